@@ -1,0 +1,11 @@
+packages:
+  - packages/*
+  - integration-tests
+  - examples
+
+# Each of these works without its install script.
+ignoredBuiltDependencies:
+  - cpu-features
+  - esbuild
+  - protobufjs
+  - ssh2
