@@ -1,0 +1,46 @@
+import { mkdir, readdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { serverKinds } from './catalog.js'
+import { stateDirectory } from './directories.js'
+import { readJson, writeJson } from './files.js'
+import { withLock } from './lock.js'
+import { freePort } from './ports.js'
+
+const recordSchema = z.object({
+  kind: z.enum(serverKinds),
+  version: z.string(),
+  launcher: z.enum(['native', 'container']),
+  /** `peer` is for traffic between nodes. `control` is for Kafka's controller and for Erlang's port mapper. */
+  ports: z.object({ client: z.number(), peer: z.number(), control: z.number() }),
+  advertisedPort: z.number().optional(),
+})
+
+/** One server, running or not. It is recorded before it starts, so that any process can find it and end it. */
+export type Instance = z.infer<typeof recordSchema> & { directory: string }
+
+const recordFile = 'waybill-lab.json'
+
+/** The instance recorded in `directory`, if there is one. */
+export async function readInstance(directory: string): Promise<Instance | undefined> {
+  const record = await readJson(join(directory, recordFile), recordSchema)
+  return record && { ...record, directory }
+}
+
+/** Every recorded instance, shared or private. */
+export async function listInstances(): Promise<Instance[]> {
+  const state = await stateDirectory()
+  const instances = await Promise.all((await readdir(state)).map((name) => readInstance(join(state, name))))
+  return instances.filter((instance) => instance !== undefined)
+}
+
+/** Records a new instance, with ports that no other has, not even one that is down and about to restart. */
+export async function createInstance({ directory, ...record }: Omit<Instance, 'ports'>): Promise<Instance> {
+  return withLock(join(await stateDirectory(), 'ports'), async () => {
+    const taken = new Set((await listInstances()).flatMap(({ ports }) => Object.values(ports)))
+    const ports = { client: await freePort(taken), peer: await freePort(taken), control: await freePort(taken) }
+    await mkdir(directory, { recursive: true })
+    await writeJson(join(directory, recordFile), { ...record, ports })
+    return { ...record, ports, directory }
+  })
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
+import { urlOf, type ServerKind } from './catalog.js'
+import { stateDirectory } from './directories.js'
+import type { Progress } from './launcher.js'
+import { launcherOf } from './launchers.js'
+import { discard, launch, untilReady } from './lifecycle.js'
+import { startWatchdog } from './watchdog.js'
+
+/** Options of {@link startServer}. */
+export interface ServerOptions {
+  /** The port that Kafka tells its clients to use, such as a fault proxy's. Default: its own. Others ignore it. */
+  advertisedPort?: number
+  /** Told about installs. Default: nobody is. */
+  progress?: Progress
+}
+
+/** A server of one test's own. */
+export interface Server {
+  /** The server's own address, whatever it advertises. */
+  readonly url: string
+  readonly port: number
+  readonly version: string
+  /** Sends SIGKILL and resolves when the server is gone. */
+  kill(): Promise<void>
+  /** Starts it on the same data and port, after a kill if it still runs. Resolves when it is ready. */
+  restart(): Promise<void>
+  /** Ends it and removes its data. May be called twice. */
+  stop(): Promise<void>
+  /** Runs `rabbitmqctl` with these arguments and gives its output. Rejects on other servers than RabbitMQ. */
+  admin(...args: string[]): Promise<string>
+  /** What the server has printed. */
+  logs(): Promise<string>
+}
+
+/** Starts a private server, which ends with this process at the latest. Rejects, saying why, if it cannot be had. */
+export async function startServer(kind: ServerKind, options: ServerOptions = {}): Promise<Server> {
+  const { advertisedPort, progress = () => undefined } = options
+  const directory = join(await stateDirectory(), `${kind}-${randomUUID().slice(0, 8)}`)
+  const dismissWatchdog = startWatchdog(directory)
+  const instance = await launch({ kind, directory, advertisedPort }, progress).catch((error: unknown) => {
+    dismissWatchdog()
+    throw error
+  })
+  const launcher = await launcherOf(instance)
+  let stopped = false
+
+  return {
+    url: urlOf(kind, instance.ports.client),
+    port: instance.ports.client,
+    version: instance.version,
+    kill: () => launcher.kill(instance),
+    logs: () => launcher.logs(instance),
+    async restart() {
+      if (stopped)
+        throw new Error(`This ${kind} server was stopped, and its data is gone. Use kill() before restart().`)
+      await launcher.kill(instance)
+      await launcher.start(instance, progress)
+      await untilReady(instance)
+    },
+    async stop() {
+      stopped = true
+      await discard(directory)
+      dismissWatchdog()
+    },
+    async admin(...args) {
+      if (kind !== 'rabbitmq') throw new Error(`admin() runs rabbitmqctl, but this server is ${kind}.`)
+      return launcher.rabbitmqctl(instance, args)
+    },
+  }
+}
