@@ -1,0 +1,99 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec'
+import { z } from 'zod'
+import { WaybillError } from '../support/errors.js'
+import { callback, label, parseOptions } from '../support/options.js'
+
+/** What every process that sends or handles a message must agree on. */
+export interface ContractOptions<Input, Output> {
+  /** A zod schema, or any other Standard Schema. `send` takes its input type; handlers get its output type. */
+  schema: StandardSchemaV1<Input, Output>
+  /** The message's stable identity, up to 255 bytes. Default: a new UUID. */
+  id?: (payload: Output) => string
+  /** Messages with the same key, of up to 255 bytes, are handled one at a time and in order. Default: no order. */
+  orderBy?: (payload: Output) => string
+  /** How many partitions the broker spreads keys over, from 1 to 256. Default: see the broker's page. */
+  partitions?: number
+  /** The least time for which the broker keeps a message that is not yet handled. Default: 7 days. */
+  retentionMs?: number
+}
+
+export type ContractKind = 'command' | 'event'
+
+/** A command or an event. With no type arguments: any of them. */
+export interface Contract<Kind extends ContractKind = ContractKind, Input = unknown, Output = unknown> {
+  readonly kind: Kind
+  readonly name: string
+  readonly schema: StandardSchemaV1<Input, Output>
+  id?(payload: Output): string
+  orderBy?(payload: Output): string
+  readonly partitions?: number
+  readonly retentionMs: number
+}
+
+/** A request that one logical handler carries out. */
+export type CommandContract<Input = unknown, Output = Input> = Contract<'command', Input, Output>
+
+/** A fact that every subscribed group receives. */
+export type EventContract<Input = unknown, Output = Input> = Contract<'event', Input, Output>
+
+const WEEK_MS = 7 * 86_400_000
+
+const contractOptions = z.strictObject({
+  schema: z.custom(
+    (schema) => typeof (schema as Partial<StandardSchemaV1> | undefined)?.['~standard']?.validate === 'function',
+    'expected a zod schema or another Standard Schema',
+  ),
+  id: callback.optional(),
+  orderBy: callback.optional(),
+  partitions: z.int().min(1).max(256).optional(),
+  retentionMs: z.int().min(60_000).default(WEEK_MS),
+})
+
+/** Defines a command. Its name identifies it on the broker. */
+export function command<Input, Output>(
+  name: string,
+  options: ContractOptions<Input, Output>,
+): CommandContract<Input, Output> {
+  return define('command', name, options)
+}
+
+/** Defines an event. Its name identifies it on the broker. */
+export function event<Input, Output>(
+  name: string,
+  options: ContractOptions<Input, Output>,
+): EventContract<Input, Output> {
+  return define('event', name, options)
+}
+
+function define<Kind extends ContractKind, Input, Output>(
+  kind: Kind,
+  name: string,
+  options: ContractOptions<Input, Output>,
+): Contract<Kind, Input, Output> {
+  parseOptions(label, name, `${kind} name`)
+  const { retentionMs } = parseOptions(contractOptions, options, `options for the ${kind} "${name}"`)
+  return Object.freeze({ ...options, kind, name, retentionMs })
+}
+
+export function isContract(value: unknown): value is Contract {
+  const { kind, schema } = (value ?? {}) as Partial<Contract>
+  return (kind === 'command' || kind === 'event') && schema !== undefined
+}
+
+const METHODS = {
+  send: { kind: 'command', instead: 'publish' },
+  publish: { kind: 'event', instead: 'send' },
+  handle: { kind: 'command', instead: 'subscribe' },
+  subscribe: { kind: 'event', instead: 'handle' },
+} as const
+
+/** Gives JavaScript callers the refusal that TypeScript callers get from the compiler. */
+export function checkKind(contract: unknown, method: keyof typeof METHODS): void {
+  const { kind, instead } = METHODS[method]
+  if (!isContract(contract)) throw new WaybillError('WRONG_KIND', `${method}() takes a contract made by ${kind}().`)
+  if (contract.kind === kind) return
+  throw new WaybillError(
+    'WRONG_KIND',
+    `${method}() does not take the ${contract.kind} "${contract.name}". Use ${instead}().`,
+  )
+}

@@ -1,0 +1,53 @@
+/** AMQP holds a message id in 255 bytes. Keys get the same limit. */
+const MAX_IDENTIFIER_BYTES = 255
+const MAX_HEADER_BYTES = 8192
+const MAX_HEADERS = 64
+
+/** The most of an error's text that a dead letter keeps. */
+export const MAX_ERROR_BYTES = 2048
+
+/**
+ * What an adapter keeps free under its broker's size limit. The metadata of a dead letter fit in it at their
+ * largest, with every byte percent-encoded.
+ */
+export const METADATA_RESERVE_BYTES = 64 * 1024
+
+const HEADER_NAME = /^[A-Za-z0-9][\w.-]{0,127}$/
+
+/** Names that CloudEvents or one of the brokers gives a meaning to. All are refused everywhere, to stay portable. */
+const RESERVED_HEADER =
+  /^(ce[-_].*|nats-.*|content-type|b?cc|x-((first-|last-)?death(-.*)?|delivery-count|acquired-count|stream-.*))$/i
+
+export function isReservedHeader(name: string): boolean {
+  return RESERVED_HEADER.test(name)
+}
+
+/** Returns an id or key, or throws if some broker could not carry it. */
+export function checkIdentifier(value: unknown, what: string): string {
+  if (typeof value !== 'string') throw new Error(`the ${what} must be a string, not ${typeof value}`)
+  if (value === '') throw new Error(`the ${what} is empty`)
+  if (!value.isWellFormed()) throw new Error(`the ${what} is not valid Unicode`)
+  if (Buffer.byteLength(value) > MAX_IDENTIFIER_BYTES) {
+    throw new Error(`the ${what} is longer than ${MAX_IDENTIFIER_BYTES} bytes`)
+  }
+  return value
+}
+
+/** Throws if some broker could not carry these headers. It never repeats a value, which may be a secret. */
+export function checkHeaders(headers: Readonly<Record<string, unknown>>): void {
+  const entries = Object.entries(headers)
+  if (entries.length > MAX_HEADERS) throw new Error(`there are more than ${MAX_HEADERS} headers`)
+  let bytes = 0
+  for (const [name, value] of entries) {
+    if (!HEADER_NAME.test(name)) {
+      const rule = 'a letter or digit, then up to 127 letters, digits, "_", "." or "-"'
+      throw new Error(`the header name ${JSON.stringify(name.slice(0, 128))} is not ${rule}`)
+    }
+    if (isReservedHeader(name)) throw new Error(`the header name "${name}" is reserved`)
+    if (typeof value !== 'string' || !value.isWellFormed()) {
+      throw new Error(`the header "${name}" must be a string of valid Unicode`)
+    }
+    bytes += name.length + Buffer.byteLength(value)
+  }
+  if (bytes > MAX_HEADER_BYTES) throw new Error(`the headers take more than ${MAX_HEADER_BYTES} bytes`)
+}

@@ -1,0 +1,34 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec'
+import type { Awaitable } from '../support/in-order.js'
+import { formatPath, messageOf } from '../support/text.js'
+import type { Contract } from './contract.js'
+
+export type Validated =
+  | { readonly valid: true; readonly value: unknown }
+  | { readonly valid: false; readonly problem: string; readonly cause: unknown }
+
+const ISSUES_SHOWN = 5
+
+/** Runs the contract's schema. Synchronous whenever the schema is, and never throws. */
+export function validate({ schema }: Contract, payload: unknown): Awaitable<Validated> {
+  try {
+    const result = schema['~standard'].validate(payload)
+    return result instanceof Promise ? result.then(interpret, thrown) : interpret(result)
+  } catch (error) {
+    return thrown(error)
+  }
+}
+
+function interpret(result: StandardSchemaV1.Result<unknown>): Validated {
+  if (result.issues === undefined) return { valid: true, value: result.value }
+  const shown = result.issues.slice(0, ISSUES_SHOWN).map(({ path = [], message }) => {
+    const keys = path.map((step) => (typeof step === 'object' ? step.key : step))
+    return `${formatPath(['payload', ...keys])}: ${message}`
+  })
+  const more = result.issues.length - shown.length
+  return { valid: false, problem: shown.join('; ') + (more > 0 ? `; and ${more} more` : ''), cause: result.issues }
+}
+
+function thrown(cause: unknown): Validated {
+  return { valid: false, problem: `the schema threw: ${messageOf(cause)}`, cause }
+}

@@ -1,0 +1,60 @@
+import { setMaxListeners } from 'node:events'
+import type { Clock } from './clock.js'
+
+export interface Deferred<T> {
+  readonly promise: Promise<T>
+  readonly resolve: (value: T) => void
+  readonly reject: (error: unknown) => void
+}
+
+/** A promise with its two ends in hand. */
+export function deferred<T = void>(): Deferred<T> {
+  let resolve!: (value: T) => void
+  let reject!: (error: unknown) => void
+  const promise = new Promise<T>((yes, no) => {
+    resolve = yes
+    reject = no
+  })
+  return { promise, resolve, reject }
+}
+
+/** For a promise whose failure is reported elsewhere. */
+export function ignore(): void {}
+
+/** A controller that also aborts with `parent`, and whose signal may have any number of listeners. */
+export function lifetime(parent?: AbortSignal): AbortController {
+  const controller = new AbortController()
+  setMaxListeners(0, controller.signal)
+  if (parent === undefined) return controller
+  const follow = (): void => controller.abort(parent.reason)
+  if (parent.aborted) follow()
+  else {
+    parent.addEventListener('abort', follow)
+    controller.signal.addEventListener('abort', () => parent.removeEventListener('abort', follow))
+  }
+  return controller
+}
+
+/** Resolves when `signal` aborts. */
+export function whenAborted(signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return Promise.resolve()
+  return new Promise((resolve) => signal.addEventListener('abort', () => resolve(), { once: true }))
+}
+
+/** Settles as `work` does, or rejects with the signal's reason if that comes first. `work` is not cancelled. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  const { promise, resolve, reject } = deferred<T>()
+  const abort = (): void => reject(signal.reason)
+  if (signal.aborted) abort()
+  else signal.addEventListener('abort', abort, { once: true })
+  work.then(resolve, reject)
+  return promise.finally(() => signal.removeEventListener('abort', abort))
+}
+
+/** Settles as `work` does, or rejects after `ms` or when `signal` aborts. `work` is not cancelled. */
+export function within<T>(work: Promise<T>, ms: number, scope: { clock: Clock; signal: AbortSignal }): Promise<T> {
+  const { promise, resolve, reject } = deferred<T>()
+  const cancel = scope.clock.after(ms, () => reject(new Error(`no answer within ${Math.round(ms)} ms`)))
+  unlessAborted(work, scope.signal).then(resolve, reject)
+  return promise.finally(cancel)
+}

@@ -1,0 +1,43 @@
+import { sleep, type Clock } from './clock.js'
+
+export interface Backoff {
+  readonly delayMs: number
+  readonly maxDelayMs: number
+}
+
+const JITTER = 1.5
+
+/** For a broker or store that is down: quick at first, and never more than two seconds behind its return. */
+export const RECOVERY: Backoff = { delayMs: 50, maxDelayMs: 2000 }
+
+/**
+ * The wait after the nth failure: `delayMs`, doubled each time, plus up to half as much again. It never leaves
+ * `delayMs`..`maxDelayMs`, and keeps its jitter at the cap so that workers do not fall into step there.
+ */
+export function backoffMs({ delayMs, maxDelayMs }: Backoff, failures: number, random: number = Math.random()): number {
+  const longest = Math.min(maxDelayMs, delayMs * 2 ** Math.min(failures - 1, 40) * JITTER)
+  const shortest = Math.max(delayMs, longest / JITTER)
+  return Math.round(shortest + (longest - shortest) * random)
+}
+
+/**
+ * Calls `step` again and again until `signal` aborts, and backs off while it fails. `report` gets each failure, and
+ * `undefined` at the first success after one.
+ */
+export async function repeat(
+  step: () => Promise<void>,
+  { clock, signal, report }: { clock: Clock; signal: AbortSignal; report: (error: unknown) => void },
+): Promise<void> {
+  const wanted = (): boolean => !signal.aborted
+  let failures = 0
+  while (wanted()) {
+    try {
+      await step()
+      if (failures > 0) report(undefined)
+      failures = 0
+    } catch (error) {
+      if (wanted()) report(error)
+      await sleep(clock, backoffMs(RECOVERY, ++failures), signal)
+    }
+  }
+}

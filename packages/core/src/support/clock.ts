@@ -1,0 +1,34 @@
+/** The source of time for everything that waits. */
+export interface Clock {
+  /** Milliseconds since the epoch. It can jump, so it dates things and never measures a wait. */
+  now(): number
+  /** Milliseconds on a scale that only moves forward. */
+  monotonic(): number
+  /** Calls `callback` after `ms`. Returns a function that cancels it. */
+  after(ms: number, callback: () => void): () => void
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  monotonic: () => performance.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, Math.min(Math.max(0, ms), LONGEST_TIMER_MS))
+    return () => clearTimeout(timer)
+  },
+}
+
+/** Resolves after `ms`, or as soon as `signal` aborts. Never rejects. */
+export function sleep(clock: Clock, ms: number, signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return Promise.resolve()
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      cancel()
+      signal.removeEventListener('abort', wake)
+      resolve()
+    }
+    const cancel = clock.after(ms, wake)
+    signal.addEventListener('abort', wake)
+  })
+}

@@ -1,0 +1,72 @@
+/** The stable name of what went wrong. Later releases may add codes. */
+export type ErrorCode =
+  | 'INVALID_OPTIONS'
+  | 'INVALID_URL'
+  | 'MISSING_CLIENT'
+  | 'WRONG_KIND'
+  | 'DUPLICATE_SUBSCRIPTION'
+  | 'UNSUPPORTED'
+  | 'NOT_STARTED'
+  | 'ALREADY_STARTED'
+  | 'STOPPED'
+  | 'BROKER_UNREACHABLE'
+  | 'AUTHENTICATION_FAILED'
+  | 'BROKER_ERROR'
+  | 'TOPOLOGY_CONFLICT'
+  | 'UNKNOWN_GROUP'
+  | 'INVALID_PAYLOAD'
+  | 'PAYLOAD_NOT_JSON'
+  | 'PAYLOAD_TOO_LARGE'
+  | 'INVALID_METADATA'
+  | 'SEND_BUFFER_FULL'
+  | 'SEND_TIMEOUT'
+  | 'SEND_REFUSED'
+  | 'SEND_ABORTED'
+  | 'PREDECESSOR_FAILED'
+  | 'MIDDLEWARE_FAILED'
+  | 'HANDLER_TIMEOUT'
+  | 'HANDLER_ENDED'
+  | 'LEASE_LOST'
+  | 'PERMANENT'
+
+/** The base of every error that Waybill raises. Branch on `code`; the message is for people. */
+export class WaybillError extends Error {
+  override readonly name: string = 'WaybillError'
+  readonly code: ErrorCode
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options)
+    this.code = code
+  }
+}
+
+/** `rejected`: the message was not stored and never will be. `unknown`: it may have been, or may still be. */
+export type SendOutcome = 'rejected' | 'unknown'
+
+/** Why a `send` or `publish` failed. */
+export class SendError extends WaybillError {
+  override readonly name: string = 'SendError'
+  readonly outcome: SendOutcome
+  /** The id to send again with. Absent when the send failed before it had one. */
+  readonly id: string | undefined
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown; outcome?: SendOutcome; id?: string }) {
+    super(code, message, options?.cause === undefined ? undefined : { cause: options.cause })
+    this.outcome = options?.outcome ?? 'rejected'
+    this.id = options?.id
+  }
+}
+
+/** Throw this from a handler when no retry can help. The message becomes a dead letter at once. */
+export class PermanentError extends WaybillError {
+  override readonly name: string = 'PermanentError'
+
+  constructor(message: string, options?: { cause?: unknown }) {
+    super('PERMANENT', message, options)
+  }
+}
+
+/** Whether `error` is Waybill's, with one of these codes. */
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is WaybillError {
+  return error instanceof WaybillError && codes.includes(error.code)
+}

@@ -1,0 +1,23 @@
+import { ignore } from './async.js'
+
+export type Awaitable<T> = T | Promise<T>
+
+/** Passes values on in the order of the calls, though some come late. While none is late it adds no wait. */
+export class InOrder {
+  private tail: Promise<void> | undefined
+
+  /** Calls `next` with the value once every earlier call's `next` was called, or its value failed. */
+  pass<T, R>(value: Awaitable<T>, next: (value: T) => Promise<R>): Promise<R> {
+    if (this.tail === undefined && !(value instanceof Promise)) return next(value)
+    // The value may fail before its turn comes, and must not count as unhandled meanwhile.
+    if (value instanceof Promise) value.catch(ignore)
+    const ready = (this.tail ?? Promise.resolve()).then(() => value)
+    const result = ready.then(next)
+    const leave = (): void => {
+      if (this.tail === tail) this.tail = undefined
+    }
+    const tail = ready.then(leave, leave)
+    this.tail = tail
+    return result
+  }
+}

@@ -1,0 +1,60 @@
+/** Why a message became a dead letter. Later releases may add reasons. */
+export type DeadLetterReason =
+  /** The handler failed as often as `retry.attempts` allows. */
+  | 'attempts-exhausted'
+  /** The handler threw a `PermanentError`. */
+  | 'permanent-error'
+  /** The body is empty, is not UTF-8 JSON, or nests too deep. */
+  | 'malformed-body'
+  /** The payload failed the contract's schema, or gave no usable id or key. */
+  | 'invalid-payload'
+  /** The broker moved the message there itself, as after its own limit on deliveries. */
+  | 'moved-by-broker'
+
+/** What a dead letter records beside its message. */
+export interface Failure {
+  /** Names this dead letter, where `id` names the message: one id can fail many times. */
+  readonly ref: string
+  readonly reason: DeadLetterReason
+  readonly error: string
+  /** How many times the handler ran. */
+  readonly attempts: number
+  readonly failedAt: number
+}
+
+/** A message as the core hands it to an adapter. Times are milliseconds since the epoch. */
+export interface Message {
+  readonly id: string
+  /** The contract's name. */
+  readonly type: string
+  /** The sending service. */
+  readonly source: string
+  readonly sentAt: number
+  /** On an ordered channel, absent only from a foreign message whose key could not be worked out. */
+  readonly key?: string | undefined
+  /** Absent when the message starts its own chain. */
+  readonly correlationId?: string | undefined
+  readonly causationId?: string | undefined
+  /** How many runs of the handler have failed so far. */
+  readonly failedRuns?: number | undefined
+  /** The handler does not run before this time. */
+  readonly dueAt?: number | undefined
+  /** Marks a copy on a shared log as meant for one group. The core acknowledges it unseen in all others. */
+  readonly onlyGroup?: string | undefined
+  /** Present on a dead letter. */
+  readonly failure?: Failure | undefined
+  readonly headers: Readonly<Record<string, string>>
+  readonly body: Uint8Array
+}
+
+/** A message as an adapter read it. A foreign producer's may have nothing but a body. */
+export type ReceivedMessage = Partial<Message> & Pick<Message, 'headers' | 'body'>
+
+/** No less than the bytes that a message takes in a request, on any broker. */
+export function wireSize({ id, type, source, key, correlationId, causationId, headers, body }: Message): number {
+  let units = id.length + type.length + source.length
+  units += 2 * (key?.length ?? 0) + (correlationId?.length ?? 0) + (causationId?.length ?? 0)
+  for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1
+  // One UTF-16 unit is at most three bytes, and each of those is three when percent-encoded.
+  return body.length + 9 * units + 384
+}

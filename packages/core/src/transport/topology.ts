@@ -1,0 +1,36 @@
+import type { Channel, Subscription } from '../contracts/channel.js'
+
+/** One thing on the broker, as data. An adapter extends it with the settings that it needs. */
+export interface Resource {
+  /** The broker's own word for it: `topic`, `queue`, `stream`, `binding`. */
+  readonly kind: string
+  /** With `kind`, it identifies the resource. */
+  readonly name: string
+  /**
+   * - `source`: a subscription's live messages are read from it.
+   * - `dead-letters`: a subscription's dead letters are kept in it.
+   * - `support`: anything else.
+   */
+  readonly role: 'source' | 'dead-letters' | 'support'
+}
+
+/** How a resource on the broker compares with its plan. `difference` reads on from its name: `has 6 partitions, not 8`. */
+export type Inspection =
+  { readonly state: 'missing' | 'present' } | { readonly state: 'conflict'; readonly difference: string }
+
+/**
+ * The core inspects a whole plan, several resources at a time, and stops at a conflict. It then applies what is
+ * missing, one at a time in the plan's order, and inspects that again. Other processes may be doing the same.
+ */
+export interface Topology<R extends Resource = Resource> {
+  /** What must exist before a send. For a command that includes the queue in which it waits for its first handler. */
+  planChannel(channel: Channel): R[]
+  /** What a subscription needs beyond its channel. Once that is applied, an event's group misses nothing. */
+  planSubscription(subscription: Subscription): R[]
+  /** Changes nothing. */
+  inspect(resource: R): Promise<Inspection>
+  /** Resolves when the resource is ready for use, also if another process has just created it. */
+  apply(resource: R): Promise<void>
+  /** Deletes the resource and its messages. Resolves also if it is already gone. */
+  destroy(resource: R): Promise<void>
+}

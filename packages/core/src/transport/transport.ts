@@ -1,0 +1,100 @@
+import type { Channel, Subscription } from '../contracts/channel.js'
+import type { ContractKind } from '../contracts/contract.js'
+import type { BatchLimits } from '../support/batcher.js'
+import type { Clock } from '../support/clock.js'
+import type { Logger } from '../support/logger.js'
+import type { Consumer, Intake } from './consumer.js'
+import type { DeadLetterQueue } from './dead-letters.js'
+import type { Message } from './message.js'
+import type { Timing } from './timing.js'
+import type { Topology } from './topology.js'
+
+/** What a broker can do. Known without a connection, so that the core can refuse before any network call. */
+export interface Capabilities {
+  /** The largest body that can be sent, retried and dead-lettered with the largest metadata. */
+  readonly maxBodyBytes: Readonly<Record<ContractKind, number>>
+  /** `bmp`: the core spells U+FFFE and everything above it as JSON escapes. */
+  readonly bodyCharset: 'unicode' | 'bmp'
+  /** How long one delivery can be held at the most. `Infinity` if there is no limit. */
+  readonly maxLeaseMs: number
+  /** The longest `retentionMs` that the broker can honour. `Infinity` if there is no limit. */
+  readonly maxRetentionMs: number
+  /** For how long the broker drops a repeated id, and whether a receipt tells of it. Absent if it never does. */
+  readonly dedup?: { readonly windowMs: number; readonly channels: 'all' | 'ordered'; readonly reported: boolean }
+  /** What waits while one key is being retried. */
+  readonly stuckKeyBlocks: 'key' | 'partition'
+  /** A message that comes back from `defer` with less than this still to wait is held in the process until it is due. */
+  readonly shortestDeferMs: number
+}
+
+/** What became of one message of a batch. */
+export type SendResult =
+  | { readonly status: 'stored' | 'duplicate' }
+  | {
+      /**
+       * - `unknown`: it may have been stored. The core sends it again.
+       * - `unavailable`: it was not stored. The core sends it again.
+       * - `refused`: it was not stored, and sending it again cannot help.
+       */
+      readonly status: 'unknown' | 'unavailable' | 'refused'
+      readonly cause: unknown
+    }
+
+/** What the core lends to one connection. */
+export interface ConnectionContext {
+  /** The bus's service, to show in the broker's list of clients. */
+  readonly service: string
+  readonly logger: Logger
+  readonly clock: Clock
+  /**
+   * Aborts at the end of the connection's life, which may be during `connect`. The adapter must then destroy every
+   * socket and timer at once, without waiting for the broker, and never open another.
+   */
+  readonly signal: AbortSignal
+  /** Reports that the connection is beyond repair. The core aborts `signal` and, after a backoff, connects again. */
+  readonly lost: (error: unknown) => void
+}
+
+/**
+ * One life of a link to the broker; the adapter never reconnects it. Methods are called concurrently. Each promise
+ * must settle in bounded time, also when the broker is silent, and no client error may go unhandled.
+ */
+export interface Connection {
+  readonly topology: Topology
+  /**
+   * Sends a batch once, and returns a result for each message, in order. A batch never holds two messages of one key.
+   * A rejection counts as `unknown` for all. The core checks the topology again before it resends.
+   */
+  send(channel: Channel, batch: readonly Message[]): Promise<readonly SendResult[]>
+  /** Resolves when the consumer has joined. It delivers live, deferred and requeued messages alike. */
+  consume(subscription: Subscription, intake: Intake): Promise<Consumer>
+  /**
+   * Stores a copy for this subscription alone, to come back in about `delayMs`. If it comes back early, the core
+   * defers it again. Waiting copies must hold back neither live messages nor shorter waits, and the broker's
+   * deduplication must not swallow one. Never called for an ordered channel.
+   */
+  defer(subscription: Subscription, message: Message, delayMs: number): Promise<void>
+  /** Cheap: it does no I/O by itself. */
+  deadLetters(subscription: Subscription): DeadLetterQueue
+  /** Rejects if the broker does not answer or takes no sends. Called every few seconds, only to feed `health()`. */
+  ping(): Promise<void>
+  /** Says goodbye to the broker, after the consumers have closed. The context's signal aborts afterwards. */
+  close(): Promise<void>
+}
+
+/** A broker and how to reach it. It holds no state, so several buses can share one. */
+export interface Transport {
+  /** The broker's name, for people: `Kafka`. */
+  readonly name: string
+  /** Where it is, for people. It never holds a password. */
+  readonly address: string
+  readonly capabilities: Capabilities
+  readonly timing: Timing
+  /** The size of what `send` takes, per channel. Bytes are counted by `wireSize`. */
+  readonly batch: BatchLimits
+  /**
+   * Tries once, and resolves when the broker has answered. A `WaybillError` reaches the user as it is; the core
+   * reports any other error as `BROKER_UNREACHABLE`.
+   */
+  connect(context: ConnectionContext): Promise<Connection>
+}

@@ -1,0 +1,62 @@
+import { unescape } from 'node:querystring'
+import { z } from 'zod'
+import { parseOptions } from '../support/options.js'
+
+/** A broker's URL in parts, percent-decoded. */
+export interface BrokerUrl {
+  /** In lower case, without `://`. */
+  readonly scheme: string
+  readonly username: string | undefined
+  readonly password: string | undefined
+  /** Each is `host` or `host:port`. */
+  readonly hosts: readonly string[]
+  /** Without its first slash. */
+  readonly path: string
+  /** Whole numbers are numbers, ready for an options schema. */
+  readonly query: Readonly<Record<string, string | number>>
+}
+
+// Node's URL takes neither a list of hosts nor a raw "/" in a password, and its error carries the whole input.
+// The credentials reach to the last "@", so that no part of a password is ever taken for a host and shown.
+const SHAPE =
+  /^(?<scheme>[a-z][a-z0-9+.-]*):\/\/(?:(?<credentials>.*)@)?(?<hosts>[^/?]*)(?:\/(?<path>[^?]*))?(?:\?(?<query>.*))?$/is
+
+const host = z
+  .string()
+  .regex(/^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i, { error: 'expected host or host:port', abort: true })
+  .refine((text) => {
+    const port = Number(/:(\d+)$/.exec(text)?.[1] ?? 1)
+    return port >= 1 && port <= 65_535
+  }, 'the port must be from 1 to 65535')
+
+const brokerUrl = z
+  .string()
+  .trim()
+  .max(8192)
+  .regex(SHAPE, 'expected scheme://host, such as kafka://localhost:9092')
+  .transform(split)
+  .pipe(z.looseObject({ hosts: z.array(host) }) as unknown as z.ZodType<BrokerUrl, BrokerUrl>)
+
+function split(url: string): BrokerUrl {
+  const { scheme = '', credentials, hosts = '', path = '', query } = SHAPE.exec(url)?.groups ?? {}
+  const [username, ...password] = credentials?.split(':') ?? []
+  const parameters = [...new URLSearchParams(query)].map(
+    ([name, value]) => [name, /^\d+$/.test(value) ? Number(value) : value] as const,
+  )
+  return {
+    scheme: scheme.toLowerCase(),
+    username: username === undefined ? undefined : unescape(username),
+    password: password.length === 0 ? undefined : unescape(password.join(':')),
+    hosts: hosts === '' ? [] : hosts.split(','),
+    path: unescape(path),
+    query: Object.fromEntries(parameters),
+  }
+}
+
+/** Throws `INVALID_URL`, without repeating the URL. */
+export function parseBrokerUrl(url: string): BrokerUrl {
+  return parseOptions(brokerUrl, url, 'broker URL', 'INVALID_URL')
+}
+
+/** The zod schema of one `host` or `host:port`. */
+export const hostSchema: z.ZodType<string, string> = host

@@ -1,0 +1,85 @@
+import {
+  lifetime,
+  Window,
+  type Clock,
+  type ConnectionContext,
+  type Consumer,
+  type Intake,
+} from '@waybill/core/transport'
+import type { Entry, Queue, Reader } from './queue.js'
+
+export class MemoryConsumer implements Consumer, Reader {
+  private readonly held = new Set<Entry>()
+  private readonly window: Window
+  private readonly life: AbortController
+  private readonly clock: Clock
+  private alarm: { readonly time: number; readonly cancel: () => void } | undefined
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly intake: Intake,
+    context: ConnectionContext,
+  ) {
+    this.window = new Window(intake.window)
+    this.clock = context.clock
+    this.life = lifetime(context.signal)
+    this.life.signal.addEventListener('abort', () => {
+      this.pause()
+      for (const entry of this.held) this.release(entry)
+    })
+    queue.join(this)
+    this.wake()
+  }
+
+  offer(entry: Entry): boolean {
+    if (this.window.room === 0) return false
+    this.held.add(entry)
+    this.window.enter(entry.message.body.length)
+    this.intake.deliver({
+      message: entry.message,
+      brokerId: entry.brokerId,
+      lease: this.life.signal,
+      ack: () => {
+        if (this.drop(entry)) this.queue.remove(entry)
+        return Promise.resolve()
+      },
+      release: () => this.release(entry),
+    })
+    return true
+  }
+
+  wakeAt(time: number): void {
+    if (time >= (this.alarm?.time ?? Infinity)) return
+    this.alarm?.cancel()
+    this.alarm = { time, cancel: this.clock.after(time - this.clock.now(), () => this.wake()) }
+  }
+
+  queueDeleted(): void {
+    this.intake.fail(new Error('the queue was deleted'))
+  }
+
+  pause(): void {
+    this.queue.leave(this)
+    this.alarm?.cancel()
+  }
+
+  close(): Promise<void> {
+    this.life.abort()
+    return Promise.resolve()
+  }
+
+  private wake(): void {
+    this.alarm = undefined
+    this.wakeAt(this.queue.wake(this.clock.now()))
+  }
+
+  private release(entry: Entry): void {
+    if (this.drop(entry)) this.queue.putBack(entry)
+  }
+
+  private drop(entry: Entry): boolean {
+    const held = this.held.delete(entry)
+    if (held) this.window.leave(entry.message.body.length)
+    return held
+  }
+}

@@ -1,0 +1,23 @@
+import type { DeadLetterQueue, StoredLetter, Subscription } from '@waybill/core/transport'
+import type { Broker } from './broker.js'
+import { later } from './later.js'
+
+const PAGE = 100
+
+export function memoryDeadLetters(broker: Broker, { name }: Subscription): DeadLetterQueue {
+  return {
+    write: (letter) => later(() => void broker.letters(name).set(letter.failure.ref, letter)),
+    requeue: (message) => later(() => broker.queue(name).push(message)),
+    async *scan() {
+      const letters = await later(() => broker.letters(name))
+      const snapshot = [...letters.values()]
+      for (let at = 0; at < snapshot.length; at += PAGE) {
+        yield snapshot.slice(at, at + PAGE).map((letter): StoredLetter => ({
+          // A copy, so that a reader who changes the bytes cannot harm the letter.
+          message: { ...letter, body: Buffer.from(letter.body) },
+          remove: () => later(() => void letters.delete(letter.failure.ref)),
+        }))
+      }
+    },
+  }
+}

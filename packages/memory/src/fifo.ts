@@ -1,0 +1,43 @@
+/** A queue whose `shift` stays cheap at any length, which an array's does not. */
+export class Fifo<T> implements Iterable<T> {
+  private items: T[] = []
+  private head = 0
+
+  get size(): number {
+    return this.items.length - this.head
+  }
+
+  push(item: T): void {
+    this.items.push(item)
+  }
+
+  peek(): T | undefined {
+    return this.items[this.head]
+  }
+
+  shift(): T | undefined {
+    const item = this.peek()
+    if (++this.head * 2 >= this.items.length) this.replace(this.items.slice(this.head))
+    return item
+  }
+
+  /** Moves the first item to the back, and returns it. */
+  rotate(): T | undefined {
+    const item = this.shift()
+    if (item !== undefined) this.push(item)
+    return item
+  }
+
+  delete(item: T): void {
+    this.replace([...this].filter((other) => other !== item))
+  }
+
+  [Symbol.iterator](): Iterator<T> {
+    return this.items.slice(this.head).values()
+  }
+
+  private replace(items: T[]): void {
+    this.items = items
+    this.head = 0
+  }
+}

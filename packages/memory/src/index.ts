@@ -1,0 +1,2 @@
+export type { MemoryOptions } from './options.js'
+export { memory } from './transport.js'
