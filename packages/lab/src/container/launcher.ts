@@ -6,7 +6,8 @@ import { containerSpec } from './specs.js'
 
 type Container = ReturnType<ContainerRuntimeClient['container']['getById']>
 
-const label = 'waybill.lab.directory'
+const label = 'waybill.lab'
+const labelOf = ({ directory, ports }: Instance): string => `${directory}:${ports.client}`
 
 /** Whether Testcontainers finds an engine. */
 export function engineAnswers(): Promise<boolean> {
@@ -24,13 +25,13 @@ export const containerLauncher: Launcher = {
       await existing.start()
       return
     }
-    const { kind, ports, advertisedPort, directory } = instance
+    const { kind, ports, advertisedPort } = instance
     const { image, port, hostname, command, environment = {} } = containerSpec(kind, advertisedPort ?? ports.client)
     progress(`starting ${image}`)
     const container = new LoopbackContainer(image)
       .withLoopbackPort(port, ports.client)
       .withEnvironment(environment)
-      .withLabels({ [label]: directory })
+      .withLabels({ [label]: labelOf(instance) })
       // Shared servers outlive this process, and private ones have the lab's watchdog.
       .withAutoCleanup(false)
       // The lab has its own test of readiness, which also serves restarts.
@@ -47,6 +48,8 @@ export const containerLauncher: Launcher = {
     await container.wait()
   },
   async remove(instance) {
+    // A record left by an engine that no longer runs must not block a native start.
+    if (!(await engineAnswers())) return
     await (await find(instance))?.remove({ force: true, v: true })
   },
   async rabbitmqctl(instance, args) {
@@ -72,8 +75,8 @@ class LoopbackContainer extends GenericContainer {
   }
 }
 
-async function find({ directory }: Instance): Promise<Container | undefined> {
-  return (await getContainerRuntimeClient()).container.fetchByLabel(label, directory, {
+async function find(instance: Instance): Promise<Container | undefined> {
+  return (await getContainerRuntimeClient()).container.fetchByLabel(label, labelOf(instance), {
     status: ['created', 'restarting', 'running', 'paused', 'exited', 'dead'],
   })
 }

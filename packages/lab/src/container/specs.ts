@@ -20,6 +20,9 @@ export interface ContainerSpec {
   environment?: Record<string, string>
 }
 
+// Connections through a published port do not come from the container's loopback address.
+const redisCommand = [...redisArguments, '--protected-mode', 'no']
+
 /** The container of a server whose clients are told to connect to `advertisedPort` on the host. */
 export function containerSpec(kind: ServerKind, advertisedPort: number): ContainerSpec {
   const version = versions[kind]
@@ -46,7 +49,7 @@ export function containerSpec(kind: ServerKind, advertisedPort: number): Contain
         image: `node:${toolVersions.nodejs}-slim`,
         port: 4566,
         command: ['npx', '--yes', `fauxqs@${version}`],
-        environment: { FAUXQS_DATA_DIR: '/data', FAUXQS_LOGGER: 'false' },
+        environment: { FAUXQS_PERSISTENCE: 'true', FAUXQS_DATA_DIR: '/data', FAUXQS_LOGGER: 'false' },
       }
     case 'postgres':
       return {
@@ -56,9 +59,9 @@ export function containerSpec(kind: ServerKind, advertisedPort: number): Contain
         environment: { POSTGRES_USER: account.user, POSTGRES_PASSWORD: account.password },
       }
     case 'redis':
-      return { image: `valkey/valkey:${version}`, port: 6379, command: ['valkey-server', ...redisArguments] }
+      return { image: `valkey/valkey:${version}`, port: 6379, command: ['valkey-server', ...redisCommand] }
     case 'redis-server':
-      return { image: `redis:${version}`, port: 6379, command: ['redis-server', ...redisArguments] }
+      return { image: `redis:${version}`, port: 6379, command: ['redis-server', ...redisCommand] }
   }
 }
 
