@@ -1,0 +1,67 @@
+import type { QueueAttributeName } from '@aws-sdk/client-sqs'
+import { MAX_RECEIVE_COUNT } from './limits.js'
+import { siblingArn } from './names.js'
+import type { QueuePlan, SubscriptionPlan, TopicPlan } from './plan.js'
+
+export type QueueAttributes = Partial<Record<QueueAttributeName, string>>
+type Attributes = Record<string, string>
+
+/** Without the last two, a FIFO queue takes only 300 requests a second. */
+const FIFO_QUEUE: QueueAttributes = {
+  FifoQueue: 'true',
+  DeduplicationScope: 'messageGroup',
+  FifoThroughputLimit: 'perMessageGroupId',
+}
+
+export function topicAttributes({ ordered }: TopicPlan): Attributes | undefined {
+  return ordered ? { FifoTopic: 'true', FifoThroughputScope: 'MessageGroup' } : undefined
+}
+
+/** The policies are there from the queue's creation: one that is set later takes up to a minute to apply. */
+export function queueAttributes(plan: QueuePlan, arns: { deadLetterQueue?: string; topic?: string }): QueueAttributes {
+  const attributes: QueueAttributes = {
+    MessageRetentionPeriod: String(plan.retentionSeconds),
+    ...(plan.ordered ? FIFO_QUEUE : {}),
+  }
+  if (arns.deadLetterQueue !== undefined) {
+    // Only a backstop: every stop, crash and wait behind a failing message of the same group counts as a receive.
+    const policy = { deadLetterTargetArn: arns.deadLetterQueue, maxReceiveCount: MAX_RECEIVE_COUNT }
+    attributes.RedrivePolicy = JSON.stringify(policy)
+  }
+  if (arns.topic !== undefined) {
+    const statement = {
+      Effect: 'Allow',
+      Principal: { Service: 'sns.amazonaws.com' },
+      Action: 'sqs:SendMessage',
+      Resource: siblingArn(arns.topic, 'sqs', plan.name),
+      Condition: { ArnEquals: { 'aws:SourceArn': arns.topic } },
+    }
+    attributes.Policy = JSON.stringify({ Version: '2012-10-17', Statement: [statement] })
+  }
+  return attributes
+}
+
+export function subscriptionAttributes({ deadLetterQueue }: SubscriptionPlan, topicArn: string): Attributes {
+  const deadLetterTargetArn = siblingArn(topicArn, 'sqs', deadLetterQueue)
+  return { RawMessageDelivery: 'true', RedrivePolicy: JSON.stringify({ deadLetterTargetArn }) }
+}
+
+/** How an existing queue falls short of its plan, if it does. */
+export function queueDifference(plan: QueuePlan, actual: QueueAttributes, maxBytes: number): string | undefined {
+  const retention = Number(actual.MessageRetentionPeriod)
+  if (retention < plan.retentionSeconds) return `keeps messages for ${retention} s, not ${plan.retentionSeconds} s`
+  const size = Number(actual.MaximumMessageSize)
+  if (size < maxBytes) return `takes messages of up to ${size} bytes, but maxMessageBytes is ${maxBytes}`
+  // What a policy allows is for AWS to judge. Without any, SNS is certainly locked out.
+  if (plan.topic !== undefined && !actual.Policy) return `has no policy that lets the topic ${plan.topic} send to it`
+  return plan.deadLetterQueue === undefined ? undefined : redriveDifference(actual.RedrivePolicy, plan.deadLetterQueue)
+}
+
+export function subscriptionDifference(plan: SubscriptionPlan, actual: Attributes): string | undefined {
+  if (actual.RawMessageDelivery !== 'true') return 'has raw message delivery turned off'
+  return redriveDifference(actual.RedrivePolicy, plan.deadLetterQueue)
+}
+
+function redriveDifference(policy: string | undefined, queue: string): string | undefined {
+  return policy?.includes(`:${queue}"`) === true ? undefined : `has no redrive policy that leads to ${queue}`
+}

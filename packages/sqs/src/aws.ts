@@ -1,0 +1,97 @@
+import { Agent as HttpAgent } from 'node:http'
+import { Agent as HttpsAgent } from 'node:https'
+import { SNSClient } from '@aws-sdk/client-sns'
+import { SQSClient } from '@aws-sdk/client-sqs'
+import { sleep, within, type Clock, type ConnectionContext } from '@waybill/core/transport'
+import { AwsError, entryError, isTransient, requestError, type FailedEntry } from './errors.js'
+import type { Settings } from './options.js'
+
+const RETRY_DELAYS_MS = [50, 200, 500, 1000]
+
+type Request<T> = (options: { abortSignal: AbortSignal }) => Promise<T>
+
+interface BatchResponse {
+  readonly Successful?: readonly { readonly Id?: string | undefined }[] | undefined
+  readonly Failed?: readonly FailedEntry[] | undefined
+}
+
+/** For each entry of a batch, in order, why it failed. */
+export type Outcomes = (AwsError | undefined)[]
+
+/** The two clients and their sockets, for as long as a signal lasts. */
+export class Aws {
+  readonly sqs: SQSClient
+  readonly sns: SNSClient
+  readonly clock: Clock
+  readonly signal: AbortSignal
+
+  constructor(
+    readonly settings: Settings,
+    { clock, signal }: Pick<ConnectionContext, 'clock' | 'signal'>,
+  ) {
+    this.clock = clock
+    this.signal = signal
+    // The SDK's own agents stop at 50 sockets, and would keep deletes and extensions waiting behind long polls.
+    // Every caller bounds its requests, so these need no limit.
+    const agents = { httpAgent: new HttpAgent({ keepAlive: true }), httpsAgent: new HttpsAgent({ keepAlive: true }) }
+    const { region, endpoint, credentials } = settings
+    // The SDK's retries would hide that an earlier try may have landed, and wait on timers that cannot be cancelled.
+    const shared = { region, endpoint, maxAttempts: 1, requestHandler: agents }
+    // The signature and TLS already guard the bytes that the MD5 check would hash again.
+    this.sqs = new SQSClient({ ...shared, credentials, useQueueUrlAsEndpoint: false, md5: false })
+    this.sns = new SNSClient({ ...shared, credentials: this.sqs.config.credentials })
+    signal.addEventListener('abort', () => {
+      for (const agent of Object.values(agents)) agent.destroy()
+    })
+  }
+
+  /**
+   * Makes one request, and rejects with an `AwsError`. The SDK's `requestTimeout` ends at the response's headers and
+   * leaves out the search for credentials, so the limit is kept here.
+   */
+  async request<T>(request: Request<T>, timeoutMs = this.settings.requestTimeoutMs): Promise<T> {
+    const controller = new AbortController()
+    try {
+      this.signal.throwIfAborted()
+      return await within(request({ abortSignal: controller.signal }), timeoutMs, this)
+    } catch (error) {
+      controller.abort()
+      throw requestError(error)
+    }
+  }
+
+  /** Makes one request whose entries have their index as `Id`. It never rejects. */
+  async batch(entries: readonly unknown[], request: Request<BatchResponse>): Promise<Outcomes> {
+    try {
+      const { Successful = [], Failed = [] } = await this.request(request)
+      return entries.map((_, index) => {
+        const id = String(index)
+        const failed = Failed.find(({ Id }) => Id === id)
+        if (failed !== undefined) return entryError(failed)
+        if (Successful.some(({ Id }) => Id === id)) return undefined
+        return new AwsError('unknown', 'Error', 'the response leaves the entry out')
+      })
+    } catch (error) {
+      return entries.map(() => error as AwsError)
+    }
+  }
+
+  /** For a request that is safe to repeat, and that the core does not repeat. */
+  persistentRequest<T>(request: Request<T>): Promise<T> {
+    return this.persist(() => this.request(request))
+  }
+
+  /** Tries `work` a few times within two seconds. It starts no new try once `requestTimeoutMs` has passed. */
+  async persist<T>(work: () => Promise<T>, retryable: (error: unknown) => boolean = isTransient): Promise<T> {
+    const giveUpAt = this.clock.monotonic() + this.settings.requestTimeoutMs
+    for (const delayMs of RETRY_DELAYS_MS) {
+      try {
+        return await work()
+      } catch (error) {
+        if (!retryable(error) || this.clock.monotonic() >= giveUpAt) throw error
+        await sleep(this.clock, delayMs, this.signal)
+      }
+    }
+    return work()
+  }
+}

@@ -1,0 +1,125 @@
+import { ignore, lifetime, repeat, Window, type Consumer, type Intake } from '@waybill/core/transport'
+import { isFault } from './errors.js'
+import { Lease, type Hold } from './lease.js'
+import { MAX_BATCH_ENTRIES } from './limits.js'
+import type { Queue, Received } from './queue.js'
+import { unpack } from './wire.js'
+
+const MAX_EXTRA_POLLS = 32
+
+/** One long poll is always open. While polls bring several messages each, more of them run beside it. */
+export class SqsConsumer implements Consumer {
+  private readonly window: Window
+  private readonly leases = new Set<Lease>()
+  private readonly extraPolls = new Set<Promise<void>>()
+  private readonly polling: AbortController
+  private readonly steadyPoll: Promise<void>
+  private wantedExtraPolls = 0
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly intake: Intake,
+  ) {
+    const { clock, signal } = queue.aws
+    this.window = new Window(intake.window)
+    this.polling = lifetime(signal)
+    signal.addEventListener('abort', this.loseAll)
+    this.steadyPoll = repeat(
+      async () => {
+        await this.window.waitForRoom(this.polling.signal)
+        await this.poll()
+      },
+      { clock, signal: this.polling.signal, report: (error) => this.report(error) },
+    )
+  }
+
+  pause(): void {
+    this.polling.abort()
+  }
+
+  async close(): Promise<void> {
+    this.pause()
+    const closeLeases = (): Promise<unknown> => Promise.all([...this.leases].map((lease) => lease.close()))
+    await Promise.all([closeLeases(), this.steadyPoll, ...this.extraPolls])
+    await closeLeases()
+    this.queue.aws.signal.removeEventListener('abort', this.loseAll)
+  }
+
+  private readonly loseAll = (): void => {
+    for (const lease of this.leases) lease.lose(this.queue.aws.signal.reason)
+  }
+
+  private report(error: unknown): void {
+    if (isFault(error, 'missing')) {
+      this.pause()
+      this.intake.fail(error)
+    } else this.intake.report(error)
+  }
+
+  private async poll(): Promise<void> {
+    const count = Math.min(MAX_BATCH_ENTRIES, this.window.room)
+    if (count === 0 || this.polling.signal.aborted) return
+    const { clock, settings } = this.queue.aws
+    // Nothing tells when in the wait a message was hidden, so the timeout covers the whole wait as well.
+    const hideSeconds = Math.ceil((settings.leaseMs + settings.pollWaitMs) / 1000)
+    const askedAt = clock.monotonic()
+    let messages: Received[]
+    for (let slot = 0; slot < count; slot++) this.window.enter(0)
+    try {
+      messages = await this.queue.receive(count, settings.pollWaitMs, hideSeconds)
+    } catch (error) {
+      this.wantedExtraPolls = 0
+      throw error
+    } finally {
+      for (let slot = 0; slot < count; slot++) this.window.leave(0)
+    }
+    const bytes = messages.length === 0 ? 0 : this.deliver(messages, askedAt, hideSeconds * 1000)
+    // The size of what a poll brings is unknown until it does, so large messages mean few polls.
+    const most = Math.min(MAX_EXTRA_POLLS, Math.floor(this.intake.window.bytes / Math.max(1, bytes)) - 1)
+    this.wantedExtraPolls = Math.min(most, messages.length > 1 ? this.wantedExtraPolls + 1 : this.wantedExtraPolls >> 1)
+    this.addPolls()
+  }
+
+  /** An extra poll keeps quiet about its failure: the steady one meets the same, and backs off. */
+  private addPolls(): void {
+    const wanted = (): boolean => this.extraPolls.size < this.wantedExtraPolls && this.window.room >= MAX_BATCH_ENTRIES
+    while (wanted() && !this.polling.signal.aborted) {
+      const poll: Promise<void> = this.poll()
+        .catch(ignore)
+        .finally(() => {
+          this.extraPolls.delete(poll)
+          this.addPolls()
+        })
+      this.extraPolls.add(poll)
+    }
+  }
+
+  /** Returns the bytes that it took in. */
+  private deliver(received: readonly Received[], askedAt: number, hiddenMs: number): number {
+    const { ordered, aws } = this.queue
+    const holds = received.map((raw) => {
+      const message = unpack(raw, ordered)
+      const group = ordered ? raw.Attributes?.MessageGroupId : undefined
+      this.window.enter(message.body.length)
+      return { handle: raw.ReceiptHandle, group, bytes: message.body.length, brokerId: raw.MessageId, message }
+    })
+    const onDrop = ({ bytes }: Hold): void => {
+      this.window.leave(bytes)
+      this.addPolls()
+    }
+    const lease = new Lease(this.queue, holds, { askedAt, hiddenMs, onDrop })
+    this.leases.add(lease)
+    void lease.ended.then(() => this.leases.delete(lease))
+    if (aws.signal.aborted) this.loseAll()
+    for (const hold of holds) {
+      if (!lease.isValid()) break
+      if (this.polling.signal.aborted) lease.release(hold)
+      else {
+        const { message, brokerId } = hold
+        const [ack, release] = [() => lease.ack(hold), () => lease.release(hold)]
+        this.intake.deliver({ message, brokerId, lease: lease.signal, ack, release })
+      }
+    }
+    return holds.reduce((sum, { bytes }) => sum + bytes, 0)
+  }
+}

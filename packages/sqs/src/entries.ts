@@ -1,0 +1,36 @@
+import { randomUUID } from 'node:crypto'
+import type { Failure, Message } from '@waybill/core/transport'
+import { delaySeconds } from './limits.js'
+import { deduplicationId, groupId } from './names.js'
+import { pack, type Packed } from './wire.js'
+
+/** One entry of a send or publish request. */
+export interface Entry extends Packed {
+  readonly group?: string | undefined
+  readonly deduplication?: string
+  readonly delaySeconds?: number
+}
+
+/** The message's id is its deduplication id, so a resend of one that did land cannot land again behind its successor. */
+export function liveEntry(message: Message, ordered: boolean, maxBytes: number): Entry {
+  const packed = pack(message, maxBytes)
+  if (!ordered) return { ...packed, group: packed.note }
+  return { ...packed, group: groupId(message.key ?? message.id), deduplication: deduplicationId(message.id) }
+}
+
+/** SQS remembers a deduplication id for five minutes even after the message is gone, so a redrive needs a new one. */
+export function requeuedEntry(message: Message, ordered: boolean, maxBytes: number): Entry {
+  const entry = liveEntry(message, ordered, maxBytes)
+  return ordered ? { ...entry, deduplication: randomUUID() } : entry
+}
+
+export function deferredEntry(message: Message, delayMs: number, maxBytes: number): Entry {
+  return { ...liveEntry(message, false, maxBytes), delaySeconds: delaySeconds(delayMs) }
+}
+
+/** Each letter is a group of its own, since a scan that holds one letter is shown no other of its group. */
+export function letterEntry(letter: Message & { failure: Failure }, ordered: boolean, maxBytes: number): Entry {
+  const packed = pack(letter, maxBytes)
+  if (!ordered) return { ...packed, group: packed.note }
+  return { ...packed, group: packed.note ?? groupId(letter.failure.ref), deduplication: randomUUID() }
+}

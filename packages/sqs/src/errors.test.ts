@@ -1,0 +1,39 @@
+import { inspect } from 'node:util'
+import { expect, test } from 'vitest'
+import { entryError, requestError, sendResultOf } from './errors.js'
+
+const answered = (name: string, httpStatusCode: number, message = '') =>
+  Object.assign(new Error(message), { name, $metadata: { httpStatusCode } })
+const network = (code: string) => Object.assign(new Error(code), { code })
+
+test.each([
+  [answered('QueueDoesNotExist', 400), 'unavailable'],
+  [answered('NotFoundException', 404), 'unavailable'],
+  [answered('RequestThrottled', 403), 'unavailable'],
+  [answered('ThrottlingException', 400), 'unavailable'],
+  [answered('KmsDisabled', 400), 'unavailable'],
+  [answered('ExpiredToken', 403), 'unavailable'],
+  [network('ECONNREFUSED'), 'unavailable'],
+  [answered('AccessDenied', 403), 'refused'],
+  [answered('AWS.SimpleQueueService.BatchRequestTooLong', 400), 'refused'],
+  [answered('InternalError', 500), 'unknown'],
+  [answered('SyntaxError', 200), 'unknown'],
+  [network('ECONNRESET'), 'unknown'],
+  [new Error('no answer within 10 ms'), 'unknown'],
+])('%s makes a send %s', (error, status) => {
+  expect(sendResultOf(requestError(error)).status).toBe(status)
+})
+
+test.each([
+  ['InvalidMessageContents', true, 'refused'],
+  ['RequestThrottled', true, 'unavailable'],
+  ['InternalError', false, 'unknown'],
+])('an entry that fails with %s (sender fault: %s) is %s', (Code, SenderFault, status) => {
+  expect(sendResultOf(entryError({ Id: '0', Code, SenderFault })).status).toBe(status)
+})
+
+test('an error about a signature does not repeat the session token', () => {
+  const error = requestError(answered('SignatureDoesNotMatch', 403, 'expected x-amz-security-token:hunter2'))
+  expect(error.fault).toBe('unauthenticated')
+  expect(inspect(error, { depth: null })).not.toContain('hunter2')
+})

@@ -1,0 +1,92 @@
+import { messageOf, WaybillError, type SendResult } from '@waybill/core/transport'
+
+/**
+ * - `missing`: the queue or topic does not exist.
+ * - `busy`: the request had no effect, and may work later.
+ * - `unauthenticated`: there are no credentials, or AWS does not accept them.
+ * - `denied`: IAM does not allow the action.
+ * - `invalid`: the request or entry can never work.
+ * - `unknown`: it may have had its effect.
+ */
+export type Fault = 'missing' | 'busy' | 'unauthenticated' | 'denied' | 'invalid' | 'unknown'
+
+/** Stands in for the SDK's error, which holds the whole request and so a session token. */
+export class AwsError extends Error {
+  override readonly name = 'AwsError'
+
+  constructor(
+    readonly fault: Fault,
+    readonly code: string,
+    detail: string,
+  ) {
+    super(code === 'Error' ? detail : `${code}: ${detail}`)
+  }
+}
+
+/** The two services, their two protocols and the emulators spell one code in several ways. The first match counts. */
+const FAULTS: readonly (readonly [RegExp, Fault])[] = [
+  [/QueueDoesNotExist|NonExistentQueue|^NotFound/, 'missing'],
+  [/Throttl|OverLimit|^KMS|\.KMS|RequestExpired|^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/i, 'busy'],
+  [/ClientTokenId|UnrecognizedClient|AccessKeyId|Signature|ExpiredToken|InvalidSecurity/, 'unauthenticated'],
+  [/MissingAuthenticationToken|CredentialsProviderError/, 'unauthenticated'],
+  [/AccessDenied|AuthorizationError/, 'denied'],
+]
+
+interface SdkError extends NodeJS.ErrnoException {
+  readonly $metadata?: { readonly httpStatusCode?: number; readonly clockSkewCorrected?: boolean }
+}
+
+/** Classifies the failure of a whole request. */
+export function requestError(error: unknown): AwsError {
+  if (!(error instanceof Error)) return new AwsError('unknown', 'Error', messageOf(error))
+  const { name, code = name, $metadata } = error as SdkError
+  const status = $metadata?.httpStatusCode
+  const fault = faultOf(code, status === 400 || status === 413)
+  // AWS explains a bad signature by quoting the request that it expected, session token included.
+  const quotesRequest = status !== undefined && fault === 'unauthenticated'
+  const detail = quotesRequest ? 'AWS did not accept the credentials' : messageOf(error)
+  return new AwsError($metadata?.clockSkewCorrected === true || status === 429 ? 'busy' : fault, code, detail)
+}
+
+/** One entry of a batch response's `Failed`. */
+export interface FailedEntry {
+  readonly Id: string | undefined
+  readonly Code: string | undefined
+  readonly Message?: string | undefined
+  readonly SenderFault: boolean | undefined
+}
+
+/** Classifies the failure of one entry in a request that succeeded as a whole. */
+export function entryError({ Code = 'Error', Message = 'the entry failed', SenderFault }: FailedEntry): AwsError {
+  return new AwsError(faultOf(Code, SenderFault === true), Code, Message)
+}
+
+function faultOf(code: string, senderFault: boolean): Fault {
+  return FAULTS.find(([pattern]) => pattern.test(code))?.[1] ?? (senderFault ? 'invalid' : 'unknown')
+}
+
+export function isFault(error: unknown, ...faults: Fault[]): error is AwsError {
+  return error instanceof AwsError && faults.includes(error.fault)
+}
+
+/** Whether the same request may work if it is simply made again. */
+export function isTransient(error: unknown): boolean {
+  return isFault(error, 'busy', 'unknown')
+}
+
+/** For `catch`: what does not exist becomes `undefined`. */
+export function unlessMissing(error: unknown): undefined {
+  if (isFault(error, 'missing')) return undefined
+  throw error
+}
+
+export function sendResultOf(error: AwsError | undefined): SendResult {
+  if (error === undefined) return { status: 'stored' }
+  if (error.fault === 'unknown') return { status: 'unknown', cause: error }
+  return { status: error.fault === 'invalid' || error.fault === 'denied' ? 'refused' : 'unavailable', cause: error }
+}
+
+export function authenticationFailed(cause: AwsError): WaybillError {
+  const fix = 'Check the `credentials` option, the keys in the URL, or what the AWS SDK finds in its environment.'
+  return new WaybillError('AUTHENTICATION_FAILED', `Could not sign in to SQS (${cause.message}). ${fix}`, { cause })
+}

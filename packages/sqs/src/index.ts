@@ -1,0 +1,2 @@
+export type { SqsOptions } from './options.js'
+export { sqs } from './transport.js'

@@ -1,0 +1,40 @@
+/** What AWS documents and enforces. Emulators enforce little of it. */
+
+export const MAX_QUEUE_MESSAGE_BYTES = 1024 * 1024
+/** A topic's default, which also bounds a whole batch. A higher one would cap the topic at 100 groups. */
+export const MAX_TOPIC_MESSAGE_BYTES = 256 * 1024
+/** For every batch request, and for one receive. */
+export const MAX_BATCH_ENTRIES = 10
+/** For a group id or a deduplication id. */
+export const MAX_TOKEN_LENGTH = 128
+export const MAX_DELAY_SECONDS = 900
+export const MAX_RETENTION_SECONDS = 14 * 24 * 3600
+export const MAX_RECEIVE_COUNT = 1000
+export const DEDUP_WINDOW_MS = 5 * 60_000
+/** SQS refuses to hide a message past 12 hours from its receive. The spare minute covers the request's own travel. */
+export const MAX_HOLD_MS = 12 * 3_600_000 - 60_000
+
+/** One hop of a wait. It rounds down, since the core sits out what is left of the last second. */
+export function delaySeconds(delayMs: number): number {
+  return Math.min(MAX_DELAY_SECONDS, Math.max(0, Math.floor(delayMs / 1000)))
+}
+
+/** The visibility timeout to ask for on a message that has been held this long. Zero: it can be held no longer. */
+export function visibilitySeconds(wantedMs: number, heldMs: number): number {
+  return Math.max(0, Math.min(Math.ceil(wantedMs / 1000), Math.floor((MAX_HOLD_MS - heldMs) / 1000)))
+}
+
+/** Cuts items into batch requests, in order. One that is too large by itself goes alone. */
+export function inBatches<T>(items: Iterable<T>, maxBytes = Infinity, sizeOf: (item: T) => number = () => 0): T[][] {
+  const batches: T[][] = []
+  let bytes = 0
+  for (const item of items) {
+    const last = batches.at(-1)
+    const size = sizeOf(item)
+    const fits = last !== undefined && last.length < MAX_BATCH_ENTRIES && bytes + size <= maxBytes
+    if (fits) last.push(item)
+    else batches.push([item])
+    bytes = fits ? bytes + size : size
+  }
+  return batches
+}

@@ -1,0 +1,88 @@
+import {
+  METADATA_RESERVE_BYTES,
+  parseOptions,
+  timingShape,
+  WaybillError,
+  type BrokerUrl,
+  type TimingOptions,
+} from '@waybill/core/transport'
+import { z } from 'zod'
+import { MAX_QUEUE_MESSAGE_BYTES } from './limits.js'
+
+interface Credentials {
+  accessKeyId: string
+  secretAccessKey: string
+  sessionToken?: string
+  /** A function that returns credentials is called again shortly before this time. */
+  expiration?: Date
+}
+
+/** Options of the SQS and SNS transport. */
+export interface SqsOptions extends TimingOptions {
+  /** The AWS region, such as `eu-west-1`. */
+  region: string
+  /** One URL for both SQS and SNS, such as an emulator's. Default: what the AWS SDK resolves for the region. */
+  endpoint?: string
+  /** Keys, or a function that fetches them, such as one of the SDK's providers. Default: the SDK's chain. */
+  credentials?: Credentials | (() => Promise<Credentials>)
+  /**
+   * How long one receive waits for a message: whole seconds, from 1,000 to 20,000. A longer wait costs fewer requests
+   * when idle, but `stop()` waits for it, for at most `requestTimeoutMs`. So it must be less than that, or 1,000.
+   * Default: 2,000, or 1,000 if `requestTimeoutMs` is under 4,000.
+   */
+  pollWaitMs?: number
+  /** The size limit of queues, metadata included. A topic's is at most 262,144. Default: 1,048,576, the most. */
+  maxMessageBytes?: number
+}
+
+const keys = z.object({
+  accessKeyId: z.string().regex(/^[\w-]+$/, 'expected an access key id'),
+  secretAccessKey: z.string().min(1),
+  sessionToken: z.string().optional(),
+  expiration: z.date().optional(),
+})
+
+const fields = z.strictObject({
+  region: z.string().regex(/^[a-z]+(-[a-z0-9]+)+$/, 'expected an AWS region, such as eu-west-1'),
+  endpoint: z
+    .url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' })
+    .regex(/^[^@?#]*$/, 'must have neither credentials nor a query')
+    .optional(),
+  credentials: z
+    .union([keys, z.custom<() => Promise<Credentials>>((value) => typeof value === 'function')], {
+      error: 'expected { accessKeyId, secretAccessKey } or a function that returns them',
+    })
+    .optional(),
+  pollWaitMs: z.int().min(1000).max(20_000).multipleOf(1000).optional(),
+  maxMessageBytes: z
+    .int()
+    .min(2 * METADATA_RESERVE_BYTES)
+    .max(MAX_QUEUE_MESSAGE_BYTES)
+    .default(MAX_QUEUE_MESSAGE_BYTES),
+  ...timingShape,
+})
+
+const schema = fields
+  .transform(({ pollWaitMs, ...rest }) => ({
+    ...rest,
+    pollWaitMs: pollWaitMs ?? (rest.requestTimeoutMs < 4000 ? 1000 : 2000),
+  }))
+  .refine(({ pollWaitMs, requestTimeoutMs }) => pollWaitMs === 1000 || pollWaitMs < requestTimeoutMs, {
+    path: ['pollWaitMs'],
+    error: 'must be less than requestTimeoutMs, which is as long as stop() waits for a poll',
+  })
+
+export type Settings = z.output<typeof schema>
+
+export function parseSettings(options: SqsOptions): Settings {
+  return parseOptions(schema, options, 'options for the SQS transport')
+}
+
+/** `sqs://[KEY:SECRET@]REGION[?endpoint=URL]` */
+export function settingsFromUrl({ username, password, hosts, path, query }: BrokerUrl): Settings {
+  if (hosts.length !== 1 || path !== '' || 'region' in query || 'credentials' in query) {
+    throw new WaybillError('INVALID_URL', 'Invalid SQS URL. Expected sqs://REGION or sqs://REGION?endpoint=URL')
+  }
+  const credentials = username === undefined ? undefined : { accessKeyId: username, secretAccessKey: password }
+  return parseOptions(schema, { ...query, region: hosts[0], credentials }, 'SQS URL', 'INVALID_URL')
+}

@@ -1,0 +1,86 @@
+import {
+  ChangeMessageVisibilityBatchCommand,
+  DeleteMessageBatchCommand,
+  GetQueueAttributesCommand,
+  ReceiveMessageCommand,
+  type Message as SqsMessage,
+} from '@aws-sdk/client-sqs'
+import { sleep } from '@waybill/core/transport'
+import type { Aws, Outcomes } from './aws.js'
+
+/** Keeps a server whose long polls come back empty at once from being asked in a tight loop. */
+const SHORTEST_EMPTY_POLL_MS = 50
+
+export type Received = SqsMessage & { readonly MessageId: string; readonly ReceiptHandle: string }
+
+/** How many messages a queue holds. AWS lets these figures lag by about a minute. */
+export interface Census {
+  readonly visible: number
+  readonly hidden: number
+  /** The server's clock, rounded down to the second. */
+  readonly serverTime: number
+}
+
+/** The requests that read one queue. Those that take receipt handles take up to ten, and never reject. */
+export class Queue {
+  constructor(
+    readonly aws: Aws,
+    private readonly url: string,
+    readonly ordered: boolean,
+  ) {}
+
+  /** Never abort one to stop early: the server would still hand messages to it, and keep them hidden. */
+  async receive(count: number, waitMs: number, hideSeconds: number): Promise<Received[]> {
+    const { aws } = this
+    const command = new ReceiveMessageCommand({
+      QueueUrl: this.url,
+      MaxNumberOfMessages: count,
+      WaitTimeSeconds: waitMs / 1000,
+      VisibilityTimeout: hideSeconds,
+      MessageAttributeNames: ['All'],
+      MessageSystemAttributeNames: ['MessageGroupId', 'SentTimestamp'],
+    })
+    const askedAt = aws.clock.monotonic()
+    const timeoutMs = waitMs + aws.settings.requestTimeoutMs
+    const { Messages = [] } = await aws.request((options) => aws.sqs.send(command, options), timeoutMs)
+    const earlyMs = askedAt + SHORTEST_EMPTY_POLL_MS - aws.clock.monotonic()
+    if (Messages.length === 0 && earlyMs > 0) await sleep(aws.clock, earlyMs, aws.signal)
+    return Messages as Received[]
+  }
+
+  /** Hides messages for this long from now, be that longer or shorter than before. */
+  hide(handles: readonly string[], VisibilityTimeout: number): Promise<Outcomes> {
+    const Entries = handles.map((ReceiptHandle, index) => ({ Id: String(index), ReceiptHandle, VisibilityTimeout }))
+    const command = new ChangeMessageVisibilityBatchCommand({ QueueUrl: this.url, Entries })
+    return this.aws.batch(Entries, (options) => this.aws.sqs.send(command, options))
+  }
+
+  delete(handles: readonly string[]): Promise<Outcomes> {
+    const Entries = handles.map((ReceiptHandle, index) => ({ Id: String(index), ReceiptHandle }))
+    const command = new DeleteMessageBatchCommand({ QueueUrl: this.url, Entries })
+    return this.aws.batch(Entries, (options) => this.aws.sqs.send(command, options))
+  }
+
+  async census(): Promise<Census> {
+    const { aws } = this
+    const command = new GetQueueAttributesCommand({
+      QueueUrl: this.url,
+      AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
+    })
+    let date = ''
+    command.middlewareStack.add(
+      (next) => async (args) => {
+        const result = await next(args)
+        date = (result.response as { headers: Record<string, string> }).headers.date ?? ''
+        return result
+      },
+      { step: 'build' },
+    )
+    const { Attributes } = await aws.persistentRequest((options) => aws.sqs.send(command, options))
+    return {
+      visible: Number(Attributes?.ApproximateNumberOfMessages ?? 0),
+      hidden: Number(Attributes?.ApproximateNumberOfMessagesNotVisible ?? 0),
+      serverTime: Date.parse(date) || aws.clock.now(),
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { loadClient, METADATA_RESERVE_BYTES, timingOf, type BrokerUrl, type Transport } from '@waybill/core/transport'
+import {
+  DEDUP_WINDOW_MS,
+  MAX_BATCH_ENTRIES,
+  MAX_HOLD_MS,
+  MAX_RETENTION_SECONDS,
+  MAX_TOPIC_MESSAGE_BYTES,
+} from './limits.js'
+import { parseSettings, settingsFromUrl, type Settings, type SqsOptions } from './options.js'
+
+/** Amazon SQS for commands, and SNS in front of SQS for events. Needs `@aws-sdk/client-sqs` and `@aws-sdk/client-sns`. */
+export function sqs(options: SqsOptions): Transport {
+  return transportFor(parseSettings(options))
+}
+
+export async function fromUrl(url: BrokerUrl): Promise<Transport> {
+  const settings = settingsFromUrl(url)
+  await load()
+  return transportFor(settings)
+}
+
+function load(): Promise<typeof import('./connection.js')> {
+  return loadClient('SQS', ['@aws-sdk/client-sqs', '@aws-sdk/client-sns'], () => import('./connection.js'))
+}
+
+function transportFor(settings: Settings): Transport {
+  const { region, endpoint, maxMessageBytes } = settings
+  return {
+    name: 'SQS',
+    address: endpoint === undefined ? `sqs://${region}` : `sqs://${region}?endpoint=${endpoint}`,
+    capabilities: {
+      maxBodyBytes: {
+        command: maxMessageBytes - METADATA_RESERVE_BYTES,
+        event: Math.min(maxMessageBytes, MAX_TOPIC_MESSAGE_BYTES) - METADATA_RESERVE_BYTES,
+      },
+      bodyCharset: 'bmp',
+      maxLeaseMs: MAX_HOLD_MS,
+      maxRetentionMs: MAX_RETENTION_SECONDS * 1000,
+      dedup: { windowMs: DEDUP_WINDOW_MS, channels: 'ordered', reported: false },
+      stuckKeyBlocks: 'key',
+      shortestDeferMs: 1000,
+    },
+    timing: timingOf(settings),
+    batch: { messages: MAX_BATCH_ENTRIES, bytes: maxMessageBytes, inFlight: 32 },
+    connect: async (context) => (await load()).connect(settings, context),
+  }
+}

@@ -1,0 +1,103 @@
+import { createHash, randomUUID } from 'node:crypto'
+import { METADATA_RESERVE_BYTES, type Failure, type Message } from '@waybill/core/transport'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { letterEntry, liveEntry, requeuedEntry, type Entry } from './entries.js'
+import { unpack } from './wire.js'
+
+const MIB = 1024 * 1024
+const seeded = { seed: 1 }
+const base: Message = { id: randomUUID(), type: 't', source: 's', sentAt: 1, headers: {}, body: Buffer.from('{}') }
+const failure: Failure = { ref: randomUUID(), reason: 'attempts-exhausted', error: 'no', attempts: 5, failedAt: 2 }
+
+/** Checks an entry against the rules that AWS documents, and returns what a receive would make of it. */
+function throughSqs({ text, attributes = {}, group, bytes }: Entry, fifo = false) {
+  const entries = Object.entries(attributes)
+  const parts = [text, ...entries.flatMap(([name, { DataType, StringValue }]) => [name, DataType, StringValue])]
+  expect(entries.length).toBeLessThanOrEqual(1)
+  for (const part of parts) expect(part === '' || /[^\t\n\r -\ud7ff\ue000-\ufffd]/.test(part)).toBe(false)
+  expect(bytes).toBe(Buffer.byteLength(parts.join('')))
+  expect(bytes).toBeLessThanOrEqual(MIB)
+  if (group !== undefined) expect(group).toMatch(/^[!-~]{1,128}$/)
+  return unpack({ Body: text, MessageAttributes: attributes, Attributes: { MessageGroupId: group } }, fifo)
+}
+
+test('any metadata and any bytes round-trip in one attribute', () => {
+  const text = fc.string({ unit: 'binary', minLength: 1 })
+  const headers = fc.dictionary(fc.stringMatching(/^h[\w.-]{0,9}$/), fc.string({ unit: 'binary' }), {
+    maxKeys: 64,
+    noNullPrototype: true,
+  })
+  const body = fc.oneof(fc.uint8Array(), fc.json(), text).map((value) => Buffer.from(value))
+  fc.assert(
+    fc.property(fc.record({ id: text, key: text, correlationId: text, headers, body }), (fields) => {
+      const message = { ...base, ...fields }
+      expect(throughSqs(liveEntry(message, true, MIB), true)).toEqual(message)
+    }),
+    seeded,
+  )
+})
+
+test('the largest letter that Waybill can make stays plain text', () => {
+  const worst = (bytes: number) => '\u0001'.repeat(bytes)
+  const [id, label] = [worst(255), '\uffff'.repeat(200)]
+  const body = Buffer.alloc(MIB - METADATA_RESERVE_BYTES, 'x')
+  const metadata = { id, key: id, correlationId: id, causationId: id, type: label, source: label }
+  const letter = {
+    ...base,
+    ...metadata,
+    headers: { h: worst(8191) },
+    failure: { ...failure, error: worst(2048) },
+    body,
+  }
+  const entry = letterEntry(letter, false, MIB)
+  expect(entry.text === body.toString()).toBe(true)
+  expect(throughSqs(entry).failure).toEqual(letter.failure)
+})
+
+test('a letter of the full size is deflated to make room for its metadata', () => {
+  const body = Buffer.alloc(MIB, 'some text ')
+  const letter = throughSqs(letterEntry({ ...base, failure, body }, false, MIB))
+  expect(body.equals(letter.body)).toBe(true)
+  expect(letter).toMatchObject({ id: base.id, failure })
+})
+
+test.each([false, true])('one that will not shrink keeps its reason in the group id (FIFO: %s)', (fifo) => {
+  const noise = createHash('shake128', { outputLength: MIB }).digest()
+  const body = Buffer.from(noise.map((byte) => 32 + (byte % 95)))
+  const letter = throughSqs(letterEntry({ ...base, key: 'account-1', failure, body }, fifo, MIB), fifo)
+  expect(body.equals(letter.body)).toBe(true)
+  expect(letter).toMatchObject({ id: base.id, key: 'account-1', failure: { ...failure, error: '', failedAt: 0 } })
+  expect(throughSqs(liveEntry({ ...base, failedRuns: 3, dueAt: 9, body }, false, MIB))).toMatchObject({
+    failedRuns: 3,
+    dueAt: 9,
+  })
+})
+
+test('a resend has the same deduplication id, and no letter or redrive has', () => {
+  const message = { ...base, key: 'k', failure }
+  expect(liveEntry(message, true, MIB).deduplication).toBe(message.id)
+  const entries = [liveEntry, requeuedEntry, requeuedEntry, letterEntry, letterEntry].map((entry) =>
+    entry(message, true, MIB),
+  )
+  expect(new Set(entries.map(({ deduplication }) => deduplication)).size).toBe(5)
+  expect(entries.map(({ group }) => group)).toEqual(['k', 'k', 'k', failure.ref, failure.ref])
+})
+
+test("a foreign message keeps its body and attributes, whatever is in the one of Waybill's name", () => {
+  fc.assert(
+    fc.property(fc.oneof(fc.json(), fc.string(), fc.constant('deflate')), (odd) => {
+      const MessageAttributes = {
+        waybill: { DataType: 'String', StringValue: odd },
+        rate: { DataType: 'String', StringValue: '100%20' },
+        raw: { DataType: 'Binary', BinaryValue: Uint8Array.of(255) },
+      }
+      expect(unpack({ Body: '{}', MessageAttributes, Attributes: { MessageGroupId: 'g' } }, true)).toEqual({
+        key: 'g',
+        headers: { waybill: odd, rate: '100%20', raw: '/w==' },
+        body: Buffer.from('{}'),
+      })
+    }),
+    seeded,
+  )
+})
