@@ -1,10 +1,11 @@
 /** What an adapter is written against: `waybill/transport`. */
-export type { Channel, Subscription } from './contracts/channel.js'
+export { channelOf, subscriptionOf, type Channel, type Subscription } from './contracts/channel.js'
 export { METADATA_RESERVE_BYTES } from './contracts/metadata.js'
 export { deferred, ignore, lifetime, unlessAborted, within, type Deferred } from './support/async.js'
 export { repeat } from './support/backoff.js'
 export { Batcher, type BatchLimits } from './support/batcher.js'
-export { sleep, type Clock } from './support/clock.js'
+export { sleep, systemClock, type Clock } from './support/clock.js'
+export { Deadlines } from './support/deadlines.js'
 export { WaybillError } from './support/errors.js'
 export type { Logger } from './support/logger.js'
 export { parseOptions } from './support/options.js'

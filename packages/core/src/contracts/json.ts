@@ -46,5 +46,5 @@ function isPlain(value: object): boolean {
 
 function describe(value: unknown): string {
   if (typeof value === 'number' || value === undefined) return String(value)
-  return `of type ${(value as Partial<object>).constructor?.name ?? typeof value}`
+  return `of type ${(value as { constructor?: { name: string } }).constructor?.name ?? typeof value}`
 }

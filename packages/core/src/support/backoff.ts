@@ -41,3 +41,22 @@ export async function repeat(
     }
   }
 }
+
+/** A life shorter than this counts as one more failure, so that a fault which strikes at once is not retried in a spin. */
+const SETTLED_IN_MS = 5000
+
+/** Runs `live` anew each time it ends, with a backoff, until `signal` aborts. `report` gets each failure. */
+export async function supervise(
+  live: () => Promise<void>,
+  { clock, signal, report }: { clock: Clock; signal: AbortSignal; report: (error: unknown) => void },
+): Promise<void> {
+  let failures = 0
+  while (!signal.aborted) {
+    const born = clock.monotonic()
+    await live().catch((error: unknown) => {
+      if (!signal.aborted) report(error)
+    })
+    failures = clock.monotonic() - born > SETTLED_IN_MS ? 1 : failures + 1
+    await sleep(clock, backoffMs(RECOVERY, failures), signal)
+  }
+}

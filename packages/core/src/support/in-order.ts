@@ -7,7 +7,7 @@ export class InOrder {
   private tail: Promise<void> | undefined
 
   /** Calls `next` with the value once every earlier call's `next` was called, or its value failed. */
-  pass<T, R>(value: Awaitable<T>, next: (value: T) => Promise<R>): Promise<R> {
+  pass<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
     if (this.tail === undefined && !(value instanceof Promise)) return next(value)
     // The value may fail before its turn comes, and must not count as unhandled meanwhile.
     if (value instanceof Promise) value.catch(ignore)

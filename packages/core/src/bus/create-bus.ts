@@ -1,0 +1,124 @@
+import { subscriptionOf, titleOf } from '../contracts/channel.js'
+import { checkKind, type Contract } from '../contracts/contract.js'
+import { register, type Registration } from '../receiving/registration.js'
+import type { HandleMiddleware } from '../receiving/types.js'
+import { Events } from '../runtime/events.js'
+import { HealthBoard } from '../runtime/health.js'
+import type { Runtime } from '../runtime/runtime.js'
+import type { Receipt, SendMiddleware } from '../sending/types.js'
+import { systemClock } from '../support/clock.js'
+import { SendError, WaybillError } from '../support/errors.js'
+import { boundLogger, stderrLogger } from '../support/logger.js'
+import { parseOptions } from '../support/options.js'
+import { deadLettersOf } from './dead-letters.js'
+import { Engine } from './engine.js'
+import { busOptions, contractSchema, groupOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
+import type { Bus, BusOptions } from './types.js'
+
+/** What handlers that did start get to finish when another subscription's start fails. */
+const FAILED_START_GRACE_MS = 1000
+
+/** Makes a bus. It touches nothing until `start()`. */
+export function createBus(options: BusOptions): Bus {
+  const settings = parseOptions(busOptions, options, 'options for createBus()')
+  const { service, namespace, transport } = settings
+  const clock = systemClock
+  const logger = boundLogger(settings.logger ?? stderrLogger, { service })
+  const events = new Events(logger)
+  const health = new HealthBoard(clock, logger, (now) => events.emit('health', now))
+  const runtime: Runtime = { service, namespace, transport, clock, logger, events, health }
+
+  const registrations: Registration[] = []
+  const sendMiddleware: SendMiddleware[] = []
+  const handleMiddleware: HandleMiddleware[] = []
+  let engine: Engine | undefined
+  let stopped: Promise<void> | undefined
+
+  function checkNew(method: string): void {
+    if (stopped !== undefined) throw new WaybillError('STOPPED', `${method}() was called after stop(). Make a new bus.`)
+    if (engine !== undefined) throw new WaybillError('ALREADY_STARTED', `${method}() was called after start().`)
+  }
+
+  function notRunning(Kind: typeof WaybillError, what: string): WaybillError {
+    return stopped === undefined
+      ? new Kind('NOT_STARTED', `Cannot ${what}: call start() first.`)
+      : new Kind('STOPPED', `Cannot ${what}: the bus has stopped.`)
+  }
+
+  function add(method: 'handle' | 'subscribe', contract: Contract, handlerOptions: unknown, handler: unknown): void {
+    checkKind(contract, method)
+    checkNew(method)
+    const registration = register(contract, handlerOptions, handler, runtime)
+    if (registrations.some(({ subscription }) => subscription.name === registration.subscription.name)) {
+      const fix = method === 'subscribe' ? 'Give each handler a group of its own.' : 'A command has one handler.'
+      const text = `This bus already handles ${titleOf(registration.subscription)}. ${fix}`
+      throw new WaybillError('DUPLICATE_SUBSCRIPTION', text)
+    }
+    registrations.push(registration)
+  }
+
+  function send(
+    method: 'send' | 'publish',
+    contract: Contract,
+    payload: unknown,
+    sendOptions: unknown,
+  ): Promise<Receipt> {
+    return engine?.sender.send(method, contract, payload, sendOptions) ?? Promise.reject(notRunning(SendError, method))
+  }
+
+  async function start(): Promise<void> {
+    checkNew('start')
+    const starting = new Engine(runtime, { ...settings, registrations, sendMiddleware, handleMiddleware })
+    engine = starting
+    health.enter('starting')
+    try {
+      await starting.start()
+      if (stopped === undefined) health.enter('running')
+    } catch (error) {
+      await starting.stop(FAILED_START_GRACE_MS)
+      engine = undefined
+      if (stopped === undefined) health.enter('new')
+      throw error
+    }
+  }
+
+  async function stop(given: unknown): Promise<void> {
+    const { timeoutMs } = parseOptions(stopOptions, given, 'options for stop()')
+    if (stopped === undefined) {
+      stopped = Promise.resolve(engine?.stop(timeoutMs)).then(() => health.enter('stopped'))
+      health.enter('stopping')
+    }
+    await stopped
+  }
+
+  return {
+    handle: (command, handlerOptions, handler) => add('handle', command, handlerOptions, handler),
+    subscribe: (event, handlerOptions, handler) => add('subscribe', event, handlerOptions, handler),
+    send: (command, payload, sendOptions) => send('send', command, payload, sendOptions),
+    publish: (event, payload, sendOptions) => send('publish', event, payload, sendOptions),
+    use(middleware) {
+      checkNew('use')
+      parseOptions(middlewareSchema, middleware, 'middleware')
+      if (middleware.send) sendMiddleware.push(middleware.send.bind(middleware))
+      if (middleware.handle) handleMiddleware.push(middleware.handle.bind(middleware))
+    },
+    on(name, listener) {
+      parseOptions(listenerSchema, { name, listener }, 'arguments for on()')
+      return events.on(name, listener)
+    },
+    start,
+    stop,
+    health: () => health.snapshot(),
+    deadLetters(contract, given) {
+      parseOptions(contractSchema, contract, 'argument for deadLetters()')
+      const { group } = parseOptions(groupOptions, given, 'options for deadLetters()')
+      if (group !== undefined && contract.kind === 'command') {
+        throw new WaybillError('INVALID_OPTIONS', `"${contract.name}" is a command, and only events have groups.`)
+      }
+      return deadLettersOf(subscriptionOf(contract, namespace, group ?? service), () => {
+        if (engine === undefined || stopped !== undefined) throw notRunning(WaybillError, 'reach dead letters')
+        return engine.link
+      })
+    },
+  }
+}

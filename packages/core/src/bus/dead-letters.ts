@@ -1,0 +1,129 @@
+import { z } from 'zod'
+import { titleOf, type Subscription } from '../contracts/channel.js'
+import { pristine } from '../receiving/copies.js'
+import { completed } from '../receiving/job.js'
+import type { Link } from '../runtime/link.js'
+import { WaybillError } from '../support/errors.js'
+import { parseOptions } from '../support/options.js'
+import { messageOf } from '../support/text.js'
+import type { DeadLetterQueue, StoredLetter } from '../transport/dead-letters.js'
+import type { DeadLetterReason } from '../transport/message.js'
+
+/** A message that could not be handled. */
+export interface DeadLetter {
+  /** Names this letter alone. Several letters can share an `id`. */
+  readonly ref: string
+  readonly id: string
+  readonly key: string | undefined
+  readonly reason: DeadLetterReason
+  /** The last error's message, up to 2 KiB. */
+  readonly error: string
+  /** How many times the handler ran. */
+  readonly attempts: number
+  readonly failedAt: Date
+  readonly headers: Readonly<Record<string, string>>
+  /** The bytes that arrived. */
+  readonly body: Uint8Array
+}
+
+/** Picks the letters that have one of these message `ids`, or one of these `refs`. */
+export type DeadLetterSelection = { ids: readonly string[] } | { refs: readonly string[] }
+
+/** One subscription's dead letters. Each call works on the letters that are there when it begins. */
+export interface DeadLetters {
+  /** Reads the letters and leaves them in place. */
+  list(): AsyncIterable<DeadLetter>
+  /** Sends letters back to this subscription alone, with fresh attempts. Default: all. Returns how many. */
+  redrive(selection?: DeadLetterSelection): Promise<number>
+  /** Deletes letters for good. Default: all. Returns how many. */
+  purge(selection?: DeadLetterSelection): Promise<number>
+}
+
+// `{ ids: undefined }` must not mean "all".
+const selectionSchema = z
+  .union([z.strictObject({ ids: z.array(z.string()) }), z.strictObject({ refs: z.array(z.string()) })], {
+    error: 'expected { ids: [...] } or { refs: [...] }, or nothing for all',
+  })
+  .optional()
+
+export function deadLettersOf(subscription: Subscription, link: () => Link): DeadLetters {
+  const title = titleOf(subscription)
+  const explain = (cause: unknown): WaybillError =>
+    cause instanceof WaybillError
+      ? cause
+      : new WaybillError('BROKER_ERROR', `Cannot work on the dead letters of ${title}: ${messageOf(cause)}`, { cause })
+
+  async function open(): Promise<DeadLetterQueue> {
+    const { connection, provisioner } = link().current()
+    // A mistyped group must not become a real one, whose queue fills for ever.
+    if (subscription.group !== undefined && !(await provisioner.knows(subscription))) {
+      throw new WaybillError('UNKNOWN_GROUP', `${title} has never run on ${link().title}. Check the group's name.`)
+    }
+    provisioner.forget(subscription.channel, subscription)
+    await provisioner.subscription(subscription)
+    return connection.deadLetters(subscription)
+  }
+
+  async function forEach(
+    selection: unknown,
+    act: (letter: StoredLetter, queue: DeadLetterQueue) => Promise<void>,
+  ): Promise<number> {
+    const selected = matcher(parseOptions(selectionSchema, selection, 'selection of dead letters'))
+    let count = 0
+    try {
+      const queue = await open()
+      for await (const page of queue.scan()) {
+        const letters = page.filter(selected)
+        await inKeyOrder(letters, (letter) => act(letter, queue))
+        count += letters.length
+      }
+    } catch (cause) {
+      throw explain(cause)
+    }
+    return count
+  }
+
+  return {
+    async *list() {
+      try {
+        for await (const page of (await open()).scan()) yield* page.map(present)
+      } catch (cause) {
+        throw explain(cause)
+      }
+    },
+    redrive: (selection) =>
+      forEach(selection, async (letter, queue) => {
+        const { ref, failedAt } = letter.message.failure
+        await queue.requeue(pristine(completed(letter.message, ref, subscription.channel.contract, failedAt)))
+        await letter.remove()
+      }),
+    purge: (selection) => forEach(selection, (letter) => letter.remove()),
+  }
+}
+
+function present({ message }: StoredLetter): DeadLetter {
+  const { failure, id = failure.ref, key, headers, body } = message
+  return { ...failure, id, key, failedAt: new Date(failure.failedAt), headers: { ...headers }, body }
+}
+
+function matcher(selection: DeadLetterSelection | undefined): (letter: StoredLetter) => boolean {
+  if (selection === undefined) return () => true
+  const [field, wanted] =
+    'ids' in selection ? (['id', new Set(selection.ids)] as const) : (['ref', new Set(selection.refs)] as const)
+  return (letter) => wanted.has(present(letter)[field])
+}
+
+/** Acts on all at once, except that letters of one key go one after another. Throws only when all have settled. */
+async function inKeyOrder(letters: StoredLetter[], act: (letter: StoredLetter) => Promise<void>): Promise<void> {
+  const tails = new Map<unknown, Promise<void>>()
+  for (const letter of letters) {
+    const line = letter.message.key ?? letter
+    const ahead = tails.get(line) ?? Promise.resolve()
+    tails.set(
+      line,
+      ahead.then(() => act(letter)),
+    )
+  }
+  await Promise.allSettled(tails.values())
+  await Promise.all(tails.values())
+}

@@ -1,0 +1,88 @@
+import { channelOf } from '../contracts/channel.js'
+import type { Contract } from '../contracts/contract.js'
+import { Copies } from '../receiving/copies.js'
+import { Holding } from '../receiving/holding.js'
+import { Processor } from '../receiving/processor.js'
+import { checkRegistration, type Registration } from '../receiving/registration.js'
+import { Runner } from '../receiving/runner.js'
+import { Subscriber } from '../receiving/subscriber.js'
+import type { HandleMiddleware } from '../receiving/types.js'
+import { Link } from '../runtime/link.js'
+import { checkChannel } from '../runtime/refusals.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { Sender, type SenderSettings } from '../sending/sender.js'
+import { ignore, lifetime, unlessAborted } from '../support/async.js'
+import { WaybillError } from '../support/errors.js'
+
+/** How long after the deadline of `stop()` the broker gets to take back what was unfinished. */
+const FAREWELL_MS = 1000
+
+export interface EngineSettings extends SenderSettings {
+  readonly sends: readonly Contract[]
+  readonly registrations: readonly Registration[]
+  readonly handleMiddleware: readonly HandleMiddleware[]
+}
+
+/** The moving parts of a bus, from one `start()` to its end. */
+export class Engine {
+  readonly link: Link
+  readonly sender: Sender
+  private readonly subscribers: readonly Subscriber[]
+  private readonly stopping = lifetime()
+  private stopped: Promise<void> | undefined
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly settings: EngineSettings,
+  ) {
+    this.link = new Link(runtime)
+    this.sender = new Sender(this.link, runtime, settings)
+    this.subscribers = settings.registrations.map((registration) => {
+      const runner = new Runner(registration, settings.handleMiddleware, this.sender, runtime)
+      const copies = new Copies(registration.subscription, this.link, runtime)
+      const holding = new Holding(registration, new Processor(registration, runner, copies, runtime), runtime)
+      return new Subscriber(registration, holding, this.link, runtime)
+    })
+  }
+
+  /** Refuses first, then connects, then sets up everything, and only then lets any handler run. */
+  async start(): Promise<void> {
+    const { transport, namespace } = this.runtime
+    const { registrations, sends } = this.settings
+    const step = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, this.stopping.signal)
+    const channels = sends.map((contract) => channelOf(contract, namespace))
+    for (const channel of channels) checkChannel(channel, transport)
+    for (const registration of registrations) checkRegistration(registration, transport)
+
+    const session = await step(this.link.connect())
+    this.link.keepAlive()
+    await step(
+      Promise.all([
+        ...channels.map((channel) => session.provisioner.channel(channel)),
+        ...registrations.map(({ subscription }) => session.provisioner.subscription(subscription)),
+      ]),
+    )
+    await step(Promise.all(this.subscribers.map((subscriber) => subscriber.start(session))))
+  }
+
+  stop(timeoutMs: number): Promise<void> {
+    return (this.stopped ??= this.shutDown(timeoutMs))
+  }
+
+  /** Handlers go first, since they may still send. */
+  private async shutDown(timeoutMs: number): Promise<void> {
+    const { clock } = this.runtime
+    const deadline = lifetime()
+    const patience = lifetime()
+    const timers = [
+      clock.after(timeoutMs, () => deadline.abort()),
+      clock.after(timeoutMs + FAREWELL_MS, () => patience.abort()),
+    ]
+    this.stopping.abort(new WaybillError('STOPPED', 'The bus was stopped while it was starting.'))
+    await Promise.all(this.subscribers.map((subscriber) => subscriber.stop(deadline.signal, patience.signal)))
+    await unlessAborted(this.sender.drain(), deadline.signal).catch(ignore)
+    this.sender.abort()
+    await this.link.close(patience.signal)
+    for (const cancel of timers) cancel()
+  }
+}

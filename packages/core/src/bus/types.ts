@@ -1,0 +1,59 @@
+import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
+import type { GroupOptions, HandleMiddleware, Handler, HandlerOptions } from '../receiving/types.js'
+import type { BusEvents } from '../runtime/events.js'
+import type { Health } from '../runtime/health.js'
+import type { SendMiddleware, Sends } from '../sending/types.js'
+import type { Logger } from '../support/logger.js'
+import type { Transport } from '../transport/transport.js'
+import type { DeadLetters } from './dead-letters.js'
+
+/** Options of `createBus`. */
+export interface BusOptions {
+  /** This service's name: the source of what it sends, and the default group of what it subscribes to. */
+  service: string
+  /** The prefix of every broker resource, so that environments can share a broker. Default: none. */
+  namespace?: string
+  transport: Transport
+  /** Contracts to set up and check in `start()`. Default: each is set up at its first send. */
+  sends?: readonly Contract[]
+  /** How much may be waiting to be sent before a send rejects. Default: 100,000 messages and 256 MiB. */
+  sendBuffer?: { messages?: number; bytes?: number }
+  /** A pino logger, or anything of its shape. Default: warnings and errors go to stderr as JSON lines. */
+  logger?: Logger
+}
+
+/** Code that runs around sends, handlers or both. The first one added is the outermost. */
+export interface Middleware {
+  send?: SendMiddleware
+  handle?: HandleMiddleware
+}
+
+/** Options of `stop`. */
+export interface StopOptions {
+  /** How long handlers and sends get to finish. Leaving the broker may take one second more. Default: 10,000. */
+  timeoutMs?: number
+}
+
+/** A service's connection to its messages. `send` and `publish` resolve only when the broker has stored the message. */
+export interface Bus extends Sends {
+  /** Registers the handler of a command, before `start()`. All processes that handle it compete. */
+  handle<Payload>(command: CommandContract<unknown, Payload>, options: HandlerOptions, handler: Handler<Payload>): void
+  /** Registers one group's handler of an event, before `start()`. */
+  subscribe<Payload>(
+    event: EventContract<unknown, Payload>,
+    options: HandlerOptions & GroupOptions,
+    handler: Handler<Payload>,
+  ): void
+  /** Adds middleware, before `start()`. */
+  use(middleware: Middleware): void
+  /** Listens to the bus. Returns a function that stops listening. */
+  on<Name extends keyof BusEvents>(name: Name, listener: (event: BusEvents[Name]) => unknown): () => void
+  /** Connects, sets up the broker and starts the handlers. If it rejects, it holds nothing and may be called again. */
+  start(): Promise<void>
+  /** Lets running handlers and sends finish, gives back the rest and disconnects, for good. */
+  stop(options?: StopOptions): Promise<void>
+  /** Does no I/O, so it can be called as often as a probe likes. */
+  health(): Health
+  /** The dead letters of a command, or of one group of an event. The bus must be running, but need not handle it. */
+  deadLetters(contract: Contract, options?: GroupOptions): DeadLetters
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto'
+import { titleOf, type Subscription } from '../contracts/channel.js'
+import { MAX_ERROR_BYTES } from '../contracts/metadata.js'
+import type { Link, Session } from '../runtime/link.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { backoffMs, RECOVERY } from '../support/backoff.js'
+import { sleep } from '../support/clock.js'
+import { messageOf, truncate } from '../support/text.js'
+import type { DeadLetterReason, Message } from '../transport/message.js'
+import type { Connection } from '../transport/transport.js'
+import type { Job } from './job.js'
+
+/** With `at-most-once` the broker has already let go of the message, so nothing else bounds how many would wait here. */
+const TRIES_AFTER_ACK = 5
+
+/** A message as its sender made it, without the marks of retries and dead letters. */
+export function pristine(message: Message): Message {
+  return { ...message, failedRuns: undefined, dueAt: undefined, onlyGroup: undefined, failure: undefined }
+}
+
+/**
+ * Stores the copy of a message that must exist before its source is acknowledged. Each method keeps trying while the
+ * job is wanted, and tells whether the copy is stored.
+ */
+export class Copies {
+  private readonly stuck = new Set<Job>()
+
+  constructor(
+    private readonly subscription: Subscription,
+    private readonly link: Link,
+    private readonly runtime: Runtime,
+  ) {}
+
+  defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean> {
+    const copy = { ...pristine(job.message), failedRuns, dueAt }
+    return this.store(job, (connection) =>
+      connection.defer(this.subscription, copy, Math.max(0, dueAt - this.runtime.clock.now())),
+    )
+  }
+
+  async deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
+    const { clock, logger, events } = this.runtime
+    const text = truncate(messageOf(error), MAX_ERROR_BYTES)
+    const failure = { ref: randomUUID(), reason, error: text, attempts, failedAt: clock.now() }
+    const letter = { ...pristine(job.message), failure }
+    const stored = await this.store(job, (connection) => connection.deadLetters(this.subscription).write(letter))
+    const fields = { ...job.info, reason, err: error }
+    if (stored) {
+      logger.error(fields, 'A message became a dead letter')
+      events.emit('dead-lettered', { ...job.info, reason, error })
+    } else if (job.acknowledged)
+      logger.error(fields, 'An at-most-once message failed, and no dead letter could be stored')
+    return stored
+  }
+
+  private async store(job: Job, write: (connection: Connection) => Promise<void>): Promise<boolean> {
+    for (let tries = 1; ; tries++) {
+      let session: Session | undefined
+      try {
+        session = this.link.current()
+        await session.provisioner.subscription(this.subscription)
+        await write(session.connection)
+        this.unstick(job)
+        return true
+      } catch (error) {
+        session?.provisioner.forget(this.subscription.channel, this.subscription)
+        this.stuck.add(job)
+        this.report(error)
+      }
+      await sleep(this.runtime.clock, backoffMs(RECOVERY, tries), job.unwanted)
+      if (job.wanted && !(job.acknowledged && tries === TRIES_AFTER_ACK)) continue
+      this.unstick(job)
+      return false
+    }
+  }
+
+  private unstick(job: Job): void {
+    if (this.stuck.delete(job) && this.stuck.size === 0) this.report(undefined)
+  }
+
+  private report(error: unknown): void {
+    this.runtime.health.report(`Storing a retry or dead letter of ${titleOf(this.subscription)}`, error)
+  }
+}

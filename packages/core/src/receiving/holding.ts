@@ -1,0 +1,94 @@
+import type { Runtime } from '../runtime/runtime.js'
+import { deferred, type Deferred } from '../support/async.js'
+import { InOrder } from '../support/in-order.js'
+import type { Delivery } from '../transport/consumer.js'
+import { decode } from './decode.js'
+import { Job } from './job.js'
+import { Lanes } from './lanes.js'
+import type { Processor } from './processor.js'
+import type { Registration } from './registration.js'
+
+/**
+ * The deliveries that one subscription holds. It outlives consumers, so that after a reconnect a key still waits for
+ * its handler from before.
+ */
+export class Holding {
+  private readonly jobs = new Set<Job>()
+  private readonly lanes = new Lanes<string | undefined, Job>((job) => void this.work(job))
+  private readonly admission = new InOrder()
+  private readonly leases = new WeakSet<AbortSignal>()
+  private emptied: Deferred<void> | undefined
+  private closed = false
+
+  constructor(
+    private readonly registration: Registration,
+    private readonly processor: Processor,
+    private readonly runtime: Runtime,
+  ) {}
+
+  add(delivery: Delivery): void {
+    const { contract, subscription } = this.registration
+    const job = new Job(delivery, subscription, this.runtime.clock.now())
+    if (this.closed) job.recall()
+    this.jobs.add(job)
+    this.watch(delivery.lease)
+    void this.admission.pass(job.isAnonymous(contract) ? decode(contract, job.message.body) : undefined, (decoded) => {
+      if (decoded !== undefined) job.identify(contract, decoded)
+      if (job.wanted && !job.isForAnotherGroup) this.runtime.events.emit('received', job.info)
+      if (subscription.channel.ordered) this.lanes.enter(job.message.key, job)
+      else void this.work(job)
+    })
+  }
+
+  /** Gives back what has not started, and resolves when the rest is settled. */
+  async recall(): Promise<void> {
+    for (const job of this.jobs) job.recall()
+    this.processor.sweep()
+    if (this.jobs.size > 0) await (this.emptied ??= deferred()).promise
+  }
+
+  /** As `recall`, and also for all that arrives later. */
+  drain(): Promise<void> {
+    this.closed = true
+    return this.recall()
+  }
+
+  /** Interrupts the running handlers. Nothing is settled from now on. */
+  abort(): void {
+    this.closed = true
+    for (const job of this.jobs) job.abandon()
+    this.processor.abort()
+  }
+
+  private async work(job: Job): Promise<void> {
+    const finished = await (job.isForAnotherGroup || this.processor.process(job))
+    const settled = this.settle(job, finished)
+    if (this.registration.subscription.channel.ordered) this.lanes.leave(job.message.key)
+    await settled
+    this.forget(job)
+  }
+
+  private settle(job: Job, finished: boolean): Promise<unknown> | undefined {
+    if (job.acknowledged || job.lost) return undefined
+    if (finished) return this.processor.acknowledge(job)
+    job.delivery.release()
+    return undefined
+  }
+
+  private watch(lease: AbortSignal): void {
+    if (this.leases.has(lease)) return
+    this.leases.add(lease)
+    lease.addEventListener('abort', () => {
+      for (const job of this.lanes.evict(({ lost }) => lost)) this.forget(job)
+      for (const job of this.jobs) job.wake()
+      this.processor.sweep()
+    })
+  }
+
+  private forget(job: Job): void {
+    this.jobs.delete(job)
+    if (this.jobs.size > 0) return
+    this.emptied?.resolve()
+    this.emptied = undefined
+  }
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto'
+import type { Subscription } from '../contracts/channel.js'
+import type { Contract } from '../contracts/contract.js'
+import { checkIdentifier } from '../contracts/metadata.js'
+import type { DeliveryInfo } from '../runtime/events.js'
+import { messageOf } from '../support/text.js'
+import type { Delivery } from '../transport/consumer.js'
+import type { Message, ReceivedMessage } from '../transport/message.js'
+import type { Decoded, Defect } from './decode.js'
+
+/** Fills in what a foreign producer left out. */
+export function completed(message: ReceivedMessage, id: string | undefined, type: string, now: number): Message {
+  return {
+    ...message,
+    id: message.id ?? id ?? randomUUID(),
+    type: message.type ?? type,
+    source: message.source ?? 'unknown',
+    sentAt: message.sentAt ?? now,
+  }
+}
+
+/** One delivery, from its arrival until it is settled. */
+export class Job {
+  message: Message
+  /** The number of the run that is next, or under way. */
+  attempt: number
+  /** Set when it is known before any run that the handler cannot take the message. */
+  defect: Defect | undefined
+  /** Set once `ack` has been called. From then on the lease no longer matters. */
+  acknowledged = false
+  private recalled = false
+  private abandoned = false
+  private waits: AbortController | undefined
+
+  constructor(
+    readonly delivery: Delivery,
+    private readonly subscription: Subscription,
+    now: number,
+  ) {
+    this.message = completed(delivery.message, delivery.brokerId, subscription.channel.contract, now)
+    this.attempt = (delivery.message.failedRuns ?? 0) + 1
+  }
+
+  get info(): DeliveryInfo {
+    const { channel, group } = this.subscription
+    return { contract: channel.contract, group, id: this.message.id, key: this.message.key, attempt: this.attempt }
+  }
+
+  /** Whether this is another group's redrive, on a log that all groups read. */
+  get isForAnotherGroup(): boolean {
+    return this.message.onlyGroup !== undefined && this.message.onlyGroup !== this.subscription.group
+  }
+
+  /** Whether nothing may be settled any more. */
+  get lost(): boolean {
+    return this.abandoned || (!this.acknowledged && this.delivery.lease.aborted)
+  }
+
+  /** Whether anything new may be started. */
+  get wanted(): boolean {
+    return !this.recalled && !this.lost
+  }
+
+  /** Aborts when the job is no longer wanted. Made on first use, since most jobs never wait. */
+  get unwanted(): AbortSignal {
+    this.waits ??= new AbortController()
+    this.wake()
+    return this.waits.signal
+  }
+
+  recall(): void {
+    this.recalled = true
+    this.wake()
+  }
+
+  abandon(): void {
+    this.abandoned = true
+    this.wake()
+  }
+
+  /** Ends the job's waits if it is no longer wanted. */
+  wake(): void {
+    if (!this.wanted) this.waits?.abort()
+  }
+
+  /** Whether this is a foreign message whose id or key the contract can work out. */
+  isAnonymous(contract: Contract): boolean {
+    const { id, key } = this.delivery.message
+    return (id === undefined && contract.id !== undefined) || (key === undefined && contract.orderBy !== undefined)
+  }
+
+  /** Gives a foreign message the id and key that a Waybill sender would have. */
+  identify(contract: Contract, decoded: Decoded): void {
+    if ('reason' in decoded) {
+      this.defect = decoded
+      return
+    }
+    try {
+      const { id, key } = this.delivery.message
+      this.message = {
+        ...this.message,
+        id: id ?? (contract.id ? checkIdentifier(contract.id(decoded.payload), 'id') : this.message.id),
+        key: key ?? (contract.orderBy && checkIdentifier(contract.orderBy(decoded.payload), 'key from orderBy')),
+      }
+    } catch (error) {
+      this.defect = { reason: 'invalid-payload', error: messageOf(error) }
+    }
+  }
+}

@@ -1,0 +1,109 @@
+import type { Runtime } from '../runtime/runtime.js'
+import { backoffMs } from '../support/backoff.js'
+import { sleep } from '../support/clock.js'
+import { hasCode } from '../support/errors.js'
+import type { Copies } from './copies.js'
+import type { Job } from './job.js'
+import type { Registration } from './registration.js'
+import type { Outcome, Runner } from './runner.js'
+import { Slots } from './slots.js'
+
+/** Decides what happens to a message whose turn has come: run, retry, dead letter. */
+export class Processor {
+  private readonly slots: Slots
+
+  constructor(
+    private readonly registration: Registration,
+    private readonly runner: Runner,
+    private readonly copies: Copies,
+    private readonly runtime: Runtime,
+  ) {
+    this.slots = new Slots(registration.concurrency)
+  }
+
+  /** Tells whether the delivery is finished with and may be acknowledged. Never rejects. */
+  async process(job: Job): Promise<boolean> {
+    const { dueAt, failedRuns = 0 } = job.message
+    if (dueAt !== undefined) {
+      const early = dueAt - this.runtime.clock.now()
+      const far = early > this.runtime.transport.capabilities.shortestDeferMs
+      if (far && !this.registration.subscription.channel.ordered) {
+        return job.wanted && this.copies.defer(job, failedRuns, dueAt)
+      }
+      await this.waitUntil(job, dueAt)
+    }
+    for (;;) {
+      const outcome = await this.runInSlot(job)
+      if (outcome === undefined || job.lost) return false
+      switch (outcome.kind) {
+        case 'processed':
+          this.runtime.events.emit('processed', job.info)
+          return true
+        case 'defective':
+          return this.copies.deadLetter(job, outcome.reason, outcome.error, job.attempt - 1)
+        case 'failed': {
+          const next = await this.afterFailure(job, outcome.error)
+          if (next !== 'again') return next
+        }
+      }
+    }
+  }
+
+  /** Tells whether the broker has the acknowledgement. Never rejects. */
+  async acknowledge(job: Job): Promise<boolean> {
+    job.acknowledged = true
+    try {
+      await job.delivery.ack()
+    } catch (err) {
+      this.runtime.logger.warn({ ...job.info, err }, 'An acknowledgement failed. The message may come again')
+      return false
+    }
+    if (!job.isForAnotherGroup) this.runtime.events.emit('acknowledged', job.info)
+    return true
+  }
+
+  /** Called when jobs were recalled or lost their lease. */
+  sweep(): void {
+    this.slots.sweep()
+    this.runner.sweep()
+  }
+
+  /** Called at the end of the bus's life, once every job is abandoned. */
+  abort(): void {
+    this.slots.sweep()
+    this.runner.abort()
+  }
+
+  private async runInSlot(job: Job): Promise<Outcome | undefined> {
+    if (!(await this.slots.acquire(job))) return undefined
+    try {
+      if (!job.wanted) return undefined
+      const mayRun = this.registration.delivery !== 'at-most-once' || ((await this.acknowledge(job)) && !job.lost)
+      return mayRun ? await this.runner.run(job) : undefined
+    } finally {
+      this.slots.release()
+    }
+  }
+
+  private async afterFailure(job: Job, error: unknown): Promise<boolean | 'again'> {
+    const { retry, subscription } = this.registration
+    const { clock, logger, events } = this.runtime
+    if (hasCode(error, 'PERMANENT')) return this.copies.deadLetter(job, 'permanent-error', error, job.attempt)
+    if (job.attempt >= retry.attempts) return this.copies.deadLetter(job, 'attempts-exhausted', error, job.attempt)
+    const delayMs = backoffMs(retry, job.attempt)
+    logger.warn({ ...job.info, err: error, delayMs }, 'A handler failed, and will run again')
+    events.emit('retrying', { ...job.info, error, delayMs })
+    if (!subscription.channel.ordered) return this.copies.defer(job, job.attempt, clock.now() + delayMs)
+    // Back at the broker, the message would land behind its successors.
+    await this.waitUntil(job, clock.now() + delayMs)
+    job.attempt++
+    return 'again'
+  }
+
+  /** Takes no slot. Waits on the clock at least once, so that retries with no delay cannot starve the event loop. */
+  private async waitUntil(job: Job, time: number): Promise<void> {
+    const { clock } = this.runtime
+    do await sleep(clock, time - clock.now(), job.unwanted)
+    while (job.wanted && clock.now() < time)
+  }
+}

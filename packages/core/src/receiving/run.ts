@@ -1,0 +1,81 @@
+import type { Subscription } from '../contracts/channel.js'
+import type { Contract } from '../contracts/contract.js'
+import type { Sender } from '../sending/sender.js'
+import type { Origin, Receipt } from '../sending/types.js'
+import { ignore } from '../support/async.js'
+import { SendError, type WaybillError } from '../support/errors.js'
+import { derivedId } from './derived-id.js'
+import type { Job } from './job.js'
+
+/** One run of a handler: whether it may go on, and what it has sent. */
+export class Run implements Origin {
+  /** Why the run was told to stop. */
+  interruption: WaybillError | undefined
+  private ended = false
+  private controller: AbortController | undefined
+  private readonly sends: Promise<unknown>[] = []
+  private positions: Map<string, number> | undefined
+
+  constructor(
+    readonly job: Job,
+    private readonly subscription: Subscription,
+    private readonly sender: Sender,
+  ) {}
+
+  get causationId(): string {
+    return this.job.message.id
+  }
+
+  get correlationId(): string {
+    return this.job.message.correlationId ?? this.job.message.id
+  }
+
+  /** Made on first use, since most handlers never look. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController()
+    if (this.interruption !== undefined) this.controller.abort(this.interruption)
+    return this.controller.signal
+  }
+
+  interrupt(reason: WaybillError): void {
+    this.interruption ??= reason
+    this.controller?.abort(this.interruption)
+  }
+
+  nextId(contract: Contract, key: string | undefined): string {
+    const line = JSON.stringify([contract.name, key])
+    const position = (this.positions ??= new Map<string, number>()).get(line) ?? 0
+    this.positions.set(line, position + 1)
+    const { causationId, subscription } = this
+    return derivedId({ subscription: subscription.name, causationId, contract: contract.name, key, position })
+  }
+
+  send(method: 'send' | 'publish', contract: Contract, payload: unknown, options: unknown): Promise<Receipt> {
+    const sent =
+      this.ended || this.interruption !== undefined
+        ? Promise.reject(this.tooLate(method))
+        : this.sender.send(method, contract, payload, options, this)
+    // `finish` reports the failure. After it, only the caller can.
+    if (this.ended) return sent
+    sent.catch(ignore)
+    this.sends.push(sent)
+    return sent
+  }
+
+  /** After the handler returned: waits for all its sends, and throws unless the run has succeeded. */
+  async finish(): Promise<void> {
+    // A send's continuation may add another, and an array's iterator sees it.
+    for (const sent of this.sends) await sent
+    this.end()
+    if (this.interruption !== undefined) throw this.interruption
+  }
+
+  end(): void {
+    this.ended = true
+  }
+
+  private tooLate(method: string): SendError {
+    const problem = `ctx.${method}() was called after the handler of "${this.subscription.channel.contract}" ended`
+    return new SendError('HANDLER_ENDED', `${problem} or was interrupted.`, { cause: this.interruption })
+  }
+}

@@ -1,0 +1,79 @@
+import type { Contract } from '../contracts/contract.js'
+import type { Sends } from '../sending/types.js'
+
+/** How a failing handler is run again. */
+export interface RetryOptions {
+  /** How often the handler runs, the first time included, before the message becomes a dead letter. Default: 5. */
+  attempts?: number
+  /** The wait after the first failure. It doubles each time, plus up to half as much again at random. Default: 1,000. */
+  delayMs?: number
+  /** The longest wait. Default: 60,000, or `delayMs` if that is more. */
+  maxDelayMs?: number
+}
+
+/** Options of every handler, whatever its delivery mode. */
+export interface CommonHandlerOptions {
+  /** How many messages this process handles at once. Default: 10. */
+  concurrency?: number
+  /** After this long `ctx.signal` aborts, and the run counts as failed whatever it does next. Default: 300,000. */
+  timeoutMs?: number
+  /** How long a run that timed out keeps its key and its slot if it does not settle. Default: 5,000. */
+  graceMs?: number
+}
+
+/** The message is acknowledged before its handler runs, so a crash loses it. A failure is not retried. */
+export interface AtMostOnceOptions extends CommonHandlerOptions {
+  delivery: 'at-most-once'
+  retry?: never
+}
+
+/** The message is acknowledged after its handler succeeded, so the handler may see it again. */
+export interface AtLeastOnceOptions extends CommonHandlerOptions {
+  delivery: 'at-least-once'
+  retry?: RetryOptions
+}
+
+/** Options of `handle`. */
+export type HandlerOptions = AtMostOnceOptions | AtLeastOnceOptions
+
+/** What `subscribe` takes beyond the options of `handle`. */
+export interface GroupOptions {
+  /** Each group gets every event, and its members compete for them. Default: the bus's `service`. */
+  group?: string
+}
+
+/**
+ * What a handler knows and can do. A run succeeds only once all that it sent through `send` and `publish` is stored,
+ * whether or not it waited for that or caught an error.
+ */
+export interface Context extends Sends {
+  readonly id: string
+  /** The key from the contract's `orderBy`. */
+  readonly key: string | undefined
+  /** 1 for the first run, and one more after each failed run. */
+  readonly attempt: number
+  readonly headers: Readonly<Record<string, string>>
+  /** By the sender's clock. For a foreign message that does not say: when it arrived. */
+  readonly sentAt: Date
+  /** Shared by all messages of one chain: by default, the id of its first. */
+  readonly correlationId: string
+  /** The id of the message whose handler sent this one. */
+  readonly causationId: string | undefined
+  /** Aborts when the run times out, the lease is lost, or `stop()` reaches its deadline. */
+  readonly signal: AbortSignal
+}
+
+/** Succeeds by returning, and fails by throwing. */
+export type Handler<Payload, Ctx = Context> = (payload: Payload, ctx: Ctx) => unknown
+
+/** A valid message on its way to a handler, as middleware sees it. */
+export interface IncomingMessage {
+  readonly contract: Contract
+  /** Absent for a command. */
+  readonly group: string | undefined
+  readonly payload: unknown
+  readonly ctx: Context
+}
+
+/** Wraps each run of a handler. If it returns, the run has succeeded, even if it skipped `next` or caught its error. */
+export type HandleMiddleware = (message: IncomingMessage, next: () => Promise<void>) => unknown

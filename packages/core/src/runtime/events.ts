@@ -1,0 +1,88 @@
+import type { SendError } from '../support/errors.js'
+import type { Logger } from '../support/logger.js'
+import type { DeadLetterReason } from '../transport/message.js'
+import type { Health } from './health.js'
+
+/** Which message an event is about. */
+export interface MessageInfo {
+  readonly contract: string
+  readonly id: string
+  readonly key: string | undefined
+}
+
+/** Which delivery an event is about. */
+export interface DeliveryInfo extends MessageInfo {
+  /** Absent for a command. */
+  readonly group: string | undefined
+  readonly attempt: number
+}
+
+/** What `bus.on` reports, by name. */
+export interface BusEvents {
+  /** The broker has stored a message that this bus sent. */
+  accepted: MessageInfo & { readonly duplicate: boolean }
+  /** A send rejected. */
+  'send-failed': { readonly contract: string; readonly error: SendError }
+  /** A message has reached this process. Its handler has not run yet. */
+  received: DeliveryInfo
+  /** The handler succeeded. */
+  processed: DeliveryInfo
+  /** The broker knows that this delivery is finished: it was processed, or its retry or dead letter is stored. */
+  acknowledged: DeliveryInfo
+  /** The handler failed, and will run again after `delayMs`. */
+  retrying: DeliveryInfo & { readonly error: unknown; readonly delayMs: number }
+  /** A dead letter was stored. */
+  'dead-lettered': DeliveryInfo & { readonly reason: DeadLetterReason; readonly error: unknown }
+  /** The lease ended while the handler ran. The message will come again. */
+  'lease-lost': DeliveryInfo
+  /** Retention removed messages before this subscription read them. */
+  gap: { readonly contract: string; readonly group: string | undefined; readonly detail: string }
+  /** The status changed, or a problem began or ended. */
+  health: Health
+}
+
+export const EVENT_NAMES = Object.keys({
+  accepted: true,
+  'send-failed': true,
+  received: true,
+  processed: true,
+  acknowledged: true,
+  retrying: true,
+  'dead-lettered': true,
+  'lease-lost': true,
+  gap: true,
+  health: true,
+} satisfies Record<keyof BusEvents, true>)
+
+export type Listener<Name extends keyof BusEvents> = (event: BusEvents[Name]) => unknown
+
+/** Unlike Node's emitter, it keeps a listener that throws or rejects from reaching the pipeline or the process. */
+export class Events {
+  private readonly listeners = new Map<keyof BusEvents, readonly Listener<never>[]>()
+
+  constructor(private readonly logger: Logger) {}
+
+  on<Name extends keyof BusEvents>(name: Name, listener: Listener<Name>): () => void {
+    const current = (): readonly Listener<never>[] => this.listeners.get(name) ?? []
+    const own: Listener<Name> = (event) => listener(event)
+    this.listeners.set(name, [...current(), own])
+    return () => {
+      const others = current().filter((other) => other !== own)
+      this.listeners.set(name, others)
+    }
+  }
+
+  emit<Name extends keyof BusEvents>(name: Name, event: BusEvents[Name]): void {
+    const listeners = this.listeners.get(name)
+    if (listeners === undefined) return
+    const report = (err: unknown): void => this.logger.error({ err, event: name }, 'A listener failed')
+    for (const listener of listeners) {
+      try {
+        const result = listener(event as never)
+        if (result instanceof Promise) result.catch(report)
+      } catch (error) {
+        report(error)
+      }
+    }
+  }
+}

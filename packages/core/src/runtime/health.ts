@@ -1,0 +1,68 @@
+import type { Clock } from '../support/clock.js'
+import type { Logger } from '../support/logger.js'
+import { messageOf } from '../support/text.js'
+
+/** Something that keeps the bus from working, and that it is trying to recover from. */
+export interface HealthProblem {
+  /** What is affected, for people: the broker, one subscription, the sends of one contract. */
+  readonly component: string
+  readonly message: string
+  readonly since: Date
+}
+
+/** The state of a bus now. */
+export interface Health {
+  /** Between `start()` and `stop()`, it is `healthy` exactly when there are no problems. */
+  readonly status: 'new' | 'starting' | 'healthy' | 'unhealthy' | 'stopping' | 'stopped'
+  readonly problems: readonly HealthProblem[]
+}
+
+export type Phase = 'new' | 'starting' | 'running' | 'stopping' | 'stopped'
+
+/** Collects problems from all parts of a bus. It logs each when it begins and ends, not at each try. */
+export class HealthBoard {
+  private readonly problems = new Map<string, HealthProblem>()
+  private current: Phase = 'new'
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly logger: Logger,
+    private readonly changed: (health: Health) => void,
+  ) {}
+
+  get phase(): Phase {
+    return this.current
+  }
+
+  enter(phase: Phase): void {
+    this.current = phase
+    if (this.idle) this.problems.clear()
+    this.changed(this.snapshot())
+  }
+
+  /** `undefined` says that the component is well. */
+  report(component: string, error: unknown): void {
+    if (this.idle) return
+    const known = this.problems.get(component)
+    if (error === undefined) {
+      if (!this.problems.delete(component)) return
+      this.logger.info({ component }, `${component} has recovered`)
+    } else {
+      const since = known?.since ?? new Date(this.clock.now())
+      this.problems.set(component, { component, message: messageOf(error), since })
+      if (known !== undefined) return
+      this.logger.warn({ component, err: error }, `${component} is unhealthy`)
+    }
+    this.changed(this.snapshot())
+  }
+
+  snapshot(): Health {
+    const problems = [...this.problems.values()]
+    if (this.current !== 'running') return { status: this.current, problems }
+    return { status: problems.length === 0 ? 'healthy' : 'unhealthy', problems }
+  }
+
+  private get idle(): boolean {
+    return this.current === 'new' || this.current === 'stopped'
+  }
+}

@@ -1,0 +1,106 @@
+import { deferred, ignore, lifetime, unlessAborted, within } from '../support/async.js'
+import { supervise } from '../support/backoff.js'
+import { sleep } from '../support/clock.js'
+import { WaybillError } from '../support/errors.js'
+import { messageOf } from '../support/text.js'
+import type { Connection } from '../transport/transport.js'
+import { Provisioner } from './provisioner.js'
+import type { Runtime } from './runtime.js'
+
+/** One connection, from its opening until `signal` aborts. */
+export interface Session {
+  readonly connection: Connection
+  readonly provisioner: Provisioner
+  readonly signal: AbortSignal
+}
+
+const PING_INTERVAL_MS = 3000
+
+/** Keeps one connection to the broker alive for as long as the bus runs. */
+export class Link {
+  private readonly life = lifetime()
+  private session: Session | undefined
+  private opened = deferred()
+  private lastError: unknown
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** The broker as messages to people name it. */
+  get title(): string {
+    return `${this.runtime.transport.name} at ${this.runtime.transport.address}`
+  }
+
+  /** Tries once. */
+  async connect(): Promise<Session> {
+    const { transport, service, logger, clock } = this.runtime
+    const life = lifetime(this.life.signal)
+    const { signal } = life
+    try {
+      const connection = await within(
+        transport.connect({ service, logger, clock, signal, lost: (error) => life.abort(error) }),
+        transport.timing.connectTimeoutMs + transport.timing.requestTimeoutMs,
+        { clock, signal },
+      )
+      this.session = { connection, signal, provisioner: new Provisioner(connection.topology, this.title) }
+      this.opened.resolve()
+      this.opened = deferred()
+      return this.session
+    } catch (cause) {
+      life.abort(cause)
+      this.lastError = cause
+      throw cause instanceof WaybillError ? cause : this.unreachable(cause)
+    }
+  }
+
+  /** From now on, replaces the connection whenever it is lost. */
+  keepAlive(): void {
+    const { clock, health } = this.runtime
+    const report = (error: unknown): void => health.report(this.title, error)
+    void supervise(() => this.watch(report), { clock, signal: this.life.signal, report })
+  }
+
+  /** The open session. Throws if there is none. */
+  current(): Session {
+    const session = this.live()
+    if (session === undefined) throw this.unreachable(this.lastError ?? 'not connected')
+    return session
+  }
+
+  /** Waits for an open session. */
+  async next(signal: AbortSignal): Promise<Session> {
+    while (this.live() === undefined) await unlessAborted(this.opened.promise, signal)
+    return this.current()
+  }
+
+  /** Closes politely until `patience` aborts, and then by force. */
+  async close(patience: AbortSignal): Promise<void> {
+    const goodbye = this.live()?.connection.close()
+    if (goodbye !== undefined) await unlessAborted(goodbye, patience).catch(ignore)
+    this.life.abort(new WaybillError('STOPPED', 'The bus has stopped.'))
+  }
+
+  private live(): Session | undefined {
+    return this.session?.signal.aborted === false ? this.session : undefined
+  }
+
+  private async watch(report: (error: unknown) => void): Promise<void> {
+    const { clock, transport } = this.runtime
+    const { connection, signal } = this.live() ?? (await this.connect())
+    for (let trouble: unknown; !signal.aborted;) {
+      report(trouble)
+      await sleep(clock, Math.min(PING_INTERVAL_MS, transport.timing.requestTimeoutMs), signal)
+      if (this.live() === undefined) break
+      trouble = await within(connection.ping(), transport.timing.requestTimeoutMs, { clock, signal }).then(
+        ignore,
+        (error: unknown) => error,
+      )
+    }
+    this.lastError = signal.reason
+    throw this.lastError
+  }
+
+  private unreachable(cause: unknown): WaybillError {
+    const fix = 'Check the URL, and that the broker is running.'
+    return new WaybillError('BROKER_UNREACHABLE', `Cannot reach ${this.title}: ${messageOf(cause)}. ${fix}`, { cause })
+  }
+}

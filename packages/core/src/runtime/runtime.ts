@@ -1,0 +1,16 @@
+import type { Clock } from '../support/clock.js'
+import type { Logger } from '../support/logger.js'
+import type { Transport } from '../transport/transport.js'
+import type { Events } from './events.js'
+import type { HealthBoard } from './health.js'
+
+/** What all parts of one bus share. */
+export interface Runtime {
+  readonly service: string
+  readonly namespace: string | undefined
+  readonly transport: Transport
+  readonly clock: Clock
+  readonly logger: Logger
+  readonly events: Events
+  readonly health: HealthBoard
+}

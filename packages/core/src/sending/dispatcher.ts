@@ -1,0 +1,136 @@
+import type { Channel } from '../contracts/channel.js'
+import type { Link, Session } from '../runtime/link.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { backoffMs, RECOVERY } from '../support/backoff.js'
+import { Batcher } from '../support/batcher.js'
+import { sleep } from '../support/clock.js'
+import { Deadlines } from '../support/deadlines.js'
+import { hasCode, SendError, type ErrorCode } from '../support/errors.js'
+import { messageOf } from '../support/text.js'
+import { wireSize, type Message } from '../transport/message.js'
+import type { SendResult } from '../transport/transport.js'
+import type { Receipt } from './types.js'
+
+interface Pending {
+  readonly message: Message
+  readonly resolve: (receipt: Receipt) => void
+  readonly reject: (error: SendError) => void
+  settled: boolean
+  /** How many copies have left without the broker saying that it did not store them. */
+  unanswered: number
+}
+
+/** Gets one channel's messages stored: it batches, resends and gives up in bounded time. Order is not its concern. */
+export class Dispatcher {
+  private readonly batcher: Batcher<Pending>
+  private readonly deadlines: Deadlines<Pending>
+  private trouble: unknown
+
+  /** When `stopped` aborts, all that is pending rejects. */
+  constructor(
+    private readonly channel: Channel,
+    private readonly link: Link,
+    private readonly runtime: Runtime,
+    private readonly stopped: AbortSignal,
+  ) {
+    const { clock, transport } = runtime
+    const { sendTimeoutMs } = transport.timing
+    this.batcher = new Batcher(
+      transport.batch,
+      ({ message }) => wireSize(message),
+      (batch) => this.flush(batch),
+    )
+    this.deadlines = new Deadlines(clock, sendTimeoutMs, (pending) => {
+      const last = this.trouble === undefined ? '' : ` (${messageOf(this.trouble)})`
+      this.fail(pending, 'SEND_TIMEOUT', `no confirmation within ${sendTimeoutMs} ms${last}`, this.trouble)
+    })
+    stopped.addEventListener('abort', () => {
+      for (const pending of this.deadlines.clear()) this.fail(pending, 'STOPPED', 'the bus stopped')
+    })
+  }
+
+  dispatch(message: Message, signal?: AbortSignal): Promise<Receipt> {
+    let abort: (() => void) | undefined
+    const stored = new Promise<Receipt>((resolve, reject) => {
+      const pending = { message, resolve, reject, settled: false, unanswered: 0 }
+      if (this.stopped.aborted) {
+        this.fail(pending, 'STOPPED', 'the bus stopped')
+        return
+      }
+      this.deadlines.add(pending)
+      this.batcher.add(pending)
+      if (signal === undefined) return
+      abort = () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason)
+      if (signal.aborted) abort()
+      else signal.addEventListener('abort', abort)
+    })
+    return signal === undefined ? stored : stored.finally(() => abort && signal.removeEventListener('abort', abort))
+  }
+
+  private async flush(batch: Pending[]): Promise<void> {
+    const unsettled = (): Pending[] => batch.filter(({ settled }) => !settled)
+    for (let tries = 1; unsettled().length > 0; tries++) {
+      await this.tryOnce(unsettled)
+      if (unsettled().length === 0) break
+      this.report(this.trouble)
+      await sleep(this.runtime.clock, backoffMs(RECOVERY, tries), this.stopped)
+    }
+    // Once nothing is being resent, only the link's own checks can tell whether the broker is well.
+    this.report(undefined)
+  }
+
+  private async tryOnce(unsettled: () => Pending[]): Promise<void> {
+    let session: Session | undefined
+    try {
+      session = this.link.current()
+      await session.provisioner.channel(this.channel)
+      const batch = unsettled()
+      if (batch.length === 0) return
+      for (const pending of batch) pending.unanswered++
+      const messages = batch.map(({ message }) => message)
+      const results = await session.connection.send(this.channel, messages)
+      batch.forEach((pending, index) => this.settle(pending, results[index]))
+    } catch (error) {
+      this.trouble = error
+      if (hasCode(error, 'TOPOLOGY_CONFLICT', 'UNSUPPORTED')) {
+        for (const pending of unsettled()) this.fail(pending, error.code, error.message, error)
+      }
+    }
+    if (unsettled().length > 0) session?.provisioner.forget(this.channel)
+    else this.trouble = undefined
+  }
+
+  private settle(pending: Pending, result: SendResult | undefined): void {
+    if (result === undefined || pending.settled) return
+    if ('cause' in result) {
+      this.trouble = result.cause
+      if (result.status !== 'unknown') pending.unanswered--
+      if (result.status === 'refused') this.fail(pending, 'SEND_REFUSED', messageOf(result.cause), result.cause)
+      return
+    }
+    const { id, key } = pending.message
+    // After a resend, the copy that the broker already has may well be this send's own.
+    const duplicate = result.status === 'duplicate' && pending.unanswered === 1
+    this.finish(pending)
+    pending.resolve({ id, duplicate })
+    this.runtime.events.emit('accepted', { contract: this.channel.contract, id, key, duplicate })
+  }
+
+  private fail(pending: Pending, code: ErrorCode, problem: string, cause?: unknown): void {
+    this.finish(pending)
+    const outcome = pending.unanswered > 0 ? 'unknown' : 'rejected'
+    const advice =
+      outcome === 'unknown' ? 'It may have been stored: send it again with the same id.' : 'It was not stored.'
+    const text = `Cannot send "${this.channel.contract}" to ${this.link.title}: ${problem.replace(/\.$/, '')}. ${advice}`
+    pending.reject(new SendError(code, text, { cause, outcome, id: pending.message.id }))
+  }
+
+  private finish(pending: Pending): void {
+    pending.settled = true
+    this.deadlines.delete(pending)
+  }
+
+  private report(error: unknown): void {
+    this.runtime.health.report(`Sending "${this.channel.contract}"`, error)
+  }
+}

@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto'
+import { z } from 'zod'
+import type { Contract } from '../contracts/contract.js'
+import { encodeJson } from '../contracts/json.js'
+import { checkIdentifier } from '../contracts/metadata.js'
+import type { Validated } from '../contracts/validate.js'
+import { SendError, type ErrorCode } from '../support/errors.js'
+import { parseOptions } from '../support/options.js'
+import { messageOf } from '../support/text.js'
+import type { Runtime } from '../runtime/runtime.js'
+import type { Message } from '../transport/message.js'
+import type { Transport } from '../transport/transport.js'
+import type { Origin, SendOptions } from './types.js'
+
+const sendOptions = z.strictObject({
+  id: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  correlationId: z.string().optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+})
+
+/** Returns a copy, so that what the caller changes afterwards changes nothing. */
+export function parseSendOptions(contract: Contract, options: unknown): SendOptions {
+  return options === undefined ? {} : parseOptions(sendOptions, options, `options to send "${contract.name}"`)
+}
+
+/** The error of a message that never left the process. */
+export function unsendable(
+  code: ErrorCode,
+  contract: Contract,
+  problem: string,
+  cause?: unknown,
+  id?: string,
+): SendError {
+  return new SendError(code, `Cannot send "${contract.name}": ${problem}.`, { cause, id })
+}
+
+export function encodeBody(contract: Contract, payload: unknown, { name, capabilities }: Transport): Uint8Array {
+  let body: Uint8Array
+  try {
+    body = encodeJson(payload, capabilities.bodyCharset)
+  } catch (cause) {
+    throw unsendable('PAYLOAD_NOT_JSON', contract, messageOf(cause), cause)
+  }
+  const limit = capabilities.maxBodyBytes[contract.kind]
+  if (body.length <= limit) return body
+  const problem = `the payload takes ${body.length} bytes and the limit on ${name} is ${limit}`
+  throw unsendable('PAYLOAD_TOO_LARGE', contract, `${problem}. Store it elsewhere and send a reference`)
+}
+
+/** One call of `send` or `publish`. */
+export interface SendRequest {
+  readonly contract: Contract
+  readonly body: Uint8Array
+  readonly options: SendOptions
+  readonly origin: Origin | undefined
+}
+
+/** Works out id and key, once. From here on they travel with the message. */
+export function seal({ contract, body, options, origin }: SendRequest, checked: Validated, runtime: Runtime): Message {
+  if (!checked.valid) throw unsendable('INVALID_PAYLOAD', contract, checked.problem, checked.cause)
+  try {
+    const key = contract.orderBy && checkIdentifier(contract.orderBy(checked.value), 'key from orderBy')
+    const id =
+      options.id ?? (contract.id ? contract.id(checked.value) : (origin?.nextId(contract, key) ?? randomUUID()))
+    return {
+      id: checkIdentifier(id, 'id'),
+      type: contract.name,
+      source: runtime.service,
+      sentAt: runtime.clock.now(),
+      key,
+      correlationId:
+        options.correlationId === undefined
+          ? origin?.correlationId
+          : checkIdentifier(options.correlationId, 'correlationId'),
+      causationId: origin?.causationId,
+      headers: options.headers ?? {},
+      body,
+    }
+  } catch (cause) {
+    throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause)
+  }
+}

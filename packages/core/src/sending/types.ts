@@ -1,0 +1,58 @@
+import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
+
+/** Options of one `send` or `publish`. */
+export interface SendOptions {
+  /** The message's identity, up to 255 bytes. Default: the contract's `id`, or else a new UUID. */
+  id?: string
+  /** Up to 64 headers of 8 KiB in all. A name is letters, digits, `_`, `.` and `-`; a value is any text. */
+  headers?: Readonly<Record<string, string>>
+  /** Shared by all messages of one chain. Default: that of the message being handled, or else this one's id. */
+  correlationId?: string
+  /** Gives up the send. If it is already on its way, the outcome is `unknown`. */
+  signal?: AbortSignal
+}
+
+/** Proof that a message is stored. */
+export interface Receipt {
+  readonly id: string
+  /** The broker already had this id, and kept only the first message. Only JetStream tells. */
+  readonly duplicate: boolean
+}
+
+/** The two ways to send. A bus has them, and so has a handler's `ctx`. Every rejection is a `SendError`. */
+export interface Sends<Options = SendOptions> {
+  /** Sends a command. */
+  readonly send: <Input>(
+    command: CommandContract<Input, unknown>,
+    payload: NoInfer<Input>,
+    options?: Options,
+  ) => Promise<Receipt>
+  /** Publishes an event. */
+  readonly publish: <Input>(
+    event: EventContract<Input, unknown>,
+    payload: NoInfer<Input>,
+    options?: Options,
+  ) => Promise<Receipt>
+}
+
+/** A valid message on its way out, as middleware sees it. */
+export interface OutgoingMessage {
+  readonly contract: Contract
+  readonly id: string
+  readonly key: string | undefined
+  /** The schema's output. Changing it does not change what is sent. */
+  readonly payload: unknown
+  /** Middleware may change these before it calls `next`. */
+  readonly headers: Record<string, string>
+}
+
+/** Wraps each send, in its key's turn. It must call `next` once, or throw to stop the send. */
+export type SendMiddleware = (message: OutgoingMessage, next: () => Promise<Receipt>) => unknown
+
+/** The message whose handler is sending. */
+export interface Origin {
+  readonly causationId: string
+  readonly correlationId: string
+  /** The default id of the handler's next send of this contract and key. */
+  nextId(contract: Contract, key: string | undefined): string
+}
