@@ -1,0 +1,137 @@
+import { Deadlines, deferred, within, type ConnectionContext } from '@waybill/core/transport'
+import { createInbox, type ApiError, type Msg, type NatsConnection, type PubAck, type Subscription } from 'nats'
+import { JetStreamError, NotDelivered, TooLarge } from './errors.js'
+import { clientHeaders, frameOf, NO_BYTES, statusOf, textOf, type Frame } from './frame.js'
+import { fits } from './wire.js'
+
+/** Whoever waits for the body of a reply. Exactly one of the two is called, once. */
+export interface Asker {
+  readonly resolve: (body: Uint8Array) => void
+  readonly reject: (error: unknown) => void
+}
+
+interface Pending extends Asker {
+  readonly subject: string
+}
+
+/**
+ * The NATS connection, with requests that share one reply subscription and one timer. Those of the `nats` package
+ * cost a timer and several promises each.
+ */
+export class Client {
+  /** The server's limit on headers and body together. */
+  readonly maxPayload: number
+  private readonly inbox = `${createInbox()}.`
+  private readonly asked = new Map<number, Pending>()
+  private readonly deadlines: Deadlines<number>
+  private requests = 0
+
+  constructor(
+    private readonly connection: NatsConnection,
+    readonly context: ConnectionContext,
+    readonly timeoutMs: number,
+  ) {
+    this.maxPayload = connection.info?.max_payload ?? 0
+    this.deadlines = new Deadlines(context.clock, timeoutMs, (request) => {
+      const asker = this.take(request)
+      asker?.reject(new Error(`no answer on ${asker.subject} within ${timeoutMs} ms`))
+    })
+    this.listen(`${this.inbox}*`, (reply) => this.answer(reply))
+    context.signal.addEventListener('abort', () => {
+      this.deadlines.clear()
+      this.abandon(new Error('the connection ended'))
+    })
+  }
+
+  private get closed(): boolean {
+    return this.context.signal.aborted || this.connection.isClosed()
+  }
+
+  /** Sends without waiting for anything. On a closed connection it does nothing. */
+  tell(subject: string, body: Uint8Array | string, reply?: string): void {
+    if (!this.closed) this.connection.publish(subject, body, { reply })
+  }
+
+  /** Never throws: every failure goes to the asker. */
+  ask(subject: string, frame: Frame, { resolve, reject }: Asker): void {
+    if (this.closed) reject(new NotDelivered('the connection is closed'))
+    else if (!fits(frame, this.maxPayload)) {
+      const size = `${frame.head.length} bytes of headers and ${frame.body.length} of body`
+      reject(new TooLarge(`${size} are too much for a server whose max_payload is ${this.maxPayload}`))
+    } else {
+      const request = ++this.requests
+      this.asked.set(request, { subject, resolve, reject })
+      this.deadlines.add(request)
+      this.connection.publish(subject, frame.body, {
+        reply: this.inbox + String(request),
+        headers: clientHeaders(frame),
+      })
+    }
+  }
+
+  request(subject: string, body: Uint8Array, head: Uint8Array = NO_BYTES): Promise<Uint8Array> {
+    const reply = deferred<Uint8Array>()
+    this.ask(subject, { head, body }, reply)
+    return reply.promise
+  }
+
+  /** Calls JetStream's API, as in `api('STREAM.INFO.orders')`. */
+  async api<Response>(endpoint: string, request?: object): Promise<Response> {
+    const body = request === undefined ? NO_BYTES : Buffer.from(JSON.stringify(request))
+    return readResponse(await this.request(`$JS.API.${endpoint}`, body)) as Response
+  }
+
+  /** Resolves when the subject's stream has the message. */
+  async store(subject: string, { head, body }: Frame): Promise<PubAck> {
+    return readPubAck(await this.request(subject, body, head))
+  }
+
+  listen(subject: string, onMessage: (message: Msg) => void): Subscription {
+    return this.connection.subscribe(subject, {
+      callback(error, message) {
+        // The only error is a denied subscription, which the connection reports.
+        if (error === null) onMessage(message)
+      },
+    })
+  }
+
+  /** Resolves when the server has read all that was sent before, and all that it had sent until then has arrived. */
+  roundTrip(): Promise<void> {
+    return within(this.connection.flush(), this.timeoutMs, this.context)
+  }
+
+  /** Fails the requests that wait for an answer: all of them, or those on one subject. */
+  abandon(error: Error, subject?: string): void {
+    for (const [request, asker] of this.asked) {
+      if (subject === undefined || asker.subject === subject) this.take(request)?.reject(error)
+    }
+  }
+
+  private answer(reply: Msg): void {
+    const asker = this.take(Number(reply.subject.slice(this.inbox.length)))
+    if (asker === undefined) return
+    const frame = frameOf(reply)
+    if (statusOf(frame).startsWith('503')) asker.reject(new NotDelivered(`nothing listens on ${asker.subject}`))
+    else asker.resolve(frame.body)
+  }
+
+  private take(request: number): Pending | undefined {
+    const asker = this.asked.get(request)
+    this.asked.delete(request)
+    this.deadlines.delete(request)
+    return asker
+  }
+}
+
+/** Throws unless a stream says that it has the message. Any subscriber to the subject could have replied. */
+export function readPubAck(body: Uint8Array): PubAck {
+  const ack = readResponse(body) as Partial<PubAck>
+  if (typeof ack.stream !== 'string' || typeof ack.seq !== 'number') throw new Error('the reply is not from a stream')
+  return ack as PubAck
+}
+
+function readResponse(body: Uint8Array): object {
+  const response = JSON.parse(textOf(body)) as { error?: ApiError }
+  if (response.error === undefined) return response
+  throw new JetStreamError(response.error.code, response.error.err_code ?? 0, response.error.description)
+}

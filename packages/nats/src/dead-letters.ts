@@ -1,0 +1,113 @@
+import type { DeadLetterQueue, Failure, Message, StoredLetter, Subscription } from '@waybill/core/transport'
+import type { StreamInfo } from 'nats'
+import type { Client } from './client.js'
+import { Code, hasCode, tolerating } from './errors.js'
+import { NO_BYTES, readHead, writeHead, type Frame } from './frame.js'
+import { deadLetterNames, type DeadLetterNames } from './names.js'
+import { sendAgain } from './sender.js'
+import { copyHeader, decode, encodeCopy, fits } from './wire.js'
+
+/** Marks a letter in two parts. The value is the sequence of its body, and its own body is its header block. */
+const BODY_AT = 'ce-waybillbodyat'
+
+/** A page is asked for all at once, and the server cuts off a client that it owes more than 64 MiB. */
+const PAGE_BYTES = 16 * 1024 * 1024
+
+/** A stream's message as the API returns it. `hdrs` and `data` are in base64. */
+interface Entry {
+  readonly subject: string
+  readonly seq: number
+  readonly time: string
+  readonly hdrs?: string
+  readonly data?: string
+}
+
+/** Reads by sequence number, with no consumer, so a scan leaves nothing on the server however it ends. */
+export class NatsDeadLetters implements DeadLetterQueue {
+  private readonly names: DeadLetterNames
+
+  constructor(
+    private readonly client: Client,
+    private readonly subscription: Subscription,
+  ) {
+    this.names = deadLetterNames(subscription)
+  }
+
+  /** Deduplicated by `ref`, so that a write which is repeated after a lost answer leaves one letter. */
+  async write(letter: Message & { readonly failure: Failure }): Promise<void> {
+    const { ref } = letter.failure
+    const whole = encodeCopy(letter, ref)
+    if (fits(whole, this.client.maxPayload)) {
+      await this.client.store(this.names.letters, whole)
+      return
+    }
+    const { seq } = await this.client.store(this.names.bodies, { head: NO_BYTES, body: letter.body })
+    const head = writeHead(copyHeader(ref), { [BODY_AT]: String(seq) })
+    const { duplicate } = await this.client.store(this.names.letters, { head, body: whole.head })
+    if (duplicate) await this.delete(seq)
+  }
+
+  requeue(message: Message): Promise<void> {
+    return sendAgain(this.client, this.subscription, message)
+  }
+
+  async *scan(): AsyncIterable<readonly StoredLetter[]> {
+    const { state } = await this.client.api<StreamInfo>(`STREAM.INFO.${this.names.stream}`)
+    const pageSize = Math.ceil(PAGE_BYTES / this.client.maxPayload)
+    let next = state.first_seq
+    while (next <= state.last_seq) {
+      // Skips any run of removed letters in one step.
+      const first = await this.get({ seq: next, next_by_subj: this.names.letters })
+      if (first === undefined || first.seq > state.last_seq) return
+      next = Math.min(first.seq + pageSize, state.last_seq + 1)
+      const rest = Array.from({ length: next - first.seq - 1 }, (_, index) => this.get({ seq: first.seq + 1 + index }))
+      const letters = await Promise.all([first, ...(await Promise.all(rest))].map((entry) => this.read(entry)))
+      yield letters.filter((letter) => letter !== undefined)
+    }
+  }
+
+  /** `undefined`: the entry is no letter, or someone has just removed it. */
+  private async read(entry: Entry | undefined): Promise<StoredLetter | undefined> {
+    if (entry?.subject !== this.names.letters) return undefined
+    let frame = frameIn(entry)
+    const bodyAt = Number(readHead(frame.head)[BODY_AT] ?? 0)
+    if (bodyAt > 0) {
+      const body = await this.get({ seq: bodyAt })
+      if (body === undefined) return undefined
+      frame = { head: frame.body, body: frameIn(body).body }
+    }
+    const message = decode(frame, this.client.maxPayload)
+    return {
+      message: { ...message, failure: message.failure ?? failureOfStray(entry) },
+      // The letter goes first, so that none is ever left without its body.
+      remove: async () => {
+        await this.delete(entry.seq)
+        if (bodyAt > 0) await this.delete(bodyAt)
+      },
+    }
+  }
+
+  private async get(request: { seq: number; next_by_subj?: string }): Promise<Entry | undefined> {
+    const response = this.client.api<{ message: Entry }>(`STREAM.MSG.GET.${this.names.stream}`, request)
+    return (await tolerating(response, Code.messageNotFound))?.message
+  }
+
+  private async delete(seq: number): Promise<void> {
+    try {
+      await this.client.api(`STREAM.MSG.DELETE.${this.names.stream}`, { seq, no_erase: true })
+    } catch (error) {
+      // Servers differ in how they say that it was gone already.
+      if (!hasCode(error, Code.sequenceNotFound) && (await this.get({ seq })) !== undefined) throw error
+    }
+  }
+}
+
+function frameIn({ hdrs = '', data = '' }: Entry): Frame {
+  return { head: Buffer.from(hdrs, 'base64'), body: Buffer.from(data, 'base64') }
+}
+
+/** For a message that something other than Waybill published to the stream. */
+function failureOfStray({ seq, time }: Entry): Failure {
+  const error = 'Another producer published this message to the dead-letter stream.'
+  return { ref: `${seq}@${time}`, reason: 'moved-by-broker', error, attempts: 0, failedAt: Date.parse(time) }
+}

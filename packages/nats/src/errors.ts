@@ -1,0 +1,75 @@
+import type { SendResult } from '@waybill/core/transport'
+
+/** The `err_code` values of JetStream's API that the adapter acts on. */
+export const Code = {
+  accountLimitReached: 10002,
+  consumerNotFound: 10014,
+  insufficientResources: 10023,
+  messageNotFound: 10037,
+  notEnabledForAccount: 10039,
+  sequenceNotFound: 10043,
+  storageExhausted: 10047,
+  streamNameInUse: 10058,
+  streamNotFound: 10059,
+  notClustered: 10074,
+  notEnabled: 10076,
+  storeFailed: 10077,
+  tooManyRequests: 10167,
+} as const
+
+/** An error that JetStream answered with. */
+export class JetStreamError extends Error {
+  override readonly name = 'JetStreamError'
+
+  constructor(
+    /** As in HTTP. */
+    readonly status: number,
+    readonly code: number,
+    description: string,
+  ) {
+    super(`${description} (JetStream error ${code})`)
+  }
+}
+
+/** The request reached no stream or consumer: it never left, or nothing listens on its subject. */
+export class NotDelivered extends Error {
+  override readonly name = 'NotDelivered'
+}
+
+/** The user's permissions do not cover the subject. */
+export class Denied extends Error {
+  override readonly name = 'Denied'
+}
+
+/** The message cannot be made to fit the server's limits. */
+export class TooLarge extends Error {
+  override readonly name = 'TooLarge'
+}
+
+export function hasCode(error: unknown, ...codes: number[]): boolean {
+  return error instanceof JetStreamError && codes.includes(error.code)
+}
+
+/** Resolves with `undefined` where JetStream answers with one of these codes. */
+export async function tolerating<T>(request: Promise<T>, ...codes: number[]): Promise<T | undefined> {
+  try {
+    return await request
+  } catch (error) {
+    if (hasCode(error, ...codes)) return undefined
+    throw error
+  }
+}
+
+/** What a failed publish means for its message. Whatever is not known to have left it unstored is `unknown`. */
+export function sendFailure(cause: unknown): SendResult {
+  if (cause instanceof NotDelivered || isFull(cause)) return { status: 'unavailable', cause }
+  const invalid = cause instanceof JetStreamError && cause.status === 400
+  return { status: invalid || cause instanceof TooLarge || cause instanceof Denied ? 'refused' : 'unknown', cause }
+}
+
+function isFull(error: unknown): boolean {
+  // One code stands both for a stream at its limit and for a write that failed half way.
+  if (hasCode(error, Code.storeFailed)) return /maximum (messages|bytes)/.test(String(error))
+  const { accountLimitReached, insufficientResources, storageExhausted, tooManyRequests } = Code
+  return hasCode(error, accountLimitReached, insufficientResources, storageExhausted, tooManyRequests)
+}

@@ -1,0 +1,125 @@
+import { Deadlines, deferred, ignore, repeat, type Deferred, type Intake, type Window } from '@waybill/core/transport'
+import { createInbox, type Msg, type Subscription } from 'nats'
+import type { Client } from './client.js'
+import { findDurable } from './durables.js'
+import { frameOf, statusOf, type Frame } from './frame.js'
+import { NANOS_PER_MS } from './limits.js'
+import type { Durable } from './names.js'
+
+/** The server answers an idle pull after this long, which serves as its heartbeat. */
+const PULL_EXPIRY_MS = 5000
+
+/** What the feeds of one consumer share. */
+export interface Demand {
+  readonly window: Window
+  /** The most that one pull asks for. */
+  readonly pull: Intake['window']
+  /** Holds each pull until it has ended, and calls it if that takes too long. */
+  readonly overdue: Deadlines<() => void>
+  /** Aborts when no more is wanted. */
+  readonly signal: AbortSignal
+}
+
+export interface FeedListener {
+  receive(frame: Frame, ackSubject: string): void
+  report(error: unknown): void
+  fail(error: Error): void
+}
+
+interface Pull {
+  readonly replySubject: string
+  readonly ended: Deferred<void>
+  readonly batch: number
+  messages: number
+  bytes: number
+}
+
+/** One timer for all the pulls of a consumer. */
+export function pullDeadlines({ context, timeoutMs }: Client): Demand['overdue'] {
+  return new Deadlines(context.clock, PULL_EXPIRY_MS + timeoutMs, (giveUp) => giveUp())
+}
+
+/** Keeps one pull at a time open on one durable, while the window has room. */
+export class Feed {
+  private readonly inbox = createInbox()
+  private readonly subscription: Subscription
+  private current: Pull | undefined
+  private pulls = 0
+  /** The next message is larger than a pull's byte limit, so the next pull takes it alone, with no limit. */
+  private oversized = false
+
+  constructor(
+    private readonly client: Client,
+    private readonly durable: Durable,
+    private readonly demand: Demand,
+    private readonly listener: FeedListener,
+  ) {
+    this.subscription = client.listen(`${this.inbox}.*`, (message) => this.receive(message))
+    void repeat(() => this.step(), {
+      clock: client.context.clock,
+      signal: demand.signal,
+      report: (error) => listener.report(error),
+    })
+  }
+
+  /**
+   * Call it once the demand's signal has aborted. A pull cannot be cancelled, but the server drops one whose reply
+   * subject has no subscriber. What it sent before then still arrives, so that it can be given back.
+   */
+  stop(): void {
+    this.current?.ended.resolve()
+    this.subscription.drain().catch(ignore)
+  }
+
+  private async step(): Promise<void> {
+    const { window, overdue, signal } = this.demand
+    if (window.room === 0) return window.waitForRoom(signal)
+    const { promise, reject } = this.pull()
+    const giveUp = (): void => reject(new Error(`a pull from ${this.durable.name} got no answer`))
+    overdue.add(giveUp)
+    try {
+      await promise
+    } catch (error) {
+      // A change of leader looks much like a deletion, and costs no lease.
+      if (await findDurable(this.client, this.durable)) throw error
+      if (!signal.aborted) this.listener.fail(new Error(`the consumer ${this.durable.name} was deleted`))
+    } finally {
+      overdue.delete(giveUp)
+    }
+  }
+
+  private pull(): Deferred<void> {
+    const { window, pull } = this.demand
+    const batch = this.oversized ? 1 : Math.min(window.room, pull.messages)
+    const bytes = batch === 1 ? undefined : pull.bytes
+    const replySubject = `${this.inbox}.${++this.pulls}`
+    this.oversized = false
+    this.current = { replySubject, ended: deferred(), batch, messages: batch, bytes: bytes ?? Infinity }
+    const request = JSON.stringify({ batch, max_bytes: bytes, expires: PULL_EXPIRY_MS * NANOS_PER_MS })
+    this.client.tell(`$JS.API.CONSUMER.MSG.NEXT.${this.durable.stream}.${this.durable.name}`, request, replySubject)
+    return this.current.ended
+  }
+
+  private receive(message: Msg): void {
+    const pull = this.current
+    const frame = frameOf(message)
+    const { reply = '' } = message
+    if (pull === undefined) return
+    if (reply === '') {
+      if (message.subject === pull.replySubject) this.conclude(pull, statusOf(frame))
+      return
+    }
+    this.listener.receive(frame, reply)
+    // The server ends a pull without a word when it has used up either limit exactly.
+    pull.bytes -= message.subject.length + reply.length + frame.head.length + frame.body.length
+    if (--pull.messages <= 0 || pull.bytes <= 0) pull.ended.resolve()
+  }
+
+  private conclude(pull: Pull, status: string): void {
+    if (status.includes('Exceeds MaxBytes')) this.oversized = pull.messages === pull.batch
+    else if (!status.startsWith('408') && !status.includes('Batch Completed')) {
+      pull.ended.reject(new Error(`a pull from ${this.durable.name} was answered with "${status}"`))
+    }
+    pull.ended.resolve()
+  }
+}

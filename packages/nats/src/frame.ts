@@ -1,0 +1,60 @@
+import type { Msg, MsgHdrs } from 'nats'
+
+// The client's header class takes quadratic time, and throws on a name that any other producer may send. So headers
+// pass through the client as bytes. This file is all that relies on its internals.
+
+/** A NATS message without its address. `head` is the header block, which is empty if there is none. */
+export interface Frame {
+  readonly head: Uint8Array
+  readonly body: Uint8Array
+}
+
+export const NO_BYTES = new Uint8Array(0)
+
+interface ClientMessage {
+  readonly _msg: { readonly hdr: number }
+  readonly _rdata: Uint8Array
+}
+
+export function frameOf(message: Msg): Frame {
+  const { _msg, _rdata } = message as unknown as ClientMessage
+  return _msg.hdr > 0 ? { head: _rdata.subarray(0, _msg.hdr), body: message.data } : { head: NO_BYTES, body: _rdata }
+}
+
+/** What the client's `publish` takes in place of its own headers. */
+export function clientHeaders({ head }: Frame): MsgHdrs | undefined {
+  return head.length === 0 ? undefined : ({ encode: () => head } as unknown as MsgHdrs)
+}
+
+export function textOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString()
+}
+
+/** The status line of a message from the server itself, such as `408 Request Timeout`. Empty if there is none. */
+export function statusOf({ head }: Frame): string {
+  return head.length === 0 ? '' : (/^NATS\/1\.0 +([^\r]*)/.exec(textOf(head))?.[1] ?? '')
+}
+
+/** Values must be percent-encoded already. */
+export function writeHead(...groups: Readonly<Record<string, string>>[]): Uint8Array {
+  let text = 'NATS/1.0\r\n'
+  for (const headers of groups) {
+    for (const name in headers) text += `${name}: ${disarm(headers[name] ?? '')}\r\n`
+  }
+  return Buffer.from(`${text}\r\n`, 'latin1')
+}
+
+/** Older servers look for their own headers anywhere in the block, and would obey one that a value only quotes. */
+function disarm(value: string): string {
+  return value.includes('Nats-') ? value.replaceAll('Nats-', 'Nats%2D') : value
+}
+
+const HEADER_LINE = /\r\n([!-9;-~]+):[ \t]*([^\r]*)/g
+
+/** Never throws. A line without a valid name is left out, and of a repeated name the last value counts. */
+export function readHead(head: Uint8Array): Record<string, string> {
+  const headers: Record<string, string> = {}
+  if (head.length === 0) return headers
+  for (const [, name = '', value = ''] of textOf(head).matchAll(HEADER_LINE)) headers[name] = value
+  return headers
+}

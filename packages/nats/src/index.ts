@@ -1,0 +1,2 @@
+export type { NatsOptions } from './options.js'
+export { nats } from './transport.js'

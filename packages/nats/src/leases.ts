@@ -1,0 +1,130 @@
+import { deferred, repeat, sleep, type Clock } from '@waybill/core/transport'
+import type { Client } from './client.js'
+import { NANOS_PER_MS } from './limits.js'
+
+const ACK = Buffer.from('+ACK')
+const NAK = Buffer.from('-NAK')
+const WORKING = Buffer.from('+WPI')
+
+/** As shares of `ack_wait`: how often leases are renewed, and how long a renewal is trusted. */
+const RENEW_AFTER = 0.2
+const TRUST_FOR = 0.9
+
+/** One delivery that the server counts as ours. */
+export interface Lease {
+  /** The name of the durable that it came from. */
+  readonly durable: string
+  /** Where its acknowledgement goes. */
+  readonly subject: string
+}
+
+export interface LeaseTerms {
+  readonly ackWaitMs: number
+  /** Aborts when the leases have ended. */
+  readonly signal: AbortSignal
+  readonly report: (error: unknown) => void
+  /** Must abort `signal`. */
+  readonly lost: (error: Error) => void
+}
+
+/**
+ * Keeps one consumer's leases alive, and settles them. The server never says that a lease ran out, and takes a late
+ * acknowledgement even when another worker has the message by then. So all leases count as lost, and nothing more is
+ * sent about them, from the moment at which one may have run out.
+ */
+export class Leases {
+  private readonly held = new Set<Lease>()
+  private readonly acknowledging = new Map<string, { readonly subjects: string[]; readonly done: Promise<void> }>()
+  private readonly clock: Clock
+  /** No lease that is held, or still on its way here, can run out before this time. */
+  private safeUntil = 0
+  private cancelAlarm: (() => void) | undefined
+
+  /** Create it before the first pull. */
+  constructor(
+    private readonly client: Client,
+    private readonly terms: LeaseTerms,
+  ) {
+    const { signal, report } = terms
+    this.clock = client.context.clock
+    this.extendFrom(this.clock.monotonic())
+    signal.addEventListener('abort', () => this.cancelAlarm?.())
+    void repeat(() => this.renew(), { clock: this.clock, signal, report })
+  }
+
+  /** False if the message took so long to get here that it may be someone else's by now. */
+  take(lease: Lease): boolean {
+    this.held.add(lease)
+    return this.intact()
+  }
+
+  /** A durable works through its acknowledgements in order, so of those in one tick only the last needs an answer. */
+  acknowledge(lease: Lease): Promise<void> {
+    if (!this.end(lease)) return Promise.reject(new Error('the lease was lost'))
+    const batch = this.acknowledging.get(lease.durable)
+    if (batch !== undefined) {
+      batch.subjects.push(lease.subject)
+      return batch.done
+    }
+    const { promise, resolve, reject } = deferred()
+    const subjects = [lease.subject]
+    this.acknowledging.set(lease.durable, { subjects, done: promise })
+    process.nextTick(() => {
+      this.acknowledging.delete(lease.durable)
+      const last = subjects.pop() ?? lease.subject
+      for (const subject of subjects) this.client.tell(subject, ACK)
+      this.client.request(last, ACK).then(() => resolve(), reject)
+    })
+    return promise
+  }
+
+  /** The server delivers the message again, to any worker, after `delayMs`. */
+  release(lease: Lease, delayMs = 0): void {
+    if (!this.end(lease)) return
+    this.client.tell(lease.subject, delayMs > 0 ? `-NAK {"delay":${Math.ceil(delayMs) * NANOS_PER_MS}}` : NAK)
+  }
+
+  /** Resolves when the server has all that was held back. */
+  async releaseAll(): Promise<void> {
+    const leases = this.intact() ? [...this.held] : []
+    this.held.clear()
+    await Promise.allSettled(leases.map(({ subject }) => this.client.request(subject, NAK)))
+  }
+
+  private end(lease: Lease): boolean {
+    return this.intact() && this.held.delete(lease)
+  }
+
+  /** Looks at the clock, because after a stall of the process other code runs before the alarm does. */
+  private intact(): boolean {
+    if (this.terms.signal.aborted) return false
+    if (this.held.size === 0 || this.clock.monotonic() < this.safeUntil) return true
+    this.terms.lost(new Error(`NATS confirmed no renewal of the leases within ${this.terms.ackWaitMs} ms`))
+    return false
+  }
+
+  private async renew(): Promise<void> {
+    const startedAt = this.clock.monotonic()
+    // Afterwards each message that was delivered before `startedAt` is here, and so is renewed with the rest.
+    await this.client.roundTrip()
+    if (!this.intact()) return
+    await Promise.all(Array.from(this.held, ({ subject }) => this.client.request(subject, WORKING)))
+    if (!this.intact()) return
+    this.extendFrom(startedAt)
+    await sleep(this.clock, startedAt + this.terms.ackWaitMs * RENEW_AFTER - this.clock.monotonic(), this.terms.signal)
+  }
+
+  private extendFrom(time: number): void {
+    this.safeUntil = time + this.terms.ackWaitMs * TRUST_FOR
+    this.cancelAlarm?.()
+    this.setAlarm()
+  }
+
+  private setAlarm(): void {
+    this.cancelAlarm = this.clock.after(this.safeUntil - this.clock.monotonic(), () => {
+      // Node's timers can fire a little early.
+      if (this.clock.monotonic() < this.safeUntil) this.setAlarm()
+      else this.intact()
+    })
+  }
+}

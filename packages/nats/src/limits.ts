@@ -1,0 +1,11 @@
+/** JetStream's API counts time in nanoseconds. */
+export const NANOS_PER_MS = 1_000_000
+
+/** Those nanoseconds are a signed 64-bit number, which ends at 292 years. */
+export const LONGEST_DURATION_MS = 290 * 365 * 86_400_000
+
+/** For how long a stream drops a repeated `Nats-Msg-Id`. */
+export const DEDUP_WINDOW_MS = 120_000
+
+/** A stream refuses a message whose headers take more. */
+export const MAX_HEADER_BYTES = 65_535

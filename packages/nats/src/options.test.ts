@@ -1,0 +1,34 @@
+import { parseBrokerUrl } from '@waybill/core/transport'
+import { expect, it } from 'vitest'
+import { settingsFromUrl } from './options.js'
+import { nats } from './transport.js'
+
+const read = (url: string) => settingsFromUrl(parseBrokerUrl(url))
+
+it('reads servers, TLS, credentials and options from a URL', () => {
+  expect(read('natss://ann:p%40ss@a:4222,b?replicas=5&leaseMs=2000')).toMatchObject({
+    servers: ['a:4222', 'b'],
+    tls: true,
+    username: 'ann',
+    password: 'p@ss',
+    replicas: 5,
+    leaseMs: 2000,
+  })
+  expect(read('nats://12345@a')).toMatchObject({ token: '12345', tls: false })
+})
+
+it.each(['nats://', 'nats://a/stream', 'nats://a?replica=3', 'nats://a?replicas=7', 'natss://a?tls=0', 'nats://:x@a'])(
+  'refuses %s',
+  (url) => {
+    expect(() => read(url)).toThrow(expect.objectContaining({ code: 'INVALID_URL' }))
+  },
+)
+
+it('refuses credentials that do not go together', () => {
+  expect(() => nats({ servers: ['a'], username: 'ann' })).toThrow('go together')
+  expect(() => nats({ servers: ['a'], username: 'ann', password: 'x', token: 'y' })).toThrow('not both')
+})
+
+it('shows no password', () => {
+  expect(JSON.stringify(nats({ servers: ['a'], username: 'ann', password: 'hunter2' }))).not.toContain('hunter2')
+})
