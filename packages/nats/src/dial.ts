@@ -26,7 +26,7 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
     } catch (error) {
       attempt.abort()
       signal.throwIfAborted()
-      failure = explain(error)
+      failure = explain(error, settings)
       if (failure instanceof WaybillError) break
     }
   }
@@ -40,7 +40,8 @@ function clientOptions(settings: Settings, server: string, service: string): Con
     user: settings.username,
     pass: settings.password,
     token: settings.token,
-    tls: settings.tls ? verifiedAs(server) : undefined,
+    // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
+    tls: settings.tls ? verifiedAs(server) : null,
     timeout: Math.ceil(settings.connectTimeoutMs / settings.servers.length),
     reconnect: false,
     ignoreClusterUpdates: true,
@@ -76,13 +77,14 @@ async function connectUntil(signal: AbortSignal, options: ConnectionOptions): Pr
   return client
 }
 
-function explain(error: unknown): unknown {
+function explain(error: unknown, { tls }: Settings): unknown {
   if (!(error instanceof NatsError)) return error
   if (DENIED.includes(error.code)) {
     const message = `NATS refused the credentials: ${error.message}. Check the user name and password, or the token.`
     return new WaybillError('AUTHENTICATION_FAILED', message, { cause: error })
   }
-  const reasons: Record<string, string> = {
+  const reasons: Record<string, string | undefined> = {
+    [ErrorCode.Tls]: tls ? undefined : 'the server requires TLS, so use natss:// or the option tls',
     [ErrorCode.ServerOptionNotAvailable]: 'the server offers no TLS',
     [ErrorCode.Timeout]: 'the server did not complete the handshake in time',
   }

@@ -13,7 +13,7 @@ import { z } from 'zod'
 export interface NatsOptions extends TimingOptions {
   /** Servers of one cluster, each as `host` or `host:port`. The default port is 4222. */
   servers: readonly string[]
-  /** Insist on TLS. The certificate is always verified. Default: false, which uses TLS if the server offers it. */
+  /** Connect with TLS, and verify the server's certificate. Default: false. */
   tls?: boolean
   /** Needs `password`. Default: none. */
   username?: string
