@@ -18,6 +18,9 @@ const [host, port, data] = process.argv.slice(1)
 const [sqsStore, snsStore, persistence] = [new SqsStore(), new SnsStore(), new PersistenceManager(data)]
 // In WAL mode this still survives SIGKILL, and spares a disk flush per message.
 persistence.db.exec('PRAGMA synchronous = NORMAL')
+// Its own version writes NULL to a NOT NULL column, which drops a message whose visibility is set to 0.
+const ready = persistence.db.prepare('UPDATE sqs_messages SET receipt_handle = NULL, visibility_deadline = NULL WHERE message_id = ?')
+persistence.updateMessageReady = (id) => ready.run(id)
 persistence.loadSqsAndSns(sqsStore, snsStore)
 for (const holder of [sqsStore, snsStore, ...sqsStore.allQueues()]) holder.persistence = persistence
 await buildApp({ logger: false, stores: { sqsStore, snsStore } }).listen({ host, port: Number(port) })
