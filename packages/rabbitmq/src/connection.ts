@@ -1,0 +1,39 @@
+import { ignore, type Connection, type ConnectionContext } from '@waybill/core/transport'
+import { Client } from './client.js'
+import { consume } from './consumer.js'
+import { rabbitmqDeadLetters } from './dead-letters.js'
+import { waitTierFor } from './limits.js'
+import { sourceQueueFor, waitQueue } from './names.js'
+import type { Settings } from './options.js'
+import type { ScanScope } from './scan.js'
+import { Sender } from './sender.js'
+import { rabbitmqTopology } from './topology.js'
+
+export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
+  const { service, clock, signal } = context
+  const dial = (purpose: string, lost = context.lost): Promise<Client> =>
+    Client.dial(settings, { name: `${service} (waybill, ${purpose})`, clock, signal, lost })
+
+  // In a resource alarm the broker stops reading a connection that publishes. Acknowledgements must still get through.
+  const [publishing, consuming] = await Promise.all([dial('publishing'), dial('consuming')])
+  const sender = new Sender(publishing)
+  const scans: ScanScope = { dial: () => dial('dead letters', ignore), clock, patienceMs: settings.requestTimeoutMs }
+
+  return {
+    topology: rabbitmqTopology(consuming, settings.replicas),
+    send: (channel, batch) => sender.send(channel, batch),
+    consume: (subscription, intake) => consume(consuming, subscription, intake),
+    defer(subscription, message, delayMs) {
+      const tierMs = waitTierFor(delayMs)
+      const queue = tierMs === undefined ? sourceQueueFor(subscription, undefined) : waitQueue(subscription, tierMs)
+      return sender.store(subscription, queue, message)
+    },
+    deadLetters: (subscription) => rabbitmqDeadLetters(subscription, sender, scans),
+    async ping() {
+      await Promise.all([publishing.ping(), consuming.ping()])
+    },
+    async close() {
+      await Promise.all([publishing.close(), consuming.close()])
+    },
+  }
+}

@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto'
+import type { DeadLetterQueue, Failure, StoredLetter, Subscription } from '@waybill/core/transport'
+import type { Message as AmqpMessage } from 'amqplib'
+import { deadLetterQueue, sourceQueueFor } from './names.js'
+import { scanPages, type ScanScope } from './scan.js'
+import type { Sender } from './sender.js'
+import { fromAmqp } from './wire.js'
+
+export function rabbitmqDeadLetters(subscription: Subscription, sender: Sender, scope: ScanScope): DeadLetterQueue {
+  return {
+    write: (letter) => sender.store(subscription, deadLetterQueue(subscription), letter),
+    requeue: (message) => sender.store(subscription, sourceQueueFor(subscription, message.key), message),
+    async *scan() {
+      const twins = new Map<string, number>()
+      for await (const page of scanPages(subscription, scope)) {
+        yield page.map(({ raw, remove }): StoredLetter => {
+          const message = fromAmqp(raw)
+          return { message: { ...message, failure: message.failure ?? movedByBroker(raw, twins) }, remove }
+        })
+      }
+    },
+  }
+}
+
+/** An entry of the header `x-death`, which anyone could have written. */
+interface Death {
+  readonly reason?: unknown
+  readonly time?: { readonly value?: unknown } | null
+}
+
+/** The broker gives a message no name, so the `ref` comes from its content. `twins` tells equal ones apart. */
+function movedByBroker({ properties, content }: AmqpMessage, twins: Map<string, number>): Failure {
+  const { reason, time } = (properties.headers?.['x-death']?.[0] as Death | null | undefined) ?? {}
+  const failedAt = typeof time?.value === 'number' ? time.value * 1000 : 0
+  const identity = JSON.stringify([properties.messageId, failedAt])
+  const hash = createHash('sha256').update(identity).update(content).digest('hex').slice(0, 32)
+  const twin = (twins.get(hash) ?? 0) + 1
+  twins.set(hash, twin)
+  const error = `RabbitMQ moved the message here${typeof reason === 'string' ? `: ${reason}` : ''}`
+  return { ref: `${hash}-${twin}`, reason: 'moved-by-broker', error, attempts: 0, failedAt }
+}

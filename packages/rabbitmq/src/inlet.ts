@@ -1,0 +1,136 @@
+import { deferred, ignore, lifetime, type Deferred } from '@waybill/core/transport'
+import type { Channel, ConsumeMessage, Message as AmqpMessage } from 'amqplib'
+import type { Client } from './client.js'
+import { Unsettled } from './unsettled.js'
+
+/** Below that of any real consumer. */
+const LOWEST_PRIORITY = -1
+
+/** An AMQP channel on which messages are consumed and settled. What it has not settled goes back when it closes. */
+export class Inlet {
+  private readonly unsettled = new Unsettled()
+  private readonly queues = new Set<string>()
+  private readonly life: AbortController
+  private prefetch = 0
+  /** Shared by the acknowledgements that wait for the next round. */
+  private round: Deferred<void> | undefined
+  private flushing: Promise<void> | undefined
+  private acknowledged = false
+  private broken = false
+  private closed = false
+
+  static async open(client: Client, failed: (error: unknown) => void): Promise<Inlet> {
+    return new Inlet(client, await client.channel(), failed)
+  }
+
+  private constructor(
+    private readonly client: Client,
+    private readonly channel: Channel,
+    private readonly failed: (error: unknown) => void,
+  ) {
+    this.life = lifetime(client.signal)
+    channel.on('error', (error) => this.fail(error))
+    channel.on('close', () => {
+      this.closed = true
+      this.fail(new Error('the connection closed'))
+    })
+  }
+
+  /** Aborts when the broker may give the unsettled messages to someone else. */
+  get lease(): AbortSignal {
+    return this.life.signal
+  }
+
+  /** Resolves to the consumer's tag. */
+  async consume(
+    queue: string,
+    { prefetch, priority }: { prefetch: number; priority?: number },
+    receive: (message: ConsumeMessage) => void,
+  ): Promise<string> {
+    if (prefetch !== this.prefetch) await this.client.request(this.channel.prefetch((this.prefetch = prefetch)))
+    const onMessage = (message: ConsumeMessage | null): void => {
+      if (message === null) {
+        this.fail(new Error(`the broker cancelled the consumer: "${queue}" was deleted, or a lease ran out`))
+        return
+      }
+      this.unsettled.add(message.fields.deliveryTag)
+      if (!this.lease.aborted) receive(message)
+    }
+    const { consumerTag } = await this.client.request(this.channel.consume(queue, onMessage, { priority }))
+    this.queues.add(queue)
+    return consumerTag
+  }
+
+  /** Stops a consumer's deliveries. Those that are unsettled stay so. */
+  async cancel(consumerTag: string): Promise<void> {
+    await this.client.request(this.channel.cancel(consumerTag))
+  }
+
+  /** Resolves when the broker has read the acknowledgement. */
+  ack(tag: number): Promise<void> {
+    this.unsettled.finish(tag)
+    this.round ??= deferred()
+    this.flushing ??= this.flush()
+    return this.round.promise
+  }
+
+  /** Returns a message to its queue. */
+  giveBack(tag: number): void {
+    if (this.lease.aborted) return
+    this.channel.nack(tagged(tag), false, true)
+    this.unsettled.remove(tag)
+  }
+
+  /** Ends the leases, and tells the owner once. */
+  fail(error: unknown): void {
+    this.broken = true
+    if (this.lease.aborted) return
+    this.life.abort(error)
+    this.failed(error)
+  }
+
+  /** Never rejects. */
+  async close(): Promise<void> {
+    this.life.abort()
+    await this.flushing
+    if (this.acknowledged && !this.broken) await this.client.request(this.outwaitQueues()).catch(ignore)
+    if (this.closed) return
+    // Only the end of the connection would free the messages of a channel that does not close.
+    await this.client.request(this.channel.close()).catch((error: unknown) => this.client.abandon(error))
+  }
+
+  /**
+   * `basic.ack` has no reply, but a channel works in order, so the reply to a request behind it stands in for one.
+   * What finishes during one such round trip leaves together in the next.
+   */
+  private async flush(): Promise<void> {
+    await new Promise(setImmediate)
+    for (let round = this.round; round !== undefined; round = this.round) {
+      this.round = undefined
+      try {
+        for (const { tag, multiple } of this.unsettled.takeFrames()) this.channel.ack(tagged(tag), multiple)
+        this.acknowledged = true
+        await this.client.request(this.channel.prefetch(this.prefetch))
+        round.resolve()
+      } catch (error) {
+        this.fail(error)
+        round.reject(error)
+      }
+    }
+    this.flushing = undefined
+  }
+
+  /**
+   * The broker's channel holds acknowledgements back while a quorum queue is behind, and drops them if it closes first.
+   * `basic.consume` passes through the queue's log, so by its reply the queue has caught up.
+   */
+  private async outwaitQueues(): Promise<void> {
+    await this.channel.prefetch(1)
+    for (const queue of this.queues) await this.channel.consume(queue, ignore, { priority: LOWEST_PRIORITY })
+  }
+}
+
+/** amqplib reads only the tag, so no message has to stay in memory for its sake. */
+function tagged(deliveryTag: number): AmqpMessage {
+  return { fields: { deliveryTag } } as AmqpMessage
+}

@@ -1,0 +1,101 @@
+import { deferred, type Message, type SendResult } from '@waybill/core/transport'
+import type { ConfirmChannel, Message as AmqpMessage } from 'amqplib'
+import { discard, type Client } from './client.js'
+import { resultOfClose } from './errors.js'
+import { toBuffer, toProperties } from './wire.js'
+
+export interface Route {
+  readonly exchange: string
+  readonly routingKeyOf: (message: Message) => string
+  /** Whether a message that reaches no queue has failed. */
+  readonly mandatory: boolean
+}
+
+const STORED: SendResult = { status: 'stored' }
+
+/** A channel in confirm mode, until its first failure. */
+export class Outlet {
+  /** For each batch under way, the messages that came back meanwhile. */
+  private readonly returns = new Set<Set<string>>()
+  private failure: unknown
+  private open = true
+  private proven = false
+
+  constructor(
+    private readonly client: Client,
+    private readonly channel: ConfirmChannel,
+    private readonly ended: () => void,
+  ) {
+    channel.on('error', (error) => (this.failure ??= error))
+    // Ahead of amqplib's own listener, which fails the unconfirmed messages.
+    channel.prependListener('close', () => this.end(new Error('the connection closed')))
+    // The broker confirms a message that it cannot route, but returns it first. A return carries no sequence number.
+    channel.on('return', ({ fields, properties }: AmqpMessage) => {
+      for (const returned of this.returns) returned.add(markOf(fields.routingKey, properties.messageId as string))
+    })
+  }
+
+  /** Never rejects. */
+  async publish(route: Route, batch: readonly Message[]): Promise<SendResult[]> {
+    const results = new Array<SendResult | undefined>(batch.length).fill(undefined)
+    const returned = new Set<string>()
+    const all = deferred()
+    let unsettled = batch.length
+    const settle = (index: number, result: SendResult): void => {
+      results[index] = result
+      if (--unsettled === 0) all.resolve()
+    }
+
+    this.returns.add(returned)
+    batch.forEach((message, index) => {
+      const routingKey = route.routingKeyOf(message)
+      try {
+        const properties = toProperties(message, route.mandatory)
+        this.channel.publish(route.exchange, routingKey, toBuffer(message.body), properties, (error: unknown) => {
+          const cameBack = returned.size > 0 && returned.has(markOf(routingKey, properties.messageId))
+          settle(index, cameBack ? unroutable(route, routingKey) : this.resultOf(error, message))
+        })
+      } catch (cause) {
+        // Nothing was written: either the channel is closed, or amqplib cannot encode the message.
+        settle(index, { status: this.open && !this.client.signal.aborted ? 'refused' : 'unavailable', cause })
+      }
+    })
+
+    let cause: unknown
+    try {
+      await this.client.request(all.promise)
+    } catch (error) {
+      cause = this.client.blockedBy === undefined ? error : this.client.blockage()
+      // Confirms that never come must not pile up on this channel.
+      this.end(cause)
+      discard(this.channel)
+    }
+    this.returns.delete(returned)
+    return results.map((result) => result ?? { status: 'unknown', cause })
+  }
+
+  private resultOf(error: unknown, { body }: Message): SendResult {
+    if (error === null) {
+      this.proven = true
+      return STORED
+    }
+    if (!this.open) return resultOfClose(this.failure, body.length, this.proven)
+    // One queue's refusal is enough for a nack, so another group's queue may have the message.
+    return { status: 'unknown', cause: new Error('a queue refused the message: it is full or unavailable') }
+  }
+
+  private end(cause: unknown): void {
+    this.failure ??= cause
+    if (this.open) this.ended()
+    this.open = false
+  }
+}
+
+function markOf(routingKey: string, id: string | undefined): string {
+  return `${routingKey} ${id ?? ''}`
+}
+
+function unroutable({ exchange }: Route, routingKey: string): SendResult {
+  const text = exchange === '' ? `the queue "${routingKey}" does not exist` : `no queue is bound to "${exchange}"`
+  return { status: 'unavailable', cause: new Error(text) }
+}

@@ -1,0 +1,53 @@
+import type { Message } from '@waybill/core/transport'
+import type { MessageProperties, Options } from 'amqplib'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { fromAmqp, toProperties } from './wire.js'
+
+const body = Buffer.from('{}')
+const plain: Message = { id: 'i', type: 't', source: 's', sentAt: 1_700_000_000_123, headers: {}, body }
+const failure = { ref: 'r', reason: 'permanent-error', error: 'no', attempts: 1, failedAt: 5 } as const
+const read = (properties: Options.Publish) => fromAmqp({ properties: properties as MessageProperties, content: body })
+
+test('a plain message takes one table header', () => {
+  const properties = toProperties(plain, true)
+  expect(properties).toMatchObject({ messageId: 'i', type: 't', appId: 's', timestamp: 1_700_000_000 })
+  expect(properties.headers).toEqual({ 'ce-time': '2023-11-14T22:13:20.123Z' })
+})
+
+test('metadata round-trip, also those too long for a basic property', () => {
+  const text = fc.string({ unit: 'grapheme', minLength: 1, maxLength: 200, size: 'max' })
+  const optional = <T>(values: fc.Arbitrary<T>) => fc.option(values, { nil: undefined })
+  const metadata = fc.record({
+    id: text,
+    type: text,
+    source: text,
+    key: optional(text),
+    correlationId: optional(text),
+    failedRuns: optional(fc.nat(1000)),
+    failure: optional(fc.constant(failure)),
+    headers: fc.dictionary(fc.stringMatching(/^h\w{0,9}$/), fc.string({ unit: 'grapheme' })),
+  })
+  const property = fc.property(metadata, (fields) => {
+    const message = { ...plain, ...fields }
+    const properties = toProperties(message, false)
+    const { messageId, type, appId, correlationId } = properties
+    for (const value of [messageId, type, appId, correlationId]) {
+      expect(Buffer.byteLength(value ?? '')).toBeLessThan(256)
+    }
+    expect(read(properties)).toEqual(message)
+  })
+  fc.assert(property, { seed: 1 })
+})
+
+test("a foreign message keeps the headers that have a text, and none of the broker's", () => {
+  const headers = { n: 1, yes: true, raw: Buffer.from('é'), table: {}, none: null, 'x-delivery-count': 3, CC: 'q' }
+  expect(read({ headers, timestamp: 7 })).toEqual({ sentAt: 7000, headers: { n: '1', yes: 'true', raw: 'é' }, body })
+  expect(read({ timestamp: 2 ** 60 })).toEqual({ headers: {}, body })
+})
+
+test('a foreign message full of headers leaves room for the reason of its dead letter', () => {
+  const headers = Object.fromEntries(Array.from({ length: 9000 }, (_, n) => [`h${n}`, 'x']))
+  const kept = read({ headers }).headers
+  expect(read(toProperties({ ...plain, headers: kept, failure }, true))).toMatchObject({ headers: kept, failure })
+})

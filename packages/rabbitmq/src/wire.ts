@@ -1,0 +1,85 @@
+import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
+import type { Message as AmqpMessage, Options } from 'amqplib'
+
+const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: false }
+
+/** The limit of a basic property and of a header's name. */
+const SHORT_STRING_BYTES = 255
+
+/** amqplib cannot encode more than 64 KiB of headers, and a foreign message's must fit in its dead letter. */
+const KEPT_HEADER_BYTES = 24 * 1024
+const ENTRY_OVERHEAD_BYTES = 6
+
+/** Table headers are slow, so these attributes travel as basic properties unless they are too long for one. */
+const PROPERTIES = [
+  ['messageId', 'ce-id'],
+  ['type', 'ce-type'],
+  ['appId', 'ce-source'],
+  ['correlationId', 'ce-correlationid'],
+] as const
+
+export function toProperties(message: Message, mandatory: boolean): Options.Publish {
+  // amqplib leaves out a header whose value is undefined.
+  const headers: Record<string, string | undefined> = toHeaders(message, DIALECT)
+  headers['ce-specversion'] = undefined
+  const properties: Options.Publish = {
+    mandatory,
+    persistent: true,
+    contentType: 'application/json',
+    // Whole seconds, for other tools. `ce-time` has the milliseconds.
+    timestamp: Math.max(0, Math.floor(message.sentAt / 1000)),
+    headers,
+  }
+  for (const [property, header] of PROPERTIES) {
+    const value = headers[header]
+    if (value === undefined || !isShort(value)) continue
+    properties[property] = value
+    headers[header] = undefined
+  }
+  return properties
+}
+
+/** Reads any producer's message, and never throws. */
+export function fromAmqp({ properties, content }: Pick<AmqpMessage, 'properties' | 'content'>): ReceivedMessage {
+  const headers = textHeaders(properties.headers)
+  for (const [property, header] of PROPERTIES) {
+    const value: unknown = properties[property]
+    if (typeof value === 'string') headers[header] ??= value
+  }
+  const message = fromHeaders(headers, content, DIALECT)
+  if (message.sentAt !== undefined) return message
+  const sentAt = Number(properties.timestamp) * 1000
+  return Number.isNaN(new Date(sentAt).getTime()) ? message : { ...message, sentAt }
+}
+
+/** The same bytes, not a copy. */
+export function toBuffer(body: Uint8Array): Buffer {
+  return Buffer.isBuffer(body) ? body : Buffer.from(body.buffer, body.byteOffset, body.byteLength)
+}
+
+/** Attributes have room of their own, so that the headers which a dead letter kept never crowd out its reason. */
+function textHeaders(table: Readonly<Record<string, unknown>> = {}): Record<string, string> {
+  const headers: Record<string, string> = {}
+  const room = { attributes: KEPT_HEADER_BYTES, others: KEPT_HEADER_BYTES }
+  for (const name in table) {
+    const value = textOf(table[name])
+    if (value === undefined || !isShort(name)) continue
+    const share = name.startsWith(DIALECT.prefix) ? 'attributes' : 'others'
+    const bytes = Buffer.byteLength(name) + Buffer.byteLength(value) + ENTRY_OVERHEAD_BYTES
+    if (bytes > room[share]) continue
+    room[share] -= bytes
+    headers[name] = value
+  }
+  return headers
+}
+
+/** Tables and arrays, such as the broker's `x-death`, have no text. */
+function textOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value
+  if (typeof value === 'number' || typeof value === 'boolean' || Buffer.isBuffer(value)) return value.toString()
+  return undefined
+}
+
+function isShort(text: string): boolean {
+  return 3 * text.length <= SHORT_STRING_BYTES || Buffer.byteLength(text) <= SHORT_STRING_BYTES
+}
