@@ -1,0 +1,84 @@
+import kafkajs from 'kafkajs'
+import { z } from 'zod'
+
+/** Partition numbers by topic. */
+export type Partitions = Readonly<Partial<Record<string, readonly number[]>>>
+
+/** What a member says when it joins. */
+export interface Claim {
+  /** The topics that it reads, each with its number of partitions. */
+  readonly topics: Readonly<Record<string, number>>
+  /** The partitions that it has not let go of. */
+  readonly owned: Partitions
+}
+
+/** What a member is told. It must let go of whatever else it owns, and then join again. */
+export interface Grant {
+  readonly partitions: Partitions
+  /** Whether some partition waits for its owner to let go, so that another rebalance will follow. */
+  readonly unsettled: boolean
+}
+
+/** Members of one group must agree on this. A change in the rules needs a new name. */
+export const PROTOCOL = 'waybill-cooperative-1'
+
+interface Seat {
+  readonly id: string
+  readonly claim: Claim
+  readonly partitions: Record<string, number[]>
+}
+
+/**
+ * Spreads each topic evenly over its readers and moves as little as it can. No member gets a partition that another
+ * still owns, so members can keep working through a rebalance.
+ */
+export function assign(claims: ReadonlyMap<string, Claim>): Map<string, Grant> {
+  const members = [...claims]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([id, claim]): Seat => ({ id, claim, partitions: {} }))
+  let unsettled = false
+  for (const topic of new Set(members.flatMap(({ claim }) => Object.keys(claim.topics)))) {
+    const readers = members
+      .filter(({ claim }) => topic in claim.topics)
+      .map((member) => ({ member, owned: member.claim.owned[topic] ?? [] }))
+      .sort((a, b) => b.owned.length - a.owned.length)
+    const count = Math.max(...readers.map(({ member }) => member.claim.topics[topic] ?? 0))
+    const taken = new Set(members.flatMap(({ claim }) => claim.owned[topic] ?? []))
+    const free = Array.from({ length: count }, (_, partition) => partition).filter((partition) => !taken.has(partition))
+    for (const [rank, { member, owned }] of readers.entries()) {
+      const quota = Math.floor(count / readers.length) + (rank < count % readers.length ? 1 : 0)
+      const kept = owned.slice(0, quota)
+      member.partitions[topic] = [...kept, ...free.splice(0, quota - kept.length)]
+      unsettled ||= kept.length < owned.length
+    }
+  }
+  return new Map(members.map(({ id, partitions }) => [id, { partitions, unsettled }]))
+}
+
+// The standard envelopes let the broker see which offsets are in use, and its tools show who reads what.
+const { MemberMetadata, MemberAssignment } = kafkajs.AssignerProtocol
+
+const claimSchema = z.object({ topics: z.record(z.string(), z.int()), owned: z.record(z.string(), z.array(z.int())) })
+const grantSchema = z.object({ unsettled: z.boolean() })
+
+export function encodeClaim(claim: Claim): Buffer {
+  return MemberMetadata.encode({ version: 0, topics: Object.keys(claim.topics), userData: toJson(claim) })
+}
+
+export function decodeClaim(bytes: Buffer): Claim {
+  return claimSchema.parse(JSON.parse(String(MemberMetadata.decode(bytes)?.userData)))
+}
+
+export function encodeGrant({ partitions, unsettled }: Grant): Buffer {
+  const assignment = partitions as Record<string, number[]>
+  return MemberAssignment.encode({ version: 0, assignment, userData: toJson({ unsettled }) })
+}
+
+export function decodeGrant(bytes: Buffer): Grant {
+  const decoded = MemberAssignment.decode(bytes)
+  return { partitions: decoded?.assignment ?? {}, ...grantSchema.parse(JSON.parse(String(decoded?.userData))) }
+}
+
+function toJson(value: object): Buffer {
+  return Buffer.from(JSON.stringify(value))
+}

@@ -1,0 +1,36 @@
+import type { Connection, ConnectionContext } from '@waybill/core/transport'
+import { Cluster } from './cluster.js'
+import { KafkaConsumer } from './consumer.js'
+import { kafkaDeadLetters } from './dead-letters.js'
+import { waitTopicOf } from './names.js'
+import type { Settings } from './options.js'
+import { Sender } from './sender.js'
+import { tierFor } from './tiers.js'
+import { kafkaTopology } from './topology.js'
+import { toRecord } from './wire.js'
+
+/** A cluster is many sockets that come and go, so this never reports the connection as lost. Each line redials. */
+export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
+  const cluster = new Cluster(settings, context)
+  // Any name will do. Unlike the handshake, this request fails on a listener that wants credentials and got none.
+  await cluster.metadata('waybill')
+  const sender = new Sender(cluster)
+  const strays = new Map<string, string>()
+  return {
+    topology: kafkaTopology(cluster),
+    send: (channel, batch) => sender.send(channel, batch),
+    async consume(subscription, intake) {
+      const consumer = new KafkaConsumer(cluster, strays, subscription, intake)
+      await consumer.start()
+      return consumer
+    },
+    defer: (subscription, message, delayMs) =>
+      sender.store(waitTopicOf(subscription), tierFor(delayMs), toRecord(message, undefined)),
+    deadLetters: (subscription) => kafkaDeadLetters(cluster, sender, subscription),
+    async ping() {
+      await cluster.askAny((broker) => broker.apiVersions())
+    },
+    // Kafka's protocol has no goodbye.
+    close: () => Promise.resolve(),
+  }
+}

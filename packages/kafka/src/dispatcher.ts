@@ -1,0 +1,108 @@
+import { ignore, Window, type Clock, type Intake } from '@waybill/core/transport'
+import type { Partition, Taken } from './partition.js'
+
+export interface DispatcherOwner {
+  readonly lease: AbortSignal
+  /** Resolves when the broker has all that is finished now. */
+  commit(): Promise<void>
+  /** Some partition may have room for another fetch. */
+  drained(): void
+  fail(error: unknown): void
+}
+
+/** Hands fetched records to the core, from each partition in turn, as far as its window allows. */
+export class Dispatcher {
+  private readonly window: Window
+  private partitions: readonly Partition[] = []
+  private turn = 0
+  private scheduled = false
+  private alarm = { at: Infinity, cancel: ignore }
+
+  constructor(
+    private readonly intake: Intake,
+    private readonly clock: Clock,
+    private readonly owner: DispatcherOwner,
+  ) {
+    this.window = new Window(intake.window)
+  }
+
+  /** Sets the partitions to deliver from. With none it holds no timer. */
+  serve(partitions: readonly Partition[]): void {
+    this.partitions = partitions
+    this.setAlarm(Infinity)
+    this.wake()
+  }
+
+  /** Waits for the event loop's next turn, so that a backlog of quick handlers cannot starve the heartbeats. */
+  wake(): void {
+    if (this.scheduled || this.partitions.length === 0) return
+    this.scheduled = true
+    setImmediate(() => {
+      this.scheduled = false
+      try {
+        this.dispatch()
+      } catch (error) {
+        this.owner.fail(error)
+      }
+    })
+  }
+
+  private dispatch(): void {
+    const now = this.clock.monotonic()
+    let budget = this.window.room
+    let drained = false
+    for (let idle = 0; idle < this.partitions.length && budget > 0 && this.window.room > 0;) {
+      this.turn = (this.turn + 1) % this.partitions.length
+      const partition = this.partitions[this.turn] as Partition
+      const buffered = partition.bufferedBytes
+      const taken = partition.take(this.window.room, now)
+      drained ||= partition.bufferedBytes < buffered
+      idle = taken === undefined ? idle + 1 : 0
+      if (taken === undefined) continue
+      budget--
+      this.deliver(partition, taken)
+    }
+    if (drained) this.owner.drained()
+    if (this.partitions.some(({ ledger }) => ledger.changed)) void this.owner.commit()
+    // With a full window, the next record to settle wakes us.
+    const wakeAt = this.partitions.reduce((earliest, { wakeAt }) => Math.min(earliest, wakeAt), Infinity)
+    this.setAlarm(this.window.room > 0 ? wakeAt : Infinity)
+  }
+
+  private deliver(partition: Partition, taken: Taken): void {
+    const { message, offset } = taken
+    this.window.enter(message.body.length)
+    this.intake.deliver({
+      message,
+      brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}`,
+      lease: this.owner.lease,
+      ack: () => {
+        this.settle(partition, taken, true)
+        return this.owner.commit()
+      },
+      // The offset stays unfinished, so it is read again after the handover, here or elsewhere.
+      release: () => this.settle(partition, taken, false),
+    })
+  }
+
+  private settle(partition: Partition, taken: Taken, finished: boolean): void {
+    const { fetchFrom } = partition
+    partition.settle(taken, finished)
+    if (partition.fetchFrom !== fetchFrom) this.owner.drained()
+    this.window.leave(taken.message.body.length)
+    this.wake()
+  }
+
+  private setAlarm(at: number): void {
+    if (at === this.alarm.at) return
+    this.alarm.cancel()
+    const ring = (): void => {
+      this.alarm = { at: Infinity, cancel: ignore }
+      this.wake()
+    }
+    this.alarm = {
+      at,
+      cancel: at === Infinity ? ignore : this.clock.after(Math.ceil(at - this.clock.monotonic()), ring),
+    }
+  }
+}

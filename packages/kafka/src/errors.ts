@@ -1,0 +1,128 @@
+import { WaybillError, type SendResult } from '@waybill/core/transport'
+import client from 'kafkajs/src/protocol/error.js'
+
+/** Kafka's error codes, under the names in its protocol guide. */
+export const Code = {
+  OFFSET_OUT_OF_RANGE: 1,
+  UNKNOWN_TOPIC_OR_PARTITION: 3,
+  LEADER_NOT_AVAILABLE: 5,
+  MESSAGE_TOO_LARGE: 10,
+  OFFSET_METADATA_TOO_LARGE: 12,
+  COORDINATOR_NOT_AVAILABLE: 15,
+  NOT_COORDINATOR: 16,
+  INVALID_TOPIC_EXCEPTION: 17,
+  RECORD_LIST_TOO_LARGE: 18,
+  NOT_ENOUGH_REPLICAS: 19,
+  ILLEGAL_GENERATION: 22,
+  UNKNOWN_MEMBER_ID: 25,
+  INVALID_SESSION_TIMEOUT: 26,
+  REBALANCE_IN_PROGRESS: 27,
+  TOPIC_AUTHORIZATION_FAILED: 29,
+  INVALID_TIMESTAMP: 32,
+  UNSUPPORTED_SASL_MECHANISM: 33,
+  ILLEGAL_SASL_STATE: 34,
+  TOPIC_ALREADY_EXISTS: 36,
+  NON_EMPTY_GROUP: 68,
+  GROUP_ID_NOT_FOUND: 69,
+  MEMBER_ID_REQUIRED: 79,
+  INVALID_RECORD: 87,
+} as const
+
+type BrokerError = Error & { readonly code: number; readonly retriable: boolean }
+
+/** The error for a code in a response. `about` says what it concerns. */
+export function errorFor(code: number, about: string): Error {
+  const error = client.createErrorFromCode(code)
+  error.message += ` (${about})`
+  return error
+}
+
+/** Throws unless the code means success. */
+export function check(code: number, about: string): void {
+  if (code !== 0) throw errorFor(code, about)
+}
+
+function isFromBroker(error: unknown): error is BrokerError {
+  return error instanceof Error && error.name === 'KafkaJSProtocolError'
+}
+
+export function hasCode(error: unknown, ...codes: number[]): boolean {
+  return isFromBroker(error) && codes.includes(error.code)
+}
+
+/** For `catch`: lets these codes pass as success. */
+export function except(...codes: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error
+  }
+}
+
+/** The group has moved on to another generation, or is about to. */
+export function isRebalance(error: unknown): boolean {
+  return hasCode(error, Code.REBALANCE_IN_PROGRESS, Code.ILLEGAL_GENERATION)
+}
+
+/** Whether the same request may succeed later: trouble with the network, or a partition or coordinator on the move. */
+export function isPassing(error: unknown): boolean {
+  return isFromBroker(error) ? error.retriable : !(error instanceof WaybillError)
+}
+
+/** Whether a consumer cannot go on. A missing topic counts, so that the core provisions it again. */
+export function endsConsumer(error: unknown): boolean {
+  return !isPassing(error) || hasCode(error, Code.UNKNOWN_TOPIC_OR_PARTITION)
+}
+
+export function isTooLarge(error: unknown): boolean {
+  return hasCode(error, Code.MESSAGE_TOO_LARGE, Code.RECORD_LIST_TOO_LARGE)
+}
+
+/** The result for records that never left this process. */
+export function unsent(cause: unknown): SendResult {
+  return { status: isRefusal(cause) ? 'refused' : 'unavailable', cause }
+}
+
+/**
+ * The result for records that were sent and not confirmed. "Not the leader" proves nothing: a broker also says it when
+ * it has appended the records and then loses the partition while it waits for the replicas.
+ */
+export function unconfirmed(cause: unknown): SendResult {
+  const turnedAway = hasCode(cause, Code.UNKNOWN_TOPIC_OR_PARTITION, Code.NOT_ENOUGH_REPLICAS)
+  return turnedAway || isRefusal(cause) ? unsent(cause) : { status: 'unknown', cause }
+}
+
+function isRefusal(error: unknown): boolean {
+  const codes = [
+    Code.INVALID_TOPIC_EXCEPTION,
+    Code.TOPIC_AUTHORIZATION_FAILED,
+    Code.INVALID_TIMESTAMP,
+    Code.INVALID_RECORD,
+  ]
+  return isTooLarge(error) || hasCode(error, ...codes)
+}
+
+/** Adds the fix to the errors whose cause is a setting. */
+export function explain(cause: unknown): unknown {
+  if (hasCode(cause, Code.INVALID_SESSION_TIMEOUT)) {
+    const fix =
+      "Set it between the broker's group.min.session.timeout.ms (6,000 by default) and group.max.session.timeout.ms."
+    return new WaybillError('UNSUPPORTED', `Kafka refuses this leaseMs. ${fix}`, { cause })
+  }
+  if (hasCode(cause, Code.OFFSET_METADATA_TOO_LARGE)) {
+    const fix = "Raise the broker's offset.metadata.max.bytes to 4096, its default."
+    return new WaybillError('UNSUPPORTED', `Kafka refuses the metadata of a commit. ${fix}`, { cause })
+  }
+  if (hasCode(cause, Code.UNSUPPORTED_SASL_MECHANISM, Code.ILLEGAL_SASL_STATE)) {
+    const fix = 'Check saslMechanism, and that this listener uses SASL at all.'
+    return new WaybillError('AUTHENTICATION_FAILED', `Kafka does not offer this SASL mechanism. ${fix}`, { cause })
+  }
+  if (isWrongPassword(cause)) {
+    return new WaybillError('AUTHENTICATION_FAILED', 'Kafka refused the username or password.', { cause })
+  }
+  return cause
+}
+
+function isWrongPassword(error: unknown): boolean {
+  if (!(error instanceof Error) || error.name !== 'KafkaJSSASLAuthenticationError') return false
+  // kafkajs gives that name to whatever interrupts the exchange, and keeps only the message of the original.
+  return !/Connection error|Closed connection|Not connected/.test(error.message)
+}

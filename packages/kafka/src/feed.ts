@@ -1,0 +1,166 @@
+import { deferred, ignore, repeat, sleep, unlessAborted, WaybillError } from '@waybill/core/transport'
+import { leaderless, type Cluster } from './cluster.js'
+import { check, Code } from './errors.js'
+import type { Line } from './line.js'
+import type { Partition } from './partition.js'
+import { READ_COMMITTED, type FetchedPartition } from './protocol.js'
+
+const IDLE_WAIT_MS = 2000
+const WATCHFUL_WAIT_MS = { least: 5, most: 250 }
+const PAUSE_AFTER_ERROR_MS = 200
+const CHUNK_BYTES = { least: 16 * 1024, most: 512 * 1024 }
+const RESPONSE_BYTES = 4 * 1024 * 1024
+
+export interface FeedOwner {
+  /** How many partitions each topic should have. */
+  readonly topics: Readonly<Record<string, number>>
+  filled(): void
+  gap(detail: string): void
+  /** `undefined`: that source is well again. */
+  trouble(source: string, error: unknown): void
+}
+
+/** Keeps a little of each partition fetched ahead, with one request at a time to each leader, until `signal` aborts. */
+export class Feed {
+  private readonly lines = new Map<number, Line>()
+  private readonly busy = new Set<number>()
+  private readonly chunkBytes: number
+  private woken = deferred()
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly partitions: readonly Partition[],
+    private readonly owner: FeedOwner,
+    private readonly signal: AbortSignal,
+  ) {
+    const share = Math.floor(RESPONSE_BYTES / partitions.length)
+    this.chunkBytes = Math.max(CHUNK_BYTES.least, Math.min(share, CHUNK_BYTES.most))
+    const { clock } = cluster.context
+    void repeat(() => this.round(), { clock, signal, report: (error) => owner.trouble('metadata', error) })
+  }
+
+  /** Call when a partition may have room again. */
+  wake(): void {
+    this.woken.resolve()
+  }
+
+  private async round(): Promise<void> {
+    this.woken = deferred()
+    const byNode = await this.route()
+    for (const node of this.lines.keys()) if (!byNode.has(node)) this.owner.trouble(`broker ${node}`, undefined)
+    for (const [node, partitions] of byNode) {
+      if (!this.busy.has(node) && partitions.some((partition) => this.hasRoom(partition)))
+        void this.poll(node, partitions)
+    }
+    await unlessAborted(this.woken.promise, this.signal).catch(ignore)
+  }
+
+  private async route(): Promise<Map<number, Partition[]>> {
+    const byNode = new Map<number, Partition[]>()
+    for (const [topic, count] of Object.entries(this.owner.topics)) {
+      const leaders = await this.cluster.leadersOf(topic)
+      if (leaders.length !== count) {
+        this.cluster.forget(topic)
+        throw new WaybillError(
+          'TOPOLOGY_CONFLICT',
+          `The Kafka topic ${topic} now has ${leaders.length} partitions, not ${count}.`,
+        )
+      }
+      for (const partition of this.partitions) {
+        if (partition.spec.topic !== topic) continue
+        const node = leaders[partition.spec.partition] ?? -1
+        if (byNode.get(node)?.push(partition) === undefined) byNode.set(node, [partition])
+      }
+    }
+    return byNode
+  }
+
+  private async poll(node: number, partitions: readonly Partition[]): Promise<void> {
+    this.busy.add(node)
+    let trouble: unknown
+    try {
+      await this.fetch(node, partitions)
+    } catch (error) {
+      trouble = error
+    }
+    if (this.signal.aborted) return
+    this.owner.trouble(`broker ${node}`, trouble)
+    this.owner.filled()
+    if (trouble !== undefined) {
+      await sleep(this.cluster.context.clock, PAUSE_AFTER_ERROR_MS, this.signal)
+      for (const { spec } of partitions) this.cluster.forget(spec.topic)
+    }
+    this.busy.delete(node)
+    this.wake()
+  }
+
+  private async fetch(node: number, partitions: readonly Partition[]): Promise<void> {
+    const line = this.lines.get(node) ?? this.cluster.lineTo(node, this.signal)
+    this.lines.set(node, line)
+    if (node < 0) for (const { spec } of partitions) throw leaderless(spec.topic, spec.partition)
+    const asked = partitions
+      .filter((it) => this.hasRoom(it))
+      .map((partition) => ({ partition, from: partition.fetchFrom }))
+    const topics = asked.map(({ partition: { spec }, from }) => ({
+      topic: spec.topic,
+      partitions: [{ partition: spec.partition, fetchOffset: from, maxBytes: this.chunkBytes }],
+    }))
+    const maxWaitTime = this.waitFor(partitions)
+    const request = { isolationLevel: READ_COMMITTED, maxWaitTime, maxBytes: RESPONSE_BYTES, topics }
+    const response = await line.ask((broker) => broker.fetch(request), maxWaitTime)
+    check(response.errorCode, `a fetch from broker ${node}`)
+    const answers = new Map<string, FetchedPartition>()
+    for (const { topic, partitions } of response.topics)
+      for (const it of partitions) answers.set(`${topic}/${it.partition}`, it)
+    // Every partition gets its records, whatever became of the others.
+    await Promise.all(
+      asked.map(async ({ partition, from }) => {
+        const answer = answers.get(`${partition.spec.topic}/${partition.spec.partition}`)
+        if (answer === undefined || !this.isCurrent(partition, from)) return
+        if (answer.errorCode === Code.OFFSET_OUT_OF_RANGE) return this.resume(partition, from)
+        check(answer.errorCode, partition.title)
+        partition.fill(answer)
+      }),
+    )
+  }
+
+  /** Goes on at the oldest record that survives. */
+  private async resume(partition: Partition, from: number): Promise<void> {
+    const start = await this.cluster.offsetAt('start', partition.spec.topic, partition.spec.partition)
+    if (!this.isCurrent(partition, from)) return
+    if (start > from) {
+      this.owner.gap(`offsets ${from} to ${start - 1} of ${partition.title} are gone`)
+      partition.fetchFrom = start
+    } else {
+      this.cluster.context.logger.warn(
+        { offset: from },
+        `Kafka's ${partition.title} got shorter. Reading it from its start.`,
+      )
+      partition.startOver(start)
+    }
+  }
+
+  /** An answer is void if the partition has gone back, or been filled by its new leader, in the meantime. */
+  private isCurrent(partition: Partition, from: number): boolean {
+    return !this.signal.aborted && partition.fetchFrom === from
+  }
+
+  private hasRoom(partition: Partition): boolean {
+    return partition.bufferedBytes < this.chunkBytes
+  }
+
+  /**
+   * A request cannot be called back, and while it waits for idle partitions a full one may run dry. That one will last
+   * about as long again as it has so far, so the request waits for half of that.
+   */
+  private waitFor(partitions: readonly Partition[]): number {
+    const { context, settings } = this.cluster
+    const now = context.clock.monotonic()
+    let waitMs = Math.min(IDLE_WAIT_MS, settings.requestTimeoutMs / 2)
+    for (const partition of partitions) {
+      if (this.hasRoom(partition) && !partition.mayRewind) continue
+      waitMs = Math.min(waitMs, WATCHFUL_WAIT_MS.most, (now - partition.filledAt) / 2)
+    }
+    return Math.max(WATCHFUL_WAIT_MS.least, Math.round(waitMs))
+  }
+}

@@ -1,0 +1,74 @@
+import { surelyFits, type Checkpoint } from './checkpoint.js'
+
+/** Which offsets of one partition are finished, and which are in the core's hands. */
+export class Ledger implements Checkpoint {
+  /** The first unfinished offset. */
+  offset: number
+  readonly finished: number[]
+  /** Whether something was finished since the last commit began. */
+  changed = false
+  private readonly held = new Set<number>()
+  private furthest: number
+
+  constructor({ offset, finished }: Checkpoint) {
+    this.offset = offset
+    this.finished = [...finished]
+    this.furthest = finished.at(-1) ?? offset
+  }
+
+  get holding(): boolean {
+    return this.held.size > 0
+  }
+
+  /** Whether the record at this offset has still to be delivered. */
+  wants(offset: number): boolean {
+    return offset >= this.offset && this.edgesUpTo(offset) % 2 === 0 && !this.held.has(offset)
+  }
+
+  /**
+   * Whether the offsets from `from` to before `to` may be finished and the one at `to` held. They may if a commit can
+   * still record all that is finished, in whichever order the held records end.
+   */
+  admits(from: number, to: number): boolean {
+    // What joins the finished start adds no range, so the first unfinished record can always go.
+    if (from <= this.offset) return true
+    const ranges = this.finished.length / 2 + this.held.size + 2
+    return surelyFits(ranges, Math.max(this.furthest, to + 1) - this.offset)
+  }
+
+  hold(offset: number): void {
+    this.held.add(offset)
+    this.furthest = Math.max(this.furthest, offset + 1)
+  }
+
+  /** Takes a held record back, finished or not. */
+  settle(offset: number, finished: boolean): void {
+    this.held.delete(offset)
+    if (finished) this.finish(offset, offset + 1)
+  }
+
+  /** Marks the offsets from `from` to before `to`, some of which may be finished already. */
+  finish(from: number, to: number): void {
+    if (to <= Math.max(from, this.offset)) return
+    this.changed = true
+    this.furthest = Math.max(this.furthest, to)
+    // An odd count of edges means inside a range, which the new one then joins.
+    const before = this.edgesUpTo(from - 1)
+    const through = this.edgesUpTo(to)
+    const edges = before % 2 === 0 ? [from] : []
+    if (through % 2 === 0) edges.push(to)
+    this.finished.splice(before, through - before, ...edges)
+    if (from <= this.offset) this.offset = this.finished.splice(0, 2)[1] as number
+  }
+
+  private edgesUpTo(offset: number): number {
+    let low = 0
+    let high = this.finished.length
+    while (low < high) {
+      const middle = (low + high) >>> 1
+      if ((this.finished[middle] as number) <= offset) low = middle + 1
+      else high = middle
+    }
+    return low
+  }
+}

@@ -1,0 +1,39 @@
+import { parseBrokerUrl } from '@waybill/core/transport'
+import { expect, test } from 'vitest'
+import { addressOf, settingsFromUrl } from './options.js'
+import { kafka } from './transport.js'
+
+const fromUrl = (url: string) => settingsFromUrl(parseBrokerUrl(url))
+
+test('a URL gives brokers, TLS, credentials and options', () => {
+  const settings = fromUrl('kafkas://me:p%40ss@a:1,b,[::1]:2?saslMechanism=scram-sha-512&replicas=2&leaseMs=6000')
+  expect(settings).toMatchObject({
+    tls: true,
+    username: 'me',
+    password: 'p@ss',
+    saslMechanism: 'scram-sha-512',
+    replicas: 2,
+    leaseMs: 6000,
+  })
+  expect(settings.brokers.map(addressOf)).toEqual([
+    { host: 'a', port: 1 },
+    { host: 'b', port: 9092 },
+    { host: '::1', port: 2 },
+  ])
+})
+
+test.each([
+  ['kafka://', 'at least one broker'],
+  ['kafka://a/topic', 'no path'],
+  ['kafka://a?partitions=3', 'partitions'],
+  ['kafka://a?tls=1', 'tls'],
+  ['kafka://a?maxMessageBytes=1000', 'maxMessageBytes'],
+  ['kafka://me@a', 'both a username and a password'],
+])('%s is refused', (url, reason) => {
+  expect(() => fromUrl(url)).toThrow(reason)
+  expect(() => fromUrl(url)).toThrow(expect.objectContaining({ code: 'INVALID_URL' }))
+})
+
+test('a transport does not show its password', () => {
+  expect(JSON.stringify(kafka({ brokers: ['a'], username: 'me', password: 'hunter2' }))).not.toContain('hunter2')
+})

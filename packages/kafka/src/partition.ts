@@ -1,0 +1,158 @@
+import { WaybillError, messageOf, type Clock, type ReceivedMessage } from '@waybill/core/transport'
+import type { Checkpoint } from './checkpoint.js'
+import { Ledger } from './ledger.js'
+import type { FetchedPartition } from './protocol.js'
+import { recordsOf, splitBatches, type Batch, type LogRecord } from './records.js'
+import { KeyShares } from './shares.js'
+import { fromRecord } from './wire.js'
+
+export interface PartitionSpec {
+  readonly topic: string
+  readonly partition: number
+  readonly ordered: boolean
+  /** How long after it was written a record is due. */
+  readonly delayMs: number
+}
+
+/** A record on its way to the core. */
+export interface Taken {
+  readonly message: ReceivedMessage
+  readonly offset: number
+  readonly ledger: Ledger
+}
+
+/** One partition that this process owns: what was fetched of it, and which record may be delivered next. */
+export class Partition {
+  ledger: Ledger
+  /** Where the next fetch starts. */
+  fetchFrom: number
+  /** How much is fetched and not yet opened. */
+  bufferedBytes = 0
+  /** When records last arrived. */
+  filledAt = 0
+  /** The time at which `take` may have something though nothing arrived or settled. */
+  wakeAt = Infinity
+  /** The next offset to look at. */
+  private cursor: number
+  /** Both lists end with what comes next. */
+  private batches: Batch[] = []
+  private records: LogRecord[] = []
+  private due: { readonly offset: number; readonly at: number } | undefined
+  private shares = new KeyShares()
+
+  constructor(
+    readonly spec: PartitionSpec,
+    checkpoint: Checkpoint,
+    private readonly clock: Clock,
+  ) {
+    this.ledger = new Ledger(checkpoint)
+    this.cursor = this.fetchFrom = checkpoint.offset
+  }
+
+  get title(): string {
+    return `partition ${this.spec.partition} of ${this.spec.topic}`
+  }
+
+  /** Whether `fetchFrom` may jump back at any moment. */
+  get mayRewind(): boolean {
+    return this.shares.owed > 0
+  }
+
+  /** Adds what a fetch from `fetchFrom` brought. */
+  fill(fetched: Pick<FetchedPartition, 'log' | 'aborted'>): void {
+    const batches = this.read(() => splitBatches(fetched)).reverse()
+    if (batches[0] === undefined) return
+    this.fetchFrom = Math.max(this.fetchFrom, batches[0].next)
+    for (const { bytes } of batches) this.bufferedBytes += bytes.length
+    this.batches = batches.concat(this.batches)
+    this.filledAt = this.clock.monotonic()
+  }
+
+  /** The next record that may go to the core, given the `room` in its window. */
+  take(room: number, now: number): Taken | undefined {
+    const { ledger } = this
+    this.wakeAt = Infinity
+    for (;;) {
+      const record = this.peek()
+      const offset = record?.offset ?? this.fetchFrom
+      if (!ledger.admits(this.cursor, offset)) return undefined
+      // Markers, aborted records and deleted ones leave offsets that nobody will acknowledge.
+      ledger.finish(this.cursor, offset)
+      this.cursor = offset
+      if (record === undefined) return undefined
+      const wanted = ledger.wants(offset)
+      if (wanted && !this.isDue(record, now)) return undefined
+      const message = wanted ? fromRecord(record) : undefined
+      const key = this.spec.ordered ? message?.key : undefined
+      const verdict = key === undefined ? 'deliver' : this.shares.admit(key, offset, room, now)
+      if (typeof verdict === 'number') {
+        this.wakeAt = verdict
+        return undefined
+      }
+      this.records.pop()
+      this.cursor++
+      if (message === undefined || verdict === 'skip') continue
+      ledger.hold(offset)
+      return { message, offset, ledger }
+    }
+  }
+
+  settle({ message, offset, ledger }: Taken, finished: boolean): void {
+    ledger.settle(offset, finished)
+    if (ledger !== this.ledger || message.key === undefined) return
+    const skippedFrom = this.shares.settle(message.key, this.clock.monotonic())
+    if (skippedFrom !== undefined && skippedFrom < this.cursor) this.seek(skippedFrom)
+  }
+
+  /** Reads again from the first unfinished record. */
+  rewind(): void {
+    this.seek(this.ledger.offset)
+  }
+
+  /** The log is shorter than what was read of it, so all that is known of its offsets is void. */
+  startOver(offset: number): void {
+    this.ledger = new Ledger({ offset, finished: [] })
+    this.ledger.changed = true
+    this.shares = new KeyShares()
+    this.seek(offset)
+  }
+
+  private seek(offset: number): void {
+    this.cursor = this.fetchFrom = Math.max(offset, this.ledger.offset)
+    this.batches = []
+    this.records = []
+    this.bufferedBytes = 0
+  }
+
+  private peek(): LogRecord | undefined {
+    while (this.records.length === 0) {
+      const batch = this.batches.pop()
+      if (batch === undefined) break
+      this.bufferedBytes -= batch.bytes.length
+      // A fetch returns whole batches, which may begin before the offset that it asked for.
+      this.records = this.read(() => recordsOf(batch))
+        .filter(({ offset }) => offset >= this.cursor)
+        .reverse()
+    }
+    return this.records.at(-1)
+  }
+
+  private isDue({ offset, createdAt }: LogRecord, now: number): boolean {
+    const { delayMs } = this.spec
+    if (delayMs === 0) return true
+    // A writer whose clock is ahead must not hold up the tier for longer than its delay.
+    if (this.due?.offset !== offset)
+      this.due = { offset, at: now + delayMs + Math.min(0, createdAt - this.clock.now()) }
+    if (now < this.due.at) this.wakeAt = this.due.at
+    return now >= this.due.at
+  }
+
+  private read<T>(decode: () => T): T {
+    try {
+      return decode()
+    } catch (cause) {
+      const what = `${this.title} after offset ${this.cursor}`
+      throw new WaybillError('BROKER_ERROR', `Cannot read ${what}: ${messageOf(cause)}`, { cause })
+    }
+  }
+}

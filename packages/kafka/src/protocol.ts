@@ -1,0 +1,121 @@
+/**
+ * The layer of kafkajs that this adapter is built on: one method for each request of Kafka's protocol.
+ *
+ * Its producer and consumer are left aside. The producer cannot tell which partitions of a request were stored. The
+ * consumer has no hook before it gives up partitions, commits under whatever generation is current, delivers batches
+ * of an earlier generation after a rejoin, and lets one slow batch stall a broker.
+ */
+import type { Address } from './options.js'
+
+export const READ_COMMITTED = 1
+
+type ByTopic<Entry> = { topic: string; partitions: Entry[] }[]
+
+interface Member {
+  groupId: string
+  memberId: string
+}
+
+export interface OutgoingRecord {
+  readonly key: string | Buffer | null
+  readonly value: Buffer | null
+  readonly headers: Readonly<Record<string, string>>
+}
+
+export interface Metadata {
+  brokers: (Address & { nodeId: number })[]
+  controllerId: number
+  topicMetadata: { topicErrorCode: number; partitionMetadata: { partitionId: number; leader: number }[] }[]
+}
+
+export interface Joined {
+  errorCode: number
+  generationId: number
+  leaderId: string
+  memberId: string
+  members: { memberId: string; memberMetadata: Buffer }[]
+}
+
+export interface FetchedPartition {
+  readonly partition: number
+  readonly errorCode: number
+  readonly aborted: readonly { readonly producerId: bigint; readonly firstOffset: number }[]
+  /** Record batches as the log holds them. The last may be cut short. */
+  readonly log: Buffer
+}
+
+/** A method whose result shows an error code leaves that to its caller. The others reject. */
+export interface Broker {
+  readonly versions: Partial<Record<number, { maxVersion: number }>>
+  connect(): Promise<void>
+  apiVersions(): Promise<unknown>
+  /** An empty list means every topic. */
+  metadata(topics: [string]): Promise<Metadata>
+  produce(request: {
+    acks: -1
+    timeout: number
+    compression: number
+    topicData: ByTopic<{ partition: number; firstSequence: -1; messages: OutgoingRecord[] }>
+  }): Promise<{ topics: { partitions: { partition: number; errorCode: number }[] }[] }>
+  fetch(request: {
+    isolationLevel: number
+    maxWaitTime: number
+    maxBytes: number
+    topics: ByTopic<{ partition: number; fetchOffset: number; maxBytes: number }>
+  }): Promise<{ errorCode: number; topics: ByTopic<FetchedPartition> }>
+  listOffsets(request: {
+    isolationLevel: number
+    topics: ByTopic<{ partition: number; timestamp: number }>
+  }): Promise<{ responses: ByTopic<{ offset: string }> }>
+  findGroupCoordinator(request: { groupId: string; coordinatorType: 0 }): Promise<{ coordinator: Address }>
+  joinGroup(
+    request: Member & {
+      sessionTimeout: number
+      rebalanceTimeout: number
+      groupProtocols: { name: string; metadata: Buffer }[]
+    },
+  ): Promise<Joined>
+  syncGroup(
+    request: Member & { generationId: number; groupAssignment: { memberId: string; memberAssignment: Buffer }[] },
+  ): Promise<{ memberAssignment: Buffer }>
+  heartbeat(request: Member & { groupGenerationId: number }): Promise<unknown>
+  leaveGroup(request: Member): Promise<unknown>
+  offsetCommit(
+    request: Member & {
+      groupGenerationId: number
+      topics: ByTopic<{ partition: number; offset: number; metadata?: string }>
+    },
+  ): Promise<unknown>
+  offsetFetch(request: {
+    groupId: string
+    topics: ByTopic<{ partition: number }>
+  }): Promise<{ responses: ByTopic<{ partition: number; offset: string; metadata: string | null }> }>
+  deleteGroups(groupIds: string[]): Promise<{ results: { errorCode: number }[] }>
+  createTopics(request: {
+    timeout: number
+    topics: {
+      topic: string
+      numPartitions: number
+      replicationFactor: number
+      configEntries: { name: string; value: string }[]
+    }[]
+  }): Promise<{ topicErrors: { errorCode: number; errorMessage: string | null }[] }>
+  deleteTopics(request: { timeout: number; topics: string[] }): Promise<unknown>
+  describeConfigs(request: {
+    resources: { type: number; name: string }[]
+  }): Promise<{ resources: { configEntries: { configName: string; configValue: string | null }[] }[] }>
+}
+
+export interface Exchange {
+  request: { apiName: string }
+  response: { decode(payload: Buffer): unknown; parse(decoded: unknown): unknown }
+}
+
+export interface ConnectionPool {
+  pool: [ClientConnection, ClientConnection]
+  send(exchange: Exchange): Promise<unknown>
+}
+
+interface ClientConnection {
+  requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void }
+}
