@@ -1,6 +1,6 @@
 import type { BrokerUrl, Probe } from '@waybill/core/transport'
 import kafkajs, { type SASLOptions } from 'kafkajs'
-import { partitionsOf, topicOf } from './names.js'
+import { topicOf } from './names.js'
 import { addressOf, settingsFromUrl } from './options.js'
 
 const { Kafka, logLevel, Partitioners } = kafkajs
@@ -23,10 +23,11 @@ export function createProbe(url: BrokerUrl): Probe {
         client.producer({ allowAutoTopicCreation: false, createPartitioner: Partitioners.DefaultPartitioner }),
         (producer) => producer.send({ topic: topicOf(channel), messages: [{ value: Buffer.from(body) }] }),
       ),
-    expire(channel) {
-      const partitions = Array.from({ length: partitionsOf(channel) }, (_, partition) => ({ partition, offset: '-1' }))
-      return using(client.admin(), (admin) => admin.deleteTopicRecords({ topic: topicOf(channel), partitions }))
-    },
+    expire: (channel) =>
+      using(client.admin(), async (admin) => {
+        const topic = topicOf(channel)
+        await admin.deleteTopicRecords({ topic, partitions: await admin.fetchTopicOffsets(topic) })
+      }),
   }
 }
 
