@@ -25,6 +25,7 @@ function transportFor(settings: Settings): Transport {
       bodyCharset: 'unicode',
       maxLeaseMs: Infinity,
       maxRetentionMs: Infinity,
+      partitioned: true,
       stuckKeyBlocks: 'key',
       shortestDeferMs: 1,
     },

@@ -21,6 +21,8 @@ export interface Capabilities {
   readonly maxRetentionMs: number
   /** For how long the broker drops a repeated id, and whether a receipt tells of it. Absent if it never does. */
   readonly dedup?: { readonly windowMs: number; readonly channels: 'all' | 'ordered'; readonly reported: boolean }
+  /** Whether the contract's `partitions` shapes an ordered channel. */
+  readonly partitioned: boolean
   /** What waits while one key is being retried. */
   readonly stuckKeyBlocks: 'key' | 'partition'
   /** A message that comes back from `defer` with less than this still to wait is held in the process until it is due. */

@@ -1,0 +1,4 @@
+import { createProbe } from '@waybill/memory/probe'
+import { defineConformance } from './define.js'
+
+defineConformance('memory://conformance', createProbe)

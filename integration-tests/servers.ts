@@ -1,0 +1,20 @@
+import { up } from '@waybill/lab'
+import { it } from 'vitest'
+
+type ServerName = Parameters<typeof up>[0][number]
+
+/**
+ * The URLs of these shared servers. If one cannot be had, the file gets a test that says so and how to get it:
+ * skipped on a developer's machine, failed in CI.
+ */
+export async function need<Name extends ServerName>(...names: Name[]): Promise<Record<Name, string> | undefined> {
+  const { urls, missing } = await up(names)
+  const reasons = Object.entries(missing).map(([name, reason]) => `NOT RUN: ${name} is not available. ${reason}`)
+  if (reasons.length === 0) return urls as Record<Name, string>
+  console.error(reasons.join('\n'))
+  it(`needs ${names.join(' and ')}`, ({ skip }) => {
+    if (process.env.CI === 'true') throw new Error(reasons.join('\n'))
+    skip(reasons.join('\n'))
+  })
+  return undefined
+}

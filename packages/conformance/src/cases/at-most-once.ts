@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict'
+import type { Case } from '../case.js'
+import { AT_LEAST_ONCE, BY_KEY, collect, itemCommand, range, sorted } from '../data.js'
+import { reports } from '../scene.js'
+import { gate, quiet, untilCount } from '../wait.js'
+
+export const atMostOnceCases: Case[] = [
+  {
+    name: 'a message is settled before its handler runs, and those that had not started are kept',
+    async run(scene) {
+      const Work = itemCommand()
+      const started: number[] = []
+      const first = scene.bus()
+      const acknowledged = reports(first, 'acknowledged')
+      first.handle(Work, { delivery: 'at-most-once', concurrency: 2 }, ({ n }) => {
+        started.push(n)
+        return gate().opened
+      })
+      await first.start()
+      await Promise.all(range(0, 10).map((n) => first.send(Work, { n })))
+      await untilCount('running handlers', started, 2)
+      assert.equal(acknowledged.length, 2)
+      await first.stop({ timeoutMs: 2000 })
+      const second = scene.bus()
+      second.handle(Work, AT_LEAST_ONCE, ({ n }) => started.push(n))
+      await second.start()
+      await untilCount('runs', started, 10)
+      await quiet()
+      assert.deepEqual(sorted(started), range(0, 10))
+    },
+  },
+  {
+    name: 'a handler that fails is not run again, and leaves a dead letter',
+    async run(scene) {
+      const Work = itemCommand()
+      let runs = 0
+      const bus = scene.bus()
+      const dead = reports(bus, 'dead-lettered')
+      bus.handle(Work, { delivery: 'at-most-once' }, () => {
+        throw new Error(`run ${++runs}`)
+      })
+      await bus.start()
+      await bus.send(Work, { n: 1 })
+      await untilCount('dead letters', dead, 1)
+      await quiet()
+      const letters = await collect(bus.deadLetters(Work).list())
+      assert.deepEqual([runs, letters.map(({ error }) => error)], [1, ['run 1']])
+    },
+  },
+  {
+    name: 'an ordered contract is refused, since an early acknowledgement would free its key',
+    async run(scene) {
+      const bus = scene.bus()
+      bus.handle(itemCommand(BY_KEY), { delivery: 'at-most-once' }, () => undefined)
+      await assert.rejects(bus.start(), { code: 'UNSUPPORTED', message: /orderBy/ })
+    },
+  },
+]

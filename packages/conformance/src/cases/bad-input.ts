@@ -1,0 +1,107 @@
+import type { DeadLetterReason } from '@waybill/core'
+import assert from 'node:assert/strict'
+import type { Case } from '../case.js'
+import { AT_LEAST_ONCE, BY_KEY, collect, FLAVOURS, itemCommand, itemEvent } from '../data.js'
+import { reports, type Scene } from '../scene.js'
+import { untilCount } from '../wait.js'
+
+type Bad = readonly [body: Buffer, reason: DeadLetterReason, error: RegExp]
+
+/** Each body must become a dead letter with its bytes and its cause, and a good message behind them is handled. */
+async function expectDeadLetters(
+  scene: Scene,
+  Work: ReturnType<typeof itemCommand>,
+  bad: readonly Bad[],
+): Promise<void> {
+  const handled: number[] = []
+  const bus = scene.bus()
+  const dead = reports(bus, 'dead-lettered')
+  bus.handle(Work, AT_LEAST_ONCE, ({ n }) => handled.push(n))
+  await bus.start()
+  for (const [body] of bad) await scene.sendRaw(Work, body)
+  await bus.send(Work, { n: 1 })
+  await untilCount('dead letters', dead, bad.length)
+  await untilCount('good messages', handled, 1)
+  const letters = await collect(bus.deadLetters(Work).list())
+  assert.equal(letters.length, bad.length)
+  for (const [body, reason, error] of bad) {
+    const letter = letters.find((each) => body.equals(each.body))
+    assert.ok(letter, `a dead letter has the bytes of ${body.toString().slice(0, 20)}`)
+    assert.deepEqual([letter.reason, letter.attempts], [reason, 0])
+    assert.match(letter.error, error)
+  }
+  assert.deepEqual(handled, [1])
+}
+
+export const badInputCases: Case[] = [
+  ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
+    {
+      name: `bad JSON, a failed schema and deep nesting become dead letters with their bytes and cause (${flavour})`,
+      run: (scene) =>
+        expectDeadLetters(scene, itemCommand(options), [
+          [Buffer.from('{"n": 1'), 'malformed-body', /JSON/],
+          [Buffer.from('<order/>'), 'malformed-body', /JSON/],
+          [Buffer.from('{"n":"one"}'), 'invalid-payload', /payload\.n: .*expected number/],
+          [Buffer.from('null'), 'invalid-payload', /expected object/],
+          [Buffer.from('['.repeat(50_000) + ']'.repeat(50_000)), 'malformed-body', /nests deeper than 64/],
+        ]),
+    },
+    {
+      name: `an empty body and bytes that are not UTF-8 become dead letters (${flavour})`,
+      cannotOccur: ({ probe }) => (probe.textOnly ? 'the broker takes only text that is not empty' : undefined),
+      run: (scene) =>
+        expectDeadLetters(scene, itemCommand(options), [
+          [Buffer.alloc(0), 'malformed-body', /empty/],
+          [Buffer.from('{"n":1,"text":"caf\xe9"}', 'latin1'), 'malformed-body', /utf-8/i],
+        ]),
+    },
+  ]),
+  {
+    name: "a foreign message of the broker's full size becomes a dead letter whole",
+    async run(scene) {
+      const Work = itemCommand()
+      const body = Buffer.alloc(scene.probe.maxRawBytes, 'x')
+      const bus = scene.bus()
+      bus.handle(Work, AT_LEAST_ONCE, () => undefined)
+      const dead = reports(bus, 'dead-lettered')
+      await bus.start()
+      await scene.sendRaw(Work, body)
+      await untilCount('dead letters', dead, 1)
+      const letters = await collect(bus.deadLetters(Work).list())
+      assert.deepEqual(
+        letters.map((letter) => [body.equals(letter.body), letter.reason]),
+        [[true, 'malformed-body']],
+      )
+    },
+  },
+  {
+    name: 'a plain JSON event from a producer that knows nothing of Waybill is handled, and keeps its id in a retry',
+    async run(scene) {
+      const Happened = itemEvent()
+      const runs: { n: number; id: string }[] = []
+      const bus = scene.bus()
+      bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry: { delayMs: 10 } }, ({ n }, { id, attempt }) => {
+        runs.push({ n, id })
+        if (attempt === 1) throw new Error('once')
+      })
+      await bus.start()
+      await scene.sendRaw(Happened, '\ufeff{ "n": 7 }\r\n')
+      await untilCount('runs', runs, 2)
+      assert.equal(runs[0]?.n, 7)
+      assert.deepEqual(runs[1], runs[0])
+    },
+  },
+  {
+    name: 'a plain JSON command gets its id from the contract',
+    async run(scene) {
+      const Work = itemCommand({ ...BY_KEY, id: ({ n }) => `payment-${n}` })
+      const ids: string[] = []
+      const bus = scene.bus()
+      bus.handle(Work, AT_LEAST_ONCE, (_, { id }) => ids.push(id))
+      await bus.start()
+      await scene.sendRaw(Work, '{"n":7,"key":"a"}')
+      await untilCount('commands', ids, 1)
+      assert.deepEqual(ids, ['payment-7'])
+    },
+  },
+]

@@ -1,0 +1,145 @@
+import { PermanentError, type Bus, type DeadLetters } from '@waybill/core'
+import assert from 'node:assert/strict'
+import type { Case } from '../case.js'
+import { AT_LEAST_ONCE, collect, FLAVOURS, itemCommand, itemEvent, range, sorted } from '../data.js'
+import { reports, type Scene } from '../scene.js'
+import { quiet, until, untilCount } from '../wait.js'
+
+interface Graveyard {
+  readonly bus: Bus
+  readonly letters: DeadLetters
+  /** What the handler took after `mend`. */
+  readonly handled: number[]
+  readonly dead: readonly unknown[]
+  readonly mend: () => void
+  readonly ids: () => Promise<number[]>
+}
+
+/** A handler that fails until it is mended, and `count` dead letters whose ids are their numbers. */
+async function graveyard(scene: Scene, Work: ReturnType<typeof itemCommand>, count: number): Promise<Graveyard> {
+  const handled: number[] = []
+  let broken = true
+  const bus = scene.bus()
+  const dead = reports(bus, 'dead-lettered')
+  bus.handle(Work, AT_LEAST_ONCE, ({ n }) => {
+    if (broken) throw new PermanentError('broken')
+    handled.push(n)
+  })
+  await bus.start()
+  await Promise.all(range(0, count).map((n) => bus.send(Work, { n, key: `k${n % 5}` }, { id: String(n) })))
+  await untilCount('dead letters', dead, count)
+  const letters = bus.deadLetters(Work)
+  const ids = async (): Promise<number[]> => sorted((await collect(letters.list())).map(({ id }) => Number(id)))
+  return { bus, letters, handled, dead, ids, mend: () => (broken = false) }
+}
+
+export const deadLetterCases: Case[] = [
+  ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
+    {
+      name: `redrive and purge take the letters named by id or ref, or all (${flavour})`,
+      async run(scene) {
+        const { letters, handled, mend, ids } = await graveyard(scene, itemCommand(options), 130)
+        mend()
+        const all = await collect(letters.list())
+        assert.equal(new Set(all.map(({ ref }) => ref)).size, 130)
+        assert.equal(await letters.redrive({ ids: ['0', '1', 'absent'] }), 2)
+        assert.equal(await letters.purge({ ids: ['2'] }), 1)
+        assert.equal(await letters.purge({ refs: all.filter(({ id }) => id === '3').map(({ ref }) => ref) }), 1)
+        assert.deepEqual(await ids(), range(4, 130))
+        assert.equal(await letters.redrive(), 126)
+        await untilCount('redriven messages', handled, 128)
+        assert.deepEqual(await ids(), [])
+        assert.deepEqual(sorted(handled), [0, 1, ...range(4, 130)])
+      },
+    },
+    {
+      name: `a redrive ends though its letters fail again, and deduplication swallows none of them (${flavour})`,
+      async run(scene) {
+        const { letters, dead, ids } = await graveyard(scene, itemCommand(options), 15)
+        for (const round of [2, 3]) {
+          assert.equal(await letters.redrive(), 15)
+          await untilCount('dead letters', dead, round * 15)
+        }
+        assert.deepEqual(await ids(), range(0, 15))
+        assert.equal(await letters.purge(), 15)
+        assert.deepEqual(await ids(), [])
+      },
+    },
+    ...(['command', 'event'] as const).map((kind): Case => ({
+      name: `the largest ${kind}, with the largest metadata, is retried, dead-lettered and redriven whole (${flavour})`,
+      async run(scene) {
+        const [Work, Happened] = [itemCommand(options), itemEvent(options)]
+        const contract = kind === 'command' ? Work : Happened
+        const wide = (bytes: number): string => 'é'.repeat(Math.floor(bytes / 2))
+        const bare = { n: 1, key: wide(255), text: '' }
+        const room = scene.transport.capabilities.maxBodyBytes[kind] - Buffer.byteLength(JSON.stringify(bare))
+        const payload = { ...bare, text: 'x'.repeat(room) }
+        const sendOptions = { id: wide(255), correlationId: wide(254), headers: { big: wide(8189) } }
+        const runs: boolean[] = []
+        const bus = scene.bus()
+        const dead = reports(bus, 'dead-lettered')
+        const handler = ({ text }: { text?: string }): void => {
+          if (runs.push(text === payload.text) <= 2) throw new Error(wide(100_000))
+        }
+        const retry = { attempts: 2, delayMs: 10 }
+        if (kind === 'command') bus.handle(Work, { ...AT_LEAST_ONCE, retry }, handler)
+        else bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry }, handler)
+        await bus.start()
+        const send = (item: typeof payload): Promise<unknown> =>
+          kind === 'command' ? bus.send(Work, item, sendOptions) : bus.publish(Happened, item, sendOptions)
+        await assert.rejects(send({ ...payload, text: `${payload.text}x` }), { code: 'PAYLOAD_TOO_LARGE' })
+        await send(payload)
+        await untilCount('dead letters', dead, 1)
+        const [letter] = await collect(bus.deadLetters(contract).list())
+        assert.ok(letter && Buffer.from(JSON.stringify(payload)).equals(letter.body), 'the bytes are kept')
+        assert.ok(letter.headers.big === sendOptions.headers.big && letter.error === wide(2048))
+        await bus.deadLetters(contract).redrive()
+        await untilCount('runs', runs, 3)
+        assert.deepEqual(runs, [true, true, true])
+      },
+    })),
+  ]),
+  {
+    name: 'listing never harms dead letters, however often and wherever it stops',
+    async run(scene) {
+      const { letters, ids } = await graveyard(scene, itemCommand(), 12)
+      const refs = async (): Promise<string[]> => (await collect(letters.list())).map(({ ref }) => ref).sort()
+      const before = await refs()
+      for (let round = 0; round < 25; round++) {
+        for await (const letter of letters.list()) if (before.includes(letter.ref)) break
+      }
+      assert.deepEqual(await refs(), before)
+      assert.deepEqual(await ids(), range(0, 12))
+    },
+  },
+  {
+    name: 'a bus that handles nothing can redrive, and a mistyped group is refused, not created',
+    async run(scene) {
+      const Work = itemCommand()
+      const { handled, mend } = await graveyard(scene, Work, 3)
+      mend()
+      const operator = await scene.sender(itemEvent())
+      assert.equal(await operator.deadLetters(Work).redrive(), 3)
+      await untilCount('redriven messages', handled, 3)
+      const mistyped = operator.deadLetters(itemEvent(), { group: 'tpyo' })
+      await assert.rejects(collect(mistyped.list()), { code: 'UNKNOWN_GROUP' })
+      await assert.rejects(mistyped.purge(), { code: 'UNKNOWN_GROUP' })
+    },
+  },
+  {
+    name: 'a message that fails after its dead-letter queue was deleted is not lost, and others flow',
+    async run(scene) {
+      const Work = itemCommand()
+      const { bus, handled, dead, mend, ids } = await graveyard(scene, Work, 1)
+      await scene.delete(Work, 'worker', 'dead-letters')
+      await bus.send(Work, { n: 1 }, { id: '1' })
+      await untilCount('dead letters', dead, 2)
+      mend()
+      await bus.send(Work, { n: 2 })
+      await untilCount('good messages', handled, 1)
+      await quiet()
+      assert.deepEqual([await ids(), handled], [[1], [2]])
+      await until('health', () => bus.health().status === 'healthy')
+    },
+  },
+]

@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { setTimeout as delay } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
+import type { Case } from '../case.js'
+import { AT_LEAST_ONCE, FLAVOURS, itemCommand, range, sorted } from '../data.js'
+import { gate, quiet, untilCount } from '../wait.js'
+
+export const stoppingCases: Case[] = [
+  ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
+    {
+      name: `stop() lets a running handler finish and send, starts no other, and gives back the rest at once (${flavour})`,
+      async run(scene) {
+        const Work = itemCommand(options)
+        const runs: number[] = []
+        const first = scene.bus()
+        first.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, async ({ n }, ctx) => {
+          runs.push(n)
+          await delay(2000)
+          await ctx.send(Work, { n: 10 })
+        })
+        await first.start()
+        await Promise.all(range(0, 10).map((n) => first.send(Work, { n })))
+        await untilCount('running handlers', runs, 1)
+        await first.stop({ timeoutMs: 20_000 })
+        assert.deepEqual([runs.length, first.health().status], [1, 'stopped'])
+        const attempts = new Set<number>()
+        const second = scene.bus()
+        second.handle(Work, AT_LEAST_ONCE, ({ n }, { attempt }) => attempts.add(attempt) && runs.push(n))
+        await second.start()
+        await untilCount('runs', runs, 11)
+        await quiet()
+        assert.deepEqual(Work.orderBy ? runs : sorted(runs), range(0, 11))
+        assert.deepEqual([...attempts], [1], 'a stop uses no attempt')
+      },
+    },
+    {
+      name: `stop() returns at its deadline though a handler never settles, and another worker gets the message (${flavour})`,
+      async run(scene) {
+        const Work = itemCommand(options)
+        const signals: AbortSignal[] = []
+        const first = scene.bus()
+        first.handle(Work, AT_LEAST_ONCE, (_, { signal }) => signals.push(signal) && gate().opened)
+        await first.start()
+        await first.send(Work, { n: 1 })
+        await untilCount('running handlers', signals, 1)
+        const stopped = first.stop({ timeoutMs: 3000 }).then(() => 'stopped')
+        assert.equal(await Promise.race([stopped, delay(8000, 'still stopping', { ref: false })]), 'stopped')
+        assert.ok(signals[0]?.aborted)
+        const seen: number[] = []
+        const second = scene.bus()
+        second.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+        await second.start()
+        await untilCount('redeliveries', seen, 1)
+        assert.deepEqual(seen, [1])
+      },
+    },
+  ]),
+  {
+    name: 'stop() stores the sends that are under way, and refuses later ones',
+    async run(scene) {
+      const Work = itemCommand()
+      const sender = await scene.sender()
+      const sends = range(0, 50).map((n) => sender.send(Work, { n }))
+      await Promise.all([sender.stop({ timeoutMs: 20_000 }), ...sends])
+      await assert.rejects(sender.send(Work, { n: 99 }), { code: 'STOPPED', outcome: 'rejected' })
+      const seen: number[] = []
+      const bus = scene.bus()
+      bus.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+      await bus.start()
+      await untilCount('commands', seen, 50)
+      assert.deepEqual(sorted(seen), range(0, 50))
+    },
+  },
+  {
+    name: 'a process that consumed an empty channel and stopped has printed nothing, holds nothing and exits by itself',
+    async run(scene) {
+      const bus = scene.bus()
+      bus.handle(itemCommand(), AT_LEAST_ONCE, () => undefined)
+      await bus.start()
+      await bus.stop()
+      const script = fileURLToPath(new URL('../idle-process.ts', import.meta.url))
+      const args = ['--import', 'tsx', script, scene.target.url, scene.namespace]
+      const output = await promisify(execFile)(process.execPath, args, { timeout: 60_000 })
+      assert.deepEqual({ ...output }, { stdout: 'holds []\n', stderr: '' })
+    },
+  },
+]

@@ -1,0 +1,92 @@
+import type { Contract } from '@waybill/core'
+import assert from 'node:assert/strict'
+import type { Case } from '../case.js'
+import { AT_LEAST_ONCE, BY_KEY, FLAVOURS, itemCommand, itemEvent, range } from '../data.js'
+import { reports, type Scene } from '../scene.js'
+import { until, untilCount } from '../wait.js'
+
+const CONFLICT = { code: 'TOPOLOGY_CONFLICT', message: /"test\.\w+" conflicts .* new name/ }
+
+/** Once `existing` is on the broker, `changed` is refused at start, and `existing` still works. */
+async function expectConflict(scene: Scene, existing: Contract, changed: Contract): Promise<void> {
+  await scene.sender(existing)
+  await assert.rejects(scene.sender(changed), CONFLICT)
+  await scene.sender(existing)
+}
+
+export const topologyCases: Case[] = [
+  ...([itemCommand, itemEvent] as const).flatMap((define): Case[] => [
+    {
+      name: `adding or removing orderBy is refused at start (${define().kind})`,
+      async run(scene) {
+        await expectConflict(scene, define({ partitions: 8 }, 'test.added'), define(BY_KEY, 'test.added'))
+        await expectConflict(scene, define(BY_KEY, 'test.removed'), define({ partitions: 8 }, 'test.removed'))
+      },
+    },
+    {
+      name: `another partition count is refused at start (${define().kind})`,
+      cannotOccur: ({ transport }) => (transport.capabilities.partitioned ? undefined : 'the broker has no partitions'),
+      async run(scene) {
+        await expectConflict(scene, define(BY_KEY), define({ ...BY_KEY, partitions: 4 }))
+        await assert.rejects(scene.sender(define({ ...BY_KEY, partitions: 12 })), CONFLICT)
+      },
+    },
+  ]),
+  {
+    name: 'a conflict is refused to a handler at start, and to a sender at its first send',
+    async run(scene) {
+      const sender = await scene.sender(itemCommand())
+      const bus = scene.bus()
+      bus.handle(itemCommand(BY_KEY), AT_LEAST_ONCE, () => undefined)
+      await assert.rejects(bus.start(), CONFLICT)
+      await assert.rejects(sender.send(itemCommand(BY_KEY), { n: 1 }), { ...CONFLICT, outcome: 'rejected' })
+    },
+  },
+  {
+    name: 'processes that start at the same moment set up one topology',
+    async run(scene) {
+      const [Work, Happened] = [itemCommand(BY_KEY), itemEvent()]
+      const seen: number[] = []
+      const buses = range(0, 3).map(() => scene.bus())
+      for (const bus of buses) {
+        bus.handle(Work, AT_LEAST_ONCE, (item, ctx) => ctx.publish(Happened, item))
+        bus.subscribe(Happened, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+      }
+      await Promise.all(buses.map((bus) => bus.start()))
+      await buses[0]?.send(Work, { n: 1 })
+      await untilCount('events', seen, 1)
+      assert.deepEqual(seen, [1])
+    },
+  },
+  {
+    name: "retries in place that could outlast the broker's longest lease are refused at start",
+    cannotOccur: ({ transport }) =>
+      transport.capabilities.maxLeaseMs === Infinity ? 'a lease can be renewed for ever' : undefined,
+    async run(scene) {
+      const delayMs = Math.ceil(scene.transport.capabilities.maxLeaseMs / 2)
+      const bus = scene.bus()
+      bus.handle(itemCommand(BY_KEY), { ...AT_LEAST_ONCE, retry: { attempts: 4, delayMs } }, () => undefined)
+      await assert.rejects(bus.start(), { code: 'UNSUPPORTED', message: /retries in place/ })
+    },
+  },
+  ...FLAVOURS.map(([flavour, options]): Case => ({
+    name: `a queue deleted under a live consumer shows in health(), and consumption resumes (${flavour})`,
+    async run(scene) {
+      const Work = itemCommand({ ...options, partitions: 1 })
+      const seen: number[] = []
+      const bus = scene.bus()
+      bus.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+      const acknowledged = reports(bus, 'acknowledged')
+      await bus.start()
+      await bus.send(Work, { n: 1 })
+      await untilCount('acknowledgements', acknowledged, 1)
+      const changes = reports(bus, 'health')
+      await scene.delete(Work, 'worker', 'source')
+      await until('an unhealthy status', () => changes.some(({ status }) => status === 'unhealthy'))
+      await bus.send(Work, { n: 2 })
+      await untilCount('commands', seen, 2)
+      await until('a healthy status', () => bus.health().status === 'healthy')
+      assert.deepEqual(seen, [1, 2])
+    },
+  })),
+]

@@ -1,0 +1,51 @@
+import { command, event, type CommandContract, type ContractOptions, type EventContract } from '@waybill/core'
+import { z } from 'zod'
+
+const item = z.object({ n: z.int(), key: z.string().default('k'), text: z.string().optional() })
+
+export type Item = z.output<typeof item>
+export type ItemInput = z.input<typeof item>
+type Options = Omit<ContractOptions<ItemInput, Item>, 'schema'>
+
+/** The options of an ordered contract. */
+export const BY_KEY: Options = { orderBy: ({ key }) => key, partitions: 8 }
+
+export function itemCommand(options: Options = {}, name = 'test.work'): CommandContract<ItemInput, Item> {
+  return command(name, { schema: item, ...options })
+}
+
+export function itemEvent(options: Options = {}, name = 'test.happened'): EventContract<ItemInput, Item> {
+  return event(name, { schema: item, ...options })
+}
+
+/** Brokers build ordered channels differently from unordered ones, so many cases run on both. */
+export const FLAVOURS: readonly (readonly [name: string, options: Options])[] = [
+  ['unordered', {}],
+  ['ordered', BY_KEY],
+]
+
+export const AT_LEAST_ONCE = { delivery: 'at-least-once' } as const
+
+/** `from` up to, but without, `to`. */
+export function range(from: number, to: number): number[] {
+  return Array.from({ length: to - from }, (_, index) => from + index)
+}
+
+export function sorted(numbers: readonly number[]): number[] {
+  return numbers.toSorted((a, b) => a - b)
+}
+
+export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = []
+  for await (const each of items) all.push(each)
+  return all
+}
+
+/** Text that trips up one broker or another. */
+export const AWKWARD_TEXT = [
+  'Grüße, 世界 🧾👩‍👩‍👧',
+  'line\nbreak\r\nand\ttab',
+  ' padded ',
+  '100% "quoted" %41 \\ a.b *>',
+  'nul\u0000 del\u007f \u2028 \ufeff \ufffe\uffff',
+]

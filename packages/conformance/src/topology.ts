@@ -1,0 +1,19 @@
+import { ignore, lifetime, systemClock, type Topology, type Transport } from '@waybill/core/transport'
+
+/** Works on the broker's resources over a connection of its own. */
+export async function withTopology(transport: Transport, work: (topology: Topology) => Promise<void>): Promise<void> {
+  const life = lifetime()
+  try {
+    const connection = await transport.connect({
+      service: 'waybill-conformance',
+      logger: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+      clock: systemClock,
+      signal: life.signal,
+      lost: (error) => life.abort(error),
+    })
+    await work(connection.topology)
+    await connection.close()
+  } finally {
+    life.abort()
+  }
+}
