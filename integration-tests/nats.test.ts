@@ -7,6 +7,7 @@ import { AckPolicy, connect, nanos, type JetStreamManager, type NatsConnection }
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus, type DeadLetters } from 'waybill'
 import { z } from 'zod'
+import { need } from './servers.js'
 
 const MAX_PAYLOAD = 1024 * 1024
 const schema = z.object({ n: z.int(), key: z.string().default('k'), pad: z.string().optional() })
@@ -22,17 +23,23 @@ let bare: NatsConnection
 let manager: JetStreamManager
 let namespace: string
 
-beforeAll(async () => {
-  server = await startServer('nats')
-})
-afterAll(() => server.stop())
+// The tests use a server of their own, since they kill it and listen in on its acknowledgements.
+const available = (await need('nats')) !== undefined
+const suite = describe.runIf(available)
 
-beforeEach(async () => {
-  namespace = randomUUID().slice(0, 8)
-  bare = await connect({ servers: server.url })
-  manager = await bare.jetstreamManager()
-})
-afterEach(() => bare.close())
+if (available) {
+  beforeAll(async () => {
+    server = await startServer('nats')
+  })
+  afterAll(() => server.stop())
+
+  beforeEach(async () => {
+    namespace = randomUUID().slice(0, 8)
+    bare = await connect({ servers: server.url })
+    manager = await bare.jetstreamManager()
+  })
+  afterEach(() => bare.close())
+}
 
 async function started(register: (bus: Bus) => void = ignore, url = server.url): Promise<Bus> {
   const bus = createBus({ service: 'test', namespace, logger, transport: await transportFromUrl(url) })
@@ -78,7 +85,7 @@ async function publishRaw(subject: string, headers: string, body: string): Promi
   await once(socket, 'close')
 }
 
-describe('deduplication', () => {
+suite('deduplication', () => {
   test('drops a repeated id, and tells apart ids that differ in white space or Unicode form', async () => {
     const bus = await started()
     const ids = ['a', ' a', 'a ', 'a\t', 'a\r\n', 'a%20', 'A', '\u00e9', 'e\u0301', 'Nats-', 'Nats%2D']
@@ -107,7 +114,7 @@ describe('deduplication', () => {
   })
 })
 
-describe('waiting copies', () => {
+suite('waiting copies', () => {
   test('hold back neither live messages nor a short wait, however many they are', async () => {
     const handled: number[] = []
     const bus = await started((bus) =>
@@ -135,7 +142,7 @@ describe('waiting copies', () => {
   })
 })
 
-describe('leases', () => {
+suite('leases', () => {
   test("follow the durable's ack_wait, also for messages that wait for a slot", async () => {
     await (await started((bus) => bus.handle(Pay, { delivery }, ignore), `${server.url}?leaseMs=2000`)).stop()
     const gate = deferred()
@@ -194,7 +201,7 @@ describe('leases', () => {
   })
 })
 
-describe('foreign messages', () => {
+suite('foreign messages', () => {
   test('are handled whatever their headers', async () => {
     const handled: number[] = []
     await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void handled.push(n)))
@@ -226,7 +233,7 @@ describe('foreign messages', () => {
   })
 })
 
-describe('what others do to the server', () => {
+suite('what others do to the server', () => {
   test('a scan of dead letters steps over those that were removed', async () => {
     const bus = await started((bus) =>
       bus.handle(Post, { delivery }, () => {
@@ -300,7 +307,7 @@ describe('what others do to the server', () => {
   })
 })
 
-describe('connecting', () => {
+suite('connecting', () => {
   test('refuses a server whose max_payload is too low', async () => {
     const start = started(ignore, `${server.url}?maxMessageBytes=${2 * MAX_PAYLOAD}`)
     await expect(start).rejects.toMatchObject({ code: 'UNSUPPORTED' })

@@ -1,11 +1,12 @@
 import { lifetime, Window, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
 import type { ConsumerInfo } from 'nats'
 import type { Client } from './client.js'
+import { NatsDelivery, type Holder } from './delivery.js'
 import { findDurable } from './durables.js'
 import { Feed, pullDeadlines, type Demand } from './feed.js'
 import type { Frame } from './frame.js'
 import { Gaps } from './gaps.js'
-import { Leases } from './leases.js'
+import { Leases, type Lease } from './leases.js'
 import { LONGEST_DURATION_MS, NANOS_PER_MS } from './limits.js'
 import { liveDurables, waitingRoom, type Durable } from './names.js'
 import { decode, originOf } from './wire.js'
@@ -43,9 +44,10 @@ class NatsConsumer implements Consumer {
   private readonly life: AbortController
   private readonly handling: AbortController
   private readonly pulling: AbortController
-  private readonly window: Window
+  private readonly holder: Holder
   private readonly leases: Leases
   private readonly troubles = new Map<object, unknown>()
+  private pullsEnded: Promise<unknown> = Promise.resolve()
 
   constructor(
     private readonly client: Client,
@@ -56,7 +58,7 @@ class NatsConsumer implements Consumer {
     this.life = lifetime(client.context.signal)
     this.handling = lifetime(this.life.signal)
     this.pulling = lifetime(this.handling.signal)
-    this.window = new Window(intake.window)
+    const window = new Window(intake.window)
     this.leases = new Leases(client, {
       ackWaitMs,
       signal: this.life.signal,
@@ -66,10 +68,16 @@ class NatsConsumer implements Consumer {
         intake.fail(error)
       },
     })
+    this.holder = {
+      window,
+      leases: this.leases,
+      signal: this.handling.signal,
+      giveBack: (lease) => this.giveBack(lease),
+    }
     // Half a window, so that the next pull is under way while the handlers work through the last.
     const half = { messages: Math.ceil(intake.window.messages / 2), bytes: Math.ceil(intake.window.bytes / 2) }
     const demand: Demand = {
-      window: this.window,
+      window,
       pull: waiting ? half : { ...half, messages: 1 },
       overdue: pullDeadlines(client),
       signal: this.pulling.signal,
@@ -77,7 +85,7 @@ class NatsConsumer implements Consumer {
     const feeds = [...live, ...(waiting ? [waiting] : [])].map((durable) => this.open(durable, demand))
     this.pulling.signal.addEventListener('abort', () => {
       demand.overdue.clear()
-      for (const feed of feeds) feed.stop()
+      this.pullsEnded = Promise.all(feeds.map((feed) => feed.stop()))
     })
   }
 
@@ -86,11 +94,18 @@ class NatsConsumer implements Consumer {
   }
 
   async close(): Promise<void> {
-    // The pulls end before anything is given back, or it would come straight here again.
     this.handling.abort(new Error('the consumer closed'))
-    // What was on its way arrives within the round trip, and is given back as it does.
-    await Promise.allSettled([this.leases.releaseAll(), this.client.roundTrip()])
+    await this.pullsEnded
+    await this.leases.releaseAll()
     this.life.abort()
+  }
+
+  /**
+   * Not before the pulls are gone, or the message could come straight here again. And if its redelivery met an
+   * abandoned pull, 2.9 and early 2.10 servers would hold it for `ack_wait` and repeat another message.
+   */
+  private giveBack(lease: Lease): void {
+    void this.pullsEnded.then(() => this.leases.release(lease))
   }
 
   private open(durable: Durable, demand: Demand): Feed {
@@ -110,29 +125,12 @@ class NatsConsumer implements Consumer {
     const message = decode(frame, this.client.maxPayload)
     const isLive = durable !== this.sources.waiting
     const waitMs = isLive ? 0 : (message.dueAt ?? 0) - this.client.context.clock.now()
-    if (waitMs > 0 || this.pulling.signal.aborted) {
-      this.leases.release(lease, Math.min(waitMs, LONGEST_DURATION_MS))
-      return
+    if (waitMs > 0) this.leases.release(lease, Math.min(waitMs, LONGEST_DURATION_MS))
+    else if (this.pulling.signal.aborted) this.giveBack(lease)
+    else {
+      if (isLive) this.sources.gaps?.follow(originOf(ackSubject))
+      this.intake.deliver(new NatsDelivery(message, lease, frame.head.length + message.body.length, this.holder))
     }
-
-    const origin = originOf(ackSubject)
-    if (isLive) this.sources.gaps?.follow(origin)
-    const bytes = frame.head.length + message.body.length
-    this.window.enter(bytes)
-    this.intake.deliver({
-      message,
-      // With the time, because a stream that is created again counts from 1 again.
-      brokerId: `${origin.stream}:${origin.streamSequence}:${origin.storedAt}`,
-      lease: this.handling.signal,
-      ack: () => {
-        this.window.leave(bytes)
-        return this.leases.acknowledge(lease)
-      },
-      release: () => {
-        this.window.leave(bytes)
-        this.leases.release(lease)
-      },
-    })
   }
 
   /** The consumer is healthy again only when each of its parts is. */

@@ -1,4 +1,4 @@
-import { Deadlines, deferred, ignore, repeat, type Deferred, type Intake, type Window } from '@waybill/core/transport'
+import { Deadlines, deferred, repeat, within, type Deferred, type Intake, type Window } from '@waybill/core/transport'
 import { createInbox, type Msg, type Subscription } from 'nats'
 import type { Client } from './client.js'
 import { findDurable } from './durables.js'
@@ -63,12 +63,15 @@ export class Feed {
   }
 
   /**
-   * Call it once the demand's signal has aborted. A pull cannot be cancelled, but the server drops one whose reply
-   * subject has no subscriber. What it sent before then still arrives, so that it can be given back.
+   * Call it once the demand's signal has aborted. Resolves when the pull is gone and all that it brought has arrived.
+   * A pull cannot be cancelled, but the server drops one that has no subscriber when it is asked about the durable.
    */
-  stop(): void {
+  async stop(): Promise<void> {
     this.current?.ended.resolve()
-    this.subscription.drain().catch(ignore)
+    await Promise.allSettled([
+      within(this.subscription.drain(), this.client.timeoutMs, this.client.context),
+      findDurable(this.client, this.durable),
+    ])
   }
 
   private async step(): Promise<void> {

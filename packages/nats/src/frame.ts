@@ -44,17 +44,20 @@ export function writeHead(...groups: Readonly<Record<string, string>>[]): Uint8A
   return Buffer.from(`${text}\r\n`, 'latin1')
 }
 
-/** Older servers look for their own headers anywhere in the block, and would obey one that a value only quotes. */
+/** Early 2.9 servers look for their own headers anywhere in the block, and would obey one that a value only quotes. */
 function disarm(value: string): string {
   return value.includes('Nats-') ? value.replaceAll('Nats-', 'Nats%2D') : value
 }
 
-const HEADER_LINE = /\r\n([!-9;-~]+):[ \t]*([^\r]*)/g
+const HEADER_NAME = /^[!-9;-~]+$/
 
 /** Never throws. A line without a valid name is left out, and of a repeated name the last value counts. */
 export function readHead(head: Uint8Array): Record<string, string> {
   const headers: Record<string, string> = {}
-  if (head.length === 0) return headers
-  for (const [, name = '', value = ''] of textOf(head).matchAll(HEADER_LINE)) headers[name] = value
+  for (const line of textOf(head).split('\r\n')) {
+    const colon = line.indexOf(':')
+    const name = line.slice(0, colon)
+    if (colon > 0 && HEADER_NAME.test(name)) headers[name] = line.slice(colon + 1).trim()
+  }
   return headers
 }

@@ -84,7 +84,7 @@ export class Leases {
     this.client.tell(lease.subject, delayMs > 0 ? `-NAK {"delay":${Math.ceil(delayMs) * NANOS_PER_MS}}` : NAK)
   }
 
-  /** Resolves when the server has all that was held back. */
+  /** Gives back all that is held, and resolves when the server has it. */
   async releaseAll(): Promise<void> {
     const leases = this.intact() ? [...this.held] : []
     this.held.clear()

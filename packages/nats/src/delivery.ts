@@ -1,0 +1,43 @@
+import type { Delivery, ReceivedMessage, Window } from '@waybill/core/transport'
+import type { Lease, Leases } from './leases.js'
+import { originOf } from './wire.js'
+
+/** What the deliveries of one consumer share. */
+export interface Holder {
+  readonly window: Window
+  readonly leases: Leases
+  readonly signal: AbortSignal
+  readonly giveBack: (lease: Lease) => void
+}
+
+/** Counts against the window from its creation until it is settled. */
+export class NatsDelivery implements Delivery {
+  constructor(
+    readonly message: ReceivedMessage,
+    private readonly held: Lease,
+    private readonly bytes: number,
+    private readonly holder: Holder,
+  ) {
+    holder.window.enter(bytes)
+  }
+
+  /** With the time, because a stream that is created again counts from 1 again. */
+  get brokerId(): string {
+    const { stream, streamSequence, storedAt } = originOf(this.held.subject)
+    return `${stream}:${streamSequence}:${storedAt}`
+  }
+
+  get lease(): AbortSignal {
+    return this.holder.signal
+  }
+
+  ack(): Promise<void> {
+    this.holder.window.leave(this.bytes)
+    return this.holder.leases.acknowledge(this.held)
+  }
+
+  release(): void {
+    this.holder.window.leave(this.bytes)
+    this.holder.giveBack(this.held)
+  }
+}
