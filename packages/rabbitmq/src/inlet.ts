@@ -122,11 +122,12 @@ export class Inlet {
 
   /**
    * The broker's channel holds acknowledgements back while a quorum queue is behind, and drops them if it closes first.
-   * `basic.consume` passes through the queue's log, so by its reply the queue has caught up.
+   * For `basic.consume` it waits on the queue's log, so by its reply to the next request the queue has caught up.
    */
   private async outwaitQueues(): Promise<void> {
     await this.channel.prefetch(1)
     for (const queue of this.queues) await this.channel.consume(queue, ignore, { priority: LOWEST_PRIORITY })
+    await this.channel.prefetch(1)
   }
 }
 

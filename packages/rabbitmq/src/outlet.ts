@@ -1,5 +1,5 @@
 import { deferred, type Message, type SendResult } from '@waybill/core/transport'
-import type { ConfirmChannel, Message as AmqpMessage } from 'amqplib'
+import { IllegalOperationError, type ConfirmChannel, type Message as AmqpMessage } from 'amqplib'
 import { discard, type Client } from './client.js'
 import { resultOfClose } from './errors.js'
 import { toBuffer, toProperties } from './wire.js'
@@ -57,7 +57,7 @@ export class Outlet {
         })
       } catch (cause) {
         // Nothing was written: either the channel is closed, or amqplib cannot encode the message.
-        settle(index, { status: this.open && !this.client.signal.aborted ? 'refused' : 'unavailable', cause })
+        settle(index, { status: cause instanceof IllegalOperationError ? 'unavailable' : 'refused', cause })
       }
     })
 
