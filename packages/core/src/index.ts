@@ -1,19 +1,23 @@
 export { createBus } from './bus/create-bus.js'
 export type { DeadLetter, DeadLetters, DeadLetterSelection } from './bus/dead-letters.js'
-export type { Bus, BusOptions, Middleware, StopOptions } from './bus/types.js'
+export type { Bus, BusOptions, Middleware, StopOptions, TransactionalBus } from './bus/types.js'
 export { command, event } from './contracts/contract.js'
 export type { CommandContract, Contract, ContractOptions, EventContract } from './contracts/contract.js'
 export type {
   Context,
+  EffectivelyOnceOptions,
   GroupOptions,
   Handler,
   HandlerOptions,
   IncomingMessage,
   RetryOptions,
+  TransactionContext,
 } from './receiving/types.js'
 export type { BusEvents } from './runtime/events.js'
 export type { Health, HealthProblem } from './runtime/health.js'
 export type { OutgoingMessage, Receipt, SendOptions } from './sending/types.js'
+export type { Dedupe } from './storage/guard.js'
+export type { Store, Transaction } from './storage/store.js'
 export { PermanentError, SendError, WaybillError, type ErrorCode } from './support/errors.js'
 export type { Logger } from './support/logger.js'
 export type { DeadLetterReason } from './transport/message.js'

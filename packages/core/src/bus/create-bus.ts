@@ -6,6 +6,7 @@ import { Events } from '../runtime/events.js'
 import { HealthBoard } from '../runtime/health.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Receipt, SendMiddleware } from '../sending/types.js'
+import type { Store, Transaction } from '../storage/store.js'
 import { systemClock } from '../support/clock.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { boundLogger, stderrLogger } from '../support/logger.js'
@@ -13,12 +14,14 @@ import { parseOptions } from '../support/options.js'
 import { deadLettersOf } from './dead-letters.js'
 import { Engine } from './engine.js'
 import { busOptions, contractSchema, groupOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
-import type { Bus, BusOptions } from './types.js'
+import type { Bus, BusOptions, TransactionalBus } from './types.js'
 
 /** What handlers that did start get to finish when another subscription's start fails. */
 const FAILED_START_GRACE_MS = 1000
 
 /** Makes a bus. It touches nothing until `start()`. */
+export function createBus<Tx extends Transaction>(options: BusOptions & { store: Store<Tx> }): TransactionalBus<Tx>
+export function createBus(options: BusOptions): Bus
 export function createBus(options: BusOptions): Bus {
   const settings = parseOptions(busOptions, options, 'options for createBus()')
   const { service, namespace, transport } = settings
@@ -49,6 +52,10 @@ export function createBus(options: BusOptions): Bus {
     checkKind(contract, method)
     checkNew(method)
     const registration = register(contract, handlerOptions, handler, runtime)
+    if (registration.delivery === 'effectively-once' && settings.store === undefined) {
+      const fix = 'Pass store: postgresStore(pool) to createBus().'
+      throw new WaybillError('STORE_REQUIRED', `Handling "${contract.name}" effectively-once needs a store. ${fix}`)
+    }
     if (registrations.some(({ subscription }) => subscription.name === registration.subscription.name)) {
       const fix = method === 'subscribe' ? 'Give each handler a group of its own.' : 'A command has one handler.'
       const text = `This bus already handles ${titleOf(registration.subscription)}. ${fix}`

@@ -7,17 +7,20 @@ import { checkRegistration, type Registration } from '../receiving/registration.
 import { Runner } from '../receiving/runner.js'
 import { Subscriber } from '../receiving/subscriber.js'
 import type { HandleMiddleware } from '../receiving/types.js'
-import { Link } from '../runtime/link.js'
+import { Link, type Session } from '../runtime/link.js'
 import { checkChannel } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { Sender, type SenderSettings } from '../sending/sender.js'
+import type { Store } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
-import { WaybillError } from '../support/errors.js'
+import { hasCode, WaybillError } from '../support/errors.js'
+import { Stores } from './stores.js'
 
 /** How long after the deadline of `stop()` the broker gets to take back what was unfinished. */
 const FAREWELL_MS = 1000
 
 export interface EngineSettings extends SenderSettings {
+  readonly store?: Store | undefined
   readonly sends: readonly Contract[]
   readonly registrations: readonly Registration[]
   readonly handleMiddleware: readonly HandleMiddleware[]
@@ -27,6 +30,7 @@ export interface EngineSettings extends SenderSettings {
 export class Engine {
   readonly link: Link
   readonly sender: Sender
+  private readonly stores: Stores
   private readonly subscribers: readonly Subscriber[]
   private readonly stopping = lifetime()
   private stopped: Promise<void> | undefined
@@ -36,9 +40,16 @@ export class Engine {
     private readonly settings: EngineSettings,
   ) {
     this.link = new Link(runtime)
-    this.sender = new Sender(this.link, runtime, settings)
+    this.stores = new Stores(settings.store, this.link, (...row) => this.sender.forward(...row), runtime)
+    this.sender = new Sender(this.link, runtime, settings, this.stores.session)
     this.subscribers = settings.registrations.map((registration) => {
-      const runner = new Runner(registration, settings.handleMiddleware, this.sender, runtime)
+      const runner = new Runner(
+        registration,
+        settings.handleMiddleware,
+        this.stores.guardOf(registration),
+        this.sender,
+        runtime,
+      )
       const copies = new Copies(registration.subscription, this.link, runtime)
       const holding = new Holding(registration, new Processor(registration, runner, copies, runtime), runtime)
       return new Subscriber(registration, holding, this.link, runtime)
@@ -54,8 +65,10 @@ export class Engine {
     for (const channel of channels) checkChannel(channel, transport)
     for (const registration of registrations) checkRegistration(registration, transport)
 
-    const session = await step(this.link.connect())
+    await step(this.stores.start())
+    const session = await step(this.connect())
     this.link.keepAlive()
+    if (session === undefined) return
     await step(
       Promise.all([
         ...channels.map((channel) => session.provisioner.channel(channel)),
@@ -69,6 +82,18 @@ export class Engine {
     return (this.stopped ??= this.shutDown(timeoutMs))
   }
 
+  /** A bus with an outbox and no handlers can do its work while the broker is down. */
+  private async connect(): Promise<Session | undefined> {
+    try {
+      return await this.link.connect()
+    } catch (error) {
+      const outboxOnly = this.settings.store !== undefined && this.subscribers.length === 0
+      if (!outboxOnly || !hasCode(error, 'BROKER_UNREACHABLE')) throw error
+      this.runtime.health.report(this.link.title, error)
+      return undefined
+    }
+  }
+
   /** Handlers go first, since they may still send. */
   private async shutDown(timeoutMs: number): Promise<void> {
     const { clock } = this.runtime
@@ -80,6 +105,7 @@ export class Engine {
     ]
     this.stopping.abort(new WaybillError('STOPPED', 'The bus was stopped while it was starting.'))
     await Promise.all(this.subscribers.map((subscriber) => subscriber.stop(deadline.signal, patience.signal)))
+    await this.stores.stop(deadline.signal)
     await unlessAborted(this.sender.drain(), deadline.signal).catch(ignore)
     this.sender.abort()
     await this.link.close(patience.signal)

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { isContract, type Contract } from '../contracts/contract.js'
 import { EVENT_NAMES } from '../runtime/events.js'
+import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import { callback, implementing, label, LONGEST_WAIT_MS } from '../support/options.js'
 import type { Transport } from '../transport/transport.js'
@@ -11,6 +12,7 @@ export const busOptions = z.strictObject({
   service: label,
   namespace: label.optional(),
   transport: implementing<Transport>('a transport, such as the awaited result of transportFromUrl()', 'connect'),
+  store: implementing<Store>('the result of postgresStore()', 'open').optional(),
   sends: z.array(contractSchema).default([]),
   sendBuffer: z
     .strictObject({

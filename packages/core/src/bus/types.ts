@@ -1,8 +1,16 @@
 import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
-import type { GroupOptions, HandleMiddleware, Handler, HandlerOptions } from '../receiving/types.js'
+import type {
+  EffectivelyOnceOptions,
+  GroupOptions,
+  HandleMiddleware,
+  Handler,
+  HandlerOptions,
+  TransactionContext,
+} from '../receiving/types.js'
 import type { BusEvents } from '../runtime/events.js'
 import type { Health } from '../runtime/health.js'
 import type { SendMiddleware, Sends } from '../sending/types.js'
+import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Transport } from '../transport/transport.js'
 import type { DeadLetters } from './dead-letters.js'
@@ -14,6 +22,8 @@ export interface BusOptions {
   /** The prefix of every broker resource, so that environments can share a broker. Default: none. */
   namespace?: string
   transport: Transport
+  /** The inbox and outbox, for `effectively-once` and for sends with `tx`. Default: none. */
+  store?: Store
   /** Contracts to set up and check in `start()`. Default: each is set up at its first send. */
   sends?: readonly Contract[]
   /** How much may be waiting to be sent before a send rejects. Default: 100,000 messages and 256 MiB. */
@@ -56,4 +66,18 @@ export interface Bus extends Sends {
   health(): Health
   /** The dead letters of a command, or of one group of an event. The bus must be running, but need not handle it. */
   deadLetters(contract: Contract, options?: GroupOptions): DeadLetters
+}
+
+/** A bus with a store, whose handlers can also be `effectively-once`. `Tx` is the type of `ctx.tx`. */
+export type TransactionalBus<Tx> = Bus & {
+  handle<Payload>(
+    command: CommandContract<unknown, Payload>,
+    options: EffectivelyOnceOptions,
+    handler: Handler<Payload, TransactionContext<Tx>>,
+  ): void
+  subscribe<Payload>(
+    event: EventContract<unknown, Payload>,
+    options: EffectivelyOnceOptions & GroupOptions,
+    handler: Handler<Payload, TransactionContext<Tx>>,
+  ): void
 }

@@ -1,4 +1,5 @@
 import type { Sends } from '../sending/types.js'
+import type { Transaction } from '../storage/store.js'
 import type { Run } from './run.js'
 import type { Context } from './types.js'
 
@@ -13,6 +14,7 @@ export class RunContext implements Context {
   readonly causationId: string | undefined
   readonly send: Sends['send']
   readonly publish: Sends['publish']
+  declare readonly tx?: Transaction
   readonly #run: Run
 
   constructor(run: Run) {
@@ -26,6 +28,7 @@ export class RunContext implements Context {
     this.causationId = message.causationId
     this.send = (command, payload, options) => run.send('send', command, payload, options)
     this.publish = (event, payload, options) => run.send('publish', event, payload, options)
+    if (run.tx !== undefined) this.tx = run.tx
     this.#run = run
   }
 

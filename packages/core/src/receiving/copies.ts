@@ -3,11 +3,10 @@ import { titleOf, type Subscription } from '../contracts/channel.js'
 import { MAX_ERROR_BYTES } from '../contracts/metadata.js'
 import type { Link, Session } from '../runtime/link.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { backoffMs, RECOVERY } from '../support/backoff.js'
-import { sleep } from '../support/clock.js'
 import { messageOf, truncate } from '../support/text.js'
 import type { DeadLetterReason, Message } from '../transport/message.js'
 import type { Connection } from '../transport/transport.js'
+import { HoldUp } from './hold-up.js'
 import type { Job } from './job.js'
 
 /** With `at-most-once` the broker has already let go of the message, so nothing else bounds how many would wait here. */
@@ -23,13 +22,15 @@ export function pristine(message: Message): Message {
  * job is wanted, and tells whether the copy is stored.
  */
 export class Copies {
-  private readonly stuck = new Set<Job>()
+  private readonly holdUp: HoldUp
 
   constructor(
     private readonly subscription: Subscription,
     private readonly link: Link,
     private readonly runtime: Runtime,
-  ) {}
+  ) {
+    this.holdUp = new HoldUp(`Storing a retry or dead letter of ${titleOf(subscription)}`, runtime)
+  }
 
   defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean> {
     const copy = { ...pristine(job.message), failedRuns, dueAt }
@@ -54,31 +55,21 @@ export class Copies {
   }
 
   private async store(job: Job, write: (connection: Connection) => Promise<void>): Promise<boolean> {
-    for (let tries = 1; ; tries++) {
+    for (;;) {
       let session: Session | undefined
       try {
         session = this.link.current()
         await session.provisioner.subscription(this.subscription)
         await write(session.connection)
-        this.unstick(job)
+        this.holdUp.clear(job)
         return true
       } catch (error) {
         session?.provisioner.forget(this.subscription.channel, this.subscription)
-        this.stuck.add(job)
-        this.report(error)
+        const tries = await this.holdUp.wait(job, error)
+        if (job.wanted && !(job.acknowledged && tries === TRIES_AFTER_ACK)) continue
+        this.holdUp.clear(job)
+        return false
       }
-      await sleep(this.runtime.clock, backoffMs(RECOVERY, tries), job.unwanted)
-      if (job.wanted && !(job.acknowledged && tries === TRIES_AFTER_ACK)) continue
-      this.unstick(job)
-      return false
     }
-  }
-
-  private unstick(job: Job): void {
-    if (this.stuck.delete(job) && this.stuck.size === 0) this.report(undefined)
-  }
-
-  private report(error: unknown): void {
-    this.runtime.health.report(`Storing a retry or dead letter of ${titleOf(this.subscription)}`, error)
   }
 }

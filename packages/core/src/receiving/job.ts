@@ -28,6 +28,8 @@ export class Job {
   defect: Defect | undefined
   /** Set once `ack` has been called. From then on the lease no longer matters. */
   acknowledged = false
+  /** Whether another copy of this message would have the same id. */
+  hasStableId: boolean
   private recalled = false
   private abandoned = false
   private waits: AbortController | undefined
@@ -38,6 +40,7 @@ export class Job {
     now: number,
   ) {
     this.message = completed(delivery.message, delivery.brokerId, subscription.channel.contract, now)
+    this.hasStableId = (delivery.message.id ?? delivery.brokerId) !== undefined
     this.attempt = (delivery.message.failedRuns ?? 0) + 1
   }
 
@@ -102,6 +105,7 @@ export class Job {
         id: id ?? (contract.id ? checkIdentifier(contract.id(decoded.payload), 'id') : this.message.id),
         key: key ?? (contract.orderBy && checkIdentifier(contract.orderBy(decoded.payload), 'key from orderBy')),
       }
+      this.hasStableId ||= contract.id !== undefined
     } catch (error) {
       this.defect = { reason: 'invalid-payload', error: messageOf(error) }
     }

@@ -1,16 +1,20 @@
+import { titleOf } from '../contracts/channel.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { backoffMs } from '../support/backoff.js'
 import { sleep } from '../support/clock.js'
 import { hasCode } from '../support/errors.js'
 import type { Copies } from './copies.js'
+import { HoldUp } from './hold-up.js'
 import type { Job } from './job.js'
 import type { Registration } from './registration.js'
-import type { Outcome, Runner } from './runner.js'
-import { Slots } from './slots.js'
+import type { Outcome } from './outcome.js'
+import type { Runner } from './runner.js'
+import { Slots } from '../support/slots.js'
 
 /** Decides what happens to a message whose turn has come: run, retry, dead letter. */
 export class Processor {
   private readonly slots: Slots
+  private readonly holdUp: HoldUp
 
   constructor(
     private readonly registration: Registration,
@@ -19,6 +23,7 @@ export class Processor {
     private readonly runtime: Runtime,
   ) {
     this.slots = new Slots(registration.concurrency)
+    this.holdUp = new HoldUp(`Handling ${titleOf(registration.subscription)}`, runtime)
   }
 
   /** Tells whether the delivery is finished with and may be acknowledged. Never rejects. */
@@ -34,10 +39,16 @@ export class Processor {
     }
     for (;;) {
       const outcome = await this.runInSlot(job)
+      if (outcome?.kind === 'postponed') {
+        await this.holdUp.wait(job, outcome.error)
+        continue
+      }
+      this.holdUp.clear(job)
       if (outcome === undefined || job.lost) return false
       switch (outcome.kind) {
         case 'processed':
-          this.runtime.events.emit('processed', job.info)
+        case 'duplicate':
+          this.runtime.events.emit(outcome.kind, job.info)
           return true
         case 'defective':
           return this.copies.deadLetter(job, outcome.reason, outcome.error, job.attempt - 1)

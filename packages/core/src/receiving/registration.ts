@@ -3,9 +3,10 @@ import { subscriptionOf, titleOf, type Subscription } from '../contracts/channel
 import type { Contract } from '../contracts/contract.js'
 import { checkChannel } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
+import type { Dedupe } from '../storage/guard.js'
 import { backoffMs, type Backoff } from '../support/backoff.js'
 import { WaybillError } from '../support/errors.js'
-import { callback, duration, label, LONGEST_WAIT_MS, parseOptions } from '../support/options.js'
+import { callback, duration, implementing, label, LONGEST_WAIT_MS, parseOptions } from '../support/options.js'
 import type { Transport } from '../transport/transport.js'
 import type { Handler } from './types.js'
 
@@ -18,7 +19,8 @@ export interface Registration {
   readonly contract: Contract
   readonly subscription: Subscription
   readonly handler: Handler<unknown>
-  readonly delivery: 'at-most-once' | 'at-least-once'
+  readonly delivery: 'at-most-once' | 'at-least-once' | 'effectively-once'
+  readonly dedupe?: Dedupe | undefined
   readonly concurrency: number
   readonly timeoutMs: number
   readonly graceMs: number
@@ -41,7 +43,8 @@ const retryOptions = z
   .refine(({ delayMs, maxDelayMs }) => delayMs <= maxDelayMs, 'delayMs must not be more than maxDelayMs')
 
 const commandOptions = z.strictObject({
-  delivery: z.enum(['at-most-once', 'at-least-once']),
+  delivery: z.enum(['at-most-once', 'at-least-once', 'effectively-once']),
+  dedupe: implementing<Dedupe>('the result of redisDedupe()', 'open').optional(),
   concurrency: z.int().min(1).max(10_000).default(10),
   timeoutMs: duration.default(300_000),
   graceMs: wait.default(5000),
@@ -58,6 +61,9 @@ export function register(contract: Contract, options: unknown, handler: unknown,
   const once = settings.delivery === 'at-most-once'
   if (once && retry !== undefined) {
     throw new WaybillError('INVALID_OPTIONS', `Invalid ${what}. at-most-once takes no retry: use at-least-once.`)
+  }
+  if (settings.dedupe !== undefined && settings.delivery !== 'at-least-once') {
+    throw new WaybillError('INVALID_OPTIONS', `Invalid ${what}. dedupe goes only with at-least-once.`)
   }
   return {
     ...settings,

@@ -2,6 +2,7 @@ import type { Subscription } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import type { Sender } from '../sending/sender.js'
 import type { Origin, Receipt } from '../sending/types.js'
+import type { Transaction } from '../storage/store.js'
 import { ignore } from '../support/async.js'
 import { SendError, type WaybillError } from '../support/errors.js'
 import { derivedId } from './derived-id.js'
@@ -11,9 +12,11 @@ import type { Job } from './job.js'
 export class Run implements Origin {
   /** Why the run was told to stop. */
   interruption: WaybillError | undefined
+  tx: Transaction | undefined
   private ended = false
   private controller: AbortController | undefined
-  private readonly sends: Promise<unknown>[] = []
+  /** What must succeed for the run to succeed, whether or not anyone waits for it or catches its error. */
+  private readonly parts: Promise<unknown>[] = []
   private positions: Map<string, number> | undefined
 
   constructor(
@@ -55,17 +58,20 @@ export class Run implements Origin {
       this.ended || this.interruption !== undefined
         ? Promise.reject(this.tooLate(method))
         : this.sender.send(method, contract, payload, options, this)
-    // `finish` reports the failure. After it, only the caller can.
-    if (this.ended) return sent
-    sent.catch(ignore)
-    this.sends.push(sent)
-    return sent
+    return this.ended ? sent : this.require(sent)
+  }
+
+  require<T>(part: Promise<T>): Promise<T> {
+    // `finish` reports the failure.
+    part.catch(ignore)
+    this.parts.push(part)
+    return part
   }
 
   /** After the handler returned: waits for all its sends, and throws unless the run has succeeded. */
   async finish(): Promise<void> {
     // A send's continuation may add another, and an array's iterator sees it.
-    for (const sent of this.sends) await sent
+    for (const part of this.parts) await part
     this.end()
     if (this.interruption !== undefined) throw this.interruption
   }

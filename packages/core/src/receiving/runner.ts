@@ -4,22 +4,18 @@ import type { Sender } from '../sending/sender.js'
 import { Deadlines } from '../support/deadlines.js'
 import { WaybillError } from '../support/errors.js'
 import { RunContext } from './context.js'
-import { decode, type Defect } from './decode.js'
+import { decode } from './decode.js'
+import { guarded, type HandlerGuard } from './guarded.js'
 import type { Job } from './job.js'
 import { throughMiddleware } from './middleware.js'
+import type { Outcome } from './outcome.js'
 import type { Registration } from './registration.js'
 import { Run } from './run.js'
 import type { HandleMiddleware } from './types.js'
 
-/** How one run ended. */
-export type Outcome =
-  | { readonly kind: 'processed' }
-  | { readonly kind: 'failed'; readonly error: unknown }
-  | ({ readonly kind: 'defective' } & Defect)
-
 const PROCESSED: Outcome = { kind: 'processed' }
 
-/** Runs one subscription's handler: decode, middleware, handler, all under the time limit. */
+/** Runs one subscription's handler: inbox or dedupe, then decode, middleware and handler under the time limit. */
 export class Runner {
   /** Each run under way, with the function that ends the wait for it. */
   private readonly running = new Map<Run, (outcome: Outcome) => void>()
@@ -29,6 +25,7 @@ export class Runner {
   constructor(
     private readonly registration: Registration,
     private readonly middleware: readonly HandleMiddleware[],
+    private readonly guard: HandlerGuard | undefined,
     private readonly sender: Sender,
     private readonly runtime: Runtime,
   ) {
@@ -47,14 +44,9 @@ export class Runner {
   /** Never rejects. */
   run(job: Job): Promise<Outcome> {
     const run = new Run(job, this.registration.subscription, this.sender)
-    return new Promise((resolve) => {
-      this.running.set(run, resolve)
-      this.timeouts.add(run)
-      this.invoke(run).then(
-        (outcome) => this.end(run, outcome),
-        (error: unknown) => this.end(run, { kind: 'failed', error: run.interruption ?? error }),
-      )
-    })
+    return this.guard === undefined
+      ? this.timed(run)
+      : guarded(this.guard, this.registration, run, () => this.timed(run))
   }
 
   /** Tells the runs whose lease is lost. */
@@ -79,6 +71,18 @@ export class Runner {
     this.graces.clear()
   }
 
+  /** The time limit begins here, so that a wait for the store does not count against it. */
+  private timed(run: Run): Promise<Outcome> {
+    return new Promise((resolve) => {
+      this.running.set(run, resolve)
+      this.timeouts.add(run)
+      this.invoke(run).then(
+        (outcome) => this.end(run, outcome),
+        (error: unknown) => this.end(run, { kind: 'failed', error: run.interruption ?? error }),
+      )
+    })
+  }
+
   private async invoke(run: Run): Promise<Outcome> {
     const { contract, subscription, handler } = this.registration
     const decoding = run.job.defect ?? decode(contract, run.job.message.body)
@@ -89,9 +93,9 @@ export class Runner {
     const ctx = new RunContext(run)
     if (this.middleware.length === 0) await handler(payload, ctx)
     else {
-      await throughMiddleware(this.middleware, { contract, group: subscription.group, payload, ctx }, async () => {
-        await handler(payload, ctx)
-      })
+      const handle = async (): Promise<void> => void (await handler(payload, ctx))
+      const innermost = run.tx === undefined ? handle : () => run.require(handle())
+      await throughMiddleware(this.middleware, { contract, group: subscription.group, payload, ctx }, innermost)
     }
     await run.finish()
     return PROCESSED

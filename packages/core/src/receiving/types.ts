@@ -1,5 +1,6 @@
 import type { Contract } from '../contracts/contract.js'
 import type { Sends } from '../sending/types.js'
+import type { Dedupe } from '../storage/guard.js'
 
 /** How a failing handler is run again. */
 export interface RetryOptions {
@@ -25,15 +26,25 @@ export interface CommonHandlerOptions {
 export interface AtMostOnceOptions extends CommonHandlerOptions {
   delivery: 'at-most-once'
   retry?: never
+  dedupe?: never
 }
 
 /** The message is acknowledged after its handler succeeded, so the handler may see it again. */
 export interface AtLeastOnceOptions extends CommonHandlerOptions {
   delivery: 'at-least-once'
   retry?: RetryOptions
+  /** Skips an id that was handled lately, as `redisDedupe` does. Default: none. */
+  dedupe?: Dedupe
 }
 
-/** Options of `handle`. */
+/** The message's id, the handler's writes through `ctx.tx` and its sends commit together, or not at all. */
+export interface EffectivelyOnceOptions extends CommonHandlerOptions {
+  delivery: 'effectively-once'
+  retry?: RetryOptions
+  dedupe?: never
+}
+
+/** Options of `handle` on any bus. */
 export type HandlerOptions = AtMostOnceOptions | AtLeastOnceOptions
 
 /** What `subscribe` takes beyond the options of `handle`. */
@@ -63,6 +74,12 @@ export interface Context extends Sends {
   readonly signal: AbortSignal
 }
 
+/** What an `effectively-once` handler gets. Its `send` and `publish` write to the outbox. */
+export interface TransactionContext<Tx> extends Context {
+  /** The run's transaction. Waybill ends it, and it refuses all queries from then on. */
+  readonly tx: Tx
+}
+
 /** Succeeds by returning, and fails by throwing. */
 export type Handler<Payload, Ctx = Context> = (payload: Payload, ctx: Ctx) => unknown
 
@@ -75,5 +92,8 @@ export interface IncomingMessage {
   readonly ctx: Context
 }
 
-/** Wraps each run of a handler. If it returns, the run has succeeded, even if it skipped `next` or caught its error. */
+/**
+ * Wraps each run of a handler. If it returns, the run has succeeded, even if it skipped `next` or caught its error.
+ * Only with `effectively-once` does a caught error still fail the run, so that half its writes never commit.
+ */
 export type HandleMiddleware = (message: IncomingMessage, next: () => Promise<void>) => unknown

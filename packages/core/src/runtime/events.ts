@@ -25,8 +25,10 @@ export interface BusEvents {
   'send-failed': { readonly contract: string; readonly error: SendError }
   /** A message has reached this process. Its handler has not run yet. */
   received: DeliveryInfo
-  /** The handler succeeded. */
+  /** The handler succeeded. With `effectively-once`, its transaction has committed. */
   processed: DeliveryInfo
+  /** The inbox or dedupe has seen this id, so the handler did not run. */
+  duplicate: DeliveryInfo
   /** The broker knows that this delivery is finished: it was processed, or its retry or dead letter is stored. */
   acknowledged: DeliveryInfo
   /** The handler failed, and will run again after `delayMs`. */
@@ -37,6 +39,8 @@ export interface BusEvents {
   'lease-lost': DeliveryInfo
   /** Retention removed messages before this subscription read them. */
   gap: { readonly contract: string; readonly group: string | undefined; readonly detail: string }
+  /** The relay set aside a row of the outbox that the broker will never accept. */
+  'set-aside': { readonly contract: string; readonly id: string | undefined; readonly error: unknown }
   /** The status changed, or a problem began or ended. */
   health: Health
 }
@@ -46,6 +50,8 @@ export const EVENT_NAMES = Object.keys({
   'send-failed': true,
   received: true,
   processed: true,
+  duplicate: true,
+  'set-aside': true,
   acknowledged: true,
   retrying: true,
   'dead-lettered': true,

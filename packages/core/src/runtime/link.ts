@@ -1,9 +1,9 @@
 import { deferred, ignore, lifetime, unlessAborted, within } from '../support/async.js'
 import { supervise } from '../support/backoff.js'
-import { sleep } from '../support/clock.js'
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
 import type { Connection } from '../transport/transport.js'
+import { monitor } from './monitor.js'
 import { Provisioner } from './provisioner.js'
 import type { Runtime } from './runtime.js'
 
@@ -13,8 +13,6 @@ export interface Session {
   readonly provisioner: Provisioner
   readonly signal: AbortSignal
 }
-
-const PING_INTERVAL_MS = 3000
 
 /** Keeps one connection to the broker alive for as long as the bus runs. */
 export class Link {
@@ -28,6 +26,10 @@ export class Link {
   /** The broker as messages to people name it. */
   get title(): string {
     return `${this.runtime.transport.name} at ${this.runtime.transport.address}`
+  }
+
+  get connected(): boolean {
+    return this.live() !== undefined
   }
 
   /** Tries once. */
@@ -86,15 +88,8 @@ export class Link {
   private async watch(report: (error: unknown) => void): Promise<void> {
     const { clock, transport } = this.runtime
     const { connection, signal } = this.live() ?? (await this.connect())
-    for (let trouble: unknown; !signal.aborted;) {
-      report(trouble)
-      await sleep(clock, Math.min(PING_INTERVAL_MS, transport.timing.requestTimeoutMs), signal)
-      if (this.live() === undefined) break
-      trouble = await within(connection.ping(), transport.timing.requestTimeoutMs, { clock, signal }).then(
-        ignore,
-        (error: unknown) => error,
-      )
-    }
+    const ping = (): Promise<void> => within(connection.ping(), transport.timing.requestTimeoutMs, { clock, signal })
+    await monitor(ping, { clock, signal, report })
     this.lastError = signal.reason
     throw this.lastError
   }

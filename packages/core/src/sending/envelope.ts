@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
+import type { Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { encodeJson } from '../contracts/json.js'
 import { checkIdentifier } from '../contracts/metadata.js'
 import type { Validated } from '../contracts/validate.js'
 import { SendError, type ErrorCode } from '../support/errors.js'
-import { parseOptions } from '../support/options.js'
+import type { Transaction } from '../storage/store.js'
+import { implementing, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Message } from '../transport/message.js'
@@ -16,18 +18,22 @@ const sendOptions = z.strictObject({
   id: z.string().optional(),
   headers: z.record(z.string(), z.string()).optional(),
   correlationId: z.string().optional(),
+  tx: implementing<Transaction>('a transaction with a query method', 'query').optional(),
   signal: z.instanceof(AbortSignal).optional(),
 })
 
 /** Returns a copy, so that what the caller changes afterwards changes nothing. */
-export function parseSendOptions(contract: Contract, options: unknown): SendOptions {
-  return options === undefined ? {} : parseOptions(sendOptions, options, `options to send "${contract.name}"`)
+export function parseSendOptions(contract: Contract, given: unknown, origin: Origin | undefined): SendOptions {
+  const options = given === undefined ? {} : parseOptions(sendOptions, given, `options to send "${contract.name}"`)
+  if (origin?.tx === undefined || options.tx === origin.tx) return options
+  if (options.tx === undefined) return { ...options, tx: origin.tx }
+  throw unsendable('INVALID_OPTIONS', contract, "an effectively-once handler's ctx sends only in its own transaction")
 }
 
 /** The error of a message that never left the process. */
 export function unsendable(
   code: ErrorCode,
-  contract: Contract,
+  contract: Pick<Contract, 'name'>,
   problem: string,
   cause?: unknown,
   id?: string,
@@ -35,17 +41,26 @@ export function unsendable(
   return new SendError(code, `Cannot send "${contract.name}": ${problem}.`, { cause, id })
 }
 
-export function encodeBody(contract: Contract, payload: unknown, { name, capabilities }: Transport): Uint8Array {
+export function encodeBody(contract: Contract, payload: unknown, transport: Transport): Uint8Array {
   let body: Uint8Array
   try {
-    body = encodeJson(payload, capabilities.bodyCharset)
+    body = encodeJson(payload, transport.capabilities.bodyCharset)
   } catch (cause) {
     throw unsendable('PAYLOAD_NOT_JSON', contract, messageOf(cause), cause)
   }
-  const limit = capabilities.maxBodyBytes[contract.kind]
-  if (body.length <= limit) return body
+  checkSize({ kind: contract.kind, contract: contract.name }, body, transport)
+  return body
+}
+
+export function checkSize(
+  { kind, contract }: Pick<Channel, 'kind' | 'contract'>,
+  body: Uint8Array,
+  { name, capabilities }: Transport,
+): void {
+  const limit = capabilities.maxBodyBytes[kind]
+  if (body.length <= limit) return
   const problem = `the payload takes ${body.length} bytes and the limit on ${name} is ${limit}`
-  throw unsendable('PAYLOAD_TOO_LARGE', contract, `${problem}. Store it elsewhere and send a reference`)
+  throw unsendable('PAYLOAD_TOO_LARGE', { name: contract }, `${problem}. Store it elsewhere and send a reference`)
 }
 
 /** One call of `send` or `publish`. */

@@ -5,23 +5,28 @@ import { validate, type Validated } from '../contracts/validate.js'
 import type { Link } from '../runtime/link.js'
 import { checkChannel } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
+import type { Transaction } from '../storage/store.js'
 import { lifetime } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { InOrder } from '../support/in-order.js'
 import { messageOf } from '../support/text.js'
 import type { Message } from '../transport/message.js'
 import { Dispatcher } from './dispatcher.js'
-import { encodeBody, parseSendOptions, seal, unsendable, type SendRequest } from './envelope.js'
+import { checkSize, encodeBody, parseSendOptions, seal, unsendable, type SendRequest } from './envelope.js'
 import { KeyLines } from './key-lines.js'
 import { throughMiddleware } from './middleware.js'
+import { writeToOutbox, type Outbox } from './outbox.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
 import type { Origin, Receipt, SendMiddleware } from './types.js'
 
 /** One channel's way out. */
 interface Route {
+  readonly channel: Channel
   /** A message's key is known only after its schema, which may be asynchronous, so calls queue here until then. */
   readonly admission: InOrder
   readonly lines: KeyLines
+  /** Each transaction has lines of its own. If one waited for another's insert, it could deadlock on a row lock. */
+  readonly outboxLines: WeakMap<Transaction, KeyLines>
   readonly dispatcher: Dispatcher
 }
 
@@ -30,7 +35,7 @@ export interface SenderSettings {
   readonly sendMiddleware: readonly SendMiddleware[]
 }
 
-/** The send pipeline: encode, validate, seal, wait for the key's turn, middleware, dispatch. */
+/** The send pipeline: encode, validate, seal, wait for the key's turn, middleware, then the broker or the outbox. */
 export class Sender {
   private readonly life = lifetime()
   private readonly routes = new Map<string, Route>()
@@ -42,6 +47,7 @@ export class Sender {
     private readonly link: Link,
     private readonly runtime: Runtime,
     private readonly settings: SenderSettings,
+    private readonly outbox: Outbox | undefined,
   ) {
     this.buffer = new SendBuffer(settings.sendBuffer)
   }
@@ -59,7 +65,7 @@ export class Sender {
       if (this.closed) throw unsendable('STOPPED', contract, 'the bus has stopped')
       const route = this.routeOf(contract)
       const body = encodeBody(contract, payload, this.runtime.transport)
-      const request = { contract, body, options: parseSendOptions(contract, options), origin }
+      const request = { contract, body, options: parseSendOptions(contract, options, origin), origin }
       const bytes = body.length + headerUnits(request)
       this.buffer.reserve(contract, bytes)
       reserved = bytes
@@ -69,6 +75,13 @@ export class Sender {
     } finally {
       if (reserved !== undefined) this.buffer.free(reserved)
     }
+  }
+
+  /** Sends a message that has been through the pipeline before, on its way into the outbox. */
+  async forward(channel: Channel, message: Message): Promise<Receipt> {
+    // The row may have been written for another broker.
+    checkSize(channel, message.body, this.runtime.transport)
+    return this.routeTo(channel).dispatcher.dispatch(message)
   }
 
   /** Refuses new sends, and resolves when those under way have settled. */
@@ -83,12 +96,12 @@ export class Sender {
     this.life.abort()
   }
 
-  private enqueue({ lines, dispatcher }: Route, request: SendRequest, checked: Validated): Promise<Receipt> {
+  private enqueue(route: Route, request: SendRequest, checked: Validated): Promise<Receipt> {
     const { contract, options } = request
-    const { signal } = options
+    const { signal, tx } = options
     const message = seal(request, checked, this.runtime)
     const { id, key, headers } = message
-    const store = (): Promise<Receipt> => dispatcher.dispatch(withSoundHeaders(contract, message), signal)
+    const store = (): Promise<Receipt> => this.store(route, request, withSoundHeaders(contract, message))
     const { sendMiddleware } = this.settings
     const payload = checked.valid ? checked.value : undefined
     const go =
@@ -96,7 +109,7 @@ export class Sender {
         ? store
         : () => throughMiddleware(sendMiddleware, { contract, id, key, payload, headers }, store, this.runtime.logger)
     if (key === undefined) return go()
-    return lines.run(key, {
+    return linesOf(route, tx).run(key, {
       go,
       behindFailure: (cause) =>
         unsendable('PREDECESSOR_FAILED', contract, 'an earlier message of its key failed', cause, id),
@@ -105,6 +118,13 @@ export class Sender {
         error: () => unsendable('SEND_ABORTED', contract, 'its signal aborted', signal.reason, id),
       },
     })
+  }
+
+  private store({ channel, dispatcher }: Route, request: SendRequest, message: Message): Promise<Receipt> {
+    const { tx, signal } = request.options
+    return tx === undefined
+      ? dispatcher.dispatch(message, signal)
+      : writeToOutbox(this.outbox, tx, channel, message, signal)
   }
 
   private routeOf(contract: Contract): Route {
@@ -118,7 +138,9 @@ export class Sender {
   private routeTo(channel: Channel): Route {
     checkChannel(channel, this.runtime.transport)
     const route = this.routes.get(signatureOf(channel)) ?? {
+      channel,
       admission: new InOrder(),
+      outboxLines: new WeakMap(),
       lines: new KeyLines(),
       dispatcher: new Dispatcher(channel, this.link, this.runtime, this.life.signal),
     }
@@ -132,6 +154,13 @@ export class Sender {
     this.runtime.events.emit('send-failed', { contract: String(contract?.name), error })
     return error
   }
+}
+
+function linesOf({ lines, outboxLines }: Route, tx: Transaction | undefined): KeyLines {
+  if (tx === undefined) return lines
+  const own = outboxLines.get(tx) ?? new KeyLines()
+  outboxLines.set(tx, own)
+  return own
 }
 
 function headerUnits({ options }: SendRequest): number {

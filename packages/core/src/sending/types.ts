@@ -1,4 +1,5 @@
 import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
+import type { Transaction } from '../storage/store.js'
 
 /** Options of one `send` or `publish`. */
 export interface SendOptions {
@@ -8,11 +9,16 @@ export interface SendOptions {
   headers?: Readonly<Record<string, string>>
   /** Shared by all messages of one chain. Default: that of the message being handled, or else this one's id. */
   correlationId?: string
+  /**
+   * Writes the message to the store's outbox in this transaction. Await the send before you commit: the message goes
+   * to the broker if, and only if, the transaction commits. Default: straight to the broker.
+   */
+  tx?: Transaction
   /** Gives up the send. If it is already on its way, the outcome is `unknown`. */
   signal?: AbortSignal
 }
 
-/** Proof that a message is stored. */
+/** Proof that a message is stored: by the broker, or in the outbox as part of a transaction. */
 export interface Receipt {
   readonly id: string
   /** The broker already had this id, and kept only the first message. Only JetStream tells. */
@@ -20,18 +26,18 @@ export interface Receipt {
 }
 
 /** The two ways to send. A bus has them, and so has a handler's `ctx`. Every rejection is a `SendError`. */
-export interface Sends<Options = SendOptions> {
+export interface Sends {
   /** Sends a command. */
   readonly send: <Input>(
     command: CommandContract<Input, unknown>,
     payload: NoInfer<Input>,
-    options?: Options,
+    options?: SendOptions,
   ) => Promise<Receipt>
   /** Publishes an event. */
   readonly publish: <Input>(
     event: EventContract<Input, unknown>,
     payload: NoInfer<Input>,
-    options?: Options,
+    options?: SendOptions,
   ) => Promise<Receipt>
 }
 
@@ -53,6 +59,8 @@ export type SendMiddleware = (message: OutgoingMessage, next: () => Promise<Rece
 export interface Origin {
   readonly causationId: string
   readonly correlationId: string
+  /** With `effectively-once`: the transaction that all its sends are part of. */
+  readonly tx: Transaction | undefined
   /** The default id of the handler's next send of this contract and key. */
   nextId(contract: Contract, key: string | undefined): string
 }

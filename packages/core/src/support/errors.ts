@@ -27,6 +27,11 @@ export type ErrorCode =
   | 'HANDLER_TIMEOUT'
   | 'HANDLER_ENDED'
   | 'LEASE_LOST'
+  | 'STORE_REQUIRED'
+  | 'STORE_UNAVAILABLE'
+  | 'STORE_NOT_MIGRATED'
+  | 'OUTBOX_WRITE_FAILED'
+  | 'TRANSACTION_FAILED'
   | 'PERMANENT'
 
 /** The base of every error that Waybill raises. Branch on `code`; the message is for people. */

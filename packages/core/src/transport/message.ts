@@ -8,6 +8,8 @@ export type DeadLetterReason =
   | 'malformed-body'
   /** The payload failed the contract's schema, or gave no usable id or key. */
   | 'invalid-payload'
+  /** A foreign message has no id by which an inbox or dedupe could recognise it. */
+  | 'missing-id'
   /** The broker moved the message there itself, as after its own limit on deliveries. */
   | 'moved-by-broker'
 

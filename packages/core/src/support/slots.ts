@@ -3,7 +3,7 @@ interface Claimant {
   readonly wanted: boolean
 }
 
-/** Limits how many handlers run at once. Slots are granted in order of asking. */
+/** Limits how many things run at once. Slots are granted in order of asking. */
 export class Slots {
   private waiting: { readonly claimant: Claimant; readonly grant: (granted: boolean) => void }[] = []
 

@@ -1,0 +1,62 @@
+import type { HandlerGuard } from '../receiving/guarded.js'
+import type { Registration } from '../receiving/registration.js'
+import type { Link } from '../runtime/link.js'
+import { monitor } from '../runtime/monitor.js'
+import type { Runtime } from '../runtime/runtime.js'
+import type { Sender } from '../sending/sender.js'
+import type { Dedupe, GuardContext } from '../storage/guard.js'
+import type { Store, StoreSession, Transaction } from '../storage/store.js'
+import { ignore, lifetime, unlessAborted } from '../support/async.js'
+
+/** The store and the dedupes of one life of a bus. */
+export class Stores {
+  readonly session: StoreSession<Transaction> | undefined
+  private readonly life = lifetime()
+  private readonly context: GuardContext
+  private readonly dedupes = new Map<Dedupe, HandlerGuard>()
+
+  constructor(
+    store: Store | undefined,
+    link: Link,
+    forward: Sender['forward'],
+    private readonly runtime: Runtime,
+  ) {
+    const { namespace, clock, logger, events, health } = runtime
+    this.context = { namespace, clock, logger, signal: this.life.signal }
+    this.session = store?.open({
+      ...this.context,
+      connected: () => link.connected,
+      forward,
+      report: (component, error) => health.report(component, error),
+      setAside(row) {
+        logger.error({ contract: row.contract, id: row.id, err: row.error }, 'A row of the outbox was set aside')
+        events.emit('set-aside', row)
+      },
+    })
+  }
+
+  guardOf({ delivery, dedupe }: Registration): HandlerGuard | undefined {
+    if (dedupe === undefined) return delivery === 'effectively-once' ? this.session?.inbox : undefined
+    const guard = this.dedupes.get(dedupe) ?? dedupe.open(this.context)
+    this.dedupes.set(dedupe, guard)
+    return guard
+  }
+
+  async start(): Promise<void> {
+    const { clock, health } = this.runtime
+    const guards = [...this.dedupes.values()]
+    await Promise.all([this.session?.start(), ...guards.map((guard) => guard.ping())])
+    if (this.session !== undefined) guards.push(this.session.inbox)
+    for (const [index, guard] of guards.entries()) {
+      const namesakes = guards.slice(0, index).filter(({ name }) => name === guard.name).length
+      const component = namesakes === 0 ? guard.name : `${guard.name} (${namesakes + 1})`
+      const report = (error: unknown): void => health.report(component, error)
+      void monitor(() => guard.ping(), { clock, signal: this.life.signal, report })
+    }
+  }
+
+  async stop(deadline: AbortSignal): Promise<void> {
+    if (this.session !== undefined) await unlessAborted(this.session.stop(), deadline).catch(ignore)
+    this.life.abort()
+  }
+}

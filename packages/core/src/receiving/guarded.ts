@@ -1,0 +1,48 @@
+import type { Guard } from '../storage/guard.js'
+import type { Transaction } from '../storage/store.js'
+import { hasCode } from '../support/errors.js'
+import type { Outcome } from './outcome.js'
+import type { Registration } from './registration.js'
+import type { Run } from './run.js'
+
+export type HandlerGuard = Guard<Transaction | undefined>
+
+const NOT_PROCESSED = new Error('The run did not succeed')
+
+/** Runs `handle` unless the guard has seen the message, and has the guard record it only if it succeeds. Never rejects. */
+export async function guarded(
+  guard: HandlerGuard,
+  { subscription, timeoutMs, graceMs }: Registration,
+  run: Run,
+  handle: () => Promise<Outcome>,
+): Promise<Outcome> {
+  const { job } = run
+  if (job.defect !== undefined) return { kind: 'defective', ...job.defect }
+  if (!job.hasStableId) {
+    const error = "the message has no id by which to recognise a duplicate. Set the contract's id"
+    return { kind: 'defective', reason: 'missing-id', error }
+  }
+  const claim = {
+    subscription: subscription.name,
+    id: job.message.id,
+    limitMs: timeoutMs + graceMs,
+    unwanted: job.unwanted,
+    interrupted: run.signal,
+  }
+  let handled: Promise<Outcome> | undefined
+  try {
+    const result = await guard.once(claim, async (tx) => {
+      if (!job.wanted) throw NOT_PROCESSED
+      run.tx = tx
+      handled = handle()
+      if ((await handled).kind !== 'processed') throw NOT_PROCESSED
+    })
+    return { kind: ({ done: 'processed', duplicate: 'duplicate', busy: 'postponed' } as const)[result] }
+  } catch (error) {
+    // The guard lets go as soon as the run is interrupted, but the key is kept until the handler has settled.
+    const outcome = await handled
+    if (hasCode(error, 'STORE_UNAVAILABLE')) return { kind: 'postponed', error }
+    if (outcome === undefined) return { kind: 'postponed', error: job.wanted ? error : undefined }
+    return outcome.kind === 'processed' ? { kind: 'failed', error } : outcome
+  }
+}

@@ -1,0 +1,9 @@
+import type { Defect } from './decode.js'
+
+/** How one run ended. */
+export type Outcome =
+  | { readonly kind: 'processed' | 'duplicate' }
+  | { readonly kind: 'failed'; readonly error: unknown }
+  | ({ readonly kind: 'defective' } & Defect)
+  /** It is to be tried again without using an attempt: the store is down, or (no `error`) another copy is running. */
+  | { readonly kind: 'postponed'; readonly error?: unknown }

@@ -1,0 +1,17 @@
+import { ignore } from '../support/async.js'
+import { sleep, type Clock } from '../support/clock.js'
+
+const PING_INTERVAL_MS = 2000
+
+/** Pings until `signal` aborts, so that `health()` is true of an idle bus too. `report` gets an error or `undefined`. */
+export async function monitor(
+  ping: () => Promise<void>,
+  { clock, signal, report }: { clock: Clock; signal: AbortSignal; report: (error: unknown) => void },
+): Promise<void> {
+  const wanted = (): boolean => !signal.aborted
+  for (let trouble: unknown; wanted();) {
+    report(trouble)
+    await sleep(clock, PING_INTERVAL_MS, signal)
+    if (wanted()) trouble = await ping().then(ignore, (error: unknown) => error)
+  }
+}

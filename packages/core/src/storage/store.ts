@@ -1,0 +1,37 @@
+import type { Channel } from '../contracts/channel.js'
+import type { Message } from '../transport/message.js'
+import type { Guard, GuardContext } from './guard.js'
+
+/** An open database transaction, as far as the outbox needs it. A `pg` client and a PGlite transaction are one. */
+export interface Transaction {
+  /** Runs one statement whose parameters are `$1`, `$2` and so on. */
+  query(text: string, values: unknown[]): PromiseLike<unknown>
+}
+
+/** What the core lends to a store. */
+export interface StoreContext extends GuardContext {
+  /** Whether there is a connection to the broker. */
+  connected(): boolean
+  /** Sends a row of the outbox. The caller keeps each key's order. Rejects with a `WaybillError`. */
+  forward(channel: Channel, message: Message): Promise<unknown>
+  /** Tells the user of a row that was set aside. */
+  setAside(row: { contract: string; id: string | undefined; error: unknown }): void
+  /** Tells `health()` of trouble. `undefined`: it is over. */
+  report(component: string, error: unknown): void
+}
+
+/** A store for one life of a bus. */
+export interface StoreSession<Tx> {
+  readonly inbox: Guard<Tx>
+  /** Makes sure of the tables, and then starts the work in the background. */
+  start(): Promise<void>
+  /** Puts a message in the outbox, as part of `tx`. */
+  write(tx: Transaction, channel: Channel, message: Message): Promise<void>
+  /** Ends the work in the background, after a last look at the outbox. */
+  stop(): Promise<void>
+}
+
+/** Made by `postgresStore`. `Tx` is the type of `ctx.tx`. Its members are Waybill's own, and may change. */
+export interface Store<Tx extends Transaction = Transaction> {
+  open(context: StoreContext): StoreSession<Tx>
+}

@@ -1,0 +1,64 @@
+import { messageOf, WaybillError } from '@waybill/core/transport'
+
+/** Anything that runs a statement whose parameters are `$1`, `$2` and so on. */
+export interface Queryable {
+  query(text: string, values?: unknown[]): Promise<{ rows: unknown[]; command?: string }>
+}
+
+/** What Waybill uses of a `pg` pool. */
+export interface Pool extends Queryable {
+  readonly options: { readonly max?: number | undefined }
+  connect(): Promise<PoolClient>
+  on(event: 'error', listener: () => void): unknown
+}
+
+export interface PoolClient extends Queryable {
+  /** `true` closes the connection instead of returning it to the pool. */
+  release(destroy: boolean): void
+  on(event: 'error', listener: () => void): unknown
+  off(event: 'error', listener: () => void): unknown
+}
+
+/** What Waybill uses of PGlite. */
+export interface Embedded extends Queryable {
+  transaction<T>(work: (tx: Queryable) => Promise<T>): Promise<T>
+}
+
+/** A `pg` pool or a PGlite database. Waybill borrows it, and never closes it. */
+export type Database = Pool | Embedded
+
+/** Runs one of Waybill's own statements, in bounded time. Any failure is `STORE_UNAVAILABLE`. */
+export type Query = <Row>(text: string, values?: unknown[]) => Promise<Row[]>
+
+export interface OpenTransaction {
+  readonly query: Query
+  /** The same transaction, for a handler's statements. */
+  readonly raw: Queryable
+}
+
+export interface TransactionOptions {
+  readonly signal: AbortSignal
+  /** How long a statement, or a pause between two, may take. */
+  readonly limitMs: number
+  /** Whether each statement must see what others have committed, whatever the database's default. */
+  readonly readCommitted?: boolean
+}
+
+/** The two kinds of database behind one face. */
+export interface Driver {
+  /** How many transactions handlers may hold at once. */
+  readonly capacity: number
+  readonly query: Query
+  /**
+   * Resolves only if the transaction has committed. It rolls back when `work` rejects, and at once when `signal`
+   * aborts. If the connection has failed, the rejection is `STORE_UNAVAILABLE` whatever `work` threw.
+   */
+  transaction<T>(options: TransactionOptions, work: (tx: OpenTransaction) => Promise<T>): Promise<T>
+}
+
+export function unavailable(cause: unknown): WaybillError {
+  return new WaybillError('STORE_UNAVAILABLE', `Cannot use Postgres: ${messageOf(cause)}`, { cause })
+}
+
+/** Postgres answers `commit` in a failed transaction with a rollback, and no error. */
+export class RolledBack extends Error {}

@@ -1,0 +1,27 @@
+import { unlessAborted } from '@waybill/core/transport'
+import { RolledBack, unavailable, type Driver, type Embedded, type Query, type Queryable } from './database.js'
+
+/** PGlite has one connection, in this process. A wait for it is a queue and never an outage, so it has no time limit. */
+export function embeddedDriver(database: Embedded): Driver {
+  return {
+    capacity: 1,
+    query: queryOn(database),
+    transaction: ({ signal }, work) =>
+      database.transaction(async (tx) => {
+        const result = await unlessAborted(work({ query: queryOn(tx), raw: tx }), signal)
+        // PGlite does not pass on how its commit ended. In a failed transaction, any statement fails.
+        await tx.query('select').catch(() => Promise.reject(new RolledBack()))
+        return result
+      }),
+  }
+}
+
+function queryOn(database: Queryable): Query {
+  return async <Row>(text: string, values?: unknown[]) => {
+    try {
+      return (await database.query(text, values)).rows as Row[]
+    } catch (cause) {
+      throw unavailable(cause)
+    }
+  }
+}

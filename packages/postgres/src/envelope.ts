@@ -1,0 +1,33 @@
+import { parseOptions, type Channel, type Message } from '@waybill/core/transport'
+import { z } from 'zod'
+
+/** The `envelope` column, as JSON. Rows outlive releases, so a field is never renamed, removed or made required. */
+const envelope = z.object({
+  channel: z.object({
+    kind: z.enum(['command', 'event']),
+    contract: z.string(),
+    name: z.string(),
+    ordered: z.boolean(),
+    partitions: z.int().optional(),
+    retentionMs: z.int(),
+  }),
+  id: z.string(),
+  source: z.string(),
+  sentAt: z.number(),
+  key: z.string().optional(),
+  correlationId: z.string().optional(),
+  causationId: z.string().optional(),
+  headers: z.record(z.string(), z.string()),
+})
+
+export function writeEnvelope(channel: Channel, message: Message): string {
+  const { id, source, sentAt, key, correlationId, causationId, headers } = message
+  const stored: z.input<typeof envelope> = { channel, id, source, sentAt, key, correlationId, causationId, headers }
+  return JSON.stringify(stored)
+}
+
+/** Throws if the row is damaged. */
+export function readEnvelope(text: string, body: Uint8Array): { channel: Channel; message: Message } {
+  const { channel, ...metadata } = parseOptions(envelope, JSON.parse(text), 'envelope in the outbox')
+  return { channel: { partitions: undefined, ...channel }, message: { ...metadata, type: channel.contract, body } }
+}

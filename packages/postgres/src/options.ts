@@ -1,0 +1,44 @@
+import { duration } from '@waybill/core/storage'
+import { parseOptions } from '@waybill/core/transport'
+import { z } from 'zod'
+
+/** Options of `postgresStore`. */
+export interface PostgresStoreOptions {
+  /** The schema that holds Waybill's tables: lower-case letters, digits and `_`. Default: `waybill`. */
+  schema?: string
+  /** Whether `start()` creates and upgrades the tables. If not, it only checks them. Default: true. */
+  migrate?: boolean
+  /** Whether this bus sends the outbox's rows to the broker. At least one bus of the namespace must. Default: true. */
+  relay?: boolean
+  /** How often the relay looks for new rows. Default: 25. */
+  pollMs?: number
+  /** For how long the inbox recognises an id. Default: 30 days. */
+  inboxRetentionMs?: number
+  /** How long a pool may take to give a connection or to answer one of Waybill's own statements. Default: 10,000. */
+  timeoutMs?: number
+}
+
+/** Narrow enough that a name between double quotes can stand in SQL. */
+export const schemaName = z
+  .string()
+  .regex(/^[a-z_][a-z0-9_]{0,62}$/, 'expected up to 63 lower-case letters, digits and "_"')
+  .default('waybill')
+
+const schema = z.strictObject({
+  schema: schemaName,
+  migrate: z.boolean().default(true),
+  relay: z.boolean().default(true),
+  pollMs: duration.default(25),
+  inboxRetentionMs: z
+    .int()
+    .min(1)
+    .max(100 * 365 * 86_400_000)
+    .default(30 * 86_400_000),
+  timeoutMs: duration.default(10_000),
+})
+
+export type Settings = z.output<typeof schema>
+
+export function parseSettings(options: PostgresStoreOptions): Settings {
+  return parseOptions(schema, options, 'options for postgresStore()')
+}

@@ -1,0 +1,79 @@
+import type { GuardContext } from '@waybill/core/storage'
+import { ignore, unlessAborted, within } from '@waybill/core/transport'
+import { RolledBack, unavailable, type Driver, type Pool, type PoolClient, type Query } from './database.js'
+
+/** One for the relay, and one for whatever else the application, or a handler itself, asks of the pool. */
+const SPARE_CONNECTIONS = 2
+const PG_DEFAULT_MAX = 10
+
+/** `pg` reports a broken connection as an event too, and one that nobody hears ends the process. */
+const heard = new WeakSet<Pool>()
+
+export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext): Driver {
+  if (!heard.has(pool)) pool.on('error', ignore)
+  heard.add(pool)
+
+  const bounded = <T>(work: Promise<T>): Promise<T> =>
+    within(work, timeoutMs, context).catch((cause: unknown) => {
+      throw unavailable(cause)
+    })
+
+  const queryOn =
+    (client: PoolClient): Query =>
+    async <Row>(text: string, values?: unknown[]) =>
+      (await bounded(client.query(text, values))).rows as Row[]
+
+  /** The connection goes back to the pool only if `work` calls `keep`. Otherwise its state is unknown. */
+  async function borrow<T>(work: (client: PoolClient, keep: () => void) => Promise<T>): Promise<T> {
+    if (context.signal.aborted) throw unavailable('the bus has stopped')
+    const connecting = pool.connect()
+    const client = await bounded(connecting).catch((error: unknown) => {
+      connecting.then((late) => late.release(false), ignore)
+      throw error
+    })
+    let destroy = true
+    client.on('error', ignore)
+    try {
+      return await work(client, () => (destroy = false))
+    } finally {
+      client.release(destroy)
+      client.off('error', ignore)
+    }
+  }
+
+  return {
+    capacity: Math.max(1, (pool.options.max ?? PG_DEFAULT_MAX) - SPARE_CONNECTIONS),
+    query: <Row>(text: string, values?: unknown[]) =>
+      borrow(async (client, keep) => {
+        const rows = await queryOn(client)<Row>(text, values)
+        keep()
+        return rows
+      }),
+    transaction: ({ signal, limitMs, readCommitted = false }, work) =>
+      borrow(async (client, keep) => {
+        const query = queryOn(client)
+        await query(begin(limitMs, readCommitted))
+        try {
+          const result = await unlessAborted(work({ query, raw: client }), signal)
+          const { command } = await within(client.query('commit'), timeoutMs, context)
+          if (command !== 'COMMIT') throw new RolledBack()
+          keep()
+          return result
+        } catch (error) {
+          // A statement may still be running, and a rollback would queue behind it. Closing the connection does not.
+          if (signal.aborted) throw error
+          // This also tells a fault of the work from a fault of the connection.
+          await query('rollback')
+          keep()
+          throw error
+        }
+      }),
+  }
+}
+
+/** The server ends a transaction whose process froze or vanished, unless the database has limits of its own. */
+function begin(limitMs: number, readCommitted: boolean): string {
+  const limit = (setting: string): string =>
+    `case when current_setting('${setting}') = '0' then set_config('${setting}', '${Math.min(limitMs, 2 ** 31 - 1)}', true) end`
+  return `begin${readCommitted ? ' isolation level read committed' : ''}; select ${limit('statement_timeout')}, ${limit('idle_in_transaction_session_timeout')}`
+}

@@ -1,0 +1,66 @@
+import type { Store, StoreContext, StoreSession, Transaction } from '@waybill/core/storage'
+import { deferred, ignore, lifetime, WaybillError } from '@waybill/core/transport'
+import type { Database, Embedded, Pool } from './database.js'
+import { embeddedDriver } from './embedded-driver.js'
+import { Inbox } from './inbox.js'
+import { migrate } from './migrations.js'
+import { parseSettings, type PostgresStoreOptions, type Settings } from './options.js'
+import { Outbox } from './outbox.js'
+import { poolDriver } from './pool-driver.js'
+import { Relay } from './relay.js'
+import { sweepInbox } from './retention.js'
+
+/** The inbox and outbox, in the database that handlers write to. `ctx.tx.query` is that database's own `query`. */
+export function postgresStore<D extends Database>(
+  database: D,
+  options: PostgresStoreOptions = {},
+): Store<Pick<D, 'query'> & Transaction> {
+  const settings = parseSettings(options)
+  if (!isPool(database) && !isEmbedded(database)) {
+    throw new WaybillError('INVALID_OPTIONS', 'postgresStore() takes a pg Pool (not a Client) or a PGlite database.')
+  }
+  const store: Store = { open: (context) => open(database, settings, context) }
+  return store as Store<Pick<D, 'query'> & Transaction>
+}
+
+function isPool(database: unknown): database is Pool {
+  const { connect, options } = (database ?? {}) as Partial<Pool>
+  return typeof connect === 'function' && options !== undefined
+}
+
+function isEmbedded(database: unknown): database is Embedded {
+  const { transaction, query } = (database ?? {}) as Partial<Embedded>
+  return typeof transaction === 'function' && typeof query === 'function'
+}
+
+function open(database: Database, settings: Settings, context: StoreContext): StoreSession<Transaction> {
+  const driver = isPool(database) ? poolDriver(database, settings.timeoutMs, context) : embeddedDriver(database)
+  const outbox = new Outbox(driver, settings.schema, context.namespace ?? '')
+  const relay = new Relay(outbox, settings.pollMs, context)
+  const background = lifetime(context.signal)
+  const migrated = deferred()
+  migrated.promise.catch(ignore)
+  const haveWritten = new WeakSet<Transaction>()
+
+  return {
+    inbox: new Inbox(database, driver, settings, context, (tx) => {
+      if (haveWritten.has(tx)) relay.wake()
+    }),
+    async start() {
+      migrate(driver, settings, context.signal).then(migrated.resolve, migrated.reject)
+      await migrated.promise
+      if (background.signal.aborted) return
+      void sweepInbox(driver, settings, context, background.signal)
+      if (settings.relay) relay.start()
+    },
+    async write(tx, channel, message) {
+      await migrated.promise
+      haveWritten.add(tx)
+      await outbox.write(tx, channel, message)
+    },
+    stop() {
+      background.abort()
+      return relay.stop()
+    },
+  }
+}

@@ -1,0 +1,34 @@
+import type { GuardContext } from '@waybill/core/storage'
+import { ignore, messageOf, WaybillError, within } from '@waybill/core/transport'
+
+/** What Waybill uses of an `ioredis` or `iovalkey` client, or of a `redis` one. It borrows it, and never closes it. */
+export type RedisClient = { on(event: 'error', listener: () => void): unknown } & (
+  { call(command: string, ...args: string[]): Promise<unknown> } | { sendCommand(args: string[]): Promise<unknown> }
+)
+
+/** Runs one command in bounded time. Any failure is `STORE_UNAVAILABLE`. */
+export type Call = (command: string, ...args: string[]) => Promise<unknown>
+
+/** Clients report a broken connection as an event too, and one that nobody hears can end the process. */
+const heard = new WeakSet<RedisClient>()
+
+export function callerOf(client: RedisClient, timeoutMs: number, context: GuardContext): Call {
+  if (!heard.has(client)) client.on('error', ignore)
+  heard.add(client)
+  // Clients queue commands while they are offline. Adding none behind one that is overdue keeps that queue short.
+  const overdue = new Set<Promise<unknown>>()
+
+  return async (command, ...args) => {
+    try {
+      if (overdue.size > 0) throw new Error(`no answer within ${timeoutMs} ms`)
+      const reply = 'call' in client ? client.call(command, ...args) : client.sendCommand([command, ...args])
+      return await within(reply, timeoutMs, context).catch((error: unknown) => {
+        overdue.add(reply)
+        void reply.catch(ignore).finally(() => overdue.delete(reply))
+        throw error
+      })
+    } catch (cause) {
+      throw new WaybillError('STORE_UNAVAILABLE', `Cannot use Redis: ${messageOf(cause)}`, { cause })
+    }
+  }
+}

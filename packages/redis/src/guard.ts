@@ -1,0 +1,80 @@
+import { backoffMs, RECOVERY, type Claim, type Guard, type GuardContext } from '@waybill/core/storage'
+import { ignore, lifetime, sleep } from '@waybill/core/transport'
+import { randomUUID } from 'node:crypto'
+import { claimOn, type ClaimOnKey } from './claims.js'
+import type { Call } from './client.js'
+
+export interface GuardSettings {
+  readonly ttlMs: number
+  readonly leaseMs: number
+  readonly prefix: string
+}
+
+/** Claims, runs, and only then marks done. Marking first would lose the message of a worker that dies in between. */
+export class RedisGuard implements Guard<undefined> {
+  readonly name = 'Redis'
+
+  constructor(
+    private readonly call: Call,
+    private readonly settings: GuardSettings,
+    private readonly context: GuardContext,
+  ) {}
+
+  async once(
+    { subscription, id, unwanted }: Claim,
+    work: (scope: undefined) => Promise<void>,
+  ): Promise<'done' | 'duplicate' | 'busy'> {
+    const claim = claimOn(this.call, `${this.settings.prefix}${subscription}:${id}`, randomUUID(), this.settings)
+    const state = await claim.take()
+    if (state !== 'taken') return state
+    try {
+      await this.renewing(claim, id, () => work(undefined))
+    } catch (error) {
+      // If this fails too, the claim runs out by itself.
+      await claim.giveUp().catch(ignore)
+      throw error
+    }
+    await this.markDone(claim, id, unwanted)
+    return 'done'
+  }
+
+  async ping(): Promise<void> {
+    await this.call('ping')
+  }
+
+  private async renewing(claim: ClaimOnKey, id: string, work: () => Promise<void>): Promise<void> {
+    const { clock, logger, signal } = this.context
+    const running = lifetime(signal)
+    const wanted = (): boolean => !running.signal.aborted
+    const renewals = (async () => {
+      while (wanted()) {
+        await sleep(clock, this.settings.leaseMs / 3, running.signal)
+        if (!wanted() || (await claim.take().catch(() => 'taken')) === 'taken') continue
+        logger.warn({ id }, 'A dedupe claim ran out while its handler ran, and another worker took it')
+        return
+      }
+    })()
+    try {
+      await work()
+    } finally {
+      running.abort()
+      // A renewal that arrived after `giveUp` would take the claim again.
+      await renewals
+    }
+  }
+
+  /** Never rejects: to run the handler again because the mark failed would itself be the duplicate. */
+  private async markDone(claim: ClaimOnKey, id: string, unwanted: AbortSignal): Promise<void> {
+    const { clock, logger } = this.context
+    for (let tries = 1; ; tries++) {
+      try {
+        await claim.markDone()
+        return
+      } catch (err) {
+        if (tries === 1) logger.warn({ id, err }, 'A handled message is not yet marked as done in Redis')
+        if (unwanted.aborted) return
+        await sleep(clock, backoffMs(RECOVERY, tries), unwanted)
+      }
+    }
+  }
+}

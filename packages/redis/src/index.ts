@@ -1,0 +1,2 @@
+export type { RedisClient } from './client.js'
+export { redisDedupe, type RedisDedupeOptions } from './dedupe.js'
