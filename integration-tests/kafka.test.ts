@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { createServer, type AddressInfo, type Socket } from 'node:net'
 import { inspect } from 'node:util'
 import { channelOf, deferred, ignore, subscriptionOf } from '@waybill/core/transport'
+import { startServer } from '@waybill/lab'
 import kafkajs, { type Admin, type Message, type Producer } from 'kafkajs'
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import {
@@ -240,9 +241,9 @@ suite('offsets', () => {
     const seen: number[] = []
     await started((bus) =>
       bus.handle(Post, { delivery, concurrency: 2 }, async ({ n, key }) => {
-        if (key === 'other') return unstuck.resolve()
+        if (key === 'other') unstuck.resolve()
         await unstuck.promise
-        seen.push(n)
+        if (key !== 'other') seen.push(n)
       }),
     )
     const messages = [
@@ -446,5 +447,29 @@ suite('the client', () => {
       .catch((error: unknown) => error)
     expect(error).toMatchObject({ code: 'AUTHENTICATION_FAILED' })
     expect(inspect(error, { depth: null })).not.toContain('hunter2')
+  })
+})
+
+suite('a broker of its own', () => {
+  test('many subscriptions start while a new cluster has no coordinator, and ride out a crash', async () => {
+    const server = await startServer('kafka')
+    onTestFinished(() => server.stop())
+    const transport = await transportFromUrl(`${server.url}?sendTimeoutMs=100000`)
+    const bus = createBus({ service: 'test', logger, transport })
+    onTestFinished(() => bus.stop({ timeoutMs: 0 }))
+    const crashed = deferred()
+    const firstRuns = new Set<number>()
+    for (const n of range(5)) bus.handle(command(`idle-${n}`, { schema, partitions: 1 }), { delivery }, ignore)
+    bus.handle(Post, { delivery }, async ({ n }) => {
+      if (n === 20 && !firstRuns.has(n)) await server.kill().then(crashed.resolve)
+      firstRuns.add(n)
+    })
+    await bus.start()
+
+    const sends = Promise.all(range(200).map((n) => bus.send(Post, { n })))
+    await crashed.promise
+    await server.restart()
+    await sends
+    await eventually(() => expect([...firstRuns]).toEqual(range(200)))
   })
 })

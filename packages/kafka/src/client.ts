@@ -4,6 +4,8 @@ import { ignore } from '@waybill/core/transport'
 import ClientBroker from 'kafkajs/src/broker/index.js'
 import ClientPool from 'kafkajs/src/network/connectionPool.js'
 import Decoder from 'kafkajs/src/protocol/decoder.js'
+import Encoder from 'kafkajs/src/protocol/encoder.js'
+import produced from 'kafkajs/src/protocol/requests/produce/v7/response.js'
 import type { Address, Settings } from './options.js'
 import type { Broker, ConnectionPool, Exchange, FetchedPartition } from './protocol.js'
 
@@ -32,7 +34,9 @@ export function createBroker(address: Address, settings: Settings, clientId: str
     },
   })
   adjust(connectionPool)
-  return new ClientBroker({ connectionPool, logger: silent, allowAutoTopicCreation: false })
+  const broker = new ClientBroker({ connectionPool, logger: silent, allowAutoTopicCreation: false })
+  broker.produce = (request) => connectionPool.send(produce(request)) as ReturnType<Broker['produce']>
+  return broker
 }
 
 function openSocket({ host, port }: Address, tls: boolean, life: AbortController, onConnect: () => void): Socket {
@@ -66,13 +70,23 @@ function adjust(pool: ConnectionPool): void {
 }
 
 /** kafkajs throws the first error in these responses and drops the rest, such as the partitions that did succeed. */
-const UNCHECKED = new Set(['Produce', 'Fetch', 'Metadata', 'JoinGroup', 'CreateTopics'])
+const UNCHECKED = new Set(['Produce', 'Fetch', 'Metadata', 'GroupCoordinator', 'JoinGroup', 'CreateTopics'])
 
 function responseFor({ request, response }: Exchange): Exchange['response'] {
   if (!UNCHECKED.has(request.apiName)) return response
   const decode = (payload: Buffer): unknown =>
     request.apiName === 'Fetch' ? decodeFetch(payload) : response.decode(payload)
   return { decode, parse: (decoded) => decoded }
+}
+
+const ALL_REPLICAS = -1
+
+/** Version 7 of the request, around batches from `batches.ts`. A broker that has our fetch has this too. */
+function produce({ topic, timeoutMs, batches }: Parameters<Broker['produce']>[0]): Exchange {
+  const output = new Encoder().writeString(null).writeInt16(ALL_REPLICAS).writeInt32(timeoutMs)
+  output.writeInt32(1).writeString(topic).writeInt32(batches.length)
+  for (const { partition, batch } of batches) output.writeInt32(partition).writeBytes(batch)
+  return { request: { apiName: 'Produce', apiKey: 0, apiVersion: 7, encode: () => output }, response: produced }
 }
 
 export const FETCH = { apiKey: 1, version: 11 } as const

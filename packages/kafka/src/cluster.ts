@@ -64,6 +64,8 @@ export class Cluster {
   coordinatorOf(groupId: string, signal: AbortSignal): Line {
     return this.line(async () => {
       const found = await this.askAny((broker) => broker.findGroupCoordinator({ groupId, coordinatorType: 0 }))
+      // Thrown inside the request, "no coordinator" would hang up the line that others share.
+      check(found.errorCode, `group ${groupId}`)
       return found.coordinator
     }, signal)
   }

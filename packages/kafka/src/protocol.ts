@@ -16,12 +16,6 @@ interface Member {
   memberId: string
 }
 
-export interface OutgoingRecord {
-  readonly key: string | Buffer | null
-  readonly value: Buffer | null
-  readonly headers: Readonly<Record<string, string>>
-}
-
 export interface Metadata {
   brokers: (Address & { nodeId: number })[]
   controllerId: number
@@ -51,11 +45,11 @@ export interface Broker {
   apiVersions(): Promise<unknown>
   /** An empty list means every topic. */
   metadata(topics: [string]): Promise<Metadata>
+  /** With `acks=all`, and one encoded batch for each partition. */
   produce(request: {
-    acks: -1
-    timeout: number
-    compression: number
-    topicData: ByTopic<{ partition: number; firstSequence: -1; messages: OutgoingRecord[] }>
+    topic: string
+    timeoutMs: number
+    batches: { partition: number; batch: Buffer }[]
   }): Promise<{ topics: { partitions: { partition: number; errorCode: number }[] }[] }>
   fetch(request: {
     isolationLevel: number
@@ -67,7 +61,10 @@ export interface Broker {
     isolationLevel: number
     topics: ByTopic<{ partition: number; timestamp: number }>
   }): Promise<{ responses: ByTopic<{ offset: string }> }>
-  findGroupCoordinator(request: { groupId: string; coordinatorType: 0 }): Promise<{ coordinator: Address }>
+  findGroupCoordinator(request: {
+    groupId: string
+    coordinatorType: 0
+  }): Promise<{ errorCode: number; coordinator: Address }>
   joinGroup(
     request: Member & {
       sessionTimeout: number
@@ -107,7 +104,7 @@ export interface Broker {
 }
 
 export interface Exchange {
-  request: { apiName: string }
+  request: { apiName: string; apiKey: number; apiVersion: number; encode(): unknown }
   response: { decode(payload: Buffer): unknown; parse(decoded: unknown): unknown }
 }
 

@@ -7,19 +7,21 @@ import { decompress } from './compression.js'
 import type { FetchedPartition } from './protocol.js'
 
 /** Where the fields of a batch's header lie. */
-const AT = {
+export const AT = {
   offset: 0,
   length: 8,
   epoch: 12,
   magic: 16,
+  crc: 17,
   attributes: 21,
   lastDelta: 23,
   time: 27,
+  lastTime: 35,
   producer: 43,
   count: 57,
   records: 61,
 }
-const ATTRIBUTE = { codec: 0x07, transactional: 0x10, control: 0x20 }
+export const ATTRIBUTE = { codec: 0x07, transactional: 0x10, control: 0x20 }
 
 export interface Batch {
   readonly bytes: Buffer

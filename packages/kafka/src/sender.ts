@@ -1,11 +1,10 @@
 import { randomInt } from 'node:crypto'
 import { Batcher, partitionFor, type Channel, type Message, type SendResult } from '@waybill/core/transport'
+import { encodeBatch, sizeOf, type OutgoingRecord } from './batches.js'
 import { leaderless, type Cluster, type Leaders } from './cluster.js'
-import { Codec } from './compression.js'
 import { errorFor, isTooLarge, unconfirmed, unsent } from './errors.js'
 import { partitionsOf, topicOf } from './names.js'
-import type { OutgoingRecord } from './protocol.js'
-import { sizeOf, toRecord } from './wire.js'
+import { toRecord } from './wire.js'
 
 const STORED: SendResult = { status: 'stored' }
 
@@ -35,7 +34,7 @@ export class Sender {
       partition: this.partitionOf(channel, message.key),
       record: toRecord(message, message.key),
     }))
-    return this.produce(topicOf(channel), entries, Codec.none)
+    return this.produce(topicOf(channel), entries, false)
   }
 
   /** A key's partition. Messages without one take turns. */
@@ -64,7 +63,7 @@ export class Sender {
   private async flush(topic: string, copies: Copy[]): Promise<void> {
     // A foreign message may have filled the limit before we added to it, or have fitted only compressed.
     const oversized = copies.some(({ bytes }) => bytes > this.cluster.settings.maxMessageBytes)
-    const results = await this.produce(topic, copies, oversized ? Codec.gzip : Codec.none)
+    const results = await this.produce(topic, copies, oversized)
     for (const [index, result] of results.entries()) {
       if ('cause' in result) copies[index]?.reject(result.cause)
       else copies[index]?.resolve()
@@ -72,7 +71,7 @@ export class Sender {
   }
 
   /** Never rejects. */
-  private async produce(topic: string, entries: readonly Entry[], codec: number): Promise<SendResult[]> {
+  private async produce(topic: string, entries: readonly Entry[], gzip: boolean): Promise<SendResult[]> {
     let leaders: Leaders
     try {
       leaders = await this.cluster.leadersOf(topic)
@@ -87,7 +86,7 @@ export class Sender {
       if (records.push(record) === 1) byNode.set(node, partitions.set(partition, records))
     }
     const answers = await Promise.all(
-      [...byNode].map(([node, partitions]) => this.request(topic, node, partitions, codec)),
+      [...byNode].map(([node, partitions]) => this.request(topic, node, partitions, gzip)),
     )
     const outcomes = new Map(answers.flat())
     const results = entries.map(({ partition }) => outcomes.get(partition) ?? unconfirmed(new Error('no result')))
@@ -98,7 +97,7 @@ export class Sender {
     return Promise.all(
       results.map(async (result, index) => {
         if (!('cause' in result && isTooLarge(result.cause))) return result
-        const [alone = result] = await this.produce(topic, entries.slice(index, index + 1), codec)
+        const [alone = result] = await this.produce(topic, entries.slice(index, index + 1), gzip)
         return alone
       }),
     )
@@ -108,27 +107,28 @@ export class Sender {
     topic: string,
     node: number,
     records: Map<number, OutgoingRecord[]>,
-    compression: number,
+    gzip: boolean,
   ): Promise<[partition: number, result: SendResult][]> {
-    const partitions = [...records].map(([partition, messages]) => ({
-      partition,
-      messages,
-      firstSequence: -1 as const,
-    }))
-    if (node < 0) return partitions.map(({ partition }) => [partition, unsent(leaderless(topic, partition))])
-    const timeout = this.cluster.settings.requestTimeoutMs
+    const { settings, context } = this.cluster
+    const partitions = [...records.keys()]
+    if (node < 0) return partitions.map((partition) => [partition, unsent(leaderless(topic, partition))])
     let failure = unsent
     try {
       const { topics } = await this.cluster.sharedLineTo(node).ask((broker) => {
+        const now = context.clock.now()
+        const batches = [...records].map(([partition, records]) => ({
+          partition,
+          batch: encodeBatch(records, now, gzip),
+        }))
         failure = unconfirmed
-        return broker.produce({ acks: -1, timeout, compression, topicData: [{ topic, partitions }] })
+        return broker.produce({ topic, timeoutMs: settings.requestTimeoutMs, batches })
       })
       return (topics[0]?.partitions ?? []).map(({ partition, errorCode }) => [
         partition,
         errorCode === 0 ? STORED : unconfirmed(errorFor(errorCode, `partition ${partition} of ${topic}`)),
       ])
     } catch (error) {
-      return partitions.map(({ partition }) => [partition, failure(error)])
+      return partitions.map((partition) => [partition, failure(error)])
     }
   }
 }

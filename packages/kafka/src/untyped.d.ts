@@ -22,6 +22,24 @@ declare module 'kafkajs/src/protocol/decoder.js' {
   }
 }
 
+declare module 'kafkajs/src/protocol/encoder.js' {
+  export default class Encoder {
+    writeInt16(value: number): this
+    writeInt32(value: number): this
+    writeString(value: string | null): this
+    writeBytes(value: Buffer): this
+  }
+}
+
+declare module 'kafkajs/src/protocol/recordBatch/crc32C/index.js' {
+  export default function crc32c(bytes: Buffer): number
+}
+
+declare module 'kafkajs/src/protocol/requests/produce/v7/response.js' {
+  const response: import('./protocol.js').Exchange['response']
+  export default response
+}
+
 declare module 'kafkajs/src/protocol/error.js' {
   const errors: { createErrorFromCode(code: number): Error }
   export default errors

@@ -1,16 +1,15 @@
 import { isUtf8 } from 'node:buffer'
 import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
-import type { OutgoingRecord } from './protocol.js'
+import type { OutgoingRecord } from './batches.js'
 import type { LogRecord } from './records.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
 
 /** A message in the binary mode of the CloudEvents Kafka binding. */
 export function toRecord(message: Message, key: string | undefined): OutgoingRecord {
-  const { buffer, byteOffset, length } = message.body
   const headers = toHeaders(message, DIALECT)
   headers['content-type'] = 'application/json'
-  return { key: key ?? null, value: Buffer.from(buffer, byteOffset, length), headers }
+  return { key: key ?? null, value: message.body, headers }
 }
 
 /** Reads a record whose own key says nothing about the message. */
@@ -28,11 +27,4 @@ export function fromRecord(record: LogRecord): ReceivedMessage {
 /** A foreign key may be any bytes, and two that differ must stay different. */
 export function keyText(key: Buffer): string {
   return key.toString(isUtf8(key) ? 'utf8' : 'hex')
-}
-
-/** No less than what the record takes in a batch of its own. */
-export function sizeOf({ key, value, headers }: OutgoingRecord): number {
-  let bytes = 96 + Buffer.byteLength(key ?? '') + (value?.length ?? 0)
-  for (const [name, text] of Object.entries(headers)) bytes += 10 + Buffer.byteLength(name) + Buffer.byteLength(text)
-  return bytes
 }
