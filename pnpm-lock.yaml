@@ -109,6 +109,21 @@ importers:
       '@waybill/core':
         specifier: workspace:*
         version: link:../core
+      '@waybill/kafka':
+        specifier: workspace:*
+        version: link:../kafka
+      '@waybill/memory':
+        specifier: workspace:*
+        version: link:../memory
+      '@waybill/nats':
+        specifier: workspace:*
+        version: link:../nats
+      '@waybill/rabbitmq':
+        specifier: workspace:*
+        version: link:../rabbitmq
+      '@waybill/sqs':
+        specifier: workspace:*
+        version: link:../sqs
       zod:
         specifier: ^4.1.0
         version: 4.6.7

@@ -1,7 +1,5 @@
-import { up } from '@waybill/lab'
+import { up, type ServerName } from '@waybill/lab'
 import { it } from 'vitest'
-
-type ServerName = Parameters<typeof up>[0][number]
 
 /**
  * The URLs of these shared servers. If one cannot be had, the file gets a test that says so and how to get it:

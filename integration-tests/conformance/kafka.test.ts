@@ -1,6 +1,5 @@
-import { createProbe } from '@waybill/kafka/probe'
 import { need } from '../servers.js'
 import { defineConformance } from './define.js'
 
 const urls = await need('kafka')
-if (urls) defineConformance(urls.kafka, createProbe)
+if (urls) defineConformance(urls.kafka)

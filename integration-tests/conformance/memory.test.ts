@@ -1,4 +1,3 @@
-import { createProbe } from '@waybill/memory/probe'
 import { defineConformance } from './define.js'
 
-defineConformance('memory://conformance', createProbe)
+defineConformance('memory://conformance')

@@ -1,6 +1,5 @@
-import { createProbe } from '@waybill/nats/probe'
 import { need } from '../servers.js'
 import { defineConformance } from './define.js'
 
 const urls = await need('nats')
-if (urls) defineConformance(urls.nats, createProbe)
+if (urls) defineConformance(urls.nats)

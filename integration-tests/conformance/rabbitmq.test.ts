@@ -1,6 +1,5 @@
-import { createProbe } from '@waybill/rabbitmq/probe'
 import { need } from '../servers.js'
 import { defineConformance } from './define.js'
 
 const urls = await need('rabbitmq')
-if (urls) defineConformance(urls.rabbitmq, createProbe)
+if (urls) defineConformance(urls.rabbitmq)

@@ -1,18 +1,55 @@
 import type { Probe, Transport } from '@waybill/core/transport'
+import type { Guarantee } from './guarantees.js'
 import type { Scene } from './scene.js'
-
-/** A broker to run the suite against. */
-export interface Target {
-  readonly url: string
-  readonly probe: Probe
-}
 
 /** One thing that must hold on every broker. */
 export interface Case {
-  /** The promise that it checks, as a sentence. */
+  /** The promise that it checks, as a sentence. It is unique in the suite. */
   readonly name: string
+  readonly guarantee: Guarantee
+  /**
+   * The fault that it injects, if any. `process` and `network` faults hit worker processes that the case starts.
+   * `broker` and `cluster` faults hit a server that the target starts for this case alone.
+   */
+  readonly fault?: 'process' | 'network' | 'broker' | 'cluster'
   /** Why the situation cannot occur on this broker, if it cannot. A missing guarantee is never a reason. */
   readonly cannotOccur?: (broker: { readonly transport: Transport; readonly probe: Probe }) => string | undefined
   /** Throws if the promise does not hold. */
   readonly run: (scene: Scene) => Promise<void>
+}
+
+/** Thrown by a case that finds only while running that its situation cannot occur. */
+export class CannotOccur extends Error {}
+
+/** What a case can measure. Counts are of messages. */
+export type Measurements = Partial<
+  Record<
+    | 'accepted'
+    | 'lost'
+    | 'duplicated'
+    | 'reordered'
+    | 'overlapping'
+    | 'stuck'
+    /** How many times a worker was killed. */
+    | 'kills'
+    /** From the end of a fault until all that was accepted before then has had its effect. */
+    | 'recoveryMs'
+    | 'dedupWindowMs'
+    | 'largestCommandBytes'
+    | 'largestEventBytes',
+    number
+  >
+>
+
+/** How one case went on one broker. */
+export interface CaseResult {
+  readonly name: string
+  readonly guarantee: Guarantee
+  readonly fault?: Case['fault']
+  /** `not-run`: the target cannot inject the fault. `cannot-occur`: the broker has no such situation. */
+  readonly status: 'passed' | 'failed' | 'not-run' | 'cannot-occur'
+  /** Why, unless it passed. It can hold text from the broker. */
+  readonly detail?: string
+  readonly durationMs: number
+  readonly measurements: Measurements
 }

@@ -1,11 +1,11 @@
 // A process that starts a bus, idles, stops it and prints the sockets and timers that are left.
-import { transportFromUrl } from '@waybill/connect'
 import { createBus } from '@waybill/core'
 import { setTimeout as delay } from 'node:timers/promises'
 import { AT_LEAST_ONCE, itemCommand } from './data.js'
+import { transportOf, type Address } from './target.js'
 
-const [url = '', namespace] = process.argv.slice(2)
-const bus = createBus({ service: 'idler', namespace, transport: await transportFromUrl(url) })
+const { address, namespace } = JSON.parse(process.env.WAYBILL_PART ?? '') as { address: Address; namespace: string }
+const bus = createBus({ service: 'idler', namespace, transport: await transportOf(address) })
 bus.handle(itemCommand(), AT_LEAST_ONCE, () => undefined)
 await bus.start()
 await delay(1000)

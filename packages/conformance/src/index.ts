@@ -1,30 +1,4 @@
-import type { Case } from './case.js'
-import { atMostOnceCases } from './cases/at-most-once.js'
-import { badInputCases } from './cases/bad-input.js'
-import { commandCases } from './cases/commands.js'
-import { deadLetterCases } from './cases/dead-letters.js'
-import { eventCases } from './cases/events.js'
-import { leaseCases } from './cases/leases.js'
-import { orderCases } from './cases/order.js'
-import { retryCases } from './cases/retries.js'
-import { sendingCases } from './cases/sending.js'
-import { stoppingCases } from './cases/stopping.js'
-import { topologyCases } from './cases/topology.js'
-
-export type { Case, Target } from './case.js'
-export { runCase } from './run.js'
-
-/** The suite, by topic. */
-export const suite: Readonly<Record<string, readonly Case[]>> = {
-  commands: commandCases,
-  events: eventCases,
-  sending: sendingCases,
-  order: orderCases,
-  retries: retryCases,
-  'dead letters': deadLetterCases,
-  'bad input': badInputCases,
-  leases: leaseCases,
-  'at-most-once': atMostOnceCases,
-  stopping: stoppingCases,
-  topology: topologyCases,
-}
+export type { Case, CaseResult } from './case.js'
+export { runCase, type RunOptions } from './run.js'
+export { suite } from './suite.js'
+export type { Adapter, DisposableBroker, DisposableCluster, Target } from './target.js'

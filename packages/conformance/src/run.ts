@@ -1,27 +1,75 @@
-import { transportFromUrl } from '@waybill/connect'
 import { messageOf } from '@waybill/core/transport'
-import type { Case, Target } from './case.js'
+import { CannotOccur, type Case, type CaseResult, type Measurements } from './case.js'
 import { Scene, type LogLine } from './scene.js'
+import { probeOf, transportOf, type Target } from './target.js'
 
 const LOG_LINES_SHOWN = 12
 
-/** Throws if the case fails. Returns the reason if its situation cannot occur on this broker. */
-export async function runCase({ cannotOccur, run }: Case, target: Target): Promise<string | undefined> {
-  const transport = await transportFromUrl(target.url)
-  const reason = cannotOccur?.({ transport, probe: target.probe })
-  if (reason !== undefined) return reason
-  const scene = new Scene(target, transport)
+/** Options of a run. */
+export interface RunOptions {
+  /** Decides the moments and victims of faults, and how long handlers take. Default: 1. */
+  readonly seed?: number
+}
+
+type Verdict = Pick<CaseResult, 'status' | 'detail'>
+
+/** Runs one case in a namespace of its own, and cleans up after it. Never rejects. */
+export async function runCase(theCase: Case, target: Target, { seed = 1 }: RunOptions = {}): Promise<CaseResult> {
+  const { name, guarantee, fault } = theCase
+  const measurements: Measurements = {}
+  const began = performance.now()
+  const verdict = await judge(theCase, target, seed, measurements).catch((error: unknown): Verdict => ({
+    status: error instanceof CannotOccur ? 'cannot-occur' : 'failed',
+    detail: messageOf(error),
+  }))
+  return { name, guarantee, fault, ...verdict, durationMs: Math.round(performance.now() - began), measurements }
+}
+
+async function judge(theCase: Case, target: Target, seed: number, measurements: Measurements): Promise<Verdict> {
+  const { fault, cannotOccur } = theCase
+  const transport = await transportOf(target)
+  const probe = await probeOf(target)
+  const reason =
+    fault !== undefined && probe.inProcess
+      ? 'the broker lives and dies with its process'
+      : cannotOccur?.({ transport, probe })
+  if (reason !== undefined) return { status: 'cannot-occur', detail: reason }
+  if (fault === 'broker' && !target.startBroker)
+    return { status: 'not-run', detail: 'there is no broker that may be killed' }
+  if (fault === 'cluster' && !target.startCluster)
+    return { status: 'not-run', detail: 'there is no cluster that may be killed' }
+
+  const broker = fault === 'broker' ? await target.startBroker?.() : undefined
+  const cluster = fault === 'cluster' ? await target.startCluster?.() : undefined
+  const own = broker ?? cluster
   try {
-    await run(scene)
-    return undefined
-  } catch (error) {
-    if (error instanceof Error) error.message += scene.log.slice(-LOG_LINES_SHOWN).map(format).join('')
-    throw error
+    const address = { url: own?.url ?? target.url, adapter: target.adapter }
+    const setting = { address, transport: await transportOf(address), probe: await probeOf(address), broker, cluster }
+    return await play(theCase, new Scene(setting, seed, measurements))
   } finally {
-    await scene.close()
+    await own?.stop()
   }
 }
 
+async function play({ run }: Case, scene: Scene): Promise<Verdict> {
+  let verdict: Verdict = { status: 'passed' }
+  try {
+    await run(scene)
+  } catch (error) {
+    verdict =
+      error instanceof CannotOccur
+        ? { status: 'cannot-occur', detail: error.message }
+        : { status: 'failed', detail: [messageOf(error), ...scene.log.slice(-LOG_LINES_SHOWN).map(format)].join('\n') }
+  }
+  try {
+    await scene.close()
+  } catch (error) {
+    const failure = `Cleaning up the namespace ${scene.namespace} failed: ${messageOf(error)}`
+    verdict = { status: 'failed', detail: verdict.detail === undefined ? failure : `${verdict.detail}\n${failure}` }
+  }
+  return verdict
+}
+
 function format({ level, fields, message }: LogLine): string {
-  return `\n  log ${level}: ${message}${'err' in fields ? `: ${messageOf(fields.err).slice(0, 300)}` : ''}`
+  return `  log ${level}: ${message}${'err' in fields ? `: ${messageOf(fields.err).slice(0, 300)}` : ''}`
 }

@@ -1,14 +1,24 @@
-import { transportFromUrl } from '@waybill/connect'
 import { createBus, type Bus, type BusEvents, type BusOptions, type Contract, type Logger } from '@waybill/core'
 import { channelOf, subscriptionOf, type Probe, type Resource, type Transport } from '@waybill/core/transport'
 import { randomBytes } from 'node:crypto'
-import type { Target } from './case.js'
+import type { Measurements } from './case.js'
+import { transportOf, type Address, type DisposableBroker, type DisposableCluster } from './target.js'
 import { withTopology } from './topology.js'
 
 export interface LogLine {
   readonly level: keyof Logger
   readonly fields: object
   readonly message: string
+}
+
+/** The broker that a case runs on. */
+export interface Setting {
+  readonly address: Address
+  readonly transport: Transport
+  readonly probe: Probe
+  /** Present for a case with that kind of fault. */
+  readonly broker: DisposableBroker | undefined
+  readonly cluster: DisposableCluster | undefined
 }
 
 /** What one case works with: a namespace of its own, and buses that are stopped and cleaned up after it. */
@@ -19,13 +29,21 @@ export class Scene {
   private readonly buses: Bus[] = []
   private readonly created: Resource[] = []
 
+  private readonly endings: (() => Promise<void>)[] = []
+
   constructor(
-    readonly target: Target,
-    readonly transport: Transport,
+    readonly setting: Setting,
+    readonly seed: number,
+    /** The case writes here what it measured. */
+    readonly measurements: Measurements,
   ) {}
 
+  get transport(): Transport {
+    return this.setting.transport
+  }
+
   get probe(): Probe {
-    return this.target.probe
+    return this.setting.probe
   }
 
   /** A bus that is not yet started. */
@@ -51,8 +69,7 @@ export class Scene {
 
   /** The target's transport with other URL options. */
   transportWith(options: Record<string, number>): Promise<Transport> {
-    const query = Object.entries(options).map(([name, value]) => `${name}=${value}`)
-    return transportFromUrl(`${this.target.url}${this.target.url.includes('?') ? '&' : '?'}${query.join('&')}`)
+    return transportOf(this.setting.address, options)
   }
 
   /** Sends bytes as a producer would that knows nothing of Waybill. */
@@ -71,8 +88,16 @@ export class Scene {
     })
   }
 
+  /** Runs `ending` after the case, however that ends. */
+  atEnd(ending: () => Promise<void>): void {
+    this.endings.push(ending)
+  }
+
   async close(): Promise<void> {
+    for (const ending of this.endings.reverse()) await ending()
     await Promise.all(this.buses.map((bus) => bus.stop({ timeoutMs: 5000 })))
+    // A server of the case's own goes with all that it holds.
+    if (this.setting.broker ?? this.setting.cluster) return
     const unique = new Map(this.created.map((resource) => [`${resource.kind} ${resource.name}`, resource]))
     await withTopology(this.transport, async (topology) => {
       for (const resource of [...unique.values()].reverse()) await topology.destroy(resource)

@@ -1,21 +1,26 @@
 import { parseBrokerUrl, WaybillError, type BrokerUrl, type Transport } from '@waybill/core/transport'
 
-type Adapter = () => Promise<{ fromUrl(url: BrokerUrl): Promise<Transport> }>
+/** One of Waybill's own adapters, not yet loaded. */
+export interface KnownAdapter {
+  readonly name: string
+  readonly schemes: readonly string[]
+  load(): Promise<{ fromUrl(url: BrokerUrl): Promise<Transport> }>
+}
 
-const kafka: Adapter = () => import('@waybill/kafka/transport')
-const rabbitmq: Adapter = () => import('@waybill/rabbitmq/transport')
-const nats: Adapter = () => import('@waybill/nats/transport')
+const ADAPTERS: readonly KnownAdapter[] = [
+  { name: 'memory', schemes: ['memory'], load: () => import('@waybill/memory/transport') },
+  { name: 'kafka', schemes: ['kafka', 'kafkas'], load: () => import('@waybill/kafka/transport') },
+  { name: 'rabbitmq', schemes: ['amqp', 'amqps'], load: () => import('@waybill/rabbitmq/transport') },
+  { name: 'nats', schemes: ['nats', 'natss'], load: () => import('@waybill/nats/transport') },
+  { name: 'sqs', schemes: ['sqs'], load: () => import('@waybill/sqs/transport') },
+]
 
-const ADAPTERS = new Map<string, Adapter>([
-  ['memory', () => import('@waybill/memory/transport')],
-  ['kafka', kafka],
-  ['kafkas', kafka],
-  ['amqp', rabbitmq],
-  ['amqps', rabbitmq],
-  ['nats', nats],
-  ['natss', nats],
-  ['sqs', () => import('@waybill/sqs/transport')],
-])
+export function adapterFor({ scheme }: BrokerUrl): KnownAdapter {
+  const adapter = ADAPTERS.find(({ schemes }) => schemes.includes(scheme))
+  if (adapter !== undefined) return adapter
+  const known = ADAPTERS.flatMap(({ schemes }) => schemes.map((each) => `${each}://`)).join(', ')
+  throw new WaybillError('INVALID_URL', `No transport takes ${scheme}:// URLs. Use one of ${known}.`)
+}
 
 /**
  * The transport for `memory://`, `kafka[s]://`, `amqp[s]://`, `nats[s]://` or `sqs://`. It loads only that broker's
@@ -23,8 +28,5 @@ const ADAPTERS = new Map<string, Adapter>([
  */
 export async function transportFromUrl(url: string): Promise<Transport> {
   const parsed = parseBrokerUrl(url)
-  const adapter = ADAPTERS.get(parsed.scheme)
-  if (adapter !== undefined) return (await adapter()).fromUrl(parsed)
-  const known = [...ADAPTERS.keys()].map((scheme) => `${scheme}://`).join(', ')
-  throw new WaybillError('INVALID_URL', `No transport takes ${parsed.scheme}:// URLs. Use one of ${known}.`)
+  return (await adapterFor(parsed).load()).fromUrl(parsed)
 }

@@ -6,6 +6,7 @@ import { settingsFromUrl } from './options.js'
 export function createProbe(url: BrokerUrl): Probe {
   const broker = brokerNamed(settingsFromUrl(url).name)
   return {
+    inProcess: true,
     textOnly: false,
     maxRawBytes: 1024 * 1024,
     sendRaw: (channel, body) =>

@@ -7,6 +7,7 @@ import { gate, quiet, untilCount } from '../wait.js'
 export const atMostOnceCases: Case[] = [
   {
     name: 'a message is settled before its handler runs, and those that had not started are kept',
+    guarantee: 'at-most-once',
     async run(scene) {
       const Work = itemCommand()
       const started: number[] = []
@@ -31,6 +32,7 @@ export const atMostOnceCases: Case[] = [
   },
   {
     name: 'a handler that fails is not run again, and leaves a dead letter',
+    guarantee: 'at-most-once',
     async run(scene) {
       const Work = itemCommand()
       let runs = 0
@@ -49,6 +51,7 @@ export const atMostOnceCases: Case[] = [
   },
   {
     name: 'an ordered contract is refused, since an early acknowledgement would free its key',
+    guarantee: 'ordered-at-most-once',
     async run(scene) {
       const bus = scene.bus()
       bus.handle(itemCommand(BY_KEY), { delivery: 'at-most-once' }, () => undefined)

@@ -37,6 +37,7 @@ export const badInputCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
       name: `bad JSON, a failed schema and deep nesting become dead letters with their bytes and cause (${flavour})`,
+      guarantee: 'dead-letters',
       run: (scene) =>
         expectDeadLetters(scene, itemCommand(options), [
           [Buffer.from('{"n": 1'), 'malformed-body', /JSON/],
@@ -48,6 +49,7 @@ export const badInputCases: Case[] = [
     },
     {
       name: `an empty body and bytes that are not UTF-8 become dead letters (${flavour})`,
+      guarantee: 'dead-letters',
       cannotOccur: ({ probe }) => (probe.textOnly ? 'the broker takes only text that is not empty' : undefined),
       run: (scene) =>
         expectDeadLetters(scene, itemCommand(options), [
@@ -58,6 +60,7 @@ export const badInputCases: Case[] = [
   ]),
   {
     name: "a foreign message of the broker's full size becomes a dead letter whole",
+    guarantee: 'dead-letters',
     async run(scene) {
       const Work = itemCommand()
       const body = Buffer.alloc(scene.probe.maxRawBytes, 'x')
@@ -76,6 +79,7 @@ export const badInputCases: Case[] = [
   },
   {
     name: 'a plain JSON event from a producer that knows nothing of Waybill is handled, and keeps its id in a retry',
+    guarantee: 'foreign',
     async run(scene) {
       const Happened = itemEvent()
       const runs: { n: number; id: string }[] = []
@@ -93,6 +97,7 @@ export const badInputCases: Case[] = [
   },
   {
     name: 'a plain JSON command gets its id from the contract',
+    guarantee: 'foreign',
     async run(scene) {
       const Work = itemCommand({ ...BY_KEY, id: ({ n }) => `payment-${n}` })
       const ids: string[] = []

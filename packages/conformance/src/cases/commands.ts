@@ -8,6 +8,7 @@ import { gate, quiet, until, untilCount } from '../wait.js'
 export const commandCases: Case[] = [
   {
     name: 'two services that handle one command charge each of 312 payments once',
+    guarantee: 'commands',
     async run(scene) {
       const Charge = itemCommand()
       const charges: { service: string; n: number }[] = []
@@ -32,6 +33,7 @@ export const commandCases: Case[] = [
   },
   ...FLAVOURS.map(([flavour, options]): Case => ({
     name: `a command sent before any handler has run waits for one (${flavour})`,
+    guarantee: 'commands',
     async run(scene) {
       const Work = itemCommand(options)
       const sender = await scene.sender()
@@ -47,6 +49,7 @@ export const commandCases: Case[] = [
   })),
   {
     name: 'the acknowledgement follows the handler, and each stage is reported',
+    guarantee: 'acknowledgement',
     async run(scene) {
       const Work = itemCommand()
       const stages: string[] = []
@@ -70,6 +73,7 @@ export const commandCases: Case[] = [
   },
   {
     name: 'as many handlers run at once as concurrency says, and no more',
+    guarantee: 'bounded',
     async run(scene) {
       const Work = itemCommand()
       const finish = gate()
@@ -91,6 +95,7 @@ export const commandCases: Case[] = [
   },
   ...FLAVOURS.map(([flavour, options]): Case => ({
     name: `a backlog stays on the broker while the handlers are busy (${flavour})`,
+    guarantee: 'bounded',
     async run(scene) {
       const Work = itemCommand(options)
       const backlog = 3000
@@ -115,6 +120,7 @@ export const commandCases: Case[] = [
   })),
   {
     name: 'namespaces, and names that differ only in punctuation, case or past any length limit, share nothing',
+    guarantee: 'topology',
     async run(scene) {
       const long = 'x'.repeat(190)
       const names = ['a.b', 'a_b', 'a-b', 'A.b', `${long}1`, `${long}2`]

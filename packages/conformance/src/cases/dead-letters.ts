@@ -37,6 +37,7 @@ export const deadLetterCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
       name: `redrive and purge take the letters named by id or ref, or all (${flavour})`,
+      guarantee: 'dead-letters',
       async run(scene) {
         const { letters, handled, mend, ids } = await graveyard(scene, itemCommand(options), 130)
         mend()
@@ -54,6 +55,7 @@ export const deadLetterCases: Case[] = [
     },
     {
       name: `a redrive ends though its letters fail again, and deduplication swallows none of them (${flavour})`,
+      guarantee: 'dead-letters',
       async run(scene) {
         const { letters, dead, ids } = await graveyard(scene, itemCommand(options), 15)
         for (const round of [2, 3]) {
@@ -67,6 +69,7 @@ export const deadLetterCases: Case[] = [
     },
     ...(['command', 'event'] as const).map((kind): Case => ({
       name: `the largest ${kind}, with the largest metadata, is retried, dead-lettered and redriven whole (${flavour})`,
+      guarantee: 'fidelity',
       async run(scene) {
         const [Work, Happened] = [itemCommand(options), itemEvent(options)]
         const contract = kind === 'command' ? Work : Happened
@@ -96,11 +99,13 @@ export const deadLetterCases: Case[] = [
         await bus.deadLetters(contract).redrive()
         await untilCount('runs', runs, 3)
         assert.deepEqual(runs, [true, true, true])
+        scene.measurements[kind === 'command' ? 'largestCommandBytes' : 'largestEventBytes'] = letter.body.length
       },
     })),
   ]),
   {
     name: 'listing never harms dead letters, however often and wherever it stops',
+    guarantee: 'dead-letters',
     async run(scene) {
       const { letters, ids } = await graveyard(scene, itemCommand(), 12)
       const refs = async (): Promise<string[]> => (await collect(letters.list())).map(({ ref }) => ref).sort()
@@ -114,6 +119,7 @@ export const deadLetterCases: Case[] = [
   },
   {
     name: 'a bus that handles nothing can redrive, and a mistyped group is refused, not created',
+    guarantee: 'dead-letters',
     async run(scene) {
       const Work = itemCommand()
       const { handled, mend } = await graveyard(scene, Work, 3)
@@ -128,6 +134,7 @@ export const deadLetterCases: Case[] = [
   },
   {
     name: 'a message that fails after its dead-letter queue was deleted is not lost, and others flow',
+    guarantee: 'dead-letters',
     async run(scene) {
       const Work = itemCommand()
       const { bus, handled, dead, mend, ids } = await graveyard(scene, Work, 1)

@@ -23,6 +23,7 @@ export const eventCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
       name: `an event reaches every group, and a group's members compete (${flavour})`,
+      guarantee: 'events',
       async run(scene) {
         const Happened = itemEvent(options)
         const audit: number[] = []
@@ -43,6 +44,7 @@ export const eventCases: Case[] = [
     },
     {
       name: `a group gets all that follows its first start, also while it is down, and nothing older (${flavour})`,
+      guarantee: 'events',
       async run(scene) {
         const Happened = itemEvent(options)
         const seen: number[] = []
@@ -60,6 +62,7 @@ export const eventCases: Case[] = [
     },
     {
       name: `a group's retries, dead letters and redrives reach it alone (${flavour})`,
+      guarantee: 'events',
       async run(scene) {
         const Happened = itemEvent(options)
         const audit: number[] = []
@@ -85,6 +88,7 @@ export const eventCases: Case[] = [
     },
     {
       name: `a new group whose first message fails gets it again after a restart (${flavour})`,
+      guarantee: 'events',
       async run(scene) {
         const Happened = itemEvent(options)
         const first = scene.bus()
@@ -105,6 +109,7 @@ export const eventCases: Case[] = [
   ]),
   {
     name: 'the default group is the service',
+    guarantee: 'events',
     async run(scene) {
       const Happened = itemEvent()
       const seen: string[] = []
@@ -120,6 +125,7 @@ export const eventCases: Case[] = [
   },
   {
     name: 'when retention passes a group, it resumes at the oldest surviving message and reports the gap',
+    guarantee: 'gaps',
     cannotOccur: ({ probe }) => (probe.expire ? undefined : 'a queue has no position for retention to pass'),
     async run(scene) {
       const Happened = itemEvent({ partitions: 1 })

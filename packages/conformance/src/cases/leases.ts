@@ -11,6 +11,7 @@ const LEASE_MS = 4000
 export const leaseCases: Case[] = [
   ...FLAVOURS.map(([flavour, options]): Case => ({
     name: `a handler that outlasts the lease runs once beside a rival, and so do the messages behind it (${flavour})`,
+    guarantee: 'leases',
     async run(scene) {
       const Work = itemCommand(options)
       const transport = await scene.transportWith({ leaseMs: LEASE_MS })
@@ -33,6 +34,7 @@ export const leaseCases: Case[] = [
   })),
   {
     name: 'a handler that timed out has failed, and keeps its key until it settles',
+    guarantee: 'leases',
     async run(scene) {
       const Work = itemCommand(BY_KEY)
       const history: string[] = []

@@ -42,6 +42,7 @@ const itemsOf = (keys: readonly string[], from: number, to: number): Item[] =>
 export const orderCases: Case[] = [
   ...(['command', 'event'] as const).map((kind): Case => ({
     name: `order holds with two competing buses while 5% of first attempts fail (${kind})`,
+    guarantee: 'order',
     async run(scene) {
       const [Work, Happened] = [itemCommand(BY_KEY), itemEvent(BY_KEY)]
       const keys = keysUpTo(24)
@@ -77,6 +78,7 @@ export const orderCases: Case[] = [
   })),
   ...(['is slow', 'fails once'] as const).map((trouble): Case => ({
     name: `ten waiting messages of one key run in order and alone when the first ${trouble}`,
+    guarantee: 'order',
     async run(scene) {
       const Work = itemCommand(BY_KEY)
       const sender = await scene.sender(Work)
@@ -98,6 +100,7 @@ export const orderCases: Case[] = [
   })),
   {
     name: 'one key in backoff takes no slot, and holds up no more than the transport declares',
+    guarantee: 'key-isolation',
     async run(scene) {
       const Work = itemCommand({ ...BY_KEY, partitions: 4 })
       const blocksPartition = scene.transport.capabilities.stuckKeyBlocks === 'partition'
@@ -123,6 +126,7 @@ export const orderCases: Case[] = [
   },
   {
     name: 'order holds, and nothing runs twice, while workers join and leave under load',
+    guarantee: 'order',
     async run(scene) {
       const Work = itemCommand(BY_KEY)
       const keys = keysUpTo(16)
@@ -147,6 +151,7 @@ export const orderCases: Case[] = [
   },
   {
     name: 'a key goes on after a dead letter, and the redriven message joins at the back',
+    guarantee: 'order',
     async run(scene) {
       const Work = itemCommand(BY_KEY)
       const done: number[] = []

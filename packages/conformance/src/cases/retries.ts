@@ -9,6 +9,7 @@ export const retryCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
       name: `a message that always throws becomes one dead letter, and ten good ones behind it are handled (${flavour})`,
+      guarantee: 'retries',
       async run(scene) {
         const Work = itemCommand(options)
         const runs: { attempt: number; at: number }[] = []
@@ -53,6 +54,7 @@ export const retryCases: Case[] = [
   ]),
   {
     name: 'a PermanentError skips the retries',
+    guarantee: 'retries',
     async run(scene) {
       const Work = itemCommand()
       let runs = 0
@@ -73,6 +75,7 @@ export const retryCases: Case[] = [
   },
   {
     name: 'a retry survives its worker, with its count and its due time',
+    guarantee: 'retries',
     async run(scene) {
       const Work = itemCommand()
       const options = { ...AT_LEAST_ONCE, retry: { delayMs: 4000, maxDelayMs: 4000 } }
@@ -100,6 +103,7 @@ export const retryCases: Case[] = [
   },
   {
     name: 'long backoffs take no slot, and hold back neither live messages nor a shorter backoff',
+    guarantee: 'retries',
     async run(scene) {
       const Work = itemCommand()
       const first = scene.bus()

@@ -19,6 +19,7 @@ export const sendingCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
       name: `identity is the id, never the content, and a repeated id is dropped only where declared (${flavour})`,
+      guarantee: 'dedup',
       async run(scene) {
         const Work = itemCommand(options)
         const { dedup } = scene.transport.capabilities
@@ -37,6 +38,7 @@ export const sendingCases: Case[] = [
     },
     {
       name: `any Unicode in payloads, ids, keys and headers survives a retry, a dead letter and a redrive (${flavour})`,
+      guarantee: 'fidelity',
       async run(scene) {
         const Happened = itemEvent(options)
         const sent = AWKWARD_TEXT.map((text, n) => ({
@@ -74,6 +76,7 @@ export const sendingCases: Case[] = [
   ]),
   {
     name: "a handler's sends carry the chain's ids, and a rerun sends the same ids",
+    guarantee: 'stored',
     async run(scene) {
       const Work = itemCommand()
       const Happened = itemEvent()
@@ -101,6 +104,7 @@ export const sendingCases: Case[] = [
   },
   {
     name: 'a burst of large messages is split into batches that the broker takes',
+    guarantee: 'stored',
     async run(scene) {
       const Work = itemCommand()
       const Happened = itemEvent()
@@ -120,6 +124,7 @@ export const sendingCases: Case[] = [
   },
   {
     name: 'a send beyond the buffer rejects, and those before it are stored',
+    guarantee: 'bounded',
     async run(scene) {
       const Work = itemCommand(BY_KEY)
       const seen: number[] = []

@@ -1,16 +1,17 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { setTimeout as delay } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import type { Case } from '../case.js'
 import { AT_LEAST_ONCE, FLAVOURS, itemCommand, range, sorted } from '../data.js'
+import { nodeArguments } from '../script.js'
 import { gate, quiet, untilCount } from '../wait.js'
 
 export const stoppingCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
       name: `stop() lets a running handler finish and send, starts no other, and gives back the rest at once (${flavour})`,
+      guarantee: 'draining',
       async run(scene) {
         const Work = itemCommand(options)
         const runs: number[] = []
@@ -37,6 +38,7 @@ export const stoppingCases: Case[] = [
     },
     {
       name: `stop() returns at its deadline though a handler never settles, and another worker gets the message (${flavour})`,
+      guarantee: 'draining',
       async run(scene) {
         const Work = itemCommand(options)
         const signals: AbortSignal[] = []
@@ -59,6 +61,7 @@ export const stoppingCases: Case[] = [
   ]),
   {
     name: 'stop() stores the sends that are under way, and refuses later ones',
+    guarantee: 'draining',
     async run(scene) {
       const Work = itemCommand()
       const sender = await scene.sender()
@@ -75,14 +78,20 @@ export const stoppingCases: Case[] = [
   },
   {
     name: 'a process that consumed an empty channel and stopped has printed nothing, holds nothing and exits by itself',
+    guarantee: 'draining',
     async run(scene) {
       const bus = scene.bus()
       bus.handle(itemCommand(), AT_LEAST_ONCE, () => undefined)
       await bus.start()
       await bus.stop()
-      const script = fileURLToPath(new URL('../idle-process.ts', import.meta.url))
-      const args = ['--import', 'tsx', script, scene.target.url, scene.namespace]
-      const output = await promisify(execFile)(process.execPath, args, { timeout: 60_000 })
+      const env = {
+        ...process.env,
+        WAYBILL_PART: JSON.stringify({ address: scene.setting.address, namespace: scene.namespace }),
+      }
+      const output = await promisify(execFile)(process.execPath, nodeArguments('idle-process'), {
+        env,
+        timeout: 60_000,
+      })
       assert.deepEqual({ ...output }, { stdout: 'holds []\n', stderr: '' })
     },
   },

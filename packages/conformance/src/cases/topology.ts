@@ -18,6 +18,7 @@ export const topologyCases: Case[] = [
   ...([itemCommand, itemEvent] as const).flatMap((define): Case[] => [
     {
       name: `adding or removing orderBy is refused at start (${define().kind})`,
+      guarantee: 'topology',
       async run(scene) {
         await expectConflict(scene, define({ partitions: 8 }, 'test.added'), define(BY_KEY, 'test.added'))
         await expectConflict(scene, define(BY_KEY, 'test.removed'), define({ partitions: 8 }, 'test.removed'))
@@ -25,6 +26,7 @@ export const topologyCases: Case[] = [
     },
     {
       name: `another partition count is refused at start (${define().kind})`,
+      guarantee: 'topology',
       cannotOccur: ({ transport }) => (transport.capabilities.partitioned ? undefined : 'the broker has no partitions'),
       async run(scene) {
         await expectConflict(scene, define(BY_KEY), define({ ...BY_KEY, partitions: 4 }))
@@ -34,6 +36,7 @@ export const topologyCases: Case[] = [
   ]),
   {
     name: 'a conflict is refused to a handler at start, and to a sender at its first send',
+    guarantee: 'topology',
     async run(scene) {
       const sender = await scene.sender(itemCommand())
       const bus = scene.bus()
@@ -44,6 +47,7 @@ export const topologyCases: Case[] = [
   },
   {
     name: 'processes that start at the same moment set up one topology',
+    guarantee: 'topology',
     async run(scene) {
       const [Work, Happened] = [itemCommand(BY_KEY), itemEvent()]
       const seen: number[] = []
@@ -60,6 +64,7 @@ export const topologyCases: Case[] = [
   },
   {
     name: "retries in place that could outlast the broker's longest lease are refused at start",
+    guarantee: 'leases',
     cannotOccur: ({ transport }) =>
       transport.capabilities.maxLeaseMs === Infinity ? 'a lease can be renewed for ever' : undefined,
     async run(scene) {
@@ -71,6 +76,7 @@ export const topologyCases: Case[] = [
   },
   ...FLAVOURS.map(([flavour, options]): Case => ({
     name: `a queue deleted under a live consumer shows in health(), and consumption resumes (${flavour})`,
+    guarantee: 'outages',
     async run(scene) {
       const Work = itemCommand({ ...options, partitions: 1 })
       const seen: number[] = []

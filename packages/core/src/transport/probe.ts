@@ -2,6 +2,8 @@ import type { Channel } from '../contracts/channel.js'
 
 /** What the conformance suite does to a broker behind Waybill's back, with the bare client. The channel exists already. */
 export interface Probe {
+  /** Set for a broker inside the process, which worker processes cannot share. */
+  readonly inProcess?: boolean
   /** Whether the broker carries only text that is not empty, so that some bad bodies cannot occur. */
   readonly textOnly: boolean
   /** Sends these bytes as a producer would that knows nothing of Waybill, with only what the broker itself demands. */

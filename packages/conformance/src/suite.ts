@@ -1,0 +1,27 @@
+import type { Case } from './case.js'
+import { atMostOnceCases } from './cases/at-most-once.js'
+import { badInputCases } from './cases/bad-input.js'
+import { commandCases } from './cases/commands.js'
+import { deadLetterCases } from './cases/dead-letters.js'
+import { eventCases } from './cases/events.js'
+import { leaseCases } from './cases/leases.js'
+import { orderCases } from './cases/order.js'
+import { retryCases } from './cases/retries.js'
+import { sendingCases } from './cases/sending.js'
+import { stoppingCases } from './cases/stopping.js'
+import { topologyCases } from './cases/topology.js'
+
+/** Every case. */
+export const suite: readonly Case[] = [
+  ...commandCases,
+  ...eventCases,
+  ...sendingCases,
+  ...orderCases,
+  ...retryCases,
+  ...deadLetterCases,
+  ...badInputCases,
+  ...leaseCases,
+  ...atMostOnceCases,
+  ...stoppingCases,
+  ...topologyCases,
+]
