@@ -4,8 +4,8 @@ export const serverNames = ['kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'red
 /** A shared server. `redis` is Valkey. */
 export type ServerName = (typeof serverNames)[number]
 
-/** What `startServer` can start: every shared server, and `redis-server`, which is Redis itself. */
-export const serverKinds = [...serverNames, 'redis-server'] as const
+/** What `startServer` can start: every shared server, `redis-server`, which is Redis itself, and `pgbouncer`. */
+export const serverKinds = [...serverNames, 'redis-server', 'pgbouncer'] as const
 
 /** One of {@link serverKinds}. */
 export type ServerKind = (typeof serverKinds)[number]
@@ -19,6 +19,8 @@ export const versions: Readonly<Record<ServerKind, string>> = {
   postgres: '18.6',
   redis: '9.1.0',
   'redis-server': '8.8.0',
+  // Whichever the machine or its distribution has.
+  pgbouncer: 'system',
 }
 
 /** The versions of what builds or runs a server, where the machine has nothing suitable. */
@@ -93,6 +95,7 @@ export function urlOf(kind: ServerKind, port: number): string {
     case 'sqs':
       return `sqs://us-east-1?endpoint=http://${address}`
     case 'postgres':
+    case 'pgbouncer':
       return `postgres://${login}@${address}/postgres`
     case 'redis':
     case 'redis-server':

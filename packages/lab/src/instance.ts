@@ -14,6 +14,7 @@ const recordSchema = z.object({
   /** `peer` is for traffic between nodes. `control` is for Kafka's controller and for Erlang's port mapper. */
   ports: z.object({ client: z.number(), peer: z.number(), control: z.number() }),
   advertisedPort: z.number().optional(),
+  upstreamPort: z.number().optional(),
 })
 
 /** One server, running or not. It is recorded before it starts, so that any process can find it and end it. */

@@ -11,6 +11,8 @@ import { startWatchdog } from './watchdog.js'
 export interface ServerOptions {
   /** The port that Kafka tells its clients to use, such as a fault proxy's. Default: its own. Others ignore it. */
   advertisedPort?: number
+  /** The port of the lab's PostgreSQL that PgBouncer pools. It needs one, and others ignore it. */
+  upstreamPort?: number
   /** Told about installs. Default: nobody is. */
   progress?: Progress
 }
@@ -35,10 +37,10 @@ export interface Server {
 
 /** Starts a private server, which ends with this process at the latest. Rejects, saying why, if it cannot be had. */
 export async function startServer(kind: ServerKind, options: ServerOptions = {}): Promise<Server> {
-  const { advertisedPort, progress = () => undefined } = options
+  const { advertisedPort, upstreamPort, progress = () => undefined } = options
   const directory = join(await stateDirectory(), `${kind}-${randomUUID().slice(0, 8)}`)
   const dismissWatchdog = startWatchdog(directory)
-  const instance = await launch({ kind, directory, advertisedPort }, progress).catch((error: unknown) => {
+  const instance = await launch({ kind, directory, advertisedPort, upstreamPort }, progress).catch((error: unknown) => {
     dismissWatchdog()
     throw error
   })

@@ -30,6 +30,7 @@ const handshakes: Record<ServerKind, Handshake> = {
   nats: { request: '', accepts: startsWith('INFO ') },
   sqs: { request: `GET /health HTTP/1.1\r\nHost: ${host}\r\n\r\n`, accepts: startsWith('HTTP/1.1 200') },
   postgres: { request: postgresStartup(), accepts: startsWith('R') },
+  pgbouncer: { request: postgresStartup(), accepts: startsWith('R') },
   redis: ping,
   'redis-server': ping,
 }

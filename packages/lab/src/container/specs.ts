@@ -62,6 +62,8 @@ export function containerSpec(kind: ServerKind, advertisedPort: number): Contain
       return { image: `valkey/valkey:${version}`, port: 6379, command: ['valkey-server', ...redisCommand] }
     case 'redis-server':
       return { image: `redis:${version}`, port: 6379, command: ['redis-server', ...redisCommand] }
+    case 'pgbouncer':
+      throw new Error('PgBouncer runs only as a native process.')
   }
 }
 

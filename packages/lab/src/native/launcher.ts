@@ -10,6 +10,7 @@ import type { Instance } from '../instance.js'
 import type { Launcher } from '../launcher.js'
 import { kafka } from './kafka.js'
 import { nats } from './nats.js'
+import { pgbouncer } from './pgbouncer.js'
 import { postgres } from './postgres.js'
 import { identify, isAlive, killTree, terminate } from './processes.js'
 import { rabbitmq, rabbitmqctl } from './rabbitmq.js'
@@ -23,6 +24,7 @@ const recipes: Record<ServerKind, Recipe> = {
   nats,
   sqs,
   postgres,
+  pgbouncer,
   redis: redis('valkey-server'),
   'redis-server': redis('redis-server'),
 }

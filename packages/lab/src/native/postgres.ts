@@ -1,25 +1,15 @@
-import { existsSync, statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { chown, mkdir, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { account, host, postgresArguments } from '../catalog.js'
-import { cacheDirectory } from '../directories.js'
 import { installFromConda } from './install.js'
 import type { Recipe } from './recipe.js'
 import { run } from './run.js'
-
-const nobody = { uid: 65534, gid: 65534 }
+import { unprivileged } from './unprivileged.js'
 
 /** PostgreSQL from conda-forge. It refuses to run as root, so for root it runs as `nobody`. */
 export const postgres: Recipe = async ({ directory, version, ports }, progress) => {
-  const user = process.getuid?.() === 0 ? nobody : undefined
-  if (user && !isOpenToAll(directory)) {
-    throw new Error(
-      `PostgreSQL cannot run as root, and other users cannot enter ${directory}. ` +
-        'Set WAYBILL_LAB_STATE to a directory that they can enter, or run the lab as another user.',
-    )
-  }
-  // Root's home directory, and so its cache, is usually closed to other users.
-  const cache = user && !isOpenToAll(cacheDirectory()) ? '/var/cache/waybill-lab' : undefined
+  const { user, cache } = unprivileged('PostgreSQL', directory)
   const prefix = await installFromConda({ name: 'postgresql', version, cache }, progress)
 
   const data = join(directory, 'data')
@@ -42,10 +32,4 @@ export const postgres: Recipe = async ({ directory, version, ports }, progress) 
   const args = ['-D', data, '-h', host, '-p', String(ports.client), ...settings]
   // SIGQUIT is as quick as SIGKILL, and frees the System V memory segment.
   return [{ ...common, file: join(prefix, 'bin/postgres'), args, stopSignal: 'SIGQUIT' }]
-}
-
-function isOpenToAll(path: string): boolean {
-  const mode = statSync(path, { throwIfNoEntry: false })?.mode
-  if (mode !== undefined && (mode & 0o001) === 0) return false
-  return dirname(path) === path || isOpenToAll(dirname(path))
 }
