@@ -48,6 +48,8 @@ export interface TransactionOptions {
 export interface Driver {
   /** How many transactions handlers may hold at once. */
   readonly capacity: number
+  /** Whether Waybill's own statements have a connection while handlers hold all of theirs. */
+  readonly hasSpare: boolean
   readonly query: Query
   /**
    * Resolves only if the transaction has committed. It rolls back when `work` rejects, and at once when `signal`
@@ -58,6 +60,11 @@ export interface Driver {
 
 export function unavailable(cause: unknown): WaybillError {
   return new WaybillError('STORE_UNAVAILABLE', `Cannot use Postgres: ${messageOf(cause)}`, { cause })
+}
+
+/** The code of an error that Postgres itself has sent. */
+export function sqlStateOf(error: unknown): string | undefined {
+  return error instanceof Error && 'severity' in error && 'code' in error ? String(error.code) : undefined
 }
 
 /** Postgres answers `commit` in a failed transaction with a rollback, and no error. */

@@ -5,11 +5,12 @@ import { RolledBack, unavailable, type Driver, type Embedded, type Query, type Q
 export function embeddedDriver(database: Embedded): Driver {
   return {
     capacity: 1,
+    hasSpare: false,
     query: queryOn(database),
     transaction: ({ signal }, work) =>
       database.transaction(async (tx) => {
         const result = await unlessAborted(work({ query: queryOn(tx), raw: tx }), signal)
-        // PGlite does not pass on how its commit ended. In a failed transaction, any statement fails.
+        // Not every PGlite tells that its commit was a rollback. In a failed transaction, any statement fails.
         await tx.query('select').catch(() => Promise.reject(new RolledBack()))
         return result
       }),

@@ -1,15 +1,17 @@
 import { WaybillError } from '@waybill/core/transport'
-import type { Queryable } from './database.js'
+import { sqlStateOf, type Queryable } from './database.js'
 import { controlsTransaction } from './statements.js'
+
+const IN_FAILED_TRANSACTION = '25P02'
 
 /**
  * Stands between a handler and its connection. Once the transaction is over the connection belongs to someone else,
  * and a late statement of a handler that timed out would commit with their work.
  */
 export class Fence {
-  /** The first statement that failed, whether or not the handler let it through. */
-  firstError: unknown
-  /** Set if the handler tried to end the transaction itself. */
+  /** The error that last failed the transaction, whether or not the handler let it through. */
+  failure: unknown
+  /** Set if the handler did something after which its writes must not commit. */
   violation: WaybillError | undefined
   /** What the handler gets. It takes the arguments of the driver's own `query`, so query builders can run on it. */
   readonly tx = { query: (...args: Parameters<Queryable['query']>) => this.query(args) }
@@ -24,6 +26,9 @@ export class Fence {
   /** Refuses further statements, and resolves when those under way have settled. */
   async close(): Promise<void> {
     this.closed = true
+    if (this.pending.size === 0) return
+    // Whatever was to follow that statement will be refused, so a commit could keep a debit without its credit.
+    this.violate('The handler returned while a statement was still running. Await every ctx.tx.query().')
     await Promise.allSettled(this.pending)
   }
 
@@ -33,9 +38,19 @@ export class Fence {
     const result = refusal === undefined ? this.connection.query(...args) : Promise.reject(refusal)
     if (result instanceof Promise) {
       this.pending.add(result)
-      void result.catch((error: unknown) => (this.firstError ??= error)).finally(() => this.pending.delete(result))
+      result.then(
+        () => this.pending.delete(result),
+        (error: unknown) => {
+          this.pending.delete(result)
+          if (sqlStateOf(error) !== IN_FAILED_TRANSACTION) this.failure = error
+        },
+      )
     }
     return result
+  }
+
+  private violate(text: string): WaybillError {
+    return (this.violation ??= new WaybillError('TRANSACTION_FAILED', text))
   }
 
   private refusal(statement: string | { text?: string }): WaybillError | undefined {
@@ -44,9 +59,8 @@ export class Fence {
       return new WaybillError('HANDLER_ENDED', 'ctx.tx was used after its handler ended or was interrupted.', { cause })
     }
     if (!controlsTransaction(typeof statement === 'string' ? statement : (statement.text ?? ''))) return undefined
-    return (this.violation = new WaybillError(
-      'TRANSACTION_FAILED',
+    return this.violate(
       'A handler must not begin, commit or roll back ctx.tx. Return to commit, throw to roll back, or use a savepoint.',
-    ))
+    )
   }
 }

@@ -1,16 +1,28 @@
 import { hasCode, Slots, type Claim, type Guard, type GuardContext, type Transaction } from '@waybill/core/storage'
 import { messageOf, WaybillError, within } from '@waybill/core/transport'
+import { createHash } from 'node:crypto'
 import { RolledBack, unavailable, type Database, type Driver, type OpenTransaction } from './database.js'
 import { Fence } from './fence.js'
 import type { Settings } from './options.js'
 
+const MAX_PLAIN_ID_BYTES = 255
+
 /** All buses on one pool share its connections, and so its limit on open handler transactions. */
 const slotsByDatabase = new WeakMap<Database, Slots>()
+
+/** A foreign producer's id can be longer than an index entry may be. No UTF-8 holds the byte that marks a hash. */
+function storedId(id: string): Buffer {
+  const bytes = Buffer.from(id)
+  if (bytes.length <= MAX_PLAIN_ID_BYTES) return bytes
+  return Buffer.concat([Buffer.of(0xff), createHash('sha256').update(bytes).digest()])
+}
 
 /** Records a message's id in the same transaction as its handler's writes. */
 export class Inbox implements Guard<Transaction> {
   readonly name = 'Postgres'
   private readonly slots: Slots
+  /** Why the last ping that failed did so. */
+  private outage: unknown
 
   constructor(
     database: Database,
@@ -27,17 +39,19 @@ export class Inbox implements Guard<Transaction> {
     if (!(await this.takeSlot(claim.unwanted))) return 'busy'
     try {
       return await this.transact(claim, work)
-    } catch (error) {
-      // A handler that waits for a silent database times out through no fault of its own.
-      if (hasCode(claim.interrupted.reason, 'HANDLER_TIMEOUT')) await this.ping()
-      throw error
     } finally {
       this.slots.release()
     }
   }
 
   async ping(): Promise<void> {
-    await this.driver.query('select')
+    try {
+      await this.driver.query('select')
+    } catch (error) {
+      // Without a spare connection, a ping also fails behind a slow handler.
+      if (this.driver.hasSpare) this.outage = error
+      throw error
+    }
   }
 
   private async takeSlot(unwanted: AbortSignal): Promise<boolean> {
@@ -56,6 +70,7 @@ export class Inbox implements Guard<Transaction> {
     claim: Claim,
     work: (tx: Transaction) => Promise<void>,
   ): Promise<'done' | 'duplicate' | 'busy'> {
+    const outageBefore = this.outage
     let fence: Fence | undefined
     try {
       const result = await this.driver.transaction(
@@ -77,8 +92,13 @@ export class Inbox implements Guard<Transaction> {
       return result
     } catch (error) {
       if (fence === undefined) throw hasCode(error, 'STORE_UNAVAILABLE') ? error : unavailable(error)
+      // A handler that waits for a silent database times out through no fault of its own, even if it is back by now.
+      if (hasCode(claim.interrupted.reason, 'HANDLER_TIMEOUT')) {
+        if (this.outage !== outageBefore) throw this.outage
+        await this.ping()
+      }
       if (!(error instanceof RolledBack)) throw error
-      const cause = fence.firstError
+      const cause = fence.failure
       const text = `The handler returned, but a statement had failed its transaction: ${messageOf(cause ?? 'unknown')}`
       throw new WaybillError('TRANSACTION_FAILED', text, { cause })
     }
@@ -101,7 +121,7 @@ export class Inbox implements Guard<Transaction> {
         JSON.stringify([schema, subscription, id]),
         this.context.namespace ?? '',
         subscription,
-        Buffer.from(id),
+        storedId(id),
         inboxRetentionMs,
       ],
     )

@@ -1,6 +1,6 @@
-import type { GuardContext } from '@waybill/core/storage'
+import { hasCode, type GuardContext } from '@waybill/core/storage'
 import { ignore, unlessAborted, within } from '@waybill/core/transport'
-import { RolledBack, unavailable, type Driver, type Pool, type PoolClient, type Query } from './database.js'
+import { RolledBack, sqlStateOf, unavailable, type Driver, type Pool, type PoolClient, type Query } from './database.js'
 
 /** One for the relay, and one for whatever else the application, or a handler itself, asks of the pool. */
 const SPARE_CONNECTIONS = 2
@@ -41,8 +41,18 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext)
     }
   }
 
+  /** A commit that Postgres has not refused may have happened. Only the next try, which finds the id or not, can tell. */
+  async function commit(client: PoolClient): Promise<void> {
+    const { command } = await within(client.query('commit'), timeoutMs, context).catch((error: unknown) => {
+      throw sqlStateOf(error) === undefined ? unavailable(error) : error
+    })
+    if (command !== 'COMMIT') throw new RolledBack()
+  }
+
+  const size = pool.options.max ?? PG_DEFAULT_MAX
   return {
-    capacity: Math.max(1, (pool.options.max ?? PG_DEFAULT_MAX) - SPARE_CONNECTIONS),
+    capacity: Math.max(1, size - SPARE_CONNECTIONS),
+    hasSpare: size > 1,
     query: <Row>(text: string, values?: unknown[]) =>
       borrow(async (client, keep) => {
         const rows = await queryOn(client)<Row>(text, values)
@@ -55,13 +65,12 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext)
         await query(begin(limitMs, readCommitted))
         try {
           const result = await unlessAborted(work({ query, raw: client }), signal)
-          const { command } = await within(client.query('commit'), timeoutMs, context)
-          if (command !== 'COMMIT') throw new RolledBack()
+          await commit(client)
           keep()
           return result
         } catch (error) {
           // A statement may still be running, and a rollback would queue behind it. Closing the connection does not.
-          if (signal.aborted) throw error
+          if (signal.aborted || hasCode(error, 'STORE_UNAVAILABLE')) throw error
           // This also tells a fault of the work from a fault of the connection.
           await query('rollback')
           keep()

@@ -1,7 +1,7 @@
 const OPAQUE = new RegExp(
   [
     /--[^\n\r]*/,
-    /\/\*[\s\S]*?\*\//,
+    /\/\*/,
     /\be'(?:[^'\\]|\\[\s\S]|'')*'/,
     /'[^']*'/,
     /"[^"]*"/,
@@ -17,5 +17,26 @@ const CONTROL =
 
 /** Whether any statement in `sql` begins or ends a transaction. Savepoints, comments and quoted text do not count. */
 export function controlsTransaction(sql: string): boolean {
-  return CONTROL.test(sql.replace(OPAQUE, ' '))
+  return CONTROL.test(bare(sql))
+}
+
+function bare(sql: string): string {
+  let kept = ''
+  for (let from = 0; ;) {
+    OPAQUE.lastIndex = from
+    const match = OPAQUE.exec(sql)
+    if (match === null) return kept + sql.slice(from)
+    kept += `${sql.slice(from, match.index)} `
+    from = match[0] === '/*' ? endOfComment(sql, match.index) : OPAQUE.lastIndex
+  }
+}
+
+/** In Postgres, block comments nest. */
+function endOfComment(sql: string, start: number): number {
+  let depth = 0
+  for (const mark of sql.slice(start).matchAll(/\/\*|\*\//g)) {
+    depth += mark[0] === '/*' ? 1 : -1
+    if (depth === 0) return start + mark.index + 2
+  }
+  return sql.length
 }

@@ -41,6 +41,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
   const migrated = deferred()
   migrated.promise.catch(ignore)
   const haveWritten = new WeakSet<Transaction>()
+  let sweeping: Promise<void> | undefined
 
   return {
     inbox: new Inbox(database, driver, settings, context, (tx) => {
@@ -50,7 +51,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
       migrate(driver, settings, context.signal).then(migrated.resolve, migrated.reject)
       await migrated.promise
       if (background.signal.aborted) return
-      void sweepInbox(driver, settings, context, background.signal)
+      sweeping = sweepInbox(driver, settings, context, background.signal)
       if (settings.relay) relay.start()
     },
     async write(tx, channel, message) {
@@ -58,9 +59,9 @@ function open(database: Database, settings: Settings, context: StoreContext): St
       haveWritten.add(tx)
       await outbox.write(tx, channel, message)
     },
-    stop() {
+    async stop() {
       background.abort()
-      return relay.stop()
+      await Promise.all([relay.stop(), sweeping])
     },
   }
 }
