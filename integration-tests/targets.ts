@@ -1,12 +1,16 @@
 import type { DisposableBroker, Target } from '@waybill/conformance'
-import { startServer, type Server } from '@waybill/lab'
+import { startCluster, startServer, type Server } from '@waybill/lab'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 type BrokerName = 'kafka' | 'rabbitmq' | 'nats' | 'sqs'
 
-/** The conformance target for the shared lab server at `url`. The brokers that cases kill are private ones. */
+/** The conformance target for the shared lab server at `url`. The brokers and clusters that cases kill are private ones. */
 export function labTarget(name: BrokerName, url: string): Target {
-  return { url, startBroker: () => startBroker(name) }
+  return {
+    url,
+    startBroker: () => startBroker(name),
+    ...(name !== 'sqs' && { startCluster: () => startCluster(name) }),
+  }
 }
 
 async function startBroker(name: BrokerName): Promise<DisposableBroker> {

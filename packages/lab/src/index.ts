@@ -1,4 +1,7 @@
 export { serverKinds, serverNames, versions, type ServerKind, type ServerName } from './catalog.js'
+export { startCluster, type Cluster, type ClusterOptions } from './cluster/cluster.js'
+export type { Replicated } from './cluster/inspector.js'
+export type { ClusterKind } from './cluster/settings.js'
 export type { Progress } from './launcher.js'
 export { startServer, type Server, type ServerOptions } from './private-server.js'
 export { down, up, type Lab, type UpOptions } from './shared.js'

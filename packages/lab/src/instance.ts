@@ -18,7 +18,16 @@ const recordSchema = z.object({
 })
 
 /** One server, running or not. It is recorded before it starts, so that any process can find it and end it. */
-export type Instance = z.infer<typeof recordSchema> & { directory: string }
+export type Instance = z.infer<typeof recordSchema> & { directory: string; cluster?: Membership }
+
+/** What the nodes of a cluster know of each other. It is not recorded, since only their owner starts them. */
+export interface Membership {
+  /** Kafka's cluster id, Erlang's cookie and the name of a NATS cluster. */
+  id: string
+  nodes: readonly Instance['ports'][]
+  /** The port of the one Erlang port mapper that RabbitMQ's nodes share. */
+  portMapper?: number
+}
 
 const recordFile = 'waybill-lab.json'
 

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { host, kafkaJvm, kafkaProperties } from '../catalog.js'
+import { kafkaNodeProperties } from '../cluster/settings.js'
 import type { Progress } from '../launcher.js'
 import { install } from './install.js'
 import type { Recipe } from './recipe.js'
@@ -10,7 +11,7 @@ import { run } from './run.js'
 import { java, maven } from './tools.js'
 
 /** Apache Kafka from its Maven artifacts: one KRaft node that is both broker and controller. */
-export const kafka: Recipe = async ({ directory, version, ports, advertisedPort }, progress) => {
+export const kafka: Recipe = async ({ directory, version, ports, advertisedPort, cluster }, progress) => {
   const file = await java(progress)
   const home = await installKafka(version, progress)
   // Without the IPv4 flag, Java listens on an IPv6 socket with a mapped address.
@@ -25,11 +26,13 @@ export const kafka: Recipe = async ({ directory, version, ports, advertisedPort 
     internal: ports.peer,
     controller: ports.control,
   })
+  if (cluster) Object.assign(properties, kafkaNodeProperties(ports, cluster))
   const lines = Object.entries({ ...properties, 'log.dirs': data }).map(([key, value]) => `${key}=${value}\n`)
   await writeFile(config, lines.join(''))
 
   if (!existsSync(join(data, 'meta.properties'))) {
-    const format = ['format', `--cluster-id=${randomBytes(16).toString('base64url')}`, '--config', config]
+    const id = cluster?.id ?? randomBytes(16).toString('base64url')
+    const format = ['format', `--cluster-id=${id}`, '--config', config]
     await run({ file, args: [...jvm, 'kafka.tools.StorageTool', ...format] })
   }
   const logging = ['showDateTime=true', 'dateTimeFormat=HH:mm:ss.SSS'].map((it) => `-Dorg.slf4j.simpleLogger.${it}`)

@@ -1,29 +1,32 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { account, erlangFlags, host } from '../catalog.js'
+import { nodeName, rabbitmqNodeConfig } from '../cluster/settings.js'
 import type { Instance } from '../instance.js'
 import type { Progress } from '../launcher.js'
 import { installFromConda } from './install.js'
 import type { Recipe } from './recipe.js'
 import { pathWith, run } from './run.js'
 
-/** RabbitMQ from conda-forge, with a port mapper of its own. */
+/** RabbitMQ from conda-forge, with a port mapper of its own. In a cluster, that is an instance apart from the nodes. */
 export const rabbitmq: Recipe = async (instance, progress) => {
-  const { directory, ports } = instance
+  const { directory, ports, cluster } = instance
   const prefix = await installRabbitmq(instance, progress)
   const config = [
     `listeners.tcp.default = ${host}:${ports.client}`,
     `default_user = ${account.user}`,
     `default_pass = ${account.password}`,
+    ...(cluster ? rabbitmqNodeConfig(cluster) : []),
   ]
+  if (cluster) await writeFile(join(directory, '.erlang.cookie'), cluster.id, { mode: 0o600 })
   await writeFile(join(directory, 'rabbitmq.conf'), `${config.join('\n')}\n`)
   await writeFile(join(directory, 'enabled_plugins'), '[].\n')
   const env = environment(instance, prefix)
-  return [
-    // Left to Erlang, epmd would detach under a pid that nobody knows, and outlive the node.
-    { file: join(prefix, 'bin/epmd'), args: [], env },
-    { file: join(prefix, 'lib/rabbitmq/sbin/rabbitmq-server'), args: [], env },
-  ]
+  // Left to Erlang, epmd would detach under a pid that nobody knows, and outlive the node.
+  const portMapper = { file: join(prefix, 'bin/epmd'), args: [], env }
+  const node = { file: join(prefix, 'lib/rabbitmq/sbin/rabbitmq-server'), args: [], env }
+  if (!cluster) return [portMapper, node]
+  return [cluster.portMapper === ports.control ? portMapper : node]
 }
 
 /** Runs `rabbitmqctl` against a native node. */
@@ -37,7 +40,7 @@ function installRabbitmq({ version }: Instance, progress: Progress): Promise<str
   return installFromConda({ name: 'rabbitmq-server', version }, progress)
 }
 
-function environment({ directory, ports }: Instance, prefix: string): NodeJS.ProcessEnv {
+function environment({ directory, ports, cluster }: Instance, prefix: string): NodeJS.ProcessEnv {
   return {
     PATH: pathWith(join(prefix, 'bin')),
     // Erlang keeps its cookie there.
@@ -46,8 +49,8 @@ function environment({ directory, ports }: Instance, prefix: string): NodeJS.Pro
     // These reach every Erlang VM, including rabbitmqctl and the helper that the node starts while it boots.
     ERL_AFLAGS: `${erlangFlags} -start_epmd false -kernel inet_dist_use_interface {${host.replaceAll('.', ',')}}`,
     ERL_EPMD_ADDRESS: host,
-    ERL_EPMD_PORT: String(ports.control),
-    RABBITMQ_NODENAME: `rabbit-${ports.client}@localhost`,
+    ERL_EPMD_PORT: String(cluster?.portMapper ?? ports.control),
+    RABBITMQ_NODENAME: nodeName('rabbitmq', ports),
     RABBITMQ_DIST_PORT: String(ports.peer),
     RABBITMQ_CONFIG_FILE: join(directory, 'rabbitmq.conf'),
     RABBITMQ_ENABLED_PLUGINS_FILE: join(directory, 'enabled_plugins'),

@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { host, urlOf, versions } from '../catalog.js'
+import type { Instance } from '../instance.js'
+import type { Progress } from '../launcher.js'
+import { chooseLauncher } from '../launchers.js'
+import { untilReady } from '../lifecycle.js'
+import { nativeLauncher } from '../native/launcher.js'
+import type { Inspector, Replicated } from './inspector.js'
+import { kafkaInspector } from './kafka.js'
+import { natsInspector } from './nats.js'
+import { launchNodes } from './nodes.js'
+import { rabbitmqInspector } from './rabbitmq.js'
+import { clusterSize, nodeName, type ClusterKind } from './settings.js'
+
+/** Options of {@link startCluster}. */
+export interface ClusterOptions {
+  /** Told about installs. Default: nobody is. */
+  progress?: Progress
+}
+
+/** Three nodes of one test's own. */
+export interface Cluster {
+  /** Names all three nodes. */
+  readonly url: string
+  readonly version: string
+  /** The partitions, queues or streams whose names hold `namespace`, as the running nodes describe them. */
+  resources(namespace: string): Promise<Replicated[]>
+  /**
+   * Sends SIGKILL to the node that leads the most live resources of `namespace`, once all their copies are in sync.
+   * Rejects if there is none, if any resource of the namespace has fewer than three replicas, or if a node is down.
+   */
+  killLeader(namespace: string): Promise<void>
+  /** Starts the killed node on its data, and resolves when it has rejoined and its copies are in sync. */
+  revive(): Promise<void>
+  /** Ends the nodes and removes their data. May be called twice. */
+  stop(): Promise<void>
+}
+
+const inspectors: Record<ClusterKind, Inspector> = {
+  kafka: kafkaInspector,
+  rabbitmq: rabbitmqInspector,
+  nats: natsInspector,
+}
+
+const patienceMs = 120_000
+
+/** Starts a private cluster of native processes, which ends with this process at the latest. */
+export async function startCluster(kind: ClusterKind, options: ClusterOptions = {}): Promise<Cluster> {
+  const { progress = () => undefined } = options
+  if (!Object.hasOwn(inspectors, kind))
+    throw new Error(`The lab has clusters of kafka, rabbitmq and nats, not ${kind}.`)
+  if ((await chooseLauncher()) !== 'native') {
+    throw new Error('Clusters are not available in containers. Set WAYBILL_LAB_LAUNCHER=native to run them.')
+  }
+  const inspector = inspectors[kind]
+  const { nodes, stop } = await launchNodes(kind, progress)
+  let killed: Instance | undefined
+  let stopped = false
+
+  async function resources(namespace: string): Promise<Replicated[]> {
+    const [first, ...rest] = nodes.filter((node) => node !== killed)
+    if (stopped || !first) throw new Error(`This ${kind} cluster was stopped, and its data is gone.`)
+    return (await inspector.resources([first, ...rest])).filter(({ name }) => name.includes(namespace))
+  }
+
+  async function until(goal: string, check: () => Promise<boolean>): Promise<void> {
+    const deadline = Date.now() + patienceMs
+    for (;;) {
+      let cause: unknown
+      try {
+        if (await check()) return
+      } catch (error) {
+        cause = error
+      }
+      if (stopped || Date.now() > deadline) throw new Error(`The ${kind} cluster did not ${goal}.`, { cause })
+      await sleep(250)
+    }
+  }
+
+  await until('form', () => inspector.isFormed(nodes)).catch(async (error: unknown) => {
+    await stop()
+    throw error
+  })
+
+  return {
+    url: [urlOf(kind, nodes[0].ports.client), ...nodes.slice(1).map(({ ports }) => `${host}:${ports.client}`)].join(),
+    version: versions[kind],
+    resources,
+    async killLeader(namespace) {
+      if (killed) throw new Error(`A node of this ${kind} cluster is down. Call revive() before killing another.`)
+      let found = await resources(namespace)
+      const thin = found.find(({ replicas }) => replicas < clusterSize)
+      if (thin) throw new Error(`${thin.name} is on ${thin.replicas} of the ${clusterSize} ${kind} nodes.`)
+      if (!found.every(isInSync)) {
+        await until(`bring "${namespace}" in sync`, async () => (found = await resources(namespace)).every(isInSync))
+      }
+      const led = ({ ports }: Instance): number =>
+        found.filter(({ live, leader }) => live && leader === nodeName(kind, ports)).length
+      const leader = nodes.reduce((most, node) => (led(node) > led(most) ? node : most))
+      if (led(leader) === 0) throw new Error(`No ${kind} node leads a live resource of "${namespace}".`)
+      killed = leader
+      await nativeLauncher.kill(leader)
+    },
+    async revive() {
+      if (stopped || !killed) throw new Error(`This ${kind} cluster has no killed node to revive.`)
+      await nativeLauncher.kill(killed)
+      await nativeLauncher.start(killed, progress)
+      await untilReady(killed)
+      killed = undefined
+      await until('take its node back', async () => {
+        return (await inspector.isFormed(nodes)) && (await resources('')).every(isInSync)
+      })
+    },
+    stop() {
+      stopped = true
+      return stop()
+    },
+  }
+}
+
+function isInSync({ leader, replicas, current }: Replicated): boolean {
+  return leader !== undefined && current === replicas
+}
