@@ -81,7 +81,7 @@ export class Aws {
     return this.persist(() => this.request(request))
   }
 
-  /** Tries `work` a few times within two seconds. It starts no new try once `requestTimeoutMs` has passed. */
+  /** Tries `work` five times in about three seconds. It starts no new try once `requestTimeoutMs` has passed. */
   async persist<T>(work: () => Promise<T>, retryable: (error: unknown) => boolean = isTransient): Promise<T> {
     const giveUpAt = this.clock.monotonic() + this.settings.requestTimeoutMs
     for (const delayMs of RETRY_DELAYS_MS) {
@@ -89,7 +89,7 @@ export class Aws {
         return await work()
       } catch (error) {
         if (!retryable(error) || this.clock.monotonic() >= giveUpAt) throw error
-        await sleep(this.clock, delayMs, this.signal)
+        await sleep(this.clock, delayMs * (1 + Math.random()), this.signal)
       }
     }
     return work()

@@ -8,6 +8,8 @@ import { siblingArn } from './names.js'
 export class Directory {
   private readonly urls = new Map<string, string>()
   private someTopicArn: string | undefined
+  /** Shared by all who wait, since an account may list its topics only 30 times a second. */
+  private listing: Promise<void> | undefined
   private question = (timeoutMs?: number): Promise<unknown> => this.lookUp('waybill-ping', timeoutMs)
 
   constructor(private readonly aws: Aws) {}
@@ -24,13 +26,10 @@ export class Directory {
 
   /** SNS has no look-up by name, short of creating the topic. But any topic's ARN tells the account. */
   async topicArn(name: string): Promise<string> {
-    const { aws } = this
-    if (this.someTopicArn === undefined) {
-      const { Topics } = await aws.persistentRequest((options) => aws.sns.send(new ListTopicsCommand(), options))
-      const arn = Topics?.[0]?.TopicArn ?? this.someTopicArn
-      if (arn === undefined) throw new AwsError('missing', 'NotFound', `the topic ${name} does not exist`)
-      this.someTopicArn = arn
-    }
+    // An empty list that was asked for before this call may predate the topic, so it is asked for once more.
+    if (this.someTopicArn === undefined) await this.listing
+    if (this.someTopicArn === undefined) await (this.listing ??= this.findSomeTopic())
+    if (this.someTopicArn === undefined) throw new AwsError('missing', 'NotFound', `the topic ${name} does not exist`)
     return siblingArn(this.someTopicArn, 'sns', name)
   }
 
@@ -53,6 +52,16 @@ export class Directory {
       await this.question(timeoutMs)
     } catch (error) {
       if (!isFault(error, 'missing', 'denied')) throw error
+    }
+  }
+
+  private async findSomeTopic(): Promise<void> {
+    const { aws } = this
+    try {
+      const { Topics } = await aws.persistentRequest((options) => aws.sns.send(new ListTopicsCommand(), options))
+      this.someTopicArn = Topics?.[0]?.TopicArn
+    } finally {
+      this.listing = undefined
     }
   }
 
