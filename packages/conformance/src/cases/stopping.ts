@@ -4,8 +4,9 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { Case } from '../case.js'
 import { AT_LEAST_ONCE, FLAVOURS, itemCommand, range, sorted } from '../data.js'
+import { reports } from '../scene.js'
 import { nodeArguments } from '../script.js'
-import { gate, quiet, untilCount } from '../wait.js'
+import { gate, quiet, until, untilCount } from '../wait.js'
 
 export const stoppingCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
@@ -56,6 +57,39 @@ export const stoppingCases: Case[] = [
         await second.start()
         await untilCount('redeliveries', seen, 1)
         assert.deepEqual(seen, [1])
+      },
+    },
+    {
+      name: `an unfinished message comes again though later ones are done (${flavour})`,
+      guarantee: 'acknowledgement',
+      async run(scene) {
+        const Work = itemCommand({ ...options, partitions: 1 })
+        const { capabilities } = scene.transport
+        const others = Work.orderBy && capabilities.stuckKeyBlocks === 'partition' ? [] : range(10, 15)
+        const started: number[] = []
+        const first = scene.bus()
+        const acknowledged = reports(first, 'acknowledged')
+        first.handle(Work, AT_LEAST_ONCE, ({ n }) => started.push(n) && n === 0 && gate().opened)
+        await first.start()
+        await first.send(Work, { n: 0 })
+        await untilCount('running handlers', started, 1)
+        if (Work.orderBy) await first.send(Work, { n: 1 })
+        for (const n of others) await first.send(Work, { n, key: `k${n}` })
+        await untilCount('acknowledgements', acknowledged, others.length)
+        await first.stop({ timeoutMs: 3000 })
+        const seen: number[] = []
+        const second = scene.bus()
+        second.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+        await second.start()
+        await until('the unfinished message', () => seen.includes(0))
+        if (Work.orderBy) await until('the message behind it', () => seen.includes(1))
+        await quiet()
+        assert.equal(
+          seen.find((n) => n < 10),
+          0,
+          'the unfinished message keeps its place in its key',
+        )
+        assert.deepEqual(seen, Work.orderBy ? [0, 1] : [0], 'what was acknowledged does not come again')
       },
     },
   ]),

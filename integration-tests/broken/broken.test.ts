@@ -1,0 +1,36 @@
+import { runCase, suite, type CaseResult } from '@waybill/conformance'
+import { stripVTControlCharacters } from 'node:util'
+import { beforeAll, describe, expect, it } from 'vitest'
+import type { Flaw } from './flaw.js'
+import { flaws } from './flaws.js'
+
+const adapter = new URL('adapter.ts', import.meta.url).href
+const results = new Map<string, Promise<CaseResult>>()
+
+function run(scheme: 'broken' | 'sound', { name, caughtBy }: Flaw) {
+  const [only, ...others] = suite.filter((each) => each.name.includes(caughtBy))
+  if (only === undefined || others.length > 0) throw new Error(`"${caughtBy}" must name exactly one case`)
+  const url = `${scheme}://${name}`
+  const result = results.get(url) ?? runCase(only, { url, adapter })
+  results.set(url, result)
+  return result
+}
+
+// A lost message shows only when a case's patience runs out, so all of them wait at the same time.
+beforeAll(async () => {
+  await import('./adapter.js')
+  for (const flaw of flaws) for (const scheme of ['broken', 'sound'] as const) void run(scheme, flaw)
+})
+
+describe.each(flaws)('$name', (flaw) => {
+  it('is caught by the case meant for it, for the right reason', async () => {
+    const { status, detail = '' } = await run('broken', flaw)
+    expect(status).toBe('failed')
+    expect(stripVTControlCharacters(detail)).toMatch(flaw.detail)
+  })
+
+  it('passes that case without the flaw', async () => {
+    const { status, detail } = await run('sound', flaw)
+    expect(status, detail).toBe('passed')
+  })
+})

@@ -1,0 +1,15 @@
+import type { Changes } from './wrap.js'
+
+/** A deliberately broken transport, and the case that must catch it. */
+export interface Flaw {
+  /** Also the host of its URL. */
+  readonly name: string
+  /** Part of the name of exactly one case. */
+  readonly caughtBy: string
+  /** What that case must say. */
+  readonly detail: RegExp
+  /** Called once, so that all buses of the broker share what it remembers. */
+  readonly broken: () => Changes
+  /** The same broker without the flaw, which must pass that case. Default: the wrapper with no changes. */
+  readonly sound?: () => Changes
+}

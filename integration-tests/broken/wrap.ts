@@ -1,0 +1,63 @@
+import type {
+  Capabilities,
+  Channel,
+  Connection,
+  DeadLetterQueue,
+  Delivery,
+  Intake,
+  Message,
+  Probe,
+  SendResult,
+  Subscription,
+  Transport,
+} from '@waybill/core/transport'
+
+/** What a wrapper changes in a transport. Each part gets the real one, and returns what replaces some of it. */
+export interface Changes {
+  readonly capabilities?: Partial<Capabilities>
+  readonly connection?: (real: Connection) => Partial<Connection>
+  readonly deadLetters?: (real: DeadLetterQueue, subscription: Subscription, on: Connection) => Partial<DeadLetterQueue>
+  readonly probe?: (real: Probe) => Partial<Probe>
+  /** Called once for each consumer. */
+  readonly intake?: (real: Intake, subscription: Subscription) => Partial<Intake>
+}
+
+/** Relies on the memory transport's parts being plain objects. */
+export function wrap(transport: Transport, changes: Changes): Transport {
+  return {
+    ...transport,
+    capabilities: { ...transport.capabilities, ...changes.capabilities },
+    async connect(context) {
+      const real = await transport.connect(context)
+      const wrapped: Connection = {
+        ...real,
+        consume: (subscription, intake) =>
+          real.consume(subscription, { ...intake, ...changes.intake?.(intake, subscription) }),
+        deadLetters(subscription) {
+          const queue = real.deadLetters(subscription)
+          return { ...queue, ...changes.deadLetters?.(queue, subscription, real) }
+        },
+      }
+      return { ...wrapped, ...changes.connection?.(wrapped) }
+    },
+  }
+}
+
+/** Changes each delivery. */
+export function deliveries(change: (real: Delivery) => Partial<Delivery>): Changes {
+  return { intake: (real) => ({ deliver: (delivery) => real.deliver({ ...delivery, ...change(delivery) }) }) }
+}
+
+/** Decides on each message that is sent: what to store, or what to answer without storing it. */
+export function sends(decide: (message: Message, channel: Channel) => Message | SendResult): Changes {
+  return {
+    connection: (real) => ({
+      async send(channel, batch) {
+        const decisions = batch.map((message) => decide(message, channel))
+        const kept = decisions.filter((each) => 'body' in each)
+        await real.send(channel, kept)
+        return decisions.map((each) => ('body' in each ? { status: 'stored' } : each))
+      },
+    }),
+  }
+}
