@@ -24,7 +24,7 @@ export interface KafkaOptions extends TimingOptions {
   maxMessageBytes?: number
   /**
    * The replication factor of new topics. A send needs a majority of the replicas.
-   * Default: 3, or the number of brokers that are up if that is less.
+   * Default: 3, or the size of a smaller cluster. Brokers that are down count.
    */
   replicas?: number
 }

@@ -121,10 +121,10 @@ function configOf(topic: TopicResource, replicas: number): Record<string, string
   }
 }
 
-export async function createTopic(cluster: Cluster, topic: TopicResource): Promise<void> {
+/** Resolves when the controller has the topic, whoever created it. */
+async function requestTopic(cluster: Cluster, topic: TopicResource, replicationFactor: number): Promise<void> {
   const { name, partitions: numPartitions } = topic
   const { replicas, requestTimeoutMs: timeout } = cluster.settings
-  const replicationFactor = replicas ?? Math.min(3, (await cluster.metadata(name)).brokers.length)
   const configEntries = Object.entries(configOf(topic, replicationFactor)).map(([name, value]) => ({
     name,
     value: String(value),
@@ -133,11 +133,20 @@ export async function createTopic(cluster: Cluster, topic: TopicResource): Promi
   const { topicErrors } = await cluster.askController(name, (broker) => broker.createTopics({ topics, timeout }))
   for (const { errorCode, errorMessage } of topicErrors) {
     if (errorCode === 0 || errorCode === Code.TOPIC_ALREADY_EXISTS) continue
+    // Metadata list only the brokers that are up. This refusal counts those that are down too.
+    if (errorCode === Code.INVALID_REPLICATION_FACTOR && replicas === undefined && replicationFactor > 1) {
+      return requestTopic(cluster, topic, replicationFactor - 1)
+    }
     const cause = errorFor(errorCode, `topic ${name}`)
     throw new WaybillError('BROKER_ERROR', `Kafka did not create the topic ${name}: ${errorMessage ?? cause.message}`, {
       cause,
     })
   }
+}
+
+export async function createTopic(cluster: Cluster, topic: TopicResource): Promise<void> {
+  const { name } = topic
+  await requestTopic(cluster, topic, cluster.settings.replicas ?? 3)
   // The controller has answered. A partition can be used once its leader has heard of it too.
   await cluster.patiently(async () => {
     cluster.forget(name)
