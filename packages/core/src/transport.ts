@@ -1,5 +1,5 @@
 /** What an adapter is written against: `waybill/transport`. */
-export { channelOf, subscriptionOf, type Channel, type Subscription } from './contracts/channel.js'
+export { channelOf, journalOf, subscriptionOf, type Channel, type Subscription } from './contracts/channel.js'
 export { METADATA_RESERVE_BYTES } from './contracts/metadata.js'
 export { deferred, ignore, lifetime, unlessAborted, within, type Deferred } from './support/async.js'
 export { repeat } from './support/backoff.js'
@@ -18,7 +18,7 @@ export { wireSize, type Failure, type Message, type ReceivedMessage } from './tr
 export { partitionFor } from './transport/partition.js'
 export type { Probe } from './transport/probe.js'
 export { timingOf, timingShape, type Timing, type TimingOptions } from './transport/timing.js'
-export type { Inspection, Resource, Topology } from './transport/topology.js'
+export { planOf, type Inspection, type Resource, type Topology } from './transport/topology.js'
 export type { Capabilities, Connection, ConnectionContext, SendResult, Transport } from './transport/transport.js'
 export { hostSchema, parseBrokerUrl, type BrokerUrl } from './transport/url.js'
 export { Window } from './transport/window.js'

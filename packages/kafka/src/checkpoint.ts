@@ -1,7 +1,7 @@
 /**
  * What a commit says about a partition: the first unfinished offset, and in its metadata what is finished beyond it.
  *
- *     waybill1;at=1200;runs=BFCgB
+ *     waybill1;at=1200;runs=BFCgB;owners=1
  *
  * `at` repeats the offset, so that the metadata are void once a tool has moved it. `runs` holds lengths from there on,
  * unfinished and finished in turn. A length is written five bits to a character, lowest first, and a character from the
@@ -11,6 +11,8 @@ export interface Checkpoint {
   readonly offset: number
   /** Rising offsets beyond `offset`, in pairs: where a finished range starts, and the offset after it. */
   readonly finished: readonly number[]
+  /** How many owners in a row have had records out at this offset, and not left cleanly. Kafka counts no deliveries. */
+  readonly owners?: number
 }
 
 const FORMAT = 'waybill1'
@@ -21,7 +23,7 @@ const BASE = 32
 export const MAX_RUNS_LENGTH = 3840
 
 /** Leaves out ranges that do not fit, so that those would only be handled again. */
-export function encodeCheckpoint({ offset, finished }: Checkpoint): string {
+export function encodeCheckpoint({ offset, finished, owners = 0 }: Checkpoint): string {
   let runs = ''
   for (let index = 0; index < finished.length; index += 2) {
     const [from, to] = [finished[index] as number, finished[index + 1] as number]
@@ -29,7 +31,7 @@ export function encodeCheckpoint({ offset, finished }: Checkpoint): string {
     if (runs.length + pair.length > MAX_RUNS_LENGTH) break
     runs += pair
   }
-  return `${FORMAT};at=${offset};runs=${runs}`
+  return `${FORMAT};at=${offset};runs=${runs}${owners > 0 ? `;owners=${owners}` : ''}`
 }
 
 /** Metadata that are someone else's or damaged count as none. */
@@ -37,7 +39,9 @@ export function decodeCheckpoint(offset: number, metadata: string | null): Check
   const [format, ...fields] = metadata?.split(';') ?? []
   const runs = fields.find((field) => field.startsWith('runs='))?.slice('runs='.length) ?? ''
   const valid = format === FORMAT && fields.includes(`at=${offset}`)
-  return { offset, finished: (valid ? decodeRuns(offset, runs) : undefined) ?? [] }
+  const finished = (valid ? decodeRuns(offset, runs) : undefined) ?? []
+  const owners = Number(fields.find((field) => /^owners=\d{1,9}$/.test(field))?.slice('owners='.length))
+  return valid && owners > 0 ? { offset, finished, owners } : { offset, finished }
 }
 
 /** Whether any `ranges` finished ranges, or fewer, within `span` offsets are sure to fit. */

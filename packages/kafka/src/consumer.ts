@@ -104,6 +104,7 @@ export class KafkaConsumer implements Consumer {
   async close(): Promise<void> {
     const { settings, context } = this.cluster
     this.lease.abort()
+    for (const partition of this.owned) partition.leave()
     const scope = { clock: context.clock, signal: this.life.signal }
     await within(this.commits.flush(), settings.requestTimeoutMs, scope).catch(ignore)
     this.life.abort()
@@ -158,6 +159,7 @@ export class KafkaConsumer implements Consumer {
     const leaving = new Set(this.owned.filter((partition) => busy || !this.isGranted(partition)))
     this.read()
     if (busy) await this.intake.recall()
+    for (const partition of leaving) partition.leave()
     await this.commits.flush().catch(ignore)
     if (busy) for (const partition of this.owned) partition.rewind()
     this.owned = this.owned.filter((partition) => this.isGranted(partition) || !leaving.has(partition))

@@ -55,7 +55,7 @@ export class Dispatcher {
       this.turn = (this.turn + 1) % this.partitions.length
       const partition = this.partitions[this.turn] as Partition
       const buffered = partition.bufferedBytes
-      const taken = partition.take(this.window.room, now)
+      const taken = this.isAnnounced(partition) ? partition.take(this.window.room, now) : undefined
       drained ||= partition.bufferedBytes < buffered
       idle = taken === undefined ? idle + 1 : 0
       if (taken === undefined) continue
@@ -69,12 +69,25 @@ export class Dispatcher {
     this.setAlarm(this.window.room > 0 ? wakeAt : Infinity)
   }
 
+  private isAnnounced(partition: Partition): boolean {
+    if (partition.presence === 'absent' && !partition.isEmpty) {
+      partition.presence = 'announcing'
+      partition.ledger.setPresent(true)
+      this.owner.commit().then(() => {
+        if (partition.presence === 'announcing') partition.presence = 'present'
+        this.wake()
+      }, ignore)
+    }
+    return partition.presence === 'present'
+  }
+
   private deliver(partition: Partition, taken: Taken): void {
     const { message, offset } = taken
     this.window.enter(message.body.length)
     this.intake.deliver({
       message,
       brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}`,
+      redeliveries: taken.ledger.vanished,
       lease: this.owner.lease,
       ack: () => {
         this.settle(partition, taken, true)

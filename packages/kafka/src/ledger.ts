@@ -9,11 +9,29 @@ export class Ledger implements Checkpoint {
   changed = false
   private readonly held = new Set<number>()
   private furthest: number
+  private readonly inherited: { readonly offset: number; readonly owners: number }
+  private present = false
 
-  constructor({ offset, finished }: Checkpoint) {
+  constructor({ offset, finished, owners = 0 }: Checkpoint) {
+    this.inherited = { offset, owners }
     this.offset = offset
     this.finished = [...finished]
     this.furthest = finished.at(-1) ?? offset
+  }
+
+  /** How many owners before this one vanished with the first unfinished record still out. */
+  get vanished(): number {
+    return this.offset === this.inherited.offset ? this.inherited.owners : 0
+  }
+
+  get owners(): number {
+    return this.vanished + (this.present ? 1 : 0)
+  }
+
+  /** Counts this owner in, or out again when it leaves cleanly. */
+  setPresent(present: boolean): void {
+    this.changed ||= present !== this.present
+    this.present = present
   }
 
   get holding(): boolean {

@@ -32,6 +32,8 @@ export class Partition {
   filledAt = 0
   /** The time at which `take` may have something though nothing arrived or settled. */
   wakeAt = Infinity
+  /** No record goes out before a commit has counted this owner in, or its crash would leave no trace. */
+  presence: 'absent' | 'announcing' | 'present' = 'absent'
   /** The next offset to look at. */
   private cursor: number
   /** Both lists end with what comes next. */
@@ -51,6 +53,10 @@ export class Partition {
 
   get title(): string {
     return `partition ${this.spec.partition} of ${this.spec.topic}`
+  }
+
+  get isEmpty(): boolean {
+    return this.batches.length === 0 && this.records.length === 0
   }
 
   /** Whether `fetchFrom` may jump back at any moment. */
@@ -104,6 +110,12 @@ export class Partition {
     if (skippedFrom !== undefined && skippedFrom < this.cursor) this.seek(skippedFrom)
   }
 
+  /** For the last commit before the partition is given up. */
+  leave(): void {
+    this.presence = 'absent'
+    this.ledger.setPresent(false)
+  }
+
   /** Reads again from the first unfinished record. */
   rewind(): void {
     this.seek(this.ledger.offset)
@@ -113,6 +125,7 @@ export class Partition {
   startOver(offset: number): void {
     this.ledger = new Ledger({ offset, finished: [] })
     this.ledger.changed = true
+    this.presence = 'absent'
     this.shares = new KeyShares()
     this.seek(offset)
   }

@@ -38,6 +38,7 @@ export class MemoryConsumer implements Consumer, Reader {
     this.intake.deliver({
       message: entry.message,
       brokerId: entry.brokerId,
+      redeliveries: entry.redeliveries++,
       lease: this.life.signal,
       ack: () => {
         if (this.drop(entry)) this.queue.remove(entry)

@@ -4,6 +4,7 @@ import { Fifo } from './fifo.js'
 export interface Entry {
   readonly brokerId: string
   readonly message: ReceivedMessage
+  redeliveries: number
   /** Those that wait behind it. On an unordered channel, none. */
   readonly line: Fifo<Entry> | undefined
 }
@@ -31,7 +32,7 @@ export class Queue {
   push(message: ReceivedMessage): void {
     const busy = this.lines.get(message.key)
     const line = busy ?? (this.channel.ordered ? new Fifo<Entry>() : undefined)
-    const entry = { brokerId: `${this.channel.name}/${++this.sequence}`, message, line }
+    const entry = { brokerId: `${this.channel.name}/${++this.sequence}`, message, line, redeliveries: 0 }
     if (busy !== undefined) {
       busy.push(entry)
       return

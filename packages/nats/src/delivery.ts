@@ -27,6 +27,11 @@ export class NatsDelivery implements Delivery {
     return `${stream}:${streamSequence}:${storedAt}`
   }
 
+  /** A retry's first delivery only told the server how long to wait. */
+  get redeliveries(): number {
+    return Math.max(0, originOf(this.held.subject).deliveries - (this.message.dueAt === undefined ? 1 : 2))
+  }
+
   get lease(): AbortSignal {
     return this.holder.signal
   }

@@ -14,7 +14,7 @@ import { partitionPrefetch } from './limits.js'
 import { sourceQueueFor, sourcesOf } from './names.js'
 import { Prefetch } from './prefetch.js'
 import { drawPriorities } from './priorities.js'
-import { fromAmqp } from './wire.js'
+import { fromAmqp, redeliveriesOf } from './wire.js'
 
 export async function consume(client: Client, subscription: Subscription, intake: Intake): Promise<Consumer> {
   const inlet = await Inlet.open(client, (error) => intake.fail(error))
@@ -67,7 +67,14 @@ class OrderedConsumer implements Consumer {
     const tag = raw.fields.deliveryTag
     const { lease } = this.inlet
     const ack = (): Promise<void> => this.inlet.ack(tag)
-    this.intake.deliver({ message: fromAmqp(raw), brokerId: undefined, lease, ack, release: ignore })
+    this.intake.deliver({
+      message: fromAmqp(raw),
+      brokerId: undefined,
+      redeliveries: redeliveriesOf(raw),
+      lease,
+      ack,
+      release: ignore,
+    })
   }
 }
 
@@ -116,6 +123,7 @@ class CompetingConsumer implements Consumer {
     this.intake.deliver({
       message: fromAmqp(raw),
       brokerId: undefined,
+      redeliveries: redeliveriesOf(raw),
       lease: this.inlet.lease,
       ack: () => {
         this.leave(bytes)

@@ -52,6 +52,11 @@ export function fromAmqp({ properties, content }: Pick<AmqpMessage, 'properties'
   return Number.isNaN(new Date(sentAt).getTime()) ? message : { ...message, sentAt }
 }
 
+/** From 4.3 on, `x-delivery-count` leaves out some returns, and `x-acquired-count` has them all. */
+export function redeliveriesOf({ properties: { headers } }: AmqpMessage): number {
+  return Number(headers?.['x-acquired-count'] ?? headers?.['x-delivery-count'] ?? 0)
+}
+
 /** The same bytes, not a copy. */
 export function toBuffer(body: Uint8Array): Buffer {
   return Buffer.isBuffer(body) ? body : Buffer.from(body.buffer, body.byteOffset, body.byteLength)

@@ -101,7 +101,15 @@ export class SqsConsumer implements Consumer {
       const message = unpack(raw, ordered)
       const group = ordered ? raw.Attributes?.MessageGroupId : undefined
       this.window.enter(message.body.length)
-      return { handle: raw.ReceiptHandle, group, bytes: message.body.length, brokerId: raw.MessageId, message }
+      const redeliveries = Number(raw.Attributes?.ApproximateReceiveCount ?? 1) - 1
+      return {
+        handle: raw.ReceiptHandle,
+        redeliveries,
+        group,
+        bytes: message.body.length,
+        brokerId: raw.MessageId,
+        message,
+      }
     })
     const onDrop = ({ bytes }: Hold): void => {
       this.window.leave(bytes)
@@ -115,9 +123,9 @@ export class SqsConsumer implements Consumer {
       if (!lease.isValid()) break
       if (this.polling.signal.aborted) lease.release(hold)
       else {
-        const { message, brokerId } = hold
+        const { message, brokerId, redeliveries } = hold
         const [ack, release] = [() => lease.ack(hold), () => lease.release(hold)]
-        this.intake.deliver({ message, brokerId, lease: lease.signal, ack, release })
+        this.intake.deliver({ message, brokerId, redeliveries, lease: lease.signal, ack, release })
       }
     }
     return holds.reduce((sum, { bytes }) => sum + bytes, 0)

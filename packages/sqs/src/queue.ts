@@ -38,7 +38,7 @@ export class Queue {
       WaitTimeSeconds: waitMs / 1000,
       VisibilityTimeout: hideSeconds,
       MessageAttributeNames: ['All'],
-      MessageSystemAttributeNames: ['MessageGroupId', 'SentTimestamp'],
+      MessageSystemAttributeNames: ['ApproximateReceiveCount', 'MessageGroupId', 'SentTimestamp'],
     })
     const askedAt = aws.clock.monotonic()
     const timeoutMs = waitMs + aws.settings.requestTimeoutMs

@@ -1,6 +1,8 @@
 import { channelOf } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { Copies } from '../receiving/copies.js'
+import { Court } from '../receiving/court.js'
+import { Floor } from '../receiving/floor.js'
 import { Holding } from '../receiving/holding.js'
 import { Processor } from '../receiving/processor.js'
 import { checkRegistration, type Registration } from '../receiving/registration.js'
@@ -42,6 +44,7 @@ export class Engine {
     this.link = new Link(runtime)
     this.stores = new Stores(settings.store, this.link, (...row) => this.sender.forward(...row), runtime)
     this.sender = new Sender(this.link, runtime, settings, this.stores.session)
+    const floor = new Floor()
     this.subscribers = settings.registrations.map((registration) => {
       const runner = new Runner(
         registration,
@@ -51,7 +54,8 @@ export class Engine {
         runtime,
       )
       const copies = new Copies(registration.subscription, this.link, runtime)
-      const holding = new Holding(registration, new Processor(registration, runner, copies, runtime), runtime)
+      const court = new Court(registration, floor, this.link, runtime)
+      const holding = new Holding(registration, new Processor(registration, runner, court, copies, runtime), runtime)
       return new Subscriber(registration, holding, this.link, runtime)
     })
   }

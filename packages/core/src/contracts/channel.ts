@@ -6,7 +6,7 @@ export interface Channel {
   readonly kind: ContractKind
   /** The contract's name, for people. */
   readonly contract: string
-  /** The stem of the channel's resources: at most 64 of `a-z 0-9 - _`. An adapter may add up to 16 characters. */
+  /** The stem of the channel's resources: at most 64 of `a-z 0-9 - _`. A journal's has 8 more, and is never ordered. */
   readonly name: string
   readonly ordered: boolean
   /** Absent: the adapter's default, which must never change. */
@@ -40,6 +40,16 @@ export function subscriptionOf(contract: Contract, namespace: string | undefined
   const channel = channelOf(contract, namespace)
   if (contract.kind === 'command') return { channel, group: undefined, name: channel.name }
   return { channel, group, name: resourceName({ namespace, kind: contract.kind, contract: contract.name, group }) }
+}
+
+/** Where the runs of a subscription's suspect messages are noted. Only its dead-letter resources are ever created. */
+export function journalOf({ name: stem, channel }: Subscription): Subscription {
+  const name = `${stem}_journal`
+  return {
+    name,
+    group: undefined,
+    channel: { ...channel, kind: 'command', name, ordered: false, partitions: undefined },
+  }
 }
 
 /** Equal for two channels exactly when they ask the broker for the same thing. */

@@ -28,7 +28,7 @@ export class Holding {
 
   add(delivery: Delivery): void {
     const { contract, subscription } = this.registration
-    const job = new Job(delivery, subscription, this.runtime.clock.now())
+    const job = new Job(delivery, subscription, this.runtime.clock)
     if (this.closed) job.recall()
     this.jobs.add(job)
     this.watch(delivery.lease)

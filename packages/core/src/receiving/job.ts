@@ -3,6 +3,7 @@ import type { Subscription } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { checkIdentifier } from '../contracts/metadata.js'
 import type { DeliveryInfo } from '../runtime/events.js'
+import type { Clock } from '../support/clock.js'
 import { messageOf } from '../support/text.js'
 import type { Delivery } from '../transport/consumer.js'
 import type { Message, ReceivedMessage } from '../transport/message.js'
@@ -21,6 +22,8 @@ export function completed(message: ReceivedMessage, id: string | undefined, type
 
 /** One delivery, from its arrival until it is settled. */
 export class Job {
+  /** On the monotonic clock. */
+  readonly arrivedAt: number
   message: Message
   /** The number of the run that is next, or under way. */
   attempt: number
@@ -37,10 +40,12 @@ export class Job {
   constructor(
     readonly delivery: Delivery,
     private readonly subscription: Subscription,
-    now: number,
+    clock: Clock,
   ) {
-    this.message = completed(delivery.message, delivery.brokerId, subscription.channel.contract, now)
-    this.hasStableId = (delivery.message.id ?? delivery.brokerId) !== undefined
+    this.arrivedAt = clock.monotonic()
+    const id = delivery.message.id ?? delivery.brokerId
+    this.message = completed(delivery.message, id, subscription.channel.contract, clock.now())
+    this.hasStableId = id !== undefined
     this.attempt = (delivery.message.failedRuns ?? 0) + 1
   }
 

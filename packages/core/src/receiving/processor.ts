@@ -4,6 +4,7 @@ import { backoffMs } from '../support/backoff.js'
 import { sleep } from '../support/clock.js'
 import { hasCode } from '../support/errors.js'
 import type { Copies } from './copies.js'
+import type { Court } from './court.js'
 import { HoldUp } from './hold-up.js'
 import type { Job } from './job.js'
 import type { Registration } from './registration.js'
@@ -19,6 +20,7 @@ export class Processor {
   constructor(
     private readonly registration: Registration,
     private readonly runner: Runner,
+    private readonly court: Court,
     private readonly copies: Copies,
     private readonly runtime: Runtime,
   ) {
@@ -88,12 +90,16 @@ export class Processor {
   private async runInSlot(job: Job): Promise<Outcome | undefined> {
     if (!(await this.slots.acquire(job))) return undefined
     try {
-      if (!job.wanted) return undefined
-      const mayRun = this.registration.delivery !== 'at-most-once' || ((await this.acknowledge(job)) && !job.lost)
-      return mayRun ? await this.runner.run(job) : undefined
+      return await this.court.run(job, () => this.attempt(job))
     } finally {
       this.slots.release()
     }
+  }
+
+  private async attempt(job: Job): Promise<Outcome | undefined> {
+    if (!job.wanted) return undefined
+    const mayRun = this.registration.delivery !== 'at-most-once' || ((await this.acknowledge(job)) && !job.lost)
+    return mayRun ? this.runner.run(job) : undefined
   }
 
   private async afterFailure(job: Job, error: unknown): Promise<boolean | 'again'> {

@@ -1,7 +1,7 @@
 import { signatureOf, titleOf, type Channel, type Subscription } from '../contracts/channel.js'
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
-import type { Resource, Topology } from '../transport/topology.js'
+import { planOf, type Resource, type Topology } from '../transport/topology.js'
 
 /** Brings the broker's topology in line with contracts, once per connection. It creates, and never alters or deletes. */
 export class Provisioner {
@@ -19,6 +19,12 @@ export class Provisioner {
   async subscription(subscription: Subscription): Promise<void> {
     await this.channel(subscription.channel)
     await this.once(keyOf(subscription), titleOf(subscription), () => this.topology.planSubscription(subscription))
+  }
+
+  /** For a subscription that is only a place to keep letters. */
+  deadLettersOnly(subscription: Subscription): Promise<void> {
+    const plan = (): Resource[] => planOf(this.topology, subscription).filter(({ role }) => role === 'dead-letters')
+    return this.once(keyOf(subscription), titleOf(subscription), plan)
   }
 
   /** Whether anything of an event's group is on the broker. */

@@ -7,6 +7,11 @@ export interface Delivery {
   /** The broker's name for the message, if it has one that is the same in every redelivery. */
   readonly brokerId: string | undefined
   /**
+   * How often the message may have been handed to a worker before. Too high is harmless. Without it, only the broker's
+   * own limit stops a message that kills its workers.
+   */
+  readonly redeliveries?: number
+  /**
    * Aborts when the broker may give the message to someone else. Until then the adapter keeps the lease alive.
    * Deliveries may share one signal, and those of one key must lose their leases together.
    */

@@ -10,6 +10,8 @@ export type DeadLetterReason =
   | 'invalid-payload'
   /** A foreign message has no id by which an inbox or dedupe could recognise it. */
   | 'missing-id'
+  /** Its worker died twice while it was the only message being handled. */
+  | 'worker-crashed'
   /** The broker moved the message there itself, as after its own limit on deliveries. */
   | 'moved-by-broker'
 

@@ -8,7 +8,7 @@ export interface Resource {
   readonly name: string
   /**
    * - `source`: a subscription's live messages are read from it.
-   * - `dead-letters`: a subscription's dead letters are kept in it.
+   * - `dead-letters`: a subscription's dead letters are kept in it. Writing and scanning them needs no other role.
    * - `support`: anything else.
    */
   readonly role: 'source' | 'dead-letters' | 'support'
@@ -33,4 +33,9 @@ export interface Topology<R extends Resource = Resource> {
   apply(resource: R): Promise<void>
   /** Deletes the resource and its messages. Resolves also if it is already gone. */
   destroy(resource: R): Promise<void>
+}
+
+/** All that a subscription needs, its channel's resources first. */
+export function planOf(topology: Topology, subscription: Subscription): Resource[] {
+  return [...topology.planChannel(subscription.channel), ...topology.planSubscription(subscription)]
 }
