@@ -8,6 +8,7 @@ type BrokerName = 'kafka' | 'rabbitmq' | 'nats' | 'sqs'
 export function labTarget(name: BrokerName, url: string): Target {
   return {
     url,
+    leaseMs: 3000,
     startBroker: () => startBroker(name),
     ...(name !== 'sqs' && { startCluster: () => startCluster(name) }),
   }

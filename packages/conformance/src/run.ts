@@ -44,7 +44,14 @@ async function judge(theCase: Case, target: Target, seed: number, measurements: 
   const own = broker ?? cluster
   try {
     const address = { url: own?.url ?? target.url, adapter: target.adapter }
-    const setting = { address, transport: await transportOf(address), probe: await probeOf(address), broker, cluster }
+    const setting = {
+      address,
+      transport: await transportOf(address),
+      probe: await probeOf(address),
+      leaseMs: target.leaseMs ?? 6000,
+      broker,
+      cluster,
+    }
     return await play(theCase, new Scene(setting, seed, measurements))
   } finally {
     await own?.stop()

@@ -16,6 +16,7 @@ export interface Setting {
   readonly address: Address
   readonly transport: Transport
   readonly probe: Probe
+  readonly leaseMs: number
   /** Present for a case with that kind of fault. */
   readonly broker: DisposableBroker | undefined
   readonly cluster: DisposableCluster | undefined
@@ -111,12 +112,25 @@ export class Scene {
       connect: async (context) => {
         const connection = await transport.connect(context)
         const { topology } = connection
-        const apply = topology.apply.bind(topology)
-        topology.apply = (resource) => {
-          this.created.push(resource)
-          return apply(resource)
+        // The adapter's objects stay untouched: it may share them among connections, and so among scenes.
+        return {
+          topology: {
+            planChannel: (channel) => topology.planChannel(channel),
+            planSubscription: (subscription) => topology.planSubscription(subscription),
+            inspect: (resource) => topology.inspect(resource),
+            destroy: (resource) => topology.destroy(resource),
+            apply: (resource) => {
+              this.created.push(resource)
+              return topology.apply(resource)
+            },
+          },
+          send: (channel, batch) => connection.send(channel, batch),
+          consume: (subscription, intake) => connection.consume(subscription, intake),
+          defer: (subscription, message, delayMs) => connection.defer(subscription, message, delayMs),
+          deadLetters: (subscription) => connection.deadLetters(subscription),
+          ping: () => connection.ping(),
+          close: () => connection.close(),
         }
-        return connection
       },
     }
   }

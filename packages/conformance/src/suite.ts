@@ -1,9 +1,13 @@
 import type { Case } from './case.js'
 import { atMostOnceCases } from './cases/at-most-once.js'
 import { badInputCases } from './cases/bad-input.js'
+import { capabilityCases } from './cases/capabilities.js'
 import { commandCases } from './cases/commands.js'
 import { deadLetterCases } from './cases/dead-letters.js'
 import { eventCases } from './cases/events.js'
+import { crashCases } from './cases/faults/crashes.js'
+import { networkCases } from './cases/faults/network.js'
+import { serverCases } from './cases/faults/servers.js'
 import { leaseCases } from './cases/leases.js'
 import { orderCases } from './cases/order.js'
 import { retryCases } from './cases/retries.js'
@@ -24,4 +28,8 @@ export const suite: readonly Case[] = [
   ...atMostOnceCases,
   ...stoppingCases,
   ...topologyCases,
+  ...crashCases,
+  ...networkCases,
+  ...serverCases,
+  ...capabilityCases,
 ]

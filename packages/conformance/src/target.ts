@@ -34,6 +34,8 @@ export interface Target {
    * Default: Waybill's own adapter for the URL.
    */
   readonly adapter?: string
+  /** The lease in cases that wait for one to run out. Default: 6,000, the shortest that Kafka allows by default. */
+  readonly leaseMs?: number
   /** Starts a broker for one case. Default: the cases that kill a broker are not run. */
   readonly startBroker?: () => Promise<DisposableBroker>
   /** Starts a cluster of three for one case. Default: the cases that need one are not run. */

@@ -6,22 +6,21 @@ import { AT_LEAST_ONCE, BY_KEY, collect, FLAVOURS, itemCommand, range, sorted } 
 import { reports } from '../scene.js'
 import { untilCount } from '../wait.js'
 
-const LEASE_MS = 4000
-
 export const leaseCases: Case[] = [
   ...FLAVOURS.map(([flavour, options]): Case => ({
     name: `a handler that outlasts the lease runs once beside a rival, and so do the messages behind it (${flavour})`,
     guarantee: 'leases',
     async run(scene) {
       const Work = itemCommand(options)
-      const transport = await scene.transportWith({ leaseMs: LEASE_MS })
+      const { leaseMs } = scene.setting
+      const transport = await scene.transportWith({ leaseMs })
       const started: number[] = []
       const finished: number[] = []
       const buses = range(0, 2).map(() => scene.bus('worker', { transport }))
       for (const bus of buses) {
         bus.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, async ({ n }, { signal }) => {
           started.push(n)
-          if (n === 0) await delay(2.5 * LEASE_MS, undefined, { signal })
+          if (n === 0) await delay(2.5 * leaseMs, undefined, { signal })
           finished.push(n)
         })
       }

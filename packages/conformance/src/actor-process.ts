@@ -1,0 +1,55 @@
+// A worker or sender of a fault case, in a process that the case may kill, freeze or cut off.
+import { createBus, type Logger } from '@waybill/core'
+import { ignore, messageOf } from '@waybill/core/transport'
+import { HistoryFile } from './faults/history.js'
+import type { Order, Part, Report } from './faults/part.js'
+import { redirectSockets } from './faults/redirect.js'
+import { Sending } from './faults/sending.js'
+import { Working } from './faults/working.js'
+import { transportOf } from './target.js'
+
+const part = JSON.parse(process.env.WAYBILL_PART ?? '') as Part
+const report = (message: Report): void => void process.send?.(message, undefined, undefined, ignore)
+
+if (part.proxyPort !== undefined) {
+  redirectSockets(part.proxyPort, (clientPort, destination) => report({ type: 'route', clientPort, destination }))
+}
+
+const logAt = (level: keyof Logger) => (fields: { err?: unknown }, message: string) => {
+  const err = messageOf(fields.err ?? '')
+  if (err !== 'a planned failure')
+    report({ type: 'log', line: { level, message: `${part.name}: ${message}`, fields: { err } } })
+}
+const bus = createBus({
+  service: part.handling === undefined ? 'sender' : 'worker',
+  namespace: part.namespace,
+  transport: await transportOf(part.address, part.timing),
+  logger: { debug: ignore, info: logAt('info'), warn: logAt('warn'), error: logAt('error') },
+})
+const { record } = new HistoryFile(part.historyPath, part.name)
+const working = part.handling && new Working(bus, part, part.handling, record)
+const sending = new Sending(bus, part, record)
+
+async function obey(order: Order): Promise<void> {
+  switch (order.type) {
+    case 'arm':
+      if (working) working.trap = order.trap
+      return
+    case 'go on':
+      return working?.permission.open()
+    case 'load':
+      return sending.start(order.load)
+    case 'weigh':
+      globalThis.gc?.()
+      return report({ type: 'heap', bytes: process.memoryUsage().heapUsed })
+    case 'stop':
+      await sending.stop()
+      return bus.stop({ timeoutMs: order.timeoutMs })
+  }
+}
+
+bus.on('health', (health) => report({ type: 'health', health }))
+process.on('message', (order: Order) => void obey(order))
+// After a stop the process must end by itself. Otherwise the case is gone, and nobody would end it.
+process.on('disconnect', () => bus.health().status === 'stopped' || process.exit(1))
+await bus.start()

@@ -1,0 +1,181 @@
+import assert from 'node:assert/strict'
+import type { Case } from '../../case.js'
+import { range } from '../../data.js'
+import { drilled, STEADY } from '../../faults/drill.js'
+import { HOPELESS, POISON } from '../../faults/part.js'
+
+const FLAVOURS = ['ordered', 'unordered'] as const
+
+/** Two unmarked deaths make a suspect, a third makes it run alone, and two more convict it. Kafka may need one more. */
+const MOST_DEATHS = 8
+
+export const crashCases: Case[] = [
+  ...(['before the effect', 'after the effect', 'before the acknowledgement'] as const).map((at): Case => ({
+    guarantee: 'acknowledgement',
+    fault: 'process',
+    ...drilled(`a worker that is killed ${at} loses and reorders nothing`, {}, async (drill) => {
+      let victim = await drill.worker()
+      drill.sending.start(STEADY)
+      for (const flavour of FLAVOURS) {
+        const survivor = await drill.worker()
+        await drill.more(5, 'effect', survivor.name)
+        const id = await drill.trap(victim, { at, flavour, action: 'SIGKILL' })
+        const effects = at === 'before the effect' ? 1 : 2
+        await drill.until(`${id} to come again`, () => drill.tally.count('effect', id) >= effects)
+        await drill.flow()
+        victim = survivor
+      }
+      await drill.verify()
+    }),
+  })),
+  {
+    guarantee: 'events',
+    fault: 'process',
+    ...drilled('the only worker is killed, and its successor gets all that was sent meanwhile', {}, async (drill) => {
+      const worker = await drill.worker()
+      drill.sending.start(STEADY)
+      await drill.flow()
+      await drill.trap(worker, { at: 'before the effect', flavour: 'ordered', action: 'SIGKILL' })
+      await drill.more(100, 'accepted', 'ordered')
+      await drill.worker()
+      drill.record({ type: 'healed', what: 'a successor has started' })
+      await drill.verify()
+    }),
+  },
+  {
+    guarantee: 'dead-letters',
+    fault: 'process',
+    ...drilled(
+      'a worker that is killed between a dead letter and its acknowledgement loses neither',
+      {},
+      async (drill) => {
+        const hopeless: string[] = []
+        drill.sending.start(STEADY)
+        for (const flavour of FLAVOURS) {
+          const worker = await drill.worker()
+          await drill.until('the last dead letter to be acknowledged', () =>
+            hopeless.every((id) => drill.tally.count('acknowledged', id) > 0),
+          )
+          const sprung = drill.trap(worker, { at: 'after the dead letter', flavour, action: 'SIGKILL' })
+          hopeless.push(await drill.sending.send(flavour, 0, HOPELESS))
+          await sprung
+        }
+        await drill.worker()
+        await drill.verify(hopeless)
+        for (const [index, flavour] of FLAVOURS.entries()) {
+          const letters = await drill.deadLetters(flavour)
+          assert.deepEqual([...new Set(letters.map(({ id }) => id))], [hopeless[index]])
+        }
+      },
+    ),
+  },
+  ...FLAVOURS.map((flavour): Case => ({
+    guarantee: 'poison',
+    fault: 'process',
+    ...drilled(
+      `a message that kills its worker every time becomes a dead letter, and its neighbours do not (${flavour})`,
+      { handling: { flakiness: 0 } },
+      async (drill) => {
+        const neighbours = (): Promise<string>[] => range(0, 12).map((index) => drill.sending.send(flavour, index % 6))
+        const [, poison] = await Promise.all([
+          Promise.all(neighbours()),
+          drill.sending.send(flavour, 0, POISON),
+          ...neighbours(),
+        ])
+        const convicted = (): boolean => drill.tally.count('dead-lettered', poison) > 0
+        while (!convicted()) {
+          assert.ok(
+            drill.tally.faults.length <= MOST_DEATHS,
+            `${poison} has killed ${drill.tally.faults.length} workers`,
+          )
+          const worker = await drill.worker()
+          await drill.until('a death or a dead letter', () => !worker.alive || convicted())
+        }
+        await drill.verify([poison])
+        const letters = await drill.deadLetters(flavour)
+        assert.deepEqual(
+          letters.map(({ id, reason }) => [id, reason]),
+          [[poison, 'worker-crashed']],
+        )
+      },
+    ),
+  })),
+  {
+    guarantee: 'at-most-once',
+    fault: 'process',
+    ...drilled(
+      'an at-most-once worker that is killed loses what it was running, and nothing runs twice',
+      { handling: { delivery: 'at-most-once', flakiness: 0 } },
+      async (drill) => {
+        const [victim, survivor] = await Promise.all([drill.worker(), drill.worker()])
+        drill.sending.start(STEADY, ['unordered'])
+        await drill.more(10, 'effect', victim.name)
+        const id = await drill.trap(victim, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' })
+        await drill.more(300, 'effect', survivor.name)
+        const { lost } = await drill.conclude({ mayLose: true })
+        const started = drill.history.read().flatMap((entry) => (entry.type === 'started' ? entry.id : []))
+        assert.equal(new Set(started).size, started.length, 'A message ran twice')
+        assert.ok(lost.includes(id), `${id} came again`)
+        assert.ok(lost.length <= 16, `${lost.length} messages were lost, which is more than can run at once`)
+      },
+    ),
+  },
+  {
+    guarantee: 'stored',
+    fault: 'process',
+    ...drilled('a sender that is killed with sends in flight has stored all that resolved', {}, async (drill) => {
+      const [sender] = await Promise.all([drill.sender(), drill.worker()])
+      sender.proxy.set({ latencyMs: 20 })
+      sender.tell({ type: 'load', load: { keys: 4, burst: 10, pauseMs: 0 } })
+      await drill.more(60, 'accepted', 'ordered')
+      drill.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
+      await sender.kill()
+      assert.ok(drill.tally.count('sent') > drill.tally.count('accepted'), 'No send was in flight')
+      await drill.verify()
+    }),
+  },
+  {
+    guarantee: 'leases',
+    fault: 'process',
+    ...drilled(
+      'a worker that is frozen past its lease is replaced, and harms nothing when it wakes',
+      {},
+      async (drill) => {
+        const workers = await Promise.all([drill.worker(), drill.worker()])
+        drill.sending.start(STEADY)
+        for (const [index, flavour] of FLAVOURS.entries()) {
+          const victim = workers[index] ?? assert.fail()
+          await drill.flow()
+          const id = await drill.trap(victim, { at: 'before the effect', flavour, action: 'SIGSTOP' })
+          await drill.until(`the other worker to take over ${id}`, () => drill.tally.count('effect', id) > 0)
+          await drill.flow()
+          victim.signal('SIGCONT')
+          drill.record({ type: 'healed', what: 'SIGCONT', victim: victim.name })
+          await drill.until(`${victim.name} to finish ${id}`, () => drill.tally.count('effect', id) > 1)
+          await drill.more(20, 'acknowledged', victim.name)
+        }
+        await drill.verify()
+      },
+    ),
+  },
+  {
+    guarantee: 'order',
+    fault: 'process',
+    ...drilled(
+      'workers that join, leave and are replaced one by one under load repeat and reorder nothing',
+      { timing: { leaseMs: 30_000, requestTimeoutMs: 10_000 } },
+      async (drill) => {
+        const workers = [await drill.worker()]
+        drill.sending.start({ ...STEADY, pauseMs: 600 })
+        for (const step of ['join', 'join', 'leave', 'join', 'leave', 'leave'] as const) {
+          await drill.flow()
+          drill.record({ type: 'fault', what: `a worker ${step}s` })
+          if (step === 'join') workers.push(await drill.worker())
+          else await workers.shift()?.dismiss()
+        }
+        const { duplicated } = await drill.verify()
+        assert.deepEqual(duplicated, [], `A clean handover repeated ${duplicated.join(', ')}`)
+      },
+    ),
+  },
+]

@@ -1,0 +1,212 @@
+import assert from 'node:assert/strict'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Case } from '../../case.js'
+import type { Actor } from '../../faults/actor.js'
+import { drilled, STEADY, type Drill } from '../../faults/drill.js'
+import type { FaultProxy, Weather } from '../../faults/proxy.js'
+import { quiet } from '../../wait.js'
+
+/** Brings the weather on one actor, and waits until it has hit something. */
+async function strike(drill: Drill, actor: Actor, weather: Weather, hit: keyof FaultProxy['hits']): Promise<void> {
+  const before = actor.proxy.hits[hit]
+  drill.record({ type: 'fault', what: JSON.stringify(weather), victim: actor.name })
+  actor.proxy.set(weather)
+  if (weather.refuse) actor.proxy.cut()
+  await drill.until(`the fault to fire: ${JSON.stringify(weather)}`, () => actor.proxy.hits[hit] > before)
+}
+
+function heal(drill: Drill, actor: Actor, { cut }: { cut: boolean }): void {
+  if (cut) actor.proxy.cut()
+  actor.proxy.set({})
+  drill.record({ type: 'healed', what: 'the network', victim: actor.name })
+}
+
+const unsettledSends = ({ tally }: Drill): number =>
+  tally.count('sent') - tally.count('accepted') - tally.count('rejected') - tally.count('unknown')
+
+export const networkCases: Case[] = [
+  {
+    guarantee: 'outages',
+    fault: 'network',
+    ...drilled('connections that are cut again and again come back, and nothing is lost', {}, async (drill) => {
+      const actors = await Promise.all([
+        drill.sender(),
+        drill.worker({ proxied: true }),
+        drill.worker({ proxied: true }),
+      ])
+      actors[0].tell({ type: 'load', load: STEADY })
+      for (const actor of [...actors, ...actors]) {
+        await drill.flow()
+        await drill.until(`${actor.name} to be healthy`, () => actor.status === 'healthy')
+        drill.record({ type: 'fault', what: 'a cut', victim: actor.name })
+        heal(drill, actor, { cut: true })
+      }
+      assert.ok(
+        actors.every(({ proxy }) => proxy.hits.cut > 0),
+        'A cut hit no connection',
+      )
+      await drill.flow()
+      await drill.verify()
+    }),
+  },
+  {
+    guarantee: 'outages',
+    fault: 'network',
+    ...drilled('a worker whose broker never answers times out, is unhealthy, and recovers', {}, async (drill) => {
+      const worker = await drill.worker({ proxied: true })
+      drill.sending.start(STEADY)
+      await drill.flow()
+      await strike(drill, worker, { blackHole: true }, 'held')
+      await drill.until('an unhealthy status', () => worker.status === 'unhealthy')
+      heal(drill, worker, { cut: false })
+      await drill.flow()
+      await drill.verify()
+    }),
+  },
+  {
+    guarantee: 'leases',
+    fault: 'network',
+    ...drilled(
+      'a worker that is cut off in the middle of a handler is told, and another takes over',
+      {},
+      async (drill) => {
+        const [victim] = await Promise.all([drill.worker({ proxied: true }), drill.worker()])
+        drill.sending.start(STEADY)
+        await drill.flow()
+        const id = await drill.trap(victim, { at: 'before the effect', flavour: 'ordered', action: 'wait' })
+        await strike(drill, victim, { blackHole: true }, 'held')
+        await drill.until(`the other worker to take over ${id}`, () => drill.tally.count('effect', id) > 0)
+        await drill.until(`the signal of ${id} to abort`, () => drill.tally.count('lease-lost', id) > 0)
+        heal(drill, victim, { cut: false })
+        victim.tell({ type: 'go on' })
+        await drill.more(20, 'acknowledged', victim.name)
+        await drill.verify()
+        const late = drill.history
+          .read()
+          .some((entry) => entry.type === 'acknowledged' && entry.id === id && entry.actor === victim.name)
+        assert.ok(!late, 'The late result was acknowledged')
+      },
+    ),
+  },
+  {
+    guarantee: 'order',
+    fault: 'network',
+    ...drilled('latency that comes and goes reorders nothing', {}, async (drill) => {
+      const actors = await Promise.all([
+        drill.sender(),
+        drill.worker({ proxied: true }),
+        drill.worker({ proxied: true }),
+      ])
+      actors[0].tell({ type: 'load', load: { keys: 12, burst: 4, pauseMs: 1000 } })
+      for (const round of [0, 1, 2, 3]) {
+        // No victim: every lease must hold.
+        drill.record({ type: 'fault', what: 'latency' })
+        for (const [index, { proxy }] of actors.entries()) proxy.set({ latencyMs: [5, 150, 40][(index + round) % 3] })
+        await drill.flow()
+      }
+      assert.ok(
+        actors.every(({ proxy }) => proxy.hits.delayed > 0),
+        'The latency hit nothing',
+      )
+      await drill.verify()
+    }),
+  },
+  ...(
+    [
+      [
+        'replies',
+        'a swallowed confirmation, amid 20 sends of one key that are not awaited, loses and reorders nothing',
+      ],
+      ['requests', 'sends that never reach the broker before the connection drops are sent again'],
+    ] as const
+  ).map(([swallow, name]): Case => ({
+    guarantee: 'stored',
+    fault: 'network',
+    ...drilled(name, { handling: { handlerMs: 2 } }, async (drill) => {
+      const [sender] = await Promise.all([drill.sender(), drill.worker()])
+      sender.proxy.set({ latencyMs: 10 })
+      sender.tell({ type: 'load', load: { keys: 1, burst: 20, pauseMs: 0 } })
+      for (let round = 0; round < 3; round++) {
+        await drill.more(25, 'accepted', 'ordered')
+        await strike(drill, sender, { swallow }, 'swallowed')
+        await quiet()
+        assert.ok(unsettledSends(drill) > 0, 'No send was waiting for its confirmation')
+        heal(drill, sender, { cut: true })
+        sender.proxy.set({ latencyMs: 10 })
+      }
+      await drill.flow()
+      const { accepted } = await drill.verify()
+      assert.equal(accepted, drill.tally.count('sent'), 'A send failed though the outage was short')
+    }),
+  })),
+  {
+    guarantee: 'acknowledgement',
+    fault: 'network',
+    ...drilled(
+      'a swallowed acknowledgement is not reported as made, and loses and reorders nothing',
+      {},
+      async (drill) => {
+        const worker = await drill.worker({ proxied: true })
+        drill.sending.start(STEADY)
+        await drill.flow()
+        const id = await drill.trap(worker, { at: 'after the effect', flavour: 'ordered', action: 'wait' })
+        worker.proxy.set({ swallow: 'requests' })
+        worker.tell({ type: 'go on' })
+        await drill.until(
+          `the handler of ${id} to end`,
+          () => drill.tally.count('ended', id) >= drill.tally.count('started', id),
+        )
+        await quiet()
+        assert.ok(worker.proxy.hits.swallowed > 0, 'Nothing was swallowed')
+        assert.equal(drill.tally.count('acknowledged', id), 0, `${id} was reported as acknowledged`)
+        heal(drill, worker, { cut: true })
+        await drill.until(`${id} to be acknowledged`, () => drill.tally.count('acknowledged', id) > 0)
+        await drill.verify()
+      },
+    ),
+  },
+  {
+    guarantee: 'stored',
+    fault: 'network',
+    ...drilled(
+      'sends into a black hole all settle, and none resolves unstored',
+      { timing: { sendTimeoutMs: 3000 } },
+      async (drill) => {
+        const [sender] = await Promise.all([drill.sender(), drill.worker()])
+        sender.tell({ type: 'load', load: STEADY })
+        await drill.flow()
+        await strike(drill, sender, { blackHole: true }, 'held')
+        await drill.more(10, 'unknown', sender.name)
+        await drill.until('an unhealthy status', () => sender.status === 'unhealthy')
+        heal(drill, sender, { cut: false })
+        await drill.more(100, 'accepted', sender.name)
+        await drill.verify()
+        assert.equal(unsettledSends(drill), 0, 'A send never settled')
+      },
+    ),
+  },
+  ...(
+    [
+      ['refuses connections', { refuse: true }, 'refused'],
+      ['never answers', { blackHole: true }, 'held'],
+    ] as const
+  ).map(([trouble, weather, hit]): Case => ({
+    guarantee: 'draining',
+    fault: 'network',
+    ...drilled(`stop() returns while the broker ${trouble}, and nothing reconnects afterwards`, {}, async (drill) => {
+      const [victim] = await Promise.all([drill.worker({ proxied: true }), drill.worker()])
+      drill.sending.start(STEADY)
+      await drill.more(10, 'effect', victim.name)
+      await strike(drill, victim, weather, hit)
+      await victim.stop(1000, 5000)
+      await quiet()
+      const { connections } = victim.proxy.hits
+      heal(drill, victim, { cut: false })
+      // Longer than the longest backoff of a reconnect.
+      await delay(3000)
+      assert.equal(victim.proxy.hits.connections, connections, 'The stopped bus connected again')
+      await victim.dismiss()
+      await drill.verify()
+    }),
+  })),
+]
