@@ -1,12 +1,15 @@
 import { defineConfig } from 'tsdown'
 
-const bundled = ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'redis']
+const bundled = ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'redis', 'conformance']
 
 // One build with shared chunks, so that all entry points have the same core, and the same error classes.
 export default defineConfig({
   entry: {
     index: 'packages/connect/src/waybill.ts',
     transport: 'packages/core/src/transport.ts',
+    cli: 'packages/cli/src/main.ts',
+    // The suite starts these by name, and looks for them beside its own chunk.
+    '*': 'packages/conformance/src/*-process.ts',
     ...Object.fromEntries(bundled.map((name) => [name, `packages/${name}/src/index.ts`])),
   },
   platform: 'node',

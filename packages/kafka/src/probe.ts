@@ -5,6 +5,17 @@ import { addressOf, settingsFromUrl } from './options.js'
 
 const { Kafka, logLevel, Partitioners } = kafkajs
 
+const NATIVE = ['commands', 'events', 'stored', 'acknowledgement', 'order', 'leases', 'restart', 'failover']
+
+const NOTES = {
+  stored: 'acks=all, before the disk sync',
+  order: 'Keyed partitions',
+  'key-isolation': 'Until 10,000 of that key wait',
+  retries: 'Delay topics',
+  'dead-letters': 'A compacted topic',
+  leases: "The group's session",
+}
+
 export function createProbe(url: BrokerUrl): Probe {
   const { brokers, tls, username, password, saslMechanism: mechanism, ...settings } = settingsFromUrl(url)
   const client = new Kafka({
@@ -15,6 +26,9 @@ export function createProbe(url: BrokerUrl): Probe {
     logLevel: logLevel.NOTHING,
   })
   return {
+    native: NATIVE,
+    notes: NOTES,
+    clientPackage: 'kafkajs',
     textOnly: false,
     // A batch of one bare record takes 72 bytes more than its value, and 74 once the two lengths need another byte.
     maxRawBytes: settings.maxMessageBytes - (settings.maxMessageBytes > 2 ** 20 ? 74 : 72),

@@ -7,6 +7,7 @@ export function createProbe(url: BrokerUrl): Probe {
   const broker = brokerNamed(settingsFromUrl(url).name)
   return {
     inProcess: true,
+    notes: { stored: 'Until the process ends' },
     textOnly: false,
     maxRawBytes: 1024 * 1024,
     sendRaw: (channel, body) =>

@@ -8,21 +8,37 @@ import { settingsFromUrl } from './options.js'
 /** The shortest `max_age` that the server takes. */
 const BRIEF = nanos(100)
 
+const NATIVE = ['commands', 'events', 'stored', 'acknowledgement', 'restart', 'failover', 'dedup']
+
+const NOTES = {
+  stored: 'PubAck, before the disk sync',
+  order: 'One message out per partition',
+  retries: 'A waiting stream',
+  'dead-letters': 'A dead-letter stream',
+  leases: 'Renews ack_wait',
+  gaps: 'Not every gap can be seen',
+}
+
 export function createProbe(url: BrokerUrl): Probe {
   const settings = settingsFromUrl(url)
-  const connected = async (work: (connection: NatsConnection) => Promise<unknown>): Promise<void> => {
+  const connected = async <T>(work: (connection: NatsConnection) => Promise<T>): Promise<T> => {
     const life = new AbortController()
     try {
-      await work(await dial(settings, { service: 'waybill-probe', signal: life.signal }))
+      return await work(await dial(settings, { service: 'waybill-probe', signal: life.signal }))
     } finally {
       life.abort()
     }
   }
   return {
+    native: NATIVE,
+    notes: NOTES,
+    clientPackage: 'nats',
+    serverVersion: () => connected((connection) => Promise.resolve(connection.info?.version)),
     textOnly: false,
     maxRawBytes: settings.maxMessageBytes,
-    sendRaw: (channel, body) =>
-      connected((connection) => connection.jetstream().publish(liveSubject(channel, ''), body)),
+    async sendRaw(channel, body) {
+      await connected((connection) => connection.jetstream().publish(liveSubject(channel, ''), body))
+    },
     expire: (channel) => connected((connection) => ageOut(connection, channel.name)),
   }
 }

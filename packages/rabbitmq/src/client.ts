@@ -71,6 +71,11 @@ export class Client {
     return this.life.signal
   }
 
+  /** As the broker gave it in the handshake. */
+  get serverVersion(): string {
+    return this.model.connection.serverProperties.version
+  }
+
   /** Bounds the wait for the broker. */
   request<T>(work: Promise<T>): Promise<T> {
     return within(work, this.settings.requestTimeoutMs, { clock: this.scope.clock, signal: this.signal })

@@ -7,14 +7,38 @@ import { toBuffer } from './wire.js'
 /** The default of `max_message_size`. It counts the body alone. */
 const BROKER_LIMIT_BYTES = 16 * 1024 * 1024
 
+const NATIVE = ['commands', 'events', 'stored', 'acknowledgement', 'leases', 'restart', 'failover']
+
+const NOTES = {
+  stored: 'Publisher confirms',
+  order: 'A queue per partition',
+  'key-isolation': 'Until that key fills the prefetch',
+  retries: 'Waiting queues',
+  leases: 'As long as the connection, up to 24 h',
+}
+
 export function createProbe(url: BrokerUrl): Probe {
   const settings = settingsFromUrl(url)
+  const dial = (): Promise<Client> =>
+    Client.dial(settings, {
+      name: 'waybill probe',
+      clock: systemClock,
+      signal: new AbortController().signal,
+      lost: ignore,
+    })
   return {
+    native: NATIVE,
+    notes: NOTES,
+    clientPackage: 'amqplib',
+    async serverVersion() {
+      const client = await dial()
+      await client.close()
+      return client.serverVersion
+    },
     textOnly: false,
     maxRawBytes: BROKER_LIMIT_BYTES,
     async sendRaw(channel, body) {
-      const scope = { name: 'waybill probe', clock: systemClock, signal: new AbortController().signal, lost: ignore }
-      const client = await Client.dial(settings, scope)
+      const client = await dial()
       try {
         const bare = await client.confirmChannel()
         bare.publish(channel.name, routingKeyFor(channel, undefined), toBuffer(body))

@@ -5,11 +5,36 @@ import type { BrokerUrl, Probe } from '@waybill/core/transport'
 import { liveName, siblingArn } from './names.js'
 import { settingsFromUrl } from './options.js'
 
+const NATIVE = [
+  'commands',
+  'events',
+  'stored',
+  'acknowledgement',
+  'order',
+  'key-isolation',
+  'restart',
+  'failover',
+  'dedup',
+]
+
+const NOTES = {
+  events: 'SNS, and a queue per group',
+  order: 'FIFO groups',
+  retries: 'Delayed copies',
+  leases: 'Extends visibility, up to 12 h',
+  gaps: 'SQS deletes expired messages without notice',
+}
+
 export function createProbe(url: BrokerUrl): Probe {
   const { region, endpoint, credentials, maxMessageBytes, requestTimeoutMs } = settingsFromUrl(url)
   const requestHandler = { requestTimeout: requestTimeoutMs, throwOnRequestTimeout: true }
   const config = { region, endpoint, credentials, requestHandler, maxAttempts: 1 }
   return {
+    native: NATIVE,
+    notes: NOTES,
+    clientPackage: '@aws-sdk/client-sqs',
+    // One address for both SQS and SNS is never AWS's own.
+    emulator: endpoint !== undefined,
     textOnly: true,
     maxRawBytes: maxMessageBytes,
     async sendRaw({ kind, name: stem, ordered }, body) {

@@ -12,4 +12,17 @@ export interface Probe {
   readonly maxRawBytes: number
   /** On a log: drops all that the channel holds now, as retention would. */
   readonly expire?: (channel: Channel) => Promise<void>
+  /** For the report: asks the server for its version. Absent where the protocol does not tell it. */
+  readonly serverVersion?: () => Promise<string | undefined>
+  /** For the report: the npm package through which the adapter talks to the broker. Default: none is named. */
+  readonly clientPackage?: string
+  /** For the report: set if an emulator stands in for the broker. */
+  readonly emulator?: boolean
+  /**
+   * For the report: the guarantees, by their keys, that the broker's own mechanism gives. The others count as
+   * Waybill's. It says only who gets the credit; whether a guarantee holds is for the cases to show. Default: none.
+   */
+  readonly native?: readonly string[]
+  /** For the report: a few words on how a guarantee is given or where it ends, by its key. Default: none. */
+  readonly notes?: Readonly<Record<string, string>>
 }

@@ -1,0 +1,74 @@
+import { runSuite, suite, writeReports, type BrokerReport, type Report } from '@waybill/conformance'
+import {
+  describeTarget,
+  hasFailure,
+  matches,
+  matrixOf,
+  progressTo,
+  REPORT_VERSION,
+  toJson,
+  toSummary,
+  toTerminal,
+} from '@waybill/conformance/report'
+import type { Command } from 'commander'
+import { access, constants, mkdir } from 'node:fs/promises'
+import { parseSeed } from './arguments.js'
+import { EXIT } from './exit.js'
+import { interruption } from './interruption.js'
+
+interface Options {
+  readonly report?: string
+  readonly seed: number
+  readonly match?: string
+  readonly json?: boolean
+}
+
+const HELP = `
+Each case creates resources whose names begin with "wbtest", and deletes them.
+It never kills your broker: the cases that would are listed as not run.
+
+Exit codes: 0 no case failed, 1 a case failed, 2 could not run, 130 interrupted.
+
+Example:
+  waybill conformance amqp://localhost nats://localhost --report reports`
+
+/** Adds `waybill conformance`. */
+export function addConformance(program: Command): void {
+  program
+    .command('conformance')
+    .description('check the guarantees on your own brokers')
+    .argument('<url...>', 'kafka://, amqp://, nats://, sqs:// or memory://')
+    .option('--report <dir>', 'write JSON, JUnit XML, Markdown and HTML there')
+    .option('--seed <n>', 'decides the moments and victims of faults', parseSeed, 1)
+    .option('--match <text>', 'only cases whose name holds the text, or with that guarantee')
+    .option('--json', 'print the report as JSON; progress stays on stderr')
+    .addHelpText('after', HELP)
+    .action(run)
+}
+
+async function run(urls: string[], { report: directory, seed, match = '', json }: Options): Promise<void> {
+  // All that can be wrong with the arguments shows now, and not after minutes on the first broker.
+  if (!suite.some((each) => matches(each, match))) throw new Error(`No case matches "${match}".`)
+  await Promise.all(urls.map((url) => describeTarget({ url })))
+  if (directory !== undefined) {
+    await mkdir(directory, { recursive: true })
+    await access(directory, constants.W_OK)
+  }
+
+  const { stdout, stderr } = process
+  const signal = interruption()
+  const brokers: BrokerReport[] = []
+  const report: Report = { version: REPORT_VERSION, brokers }
+  try {
+    for (const url of urls) {
+      brokers.push(...(await runSuite({ url }, { seed, match, signal, progress: progressTo(stderr) })).brokers)
+    }
+  } finally {
+    // The results of the first brokers are kept even if a later one has gone down meanwhile.
+    if (json) stdout.write(toJson({ ...report, matrix: matrixOf(report) }))
+    else stdout.write(`\n${toTerminal(report, stdout)}\n${toSummary(report, stdout)}`)
+    if (directory !== undefined) await writeReports(report, directory)
+  }
+  if (signal.aborted) process.exitCode = EXIT.interrupted
+  else if (hasFailure(report)) process.exitCode = EXIT.failed
+}

@@ -1,0 +1,76 @@
+import type { Measurements } from '../case.js'
+import type { Guarantee } from '../guarantees.js'
+import type { BrokerReport, Recorded } from './report.js'
+
+const number = new Intl.NumberFormat('en', { maximumFractionDigits: 1 })
+const ratio = new Intl.NumberFormat('en', { maximumSignificantDigits: 2 })
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`
+  return ms < 120_000 ? `${number.format(ms / 1000)} s` : `${number.format(ms / 60_000)} min`
+}
+
+function size(bytes: number): string {
+  return bytes < 1024 ? `${bytes} B` : `${number.format(Math.floor(bytes / 1024))} KiB`
+}
+
+/** All that one case measured, under the names that the JSON has. */
+export function measured(measurements: Measurements): string {
+  return Object.entries(measurements)
+    .map(([name, value]) => `${name} ${number.format(value)}`)
+    .join(', ')
+}
+
+/** The numbers in a cell, from the cases of its row. */
+export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], broker: BrokerReport): string[] {
+  const all = results.map(({ measurements }) => measurements)
+  const recoveryMs = Math.max(...values(all, 'recoveryMs'))
+  return [
+    losses(all),
+    guarantee === 'acknowledgement' ? duplicatesPerCrash(all) : undefined,
+    recoveryMs >= 0
+      ? `${guarantee === 'failover' ? 'failover' : 'recovery'} within ${duration(recoveryMs)}`
+      : undefined,
+    guarantee === 'dedup' ? dedupWindow(all, broker) : undefined,
+    ...largest(all),
+  ].filter((figure) => figure !== undefined)
+}
+
+function losses(all: readonly Measurements[]): string | undefined {
+  const counted = all.filter(({ accepted, lost }) => accepted !== undefined && lost !== undefined)
+  if (counted.length === 0) return undefined
+  return `${number.format(sum(counted, 'lost'))} of ${number.format(sum(counted, 'accepted'))} lost`
+}
+
+function duplicatesPerCrash(all: readonly Measurements[]): string | undefined {
+  const crashes = all.filter(({ kills = 0, duplicated }) => kills > 0 && duplicated !== undefined)
+  if (crashes.length === 0) return undefined
+  const each = ratio.format(sum(crashes, 'duplicated') / sum(crashes, 'kills'))
+  return `${each} ${each === '1' ? 'duplicate' : 'duplicates'} per crash`
+}
+
+function dedupWindow(all: readonly Measurements[], { capabilities, findings }: BrokerReport): string | undefined {
+  if (capabilities.dedup === undefined) return undefined
+  const observed = findings.filter(({ status }) => status === 'passed').map(({ measurements }) => measurements)
+  const windows = values([...all, ...observed], 'dedupWindowMs')
+  if (windows.length > 0) return `window ${duration(Math.min(...windows))}, measured`
+  const { windowMs } = capabilities.dedup
+  return `window ${windowMs === null ? 'unlimited' : duration(windowMs)}, declared`
+}
+
+/** The smallest of a kind's cases, since that one holds for every contract. */
+function largest(all: readonly Measurements[]): (string | undefined)[] {
+  const [command, event] = [values(all, 'largestCommandBytes'), values(all, 'largestEventBytes')].map((sizes) =>
+    sizes.length === 0 ? undefined : size(Math.min(...sizes)),
+  )
+  if (command === event) return [command && `up to ${command}`]
+  return [command && `commands up to ${command}`, event && `events up to ${event}`]
+}
+
+function values(all: readonly Measurements[], name: keyof Measurements): number[] {
+  return all.flatMap((each) => each[name] ?? [])
+}
+
+function sum(all: readonly Measurements[], name: keyof Measurements): number {
+  return values(all, name).reduce((total, value) => total + value, 0)
+}

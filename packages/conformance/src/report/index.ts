@@ -1,0 +1,11 @@
+/** What the `waybill` command and this repository's scripts use beyond `waybill/conformance`. */
+export { matches, type Progress } from '../run-suite.js'
+export { describeTarget } from './describe.js'
+export { toHtml } from './html.js'
+export { toJson } from './json.js'
+export { toHeadlines, toMarkdown } from './markdown.js'
+export { matrixOf } from './matrix.js'
+export { differences, merge } from './merge.js'
+export { hasFailure, LEFT_OUT, parseReport, REPORT_VERSION, type Finding } from './report.js'
+export { progressTo, toSummary, toTerminal } from './terminal.js'
+export { redactorFor, visibleLines } from './text.js'

@@ -1,0 +1,69 @@
+import { describe, expect, it } from 'vitest'
+import { cellOf } from './matrix.js'
+import { broker, CAPABILITIES, leftOut, result } from './report.fixture.js'
+
+const dedup = (channels: 'all' | 'ordered') => ({ ...CAPABILITIES, dedup: { windowMs: 120_000, channels } })
+
+describe('a verdict', () => {
+  it.each([
+    [['passed', 'failed', 'not-run'], 'failed', ['1 of 2 failed', '2 of 3 cases']],
+    [['passed', 'not-run', 'cannot-occur'], 'native', ['1 of 2 cases']],
+    [['passed', 'cannot-occur'], 'native', []],
+    [['not-run', 'cannot-occur'], 'not-run', []],
+    [['cannot-occur'], 'not-applicable', []],
+    [[], 'not-run', []],
+  ] as const)('follows the cases, whatever the adapter declares: %j is %s', (statuses, verdict, figures) => {
+    const results = [...statuses.map((status) => result('order', status)), result('events', 'failed')]
+    expect(cellOf('order', broker(results, { native: ['order'] }))).toEqual({ verdict, figures })
+  })
+
+  it.each([
+    ['order', CAPABILITIES, 'waybill'],
+    ['ordered-at-most-once', CAPABILITIES, 'refused'],
+    ['dedup', CAPABILITIES, 'absent'],
+    ['dedup', dedup('ordered'), 'partial'],
+    ['dedup', dedup('all'), 'native'],
+    ['key-isolation', CAPABILITIES, 'waybill'],
+    ['key-isolation', { ...CAPABILITIES, stuckKeyBlocks: 'partition' }, 'partial'],
+  ] as const)('needs a case that passed: %s with %j is %s', (key, capabilities, verdict) => {
+    const declared = { capabilities, native: ['dedup'] }
+    expect(cellOf(key, broker([result(key, 'passed')], declared)).verdict).toBe(verdict)
+    expect(cellOf(key, broker([leftOut(key)], declared)).verdict).toBe('not-run')
+    expect(cellOf(key, broker([result(key, 'failed')], declared)).verdict).toBe('failed')
+  })
+
+  it('does not say that a broker inside the process outlives its worker', () => {
+    const memory = broker([result('acknowledgement', 'passed')], { inProcess: true })
+    expect(cellOf('acknowledgement', memory).verdict).toBe('not-applicable')
+  })
+})
+
+describe("a cell's numbers", () => {
+  it('count duplicates only in cases with a crash', () => {
+    const results = [
+      { kills: 1, duplicated: 4, accepted: 1000, lost: 0, recoveryMs: 2500 },
+      { kills: 3, duplicated: 2, accepted: 200, lost: 0, recoveryMs: 900 },
+      { duplicated: 50 },
+    ].map((measurements) => result('acknowledgement', 'passed', { measurements }))
+    const { figures } = cellOf('acknowledgement', broker(results))
+    expect(figures).toEqual(['0 of 1,200 lost', '1.5 duplicates per crash', 'recovery within 2.5 s'])
+  })
+
+  it.each([
+    ['passed', 'window 2.1 min, measured'],
+    ['failed', 'window 2 min, declared'],
+  ] as const)('take the dedup window from an experiment that %s as: %s', (status, figure) => {
+    const findings = [{ name: 'w', status, detail: '', durationMs: 1, measurements: { dedupWindowMs: 126_000 } }]
+    const column = broker([result('dedup', 'passed')], { capabilities: dedup('all'), findings })
+    expect(cellOf('dedup', column).figures).toEqual([figure])
+  })
+
+  it('give the largest message by kind where the kinds differ', () => {
+    const figures = (largestEventBytes: number) => {
+      const measurements = { largestCommandBytes: 983_040, largestEventBytes }
+      return cellOf('fidelity', broker([result('fidelity', 'passed', { measurements })])).figures
+    }
+    expect(figures(983_040)).toEqual(['up to 960 KiB'])
+    expect(figures(196_608)).toEqual(['commands up to 960 KiB', 'events up to 192 KiB'])
+  })
+})

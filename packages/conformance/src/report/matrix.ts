@@ -1,0 +1,59 @@
+import { GUARANTEES, type Guarantee } from '../guarantees.js'
+import { figuresOf } from './figures.js'
+import type { BrokerReport, Recorded, Report } from './report.js'
+
+export type Verdict = 'native' | 'waybill' | 'partial' | 'absent' | 'refused' | 'failed' | 'not-run' | 'not-applicable'
+
+export interface Cell {
+  readonly verdict: Verdict
+  /** Measured numbers, and how many cases ran if some did not. */
+  readonly figures: readonly string[]
+  readonly note?: string
+}
+
+export interface Row {
+  readonly guarantee: Guarantee
+  readonly title: string
+  /** One per broker, in the report's order. */
+  readonly cells: readonly Cell[]
+}
+
+/** The comparison that follows from a report. */
+export function matrixOf({ brokers }: Report): Row[] {
+  return (Object.keys(GUARANTEES) as Guarantee[]).map((guarantee) => ({
+    guarantee,
+    title: GUARANTEES[guarantee],
+    cells: brokers.map((broker) => cellOf(guarantee, broker)),
+  }))
+}
+
+export function cellOf(guarantee: Guarantee, broker: BrokerReport): Cell {
+  const cases = broker.results.filter((result) => result.guarantee === guarantee)
+  const count = (status: Recorded['status']): number => cases.filter((result) => result.status === status).length
+  const [passed, failed, notRun] = [count('passed'), count('failed'), count('not-run')]
+  const ran = passed + failed
+  const note = broker.notes[guarantee]
+  if (ran === 0) {
+    const impossible = cases.length > 0 && notRun === 0
+    return impossible ? { verdict: 'not-applicable', figures: [], note } : { verdict: 'not-run', figures: [] }
+  }
+  const figures = figuresOf(guarantee, cases, broker)
+  if (notRun > 0) figures.push(`${ran} of ${ran + notRun} cases`)
+  if (failed > 0) return { verdict: 'failed', figures: [`${failed} of ${ran} failed`, ...figures] }
+  return { figures, note, ...shown(guarantee, broker) }
+}
+
+/** What passing shows. The cases of `dedup` and `key-isolation` pass only if the broker does just what is declared. */
+function shown(guarantee: Guarantee, broker: BrokerReport): Pick<Cell, 'verdict'> & Partial<Cell> {
+  const { dedup, stuckKeyBlocks } = broker.capabilities
+  if (guarantee === 'ordered-at-most-once') return { verdict: 'refused' }
+  if (guarantee === 'dedup' && dedup === undefined) return { verdict: 'absent' }
+  if (guarantee === 'dedup' && dedup?.channels === 'ordered') return { verdict: 'partial', note: 'Only with orderBy' }
+  if (guarantee === 'key-isolation' && stuckKeyBlocks === 'partition') {
+    return { verdict: 'partial', note: 'It holds up its partition' }
+  }
+  if (guarantee === 'acknowledgement' && broker.inProcess) {
+    return { verdict: 'not-applicable', figures: [], note: 'The broker dies with its worker' }
+  }
+  return { verdict: broker.native.includes(guarantee) ? 'native' : 'waybill' }
+}

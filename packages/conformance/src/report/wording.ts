@@ -1,0 +1,90 @@
+import type { CaseResult } from '../case.js'
+import { measured } from './figures.js'
+import type { Cell, Verdict } from './matrix.js'
+import type { Broker, BrokerReport, Finding, Recorded, Report, Setup } from './report.js'
+
+export const TITLE = 'What each broker guarantees'
+
+export const INTRODUCTION =
+  "Every verdict comes from cases of Waybill's conformance suite, run against the server named in its column. " +
+  'Whether the broker or Waybill gets the credit, and the note on how, is declared by the adapter.'
+
+export const EMULATOR_WARNING = 'A column marked "emulator" shows how an emulator behaved, not the real service.'
+
+export const BOUNDARIES_TITLE = 'Where each broker\'s own "exactly-once" ends'
+
+export const BOUNDARIES_INTRODUCTION =
+  'No broker can deliver exactly once: a worker can die between its effect and its acknowledgement, and the broker ' +
+  'cannot tell that from one that died before. What brokers call "exactly-once" covers writes to the broker itself. ' +
+  'For an effect in your database that happens once, use effectively-once delivery with the Postgres inbox.'
+
+export const NO_FINDINGS = "The experiments on the brokers' own mechanisms are not part of this run."
+
+export const VERDICTS: Readonly<Record<Verdict, { readonly label: string; readonly meaning: string }>> = {
+  native: { label: 'native', meaning: "Holds, by the broker's own mechanism" },
+  waybill: { label: 'Waybill', meaning: 'Holds, because Waybill supplies it' },
+  partial: { label: 'partial', meaning: 'Holds only as far as the cell says' },
+  absent: { label: 'absent', meaning: 'Not offered, and shown not to hold' },
+  refused: { label: 'refused', meaning: 'The bus refuses to start with it' },
+  failed: { label: 'failed', meaning: 'At least one case failed' },
+  'not-run': { label: 'not run', meaning: 'No case ran, so nothing is claimed' },
+  'not-applicable': { label: 'n/a', meaning: 'The suite finds no such situation there' },
+}
+
+export const STATUSES: Readonly<Record<CaseResult['status'], string>> = {
+  passed: 'passed',
+  failed: 'failed',
+  'not-run': 'not run',
+  'cannot-occur': 'cannot occur',
+}
+
+export const FINDING_STATUSES: Readonly<Record<Finding['status'], string>> = {
+  passed: 'shown',
+  failed: 'failed',
+  'not-run': 'not run',
+}
+
+/** A broker's name, which never appears without the mark of an emulator. */
+export function nameOf({ name, emulator }: Broker): string {
+  return emulator ? `${name} (emulator)` : name
+}
+
+export function versionOf({ serverVersion, inProcess }: Broker): string {
+  return serverVersion ?? (inProcess ? 'in process' : 'version unknown')
+}
+
+/** All that a cell says besides its verdict. */
+export function remarksOf({ figures, note }: Cell): string[] {
+  return note === undefined ? [...figures] : [...figures, note]
+}
+
+export function tallyOf(results: readonly Recorded[]): string {
+  const counts = Object.entries(STATUSES).map(
+    ([status, label]) => [results.filter((result) => result.status === status).length, label] as const,
+  )
+  return counts.flatMap(([count, label]) => (count > 0 || label === 'passed' ? `${count} ${label}` : [])).join(', ')
+}
+
+/** One line for each run that a column has results from, the latest first. */
+export function runsOf({ setup, results, findings }: BrokerReport): string[] {
+  const earlier = [...results, ...findings].flatMap((each) => each.earlier ?? [])
+  return [...new Set([setup, ...earlier].map(describe))]
+}
+
+function describe({ date, seed, node, machine }: Setup): string {
+  return `${date.slice(0, 10)}, seed ${seed}, Node ${node}, ${machine}`
+}
+
+/** The detail and the measurements of one case. */
+export function evidenceOf({ detail, measurements }: Recorded | Finding): string {
+  return [detail, measured(measurements)].filter(Boolean).join('\n')
+}
+
+/** Each case once, with its result on each broker. */
+export function casesOf({ brokers }: Report): { theCase: Recorded; results: (Recorded | undefined)[] }[] {
+  const cases = new Map(brokers.flatMap(({ results }) => results.map((result) => [result.name, result] as const)))
+  return [...cases].map(([name, theCase]) => ({
+    theCase,
+    results: brokers.map(({ results }) => results.find((result) => result.name === name)),
+  }))
+}

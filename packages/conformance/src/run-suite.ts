@@ -1,0 +1,77 @@
+import type { Case, CaseResult } from './case.js'
+import { describeTarget, describeSetup } from './report/describe.js'
+import { INTERRUPTED, LEFT_OUT, REPORT_VERSION, type Report } from './report/report.js'
+import { redactorFor } from './report/text.js'
+import { runCase, type RunOptions } from './run.js'
+import { suite } from './suite.js'
+import type { Target } from './target.js'
+
+/** Told of each case as it ends. `total` counts the cases that were chosen. */
+export type Progress = (step: { broker: string; result: CaseResult; done: number; total: number }) => void
+
+/** Options of {@link runSuite}. */
+export interface SuiteOptions extends RunOptions {
+  /** Default: the whole `suite`. */
+  readonly cases?: readonly Case[]
+  /**
+   * Chooses the cases whose name holds this text or whose guarantee has it as its key, in any letter case, or those for
+   * which this function is true. The others are reported as not run. Default: all.
+   */
+  readonly match?: string | ((theCase: Case) => boolean)
+  /** Cases at once: half as many with process and network faults, and one if it needs a server of its own. Default: 4. */
+  readonly concurrency?: number
+  /** Default: nobody is told. */
+  readonly progress?: Progress
+  /** No case starts after it aborts. Those under way end and clean up, and the report says which were not run. */
+  readonly signal?: AbortSignal
+  /** Default: what the server says, if its protocol tells. */
+  readonly serverVersion?: string
+}
+
+/** Runs cases on one broker, each in a namespace of its own. Rejects if the broker cannot be reached at the start. */
+export async function runSuite(target: Target, options: SuiteOptions = {}): Promise<Report> {
+  const { cases = suite, match = '', concurrency = 4, seed = 1, progress, signal } = options
+  if (!Number.isInteger(concurrency) || concurrency < 1) throw new RangeError('concurrency must be an integer from 1')
+  const broker = await describeTarget(target, options.serverVersion)
+  const setup = describeSetup(seed)
+  const redact = redactorFor([target.url])
+  const chosen = new Set(cases.filter(typeof match === 'string' ? (each) => matches(each, match) : match))
+  const results = new Map<Case, CaseResult>()
+
+  const play = async (theCase: Case): Promise<void> => {
+    const { detail, ...outcome } = await runCase(theCase, target, { seed })
+    let result: CaseResult = detail === undefined ? outcome : { ...outcome, detail: redact(detail) }
+    // Ctrl-C also ends the case's worker processes, so a failure after it says nothing about the broker.
+    if (signal?.aborted && result.status === 'failed') {
+      result = { ...result, status: 'not-run', detail: `interrupted: ${result.detail ?? ''}`, measurements: {} }
+    }
+    results.set(theCase, result)
+    progress?.({ broker: broker.name, result, done: results.size, total: chosen.size })
+  }
+
+  const stages: [faults: Case['fault'][], width: number][] = [
+    [[undefined], concurrency],
+    [['process', 'network'], Math.ceil(concurrency / 2)],
+    [['broker', 'cluster'], 1],
+  ]
+  for (const [faults, width] of stages) {
+    const waiting = [...chosen].filter(({ fault }) => faults.includes(fault))
+    const lane = async (): Promise<void> => {
+      for (let next = waiting.shift(); next && !signal?.aborted; next = waiting.shift()) await play(next)
+    }
+    await Promise.all(Array.from({ length: Math.min(width, waiting.length) }, lane))
+  }
+
+  const all = cases.map((each) => results.get(each) ?? notRun(each, chosen.has(each) ? INTERRUPTED : LEFT_OUT))
+  return { version: REPORT_VERSION, brokers: [{ ...broker, setup, results: all, findings: [] }] }
+}
+
+/** Whether the filter `text` chooses this case. */
+export function matches({ name, guarantee }: Case, text: string): boolean {
+  const wanted = text.toLowerCase()
+  return guarantee === wanted || name.toLowerCase().includes(wanted)
+}
+
+function notRun({ name, guarantee, fault }: Case, detail: string): CaseResult {
+  return { name, guarantee, fault, status: 'not-run', detail, durationMs: 0, measurements: {} }
+}

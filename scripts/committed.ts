@@ -1,0 +1,53 @@
+// The committed run, docs/guarantees.json, and the files that are generated from it.
+import type { CaseResult, Report } from '@waybill/conformance'
+import { LEFT_OUT, parseReport, toHeadlines, toJson, toMarkdown } from '@waybill/conformance/report'
+import { readFileSync } from 'node:fs'
+import { writeFile } from 'node:fs/promises'
+import { fileURLToPath } from 'node:url'
+
+const README_ROWS = /(?<=<!-- guarantees -->)[^]*?(?=<!-- \/guarantees -->)/
+
+const NOTICE = '<!-- Generated from guarantees.json by `npm run conformance -- --update`. Do not edit. -->'
+
+export const pathOf = (file: string): string => fileURLToPath(new URL(`../${file}`, import.meta.url))
+
+export function readCommitted(): Report {
+  return parseReport(readFileSync(pathOf('docs/guarantees.json'), 'utf8'))
+}
+
+/** Throws unless the committed run has this status for this case. `broker` is the lab's name, or `memory`. */
+export function assertAsCommitted(broker: string, { name, status, detail }: CaseResult): void {
+  const { results = [] } = readCommitted().brokers.find(({ id }) => id === broker) ?? {}
+  const committed = results.find((result) => result.name === name && result.detail !== LEFT_OUT)?.status
+  if (committed === status) return
+  const fix = `If that is right, run: npm run conformance -- --update --brokers ${broker} --match ${JSON.stringify(name)}`
+  const difference = `The status is "${status}", and docs/guarantees.json has ${committed ? `"${committed}"` : 'none'}.`
+  throw new Error([detail, difference, fix].filter(Boolean).join('\n'))
+}
+
+/** docs/guarantees.md for this run. */
+export function guaranteesPage(report: Report): Promise<string> {
+  const manual = '[The conformance suite](conformance.md) says how to repeat this run, or make one on your own brokers.'
+  return formatted('docs/guarantees.md', `${NOTICE}\n\n${toMarkdown(report).replace('\n\n', `\n\n${manual}\n\n`)}`)
+}
+
+/** `readme` with this run's headline rows between its markers. */
+export async function withHeadlines(readme: string, report: Report): Promise<string> {
+  if (!README_ROWS.test(readme)) throw new Error('README.md lacks <!-- guarantees --> and <!-- /guarantees -->.')
+  const rows = await formatted('README.md', toHeadlines(report))
+  return readme.replace(README_ROWS, () => `\n\n${rows}\n`)
+}
+
+/** Makes `report` the committed run. */
+export async function writeCommitted(report: Report): Promise<void> {
+  // Parsing puts the keys in one order, so that a diff shows only what changed.
+  const json = toJson(parseReport(toJson(report)))
+  await writeFile(pathOf('docs/guarantees.json'), await formatted('docs/guarantees.json', json))
+  await writeFile(pathOf('docs/guarantees.md'), await guaranteesPage(report))
+  await writeFile(pathOf('README.md'), await withHeadlines(readFileSync(pathOf('README.md'), 'utf8'), report))
+}
+
+async function formatted(file: string, text: string): Promise<string> {
+  const { format, resolveConfig } = await import('prettier')
+  return format(text, { ...(await resolveConfig(pathOf(file))), filepath: file })
+}

@@ -1,0 +1,174 @@
+// Runs the conformance suite and the "exactly-once" experiments on the lab. See docs/conformance.md.
+import type * as Conformance from '@waybill/conformance'
+import type { BrokerReport, Case, Report, Target } from '@waybill/conformance'
+import * as reports from '@waybill/conformance/report'
+import { messageOf } from '@waybill/core/transport'
+import { up } from '@waybill/lab'
+import { Command, InvalidArgumentError, Option } from 'commander'
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { boundaries, type Boundary } from '../integration-tests/boundaries/index.js'
+import { labTarget } from '../integration-tests/targets.js'
+import { parseSeed } from '../packages/cli/src/arguments.js'
+import { EXIT } from '../packages/cli/src/exit.js'
+import { interruption } from '../packages/cli/src/interruption.js'
+import { bundle } from './bundle.js'
+import { pathOf, readCommitted, writeCommitted } from './committed.js'
+
+const BROKERS = ['kafka', 'rabbitmq', 'nats', 'sqs', 'memory'] as const
+type BrokerId = (typeof BROKERS)[number]
+
+interface Options {
+  readonly brokers?: BrokerId[]
+  readonly match?: string
+  readonly seed: number
+  readonly report: string
+  readonly clusters?: boolean
+  readonly update?: boolean
+  readonly check?: boolean
+  readonly render?: boolean
+}
+
+interface Subject {
+  readonly id: BrokerId
+  readonly target: Target
+  readonly serverVersion?: string
+}
+
+const { stdout, stderr } = process
+const say = (text: string): void => void stderr.write(`${reports.visibleLines(text)}\n`)
+
+const options = new Command('npm run conformance --')
+  .option('--brokers <a,b>', `some of ${BROKERS.join(', ')}`, parseBrokers)
+  .option(
+    '--match <text>',
+    'only what has the text in its name, or as its guarantee; "exactly-once" for the experiments',
+  )
+  .option('--seed <n>', 'decides the moments and victims of faults', parseSeed, 1)
+  .option('--report <dir>', 'where the reports go', 'conformance-report')
+  .option('--clusters', 'also run the cases that start a cluster of three')
+  .option('--update', 'make this the committed run; with --brokers or --match, merge it in')
+  .addOption(new Option('--check', 'fail if a verdict differs from the committed one').conflicts('update'))
+  .addOption(new Option('--render', 'run nothing, and regenerate the docs').conflicts(['update', 'check']))
+  .parse()
+  .opts<Options>()
+
+// Worker processes inherit these, so that no AWS client looks for real credentials.
+Object.assign(process.env, {
+  AWS_EC2_METADATA_DISABLED: 'true',
+  AWS_ACCESS_KEY_ID: 'test',
+  AWS_SECRET_ACCESS_KEY: 'test',
+  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+})
+delete process.env.AWS_PROFILE
+delete process.env.AWS_SESSION_TOKEN
+
+try {
+  if (options.render) await writeCommitted(readCommitted())
+  else process.exitCode = await main()
+} catch (error) {
+  say(`error: ${messageOf(error)}`)
+  process.exitCode = EXIT.unable
+}
+// A case that failed may have left a socket or a timer.
+stdout.write('', () => stderr.write('', () => process.exit()))
+
+async function main(): Promise<number> {
+  const merging = options.update && (options.brokers ?? options.match) !== undefined
+  const committed = options.check || merging ? readCommitted() : undefined
+  const subjects = await subjectsOf(options.brokers ?? BROKERS)
+  const conformance = await loadBundle()
+  const anything = subjects.some(
+    ({ id, target }) =>
+      conformance.suite.some((each) => choosesCase(each, target)) ||
+      boundaries.some((each) => each.broker === id && choosesBoundary(each)),
+  )
+  if (!anything) throw new Error('Nothing matches. Cases that start a cluster need --clusters.')
+
+  const signal = interruption()
+  const report = await runAll(conformance, subjects, signal)
+  stdout.write(`\n${reports.toTerminal(report, stdout)}\n${reports.toSummary(report, stdout)}`)
+  await conformance.writeReports(report, options.report)
+  say(`The page is ${join(options.report, 'report.html')}`)
+  if (signal.aborted) return EXIT.interrupted
+
+  if (options.update) await writeCommitted(merging ? reports.merge(readCommitted(), report) : report)
+  const differences = options.check && committed ? reports.differences(committed, report) : []
+  if (differences.length > 0) say(['These differ from docs/guarantees.json:', ...differences].join('\n  '))
+  return differences.length > 0 || reports.hasFailure(report) ? EXIT.failed : EXIT.ok
+}
+
+async function runAll({ runSuite }: typeof Conformance, subjects: Subject[], signal: AbortSignal): Promise<Report> {
+  const { seed } = options
+  const progress = reports.progressTo(stderr)
+  const slow = new Map<Boundary, Promise<reports.Finding>>()
+  for (const { id, target } of subjects) {
+    for (const each of boundaries) if (each.broker === id && each.slow) slow.set(each, observe(each, target, signal))
+  }
+
+  const columns: Promise<BrokerReport>[] = []
+  for (const { id, target, serverVersion } of subjects) {
+    const match = (each: Case): boolean => choosesCase(each, target)
+    const { brokers } = await runSuite(target, { seed, match, progress, signal, serverVersion })
+    const findings: Promise<reports.Finding>[] = []
+    for (const each of boundaries.filter(({ broker }) => broker === id)) {
+      findings.push(slow.get(each) ?? Promise.resolve(await observe(each, target, signal)))
+    }
+    columns.push(...brokers.map(async (broker) => ({ ...broker, findings: await Promise.all(findings) })))
+  }
+  return { version: reports.REPORT_VERSION, brokers: await Promise.all(columns) }
+}
+
+async function observe(boundary: Boundary, { url }: Target, signal: AbortSignal): Promise<reports.Finding> {
+  const blank = { name: boundary.title, durationMs: 0, measurements: {} }
+  if (signal.aborted || !choosesBoundary(boundary)) return { ...blank, status: 'not-run', detail: reports.LEFT_OUT }
+  if (boundary.slow) say(`${boundary.broker} experiment begun, which takes minutes: ${boundary.title}`)
+  const began = performance.now()
+  const outcome = await boundary.run(url).then(
+    ({ observed, measurements = {} }) => ({ status: 'passed' as const, detail: observed, measurements }),
+    (error: unknown) => ({ status: 'failed' as const, detail: messageOf(error) }),
+  )
+  say(`${boundary.broker} experiment ${outcome.status}: ${boundary.title}`)
+  const detail = reports.redactorFor([url])(outcome.detail)
+  return { ...blank, ...outcome, detail, durationMs: Math.round(performance.now() - began) }
+}
+
+/** On a target with no cluster such a case takes no time, and its result says why it did not run. */
+function choosesCase(theCase: Case, { startCluster }: Target): boolean {
+  if (theCase.fault === 'cluster' && startCluster && !options.clusters) return false
+  return reports.matches(theCase, options.match ?? '')
+}
+
+function choosesBoundary({ title }: Boundary): boolean {
+  const text = options.match?.toLowerCase() ?? ''
+  return text === 'exactly-once' || title.toLowerCase().includes(text)
+}
+
+async function subjectsOf(ids: readonly BrokerId[]): Promise<Subject[]> {
+  const { urls, versions, missing } = await up(
+    ids.filter((id) => id !== 'memory'),
+    { progress: say },
+  )
+  return ids.map((id) => {
+    if (id === 'memory') return { id, target: { url: 'memory://' } }
+    const [url, version] = [urls[id], versions[id]]
+    if (url === undefined) throw new Error(`${id} is not available. ${missing[id] ?? ''}`)
+    return { id, target: labTarget(id, url), serverVersion: id === 'sqs' ? `fauxqs ${version ?? ''}` : version }
+  })
+}
+
+/** Worker processes start much faster from the bundle than through tsx. Under node_modules, it finds the clients. */
+async function loadBundle(): Promise<typeof Conformance> {
+  const directory = pathOf(`node_modules/.cache/waybill-conformance-${process.pid}`)
+  process.on('exit', () => rmSync(directory, { recursive: true, force: true }))
+  await bundle(directory)
+  return (await import(pathToFileURL(join(directory, 'conformance.js')).href)) as typeof Conformance
+}
+
+function parseBrokers(list: string): BrokerId[] {
+  const names = list.split(',').map((name) => name.trim())
+  const unknown = names.find((name) => !BROKERS.some((id) => id === name))
+  if (unknown !== undefined) throw new InvalidArgumentError(`Expected some of ${BROKERS.join(', ')}.`)
+  return BROKERS.filter((id) => names.includes(id))
+}
