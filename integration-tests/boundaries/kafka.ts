@@ -87,7 +87,7 @@ export async function idempotentProducerLosesAMessage(scene: Scene): Promise<str
   assert.deepEqual(concurrent, [first, first], `with concurrent sends, the log holds ${concurrent.join(', ')}`)
   Object.assign(scene.measurements, {
     accepted: 2,
-    lost: serial.filter((text) => !concurrent.includes(text)).length,
+    lost: new Set(serial).size - new Set(concurrent).size,
     duplicated: concurrent.length - new Set(concurrent).size,
   })
   return (
