@@ -44,11 +44,27 @@ services:
   sqs:
     image: node:24.16.0-slim
     ports: ['127.0.0.1:4566:4566']
-    command: [npx, --yes, fauxqs@2.8.0]
+    command:
+      - sh
+      - -c
+      - mkdir -p /app && cd /app && npm install --ignore-scripts fauxqs@2.8.0 && printenv PROGRAM > main.mjs && exec node main.mjs 0.0.0.0 4566 /data
     environment:
-      FAUXQS_PERSISTENCE: 'true'
-      FAUXQS_DATA_DIR: /data
-      FAUXQS_LOGGER: 'false'
+      PROGRAM: |
+        import { buildApp } from 'fauxqs'
+        import { PersistenceManager } from './node_modules/fauxqs/dist/persistence.js'
+        import { SnsStore } from './node_modules/fauxqs/dist/sns/snsStore.js'
+        import { SqsStore } from './node_modules/fauxqs/dist/sqs/sqsStore.js'
+
+        const [host, port, data] = process.argv.slice(-3)
+        const [sqsStore, snsStore, persistence] = [new SqsStore(), new SnsStore(), new PersistenceManager(data)]
+        // In WAL mode this still survives SIGKILL, and spares a disk flush per message.
+        persistence.db.exec('PRAGMA synchronous = NORMAL')
+        // Its own version writes NULL to a NOT NULL column, which drops a message whose visibility is set to 0.
+        const ready = persistence.db.prepare('UPDATE sqs_messages SET receipt_handle = NULL, visibility_deadline = NULL WHERE message_id = ?')
+        persistence.updateMessageReady = (id) => ready.run(id)
+        persistence.loadSqsAndSns(sqsStore, snsStore)
+        for (const holder of [sqsStore, snsStore, ...sqsStore.allQueues()]) holder.persistence = persistence
+        await buildApp({ logger: false, stores: { sqsStore, snsStore } }).listen({ host, port: Number(port) })
 
   postgres:
     image: postgres:18.6

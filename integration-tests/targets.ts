@@ -2,7 +2,7 @@ import type { DisposableBroker, Target } from '@waybill/conformance'
 import { startCluster, startServer, type Server } from '@waybill/lab'
 import { setTimeout as sleep } from 'node:timers/promises'
 
-type BrokerName = 'kafka' | 'rabbitmq' | 'nats' | 'sqs'
+export type BrokerName = 'kafka' | 'rabbitmq' | 'nats' | 'sqs'
 
 /** The conformance target for the shared lab server at `url`. The brokers and clusters that cases kill are private ones. */
 export function labTarget(name: BrokerName, url: string): Target {

@@ -1,13 +1,19 @@
-import { runCase, suite } from '@waybill/conformance'
+import { runCase, suite, type Case } from '@waybill/conformance'
 import { it } from 'vitest'
+import { assertAsCommitted } from '../../scripts/committed.js'
+import { labTarget, type BrokerName } from '../targets.js'
 
-/** Turns the conformance suite into tests against one broker. Each case has a namespace of its own. */
-export function defineConformance(url: string): void {
-  for (const each of suite.filter(({ fault }) => fault === undefined)) {
-    it.concurrent(each.name, async ({ skip }) => {
-      const { status, detail } = await runCase(each, { url })
-      if (status === 'failed') throw new Error(detail)
-      if (status !== 'passed') skip(`${status}: ${detail ?? ''}`)
+const WITHOUT_FAULTS = suite.filter(({ fault }) => fault === undefined)
+
+/** Makes a test of each case on one broker. Its verdict must also be the one in docs/guarantees.json. */
+export function defineCases(broker: BrokerName | 'memory', url: string, cases: readonly Case[] = WITHOUT_FAULTS): void {
+  const target = broker === 'memory' ? { url } : labTarget(broker, url)
+  for (const each of cases) {
+    it.concurrent(`${broker}: ${each.name}`, { timeout: 300_000 }, async ({ skip }) => {
+      const result = await runCase(each, target)
+      if (result.status === 'failed') throw new Error(result.detail)
+      assertAsCommitted(broker, result)
+      if (result.status !== 'passed') skip(`${result.status}: ${result.detail ?? ''}`)
     })
   }
 }

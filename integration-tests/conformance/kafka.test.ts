@@ -1,5 +1,5 @@
 import { need } from '../servers.js'
-import { defineConformance } from './define.js'
+import { defineCases } from './define.js'
 
 const urls = await need('kafka')
-if (urls) defineConformance(urls.kafka)
+if (urls) defineCases('kafka', urls.kafka)

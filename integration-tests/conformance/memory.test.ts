@@ -1,3 +1,3 @@
-import { defineConformance } from './define.js'
+import { defineCases } from './define.js'
 
-defineConformance('memory://conformance')
+defineCases('memory', 'memory://conformance')

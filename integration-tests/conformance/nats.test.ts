@@ -1,5 +1,5 @@
 import { need } from '../servers.js'
-import { defineConformance } from './define.js'
+import { defineCases } from './define.js'
 
 const urls = await need('nats')
-if (urls) defineConformance(urls.nats)
+if (urls) defineCases('nats', urls.nats)

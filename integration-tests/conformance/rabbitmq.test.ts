@@ -1,5 +1,5 @@
 import { need } from '../servers.js'
-import { defineConformance } from './define.js'
+import { defineCases } from './define.js'
 
 const urls = await need('rabbitmq')
-if (urls) defineConformance(urls.rabbitmq)
+if (urls) defineCases('rabbitmq', urls.rabbitmq)

@@ -1,5 +1,5 @@
 import { need } from '../servers.js'
-import { defineConformance } from './define.js'
+import { defineCases } from './define.js'
 
 const urls = await need('sqs')
-if (urls) defineConformance(urls.sqs)
+if (urls) defineCases('sqs', urls.sqs)

@@ -34,6 +34,9 @@ export type Measurements = Partial<
     | 'kills'
     /** From the end of a fault until all that was accepted before then has had its effect. */
     | 'recoveryMs'
+    /** A worker's heap at the end of a soak, as a percentage of what it was after the first fifth. */
+    | 'heapPercent'
+    | 'faults'
     | 'dedupWindowMs'
     | 'largestCommandBytes'
     | 'largestEventBytes',

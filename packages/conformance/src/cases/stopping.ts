@@ -120,6 +120,8 @@ export const stoppingCases: Case[] = [
       await bus.stop()
       const env = {
         ...process.env,
+        // The AWS SDK's notice about Node 20 is not the transport's doing.
+        AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
         WAYBILL_PART: JSON.stringify({ address: scene.setting.address, namespace: scene.namespace }),
       }
       const output = await promisify(execFile)(process.execPath, nodeArguments('idle-process'), {

@@ -15,8 +15,6 @@ const STDERR_KEPT = 2000
 export class Actor {
   readonly name: string
   status: Health['status'] = 'new'
-  /** How often it has turned unhealthy. */
-  outages = 0
   private readonly child: ChildProcess
   private readonly closed: Promise<unknown>
   private ended = false
@@ -108,9 +106,6 @@ export class Actor {
     if (report.type === 'log') this.log.push(report.line)
     else if (report.type === 'route') this.proxy.route(report.clientPort, report.destination)
     else if (report.type === 'heap') this.heapBytes = report.bytes
-    else {
-      if (report.health.status === 'unhealthy' && this.status !== 'unhealthy') this.outages++
-      this.status = report.health.status
-    }
+    else this.status = report.health.status
   }
 }

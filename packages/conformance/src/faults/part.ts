@@ -23,8 +23,6 @@ export interface Load {
   readonly keys: number
   readonly burst: number
   readonly pauseMs: number
-  /** Default: no end. */
-  readonly messages?: number
 }
 
 /** A fault that a worker springs on itself, at the next message of this flavour that gets this far. */

@@ -50,14 +50,10 @@ export class Sending {
     return id
   }
 
-  private async loop(
-    flavour: Flavour,
-    index: number,
-    { keys, burst, pauseMs, messages = Infinity }: Load,
-  ): Promise<void> {
+  private async loop(flavour: Flavour, index: number, { keys, burst, pauseMs }: Load): Promise<void> {
     const { signal } = this.life
     await sleep(systemClock, (pauseMs * index) / keys, signal)
-    while (!signal.aborted && this.count < messages) {
+    while (!signal.aborted) {
       await Promise.all(range(0, burst).map(() => this.send(flavour, index)))
       await sleep(systemClock, pauseMs, signal)
     }

@@ -9,6 +9,7 @@ import {
   versions,
   type ServerKind,
 } from '../catalog.js'
+import { fauxqsProgram } from '../fauxqs-program.js'
 
 /** How a server runs in a container. The field names are those of a Compose service, apart from `port`. */
 export interface ContainerSpec {
@@ -48,8 +49,12 @@ export function containerSpec(kind: ServerKind, advertisedPort: number): Contain
       return {
         image: `node:${toolVersions.nodejs}-slim`,
         port: 4566,
-        command: ['npx', '--yes', `fauxqs@${version}`],
-        environment: { FAUXQS_PERSISTENCE: 'true', FAUXQS_DATA_DIR: '/data', FAUXQS_LOGGER: 'false' },
+        command: [
+          'sh',
+          '-c',
+          `mkdir -p /app && cd /app && npm install --ignore-scripts fauxqs@${version} && printenv PROGRAM > main.mjs && exec node main.mjs 0.0.0.0 4566 /data`,
+        ],
+        environment: { PROGRAM: fauxqsProgram },
       }
     case 'postgres':
       return {

@@ -1,25 +1,9 @@
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../../case.js'
-import type { Actor } from '../../faults/actor.js'
 import { drilled, STEADY, type Drill } from '../../faults/drill.js'
-import type { FaultProxy, Weather } from '../../faults/proxy.js'
+import { heal, strike } from '../../faults/strikes.js'
 import { quiet } from '../../wait.js'
-
-/** Brings the weather on one actor, and waits until it has hit something. */
-async function strike(drill: Drill, actor: Actor, weather: Weather, hit: keyof FaultProxy['hits']): Promise<void> {
-  const before = actor.proxy.hits[hit]
-  drill.record({ type: 'fault', what: JSON.stringify(weather), victim: actor.name })
-  actor.proxy.set(weather)
-  if (weather.refuse) actor.proxy.cut()
-  await drill.until(`the fault to fire: ${JSON.stringify(weather)}`, () => actor.proxy.hits[hit] > before)
-}
-
-function heal(drill: Drill, actor: Actor, { cut }: { cut: boolean }): void {
-  if (cut) actor.proxy.cut()
-  actor.proxy.set({})
-  drill.record({ type: 'healed', what: 'the network', victim: actor.name })
-}
 
 const unsettledSends = ({ tally }: Drill): number =>
   tally.count('sent') - tally.count('accepted') - tally.count('rejected') - tally.count('unknown')

@@ -2,22 +2,13 @@ import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import { CannotOccur, type Case } from '../../case.js'
 import { AT_LEAST_ONCE, itemCommand, range, sorted } from '../../data.js'
-import { drilled, STEADY, type Drill } from '../../faults/drill.js'
-import { reports, type Scene } from '../../scene.js'
+import { drilled, STEADY } from '../../faults/drill.js'
+import { outage } from '../../faults/strikes.js'
+import { reports } from '../../scene.js'
 import { gate, until, untilCount } from '../../wait.js'
 
 /** The NATS client's own reconnecting gives up after ten tries, two seconds apart. */
 const LONG_OUTAGE_MS = 22_000
-
-/** Kills the broker, and restarts it on its data after `meanwhile`. */
-export async function outage(drill: Drill, scene: Scene, meanwhile: () => Promise<unknown>): Promise<void> {
-  const broker = scene.setting.broker ?? assert.fail('The case has no broker of its own')
-  drill.record({ type: 'fault', what: 'the broker dies', victim: '*' })
-  await broker.kill()
-  await meanwhile()
-  await broker.restart()
-  drill.record({ type: 'healed', what: 'the broker is back', victim: '*' })
-}
 
 export const serverCases: Case[] = [
   {

@@ -1,0 +1,21 @@
+import { suite } from '@waybill/conformance'
+import { need } from '../servers.js'
+import { defineCases } from './define.js'
+
+/** The quick subset. `npm run conformance` runs all the faults. */
+const QUICK = [
+  'killed before the acknowledgement',
+  'kills its worker every time becomes a dead letter, and its neighbours do not (ordered)',
+  'cut off in the middle of a handler',
+  'a swallowed confirmation',
+  'a swallowed acknowledgement',
+].map((text) => {
+  const found = suite.find(({ name }) => name.includes(text))
+  if (found === undefined) throw new Error(`No case has "${text}" in its name`)
+  return found
+})
+
+for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
+  const urls = await need(broker)
+  if (urls) defineCases(broker, urls[broker], QUICK)
+}
