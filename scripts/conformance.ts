@@ -13,6 +13,7 @@ import { labTarget } from '../integration-tests/targets.js'
 import { parseSeed } from '../packages/cli/src/arguments.js'
 import { EXIT } from '../packages/cli/src/exit.js'
 import { interruption } from '../packages/cli/src/interruption.js'
+import { useDummyAwsCredentials } from './aws.js'
 import { bundle } from './bundle.js'
 import { pathOf, readCommitted, writeCommitted } from './committed.js'
 
@@ -54,15 +55,7 @@ const options = new Command('npm run conformance --')
   .parse()
   .opts<Options>()
 
-// Worker processes inherit these, so that no AWS client looks for real credentials.
-Object.assign(process.env, {
-  AWS_EC2_METADATA_DISABLED: 'true',
-  AWS_ACCESS_KEY_ID: 'test',
-  AWS_SECRET_ACCESS_KEY: 'test',
-  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-})
-delete process.env.AWS_PROFILE
-delete process.env.AWS_SESSION_TOKEN
+useDummyAwsCredentials()
 
 try {
   if (options.render) await writeCommitted(readCommitted())

@@ -38,15 +38,11 @@ export function toMarkdown(report: Report): string {
   return `${blocks.join('\n\n')}\n`
 }
 
-/** The rows that decide between brokers, with numbers and without the adapters' notes. */
+/** The rows that decide between brokers. */
 export function toHeadlines(report: Report): string {
   const servers = { ...report, brokers: report.brokers.filter(({ inProcess }) => !inProcess) }
-  const brief = (cell: Cell): Cell => (cell.verdict === 'partial' ? cell : { ...cell, note: undefined })
   const rows = matrixOf(servers).filter(({ guarantee }) => HEADLINES.includes(guarantee))
-  return comparison(
-    servers,
-    rows.map((row) => ({ ...row, cells: row.cells.map(brief) })),
-  )
+  return comparison(servers, rows)
 }
 
 function comparison({ brokers }: Report, rows: readonly Row[]): string {

@@ -21,14 +21,14 @@ export const BOUNDARIES_INTRODUCTION =
 export const NO_FINDINGS = "The experiments on the brokers' own mechanisms are not part of this run."
 
 export const VERDICTS: Readonly<Record<Verdict, { readonly label: string; readonly meaning: string }>> = {
-  native: { label: 'native', meaning: "Holds, by the broker's own mechanism" },
+  native: { label: 'native', meaning: "Holds, by the broker's design" },
   waybill: { label: 'Waybill', meaning: 'Holds, because Waybill supplies it' },
   partial: { label: 'partial', meaning: 'Holds only as far as the cell says' },
   absent: { label: 'absent', meaning: 'Not offered, and shown not to hold' },
   refused: { label: 'refused', meaning: 'The bus refuses to start with it' },
   failed: { label: 'failed', meaning: 'At least one case failed' },
   'not-run': { label: 'not run', meaning: 'No case ran, so nothing is claimed' },
-  'not-applicable': { label: 'n/a', meaning: 'The suite finds no such situation there' },
+  'not-applicable': { label: 'n/a', meaning: 'None of its cases can occur' },
 }
 
 export const STATUSES: Readonly<Record<CaseResult['status'], string>> = {
