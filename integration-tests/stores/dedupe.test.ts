@@ -1,0 +1,223 @@
+import type { Server } from '@waybill/lab'
+import { Redis } from 'ioredis'
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
+import { fileURLToPath } from 'node:url'
+import { createClient } from 'redis'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import type { Handler } from 'waybill'
+import { redisDedupe, type RedisClient, type RedisDedupeOptions } from 'waybill/redis'
+import { channelOf, ignore } from 'waybill/transport'
+import { Charge, Charged } from './bank.js'
+import { needPrivate } from './private-server.js'
+import { gate, lettersOf, problemsOf, quiet, range, reports, Scene, until, untilCount } from './scene.js'
+import { wireTo } from './wire.js'
+
+const [valkey, redis] = await Promise.all([needPrivate('redis'), needPrivate('redis-server')])
+
+function ioredis(url: string, options: { autoResendUnfulfilledCommands?: boolean; keyPrefix?: string } = {}) {
+  const client = new Redis(url, options)
+  onTestFinished(() => client.disconnect())
+  return client
+}
+
+async function nodeRedis(url: string) {
+  const client = createClient({ url })
+  onTestFinished(() => client.destroy())
+  await client.connect()
+  return client
+}
+
+type Connect = (url: string) => RedisClient | Promise<RedisClient>
+
+/** A running bus whose handler has one attempt. */
+async function worker(
+  scene: Scene,
+  client: RedisClient,
+  handler: Handler<{ n: number }>,
+  options: Partial<RedisDedupeOptions> = {},
+) {
+  const bus = scene.bus()
+  const dedupe = redisDedupe(client, { ttlMs: 60_000, ...options })
+  bus.handle(Charge, { delivery: 'at-least-once', dedupe, retry: { attempts: 1 } }, handler)
+  const seen = {
+    received: reports('received', bus),
+    acknowledged: reports('acknowledged', bus),
+    duplicates: reports('duplicate', bus),
+  }
+  await bus.start()
+  return { bus, ...seen }
+}
+
+const keyOf = (scene: Scene, n: number) => `waybill:${channelOf(Charge, scene.namespace).name}:charge-${n}`
+
+function defineDedupe(server: Server, connect: Connect) {
+  const inspector = () => ioredis(server.url).on('error', ignore)
+
+  it('marks an id done after its handler, and then skips it', async () => {
+    const [scene, keys] = [new Scene(), inspector()]
+    const during: unknown[] = []
+    const { bus, acknowledged, duplicates } = await worker(scene, await connect(server.url), async () => {
+      during.push(await keys.get(keyOf(scene, 1)))
+    })
+    for (const count of [1, 2]) {
+      await bus.send(Charge, { n: 1 })
+      await untilCount('acknowledgements', acknowledged, count)
+    }
+    expect(during).toEqual([expect.stringMatching(/^[\da-f-]{36}$/)])
+    expect([duplicates.length, await keys.get(keyOf(scene, 1))]).toEqual([1, 'done'])
+  })
+
+  it('tells groups apart, and ids with NUL and emoji', async () => {
+    const bus = new Scene().bus()
+    const dedupe = redisDedupe(await connect(server.url), { ttlMs: 60_000 })
+    const [processed, acknowledged] = [reports('processed', bus), reports('acknowledged', bus)]
+    for (const group of ['a', 'b']) bus.subscribe(Charged, { delivery: 'at-least-once', dedupe, group }, ignore)
+    await bus.start()
+    const ids = ['a', 'a\0', '💸', '💳']
+    for (const id of [...ids, ...ids]) await bus.publish(Charged, { n: 1 }, { id })
+    await untilCount('acknowledgements', acknowledged, 16)
+    expect(processed).toHaveLength(8)
+  })
+
+  it('renews a claim past its lease, and a copy waits unacknowledged until the first run has failed', async () => {
+    const [scene, keys] = [new Scene(), inspector()]
+    const fail = gate()
+    let runs = 0
+    const handler = async () => {
+      if (++runs > 1) return
+      await fail.opened
+      throw new Error('declined')
+    }
+    const { bus, received, acknowledged, duplicates } = await worker(scene, await connect(server.url), handler, {
+      leaseMs: 1500,
+    })
+    for (const n of [1, 1]) await bus.send(Charge, { n })
+    await untilCount('copies', received, 2)
+    await until('the first run', () => runs > 0)
+    await keys.set(`${scene.namespace}:clock`, '', 'PX', 2000)
+    await until('more than a lease to pass', async () => (await keys.exists(`${scene.namespace}:clock`)) === 0)
+    expect([runs, acknowledged, bus.health().status]).toEqual([1, [], 'healthy'])
+
+    fail.open()
+    await untilCount('acknowledgements', acknowledged, 2)
+    expect([runs, duplicates, await keys.get(keyOf(scene, 1))]).toEqual([2, [], 'done'])
+  })
+
+  it('frees the claim at a failure, so that the redrive runs', async () => {
+    const [scene, keys] = [new Scene(), inspector()]
+    let runs = 0
+    const handler = () => (++runs === 1 ? Promise.reject(new Error('declined')) : undefined)
+    const { bus, acknowledged } = await worker(scene, await connect(server.url), handler, { leaseMs: 600_000 })
+    await bus.send(Charge, { n: 1 })
+    await untilCount('acknowledgements', acknowledged, 1)
+    expect(await keys.get(keyOf(scene, 1))).toBeNull()
+    await bus.deadLetters(Charge).redrive()
+    await untilCount('acknowledgements', acknowledged, 2)
+    expect(runs).toBe(2)
+  })
+
+  it('runs an id again after its TTL', async () => {
+    const [scene, keys] = [new Scene(), inspector()]
+    let runs = 0
+    const { bus, acknowledged } = await worker(scene, await connect(server.url), () => runs++, { ttlMs: 50 })
+    for (const count of [1, 2]) {
+      await bus.send(Charge, { n: 1 })
+      await untilCount('acknowledgements', acknowledged, count)
+      await until('the mark to expire', async () => (await keys.exists(keyOf(scene, 1))) === 0)
+    }
+    expect(runs).toBe(2)
+  })
+
+  it('while the server is down, messages wait, health() says why, and no handler runs twice', async () => {
+    const scene = new Scene()
+    const killed = gate()
+    const runs: number[] = []
+    const handler = ({ n }: { n: number }) => (runs.push(n), killed.opened)
+    const options = { timeoutMs: 500, leaseMs: 1000 }
+    const { bus, acknowledged } = await worker(scene, await connect(server.url), handler, options)
+    await bus.send(Charge, { n: 0 })
+    await untilCount('runs', runs, 1)
+    await server.kill()
+    killed.open()
+    for (const n of range(9)) await bus.send(Charge, { n: n + 1 })
+    await until('the problem', () => /^Redis: Cannot use Redis/m.test(problemsOf(bus)))
+    expect([runs, acknowledged, bus.health().status]).toEqual([[0], [], 'unhealthy'])
+
+    await server.restart()
+    await untilCount('acknowledgements', acknowledged, 10)
+    await until('health', () => bus.health().status === 'healthy')
+    expect([runs.sort(), await lettersOf(bus, Charge)]).toEqual([range(10), []])
+  })
+}
+
+for (const [name, server] of [
+  ['Valkey', valkey],
+  ['Redis', redis],
+] as const) {
+  if (server === undefined) continue
+  describe(`dedupe on ${name} with ioredis`, () => defineDedupe(server, ioredis))
+  describe(`dedupe on ${name} with node-redis`, () => defineDedupe(server, nodeRedis))
+
+  it(`on ${name}, a message whose worker died with the claim is handled, not dropped`, async () => {
+    const scene = new Scene()
+    let runs = 0
+    const { bus, acknowledged, duplicates } = await worker(scene, await nodeRedis(server.url), () => runs++)
+    const keys = ioredis(server.url)
+    const program = fileURLToPath(new URL('dedupe-process.ts', import.meta.url))
+    const child = fork(program, [server.url, scene.namespace], { execArgv: ['--import', 'tsx'] })
+    onTestFinished(() => void child.kill())
+    expect(await once(child, 'exit')).toEqual([null, 'SIGKILL'])
+    await bus.send(Charge, { n: 1 })
+    await quiet()
+    expect([runs, acknowledged]).toEqual([0, []])
+
+    // Brings the end of the lease forward. `XX` acts only on a key that has an expiry.
+    expect(await keys.pexpire(keyOf(scene, 1), 1, 'XX')).toBe(1)
+    await untilCount('acknowledgements', acknowledged, 1)
+    expect([runs, duplicates]).toEqual([1, []])
+  })
+}
+
+if (valkey) {
+  it('recovers from a silent server, also when the client never settles what it sent meanwhile', async () => {
+    const wire = await wireTo(valkey.url)
+    const client = ioredis(wire.url, { autoResendUnfulfilledCommands: false })
+    const { bus, acknowledged } = await worker(new Scene(), client, ignore, { timeoutMs: 500 })
+    wire.silence()
+    await bus.send(Charge, { n: 1 })
+    await until('the problem', () => problemsOf(bus).includes('Cannot use Redis: no answer within 500 ms'))
+    wire.heal()
+    wire.cut()
+    await untilCount('acknowledgements', acknowledged, 1)
+    expect(await lettersOf(bus, Charge)).toEqual([])
+  })
+
+  it("uses one key for the claim and the mark under ioredis's keyPrefix", async () => {
+    const { bus, duplicates } = await worker(new Scene(), ioredis(valkey.url, { keyPrefix: 'app:' }), ignore, {
+      leaseMs: 600_000,
+    })
+    for (const n of [1, 1]) await bus.send(Charge, { n })
+    await untilCount('duplicates', duplicates, 1)
+  })
+
+  it('runs no handler while the server is out of memory', async () => {
+    const client = ioredis(valkey.url)
+    let runs = 0
+    const { bus, acknowledged } = await worker(new Scene(), client, () => runs++)
+    await client.config('SET', 'maxmemory', '1')
+    await bus.send(Charge, { n: 1 })
+    await until('the problem', () => problemsOf(bus).includes('OOM'))
+    await quiet()
+    expect([runs, acknowledged]).toEqual([0, []])
+    await client.config('SET', 'maxmemory', '0')
+    await untilCount('acknowledgements', acknowledged, 1)
+    expect(runs).toBe(1)
+  })
+
+  it('start() rejects a client that was never connected', async () => {
+    await expect(worker(new Scene(), createClient({ url: valkey.url }), ignore)).rejects.toMatchObject({
+      code: 'STORE_UNAVAILABLE',
+    })
+  })
+}

@@ -1,0 +1,139 @@
+import { describe, expect, it } from 'vitest'
+import { transportFromUrl, type Bus } from 'waybill'
+import { need } from '../servers.js'
+import { Bank, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
+import { needPrivate } from './private-server.js'
+import { gate, lettersOf, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'
+import { wireTo } from './wire.js'
+
+const [postgres, nats] = await Promise.all([needPrivate('postgres'), needPrivate('nats')])
+const urls = await need('rabbitmq')
+
+const untilProblem = (bus: Bus, problem: RegExp) =>
+  until(
+    () => `${problem.source} in: ${problemsOf(bus)}`,
+    () => problem.test(problemsOf(bus)),
+  )
+const untilHealthy = (bus: Bus) =>
+  until(
+    () => `the end of: ${problemsOf(bus)}`,
+    () => bus.health().status === 'healthy',
+  )
+
+if (postgres) {
+  describe('while Postgres is down', () => {
+    it('messages wait, health() says why, and none uses an attempt', async () => {
+      const bank = await Bank.on(poolOn(postgres.url))
+      const receipts = await bank.receipts()
+      const bus = bank.teller()
+      const acknowledged = reports('acknowledged', bus)
+      const killed = gate()
+      const inside: number[] = []
+      // The kill meets one handler between statements, one about to commit, one in a statement and one that swallows.
+      bus.handle(Charge, ONE_TRY, async ({ n }, ctx) => {
+        const first = !inside.includes(n)
+        await bank.book(ctx.tx, n)
+        await ctx.publish(Charged, { n })
+        inside.push(n)
+        if (first && n === 2) await ctx.tx.query('select pg_sleep(100)')
+        await killed.opened
+        if (n === 0) await ctx.tx.query('select')
+        if (n === 3) await ctx.tx.query('select').catch(() => 'swallowed')
+      })
+      await bus.start()
+      for (const n of range(4)) await bus.send(Charge, { n })
+      await untilCount('handlers', inside, 4)
+      await postgres.kill()
+      killed.open()
+      for (const n of range(16)) await bus.send(Charge, { n: n + 4 })
+      await untilProblem(bus, /^Postgres: Cannot use Postgres: .*ECONNREFUSED/m)
+      await untilProblem(bus, /^Handling "bank.charge": Cannot use Postgres/m)
+      expect([bus.health().status, acknowledged]).toEqual(['unhealthy', []])
+
+      await postgres.restart()
+      await untilCount('acknowledgements', acknowledged, 20)
+      await until('every receipt', () => new Set(receipts).size === 20)
+      await untilHealthy(bus)
+      expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([range(20), []])
+    })
+
+    it.each([
+      ['is still silent', 1000],
+      ['answers again', 8000],
+    ])('a handler that times out on a silent connection uses no attempt, when Postgres %s', async (_, timeoutMs) => {
+      const bank = await Bank.on(poolOn(postgres.url))
+      const wire = await wireTo(postgres.url)
+      const database = poolOn(wire.url, { connectionTimeoutMillis: 1000 })
+      const bus = bank.teller({ timeoutMs: 1000 }, { database })
+      const acknowledged = reports('acknowledged', bus)
+      let runs = 0
+      bus.handle(Charge, { ...ONE_TRY, timeoutMs, graceMs: 0 }, async ({ n }, { tx }) => {
+        if (++runs === 1) wire.silence()
+        await bank.book(tx, n)
+      })
+      await bus.start()
+      await bus.send(Charge, { n: 1 })
+      await untilProblem(
+        bus,
+        timeoutMs === 1000 ? /^Handling.*Cannot use Postgres/m : /^Postgres: Cannot use Postgres/m,
+      )
+      wire.heal()
+      await untilCount('acknowledgements', acknowledged, 1)
+      await untilHealthy(bus)
+      expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([[1], []])
+    })
+
+    it('start() rejects, and may be called again', async () => {
+      const bank = await Bank.on(poolOn(postgres.url))
+      const wire = await wireTo(postgres.url)
+      const bus = bank.teller({}, { database: poolOn(wire.url, { connectionTimeoutMillis: 1500 }) })
+      wire.silence()
+      await expect(bus.start()).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE' })
+      wire.heal()
+      await bus.start()
+    })
+  })
+
+  it('start() rejects a wrong password for Postgres', async () => {
+    const bank = await Bank.on(poolOn(postgres.url))
+    const bus = bank.teller({}, { database: poolOn(postgres.url.replace(':waybill@', ':wrong@')) })
+    await expect(bus.start()).rejects.toThrow(/Cannot use Postgres: password authentication failed/)
+  })
+}
+
+if (postgres && nats) {
+  it('a bus that only uses the outbox starts and writes while the broker is down, and sends when it is back', async () => {
+    const bank = await Bank.on(poolOn(postgres.url))
+    const transport = await transportFromUrl(nats.url)
+    await nats.kill()
+    const worker = bank.teller({}, { transport })
+    worker.handle(Charge, ONE_TRY, () => undefined)
+    await expect(worker.start()).rejects.toMatchObject({ code: 'BROKER_UNREACHABLE' })
+
+    const bus = bank.teller({}, { transport, sends: [Entry] })
+    await bus.start()
+    const write = (n: number) => bank.transaction((tx) => bus.send(Entry, { account: 'a', n }, { tx }))
+    for (const n of range(10)) await write(n)
+    await quiet()
+    expect([bus.health().status, await bank.count('outbox')]).toEqual(['unhealthy', 10])
+    expect(problemsOf(bus)).toMatch(/Cannot reach/)
+    await nats.restart()
+    await until('an empty outbox', async () => (await bank.count('outbox')) === 0)
+
+    await nats.kill()
+    for (const n of range(10)) await write(n + 10)
+    await nats.restart()
+    const entries = await bank.entries({ transport })
+    await untilCount('entries', entries, 20)
+    await untilHealthy(bus)
+    expect(entries.map(({ n }) => n)).toEqual(range(20))
+  })
+}
+
+if (postgres && urls) {
+  it('a bus that only uses the outbox does not start with a wrong password for the broker', async () => {
+    const bank = await Bank.on(poolOn(postgres.url))
+    const transport = await transportFromUrl(urls.rabbitmq.replace(':waybill@', ':wrong@'))
+    await expect(bank.teller({}, { transport }).start()).rejects.toMatchObject({ code: 'AUTHENTICATION_FAILED' })
+  })
+}

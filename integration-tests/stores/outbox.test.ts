@@ -1,0 +1,202 @@
+import { readFileSync } from 'node:fs'
+import { describe, expect, it } from 'vitest'
+import { command } from 'waybill'
+import type { Transport } from 'waybill/transport'
+import { need } from '../servers.js'
+import { Bank, bothDatabases, Charged, Entry, poolOn } from './bank.js'
+import { gate, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'
+
+const urls = await need('postgres')
+
+const manual = readFileSync(new URL('../../docs/postgres.md', import.meta.url), 'utf8')
+
+/** Runs the manual's statement for putting rows back, on this bank's schema. */
+function putBack(bank: Bank) {
+  const [statement = 'not in the manual'] = /update waybill\.waybill_outbox[^;]+/.exec(manual) ?? []
+  return bank.rows(statement.replace('waybill.', `${bank.schema}.`))
+}
+
+function setAsideRows(bank: Bank) {
+  return bank.rows<{ error: string }>(`select error from ${bank.schema}.waybill_outbox where set_aside_at is not null`)
+}
+
+/** `transport`, with something to wait for before each batch. */
+function delayed(transport: Transport, before: () => Promise<void>): Transport {
+  return {
+    ...transport,
+    async connect(context) {
+      const connection = await transport.connect(context)
+      return { ...connection, send: (...batch) => before().then(() => connection.send(...batch)) }
+    },
+  }
+}
+
+/** The numbers of one account, each where it first arrived. */
+function firstArrivals(entries: { account: string; n: number }[], account: string) {
+  return [...new Set(entries.filter((entry) => entry.account === account).map(({ n }) => n))]
+}
+
+describe.each(bothDatabases(urls?.postgres))('the outbox on %s', (_, open) => {
+  it('sends what commits, with its id and metadata, and nothing that rolls back', async () => {
+    const bank = await open()
+    const bus = bank.teller()
+    const seen: unknown[] = []
+    bus.handle(Entry, { delivery: 'at-least-once' }, (entry, { id, key, headers, correlationId }) =>
+      seen.push({ entry, id, key, headers, correlationId }),
+    )
+    await bus.start()
+    const failing = bank.transaction(async (tx) => {
+      await bus.send(Entry, { account: 'a\0💸', n: 1 }, { tx })
+      throw new Error('declined')
+    })
+    await expect(failing).rejects.toThrow('declined')
+    const entry = { account: 'a\0💸', n: 2, note: '\0\ud800' }
+    const metadata = { id: 'id\0💸', headers: { tenant: '\0é' }, correlationId: 'chain' }
+    const receipt = await bank.transaction((tx) => bus.send(Entry, entry, { tx, ...metadata }))
+
+    await untilCount('entries', seen, 1)
+    await until('an empty outbox', async () => (await bank.count('outbox')) === 0)
+    expect(receipt).toEqual({ id: metadata.id, duplicate: false })
+    expect(seen).toEqual([{ entry, key: entry.account, ...metadata }])
+  })
+
+  it('rejects a send in a transaction that has failed', async () => {
+    const bank = await open()
+    const bus = bank.teller()
+    await bus.start()
+    const sent = bank.transaction((tx) => tx.query('select 1 / 0').catch(() => bus.publish(Charged, { n: 1 }, { tx })))
+    await expect(sent).rejects.toMatchObject({ code: 'OUTBOX_WRITE_FAILED', outcome: 'rejected' })
+  })
+
+  it('leaves the rows of a bus with relay: false to a relay that knows no contract, in the same namespace', async () => {
+    const bank = await open()
+    const entries = await bank.entries()
+    const writer = bank.teller({ relay: false })
+    await writer.start()
+    await bank.teller({}, { namespace: 'other' }).start()
+    const { id } = await bank.transaction((tx) => writer.send(Entry, { account: 'a', n: 1 }, { tx }))
+    await quiet()
+    await writer.stop()
+    expect([entries, await bank.count('outbox')]).toEqual([[], 1])
+
+    await bank.teller({}, { service: 'relay' }).start()
+    await untilCount('entries', entries, 1)
+    expect(entries).toEqual([{ id, account: 'a', n: 1 }])
+  })
+
+  it('sends at stop() what has just been committed', async () => {
+    const bank = await open()
+    const bus = bank.teller({ pollMs: 600_000 })
+    await bus.start()
+    await bank.transaction((tx) => bus.publish(Charged, { n: 1 }, { tx }))
+    await bus.stop()
+    expect(await bank.count('outbox')).toBe(0)
+  })
+
+  it("keeps each key's order with three relays, across batches", async () => {
+    const bank = await open()
+    const entries = await bank.entries()
+    const buses = [bank.teller({ pollMs: 5 }), bank.teller({ pollMs: 5 }), bank.teller({ pollMs: 5 })] as const
+    await Promise.all(buses.map((bus) => bus.start()))
+    const accounts = ['a', 'b', 'c']
+    await Promise.all(
+      accounts.map(async (account) => {
+        for (const n of range(50)) await bank.transaction((tx) => buses[0].send(Entry, { account, n }, { tx }))
+      }),
+    )
+    await bank.transaction((tx) =>
+      Promise.all(range(550).map((n) => buses[1].send(Entry, { account: 'd', n }, { tx }))),
+    )
+    await until('every entry', () => new Set(entries.map(({ id }) => id)).size === 700)
+    for (const account of accounts) expect(firstArrivals(entries, account)).toEqual(range(50))
+    expect(firstArrivals(entries, 'd')).toEqual(range(550))
+  })
+
+  it('keeps the order when a relay stalls in mid-batch and another takes over', async () => {
+    const bank = await open()
+    const entries = await bank.entries()
+    const [stalled, resume] = [gate(), gate()]
+    let batches = 0
+    const stall = async () => {
+      if (++batches !== 3) return
+      stalled.open()
+      await resume.opened
+    }
+    const slow = bank.teller({}, { transport: delayed(bank.transport, stall) })
+    await slow.start()
+    await bank.transaction((tx) => Promise.all(range(10).map((n) => slow.send(Entry, { account: 'a', n }, { tx }))))
+    await stalled.opened
+    await bank.teller().start()
+    await until('the takeover', async () => {
+      await bank.rows(`update ${bank.schema}.waybill_relay_leases set expires_at = now()`)
+      return entries.length > 2
+    })
+    resume.open()
+    await until('every entry', () => firstArrivals(entries, 'a').length === 10)
+    expect(firstArrivals(entries, 'a')).toEqual(range(10))
+    expect(new Set(entries.map(({ id }) => id)).size).toBe(10)
+  })
+
+  it('sets aside a row that is too large, goes on with its key, and sends it when it is put back', async () => {
+    const bank = await open()
+    const entries = await bank.entries()
+    const writer = bank.teller({ relay: false })
+    const capabilities = { ...bank.transport.capabilities, maxBodyBytes: { command: 100, event: 100 } }
+    const narrow = bank.teller({}, { transport: { ...bank.transport, capabilities } })
+    const setAside = reports('set-aside', narrow)
+    await Promise.all([writer.start(), narrow.start()])
+    await bank.transaction(async (tx) => {
+      await writer.send(Entry, { account: 'a', n: 1, note: 'x'.repeat(100) }, { tx, id: 'large' })
+      await writer.send(Entry, { account: 'a', n: 2 }, { tx })
+    })
+    await untilCount('entries', entries, 1)
+    await narrow.stop()
+    expect(setAside).toMatchObject([{ contract: 'bank.entry', id: 'large', error: { code: 'PAYLOAD_TOO_LARGE' } }])
+    expect((await setAsideRows(bank))[0]?.error).toMatch(/the limit on memory is 100/)
+
+    await bank.teller().start()
+    await putBack(bank)
+    await untilCount('entries', entries, 2)
+    expect(entries).toMatchObject([{ n: 2 }, { n: 1, id: 'large' }])
+  })
+
+  it('sets aside rows with a conflicting topology and damaged rows, and sends the rest', async () => {
+    const bank = await open()
+    const entries = await bank.entries()
+    const Unordered = command(Entry.name, { schema: Entry.schema })
+    const writer = bank.teller({ relay: false })
+    await writer.start()
+    await bank.transaction(async (tx) => {
+      await writer.send(Unordered, { account: 'a', n: 1 }, { tx, id: 'conflict' })
+      for (const n of [2, 3, 4]) await writer.send(Entry, { account: 'a', n }, { tx })
+      await tx.query(`update ${bank.schema}.waybill_outbox set envelope = '{' where position = 2`)
+      await tx.query(`update ${bank.schema}.waybill_outbox set envelope = '{}' where position = 3`)
+    })
+    const relay = bank.teller()
+    const setAside = reports('set-aside', relay)
+    await relay.start()
+    await untilCount('rows set aside', setAside, 3)
+    await untilCount('entries', entries, 1)
+
+    expect(entries).toMatchObject([{ n: 4 }])
+    expect(setAside.find(({ id }) => id === 'conflict')).toMatchObject({ error: { code: 'TOPOLOGY_CONFLICT' } })
+    expect(await setAsideRows(bank)).toHaveLength(3)
+    expect(problemsOf(relay)).toBe('')
+  })
+})
+
+if (urls) {
+  it('does not skip a transaction that commits after a later one', async () => {
+    const bank = await Bank.on(poolOn(urls.postgres))
+    const receipts = await bank.receipts()
+    const bus = bank.teller()
+    await bus.start()
+    await bank.transaction(async (early) => {
+      await bus.publish(Charged, { n: 1 }, { tx: early })
+      await bank.transaction((tx) => bus.publish(Charged, { n: 2 }, { tx }))
+      await untilCount('receipts', receipts, 1)
+    })
+    await untilCount('receipts', receipts, 2)
+    expect(receipts).toEqual([2, 1])
+  })
+}

@@ -1,0 +1,5 @@
+import { need } from '../servers.js'
+import { defineTransfers } from './transfers/define.js'
+
+const urls = await need('kafka', 'postgres')
+if (urls) defineTransfers({ broker: urls.kafka, postgres: urls.postgres })

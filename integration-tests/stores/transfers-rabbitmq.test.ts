@@ -1,0 +1,5 @@
+import { need } from '../servers.js'
+import { defineTransfers } from './transfers/define.js'
+
+const urls = await need('rabbitmq', 'postgres')
+if (urls) defineTransfers({ broker: urls.rabbitmq, postgres: urls.postgres })

@@ -1,0 +1,51 @@
+import { fork, type ChildProcess } from 'node:child_process'
+import { once } from 'node:events'
+import { fileURLToPath } from 'node:url'
+import type { Orders } from './plan.js'
+
+const PROGRAM = fileURLToPath(new URL('process.ts', import.meta.url))
+
+/** Child processes, each replaced when it is killed. */
+export class Crew {
+  /** How many have ended by SIGKILL. */
+  killed = 0
+  /** How those ended that neither were killed nor stopped cleanly. */
+  readonly crashes: string[] = []
+  /** The end of what they have logged. */
+  log = ''
+  private readonly running = new Set<ChildProcess>()
+  private stopping = false
+
+  constructor(private readonly orders: Omit<Orders, 'role'>) {}
+
+  add(role: Orders['role']): void {
+    const child = fork(PROGRAM, [JSON.stringify({ ...this.orders, role })], {
+      execArgv: ['--import', 'tsx'],
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    })
+    this.running.add(child)
+    child.stderr?.on('data', (text) => (this.log = (this.log + String(text)).slice(-8000)))
+    child.on('exit', (code, signal) => {
+      this.running.delete(child)
+      if (signal === 'SIGKILL') this.killed++
+      else if (code !== 0 || !this.stopping) this.crashes.push(`a ${role} ended with ${String(signal ?? code)}`)
+      if (signal === 'SIGKILL' && !this.stopping) this.add(role)
+    })
+  }
+
+  /** Lets each process stop its bus and end by itself. */
+  stop(): Promise<void> {
+    return this.end((child) => child.disconnect())
+  }
+
+  kill(): Promise<void> {
+    return this.end((child) => child.kill('SIGKILL'))
+  }
+
+  private async end(how: (child: ChildProcess) => unknown): Promise<void> {
+    this.stopping = true
+    const exits = [...this.running].map((child) => once(child, 'exit'))
+    this.running.forEach(how)
+    await Promise.all(exits)
+  }
+}
