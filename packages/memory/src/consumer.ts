@@ -22,6 +22,7 @@ export class MemoryConsumer implements Consumer, Reader {
   ) {
     this.window = new Window(intake.window)
     this.clock = context.clock
+    context.signal.throwIfAborted()
     this.life = lifetime(context.signal)
     this.life.signal.addEventListener('abort', () => {
       this.pause()

@@ -3,7 +3,7 @@ import { titleOf, type Subscription } from '../contracts/channel.js'
 import { pristine } from '../receiving/copies.js'
 import { completed } from '../receiving/job.js'
 import type { Link } from '../runtime/link.js'
-import { WaybillError } from '../support/errors.js'
+import { hasCode, WaybillError } from '../support/errors.js'
 import { parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { DeadLetterQueue, StoredLetter } from '../transport/dead-letters.js'
@@ -83,6 +83,36 @@ export function deadLettersOf(subscription: Subscription, link: () => Link): Dea
     return count
   }
 
+  /** A letter that the broker refuses would be in the way of every later call too, so it keeps back only its own key. */
+  async function redrive(selection: unknown): Promise<number> {
+    const stuckKeys = new Set<string>()
+    let refusal: { ref: string; cause: WaybillError } | undefined
+    let redriven = 0
+    const count = await forEach(selection, async (letter, queue) => {
+      const { key, failure } = letter.message
+      const { ref, failedAt } = failure
+      if (key !== undefined && stuckKeys.has(key)) return
+      try {
+        await queue.requeue(pristine(completed(letter.message, ref, subscription.channel.contract, failedAt)))
+      } catch (cause) {
+        if (!hasCode(cause, 'SEND_REFUSED')) throw cause
+        refusal ??= { ref, cause }
+        if (key !== undefined) stuckKeys.add(key)
+        return
+      }
+      await letter.remove()
+      redriven++
+    })
+    if (refusal === undefined) return count
+    const { ref, cause } = refusal
+    throw new WaybillError(
+      'BROKER_ERROR',
+      `Redrove ${redriven} and left ${count - redriven} of the dead letters of ${title}. The broker refused ` +
+        `the letter with the ref ${ref}: ${cause.message}. Later letters of a refused letter's key stay with it.`,
+      { cause },
+    )
+  }
+
   return {
     async *list() {
       try {
@@ -91,12 +121,7 @@ export function deadLettersOf(subscription: Subscription, link: () => Link): Dea
         throw explain(cause)
       }
     },
-    redrive: (selection) =>
-      forEach(selection, async (letter, queue) => {
-        const { ref, failedAt } = letter.message.failure
-        await queue.requeue(pristine(completed(letter.message, ref, subscription.channel.contract, failedAt)))
-        await letter.remove()
-      }),
+    redrive,
     purge: (selection) => forEach(selection, (letter) => letter.remove()),
   }
 }

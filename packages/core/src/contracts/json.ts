@@ -13,10 +13,15 @@ export function encodeJson(payload: unknown, charset: 'unicode' | 'bmp'): Uint8A
   return Buffer.from(charset === 'bmp' ? escapeUnits(text, BEYOND_BMP) : text)
 }
 
+/** The payload as its receiver will see it, from a body that `encodeJson` made. */
+export function readBack(body: Uint8Array): unknown {
+  return JSON.parse(utf8.decode(body))
+}
+
 /** Throws if the body is not UTF-8 JSON within the nesting limit. */
 export function decodeJson(body: Uint8Array): unknown {
   if (body.length === 0) throw new Error('the body is empty')
-  const payload: unknown = JSON.parse(utf8.decode(body))
+  const payload = readBack(body)
   checkJson(payload, [])
   return payload
 }
@@ -40,6 +45,7 @@ function checkJson(value: unknown, path: PropertyKey[]): void {
 
 /** Goes by the depth of the prototype chain, since test runners give each file an `Object` of its own. */
 function isPlain(value: object): boolean {
+  if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return false
   const prototype: unknown = Object.getPrototypeOf(value)
   return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null
 }

@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
+import { isThenable } from '../support/async.js'
 import type { Awaitable } from '../support/in-order.js'
 import { formatPath, messageOf } from '../support/text.js'
 import type { Contract } from './contract.js'
@@ -13,7 +14,7 @@ const ISSUES_SHOWN = 5
 export function validate({ schema }: Contract, payload: unknown): Awaitable<Validated> {
   try {
     const result = schema['~standard'].validate(payload)
-    return result instanceof Promise ? result.then(interpret, thrown) : interpret(result)
+    return isThenable(result) ? Promise.resolve(result).then(interpret).catch(thrown) : interpret(result)
   } catch (error) {
     return thrown(error)
   }

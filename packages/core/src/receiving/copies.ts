@@ -60,9 +60,10 @@ export class Copies {
       try {
         session = this.link.current()
         await session.provisioner.subscription(this.subscription)
-        await write(session.connection)
+        const { lost } = job
+        if (!lost) await write(session.connection)
         this.holdUp.clear(job)
-        return true
+        return !lost
       } catch (error) {
         session?.provisioner.forget(this.subscription.channel, this.subscription)
         const tries = await this.holdUp.wait(job, error)

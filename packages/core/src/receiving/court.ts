@@ -1,6 +1,7 @@
 import type { Link } from '../runtime/link.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { unlessAborted, within } from '../support/async.js'
+import { bare } from '../support/logger.js'
 import type { Floor } from './floor.js'
 import type { Job } from './job.js'
 import { Journal, type Trial } from './journal.js'
@@ -84,7 +85,8 @@ export class Court {
     try {
       return await work
     } catch (err) {
-      if (job.wanted) this.runtime.logger.warn({ ...job.info, err }, 'The journal of suspect messages cannot be used')
+      if (job.wanted)
+        this.runtime.logger.warn({ ...job.info, err: bare(err) }, 'The journal of suspect messages cannot be used')
       return undefined
     }
   }

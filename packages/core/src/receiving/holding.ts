@@ -1,8 +1,8 @@
 import type { Runtime } from '../runtime/runtime.js'
-import { deferred, type Deferred } from '../support/async.js'
-import { InOrder } from '../support/in-order.js'
+import { calling, deferred, ignore, within, type Deferred } from '../support/async.js'
+import { InOrder, type Awaitable } from '../support/in-order.js'
 import type { Delivery } from '../transport/consumer.js'
-import { decode } from './decode.js'
+import { decode, type Decoded } from './decode.js'
 import { Job } from './job.js'
 import { Lanes } from './lanes.js'
 import type { Processor } from './processor.js'
@@ -32,7 +32,7 @@ export class Holding {
     if (this.closed) job.recall()
     this.jobs.add(job)
     this.watch(delivery.lease)
-    void this.admission.pass(job.isAnonymous(contract) ? decode(contract, job.message.body) : undefined, (decoded) => {
+    void this.admission.pass(job.isAnonymous(contract) ? this.peek(job) : undefined, (decoded) => {
       if (decoded !== undefined) job.identify(contract, decoded)
       if (job.wanted && !job.isForAnotherGroup) this.runtime.events.emit('received', job.info)
       if (subscription.channel.ordered) this.lanes.enter(job.message.key, job)
@@ -60,6 +60,15 @@ export class Holding {
     this.processor.abort()
   }
 
+  /** Decodes a foreign message for its id and key. All later ones wait for that, so it has a time limit. */
+  private peek(job: Job): Awaitable<Decoded> {
+    const { contract, timeoutMs } = this.registration
+    const decoded = decode(contract, job.message.body)
+    if (!(decoded instanceof Promise)) return decoded
+    const silence: Decoded = { reason: 'invalid-payload', error: `the schema gave no answer within ${timeoutMs} ms` }
+    return within(decoded, timeoutMs, { clock: this.runtime.clock, signal: job.unwanted }).catch(() => silence)
+  }
+
   private async work(job: Job): Promise<void> {
     const finished = await (job.isForAnotherGroup || this.processor.process(job))
     const settled = this.settle(job, finished)
@@ -71,8 +80,8 @@ export class Holding {
   private settle(job: Job, finished: boolean): Promise<unknown> | undefined {
     if (job.acknowledged || job.lost) return undefined
     if (finished) return this.processor.acknowledge(job)
-    job.delivery.release()
-    return undefined
+    // If this fails, the message goes back when its consumer closes.
+    return calling(() => job.delivery.release()).catch(ignore)
   }
 
   private watch(lease: AbortSignal): void {

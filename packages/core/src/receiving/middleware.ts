@@ -1,6 +1,27 @@
+import { ignore } from '../support/async.js'
 import type { HandleMiddleware, IncomingMessage } from './types.js'
 
-/** Runs `handle` inside the middleware. A layer that forgets to await `next` cannot get the message acknowledged early. */
+/** A promise that knows whether anyone asked for its result. `await` calls `then` on a subclass, too. */
+class Watched extends Promise<void> {
+  seen = false
+
+  static override get [Symbol.species](): PromiseConstructor {
+    return Promise
+  }
+
+  override then<A = void, B = never>(
+    fulfilled?: (() => A | PromiseLike<A>) | null,
+    rejected?: ((error: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    this.seen = true
+    return super.then(fulfilled, rejected)
+  }
+}
+
+/**
+ * Runs `handle` inside the middleware. A layer that forgets to await `next` can neither get the message acknowledged
+ * early nor lose the handler's failure.
+ */
 export async function throughMiddleware(
   middleware: readonly HandleMiddleware[],
   message: IncomingMessage,
@@ -9,17 +30,22 @@ export async function throughMiddleware(
 ): Promise<void> {
   const layer = middleware[index]
   if (layer === undefined) return handle()
-  const unfinished = new Set<Promise<void>>()
+  const calls: { readonly inner: Promise<void>; readonly given: Watched; finished: boolean }[] = []
   const next = (): Promise<void> => {
     const inner = throughMiddleware(middleware, message, handle, index + 1)
-    const finish = (): void => void unfinished.delete(inner)
-    unfinished.add(inner)
+    const call = { inner, given: new Watched((resolve) => resolve(inner)), finished: false }
+    const finish = (): void => void (call.finished = true)
     inner.then(finish, finish)
-    return inner
+    call.given.catch(ignore)
+    call.given.seen = false
+    calls.push(call)
+    return call.given
   }
   try {
     await layer(message, next)
   } finally {
-    await Promise.all(unfinished)
+    const unheeded = calls.filter(({ given, finished }) => !finished || !given.seen).map(({ inner }) => inner)
+    await Promise.allSettled(unheeded)
+    await Promise.all(unheeded)
   }
 }

@@ -3,6 +3,7 @@ import type { Runtime } from '../runtime/runtime.js'
 import { backoffMs } from '../support/backoff.js'
 import { sleep } from '../support/clock.js'
 import { hasCode } from '../support/errors.js'
+import { bare } from '../support/logger.js'
 import type { Copies } from './copies.js'
 import type { Court } from './court.js'
 import { HoldUp } from './hold-up.js'
@@ -68,7 +69,7 @@ export class Processor {
     try {
       await job.delivery.ack()
     } catch (err) {
-      this.runtime.logger.warn({ ...job.info, err }, 'An acknowledgement failed. The message may come again')
+      this.runtime.logger.warn({ ...job.info, err: bare(err) }, 'An acknowledgement failed. The message may come again')
       return false
     }
     if (!job.isForAnotherGroup) this.runtime.events.emit('acknowledged', job.info)
@@ -111,13 +112,13 @@ export class Processor {
     logger.warn({ ...job.info, err: error, delayMs }, 'A handler failed, and will run again')
     events.emit('retrying', { ...job.info, error, delayMs })
     if (!subscription.channel.ordered) return this.copies.defer(job, job.attempt, clock.now() + delayMs)
-    // Back at the broker, the message would land behind its successors.
-    await this.waitUntil(job, clock.now() + delayMs)
+    // Back at the broker, it would land behind its successors. A wait of 0 is still a timer, so that I/O gets its turn.
+    await sleep(clock, delayMs, job.unwanted)
     job.attempt++
     return 'again'
   }
 
-  /** Takes no slot. Waits on the clock at least once, so that retries with no delay cannot starve the event loop. */
+  /** Takes no slot. `time` is a date that came with the message, so it follows the wall clock. */
   private async waitUntil(job: Job, time: number): Promise<void> {
     const { clock } = this.runtime
     do await sleep(clock, time - clock.now(), job.unwanted)

@@ -14,6 +14,7 @@ export class Run implements Origin {
   interruption: WaybillError | undefined
   tx: Transaction | undefined
   private ended = false
+  private succeeded = false
   private controller: AbortController | undefined
   /** What must succeed for the run to succeed, whether or not anyone waits for it or catches its error. */
   private readonly parts: Promise<unknown>[] = []
@@ -58,13 +59,14 @@ export class Run implements Origin {
       this.ended || this.interruption !== undefined
         ? Promise.reject(this.tooLate(method))
         : this.sender.send(method, contract, payload, options, this)
-    return this.ended ? sent : this.require(sent)
+    // After a failed run the message comes again, so a late send that nobody awaits need not end the process.
+    return this.succeeded ? sent : this.require(sent)
   }
 
   require<T>(part: Promise<T>): Promise<T> {
     // `finish` reports the failure.
     part.catch(ignore)
-    this.parts.push(part)
+    if (!this.ended) this.parts.push(part)
     return part
   }
 
@@ -74,6 +76,7 @@ export class Run implements Origin {
     for (const part of this.parts) await part
     this.end()
     if (this.interruption !== undefined) throw this.interruption
+    this.succeeded = true
   }
 
   end(): void {

@@ -19,6 +19,7 @@ const PROCESSED: Outcome = { kind: 'processed' }
 export class Runner {
   /** Each run under way, with the function that ends the wait for it. */
   private readonly running = new Map<Run, (outcome: Outcome) => void>()
+  private readonly toldOfLoss = new WeakSet<Run>()
   private readonly timeouts: Deadlines<Run>
   private readonly graces: Deadlines<Run>
 
@@ -52,7 +53,8 @@ export class Runner {
   /** Tells the runs whose lease is lost. */
   sweep(): void {
     for (const run of this.running.keys()) {
-      if (!run.job.lost || run.interruption?.code === 'LEASE_LOST') continue
+      if (!run.job.lost || this.toldOfLoss.has(run)) continue
+      this.toldOfLoss.add(run)
       const title = titleOf(this.registration.subscription)
       run.interrupt(new WaybillError('LEASE_LOST', `The lease on a message of ${title} was lost. It will come again.`))
       this.runtime.logger.warn(run.job.info, 'A lease was lost while its handler ran. The message will come again')

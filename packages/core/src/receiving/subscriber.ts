@@ -1,9 +1,10 @@
 import { titleOf } from '../contracts/channel.js'
 import type { Link, Session } from '../runtime/link.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { ignore, lifetime, unlessAborted, whenAborted, within } from '../support/async.js'
+import { calling, ignore, lifetime, unlessAborted, whenAborted, within } from '../support/async.js'
 import { supervise } from '../support/backoff.js'
 import { WaybillError } from '../support/errors.js'
+import { bare } from '../support/logger.js'
 import { messageOf } from '../support/text.js'
 import type { Consumer, Intake } from '../transport/consumer.js'
 import type { Holding } from './holding.js'
@@ -57,7 +58,7 @@ export class Subscriber {
    */
   async stop(deadline: AbortSignal, patience: AbortSignal): Promise<void> {
     this.stopping.abort()
-    if (this.attachment?.closed === undefined) this.attachment?.consumer.pause()
+    if (this.attachment?.closed === undefined) calling(() => this.attachment?.consumer.pause()).catch(ignore)
     await unlessAborted(this.holding.drain(), deadline).catch(ignore)
     this.holding.abort()
     if (this.attachment !== undefined) await unlessAborted(this.detach(this.attachment), patience).catch(ignore)
@@ -66,9 +67,12 @@ export class Subscriber {
   private async attach(session: Session): Promise<Attachment> {
     const { subscription } = this.registration
     await session.provisioner.subscription(subscription)
+    this.stopping.signal.throwIfAborted()
     const life = lifetime(session.signal)
+    let trouble: unknown
     try {
-      const consumer = await session.connection.consume(subscription, this.intake(life))
+      const intake = this.intake(life, (error) => this.report((trouble = error)))
+      const consumer = await session.connection.consume(subscription, intake)
       this.attachment = { session, consumer, life }
     } catch (cause) {
       life.abort(cause)
@@ -78,7 +82,7 @@ export class Subscriber {
       throw new WaybillError('BROKER_ERROR', text, { cause })
     }
     if (this.stopping.signal.aborted) await this.detach(this.attachment)
-    else this.report(undefined)
+    else this.report(trouble)
     return this.attachment
   }
 
@@ -93,20 +97,24 @@ export class Subscriber {
   private detach(attachment: Attachment): Promise<void> {
     const { clock, transport, logger } = this.runtime
     const { consumer, session, life } = attachment
-    attachment.closed ??= within(consumer.close(), transport.timing.requestTimeoutMs, { clock, signal: session.signal })
-      .catch((err: unknown) => logger.debug({ err }, 'A consumer did not close cleanly'))
+    attachment.closed ??= within(
+      calling(() => consumer.close()),
+      transport.timing.requestTimeoutMs,
+      { clock, signal: session.signal },
+    )
+      .catch((err: unknown) => logger.debug({ err: bare(err) }, 'A consumer did not close cleanly'))
       .finally(() => life.abort())
     return attachment.closed
   }
 
-  private intake(life: AbortController): Intake {
+  private intake(life: AbortController, report: Intake['report']): Intake {
     const { channel, group } = this.registration.subscription
     return {
       window: windowFor(this.registration),
       deliver: (delivery) => this.holding.add(delivery),
       recall: () => this.holding.recall(),
       report: (error) => {
-        if (!life.signal.aborted) this.report(error)
+        if (!life.signal.aborted) report(error)
       },
       fail: (error) => life.abort(error),
       gap: (detail) => {

@@ -94,6 +94,7 @@ export interface IncomingMessage {
 
 /**
  * Wraps each run of a handler. If it returns, the run has succeeded, even if it skipped `next` or caught its error.
+ * An error of `next` that it never waited for fails the run.
  * Only with `effectively-once` does a caught error still fail the run, so that half its writes never commit.
  */
 export type HandleMiddleware = (message: IncomingMessage, next: () => Promise<void>) => unknown

@@ -1,3 +1,4 @@
+import { isThenable } from '../support/async.js'
 import type { SendError } from '../support/errors.js'
 import type { Logger } from '../support/logger.js'
 import type { DeadLetterReason } from '../transport/message.js'
@@ -85,7 +86,7 @@ export class Events {
     for (const listener of listeners) {
       try {
         const result = listener(event as never)
-        if (result instanceof Promise) result.catch(report)
+        if (isThenable(result)) result.then(undefined, report)
       } catch (error) {
         report(error)
       }

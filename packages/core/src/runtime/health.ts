@@ -1,5 +1,5 @@
 import type { Clock } from '../support/clock.js'
-import type { Logger } from '../support/logger.js'
+import { bare, type Logger } from '../support/logger.js'
 import { messageOf } from '../support/text.js'
 
 /** Something that keeps the bus from working, and that it is trying to recover from. */
@@ -46,12 +46,12 @@ export class HealthBoard {
     const known = this.problems.get(component)
     if (error === undefined) {
       if (!this.problems.delete(component)) return
-      this.logger.info({ component }, `${component} has recovered`)
+      this.logger.info({ component }, `${component} is no longer reported as unhealthy`)
     } else {
       const since = known?.since ?? new Date(this.clock.now())
       this.problems.set(component, { component, message: messageOf(error), since })
       if (known !== undefined) return
-      this.logger.warn({ component, err: error }, `${component} is unhealthy`)
+      this.logger.warn({ component, err: bare(error) }, `${component} is unhealthy`)
     }
     this.changed(this.snapshot())
   }

@@ -1,4 +1,4 @@
-import { deferred, ignore, lifetime, unlessAborted, within } from '../support/async.js'
+import { calling, deferred, ignore, lifetime, unlessAborted, within } from '../support/async.js'
 import { supervise } from '../support/backoff.js'
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
@@ -76,8 +76,8 @@ export class Link {
 
   /** Closes politely until `patience` aborts, and then by force. */
   async close(patience: AbortSignal): Promise<void> {
-    const goodbye = this.live()?.connection.close()
-    if (goodbye !== undefined) await unlessAborted(goodbye, patience).catch(ignore)
+    const goodbye = calling(() => this.live()?.connection.close())
+    await unlessAborted(goodbye, patience).catch(ignore)
     this.life.abort(new WaybillError('STOPPED', 'The bus has stopped.'))
   }
 

@@ -1,6 +1,7 @@
 import type { Channel } from '../contracts/channel.js'
 import type { Link, Session } from '../runtime/link.js'
 import type { Runtime } from '../runtime/runtime.js'
+import { onAbort } from '../support/async.js'
 import { backoffMs, RECOVERY } from '../support/backoff.js'
 import { Batcher } from '../support/batcher.js'
 import { sleep } from '../support/clock.js'
@@ -50,7 +51,7 @@ export class Dispatcher {
   }
 
   dispatch(message: Message, signal?: AbortSignal): Promise<Receipt> {
-    let abort: (() => void) | undefined
+    let unlisten: (() => void) | undefined
     const stored = new Promise<Receipt>((resolve, reject) => {
       const pending = { message, resolve, reject, settled: false, unanswered: 0 }
       if (this.stopped.aborted) {
@@ -60,11 +61,9 @@ export class Dispatcher {
       this.deadlines.add(pending)
       this.batcher.add(pending)
       if (signal === undefined) return
-      abort = () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason)
-      if (signal.aborted) abort()
-      else signal.addEventListener('abort', abort)
+      unlisten = onAbort(signal, () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason))
     })
-    return signal === undefined ? stored : stored.finally(() => abort && signal.removeEventListener('abort', abort))
+    return signal === undefined ? stored : stored.finally(() => unlisten?.())
   }
 
   private async flush(batch: Pending[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { deferred, ignore } from '../support/async.js'
+import { deferred, onAbort } from '../support/async.js'
 
 /** How one send waits in line. */
 export interface Turn<T> {
@@ -26,9 +26,10 @@ export class KeyLines {
     const ahead = this.lines.get(key)
     const line: Line = ahead ?? { tail: Promise.resolve() }
     const { promise, resolve, reject } = deferred<T>()
-    const giveUp = (): void => reject(abort?.error())
+    const unlisten = abort && onAbort(abort.signal, () => reject(abort.error()))
+    const left = deferred()
     const take = async (): Promise<void> => {
-      abort?.signal.removeEventListener('abort', giveUp)
+      unlisten?.()
       if (line.failure !== undefined) throw behindFailure(line.failure.cause)
       try {
         resolve(await go())
@@ -38,13 +39,15 @@ export class KeyLines {
         throw cause
       }
     }
+    const leave = (): void => {
+      if (line.tail === left.promise && line.failure === undefined) this.lines.delete(key)
+      left.resolve()
+    }
+    // The place is taken before `go` runs, since `go` may itself send on this key.
+    const before = line.tail
+    line.tail = left.promise
     this.lines.set(key, line)
-    abort?.signal.addEventListener('abort', giveUp)
-    const tail = (ahead === undefined ? take() : ahead.tail.then(take)).catch(reject)
-    line.tail = tail
-    tail.then(() => {
-      if (line.tail === tail && line.failure === undefined) this.lines.delete(key)
-    }, ignore)
+    void (ahead === undefined ? take() : before.then(take)).catch(reject).then(leave)
     return promise
   }
 }

@@ -25,7 +25,13 @@ export async function throughMiddleware(
       await layer(message, next)
     } catch (err) {
       if (inner === undefined) {
-        throw unsendable('MIDDLEWARE_FAILED', message.contract, `a middleware threw: ${messageOf(err)}`, err)
+        throw unsendable(
+          'MIDDLEWARE_FAILED',
+          message.contract,
+          `a middleware threw: ${messageOf(err)}`,
+          err,
+          message.id,
+        )
       }
       await inner
       logger.error({ err, contract: message.contract.name }, 'A middleware threw after its message was stored')
@@ -33,7 +39,8 @@ export async function throughMiddleware(
       ended = true
     }
     if (inner !== undefined) return inner
-    throw unsendable('MIDDLEWARE_FAILED', message.contract, 'a middleware returned without calling next()')
+    const problem = 'a middleware returned without calling next()'
+    throw unsendable('MIDDLEWARE_FAILED', message.contract, problem, undefined, message.id)
   }
   return from(0)
 }

@@ -1,14 +1,15 @@
 import { channelOf, signatureOf, type Channel } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
+import { readBack } from '../contracts/json.js'
 import { checkHeaders } from '../contracts/metadata.js'
 import { validate, type Validated } from '../contracts/validate.js'
 import type { Link } from '../runtime/link.js'
 import { checkChannel } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Transaction } from '../storage/store.js'
-import { lifetime } from '../support/async.js'
+import { calling, lifetime, onAbort } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
-import { InOrder } from '../support/in-order.js'
+import { InOrder, type Awaitable } from '../support/in-order.js'
 import { messageOf } from '../support/text.js'
 import type { Message } from '../transport/message.js'
 import { Dispatcher } from './dispatcher.js'
@@ -17,7 +18,8 @@ import { KeyLines } from './key-lines.js'
 import { throughMiddleware } from './middleware.js'
 import { writeToOutbox, type Outbox } from './outbox.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
-import type { Origin, Receipt, SendMiddleware } from './types.js'
+import type { Origin, OutgoingMessage, Receipt, SendMiddleware } from './types.js'
+import { UserWaits } from './user-waits.js'
 
 /** One channel's way out. */
 interface Route {
@@ -41,7 +43,9 @@ export class Sender {
   private readonly routes = new Map<string, Route>()
   private readonly routeByContract = new WeakMap<Contract, Route>()
   private readonly buffer: SendBuffer
+  private readonly waits: UserWaits
   private closed = false
+  private reporting = false
 
   constructor(
     private readonly link: Link,
@@ -50,6 +54,7 @@ export class Sender {
     private readonly outbox: Outbox | undefined,
   ) {
     this.buffer = new SendBuffer(settings.sendBuffer)
+    this.waits = new UserWaits(runtime.clock, runtime.transport.timing.sendTimeoutMs, this.life.signal)
   }
 
   async send(
@@ -69,7 +74,7 @@ export class Sender {
       const bytes = body.length + headerUnits(request)
       this.buffer.reserve(contract, bytes)
       reserved = bytes
-      return await route.admission.pass(validate(contract, payload), (checked) => this.enqueue(route, request, checked))
+      return await this.admit(route, request)
     } catch (cause) {
       throw this.failed(contract, cause)
     } finally {
@@ -96,18 +101,46 @@ export class Sender {
     this.life.abort()
   }
 
+  /** A send that is aborted before its key is known still takes its place in line, so that none passes it. */
+  private admit(route: Route, request: SendRequest): Awaitable<Receipt> {
+    const { signal } = request.options
+    const checked = this.check(request)
+    if (signal === undefined) return route.admission.pass(checked, (value) => this.enqueue(route, request, value))
+    return new Promise((resolve, reject) => {
+      let admitted = false
+      const sent = calling(() =>
+        route.admission.pass(checked, (value) => {
+          admitted = true
+          return this.enqueue(route, request, value)
+        }),
+      )
+      const unlisten = onAbort(signal, () => {
+        if (!admitted) reject(unsendable('SEND_ABORTED', request.contract, 'its signal aborted', signal.reason))
+      })
+      sent.finally(unlisten).then(resolve, reject)
+    })
+  }
+
+  /** The schema sees what the receiver will, and not the caller's object, which may change before its id is taken. */
+  private check({ contract, body }: SendRequest): Awaitable<Validated> {
+    const checked = validate(contract, readBack(body))
+    if (!(checked instanceof Promise)) return checked
+    return this.waits.bound(checked, (code, problem) => {
+      throw unsendable(code, contract, `its schema had not answered when ${problem}`)
+    })
+  }
+
   private enqueue(route: Route, request: SendRequest, checked: Validated): Promise<Receipt> {
     const { contract, options } = request
     const { signal, tx } = options
     const message = seal(request, checked, this.runtime)
     const { id, key, headers } = message
     const store = (): Promise<Receipt> => this.store(route, request, withSoundHeaders(contract, message))
-    const { sendMiddleware } = this.settings
     const payload = checked.valid ? checked.value : undefined
     const go =
-      sendMiddleware.length === 0
+      this.settings.sendMiddleware.length === 0
         ? store
-        : () => throughMiddleware(sendMiddleware, { contract, id, key, payload, headers }, store, this.runtime.logger)
+        : () => this.wrapped({ contract, id, key, payload, headers }, store, signal)
     if (key === undefined) return go()
     return linesOf(route, tx).run(key, {
       go,
@@ -118,6 +151,20 @@ export class Sender {
         error: () => unsendable('SEND_ABORTED', contract, 'its signal aborted', signal.reason, id),
       },
     })
+  }
+
+  /** Middleware that stalls is left behind. If it has not let the message through by then, it never can. */
+  private wrapped(message: OutgoingMessage, store: () => Promise<Receipt>, signal?: AbortSignal): Promise<Receipt> {
+    let result: Promise<Receipt> | undefined
+    const once = (): Promise<Receipt> => (result ??= calling(store))
+    return this.waits.bound(
+      throughMiddleware(this.settings.sendMiddleware, message, once, this.runtime.logger),
+      (code, problem, cause) => {
+        const text = `a middleware had not called next() when ${problem}`
+        return (result ??= Promise.reject(unsendable(code, message.contract, text, cause, message.id)))
+      },
+      signal,
+    )
   }
 
   private store({ channel, dispatcher }: Route, request: SendRequest, message: Message): Promise<Receipt> {
@@ -151,7 +198,11 @@ export class Sender {
   private failed(contract: Partial<Contract> | undefined, cause: unknown): unknown {
     if (!(cause instanceof WaybillError)) return cause
     const error = cause instanceof SendError ? cause : new SendError(cause.code, cause.message, { cause: cause.cause })
+    // A listener whose own send fails at once would be called again, until the stack overflows.
+    if (this.reporting) return error
+    this.reporting = true
     this.runtime.events.emit('send-failed', { contract: String(contract?.name), error })
+    this.reporting = false
     return error
   }
 }
@@ -167,11 +218,12 @@ function headerUnits({ options }: SendRequest): number {
   return options.headers === undefined ? 0 : Object.entries(options.headers).join().length
 }
 
-/** Checked last, since middleware may have added some. */
+/** Checked last, since middleware may have added some. The copy is beyond its reach. */
 function withSoundHeaders(contract: Contract, message: Message): Message {
   try {
-    checkHeaders(message.headers)
-    return message
+    const headers = { ...message.headers }
+    checkHeaders(headers)
+    return { ...message, headers }
   } catch (cause) {
     throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause, message.id)
   }

@@ -35,6 +35,40 @@ export function lifetime(parent?: AbortSignal): AbortController {
   return controller
 }
 
+/** Whether `await` would wait for it. `instanceof` misses a promise of another realm, such as a test runner's. */
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function'
+}
+
+/** Calls `work` now, and turns a synchronous throw into a rejection. */
+export async function calling<T>(work: () => T | Promise<T>): Promise<T> {
+  return work()
+}
+
+const callbacksOf = new WeakMap<AbortSignal, Set<() => void>>()
+
+function runCallbacks(this: AbortSignal): void {
+  for (const callback of callbacksOf.get(this) ?? []) callback()
+}
+
+/**
+ * Calls `callback` when `signal` aborts, or now if it has. Returns a function that cancels that. All callbacks share
+ * one listener, since Node warns of a user's signal that has more than ten.
+ */
+export function onAbort(signal: AbortSignal, callback: () => void): () => void {
+  if (signal.aborted) {
+    callback()
+    return ignore
+  }
+  const callbacks = callbacksOf.get(signal) ?? new Set()
+  callbacksOf.set(signal, callbacks.add(callback))
+  signal.addEventListener('abort', runCallbacks)
+  return () => {
+    callbacks.delete(callback)
+    if (callbacks.size === 0) signal.removeEventListener('abort', runCallbacks)
+  }
+}
+
 /** Resolves when `signal` aborts. */
 export function whenAborted(signal: AbortSignal): Promise<void> {
   if (signal.aborted) return Promise.resolve()

@@ -31,6 +31,13 @@ function summarise(error: unknown): object | undefined {
   return error instanceof Error ? { type: error.name, message, stack: error.stack } : { message }
 }
 
+/** A client's error without its fields and cause, which can hold a password and which the user's logger would print. */
+export function bare(error: unknown): Error {
+  const copy = error instanceof WaybillError ? new WaybillError(error.code, error.message) : new Error(messageOf(error))
+  if (error instanceof Error) copy.stack = error.stack
+  return copy
+}
+
 /** Adds `bindings` to every line, and keeps a logger that throws from breaking a delivery. */
 export function boundLogger(logger: Logger, bindings: object): Logger {
   const at = (level: keyof Logger) => (fields: object, message: string) => {

@@ -1,12 +1,22 @@
 import { inspect } from 'node:util'
 
-/** One line about anything that was thrown. */
+/** One line about anything that was thrown. It never throws. */
 export function messageOf(error: unknown): string {
+  try {
+    return describe(error)
+  } catch {
+    return 'an error that cannot be read'
+  }
+}
+
+function describe(error: unknown): string {
   if (typeof error === 'string') return error
-  if (!(error instanceof Error)) return inspect(error, { depth: 1, breakLength: Infinity })
+  const { message, name } = Object(error) as { message?: unknown; name?: unknown }
   // Node reports a refused connection to a name with several addresses as an AggregateError with no message.
-  if (error.message === '' && error instanceof AggregateError) return error.errors.map(messageOf).join('; ')
-  return error.message || error.name
+  if (message === '' && error instanceof AggregateError) return error.errors.map(messageOf).join('; ')
+  // Where there is a message, the other fields stay out: they can hold a client's configuration.
+  const text = (message === '' ? name : message) ?? error
+  return typeof text === 'string' ? text : inspect(text, { depth: 1, breakLength: Infinity })
 }
 
 /** The longest start of `text` that fits in `maxBytes` of UTF-8, as valid Unicode. */

@@ -19,7 +19,8 @@ export interface DeadLetterQueue {
   scan(): AsyncIterable<readonly StoredLetter[]>
   /**
    * Stores the message for this subscription alone, behind those of its key that already wait. The broker's
-   * deduplication must not swallow it.
+   * deduplication must not swallow it. A `WaybillError` with the code `SEND_REFUSED` says that the broker will never
+   * take this message: the redrive goes on with the other letters. Any other failure ends it.
    */
   requeue(message: Message): Promise<void>
 }

@@ -55,9 +55,11 @@ export interface Message {
 export type ReceivedMessage = Partial<Message> & Pick<Message, 'headers' | 'body'>
 
 /** No less than the bytes that a message takes in a request, on any broker. */
-export function wireSize({ id, type, source, key, correlationId, causationId, headers, body }: Message): number {
+export function wireSize(message: Message): number {
+  const { id, type, source, key, correlationId, causationId, onlyGroup, failure, headers, body } = message
   let units = id.length + type.length + source.length
   units += 2 * (key?.length ?? 0) + (correlationId?.length ?? 0) + (causationId?.length ?? 0)
+  units += (onlyGroup?.length ?? 0) + (failure === undefined ? 0 : failure.ref.length + failure.error.length + 24)
   for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1
   // One UTF-16 unit is at most three bytes, and each of those is three when percent-encoded.
   return body.length + 9 * units + 384
