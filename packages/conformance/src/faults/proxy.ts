@@ -36,6 +36,7 @@ export class FaultProxy {
   }
 
   route(clientPort: number, destination: Destination): void {
+    this.hits.connections++
     this.routeOf(clientPort).resolve(destination)
   }
 
@@ -64,7 +65,6 @@ export class FaultProxy {
 
   private async accept(client: Socket): Promise<void> {
     const { remotePort = 0 } = client
-    this.hits.connections++
     this.track(client)
     const destination = await this.routeOf(remotePort).promise
     this.routes.delete(remotePort)

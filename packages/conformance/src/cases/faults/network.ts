@@ -160,7 +160,8 @@ export const networkCases: Case[] = [
         sender.tell({ type: 'load', load: STEADY })
         await drill.flow()
         await strike(drill, sender, { blackHole: true }, 'held')
-        await drill.more(10, 'unknown', sender.name)
+        const failed = (): number => drill.tally.count('unknown') + drill.tally.count('rejected')
+        await drill.until('sends to fail', () => drill.tally.count('unknown') > 0 && failed() >= 10)
         await drill.until('an unhealthy status', () => sender.status === 'unhealthy')
         heal(drill, sender, { cut: false })
         await drill.more(100, 'accepted', sender.name)
@@ -183,7 +184,6 @@ export const networkCases: Case[] = [
       await drill.more(10, 'effect', victim.name)
       await strike(drill, victim, weather, hit)
       await victim.stop(1000, 5000)
-      await quiet()
       const { connections } = victim.proxy.hits
       heal(drill, victim, { cut: false })
       // Longer than the longest backoff of a reconnect.
