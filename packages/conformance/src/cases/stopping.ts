@@ -29,7 +29,10 @@ export const stoppingCases: Case[] = [
         assert.deepEqual([runs.length, first.health().status], [1, 'stopped'])
         const attempts = new Set<number>()
         const second = scene.bus()
-        second.handle(Work, AT_LEAST_ONCE, ({ n }, { attempt }) => attempts.add(attempt) && runs.push(n))
+        second.handle(Work, AT_LEAST_ONCE, ({ n }, { attempt }) => {
+          attempts.add(attempt)
+          runs.push(n)
+        })
         await second.start()
         await untilCount('runs', runs, 11)
         await quiet()
