@@ -2,15 +2,15 @@ import { ignore } from '../support/async.js'
 import type { HandleMiddleware, IncomingMessage } from './types.js'
 
 /** A promise that knows whether anyone asked for its result. `await` calls `then` on a subclass, too. */
-class Watched extends Promise<void> {
+class Watched<T> extends Promise<T> {
   seen = false
 
   static override get [Symbol.species](): PromiseConstructor {
     return Promise
   }
 
-  override then<A = void, B = never>(
-    fulfilled?: (() => A | PromiseLike<A>) | null,
+  override then<A = T, B = never>(
+    fulfilled?: ((value: T) => A | PromiseLike<A>) | null,
     rejected?: ((error: unknown) => B | PromiseLike<B>) | null,
   ): Promise<A | B> {
     this.seen = true
@@ -30,10 +30,10 @@ export async function throughMiddleware(
 ): Promise<void> {
   const layer = middleware[index]
   if (layer === undefined) return handle()
-  const calls: { readonly inner: Promise<void>; readonly given: Watched; finished: boolean }[] = []
+  const calls: { readonly inner: Promise<void>; readonly given: Watched<void>; finished: boolean }[] = []
   const next = (): Promise<void> => {
     const inner = throughMiddleware(middleware, message, handle, index + 1)
-    const call = { inner, given: new Watched((resolve) => resolve(inner)), finished: false }
+    const call = { inner, given: new Watched<void>((resolve) => resolve(inner)), finished: false }
     const finish = (): void => void (call.finished = true)
     inner.then(finish, finish)
     call.given.catch(ignore)

@@ -1,0 +1,51 @@
+import { runInNewContext } from 'node:vm'
+import fc from 'fast-check'
+import { expect, it } from 'vitest'
+import { decodeJson, encodeJson, MAX_DEPTH } from './json.js'
+
+const nested = (depth: number): unknown => JSON.parse('['.repeat(depth) + ']'.repeat(depth))
+
+it.each(['unicode', 'bmp'] as const)('reads back any JSON value (%s)', (charset) => {
+  fc.assert(
+    fc.property(fc.jsonValue({ stringUnit: 'binary' }), (value) => {
+      const body = encodeJson([value, '\ud83d', '\uffff💳'], charset)
+      expect(JSON.stringify(decodeJson(body))).toBe(JSON.stringify([value, '\ud83d', '\uffff💳']))
+      expect(/[\ufffe-\u{10ffff}]/u.test(Buffer.from(body).toString())).toBe(charset === 'unicode')
+    }),
+    { seed: 1 },
+  )
+})
+
+it('names the path of what JSON would change, wherever it is', () => {
+  const disguised = Object.assign([1], { toJSON: () => 2 })
+  const bad = fc.constantFrom<unknown>(NaN, -Infinity, 1n, new Date(0), new Map(), /x/, Symbol(), String, disguised)
+  fc.assert(
+    fc.property(bad, fc.array(fc.boolean()), (value, inArray) => {
+      const payload = inArray.reduceRight((inner, array) => (array ? [0, inner] : { a: inner }), value)
+      const path = inArray.map((array) => (array ? '[1]' : '.a')).join('')
+      expect(() => encodeJson(payload, 'unicode')).toThrow(`payload${path} is `)
+    }),
+    { seed: 1 },
+  )
+})
+
+it('takes plain objects of any realm, and undefined only as a property', () => {
+  const payload: unknown = [runInNewContext('({ a: [1], b: undefined })'), Object.create(null)]
+  expect(decodeJson(encodeJson(payload, 'unicode'))).toEqual([{ a: [1] }, {}])
+  for (const bad of [undefined, [undefined], Array(1)]) expect(() => encodeJson(bad, 'unicode')).toThrow('undefined')
+})
+
+it('has the same limit of depth on both sides', () => {
+  expect(decodeJson(encodeJson(nested(MAX_DEPTH), 'unicode'))).toEqual(nested(MAX_DEPTH))
+  expect(() => encodeJson(nested(MAX_DEPTH + 1), 'unicode')).toThrow('deeper than 64')
+  expect(() => decodeJson(Buffer.from(JSON.stringify(nested(MAX_DEPTH + 1))))).toThrow('deeper than 64')
+})
+
+it.each([
+  ['', /empty/],
+  ['{"a":', /JSON/],
+  ['"\xff"', /utf-8/],
+  ['1e999', /Infinity/],
+])('refuses the body %j', (bytes, problem) => {
+  expect(() => decodeJson(Buffer.from(bytes, 'latin1'))).toThrow(problem)
+})

@@ -1,0 +1,131 @@
+import fc from 'fast-check'
+import { describe, expect, it } from 'vitest'
+import { checkHeaders, checkIdentifier, MAX_ERROR_BYTES, METADATA_RESERVE_BYTES } from '../contracts/metadata.js'
+import { label } from '../support/options.js'
+import { truncate } from '../support/text.js'
+import { fromHeaders, toHeaders, type HeaderDialect } from './headers.js'
+import { wireSize, type Message } from './message.js'
+
+const RAW: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
+const ENCODED: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
+const body = Buffer.from('{}')
+
+const awkward = fc.string({ unit: fc.constantFrom('%', '%41', ' ', '"', '+', '\r\n', '\0', '\ufeff', '💳') })
+const anyText = fc.oneof(fc.string({ unit: 'binary' }), awkward, fc.constant('€'.repeat(85)))
+const text = anyText.filter(Boolean)
+const time = fc.integer({ min: 0, max: 4e12 })
+const maybe = <T>(value: fc.Arbitrary<T>) => fc.option(value, { nil: undefined, freq: 2 })
+const messages: fc.Arbitrary<Message> = fc.record({
+  id: text,
+  type: text,
+  source: text,
+  sentAt: time,
+  key: maybe(text),
+  correlationId: maybe(text),
+  causationId: maybe(text),
+  failedRuns: maybe(fc.nat(1e6)),
+  dueAt: maybe(time),
+  onlyGroup: maybe(text),
+  failure: maybe(
+    fc.record({
+      ref: fc.uuid(),
+      reason: fc.constant('attempts-exhausted'),
+      error: fc.oneof(anyText, fc.constant('€'.repeat(682))),
+      attempts: fc.nat(1e6),
+      failedAt: time,
+    }),
+  ),
+  headers: fc.dictionary(fc.stringMatching(/^h[\w.-]{0,9}$/), anyText),
+  body: fc.constant(body),
+})
+
+/** As NATS frames headers, which is the longest form, with the key once more for a broker that repeats it. */
+function bytesOf(message: Message, dialect: HeaderDialect): number {
+  const lines = Object.entries(toHeaders(message, dialect)).map(([name, value]) => `${name}: ${value}\r\n`)
+  return Buffer.byteLength(lines.join('') + (message.key ?? '')) + message.body.length
+}
+
+it('writes the headers that stored messages have', () => {
+  const failure = { ref: 'r', reason: 'permanent-error', error: 'no "€"', attempts: 3, failedAt: 2000 } as const
+  const chain = { key: 'k', correlationId: 'co', causationId: 'ca' }
+  const marks = { failedRuns: 2, dueAt: 1000, onlyGroup: 'g', failure }
+  const message = { id: 'i', type: 't', source: 's', sentAt: 0, ...chain, ...marks, headers: { Own: '5 %' }, body }
+  expect(toHeaders(message, ENCODED)).toEqual({
+    Own: '5%20%25',
+    'ce-specversion': '1.0',
+    'ce-id': 'i',
+    'ce-type': 't',
+    'ce-source': 's',
+    'ce-time': '1970-01-01T00:00:00.000Z',
+    'ce-partitionkey': 'k',
+    'ce-correlationid': 'co',
+    'ce-causationid': 'ca',
+    'ce-waybillfailedruns': '2',
+    'ce-waybilldueat': '1970-01-01T00:00:01.000Z',
+    'ce-waybillonlygroup': 'g',
+    'ce-waybillref': 'r',
+    'ce-waybillreason': 'permanent-error',
+    'ce-waybillerror': 'no%20%22%E2%82%AC%22',
+    'ce-waybillattempts': '3',
+    'ce-waybillfailedat': '1970-01-01T00:00:02.000Z',
+  })
+  expect(toHeaders(message, RAW)).toMatchObject({ Own: '5 %', ce_id: 'i', ce_waybillerror: 'no "€"' })
+})
+
+it('encodes to printable ASCII', () => {
+  fc.assert(
+    fc.property(messages, (message) => /^[!-~]*$/.test(Object.values(toHeaders(message, ENCODED)).join(''))),
+    { seed: 1 },
+  )
+})
+
+it("leaves a foreign producer's percent signs alone, and takes what it cannot read as absent", () => {
+  const wire = { rate: '5%20', 'ce-time': 'noon', 'ce-waybillfailedruns': '-1', 'ce-subject': 's', 'Nats-Msg-Id': 'n' }
+  expect(fromHeaders(wire, body, ENCODED)).toEqual({ headers: { rate: '5%20', 'ce-subject': 's' }, body })
+})
+
+describe.each([RAW, ENCODED])('with the prefix $prefix', (dialect) => {
+  it('any message reads back the same', () => {
+    fc.assert(
+      fc.property(messages, (message) => {
+        expect(fromHeaders(toHeaders(message, dialect), body, dialect)).toEqual(message)
+      }),
+      { seed: 1 },
+    )
+  })
+
+  it('wireSize is an upper bound', () => {
+    fc.assert(
+      fc.property(messages, (message) => bytesOf(message, dialect) <= wireSize(message)),
+      { seed: 1, numRuns: 300 },
+    )
+  })
+
+  it("the reserve holds the largest dead letter's metadata", () => {
+    /** The longest repeat of a character whose every byte is escaped that `check` lets through. */
+    const longest = (check: (value: string) => unknown) => {
+      let [fits, fails] = [1, METADATA_RESERVE_BYTES]
+      while (fails - fits > 1) {
+        const middle = (fits + fails) >> 1
+        try {
+          check('€'.repeat(middle))
+          fits = middle
+        } catch {
+          fails = middle
+        }
+      }
+      return '€'.repeat(fits)
+    }
+    const id = longest((value) => checkIdentifier(value, 'id'))
+    const name = longest((value) => label.parse(value))
+    const others = Object.fromEntries(Array.from({ length: 63 }, (_, n) => [String(n), '']))
+    const headers = { ...others, h: longest((h) => checkHeaders({ ...others, h })) }
+    const error = truncate('€'.repeat(METADATA_RESERVE_BYTES), MAX_ERROR_BYTES)
+    const failure = { ref: 'r'.repeat(36), reason: 'attempts-exhausted', error, attempts: 1e6, failedAt: 0 } as const
+    const ids = { id, key: id, correlationId: id, causationId: id }
+    const names = { type: name, source: name, onlyGroup: name }
+    const letter = { ...ids, ...names, sentAt: 0, dueAt: 0, failedRuns: 1e6, failure, headers, body }
+    expect(bytesOf(letter, dialect)).toBeGreaterThan(8192 + MAX_ERROR_BYTES)
+    expect(bytesOf(letter, dialect)).toBeLessThan(METADATA_RESERVE_BYTES)
+  })
+})
