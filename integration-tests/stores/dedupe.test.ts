@@ -183,7 +183,12 @@ if (valkey) {
   it('recovers from a silent server, also when the client never settles what it sent meanwhile', async () => {
     const wire = await wireTo(valkey.url)
     const client = ioredis(wire.url, { autoResendUnfulfilledCommands: false })
-    const { bus, acknowledged } = await worker(new Scene(), client, ignore, { timeoutMs: 500 })
+    // With this option ioredis 6 rejects what was under way when it reconnects. Version 5 leaves it pending for ever.
+    const asVersion5: RedisClient = {
+      on: (event, listener) => client.on(event, listener),
+      call: (command: string, ...args: string[]) => client.call(command, ...args).catch(() => gate().opened),
+    }
+    const { bus, acknowledged } = await worker(new Scene(), asVersion5, ignore, { timeoutMs: 500 })
     wire.silence()
     await bus.send(Charge, { n: 1 })
     await until('the problem', () => problemsOf(bus).includes('Cannot use Redis: no answer within 500 ms'))

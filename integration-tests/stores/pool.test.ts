@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import pg from 'pg'
 import { describe, expect, it } from 'vitest'
 import { postgresStore } from 'waybill/postgres'
@@ -62,13 +63,14 @@ if (urls) {
       const bank = await Bank.on(poolOn(urls.postgres))
       const release = await holdCommits(bank)
       const bus = bank.teller({ timeoutMs: 1500 })
-      const [acknowledged, health] = [reports('acknowledged', bus), reports('health', bus)]
-      bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
+      const acknowledged = reports('acknowledged', bus)
+      const returned = gate()
+      bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n).then(returned.open))
       await bus.start()
       await bus.send(Charge, { n: 1 })
-      await until('the time limit', () =>
-        health.some(({ problems }) => problems.some(({ component }) => component.startsWith('Handling'))),
-      )
+      await returned.opened
+      // Just past the limit, so that the connection answers again before anything else on it could time out.
+      await delay(2000)
       await release()
       await untilCount('acknowledgements', acknowledged, 1)
       expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([[1], []])

@@ -12,7 +12,7 @@ export type Call = (command: string, ...args: string[]) => Promise<unknown>
 /** Clients report a broken connection as an event too, and one that nobody hears can end the process. */
 const heard = new WeakSet<RedisClient>()
 
-/** For how many timeouts an overdue command holds back others. ioredis can drop one without ever settling it. */
+/** For how many timeouts an overdue command holds back others. ioredis 5 can drop one without ever settling it. */
 const PATIENCE = 5
 
 export function callerOf(client: RedisClient, timeoutMs: number, context: GuardContext): Call {
