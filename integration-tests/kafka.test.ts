@@ -278,6 +278,54 @@ suite('offsets', () => {
     await started(handle)
     await eventually(() => expect(seen).toEqual([1]))
   })
+
+  test('finished ranges beyond the end of the log do not hide what is written there next', async () => {
+    const seen: number[] = []
+    const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
+    await (await started(handle)).stop()
+    const sender = await started()
+    await sender.send(Pay, { n: 0 })
+    // As if offsets 1 to 5 had been finished, and then cut off the log.
+    const consumer = client.consumer({ groupId: groupOf(Pay), maxWaitTimeInMs: 100 })
+    await consumer.connect()
+    try {
+      await consumer.subscribe({ topic: topicOf(Pay) })
+      await consumer.run({ autoCommit: false, eachMessage: () => Promise.resolve() })
+      await consumer.commitOffsets([
+        { topic: topicOf(Pay), partition: 0, offset: '0', metadata: 'waybill1;at=0;runs=BF' },
+      ])
+    } finally {
+      await consumer.disconnect()
+    }
+    expect(await position(Pay)).toMatchObject({ metadata: 'waybill1;at=0;runs=BF' })
+    await started(handle)
+    await eventually(() => expect(seen).toEqual([0]))
+    await sender.send(Pay, { n: 1 })
+    await eventually(() => expect(seen).toEqual([0, 1]))
+  })
+
+  test('a group that retention has passed commits the gap, though no record follows it', async () => {
+    const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ignore)
+    await (await started(handle)).stop()
+    await withProducer((producer) => producer.send({ topic: topicOf(Pay), messages: range(3).map(raw) }))
+    const partitions = [{ partition: 0, offset: '3' }]
+    await withAdmin(async (admin) => {
+      // kafkajs does not load the metadata that it needs for the deletion.
+      await admin.fetchTopicOffsets(topicOf(Pay))
+      await admin.deleteTopicRecords({ topic: topicOf(Pay), partitions })
+    })
+    await started(handle)
+    await eventually(async () => expect(await position(Pay)).toMatchObject({ offset: '3' }))
+  })
+
+  test('a commit counts its owner in before a handler runs, and a clean stop counts it out', async () => {
+    const seen: unknown[] = []
+    const bus = await started((bus) => bus.handle(Pay, { delivery }, async () => void seen.push(await position(Pay))))
+    await bus.send(Pay, { n: 1 })
+    await eventually(() => expect(seen).toMatchObject([{ metadata: 'waybill1;at=0;runs=;owners=1' }]))
+    await bus.stop()
+    expect(await position(Pay)).toMatchObject({ metadata: 'waybill1;at=1;runs=' })
+  })
 })
 
 suite('rebalances', () => {
@@ -352,6 +400,16 @@ suite('topics', () => {
       code: 'TOPOLOGY_CONFLICT',
       message: expect.stringContaining(name) as string,
     })
+  })
+
+  test("a new topic forbids unclean elections, whatever the broker's default", async () => {
+    await (await started()).send(Pay, { n: 1 })
+    const configNames = ['unclean.leader.election.enable']
+    const resources = [{ type: kafkajs.ConfigResourceTypes.TOPIC, name: topicOf(Pay), configNames }]
+    const described = await withAdmin((admin) => admin.describeConfigs({ includeSynonyms: false, resources }))
+    expect(described.resources[0]?.configEntries).toMatchObject([
+      { configValue: 'false', configSource: kafkajs.ConfigSource.TOPIC_CONFIG },
+    ])
   })
 
   test('more replicas than brokers are refused with the reason', async () => {

@@ -5,13 +5,14 @@
  *
  * `at` repeats the offset, so that the metadata are void once a tool has moved it. `runs` holds lengths from there on,
  * unfinished and finished in turn. A length is written five bits to a character, lowest first, and a character from the
- * upper half of the alphabet says that more follow. Readers skip fields that they do not know.
+ * upper half of the alphabet says that more follow. `owners` is left out when it is 0. Readers skip fields that they do
+ * not know.
  */
 export interface Checkpoint {
   readonly offset: number
   /** Rising offsets beyond `offset`, in pairs: where a finished range starts, and the offset after it. */
   readonly finished: readonly number[]
-  /** How many owners in a row have had records out at this offset, and not left cleanly. Kafka counts no deliveries. */
+  /** How many owners have delivered records at this offset, and not left cleanly. Kafka counts no deliveries. */
   readonly owners?: number
 }
 

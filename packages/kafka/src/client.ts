@@ -97,7 +97,7 @@ function decodeFetch(payload: Buffer): Awaited<ReturnType<Broker['fetch']>> & { 
   const readPartition = (): FetchedPartition => {
     const partition = input.readInt32()
     const errorCode = input.readInt16()
-    input.readInt64() // high watermark
+    const highWatermark = Number(input.readInt64())
     input.readInt64() // last stable offset
     input.readInt64() // log start offset
     const aborted = input.readArray(() => ({
@@ -106,7 +106,7 @@ function decodeFetch(payload: Buffer): Awaited<ReturnType<Broker['fetch']>> & { 
     }))
     input.readInt32() // preferred replica
     // A copy, so that a partition that is read slowly does not keep the whole response alive.
-    return { partition, errorCode, aborted, log: Buffer.from(input.readBytes() ?? []) }
+    return { partition, errorCode, highWatermark, aborted, log: Buffer.from(input.readBytes() ?? []) }
   }
   const clientSideThrottleTime = input.readInt32()
   const errorCode = input.readInt16()

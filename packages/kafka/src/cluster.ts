@@ -127,11 +127,14 @@ export class Cluster {
     }
   }
 
-  /** The first offset that a partition still holds, or the one after the last that can be read. */
-  async offsetAt(edge: 'start' | 'end', topic: string, partition: number): Promise<number> {
+  /** The first offset that a partition still holds, or the one after the last that can be read. Only a leader answers. */
+  async offsetAt(edge: 'start' | 'end', topic: string, partition: number, line?: Line): Promise<number> {
     const topics = [{ topic, partitions: [{ partition, timestamp: TIMESTAMPS[edge] }] }]
-    const { responses } = await this.askLeader(topic, partition, (broker) =>
-      broker.listOffsets({ isolationLevel: READ_COMMITTED, topics }),
+    const { responses } = await this.askLeader(
+      topic,
+      partition,
+      (broker) => broker.listOffsets({ isolationLevel: READ_COMMITTED, topics }),
+      line && ((): Line => line),
     )
     return Number(responses[0]?.partitions[0]?.offset)
   }

@@ -88,11 +88,13 @@ export class Commits {
       groupGenerationId,
       topics: [...topics].map(([topic, partitions]) => ({ topic, partitions })),
     }
+    const sent = partitions.map(({ ledger }) => ({ ledger, offset: ledger.offset }))
     try {
       await this.line.ask((broker) => broker.offsetCommit(request))
     } catch (error) {
       for (const { ledger } of partitions) ledger.changed = true
       throw error
     }
+    for (const { ledger, offset } of sent) ledger.committed(offset)
   }
 }

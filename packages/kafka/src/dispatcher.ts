@@ -55,7 +55,7 @@ export class Dispatcher {
       this.turn = (this.turn + 1) % this.partitions.length
       const partition = this.partitions[this.turn] as Partition
       const buffered = partition.bufferedBytes
-      const taken = this.isAnnounced(partition) ? partition.take(this.window.room, now) : undefined
+      const taken = this.mayTake(partition) ? partition.take(this.window.room, now) : undefined
       drained ||= partition.bufferedBytes < buffered
       idle = taken === undefined ? idle + 1 : 0
       if (taken === undefined) continue
@@ -69,8 +69,10 @@ export class Dispatcher {
     this.setAlarm(this.window.room > 0 ? wakeAt : Infinity)
   }
 
-  private isAnnounced(partition: Partition): boolean {
-    if (partition.presence === 'absent' && !partition.isEmpty) {
+  private mayTake(partition: Partition): boolean {
+    // Nothing can go out, but the ledger has to pass what retention has removed.
+    if (partition.isEmpty) return true
+    if (partition.presence === 'absent') {
       partition.presence = 'announcing'
       partition.ledger.setPresent(true)
       this.owner.commit().then(() => {

@@ -98,8 +98,10 @@ export class Feed {
     const line = this.lines.get(node) ?? this.cluster.lineTo(node, this.signal)
     this.lines.set(node, line)
     if (node < 0) for (const { spec } of partitions) throw leaderless(spec.topic, spec.partition)
+    // Only the first partition that has records may exceed its `maxBytes`, so one with a large batch must get to be first.
     const asked = partitions
       .filter((it) => this.hasRoom(it))
+      .sort((a, b) => a.filledAt - b.filledAt)
       .map((partition) => ({ partition, from: partition.fetchFrom }))
     const topics = asked.map(({ partition: { spec }, from }) => ({
       topic: spec.topic,
@@ -117,16 +119,26 @@ export class Feed {
       asked.map(async ({ partition, from }) => {
         const answer = answers.get(`${partition.spec.topic}/${partition.spec.partition}`)
         if (answer === undefined || !this.isCurrent(partition, from)) return
-        if (answer.errorCode === Code.OFFSET_OUT_OF_RANGE) return this.resume(partition, from)
+        if (answer.errorCode === Code.OFFSET_OUT_OF_RANGE) return this.resume(partition, from, line)
         check(answer.errorCode, partition.title)
-        partition.fill(answer)
+        // Finished ranges beyond the end of the log would hide what is written there next.
+        const { furthest } = partition.ledger
+        if (furthest > Math.max(from, answer.highWatermark)) {
+          // A new leader's high watermark can lag. Asked directly, it refuses until it has caught up.
+          const end = await this.cluster.offsetAt('end', partition.spec.topic, partition.spec.partition, line)
+          if (end < furthest) return this.resume(partition, from, line)
+        }
+        if (this.isCurrent(partition, from)) partition.fill(answer)
       }),
     )
   }
 
-  /** Goes on at the oldest record that survives. */
-  private async resume(partition: Partition, from: number): Promise<void> {
-    const start = await this.cluster.offsetAt('start', partition.spec.topic, partition.spec.partition)
+  /**
+   * Goes on at the oldest record that survives. It asks the broker that answered the fetch: a former leader still
+   * answers fetches, from a log that may be behind, but refuses this.
+   */
+  private async resume(partition: Partition, from: number, line: Line): Promise<void> {
+    const start = await this.cluster.offsetAt('start', partition.spec.topic, partition.spec.partition, line)
     if (!this.isCurrent(partition, from)) return
     if (start > from) {
       this.owner.gap(`offsets ${from} to ${start - 1} of ${partition.title} are gone`)

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { decodeCheckpoint, encodeCheckpoint, type Checkpoint } from './checkpoint.js'
+import { decodeCheckpoint, encodeCheckpoint, surelyFits, type Checkpoint } from './checkpoint.js'
 import { Ledger } from './ledger.js'
 
 const seeded = { seed: 1, numRuns: 300 }
@@ -52,7 +52,58 @@ describe('the ledger', () => {
   })
 })
 
+describe('the count of owners', () => {
+  const heir = () => new Ledger({ offset: 7, finished: [], owners: 2 })
+
+  test('includes this one only while it is present, and each change asks for a commit', () => {
+    const ledger = heir()
+    for (const [present, owners] of [
+      [true, 3],
+      [false, 2],
+    ] as const) {
+      ledger.changed = false
+      ledger.setPresent(present)
+      expect(ledger).toMatchObject({ owners, vanished: 2, changed: true })
+    }
+  })
+
+  test('outlasts what is finished beyond the first unfinished offset', () => {
+    const ledger = heir()
+    ledger.finish(8, 20)
+    ledger.committed(ledger.offset)
+    expect(ledger).toMatchObject({ owners: 2, vanished: 2 })
+  })
+
+  test('starts anew at a new offset, and for deliveries once the broker has that offset', () => {
+    const ledger = heir()
+    ledger.setPresent(true)
+    ledger.finish(7, 8)
+    ledger.committed(7)
+    expect(ledger).toMatchObject({ owners: 1, vanished: 2 })
+    ledger.committed(8)
+    expect(ledger).toMatchObject({ owners: 1, vanished: 0 })
+  })
+
+  test('keeps its stored form', () => {
+    const checkpoint = { offset: 7, finished: [8, 13], owners: 12 }
+    expect(encodeCheckpoint(checkpoint)).toBe('waybill1;at=7;runs=BF;owners=12')
+    expect(committed(checkpoint)).toEqual(checkpoint)
+  })
+
+  test.each(['at=8;runs=;owners=2', 'at=7;runs=;owners=', 'at=7;runs=;owners=-1', 'at=7;runs=;owners=1e3'])(
+    'is void in %s, read at offset 7',
+    (fields) => expect(decodeCheckpoint(7, `waybill1;${fields}`)).toEqual({ offset: 7, finished: [] }),
+  )
+})
+
 describe('commit metadata', () => {
+  test.each([
+    [1400, 10_000],
+    [650, 1_000_000],
+  ])('have room for about %i ranges within %i offsets, as the manual says', (ranges, span) => {
+    expect([surelyFits(ranges, span), surelyFits(1.05 * ranges, span)]).toEqual([true, false])
+  })
+
   test('keep their stored form', () => {
     const checkpoint = { offset: 1200, finished: [1201, 1206, 1208, 1240] }
     expect(encodeCheckpoint(checkpoint)).toBe('waybill1;at=1200;runs=BFCgB')

@@ -7,25 +7,29 @@ export class Ledger implements Checkpoint {
   readonly finished: number[]
   /** Whether something was finished since the last commit began. */
   changed = false
+  /** The offset after the last one that is finished or was held. */
+  furthest: number
+  /** How many owners before this one vanished without committing past where this one began. */
+  vanished: number
   private readonly held = new Set<number>()
-  private furthest: number
-  private readonly inherited: { readonly offset: number; readonly owners: number }
+  private readonly inheritedAt: number
   private present = false
 
   constructor({ offset, finished, owners = 0 }: Checkpoint) {
-    this.inherited = { offset, owners }
+    this.inheritedAt = offset
+    this.vanished = owners
     this.offset = offset
     this.finished = [...finished]
     this.furthest = finished.at(-1) ?? offset
   }
 
-  /** How many owners before this one vanished with the first unfinished record still out. */
-  get vanished(): number {
-    return this.offset === this.inherited.offset ? this.inherited.owners : 0
+  get owners(): number {
+    return (this.offset === this.inheritedAt ? this.vanished : 0) + (this.present ? 1 : 0)
   }
 
-  get owners(): number {
-    return this.vanished + (this.present ? 1 : 0)
+  /** Only progress that the broker has stored clears the count: the next record may kill us before any other is. */
+  committed(offset: number): void {
+    if (offset !== this.inheritedAt) this.vanished = 0
   }
 
   /** Counts this owner in, or out again when it leaves cleanly. */

@@ -135,6 +135,7 @@ export class Partition {
     this.batches = []
     this.records = []
     this.bufferedBytes = 0
+    this.wakeAt = Infinity
   }
 
   private peek(): LogRecord | undefined {

@@ -33,6 +33,7 @@ export interface Joined {
 export interface FetchedPartition {
   readonly partition: number
   readonly errorCode: number
+  readonly highWatermark: number
   readonly aborted: readonly { readonly producerId: bigint; readonly firstOffset: number }[]
   /** Record batches as the log holds them. The last may be cut short. */
   readonly log: Buffer

@@ -113,6 +113,7 @@ function configOf(topic: TopicResource, replicas: number): Record<string, string
     'retention.bytes': -1,
     'max.message.bytes': topic.maxMessageBytes,
     'min.insync.replicas': Math.floor(replicas / 2) + 1,
+    'unclean.leader.election.enable': 'false',
     // So that a purged letter leaves the disk too.
     ...(topic.retentionMs === undefined && { 'max.compaction.lag.ms': 7 * DAY_MS }),
     ...(topic.ordered !== undefined && {
