@@ -366,6 +366,36 @@ describe.runIf(available).concurrent('topology', () => {
     })
   })
 
+  const unlisted =
+    '<ListSubscriptionsByTopicResponse><ListSubscriptionsByTopicResult><Subscriptions/></ListSubscriptionsByTopicResult></ListSubscriptionsByTopicResponse>'
+  const throttled =
+    '<ErrorResponse><Error><Code>Throttling</Code><Message>Rate exceeded</Message></Error></ErrorResponse>'
+  test.for([
+    ['a new subscription is slow to be listed', 'ListSubscriptionsByTopic', { status: 200, body: unlisted }],
+    ['the list of subscriptions is throttled', 'ListSubscriptionsByTopic', { status: 400, body: throttled }],
+    ['the list of topics is throttled', 'ListTopics', { status: 400, body: throttled }],
+  ] as const)('a group starts though %s', async ([, action, answer], t) => {
+    const { aws, start } = await setUp(t)
+    const Happened = event('happened', { schema })
+    let calls = 0
+    aws.interceptSns[action] = () => (++calls <= 7 ? answer : undefined)
+    const log: number[] = []
+    const bus = await start((it) => it.subscribe(Happened, atLeastOnce, ({ n }) => void log.push(n)))
+    t.expect(calls).toBeGreaterThan(7)
+    await bus.publish(Happened, { n: 1 })
+    await eventually(() => t.expect(log).toEqual([1]))
+  })
+
+  test('a retry waits in hops that end before the retention does', async (t) => {
+    const { aws, start, send } = await setUp(t)
+    const Brief = command('plain', { schema, retentionMs: 60_000 })
+    const retry = { attempts: 2, delayMs: 59_999, maxDelayMs: 59_999 }
+    await start((bus) => bus.handle(Brief, { ...atLeastOnce, retry }, () => Promise.reject(new Error('later'))))
+    await send(Brief, 1)
+    await eventually(() => t.expect(aws.calls('SendMessageBatch')).toHaveLength(2))
+    t.expect(aws.calls('SendMessageBatch')[1]?.Entries).toMatchObject([{ DelaySeconds: 30 }])
+  })
+
   test('orderBy added is refused before anything is created, and so is a retention over 14 days', async (t) => {
     const { sender, send, urls } = await setUp(t)
     await send(Plain, 1)

@@ -54,11 +54,16 @@ export function queueDifference(plan: QueuePlan, actual: QueueAttributes, maxByt
   if (size < maxBytes) return `takes messages of up to ${size} bytes, but maxMessageBytes is ${maxBytes}`
   // What a policy allows is for AWS to judge. Without any, SNS is certainly locked out.
   if (plan.topic !== undefined && !actual.Policy) return `has no policy that lets the topic ${plan.topic} send to it`
+  if (plan.topic !== undefined && actual.KmsMasterKeyId?.endsWith('alias/aws/sqs') === true) {
+    return 'is encrypted with the key alias/aws/sqs, which SNS may not use'
+  }
   return plan.deadLetterQueue === undefined ? undefined : redriveDifference(actual.RedrivePolicy, plan.deadLetterQueue)
 }
 
 export function subscriptionDifference(plan: SubscriptionPlan, actual: Attributes): string | undefined {
   if (actual.RawMessageDelivery !== 'true') return 'has raw message delivery turned off'
+  // SNS drops what a filter does not match, with no dead letter. An empty policy is how one is removed.
+  if (actual.FilterPolicy?.includes(':') === true) return 'has a filter policy'
   return redriveDifference(actual.RedrivePolicy, plan.deadLetterQueue)
 }
 

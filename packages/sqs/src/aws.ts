@@ -3,10 +3,12 @@ import { Agent as HttpsAgent } from 'node:https'
 import { SNSClient } from '@aws-sdk/client-sns'
 import { SQSClient } from '@aws-sdk/client-sqs'
 import { sleep, within, type Clock, type ConnectionContext } from '@waybill/core/transport'
-import { AwsError, entryError, isTransient, requestError, type FailedEntry } from './errors.js'
+import { AwsError, entryError, isThrottled, isTransient, requestError, type FailedEntry } from './errors.js'
 import type { Settings } from './options.js'
 
 const RETRY_DELAYS_MS = [50, 200, 500, 1000]
+const PATIENCE_MS = 30_000
+const LONGEST_PAUSE_MS = 1000
 
 type Request<T> = (options: { abortSignal: AbortSignal }) => Promise<T>
 
@@ -79,6 +81,24 @@ export class Aws {
   /** For a request that is safe to repeat, and that the core does not repeat. */
   persistentRequest<T>(request: Request<T>): Promise<T> {
     return this.persist(() => this.request(request))
+  }
+
+  /** For SNS's lists. An account gets 30 of each a second, which a fleet that starts together exceeds for a while. */
+  list<T>(request: Request<T>): Promise<T> {
+    return this.outwait(() => this.persistentRequest(request), isThrottled)
+  }
+
+  /** Repeats `work` for 30 seconds, while it fails in a way that only time can mend. */
+  async outwait<T>(work: () => Promise<T>, passing: (error: unknown) => boolean): Promise<T> {
+    const giveUpAt = this.clock.monotonic() + PATIENCE_MS
+    for (let pauseMs = 50; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+      try {
+        return await work()
+      } catch (error) {
+        if (!passing(error) || this.clock.monotonic() >= giveUpAt) throw error
+        await sleep(this.clock, pauseMs * (1 + Math.random()), this.signal)
+      }
+    }
   }
 
   /** Tries `work` five times in about three seconds. It starts no new try once `requestTimeoutMs` has passed. */

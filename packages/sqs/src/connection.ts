@@ -29,8 +29,11 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     async consume({ name, channel: { ordered } }, intake) {
       return new SqsConsumer(new Queue(aws, await directory.queueUrl(liveName(name, ordered)), ordered), intake)
     },
-    defer: ({ name }, message, delayMs) =>
-      sender.store(liveName(name, false), deferredEntry(message, delayMs, settings.maxMessageBytes)),
+    defer({ name, channel }, message, delayMs) {
+      // A delay counts against the retention, so a wait of nearly all of it would let the copy expire as it came due.
+      const hopMs = Math.min(delayMs, channel.retentionMs / 2)
+      return sender.store(liveName(name, false), deferredEntry(message, hopMs, settings.maxMessageBytes))
+    },
     deadLetters: (subscription) => sqsDeadLetters({ aws, directory, sender, scans }, subscription),
     ping: () => directory.ping(),
     async close() {

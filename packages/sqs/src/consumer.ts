@@ -3,7 +3,7 @@ import { isFault } from './errors.js'
 import { Lease, type Hold } from './lease.js'
 import { MAX_BATCH_ENTRIES } from './limits.js'
 import type { Queue, Received } from './queue.js'
-import { unpack } from './wire.js'
+import { redeliveriesOf, unpack } from './wire.js'
 
 const MAX_EXTRA_POLLS = 32
 
@@ -101,10 +101,9 @@ export class SqsConsumer implements Consumer {
       const message = unpack(raw, ordered)
       const group = ordered ? raw.Attributes?.MessageGroupId : undefined
       this.window.enter(message.body.length)
-      const redeliveries = Number(raw.Attributes?.ApproximateReceiveCount ?? 1) - 1
       return {
         handle: raw.ReceiptHandle,
-        redeliveries,
+        redeliveries: redeliveriesOf(raw),
         group,
         bytes: message.body.length,
         brokerId: raw.MessageId,

@@ -58,7 +58,7 @@ export class Directory {
   private async findSomeTopic(): Promise<void> {
     const { aws } = this
     try {
-      const { Topics } = await aws.persistentRequest((options) => aws.sns.send(new ListTopicsCommand(), options))
+      const { Topics } = await aws.list((options) => aws.sns.send(new ListTopicsCommand(), options))
       this.someTopicArn = Topics?.[0]?.TopicArn
     } finally {
       this.listing = undefined

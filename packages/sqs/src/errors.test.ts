@@ -17,6 +17,8 @@ test.each([
   [answered('AccessDenied', 403), 'refused'],
   [answered('AWS.SimpleQueueService.BatchRequestTooLong', 400), 'refused'],
   [answered('InternalError', 500), 'unknown'],
+  [answered('RequestTimeout', 400), 'unknown'],
+  [answered('RequestAbortedException', 400), 'unknown'],
   [answered('SyntaxError', 200), 'unknown'],
   [network('ECONNRESET'), 'unknown'],
   [new Error('no answer within 10 ms'), 'unknown'],

@@ -30,6 +30,8 @@ const FAULTS: readonly (readonly [RegExp, Fault])[] = [
   [/ClientTokenId|UnrecognizedClient|AccessKeyId|Signature|ExpiredToken|InvalidSecurity/, 'unauthenticated'],
   [/MissingAuthenticationToken|CredentialsProviderError/, 'unauthenticated'],
   [/AccessDenied|AuthorizationError/, 'denied'],
+  // These can come with status 400, though nothing is wrong with the request.
+  [/RequestTimeout|RequestAborted/, 'unknown'],
 ]
 
 interface SdkError extends NodeJS.ErrnoException {
@@ -72,6 +74,10 @@ export function isFault(error: unknown, ...faults: Fault[]): error is AwsError {
 /** Whether the same request may work if it is simply made again. */
 export function isTransient(error: unknown): boolean {
   return isFault(error, 'busy', 'unknown')
+}
+
+export function isThrottled(error: unknown): boolean {
+  return isFault(error, 'busy') && /Throttl/i.test(error.code)
 }
 
 /** For `catch`: what does not exist becomes `undefined`. */

@@ -42,14 +42,14 @@ export class SqsTopology implements Topology<Plan> {
     return { state: 'conflict', difference: `would run beside ${twin}, which was created ${how} orderBy` }
   }
 
-  /** AWS is eventually consistent: for a moment, what was just created may seem not to exist. */
+  /** AWS is eventually consistent: for many seconds, what was just created may seem not to exist. */
   async apply(plan: Plan): Promise<void> {
     const notYet = (error: unknown): boolean => isFault(error, 'missing')
     if (plan.kind === 'subscription') await sleep(this.aws.clock, QUEUE_SETTLING_MS, this.aws.signal)
     // A redrive policy whose target is too new to be seen is reported as an invalid parameter.
     const mayPass = (error: unknown): boolean => isTransient(error) || isFault(error, 'missing', 'invalid')
     await this.aws.persist(() => this.create(plan), mayPass)
-    await this.aws.persist(() => this.compare(plan), notYet)
+    await this.aws.outwait(() => this.compare(plan), notYet)
   }
 
   async destroy(plan: Plan): Promise<void> {
@@ -137,7 +137,7 @@ export class SqsTopology implements Topology<Plan> {
     let NextToken: string | undefined
     do {
       const command = new ListSubscriptionsByTopicCommand({ TopicArn, NextToken })
-      const page = await aws.persistentRequest((options) => aws.sns.send(command, options))
+      const page = await aws.list((options) => aws.sns.send(command, options))
       // One that is pending or deleted has a word in place of its ARN.
       const found = page.Subscriptions?.find((it) => it.Endpoint === queueArn && it.SubscriptionArn?.startsWith('arn:'))
       if (found?.SubscriptionArn !== undefined) return found.SubscriptionArn

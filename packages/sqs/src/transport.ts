@@ -37,6 +37,7 @@ function transportFor(settings: Settings): Transport {
       maxLeaseMs: MAX_HOLD_MS,
       maxRetentionMs: MAX_RETENTION_SECONDS * 1000,
       dedup: { windowMs: DEDUP_WINDOW_MS, channels: 'ordered', reported: false },
+      partitioned: false,
       stuckKeyBlocks: 'key',
       shortestDeferMs: 1000,
     },

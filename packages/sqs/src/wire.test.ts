@@ -3,7 +3,7 @@ import { METADATA_RESERVE_BYTES, type Failure, type Message } from '@waybill/cor
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { letterEntry, liveEntry, requeuedEntry, type Entry } from './entries.js'
-import { unpack } from './wire.js'
+import { redeliveriesOf, unpack } from './wire.js'
 
 const MIB = 1024 * 1024
 const seeded = { seed: 1 }
@@ -100,4 +100,12 @@ test("a foreign message keeps its body and attributes, whatever is in the one of
     }),
     seeded,
   )
+})
+
+test.each([
+  [undefined, 0],
+  ['1', 0],
+  ['3', 2],
+])('a receive count of %s means %i redeliveries', (ApproximateReceiveCount, redeliveries) => {
+  expect(redeliveriesOf({ Attributes: { ApproximateReceiveCount } })).toBe(redeliveries)
 })

@@ -99,6 +99,11 @@ export function unpack({ Body = '', MessageAttributes = {}, Attributes }: SqsMes
   return groupIsKey ? { ...message, key: group } : message
 }
 
+/** SQS counts the receive that brought the message too. */
+export function redeliveriesOf({ Attributes }: SqsMessage): number {
+  return Number(Attributes?.ApproximateReceiveCount ?? 1) - 1
+}
+
 function readPacked(value: string, text: string): ReceivedMessage | undefined {
   try {
     if (value !== DEFLATED) return fromHeaders(parseHeaders(value), Buffer.from(text), DIALECT)

@@ -44,6 +44,8 @@ export function failing(pick: (entry: WireEntry) => boolean, Code: string, Sende
 export class StandIn {
   /** By SQS action. */
   readonly intercept: Partial<Record<string, Interceptor>> = {}
+  /** By SNS action. `undefined` lets the request through. */
+  readonly interceptSns: Partial<Record<string, () => Reply | undefined>> = {}
   private readonly log: { action: string; input: Input }[] = []
   private readonly models = new Map<string, FifoModel>()
 
@@ -84,7 +86,9 @@ export class StandIn {
   private async handle(request: IncomingMessage): Promise<Reply> {
     const body = await text(request)
     const action = /^AmazonSQS\.(\w+)$/.exec(String(request.headers['x-amz-target']))?.[1]
-    if (action === undefined) return this.forward(request, body)
+    if (action === undefined) {
+      return this.interceptSns[new URLSearchParams(body).get('Action') ?? '']?.() ?? this.forward(request, body)
+    }
     const input = JSON.parse(body) as Input
     this.log.push({ action, input })
     const pass = (changed = input): Promise<Reply> => this.serve(request, action, changed)
