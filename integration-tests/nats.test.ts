@@ -231,6 +231,51 @@ suite('foreign messages', () => {
     await eventually(() => expect(attempts).toEqual([1, 2, 1]))
     expect((await manager.streams.info(`${streamOf(Pay)}_dead`)).state.messages).toBe(0)
   })
+
+  test.each([
+    [Pay, 'unordered'],
+    [Post, '8.0'],
+  ])('that cannot be redriven hold back no other dead letter (%#)', async (contract, subject) => {
+    let broken = true
+    let acknowledged = 0
+    const handled: number[] = []
+    const bus = await started((bus) => {
+      bus.on('acknowledged', () => acknowledged++)
+      bus.handle(contract, { delivery }, ({ n }) => {
+        if (broken) throw new PermanentError('no')
+        handled.push(n)
+      })
+    })
+    await bare.request(`waybill.${streamOf(contract)}.${subject}`, randomBytes(MAX_PAYLOAD), { timeout: 30_000 })
+    await eventually(() => expect(acknowledged).toBe(1))
+    const letters = bus.deadLetters(contract)
+    const [stuck] = await listed(letters)
+    await Promise.all(range(40).map((n) => bus.send(contract, { n })))
+    await eventually(() => expect(acknowledged).toBe(41))
+    broken = false
+    const error: unknown = await letters.redrive().catch((reason: unknown) => reason)
+    expect((await listed(letters)).map(({ ref }) => ref)).toEqual([stuck?.ref])
+    expect(error).toMatchObject({ code: 'BROKER_ERROR' })
+    expect(String(error)).toContain(stuck?.ref)
+    await eventually(() => expect(handled.toSorted((a, b) => a - b)).toEqual(range(40)))
+  })
+
+  test('that cannot be redriven keep back the later letters of their own key alone', async () => {
+    const bus = await started((bus) =>
+      bus.handle(Post, { delivery }, () => {
+        throw new PermanentError('no')
+      }),
+    )
+    await bus.send(Post, { n: 0, pad: 'x'.repeat(10_000) }, { id: 'large' })
+    await bus.send(Post, { n: 1 }, { id: 'behind' })
+    await bus.send(Post, { n: 2, key: 'other' }, { id: 'other' })
+    await eventually(async () => expect(await listed(bus.deadLetters(Post))).toHaveLength(3))
+    await bus.stop()
+    await manager.streams.update(streamOf(Post), { max_msg_size: 5000 })
+    const letters = (await started()).deadLetters(Post)
+    await expect(letters.redrive()).rejects.toThrow('Redrove 1 and left 2')
+    expect((await listed(letters)).map(({ id }) => id)).toEqual(['large', 'behind'])
+  })
 })
 
 suite('what others do to the server', () => {

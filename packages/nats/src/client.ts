@@ -127,6 +127,8 @@ export class Client {
 export function readPubAck(body: Uint8Array): PubAck {
   const ack = readResponse(body) as Partial<PubAck>
   if (typeof ack.stream !== 'string' || typeof ack.seq !== 'number') throw new Error('the reply is not from a stream')
+  // Some 2.10 clusters call an id a duplicate, with no sequence, while the original is only proposed and may be dropped.
+  if (ack.seq === 0) throw new Error('the stream has seen the id, but has not stored its message')
   return ack as PubAck
 }
 

@@ -1,7 +1,15 @@
-import type { DeadLetterQueue, Failure, Message, StoredLetter, Subscription } from '@waybill/core/transport'
+import {
+  messageOf,
+  WaybillError,
+  type DeadLetterQueue,
+  type Failure,
+  type Message,
+  type StoredLetter,
+  type Subscription,
+} from '@waybill/core/transport'
 import type { StreamInfo } from 'nats'
 import type { Client } from './client.js'
-import { Code, hasCode, tolerating } from './errors.js'
+import { Code, hasCode, sendFailure, tolerating } from './errors.js'
 import { NO_BYTES, readHead, writeHead, type Frame } from './frame.js'
 import { deadLetterNames, type DeadLetterNames } from './names.js'
 import { sendAgain } from './sender.js'
@@ -47,8 +55,14 @@ export class NatsDeadLetters implements DeadLetterQueue {
     if (duplicate) await this.delete(seq)
   }
 
-  requeue(message: Message): Promise<void> {
-    return sendAgain(this.client, this.subscription, message)
+  async requeue(message: Message): Promise<void> {
+    try {
+      await sendAgain(this.client, this.subscription, message)
+    } catch (cause) {
+      throw sendFailure(cause).status === 'refused'
+        ? new WaybillError('SEND_REFUSED', messageOf(cause), { cause })
+        : cause
+    }
   }
 
   async *scan(): AsyncIterable<readonly StoredLetter[]> {

@@ -1,6 +1,6 @@
 import type { Delivery, ReceivedMessage, Window } from '@waybill/core/transport'
 import type { Lease, Leases } from './leases.js'
-import { originOf } from './wire.js'
+import { originOf, redeliveriesOf } from './wire.js'
 
 /** What the deliveries of one consumer share. */
 export interface Holder {
@@ -27,9 +27,8 @@ export class NatsDelivery implements Delivery {
     return `${stream}:${streamSequence}:${storedAt}`
   }
 
-  /** A retry's first delivery only told the server how long to wait. */
   get redeliveries(): number {
-    return Math.max(0, originOf(this.held.subject).deliveries - (this.message.dueAt === undefined ? 1 : 2))
+    return redeliveriesOf(this.held.subject, this.message)
   }
 
   get lease(): AbortSignal {

@@ -1,7 +1,7 @@
 import type { Msg, MsgHdrs } from 'nats'
 
 // The client's header class takes quadratic time, and throws on a name that any other producer may send. So headers
-// pass through the client as bytes. This file is all that relies on its internals.
+// pass through the client as bytes. That and dial.ts rely on its internals, so the peer version is exact.
 
 /** A NATS message without its address. `head` is the header block, which is empty if there is none. */
 export interface Frame {

@@ -90,3 +90,8 @@ export function originOf(ackSubject: string): Origin {
     storedAt: tokens[at + 5] ?? '',
   }
 }
+
+/** A retry's first delivery only told the server how long to wait. */
+export function redeliveriesOf(ackSubject: string, { dueAt }: Pick<Message, 'dueAt'>): number {
+  return Math.max(0, originOf(ackSubject).deliveries - (dueAt === undefined ? 1 : 2))
+}
