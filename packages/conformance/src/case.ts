@@ -32,7 +32,7 @@ export type Measurements = Partial<
     | 'stuck'
     /** How many times a worker was killed. */
     | 'kills'
-    /** From the end of a fault until all that was accepted before then has had its effect. */
+    /** The longest that a message waited for its effect, from its send or the last fault or repair, if later. */
     | 'recoveryMs'
     /** A worker's heap at the end of a soak, as a percentage of what it was after the first fifth. */
     | 'heapPercent'
