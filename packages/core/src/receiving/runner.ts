@@ -95,7 +95,9 @@ export class Runner {
     const ctx = new RunContext(run)
     if (this.middleware.length === 0) await handler(payload, ctx)
     else {
-      const handle = async (): Promise<void> => void (await handler(payload, ctx))
+      const handle = async (): Promise<void> => {
+        await handler(payload, ctx)
+      }
       const innermost = run.tx === undefined ? handle : () => run.require(handle())
       await throughMiddleware(this.middleware, { contract, group: subscription.group, payload, ctx }, innermost)
     }
