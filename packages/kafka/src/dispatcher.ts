@@ -84,11 +84,12 @@ export class Dispatcher {
   }
 
   private deliver(partition: Partition, taken: Taken): void {
-    const { message, offset } = taken
+    const { message, offset, createdAt } = taken
     this.window.enter(message.body.length)
     this.intake.deliver({
       message,
-      brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}`,
+      // With the time, because a topic that is created again counts from 0 again.
+      brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}/${createdAt}`,
       redeliveries: taken.ledger.vanished,
       lease: this.owner.lease,
       ack: () => {

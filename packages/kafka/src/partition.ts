@@ -18,6 +18,7 @@ export interface PartitionSpec {
 export interface Taken {
   readonly message: ReceivedMessage
   readonly offset: number
+  readonly createdAt: number
   readonly ledger: Ledger
 }
 
@@ -99,7 +100,7 @@ export class Partition {
       this.cursor++
       if (message === undefined || verdict === 'skip') continue
       ledger.hold(offset)
-      return { message, offset, ledger }
+      return { message, offset, createdAt: record.createdAt, ledger }
     }
   }
 

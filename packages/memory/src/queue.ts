@@ -1,4 +1,5 @@
 import type { Channel, ReceivedMessage } from '@waybill/core/transport'
+import { randomUUID } from 'node:crypto'
 import { Fifo } from './fifo.js'
 
 export interface Entry {
@@ -24,6 +25,8 @@ export class Queue {
   private readonly lines = new Map<string | undefined, Fifo<Entry>>()
   private waiting: { readonly dueAt: number; readonly message: ReceivedMessage }[] = []
   private readonly readers = new Fifo<Reader>()
+  /** A queue that is created again, or by the next process, counts from 1 again. */
+  private readonly instance = randomUUID()
   private sequence = 0
   private scheduled = false
 
@@ -32,7 +35,7 @@ export class Queue {
   push(message: ReceivedMessage): void {
     const busy = this.lines.get(message.key)
     const line = busy ?? (this.channel.ordered ? new Fifo<Entry>() : undefined)
-    const entry = { brokerId: `${this.channel.name}/${++this.sequence}`, message, line, redeliveries: 0 }
+    const entry = { brokerId: `${this.instance}/${++this.sequence}`, message, line, redeliveries: 0 }
     if (busy !== undefined) {
       busy.push(entry)
       return

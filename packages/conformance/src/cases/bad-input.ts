@@ -96,6 +96,24 @@ export const badInputCases: Case[] = [
     },
   },
   {
+    name: 'foreign messages before and after their queue was deleted get different ids',
+    guarantee: 'foreign',
+    async run(scene) {
+      const Work = itemCommand({ partitions: 1 })
+      const ids: string[] = []
+      for (const n of [1, 2]) {
+        const bus = scene.bus()
+        bus.handle(Work, AT_LEAST_ONCE, (_, { id }) => ids.push(id))
+        await bus.start()
+        await scene.sendRaw(Work, JSON.stringify({ n }))
+        await untilCount('commands', ids, n)
+        await bus.stop()
+        await scene.delete(Work, 'worker', 'source')
+      }
+      assert.notEqual(ids[0], ids[1], 'An inbox would take the second for a duplicate of the first')
+    },
+  },
+  {
     name: 'a plain JSON command gets its id from the contract',
     guarantee: 'foreign',
     async run(scene) {
