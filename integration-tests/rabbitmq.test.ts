@@ -99,6 +99,16 @@ describe('connecting', () => {
     await eventually(() => expect(clients.size).toBe(0))
   })
 
+  test('a bus publishes through the node on which it declared its bindings', async () => {
+    const [a, b] = [await proxy(), await proxy()]
+    for (let round = 0; round < 16; round++) {
+      const bus = await started(ignore, `${a.url},${new URL(b.url).host}?connectTimeoutMs=60000`)
+      expect([a.clients.size, b.clients.size].sort()).toEqual([0, 2])
+      await bus.stop()
+      await eventually(() => expect(a.clients.size + b.clients.size).toBe(0))
+    }
+  })
+
   test('in a black hole the lease is lost, and afterwards the message comes again', async () => {
     const { state, url } = await proxy()
     const signals: AbortSignal[] = []
@@ -188,6 +198,42 @@ describe('consuming', () => {
     expect(new Set(runs.map(({ worker }) => worker)).size).toBe(2)
     const byKey = (a: number, b: number) => (a % 100) - (b % 100)
     expect(runs.map(({ n }) => n).sort(byKey)).toEqual(range(4000).sort(byKey))
+  })
+
+  test('a key keeps its order through workers that each leave with most of what came back unhandled', async () => {
+    const sender = await started()
+    await Promise.all(range(100).map((n) => sender.send(Post, { n })))
+    const handled: number[] = []
+    // `graceful` lets the last handler finish. Otherwise the worker leaves in the middle of it.
+    for (const [share, graceful] of [
+      [0, false],
+      [1, true],
+      [3, false],
+      [0, true],
+      [33, false],
+      [2, true],
+    ] as const) {
+      const [reached, gate] = [deferred(), deferred()]
+      let left: number = share
+      const worker = await started((bus) => {
+        bus.handle(Post, { delivery }, async ({ n }) => {
+          if (left-- === 0) {
+            reached.resolve()
+            await gate.promise
+            if (!graceful) return
+          }
+          handled.push(n)
+        })
+      })
+      await reached.promise
+      const stopped = worker.stop(graceful ? {} : { timeoutMs: 0 })
+      if (!graceful) await stopped
+      gate.resolve()
+      await stopped
+    }
+    await started((bus) => bus.handle(Post, { delivery }, ({ n }) => void handled.push(n)))
+    await eventually(() => expect(new Set(handled).size).toBe(100))
+    expect([...new Set(handled)]).toEqual(range(100))
   })
 
   test('a burst of acknowledgements just before stop() is not dropped with the channel', async () => {
@@ -326,6 +372,8 @@ describe('trouble at the broker', () => {
       })
     }
     const [sender] = [await started(work, url), await started(work, url)]
+    // The broker saves its record of a new queue only after a pause, and loses the queue if it is killed before.
+    await server.admin('eval', '[ok = dets:sync(Table) || Table <- dets:all()].')
     const sends = Promise.all([
       ...range(200).map((n) => sender.send(Pay, { n })),
       ...range(3000).map((n) => sender.send(Post, { n, key: `k${n % 20}` })),

@@ -27,10 +27,9 @@ export class Client {
     async ([run]) => run?.(),
   )
 
-  /** Tries each host once, within one `connectTimeoutMs`. It starts at any of them, to spread over a cluster. */
-  static async dial(settings: Settings, scope: ClientScope): Promise<Client> {
+  /** Tries each host once, within one `connectTimeoutMs`. It starts at the host with the index `first`. */
+  static async dial(settings: Settings, scope: ClientScope, first = 0): Promise<Client> {
     const { hosts, connectTimeoutMs } = settings
-    const first = Math.floor(Math.random() * hosts.length)
     let failure: unknown
     for (const host of [...hosts.slice(first), ...hosts.slice(0, first)]) {
       scope.signal.throwIfAborted()

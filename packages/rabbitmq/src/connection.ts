@@ -11,8 +11,10 @@ import { rabbitmqTopology } from './topology.js'
 
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
   const { service, clock, signal } = context
+  // Buses spread over a cluster, but each keeps to one node: another may not yet route by a binding that it just made.
+  const first = Math.floor(Math.random() * settings.hosts.length)
   const dial = (purpose: string, lost = context.lost): Promise<Client> =>
-    Client.dial(settings, { name: `${service} (waybill, ${purpose})`, clock, signal, lost })
+    Client.dial(settings, { name: `${service} (waybill, ${purpose})`, clock, signal, lost }, first)
 
   // In a resource alarm the broker stops reading a connection that publishes. Acknowledgements must still get through.
   const [publishing, consuming] = await Promise.all([dial('publishing'), dial('consuming')])

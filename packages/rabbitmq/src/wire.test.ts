@@ -1,8 +1,8 @@
 import type { Message } from '@waybill/core/transport'
-import type { MessageProperties, Options } from 'amqplib'
+import type { Message as AmqpMessage, MessageProperties, Options } from 'amqplib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { fromAmqp, toProperties } from './wire.js'
+import { fromAmqp, redeliveriesOf, toProperties } from './wire.js'
 
 const body = Buffer.from('{}')
 const plain: Message = { id: 'i', type: 't', source: 's', sentAt: 1_700_000_000_123, headers: {}, body }
@@ -50,4 +50,18 @@ test('a foreign message full of headers leaves room for the reason of its dead l
   const headers = Object.fromEntries(Array.from({ length: 9000 }, (_, n) => [`h${n}`, 'x']))
   const kept = read({ headers }).headers
   expect(read(toProperties({ ...plain, headers: kept, failure }, true))).toMatchObject({ headers: kept, failure })
+})
+
+const redeliveries = (headers?: Record<string, unknown>) => redeliveriesOf({ properties: { headers } } as AmqpMessage)
+
+test('redeliveries are read from the header of either version of the broker', () => {
+  expect([redeliveries(), redeliveries({})]).toEqual([0, 0])
+  expect(redeliveries({ 'x-delivery-count': 3 })).toBe(3)
+  expect(redeliveries({ 'x-acquired-count': 2 })).toBe(2)
+  expect(redeliveries({ 'x-acquired-count': 5, 'x-delivery-count': 1 })).toBe(5)
+})
+
+test.each([0, -1, NaN, 'many', { toString: 1 }])("a producer's own count of %o does not hide the broker's", (own) => {
+  expect(redeliveries({ 'x-delivery-count': own })).toBe(0)
+  expect(redeliveries({ 'x-acquired-count': own, 'x-delivery-count': 3 })).toBe(3)
 })

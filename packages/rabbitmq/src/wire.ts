@@ -52,9 +52,13 @@ export function fromAmqp({ properties, content }: Pick<AmqpMessage, 'properties'
   return Number.isNaN(new Date(sentAt).getTime()) ? message : { ...message, sentAt }
 }
 
-/** From 4.3 on, `x-delivery-count` leaves out some returns, and `x-acquired-count` has them all. */
+/**
+ * From 4.3 on, `x-delivery-count` leaves out some returns, and `x-acquired-count` has them all. Where the broker sets
+ * none, a producer's header of that name comes through, with any value.
+ */
 export function redeliveriesOf({ properties: { headers } }: AmqpMessage): number {
-  return Number(headers?.['x-acquired-count'] ?? headers?.['x-delivery-count'] ?? 0)
+  const count = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0)
+  return Math.max(count(headers?.['x-acquired-count']), count(headers?.['x-delivery-count']))
 }
 
 /** The same bytes, not a copy. */
