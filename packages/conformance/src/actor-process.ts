@@ -38,10 +38,12 @@ async function obey(order: Order): Promise<void> {
     case 'go on':
       return working?.permission.open()
     case 'load':
-      return sending.start(order.load)
+      sending.start(order.load)
+      return
     case 'weigh':
       globalThis.gc?.()
-      return report({ type: 'heap', bytes: process.memoryUsage().heapUsed })
+      report({ type: 'heap', bytes: process.memoryUsage().heapUsed })
+      return
     case 'stop':
       await sending.stop()
       return bus.stop({ timeoutMs: order.timeoutMs })

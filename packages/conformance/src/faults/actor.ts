@@ -19,7 +19,7 @@ export class Actor {
   private readonly closed: Promise<unknown>
   private ended = false
   private stderr = ''
-  private heapBytes: number | undefined
+  private readonly heaps: number[] = []
 
   static async spawn(part: Omit<Part, 'proxyPort'>, proxied: boolean, log: LogLine[]): Promise<Actor> {
     const proxy = new FaultProxy()
@@ -77,10 +77,9 @@ export class Actor {
 
   /** Its heap after a collection, in bytes. */
   async weigh(): Promise<number> {
-    this.heapBytes = undefined
     this.tell({ type: 'weigh' })
-    await until(`the heap of ${this.name}`, () => this.heapBytes !== undefined)
-    return this.heapBytes ?? NaN
+    await until(`the heap of ${this.name}`, () => this.heaps.length > 0)
+    return this.heaps.pop() ?? NaN
   }
 
   /** Stops its bus. The process lives on until `dismiss`. */
@@ -105,7 +104,7 @@ export class Actor {
   private hear(report: Report): void {
     if (report.type === 'log') this.log.push(report.line)
     else if (report.type === 'route') this.proxy.route(report.clientPort, report.destination)
-    else if (report.type === 'heap') this.heapBytes = report.bytes
+    else if (report.type === 'heap') this.heaps.push(report.bytes)
     else this.status = report.health.status
   }
 }
