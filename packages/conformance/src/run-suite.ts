@@ -1,3 +1,5 @@
+import { parseOptions } from '@waybill/core/transport'
+import { z } from 'zod'
 import type { Case, CaseResult } from './case.js'
 import { describeTarget, describeSetup } from './report/describe.js'
 import { INTERRUPTED, LEFT_OUT, REPORT_VERSION, type Report } from './report/report.js'
@@ -28,10 +30,12 @@ export interface SuiteOptions extends RunOptions {
   readonly serverVersion?: string
 }
 
+const numbers = z.object({ concurrency: z.int().min(1).default(4), seed: z.int().default(1) })
+
 /** Runs cases on one broker, each in a namespace of its own. Rejects if the broker cannot be reached at the start. */
 export async function runSuite(target: Target, options: SuiteOptions = {}): Promise<Report> {
-  const { cases = suite, match = '', concurrency = 4, seed = 1, progress, signal } = options
-  if (!Number.isInteger(concurrency) || concurrency < 1) throw new RangeError('concurrency must be an integer from 1')
+  const { cases = suite, match = '', progress, signal } = options
+  const { concurrency, seed } = parseOptions(numbers, options, 'options for runSuite()')
   const broker = await describeTarget(target, options.serverVersion)
   const setup = describeSetup(seed)
   const redact = redactorFor([target.url])

@@ -93,7 +93,8 @@ export function urlOf(kind: ServerKind, port: number): string {
     case 'rabbitmq':
       return `amqp://${login}@${address}`
     case 'sqs':
-      return `sqs://us-east-1?endpoint=http://${address}`
+      // With credentials in the URL, the SDK never looks for real ones.
+      return `sqs://dummy:dummy@us-east-1?endpoint=http://${address}`
     case 'postgres':
     case 'pgbouncer':
       return `postgres://${login}@${address}/postgres`
