@@ -297,12 +297,13 @@ describe('dead letters', () => {
     for (let round = 0; round < 10; round++) expect(await Promise.all(range(3).map(list))).toEqual([ids, ids, ids])
   })
 
-  test('a purge in the middle of a listing fails, and does not pretend that there are no letters', async () => {
+  test("a purge in the middle of another bus's listing fails, and does not pretend that there are no letters", async () => {
     const bus = await started(failing, `${server.url}?requestTimeoutMs=2000`)
     const letters = bus.deadLetters(Pay)
     await bus.send(Pay, { n: 1 })
     await eventually(async () => expect(await listed(letters)).toHaveLength(1))
-    for await (const { ref } of letters.list()) {
+    const reader = await started(failing)
+    for await (const { ref } of reader.deadLetters(Pay).list()) {
       await expect(letters.purge({ refs: [ref] })).rejects.toThrow(/one list, redrive or purge at a time/)
     }
     expect(await letters.purge()).toBe(1)

@@ -118,6 +118,23 @@ export const deadLetterCases: Case[] = [
     },
   },
   {
+    name: 'letters can be redriven and purged from inside a listing, which still shows them all',
+    guarantee: 'dead-letters',
+    async run(scene) {
+      const { letters, handled, mend, ids } = await graveyard(scene, itemCommand(), 110)
+      mend()
+      const listed: number[] = []
+      for await (const { id, ref } of letters.list()) {
+        if (listed.length < 2)
+          assert.equal(await letters[listed.length === 0 ? 'redrive' : 'purge']({ refs: [ref] }), 1)
+        listed.push(Number(id))
+      }
+      await untilCount('redriven messages', handled, 1)
+      assert.deepEqual([sorted(listed), handled], [range(0, 110), listed.slice(0, 1)])
+      assert.deepEqual(await ids(), sorted(listed.slice(2)))
+    },
+  },
+  {
     name: 'a bus that handles nothing can redrive, and a mistyped group is refused, not created',
     guarantee: 'dead-letters',
     async run(scene) {

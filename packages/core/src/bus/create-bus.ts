@@ -11,7 +11,7 @@ import { systemClock } from '../support/clock.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { boundLogger, stderrLogger } from '../support/logger.js'
 import { parseOptions } from '../support/options.js'
-import { deadLettersOf } from './dead-letters.js'
+import { deadLettersOf, type OpenListings } from './dead-letters.js'
 import { Engine } from './engine.js'
 import { busOptions, contractSchema, groupOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
 import type { Bus, BusOptions, TransactionalBus } from './types.js'
@@ -34,6 +34,7 @@ export function createBus(options: BusOptions): Bus {
   const registrations: Registration[] = []
   const sendMiddleware: SendMiddleware[] = []
   const handleMiddleware: HandleMiddleware[] = []
+  const listings: OpenListings = new Map()
   let engine: Engine | undefined
   let stopped: Promise<void> | undefined
 
@@ -122,7 +123,7 @@ export function createBus(options: BusOptions): Bus {
       if (group !== undefined && contract.kind === 'command') {
         throw new WaybillError('INVALID_OPTIONS', `"${contract.name}" is a command, and only events have groups.`)
       }
-      return deadLettersOf(subscriptionOf(contract, namespace, group ?? service), () => {
+      return deadLettersOf(subscriptionOf(contract, namespace, group ?? service), listings, () => {
         if (engine === undefined || stopped !== undefined) throw notRunning(WaybillError, 'reach dead letters')
         return engine.link
       })

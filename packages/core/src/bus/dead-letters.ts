@@ -8,6 +8,7 @@ import { parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { DeadLetterQueue, StoredLetter } from '../transport/dead-letters.js'
 import type { DeadLetterReason } from '../transport/message.js'
+import { Listing, MAX_READ_AHEAD_BYTES } from './listing.js'
 
 /** A message that could not be handled. */
 export interface DeadLetter {
@@ -46,7 +47,13 @@ const selectionSchema = z
   })
   .optional()
 
-export function deadLettersOf(subscription: Subscription, link: () => Link): DeadLetters {
+/** A bus's listings that are under way, each with the name of its subscription. */
+export type OpenListings = Map<Listing<StoredLetter>, string>
+
+/** A rough allowance for a letter's metadata. */
+const LETTER_OVERHEAD_BYTES = 2048
+
+export function deadLettersOf(subscription: Subscription, listings: OpenListings, link: () => Link): DeadLetters {
   const title = titleOf(subscription)
   const explain = (cause: unknown): WaybillError =>
     cause instanceof WaybillError
@@ -64,6 +71,26 @@ export function deadLettersOf(subscription: Subscription, link: () => Link): Dea
     return connection.deadLetters(subscription)
   }
 
+  async function clearTheWay(): Promise<void> {
+    for (const [listing, name] of listings) {
+      if (name !== subscription.name || (await listing.makeWay())) continue
+      const problem = `A listing of the dead letters of ${title} has more than ${MAX_READ_AHEAD_BYTES} bytes to go.`
+      throw new WaybillError('UNSUPPORTED', `${problem} Collect the refs, and act on them after the listing.`)
+    }
+  }
+
+  async function* list(): AsyncGenerator<DeadLetter> {
+    const pages = (await open()).scan()[Symbol.asyncIterator]()
+    const listing = new Listing<StoredLetter>(pages, ({ message }) => message.body.length + LETTER_OVERHEAD_BYTES)
+    listings.set(listing, subscription.name)
+    try {
+      for (let page = await listing.nextPage(); page; page = await listing.nextPage()) yield* page.map(present)
+    } finally {
+      listings.delete(listing)
+      await listing.close()
+    }
+  }
+
   async function forEach(
     selection: unknown,
     act: (letter: StoredLetter, queue: DeadLetterQueue) => Promise<void>,
@@ -72,6 +99,7 @@ export function deadLettersOf(subscription: Subscription, link: () => Link): Dea
     let count = 0
     try {
       const queue = await open()
+      await clearTheWay()
       for await (const page of queue.scan()) {
         const letters = page.filter(selected)
         await inKeyOrder(letters, (letter) => act(letter, queue))
@@ -116,7 +144,7 @@ export function deadLettersOf(subscription: Subscription, link: () => Link): Dea
   return {
     async *list() {
       try {
-        for await (const page of (await open()).scan()) yield* page.map(present)
+        yield* list()
       } catch (cause) {
         throw explain(cause)
       }
