@@ -1,4 +1,7 @@
-import { defineConfig } from 'vitest/config'
+import { configDefaults, defineConfig } from 'vitest/config'
+
+/** It takes as long as all other tests together, so it has a command of its own. */
+const PROOF = 'integration-tests/stores/transfers-*.test.ts'
 
 export default defineConfig({
   resolve: { tsconfigPaths: true },
@@ -22,10 +25,12 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['integration-tests/**/*.test.ts'],
+          exclude: [...configDefaults.exclude, PROOF],
           testTimeout: 120_000,
           hookTimeout: 180_000,
         },
       },
+      { extends: true, test: { name: 'proof', include: [PROOF], hookTimeout: 180_000 } },
     ],
   },
 })

@@ -15,6 +15,8 @@ const NOTES = {
   'key-isolation': 'Until that key fills the prefetch',
   retries: 'Waiting queues',
   leases: 'As long as the connection, up to 24 h',
+  restart: "Except in a queue's first seconds",
+  'at-most-once': 'Unless the broker fails just after the acknowledgement',
 }
 
 export function createProbe(url: BrokerUrl): Probe {

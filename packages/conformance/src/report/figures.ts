@@ -5,6 +5,9 @@ import type { BrokerReport, Recorded } from './report.js'
 const number = new Intl.NumberFormat('en', { maximumFractionDigits: 1 })
 const ratio = new Intl.NumberFormat('en', { maximumSignificantDigits: 2 })
 
+/** In other rows, the longest wait says more of the case's own backlog or latency than of the broker. */
+const TIMED: readonly Guarantee[] = ['acknowledgement', 'leases', 'outages', 'restart', 'failover']
+
 export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`
   return ms < 120_000 ? `${number.format(ms / 1000)} s` : `${number.format(ms / 60_000)} min`
@@ -26,9 +29,9 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
   const all = results.map(({ measurements }) => measurements)
   const recoveryMs = Math.max(...values(all, 'recoveryMs'))
   return [
-    losses(all),
+    share(all, guarantee === 'order' ? 'reordered' : 'lost'),
     guarantee === 'acknowledgement' ? duplicatesPerCrash(all) : undefined,
-    recoveryMs >= 0
+    recoveryMs >= 0 && TIMED.includes(guarantee)
       ? `${guarantee === 'failover' ? 'failover' : 'recovery'} within ${duration(recoveryMs)}`
       : undefined,
     guarantee === 'dedup' ? dedupWindow(all, broker) : undefined,
@@ -36,10 +39,10 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
   ].filter((figure) => figure !== undefined)
 }
 
-function losses(all: readonly Measurements[]): string | undefined {
-  const counted = all.filter(({ accepted, lost }) => accepted !== undefined && lost !== undefined)
+function share(all: readonly Measurements[], name: 'lost' | 'reordered'): string | undefined {
+  const counted = all.filter((each) => each.accepted !== undefined && each[name] !== undefined)
   if (counted.length === 0) return undefined
-  return `${number.format(sum(counted, 'lost'))} of ${number.format(sum(counted, 'accepted'))} lost`
+  return `${number.format(sum(counted, name))} of ${number.format(sum(counted, 'accepted'))} ${name}`
 }
 
 function duplicatesPerCrash(all: readonly Measurements[]): string | undefined {

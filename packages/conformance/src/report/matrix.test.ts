@@ -49,6 +49,13 @@ describe("a cell's numbers", () => {
     expect(figures).toEqual(['0 of 1,200 lost', '1.5 duplicates per crash', 'recovery within 2.5 s'])
   })
 
+  it('count disorder in the row on order, and show no time there', () => {
+    const measurements = { accepted: 1000, lost: 0, reordered: 2, recoveryMs: 9000 }
+    expect(cellOf('order', broker([result('order', 'passed', { measurements })])).figures).toEqual([
+      '2 of 1,000 reordered',
+    ])
+  })
+
   it.each([
     ['passed', 'window 2.1 min, measured'],
     ['failed', 'window 2 min, declared'],
