@@ -29,7 +29,8 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
   const all = results.map(({ measurements }) => measurements)
   const recoveryMs = Math.max(...values(all, 'recoveryMs'))
   return [
-    share(all, guarantee === 'order' ? 'reordered' : 'lost'),
+    losses(all),
+    guarantee === 'order' ? disorder(all) : undefined,
     guarantee === 'acknowledgement' ? duplicatesPerCrash(all) : undefined,
     recoveryMs >= 0 && TIMED.includes(guarantee)
       ? `${guarantee === 'failover' ? 'failover' : 'recovery'} within ${duration(recoveryMs)}`
@@ -39,10 +40,15 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
   ].filter((figure) => figure !== undefined)
 }
 
-function share(all: readonly Measurements[], name: 'lost' | 'reordered'): string | undefined {
-  const counted = all.filter((each) => each.accepted !== undefined && each[name] !== undefined)
+function losses(all: readonly Measurements[]): string | undefined {
+  const counted = all.filter(({ accepted, lost }) => accepted !== undefined && lost !== undefined)
   if (counted.length === 0) return undefined
-  return `${number.format(sum(counted, name))} of ${number.format(sum(counted, 'accepted'))} ${name}`
+  return `${number.format(sum(counted, 'lost'))} of ${number.format(sum(counted, 'accepted'))} lost`
+}
+
+/** Not as a share of `accepted`, which counts unordered messages too. */
+function disorder(all: readonly Measurements[]): string | undefined {
+  return values(all, 'reordered').length === 0 ? undefined : `${number.format(sum(all, 'reordered'))} reordered`
 }
 
 function duplicatesPerCrash(all: readonly Measurements[]): string | undefined {

@@ -52,7 +52,8 @@ describe("a cell's numbers", () => {
   it('count disorder in the row on order, and show no time there', () => {
     const measurements = { accepted: 1000, lost: 0, reordered: 2, recoveryMs: 9000 }
     expect(cellOf('order', broker([result('order', 'passed', { measurements })])).figures).toEqual([
-      '2 of 1,000 reordered',
+      '0 of 1,000 lost',
+      '2 reordered',
     ])
   })
 
