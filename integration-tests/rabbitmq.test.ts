@@ -358,33 +358,39 @@ describe('trouble at the broker', () => {
     await eventually(() => survivor.publish(Paid, { n: 3 }))
   })
 
-  test('killed and restarted under load, it loses nothing and keeps the order of each key', async () => {
-    const url = `${server.url}?sendTimeoutMs=110000`
-    const firstRuns = new Set<number>()
-    const retried = new Set<number>()
-    const work = (bus: Bus) => {
-      bus.handle(Post, { delivery }, async ({ n }) => {
-        await delay(2)
-        firstRuns.add(n)
-      })
-      bus.handle(Pay, { delivery, retry: { delayMs: 1000 } }, ({ n }, { attempt }) => {
-        if (attempt === 1) throw new Error('once more')
-        retried.add(n)
-      })
-    }
-    const [sender] = [await started(work, url), await started(work, url)]
-    // The broker saves its record of a new queue only after a pause, and loses the queue if it is killed before.
-    await server.admin('eval', '[ok = dets:sync(Table) || Table <- dets:all()].')
-    const sends = Promise.all([
-      ...range(200).map((n) => sender.send(Pay, { n })),
-      ...range(3000).map((n) => sender.send(Post, { n, key: `k${n % 20}` })),
-    ])
-    await eventually(() => expect(firstRuns.size).toBeGreaterThan(100))
-    expect(firstRuns.size).toBeLessThan(3000)
-    await server.restart()
-    await sends
-    await eventually(() => expect([firstRuns.size, retried.size]).toEqual([3000, 200]))
-    const byKey = (a: number, b: number) => (a % 20) - (b % 20)
-    expect([...firstRuns].sort(byKey)).toEqual(range(3000).sort(byKey))
-  })
+  test(
+    'killed and restarted under load, it loses nothing and keeps the order of each key',
+    { timeout: 360_000 },
+    async () => {
+      const url = `${server.url}?sendTimeoutMs=110000`
+      const firstRuns = new Set<number>()
+      const retried = new Set<number>()
+      const work = (bus: Bus) => {
+        bus.handle(Post, { delivery }, async ({ n }) => {
+          await delay(2)
+          firstRuns.add(n)
+        })
+        bus.handle(Pay, { delivery, retry: { delayMs: 1000 } }, ({ n }, { attempt }) => {
+          if (attempt === 1) throw new Error('once more')
+          retried.add(n)
+        })
+      }
+      const [sender] = [await started(work, url), await started(work, url)]
+      // The broker saves its record of a new queue only after a pause, and loses the queue if it is killed before.
+      await server.admin('eval', '[ok = dets:sync(Table) || Table <- dets:all()].')
+      const sends = Promise.all([
+        ...range(200).map((n) => sender.send(Pay, { n })),
+        ...range(3000).map((n) => sender.send(Post, { n, key: `k${n % 20}` })),
+      ])
+      await eventually(() => expect(firstRuns.size).toBeGreaterThan(100))
+      expect(firstRuns.size).toBeLessThan(3000)
+      await server.restart()
+      await sends
+      await eventually(() => expect(firstRuns.size).toBe(3000))
+      // If a waiting queue comes back before its target, the broker tries the move again only after three minutes.
+      await vi.waitFor(() => expect(retried.size).toBe(200), { timeout: 240_000, interval: 20 })
+      const byKey = (a: number, b: number) => (a % 20) - (b % 20)
+      expect([...firstRuns].sort(byKey)).toEqual(range(3000).sort(byKey))
+    },
+  )
 })
