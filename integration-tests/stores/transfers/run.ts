@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { onTestFinished } from 'vitest'
 import { createBus, transportFromUrl } from 'waybill'
-import { channelOf, subscriptionOf, type Probe, type Transport } from 'waybill/transport'
+import { channelOf, planOf, subscriptionOf, type Probe, type Transport } from 'waybill/transport'
 import { withTopology } from '../../../packages/conformance/src/topology.js'
 import { poolOn } from '../bank.js'
 import { lettersOf, silent, stoppedAfterTest, uniqueName } from '../scene.js'
@@ -102,7 +102,7 @@ function deleteResources(transport: Transport, namespace: string): Promise<void>
   return withTopology(transport, async (topology) => {
     for (const contract of [Transfer, Transferred]) {
       const subscription = subscriptionOf(contract, namespace, GROUP)
-      const plan = [...topology.planChannel(subscription.channel), ...topology.planSubscription(subscription)]
+      const plan = planOf(topology, subscription)
       for (const resource of plan.reverse()) await topology.destroy(resource)
     }
   })

@@ -1,5 +1,5 @@
 import { createBus, type Bus, type BusEvents, type BusOptions, type Contract, type Logger } from '@waybill/core'
-import { channelOf, subscriptionOf, type Probe, type Resource, type Transport } from '@waybill/core/transport'
+import { channelOf, planOf, subscriptionOf, type Probe, type Resource, type Transport } from '@waybill/core/transport'
 import { randomBytes } from 'node:crypto'
 import type { Measurements } from './case.js'
 import { transportOf, type Address, type DisposableBroker, type DisposableCluster } from './target.js'
@@ -82,7 +82,7 @@ export class Scene {
   delete(contract: Contract, group: string, role: Resource['role']): Promise<void> {
     const subscription = subscriptionOf(contract, this.namespace, group)
     return withTopology(this.transport, async (topology) => {
-      const plan = [...topology.planChannel(subscription.channel), ...topology.planSubscription(subscription)]
+      const plan = planOf(topology, subscription)
       const doomed = plan.filter((resource) => resource.role === role)
       if (doomed.length === 0) throw new Error(`The plan has no resource with the role ${role}`)
       for (const resource of doomed.reverse()) await topology.destroy(resource)
