@@ -15,6 +15,7 @@ const recordSchema = z.object({
   ports: z.object({ client: z.number(), peer: z.number(), control: z.number() }),
   advertisedPort: z.number().optional(),
   upstreamPort: z.number().optional(),
+  configuration: z.string().optional(),
 })
 
 /** One server, running or not. It is recorded before it starts, so that any process can find it and end it. */

@@ -11,11 +11,12 @@ const startTimeoutMs = 120_000
 
 /** Records and starts a new server, and resolves when it is ready. A failure leaves nothing behind. */
 export async function launch(
-  wanted: Pick<Instance, 'kind' | 'directory' | 'advertisedPort' | 'upstreamPort'>,
+  wanted: Pick<Instance, 'kind' | 'directory' | 'advertisedPort' | 'upstreamPort' | 'configuration'>,
   progress: Progress,
 ): Promise<Instance> {
-  // A container could not reach a PostgreSQL that listens on the host's loopback address.
-  const launcher = wanted.kind === 'pgbouncer' ? 'native' : await chooseLauncher()
+  // A container could not reach a PostgreSQL that listens on the host's loopback address, nor the files that a
+  // configuration names.
+  const launcher = wanted.kind === 'pgbouncer' || wanted.configuration !== undefined ? 'native' : await chooseLauncher()
   const instance = await createInstance({ ...wanted, version: versions[wanted.kind], launcher })
   try {
     await (await launcherOf(instance)).start(instance, progress)

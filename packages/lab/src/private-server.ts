@@ -13,6 +13,8 @@ export interface ServerOptions {
   advertisedPort?: number
   /** The port of the lab's PostgreSQL that PgBouncer pools. It needs one, and others ignore it. */
   upstreamPort?: number
+  /** Lines to add to the configuration file of Kafka, RabbitMQ or NATS, which then runs natively. Default: none. */
+  configuration?: string
   /** Told about installs. Default: nobody is. */
   progress?: Progress
 }
@@ -37,10 +39,10 @@ export interface Server {
 
 /** Starts a private server, which ends with this process at the latest. Rejects, saying why, if it cannot be had. */
 export async function startServer(kind: ServerKind, options: ServerOptions = {}): Promise<Server> {
-  const { advertisedPort, upstreamPort, progress = () => undefined } = options
+  const { progress = () => undefined, ...wishes } = options
   const directory = join(await stateDirectory(), `${kind}-${randomUUID().slice(0, 8)}`)
   const dismissWatchdog = startWatchdog(directory)
-  const instance = await launch({ kind, directory, advertisedPort, upstreamPort }, progress).catch((error: unknown) => {
+  const instance = await launch({ kind, directory, ...wishes }, progress).catch((error: unknown) => {
     dismissWatchdog()
     throw error
   })

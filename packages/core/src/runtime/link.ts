@@ -2,6 +2,7 @@ import { calling, deferred, ignore, lifetime, unlessAborted, within } from '../s
 import { supervise } from '../support/backoff.js'
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
+import { tlsFailure } from '../transport/tls-failure.js'
 import type { Connection } from '../transport/transport.js'
 import { monitor } from './monitor.js'
 import { Provisioner } from './provisioner.js'
@@ -51,7 +52,7 @@ export class Link {
     } catch (cause) {
       life.abort(cause)
       this.lastError = cause
-      throw cause instanceof WaybillError ? cause : this.unreachable(cause)
+      throw cause instanceof WaybillError ? cause : (tlsFailure(cause, this.title) ?? this.unreachable(cause))
     }
   }
 

@@ -22,6 +22,18 @@ export interface StoreContext extends GuardContext {
   report(component: string, error: unknown): void
 }
 
+/** What the store holds for this bus's namespace. */
+export interface StoreStats {
+  /** The ids that the inbox remembers. */
+  readonly inbox: number
+  /** Committed messages that have not reached the broker. */
+  readonly outboxBacklog: number
+  /** Since the transaction of the oldest of them began. 0 if there is none. */
+  readonly outboxOldestAgeMs: number
+  /** Rows of the outbox that the broker will never accept. */
+  readonly setAside: number
+}
+
 /** A store for one life of a bus. */
 export interface StoreSession<Tx> {
   readonly inbox: Guard<Tx>

@@ -1,9 +1,39 @@
 import { WaybillError } from '../support/errors.js'
+import { timingOf, type Timing } from './timing.js'
+import type { Connection, ConnectionContext, Transport } from './transport.js'
 
-/**
- * Loads the part of an adapter that imports its client. Clients are optional peers, so an adapter's entry point
- * must reach them only through this.
- */
+/** An adapter whose client is an optional peer, so that its entry point must not import it. */
+export interface LazyAdapter<Settings> {
+  /** The transport's `name`. */
+  readonly name: string
+  /** What to install for the client. */
+  readonly packages: readonly string[]
+  /** Imports the part of the adapter that imports the client. */
+  load(): Promise<{ connect(settings: Settings, context: ConnectionContext): Promise<Connection> }>
+  describe(settings: Settings): Pick<Transport, 'system' | 'address' | 'capabilities' | 'batch'>
+}
+
+/** A transport that loads its client when it first connects. */
+export function lazyTransport<Settings extends Timing>(adapter: LazyAdapter<Settings>, settings: Settings): Transport {
+  return {
+    name: adapter.name,
+    ...adapter.describe(settings),
+    timing: timingOf(settings),
+    connect: async (context) =>
+      (await loadClient(adapter.name, adapter.packages, () => adapter.load())).connect(settings, context),
+  }
+}
+
+/** As `lazyTransport`, but a missing client is reported now. */
+export async function loadedTransport<Settings extends Timing>(
+  adapter: LazyAdapter<Settings>,
+  settings: Settings,
+): Promise<Transport> {
+  await loadClient(adapter.name, adapter.packages, () => adapter.load())
+  return lazyTransport(adapter, settings)
+}
+
+/** Runs `load`, and turns a module that is not installed into `MISSING_CLIENT`. */
 export async function loadClient<T>(broker: string, packages: readonly string[], load: () => Promise<T>): Promise<T> {
   try {
     return await load()

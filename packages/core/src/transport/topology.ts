@@ -32,7 +32,7 @@ export interface Topology<R extends Resource = Resource> {
   planChannel(channel: Channel): R[]
   /** What a subscription needs beyond its channel. Once that is applied, an event's group misses nothing. */
   planSubscription(subscription: Subscription): R[]
-  /** Changes nothing. */
+  /** Creates and changes nothing, and needs no right to. */
   inspect(resource: R): Promise<Inspection>
   /** Resolves when the resource is ready for use, also if another process has just created it. */
   apply(resource: R): Promise<void>

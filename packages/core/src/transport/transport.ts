@@ -7,6 +7,7 @@ import type { Consumer, Intake } from './consumer.js'
 import type { DeadLetterQueue } from './dead-letters.js'
 import type { Harness } from './harness.js'
 import type { Message } from './message.js'
+import type { BrokerStats } from './stats.js'
 import type { Timing } from './timing.js'
 import type { Topology } from './topology.js'
 
@@ -103,6 +104,11 @@ export interface Connection {
   rewind?(subscription: Subscription, to: Position): Promise<'done' | 'active'>
   /** Cheap: it does no I/O by itself. */
   deadLetters(subscription: Subscription): DeadLetterQueue
+  /**
+   * Creates nothing, takes no message, joins no group and disturbs no delivery. The subscription may have no consumer,
+   * here or anywhere. Rejects if its resources are missing.
+   */
+  stats(subscription: Subscription): Promise<BrokerStats>
   /** Rejects if the broker does not answer or takes no sends. Called every few seconds, only to feed `health()`. */
   ping(): Promise<void>
   /** Says goodbye to the broker, after the consumers have closed. The context's signal aborts afterwards. */
@@ -113,6 +119,8 @@ export interface Connection {
 export interface Transport {
   /** The broker's name, for people: `Kafka`. */
   readonly name: string
+  /** OpenTelemetry's `messaging.system`: `kafka`. Default: `name` in lower case. */
+  readonly system?: string
   /** Where it is, for people. It never holds a password. */
   readonly address: string
   readonly capabilities: Capabilities
@@ -123,7 +131,8 @@ export interface Transport {
   readonly harness?: Harness
   /**
    * Tries once, and resolves when the broker has answered. A `WaybillError` reaches the user as it is; the core
-   * reports any other error as `BROKER_UNREACHABLE`.
+   * reports any other error as `BROKER_UNREACHABLE`, or as `TLS_FAILED` if Node's error for a failed handshake is among
+   * its causes.
    */
   connect(context: ConnectionContext): Promise<Connection>
 }

@@ -1,0 +1,31 @@
+import type { StoreStats } from '../storage/store.js'
+import type { BrokerStats } from '../transport/stats.js'
+
+/** One subscription of this bus, as the broker sees it across all processes. What it cannot tell is absent. */
+export interface SubscriptionStats extends BrokerStats {
+  readonly contract: string
+  /** Absent for a command and for a broadcast. */
+  readonly group?: string
+  /** The contract's. A backlog that grows older than this may lose its oldest messages. */
+  readonly retentionMs: number
+  /** The fullest partition's backlog over the mean: 1 is even, and the number of partitions is all in one. */
+  readonly skew?: number
+  /** The unsettled messages in this process, running or waiting for their turn. Absent if it does not consume. */
+  readonly held?: number
+}
+
+/** Why some figures are absent that could otherwise be had. */
+export interface StatsProblem {
+  /** What could not be read, for people. */
+  readonly component: string
+  readonly message: string
+}
+
+/** What `stats()` returns. */
+export interface Stats {
+  /** In the order in which they were registered. */
+  readonly subscriptions: readonly SubscriptionStats[]
+  /** Absent without a store, or if it could not be read. */
+  readonly store?: StoreStats
+  readonly problems: readonly StatsProblem[]
+}
