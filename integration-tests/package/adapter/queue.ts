@@ -1,4 +1,4 @@
-import { lifetime, Window, type Consumer, type Intake, type ReceivedMessage } from 'waybill/transport'
+import { lifetime, Window, type BrokerStats, type Consumer, type Intake, type ReceivedMessage } from 'waybill/transport'
 
 interface Entry {
   readonly message: ReceivedMessage
@@ -18,6 +18,14 @@ export class Queue {
 
   push(message: ReceivedMessage, delayMs = 0): void {
     this.entries.add({ message, dueAt: Date.now() + delayMs, deliveries: 0, out: false })
+  }
+
+  /** It does not note when a message came, so it leaves `oldestAgeMs` out. */
+  stats(): BrokerStats {
+    const now = Date.now()
+    const resting = [...this.entries].filter(({ out }) => !out)
+    const backlog = resting.filter(({ dueAt }) => dueAt <= now).length
+    return { backlog, inFlight: this.entries.size - resting.length, delayed: resting.length - backlog }
   }
 
   /** Polls until it is paused or closed, or until `signal` ends the connection. */

@@ -1,5 +1,6 @@
 // A whole transport, written on `waybill/transport` alone. Its broker is a few maps inside the process.
 import {
+  keepsCopies,
   METADATA_RESERVE_BYTES,
   type BrokerUrl,
   type Connection,
@@ -35,6 +36,11 @@ function connect({ signal }: ConnectionContext): Connection {
           yield [{ message, remove: () => request(() => void letters.delete(message)) }]
       },
     }),
+    stats: (subscription) =>
+      request(() => ({
+        ...queueOf(subscription.name).stats(),
+        ...(keepsCopies(subscription) && { deadLetters: lettersOf(subscription.name).size }),
+      })),
     ping: () => Promise.resolve(),
     close: () => Promise.resolve(),
   }

@@ -36,6 +36,7 @@ export function observed(transport: Transport, { applying, deferring, consuming 
         },
         rewind: connection.rewind?.bind(connection),
         deadLetters: (subscription) => connection.deadLetters(subscription),
+        stats: (subscription) => connection.stats(subscription),
         ping: () => connection.ping(),
         close: () => connection.close(),
       }

@@ -4,7 +4,11 @@ import type { Stored } from './stored.js'
 /** One subscription's copy of a message. */
 export interface Entry {
   readonly stored: Stored
+  /** 0 if it never had to wait. */
+  readonly dueAt: number
   deliveries: number
+  /** Whether a consumer holds it. */
+  out: boolean
 }
 
 /** The messages that are due and not yet acknowledged. If they are ordered, a key has one ready or out at a time. */

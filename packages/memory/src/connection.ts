@@ -3,6 +3,7 @@ import type { Broker } from './broker.js'
 import { MemoryConsumer } from './consumer.js'
 import { memoryDeadLetters } from './dead-letters.js'
 import { later } from './later.js'
+import { memoryStats } from './stats.js'
 import { stored } from './stored.js'
 import { memoryTopology } from './topology.js'
 
@@ -26,6 +27,7 @@ export function connect(broker: Broker, context: ConnectionContext): Connection 
         return 'done'
       }),
     deadLetters: (subscription) => memoryDeadLetters(broker, subscription, clock),
+    stats: (subscription) => later(() => memoryStats(broker, subscription, clock.now())),
     ping: () => Promise.resolve(),
     close: () => Promise.resolve(),
   }

@@ -37,6 +37,7 @@ export class MemoryConsumer implements Consumer, Reader {
   offer(entry: Entry): boolean {
     if (this.window.room === 0) return false
     const { message, brokerId } = entry.stored
+    entry.out = true
     this.held.add(entry)
     this.window.enter(message.body.length)
     this.intake.deliver({
@@ -87,8 +88,9 @@ export class MemoryConsumer implements Consumer, Reader {
   }
 
   private drop(entry: Entry): boolean {
-    const held = this.held.delete(entry)
-    if (held) this.window.leave(entry.stored.message.body.length)
-    return held
+    if (!this.held.delete(entry)) return false
+    entry.out = false
+    this.window.leave(entry.stored.message.body.length)
+    return true
   }
 }

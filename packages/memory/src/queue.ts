@@ -18,10 +18,7 @@ export interface Reader {
 /** One subscription's messages, dealt to any number of readers. */
 export class Queue {
   private readonly backlog: Backlog
-  private readonly waiting = new TinyQueue<{ readonly dueAt: number; readonly entry: Entry }>(
-    [],
-    (a, b) => a.dueAt - b.dueAt || a.entry.stored.offset - b.entry.stored.offset,
-  )
+  private readonly waiting = new TinyQueue<Entry>([], (a, b) => a.dueAt - b.dueAt || a.stored.offset - b.stored.offset)
   private readonly unhandled = new Map<Stored, Entry>()
   private readonly readers = new Fifo<Reader>()
   /** Also those that are paused, and so are no readers. */
@@ -55,12 +52,18 @@ export class Queue {
     return this.backlog.size >= maxMessages || this.backlog.bytes >= maxBytes
   }
 
+  /** All that is not yet acknowledged. */
+  entries(): Iterable<Entry> {
+    return this.unhandled.values()
+  }
+
   /** The readers own the timers, so that a queue which nobody reads keeps no process alive. */
-  push(stored: Stored, dueAt: number | undefined = stored.message.dueAt): void {
-    const entry = { stored, deliveries: 0 }
+  push(stored: Stored, dueAt: number = stored.message.dueAt ?? 0): void {
+    const waits = dueAt > stored.storedAt && !this.channel.ordered
+    const entry = { stored, dueAt: waits ? dueAt : 0, deliveries: 0, out: false }
     this.unhandled.set(stored, entry)
-    if (dueAt !== undefined && dueAt > stored.storedAt && !this.channel.ordered) {
-      this.waiting.push({ dueAt, entry })
+    if (waits) {
+      this.waiting.push(entry)
       for (const reader of this.readers) reader.wakeAt(dueAt)
       return
     }
@@ -74,7 +77,7 @@ export class Queue {
     for (let next = this.waiting.peek(); next !== undefined; next = this.waiting.peek()) {
       if (next.dueAt > now) return next.dueAt
       this.waiting.pop()
-      this.backlog.add(next.entry)
+      this.backlog.add(next)
       this.schedule()
     }
     return Infinity
