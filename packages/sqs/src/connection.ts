@@ -1,5 +1,5 @@
 import type { Connection, ConnectionContext } from '@waybill/core/transport'
-import { Aws } from './aws.js'
+import { Aws } from './client.js'
 import { consume } from './consume.js'
 import { sqsDeadLetters } from './dead-letters.js'
 import { Directory } from './directory.js'
@@ -8,6 +8,7 @@ import { claim, type Readers } from './existing.js'
 import type { Settings } from './options.js'
 import type { Scan } from './scan.js'
 import { Sender } from './sender.js'
+import { statsOf } from './stats.js'
 import { SqsTopology } from './topology.js'
 
 /** Each request stands alone, so this connection is never lost. Only its requests fail. */
@@ -32,6 +33,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     },
     defer: ({ name }, message, delayMs) => sender.defer(name, message, delayMs),
     deadLetters: (subscription) => sqsDeadLetters({ aws, directory, sender, scans }, subscription),
+    stats: (subscription) => statsOf(aws, directory, subscription),
     ping: () => directory.ping(),
     async close() {
       await Promise.all([...scans].map((scan) => scan.close()))

@@ -5,7 +5,7 @@ import {
   type Message,
   type Subscription,
 } from '@waybill/core/transport'
-import type { Aws } from './aws.js'
+import type { Aws } from './client.js'
 import type { Directory } from './directory.js'
 import { letterEntry, requeuedEntry, type Entry } from './entries.js'
 import { deadLetterName } from './names.js'

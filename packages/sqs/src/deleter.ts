@@ -1,4 +1,4 @@
-import type { Outcomes } from './aws.js'
+import type { Outcomes } from './client.js'
 import { MAX_BATCH_ENTRIES } from './limits.js'
 import type { Queue } from './queue.js'
 

@@ -1,6 +1,6 @@
 import { GetTopicAttributesCommand, ListTopicsCommand } from '@aws-sdk/client-sns'
 import { GetQueueUrlCommand } from '@aws-sdk/client-sqs'
-import type { Aws } from './aws.js'
+import type { Aws } from './client.js'
 import { AwsError, isFault } from './errors.js'
 import { siblingArn } from './names.js'
 

@@ -7,7 +7,7 @@ import {
   type Subscription,
 } from '@waybill/core/transport'
 import { z } from 'zod'
-import { isFifo, TRANSPORT } from './names.js'
+import { isFifo, TRANSPORT_NAME } from './names.js'
 
 /** Options of `sqsQueue`. */
 export interface SqsQueueOptions {
@@ -62,7 +62,7 @@ const QUEUE = 'queue of '
 export function sqsQueue(name: string, options: SqsQueueOptions = {}): ExistingResource {
   parseOptions(queueName, name, 'name of an SQS queue')
   const { attributes } = parseOptions(queueOptions, options, `options for the SQS queue ${name}`)
-  return { transport: TRANSPORT, kind: 'queue', name, settings: prefixed(ATTRIBUTE, attributes) }
+  return { transport: TRANSPORT_NAME, kind: 'queue', name, settings: prefixed(ATTRIBUTE, attributes) }
 }
 
 /** Names a topic in the transport's account and region, for an event's `existing`. */
@@ -71,12 +71,12 @@ export function snsTopic(name: string, options: SnsTopicOptions = {}): ExistingR
   const { attributes, filterPolicy, queues } = parseOptions(topicOptions, options, `options for the SNS topic ${name}`)
   const settings = { ...prefixed(ATTRIBUTE, attributes), ...prefixed(QUEUE, queues) }
   if (filterPolicy !== undefined) settings.filterPolicy = JSON.stringify(filterPolicy)
-  return { transport: TRANSPORT, kind: 'topic', name, settings }
+  return { transport: TRANSPORT_NAME, kind: 'topic', name, settings }
 }
 
 /** The foreign queue or topic that a channel's messages are sent to. Throws if it does not suit the contract. */
 export function existingTarget(channel: Channel): string | undefined {
-  const existing = existingOn(channel, TRANSPORT)
+  const existing = existingOn(channel, TRANSPORT_NAME)
   if (existing === undefined) return undefined
   if (channel.kind === 'command' && existing.kind !== 'queue') {
     throw refusal(channel, existing.name, 'A command needs sqsQueue(): a topic keeps nothing for its handler.')
@@ -90,19 +90,19 @@ export function existingTarget(channel: Channel): string | undefined {
 /** The foreign queue that a subscription reads. Throws if it does not suit the contract. */
 export function existingSource({ channel, group }: Subscription): string | undefined {
   if (channel.kind === 'command') return existingTarget(channel)
-  const queue = group === undefined ? undefined : existingOn(channel, TRANSPORT)?.settings?.[QUEUE + group]
+  const queue = group === undefined ? undefined : existingOn(channel, TRANSPORT_NAME)?.settings?.[QUEUE + group]
   return queue === undefined ? undefined : ofSameOrder(channel, queue)
 }
 
 /** The names and default values of the attributes that a channel's messages carry beside Waybill's own. */
 export function attributesOf(channel: Channel): [string, string][] {
-  return Object.entries(existingOn(channel, TRANSPORT)?.settings ?? {})
+  return Object.entries(existingOn(channel, TRANSPORT_NAME)?.settings ?? {})
     .filter(([key]) => key.startsWith(ATTRIBUTE))
     .map(([key, value]) => [key.slice(ATTRIBUTE.length), value])
 }
 
 export function filterPolicyOf(channel: Channel): string | undefined {
-  return existingOn(channel, TRANSPORT)?.settings?.filterPolicy
+  return existingOn(channel, TRANSPORT_NAME)?.settings?.filterPolicy
 }
 
 /** By foreign queue, the subscription that reads it. */

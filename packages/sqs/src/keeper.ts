@@ -1,6 +1,6 @@
 import { TagQueueCommand } from '@aws-sdk/client-sqs'
 import { lifetime, messageOf, sleep, type Broadcast, type Consumer, type Logger } from '@waybill/core/transport'
-import type { Aws } from './aws.js'
+import type { Aws } from './client.js'
 import type { Directory } from './directory.js'
 import { unlessMissing } from './errors.js'
 import { beatMs, keepTags } from './marks.js'

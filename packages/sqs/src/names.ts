@@ -4,7 +4,7 @@ import { MAX_TOKEN_LENGTH } from './limits.js'
 /** Users' messages are stored under these names and in these groups, so no rule in this file can ever change. */
 
 /** The transport's name, by which a contract's `existing` finds it. */
-export const TRANSPORT = 'SQS'
+export const TRANSPORT_NAME = 'SQS'
 
 const FIFO = '.fifo'
 const HASHED = 'sha256:'

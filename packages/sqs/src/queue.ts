@@ -5,7 +5,7 @@ import {
   ReceiveMessageCommand,
 } from '@aws-sdk/client-sqs'
 import { sleep, type Channel, type ReceivedMessage } from '@waybill/core/transport'
-import type { Aws, Outcomes } from './aws.js'
+import type { Aws, Outcomes } from './client.js'
 import { existingTarget } from './existing.js'
 import { unwrapped } from './notification.js'
 import { unpack, type Received } from './wire.js'

@@ -1,7 +1,7 @@
 import { PublishBatchCommand } from '@aws-sdk/client-sns'
 import { SendMessageBatchCommand } from '@aws-sdk/client-sqs'
 import { Batcher, type Channel, type Message, type SendResult } from '@waybill/core/transport'
-import type { Aws, Outcomes } from './aws.js'
+import type { Aws, Outcomes } from './client.js'
 import type { Directory } from './directory.js'
 import { labelled, liveEntry, type Entry } from './entries.js'
 import { isFault, sendResultOf, type AwsError } from './errors.js'

@@ -1,5 +1,5 @@
 import { ListQueuesCommand, ListQueueTagsCommand } from '@aws-sdk/client-sqs'
-import type { Aws } from './aws.js'
+import type { Aws } from './client.js'
 import { unlessMissing } from './errors.js'
 import { isAbandoned, successors } from './marks.js'
 

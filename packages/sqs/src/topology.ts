@@ -16,7 +16,7 @@ import {
   topicAttributes,
   type QueueAttributes,
 } from './attributes.js'
-import type { Aws } from './aws.js'
+import type { Aws } from './client.js'
 import type { Directory } from './directory.js'
 import { AwsError, isFault, isTransient, unlessMissing } from './errors.js'
 import { keepTags } from './marks.js'

@@ -1,4 +1,11 @@
-import { loadClient, METADATA_RESERVE_BYTES, timingOf, type BrokerUrl, type Transport } from '@waybill/core/transport'
+import {
+  lazyTransport,
+  loadedTransport,
+  METADATA_RESERVE_BYTES,
+  type BrokerUrl,
+  type LazyAdapter,
+  type Transport,
+} from '@waybill/core/transport'
 import {
   DEDUP_WINDOW_MS,
   MAX_BATCH_ENTRIES,
@@ -6,28 +13,15 @@ import {
   MAX_RETENTION_SECONDS,
   MAX_TOPIC_MESSAGE_BYTES,
 } from './limits.js'
-import { TRANSPORT } from './names.js'
+import { TRANSPORT_NAME } from './names.js'
 import { parseSettings, settingsFromUrl, type Settings, type SqsOptions } from './options.js'
 
-/** Amazon SQS for commands, and SNS in front of SQS for events. Needs `@aws-sdk/client-sqs` and `@aws-sdk/client-sns`. */
-export function sqs(options: SqsOptions): Transport {
-  return transportFor(parseSettings(options))
-}
-
-export async function fromUrl(url: BrokerUrl): Promise<Transport> {
-  const settings = settingsFromUrl(url)
-  await load()
-  return transportFor(settings)
-}
-
-function load(): Promise<typeof import('./connection.js')> {
-  return loadClient('SQS', ['@aws-sdk/client-sqs', '@aws-sdk/client-sns'], () => import('./connection.js'))
-}
-
-function transportFor(settings: Settings): Transport {
-  const { region, endpoint, maxMessageBytes } = settings
-  return {
-    name: TRANSPORT,
+const adapter: LazyAdapter<Settings> = {
+  name: TRANSPORT_NAME,
+  packages: ['@aws-sdk/client-sqs', '@aws-sdk/client-sns'],
+  load: () => import('./connection.js'),
+  describe: ({ region, endpoint, maxMessageBytes }) => ({
+    system: 'aws_sqs',
     address: endpoint === undefined ? `sqs://${region}` : `sqs://${region}?endpoint=${endpoint}`,
     capabilities: {
       maxBodyBytes: {
@@ -43,8 +37,15 @@ function transportFor(settings: Settings): Transport {
       shortestDeferMs: 1000,
       broadcast: true,
     },
-    timing: timingOf(settings),
     batch: { messages: MAX_BATCH_ENTRIES, bytes: maxMessageBytes, inFlight: 32 },
-    connect: async (context) => (await load()).connect(settings, context),
-  }
+  }),
+}
+
+/** Amazon SQS for commands, and SNS in front of SQS for events. Needs `@aws-sdk/client-sqs` and `@aws-sdk/client-sns`. */
+export function sqs(options: SqsOptions): Transport {
+  return lazyTransport(adapter, parseSettings(options))
+}
+
+export async function fromUrl(url: BrokerUrl): Promise<Transport> {
+  return loadedTransport(adapter, settingsFromUrl(url))
 }
