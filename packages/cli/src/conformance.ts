@@ -6,15 +6,15 @@ import {
   matrixOf,
   progressTo,
   REPORT_VERSION,
-  toJson,
   toSummary,
   toTerminal,
 } from '@waybill/conformance/report'
 import type { Command } from 'commander'
 import { access, constants, mkdir } from 'node:fs/promises'
 import { parseSeed } from './arguments.js'
+import type { Cli } from './cli.js'
+import { CliError } from './errors.js'
 import { EXIT } from './exit.js'
-import { interruption } from './interruption.js'
 
 interface Options {
   readonly report?: string
@@ -33,7 +33,7 @@ Example:
   waybill conformance amqp://localhost nats://localhost --report reports`
 
 /** Adds `waybill conformance`. */
-export function addConformance(program: Command): void {
+export function addConformance(program: Command, cli: Cli): void {
   program
     .command('conformance')
     .description('check the guarantees on your own brokers')
@@ -43,20 +43,22 @@ export function addConformance(program: Command): void {
     .option('--match <text>', 'only cases whose name holds the text, or with that guarantee')
     .option('--json', 'print the report as JSON; progress stays on stderr')
     .addHelpText('after', HELP)
-    .action(run)
+    .action((urls: string[], options: Options) => run(cli, urls, options))
 }
 
-async function run(urls: string[], { report: directory, seed, match = '', json }: Options): Promise<void> {
+async function run(cli: Cli, urls: string[], { report: directory, seed, match = '', json }: Options): Promise<void> {
   // All that can be wrong with the arguments shows now, and not after minutes on the first broker.
-  if (!suite.some((each) => matches(each, match))) throw new Error(`No case matches "${match}".`)
+  if (!suite.some((each) => matches(each, match))) throw new CliError('USAGE', `No case matches "${match}".`)
   await Promise.all(urls.map((url) => describeTarget({ url })))
   if (directory !== undefined) {
     await mkdir(directory, { recursive: true })
     await access(directory, constants.W_OK)
   }
 
-  const { stdout, stderr } = process
-  const signal = interruption()
+  const { stdout, stderr } = cli.host
+  const signal = cli.host.interruption(
+    'Cleaning up after what is under way. Another Ctrl-C quits and leaves it on the broker.',
+  )
   const brokers: BrokerReport[] = []
   const report: Report = { version: REPORT_VERSION, brokers }
   try {
@@ -65,10 +67,10 @@ async function run(urls: string[], { report: directory, seed, match = '', json }
     }
   } finally {
     // The results of the first brokers are kept even if a later one has gone down meanwhile.
-    if (json) stdout.write(toJson({ ...report, matrix: matrixOf(report) }))
-    else stdout.write(`\n${toTerminal(report, stdout)}\n${toSummary(report, stdout)}`)
+    if (json) await cli.out.json({ ...report, matrix: matrixOf(report) })
+    else await cli.out.raw(`\n${toTerminal(report, stdout)}\n${toSummary(report, stdout)}`)
     if (directory !== undefined) await writeReports(report, directory)
   }
-  if (signal.aborted) process.exitCode = EXIT.interrupted
-  else if (hasFailure(report)) process.exitCode = EXIT.failed
+  if (signal.aborted) cli.exitCode = EXIT.interrupted
+  else if (hasFailure(report)) cli.exitCode = EXIT.failed
 }

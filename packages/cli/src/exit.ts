@@ -7,3 +7,5 @@ export const EXIT = {
   unable: 2,
   interrupted: 130,
 } as const
+
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT]

@@ -1,3 +1,5 @@
 /** What the `waybill` command is written against. It is not published. */
-export { applicationOf } from './bus/application.js'
-export type { Application, Finding, HandlerInfo, Operator, Refusal, Survey } from './bus/application-types.js'
+export { applicationOf, forbidStart } from './bus/application.js'
+export type { Application, HandlerInfo, Operator, Survey } from './bus/application-types.js'
+export type { Finding, Refusal } from './runtime/survey.js'
+export { isContract } from './contracts/contract.js'

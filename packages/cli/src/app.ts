@@ -1,0 +1,95 @@
+import type { Contract, Logger, Transport } from '@waybill/core'
+import { applicationOf, isContract, type Application, type Operator } from '@waybill/core/operating'
+import { ignore, messageOf } from '@waybill/core/transport'
+import { Option } from 'commander'
+import type { Cli } from './cli.js'
+import { CliError, problemOf } from './errors.js'
+
+/** The user's bus. */
+export interface App {
+  readonly application: Application
+  /** By name: what it handles, subscribes to, lists in `sends`, or exports from its file. */
+  readonly contracts: ReadonlyMap<string, Contract>
+}
+
+export function appOption(): Option {
+  return new Option(
+    '--app <file>',
+    'JavaScript or TypeScript whose default export is the unstarted bus',
+  ).makeOptionMandatory()
+}
+
+export async function loadApp(cli: Cli, file: string): Promise<App> {
+  const exported = await cli.host.importApp(file)
+  // To Node, all that a CommonJS file exports is its default export, `exports.default` included.
+  const exports = { ...exported, ...(isObject(exported.default) ? commonExports(exported.default) : {}) }
+  const application = applicationOf(exports.default)
+  if (application === undefined) throw new CliError('APP_INVALID', explain(file, exports))
+  if (application.started) throw startedError(file)
+  const contracts = [
+    ...Object.values(exports).filter(isContract),
+    ...[...application.sends, ...application.handlers].map(({ contract }) => contract),
+  ]
+  return { application, contracts: new Map(contracts.map((contract) => [contract.name, contract])) }
+}
+
+export function startedError(file: string): CliError {
+  return new CliError(
+    'APP_STARTED',
+    `${file} starts a bus. Export it unstarted, and call start() in another file that imports this one.`,
+  )
+}
+
+export function contractNamed({ contracts }: App, name: string): Contract {
+  const contract = contracts.get(name)
+  if (contract !== undefined) return contract
+  const known = [...contracts.keys()].sort().join(', ') || 'none'
+  throw new CliError(
+    'UNKNOWN_CONTRACT',
+    `The application has no contract "${name}". It has: ${known}. To add one, export it from the application's file.`,
+  )
+}
+
+/** Connects to the application's broker, or to `transport`, for as long as `work` takes. */
+export async function withOperator<Result>(
+  cli: Cli,
+  { application }: App,
+  work: (operator: Operator) => Promise<Result>,
+  transport?: Transport,
+): Promise<Result> {
+  const logger = loggerOf(cli)
+  const operator = await application.connect({ logger, ...(transport && { transport }) })
+  try {
+    return await work(operator)
+  } finally {
+    // What the work did stands, and its result or its error says more than this one.
+    await operator.close().catch((error: unknown) => logger.warn({}, `Cannot disconnect: ${messageOf(error)}`))
+  }
+}
+
+/** The application's own logger may write to stdout, or to where nobody at this terminal looks. */
+function loggerOf({ err, host }: Cli): Logger {
+  const warn = (fields: { err?: unknown }, message: string): void => {
+    const cause = fields.err === undefined ? '' : ` (${problemOf(fields.err, host.env).message})`
+    err.line({ text: 'warning: ', style: 'yellow' }, message, cause).catch(ignore)
+  }
+  return { debug: ignore, info: ignore, warn, error: warn }
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null
+}
+
+/** `module.exports` is the bus itself, perhaps with contracts on it, or else holds it as `default`. */
+function commonExports(value: Record<string, unknown>): Record<string, unknown> {
+  return applicationOf(value) === undefined ? value : { ...value, default: value }
+}
+
+function explain(file: string, exports: Record<string, unknown>): string {
+  const named = Object.keys(exports).find((name) => applicationOf(exports[name]) !== undefined)
+  const problem =
+    exports.default === undefined ? `${file} has no default export.` : `The default export of ${file} is not a bus.`
+  if (named !== undefined) return `${problem} Add: export default ${named}`
+  if (exports.default instanceof Promise) return `${problem} It is a promise: export what it resolves to.`
+  return `${problem} Export what createBus() returns.`
+}

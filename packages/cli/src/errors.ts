@@ -1,0 +1,59 @@
+import { redactorFor } from '@waybill/conformance/report'
+import { messageOf } from '@waybill/core/transport'
+import { CommanderError } from 'commander'
+
+/** The command's own codes, beside the library's. */
+export type CliErrorCode =
+  | 'USAGE'
+  | 'APP_NOT_FOUND'
+  | 'APP_FAILED'
+  | 'APP_INVALID'
+  | 'APP_STARTED'
+  | 'UNKNOWN_CONTRACT'
+  | 'CONFIRMATION_REQUIRED'
+  | 'INVALID_INPUT'
+
+/** Why a command cannot run. */
+export class CliError extends Error {
+  readonly code: CliErrorCode
+
+  constructor(code: CliErrorCode, message: string) {
+    super(message)
+    this.code = code
+  }
+}
+
+/** An error as it is printed. */
+export interface Problem {
+  readonly code: string
+  readonly message: string
+}
+
+const SECRET_NAME = /PASSW|(^|_)PASS$|SECRET|TOKEN|CREDENTIAL|_KEY$/i
+
+/** Anything shorter is a setting, such as `true`, and hiding it would garble the text. */
+const MIN_SECRET_LENGTH = 6
+
+/** Hides the credentials of any URL, and the secrets that the environment holds, in text of the application's. */
+export function withoutSecrets(text: string, env: NodeJS.ProcessEnv): string {
+  const variables = Object.entries(env).map(([name, value = '']) => ({ name, value }))
+  const rest = variables
+    .filter(({ name, value }) => SECRET_NAME.test(name) && value.length >= MIN_SECRET_LENGTH)
+    .sort((a, b) => b.value.length - a.value.length)
+    .reduce((each, { value }) => each.replaceAll(value, '***'), text)
+  return redactorFor(variables.map(({ value }) => value))(rest)
+}
+
+/** The code of an error of Waybill's. The application may have its own copy of the classes. */
+export function codeOf(error: unknown): string | undefined {
+  if (error instanceof CliError) return error.code
+  if (!(error instanceof Error) || !['WaybillError', 'SendError'].includes(error.name)) return undefined
+  return (error as Error & { code: string }).code
+}
+
+export function problemOf(error: unknown, env: NodeJS.ProcessEnv): Problem {
+  if (error instanceof CommanderError) return { code: 'USAGE', message: error.message.replace(/^error: /, '') }
+  const code = codeOf(error) ?? 'FAILED'
+  const quotesTheApp = ['FAILED', 'APP_FAILED', 'MIDDLEWARE_FAILED'].includes(code)
+  return { code, message: quotesTheApp ? withoutSecrets(messageOf(error), env) : messageOf(error) }
+}

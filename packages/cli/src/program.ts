@@ -1,0 +1,59 @@
+import { redactorFor, visibleLines } from '@waybill/conformance/report'
+import { ignore } from '@waybill/core/transport'
+import { Command, CommanderError } from 'commander'
+import { Cli } from './cli.js'
+import { addCompare } from './compare.js'
+import { addConformance } from './conformance.js'
+import { problemOf } from './errors.js'
+import { EXIT, type ExitCode } from './exit.js'
+import type { Host } from './host.js'
+import { Output } from './output.js'
+import { readPackageFile } from './package-file.js'
+
+const HELP = `
+Exit codes: 0 done, 1 it ran and something does not hold, 2 could not run, 130 interrupted.
+
+Example:
+  waybill stats --app src/bus.ts`
+
+function programOf(cli: Cli): Command {
+  const { stdout, stderr } = cli.host
+  const program = new Command('waybill')
+    .description('Commands and events over Kafka, RabbitMQ, NATS JetStream and SQS/SNS')
+    .version((JSON.parse(readPackageFile('package.json')) as { version: string }).version)
+    .addHelpText('after', HELP)
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      outputError: ignore,
+    })
+    .exitOverride()
+  addConformance(program, cli)
+  addCompare(program, cli)
+  return program
+}
+
+/** Runs `waybill ...args`. */
+export async function run(args: readonly string[], host: Host): Promise<ExitCode> {
+  const cli = new Cli(host)
+  try {
+    await programOf(cli).parseAsync(args, { from: 'user' })
+    return cli.exitCode
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok
+    // Without a command, the help has been printed, and says it all.
+    if (!(error instanceof CommanderError && error.code === 'commander.help')) await complain(error, args, host)
+    return EXIT.unable
+  }
+}
+
+/** Prints why the command could not run. */
+export function complain(error: unknown, args: readonly string[], { stderr, env }: Host): Promise<void> {
+  const { code, message: text } = problemOf(error, env)
+  // Commander repeats an argument that it does not know, and that can be a URL with its password.
+  const message = redactorFor(args)(text)
+  const err = new Output(stderr)
+  if (args.includes('--json')) return err.jsonLine({ error: { code, message } }).catch(ignore)
+  const advice = error instanceof CommanderError ? 'Add --help for the usage.\n' : ''
+  return err.raw(`error: ${visibleLines(message)}\n${advice}`).catch(ignore)
+}
