@@ -1,7 +1,7 @@
 import type { Channel, Inspection, Resource } from '@waybill/core/transport'
 import { RetentionPolicy, type StreamConfig, type StreamInfo } from 'nats'
 import type { Client } from './client.js'
-import { adoptedReader, existingSubject } from './existing.js'
+import { adoptedReader, existingSubject } from './names.js'
 import { findStream, lossIn } from './streams.js'
 
 /** An existing subject, which someone else's stream must capture. */

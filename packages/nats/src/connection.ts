@@ -9,6 +9,7 @@ import { Adoptions } from './existing.js'
 import type { Settings } from './options.js'
 import { rewind } from './rewind.js'
 import { sendAgain, sendBatch } from './sender.js'
+import { Statistician } from './stats.js'
 import { natsTopology } from './topology.js'
 import { consumeTransient } from './transient.js'
 import { isOlder } from './versions.js'
@@ -29,6 +30,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   keepAlive(client).catch(lost)
 
   const adoptions = new Adoptions()
+  const statistician = new Statistician(client)
   return {
     topology: natsTopology(client, settings),
     send: (channel, batch) => sendBatch(client, channel, batch),
@@ -40,6 +42,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     defer: (subscription, message, delayMs) =>
       sendAgain(client, subscription, { ...message, dueAt: message.dueAt ?? context.clock.now() + delayMs }),
     deadLetters: (subscription) => new NatsDeadLetters(client, subscription),
+    stats: (subscription) => statistician.read(subscription),
     // In a cluster this fails while JetStream has no leader, though the server itself answers.
     ping: () => client.api('INFO').then(ignore),
     // NATS has no goodbye. The server only has to have read the last acknowledgements.

@@ -15,7 +15,7 @@ export async function consume(client: Client, subscription: Subscription, intake
   const life = lifetime(client.context.signal)
   try {
     // First, so that the server knows of this member once it has answered the requests that follow.
-    if (subscription.group !== undefined) answerRollCalls(client, subscription, life.signal)
+    answerRollCalls(client, subscription, life.signal)
     const sources = await findSources(client, subscription, intake)
     life.signal.throwIfAborted()
     return new NatsConsumer(client, intake, life, sources)

@@ -9,7 +9,7 @@ import {
 } from '@waybill/core/transport'
 import type { StreamInfo } from 'nats'
 import type { Client } from './client.js'
-import { findEntry, type Entry, type EntryRequest } from './entries.js'
+import { entriesAtOnce, findEntry, type Entry, type EntryRequest } from './entries.js'
 import { Code, hasCode, sendFailure } from './errors.js'
 import { readHead, writeHead, type Frame } from './frame.js'
 import { deadLetterNames, type DeadLetterNames } from './names.js'
@@ -18,9 +18,6 @@ import { copyId, decode, encodeCopy, fits } from './wire.js'
 
 /** Marks a letter in two parts. The value is the sequence of its body, and its own body is its header block. */
 const BODY_AT = 'ce-waybillbodyat'
-
-/** A page is asked for all at once, and the server cuts off a client that it owes more than 64 MiB. */
-const PAGE_BYTES = 16 * 1024 * 1024
 
 /** Reads by sequence number, with no consumer, so a scan leaves nothing on the server however it ends. */
 export class NatsDeadLetters implements DeadLetterQueue {
@@ -61,7 +58,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
 
   async *scan(): AsyncIterable<readonly StoredLetter[]> {
     const { state } = await this.client.api<StreamInfo>(`STREAM.INFO.${this.names.stream}`)
-    const pageSize = Math.ceil(PAGE_BYTES / this.client.maxPayload)
+    const pageSize = entriesAtOnce(this.client)
     let next = state.first_seq
     while (next <= state.last_seq) {
       // Skips any run of removed letters in one step.

@@ -30,6 +30,13 @@ export function lastDelivered({ delivered, config }: ConsumerInfo): number {
   return Math.max(delivered.stream_seq, (config.opt_start_seq ?? 0) - 1)
 }
 
+/** No message before this sequence is still owed to its readers. */
+export function firstUnhandled(info: ConsumerInfo): number {
+  if (info.num_ack_pending === 0) return lastDelivered(info) + 1
+  // The floor may be 0 until the first acknowledgement.
+  return Math.max(info.ack_floor.stream_seq + 1, info.config.opt_start_seq ?? 0)
+}
+
 /** Leaves a durable of that name as it is. */
 export async function createDurable(client: Client, durable: Durable, terms: Terms): Promise<void> {
   // Before 2.10 a second creation is an update, whatever `action` says.

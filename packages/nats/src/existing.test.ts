@@ -2,7 +2,8 @@ import { event, command } from '@waybill/core'
 import { channelOf, subscriptionOf } from '@waybill/core/transport'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
-import { adoptedReader, checkExisting, natsSubject } from './existing.js'
+import { checkExisting, natsSubject } from './existing.js'
+import { adoptedReader } from './names.js'
 import { channelStream } from './streams.js'
 
 const schema = z.string()

@@ -7,8 +7,7 @@ import {
   type Subscription,
 } from '@waybill/core/transport'
 import { z } from 'zod'
-
-export const TRANSPORT_NAME = 'NATS'
+import { adoptedReader, existingSubject, groupSetting, TRANSPORT_NAME } from './names.js'
 
 /** Which readers of a subject Waybill takes the place of: durable consumers, or queue groups if it is transient. */
 export interface NatsSubjectOptions {
@@ -52,22 +51,6 @@ export function natsSubject(subject: string, options: NatsSubjectOptions = {}): 
   const settings = Object.fromEntries(Object.entries(consumers).map(([group, name]) => [groupSetting(group), name]))
   if (consumer !== undefined) settings.consumer = consumer
   return { transport: TRANSPORT_NAME, kind: 'subject', name: subject, settings }
-}
-
-function groupSetting(group: string): string {
-  return `group:${group}`
-}
-
-/** `undefined`: the channel has subjects of its own. */
-export function existingSubject(channel: Channel): string | undefined {
-  return existingOn(channel, TRANSPORT_NAME)?.name
-}
-
-/** The name of someone else's consumer or queue group that this subscription reads from. */
-export function adoptedReader({ channel, group }: Pick<Subscription, 'channel' | 'group'>): string | undefined {
-  const settings = existingOn(channel, TRANSPORT_NAME)?.settings
-  if (channel.kind === 'command') return settings?.consumer
-  return group === undefined ? undefined : settings?.[groupSetting(group)]
 }
 
 /** Throws if the contract asks for something that its existing subject cannot give. */

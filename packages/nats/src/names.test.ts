@@ -22,7 +22,7 @@ it('keeps the names under which messages are stored', () => {
     filter: 'waybill.paid_1.64.63',
   })
   expect(SHELVES.map((shelf) => shelfDurable(subscription, shelf))).toEqual(
-    ['short', 'medium', 'long'].map((name) => ({
+    ['due', 'short', 'medium', 'long'].map((name) => ({
       stream: 'paid_mail_2_wait',
       name,
       filter: `waybill.paid_mail_2.wait.${name}`,

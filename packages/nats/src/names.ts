@@ -1,8 +1,9 @@
-import { partitionFor, type Channel, type Subscription } from '@waybill/core/transport'
-import { adoptedReader, existingSubject } from './existing.js'
+import { existingOn, partitionFor, type Channel, type Subscription } from '@waybill/core/transport'
 import type { Shelf } from './shelves.js'
 
 // Users' messages are stored under these names, so nothing in this file can ever change.
+
+export const TRANSPORT_NAME = 'NATS'
 
 const DEFAULT_PARTITIONS = 64
 
@@ -13,7 +14,24 @@ export interface Durable {
   readonly filter?: string
 }
 
-export function partitionCount(channel: Channel): number {
+/** The key under which an existing resource names the reader of a group. */
+export function groupSetting(group: string): string {
+  return `group:${group}`
+}
+
+/** `undefined`: the channel has subjects of its own. */
+export function existingSubject(channel: Channel): string | undefined {
+  return existingOn(channel, TRANSPORT_NAME)?.name
+}
+
+/** The name of someone else's consumer or queue group that this subscription reads from. */
+export function adoptedReader({ channel, group }: Pick<Subscription, 'channel' | 'group'>): string | undefined {
+  const settings = existingOn(channel, TRANSPORT_NAME)?.settings
+  if (channel.kind === 'command') return settings?.consumer
+  return group === undefined ? undefined : settings?.[groupSetting(group)]
+}
+
+function partitionCount(channel: Channel): number {
   return channel.partitions ?? DEFAULT_PARTITIONS
 }
 
@@ -53,7 +71,7 @@ export function bookmarkOf(durable: Durable): Durable {
   return { ...durable, name: `${durable.name}_bookmark` }
 }
 
-/** Where the running members of an event's group answer. */
+/** Where the running workers of a subscription answer. */
 export function rollCallSubject({ name }: Subscription): string {
   return `waybill.${name}.members`
 }

@@ -11,8 +11,15 @@ import {
   readingDifference,
 } from './durables.js'
 import { Code, hasCode } from './errors.js'
-import { adoptedReader, existingSubject } from './existing.js'
-import { bookmarkOf, deadLetterNames, liveDurables, waitingRoom, type Durable } from './names.js'
+import {
+  adoptedReader,
+  existingSubject,
+  bookmarkOf,
+  deadLetterNames,
+  liveDurables,
+  waitingRoom,
+  type Durable,
+} from './names.js'
 import { replayStart } from './replay.js'
 import { findStream } from './streams.js'
 

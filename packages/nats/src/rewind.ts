@@ -1,11 +1,9 @@
 import { WaybillError, type Position, type Subscription } from '@waybill/core/transport'
-import type { ConsumerInfo } from 'nats'
 import { liveStream } from './captures.js'
 import type { Client } from './client.js'
-import { createDurable, deleteDurable, describeDurable, lastDelivered } from './durables.js'
-import { adoptedReader } from './existing.js'
+import { createDurable, deleteDurable, describeDurable, firstUnhandled, lastDelivered } from './durables.js'
 import { NANOS_PER_MS } from './limits.js'
-import { bookmarkOf, liveDurables, type Durable } from './names.js'
+import { adoptedReader, bookmarkOf, liveDurables, type Durable } from './names.js'
 import { createReaders } from './readers.js'
 import { replayStart } from './replay.js'
 import { hasMembers } from './roll-call.js'
@@ -52,11 +50,4 @@ async function moveBack(client: Client, durable: Durable, target: number, ordere
   await deleteDurable(client, durable)
   await createDurable(client, durable, terms)
   await deleteDurable(client, bookmarkOf(durable))
-}
-
-/** No message before this sequence is still owed to the group. */
-function firstUnhandled(info: ConsumerInfo): number {
-  if (info.num_ack_pending === 0) return lastDelivered(info) + 1
-  // The floor may be 0 until the first acknowledgement.
-  return Math.max(info.ack_floor.stream_seq + 1, info.config.opt_start_seq ?? 0)
 }

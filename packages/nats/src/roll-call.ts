@@ -25,3 +25,15 @@ export async function hasMembers(client: Client, subscription: Subscription): Pr
     return !(error instanceof NotDelivered)
   }
 }
+
+/** As `hasMembers`, with no wait for a silent one: the server says that nobody listens before it answers a ping. */
+export async function hasListeners(client: Client, subscription: Subscription): Promise<boolean> {
+  const answered = client.request(rollCallSubject(subscription), EMPTY).then(
+    () => true,
+    (error: unknown) => {
+      if (error instanceof NotDelivered) return false
+      throw error
+    },
+  )
+  return Promise.race([answered, client.roundTrip().then(() => true)])
+}

@@ -1,8 +1,7 @@
 import { deferred, type Channel, type Message, type SendResult, type Subscription } from '@waybill/core/transport'
 import { readPubAck, type Client } from './client.js'
 import { sendFailure } from './errors.js'
-import { existingSubject } from './existing.js'
-import { channelSubject, liveSubject, shelfDurable } from './names.js'
+import { channelSubject, existingSubject, liveSubject, shelfDurable } from './names.js'
 import { shelfFor } from './shelves.js'
 import { encode, encodeAgain, encodeTransient } from './wire.js'
 

@@ -7,20 +7,23 @@ export interface Shelf {
   readonly name: string
   /** The least delay that goes here. */
   readonly fromMs: number
-  /** No more than a fortieth of `fromMs`, except on the first shelf. */
+  /** No more than a fortieth of `fromMs`, except for waits under 10 seconds. */
   readonly stepMs: number
 }
 
-const SHORT: Shelf = { name: 'short', fromMs: 0, stepMs: 25 }
+/** For messages that have no time to wait, such as redriven ones. Being apart, they can be counted as backlog. */
+export const DUE: Shelf = { name: 'due', fromMs: -Infinity, stepMs: 25 }
 
-export const SHELVES: readonly Shelf[] = [
-  SHORT,
+export const TIMED_SHELVES: readonly Shelf[] = [
+  { name: 'short', fromMs: 1, stepMs: 25 },
   { name: 'medium', fromMs: 10_000, stepMs: 250 },
   { name: 'long', fromMs: 300_000, stepMs: 1000 },
 ]
 
+export const SHELVES: readonly Shelf[] = [DUE, ...TIMED_SHELVES]
+
 export function shelfFor(delayMs: number): Shelf {
-  return SHELVES.findLast(({ fromMs }) => fromMs <= delayMs) ?? SHORT
+  return SHELVES.findLast(({ fromMs }) => fromMs <= delayMs) ?? DUE
 }
 
 /** The first step of the shelf that is not before `time`. Steps follow the wall clock, so all workers share them. */

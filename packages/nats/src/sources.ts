@@ -2,10 +2,9 @@ import { keepsCopies, type Channel, type Intake, type Subscription } from '@wayb
 import { holdsOnly, liveStream } from './captures.js'
 import type { Client } from './client.js'
 import { describeDurable } from './durables.js'
-import { existingSubject } from './existing.js'
 import { Gaps } from './gaps.js'
 import { NANOS_PER_MS } from './limits.js'
-import { liveDurables, shelfDurable, type Durable } from './names.js'
+import { existingSubject, liveDurables, shelfDurable, type Durable } from './names.js'
 import { SHELVES, type Shelf } from './shelves.js'
 
 /** What one consumer reads from. */

@@ -9,8 +9,8 @@ import {
 import { inspectSubject, subjectResource, type SubjectResource } from './captures.js'
 import type { Client } from './client.js'
 import { createDurable, deleteDurable, findDurable, keepingDifference, readingDifference } from './durables.js'
-import { adoptedReader, checkExisting, existingSubject } from './existing.js'
-import { shelfDurable, type Durable } from './names.js'
+import { checkExisting } from './existing.js'
+import { adoptedReader, existingSubject, shelfDurable, type Durable } from './names.js'
 import type { Settings } from './options.js'
 import {
   createReaders,

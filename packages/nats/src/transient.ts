@@ -9,9 +9,8 @@ import {
 } from '@waybill/core/transport'
 import { Backlog } from './backlog.js'
 import type { Client } from './client.js'
-import { adoptedReader } from './existing.js'
 import type { Interest } from './line.js'
-import { channelSubject } from './names.js'
+import { adoptedReader, channelSubject } from './names.js'
 import type { Incoming } from './reader.js'
 import { decode } from './wire.js'
 

@@ -1,5 +1,5 @@
 import { loadClient, METADATA_RESERVE_BYTES, timingOf, type BrokerUrl, type Transport } from '@waybill/core/transport'
-import { TRANSPORT_NAME } from './existing.js'
+import { TRANSPORT_NAME } from './names.js'
 import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS } from './limits.js'
 import { parseSettings, settingsFromUrl, type NatsOptions, type Settings } from './options.js'
 

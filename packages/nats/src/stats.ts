@@ -1,0 +1,105 @@
+import { ignore, keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
+import type { ConsumerInfo, StreamInfo } from 'nats'
+import { liveStream } from './captures.js'
+import type { Client } from './client.js'
+import { describeDurable, firstUnhandled, lastDelivered } from './durables.js'
+import { entriesAtOnce, findEntry, type Entry } from './entries.js'
+import { adoptedReader, channelSubject, deadLetterNames, liveDurables, shelfDurable, type Durable } from './names.js'
+import { hasListeners } from './roll-call.js'
+import { DUE, TIMED_SHELVES } from './shelves.js'
+
+/** The part of a backlog that one durable has. */
+interface Share {
+  readonly waiting: number
+  readonly held: number
+  readonly subject: string
+  /** None of those that wait has a lower sequence. */
+  readonly from: number
+}
+
+/** Reads the figures of any subscription over one connection. */
+export class Statistician {
+  private lastSearch: Promise<unknown> = Promise.resolve()
+
+  constructor(private readonly client: Client) {}
+
+  async read(subscription: Subscription): Promise<BrokerStats> {
+    const { channel } = subscription
+    if (channel.transient) return {}
+    const stream = (await liveStream(this.client, channel)).config.name
+    const waits = keepsCopies(subscription) && !channel.ordered
+    const due = shelfDurable(subscription, DUE)
+    const [live, redriven, timed, deadLetters] = await Promise.all([
+      this.describe(liveDurables(subscription, stream)),
+      this.describe(waits ? [due] : []),
+      this.describe(waits ? TIMED_SHELVES.map((shelf) => shelfDurable(subscription, shelf)) : []),
+      keepsCopies(subscription) ? this.countLetters(subscription) : undefined,
+    ])
+    const attended = await this.isAttended(subscription, [...live, ...redriven])
+    const liveShares = live.map((info) => shareOf(info, channelSubject(channel, '*'), attended))
+    const dueShares = redriven.map((info) => shareOf(info, due.filter, attended))
+    const shares = [...liveShares, ...dueShares]
+    const oldest = Math.min(await this.oldestTime(stream, liveShares), await this.oldestTime(due.stream, dueShares))
+    return {
+      backlog: sum(shares.map(({ waiting }) => waiting)),
+      inFlight: sum(shares.map(({ held }) => held)),
+      oldestAgeMs: Math.max(0, this.client.context.clock.now() - oldest),
+      ...(waits && { delayed: sum(timed.map((info) => info.num_pending + info.num_ack_pending)) }),
+      ...(deadLetters !== undefined && { deadLetters }),
+      ...(channel.ordered && { partitions: liveShares.map(({ waiting }) => waiting) }),
+    }
+  }
+
+  private describe(durables: readonly Durable[]): Promise<ConsumerInfo[]> {
+    return Promise.all(durables.map((durable) => describeDurable(this.client, durable)))
+  }
+
+  /** By subject, since a letter in two parts is two messages. One subject always fits the reply's first page. */
+  private async countLetters(subscription: Subscription): Promise<number> {
+    const { stream, letters } = deadLetterNames(subscription)
+    const { state } = await this.client.api<StreamInfo>(`STREAM.INFO.${stream}`, { subjects_filter: letters })
+    return state.subjects?.[letters] ?? 0
+  }
+
+  /** The server counts what a worker gave back, or died with, as pending until another takes it. */
+  private async isAttended(subscription: Subscription, durables: readonly ConsumerInfo[]): Promise<boolean> {
+    // Someone else's consumer may have readers that answer no roll call.
+    if (adoptedReader(subscription) !== undefined || durables.every((info) => info.num_ack_pending === 0)) return true
+    return hasListeners(this.client, subscription)
+  }
+
+  /** When the oldest waiting message was stored, or `Infinity`. Each answer carries a whole message, so searches take turns. */
+  private async oldestTime(stream: string, shares: readonly Share[]): Promise<number> {
+    const candidates = shares.filter(({ waiting }) => waiting > 0).sort((a, b) => a.from - b.from)
+    if (candidates.length === 0) return Infinity
+    const search = this.lastSearch.then(() => this.findOldest(stream, candidates))
+    this.lastSearch = search.catch(ignore)
+    const oldest = await search
+    return oldest === undefined ? Infinity : Date.parse(oldest.time)
+  }
+
+  private async findOldest(stream: string, candidates: Share[]): Promise<Pick<Entry, 'seq' | 'time'> | undefined> {
+    let oldest: Pick<Entry, 'seq' | 'time'> | undefined
+    while (candidates[0] !== undefined && candidates[0].from < (oldest?.seq ?? Infinity)) {
+      const entries = candidates
+        .splice(0, entriesAtOnce(this.client))
+        .map(({ from, subject }) => findEntry(this.client, stream, { seq: from, next_by_subj: subject }))
+      for (const entry of await Promise.all(entries)) {
+        if (entry !== undefined && entry.seq < (oldest?.seq ?? Infinity)) oldest = { seq: entry.seq, time: entry.time }
+      }
+    }
+    return oldest
+  }
+}
+
+function shareOf(info: ConsumerInfo, everySubject: string, attended: boolean): Share {
+  const { num_pending: unread, num_ack_pending: pending, config } = info
+  const subject = config.filter_subject ?? everySubject
+  return attended
+    ? { waiting: unread, held: pending, subject, from: lastDelivered(info) + 1 }
+    : { waiting: unread + pending, held: 0, subject, from: firstUnhandled(info) }
+}
+
+function sum(counts: readonly number[]): number {
+  return counts.reduce((total, count) => total + count, 0)
+}
