@@ -6,6 +6,7 @@ import type { Settings } from './options.js'
 import type { ScanScope } from './scan.js'
 import { Sender } from './sender.js'
 import { Sources } from './sources.js'
+import { rabbitmqStats } from './stats.js'
 import { rabbitmqTopology } from './topology.js'
 import { contentOf } from './wire.js'
 
@@ -20,7 +21,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const [publishing, consuming] = await Promise.all([dial('publishing'), dial('consuming')])
   const sender = new Sender(publishing, clock)
   const sources = new Sources(consuming)
-  const scans: ScanScope = { dial: () => dial('dead letters', ignore), clock, patienceMs: settings.requestTimeoutMs }
+  const scans: ScanScope = { dial: () => dial('dead letters', ignore), patienceMs: settings.requestTimeoutMs }
 
   return {
     topology: rabbitmqTopology(consuming, settings.replicas),
@@ -29,6 +30,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
       consume({ client: consuming, sender, sources, clock, logger, subscription, intake }),
     defer: (subscription, message, delayMs) => sender.defer(subscription, contentOf(message), delayMs),
     deadLetters: (subscription) => rabbitmqDeadLetters(subscription, sender, scans),
+    stats: rabbitmqStats(consuming, sources),
     async ping() {
       await Promise.all([publishing.ping(), consuming.ping()])
     },

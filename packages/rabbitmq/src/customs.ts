@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { keepsCopies, lifetime, type Failure, type Logger } from '@waybill/core/transport'
 import type { ConsumeMessage } from 'amqplib'
-import { matcherOf } from './binding.js'
 import { adoptedBy } from './existing.js'
 import type { Inlet } from './inlet.js'
-import { deadLetterQueue, foreignQueueOf, returnQueueFor } from './names.js'
+import { deadLetterQueue } from './names.js'
 import { relay, type RelayScope } from './relay.js'
+import { foreignQueueOf, returnQueueFor } from './routes.js'
+import { matcherOf } from './topic-pattern.js'
 import { contentOf, fromAmqp, redeliveriesOf } from './wire.js'
 
 /** Half a quorum queue's default delivery limit, and more than it takes to find a message that kills its worker. */

@@ -2,8 +2,7 @@ import { messageOf, WaybillError, type SendResult } from '@waybill/core/transpor
 
 export const ACCESS_REFUSED = 403
 export const NOT_FOUND = 404
-export const RESOURCE_LOCKED = 405
-export const PRECONDITION_FAILED = 406
+const PRECONDITION_FAILED = 406
 
 /** Whether the broker closed a channel with this reply code. */
 export function hasReplyCode(error: unknown, code: number): boolean {

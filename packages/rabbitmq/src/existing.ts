@@ -1,7 +1,6 @@
 import { existingOn, parseOptions, WaybillError, type Channel, type ExistingResource } from '@waybill/core/transport'
 import { z } from 'zod'
-
-export const TRANSPORT_NAME = 'RabbitMQ'
+import { TRANSPORT_NAME } from './names.js'
 
 /** How an event travels through an exchange that someone else made. */
 export interface RabbitmqExchangeOptions {
@@ -49,7 +48,7 @@ export function rabbitmqExchange(name: string, options: RabbitmqExchangeOptions)
 }
 
 /** The queue of a command, or the exchange of an event. */
-export interface Adopted {
+interface Adopted {
   readonly name: string
   readonly routingKey: string
   readonly bindingKey: string

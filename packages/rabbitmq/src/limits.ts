@@ -1,4 +1,7 @@
-// Queues are declared with these numbers and the broker refuses a declaration that differs, so none can change.
+/** How long the broker waits for a quorum queue to count its messages. */
+export const COUNT_TIMEOUT_MS = 250
+
+// Queues are declared with the numbers below, and the broker refuses a declaration that differs, so none can change.
 
 export const DEFAULT_PARTITIONS = 8
 

@@ -2,8 +2,8 @@ import type { Channel } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { CONSUMER_TIMEOUT_MS, partitionPrefetch } from './limits.js'
-import { returnQueueFor } from './names.js'
 import { planChannel, planSubscription } from './plan.js'
+import { returnQueueFor } from './routes.js'
 import { WAIT_TIERS_MS } from './waits.js'
 
 const command: Channel = { kind: 'command', contract: 'c', name: 'c', ordered: false, partitions: 3, retentionMs: 1 }
@@ -12,9 +12,9 @@ test('the names under which messages are stored never change', () => {
   const names = (channel: Channel, name: string) =>
     [...planChannel(channel), ...planSubscription({ channel, name, group: undefined })].map((r) => r.name).join(' ')
   const waits = 'c.wait-500 c.wait-4000 c.wait-32000 c.wait-256000 c.wait-2048000 c.wait-16384000'
-  expect(names(command, 'c')).toBe(`c c.wait c ${waits} c.dead`)
-  expect(names({ ...command, maxBytes: 1 }, 'c')).toBe(`c c.wait c ${waits} c.dead c.due`)
-  expect(names({ ...command, kind: 'event', ordered: true }, 'g')).toBe('c g.dead g.p0 g.p1 g.p2')
+  expect(names(command, 'c')).toBe(`c c.wait c ${waits} c.dead c.scan`)
+  expect(names({ ...command, maxBytes: 1 }, 'c')).toBe(`c c.wait c ${waits} c.dead c.scan c.due`)
+  expect(names({ ...command, kind: 'event', ordered: true }, 'g')).toBe('c c.partitions-3 g.dead g.scan g.p0 g.p1 g.p2')
 })
 
 test('the prefetch of a partition, on which workers of all versions must agree, never changes', () => {

@@ -5,12 +5,11 @@ import {
   deadLetterQueue,
   DEFAULT_EXCHANGE,
   dueQueue,
-  foreignQueueOf,
   hasWaits,
-  needsDueQueue,
+  partitionsMarker,
   partitionsOf,
   routingKeysOf,
-  sourceQueuesOf,
+  scanLockQueue,
   waitExchange,
   waitQueue,
 } from './names.js'
@@ -24,6 +23,7 @@ import {
   type Queue,
   type RabbitmqResource,
 } from './resources.js'
+import { foreignQueueOf, needsDueQueue, sourceQueuesOf } from './routes.js'
 import { WAIT_TIERS_MS } from './waits.js'
 
 const PATIENT: Arguments = { 'x-delivery-limit': NO_DELIVERY_LIMIT, 'x-consumer-timeout': CONSUMER_TIMEOUT_MS }
@@ -43,7 +43,7 @@ export function planChannel(channel: Channel): RabbitmqResource[] {
 export function planSubscription(subscription: Subscription): RabbitmqResource[] {
   const planned = new Set(planChannel(subscription.channel).flatMap(({ kind, name }) => (kind === 'queue' ? name : [])))
   const queues = [
-    ...(keepsCopies(subscription) ? [quorumQueue(deadLetterQueue(subscription), 'dead-letters', PATIENT)] : []),
+    ...(keepsCopies(subscription) ? deadLetterQueues(subscription) : []),
     ...sourceQueues(subscription),
     ...(needsDueQueue(subscription) ? [quorumQueue(dueQueue(subscription), 'support', handled(subscription))] : []),
     ...waitQueues(subscription),
@@ -52,10 +52,20 @@ export function planSubscription(subscription: Subscription): RabbitmqResource[]
 }
 
 function exchanges(channel: Channel): Exchange[] {
-  const live: Exchange = { kind: 'exchange', name: channel.name, role: 'support', type: 'fanout', arguments: {} }
+  const live: Exchange = {
+    kind: 'exchange',
+    name: channel.name,
+    role: 'support',
+    type: 'fanout',
+    durable: true,
+    arguments: {},
+  }
   if (channel.ordered) {
     const marker = { [PARTITIONS_ARGUMENT]: `${PARTITIONS_PREFIX}${partitionsOf(channel)}` }
-    return [{ ...live, type: 'direct', arguments: marker }]
+    return [
+      { ...live, type: 'direct', arguments: marker },
+      { ...live, name: partitionsMarker(channel) },
+    ]
   }
   return takesDelays(channel) ? [live, { ...live, name: waitExchange(channel), type: 'direct' }] : [live]
 }
@@ -78,6 +88,13 @@ function sourceQueues(subscription: Subscription): (Queue | Foreign)[] {
     ...quorumQueue(name, 'source', settings),
     bindings: bindings.slice(partition, partition + 1),
   }))
+}
+
+function deadLetterQueues(subscription: Subscription): Queue[] {
+  return [
+    quorumQueue(deadLetterQueue(subscription), 'dead-letters', PATIENT),
+    quorumQueue(scanLockQueue(subscription), 'dead-letters', {}),
+  ]
 }
 
 function waitQueues(subscription: Subscription): Queue[] {
@@ -103,6 +120,7 @@ function transientQueue({ name, channel, broadcast }: Subscription): Queue {
     name,
     role: 'source',
     type: 'classic',
+    durable: true,
     arguments: { 'x-max-length': messages, 'x-max-length-bytes': bytes, 'x-expires': expiresMs },
     bindings: liveBindings(channel),
     private: broadcast !== undefined,
@@ -112,7 +130,7 @@ function transientQueue({ name, channel, broadcast }: Subscription): Queue {
 }
 
 function quorumQueue(name: string, role: Queue['role'], settings: Arguments): Queue {
-  return { kind: 'queue', name, role, type: 'quorum', arguments: settings }
+  return { kind: 'queue', name, role, type: 'quorum', durable: true, arguments: settings }
 }
 
 function foreignQueue(name: string): Foreign {

@@ -7,6 +7,7 @@ export interface Exchange extends Resource {
   readonly kind: 'exchange'
   readonly foreign?: false
   readonly type: 'direct' | 'fanout'
+  readonly durable: true
   readonly arguments: Arguments
 }
 
@@ -19,6 +20,8 @@ export interface Queue extends Resource {
   readonly kind: 'queue'
   readonly foreign?: false
   readonly type: 'quorum' | 'classic'
+  /** RabbitMQ 4.3 refuses a shared queue that is not, also for transient messages. */
+  readonly durable: true
   readonly arguments: Arguments
   /** Part of the queue and not resources of their own, so that a queue is never created again without them. */
   readonly bindings?: readonly Binding[]

@@ -1,8 +1,18 @@
-import type { Channel, Clock, Message, SendResult, Subscription } from '@waybill/core/transport'
+import {
+  ignore,
+  type Channel,
+  type Clock,
+  type Message,
+  type SendResult,
+  type Subscription,
+} from '@waybill/core/transport'
+import { restoreBindings } from './bindings.js'
 import type { Client } from './client.js'
 import { adoptedBy } from './existing.js'
-import { DEFAULT_EXCHANGE, isCapped, returnQueueFor, routingKeyFor, waitExchange, waitQueue } from './names.js'
-import { Outlet, type Parcel } from './outlet.js'
+import { DEFAULT_EXCHANGE, isCapped, routingKeyFor, waitExchange, waitQueue } from './names.js'
+import { Outlet, Unroutable, type Parcel } from './outlet.js'
+import { planChannel } from './plan.js'
+import { returnQueueFor } from './routes.js'
 import { TransientOutlet } from './transient-outlet.js'
 import { stayFor } from './waits.js'
 import { contentOf, leavingAt, type Content } from './wire.js'
@@ -12,13 +22,14 @@ type AnyOutlet = Outlet | TransientOutlet
 /** Publishes. An error closes its AMQP channel, so each contract and subscription has one to itself. */
 export class Sender {
   private readonly outlets = new Map<string, Promise<AnyOutlet>>()
+  private readonly repairs = new Map<string, Promise<unknown>>()
 
   constructor(
     private readonly client: Client,
     private readonly clock: Clock,
   ) {}
 
-  send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
+  async send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
     const { exchange, routingKey } = entranceOf(channel)
     const persistent = channel.transient !== true
     const mandatory = channel.kind === 'command' && persistent
@@ -30,7 +41,9 @@ export class Sender {
       if (message.dueAt !== undefined) return this.delayed(channel, { properties, body }, message.dueAt)
       return { exchange, routingKey: routingKey ?? routingKeyFor(channel, message.key), capped, properties, body }
     })
-    return this.publish(channel.name, parcels, persistent)
+    const results = await this.publish(channel.name, parcels, persistent)
+    if (results.some((result) => 'cause' in result && result.cause instanceof Unroutable)) await this.repair(channel)
+    return results
   }
 
   /** Resolves when the copy is in a waiting queue or, with nothing to wait for, back among the live ones. */
@@ -46,6 +59,17 @@ export class Sender {
     for (const result of await this.publish(`copies of ${subscription.name}`, [parcel], true)) {
       if ('cause' in result) throw result.cause
     }
+  }
+
+  /** Before the resend of a command that came back. If it is the queue that is gone, the core sees to that. */
+  private repair(channel: Channel): Promise<unknown> {
+    const repair =
+      this.repairs.get(channel.name) ??
+      restoreBindings(this.client, planChannel(channel))
+        .catch(ignore)
+        .finally(() => this.repairs.delete(channel.name))
+    this.repairs.set(channel.name, repair)
+    return repair
   }
 
   private delayed(channel: Channel, content: Content, dueAt: number): Parcel {

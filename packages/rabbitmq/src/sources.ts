@@ -1,7 +1,8 @@
 import { WaybillError, type Subscription } from '@waybill/core/transport'
 import type { Client } from './client.js'
 import { hasReplyCode, NOT_FOUND } from './errors.js'
-import { dueQueue, foreignQueueOf, hasWaits, needsDueQueue, sourceQueuesOf } from './names.js'
+import { dueQueue, hasWaits } from './names.js'
+import { foreignQueueOf, needsDueQueue, sourceQueuesOf } from './routes.js'
 
 /** Finds the queues that the subscriptions of one connection read. */
 export class Sources {
@@ -10,12 +11,18 @@ export class Sources {
 
   constructor(private readonly client: Client) {}
 
+  /** As `find`, for a subscription that is about to read them. */
+  async claim(subscription: Subscription): Promise<string[]> {
+    const foreign = foreignQueueOf(subscription)
+    if (foreign !== undefined) this.reserve(foreign, subscription)
+    return this.find(subscription)
+  }
+
   /** Names stay when a contract gains or loses `existing` or a cap, so this includes what its earlier form has left. */
-  async of(subscription: Subscription): Promise<string[]> {
+  async find(subscription: Subscription): Promise<string[]> {
     const { name, channel } = subscription
     const queues = sourceQueuesOf(subscription)
     const foreign = foreignQueueOf(subscription)
-    if (foreign !== undefined) this.claim(foreign, subscription)
     if (!hasWaits(subscription)) return queues
     if (foreign !== undefined && (await this.exists(name))) {
       if (channel.kind === 'event') {
@@ -28,7 +35,7 @@ export class Sources {
     return needsDueQueue(subscription) || (await this.exists(due)) ? [...queues, due] : queues
   }
 
-  private claim(queue: string, subscription: Subscription): void {
+  private reserve(queue: string, subscription: Subscription): void {
     const reader = this.readers.get(queue) ?? subscription
     this.readers.set(queue, reader)
     if (reader.name === subscription.name) return

@@ -1,42 +1,46 @@
 import { WaybillError, type Inspection, type Topology } from '@waybill/core/transport'
 import type { Channel } from 'amqplib'
+import { bind } from './bindings.js'
 import type { Client } from './client.js'
-import { hasReplyCode, mismatchOf, NOT_FOUND, type Mismatch } from './errors.js'
+import { ACCESS_REFUSED, hasReplyCode, mismatchOf, NOT_FOUND, type Mismatch } from './errors.js'
 import { planChannel, planSubscription } from './plan.js'
-import {
-  PARTITIONS_ARGUMENT,
-  PARTITIONS_PREFIX,
-  type OwnResource,
-  type Queue,
-  type RabbitmqResource,
-} from './resources.js'
+import { PARTITIONS_ARGUMENT, PARTITIONS_PREFIX, type OwnResource, type RabbitmqResource } from './resources.js'
 
 const REPLICAS_ARGUMENT = 'x-quorum-initial-group-size'
 const CAPS: Readonly<Record<string, string>> = { 'x-max-length': 'maxMessages', 'x-max-length-bytes': 'maxBytes' }
 
+type Declaration = typeof assert
+
 export function rabbitmqTopology(client: Client, replicas: number): Topology<RabbitmqResource> {
   /** Creates the resource, or tells how the one that exists differs. */
-  async function declare(resource: OwnResource): Promise<string | undefined> {
-    let mismatch = await tryDeclare(resource, replicas)
+  async function declare(resource: OwnResource, how: Declaration): Promise<string | undefined> {
+    let mismatch = await tryDeclare(resource, how, replicas)
     // The broker compares this too, but it is the choice of whoever came first and no part of the contract.
     if (mismatch?.setting === REPLICAS_ARGUMENT) {
-      mismatch = await tryDeclare(resource, mismatch.current === undefined ? undefined : Number(mismatch.current))
+      mismatch = await tryDeclare(resource, how, mismatch.current === undefined ? undefined : Number(mismatch.current))
     }
     return mismatch && describe(resource, mismatch)
   }
 
-  /** AMQP can read neither settings nor bindings. Declaring again what exists compares the one, and restores the other. */
+  /** AMQP cannot read settings. Declaring again what exists compares them, for a user with the configure permission. */
   async function compare(resource: RabbitmqResource): Promise<string | undefined> {
-    if (resource.foreign === true) return undefined
-    if (resource.kind === 'exchange' || resource.private !== true) return declare(resource)
-    // Had it expired just now, a declaration would bring it back empty, and nobody would hear of the gap.
-    await client.attempt((channel) => bind(channel, resource))
-    return undefined
+    // Had a private queue expired just now, a declaration would bring it back empty, and nobody would hear of the gap.
+    if (resource.foreign === true || (resource.kind === 'queue' && resource.private === true)) return undefined
+    try {
+      return await declare(resource, assert)
+    } catch (error) {
+      if (hasReplyCode(error, ACCESS_REFUSED)) return undefined
+      throw error
+    }
   }
 
-  async function tryDeclare(resource: OwnResource, members: number | undefined): Promise<Mismatch | undefined> {
+  async function tryDeclare(
+    resource: OwnResource,
+    how: Declaration,
+    members: number | undefined,
+  ): Promise<Mismatch | undefined> {
     try {
-      await client.attempt((channel) => assert(channel, resource, members))
+      await client.attempt((channel) => how(channel, resource, members))
       return undefined
     } catch (error) {
       const mismatch = mismatchOf(error)
@@ -63,7 +67,7 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
 
     async apply(resource) {
       if (resource.foreign === true) return
-      const difference = await declare(resource)
+      const difference = await declare(resource, assertAndBind)
       if (difference === undefined) return
       // The rest of the plan must not be bound to an exchange that another contract has just won.
       const text = `The ${resource.kind} "${resource.name}" on RabbitMQ ${difference}.`
@@ -79,19 +83,21 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
 
 async function assert(channel: Channel, resource: OwnResource, members: number | undefined): Promise<void> {
   if (resource.kind === 'exchange') {
-    await channel.assertExchange(resource.name, resource.type, { durable: true, arguments: resource.arguments })
+    await channel.assertExchange(resource.name, resource.type, {
+      durable: resource.durable,
+      arguments: resource.arguments,
+    })
     return
   }
-  const { name, type, autoDelete } = resource
+  const { name, type, durable, autoDelete } = resource
   const size = type === 'quorum' ? members : undefined
   const settings = { 'x-queue-type': type, [REPLICAS_ARGUMENT]: size, ...resource.arguments }
-  // RabbitMQ 4.3 refuses a shared queue that is not durable, also for transient messages.
-  await channel.assertQueue(name, { durable: true, autoDelete, arguments: settings })
-  await bind(channel, resource)
+  await channel.assertQueue(name, { durable, autoDelete, arguments: settings })
 }
 
-async function bind(channel: Channel, { name, bindings = [] }: Queue): Promise<void> {
-  for (const { exchange, routingKey } of bindings) await channel.bindQueue(name, exchange, routingKey)
+async function assertAndBind(channel: Channel, resource: OwnResource, members: number | undefined): Promise<void> {
+  await assert(channel, resource, members)
+  if (resource.kind === 'queue') await bind(channel, resource)
 }
 
 function describe(resource: OwnResource, { setting, current }: Mismatch): string {

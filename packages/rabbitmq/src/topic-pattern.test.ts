@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { matcherOf } from './binding.js'
+import { matcherOf } from './topic-pattern.js'
 
 const KEYS = ['order', 'order.eu', 'order.eu.paid', 'orders.eu', 'a+(b']
 

@@ -1,0 +1,29 @@
+import type { Subscription } from '@waybill/core/transport'
+import { adoptedBy } from './existing.js'
+import { dueQueue, hasWaits, isCapped, partitionQueue, routingKeyFor, routingKeysOf } from './names.js'
+
+/** The queues in which a subscription's live messages arrive, by partition. A broadcast has one for all of them. */
+export function sourceQueuesOf(subscription: Subscription): string[] {
+  const { name, channel, broadcast } = subscription
+  if (!channel.ordered || broadcast !== undefined) return [foreignQueueOf(subscription) ?? name]
+  return routingKeysOf(channel).map((routingKey) => partitionQueue(subscription, routingKey))
+}
+
+/** The existing queue that a subscription reads in place of one of its own. */
+export function foreignQueueOf({ channel, group }: Subscription): string | undefined {
+  const adopted = adoptedBy(channel)
+  if (channel.kind === 'command') return adopted?.name
+  return group === undefined ? undefined : adopted?.queueOf(group)
+}
+
+/** Whether due and redriven copies need a second queue: the source could refuse them, or show them to others. */
+export function needsDueQueue(subscription: Subscription): boolean {
+  return hasWaits(subscription) && (isCapped(subscription.channel) || foreignQueueOf(subscription) !== undefined)
+}
+
+/** Where a due or redriven copy joins the live messages. */
+export function returnQueueFor(subscription: Subscription, key: string | undefined): string {
+  const { name, channel } = subscription
+  if (channel.ordered) return partitionQueue(subscription, routingKeyFor(channel, key))
+  return needsDueQueue(subscription) ? dueQueue(subscription) : name
+}

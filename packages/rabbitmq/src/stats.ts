@@ -1,0 +1,76 @@
+import { keepsCopies, type BrokerStats, type Clock, type Subscription } from '@waybill/core/transport'
+import type { Channel, Replies } from 'amqplib'
+import type { Client } from './client.js'
+import { COUNT_TIMEOUT_MS } from './limits.js'
+import { deadLetterQueue, hasWaits, waitQueue } from './names.js'
+import type { Sources } from './sources.js'
+import { WAIT_TIERS_MS } from './waits.js'
+
+const TRIES = 4
+
+/** Absent if the queue was too slow to tell. */
+type Count = Replies.AssertQueue | undefined
+
+/** A passive declaration counts a queue's consumers, and the messages that none of them holds. AMQP tells no more. */
+export function rabbitmqStats(client: Client, sources: Sources): (subscription: Subscription) => Promise<BrokerStats> {
+  /** Looking for a queue that is not there puts an error in the broker's log, so that is done once. */
+  const known = new Map<string, readonly string[]>()
+  return async (subscription) => {
+    const queues = known.get(subscription.name) ?? (await sources.find(subscription))
+    known.set(subscription.name, queues)
+    try {
+      return await client.attempt((channel) =>
+        read(subscription, queues, (queue) => count(channel, queue, client.clock)),
+      )
+    } catch (error) {
+      known.delete(subscription.name)
+      throw error
+    }
+  }
+}
+
+async function read(
+  subscription: Subscription,
+  queues: readonly string[],
+  countOf: (queue: string) => Promise<Count>,
+): Promise<BrokerStats> {
+  const countAll = async (names: readonly string[]): Promise<Count[]> => {
+    const counts: Count[] = []
+    for (const name of names) counts.push(await countOf(name))
+    return counts
+  }
+  const live = readyIn(await countAll(queues))
+  const partitioned = subscription.channel.ordered && subscription.broadcast === undefined
+  const waits = WAIT_TIERS_MS.map((tierMs) => waitQueue(subscription, tierMs))
+  const delayed = hasWaits(subscription) ? allIn(await countAll(waits)) : undefined
+  const dead = keepsCopies(subscription) ? allIn(await countAll([deadLetterQueue(subscription)])) : undefined
+  return {
+    ...(live && { backlog: sum(live) }),
+    ...(live && partitioned && { partitions: live }),
+    ...(delayed && { delayed: sum(delayed) }),
+    ...(dead && { deadLetters: sum(dead) }),
+  }
+}
+
+/** The broker makes up zeros for a queue that does not answer in time. Only their lateness gives them away. */
+async function count(channel: Channel, queue: string, clock: Clock): Promise<Count> {
+  for (let tries = 0; tries < TRIES; tries++) {
+    const askedAt = clock.monotonic()
+    const reply = await channel.checkQueue(queue)
+    if (reply.messageCount + reply.consumerCount > 0 || clock.monotonic() - askedAt < COUNT_TIMEOUT_MS) return reply
+  }
+  return undefined
+}
+
+function readyIn(counts: readonly Count[]): number[] | undefined {
+  return counts.every((each) => each !== undefined) ? counts.map(({ messageCount }) => messageCount) : undefined
+}
+
+/** A worker holds the head of each waiting queue, and a scan holds dead letters. Nobody else can tell how many. */
+function allIn(counts: readonly Count[]): number[] | undefined {
+  return counts.every((each) => each?.consumerCount === 0) ? readyIn(counts) : undefined
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0)
+}
