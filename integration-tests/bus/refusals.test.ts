@@ -165,7 +165,9 @@ describe('a bus', () => {
   it('reports a failed write to the outbox, and sends nothing', async () => {
     const done = () => Promise.resolve()
     const inbox = { name: 'a store', once: broken, ping: done }
-    const store: Store = { open: () => ({ inbox, start: done, stop: done, write: broken }) }
+    const store: Store = {
+      open: () => ({ inbox, start: done, stop: done, write: broken, migrate: done, isMigrated: broken, stats: broken }),
+    }
     const { transport, batches } = watched()
     const { bus } = rig({ transport, store })
     await bus.start()

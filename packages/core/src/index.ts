@@ -1,5 +1,6 @@
 export { createBus } from './bus/create-bus.js'
-export type { DeadLetter, DeadLetters, DeadLetterSelection, RedriveOptions } from './bus/dead-letters.js'
+export type { DeadLetter, DeadLetters } from './bus/dead-letters.js'
+export type { DeadLetterSelection, RedriveOptions } from './bus/selection.js'
 export type { Stats, StatsProblem, SubscriptionStats } from './bus/stats-types.js'
 export type { Bus, BusOptions, Middleware, RewindOptions, StopOptions, TransactionalBus } from './bus/types.js'
 export { command, event } from './contracts/contract.js'

@@ -2,7 +2,7 @@
 export { existingResource } from './contracts/existing.js'
 export { Slots } from './support/slots.js'
 export type { Claim, Dedupe, Guard, GuardContext } from './storage/guard.js'
-export type { Store, StoreContext, StoreSession, Transaction } from './storage/store.js'
+export type { Store, StoreContext, StoreSession, StoreStats, Transaction } from './storage/store.js'
 export { backOff } from './support/backoff.js'
 export { hasCode } from './support/errors.js'
 export { duration } from './support/options.js'

@@ -1,7 +1,7 @@
 import { parseOptions, WaybillError } from '@waybill/core/transport'
 import { z } from 'zod'
 import type { Driver, Query } from './database.js'
-import { schemaName, type Settings } from './options.js'
+import { schemaName } from './options.js'
 
 /**
  * The statements of each version, from 1. A released version never changes. A new one must keep the release before it
@@ -93,14 +93,15 @@ export function migrationSql(options: MigrationSqlOptions = {}): string {
 }
 
 /** Safe when many processes start at once. With current tables it only reads, so it needs no right to create. */
-export async function migrate(driver: Driver, { schema, migrate }: Settings, signal: AbortSignal): Promise<void> {
+export async function migrate(driver: Driver, schema: string, allowed: boolean, signal: AbortSignal): Promise<void> {
   const found = await versionOf(driver.query, schema)
   if (found >= LATEST) return
-  if (!migrate) {
+  if (!allowed) {
     throw new WaybillError(
       'STORE_NOT_MIGRATED',
       `The schema "${schema}" has version ${found} of Waybill's tables, and this release needs ${LATEST}. ` +
-        `Apply migrationSql({ schema: '${schema}', from: ${found} }), or set migrate: true.`,
+        `Apply migrationSql({ schema: '${schema}', from: ${found} }), or set migrate: true. ` +
+        `Unless migrate is false, "waybill topology apply" does it too.`,
     )
   }
   const opening = driver.remote ? LIMIT_MIGRATION : 'select'
@@ -112,6 +113,10 @@ export async function migrate(driver: Driver, { schema, migrate }: Settings, sig
     if (schemas.length === 0) await query(createSchema(schema))
     for (const statement of statementsAfter(version, schema)) await query(statement)
   })
+}
+
+export async function isMigrated(driver: Driver, schema: string): Promise<boolean> {
+  return (await versionOf(driver.query, schema)) >= LATEST
 }
 
 function createSchema(schema: string): string {

@@ -6,7 +6,7 @@ import { z } from 'zod'
 export interface PostgresStoreOptions {
   /** The schema that holds Waybill's tables: lower-case letters, digits and `_`. Default: `waybill`. */
   schema?: string
-  /** Whether `start()` creates and upgrades the tables. If not, it only checks them. Default: true. */
+  /** Whether `start()` creates and upgrades the tables. If not, it only checks them. Default: the bus's `provision`. */
   migrate?: boolean
   /** Whether this bus sends the outbox's rows to the broker. At least one bus of the namespace must. Default: true. */
   relay?: boolean
@@ -26,7 +26,7 @@ export const schemaName = z
 
 const schema = z.strictObject({
   schema: schemaName,
-  migrate: z.boolean().default(true),
+  migrate: z.boolean().optional(),
   relay: z.boolean().default(true),
   pollMs: duration.default(25),
   inboxRetentionMs: z

@@ -3,12 +3,13 @@ import { deferred, ignore, lifetime, WaybillError } from '@waybill/core/transpor
 import type { Database, Driver, Embedded, Pool } from './database.js'
 import { embeddedDriver } from './embedded-driver.js'
 import { Inbox } from './inbox.js'
-import { migrate } from './migrations.js'
+import { isMigrated, migrate } from './migrations.js'
 import { parseSettings, type PostgresStoreOptions, type Settings } from './options.js'
 import { Outbox } from './outbox.js'
 import { poolDriver } from './pool-driver.js'
 import { Relay } from './relay.js'
 import { sweepInbox } from './retention.js'
+import { readStats } from './stats.js'
 
 /** The inbox and outbox, in the database that handlers write to. `ctx.tx.query` is that database's own `query`. */
 export function postgresStore<D extends Database>(
@@ -47,7 +48,10 @@ function tracked(driver: Driver, track: NonNullable<StoreContext['track']>): Dri
 function open(database: Database, settings: Settings, context: StoreContext): StoreSession<Transaction> {
   const plain = isPool(database) ? poolDriver(database, settings.timeoutMs, context) : embeddedDriver(database)
   const driver = context.track === undefined ? plain : tracked(plain, context.track)
-  const outbox = new Outbox(driver, settings.schema, context.namespace ?? '')
+  const { schema } = settings
+  const namespace = context.namespace ?? ''
+  const prepare = (): Promise<void> => migrate(driver, schema, settings.migrate ?? context.provision, context.signal)
+  const outbox = new Outbox(driver, schema, namespace)
   const relay = new Relay(outbox, settings.pollMs, context)
   const background = lifetime(context.signal)
   const migrated = deferred()
@@ -59,8 +63,11 @@ function open(database: Database, settings: Settings, context: StoreContext): St
     inbox: new Inbox(database, driver, settings, context, (tx) => {
       if (haveWritten.has(tx)) relay.wake()
     }),
+    isMigrated: () => isMigrated(driver, schema),
+    migrate: prepare,
+    stats: () => readStats(driver, schema, namespace),
     async start() {
-      migrate(driver, settings, context.signal).then(migrated.resolve, migrated.reject)
+      prepare().then(migrated.resolve, migrated.reject)
       await migrated.promise
       if (background.signal.aborted) return
       sweeping = sweepInbox(driver, settings, context, background.signal)

@@ -1,33 +1,17 @@
 import type { DeadLetters } from './dead-letters.js'
 import type { Stats } from './stats-types.js'
-import type { Channel, Subscription } from '../contracts/channel.js'
+import type { Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import type { Registration } from '../receiving/registration.js'
 import type { GroupOptions } from '../receiving/types.js'
-import type { Sends } from '../sending/types.js'
+import type { Finding, Refusal } from '../runtime/survey.js'
+import type { SendOptions, Sends } from '../sending/types.js'
 import type { Logger } from '../support/logger.js'
-import type { Inspection, Resource } from '../transport/topology.js'
+import type { Message } from '../transport/message.js'
 import type { Transport } from '../transport/transport.js'
 
 /** A registered handler, without the means to run it. */
 export type HandlerInfo = Omit<Registration, 'handler' | 'valve'>
-
-/** Something that an application asks for, and that a transport will not give. */
-export interface Refusal {
-  readonly contract: string
-  readonly group?: string
-  readonly message: string
-}
-
-/** One resource that an application needs, and how the broker compares with it. */
-export type Finding = Inspection & {
-  readonly resource: Resource
-  /** The first of the contracts and groups that need it. */
-  readonly contract: string
-  readonly group?: string
-  /** The bus would create it when it first needs it, so that its absence is no fault. */
-  readonly onFirstUse: boolean
-}
 
 /** All that an application needs of a broker, in the order of creation. */
 export interface Survey {
@@ -47,7 +31,8 @@ export interface Operator extends Sends {
   /** Changes nothing. */
   survey(): Promise<Survey>
   /**
-   * Creates what is missing, and migrates the store, whatever `provision` says. It rejects before it creates anything
+   * Creates what is missing, and migrates the store unless its `migrate` is false, whatever `provision` says.
+   * It rejects before it creates anything
    * if there is a refusal, a conflict or a missing resource of someone else's. `created` is told of each resource.
    */
   apply(created: (finding: Finding) => void): Promise<void>
@@ -57,8 +42,10 @@ export interface Operator extends Sends {
 
 /** Options of `Application.connect`. */
 export interface OperatorOptions {
-  /** Another broker than the application's. The store is then left out. */
+  /** Another broker than the application's. */
   readonly transport?: Transport
+  /** Whether to use the application's store. Default: only with its own broker. */
+  readonly store?: boolean
   readonly logger?: Logger
 }
 
@@ -72,9 +59,11 @@ export interface Application {
   /** Whether `start()` has been called, so that handlers may be running. */
   readonly started: boolean
   readonly sends: readonly { readonly contract: Contract; readonly channel: Channel }[]
-  readonly handlers: readonly (HandlerInfo & { readonly subscription: Subscription })[]
+  readonly handlers: readonly HandlerInfo[]
   /** The refusals that are known without a connection. */
   refusals(transport: Transport): Refusal[]
+  /** Rejects as a send would before middleware and the broker. It needs no connection. */
+  prepare(contract: Contract, payload: unknown, options?: SendOptions): Promise<Pick<Message, 'id' | 'key'>>
   /** Sends go through the application's middleware, and create what they need unless `provision` is false. */
   connect(options?: OperatorOptions): Promise<Operator>
 }

@@ -1,20 +1,22 @@
-import { subscriptionOf, titleOf } from '../contracts/channel.js'
+import { titleOf } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
 import { register, type Registration } from '../receiving/registration.js'
 import type { HandleMiddleware, SubscriptionControl } from '../receiving/types.js'
 import { Events } from '../runtime/events.js'
 import { HealthBoard } from '../runtime/health.js'
-import type { Link } from '../runtime/link.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Receipt, SendMiddleware } from '../sending/types.js'
 import type { Store, Transaction } from '../storage/store.js'
+import { calling } from '../support/async.js'
 import { systemClock } from '../support/clock.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { boundLogger, stderrLogger } from '../support/logger.js'
 import { parseOptions } from '../support/options.js'
-import { deadLettersOf, type OpenListings } from './dead-letters.js'
+import { APPLICATION, checkStartAllowed } from './application.js'
+import { deadLettersOf, subscriptionForLetters, type OpenListings } from './dead-letters.js'
 import { Engine } from './engine.js'
-import { busOptions, contractSchema, groupOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
+import { describeApplication } from './operator.js'
+import { busOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
 import { rewind } from './rewind.js'
 import type { Bus, BusOptions, TransactionalBus } from './types.js'
 
@@ -26,16 +28,17 @@ export function createBus<Tx extends Transaction>(options: BusOptions & { store:
 export function createBus(options: BusOptions): Bus
 export function createBus(options: BusOptions): Bus {
   const settings = parseOptions(busOptions, options, 'options for createBus()')
-  const { service, namespace, transport } = settings
+  const { service, namespace, transport, provision } = settings
   const clock = transport.harness?.clock ?? systemClock
   const logger = boundLogger(settings.logger ?? stderrLogger, { service })
   const events = new Events(logger)
   const health = new HealthBoard(clock, logger, (now) => events.emit('health', now))
-  const runtime: Runtime = { service, namespace, transport, clock, logger, events, health }
+  const runtime: Runtime = { service, namespace, transport, provision, clock, logger, events, health }
 
   const registrations: Registration[] = []
   const sendMiddleware: SendMiddleware[] = []
   const handleMiddleware: HandleMiddleware[] = []
+  const engineSettings = { ...settings, registrations, sendMiddleware, handleMiddleware }
   const listings: OpenListings = new Map()
   let engine: Engine | undefined
   let stopped: Promise<void> | undefined
@@ -51,9 +54,9 @@ export function createBus(options: BusOptions): Bus {
       : new Kind('STOPPED', `Cannot ${what}: the bus has stopped.`)
   }
 
-  function linkFor(what: string): Link {
+  function running(what: string): Engine {
     if (engine === undefined || stopped !== undefined) throw notRunning(WaybillError, what)
-    return engine.link
+    return engine
   }
 
   function add(
@@ -89,7 +92,8 @@ export function createBus(options: BusOptions): Bus {
 
   async function start(): Promise<void> {
     checkNew('start')
-    const starting = new Engine(runtime, { ...settings, registrations, sendMiddleware, handleMiddleware })
+    checkStartAllowed()
+    const starting = new Engine(runtime, engineSettings)
     engine = starting
     health.enter('starting')
     try {
@@ -112,7 +116,7 @@ export function createBus(options: BusOptions): Bus {
     await stopped
   }
 
-  return {
+  const bus: Bus = {
     handle: (command, handlerOptions, handler) => add('handle', command, handlerOptions, handler),
     subscribe: (event, handlerOptions, handler) => add('subscribe', event, handlerOptions, handler),
     send: (command, payload, sendOptions) => send('send', command, payload, sendOptions),
@@ -130,18 +134,14 @@ export function createBus(options: BusOptions): Bus {
     start,
     stop,
     health: () => health.snapshot(),
+    stats: () => calling(() => running('read stats').stats()),
     deadLetters(contract, given) {
-      parseOptions(contractSchema, contract, 'argument for deadLetters()')
-      const { group } = parseOptions(groupOptions, given, 'options for deadLetters()')
-      if (group !== undefined && contract.kind === 'command') {
-        throw new WaybillError('INVALID_OPTIONS', `"${contract.name}" is a command, and only events have groups.`)
-      }
-      if (contract.durability === 'transient') {
-        throw new WaybillError('UNSUPPORTED', `"${contract.name}" is transient, so it keeps no dead letters.`)
-      }
-      const subscription = subscriptionOf(contract, namespace, group ?? service)
-      return deadLettersOf(subscription, listings, () => linkFor('reach dead letters'))
+      const subscription = subscriptionForLetters(contract, given, runtime)
+      return deadLettersOf(subscription, listings, () => running('reach dead letters').link.current())
     },
-    rewind: (event, rewindOptions) => rewind(event, rewindOptions, () => linkFor('rewind'), runtime),
+    rewind: (event, rewindOptions) => rewind(event, rewindOptions, () => running('rewind').link, runtime),
   }
+  return Object.assign(bus, {
+    [APPLICATION]: () => describeApplication(runtime, engineSettings, health.phase !== 'new'),
+  })
 }

@@ -1,14 +1,17 @@
-import { z } from 'zod'
-import { titleOf, type Subscription } from '../contracts/channel.js'
+import { subscriptionOf, titleOf, type Subscription } from '../contracts/channel.js'
+import type { Contract } from '../contracts/contract.js'
 import { pristine } from '../receiving/copies.js'
 import { completed } from '../receiving/job.js'
-import type { Link } from '../runtime/link.js'
+import type { Session } from '../runtime/link.js'
+import type { Runtime } from '../runtime/runtime.js'
 import { hasCode, WaybillError } from '../support/errors.js'
 import { parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { DeadLetterQueue, StoredLetter } from '../transport/dead-letters.js'
 import type { DeadLetterReason } from '../transport/message.js'
 import { Listing, MAX_READ_AHEAD_BYTES } from './listing.js'
+import { contractSchema, groupOptions } from './options.js'
+import { matcher, parseSelection, type DeadLetterSelection, type RedriveOptions } from './selection.js'
 
 /** A message that could not be handled. */
 export interface DeadLetter {
@@ -31,17 +34,6 @@ export interface DeadLetter {
   readonly body: Uint8Array
 }
 
-/** Picks the letters that have one of these message `ids`, or one of these `refs`. */
-export type DeadLetterSelection = { ids: readonly string[] } | { refs: readonly string[] }
-
-/** What `redrive` takes. With no selection it takes all. */
-export type RedriveOptions =
-  | (DeadLetterSelection & { ignoreExpiry?: boolean })
-  | {
-      /** Lets a message run though it has expired. Default: it becomes a dead letter again, as `expired`. */
-      ignoreExpiry: boolean
-    }
-
 /** One subscription's dead letters. Each call works on the letters that are there when it begins. */
 export interface DeadLetters {
   /** Reads the letters and leaves them in place. */
@@ -52,16 +44,6 @@ export interface DeadLetters {
   purge(selection?: DeadLetterSelection): Promise<number>
 }
 
-// `{ ids: undefined }` must not mean "all".
-const byIds = z.strictObject({ ids: z.array(z.string()) })
-const byRefs = z.strictObject({ refs: z.array(z.string()) })
-const error = 'expected { ids: [...] } or { refs: [...] }, or nothing for all'
-const purgeOptions = z.union([byIds, byRefs], { error }).optional()
-const expiry = { ignoreExpiry: z.boolean().optional() }
-const redriveOptions = z
-  .union([byIds.extend(expiry), byRefs.extend(expiry), z.strictObject({ ignoreExpiry: z.boolean() })], { error })
-  .optional()
-
 /** With no date at all, the contract's `expiresInMs` would apply again. */
 const NEVER = Date.UTC(9999, 0)
 
@@ -71,7 +53,20 @@ export type OpenListings = Map<Listing<StoredLetter>, string>
 /** A rough allowance for a letter's metadata. */
 const LETTER_OVERHEAD_BYTES = 2048
 
-export function deadLettersOf(subscription: Subscription, listings: OpenListings, link: () => Link): DeadLetters {
+/** The subscription that the arguments of `deadLetters()` name. */
+export function subscriptionForLetters(contract: Contract, options: unknown, runtime: Runtime): Subscription {
+  parseOptions(contractSchema, contract, 'argument for deadLetters()')
+  const { group } = parseOptions(groupOptions, options, 'options for deadLetters()')
+  if (group !== undefined && contract.kind === 'command') {
+    throw new WaybillError('INVALID_OPTIONS', `"${contract.name}" is a command, and only events have groups.`)
+  }
+  if (contract.durability === 'transient') {
+    throw new WaybillError('UNSUPPORTED', `"${contract.name}" is transient, so it keeps no dead letters.`)
+  }
+  return subscriptionOf(contract, runtime.namespace, group ?? runtime.service)
+}
+
+export function deadLettersOf(subscription: Subscription, listings: OpenListings, session: () => Session): DeadLetters {
   const title = titleOf(subscription)
   const explain = (cause: unknown): WaybillError =>
     cause instanceof WaybillError
@@ -79,7 +74,7 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
       : new WaybillError('BROKER_ERROR', `Cannot work on the dead letters of ${title}: ${messageOf(cause)}`, { cause })
 
   async function open(): Promise<DeadLetterQueue> {
-    const { connection, provisioner } = link().current()
+    const { connection, provisioner } = session()
     if (subscription.group !== undefined) await provisioner.knownGroup(subscription)
     provisioner.forget(subscription.channel, subscription)
     await provisioner.subscription(subscription)
@@ -106,19 +101,28 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
     }
   }
 
+  /** `act` answers whether it is done with the letter. Returns how many were selected. */
   async function forEach(
-    selection: DeadLetterSelection | undefined,
-    act: (letter: StoredLetter, queue: DeadLetterQueue) => Promise<void>,
-  ): Promise<number> {
-    const selected = matcher(selection)
-    let count = 0
+    selection: DeadLetterSelection,
+    act: (letter: StoredLetter, queue: DeadLetterQueue) => Promise<boolean>,
+  ): Promise<{ selected: number; done: number }> {
+    const { signal, onProgress } = selection
+    const matches = matcher(selection)
+    const wanted = (): boolean => signal?.aborted !== true
+    const count = { scanned: 0, selected: 0, done: 0 }
     try {
       const queue = await open()
       await clearTheWay()
       for await (const page of queue.scan()) {
-        const letters = page.filter(selected)
-        await inKeyOrder(letters, (letter) => act(letter, queue))
-        count += letters.length
+        if (!wanted()) break
+        const letters = page.filter((letter) => matches(present(letter)))
+        await inKeyOrder(letters, async (letter) => {
+          if (await act(letter, queue)) count.done++
+        })
+        count.scanned += page.length
+        count.selected += letters.length
+        onProgress?.({ scanned: count.scanned, done: count.done })
+        if (!wanted()) break
       }
     } catch (cause) {
       throw explain(cause)
@@ -128,32 +132,30 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
 
   /** A letter that the broker refuses would be in the way of every later call too, so it keeps back only its own key. */
   async function redrive(given: unknown): Promise<number> {
-    const options = parseOptions(redriveOptions, given, 'selection of dead letters')
-    const selection = options && ('ids' in options || 'refs' in options) ? options : undefined
+    const options = parseSelection('redrive', given)
     const stuckKeys = new Set<string>()
     let refusal: { ref: string; cause: WaybillError } | undefined
-    let redriven = 0
-    const count = await forEach(selection, async (letter, queue) => {
+    const { selected, done } = await forEach(options, async (letter, queue) => {
       const { key, failure } = letter.message
       const { ref, failedAt } = failure
-      if (key !== undefined && stuckKeys.has(key)) return
+      if (key !== undefined && stuckKeys.has(key)) return false
       const message = pristine(completed(letter.message, ref, subscription.channel.contract, { now: () => failedAt }))
       try {
-        await queue.requeue(options?.ignoreExpiry ? { ...message, expiresAt: NEVER } : message)
+        await queue.requeue(options.ignoreExpiry ? { ...message, expiresAt: NEVER } : message)
       } catch (cause) {
         if (!hasCode(cause, 'SEND_REFUSED')) throw cause
         refusal ??= { ref, cause }
         if (key !== undefined) stuckKeys.add(key)
-        return
+        return false
       }
       await letter.remove()
-      redriven++
+      return true
     })
-    if (refusal === undefined) return count
+    if (refusal === undefined) return done
     const { ref, cause } = refusal
     throw new WaybillError(
       'BROKER_ERROR',
-      `Redrove ${redriven} and left ${count - redriven} of the dead letters of ${title}. The broker refused ` +
+      `Redrove ${done} and left ${selected - done} of the dead letters of ${title}. The broker refused ` +
         `the letter with the ref ${ref}: ${cause.message}. Later letters of a refused letter's key stay with it.`,
       { cause },
     )
@@ -168,8 +170,10 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
       }
     },
     redrive,
-    purge: async (given) =>
-      forEach(parseOptions(purgeOptions, given, 'selection of dead letters'), (letter) => letter.remove()),
+    async purge(given) {
+      const { done } = await forEach(parseSelection('purge', given), (letter) => letter.remove().then(() => true))
+      return done
+    },
   }
 }
 
@@ -181,13 +185,6 @@ function present({ message }: StoredLetter): DeadLetter {
 
 function dateOf(time: number | undefined): Date | undefined {
   return time === undefined ? undefined : new Date(time)
-}
-
-function matcher(selection: DeadLetterSelection | undefined): (letter: StoredLetter) => boolean {
-  if (selection === undefined) return () => true
-  const [field, wanted] =
-    'ids' in selection ? (['id', new Set(selection.ids)] as const) : (['ref', new Set(selection.refs)] as const)
-  return (letter) => wanted.has(present(letter)[field])
 }
 
 /** Acts on all at once, except that letters of one key go one after another. Throws only when all have settled. */

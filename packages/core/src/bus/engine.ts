@@ -1,17 +1,20 @@
-import { channelOf } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { assemble } from '../receiving/assemble.js'
 import { Floor } from '../receiving/floor.js'
-import { checkRegistration, type Registration } from '../receiving/registration.js'
+import type { Registration } from '../receiving/registration.js'
 import type { Subscriber } from '../receiving/subscriber.js'
 import type { HandleMiddleware } from '../receiving/types.js'
 import { Link, type Session } from '../runtime/link.js'
-import { checkChannel } from '../runtime/refusals.js'
+import { mismatch } from '../runtime/mismatch.js'
 import type { Runtime } from '../runtime/runtime.js'
+import { survey, type Need } from '../runtime/survey.js'
 import { Sender, type SenderSettings } from '../sending/sender.js'
 import type { Store } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
 import { hasCode, WaybillError } from '../support/errors.js'
+import { needsOf } from './needs.js'
+import type { Stats } from './stats-types.js'
+import { readStats } from './stats.js'
 import { Stores } from './stores.js'
 
 /** How long after the deadline of `stop()` the broker gets to take back what was unfinished. */
@@ -47,30 +50,40 @@ export class Engine {
 
   /** Refuses first, then connects, then sets up everything, and only then lets any handler run. */
   async start(): Promise<void> {
-    const { transport, namespace } = this.runtime
-    const { sends } = this.settings
+    const { transport, namespace, provision } = this.runtime
     const registrations = this.subscribers.map(({ registration }) => registration)
     const step = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, this.stopping.signal)
-    const channels = sends.map((contract) => channelOf(contract, namespace))
-    for (const channel of channels) checkChannel(channel, transport)
-    for (const registration of registrations) checkRegistration(registration, transport)
+    const needs = needsOf(this.settings.sends, registrations, namespace)
+    for (const need of needs) need.check(transport)
     for (const registration of registrations) transport.harness?.register(registration)
 
     await step(this.stores.start())
     const session = await step(this.connect())
     this.link.keepAlive()
     if (session === undefined) return
-    await step(
-      Promise.all([
-        ...channels.map((channel) => session.provisioner.channel(channel)),
-        ...registrations.map(({ subscription }) => session.provisioner.subscription(subscription)),
-      ]),
-    )
+    if (!provision) await step(this.verify(needs, session))
+    const { provisioner } = session
+    const setUp = ({ channel, subscription }: Need): Promise<void> =>
+      subscription === undefined ? provisioner.channel(channel) : provisioner.subscription(subscription)
+    await step(Promise.all(needs.map(setUp)))
     await step(Promise.all(this.subscribers.map((subscriber) => subscriber.start(session))))
   }
 
   stop(timeoutMs: number): Promise<void> {
     return (this.stopped ??= this.shutDown(timeoutMs))
+  }
+
+  stats(): Promise<Stats> {
+    const watched = this.subscribers.map(({ registration: { subscription }, held }) => ({ subscription, held }))
+    return readStats(watched, this.stores.session, this.link, this.runtime)
+  }
+
+  /** Names all that is wrong at once, since each round with whoever may create resources takes time. */
+  private async verify(needs: readonly Need[], { connection, provisioner }: Session): Promise<void> {
+    const { findings, refusals } = await survey(needs, connection.topology, provisioner)
+    if (refusals[0] !== undefined) throw new WaybillError('UNSUPPORTED', refusals[0].message)
+    const error = mismatch(`"${this.runtime.service}"`, this.link.title, findings)
+    if (error !== undefined) throw error
   }
 
   /** A bus with an outbox and no handlers can do its work while the broker is down. */

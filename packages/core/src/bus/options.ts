@@ -14,6 +14,7 @@ export const busOptions = z.strictObject({
   transport: implementing<Transport>('a transport, such as the awaited result of transportFromUrl()', 'connect'),
   store: implementing<Store>('the result of postgresStore()', 'open').optional(),
   sends: z.array(contractSchema).default([]),
+  provision: z.boolean().default(true),
   sendBuffer: z
     .strictObject({
       messages: z.int().min(1).default(100_000),

@@ -21,10 +21,11 @@ export class Stores {
     forward: Sender['forward'],
     private readonly runtime: Runtime,
   ) {
-    const { namespace, clock, logger, events, health, transport } = runtime
+    const { namespace, clock, logger, events, health, transport, provision } = runtime
     this.context = { namespace, clock, logger, signal: this.life.signal }
     this.session = store?.open({
       ...this.context,
+      provision,
       connected: () => link.connected,
       forward,
       track: transport.harness?.track.bind(transport.harness),

@@ -17,6 +17,7 @@ import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Transport } from '../transport/transport.js'
 import type { DeadLetters } from './dead-letters.js'
+import type { Stats } from './stats-types.js'
 
 /** Options of `createBus`. */
 export interface BusOptions {
@@ -29,6 +30,8 @@ export interface BusOptions {
   store?: Store
   /** Contracts to set up and check in `start()`. Default: each is set up at its first send. */
   sends?: readonly Contract[]
+  /** `false`: the bus creates no resource and no table, and `start()` names what is missing. Default: `true`. */
+  provision?: boolean
   /** How much may be waiting to be sent before a send rejects. Default: 100,000 messages and 256 MiB. */
   sendBuffer?: { messages?: number; bytes?: number }
   /** A pino logger, or anything of its shape. Default: warnings and errors go to stderr as JSON lines. */
@@ -77,6 +80,8 @@ export interface Bus extends Sends {
   stop(options?: StopOptions): Promise<void>
   /** Does no I/O, so it can be called as often as a probe likes. */
   health(): Health
+  /** Asks the broker and the store. The bus must be running. What cannot be read is absent, and named in `problems`. */
+  stats(): Promise<Stats>
   /** The dead letters of a command, or of one group of an event. The bus must be running, but need not handle it. */
   deadLetters(contract: Contract, options?: GroupOptions): DeadLetters
   /** Makes a group with no running member get past events again. It never skips one. The bus must be running. */

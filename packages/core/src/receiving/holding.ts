@@ -40,6 +40,10 @@ export class Holding {
     return !this.closed
   }
 
+  get size(): number {
+    return this.jobs.size
+  }
+
   add(delivery: Delivery): void {
     const { contract, subscription } = this.registration
     const job = new Job(delivery, this.registration, this.runtime.clock)

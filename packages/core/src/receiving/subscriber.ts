@@ -32,6 +32,10 @@ export class Subscriber {
     private readonly runtime: Runtime,
   ) {}
 
+  get held(): number {
+    return this.holding.size
+  }
+
   /** Attaches unless it is paused, and from then on attaches again whenever the consumer fails or a pause ends. */
   async start(session: Session): Promise<void> {
     const term = this.beginTerm()

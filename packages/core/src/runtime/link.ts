@@ -36,7 +36,7 @@ export class Link {
 
   /** Tries once. */
   async connect(): Promise<Session> {
-    const { transport, service, logger, clock } = this.runtime
+    const { transport, service, provision, logger, clock } = this.runtime
     const life = lifetime(this.life.signal)
     const { signal } = life
     try {
@@ -45,7 +45,7 @@ export class Link {
         transport.timing.connectTimeoutMs + transport.timing.requestTimeoutMs,
         { clock, signal },
       )
-      this.session = { connection, signal, provisioner: new Provisioner(connection.topology, this.title) }
+      this.session = { connection, signal, provisioner: new Provisioner(connection.topology, this.title, provision) }
       this.opened.resolve()
       this.opened = deferred()
       return this.session

@@ -2,6 +2,7 @@ import { signatureOf, titleOf, type Channel, type Subscription } from '../contra
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
 import { planOf, type Resource, type Topology } from '../transport/topology.js'
+import { mismatch, type Inspected } from './mismatch.js'
 
 /** Brings the broker's topology in line with contracts, once per connection. It never alters a resource. */
 export class Provisioner {
@@ -10,6 +11,8 @@ export class Provisioner {
   constructor(
     private readonly topology: Topology,
     private readonly broker: string,
+    /** If not, what is missing is an error. */
+    readonly creates: boolean,
   ) {}
 
   channel(channel: Channel): Promise<void> {
@@ -18,13 +21,12 @@ export class Provisioner {
 
   async subscription(subscription: Subscription): Promise<void> {
     await this.channel(subscription.channel)
-    await this.once(keyOf(subscription), titleOf(subscription), () => this.topology.planSubscription(subscription))
+    await this.once(keyOf(subscription), titleOf(subscription), () => this.planSubscription(subscription))
   }
 
   /** For a subscription that is only a place to keep letters. */
   deadLettersOnly(subscription: Subscription): Promise<void> {
-    const plan = (): Resource[] => planOf(this.topology, subscription).filter(({ role }) => role === 'dead-letters')
-    return this.once(keyOf(subscription), titleOf(subscription), plan)
+    return this.once(keyOf(subscription), titleOf(subscription), () => deadLettersPlan(this.topology, subscription))
   }
 
   /** Throws unless something of an event's group is on the broker. A mistyped group must not become a real one. */
@@ -46,6 +48,7 @@ export class Provisioner {
 
   /** For a broadcast subscription, which ends with its bus. */
   async destroy(subscription: Subscription): Promise<void> {
+    if (!this.creates) return
     for (const resource of this.ownPlan(subscription).toReversed()) await this.topology.destroy(resource)
   }
 
@@ -53,6 +56,25 @@ export class Provisioner {
   forget(channel: Channel, subscription?: Subscription): void {
     this.done.delete(signatureOf(channel))
     if (subscription !== undefined) this.done.delete(keyOf(subscription))
+  }
+
+  /** The adapter's plan. Throws `UNSUPPORTED` if nobody could make it ahead of time, and this bus may not. */
+  planSubscription(subscription: Subscription): Resource[] {
+    const plan = this.topology.planSubscription(subscription)
+    const own = plan.find(({ foreign }) => foreign !== true)
+    if (this.creates || subscription.broadcast === undefined || own === undefined) return plan
+    const problem = `${titleOf(subscription)} needs a new ${own.kind} on ${this.broker} in each process`
+    throw new WaybillError('UNSUPPORTED', `${problem}, and provision is false. Subscribe to it on a bus of its own.`)
+  }
+
+  inspect(resources: readonly Resource[]): Promise<Inspected[]> {
+    return Promise.all(resources.map(async (resource) => ({ ...(await this.topology.inspect(resource)), resource })))
+  }
+
+  /** `work` reads on from "Cannot". */
+  explain(cause: unknown, work: string): WaybillError {
+    if (cause instanceof WaybillError) return cause
+    return new WaybillError('BROKER_ERROR', `Cannot ${work} on ${this.broker}: ${messageOf(cause)}`, { cause })
   }
 
   private ownPlan(subscription: Subscription): Resource[] {
@@ -64,38 +86,34 @@ export class Provisioner {
     if (known !== undefined) return known
     const work = this.provide(plan, title).catch((cause: unknown) => {
       this.done.delete(key)
-      if (cause instanceof WaybillError) throw cause
-      throw new WaybillError('BROKER_ERROR', `Cannot set up ${title} on ${this.broker}: ${messageOf(cause)}`, { cause })
+      throw this.explain(cause, `set up ${title}`)
     })
     this.done.set(key, work)
     return work
   }
 
   private async provide(plan: () => Resource[], title: string): Promise<void> {
-    const missing = await this.missing(plan(), title)
+    const missing = await this.missing(plan(), title, this.creates)
     for (const resource of missing) await this.topology.apply(resource)
     // A process with another version of the contract may have got there first.
     await this.missing(missing, title)
   }
 
-  /** Throws at a conflict, and if what is missing is someone else's. */
-  private async missing(resources: Resource[], title: string): Promise<Resource[]> {
-    const inspections = await Promise.all(resources.map((resource) => this.topology.inspect(resource)))
-    return resources.filter(({ kind, name, foreign }, index) => {
-      const inspection = inspections[index]
-      if (inspection?.state === 'conflict') {
-        const fix = foreign
-          ? 'Bring the contract and the resource in line.'
-          : 'Restore the contract, give it a new name, or drain and delete its resources.'
-        const text = `${title} conflicts with what exists on ${this.broker}: the ${kind} ${name} ${inspection.difference}.`
-        throw new WaybillError('TOPOLOGY_CONFLICT', `${text} ${fix}`)
-      }
-      if (inspection?.state !== 'missing') return false
-      if (!foreign) return true
-      const text = `${title} needs the existing ${kind} ${name}, which is not on ${this.broker}.`
-      throw new WaybillError('TOPOLOGY_MISSING', `${text} Check the name, or create it: Waybill will not.`)
-    })
+  /** Throws at a conflict, and if what is missing is someone else's or may not be missing. */
+  private async missing(resources: Resource[], title: string, tolerated = true): Promise<Resource[]> {
+    const inspected = await this.inspect(resources)
+    const error = mismatch(title, this.broker, tolerated ? inspected.filter((each) => !isCreatable(each)) : inspected)
+    if (error !== undefined) throw error
+    return inspected.filter(isCreatable).map(({ resource }) => resource)
   }
+}
+
+export function isCreatable({ state, resource }: Inspected): boolean {
+  return state === 'missing' && resource.foreign !== true
+}
+
+export function deadLettersPlan(topology: Topology, subscription: Subscription): Resource[] {
+  return planOf(topology, subscription).filter(({ role }) => role === 'dead-letters')
 }
 
 function keyOf(subscription: Subscription): string {

@@ -9,6 +9,8 @@ export interface Runtime {
   readonly service: string
   readonly namespace: string | undefined
   readonly transport: Transport
+  /** Whether the bus may create resources and tables. */
+  readonly provision: boolean
   readonly clock: Clock
   readonly logger: Logger
   readonly events: Events

@@ -10,6 +10,8 @@ export interface Transaction {
 
 /** What the core lends to a store. */
 export interface StoreContext extends GuardContext {
+  /** Whether tables may be created, unless the store's own options say. */
+  readonly provision: boolean
   /** Whether there is a connection to the broker. */
   connected(): boolean
   /** Sends a row of the outbox. The caller keeps each key's order. Rejects with a `WaybillError`. */
@@ -22,7 +24,7 @@ export interface StoreContext extends GuardContext {
   report(component: string, error: unknown): void
 }
 
-/** What the store holds for this bus's namespace. */
+/** What the store holds for this bus's namespace. A count is exact below 100,000, and an estimate above. */
 export interface StoreStats {
   /** The ids that the inbox remembers. */
   readonly inbox: number
@@ -37,10 +39,15 @@ export interface StoreStats {
 /** A store for one life of a bus. */
 export interface StoreSession<Tx> {
   readonly inbox: Guard<Tx>
-  /** Makes sure of the tables, and then starts the work in the background. */
+  isMigrated(): Promise<boolean>
+  /** Makes sure of the tables. */
+  migrate(): Promise<void>
+  /** As `migrate`, and then starts the work in the background. */
   start(): Promise<void>
   /** Puts a message in the outbox, as part of `tx`. */
   write(tx: Transaction, channel: Channel, message: Message): Promise<void>
+  /** Needs no `start`. Rejects in bounded time if the store does not answer. */
+  stats(): Promise<StoreStats>
   /** Ends the work in the background, after a last look at the outbox. */
   stop(): Promise<void>
 }

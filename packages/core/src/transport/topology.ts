@@ -14,6 +14,8 @@ export interface Resource {
   readonly role: 'source' | 'dead-letters' | 'support'
   /** Someone else's, named by the contract's `existing`. It is inspected, and never applied or destroyed. */
   readonly foreign?: boolean
+  /** What it is created with, as JSON in the broker's own words, for people who create it with other tools. */
+  readonly settings?: Readonly<Record<string, unknown>>
 }
 
 /** How a resource on the broker compares with its plan. `difference` reads on from its name: `has 6 partitions, not 8`. */

@@ -1,0 +1,24 @@
+import { WaybillError } from '../support/errors.js'
+import type { Application } from './application-types.js'
+
+// The command may come from another copy of Waybill than the application, so the two meet at registered symbols.
+// The number changes with the shape of `Application`.
+export const APPLICATION = Symbol.for('waybill.application.1')
+const START_FORBIDDEN = Symbol.for('waybill.start-forbidden')
+
+/** `undefined` unless `bus` was made by `createBus` of this release, or of one that the command understands. */
+export function applicationOf(bus: unknown): Application | undefined {
+  return (Object(bus) as { [APPLICATION]?: () => Application })[APPLICATION]?.()
+}
+
+/** Makes `start()` reject on every bus of the process, until the returned function is called. */
+export function forbidStart(): () => void {
+  Reflect.set(globalThis, START_FORBIDDEN, true)
+  return () => void Reflect.deleteProperty(globalThis, START_FORBIDDEN)
+}
+
+export function checkStartAllowed(): void {
+  if (!Reflect.has(globalThis, START_FORBIDDEN)) return
+  const fix = 'Export the unstarted bus from one file, and start it in another.'
+  throw new WaybillError('UNSUPPORTED', `The waybill command runs no handlers, and this file calls start(). ${fix}`)
+}

@@ -1,0 +1,33 @@
+import { channelOf, keepsCopies } from '../contracts/channel.js'
+import type { Contract } from '../contracts/contract.js'
+import { checkRegistration, type Registration } from '../receiving/registration.js'
+import { checkChannel } from '../runtime/refusals.js'
+import type { Need } from '../runtime/survey.js'
+import type { Transport } from '../transport/transport.js'
+
+export interface BusNeed extends Need {
+  /** Throws `UNSUPPORTED` for what the transport's capabilities rule out. */
+  check(transport: Transport): void
+}
+
+/** All that a bus is known to ask of a broker before it runs. */
+export function needsOf(
+  sends: readonly Contract[],
+  registrations: readonly Registration[],
+  namespace: string | undefined,
+): BusNeed[] {
+  const sent = sends.map((contract): BusNeed => {
+    const channel = channelOf(contract, namespace)
+    return { channel, check: (transport) => checkChannel(channel, transport) }
+  })
+  const handled = registrations.map((registration): BusNeed => {
+    const { subscription, delivery } = registration
+    return {
+      channel: subscription.channel,
+      subscription,
+      journal: delivery !== 'at-most-once' && keepsCopies(subscription),
+      check: (transport) => checkRegistration(registration, transport),
+    }
+  })
+  return [...sent, ...handled]
+}

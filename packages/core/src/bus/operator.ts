@@ -1,0 +1,124 @@
+import { channelOf } from '../contracts/channel.js'
+import { Events } from '../runtime/events.js'
+import { HealthBoard } from '../runtime/health.js'
+import { Link, type Session } from '../runtime/link.js'
+import { mismatch } from '../runtime/mismatch.js'
+import { isCreatable, Provisioner } from '../runtime/provisioner.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { ownerOf, survey, type Finding, type Refusal } from '../runtime/survey.js'
+import { rehearse } from '../sending/rehearse.js'
+import { Sender } from '../sending/sender.js'
+import { ignore } from '../support/async.js'
+import { hasCode, WaybillError } from '../support/errors.js'
+import type { Transport } from '../transport/transport.js'
+import type { Application, Operator, OperatorOptions, Survey } from './application-types.js'
+import { deadLettersOf, subscriptionForLetters, type OpenListings } from './dead-letters.js'
+import type { EngineSettings } from './engine.js'
+import { needsOf, type BusNeed } from './needs.js'
+import { readStats } from './stats.js'
+import { Stores } from './stores.js'
+
+const FAREWELL_MS = 5000
+
+/** A bus as the `waybill` command sees it. */
+export function describeApplication(runtime: Runtime, settings: EngineSettings, started: boolean): Application {
+  const { service, namespace, transport, provision } = runtime
+  const { sends, registrations, store } = settings
+  const needs = needsOf(sends, registrations, namespace)
+  return {
+    service,
+    namespace,
+    transport,
+    provision,
+    hasStore: store !== undefined,
+    started,
+    sends: sends.map((contract) => ({ contract, channel: channelOf(contract, namespace) })),
+    handlers: registrations,
+    refusals: (other) => needs.flatMap((need) => refusalOf(need, other) ?? []),
+    prepare: (contract, payload, options) => rehearse(contract, payload, options, runtime),
+    connect(options = {}) {
+      const withStore = options.store ?? options.transport === undefined
+      return connect(aside(runtime, options), { ...settings, store: withStore ? store : undefined }, needs)
+    },
+  }
+}
+
+function refusalOf(need: BusNeed, transport: Transport): Refusal | undefined {
+  try {
+    need.check(transport)
+    return undefined
+  } catch (error) {
+    if (!hasCode(error, 'UNSUPPORTED')) throw error
+    return { ...ownerOf(need), message: error.message }
+  }
+}
+
+/** The application's listeners are its own code, so they hear nothing of an operator. */
+function aside(runtime: Runtime, { transport = runtime.transport, logger = runtime.logger }: OperatorOptions): Runtime {
+  const health = new HealthBoard(runtime.clock, logger, ignore)
+  return { ...runtime, transport, logger, health, events: new Events(logger) }
+}
+
+async function connect(runtime: Runtime, settings: EngineSettings, needs: readonly BusNeed[]): Promise<Operator> {
+  const { service, transport } = runtime
+  const link = new Link(runtime)
+  await link.connect()
+  link.keepAlive()
+  const sender = new Sender(link, runtime, settings, undefined)
+  const stores = new Stores(settings.store, link, (...row) => sender.forward(...row), { ...runtime, provision: true })
+  const listings: OpenListings = new Map()
+  const watched = settings.registrations.filter(({ subscription }) => subscription.broadcast === undefined)
+
+  function readOnly(): Session {
+    const session = link.current()
+    return { ...session, provisioner: new Provisioner(session.connection.topology, link.title, false) }
+  }
+
+  async function surveyBroker(): Promise<Survey> {
+    const { connection, provisioner } = link.current()
+    const accepted = needs.filter((need) => refusalOf(need, transport) === undefined)
+    const { findings, refusals } = await survey(accepted, connection.topology, provisioner)
+    return { findings, refusals: [...needs.flatMap((need) => refusalOf(need, transport) ?? []), ...refusals] }
+  }
+
+  function demand(findings: readonly Finding[]): void {
+    const error = mismatch(`"${service}"`, link.title, findings)
+    if (error !== undefined) throw error
+  }
+
+  async function apply(created: (finding: Finding) => void): Promise<void> {
+    const { findings, refusals } = await surveyBroker()
+    if (refusals.length > 0) throw new WaybillError('UNSUPPORTED', refusals.map(({ message }) => message).join(' '))
+    demand(findings.filter((finding) => !isCreatable(finding)))
+    await stores.session?.migrate()
+    const { connection, provisioner } = link.current()
+    for (const finding of findings.filter(isCreatable)) {
+      const { kind, name } = finding.resource
+      await connection.topology.apply(finding.resource).catch((cause: unknown) => {
+        throw provisioner.explain(cause, `create the ${kind} ${name}`)
+      })
+      created(finding)
+    }
+    // A process with another version of a contract may have got there first.
+    demand((await surveyBroker()).findings.filter(({ state }) => state === 'conflict'))
+  }
+
+  return {
+    send: (command, payload, options) => sender.send('send', command, payload, options),
+    publish: (event, payload, options) => sender.send('publish', event, payload, options),
+    stats: () => readStats(watched, stores.session, link, runtime),
+    deadLetters: (contract, options) =>
+      deadLettersOf(subscriptionForLetters(contract, options, runtime), listings, readOnly),
+    async survey() {
+      const [broker, migrated] = await Promise.all([surveyBroker(), stores.session?.isMigrated()])
+      return migrated === undefined ? broker : { ...broker, store: migrated ? 'current' : 'outdated' }
+    },
+    apply,
+    async close() {
+      await sender.drain()
+      sender.abort()
+      const patience = AbortSignal.timeout(FAREWELL_MS)
+      await Promise.all([stores.stop(patience), link.close(patience)])
+    },
+  }
+}

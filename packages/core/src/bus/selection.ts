@@ -1,0 +1,60 @@
+import { z } from 'zod'
+import { callback, parseOptions } from '../support/options.js'
+import type { DeadLetter } from './dead-letters.js'
+
+/** Which letters `redrive` or `purge` takes, and how it goes. A letter must match all of `ids`, `refs` and `where`. */
+export interface DeadLetterSelection {
+  /** Message ids. Default: any. */
+  ids?: readonly string[]
+  /** Default: any. */
+  refs?: readonly string[]
+  /** Asked of each letter, and must answer at once. Default: any. */
+  where?: (letter: DeadLetter) => boolean
+  /** Ends the work after the letters in hand. The call then resolves with the count so far. Default: none. */
+  signal?: AbortSignal
+  /** Called after each page of letters. Default: none. */
+  onProgress?: (progress: { scanned: number; done: number }) => void
+}
+
+/** What `redrive` takes. */
+export interface RedriveOptions extends DeadLetterSelection {
+  /** Lets a message run though it has expired. Default: it becomes a dead letter again, as `expired`. */
+  ignoreExpiry?: boolean
+}
+
+const shape = {
+  ids: z.array(z.string()).optional(),
+  refs: z.array(z.string()).optional(),
+  where: callback.optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+  onProgress: callback.optional(),
+}
+
+/** A filter that came out empty by mistake must not mean "all". */
+function isMeant(options: Record<string, unknown>): boolean {
+  const filters = ['ids', 'refs', 'where'].filter((name) => name in options)
+  const given = (name: string): boolean => options[name] !== undefined
+  return filters.every(given) && Object.keys(options).some(given)
+}
+
+const ADVICE = 'expected ids, refs or where, none of them undefined, or no argument for all'
+const SCHEMAS = {
+  purge: z.strictObject(shape).refine(isMeant, ADVICE).optional(),
+  redrive: z
+    .strictObject({ ...shape, ignoreExpiry: z.boolean().optional() })
+    .refine(isMeant, ADVICE)
+    .optional(),
+}
+
+export function parseSelection(method: keyof typeof SCHEMAS, given: unknown): RedriveOptions {
+  return (parseOptions<unknown>(SCHEMAS[method], given, 'selection of dead letters') ?? {}) as RedriveOptions
+}
+
+export function matcher({ ids, refs, where }: DeadLetterSelection): (letter: DeadLetter) => boolean {
+  const wantedIds = ids && new Set(ids)
+  const wantedRefs = refs && new Set(refs)
+  const asked = (letter: DeadLetter): boolean =>
+    // A promise is truthy, so an async function would select every letter.
+    where === undefined || parseOptions(z.boolean(), where(letter), 'result of where()')
+  return (letter) => (wantedIds?.has(letter.id) ?? true) && (wantedRefs?.has(letter.ref) ?? true) && asked(letter)
+}

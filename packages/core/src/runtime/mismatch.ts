@@ -1,0 +1,37 @@
+import { WaybillError } from '../support/errors.js'
+import type { Inspection, Resource } from '../transport/topology.js'
+
+/** A resource, and how the broker compares with it. */
+export type Inspected = Inspection & { readonly resource: Resource }
+
+const MOST_NAMED = 20
+
+/** One error that names what is missing or has drifted, if anything is. `title`: whose needs these are. */
+export function mismatch(title: string, broker: string, inspected: readonly Inspected[]): WaybillError | undefined {
+  const conflicts = inspected.filter(({ state }) => state === 'conflict')
+  const faults = [...conflicts, ...inspected.filter(({ state }) => state === 'missing')]
+  if (faults.length === 0) return undefined
+  const named = faults.slice(0, MOST_NAMED).map(describe)
+  if (faults.length > MOST_NAMED) named.push(`and ${faults.length - MOST_NAMED} more`)
+  const details = `${named.join('; ')}. ${[...new Set(faults.map(remedy))].join(' ')}`
+  return conflicts.length > 0
+    ? new WaybillError('TOPOLOGY_CONFLICT', `${title} conflicts with what exists on ${broker}: ${details}`)
+    : new WaybillError('TOPOLOGY_MISSING', `${title} needs what is not on ${broker}: ${details}`)
+}
+
+function describe(fault: Inspected): string {
+  const { kind, name, foreign } = fault.resource
+  if (fault.state === 'conflict') return `the ${kind} ${name} ${fault.difference}`
+  return `the ${foreign ? 'existing ' : ''}${kind} ${name} is missing`
+}
+
+function remedy({ state, resource: { foreign } }: Inspected): string {
+  if (state === 'missing') {
+    return foreign
+      ? 'Check the name, or create it: Waybill will not.'
+      : '"waybill topology apply" creates what is missing.'
+  }
+  return foreign
+    ? 'Bring the contract and the resource in line.'
+    : 'Restore the contract, give it a new name, or drain and delete its resources.'
+}
