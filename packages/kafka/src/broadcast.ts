@@ -12,16 +12,22 @@ const DONE = Promise.resolve()
  * nothing on the broker, however the process ends.
  */
 export class Broadcasts {
-  /** By subscription, for its next consumer. */
-  private readonly positions = new Map<string, readonly Checkpoint[]>()
+  /** By subscription. They outlast its consumer, so that the next goes on where that one was. */
+  private readonly partitions = new Map<string, readonly Partition[]>()
 
   constructor(private readonly cluster: Cluster) {}
 
-  async consume({ name, channel }: Subscription, intake: Intake): Promise<Consumer> {
+  positionOf({ name }: Subscription): readonly Checkpoint[] | undefined {
+    return this.partitions.get(name)?.map(({ ledger }) => ledger)
+  }
+
+  async consume(subscription: Subscription, intake: Intake): Promise<Consumer> {
+    const { name, channel } = subscription
     const { cluster } = this
     const topic = topicOf(channel)
     const position =
-      this.positions.get(name) ?? (await cluster.offsetsAt('end', topic)).map((offset) => ({ offset, finished: [] }))
+      this.positionOf(subscription) ??
+      (await cluster.offsetsAt('end', topic)).map((offset) => ({ offset, finished: [] }))
     const count = await cluster.countPartitions(topic)
     // A partition that was added since holds only what came after the start.
     const partitions = Array.from({ length: count }, (_, partition) => {
@@ -29,10 +35,7 @@ export class Broadcasts {
       return new Partition(specOf(channel, partition, count), { offset, finished }, cluster.context.clock)
     })
     const reader = new Reader(cluster, { [topic]: count }, intake, { commit: () => DONE, announce: () => DONE })
-    reader.life.signal.addEventListener('abort', () => {
-      const ledgers = partitions.map(({ ledger }) => ledger)
-      this.positions.set(name, ledgers)
-    })
+    this.partitions.set(name, partitions)
     reader.started = true
     reader.read(partitions)
     return {

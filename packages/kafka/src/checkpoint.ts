@@ -16,6 +16,9 @@ export interface Checkpoint {
   readonly owners?: number
 }
 
+/** Where a group stands in a partition for which it has no commit. */
+export const UNREAD: Checkpoint = { offset: 0, finished: [] }
+
 const FORMAT = 'waybill1'
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_'
 const BASE = 32
@@ -49,6 +52,22 @@ export function decodeCheckpoint(offset: number, metadata: string | null): Check
 export function rewound({ offset, finished }: Checkpoint, target: number): Checkpoint {
   const edges = finished.filter((edge) => edge < target)
   return { offset: Math.min(offset, target), finished: edges.length % 2 === 0 ? edges : [...edges, target] }
+}
+
+/** How many offsets from `from` to before `to` are unfinished, and the first of them, which is `to` if there is none. */
+export function unfinishedIn(
+  { offset, finished }: Checkpoint,
+  from: number,
+  to: number,
+): { count: number; first: number } {
+  const edges = [offset, ...finished, Infinity].map((edge) => Math.min(Math.max(edge, from), to))
+  const unfinished = { count: 0, first: to }
+  for (let index = 0; index < edges.length; index += 2) {
+    const [begin, end] = [edges[index] as number, edges[index + 1] as number]
+    if (end > begin) unfinished.first = Math.min(unfinished.first, begin)
+    unfinished.count += end - begin
+  }
+  return unfinished
 }
 
 /** Whether any `ranges` finished ranges, or fewer, within `span` offsets are sure to fit. */

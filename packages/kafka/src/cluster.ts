@@ -138,8 +138,7 @@ export class Cluster {
    * time, which is -1 if there is none. Only a leader answers.
    */
   async offsetAt(place: Position | 'end', topic: string, partition: number, line?: Line): Promise<number> {
-    const timestamp = typeof place === 'number' ? Math.max(0, Math.floor(place)) : TIMESTAMPS[place]
-    const topics = [{ topic, partitions: [{ partition, timestamp }] }]
+    const topics = [{ topic, partitions: [{ partition, timestamp: timestampOf(place) }] }]
     const { responses } = await this.askLeader(
       topic,
       partition,
@@ -151,14 +150,12 @@ export class Cluster {
 
   /** For each partition, the offset from which a reader gets all that is at or after `place`. */
   async offsetsAt(place: Position | 'end', topic: string): Promise<number[]> {
-    const find = async (partition: number): Promise<number> => {
-      // The end comes first, so that a record which is written in between is not skipped.
-      const end = await this.offsetAt('end', topic, partition)
-      const offset = place === 'end' ? end : await this.offsetAt(place, topic, partition)
-      return offset < 0 ? end : offset
-    }
-    const length = await this.countPartitions(topic)
-    return Promise.all(Array.from({ length }, (_, partition) => this.patiently(() => find(partition))))
+    this.forget(topic)
+    if (typeof place !== 'number') return this.listOffsets(place, topic)
+    // The ends come first, so that a record which is written in between is not skipped.
+    const ends = await this.listOffsets('end', topic)
+    const found = await this.listOffsets(place, topic)
+    return ends.map((end, partition) => ((found[partition] ?? -1) < 0 ? end : (found[partition] as number)))
   }
 
   /** Tries again for up to `requestTimeoutMs`: news of a topic or a coordinator takes a moment to reach every broker. */
@@ -175,6 +172,24 @@ export class Cluster {
     }
   }
 
+  /** As `offsetAt` for every partition, with one request to each leader. */
+  private listOffsets(place: Position | 'end', topic: string): Promise<number[]> {
+    const timestamp = timestampOf(place)
+    return this.patiently(async () => {
+      const leaders = await this.leadersOf(topic)
+      const offsets: number[] = []
+      const askNode = async (node: number): Promise<void> => {
+        const partitions = leaders.flatMap((leader, partition) => (leader === node ? { partition, timestamp } : []))
+        const { responses } = await this.askLeader(topic, leaders.indexOf(node), (broker) =>
+          broker.listOffsets({ isolationLevel: READ_COMMITTED, topics: [{ topic, partitions }] }),
+        )
+        for (const { partition, offset } of responses[0]?.partitions ?? []) offsets[partition] = Number(offset)
+      }
+      await Promise.all([...new Set(leaders)].map(askNode))
+      return offsets
+    })
+  }
+
   private candidates(): Address[] {
     const isSeed = (node: Address): boolean =>
       this.seeds.some(({ host, port }) => host === node.host && port === node.port)
@@ -184,6 +199,10 @@ export class Cluster {
   private line(locate: () => Address | Promise<Address>, signal: AbortSignal): Line {
     return new Line(locate, this.settings, { service: this.context.service, clock: this.context.clock, signal })
   }
+}
+
+function timestampOf(place: Position | 'end'): number {
+  return typeof place === 'number' ? Math.max(0, Math.floor(place)) : TIMESTAMPS[place]
 }
 
 export function leaderless(topic: string, partition: number): Error {

@@ -8,6 +8,7 @@ import { rewindGroup } from './groups.js'
 import { waitTopicOf } from './names.js'
 import type { Settings } from './options.js'
 import { Sender } from './sender.js'
+import { Stats } from './stats.js'
 import { tierFor } from './tiers.js'
 import { kafkaTopology } from './topology.js'
 import { toRecord } from './wire.js'
@@ -21,6 +22,8 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const strays = new Map<string, string>()
   const broadcasts = new Broadcasts(cluster)
   const takeovers = new Takeovers()
+  // Over sockets of its own, so that no send waits behind a reading.
+  const stats = new Stats(new Cluster(settings, context))
   return {
     topology: kafkaTopology(cluster),
     send: (channel, batch) => sender.send(channel, batch),
@@ -33,6 +36,10 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     defer: (subscription, message, delayMs) =>
       sender.store(waitTopicOf(subscription), tierFor(delayMs), toRecord(message, undefined)),
     deadLetters: (subscription) => kafkaDeadLetters(cluster, sender, subscription),
+    stats: (subscription) =>
+      subscription.broadcast === undefined
+        ? stats.ofGroup(subscription)
+        : stats.ofBroadcast(subscription, broadcasts.positionOf(subscription)),
     async ping() {
       await cluster.askAny((broker) => broker.apiVersions())
     },

@@ -1,21 +1,14 @@
-import {
-  lifetime,
-  type DeadLetterQueue,
-  type Failure,
-  type StoredLetter,
-  type Subscription,
-} from '@waybill/core/transport'
+import type { DeadLetterQueue, Failure, StoredLetter, Subscription } from '@waybill/core/transport'
+import { Census } from './census.js'
 import type { Cluster } from './cluster.js'
-import { check } from './errors.js'
-import type { Line } from './line.js'
+import { readLog } from './log.js'
 import { deadTopicOf, hasRedriveTopic, redriveTopicOf, topicOf, waitTopicOf } from './names.js'
-import { recordsOf, splitBatches, type Batch, type LogRecord } from './records.js'
+import type { LogRecord } from './records.js'
 import { originOf, placedBehind } from './redrives.js'
 import type { Sender } from './sender.js'
 import { tierFor } from './tiers.js'
 import { fromCopy, keyText, toRecord } from './wire.js'
 
-const FETCH_BYTES = 1024 * 1024
 const PAGE_LETTERS = 500
 
 /** One compacted partition, keyed by `ref`, in which a tombstone removes a letter. */
@@ -38,11 +31,19 @@ export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription:
     async *scan() {
       const start = await cluster.patiently(() => cluster.offsetAt('beginning', topic, 0))
       const end = await cluster.patiently(() => cluster.offsetAt('end', topic, 0))
-      const live = await liveOffsets(readLog(cluster, topic, start, end))
-      const [first = end] = live
-      for await (const records of readLog(cluster, topic, first, end)) {
-        const letters = records.filter(({ offset }) => live.has(offset)).map(toLetter)
-        while (letters.length > 0) yield letters.splice(0, PAGE_LETTERS)
+      for (let from = start; from < end;) {
+        const census = new Census(from)
+        for await (const records of readLog(cluster, { topic, partition: 0, from, end })) {
+          census.add(records)
+          if (census.isSpent) break
+        }
+        from = census.fullAt ?? end
+        const live = new Set(census.offsets)
+        const [first = from] = live
+        for await (const records of readLog(cluster, { topic, partition: 0, from: first, end: from })) {
+          const letters = records.filter(({ offset }) => live.has(offset))
+          while (letters.length > 0) yield letters.splice(0, PAGE_LETTERS).map(toLetter)
+        }
       }
     },
 
@@ -57,62 +58,6 @@ export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription:
       return sender.store(redriveTopicOf(subscription), partition, placedBehind(toRecord(message, message.key), end))
     },
   }
-}
-
-/** Compaction comes late, so only the whole log tells which letters were removed, or written twice. Lowest first. */
-async function liveOffsets(log: AsyncIterable<readonly LogRecord[]>): Promise<Set<number>> {
-  const latest = new Map<string, number>()
-  for await (const records of log) {
-    for (const { key, value, offset } of records) {
-      const ref = key?.toString('latin1') ?? ''
-      latest.delete(ref)
-      if (value !== null) latest.set(ref, offset)
-    }
-  }
-  return new Set(latest.values())
-}
-
-/** The records from `from` to before `end`. It joins no group, so it leaves no trace. */
-async function* readLog(cluster: Cluster, topic: string, from: number, end: number): AsyncGenerator<LogRecord[]> {
-  const life = lifetime(cluster.context.signal)
-  const lines = new Map<number, Line>()
-  const lineFor = (node: number): Line => {
-    const line = lines.get(node) ?? cluster.lineTo(node, life.signal)
-    lines.set(node, line)
-    return line
-  }
-  try {
-    while (from < end) {
-      const batches = await cluster.patiently(() => fetchBatches(cluster, topic, from, lineFor))
-      yield batches.flatMap(recordsOf).filter(({ offset }) => offset >= from && offset < end)
-      from = batches.at(-1)?.next ?? end
-    }
-  } finally {
-    life.abort()
-  }
-}
-
-function fetchBatches(
-  cluster: Cluster,
-  topic: string,
-  from: number,
-  lineFor: (node: number) => Line,
-): Promise<Batch[]> {
-  const partitions = [{ topic, partition: 0, from, maxBytes: FETCH_BYTES }]
-  const request = { maxWaitTime: 0, maxBytes: FETCH_BYTES, partitions }
-  return cluster.askLeader(
-    topic,
-    0,
-    async (broker) => {
-      const fetched = (await broker.fetch(request)).topics[0]?.partitions[0]
-      check(fetched?.errorCode ?? 0, `topic ${topic}`)
-      const batches = fetched === undefined ? [] : splitBatches(fetched)
-      // A broker that is throttling us, or has only just become the leader, answers with nothing.
-      if (batches.length === 0) throw new Error(`Kafka returned nothing at offset ${from} of ${topic}`)
-      return batches
-    },
-    lineFor,
-  )
 }
 
 function foreignFailure(key: Buffer, { createdAt }: LogRecord): Failure {

@@ -6,7 +6,7 @@ import {
   type Resource,
   type Subscription,
 } from '@waybill/core/transport'
-import { decodeCheckpoint, encodeCheckpoint, rewound, type Checkpoint } from './checkpoint.js'
+import { decodeCheckpoint, encodeCheckpoint, rewound, UNREAD, type Checkpoint } from './checkpoint.js'
 import type { Cluster } from './cluster.js'
 import { check, Code, except, hasCode } from './errors.js'
 import { isForeign, predecessorOf } from './existing.js'
@@ -87,9 +87,7 @@ export async function rewindGroup(
 ): Promise<'done' | 'active'> {
   const targets = await cluster.offsetsAt(to, topicOf(subscription.channel))
   const position = await positionOf(cluster, subscription)
-  const checkpoints = targets.map((target, partition) =>
-    rewound(position.get(partition) ?? { offset: 0, finished: [] }, target),
-  )
+  const checkpoints = targets.map((target, partition) => rewound(position.get(partition) ?? UNREAD, target))
   return moveGroup(cluster, subscription, checkpoints)
 }
 
@@ -127,14 +125,22 @@ async function moveGroup(
 
 /** Holds the partitions of the contract's topic for which the group has a commit. */
 async function positionOf(cluster: Cluster, subscription: Subscription): Promise<Map<number, Checkpoint>> {
-  const groupId = groupOf(subscription)
+  return (await commitsOf(cluster, groupOf(subscription))).get(topicOf(subscription.channel)) ?? new Map()
+}
+
+/** All that a group has committed, by topic and partition. */
+export async function commitsOf(cluster: Cluster, groupId: string): Promise<Map<string, Map<number, Checkpoint>>> {
   // No topic means all that it has commits for.
   const { responses } = await askCoordinator(cluster, groupId, (broker) => broker.offsetFetch({ groupId, topics: [] }))
-  const commits = responses.find(({ topic }) => topic === topicOf(subscription.channel))?.partitions ?? []
   return new Map(
-    commits
-      .filter(({ offset }) => Number(offset) >= 0)
-      .map(({ partition, offset, metadata }) => [partition, decodeCheckpoint(Number(offset), metadata)]),
+    responses.map(({ topic, partitions }) => [
+      topic,
+      new Map(
+        partitions
+          .filter(({ offset }) => Number(offset) >= 0)
+          .map(({ partition, offset, metadata }) => [partition, decodeCheckpoint(Number(offset), metadata)]),
+      ),
+    ]),
   )
 }
 

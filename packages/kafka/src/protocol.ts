@@ -62,7 +62,7 @@ export interface Broker {
   listOffsets(request: {
     isolationLevel: number
     topics: ByTopic<{ partition: number; timestamp: number }>
-  }): Promise<{ responses: ByTopic<{ offset: string }> }>
+  }): Promise<{ responses: ByTopic<{ partition: number; offset: string }> }>
   findGroupCoordinator(request: {
     groupId: string
     coordinatorType: 0

@@ -1,0 +1,141 @@
+import { keepsCopies, WaybillError, type BrokerStats, type Subscription } from '@waybill/core/transport'
+import { Census } from './census.js'
+import { unfinishedIn, UNREAD, type Checkpoint } from './checkpoint.js'
+import type { Cluster } from './cluster.js'
+import { isForeign } from './existing.js'
+import { commitsOf } from './groups.js'
+import { firstTimeOf, readLog } from './log.js'
+import { deadTopicOf, groupOf, hasRedriveTopic, hasWaitTopic, redriveTopicOf, topicOf, waitTopicOf } from './names.js'
+import { TIERS_MS } from './tiers.js'
+import { topicExists } from './topics.js'
+
+/** Well within the day for which Kafka keeps a tombstone by default, so that a census misses none. */
+const CENSUS_LIFE_MS = 3_600_000
+
+/** What a subscription has still to do in one partition. */
+interface Lag {
+  readonly due: number
+  readonly delayed: number
+  /** Absent if the oldest record has no time. */
+  readonly ageMs: number | undefined
+}
+
+type Position = ReadonlyMap<number, Checkpoint>
+
+/** Reads the figures of subscriptions. It remembers how far it has counted each one's dead letters. */
+export class Stats {
+  private readonly censuses = new Map<string, { census: Census; readonly start: number; readonly until: number }>()
+
+  constructor(private readonly cluster: Cluster) {}
+
+  async ofGroup(subscription: Subscription): Promise<BrokerStats> {
+    const { channel } = subscription
+    const [topic, waitTopic, redriveTopic] = [topicOf(channel), waitTopicOf(subscription), redriveTopicOf(subscription)]
+    const [waits, redrives, keeps] = [hasWaitTopic, hasRedriveTopic, keepsCopies].map((has) => has(subscription))
+    await this.demand(topic, waits && waitTopic, redrives && redriveTopic, keeps && deadTopicOf(subscription))
+    const commits = await commitsOf(this.cluster, groupOf(subscription))
+    const position = commits.get(topic)
+    // Elsewhere a group that Kafka has forgotten resumes at the oldest record.
+    if (position === undefined && (!keeps || isForeign(channel)))
+      throw missing(`consumer group ${groupOf(subscription)}`)
+    // An owner of transient messages does not commit its progress.
+    if (!keeps && [...(position?.values() ?? [])].some(({ owners }) => owners !== undefined)) return {}
+    const [live, waiting, redriven, deadLetters] = await Promise.all([
+      this.lagsOf(topic, position),
+      waits ? this.lagsOf(waitTopic, commits.get(waitTopic), TIERS_MS) : [],
+      redrives ? this.lagsOf(redriveTopic, commits.get(redriveTopic)) : [],
+      keeps ? this.countLetters(deadTopicOf(subscription)) : undefined,
+    ])
+    return {
+      ...backlogOf([...live, ...waiting, ...redriven]),
+      ...(keeps && { delayed: sum(waiting.map(({ delayed }) => delayed)) }),
+      ...(deadLetters !== undefined && { deadLetters }),
+      ...(channel.ordered && { partitions: live.map(({ due }, partition) => due + (redriven[partition]?.due ?? 0)) }),
+    }
+  }
+
+  /** `position` is absent if this connection has not read the broadcast. */
+  async ofBroadcast({ channel }: Subscription, position: readonly Checkpoint[] | undefined): Promise<BrokerStats> {
+    await this.demand(topicOf(channel))
+    if (position === undefined) return {}
+    const lags = await this.lagsOf(topicOf(channel), new Map(position.entries()))
+    return { ...backlogOf(lags), ...(channel.ordered && { partitions: lags.map(({ due }) => due) }) }
+  }
+
+  /** Asked for its offsets, a missing topic would be waited for. */
+  private async demand(...topics: (string | false | undefined)[]): Promise<void> {
+    for (const topic of topics) {
+      if (topic && !(await topicExists(this.cluster, topic))) throw missing(`topic ${topic}`)
+    }
+  }
+
+  /** `delaysMs` says how long after it was written a record of each partition is due. */
+  private async lagsOf(
+    topic: string,
+    position: Position | undefined,
+    delaysMs: readonly number[] = [],
+  ): Promise<Lag[]> {
+    const { cluster } = this
+    const { clock } = cluster.context
+    const [starts, ends] = await Promise.all([cluster.offsetsAt('beginning', topic), cluster.offsetsAt('end', topic)])
+    const lagOf = async (end: number, partition: number): Promise<Lag> => {
+      const [start = 0, delayMs = 0] = [starts[partition], delaysMs[partition]]
+      const checkpoint = position?.get(partition) ?? UNREAD
+      const all = unfinishedIn(checkpoint, start, end)
+      const notDue = all.count > 0 && delayMs > 0 ? await this.firstSince(clock.now() - delayMs, topic, partition) : end
+      const due = unfinishedIn(checkpoint, start, Math.min(notDue, end))
+      const delayed = all.count - due.count
+      if (due.count === 0) return { due: 0, delayed, ageMs: 0 }
+      const writtenAt = await firstTimeOf(cluster, { topic, partition, from: due.first, end })
+      return { due: due.count, delayed, ageMs: writtenAt && Math.max(0, clock.now() - writtenAt - delayMs) }
+    }
+    return Promise.all(ends.map(lagOf))
+  }
+
+  private async firstSince(time: number, topic: string, partition: number): Promise<number> {
+    const offset = await this.cluster.patiently(() => this.cluster.offsetAt(time, topic, partition))
+    return offset < 0 ? Infinity : offset
+  }
+
+  /** Reads what is new in the topic. `undefined`: that took too long, and the next call goes on with it. */
+  private async countLetters(topic: string): Promise<number | undefined> {
+    const { cluster } = this
+    const { clock } = cluster.context
+    const now = clock.monotonic()
+    let kept = this.censuses.get(topic)
+    const reached = kept?.census.next ?? 0
+    const [[start = 0], [end = 0]] = await Promise.all([
+      cluster.offsetsAt('beginning', topic),
+      cluster.offsetsAt('end', topic),
+    ])
+    if (kept?.start !== start || reached > end || now > kept.until) {
+      this.censuses.set(topic, (kept = { census: new Census(start), start, until: now + CENSUS_LIFE_MS }))
+    }
+    for (;;) {
+      const { census } = kept
+      for await (const records of readLog(cluster, { topic, partition: 0, from: census.next, end })) {
+        census.add(records)
+        if (census.isSpent) break
+        if (census.next < end && clock.monotonic() - now > cluster.settings.requestTimeoutMs / 2) return undefined
+      }
+      if (!census.isSpent) return census.count
+      kept.census = new Census(census.fullAt ?? end)
+    }
+  }
+}
+
+function backlogOf(lags: readonly Lag[]): BrokerStats {
+  const ages = lags.map(({ ageMs }) => ageMs)
+  return {
+    backlog: sum(lags.map(({ due }) => due)),
+    ...(ages.every((ageMs) => ageMs !== undefined) && { oldestAgeMs: Math.max(0, ...ages) }),
+  }
+}
+
+function sum(counts: readonly number[]): number {
+  return counts.reduce((total, count) => total + count, 0)
+}
+
+function missing(resource: string): WaybillError {
+  return new WaybillError('TOPOLOGY_MISSING', `The ${resource} is not on Kafka, so its subscription is not set up.`)
+}
