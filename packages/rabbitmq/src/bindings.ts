@@ -3,8 +3,8 @@ import type { Client } from './client.js'
 import { ACCESS_REFUSED, hasReplyCode } from './errors.js'
 import type { Queue, RabbitmqResource } from './resources.js'
 
-export async function bind(channel: Channel, { name, bindings = [] }: Queue): Promise<void> {
-  for (const { exchange, routingKey } of bindings) await channel.bindQueue(name, exchange, routingKey)
+export async function bind(channel: Channel, { name, settings }: Queue): Promise<void> {
+  for (const { exchange, routingKey } of settings.bindings) await channel.bindQueue(name, exchange, routingKey)
 }
 
 /**
@@ -14,7 +14,7 @@ export async function bind(channel: Channel, { name, bindings = [] }: Queue): Pr
 export async function restoreBindings(client: Client, plan: readonly RabbitmqResource[]): Promise<string[]> {
   const refused: string[] = []
   const restore = async (resource: RabbitmqResource): Promise<void> => {
-    if (resource.foreign === true || resource.kind !== 'queue' || !resource.bindings?.length) return
+    if (resource.foreign === true || resource.kind !== 'queue' || resource.settings.bindings.length === 0) return
     try {
       await client.attempt((channel) => bind(channel, resource))
     } catch (error) {

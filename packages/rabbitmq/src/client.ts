@@ -1,13 +1,14 @@
-import { Batcher, ignore, lifetime, within, type Clock } from '@waybill/core/transport'
-import { connect, type Channel, type ChannelModel, type ConfirmChannel, type Options } from 'amqplib'
-import { coalesceWrites, WRITE_BYTES } from './coalesce.js'
-import { explainHandshake } from './errors.js'
-import { addressOf, type Settings } from './options.js'
+import { Batcher, ignore, lifetime, loadTls, within, type Clock } from '@waybill/core/transport'
+import { connect, type Channel, type ChannelModel, type ConfirmChannel } from 'amqplib'
+import { coalesceWrites } from './coalesce.js'
+import { socketOf, targetOf } from './endpoint.js'
+import { explainHandshake, isAnswer } from './errors.js'
+import type { Settings } from './options.js'
 
 /** A connection has at most 2,047 channels by default, and a few ordered contracts can have as many queues. */
 const ATTEMPTS_AT_ONCE = 16
 
-export interface ClientScope {
+interface ClientScope {
   /** Shown in the broker's list of connections. */
   readonly name: string
   readonly clock: Clock
@@ -31,17 +32,12 @@ export class Client {
   /** Tries each host once, within one `connectTimeoutMs`. It starts at the host with the index `first`. */
   static async dial(settings: Settings, scope: ClientScope, first = 0): Promise<Client> {
     const { hosts, connectTimeoutMs } = settings
+    const tls = await loadTls(settings.tls)
     let failure: unknown
     for (const host of [...hosts.slice(first), ...hosts.slice(0, first)]) {
       scope.signal.throwIfAborted()
       const life = lifetime(scope.signal)
-      // amqplib hands these to the socket, which an abort destroys in any state. That also ends the heartbeat timers.
-      const socket = {
-        signal: life.signal,
-        noDelay: true,
-        writableHighWaterMark: WRITE_BYTES,
-        clientProperties: { connection_name: scope.name },
-      }
+      const socket = socketOf(settings, tls, scope.name, life.signal)
       const opening = connect(targetOf(settings, host), socket).then(
         (model) => new Client(model, settings, scope, life),
       )
@@ -49,7 +45,7 @@ export class Client {
         return await within(opening, connectTimeoutMs / hosts.length, scope)
       } catch (error) {
         life.abort()
-        failure = explainHandshake(error, addressOf(settings))
+        if (!isAnswer(failure)) failure = explainHandshake(error, settings)
       }
     }
     throw failure
@@ -155,19 +151,4 @@ export class Client {
 /** Closes a channel that may be closed already, without waiting. */
 export function discard(channel: Channel): void {
   channel.close().catch(ignore)
-}
-
-function targetOf({ tls, username, password, vhost, leaseMs }: Settings, host: string): Options.Connect {
-  const port = /:(\d+)$/.exec(host)?.[1]
-  return {
-    protocol: tls ? 'amqps' : 'amqp',
-    hostname: host.replace(/:\d+$/, '').replace(/^\[|\]$/g, ''),
-    port: port === undefined ? undefined : Number(port),
-    username,
-    password,
-    // amqplib decodes it, as if it came from a URL.
-    vhost: encodeURIComponent(vhost),
-    // In seconds. Each side gives up on the other after two that were missed.
-    heartbeat: Math.ceil(leaseMs / 2000),
-  }
 }

@@ -1,23 +1,44 @@
 import { messageOf, WaybillError, type SendResult } from '@waybill/core/transport'
+import { addressOf, type Settings } from './options.js'
 
 export const ACCESS_REFUSED = 403
 export const NOT_FOUND = 404
 const PRECONDITION_FAILED = 406
+
+const HUNG_UP = /^Socket closed abruptly|ECONNRESET|frame/i
 
 /** Whether the broker closed a channel with this reply code. */
 export function hasReplyCode(error: unknown, code: number): boolean {
   return error instanceof Error && 'code' in error && error.code === code
 }
 
-/** amqplib gives a failed handshake no code, only a text. */
-export function explainHandshake(error: unknown, address: string): unknown {
+/** amqplib gives a failed handshake no code, only a text. The core explains what TLS reports. */
+export function explainHandshake(error: unknown, settings: Settings): unknown {
+  const { tls, mechanism, vhost } = settings
   const text = messageOf(error)
+  const refusal = (what: string): WaybillError =>
+    new WaybillError('AUTHENTICATION_FAILED', `RabbitMQ at ${addressOf(settings)} ${what}`, { cause: error })
   if (text.includes(`${ACCESS_REFUSED} (ACCESS-REFUSED)`)) {
-    const message = `RabbitMQ at ${address} refused the login. Check the user name and password.`
-    return new WaybillError('AUTHENTICATION_FAILED', message, { cause: error })
+    const suspect = mechanism === 'plain' ? 'the user name and password' : "that the certificate's subject names a user"
+    return refusal(`refused the login. Check ${suspect}.`)
   }
-  if (!text.startsWith('Expected ConnectionOpenOk')) return error
-  return new Error('the virtual host does not exist, is down, or is closed to this user', { cause: error })
+  if (text.startsWith('SASL mechanism')) {
+    return refusal(`does not offer the mechanism "${mechanism}" here. Check its auth_mechanisms.`)
+  }
+  // amqplib drops the broker's reason.
+  if (text.startsWith('Expected ConnectionOpenOk')) {
+    return refusal(
+      `refused the virtual host ${JSON.stringify(vhost)}: it does not exist, or this user has no permission on it. ` +
+        "If neither, it is down or a connection limit is reached: the broker's log tells which.",
+    )
+  }
+  if (tls !== undefined || !HUNG_UP.test(text)) return error
+  return new Error(`${text}. If this port speaks TLS, use amqps:// or the option tls`, { cause: error })
+}
+
+/** Whether a failure to connect is the broker's answer, which tells more than another node's silence. */
+export function isAnswer(error: unknown): boolean {
+  return error instanceof WaybillError || (error instanceof Error && 'code' in error && !('syscall' in error))
 }
 
 /** The setting in which a declaration differs from what exists. */

@@ -17,8 +17,8 @@ export const DELIVERY_LIMIT = 1000
  */
 export const NO_DELIVERY_LIMIT = 2 ** 31 - 1
 
-/** A transient queue drops its oldest beyond these, and goes when nobody has consumed from it for this long. */
-export const TRANSIENT = { messages: 100_000, bytes: 64 * 1024 * 1024, expiresMs: 60_000 } as const
+/** A transient queue drops its oldest beyond these, and what nobody has taken for this long. */
+export const TRANSIENT = { messages: 100_000, bytes: 64 * 1024 * 1024, keepMs: 60_000 } as const
 
 /**
  * The prefetch of each partition, which must be the same in all workers. A quorum queue puts a returned message behind

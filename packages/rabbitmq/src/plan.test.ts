@@ -35,8 +35,13 @@ test('every key, and none, goes to a queue of the plan', () => {
 test('nothing on the broker removes a waiting copy, and it may be held for its whole stay', () => {
   for (const tierMs of WAIT_TIERS_MS) {
     expect(planChannel({ ...command, maxMessages: 1 }).find(({ name }) => name === `c.wait-${tierMs}`)).toHaveProperty(
-      'arguments',
-      { 'x-single-active-consumer': true, 'x-delivery-limit': 2 ** 31 - 1, 'x-consumer-timeout': CONSUMER_TIMEOUT_MS },
+      'settings.arguments',
+      {
+        'x-queue-type': 'quorum',
+        'x-single-active-consumer': true,
+        'x-delivery-limit': 2 ** 31 - 1,
+        'x-consumer-timeout': CONSUMER_TIMEOUT_MS,
+      },
     )
     expect(tierMs).toBeLessThan(CONSUMER_TIMEOUT_MS / 2)
   }

@@ -52,22 +52,12 @@ export function planSubscription(subscription: Subscription): RabbitmqResource[]
 }
 
 function exchanges(channel: Channel): Exchange[] {
-  const live: Exchange = {
-    kind: 'exchange',
-    name: channel.name,
-    role: 'support',
-    type: 'fanout',
-    durable: true,
-    arguments: {},
-  }
   if (channel.ordered) {
-    const marker = { [PARTITIONS_ARGUMENT]: `${PARTITIONS_PREFIX}${partitionsOf(channel)}` }
-    return [
-      { ...live, type: 'direct', arguments: marker },
-      { ...live, name: partitionsMarker(channel) },
-    ]
+    const count = { [PARTITIONS_ARGUMENT]: `${PARTITIONS_PREFIX}${partitionsOf(channel)}` }
+    return [exchange(channel.name, 'direct', count), exchange(partitionsMarker(channel), 'fanout')]
   }
-  return takesDelays(channel) ? [live, { ...live, name: waitExchange(channel), type: 'direct' }] : [live]
+  const live = exchange(channel.name, 'fanout')
+  return takesDelays(channel) ? [live, exchange(waitExchange(channel), 'direct')] : [live]
 }
 
 function sourceQueues(subscription: Subscription): (Queue | Foreign)[] {
@@ -76,18 +66,18 @@ function sourceQueues(subscription: Subscription): (Queue | Foreign)[] {
   if (foreign !== undefined) return [foreignQueue(foreign)]
   if (channel.transient === true) return [transientQueue(subscription)]
   if (broadcast !== undefined) return [broadcastQueue(subscription, broadcast.lingerMs)]
-  const share = (cap: number | undefined): number | undefined => cap && Math.ceil(cap / partitionsOf(channel))
-  const settings = {
+  const { maxMessages, maxBytes, ordered } = channel
+  const share = (cap: number): number => Math.ceil(cap / partitionsOf(channel))
+  const given = {
     ...handled(subscription),
-    ...(channel.ordered && ONE_READER),
-    'x-max-length': share(channel.maxMessages),
-    'x-max-length-bytes': share(channel.maxBytes),
+    ...(ordered && ONE_READER),
+    ...(maxMessages !== undefined && { 'x-max-length': share(maxMessages) }),
+    ...(maxBytes !== undefined && { 'x-max-length-bytes': share(maxBytes) }),
   }
   const bindings = liveBindings(channel)
-  return sourceQueuesOf(subscription).map((name, partition) => ({
-    ...quorumQueue(name, 'source', settings),
-    bindings: bindings.slice(partition, partition + 1),
-  }))
+  return sourceQueuesOf(subscription).map((name, partition) =>
+    quorumQueue(name, 'source', given, bindings.slice(partition, partition + 1)),
+  )
 }
 
 function deadLetterQueues(subscription: Subscription): Queue[] {
@@ -98,39 +88,40 @@ function deadLetterQueues(subscription: Subscription): Queue[] {
 }
 
 function waitQueues(subscription: Subscription): Queue[] {
-  const { channel } = subscription
   if (!hasWaits(subscription)) return []
-  return WAIT_TIERS_MS.map((tierMs) => ({
-    ...quorumQueue(waitQueue(subscription, tierMs), 'support', { ...PATIENT, ...ONE_READER }),
-    bindings: waitBindings(channel, [tierMs]),
-  }))
+  return WAIT_TIERS_MS.map((tierMs) => {
+    const bindings = waitBindings(subscription.channel, [tierMs])
+    return quorumQueue(waitQueue(subscription, tierMs), 'support', { ...PATIENT, ...ONE_READER }, bindings)
+  })
 }
 
 /** A delayed event comes at once, and waits in the process. */
 function broadcastQueue({ name, channel }: Subscription, lingerMs: number): Queue {
-  const settings = { ...PATIENT, ...(channel.ordered && ONE_READER), 'x-expires': lingerMs }
+  const given = { ...PATIENT, ...(channel.ordered && ONE_READER), 'x-expires': lingerMs }
   const bindings = [...liveBindings(channel), ...waitBindings(channel, WAIT_TIERS_MS)]
-  return { ...quorumQueue(name, 'source', settings), bindings, private: true }
+  return { ...quorumQueue(name, 'source', given, bindings), private: true }
 }
 
 function transientQueue({ name, channel, broadcast }: Subscription): Queue {
-  const { messages, bytes, expiresMs } = TRANSIENT
-  return {
-    kind: 'queue',
-    name,
-    role: 'source',
-    type: 'classic',
-    durable: true,
-    arguments: { 'x-max-length': messages, 'x-max-length-bytes': bytes, 'x-expires': expiresMs },
-    bindings: liveBindings(channel),
-    private: broadcast !== undefined,
-    // Whoever so much as looks at a classic queue puts off its expiry.
-    autoDelete: broadcast !== undefined,
-  }
+  const { messages, bytes, keepMs } = TRANSIENT
+  const queue = { kind: 'queue', name, role: 'source' } as const
+  const common = { durable: true, bindings: liveBindings(channel) } as const
+  const bounded = { 'x-queue-type': 'classic', 'x-max-length': messages, 'x-max-length-bytes': bytes }
+  // A group's queue must not expire, since its workers may have no right to create it again.
+  if (broadcast === undefined)
+    return { ...queue, settings: { ...common, arguments: { ...bounded, 'x-message-ttl': keepMs } } }
+  // Whoever so much as looks at a classic queue puts off its expiry.
+  const settings = { ...common, autoDelete: true, arguments: { ...bounded, 'x-expires': keepMs } } as const
+  return { ...queue, settings, private: true }
 }
 
-function quorumQueue(name: string, role: Queue['role'], settings: Arguments): Queue {
-  return { kind: 'queue', name, role, type: 'quorum', durable: true, arguments: settings }
+function exchange(name: string, type: Exchange['settings']['type'], given: Arguments = {}): Exchange {
+  return { kind: 'exchange', name, role: 'support', settings: { type, durable: true, arguments: given } }
+}
+
+function quorumQueue(name: string, role: Queue['role'], given: Arguments, bindings: readonly Binding[] = []): Queue {
+  const settings = { durable: true, arguments: { 'x-queue-type': 'quorum', ...given }, bindings } as const
+  return { kind: 'queue', name, role, settings }
 }
 
 function foreignQueue(name: string): Foreign {

@@ -1,14 +1,11 @@
 import type { Resource } from '@waybill/core/transport'
 
-/** amqplib leaves out an argument whose value is undefined. */
-export type Arguments = Readonly<Record<string, string | number | boolean | undefined>>
+export type Arguments = Readonly<Record<string, string | number | boolean>>
 
 export interface Exchange extends Resource {
   readonly kind: 'exchange'
   readonly foreign?: false
-  readonly type: 'direct' | 'fanout'
-  readonly durable: true
-  readonly arguments: Arguments
+  readonly settings: { readonly type: 'direct' | 'fanout'; readonly durable: true; readonly arguments: Arguments }
 }
 
 export interface Binding {
@@ -19,16 +16,17 @@ export interface Binding {
 export interface Queue extends Resource {
   readonly kind: 'queue'
   readonly foreign?: false
-  readonly type: 'quorum' | 'classic'
-  /** RabbitMQ 4.3 refuses a shared queue that is not, also for transient messages. */
-  readonly durable: true
-  readonly arguments: Arguments
-  /** Part of the queue and not resources of their own, so that a queue is never created again without them. */
-  readonly bindings?: readonly Binding[]
+  readonly settings: {
+    /** RabbitMQ 4.3 refuses a shared queue that is not, also for transient messages. */
+    readonly durable: true
+    /** It goes with its last consumer. */
+    readonly autoDelete?: true
+    readonly arguments: Arguments
+    /** Part of the queue and not resources of their own, so that a queue is never created again without them. */
+    readonly bindings: readonly Binding[]
+  }
   /** Only one process ever declares it, so its settings cannot differ. */
-  readonly private?: boolean
-  /** It goes with its last consumer. */
-  readonly autoDelete?: boolean
+  readonly private?: true
 }
 
 /** AMQP tells nothing of it but that it exists. */

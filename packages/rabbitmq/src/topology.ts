@@ -82,17 +82,14 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
 }
 
 async function assert(channel: Channel, resource: OwnResource, members: number | undefined): Promise<void> {
-  if (resource.kind === 'exchange') {
-    await channel.assertExchange(resource.name, resource.type, {
-      durable: resource.durable,
-      arguments: resource.arguments,
-    })
+  const { kind, name, settings } = resource
+  if (kind === 'exchange') {
+    await channel.assertExchange(name, settings.type, settings)
     return
   }
-  const { name, type, durable, autoDelete } = resource
-  const size = type === 'quorum' ? members : undefined
-  const settings = { 'x-queue-type': type, [REPLICAS_ARGUMENT]: size, ...resource.arguments }
-  await channel.assertQueue(name, { durable, autoDelete, arguments: settings })
+  // amqplib leaves out an argument whose value is undefined.
+  const size = settings.arguments['x-queue-type'] === 'quorum' ? members : undefined
+  await channel.assertQueue(name, { ...settings, arguments: { ...settings.arguments, [REPLICAS_ARGUMENT]: size } })
 }
 
 async function assertAndBind(channel: Channel, resource: OwnResource, members: number | undefined): Promise<void> {
@@ -101,7 +98,7 @@ async function assertAndBind(channel: Channel, resource: OwnResource, members: n
 }
 
 function describe(resource: OwnResource, { setting, current }: Mismatch): string {
-  const wanted = resource.arguments[setting]
+  const wanted = resource.settings.arguments[setting]
   if (setting === 'type' && current === 'direct') return 'was created with orderBy'
   if (setting === 'type' && current === 'fanout') return 'was created without orderBy'
   if (setting === PARTITIONS_ARGUMENT && wanted !== undefined && current?.startsWith(PARTITIONS_PREFIX) === true) {

@@ -10,17 +10,19 @@ import { pathWith, run } from './run.js'
 
 /** RabbitMQ from conda-forge, with a port mapper of its own. In a cluster, that is an instance apart from the nodes. */
 export const rabbitmq: Recipe = async (instance, progress) => {
-  const { directory, ports, cluster } = instance
+  const { directory, ports, cluster, configuration = '' } = instance
   const prefix = await installRabbitmq(instance, progress)
   const config = [
     `listeners.tcp.default = ${host}:${ports.client}`,
     `default_user = ${account.user}`,
     `default_pass = ${account.password}`,
     ...(cluster ? rabbitmqNodeConfig(cluster) : []),
+    configuration,
   ]
+  const plugins = /^auth_mechanisms.*EXTERNAL/m.test(configuration) ? 'rabbitmq_auth_mechanism_ssl' : ''
   if (cluster) await writeFile(join(directory, '.erlang.cookie'), cluster.id, { mode: 0o600 })
   await writeFile(join(directory, 'rabbitmq.conf'), `${config.join('\n')}\n`)
-  await writeFile(join(directory, 'enabled_plugins'), '[].\n')
+  await writeFile(join(directory, 'enabled_plugins'), `[${plugins}].\n`)
   const env = environment(instance, prefix)
   // Left to Erlang, epmd would detach under a pid that nobody knows, and outlive the node.
   const portMapper = { file: join(prefix, 'bin/epmd'), args: [], env }
