@@ -20,6 +20,9 @@ importers:
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
+      lossless-json:
+        specifier: ^4.3.3
+        version: 4.3.3
       lz4js:
         specifier: ^0.2.0
         version: 0.2.0
@@ -188,6 +191,9 @@ importers:
       '@waybill/conformance':
         specifier: workspace:*
         version: link:../conformance
+      '@waybill/connect':
+        specifier: workspace:*
+        version: link:../connect
       '@waybill/core':
         specifier: workspace:*
         version: link:../core
@@ -197,6 +203,9 @@ importers:
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
+      lossless-json:
+        specifier: ^4.3.3
+        version: 4.3.3
 
   packages/conformance:
     dependencies:
@@ -3032,6 +3041,9 @@ packages:
 
   long@5.3.2:
     resolution: {integrity: sha512-mNAgZ1GmyNhD7AuqnTG3/VQ26o760+ZYBPKjPvugO8+nLbYfX6TVpJPseBvopbdY+qpZ/lKUnmEc1LeZYS3QAA==}
+
+  lossless-json@4.3.3:
+    resolution: {integrity: sha512-FGFrGArHsv7BRiYOf37ZRieT9HlKw+Kpu9HvtpYjcoOEo8lqNkjny8A2YAfWNWWQC+9pcLIrLZ+IviKJhaHwGQ==}
 
   lru-cache@10.4.3:
     resolution: {integrity: sha512-JNAzZcXrCt42VGLuYz0zfAzDfAvJWW6AfYlDBQyDV5DClI2m5sAmK+OIO7s59XfsRsWHp02jAJrRadPRGTt6SQ==}
@@ -6920,6 +6932,8 @@ snapshots:
   lodash@4.18.1: {}
 
   long@5.3.2: {}
+
+  lossless-json@4.3.3: {}
 
   lru-cache@10.4.3: {}
 

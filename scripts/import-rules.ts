@@ -1,7 +1,17 @@
 import { posix } from 'node:path'
 
 /** A folder of the core imports only from itself and from those before it. */
-const CORE_LAYERS = ['support', 'contracts', 'transport', 'storage', 'runtime', 'sending', 'receiving', 'bus']
+const CORE_LAYERS = [
+  'support',
+  'contracts',
+  'transport',
+  'storage',
+  'telemetry',
+  'runtime',
+  'sending',
+  'receiving',
+  'bus',
+]
 
 /** A client is imported by the source of one package. */
 const CLIENT_OWNERS = new Map([

@@ -4,7 +4,7 @@ import { register, type Registration } from '../receiving/registration.js'
 import type { HandleMiddleware, SubscriptionControl } from '../receiving/types.js'
 import { Events } from '../runtime/events.js'
 import { HealthBoard } from '../runtime/health.js'
-import type { Runtime } from '../runtime/runtime.js'
+import { withTelemetry, type Runtime } from '../runtime/runtime.js'
 import type { Receipt, SendMiddleware } from '../sending/types.js'
 import type { Store, Transaction } from '../storage/store.js'
 import { calling } from '../support/async.js'
@@ -12,6 +12,7 @@ import { systemClock } from '../support/clock.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { boundLogger, stderrLogger } from '../support/logger.js'
 import { parseOptions } from '../support/options.js'
+import { detached } from '../telemetry/scope.js'
 import { APPLICATION, checkStartAllowed } from './application.js'
 import { deadLettersOf, subscriptionForLetters, type OpenListings } from './dead-letters.js'
 import { Engine } from './engine.js'
@@ -93,11 +94,11 @@ export function createBus(options: BusOptions): Bus {
   async function start(): Promise<void> {
     checkNew('start')
     checkStartAllowed()
-    const starting = new Engine(runtime, engineSettings)
+    const starting = new Engine(withTelemetry(runtime), engineSettings)
     engine = starting
     health.enter('starting')
     try {
-      await starting.start()
+      await detached(() => starting.start())
       if (stopped === undefined) health.enter('running')
     } catch (error) {
       await starting.stop(FAILED_START_GRACE_MS)

@@ -1,6 +1,6 @@
 /** AMQP holds a message id in 255 bytes. Keys get the same limit. */
 const MAX_IDENTIFIER_BYTES = 255
-const MAX_HEADER_BYTES = 8192
+export const MAX_HEADER_BYTES = 8192
 const MAX_HEADERS = 64
 
 /** The most of an error's text that a dead letter keeps. */

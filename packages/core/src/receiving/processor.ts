@@ -8,6 +8,7 @@ import { LONGEST_LIFE_MS } from '../support/options.js'
 import { Slots } from '../support/slots.js'
 import { messageOf } from '../support/text.js'
 import { Throttle } from '../support/throttle.js'
+import type { SubscriptionTelemetry } from '../telemetry/subscription-telemetry.js'
 import type { DeadLetterReason } from '../transport/message.js'
 import { Bookmarks } from './bookmarks.js'
 import type { Copies } from './copies.js'
@@ -25,6 +26,7 @@ export class Processor {
   private readonly throttle: Throttle | undefined
   private readonly holdUp: HoldUp
   private readonly bookmarks = new Bookmarks()
+  private readonly telemetry: SubscriptionTelemetry | undefined
 
   constructor(
     private readonly registration: Registration,
@@ -33,6 +35,7 @@ export class Processor {
     private readonly copies: Copies,
     private readonly runtime: Runtime,
   ) {
+    this.telemetry = runtime.telemetry?.subscription(registration.subscription)
     this.slots = new Slots(registration.concurrency)
     this.throttle = registration.rateLimit && new Throttle(registration.rateLimit, runtime.clock)
     this.holdUp = new HoldUp(`Handling ${titleOf(registration.subscription)}`, runtime)
@@ -42,6 +45,7 @@ export class Processor {
   announce(job: Job): void {
     if (job.reported || !job.wanted) return
     job.reported = true
+    this.telemetry?.received(job.delivery.message)
     this.tell('received', job)
   }
 
@@ -73,6 +77,7 @@ export class Processor {
       switch (outcome.kind) {
         case 'processed':
         case 'duplicate':
+          if (outcome.kind === 'duplicate') this.telemetry?.duplicate()
           this.tell(outcome.kind, job)
           return true
         case 'defective':
@@ -143,6 +148,7 @@ export class Processor {
       return this.giveUp(job, 'expired', problem, job.attempt)
     }
     logger.warn({ ...job.info, err: error, delayMs }, 'A handler failed, and will run again')
+    this.telemetry?.retrying()
     events.emit('retrying', { ...job.info, error, delayMs })
     if (!subscription.channel.ordered) return this.copies.defer(job, job.attempt, clock.now() + delayMs)
     job.attempt++
@@ -162,6 +168,7 @@ export class Processor {
 
   private async giveUp(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
     const done = await this.copies.deadLetter(job, reason, error, attempts)
+    if (done) this.telemetry?.gaveUp(reason)
     if (done && reason === 'expired') {
       this.runtime.events.emit('expired', { ...job.info, expiresAt: new Date(job.expiresAt) })
     }

@@ -6,6 +6,7 @@ import type { Transaction } from '../storage/store.js'
 import { ignore } from '../support/async.js'
 import { SendError, type WaybillError } from '../support/errors.js'
 import type { Seat } from '../support/roster.js'
+import type { Operation } from '../telemetry/operation.js'
 import { derivedId } from './derived-id.js'
 import type { Job } from './job.js'
 import type { Outcome } from './outcome.js'
@@ -30,6 +31,7 @@ export class Run implements Origin {
     readonly job: Job,
     private readonly subscription: Subscription,
     private readonly sender: Sender,
+    readonly operation: Operation | undefined,
   ) {}
 
   get causationId(): string {

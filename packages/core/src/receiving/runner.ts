@@ -3,6 +3,7 @@ import type { Runtime } from '../runtime/runtime.js'
 import type { Sender } from '../sending/sender.js'
 import { Deadlines } from '../support/deadlines.js'
 import { WaybillError } from '../support/errors.js'
+import type { SubscriptionTelemetry } from '../telemetry/subscription-telemetry.js'
 import { RunContext } from './context.js'
 import { decode } from './decode.js'
 import { guarded, type HandlerGuard } from './guarded.js'
@@ -11,6 +12,7 @@ import { throughMiddleware } from './middleware.js'
 import type { Outcome } from './outcome.js'
 import type { Registration } from './registration.js'
 import { Run } from './run.js'
+import { traced } from './traced.js'
 import type { HandleMiddleware } from './types.js'
 
 const PROCESSED: Outcome = { kind: 'processed' }
@@ -21,6 +23,7 @@ export class Runner {
   /** Each run under way is in one of these two. */
   private readonly timeouts: Deadlines<Run>
   private readonly graces: Deadlines<Run>
+  private readonly telemetry: SubscriptionTelemetry | undefined
 
   constructor(
     private readonly registration: Registration,
@@ -30,6 +33,7 @@ export class Runner {
     private readonly runtime: Runtime,
   ) {
     const { subscription, timeoutMs, graceMs } = registration
+    this.telemetry = runtime.telemetry?.subscription(subscription)
     this.graces = new Deadlines(runtime.clock, graceMs, (run) => {
       runtime.logger.error(run.job.info, 'A handler that timed out is still running. Its key goes on without it')
       this.giveUp(run)
@@ -44,9 +48,9 @@ export class Runner {
   /** Never rejects. */
   run(job: Job): Promise<Outcome> {
     const { subscription } = this.registration
-    const run = new Run(job, subscription, this.sender)
-    const outcome =
-      this.guard === undefined ? this.timed(run) : guarded(this.guard, this.registration, run, () => this.timed(run))
+    const operation = this.telemetry?.processing(job.message, job.attempt)
+    const run = new Run(job, subscription, this.sender, operation)
+    const outcome = operation === undefined ? this.begin(run) : traced(operation, () => this.begin(run))
     this.runtime.transport.harness?.track(
       outcome,
       `the handler of ${titleOf(subscription)} on message ${job.message.id}`,
@@ -80,6 +84,17 @@ export class Runner {
 
   private running(): Run[] {
     return [...this.graces.items(), ...this.timeouts.items()]
+  }
+
+  private begin(run: Run): Promise<Outcome> {
+    if (this.guard === undefined) return this.timed(run)
+    // A store may call back from where the run's context is lost.
+    return guarded(
+      this.guard,
+      this.registration,
+      run,
+      () => run.operation?.within(() => this.timed(run)) ?? this.timed(run),
+    )
   }
 
   /** The time limit begins here, so that a wait for the store does not count against it. */

@@ -1,5 +1,7 @@
 import type { Clock } from '../support/clock.js'
 import type { Logger } from '../support/logger.js'
+import { detachedClock } from '../telemetry/scope.js'
+import { Telemetry } from '../telemetry/telemetry.js'
 import type { Transport } from '../transport/transport.js'
 import type { Events } from './events.js'
 import type { HealthBoard } from './health.js'
@@ -15,4 +17,12 @@ export interface Runtime {
   readonly logger: Logger
   readonly events: Events
   readonly health: HealthBoard
+  /** Absent if no OpenTelemetry SDK was registered at the start. */
+  readonly telemetry?: Telemetry
+}
+
+/** The runtime for a life of the bus that begins now. */
+export function withTelemetry(runtime: Runtime): Runtime {
+  const telemetry = Telemetry.detect(runtime, runtime.clock)
+  return telemetry === undefined ? runtime : { ...runtime, telemetry, clock: detachedClock(runtime.clock) }
 }

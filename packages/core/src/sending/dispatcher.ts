@@ -8,6 +8,8 @@ import { Deadlines } from '../support/deadlines.js'
 import { hasCode, SendError, type ErrorCode } from '../support/errors.js'
 import type { Seat } from '../support/roster.js'
 import { messageOf } from '../support/text.js'
+import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
+import { detached } from '../telemetry/scope.js'
 import { wireSize, type Message } from '../transport/message.js'
 import type { SendResult } from '../transport/transport.js'
 import type { Receipt } from './types.js'
@@ -39,13 +41,15 @@ export class Dispatcher {
     private readonly link: Link,
     private readonly runtime: Runtime,
     private readonly stopped: AbortSignal,
+    private readonly telemetry: ChannelTelemetry | undefined,
   ) {
     const { clock, transport } = runtime
     const { sendTimeoutMs } = transport.timing
     this.batcher = new Batcher(
       transport.batch,
       ({ message }) => wireSize(message),
-      (batch) => this.flush(batch),
+      // A batch belongs to none of its senders' traces, and neither does what the adapter opens for it.
+      telemetry === undefined ? (batch) => this.flush(batch) : (batch) => detached(() => this.flush(batch)),
     )
     this.deadlines = new Deadlines(clock, sendTimeoutMs, (pending) => {
       const last = this.trouble === undefined ? '' : ` (${messageOf(this.trouble)})`
@@ -74,6 +78,7 @@ export class Dispatcher {
   private async flush(batch: Pending[]): Promise<void> {
     const unsettled = (): Pending[] => batch.filter(({ settled }) => !settled)
     for (let tries = 1; unsettled().length > 0; tries++) {
+      if (tries > 1) this.telemetry?.retrying(unsettled().length)
       await this.tryOnce(unsettled)
       if (unsettled().length === 0) break
       this.report(this.trouble)
@@ -122,12 +127,14 @@ export class Dispatcher {
     // After a resend, the copy that the broker already has may well be this send's own.
     const duplicate = result.status === 'duplicate' && pending.unanswered === 1
     this.finish(pending)
+    this.telemetry?.stored(result.status === 'duplicate')
     pending.resolve({ id, stored: this.channel.transient !== true, duplicate })
     const { events } = this.runtime
     if (events.heard('accepted')) events.emit('accepted', { contract: this.channel.contract, id, key, duplicate })
   }
 
   private fail(pending: Pending, code: ErrorCode, problem: string, cause?: unknown): void {
+    if (!pending.settled) this.telemetry?.failed(code)
     this.finish(pending)
     const outcome = pending.unanswered > 0 ? 'unknown' : 'rejected'
     const advice = ADVICE[this.channel.transient ? 'transient' : 'durable'][outcome]

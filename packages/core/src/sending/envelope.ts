@@ -10,6 +10,7 @@ import type { Transaction } from '../storage/store.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { Runtime } from '../runtime/runtime.js'
+import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/message.js'
 import type { Transport } from '../transport/transport.js'
 import type { Origin, SendOptions } from './types.js'
@@ -76,6 +77,7 @@ export interface SendRequest {
   readonly body: Uint8Array
   readonly options: SendOptions
   readonly origin: Origin | undefined
+  readonly operation?: Operation | undefined
 }
 
 /** Works out id and key, once. From here on they travel with the message. */

@@ -10,6 +10,8 @@ import { calling, lifetime, onAbort } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { InOrder, type Awaitable } from '../support/in-order.js'
 import { messageOf } from '../support/text.js'
+import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
+import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/message.js'
 import { Dispatcher } from './dispatcher.js'
 import { checkSize, encodePayload, parseSendOptions, seal, unsendable, type SendRequest } from './envelope.js'
@@ -17,7 +19,7 @@ import { KeyLines } from './key-lines.js'
 import { throughMiddleware } from './middleware.js'
 import { writeToOutbox, type Outbox } from './outbox.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
-import type { Origin, OutgoingMessage, Receipt, SendMiddleware } from './types.js'
+import type { Origin, OutgoingMessage, Receipt, SendMiddleware, SendOptions } from './types.js'
 import { UserWaits } from './user-waits.js'
 
 /** One channel's way out. */
@@ -29,6 +31,7 @@ interface Route {
   /** Each transaction has lines of its own. If one waited for another's insert, it could deadlock on a row lock. */
   readonly outboxLines: WeakMap<Transaction, KeyLines>
   readonly dispatcher: Dispatcher
+  readonly telemetry: ChannelTelemetry | undefined
 }
 
 export interface SenderSettings {
@@ -71,12 +74,16 @@ export class Sender {
   /** Sends a message that has been through the pipeline before, on its way into the outbox. */
   async forward(channel: Channel, message: Message): Promise<void> {
     const { transport } = this.runtime
-    // The row may have been written for another broker.
-    checkSize(channel, message.body, transport)
-    if (message.dueAt !== undefined) checkDelay(channel, message.dueAt - message.sentAt, transport)
+    const { dispatcher, telemetry } = this.routeTo(channel)
+    const operation = telemetry?.relaying(message)
     try {
-      await this.routeTo(channel).dispatcher.dispatch(message)
+      // The row may have been written for another broker.
+      checkSize(channel, message.body, transport)
+      if (message.dueAt !== undefined) checkDelay(channel, message.dueAt - message.sentAt, transport)
+      await dispatcher.dispatch(message)
+      operation?.succeed()
     } catch (error) {
+      operation?.fail(error)
       // The relay would send it again, and a transient message is better lost than repeated.
       if (!(channel.transient && error instanceof SendError && error.outcome === 'unknown')) throw error
     }
@@ -102,18 +109,23 @@ export class Sender {
     origin: Origin | undefined,
   ): Promise<Receipt> {
     let reserved: number | undefined
+    let operation: Operation | undefined
     try {
       checkKind(contract, method)
       if (this.closed) throw unsendable('STOPPED', contract, 'the bus has stopped')
       const route = this.routeOf(contract)
+      operation = route.telemetry?.sending(goesToOutbox(options, origin), origin?.operation)
       const { body, json } = encodePayload(contract, payload, this.runtime.transport)
-      const request = { contract, body, options: parseSendOptions(contract, options, origin), origin }
+      const request = { contract, body, options: parseSendOptions(contract, options, origin), origin, operation }
       if (request.options.delayMs) checkDelay(route.channel, request.options.delayMs, this.runtime.transport)
       const bytes = body.length + headerUnits(request)
       this.buffer.reserve(contract, bytes)
       reserved = bytes
-      return await this.admit(route, request, this.check(contract, json))
+      const receipt = await this.admit(route, request, this.check(contract, json))
+      operation?.succeed()
+      return receipt
     } catch (cause) {
+      operation?.fail(cause)
       throw this.failed(contract, cause)
     } finally {
       if (reserved !== undefined) this.buffer.free(reserved)
@@ -149,15 +161,17 @@ export class Sender {
   }
 
   private enqueue(route: Route, request: SendRequest, checked: Validated): Promise<Receipt> {
-    const { contract, options } = request
+    const { contract, options, operation } = request
     const { signal, tx } = options
     const message = seal(request, checked, this.runtime)
+    operation?.describe(message)
     const { id, key, headers } = message
     const plain = this.settings.sendMiddleware.length === 0
     const store = (): Promise<Receipt> =>
       this.store(route, request, plain && options.headers === undefined ? message : withSoundHeaders(contract, message))
     const payload = checked.valid ? checked.value : undefined
-    const go = plain ? store : () => this.wrapped({ contract, id, key, payload, headers }, store, signal)
+    const proceed = plain ? store : () => this.wrapped({ contract, id, key, payload, headers }, store, signal)
+    const go = operation === undefined ? proceed : () => operation.within(proceed)
     if (key === undefined) return go()
     return linesOf(route, tx).run(key, {
       go,
@@ -184,8 +198,9 @@ export class Sender {
     )
   }
 
-  private store({ channel, dispatcher }: Route, request: SendRequest, message: Message): Promise<Receipt> {
+  private store({ channel, dispatcher }: Route, request: SendRequest, sealed: Message): Promise<Receipt> {
     const { tx, signal } = request.options
+    const message = request.operation?.stamp(sealed) ?? sealed
     return tx === undefined
       ? dispatcher.dispatch(message, signal)
       : writeToOutbox(this.outbox, tx, channel, message, signal)
@@ -201,12 +216,16 @@ export class Sender {
 
   private routeTo(channel: Channel): Route {
     checkChannel(channel, this.runtime.transport)
-    const route = this.routes.get(signatureOf(channel)) ?? {
+    const known = this.routes.get(signatureOf(channel))
+    if (known !== undefined) return known
+    const telemetry = this.runtime.telemetry?.channel(channel)
+    const route: Route = {
       channel,
       admission: new InOrder(),
       outboxLines: new WeakMap(),
       lines: new KeyLines(),
-      dispatcher: new Dispatcher(channel, this.link, this.runtime, this.life.signal),
+      dispatcher: new Dispatcher(channel, this.link, this.runtime, this.life.signal, telemetry),
+      telemetry,
     }
     this.routes.set(signatureOf(channel), route)
     return route
@@ -227,6 +246,11 @@ export class Sender {
 /** A JavaScript caller may have passed anything. */
 function nameOf(contract: Partial<Contract> | undefined): string {
   return String(contract?.name)
+}
+
+/** Asked before the options are checked, so that a send that fails that check has its span too. */
+function goesToOutbox(options: unknown, origin: Origin | undefined): boolean {
+  return (origin?.tx ?? (options as SendOptions | null | undefined)?.tx) !== undefined
 }
 
 function linesOf({ lines, outboxLines }: Route, tx: Transaction | undefined): KeyLines {

@@ -1,5 +1,6 @@
 import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
 import type { Transaction } from '../storage/store.js'
+import type { Operation } from '../telemetry/operation.js'
 
 /** Options of one `send` or `publish`. */
 export interface SendOptions {
@@ -67,6 +68,8 @@ export interface Origin {
   readonly correlationId: string
   /** With `effectively-once`: the transaction that all its sends are part of. */
   readonly tx: Transaction | undefined
+  /** The run's span. */
+  readonly operation: Operation | undefined
   /** The default id of the handler's next send of this contract and key. */
   nextId(contract: Contract, key: string | undefined): string
 }

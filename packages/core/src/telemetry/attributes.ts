@@ -1,0 +1,37 @@
+import type { Attributes } from '@opentelemetry/api'
+import type { Channel, Subscription } from '../contracts/channel.js'
+import type { Transport } from '../transport/transport.js'
+
+/** Which bus it is. */
+export interface Identity {
+  readonly service: string
+  readonly namespace: string | undefined
+  readonly transport: Pick<Transport, 'name' | 'system' | 'address'>
+}
+
+/** With several hosts, the core does not know which one a message went to. */
+const ONE_SERVER = /^\w+:\/\/(?:\[([^\]]+)\]|([^:/,?@]+)):(\d+)(?:$|[/?])/
+
+export function busAttributes({ service, namespace, transport }: Identity): Attributes {
+  const [, ipv6, host = ipv6, port] = ONE_SERVER.exec(transport.address) ?? []
+  return {
+    'messaging.system': transport.system ?? transport.name.toLowerCase(),
+    ...(host !== undefined && { 'server.address': host, 'server.port': Number(port) }),
+    'waybill.service': service,
+    ...(namespace !== undefined && { 'waybill.namespace': namespace }),
+  }
+}
+
+/** The contract's name, and not the resource's, so that a dashboard outlives a change of broker. */
+export function channelAttributes(bus: Attributes, { contract }: Channel): Attributes {
+  return { ...bus, 'messaging.destination.name': contract }
+}
+
+/** A broadcast's own name is new at each start, so it is left out. */
+export function subscriptionAttributes(bus: Attributes, { channel, group, broadcast }: Subscription): Attributes {
+  return {
+    ...channelAttributes(bus, channel),
+    ...(group !== undefined && { 'messaging.consumer.group.name': group }),
+    ...(broadcast !== undefined && { 'messaging.destination.subscription.name': 'broadcast' }),
+  }
+}

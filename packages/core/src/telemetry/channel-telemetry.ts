@@ -1,0 +1,52 @@
+import type { Attributes } from '@opentelemetry/api'
+import type { Channel } from '../contracts/channel.js'
+import type { ErrorCode } from '../support/errors.js'
+import type { Message } from '../transport/message.js'
+import { channelAttributes } from './attributes.js'
+import type { Instruments } from './instruments.js'
+import { Operation, templateOf, type Template } from './operation.js'
+import type { Tools } from './tools.js'
+
+/** Records what is sent to one channel. */
+export class ChannelTelemetry {
+  private readonly instruments: Instruments | undefined
+  private readonly attributes: Attributes
+  private readonly direct: Template
+  private readonly create: Template
+  private readonly relay: Template
+
+  constructor(channel: Channel, { tracer, instruments, bus, clock }: Tools) {
+    this.instruments = instruments
+    this.attributes = channelAttributes(bus, channel)
+    const shared = { tracer, clock, duration: instruments?.operationDuration, attributes: this.attributes }
+    this.direct = templateOf(channel.kind === 'command' ? 'send' : 'publish', channel.contract, shared)
+    this.create = templateOf('create', channel.contract, shared)
+    this.relay = templateOf('relay', channel.contract, shared)
+    // `increase()` does not see a series' first step, unless it was scraped at 0.
+    instruments?.sent.add(0, this.direct.attributes)
+    instruments?.sendRetries.add(0, this.attributes)
+    instruments?.sendDuplicates.add(0, this.attributes)
+  }
+
+  /** `cause` is the run of the handler that is sending. */
+  sending(toOutbox: boolean, cause: Operation | undefined): Operation {
+    return Operation.ofCaller(toOutbox ? this.create : this.direct, cause)
+  }
+
+  relaying(message: Message): Operation {
+    return Operation.ofMessage(this.relay, message)
+  }
+
+  stored(duplicate: boolean): void {
+    this.instruments?.sent.add(1, this.direct.attributes)
+    if (duplicate) this.instruments?.sendDuplicates.add(1, this.attributes)
+  }
+
+  failed(code: ErrorCode): void {
+    this.instruments?.sent.add(1, { ...this.direct.attributes, 'error.type': code })
+  }
+
+  retrying(messages: number): void {
+    this.instruments?.sendRetries.add(messages, this.attributes)
+  }
+}

@@ -1,0 +1,29 @@
+import { context, diag, ROOT_CONTEXT } from '@opentelemetry/api'
+import type { Clock } from '../support/clock.js'
+
+/** Runs `work` outside the caller's trace, along with all that it sets going. */
+export function detached<T>(work: () => T): T {
+  return context.with(ROOT_CONTEXT, work)
+}
+
+/** One timer serves many messages, and must not take on the trace of the one that set it. */
+export function detachedClock(clock: Clock): Clock {
+  return {
+    now: () => clock.now(),
+    monotonic: () => clock.monotonic(),
+    after: (ms, callback, kind) => clock.after(ms, () => detached(callback), kind),
+    get jitter() {
+      return clock.jitter
+    },
+  }
+}
+
+/** A sampler, a span processor and a propagator are the user's code, and must not cost a message. */
+export function safely<T>(work: () => T): T | undefined {
+  try {
+    return work()
+  } catch (error) {
+    diag.error('Waybill could not trace a message', error)
+    return undefined
+  }
+}

@@ -1,0 +1,71 @@
+import { createNoopMeter, metrics, ProxyTracer, trace, type Meter } from '@opentelemetry/api'
+import type { Channel, Subscription } from '../contracts/channel.js'
+import { within } from '../support/async.js'
+import type { Clock } from '../support/clock.js'
+import { busAttributes, type Identity } from './attributes.js'
+import { ChannelTelemetry } from './channel-telemetry.js'
+import { observe } from './gauges.js'
+import { createInstruments } from './instruments.js'
+import { readingsOf, type Figures, type Reading } from './readings.js'
+import { detached } from './scope.js'
+import { SubscriptionTelemetry } from './subscription-telemetry.js'
+import type { Tools } from './tools.js'
+
+const SCOPE = 'waybill'
+
+/** Half of Prometheus's default limit on a scrape, which a silent broker must not fail for the whole process. */
+const STATS_PATIENCE_MS = 5000
+
+const UNANSWERED: Figures = { subscriptions: [], problems: ['no answer'] }
+
+/** The spans and metrics of one life of a bus. */
+export class Telemetry {
+  private readonly subscriptions = new Map<Subscription, SubscriptionTelemetry>()
+
+  private constructor(
+    private readonly tools: Tools,
+    private readonly meter: Meter | undefined,
+  ) {}
+
+  /** Absent unless an SDK is registered by now, so that without one a message costs only a test for `undefined`. */
+  static detect(identity: Identity, clock: Clock): Telemetry | undefined {
+    const anyTracer = trace.getTracer(SCOPE)
+    const anyMeter = metrics.getMeter(SCOPE)
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- The API has no other sign that no SDK is behind it.
+    const tracer = anyTracer instanceof ProxyTracer ? undefined : anyTracer
+    const meter = anyMeter === createNoopMeter() ? undefined : anyMeter
+    if (tracer === undefined && meter === undefined) return undefined
+    const instruments = meter && createInstruments(meter)
+    return new Telemetry({ tracer, instruments, bus: busAttributes(identity), clock }, meter)
+  }
+
+  channel(channel: Channel): ChannelTelemetry {
+    return new ChannelTelemetry(channel, this.tools)
+  }
+
+  subscription(subscription: Subscription): SubscriptionTelemetry {
+    const own = this.subscriptions.get(subscription) ?? new SubscriptionTelemetry(subscription, this.tools)
+    this.subscriptions.set(subscription, own)
+    return own
+  }
+
+  /** Starts the counters of all that the bus needs, and reports `stats` as gauges until `signal` aborts. */
+  watch(
+    needs: readonly { readonly channel: Channel; readonly subscription?: Subscription | undefined }[],
+    stats: () => Promise<Figures>,
+    signal: AbortSignal,
+  ): void {
+    if (this.meter === undefined) return
+    const { bus, clock } = this.tools
+    for (const { channel, subscription } of needs) if (subscription === undefined) this.channel(channel)
+    const locals = needs.flatMap(({ subscription }) => (subscription ? [this.subscription(subscription)] : []))
+    let underWay: Promise<Figures> | undefined
+    const read = async (): Promise<Reading[]> => {
+      // Collections that overlap share a call, so that a slow broker is not asked ever more.
+      underWay ??= detached(stats).finally(() => (underWay = undefined))
+      const figures = await within(underWay, STATS_PATIENCE_MS, { clock, signal }).catch(() => UNANSWERED)
+      return readingsOf(figures, bus, locals)
+    }
+    observe(this.meter, read, signal)
+  }
+}
