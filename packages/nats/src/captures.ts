@@ -1,19 +1,9 @@
-import type { Channel, Inspection, Resource } from '@waybill/core/transport'
+import type { Channel, Inspection } from '@waybill/core/transport'
 import { RetentionPolicy, type StreamConfig, type StreamInfo } from 'nats'
 import type { Client } from './client.js'
 import { adoptedReader, existingSubject } from './names.js'
+import type { SubjectResource } from './plan.js'
 import { findStream, lossIn } from './streams.js'
-
-/** An existing subject, which someone else's stream must capture. */
-export interface SubjectResource extends Resource {
-  readonly kind: 'stream for the subject'
-  readonly channel: Channel
-}
-
-export function subjectResource(channel: Channel, subject: string): SubjectResource {
-  const role = channel.kind === 'command' ? 'source' : 'support'
-  return { kind: 'stream for the subject', name: subject, role, foreign: true, channel }
-}
 
 /** The stream that holds a channel's live messages, be it Waybill's own or not. */
 export async function findLiveStream(client: Client, channel: Channel): Promise<StreamInfo | undefined> {
@@ -48,8 +38,6 @@ async function capturing(client: Client, subject: string): Promise<string[]> {
 }
 
 function misfit(config: StreamConfig, channel: Channel): string | undefined {
-  if (config.no_ack) return 'confirms no send'
-  if (config.subject_transform) return 'changes the subjects of its messages'
   if (channel.kind === 'event') {
     return config.retention === RetentionPolicy.Workqueue ? 'is a work queue, which only one group can read' : undefined
   }

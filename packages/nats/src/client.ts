@@ -1,7 +1,8 @@
+import { EventEmitter } from 'node:events'
 import { setImmediate } from 'node:timers'
 import { Deadlines, deferred, ignore, type ConnectionContext, type Seat } from '@waybill/core/transport'
 import { createInbox, type ApiError, type NatsConnection, type PubAck } from 'nats'
-import { JetStreamError, NotDelivered, TooLarge } from './errors.js'
+import { Denied, JetStreamError, NotDelivered, TooLarge } from './errors.js'
 import { EMPTY, NO_BYTES, statusOf, textFrame, type Frame } from './frame.js'
 import { Line, type Interest } from './line.js'
 import type { Incoming } from './reader.js'
@@ -31,7 +32,8 @@ export class Client {
   readonly maxPayload: number
   readonly serverVersion: string
   private readonly line: Line
-  private readonly inbox = `${createInbox()}.`
+  private readonly inbox: string
+  private readonly denials = new EventEmitter<Record<string, [Denied]>>().setMaxListeners(0)
   private readonly asked = new Map<number, Pending>()
   private readonly deadlines: Deadlines<number>
   private requests = 0
@@ -40,7 +42,9 @@ export class Client {
     private readonly connection: NatsConnection,
     readonly context: ConnectionContext,
     readonly timeoutMs: number,
+    private readonly inboxPrefix: string | undefined,
   ) {
+    this.inbox = `${this.newInbox()}.`
     this.line = new Line(connection)
     this.maxPayload = connection.info?.max_payload ?? 0
     this.serverVersion = connection.info?.version ?? ''
@@ -49,6 +53,11 @@ export class Client {
       this.take(request)?.reject(new Error(`no answer on ${subject} within ${timeoutMs} ms`))
     })
     this.listen(`${this.inbox}*`, (reply) => this.answer(reply))
+    this.onDenial('subscription', `${this.inbox}*`, context.signal, (denial) => {
+      this.abandon(denial)
+      context.lost(denial)
+    })
+    this.hearDenials().catch(ignore)
     context.signal.addEventListener('abort', () => {
       this.deadlines.clear()
       this.abandon(new Error('the connection ended'))
@@ -57,6 +66,23 @@ export class Client {
 
   private get closed(): boolean {
     return this.context.signal.aborted || this.connection.isClosed()
+  }
+
+  newInbox(): string {
+    return createInbox(this.inboxPrefix)
+  }
+
+  /** Until `signal` aborts. A request needs none of this: it fails by itself. */
+  onDenial(
+    operation: 'publish' | 'subscription',
+    subject: string,
+    signal: AbortSignal,
+    listener: (denial: Denied) => void,
+  ): void {
+    if (signal.aborted) return
+    const name = `${operation} ${subject}`
+    this.denials.on(name, listener)
+    signal.addEventListener('abort', () => this.denials.off(name, listener))
   }
 
   /** Sends without waiting for anything. On a closed connection it does nothing. */
@@ -120,7 +146,7 @@ export class Client {
 
   /**
    * Resolves when the server has read all that was sent before, and all that it had sent until then has arrived.
-   * Rejects if it has denied a subscription meanwhile, or a message on `subject`.
+   * Rejects if it has denied a message on `subject` meanwhile.
    */
   async roundTrip(subject = 'PING'): Promise<void> {
     if (this.closed) throw new Error('the connection ended')
@@ -134,8 +160,21 @@ export class Client {
     await pong.promise
   }
 
+  /** The server answers what is forbidden only with a notice to the whole connection. */
+  private async hearDenials(): Promise<void> {
+    for await (const { permissionContext } of this.connection.status()) {
+      if (permissionContext === undefined) continue
+      const { operation, subject } = permissionContext
+      const denial = new Denied(
+        `the NATS user may not ${operation === 'publish' ? operation : 'subscribe'} to ${subject}`,
+      )
+      if (operation === 'publish') this.abandon(denial, subject)
+      this.denials.emit(`${operation} ${subject}`, denial)
+    }
+  }
+
   /** Fails the requests that wait for an answer: all of them, or those on one subject. */
-  abandon(error: Error, subject?: string): void {
+  private abandon(error: Error, subject?: string): void {
     for (const [request, pending] of this.asked) {
       if (subject === undefined || pending.subject === subject) this.take(request)?.reject(error)
     }

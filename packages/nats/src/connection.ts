@@ -18,8 +18,7 @@ const KEEP_ALIVE_MS = 2000
 
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
   const connection = await dial(settings, context)
-  const client = new Client(connection, context, settings.requestTimeoutMs)
-  reportDenials(connection, client).catch(ignore)
+  const client = new Client(connection, context, settings.requestTimeoutMs, settings.clientOptions?.inboxPrefix)
   checkServer(connection, settings)
   await checkJetStream(client)
 
@@ -68,6 +67,11 @@ async function checkJetStream(client: Client): Promise<void> {
   try {
     await client.api('INFO')
   } catch (cause) {
+    if (cause instanceof Denied) {
+      throw new WaybillError('BROKER_ERROR', `Cannot use JetStream: ${cause.message}. Allow that in its permissions.`, {
+        cause,
+      })
+    }
     if (!(cause instanceof NotDelivered) && !hasCode(cause, Code.notEnabled, Code.notEnabledForAccount)) throw cause
     const fix = 'Start the server with --jetstream, and enable it for the account.'
     throw new WaybillError('UNSUPPORTED', `JetStream is not enabled on this NATS server. ${fix}`, { cause })
@@ -80,15 +84,5 @@ async function keepAlive(client: Client): Promise<void> {
   while (!signal.aborted) {
     await client.roundTrip()
     await sleep(clock, KEEP_ALIVE_MS, signal)
-  }
-}
-
-/** The server answers a forbidden request only with a notice to the whole connection. */
-async function reportDenials(connection: NatsConnection, client: Client): Promise<void> {
-  for await (const { permissionContext } of connection.status()) {
-    if (permissionContext === undefined) continue
-    const { operation, subject } = permissionContext
-    if (operation === 'publish') client.abandon(new Denied(`the NATS user may not publish to ${subject}`), subject)
-    else client.abandon(new Error(`the NATS user may not subscribe to ${subject}`))
   }
 }

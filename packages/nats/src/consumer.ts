@@ -1,12 +1,13 @@
-import { lifetime, Window, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
+import { lifetime, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
 import type { Client } from './client.js'
 import { NatsDelivery, type Holder } from './delivery.js'
-import { Feed, PULL_SHARE, pullDeadlines, type Demand } from './feed.js'
+import { Feed, pullDeadlines, type Demand } from './feed.js'
 import { Leases, type Lease } from './leases.js'
 import type { Durable } from './names.js'
 import { Parking } from './parking.js'
 import type { Incoming } from './reader.js'
 import { answerRollCalls } from './roll-call.js'
+import { Room } from './room.js'
 import type { Shelf } from './shelves.js'
 import { findSources, type Sources } from './sources.js'
 import { dated, decode, originOf } from './wire.js'
@@ -15,7 +16,10 @@ export async function consume(client: Client, subscription: Subscription, intake
   const life = lifetime(client.context.signal)
   try {
     // First, so that the server knows of this member once it has answered the requests that follow.
-    answerRollCalls(client, subscription, life.signal)
+    answerRollCalls(client, subscription, life.signal, (denial) => {
+      life.abort(denial)
+      intake.fail(denial)
+    })
     const sources = await findSources(client, subscription, intake)
     life.signal.throwIfAborted()
     return new NatsConsumer(client, intake, life, sources)
@@ -44,7 +48,7 @@ class NatsConsumer implements Consumer {
     const { channel, live, shelves, ackWaitMs } = sources
     this.handling = lifetime(this.life.signal)
     this.pulling = lifetime(this.handling.signal)
-    const window = new Window(intake.window, PULL_SHARE)
+    const room = new Room(intake.window, client.context.clock)
     this.leases = new Leases(client, {
       ackWaitMs,
       waiter: intake.acksFirst ? 'handler' : channel.ordered ? 'partition' : 'none',
@@ -56,14 +60,13 @@ class NatsConsumer implements Consumer {
       },
     })
     this.holder = {
-      window,
+      room,
       leases: this.leases,
       signal: this.handling.signal,
       giveBack: (lease) => this.giveBack(lease),
     }
     const demand: Demand = {
-      window,
-      limit: intake.window,
+      room,
       oneByOne: channel.ordered,
       overdue: pullDeadlines(client),
       signal: this.pulling.signal,

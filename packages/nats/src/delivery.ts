@@ -1,10 +1,11 @@
-import type { Delivery, ReceivedMessage, Window } from '@waybill/core/transport'
+import type { Delivery, ReceivedMessage } from '@waybill/core/transport'
 import type { Lease, Leases } from './leases.js'
+import type { Room } from './room.js'
 import { originOf } from './wire.js'
 
 /** What the deliveries of one consumer share. */
 export interface Holder {
-  readonly window: Window
+  readonly room: Room
   readonly leases: Leases
   readonly signal: AbortSignal
   readonly giveBack: (lease: Lease) => void
@@ -20,7 +21,7 @@ export class NatsDelivery implements Delivery {
     private readonly parkings: number,
     private readonly holder: Holder,
   ) {
-    holder.window.enter(bytes)
+    holder.room.enter(bytes)
   }
 
   /** With the time, because a stream that is created again counts from 1 again. */
@@ -38,12 +39,12 @@ export class NatsDelivery implements Delivery {
   }
 
   ack(): Promise<void> {
-    this.holder.window.leave(this.bytes)
+    this.holder.room.leave(this.bytes)
     return this.holder.leases.acknowledge(this.held)
   }
 
   release(): void {
-    this.holder.window.leave(this.bytes)
+    this.holder.room.leave(this.bytes)
     this.holder.giveBack(this.held)
   }
 }

@@ -1,13 +1,17 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel'
-import { isIP, type Socket } from 'node:net'
+import { once } from 'node:events'
+import { connect as connectTcp, isIP, type Socket } from 'node:net'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { ignore, lifetime, WaybillError, type ConnectionContext } from '@waybill/core/transport'
+import type { ConnectionOptions as NodeTlsOptions } from 'node:tls'
+import { ignore, lifetime, loadTls, WaybillError, type ConnectionContext } from '@waybill/core/transport'
 import { connect, ErrorCode, NatsError, type ConnectionOptions, type NatsConnection } from 'nats'
+import { loadCreds } from './creds.js'
+import { DEFAULT_PORT } from './limits.js'
 import type { Settings } from './options.js'
 
 const NEW_SOCKET = 'net.client.socket'
 
-const DENIED: readonly string[] = [
+const REFUSED: readonly string[] = [
   ErrorCode.AuthorizationViolation,
   ErrorCode.AuthenticationExpired,
   ErrorCode.AccountExpired,
@@ -17,43 +21,61 @@ type Caller = Pick<ConnectionContext, 'service' | 'signal'>
 
 /** Connects to the first server that answers, starting at a random one. The socket ends when the signal aborts. */
 export async function dial(settings: Settings, { service, signal }: Caller): Promise<NatsConnection> {
-  const first = Math.floor(Math.random() * settings.servers.length)
-  let failure: unknown
-  for (const server of [...settings.servers.slice(first), ...settings.servers.slice(0, first)]) {
-    const attempt = lifetime(signal)
-    try {
-      return await connectUntil(attempt.signal, clientOptions(settings, server, service))
-    } catch (error) {
-      attempt.abort()
-      signal.throwIfAborted()
-      failure = explain(error, settings)
-      if (failure instanceof WaybillError) break
-    }
-  }
-  throw failure
-}
-
-function clientOptions(settings: Settings, server: string, service: string): ConnectionOptions {
-  return {
-    servers: server,
-    name: service,
+  const { hosts, clientOptions: { authenticator, tls: ownTls, ...passed } = {} } = settings
+  const [tls, creds] = await Promise.all([loadTls(settings.tls), loadCreds(settings)])
+  const timeout = Math.ceil(settings.connectTimeoutMs / hosts.length)
+  const options: ConnectionOptions = {
+    ...passed,
+    name: passed.name ?? service,
     user: settings.username,
     pass: settings.password,
     token: settings.token,
-    // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
-    tls: settings.tls ? verifiedAs(server) : null,
-    timeout: Math.ceil(settings.connectTimeoutMs / settings.servers.length),
+    authenticator: [creds ?? [], authenticator ?? []].flat(),
+    timeout,
     reconnect: false,
     ignoreClusterUpdates: true,
     // The client's own look-up cannot be cancelled, and skips the hosts file.
     resolve: false,
   }
+  const first = Math.floor(Math.random() * hosts.length)
+  let failure: unknown
+  for (const server of [...hosts.slice(first), ...hosts.slice(0, first)]) {
+    const attempt = lifetime(signal)
+    try {
+      const socket = ownTls?.handshakeFirst ? await openSocket(server, timeout, attempt.signal) : undefined
+      // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
+      const secured = tls ? { ...verifying(tls, server), ...(socket && { socket, handshakeFirst: true }) } : null
+      const ready = { ...options, servers: server, tls: secured as ConnectionOptions['tls'] }
+      return await closedWith(attempt.signal, socket ? connect(ready) : connectCatchingSocket(ready, attempt.signal))
+    } catch (error) {
+      attempt.abort()
+      signal.throwIfAborted()
+      failure = explain(error, settings)
+      if (failure instanceof WaybillError && failure.code === 'AUTHENTICATION_FAILED') break
+    }
+  }
+  throw failure
 }
 
-/** The client hands these to Node. Without them, the certificate of an IP address is checked against `localhost`. */
-function verifiedAs(server: string): object {
+function addressOf(server: string): { host: string; port: number } {
   const host = server.replace(/:\d+$/, '').replace(/^\[|\]$/g, '')
-  return isIP(host) === 0 ? { host, servername: host } : { host }
+  return { host, port: Number(/:(\d+)$/.exec(server)?.[1] ?? DEFAULT_PORT) }
+}
+
+/** The client hands these to Node. Without `host`, the certificate of an IP address is checked against `localhost`. */
+function verifying(tls: NodeTlsOptions, server: string): NodeTlsOptions {
+  const host = tls.servername ?? addressOf(server).host
+  return { ...tls, host, servername: isIP(host) === 0 ? host : '' }
+}
+
+/** For a handshake that comes first. Not every release of Node tells of the socket that `tls.connect` makes. */
+async function openSocket(server: string, timeoutMs: number, signal: AbortSignal): Promise<Socket> {
+  signal.throwIfAborted()
+  const socket = connectTcp({ ...addressOf(server), noDelay: true, timeout: timeoutMs }).on('error', ignore)
+  signal.addEventListener('abort', () => socket.destroy())
+  socket.once('timeout', () => socket.destroy(new Error(`no connection within ${timeoutMs} ms`)))
+  await once(socket, 'connect', { signal })
+  return socket.setTimeout(0)
 }
 
 /**
@@ -61,7 +83,7 @@ function verifiedAs(server: string): object {
  * is caught as Node creates it. The client gets there through microtasks alone, and in a turn of the event loop that
  * begins here no other code runs before it.
  */
-async function connectUntil(signal: AbortSignal, options: ConnectionOptions): Promise<NatsConnection> {
+async function connectCatchingSocket(options: ConnectionOptions, signal: AbortSignal): Promise<NatsConnection> {
   await nextTurn(undefined, { signal })
   const capture = (event: unknown): void => {
     unsubscribe(NEW_SOCKET, capture)
@@ -69,25 +91,40 @@ async function connectUntil(signal: AbortSignal, options: ConnectionOptions): Pr
     signal.addEventListener('abort', () => socket.destroy())
   }
   subscribe(NEW_SOCKET, capture)
-  const client = await connect(options).finally(() => unsubscribe(NEW_SOCKET, capture))
-  const close = (): void => void client.close().catch(ignore)
+  return connect(options).finally(() => unsubscribe(NEW_SOCKET, capture))
+}
+
+async function closedWith(signal: AbortSignal, connecting: Promise<NatsConnection>): Promise<NatsConnection> {
+  const connection = await connecting
+  const close = (): void => void connection.close().catch(ignore)
   if (signal.aborted) close()
   else signal.addEventListener('abort', close)
   signal.throwIfAborted()
-  return client
+  return connection
 }
 
-function explain(error: unknown, { tls }: Settings): unknown {
-  if (!(error instanceof NatsError)) return error
-  if (DENIED.includes(error.code)) {
-    const message = `NATS refused the credentials: ${error.message}. Check the user name and password, or the token.`
-    return new WaybillError('AUTHENTICATION_FAILED', message, { cause: error })
+function explain(cause: unknown, { tls, clientOptions }: Settings): unknown {
+  const tlsFailed = (problem: string): WaybillError =>
+    new WaybillError('TLS_FAILED', `The NATS server ${problem}.`, { cause })
+  if (!(cause instanceof NatsError)) {
+    // TLS 1.3 refuses a client after the handshake, and the client's first writes can fail before it reads why.
+    if (tls === undefined || (cause as NodeJS.ErrnoException | undefined)?.syscall !== 'write') return cause
+    return tlsFailed('hung up right after the TLS handshake. Give a client certificate that it trusts')
   }
-  const reasons: Record<string, string | undefined> = {
-    [ErrorCode.Tls]: tls ? undefined : 'the server requires TLS, so use natss:// or the option tls',
-    [ErrorCode.ServerOptionNotAvailable]: 'the server offers no TLS',
-    [ErrorCode.Timeout]: 'the server did not complete the handshake in time',
+  if (REFUSED.includes(cause.code)) {
+    const fix = 'Check the user name and password, the token, or the credentials file.'
+    return new WaybillError('AUTHENTICATION_FAILED', `NATS refused the credentials: ${cause.message}. ${fix}`, {
+      cause,
+    })
   }
-  const reason = reasons[error.code]
-  return reason === undefined ? (error.chainedError ?? error) : new Error(reason, { cause: error })
+  const { code, chainedError } = cause as { code: ErrorCode; chainedError?: NodeJS.ErrnoException }
+  if (code === ErrorCode.Tls && tls === undefined) return tlsFailed('requires TLS. Use natss:// or the option tls')
+  if (code === ErrorCode.ServerOptionNotAvailable) return tlsFailed('offers no TLS on this port')
+  const hungUp = code === ErrorCode.ConnectionRefused && chainedError?.code === undefined
+  if (!hungUp && code !== ErrorCode.Timeout) return chainedError ?? cause
+  const problem = hungUp
+    ? 'the server hung up during the handshake'
+    : 'the server did not complete the handshake in time'
+  const hint = ' (one that has handshake_first needs TLS, and clientOptions: { tls: { handshakeFirst: true } })'
+  return new Error(clientOptions?.tls?.handshakeFirst ? problem : problem + hint, { cause })
 }

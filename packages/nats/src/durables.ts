@@ -5,7 +5,7 @@ import { NANOS_PER_MS, UNLIMITED } from './limits.js'
 import type { Durable } from './names.js'
 
 /** How a durable is created. */
-export interface Terms {
+interface Terms {
   readonly ordered: boolean
   readonly leaseMs: number
   /** The first sequence that it delivers. Absent: the oldest. */
@@ -37,11 +37,8 @@ export function firstUnhandled(info: ConsumerInfo): number {
   return Math.max(info.ack_floor.stream_seq + 1, info.config.opt_start_seq ?? 0)
 }
 
-/** Leaves a durable of that name as it is. */
-export async function createDurable(client: Client, durable: Durable, terms: Terms): Promise<void> {
-  // Before 2.10 a second creation is an update, whatever `action` says.
-  if (await findDurable(client, durable)) return
-  const config: Partial<ConsumerConfig> = {
+export function durableConfig(durable: Durable, terms: Terms): Partial<ConsumerConfig> {
+  return {
     durable_name: durable.name,
     filter_subject: durable.filter,
     deliver_policy: terms.start === undefined ? DeliverPolicy.All : DeliverPolicy.StartSequence,
@@ -52,7 +49,13 @@ export async function createDurable(client: Client, durable: Durable, terms: Ter
     max_ack_pending: maxAckPending(terms.ordered),
     inactive_threshold: terms.lingerMs && terms.lingerMs * NANOS_PER_MS,
   }
-  const request = { stream_name: durable.stream, config, action: 'create' }
+}
+
+/** Leaves a durable of that name as it is. */
+export async function createDurable(client: Client, durable: Durable, terms: Terms): Promise<void> {
+  // Before 2.10 a second creation is an update, whatever `action` says.
+  if (await findDurable(client, durable)) return
+  const request = { stream_name: durable.stream, config: durableConfig(durable, terms), action: 'create' }
   try {
     await client.api(`CONSUMER.CREATE.${durable.stream}.${durable.name}`, request)
   } catch (error) {

@@ -4,7 +4,7 @@ import { expect, it } from 'vitest'
 import { z } from 'zod'
 import { checkExisting, natsSubject } from './existing.js'
 import { adoptedReader } from './names.js'
-import { channelStream } from './streams.js'
+import { planChannel } from './plan.js'
 
 const schema = z.string()
 
@@ -47,6 +47,8 @@ it.each([
 
 it('refuses maxBytes for commands on a server that would drop the oldest', () => {
   const channel = channelOf(command('a', { schema, maxBytes: 1 << 20 }), undefined)
-  for (const version of ['2.9.25', '2.10.4']) expect(() => channelStream(channel, version)).toThrow('may drop old')
-  for (const version of ['2.10.29', '2.14.8']) expect(channelStream(channel, version).channel).toBe(channel)
+  const plan = (serverVersion: string) => planChannel(channel, { serverVersion, leaseMs: 1000 })
+  for (const version of ['2.9.25', '2.10.4']) expect(() => plan(version)).toThrow('may drop old')
+  for (const version of ['2.10.29', '2.14.8'])
+    expect(plan(version)[0]).toMatchObject({ settings: { max_bytes: 1 << 20 } })
 })

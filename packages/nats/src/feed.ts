@@ -1,5 +1,4 @@
-import { Deadlines, deferred, repeat, type Deferred, type Intake, type Window } from '@waybill/core/transport'
-import { createInbox } from 'nats'
+import { Deadlines, deferred, repeat, type Deferred } from '@waybill/core/transport'
 import type { Client } from './client.js'
 import { findDurable } from './durables.js'
 import { statusOf, textFrame } from './frame.js'
@@ -7,18 +6,14 @@ import { NANOS_PER_MS } from './limits.js'
 import type { Interest } from './line.js'
 import type { Durable } from './names.js'
 import type { Incoming } from './reader.js'
+import type { Room } from './room.js'
 
 /** The server answers an idle pull after this long, which serves as its heartbeat. */
 const PULL_EXPIRY_MS = 5000
 
-/** The share of the window that one pull asks for. The next is under way while the handlers work through the last. */
-export const PULL_SHARE = 0.5
-
 /** What the feeds of one consumer share. */
 export interface Demand {
-  readonly window: Window
-  /** The size of the window, which changes. */
-  readonly limit: Intake['window']
+  readonly room: Room
   /** Whether the durables have one message out at a time, whatever is asked for. */
   readonly oneByOne: boolean
   /** Holds each pull until it has ended, and calls it if that takes too long. */
@@ -49,7 +44,8 @@ export function pullDeadlines({ context, timeoutMs }: Client): Demand['overdue']
 
 /** Keeps one pull at a time open on one durable, while the window has room. */
 export class Feed {
-  private readonly inbox = createInbox()
+  private readonly inbox: string
+  private readonly pullSubject: string
   private readonly interest: Interest
   private current: Pull | undefined
   private pulls = 0
@@ -62,6 +58,9 @@ export class Feed {
     private readonly demand: Demand,
     private readonly listener: FeedListener,
   ) {
+    this.inbox = client.newInbox()
+    this.pullSubject = `$JS.API.CONSUMER.MSG.NEXT.${durable.stream}.${durable.name}`
+    client.onDenial('publish', this.pullSubject, demand.signal, (error) => this.current?.ended.reject(error))
     this.interest = client.listen(`${this.inbox}.*`, (message) => this.receive(message))
     void repeat(() => this.step(), {
       clock: client.context.clock,
@@ -80,9 +79,11 @@ export class Feed {
   }
 
   private async step(): Promise<void> {
-    const { window, overdue, signal } = this.demand
-    if (window.room === 0) return window.waitForRoom(signal)
-    const { promise, reject } = this.pull()
+    const { room, overdue, signal } = this.demand
+    if (!room.isAmple) await room.wait(signal)
+    const { messages } = room
+    if (messages === 0 || signal.aborted) return
+    const { promise, reject } = this.pull(this.oversized ? 1 : messages)
     const giveUp = (): void => reject(new Error(`a pull from ${this.durable.name} got no answer`))
     const deadline = overdue.add(giveUp)
     try {
@@ -96,15 +97,14 @@ export class Feed {
     }
   }
 
-  private pull(): Deferred<void> {
-    const { window, limit, oneByOne } = this.demand
-    const batch = this.oversized ? 1 : Math.max(1, Math.min(window.room, Math.ceil(limit.messages * PULL_SHARE)))
-    const bytes = batch === 1 || oneByOne ? undefined : Math.ceil(limit.bytes / 4)
+  private pull(batch: number): Deferred<void> {
+    const { room, oneByOne } = this.demand
+    const bytes = batch === 1 || oneByOne ? undefined : room.bytes
     const replySubject = `${this.inbox}.${++this.pulls}`
     this.oversized = false
     this.current = { replySubject, ended: deferred(), batch, messages: batch, bytes: bytes ?? Infinity }
     const request = textFrame(JSON.stringify({ batch, max_bytes: bytes, expires: PULL_EXPIRY_MS * NANOS_PER_MS }))
-    this.client.tell(`$JS.API.CONSUMER.MSG.NEXT.${this.durable.stream}.${this.durable.name}`, request, replySubject)
+    this.client.tell(this.pullSubject, request, replySubject)
     return this.current.ended
   }
 

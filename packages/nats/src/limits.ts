@@ -1,3 +1,5 @@
+export const DEFAULT_PORT = 4222
+
 /** JetStream's API counts time in nanoseconds. */
 export const NANOS_PER_MS = 1_000_000
 

@@ -1,30 +1,45 @@
 import {
+  clientOptionsSchema,
   hostSchema,
   METADATA_RESERVE_BYTES,
   parseOptions,
   timingShape,
+  tlsQueryShape,
+  tlsSchema,
   WaybillError,
+  withTls,
   type BrokerUrl,
   type TimingOptions,
+  type TlsOptions,
 } from '@waybill/core/transport'
+import type { ConnectionOptions } from 'nats'
 import { z } from 'zod'
 
 /** Options of the NATS JetStream transport. */
 export interface NatsOptions extends TimingOptions {
   /** Servers of one cluster, each as `host` or `host:port`. The default port is 4222. */
-  servers: readonly string[]
+  hosts: readonly string[]
   /** Connect with TLS, and verify the server's certificate. Default: false. */
-  tls?: boolean
+  tls?: boolean | TlsOptions
   /** Needs `password`. Default: none. */
   username?: string
   /** Needs `username`. Default: none. */
   password?: string
   /** In place of `username` and `password`. Default: none. */
   token?: string
+  /** The content of a credentials file: a user's JWT and seed. Default: none. */
+  creds?: string | Uint8Array
+  /** The path of a file that holds `creds`. It is read anew for each connection. */
+  credsFile?: string
   /** The copies of each stream that Waybill creates, from 1 to 5. Default: 3 on a cluster, 1 on a single server. */
   replicas?: number
   /** The largest message, metadata included. The server's `max_payload` must be no less. Default: 1 MiB. */
   maxMessageBytes?: number
+  /** Options of the `nats` package's `connect`. Waybill refuses those that are not listed here. Default: none. */
+  clientOptions?: Pick<
+    ConnectionOptions,
+    'authenticator' | 'inboxPrefix' | 'maxPingOut' | 'name' | 'pedantic' | 'pingInterval' | 'verbose'
+  > & { tls?: { handshakeFirst?: boolean } }
 }
 
 const MIB = 1024 * 1024
@@ -40,19 +55,74 @@ const tuning = {
   ...timingShape,
 }
 
-const secret = z.string().min(1).optional()
+const RECONNECTING = 'it reconnects by itself'
+
+const RESERVED = {
+  servers: 'use hosts',
+  port: 'use hosts',
+  user: 'use username',
+  pass: 'use password',
+  token: 'use the option token',
+  timeout: 'use connectTimeoutMs',
+  debug: 'it would print the credentials',
+  noEcho: 'a bus must hear its own messages',
+  noAsyncTraces: "it makes no request through the client's API",
+  noRandomize: 'it dials one host at a time',
+  resolve: 'it leaves names to Node',
+  ignoreClusterUpdates: 'it dials only hosts',
+  ignoreAuthErrorAbort: RECONNECTING,
+  maxReconnectAttempts: RECONNECTING,
+  reconnect: RECONNECTING,
+  reconnectDelayHandler: RECONNECTING,
+  reconnectJitter: RECONNECTING,
+  reconnectJitterTLS: RECONNECTING,
+  reconnectTimeWait: RECONNECTING,
+  waitOnFirstConnect: RECONNECTING,
+}
+
+const text = z.string().min(1)
+const authenticator = z.custom<Extract<ConnectionOptions['authenticator'], (nonce?: string) => unknown>>(
+  (given) => typeof given === 'function',
+)
+
+// Strict, because the client ignores what it does not know.
+const passedThrough = z.strictObject({
+  authenticator: z.union([authenticator, z.array(authenticator)], 'expected a function, or a list of them').optional(),
+  inboxPrefix: z
+    .string()
+    .max(256)
+    .regex(/^[^\s\p{C}.*>]+(\.[^\s\p{C}.*>]+)*$/u, 'must be a subject without wildcards')
+    .optional(),
+  maxPingOut: z.int().min(1).optional(),
+  name: text.optional(),
+  pedantic: z.boolean().optional(),
+  pingInterval: z.int32().min(1).optional(),
+  verbose: z.boolean().optional(),
+  tls: z
+    .strictObject({ handshakeFirst: z.boolean().optional() }, 'takes only handshakeFirst: use the option tls')
+    .optional(),
+})
 
 const schema = z
   .strictObject({
-    servers: z.array(hostSchema).min(1, 'name at least one server'),
-    tls: z.boolean().default(false),
-    username: secret,
-    password: secret,
-    token: secret,
+    hosts: z.array(hostSchema).min(1, 'name at least one server'),
+    tls: tlsSchema,
+    username: text.optional(),
+    password: text.optional(),
+    token: text.optional(),
+    creds: z.union([text, z.instanceof(Uint8Array)], 'expected a string or a Buffer').optional(),
+    credsFile: text.optional(),
+    clientOptions: clientOptionsSchema<z.input<typeof passedThrough>>(RESERVED)
+      .pipe(passedThrough.optional())
+      .optional(),
     ...tuning,
   })
   .refine((o) => (o.username === undefined) === (o.password === undefined), 'username and password go together')
   .refine((o) => o.token === undefined || o.username === undefined, 'give a token or a username, not both')
+  .refine((o) => o.creds === undefined || o.credsFile === undefined, 'give creds or credsFile, not both')
+  .refine((o) => o.tls !== undefined || !o.clientOptions?.tls?.handshakeFirst, 'handshakeFirst needs the option tls')
+
+const querySchema = z.strictObject({ ...tuning, ...tlsQueryShape, credsFile: z.coerce.string().optional() })
 
 export type Settings = z.output<typeof schema>
 
@@ -64,10 +134,9 @@ export function parseSettings(options: NatsOptions): Settings {
 export function settingsFromUrl({ scheme, username, password, hosts, path, query }: BrokerUrl): Settings {
   if (path !== '') throw new WaybillError('INVALID_URL', 'Invalid NATS URL. It takes no path: use nats://host:port')
   const options = {
-    ...parseOptions(z.strictObject(tuning), query, 'NATS URL', 'INVALID_URL'),
+    ...withTls(parseOptions(querySchema, query, 'NATS URL', 'INVALID_URL'), scheme === 'natss'),
     ...(password === undefined ? { token: username } : { username, password }),
-    servers: hosts,
-    tls: scheme === 'natss',
+    hosts,
   }
   return parseOptions(schema, options, 'NATS URL', 'INVALID_URL')
 }

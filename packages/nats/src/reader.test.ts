@@ -44,3 +44,12 @@ it('finds the same messages and lines wherever the stream is cut', () => {
   )
   fc.assert(property, { seed: 4222, numRuns: 200 })
 })
+
+it('gives each body little more memory to keep alive than its own', () => {
+  const bodies: Uint8Array[] = []
+  const reader = new Reader({ message: (_, { body }) => bodies.push(body), control: () => undefined })
+  const sizes = [100, 1_000_000, 0, 5000]
+  reader.read(Buffer.from(sizes.map((size) => `MSG a 1 ${size}\r\n${'x'.repeat(size)}\r\n`).join('')))
+  expect(bodies.map(({ length }) => length)).toEqual(sizes)
+  for (const { buffer, length } of bodies) expect(buffer.byteLength).toBeLessThanOrEqual(1.2 * length)
+})

@@ -65,10 +65,16 @@ export class Reader {
         subject: fields[1] ?? '',
         reply: fields[3] ?? '',
         head: bytes.toString('utf8', start, bodyAt),
-        body: new Uint8Array(bytes.buffer, bytes.byteOffset + bodyAt, start + size - bodyAt),
+        body: bodyIn(bytes, bodyAt, start + size),
         size,
       })
       at = next
     }
   }
+}
+
+/** A view keeps all that came in the same read alive, so only a body that is most of it stays one. */
+function bodyIn({ buffer, byteOffset }: Buffer, start: number, end: number): Uint8Array {
+  const view = new Uint8Array(buffer, byteOffset + start, end - start)
+  return view.length > 0.9 * buffer.byteLength ? view : view.slice()
 }

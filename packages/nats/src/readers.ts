@@ -1,4 +1,4 @@
-import { WaybillError, type Inspection, type Resource, type Subscription } from '@waybill/core/transport'
+import { WaybillError, type Inspection, type Subscription } from '@waybill/core/transport'
 import { RetentionPolicy, type StreamInfo } from 'nats'
 import { findLiveStream, holdsOnly, liveStream } from './captures.js'
 import type { Client } from './client.js'
@@ -20,25 +20,9 @@ import {
   waitingRoom,
   type Durable,
 } from './names.js'
+import type { ReadersResource } from './plan.js'
 import { replayStart } from './replay.js'
 import { findStream } from './streams.js'
-
-/** The durables of a subscription's live messages are one resource, to be inspected and created side by side. */
-export interface ReadersResource extends Resource {
-  readonly kind: 'consumer'
-  readonly subscription: Subscription
-}
-
-export function readersResource(subscription: Subscription): ReadersResource {
-  const adopted = adoptedReader(subscription)
-  const name = adopted ?? subscription.name
-  return { kind: 'consumer', name, role: 'source', foreign: adopted !== undefined, subscription }
-}
-
-/** What a sender of commands needs of the consumer that their handlers adopt: only that it keeps them in the stream. */
-export function keeperResource(subscription: Subscription): ReadersResource {
-  return { ...readersResource(subscription), role: 'support' }
-}
 
 export async function inspectReaders(client: Client, plan: ReadersResource): Promise<Inspection> {
   const { subscription, foreign, role } = plan

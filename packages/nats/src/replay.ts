@@ -4,7 +4,7 @@ import type { Client } from './client.js'
 import { findEntry } from './entries.js'
 import { NANOS_PER_MS } from './limits.js'
 import { channelSubject } from './names.js'
-import { ORDERED_AGE_FACTOR } from './streams.js'
+import { ORDERED_AGE_FACTOR } from './plan.js'
 
 /** The sequence at which a replay of the channel from `position` starts. Throws if its stream allows none. */
 export function replayStart(client: Client, channel: Channel, stream: StreamInfo, position: Position): Promise<number> {

@@ -7,7 +7,13 @@ import { rollCallSubject } from './names.js'
 // The server's figures cannot tell whether a group runs: a member with a full window has no pull open, and what one
 // gave back as it left is still pending.
 
-export function answerRollCalls(client: Client, subscription: Subscription, signal: AbortSignal): void {
+export function answerRollCalls(
+  client: Client,
+  subscription: Subscription,
+  signal: AbortSignal,
+  denied: (error: Error) => void,
+): void {
+  client.onDenial('subscription', rollCallSubject(subscription), signal, denied)
   const interest = client.listen(rollCallSubject(subscription), ({ reply }) => {
     if (reply !== '') client.tell(reply, EMPTY)
   })

@@ -24,6 +24,7 @@ export async function consumeTransient(client: Client, subscription: Subscriptio
   const consumer = new TransientConsumer(client, subscription, intake)
   try {
     await client.roundTrip()
+    consumer.life.signal.throwIfAborted()
   } catch (error) {
     await consumer.close()
     throw error
@@ -50,7 +51,12 @@ class TransientConsumer implements Consumer {
     this.life.signal.addEventListener('abort', () => this.cancelReport?.())
     this.window = new Window(intake.window)
     const queue = broadcast ? undefined : (adoptedReader(subscription) ?? name)
-    this.interest = client.listen(channelSubject(channel, '*'), (message) => this.receive(message), queue)
+    const subject = channelSubject(channel, '*')
+    client.onDenial('subscription', subject, this.life.signal, (denial) => {
+      this.life.abort(denial)
+      intake.fail(denial)
+    })
+    this.interest = client.listen(subject, (message) => this.receive(message), queue)
   }
 
   pause(): void {
@@ -73,8 +79,7 @@ class TransientConsumer implements Consumer {
   }
 
   private receive(frame: Incoming): void {
-    // A body shares its memory with all that came in the same read, which one that waits must not keep alive.
-    const dropped = this.backlog.push(this.window.room > 0 ? frame : { ...frame, body: frame.body.slice() })
+    const dropped = this.backlog.push(frame)
     this.deliver()
     if (dropped === 0) return
     this.dropped += dropped

@@ -1,43 +1,47 @@
-import { loadClient, METADATA_RESERVE_BYTES, timingOf, type BrokerUrl, type Transport } from '@waybill/core/transport'
-import { TRANSPORT_NAME } from './names.js'
+import {
+  lazyTransport,
+  loadedTransport,
+  METADATA_RESERVE_BYTES,
+  type BrokerUrl,
+  type LazyAdapter,
+  type Transport,
+} from '@waybill/core/transport'
 import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS } from './limits.js'
+import { TRANSPORT_NAME } from './names.js'
 import { parseSettings, settingsFromUrl, type NatsOptions, type Settings } from './options.js'
+
+const adapter: LazyAdapter<Settings> = {
+  name: TRANSPORT_NAME,
+  packages: ['nats'],
+  load: () => import('./connection.js'),
+  describe({ tls, hosts, maxMessageBytes }) {
+    const maxBodyBytes = maxMessageBytes - METADATA_RESERVE_BYTES
+    return {
+      system: 'nats',
+      address: `${tls ? 'natss' : 'nats'}://${hosts.join()}`,
+      capabilities: {
+        maxBodyBytes: { command: maxBodyBytes, event: maxBodyBytes },
+        bodyCharset: 'unicode',
+        maxLeaseMs: Infinity,
+        maxRetentionMs: LONGEST_DURATION_MS,
+        dedup: { windowMs: DEDUP_WINDOW_MS, channels: 'all', reported: true },
+        partitioned: true,
+        stuckKeyBlocks: 'partition',
+        shortestDeferMs: 10,
+        replay: true,
+        broadcast: true,
+        caps: { command: ['maxMessages', 'maxBytes'], event: ['maxMessages', 'maxBytes'] },
+      },
+      batch: { messages: 128, bytes: 1024 * 1024, inFlight: 8 },
+    }
+  },
+}
 
 /** NATS JetStream 2.9 or newer, through the `nats` package. */
 export function nats(options: NatsOptions): Transport {
-  return transportFor(parseSettings(options))
+  return lazyTransport(adapter, parseSettings(options))
 }
 
 export async function fromUrl(url: BrokerUrl): Promise<Transport> {
-  const settings = settingsFromUrl(url)
-  await load()
-  return transportFor(settings)
-}
-
-function load(): Promise<typeof import('./connection.js')> {
-  return loadClient('NATS', ['nats'], () => import('./connection.js'))
-}
-
-function transportFor(settings: Settings): Transport {
-  const maxBodyBytes = settings.maxMessageBytes - METADATA_RESERVE_BYTES
-  return {
-    name: TRANSPORT_NAME,
-    address: `${settings.tls ? 'natss' : 'nats'}://${settings.servers.join()}`,
-    capabilities: {
-      maxBodyBytes: { command: maxBodyBytes, event: maxBodyBytes },
-      bodyCharset: 'unicode',
-      maxLeaseMs: Infinity,
-      maxRetentionMs: LONGEST_DURATION_MS,
-      dedup: { windowMs: DEDUP_WINDOW_MS, channels: 'all', reported: true },
-      partitioned: true,
-      stuckKeyBlocks: 'partition',
-      shortestDeferMs: 10,
-      replay: true,
-      broadcast: true,
-      caps: { command: ['maxMessages', 'maxBytes'], event: ['maxMessages', 'maxBytes'] },
-    },
-    timing: timingOf(settings),
-    batch: { messages: 128, bytes: 1024 * 1024, inFlight: 8 },
-    connect: async (context) => (await load()).connect(settings, context),
-  }
+  return loadedTransport(adapter, settingsFromUrl(url))
 }
