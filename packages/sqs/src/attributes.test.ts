@@ -14,6 +14,7 @@ test.each([
     name: 'q',
     role: 'support',
     topic: 'paid',
+    rawMessageDelivery: true,
     deadLetterQueue: 'q_dead',
   }
   const actual = { ...subscriptionAttributes(plan, topic), ...(FilterPolicy && { FilterPolicy }) }
@@ -25,12 +26,33 @@ test("AWS's own KMS key is a conflict only on a queue that SNS sends to", () => 
     kind: 'queue',
     name: 'q',
     role: 'source',
+    fifo: false,
     retentionSeconds: 60,
     deadLetterQueue: undefined,
     topic: 'paid',
   }
   const under = (KmsMasterKeyId: string) => ({ ...queueAttributes(plan, { topic }), KmsMasterKeyId })
-  expect(queueDifference(plan, under('alias/aws/sqs'), 1)).toContain('SNS may not use')
-  expect(queueDifference(plan, under('alias/ours'), 1)).toBeUndefined()
-  expect(queueDifference({ ...plan, topic: undefined }, under('alias/aws/sqs'), 1)).toBeUndefined()
+  expect(queueDifference(plan, under('alias/aws/sqs'))).toContain('SNS may not use')
+  expect(queueDifference(plan, under('alias/ours'))).toBeUndefined()
+  expect(queueDifference({ ...plan, topic: undefined }, under('alias/aws/sqs'))).toBeUndefined()
+})
+
+test.each([
+  ['source', 1000, undefined],
+  ['source', '5', 'has a maxReceiveCount of 5, not 1000'],
+  ['support', 1000, 'has a redrive policy, which would move away the messages that are kept in it'],
+  ['dead-letters', 1000, 'has a redrive policy, which would move away the messages that are kept in it'],
+] as const)('a %s queue that SQS empties after %s receives differs by: %s', (role, maxReceiveCount, difference) => {
+  const redrive = role === 'source' ? { deadLetterQueue: 'q_dead', maxReceiveCount: 1000 } : {}
+  const plan: QueuePlan = { kind: 'queue', name: 'q', role, fifo: false, retentionSeconds: 60, ...redrive }
+  const RedrivePolicy = JSON.stringify({ deadLetterTargetArn: 'arn:aws:sqs:us-east-1:0:q_dead', maxReceiveCount })
+  expect(queueDifference(plan, { ...queueAttributes(plan, {}), RedrivePolicy })).toBe(difference)
+})
+
+test("the contract's filter policy is a conflict if it is applied to the body", () => {
+  const feed = { rawMessageDelivery: false, filterPolicy: '{"kind":["a"]}' }
+  const plan: SubscriptionPlan = { kind: 'subscription', name: 'q', role: 'support', topic: 'paid', ...feed }
+  const under = (FilterPolicyScope: string) => ({ ...subscriptionAttributes(plan, topic), FilterPolicyScope })
+  expect(subscriptionDifference(plan, under('MessageAttributes'))).toBeUndefined()
+  expect(subscriptionDifference(plan, under('MessageBody'))).toBe('filters on the body, not on attributes')
 })

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { QueueAttributeName } from '@aws-sdk/client-sqs'
-import { MAX_RECEIVE_COUNT } from './limits.js'
-import { isFifo, siblingArn } from './names.js'
-import type { QueuePlan, SubscriptionPlan, TopicPlan } from './plan.js'
+import { siblingArn } from './names.js'
+import type { Plan, QueuePlan, SubscriptionPlan, TopicPlan } from './plan.js'
 
 export type QueueAttributes = Partial<Record<QueueAttributeName, string>>
 type Attributes = Record<string, string>
@@ -14,19 +13,18 @@ const FIFO_QUEUE: QueueAttributes = {
   FifoThroughputLimit: 'perMessageGroupId',
 }
 
-export function topicAttributes({ name }: TopicPlan): Attributes | undefined {
-  return isFifo(name) ? { FifoTopic: 'true', FifoThroughputScope: 'MessageGroup' } : undefined
+export function topicAttributes({ fifo }: TopicPlan): Attributes | undefined {
+  return fifo ? { FifoTopic: 'true', FifoThroughputScope: 'MessageGroup' } : undefined
 }
 
 /** The policies are there from the queue's creation: one that is set later takes up to a minute to apply. */
 export function queueAttributes(plan: QueuePlan, arns: { deadLetterQueue?: string; topic?: string }): QueueAttributes {
   const attributes: QueueAttributes = {
     MessageRetentionPeriod: String(plan.retentionSeconds),
-    ...(isFifo(plan.name) ? FIFO_QUEUE : {}),
+    ...(plan.fifo ? FIFO_QUEUE : {}),
   }
   if (arns.deadLetterQueue !== undefined) {
-    // Only a backstop: every stop, crash and wait behind a failing message of the same group counts as a receive.
-    const policy = { deadLetterTargetArn: arns.deadLetterQueue, maxReceiveCount: MAX_RECEIVE_COUNT }
+    const policy = { deadLetterTargetArn: arns.deadLetterQueue, maxReceiveCount: plan.maxReceiveCount }
     attributes.RedrivePolicy = JSON.stringify(policy)
   }
   if (arns.topic !== undefined) {
@@ -43,7 +41,7 @@ export function queueAttributes(plan: QueuePlan, arns: { deadLetterQueue?: strin
 }
 
 export function subscriptionAttributes(plan: SubscriptionPlan, topicArn: string): Attributes {
-  const attributes: Attributes = { RawMessageDelivery: String(plan.wrapped !== true) }
+  const attributes: Attributes = { RawMessageDelivery: String(plan.rawMessageDelivery) }
   if (plan.filterPolicy !== undefined) attributes.FilterPolicy = plan.filterPolicy
   if (plan.deadLetterQueue !== undefined) {
     const deadLetterTargetArn = siblingArn(topicArn, 'sqs', plan.deadLetterQueue)
@@ -52,32 +50,65 @@ export function subscriptionAttributes(plan: SubscriptionPlan, topicArn: string)
   return attributes
 }
 
+/** What stands for the start of an ARN in a plan, which is made without asking AWS for the account. */
+const SOME_ARN = 'arn:PARTITION:sns:REGION:ACCOUNT'
+
+/** Adds what a resource is created with, in AWS's words. */
+export function withSettings(plan: Plan): Plan {
+  return plan.foreign === true ? plan : { ...plan, settings: settingsOf(plan) }
+}
+
+function settingsOf(plan: Plan): Attributes {
+  if (plan.kind === 'topic') return topicAttributes(plan) ?? {}
+  if (plan.kind === 'subscription') {
+    const [TopicArn, Endpoint] = [siblingArn(SOME_ARN, 'sns', plan.topic), siblingArn(SOME_ARN, 'sqs', plan.name)]
+    return { TopicArn, Protocol: 'sqs', Endpoint, ...subscriptionAttributes(plan, TopicArn) }
+  }
+  const deadLetterQueue = plan.deadLetterQueue && siblingArn(SOME_ARN, 'sqs', plan.deadLetterQueue)
+  const topic = plan.topic && siblingArn(SOME_ARN, 'sns', plan.topic)
+  // Waybill leaves the size limit at AWS's default, which is the most. Other tools have lower defaults.
+  return { ...queueAttributes(plan, { deadLetterQueue, topic }), MaximumMessageSize: String(plan.maxMessageBytes) }
+}
+
 /** How an existing queue falls short of its plan, if it does. */
-export function queueDifference(plan: QueuePlan, actual: QueueAttributes, maxBytes: number): string | undefined {
+export function queueDifference(plan: QueuePlan, actual: QueueAttributes): string | undefined {
   const retention = Number(actual.MessageRetentionPeriod)
   if (retention < plan.retentionSeconds) return `keeps messages for ${retention} s, not ${plan.retentionSeconds} s`
   // A send that is too large for it is refused, and it never gets a copy.
   if (plan.foreign === true) return undefined
   const size = Number(actual.MaximumMessageSize)
-  if (size < maxBytes) return `takes messages of up to ${size} bytes, but maxMessageBytes is ${maxBytes}`
+  const { maxMessageBytes = 0 } = plan
+  if (size < maxMessageBytes) return `takes messages of up to ${size} bytes, but maxMessageBytes is ${maxMessageBytes}`
   // What a policy allows is for AWS to judge. Without any, or with one for other topics, SNS is locked out.
   if (plan.topic !== undefined && locksOut(actual.Policy, plan.topic))
     return `has no policy that lets the topic ${plan.topic} send to it`
   if (plan.topic !== undefined && actual.KmsMasterKeyId?.endsWith('alias/aws/sqs') === true) {
     return 'is encrypted with the key alias/aws/sqs, which SNS may not use'
   }
-  return redriveDifference(actual.RedrivePolicy, plan.deadLetterQueue)
+  return redriveDifference(actual.RedrivePolicy, plan.deadLetterQueue) ?? receiveLimitDifference(plan, actual)
+}
+
+/** Waybill receives a waiting message or a dead letter many times, and SQS would move it out of reach. */
+function receiveLimitDifference(plan: QueuePlan, { RedrivePolicy }: QueueAttributes): string | undefined {
+  if (!RedrivePolicy) return undefined
+  if (plan.role !== 'source') return 'has a redrive policy, which would move away the messages that are kept in it'
+  const limit = Number((JSON.parse(RedrivePolicy) as { maxReceiveCount?: unknown }).maxReceiveCount)
+  return limit < (plan.maxReceiveCount ?? 0)
+    ? `has a maxReceiveCount of ${limit}, not ${plan.maxReceiveCount}`
+    : undefined
 }
 
 export function subscriptionDifference(plan: SubscriptionPlan, actual: Attributes): string | undefined {
   if (plan.foreign === true) return undefined
   const raw = actual.RawMessageDelivery === 'true'
-  if (raw === (plan.wrapped === true)) return `has raw message delivery turned ${raw ? 'on' : 'off'}`
+  if (raw !== plan.rawMessageDelivery) return `has raw message delivery turned ${raw ? 'on' : 'off'}`
   // SNS drops what a filter does not match, with no dead letter. An empty policy is how one is removed.
   const parse = (policy = ''): unknown => JSON.parse(policy || '{}')
   if (!isDeepStrictEqual(parse(actual.FilterPolicy), parse(plan.filterPolicy))) {
     return plan.filterPolicy === undefined ? 'has a filter policy' : "does not have the contract's filter policy"
   }
+  if (plan.filterPolicy !== undefined && actual.FilterPolicyScope === 'MessageBody')
+    return 'filters on the body, not on attributes'
   return redriveDifference(actual.RedrivePolicy, plan.deadLetterQueue)
 }
 

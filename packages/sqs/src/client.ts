@@ -1,6 +1,4 @@
-import { Agent as HttpAgent } from 'node:http'
-import { Agent as HttpsAgent } from 'node:https'
-import { SNSClient } from '@aws-sdk/client-sns'
+import { SNSClient, type SNSClientConfig } from '@aws-sdk/client-sns'
 import {
   SQSClient,
   type $Command,
@@ -9,7 +7,9 @@ import {
   type SQSClientResolvedConfig,
 } from '@aws-sdk/client-sqs'
 import { sleep, within, type Clock, type ConnectionContext } from '@waybill/core/transport'
-import { Direct, type SdkRequest } from './direct.js'
+import { createAgents } from './agents.js'
+import { credentialsOf } from './credentials.js'
+import { canCopy, Direct, type SdkRequest } from './direct.js'
 import {
   AwsError,
   entryError,
@@ -51,7 +51,7 @@ export class Aws {
   readonly signal: AbortSignal
   /** The `Date` header of SQS's last answer, and when that came. */
   private dated = { date: '', at: 0 }
-  /** There from the SDK's first request on. */
+  /** There from the SDK's first request on, unless only the SDK can make requests as they are configured. */
   private direct: Direct | undefined
 
   constructor(
@@ -60,18 +60,26 @@ export class Aws {
   ) {
     this.clock = clock
     this.signal = signal
-    // The SDK's own agents stop at 50 sockets, and would keep deletes and extensions waiting behind long polls.
-    // Every caller bounds its requests, so these need no limit.
-    const agents = { httpAgent: new HttpAgent({ keepAlive: true }), httpsAgent: new HttpsAgent({ keepAlive: true }) }
-    const { region, endpoint, credentials } = settings
-    // The SDK's retries would hide that an earlier try may have landed, and wait on timers that cannot be cancelled.
-    const shared = { region, endpoint, maxAttempts: 1, requestHandler: agents }
+    const { region, endpoint, tls, clientOptions } = settings
+    const agents = createAgents(tls, signal)
+    const handler = clientOptions?.requestHandler ?? {}
+    const shared = {
+      ...clientOptions,
+      region,
+      endpoint,
+      credentials: credentialsOf(settings, signal),
+      requestHandler: 'handle' in handler ? handler : { ...agents, ...handler },
+      // The SDK's retries would hide that an earlier try may have landed, and wait on timers that cannot be cancelled.
+      maxAttempts: 1,
+    }
     // The signature and TLS already guard the bytes that the MD5 check would hash again.
-    this.sqs = new SQSClient({ ...shared, credentials, useQueueUrlAsEndpoint: false, md5: false })
-    this.sns = new SNSClient({ ...shared, credentials: this.sqs.config.credentials })
+    this.sqs = new SQSClient({ md5: false, ...shared, useQueueUrlAsEndpoint: false })
+    this.sns = new SNSClient(shared as SNSClientConfig)
     this.sqs.middlewareStack.add(
       (next) => async (args) => {
-        this.direct ??= new Direct(args.request as SdkRequest, this.sqs.config, agents, this)
+        const request = args.request as SdkRequest
+        if (clientOptions === undefined && canCopy(request))
+          this.direct ??= new Direct(request, this.sqs.config, agents, this)
         const result = await next(args)
         const { date = '' } = (result.response as { headers: Record<string, string> }).headers
         if (date !== this.dated.date) this.dated = { date, at: clock.monotonic() }
@@ -79,9 +87,6 @@ export class Aws {
       },
       { step: 'deserialize', priority: 'low' },
     )
-    signal.addEventListener('abort', () => {
-      for (const agent of Object.values(agents)) agent.destroy()
-    })
   }
 
   /** The time on AWS's clock, as its last answer told it. It is behind by up to a second, and never ahead. */

@@ -1,9 +1,9 @@
-import type { Connection, ConnectionContext } from '@waybill/core/transport'
+import { loadTls, type Connection, type ConnectionContext } from '@waybill/core/transport'
 import { Aws } from './client.js'
 import { consume } from './consume.js'
 import { sqsDeadLetters } from './dead-letters.js'
 import { Directory } from './directory.js'
-import { authenticationFailed, isFault } from './errors.js'
+import { connectError, isAboutClock } from './errors.js'
 import { claim, type Readers } from './existing.js'
 import type { Settings } from './options.js'
 import type { Scan } from './scan.js'
@@ -13,6 +13,7 @@ import { SqsTopology } from './topology.js'
 
 /** Each request stands alone, so this connection is never lost. Only its requests fail. */
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
+  await loadTls(settings.tls)
   const aws = new Aws(settings, context)
   const directory = new Directory(aws)
   const sender = new Sender(aws, directory)
@@ -20,9 +21,9 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const readers: Readers = new Map()
   const scans = new Set<Scan>()
   try {
-    await directory.ping(settings.connectTimeoutMs)
+    await aws.persist(() => directory.ping(settings.connectTimeoutMs), isAboutClock)
   } catch (error) {
-    throw isFault(error, 'unauthenticated') ? authenticationFailed(error) : error
+    throw connectError(error, settings)
   }
   return {
     topology,

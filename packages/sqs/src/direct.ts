@@ -1,7 +1,8 @@
-import { request as httpRequest, type Agent, type ClientRequest, type IncomingMessage } from 'node:http'
+import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http'
 import { request as httpsRequest } from 'node:https'
 import type { SQSClient } from '@aws-sdk/client-sqs'
 import { Roster, type ConnectionContext } from '@waybill/core/transport'
+import type { Agents } from './agents.js'
 import { parseAnswer } from './answer.js'
 
 type Signer = Awaited<ReturnType<SQSClient['config']['signer']>>
@@ -12,16 +13,25 @@ export interface SdkRequest {
   readonly hostname: string
   readonly port?: number
   readonly path: string
+  readonly query?: object
   readonly headers: Record<string, string>
 }
 
-export interface Agents {
-  readonly httpAgent: Agent
-  readonly httpsAgent: Agent
-}
-
 /** The headers that are the same in each of the SDK's requests. */
-const CONSTANT_HEADERS = ['host', 'content-type', 'user-agent', 'x-amzn-query-mode']
+const CONSTANT_HEADERS = ['host', 'content-type', 'user-agent', 'x-amz-user-agent', 'x-amzn-query-mode']
+/** Those that are written anew for each request, and the two by which the SDK numbers its retries. */
+const OTHER_HEADERS =
+  /^(authorization|content-length|x-amz-(target|date|security-token|content-sha256)|amz-sdk-(request|invocation-id))$/
+
+/**
+ * Whether a copy of this request would lack nothing that a setting, a plug-in or a later SDK has added. On Lambda the SDK
+ * adds the trace id by which AWS detects loops, but only during an invocation.
+ */
+export function canCopy({ query = {}, headers }: SdkRequest): boolean {
+  const isKnown = (name: string): boolean => CONSTANT_HEADERS.includes(name) || OTHER_HEADERS.test(name)
+  const onLambda = process.env.AWS_LAMBDA_FUNCTION_NAME !== undefined
+  return !onLambda && Object.keys(query).length === 0 && Object.keys(headers).every(isKnown)
+}
 
 /**
  * Makes the requests that carry messages. The SDK builds its middleware and walks a schema for each request, which costs

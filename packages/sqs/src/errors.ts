@@ -1,4 +1,5 @@
 import { messageOf, WaybillError, type SendResult } from '@waybill/core/transport'
+import type { Settings } from './options.js'
 
 /**
  * - `missing`: the queue or topic does not exist.
@@ -28,11 +29,14 @@ const FAULTS: readonly (readonly [RegExp, Fault])[] = [
   [/QueueDoesNotExist|NonExistentQueue|^NotFound/, 'missing'],
   [/Throttl|OverLimit|^KMS|\.KMS|RequestExpired|^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/i, 'busy'],
   [/ClientTokenId|UnrecognizedClient|AccessKeyId|Signature|ExpiredToken|InvalidSecurity/, 'unauthenticated'],
-  [/MissingAuthenticationToken|CredentialsProviderError/, 'unauthenticated'],
+  [/MissingAuthenticationToken/, 'unauthenticated'],
   [/AccessDenied|AuthorizationError/, 'denied'],
   // These can come with status 400, though nothing is wrong with the request.
   [/RequestTimeout|RequestAborted/, 'unknown'],
 ]
+
+/** What a wrong clock can cause. */
+const CLOCK_CODES = /Signature|RequestExpired|RequestTimeTooSkewed|RequestInTheFuture/
 
 interface SdkError extends NodeJS.ErrnoException {
   readonly $metadata?: { readonly httpStatusCode?: number; readonly clockSkewCorrected?: boolean }
@@ -40,6 +44,7 @@ interface SdkError extends NodeJS.ErrnoException {
 
 /** Classifies the failure of a whole request. */
 export function requestError(error: unknown): AwsError {
+  if (error instanceof AwsError) return error
   if (!(error instanceof Error)) return new AwsError('unknown', 'Error', messageOf(error))
   const { name, code = name, $metadata } = error as SdkError
   const status = $metadata?.httpStatusCode
@@ -47,7 +52,14 @@ export function requestError(error: unknown): AwsError {
   // AWS explains a bad signature by quoting the request that it expected, session token included.
   const quotesRequest = status !== undefined && fault === 'unauthenticated'
   const detail = quotesRequest ? 'AWS did not accept the credentials' : messageOf(error)
-  return new AwsError($metadata?.clockSkewCorrected === true || status === 429 ? 'busy' : fault, code, detail)
+  // The SDK corrects its clock by any answer, also by one that the clock did not cause.
+  const skewed = $metadata?.clockSkewCorrected === true && CLOCK_CODES.test(code)
+  return new AwsError(skewed || status === 429 ? 'busy' : fault, code, detail)
+}
+
+/** Whatever stopped a provider, such as an `AccessDenied` from STS, says nothing about the request, which never left. */
+export function credentialsError(error: unknown): AwsError {
+  return new AwsError('unauthenticated', 'Error', `no credentials: ${requestError(error).message}`)
 }
 
 /** One entry of a batch response's `Failed`. */
@@ -77,7 +89,12 @@ export function isTransient(error: unknown): boolean {
 }
 
 export function isAboutSigning({ fault, code }: AwsError): boolean {
-  return fault === 'unauthenticated' || /RequestExpired|RequestTimeTooSkewed|RequestInTheFuture/.test(code)
+  return fault === 'unauthenticated' || CLOCK_CODES.test(code)
+}
+
+/** The SDK has set its clock by this answer, so that the next signature will do. */
+export function isAboutClock(error: unknown): boolean {
+  return isFault(error, 'busy') && CLOCK_CODES.test(error.code)
 }
 
 export function isThrottled(error: unknown): boolean {
@@ -96,7 +113,26 @@ export function sendResultOf(error: AwsError | undefined): SendResult {
   return { status: error.fault === 'invalid' || error.fault === 'denied' ? 'refused' : 'unavailable', cause: error }
 }
 
-export function authenticationFailed(cause: AwsError): WaybillError {
-  const fix = 'Check the `credentials` option, the keys in the URL, or what the AWS SDK finds in its environment.'
-  return new WaybillError('AUTHENTICATION_FAILED', `Could not sign in to SQS (${cause.message}). ${fix}`, { cause })
+/** Explains the failure of a connection's first request. The core knows the handshake errors that have a code of their own. */
+export function connectError(cause: unknown, { endpoint = '', tls }: Pick<Settings, 'endpoint' | 'tls'>): unknown {
+  if (!(cause instanceof AwsError)) return cause
+  if (cause.fault === 'unauthenticated') {
+    const fix = 'Check the `credentials` option, the keys in the URL, or what the AWS SDK finds in its environment.'
+    return new WaybillError('AUTHENTICATION_FAILED', `Could not sign in to SQS (${cause.message}). ${fix}`, { cause })
+  }
+  const tlsFailed = (problem: string): WaybillError =>
+    new WaybillError('TLS_FAILED', `TLS with SQS failed: ${problem}`, { cause })
+  // Node has only this code for a handshake that fails while a request waits to be written.
+  if (cause.code === 'EPROTO') {
+    const advice = cause.message.includes('alert')
+      ? 'Give a client certificate that it trusts'
+      : 'Check that this port speaks TLS'
+    return tlsFailed(`the endpoint broke off the handshake (${cause.message.trim()}). ${advice}.`)
+  }
+  if (cause.code !== 'ECONNRESET') return cause
+  if ((tls?.cert ?? tls?.certFile) !== undefined) {
+    return tlsFailed('the endpoint hung up without an answer. Check that it trusts the client certificate.')
+  }
+  if (!endpoint.startsWith('http:')) return cause
+  return new Error(`${cause.message}. If this port expects TLS, start the endpoint with https://`, { cause })
 }

@@ -65,7 +65,7 @@ async function create(
   name: string,
 ): Promise<{ QueueUrl?: string; TopicArn?: string }> {
   const { TopicArn } = kind === 'event' ? await sns.send(new CreateTopicCommand({ Name: name })) : {}
-  const plan = { kind: 'queue', name, role: 'source', retentionSeconds: MAX_RETENTION_SECONDS } as const
+  const plan = { kind: 'queue', name, role: 'source', fifo: false, retentionSeconds: MAX_RETENTION_SECONDS } as const
   const Attributes = queueAttributes(plan, { topic: TopicArn })
   const { QueueUrl } = await sqs.send(new CreateQueueCommand({ QueueName: name, Attributes }))
   if (TopicArn !== undefined) {

@@ -12,6 +12,8 @@ export const MAX_DELAY_SECONDS = 900
 export const SHORTEST_FULL_WAIT_MS = 1000
 export const MAX_RETENTION_SECONDS = 14 * 24 * 3600
 export const MAX_RECEIVE_COUNT = 1000
+/** SQS hides about 120,000 messages of a queue at most, and then hands out no more. From here on that is near. */
+export const CROWDED = 100_000
 export const DEDUP_WINDOW_MS = 5 * 60_000
 /** SQS refuses to hide a message past 12 hours from its receive. The spare minute covers the request's own travel. */
 export const MAX_HOLD_MS = 12 * 3_600_000 - 60_000

@@ -2,13 +2,11 @@ import { ignore, lifetime, repeat, sleep, type Consumer, type Intake } from '@wa
 import { forwardedEntry } from './entries.js'
 import { isFault, isTransient } from './errors.js'
 import { nextHop, type Hop } from './hops.js'
-import { MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS } from './limits.js'
+import { CROWDED, MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS } from './limits.js'
 import type { Queue } from './queue.js'
 import type { Sender } from './sender.js'
 import type { Received } from './wire.js'
 
-/** SQS hides about 120,000 messages of a queue at most, and then hands out no more. */
-const CROWDED = 100_000
 const CENSUS_MS = 5000
 const LONGEST_REST_MS = 60_000
 const PARALLEL_RECEIVES = 4

@@ -36,3 +36,20 @@ test('the default poll ends before a stop gives up on it', () => {
   expect(parseSettings({ region: 'eu-west-1' }).pollWaitMs).toBe(2000)
   expect(parseSettings({ region: 'eu-west-1', requestTimeoutMs: 2000 }).pollWaitMs).toBe(1000)
 })
+
+test('a URL gives the TLS files of a private endpoint', () => {
+  const { tls } = read('sqs://eu-west-1?endpoint=https://127.0.0.1&caFile=/etc/ca.pem&servername=broker.test')
+  expect(tls).toMatchObject({ caFile: '/etc/ca.pem', servername: 'broker.test', rejectUnauthorized: true })
+})
+
+test.each([
+  [{ tls: {} }, /tls.*https:/s],
+  [{ tls: {}, endpoint: 'http://127.0.0.1' }, /tls.*https:/s],
+  [{ tls: {}, endpoint: 'https://127.0.0.1', clientOptions: { requestHandler: {} } }, /tls.*requestHandler/s],
+  [{ clientOptions: { maxAttempts: 3 } }, /maxAttempts.*set by Waybill/s],
+  [{ clientOptions: { credentials: { secretAccessKey: 'hunter2' } } }, /use the option credentials/],
+])('%j is refused, since it would not have its effect', (options, message) => {
+  const parse = () => parseSettings({ region: 'eu-west-1', ...(options as object) })
+  expect(parse).toThrow(message)
+  expect(parse).not.toThrow(/hunter2/)
+})

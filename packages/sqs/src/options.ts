@@ -1,10 +1,15 @@
+import type { SQSClientConfig } from '@aws-sdk/client-sqs'
 import {
+  clientOptionsSchema,
   METADATA_RESERVE_BYTES,
   parseOptions,
   timingShape,
+  tlsQueryShape,
+  tlsSchema,
   WaybillError,
   type BrokerUrl,
   type TimingOptions,
+  type TlsOptions,
 } from '@waybill/core/transport'
 import { z } from 'zod'
 import { MAX_QUEUE_MESSAGE_BYTES } from './limits.js'
@@ -17,6 +22,19 @@ interface Credentials {
   expiration?: Date
 }
 
+const RETRIES = 'it must know of every try, so it makes its own retries'
+const RESERVED = {
+  region: 'use the option region',
+  endpoint: 'use the option endpoint',
+  credentials: 'use the option credentials',
+  maxAttempts: RETRIES,
+  retryMode: RETRIES,
+  retryStrategy: RETRIES,
+  useQueueUrlAsEndpoint: 'all requests go to one endpoint',
+}
+
+type ClientOptions = Omit<SQSClientConfig, keyof typeof RESERVED>
+
 /** Options of the SQS and SNS transport. */
 export interface SqsOptions extends TimingOptions {
   /** The AWS region, such as `eu-west-1`. */
@@ -25,6 +43,13 @@ export interface SqsOptions extends TimingOptions {
   endpoint?: string
   /** Keys, or a function that fetches them, such as one of the SDK's providers. Default: the SDK's chain. */
   credentials?: Credentials | (() => Promise<Credentials>)
+  /** For an `https` `endpoint` with a private authority, or one that wants a client certificate. Default: the system's authorities. */
+  tls?: TlsOptions
+  /**
+   * Options for the SDK's SQS and SNS clients, such as `profile`, `useFipsEndpoint` or `requestHandler`. With these, even
+   * if empty, the SDK makes every request, which takes more CPU. Default: none.
+   */
+  clientOptions?: ClientOptions
   /**
    * How long one receive waits for a message: whole seconds, from 1,000 to 20,000. A longer wait costs fewer requests
    * when idle, but `stop()` waits for it, for at most `requestTimeoutMs`. So it must be less than that, or 1,000.
@@ -53,6 +78,8 @@ const fields = z.strictObject({
       error: 'expected { accessKeyId, secretAccessKey } or a function that returns them',
     })
     .optional(),
+  tls: tlsSchema,
+  clientOptions: clientOptionsSchema<ClientOptions>(RESERVED),
   pollWaitMs: z.int().min(1000).max(20_000).multipleOf(1000).optional(),
   maxMessageBytes: z
     .int()
@@ -71,6 +98,14 @@ const schema = fields
     path: ['pollWaitMs'],
     error: 'must be less than requestTimeoutMs, which is as long as stop() waits for a poll',
   })
+  .refine(({ tls, endpoint = '' }) => tls === undefined || /^https:/i.test(endpoint), {
+    path: ['tls'],
+    error: "needs an endpoint that starts with https://. AWS's own endpoints use TLS without it",
+  })
+  .refine(({ tls, clientOptions }) => tls === undefined || clientOptions?.requestHandler === undefined, {
+    path: ['tls'],
+    error: "cannot reach clientOptions.requestHandler. Give the certificates to that handler's agent",
+  })
 
 export type Settings = z.output<typeof schema>
 
@@ -80,9 +115,13 @@ export function parseSettings(options: SqsOptions): Settings {
 
 /** `sqs://[KEY:SECRET@]REGION[?endpoint=URL]` */
 export function settingsFromUrl({ username, password, hosts, path, query }: BrokerUrl): Settings {
-  if (hosts.length !== 1 || path !== '' || 'region' in query || 'credentials' in query) {
+  if (hosts.length !== 1 || path !== '' || ['region', 'credentials', 'tls'].some((name) => name in query)) {
     throw new WaybillError('INVALID_URL', 'Invalid SQS URL. Expected sqs://REGION or sqs://REGION?endpoint=URL')
   }
   const credentials = username === undefined ? undefined : { accessKeyId: username, secretAccessKey: password }
-  return parseOptions(schema, { ...query, region: hosts[0], credentials }, 'SQS URL', 'INVALID_URL')
+  const { caFile, certFile, keyFile, servername, ...rest } = query
+  const tls = Object.keys(tlsQueryShape).some((name) => name in query)
+    ? { caFile, certFile, keyFile, servername }
+    : undefined
+  return parseOptions(schema, { ...rest, region: hosts[0], credentials, tls }, 'SQS URL', 'INVALID_URL')
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { ListTopicsCommand, PublishCommand } from '@aws-sdk/client-sns'
 import { GetQueueUrlCommand, SendMessageCommand } from '@aws-sdk/client-sqs'
 import type { BrokerUrl, Probe } from '@waybill/core/transport'
+import { createAgents } from './agents.js'
 import { foreignResource, withClients } from './foreign.js'
 import { siblingArn } from './names.js'
 import { settingsFromUrl } from './options.js'
@@ -34,8 +35,9 @@ const NOTES = {
 }
 
 export function createProbe(url: BrokerUrl): Probe {
-  const { region, endpoint, credentials, maxMessageBytes, requestTimeoutMs } = settingsFromUrl(url)
-  const requestHandler = { requestTimeout: requestTimeoutMs, throwOnRequestTimeout: true }
+  const { region, endpoint, credentials, tls, maxMessageBytes, requestTimeoutMs } = settingsFromUrl(url)
+  const agents = createAgents(tls, new AbortController().signal)
+  const requestHandler = { ...(tls && agents), requestTimeout: requestTimeoutMs, throwOnRequestTimeout: true }
   const config = { region, endpoint, credentials, requestHandler, maxAttempts: 1 }
   return {
     native: NATIVE,

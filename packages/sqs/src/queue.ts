@@ -47,11 +47,11 @@ export class Queue {
     const { aws } = this
     const command = new ReceiveMessageCommand({
       QueueUrl: this.url,
-      MaxNumberOfMessages: count,
-      WaitTimeSeconds: waitMs / 1000,
-      VisibilityTimeout: hideSeconds,
-      MessageAttributeNames: ['All'],
       MessageSystemAttributeNames: ['ApproximateReceiveCount', 'MessageGroupId', 'SentTimestamp'],
+      MessageAttributeNames: ['All'],
+      MaxNumberOfMessages: count,
+      VisibilityTimeout: hideSeconds,
+      WaitTimeSeconds: waitMs / 1000,
     })
     const askedAt = aws.clock.monotonic()
     const timeoutMs = waitMs + aws.settings.requestTimeoutMs

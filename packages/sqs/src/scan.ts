@@ -1,6 +1,6 @@
 import { Batcher, sleep, type Failure, type StoredLetter } from '@waybill/core/transport'
 import { Hideout } from './hideout.js'
-import { MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS } from './limits.js'
+import { CROWDED, MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS } from './limits.js'
 import type { Census, Queue } from './queue.js'
 import type { Received } from './wire.js'
 
@@ -119,6 +119,11 @@ export class Scan {
     const { visible, hidden } = await this.queue.census()
     const missed = visible + hidden - this.hideout.size
     if (missed <= 0) return true
+    // A long poll gets no error at the limit. It only comes back empty.
+    if (visible > 0 && hidden >= CROWDED && stuckMs > 4 * QUIET_MS) {
+      const problem = `about ${visible} letters are out of reach, since SQS shows no more while about 120,000 are hidden`
+      throw new Error(`${problem}. Redrive or purge some of those that were shown`)
+    }
     if (stuckMs > PATIENCE_LEASES * settings.leaseMs + 4 * QUIET_MS) {
       throw new Error(`about ${missed} letters stay hidden, as they do while another scan is open`)
     }

@@ -98,10 +98,10 @@ export class Sender {
       Entries: entries.map((entry, index) => ({
         Id: String(index),
         MessageBody: entry.text,
-        MessageAttributes: entry.attributes,
-        MessageGroupId: entry.group,
-        MessageDeduplicationId: entry.deduplication,
         DelaySeconds: entry.delaySeconds,
+        MessageAttributes: entry.attributes,
+        MessageDeduplicationId: entry.deduplication,
+        MessageGroupId: entry.group,
       })),
     })
     return this.aws.batch(entries, this.aws.call('SendMessageBatch', command))

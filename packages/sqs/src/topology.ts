@@ -7,13 +7,14 @@ import {
   UnsubscribeCommand,
 } from '@aws-sdk/client-sns'
 import { CreateQueueCommand, DeleteQueueCommand, GetQueueAttributesCommand } from '@aws-sdk/client-sqs'
-import { sleep, type Inspection, type Topology } from '@waybill/core/transport'
+import { sleep, type Channel, type Inspection, type Subscription, type Topology } from '@waybill/core/transport'
 import {
   queueAttributes,
   queueDifference,
   subscriptionAttributes,
   subscriptionDifference,
   topicAttributes,
+  withSettings,
   type QueueAttributes,
 } from './attributes.js'
 import type { Aws } from './client.js'
@@ -28,13 +29,18 @@ import { abandonedQueues, type Sweeper } from './sweep.js'
 const QUEUE_SETTLING_MS = 1000
 
 export class SqsTopology implements Topology<Plan> {
-  readonly planChannel = planChannel
-  readonly planSubscription = planSubscription
-
   constructor(
     private readonly aws: Aws,
     private readonly directory: Directory,
   ) {}
+
+  planChannel(channel: Channel): Plan[] {
+    return planChannel(channel, this.aws.settings.maxMessageBytes).map(withSettings)
+  }
+
+  planSubscription(subscription: Subscription): Plan[] {
+    return planSubscription(subscription, this.aws.settings.maxMessageBytes).map(withSettings)
+  }
 
   async inspect(plan: Plan): Promise<Inspection> {
     const [inspection, rival] = await Promise.all([this.compare(plan).catch(unlessMissing), this.findRival(plan)])
@@ -61,7 +67,7 @@ export class SqsTopology implements Topology<Plan> {
     for await (const name of abandonedQueues(this.aws, sweeper, reach)) {
       // The queue goes last, since it is how the next sweep would find the subscription.
       await this.destroy({ kind: 'subscription', name, role: 'support', topic })
-      await this.destroy({ kind: 'queue', name, role: 'source', retentionSeconds: 0 })
+      await this.destroy({ kind: 'queue', name, role: 'source', fifo: isFifo(name), retentionSeconds: 0 })
       this.directory.forget(name)
     }
   }
@@ -72,7 +78,7 @@ export class SqsTopology implements Topology<Plan> {
     let difference: string | undefined
     if (plan.kind === 'topic') await this.directory.checkTopic(plan.name)
     else if (plan.kind === 'queue') {
-      difference = queueDifference(plan, await this.attributesOf(plan.name), aws.settings.maxMessageBytes)
+      difference = queueDifference(plan, await this.attributesOf(plan.name))
     } else {
       const command = new GetSubscriptionAttributesCommand({ SubscriptionArn: await this.subscriptionArn(plan) })
       const { Attributes = {} } = await aws.persistentRequest((options) => aws.sns.send(command, options))

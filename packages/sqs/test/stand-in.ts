@@ -1,5 +1,6 @@
 import { once } from 'node:events'
-import { createServer, type IncomingMessage } from 'node:http'
+import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http'
+import { createServer as createSecureServer, type ServerOptions } from 'node:https'
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
@@ -25,6 +26,11 @@ export type Interceptor = (input: Input, pass: (input?: Input) => Promise<Reply>
 export const reply = (output: object, status = 200): Reply => ({ status, body: JSON.stringify(output) })
 export const refusal = (code: string, message = 'injected', status = 400): Reply =>
   reply({ __type: `com.amazonaws.sqs#${code}`, message }, status)
+/** A refusal in the protocol of SNS and STS. */
+export const xmlRefusal = (code: string, message = 'injected', status = 403): Reply => ({
+  status,
+  body: `<ErrorResponse><Error><Code>${code}</Code><Message>${message}</Message></Error></ErrorResponse>`,
+})
 export const silence = (): Promise<Reply> => new Promise(() => undefined)
 
 /** Fails the entries that `pick` chooses, and serves the others. */
@@ -48,20 +54,27 @@ export class StandIn {
   readonly interceptSns: Partial<Record<string, () => Reply | undefined>> = {}
   /** Told of each SQS request as it arrived. */
   watch: ((action: string, request: IncomingMessage, body: string) => void) | undefined
+  /** Sees each request to any service before all else does. `undefined` lets it through. */
+  gate: ((request: IncomingMessage, body: string) => Reply | undefined) | undefined
+  readonly server: Server
   private readonly log: { action: string; input: Input }[] = []
   private readonly models = new Map<string, FifoModel>()
 
-  readonly server = createServer((request, response) => {
-    this.handle(request).then(
-      ({ status, headers, body }) => response.writeHead(status, headers).end(body),
-      () => response.destroy(),
-    )
-  })
-
-  constructor(private readonly emulator: string) {}
+  constructor(
+    private readonly emulator: string,
+    private readonly tls?: ServerOptions,
+  ) {
+    const serve: RequestListener = (request, response) => {
+      this.handle(request).then(
+        ({ status, headers, body }) => response.writeHead(status, headers).end(body),
+        () => response.destroy(),
+      )
+    }
+    this.server = tls === undefined ? createServer(serve) : createSecureServer(tls, serve)
+  }
 
   get endpoint(): string {
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`
+    return `${this.tls === undefined ? 'http' : 'https'}://127.0.0.1:${(this.server.address() as AddressInfo).port}`
   }
 
   async listen(): Promise<this> {
@@ -87,6 +100,8 @@ export class StandIn {
 
   private async handle(request: IncomingMessage): Promise<Reply> {
     const body = await text(request)
+    const gated = this.gate?.(request, body)
+    if (gated !== undefined) return gated
     const action = /^AmazonSQS\.(\w+)$/.exec(String(request.headers['x-amz-target']))?.[1]
     if (action === undefined) {
       return this.interceptSns[new URLSearchParams(body).get('Action') ?? '']?.() ?? this.forward(request, body)
