@@ -6,11 +6,12 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { snippetsOf } from '../../scripts/snippets.js'
 import { need } from '../servers.js'
 import { install, link, manifestOf, pack, ROOT, run, tool } from './project.js'
+import { defineServiceTests } from './service.js'
 
 const BROKERS = [
-  { name: 'kafka', url: 'kafka://127.0.0.1', options: { brokers: ['127.0.0.1'] }, clients: 'kafkajs@2.2.4' },
+  { name: 'kafka', url: 'kafka://127.0.0.1', options: { hosts: ['127.0.0.1'] }, clients: 'kafkajs@2.2.4' },
   { name: 'rabbitmq', url: 'amqp://127.0.0.1', options: { hosts: ['127.0.0.1'] }, clients: 'amqplib' },
-  { name: 'nats', url: 'nats://127.0.0.1', options: { servers: ['127.0.0.1'] }, clients: 'nats' },
+  { name: 'nats', url: 'nats://127.0.0.1', options: { hosts: ['127.0.0.1'] }, clients: 'nats' },
   {
     name: 'sqs',
     url: 'sqs://us-east-1?endpoint=http://127.0.0.1',
@@ -146,3 +147,5 @@ describe('the tarball, with the clients beside it', async () => {
     })
   }
 })
+
+describe('the example service, installed with the tarball', () => defineServiceTests(() => tarball))

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url'
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 
 /** Without what npm and vitest set for the run of these tests, which would point their children at the workspace. */
-const env = {
+export const env = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(
       ([name]) => !/^(VITEST|NODE_PATH$|NODE_OPTIONS$|npm_(package|lifecycle)_|npm_config_local_prefix$)/.test(name),
@@ -18,8 +18,19 @@ const env = {
 
 /** Runs a program and returns its standard output. A failure's message holds all that it printed. */
 export function run(cwd: string, file: string, ...args: string[]): Promise<string> {
+  return runWith({}, cwd, file, ...args)
+}
+
+/** As `run`, with more variables in the environment. */
+export function runWith(
+  variables: Record<string, string>,
+  cwd: string,
+  file: string,
+  ...args: string[]
+): Promise<string> {
+  const options = { cwd, env: { ...env, ...variables }, timeout: 170_000, maxBuffer: 32 * 1024 * 1024 }
   return new Promise((resolve, reject) => {
-    execFile(file, args, { cwd, env, timeout: 170_000, maxBuffer: 32 * 1024 * 1024 }, (error, stdout) => {
+    execFile(file, args, options, (error, stdout) => {
       if (error) reject(new Error(`${error.message}\n${stdout}`))
       else resolve(stdout)
     })
