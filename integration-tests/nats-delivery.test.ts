@@ -1,9 +1,9 @@
 import { once } from 'node:events'
 import { connect, createServer, type AddressInfo } from 'node:net'
-import { channelOf, deferred, ignore, subscriptionOf, type Deferred } from '@waybill/core/transport'
+import { channelOf, deferred, ignore, partitionFor, subscriptionOf, type Deferred } from '@waybill/core/transport'
 import { nanos } from 'nats'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { command, event, PermanentError, type Bus } from 'waybill'
+import { command, createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { z } from 'zod'
 import { eventually, range, useScene } from './nats-support.js'
 import { need } from './servers.js'
@@ -75,6 +75,41 @@ describe.runIf(url)('NATS', () => {
     const send = async (delayMs: number) => (await bus.send(Pay, { n: 1 }, { id: 'same', delayMs })).duplicate
     expect([await send(WEEK_MS), await send(1)]).toEqual([false, true])
   })
+
+  test.each([Paid, Posted])(
+    'stuck handlers of $name in most of a small window hold back no other key',
+    async (contract) => {
+      // A small rate limit gives such a window, and takes a minute to fill it.
+      const real = await transportFromUrl(url)
+      const transport: typeof real = {
+        ...real,
+        async connect(context) {
+          const connection = await real.connect(context)
+          const window = { messages: 4, bytes: 1024 * 1024 }
+          return { ...connection, consume: (source, intake) => connection.consume(source, { ...intake, window }) }
+        },
+      }
+      const bus = createBus({ service: 'test', namespace: scene.namespace, transport })
+      const gate = deferred()
+      const begun: number[] = []
+      bus.subscribe(contract, { delivery, concurrency: 4 }, async ({ n }) => {
+        begun.push(n)
+        if (n < 3) await gate.promise
+      })
+      await bus.start()
+      try {
+        const keyIn = (partition: number) =>
+          range(100)
+            .map(String)
+            .find((key) => partitionFor(key, 4) === partition)
+        for (const n of range(10)) await bus.publish(contract, { n, key: keyIn(Math.min(n, 3)) })
+        await eventually(() => expect(sorted(begun)).toEqual(range(10)))
+      } finally {
+        gate.resolve()
+        await bus.stop()
+      }
+    },
+  )
 
   describe.each([Paid, Posted])('a rewind of $name', (contract) => {
     /** Events 0 to 3 were handled before the time that is returned, 4 to 7 after it, and 8 to 11 not at all. */

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events'
 import { setImmediate } from 'node:timers'
 import { Deadlines, deferred, ignore, type ConnectionContext, type Seat } from '@waybill/core/transport'
 import { createInbox, type ApiError, type NatsConnection, type PubAck } from 'nats'
-import { Denied, JetStreamError, NotDelivered, TooLarge } from './errors.js'
+import { Denied, JetStreamError, lockedOut, NotDelivered, TooLarge } from './errors.js'
 import { EMPTY, NO_BYTES, statusOf, textFrame, type Frame } from './frame.js'
 import { Line, type Interest } from './line.js'
 import type { Incoming } from './reader.js'
@@ -53,10 +53,7 @@ export class Client {
       this.take(request)?.reject(new Error(`no answer on ${subject} within ${timeoutMs} ms`))
     })
     this.listen(`${this.inbox}*`, (reply) => this.answer(reply))
-    this.onDenial('subscription', `${this.inbox}*`, context.signal, (denial) => {
-      this.abandon(denial)
-      context.lost(denial)
-    })
+    this.onDenial('subscription', `${this.inbox}*`, context.signal, (denial) => context.lost(lockedOut(denial)))
     this.hearDenials().catch(ignore)
     context.signal.addEventListener('abort', () => {
       this.deadlines.clear()

@@ -4,7 +4,7 @@ import { Client } from './client.js'
 import { consume } from './consumer.js'
 import { NatsDeadLetters } from './dead-letters.js'
 import { dial } from './dial.js'
-import { Code, Denied, hasCode, NotDelivered } from './errors.js'
+import { Code, Denied, hasCode, lockedOut, NotDelivered } from './errors.js'
 import { Adoptions } from './existing.js'
 import type { Settings } from './options.js'
 import { rewind } from './rewind.js'
@@ -67,11 +67,7 @@ async function checkJetStream(client: Client): Promise<void> {
   try {
     await client.api('INFO')
   } catch (cause) {
-    if (cause instanceof Denied) {
-      throw new WaybillError('BROKER_ERROR', `Cannot use JetStream: ${cause.message}. Allow that in its permissions.`, {
-        cause,
-      })
-    }
+    if (cause instanceof Denied) throw lockedOut(cause)
     if (!(cause instanceof NotDelivered) && !hasCode(cause, Code.notEnabled, Code.notEnabledForAccount)) throw cause
     const fix = 'Start the server with --jetstream, and enable it for the account.'
     throw new WaybillError('UNSUPPORTED', `JetStream is not enabled on this NATS server. ${fix}`, { cause })

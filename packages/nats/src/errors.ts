@@ -1,4 +1,4 @@
-import type { SendResult } from '@waybill/core/transport'
+import { WaybillError, type SendResult } from '@waybill/core/transport'
 
 /** The `err_code` values of JetStream's API that the adapter acts on. */
 export const Code = {
@@ -42,6 +42,13 @@ export class NotDelivered extends Error {
 /** The user's permissions do not cover the subject. */
 export class Denied extends Error {
   override readonly name = 'Denied'
+}
+
+/** For a denial that leaves a connection of no use. */
+export function lockedOut(cause: Denied): WaybillError {
+  return new WaybillError('BROKER_ERROR', `Cannot use JetStream: ${cause.message}. Allow that in its permissions.`, {
+    cause,
+  })
 }
 
 /** The message cannot be made to fit the server's limits. */
