@@ -1,6 +1,6 @@
 import { applicationOf, forbidStart } from '@waybill/core/operating'
-import { describe, expect, it, onTestFinished } from 'vitest'
-import { command, PermanentError, type Bus, type DeadLetter } from 'waybill'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { command, event, PermanentError, WaybillError, type Bus, type DeadLetter } from 'waybill'
 import { memory } from 'waybill/memory'
 import {
   advance,
@@ -48,9 +48,9 @@ describe('stats', () => {
   })
 
   it('name a subscription whose broker fails or is silent, and still give the others', async () => {
+    const faults: Partial<Record<string, () => Promise<never>>> = { plain: broken, ordered: never }
     const transport = tampered((real) => ({
-      stats: (subscription) =>
-        ({ plain: broken, ordered: never })[subscription.channel.contract]?.() ?? real.stats(subscription),
+      stats: (subscription) => faults[subscription.channel.contract]?.() ?? real.stats(subscription),
     }))
     const { bus } = rig({ transport })
     bus.handle(Plain, AT_LEAST_ONCE, nothing)
@@ -163,6 +163,26 @@ describe("the command's view of a bus", () => {
     const { bus } = rig({ transport: { ...memory(), connect: broken } })
     expect((await refusal(() => bus.start())).message).toContain('runs no handlers')
     expect(applicationOf(bus)?.started).toBe(false)
+  })
+
+  it('lists every refusal, where start() throws the first', () => {
+    const { bus } = rig()
+    const Capped = event('capped', { schema: step, maxMessages: 5, maxBytes: 5000 })
+    bus.subscribe(Capped, { ...AT_LEAST_ONCE, from: 'beginning', timeoutMs: 2000 }, nothing)
+    const capabilities = { ...memory().capabilities, caps: undefined, replay: false, maxLeaseMs: 1000 }
+    const refusals = applicationOf(bus)?.refusals({ ...memory(), capabilities }) ?? []
+    const causes = refusals.map(({ message }) => /maxMessages|maxBytes|replay|timeoutMs/.exec(message)?.[0])
+    expect(causes).toEqual(['maxMessages', 'maxBytes', 'replay', 'timeoutMs'])
+  })
+
+  it('knows the errors of another copy of Waybill, and keeps the subclasses apart', async () => {
+    vi.resetModules()
+    const other = await import('waybill')
+    expect(other.WaybillError).not.toBe(WaybillError)
+    expect(new other.WaybillError('UNSUPPORTED', '')).toBeInstanceOf(WaybillError)
+    expect(new WaybillError('UNSUPPORTED', '')).not.toBeInstanceOf(PermanentError)
+    expect(new PermanentError('')).toBeInstanceOf(PermanentError)
+    expect(new Error('')).not.toBeInstanceOf(WaybillError)
   })
 
   it('is not had of anything else', () => {

@@ -166,6 +166,7 @@ describe('a bus', () => {
     const done = () => Promise.resolve()
     const inbox = { name: 'a store', once: broken, ping: done }
     const store: Store = {
+      kind: 'store',
       open: () => ({ inbox, start: done, stop: done, write: broken, migrate: done, isMigrated: broken, stats: broken }),
     }
     const { transport, batches } = watched()

@@ -22,7 +22,7 @@ describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
     expect((await bus.stats()).store).toEqual(empty)
 
     for (const n of range(2)) await bus.send(Charge, { n })
-    await untilCount(processed, 2, 'processed charges')
+    await untilCount('processed charges', processed, 2)
     for (const n of range(4)) await bank.transaction((tx) => bus.send(Entry, { account: 'a', n }, { tx }))
     const outbox = `${bank.schema}.waybill_outbox`
     await bank.rows(

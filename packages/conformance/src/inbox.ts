@@ -7,6 +7,7 @@ export function inboxOnly(): Store {
   const handled = new Set<string>()
   const refuse = (): Promise<never> => Promise.reject(new Error('this store has only an inbox'))
   return {
+    kind: 'store',
     open: () => ({
       inbox: {
         name: "the suite's inbox",
@@ -18,6 +19,9 @@ export function inboxOnly(): Store {
           return 'done'
         },
       },
+      isMigrated: () => Promise.resolve(true),
+      migrate: done,
+      stats: refuse,
       start: done,
       write: refuse,
       stop: done,

@@ -1,5 +1,5 @@
 /** What the `waybill` command is written against. It is not published. */
 export { applicationOf, forbidStart } from './bus/application.js'
-export type { Application, HandlerInfo, Operator, Survey } from './bus/application-types.js'
+export type { Application, HandlerInfo, Operator, OperatorOptions, Survey } from './bus/application-types.js'
 export type { Finding, Refusal } from './runtime/survey.js'
 export { isContract } from './contracts/contract.js'

@@ -1,4 +1,4 @@
-/** What an adapter is written against: `waybill/transport`. */
+/** What this repository's adapters are written against. The part of it that is published is in `adapter-api.ts`. */
 export { channelOf, journalOf, keepsCopies, subscriptionOf } from './contracts/channel.js'
 export type { Broadcast, Channel, Position, Subscription } from './contracts/channel.js'
 export { existingOn, type ExistingResource } from './contracts/existing.js'

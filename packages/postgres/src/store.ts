@@ -20,7 +20,7 @@ export function postgresStore<D extends Database>(
   if (!isPool(database) && !isEmbedded(database)) {
     throw new WaybillError('INVALID_OPTIONS', 'postgresStore() takes a pg Pool (not a Client) or a PGlite database.')
   }
-  const store: Store = { open: (context) => open(database, settings, context) }
+  const store: Store = { kind: 'store', open: (context) => open(database, settings, context) }
   return store as Store<Pick<D, 'query'> & Transaction>
 }
 

@@ -33,5 +33,8 @@ const clientSchema = z.custom(
 export function redisDedupe(client: RedisClient, options: RedisDedupeOptions): Dedupe {
   parseOptions(clientSchema, client, 'client for redisDedupe()')
   const settings = parseOptions(schema, options, 'options for redisDedupe()')
-  return { open: (context) => new RedisGuard(callerOf(client, settings.timeoutMs, context), settings, context) }
+  return {
+    kind: 'dedupe',
+    open: (context) => new RedisGuard(callerOf(client, settings.timeoutMs, context), settings, context),
+  }
 }

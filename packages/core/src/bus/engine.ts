@@ -6,6 +6,7 @@ import type { Subscriber } from '../receiving/subscriber.js'
 import type { HandleMiddleware } from '../receiving/types.js'
 import { Link, type Session } from '../runtime/link.js'
 import { mismatch } from '../runtime/mismatch.js'
+import { refuseAny } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { survey, type Need } from '../runtime/survey.js'
 import { Sender, type SenderSettings } from '../sending/sender.js'
@@ -54,12 +55,13 @@ export class Engine {
     const registrations = this.subscribers.map(({ registration }) => registration)
     const step = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, this.stopping.signal)
     const needs = needsOf(this.settings.sends, registrations, namespace)
-    for (const need of needs) need.check(transport)
+    refuseAny(needs.flatMap((need) => need.refusals(transport)))
     for (const registration of registrations) transport.harness?.register(registration)
 
     await step(this.stores.start())
     const session = await step(this.connect())
     this.link.keepAlive()
+    this.runtime.telemetry?.watch(needs, () => this.stats(), this.stopping.signal)
     if (session === undefined) return
     if (!provision) await step(this.verify(needs, session))
     const { provisioner } = session
@@ -81,7 +83,7 @@ export class Engine {
   /** Names all that is wrong at once, since each round with whoever may create resources takes time. */
   private async verify(needs: readonly Need[], { connection, provisioner }: Session): Promise<void> {
     const { findings, refusals } = await survey(needs, connection.topology, provisioner)
-    if (refusals[0] !== undefined) throw new WaybillError('UNSUPPORTED', refusals[0].message)
+    refuseAny(refusals.map(({ message }) => message))
     const error = mismatch(`"${this.runtime.service}"`, this.link.title, findings)
     if (error !== undefined) throw error
   }

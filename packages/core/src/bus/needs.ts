@@ -1,13 +1,13 @@
 import { channelOf, keepsCopies } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
-import { checkRegistration, type Registration } from '../receiving/registration.js'
-import { checkChannel } from '../runtime/refusals.js'
+import { registrationRefusals, type Registration } from '../receiving/registration.js'
+import { channelRefusals } from '../runtime/refusals.js'
 import type { Need } from '../runtime/survey.js'
 import type { Transport } from '../transport/transport.js'
 
 export interface BusNeed extends Need {
-  /** Throws `UNSUPPORTED` for what the transport's capabilities rule out. */
-  check(transport: Transport): void
+  /** What the transport's capabilities rule out. */
+  refusals(transport: Transport): string[]
 }
 
 /** All that a bus is known to ask of a broker before it runs. */
@@ -18,7 +18,7 @@ export function needsOf(
 ): BusNeed[] {
   const sent = sends.map((contract): BusNeed => {
     const channel = channelOf(contract, namespace)
-    return { channel, check: (transport) => checkChannel(channel, transport) }
+    return { channel, refusals: (transport) => [...channelRefusals(channel, transport)] }
   })
   const handled = registrations.map((registration): BusNeed => {
     const { subscription, delivery } = registration
@@ -26,7 +26,7 @@ export function needsOf(
       channel: subscription.channel,
       subscription,
       journal: delivery !== 'at-most-once' && keepsCopies(subscription),
-      check: (transport) => checkRegistration(registration, transport),
+      refusals: (transport) => [...registrationRefusals(registration, transport)],
     }
   })
   return [...sent, ...handled]

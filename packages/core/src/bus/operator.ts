@@ -9,7 +9,7 @@ import { ownerOf, survey, type Finding, type Refusal } from '../runtime/survey.j
 import { rehearse } from '../sending/rehearse.js'
 import { Sender } from '../sending/sender.js'
 import { ignore } from '../support/async.js'
-import { hasCode, WaybillError } from '../support/errors.js'
+import { WaybillError } from '../support/errors.js'
 import type { Transport } from '../transport/transport.js'
 import type { Application, Operator, OperatorOptions, Survey } from './application-types.js'
 import { deadLettersOf, subscriptionForLetters, type OpenListings } from './dead-letters.js'
@@ -34,7 +34,7 @@ export function describeApplication(runtime: Runtime, settings: EngineSettings, 
     started,
     sends: sends.map((contract) => ({ contract, channel: channelOf(contract, namespace) })),
     handlers: registrations,
-    refusals: (other) => needs.flatMap((need) => refusalOf(need, other) ?? []),
+    refusals: (other) => refusalsOf(needs, other),
     prepare: (contract, payload, options) => rehearse(contract, payload, options, runtime),
     connect(options = {}) {
       const withStore = options.store ?? options.transport === undefined
@@ -43,14 +43,8 @@ export function describeApplication(runtime: Runtime, settings: EngineSettings, 
   }
 }
 
-function refusalOf(need: BusNeed, transport: Transport): Refusal | undefined {
-  try {
-    need.check(transport)
-    return undefined
-  } catch (error) {
-    if (!hasCode(error, 'UNSUPPORTED')) throw error
-    return { ...ownerOf(need), message: error.message }
-  }
+function refusalsOf(needs: readonly BusNeed[], transport: Transport): Refusal[] {
+  return needs.flatMap((need) => need.refusals(transport).map((message) => ({ ...ownerOf(need), message })))
 }
 
 /** The application's listeners are its own code, so they hear nothing of an operator. */
@@ -76,9 +70,9 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
 
   async function surveyBroker(): Promise<Survey> {
     const { connection, provisioner } = link.current()
-    const accepted = needs.filter((need) => refusalOf(need, transport) === undefined)
+    const accepted = needs.filter((need) => need.refusals(transport).length === 0)
     const { findings, refusals } = await survey(accepted, connection.topology, provisioner)
-    return { findings, refusals: [...needs.flatMap((need) => refusalOf(need, transport) ?? []), ...refusals] }
+    return { findings, refusals: [...refusalsOf(needs, transport), ...refusals] }
   }
 
   function demand(findings: readonly Finding[]): void {

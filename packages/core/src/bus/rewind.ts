@@ -3,7 +3,7 @@ import { subscriptionOf, titleOf } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
 import { position } from '../receiving/options.js'
 import type { Link } from '../runtime/link.js'
-import { checkReplay } from '../runtime/refusals.js'
+import { refuseAny, replayRefusals } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { WaybillError } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
@@ -16,7 +16,7 @@ export async function rewind(event: Contract, options: unknown, link: () => Link
   const { group, to } = parseOptions(schema, options, 'options for rewind()')
   const subscription = subscriptionOf(event, namespace, group)
   const title = titleOf(subscription)
-  checkReplay(subscription.channel, transport)
+  refuseAny(replayRefusals(subscription.channel, transport))
   const { connection, provisioner } = link().current()
   try {
     await provisioner.knownGroup(subscription)

@@ -37,7 +37,7 @@ function isMeant(options: Record<string, unknown>): boolean {
   return filters.every(given) && Object.keys(options).some(given)
 }
 
-const ADVICE = 'expected ids, refs or where, none of them undefined, or no argument for all'
+const ADVICE = 'expected ids, refs or where, none of them undefined, or nothing for all'
 const SCHEMAS = {
   purge: z.strictObject(shape).refine(isMeant, ADVICE).optional(),
   redrive: z

@@ -1,6 +1,6 @@
 import { broadcastOf, subscriptionOf, titleOf, type Subscription } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
-import { checkSubscription } from '../runtime/refusals.js'
+import { subscriptionRefusals } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Dedupe } from '../storage/guard.js'
 import { backoffMs } from '../support/backoff.js'
@@ -67,38 +67,37 @@ function contradiction({ durability }: Contract, options: Options): string | und
   return undefined
 }
 
-/** Refuses a handler whose guarantee the broker cannot give. */
-export function checkRegistration(registration: Registration, transport: Transport): void {
-  checkSubscription(registration.subscription, transport)
-  const reason = refusal(registration, transport)
-  if (reason === undefined) return
-  const title = titleOf(registration.subscription)
-  throw new WaybillError('UNSUPPORTED', `Cannot handle ${title} on ${transport.name}: ${reason}.`)
+/** Each reason why the broker cannot give a handler its guarantee. */
+export function* registrationRefusals(registration: Registration, transport: Transport): Generator<string> {
+  const { subscription } = registration
+  yield* subscriptionRefusals(subscription, transport)
+  for (const reason of handlerRefusals(registration, transport)) {
+    yield `Cannot handle ${titleOf(subscription)} on ${transport.name}: ${reason}.`
+  }
 }
 
-function refusal(registration: Registration, transport: Transport): string | undefined {
+function* handlerRefusals(registration: Registration, transport: Transport): Generator<string> {
   const { subscription, delivery, timeoutMs, retry, concurrency, rateLimit } = registration
   const { ordered, retentionMs } = subscription.channel
   const { maxLeaseMs } = transport.capabilities
   const waits = totalWaitMs(retry)
   if (ordered && delivery === 'at-most-once') {
-    return (
+    yield (
       'at-most-once acknowledges before the handler runs, which frees the key for another worker and breaks orderBy. ' +
       'Use at-least-once with retry: { attempts: 1 }'
     )
   }
-  if (timeoutMs > maxLeaseMs) return `a lease lasts at most ${maxLeaseMs} ms. Lower timeoutMs`
+  if (timeoutMs > maxLeaseMs) yield `a lease lasts at most ${maxLeaseMs} ms. Lower timeoutMs`
   if (rateLimit && THROTTLED_AHEAD_MS + (concurrency * rateLimit.perMs) / rateLimit.messages > maxLeaseMs) {
-    return `at this rate a message can wait longer than a lease, which lasts at most ${maxLeaseMs} ms. Lower concurrency`
+    yield `at this rate a message can wait longer than a lease, which lasts at most ${maxLeaseMs} ms. Lower concurrency`
   }
   if (ordered && waits > maxLeaseMs) {
-    return (
+    yield (
       `an ordered message retries in place, these retries can wait ${waits} ms in all, and a lease lasts at most ` +
       `${maxLeaseMs} ms. Lower retry.attempts or retry.maxDelayMs`
     )
   }
   if ((ordered ? waits : backoffMs(retry, retry.attempts - 1, 1)) > retentionMs && retry.attempts > 1) {
-    return `a retry can wait longer than the retention of ${retentionMs} ms. Shorten the retries, or raise retentionMs`
+    yield `a retry can wait longer than the retention of ${retentionMs} ms. Shorten the retries, or raise retentionMs`
   }
-  return undefined
 }

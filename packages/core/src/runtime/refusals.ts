@@ -14,36 +14,53 @@ const OFFERED_BY = {
   } satisfies Record<ContractKind, Record<Cap, string[]>>,
 } as const
 
-/** Refuses a contract that the broker cannot honour. */
-export function checkChannel(channel: Channel, { name, capabilities }: Transport): void {
+/** Each reason why the broker cannot honour a contract. */
+export function* channelRefusals(channel: Channel, { name, capabilities }: Transport): Generator<string> {
   const { contract, kind, retentionMs } = channel
   if (retentionMs > capabilities.maxRetentionMs) {
-    refuse(
+    yield (
       `"${contract}" asks for a retention of ${retentionMs} ms, and ${name} keeps a message for at most ` +
-        `${capabilities.maxRetentionMs} ms. Lower retentionMs.`,
+      `${capabilities.maxRetentionMs} ms. Lower retentionMs.`
     )
   }
   for (const cap of ['maxMessages', 'maxBytes'] as const) {
     if (channel[cap] === undefined) continue
-    if (existingOn(channel, name)) refuse(`"${contract}" sets ${cap}, but Waybill never alters an existing resource.`)
-    if (capabilities.caps?.[kind].includes(cap)) continue
-    refuse(`"${contract}" sets ${cap}, which ${name} cannot keep to for ${kind}s. ${able(OFFERED_BY.caps[kind][cap])}`)
+    if (existingOn(channel, name)) yield `"${contract}" sets ${cap}, but Waybill never alters an existing resource.`
+    else if (!capabilities.caps?.[kind].includes(cap)) {
+      yield `"${contract}" sets ${cap}, which ${name} cannot keep to for ${kind}s. ${able(OFFERED_BY.caps[kind][cap])}`
+    }
   }
 }
 
-/** Refuses a subscription that the broker cannot give. */
-export function checkSubscription({ channel, from, broadcast }: Subscription, transport: Transport): void {
-  checkChannel(channel, transport)
-  if (from !== undefined) checkReplay(channel, transport)
+/** Each reason why the broker cannot give a subscription. */
+export function* subscriptionRefusals(
+  { channel, from, broadcast }: Subscription,
+  transport: Transport,
+): Generator<string> {
+  yield* channelRefusals(channel, transport)
+  if (from !== undefined) yield* replayRefusals(channel, transport)
   if (broadcast !== undefined && transport.capabilities.broadcast !== true) {
-    refuse(`${transport.name} cannot broadcast "${channel.contract}". ${able(OFFERED_BY.broadcast)}`)
+    yield `${transport.name} cannot broadcast "${channel.contract}". ${able(OFFERED_BY.broadcast)}`
   }
 }
 
-export function checkReplay({ contract, transient }: Channel, { name, capabilities }: Transport): void {
-  if (transient) refuse(`Cannot replay "${contract}": a transient event is not kept.`)
-  if (capabilities.replay) return
-  refuse(`Cannot replay "${contract}": ${name} does not keep an event once it is handled. ${able(OFFERED_BY.replay)}`)
+export function* replayRefusals(
+  { contract, transient }: Channel,
+  { name, capabilities }: Transport,
+): Generator<string> {
+  if (transient) yield `Cannot replay "${contract}": a transient event is not kept.`
+  else if (!capabilities.replay) {
+    yield `Cannot replay "${contract}": ${name} does not keep an event once it is handled. ${able(OFFERED_BY.replay)}`
+  }
+}
+
+/** Throws `UNSUPPORTED` with the first of the reasons, if there is one. */
+export function refuseAny(reasons: Iterable<string>): void {
+  for (const reason of reasons) refuse(reason)
+}
+
+export function checkChannel(channel: Channel, transport: Transport): void {
+  refuseAny(channelRefusals(channel, transport))
 }
 
 export function checkDelay(channel: Channel, delayMs: number, { name }: Transport): void {

@@ -36,7 +36,9 @@ export interface Guard<Scope = unknown> {
   ping(): Promise<void>
 }
 
-/** Made by `redisDedupe`. Its members are Waybill's own, and may change. */
+/** Made by `redisDedupe`. */
 export interface Dedupe {
+  readonly kind: 'dedupe'
+  /** @internal */
   open(context: GuardContext): Guard<undefined>
 }

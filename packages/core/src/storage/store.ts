@@ -52,7 +52,11 @@ export interface StoreSession<Tx> {
   stop(): Promise<void>
 }
 
-/** Made by `postgresStore`. `Tx` is the type of `ctx.tx`. Its members are Waybill's own, and may change. */
+/** Made by `postgresStore`. `Tx` is the type of `ctx.tx`. */
 export interface Store<Tx extends Transaction = Transaction> {
+  readonly kind: 'store'
+  /** Only for the compiler. */
+  readonly '~tx'?: Tx
+  /** @internal */
   open(context: StoreContext): StoreSession<Tx>
 }

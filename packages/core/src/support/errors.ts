@@ -42,6 +42,8 @@ export type ErrorCode =
   | 'TEST_STUCK'
   | 'TEST_RUNAWAY'
 
+const BRAND = Symbol.for('waybill.error')
+
 /** The base of every error that Waybill raises. Branch on `code`; the message is for people. */
 export class WaybillError extends Error {
   override readonly name: string = 'WaybillError'
@@ -50,6 +52,16 @@ export class WaybillError extends Error {
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options)
     this.code = code
+  }
+
+  /** @internal An adapter or the `waybill` command may bring its own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return this === WaybillError ? BRAND in Object(value) : Function.prototype[Symbol.hasInstance].call(this, value)
+  }
+
+  /** @internal */
+  get [BRAND](): true {
+    return true
   }
 }
 

@@ -127,7 +127,7 @@ export interface Transport {
   readonly timing: Timing
   /** The size of what `send` takes, per channel. Bytes are counted by `wireSize`. */
   readonly batch: BatchLimits
-  /** Set only by `waybill/testing`. Its members are Waybill's own, and may change. */
+  /** @internal Set only by `waybill/testing`. */
   readonly harness?: Harness
   /**
    * Tries once, and resolves when the broker has answered. A `WaybillError` reaches the user as it is; the core
