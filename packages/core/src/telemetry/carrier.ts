@@ -27,14 +27,15 @@ export function extract(headers: Headers): Context {
 }
 
 /**
- * `headers` with those of the propagator's fields that they lack and have room for. The shortest go first, so that
- * baggage never crowds out the trace.
+ * `headers` with those of the propagator's fields that they lack and have room for. Baggage goes last, so that
+ * it never crowds out the trace.
  */
 export function inject(context: Context, headers: Headers): Headers {
   const fields: Record<string, string> = {}
   propagation.inject(context, fields)
+  const { baggage, ...others } = fields
   let added = 0
-  for (const [name, value] of Object.entries(fields).sort(([, a], [, b]) => a.length - b.length)) {
+  for (const [name, value] of Object.entries(baggage === undefined ? others : { ...others, baggage })) {
     const bytes = name.length + Buffer.byteLength(value)
     if (added + bytes > MOST_ADDED_BYTES || valueOf(headers, name) !== undefined) continue
     const more = { ...headers, [name]: value }
