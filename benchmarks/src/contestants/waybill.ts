@@ -1,19 +1,18 @@
 import type { Pool } from 'pg'
 import { command, createBus, event, transportFromUrl } from 'waybill'
-import type { Bus, BusOptions, CommandContract, Contract, ContractOptions, EventContract } from 'waybill'
+import type { Bus, BusOptions, CommandContract, ContractOptions, EventContract } from 'waybill'
 import type { Transaction, TransactionalBus } from 'waybill'
-import { ignore, lifetime, planOf, subscriptionOf, systemClock } from 'waybill/transport'
 import { paymentSchema, type Payment } from '../trial/payment.js'
 import type { Trial } from '../trial/trial.js'
 import type { Contestant } from './contestant.js'
 import { CONTRACT, SERVICE } from './envelope.js'
+import { tidy } from './leftovers.js'
 
 type Pay = CommandContract<Payment, Payment>
 
 /** Two workers with a concurrency of 64 each, where order is kept. Otherwise one bus with every default. */
 export const open: Contestant = async (trial, handle, { ordered = false }) => {
   const Pay = payCommand(ordered ? { orderBy: (payment) => payment.accountId } : {})
-  deleteAfterwards(trial, [Pay])
   const startWorker = async (): Promise<Bus> => {
     const bus = await busOf(trial)
     const options = { delivery: 'at-least-once', ...(ordered && { concurrency: 64 }) } as const
@@ -34,7 +33,7 @@ export function paidEvent(name: string): EventContract<Payment, Payment> {
   return event(name, { schema: paymentSchema })
 }
 
-/** A bus in the trial's namespace, which stops when the trial ends. */
+/** A bus in the trial's namespace, which stops when the trial ends, and leaves nothing on the broker. */
 export async function busOf(trial: Trial, options: Partial<BusOptions> = {}): Promise<Bus> {
   const bus = createBus({ ...(await busOptionsOf(trial)), ...options })
   trial.defer(() => bus.stop())
@@ -52,28 +51,6 @@ export async function storingBusOf(
   return bus
 }
 
-async function busOptionsOf({ name, url }: Trial): Promise<Omit<BusOptions, 'store'>> {
-  return { service: SERVICE, namespace: name, transport: await transportFromUrl(url) }
-}
-
-/** Call it before any bus is made, so that the buses have stopped by the time it acts. */
-export function deleteAfterwards(trial: Trial, contracts: readonly Contract[]): void {
-  trial.defer(async () => {
-    const life = lifetime()
-    const transport = await transportFromUrl(trial.url)
-    const connection = await transport.connect({
-      service: SERVICE,
-      logger: { debug: ignore, info: ignore, warn: ignore, error: ignore },
-      clock: systemClock,
-      signal: life.signal,
-      lost: (error) => life.abort(error),
-    })
-    const { topology } = connection
-    const deleteAll = async (contract: Contract): Promise<void> => {
-      const plan = planOf(topology, subscriptionOf(contract, trial.name, SERVICE))
-      for (const resource of plan.reverse()) await topology.destroy(resource)
-    }
-    await Promise.all(contracts.map(deleteAll))
-    await connection.close()
-  })
+async function busOptionsOf(trial: Trial): Promise<Omit<BusOptions, 'store'>> {
+  return { service: SERVICE, namespace: trial.name, transport: tidy(trial, await transportFromUrl(trial.url)) }
 }

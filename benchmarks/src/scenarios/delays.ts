@@ -19,9 +19,8 @@ const PAUSE_MS = 53
 
 /** It ignores the scale, since the delays are what it is about. */
 const measure: Measure = async (trial) => {
-  const { busOf, deleteAfterwards, payCommand } = await loadWaybill()
+  const { busOf, payCommand } = await loadWaybill()
   const Pay = payCommand()
-  deleteAfterwards(trial, [Pay])
   const tally = new Tally(trial)
   const bus = await busOf(trial)
   bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)

@@ -1,5 +1,6 @@
 import type { Broker } from '../brokers.js'
 import { loadWaybill, waybill } from '../contestants/index.js'
+import { keepLeftovers } from '../contestants/leftovers.js'
 import { pump, ratesOf } from '../trial/load.js'
 import { paymentOf } from '../trial/payment.js'
 import { Tally } from '../trial/tally.js'
@@ -20,16 +21,14 @@ function backlogOf({ broker, scale }: Trial, contestant: string): number {
 
 /** Its process ends before the drain begins, so none of its memory counts. */
 async function fill(trial: Trial): Promise<void> {
-  const { busOf, deleteAfterwards, payCommand } = await loadWaybill()
+  const { busOf, payCommand } = await loadWaybill()
   const Pay = payCommand()
-  const backlog = [Pay]
-  deleteAfterwards(trial, backlog)
   const bus = await busOf(trial, { sends: [Pay] })
   await bus.start()
   let serial = 0
   await pump(backlogOf(trial, trial.contestant), FILLING_IN_FLIGHT, () => bus.send(Pay, paymentOf(serial++)))
   // Only a fill that is cut short deletes its channel. After a whole one, that is up to the drain.
-  backlog.pop()
+  keepLeftovers()
 }
 
 /** Samples the resident set. The system's own peak will not do: a child inherits it from the process that forked it. */

@@ -17,9 +17,8 @@ type Effect = (tx: Pick<Pool, 'query'>, payment: Payment) => Promise<void>
 type Opener = (trial: Trial, pool: Pool, effect: Effect) => Promise<Send>
 
 const withInbox: Opener = async (trial, pool, effect) => {
-  const { deleteAfterwards, payCommand, storingBusOf } = await loadWaybill()
+  const { payCommand, storingBusOf } = await loadWaybill()
   const Pay = payCommand()
-  deleteAfterwards(trial, [Pay])
   const bus = await storingBusOf(trial, pool)
   bus.handle(Pay, { delivery: 'effectively-once' }, (payment, ctx) => effect(ctx.tx, payment))
   await bus.start()

@@ -9,10 +9,9 @@ const SETTLE_SECONDS = 1
 const SECONDS = 3
 
 const measure: Measure = async (trial) => {
-  const { busOf, deleteAfterwards, paidEvent, payCommand } = await loadWaybill()
+  const { busOf, paidEvent, payCommand } = await loadWaybill()
   const commands = Array.from({ length: OF_EACH_KIND }, (_, index) => payCommand({}, `bench.pay-${index}`))
   const events = Array.from({ length: OF_EACH_KIND }, (_, index) => paidEvent(`bench.paid-${index}`))
-  deleteAfterwards(trial, [...commands, ...events])
   const tally = new Tally(trial)
   const bus = await busOf(trial)
   for (const Pay of commands) bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)

@@ -12,9 +12,8 @@ const LONGEST_PAUSE_MS = 30
 
 const measure: Measure = async (trial) => {
   const pool = await openDatabase(trial)
-  const { deleteAfterwards, payCommand, storingBusOf } = await loadWaybill()
+  const { payCommand, storingBusOf } = await loadWaybill()
   const Pay = payCommand()
-  deleteAfterwards(trial, [Pay])
   const tally = new Tally(trial)
   const bus = await storingBusOf(trial, pool)
   bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)

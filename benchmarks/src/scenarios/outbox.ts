@@ -13,9 +13,8 @@ const WARM_UP_SECONDS = 1
 /** Writes all rows in one transaction, and starts the clocks at its commit. */
 async function throughOutbox(trial: Trial, tally: Tally): Promise<Burst> {
   const pool = await openDatabase(trial)
-  const { deleteAfterwards, payCommand, storingBusOf } = await loadWaybill()
+  const { payCommand, storingBusOf } = await loadWaybill()
   const Pay = payCommand()
-  deleteAfterwards(trial, [Pay])
   const bus = await storingBusOf(trial, pool)
   bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)
   await bus.start()

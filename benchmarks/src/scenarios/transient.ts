@@ -10,9 +10,8 @@ const UNHANDLED = 2 * SENDS_IN_FLIGHT
 
 function measure(durability: 'transient' | 'durable', delivery: 'at-most-once' | 'at-least-once'): Measure {
   return async (trial) => {
-    const { busOf, deleteAfterwards, payCommand } = await loadWaybill()
+    const { busOf, payCommand } = await loadWaybill()
     const Pay = payCommand({ durability })
-    deleteAfterwards(trial, [Pay])
     const tally = new Tally(trial, { lossy: durability === 'transient' })
     const bus = await busOf(trial)
     bus.handle(Pay, { delivery }, tally.record)

@@ -14,9 +14,8 @@ const QUIET = { shareOfCore: 0.1, forMs: 250, tries: 120 }
 
 function measure(waiting: number): Measure {
   return async (trial) => {
-    const { busOf, deleteAfterwards, payCommand } = await loadWaybill()
+    const { busOf, payCommand } = await loadWaybill()
     const Pay = payCommand()
-    deleteAfterwards(trial, [Pay])
     const tally = new Tally(trial)
     const bus = await busOf(trial)
     bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)
