@@ -4,6 +4,7 @@ import { existingFlaws } from './existing.js'
 import type { Flaw } from './flaw.js'
 import { broadcastFlaws, transientFlaws } from './fleeting.js'
 import { lying } from './lies.js'
+import { provisioningFlaws, redriveFlaws, statsFlaws } from './operating.js'
 import { replayFlaws } from './replay.js'
 import { delayFlaws, expiryFlaws, pacingFlaws } from './time.js'
 
@@ -18,4 +19,7 @@ export const flaws: readonly Flaw[] = [
   ...transientFlaws,
   ...broadcastFlaws,
   ...existingFlaws,
+  ...statsFlaws,
+  ...provisioningFlaws,
+  ...redriveFlaws,
 ]

@@ -30,6 +30,13 @@ export const GUARANTEES = {
   transient: 'A transient message is never handled twice',
   broadcast: 'Each process can have its own copy of an event',
   existing: 'A contract can share an existing topic or queue with other clients',
+  stats: 'Each figure in stats() is true or absent, and reading them disturbs nothing',
+  provisioning: 'With provision: false nothing is created, and start() names what is missing',
 } as const
 
 export type Guarantee = keyof typeof GUARANTEES
+
+/** What a broker may give in its stats. */
+export const FIGURES = ['backlog', 'inFlight', 'delayed', 'oldestAgeMs', 'deadLetters', 'partitions'] as const
+
+export type Figure = (typeof FIGURES)[number]

@@ -1,14 +1,22 @@
-import type { Resource, Subscription, Transport } from '@waybill/core/transport'
+import type { Delivery, Intake, Resource, Subscription, Transport } from '@waybill/core/transport'
 
 /** Told of what a bus asks of its transport, before it happens. */
 export interface Observer {
   readonly applying?: (resource: Resource) => void
   readonly deferring?: (subscription: Subscription) => void
   readonly consuming?: (subscription: Subscription) => void
+  readonly delivering?: (delivery: Delivery) => void
 }
 
 /** The adapter's objects stay untouched: it may share them among connections, and so among scenes. */
-export function observed(transport: Transport, { applying, deferring, consuming }: Observer): Transport {
+export function observed(transport: Transport, { applying, deferring, consuming, delivering }: Observer): Transport {
+  const watched = (intake: Intake): Intake => ({
+    ...intake,
+    deliver(delivery) {
+      delivering?.(delivery)
+      intake.deliver(delivery)
+    },
+  })
   return {
     ...transport,
     async connect(context) {
@@ -28,7 +36,7 @@ export function observed(transport: Transport, { applying, deferring, consuming 
         send: (channel, batch) => connection.send(channel, batch),
         consume(subscription, intake) {
           consuming?.(subscription)
-          return connection.consume(subscription, intake)
+          return connection.consume(subscription, delivering ? watched(intake) : intake)
         },
         defer(subscription, message, delayMs) {
           deferring?.(subscription)

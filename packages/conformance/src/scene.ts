@@ -1,4 +1,5 @@
 import { createBus, type Bus, type BusEvents, type BusOptions, type Contract, type Logger } from '@waybill/core'
+import { applicationOf, type Operator } from '@waybill/core/operating'
 import {
   channelOf,
   planOf,
@@ -85,6 +86,14 @@ export class Scene {
     const bus = this.bus('sender', { sends })
     await bus.start()
     return bus
+  }
+
+  /** What the `waybill` command has of this bus: a connection of its own that runs no handler. */
+  async operator(bus: Bus): Promise<Operator> {
+    const operator = await applicationOf(bus)?.connect()
+    if (operator === undefined) throw new Error('This is not a bus')
+    this.atEnd(() => operator.close())
+    return operator
   }
 
   /** The target's transport with other URL options. */

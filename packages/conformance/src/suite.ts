@@ -18,9 +18,11 @@ import { serverCases } from './cases/faults/servers.js'
 import { leaseCases } from './cases/leases.js'
 import { orderCases } from './cases/order.js'
 import { pacingCases } from './cases/pacing.js'
+import { provisioningCases } from './cases/provisioning.js'
 import { replayCases } from './cases/replay.js'
 import { retryCases } from './cases/retries.js'
 import { sendingCases } from './cases/sending.js'
+import { statsCases } from './cases/stats.js'
 import { stoppingCases } from './cases/stopping.js'
 import { topologyCases } from './cases/topology.js'
 import { transientCases } from './cases/transient.js'
@@ -46,6 +48,8 @@ export const suite: readonly Case[] = [
   ...transientCases,
   ...broadcastCases,
   ...existingCases,
+  ...statsCases,
+  ...provisioningCases,
   ...crashCases,
   ...networkCases,
   ...serverCases,

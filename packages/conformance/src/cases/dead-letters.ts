@@ -1,6 +1,6 @@
 import { PermanentError, type Bus, type DeadLetters } from '@waybill/core'
 import assert from 'node:assert/strict'
-import type { Case } from '../case.js'
+import { CannotOccur, type Case } from '../case.js'
 import { AT_LEAST_ONCE, collect, FLAVOURS, itemCommand, itemEvent, range, sorted } from '../data.js'
 import { reports, type Scene } from '../scene.js'
 import { quiet, until, untilCount } from '../wait.js'
@@ -103,6 +103,23 @@ export const deadLetterCases: Case[] = [
       },
     })),
   ]),
+  {
+    name: 'a redrive that is aborted loses nothing, and the next one takes just the rest',
+    guarantee: 'dead-letters',
+    async run(scene) {
+      const { letters, handled, mend, ids } = await graveyard(scene, itemCommand(), 520)
+      mend()
+      const interruption = new AbortController()
+      const { signal } = interruption
+      const count = await letters.redrive({ signal, onProgress: ({ done }) => done > 0 && interruption.abort() })
+      if (count === 520) throw new CannotOccur('the broker gives all the letters in one page')
+      await untilCount('redriven messages', handled, count)
+      assert.deepEqual(sorted([...handled, ...(await ids())]), range(0, 520), 'each is redriven or still a letter')
+      assert.equal(await letters.redrive(), 520 - count)
+      await untilCount('redriven messages', handled, 520)
+      assert.deepEqual([sorted(handled), await ids()], [range(0, 520), []])
+    },
+  },
   {
     name: 'listing never harms dead letters, however often and wherever it stops',
     guarantee: 'dead-letters',

@@ -54,6 +54,18 @@ describe('a verdict', () => {
     })
   })
 
+  it('names the figures that a broker gives in its stats, if it leaves some out', () => {
+    const about = (name: string, status: 'passed' | 'cannot-occur') => ({ ...result('stats', status), name })
+    const given = [about('backlog in stats (ordered)', 'passed'), about('inFlight in stats (ordered)', 'passed')]
+    const absent = [about('inFlight in stats (unordered)', 'cannot-occur'), about('delayed in stats', 'cannot-occur')]
+    expect(cellOf('stats', broker(given)).verdict).toBe('waybill')
+    expect(cellOf('stats', broker([about('reading stats', 'passed'), ...absent])).verdict).toBe('absent')
+    expect(cellOf('stats', broker([...given, ...absent]))).toMatchObject({
+      verdict: 'partial',
+      note: 'Only backlog, inFlight (ordered)',
+    })
+  })
+
   it('does not say that a broker inside the process outlives its worker', () => {
     const memory = broker([result('acknowledgement', 'passed')], { inProcess: true })
     expect(cellOf('acknowledgement', memory).verdict).toBe('not-applicable')

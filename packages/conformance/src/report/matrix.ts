@@ -1,4 +1,4 @@
-import { GUARANTEES, type Guarantee } from '../guarantees.js'
+import { FIGURES, GUARANTEES, type Guarantee } from '../guarantees.js'
 import { figuresOf } from './figures.js'
 import type { BrokerReport, Recorded, Report } from './report.js'
 
@@ -56,6 +56,7 @@ function shown(guarantee: Guarantee, broker: BrokerReport): Pick<Cell, 'verdict'
   const exception = broker.results.find((each) => each.guarantee === 'caps' && each.status === 'cannot-occur')
   if (guarantee === 'caps' && exception !== undefined)
     return { verdict: 'partial', note: exception.detail?.replace(/^./, (first) => first.toUpperCase()) }
+  if (guarantee === 'stats') return givenFigures(broker)
   if (guarantee === 'dedup' && dedup === undefined) return { verdict: 'absent' }
   if (guarantee === 'dedup' && dedup?.channels === 'ordered') return { verdict: 'partial', note: 'Only with orderBy' }
   if (guarantee === 'key-isolation' && stuckKeyBlocks === 'partition') {
@@ -72,4 +73,19 @@ function someCaps(caps: Readonly<Record<string, readonly string[]>>): Pick<Cell,
     names.length === 0 ? [] : names.length === CAPS ? `on ${kind}s` : `${names.join()} on ${kind}s`,
   )
   return offered.length === 0 ? { verdict: 'refused' } : { verdict: 'partial', note: `Only ${offered.join(' and ')}` }
+}
+
+/** The cases about a figure begin with its name, and cannot occur where the broker leaves it out. */
+function givenFigures({ results, native }: BrokerReport): Pick<Cell, 'verdict'> & Partial<Cell> {
+  const cases = results.filter(({ guarantee }) => guarantee === 'stats')
+  const given = FIGURES.flatMap((figure) => {
+    const own = cases.filter(({ name }) => name.startsWith(`${figure} `))
+    const passed = own.filter(({ status }) => status === 'passed')
+    if (passed.length > 0 && passed.length === own.length) return figure
+    return passed.map(({ name }) => `${figure} ${name.slice(name.lastIndexOf('('))}`)
+  })
+  if (cases.every(({ status }) => status !== 'cannot-occur')) {
+    return { verdict: native.includes('stats') ? 'native' : 'waybill' }
+  }
+  return given.length === 0 ? { verdict: 'absent' } : { verdict: 'partial', note: `Only ${given.join(', ')}` }
 }

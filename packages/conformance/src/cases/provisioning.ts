@@ -1,0 +1,98 @@
+import type { Bus } from '@waybill/core'
+import type { Operator } from '@waybill/core/operating'
+import { ignore } from '@waybill/core/transport'
+import assert from 'node:assert/strict'
+import type { Case } from '../case.js'
+import { AT_LEAST_ONCE, BY_KEY, collect, itemCommand, itemEvent, type ItemContract } from '../data.js'
+import { post, serve } from '../either.js'
+import { reports, type Scene } from '../scene.js'
+import { untilCount } from '../wait.js'
+
+const Work = itemCommand({ partitions: 2 })
+const Happened = itemEvent({ ...BY_KEY, partitions: 2 })
+const MISSING = { code: 'TOPOLOGY_MISSING' }
+
+function worker(scene: Scene, ...contracts: ItemContract[]): Bus {
+  const bus = scene.bus('worker', { provision: false })
+  for (const contract of contracts) serve(bus, contract, AT_LEAST_ONCE, ignore)
+  return bus
+}
+
+async function namesOf(operator: Operator, state: 'missing' | 'present'): Promise<string[]> {
+  const { findings } = await operator.survey()
+  return findings.filter((finding) => finding.state === state).map(({ resource }) => resource.name)
+}
+
+async function expectNamed(bus: Bus, missing: readonly string[]): Promise<void> {
+  assert.notDeepEqual(missing, [], 'the broker says that nothing is missing')
+  await assert.rejects(bus.start(), ({ code, message }: { code: string; message: string }) => {
+    assert.equal(code, MISSING.code, message)
+    const unnamed = missing.filter((name) => !message.includes(name))
+    const [, more = 0] = /and (\d+) more/.exec(message) ?? []
+    assert.ok(unnamed.length <= Number(more), `${unnamed.join(', ')} is neither named nor counted in: ${message}`)
+    return true
+  })
+}
+
+export const provisioningCases: Case[] = [
+  {
+    name: 'with provision: false, start names what is missing, and no start, send, listing or stats creates any of it',
+    guarantee: 'provisioning',
+    async run(scene) {
+      const bus = worker(scene, Work, Happened)
+      const operator = await scene.operator(bus)
+      await expectNamed(bus, await namesOf(operator, 'missing'))
+      const sender = worker(scene)
+      await sender.start()
+      for (const contract of [Work, Happened]) {
+        await assert.rejects(post(sender, contract, { n: 1 }), { ...MISSING, outcome: 'rejected' })
+      }
+      await assert.rejects(collect(sender.deadLetters(Work).list()), MISSING)
+      await assert.rejects(sender.deadLetters(Work).redrive(), MISSING)
+      await assert.rejects(sender.deadLetters(Happened).purge(), { code: /^(TOPOLOGY_MISSING|UNKNOWN_GROUP)$/ })
+      assert.equal((await operator.stats()).problems.length, 2, 'stats of what does not exist are a problem')
+      assert.deepEqual(await namesOf(operator, 'present'), [], 'resources were created')
+    },
+  },
+  {
+    name: "with provision: false, delays, retries, dead letters and redrives work on what an operator's apply made",
+    guarantee: 'provisioning',
+    async run(scene) {
+      const handled: string[] = []
+      let broken = true
+      const bus = worker(scene)
+      for (const contract of [Work, Happened]) {
+        serve(bus, contract, { ...AT_LEAST_ONCE, retry: { attempts: 2, delayMs: 1100 } }, () => {
+          if (broken) throw new Error('broken')
+          handled.push(contract.kind)
+        })
+      }
+      const dead = reports(bus, 'dead-lettered')
+      await (await scene.operator(bus)).apply(ignore)
+      const applied = scene.created.length
+      await bus.start()
+      await bus.send(Work, { n: 1 }, { delayMs: 500 })
+      await bus.publish(Happened, { n: 1 })
+      await untilCount('dead letters', dead, 2)
+      broken = false
+      for (const contract of [Work, Happened]) assert.equal(await bus.deadLetters(contract).redrive(), 1)
+      await untilCount('redriven messages', handled, 2)
+      assert.deepEqual(handled.sort(), ['command', 'event'])
+      assert.deepEqual(scene.created.slice(applied), [], 'the bus created resources')
+    },
+  },
+  {
+    name: 'with provision: false, start refuses a contract that has drifted, and names a resource that was deleted',
+    guarantee: 'provisioning',
+    async run(scene) {
+      const operator = await scene.operator(worker(scene, Work))
+      await operator.apply(ignore)
+      const drifted = worker(scene, itemCommand({ ...BY_KEY, partitions: 2 }))
+      await assert.rejects(drifted.start(), { code: 'TOPOLOGY_CONFLICT', message: new RegExp(scene.namespace) })
+      await scene.delete(Work, 'worker', 'dead-letters')
+      const missing = await namesOf(operator, 'missing')
+      await expectNamed(worker(scene, Work), missing)
+      assert.deepEqual(await namesOf(operator, 'missing'), missing)
+    },
+  },
+]

@@ -1,0 +1,187 @@
+import { PermanentError } from '@waybill/core'
+import { ignore, partitionFor } from '@waybill/core/transport'
+import assert from 'node:assert/strict'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Case } from '../case.js'
+import { AT_LEAST_ONCE, BY_KEY, comparable, itemCommand, itemEvent, keyed, range, SMALL_FLAVOURS } from '../data.js'
+import { needFigure, untilTrue, type Truth } from '../gauge.js'
+import { observed } from '../observed.js'
+import { reports } from '../scene.js'
+import { gate, pause, quiet, until, untilCount } from '../wait.js'
+
+const LONG_MS = 10 * 60_000
+const AGE_GAP_MS = 2000
+/** The broker dates a message by its own clock. */
+const CLOCK_SLACK_MS = 900
+
+function keyIn(partition: number, partitions: number): string {
+  for (let n = 0; ; n++) if (partitionFor(`k${n}`, partitions) === partition) return `k${n}`
+}
+
+/** Each checks all the figures that it gets. A name begins with the one that the case is about, for the comparison. */
+export const statsCases: Case[] = [
+  ...SMALL_FLAVOURS.flatMap(([flavour, options]): Case[] => [
+    {
+      name: `backlog in stats is what waits with no consumer running, and is 0 before and after (${flavour})`,
+      guarantee: 'stats',
+      async run(scene) {
+        const Work = itemCommand(options)
+        const worker = scene.bus()
+        worker.handle(Work, AT_LEAST_ONCE, ignore)
+        const operator = await scene.operator(worker)
+        await operator.apply(ignore)
+        await untilTrue(operator, {})
+        await Promise.all(range(0, 25).map((n) => operator.send(Work, keyed(n))))
+        const reading = await untilTrue(operator, { backlog: 25 })
+        await worker.start()
+        await untilTrue(operator, {})
+        needFigure(reading, 'backlog')
+      },
+    },
+    {
+      name: `inFlight in stats is what the workers hold, seen from any process (${flavour})`,
+      guarantee: 'stats',
+      async run(scene) {
+        const Work = itemCommand(options)
+        const [running, { opened, open }] = [[] as number[], gate()]
+        scene.atEnd(() => Promise.resolve(open()))
+        const worker = scene.bus()
+        worker.handle(Work, { ...AT_LEAST_ONCE, concurrency: 2 }, ({ n }) => (running.push(n), opened))
+        const operator = await scene.operator(worker)
+        await worker.start()
+        await Promise.all(range(0, 2).map((n) => worker.send(Work, { n, key: keyIn(n, 2) })))
+        await untilCount('running handlers', running, 2)
+        const reading = await untilTrue(operator, { inFlight: 2 })
+        assert.equal((await untilTrue(worker, { inFlight: 2 })).held, 2)
+        open()
+        await untilTrue(operator, {})
+        needFigure(reading, 'inFlight')
+      },
+    },
+    {
+      name: `oldestAgeMs in stats is the age of the oldest that waits, not of the newest (${flavour})`,
+      guarantee: 'stats',
+      async run(scene) {
+        const Work = itemCommand(options)
+        const worker = scene.bus()
+        worker.handle(Work, AT_LEAST_ONCE, ignore)
+        const operator = await scene.operator(worker)
+        await operator.apply(ignore)
+        const sent = performance.now()
+        await operator.send(Work, { n: 0, key: keyIn(1, 2) })
+        const stored = performance.now()
+        await delay(AGE_GAP_MS)
+        await Promise.all(range(0, 2).map((n) => operator.send(Work, { n, key: keyIn(n, 2) })))
+        const age: Truth['age'] = (began, ended) => [began - stored - CLOCK_SLACK_MS, ended - sent + CLOCK_SLACK_MS]
+        needFigure(await untilTrue(operator, { backlog: 3, age }), 'oldestAgeMs')
+      },
+    },
+    {
+      name: `deadLetters in stats follows a purge and a redrive, whose letters join the backlog (${flavour})`,
+      guarantee: 'stats',
+      async run(scene) {
+        const Work = itemCommand(options)
+        const bus = scene.bus()
+        const control = bus.handle(Work, AT_LEAST_ONCE, () => Promise.reject(new PermanentError('broken')))
+        const dead = reports(bus, 'dead-lettered')
+        await bus.start()
+        await Promise.all(range(0, 6).map((n) => bus.send(Work, keyed(n), { id: String(n) })))
+        await untilCount('dead letters', dead, 6)
+        await pause(control)
+        const reading = await untilTrue(bus, { deadLetters: 6 })
+        await bus.deadLetters(Work).purge({ ids: ['1', '4'] })
+        await untilTrue(bus, { deadLetters: 4 })
+        await bus.deadLetters(Work).redrive()
+        await untilTrue(bus, { backlog: 4 })
+        needFigure(reading, 'deadLetters')
+      },
+    },
+  ]),
+  {
+    name: 'delayed in stats is the retries and sends that wait for their time, which are no backlog',
+    guarantee: 'stats',
+    async run(scene) {
+      const Work = itemCommand({ partitions: 2 })
+      const bus = scene.bus()
+      const retry = { delayMs: LONG_MS, maxDelayMs: LONG_MS }
+      bus.handle(Work, { ...AT_LEAST_ONCE, retry }, () => Promise.reject(new Error('not yet')))
+      await bus.start()
+      await Promise.all([bus.send(Work, { n: 0 }), bus.send(Work, { n: 1 })])
+      await bus.send(Work, { n: 2 }, { delayMs: LONG_MS })
+      await until('the retries', () => scene.deferrals >= 2)
+      const reading = await untilTrue(bus, { delayed: 3 })
+      await bus.stop()
+      await untilTrue(await scene.operator(bus), { delayed: 3 })
+      needFigure(reading, 'delayed')
+    },
+  },
+  {
+    name: "partitions in stats shows a hot key's backlog under its partition's number, and as skew",
+    guarantee: 'stats',
+    async run(scene) {
+      const Work = itemCommand({ ...BY_KEY, partitions: 4 })
+      const worker = scene.bus()
+      worker.handle(Work, AT_LEAST_ONCE, ignore)
+      const operator = await scene.operator(worker)
+      await operator.apply(ignore)
+      await Promise.all(range(0, 12).map((n) => operator.send(Work, { n, key: keyIn(n < 9 ? 2 : 0, 4) })))
+      const reading = await untilTrue(operator, { backlog: 12, partitions: [3, 0, 9, 0] })
+      assert.equal(reading.skew, reading.partitions && 3)
+      needFigure(reading, 'partitions')
+    },
+  },
+  {
+    name: 'each group of an event has stats of its own',
+    guarantee: 'stats',
+    async run(scene) {
+      const Happened = itemEvent({ partitions: 2 })
+      const bus = scene.bus()
+      bus.subscribe(Happened, { ...AT_LEAST_ONCE, group: 'up' }, ({ n }) => {
+        if (n === 0) throw new PermanentError('broken')
+      })
+      const down = bus.subscribe(Happened, { ...AT_LEAST_ONCE, group: 'down' }, ignore)
+      await bus.start()
+      await pause(down)
+      await Promise.all(range(0, 7).map((n) => bus.publish(Happened, { n })))
+      await untilTrue(bus, { deadLetters: 1 }, 'up')
+      await untilTrue(bus, { backlog: 7 }, 'down')
+    },
+  },
+  {
+    name: 'reading stats again and again causes no redelivery, reordering or extra attempt',
+    guarantee: 'stats',
+    async run(scene) {
+      const Work = itemCommand({ ...BY_KEY, partitions: 2 })
+      const [runs, redeliveries]: [{ n: number; attempt: number }[], number[]] = [[], []]
+      const transport = observed(scene.transport, { delivering: (each) => redeliveries.push(each.redeliveries ?? 0) })
+      const worker = scene.bus('worker', { transport })
+      worker.handle(Work, AT_LEAST_ONCE, ({ n }, { attempt }) => (runs.push({ n, attempt }), delay(5)))
+      const operator = await scene.operator(worker)
+      await operator.apply(ignore)
+      const send = (numbers: number[]): Promise<unknown> =>
+        Promise.all(numbers.map((n) => operator.send(Work, keyed(n))))
+      await send(range(0, 30))
+      for (let round = 0; round < 3; round++) await untilTrue(operator, { backlog: 30 })
+      await worker.start()
+      let reading = true
+      const readers = [operator, worker].map(async (source) => {
+        while (reading) await Promise.all([source.stats(), delay(20)])
+      })
+      try {
+        await send(range(30, 90))
+        await untilCount('runs', runs, 90)
+      } finally {
+        reading = false
+        await Promise.all(readers)
+      }
+      // An adapter may count deliveries too high, so one that no reading has met is the measure.
+      await send([90])
+      await untilCount('runs', runs, 91)
+      await quiet()
+      const numbers = runs.map(({ n }) => n)
+      assert.deepEqual(comparable(Work, numbers), comparable(Work, range(0, 91)), 'each ran once, in order')
+      assert.deepEqual(new Set(runs.map(({ attempt }) => attempt)), new Set([1]), 'no attempt was used')
+      assert.equal(Math.max(...redeliveries), redeliveries.at(-1), 'the broker counted redeliveries')
+    },
+  },
+]
