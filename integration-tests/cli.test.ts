@@ -2,16 +2,15 @@ import { suite } from '@waybill/conformance'
 import { parseReport } from '@waybill/conformance/report'
 import { startServer, versions, type Server } from '@waybill/lab'
 import { connect } from 'nats'
-import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { cp, mkdir, mkdtemp, readdir, readFile, rm, symlink } from 'node:fs/promises'
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises'
 import { createServer, type AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
-import manifest from '../package.json' with { type: 'json' }
 import { bundle } from '../scripts/bundle.js'
-import { pathOf, readCommitted } from '../scripts/committed.js'
+import { readCommitted } from '../scripts/committed.js'
+import { install, node, waybill } from './cli/process.js'
 import { need } from './servers.js'
 
 const PATIENCE = { timeout: 60_000 }
@@ -19,35 +18,10 @@ const root = await mkdtemp(join(tmpdir(), 'waybill-cli-'))
 /** Two users' projects: one with no client, and one with those of NATS and RabbitMQ. */
 const [bare, equipped] = [join(root, 'bare'), join(root, 'equipped')]
 
-async function install(project: string, clients: string[]) {
-  const modules = join(project, 'node_modules')
-  for (const file of ['package.json', ...manifest.files]) {
-    await cp(file === 'dist' ? join(root, file) : pathOf(file), join(modules, 'waybill', file), { recursive: true })
-  }
-  for (const name of [...Object.keys(manifest.dependencies), ...clients]) {
-    await mkdir(dirname(join(modules, name)), { recursive: true })
-    await symlink(pathOf(`node_modules/${name}`), join(modules, name))
-  }
-}
-
-function node(cwd: string, args: string[]) {
-  const child: ChildProcess = spawn(process.execPath, args, { cwd, env: { ...process.env, NODE_PATH: '' } })
-  onTestFinished(() => void child.kill('SIGKILL'))
-  const output = { stdout: '', stderr: '' }
-  for (const name of ['stdout', 'stderr'] as const) {
-    child[name]?.setEncoding('utf8').on('data', (text: string) => (output[name] += text))
-  }
-  const ended = once(child, 'close').then(() => ({ code: child.exitCode, ...output }))
-  return Object.assign(ended, { child, output })
-}
-
-const waybill = (cwd: string, ...args: string[]) =>
-  node(cwd, [join('node_modules/waybill', manifest.bin.waybill), ...args])
-
 beforeAll(async () => {
   await bundle(join(root, 'dist'))
-  await install(bare, [])
-  await install(equipped, ['nats', 'amqplib'])
+  await install(bare, join(root, 'dist'), [])
+  await install(equipped, join(root, 'dist'), ['nats', 'amqplib'])
 })
 afterAll(() => rm(root, { recursive: true, force: true }))
 

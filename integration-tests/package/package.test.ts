@@ -125,6 +125,13 @@ describe('the tarball, installed with no broker client', { concurrent: true }, (
     for (const text of ['Kafka', 'RabbitMQ', 'NATS', 'SQS', 'A repeated id is dropped']) expect(matrix).toContain(text)
   })
 
+  it('has a waybill command that loads a TypeScript application', async () => {
+    await cp(new URL('typescript-app', import.meta.url), join(project, 'app'), { recursive: true })
+    const args = ['send', 'charge', '{"currency":"EUR"}', '--app', 'app/bus.ts', '--json']
+    const printed = await run(project, join(project, 'node_modules', '.bin', 'waybill'), ...args)
+    expect(JSON.parse(printed)).toMatchObject({ contract: 'charge', sent: 1, id: 'charge-EUR' })
+  })
+
   it('passes publint', async () => {
     expect(await run(folder, tool('publint'), 'run', tarball, '--strict')).toContain('All good')
   })

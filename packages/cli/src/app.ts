@@ -1,5 +1,11 @@
-import type { Contract, Logger, Transport } from '@waybill/core'
-import { applicationOf, isContract, type Application, type Operator } from '@waybill/core/operating'
+import type { Contract, Logger } from '@waybill/core'
+import {
+  applicationOf,
+  isContract,
+  type Application,
+  type Operator,
+  type OperatorOptions,
+} from '@waybill/core/operating'
 import { ignore, messageOf } from '@waybill/core/transport'
 import { Option } from 'commander'
 import type { Cli } from './cli.js'
@@ -25,19 +31,17 @@ export async function loadApp(cli: Cli, file: string): Promise<App> {
   const exports = { ...exported, ...(isObject(exported.default) ? commonExports(exported.default) : {}) }
   const application = applicationOf(exports.default)
   if (application === undefined) throw new CliError('APP_INVALID', explain(file, exports))
-  if (application.started) throw startedError(file)
+  if (application.started) {
+    throw new CliError(
+      'APP_STARTED',
+      `${file} calls start(). Export the unstarted bus from one file, and start it in another.`,
+    )
+  }
   const contracts = [
     ...Object.values(exports).filter(isContract),
     ...[...application.sends, ...application.handlers].map(({ contract }) => contract),
   ]
   return { application, contracts: new Map(contracts.map((contract) => [contract.name, contract])) }
-}
-
-export function startedError(file: string): CliError {
-  return new CliError(
-    'APP_STARTED',
-    `${file} starts a bus. Export it unstarted, and call start() in another file that imports this one.`,
-  )
 }
 
 export function contractNamed({ contracts }: App, name: string): Contract {
@@ -50,15 +54,15 @@ export function contractNamed({ contracts }: App, name: string): Contract {
   )
 }
 
-/** Connects to the application's broker, or to `transport`, for as long as `work` takes. */
+/** Connects to the application's broker, or to that of `options`, for as long as `work` takes. */
 export async function withOperator<Result>(
   cli: Cli,
   { application }: App,
   work: (operator: Operator) => Promise<Result>,
-  transport?: Transport,
+  options: Omit<OperatorOptions, 'logger'> = {},
 ): Promise<Result> {
   const logger = loggerOf(cli)
-  const operator = await application.connect({ logger, ...(transport && { transport }) })
+  const operator = await application.connect({ ...options, logger })
   try {
     return await work(operator)
   } finally {

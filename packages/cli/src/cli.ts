@@ -9,7 +9,7 @@ export class Cli {
   readonly out: Output
   /** For progress, questions, warnings and errors. */
   readonly err: Output
-  /** A command that throws ends as `unable` instead. */
+  /** A command that throws while this is `ok` ends as `unable`. */
   exitCode: ExitCode = EXIT.ok
 
   constructor(host: Host) {

@@ -16,10 +16,13 @@ export type CliErrorCode =
 /** Why a command cannot run. */
 export class CliError extends Error {
   readonly code: CliErrorCode
+  /** The lines of the input that are at fault. */
+  readonly lines: readonly number[] | undefined
 
-  constructor(code: CliErrorCode, message: string) {
+  constructor(code: CliErrorCode, message: string, lines?: readonly number[]) {
     super(message)
     this.code = code
+    this.lines = lines
   }
 }
 
@@ -27,6 +30,7 @@ export class CliError extends Error {
 export interface Problem {
   readonly code: string
   readonly message: string
+  readonly lines?: readonly number[]
 }
 
 const SECRET_NAME = /PASSW|(^|_)PASS$|SECRET|TOKEN|CREDENTIAL|_KEY$/i
@@ -51,8 +55,15 @@ export function codeOf(error: unknown): string | undefined {
   return (error as Error & { code: string }).code
 }
 
+/** What `start()` rejects with in the application's file. */
+export function isForbiddenStart(error: unknown): boolean {
+  return codeOf(error) === 'UNSUPPORTED' && messageOf(error).includes('calls start()')
+}
+
 export function problemOf(error: unknown, env: NodeJS.ProcessEnv): Problem {
   if (error instanceof CommanderError) return { code: 'USAGE', message: error.message.replace(/^error: /, '') }
+  if (isForbiddenStart(error)) return { code: 'APP_STARTED', message: messageOf(error) }
+  if (error instanceof CliError && error.lines) return { code: error.code, message: error.message, lines: error.lines }
   const code = codeOf(error) ?? 'FAILED'
   const quotesTheApp = ['FAILED', 'APP_FAILED', 'MIDDLEWARE_FAILED'].includes(code)
   return { code, message: quotesTheApp ? withoutSecrets(messageOf(error), env) : messageOf(error) }

@@ -11,6 +11,8 @@ export interface Host {
   readonly stdout: Screen
   readonly stderr: Screen
   readonly env: NodeJS.ProcessEnv
+  /** Milliseconds, for pacing. */
+  now(): number
   /** From now on, Ctrl-C and SIGTERM print `notice` and abort the signal, where they would have ended the process. */
   interruption(notice?: string): AbortSignal
   /** Runs the user's file, and gives its exports. */

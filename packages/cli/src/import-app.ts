@@ -2,7 +2,7 @@ import { messageOf } from '@waybill/core/transport'
 import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { CliError } from './errors.js'
+import { CliError, isForbiddenStart } from './errors.js'
 
 type Exports = Readonly<Record<string, unknown>>
 
@@ -14,6 +14,7 @@ export async function importApp(file: string): Promise<Exports> {
   try {
     return /\.([cm]?ts|tsx)$/.test(path) ? await compile(path) : ((await import(pathToFileURL(path).href)) as Exports)
   } catch (error) {
+    if (isForbiddenStart(error)) throw error
     throw new CliError('APP_FAILED', `Cannot load ${file}: ${messageOf(error)}${placeOf(error)}`)
   }
 }

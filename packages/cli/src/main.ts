@@ -7,7 +7,7 @@ const args = process.argv.slice(2)
 
 function crashed(error: unknown): void {
   void complain(error, args, host)
-  process.exit(EXIT.unable)
+  host.exit(EXIT.unable)
 }
 
 const host = processHost(crashed)
@@ -17,4 +17,7 @@ process.on('uncaughtException', crashed)
 const code = await run(args, host)
 
 // The application's pool, or a socket that a failed case has left, would keep the process alive.
-host.stdout.write('', () => host.stderr.write('', () => process.exit(code)))
+const leave = (): void => void host.stderr.write('', () => host.exit(code))
+// After Ctrl-C, nobody wants to wait for a reader that has stalled.
+if (code === EXIT.interrupted) leave()
+else host.stdout.write('', leave)

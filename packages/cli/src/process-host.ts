@@ -1,15 +1,28 @@
 import { visibleLines } from '@waybill/conformance/report'
+import { forbidStart } from '@waybill/core/operating'
 import { ignore } from '@waybill/core/transport'
 import { stripVTControlCharacters } from 'node:util'
 import { CliError, withoutSecrets } from './errors.js'
+import { EXIT, type ExitCode } from './exit.js'
 import type { Host, Screen } from './host.js'
 import { importApp } from './import-app.js'
 import { interruption } from './interruption.js'
 
-/** This process as a host. `crashed` is told when the application ends it. */
-export function processHost(crashed: (error: unknown) => void): Host {
+/** This process as a host. */
+export interface ProcessHost extends Host {
+  /** Ends the process at once. */
+  exit(code: ExitCode): void
+}
+
+/** `crashed` is told when the application ends the process. */
+export function processHost(crashed: (error: unknown) => void): ProcessHost {
   const stdout = screenOf(process.stdout)
   const stderr = screenOf(process.stderr)
+  let leaving = false
+  const exit = (code: ExitCode): void => {
+    leaving = true
+    process.exit(code)
+  }
   return {
     get stdin() {
       return process.stdin
@@ -17,19 +30,28 @@ export function processHost(crashed: (error: unknown) => void): Host {
     stdout,
     stderr,
     env: process.env,
-    interruption: (notice) => interruption(stderr, notice),
-    async importApp(file) {
+    now: () => performance.now(),
+    exit,
+    interruption(notice) {
+      const signal = interruption(() => exit(EXIT.interrupted))
+      if (notice !== undefined) signal.addEventListener('abort', () => stderr.write(`\n${notice}\n`))
+      return signal
+    },
+    importApp(file) {
+      forbidStart()
       divertTo(stderr)
-      const ended = (): void => crashed(new CliError('APP_FAILED', `${file} ended the process, or waits for ever.`))
-      process.on('exit', ended)
-      try {
-        return await importApp(file)
-      } finally {
-        // The application's own shutdown would cut a redrive or a send short.
-        process.off('exit', ended).removeAllListeners('SIGINT').removeAllListeners('SIGTERM')
-      }
+      // Otherwise the application's exit code, perhaps 0, would pass for the command's.
+      process.on('exit', () => {
+        if (!leaving) crashed(new CliError('APP_FAILED', `${file} ended the process, or awaits what never settles.`))
+      })
+      return importApp(file).finally(leaveSignalsToUs)
     },
   }
+}
+
+/** The application's own shutdown would cut a redrive or a send short. */
+function leaveSignalsToUs(): void {
+  process.removeAllListeners('SIGINT').removeAllListeners('SIGTERM')
 }
 
 /** Keeps the stream's own `write`, which `divertTo` replaces. */

@@ -1,14 +1,20 @@
 import { redactorFor, visibleLines } from '@waybill/conformance/report'
 import { ignore } from '@waybill/core/transport'
 import { Command, CommanderError } from 'commander'
+import { addAsyncApi } from './asyncapi/command.js'
+import { addCheck } from './check/command.js'
 import { Cli } from './cli.js'
 import { addCompare } from './compare.js'
 import { addConformance } from './conformance.js'
+import { addDlq } from './dlq/command.js'
 import { problemOf } from './errors.js'
 import { EXIT, type ExitCode } from './exit.js'
 import type { Host } from './host.js'
 import { Output } from './output.js'
 import { readPackageFile } from './package-file.js'
+import { addTopology } from './topology/command.js'
+import { addSend } from './send/command.js'
+import { addStats } from './stats.js'
 
 const HELP = `
 Exit codes: 0 done, 1 it ran and something does not hold, 2 could not run, 130 interrupted.
@@ -28,6 +34,12 @@ function programOf(cli: Cli): Command {
       outputError: ignore,
     })
     .exitOverride()
+  addStats(program, cli)
+  addDlq(program, cli)
+  addSend(program, cli)
+  addTopology(program, cli)
+  addCheck(program, cli)
+  addAsyncApi(program, cli)
   addConformance(program, cli)
   addCompare(program, cli)
   return program
@@ -43,17 +55,17 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok
     // Without a command, the help has been printed, and says it all.
     if (!(error instanceof CommanderError && error.code === 'commander.help')) await complain(error, args, host)
-    return EXIT.unable
+    return cli.exitCode === EXIT.ok ? EXIT.unable : cli.exitCode
   }
 }
 
 /** Prints why the command could not run. */
 export function complain(error: unknown, args: readonly string[], { stderr, env }: Host): Promise<void> {
-  const { code, message: text } = problemOf(error, env)
+  const { code, message: text, ...details } = problemOf(error, env)
   // Commander repeats an argument that it does not know, and that can be a URL with its password.
   const message = redactorFor(args)(text)
   const err = new Output(stderr)
-  if (args.includes('--json')) return err.jsonLine({ error: { code, message } }).catch(ignore)
+  if (args.includes('--json')) return err.jsonLine({ error: { code, message, ...details } }).catch(ignore)
   const advice = error instanceof CommanderError ? 'Add --help for the usage.\n' : ''
   return err.raw(`error: ${visibleLines(message)}\n${advice}`).catch(ignore)
 }

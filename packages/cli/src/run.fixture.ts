@@ -11,6 +11,8 @@ export interface Surroundings {
   /** Aborting it is Ctrl-C. */
   readonly signal?: AbortSignal
   readonly env?: NodeJS.ProcessEnv
+  /** Default: time stands still, so that there is no progress to print. */
+  readonly now?: () => number
   /** Sees each write. The command's write is done when this has settled, and fails if this does. */
   readonly onWrite?: (stream: 'stdout' | 'stderr', text: string) => unknown
 }
@@ -40,6 +42,7 @@ export async function waybill(args: readonly string[], surroundings: Surrounding
     stdout: screen('stdout'),
     stderr: screen('stderr'),
     env,
+    now: surroundings.now ?? (() => 0),
     interruption: () => signal,
     importApp: () => Promise.resolve(app ?? {}),
   })

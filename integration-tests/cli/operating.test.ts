@@ -1,0 +1,193 @@
+import { randomUUID } from 'node:crypto'
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
+import { command, createBus, transportFromUrl } from 'waybill'
+import { ignore, planOf, subscriptionOf, systemClock } from 'waybill/transport'
+import { z } from 'zod'
+import manifest from '../../package.json' with { type: 'json' }
+import { bundle } from '../../scripts/bundle.js'
+import { need } from '../servers.js'
+import { install, waybill } from './process.js'
+
+const project = await mkdtemp(join(tmpdir(), 'waybill-operating-'))
+
+beforeAll(async () => {
+  await bundle(join(project, 'built'))
+  await install(project, join(project, 'built'), Object.keys(manifest.peerDependencies))
+})
+afterAll(() => rm(project, { recursive: true, force: true }))
+
+async function write(name: string, text: string) {
+  await mkdir(dirname(join(project, name)), { recursive: true })
+  await writeFile(join(project, name), text)
+  return name
+}
+
+const IMPORTS = `import { command, createBus, transportFromUrl } from 'waybill'
+  import { memory } from 'waybill/memory'
+  import { z } from 'zod'\n`
+const REQUIRES = `const { command, createBus } = require('waybill')
+  const { memory } = require('waybill/memory')
+  const { z } = require('zod')\n`
+const BUS = `const charge = command('charge', { schema: z.int() })
+  const bus = createBus({ service: 'shop', transport: memory() })\n`
+
+describe("the application's file", () => {
+  const send = (file: string) => waybill(project, 'send', 'charge', '5', '--json', '--app', file)
+
+  it.each([
+    ['plain.cjs', `${REQUIRES}${BUS}module.exports = Object.assign(bus, { charge })`],
+    ['compiled.cjs', `${REQUIRES}${BUS}exports.__esModule = true; exports.default = bus; exports.charge = charge`],
+    ['typed.cts', `${REQUIRES}${BUS}module.exports = { default: bus as unknown, charge }`],
+  ])('may be %s', async (name, text) => {
+    expect(await send(await write(name, text))).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('"sent": 1') as string,
+    })
+  })
+
+  it('may be TypeScript with the paths of its tsconfig.json', async () => {
+    await write('aliased/tsconfig.json', '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }')
+    await write('aliased/src/parts.ts', `${IMPORTS}${BUS}export { bus, charge }`)
+    const file = await write('aliased/src/app.ts', `export { bus as default, charge } from '@/parts.js'`)
+    expect(await send(file)).toMatchObject({ code: 0, stderr: '' })
+  })
+
+  it('may print, and leave a timer running', async () => {
+    const text = `console.log('on postgres://me:hunter2@db\\u202e'); setInterval(() => {}, 1000); export { bus as default, charge }`
+    const { code, stdout, stderr } = await send(await write('noisy #1.mjs', IMPORTS + BUS + text))
+    expect([code, JSON.parse(stdout), stderr]).toMatchObject([0, { sent: 1 }, 'on postgres://***@db\\u202e\n'])
+  })
+
+  const starting = `${IMPORTS}${BUS}bus.handle(charge, { delivery: 'at-least-once' }, () => {}); export default bus\n`
+
+  it.each([
+    ['absent.mjs', undefined, 'APP_NOT_FOUND', 'absent.mjs'],
+    [
+      'throws.mjs',
+      `\nprocess.env.DB_PASSWORD = 'hunter2'; throw new Error('bad hunter2')`,
+      'APP_FAILED',
+      'throws.mjs:2',
+    ],
+    ['broken.ts', 'const a: = 1', 'APP_FAILED', 'broken.ts:1'],
+    ['exits.mjs', 'process.exit(0)', 'APP_FAILED', 'ended the process'],
+    ['hangs.mjs', 'await new Promise(() => {})', 'APP_FAILED', 'never settles'],
+    ['awaits-start.mjs', `${starting}await bus.start()`, 'APP_STARTED', 'start it in another'],
+    ['starts.mjs', `${starting}void bus.start()`, 'APP_STARTED', 'start it in another'],
+  ])('is refused if it is %s', async (name, text, errorCode, reason) => {
+    const { code, stdout, stderr } = await send(text === undefined ? name : await write(name, text))
+    const error = { code: errorCode, message: expect.stringContaining(reason) as string }
+    expect([code, stdout, JSON.parse(stderr)]).toEqual([2, '', { error }])
+    expect(stderr).not.toContain('hunter2')
+  })
+})
+
+const charge = command('charge', { schema: z.int() })
+const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
+
+/** Real dead letters, and applications whose process gets a signal as the broker stores a redriven copy. */
+async function scene(url: string, letters: number) {
+  const namespace = `cli${randomUUID().slice(0, 8)}`
+  const transport = await transportFromUrl(url)
+  const life = new AbortController()
+  const connection = await transport.connect({
+    service: 'test',
+    logger,
+    clock: systemClock,
+    signal: life.signal,
+    lost: ignore,
+  })
+  const subscription = subscriptionOf(charge, namespace, '')
+  const plan = planOf(connection.topology, subscription)
+  onTestFinished(async () => {
+    for (const resource of plan.toReversed()) await connection.topology.destroy(resource)
+    life.abort()
+  })
+  for (const resource of plan) await connection.topology.apply(resource)
+  const queue = connection.deadLetters(subscription)
+  const numbers = Array.from({ length: letters }, (_, n) => n)
+  for (let from = 0; from < letters; from += 50) {
+    await Promise.all(
+      numbers.slice(from, from + 50).map((n) => {
+        const failure = {
+          ref: randomUUID(),
+          reason: 'permanent-error',
+          error: '',
+          attempts: 1,
+          failedAt: Date.now(),
+        } as const
+        const body = Buffer.from(String(n))
+        return queue.write({
+          id: `m${n}`,
+          type: 'charge',
+          source: 'test',
+          sentAt: Date.now(),
+          headers: {},
+          body,
+          failure,
+        })
+      }),
+    )
+  }
+
+  async function dlq(action: string, signal?: NodeJS.Signals) {
+    const text = `${IMPORTS}
+      const real = await transportFromUrl(${JSON.stringify(url)})
+      const signal = ${JSON.stringify(signal)}
+      let copies = 0
+      async function connect(context) {
+        const connection = await real.connect(context)
+        const open = connection.deadLetters.bind(connection)
+        connection.deadLetters = (subscription) => {
+          const queue = open(subscription)
+          async function requeue(message) {
+            await queue.requeue(message)
+            if (signal && ++copies === 25) process.kill(process.pid, signal)
+          }
+          return { scan: () => queue.scan(), requeue }
+        }
+        return connection
+      }
+      process.on('SIGINT', () => process.exit(0))
+      export const charge = command('charge', { schema: z.int() })
+      export default createBus({ service: 'shop', namespace: '${namespace}', transport: { ...real, connect } })`
+    return waybill(project, 'dlq', action, 'charge', '--json', '--app', await write(`${namespace}.mjs`, text))
+  }
+
+  async function handled() {
+    const seen = new Set<number>()
+    const bus = createBus({ service: 'shop', namespace, transport, logger })
+    bus.handle(charge, { delivery: 'at-least-once', concurrency: 50 }, (n) => void seen.add(n))
+    onTestFinished(() => bus.stop())
+    await bus.start()
+    return seen
+  }
+  return { dlq, handled, numbers, stats: () => connection.stats(subscription) }
+}
+
+for (const name of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
+  const urls = await need(name)
+  if (!urls) continue
+  // A killed process's letters stay hidden on SQS for a lease.
+  const url = name === 'sqs' ? `${urls[name]}&leaseMs=3000` : urls[name]
+
+  it(`loses nothing on ${name} when a redrive is killed half-way`, async () => {
+    const { dlq, handled, numbers } = await scene(url, 100)
+    expect(await dlq('redrive', 'SIGKILL')).toMatchObject({ code: null, stdout: '' })
+    const { code, stdout } = await dlq('redrive')
+    expect([code, (JSON.parse(stdout) as { count: number }).count > 0]).toEqual([0, true])
+    const seen = await handled()
+    await vi.waitFor(() => expect([...seen].sort((a, b) => a - b)).toEqual(numbers), { timeout: 60_000 })
+  })
+
+  if (name !== 'nats') continue
+  it("ends a redrive at Ctrl-C with its count, ahead of the application's own shutdown", async () => {
+    const { dlq, stats } = await scene(url, 2000)
+    const { code, stdout } = await dlq('redrive', 'SIGINT')
+    const { count, complete } = JSON.parse(stdout) as { count: number; complete: boolean }
+    expect([code, complete, count < 2000]).toEqual([130, false, true])
+    expect(await stats()).toMatchObject({ backlog: count, deadLetters: 2000 - count })
+  })
+}

@@ -1,0 +1,76 @@
+import type { DeadLetter, DeadLetterReason } from '@waybill/core'
+import { InvalidArgumentError, type Command } from 'commander'
+import { parseDuration, parseText, repeated } from '../arguments.js'
+import { CliError } from '../errors.js'
+
+export interface FilterOptions {
+  readonly id?: readonly string[]
+  readonly ref?: readonly string[]
+  readonly reason?: readonly string[]
+  readonly olderThan?: number
+  readonly newerThan?: number
+}
+
+const REASONS = Object.keys({
+  'attempts-exhausted': true,
+  'permanent-error': true,
+  'malformed-body': true,
+  'invalid-payload': true,
+  'missing-id': true,
+  'worker-crashed': true,
+  expired: true,
+  'moved-by-broker': true,
+} satisfies Record<DeadLetterReason, true>)
+
+export function addFilters(command: Command): Command {
+  return command
+    .option('--id <id>', 'only letters of this message; may be repeated', repeated(parseText))
+    .option('--ref <ref>', 'only this letter; may be repeated', repeated(parseText))
+    .option('--reason <reason>', `only ${REASONS.join(', ')}; may be repeated`, repeated(parseReason))
+    .option('--older-than <duration>', 'only letters that failed longer ago, such as 7d', parseDuration)
+    .option('--newer-than <duration>', 'only letters that failed since, such as 30m', parseDuration)
+}
+
+function parseReason(text: string): string {
+  if (!REASONS.includes(text)) throw new InvalidArgumentError(`Expected one of ${REASONS.join(', ')}.`)
+  return text
+}
+
+/** The letters that the options select. Ages count from its making, so that a long run selects by one rule. */
+export class Filter {
+  private readonly now = Date.now()
+  private readonly unmetIds: Set<string>
+  private readonly unmetRefs: Set<string>
+
+  constructor(private readonly options: FilterOptions) {
+    const { id, ref, olderThan = -Infinity, newerThan = Infinity } = options
+    if (olderThan >= newerThan) throw new CliError('USAGE', '--older-than must be less than --newer-than.')
+    this.unmetIds = new Set(id)
+    this.unmetRefs = new Set(ref)
+  }
+
+  matches({ id, ref, reason, failedAt }: DeadLetter): boolean {
+    const { options } = this
+    const { olderThan = -Infinity, newerThan = Infinity } = options
+    const ageMs = this.now - failedAt.getTime()
+    const named = among(id, options.id) && among(ref, options.ref) && among(reason, options.reason)
+    if (!named || ageMs < olderThan || ageMs >= newerThan) return false
+    this.unmetIds.delete(id)
+    this.unmetRefs.delete(ref)
+    return true
+  }
+
+  /** A ref names one letter, so once each is met no other can match. */
+  get exhausted(): boolean {
+    return this.options.ref !== undefined && this.unmetRefs.size === 0
+  }
+
+  /** The ids and refs that were asked for, and that no matching letter has had. */
+  get unmatched(): string[] {
+    return [...this.unmetIds, ...this.unmetRefs]
+  }
+}
+
+function among(value: string, wanted: readonly string[] | undefined): boolean {
+  return wanted?.includes(value) ?? true
+}

@@ -1,0 +1,81 @@
+import type { DeadLetter } from '@waybill/core'
+import { isUtf8 } from 'node:buffer'
+import { counted } from '../figures.js'
+import type { Line } from '../output.js'
+import type { Column, Row } from '../table.js'
+
+const ERROR_WIDTH = 100
+const HEX_WIDTH = 16
+
+export const COLUMNS: readonly Column[] = [
+  { title: 'FAILED AT' },
+  { title: 'REF' },
+  { title: 'ID' },
+  { title: 'REASON' },
+  { title: 'ATTEMPTS', right: true },
+  { title: 'ERROR' },
+]
+
+export function rowOf({ failedAt, ref, id, reason, attempts, error }: DeadLetter): Row {
+  const brief = error.length > ERROR_WIDTH ? `${error.slice(0, ERROR_WIDTH).toWellFormed()}...` : error
+  return [timeOf(failedAt), ref, id, reason, String(attempts), brief]
+}
+
+/** Spelled out, since each field here must stay for ever. */
+export function summaryOf(letter: DeadLetter): object {
+  const { ref, id, key, reason, error, attempts, failedAt, sentAt, expiresAt, body } = letter
+  return { ref, id, key, reason, error, attempts, failedAt, sentAt, expiresAt, bodyBytes: body.length }
+}
+
+/** The body stays text: parsing it could alter a number. */
+export function recordOf(letter: DeadLetter): object {
+  const { headers, body } = letter
+  const bodyEncoding = isUtf8(body) ? 'utf8' : 'base64'
+  return { ...summaryOf(letter), headers, bodyEncoding, body: Buffer.from(body).toString(bodyEncoding) }
+}
+
+export function detailsOf(letter: DeadLetter): Line[] {
+  const { ref, id, key, reason, attempts, failedAt, sentAt, expiresAt, error, headers } = letter
+  const body = Buffer.from(letter.body)
+  const size = counted(body.length, 'byte')
+  const [firstError, ...restOfError] = error.split('\n')
+  return [
+    ...field('Ref', ref),
+    ...field('Id', id),
+    ...field('Key', key),
+    ...field('Reason', reason),
+    ...field('Attempts', String(attempts)),
+    ...field('Sent', timeOf(sentAt)),
+    ...field('Expires', timeOf(expiresAt)),
+    ...field('Failed', timeOf(failedAt)),
+    ...field('Error', firstError),
+    ...restOfError.map(quoted),
+    ...Object.entries(headers).flatMap(([name, value]) => field('Header', `${name}: ${value}`)),
+    ...(isUtf8(body)
+      ? [...field('Body', size), ...body.toString().split('\n').map(quoted)]
+      : [...field('Body', `${size}, not UTF-8`), ...hexOf(body).map(quoted)]),
+    '',
+  ]
+}
+
+function field(name: string, value: string | undefined): Line[] {
+  return value === undefined ? [] : [[{ text: name.padEnd(10), style: 'bold' }, value]]
+}
+
+/** The bar keeps a line of a message from passing for a field. */
+function quoted(text: string): Line {
+  return [{ text: '        | ', style: 'dim' }, text]
+}
+
+/** A foreign message can claim a time that no date holds. */
+function timeOf(date: Date | undefined): string | undefined {
+  return date && (Number.isNaN(date.getTime()) ? undefined : date.toISOString())
+}
+
+function hexOf(body: Buffer): string[] {
+  return Array.from({ length: Math.ceil(body.length / HEX_WIDTH) }, (_, row) => {
+    const bytes = body.subarray(row * HEX_WIDTH, (row + 1) * HEX_WIDTH)
+    const hex = bytes.toString('hex').replace(/../g, '$& ')
+    return `${hex.padEnd(3 * HEX_WIDTH)} ${bytes.toString('latin1').replace(/[^ -~]/g, '.')}`
+  })
+}

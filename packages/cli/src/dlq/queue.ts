@@ -1,0 +1,85 @@
+import type { Contract, DeadLetter, DeadLetters } from '@waybill/core'
+import { contractNamed, loadApp, withOperator, type App } from '../app.js'
+import type { Cli } from '../cli.js'
+import { CliError } from '../errors.js'
+import { EXIT } from '../exit.js'
+import { counted, figure } from '../figures.js'
+import { progressOn } from '../progress.js'
+import { Filter, type FilterOptions } from './filter.js'
+
+export interface QueueOptions extends FilterOptions {
+  readonly app: string
+  readonly group?: string
+  readonly json?: boolean
+}
+
+/** The dead letters that one run works on. */
+export interface Queue {
+  readonly contract: string
+  readonly group: string | undefined
+  /** For people, with the broker's address. */
+  readonly title: string
+  readonly letters: DeadLetters
+  readonly filter: Filter
+  /** Ctrl-C. A reading that is not ended properly leaves letters hidden for a while on some brokers. */
+  readonly signal: AbortSignal
+}
+
+export async function withQueue(
+  cli: Cli,
+  name: string,
+  options: QueueOptions,
+  work: (queue: Queue) => Promise<void>,
+): Promise<void> {
+  const filter = new Filter(options)
+  const app = await loadApp(cli, options.app)
+  const contract = contractNamed(app, name)
+  const group = options.group ?? onlyGroup(app, contract)
+  const { namespace, transport } = app.application
+  const scope = [group && `group "${group}"`, namespace && `namespace "${namespace}"`].filter(Boolean).join(', ')
+  const title = `"${name}"${scope && ` (${scope})`} on ${transport.address}`
+  await withOperator(cli, app, async (operator) => {
+    const letters = operator.deadLetters(contract, { group })
+    const signal = cli.host.interruption('Stopping after the letters in hand. Another Ctrl-C quits, and loses none.')
+    await work({ contract: name, group, title, letters, filter, signal })
+    if (signal.aborted) cli.exitCode = EXIT.interrupted
+  })
+}
+
+function onlyGroup({ application }: App, { kind, name, durability }: Contract): string | undefined {
+  if (kind === 'command' || durability === 'transient') return undefined
+  const own = application.handlers.filter(({ contract }) => contract.name === name)
+  const groups = own.flatMap(({ subscription }) => subscription.group ?? [])
+  if (groups.length === 1) return groups[0]
+  const found = groups.length === 0 ? 'no group' : `the groups ${groups.join(', ')}`
+  throw new CliError('USAGE', `The application has ${found} for "${name}". Name one with --group.`)
+}
+
+/** Reads the letters that match, and leaves them in place. With `quiet` it prints no progress. */
+export async function* matching(
+  cli: Cli,
+  { letters, filter, signal }: Queue,
+  quiet = false,
+): AsyncGenerator<DeadLetter> {
+  const progress = progressOn(cli)
+  let scanned = 0
+  let matched = 0
+  for await (const letter of letters.list()) {
+    if (signal.aborted) return
+    scanned++
+    if (filter.matches(letter)) {
+      matched++
+      yield letter
+    }
+    if (filter.exhausted) return
+    if (!quiet || matched === 0)
+      progress(() => `Read ${counted(scanned, 'dead letter')}, of which ${figure(matched)} match.`)
+  }
+}
+
+/** Someone who names a letter expects it to be there. */
+export async function reportUnmatched(cli: Cli, { filter, signal }: Queue): Promise<void> {
+  if (signal.aborted || filter.unmatched.length === 0) return
+  await cli.err.line(`No dead letter matches ${filter.unmatched.join(', ')}.`)
+  cli.exitCode = EXIT.failed
+}

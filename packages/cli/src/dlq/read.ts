@@ -1,0 +1,78 @@
+import type { DeadLetter } from '@waybill/core'
+import { unlessAborted } from '@waybill/core/transport'
+import type { Cli } from '../cli.js'
+import { CliError } from '../errors.js'
+import { EXIT } from '../exit.js'
+import { growingTable, type Row } from '../table.js'
+import { COLUMNS, detailsOf, recordOf, rowOf, summaryOf } from './letter.js'
+import { matching, reportUnmatched, type Queue, type QueueOptions } from './queue.js'
+
+export interface ReadOptions extends QueueOptions {
+  readonly limit?: number
+  readonly raw?: boolean
+}
+
+/** Rows that are lined up together. */
+const PAGE_ROWS = 100
+
+export async function list(cli: Cli, queue: Queue, { limit, json }: ReadOptions): Promise<void> {
+  const { out } = cli
+  const linesOf = growingTable(COLUMNS)
+  const rows: Row[] = []
+  const flush = (): Promise<void> => out.lines(linesOf(rows.splice(0)))
+  const count = await printEach(cli, queue, limit, async (letter) => {
+    if (json) await out.jsonLine(summaryOf(letter))
+    else if (rows.push(rowOf(letter)) === PAGE_ROWS) await flush()
+  })
+  if (queue.signal.aborted) return
+  if (rows.length > 0) await flush()
+  if (count === 0 && !json) await sayNone(cli, queue)
+}
+
+export async function show(cli: Cli, queue: Queue, { limit, json, raw }: ReadOptions): Promise<void> {
+  const { out } = cli
+  const print = (letter: DeadLetter): Promise<void> =>
+    json ? out.jsonLine(recordOf(letter)) : out.lines(detailsOf(letter))
+  const count = await (raw ? printBody(cli, queue, limit) : printEach(cli, queue, limit, print))
+  if (queue.signal.aborted || out.closed || count === limit) return
+  if (count > 0) return reportUnmatched(cli, queue)
+  await sayNone(cli, queue)
+  cli.exitCode = EXIT.failed
+}
+
+/** Reads no faster than the reader of stdout does. */
+async function printEach(
+  cli: Cli,
+  queue: Queue,
+  limit: number | undefined,
+  print: (letter: DeadLetter) => Promise<void>,
+): Promise<number> {
+  const { signal } = queue
+  let count = 0
+  for await (const letter of matching(cli, queue, cli.out.screen.isTTY)) {
+    await unlessAborted(print(letter), signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error
+    })
+    if (++count === limit || cli.out.closed) break
+  }
+  return count
+}
+
+/** Two bodies in a row could not be told apart. */
+async function printBody(cli: Cli, queue: Queue, limit: number | undefined): Promise<number> {
+  let found: DeadLetter | undefined
+  for await (const letter of matching(cli, queue)) {
+    if (found !== undefined) {
+      throw new CliError('USAGE', `--raw takes one letter, and ${found.ref} and ${letter.ref} both match. Add --ref.`)
+    }
+    found = letter
+    if (limit === 1) break
+  }
+  if (found === undefined || queue.signal.aborted) return 0
+  await cli.out.raw(found.body)
+  return 1
+}
+
+function sayNone({ err }: Cli, { title }: Queue): Promise<void> {
+  return err.line(`No dead letter of ${title} matches.`)
+}

@@ -1,0 +1,106 @@
+import type { CommandContract, Contract, EventContract, Receipt, SendOptions } from '@waybill/core'
+import type { Operator } from '@waybill/core/operating'
+import { messageOf } from '@waybill/core/transport'
+import type { Command } from 'commander'
+import { createReadStream } from 'node:fs'
+import { appOption, contractNamed, loadApp, withOperator } from '../app.js'
+import { parseDuration, parseText, repeated } from '../arguments.js'
+import type { Cli } from '../cli.js'
+import { CliError } from '../errors.js'
+import { EXIT } from '../exit.js'
+import { Checker } from './check.js'
+import { deliver } from './deliver.js'
+import type { Ledger } from './ledger.js'
+import { linesOf } from './lines.js'
+import { accountAsJson, accountAsLines } from './report.js'
+import { batchesOf, spooled, type Entry } from './spool.js'
+
+interface Options {
+  readonly app: string
+  readonly file?: string
+  readonly id?: string
+  readonly header?: readonly string[]
+  readonly delay?: number
+  readonly dryRun?: boolean
+  readonly json?: boolean
+}
+
+const HELP = `
+Every line is checked before any is sent. After a failure it says which lines were stored, which may have been,
+and which were not.
+
+Exit codes: 0 all sent, 1 a send failed, 2 could not run or a message is invalid, 130 interrupted.
+
+Example:
+  waybill send payments.charge '{"orderId":"A-1","cents":1250}' --app src/bus.ts
+  waybill send payments.charge --file charges.jsonl --app src/bus.ts`
+
+/** Adds `waybill send`. */
+export function addSend(program: Command, cli: Cli): void {
+  program
+    .command('send')
+    .description('send a command or publish an event')
+    .argument('<contract>', "the contract's name")
+    .argument('[payload]', 'one message, as JSON')
+    .addOption(appOption())
+    .option('--file <file>', 'JSON Lines in UTF-8, a message a line; - is stdin', parseText)
+    .option('--id <id>', "the id of a single message (default: the contract's, or a new UUID)", parseText)
+    .option('--header <name=value>', 'a header of each message; may be repeated', repeated(parseText))
+    .option('--delay <duration>', 'no handler gets them for so long, such as 15m', parseDuration)
+    .option('--dry-run', 'check them, and do not connect')
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', HELP)
+    .action((name: string, payload: string | undefined, options: Options) => run(cli, name, payload, options))
+}
+
+async function run(cli: Cli, name: string, payload: string | undefined, options: Options): Promise<void> {
+  const { file, id, header = [], delay, dryRun, json } = options
+  if ((payload === undefined) === (file === undefined)) throw new CliError('USAGE', 'Give either a payload or --file.')
+  const sendOptions = { id, headers: headersOf(header), delayMs: delay }
+  const app = await loadApp(cli, options.app)
+  const contract = contractNamed(app, name)
+  const checker = new Checker(cli, app.application, contract, sendOptions)
+
+  async function sendAll(batches: AsyncIterable<Entry[]> | Entry[][]): Promise<Ledger | undefined> {
+    if (dryRun) return undefined
+    return withOperator(cli, app, (operator) => deliver(cli, batches, senderOf(operator, contract, sendOptions)))
+  }
+
+  const ledger = await (file === undefined
+    ? sendAll([[await checker.argument(payload ?? '')]])
+    : spooled(batchesOf(checker.file(linesOf(read(cli, file)))), sendAll))
+  const account = { contract, messages: checker.count, ledger }
+  if (ledger && ledger.sent < checker.count) cli.exitCode = ledger.failures.length > 0 ? EXIT.failed : EXIT.interrupted
+  await (json ? cli.out.json(accountAsJson(account)) : cli.out.lines(accountAsLines(account)))
+}
+
+/** No error repeats a value, which may be a secret. */
+function headersOf(pairs: readonly string[]): Record<string, string> {
+  const headers = new Map<string, string>()
+  for (const pair of pairs) {
+    const at = pair.indexOf('=')
+    if (at < 1) throw new CliError('USAGE', '--header takes NAME=VALUE.')
+    const name = pair.slice(0, at)
+    if (headers.has(name)) throw new CliError('USAGE', `The header "${name}" is given twice.`)
+    headers.set(name, pair.slice(at + 1))
+  }
+  return Object.fromEntries(headers)
+}
+
+async function* read({ host }: Cli, file: string): AsyncGenerator<Buffer> {
+  try {
+    yield* (file === '-' ? host.stdin : createReadStream(file)) as AsyncIterable<Buffer>
+  } catch (error) {
+    throw new CliError('INVALID_INPUT', `Cannot read ${file}: ${messageOf(error)}`)
+  }
+}
+
+function senderOf(
+  operator: Operator,
+  contract: Contract,
+  options: SendOptions,
+): (payload: unknown) => Promise<Receipt> {
+  return contract.kind === 'command'
+    ? (payload) => operator.send(contract as CommandContract, payload, options)
+    : (payload) => operator.publish(contract as EventContract, payload, options)
+}

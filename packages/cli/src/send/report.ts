@@ -1,0 +1,44 @@
+import type { Contract } from '@waybill/core'
+import { counted, figure } from '../figures.js'
+import type { Line } from '../output.js'
+import type { Ledger, Range } from './ledger.js'
+
+/** How a run went. A dry run has no ledger. */
+export interface Account {
+  readonly contract: Contract
+  readonly messages: number
+  readonly ledger?: Ledger
+}
+
+export function accountAsJson({ contract, messages, ledger }: Account): object {
+  const head = { contract: contract.name, dryRun: ledger === undefined, messages }
+  if (ledger === undefined) return head
+  const { sent, duplicates, lines, failures, lastId } = ledger
+  return { ...head, sent, duplicates, id: messages === 1 ? lastId : undefined, lines, failures }
+}
+
+export function accountAsLines({ contract, messages, ledger }: Account): Line[] {
+  const all = `${counted(messages, 'message')} of "${contract.name}"`
+  if (ledger === undefined) return [`Would send ${all}. No fault found.`]
+  const { sent, duplicates, lines, failures, lastId } = ledger
+  const repeats =
+    duplicates > 0 ? [`The broker dropped ${counted(duplicates, 'duplicate')}, whose id it already had.`] : []
+  if (sent === messages) return [`Sent ${all}${messages === 1 ? `, with the id ${lastId}` : ''}.`, ...repeats]
+  const rejection = failures.find(({ outcome }) => outcome === 'rejected')
+  const unknown = failures.filter(({ outcome }) => outcome === 'unknown')
+  return [
+    `Sent ${figure(sent)} of ${all}.`,
+    ...repeats,
+    `${contract.durability === 'transient' ? 'Sent:   ' : 'Stored: '} ${ranges(lines.sent)}`,
+    `Unknown: ${ranges(lines.unknown)}`,
+    `Unsent:  ${ranges(lines.unsent)}`,
+    ...[rejection, unknown[0]].flatMap((first) => (first ? [`Line ${first.line} failed: ${first.message}`] : [])),
+    ...unknown.flatMap(({ line, id }) => (id === undefined ? [] : [`Line ${line} has the id ${id}`])),
+  ]
+}
+
+function ranges(runs: readonly Range[]): string {
+  const text = runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(', ')
+  if (text === '') return 'none'
+  return `${/\D/.test(text) ? 'lines' : 'line'} ${text}`
+}
