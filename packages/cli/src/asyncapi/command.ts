@@ -1,0 +1,47 @@
+import { transportFromUrl } from '@waybill/connect'
+import type { Command } from 'commander'
+import { appOption, loadApp } from '../app.js'
+import type { Cli } from '../cli.js'
+import { withoutSecrets } from '../errors.js'
+import { toAsyncApi } from './document.js'
+
+interface Options {
+  readonly app: string
+  readonly url?: string
+  readonly apiVersion: string
+  readonly json?: boolean
+}
+
+const HELP = `
+It makes no connection. What the document cannot show is a warning on stderr.
+
+Exit codes: 0 printed, 2 could not run.
+
+Example:
+  waybill asyncapi --app src/bus.ts --api-version 1.4.0 > asyncapi.json`
+
+/** Adds `waybill asyncapi`. */
+export function addAsyncApi(program: Command, cli: Cli): void {
+  program
+    .command('asyncapi')
+    .description("print the application's contracts as an AsyncAPI 3 document")
+    .addOption(appOption())
+    .option('--url <url>', "describe it on this broker, in place of the application's")
+    .option('--api-version <version>', "the document's info.version", '0.0.0')
+    .option('--json', 'print warnings as JSON Lines; the document is always JSON')
+    .addHelpText('after', HELP)
+    .action((options: Options) => run(cli, options))
+}
+
+async function run(cli: Cli, { app, url, apiVersion, json }: Options): Promise<void> {
+  const other = url === undefined ? undefined : await transportFromUrl(url)
+  const { application } = await loadApp(cli, app)
+  const { document, warnings } = toAsyncApi(application, other ?? application.transport, apiVersion)
+  for (const { contract, message: text } of warnings) {
+    // It may quote the application's own error.
+    const message = withoutSecrets(text, cli.host.env)
+    if (json) await cli.err.jsonLine({ warning: { contract, message } })
+    else await cli.err.line({ text: 'warning: ', style: 'yellow' }, `"${contract}": ${message}`)
+  }
+  await cli.out.json(document)
+}

@@ -1,0 +1,37 @@
+import type { Contract } from '@waybill/core'
+import type { HandlerInfo } from '@waybill/core/operating'
+import { existingOn, keepsCopies, type Channel, type Transport } from '@waybill/core/transport'
+import { dedupWindowOf, factsOf } from '../broker-facts.js'
+
+/** A channel's `x-waybill`. */
+export function channelGuarantees(contract: Contract, channel: Channel, transport: Transport): object {
+  const { kind, durability, retentionMs, expiresInMs, maxMessages, maxBytes } = contract
+  const existing = existingOn(channel, transport.name)
+  return {
+    kind,
+    durability,
+    ordered: channel.ordered,
+    partitions: factsOf(transport)?.partitions(channel),
+    retentionMs: channel.transient ? undefined : retentionMs,
+    expiresInMs,
+    maxMessages,
+    maxBytes,
+    maxBodyBytes: transport.capabilities.maxBodyBytes[kind],
+    // On someone else's resource, the window is its owner's choice.
+    dedupWindowMs: existing ? undefined : dedupWindowOf(channel, transport),
+    existing: existing && { kind: existing.kind, name: existing.name },
+  }
+}
+
+/** A receiving operation's `x-waybill`. */
+export function handlerGuarantees({ subscription, delivery, dedupe, timeoutMs, retry }: HandlerInfo): object {
+  return {
+    delivery,
+    group: subscription.group,
+    broadcast: subscription.broadcast !== undefined,
+    dedupe: dedupe !== undefined,
+    timeoutMs,
+    attempts: retry.attempts,
+    deadLetters: keepsCopies(subscription),
+  }
+}

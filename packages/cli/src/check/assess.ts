@@ -1,0 +1,77 @@
+import type { Report } from '@waybill/conformance'
+import type { Application, Refusal, Survey } from '@waybill/core/operating'
+import type { Transport } from '@waybill/core/transport'
+import type { Problem } from '../errors.js'
+import { counted, distinct, obstacleOf } from '../needs.js'
+import { differencesOf, type Difference } from './differences.js'
+import { columnOf } from './verdicts.js'
+
+/** What the broker itself said. Neither is set if it was not asked. */
+export interface Answer {
+  readonly survey?: Survey
+  readonly problem?: Problem
+}
+
+/** What `check --json` prints. */
+export interface Assessment {
+  /** `unknown`: nothing is known to be refused, but the broker has not had its say. */
+  readonly verdict: 'accepted' | 'refused' | 'unknown'
+  readonly present: { readonly name: string; readonly address: string }
+  readonly target: Assessment['present']
+  readonly inspected: boolean
+  readonly problem?: Problem | undefined
+  readonly refusals: readonly Refusal[]
+  readonly differences: readonly Difference[]
+  readonly notes: readonly string[]
+}
+
+export function assess(application: Application, target: Transport, shipped: Report, answer: Answer): Assessment {
+  const { survey, problem } = answer
+  const present = application.transport
+  const refusals = distinct(survey === undefined ? application.refusals(target) : refusalsIn(survey))
+  return {
+    verdict: refusals.length > 0 ? 'refused' : survey === undefined ? 'unknown' : 'accepted',
+    present: { name: present.name, address: present.address },
+    target: { name: target.name, address: target.address },
+    inspected: survey !== undefined,
+    problem,
+    refusals,
+    differences: differencesOf(application, target, shipped),
+    notes: [...new Set([...evidenceNotes(shipped, [present, target]), ...moveNotes(application, target, survey)])],
+  }
+}
+
+function refusalsIn({ refusals, findings }: Survey): Refusal[] {
+  const obstacles = findings.flatMap((finding) => {
+    const message = obstacleOf(finding)
+    return message === undefined ? [] : { contract: finding.contract, group: finding.group, message }
+  })
+  return [...refusals, ...obstacles]
+}
+
+function evidenceNotes(shipped: Report, transports: Transport[]): string[] {
+  return transports.flatMap((transport) => {
+    const column = columnOf(shipped, transport)
+    const { name } = transport
+    if (column === undefined) return `Waybill ships no verdicts for ${name}, so none were compared.`
+    if (column.inProcess) return `${name} keeps messages inside one process, and loses them when it ends.`
+    return column.emulator ? `The verdicts for ${name} are an emulator's, not the real service's.` : []
+  })
+}
+
+function moveNotes(application: Application, target: Transport, survey: Survey | undefined): string[] {
+  const { transport, provision, sends, handlers } = application
+  const notes: string[] = []
+  if (sends.length + handlers.length === 0) notes.push('The application has no handlers and no sends to check.')
+  if (transport.address !== target.address) {
+    notes.push('Waiting messages, retries and dead letters do not move with the application. Drain them first.')
+  }
+  const missing = survey?.findings.filter(({ state, resource }) => state === 'missing' && !resource.foreign).length
+  if (missing) {
+    const how = provision
+      ? 'Whether this account may create them was not tried.'
+      : 'Run "waybill topology apply" first.'
+    notes.push(`It lacks ${counted(missing, 'resource')} there. ${how}`)
+  }
+  return notes
+}

@@ -1,0 +1,50 @@
+import { counted, titleOf } from '../needs.js'
+import type { Line } from '../output.js'
+import type { Assessment } from './assess.js'
+import type { Difference } from './differences.js'
+
+export function assessmentLines(assessment: Assessment): Line[] {
+  const { present, target, refusals, differences, notes } = assessment
+  return [
+    `Now:   ${present.name} at ${present.address}`,
+    `There: ${target.name} at ${target.address}`,
+    ...section(
+      'Refused',
+      refusals.map((refusal) => ['  ', { text: titleOf(refusal), style: 'red' }, `: ${refusal.message}`]),
+    ),
+    ...section('Different', differences.flatMap(differenceLines)),
+    ...section(
+      'Notes',
+      notes.map((note) => `  ${note}`),
+    ),
+    '',
+    ...conclusion(assessment),
+  ]
+}
+
+function section(title: string, lines: Line[]): Line[] {
+  return lines.length === 0 ? [] : ['', { text: title, style: 'bold' }, ...lines]
+}
+
+function differenceLines({ title, present, target, contracts }: Difference): Line[] {
+  return [
+    ['  ', { text: title, style: 'yellow' }],
+    `    now:   ${present}`,
+    `    there: ${target}`,
+    { text: `    for:   ${contracts.join(', ')}`, style: 'dim' },
+  ]
+}
+
+function conclusion({ verdict, inspected, problem, refusals, differences, target }: Assessment): Line[] {
+  const tally = `${counted(refusals.length, 'refusal')}, ${counted(differences.length, 'difference')}.`
+  const why = problem === undefined ? 'was not asked' : 'could not be inspected'
+  const outcomes = {
+    accepted: { text: `${target.name} refuses nothing that the application declares.`, style: 'green' },
+    refused: { text: `The application would not start on ${target.name}.`, style: 'red' },
+    unknown: { text: 'Whether the application would start is not known.', style: 'yellow' },
+  } as const
+  return [
+    ...(inspected ? [] : [`The broker ${why}, so it may refuse more than is listed.`]),
+    [`${tally} `, outcomes[verdict]],
+  ]
+}

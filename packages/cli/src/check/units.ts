@@ -1,0 +1,17 @@
+const TIME_UNITS = [
+  [3_600_000, 'h'],
+  [60_000, 'min'],
+  [1000, 's'],
+] as const
+
+/** Exact, so that two limits read alike only if they are. */
+export function exactTime(ms: number): string {
+  if (ms === Infinity) return 'no limit'
+  const [size, unit] = TIME_UNITS.find(([each]) => ms % each === 0) ?? [1, 'ms']
+  return `${ms / size} ${unit}`
+}
+
+export function exactSize(bytes: number): string {
+  if (bytes === Infinity) return 'no limit'
+  return bytes % 1024 === 0 ? `${bytes / 1024} KiB` : `${bytes} bytes`
+}

@@ -1,0 +1,29 @@
+import type { Application, HandlerInfo } from '@waybill/core/operating'
+import { keepsCopies, type Channel } from '@waybill/core/transport'
+import type { Contract } from '@waybill/core'
+
+/** One contract that an application sends, or one of its handlers. */
+export interface Use {
+  readonly contract: Contract
+  readonly channel: Channel
+  readonly handler?: HandlerInfo
+}
+
+/** Whether something matters to a use. */
+export type Concern = (use: Use) => boolean
+
+export function usesOf({ sends, handlers }: Application): Use[] {
+  const handled = handlers.map((handler) => ({
+    contract: handler.contract,
+    channel: handler.subscription.channel,
+    handler,
+  }))
+  return [...sends, ...handled]
+}
+
+export const always: Concern = () => true
+export const isDurable: Concern = ({ channel }) => channel.transient !== true
+export const isHandled: Concern = ({ handler }) => handler !== undefined
+export const isHandledInOrder: Concern = (use) => isHandled(use) && use.channel.ordered
+export const hasDeadLetters: Concern = ({ handler }) => handler !== undefined && keepsCopies(handler.subscription)
+export const isGroup: Concern = (use) => hasDeadLetters(use) && use.channel.kind === 'event'

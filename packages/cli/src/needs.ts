@@ -1,0 +1,26 @@
+import type { Finding, Refusal } from '@waybill/core/operating'
+
+/** A contract and its group, for people. */
+export function titleOf({ contract, group }: Pick<Refusal, 'contract' | 'group'>): string {
+  return group === undefined ? contract : `${contract} (group ${group})`
+}
+
+/** Each once: a contract that is both sent and handled is refused for both. */
+export function distinct(refusals: readonly Refusal[]): Refusal[] {
+  const firstLike = ({ contract, message }: Refusal): Refusal | undefined =>
+    refusals.find((each) => each.contract === contract && each.message === message)
+  return refusals.filter((refusal) => firstLike(refusal) === refusal)
+}
+
+/** Why creating what is missing would not be enough, if that is so. */
+export function obstacleOf(finding: Finding): string | undefined {
+  const { kind, name, foreign } = finding.resource
+  if (finding.state === 'conflict') return `The ${kind} ${name} ${finding.difference}.`
+  if (finding.state === 'missing' && foreign)
+    return `The existing ${kind} ${name} is missing, and is not Waybill's to create.`
+  return undefined
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}

@@ -1,0 +1,114 @@
+import { transportFromUrl } from '@waybill/connect'
+import type { Finding, Operator, Survey } from '@waybill/core/operating'
+import { ignore, type Transport } from '@waybill/core/transport'
+import type { Command } from 'commander'
+import { appOption, loadApp, withOperator } from '../app.js'
+import type { Cli } from '../cli.js'
+import { EXIT } from '../exit.js'
+import { canApply, entryOf, isInPlace, reportOf, withCreated, type Action, type Report } from './report.js'
+import { applySummary, checkSummary, faultLines, heading, ownedLine, planLines } from './text.js'
+
+interface Options {
+  readonly app: string
+  readonly url?: string
+  readonly json?: boolean
+}
+
+interface Job {
+  readonly cli: Cli
+  readonly operator: Operator
+  readonly transport: Transport
+  readonly survey: Survey
+  readonly json: boolean
+}
+
+const URL_VARIABLE = 'WAYBILL_ADMIN_URL'
+
+const ACTIONS: Record<Action, { summary: string; codes: string; run: (job: Job) => Promise<Report> }> = {
+  plan: {
+    summary: "show what exists, would be created or conflicts, with each resource's settings",
+    codes: '0 apply can go ahead, 1 it cannot',
+    run: plan,
+  },
+  apply: {
+    summary: "create what is missing and migrate the store's tables; it alters and deletes no resource",
+    codes: '0 all is in place, 1 a conflict or refusal kept it from creating anything',
+    run: apply,
+  },
+  check: {
+    summary: "fail if anything is missing or has drifted, the store's tables included",
+    codes: '0 all is in place, 1 something is missing, has drifted or is refused',
+    run: check,
+  },
+}
+
+/** Adds `waybill topology plan`, `apply` and `check`. */
+export function addTopology(program: Command, cli: Cli): void {
+  const topology = program
+    .command('topology')
+    .description("plan, create or check the application's resources on the broker")
+    .addHelpText('after', helpFor('plan', '0 done, 1 something is in the way'))
+  for (const [action, { summary, codes, run }] of Object.entries(ACTIONS)) {
+    topology
+      .command(action)
+      .description(summary)
+      .addOption(appOption())
+      .option('--url <url>', `another account or broker than the application's (default: $${URL_VARIABLE})`)
+      .option('--json', 'print one JSON document')
+      .addHelpText('after', helpFor(action, codes))
+      .action((options: Options) => perform(cli, options, run))
+  }
+}
+
+function helpFor(action: string, codes: string): string {
+  return `\nExit codes: ${codes}, 2 could not run.\n\nExample:\n  waybill topology ${action} --app src/bus.ts`
+}
+
+async function perform(cli: Cli, options: Options, run: (job: Job) => Promise<Report>): Promise<void> {
+  const url = options.url ?? (cli.host.env[URL_VARIABLE] || undefined)
+  const other = url === undefined ? undefined : await transportFromUrl(url)
+  const app = await loadApp(cli, options.app)
+  const transport = other ?? app.application.transport
+  const json = options.json === true
+  const work = async (operator: Operator): Promise<Report> =>
+    run({ cli, operator, transport, survey: await operator.survey(), json })
+  const report = await withOperator(cli, app, work, { transport, store: true })
+  if (json) await cli.out.json(report)
+  if (!report.ok) cli.exitCode = EXIT.failed
+}
+
+async function plan({ cli, survey, transport, json }: Job): Promise<Report> {
+  const report = reportOf(survey, transport, canApply(survey))
+  if (!json) await cli.out.lines(planLines(report))
+  return report
+}
+
+async function check({ cli, survey, transport, json }: Job): Promise<Report> {
+  const report = reportOf(survey, transport, isInPlace(survey))
+  if (!json) await cli.out.lines([heading(report), ...faultLines(report, 'check'), checkSummary(report)])
+  return report
+}
+
+async function apply(job: Job): Promise<Report> {
+  const { cli, survey, transport, json } = job
+  const before = reportOf(survey, transport, canApply(survey))
+  if (!json) await cli.out.lines([heading(before), ...faultLines(before, 'apply')])
+  const report = before.ok ? await create(job, before) : before
+  if (!json) await cli.out.lines([applySummary(report)])
+  return report
+}
+
+/** Tells of each resource as it is created, so that a run which fails halfway has said how far it got. */
+async function create({ cli, operator, json }: Job, before: Report): Promise<Report> {
+  const created: Finding[] = []
+  try {
+    await operator.apply((finding) => {
+      created.push(finding)
+      if (!json) cli.out.lines([ownedLine({ ...entryOf(finding), state: 'created' }, 'apply')]).catch(ignore)
+    })
+  } catch (error) {
+    if (json) await cli.out.json({ ...withCreated(before, created), ok: false })
+    throw error
+  }
+  return { ...withCreated(before, created), store: before.store === 'outdated' ? 'migrated' : before.store }
+}

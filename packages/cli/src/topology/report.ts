@@ -1,0 +1,70 @@
+import type { Finding, Refusal, Survey } from '@waybill/core/operating'
+import type { Transport } from '@waybill/core/transport'
+import { distinct, obstacleOf } from '../needs.js'
+
+export type Action = 'plan' | 'apply' | 'check'
+
+/** One resource, as `--json` prints it. */
+export interface Entry {
+  readonly kind: string
+  readonly name: string
+  readonly state: 'present' | 'missing' | 'conflict' | 'created'
+  readonly difference?: string | undefined
+  readonly contract: string
+  readonly group?: string | undefined
+  readonly deadLetters: boolean
+  /** Someone else's. */
+  readonly existing: boolean
+  /** The application starts without it. */
+  readonly optional: boolean
+  readonly settings?: Readonly<Record<string, unknown>> | undefined
+}
+
+/** What each of the three commands prints with `--json`. */
+export interface Report {
+  readonly ok: boolean
+  readonly broker: { readonly name: string; readonly address: string }
+  readonly resources: readonly Entry[]
+  readonly refusals: readonly Refusal[]
+  readonly store?: 'current' | 'outdated' | 'migrated' | undefined
+}
+
+/** Whether `apply` would go ahead. */
+export function canApply({ findings, refusals }: Survey): boolean {
+  return refusals.length === 0 && findings.every((finding) => obstacleOf(finding) === undefined)
+}
+
+/** Whether the application would start without creating anything. */
+export function isInPlace(survey: Survey): boolean {
+  const lacks = ({ state, onFirstUse }: Finding): boolean => state === 'missing' && !onFirstUse
+  return canApply(survey) && !survey.findings.some(lacks) && survey.store !== 'outdated'
+}
+
+export function reportOf(survey: Survey, { name, address }: Transport, ok: boolean): Report {
+  const { findings, refusals, store } = survey
+  return { ok, broker: { name, address }, resources: findings.map(entryOf), refusals: distinct(refusals), store }
+}
+
+/** The report after `apply` has created these. */
+export function withCreated(report: Report, created: readonly Finding[]): Report {
+  const isCreated = ({ kind, name }: Entry): boolean =>
+    created.some(({ resource }) => resource.kind === kind && resource.name === name)
+  const resources = report.resources.map((each): Entry => (isCreated(each) ? { ...each, state: 'created' } : each))
+  return { ...report, resources }
+}
+
+export function entryOf(finding: Finding): Entry {
+  const { resource, state, contract, group, onFirstUse } = finding
+  return {
+    kind: resource.kind,
+    name: resource.name,
+    state,
+    difference: finding.state === 'conflict' ? finding.difference : undefined,
+    contract,
+    group,
+    deadLetters: resource.role === 'dead-letters',
+    existing: resource.foreign === true,
+    optional: onFirstUse,
+    settings: resource.foreign ? undefined : resource.settings,
+  }
+}

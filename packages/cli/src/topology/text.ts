@@ -1,0 +1,93 @@
+import { counted, titleOf } from '../needs.js'
+import type { Line, Span, Style } from '../output.js'
+import type { Action, Entry, Report } from './report.js'
+
+const LABEL_WIDTH = 10
+
+/** Everything, with its settings. */
+export function planLines(report: Report): Line[] {
+  const titles = [...new Set(report.resources.map(titleOf))]
+  const section = (title: string): Line[] => [
+    '',
+    { text: title, style: 'bold' },
+    ...report.resources
+      .filter((entry) => titleOf(entry) === title)
+      .flatMap((entry) => [entryLine(entry, 'plan'), ...settingLines(entry)]),
+  ]
+  return [heading(report), ...titles.flatMap(section), '', ...ending(report, 'plan'), planSummary(report)]
+}
+
+/** Only what is wrong. */
+export function faultLines(report: Report, action: Action): Line[] {
+  const isFault = ({ state, existing, optional }: Entry): boolean =>
+    state === 'conflict' || (state === 'missing' && (action === 'check' ? !optional : existing))
+  const faults = report.resources.filter(isFault).map((entry) => ownedLine(entry, action))
+  return [...faults, ...ending(report, action)]
+}
+
+export function heading({ broker }: Report): Line {
+  return `${broker.name} at ${broker.address}`
+}
+
+export function ownedLine(entry: Entry, action: Action): Line {
+  return [...entryLine(entry, action), { text: `, for ${titleOf(entry)}`, style: 'dim' }]
+}
+
+export function checkSummary({ ok }: Report): Line {
+  return ok
+    ? { text: 'All that the application needs to start is in place.', style: 'green' }
+    : { text: 'The topology is not as the application needs it.', style: 'red' }
+}
+
+export function applySummary({ ok, resources, store }: Report): Line {
+  if (!ok) return { text: 'Nothing was created. Resolve the above first.', style: 'red' }
+  const created = resources.filter(({ state }) => state === 'created').length
+  if (created === 0 && store !== 'migrated') return 'Nothing to do.'
+  return `Created ${counted(created, 'resource')}${store === 'migrated' ? ", and migrated the store's tables" : ''}.`
+}
+
+function planSummary({ ok, resources }: Report): Line {
+  const count = (state: Entry['state']): number =>
+    resources.filter((entry) => entry.state === state && !(state === 'missing' && entry.existing)).length
+  const tally = `${count('missing')} to create, ${count('present')} in place, ${count('conflict')} in conflict.`
+  return ok ? tally : [tally, { text: ' As things stand, apply would create nothing.', style: 'red' }]
+}
+
+function ending({ refusals, store }: Report, action: Action): Line[] {
+  const lines: Line[] = refusals.map(({ message }) => [label('refused', 'red'), message])
+  if (store === 'current' && action === 'plan') lines.push([label('exists', 'dim'), "the store's tables"])
+  if (store === 'outdated' && action !== 'apply') {
+    const mark = action === 'plan' ? label('migrate', 'green') : label('missing', 'red')
+    lines.push([mark, "the store's tables, which are absent or of an older version"])
+  }
+  return lines
+}
+
+function entryLine(entry: Entry, action: Action): Span[] {
+  const { kind, name, existing, difference } = entry
+  const what = `${existing ? 'existing ' : ''}${kind} ${name}`
+  return [markOf(entry, action), difference === undefined ? what : `${what} ${difference}`]
+}
+
+function markOf({ state, existing }: Entry, action: Action): Span {
+  if (state === 'present') return label('exists', 'dim')
+  if (state === 'created') return label('created', 'green')
+  return state === 'missing' && action === 'plan' && !existing ? label('create', 'green') : label(state, 'red')
+}
+
+function label(text: string, style: Style): Span {
+  return { text: text.padEnd(LABEL_WIDTH), style }
+}
+
+function settingLines({ settings = {} }: Entry): Line[] {
+  const linesOf = (values: object, indent: string): Line[] =>
+    Object.entries(values).flatMap(([name, value]: [string, unknown]) => {
+      if (typeof value === 'object' && value !== null && !Array.isArray(value)) {
+        const inner = linesOf(value, `${indent}  `)
+        return inner.length === 0 ? [] : [`${indent}${name}:`, ...inner]
+      }
+      if (value === undefined) return []
+      return [`${indent}${name}: ${typeof value === 'string' && value !== '' ? value : JSON.stringify(value)}`]
+    })
+  return linesOf(settings, ' '.repeat(LABEL_WIDTH + 2))
+}
