@@ -1,3 +1,5 @@
+import { MAX_COMMIT_METADATA_LENGTH } from './limits.js'
+
 /**
  * What a commit says about a partition: the first unfinished offset, and in its metadata what is finished beyond it.
  *
@@ -23,8 +25,8 @@ const FORMAT = 'waybill1'
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_'
 const BASE = 32
 
-/** Kafka takes 4,096 characters by default. The rest is for the other fields, present and future. */
-export const MAX_RUNS_LENGTH = 3840
+/** The rest is for the other fields, present and future. */
+export const MAX_RUNS_LENGTH = MAX_COMMIT_METADATA_LENGTH - 256
 
 /** Leaves out ranges that do not fit, so that those would only be handled again. */
 export function encodeCheckpoint({ offset, finished, owners = 0 }: Checkpoint): string {

@@ -1,58 +1,92 @@
 import { connect as connectTcp, isIP, type Socket } from 'node:net'
-import { connect as connectTls } from 'node:tls'
-import { ignore } from '@waybill/core/transport'
+import { connect as connectTls, TLSSocket, type ConnectionOptions } from 'node:tls'
+import { ignore, loadTls, WaybillError } from '@waybill/core/transport'
+import type { KafkaConfig } from 'kafkajs'
 import ClientBroker from 'kafkajs/src/broker/index.js'
 import ClientPool from 'kafkajs/src/network/connectionPool.js'
+import { SocketError } from './errors.js'
 import type { Address, Settings } from './options.js'
-import type { Broker, ConnectionPool, Exchange } from './protocol.js'
-import { fetch, produce } from './requests.js'
+import type { Broker, ClientConnection, ConnectionPool, Exchange } from './protocol.js'
+import { fetch, ping, produce } from './requests.js'
 
 const KEEP_ALIVE_MS = 60_000
+const REAUTHENTICATION_MARGIN_MS = 10_000
+
+interface Dial extends Address {
+  readonly ssl: ConnectionOptions | null
+  readonly onConnect: () => void
+}
 
 const silent = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silent }
 
 /** A kafkajs broker on one socket, which opens at `connect()`. The socket and `life` end together. */
-export function createBroker(address: Address, settings: Settings, clientId: string, life: AbortController): Broker {
-  const { username, password, saslMechanism: mechanism } = settings
+export async function createBroker(
+  address: Address,
+  settings: Settings,
+  service: string,
+  life: AbortController,
+): Promise<Broker> {
+  const { clientId = service.replace(/[^\w.-]+/g, '-'), socketFactory = createSocket } = settings.clientOptions ?? {}
+  const sasl = saslOf(settings)
+  const ssl = await loadTls(settings.tls)
   let dialled = false
   const connectionPool = new ClientPool({
     host: address.host,
     port: address.port,
     clientId,
     logger: silent,
-    sasl: username === undefined ? null : { mechanism, username, password },
+    ssl,
+    sasl,
     connectionTimeout: settings.connectTimeoutMs,
     // kafkajs would look for late requests ten times a second. The line keeps the time instead.
     enforceRequestTimeout: false,
-    socketFactory({ onConnect }: { onConnect: () => void }): Socket {
+    socketFactory(dial: Dial): Socket {
       // kafkajs redials by itself, and would read the new socket's bytes as the rest of the old one's.
       if (dialled || life.signal.aborted) throw new Error('the connection has closed')
       dialled = true
-      return openSocket(address, settings.tls, life, onConnect)
+      return openSocket(socketFactory as typeof createSocket, dial, life)
     },
   })
-  adjust(connectionPool)
+  const connection = adjust(connectionPool)
+  renewInTime(connection)
+  if (sasl?.mechanism.toUpperCase() === 'OAUTHBEARER' && !('authenticationProvider' in sasl)) heedRefusal(connection)
   const broker = new ClientBroker({ connectionPool, logger: silent, allowAutoTopicCreation: false })
   broker.produce = (request) => connectionPool.send(produce(request)) as ReturnType<Broker['produce']>
   broker.fetch = (request) => connectionPool.send(fetch(request)) as ReturnType<Broker['fetch']>
+  broker.ping = () => connectionPool.send(ping())
   return broker
 }
 
-function openSocket({ host, port }: Address, tls: boolean, life: AbortController, onConnect: () => void): Socket {
-  const socket = tls
-    ? connectTls({ host, port, servername: isIP(host) ? undefined : host }, onConnect)
+/** It is a new object each time, because kafkajs writes to it. */
+export function saslOf({ username, password, saslMechanism = 'plain', clientOptions }: Settings): KafkaConfig['sasl'] {
+  if (username !== undefined) return { mechanism: saslMechanism, username, password } as KafkaConfig['sasl']
+  return clientOptions?.sasl && { ...clientOptions.sasl }
+}
+
+function createSocket({ host, port, ssl, onConnect }: Dial): Socket {
+  const socket = ssl
+    ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...ssl }, onConnect)
     : connectTcp({ host, port }, onConnect)
-  socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS)
-  const end = (reason: string): void => life.abort(new Error(`${host}:${port}: ${reason}`))
-  socket.on('error', (error: NodeJS.ErrnoException) => end(error.message || String(error.code)))
-  socket.on('end', () => end('the broker closed the connection'))
+  return socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS)
+}
+
+function openSocket(create: typeof createSocket, dial: Dial, life: AbortController): Socket {
+  const socket = create(dial)
+  let heard = false
+  socket.once('data', () => (heard = true))
+  socket.on('error', (error) => life.abort(new SocketError(dial, heard, error)))
+  socket.on('end', () => life.abort(new SocketError(dial, heard)))
   // Only an error makes kafkajs clear its timers.
   life.signal.addEventListener('abort', () => socket.destroy(new Error('hung up')))
+  if (dial.ssl && !(socket instanceof TLSSocket)) {
+    const fix = 'It must pass the `ssl` that it is given to tls.connect.'
+    life.abort(new WaybillError('TLS_FAILED', `clientOptions.socketFactory made a socket without TLS. ${fix}`))
+  }
   return socket
 }
 
 /** Changes this one pool, and nothing that other users of kafkajs in the process can see. */
-function adjust(pool: ConnectionPool): void {
+function adjust(pool: ConnectionPool): ClientConnection {
   // Its second socket is for fetches, which have lines of their own here.
   const [connection] = pool.pool
   pool.pool = [connection, connection]
@@ -66,6 +100,30 @@ function adjust(pool: ConnectionPool): void {
 
   const send = pool.send.bind(pool)
   pool.send = (exchange) => send({ ...exchange, response: responseFor(exchange) })
+  return connection
+}
+
+/**
+ * With its fixed margin, kafkajs would renew a short SASL session before every request, and a broker hangs up on two
+ * renewals within a second.
+ */
+function renewInTime(connection: ClientConnection): void {
+  Object.defineProperty(connection, 'reauthenticationThreshold', {
+    get: () => Math.min(REAUTHENTICATION_MARGIN_MS, Math.floor(connection.sessionLifetime.toNumber() / 2)),
+  })
+}
+
+/** A broker refuses a token with a challenge (RFC 7628), which kafkajs takes for success. */
+function heedRefusal(connection: ClientConnection): void {
+  const send = connection.send.bind(connection)
+  connection.send = async (exchange) => {
+    const answer = await send(exchange)
+    if (exchange.request.apiName !== 'SaslAuthenticate') return answer
+    // kafkajs puts the length in front.
+    const challenge = (answer as { authBytes: Buffer }).authBytes.subarray(4)
+    if (challenge.length > 0) throw new Error(challenge.toString())
+    return answer
+  }
 }
 
 /** kafkajs throws the first error in these responses and drops the rest, such as the member id that a join is given. */

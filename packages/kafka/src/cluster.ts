@@ -25,7 +25,7 @@ export class Cluster {
     readonly settings: Settings,
     readonly context: ConnectionContext,
   ) {
-    this.seeds = settings.brokers.map(addressOf)
+    this.seeds = settings.hosts.map(addressOf)
     this.turn = randomInt(this.seeds.length)
     this.anywhere = this.line(() => {
       const candidates = this.candidates()

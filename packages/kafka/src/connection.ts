@@ -3,6 +3,7 @@ import { Broadcasts } from './broadcast.js'
 import { Cluster } from './cluster.js'
 import { joinGroup } from './consumer.js'
 import { kafkaDeadLetters } from './dead-letters.js'
+import { explainHangUp } from './errors.js'
 import { Takeovers } from './existing.js'
 import { rewindGroup } from './groups.js'
 import { waitTopicOf } from './names.js'
@@ -16,8 +17,11 @@ import { toRecord } from './wire.js'
 /** A cluster is many sockets that come and go, so this never reports the connection as lost. Each line redials. */
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
   const cluster = new Cluster(settings, context)
-  // Any name will do. Unlike the handshake, this request fails on a listener that wants credentials and got none.
-  await cluster.metadata('waybill')
+  // Unlike the handshake, this fails on a listener that wants credentials and got none, and it renews a SASL session.
+  const ping = async (): Promise<void> => void (await cluster.askAny((broker) => broker.ping()))
+  await ping().catch((error: unknown) => {
+    throw explainHangUp(error, settings)
+  })
   const sender = new Sender(cluster)
   const strays = new Map<string, string>()
   const broadcasts = new Broadcasts(cluster)
@@ -40,9 +44,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
       subscription.broadcast === undefined
         ? stats.ofGroup(subscription)
         : stats.ofBroadcast(subscription, broadcasts.positionOf(subscription)),
-    async ping() {
-      await cluster.askAny((broker) => broker.apiVersions())
-    },
+    ping,
     // Kafka's protocol has no goodbye.
     close: () => Promise.resolve(),
   }

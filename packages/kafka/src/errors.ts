@@ -1,5 +1,6 @@
 import { WaybillError, type SendResult } from '@waybill/core/transport'
 import client from 'kafkajs/src/protocol/error.js'
+import type { Address, Settings } from './options.js'
 
 /** Kafka's error codes, under the names in its protocol guide. */
 export const Code = {
@@ -32,6 +33,21 @@ export const Code = {
 } as const
 
 type BrokerError = Error & { readonly code: number; readonly retriable: boolean }
+
+/** A socket has failed, or without a `cause`, the broker has closed it. */
+export class SocketError extends Error {
+  declare readonly cause: NodeJS.ErrnoException | undefined
+
+  /** `heard`: whether the broker had said anything on it. */
+  constructor(
+    { host, port }: Address,
+    readonly heard: boolean,
+    cause?: NodeJS.ErrnoException,
+  ) {
+    const reason = cause === undefined ? 'the broker closed the connection' : cause.message || String(cause.code)
+    super(`${host}:${port}: ${reason}`, cause && { cause })
+  }
+}
 
 /** The error for a code in a response. `about` says what it concerns. */
 export function errorFor(code: number, about: string): Error {
@@ -127,13 +143,34 @@ export function explain(cause: unknown): unknown {
     const fix = 'Check saslMechanism, and that this listener uses SASL at all.'
     return new WaybillError('AUTHENTICATION_FAILED', `Kafka does not offer this SASL mechanism. ${fix}`, { cause })
   }
-  if (isWrongPassword(cause)) {
-    return new WaybillError('AUTHENTICATION_FAILED', 'Kafka refused the username or password.', { cause })
+  if (isRefusedLogin(cause)) {
+    return new WaybillError('AUTHENTICATION_FAILED', `Kafka refused the credentials. ${cause.message}`, { cause })
   }
   return cause
 }
 
-function isWrongPassword(error: unknown): boolean {
+/**
+ * For the first request of a connection. A listener that wants another protocol gives no reason, and just hangs up.
+ * Later on, that is no more than a broker that restarts.
+ */
+export function explainHangUp(error: unknown, { tls, username, clientOptions }: Settings): unknown {
+  if (!(error instanceof SocketError)) return error
+  const { cause, heard, message } = error
+  if (cause !== undefined && cause.code !== 'ECONNRESET' && cause.code !== 'EPIPE') return error
+  // A reset can overtake the alert that says why. Once TLS stands, every listener answers the first request.
+  if (tls && !heard) {
+    const fix = 'Check that this port speaks TLS, and whether it needs a client certificate that it trusts.'
+    return new WaybillError('TLS_FAILED', `TLS with Kafka failed: ${message}. ${fix}`, { cause: error })
+  }
+  const lacking = [
+    ...(tls ? [] : ['TLS (kafkas://)']),
+    ...((username ?? clientOptions?.sasl) ? [] : ['SASL credentials']),
+  ]
+  if (lacking.length === 0) return error
+  return new Error(`${message}. Check whether this listener needs ${lacking.join(' or ')}`, { cause: error })
+}
+
+function isRefusedLogin(error: unknown): error is Error {
   if (!(error instanceof Error) || error.name !== 'KafkaJSSASLAuthenticationError') return false
   // kafkajs gives that name to whatever interrupts the exchange, and keeps only the message of the original.
   return !/Connection error|Closed connection|Not connected/.test(error.message)

@@ -7,8 +7,7 @@ import {
   type Subscription,
 } from '@waybill/core/transport'
 import { z } from 'zod'
-
-export const TRANSPORT = 'Kafka'
+import { OF_COMMAND, OF_GROUP, predecessorOf, TRANSPORT_NAME } from './names.js'
 
 /** Options of {@link kafkaTopic}. */
 export interface KafkaTopicOptions {
@@ -22,10 +21,6 @@ export interface KafkaTopicOptions {
    */
   consumerGroup?: string | false | Readonly<Record<string, string>>
 }
-
-/** Keys of `settings`. The command's is empty for `false`. */
-const OF_COMMAND = 'consumerGroup'
-const OF_GROUP = 'consumerGroup.'
 
 const topicName = z.string().regex(/^(?!\.\.?$)[\w.-]{1,249}$/, 'expected up to 249 letters, digits, "_", "." or "-"')
 const groupId = z.string().min(1).max(255)
@@ -46,17 +41,7 @@ export function kafkaTopic(name: string, options: KafkaTopicOptions = {}): Exist
     typeof consumerGroup === 'object'
       ? Object.fromEntries(Object.entries(consumerGroup).map(([group, id]) => [OF_GROUP + group, id]))
       : { [OF_COMMAND]: consumerGroup || '' }
-  return Object.freeze({ transport: TRANSPORT, kind: 'topic', name, settings: Object.freeze(settings) })
-}
-
-export function isForeign(channel: Channel): boolean {
-  return existingOn(channel, TRANSPORT) !== undefined
-}
-
-/** The consumer group that a subscription takes over. `false`: there is said to be none. */
-export function predecessorOf({ channel, group }: Subscription): string | false | undefined {
-  const id = existingOn(channel, TRANSPORT)?.settings?.[group === undefined ? OF_COMMAND : OF_GROUP + group]
-  return id === '' ? false : id
+  return Object.freeze({ transport: TRANSPORT_NAME, kind: 'topic', name, settings: Object.freeze(settings) })
 }
 
 /** Two subscriptions in one consumer group would each get only some of a topic's partitions. */
@@ -65,7 +50,7 @@ export class Takeovers {
 
   claim(subscription: Subscription): void {
     const groupId = predecessorOf(subscription)
-    const topic = existingOn(subscription.channel, TRANSPORT)?.name
+    const topic = existingOn(subscription.channel, TRANSPORT_NAME)?.name
     if (!groupId || topic === undefined) return
     const heir = this.heirs.get(`${topic}/${groupId}`) ?? subscription
     this.heirs.set(`${topic}/${groupId}`, heir)
@@ -80,7 +65,7 @@ export class Takeovers {
 
 /** A `consumerGroup` of the other kind's form would be passed over in silence, and its backlog with it. */
 export function checkPredecessors(channel: Channel): void {
-  const keys = Object.keys(existingOn(channel, TRANSPORT)?.settings ?? {})
+  const keys = Object.keys(existingOn(channel, TRANSPORT_NAME)?.settings ?? {})
   if (keys.every((key) => (key === OF_COMMAND) === (channel.kind === 'command'))) return
   const form =
     channel.kind === 'command'

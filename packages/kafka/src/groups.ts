@@ -1,43 +1,25 @@
-import {
-  lifetime,
-  WaybillError,
-  type Inspection,
-  type Position,
-  type Resource,
-  type Subscription,
-} from '@waybill/core/transport'
+import { lifetime, WaybillError, type Inspection, type Position, type Subscription } from '@waybill/core/transport'
 import { decodeCheckpoint, encodeCheckpoint, rewound, UNREAD, type Checkpoint } from './checkpoint.js'
 import type { Cluster } from './cluster.js'
 import { check, Code, except, hasCode } from './errors.js'
-import { isForeign, predecessorOf } from './existing.js'
-import { deadTopicOf, groupOf, topicOf, waitTopicOf } from './names.js'
+import { deadTopicOf, groupOf, isForeign, predecessorOf, topicOf, waitTopicOf } from './names.js'
+import { startOf, type GroupResource } from './plan.js'
 import type { Broker } from './protocol.js'
 import { topicExists } from './topics.js'
 
-/** A consumer group with a stored position. */
-export interface GroupResource extends Resource {
-  readonly kind: 'consumer group'
-  readonly subscription: Subscription
-}
-
-export function consumerGroup(subscription: Subscription): GroupResource {
-  const foreign = typeof predecessorOf(subscription) === 'string'
-  return { kind: 'consumer group', name: groupOf(subscription), role: 'support', foreign, subscription }
-}
-
 /**
- * Kafka forgets a group that has been empty for a week. On Waybill's own topic, an event's group that has run then counts
- * as present, and its consumers start at the oldest record.
+ * Kafka forgets a group that has been empty for a week. On Waybill's own topic, a group that was set up then counts as
+ * present, and its consumers start at the oldest record.
  */
 export async function inspectGroup(cluster: Cluster, { subscription }: GroupResource): Promise<Inspection> {
-  const { channel } = subscription
-  const resumes = channel.kind === 'event' && !isForeign(channel) && (await hasRun(cluster, subscription))
+  const resumes = !isForeign(subscription.channel) && (await hasRun(cluster, subscription))
   return { state: resumes || (await positionOf(cluster, subscription)).size > 0 ? 'present' : 'missing' }
 }
 
-/** A subscription's topics are created after its position. */
+/** A subscription's topics are created after its position. A command's wait topic is its senders' too. */
 async function hasRun(cluster: Cluster, subscription: Subscription): Promise<boolean> {
-  return (await topicExists(cluster, deadTopicOf(subscription))) || topicExists(cluster, waitTopicOf(subscription))
+  if (await topicExists(cluster, deadTopicOf(subscription))) return true
+  return subscription.channel.kind === 'event' && topicExists(cluster, waitTopicOf(subscription))
 }
 
 export async function createGroup(cluster: Cluster, { subscription }: GroupResource): Promise<void> {
@@ -50,16 +32,13 @@ export async function createGroup(cluster: Cluster, { subscription }: GroupResou
   await moveGroup(cluster, subscription, checkpoints)
 }
 
-/**
- * A command's group starts with what waits for it, and an event's with what comes next.
- * `undefined`: on someone else's topic, any choice could repeat or skip records.
- */
+/** `undefined`: on someone else's topic, any choice could repeat or skip records. */
 async function firstOffsets(cluster: Cluster, subscription: Subscription): Promise<number[] | undefined> {
   const { channel, from } = subscription
   const topic = topicOf(channel)
   if (channel.kind === 'event' || channel.transient) {
     const lost = from === undefined && isForeign(channel) && (await hasRun(cluster, subscription))
-    return lost ? undefined : cluster.offsetsAt(from ?? 'end', topic)
+    return lost ? undefined : cluster.offsetsAt(startOf(subscription), topic)
   }
   const oldest = await cluster.offsetsAt('beginning', topic)
   // What retention has taken from Waybill's own topic was meant for this group, which must hear of the gap.

@@ -1,3 +1,4 @@
+export type { KafkaClientOptions } from './client-options.js'
 export { kafkaTopic, type KafkaTopicOptions } from './existing.js'
 export type { KafkaOptions } from './options.js'
 export { kafka } from './transport.js'

@@ -63,8 +63,7 @@ export class Line {
   private async dial(life: AbortController): Promise<Broker> {
     const { service, clock } = this.scope
     life.signal.throwIfAborted()
-    const clientId = service.replace(/[^\w.-]+/g, '-')
-    const broker = createBroker(await this.locate(), this.settings, clientId, life)
+    const broker = await createBroker(await this.locate(), this.settings, service, life)
     await within(broker.connect(), this.settings.connectTimeoutMs, { clock, signal: life.signal })
     if ((broker.versions[FETCH.apiKey]?.maxVersion ?? 0) < FETCH.apiVersion) {
       throw new WaybillError('UNSUPPORTED', 'This broker is older than Kafka 2.3, which Waybill needs at the least.')

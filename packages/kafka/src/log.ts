@@ -1,6 +1,6 @@
 import { lifetime } from '@waybill/core/transport'
 import type { Cluster } from './cluster.js'
-import { check } from './errors.js'
+import { check, Code, except } from './errors.js'
 import type { Line } from './line.js'
 import { recordsOf, splitBatches, type Batch, type LogRecord } from './records.js'
 
@@ -34,10 +34,10 @@ export async function* readLog(cluster: Cluster, stretch: Stretch): AsyncGenerat
   }
 }
 
-/** When the first record of a stretch that is not empty was written. `undefined`: the record does not say. */
+/** When the first record of a stretch that is not empty was written. `undefined`: it does not say, or has just expired. */
 export async function firstTimeOf(cluster: Cluster, stretch: Stretch): Promise<number | undefined> {
   // However little is asked for, the broker returns one whole batch.
-  const [batch] = await fetchBatches(cluster, stretch, 1)
+  const [batch] = (await fetchBatches(cluster, stretch, 1).catch(except(Code.OFFSET_OUT_OF_RANGE))) ?? []
   // A marker or an aborted record counts as lag until a consumer passes it, so its time counts too.
   const records = batch === undefined ? [] : recordsOf({ ...batch, visible: true })
   const { createdAt = -1 } = records.find(({ offset }) => offset >= stretch.from) ?? {}

@@ -1,10 +1,25 @@
 import { existingOn, keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
-import { isForeign, predecessorOf, TRANSPORT } from './existing.js'
+
+export const TRANSPORT_NAME = 'Kafka'
 
 // A stem has no ".", and ends in a hash, so a suffixed name collides with no other even where Kafka reads "." as "_".
 
 /** Can never change: it decides where each key's messages lie. */
 const DEFAULT_PARTITIONS = 6
+
+/** Keys of an existing topic's `settings`, which name consumer groups. The command's is empty for `false`. */
+export const OF_COMMAND = 'consumerGroup'
+export const OF_GROUP = 'consumerGroup.'
+
+export function isForeign(channel: Channel): boolean {
+  return existingOn(channel, TRANSPORT_NAME) !== undefined
+}
+
+/** The consumer group that a subscription takes over. `false`: there is said to be none. */
+export function predecessorOf({ channel, group }: Subscription): string | false | undefined {
+  const id = existingOn(channel, TRANSPORT_NAME)?.settings?.[group === undefined ? OF_COMMAND : OF_GROUP + group]
+  return id === '' ? false : id
+}
 
 /** `undefined`: as many as someone else's topic has. */
 export function partitionsOf(channel: Channel): number | undefined {
@@ -12,7 +27,7 @@ export function partitionsOf(channel: Channel): number | undefined {
 }
 
 export function topicOf(channel: Channel): string {
-  return existingOn(channel, TRANSPORT)?.name ?? channel.name
+  return existingOn(channel, TRANSPORT_NAME)?.name ?? channel.name
 }
 
 export function groupOf(subscription: Subscription): string {

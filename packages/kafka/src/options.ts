@@ -3,17 +3,23 @@ import {
   METADATA_RESERVE_BYTES,
   parseOptions,
   timingShape,
+  tlsQueryShape,
+  tlsSchema,
+  withTls,
   type BrokerUrl,
   type TimingOptions,
+  type TlsOptions,
 } from '@waybill/core/transport'
 import { z } from 'zod'
+import { kafkaClientOptions, type KafkaClientOptions } from './client-options.js'
+import { DEFAULT_PORT, MAX_REPLICAS, MIB } from './limits.js'
 
 /** Options of the Kafka transport. */
 export interface KafkaOptions extends TimingOptions {
   /** Brokers to ask for the rest of the cluster, each as `host` or `host:port`. The default port is 9092. */
-  brokers: readonly string[]
+  hosts: readonly string[]
   /** Connects over TLS and verifies the brokers' certificates. Default: `false`. */
-  tls?: boolean
+  tls?: boolean | TlsOptions
   /** The SASL user. Default: no SASL. */
   username?: string
   /** The SASL password. */
@@ -27,38 +33,47 @@ export interface KafkaOptions extends TimingOptions {
    * Default: 3, or the size of a smaller cluster. Brokers that are down count.
    */
   replicas?: number
+  /** Passed to kafkajs. `sasl` is for other mechanisms, such as OAUTHBEARER. Default: none. */
+  clientOptions?: KafkaClientOptions
 }
 
-const MIB = 1024 * 1024
-
 const tunables = {
-  saslMechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).default('plain'),
+  saslMechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).optional(),
   maxMessageBytes: z
     .int()
     .min(2 * METADATA_RESERVE_BYTES)
     .max(32 * MIB)
     .default(MIB),
-  replicas: z.int().min(1).max(32_767).optional(),
+  replicas: z.int().min(1).max(MAX_REPLICAS).optional(),
   ...timingShape,
 }
 
 const schema = z
   .strictObject({
-    brokers: z.array(hostSchema).min(1, 'expected at least one broker'),
-    tls: z.boolean().default(false),
+    hosts: z.array(hostSchema).min(1, 'expected at least one broker'),
+    tls: tlsSchema,
     username: z.string().min(1).optional(),
     password: z.string().optional(),
+    clientOptions: kafkaClientOptions,
     ...tunables,
   })
   .refine(
     ({ username, password }) => (username === undefined) === (password === undefined),
     'Give both a username and a password, or neither',
   )
+  .refine(
+    ({ username, saslMechanism }) => username !== undefined || saslMechanism === undefined,
+    'saslMechanism needs a username and a password',
+  )
+  .refine(
+    ({ username, clientOptions }) => username === undefined || clientOptions?.sasl === undefined,
+    'Give a username and a password, or clientOptions.sasl, but not both',
+  )
 
 const urlSchema = z.object({
   scheme: z.enum(['kafka', 'kafkas']),
   path: z.literal('', 'a Kafka URL has no path: topics follow from the contracts'),
-  query: z.strictObject(tunables),
+  query: z.strictObject({ ...tunables, ...tlsQueryShape }),
 })
 
 export type Settings = z.output<typeof schema>
@@ -71,9 +86,8 @@ export function parseSettings(options: KafkaOptions): Settings {
 export function settingsFromUrl(url: BrokerUrl): Settings {
   const { scheme, query } = parseOptions(urlSchema, url, 'Kafka URL', 'INVALID_URL')
   const options = {
-    ...query,
-    brokers: url.hosts,
-    tls: scheme === 'kafkas',
+    ...withTls(query, scheme === 'kafkas'),
+    hosts: url.hosts,
     username: url.username,
     password: url.password,
   }
@@ -85,8 +99,8 @@ export interface Address {
   readonly port: number
 }
 
-/** Splits one of `brokers`. An IPv6 address loses its brackets. */
+/** Splits one of `hosts`. An IPv6 address loses its brackets. */
 export function addressOf(broker: string): Address {
   const port = /:(\d+)$/.exec(broker)
-  return { host: broker.slice(0, port?.index).replace(/^\[|\]$/g, ''), port: Number(port?.[1] ?? 9092) }
+  return { host: broker.slice(0, port?.index).replace(/^\[|\]$/g, ''), port: Number(port?.[1] ?? DEFAULT_PORT) }
 }

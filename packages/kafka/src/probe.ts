@@ -1,9 +1,10 @@
-import type { BrokerUrl, Channel, ForeignResource, Probe } from '@waybill/core/transport'
-import kafkajs, { type Kafka as Client, type SASLOptions } from 'kafkajs'
+import { loadTls, type BrokerUrl, type Channel, type ForeignResource, type Probe } from '@waybill/core/transport'
+import kafkajs, { type Kafka as Client } from 'kafkajs'
 import { setTimeout } from 'node:timers/promises'
+import { saslOf } from './client.js'
 import { kafkaTopic } from './existing.js'
 import { topicOf } from './names.js'
-import { addressOf, settingsFromUrl } from './options.js'
+import { addressOf, settingsFromUrl, type Settings } from './options.js'
 
 const { Kafka, logLevel, Partitioners } = kafkajs
 
@@ -40,14 +41,7 @@ const NOTES = {
 }
 
 export function createProbe(url: BrokerUrl): Probe {
-  const { brokers, tls, username, password, saslMechanism: mechanism, ...settings } = settingsFromUrl(url)
-  const client = new Kafka({
-    brokers: brokers.map(addressOf).map(({ host, port }) => `${host}:${port}`),
-    ssl: tls,
-    sasl: username === undefined ? undefined : ({ mechanism, username, password } as SASLOptions),
-    connectionTimeout: settings.connectTimeoutMs,
-    logLevel: logLevel.NOTHING,
-  })
+  const settings = settingsFromUrl(url)
   return {
     native: NATIVE,
     notes: NOTES,
@@ -57,14 +51,26 @@ export function createProbe(url: BrokerUrl): Probe {
     trimsLater: true,
     // A batch of one bare record takes 72 bytes more than its value, and 74 once the two lengths need another byte.
     maxRawBytes: settings.maxMessageBytes - (settings.maxMessageBytes > 2 ** 20 ? 74 : 72),
-    sendRaw: (channel, body) => send(client, topicOf(channel), body),
-    existing: (kind, name) => foreignTopic(client, kind, name),
-    expire: (channel) =>
-      using(client.admin(), async (admin) => {
+    sendRaw: async (channel, body) => send(await clientFor(settings), topicOf(channel), body),
+    existing: async (kind, name) => foreignTopic(await clientFor(settings), kind, name),
+    expire: async (channel) =>
+      using((await clientFor(settings)).admin(), async (admin) => {
         const topic = topicOf(channel)
         await admin.deleteTopicRecords({ topic, partitions: await admin.fetchTopicOffsets(topic) })
       }),
   }
+}
+
+async function clientFor(settings: Settings): Promise<Client> {
+  return new Kafka({
+    brokers: settings.hosts.map(addressOf).map(({ host, port }) => `${host}:${port}`),
+    ssl: await loadTls(settings.tls),
+    sasl: saslOf(settings),
+    connectionTimeout: settings.connectTimeoutMs,
+    // With the default, kafkajs renews a short SASL session more often than a broker allows.
+    reauthenticationThreshold: 1000,
+    logLevel: logLevel.NOTHING,
+  })
 }
 
 function send(client: Client, topic: string, body: Uint8Array): Promise<void> {

@@ -43,7 +43,8 @@ export interface FetchedPartition {
 export interface Broker {
   readonly versions: Partial<Record<number, { maxVersion: number }>>
   connect(): Promise<void>
-  apiVersions(): Promise<unknown>
+  /** The least request that needs credentials. */
+  ping(): Promise<unknown>
   /** An empty list means every topic. */
   metadata(topics: [string]): Promise<Metadata>
   /** With one encoded batch for each partition. */
@@ -116,6 +117,9 @@ export interface ConnectionPool {
   send(exchange: Exchange): Promise<unknown>
 }
 
-interface ClientConnection {
+export interface ClientConnection {
+  /** Of the SASL session, in milliseconds. 0 if it has no end. */
+  readonly sessionLifetime: { toNumber(): number }
+  send(exchange: Exchange): Promise<unknown>
   requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void }
 }

@@ -1,6 +1,6 @@
 /**
- * The two requests that carry records, around batches that `batches.ts` writes and `records.ts` reads. A broker that has
- * this version of the fetch has that of the produce request too.
+ * The two requests that carry records, around batches that `batches.ts` writes and `records.ts` reads, and one that
+ * kafkajs cannot spell. A broker that has this version of the fetch has those of the others too.
  */
 import { Input } from './input.js'
 import { Output } from './output.js'
@@ -8,6 +8,7 @@ import { READ_COMMITTED, type Broker, type Exchange, type FetchedPartition } fro
 
 export const FETCH = { apiName: 'Fetch', apiKey: 1, apiVersion: 11 } as const
 const PRODUCE = { apiName: 'Produce', apiKey: 0, apiVersion: 7 } as const
+const METADATA = { apiName: 'Metadata', apiKey: 3, apiVersion: 4 } as const
 
 const ACKS = { all: -1, leader: 1 }
 const NONE = -1
@@ -72,7 +73,17 @@ function readFetched(input: Input): Answer<'fetch'> {
   return { clientSideThrottleTime, errorCode, topics }
 }
 
-function exchange(api: typeof FETCH | typeof PRODUCE, { written }: Output, read: (input: Input) => unknown): Exchange {
+/** Asks for the metadata of no topic, which takes no permission. For kafkajs, no topic means all. */
+export function ping(): Exchange {
+  const output = new Output(FIELD_BYTES).int32(0).int8(0) // topics, whether to create them
+  return exchange(METADATA, output, () => ({}))
+}
+
+function exchange(
+  api: Omit<Exchange['request'], 'encode'>,
+  { written }: Output,
+  read: (input: Input) => unknown,
+): Exchange {
   return {
     // All that kafkajs needs of one of its encoders.
     request: { ...api, encode: () => ({ buf: written, buffer: written }) },

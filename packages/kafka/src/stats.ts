@@ -2,10 +2,18 @@ import { keepsCopies, WaybillError, type BrokerStats, type Subscription } from '
 import { Census } from './census.js'
 import { unfinishedIn, UNREAD, type Checkpoint } from './checkpoint.js'
 import type { Cluster } from './cluster.js'
-import { isForeign } from './existing.js'
 import { commitsOf } from './groups.js'
 import { firstTimeOf, readLog } from './log.js'
-import { deadTopicOf, groupOf, hasRedriveTopic, hasWaitTopic, redriveTopicOf, topicOf, waitTopicOf } from './names.js'
+import {
+  deadTopicOf,
+  groupOf,
+  hasRedriveTopic,
+  hasWaitTopic,
+  isForeign,
+  redriveTopicOf,
+  topicOf,
+  waitTopicOf,
+} from './names.js'
 import { TIERS_MS } from './tiers.js'
 import { topicExists } from './topics.js'
 

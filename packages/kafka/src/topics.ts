@@ -1,7 +1,7 @@
 import { WaybillError, type Inspection } from '@waybill/core/transport'
 import type { Cluster } from './cluster.js'
-import { Code, errorFor, except } from './errors.js'
-import { configOf, differenceOf, type Description, type TopicResource } from './topic-plans.js'
+import { Code, errorFor, except, hasCode } from './errors.js'
+import { configOf, DEFAULT_REPLICAS, differenceOf, type Description, type TopicResource } from './plan.js'
 
 const TOPIC_RESOURCE = 2
 
@@ -21,9 +21,13 @@ export async function inspectTopic(cluster: Cluster, topic: TopicResource): Prom
 
 async function describe(cluster: Cluster, name: string): Promise<Description> {
   const { length: partitions } = await cluster.lookUp(name)
-  const { resources } = await cluster.askAny((broker) =>
-    broker.describeConfigs({ resources: [{ type: TOPIC_RESOURCE, name }] }),
-  )
+  const { resources } = await cluster
+    .askAny((broker) => broker.describeConfigs({ resources: [{ type: TOPIC_RESOURCE, name }] }))
+    .catch((cause: unknown) => {
+      if (!hasCode(cause, Code.TOPIC_AUTHORIZATION_FAILED)) throw cause
+      const problem = `Kafka does not let this account check the topic ${name}. Allow it DescribeConfigs.`
+      throw new WaybillError('BROKER_ERROR', problem, { cause })
+    })
   return {
     partitions,
     config: new Map(resources[0]?.configEntries.map((entry) => [entry.configName, entry.configValue])),
@@ -37,7 +41,7 @@ async function partitionsFor(cluster: Cluster, { partitions, mirrors }: TopicRes
 export async function createTopic(cluster: Cluster, topic: TopicResource): Promise<void> {
   const { name } = topic
   const partitions = (await partitionsFor(cluster, topic)) ?? 1
-  const created = await requestTopic(cluster, topic, partitions, cluster.settings.replicas ?? 3)
+  const created = await requestTopic(cluster, topic, partitions, cluster.settings.replicas ?? DEFAULT_REPLICAS)
   const grows = !created && topic.mirrors !== undefined
   if (grows) await requestPartitions(cluster, name, partitions)
   // The controller has answered. A partition can be used once its leader has heard of it too.
@@ -58,10 +62,7 @@ async function requestTopic(
 ): Promise<boolean> {
   const { name } = topic
   const { replicas, requestTimeoutMs: timeout } = cluster.settings
-  const configEntries = Object.entries(configOf(topic, replicationFactor)).map(([name, value]) => ({
-    name,
-    value: String(value),
-  }))
+  const configEntries = Object.entries(configOf(topic, replicationFactor)).map(([name, value]) => ({ name, value }))
   const topics = [{ topic: name, numPartitions, replicationFactor, configEntries }]
   const { topicErrors } = await cluster.askController(name, (broker) => broker.createTopics({ topics, timeout }))
   const { errorCode = 0, errorMessage } = topicErrors[0] ?? {}

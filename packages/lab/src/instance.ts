@@ -13,7 +13,6 @@ const recordSchema = z.object({
   launcher: z.enum(['native', 'container']),
   /** `peer` is for traffic between nodes. `control` is for Kafka's controller and for Erlang's port mapper. */
   ports: z.object({ client: z.number(), peer: z.number(), control: z.number() }),
-  advertisedPort: z.number().optional(),
   upstreamPort: z.number().optional(),
   configuration: z.string().optional(),
 })
@@ -49,6 +48,8 @@ export async function listInstances(): Promise<Instance[]> {
 export async function createInstance({ directory, ...record }: Omit<Instance, 'ports'>): Promise<Instance> {
   return withLock(join(await stateDirectory(), 'ports'), async () => {
     const taken = new Set((await listInstances()).flatMap(({ ports }) => Object.values(ports)))
+    // A configuration may name further ports, on which nothing listens yet.
+    for (const port of record.configuration?.match(/\b\d{5}\b/g) ?? []) taken.add(Number(port))
     const ports = { client: await freePort(taken), peer: await freePort(taken), control: await freePort(taken) }
     await mkdir(directory, { recursive: true })
     await writeJson(join(directory, recordFile), { ...record, ports })

@@ -11,7 +11,7 @@ const startTimeoutMs = 120_000
 
 /** Records and starts a new server, and resolves when it is ready. A failure leaves nothing behind. */
 export async function launch(
-  wanted: Pick<Instance, 'kind' | 'directory' | 'advertisedPort' | 'upstreamPort' | 'configuration'>,
+  wanted: Pick<Instance, 'kind' | 'directory' | 'upstreamPort' | 'configuration'>,
   progress: Progress,
 ): Promise<Instance> {
   // A container could not reach a PostgreSQL that listens on the host's loopback address, nor the files that a

@@ -9,8 +9,6 @@ import { startWatchdog } from './watchdog.js'
 
 /** Options of {@link startServer}. */
 export interface ServerOptions {
-  /** The port that Kafka tells its clients to use, such as a fault proxy's. Default: its own. Others ignore it. */
-  advertisedPort?: number
   /** The port of the lab's PostgreSQL that PgBouncer pools. It needs one, and others ignore it. */
   upstreamPort?: number
   /** Lines to add to the configuration file of Kafka, RabbitMQ or NATS, which then runs natively. Default: none. */
@@ -21,7 +19,6 @@ export interface ServerOptions {
 
 /** A server of one test's own. */
 export interface Server {
-  /** The server's own address, whatever it advertises. */
   readonly url: string
   readonly port: number
   readonly version: string

@@ -25,8 +25,8 @@ export const containerLauncher: Launcher = {
       await existing.start()
       return
     }
-    const { kind, ports, advertisedPort } = instance
-    const { image, port, hostname, command, environment = {} } = containerSpec(kind, advertisedPort ?? ports.client)
+    const { kind, ports } = instance
+    const { image, port, hostname, command, environment = {} } = containerSpec(kind, ports.client)
     progress(`starting ${image}`)
     const container = new LoopbackContainer(image)
       .withLoopbackPort(port, ports.client)

@@ -10,8 +10,11 @@ import type { Recipe } from './recipe.js'
 import { run } from './run.js'
 import { java, maven } from './tools.js'
 
+/** A configuration adds to these, since only the lab knows the ports of its own listeners. */
+const LISTENER_LISTS = ['listeners', 'advertised.listeners', 'listener.security.protocol.map']
+
 /** Apache Kafka from its Maven artifacts: one KRaft node that is both broker and controller. */
-export const kafka: Recipe = async ({ directory, version, ports, advertisedPort, cluster }, progress) => {
+export const kafka: Recipe = async ({ directory, version, ports, cluster, configuration = '' }, progress) => {
   const file = await java(progress)
   const home = await installKafka(version, progress)
   // Without the IPv4 flag, Java listens on an IPv6 socket with a mapped address.
@@ -22,11 +25,14 @@ export const kafka: Recipe = async ({ directory, version, ports, advertisedPort,
   const properties = kafkaProperties({
     bind: host,
     client: ports.client,
-    advertised: advertisedPort ?? ports.client,
+    advertised: ports.client,
     internal: ports.peer,
     controller: ports.control,
   })
   if (cluster) Object.assign(properties, kafkaNodeProperties(ports, cluster))
+  for (const [, key = '', value = ''] of configuration.matchAll(/^\s*([\w.-]+)=(.*)$/gm)) {
+    properties[key] = LISTENER_LISTS.includes(key) ? `${properties[key] ?? ''},${value}` : value
+  }
   const lines = Object.entries({ ...properties, 'log.dirs': data }).map(([key, value]) => `${key}=${value}\n`)
   await writeFile(config, lines.join(''))
 

@@ -1,12 +1,33 @@
-import { METADATA_RESERVE_BYTES, type Channel, type Resource, type Subscription } from '@waybill/core/transport'
-import { isForeign } from './existing.js'
-import { deadTopicOf, partitionsOf, redriveTopicOf, topicOf, waitTopicOf } from './names.js'
+import {
+  keepsCopies,
+  METADATA_RESERVE_BYTES,
+  type Channel,
+  type Position,
+  type Resource,
+  type Subscription,
+} from '@waybill/core/transport'
+import { checkPredecessors } from './existing.js'
+import { SEGMENT_BYTES, UNLIMITED } from './limits.js'
+import {
+  deadTopicOf,
+  groupOf,
+  hasRedriveTopic,
+  hasWaitTopic,
+  isForeign,
+  partitionsOf,
+  predecessorOf,
+  redriveTopicOf,
+  sendsToWaitTopic,
+  topicOf,
+  waitTopicOf,
+} from './names.js'
+import type { Settings } from './options.js'
 import { LONGEST_WAIT_MS, TIERS_MS } from './tiers.js'
 
 const DAY_MS = 86_400_000
-const MIB = 1024 * 1024
 const TRANSIENT_RETENTION_MS = 600_000
-const UNLIMITED = -1
+
+export const DEFAULT_REPLICAS = 3
 
 /**
  * Kafka has no labels, so a setting that does nothing on an uncompacted topic records whether the contract is ordered.
@@ -29,7 +50,55 @@ export interface TopicResource extends Resource {
   readonly transient?: boolean | undefined
 }
 
-export function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource {
+/** A consumer group with a stored position. */
+export interface GroupResource extends Resource {
+  readonly kind: 'consumer group'
+  readonly subscription: Subscription
+}
+
+export function planChannel(channel: Channel, { maxMessageBytes, replicas }: Settings): TopicResource[] {
+  checkPredecessors(channel)
+  return [
+    channelTopic(channel, maxMessageBytes),
+    ...(sendsToWaitTopic(channel) ? [waitTopic(channel, maxMessageBytes)] : []),
+  ].map((topic) => withSettings(topic, replicas))
+}
+
+export function planSubscription(
+  subscription: Subscription,
+  { maxMessageBytes, replicas }: Settings,
+): (GroupResource | TopicResource)[] {
+  if (subscription.broadcast !== undefined) return []
+  const waits = hasWaitTopic(subscription) && !sendsToWaitTopic(subscription.channel)
+  const topics = [
+    ...(waits ? [waitTopic(subscription, maxMessageBytes)] : []),
+    ...(hasRedriveTopic(subscription) ? [redriveTopic(subscription, maxMessageBytes)] : []),
+    ...(keepsCopies(subscription) ? [deadTopic(subscription, maxMessageBytes)] : []),
+  ]
+  // The group comes first: `inspectGroup` takes the topics as proof of it.
+  return [consumerGroup(subscription), ...topics.map((topic) => withSettings(topic, replicas))]
+}
+
+/** A command's group starts with what waits for it, and an event's with what comes next. */
+export function startOf({ channel, from }: Subscription): Position | 'end' {
+  return channel.kind === 'event' || channel.transient ? (from ?? 'end') : 'beginning'
+}
+
+function consumerGroup(subscription: Subscription): GroupResource {
+  const group = { kind: 'consumer group', name: groupOf(subscription), role: 'support', subscription } as const
+  if (typeof predecessorOf(subscription) === 'string') return { ...group, foreign: true }
+  const start = startOf(subscription)
+  const offsets = typeof start === 'number' ? new Date(start).toISOString() : start === 'end' ? 'latest' : 'earliest'
+  return { ...group, settings: { topic: topicOf(subscription.channel), offsets } }
+}
+
+function withSettings(topic: TopicResource, replicas = DEFAULT_REPLICAS): TopicResource {
+  if (topic.foreign) return topic
+  const size = topic.mirrors === undefined ? { partitions: topic.partitions } : { partitionsAs: topic.mirrors }
+  return { ...topic, settings: { ...size, replicationFactor: replicas, config: configOf(topic, replicas) } }
+}
+
+function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource {
   const { kind, ordered, transient, maxBytes } = channel
   const partitions = partitionsOf(channel)
   const topic = { kind: 'topic', name: topicOf(channel), role: 'source', partitions, maxMessageBytes } as const
@@ -43,7 +112,7 @@ export function channelTopic(channel: Channel, maxMessageBytes: number): TopicRe
   return { ...topic, retentionMs, retentionBytes, ordered, transient }
 }
 
-export function waitTopic(owner: Subscription | Channel, maxMessageBytes: number): TopicResource {
+function waitTopic(owner: Subscription | Channel, maxMessageBytes: number): TopicResource {
   const { retentionMs } = 'channel' in owner ? owner.channel : owner
   return {
     ...forCopies(waitTopicOf(owner), maxMessageBytes),
@@ -53,13 +122,13 @@ export function waitTopic(owner: Subscription | Channel, maxMessageBytes: number
   }
 }
 
-export function redriveTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {
+function redriveTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {
   const { channel } = subscription
   const topic = forCopies(redriveTopicOf(subscription), maxMessageBytes)
   return { ...topic, mirrors: topicOf(channel), retentionMs: channel.retentionMs }
 }
 
-export function deadTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {
+function deadTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {
   const topic = forCopies(deadTopicOf(subscription), maxMessageBytes)
   return { ...topic, role: 'dead-letters', partitions: 1, retentionBytes: undefined }
 }
@@ -106,9 +175,9 @@ function policyOf(topic: TopicResource): string {
 }
 
 /** Sets all that a broker's own defaults could turn against the promises. */
-export function configOf(topic: TopicResource, replicas: number): Record<string, string | number> {
+export function configOf(topic: TopicResource, replicas: number): Record<string, string> {
   const { retentionMs, retentionBytes = UNLIMITED, maxMessageBytes, ordered, transient } = topic
-  return {
+  const config = {
     'cleanup.policy': policyOf(topic),
     'retention.ms': retentionMs ?? UNLIMITED,
     'retention.bytes': retentionBytes,
@@ -117,11 +186,16 @@ export function configOf(topic: TopicResource, replicas: number): Record<string,
     'unclean.leader.election.enable': 'false',
     // So that a purged letter leaves the disk too.
     ...(retentionMs === undefined && { 'max.compaction.lag.ms': 7 * DAY_MS }),
-    // Kafka removes only whole segments. It takes none smaller than 1 MiB, and no batch larger than one.
+    // Kafka removes only whole segments. It takes no batch that is larger than one.
     ...(retentionBytes !== UNLIMITED && {
-      'segment.bytes': Math.max(MIB, maxMessageBytes, Math.min(Math.ceil(retentionBytes / 8), 1024 * MIB)),
+      'segment.bytes': Math.max(
+        SEGMENT_BYTES.least,
+        maxMessageBytes,
+        Math.min(Math.ceil(retentionBytes / 8), SEGMENT_BYTES.most),
+      ),
     }),
     ...(transient && { 'segment.ms': TRANSIENT_RETENTION_MS }),
     ...(ordered !== undefined && { [ORDER_MARK.setting]: ordered ? ORDER_MARK.ordered : ORDER_MARK.unordered }),
   }
+  return Object.fromEntries(Object.entries(config).map(([name, value]) => [name, String(value)]))
 }

@@ -1,0 +1,50 @@
+import type { Socket } from 'node:net'
+import type { ConnectionOptions } from 'node:tls'
+import { clientOptionsSchema } from '@waybill/core/transport'
+import type { KafkaConfig } from 'kafkajs'
+import { z } from 'zod'
+
+// Spelled out, so that Waybill's types hold where kafkajs is not installed.
+/** Those options of kafkajs's `Kafka` that reach its connections, which are all of it that Waybill uses. */
+export interface KafkaClientOptions {
+  /** What brokers' logs and quotas know this client by. Default: the bus's `service`. */
+  clientId?: string
+  /** OAUTHBEARER, or a mechanism of your own, in place of `username` and `password`. Default: none. */
+  sasl?:
+    | {
+        mechanism: 'oauthbearer'
+        oauthBearerProvider(): Promise<{ value: string; extensions?: Record<string, string> }>
+      }
+    | {
+        mechanism: string
+        authenticationProvider(args: { host: string; port: number }): { authenticate(): Promise<void> }
+      }
+  /** Opens each socket. Where `ssl` is set, it must return a TLS socket that was made with it. Default: Node's own. */
+  socketFactory?: SocketFactory
+}
+
+/** `ssl` is `null` without TLS, which kafkajs's own type does not say either. */
+type SocketFactory = (dial: { host: string; port: number; ssl: ConnectionOptions; onConnect: () => void }) => Socket
+
+const RESERVED: Record<Exclude<keyof KafkaConfig, keyof KafkaClientOptions>, string> = {
+  brokers: 'use the option hosts',
+  ssl: 'use the option tls',
+  connectionTimeout: 'use the option connectTimeoutMs',
+  authenticationTimeout: 'use the option connectTimeoutMs',
+  requestTimeout: 'use the option requestTimeoutMs',
+  enforceRequestTimeout: 'use the option requestTimeoutMs',
+  reauthenticationThreshold: "it follows from the length of the broker's sessions",
+  retry: 'the bus does the retrying, for up to sendTimeoutMs',
+  logLevel: "trouble goes to the bus's logger",
+  logCreator: "trouble goes to the bus's logger",
+}
+
+const passed = z.strictObject({
+  clientId: z.string().min(1).optional(),
+  sasl: z.looseObject({ mechanism: z.string().min(1) }).optional(),
+  socketFactory: z.custom((given) => typeof given === 'function', 'expected a function').optional(),
+})
+
+export const kafkaClientOptions: z.ZodType<KafkaClientOptions | undefined> = clientOptionsSchema<KafkaClientOptions>(
+  RESERVED,
+).pipe(passed.optional() as z.ZodType<KafkaClientOptions | undefined, KafkaClientOptions | undefined>)
