@@ -1,0 +1,28 @@
+const tests = '**/*.test.ts'
+
+export default {
+  // The tests and examples reach the packages through the `paths` of tsconfig.base.json, which knip takes for unlisted.
+  ignoreDependencies: ['waybill', /^@waybill\//],
+  ignoreExportsUsedInFile: { interface: true, type: true },
+  // The published entries answer to the API report.
+  ignoreIssues: { 'packages/core/src/{index,adapter-api}.ts': ['exports', 'types'] },
+  workspaces: {
+    '.': {
+      entry: ['scripts/*.ts'],
+      // The bundle needs what the packages import.
+      ignoreDependencies: ['@standard-schema/spec', 'fzstd', 'lossless-json', 'lz4js', 'snappyjs', 'tinyqueue'],
+    },
+    'packages/core': { entry: ['src/adapter-api.ts', tests], includeEntryExports: true },
+    benchmarks: { entry: ['src/main.ts', 'src/trial/main.ts', tests] },
+    examples: { entry: ['payments/main.ts', 'orm/*.ts', 'service/src/{api,app,worker}.ts', tests] },
+    'integration-tests': {
+      entry: [
+        tests,
+        '**/*.cluster.ts',
+        '**/{process,*-process,*-program}.ts',
+        'broken/{adapter,faulty-adapter}.ts',
+        'package/{adapter/tiny.ts,programs/*,typescript-app/*}',
+      ],
+    },
+  },
+}
