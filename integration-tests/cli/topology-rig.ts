@@ -1,7 +1,7 @@
 import pg from 'pg'
 import { expect, onTestFinished } from 'vitest'
 import type { Bus, Contract, Transport } from 'waybill'
-import { channelOf, journalOf, planOf, subscriptionOf, type Resource, type Topology } from 'waybill/transport'
+import { channelOf, journalOf, planOf, subscriptionOf, type Resource, type Topology } from '@waybill/core/transport'
 import { waybill } from '../../packages/cli/src/run.fixture.js'
 import type { Report } from '../../packages/cli/src/topology/report.js'
 import { withTopology } from '../../packages/conformance/src/topology.js'

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { command, createBus, event, transportFromUrl, type Bus, type Contract, type Transport } from 'waybill'
 import { memory } from 'waybill/memory'
 import { postgresStore } from 'waybill/postgres'
-import { channelOf } from 'waybill/transport'
+import { channelOf } from '@waybill/core/transport'
 import { z } from 'zod'
 import { factsOf } from '../../packages/cli/src/broker-facts.js'
 import type { Assessment } from '../../packages/cli/src/check/assess.js'
@@ -39,6 +39,13 @@ async function check(bus: Bus, url: string) {
   const { code, stdout, stderr } = await waybill(['check', '--json', '--url', url], { app: { default: bus } })
   expect(code, stderr).not.toBe(2)
   return { code, ...(JSON.parse(stdout) as Assessment) }
+}
+
+const A_SETTING = {
+  kafka: /^ +retention\.ms: 604800000$/m,
+  rabbitmq: /^ +x-queue-type: quorum$/m,
+  nats: /^ +- \{.*"max_ack_pending":1\b/m,
+  sqs: /^ +FifoQueue: true$/m,
 }
 
 const EXISTING = {
@@ -85,6 +92,8 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats', 'sqs'] as const) : [])('on %
     for (const each of plan.resources.filter(({ kind }) => bearsMessages.test(kind))) {
       expect(each).toHaveProperty('settings')
     }
+
+    expect((await waybill(['topology', 'plan'], { app: { default: app() } })).stdout).toMatch(A_SETTING[broker])
 
     // The administrator's URL leads to the broker, whatever the application's own says.
     const applied = await topology(app(memory()), 'apply', { WAYBILL_ADMIN_URL: url })

@@ -20,7 +20,3 @@ export function obstacleOf(finding: Finding): string | undefined {
     return `The existing ${kind} ${name} is missing, and is not Waybill's to create.`
   return undefined
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`
-}

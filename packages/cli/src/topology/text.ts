@@ -1,8 +1,10 @@
-import { counted, titleOf } from '../needs.js'
+import { counted } from '../figures.js'
+import { titleOf } from '../needs.js'
 import type { Line, Span, Style } from '../output.js'
 import type { Action, Entry, Report } from './report.js'
 
 const LABEL_WIDTH = 10
+const SETTINGS_INDENT = ' '.repeat(LABEL_WIDTH + 2)
 
 /** Everything, with its settings. */
 export function planLines(report: Report): Line[] {
@@ -12,7 +14,7 @@ export function planLines(report: Report): Line[] {
     { text: title, style: 'bold' },
     ...report.resources
       .filter((entry) => titleOf(entry) === title)
-      .flatMap((entry) => [entryLine(entry, 'plan'), ...settingLines(entry)]),
+      .flatMap((entry) => [entryLine(entry, 'plan'), ...settingLines(entry.settings ?? {}, SETTINGS_INDENT)]),
   ]
   return [heading(report), ...titles.flatMap(section), '', ...ending(report, 'plan'), planSummary(report)]
 }
@@ -79,15 +81,16 @@ function label(text: string, style: Style): Span {
   return { text: text.padEnd(LABEL_WIDTH), style }
 }
 
-function settingLines({ settings = {} }: Entry): Line[] {
-  const linesOf = (values: object, indent: string): Line[] =>
-    Object.entries(values).flatMap(([name, value]: [string, unknown]) => {
-      if (typeof value === 'object' && value !== null && !Array.isArray(value)) {
-        const inner = linesOf(value, `${indent}  `)
-        return inner.length === 0 ? [] : [`${indent}${name}:`, ...inner]
-      }
-      if (value === undefined) return []
-      return [`${indent}${name}: ${typeof value === 'string' && value !== '' ? value : JSON.stringify(value)}`]
-    })
-  return linesOf(settings, ' '.repeat(LABEL_WIDTH + 2))
+/** A list has one item to a line, as JSON. */
+function settingLines(settings: object, indent: string): Line[] {
+  return Object.entries(settings).flatMap(([name, value]: [string, unknown]) => {
+    if (value === undefined) return []
+    if (typeof value !== 'object' || value === null) {
+      return `${indent}${name}: ${typeof value === 'string' && value !== '' ? value : JSON.stringify(value)}`
+    }
+    const inner = Array.isArray(value)
+      ? value.map((item) => `${indent}  - ${JSON.stringify(item)}`)
+      : settingLines(value, `${indent}  `)
+    return inner.length === 0 ? [] : [`${indent}${name}:`, ...inner]
+  })
 }
