@@ -10,6 +10,7 @@ import { calling, lifetime, onAbort } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { InOrder, type Awaitable } from '../support/in-order.js'
 import { messageOf } from '../support/text.js'
+import { TimeLimit, type Cut } from '../support/time-limit.js'
 import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/message.js'
@@ -20,7 +21,6 @@ import { throughMiddleware } from './middleware.js'
 import { writeToOutbox, type Outbox } from './outbox.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
 import type { Origin, OutgoingMessage, Receipt, SendMiddleware, SendOptions } from './types.js'
-import { UserWaits } from './user-waits.js'
 
 /** One channel's way out. */
 interface Route {
@@ -45,7 +45,8 @@ export class Sender {
   private readonly routes = new Map<string, Route>()
   private readonly routeByContract = new WeakMap<Contract, Route>()
   private readonly buffer: SendBuffer
-  private readonly waits: UserWaits
+  /** For the user's own code, which would otherwise hold up the sends behind it for ever. */
+  private readonly waits: TimeLimit
   private closed = false
   private reporting = false
 
@@ -56,7 +57,10 @@ export class Sender {
     private readonly outbox: Outbox | undefined,
   ) {
     this.buffer = new SendBuffer(settings.sendBuffer)
-    this.waits = new UserWaits(runtime.clock, runtime.transport.timing.sendTimeoutMs, this.life.signal)
+    this.waits = new TimeLimit(runtime.transport.timing.sendTimeoutMs, {
+      clock: runtime.clock,
+      signal: this.life.signal,
+    })
   }
 
   send(
@@ -155,8 +159,8 @@ export class Sender {
   private check(contract: Contract, json: unknown): Awaitable<Validated> {
     const checked = validate(contract, json)
     if (!(checked instanceof Promise)) return checked
-    return this.waits.bound(checked, (code, problem) => {
-      throw unsendable(code, contract, `its schema had not answered when ${problem}`)
+    return this.waits.bound(checked, (cut) => {
+      throw this.cutShort(cut, contract, 'its schema had not answered')
     })
   }
 
@@ -190,12 +194,18 @@ export class Sender {
     const once = (): Promise<Receipt> => (result ??= calling(store))
     return this.waits.bound(
       throughMiddleware(this.settings.sendMiddleware, message, once, this.runtime.logger),
-      (code, problem, cause) => {
-        const text = `a middleware had not called next() when ${problem}`
-        return (result ??= Promise.reject(unsendable(code, message.contract, text, cause, message.id)))
+      (cut, reason) => {
+        const error = this.cutShort(cut, message.contract, 'a middleware had not called next()', reason, message.id)
+        return (result ??= Promise.reject(error))
       },
       signal,
     )
+  }
+
+  private cutShort(cut: Cut, contract: Contract, what: string, reason?: unknown, id?: string): SendError {
+    if (cut === 'signal') return unsendable('SEND_ABORTED', contract, `${what} when its signal aborted`, reason, id)
+    if (cut === 'scope') return unsendable('STOPPED', contract, `${what} when the bus stopped`, undefined, id)
+    return unsendable('SEND_TIMEOUT', contract, `${what} when ${this.waits.ms} ms had passed`, undefined, id)
   }
 
   private store({ channel, dispatcher }: Route, request: SendRequest, sealed: Message): Promise<Receipt> {

@@ -1,29 +1,46 @@
-import { deferred } from './async.js'
+import { deferred, onAbort } from './async.js'
 import type { Clock } from './clock.js'
 import { Deadlines } from './deadlines.js'
 
+/** What ended a wait early: the time, the signal of the limit's scope, or the wait's own signal. */
+export type Cut = 'time' | 'scope' | 'signal'
+
+/** What a wait comes to if it is cut short. It may throw. */
+type Fallback<T> = (cut: Cut, reason: unknown) => T | Promise<T>
+
+function rethrow(_: Cut, reason: unknown): never {
+  throw reason
+}
+
 /** As `within`, for waits that are too many to have a timer and a listener each. */
 export class TimeLimit {
-  private readonly deadlines: Deadlines<(reason: unknown) => void>
+  private readonly deadlines: Deadlines<(cut: Cut, reason: unknown) => void>
 
   constructor(
-    ms: number,
+    readonly ms: number,
     private readonly scope: { readonly clock: Clock; readonly signal: AbortSignal },
   ) {
-    this.deadlines = new Deadlines(scope.clock, ms, (reject) => reject(new Error(`no answer within ${ms} ms`)))
+    this.deadlines = new Deadlines(scope.clock, ms, (end) => end('time', new Error(`no answer within ${ms} ms`)))
     scope.signal.addEventListener('abort', () => {
-      for (const reject of this.deadlines.clear()) reject(scope.signal.reason)
+      for (const end of this.deadlines.clear()) end('scope', scope.signal.reason)
     })
   }
 
-  /** Settles as `work` does, or rejects when the time is up or the signal aborts. `work` is not cancelled. */
-  bound<T>(work: Promise<T>): Promise<T> {
+  /** Settles as `work` does, or as `fallback` when the time is up or a signal aborts. `work` is not cancelled. */
+  bound<T>(work: Promise<T>, fallback: Fallback<T> = rethrow, signal?: AbortSignal): Promise<T> {
     const { promise, resolve, reject } = deferred<T>()
-    const seat = this.scope.signal.aborted ? undefined : this.deadlines.add(reject)
-    if (seat === undefined) reject(this.scope.signal.reason)
-    const settled = (): unknown => seat?.leave()
-    work.then(settled, settled)
+    const end = (cut: Cut, reason: unknown): void => {
+      new Promise<T>((settle) => settle(fallback(cut, reason))).then(resolve, reject)
+    }
     work.then(resolve, reject)
+    const seat = this.scope.signal.aborted ? undefined : this.deadlines.add(end)
+    if (seat === undefined) end('scope', this.scope.signal.reason)
+    const unlisten = signal && onAbort(signal, () => end('signal', signal.reason))
+    const settled = (): void => {
+      seat?.leave()
+      unlisten?.()
+    }
+    promise.then(settled, settled)
     return promise
   }
 }
