@@ -1,6 +1,6 @@
 import { channelOf, deferred, ignore, systemClock, type Clock, type Transport } from '@waybill/core/transport'
 import { expect, test } from 'vitest'
-import { command, transportFromUrl } from 'waybill'
+import { command, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { z } from 'zod'
 import { bare, eventually, namespace, range, readyIn, started, suite, url } from './rabbitmq-rig.js'
 
@@ -80,6 +80,47 @@ suite('waiting on RabbitMQ', () => {
     await eventually(() => expect(received).toBe(true))
     gate.resolve()
     await eventually(() => expect(seen).toContain(-1))
+  })
+})
+
+suite('stats on RabbitMQ', () => {
+  const statsOf = async (bus: Bus) => (await bus.stats()).subscriptions[0]
+
+  async function failing(contract: typeof Pay): Promise<{ bus: Bus; pause: () => Promise<void> }> {
+    let pause = () => Promise.resolve()
+    const bus = await started((bus) => {
+      const handler = bus.handle(contract, { delivery }, () => Promise.reject(new PermanentError('no')))
+      pause = () => {
+        handler.pause()
+        return handler.drained()
+      }
+    })
+    return { bus, pause }
+  }
+
+  test('what a worker or a scan holds cannot be counted, so a figure that needs it is absent', async () => {
+    const { bus, pause } = await failing(Pay)
+    await Promise.all([bus.send(Pay, { n: 1 }), bus.send(Pay, { n: 2 }, { delayMs: WEEK_MS })])
+    await eventually(async () => expect(await statsOf(bus)).toMatchObject({ backlog: 0, deadLetters: 1 }))
+    for (const figure of ['delayed', 'inFlight', 'oldestAgeMs']) expect(await statsOf(bus)).not.toHaveProperty(figure)
+    const listing = bus.deadLetters(Pay).list()[Symbol.asyncIterator]()
+    await listing.next()
+    expect(await statsOf(bus)).not.toHaveProperty('deadLetters')
+    await listing.return?.()
+    await pause()
+    await eventually(async () => expect(await statsOf(bus)).toMatchObject({ delayed: 1, deadLetters: 1 }))
+  })
+
+  test('the backlog of a capped command includes the redriven, which wait in a queue of their own', async () => {
+    const Capped = command('capped', { schema, maxMessages: 100 })
+    const { bus, pause } = await failing(Capped)
+    await bus.send(Capped, { n: 1 })
+    await eventually(async () => expect(await statsOf(bus)).toMatchObject({ deadLetters: 1 }))
+    await pause()
+    await bus.send(Capped, { n: 2 })
+    await bus.deadLetters(Capped).redrive()
+    await eventually(async () => expect(await statsOf(bus)).toMatchObject({ backlog: 2, deadLetters: 0 }))
+    expect(await readyIn(`${nameOf(Capped)}.due`)).toBe(1)
   })
 })
 

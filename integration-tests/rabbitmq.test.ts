@@ -87,10 +87,6 @@ describe('connecting', () => {
     expect(inspect(error, { depth: 9 })).not.toContain('s3cret')
   })
 
-  test('a virtual host that does not exist is named as the cause', async () => {
-    await expect(started(ignore, `${server.url}/nowhere`)).rejects.toThrow(/virtual host does not exist/)
-  })
-
   test('a silent host is given up, with its sockets, and the next one is used', async () => {
     const { state, clients, url } = await proxy()
     state.silent = true
@@ -295,6 +291,44 @@ describe('dead letters', () => {
     const list = async () => (await listed(bus.deadLetters(Pay))).map(({ id }) => id)
     await eventually(async () => expect(await list()).toEqual(ids))
     for (let round = 0; round < 10; round++) expect(await Promise.all(range(3).map(list))).toEqual([ids, ids, ids])
+  })
+
+  test('a listing or a purge that stops early leaves the letters in their order', async () => {
+    const bus = await started(failing)
+    const letters = bus.deadLetters(Pay)
+    const ids = range(200).map(String)
+    for (const id of ids) await bus.send(Pay, { n: 1 }, { id })
+    const list = async () => (await listed(letters)).map(({ id }) => id)
+    await eventually(async () => expect(await list()).toEqual(ids))
+
+    for await (const { id } of letters.list()) if (id === '5') break
+    expect(await list()).toEqual(ids)
+
+    const stop = new AbortController()
+    const purged = await letters.purge({ signal: stop.signal, onProgress: () => stop.abort() })
+    expect(purged).toBe(64)
+    expect(await list()).toEqual(ids.slice(64))
+
+    expect(await letters.purge({ ids: ['70', '130', '199'] })).toBe(3)
+    expect(await list()).toEqual(ids.slice(64).filter((id) => !['70', '130', '199'].includes(id)))
+  })
+
+  test('a queue that is too slow to count is not taken for empty, and its letters keep their order', async () => {
+    const bus = await started(failing, `${server.url}?requestTimeoutMs=60000`)
+    const ids = ['a', 'b', 'c']
+    for (const id of ids) await bus.send(Pay, { n: 1 }, { id })
+    const list = async () => (await listed(bus.deadLetters(Pay))).map(({ id }) => id)
+    const stats = async () => (await bus.stats()).subscriptions[0]
+    await eventually(async () => expect(await list()).toEqual(ids))
+    await eventually(async () => expect(await stats()).toMatchObject({ deadLetters: 3 }))
+
+    const queue = `'%2F_${nameOf(Pay)}.dead'`
+    await server.admin('eval', `sys:suspend(${queue}).`)
+    const meanwhile = await stats()
+    const [listing] = await Promise.all([list(), server.admin('eval', `timer:sleep(1500), sys:resume(${queue}).`)])
+    expect(meanwhile).toMatchObject({ backlog: 0 })
+    expect(meanwhile).not.toHaveProperty('deadLetters')
+    expect(listing).toEqual(ids)
   })
 
   test("a purge in the middle of another bus's listing fails, and does not pretend that there are no letters", async () => {

@@ -7,6 +7,9 @@ import { scanPages, type ScanScope } from './scan.js'
 import type { Sender } from './sender.js'
 import { contentOf, fromAmqp } from './wire.js'
 
+/** Equal letters that are further apart than this share a `ref`, so that a scan's memory stays flat. */
+const TWINS_REMEMBERED = 4096
+
 export function rabbitmqDeadLetters(subscription: Subscription, sender: Sender, scope: ScanScope): DeadLetterQueue {
   return {
     write: (letter) => sender.store(subscription, deadLetterQueue(subscription), contentOf(letter)),
@@ -37,6 +40,8 @@ function movedByBroker({ properties, content }: AmqpMessage, twins: Map<string, 
   const hash = createHash('sha256').update(identity).update(content).digest('hex').slice(0, 32)
   const twin = (twins.get(hash) ?? 0) + 1
   twins.set(hash, twin)
+  const [oldest = hash] = twins.keys()
+  if (twins.size > TWINS_REMEMBERED) twins.delete(oldest)
   const error = `RabbitMQ moved the message here${typeof reason === 'string' ? `: ${reason}` : ''}`
   return { ref: `${hash}-${twin}`, reason: 'moved-by-broker', error, attempts: 0, failedAt }
 }

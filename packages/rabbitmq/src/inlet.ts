@@ -89,6 +89,11 @@ export class Inlet {
     this.unsettled.remove(tag)
   }
 
+  /** For a message that will never be settled. An earlier one must stay open, or a later `ack` would cover it. */
+  forget(tag: number): void {
+    this.unsettled.remove(tag)
+  }
+
   /** Ends the leases, and tells the owner once. */
   fail(error: unknown): void {
     this.broken = true

@@ -1,9 +1,10 @@
-import { ignore, sleep, type Subscription } from '@waybill/core/transport'
+import { ignore, sleep, type Clock, type Subscription } from '@waybill/core/transport'
 import type { Channel } from 'amqplib'
 import type { Client } from './client.js'
+import { count } from './count.js'
 import { deadLetterQueue, scanLockQueue } from './names.js'
 
-const POLL_MS = 25
+export const POLL_MS = 25
 
 /**
  * Makes this connection the one reader of a subscription's dead letters, until it ends. Resolves to their number.
@@ -18,13 +19,15 @@ export async function waitForTurn(client: Client, subscription: Subscription, pa
   let locked = false
   do {
     locked ||= await client.request(tryLock(channel, scanLockQueue(subscription)))
-    const total = locked ? await client.attempt((own) => countIfFree(own, deadLetterQueue(subscription))) : undefined
+    const total = locked
+      ? await client.attempt((own) => countIfFree(own, deadLetterQueue(subscription), clock))
+      : undefined
     if (total !== undefined) return total
     // At random, since two that came together have both stepped back.
     await sleep(clock, Math.ceil(2 * POLL_MS * Math.random()), signal)
   } while (clock.monotonic() < deadline)
   throw new Error(
-    `another reader holds the letters in "${deadLetterQueue(subscription)}". ` +
+    `another reader holds the letters in "${deadLetterQueue(subscription)}", or that queue does not answer. ` +
       'RabbitMQ allows one list, redrive or purge at a time: finish one before starting the next',
   )
 }
@@ -38,11 +41,11 @@ async function tryLock(channel: Channel, lock: string): Promise<boolean> {
   return false
 }
 
-async function countIfFree(channel: Channel, queue: string): Promise<number | undefined> {
+async function countIfFree(channel: Channel, queue: string, clock: Clock): Promise<number | undefined> {
+  const letters = await count(channel, queue, clock)
   // The letters of the last scan come back a moment after its end. Until then it counts as a consumer.
-  const { messageCount, consumerCount } = await channel.checkQueue(queue)
-  if (consumerCount > 0) return undefined
-  if (messageCount > 0) return messageCount
-  // The broker also reports zero for a queue that is slow to answer.
+  if (letters === undefined || letters.consumerCount > 0) return undefined
+  if (letters.messageCount > 0) return letters.messageCount
+  // The broker also reports zero for a queue without a leader. Only now is it worth the risk of moving a letter.
   return (await channel.get(queue)) === false ? 0 : undefined
 }

@@ -1,17 +1,11 @@
-import { keepsCopies, type BrokerStats, type Clock, type Subscription } from '@waybill/core/transport'
-import type { Channel, Replies } from 'amqplib'
+import { keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
 import type { Client } from './client.js'
-import { COUNT_TIMEOUT_MS } from './limits.js'
+import { count, type Count } from './count.js'
 import { deadLetterQueue, hasWaits, waitQueue } from './names.js'
 import type { Sources } from './sources.js'
 import { WAIT_TIERS_MS } from './waits.js'
 
-const TRIES = 4
-
-/** Absent if the queue was too slow to tell. */
-type Count = Replies.AssertQueue | undefined
-
-/** A passive declaration counts a queue's consumers, and the messages that none of them holds. AMQP tells no more. */
+/** All comes from passive declarations. AMQP tells no more. */
 export function rabbitmqStats(client: Client, sources: Sources): (subscription: Subscription) => Promise<BrokerStats> {
   /** Looking for a queue that is not there puts an error in the broker's log, so that is done once. */
   const known = new Map<string, readonly string[]>()
@@ -50,16 +44,6 @@ async function read(
     ...(delayed && { delayed: sum(delayed) }),
     ...(dead && { deadLetters: sum(dead) }),
   }
-}
-
-/** The broker makes up zeros for a queue that does not answer in time. Only their lateness gives them away. */
-async function count(channel: Channel, queue: string, clock: Clock): Promise<Count> {
-  for (let tries = 0; tries < TRIES; tries++) {
-    const askedAt = clock.monotonic()
-    const reply = await channel.checkQueue(queue)
-    if (reply.messageCount + reply.consumerCount > 0 || clock.monotonic() - askedAt < COUNT_TIMEOUT_MS) return reply
-  }
-  return undefined
 }
 
 function readyIn(counts: readonly Count[]): number[] | undefined {
