@@ -1,0 +1,136 @@
+# Alert rules for Waybill. Copy this file, and fit its thresholds to your traffic.
+#
+# Every replica reports the same figures of the broker and the store, so gauges are joined with max, and never with sum.
+# A gauge that has lost its figure is NaN, which max passes over and which meets no threshold.
+groups:
+  - name: waybill
+    rules:
+      # A single burst stops counting as growth after 10 minutes, before this can fire.
+      - alert: WaybillBacklogGrowing
+        expr: |
+          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (max_over_time(waybill_subscription_backlog[5m]))
+          - max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (max_over_time(waybill_subscription_backlog[5m] offset 10m))
+          > 100
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The backlog of {{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} keeps growing
+          description: It grew by {{ $value | humanize }} messages in 10 minutes. Add workers, or look for a hot key.
+
+      # With no deliveries, RabbitMQ and SQS give no age, and the alert on retention cannot fire.
+      - alert: WaybillBacklogStalled
+        expr: |
+          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (waybill_subscription_backlog) > 0
+          and sum by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (increase(messaging_client_consumed_messages_total[5m])) == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Nothing of {{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} is being delivered
+          description: '{{ $value | humanize }} messages wait. The subscription is paused, or its handlers are stuck.'
+
+      # The broker's own figure counts where there is one. `>= 0` leaves out NaN, which `or` would take for a figure.
+      - alert: WaybillBacklogNearingRetention
+        expr: |
+          (
+            max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+              (waybill_subscription_oldest_age_seconds) >= 0
+            or max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+              (max_over_time(waybill_subscription_delivery_age_seconds[5m]))
+          )
+          / max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (max_over_time(waybill_subscription_retention_seconds[5m]))
+          > 0.5
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: The backlog of {{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} is nearing its retention
+          description: Messages have waited for {{ $value | humanizePercentage }} of it. Past it, the broker may delete them.
+
+      - alert: WaybillDeadLetters
+        expr: |
+          sum by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name, waybill_reason)
+            (increase(waybill_handler_dead_letters_total[10m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} has new dead letters'
+          description: The reason is {{ $labels.waybill_reason }}. Read them with `waybill dlq list`.
+
+      # This also finds those that the broker made itself, or that a process stored before its first scrape.
+      - alert: WaybillDeadLettersWaiting
+        expr: |
+          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (max_over_time(waybill_subscription_dead_letters[5m])) > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Nobody has seen to the dead letters of {{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }}
+          description: There are {{ $value | humanize }}. Redrive or purge them with `waybill dlq`.
+
+      # A burst after a crash or a rebalance is routine, and has left the window before this can fire.
+      - alert: WaybillDuplicateRateHigh
+        expr: |
+          (
+            sum by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+              (increase(waybill_handler_duplicates_total[5m])) > 10
+          )
+          / sum by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (increase(messaging_client_consumed_messages_total[5m]))
+          > 0.05
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} gets unusually many duplicates'
+          description: '{{ $value | humanizePercentage }} of deliveries. Look for lost leases, or for ids that are not unique.'
+
+      - alert: WaybillSendDuplicateRateHigh
+        expr: |
+          (
+            sum by (job, waybill_namespace, messaging_destination_name) (increase(waybill_send_duplicates_total[5m])) > 10
+          )
+          / sum by (job, waybill_namespace, messaging_destination_name) (increase(messaging_client_sent_messages_total[5m]))
+          > 0.05
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The broker drops unusually many sends of {{ $labels.messaging_destination_name }} as duplicates
+          description: '{{ $value | humanizePercentage }} of sends. Look for resends, or for ids that are not unique.'
+
+      - alert: WaybillOutboxStalled
+        expr: |
+          max by (job, waybill_namespace, waybill_service) (waybill_outbox_oldest_age_seconds) > 60
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: The outbox of {{ $labels.waybill_service }} is not being relayed
+          description: Its oldest message has waited for {{ $value | humanizeDuration }}. Check the broker, and that a relay runs.
+
+      - alert: WaybillOutboxRowsSetAside
+        expr: |
+          max by (job, waybill_namespace, waybill_service) (max_over_time(waybill_outbox_set_aside[5m])) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: The broker refused committed messages of {{ $labels.waybill_service }}
+          description: '{{ $value | humanize }} rows of waybill_outbox are set aside. Their `error` column says why.'
+
+      - alert: WaybillStatsUnavailable
+        expr: |
+          min by (job, waybill_namespace, waybill_service) (waybill_stats_problems) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: No replica of {{ $labels.waybill_service }} can read all its figures
+          description: The alerts on backlogs or on the outbox are blind meanwhile. `waybill stats` gives the cause.
