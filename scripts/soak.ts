@@ -1,10 +1,11 @@
 // Runs many messages through each lab broker under random faults. See docs/faults.md.
-import { runCase, soakCase } from '@waybill/conformance'
+import { runCase } from '@waybill/conformance'
 import { visibleLines } from '@waybill/conformance/report'
 import { Command, Option } from 'commander'
 import { z } from 'zod'
 import { labTarget } from '../integration-tests/targets.js'
 import { parseSeed } from '../packages/cli/src/arguments.js'
+import { soakCase } from '../packages/conformance/src/cases/faults/soak.js'
 import { up } from '@waybill/lab'
 import { useDummyAwsCredentials } from './aws.js'
 

@@ -9,7 +9,7 @@ import { OrderShipped, ShipOrder } from './contracts.js'
 const orders = pgTable('orders', { id: text().primaryKey(), shipments: integer().notNull() })
 
 /** A Drizzle transaction, as the `tx` of a send. Drizzle numbers parameters itself, so each `$n` becomes its value. */
-export function asTransaction(trx: { execute(query: SQL): PromiseLike<unknown> }): Transaction {
+function asTransaction(trx: { execute(query: SQL): PromiseLike<unknown> }): Transaction {
   return {
     query(statement, values) {
       const parts = statement
@@ -21,7 +21,7 @@ export function asTransaction(trx: { execute(query: SQL): PromiseLike<unknown> }
 }
 
 /** Drizzle on a handler's `ctx.tx`. Its types ask for a whole client, but outside `transaction()` it calls only `query`. */
-export function drizzleOn(tx: Pick<pg.Pool, 'query'>): NodePgDatabase {
+function drizzleOn(tx: Pick<pg.Pool, 'query'>): NodePgDatabase {
   return drizzle({ client: tx as pg.PoolClient })
 }
 

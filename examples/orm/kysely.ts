@@ -9,12 +9,12 @@ interface Tables {
 }
 
 /** A Kysely transaction, as the `tx` of a send. */
-export function asTransaction(trx: Pick<Kysely<unknown>, 'executeQuery'>): Transaction {
+function asTransaction(trx: Pick<Kysely<unknown>, 'executeQuery'>): Transaction {
   return { query: (text, values) => trx.executeQuery(CompiledQuery.raw(text, values)) }
 }
 
 /** Kysely on a handler's `ctx.tx`. */
-export function kyselyOn<DB>({ query }: Pick<pg.Pool, 'query'>): Kysely<DB> {
+function kyselyOn<DB>({ query }: Pick<pg.Pool, 'query'>): Kysely<DB> {
   const client = { query, release: (): void => undefined }
   const pool = { connect: () => Promise.resolve(client), end: () => Promise.resolve() }
   return new Kysely<DB>({ dialect: new PostgresDialect({ pool }) })

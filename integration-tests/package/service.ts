@@ -1,13 +1,13 @@
 // The tests of examples/service. They run from package.test.ts, whose tarball they share.
 import { startServer } from '@waybill/lab'
-import { randomBytes } from 'node:crypto'
 import { cp, readFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import pg from 'pg'
+import type pg from 'pg'
 import { beforeAll, it, vi, type TestContext } from 'vitest'
 import type { Stats } from 'waybill'
 import { need } from '../servers.js'
 import { ROOT, run, runWith } from './project.js'
+import { createDatabase } from './service-database.js'
 import { startProgram, type ServiceProcess } from './service-process.js'
 
 const ACCOUNTS = ['ada', 'bob', 'eve'] as const
@@ -69,13 +69,13 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
   })
 
   it.concurrent.for(['nats', 'rabbitmq'] as const)(
-    'keeps exact books on %s through bad requests, a broker outage and SIGTERM in mid-traffic',
-    { timeout: 240_000 },
+    'keeps exact books on %s through bad requests, outages and SIGTERM in mid-traffic',
+    { timeout: 360_000 },
     async (kind, context) => {
       const { expect, onTestFinished } = context
       const broker = await startServer(kind)
       onTestFinished(() => broker.stop())
-      const { database, url } = await createDatabase(context, urls.postgres)
+      const { database, url, setReachable } = await createDatabase(context, urls.postgres)
       await database.query(await readFile(join(project(), 'schema.sql'), 'utf8'))
       const life = new AbortController()
       onTestFinished(() => life.abort())
@@ -112,7 +112,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       expect(scrape).toMatch(/^messaging_process_duration_count\{.*bank\.make-transfer.*\} [1-9]/m)
       expect(scrape).toMatch(/^waybill_subscription_backlog\{.*bank\.make-transfer.*\} \d/m)
 
-      // An outage takes the worker out of service, and not the API.
+      // The broker's outage takes the worker out of service, and not the API.
       expect(await statusOf(worker, '/readyz')).toBe(200)
       await broker.kill()
       await eventually(async () => expect(await statusOf(worker, '/readyz')).toBe(503))
@@ -121,9 +121,23 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       )
       expect(await statusOf(worker, '/livez')).toBe(200)
       await makeTransfers(10)
+      const [lateApi] = await Promise.all([start('api'), expect(start('worker')).rejects.toThrow('BROKER_UNREACHABLE')])
+      expect(await statusOf(lateApi, '/readyz')).toBe(200)
+      expect(await lateApi.terminate()).toBe(0)
       await broker.restart()
       await eventually(async () => expect(await statusOf(worker, '/readyz')).toBe(200))
       await booksAreExact()
+
+      // Without Postgres neither can work.
+      const readiness = (status: number): Promise<void> =>
+        eventually(async () =>
+          expect([await statusOf(api, '/readyz'), await statusOf(worker, '/readyz')]).toEqual([status, status]),
+        )
+      await setReachable(false)
+      await readiness(503)
+      expect(await post(api, transfer(made.length))).toBe(500)
+      await setReachable(true)
+      await readiness(200)
 
       // Each client goes on until the API refuses it, and the signals come in their midst.
       let next = made.length
@@ -159,22 +173,4 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       })
     },
   )
-}
-
-async function createDatabase(
-  { onTestFinished }: TestContext,
-  serverUrl: string,
-): Promise<{ database: pg.Client; url: string }> {
-  const name = `bank_${randomBytes(5).toString('hex')}`
-  const url = new URL(`/${name}`, serverUrl).href
-  const [server, database] = [new pg.Client(serverUrl), new pg.Client(url)]
-  await server.connect()
-  await server.query(`create database ${name}`)
-  onTestFinished(async () => {
-    await database.end()
-    await server.query(`drop database ${name} with (force)`)
-    await server.end()
-  })
-  await database.connect()
-  return { database, url }
 }

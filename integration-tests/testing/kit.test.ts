@@ -406,3 +406,18 @@ it.each<[string, () => unknown]>([
 ])('refuses %s', async (_, act) => {
   expect(await refusal(act)).toMatchObject({ code: 'INVALID_OPTIONS' })
 })
+
+it("gives a backlog's age in stats() by the kit's clock", async () => {
+  const kit = createTestKit()
+  const Work = command('work', { schema: z.number() })
+  const bus = createBus({ service: 'test', transport: kit.transport })
+  const control = bus.handle(Work, { delivery: 'at-least-once' }, () => undefined)
+  await bus.start()
+  control.pause()
+  await bus.send(Work, 1)
+  await bus.send(Work, 2, { delayMs: 120_000 })
+  await kit.advance(60_000)
+  expect((await bus.stats()).subscriptions).toMatchObject([{ backlog: 1, delayed: 1, oldestAgeMs: 60_000 }])
+  await kit.advance(60_000)
+  expect((await bus.stats()).subscriptions).toMatchObject([{ backlog: 2, delayed: 0, oldestAgeMs: 120_000 }])
+})

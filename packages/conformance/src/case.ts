@@ -2,7 +2,7 @@ import type { Probe, Transport } from '@waybill/core/transport'
 import type { Guarantee } from './guarantees.js'
 import type { Scene } from './scene.js'
 
-/** One thing that must hold on every broker. */
+/** One thing that must hold on every broker. Take cases from `suite`: how they run is Waybill's own. */
 export interface Case {
   /** The promise that it checks, as a sentence. It is unique in the suite. */
   readonly name: string
@@ -12,9 +12,12 @@ export interface Case {
    * `broker` and `cluster` faults hit a server that the target starts for this case alone.
    */
   readonly fault?: 'process' | 'network' | 'broker' | 'cluster'
-  /** Why the situation cannot occur on this broker, if it cannot. A missing guarantee is a reason only if another case of the row shows that it is refused. */
+  /**
+   * @internal Why the situation cannot occur on this broker, if it cannot. A missing guarantee is a reason only if
+   * another case of the row shows that it is refused.
+   */
   readonly cannotOccur?: (broker: { readonly transport: Transport; readonly probe: Probe }) => string | undefined
-  /** Throws if the promise does not hold. */
+  /** @internal Throws if the promise does not hold. */
   readonly run: (scene: Scene) => Promise<void>
 }
 

@@ -8,7 +8,7 @@ export type ItemInput = z.input<typeof item>
 export type ItemCommand = CommandContract<ItemInput, Item>
 export type ItemEvent = EventContract<ItemInput, Item>
 export type ItemContract = ItemCommand | ItemEvent
-export type Options = Omit<ContractOptions<ItemInput, Item>, 'schema'>
+type Options = Omit<ContractOptions<ItemInput, Item>, 'schema'>
 
 /** The options of an ordered contract. */
 export const BY_KEY: Options = { orderBy: ({ key }) => key, partitions: 8 }

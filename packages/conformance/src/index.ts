@@ -1,7 +1,6 @@
 export type { Case, CaseResult } from './case.js'
 export { defineConformance, type DefineOptions, type DefineTest } from './define.js'
 export { runCase, type RunOptions } from './run.js'
-export { soakCase } from './cases/faults/soak.js'
 export { suite } from './suite.js'
 export type { Adapter, DisposableBroker, DisposableCluster, Target } from './target.js'
 export { writeReports } from './report/files.js'

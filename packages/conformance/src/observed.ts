@@ -1,7 +1,7 @@
 import type { Delivery, Intake, Resource, Subscription, Transport } from '@waybill/core/transport'
 
 /** Told of what a bus asks of its transport, before it happens. */
-export interface Observer {
+interface Observer {
   readonly applying?: (resource: Resource) => void
   readonly deferring?: (subscription: Subscription) => void
   readonly consuming?: (subscription: Subscription) => void

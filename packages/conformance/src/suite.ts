@@ -27,7 +27,7 @@ import { stoppingCases } from './cases/stopping.js'
 import { topologyCases } from './cases/topology.js'
 import { transientCases } from './cases/transient.js'
 
-/** Every case. */
+/** Every case. Later releases add cases and guarantees, and may reword or tighten a case. */
 export const suite: readonly Case[] = [
   ...commandCases,
   ...eventCases,

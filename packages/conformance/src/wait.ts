@@ -39,7 +39,7 @@ export async function pause(control: SubscriptionControl): Promise<void> {
   await until('the pause to take effect', () => drained)
 }
 
-export interface Gate {
+interface Gate {
   readonly opened: Promise<void>
   readonly open: () => void
 }

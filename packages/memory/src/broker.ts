@@ -18,7 +18,7 @@ export interface MemoryResource extends Resource {
   readonly subscription?: Subscription
 }
 
-export type Letter = Message & { readonly failure: Failure }
+type Letter = Message & { readonly failure: Failure }
 
 const STORED: SendResult = { status: 'stored' }
 

@@ -4,7 +4,7 @@ import type { Gate } from './gate.js'
 import type { Ledger } from './ledger.js'
 
 /** The parts of a kit that hear of what passes between a bus and the broker. */
-export interface Watchers {
+interface Watchers {
   readonly activity: Activity
   readonly gate: Gate
   readonly ledger: Ledger

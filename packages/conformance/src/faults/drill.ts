@@ -35,7 +35,7 @@ const HANDLING: Handling = { delivery: 'at-least-once', concurrency: 16, handler
 /** How long nothing may move before a case gives up. It covers a lease, a request's timeout and a backoff. */
 const STALL_MS = 40_000
 
-export interface DrillOptions {
+interface DrillOptions {
   readonly handling?: Partial<Handling>
   /** Default: a short lease, and requests that time out after two of them. */
   readonly timing?: Readonly<Record<string, number>>
