@@ -22,7 +22,10 @@ export async function serve(role: Role): Promise<void> {
   await bus.start()
 
   const server = createServer((request, response) => {
-    if (request.url === '/metrics') return prometheus.getMetricsRequestHandler(request, response)
+    if (request.url === '/metrics') {
+      prometheus.getMetricsRequestHandler(request, response)
+      return
+    }
     void answer(request, role)
       .catch(replyTo)
       .then(({ status, body }) => {

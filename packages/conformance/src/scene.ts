@@ -46,7 +46,7 @@ export class Scene {
   deferrals = 0
   private readonly buses: Bus[] = []
   private readonly foreigners: ForeignResource[] = []
-  private readonly endings: (() => Promise<void>)[] = []
+  private readonly endings: (() => Promise<void> | void)[] = []
 
   constructor(
     readonly setting: Setting,
@@ -126,7 +126,7 @@ export class Scene {
   }
 
   /** Runs `ending` after the case, however that ends. */
-  atEnd(ending: () => Promise<void>): void {
+  atEnd(ending: () => Promise<void> | void): void {
     this.endings.push(ending)
   }
 

@@ -44,7 +44,7 @@ export const statsCases: Case[] = [
       async run(scene) {
         const Work = itemCommand(options)
         const [running, { opened, open }] = [[] as number[], gate()]
-        scene.atEnd(() => Promise.resolve(open()))
+        scene.atEnd(open)
         const worker = scene.bus()
         worker.handle(Work, { ...AT_LEAST_ONCE, concurrency: 2 }, ({ n }) => (running.push(n), opened))
         const operator = await scene.operator(worker)
