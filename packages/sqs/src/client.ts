@@ -1,4 +1,4 @@
-import { SNSClient, type SNSClientConfig } from '@aws-sdk/client-sns'
+import { SNSClient } from '@aws-sdk/client-sns'
 import {
   SQSClient,
   type $Command,
@@ -62,7 +62,7 @@ export class Aws {
     this.signal = signal
     const { region, endpoint, tls, clientOptions } = settings
     const agents = createAgents(tls, signal)
-    const handler = clientOptions?.requestHandler ?? {}
+    const handler: object = clientOptions?.requestHandler ?? {}
     const shared = {
       ...clientOptions,
       region,
@@ -74,7 +74,7 @@ export class Aws {
     }
     // The signature and TLS already guard the bytes that the MD5 check would hash again.
     this.sqs = new SQSClient({ md5: false, ...shared, useQueueUrlAsEndpoint: false })
-    this.sns = new SNSClient(shared as SNSClientConfig)
+    this.sns = new SNSClient(shared)
     this.sqs.middlewareStack.add(
       (next) => async (args) => {
         const request = args.request as SdkRequest

@@ -16,7 +16,7 @@ import type { Sender } from './sender.js'
 
 type Letter = Message & { readonly failure: Failure }
 
-export interface DeadLetterParts {
+interface DeadLetterParts {
   readonly aws: Aws
   readonly directory: Directory
   readonly sender: Sender

@@ -9,7 +9,7 @@ import type { Settings } from './options.js'
  * - `invalid`: the request or entry can never work.
  * - `unknown`: it may have had its effect.
  */
-export type Fault = 'missing' | 'busy' | 'unauthenticated' | 'denied' | 'invalid' | 'unknown'
+type Fault = 'missing' | 'busy' | 'unauthenticated' | 'denied' | 'invalid' | 'unknown'
 
 /** Stands in for the SDK's error, which holds the whole request and so a session token. */
 export class AwsError extends Error {

@@ -20,7 +20,7 @@ export interface Hop {
 }
 
 /** What is known of a message that has shown up in the wait queue. */
-export interface Sighting {
+interface Sighting {
   readonly remainingMs: number
   /** Since this copy was stored. */
   readonly ageMs: number

@@ -17,7 +17,7 @@ export interface Hold {
   readonly bytes: number
 }
 
-export interface LeaseTerms {
+interface LeaseTerms {
   /** When the receive was sent, on the monotonic clock. SQS began to hide the messages no earlier. */
   readonly askedAt: number
   readonly hiddenMs: number

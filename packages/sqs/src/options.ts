@@ -1,4 +1,3 @@
-import type { SQSClientConfig } from '@aws-sdk/client-sqs'
 import {
   clientOptionsSchema,
   METADATA_RESERVE_BYTES,
@@ -33,7 +32,8 @@ const RESERVED = {
   useQueueUrlAsEndpoint: 'all requests go to one endpoint',
 }
 
-type ClientOptions = Omit<SQSClientConfig, keyof typeof RESERVED>
+/** Not the SDK's own type, since these declarations must compile where the SDK is not installed. */
+type ClientOptions = Readonly<Record<string, unknown>>
 
 /** Options of the SQS and SNS transport. */
 export interface SqsOptions extends TimingOptions {

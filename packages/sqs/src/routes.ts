@@ -3,7 +3,7 @@ import { existingSource, existingTarget } from './existing.js'
 import { deadLetterName, liveName, waitName } from './names.js'
 
 /** The names of a subscription's queues. */
-export interface Queues {
+interface Queues {
   /** Someone else's, which is read and never gets a copy. */
   readonly foreign: string | undefined
   /** Waybill's live queue. Beside a foreign one, it holds only retries and redrives. */
