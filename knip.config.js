@@ -9,12 +9,16 @@ export default {
   workspaces: {
     '.': {
       entry: ['scripts/*.ts'],
-      // The bundle needs what the packages import.
-      ignoreDependencies: ['@standard-schema/spec', 'fzstd', 'lossless-json', 'lz4js', 'snappyjs', 'tinyqueue'],
+      ignoreDependencies: [
+        // The bundle needs what the packages import.
+        ...['@standard-schema/spec', 'fzstd', 'lossless-json', 'lz4js', 'snappyjs', 'tinyqueue'],
+        // A test runs its command.
+        '@arethetypeswrong/cli',
+      ],
     },
-    'packages/core': { entry: ['src/adapter-api.ts', tests], includeEntryExports: true },
-    benchmarks: { entry: ['src/main.ts', 'src/trial/main.ts', tests] },
-    examples: { entry: ['payments/main.ts', 'orm/*.ts', 'service/src/{api,app,worker}.ts', tests] },
+    'packages/core': { entry: [tests], includeEntryExports: true },
+    benchmarks: { entry: ['src/trial/main.ts', tests] },
+    examples: { entry: ['orm/*.ts', 'service/src/{api,app,worker}.ts', tests] },
     'integration-tests': {
       entry: [
         tests,

@@ -6,7 +6,7 @@ import { timed, type Timing } from './timed.js'
 import type { Sample, Trial } from './trial.js'
 
 export const SENDS_IN_FLIGHT = 512
-export const PACED_RATE = 200
+const PACED_RATE = 200
 
 const FIRST_BURST = 32
 const WARM_UP_BURSTS = 5

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 
 export const PAYLOAD_BYTES = 250
-export const ACCOUNTS = 1000
+const ACCOUNTS = 1000
 
 export const paymentSchema = z.object({
   serial: z.int(),

@@ -2,7 +2,7 @@ import type { StoreStats } from '@waybill/core/storage'
 import type { Driver } from './database.js'
 
 /** Postgres counts by reading, and every replica asks at every scrape. Beyond this the planner's estimate serves. */
-export const MOST_COUNTED = 100_000
+const MOST_COUNTED = 100_000
 
 interface Counts {
   readonly inbox: number
