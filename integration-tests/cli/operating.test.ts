@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { command, createBus, transportFromUrl } from 'waybill'
-import { ignore, planOf, subscriptionOf, systemClock } from 'waybill/transport'
+import { ignore, planOf, subscriptionOf, systemClock } from '@waybill/core/transport'
 import { z } from 'zod'
 import manifest from '../../package.json' with { type: 'json' }
 import { bundle } from '../../scripts/bundle.js'
@@ -15,7 +15,7 @@ const project = await mkdtemp(join(tmpdir(), 'waybill-operating-'))
 
 beforeAll(async () => {
   await bundle(join(project, 'built'))
-  await install(project, join(project, 'built'), Object.keys(manifest.peerDependencies))
+  await install(project, join(project, 'built'), Object.keys(manifest.peerDependenciesMeta))
 })
 afterAll(() => rm(project, { recursive: true, force: true }))
 

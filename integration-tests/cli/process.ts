@@ -6,6 +6,8 @@ import { onTestFinished } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { pathOf } from '../../scripts/committed.js'
 
+const REQUIRED_PEERS = Object.keys(manifest.peerDependencies).filter((name) => !(name in manifest.peerDependenciesMeta))
+
 type Printed = Record<'stdout' | 'stderr', string>
 
 /** A process, which resolves when it has ended. `output` is what it has printed so far. */
@@ -17,7 +19,7 @@ export async function install(project: string, dist: string, clients: readonly s
   for (const file of ['package.json', ...manifest.files]) {
     await cp(file === 'dist' ? dist : pathOf(file), join(modules, 'waybill', file), { recursive: true })
   }
-  for (const name of [...Object.keys(manifest.dependencies), ...clients]) {
+  for (const name of [...Object.keys(manifest.dependencies), ...REQUIRED_PEERS, ...clients]) {
     await mkdir(dirname(join(modules, name)), { recursive: true })
     await symlink(pathOf(`node_modules/${name}`), join(modules, name))
   }

@@ -23,7 +23,7 @@ const BROKERS = [
 const TSC = ['--strict', '--module', 'nodenext', '--target', 'es2023', '--lib', 'es2023', '--types', 'node']
 
 const manifest = await manifestOf(ROOT)
-const clients = Object.keys(manifest.peerDependencies)
+const clients = Object.keys(manifest.peerDependenciesMeta)
 const subpaths = Object.keys(manifest.exports)
   .filter((path) => path !== './package.json')
   .map((path) => posix.join('waybill', path))

@@ -1,5 +1,5 @@
 import { redactorFor } from '@waybill/conformance/report'
-import { messageOf } from '@waybill/core/transport'
+import { messageOf, WaybillError } from '@waybill/core/transport'
 import { CommanderError } from 'commander'
 
 /** The command's own codes, beside the library's. */
@@ -48,11 +48,9 @@ export function withoutSecrets(text: string, env: NodeJS.ProcessEnv): string {
   return redactorFor(variables.map(({ value }) => value))(rest)
 }
 
-/** The code of an error of Waybill's. The application may have its own copy of the classes. */
+/** The code of an error of Waybill's, or of the command's. */
 export function codeOf(error: unknown): string | undefined {
-  if (error instanceof CliError) return error.code
-  if (!(error instanceof Error) || !['WaybillError', 'SendError'].includes(error.name)) return undefined
-  return (error as Error & { code: string }).code
+  return error instanceof CliError || error instanceof WaybillError ? error.code : undefined
 }
 
 /** What `start()` rejects with in the application's file. */

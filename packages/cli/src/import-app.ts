@@ -1,6 +1,7 @@
 import { messageOf } from '@waybill/core/transport'
 import { stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 import { CliError, isForbiddenStart } from './errors.js'
 
@@ -12,7 +13,10 @@ export async function importApp(file: string): Promise<Exports> {
   const found = await stat(path).catch(() => undefined)
   if (!found?.isFile()) throw new CliError('APP_NOT_FOUND', `There is no file ${path}.`)
   try {
-    return /\.([cm]?ts|tsx)$/.test(path) ? await compile(path) : ((await import(pathToFileURL(path).href)) as Exports)
+    const exports: unknown = await (/\.([cm]?ts|tsx)$/.test(path) ? compile(path) : import(pathToFileURL(path).href))
+    // A rejection that the file has left unhandled must end the process now, and not half-way through the work.
+    await setImmediate()
+    return exports as Exports
   } catch (error) {
     if (isForbiddenStart(error)) throw error
     throw new CliError('APP_FAILED', `Cannot load ${file}: ${messageOf(error)}${placeOf(error)}`)

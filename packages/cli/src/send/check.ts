@@ -61,7 +61,9 @@ function describe(faults: ReadonlyMap<number, string>): string {
   const lines = [...faults].map(([line, problem]) => `  line ${line}: ${problem.replaceAll('\n', ' ')}`)
   const notes = [
     ...(faults.size === MAX_FAULTS ? ['Later lines were not checked.'] : []),
-    ...(lines.some((line) => line.includes('not JSON')) ? ['Each line must be one whole JSON value.'] : []),
+    ...(lines.some((line) => line.includes('not JSON'))
+      ? ['The file must be JSON Lines: each line one whole message, with no array around them.']
+      : []),
   ]
   return ['Nothing was sent.', ...lines, ...notes].join('\n')
 }
