@@ -47,7 +47,8 @@ export const BARE_SENDERS: Record<BrokerName, Send> = {
       const sqs = new SQSClient(settings)
       const { QueueUrl } = await sqs.send(new GetQueueUrlCommand({ QueueName: address }))
       await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: body, ...fifo }))
-      return sqs.destroy()
+      sqs.destroy()
+      return
     }
     const sns = new SNSClient(settings)
     await sns.send(new PublishCommand({ TopicArn: await topicArn(sns, address), Message: body, ...fifo }))

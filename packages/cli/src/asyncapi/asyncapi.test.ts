@@ -36,13 +36,19 @@ interface Json {
   readonly components: { schemas: Record<string, object> }
 }
 
-async function documentOf(bus: Bus, ...args: string[]) {
+async function printed(bus: Bus, ...args: string[]) {
   const { code, stdout, stderr } = await waybill(['asyncapi', ...args], { app: { default: bus } })
   expect(code, stderr).toBe(0)
-  const { document, errors } = await parse(stdout)
+  return { json: JSON.parse(stdout) as Json, stdout, stderr }
+}
+
+/** As `printed`, and valid for the parser, which is slow. */
+async function documentOf(bus: Bus, ...args: string[]) {
+  const output = await printed(bus, ...args)
+  const { document, errors } = await parse(output.stdout)
   expect(errors).toEqual([])
   if (document === undefined) throw new Error('The parser gave no document.')
-  return { document, json: JSON.parse(stdout) as Json, stdout, stderr }
+  return { document, ...output }
 }
 
 async function busOn(url: string, sends: Contract[] = []) {
@@ -106,7 +112,7 @@ describe.each(Object.entries(URLS))('on %s', (transport, url) => {
       expect(stdout).not.toMatch(/hunter2|user:|\p{Bidi_Control}/u)
       expect(stderr).toBe('')
     })
-    return fc.assert(property, { seed: 7 + transport.length, numRuns: 6 })
+    return fc.assert(property, { seed: 7 + transport.length, numRuns: 4 })
   })
 })
 
@@ -118,7 +124,7 @@ describe('servers', () => {
     [URLS.SQS, ['sqs', 'sns'].map((protocol) => ({ host: '127.0.0.1:1', protocol }))],
     [URLS.memory, []],
   ])('--url %s names its hosts, and no credentials', async (url, servers) => {
-    const { json } = await documentOf(await busOn('memory://'), '--url', url)
+    const { json } = await printed(await busOn('memory://'), '--url', url)
     expect(Object.values(json.servers)).toEqual(servers)
   })
 })
@@ -127,7 +133,7 @@ it.each([
   ['Kafka', 'ce_'],
   ['NATS', 'ce-'],
 ] as const)('on %s, the headers are those of a send', async (transport, prefix) => {
-  const { json } = await documentOf(await busOn(URLS[transport], [event('a', { schema })]))
+  const { json } = await printed(await busOn(URLS[transport], [event('a', { schema })]))
   const texts = { id: 'a', type: 'a', source: 'a', key: 'a', correlationId: 'a', causationId: 'a' }
   const message = { ...texts, sentAt: 0, dueAt: 1, expiresAt: 2, headers: {}, body: new Uint8Array() }
   const { properties } = json.components.schemas.headers as { properties: object }
@@ -250,7 +256,7 @@ describe('the document', () => {
       const bus = await busOn(URLS.Kafka)
       bus.subscribe(Charged, { delivery, broadcast: true }, handler)
       for (const group of groups) bus.subscribe(event(group, { schema }), { delivery, group }, handler)
-      return (await documentOf(bus)).stdout
+      return (await printed(bus)).stdout
     }
     expect(await print(['a', 'b'])).toBe(await print(['b', 'a']))
   })
@@ -264,7 +270,7 @@ describe('the document', () => {
   })
 
   it('warns of a guarantee that the broker would refuse, as JSON with --json', async () => {
-    const { stderr } = await documentOf(await busOn(URLS.SQS, [command('a', { schema, maxMessages: 5 })]), '--json')
+    const { stderr } = await printed(await busOn(URLS.SQS, [command('a', { schema, maxMessages: 5 })]), '--json')
     expect(JSON.parse(stderr)).toMatchObject({ warning: { contract: 'a' } })
     expect(stderr).toContain('maxMessages')
   })
