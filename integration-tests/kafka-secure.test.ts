@@ -281,7 +281,8 @@ describe.runIf(available)('a secured broker', () => {
     await eventually(() => expect(application('worker', true).bus.start()).rejects.toThrow('did not create the topic'))
 
     const operator = await applicationOf(application('deployer', false).bus)?.connect()
-    await operator?.apply(ignore).finally(() => operator.close())
+    await operator?.apply(ignore)
+    await operator?.close()
     await expect(application('worker', false).bus.start()).rejects.toThrow('DescribeConfigs')
 
     await broker.allow('worker', namespace, { TOPIC: ['DESCRIBE_CONFIGS'] })

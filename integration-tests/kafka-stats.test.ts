@@ -123,7 +123,7 @@ suite('stats', () => {
     const Pay = command('forgotten', { schema, partitions: 1 })
     const operator = await unattended((bus) => bus.handle(Pay, { delivery }, ignore))
     await operator.send(Pay, { n: 0 })
-    await withAdmin((admin) => admin.deleteGroups([subscriptionOf(Pay, namespace).name]))
+    await withAdmin((admin) => admin.deleteGroups([subscriptionOf(Pay, namespace, 'test').name]))
     expect(
       (await operator.survey()).findings.filter(({ state, onFirstUse }) => state !== 'present' && !onFirstUse),
     ).toEqual([])

@@ -26,7 +26,7 @@ const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789
 const BASE = 32
 
 /** The rest is for the other fields, present and future. */
-export const MAX_RUNS_LENGTH = MAX_COMMIT_METADATA_LENGTH - 256
+const MAX_RUNS_LENGTH = MAX_COMMIT_METADATA_LENGTH - 256
 
 /** Leaves out ranges that do not fit, so that those would only be handled again. */
 export function encodeCheckpoint({ offset, finished, owners = 0 }: Checkpoint): string {

@@ -18,7 +18,9 @@ import { toRecord } from './wire.js'
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
   const cluster = new Cluster(settings, context)
   // Unlike the handshake, this fails on a listener that wants credentials and got none, and it renews a SASL session.
-  const ping = async (): Promise<void> => void (await cluster.askAny((broker) => broker.ping()))
+  const ping = async (): Promise<void> => {
+    await cluster.askAny((broker) => broker.ping())
+  }
   await ping().catch((error: unknown) => {
     throw explainHangUp(error, settings)
   })

@@ -12,7 +12,7 @@ export interface Bookkeeping {
   commit(): Promise<void>
 }
 
-export interface DispatcherOwner extends Bookkeeping {
+interface DispatcherOwner extends Bookkeeping {
   readonly lease: AbortSignal
   /** Some partition may have room for another fetch. */
   drained(): void

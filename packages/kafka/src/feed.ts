@@ -12,7 +12,7 @@ const PAUSE_AFTER_ERROR_MS = 200
 const CHUNK_BYTES = { least: 16 * 1024, most: 512 * 1024 }
 const RESPONSE_BYTES = 1024 * 1024
 
-export interface FeedOwner {
+interface FeedOwner {
   /** How many partitions each topic should have. */
   readonly topics: Readonly<Record<string, number>>
   filled(): void

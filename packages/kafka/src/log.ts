@@ -7,7 +7,7 @@ import { recordsOf, splitBatches, type Batch, type LogRecord } from './records.j
 const FETCH_BYTES = 1024 * 1024
 
 /** The offsets of one partition from `from` to before `end`. */
-export interface Stretch {
+interface Stretch {
   readonly topic: string
   readonly partition: number
   readonly from: number

@@ -8,7 +8,7 @@ import { placeOf, withOrigin } from './redrives.js'
 import { KeyShares } from './shares.js'
 import { fromRecord } from './wire.js'
 
-export interface PartitionSpec {
+interface PartitionSpec {
   readonly topic: string
   readonly partition: number
   readonly ordered: boolean

@@ -2,7 +2,7 @@
 export const STUCK_MS = 1000
 
 /** What is passed over must be fetched again, each time that the key catches up. This bounds the waste. */
-export const MAX_SKIPPED = 10_000
+const MAX_SKIPPED = 10_000
 
 interface Share {
   held: number
