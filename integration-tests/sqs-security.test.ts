@@ -4,13 +4,13 @@ import { Agent, type ServerOptions } from 'node:https'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Readable } from 'node:stream'
-import type { TLSSocket } from 'node:tls'
+import { TLSSocket } from 'node:tls'
 import { inspect } from 'node:util'
 import { createCertificates, type Certificates } from '@waybill/lab'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
 import { command, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
-import { systemClock } from 'waybill/transport'
+import { systemClock } from '@waybill/core/transport'
 import { z } from 'zod'
 import { Aws } from '../packages/sqs/src/client.js'
 import { Directory } from '../packages/sqs/src/directory.js'
@@ -83,7 +83,9 @@ function demandSignature(secret: string) {
 /** A command that is handled, and an event that follows from it. */
 async function roundTrip(bus: Bus) {
   const seen: string[] = []
-  bus.handle(Job, atLeastOnce, async (job) => void (await bus.publish(Done, job)))
+  bus.handle(Job, atLeastOnce, async (job) => {
+    await bus.publish(Done, job)
+  })
   bus.subscribe(Done, atLeastOnce, ({ text }) => void seen.push(text))
   await bus.start()
   await bus.send(Job, { text: 'there and back' })
@@ -171,7 +173,9 @@ describe.runIf(available)('a private endpoint over TLS', () => {
     const { aws, create } = await rigFor(t, emulator(), { ...mutual(), ca })
     const [certFile, keyFile] = [await file('crt', ours.client.cert), await file('key', ours.client.key)]
     const issuers: unknown[] = []
-    aws.watch = (_, { socket }) => void issuers.push((socket as TLSSocket).getPeerCertificate().issuer.CN)
+    aws.watch = (_, { socket }) => {
+      if (socket instanceof TLSSocket) issuers.push(socket.getPeerCertificate().issuer.CN)
+    }
     const bus = create({ tls: { ...trust(), certFile, keyFile, servername: 'broker.test' } })
     await bus.start()
     await bus.send(Job, { text: 'before' })

@@ -33,7 +33,7 @@ class RereadingAgent extends HttpsAgent {
     const open = async (): Promise<Duplex> => {
       const tls = await loadTls(this.tls)
       this.signal.throwIfAborted()
-      return super.createConnection({ ...options, ...tls } as RequestOptions) as Duplex
+      return super.createConnection({ ...options, ...tls }) as Duplex
     }
     open().then((socket) => done(null, socket), done as (error: Error) => void)
   }
