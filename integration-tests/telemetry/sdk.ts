@@ -59,7 +59,7 @@ export interface Sample {
 export interface Scrape {
   readonly samples: readonly Sample[]
   /** The values of the series of this name that have these labels. */
-  of(name: string, labels?: Readonly<Record<string, string>>): number[]
+  readonly of: (name: string, labels?: Readonly<Record<string, string>>) => number[]
 }
 
 /** Registers the metrics SDK for this test, with its Prometheus exporter on loopback. Returns what scrapes that. */

@@ -152,7 +152,12 @@ describe('spans', () => {
     const bus = scene.bus({ transport })
     bus.handle(Pay, { ...AT_LEAST_ONCE, timeoutMs: 100, retry: { attempts: 1 } }, (stalls, { signal }) => {
       if (stalls === false) return undefined
-      return new Promise<void>((resolve) => signal.addEventListener('abort', () => resolve(note('time limit'))))
+      return new Promise<void>((resolve) =>
+        signal.addEventListener('abort', () => {
+          note('time limit')
+          resolve()
+        }),
+      )
     })
     await inSpan('boot', () => bus.start())
     await inSpan('request', () => Promise.all([bus.send(Pay, false), bus.send(Pay, true)]))
@@ -166,7 +171,14 @@ describe('spans', () => {
       throw new Error('broken processor')
     }
     const done = (): Promise<void> => Promise.resolve()
-    tracing({ onStart: () => void (++started % 3 === 0 && fail()), onEnd: fail, forceFlush: done, shutdown: done })
+    tracing({
+      onStart: () => {
+        if (++started % 3 === 0) fail()
+      },
+      onEnd: fail,
+      forceFlush: done,
+      shutdown: done,
+    })
     const bus = new Scene().bus()
     const acknowledged = reports('acknowledged', bus)
     const arrive = await echo(bus)

@@ -3,6 +3,7 @@ import type { Runtime } from '../runtime/runtime.js'
 import type { Sender } from '../sending/sender.js'
 import { Deadlines } from '../support/deadlines.js'
 import { WaybillError } from '../support/errors.js'
+import type { Operation } from '../telemetry/operation.js'
 import type { SubscriptionTelemetry } from '../telemetry/subscription-telemetry.js'
 import { RunContext } from './context.js'
 import { decode } from './decode.js'
@@ -50,7 +51,7 @@ export class Runner {
     const { subscription } = this.registration
     const operation = this.telemetry?.processing(job.message, job.attempt)
     const run = new Run(job, subscription, this.sender, operation)
-    const outcome = operation === undefined ? this.begin(run) : traced(operation, () => this.begin(run))
+    const outcome = operation === undefined ? this.begin(run) : this.beginTraced(run, operation)
     this.runtime.transport.harness?.track(
       outcome,
       `the handler of ${titleOf(subscription)} on message ${job.message.id}`,
@@ -84,6 +85,11 @@ export class Runner {
 
   private running(): Run[] {
     return [...this.graces.items(), ...this.timeouts.items()]
+  }
+
+  /** A method of its own, since V8 would allocate the closure's scope for untraced runs too. */
+  private beginTraced(run: Run, operation: Operation): Promise<Outcome> {
+    return traced(operation, () => this.begin(run))
   }
 
   private begin(run: Run): Promise<Outcome> {

@@ -31,7 +31,7 @@ export class Telemetry {
   static detect(identity: Identity, clock: Clock): Telemetry | undefined {
     const anyTracer = trace.getTracer(SCOPE)
     const anyMeter = metrics.getMeter(SCOPE)
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- The API has no other sign that no SDK is behind it.
+    // The API has no other sign that no SDK is behind it.
     const tracer = anyTracer instanceof ProxyTracer ? undefined : anyTracer
     const meter = anyMeter === createNoopMeter() ? undefined : anyMeter
     if (tracer === undefined && meter === undefined) return undefined
