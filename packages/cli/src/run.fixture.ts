@@ -33,7 +33,10 @@ export async function waybill(args: readonly string[], surroundings: Surrounding
     write(chunk, done) {
       const bytes = Buffer.from(chunk)
       written[name].push(bytes)
-      Promise.resolve(onWrite?.(name, bytes.toString())).then(() => done?.(), done)
+      Promise.resolve(onWrite?.(name, bytes.toString())).then(
+        () => done?.(),
+        (error: unknown) => done?.(error as Error),
+      )
     },
   })
   const input = typeof stdin === 'string' || stdin instanceof Uint8Array ? new PassThrough().end(stdin) : stdin

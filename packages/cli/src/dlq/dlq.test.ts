@@ -11,7 +11,7 @@ import {
 import { memory } from '@waybill/memory'
 import { PassThrough } from 'node:stream'
 import { setImmediate } from 'node:timers/promises'
-import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { assert, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { z } from 'zod'
 import { waybill, type Surroundings } from '../run.fixture.js'
 
@@ -38,7 +38,8 @@ async function scene(letters: Letter[] = [], groups = ['mail']) {
   const handler = vi.fn()
   bus.handle(charge, { delivery: 'at-least-once' }, handler)
   for (const group of groups) bus.subscribe(paid, { delivery: 'at-least-once', group }, handler)
-  const operator = await applicationOf(bus)!.connect()
+  const operator = await applicationOf(bus)?.connect()
+  assert(operator)
   await operator.apply(ignore)
   const life = new AbortController()
   const connection = await inner.connect({

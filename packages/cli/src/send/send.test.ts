@@ -49,7 +49,7 @@ describe('one message', () => {
       stdout: 'Sent 1 message of "paid", with the id p-1.\n',
     })
     expect(stored).toMatchObject([{ id: 'p-1', type: 'paid', headers: { by: 'a=b', empty: '' } }])
-    expect(stored[0]!.dueAt! - stored[0]!.sentAt).toBe(90_000)
+    expect(stored.map(({ dueAt = 0, sentAt }) => dueAt - sentAt)).toEqual([90_000])
   })
 
   it('is said to be a duplicate where the broker tells', async () => {
@@ -154,7 +154,10 @@ describe('a file', () => {
 
   it('accounts for every line after Ctrl-C', async () => {
     const stop = new AbortController()
-    const { send, cents } = scene((payload) => void (payload.cents === 2 && stop.abort()))
+    const { send, cents } = scene((payload) => {
+      if (payload.cents === 2) stop.abort()
+      return undefined
+    })
     const stdin = upTo(5)
       .map((n) => line(n))
       .join('\n')
