@@ -13,7 +13,7 @@ export interface SdkRequest {
   readonly hostname: string
   readonly port?: number
   readonly path: string
-  readonly query?: object
+  readonly query?: Record<string, string | string[] | null>
   readonly headers: Record<string, string>
 }
 

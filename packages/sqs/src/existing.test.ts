@@ -3,11 +3,15 @@ import { subscriptionOf } from '@waybill/core/transport'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { snsTopic, sqsQueue } from './existing.js'
+import { MAX_QUEUE_MESSAGE_BYTES } from './limits.js'
 import { planChannel, planSubscription } from './plan.js'
 
 function plan(define: typeof command | typeof event, existing: ExistingResource, orderBy?: () => string) {
   const subscription = subscriptionOf(define('c', { schema: z.null(), existing, orderBy }), undefined, 'g')
-  return [...planChannel(subscription.channel), ...planSubscription(subscription)]
+  return [
+    ...planChannel(subscription.channel, MAX_QUEUE_MESSAGE_BYTES),
+    ...planSubscription(subscription, MAX_QUEUE_MESSAGE_BYTES),
+  ]
 }
 
 test.each([
