@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
 import { writeFile } from 'node:fs/promises'
+import { createServer, type AddressInfo } from 'node:net'
 import { dirname, join } from 'node:path'
+import { TLSSocket } from 'node:tls'
 import { inspect } from 'node:util'
 import { applicationOf } from '@waybill/core/operating'
 import { channelOf, ignore, parseBrokerUrl } from '@waybill/core/transport'
@@ -14,6 +17,9 @@ import { nats, type NatsOptions } from 'waybill/nats'
 import { z } from 'zod'
 import { eventually, range } from './nats-support.js'
 import { need } from './servers.js'
+
+/** The package's own types for these lead nowhere. */
+const keys = jwt as Record<`create${'Operator' | 'Account' | 'User'}`, () => jwt.KeyPair>
 
 const schema = z.object({ n: z.int(), pad: z.string().optional() })
 const Pay = command('pay', { schema })
@@ -75,14 +81,14 @@ let namespace: string
 let logged: unknown[]
 
 async function operatorMode(): Promise<string> {
-  const [operator, system, account] = [jwt.createOperator(), jwt.createAccount(), jwt.createAccount()]
+  const [operator, system, account] = [keys.createOperator(), keys.createAccount(), keys.createAccount()]
   const limits = { conn: -1, subs: -1, data: -1, payload: -1, wildcards: true }
   const storage = { disk_storage: -1, mem_storage: -1, streams: -1, consumer: -1 }
   const issue = async (issuer: typeof account) => {
-    const user = jwt.createUser()
+    const user = keys.createUser()
     return Buffer.from(jwt.fmtCreds(await jwt.encodeUser('app', user, issuer), user)).toString()
   }
-  ;[creds, strangeCreds] = await Promise.all([issue(account), issue(jwt.createAccount())])
+  ;[creds, strangeCreds] = await Promise.all([issue(account), issue(keys.createAccount())])
   const signed = { signer: operator }
   const accounts = {
     [system.getPublicKey()]: await jwt.encodeAccount('SYS', system, {}, signed),
@@ -302,6 +308,18 @@ suite('signing in', () => {
     expect(await refusal(way())).toMatchObject(saying('TLS_FAILED', words))
   })
 
+  test('a refusal of the client whose alert is lost in the hang-up is TLS_FAILED too', async () => {
+    const abrupt = createServer((socket) => {
+      socket.write('INFO {"version":"2.10.0","tls_required":true}\r\n')
+      const secured = new TLSSocket(socket, { isServer: true, cert: own.server.cert, key: own.server.key })
+      secured.on('error', ignore).once('data', () => secured.destroy())
+    })
+    await once(abrupt.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => void abrupt.close())
+    const hosts = [`127.0.0.1:${(abrupt.address() as AddressInfo).port}`]
+    expect(await refusal({ hosts, tls: trusting() })).toMatchObject(saying('TLS_FAILED', 'client certificate'))
+  })
+
   test('a server that waits for the handshake is named as a likely cause of silence', async () => {
     const error = await refusal({ hosts: [at('first')], tls: trusting(), connectTimeoutMs: 100 })
     expect(error).toMatchObject(saying('BROKER_UNREACHABLE', 'handshakeFirst'))
@@ -372,8 +390,12 @@ suite('permissions', () => {
     const { findings } = await (await operatorOf('runner', register)).survey()
     const { streams, consumers } = await bare()
     for (const { resource } of findings.filter(({ state }) => state === 'missing')) {
-      const settings = JSON.parse(JSON.stringify(resource.settings)) as { stream_name: string; configs?: object[] }
-      if (resource.kind === 'stream') await streams.add(settings as object)
+      const settings = JSON.parse(JSON.stringify(resource.settings)) as {
+        name?: string
+        stream_name: string
+        configs?: object[]
+      }
+      if (resource.kind === 'stream') await streams.add(settings)
       for (const config of settings.configs ?? []) await consumers.add(settings.stream_name, config)
     }
     const bus = await started(as('runner'), register, false)

@@ -11,7 +11,7 @@ import { fits } from './wire.js'
 const UTF8 = new TextDecoder()
 
 /** Whoever waits for the body of a reply. Exactly one of the two is called, once. */
-export interface Asker {
+interface Asker {
   readonly resolve: (body: Uint8Array) => void
   readonly reject: (error: unknown) => void
 }

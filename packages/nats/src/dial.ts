@@ -3,19 +3,13 @@ import { once } from 'node:events'
 import { connect as connectTcp, isIP, type Socket } from 'node:net'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { ConnectionOptions as NodeTlsOptions } from 'node:tls'
-import { ignore, lifetime, loadTls, WaybillError, type ConnectionContext } from '@waybill/core/transport'
-import { connect, ErrorCode, NatsError, type ConnectionOptions, type NatsConnection } from 'nats'
+import { ignore, lifetime, loadTls, messageOf, WaybillError, type ConnectionContext } from '@waybill/core/transport'
+import { connect, ErrorCode, type ConnectionOptions, type NatsConnection } from 'nats'
 import { loadCreds } from './creds.js'
 import { DEFAULT_PORT } from './limits.js'
 import type { Settings } from './options.js'
 
 const NEW_SOCKET = 'net.client.socket'
-
-const REFUSED: readonly string[] = [
-  ErrorCode.AuthorizationViolation,
-  ErrorCode.AuthenticationExpired,
-  ErrorCode.AccountExpired,
-]
 
 type Caller = Pick<ConnectionContext, 'service' | 'signal'>
 
@@ -23,6 +17,7 @@ type Caller = Pick<ConnectionContext, 'service' | 'signal'>
 export async function dial(settings: Settings, { service, signal }: Caller): Promise<NatsConnection> {
   const { hosts, clientOptions: { authenticator, tls: ownTls, ...passed } = {} } = settings
   const [tls, creds] = await Promise.all([loadTls(settings.tls), loadCreds(settings)])
+  const authenticators = [creds ?? [], authenticator ?? []].flat()
   const timeout = Math.ceil(settings.connectTimeoutMs / hosts.length)
   const options: ConnectionOptions = {
     ...passed,
@@ -30,7 +25,6 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
     user: settings.username,
     pass: settings.password,
     token: settings.token,
-    authenticator: [creds ?? [], authenticator ?? []].flat(),
     timeout,
     reconnect: false,
     ignoreClusterUpdates: true,
@@ -41,16 +35,23 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
   let failure: unknown
   for (const server of [...hosts.slice(first), ...hosts.slice(0, first)]) {
     const attempt = lifetime(signal)
+    let introduced = false
+    const notice = (): void => void (introduced = true)
     try {
       const socket = ownTls?.handshakeFirst ? await openSocket(server, timeout, attempt.signal) : undefined
       // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
       const secured = tls ? { ...verifying(tls, server), ...(socket && { socket, handshakeFirst: true }) } : null
-      const ready = { ...options, servers: server, tls: secured as ConnectionOptions['tls'] }
+      const ready = {
+        ...options,
+        authenticator: [notice, ...authenticators],
+        servers: server,
+        tls: secured as ConnectionOptions['tls'],
+      }
       return await closedWith(attempt.signal, socket ? connect(ready) : connectCatchingSocket(ready, attempt.signal))
     } catch (error) {
       attempt.abort()
       signal.throwIfAborted()
-      failure = explain(error, settings)
+      failure = explain(error, settings, introduced)
       if (failure instanceof WaybillError && failure.code === 'AUTHENTICATION_FAILED') break
     }
   }
@@ -103,28 +104,30 @@ async function closedWith(signal: AbortSignal, connecting: Promise<NatsConnectio
   return connection
 }
 
-function explain(cause: unknown, { tls, clientOptions }: Settings): unknown {
+/** `introduced`: any TLS handshake was over, and the client had begun to sign in. */
+function explain(cause: unknown, { tls, clientOptions }: Settings, introduced: boolean): unknown {
   const tlsFailed = (problem: string): WaybillError =>
     new WaybillError('TLS_FAILED', `The NATS server ${problem}.`, { cause })
-  if (!(cause instanceof NatsError)) {
-    // TLS 1.3 refuses a client after the handshake, and the client's first writes can fail before it reads why.
-    if (tls === undefined || (cause as NodeJS.ErrnoException | undefined)?.syscall !== 'write') return cause
-    return tlsFailed('hung up right after the TLS handshake. Give a client certificate that it trusts')
-  }
-  if (REFUSED.includes(cause.code)) {
+  const { code = '', chainedError } = cause as { code?: string; chainedError?: NodeJS.ErrnoException }
+  const is = (...codes: string[]): boolean => codes.includes(code)
+  if (is(ErrorCode.AuthorizationViolation, ErrorCode.AuthenticationExpired, ErrorCode.AccountExpired)) {
     const fix = 'Check the user name and password, the token, or the credentials file.'
-    return new WaybillError('AUTHENTICATION_FAILED', `NATS refused the credentials: ${cause.message}. ${fix}`, {
+    return new WaybillError('AUTHENTICATION_FAILED', `NATS refused the credentials: ${messageOf(cause)}. ${fix}`, {
       cause,
     })
   }
-  const { code, chainedError } = cause as { code: ErrorCode; chainedError?: NodeJS.ErrnoException }
-  if (code === ErrorCode.Tls && tls === undefined) return tlsFailed('requires TLS. Use natss:// or the option tls')
-  if (code === ErrorCode.ServerOptionNotAvailable) return tlsFailed('offers no TLS on this port')
-  const hungUp = code === ErrorCode.ConnectionRefused && chainedError?.code === undefined
-  if (!hungUp && code !== ErrorCode.Timeout) return chainedError ?? cause
+  if (is(ErrorCode.Tls) && tls === undefined) return tlsFailed('requires TLS. Use natss:// or the option tls')
+  if (is(ErrorCode.ServerOptionNotAvailable)) return tlsFailed('offers no TLS on this port')
+  const hungUp =
+    is('EPIPE', 'ECONNRESET', 'EPROTO') || (is(ErrorCode.ConnectionRefused) && chainedError?.code === undefined)
+  // TLS 1.3 refuses a client after the handshake, and the end of the connection can overtake the reason.
+  if (hungUp && introduced && tls !== undefined) {
+    return tlsFailed('hung up right after the TLS handshake. Give a client certificate that it trusts')
+  }
+  if (!hungUp && !is(ErrorCode.Timeout)) return chainedError ?? cause
   const problem = hungUp
     ? 'the server hung up during the handshake'
     : 'the server did not complete the handshake in time'
   const hint = ' (one that has handshake_first needs TLS, and clientOptions: { tls: { handshakeFirst: true } })'
-  return new Error(clientOptions?.tls?.handshakeFirst ? problem : problem + hint, { cause })
+  return new Error(introduced || clientOptions?.tls?.handshakeFirst ? problem : problem + hint, { cause })
 }

@@ -22,7 +22,7 @@ export interface Demand {
   readonly signal: AbortSignal
 }
 
-export interface FeedListener {
+interface FeedListener {
   /** Its `reply` takes the acknowledgement. */
   receive(message: Incoming): void
   report(error: unknown): void
@@ -91,7 +91,7 @@ export class Feed {
     } catch (error) {
       // A change of leader looks much like a deletion, and costs no lease.
       if (await findDurable(this.client, this.durable)) throw error
-      if (!signal.aborted) this.listener.fail(new Error(`the consumer ${this.durable.name} was deleted`))
+      if (!this.demand.signal.aborted) this.listener.fail(new Error(`the consumer ${this.durable.name} was deleted`))
     } finally {
       deadline.leave()
     }

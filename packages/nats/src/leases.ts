@@ -21,7 +21,7 @@ export interface Lease {
   seat?: Seat
 }
 
-export interface LeaseTerms {
+interface LeaseTerms {
   readonly ackWaitMs: number
   readonly waiter: Waiter
   /** Aborts when the leases have ended. */

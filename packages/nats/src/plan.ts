@@ -65,7 +65,7 @@ type ConsumerSettings = Readonly<{ stream_name?: string; configs: Partial<Consum
 export type NatsResource = StreamResource | SubjectResource | ReadersResource | ShelfResource
 
 /** What a plan depends on besides the contract. */
-export interface Circumstances {
+interface Circumstances {
   readonly serverVersion: string
   readonly leaseMs: number
   readonly replicas?: number | undefined

@@ -12,7 +12,7 @@ export interface Incoming extends Frame {
   readonly size: number
 }
 
-export interface ReaderListener {
+interface ReaderListener {
   message(subscription: number, message: Incoming): void
   /** Any other line of the protocol, with its end. */
   control(line: Uint8Array): void

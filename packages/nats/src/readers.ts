@@ -11,15 +11,7 @@ import {
   readingDifference,
 } from './durables.js'
 import { Code, hasCode } from './errors.js'
-import {
-  adoptedReader,
-  existingSubject,
-  bookmarkOf,
-  deadLetterNames,
-  liveDurables,
-  waitingRoom,
-  type Durable,
-} from './names.js'
+import { existingSubject, bookmarkOf, deadLetterNames, liveDurables, waitingRoom, type Durable } from './names.js'
 import type { ReadersResource } from './plan.js'
 import { replayStart } from './replay.js'
 import { findStream } from './streams.js'
