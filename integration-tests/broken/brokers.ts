@@ -2,7 +2,8 @@
 import { partitionFor, type Channel, type Delivery, type Message } from '@waybill/core/transport'
 import { sends, type Changes } from './wrap.js'
 
-export const DEDUP = { windowMs: 4000, channels: 'all', reported: true } as const
+/** The window is so long that a process which is busy with all the other flaws cannot sleep through it. */
+export const DEDUP = { windowMs: 3_600_000, channels: 'all', reported: true } as const
 
 /** Tells whether it has seen a message's id on its channel within the window. */
 export function remembersIds(windowMs: number): (message: Message, channel: Channel) => boolean {
@@ -11,6 +12,17 @@ export function remembersIds(windowMs: number): (message: Message, channel: Chan
     const key = `${name} ${id}`
     if (performance.now() - (seenAt.get(key) ?? -Infinity) < windowMs) return true
     seenAt.set(key, performance.now())
+    return false
+  }
+}
+
+/** A short window that no stall can miss: it closes behind an id's first repeat. */
+export function remembersIdsOnce(): (message: Message, channel: Channel) => boolean {
+  const known = new Set<string>()
+  return ({ id }, { name }) => {
+    const key = `${name} ${id}`
+    if (known.delete(key)) return true
+    known.add(key)
     return false
   }
 }

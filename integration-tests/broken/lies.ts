@@ -6,6 +6,7 @@ import {
   deduplicating,
   partitionBlocking,
   remembersIds,
+  remembersIdsOnce,
   retentionLimited,
   sizeLimited,
   unpartitioned,
@@ -16,6 +17,7 @@ import type { Changes } from './wrap.js'
 const EVENT_DEDUP = 'only where and while declared, for any sender and after it was handled (unordered)'
 const KEY_ISOLATION = 'holds up no more than the transport declares'
 const CHARSET = 'a body is escaped only for a broker'
+const SHORT_WINDOW = { dedup: { ...DEDUP, windowMs: 100 } }
 const MONTH_MS = 30 * 86_400_000
 
 /** A sound broker, and the same one with a false declaration. */
@@ -63,8 +65,8 @@ export const lying: readonly Flaw[] = [
     name: 'claims-too-short-a-window',
     caughtBy: EVENT_DEDUP,
     detail: /^Timed out waiting for the id to be taken again/,
-    sound: deduplicating,
-    broken: () => ({ ...deduplicating(remembersIds(Infinity)), capabilities: { dedup: { ...DEDUP, windowMs: 100 } } }),
+    sound: () => ({ ...deduplicating(remembersIdsOnce()), capabilities: SHORT_WINDOW }),
+    broken: () => ({ ...deduplicating(), capabilities: SHORT_WINDOW }),
   },
   {
     name: 'claims-that-only-a-key-blocks',
