@@ -1,5 +1,5 @@
 /** One `basic.ack`. With `multiple` it covers every unsettled tag up to its own. */
-export interface AckFrame {
+interface AckFrame {
   readonly tag: number
   readonly multiple: boolean
 }
