@@ -167,7 +167,7 @@ describe('a bus', () => {
     const inbox = { name: 'a store', once: broken, ping: done }
     const store: Store = {
       kind: 'store',
-      open: () => ({ inbox, start: done, stop: done, write: broken, migrate: done, isMigrated: broken, stats: broken }),
+      open: () => ({ inbox, start: done, stop: done, write: broken, migrate: done, tables: broken, stats: broken }),
     }
     const { transport, batches } = watched()
     const { bus } = rig({ transport, store })

@@ -55,6 +55,25 @@ describe("the application's file", () => {
     expect(await send(file)).toMatchObject({ code: 0, stderr: '' })
   })
 
+  it.each([
+    ['throws', "setImmediate(() => { throw new Error('the pool died') })", /"unsent": \[\s+\[/],
+    ['exits', 'process.exit(0)', /^$/],
+  ])('never makes a send that has begun look as if it had not, when it %s', async (name, crash, account) => {
+    const text = `bus.use({ send(message, next) { if (message.payload === 300) ${crash}; return next() } })
+      export { bus as default, charge }`
+    const file = await write('many.jsonl', Array.from({ length: 5000 }, (_, n) => n).join('\n'))
+    const app = await write(`${name}-midway.mjs`, IMPORTS + BUS + text)
+    const { code, stdout } = await waybill(project, 'send', 'charge', '--file', file, '--json', '--app', app)
+    expect([code, stdout]).toEqual([1, expect.stringMatching(account)])
+  })
+
+  it("is not held to the bus's own sendBuffer", async () => {
+    const text = `${IMPORTS}${BUS.replace('memory()', 'memory(), sendBuffer: { messages: 2 }')}export { bus as default, charge }`
+    const file = await write('ten.jsonl', '1\n'.repeat(10))
+    const { code } = await waybill(project, 'send', 'charge', '--file', file, '--app', await write('small.mjs', text))
+    expect(code).toBe(0)
+  })
+
   it('may print, and leave a timer running', async () => {
     const text = `console.log('on postgres://me:hunter2@db\\u202e'); setInterval(() => {}, 1000); export { bus as default, charge }`
     const { code, stdout, stderr } = await send(await write('noisy #1.mjs', IMPORTS + BUS + text))

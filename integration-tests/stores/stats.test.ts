@@ -85,6 +85,7 @@ describe.each(bothDatabases(urls?.postgres))('the tables on %s', (_, open) => {
   it("are left to the user's own tool under migrate: false, also by the operator", async () => {
     const bank = await open()
     const operator = await applicationOf(bank.teller({ migrate: false }))?.connect()
+    expect((await operator?.survey())?.store).toBe('blocked')
     await expect(operator?.apply(() => undefined)).rejects.toMatchObject({ code: 'STORE_NOT_MIGRATED' })
     await operator?.close()
     expect(await tablesOf(bank)).toBe(0)

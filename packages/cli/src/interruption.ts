@@ -2,7 +2,7 @@
 const ECHO_MS = 1000
 
 /** Aborts at the first Ctrl-C or SIGTERM, so that the command can clean up. A later one calls `quit`. */
-export function interruption(quit: () => void): AbortSignal {
+export function interruption(quit: () => void): AbortController {
   const controller = new AbortController()
   let firstAt: number | undefined
   const interrupt = (): void => {
@@ -14,5 +14,5 @@ export function interruption(quit: () => void): AbortSignal {
     }
   }
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt)
-  return controller.signal
+  return controller
 }

@@ -5,16 +5,21 @@ import { complain, run } from './program.js'
 
 const args = process.argv.slice(2)
 
+let endedEarly = false
+
+/** Work that has begun may have sent or deleted something, so it is wound up and accounted for. */
 function crashed(error: unknown): void {
   void complain(error, args, host)
-  host.exit(EXIT.unable)
+  if (!host.interrupt()) host.exit(EXIT.unable)
+  endedEarly = true
+  process.exitCode = EXIT.failed
 }
 
 const host = processHost(crashed)
 // Node would print all of the error's fields, and a client's error can hold its password.
 process.on('uncaughtException', crashed)
 
-const code = await run(args, host)
+const code = await run(args, host).then((own) => (endedEarly ? EXIT.failed : own))
 
 // The application's pool, or a socket that a failed case has left, would keep the process alive.
 const leave = (): void => void host.stderr.write('', () => host.exit(code))

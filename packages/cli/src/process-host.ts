@@ -10,6 +10,8 @@ import { interruption } from './interruption.js'
 
 /** This process as a host. */
 export interface ProcessHost extends Host {
+  /** Interrupts the work under way, as Ctrl-C would. False if there is none that could account for itself. */
+  interrupt(): boolean
   /** Ends the process at once. */
   exit(code: ExitCode): void
 }
@@ -19,6 +21,7 @@ export function processHost(crashed: (error: unknown) => void): ProcessHost {
   const stdout = screenOf(process.stdout)
   const stderr = screenOf(process.stderr)
   let leaving = false
+  let work: AbortController | undefined
   const exit = (code: ExitCode): void => {
     leaving = true
     process.exit(code)
@@ -32,8 +35,13 @@ export function processHost(crashed: (error: unknown) => void): ProcessHost {
     env: process.env,
     now: () => performance.now(),
     exit,
+    interrupt() {
+      work?.abort()
+      return work !== undefined
+    },
     interruption(notice) {
-      const signal = interruption(() => exit(EXIT.interrupted))
+      work = interruption(() => exit(EXIT.interrupted))
+      const { signal } = work
       if (notice !== undefined) signal.addEventListener('abort', () => stderr.write(`\n${notice}\n`))
       return signal
     },

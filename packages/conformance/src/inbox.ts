@@ -19,7 +19,7 @@ export function inboxOnly(): Store {
           return 'done'
         },
       },
-      isMigrated: () => Promise.resolve(true),
+      tables: () => Promise.resolve('current'),
       migrate: done,
       stats: refuse,
       start: done,

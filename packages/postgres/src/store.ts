@@ -50,7 +50,8 @@ function open(database: Database, settings: Settings, context: StoreContext): St
   const driver = context.track === undefined ? plain : tracked(plain, context.track)
   const { schema } = settings
   const namespace = context.namespace ?? ''
-  const prepare = (): Promise<void> => migrate(driver, schema, settings.migrate ?? context.provision, context.signal)
+  const mayMigrate = settings.migrate ?? context.provision
+  const prepare = (): Promise<void> => migrate(driver, schema, mayMigrate, context.signal)
   const outbox = new Outbox(driver, schema, namespace)
   const relay = new Relay(outbox, settings.pollMs, context)
   const background = lifetime(context.signal)
@@ -63,7 +64,10 @@ function open(database: Database, settings: Settings, context: StoreContext): St
     inbox: new Inbox(database, driver, settings, context, (tx) => {
       if (haveWritten.has(tx)) relay.wake()
     }),
-    isMigrated: () => isMigrated(driver, schema),
+    async tables() {
+      if (await isMigrated(driver, schema)) return 'current'
+      return mayMigrate ? 'outdated' : 'blocked'
+    },
     migrate: prepare,
     stats: () => readStats(driver, schema, namespace),
     async start() {

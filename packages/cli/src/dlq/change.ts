@@ -102,7 +102,7 @@ function report(
 ): Promise<void> {
   if (json) return out.json({ action, contract, group, dryRun, count, complete: ending === 'complete' })
   const verb = dryRun ? `Would ${action}` : DONE[action]
-  // A page that failed half-way was not counted.
+  // A step that got no answer may have been carried out.
   const amount = `${ending === 'failed' ? 'at least ' : ''}${counted(count, 'dead letter')}`
   return out.line(`${verb} ${amount} of ${title}${ending === 'interrupted' ? ' before the interruption' : ''}.`)
 }

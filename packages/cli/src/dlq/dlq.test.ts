@@ -99,6 +99,12 @@ describe('filters', () => {
     expect(await refs()).toEqual(['r1', 'r2', 'r3'].filter((ref) => !selected.includes(ref)))
   })
 
+  it("takes no letter for old whose time of failure is unknown, or only the broker's guess", async () => {
+    const { refs } = await scene([{ failedAt: 0 }, { failedAt: Date.now() - 48 * HOUR, reason: 'moved-by-broker' }])
+    expect(await refs('charge --older-than 1h')).toEqual([])
+    expect(await refs('charge --older-than 1h --reason moved-by-broker')).toEqual(['r2'])
+  })
+
   it.each([
     ...['--id', '--ref', '--reason', '--group', '--older-than', '--newer-than'].map((flag) => `${flag} `),
     '--id m1 --id --dry-run',
@@ -238,6 +244,13 @@ describe('redrive', () => {
     expect(stderr).toMatch(/^Redrove [\d,]+ of the [\d,]+ dead letters read so far/)
     expect([code, complete, await backlog(), (await refs()).length]).toEqual([130, false, count, 3000 - count])
     expect(count).toBeLessThan(3000)
+  })
+
+  it('counts what it did in a first page that fails', async () => {
+    const { dlq, faults } = await scene(many(3))
+    faults.requeue = ({ id }) => (id === 'm2' ? Promise.reject(new Error('disk full')) : Promise.resolve())
+    const { code, stdout } = await dlq('redrive charge --json')
+    expect([code, JSON.parse(stdout)]).toMatchObject([1, { count: 2, complete: false }])
   })
 
   it('says how far it got when the broker fails part-way', async () => {

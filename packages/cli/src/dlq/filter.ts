@@ -49,12 +49,11 @@ export class Filter {
     this.unmetRefs = new Set(ref)
   }
 
-  matches({ id, ref, reason, failedAt }: DeadLetter): boolean {
+  matches(letter: DeadLetter): boolean {
+    const { id, ref, reason } = letter
     const { options } = this
-    const { olderThan = -Infinity, newerThan = Infinity } = options
-    const ageMs = this.now - failedAt.getTime()
     const named = among(id, options.id) && among(ref, options.ref) && among(reason, options.reason)
-    if (!named || ageMs < olderThan || ageMs >= newerThan) return false
+    if (!named || !this.isOfAge(letter)) return false
     this.unmetIds.delete(id)
     this.unmetRefs.delete(ref)
     return true
@@ -68,6 +67,14 @@ export class Filter {
   /** The ids and refs that were asked for, and that no matching letter has had. */
   get unmatched(): string[] {
     return [...this.unmetIds, ...this.unmetRefs]
+  }
+
+  /** A letter must not be purged as old on a time that is unknown (0), or that may be the time of its send. */
+  private isOfAge({ reason, failedAt }: DeadLetter): boolean {
+    const { olderThan, newerThan = Infinity } = this.options
+    const ageMs = this.now - failedAt.getTime()
+    const doubtful = failedAt.getTime() === 0 || (reason === 'moved-by-broker' && this.options.reason === undefined)
+    return ageMs < newerThan && (olderThan === undefined || (ageMs >= olderThan && !doubtful))
   }
 }
 

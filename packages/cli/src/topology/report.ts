@@ -26,12 +26,12 @@ export interface Report {
   readonly broker: { readonly name: string; readonly address: string }
   readonly resources: readonly Entry[]
   readonly refusals: readonly Refusal[]
-  readonly store?: 'current' | 'outdated' | 'migrated' | undefined
+  readonly store?: Survey['store'] | 'migrated'
 }
 
 /** Whether `apply` would go ahead. */
-export function canApply({ findings, refusals }: Survey): boolean {
-  return refusals.length === 0 && findings.every((finding) => obstacleOf(finding) === undefined)
+export function canApply({ findings, refusals, store }: Survey): boolean {
+  return store !== 'blocked' && refusals.length === 0 && findings.every((finding) => obstacleOf(finding) === undefined)
 }
 
 /** Whether the application would start without creating anything. */

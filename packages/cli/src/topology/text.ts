@@ -58,6 +58,9 @@ function planSummary({ ok, resources }: Report): Line {
 function ending({ refusals, store }: Report, action: Action): Line[] {
   const lines: Line[] = refusals.map(({ message }) => [label('refused', 'red'), message])
   if (store === 'current' && action === 'plan') lines.push([label('exists', 'dim'), "the store's tables"])
+  if (store === 'blocked') {
+    lines.push([label('missing', 'red'), "the store's tables. With migrate: false, apply migrationSql() yourself"])
+  }
   if (store === 'outdated' && action !== 'apply') {
     const mark = action === 'plan' ? label('migrate', 'green') : label('missing', 'red')
     lines.push([mark, "the store's tables, which are absent or of an older version"])

@@ -1,5 +1,5 @@
 import { transportFromUrl } from '@waybill/connect'
-import { command, createBus, event, type Contract, type Transport } from '@waybill/core'
+import { command, createBus, event, type Contract, type Store, type Transport } from '@waybill/core'
 import { randomUUID } from 'node:crypto'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
@@ -22,6 +22,16 @@ function commandsFor(transport: Transport, ...sends: Contract[]) {
 const statesOf = ({ stdout }: { stdout: string }) => [
   ...new Set((JSON.parse(stdout) as Report).resources.map(({ state }) => state)),
 ]
+
+it('foresees that apply cannot go ahead where the tables are left to another tool', async () => {
+  const session = { tables: () => Promise.resolve('blocked'), stop: () => Promise.resolve() }
+  const store = { kind: 'store', open: () => session } as unknown as Store
+  const app = { default: createBus({ service: 'shop', transport: await transportFromUrl(freshUrl()), store }) }
+  for (const action of ['plan', 'apply', 'check']) {
+    const { code, stdout } = await waybill(['topology', action], { app })
+    expect([code, stdout]).toEqual([1, expect.stringContaining('apply migrationSql() yourself')])
+  }
+})
 
 it('--url, or else WAYBILL_ADMIN_URL, takes the place of the broker', async () => {
   const [inVariable, inOption] = [freshUrl(), freshUrl()]

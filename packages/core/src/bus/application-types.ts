@@ -6,6 +6,7 @@ import type { Registration } from '../receiving/registration.js'
 import type { GroupOptions } from '../receiving/types.js'
 import type { Finding, Refusal } from '../runtime/survey.js'
 import type { SendOptions, Sends } from '../sending/types.js'
+import type { TableState } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Message } from '../transport/message.js'
 import type { Transport } from '../transport/transport.js'
@@ -19,7 +20,7 @@ export interface Survey {
   /** What is refused has no findings. */
   readonly refusals: readonly Refusal[]
   /** The store's tables. Absent without a store, or if it was left out. */
-  readonly store?: 'current' | 'outdated'
+  readonly store?: TableState
 }
 
 /** A connection to an application's broker and store. It runs no handler, relay or clean-up. */

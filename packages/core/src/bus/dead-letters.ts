@@ -116,12 +116,11 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
       for await (const page of queue.scan()) {
         if (!wanted()) break
         const letters = page.filter((letter) => matches(present(letter)))
-        await inKeyOrder(letters, async (letter) => {
-          if (await act(letter, queue)) count.done++
-        })
         count.scanned += page.length
         count.selected += letters.length
-        onProgress?.({ scanned: count.scanned, done: count.done })
+        await inKeyOrder(letters, async (letter) => {
+          if (await act(letter, queue)) count.done++
+        }).finally(() => onProgress?.({ scanned: count.scanned, done: count.done }))
         if (!wanted()) break
       }
     } catch (cause) {

@@ -20,6 +20,9 @@ import { Stores } from './stores.js'
 
 const FAREWELL_MS = 5000
 
+/** The command bounds what it has under way, and the application's limits are for its own traffic. */
+const NO_LIMIT = { messages: Infinity, bytes: Infinity }
+
 /** A bus as the `waybill` command sees it. */
 export function describeApplication(runtime: Runtime, settings: EngineSettings, started: boolean): Application {
   const { service, namespace, transport, provision } = runtime
@@ -58,7 +61,7 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
   const link = new Link(runtime)
   await link.connect()
   link.keepAlive()
-  const sender = new Sender(link, runtime, settings, undefined)
+  const sender = new Sender(link, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
   const stores = new Stores(settings.store, link, (...row) => sender.forward(...row), { ...runtime, provision: true })
   const listings: OpenListings = new Map()
   const watched = settings.registrations.filter(({ subscription }) => subscription.broadcast === undefined)
@@ -104,8 +107,8 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
     deadLetters: (contract, options) =>
       deadLettersOf(subscriptionForLetters(contract, options, runtime), listings, readOnly),
     async survey() {
-      const [broker, migrated] = await Promise.all([surveyBroker(), stores.session?.isMigrated()])
-      return migrated === undefined ? broker : { ...broker, store: migrated ? 'current' : 'outdated' }
+      const [broker, store] = await Promise.all([surveyBroker(), stores.session?.tables()])
+      return store === undefined ? broker : { ...broker, store }
     },
     apply,
     async close() {

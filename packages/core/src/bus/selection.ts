@@ -12,7 +12,7 @@ export interface DeadLetterSelection {
   where?: (letter: DeadLetter) => boolean
   /** Ends the work after the letters in hand. The call then resolves with the count so far. Default: none. */
   signal?: AbortSignal
-  /** Called after each page of letters. Default: none. */
+  /** Called after each page of letters, also one that failed half-way. Default: none. */
   onProgress?: (progress: { scanned: number; done: number }) => void
 }
 

@@ -36,10 +36,13 @@ export interface StoreStats {
   readonly setAside: number
 }
 
+/** `blocked`: they are outdated, and the store may not migrate them. */
+export type TableState = 'current' | 'outdated' | 'blocked'
+
 /** A store for one life of a bus. */
 export interface StoreSession<Tx> {
   readonly inbox: Guard<Tx>
-  isMigrated(): Promise<boolean>
+  tables(): Promise<TableState>
   /** Makes sure of the tables. */
   migrate(): Promise<void>
   /** As `migrate`, and then starts the work in the background. */
