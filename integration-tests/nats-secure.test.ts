@@ -403,7 +403,7 @@ suite('permissions', () => {
     await bus.stop()
 
     const { name } = channelOf(Pay, namespace)
-    await streams.update(`${name}_dead`, { deny_delete: true } as object)
+    await streams.update(`${name}_dead`, { deny_delete: true })
     await consumers.update(name, name, { max_deliver: 5 })
     const error = await refusal(as('runner'), register, false)
     expect(error).toMatchObject(saying('TOPOLOGY_CONFLICT', 'lets no letter be deleted'))

@@ -4,7 +4,7 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { ConnectionOptions as NodeTlsOptions } from 'node:tls'
 import { ignore, lifetime, loadTls, messageOf, WaybillError, type ConnectionContext } from '@waybill/core/transport'
-import { connect, ErrorCode, type ConnectionOptions, type NatsConnection } from 'nats'
+import { connect, ErrorCode, type Authenticator, type ConnectionOptions, type NatsConnection } from 'nats'
 import { loadCreds } from './creds.js'
 import { DEFAULT_PORT } from './limits.js'
 import type { Settings } from './options.js'
@@ -17,7 +17,7 @@ type Caller = Pick<ConnectionContext, 'service' | 'signal'>
 export async function dial(settings: Settings, { service, signal }: Caller): Promise<NatsConnection> {
   const { hosts, clientOptions: { authenticator, tls: ownTls, ...passed } = {} } = settings
   const [tls, creds] = await Promise.all([loadTls(settings.tls), loadCreds(settings)])
-  const authenticators = [creds ?? [], authenticator ?? []].flat()
+  const authenticators = [creds ?? [], authenticator ?? []].flat() as Authenticator[]
   const timeout = Math.ceil(settings.connectTimeoutMs / hosts.length)
   const options: ConnectionOptions = {
     ...passed,

@@ -12,7 +12,6 @@ import {
   type TimingOptions,
   type TlsOptions,
 } from '@waybill/core/transport'
-import type { ConnectionOptions } from 'nats'
 import { z } from 'zod'
 
 /** Options of the NATS JetStream transport. */
@@ -36,11 +35,28 @@ export interface NatsOptions extends TimingOptions {
   /** The largest message, metadata included. The server's `max_payload` must be no less. Default: 1 MiB. */
   maxMessageBytes?: number
   /** Options of the `nats` package's `connect`. Waybill refuses those that are not listed here. Default: none. */
-  clientOptions?: Pick<
-    ConnectionOptions,
-    'authenticator' | 'inboxPrefix' | 'maxPingOut' | 'name' | 'pedantic' | 'pingInterval' | 'verbose'
-  > & { tls?: { handshakeFirst?: boolean } }
+  clientOptions?: {
+    /** Such as the package's `nkeyAuthenticator(seed)`. Default: none. */
+    authenticator?: Authenticator | Authenticator[]
+    /** The start of the subjects on which replies come. Default: `_INBOX`. */
+    inboxPrefix?: string
+    /** How many of the client's pings may go unanswered. Default: 2. */
+    maxPingOut?: number
+    /** The connection's name on the server. Default: the bus's service. */
+    name?: string
+    /** Has the server check subjects strictly. Default: false. */
+    pedantic?: boolean
+    /** Milliseconds between the client's own pings. Default: 120,000. */
+    pingInterval?: number
+    /** Has the server confirm each line of the protocol. Default: false. */
+    verbose?: boolean
+    /** For a server with `handshake_first`. Needs the option `tls`. Default: the server greets first. */
+    tls?: { handshakeFirst?: boolean }
+  }
 }
+
+// Not the package's own type, so that these declarations compile where it is not installed.
+type Authenticator = (nonce?: string) => unknown
 
 const MIB = 1024 * 1024
 
@@ -81,9 +97,7 @@ const RESERVED = {
 }
 
 const text = z.string().min(1)
-const authenticator = z.custom<Extract<ConnectionOptions['authenticator'], (nonce?: string) => unknown>>(
-  (given) => typeof given === 'function',
-)
+const authenticator = z.custom<Authenticator>((given) => typeof given === 'function')
 
 // Strict, because the client ignores what it does not know.
 const passedThrough = z.strictObject({
