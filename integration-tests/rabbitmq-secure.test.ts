@@ -224,7 +224,7 @@ describe('each way to connect', () => {
   test('the conformance probe connects as the transport does', async () => {
     const url = urlOf(tlsPort, { ...files, mechanism: 'external' }, '')
     const probe = createProbe(parseBrokerUrl(url))
-    expect(await probe.serverVersion()).toBe(server.version)
+    expect(await probe.serverVersion?.()).toBe(server.version)
     const seen: number[] = []
     await started(await transportFromUrl(url), (bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)))
     await probe.sendRaw(channelOf(Pay, namespace), Buffer.from('{"n":7}'))
