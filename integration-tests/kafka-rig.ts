@@ -10,7 +10,7 @@ const urls = await need('kafka')
 export const url = urls?.kafka ?? ''
 export const suite = describe.runIf(urls)
 export const namespace = `kafka-${randomUUID().slice(0, 8)}`
-export const client = new kafkajs.Kafka({
+const client = new kafkajs.Kafka({
   brokers: [url.replace('kafka://', '')],
   connectionTimeout: 10_000,
   logLevel: kafkajs.logLevel.NOTHING,

@@ -358,6 +358,17 @@ describe('a user without the configure permission', () => {
     await eventually(async () => expect(await bare.checkQueue(pay)).toMatchObject({ messageCount: 1 }))
   })
 
+  test('misses no event before its first start, once an apply that was cut short has run again', async () => {
+    const subscribe = (bus: Bus) => bus.subscribe(Paid, { delivery }, ignore)
+    await deploy(subscribe)
+    const bare = await bareChannel()
+    const queue = subscriptionOf(Paid, namespace, 'test').name
+    await bare.unbindQueue(queue, channelOf(Paid, namespace).name, '')
+    await deploy(subscribe)
+    await (await started(as('runner'), ignore, { provision })).publish(Paid, { n: 1 })
+    await eventually(async () => expect(await bare.checkQueue(queue)).toMatchObject({ messageCount: 1 }))
+  })
+
   test('is warned if it may not bind either, and still gets its events', async () => {
     const seen: number[] = []
     const subscribe = (bus: Bus) => bus.subscribe(Paid, { delivery }, ({ n }) => void seen.push(n))

@@ -79,7 +79,7 @@ async function main(): Promise<number> {
   )
   if (!anything) throw new Error('Nothing matches. Cases that start a cluster need --clusters.')
 
-  const signal = interruption(() => process.exit(EXIT.interrupted))
+  const { signal } = interruption(() => process.exit(EXIT.interrupted))
   const report = await runAll(conformance, subjects, signal)
   stdout.write(`\n${reports.toTerminal(report, stdout)}\n${reports.toSummary(report, stdout)}`)
   await conformance.writeReports(report, options.report)

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest'
 import type { Context } from 'waybill'
 import { memory } from 'waybill/memory'
-import { deferred, type ConnectionContext, type Transport } from 'waybill/transport'
+import { deferred, type ConnectionContext, type Transport } from '@waybill/core/transport'
 import { advance, AT_LEAST_ONCE, broken, never, ONE, Ordered, Plain, refusal, rig, settle, tampered } from './rig.js'
 import { tamperedConsumer, track, until, useRig, watched } from './rig.js'
 

@@ -3,7 +3,7 @@ import pg from 'pg'
 import { afterAll, onTestFinished } from 'vitest'
 import { command, createBus, event, type BusOptions, type TransactionalBus } from 'waybill'
 import { postgresStore, type Database, type PostgresStoreOptions } from 'waybill/postgres'
-import { ignore } from 'waybill/transport'
+import { ignore } from '@waybill/core/transport'
 import { z } from 'zod'
 import { Scene, stoppedAfterTest } from './scene.js'
 

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest'
-import { ignore } from 'waybill/transport'
+import { ignore } from '@waybill/core/transport'
 import { ORDERS_TABLE, OrderShipped, ShipOrder } from '../../examples/orm/contracts.js'
 import * as drizzle from '../../examples/orm/drizzle.js'
 import * as kysely from '../../examples/orm/kysely.js'

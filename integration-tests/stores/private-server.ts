@@ -1,6 +1,6 @@
 import { startServer, type Server, type ServerKind, type ServerOptions } from '@waybill/lab'
 import { afterAll, it } from 'vitest'
-import { messageOf } from 'waybill/transport'
+import { messageOf } from '@waybill/core/transport'
 
 /** A server of this file's own. If it cannot be had, the file gets a test that says why, as with `need`. */
 export async function needPrivate(kind: ServerKind, options?: ServerOptions): Promise<Server | undefined> {

@@ -10,7 +10,7 @@ import {
   type Logger,
 } from 'waybill'
 import { memory } from 'waybill/memory'
-import { ignore, type Transport } from 'waybill/transport'
+import { ignore, type Transport } from '@waybill/core/transport'
 
 export { gate, quiet, until, untilCount } from '../../packages/conformance/src/wait.js'
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { command, event, PermanentError, type Bus } from 'waybill'
-import { ignore, type BrokerStats, type Transport } from 'waybill/transport'
+import { ignore, type BrokerStats, type Transport } from '@waybill/core/transport'
 import { z } from 'zod'
 import { all, AT_LEAST_ONCE, tampered, watched } from '../bus/rig.js'
 import { need } from '../servers.js'

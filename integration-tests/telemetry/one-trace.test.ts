@@ -1,7 +1,7 @@
 import { SpanKind } from '@opentelemetry/api'
 import { expect, it, onTestFinished } from 'vitest'
 import { command, event, transportFromUrl, type Contract } from 'waybill'
-import { channelOf, ignore, planOf, subscriptionOf, type Transport } from 'waybill/transport'
+import { channelOf, ignore, planOf, subscriptionOf, type Transport } from '@waybill/core/transport'
 import { z } from 'zod'
 import { withTopology } from '../../packages/conformance/src/topology.js'
 import { need } from '../servers.js'

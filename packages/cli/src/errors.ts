@@ -49,7 +49,7 @@ export function withoutSecrets(text: string, env: NodeJS.ProcessEnv): string {
 }
 
 /** The code of an error of Waybill's, or of the command's. */
-export function codeOf(error: unknown): string | undefined {
+function codeOf(error: unknown): string | undefined {
   return error instanceof CliError || error instanceof WaybillError ? error.code : undefined
 }
 

@@ -25,6 +25,14 @@ it('gives every command an example, and each that runs its exit codes and --json
   }
 })
 
+it('has the commands, arguments and flags of the committed list', async () => {
+  const lines = (await helps()).map(({ text }) => {
+    const flags = text.match(/(?<=^ {2})-\S+(?: [-<[]\S+)*/gm) ?? []
+    return [/(?<=^Usage: ).*/.exec(text)?.[0], ...flags.map((flag) => `  ${flag}`)].join('\n')
+  })
+  await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('../../../api/command.txt')
+})
+
 describe('an error', () => {
   it('is one line of JSON on stderr under --json, also when the arguments are at fault', async () => {
     const { code, stdout, stderr } = await waybill(['stats', '--json'])

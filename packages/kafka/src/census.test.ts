@@ -27,15 +27,18 @@ test('censuses of any capacity find the last copy of each letter that was not re
   fc.assert(property, { seed: 1 })
 })
 
-test('a full census still counts the letters beyond it, and their tombstones', () => {
+test.each([
+  ['the letters beyond it, and their tombstones', 'a+ b+ c+ d+ e+ d- a-', 3],
+  ['when all that it followed are gone', 'a+ b+ c+ d+ e+ a- b- f+', 4],
+  ['a new letter after tombstones of letters that it never saw', 'a+ b+ c+ x- y- z- d+', 3],
+])('a full census still counts %s', (_, writes, count) => {
   const census = new Census(0, 2)
-  const writes = ['a+', 'b+', 'c+', 'd+', 'e+', 'd-', 'a-']
   census.add(
-    writes.map(([ref = '', sign], offset) => ({
+    writes.split(' ').map(([ref = '', sign], offset) => ({
       offset,
       key: Buffer.from(ref),
       value: sign === '+' ? Buffer.of() : null,
     })),
   )
-  expect(census.count).toBe(3)
+  expect(census.count).toBe(count)
 })

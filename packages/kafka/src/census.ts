@@ -30,9 +30,9 @@ export class Census {
     return this.fullAt !== undefined && this.letters.size === 0
   }
 
-  /** Exact until it is full. Beyond that, a letter or tombstone that was written twice counts twice. */
+  /** Exact until it is full. Beyond that, a repeated write counts twice, and so does a tombstone whose letter compaction has taken. */
   get count(): number {
-    return this.letters.size + Math.max(0, this.beyond)
+    return this.letters.size + this.beyond
   }
 
   /** Takes the log's next records, and passes over those that it has had. */
@@ -43,7 +43,8 @@ export class Census {
       const ref = key?.toString('latin1') ?? ''
       const followed = this.letters.delete(ref)
       if (value === null) {
-        if (!followed && this.fullAt !== undefined) this.beyond--
+        // Never below zero, which would hide the letters that come next.
+        if (!followed && this.beyond > 0) this.beyond--
         continue
       }
       if (this.letters.size === this.capacity) this.fullAt ??= offset

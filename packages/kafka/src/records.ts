@@ -22,7 +22,7 @@ export const AT = {
   count: 57,
   records: 61,
 }
-export const ATTRIBUTE = { codec: 0x07, appendTime: 0x08, transactional: 0x10, control: 0x20 }
+const ATTRIBUTE = { codec: 0x07, appendTime: 0x08, transactional: 0x10, control: 0x20 }
 
 export interface Batch {
   readonly bytes: Buffer

@@ -119,16 +119,12 @@ export class Stats {
     if (kept?.start !== start || reached > end || now > kept.until) {
       this.censuses.set(topic, (kept = { census: new Census(start), start, until: now + CENSUS_LIFE_MS }))
     }
-    for (;;) {
-      const { census } = kept
-      for await (const records of readLog(cluster, { topic, partition: 0, from: census.next, end })) {
-        census.add(records)
-        if (census.isSpent) break
-        if (census.next < end && clock.monotonic() - now > cluster.settings.requestTimeoutMs / 2) return undefined
-      }
-      if (!census.isSpent) return census.count
-      kept.census = new Census(census.fullAt ?? end)
+    const { census } = kept
+    for await (const records of readLog(cluster, { topic, partition: 0, from: census.next, end })) {
+      census.add(records)
+      if (census.next < end && clock.monotonic() - now > cluster.settings.requestTimeoutMs / 2) return undefined
     }
+    return census.count
   }
 }
 

@@ -8,6 +8,7 @@ import { Sender } from './sender.js'
 import { Sources } from './sources.js'
 import { rabbitmqStats } from './stats.js'
 import { rabbitmqTopology } from './topology.js'
+import { checkVersion } from './versions.js'
 import { contentOf } from './wire.js'
 
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
@@ -19,6 +20,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
 
   // In a resource alarm the broker stops reading a connection that publishes. Acknowledgements must still get through.
   const [publishing, consuming] = await Promise.all([dial('publishing'), dial('consuming')])
+  checkVersion(consuming.serverVersion)
   const sender = new Sender(publishing, clock)
   const sources = new Sources(consuming)
   const scans: ScanScope = { dial: () => dial('dead letters', ignore), patienceMs: settings.requestTimeoutMs }

@@ -74,6 +74,11 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
       throw new WaybillError('TOPOLOGY_CONFLICT', `${text} Give every process the same contract.`)
     },
 
+    async mend(resource) {
+      if (resource.foreign === true || resource.kind !== 'queue' || resource.settings.bindings.length === 0) return
+      await client.attempt((channel) => bind(channel, resource))
+    },
+
     async destroy({ kind, name, foreign }) {
       if (foreign === true) return
       await client.attempt((channel) => (kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name)))

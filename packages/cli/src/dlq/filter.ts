@@ -1,4 +1,5 @@
-import type { DeadLetter, DeadLetterReason } from '@waybill/core'
+import type { DeadLetter } from '@waybill/core'
+import { DEAD_LETTER_REASONS as REASONS } from '@waybill/core/operating'
 import { InvalidArgumentError, type Command } from 'commander'
 import { parseDuration, parseText, repeated } from '../arguments.js'
 import { CliError } from '../errors.js'
@@ -10,17 +11,6 @@ export interface FilterOptions {
   readonly olderThan?: number
   readonly newerThan?: number
 }
-
-const REASONS = Object.keys({
-  'attempts-exhausted': true,
-  'permanent-error': true,
-  'malformed-body': true,
-  'invalid-payload': true,
-  'missing-id': true,
-  'worker-crashed': true,
-  expired: true,
-  'moved-by-broker': true,
-} satisfies Record<DeadLetterReason, true>)
 
 export function addFilters(command: Command): Command {
   return command

@@ -1,6 +1,6 @@
 import { CliError } from '../errors.js'
 
-export const MAX_LINE_BYTES = 16 * 1024 * 1024
+const MAX_LINE_BYTES = 16 * 1024 * 1024
 const LINE_FEED = 0x0a
 
 /** It drops a byte order mark. */

@@ -89,12 +89,15 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
     demand(findings.filter((finding) => !isCreatable(finding)))
     await stores.session?.migrate()
     const { connection, provisioner } = link.current()
-    for (const finding of findings.filter(isCreatable)) {
-      const { kind, name } = finding.resource
-      await connection.topology.apply(finding.resource).catch((cause: unknown) => {
-        throw provisioner.explain(cause, `create the ${kind} ${name}`)
-      })
-      created(finding)
+    const { topology } = connection
+    for (const finding of findings.filter(({ resource }) => resource.foreign !== true)) {
+      const { resource, state } = finding
+      try {
+        await (state === 'missing' ? topology.apply(resource) : topology.mend?.(resource))
+      } catch (cause) {
+        throw provisioner.explain(cause, `set up the ${resource.kind} ${resource.name}`)
+      }
+      if (state === 'missing') created(finding)
     }
     // A process with another version of a contract may have got there first.
     demand((await surveyBroker()).findings.filter(({ state }) => state === 'conflict'))

@@ -1,6 +1,6 @@
 import type { Attributes, Counter } from '@opentelemetry/api'
 import { keepsCopies, type Subscription } from '../contracts/channel.js'
-import type { DeadLetterReason, Message, ReceivedMessage } from '../transport/message.js'
+import { DEAD_LETTER_REASONS, type DeadLetterReason, type Message, type ReceivedMessage } from '../transport/message.js'
 import { subscriptionAttributes } from './attributes.js'
 import { Operation, templateOf, type Template } from './operation.js'
 import { RecentMaximum } from './recent-maximum.js'
@@ -10,15 +10,7 @@ import type { Tools } from './tools.js'
 const AGE_PERIOD_MS = 60_000
 
 /** Those that the core gives. */
-const REASONS = Object.keys({
-  'attempts-exhausted': true,
-  'permanent-error': true,
-  'malformed-body': true,
-  'invalid-payload': true,
-  'missing-id': true,
-  'worker-crashed': true,
-  expired: true,
-} satisfies Record<Exclude<DeadLetterReason, 'moved-by-broker'>, true>)
+const REASONS = DEAD_LETTER_REASONS.filter((reason) => reason !== 'moved-by-broker')
 
 /** Records what one subscription receives. */
 export class SubscriptionTelemetry {

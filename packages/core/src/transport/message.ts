@@ -17,6 +17,17 @@ export type DeadLetterReason =
   /** The broker moved the message there itself, as after its own limit on deliveries. */
   | 'moved-by-broker'
 
+export const DEAD_LETTER_REASONS = Object.keys({
+  'attempts-exhausted': true,
+  'permanent-error': true,
+  'malformed-body': true,
+  'invalid-payload': true,
+  'missing-id': true,
+  'worker-crashed': true,
+  expired: true,
+  'moved-by-broker': true,
+} satisfies Record<DeadLetterReason, true>)
+
 /** What a dead letter records beside its message. */
 export interface Failure {
   /** Names this dead letter, where `id` names the message: one id can fail many times. */

@@ -4,8 +4,8 @@
  */
 export interface BrokerStats {
   /**
-   * Messages that are due and that no worker holds, redriven ones included. Where the broker cannot tell which are
-   * held, as with a log's lag, those count too and `inFlight` is absent.
+   * Messages that are due and that no worker holds, redriven ones included. A log's lag cannot tell which are held,
+   * so there those count too.
    */
   readonly backlog?: number
   /** Messages that the workers of all processes hold and have not settled. */

@@ -38,6 +38,11 @@ export interface Topology<R extends Resource = Resource> {
   inspect(resource: R): Promise<Inspection>
   /** Resolves when the resource is ready for use, also if another process has just created it. */
   apply(resource: R): Promise<void>
+  /**
+   * Restores what `inspect` cannot see of a resource that is present, as after an `apply` that was cut short.
+   * `waybill topology apply` calls it. Absent if `inspect` sees all.
+   */
+  mend?(resource: R): Promise<void>
   /** Deletes the resource and its messages. Resolves also if it is already gone. */
   destroy(resource: R): Promise<void>
 }
