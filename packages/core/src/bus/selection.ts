@@ -47,7 +47,7 @@ const SCHEMAS = {
 }
 
 export function parseSelection(method: keyof typeof SCHEMAS, given: unknown): RedriveOptions {
-  return (parseOptions<unknown>(SCHEMAS[method], given, 'selection of dead letters') ?? {}) as RedriveOptions
+  return parseOptions<unknown>(SCHEMAS[method], given, 'selection of dead letters') ?? {}
 }
 
 export function matcher({ ids, refs, where }: DeadLetterSelection): (letter: DeadLetter) => boolean {
