@@ -4,6 +4,8 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { inspect, promisify } from 'node:util'
 import { ListSubscriptionsByTopicCommand, GetSubscriptionAttributesCommand, SNSClient } from '@aws-sdk/client-sns'
 import {
+  ChangeMessageVisibilityCommand,
+  DeleteMessageCommand,
   GetQueueAttributesCommand,
   ListQueuesCommand,
   ReceiveMessageCommand,
@@ -16,7 +18,7 @@ import { command, createBus, event, PermanentError, type Bus, type Contract, typ
 import { sqs, type SqsOptions } from 'waybill/sqs'
 import { z } from 'zod'
 import { isSignedBy } from '../packages/sqs/test/signature.js'
-import { failing, refusal, reply, silence, StandIn } from '../packages/sqs/test/stand-in.js'
+import { failing, refusal, reply, silence, StandIn, type Reply } from '../packages/sqs/test/stand-in.js'
 import { need } from './servers.js'
 
 const available = (await need('sqs')) !== undefined
@@ -282,6 +284,27 @@ describe.runIf(available).concurrent('requests that fail', () => {
     t.expect(tokens.size).toBeGreaterThan(1)
   })
 
+  test('a delete outlasts a credential provider that fails for a while, and its message runs once', async (t) => {
+    const { start, send } = await setUp(t)
+    await send(Ordered, 3)
+    let failures = 0
+    const credentials = () =>
+      failures-- > 0
+        ? Promise.reject(Object.assign(new Error('by STS'), { code: 'ECONNRESET' }))
+        : Promise.resolve({ ...access.credentials, expiration: new Date(Date.now() - 1) })
+    const log: number[] = []
+    let acknowledged = 0
+    const worker = (bus: Bus) => {
+      bus.on('acknowledged', () => acknowledged++)
+      bus.handle(Ordered, atLeastOnce, ({ n }) => {
+        if (log.push(n) === 1) failures = 4
+      })
+    }
+    await start(worker, { credentials })
+    await eventually(() => t.expect(acknowledged).toBe(3))
+    t.expect([log, failures < 0]).toEqual([upTo(3), true])
+  })
+
   test('wrong keys fail the start without showing a secret, and narrow permissions do not', async (t) => {
     const { aws, start } = await setUp(t)
     aws.intercept.GetQueueUrl = () => refusal('SignatureDoesNotMatch', 'x-amz-security-token:hunter2', 403)
@@ -336,6 +359,53 @@ describe.runIf(available).concurrent('dead letters', () => {
     t.expect(await queues.send(new ReceiveMessageCommand({ QueueUrl }))).not.toHaveProperty('Messages')
     await letters.return?.()
     t.expect(await counts()).toEqual({ visible: 5, hidden: 0 })
+  })
+
+  test('letters that come back to a scan are not shown twice, and do not hide the rest while the count lags', async (t) => {
+    const { aws, sender } = await withLetters(t, 15)
+    aws.intercept.GetQueueAttributes = async (_, pass) => {
+      const { Attributes } = JSON.parse((await pass()).body) as { Attributes: object }
+      return reply({ Attributes: { ...Attributes, ApproximateNumberOfMessages: '10' } })
+    }
+    let first: Reply | undefined
+    let repeats = 0
+    aws.intercept.ReceiveMessage = async (_, pass) => {
+      if (first === undefined) return (first = await pass())
+      return ++repeats <= 4 ? delay(500, first) : pass()
+    }
+    t.expect(sorted(numbersOf(await lettersOf(sender, Plain)))).toEqual(upTo(15))
+  })
+
+  test('a scan waits for hidden letters though another reader has deleted those that it lost hold of', async (t) => {
+    const { aws, start, urls } = await withLetters(t, 15)
+    const QueueUrl = (await urls()).find((url) => url.endsWith('_dead'))
+    const take = async () =>
+      (await queues.send(new ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages: 10 }))).Messages ?? []
+    aws.intercept.ChangeMessageVisibilityBatch = () => refusal('RequestThrottled')
+    const shown = new Set<unknown>()
+    aws.intercept.ReceiveMessage = async (_, pass) => {
+      const answer = await pass()
+      const { Messages = [] } = JSON.parse(answer.body) as { Messages?: { MessageId: string }[] }
+      for (const { MessageId } of Messages) shown.add(MessageId)
+      return answer
+    }
+    const bus = await start(undefined, { leaseMs: 2000 })
+    const letters: DeadLetter[] = []
+    for await (const letter of bus.deadLetters(Plain).list()) {
+      if (letters.push(letter) > 1) continue
+      // The other five stay out of sight until the scan has counted the queue again.
+      const censuses = aws.calls('GetQueueAttributes').length
+      aws.intercept.ReceiveMessage = (_, pass) =>
+        aws.calls('GetQueueAttributes').length > censuses ? pass() : reply({})
+      const taken: Awaited<ReturnType<typeof take>> = []
+      await eventually(async () => t.expect(taken.push(...(await take()))).toBe(15))
+      for (const { MessageId, ReceiptHandle } of taken) {
+        const input = { QueueUrl, ReceiptHandle }
+        if (shown.has(MessageId)) await queues.send(new DeleteMessageCommand(input))
+        else await queues.send(new ChangeMessageVisibilityCommand({ ...input, VisibilityTimeout: 0 }))
+      }
+    }
+    t.expect(sorted(numbersOf(letters))).toEqual(upTo(15))
   })
 
   test('two scans at once each see every letter', async (t) => {

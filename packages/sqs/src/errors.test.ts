@@ -1,6 +1,6 @@
 import { inspect } from 'node:util'
 import { expect, test } from 'vitest'
-import { entryError, requestError, sendResultOf } from './errors.js'
+import { connectError, credentialsError, entryError, isTransient, requestError, sendResultOf } from './errors.js'
 
 const answered = (name: string, httpStatusCode: number, message = '') =>
   Object.assign(new Error(message), { name, $metadata: { httpStatusCode } })
@@ -38,4 +38,16 @@ test('an error about a signature does not repeat the session token', () => {
   const error = requestError(answered('SignatureDoesNotMatch', 403, 'expected x-amz-security-token:hunter2'))
   expect(error.fault).toBe('unauthenticated')
   expect(inspect(error, { depth: null })).not.toContain('hunter2')
+})
+
+test.each([
+  answered('Throttling', 400),
+  answered('InternalError', 500),
+  answered('AccessDenied', 403),
+  network('EAI_AGAIN'),
+  network('ECONNRESET'),
+])('a provider that fails with %s fails a start, and is tried again later', (cause) => {
+  const error = credentialsError(cause)
+  expect(connectError(error, {})).toMatchObject({ code: 'AUTHENTICATION_FAILED' })
+  expect([isTransient(error), sendResultOf(error).status]).toEqual([true, 'unavailable'])
 })

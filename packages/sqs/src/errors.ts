@@ -4,7 +4,7 @@ import type { Settings } from './options.js'
 /**
  * - `missing`: the queue or topic does not exist.
  * - `busy`: the request had no effect, and may work later.
- * - `unauthenticated`: there are no credentials, or AWS does not accept them.
+ * - `unauthenticated`: AWS does not accept the credentials.
  * - `denied`: IAM does not allow the action.
  * - `invalid`: the request or entry can never work.
  * - `unknown`: it may have had its effect.
@@ -57,9 +57,14 @@ export function requestError(error: unknown): AwsError {
   return new AwsError(skewed || status === 429 ? 'busy' : fault, code, detail)
 }
 
-/** Whatever stopped a provider, such as an `AccessDenied` from STS, says nothing about the request, which never left. */
+const NO_CREDENTIALS = 'no credentials'
+
+/**
+ * Whatever stopped a provider, such as an `AccessDenied` from STS, says nothing about the request. That never left, so
+ * it is safe to make again.
+ */
 export function credentialsError(error: unknown): AwsError {
-  return new AwsError('unauthenticated', 'Error', `no credentials: ${requestError(error).message}`)
+  return new AwsError('busy', NO_CREDENTIALS, requestError(error).message)
 }
 
 /** One entry of a batch response's `Failed`. */
@@ -116,7 +121,7 @@ export function sendResultOf(error: AwsError | undefined): SendResult {
 /** Explains the failure of a connection's first request. The core knows the handshake errors that have a code of their own. */
 export function connectError(cause: unknown, { endpoint = '', tls }: Pick<Settings, 'endpoint' | 'tls'>): unknown {
   if (!(cause instanceof AwsError)) return cause
-  if (cause.fault === 'unauthenticated') {
+  if (cause.fault === 'unauthenticated' || cause.code === NO_CREDENTIALS) {
     const fix = 'Check the `credentials` option, the keys in the URL, or what the AWS SDK finds in its environment.'
     return new WaybillError('AUTHENTICATION_FAILED', `Could not sign in to SQS (${cause.message}). ${fix}`, { cause })
   }

@@ -35,8 +35,10 @@ export class Hideout {
     void repeat(step, { clock, signal: this.life.signal, report: ignore })
   }
 
+  /** Leaves out those whose timeout may have run out, since another reader may have deleted them. */
   get size(): number {
-    return this.hidden.size
+    const now = this.queue.aws.clock.monotonic()
+    return [...this.hidden.values()].filter(({ until }) => until > now).length
   }
 
   async receive(): Promise<Received[]> {

@@ -1,6 +1,9 @@
+import type { SNSClientConfig } from '@aws-sdk/client-sns'
+import type { SQSClientConfig } from '@aws-sdk/client-sqs'
 import { parseBrokerUrl } from '@waybill/core/transport'
-import { expect, test } from 'vitest'
+import { expect, expectTypeOf, test } from 'vitest'
 import { parseSettings, settingsFromUrl } from './options.js'
+import type { SDK_OPTIONS } from './sdk-options.js'
 
 const read = (url: string) => settingsFromUrl(parseBrokerUrl(url))
 
@@ -46,10 +49,19 @@ test.each([
   [{ tls: {} }, /tls.*https:/s],
   [{ tls: {}, endpoint: 'http://127.0.0.1' }, /tls.*https:/s],
   [{ tls: {}, endpoint: 'https://127.0.0.1', clientOptions: { requestHandler: {} } }, /tls.*requestHandler/s],
+  [{ clientOptions: { useFIPSEndpoint: true } }, /useFIPSEndpoint.*not an option/s],
+  [{ clientOptions: { profle: 'hunter2' } }, /profle.*not an option/s],
+  [{ clientOptions: null }, /clientOptions.*expected an object/s],
   [{ clientOptions: { maxAttempts: 3 } }, /maxAttempts.*set by Waybill/s],
   [{ clientOptions: { credentials: { secretAccessKey: 'hunter2' } } }, /use the option credentials/],
 ])('%j is refused, since it would not have its effect', (options, message) => {
   const parse = () => parseSettings({ region: 'eu-west-1', ...(options as object) })
   expect(parse).toThrow(message)
   expect(parse).not.toThrow(/hunter2/)
+})
+
+test("clientOptions knows exactly the SDK's options, and passes them on", () => {
+  expectTypeOf<(typeof SDK_OPTIONS)[number]>().toEqualTypeOf<keyof SQSClientConfig | keyof SNSClientConfig>()
+  const clientOptions = { profile: 'payments', useFipsEndpoint: true }
+  expect(parseSettings({ region: 'eu-west-1', clientOptions }).clientOptions).toEqual(clientOptions)
 })

@@ -12,6 +12,7 @@ import {
 } from '@waybill/core/transport'
 import { z } from 'zod'
 import { MAX_QUEUE_MESSAGE_BYTES } from './limits.js'
+import { SDK_OPTIONS } from './sdk-options.js'
 
 interface Credentials {
   accessKeyId: string
@@ -47,7 +48,8 @@ export interface SqsOptions extends TimingOptions {
   tls?: TlsOptions
   /**
    * Options for the SDK's SQS and SNS clients, such as `profile`, `useFipsEndpoint` or `requestHandler`. With these, even
-   * if empty, the SDK makes every request, which takes more CPU. Default: none.
+   * if empty, the SDK makes every request, which takes more CPU. A name that is not the SDK's is refused.
+   * Default: none.
    */
   clientOptions?: ClientOptions
   /**
@@ -67,6 +69,13 @@ const keys = z.object({
   expiration: z.date().optional(),
 })
 
+const clientOptions = clientOptionsSchema<ClientOptions>(RESERVED).superRefine((given = {}, context) => {
+  for (const name of Object.keys(given)) {
+    if (SDK_OPTIONS.some((known) => known === name)) continue
+    context.addIssue({ code: 'custom', path: [name], message: "is not an option of the AWS SDK's SQS or SNS client" })
+  }
+})
+
 const fields = z.strictObject({
   region: z.string().regex(/^[a-z]+(-[a-z0-9]+)+$/, 'expected an AWS region, such as eu-west-1'),
   endpoint: z
@@ -79,7 +88,7 @@ const fields = z.strictObject({
     })
     .optional(),
   tls: tlsSchema,
-  clientOptions: clientOptionsSchema<ClientOptions>(RESERVED),
+  clientOptions,
   pollWaitMs: z.int().min(1000).max(20_000).multipleOf(1000).optional(),
   maxMessageBytes: z
     .int()

@@ -53,9 +53,11 @@ export class Scan {
     for (;;) {
       const received = await this.receive(unseen())
       const refiledBefore = this.refiled.size
-      const page = await this.sort(received, start)
+      const { page, repeats } = await this.sort(received, start)
       if (page.length > 0) yield page
       if (page.length > 0 || this.refiled.size > refiledBefore) progressAt = pollingSince = clock.monotonic()
+      // Letters whose timeout ran out can fill a receive, which then says nothing of those behind them.
+      else if (repeats >= MAX_BATCH_ENTRIES) pollingSince = clock.monotonic()
       else if (clock.monotonic() - pollingSince >= QUIET_MS) {
         const refiledAreSeen = [...this.refiled].every((ref) => this.seen.has(ref))
         if (unseen() <= 0 && refiledAreSeen) return
@@ -80,8 +82,9 @@ export class Scan {
   }
 
   /** Picks the letters to show. The rest stay hidden too, so that they do not crowd those out. */
-  private async sort(received: readonly Received[], start: Census): Promise<StoredLetter[]> {
+  private async sort(received: readonly Received[], start: Census): Promise<{ page: StoredLetter[]; repeats: number }> {
     const page: StoredLetter[] = []
+    let repeats = 0
     for (const raw of received) {
       const id = raw.MessageId
       const sentAt = Number(raw.Attributes?.SentTimestamp ?? 0)
@@ -97,13 +100,15 @@ export class Scan {
       const isNew = sentAt >= start.serverTime + (failure.failedAt > this.startedAt ? 0 : 1000)
       if (isNew && !this.refiled.has(ref)) continue
       if (this.queue.ordered && message.failure === undefined) await this.refile(letter, id)
-      else if (this.seen.has(ref)) this.copies.set(id, ref)
-      else {
+      else if (this.seen.has(ref)) {
+        this.copies.set(id, ref)
+        repeats++
+      } else {
         this.seen.set(ref, 'kept')
         page.push({ message: letter, remove: () => this.remove(id).then(() => void this.seen.set(ref, 'removed')) })
       }
     }
-    return page.sort((a, b) => a.message.failure.failedAt - b.message.failure.failedAt)
+    return { page: page.sort((a, b) => a.message.failure.failedAt - b.message.failure.failedAt), repeats }
   }
 
   /** What AWS moved here is still in its key's group, where it hides those behind it. A copy gets a group of its own. */
