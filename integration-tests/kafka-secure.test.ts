@@ -7,7 +7,7 @@ import { applicationOf } from '@waybill/core/operating'
 import { channelOf, ignore, lifetime, parseBrokerUrl, systemClock } from '@waybill/core/transport'
 import type { Transport } from '@waybill/core/transport'
 import { createProbe } from '@waybill/kafka/probe'
-import { createCertificates, type Certificates } from '@waybill/lab'
+import { createCertificates, freePort, type Certificates } from '@waybill/lab'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
@@ -203,6 +203,19 @@ describe.runIf(available)('a secured broker', () => {
     ],
   ])('%s fails the start, and says so', async (_, options, code, reason) => {
     expect(await failureOf(options())).toMatchObject({ code, message: expect.stringMatching(reason) as unknown })
+  })
+
+  test("one broker's refusal is not hidden by another that is down", async () => {
+    const down = `127.0.0.1:${await freePort(new Set())}`
+    const refused = [
+      [{ hosts: [broker.hosts.tls], tls: true }, 'TLS_FAILED'],
+      [{ hosts: [broker.hosts.open], tls: trusting() }, 'TLS_FAILED'],
+      [login('admin', 'wrong'), 'AUTHENTICATION_FAILED'],
+    ] as const
+    // Each bus starts at a random host.
+    for (const [options, code] of range(8).flatMap(() => refused)) {
+      expect(await failureOf({ ...options, hosts: [...options.hosts, down] })).toMatchObject({ code })
+    }
   })
 
   test("a SASL session is renewed on its socket, which comes from the user's factory and carries their client id", async () => {

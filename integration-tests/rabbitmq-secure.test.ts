@@ -167,7 +167,7 @@ describe('each way to connect', () => {
       'mutual TLS with an encrypted key',
       () => as('ann', { hosts: at(tlsPort), tls: { ...client, key: encrypted, passphrase: SECRET } }),
     ],
-    ['a certificate alone', () => transportFromUrl(urlOf(tlsPort, { ...files, mechanism: 'external' }, ''))],
+    ['a certificate alone', () => transportFromUrl(urlOf(tlsPort, { ...files, saslMechanism: 'external' }, ''))],
   ])('%s carries a burst, a large message, a retry, a dead letter and a reconnect', async (_, create) => {
     const transport = await create()
     const seen = new Map<number, string | undefined>()
@@ -222,7 +222,7 @@ describe('each way to connect', () => {
   })
 
   test('the conformance probe connects as the transport does', async () => {
-    const url = urlOf(tlsPort, { ...files, mechanism: 'external' }, '')
+    const url = urlOf(tlsPort, { ...files, saslMechanism: 'external' }, '')
     const probe = createProbe(parseBrokerUrl(url))
     expect(await probe.serverVersion?.()).toBe(server.version)
     const seen: number[] = []
@@ -234,7 +234,7 @@ describe('each way to connect', () => {
 
 describe('a failure names its cause, and no secret', () => {
   const stranger = { ca, cert: theirs.client.cert, key: theirs.client.key }
-  const external = { username: undefined, password: undefined, mechanism: 'external' } as const
+  const external = { username: undefined, password: undefined, saslMechanism: 'external' } as const
 
   test.each<[string, () => Partial<RabbitmqOptions>, string, RegExp]>([
     [

@@ -169,3 +169,9 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats', 'sqs'] as const) : [])('on %
     expect(refusals.map(({ contract }) => contract).sort()).toEqual(['absent', 'charge', 'ordered'])
   })
 })
+
+it.runIf(urls)('check refuses a broker that no bus could connect to as it is set up', async () => {
+  const bus = createBus({ service: 'shop', transport: memory() })
+  const { code, verdict, problem } = await check(bus, `${String(urls?.nats)}?maxMessageBytes=${8 * 1024 * 1024}`)
+  expect([code, verdict, problem?.message]).toEqual([1, 'refused', expect.stringContaining('max_payload')])
+})

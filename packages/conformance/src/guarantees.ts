@@ -32,7 +32,7 @@ export const GUARANTEES = {
   existing: 'A contract can share an existing topic or queue with other clients',
   stats: 'Each figure in stats() is true or absent, and reading them disturbs nothing',
   provisioning: 'With provision: false nothing is created, and start() names what is missing',
-} as const
+}
 
 export type Guarantee = keyof typeof GUARANTEES
 

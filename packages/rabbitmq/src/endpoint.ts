@@ -25,7 +25,7 @@ export function targetOf(
 
 /** The second, which amqplib hands to the socket. `signal` destroys that in any state, and so ends the heartbeat timers. */
 export function socketOf(
-  { mechanism, clientOptions }: Settings,
+  { saslMechanism, clientOptions }: Settings,
   tls: ConnectionOptions | undefined,
   name: string,
   signal: AbortSignal,
@@ -38,7 +38,7 @@ export function socketOf(
     ...buffer,
     ...given,
     ...tls,
-    ...(mechanism === 'external' && { credentials: credentials.external() }),
+    ...(saslMechanism === 'external' && { credentials: credentials.external() }),
     clientProperties: { connection_name: name, ...given.clientProperties },
     signal,
   }

@@ -14,16 +14,17 @@ export function hasReplyCode(error: unknown, code: number): boolean {
 
 /** amqplib gives a failed handshake no code, only a text. The core explains what TLS reports. */
 export function explainHandshake(error: unknown, settings: Settings): unknown {
-  const { tls, mechanism, vhost } = settings
+  const { tls, saslMechanism, vhost } = settings
   const text = messageOf(error)
   const refusal = (what: string): WaybillError =>
     new WaybillError('AUTHENTICATION_FAILED', `RabbitMQ at ${addressOf(settings)} ${what}`, { cause: error })
   if (text.includes(`${ACCESS_REFUSED} (ACCESS-REFUSED)`)) {
-    const suspect = mechanism === 'plain' ? 'the user name and password' : "that the certificate's subject names a user"
+    const suspect =
+      saslMechanism === 'plain' ? 'the user name and password' : "that the certificate's subject names a user"
     return refusal(`refused the login. Check ${suspect}.`)
   }
   if (text.startsWith('SASL mechanism')) {
-    return refusal(`does not offer the mechanism "${mechanism}" here. Check its auth_mechanisms.`)
+    return refusal(`does not offer the mechanism "${saslMechanism}" here. Check its auth_mechanisms.`)
   }
   // amqplib drops the broker's reason.
   if (text.startsWith('Expected ConnectionOpenOk')) {

@@ -27,8 +27,8 @@ test.each([
   'amqp://a?replicas=0',
   'amqp://ann@a',
   'amqp://a?caFile=ca.pem',
-  'amqps://a?mechanism=external',
-  'amqps://ann:pw@a?mechanism=external&certFile=c&keyFile=k',
+  'amqps://a?saslMechanism=external',
+  'amqps://ann:pw@a?saslMechanism=external&certFile=c&keyFile=k',
 ])('%s is refused', (url) => {
   expect(() => read(url)).toThrow(expect.objectContaining({ code: 'INVALID_URL' }))
 })

@@ -20,7 +20,7 @@ export interface RabbitmqOptions extends TimingOptions {
   /** Connects over TLS and verifies the broker's certificate. Default: `false`. */
   tls?: boolean | TlsOptions
   /** With `external`, the client certificate names the user, and there is no password. Default: `plain`. */
-  mechanism?: 'plain' | 'external'
+  saslMechanism?: 'plain' | 'external'
   /** Needs `password`. Default: `guest`. */
   username?: string
   /** Needs `username`. Default: `guest`. */
@@ -44,7 +44,7 @@ function each(names: string, advice: string): Record<string, string> {
 const RESERVED = {
   ...each('host hostname port path socket', 'use hosts'),
   ...each('protocol ca cert key pfx passphrase servername rejectUnauthorized secureContext', 'use tls'),
-  ...each('username password credentials', 'use username and password, or mechanism'),
+  ...each('username password credentials', 'use username and password, or saslMechanism'),
   ...each('recovery signal', 'it connects again, and closes, by itself'),
   vhost: 'use vhost',
   heartbeat: 'use leaseMs',
@@ -66,7 +66,7 @@ const TLS_ONLY = [
 
 /** The options that a URL takes as query parameters. */
 const tuning = {
-  mechanism: z.enum(['plain', 'external']).default('plain'),
+  saslMechanism: z.enum(['plain', 'external']).default('plain'),
   replicas: z.int().min(1).max(9).default(3),
   maxMessageBytes: z
     .int()
@@ -92,8 +92,8 @@ const schema = z
   })
   .refine((o) => (o.username === undefined) === (o.password === undefined), 'username and password go together')
   .refine(
-    ({ mechanism, tls, username }) =>
-      mechanism === 'plain' || ((tls?.cert ?? tls?.certFile) !== undefined && username === undefined),
+    ({ saslMechanism, tls, username }) =>
+      saslMechanism === 'plain' || ((tls?.cert ?? tls?.certFile) !== undefined && username === undefined),
     'the mechanism "external" takes a client certificate, and no username or password',
   )
   .superRefine(({ tls, clientOptions }, context) => {

@@ -74,7 +74,7 @@ export const ASPECTS: readonly Aspect[] = [
     },
   },
   {
-    topic: 'rewind',
+    topic: 'replay',
     title: 'Replay, with from and rewind()',
     matters: isGroup,
     on: ({ capabilities }) => (capabilities.replay ? 'possible' : 'refused: a handled event is gone'),

@@ -30,8 +30,10 @@ export function assess(application: Application, target: Transport, shipped: Rep
   const { survey, problem } = answer
   const present = application.transport
   const refusals = distinct(survey === undefined ? application.refusals(target) : refusalsIn(survey))
+  // A broker can be refused as a whole, as for its version.
+  const refused = refusals.length > 0 || problem?.code === 'UNSUPPORTED'
   return {
-    verdict: refusals.length > 0 ? 'refused' : survey === undefined ? 'unknown' : 'accepted',
+    verdict: refused ? 'refused' : survey === undefined ? 'unknown' : 'accepted',
     present: { name: present.name, address: present.address },
     target: { name: target.name, address: target.address },
     inspected: survey !== undefined,

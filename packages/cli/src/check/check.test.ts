@@ -106,7 +106,7 @@ describe('differences', () => {
     expect(about('stuck-key')).toEqual([['charge', 'every key of its partition', 'itself']])
     expect(about('longest-lease')).toEqual([['charge,charged', 'no limit', '719 min']])
     expect(about('partitions')).toEqual([['charge', '64', 'none']])
-    expect(about('rewind')).toEqual([['charged', 'possible', 'refused: a handled event is gone']])
+    expect(about('replay')).toEqual([['charged', 'possible', 'refused: a handled event is gone']])
     expect(about('dead-letter-listing')[0]?.[2]).toContain('no fixed order')
     expect(about('absent-stats')).toEqual([
       ['charge', 'none', 'oldestAgeMs, partitions'],

@@ -14,7 +14,7 @@ export interface Clock {
   monotonic(): number
   /** Calls `callback` after `ms`. Returns a function that cancels it. */
   after(ms: number, callback: () => void, kind?: WaitKind): () => void
-  /** From 0 to 1: where in its range each backoff ends. Default: at random. */
+  /** @internal From 0 to 1: where in its range each backoff ends. Default: at random. */
   readonly jitter?: number
 }
 

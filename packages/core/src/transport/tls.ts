@@ -6,7 +6,7 @@ import { messageOf } from '../support/text.js'
 
 /** How to connect over TLS. Certificates and keys are PEM. Files are read anew for each connection, so they can be rotated. */
 export interface TlsOptions {
-  /** The authorities to trust, in place of the system's. Default: the system's. */
+  /** The authorities to trust, in place of Node's. Default: Node's. */
   ca?: string | Uint8Array
   /** The path of a file that holds `ca`. */
   caFile?: string
