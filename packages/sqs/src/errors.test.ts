@@ -48,6 +48,6 @@ test.each([
   network('ECONNRESET'),
 ])('a provider that fails with %s fails a start, and is tried again later', (cause) => {
   const error = credentialsError(cause)
-  expect(connectError(error, {})).toMatchObject({ code: 'AUTHENTICATION_FAILED' })
+  expect(connectError(error, { tls: undefined })).toMatchObject({ code: 'AUTHENTICATION_FAILED' })
   expect([isTransient(error), sendResultOf(error).status]).toEqual([true, 'unavailable'])
 })
