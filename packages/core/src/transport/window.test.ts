@@ -1,3 +1,4 @@
+import { queryObjects } from 'node:v8'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { Window } from './window.js'
@@ -27,4 +28,19 @@ it('has room, and wakes its waiter, exactly while it is under both limits', asyn
     }),
     { seed: 1, numRuns: 50 },
   )
+})
+
+it('keeps nothing of a wait that was given up', async () => {
+  const window = new Window({ messages: 1, bytes: 60 })
+  window.enter(1)
+  const waits = 1000
+  const before = queryObjects(Promise, { format: 'count' })
+  for (let n = 0; n < waits; n++) {
+    const controller = new AbortController()
+    const waiting = window.waitForRoom(controller.signal)
+    controller.abort('over')
+    await waiting
+  }
+  expect(queryObjects(Promise, { format: 'count' }) - before).toBeLessThan(waits / 10)
+  expect(window.room).toBe(0)
 })

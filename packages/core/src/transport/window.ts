@@ -1,11 +1,12 @@
-import { deferred, ignore, unlessAborted, type Deferred } from '../support/async.js'
+import { deferred } from '../support/async.js'
+import { Roster } from '../support/roster.js'
 import type { Intake } from './consumer.js'
 
 /** Counts what a consumer holds against its intake's window. */
 export class Window {
   private messages = 0
   private bytes = 0
-  private opened: Deferred<void> | undefined
+  private readonly waiters = new Roster<() => void>()
 
   /** With a `leastShare`, there is room only while that share of the messages is free, so that refills are few. */
   constructor(
@@ -30,15 +31,21 @@ export class Window {
   leave(bytes: number): void {
     this.messages--
     this.bytes -= bytes
-    if (this.opened === undefined || this.room === 0) return
-    this.opened.resolve()
-    this.opened = undefined
+    if (this.waiters.size === 0 || this.room === 0) return
+    for (const wake of this.waiters.clear()) wake()
   }
 
   /** Resolves when there is room, or when `signal` aborts. */
   async waitForRoom(signal: AbortSignal): Promise<void> {
     while (this.room === 0 && !signal.aborted) {
-      await unlessAborted((this.opened ??= deferred()).promise, signal).catch(ignore)
+      // A promise of its own, since a shared one would keep each wait that was given up.
+      const { promise, resolve } = deferred()
+      const wake = (): void => resolve()
+      const seat = this.waiters.add(wake)
+      signal.addEventListener('abort', wake)
+      await promise
+      signal.removeEventListener('abort', wake)
+      seat.leave()
     }
   }
 }
