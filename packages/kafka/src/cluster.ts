@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto'
 import { sleep, type ConnectionContext, type Position } from '@waybill/core/transport'
-import { check, Code, errorFor, isPassing } from './errors.js'
+import { check, Code, errorFor, isPassing, isTlsRefusal } from './errors.js'
 import { Line } from './line.js'
 import { addressOf, type Address, type Settings } from './options.js'
 import { READ_COMMITTED, type Broker, type Metadata } from './protocol.js'
@@ -35,13 +35,21 @@ export class Cluster {
 
   /** Makes a request that any broker can answer, of the first one that can be reached. */
   async askAny<T>(request: (broker: Broker) => Promise<T>): Promise<T> {
+    let refusal: unknown
     for (let others = this.candidates().length - 1; others > 0; others--) {
       try {
         await this.anywhere.open()
         break
       } catch (error) {
         if (!isPassing(error)) throw error
+        if (isTlsRefusal(error, this.settings)) refusal ??= error
       }
+    }
+    if (refusal !== undefined) {
+      // One broker's refusal tells more than the last one's silence.
+      await this.anywhere.open().catch((error: unknown) => {
+        throw isPassing(error) ? refusal : error
+      })
     }
     return this.anywhere.ask(request)
   }

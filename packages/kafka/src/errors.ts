@@ -1,4 +1,4 @@
-import { WaybillError, type SendResult } from '@waybill/core/transport'
+import { tlsFailure, WaybillError, type SendResult } from '@waybill/core/transport'
 import client from 'kafkajs/src/protocol/error.js'
 import type { Address, Settings } from './options.js'
 
@@ -168,6 +168,11 @@ export function explainHangUp(error: unknown, { tls, username, clientOptions }: 
   ]
   if (lacking.length === 0) return error
   return new Error(`${message}. Check whether this listener needs ${lacking.join(' or ')}`, { cause: error })
+}
+
+/** Whether this failure to open a socket would be `TLS_FAILED` at the start. */
+export function isTlsRefusal(error: unknown, settings: Settings): boolean {
+  return (tlsFailure(error, 'Kafka') ?? explainHangUp(error, settings)) instanceof WaybillError
 }
 
 function isRefusedLogin(error: unknown): error is Error {
