@@ -11,7 +11,7 @@ import { createCertificates, freePort, startServer, type Certificates, type Serv
 import { createProbe } from '@waybill/nats/probe'
 import { connect, credsAuthenticator } from 'nats'
 import * as jwt from 'nats-jwt'
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { command, createBus, event, transportFromUrl, type Bus } from 'waybill'
 import { nats, type NatsOptions } from 'waybill/nats'
 import { z } from 'zod'
@@ -317,7 +317,21 @@ suite('signing in', () => {
     await once(abrupt.listen(0, '127.0.0.1'), 'listening')
     onTestFinished(() => void abrupt.close())
     const hosts = [`127.0.0.1:${(abrupt.address() as AddressInfo).port}`]
-    expect(await refusal({ hosts, tls: trusting() })).toMatchObject(saying('TLS_FAILED', 'client certificate'))
+    expect(await refusal({ hosts, tls: trusting() })).toMatchObject(
+      saying('TLS_FAILED', 'may want a client certificate'),
+    )
+  })
+
+  test.each<[string, string, () => NatsOptions]>([
+    ['a wrong CA', 'TLS_FAILED', () => ({ ...as('admin'), tls: true })],
+    ['plain text to a TLS port', 'TLS_FAILED', () => ({ ...as('admin'), tls: false })],
+    ['a wrong password', 'AUTHENTICATION_FAILED', () => ({ ...as('admin'), password: WRONG })],
+  ])('a host that is down does not hide %s at another', async (_, code, way) => {
+    const down = `127.0.0.1:${await freePort(new Set())}`
+    const random = vi.spyOn(Math, 'random').mockReturnValue(0)
+    onTestFinished(() => random.mockRestore())
+    expect(await refusal({ ...way(), hosts: [at('users'), down] })).toMatchObject({ code })
+    expect(await refusal({ ...way(), hosts: [down, at('users')] })).toMatchObject({ code })
   })
 
   test('a server that waits for the handshake is named as a likely cause of silence', async () => {
@@ -363,11 +377,11 @@ suite('permissions', () => {
         bus.subscribe(Seen, { delivery: 'at-most-once' }, ({ n }) => void events.push(n))
         bus.on('gap', (gap) => gaps.push(gap))
       },
-      async run(bus: Bus) {
+      async run(bus: Bus, earlier: number[] = []) {
         await work.run(bus)
         await Promise.all([bus.publish(Posted, { n: 1 }), bus.publish(Seen, { n: 2 })])
         await bus.send(Pay, { n: 5000 }, { delayMs: 50 })
-        await eventually(() => expect([events.toSorted(), work.handled.has(5000)]).toEqual([[1, 2], true]))
+        await eventually(() => expect([events.toSorted(), work.handled.has(5000)]).toEqual([[...earlier, 1, 2], true]))
         expect([(await bus.stats()).problems, bus.health().status, gaps]).toEqual([[], 'healthy', []])
       },
     }
@@ -384,7 +398,7 @@ suite('permissions', () => {
     expect(await servers.users.logs()).not.toMatch(/Violation.*(deployer|runner(?!.*STREAM\.CREATE))/)
   })
 
-  test("the plan's settings are enough for another tool, and drift from them is found", async () => {
+  test("the plan's settings are enough for another tool and skip no event, and drift from them is found", async () => {
     const { register, ...app } = application()
     await (await started(as('admin'))).publish(Posted, { n: 0 })
     const { findings } = await (await operatorOf('runner', register)).survey()
@@ -399,7 +413,7 @@ suite('permissions', () => {
       for (const config of settings.configs ?? []) await consumers.add(settings.stream_name, config)
     }
     const bus = await started(as('runner'), register, false)
-    await app.run(bus)
+    await app.run(bus, [0])
     await bus.stop()
 
     const { name } = channelOf(Pay, namespace)
@@ -408,6 +422,26 @@ suite('permissions', () => {
     const error = await refusal(as('runner'), register, false)
     expect(error).toMatchObject(saying('TOPOLOGY_CONFLICT', 'lets no letter be deleted'))
     expect(error).toMatchObject(saying('TOPOLOGY_CONFLICT', 'max_deliver set to 5'))
+  })
+
+  test.each([
+    ['_dead', { max_msg_size: 5000 }, 'max_msg_size of 5000'],
+    ['_wait', { max_msg_size: 5000 }, 'max_msg_size of 5000'],
+    ['_dead', { persist_mode: 'async' }, 'persist_mode'],
+    ['_wait', { persist_mode: 'async' }, 'persist_mode'],
+  ])('a stream %s with %o is a conflict', async (suffix, drift, words) => {
+    await (await operatorOf('deployer', handling)).apply(ignore)
+    const { streams } = await bare()
+    const { config } = await streams.info(channelOf(Pay, namespace).name + suffix)
+    await streams.delete(config.name)
+    await streams.add({ ...config, ...drift })
+    expect(await refusal(as('admin'), handling)).toMatchObject(saying('TOPOLOGY_CONFLICT', words))
+  })
+
+  test('a max_msg_size that takes all that the server does is no conflict', async () => {
+    await (await operatorOf('deployer', handling)).apply(ignore)
+    await (await bare()).streams.update(`${channelOf(Pay, namespace).name}_dead`, { max_msg_size: 1024 * 1024 })
+    expect((await started(as('runner'), handling, false)).health().status).toBe('healthy')
   })
 
   test('a rewind without the right to replace consumers is refused, and changes nothing', async () => {

@@ -3,7 +3,15 @@ import { once } from 'node:events'
 import { connect as connectTcp, isIP, type Socket } from 'node:net'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { ConnectionOptions as NodeTlsOptions } from 'node:tls'
-import { ignore, lifetime, loadTls, messageOf, WaybillError, type ConnectionContext } from '@waybill/core/transport'
+import {
+  ignore,
+  lifetime,
+  loadTls,
+  messageOf,
+  tlsFailure,
+  WaybillError,
+  type ConnectionContext,
+} from '@waybill/core/transport'
 import { connect, ErrorCode, type Authenticator, type ConnectionOptions, type NatsConnection } from 'nats'
 import { loadCreds } from './creds.js'
 import { DEFAULT_PORT } from './limits.js'
@@ -51,8 +59,10 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
     } catch (error) {
       attempt.abort()
       signal.throwIfAborted()
-      failure = explain(error, settings, introduced)
-      if (failure instanceof WaybillError && failure.code === 'AUTHENTICATION_FAILED') break
+      const explained = explain(error, settings, introduced)
+      if (explained instanceof WaybillError && explained.code === 'AUTHENTICATION_FAILED') throw explained
+      // One server's refusal tells more than another's silence.
+      if (!(failure instanceof WaybillError || tlsFailure(failure, 'NATS'))) failure = explained
     }
   }
   throw failure
@@ -122,7 +132,9 @@ function explain(cause: unknown, { tls, clientOptions }: Settings, introduced: b
     is('EPIPE', 'ECONNRESET', 'EPROTO') || (is(ErrorCode.ConnectionRefused) && chainedError?.code === undefined)
   // TLS 1.3 refuses a client after the handshake, and the end of the connection can overtake the reason.
   if (hungUp && introduced && tls !== undefined) {
-    return tlsFailed('hung up right after the TLS handshake. Give a client certificate that it trusts')
+    return tlsFailed(
+      'hung up right after the TLS handshake. It may want a client certificate that it trusts, or be restarting',
+    )
   }
   if (!hungUp && !is(ErrorCode.Timeout)) return chainedError ?? cause
   const problem = hungUp

@@ -130,10 +130,12 @@ function readers(subscription: Subscription, { leaseMs }: Circumstances): Reader
   return { kind: 'consumer', name, role: 'source', settings, subscription }
 }
 
-/** For other tools. Waybill looks up the sequence that this stands for, so that all partitions start at the same. */
+/**
+ * For other tools, which cannot tell a new group from one that lost its consumer. So without `from` it is the oldest
+ * message, which may repeat events and skips none.
+ */
 function startOf({ channel, from }: Subscription): Partial<ConsumerConfig> {
-  if (channel.kind === 'command' || from === 'beginning') return {}
-  if (from === undefined) return { deliver_policy: DeliverPolicy.New }
+  if (channel.kind === 'command' || from === undefined || from === 'beginning') return {}
   return { deliver_policy: DeliverPolicy.StartTime, opt_start_time: new Date(from).toISOString() }
 }
 

@@ -13,7 +13,8 @@ export function findStream(client: Client, name: string): Promise<StreamInfo | u
 export async function inspectStream(client: Client, plan: StreamResource): Promise<Inspection> {
   const config = (await findStream(client, plan.name))?.config
   if (config === undefined) return { state: 'missing' }
-  const difference = subjectDifference(config, plan) ?? policyDifference(config, plan)
+  const difference =
+    subjectDifference(config, plan) ?? policyDifference(config, plan) ?? sizeDifference(config, plan, client.maxPayload)
   return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
 }
 
@@ -38,6 +39,9 @@ export function lossIn(config: StreamConfig, channel: Channel | undefined): stri
   if (config.sealed) return 'is sealed'
   if (config.subject_transform) return 'changes the subjects of its messages'
   if (config.storage !== StorageType.File) return 'is kept in memory, not in files'
+  if ('persist_mode' in config && config.persist_mode === 'async') {
+    return 'has persist_mode set to async, and so confirms a send before it is written'
+  }
   const maxAgeMs = Math.round(config.max_age / NANOS_PER_MS)
   if (maxAgeMs > 0 && maxAgeMs < (channel?.retentionMs ?? Infinity)) {
     return `has a retention of ${maxAgeMs} ms, not ${channel ? `${channel.retentionMs} ms` : 'an unlimited one'}`
@@ -67,6 +71,16 @@ function policyDifference(
   if (role === 'dead-letters' && config.deny_delete) return 'lets no letter be deleted'
   if (config.retention !== retention) return `has the retention policy ${config.retention}, not ${retention}`
   return (channel && capDifference(config, channel)) ?? lossIn(config, channel)
+}
+
+/** A sender learns that a message is too large. A copy has no sender, and can be as large as the server allows. */
+function sizeDifference(
+  { max_msg_size: limit }: StreamConfig,
+  { channel }: StreamResource,
+  maxPayload: number,
+): string | undefined {
+  if (channel !== undefined || limit <= 0 || limit >= maxPayload) return undefined
+  return `has a max_msg_size of ${limit} bytes, less than the server's max_payload of ${maxPayload}`
 }
 
 function capDifference(config: StreamConfig, channel: Channel): string | undefined {
