@@ -17,4 +17,5 @@ export default defineConfig({
   fixedExtension: false,
   dts: true,
   logLevel: 'warn',
+  checks: { pluginTimings: false },
 })
