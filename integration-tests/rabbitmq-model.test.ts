@@ -28,6 +28,22 @@ async function hurried(): Promise<{ transport: Transport; clock: Clock }> {
   return { clock, transport: { ...real, harness: { clock, track: ignore, entered: ignore, register: ignore } } }
 }
 
+suite('a worker that stands still for longer than its lease', () => {
+  test('learns of it as it wakes, and gets the message again', async () => {
+    const abortedOnWaking: boolean[] = []
+    const transport = await transportFromUrl(`${url}?leaseMs=2000`)
+    const register = (bus: Bus) =>
+      bus.handle(Pay, { delivery }, async (_, { signal }) => {
+        if (abortedOnWaking.length === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2000)
+        await new Promise((resolve) => setTimeout(resolve))
+        abortedOnWaking.push(signal.aborted)
+      })
+    await started(register, transport)
+    await (await started()).send(Pay, { n: 1 })
+    await eventually(() => expect(abortedOnWaking).toEqual([true, false]))
+  })
+})
+
 suite('waiting on RabbitMQ', () => {
   test('a delay of a week passes through the waiting queues, and is neither lost nor early', async () => {
     const { transport, clock } = await hurried()

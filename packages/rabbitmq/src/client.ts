@@ -4,6 +4,7 @@ import { coalesceWrites } from './coalesce.js'
 import { socketOf, targetOf } from './endpoint.js'
 import { explainHandshake, isAnswer } from './errors.js'
 import type { Settings } from './options.js'
+import { Vigil } from './vigil.js'
 
 /** A connection has at most 2,047 channels by default, and a few ordered contracts can have as many queues. */
 const ATTEMPTS_AT_ONCE = 16
@@ -21,6 +22,7 @@ interface ClientScope {
 export class Client {
   /** The broker's reason, while a resource alarm keeps it from reading this connection. */
   blockedBy: string | undefined
+  readonly vigil: Vigil
   private control: Promise<Channel> | undefined
   private closing = false
   private readonly attempts = new Batcher<() => Promise<void>>(
@@ -61,6 +63,9 @@ export class Client {
       if (!this.closing && !life.signal.aborted) scope.lost(error)
       life.abort(error)
     }
+    // The broker's patience is two heartbeats, of the length that the handshake settled on.
+    const { heartbeat } = model.connection as unknown as { heartbeat: number }
+    this.vigil = new Vigil(2000 * heartbeat, scope.clock, life.signal, ended)
     coalesceWrites(model)
     model.on('error', ended)
     model.on('close', ended)

@@ -61,6 +61,7 @@ export class Inlet {
         return
       }
       if (noAck !== true) this.unsettled.add(message.fields.deliveryTag)
+      this.client.vigil.check()
       if (!this.lease.aborted) receive(message)
     }
     const { consumerTag } = await this.client.request(this.channel.consume(queue, onMessage, { priority, noAck }))
