@@ -78,10 +78,11 @@ export function soakCase(messages: number): Case {
         }
       }
       await drill.sending.stop()
-      await drill.drained()
+      const drained = await drill.drained()
       const heapPercent = Math.round((100 * (await witness.weigh())) / (earlyHeap ?? NaN))
       Object.assign(scene.measurements, { heapPercent, faults: drill.tally.faults.length })
       await drill.verify()
+      assert.ok(drained, 'Nothing moved for a while after the last fault')
       assert.ok(heapPercent <= MOST_HEAP_PERCENT, `A worker's heap grew to ${heapPercent}%`)
     }),
   }
