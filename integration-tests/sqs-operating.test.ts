@@ -51,6 +51,7 @@ describe.runIf(available).concurrent('the policies on the page are enough, and h
     function service(options?: Partial<BusOptions>, endpoint = aws.endpoint) {
       const bus = create({ endpoint, leaseMs: 4000 }, options)
       bus.on('dead-lettered', () => seen.push('dead'))
+      bus.on('acknowledged', () => seen.push('deleted'))
       bus.subscribe(Done, atLeastOnce, () => void seen.push('done'))
       bus.handle(Job, atLeastOnce, async (job) => {
         await eventually(() => t.expect(aws.calls('ChangeMessageVisibilityBatch')).not.toEqual([]))
@@ -62,7 +63,7 @@ describe.runIf(available).concurrent('the policies on the page are enough, and h
     async function work(bus: Bus) {
       await bus.start()
       await bus.send(Job, { n: 1 })
-      await eventually(() => t.expect(seen).toEqual(t.expect.arrayContaining(['dead', 'done'])))
+      await eventually(() => t.expect(seen).toEqual(t.expect.arrayContaining(['dead', 'done', 'deleted'])))
     }
     const applyAsAdmin = async () => (await operatorOf(t, service({}, emulator()))).apply(nothing)
     function restrict(job: string) {
