@@ -5,7 +5,7 @@ import type { Registration } from '../receiving/registration.js'
 import type { Subscriber } from '../receiving/subscriber.js'
 import type { HandleMiddleware } from '../receiving/types.js'
 import { Link, type Session } from '../runtime/link.js'
-import { mismatch } from '../runtime/mismatch.js'
+import { refuseMismatch } from '../runtime/mismatch.js'
 import { refuseAny } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { survey, type Need } from '../runtime/survey.js'
@@ -84,8 +84,7 @@ export class Engine {
   private async verify(needs: readonly Need[], { connection, provisioner }: Session): Promise<void> {
     const { findings, refusals } = await survey(needs, connection.topology, provisioner)
     refuseAny(refusals.map(({ message }) => message))
-    const error = mismatch(`"${this.runtime.service}"`, this.link.title, findings)
-    if (error !== undefined) throw error
+    refuseMismatch(`"${this.runtime.service}"`, this.link.title, findings)
   }
 
   /** A bus with an outbox and no handlers can do its work while the broker is down. */

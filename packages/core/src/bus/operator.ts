@@ -2,7 +2,7 @@ import { channelOf } from '../contracts/channel.js'
 import { Events } from '../runtime/events.js'
 import { HealthBoard } from '../runtime/health.js'
 import { Link, type Session } from '../runtime/link.js'
-import { mismatch } from '../runtime/mismatch.js'
+import { refuseMismatch } from '../runtime/mismatch.js'
 import { isCreatable, Provisioner } from '../runtime/provisioner.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { ownerOf, survey, type Finding, type Refusal } from '../runtime/survey.js'
@@ -78,10 +78,7 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
     return { findings, refusals: [...refusalsOf(needs, transport), ...refusals] }
   }
 
-  function demand(findings: readonly Finding[]): void {
-    const error = mismatch(`"${service}"`, link.title, findings)
-    if (error !== undefined) throw error
-  }
+  const demand = (findings: readonly Finding[]): void => refuseMismatch(`"${service}"`, link.title, findings)
 
   async function apply(created: (finding: Finding) => void): Promise<void> {
     const { findings, refusals } = await surveyBroker()

@@ -6,15 +6,15 @@ export type Inspected = Inspection & { readonly resource: Resource }
 
 const MOST_NAMED = 20
 
-/** One error that names what is missing or has drifted, if anything is. `title`: whose needs these are. */
-export function mismatch(title: string, broker: string, inspected: readonly Inspected[]): WaybillError | undefined {
+/** Throws one error that names what is missing or has drifted, if anything is. `title`: whose needs these are. */
+export function refuseMismatch(title: string, broker: string, inspected: readonly Inspected[]): void {
   const conflicts = inspected.filter(({ state }) => state === 'conflict')
   const faults = [...conflicts, ...inspected.filter(({ state }) => state === 'missing')]
-  if (faults.length === 0) return undefined
+  if (faults.length === 0) return
   const named = faults.slice(0, MOST_NAMED).map(describe)
   if (faults.length > MOST_NAMED) named.push(`and ${faults.length - MOST_NAMED} more`)
   const details = `${named.join('; ')}. ${[...new Set(faults.map(remedy))].join(' ')}`
-  return conflicts.length > 0
+  throw conflicts.length > 0
     ? new WaybillError('TOPOLOGY_CONFLICT', `${title} conflicts with what exists on ${broker}: ${details}`)
     : new WaybillError('TOPOLOGY_MISSING', `${title} needs what is not on ${broker}: ${details}`)
 }

@@ -2,7 +2,7 @@ import { signatureOf, titleOf, type Channel, type Subscription } from '../contra
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
 import { planOf, type Resource, type Topology } from '../transport/topology.js'
-import { mismatch, type Inspected } from './mismatch.js'
+import { refuseMismatch, type Inspected } from './mismatch.js'
 
 /** Brings the broker's topology in line with contracts, once per connection. It never alters a resource. */
 export class Provisioner {
@@ -102,8 +102,7 @@ export class Provisioner {
   /** Throws at a conflict, and if what is missing is someone else's or may not be missing. */
   private async missing(resources: Resource[], title: string, tolerated = true): Promise<Resource[]> {
     const inspected = await this.inspect(resources)
-    const error = mismatch(title, this.broker, tolerated ? inspected.filter((each) => !isCreatable(each)) : inspected)
-    if (error !== undefined) throw error
+    refuseMismatch(title, this.broker, tolerated ? inspected.filter((each) => !isCreatable(each)) : inspected)
     return inspected.filter(isCreatable).map(({ resource }) => resource)
   }
 }
