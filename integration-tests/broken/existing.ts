@@ -70,7 +70,7 @@ function adopting(flaw: (sound: Connection) => Partial<Connection> = () => ({}))
         topology: {
           ...topology,
           planChannel: (channel) =>
-            topology.planChannel(adopted(channel)).map((each) => ({ ...each, foreign: adopted(channel) !== channel })),
+            topology.planChannel(adopted(channel)).map((each) => ({ ...each, existing: adopted(channel) !== channel })),
           planSubscription: (subscription) => topology.planSubscription(reader(subscription)),
         },
         send: (channel, batch) => real.send(adopted(channel), batch),
@@ -111,7 +111,7 @@ export const existingFlaws: readonly Flaw[] = [
       adopting(({ topology }) => ({
         topology: {
           ...topology,
-          planChannel: (channel) => topology.planChannel(channel).map((each) => ({ ...each, foreign: false })),
+          planChannel: (channel) => topology.planChannel(channel).map((each) => ({ ...each, existing: false })),
         },
       })),
   },

@@ -98,7 +98,7 @@ describe("someone else's resource", () => {
     const transport = tampered(({ topology }) => ({
       topology: {
         ...topology,
-        planChannel: () => [{ kind: 'queue', name: 'legacy', role: 'source', foreign: true }],
+        planChannel: () => [{ kind: 'queue', name: 'legacy', role: 'source', existing: true }],
         inspect: () => Promise.resolve({ state: 'missing' }),
         apply: broken,
       },

@@ -14,9 +14,9 @@ export function distinct(refusals: readonly Refusal[]): Refusal[] {
 
 /** Why creating what is missing would not be enough, if that is so. */
 export function obstacleOf(finding: Finding): string | undefined {
-  const { kind, name, foreign } = finding.resource
+  const { kind, name, existing } = finding.resource
   if (finding.state === 'conflict') return `The ${kind} ${name} ${finding.difference}.`
-  if (finding.state === 'missing' && foreign)
+  if (finding.state === 'missing' && existing)
     return `The existing ${kind} ${name} is missing, and is not Waybill's to create.`
   return undefined
 }

@@ -41,7 +41,7 @@ export function untilSwept(
 }
 
 async function present(topology: Topology, subscription: Subscription): Promise<string[]> {
-  const own = topology.planSubscription(subscription).filter(({ role, foreign }) => role !== 'support' && !foreign)
+  const own = topology.planSubscription(subscription).filter(({ role, existing }) => role !== 'support' && !existing)
   const name = async (resource: Resource): Promise<string[]> =>
     (await topology.inspect(resource)).state === 'missing' ? [] : [`${resource.kind} ${resource.name}`]
   return (await Promise.all(own.map(name))).flat()

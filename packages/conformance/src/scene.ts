@@ -119,7 +119,7 @@ export class Scene {
     const subscription = subscriptionOf(contract, this.namespace, group)
     return withTopology(this.transport, async (topology) => {
       const plan = planOf(topology, subscription)
-      const doomed = plan.filter((resource) => resource.role === role && !resource.foreign)
+      const doomed = plan.filter((resource) => resource.role === role && !resource.existing)
       if (doomed.length === 0) throw new Error(`The plan has no resource with the role ${role}`)
       for (const resource of doomed.reverse()) await topology.destroy(resource)
     })
@@ -140,7 +140,7 @@ export class Scene {
         // A worker process makes its own broadcast's resources, and one that was killed leaves them.
         const all = [...this.created, ...this.broadcasts.flatMap((each) => topology.planSubscription(each))]
         const unique = new Map(all.map((resource) => [`${resource.kind} ${resource.name}`, resource]))
-        for (const resource of [...unique.values()].reverse()) if (!resource.foreign) await topology.destroy(resource)
+        for (const resource of [...unique.values()].reverse()) if (!resource.existing) await topology.destroy(resource)
       })
     } finally {
       await Promise.all(this.foreigners.map((foreign) => foreign.destroy()))

@@ -86,14 +86,14 @@ export function startOf({ channel, from }: Subscription): Position | 'end' {
 
 function consumerGroup(subscription: Subscription): GroupResource {
   const group = { kind: 'consumer group', name: groupOf(subscription), role: 'support', subscription } as const
-  if (typeof predecessorOf(subscription) === 'string') return { ...group, foreign: true }
+  if (typeof predecessorOf(subscription) === 'string') return { ...group, existing: true }
   const start = startOf(subscription)
   const offsets = typeof start === 'number' ? new Date(start).toISOString() : start === 'end' ? 'latest' : 'earliest'
   return { ...group, settings: { topic: topicOf(subscription.channel), offsets } }
 }
 
 function withSettings(topic: TopicResource, replicas = DEFAULT_REPLICAS): TopicResource {
-  if (topic.foreign) return topic
+  if (topic.existing) return topic
   const size = topic.mirrors === undefined ? { partitions: topic.partitions } : { partitionsAs: topic.mirrors }
   return { ...topic, settings: { ...size, replicationFactor: replicas, config: configOf(topic, replicas) } }
 }
@@ -105,7 +105,7 @@ function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource 
   if (isForeign(channel)) {
     // Its owner's limit on size is a cap: an event's group hears of the gap, but no command may be dropped for room.
     const retentionBytes = kind === 'command' && !transient ? UNLIMITED : undefined
-    return { ...topic, foreign: true, retentionMs: transient ? 0 : channel.retentionMs, retentionBytes }
+    return { ...topic, existing: true, retentionMs: transient ? 0 : channel.retentionMs, retentionBytes }
   }
   const retentionMs = Math.min(channel.retentionMs, transient ? TRANSIENT_RETENTION_MS : Infinity)
   const retentionBytes = maxBytes === undefined ? UNLIMITED : Math.ceil(maxBytes / (partitions ?? 1))

@@ -83,7 +83,7 @@ export function planChannel(channel: Channel, given: Circumstances): NatsResourc
     ...readers({ channel, group: undefined, name: channel.name }, given),
     role: 'support',
   }
-  return [subjectResource(channel, subject), ...(keeper.foreign ? [keeper] : [])]
+  return [subjectResource(channel, subject), ...(keeper.existing ? [keeper] : [])]
 }
 
 export function planSubscription(subscription: Subscription, given: Circumstances): NatsResource[] {
@@ -114,13 +114,13 @@ function sendsToWaitingRoom(channel: Channel): boolean {
 
 function subjectResource(channel: Channel, subject: string): SubjectResource {
   const role = channel.kind === 'command' ? 'source' : 'support'
-  return { kind: 'stream for the subject', name: subject, role, foreign: true, channel }
+  return { kind: 'stream for the subject', name: subject, role, existing: true, channel }
 }
 
 function readers(subscription: Subscription, { leaseMs }: Circumstances): ReadersResource {
   const { channel, name, broadcast } = subscription
   const adopted = adoptedReader(subscription)
-  if (adopted !== undefined) return { kind: 'consumer', name: adopted, role: 'source', foreign: true, subscription }
+  if (adopted !== undefined) return { kind: 'consumer', name: adopted, role: 'source', existing: true, subscription }
   const terms = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
   const configs = liveDurables(subscription, channel.name).map((durable) => ({
     ...durableConfig(durable, terms),

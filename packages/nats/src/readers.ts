@@ -17,12 +17,12 @@ import { replayStart } from './replay.js'
 import { findStream } from './streams.js'
 
 export async function inspectReaders(client: Client, plan: ReadersResource): Promise<Inspection> {
-  const { subscription, foreign, role } = plan
+  const { subscription, existing, role } = plan
   const { channel } = subscription
   const stream = await findLiveStream(client, channel)
   if (stream === undefined) return { state: 'missing' }
   const { config } = stream
-  if (channel.kind === 'command' && config.retention !== RetentionPolicy.Workqueue && !foreign) {
+  if (channel.kind === 'command' && config.retention !== RetentionPolicy.Workqueue && !existing) {
     const fix = 'name the consumer that has read it so far, as in natsSubject(subject, { consumer })'
     return { state: 'conflict', difference: `cannot know which commands in ${config.name} are handled: ${fix}` }
   }
@@ -36,7 +36,7 @@ export async function inspectReaders(client: Client, plan: ReadersResource): Pro
     }
     const difference =
       keepingDifference(found, needs) ??
-      (role === 'source' ? readingDifference(found, foreign ? undefined : channel.ordered) : undefined)
+      (role === 'source' ? readingDifference(found, existing ? undefined : channel.ordered) : undefined)
     return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
   }
   const inspections = await Promise.all(liveDurables(subscription, config.name).map(inspect))

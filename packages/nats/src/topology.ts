@@ -18,13 +18,13 @@ export function natsTopology(client: Client, { replicas, leaseMs }: Settings): T
       return plan.kind === 'waiting consumer' ? inspectShelf(client, plan) : inspectSubject(client, plan)
     },
     async apply(plan) {
-      if (plan.foreign) return
+      if (plan.existing) return
       if (plan.kind === 'stream') await createStream(client, plan)
       else if (plan.kind === 'consumer') await createReaders(client, plan.subscription, leaseMs)
       else if (plan.kind === 'waiting consumer') await createDurable(client, plan.durable, { ordered: false, leaseMs })
     },
     async destroy(plan) {
-      if (plan.foreign) return
+      if (plan.existing) return
       if (plan.kind === 'stream') await deleteStream(client, plan.name)
       else if (plan.kind === 'consumer') await deleteReaders(client, plan.subscription)
       else if (plan.kind === 'waiting consumer') await deleteDurable(client, plan.durable)

@@ -14,7 +14,7 @@ export async function bind(channel: Channel, { name, settings }: Queue): Promise
 export async function restoreBindings(client: Client, plan: readonly RabbitmqResource[]): Promise<string[]> {
   const refused: string[] = []
   const restore = async (resource: RabbitmqResource): Promise<void> => {
-    if (resource.foreign === true || resource.kind !== 'queue' || resource.settings.bindings.length === 0) return
+    if (resource.existing === true || resource.kind !== 'queue' || resource.settings.bindings.length === 0) return
     try {
       await client.attempt((channel) => bind(channel, resource))
     } catch (error) {

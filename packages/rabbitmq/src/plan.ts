@@ -33,7 +33,7 @@ export function planChannel(channel: Channel): RabbitmqResource[] {
   const { name, kind, transient } = channel
   const adopted = adoptedBy(channel)
   if (adopted !== undefined && kind === 'command') return [foreignQueue(adopted.name)]
-  if (adopted !== undefined) return [{ kind: 'exchange', name: adopted.name, role: 'support', foreign: true }]
+  if (adopted !== undefined) return [{ kind: 'exchange', name: adopted.name, role: 'support', existing: true }]
   // A transient command has no queue before its first handler, since it need not wait for one.
   if (kind === 'event' || transient === true) return exchanges(channel)
   const subscription = { name, channel, group: undefined }
@@ -125,7 +125,7 @@ function quorumQueue(name: string, role: Queue['role'], given: Arguments, bindin
 }
 
 function foreignQueue(name: string): Foreign {
-  return { kind: 'queue', name, role: 'source', foreign: true }
+  return { kind: 'queue', name, role: 'source', existing: true }
 }
 
 /** The settings of a queue from which handlers are fed. */

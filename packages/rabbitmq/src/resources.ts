@@ -4,7 +4,7 @@ export type Arguments = Readonly<Record<string, string | number | boolean>>
 
 export interface Exchange extends Resource {
   readonly kind: 'exchange'
-  readonly foreign?: false
+  readonly existing?: false
   readonly settings: { readonly type: 'direct' | 'fanout'; readonly durable: true; readonly arguments: Arguments }
 }
 
@@ -15,7 +15,7 @@ export interface Binding {
 
 export interface Queue extends Resource {
   readonly kind: 'queue'
-  readonly foreign?: false
+  readonly existing?: false
   readonly settings: {
     /** RabbitMQ 4.3 refuses a shared queue that is not, also for transient messages. */
     readonly durable: true
@@ -32,7 +32,7 @@ export interface Queue extends Resource {
 /** AMQP tells nothing of it but that it exists. */
 export interface Foreign extends Resource {
   readonly kind: 'exchange' | 'queue'
-  readonly foreign: true
+  readonly existing: true
 }
 
 export type OwnResource = Exchange | Queue

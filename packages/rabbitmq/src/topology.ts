@@ -25,7 +25,7 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
   /** AMQP cannot read settings. Declaring again what exists compares them, for a user with the configure permission. */
   async function compare(resource: RabbitmqResource): Promise<string | undefined> {
     // Had a private queue expired just now, a declaration would bring it back empty, and nobody would hear of the gap.
-    if (resource.foreign === true || (resource.kind === 'queue' && resource.private === true)) return undefined
+    if (resource.existing === true || (resource.kind === 'queue' && resource.private === true)) return undefined
     try {
       return await declare(resource, assert)
     } catch (error) {
@@ -66,7 +66,7 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
     },
 
     async apply(resource) {
-      if (resource.foreign === true) return
+      if (resource.existing === true) return
       const difference = await declare(resource, assertAndBind)
       if (difference === undefined) return
       // The rest of the plan must not be bound to an exchange that another contract has just won.
@@ -75,12 +75,12 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
     },
 
     async mend(resource) {
-      if (resource.foreign === true || resource.kind !== 'queue' || resource.settings.bindings.length === 0) return
+      if (resource.existing === true || resource.kind !== 'queue' || resource.settings.bindings.length === 0) return
       await client.attempt((channel) => bind(channel, resource))
     },
 
-    async destroy({ kind, name, foreign }) {
-      if (foreign === true) return
+    async destroy({ kind, name, existing }) {
+      if (existing === true) return
       await client.attempt((channel) => (kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name)))
     },
   }

@@ -55,7 +55,7 @@ const SOME_ARN = 'arn:PARTITION:sns:REGION:ACCOUNT'
 
 /** Adds what a resource is created with, in AWS's words. */
 export function withSettings(plan: Plan): Plan {
-  return plan.foreign === true ? plan : { ...plan, settings: settingsOf(plan) }
+  return plan.existing === true ? plan : { ...plan, settings: settingsOf(plan) }
 }
 
 function settingsOf(plan: Plan): Attributes {
@@ -75,7 +75,7 @@ export function queueDifference(plan: QueuePlan, actual: QueueAttributes): strin
   const retention = Number(actual.MessageRetentionPeriod)
   if (retention < plan.retentionSeconds) return `keeps messages for ${retention} s, not ${plan.retentionSeconds} s`
   // A send that is too large for it is refused, and it never gets a copy.
-  if (plan.foreign === true) return undefined
+  if (plan.existing === true) return undefined
   const size = Number(actual.MaximumMessageSize)
   const { maxMessageBytes = 0 } = plan
   if (size < maxMessageBytes) return `takes messages of up to ${size} bytes, but maxMessageBytes is ${maxMessageBytes}`
@@ -99,7 +99,7 @@ function receiveLimitDifference(plan: QueuePlan, { RedrivePolicy }: QueueAttribu
 }
 
 export function subscriptionDifference(plan: SubscriptionPlan, actual: Attributes): string | undefined {
-  if (plan.foreign === true) return undefined
+  if (plan.existing === true) return undefined
   const raw = actual.RawMessageDelivery === 'true'
   if (raw !== plan.rawMessageDelivery) return `has raw message delivery turned ${raw ? 'on' : 'off'}`
   // SNS drops what a filter does not match, with no dead letter. An empty policy is how one is removed.

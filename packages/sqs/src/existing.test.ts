@@ -40,7 +40,7 @@ test.each([
 
 test('a queue counts only for the group that it is named for', () => {
   const foreignKinds = (queues: Record<string, string>) =>
-    plan(event, snsTopic('t', { queues })).flatMap(({ kind, foreign }) => (foreign === true ? kind : []))
+    plan(event, snsTopic('t', { queues })).flatMap(({ kind, existing }) => (existing === true ? kind : []))
   expect(foreignKinds({ g: 'q' })).toEqual(['topic', 'queue', 'subscription'])
   expect(foreignKinds({ other: 'q' })).toEqual(['topic'])
 })

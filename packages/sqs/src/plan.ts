@@ -49,9 +49,9 @@ export interface SubscriptionPlan extends SqsResource {
 export type Plan = TopicPlan | QueuePlan | SubscriptionPlan
 
 export function planChannel(channel: Channel, maxMessageBytes: number): Plan[] {
-  const [name, foreign] = [targetOf(channel), existingTarget(channel) !== undefined]
-  if (channel.kind === 'event') return [{ kind: 'topic', name, role: 'support', foreign, fifo: channel.ordered }]
-  return foreign
+  const [name, existing] = [targetOf(channel), existingTarget(channel) !== undefined]
+  if (channel.kind === 'event') return [{ kind: 'topic', name, role: 'support', existing, fifo: channel.ordered }]
+  return existing
     ? [foreignQueue(name, channel.name, channel)]
     : ownQueues({ channel, name: channel.name, group: undefined }, maxMessageBytes)
 }
@@ -67,7 +67,7 @@ export function planSubscription(subscription: Subscription, maxMessageBytes: nu
   if (foreign !== undefined) {
     return [
       foreignQueue(foreign, subscription.name, channel),
-      { ...feed, name: foreign, foreign: true, replaces: name },
+      { ...feed, name: foreign, existing: true, replaces: name },
       ...queues,
     ]
   }
@@ -79,7 +79,7 @@ function foreignQueue(name: string, stem: string, { ordered, transient, retentio
   const retentionSeconds = transient === true ? 0 : Math.ceil(retentionMs / 1000)
   // Otherwise Waybill's own queue is still read, for its retries.
   const replaces = ordered ? liveName(stem, true) : undefined
-  return { kind: 'queue', name, role: 'source', foreign: true, fifo: ordered, retentionSeconds, replaces }
+  return { kind: 'queue', name, role: 'source', existing: true, fifo: ordered, retentionSeconds, replaces }
 }
 
 function ownQueues(subscription: Subscription, maxMessageBytes: number, topic?: string): QueuePlan[] {

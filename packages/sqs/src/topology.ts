@@ -93,10 +93,10 @@ export class SqsTopology implements Topology<Plan> {
       const lookUp = this.compare({ ...plan, name })
       return (await lookUp.catch(unlessMissing)) !== undefined
     }
-    const { kind, name, role, foreign, replaces } = plan
+    const { kind, name, role, existing, replaces } = plan
     if (replaces !== undefined && (await exists(replaces)))
       return `the ${kind} ${replaces}, from before \`existing\` named it`
-    if (foreign === true || (kind !== 'topic' && role !== 'source')) return undefined
+    if (existing === true || (kind !== 'topic' && role !== 'source')) return undefined
     const twin = twinName(name)
     return (await exists(twin)) ? `${twin}, which was created ${isFifo(twin) ? 'with' : 'without'} orderBy` : undefined
   }

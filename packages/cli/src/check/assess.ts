@@ -69,7 +69,7 @@ function moveNotes(application: Application, target: Transport, survey: Survey |
   if (transport.address !== target.address) {
     notes.push('Waiting messages, retries and dead letters do not move with the application. Drain them first.')
   }
-  const missing = survey?.findings.filter(({ state, resource }) => state === 'missing' && !resource.foreign).length
+  const missing = survey?.findings.filter(({ state, resource }) => state === 'missing' && !resource.existing).length
   if (missing) {
     const how = provision
       ? 'Whether this account may create them was not tried.'

@@ -63,8 +63,8 @@ export function entryOf(finding: Finding): Entry {
     contract,
     group,
     deadLetters: resource.role === 'dead-letters',
-    existing: resource.foreign === true,
+    existing: resource.existing === true,
     optional: onFirstUse,
-    settings: resource.foreign ? undefined : resource.settings,
+    settings: resource.existing ? undefined : resource.settings,
   }
 }

@@ -87,7 +87,7 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
     await stores.session?.migrate()
     const { connection, provisioner } = link.current()
     const { topology } = connection
-    for (const finding of findings.filter(({ resource }) => resource.foreign !== true)) {
+    for (const finding of findings.filter(({ resource }) => resource.existing !== true)) {
       const { resource, state } = finding
       try {
         await (state === 'missing' ? topology.apply(resource) : topology.mend?.(resource))

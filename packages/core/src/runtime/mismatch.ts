@@ -20,18 +20,18 @@ export function refuseMismatch(title: string, broker: string, inspected: readonl
 }
 
 function describe(fault: Inspected): string {
-  const { kind, name, foreign } = fault.resource
+  const { kind, name, existing } = fault.resource
   if (fault.state === 'conflict') return `the ${kind} ${name} ${fault.difference}`
-  return `the ${foreign ? 'existing ' : ''}${kind} ${name} is missing`
+  return `the ${existing ? 'existing ' : ''}${kind} ${name} is missing`
 }
 
-function remedy({ state, resource: { foreign } }: Inspected): string {
+function remedy({ state, resource: { existing } }: Inspected): string {
   if (state === 'missing') {
-    return foreign
+    return existing
       ? 'Check the name, or create it: Waybill will not.'
       : '"waybill topology apply" creates what is missing.'
   }
-  return foreign
+  return existing
     ? 'Bring the contract and the resource in line.'
     : 'Restore the contract, give it a new name, or drain and delete its resources.'
 }

@@ -61,7 +61,7 @@ export class Provisioner {
   /** The adapter's plan. Throws `UNSUPPORTED` if nobody could make it ahead of time, and this bus may not. */
   planSubscription(subscription: Subscription): Resource[] {
     const plan = this.topology.planSubscription(subscription)
-    const own = plan.find(({ foreign }) => foreign !== true)
+    const own = plan.find(({ existing }) => existing !== true)
     if (this.creates || subscription.broadcast === undefined || own === undefined) return plan
     const problem = `${titleOf(subscription)} needs a new ${own.kind} on ${this.broker} in each process`
     throw new WaybillError('UNSUPPORTED', `${problem}, and provision is false. Subscribe to it on a bus of its own.`)
@@ -78,7 +78,7 @@ export class Provisioner {
   }
 
   private ownPlan(subscription: Subscription): Resource[] {
-    return this.topology.planSubscription(subscription).filter(({ foreign }) => foreign !== true)
+    return this.topology.planSubscription(subscription).filter(({ existing }) => existing !== true)
   }
 
   private once(key: string, title: string, plan: () => Resource[]): Promise<void> {
@@ -108,7 +108,7 @@ export class Provisioner {
 }
 
 export function isCreatable({ state, resource }: Inspected): boolean {
-  return state === 'missing' && resource.foreign !== true
+  return state === 'missing' && resource.existing !== true
 }
 
 export function deadLettersPlan(topology: Topology, subscription: Subscription): Resource[] {

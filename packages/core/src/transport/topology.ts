@@ -13,7 +13,7 @@ export interface Resource {
    */
   readonly role: 'source' | 'dead-letters' | 'support'
   /** Someone else's, named by the contract's `existing`. It is inspected, and never applied or destroyed. */
-  readonly foreign?: boolean
+  readonly existing?: boolean
   /** What it is created with, as JSON in the broker's own words, for people who create it with other tools. */
   readonly settings?: Readonly<Record<string, unknown>>
 }
