@@ -83,6 +83,9 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       const start = (program: 'api' | 'worker'): Promise<ServiceProcess> =>
         startProgram(project(), program, variables, life.signal)
       const [api, worker] = await Promise.all([start('api'), start('worker')])
+      const waybill = join(project(), 'node_modules/.bin/waybill')
+      const stats = async (): Promise<Stats> =>
+        JSON.parse(await runWith(variables, project(), waybill, 'stats', '--app', 'src/app.ts', '--json')) as Stats
       const made: Transfer[] = []
       const booksAreExact = (): Promise<void> => eventually(() => expectBooks(context, database, made))
       const makeTransfers = async (count: number): Promise<void> => {
@@ -127,6 +130,13 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       await broker.restart()
       await eventually(async () => expect(await statusOf(worker, '/readyz')).toBe(200))
       await booksAreExact()
+      // A killed broker forgets its last acknowledgements, and may take a whole lease to deliver those messages again.
+      await eventually(async () =>
+        expect((await stats()).subscriptions.map(({ backlog, inFlight = 0 }) => [backlog, inFlight])).toEqual([
+          [0, 0],
+          [0, 0],
+        ]),
+      )
 
       // Without Postgres neither can work.
       const readiness = (status: number): Promise<void> =>
@@ -159,11 +169,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       await booksAreExact()
       expect(await successor.terminate()).toBe(0)
 
-      const waybill = join(project(), 'node_modules/.bin/waybill')
-      const stats = JSON.parse(
-        await runWith(variables, project(), waybill, 'stats', '--app', 'src/app.ts', '--json'),
-      ) as Stats
-      expect(stats).toMatchObject({
+      expect(await stats()).toMatchObject({
         subscriptions: [
           { contract: 'bank.make-transfer', backlog: 0, deadLetters: 0 },
           { contract: 'bank.transfer-made', group: 'statements', backlog: 0, deadLetters: 0 },
