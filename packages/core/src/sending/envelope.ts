@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { encodeJson, type Encoded } from '../contracts/json.js'
-import { checkIdentifier } from '../contracts/metadata.js'
+import { checkHeaders, checkIdentifier } from '../contracts/metadata.js'
 import type { Validated } from '../contracts/validate.js'
 import { SendError, type ErrorCode } from '../support/errors.js'
 import type { Transaction } from '../storage/store.js'
@@ -107,5 +107,16 @@ export function seal({ contract, body, options, origin }: SendRequest, checked: 
     }
   } catch (cause) {
     throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause)
+  }
+}
+
+/** Checked last, since middleware may have added some. The copy is beyond its reach. */
+export function withSoundHeaders(contract: Contract, message: Message): Message {
+  try {
+    const headers = { ...message.headers }
+    checkHeaders(headers)
+    return { ...message, headers }
+  } catch (cause) {
+    throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause, message.id)
   }
 }

@@ -1,12 +1,10 @@
 import { channelOf } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
-import { checkHeaders } from '../contracts/metadata.js'
 import { validate } from '../contracts/validate.js'
 import { checkChannel, checkDelay } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { messageOf } from '../support/text.js'
 import type { Message } from '../transport/message.js'
-import { encodePayload, parseSendOptions, seal, unsendable } from './envelope.js'
+import { encodePayload, parseSendOptions, seal, withSoundHeaders } from './envelope.js'
 
 /** Refuses all that a send would refuse before middleware and the broker, and sends nothing. */
 export async function rehearse(
@@ -22,10 +20,5 @@ export async function rehearse(
   const options = parseSendOptions(contract, given, undefined)
   if (options.delayMs) checkDelay(channel, options.delayMs, transport)
   const message = seal({ contract, body, options, origin: undefined }, await validate(contract, json), runtime)
-  try {
-    checkHeaders(message.headers)
-  } catch (cause) {
-    throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause)
-  }
-  return message
+  return withSoundHeaders(contract, message)
 }

@@ -1,6 +1,5 @@
 import { channelOf, signatureOf, type Channel } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
-import { checkHeaders } from '../contracts/metadata.js'
 import { validate, type Validated } from '../contracts/validate.js'
 import type { Link } from '../runtime/link.js'
 import { checkChannel, checkDelay } from '../runtime/refusals.js'
@@ -9,13 +8,20 @@ import type { Transaction } from '../storage/store.js'
 import { calling, lifetime, onAbort } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { InOrder, type Awaitable } from '../support/in-order.js'
-import { messageOf } from '../support/text.js'
 import { TimeLimit, type Cut } from '../support/time-limit.js'
 import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/message.js'
 import { Dispatcher } from './dispatcher.js'
-import { checkSize, encodePayload, parseSendOptions, seal, unsendable, type SendRequest } from './envelope.js'
+import {
+  checkSize,
+  encodePayload,
+  parseSendOptions,
+  seal,
+  unsendable,
+  withSoundHeaders,
+  type SendRequest,
+} from './envelope.js'
 import { KeyLines } from './key-lines.js'
 import { throughMiddleware } from './middleware.js'
 import { writeToOutbox, type Outbox } from './outbox.js'
@@ -272,15 +278,4 @@ function linesOf({ lines, outboxLines }: Route, tx: Transaction | undefined): Ke
 
 function headerUnits({ options }: SendRequest): number {
   return options.headers === undefined ? 0 : Object.entries(options.headers).join().length
-}
-
-/** Checked last, since middleware may have added some. The copy is beyond its reach. */
-function withSoundHeaders(contract: Contract, message: Message): Message {
-  try {
-    const headers = { ...message.headers }
-    checkHeaders(headers)
-    return { ...message, headers }
-  } catch (cause) {
-    throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause, message.id)
-  }
 }
