@@ -19,8 +19,7 @@ export function lazyTransport<Settings extends Timing>(adapter: LazyAdapter<Sett
     name: adapter.name,
     ...adapter.describe(settings),
     timing: timingOf(settings),
-    connect: async (context) =>
-      (await loadClient(adapter.name, adapter.packages, () => adapter.load())).connect(settings, context),
+    connect: async (context) => (await loadClient(adapter)).connect(settings, context),
   }
 }
 
@@ -29,17 +28,17 @@ export async function loadedTransport<Settings extends Timing>(
   adapter: LazyAdapter<Settings>,
   settings: Settings,
 ): Promise<Transport> {
-  await loadClient(adapter.name, adapter.packages, () => adapter.load())
+  await loadClient(adapter)
   return lazyTransport(adapter, settings)
 }
 
-/** Runs `load`, and turns a module that is not installed into `MISSING_CLIENT`. */
-export async function loadClient<T>(broker: string, packages: readonly string[], load: () => Promise<T>): Promise<T> {
+/** Turns a module that is not installed into `MISSING_CLIENT`. */
+async function loadClient<Settings>(adapter: LazyAdapter<Settings>): ReturnType<LazyAdapter<Settings>['load']> {
   try {
-    return await load()
+    return await adapter.load()
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw cause
-    const fix = `npm install ${packages.join(' ')}`
-    throw new WaybillError('MISSING_CLIENT', `The ${broker} transport needs its client. Run: ${fix}`, { cause })
+    const fix = `npm install ${adapter.packages.join(' ')}`
+    throw new WaybillError('MISSING_CLIENT', `The ${adapter.name} transport needs its client. Run: ${fix}`, { cause })
   }
 }
