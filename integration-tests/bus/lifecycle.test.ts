@@ -1,7 +1,14 @@
 import { describe, expect, it, vi } from 'vitest'
 import type { Context } from 'waybill'
 import { memory } from 'waybill/memory'
-import { deferred, type ConnectionContext, type Transport } from '@waybill/core/transport'
+import {
+  deferred,
+  ignore,
+  systemClock,
+  type Clock,
+  type ConnectionContext,
+  type Transport,
+} from '@waybill/core/transport'
 import { advance, AT_LEAST_ONCE, broken, never, ONE, Ordered, Plain, refusal, rig, settle, tampered } from './rig.js'
 import { tamperedConsumer, track, until, useRig, watched } from './rig.js'
 
@@ -127,6 +134,24 @@ describe('stop', () => {
     expect(signal.reason).toMatchObject({ code: 'STOPPED' })
     expect(vi.getTimerCount()).toBe(0)
     expect(await leftOver(transport)).toEqual(['m'])
+  })
+
+  it('has its second to leave the broker though the process stood still past the deadline', async () => {
+    let wakesAt = 0
+    const after: Clock['after'] = (ms, callback) =>
+      systemClock.after(Math.max(ms, wakesAt - performance.now()), callback)
+    const harness = { clock: { ...systemClock, after }, register: ignore, track: ignore, entered: ignore }
+    const { bus } = rig({ transport: { ...tamperedConsumer({ consumer: () => ({ close: never }) }), harness } })
+    bus.handle(Plain, AT_LEAST_ONCE, never)
+    await bus.start()
+    await bus.send(Plain, ONE)
+    await settle()
+    wakesAt = performance.now() + 3000
+    const stopped = track(bus.stop({ timeoutMs: 500 }))
+    await advance(3999)
+    expect(stopped.state).toBe('pending')
+    await advance(1)
+    expect(stopped.state).toBe('resolved')
   })
 
   it('does not wait out a backoff', async () => {

@@ -104,10 +104,12 @@ export class Engine {
     const { clock } = this.runtime
     const deadline = lifetime()
     const patience = lifetime()
-    const timers = [
-      clock.after(timeoutMs, () => deadline.abort(), 'stop'),
-      clock.after(timeoutMs + FAREWELL_MS, () => patience.abort()),
-    ]
+    // The farewell counts from the abort, or a process that stood still across the deadline would have none.
+    const abort = (): void => {
+      timers.push(clock.after(FAREWELL_MS, () => patience.abort()))
+      deadline.abort()
+    }
+    const timers = [clock.after(timeoutMs, abort, 'stop')]
     this.stopping.abort(new WaybillError('STOPPED', 'The bus was stopped while it was starting.'))
     await Promise.all(this.subscribers.map((subscriber) => subscriber.stop(deadline.signal, patience.signal)))
     await this.stores.stop(deadline.signal)
