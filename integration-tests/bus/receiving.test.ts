@@ -80,6 +80,22 @@ describe('retries', () => {
     expect(processed).toHaveLength(1)
   })
 
+  it('in place wait their whole delay though a timer fires early', async () => {
+    const { bus, record } = rig()
+    const [retrying, processed] = [record('retrying'), record('processed')]
+    const retry = { delayMs: 100, maxDelayMs: 100 }
+    bus.handle(Ordered, { ...AT_LEAST_ONCE, retry }, (_, { attempt }) => attempt === 1 && broken())
+    await bus.start()
+    await bus.send(Ordered, ONE)
+    await until(() => retrying.length === 1)
+    const now = performance.now.bind(performance)
+    vi.spyOn(performance, 'now').mockImplementation(() => now() - 0.5)
+    await advance(100)
+    expect(processed).toHaveLength(0)
+    await advance(1)
+    expect(processed).toHaveLength(1)
+  })
+
   it('send the same ids again, in one chain', async () => {
     const { transport, batches } = watched()
     const { bus, record } = rig({ transport })

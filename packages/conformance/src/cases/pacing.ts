@@ -81,8 +81,7 @@ export const pacingCases: Case[] = [
         await untilCount('runs', runs, 2)
         const [first, second] = runs
         const waitedMs = (second?.at ?? 0) - (first?.at ?? 0)
-        // An ordered message waits on a timer, which can fire a millisecond early.
-        assert.ok(waitedMs >= 699, `the retry ran after ${waitedMs} of 700 ms`)
+        assert.ok(waitedMs >= 700, `the retry ran after ${waitedMs} of 700 ms`)
         assert.equal(second?.attempt, 2)
       },
     },

@@ -159,11 +159,12 @@ export class Processor {
 
   /**
    * An ordered message waits here, since back at the broker it would land behind its successors. A wait of 0 is still
-   * a timer, so that I/O gets its turn.
+   * a timer, so that I/O gets its turn. A timer can fire a millisecond early.
    */
-  private backOff(job: Job): Promise<void> {
+  private async backOff(job: Job): Promise<void> {
     const { clock } = this.runtime
-    return sleep(clock, Math.ceil(job.notBefore - clock.monotonic()), job.unwanted)
+    do await sleep(clock, Math.ceil(job.notBefore - clock.monotonic()), job.unwanted)
+    while (job.wanted && clock.monotonic() < job.notBefore)
   }
 
   private async giveUp(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
