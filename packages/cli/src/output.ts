@@ -33,12 +33,12 @@ export class Output {
 
   /** One indented document. */
   json(value: object): Promise<void> {
-    return this.raw(`${visibleLines(JSON.stringify(value, undefined, 2))}\n`)
+    return this.raw(`${visibleLines(JSON.stringify(value, onlyFinite, 2))}\n`)
   }
 
   /** One line of JSON Lines. */
   jsonLine(value: object): Promise<void> {
-    return this.raw(`${visible(JSON.stringify(value))}\n`)
+    return this.raw(`${visible(JSON.stringify(value, onlyFinite))}\n`)
   }
 
   /** For what has been made safe already. */
@@ -60,4 +60,9 @@ export class Output {
     // `hasColors` respects `NO_COLOR`.
     return this.screen.hasColors?.() ? styleText(line.style, text, { validateStream: false }) : text
   }
+}
+
+/** `JSON.stringify` would give `null` for `Infinity` and `NaN`, which a script may take for zero. */
+function onlyFinite(_: string, value: unknown): unknown {
+  return typeof value === 'number' && !Number.isFinite(value) ? undefined : value
 }

@@ -3,7 +3,7 @@ import { transportFromUrl } from '@waybill/connect'
 import { command, createBus, event, type Bus, type Contract, type ContractOptions } from '@waybill/core'
 import { toHeaders } from '@waybill/core/transport'
 import fc from 'fast-check'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { z } from 'zod'
 import * as mini from 'zod/mini'
 import * as v3 from 'zod/v3'
@@ -17,6 +17,9 @@ const URLS = {
   SQS: 'sqs://user:hunter2-secret@us-east-1?endpoint=http://127.0.0.1:1',
   memory: 'memory://',
 }
+
+// The parser compiles its rules at first use, which takes 16 s on a loaded machine.
+vi.setConfig({ testTimeout: 120_000 })
 
 const refuse = (uri: unknown) => Promise.reject(new Error(`The parser asked for ${String(uri)}.`))
 const resolvers = ['http', 'https', 'file'].map((schema) => ({ schema, order: 0, read: refuse }))
@@ -90,7 +93,7 @@ describe.each(Object.entries(URLS))('on %s', (transport, url) => {
   const name = fc.oneof(awkward, fc.string({ unit: 'grapheme', minLength: 1, maxLength: 12 }))
   const names = fc.uniqueArray(name, { minLength: 2, maxLength: 5 })
 
-  it('any names give a valid document, in which each contract and group stays apart', { timeout: 60_000 }, () => {
+  it('any names give a valid document, in which each contract and group stays apart', () => {
     const property = fc.asyncProperty(names, names, async (contracts, groups) => {
       const options = (index: number) => ({ schema, ...(index % 2 === 0 && { orderBy }) })
       const events = contracts.map((each, index) => event(each, options(index)))
@@ -211,6 +214,12 @@ describe('payloads', () => {
     expect(root).toHaveProperty('patternProperties', { '^\\$ref$': plain })
   })
 
+  it('a bound of Infinity is no bound, and null stays a constant', async () => {
+    const { root } = await payloadOf(z.object({ note: z.string().min(1).max(Infinity), nothing: z.literal(null) }))
+    expect(root).toHaveProperty('properties.note', { type: 'string', minLength: 1 })
+    expect(root).toHaveProperty('properties.nothing.const', null)
+  })
+
   it("another library's $defs are followed", async () => {
     const given = { type: 'array', items: { $ref: '#/$defs/a%20b' }, $defs: { 'a b': { type: 'integer' } } }
     expect((await payloadOf(foreign(() => given))).resolved?.json()).toHaveProperty('items.type', 'integer')
@@ -249,6 +258,16 @@ describe('the document', () => {
       { 'x-waybill': { delivery, broadcast: true, deadLetters: false } },
       { 'x-waybill': { delivery, group: 'mail', attempts: 3, deadLetters: true } },
     ])
+  })
+
+  it('leaves out a limit that the broker does not have', async () => {
+    const memory = await transportFromUrl('memory://')
+    const maxBodyBytes = { command: Infinity, event: Infinity }
+    const dedup = { windowMs: Infinity, channels: 'all', reported: true } as const
+    const transport = { ...memory, capabilities: { ...memory.capabilities, maxBodyBytes, dedup } }
+    const { stdout } = await printed(createBus({ service: 'a', transport, sends: [Charged] }))
+    expect(stdout).toContain('retentionMs')
+    expect(stdout).not.toMatch(/maxBodyBytes|dedupWindowMs/)
   })
 
   it('is the same in each run, and for any order of registration', async () => {

@@ -40,6 +40,8 @@ export function embed(root: unknown, key: string, warn: (problem: string) => voi
       return [[keyword, Object.fromEntries(Object.entries(value).map(([name, each]) => [name, copy(each)]))]]
     }
     if (!DATA.has(keyword) || value === undefined || (keyword === 'examples' && !Array.isArray(value))) return []
+    // zod gives `null` for a bound of `Infinity`, and a parser refuses that.
+    if (value === null && keyword !== 'const') return []
     // A parser follows a reference wherever it stands, also in data.
     if (!JSON.stringify(value).includes('"$ref":')) return [[keyword, value]]
     warn(`The "${keyword}" of its schema holds a "$ref", and is left out.`)

@@ -147,6 +147,13 @@ describe('list', () => {
     expect(lines[230]).toMatch(/Z {2}r230 {2}m230 {2}permanent-error +1 {2}declined$/)
   })
 
+  it.each([0, 1e18])('shows a letter that failed at %d, without the times that are unknown', async (failedAt) => {
+    const { dlq } = await scene([{ failedAt, sentAt: 1e18 }])
+    const [letter = {}] = records((await dlq('list charge --json')).stdout)
+    expect(Object.keys(letter)).toEqual(['ref', 'id', 'reason', 'error', 'attempts', 'bodyBytes'])
+    expect((await dlq('list charge')).stdout).toMatch(/^- +r1 /m)
+  })
+
   it('writes nothing more while its reader is busy, and Ctrl-C still ends it', async () => {
     const { dlq } = await scene(many(50))
     const stop = new AbortController()

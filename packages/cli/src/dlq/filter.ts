@@ -59,11 +59,12 @@ export class Filter {
     return [...this.unmetIds, ...this.unmetRefs]
   }
 
-  /** A letter must not be purged as old on a time that is unknown (0), or that may be the time of its send. */
+  /** A letter must not be purged as old on a time that is unknown (0 or invalid), or that may be the time of its send. */
   private isOfAge({ reason, failedAt }: DeadLetter): boolean {
     const { olderThan, newerThan = Infinity } = this.options
-    const ageMs = this.now - failedAt.getTime()
-    const doubtful = failedAt.getTime() === 0 || (reason === 'moved-by-broker' && this.options.reason === undefined)
+    const time = failedAt.getTime() || 0
+    const ageMs = this.now - time
+    const doubtful = time === 0 || (reason === 'moved-by-broker' && this.options.reason === undefined)
     return ageMs < newerThan && (olderThan === undefined || (ageMs >= olderThan && !doubtful))
   }
 }

@@ -24,7 +24,8 @@ export function rowOf({ failedAt, ref, id, reason, attempts, error }: DeadLetter
 /** Spelled out, since each field here must stay for ever. */
 export function summaryOf(letter: DeadLetter): object {
   const { ref, id, key, reason, error, attempts, failedAt, sentAt, expiresAt, body } = letter
-  return { ref, id, key, reason, error, attempts, failedAt, sentAt, expiresAt, bodyBytes: body.length }
+  const times = { failedAt: timeOf(failedAt), sentAt: timeOf(sentAt), expiresAt: timeOf(expiresAt) }
+  return { ref, id, key, reason, error, attempts, ...times, bodyBytes: body.length }
 }
 
 /** The body stays text: parsing it could alter a number. */
@@ -67,9 +68,9 @@ function quoted(text: string): Line {
   return [{ text: '        | ', style: 'dim' }, text]
 }
 
-/** A foreign message can claim a time that no date holds. */
+/** An unknown time is 0, and a foreign message can claim one that no date holds. */
 function timeOf(date: Date | undefined): string | undefined {
-  return date && (Number.isNaN(date.getTime()) ? undefined : date.toISOString())
+  return date?.getTime() ? date.toISOString() : undefined
 }
 
 function hexOf(body: Buffer): string[] {
