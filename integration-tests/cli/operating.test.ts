@@ -1,29 +1,13 @@
 import { randomUUID } from 'node:crypto'
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { command, createBus, transportFromUrl } from 'waybill'
 import { ignore, planOf, subscriptionOf, systemClock } from '@waybill/core/transport'
 import { z } from 'zod'
-import manifest from '../../package.json' with { type: 'json' }
-import { bundle } from '../../scripts/bundle.js'
 import { need } from '../servers.js'
-import { install, waybill } from './process.js'
+import { waybill } from './process.js'
+import { userProject } from './project.js'
 
-const project = await mkdtemp(join(tmpdir(), 'waybill-operating-'))
-
-beforeAll(async () => {
-  await bundle(join(project, 'built'))
-  await install(project, join(project, 'built'), Object.keys(manifest.peerDependenciesMeta))
-})
-afterAll(() => rm(project, { recursive: true, force: true }))
-
-async function write(name: string, text: string) {
-  await mkdir(dirname(join(project, name)), { recursive: true })
-  await writeFile(join(project, name), text)
-  return name
-}
+const { project, write } = await userProject()
 
 const IMPORTS = `import { command, createBus, transportFromUrl } from 'waybill'
   import { memory } from 'waybill/memory'
@@ -153,6 +137,7 @@ async function scene(url: string, letters: number) {
 
   async function dlq(action: string, signal?: NodeJS.Signals) {
     const text = `${IMPORTS}
+      import { once } from 'node:events'
       const real = await transportFromUrl(${JSON.stringify(url)})
       const signal = ${JSON.stringify(signal)}
       let copies = 0
@@ -163,7 +148,9 @@ async function scene(url: string, letters: number) {
           const queue = open(subscription)
           async function requeue(message) {
             await queue.requeue(message)
-            if (signal && ++copies === 25) process.kill(process.pid, signal)
+            if (!signal || ++copies !== 25) return
+            process.kill(process.pid, signal)
+            await once(process, signal)
           }
           return { scan: () => queue.scan(), requeue }
         }
@@ -201,12 +188,13 @@ for (const name of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
     await vi.waitFor(() => expect([...seen].sort((a, b) => a - b)).toEqual(numbers), { timeout: 60_000 })
   })
 
-  if (name !== 'nats') continue
-  it("ends a redrive at Ctrl-C with its count, ahead of the application's own shutdown", async () => {
-    const { dlq, stats } = await scene(url, 2000)
+  it(`ends a redrive on ${name} at Ctrl-C with its count, ahead of the application's own shutdown`, async () => {
+    // More than the page in hand, which is finished.
+    const letters = name === 'kafka' ? 600 : 100
+    const { dlq, stats } = await scene(urls[name], letters)
     const { code, stdout } = await dlq('redrive', 'SIGINT')
     const { count, complete } = JSON.parse(stdout) as { count: number; complete: boolean }
-    expect([code, complete, count < 2000]).toEqual([130, false, true])
-    expect(await stats()).toMatchObject({ backlog: count, deadLetters: 2000 - count })
+    expect([code, complete, count >= 25, count < letters]).toEqual([130, false, true, true])
+    await expect.poll(stats, { timeout: 25_000 }).toMatchObject({ backlog: count, deadLetters: letters - count })
   })
 }
