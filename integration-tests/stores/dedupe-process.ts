@@ -8,7 +8,7 @@ import { z } from 'zod'
 const [url = '', namespace] = process.argv.slice(2)
 const Charge = command('bank.charge', { schema: z.object({ n: z.int() }) })
 const bus = createBus({ service: 'bank', namespace, transport: memory() })
-const dedupe = redisDedupe(new Redis(url), { ttlMs: 60_000, leaseMs: 600_000 })
+const dedupe = redisDedupe(new Redis(url), { ttlMs: 60_000, leaseMs: 600_000, timeoutMs: 20_000 })
 bus.handle(Charge, { delivery: 'at-least-once', dedupe }, () => process.kill(process.pid, 'SIGKILL'))
 await bus.start()
 await bus.send(Charge, { n: 1 }, { id: 'charge-1' })

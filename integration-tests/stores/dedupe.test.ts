@@ -9,6 +9,7 @@ import type { Handler } from 'waybill'
 import { redisDedupe, type RedisClient, type RedisDedupeOptions } from 'waybill/redis'
 import { channelOf, ignore } from '@waybill/core/transport'
 import { Charge, Charged } from './bank.js'
+import { FastForward } from './fast-forward.js'
 import { needPrivate } from './private-server.js'
 import { gate, lettersOf, problemsOf, quiet, range, reports, Scene, until, untilCount } from './scene.js'
 import { wireTo } from './wire.js'
@@ -28,17 +29,20 @@ async function nodeRedis(url: string) {
   return client
 }
 
+const PATIENT = { ttlMs: 60_000, timeoutMs: 20_000 }
+
 type Connect = (url: string) => RedisClient | Promise<RedisClient>
 
-/** A running bus whose handler has one attempt. */
+/** A running bus whose handler has one attempt. Redis counts as down only if the test skips time. */
 async function worker(
   scene: Scene,
   client: RedisClient,
   handler: Handler<{ n: number }>,
   options: Partial<RedisDedupeOptions> = {},
 ) {
-  const bus = scene.bus()
-  const dedupe = redisDedupe(client, { ttlMs: 60_000, ...options })
+  const time = new FastForward()
+  const bus = scene.bus({ transport: time.on(scene.transport) })
+  const dedupe = redisDedupe(client, { ...PATIENT, ...options })
   bus.handle(Charge, { delivery: 'at-least-once', dedupe, retry: { attempts: 1 } }, handler)
   const seen = {
     received: reports('received', bus),
@@ -46,7 +50,7 @@ async function worker(
     duplicates: reports('duplicate', bus),
   }
   await bus.start()
-  return { bus, ...seen }
+  return { bus, time, ...seen }
 }
 
 const keyOf = (scene: Scene, n: number) => `waybill:${channelOf(Charge, scene.namespace).name}:charge-${n}`
@@ -70,7 +74,7 @@ function defineDedupe(server: Server, connect: Connect) {
 
   it('tells groups apart, and ids with NUL and emoji', async () => {
     const bus = new Scene().bus()
-    const dedupe = redisDedupe(await connect(server.url), { ttlMs: 60_000 })
+    const dedupe = redisDedupe(await connect(server.url), PATIENT)
     const [processed, acknowledged] = [reports('processed', bus), reports('acknowledged', bus)]
     for (const group of ['a', 'b']) bus.subscribe(Charged, { delivery: 'at-least-once', dedupe, group }, ignore)
     await bus.start()
@@ -90,13 +94,16 @@ function defineDedupe(server: Server, connect: Connect) {
       throw new Error('declined')
     }
     const { bus, received, acknowledged, duplicates } = await worker(scene, await connect(server.url), handler, {
-      leaseMs: 1500,
+      leaseMs: 4500,
     })
     for (const n of [1, 1]) await bus.send(Charge, { n })
     await untilCount('copies', received, 2)
     await until('the first run', () => runs > 0)
-    await keys.set(`${scene.namespace}:clock`, '', 'PX', 2000)
-    await until('more than a lease to pass', async () => (await keys.exists(`${scene.namespace}:clock`)) === 0)
+    await keys.set(`${scene.namespace}:clock`, '', 'PX', 5000)
+    await until('more than a lease to pass', async () => {
+      expect(await keys.exists(keyOf(scene, 1)), 'the claim').toBe(1)
+      return (await keys.exists(`${scene.namespace}:clock`)) === 0
+    })
     expect([runs, acknowledged, bus.health().status]).toEqual([1, [], 'healthy'])
 
     fail.open()
@@ -134,14 +141,13 @@ function defineDedupe(server: Server, connect: Connect) {
     const killed = gate()
     const runs: number[] = []
     const handler = ({ n }: { n: number }) => (runs.push(n), killed.opened)
-    const options = { timeoutMs: 500, leaseMs: 1000 }
-    const { bus, acknowledged } = await worker(scene, await connect(server.url), handler, options)
+    const { bus, time, acknowledged } = await worker(scene, await connect(server.url), handler, { leaseMs: 1000 })
     await bus.send(Charge, { n: 0 })
     await untilCount('runs', runs, 1)
     await server.kill()
     killed.open()
     for (const n of range(9)) await bus.send(Charge, { n: n + 1 })
-    await until('the problem', () => /^Redis: Cannot use Redis/m.test(problemsOf(bus)))
+    await time.skipUntil('the problem', () => /^Redis: Cannot use Redis/m.test(problemsOf(bus)))
     expect([runs, acknowledged, bus.health().status]).toEqual([[0], [], 'unhealthy'])
 
     await server.restart()
@@ -188,13 +194,13 @@ if (valkey) {
       on: (event, listener) => client.on(event, listener),
       call: (command: string, ...args: string[]) => client.call(command, ...args).catch(() => gate().opened),
     }
-    const { bus, acknowledged } = await worker(new Scene(), asVersion5, ignore, { timeoutMs: 500 })
+    const { bus, time, acknowledged } = await worker(new Scene(), asVersion5, ignore)
     wire.silence()
     await bus.send(Charge, { n: 1 })
-    await until('the problem', () => problemsOf(bus).includes('Cannot use Redis: no answer within 500 ms'))
+    await time.skipUntil('the problem', () => problemsOf(bus).includes('Cannot use Redis: no answer within 20000 ms'))
     wire.heal()
     wire.cut()
-    await untilCount('acknowledgements', acknowledged, 1)
+    await time.skipUntil('the acknowledgement', () => acknowledged.length > 0)
     expect(await lettersOf(bus, Charge)).toEqual([])
   })
 

@@ -6,6 +6,7 @@ import { command, PermanentError, type Handler, type TransactionContext } from '
 import { channelOf, ignore, parseBrokerUrl, type Transport } from '@waybill/core/transport'
 import { need } from '../servers.js'
 import { bothDatabases, Charge, Charged, ONE_TRY, type Bank, type Sql } from './bank.js'
+import { FastForward } from './fast-forward.js'
 import { breakable, gate, lettersOf, range, reports, until, untilCount } from './scene.js'
 
 const urls = await need('postgres')
@@ -246,13 +247,15 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('rolls back a handler that times out, refuses its late work, and goes on while it hangs', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const time = new FastForward()
+    const bus = bank.teller({ timeoutMs: 600_000 }, { transport: time.on(bank.transport) })
     const [dead, processed] = [reports('dead-lettered', bus), reports('processed', bus)]
-    const hang = gate()
+    const [booked, hang] = [gate(), gate()]
     const late: unknown[] = []
-    bus.handle(Charge, { ...ONE_TRY, timeoutMs: 1500, graceMs: 0 }, async ({ n }, ctx) => {
+    bus.handle(Charge, { ...ONE_TRY, timeoutMs: 60_000, graceMs: 0 }, async ({ n }, ctx) => {
       await bank.book(ctx.tx, n)
       if (n === 2) return
+      booked.open()
       await hang.opened
       for (const work of [bank.book(ctx.tx, 99), ctx.publish(Charged, { n })].map((each) =>
         each.catch((e: unknown) => e),
@@ -262,6 +265,8 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     })
     await bus.start()
     await bus.send(Charge, { n: 1 })
+    await booked.opened
+    time.skip(60_000)
     await untilCount('dead letters', dead, 1)
     await bus.send(Charge, { n: 2 })
     await untilCount('successes', processed, 1)

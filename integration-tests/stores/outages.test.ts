@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { transportFromUrl, type Bus } from 'waybill'
 import { need } from '../servers.js'
 import { Bank, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
+import { FastForward } from './fast-forward.js'
 import { needPrivate } from './private-server.js'
 import { gate, lettersOf, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'
 import { wireTo } from './wire.js'
@@ -58,38 +59,44 @@ if (postgres) {
     })
 
     it.each([
-      ['is still silent', 1000],
-      ['answers again', 8000],
-    ])('a handler that times out on a silent connection uses no attempt, when Postgres %s', async (_, timeoutMs) => {
-      const bank = await Bank.on(poolOn(postgres.url))
-      const wire = await wireTo(postgres.url)
-      const database = poolOn(wire.url, { connectionTimeoutMillis: 1000 })
-      const bus = bank.teller({ timeoutMs: 1000 }, { database })
-      const acknowledged = reports('acknowledged', bus)
-      let runs = 0
-      bus.handle(Charge, { ...ONE_TRY, timeoutMs, graceMs: 0 }, async ({ n }, { tx }) => {
-        if (++runs === 1) wire.silence()
-        await bank.book(tx, n)
-      })
-      await bus.start()
-      await bus.send(Charge, { n: 1 })
-      await untilProblem(
-        bus,
-        timeoutMs === 1000 ? /^Handling.*Cannot use Postgres/m : /^Postgres: Cannot use Postgres/m,
-      )
-      wire.heal()
-      await untilCount('acknowledgements', acknowledged, 1)
-      await untilHealthy(bus)
-      expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([[1], []])
-    })
+      ['is still silent', 20_000, /^Handling.*Cannot use Postgres/m],
+      ['answers again', 100_000, /^Postgres: Cannot use Postgres/m],
+    ])(
+      'a handler that times out on a silent connection uses no attempt, when Postgres %s',
+      async (_, timeoutMs, problem) => {
+        const bank = await Bank.on(poolOn(postgres.url))
+        const wire = await wireTo(postgres.url)
+        const [database, time] = [poolOn(wire.url), new FastForward()]
+        const bus = bank.teller({ timeoutMs: 20_000 }, { database, transport: time.on(bank.transport) })
+        const acknowledged = reports('acknowledged', bus)
+        let runs = 0
+        bus.handle(Charge, { ...ONE_TRY, timeoutMs, graceMs: 0 }, async ({ n }, { tx }) => {
+          if (++runs === 1) wire.silence()
+          await bank.book(tx, n)
+        })
+        await bus.start()
+        // Only now, since a connection that fails at the start is not tried again.
+        database.options.connectionTimeoutMillis = 1000
+        await bus.send(Charge, { n: 1 })
+        await until('the silence', () => runs > 0)
+        await time.skipUntil(problem.source, () => problem.test(problemsOf(bus)))
+        wire.heal()
+        await time.skipUntil('the second run', () => runs > 1)
+        await untilCount('acknowledgements', acknowledged, 1)
+        await time.skipUntil('health', () => bus.health().status === 'healthy')
+        expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([[1], []])
+      },
+    )
 
     it('start() rejects, and may be called again', async () => {
       const bank = await Bank.on(poolOn(postgres.url))
       const wire = await wireTo(postgres.url)
-      const bus = bank.teller({}, { database: poolOn(wire.url, { connectionTimeoutMillis: 1500 }) })
+      const database = poolOn(wire.url, { connectionTimeoutMillis: 100 })
+      const bus = bank.teller({}, { database })
       wire.silence()
       await expect(bus.start()).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE' })
       wire.heal()
+      database.options.connectionTimeoutMillis = 0
       await bus.start()
     })
   })

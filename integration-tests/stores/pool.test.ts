@@ -1,9 +1,9 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import pg from 'pg'
 import { describe, expect, it } from 'vitest'
 import { postgresStore } from 'waybill/postgres'
 import { need } from '../servers.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
+import { FastForward } from './fast-forward.js'
 import { gate, lettersOf, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'
 
 const urls = await need('postgres')
@@ -62,18 +62,20 @@ if (urls) {
     it('does not call a commit failed whose answer came too late', async () => {
       const bank = await Bank.on(poolOn(urls.postgres))
       const release = await holdCommits(bank)
-      const bus = bank.teller({ timeoutMs: 1500 })
-      const acknowledged = reports('acknowledged', bus)
-      const returned = gate()
-      bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n).then(returned.open))
+      const time = new FastForward()
+      const database = poolOn(urls.postgres, { application_name: bank.schema })
+      const bus = bank.teller({ timeoutMs: 60_000 }, { database, transport: time.on(bank.transport) })
+      const [duplicates, acknowledged] = [reports('duplicate', bus), reports('acknowledged', bus)]
+      bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
       await bus.start()
       await bus.send(Charge, { n: 1 })
-      await returned.opened
+      const held = `select from pg_stat_activity where application_name = $1 and wait_event = 'advisory'`
+      await until('the commit to wait', async () => (await bank.rows(held, [bank.schema])).length > 0)
       // Just past the limit, so that the connection answers again before anything else on it could time out.
-      await delay(2000)
+      time.skip(60_000)
       await release()
       await untilCount('acknowledgements', acknowledged, 1)
-      expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([[1], []])
+      expect([await bank.ledger(), duplicates.length, await lettersOf(bus, Charge)]).toEqual([[1], 1, []])
     })
 
     it('leaves no connection or lock behind when a handler times out inside a statement', async () => {
@@ -111,7 +113,8 @@ if (urls) {
       const bank = await Bank.on(poolOn(urls.postgres))
       const bus = bank.teller()
       const processed = reports('processed', bus)
-      bus.handle(Charge, { ...ONE_TRY, timeoutMs: 1000, graceMs: 0 }, ({ n }, { tx }) => bank.book(tx, n))
+      // The limit is for the server. The handler waits for nothing, so it cannot run into it.
+      bus.handle(Charge, { ...ONE_TRY, timeoutMs: 1000, graceMs: 0 }, () => undefined)
       await bus.start()
       await bank.transaction(async (tx) => {
         await tx.query(`lock table ${bank.schema}.waybill_inbox`)
@@ -131,6 +134,8 @@ if (urls) {
         bus.handle(Charge, { ...ONE_TRY, concurrency: 16 }, async ({ n }, ctx) => {
           await bank.book(ctx.tx, n)
           await ctx.publish(Charged, { n })
+          // On a pool of one, all take turns. A connection of the relay's own may be slower than all the handlers.
+          if (max > 1 && n === 50) await untilCount('receipts', receipts, 1)
           relayedMeanwhile = receipts.length
         })
         await bus.start()
