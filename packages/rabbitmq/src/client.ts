@@ -23,6 +23,8 @@ export class Client {
   /** The broker's reason, while a resource alarm keeps it from reading this connection. */
   blockedBy: string | undefined
   readonly vigil: Vigil
+  /** By tag, the queue of each inlet's consumer, from the broker's consent until just before it is cancelled. */
+  readonly consumers = new Map<string, string>()
   private control: Promise<Channel> | undefined
   private closing = false
   private readonly attempts = new Batcher<() => Promise<void>>(

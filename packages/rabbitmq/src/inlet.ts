@@ -13,6 +13,7 @@ const GATHER_MS = 20
 export class Inlet {
   private readonly unsettled = new Unsettled()
   private readonly queues = new Set<string>()
+  private readonly consumerTags = new Set<string>()
   private readonly life: AbortController
   private prefetch = 0
   /** Shared by the acknowledgements that wait for the next round. */
@@ -35,7 +36,10 @@ export class Inlet {
     private readonly gathers: boolean,
   ) {
     this.life = lifetime(client.signal)
-    this.lease.addEventListener('abort', () => this.stopGathering())
+    this.lease.addEventListener('abort', () => {
+      this.stopGathering()
+      for (const consumerTag of this.consumerTags) this.withdraw(consumerTag)
+    })
     channel.on('error', (error) => this.fail(error))
     channel.on('close', () => {
       this.closed = true
@@ -66,11 +70,16 @@ export class Inlet {
     }
     const { consumerTag } = await this.client.request(this.channel.consume(queue, onMessage, { priority, noAck }))
     this.queues.add(queue)
+    if (!this.lease.aborted) {
+      this.consumerTags.add(consumerTag)
+      this.client.consumers.set(consumerTag, queue)
+    }
     return consumerTag
   }
 
   /** Stops a consumer's deliveries. Those that are unsettled stay so. */
   async cancel(consumerTag: string): Promise<void> {
+    this.withdraw(consumerTag)
     await this.client.request(this.channel.cancel(consumerTag))
   }
 
@@ -111,6 +120,11 @@ export class Inlet {
     if (this.closed) return
     // Only the end of the connection would free the messages of a channel that does not close.
     await this.client.request(this.channel.close()).catch((error: unknown) => this.client.abandon(error))
+  }
+
+  private withdraw(consumerTag: string): void {
+    this.consumerTags.delete(consumerTag)
+    this.client.consumers.delete(consumerTag)
   }
 
   /**

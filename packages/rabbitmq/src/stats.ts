@@ -1,4 +1,5 @@
 import { keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
+import type { Channel } from 'amqplib'
 import type { Client } from './client.js'
 import { count, type Count } from './count.js'
 import { deadLetterQueue, hasWaits, waitQueue } from './names.js'
@@ -14,13 +15,20 @@ export function rabbitmqStats(client: Client, sources: Sources): (subscription: 
     known.set(subscription.name, queues)
     try {
       return await client.attempt((channel) =>
-        read(subscription, queues, (queue) => count(channel, queue, client.clock)),
+        read(subscription, queues, (queue) => countIfLed(client, channel, queue)),
       )
     } catch (error) {
       known.delete(subscription.name)
       throw error
     }
   }
+}
+
+/** For a queue without a leader the broker makes up zeros at once. Only a consumer that they leave out gives them away. */
+async function countIfLed({ consumers, clock }: Client, channel: Channel, queue: string): Promise<Count> {
+  const own = [...consumers.keys()].filter((tag) => consumers.get(tag) === queue)
+  const reply = await count(channel, queue, clock)
+  return reply?.consumerCount === 0 && own.some((tag) => consumers.has(tag)) ? undefined : reply
 }
 
 async function read(
