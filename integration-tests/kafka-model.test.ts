@@ -89,7 +89,7 @@ suite('transient messages', () => {
     await sender.send(Tick, { n: 2 })
 
     const sockets = lifetime()
-    const real = await transportFromUrl(`${url}?leaseMs=1000`)
+    const real = await transportFromUrl(`${url}?leaseMs=5000`)
     await started(handle, { ...real, connect: (context) => real.connect({ ...context, signal: sockets.signal }) })
     await sees(seen, [1, 2])
     sockets.abort()

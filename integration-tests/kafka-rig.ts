@@ -41,9 +41,13 @@ export async function withAdmin<T>(work: (admin: Admin) => Promise<T>): Promise<
   return work(admin).finally(() => admin.disconnect())
 }
 
+/** Sorted, since the broker's order changes as other tests add groups. */
 export async function groups(): Promise<string[]> {
   const listed = await withAdmin((admin) => admin.listGroups())
-  return listed.groups.map(({ groupId }) => groupId).filter(isOurs)
+  return listed.groups
+    .map(({ groupId }) => groupId)
+    .filter(isOurs)
+    .sort()
 }
 
 /** A topic that someone else made. Returns its name. */

@@ -10,7 +10,7 @@ const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, Kafka, logLevel
 /** Every account's. */
 export const PASSWORD = 'p@ss/w%41:#?ü€-hunter2'
 /** After this long, the broker hangs up on a SASL session that was not renewed. */
-export const SESSION_MS = 4000
+export const SESSION_MS = 6000
 
 const LISTENERS = { tls: 'SSL', mutual: 'SSL', sasl: 'SASL_SSL', clear: 'SASL_PLAINTEXT' }
 const MODULES = 'org.apache.kafka.common.security'

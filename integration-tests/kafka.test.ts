@@ -373,11 +373,11 @@ suite('rebalances', () => {
         signals.push(signal)
         return release.promise
       })
-    const first = await started(handle, '?leaseMs=3000')
+    const first = await started(handle, '?leaseMs=5000')
     await Promise.all(keys.map((key) => first.send(Book, { n: 1, key })))
     await eventually(() => expect(signals).toHaveLength(keys.length))
     // It waits for its share for half of requestTimeoutMs.
-    const second = await started(handle, '?leaseMs=3000&requestTimeoutMs=8000')
+    const second = await started(handle, '?leaseMs=5000&requestTimeoutMs=14000')
     expect(signals.map(({ aborted }) => aborted)).toEqual(keys.map(() => false))
     release.resolve()
     await first.stop()

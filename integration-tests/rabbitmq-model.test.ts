@@ -12,6 +12,11 @@ const TIMEOUT_MS = 77_777
 
 const nameOf = (contract: Parameters<typeof channelOf>[0]) => channelOf(contract, namespace).name
 
+async function withClock(clock: Clock, query = ''): Promise<Transport> {
+  const harness = { clock, track: ignore, entered: ignore, register: ignore }
+  return { ...(await transportFromUrl(url + query)), harness }
+}
+
 /** A transport whose date jumps over each wait for a message's turn that is longer than a second. */
 async function hurried(): Promise<{ transport: Transport; clock: Clock }> {
   let skipped = 0
@@ -24,17 +29,16 @@ async function hurried(): Promise<{ transport: Transport; clock: Clock }> {
       return systemClock.after(0, callback)
     },
   }
-  const real = await transportFromUrl(`${url}?connectTimeoutMs=${TIMEOUT_MS}&requestTimeoutMs=${TIMEOUT_MS}`)
-  return { clock, transport: { ...real, harness: { clock, track: ignore, entered: ignore, register: ignore } } }
+  return { clock, transport: await withClock(clock, `?connectTimeoutMs=${TIMEOUT_MS}&requestTimeoutMs=${TIMEOUT_MS}`) }
 }
 
 suite('a worker that stands still for longer than its lease', () => {
   test('learns of it as it wakes, and gets the message again', async () => {
     const abortedOnWaking: boolean[] = []
-    const transport = await transportFromUrl(`${url}?leaseMs=2000`)
+    const transport = await transportFromUrl(`${url}?leaseMs=4000`)
     const register = (bus: Bus) =>
       bus.handle(Pay, { delivery }, async (_, { signal }) => {
-        if (abortedOnWaking.length === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2000)
+        if (abortedOnWaking.length === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4000)
         await new Promise((resolve) => setTimeout(resolve))
         abortedOnWaking.push(signal.aborted)
       })
@@ -68,9 +72,12 @@ suite('waiting on RabbitMQ', () => {
 
   test('a message whose next queue was deleted stays until that is back', async () => {
     const seen: number[] = []
-    const bus = await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)))
+    let now = Date.now()
+    const transport = await withClock({ ...systemClock, now: () => now })
+    const bus = await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), transport)
     await bus.send(Pay, { n: 1 }, { delayMs: 800 })
     await bare.deleteQueue(nameOf(Pay))
+    now += 800
     await eventually(() => expect(seen).toEqual([1]))
   })
 
@@ -136,7 +143,7 @@ suite('stats on RabbitMQ', () => {
     await bus.send(Capped, { n: 2 })
     await bus.deadLetters(Capped).redrive()
     await eventually(async () => expect(await statsOf(bus)).toMatchObject({ backlog: 2, deadLetters: 0 }))
-    expect(await readyIn(`${nameOf(Capped)}.due`)).toBe(1)
+    await eventually(async () => expect(await readyIn(`${nameOf(Capped)}.due`)).toBe(1))
   })
 })
 

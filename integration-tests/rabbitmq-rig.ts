@@ -55,7 +55,7 @@ export async function foreignExchange(): Promise<string> {
   return exchange
 }
 
-/** How many messages wait in a queue, not counting those that a consumer holds. */
+/** How many messages wait in a queue, not counting those that a consumer holds. A busy broker can say zero: poll it. */
 export async function readyIn(queue: string): Promise<number> {
   return (await bare.checkQueue(queue)).messageCount
 }

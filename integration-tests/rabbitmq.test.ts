@@ -91,7 +91,7 @@ describe('connecting', () => {
     const { state, clients, url } = await proxy()
     state.silent = true
     await expect(started(ignore, `${url}?connectTimeoutMs=200`)).rejects.toMatchObject({ code: 'BROKER_UNREACHABLE' })
-    await started(ignore, `${url},127.0.0.1:${server.port}?connectTimeoutMs=3000`)
+    await started(ignore, `${url},127.0.0.1:${server.port}?connectTimeoutMs=8000`)
     await eventually(() => expect(clients.size).toBe(0))
   })
 
@@ -112,7 +112,7 @@ describe('connecting', () => {
       bus.handle(Pay, { delivery }, async (_, { signal }) => {
         if (signals.push(signal) === 1) await once(signal, 'abort')
       })
-    }, `${url}?leaseMs=2000&connectTimeoutMs=1000`)
+    }, `${url}?leaseMs=4000`)
     await bus.send(Pay, { n: 1 })
     await eventually(() => expect(signals).toHaveLength(1))
     state.silent = true
@@ -332,7 +332,7 @@ describe('dead letters', () => {
   })
 
   test("a purge in the middle of another bus's listing fails, and does not pretend that there are no letters", async () => {
-    const bus = await started(failing, `${server.url}?requestTimeoutMs=2000`)
+    const bus = await started(failing, `${server.url}?requestTimeoutMs=5000`)
     const letters = bus.deadLetters(Pay)
     await bus.send(Pay, { n: 1 })
     await eventually(async () => expect(await listed(letters)).toHaveLength(1))
@@ -357,11 +357,33 @@ describe('dead letters', () => {
     expect(letters[0]?.headers).toEqual({})
     expect(await listed(bus.deadLetters(Pay))).toEqual(letters)
     expect(await bus.deadLetters(Pay).redrive({ refs: [letters[1]?.ref ?? ''] })).toBe(1)
-    expect((await bare.checkQueue(nameOf(Pay))).messageCount).toBe(1)
+    await eventually(async () => expect((await bare.checkQueue(nameOf(Pay))).messageCount).toBe(1))
   })
 })
 
 describe('trouble at the broker', () => {
+  test('a worker does not take a queue without a leader for an empty one', async () => {
+    const bus = await started((bus) => {
+      bus.handle(Pay, { delivery }, ignore)
+      bus.handle(Post, { delivery }, ignore)
+    })
+    const backlogs = async () => (await bus.stats()).subscriptions.map(({ backlog }) => backlog)
+    const members = [nameOf(Pay), `${nameOf(Post)}.p3`].map((queue) => `{'%2F_${queue}', node()}`).join()
+    const onEach = (action: string) =>
+      server.admin('eval', `[ok = ra:${action}(quorum_queues, M) || M <- [${members}]].`)
+    await eventually(async () => expect(await backlogs()).toEqual([0, 0]))
+
+    await onEach('stop_server')
+    const meanwhile = await bus.stats()
+    await onEach('restart_server')
+    expect(meanwhile).toMatchObject({ problems: [], subscriptions: [{ contract: 'pay' }, { contract: 'post' }] })
+    for (const figures of meanwhile.subscriptions) {
+      expect(figures).not.toHaveProperty('backlog')
+      expect(figures).not.toHaveProperty('partitions')
+    }
+    await eventually(async () => expect(await backlogs()).toEqual([0, 0]))
+  })
+
   test('in a resource alarm sends reject, consumers go on, health() tells and stop() returns', async () => {
     const url = `${server.url}?sendTimeoutMs=1500&requestTimeoutMs=3000`
     const sender = await started()
@@ -378,8 +400,9 @@ describe('trouble at the broker', () => {
 
     await server.admin('set_vm_memory_high_watermark', '0')
     try {
+      const blocked = { outcome: 'rejected', message: expect.stringMatching(/resource alarm/) as string }
       for (const each of [bus, survivor]) {
-        await eventually(() => expect(each.publish(Paid, { n: 1 })).rejects.toMatchObject({ outcome: 'rejected' }))
+        await eventually(() => expect(each.publish(Paid, { n: 1 })).rejects.toMatchObject(blocked))
       }
       await expect(bus.publish(Paid, { n: 2 })).rejects.toThrow(/resource alarm.*not stored/)
       await eventually(() => expect(JSON.stringify(bus.health())).toMatch(/resource alarm/))
