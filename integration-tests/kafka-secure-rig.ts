@@ -31,8 +31,7 @@ export interface SecureKafka {
 /** `admin` may do anything, by any mechanism. `deployer` and `worker` have PLAIN, and may do nothing yet. */
 export async function startSecureKafka(): Promise<SecureKafka> {
   const certificates = await createCertificates()
-  const taken = new Set<number>()
-  const host = async (): Promise<string> => `127.0.0.1:${await freePort(taken)}`
+  const host = async (): Promise<string> => `127.0.0.1:${await freePort()}`
   const hosts = { tls: await host(), mutual: await host(), sasl: await host(), clear: await host() }
   const server = await startServer('kafka', { configuration: configurationOf(hosts, certificates) })
   const open = `127.0.0.1:${server.port}`

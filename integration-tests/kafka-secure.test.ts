@@ -206,7 +206,7 @@ describe.runIf(available)('a secured broker', () => {
   })
 
   test("one broker's refusal is not hidden by another that is down", async () => {
-    const down = `127.0.0.1:${await freePort(new Set())}`
+    const down = `127.0.0.1:${await freePort()}`
     const refused = [
       [{ hosts: [broker.hosts.tls], tls: true }, 'TLS_FAILED'],
       [{ hosts: [broker.hosts.open], tls: trusting() }, 'TLS_FAILED'],

@@ -105,7 +105,7 @@ const suite = describe.runIf(available)
 
 if (available) {
   beforeAll(async () => {
-    ;[own, strange, monitorPort] = await Promise.all([createCertificates(), createCertificates(), freePort(new Set())])
+    ;[own, strange, monitorPort] = await Promise.all([createCertificates(), createCertificates(), freePort()])
     credsFile = join(dirname(own.client.keyFile), 'app.creds')
     const tls = (more = {}) =>
       `tls: ${JSON.stringify({ cert_file: own.server.certFile, key_file: own.server.keyFile, timeout: 30, ...more })}\n`
@@ -327,7 +327,7 @@ suite('signing in', () => {
     ['plain text to a TLS port', 'TLS_FAILED', () => ({ ...as('admin'), tls: false })],
     ['a wrong password', 'AUTHENTICATION_FAILED', () => ({ ...as('admin'), password: WRONG })],
   ])('a host that is down does not hide %s at another', async (_, code, way) => {
-    const down = `127.0.0.1:${await freePort(new Set())}`
+    const down = `127.0.0.1:${await freePort()}`
     const random = vi.spyOn(Math, 'random').mockReturnValue(0)
     onTestFinished(() => random.mockRestore())
     expect(await refusal({ ...way(), hosts: [at('users'), down] })).toMatchObject({ code })

@@ -80,10 +80,10 @@ definitions.local.path = ${file}`
 }
 
 beforeAll(async () => {
-  tlsPort = await freePort(new Set())
+  tlsPort = await freePort()
   server = await startServer('rabbitmq', { configuration: await configuration(tlsPort) })
   // The configuration file has one set of TLS options for all listeners.
-  oneWayPort = await freePort(new Set([tlsPort]))
+  oneWayPort = await freePort()
   const options = `[{certfile, "${ours.server.certFile}"}, {keyfile, "${ours.server.keyFile}"}, {verify, verify_none}]`
   await server.admin(
     'eval',
@@ -287,7 +287,7 @@ describe('a failure names its cause, and no secret', () => {
   })
 
   test("one node's refusal is not hidden by another that is down", async () => {
-    const hosts = [...at(oneWayPort), ...at(await freePort(new Set()))]
+    const hosts = [...at(oneWayPort), ...at(await freePort())]
     // Each bus starts at a random host.
     for (let round = 0; round < 8; round++) {
       await expect(started(as('ann', { hosts, tls: true }))).rejects.toMatchObject({ code: 'TLS_FAILED' })

@@ -3,8 +3,6 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { env } from './project.js'
 
-const ports = new Set<number>()
-
 /** One running program of the example service. */
 export interface ServiceProcess {
   readonly url: string
@@ -19,7 +17,7 @@ export async function startProgram(
   variables: Record<string, string>,
   signal: AbortSignal,
 ): Promise<ServiceProcess> {
-  const port = await freePort(ports)
+  const port = await freePort()
   const child = spawn(process.execPath, ['--import', 'tsx', `src/${program}.ts`], {
     cwd: project,
     env: { ...env, HOST: undefined, ...variables, PORT: String(port) },

@@ -64,7 +64,7 @@ export interface Scrape {
 
 /** Registers the metrics SDK for this test, with its Prometheus exporter on loopback. Returns what scrapes that. */
 export async function measuring(): Promise<() => Promise<Scrape>> {
-  const port = await freePort(new Set())
+  const port = await freePort()
   const exporter = new PrometheusExporter({ host: '127.0.0.1', port, preventServerStart: true })
   const provider = new MeterProvider({ readers: [exporter] })
   await exporter.startServer()

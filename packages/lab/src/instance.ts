@@ -4,7 +4,6 @@ import { z } from 'zod'
 import { serverKinds } from './catalog.js'
 import { stateDirectory } from './directories.js'
 import { readJson, writeJson } from './files.js'
-import { withLock } from './lock.js'
 import { freePort } from './ports.js'
 
 const recordSchema = z.object({
@@ -46,13 +45,8 @@ export async function listInstances(): Promise<Instance[]> {
 
 /** Records a new instance, with ports that no other has, not even one that is down and about to restart. */
 export async function createInstance({ directory, ...record }: Omit<Instance, 'ports'>): Promise<Instance> {
-  return withLock(join(await stateDirectory(), 'ports'), async () => {
-    const taken = new Set((await listInstances()).flatMap(({ ports }) => Object.values(ports)))
-    // A configuration may name further ports, on which nothing listens yet.
-    for (const port of record.configuration?.match(/\b\d{5}\b/g) ?? []) taken.add(Number(port))
-    const ports = { client: await freePort(taken), peer: await freePort(taken), control: await freePort(taken) }
-    await mkdir(directory, { recursive: true })
-    await writeJson(join(directory, recordFile), { ...record, ports })
-    return { ...record, ports, directory }
-  })
+  const ports = { client: await freePort(), peer: await freePort(), control: await freePort() }
+  await mkdir(directory, { recursive: true })
+  await writeJson(join(directory, recordFile), { ...record, ports })
+  return { ...record, ports, directory }
 }

@@ -1,20 +1,27 @@
 import { randomInt } from 'node:crypto'
+import { createSocket } from 'node:dgram'
 import { createServer } from 'node:net'
 import { host } from './catalog.js'
 
 /**
- * Finds a free port that is not in `taken`, and adds it. It lies below the kernel's ephemeral range, where an
- * outgoing connection could take it while its server is down.
+ * Finds a free TCP port, which no call in any process gets again while this one lives, though nothing may listen on it.
+ * It lies below the kernel's ephemeral range, where an outgoing connection could take it while its server is down.
  */
-export async function freePort(taken: Set<number>): Promise<number> {
+export async function freePort(): Promise<number> {
   for (let attempt = 0; attempt < 200; attempt++) {
     const port = randomInt(20_000, 32_768)
-    if (!taken.has(port) && (await canListen(port))) {
-      taken.add(port)
-      return port
-    }
+    if ((await reserve(port)) && (await canListen(port))) return port
   }
   throw new Error(`Found no free port on ${host} between 20000 and 32767.`)
+}
+
+/** Holds the UDP port of the same number, as a lock that the kernel frees however this process ends. */
+function reserve(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = createSocket('udp4').unref()
+    socket.once('error', () => socket.close(() => resolve(false)))
+    socket.bind(port, host, () => resolve(true))
+  })
 }
 
 function canListen(port: number): Promise<boolean> {
