@@ -1,8 +1,11 @@
 import { runCase, suite, type CaseResult } from '@waybill/conformance'
+import { setTimeout as delay } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import { beforeAll, describe, expect, it } from 'vitest'
 import type { Flaw } from './flaw.js'
 import { flaws } from './flaws.js'
+
+const HEAD_START_MS = 100
 
 const adapter = new URL('adapter.ts', import.meta.url).href
 const results = new Map<string, Promise<CaseResult>>()
@@ -20,7 +23,10 @@ function run(scheme: 'broken' | 'sound', { name, caughtBy }: Flaw) {
 beforeAll(async () => {
   await import('./adapter.js')
   await Promise.all(flaws.filter(({ brief }) => brief).map((flaw) => run('broken', flaw)))
-  for (const flaw of flaws) for (const scheme of ['broken', 'sound'] as const) void run(scheme, flaw)
+  // Begun together, they would keep the process busy for most of that patience.
+  for (const scheme of ['broken', 'sound'] as const) {
+    for (const flaw of flaws) await Promise.race([run(scheme, flaw), delay(HEAD_START_MS)])
+  }
 })
 
 describe.each(flaws)('$name', (flaw) => {

@@ -81,6 +81,7 @@ export const delayFlaws: readonly Flaw[] = [
   },
   {
     name: 'fans-a-delayed-event-out-late',
+    brief: true,
     caughtBy: 'a delayed event goes once to each group',
     detail: /^a group got an event from before its start/,
     broken: delayingInTheSender,

@@ -2,7 +2,8 @@ import type { Delivery, Intake, Resource, Subscription, Transport } from '@waybi
 
 /** Told of what a bus asks of its transport, before it happens. */
 interface Observer {
-  readonly applying?: (resource: Resource) => void
+  /** The resource is created only when what this returns has resolved. */
+  readonly applying?: (resource: Resource) => unknown
   readonly deferring?: (subscription: Subscription) => void
   readonly consuming?: (subscription: Subscription) => void
   readonly delivering?: (delivery: Delivery) => void
@@ -28,8 +29,8 @@ export function observed(transport: Transport, { applying, deferring, consuming,
           planSubscription: (subscription) => topology.planSubscription(subscription),
           inspect: (resource) => topology.inspect(resource),
           destroy: (resource) => topology.destroy(resource),
-          apply(resource) {
-            applying?.(resource)
+          async apply(resource) {
+            await applying?.(resource)
             return topology.apply(resource)
           },
         },

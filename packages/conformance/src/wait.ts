@@ -26,9 +26,9 @@ export async function untilCount(what: string, items: { readonly length: number 
   }
 }
 
-/** Gives something that must not happen the time to happen. */
-export function quiet(): Promise<void> {
-  return delay(1000)
+/** Gives something that must not happen a second to happen. It passes in steps, so that one stall cannot use it up. */
+export async function quiet(): Promise<void> {
+  for (let step = 0; step < 10; step++) await delay(100)
 }
 
 /** Resolves when a pause has taken full effect. */

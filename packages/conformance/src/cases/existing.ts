@@ -114,7 +114,8 @@ export const existingCases: Case[] = [
       for (const n of [1, 1]) await foreign.send(json({ n }))
       await untilCount('runs', ids, 2)
       assert.notEqual(ids[0], ids[1], 'two messages with one body share an id')
-      await first.stop({ timeoutMs: 100 })
+      // Longer than a long poll, which could take the messages back and hide them for a lease.
+      await first.stop({ timeoutMs: 3000 })
 
       const again: string[] = []
       const worker = (contract: typeof Work): Bus => {

@@ -47,11 +47,11 @@ export const expiryCases: Case[] = [
       const Happened = itemEvent({ partitions: 1 })
       const bus = scene.bus()
       const dead = reports(bus, 'dead-lettered')
-      bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry: { attempts: 12, delayMs: 300, maxDelayMs: 300 } }, () => {
+      bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry: { attempts: 7, delayMs: 1000, maxDelayMs: 1000 } }, () => {
         throw new Error('still down')
       })
       await bus.start()
-      await bus.publish(Happened, { n: 1 }, { delayMs: 200, expiresInMs: 2000 })
+      await bus.publish(Happened, { n: 1 }, { delayMs: 200, expiresInMs: 5000 })
       await untilCount('dead letters', dead, 1)
       assert.equal(dead[0]?.reason, 'expired', 'the retries went on past the expiry')
     },

@@ -13,6 +13,7 @@ export const leaseCases: Case[] = [
     async run(scene) {
       const Work = itemCommand(options)
       const { leaseMs } = scene.setting
+      const slowMs = 2.5 * leaseMs
       const transport = await scene.transportWith({ leaseMs })
       const started: number[] = []
       const finished: number[] = []
@@ -20,13 +21,15 @@ export const leaseCases: Case[] = [
       for (const bus of buses) {
         bus.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, async ({ n }, { signal }) => {
           started.push(n)
-          if (n === 0) await delay(2.5 * leaseMs, undefined, { signal })
+          if (n === 0) await delay(slowMs, undefined, { signal })
           finished.push(n)
         })
       }
       await Promise.all(buses.map((bus) => bus.start()))
       const sender = await scene.sender()
       await Promise.all(range(0, 8).map((n) => sender.send(Work, { n })))
+      // With a long lease, the slow handler alone would use up the patience of a wait.
+      await delay(slowMs)
       await untilCount('successes', finished, 8)
       assert.deepEqual(Work.orderBy ? started : sorted(started), range(0, 8))
     },

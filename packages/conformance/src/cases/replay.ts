@@ -108,6 +108,7 @@ export const replayCases: Case[] = [
           await again.expect(range(first, 40))
           await again.bus.stop()
         }
+        await untilCount('events for mail', mail.seen, 40)
         assert.deepEqual(sorted(mail.seen), range(0, 40), 'the rewind touched another group')
       },
     },

@@ -16,15 +16,18 @@ export const stoppingCases: Case[] = [
       async run(scene) {
         const Work = itemCommand(options)
         const runs: number[] = []
+        const stopping = gate()
         const first = scene.bus()
         first.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, async ({ n }, ctx) => {
           runs.push(n)
+          await stopping.opened
           await delay(2000)
           await ctx.send(Work, { n: 10 })
         })
         await first.start()
         await Promise.all(range(0, 10).map((n) => first.send(Work, { n })))
         await untilCount('running handlers', runs, 1)
+        stopping.open()
         await first.stop({ timeoutMs: 20_000 })
         assert.deepEqual([runs.length, first.health().status], [1, 'stopped'])
         const attempts = new Set<number>()

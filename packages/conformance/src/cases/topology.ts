@@ -2,6 +2,7 @@ import type { Contract } from '@waybill/core'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
 import { AT_LEAST_ONCE, BY_KEY, FLAVOURS, itemCommand, itemEvent, range } from '../data.js'
+import { observed } from '../observed.js'
 import { reports, type Scene } from '../scene.js'
 import { until, untilCount } from '../wait.js'
 
@@ -80,14 +81,17 @@ export const topologyCases: Case[] = [
     async run(scene) {
       const Work = itemCommand({ ...options, partitions: 1 })
       const seen: number[] = []
-      const bus = scene.bus()
+      let deletion = Promise.resolve()
+      // A deletion may wait to see the queue gone, and never would if the bus put it back first.
+      const bus = scene.bus('worker', { transport: observed(scene.transport, { applying: () => deletion }) })
       bus.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
       const acknowledged = reports(bus, 'acknowledged')
       await bus.start()
       await bus.send(Work, { n: 1 })
       await untilCount('acknowledgements', acknowledged, 1)
       const changes = reports(bus, 'health')
-      await scene.delete(Work, 'worker', 'source')
+      deletion = scene.delete(Work, 'worker', 'source')
+      await deletion
       await until('an unhealthy status', () => changes.some(({ status }) => status === 'unhealthy'))
       await bus.send(Work, { n: 2 })
       await untilCount('commands', seen, 2)

@@ -56,9 +56,11 @@ export const crashCases: Case[] = [
           await drill.until('the last dead letter to be acknowledged', () =>
             hopeless.every((id) => drill.tally.count('acknowledged', id) > 0),
           )
-          const sprung = drill.trap(worker, { at: 'after the dead letter', flavour, action: 'SIGKILL' })
-          hopeless.push(await drill.sending.send(flavour, 0, HOPELESS))
-          await sprung
+          const [, id] = await Promise.all([
+            drill.trap(worker, { at: 'after the dead letter', flavour, action: 'SIGKILL' }),
+            drill.sending.send(flavour, 0, HOPELESS),
+          ])
+          hopeless.push(id)
         }
         await drill.worker()
         await drill.verify(hopeless)

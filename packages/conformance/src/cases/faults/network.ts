@@ -140,8 +140,8 @@ export const networkCases: Case[] = [
           `the handler of ${id} to end`,
           () => drill.tally.count('ended', id) >= drill.tally.count('started', id),
         )
+        await drill.until('a request to be swallowed', () => worker.proxy.hits.swallowed > 0)
         await quiet()
-        assert.ok(worker.proxy.hits.swallowed > 0, 'Nothing was swallowed')
         assert.equal(drill.tally.count('acknowledged', id), 0, `${id} was reported as acknowledged`)
         heal(drill, worker, { cut: true })
         await drill.until(`${id} to be acknowledged`, () => drill.tally.count('acknowledged', id) > 0)
