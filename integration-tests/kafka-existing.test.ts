@@ -63,6 +63,30 @@ suite('the cloudevents SDK', () => {
   })
 })
 
+suite("a foreign record's timestamp", () => {
+  test.each([
+    ['microseconds', 1.7e15],
+    ['nanoseconds', 1.7e18],
+  ])('in %s counts as unknown, and the record is retried and dead-lettered', async (unit, timestamp) => {
+    const topic = await foreignTopic(1, { 'message.timestamp.after.max.ms': String(2n ** 63n - 1n) })
+    const Paid = event(`stamped.${unit}`, { schema, existing: kafkaTopic(topic) })
+    const years: number[] = []
+    const bus = await started((bus) =>
+      bus.subscribe(Paid, { delivery, retry: { attempts: 2, delayMs: 1 } }, (_, { sentAt }) => {
+        years.push(sentAt.getUTCFullYear())
+        throw new Error('declined')
+      }),
+    )
+    await produce(topic, [{ ...plain(0), timestamp: String(timestamp) }])
+    await eventually(async () => {
+      const reasons = []
+      for await (const { reason } of bus.deadLetters(Paid).list()) reasons.push(reason)
+      expect(reasons).toEqual(['attempts-exhausted'])
+    })
+    expect(years.map((year) => year < 10_000)).toEqual([true, true])
+  })
+})
+
 suite("a legacy consumer's group", () => {
   test('is refused while it runs, taken over at its offsets, and can be given back', async () => {
     const topic = await foreignTopic(2)

@@ -18,7 +18,7 @@ export { lazyTransport, loadedTransport, type LazyAdapter } from './transport/cl
 export type { Consumer, Delivery, Intake } from './transport/consumer.js'
 export type { DeadLetterQueue, StoredLetter } from './transport/dead-letters.js'
 export type { Harness } from './transport/harness.js'
-export { fromHeaders, toHeaders, type HeaderDialect } from './transport/headers.js'
+export { fromHeaders, knownTime, toHeaders, type HeaderDialect } from './transport/headers.js'
 export type { Failure, Message, ReceivedMessage } from './transport/message.js'
 export { partitionFor } from './transport/partition.js'
 export type { ForeignResource, Probe } from './transport/probe.js'

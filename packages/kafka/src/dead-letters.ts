@@ -1,4 +1,10 @@
-import type { DeadLetterQueue, Failure, StoredLetter, Subscription } from '@waybill/core/transport'
+import {
+  knownTime,
+  type DeadLetterQueue,
+  type Failure,
+  type StoredLetter,
+  type Subscription,
+} from '@waybill/core/transport'
 import { Census } from './census.js'
 import type { Cluster } from './cluster.js'
 import { readLog } from './log.js'
@@ -62,5 +68,5 @@ export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription:
 
 function foreignFailure(key: Buffer, { createdAt }: LogRecord): Failure {
   const error = 'Something other than Waybill wrote this record to the dead-letter topic.'
-  return { ref: keyText(key), reason: 'moved-by-broker', error, attempts: 0, failedAt: createdAt }
+  return { ref: keyText(key), reason: 'moved-by-broker', error, attempts: 0, failedAt: knownTime(createdAt) ?? 0 }
 }

@@ -1,4 +1,4 @@
-import { lifetime } from '@waybill/core/transport'
+import { knownTime, lifetime } from '@waybill/core/transport'
 import type { Cluster } from './cluster.js'
 import { check, Code, except } from './errors.js'
 import type { Line } from './line.js'
@@ -41,7 +41,7 @@ export async function firstTimeOf(cluster: Cluster, stretch: Stretch): Promise<n
   // A marker or an aborted record counts as lag until a consumer passes it, so its time counts too.
   const records = batch === undefined ? [] : recordsOf({ ...batch, visible: true })
   const { createdAt = -1 } = records.find(({ offset }) => offset >= stretch.from) ?? {}
-  return createdAt > 0 ? createdAt : undefined
+  return knownTime(createdAt)
 }
 
 function fetchBatches(

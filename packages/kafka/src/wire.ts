@@ -1,5 +1,12 @@
 import { isUtf8 } from 'node:buffer'
-import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
+import {
+  fromHeaders,
+  knownTime,
+  toHeaders,
+  type HeaderDialect,
+  type Message,
+  type ReceivedMessage,
+} from '@waybill/core/transport'
 import type { OutgoingRecord } from './batches.js'
 import type { LogRecord } from './records.js'
 import { inBinaryMode } from './structured.js'
@@ -22,8 +29,7 @@ export function fromCopy({ headers, value }: Pick<LogRecord, 'headers' | 'value'
 export function fromRecord(record: LogRecord): ReceivedMessage {
   const message = fromCopy(inBinaryMode(record))
   const key = message.key ?? (record.key?.length ? keyText(record.key) : undefined)
-  // A record without a time has -1.
-  const sentAt = message.sentAt ?? (record.createdAt > 0 ? record.createdAt : undefined)
+  const sentAt = message.sentAt ?? knownTime(record.createdAt)
   return key === message.key && sentAt === message.sentAt ? message : { ...message, key, sentAt }
 }
 

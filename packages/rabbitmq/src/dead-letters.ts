@@ -1,5 +1,11 @@
 import { createHash } from 'node:crypto'
-import type { DeadLetterQueue, Failure, StoredLetter, Subscription } from '@waybill/core/transport'
+import {
+  knownTime,
+  type DeadLetterQueue,
+  type Failure,
+  type StoredLetter,
+  type Subscription,
+} from '@waybill/core/transport'
 import type { Message as AmqpMessage } from 'amqplib'
 import { deadLetterQueue } from './names.js'
 import { returnQueueFor } from './routes.js'
@@ -35,7 +41,7 @@ interface Death {
 /** The broker gives a message no name, so the `ref` comes from its content. `twins` tells equal ones apart. */
 function movedByBroker({ properties, content }: AmqpMessage, twins: Map<string, number>): Failure {
   const { reason, time } = (properties.headers?.['x-death']?.[0] as Death | null | undefined) ?? {}
-  const failedAt = typeof time?.value === 'number' ? time.value * 1000 : 0
+  const failedAt = (typeof time?.value === 'number' ? knownTime(time.value * 1000) : undefined) ?? 0
   const identity = JSON.stringify([properties.messageId, failedAt])
   const hash = createHash('sha256').update(identity).update(content).digest('hex').slice(0, 32)
   const twin = (twins.get(hash) ?? 0) + 1

@@ -1,4 +1,11 @@
-import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
+import {
+  fromHeaders,
+  knownTime,
+  toHeaders,
+  type HeaderDialect,
+  type Message,
+  type ReceivedMessage,
+} from '@waybill/core/transport'
 import type { Message as AmqpMessage, Options } from 'amqplib'
 
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: false }
@@ -91,8 +98,8 @@ export function fromAmqp({ properties, content }: Pick<AmqpMessage, 'properties'
   if (message.sentAt !== undefined) return message
   const timestamp = Number(properties.timestamp)
   // AMQP says seconds, but many producers write milliseconds.
-  const sentAt = timestamp > 1e11 ? timestamp : timestamp * 1000
-  return sentAt === 0 || Number.isNaN(new Date(sentAt).getTime()) ? message : { ...message, sentAt }
+  const sentAt = knownTime(timestamp > 1e11 ? timestamp : timestamp * 1000)
+  return sentAt === undefined ? message : { ...message, sentAt }
 }
 
 /**

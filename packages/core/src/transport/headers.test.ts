@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest'
 import { checkHeaders, checkIdentifier, MAX_ERROR_BYTES, METADATA_RESERVE_BYTES } from '../contracts/metadata.js'
 import { label } from '../support/options.js'
 import { truncate } from '../support/text.js'
-import { fromHeaders, toHeaders, type HeaderDialect } from './headers.js'
+import { fromHeaders, knownTime, toHeaders, type HeaderDialect } from './headers.js'
 import { wireSize, type Message } from './message.js'
 
 const RAW: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
@@ -137,4 +137,16 @@ describe.each([RAW, ENCODED])('with the prefix $prefix', (dialect) => {
     expect(bytesOf(letter, dialect)).toBeGreaterThan(8192 + MAX_ERROR_BYTES)
     expect(bytesOf(letter, dialect)).toBeLessThan(METADATA_RESERVE_BYTES)
   })
+})
+
+it('knows just those times after 1970 that survive a copy of their message', () => {
+  const survives = (sentAt: number) =>
+    !Number.isNaN(new Date(sentAt).getTime()) &&
+    fromHeaders(toHeaders({ id: 'i', type: 't', source: 's', sentAt, headers: {}, body }, RAW), body, RAW).sentAt ===
+      sentAt
+  const edges = fc.constantFrom(-1, 0, 1, Date.UTC(10_000, 0) - 1, Date.UTC(10_000, 0), 2 ** 63, NaN)
+  const property = fc.property(fc.oneof(edges, fc.maxSafeInteger(), fc.nat(2 ** 48)), (time) => {
+    expect(knownTime(time)).toBe(time > 0 && survives(time) ? time : undefined)
+  })
+  fc.assert(property, { seed: 1, numRuns: 500 })
 })

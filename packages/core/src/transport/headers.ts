@@ -129,6 +129,13 @@ function verbatim(value: string): string {
   return value
 }
 
+const END_OF_YEAR_9999 = Date.UTC(10_000, 0)
+
+/** A time in milliseconds that another producer chose, unless it stands for none or no header could carry it on. */
+export function knownTime(time: number): number | undefined {
+  return time > 0 && time < END_OF_YEAR_9999 ? time : undefined
+}
+
 function formatTime(time: number): string {
   return new Date(time).toISOString()
 }
