@@ -149,7 +149,8 @@ describe.runIf(url)('NATS', () => {
       const bus = await scene.started(
         ignore,
         await dyingAt((text) => {
-          const fatal = deleted && text.includes('CONSUMER.CREATE')
+          // Only a durable's own creation shows that its deletion is done. Another's bookmark can come sooner.
+          const fatal = deleted && /CONSUMER\.CREATE\.\S+(?<!_bookmark) /.test(text)
           deleted ||= text.includes('CONSUMER.DELETE')
           return fatal
         }),
@@ -249,8 +250,7 @@ describe.runIf(url)('NATS', () => {
       bus.subscribe(Posted, { delivery, broadcast: true }, ignore)
     })
     const stream = channelOf(Posted, scene.namespace).name
-    const streams = await scene.manager.streams.names().next()
-    expect(streams.filter((name) => name.startsWith(scene.namespace))).toEqual([stream])
+    expect(await scene.streams()).toEqual([stream])
     const durables = await scene.manager.consumers.list(stream).next()
     expect(durables.map(({ config }) => config.inactive_threshold)).toEqual(range(4).fill(nanos(300_000)))
   })

@@ -12,6 +12,8 @@ export interface Scene {
   readonly namespace: string
   readonly bare: NatsConnection
   readonly manager: JetStreamManager
+  /** The names of the namespace's streams, from every page of the server's list. */
+  readonly streams: () => Promise<string[]>
   /** A bus that is stopped after the test. */
   readonly started: (register?: (bus: Bus) => void, url?: string) => Promise<Bus>
 }
@@ -20,6 +22,11 @@ export interface Scene {
 export function useScene(serverUrl: string): Scene {
   const scene = {} as Scene
   let buses: Bus[] = []
+  async function streams(): Promise<string[]> {
+    const own: string[] = []
+    for await (const name of scene.manager.streams.names()) if (name.startsWith(scene.namespace)) own.push(name)
+    return own
+  }
   beforeEach(async () => {
     const namespace = `n${randomUUID().slice(0, 8)}`
     const bare = await connect({ servers: serverUrl })
@@ -30,14 +37,12 @@ export function useScene(serverUrl: string): Scene {
       await bus.start()
       return bus
     }
-    Object.assign(scene, { namespace, bare, manager: await bare.jetstreamManager(), started })
+    Object.assign(scene, { namespace, bare, manager: await bare.jetstreamManager(), streams, started })
   })
   afterEach(async () => {
     await Promise.all(buses.map((bus) => bus.stop({ timeoutMs: 0 })))
     buses = []
-    const own: string[] = []
-    for await (const name of scene.manager.streams.names()) if (name.startsWith(scene.namespace)) own.push(name)
-    await Promise.all(own.map((name) => scene.manager.streams.delete(name)))
+    await Promise.all((await streams()).map((name) => scene.manager.streams.delete(name)))
     await scene.bare.close()
   })
   return scene

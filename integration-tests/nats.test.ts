@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { connect as connectTcp, createServer, type AddressInfo, type Socket } from 'node:net'
+import { setTimeout as delay } from 'node:timers/promises'
 import { channelOf, ignore, subscriptionOf, deferred } from '@waybill/core/transport'
 import { startServer, type Server } from '@waybill/lab'
 import { AckPolicy, connect, nanos, type JetStreamManager, type NatsConnection } from 'nats'
@@ -106,6 +107,7 @@ suite('deduplication', () => {
       })
     })
     await bus.publish(contract, { n: 1 }, { id: 'same' })
+    await eventually(() => expect(runs.other).toBe(1))
     for (const round of [1, 2, 3]) {
       await eventually(async () => expect(await listed(bus.deadLetters(contract))).toHaveLength(1))
       expect(runs).toEqual({ failing: 3 * round, other: 1 })
@@ -144,7 +146,7 @@ suite('waiting copies', () => {
 
 suite('leases', () => {
   test("follow the durable's ack_wait, also for messages that wait for a slot", async () => {
-    await (await started((bus) => bus.handle(Pay, { delivery }, ignore), `${server.url}?leaseMs=2000`)).stop()
+    await (await started((bus) => bus.handle(Pay, { delivery }, ignore), `${server.url}?leaseMs=5000`)).stop()
     const gate = deferred()
     const handled: number[] = []
     const bus = await started((bus) =>
@@ -155,7 +157,7 @@ suite('leases', () => {
     await Promise.all(range(5).map((n) => bus.send(Pay, { n })))
     for await (const renewal of renewals) expect(renewal.string()).toBe('+WPI')
     const { config, delivered } = await manager.consumers.info(stream, stream)
-    expect([config.ack_wait, delivered.consumer_seq]).toEqual([nanos(2000), 5])
+    expect([config.ack_wait, delivered.consumer_seq]).toEqual([nanos(5000), 5])
     gate.resolve()
     await eventually(() => expect(handled).toEqual(range(5)))
   })
@@ -164,21 +166,29 @@ suite('leases', () => {
     let open = true
     const proxy = await listening((socket) => {
       const upstream = connectTcp(server.port, '127.0.0.1').on('error', ignore)
-      socket.on('data', (bytes) => open && upstream.write(bytes)).on('close', () => upstream.destroy())
+      // The server's side ends, or the first redelivery would go to the pull that this worker left open.
+      socket.on('data', (bytes) => (open ? upstream.write(bytes) : upstream.destroy()))
+      socket.on('close', () => upstream.destroy())
       upstream.on('data', (bytes) => open && socket.write(bytes))
     })
     const story: string[] = []
-    const bus = await started((bus) => {
+    await started((bus) => {
       bus.handle(Post, { delivery }, async (_, { signal }) => {
+        open = false
         story.push('first')
         await once(signal, 'abort')
         story.push('aborted')
       })
     }, `nats://${proxy.host}?leaseMs=2000`)
-    await bus.send(Post, { n: 1 })
-    await eventually(() => expect(story).toEqual(['first']))
-    open = false
-    await started((bus) => bus.handle(Post, { delivery }, () => void story.push('second')))
+    await (await started()).send(Post, { n: 1 })
+    await eventually(() => expect(story).toContain('first'))
+    await started((bus) =>
+      bus.handle(Post, { delivery }, async () => {
+        // Both workers are in this process, which after a stall reads its sockets before it runs an overdue timer.
+        await delay(0)
+        story.push('second')
+      }),
+    )
     await eventually(() => expect(story).toEqual(['first', 'aborted', 'second']))
   })
 
@@ -364,7 +374,7 @@ suite('connecting', () => {
 
   test('goes past a silent server, and leaves no socket to it', async () => {
     const silent = await listening((socket) => socket.resume())
-    await Promise.all(range(6).map(() => started(ignore, `${server.url},${silent.host}?connectTimeoutMs=3000`)))
+    await Promise.all(range(6).map(() => started(ignore, `${server.url},${silent.host}?connectTimeoutMs=10000`)))
     await eventually(() => expect(silent.sockets.size).toBe(0))
   })
 

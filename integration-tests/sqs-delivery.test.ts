@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as delay } from 'node:timers/promises'
-import { SNS } from '@aws-sdk/client-sns'
+import { paginateListTopics, SNS } from '@aws-sdk/client-sns'
 import { SQS } from '@aws-sdk/client-sqs'
 import { afterAll, describe, test, vi, type TestContext } from 'vitest'
 import { command, createBus, event, PermanentError, type Bus, type ExistingResource } from 'waybill'
@@ -30,10 +30,12 @@ async function setUp({ onTestFinished }: TestContext) {
   const aws = await new StandIn(endpoint).listen()
   const buses: Bus[] = []
   const urls = async () => (await queues.listQueues({ QueueNamePrefix: namespace })).QueueUrls ?? []
-  const arns = async () =>
-    ((await topics.listTopics()).Topics ?? []).flatMap(({ TopicArn = '' }) =>
-      TopicArn.includes(namespace) ? TopicArn : [],
-    )
+  async function arns() {
+    const all: string[] = []
+    for await (const { Topics = [] } of paginateListTopics({ client: topics }, {}))
+      all.push(...Topics.map(({ TopicArn = '' }) => TopicArn))
+    return all.filter((arn) => arn.includes(namespace))
+  }
   onTestFinished(async () => {
     await Promise.all(buses.map((bus) => bus.stop({ timeoutMs: 0 })))
     aws.close()

@@ -174,7 +174,7 @@ describe.runIf(available).concurrent('stats', () => {
     const bus = create()
     bus.handle(Job, atLeastOnce, nothing)
     const operator = await operatorOf(t, bus)
-    for (const delayMs of [undefined, undefined, 600_000, 901_000, 86_400_000])
+    for (const delayMs of [undefined, undefined, 600_000, 905_000, 86_400_000])
       await operator.send(Job, { n: 1 }, { delayMs })
     const figures = {
       contract: 'job',

@@ -7,7 +7,7 @@ import { Readable } from 'node:stream'
 import { TLSSocket } from 'node:tls'
 import { inspect } from 'node:util'
 import { createCertificates, type Certificates } from '@waybill/lab'
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
+import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
 import { command, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
 import { systemClock } from '@waybill/core/transport'
@@ -38,18 +38,19 @@ beforeAll(async () => {
 afterAll(() => Promise.all([ours.remove(), theirs.remove()]))
 
 // The SDK must find only what a test gives it, and reach only loopback.
-beforeEach(async () => {
+beforeEach(async ({ onTestFinished }) => {
   directory = await mkdtemp(join(tmpdir(), 'waybill-aws-'))
+  // The first to be registered runs last, when the buses have stopped. `afterEach` would run before that.
+  onTestFinished(async () => {
+    vi.unstubAllEnvs()
+    await rm(directory, { recursive: true })
+  })
   for (const name of Object.keys(process.env))
     if (/^AWS_(?!EC2_METADATA_DISABLED|SDK_JS_)/.test(name)) vi.stubEnv(name, undefined)
   vi.stubEnv('AWS_EC2_METADATA_DISABLED', 'true')
   vi.stubEnv('AWS_ENDPOINT_URL', emulator())
   vi.stubEnv('AWS_SHARED_CREDENTIALS_FILE', await file('credentials', ''))
   vi.stubEnv('AWS_CONFIG_FILE', await file('config', ''))
-})
-afterEach(async () => {
-  vi.unstubAllEnvs()
-  await rm(directory, { recursive: true })
 })
 
 async function file(name: string, content: string) {
