@@ -17,7 +17,7 @@ export default {
       ],
     },
     'packages/core': { entry: [tests], includeEntryExports: true },
-    benchmarks: { entry: ['src/trial/main.ts', tests] },
+    benchmarks: { entry: ['src/trial/{app,main}.ts', tests] },
     examples: { entry: ['orm/*.ts', 'service/src/{api,app,worker}.ts', tests] },
     'integration-tests': {
       entry: [

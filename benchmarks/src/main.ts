@@ -3,7 +3,7 @@ import { useDummyAwsCredentials } from '../../scripts/aws.js'
 import { BROKERS } from './brokers.js'
 import { existingBuild, newBuild } from './harness/build.js'
 import { parseOptions, type Options } from './harness/options.js'
-import { runBroker } from './harness/session.js'
+import { runBroker, scenariosOn } from './harness/session.js'
 import type { Result } from './report/results.js'
 
 /** It loads Prettier, which a run that only prints can do without. */
@@ -17,8 +17,10 @@ async function measure(options: Options): Promise<void> {
   const keep = async (results: Result[]): Promise<void> => {
     if (options.update) await (await publisher()).saveResults(results)
   }
-  for (const broker of options.brokers ?? BROKERS)
-    await runBroker(broker, { options, build, before, keep }).catch(report)
+  const plan = { options, build, before, keep }
+  const brokers = (options.brokers ?? BROKERS).filter((broker) => scenariosOn(broker, plan).length > 0)
+  if (brokers.length === 0) throw new Error('None of these scenarios has one of these contestants on these brokers.')
+  for (const broker of brokers) await runBroker(broker, plan).catch(report)
 }
 
 function report(error: unknown): void {

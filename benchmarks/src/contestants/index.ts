@@ -1,11 +1,11 @@
-import type { Broker } from '../brokers.js'
+import { serverOf, type Server } from '../brokers.js'
 import type { Contestant } from './contestant.js'
 
 type Load = () => Promise<{ open: Contestant }>
 
 /** Each is loaded on demand, so that a trial's process holds no other contestant's code. */
-function byBroker(modules: Record<Broker, Load>): Contestant {
-  return async (trial, handle, style) => (await modules[trial.broker]()).open(trial, handle, style)
+function byBroker(modules: Record<Server, Load>): Contestant {
+  return async (trial, handle, style) => (await modules[serverOf(trial.broker)]()).open(trial, handle, style)
 }
 
 export const loadWaybill = (): Promise<typeof import('./waybill.js')> => import('./waybill.js')
@@ -24,13 +24,13 @@ const peers = {
   rabbitmq: () => import('./rabbitmq/nest.js'),
   nats: () => import('./nats/moleculer.js'),
   sqs: () => import('./sqs/sqs-consumer.js'),
-} satisfies Record<Broker, Load>
+} satisfies Record<Server, Load>
 
 export const peer = byBroker(peers)
 
 export const orderedPeer = byBroker({ ...peers, kafka: () => import('./kafka/each-message.js') })
 
-export const PEER_TITLES: Record<Broker, string> = {
+export const PEER_TITLES: Record<Server, string> = {
   kafka: 'NestJS',
   rabbitmq: 'NestJS',
   nats: 'Moleculer Channels',

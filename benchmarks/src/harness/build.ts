@@ -34,7 +34,7 @@ export async function newBuild(name: string, bundled: string | undefined): Promi
   await tsdown.build({
     config: false,
     cwd: BENCHMARKS,
-    entry: ['src/trial/main.ts'],
+    entry: ['src/trial/main.ts', 'src/trial/app.ts'],
     root: 'src',
     outDir: join(build.folder, 'program'),
     unbundle: true,

@@ -7,7 +7,8 @@ export interface Lease {
 }
 
 /** A private server that ends on release, or else the lab's shared one, which stays. */
-export async function leaseServer(name: ServerName, shared: boolean): Promise<Lease> {
+export async function leaseServer(name: ServerName | 'memory', shared: boolean): Promise<Lease> {
+  if (name === 'memory') return { url: 'memory://', version: '', release: () => Promise.resolve() }
   const progress = (line: string): void => console.error(line)
   if (!shared) {
     const server = await startServer(name, { progress })

@@ -3,7 +3,7 @@ import { BROKER_TITLES, type Broker } from '../brokers.js'
 import { sidesOf, type Result, type Setting } from '../report/results.js'
 import { tableOf, type Line } from '../report/tables.js'
 import { scenarios } from '../scenarios/index.js'
-import { ratioTo, type Row, type Scenario } from '../scenarios/scenario.js'
+import { ratioTo, runsOn, type Row, type Scenario } from '../scenarios/scenario.js'
 import { throughput } from '../scenarios/throughput.js'
 import type { Build } from './build.js'
 import type { Options } from './options.js'
@@ -18,17 +18,20 @@ export interface Plan {
   readonly keep: (results: Result[]) => Promise<void>
 }
 
+/** The chosen scenarios that run on this broker and have one of the chosen contestants. */
+export function scenariosOn(broker: Broker, plan: Plan): Scenario[] {
+  return scenarios
+    .filter((it) => runsOn(it, broker))
+    .filter((it) => (plan.options.scenarios?.includes(it.name) ?? true) && entrantsOf(it, plan).length > 0)
+}
+
 /** Runs the chosen scenarios on one broker, and prints their tables. One that fails does not stop the next. */
 export async function runBroker(broker: Broker, plan: Plan): Promise<void> {
   const { options } = plan
-  const chosen = scenarios.filter(
-    (it) => (options.scenarios?.includes(it.name) ?? true) && entrantsOf(it, plan).length > 0,
-  )
-  if (chosen.length === 0) throw new Error('None of these scenarios has one of these contestants.')
   const server = await leaseServer(broker, options.lab === true)
   try {
-    if (options.lab !== true) await warmServer(broker, server, plan.build)
-    for (const scenario of chosen) {
+    if (options.lab !== true && broker !== 'memory') await warmServer(broker, server, plan.build)
+    for (const scenario of scenariosOn(broker, plan)) {
       await runScenario(scenario, broker, server, plan).catch((error: unknown) => {
         console.error(`FAILED: ${scenario.name} on ${broker}:`, error instanceof Error ? error.message : error)
         process.exitCode = 1
@@ -46,7 +49,8 @@ async function runScenario(scenario: Scenario, broker: Broker, server: Lease, pl
   const contest = { scenario, broker, url: server.url, postgresUrl: postgres?.url, entrants, rounds, scale, profile }
   const samples = await runContest(contest).finally(() => postgres?.release())
 
-  const servers = `${BROKER_TITLES[broker]} ${server.version}${postgres ? `, PostgreSQL ${postgres.version}` : ''}`
+  const own = broker === 'memory' ? '' : `${BROKER_TITLES[broker]} ${server.version}`
+  const servers = `${own}${postgres ? `, PostgreSQL ${postgres.version}` : ''}`
   const linesFor = (rows: readonly Row[]): Line[] =>
     rows.flatMap((row) => {
       const sides = sidesOf(row, samples)

@@ -16,7 +16,7 @@ function machinesOf(results: readonly Result[]): string {
   return distinct(results.map(({ machine }) => machine))
     .map((machine) => {
       const own = results.filter((result) => result.machine === machine)
-      const servers = distinct(own.flatMap((result) => result.servers.split(', ')))
+      const servers = distinct(own.flatMap((result) => result.servers.split(', ')).filter(Boolean))
       const dates = distinct(own.map(({ date }) => date)).sort()
       return `${machine}. Servers: ${servers.join(', ')}. Measured on ${dates.join(', ')}.`
     })

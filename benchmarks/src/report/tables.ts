@@ -1,5 +1,5 @@
 import { BROKER_TITLES, BROKERS } from '../brokers.js'
-import type { Row, Scenario } from '../scenarios/scenario.js'
+import { runsOn, type Row, type Scenario } from '../scenarios/scenario.js'
 import { figure, UNITS } from './format.js'
 import { meets, outcomeOf, type Result, type Side } from './results.js'
 import { summarize } from './statistics.js'
@@ -11,7 +11,7 @@ export interface Line {
 
 /** The rows of a scenario that have a result, in the order of the report. */
 export function linesOf(scenario: Scenario, results: readonly Result[]): Line[] {
-  return BROKERS.flatMap((broker) =>
+  return BROKERS.filter((broker) => runsOn(scenario, broker)).flatMap((broker) =>
     scenario.rows(broker).flatMap((row) => {
       const result = results.find((it) => it.scenario === scenario.name && it.broker === broker && it.row === row.id)
       return result === undefined ? [] : [{ row, result }]

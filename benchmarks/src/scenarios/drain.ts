@@ -1,22 +1,22 @@
-import type { Broker } from '../brokers.js'
+import { serverOf, type Server } from '../brokers.js'
 import { loadWaybill, waybill } from '../contestants/index.js'
 import { keepLeftovers } from '../contestants/leftovers.js'
 import { pump, ratesOf } from '../trial/load.js'
+import { watchMemory } from '../trial/memory.js'
 import { paymentOf } from '../trial/payment.js'
 import { Tally } from '../trial/tally.js'
 import { timed } from '../trial/timed.js'
 import type { Trial } from '../trial/trial.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
 
-const LARGE: Record<Broker, number> = { kafka: 1_000_000, rabbitmq: 1_000_000, nats: 1_000_000, sqs: 100_000 }
+const LARGE: Record<Server, number> = { kafka: 1_000_000, rabbitmq: 1_000_000, nats: 1_000_000, sqs: 100_000 }
 const FILLING_IN_FLIGHT = 2048
-const SAMPLE_EVERY_MS = 20
 
 /** The untimed share of the small backlog. The large one gets the same number of messages to warm up on. */
 const WARM_UP = 0.3
 
 function backlogOf({ broker, scale }: Trial, contestant: string): number {
-  return Math.ceil((LARGE[broker] * scale) / (contestant === 'tenth' ? 10 : 1))
+  return Math.ceil((LARGE[serverOf(broker)] * scale) / (contestant === 'tenth' ? 10 : 1))
 }
 
 /** Its process ends before the drain begins, so none of its memory counts. */
@@ -29,14 +29,6 @@ async function fill(trial: Trial): Promise<void> {
   await pump(backlogOf(trial, trial.contestant), FILLING_IN_FLIGHT, () => bus.send(Pay, paymentOf(serial++)))
   // Only a fill that is cut short deletes its channel. After a whole one, that is up to the drain.
   keepLeftovers()
-}
-
-/** Samples the resident set. The system's own peak will not do: a child inherits it from the process that forked it. */
-function watchMemory(): () => number {
-  let peak = 0
-  const sample = (): number => (peak = Math.max(peak, process.memoryUsage.rss() / 1e6))
-  setInterval(sample, SAMPLE_EVERY_MS).unref()
-  return sample
 }
 
 const measure: Measure = async (trial) => {

@@ -1,3 +1,4 @@
+import { deadLetters } from './dead-letters.js'
 import { delays } from './delays.js'
 import { drain } from './drain.js'
 import { effectivelyOnce } from './effectively-once.js'
@@ -7,6 +8,7 @@ import { ordered } from './ordered.js'
 import { outbox } from './outbox.js'
 import { outboxLatency } from './outbox-latency.js'
 import type { Scenario } from './scenario.js'
+import { telemetry } from './telemetry.js'
 import { throughput } from './throughput.js'
 import { transient } from './transient.js'
 import { waiting } from './waiting.js'
@@ -22,8 +24,10 @@ export const scenarios: readonly Scenario[] = [
   idle,
   transient,
   delays,
+  telemetry,
   waiting,
   drain,
+  deadLetters,
 ]
 
 export function scenarioNamed(name: string): Scenario {

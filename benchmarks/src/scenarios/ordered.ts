@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Broker } from '../brokers.js'
+import { serverOf, type Server } from '../brokers.js'
 import type { Contestant } from '../contestants/contestant.js'
 import { orderedPeer, PEER_TITLES, waybill } from '../contestants/index.js'
 import { burstOf, throughputOf } from '../trial/load.js'
@@ -8,7 +8,7 @@ import { Tally } from '../trial/tally.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
 
 const HANDLER_MS = 10
-const TARGETS: Record<Broker, number> = { kafka: 10, rabbitmq: 40, nats: 40, sqs: 15 }
+const TARGETS: Record<Server, number> = { kafka: 10, rabbitmq: 40, nats: 40, sqs: 15 }
 
 function measure(contestant: Contestant, seconds: number): Measure {
   return async (trial) => {
@@ -35,11 +35,14 @@ export const ordered: Scenario = {
   rows: (broker) => [
     {
       id: 'peer',
-      title: broker === 'kafka' ? 'kafkajs `eachMessage` on 6 partitions' : `${PEER_TITLES[broker]}, one at a time`,
+      title:
+        broker === 'kafka'
+          ? 'kafkajs `eachMessage` on 6 partitions'
+          : `${PEER_TITLES[serverOf(broker)]}, one at a time`,
       metric: 'rate',
       of: 'waybill',
       against: ratioTo('peer'),
-      target: { atLeast: TARGETS[broker] },
+      target: { atLeast: TARGETS[serverOf(broker)] },
     },
   ],
 }

@@ -1,3 +1,4 @@
+import { serverOf } from '../brokers.js'
 import { loadWaybill, waybill } from '../contestants/index.js'
 import { openDatabase, transaction } from '../trial/database.js'
 import { burstOf, pump, ratesOf, warmUp, type Burst } from '../trial/load.js'
@@ -42,7 +43,7 @@ async function directly(trial: Trial, tally: Tally): Promise<Burst> {
 function measure(open: (trial: Trial, tally: Tally) => Promise<Burst>): Measure {
   return async (trial) => {
     const burst = await open(trial, new Tally(trial))
-    const count = Math.ceil(PAYMENTS[trial.broker] * trial.scale)
+    const count = Math.ceil(PAYMENTS[serverOf(trial.broker)] * trial.scale)
     await burst(Math.ceil(count / 3), { profile: undefined })
     return ratesOf(count, await burst(count, trial))
   }

@@ -9,6 +9,8 @@ export interface Scenario {
   readonly title: string
   readonly rounds: number
   readonly needsPostgres?: boolean
+  /** It runs on `memory://` alone. Default: on each server. */
+  readonly inMemory?: boolean
   readonly contestants: Readonly<Record<string, Measure>>
   /** Runs before each measurement, in a process of its own. */
   readonly prepare?: (trial: Trial) => Promise<void>
@@ -28,6 +30,10 @@ export interface Row {
   /** Whether the trial's CPU time per message belongs to this metric. Default: only if that is the rate. */
   readonly withCpu?: boolean
   readonly target?: { readonly atLeast: number } | { readonly atMost: number }
+}
+
+export function runsOn({ inMemory = false }: Scenario, broker: Broker): boolean {
+  return inMemory === (broker === 'memory')
 }
 
 export function ratioTo(contestant: string): Row['against'] {

@@ -1,3 +1,4 @@
+import { serverOf } from '../brokers.js'
 import type { Contestant, Style } from '../contestants/contestant.js'
 import { bare, peer, PEER_TITLES, waybill } from '../contestants/index.js'
 import { burstOf, throughputOf } from '../trial/load.js'
@@ -31,6 +32,6 @@ export const throughput: Scenario = {
   rows: (broker) => [
     against('bare', 'Tuned client, same validation and metadata', 0.95),
     against('raw', 'Tuned client with neither', 0.8),
-    against('peer', PEER_TITLES[broker], 1),
+    against('peer', PEER_TITLES[serverOf(broker)], 1),
   ],
 }

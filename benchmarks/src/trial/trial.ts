@@ -20,7 +20,17 @@ export interface Order {
 export type Sample = Readonly<Partial<Record<Metric, number>>>
 
 export type Metric =
-  'rate' | 'cpuUs' | 'p50Ms' | 'p99Ms' | `late${1 | 3 | 10}sMs` | 'peakMb' | 'corePercent' | 'lost' | 'duplicates'
+  | 'rate'
+  | 'cpuUs'
+  | 'p50Ms'
+  | 'p99Ms'
+  | `late${1 | 3 | 10}sMs`
+  | `${'peak' | 'list' | 'redrive' | 'live'}Mb`
+  | 'allocatedKb'
+  | 'calls'
+  | 'corePercent'
+  | 'lost'
+  | 'duplicates'
 
 export type Outcome = { readonly sample: Sample } | { readonly error: string }
 

@@ -1,0 +1,60 @@
+import { waybill } from '../contestants/index.js'
+import { callsInto } from '../trial/calls.js'
+import { burstOf, SENDS_IN_FLIGHT, throughputOf } from '../trial/load.js'
+import { allocatedBy } from '../trial/memory.js'
+import { Tally } from '../trial/tally.js'
+import { differenceFrom, type Measure, type Row, type Scenario } from './scenario.js'
+
+const SECONDS = 1.5
+const COUNTED = 20_000
+
+/** Every span is sampled and recorded, and none is exported. */
+async function registerTracing(): Promise<void> {
+  const { AlwaysOnSampler, NodeTracerProvider } = await import('@opentelemetry/sdk-trace-node')
+  new NodeTracerProvider({ sampler: new AlwaysOnSampler() }).register()
+}
+
+/** Without a reader the SDK would aggregate nothing. Nobody scrapes this one. */
+async function registerMetrics(): Promise<void> {
+  const { metrics } = await import('@opentelemetry/api')
+  const { PrometheusExporter } = await import('@opentelemetry/exporter-prometheus')
+  const { MeterProvider } = await import('@opentelemetry/sdk-metrics')
+  const readers = [new PrometheusExporter({ preventServerStart: true })]
+  metrics.setGlobalMeterProvider(new MeterProvider({ readers }))
+}
+
+function measure(registerSdk?: () => Promise<void>): Measure {
+  return async (trial) => {
+    await registerSdk?.()
+    const tally = new Tally(trial)
+    // In memory, a sender left to itself would build a backlog, and the cost of collecting garbage would grow with it.
+    const burst = burstOf(tally, await waybill(trial, tally.record, {}), 2 * SENDS_IN_FLIGHT)
+    const { cpuUs } = await throughputOf(trial, tally, burst, SECONDS)
+    const count = Math.ceil(COUNTED * trial.scale)
+    const untimed = (): Promise<unknown> => burst(count, { profile: undefined })
+    const allocatedKb = (await allocatedBy(untimed)) / count / 1000
+    return { cpuUs, allocatedKb, calls: (await callsInto('/@opentelemetry/', untimed)) / count }
+  }
+}
+
+function rowsOf(of: string, title: string): Row[] {
+  const against = differenceFrom('waybill')
+  return [
+    { id: `${of}-cpu`, title: `${title}: CPU time, against no SDK`, metric: 'cpuUs', of, against },
+    { id: `${of}-allocated`, title: `${title}: allocated, against no SDK`, metric: 'allocatedKb', of, against },
+    { id: `${of}-calls`, title: `${title}: calls into OpenTelemetry`, metric: 'calls', of },
+  ]
+}
+
+export const telemetry: Scenario = {
+  name: 'telemetry',
+  title: 'What telemetry costs a message',
+  rounds: 5,
+  inMemory: true,
+  contestants: { waybill: measure(), tracing: measure(registerTracing), metrics: measure(registerMetrics) },
+  rows: () => [
+    { id: 'calls', title: 'No SDK: calls into OpenTelemetry', metric: 'calls', of: 'waybill', target: { atMost: 0 } },
+    ...rowsOf('tracing', 'Tracing'),
+    ...rowsOf('metrics', 'Metrics'),
+  ],
+}

@@ -1,0 +1,46 @@
+import { GCProfiler, getHeapStatistics } from 'node:v8'
+
+const SAMPLE_EVERY_MS = 20
+const COLLECT_EVERY_MS = 250
+
+/** Samples the resident set. The system's own peak will not do: a child inherits it from the process that forked it. */
+export function watchMemory(): () => number {
+  return peakMbOf(() => process.memoryUsage.rss(), SAMPLE_EVERY_MS)
+}
+
+/** Samples the heap and buffers that outlive a full collection, which leaves out the garbage that V8 lets lie. */
+export function watchLiveMemory(collect: () => void): () => number {
+  return peakMbOf(() => {
+    // Buffers are freed in the background, and the next collection waits for that.
+    collect()
+    collect()
+    const { heapUsed, external } = process.memoryUsage()
+    return heapUsed + external
+  }, COLLECT_EVERY_MS)
+}
+
+function peakMbOf(bytes: () => number, everyMs: number): () => number {
+  let peak = 0
+  const sample = (): number => (peak = Math.max(peak, bytes() / 1e6))
+  // The pause counts from a sample's end, so that slow ones cannot starve the work.
+  const timer = setTimeout(() => {
+    sample()
+    timer.refresh()
+  }, everyMs).unref()
+  return sample
+}
+
+/** The bytes that `work` allocates on V8's heap: what the heap grows by, and what each collection frees meanwhile. */
+export async function allocatedBy(work: () => Promise<unknown>): Promise<number> {
+  const collections = new GCProfiler()
+  collections.start()
+  const before = getHeapStatistics().used_heap_size
+  await work()
+  const growth = getHeapStatistics().used_heap_size - before
+  const freed = collections
+    .stop()
+    .statistics.map(
+      ({ beforeGC, afterGC }) => beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize,
+    )
+  return freed.reduce((sum, bytes) => sum + bytes, growth)
+}
