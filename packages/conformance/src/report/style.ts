@@ -41,7 +41,7 @@ pre { margin: .25rem 0 0; font-size: .8rem; white-space: pre-wrap }
 .not-run { border: 1px dashed var(--soft); color: var(--soft); font-weight: 400 }
 .not-applicable, .cannot-occur { border-color: var(--line); color: var(--soft); font-weight: 400 }
 .legend { display: grid; grid-template-columns: repeat(auto-fill, minmax(18rem, 1fr)); gap: .4rem 1rem; margin: 1.25rem 0 1.5rem }
-.legend div { display: flex; align-items: baseline }
+.legend div { display: flex; align-items: baseline; gap: .5rem }
 .legend dt { flex: 0 0 4.5rem }
 .legend dd { margin: 0; color: var(--soft); font-size: .8rem }
 .grid { width: 100%; border-spacing: 0; table-layout: fixed }
