@@ -156,7 +156,8 @@ export const misbehaving: readonly Flaw[] = [
   {
     name: 'redrives-to-every-group',
     caughtBy: 'redrives reach it alone (unordered)',
-    detail: /\[\n\+\s+1,\n\s+1,\n\s+2\n\s+\]/,
+    // Node 20 marks the first of two equal lines as the extra one, and Node 24 the second.
+    detail: /\[\n(\+\s+1,\n\s+1,|\s+1,\n\+\s+1,)\n\s+2\n\s+\]/,
     broken: () => ({
       deadLetters: (_, { channel }, connection) => ({
         requeue: (message) => connection.send(channel, [message]).then(ignore),
