@@ -76,7 +76,7 @@ describe("the application's file", () => {
     ],
     ['broken.ts', 'const a: = 1', 'APP_FAILED', 'broken.ts:1'],
     ['exits.mjs', 'process.exit(0)', 'APP_FAILED', 'ended the process'],
-    ['hangs.mjs', 'await new Promise(() => {})', 'APP_FAILED', 'never settles'],
+    ['hangs.mjs', 'await new Promise(() => {})', 'APP_FAILED', 'hangs.mjs awaits what never settles'],
     ['awaits-start.mjs', `${starting}await bus.start()`, 'APP_STARTED', 'start it in another'],
     ['starts.mjs', `${starting}void bus.start()`, 'APP_STARTED', 'start it in another'],
   ])('is refused if it is %s', async (name, text, errorCode, reason) => {

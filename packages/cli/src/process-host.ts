@@ -1,6 +1,7 @@
 import { visibleLines } from '@waybill/conformance/report'
 import { forbidStart } from '@waybill/core/operating'
 import { ignore } from '@waybill/core/transport'
+import { once } from 'node:events'
 import { stripVTControlCharacters } from 'node:util'
 import { CliError, withoutSecrets } from './errors.js'
 import { EXIT, type ExitCode } from './exit.js'
@@ -52,9 +53,15 @@ export function processHost(crashed: (error: unknown) => void): ProcessHost {
       process.on('exit', () => {
         if (!leaving) crashed(new CliError('APP_FAILED', `${file} ended the process, or awaits what never settles.`))
       })
-      return importApp(file).finally(leaveSignalsToUs)
+      return Promise.race([importApp(file), stalled(file)]).finally(leaveSignalsToUs)
     },
   }
+}
+
+/** Rejects when the process has nothing left to wait for. Node 24 would blame that on an `await` of the command's. */
+async function stalled(file: string): Promise<never> {
+  await once(process, 'beforeExit')
+  throw new CliError('APP_FAILED', `${file} awaits what never settles.`)
 }
 
 /** The application's own shutdown would cut a redrive or a send short. */
