@@ -1,4 +1,3 @@
-import { serverOf, type Server } from '../brokers.js'
 import { CONTRACT } from '../contestants/envelope.js'
 import { loadWaybill } from '../contestants/index.js'
 import { runCommand } from '../trial/command.js'
@@ -8,7 +7,7 @@ import { Tally } from '../trial/tally.js'
 import type { Trial } from '../trial/trial.js'
 import { differenceFrom, ratioTo, type Measure, type Scenario } from './scenario.js'
 
-const LETTERS: Record<Server, number> = { kafka: 100_000, rabbitmq: 100_000, nats: 100_000, sqs: 10_000 }
+const LETTERS = 100_000
 const PADDING = 'm'.repeat(1000 - PAYLOAD_BYTES)
 
 const ignore = (): void => undefined
@@ -35,7 +34,7 @@ async function fill(trial: Trial, letters: number): Promise<void> {
 
 function measure(share: number): Measure {
   return async (trial) => {
-    const letters = Math.ceil(LETTERS[serverOf(trial.broker)] * share * trial.scale)
+    const letters = Math.ceil(LETTERS * share * trial.scale)
     await fill(trial, letters)
     const list = await runCommand(trial, ['dlq', 'list', CONTRACT], 'resident')
     const live = await runCommand(trial, ['dlq', 'list', CONTRACT], 'live')
@@ -53,7 +52,7 @@ const flat = { of: 'waybill', against: ratioTo('tenth'), target: { atMost: 1.2 }
 
 export const deadLetters: Scenario = {
   name: 'dead-letters',
-  title: 'Peak memory of the command with 100,000 dead letters (SQS: 10,000)',
+  title: 'Peak memory of the command with 100,000 dead letters',
   rounds: 1,
   contestants: { waybill: measure(1), tenth: measure(0.1) },
   rows: () => [
