@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { connect as connectTcp, createServer, type AddressInfo, type Socket } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
 import { inspect } from 'node:util'
+import { applicationOf } from '@waybill/core/operating'
 import { channelOf, deferred, ignore, subscriptionOf } from '@waybill/core/transport'
 import { startServer, type Server } from '@waybill/lab'
 import { connect, type ConfirmChannel } from 'amqplib'
@@ -142,6 +143,40 @@ describe('topology', () => {
     ])
     const ninth = (await bareChannel()).on('error', ignore).checkQueue(`${nameOf(Post)}.p8`)
     expect((await Promise.allSettled([ninth]))[0].status).toBe(wide.status)
+  })
+
+  test('the queues that an operator has just applied outlive a kill of the broker, and no other is left', async () => {
+    const transport = await transportFromUrl(server.url)
+    const operator = await applicationOf(
+      createBus({ service: 'test', namespace, logger, transport, sends: [Post] }),
+    )?.connect()
+    onTestFinished(() => operator?.close())
+    await operator?.apply(ignore)
+    await Promise.all(range(100).map(async (n) => operator?.send(Post, { n, key: `k${n}` })))
+    await server.restart()
+
+    const seen = new Set<number>()
+    await started((bus) => bus.handle(Post, { delivery }, ({ n }) => void seen.add(n)))
+    await eventually(() => expect(seen.size).toBe(100))
+    const queues = await server.admin('list_queues', 'name')
+    expect(queues).toContain(nameOf(Post))
+    expect(queues).not.toMatch(new RegExp(`^${namespace}.*flush`, 'm'))
+  })
+
+  test('a virtual host with no room for the queue that flushes the others gives a warning, and works', async () => {
+    await server.admin('add_vhost', namespace)
+    await server.admin('set_permissions', '-p', namespace, new URL(server.url).username, '.*', '.*', '.*')
+    await server.admin('set_vhost_limits', '-p', namespace, '{"max-queues": 8}')
+    const warn = vi.fn()
+    const transport = await transportFromUrl(new URL(`/${namespace}`, server.url).href)
+    const bus = createBus({ service: 'test', namespace, logger: { ...logger, warn }, transport, sends: [Post] })
+    onTestFinished(() => bus.stop())
+    await bus.start()
+    expect(await bus.send(Post, { n: 1 })).toMatchObject({ stored: true })
+    expect(warn).toHaveBeenCalledExactlyOnceWith(
+      { service: 'test', queue: `${nameOf(Post)}.p7`, err: expect.stringContaining('queue limit') as string },
+      expect.stringContaining('may not have saved a new queue'),
+    )
   })
 
   test("a group's lost binding is restored when it starts", async () => {
@@ -433,8 +468,6 @@ describe('trouble at the broker', () => {
         })
       }
       const [sender] = [await started(work, url), await started(work, url)]
-      // The broker saves its record of a new queue only after a pause, and loses the queue if it is killed before.
-      await server.admin('eval', '[ok = dets:sync(Table) || Table <- dets:all()].')
       const sends = Promise.all([
         ...range(200).map((n) => sender.send(Pay, { n })),
         ...range(3000).map((n) => sender.send(Post, { n, key: `k${n % 20}` })),

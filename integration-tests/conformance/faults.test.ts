@@ -9,6 +9,7 @@ const QUICK = [
   'cut off in the middle of a handler',
   'a swallowed confirmation',
   'a swallowed acknowledgement',
+  'killed just after it created',
 ].map((text) => {
   const found = suite.find(({ name }) => name.includes(text))
   if (found === undefined) throw new Error(`No case has "${text}" in its name`)

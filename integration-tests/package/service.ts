@@ -128,7 +128,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       expect(await statusOf(lateApi, '/readyz')).toBe(200)
       expect(await lateApi.terminate()).toBe(0)
       await broker.restart()
-      await eventually(async () => expect(await statusOf(worker, '/readyz')).toBe(200))
+      await eventually(async () => expect(await ask(worker, '/readyz')).toEqual([200, expect.any(String)]))
       await booksAreExact()
       // A killed broker forgets its last acknowledgements, and may take a whole lease to deliver those messages again.
       await eventually(async () =>

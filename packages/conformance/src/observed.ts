@@ -28,6 +28,8 @@ export function observed(transport: Transport, { applying, deferring, consuming,
           planChannel: (channel) => topology.planChannel(channel),
           planSubscription: (subscription) => topology.planSubscription(subscription),
           inspect: (resource) => topology.inspect(resource),
+          flush: topology.flush?.bind(topology),
+          mend: topology.mend?.bind(topology),
           destroy: (resource) => topology.destroy(resource),
           async apply(resource) {
             await applying?.(resource)

@@ -2,6 +2,7 @@ import { ignore, type Connection, type ConnectionContext } from '@waybill/core/t
 import { Client } from './client.js'
 import { consume } from './consumer.js'
 import { rabbitmqDeadLetters } from './dead-letters.js'
+import { Flusher } from './flusher.js'
 import type { Settings } from './options.js'
 import type { ScanScope } from './scan.js'
 import { Sender } from './sender.js'
@@ -23,10 +24,11 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   checkVersion(consuming.serverVersion)
   const sender = new Sender(publishing, clock)
   const sources = new Sources(consuming)
+  const flusher = new Flusher(() => dial('new queues', ignore), context)
   const scans: ScanScope = { dial: () => dial('dead letters', ignore), patienceMs: settings.requestTimeoutMs }
 
   return {
-    topology: rabbitmqTopology(consuming, settings.replicas),
+    topology: rabbitmqTopology(consuming, settings.replicas, flusher),
     send: (channel, batch) => sender.send(channel, batch),
     consume: (subscription, intake) =>
       consume({ client: consuming, sender, sources, clock, logger, subscription, intake }),

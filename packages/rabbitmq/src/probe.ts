@@ -32,7 +32,7 @@ const NOTES = {
   broadcast: 'A queue per process, which expires',
   existing: 'An exchange or a queue, without orderBy',
   leases: 'As long as the connection, up to 24 h',
-  restart: "Except in a queue's first seconds",
+  restart: "Except in a new queue's first moments",
   'at-most-once': 'Unless the broker fails just after the acknowledgement',
 }
 

@@ -38,6 +38,8 @@ export interface Foreign extends Resource {
 export type OwnResource = Exchange | Queue
 export type RabbitmqResource = OwnResource | Foreign
 
+export const REPLICAS_ARGUMENT = 'x-quorum-initial-group-size'
+
 /**
  * The one argument of an exchange that the broker compares in a redeclaration is the name of its alternate exchange.
  * It records the partition count, atomically. No exchange of that name exists, so it routes nothing.

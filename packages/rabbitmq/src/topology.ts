@@ -3,15 +3,21 @@ import type { Channel } from 'amqplib'
 import { bind } from './bindings.js'
 import type { Client } from './client.js'
 import { ACCESS_REFUSED, hasReplyCode, mismatchOf, NOT_FOUND, type Mismatch } from './errors.js'
+import type { Flusher } from './flusher.js'
 import { planChannel, planSubscription } from './plan.js'
-import { PARTITIONS_ARGUMENT, PARTITIONS_PREFIX, type OwnResource, type RabbitmqResource } from './resources.js'
+import {
+  PARTITIONS_ARGUMENT,
+  PARTITIONS_PREFIX,
+  REPLICAS_ARGUMENT,
+  type OwnResource,
+  type RabbitmqResource,
+} from './resources.js'
 
-const REPLICAS_ARGUMENT = 'x-quorum-initial-group-size'
 const CAPS: Readonly<Record<string, string>> = { 'x-max-length': 'maxMessages', 'x-max-length-bytes': 'maxBytes' }
 
 type Declaration = typeof assert
 
-export function rabbitmqTopology(client: Client, replicas: number): Topology<RabbitmqResource> {
+export function rabbitmqTopology(client: Client, replicas: number, flusher: Flusher): Topology<RabbitmqResource> {
   /** Creates the resource, or tells how the one that exists differs. */
   async function declare(resource: OwnResource, how: Declaration): Promise<string | undefined> {
     let mismatch = await tryDeclare(resource, how, replicas)
@@ -67,12 +73,15 @@ export function rabbitmqTopology(client: Client, replicas: number): Topology<Rab
 
     async apply(resource) {
       if (resource.existing === true) return
-      const difference = await declare(resource, assertAndBind)
+      // A declaration that fails may still have created the queue, and the next try would then find it present.
+      const difference = await declare(resource, assertAndBind).finally(() => flusher.declared(resource))
       if (difference === undefined) return
       // The rest of the plan must not be bound to an exchange that another contract has just won.
       const text = `The ${resource.kind} "${resource.name}" on RabbitMQ ${difference}.`
       throw new WaybillError('TOPOLOGY_CONFLICT', `${text} Give every process the same contract.`)
     },
+
+    flush: () => flusher.flush(),
 
     async mend(resource) {
       if (resource.existing === true || resource.kind !== 'queue' || resource.settings.bindings.length === 0) return

@@ -96,6 +96,9 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
       }
       if (state === 'missing') created(finding)
     }
+    await topology.flush?.().catch((cause: unknown) => {
+      throw provisioner.explain(cause, 'save what was created')
+    })
     // A process with another version of a contract may have got there first.
     demand((await surveyBroker()).findings.filter(({ state }) => state === 'conflict'))
   }

@@ -95,6 +95,7 @@ export class Provisioner {
   private async provide(plan: () => Resource[], title: string): Promise<void> {
     const missing = await this.missing(plan(), title, this.creates)
     for (const resource of missing) await this.topology.apply(resource)
+    await this.topology.flush?.()
     // A process with another version of the contract may have got there first.
     await this.missing(missing, title)
   }

@@ -39,6 +39,11 @@ export interface Topology<R extends Resource = Resource> {
   /** Resolves when the resource is ready for use, also if another process has just created it. */
   apply(resource: R): Promise<void>
   /**
+   * Makes the broker save what `apply` has created so far, which may be nothing. The core calls it before it uses a
+   * plan. Absent if what `apply` creates outlives a kill of the broker anyway.
+   */
+  flush?(): Promise<void>
+  /**
    * Restores what `inspect` cannot see of a resource that is present, as after an `apply` that was cut short.
    * `waybill topology apply` calls it. Absent if `inspect` sees all.
    */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import type { Case } from '../../case.js'
 import { range } from '../../data.js'
-import { drilled, STEADY, type Drill } from '../../faults/drill.js'
+import { drilled, type Drill } from '../../faults/drill.js'
 import { outage } from '../../faults/strikes.js'
 
 interface Times {
@@ -51,10 +51,6 @@ export const delayFaultCases: Case[] = [
     fault: 'broker',
     ...drilled('delayed messages outlive a broker that is killed, and none is early', {}, async (drill, scene) => {
       const worker = await drill.worker()
-      // RabbitMQ can lose a queue that it has only just created, so the broker is not killed at once.
-      drill.sending.start(STEADY)
-      await drill.more(200, 'effect', 'ordered')
-      await drill.sending.stop()
       const delays = await sendDelayed(drill)
       const done = (): number => [...delays.keys()].filter((id) => drill.tally.count('effect', id) > 0).length
       await drill.until('the first delayed messages', () => done() >= 2)

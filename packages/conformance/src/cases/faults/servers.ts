@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import { CannotOccur, type Case } from '../../case.js'
-import { AT_LEAST_ONCE, itemCommand, range, sorted } from '../../data.js'
+import { AT_LEAST_ONCE, BY_KEY, itemCommand, itemEvent, range, sorted } from '../../data.js'
 import { drilled, STEADY } from '../../faults/drill.js'
 import { outage } from '../../faults/strikes.js'
 import { reports } from '../../scene.js'
@@ -9,6 +9,9 @@ import { gate, until, untilCount } from '../../wait.js'
 
 /** The NATS client's own reconnecting gives up after ten tries, two seconds apart. */
 const LONG_OUTAGE_MS = 22_000
+
+/** More than the default lease, which a broker may wait out for a worker that it knew before the kill. */
+const RECOVERY_MS = 60_000
 
 export const serverCases: Case[] = [
   {
@@ -63,6 +66,37 @@ export const serverCases: Case[] = [
         await drill.verify()
       },
     ),
+  },
+  {
+    name: 'a broker that is killed just after it created a queue or a group loses nothing that it stored there',
+    guarantee: 'restart',
+    fault: 'broker',
+    async run(scene) {
+      const broker = scene.setting.broker ?? assert.fail('The case has no broker of its own')
+      const [Work, Happened] = [itemCommand({ ...BY_KEY, partitions: 2 }), itemEvent({ partitions: 2 })]
+      const items = range(0, 20).map((n) => ({ n, key: `k${n}` }))
+      const [commands, events] = [new Set<number>(), new Set<number>()]
+
+      const sender = await scene.sender(Work)
+      await Promise.all(items.map((item) => sender.send(Work, item)))
+      await broker.kill()
+      await broker.restart()
+      const worker = scene.bus()
+      worker.handle(Work, AT_LEAST_ONCE, ({ n }) => commands.add(n))
+      await worker.start()
+      await until('every command', () => commands.size === items.length, RECOVERY_MS)
+
+      const member = scene.bus('member')
+      const subscription = member.subscribe(Happened, AT_LEAST_ONCE, ({ n }) => events.add(n))
+      subscription.pause()
+      await member.start()
+      await Promise.all(items.map((item) => member.publish(Happened, item)))
+      await broker.kill()
+      await broker.restart()
+      subscription.resume()
+      await until('every event', () => events.size === items.length, RECOVERY_MS)
+      await until('a healthy status', () => member.health().status === 'healthy', RECOVERY_MS)
+    },
   },
   {
     name: 'under a resource alarm a send rejects, consumers go on, and stop() returns',
