@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { messageOf, type ConnectionContext } from '@waybill/core/transport'
 import type { Client } from './client.js'
-import { REPLICAS_ARGUMENT, type OwnResource } from './resources.js'
+import { isQuorumQueue, REPLICAS_ARGUMENT, type OwnResource } from './resources.js'
 
 const THROWAWAY = {
   'x-queue-type': 'quorum',
@@ -27,8 +27,8 @@ export class Flusher {
     private readonly context: Pick<ConnectionContext, 'logger' | 'signal'>,
   ) {}
 
-  declared({ name, settings }: OwnResource): void {
-    if (settings.arguments['x-queue-type'] === 'quorum') this.unsaved = name
+  declared(resource: OwnResource): void {
+    if (isQuorumQueue(resource)) this.unsaved = resource.name
   }
 
   /** Never rejects: the queues work all the same, and the broker writes the record by itself a moment later. */
@@ -54,9 +54,10 @@ export class Flusher {
   private async createAndDelete(name: string): Promise<void> {
     const client = await this.dial()
     try {
-      const channel = await client.channel()
-      await client.request(channel.assertQueue(name, { durable: true, arguments: THROWAWAY }))
-      await client.request(channel.deleteQueue(name))
+      await client.attempt(async (channel) => {
+        await channel.assertQueue(name, { durable: true, arguments: THROWAWAY })
+        await channel.deleteQueue(name)
+      })
     } finally {
       await client.close()
     }

@@ -38,6 +38,10 @@ export interface Foreign extends Resource {
 export type OwnResource = Exchange | Queue
 export type RabbitmqResource = OwnResource | Foreign
 
+export function isQuorumQueue({ settings }: OwnResource): boolean {
+  return settings.arguments['x-queue-type'] === 'quorum'
+}
+
 export const REPLICAS_ARGUMENT = 'x-quorum-initial-group-size'
 
 /**

@@ -6,6 +6,7 @@ import { ACCESS_REFUSED, hasReplyCode, mismatchOf, NOT_FOUND, type Mismatch } fr
 import type { Flusher } from './flusher.js'
 import { planChannel, planSubscription } from './plan.js'
 import {
+  isQuorumQueue,
   PARTITIONS_ARGUMENT,
   PARTITIONS_PREFIX,
   REPLICAS_ARGUMENT,
@@ -102,7 +103,7 @@ async function assert(channel: Channel, resource: OwnResource, members: number |
     return
   }
   // amqplib leaves out an argument whose value is undefined.
-  const size = settings.arguments['x-queue-type'] === 'quorum' ? members : undefined
+  const size = isQuorumQueue(resource) ? members : undefined
   await channel.assertQueue(name, { ...settings, arguments: { ...settings.arguments, [REPLICAS_ARGUMENT]: size } })
 }
 
