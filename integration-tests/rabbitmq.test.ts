@@ -55,19 +55,18 @@ async function listed(letters: DeadLetters) {
   return all
 }
 
-/** A loopback proxy to the server that can fall silent. */
-async function proxy() {
+/** A loopback proxy to the server that can fall silent. Each reply waits for `beforeReply`. */
+async function proxy(beforeReply: (data: Buffer) => unknown = ignore) {
   const clients = new Set<Socket>()
   const state = { silent: false }
   const listener = createServer((client) => {
     const upstream = connectTcp(server.port, '127.0.0.1')
     clients.add(client)
-    for (const [from, to] of [
-      [client, upstream],
-      [upstream, client],
-    ] as const) {
-      from.on('data', (data) => state.silent || to.write(data)).on('error', ignore)
-    }
+    let replies = Promise.resolve()
+    client.on('error', ignore).on('data', (data) => state.silent || upstream.write(data))
+    upstream.on('error', ignore).on('data', (data: Buffer) => {
+      if (!state.silent) replies = replies.then(() => beforeReply(data)).then(() => void client.write(data))
+    })
     client.on('close', () => {
       clients.delete(client)
       upstream.destroy()
@@ -143,6 +142,45 @@ describe('topology', () => {
     ])
     const ninth = (await bareChannel()).on('error', ignore).checkQueue(`${nameOf(Post)}.p8`)
     expect((await Promise.allSettled([ninth]))[0].status).toBe(wide.status)
+  })
+
+  // A queue that a rival creates between two of the broker's lookups gets the same kind of answer, but only by chance.
+  test('a queue that the broker calls unavailable is asked for again, and never taken for missing', async () => {
+    await (await started(failing)).stop()
+    const queue = `rabbit_misc:r(<<"/">>, queue, <<"${nameOf(Pay)}.wait-4000">>)`
+    const mark = (state: string) =>
+      server.admin('eval', `rabbit_amqqueue:update(${queue}, fun(Q) -> amqqueue:set_state(Q, ${state}) end), ok.`)
+    await mark('stopped')
+    const transport = await transportFromUrl(server.url)
+    const checker = createBus({ service: 'test', namespace, logger, transport, sends: [Pay], provision: false })
+    await expect(checker.start()).rejects.toMatchObject({
+      code: 'BROKER_ERROR',
+      message: expect.stringContaining('stopped by supervisor') as string,
+    })
+
+    let refusals = 0
+    const { url } = await proxy((data) => data.includes('stopped by supervisor') && ++refusals === 2 && mark('live'))
+    await started(failing, `${url}?requestTimeoutMs=60000`)
+    expect(refusals).toBe(2)
+  })
+
+  test('a worker starts while a rival is still creating one of its queues', async () => {
+    await (await started(failing)).stop()
+    await (await bareChannel()).deleteQueue(nameOf(Pay))
+    // The broker lists a quorum queue before this supervisor has started it.
+    await server.admin('eval', 'sys:suspend(ra_server_sup_sup).')
+    let resumed: Promise<unknown> | undefined
+    const resume = () => (resumed ??= server.admin('eval', 'sys:resume(ra_server_sup_sup).'))
+    onTestFinished(async () => void (await resume()))
+    const { url } = await proxy((data) => data.includes('noproc') && resume())
+    const [rival, seen] = [await started(ignore, `${server.url}?requestTimeoutMs=60000`), new Set<number>()]
+    const sent = rival.send(Pay, { n: 1 })
+    await eventually(async () => (await bareChannel()).on('error', ignore).checkQueue(nameOf(Pay)))
+
+    await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.add(n)), `${url}?requestTimeoutMs=60000`)
+    expect(resumed).toBeDefined()
+    await sent
+    await eventually(() => expect(seen).toEqual(new Set([1])))
   })
 
   test('the queues that an operator has just applied outlive a kill of the broker, and no other is left', async () => {

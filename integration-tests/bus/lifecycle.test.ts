@@ -55,6 +55,42 @@ describe('start', () => {
     expect([error.code, error.message]).toEqual(['BROKER_ERROR', expect.stringMatching(/"plain".*broken/)])
   })
 
+  /** A transport whose first `losses` connections end when they are asked to consume. */
+  function losing(losses: number): Transport {
+    const lose = ({ lost }: ConnectionContext): never => (lost(new Error('hung up')), broken())
+    return tampered((_, context) => (losses-- > 0 ? { consume: () => lose(context) } : {}))
+  }
+
+  it('goes on with the next connection if one ends while it subscribes', async () => {
+    const { bus, record } = rig({ transport: losing(3) })
+    const processed = record('processed')
+    bus.handle(Plain, AT_LEAST_ONCE, () => undefined)
+    const started = track(bus.start())
+    await until(() => started.state !== 'pending')
+    expect([started.state, bus.health().status]).toEqual(['resolved', 'healthy'])
+    await bus.send(Plain, ONE)
+    await until(() => processed.length === 1)
+  })
+
+  it('gives up after requestTimeoutMs if every connection ends so, and names the cause', async () => {
+    const { bus } = rig({ transport: losing(Infinity) })
+    bus.handle(Plain, AT_LEAST_ONCE, () => undefined)
+    const [began, started] = [Date.now(), track(bus.start())]
+    await until(() => started.state !== 'pending', 100)
+    expect(Date.now() - began).toBe(10_000)
+    expect(started.error).toMatchObject({ code: 'BROKER_ERROR', message: expect.stringMatching(/broken/) as string })
+  })
+
+  it('ends with STOPPED if the bus is stopped between such connections', async () => {
+    const { bus } = rig({ transport: losing(Infinity) })
+    bus.handle(Plain, AT_LEAST_ONCE, () => undefined)
+    const started = track(bus.start())
+    await settle()
+    await bus.stop()
+    await settle()
+    expect([started.error, vi.getTimerCount()]).toMatchObject([{ code: 'STOPPED' }, 0])
+  })
+
   it('ends with STOPPED if a listener stops the bus at once', async () => {
     const { bus } = rig()
     bus.on('health', () => bus.stop())

@@ -1,13 +1,19 @@
-import { Batcher, ignore, lifetime, loadTls, within, type Clock } from '@waybill/core/transport'
+import { Batcher, ignore, lifetime, loadTls, sleep, within, type Clock } from '@waybill/core/transport'
 import { connect, type Channel, type ChannelModel, type ConfirmChannel } from 'amqplib'
 import { coalesceWrites } from './coalesce.js'
 import { socketOf, targetOf } from './endpoint.js'
-import { explainHandshake, isAnswer } from './errors.js'
+import { explainHandshake, isAnswer, isUnavailable } from './errors.js'
 import type { Settings } from './options.js'
 import { Vigil } from './vigil.js'
 
 /** A connection has at most 2,047 channels by default, and a few ordered contracts can have as many queues. */
 const ATTEMPTS_AT_ONCE = 16
+
+/**
+ * The broker looks a queue up twice, without a lock. If another process creates it in between, the answer is that its
+ * node is down. These are the pauses before a queue that is said to be unavailable is asked for again.
+ */
+const ASK_AGAIN_MS = [10, 100, 500]
 
 interface ClientScope {
   /** Shown in the broker's list of connections. */
@@ -102,17 +108,17 @@ export class Client {
     return this.adopt(this.model.createConfirmChannel())
   }
 
-  /** Runs `work` on a channel of its own, because the broker says "no" by closing the channel. */
-  attempt<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
-    const run = async (): Promise<T> => {
-      const channel = await this.channel()
+  /** Runs `work` on a channel of its own, because the broker says "no" by closing the channel. It may run again. */
+  async attempt<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
+    for (const pauseMs of ASK_AGAIN_MS) {
       try {
-        return await this.request(work(channel))
-      } finally {
-        discard(channel)
+        return await this.attemptOnce(work)
+      } catch (error) {
+        if (!isUnavailable(error)) throw error
       }
+      await sleep(this.clock, pauseMs, this.signal)
     }
-    return new Promise((resolve, reject) => this.attempts.add(() => run().then(resolve, reject)))
+    return this.attemptOnce(work)
   }
 
   /** Rejects if the broker does not answer or has blocked the connection. */
@@ -141,6 +147,18 @@ export class Client {
     this.closing = true
     await this.request(this.model.close()).catch(ignore)
     this.life.abort()
+  }
+
+  private attemptOnce<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
+    const run = async (): Promise<T> => {
+      const channel = await this.channel()
+      try {
+        return await this.request(work(channel))
+      } finally {
+        discard(channel)
+      }
+    }
+    return new Promise((resolve, reject) => this.attempts.add(() => run().then(resolve, reject)))
   }
 
   private async adopt<C extends Channel>(creating: Promise<C>): Promise<C> {

@@ -2,7 +2,7 @@ import { messageOf, WaybillError, type SendResult } from '@waybill/core/transpor
 import { addressOf, type Settings } from './options.js'
 
 export const ACCESS_REFUSED = 403
-export const NOT_FOUND = 404
+const NOT_FOUND = 404
 const PRECONDITION_FAILED = 406
 
 const HUNG_UP = /^Socket closed abruptly|ECONNRESET|frame/i
@@ -10,6 +10,16 @@ const HUNG_UP = /^Socket closed abruptly|ECONNRESET|frame/i
 /** Whether the broker closed a channel with this reply code. */
 export function hasReplyCode(error: unknown, code: number): boolean {
   return error instanceof Error && 'code' in error && error.code === code
+}
+
+/** Whether the broker says that there is no such queue or exchange. */
+export function isMissing(error: unknown): boolean {
+  return hasReplyCode(error, NOT_FOUND) && messageOf(error).includes('"NOT_FOUND - no ')
+}
+
+/** The same reply code also stands for a queue that exists and cannot be used, as when its node is down. */
+export function isUnavailable(error: unknown): boolean {
+  return hasReplyCode(error, NOT_FOUND) && !isMissing(error)
 }
 
 /** amqplib gives a failed handshake no code, only a text. The core explains what TLS reports. */

@@ -1,6 +1,6 @@
 import { WaybillError, type Subscription } from '@waybill/core/transport'
 import type { Client } from './client.js'
-import { hasReplyCode, NOT_FOUND } from './errors.js'
+import { isMissing } from './errors.js'
 import { dueQueue, hasWaits } from './names.js'
 import { foreignQueueOf, needsDueQueue, sourceQueuesOf } from './routes.js'
 
@@ -51,7 +51,7 @@ export class Sources {
       await this.client.attempt((channel) => channel.checkQueue(queue))
       return true
     } catch (error) {
-      if (hasReplyCode(error, NOT_FOUND)) return false
+      if (isMissing(error)) return false
       throw error
     }
   }

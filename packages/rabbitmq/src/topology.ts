@@ -2,7 +2,7 @@ import { WaybillError, type Inspection, type Topology } from '@waybill/core/tran
 import type { Channel } from 'amqplib'
 import { bind } from './bindings.js'
 import type { Client } from './client.js'
-import { ACCESS_REFUSED, hasReplyCode, mismatchOf, NOT_FOUND, type Mismatch } from './errors.js'
+import { ACCESS_REFUSED, hasReplyCode, isMissing, mismatchOf, type Mismatch } from './errors.js'
 import type { Flusher } from './flusher.js'
 import { planChannel, planSubscription } from './plan.js'
 import {
@@ -67,7 +67,7 @@ export function rabbitmqTopology(client: Client, replicas: number, flusher: Flus
         const difference = await compare(resource)
         return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
       } catch (error) {
-        if (hasReplyCode(error, NOT_FOUND)) return { state: 'missing' }
+        if (isMissing(error)) return { state: 'missing' }
         throw error
       }
     },

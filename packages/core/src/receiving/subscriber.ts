@@ -41,7 +41,7 @@ export class Subscriber {
     const term = this.beginTerm()
     // A broadcast may have no resource, and take its starting point from its first consumer.
     const later = term.aborted && this.registration.subscription.broadcast === undefined
-    const first = later ? undefined : await this.attach(session, term)
+    const first = later ? undefined : await this.attachFirst(session, term)
     this.serve(term, first).catch(ignore)
   }
 
@@ -88,6 +88,25 @@ export class Subscriber {
       void this.holding.drain()
     })
     return term.signal
+  }
+
+  /** A broker may end the connection over a queue that another process is still creating. The next one gets its turn. */
+  private async attachFirst(session: Session, term: AbortSignal): Promise<Attachment> {
+    const { clock, transport } = this.runtime
+    const { signal } = this.stopping
+    const deadline = clock.monotonic() + transport.timing.requestTimeoutMs
+    for (;;) {
+      try {
+        await session.provisioner.subscription(this.registration.subscription)
+        return await this.attach(session, term)
+      } catch (error) {
+        const leftMs = deadline - clock.monotonic()
+        if (!session.signal.aborted || leftMs <= 0) throw error
+        const next = await within(this.link.next(signal), leftMs, { clock, signal }).catch(ignore)
+        if (next === undefined) throw error
+        session = next
+      }
+    }
   }
 
   private async attachAgain(term: AbortSignal): Promise<Attachment> {
