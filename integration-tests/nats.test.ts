@@ -335,6 +335,21 @@ suite('what others do to the server', () => {
     )
   })
 
+  // A cluster is silent like this about what a rival is creating, but only by chance.
+  test('a question about a stream or a consumer that goes unanswered is put again', async () => {
+    const unanswered = new Set<string>()
+    const misdirect = (request: string, subject: string) =>
+      unanswered.has(subject) ? request : (unanswered.add(subject), `${subject} _VOID`)
+    const proxy = await listening((socket) => {
+      const upstream = connectTcp(server.port, '127.0.0.1').on('error', ignore)
+      socket.setEncoding('latin1').on('close', () => upstream.destroy())
+      socket.on('data', (text: string) => upstream.write(text.replace(/(\w+\.INFO\.\S+) _INBOX/g, misdirect), 'latin1'))
+      upstream.pipe(socket)
+    })
+    await started((bus) => bus.handle(Post, { delivery }, ignore), `nats://${proxy.host}`)
+    expect(new Set([...unanswered].map((subject) => subject.split('.')[0]))).toEqual(new Set(['STREAM', 'CONSUMER']))
+  })
+
   test('of two contracts that race, one is refused', async () => {
     const contracts = [Post, command('post', { schema, orderBy: ({ key }) => key, partitions: 4 })]
     const results = await Promise.allSettled(

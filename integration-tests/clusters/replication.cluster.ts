@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
+import { setTimeout as delay } from 'node:timers/promises'
 import { ignore } from '@waybill/core/transport'
 import { startCluster, type Cluster } from '@waybill/lab'
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { command, createBus, event, transportFromUrl } from 'waybill'
+import { command, createBus, event, transportFromUrl, type Bus } from 'waybill'
 import { z } from 'zod'
 
 const schema = z.object({ key: z.string() })
@@ -20,9 +21,8 @@ describe.each(['kafka', 'rabbitmq', 'nats'] as const)('a cluster of %s', (kind) 
     return () => cluster.stop()
   })
 
-  /** Starts a bus in a new namespace, and sees one message through it. */
-  async function provision(query = ''): Promise<string> {
-    const namespace = randomUUID().slice(0, 8)
+  /** Starts a bus, which adds the key of each command to `handled`. */
+  async function worker(namespace: string, handled: string[], query = ''): Promise<Bus> {
     const bus = createBus({
       service: 'test',
       namespace,
@@ -30,10 +30,17 @@ describe.each(['kafka', 'rabbitmq', 'nats'] as const)('a cluster of %s', (kind) 
       transport: await transportFromUrl(cluster.url + query),
     })
     onTestFinished(() => bus.stop({ timeoutMs: 0 }))
-    const handled: string[] = []
     bus.handle(Post, { delivery }, ({ key }) => void handled.push(key))
     bus.subscribe(Paid, { delivery }, ignore)
     await bus.start()
+    return bus
+  }
+
+  /** Starts a bus in a new namespace, and sees one message through it. */
+  async function provision(query = ''): Promise<string> {
+    const namespace = randomUUID().slice(0, 8)
+    const handled: string[] = []
+    const bus = await worker(namespace, handled, query)
     await bus.send(Post, { key: 'a' })
     await eventually(() => expect(handled).toContain('a'))
     await bus.stop()
@@ -49,6 +56,23 @@ describe.each(['kafka', 'rabbitmq', 'nats'] as const)('a cluster of %s', (kind) 
     expect(await replicasIn(namespace)).toEqual([3])
     const aside = (await cluster.resources(namespace)).filter(({ live }) => !live).map(({ name }) => name)
     expect(aside).toEqual(expect.arrayContaining([expect.stringMatching(/dead/), expect.stringMatching(/wait/)]))
+  })
+
+  test('starts every bus of a fleet that sets up one topology together, and loses no first message', async () => {
+    const keys = ['a', 'b', 'c', 'd', 'e', 'f']
+    for (let round = 0; round < 16; round++) {
+      const namespace = randomUUID().slice(0, 8)
+      const handled: string[] = []
+      const join = async (key: string, place: number): Promise<Bus> => {
+        await delay(place * round * 5)
+        const bus = await worker(namespace, handled)
+        await bus.send(Post, { key })
+        return bus
+      }
+      const fleet = await Promise.all(keys.map(join))
+      await eventually(() => expect(new Set(handled)).toEqual(new Set(keys)))
+      await Promise.all(fleet.map((bus) => bus.stop()))
+    }
   })
 
   test.for([1, 2])('obeys replicas=%i, and the lab then kills no leader', async (replicas) => {

@@ -12,6 +12,7 @@ import type { Client } from './client.js'
 import { entriesAtOnce, findEntry, type Entry, type EntryRequest } from './entries.js'
 import { Code, hasCode, sendFailure } from './errors.js'
 import { readHead, writeHead, type Frame } from './frame.js'
+import { askInfo } from './info.js'
 import { deadLetterNames, type DeadLetterNames } from './names.js'
 import { sendAgain } from './sender.js'
 import { copyId, decode, encodeCopy, fits } from './wire.js'
@@ -57,7 +58,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
   }
 
   async *scan(): AsyncIterable<readonly StoredLetter[]> {
-    const { state } = await this.client.api<StreamInfo>(`STREAM.INFO.${this.names.stream}`)
+    const { state } = await askInfo<StreamInfo>(this.client, `STREAM.INFO.${this.names.stream}`)
     const pageSize = entriesAtOnce(this.client)
     let next = state.first_seq
     while (next <= state.last_seq) {

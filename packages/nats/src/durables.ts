@@ -1,6 +1,7 @@
 import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from 'nats'
 import type { Client } from './client.js'
 import { Code, tolerating } from './errors.js'
+import { askInfo } from './info.js'
 import { NANOS_PER_MS, UNLIMITED } from './limits.js'
 import type { Durable } from './names.js'
 
@@ -15,7 +16,7 @@ interface Terms {
 }
 
 export function findDurable(client: Client, { stream, name }: Durable): Promise<ConsumerInfo | undefined> {
-  const info = client.api<ConsumerInfo>(`CONSUMER.INFO.${stream}.${name}`)
+  const info = askInfo<ConsumerInfo>(client, `CONSUMER.INFO.${stream}.${name}`)
   return tolerating(info, Code.consumerNotFound, Code.streamNotFound)
 }
 

@@ -4,6 +4,7 @@ import { liveStream } from './captures.js'
 import type { Client } from './client.js'
 import { describeDurable, firstUnhandled, lastDelivered } from './durables.js'
 import { entriesAtOnce, findEntry, type Entry } from './entries.js'
+import { askInfo } from './info.js'
 import { adoptedReader, channelSubject, deadLetterNames, liveDurables, shelfDurable, type Durable } from './names.js'
 import { hasListeners } from './roll-call.js'
 import { DUE, TIMED_SHELVES } from './shelves.js'
@@ -57,7 +58,7 @@ export class Statistician {
   /** By subject, since a letter in two parts is two messages. One subject always fits the reply's first page. */
   private async countLetters(subscription: Subscription): Promise<number> {
     const { stream, letters } = deadLetterNames(subscription)
-    const { state } = await this.client.api<StreamInfo>(`STREAM.INFO.${stream}`, { subjects_filter: letters })
+    const { state } = await askInfo<StreamInfo>(this.client, `STREAM.INFO.${stream}`, { subjects_filter: letters })
     return state.subjects?.[letters] ?? 0
   }
 

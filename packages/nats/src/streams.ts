@@ -2,12 +2,13 @@ import type { Channel, Inspection } from '@waybill/core/transport'
 import { DiscardPolicy, StorageType, type StreamConfig, type StreamInfo } from 'nats'
 import type { Client } from './client.js'
 import { Code, tolerating } from './errors.js'
+import { askInfo } from './info.js'
 import { DEDUP_WINDOW_MS, NANOS_PER_MS, UNLIMITED } from './limits.js'
 import { partitionCountIn } from './names.js'
 import { dropsOldest, type StreamResource } from './plan.js'
 
 export function findStream(client: Client, name: string): Promise<StreamInfo | undefined> {
-  return tolerating(client.api<StreamInfo>(`STREAM.INFO.${name}`), Code.streamNotFound)
+  return tolerating(askInfo<StreamInfo>(client, `STREAM.INFO.${name}`), Code.streamNotFound)
 }
 
 export async function inspectStream(client: Client, plan: StreamResource): Promise<Inspection> {
