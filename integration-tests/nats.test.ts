@@ -76,6 +76,20 @@ async function listening(onSocket: (socket: Socket) => void) {
   return { sockets, host: `127.0.0.1:${(listener.address() as AddressInfo).port}` }
 }
 
+/** The URL of a proxy on which `address` gives each info request its subject, and the start of its reply subject. */
+async function misdirecting(address: (subject: string) => string): Promise<string> {
+  const { host } = await listening((socket) => {
+    const upstream = connectTcp(server.port, '127.0.0.1').on('error', ignore)
+    socket.setEncoding('latin1').on('close', () => upstream.destroy())
+    socket.on('data', (text: string) => {
+      const changed = text.replace(/(\w+\.INFO\.\S+) _INBOX/g, (_, subject: string) => address(subject))
+      upstream.write(changed, 'latin1')
+    })
+    upstream.pipe(socket)
+  })
+  return `nats://${host}`
+}
+
 /** Publishes header bytes that the client would refuse to write. */
 async function publishRaw(subject: string, headers: string, body: string): Promise<void> {
   const head = `NATS/1.0${headers}\r\n\r\n`
@@ -335,19 +349,27 @@ suite('what others do to the server', () => {
     )
   })
 
-  // A cluster is silent like this about what a rival is creating, but only by chance.
+  // A cluster does both of these while a rival creates the stream or consumer, but only by chance.
   test('a question about a stream or a consumer that goes unanswered is put again', async () => {
     const unanswered = new Set<string>()
-    const misdirect = (request: string, subject: string) =>
-      unanswered.has(subject) ? request : (unanswered.add(subject), `${subject} _VOID`)
-    const proxy = await listening((socket) => {
-      const upstream = connectTcp(server.port, '127.0.0.1').on('error', ignore)
-      socket.setEncoding('latin1').on('close', () => upstream.destroy())
-      socket.on('data', (text: string) => upstream.write(text.replace(/(\w+\.INFO\.\S+) _INBOX/g, misdirect), 'latin1'))
-      upstream.pipe(socket)
-    })
-    await started((bus) => bus.handle(Post, { delivery }, ignore), `nats://${proxy.host}`)
+    const url = await misdirecting((subject) =>
+      unanswered.has(subject) ? `${subject} _INBOX` : (unanswered.add(subject), `${subject} _VOID`),
+    )
+    await started((bus) => bus.handle(Post, { delivery }, ignore), url)
     expect(new Set([...unanswered].map((subject) => subject.split('.')[0]))).toEqual(new Set(['STREAM', 'CONSUMER']))
+  })
+
+  test.for(['STREAM', 'CONSUMER'])('one "not found" for a %s that was just seen is not believed', async (kind) => {
+    let denials = 0
+    const url = await misdirecting(
+      (subject) => `${subject}${subject.startsWith(kind) && denials-- > 0 ? 'x' : ''} _INBOX`,
+    )
+    const bus = await started((bus) => bus.handle(Post, { delivery }, ignore).pause(), url)
+    denials = 1
+    expect(await bus.stats()).toMatchObject({ problems: [], subscriptions: [{ backlog: 0 }] })
+    expect(denials).toBeLessThan(0)
+    denials = Infinity
+    expect((await bus.stats()).problems).toMatchObject([{ message: expect.stringMatching(/does not exist/) as string }])
   })
 
   test('of two contracts that race, one is refused', async () => {

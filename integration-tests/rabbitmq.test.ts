@@ -171,7 +171,7 @@ describe('topology', () => {
     await server.admin('eval', 'sys:suspend(ra_server_sup_sup).')
     let resumed: Promise<unknown> | undefined
     const resume = () => (resumed ??= server.admin('eval', 'sys:resume(ra_server_sup_sup).'))
-    onTestFinished(async () => void (await resume()))
+    onTestFinished(() => resume().then(ignore))
     const { url } = await proxy((data) => data.includes('noproc') && resume())
     const [rival, seen] = [await started(ignore, `${server.url}?requestTimeoutMs=60000`), new Set<number>()]
     const sent = rival.send(Pay, { n: 1 })

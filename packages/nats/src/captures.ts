@@ -1,6 +1,7 @@
 import type { Channel, Inspection } from '@waybill/core/transport'
 import { RetentionPolicy, type StreamConfig, type StreamInfo } from 'nats'
 import type { Client } from './client.js'
+import { insistOn } from './info.js'
 import { adoptedReader, existingSubject } from './names.js'
 import type { SubjectResource } from './plan.js'
 import { findStream, lossIn } from './streams.js'
@@ -13,10 +14,8 @@ export async function findLiveStream(client: Client, channel: Channel): Promise<
 }
 
 /** As `findLiveStream`, for one that has been seen to exist. */
-export async function liveStream(client: Client, channel: Channel): Promise<StreamInfo> {
-  const info = await findLiveStream(client, channel)
-  if (info === undefined) throw new Error(`the stream of "${channel.contract}" does not exist`)
-  return info
+export function liveStream(client: Client, channel: Channel): Promise<StreamInfo> {
+  return insistOn(client, `the stream of "${channel.contract}"`, () => findLiveStream(client, channel))
 }
 
 export async function inspectSubject(client: Client, { name: subject, channel }: SubjectResource): Promise<Inspection> {

@@ -1,7 +1,7 @@
 import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from 'nats'
 import type { Client } from './client.js'
 import { Code, tolerating } from './errors.js'
-import { askInfo } from './info.js'
+import { askInfo, insistOn } from './info.js'
 import { NANOS_PER_MS, UNLIMITED } from './limits.js'
 import type { Durable } from './names.js'
 
@@ -20,10 +20,8 @@ export function findDurable(client: Client, { stream, name }: Durable): Promise<
   return tolerating(info, Code.consumerNotFound, Code.streamNotFound)
 }
 
-export async function describeDurable(client: Client, durable: Durable): Promise<ConsumerInfo> {
-  const info = await findDurable(client, durable)
-  if (info === undefined) throw new Error(`the consumer ${durable.name} does not exist`)
-  return info
+export function describeDurable(client: Client, durable: Durable): Promise<ConsumerInfo> {
+  return insistOn(client, `the consumer ${durable.name}`, () => findDurable(client, durable))
 }
 
 /** The sequence after which a durable goes on. One that has delivered nothing may report 0, wherever it starts. */

@@ -1,12 +1,12 @@
-import { deferred, ignore } from '@waybill/core/transport'
+import { askAgain, deferred, ignore } from '@waybill/core/transport'
 import type { Client } from './client.js'
 
 /** The first pause before a question is put again. Each later one is twice as long. */
 const ASK_AGAIN_MS = 500
 
 /**
- * Asks about a stream or a consumer. A cluster leaves the question unanswered while that has no leader, as when another
- * process is creating it. So it is put again until one answer comes, or the first request times out.
+ * Asks about a stream or a consumer. A cluster may leave the question unanswered while another process is creating
+ * that, so it is put again until one answer comes, or the first request times out.
  */
 export function askInfo<Info>(
   client: Client,
@@ -21,4 +21,16 @@ export function askInfo<Info>(
   }
   ask(ASK_AGAIN_MS)
   return promise.finally(() => cancel())
+}
+
+class Absent extends Error {}
+
+/** Finds what has been seen to exist. A node that is still creating its copy may say that it does not. */
+export function insistOn<Info>(client: Client, what: string, find: () => Promise<Info | undefined>): Promise<Info> {
+  const ask = async (): Promise<Info> => {
+    const info = await find()
+    if (info === undefined) throw new Absent(`${what} does not exist`)
+    return info
+  }
+  return askAgain(ask, (error) => error instanceof Absent, client.context)
 }

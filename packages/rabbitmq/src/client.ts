@@ -1,4 +1,4 @@
-import { Batcher, ignore, lifetime, loadTls, sleep, within, type Clock } from '@waybill/core/transport'
+import { askAgain, Batcher, ignore, lifetime, loadTls, within, type Clock } from '@waybill/core/transport'
 import { connect, type Channel, type ChannelModel, type ConfirmChannel } from 'amqplib'
 import { coalesceWrites } from './coalesce.js'
 import { socketOf, targetOf } from './endpoint.js'
@@ -8,12 +8,6 @@ import { Vigil } from './vigil.js'
 
 /** A connection has at most 2,047 channels by default, and a few ordered contracts can have as many queues. */
 const ATTEMPTS_AT_ONCE = 16
-
-/**
- * The broker looks a queue up twice, without a lock. If another process creates it in between, the answer is that its
- * node is down. These are the pauses before a queue that is said to be unavailable is asked for again.
- */
-const ASK_AGAIN_MS = [10, 100, 500]
 
 interface ClientScope {
   /** Shown in the broker's list of connections. */
@@ -109,16 +103,9 @@ export class Client {
   }
 
   /** Runs `work` on a channel of its own, because the broker says "no" by closing the channel. It may run again. */
-  async attempt<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
-    for (const pauseMs of ASK_AGAIN_MS) {
-      try {
-        return await this.attemptOnce(work)
-      } catch (error) {
-        if (!isUnavailable(error)) throw error
-      }
-      await sleep(this.clock, pauseMs, this.signal)
-    }
-    return this.attemptOnce(work)
+  attempt<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
+    // The broker looks a queue up twice, without a lock. If a rival creates it in between, its node is said to be down.
+    return askAgain(() => this.attemptOnce(work), isUnavailable, this)
   }
 
   /** Rejects if the broker does not answer or has blocked the connection. */
