@@ -5,7 +5,7 @@ import { deferred, onAbort } from '../support/async.js'
 import { backOff } from '../support/backoff.js'
 import { Batcher } from '../support/batcher.js'
 import { Deadlines } from '../support/deadlines.js'
-import { hasCode, SendError, type ErrorCode } from '../support/errors.js'
+import { hasCode, InvalidMessageError, SendError, type ErrorCode } from '../support/errors.js'
 import type { Seat } from '../support/roster.js'
 import { messageOf } from '../support/text.js'
 import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
@@ -120,6 +120,9 @@ export class Dispatcher {
       this.trouble = result.cause
       if (result.status !== 'unknown') pending.unanswered--
       if (result.status === 'refused') this.fail(pending, 'SEND_REFUSED', messageOf(result.cause), result.cause)
+      if (result.status === 'invalid') {
+        this.fail(pending, 'SEND_REFUSED', messageOf(result.cause), result.cause, InvalidMessageError)
+      }
       if (result.status === 'full') this.fail(pending, 'CHANNEL_FULL', 'its channel is at its cap', result.cause)
       return
     }
@@ -133,13 +136,13 @@ export class Dispatcher {
     if (events.heard('accepted')) events.emit('accepted', { contract: this.channel.contract, id, key, duplicate })
   }
 
-  private fail(pending: Pending, code: ErrorCode, problem: string, cause?: unknown): void {
+  private fail(pending: Pending, code: ErrorCode, problem: string, cause?: unknown, Kind = SendError): void {
     if (!pending.settled) this.telemetry?.failed(code)
     this.finish(pending)
     const outcome = pending.unanswered > 0 ? 'unknown' : 'rejected'
     const advice = ADVICE[this.channel.transient ? 'transient' : 'durable'][outcome]
     const text = `Cannot send "${this.channel.contract}" to ${this.link.title}: ${problem.replace(/\.$/, '')}. ${advice}`
-    pending.reject(new SendError(code, text, { cause, outcome, id: pending.message.id }))
+    pending.reject(new Kind(code, text, { cause, outcome, id: pending.message.id }))
   }
 
   private finish(pending: Pending): void {

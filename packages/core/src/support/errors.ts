@@ -82,6 +82,9 @@ export class SendError extends WaybillError {
   }
 }
 
+/** A `SEND_REFUSED` whose cause is the message itself, so that the broker would take others on its channel. */
+export class InvalidMessageError extends SendError {}
+
 /** Throw this from a handler when no retry can help. The message becomes a dead letter at once. */
 export class PermanentError extends WaybillError {
   override readonly name: string = 'PermanentError'

@@ -50,10 +50,13 @@ export type SendResult =
       /**
        * - `unknown`: it may have been stored. The core sends it again.
        * - `unavailable`: it was not stored. The core sends it again.
-       * - `refused`: it was not stored, and sending it again cannot help.
+       * - `refused`: it was not stored, for a cause that someone must remove, such as a missing right or a wrong clock.
+       *   The send rejects, and a row of the outbox waits.
+       * - `invalid`: it was not stored, for a fault of this message alone, such as its size. The send rejects, and a
+       *   row of the outbox is set aside.
        * - `full`: it was not stored, because the channel is at its cap.
        */
-      readonly status: 'unknown' | 'unavailable' | 'refused' | 'full'
+      readonly status: 'unknown' | 'unavailable' | 'refused' | 'invalid' | 'full'
       readonly cause: unknown
     }
 
@@ -102,6 +105,12 @@ export interface Connection {
    * and nothing was changed.
    */
   rewind?(subscription: Subscription, to: Position): Promise<'done' | 'active'>
+  /**
+   * With the `replay` capability: for how long after an event is stored a rewind may still reach it, by the broker's
+   * present settings. `Infinity` if time does not limit that. The inbox keeps ids for so long. Default: the channel's
+   * `retentionMs`.
+   */
+  replayWindowMs?(subscription: Subscription): Promise<number>
   /** Cheap: it does no I/O by itself. */
   deadLetters(subscription: Subscription): DeadLetterQueue
   /**
