@@ -91,12 +91,21 @@ export function endsConsumer(error: unknown): boolean {
   return !isPassing(error) || hasCode(error, Code.UNKNOWN_TOPIC_OR_PARTITION)
 }
 
-export function isTooLarge(error: unknown): boolean {
+function isTooLarge(error: unknown): boolean {
   return hasCode(error, Code.MESSAGE_TOO_LARGE, Code.RECORD_LIST_TOO_LARGE)
 }
 
-/** The result for records that never left this process. */
+/** Whether a partition may have refused a whole batch for its size, or for one of its records. */
+export function isAboutBatch(error: unknown): boolean {
+  return isTooLarge(error) || hasCode(error, Code.INVALID_RECORD)
+}
+
+/**
+ * The result for records that were not stored. Only size is a record's own fault: INVALID_RECORD comes from a topic's
+ * settings, such as compaction or a schema check.
+ */
 export function unsent(cause: unknown): SendResult {
+  if (isTooLarge(cause)) return { status: 'invalid', cause }
   return { status: isRefusal(cause) ? 'refused' : 'unavailable', cause }
 }
 
@@ -110,13 +119,8 @@ export function unconfirmed(cause: unknown): SendResult {
 }
 
 function isRefusal(error: unknown): boolean {
-  const codes = [
-    Code.INVALID_TOPIC_EXCEPTION,
-    Code.TOPIC_AUTHORIZATION_FAILED,
-    Code.INVALID_TIMESTAMP,
-    Code.INVALID_RECORD,
-  ]
-  return isTooLarge(error) || hasCode(error, ...codes)
+  const codes = [Code.INVALID_TOPIC_EXCEPTION, Code.TOPIC_AUTHORIZATION_FAILED, Code.INVALID_TIMESTAMP]
+  return isAboutBatch(error) || hasCode(error, ...codes)
 }
 
 /** For a consumer group in which other clients are still members. */

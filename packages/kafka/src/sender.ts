@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto'
 import { Batcher, partitionFor, type Channel, type Message, type SendResult } from '@waybill/core/transport'
 import { encodeBatch, sizeOf, type OutgoingRecord } from './batches.js'
 import { leaderless, type Cluster, type Leaders } from './cluster.js'
-import { errorFor, isTooLarge, unconfirmed, unsent } from './errors.js'
+import { errorFor, isAboutBatch, unconfirmed, unsent } from './errors.js'
 import { partitionsOf, sendsToWaitTopic, topicOf, waitTopicOf } from './names.js'
 import { tierFor } from './tiers.js'
 import { toRecord } from './wire.js'
@@ -130,7 +130,7 @@ export class Sender {
     // A partition refuses its records as a whole. Singly, only the one at fault is refused.
     return Promise.all(
       results.map(async (result, index) => {
-        if (!('cause' in result && isTooLarge(result.cause))) return result
+        if (!('cause' in result && isAboutBatch(result.cause))) return result
         const [alone = result] = await this.produce(target, entries.slice(index, index + 1))
         return alone
       }),

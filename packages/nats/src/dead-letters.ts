@@ -50,7 +50,8 @@ export class NatsDeadLetters implements DeadLetterQueue {
       await sendAgain(this.client, this.subscription, message)
     } catch (cause) {
       const { status } = sendFailure(cause)
-      if (status === 'refused') throw new WaybillError('SEND_REFUSED', messageOf(cause), { cause })
+      if (status === 'refused' || status === 'invalid')
+        throw new WaybillError('SEND_REFUSED', messageOf(cause), { cause })
       if (status !== 'full') throw cause
       const text = `"${this.subscription.channel.contract}" is at its cap. The letters that are left stay where they are.`
       throw new WaybillError('CHANNEL_FULL', text, { cause })

@@ -10,11 +10,13 @@ export const Code = {
   notEnabledForAccount: 10039,
   sequenceNotFound: 10043,
   storageExhausted: 10047,
+  messageTooLarge: 10054,
   streamNameInUse: 10058,
   streamNotFound: 10059,
   notClustered: 10074,
   notEnabled: 10076,
   storeFailed: 10077,
+  headersTooLarge: 10097,
   tooManyRequests: 10167,
   workQueueHasReader: 10099,
   workQueueSubjectHasReader: 10100,
@@ -74,8 +76,15 @@ export async function tolerating<T>(request: Promise<T>, ...codes: number[]): Pr
 export function sendFailure(cause: unknown): SendResult {
   if (isAtCap(cause)) return { status: 'full', cause }
   if (cause instanceof NotDelivered || isExhausted(cause)) return { status: 'unavailable', cause }
-  const invalid = cause instanceof JetStreamError && cause.status === 400
-  return { status: invalid || cause instanceof TooLarge || cause instanceof Denied ? 'refused' : 'unknown', cause }
+  if (isTooLarge(cause)) return { status: 'invalid', cause }
+  const refused = cause instanceof Denied || (cause instanceof JetStreamError && cause.status === 400)
+  return { status: refused ? 'refused' : 'unknown', cause }
+}
+
+/** The file store has a limit of its own, which it reports as a failed write. */
+function isTooLarge(error: unknown): boolean {
+  if (hasCode(error, Code.storeFailed)) return /message too? large/.test(String(error))
+  return error instanceof TooLarge || hasCode(error, Code.messageTooLarge, Code.headersTooLarge)
 }
 
 /** One code stands both for a stream at its limit and for a write that failed half way. */

@@ -74,6 +74,6 @@ export function mismatchOf(error: unknown): Mismatch | undefined {
  */
 export function resultOfClose(cause: unknown, bodyBytes: number, proven: boolean): SendResult {
   const limit = /is larger than (?:configured )?max size (\d+)/.exec(messageOf(cause))?.[1]
-  const refused = limit === undefined ? hasReplyCode(cause, ACCESS_REFUSED) && !proven : bodyBytes > Number(limit)
-  return { status: refused ? 'refused' : 'unknown', cause }
+  if (limit !== undefined && bodyBytes > Number(limit)) return { status: 'invalid', cause }
+  return { status: hasReplyCode(cause, ACCESS_REFUSED) && !proven ? 'refused' : 'unknown', cause }
 }

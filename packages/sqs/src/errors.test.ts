@@ -15,7 +15,20 @@ test.each([
   [answered('ExpiredToken', 403), 'unavailable'],
   [network('ECONNREFUSED'), 'unavailable'],
   [answered('AccessDenied', 403), 'refused'],
-  [answered('AWS.SimpleQueueService.BatchRequestTooLong', 400), 'refused'],
+  [answered('AWS.SimpleQueueService.BatchRequestTooLong', 400), 'invalid'],
+  [answered('InvalidParameterValue', 400, 'Reason: Message must be shorter than 1024 bytes.'), 'invalid'],
+  [answered('InvalidParameterException', 400, 'Invalid parameter: Message too long'), 'invalid'],
+  [answered('Unknown', 413), 'invalid'],
+  [
+    answered('InvalidParameterValue', 400, 'The request include parameter that is not valid for this queue type'),
+    'refused',
+  ],
+  [answered('InvalidParameterException', 400, 'Invalid parameter: TopicArn'), 'refused'],
+  [answered('Unknown', 400, 'a proxy says no'), 'refused'],
+  [answered('RequestInTheFuture', 400), 'refused'],
+  [answered('RequestExpired', 400), 'unavailable'],
+  [answered('SignatureDoesNotMatch', 403, 'Signature expired'), 'unavailable'],
+  [answered('InvalidSignatureException', 400, 'Signature not yet current'), 'unavailable'],
   [answered('InternalError', 500), 'unknown'],
   [answered('RequestTimeout', 400), 'unknown'],
   [answered('RequestAbortedException', 400), 'unknown'],
@@ -27,7 +40,8 @@ test.each([
 })
 
 test.each([
-  ['InvalidMessageContents', true, 'refused'],
+  ['InvalidMessageContents', true, 'invalid'],
+  ['MissingParameter', true, 'refused'],
   ['RequestThrottled', true, 'unavailable'],
   ['InternalError', false, 'unknown'],
 ])('an entry that fails with %s (sender fault: %s) is %s', (Code, SenderFault, status) => {

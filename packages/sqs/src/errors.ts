@@ -6,7 +6,7 @@ import type { Settings } from './options.js'
  * - `busy`: the request had no effect, and may work later.
  * - `unauthenticated`: AWS does not accept the credentials.
  * - `denied`: IAM does not allow the action.
- * - `invalid`: the request or entry can never work.
+ * - `invalid`: AWS finds fault with the request or entry, or with how the queue or topic is set up for it.
  * - `unknown`: it may have had its effect.
  */
 type Fault = 'missing' | 'busy' | 'unauthenticated' | 'denied' | 'invalid' | 'unknown'
@@ -38,6 +38,9 @@ const FAULTS: readonly (readonly [RegExp, Fault])[] = [
 /** What a wrong clock can cause. */
 const CLOCK_CODES = /Signature|RequestExpired|RequestTimeTooSkewed|RequestInTheFuture/
 
+/** Stands for status 413, which comes with no code of AWS's. */
+const TOO_LARGE = 'RequestEntityTooLarge'
+
 interface SdkError extends NodeJS.ErrnoException {
   readonly $metadata?: { readonly httpStatusCode?: number; readonly clockSkewCorrected?: boolean }
 }
@@ -46,8 +49,9 @@ interface SdkError extends NodeJS.ErrnoException {
 export function requestError(error: unknown): AwsError {
   if (error instanceof AwsError) return error
   if (!(error instanceof Error)) return new AwsError('unknown', 'Error', messageOf(error))
-  const { name, code = name, $metadata } = error as SdkError
+  const { name, code: given = name, $metadata } = error as SdkError
   const status = $metadata?.httpStatusCode
+  const code = status === 413 ? TOO_LARGE : given
   const fault = faultOf(code, status === 400 || status === 413)
   // AWS explains a bad signature by quoting the request that it expected, session token included.
   const quotesRequest = status !== undefined && fault === 'unauthenticated'
@@ -112,9 +116,17 @@ export function unlessMissing(error: unknown): undefined {
   throw error
 }
 
+/** `InvalidParameter` also answers a wrong setting of the queue or topic, so only its text shows a message's fault. */
+function isAboutMessage({ code, message }: AwsError): boolean {
+  if (code.includes('InvalidParameter')) return /Message (must be shorter than|too long)/i.test(message)
+  return code === TOO_LARGE || /InvalidMessageContents|BatchRequestTooLong/.test(code)
+}
+
+/** For an entry's own error. A request that AWS refused as a whole must have had no other entry. */
 export function sendResultOf(error: AwsError | undefined): SendResult {
   if (error === undefined) return { status: 'stored' }
   if (error.fault === 'unknown') return { status: 'unknown', cause: error }
+  if (error.fault === 'invalid' && isAboutMessage(error)) return { status: 'invalid', cause: error }
   return { status: error.fault === 'invalid' || error.fault === 'denied' ? 'refused' : 'unavailable', cause: error }
 }
 

@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest'
+import { Code, errorFor, unconfirmed } from './errors.js'
+
+test.each([
+  ['MESSAGE_TOO_LARGE', 'invalid'],
+  ['RECORD_LIST_TOO_LARGE', 'invalid'],
+  ['INVALID_RECORD', 'refused'],
+  ['INVALID_TIMESTAMP', 'refused'],
+  ['TOPIC_AUTHORIZATION_FAILED', 'refused'],
+  ['NOT_ENOUGH_REPLICAS', 'unavailable'],
+  ['LEADER_NOT_AVAILABLE', 'unknown'],
+] as const)('a record that is answered with %s is %s', (name, status) => {
+  expect(unconfirmed(errorFor(Code[name], 'a topic')).status).toBe(status)
+})
