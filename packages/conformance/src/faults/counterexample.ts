@@ -1,37 +1,60 @@
-import type { Findings } from './checker.js'
+import type { Finding, FindingKind, Findings } from './checker.js'
 import type { Entry } from './history.js'
 
-const LINES_SHOWN = 24
+const LINES_SHOWN = 48
 
-/** A broken promise and the few entries that show it, or `undefined` if there is none. Duplicates break no promise. */
+/** In the order in which they are reported. */
+const CLAIMS: Record<FindingKind, (id: string, other: string) => string> = {
+  lost: (id) => `${id} was accepted and never handled`,
+  doubled: (id) => `${id} took effect twice, which its delivery mode rules out`,
+  reordered: (late, early) => `${late} took effect after ${early}`,
+  disagreeing: (late, early) => `${late} took effect after ${early}, and before it in another group`,
+  stale: (old, newest) => `${old} took effect again after ${newest}, which did not follow it again`,
+  overlapping: (id, other) => `${id} and ${other} ran at once`,
+  stuck: (id) => `${id} was handled only by a fresh worker`,
+  phantom: (id) => `${id} was handled though it was never stored`,
+  corrupted: (id) => `${id} arrived with another payload than was sent`,
+  regenerated: (id) => `${id} arrived with several values of a generated default`,
+  leaked: (id) => `${id} was stored with a field that its schema drops`,
+  duplicated: (id) => `${id} took effect again`,
+}
+
+/** A broken promise and the few entries that show it, or `undefined` if every finding is allowed. */
 export function counterexample(history: readonly Entry[], findings: Findings): string | undefined {
-  const { lost, reordered, overlapping, stuck, phantoms } = findings
-  const violations = [
-    ...lost.map((id) => ({ kind: 'lost', ids: [id], claim: `${id} was accepted and never handled` })),
-    ...reordered.map((ids) => ({ kind: 'reordered', ids, claim: `${ids[0]} took effect after ${ids[1]}` })),
-    ...overlapping.map((ids) => ({ kind: 'overlapping', ids, claim: `${ids[0]} and ${ids[1]} ran at once` })),
-    ...stuck.map((id) => ({ kind: 'stuck', ids: [id], claim: `${id} was handled only by a fresh worker` })),
-    ...phantoms.map((id) => ({ kind: 'phantom', ids: [id], claim: `${id} was handled though it was never stored` })),
-  ]
+  const kinds = Object.keys(CLAIMS) as FindingKind[]
+  const violations = kinds.flatMap((kind) => findings[kind].flatMap((each) => (each.allowed ? [] : { kind, ...each })))
   const [first] = violations
   if (first === undefined) return undefined
   const counts = [...new Set(violations.map(({ kind }) => kind))].map(
     (kind) => `${violations.filter((each) => each.kind === kind).length} ${kind}`,
   )
+  const [id = '', other = ''] = first.ids
+  const where = first.group === undefined ? '' : `In the group ${first.group}, `
   return [
-    `${counts.join(', ')} of ${findings.accepted} accepted. ${first.claim}:`,
-    ...excerpt(history, first.ids),
+    `${counts.join(', ')} of ${findings.accepted} accepted. ${where}${CLAIMS[first.kind](id, other)}:`,
+    ...excerpt(history, first),
   ].join('\n')
 }
 
 /** The entries of these messages, and the faults from just before the first of them to just after the last. */
-function excerpt(history: readonly Entry[], ids: readonly string[]): string[] {
-  const concerns = (entry: Entry): boolean => 'id' in entry && ids.includes(entry.id)
-  const relevant = history.filter((entry) => !('id' in entry) || concerns(entry))
+function excerpt(history: readonly Entry[], { ids }: Finding): string[] {
+  const about = (entry: Entry): boolean => 'id' in entry && ids.includes(entry.id)
+  const transactions = new Set(history.filter(about).map((entry) => ('id' in entry ? entry.transaction : undefined)))
+  const concerns = (entry: Entry): boolean =>
+    about(entry) || (!('id' in entry) && 'transaction' in entry && transactions.has(entry.transaction))
+  const relevant = history.filter((entry) => 'what' in entry || concerns(entry))
   const shown = relevant.slice(Math.max(0, relevant.findIndex(concerns) - 1), relevant.findLastIndex(concerns) + 2)
   const origin = history[0]?.at ?? 0
   return shown.slice(0, LINES_SHOWN).map((entry) => {
-    const subject = 'id' in entry ? entry.id : [entry.what, entry.victim].filter(Boolean).join(': ')
-    return `  ${String(entry.at - origin).padStart(6)} ms  ${entry.actor.padEnd(9)} ${entry.type.padEnd(13)} ${subject}`
+    const time = String(entry.at - origin).padStart(6)
+    return `  ${time} ms  ${entry.actor.padEnd(9)} ${entry.type.padEnd(13)} ${subjectOf(entry)}`
   })
+}
+
+function subjectOf(entry: Entry): string {
+  if ('what' in entry) return [entry.what, entry.victim].filter(Boolean).join(': ')
+  if (!('id' in entry)) return 'transaction' in entry ? entry.transaction : ''
+  return [entry.id, entry.group && `(${entry.group})`, entry.transaction && `in ${entry.transaction}`]
+    .filter(Boolean)
+    .join(' ')
 }

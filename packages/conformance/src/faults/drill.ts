@@ -160,6 +160,10 @@ export class Drill {
     await Promise.all(this.living('worker').map((worker) => worker.dismiss()))
     this.checkCrashes()
     assert.ok(this.tally.faults.length > 0, 'No fault fired')
+    for (const flavour of ['ordered', 'unordered'] as const) {
+      if (this.tally.count('dead-lettered', flavour) === 0) continue
+      for (const { id } of await this.deadLetters(flavour)) this.record({ type: 'letter-read', id })
+    }
     const findings = check(this.history.read())
     const { accepted, lost, duplicated, reordered, overlapping, stuck, recoveryMs } = findings
     const lists = Object.entries({ lost, duplicated, reordered, overlapping, stuck })

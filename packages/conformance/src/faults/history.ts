@@ -2,21 +2,71 @@ import { closeSync, openSync, readSync, writeSync } from 'node:fs'
 
 /** Something that happened to one message. */
 export interface MessageEntry {
-  readonly type:
-    | 'sent'
-    | 'accepted'
-    | 'rejected'
-    | 'unknown'
-    | 'received'
-    | 'started'
-    | 'effect'
-    | 'ended'
-    | 'lease-lost'
-    | 'acknowledged'
-    | 'dead-lettered'
+  readonly type: SendStep | DeliveryStep
+  /**
+   * The message's name, unique in the history. Take it from the payload and not from `ctx.id`: a message that is
+   * dropped because it got another's id then shows as lost.
+   */
   readonly id: string
   /** Only on an ordered contract. */
   readonly key?: string | undefined
+  /** Keys and groups belong to a contract. A history with one contract can leave it out. */
+  readonly contract?: string | undefined
+  /** On a `DeliveryStep`. A history with one group for each contract can leave it out. */
+  readonly group?: string | undefined
+  /** On `sent`: of the payload that handlers must get. On a `DeliveryStep`: of the payload that was got. */
+  readonly digest?: string | undefined
+  /** On a `DeliveryStep`: the value of a default that the schema generates. It is no part of the digest. */
+  readonly generated?: string | undefined
+  /** On `sent`: the outbox through which it goes. Each outbox has an order of its own. */
+  readonly outbox?: string | undefined
+  /**
+   * A `sent` with a transaction has that transaction's outcome, unless a `rejected` with that transaction follows.
+   * An `effect` with one counts only if the transaction commits.
+   */
+  readonly transaction?: string | undefined
+}
+
+type SendStep =
+  /** A call of `send` or `publish` begins. A resend and a handler's rerun record it again, with the same id. */
+  | 'sent'
+  /** The outcome of this actor's oldest open call for the message. */
+  | 'accepted'
+  | 'rejected'
+  | 'unknown'
+  /** It is about to be handed to the broker. Twice means that the broker may hold two copies. */
+  | 'transmitted'
+  /** A field that the schema drops was found in a stored body. */
+  | 'leaked'
+
+type DeliveryStep =
+  | 'received'
+  | 'started'
+  | 'effect'
+  | 'ended'
+  /** Also for a handler that the bus has stopped waiting for. */
+  | 'lease-lost'
+  | 'acknowledged'
+  /** The bus says that it made a dead letter. Only `letter-read` proves it. */
+  | 'dead-lettered'
+  /** It was read from the group's dead-letter queue. */
+  | 'letter-read'
+
+/**
+ * A group must get every accepted message of the contract that is first sent after this entry. A history with no such
+ * entry has one `at-least-once` group for each contract.
+ */
+export interface GroupEntry {
+  readonly type: 'subscribed'
+  readonly contract?: string | undefined
+  readonly group?: string | undefined
+  readonly delivery: 'at-most-once' | 'at-least-once' | 'effectively-once'
+}
+
+/** Recorded at any time after the transaction has ended. With no such entry, its outcome is unknown. */
+export interface TransactionEntry {
+  readonly type: 'committed' | 'rolled-back'
+  readonly transaction: string
 }
 
 /** Something that the case did. */
@@ -30,9 +80,10 @@ export interface MarkEntry {
   readonly target?: string | undefined
 }
 
-export type Entry = (MessageEntry | MarkEntry) & { readonly at: number; readonly actor: string }
+/** An actor is one bus, from its start to its end. The order of a history is that of its entries, not of `at`. */
+export type Entry = Parameters<Recorder>[0] & { readonly at: number; readonly actor: string }
 
-export type Recorder = (entry: MessageEntry | MarkEntry) => void
+export type Recorder = (entry: MessageEntry | GroupEntry | TransactionEntry | MarkEntry) => void
 
 /**
  * All processes of a run append to one file, which gives their entries one order. The write is synchronous, so an

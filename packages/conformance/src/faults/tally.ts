@@ -31,7 +31,7 @@ export class Tally {
     const entries = this.file.read()
     for (const entry of entries.slice(this.seen)) {
       if (!('id' in entry)) {
-        this.marks.push(entry)
+        if ('what' in entry) this.marks.push(entry)
         continue
       }
       const { type, id, key, actor } = entry

@@ -117,7 +117,10 @@ export const crashCases: Case[] = [
         const { lost } = await drill.conclude({ mayLose: true })
         const started = drill.history.read().flatMap((entry) => (entry.type === 'started' ? entry.id : []))
         assert.equal(new Set(started).size, started.length, 'A message ran twice')
-        assert.ok(lost.includes(id), `${id} came again`)
+        assert.ok(
+          lost.some(({ ids }) => ids.includes(id)),
+          `${id} came again`,
+        )
         assert.ok(lost.length <= 16, `${lost.length} messages were lost, which is more than can run at once`)
       },
     ),
@@ -176,7 +179,7 @@ export const crashCases: Case[] = [
           else await workers.shift()?.dismiss()
         }
         const { duplicated } = await drill.verify()
-        assert.deepEqual(duplicated, [], `A clean handover repeated ${duplicated.join(', ')}`)
+        assert.deepEqual(duplicated, [], `A clean handover repeated ${duplicated.flatMap(({ ids }) => ids).join(', ')}`)
       },
     ),
   },
