@@ -1,9 +1,23 @@
 import { channelOf, deferred, ignore, lifetime, subscriptionOf, systemClock } from '@waybill/core/transport'
 import type { Clock, Transport } from '@waybill/core/transport'
 import { expect, test } from 'vitest'
-import { command, event, transportFromUrl, type Bus } from 'waybill'
+import { command, event, transportFromUrl, type Bus, type Contract } from 'waybill'
+import { kafkaTopic } from 'waybill/kafka'
 import { z } from 'zod'
-import { configOf, endsOf, eventually, groups, namespace, sees, started, suite, url, withAdmin } from './kafka-rig.js'
+import { connectionTo } from './connection.js'
+import {
+  configOf,
+  endsOf,
+  eventually,
+  foreignTopic,
+  groups,
+  namespace,
+  sees,
+  started,
+  suite,
+  url,
+  withAdmin,
+} from './kafka-rig.js'
 
 const schema = z.object({ n: z.int(), key: z.string().default('k') })
 const delivery = 'at-least-once'
@@ -37,6 +51,24 @@ suite('delays', () => {
 })
 
 suite('replay', () => {
+  const windowOf = async (contract: Contract) =>
+    (await connectionTo(await transportFromUrl(url))).replayWindowMs?.(subscriptionOf(contract, namespace, 'test'))
+
+  test("the replay window is the topic's retention and one segment, also where the contract asks for less", async () => {
+    await (await started()).publish(event('window', { schema, partitions: 1, retentionMs: 9 * WEEK_MS }), { n: 1 })
+    expect(await windowOf(event('window', { schema, partitions: 1, retentionMs: HOUR_MS }))).toBe(10 * WEEK_MS)
+  })
+
+  test.each([
+    [{ 'retention.ms': String(WEEK_MS), 'segment.ms': String(HOUR_MS) }, WEEK_MS + HOUR_MS],
+    [{ 'retention.ms': String(WEEK_MS), 'cleanup.policy': 'compact,delete' }, 2 * WEEK_MS],
+    [{ 'retention.ms': String(WEEK_MS), 'cleanup.policy': 'compact' }, Infinity],
+    [{ 'retention.ms': '-1' }, Infinity],
+  ])('an existing topic with %j has a replay window of %d ms', async (config, expected) => {
+    const existing = kafkaTopic(await foreignTopic(1, config))
+    expect(await windowOf(event('adopted', { schema, existing }))).toBe(expected)
+  })
+
   test('a rewind clears the finished ranges of a commit, also where it does not move the offset', async () => {
     const Paid = event('ranges', { schema, orderBy: ({ key }) => key, partitions: 1 })
     const [groupId, topic] = [subscriptionOf(Paid, namespace, 'test').name, channelOf(Paid, namespace).name]

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises'
 import { connect as connectTls } from 'node:tls'
 import { inspect } from 'node:util'
 import { applicationOf } from '@waybill/core/operating'
-import { channelOf, ignore, lifetime, parseBrokerUrl, systemClock } from '@waybill/core/transport'
+import { channelOf, ignore, lifetime, parseBrokerUrl, subscriptionOf, systemClock } from '@waybill/core/transport'
 import type { Transport } from '@waybill/core/transport'
 import { createProbe } from '@waybill/kafka/probe'
 import { createCertificates, freePort, type Certificates } from '@waybill/lab'
@@ -12,6 +12,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
 import { z } from 'zod'
+import { connectionTo } from './connection.js'
 import { PASSWORD, SESSION_MS, startSecureKafka, type SecureKafka } from './kafka-secure-rig.js'
 import { need } from './servers.js'
 
@@ -297,6 +298,8 @@ describe.runIf(available)('a secured broker', () => {
     await operator?.apply(ignore)
     await operator?.close()
     await expect(application('worker', false).bus.start()).rejects.toThrow('DescribeConfigs')
+    const uninformed = await connectionTo(kafka(login('worker')))
+    expect(await uninformed.replayWindowMs?.(subscriptionOf(Paid, namespace, 'test'))).toBe(Infinity)
 
     await broker.allow('worker', namespace, { TOPIC: ['DESCRIBE_CONFIGS'] })
     const drifted = event('paid', { schema, orderBy: () => 'k', partitions: 2, maxBytes: 2 ** 24 })

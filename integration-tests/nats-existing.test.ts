@@ -1,4 +1,4 @@
-import { ignore } from '@waybill/core/transport'
+import { ignore, subscriptionOf } from '@waybill/core/transport'
 import {
   AckPolicy,
   DiscardPolicy,
@@ -9,9 +9,10 @@ import {
   type StreamConfig,
 } from 'nats'
 import { describe, expect, test } from 'vitest'
-import { command, event, type Bus } from 'waybill'
+import { command, event, transportFromUrl, type Bus, type Contract } from 'waybill'
 import { natsSubject } from 'waybill/nats'
 import { z } from 'zod'
+import { connectionTo } from './connection.js'
 import { eventually, range, useScene } from './nats-support.js'
 import { need } from './servers.js'
 
@@ -190,5 +191,31 @@ describe.runIf(url)('an existing subject', () => {
     await expect(scene.started(subscribing)).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
     await addStream()
     await expect(scene.started(handling('legacy'))).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
+  })
+})
+
+describe.runIf(url)('the replay window', () => {
+  const DAY_MS = 86_400_000
+  const scene = useScene(url ?? '')
+  async function windowOf(contract: Contract): Promise<number | undefined> {
+    const connection = await connectionTo(await transportFromUrl(url ?? ''))
+    return connection.replayWindowMs?.(subscriptionOf(contract, scene.namespace, 'test'))
+  }
+
+  test("is the stream's max_age, also where the contract asks for less", async () => {
+    await (await scene.started()).publish(event('paid', { schema, retentionMs: 90 * DAY_MS }), { n: 1 })
+    expect(await windowOf(event('paid', { schema, retentionMs: DAY_MS }))).toBe(90 * DAY_MS)
+  })
+
+  test.each([
+    [{ max_age: nanos(40 * DAY_MS) }, 40 * DAY_MS],
+    [{ max_age: 0 }, Infinity],
+    [{ retention: RetentionPolicy.Interest }, DAY_MS],
+  ])('of an existing stream with %j is %d ms', async (config, expected) => {
+    const subject = `${scene.namespace}.paid`
+    await scene.manager.streams.add({ name: scene.namespace, subjects: [subject], ...config })
+    expect(await windowOf(event('paid', { schema, retentionMs: DAY_MS, existing: natsSubject(subject) }))).toBe(
+      expected,
+    )
   })
 })

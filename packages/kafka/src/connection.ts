@@ -6,11 +6,12 @@ import { kafkaDeadLetters } from './dead-letters.js'
 import { explainHangUp } from './errors.js'
 import { Takeovers } from './existing.js'
 import { rewindGroup } from './groups.js'
-import { waitTopicOf } from './names.js'
+import { topicOf, waitTopicOf } from './names.js'
 import type { Settings } from './options.js'
 import { Sender } from './sender.js'
 import { Stats } from './stats.js'
 import { tierFor } from './tiers.js'
+import { replayWindowOf } from './topics.js'
 import { kafkaTopology } from './topology.js'
 import { toRecord } from './wire.js'
 
@@ -39,6 +40,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
       return joinGroup(cluster, strays, subscription, intake)
     },
     rewind: (subscription, to) => rewindGroup(cluster, subscription, to),
+    replayWindowMs: ({ channel }) => replayWindowOf(cluster, topicOf(channel)),
     defer: (subscription, message, delayMs) =>
       sender.store(waitTopicOf(subscription), tierFor(delayMs), toRecord(message, undefined)),
     deadLetters: (subscription) => kafkaDeadLetters(cluster, sender, subscription),

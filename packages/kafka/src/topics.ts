@@ -1,6 +1,7 @@
 import { WaybillError, type Inspection } from '@waybill/core/transport'
 import type { Cluster } from './cluster.js'
 import { Code, errorFor, except, hasCode } from './errors.js'
+import { DEFAULT_SEGMENT_MS, UNLIMITED } from './limits.js'
 import { configOf, DEFAULT_REPLICAS, differenceOf, type Description, type TopicResource } from './plan.js'
 
 const TOPIC_RESOURCE = 2
@@ -21,17 +22,30 @@ export async function inspectTopic(cluster: Cluster, topic: TopicResource): Prom
 
 async function describe(cluster: Cluster, name: string): Promise<Description> {
   const { length: partitions } = await cluster.lookUp(name)
-  const { resources } = await cluster
-    .askAny((broker) => broker.describeConfigs({ resources: [{ type: TOPIC_RESOURCE, name }] }))
-    .catch((cause: unknown) => {
-      if (!hasCode(cause, Code.TOPIC_AUTHORIZATION_FAILED)) throw cause
-      const problem = `Kafka does not let this account check the topic ${name}. Allow it DescribeConfigs.`
-      throw new WaybillError('BROKER_ERROR', problem, { cause })
-    })
-  return {
-    partitions,
-    config: new Map(resources[0]?.configEntries.map((entry) => [entry.configName, entry.configValue])),
-  }
+  const config = await readConfig(cluster, name).catch((cause: unknown) => {
+    if (!hasCode(cause, Code.TOPIC_AUTHORIZATION_FAILED)) throw cause
+    const problem = `Kafka does not let this account check the topic ${name}. Allow it DescribeConfigs.`
+    throw new WaybillError('BROKER_ERROR', problem, { cause })
+  })
+  return { partitions, config }
+}
+
+async function readConfig(cluster: Cluster, name: string): Promise<Description['config']> {
+  const { resources } = await cluster.askAny((broker) =>
+    broker.describeConfigs({ resources: [{ type: TOPIC_RESOURCE, name }] }),
+  )
+  return new Map(resources[0]?.configEntries.map((entry) => [entry.configName, entry.configValue]))
+}
+
+/**
+ * Kafka deletes a segment when its newest record has reached `retention.ms`, and its oldest may be `segment.ms` older.
+ * A topic that does not show its retention may keep records for ever.
+ */
+export async function replayWindowOf(cluster: Cluster, name: string): Promise<number> {
+  const config = await cluster.patiently(() => readConfig(cluster, name)).catch(except(Code.TOPIC_AUTHORIZATION_FAILED))
+  const retentionMs = Number(config?.get('retention.ms') ?? UNLIMITED)
+  if (retentionMs < 0 || config?.get('cleanup.policy')?.includes('delete') === false) return Infinity
+  return retentionMs + Number(config?.get('segment.ms') ?? DEFAULT_SEGMENT_MS)
 }
 
 async function partitionsFor(cluster: Cluster, { partitions, mirrors }: TopicResource): Promise<number | undefined> {

@@ -7,6 +7,7 @@ import { dial } from './dial.js'
 import { Code, Denied, hasCode, lockedOut, NotDelivered } from './errors.js'
 import { Adoptions } from './existing.js'
 import type { Settings } from './options.js'
+import { replayWindowOf } from './replay.js'
 import { rewind } from './rewind.js'
 import { sendAgain, sendBatch } from './sender.js'
 import { Statistician } from './stats.js'
@@ -38,6 +39,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
       return (subscription.channel.transient ? consumeTransient : consume)(client, subscription, intake)
     },
     rewind: (subscription, to) => rewind(client, subscription, to, settings.leaseMs),
+    replayWindowMs: ({ channel }) => replayWindowOf(client, channel),
     defer: (subscription, message, delayMs) =>
       sendAgain(client, subscription, { ...message, dueAt: message.dueAt ?? context.clock.now() + delayMs }),
     deadLetters: (subscription) => new NatsDeadLetters(client, subscription),

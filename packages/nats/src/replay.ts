@@ -1,5 +1,6 @@
 import { WaybillError, type Channel, type Position } from '@waybill/core/transport'
 import { RetentionPolicy, type StreamInfo } from 'nats'
+import { liveStream } from './captures.js'
 import type { Client } from './client.js'
 import { findEntry } from './entries.js'
 import { NANOS_PER_MS } from './limits.js'
@@ -16,6 +17,13 @@ export function replayStart(client: Client, channel: Channel, stream: StreamInfo
   const reachMs = channel.ordered && max_age > 0 ? max_age / NANOS_PER_MS / ORDERED_AGE_FACTOR : Infinity
   const time = Math.max(position === 'beginning' ? -Infinity : position, client.context.clock.now() - reachMs)
   return sequenceAt(client, stream, channelSubject(channel, '*'), time)
+}
+
+/** A stream with another retention policy keeps no handled event, so its `max_age` adds nothing to the contract's time. */
+export async function replayWindowOf(client: Client, channel: Channel): Promise<number> {
+  const config = channel.transient ? undefined : (await liveStream(client, channel)).config
+  if (config?.retention !== RetentionPolicy.Limits) return channel.retentionMs
+  return config.max_age > 0 ? Math.ceil(config.max_age / NANOS_PER_MS) : Infinity
 }
 
 /** A binary search, since the server tells it only to a consumer that is created for the purpose. */
