@@ -273,6 +273,9 @@ importers:
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
+      lossless-json:
+        specifier: ^4.3.3
+        version: 4.3.3
       zod:
         specifier: ^4.1.0
         version: 4.6.7

@@ -18,7 +18,10 @@ export function inBinaryMode(record: Content): Content {
   if (envelope === undefined) return record
   const attributes = Object.entries(envelope)
     .filter(([name, attribute]) => ATTRIBUTE.test(name) && typeof attribute !== 'object')
-    .map(([name, attribute]) => [`ce_${name}`, String(attribute)] as const)
+    .map(
+      ([name, attribute]) =>
+        [`ce_${name}`, typeof attribute === 'string' ? attribute : memberText(text, name)] as const,
+    )
   return { headers: { ...headers, ...Object.fromEntries(attributes) }, value: dataOf(envelope, text) }
 }
 

@@ -21,10 +21,11 @@ export class RedisGuard implements Guard<undefined> {
   ) {}
 
   async once(
-    { subscription, id, unwanted }: Claim,
+    { subscription, id, source, idScope, unwanted }: Claim,
     work: (scope: undefined) => Promise<void>,
   ): Promise<'done' | 'duplicate' | 'busy'> {
-    const claim = claimOn(this.call, `${this.settings.prefix}${subscription}:${id}`, randomUUID(), this.settings)
+    const identity = idScope === 'contract' ? `:${id}` : `/${JSON.stringify([source, id])}`
+    const claim = claimOn(this.call, this.settings.prefix + subscription + identity, randomUUID(), this.settings)
     const state = await claim.take()
     if (state !== 'taken') return state
     try {

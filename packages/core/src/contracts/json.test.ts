@@ -9,7 +9,7 @@ it.each(['unicode', 'bmp'] as const)('reads back any JSON value (%s)', (charset)
   fc.assert(
     fc.property(fc.jsonValue({ stringUnit: 'binary' }), (value) => {
       const { body } = encodeJson([value, '\ud83d', '\uffff💳'], charset)
-      expect(JSON.stringify(decodeJson(body))).toBe(JSON.stringify([value, '\ud83d', '\uffff💳']))
+      expect(JSON.stringify(decodeJson(body).json)).toBe(JSON.stringify([value, '\ud83d', '\uffff💳']))
       expect(/[\ufffe-\u{10ffff}]/u.test(Buffer.from(body).toString())).toBe(charset === 'unicode')
     }),
     { seed: 1 },
@@ -26,7 +26,7 @@ it('gives the schema exactly what the receiver will parse, in objects of its own
   fc.assert(
     fc.property(fc.jsonValue(), (value) => {
       const { body, json } = encodeJson([awkward, value], 'unicode')
-      expect(json).toStrictEqual(decodeJson(body))
+      expect(json).toStrictEqual(decodeJson(body).json)
       expect(Buffer.from(body).toString()).toBe(JSON.stringify([awkward, value]))
       expect((json as unknown[][])[0]?.[1]).not.toBe(awkward[1])
     }),
@@ -49,12 +49,12 @@ it('names the path of what JSON would change, wherever it is', () => {
 
 it('takes plain objects of any realm, and undefined only as a property', () => {
   const payload: unknown = [runInNewContext('({ a: [1], b: undefined })'), Object.create(null)]
-  expect(decodeJson(encodeJson(payload, 'unicode').body)).toEqual([{ a: [1] }, {}])
+  expect(decodeJson(encodeJson(payload, 'unicode').body).json).toEqual([{ a: [1] }, {}])
   for (const bad of [undefined, [undefined], Array(1)]) expect(() => encodeJson(bad, 'unicode')).toThrow('undefined')
 })
 
 it('has the same limit of depth on both sides', () => {
-  expect(decodeJson(encodeJson(nested(MAX_DEPTH), 'unicode').body)).toEqual(nested(MAX_DEPTH))
+  expect(decodeJson(encodeJson(nested(MAX_DEPTH), 'unicode').body).json).toEqual(nested(MAX_DEPTH))
   expect(() => encodeJson(nested(MAX_DEPTH + 1), 'unicode')).toThrow('deeper than 64')
   expect(() => decodeJson(Buffer.from(JSON.stringify(nested(MAX_DEPTH + 1))))).toThrow('deeper than 64')
 })

@@ -1,4 +1,6 @@
 import { escapeUnits, formatPath } from '../support/text.js'
+import { quoteInexactNumbers } from './numbers.js'
+import { isPlain } from './values.js'
 
 /** How deep objects and arrays may nest. Schemas and handlers recurse, and a deep payload would overflow the stack. */
 export const MAX_DEPTH = 64
@@ -15,31 +17,41 @@ export interface Encoded {
 
 /** The payload as UTF-8 JSON. Throws if reading it back would give something else. */
 export function encodeJson(payload: unknown, charset: 'unicode' | 'bmp'): Encoded {
-  const json = copyJson(payload, [])
+  const json = copyJson(payload)
   const text = JSON.stringify(json)
   return { json, body: Buffer.from(charset === 'bmp' ? escapeUnits(text, BEYOND_BMP) : text) }
 }
 
-/** Throws if the body is not UTF-8 JSON within the nesting limit. */
-export function decodeJson(body: Uint8Array): unknown {
-  if (body.length === 0) throw new Error('the body is empty')
-  const payload: unknown = JSON.parse(utf8.decode(body))
-  checkParsed(payload, 0)
-  return payload
+/** A body as its schema gets it. */
+export interface Parsed {
+  readonly json: unknown
+  /** The numbers that `json` holds as strings, since a JavaScript number would round them. */
+  readonly quoted: readonly string[]
 }
 
-function copyJson(value: unknown, path: PropertyKey[]): unknown {
+/** Throws if the body is not UTF-8 JSON within the nesting limit. */
+export function decodeJson(body: Uint8Array): Parsed {
+  if (body.length === 0) throw new Error('the body is empty')
+  const original = utf8.decode(body)
+  const json: unknown = JSON.parse(original)
+  checkParsed(json, 0)
+  const { text, quoted } = quoteInexactNumbers(original)
+  return { json: quoted.length === 0 ? json : JSON.parse(text), quoted }
+}
+
+/** A deep copy. Throws if JSON would change the value. */
+export function copyJson(value: unknown, path: PropertyKey[] = []): unknown {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
   // JSON has no -0.
   if (Number.isFinite(value)) return value === 0 ? 0 : value
-  if (typeof value !== 'object' || !isPlain(value)) {
+  if (!isPlain(value)) {
     throw new Error(`${formatPath(['payload', ...path])} is ${describe(value)}, which JSON cannot carry`)
   }
   checkDepth(path.length)
   if (Array.isArray(value)) return Array.from(value, (item, index) => copyChild(item, index, path))
   const copy: Record<string, unknown> = {}
   for (const key of Object.keys(value)) {
-    const child = (value as Record<string, unknown>)[key]
+    const child = value[key]
     // An undefined property reads back the same. In an array it would come back as null.
     if (child === undefined) continue
     // To assign this one would set the prototype, where `JSON.parse` makes a property.
@@ -66,13 +78,6 @@ function checkParsed(value: unknown, depth: number): void {
 
 function checkDepth(depth: number): void {
   if (depth === MAX_DEPTH) throw new Error(`the payload nests deeper than ${MAX_DEPTH} levels, or holds itself`)
-}
-
-/** Goes by the depth of the prototype chain, since test runners give each file an `Object` of its own. */
-function isPlain(value: object): boolean {
-  if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return false
-  const prototype: unknown = Object.getPrototypeOf(value)
-  return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null
 }
 
 function describe(value: unknown): string {

@@ -1,8 +1,9 @@
 import type { Contract } from '../contracts/contract.js'
-import { decodeJson } from '../contracts/json.js'
+import { decodeJson, type Parsed } from '../contracts/json.js'
+import { roundedIn } from '../contracts/numbers.js'
 import { validate, type Validated } from '../contracts/validate.js'
 import type { Awaitable } from '../support/in-order.js'
-import { messageOf } from '../support/text.js'
+import { messageOf, truncate } from '../support/text.js'
 import type { DeadLetterReason } from '../transport/message.js'
 
 /** Why no handler can take a message. */
@@ -13,18 +14,29 @@ export interface Defect {
 
 export type Decoded = { readonly payload: unknown } | Defect
 
+const MAX_NUMBER_SHOWN = 64
+
 /** Body to payload. Each run decodes anew, so that a handler that changes its payload does not change the retry's. */
 export function decode(contract: Contract, body: Uint8Array): Awaitable<Decoded> {
-  let json: unknown
+  let parsed: Parsed
   try {
-    json = decodeJson(body)
+    parsed = decodeJson(body)
   } catch (error) {
     return { reason: 'malformed-body', error: messageOf(error) }
   }
-  const checked = validate(contract, json)
-  return checked instanceof Promise ? checked.then(interpret) : interpret(checked)
+  const checked = validate(contract, parsed.json)
+  return checked instanceof Promise ? checked.then((result) => interpret(result, parsed)) : interpret(checked, parsed)
 }
 
-function interpret(checked: Validated): Decoded {
-  return checked.valid ? { payload: checked.value } : { reason: 'invalid-payload', error: checked.problem }
+function interpret(checked: Validated, { json, quoted }: Parsed): Decoded {
+  if (!checked.valid) return { reason: 'invalid-payload', error: checked.problem + adviceOn(quoted[0]) }
+  const rounded = quoted.length === 0 ? undefined : roundedIn(checked.value, quoted, json)
+  if (rounded === undefined) return { payload: checked.value }
+  return { reason: 'invalid-payload', error: `the schema rounds a number${adviceOn(rounded)}` }
+}
+
+function adviceOn(number: string | undefined): string {
+  if (number === undefined) return ''
+  const shown = truncate(number, MAX_NUMBER_SHOWN)
+  return `. A JavaScript number cannot hold ${shown}, so the schema gets it as a string. Take it with z.coerce.string() or z.coerce.bigint()`
 }

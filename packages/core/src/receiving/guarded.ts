@@ -25,6 +25,8 @@ export async function guarded(
   const claim = {
     subscription: subscription.name,
     id: job.message.id,
+    source: job.message.source,
+    idScope: job.idSource === undefined ? ('contract' as const) : ('source' as const),
     limitMs: timeoutMs + graceMs,
     unwanted: job.unwanted,
     interrupted: run.signal,

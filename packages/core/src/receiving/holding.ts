@@ -46,7 +46,7 @@ export class Holding {
 
   add(delivery: Delivery): void {
     const { contract, subscription } = this.registration
-    const job = new Job(delivery, this.registration, this.runtime.clock)
+    const job = new Job(delivery, this.registration, this.runtime.clock, this.runtime.transport.name)
     if (this.closed) job.recall()
     job.seat = this.jobs.add(job)
     this.watch(delivery.lease)

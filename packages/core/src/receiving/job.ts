@@ -7,6 +7,7 @@ import type { Clock } from '../support/clock.js'
 import type { Seat } from '../support/roster.js'
 import { messageOf } from '../support/text.js'
 import type { Delivery } from '../transport/consumer.js'
+import { idScopeOf, UNKNOWN_SOURCE } from '../transport/identity.js'
 import type { Message, ReceivedMessage } from '../transport/message.js'
 import type { Decoded, Defect } from './decode.js'
 import type { Registration } from './registration.js'
@@ -29,9 +30,17 @@ export function completed(
     ...message,
     id: message.id ?? id ?? STAND_IN + randomUUID(),
     type: message.type ?? type,
-    source: message.source ?? 'unknown',
+    source: message.source ?? UNKNOWN_SOURCE,
+    idScope: message.idScope ?? idScopeBeforeCompletion(message),
     sentAt: message.sentAt ?? clock.now(),
   }
+}
+
+/** A retry's or dead letter's copy could not tell which of its attributes were filled in, so the copy states its scope. */
+function idScopeBeforeCompletion({ id, type, source }: ReceivedMessage): Message['idScope'] {
+  if (source === undefined) return undefined
+  if (id === undefined) return 'contract'
+  return type === undefined ? 'source' : undefined
 }
 
 function isComplete(message: ReceivedMessage): message is Message {
@@ -71,6 +80,7 @@ export class Job {
     readonly delivery: Delivery,
     { subscription, contract }: Pick<Registration, 'subscription' | 'contract'>,
     private readonly clock: Clock,
+    private readonly transport: string,
   ) {
     this.subscription = subscription
     this.arrivedAt = clock.monotonic()
@@ -88,6 +98,18 @@ export class Job {
   get info(): DeliveryInfo {
     const { channel, group } = this.subscription
     return { contract: channel.contract, group, id: this.message.id, key: this.message.key, attempt: this.attempt }
+  }
+
+  /** The source within which alone the id is unique, as for another producer's CloudEvent. */
+  get idSource(): string | undefined {
+    const { message, subscription, transport } = this
+    return idScopeOf(message, subscription.channel, transport) === 'source' ? message.source : undefined
+  }
+
+  /** The same for each copy of this message, and different for every other message of its subscription. */
+  get identity(): string {
+    const { idSource, message } = this
+    return idSource === undefined ? message.id : JSON.stringify([idSource, message.id])
   }
 
   /** Whether this is another group's redrive, on a log that all groups read. */

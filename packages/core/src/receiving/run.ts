@@ -1,13 +1,13 @@
 import type { Subscription } from '../contracts/channel.js'
 import { isContract, type Contract } from '../contracts/contract.js'
 import type { Sender } from '../sending/sender.js'
-import type { Origin, Receipt } from '../sending/types.js'
+import type { Origin, Receipt, SendCall } from '../sending/types.js'
 import type { Transaction } from '../storage/store.js'
 import { ignore } from '../support/async.js'
 import { SendError, type WaybillError } from '../support/errors.js'
 import type { Seat } from '../support/roster.js'
 import type { Operation } from '../telemetry/operation.js'
-import { derivedId } from './derived-id.js'
+import { DerivedIds } from './derived-id.js'
 import type { Job } from './job.js'
 import type { Outcome } from './outcome.js'
 
@@ -25,7 +25,7 @@ export class Run implements Origin {
   private controller: AbortController | undefined
   /** What must succeed for the run to succeed, whether or not anyone waits for it or catches its error. */
   private readonly parts: Promise<unknown>[] = []
-  private positions: Map<string, number> | undefined
+  private ids: DerivedIds | undefined
 
   constructor(
     readonly job: Job,
@@ -54,12 +54,10 @@ export class Run implements Origin {
     this.controller?.abort(this.interruption)
   }
 
-  nextId(contract: Contract, key: string | undefined): string {
-    const line = JSON.stringify([contract.name, key])
-    const position = (this.positions ??= new Map<string, number>()).get(line) ?? 0
-    this.positions.set(line, position + 1)
-    const { causationId, subscription } = this
-    return derivedId({ subscription: subscription.name, causationId, contract: contract.name, key, position })
+  nextId(call: SendCall): string {
+    const { subscription, job } = this
+    this.ids ??= new DerivedIds({ subscription: subscription.name, id: job.message.id, source: job.idSource })
+    return this.ids.next(call)
   }
 
   send(method: 'send' | 'publish', contract: Contract, payload: unknown, options: unknown): Promise<Receipt> {

@@ -10,6 +10,7 @@ import type { Seat } from '../support/roster.js'
 import { messageOf } from '../support/text.js'
 import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import { detached } from '../telemetry/scope.js'
+import { markedAsOwn } from '../transport/identity.js'
 import { wireSize, type Message } from '../transport/message.js'
 import type { SendResult } from '../transport/transport.js'
 import type { Receipt } from './types.js'
@@ -60,7 +61,8 @@ export class Dispatcher {
     })
   }
 
-  dispatch(message: Message, signal?: AbortSignal): Promise<Receipt> {
+  dispatch(own: Message, signal?: AbortSignal): Promise<Receipt> {
+    const message = markedAsOwn(own, this.channel, this.runtime.transport.name)
     const { promise, resolve, reject } = deferred<Receipt>()
     const pending: Pending = { message, resolve, reject, settled: false, deadline: undefined, unanswered: 0 }
     if (this.stopped.aborted) {

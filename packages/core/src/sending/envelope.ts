@@ -1,10 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import type { Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
-import { encodeJson, type Encoded } from '../contracts/json.js'
 import { checkHeaders, checkIdentifier } from '../contracts/metadata.js'
-import type { Validated } from '../contracts/validate.js'
 import { SendError, type ErrorCode } from '../support/errors.js'
 import type { Transaction } from '../storage/store.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
@@ -12,7 +9,7 @@ import { messageOf } from '../support/text.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/message.js'
-import type { Transport } from '../transport/transport.js'
+import type { CheckedPayload } from './payload.js'
 import type { Origin, SendOptions } from './types.js'
 
 const sendOptions = z.strictObject({
@@ -49,44 +46,26 @@ export function unsendable(
   return new SendError(code, `Cannot send "${contract.name}": ${problem}.`, { cause, id })
 }
 
-export function encodePayload(contract: Contract, payload: unknown, transport: Transport): Encoded {
-  let encoded: Encoded
-  try {
-    encoded = encodeJson(payload, transport.capabilities.bodyCharset)
-  } catch (cause) {
-    throw unsendable('PAYLOAD_NOT_JSON', contract, messageOf(cause), cause)
-  }
-  checkSize({ kind: contract.kind, contract: contract.name }, encoded.body, transport)
-  return encoded
-}
-
-export function checkSize(
-  { kind, contract }: Pick<Channel, 'kind' | 'contract'>,
-  body: Uint8Array,
-  { name, capabilities }: Transport,
-): void {
-  const limit = capabilities.maxBodyBytes[kind]
-  if (body.length <= limit) return
-  const problem = `the payload takes ${body.length} bytes and the limit on ${name} is ${limit}`
-  throw unsendable('PAYLOAD_TOO_LARGE', { name: contract }, `${problem}. Store it elsewhere and send a reference`)
-}
-
 /** One call of `send` or `publish`. */
 export interface SendRequest {
   readonly contract: Contract
-  readonly body: Uint8Array
+  /** As the caller gave it. */
+  readonly payload: unknown
   readonly options: SendOptions
   readonly origin: Origin | undefined
   readonly operation?: Operation | undefined
 }
 
 /** Works out id and key, once. From here on they travel with the message. */
-export function seal({ contract, body, options, origin }: SendRequest, checked: Validated, runtime: Runtime): Message {
-  if (!checked.valid) throw unsendable('INVALID_PAYLOAD', contract, checked.problem, checked.cause)
+export function seal(request: SendRequest, { body, value }: CheckedPayload, runtime: Runtime): Message {
+  const { contract, payload, options, origin } = request
   try {
-    const key = contract.orderBy && checkIdentifier(contract.orderBy(checked.value), 'key from orderBy')
+    const key = contract.orderBy && checkIdentifier(contract.orderBy(value), 'key from orderBy')
     const id =
-      options.id ?? (contract.id ? contract.id(checked.value) : (origin?.nextId(contract, key) ?? randomUUID()))
+      options.id ??
+      (contract.id
+        ? contract.id(value)
+        : (origin?.nextId({ contract: contract.name, payload, options }) ?? randomUUID()))
     const { delayMs, expiresInMs = contract.expiresInMs } = options
     const sentAt = runtime.clock.now()
     return {

@@ -1,10 +1,10 @@
 import { channelOf } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
-import { validate } from '../contracts/validate.js'
 import { checkChannel, checkDelay } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Message } from '../transport/message.js'
-import { encodePayload, parseSendOptions, seal, withSoundHeaders } from './envelope.js'
+import { parseSendOptions, seal, withSoundHeaders } from './envelope.js'
+import { checkPayload, encodePayload } from './payload.js'
 
 /** Refuses all that a send would refuse before middleware and the broker, and sends nothing. */
 export async function rehearse(
@@ -16,9 +16,10 @@ export async function rehearse(
   const { namespace, transport } = runtime
   const channel = channelOf(contract, namespace)
   checkChannel(channel, transport)
-  const { body, json } = encodePayload(contract, payload, transport)
+  const encoded = encodePayload(contract, payload, transport)
   const options = parseSendOptions(contract, given, undefined)
   if (options.delayMs) checkDelay(channel, options.delayMs, transport)
-  const message = seal({ contract, body, options, origin: undefined }, await validate(contract, json), runtime)
+  const checked = await checkPayload(contract, encoded, transport)
+  const message = seal({ contract, payload: encoded.json, options, origin: undefined }, checked, runtime)
   return withSoundHeaders(contract, message)
 }

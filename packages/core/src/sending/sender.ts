@@ -1,6 +1,6 @@
 import { channelOf, signatureOf, type Channel } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
-import { validate, type Validated } from '../contracts/validate.js'
+import type { Encoded } from '../contracts/json.js'
 import type { Link } from '../runtime/link.js'
 import { checkChannel, checkDelay } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
@@ -13,18 +13,11 @@ import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/message.js'
 import { Dispatcher } from './dispatcher.js'
-import {
-  checkSize,
-  encodePayload,
-  parseSendOptions,
-  seal,
-  unsendable,
-  withSoundHeaders,
-  type SendRequest,
-} from './envelope.js'
+import { parseSendOptions, seal, unsendable, withSoundHeaders, type SendRequest } from './envelope.js'
 import { KeyLines } from './key-lines.js'
 import { throughMiddleware } from './middleware.js'
 import { writeToOutbox, type Outbox } from './outbox.js'
+import { checkPayload, checkSize, encodePayload, type CheckedPayload } from './payload.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
 import type { Origin, OutgoingMessage, Receipt, SendMiddleware, SendOptions } from './types.js'
 
@@ -125,13 +118,19 @@ export class Sender {
       if (this.closed) throw unsendable('STOPPED', contract, 'the bus has stopped')
       const route = this.routeOf(contract)
       operation = route.telemetry?.sending(goesToOutbox(options, origin), origin?.operation)
-      const { body, json } = encodePayload(contract, payload, this.runtime.transport)
-      const request = { contract, body, options: parseSendOptions(contract, options, origin), origin, operation }
+      const given = encodePayload(contract, payload, this.runtime.transport)
+      const request = {
+        contract,
+        payload: given.json,
+        options: parseSendOptions(contract, options, origin),
+        origin,
+        operation,
+      }
       if (request.options.delayMs) checkDelay(route.channel, request.options.delayMs, this.runtime.transport)
-      const bytes = body.length + headerUnits(request)
+      const bytes = given.body.length + headerUnits(request)
       this.buffer.reserve(contract, bytes)
       reserved = bytes
-      const receipt = await this.admit(route, request, this.check(contract, json))
+      const receipt = await this.admit(route, request, this.check(contract, given))
       operation?.succeed()
       return receipt
     } catch (cause) {
@@ -143,7 +142,7 @@ export class Sender {
   }
 
   /** A send that is aborted before its key is known still takes its place in line, so that none passes it. */
-  private admit(route: Route, request: SendRequest, checked: Awaitable<Validated>): Awaitable<Receipt> {
+  private admit(route: Route, request: SendRequest, checked: Awaitable<CheckedPayload>): Awaitable<Receipt> {
     const { signal } = request.options
     if (signal === undefined) return route.admission.pass(checked, (value) => this.enqueue(route, request, value))
     return new Promise((resolve, reject) => {
@@ -161,16 +160,15 @@ export class Sender {
     })
   }
 
-  /** The schema sees what the receiver will, and not the caller's object, which may change before its id is taken. */
-  private check(contract: Contract, json: unknown): Awaitable<Validated> {
-    const checked = validate(contract, json)
+  private check(contract: Contract, given: Encoded): Awaitable<CheckedPayload> {
+    const checked = checkPayload(contract, given, this.runtime.transport)
     if (!(checked instanceof Promise)) return checked
     return this.waits.bound(checked, (cut) => {
       throw this.cutShort(cut, contract, 'its schema had not answered')
     })
   }
 
-  private enqueue(route: Route, request: SendRequest, checked: Validated): Promise<Receipt> {
+  private enqueue(route: Route, request: SendRequest, checked: CheckedPayload): Promise<Receipt> {
     const { contract, options, operation } = request
     const { signal, tx } = options
     const message = seal(request, checked, this.runtime)
@@ -179,7 +177,7 @@ export class Sender {
     const plain = this.settings.sendMiddleware.length === 0
     const store = (): Promise<Receipt> =>
       this.store(route, request, plain && options.headers === undefined ? message : withSoundHeaders(contract, message))
-    const payload = checked.valid ? checked.value : undefined
+    const payload = checked.value
     const proceed = plain ? store : () => this.wrapped({ contract, id, key, payload, headers }, store, signal)
     const go = operation === undefined ? proceed : () => operation.within(proceed)
     if (key === undefined) return go()

@@ -4,7 +4,7 @@ import type { Operation } from '../telemetry/operation.js'
 
 /** Options of one `send` or `publish`. */
 export interface SendOptions {
-  /** The message's identity, up to 255 bytes. Default: the contract's `id`, or else a new UUID. */
+  /** The message's identity, up to 255 bytes. Default: the contract's `id`, or else in a handler one that follows from the call, or else a new UUID. */
   id?: string
   /** Up to 64 headers of 8 KiB in all. A name is letters, digits, `_`, `.` and `-`; a value is any text. */
   headers?: Readonly<Record<string, string>>
@@ -70,6 +70,13 @@ export interface Origin {
   readonly tx: Transaction | undefined
   /** The run's span. */
   readonly operation: Operation | undefined
-  /** The default id of the handler's next send of this contract and key. */
-  nextId(contract: Contract, key: string | undefined): string
+  /** The default id of a send of the handler's. */
+  nextId(call: SendCall): string
+}
+
+/** What a call of `send` or `publish` was given. */
+export interface SendCall {
+  readonly contract: string
+  readonly payload: unknown
+  readonly options: SendOptions
 }

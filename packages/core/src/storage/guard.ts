@@ -1,5 +1,6 @@
 import type { Clock } from '../support/clock.js'
 import type { Logger } from '../support/logger.js'
+import type { IdScope } from '../transport/message.js'
 
 /** What the core lends to a store or a dedupe for one life of a bus. */
 export interface GuardContext {
@@ -15,6 +16,9 @@ export interface Claim {
   /** The subscription's resource name. */
   readonly subscription: string
   readonly id: string
+  readonly source: string
+  /** Two claims of one id are for the same message if their sources agree, or if both have the scope `contract`. */
+  readonly idScope: IdScope
   /** How long the work may take at the most. */
   readonly limitMs: number
   /** Aborts when the work should not begin any more. Work that has begun goes on. */

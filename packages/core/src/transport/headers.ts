@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring'
 import { isReservedHeader } from '../contracts/metadata.js'
-import type { DeadLetterReason, Failure, Message, ReceivedMessage } from './message.js'
+import type { DeadLetterReason, Failure, IdScope, Message, ReceivedMessage } from './message.js'
 
 /** How one broker spells CloudEvents attributes as headers. */
 export interface HeaderDialect {
@@ -18,6 +18,7 @@ const ATTRIBUTES = {
   id: 'id',
   type: 'type',
   source: 'source',
+  idScope: 'waybillidscope',
   sentAt: 'time',
   key: 'partitionkey',
   correlationId: 'correlationid',
@@ -55,6 +56,7 @@ export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDi
   wire[names.type] = encode(message.type)
   wire[names.source] = encode(message.source)
   wire[names.sentAt] = formatSentAt(message.sentAt)
+  if (message.idScope !== undefined) wire[names.idScope] = message.idScope
   if (key !== undefined) wire[names.key] = encode(key)
   if (correlationId !== undefined) wire[names.correlationId] = encode(correlationId)
   if (causationId !== undefined) wire[names.causationId] = encode(causationId)
@@ -87,6 +89,7 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
     id: text(wire[names.id]),
     type: text(wire[names.type]),
     source: text(wire[names.source]),
+    idScope: parseIdScope(wire[names.idScope]),
     sentAt: parseSentAt(text(wire[names.sentAt])),
     key: text(wire[names.key]),
     correlationId: text(wire[names.correlationId]),
@@ -146,6 +149,10 @@ const RFC_3339 = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i
 function parseTime(text: string | undefined): number | undefined {
   const time = text !== undefined && RFC_3339.test(text) ? Date.parse(text) : NaN
   return Number.isNaN(time) ? undefined : time
+}
+
+function parseIdScope(text: string | undefined): IdScope | undefined {
+  return text === 'contract' || text === 'source' ? text : undefined
 }
 
 function parseCount(text: string | undefined): number | undefined {

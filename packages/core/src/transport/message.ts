@@ -39,6 +39,13 @@ export interface Failure {
   readonly failedAt: number
 }
 
+/**
+ * Where a message's id is unique.
+ * - `contract`: among all messages of its contract, whichever service sent them. So it is for Waybill's own.
+ * - `source`: only among those of its source. So it is for another producer's CloudEvent.
+ */
+export type IdScope = 'contract' | 'source'
+
 /** A message as the core hands it to an adapter. Times are milliseconds since the epoch. */
 export interface Message {
   readonly id: string
@@ -46,6 +53,8 @@ export interface Message {
   readonly type: string
   /** The sending service. */
   readonly source: string
+  /** Absent where the type, the source and the channel tell it. */
+  readonly idScope?: IdScope | undefined
   readonly sentAt: number
   /** On an ordered channel, absent only from a foreign message whose key could not be worked out. */
   readonly key?: string | undefined
@@ -75,6 +84,7 @@ export function wireSize(message: Message): number {
   let units = id.length + type.length + source.length
   units += 2 * (key?.length ?? 0) + (correlationId?.length ?? 0) + (causationId?.length ?? 0)
   units += (onlyGroup?.length ?? 0) + (failure === undefined ? 0 : failure.ref.length + failure.error.length + 24)
+  if (message.idScope !== undefined) units += 8
   for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1
   // One UTF-16 unit is at most three bytes, and each of those is three when percent-encoded.
   return body.length + 9 * units + 448

@@ -1,0 +1,134 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Contract } from './contract.js'
+import { copyJson } from './json.js'
+import { trackReads, type Reads } from './reads.js'
+import { validate } from './validate.js'
+import { equalsJson, forEachValue, isPlain } from './values.js'
+
+/** Each trial runs the schema once more. */
+const MAX_TRIALS = 64
+
+const INVALID = Symbol('invalid')
+
+/** Keys of a payload, each named by its path with `*` for an index, so that the items of a list are treated alike. */
+type Places = Pick<ReadonlySet<string>, 'has'>
+
+/**
+ * What to send for a payload that its schema changes into `output`. It holds nothing that the schema drops, and it
+ * holds the defaults that the schema generated, so that each receiver's run of the schema gives the same output.
+ */
+export async function prune(contract: Contract, payload: unknown, output: unknown): Promise<unknown> {
+  const outputOf = async (json: unknown): Promise<unknown> => {
+    const checked = await validate(contract, copyJson(json))
+    return checked.valid ? checked.value : INVALID
+  }
+  const asJson = jsonOf(output)
+  if (asJson !== undefined && equalsJson(output, asJson) && equalsJson(await outputOf(asJson), asJson)) return asJson
+
+  // The schema transforms, so the receiver needs the input.
+  const reads = await trackReads(contract, payload)
+  const edit = (fill: Places, drop: Places): Edited => edited(payload, output, reads, fill, drop)
+  const none = new Set<string>()
+  const { fillable, droppable } = edit(none, none)
+
+  const filled = await acceptedOf([...fillable], async (fill) => {
+    const { json, defaults } = edit(fill, none)
+    const result = await outputOf(json)
+    if (result === INVALID || !defaults.every((path) => isDeepStrictEqual(at(result, path), at(output, path)))) {
+      return false
+    }
+    return isDeepStrictEqual(result, output) || agrees(result, output, await outputOf(payload))
+  })
+  const dropped = await acceptedOf(isComparable(output) ? [...droppable] : [], async (drop) =>
+    isDeepStrictEqual(await outputOf(edit(filled, drop).json), output),
+  )
+  return edit(filled, dropped).json
+}
+
+interface Edited {
+  readonly json: unknown
+  /** The paths at which a default was filled in. */
+  readonly defaults: string[][]
+  /** The keys that the schema looked for in vain, and that its output has. */
+  readonly fillable: Set<string>
+  /** The keys that the schema read, and that its output lacks. A transform may have used them. */
+  readonly droppable: Set<string>
+}
+
+/** The payload without the keys that the schema never read and those in `drop`, and with the defaults in `fill`. */
+function edited(payload: unknown, output: unknown, reads: Reads, fill: Places, drop: Places): Edited {
+  const found = { defaults: [] as string[][], fillable: new Set<string>(), droppable: new Set<string>() }
+
+  function visit(input: unknown, path: string[], place: string): unknown {
+    if (typeof input !== 'object' || input === null) return input
+    if (Array.isArray(input)) return input.map((item, index) => visit(item, [...path, String(index)], `${place}*`))
+    const read = reads.get(input)
+    const entries: [string, unknown][] = []
+    for (const [key, child] of Object.entries(input)) {
+      const here = place + JSON.stringify(key)
+      if (read?.has(key) === false || drop.has(here)) continue
+      if (at(output, [...path, key]) === undefined) found.droppable.add(here)
+      entries.push([key, visit(child, [...path, key], here)])
+    }
+    for (const key of read ?? []) {
+      const value = key in input ? undefined : jsonOf(at(output, [...path, key]))
+      if (value === undefined) continue
+      const here = place + JSON.stringify(key)
+      found.fillable.add(here)
+      if (!fill.has(here)) continue
+      found.defaults.push([...path, key])
+      entries.push([key, value])
+    }
+    return Object.fromEntries(entries)
+  }
+
+  return { json: visit(payload, [], ''), ...found }
+}
+
+/** As many of the candidates as `accepts` takes together, found by bisection. */
+async function acceptedOf(candidates: string[], accepts: (some: Places) => Promise<boolean>): Promise<Places> {
+  let accepted = new Set<string>()
+  const pending = candidates.length === 0 ? [] : [candidates]
+  for (let trials = 0, next = pending.shift(); next && trials < MAX_TRIALS; trials++, next = pending.shift()) {
+    const more = new Set([...accepted, ...next])
+    if (await accepts(more)) accepted = more
+    else if (next.length > 1) pending.push(next.slice(0, next.length >> 1), next.slice(next.length >> 1))
+  }
+  return accepted
+}
+
+/** Whether `result` differs from `output` only where another run on the unedited payload, `again`, differs too. */
+function agrees(result: unknown, output: unknown, again: unknown): boolean {
+  if (!isPlain(result) || !isPlain(output) || !isPlain(again)) {
+    return isDeepStrictEqual(result, output) || !isDeepStrictEqual(again, output)
+  }
+  return Object.keys({ ...result, ...output }).every((key) => agrees(result[key], output[key], again[key]))
+}
+
+/** A class instance or a function can hide its state, and then two that look equal need not be. */
+function isComparable(output: unknown): boolean {
+  let comparable = true
+  forEachValue(output, (value) => {
+    if (Object(value) !== value || isPlain(value) || ArrayBuffer.isView(value)) return
+    comparable &&= value instanceof Date || value instanceof Map || value instanceof Set
+  })
+  return comparable
+}
+
+function at(root: unknown, path: readonly string[]): unknown {
+  return path.reduce<unknown>(
+    (value, key) => (value instanceof Map ? value.get(key) : (Object(value) as Record<string, unknown>)[key]),
+    root,
+  )
+}
+
+/** A date or a bigint becomes the string from which a schema would make it. `undefined`: JSON cannot carry the value. */
+function jsonOf(value: unknown): unknown {
+  try {
+    return copyJson(
+      JSON.parse(JSON.stringify(value, (_, each: unknown) => (typeof each === 'bigint' ? `${each}` : each))),
+    )
+  } catch {
+    return undefined
+  }
+}

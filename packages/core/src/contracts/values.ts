@@ -1,0 +1,33 @@
+/** An array or a plain object. It goes by the depth of the prototype chain, since test runners give each file an `Object` of its own. */
+export function isPlain(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false
+  if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return false
+  const prototype: unknown = Object.getPrototypeOf(value)
+  return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null
+}
+
+/** Visits a schema's output and all that it visibly holds. The output may hold itself. */
+export function forEachValue(root: unknown, visit: (value: unknown) => void): void {
+  const seen = new Set<object>()
+  const pending = [root]
+  while (pending.length > 0) {
+    const value = pending.pop()
+    visit(value)
+    if (typeof value !== 'object' || value === null || seen.has(value) || ArrayBuffer.isView(value)) continue
+    seen.add(value)
+    for (const child of value instanceof Map || value instanceof Set ? value : Object.values(value)) pending.push(child)
+  }
+}
+
+/** Whether `value` is plain data that equals `json`. The order of keys, and keys that are `undefined`, do not count. */
+export function equalsJson(value: unknown, json: unknown): boolean {
+  if (typeof json !== 'object' || json === null) return value === json
+  if (!isPlain(value) || Array.isArray(value) !== Array.isArray(json)) return false
+  let missing = Object.keys(json).length
+  for (const key of Object.keys(value)) {
+    if (value[key] === undefined && !Array.isArray(value)) continue
+    if (!Object.hasOwn(json, key) || !equalsJson(value[key], (json as Record<string, unknown>)[key])) return false
+    missing--
+  }
+  return missing === 0
+}
