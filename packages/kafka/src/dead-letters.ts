@@ -1,12 +1,15 @@
 import {
+  checkRequeued,
   knownTime,
   type DeadLetterQueue,
   type Failure,
+  type Message,
   type StoredLetter,
   type Subscription,
 } from '@waybill/core/transport'
 import { Census } from './census.js'
 import type { Cluster } from './cluster.js'
+import { unconfirmed } from './errors.js'
 import { readLog } from './log.js'
 import { deadTopicOf, hasRedriveTopic, redriveTopicOf, topicOf, waitTopicOf } from './names.js'
 import type { LogRecord } from './records.js'
@@ -31,6 +34,17 @@ export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription:
     }
   }
 
+  async function sendAgain(message: Message): Promise<void> {
+    if (!channel.ordered) return sender.store(waitTopicOf(subscription), tierFor(0), toRecord(message, undefined))
+    const source = topicOf(channel)
+    const partition = originOf(message, (await cluster.leadersOf(source)).length)
+    if (!hasRedriveTopic(subscription)) {
+      return sender.store(source, partition, toRecord({ ...message, onlyGroup: group }, message.key))
+    }
+    const end = await cluster.patiently(() => cluster.offsetAt('end', source, partition))
+    return sender.store(redriveTopicOf(subscription), partition, placedBehind(toRecord(message, message.key), end))
+  }
+
   return {
     write: (letter) => sender.store(topic, 0, toRecord(letter, letter.failure.ref)),
 
@@ -53,16 +67,7 @@ export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription:
       }
     },
 
-    async requeue(message) {
-      if (!channel.ordered) return sender.store(waitTopicOf(subscription), tierFor(0), toRecord(message, undefined))
-      const source = topicOf(channel)
-      const partition = originOf(message, (await cluster.leadersOf(source)).length)
-      if (!hasRedriveTopic(subscription)) {
-        return sender.store(source, partition, toRecord({ ...message, onlyGroup: group }, message.key))
-      }
-      const end = await cluster.patiently(() => cluster.offsetAt('end', source, partition))
-      return sender.store(redriveTopicOf(subscription), partition, placedBehind(toRecord(message, message.key), end))
-    },
+    requeue: (message) => sendAgain(message).catch((cause: unknown) => checkRequeued(subscription, unconfirmed(cause))),
   }
 }
 

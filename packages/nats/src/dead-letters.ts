@@ -1,6 +1,5 @@
 import {
-  messageOf,
-  WaybillError,
+  checkRequeued,
   type DeadLetterQueue,
   type Failure,
   type Message,
@@ -45,17 +44,11 @@ export class NatsDeadLetters implements DeadLetterQueue {
     if (duplicate) await this.delete(seq)
   }
 
-  async requeue(message: Message): Promise<void> {
-    try {
-      await sendAgain(this.client, this.subscription, message)
-    } catch (cause) {
-      const { status } = sendFailure(cause)
-      if (status === 'refused' || status === 'invalid')
-        throw new WaybillError('SEND_REFUSED', messageOf(cause), { cause })
-      if (status !== 'full') throw cause
-      const text = `"${this.subscription.channel.contract}" is at its cap. The letters that are left stay where they are.`
-      throw new WaybillError('CHANNEL_FULL', text, { cause })
-    }
+  requeue(message: Message): Promise<void> {
+    const { client, subscription } = this
+    return sendAgain(client, subscription, message).catch((cause: unknown) =>
+      checkRequeued(subscription, sendFailure(cause)),
+    )
   }
 
   async *scan(): AsyncIterable<readonly StoredLetter[]> {

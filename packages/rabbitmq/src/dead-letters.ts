@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import {
+  checkRequeued,
   knownTime,
   type DeadLetterQueue,
   type Failure,
@@ -8,7 +9,7 @@ import {
 } from '@waybill/core/transport'
 import type { Message as AmqpMessage } from 'amqplib'
 import { deadLetterQueue } from './names.js'
-import { returnQueueFor } from './routes.js'
+import { Redrive } from './redrive.js'
 import { scanPages, type ScanScope } from './scan.js'
 import type { Sender } from './sender.js'
 import { contentOf, fromAmqp } from './wire.js'
@@ -17,9 +18,10 @@ import { contentOf, fromAmqp } from './wire.js'
 const TWINS_REMEMBERED = 4096
 
 export function rabbitmqDeadLetters(subscription: Subscription, sender: Sender, scope: ScanScope): DeadLetterQueue {
+  const redrive = new Redrive(sender, subscription)
   return {
     write: (letter) => sender.store(subscription, deadLetterQueue(subscription), contentOf(letter)),
-    requeue: (message) => sender.store(subscription, returnQueueFor(subscription, message.key), contentOf(message)),
+    requeue: async (message) => checkRequeued(subscription, await redrive.send(message)),
     async *scan() {
       const twins = new Map<string, number>()
       for await (const page of scanPages(subscription, scope)) {

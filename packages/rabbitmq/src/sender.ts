@@ -55,10 +55,14 @@ export class Sender {
 
   /** Resolves when this queue of the subscription has the message. */
   async store(subscription: Subscription, queue: string, content: Content): Promise<void> {
+    const result = await this.toQueue(`copies of ${subscription.name}`, queue, content)
+    if ('cause' in result) throw result.cause
+  }
+
+  /** Publishes one message on the AMQP channel of `owner`. Never rejects. */
+  async toQueue(owner: string, queue: string, content: Content): Promise<SendResult> {
     const parcel = { exchange: DEFAULT_EXCHANGE, routingKey: queue, capped: false, ...content }
-    for (const result of await this.publish(`copies of ${subscription.name}`, [parcel], true)) {
-      if ('cause' in result) throw result.cause
-    }
+    return (await this.publish(owner, [parcel], true))[0] as SendResult
   }
 
   /** Before the resend of a command that came back. If it is the queue that is gone, the core sees to that. */

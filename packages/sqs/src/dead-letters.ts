@@ -1,4 +1,5 @@
 import {
+  checkRequeued,
   WaybillError,
   type DeadLetterQueue,
   type Failure,
@@ -8,6 +9,7 @@ import {
 import type { Aws } from './client.js'
 import type { Directory } from './directory.js'
 import { letterEntry, requeuedEntry, type Entry } from './entries.js'
+import { requestError, sendResultOf } from './errors.js'
 import { deadLetterName } from './names.js'
 import { Queue } from './queue.js'
 import { queuesOf } from './routes.js'
@@ -47,7 +49,9 @@ export function sqsDeadLetters(
           `Cannot redrive letters of "${contract}" to ${foreign} on SQS: ${problem}. ${fix}`,
         )
       }
-      await storePersistently(own, requeuedEntry(message, ordered, maxMessageBytes))
+      await storePersistently(own, requeuedEntry(message, ordered, maxMessageBytes)).catch((cause: unknown) =>
+        checkRequeued(subscription, sendResultOf(requestError(cause))),
+      )
     },
     async *scan() {
       const queue = new Queue(aws, queueName, await directory.queueUrl(queueName), subscription.channel)

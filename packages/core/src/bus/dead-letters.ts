@@ -155,7 +155,7 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
     throw new WaybillError(
       'BROKER_ERROR',
       `Redrove ${done} and left ${selected - done} of the dead letters of ${title}. The broker refused ` +
-        `the letter with the ref ${ref}: ${cause.message}. Later letters of a refused letter's key stay with it.`,
+        `the letter with the ref ${ref}: ${cause.message.replace(/\.$/, '')}. Later letters of a refused letter's key stay with it.`,
       { cause },
     )
   }

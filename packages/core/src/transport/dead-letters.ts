@@ -1,4 +1,8 @@
+import type { Subscription } from '../contracts/channel.js'
+import { WaybillError } from '../support/errors.js'
+import { messageOf } from '../support/text.js'
 import type { Failure, Message, ReceivedMessage } from './message.js'
+import type { SendResult } from './transport.js'
 
 /** A dead letter in the middle of a scan. */
 export interface StoredLetter {
@@ -19,8 +23,18 @@ export interface DeadLetterQueue {
   scan(): AsyncIterable<readonly StoredLetter[]>
   /**
    * Stores the message for this subscription alone, behind those of its key that already wait. The broker's
-   * deduplication must not swallow it. A `WaybillError` with the code `SEND_REFUSED` says that the broker will never
-   * take this message: the redrive goes on with the other letters. Any other failure ends it.
+   * deduplication must not swallow it. A `WaybillError` with the code `SEND_REFUSED` says that the broker has
+   * refused this message: the redrive goes on with the other letters. Any other failure ends it.
    */
   requeue(message: Message): Promise<void>
+}
+
+/** Throws what `requeue` must reject with, unless the broker has stored the message. */
+export function checkRequeued({ channel }: Subscription, result: SendResult): void {
+  if (!('cause' in result)) return
+  const { status, cause } = result
+  if (status === 'refused' || status === 'invalid') throw new WaybillError('SEND_REFUSED', messageOf(cause), { cause })
+  if (status !== 'full') throw cause
+  const text = `"${channel.contract}" is at its cap. The letters that are left stay where they are.`
+  throw new WaybillError('CHANNEL_FULL', text, { cause })
 }
