@@ -28,6 +28,7 @@ export { timingOf, timingShape, type Timing, type TimingOptions } from './transp
 export { tlsFailure } from './transport/tls-failure.js'
 export { loadTls, tlsQueryShape, tlsSchema, withTls, type TlsOptions } from './transport/tls.js'
 export { planOf, type Inspection, type Resource, type Topology } from './transport/topology.js'
+export { TransientBuffer } from './transport/transient-buffer.js'
 export type { Cap, Capabilities, Connection, ConnectionContext, SendResult, Transport } from './transport/transport.js'
 export { hostSchema, parseBrokerUrl, type BrokerUrl } from './transport/url.js'
 export { Window } from './transport/window.js'

@@ -15,7 +15,7 @@ import { isFault } from './errors.js'
 import { Lease, type Hold } from './lease.js'
 import { MAX_BATCH_ENTRIES } from './limits.js'
 import type { Queue } from './queue.js'
-import { settleTogether } from './transient.js'
+import { EarlyDeletes } from './transient.js'
 import { redeliveriesOf, type Received } from './wire.js'
 
 const MAX_EXTRA_POLLS = 32
@@ -28,6 +28,7 @@ export class SqsConsumer implements Consumer {
   private readonly deleter: Deleter
   private readonly leases = new Roster<Lease>()
   private readonly extraPolls = new Roster<Promise<void>>()
+  private readonly earlyDeletes = new EarlyDeletes()
   private readonly polling: AbortController
   private readonly steadyPoll: Promise<void>
   private wantedExtraPolls = 0
@@ -59,6 +60,7 @@ export class SqsConsumer implements Consumer {
 
   async close(): Promise<void> {
     this.pause()
+    this.earlyDeletes.reportUnstarted(this.intake)
     const closeLeases = (): Promise<unknown> => Promise.all(this.leases.items().map((lease) => lease.close()))
     await Promise.all([closeLeases(), this.steadyPoll, ...this.extraPolls.items()])
     await closeLeases()
@@ -149,10 +151,10 @@ export class SqsConsumer implements Consumer {
     const seat = this.leases.add(lease)
     void lease.ended.then(() => seat.leave())
     if (aws.signal.aborted) this.loseAll()
-    const settler = this.transient ? settleTogether(lease, holds, this.intake) : lease
+    const settler = this.transient ? this.earlyDeletes.settlerFor(lease, holds) : lease
     for (const hold of holds) {
       if (!lease.isValid()) break
-      if (this.polling.signal.aborted) lease.release(hold)
+      if (this.polling.signal.aborted) settler.release(hold)
       else {
         const { message, brokerId, redeliveries } = hold
         const [ack, release] = [() => settler.ack(hold), () => settler.release(hold)]

@@ -1,4 +1,4 @@
-import { ignore, type Intake } from '@waybill/core/transport'
+import type { Intake } from '@waybill/core/transport'
 import type { Hold, Lease } from './lease.js'
 
 type Settler = Pick<Lease, 'ack' | 'release'>
@@ -7,20 +7,37 @@ type Settler = Pick<Lease, 'ack' | 'release'>
  * A transient message is deleted before its handler runs, which would cost each a request of its own. Here the first
  * delete takes the rest of its receive along. Those can then no longer be given back.
  */
-export function settleTogether(lease: Settler, holds: readonly Hold[], intake: Pick<Intake, 'gap'>): Settler {
-  let acks: Map<Hold, Promise<void>> | undefined
-  let reported = false
-  const deleteAll = (): Map<Hold, Promise<void>> => {
-    const all = new Map(holds.map((hold) => [hold, lease.ack(hold)]))
-    for (const ack of all.values()) ack.catch(ignore)
-    return all
+export class EarlyDeletes {
+  /** Deleted, or being deleted, and not yet acknowledged. */
+  private readonly unstarted = new Set<Hold>()
+
+  /** For the messages of one receive. */
+  settlerFor(lease: Settler, holds: readonly Hold[]): Settler {
+    let acks: Map<Hold, Promise<void>> | undefined
+    const released = new Set<Hold>()
+    return {
+      ack: (hold) => {
+        acks ??= new Map(holds.filter((each) => !released.has(each)).map((each) => [each, this.delete(lease, each)]))
+        this.unstarted.delete(hold)
+        return acks.get(hold) as Promise<void>
+      },
+      release(hold): void {
+        released.add(hold)
+        lease.release(hold)
+      },
+    }
   }
-  return {
-    ack: (hold) => (acks ??= deleteAll()).get(hold) as Promise<void>,
-    release(hold): void {
-      if (acks === undefined) lease.release(hold)
-      else if (!reported) intake.gap('a stop or a pause dropped up to nine transient messages that were next in line')
-      reported = acks !== undefined
-    },
+
+  /** For when the consumer closes. */
+  reportUnstarted(intake: Pick<Intake, 'gap'>): void {
+    const { size } = this.unstarted
+    if (size > 0) intake.gap(`${size} transient messages were dropped, because its consumer closed`)
+  }
+
+  private delete(lease: Settler, hold: Hold): Promise<void> {
+    const deleted = lease.ack(hold)
+    this.unstarted.add(hold)
+    deleted.catch(() => this.unstarted.delete(hold))
+    return deleted
   }
 }
