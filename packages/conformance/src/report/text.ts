@@ -29,10 +29,14 @@ export function markdown(text: string): string {
 /** Hides the passwords and tokens of these URLs wherever they stand, and the credentials of any URL. */
 export function redactorFor(urls: readonly string[]): (text: string) => string {
   const secrets = urls.flatMap((url) => {
-    const credentials = /:\/\/(.*)@/s.exec(url)?.[1] ?? ''
-    // Without a password, the user name is a token.
-    const secret = credentials.slice(credentials.indexOf(':') + 1)
-    return secret === '' ? [] : [secret, unescape(secret)]
+    const pieces = /:\/\/(.*)@/s.exec(url)?.[1]?.split('@') ?? []
+    // Any "@" may be the one that ends the credentials, since a password and a query can both hold others.
+    return pieces.flatMap((_, last) => {
+      const credentials = pieces.slice(0, last + 1).join('@')
+      // Without a password, the user name is a token.
+      const secret = credentials.slice(credentials.indexOf(':') + 1)
+      return secret === '' ? [] : [secret, unescape(secret)]
+    })
   })
   const patterns = secrets
     .sort((a, b) => b.length - a.length)

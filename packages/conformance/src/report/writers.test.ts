@@ -125,6 +125,7 @@ it.each([
   ['amqp://me:p%40ss%2Fword@host', 'tried p@ss/word, then p%40ss%2Fword', 'tried ***, then ***'],
   ['nats://t0ken(1)+x@host', 'bad token t0ken(1)+x', 'bad token ***'],
   ['sqs://test:test@region', 'test in wbtest12', '*** in wbtest12'],
+  ['postgres://me:hunter22@db?sslrootcert=/home/me@corp/ca.pem', 'tried hunter22', 'tried ***'],
   ['memory://', 'dialled amqp://other:secret@host:1/', 'dialled amqp://***@host:1/'],
 ])('hides the credentials of %s', (url, text, redacted) => {
   expect(redactorFor([url])(text)).toBe(redacted)

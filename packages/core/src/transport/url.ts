@@ -21,6 +21,20 @@ export interface BrokerUrl {
 const SHAPE =
   /^(?<scheme>[a-z][a-z0-9+.-]*):\/\/(?:(?<credentials>.*)@)?(?<hosts>[^/?]*)(?:\/(?<path>[^?]*))?(?:\?(?<query>.*))?$/is
 
+const AMBIGUOUS =
+  'it is unclear where the credentials end and the host begins. Percent-encode each "@" in the path or query as %40, ' +
+  'and each "@", "/", "?" or "#" in the user name or password as %40, %2F, %3F or %23'
+
+/** Whether the last "@" could also belong to a path or query, so that what follows it is not the host. */
+function isAmbiguous(url: string): boolean {
+  const credentials = SHAPE.exec(url)?.groups?.credentials ?? ''
+  if (!/[/?#]/.test(credentials)) return false
+  // An AWS secret often has a raw "/". What follows the ":" is then no port, so it can only be a password.
+  const startsAsLogin = /^[^:@/?#[]*:(?!\d+[,/?#])/.test(credentials)
+  const holdsHostOrQuery = /@.*[/?#]|\?.*=/s.test(credentials)
+  return !startsAsLogin || holdsHostOrQuery
+}
+
 const host = z
   .string()
   .regex(/^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i, { error: 'expected host or host:port', abort: true })
@@ -32,8 +46,9 @@ const host = z
 const brokerUrl = z
   .string()
   .trim()
-  .max(8192)
+  .max(8192, { abort: true })
   .regex(SHAPE, 'expected scheme://host, such as kafka://localhost:9092')
+  .refine((url) => !isAmbiguous(url), AMBIGUOUS)
   .transform(split)
   .pipe(z.looseObject({ hosts: z.array(host) }) as unknown as z.ZodType<BrokerUrl, BrokerUrl>)
 
