@@ -123,7 +123,17 @@ groups:
           severity: critical
         annotations:
           summary: The broker refused committed messages of {{ $labels.waybill_service }}
-          description: '{{ $value | humanize }} rows of waybill_outbox are set aside. Their `error` column says why.'
+          description: '{{ $value | humanize }} rows are set aside, and later rows of their keys wait. `waybill outbox list` says why.'
+
+      - alert: WaybillOutboxRowsStranded
+        expr: |
+          max by (job, waybill_namespace, waybill_service) (waybill_outbox_stranded) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No relay serves committed messages in the outbox that {{ $labels.waybill_service }} uses
+          description: '{{ $value | humanize }} rows are for a broker on which no relay runs. `waybill outbox list` names it.'
 
       - alert: WaybillStatsUnavailable
         expr: |

@@ -3,6 +3,7 @@ import { command, createBus, event, WaybillError, type Bus, type SendOptions, ty
 import { memory } from 'waybill/memory'
 import type { Capabilities } from 'waybill/transport'
 import { z } from 'zod'
+import { inboxOnly } from '../../packages/conformance/src/inbox.js'
 import { Anything, AT_LEAST_ONCE, broken, Happened, lettersOf, ONE, Ordered, Plain, refusal, rig } from './rig.js'
 import { sendError, step, useRig, watched } from './rig.js'
 
@@ -163,11 +164,9 @@ describe('a bus', () => {
   })
 
   it('reports a failed write to the outbox, and sends nothing', async () => {
-    const done = () => Promise.resolve()
-    const inbox = { name: 'a store', once: broken, ping: done }
     const store: Store = {
       kind: 'store',
-      open: () => ({ inbox, start: done, stop: done, write: broken, migrate: done, tables: broken, stats: broken }),
+      open: (context) => ({ ...inboxOnly().open(context), beginSend: () => ({ write: broken, end: () => undefined }) }),
     }
     const { transport, batches } = watched()
     const { bus } = rig({ transport, store })

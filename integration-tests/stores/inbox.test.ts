@@ -390,15 +390,4 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
       ),
     ).toEqual([{ days: 30 }])
   })
-
-  it('forgets an id after inboxRetentionMs', async () => {
-    const bank = await open()
-    const bus = bank.teller({ inboxRetentionMs: 1 })
-    const processed = reports('processed', bus)
-    await outcomeOf(bank, ({ n }, { tx }) => bank.book(tx, n), bus)
-    await until('the sweep', async () => (await bank.count('inbox')) === 0)
-    await bus.send(Charge, { n: 1 })
-    await untilCount('successes', processed, 2)
-    expect(await bank.ledger()).toEqual([1, 1])
-  })
 })

@@ -87,7 +87,10 @@ if (urls) {
 
     expect(await exits).toEqual(children.map(() => [0, null]))
     for (const schema of schemas) {
-      expect((await pool.query(`select version from ${schema}.waybill_migrations`)).rows).toEqual([{ version: 1 }])
+      expect((await pool.query(`select version from ${schema}.waybill_migrations`)).rows).toEqual([
+        { version: 1 },
+        { version: 2 },
+      ])
     }
   })
 

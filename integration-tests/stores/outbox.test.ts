@@ -1,24 +1,10 @@
-import { readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
-import { command } from 'waybill'
 import type { Transport } from 'waybill/transport'
 import { need } from '../servers.js'
 import { Bank, bothDatabases, Charged, Entry, poolOn } from './bank.js'
-import { gate, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'
+import { gate, quiet, range, until, untilCount } from './scene.js'
 
 const urls = await need('postgres')
-
-const manual = readFileSync(new URL('../../docs/postgres.md', import.meta.url), 'utf8')
-
-/** Runs the manual's statement for putting rows back, on this bank's schema. */
-function putBack(bank: Bank) {
-  const [statement = 'not in the manual'] = /update waybill\.waybill_outbox[^;]+/.exec(manual) ?? []
-  return bank.rows(statement.replace('waybill.', `${bank.schema}.`))
-}
-
-function setAsideRows(bank: Bank) {
-  return bank.rows<{ error: string }>(`select error from ${bank.schema}.waybill_outbox where set_aside_at is not null`)
-}
 
 /** `transport`, with something to wait for before each batch. */
 function delayed(transport: Transport, before: () => Promise<void>): Transport {
@@ -135,53 +121,6 @@ describe.each(bothDatabases(urls?.postgres))('the outbox on %s', (_, open) => {
     await until('every entry', () => firstArrivals(entries, 'a').length === 10)
     expect(firstArrivals(entries, 'a')).toEqual(range(10))
     expect(new Set(entries.map(({ id }) => id)).size).toBe(10)
-  })
-
-  it('sets aside a row that is too large, goes on with its key, and sends it when it is put back', async () => {
-    const bank = await open()
-    const entries = await bank.entries()
-    const writer = bank.teller({ relay: false })
-    const capabilities = { ...bank.transport.capabilities, maxBodyBytes: { command: 100, event: 100 } }
-    const narrow = bank.teller({}, { transport: { ...bank.transport, capabilities } })
-    const setAside = reports('set-aside', narrow)
-    await Promise.all([writer.start(), narrow.start()])
-    await bank.transaction(async (tx) => {
-      await writer.send(Entry, { account: 'a', n: 1, note: 'x'.repeat(100) }, { tx, id: 'large' })
-      await writer.send(Entry, { account: 'a', n: 2 }, { tx })
-    })
-    await untilCount('entries', entries, 1)
-    await narrow.stop()
-    expect(setAside).toMatchObject([{ contract: 'bank.entry', id: 'large', error: { code: 'PAYLOAD_TOO_LARGE' } }])
-    expect((await setAsideRows(bank))[0]?.error).toMatch(/the limit on memory is 100/)
-
-    await bank.teller().start()
-    await putBack(bank)
-    await untilCount('entries', entries, 2)
-    expect(entries).toMatchObject([{ n: 2 }, { n: 1, id: 'large' }])
-  })
-
-  it('sets aside rows with a conflicting topology and damaged rows, and sends the rest', async () => {
-    const bank = await open()
-    const entries = await bank.entries()
-    const Unordered = command(Entry.name, { schema: Entry.schema })
-    const writer = bank.teller({ relay: false })
-    await writer.start()
-    await bank.transaction(async (tx) => {
-      await writer.send(Unordered, { account: 'a', n: 1 }, { tx, id: 'conflict' })
-      for (const n of [2, 3, 4]) await writer.send(Entry, { account: 'a', n }, { tx })
-      await tx.query(`update ${bank.schema}.waybill_outbox set envelope = '{' where position = 2`)
-      await tx.query(`update ${bank.schema}.waybill_outbox set envelope = '{}' where position = 3`)
-    })
-    const relay = bank.teller()
-    const setAside = reports('set-aside', relay)
-    await relay.start()
-    await untilCount('rows set aside', setAside, 3)
-    await untilCount('entries', entries, 1)
-
-    expect(entries).toMatchObject([{ n: 4 }])
-    expect(setAside.find(({ id }) => id === 'conflict')).toMatchObject({ error: { code: 'TOPOLOGY_CONFLICT' } })
-    expect(await setAsideRows(bank)).toHaveLength(3)
-    expect(problemsOf(relay)).toBe('')
   })
 })
 

@@ -79,3 +79,24 @@ export function breakable(transport: Transport): { transport: Transport; disconn
     disconnect: () => lost(new Error('the test broke the connection')),
   }
 }
+
+/** `transport`, whose broker cannot be reached. */
+export function unreachable(transport: Transport): Transport {
+  return { ...transport, connect: () => Promise.reject(new Error('the test refused the connection')) }
+}
+
+/** `transport`, which stores nothing while `status` gives an answer for its sends. */
+export function answering(transport: Transport, status: () => 'refused' | 'invalid' | undefined): Transport {
+  return {
+    ...transport,
+    async connect(context) {
+      const connection = await transport.connect(context)
+      const send: typeof connection.send = (channel, batch) => {
+        const answer = status()
+        if (answer === undefined) return connection.send(channel, batch)
+        return Promise.resolve(batch.map(() => ({ status: answer, cause: new Error('the test says so') })))
+      }
+      return { ...connection, send }
+    },
+  }
+}

@@ -18,20 +18,21 @@ describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
     bus.handle(Charge, ONE_TRY, () => undefined)
     await bus.start()
     await stranger.start()
-    const empty = { inbox: 0, outboxBacklog: 0, outboxOldestAgeMs: 0, setAside: 0 }
+    const empty = { inbox: 0, outboxBacklog: 0, outboxOldestAgeMs: 0, setAside: 0, blocked: 0, stranded: 0 }
     expect((await bus.stats()).store).toEqual(empty)
 
     for (const n of range(2)) await bus.send(Charge, { n })
     await untilCount('processed charges', processed, 2)
     for (const n of range(4)) await bank.transaction((tx) => bus.send(Entry, { account: 'a', n }, { tx }))
     const outbox = `${bank.schema}.waybill_outbox`
+    const nth = (n: number) => `position = (select position from ${outbox} order by position offset ${n} limit 1)`
     await bank.rows(
-      `update ${outbox} set set_aside_at = now(), created_at = now() - interval '9 hours' where position = 1`,
+      `update ${outbox} set set_aside_at = now(), error = 'large', created_at = now() - interval '9 hours' where ${nth(0)}`,
     )
-    await bank.rows(`update ${outbox} set created_at = now() - interval '1 hour' where position = 3`)
+    await bank.rows(`update ${outbox} set created_at = now() - interval '1 hour' where ${nth(2)}`)
 
     const { store } = await bus.stats()
-    expect(store).toMatchObject({ inbox: 2, outboxBacklog: 3, setAside: 1 })
+    expect(store).toMatchObject({ inbox: 2, outboxBacklog: 3, setAside: 1, stranded: 3 })
     expect(Math.floor(Number(store?.outboxOldestAgeMs) / 3_600_000)).toBe(1)
     expect((await stranger.stats()).store).toEqual(empty)
   })

@@ -19,6 +19,7 @@ const SENT = 'messaging_client_sent_messages_total'
 const SENT_TWICE = 'waybill_send_duplicates_total'
 const OUTBOX = 'waybill_outbox_oldest_age_seconds'
 const SET_ASIDE = 'waybill_outbox_set_aside'
+const STRANDED = 'waybill_outbox_stranded'
 const PROBLEMS = 'waybill_stats_problems'
 
 type Series = Scenario['series'][string]
@@ -49,6 +50,7 @@ const WELL = {
   [SENT_TWICE]: always(0),
   [OUTBOX]: always(0.1),
   [SET_ASIDE]: always(0),
+  [STRANDED]: always(0),
   [PROBLEMS]: always(0),
 }
 
@@ -104,12 +106,14 @@ export const SCENARIOS: readonly Scenario[] = [
   scenario('the outbox waits out a short outage', { [OUTBOX]: between(10, 14, 200) }),
   scenario('its age would pass the threshold only if replicas were summed', { [OUTBOX]: always(40) }),
   scenario('a row is set aside', { [SET_ASIDE]: between(10, Infinity, 1) }, 'OutboxRowsSetAside'),
+  scenario('no relay serves a row', { [STRANDED]: between(10, Infinity, 1) }, 'OutboxRowsStranded'),
+  scenario('a relay is replaced in a deploy', { [STRANDED]: between(10, 12, 50) }),
 
   scenario(
     'no figure can be read',
     {
       ...Object.fromEntries(
-        [BACKLOG, OLDEST, DELIVERED, LETTERS, OUTBOX, SET_ASIDE].map((name) => [name, always(NaN)]),
+        [BACKLOG, OLDEST, DELIVERED, LETTERS, OUTBOX, SET_ASIDE, STRANDED].map((name) => [name, always(NaN)]),
       ),
       [PROBLEMS]: always(2),
     },

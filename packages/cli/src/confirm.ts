@@ -1,6 +1,13 @@
 import { visible } from '@waybill/conformance/report'
 import { createInterface } from 'node:readline'
 import type { Cli } from './cli.js'
+import { CliError } from './errors.js'
+
+/** Refuses before any work a command that would ask. `subject` reads on with "asks first". */
+export function checkCanConfirm({ host }: Cli, subject: string): void {
+  if (host.stdin.isTTY && host.stderr.isTTY) return
+  throw new CliError('CONFIRMATION_REQUIRED', `${subject} asks first, and there is no terminal to ask on. Add --yes.`)
+}
 
 /** Anything but a yes is a no: the end of the input and Ctrl-C too. */
 export async function confirm({ err, host }: Cli, question: string, signal: AbortSignal): Promise<boolean> {

@@ -10,6 +10,7 @@ import { addDlq } from './dlq/command.js'
 import { problemOf } from './errors.js'
 import { EXIT, type ExitCode } from './exit.js'
 import type { Host } from './host.js'
+import { addOutbox } from './outbox/command.js'
 import { Output } from './output.js'
 import { readPackageFile } from './package-file.js'
 import { addTopology } from './topology/command.js'
@@ -36,6 +37,7 @@ function programOf(cli: Cli): Command {
     .exitOverride()
   addStats(program, cli)
   addDlq(program, cli)
+  addOutbox(program, cli)
   addSend(program, cli)
   addTopology(program, cli)
   addCheck(program, cli)

@@ -11,7 +11,7 @@ const SUBSCRIPTION_COLUMNS = [
   ...figures('BACKLOG', 'IN FLIGHT', 'DELAYED', 'OLDEST', 'DEAD', 'SKEW'),
   { title: 'HOT PARTITION' },
 ]
-const STORE_COLUMNS = figures('INBOX', 'OUTBOX', 'OLDEST IN OUTBOX', 'SET ASIDE')
+const STORE_COLUMNS = figures('INBOX', 'OUTBOX', 'OLDEST IN OUTBOX', 'SET ASIDE', 'BLOCKED', 'STRANDED')
 
 /** One reading, for people. */
 export function statsLines({ subscriptions, store, problems }: Stats): Line[] {
@@ -41,8 +41,8 @@ function subscriptionRow(stats: SubscriptionStats): Row {
   ]
 }
 
-function storeRow({ inbox, outboxBacklog, outboxOldestAgeMs, setAside }: StoreStats): Row {
-  return [figure(inbox), figure(outboxBacklog), age(outboxOldestAgeMs), alarming(setAside)]
+function storeRow({ inbox, outboxBacklog, outboxOldestAgeMs, setAside, blocked, stranded }: StoreStats): Row {
+  return [figure(inbox), figure(outboxBacklog), age(outboxOldestAgeMs), ...[setAside, blocked, stranded].map(alarming)]
 }
 
 function ifKnown(value: number | undefined, format: (value: number) => Cell): Cell {

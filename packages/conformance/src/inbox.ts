@@ -5,7 +5,10 @@ const done = (): Promise<void> => Promise.resolve()
 /** Enough of a store for an `effectively-once` handler that writes and sends nothing. */
 export function inboxOnly(): Store {
   const handled = new Set<string>()
-  const refuse = (): Promise<never> => Promise.reject(new Error('this store has only an inbox'))
+  const unsupported = (): never => {
+    throw new Error('this store has only an inbox')
+  }
+  const refuse = (): Promise<never> => done().then(unsupported)
   return {
     kind: 'store',
     open: () => ({
@@ -22,8 +25,12 @@ export function inboxOnly(): Store {
       tables: () => Promise.resolve('current'),
       migrate: done,
       stats: refuse,
+      outbox: { list: unsupported, retry: refuse, handOver: refuse, discard: refuse },
+      prepare: done,
+      keepIds: done,
       start: done,
-      write: refuse,
+      startRelay: () => undefined,
+      beginSend: unsupported,
       stop: done,
     }),
   }

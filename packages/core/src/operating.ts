@@ -4,3 +4,4 @@ export type { Application, HandlerInfo, Operator, OperatorOptions, Survey } from
 export type { Finding, Refusal } from './runtime/survey.js'
 export { isContract } from './contracts/contract.js'
 export { DEAD_LETTER_REASONS } from './transport/message.js'
+export { OUTBOX_STATES, type OutboxAdmin, type OutboxRow, type OutboxState } from './storage/outbox.js'

@@ -2,6 +2,8 @@
 export { existingResource } from './contracts/existing.js'
 export { Slots } from './support/slots.js'
 export type { Claim, Dedupe, Guard, GuardContext } from './storage/guard.js'
+export { isMessageFault } from './storage/outbox.js'
+export type { BrokerMarkers, OutboxAdmin, OutboxRow, OutboxSend, OutboxState } from './storage/outbox.js'
 export type { Store, StoreContext, StoreSession, StoreStats, Transaction } from './storage/store.js'
 export { backOff } from './support/backoff.js'
 export { hasCode } from './support/errors.js'

@@ -1,4 +1,5 @@
 import { METADATA_RESERVE_BYTES, timingOf, type BrokerUrl, type Transport } from '@waybill/core/transport'
+import { randomBytes } from 'node:crypto'
 import { brokerNamed } from './broker.js'
 import { connect } from './connection.js'
 import { parseSettings, settingsFromUrl, type MemoryOptions, type Settings } from './options.js'
@@ -19,7 +20,8 @@ function transportFor(settings: Settings): Transport {
   const broker = brokerNamed(settings.name)
   return {
     name: 'memory',
-    address: `memory://${settings.name ?? ''}`,
+    // A broker without a name is reached by no other transport, so the outbox must not take it for another.
+    address: `memory://${settings.name ?? `private-${randomBytes(4).toString('hex')}`}`,
     capabilities: {
       maxBodyBytes: { command: MAX_BODY_BYTES, event: MAX_BODY_BYTES },
       bodyCharset: 'unicode',

@@ -54,6 +54,7 @@ export interface Driver {
   readonly hasSpare: boolean
   /** Whether the database outlives this process, and so must put a time limit on its transactions. */
   readonly remote: boolean
+  /** Runs one statement by itself, at read committed. */
   readonly query: Query
   /**
    * Resolves only if the transaction has committed. It rolls back when `work` rejects, and at once when `signal`

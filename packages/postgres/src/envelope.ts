@@ -1,5 +1,6 @@
 import { existingResource } from '@waybill/core/storage'
 import { parseOptions, type Channel, type Message } from '@waybill/core/transport'
+import { createHash } from 'node:crypto'
 import { z } from 'zod'
 
 /** The `envelope` column, as JSON. Rows outlive releases, so a field is never renamed, removed or made required. */
@@ -38,4 +39,23 @@ export function writeEnvelope(channel: Channel, message: Message): string {
 export function readEnvelope(text: string, body: Uint8Array): { channel: Channel; message: Message } {
   const { channel, ...metadata } = parseOptions(envelope, JSON.parse(text), 'envelope in the outbox')
   return { channel: { partitions: undefined, ...channel }, message: { ...metadata, type: channel.contract, body } }
+}
+
+const identifiers = z.object({
+  id: z.string().optional().catch(undefined),
+  key: z.string().optional().catch(undefined),
+})
+
+/** As much as can be read, also of a damaged row. */
+export function identifiersOf(text: string): z.output<typeof identifiers> {
+  try {
+    return identifiers.parse(JSON.parse(text))
+  } catch {
+    return {}
+  }
+}
+
+/** The `key_hash` column. A key itself may hold NUL, which text cannot. */
+export function keyHashOf(key: string | undefined): string | null {
+  return key === undefined ? null : createHash('sha256').update(key).digest('hex').slice(0, 32)
 }

@@ -1,13 +1,13 @@
-import { hasCode, type StoreContext } from '@waybill/core/storage'
+import { isMessageFault, type StoreContext } from '@waybill/core/storage'
 import { readEnvelope } from './envelope.js'
 import type { Row } from './outbox.js'
 
 /** What became of a batch. A row that is in no list is still waiting. */
 export interface Forwarded {
   readonly sent: Row[]
-  /** Rows that the broker will never accept. */
-  readonly refused: { readonly row: Row; readonly id: string | undefined; readonly error: unknown }[]
-  /** Failures that may pass. */
+  /** Rows that cannot be sent for a fault of their own. */
+  readonly invalid: { readonly row: Row; readonly id: string | undefined; readonly error: unknown }[]
+  /** Failures of the channel, the broker or this relay, which may pass. */
   readonly errors: unknown[]
 }
 
@@ -20,27 +20,26 @@ export async function forwardRows(
   forward: StoreContext['forward'],
   wanted: () => boolean,
 ): Promise<Forwarded> {
-  const result: Forwarded = { sent: [], refused: [], errors: [] }
-  const lines = new Map<string | Row, (ReturnType<typeof readEnvelope> & { row: Row })[]>()
+  const result: Forwarded = { sent: [], invalid: [], errors: [] }
+  const lines = new Map<string | Row, Row[]>()
   for (const row of rows) {
-    try {
-      const entry = { row, ...readEnvelope(row.envelope, row.body) }
-      const line = lines.get(entry.message.key ?? row) ?? []
-      line.push(entry)
-      lines.set(entry.message.key ?? row, line)
-    } catch (error) {
-      result.refused.push({ row, id: undefined, error })
-    }
+    const line = lines.get(row.keyHash ?? row) ?? []
+    line.push(row)
+    lines.set(row.keyHash ?? row, line)
   }
   await Promise.all(
     [...lines.values()].map(async (line) => {
-      for (const { row, channel, message } of line) {
+      for (const row of line) {
         if (!wanted()) return
+        let id: string | undefined
         try {
+          const { channel, message } = readEnvelope(row.envelope, row.body)
+          id = message.id
           await forward(channel, message)
           result.sent.push(row)
         } catch (error) {
-          if (isFinal(error)) result.refused.push({ row, id: message.id, error })
+          const isDamaged = id === undefined
+          if (isDamaged || isMessageFault(error)) result.invalid.push({ row, id, error })
           else result.errors.push(error)
           return
         }
@@ -48,8 +47,4 @@ export async function forwardRows(
     }),
   )
   return result
-}
-
-function isFinal(error: unknown): boolean {
-  return hasCode(error, 'SEND_REFUSED', 'PAYLOAD_TOO_LARGE', 'TOPOLOGY_CONFLICT', 'UNSUPPORTED')
 }

@@ -1,14 +1,15 @@
 import { hasCode, Slots, type Claim, type Guard, type GuardContext, type Transaction } from '@waybill/core/storage'
 import { messageOf, WaybillError, within } from '@waybill/core/transport'
 import { createHash } from 'node:crypto'
-import { RolledBack, unavailable, type Database, type Driver } from './database.js'
+import { RolledBack, sqlStateOf, unavailable, type Database, type Driver } from './database.js'
 import { Fence } from './fence.js'
-import type { Settings } from './options.js'
+import { LONGEST_RETENTION_MS, type Settings } from './options.js'
 
 type Verdict = 'done' | 'duplicate' | 'busy'
 
 const LONGEST_LIMIT_MS = 2 ** 31 - 1
 const MAX_PLAIN_ID_BYTES = 255
+const SERIALIZATION_FAILURE = '40001'
 
 /** All buses on one pool share its connections, and so its limit on open handler transactions. */
 const slotsByDatabase = new WeakMap<Database, Slots>()
@@ -29,6 +30,7 @@ function bytesLiteral(bytes: Buffer): string {
 export class Inbox implements Guard<Transaction> {
   readonly name = 'Postgres'
   private readonly slots: Slots
+  private readonly keepMsBySubscription = new Map<string, number>()
   /** Why the last ping that failed did so. */
   private outage: unknown
 
@@ -50,6 +52,17 @@ export class Inbox implements Guard<Transaction> {
     } finally {
       this.slots.release()
     }
+  }
+
+  /** It is on record, since each bus on the schema cleans up the ids of all. */
+  async keepIds(subscription: string, ms: number): Promise<void> {
+    const keepMs = Math.ceil(Math.min(ms, LONGEST_RETENTION_MS))
+    this.keepMsBySubscription.set(subscription, keepMs)
+    await this.driver.query(
+      `insert into "${this.settings.schema}".waybill_subscriptions values ($1, $2, $3::text::bigint)
+       on conflict (namespace, subscription) do update set keep_ms = excluded.keep_ms`,
+      [this.context.namespace ?? '', subscription, String(keepMs)],
+    )
   }
 
   async ping(): Promise<void> {
@@ -97,7 +110,12 @@ export class Inbox implements Guard<Transaction> {
       if (fence !== undefined) this.committed(fence.tx)
       return result
     } catch (error) {
-      if (fence === undefined) throw hasCode(error, 'STORE_UNAVAILABLE') ? error : unavailable(error)
+      if (fence === undefined) {
+        const failure = hasCode(error, 'STORE_UNAVAILABLE') ? error : unavailable(error)
+        // Above read committed, so ends a claim whose snapshot is just older than another copy's commit.
+        if (sqlStateOf(failure.cause) === SERIALIZATION_FAILURE) return 'busy'
+        throw failure
+      }
       // A handler that waits for a silent database times out through no fault of its own, even if it is back by now.
       if (hasCode(claim.interrupted.reason, 'HANDLER_TIMEOUT')) {
         if (this.outage !== outageBefore) throw this.outage
@@ -110,10 +128,12 @@ export class Inbox implements Guard<Transaction> {
     }
   }
 
-  private claiming({ subscription, id, limitMs }: Claim): string {
+  private claiming({ subscription, id, source, idScope, limitMs }: Claim): string {
     const { schema, inboxRetentionMs } = this.settings
-    const names = [Buffer.from(this.context.namespace ?? ''), Buffer.from(subscription), storedId(id)].map(bytesLiteral)
+    const names = [Buffer.from(this.context.namespace ?? ''), Buffer.from(subscription), storedId(id), storedId(source)]
+    const keepMs = Math.max(inboxRetentionMs, this.keepMsBySubscription.get(subscription) ?? 0)
     const limit = this.driver.remote ? Math.min(limitMs, LONGEST_LIMIT_MS) : 0
-    return `select "${schema}".waybill_claim(${names.join()}, ${inboxRetentionMs}, ${limit}) as verdict`
+    const values = [...names.map(bytesLiteral), idScope === 'contract', keepMs, limit]
+    return `select "${schema}".waybill_claim(${values.join()}) as verdict`
   }
 }

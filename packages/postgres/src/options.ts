@@ -8,15 +8,18 @@ export interface PostgresStoreOptions {
   schema?: string
   /** Whether `start()` creates and upgrades the tables. If not, it only checks them. Default: the bus's `provision`. */
   migrate?: boolean
-  /** Whether this bus sends the outbox's rows to the broker. At least one bus of the namespace must. Default: true. */
+  /** Whether this bus sends the outbox's rows to the broker. At least one bus of the namespace on each broker must. Default: true. */
   relay?: boolean
   /** How often the relay looks for new rows. Default: 25. */
   pollMs?: number
-  /** For how long the inbox recognises an id. Default: 30 days. */
+  /** The least time for which the inbox recognises an id. It is longer where the channel needs that. Default: 30 days. */
   inboxRetentionMs?: number
   /** How long a pool may take to give a connection or to answer one of Waybill's own statements. Default: 10,000. */
   timeoutMs?: number
 }
+
+/** A hundred years stand for ever, and still give a date. */
+export const LONGEST_RETENTION_MS = 100 * 365 * 86_400_000
 
 /** Narrow enough that a name between double quotes can stand in SQL. */
 export const schemaName = z
@@ -32,7 +35,7 @@ const schema = z.strictObject({
   inboxRetentionMs: z
     .int()
     .min(1)
-    .max(100 * 365 * 86_400_000)
+    .max(LONGEST_RETENTION_MS)
     .default(30 * 86_400_000),
   timeoutMs: duration.default(10_000),
 })

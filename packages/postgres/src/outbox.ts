@@ -1,14 +1,27 @@
-import { truncate, type Transaction } from '@waybill/core/storage'
-import { messageOf, type Channel, type Message } from '@waybill/core/transport'
+import { truncate } from '@waybill/core/storage'
+import { messageOf } from '@waybill/core/transport'
 import { randomUUID } from 'node:crypto'
 import type { Driver } from './database.js'
-import { writeEnvelope } from './envelope.js'
+import { identifiersOf, keyHashOf } from './envelope.js'
+import type { Origins } from './origins.js'
 
 export interface Row {
   readonly position: string
   readonly contract: string
   readonly envelope: string
   readonly body: Uint8Array
+  /** `null` without `orderBy`. */
+  readonly keyHash: string | null
+}
+
+/** A row as the relay reads it. */
+export interface WaitingRow extends Row {
+  /** Empty for a row of the first release, which has no `keyHash` either. */
+  readonly origin: string
+  /** The marker of another origin's broker. */
+  readonly marker: string | null
+  /** Whether an earlier row of its key is set aside or blocked. */
+  readonly isBlocked: boolean
 }
 
 const BATCH_ROWS = 500
@@ -18,82 +31,139 @@ const MAX_ERROR_BYTES = 2048
 /** How long the rows of a relay that died wait for another. */
 export const LEASE_MS = 3000
 
-/** One namespace's rows in the outbox. Each method is one statement, so it works behind transaction-mode pooling. */
+/** The rows whose positions are in `$1`, joined by commas. */
+export const AT_POSITIONS = `position = any (string_to_array($1, ',')::bigint[])`
+
+/**
+ * The relay's statements on one namespace's rows. Each method is one statement, so it works behind transaction-mode pooling.
+ *
+ * A row that is set aside has `set_aside_at` and an `error`. One that is blocked behind it has only `set_aside_at`, which
+ * takes it out of the index of waiting rows, so that any number of them leave the other keys their speed.
+ */
 export class Outbox {
   private readonly holder = randomUUID()
   private readonly rows: string
   private readonly leases: string
+  private readonly originsTable: string
 
   constructor(
     private readonly driver: Driver,
     schema: string,
     private readonly namespace: string,
+    private readonly origins: Origins,
   ) {
     this.rows = `"${schema}".waybill_outbox`
     this.leases = `"${schema}".waybill_relay_leases`
+    this.originsTable = `"${schema}".waybill_origins`
   }
 
-  async write(tx: Transaction, channel: Channel, message: Message): Promise<void> {
-    await tx.query(
-      `insert into ${this.rows} (namespace, channel, contract, envelope, body) values ($1, $2, $3, $4, $5)`,
-      [this.namespace, channel.name, channel.contract, writeEnvelope(channel, message), message.body],
-    )
-  }
-
-  /** The channels that have rows waiting and no relay at work. It steps through the index, and reads no backlog. */
-  async unattended(): Promise<string[]> {
-    const next = (condition: string): string =>
-      `select channel from ${this.rows} where namespace = $1 and set_aside_at is null ${condition} order by channel limit 1`
+  /**
+   * The channels that have rows waiting for this broker, and no relay at work under the lease with this suffix. It steps
+   * through the index, and reads no backlog.
+   */
+  async unattended(leaseSuffix: string): Promise<string[]> {
+    const { sql, values } = this.sources()
+    const next = (origin: string, condition = ''): string =>
+      `select channel from ${this.rows} where namespace = $1 and origin = ${origin} and set_aside_at is null ${condition}
+       order by channel limit 1`
     const rows = await this.driver.query<{ name: string }>(
-      `with recursive waiting (name) as (
-         (${next('')}) union all select (${next('and channel > name')}) from waiting where name is not null)
-       select name from waiting
-       where name is not null and not exists (select from ${this.leases} where channel = name and expires_at > now())`,
-      [this.namespace],
+      `with recursive ${sql}, waiting (source, name) as (
+         select id, (${next('sources.id')}) from sources
+         union all select source, (${next('source', 'and channel > name')}) from waiting where name is not null)
+       select distinct name from waiting
+       where name is not null and not exists (select from ${this.leases} where channel = name || $7 and expires_at > now())`,
+      [...values, leaseSuffix],
     )
     return rows.map(({ name }) => name)
   }
 
-  /** Takes or renews the channel's lease. False if another relay has it. */
-  async lease(channel: string): Promise<boolean> {
+  /** Takes or renews the lease. False if another relay has it. */
+  async lease(name: string): Promise<boolean> {
     const rows = await this.driver.query(
       `insert into ${this.leases} as lease values ($1, $2, now() + interval '${LEASE_MS} milliseconds')
        on conflict (channel) do update set holder = excluded.holder, expires_at = excluded.expires_at
        where lease.holder = excluded.holder or lease.expires_at <= now() returning 1`,
-      [channel, this.holder],
+      [name, this.holder],
     )
     return rows.length > 0
   }
 
-  async endLease(channel: string): Promise<void> {
-    await this.driver.query(`delete from ${this.leases} where channel = $1 and holder = $2`, [channel, this.holder])
+  async endLease(name: string): Promise<void> {
+    await this.driver.query(`delete from ${this.leases} where channel = $1 and holder = $2`, [name, this.holder])
   }
 
   /** The oldest waiting rows. There is no cursor, since a position is drawn before its commit and can appear late. */
-  oldest(channel: string): Promise<Row[]> {
-    return this.driver.query<Row>(
-      `select batch.position::text, contract, envelope, body from (
-         select *, sum(octet_length(body) + octet_length(envelope))
+  oldest(channel: string): Promise<WaitingRow[]> {
+    const { sql, values } = this.sources()
+    return this.driver.query<WaitingRow>(
+      `with ${sql}
+       select batch.position::text, contract, envelope, body, origin, marker, key_hash as "keyHash",
+         key_hash is not null and exists (
+           select from ${this.rows} ahead
+           where namespace = $1 and channel = $7 and ahead.key_hash = batch.key_hash and set_aside_at is not null
+             and ahead.position < batch.position and ahead.origin in (select id from sources)) as "isBlocked"
+       from (
+         select waiting.*, marker, sum(octet_length(body) + octet_length(envelope))
            over (order by position rows between unbounded preceding and 1 preceding) as bytes_before
-         from ${this.rows} where namespace = $1 and channel = $2 and set_aside_at is null
+         from sources, lateral (
+           select * from ${this.rows} where namespace = $1 and origin = sources.id and channel = $7 and set_aside_at is null
+           order by position limit ${BATCH_ROWS}) waiting
          order by position limit ${BATCH_ROWS}) batch
        where coalesce(bytes_before, 0) < ${BATCH_BYTES} order by batch.position`,
-      [this.namespace, channel],
+      [...values, channel],
+    )
+  }
+
+  /** Gives rows of the first release this bus's origin and their key, so that only one broker gets them. */
+  async adopt(rows: readonly Row[]): Promise<void> {
+    await this.driver.query(
+      `update ${this.rows} set origin = $3, key_hash = nullif(hash, '')
+       from unnest(string_to_array($1, ',')::bigint[], string_to_array($2, ',')) given (at, hash)
+       where position = at and origin = ''`,
+      [
+        positionsOf(rows),
+        rows.map(({ envelope }) => keyHashOf(identifiersOf(envelope).key) ?? '').join(),
+        this.origins.id,
+      ],
     )
   }
 
   async remove(rows: readonly Row[]): Promise<void> {
-    const positions = rows.map(({ position }) => position).join()
-    await this.driver.query(`delete from ${this.rows} where position = any (string_to_array($1, ',')::bigint[])`, [
-      positions,
+    await this.driver.query(`delete from ${this.rows} where ${AT_POSITIONS}`, [positionsOf(rows)])
+  }
+
+  async setAside(row: Row, error: unknown): Promise<void> {
+    const text = truncate(messageOf(error).replaceAll('\0', ' '), MAX_ERROR_BYTES)
+    await this.driver.query(`update ${this.rows} set set_aside_at = now(), error = $2 where ${AT_POSITIONS}`, [
+      row.position,
+      text,
     ])
   }
 
-  async setAside({ position }: Row, error: unknown): Promise<void> {
-    const text = truncate(messageOf(error).replaceAll('\0', ' '), MAX_ERROR_BYTES)
+  async block(rows: readonly Row[]): Promise<void> {
+    await this.driver.query(`update ${this.rows} set set_aside_at = now() where ${AT_POSITIONS}`, [positionsOf(rows)])
+  }
+
+  /** Lets each blocked row wait again that has no row set aside ahead of it any more. */
+  async unblock(): Promise<void> {
     await this.driver.query(
-      `update ${this.rows} set set_aside_at = now(), error = $2 where position = $1::text::bigint`,
-      [position, text],
+      `update ${this.rows} blocked set set_aside_at = null
+       where namespace = $1 and set_aside_at is not null and error is null and not exists (
+         select from ${this.rows} ahead
+         where namespace = $1 and ahead.channel = blocked.channel and ahead.key_hash = blocked.key_hash
+           and ahead.set_aside_at is not null and ahead.error is not null and ahead.position < blocked.position)`,
+      [this.namespace],
     )
   }
+
+  /** The origins to read from, as a common table expression. Any relay may send the rows of the first release. */
+  private sources(): { sql: string; values: readonly unknown[] } {
+    const { sql, values } = this.origins.candidates
+    const origins = `select id, case when id <> $2 then marker end as marker from ${this.originsTable} where ${sql}`
+    return { sql: `sources as (${origins} union all select '', null)`, values }
+  }
+}
+
+function positionsOf(rows: readonly Row[]): string {
+  return rows.map(({ position }) => position).join()
 }

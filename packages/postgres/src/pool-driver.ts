@@ -9,6 +9,11 @@ const PG_DEFAULT_MAX = 10
 /** `pg` reports a broken connection as an event too, and one that nobody hears ends the process. */
 const heard = new WeakSet<Pool>()
 
+/** Whether a connection's default isolation is above read committed. */
+const isStrict = new WeakMap<PoolClient, boolean>()
+const ASK_IS_STRICT = `select current_setting('default_transaction_isolation') not like 'read %' as strict`
+const BEGIN_READ_COMMITTED = 'begin isolation level read committed'
+
 export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext): Driver {
   if (!heard.has(pool)) pool.on('error', ignore)
   heard.add(pool)
@@ -57,14 +62,20 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext)
     remote: true,
     query: <Row>(text: string, values?: unknown[]) =>
       borrow(async (client, keep) => {
-        const rows = await queryOn(client)<Row>(text, values)
+        const query = queryOn(client)
+        const strict = isStrict.get(client) ?? (await query<{ strict: boolean }>(ASK_IS_STRICT))[0]?.strict === true
+        isStrict.set(client, strict)
+        // At a higher isolation, the store's statements would fail each other and the application's transactions.
+        if (strict) await query(BEGIN_READ_COMMITTED)
+        const rows = await query<Row>(text, values)
+        if (strict) await query('commit')
         keep()
         return rows
       }),
     transaction: ({ signal, opening, readCommitted = false }, work) =>
       borrow(async (client, keep) => {
         const query = queryOn(client)
-        const begin = readCommitted ? 'begin isolation level read committed' : 'begin'
+        const begin = readCommitted ? BEGIN_READ_COMMITTED : 'begin'
         // For several statements, pg gives a list of results.
         const results = [await bounded(client.query(`${begin}; ${opening}`))].flat()
         const opened = results[1]?.rows ?? []

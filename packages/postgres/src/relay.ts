@@ -1,7 +1,9 @@
 import { backOff, type StoreContext } from '@waybill/core/storage'
 import { ignore, lifetime, repeat, sleep } from '@waybill/core/transport'
 import { forwardRows } from './forward.js'
-import { LEASE_MS, type Outbox } from './outbox.js'
+import type { Origins } from './origins.js'
+import type { OutboxMonitor } from './outbox-monitor.js'
+import { LEASE_MS, type Outbox, type WaitingRow } from './outbox.js'
 
 /**
  * Moves committed rows to the broker. Order does not rest on the leases: every relay begins at a key's oldest row and
@@ -15,6 +17,8 @@ export class Relay {
 
   constructor(
     private readonly outbox: Outbox,
+    private readonly origins: Origins,
+    private readonly monitor: OutboxMonitor,
     private readonly pollMs: number,
     private readonly context: StoreContext,
   ) {
@@ -51,10 +55,15 @@ export class Relay {
     await Promise.all(this.pumps.values())
   }
 
+  /** Each broker has leases of its own, so that none waits for another. With one, the first release's relays share them. */
+  private get leaseSuffix(): string {
+    return this.monitor.shared ? ` ${this.origins.brokerName}` : ''
+  }
+
   private async poll(): Promise<void> {
     // A relay without a broker leaves the rows to one that has one.
-    if (!this.context.connected()) return
-    for (const channel of await this.outbox.unattended()) {
+    if (!(await this.origins.identify())) return
+    for (const channel of await this.outbox.unattended(this.leaseSuffix)) {
       if (this.pumps.has(channel)) continue
       this.pumps.set(
         channel,
@@ -71,7 +80,7 @@ export class Relay {
     const progressed = (): void => void (failures = 0)
     for (;;) {
       try {
-        await this.underLease(channel, async (held) => {
+        await this.underLease(channel + this.leaseSuffix, async (held) => {
           while ((await this.sendBatch(channel, held, progressed)) && held() && !this.running.signal.aborted)
             report(undefined)
         })
@@ -79,21 +88,21 @@ export class Relay {
       } catch (error) {
         report(error)
         await backOff(this.context.clock, ++failures, this.running.signal)
-        if (this.running.signal.aborted || !this.context.connected()) break
+        if (this.running.signal.aborted || this.context.broker.markers() === undefined) break
       }
     }
     report(undefined)
   }
 
-  private async underLease(channel: string, work: (held: () => boolean) => Promise<void>): Promise<void> {
+  private async underLease(name: string, work: (held: () => boolean) => Promise<void>): Promise<void> {
     const { clock } = this.context
-    if (!(await this.outbox.lease(channel))) return
+    if (!(await this.outbox.lease(name))) return
     const lease = lifetime(this.context.signal)
     const held = (): boolean => !lease.signal.aborted
     const renewing = (async () => {
       while (held()) {
         await sleep(clock, LEASE_MS / 3, lease.signal)
-        if (held() && !(await this.outbox.lease(channel).catch(() => false))) lease.abort()
+        if (held() && !(await this.outbox.lease(name).catch(() => false))) lease.abort()
       }
     })()
     try {
@@ -101,20 +110,39 @@ export class Relay {
     } finally {
       lease.abort()
       await renewing
-      await this.outbox.endLease(channel).catch(ignore)
+      await this.outbox.endLease(name).catch(ignore)
     }
   }
 
   /** False if there was nothing to send. */
   private async sendBatch(channel: string, held: () => boolean, progressed: () => void): Promise<boolean> {
+    if (!(await this.origins.identify())) return false
     const rows = await this.outbox.oldest(channel)
-    const { sent, refused, errors } = await forwardRows(rows, (...row) => this.context.forward(...row), held)
+    if (await this.sortOut(rows)) return true
+    const { sent, invalid, errors } = await forwardRows(rows, (...row) => this.context.forward(...row), held)
     if (sent.length > 0) await this.outbox.remove(sent).then(progressed)
-    for (const { row, id, error } of refused) {
+    for (const { row, id, error } of invalid) {
       await this.outbox.setAside(row, error)
       this.context.setAside({ contract: row.contract, id, error })
     }
     if (errors.length > 0) throw errors[0]
     return rows.length > 0
+  }
+
+  /** Deals with the rows that may not be sent as they are. True if there were some, and the batch must be read again. */
+  private async sortOut(rows: readonly WaitingRow[]): Promise<boolean> {
+    if (rows.some(({ marker }) => this.origins.isNew(marker))) {
+      await this.origins.refresh()
+      return true
+    }
+    const withoutOrigin = rows.filter(({ origin }) => origin === '')
+    const blocked = rows.filter(({ isBlocked }) => isBlocked)
+    if (withoutOrigin.length > 0) await this.outbox.adopt(withoutOrigin)
+    if (blocked.length > 0) {
+      await this.outbox.block(blocked)
+      // An operator may have retried the row ahead since the batch was read.
+      await this.outbox.unblock()
+    }
+    return withoutOrigin.length + blocked.length > 0
   }
 }

@@ -8,7 +8,10 @@ const SWEEP_INTERVAL_MS = 60_000
 /** Between full batches, so that a large clean-up leaves room for the handlers. */
 const BREATH_MS = 10
 
-/** Deletes the inbox's expired rows until `signal` aborts, in short transactions that never wait for each other. */
+/**
+ * Deletes the inbox's expired rows until `signal` aborts, in short transactions that never wait for each other. A row
+ * that was written before its subscription's retention grew gets a later expiry instead.
+ */
 export function sweepInbox(
   driver: Driver,
   settings: Settings,
@@ -17,17 +20,24 @@ export function sweepInbox(
 ): Promise<void> {
   const inbox = `"${settings.schema}".waybill_inbox`
   const { clock } = context
-  const intervalMs = Math.min(SWEEP_INTERVAL_MS, Math.max(1000, settings.inboxRetentionMs))
   let pauseMs = 0
   const sweep = async (): Promise<void> => {
     await sleep(clock, pauseMs, signal, 'routine')
     if (signal.aborted) return
     pauseMs = 0
-    const deleted = await driver.query(
-      `delete from ${inbox} where ctid = any (array (
-         select ctid from ${inbox} where expires_at < now() limit ${BATCH_ROWS} for update skip locked)) returning 1`,
+    const expired = await driver.query(
+      `with expired as (
+         select ids.ctid as tid, seen_at + keep_ms * interval '1 millisecond' as needed_until
+         from ${inbox} ids left join "${settings.schema}".waybill_subscriptions using (namespace, subscription)
+         where expires_at < now() limit ${BATCH_ROWS} for update of ids skip locked),
+       extended as (
+         update ${inbox} set expires_at = (select needed_until from expired where tid = ${inbox}.ctid)
+         where ctid = any (array (select tid from expired where needed_until > now()))),
+       deleted as (
+         delete from ${inbox} where ctid = any (array (select tid from expired where (needed_until > now()) is not true)))
+       select from expired`,
     )
-    pauseMs = deleted.length === BATCH_ROWS ? BREATH_MS : intervalMs
+    pauseMs = expired.length === BATCH_ROWS ? BREATH_MS : SWEEP_INTERVAL_MS
   }
   return repeat(sweep, { clock, signal, report: (error) => context.report('Cleaning the inbox', error) })
 }

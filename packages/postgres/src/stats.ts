@@ -1,5 +1,6 @@
 import type { StoreStats } from '@waybill/core/storage'
 import type { Driver } from './database.js'
+import { stateOfRow } from './outbox-admin.js'
 
 /** Postgres counts by reading, and every replica asks at every scrape. Beyond this the planner's estimate serves. */
 const MOST_COUNTED = 100_000
@@ -8,6 +9,8 @@ interface Counts {
   readonly inbox: number
   readonly waiting: number
   readonly aside: number
+  readonly blocked: number
+  readonly stranded: number
   readonly age: number
 }
 
@@ -15,12 +18,13 @@ interface Counts {
 export async function readStats(driver: Driver, schema: string, namespace: string): Promise<StoreStats> {
   const inbox = `from "${schema}".waybill_inbox where namespace = $1`
   const outbox = `from "${schema}".waybill_outbox where namespace = $1`
+  const counting = (test: string): string => `(count(*) filter (where state ${test}))::int`
   const [counts] = (await driver.query<Counts>(
     `select (select count(*) from (select ${inbox} limit ${MOST_COUNTED}) ids)::int as inbox,
-       (count(*) - count(set_aside_at))::int as waiting,
-       count(set_aside_at)::int as aside,
-       greatest(0, round(1000 * extract(epoch from now() - min(created_at) filter (where set_aside_at is null))))::float8 as age
-     from (select created_at, set_aside_at ${outbox} order by position limit ${MOST_COUNTED}) oldest`,
+       ${counting("<> 'set-aside'")} as waiting, ${counting("= 'set-aside'")} as aside,
+       ${counting("= 'blocked'")} as blocked, ${counting("= 'stranded'")} as stranded,
+       greatest(0, round(1000 * extract(epoch from now() - min(created_at) filter (where state <> 'set-aside'))))::float8 as age
+     from (select created_at, ${stateOfRow(schema)} as state ${outbox} order by position limit ${MOST_COUNTED}) oldest`,
     [namespace],
   )) as [Counts]
 
@@ -30,12 +34,13 @@ export async function readStats(driver: Driver, schema: string, namespace: strin
     return Math.max(counted, row?.['QUERY PLAN'][0].Plan['Plan Rows'] ?? 0)
   }
 
-  const { waiting, aside, age } = counts
+  const { waiting, aside, blocked, stranded, age } = counts
   return {
     inbox: counts.inbox < MOST_COUNTED ? counts.inbox : await atLeast(counts.inbox, inbox),
-    outboxBacklog:
-      waiting + aside < MOST_COUNTED ? waiting : await atLeast(waiting, `${outbox} and set_aside_at is null`),
+    outboxBacklog: waiting + aside < MOST_COUNTED ? waiting : await atLeast(waiting, `${outbox} and error is null`),
     outboxOldestAgeMs: age,
     setAside: aside,
+    blocked,
+    stranded,
   }
 }

@@ -5,6 +5,10 @@ import { embeddedDriver } from './embedded-driver.js'
 import { Inbox } from './inbox.js'
 import { isMigrated, migrate } from './migrations.js'
 import { parseSettings, type PostgresStoreOptions, type Settings } from './options.js'
+import { Origins } from './origins.js'
+import { outboxAdmin } from './outbox-admin.js'
+import { OutboxMonitor } from './outbox-monitor.js'
+import { OutboxWriter } from './outbox-writer.js'
 import { Outbox } from './outbox.js'
 import { poolDriver } from './pool-driver.js'
 import { Relay } from './relay.js'
@@ -51,40 +55,60 @@ function open(database: Database, settings: Settings, context: StoreContext): St
   const { schema } = settings
   const namespace = context.namespace ?? ''
   const mayMigrate = settings.migrate ?? context.provision
-  const prepare = (): Promise<void> => migrate(driver, schema, mayMigrate, context.signal)
-  const outbox = new Outbox(driver, schema, namespace)
-  const relay = new Relay(outbox, settings.pollMs, context)
-  const background = lifetime(context.signal)
-  const migrated = deferred()
-  migrated.promise.catch(ignore)
+  const origins = new Origins(driver, schema, context)
+  const outbox = new Outbox(driver, schema, namespace, origins)
+  const writer = new OutboxWriter(schema, namespace, origins.id)
+  const monitor = new OutboxMonitor(driver, outbox, origins, settings, context)
+  const relay = new Relay(outbox, origins, monitor, settings.pollMs, context)
   const haveWritten = new WeakSet<Transaction>()
-  let sweeping: Promise<void> | undefined
+  const inbox = new Inbox(database, driver, settings, context, (tx) => {
+    if (haveWritten.has(tx)) relay.wake()
+  })
+  const background = lifetime(context.signal)
+  const prepared = deferred()
+  prepared.promise.catch(ignore)
+  let routines: Promise<void>[] = []
+
+  async function prepare(): Promise<void> {
+    await migrate(driver, schema, mayMigrate, context)
+    await origins.register()
+  }
 
   return {
-    inbox: new Inbox(database, driver, settings, context, (tx) => {
-      if (haveWritten.has(tx)) relay.wake()
-    }),
+    inbox,
+    outbox: outboxAdmin(driver, outbox, origins, { schema, namespace }),
     async tables() {
       if (await isMigrated(driver, schema)) return 'current'
       return mayMigrate ? 'outdated' : 'blocked'
     },
-    migrate: prepare,
-    stats: () => readStats(driver, schema, namespace),
-    async start() {
-      prepare().then(migrated.resolve, migrated.reject)
-      await migrated.promise
-      if (background.signal.aborted) return
-      sweeping = sweepInbox(driver, settings, context, background.signal)
-      if (settings.relay) relay.start()
+    async migrate() {
+      await prepare()
+      await origins.identify()
     },
-    async write(tx, channel, message) {
-      await migrated.promise
+    stats: () => readStats(driver, schema, namespace),
+    prepare() {
+      prepare().then(prepared.resolve, prepared.reject)
+      return prepared.promise
+    },
+    keepIds: (subscription, ms) => inbox.keepIds(subscription, ms),
+    async start() {
+      // A bus with only an outbox starts though the broker fails, and the relay tries again.
+      await origins.identify().catch(ignore)
+      await monitor.check()
+      const { signal } = background
+      if (!signal.aborted) routines = [sweepInbox(driver, settings, context, signal), monitor.watch(signal)]
+    },
+    startRelay() {
+      if (settings.relay && !background.signal.aborted) relay.start()
+    },
+    beginSend(tx) {
       haveWritten.add(tx)
-      await outbox.write(tx, channel, message)
+      const send = writer.begin(tx)
+      return { write: (...row) => prepared.promise.then(() => send.write(...row)), end: () => send.end() }
     },
     async stop() {
       background.abort()
-      await Promise.all([relay.stop(), sweeping])
+      await Promise.all([relay.stop(), ...routines])
     },
   }
 }

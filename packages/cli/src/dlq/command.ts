@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander'
 import { appOption } from '../app.js'
 import { parseCount, parseText } from '../arguments.js'
 import type { Cli } from '../cli.js'
+import { checkCanConfirm } from '../confirm.js'
 import { CliError } from '../errors.js'
 import { purge, redrive, type ChangeOptions } from './change.js'
 import { addFilters } from './filter.js'
@@ -79,12 +80,7 @@ export function addDlq(program: Command, cli: Cli): void {
       ),
     )
     .action((name: string, options: ChangeOptions) => {
-      if (!options.yes && !options.dryRun && !(host.stdin.isTTY && host.stderr.isTTY)) {
-        throw new CliError(
-          'CONFIRMATION_REQUIRED',
-          'A purge asks first, and there is no terminal to ask on. Add --yes.',
-        )
-      }
+      if (!options.yes && !options.dryRun) checkCanConfirm(cli, 'A purge')
       return withQueue(cli, name, options, (queue) => purge(cli, queue, options))
     })
 }

@@ -42,7 +42,7 @@ export const retryCases: Case[] = [
         const { id, reason, error, attempts, headers, body, failedAt } = letter
         assert.deepEqual(
           [id, reason, error, attempts, headers, Buffer.from(body).toString()],
-          ['m0', 'attempts-exhausted', 'card declined', 4, { tenant: 't1' }, '{"n":0}'],
+          ['m0', 'attempts-exhausted', 'card declined', 4, { tenant: 't1' }, '{"n":0,"key":"k"}'],
         )
         assert.ok(failedAt.getTime() >= before && failedAt.getTime() <= Date.now())
         assert.ok(

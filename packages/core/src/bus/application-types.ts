@@ -6,6 +6,7 @@ import type { Registration } from '../receiving/registration.js'
 import type { GroupOptions } from '../receiving/types.js'
 import type { Finding, Refusal } from '../runtime/survey.js'
 import type { SendOptions, Sends } from '../sending/types.js'
+import type { OutboxAdmin } from '../storage/outbox.js'
 import type { TableState } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Message } from '../transport/message.js'
@@ -37,6 +38,8 @@ export interface Operator extends Sends {
    * if there is a refusal, a conflict or a missing resource of someone else's. `created` is told of each resource.
    */
   apply(created: (finding: Finding) => void): Promise<void>
+  /** Absent without a store. */
+  readonly outbox: OutboxAdmin | undefined
   /** Waits for sends under way, and disconnects. */
   close(): Promise<void>
 }
@@ -47,6 +50,8 @@ export interface OperatorOptions {
   readonly transport?: Transport
   /** Whether to use the application's store. Default: only with its own broker. */
   readonly store?: boolean
+  /** `false`: do not connect to the broker, for work on the store alone. Default: `true`. */
+  readonly broker?: boolean
   readonly logger?: Logger
 }
 

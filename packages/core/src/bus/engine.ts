@@ -43,32 +43,30 @@ export class Engine {
   ) {
     this.link = new Link(runtime)
     this.stores = new Stores(settings.store, this.link, (...row) => this.sender.forward(...row), runtime)
-    this.sender = new Sender(this.link, runtime, settings, this.stores.session)
+    const groups = settings.registrations.map((each) => each.subscription).filter(({ group }) => group !== undefined)
+    this.sender = new Sender(this.link, runtime, { ...settings, groups }, this.stores.session)
     const { link, sender, stores } = this
     const surroundings = { runtime, link, sender, floor: new Floor(), middleware: settings.handleMiddleware }
     this.subscribers = settings.registrations.map((each) => assemble(each, stores.guardOf(each), surroundings))
   }
 
-  /** Refuses first, then connects, then sets up everything, and only then lets any handler run. */
+  /** Refuses first, then connects, then sets up everything, and only then lets any handler run, and last the relay. */
   async start(): Promise<void> {
-    const { transport, namespace, provision } = this.runtime
+    const { transport, namespace } = this.runtime
     const registrations = this.subscribers.map(({ registration }) => registration)
     const step = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, this.stopping.signal)
     const needs = needsOf(this.settings.sends, registrations, namespace)
     refuseAny(needs.flatMap((need) => need.refusals(transport)))
     for (const registration of registrations) transport.harness?.register(registration)
 
-    await step(this.stores.start())
+    await step(this.stores.prepare())
     const session = await step(this.connect())
     this.link.keepAlive()
     this.runtime.telemetry?.watch(needs, () => this.stats(), this.stopping.signal)
-    if (session === undefined) return
-    if (!provision) await step(this.verify(needs, session))
-    const { provisioner } = session
-    const setUp = ({ channel, subscription }: Need): Promise<void> =>
-      subscription === undefined ? provisioner.channel(channel) : provisioner.subscription(subscription)
-    await step(Promise.all(needs.map(setUp)))
-    await step(Promise.all(this.subscribers.map((subscriber) => subscriber.start(session))))
+    if (session !== undefined) await step(this.setUp(needs, session))
+    if (this.stores.session !== undefined) await step(this.stores.session.start())
+    if (session !== undefined) await step(Promise.all(this.subscribers.map((subscriber) => subscriber.start(session))))
+    this.stores.session?.startRelay()
   }
 
   stop(timeoutMs: number): Promise<void> {
@@ -78,6 +76,18 @@ export class Engine {
   stats(): Promise<Stats> {
     const watched = this.subscribers.map(({ registration: { subscription }, held }) => ({ subscription, held }))
     return readStats(watched, this.stores.session, this.link, this.runtime)
+  }
+
+  private async setUp(needs: readonly Need[], session: Session): Promise<void> {
+    const { provisioner } = session
+    if (!this.runtime.provision) await this.verify(needs, session)
+    this.stopping.signal.throwIfAborted()
+    await Promise.all(
+      needs.map(({ channel, subscription }) =>
+        subscription === undefined ? provisioner.channel(channel) : provisioner.subscription(subscription),
+      ),
+    )
+    await Promise.all(this.subscribers.map(({ registration }) => this.stores.keepIds(registration, session)))
   }
 
   /** Names all that is wrong at once, since each round with whoever may create resources takes time. */

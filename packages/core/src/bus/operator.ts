@@ -41,7 +41,12 @@ export function describeApplication(runtime: Runtime, settings: EngineSettings, 
     prepare: (contract, payload, options) => rehearse(contract, payload, options, runtime),
     connect(options = {}) {
       const withStore = options.store ?? options.transport === undefined
-      return connect(aside(runtime, options), { ...settings, store: withStore ? store : undefined }, needs)
+      return connect(
+        aside(runtime, options),
+        { ...settings, store: withStore ? store : undefined },
+        needs,
+        options.broker ?? true,
+      )
     },
   }
 }
@@ -56,11 +61,18 @@ function aside(runtime: Runtime, { transport = runtime.transport, logger = runti
   return { ...runtime, transport, logger, health, events: new Events(logger) }
 }
 
-async function connect(runtime: Runtime, settings: EngineSettings, needs: readonly BusNeed[]): Promise<Operator> {
+async function connect(
+  runtime: Runtime,
+  settings: EngineSettings,
+  needs: readonly BusNeed[],
+  withBroker: boolean,
+): Promise<Operator> {
   const { service, transport } = runtime
   const link = new Link(runtime)
-  await link.connect()
-  link.keepAlive()
+  if (withBroker) {
+    await link.connect()
+    link.keepAlive()
+  }
   const sender = new Sender(link, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
   const stores = new Stores(settings.store, link, (...row) => sender.forward(...row), { ...runtime, provision: true })
   const listings: OpenListings = new Map()
@@ -114,6 +126,7 @@ async function connect(runtime: Runtime, settings: EngineSettings, needs: readon
       return store === undefined ? broker : { ...broker, store }
     },
     apply,
+    outbox: stores.session?.outbox,
     async close() {
       await sender.drain()
       sender.abort()

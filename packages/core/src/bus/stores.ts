@@ -1,6 +1,8 @@
+import { titleOf } from '../contracts/channel.js'
 import type { HandlerGuard } from '../receiving/guarded.js'
 import type { Registration } from '../receiving/registration.js'
-import type { Link } from '../runtime/link.js'
+import type { Link, Session } from '../runtime/link.js'
+import { markersOn } from '../runtime/markers.js'
 import { monitor } from '../runtime/monitor.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Sender } from '../sending/sender.js'
@@ -21,12 +23,13 @@ export class Stores {
     forward: Sender['forward'],
     private readonly runtime: Runtime,
   ) {
-    const { namespace, clock, logger, events, health, transport, provision } = runtime
+    const { service, namespace, clock, logger, events, health, transport, provision } = runtime
     this.context = { namespace, clock, logger, signal: this.life.signal }
     this.session = store?.open({
       ...this.context,
       provision,
-      connected: () => link.connected,
+      service,
+      broker: { transport: transport.name, address: transport.address, markers: markersOn(link, namespace) },
       forward,
       track: transport.harness?.track.bind(transport.harness),
       report: (component, error) => health.report(component, error),
@@ -44,10 +47,10 @@ export class Stores {
     return guard
   }
 
-  async start(): Promise<void> {
+  async prepare(): Promise<void> {
     const { clock, health } = this.runtime
     const guards = [...this.dedupes.values()]
-    await Promise.all([this.session?.start(), ...guards.map((guard) => guard.ping())])
+    await Promise.all([this.session?.prepare(), ...guards.map((guard) => guard.ping())])
     if (this.session !== undefined) guards.push(this.session.inbox)
     for (const [index, guard] of guards.entries()) {
       const namesakes = guards.slice(0, index).filter(({ name }) => name === guard.name).length
@@ -55,6 +58,20 @@ export class Stores {
       const report = (error: unknown): void => health.report(component, error)
       void monitor(() => guard.ping(), { clock, signal: this.life.signal, report })
     }
+  }
+
+  /**
+   * Has the inbox keep an id for as long as the channel can bring its message back. A copy can be replayed, or lie among
+   * the dead letters, for the whole retention, and then wait in the backlog for as long again.
+   */
+  async keepIds({ delivery, subscription }: Registration, { connection, provisioner }: Session): Promise<void> {
+    if (delivery !== 'effectively-once') return
+    const { kind, retentionMs } = subscription.channel
+    const replayable = kind === 'event' ? connection.replayWindowMs?.(subscription) : undefined
+    const replayMs = await replayable?.catch((cause: unknown) => {
+      throw provisioner.explain(cause, `read the retention of ${titleOf(subscription)}`)
+    })
+    await this.session?.keepIds(subscription.name, retentionMs + Math.max(retentionMs, replayMs ?? 0))
   }
 
   async stop(deadline: AbortSignal): Promise<void> {

@@ -2,6 +2,8 @@ import type { Contract, ContractKind } from './contract.js'
 import type { ExistingResource } from './existing.js'
 import { broadcastName, resourceName } from './names.js'
 
+const MARKER_RETENTION_MS = 86_400_000
+
 /** All that a broker needs to know of a contract. Plain data, from which alone the topology follows. */
 export interface Channel {
   readonly kind: ContractKind
@@ -97,9 +99,17 @@ export function keepsCopies({ channel, broadcast }: Subscription): boolean {
 }
 
 /** Where the runs of a subscription's suspect messages are noted. Only its dead-letter resources are ever created. */
-export function journalOf({ name: stem, channel }: Subscription): Subscription {
-  const name = `${stem}_journal`
-  const { contract, retentionMs } = channel
+export function journalOf({ name, channel }: Subscription): Subscription {
+  return lettersOnly(`${name}_journal`, channel.contract, channel.retentionMs)
+}
+
+/** A resource that stays empty, by which the outbox recognises a broker. Every broker can keep dead letters. */
+export function markerOf(namespace: string | undefined, marker: string): Subscription {
+  const contract = 'waybill.outbox-marker'
+  return lettersOnly(resourceName({ namespace, kind: `marker ${marker}`, contract }), contract, MARKER_RETENTION_MS)
+}
+
+function lettersOnly(name: string, contract: string, retentionMs: number): Subscription {
   return {
     name,
     group: undefined,

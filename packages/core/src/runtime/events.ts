@@ -44,7 +44,7 @@ export interface BusEvents {
   'lease-lost': DeliveryInfo
   /** Messages were removed before this subscription read them, as by retention or a cap. */
   gap: { readonly contract: string; readonly group: string | undefined; readonly detail: string }
-  /** The relay set aside a row of the outbox that the broker will never accept. */
+  /** The relay set aside a row of the outbox for a fault of its message. Later rows of its key wait behind it. */
   'set-aside': { readonly contract: string; readonly id: string | undefined; readonly error: unknown }
   /** The status changed, or a problem began or ended. */
   health: Health

@@ -1,4 +1,4 @@
-import type { Channel } from '../contracts/channel.js'
+import type { Channel, Subscription } from '../contracts/channel.js'
 import type { Link, Session } from '../runtime/link.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { deferred, onAbort } from '../support/async.js'
@@ -39,6 +39,8 @@ export class Dispatcher {
   /** When `stopped` aborts, all that is pending rejects. */
   constructor(
     private readonly channel: Channel,
+    /** The bus's own groups on the channel. */
+    private readonly groups: readonly Subscription[],
     private readonly link: Link,
     private readonly runtime: Runtime,
     private readonly stopped: AbortSignal,
@@ -95,6 +97,8 @@ export class Dispatcher {
     try {
       session = this.link.current()
       await session.provisioner.channel(this.channel)
+      // During `start()`, or on a broker that came back empty, an event could otherwise leave before they exist.
+      for (const group of this.groups) await session.provisioner.subscription(group)
       const batch = unsettled()
       if (batch.length === 0) return
       for (const pending of batch) pending.unanswered++
@@ -107,8 +111,8 @@ export class Dispatcher {
         for (const pending of unsettled()) this.fail(pending, error.code, error.message, error)
       }
     }
-    if (unsettled().length > 0) session?.provisioner.forget(this.channel)
-    else this.trouble = undefined
+    if (unsettled().length === 0) this.trouble = undefined
+    else for (const group of [undefined, ...this.groups]) session?.provisioner.forget(this.channel, group)
     if (!this.channel.transient) return
     // No broker drops a second copy of a transient message, so it would run twice.
     for (const pending of unsettled().filter(({ unanswered }) => unanswered > 0)) {

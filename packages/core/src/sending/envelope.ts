@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { Contract } from '../contracts/contract.js'
 import { checkHeaders, checkIdentifier } from '../contracts/metadata.js'
 import { SendError, type ErrorCode } from '../support/errors.js'
+import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
@@ -53,6 +54,8 @@ export interface SendRequest {
   readonly payload: unknown
   readonly options: SendOptions
   readonly origin: Origin | undefined
+  /** With `tx`, on a bus that has a store. */
+  readonly outbox?: OutboxSend | undefined
   readonly operation?: Operation | undefined
 }
 

@@ -1,16 +1,16 @@
 import type { Channel } from '../contracts/channel.js'
+import type { OutboxSend } from '../storage/outbox.js'
 import type { StoreSession, Transaction } from '../storage/store.js'
 import { messageOf } from '../support/text.js'
 import type { Message } from '../transport/message.js'
 import { unsendable } from './envelope.js'
 import type { Receipt } from './types.js'
 
-export type Outbox = Pick<StoreSession<Transaction>, 'write'>
+export type Outbox = Pick<StoreSession<Transaction>, 'beginSend'>
 
 /** The last step of a send with `tx`. Once the insert is under way, only the transaction's end can undo it. */
 export async function writeToOutbox(
-  outbox: Outbox | undefined,
-  tx: Transaction,
+  outbox: OutboxSend | undefined,
   channel: Channel,
   message: Message,
   signal: AbortSignal | undefined,
@@ -20,7 +20,7 @@ export async function writeToOutbox(
   if (outbox === undefined) throw unsendable('STORE_REQUIRED', contract, 'tx needs a bus with a store', undefined, id)
   if (signal?.aborted) throw unsendable('SEND_ABORTED', contract, 'its signal aborted', signal.reason, id)
   try {
-    await outbox.write(tx, channel, message)
+    await outbox.write(channel, message)
   } catch (cause) {
     throw unsendable('OUTBOX_WRITE_FAILED', contract, `the write to the outbox failed: ${messageOf(cause)}`, cause, id)
   }

@@ -1,9 +1,10 @@
-import { channelOf, signatureOf, type Channel } from '../contracts/channel.js'
+import { channelOf, signatureOf, type Channel, type Subscription } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
 import type { Encoded } from '../contracts/json.js'
 import type { Link } from '../runtime/link.js'
 import { checkChannel, checkDelay } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
+import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
 import { calling, lifetime, onAbort } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
@@ -36,6 +37,8 @@ interface Route {
 export interface SenderSettings {
   readonly sendBuffer: SendBufferLimits
   readonly sendMiddleware: readonly SendMiddleware[]
+  /** The bus's own groups, which must exist before it publishes their event. Default: none. */
+  readonly groups?: readonly Subscription[]
 }
 
 /** The send pipeline: encode, validate, seal, wait for the key's turn, middleware, then the broker or the outbox. */
@@ -80,7 +83,7 @@ export class Sender {
     const { dispatcher, telemetry } = this.routeTo(channel)
     const operation = telemetry?.relaying(message)
     try {
-      // The row may have been written for another broker.
+      // The row may have been written under other limits, or handed over from another broker.
       checkSize(channel, message.body, transport)
       if (message.dueAt !== undefined) checkDelay(channel, message.dueAt - message.sentAt, transport)
       await dispatcher.dispatch(message)
@@ -108,28 +111,25 @@ export class Sender {
     method: 'send' | 'publish',
     contract: Contract,
     payload: unknown,
-    options: unknown,
+    givenOptions: unknown,
     origin: Origin | undefined,
   ): Promise<Receipt> {
+    let outbox: OutboxSend | undefined
     let reserved: number | undefined
     let operation: Operation | undefined
     try {
       checkKind(contract, method)
       if (this.closed) throw unsendable('STOPPED', contract, 'the bus has stopped')
       const route = this.routeOf(contract)
-      operation = route.telemetry?.sending(goesToOutbox(options, origin), origin?.operation)
+      operation = route.telemetry?.sending(goesToOutbox(givenOptions, origin), origin?.operation)
       const given = encodePayload(contract, payload, this.runtime.transport)
-      const request = {
-        contract,
-        payload: given.json,
-        options: parseSendOptions(contract, options, origin),
-        origin,
-        operation,
-      }
-      if (request.options.delayMs) checkDelay(route.channel, request.options.delayMs, this.runtime.transport)
-      const bytes = given.body.length + headerUnits(request)
+      const options = parseSendOptions(contract, givenOptions, origin)
+      if (options.delayMs) checkDelay(route.channel, options.delayMs, this.runtime.transport)
+      const bytes = given.body.length + headerUnits(options)
       this.buffer.reserve(contract, bytes)
       reserved = bytes
+      outbox = options.tx && this.outbox?.beginSend(options.tx)
+      const request = { contract, payload: given.json, options, origin, operation, outbox }
       const receipt = await this.admit(route, request, this.check(contract, given))
       operation?.succeed()
       return receipt
@@ -137,6 +137,7 @@ export class Sender {
       operation?.fail(cause)
       throw this.failed(contract, cause)
     } finally {
+      if (outbox !== undefined) await outbox.end()
       if (reserved !== undefined) this.buffer.free(reserved)
     }
   }
@@ -217,7 +218,7 @@ export class Sender {
     const message = request.operation?.stamp(sealed) ?? sealed
     return tx === undefined
       ? dispatcher.dispatch(message, signal)
-      : writeToOutbox(this.outbox, tx, channel, message, signal)
+      : writeToOutbox(request.outbox, channel, message, signal)
   }
 
   private routeOf(contract: Contract): Route {
@@ -233,12 +234,13 @@ export class Sender {
     const known = this.routes.get(signatureOf(channel))
     if (known !== undefined) return known
     const telemetry = this.runtime.telemetry?.channel(channel)
+    const groups = this.settings.groups?.filter((group) => group.channel.name === channel.name) ?? []
     const route: Route = {
       channel,
       admission: new InOrder(),
       outboxLines: new WeakMap(),
       lines: new KeyLines(),
-      dispatcher: new Dispatcher(channel, this.link, this.runtime, this.life.signal, telemetry),
+      dispatcher: new Dispatcher(channel, groups, this.link, this.runtime, this.life.signal, telemetry),
       telemetry,
     }
     this.routes.set(signatureOf(channel), route)
@@ -274,6 +276,6 @@ function linesOf({ lines, outboxLines }: Route, tx: Transaction | undefined): Ke
   return own
 }
 
-function headerUnits({ options }: SendRequest): number {
+function headerUnits(options: SendOptions): number {
   return options.headers === undefined ? 0 : Object.entries(options.headers).join().length
 }

@@ -16,7 +16,8 @@ export interface SendOptions {
   expiresInMs?: number
   /**
    * Writes the message to the store's outbox in this transaction. Await the send before you commit: the message goes
-   * to the broker if, and only if, the transaction commits. Default: straight to the broker.
+   * to the broker if, and only if, the transaction commits. A pool, or a client outside a transaction, is refused.
+   * Default: straight to the broker.
    */
   tx?: Transaction
   /** Gives up the send. If it is already on its way, the outcome is `unknown`. */

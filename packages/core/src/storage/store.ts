@@ -1,6 +1,7 @@
 import type { Channel } from '../contracts/channel.js'
 import type { Message } from '../transport/message.js'
 import type { Guard, GuardContext } from './guard.js'
+import type { BrokerMarkers, OutboxAdmin, OutboxSend } from './outbox.js'
 
 /** An open database transaction, as far as the outbox needs it. A `pg` client and a PGlite transaction are one. */
 export interface Transaction {
@@ -10,10 +11,15 @@ export interface Transaction {
 
 /** What the core lends to a store. */
 export interface StoreContext extends GuardContext {
-  /** Whether tables may be created, unless the store's own options say. */
+  /** Whether a marker may be created, and tables unless the store's own options say. */
   readonly provision: boolean
-  /** Whether there is a connection to the broker. */
-  connected(): boolean
+  readonly service: string
+  readonly broker: {
+    readonly transport: string
+    readonly address: string
+    /** Absent without a connection, and a new object for each connection. */
+    markers(): BrokerMarkers | undefined
+  }
   /** Sends a row of the outbox. The caller keeps each key's order. Rejects with a `WaybillError`. */
   forward(channel: Channel, message: Message): Promise<unknown>
   /** Under `waybill/testing`: told of each of the store's own statements. */
@@ -32,8 +38,12 @@ export interface StoreStats {
   readonly outboxBacklog: number
   /** Since the transaction of the oldest of them began. 0 if there is none. */
   readonly outboxOldestAgeMs: number
-  /** Rows of the outbox that the broker will never accept. */
+  /** Rows of the outbox that cannot be sent for a fault of their own. They are not part of the backlog. */
   readonly setAside: number
+  /** Rows of the backlog that wait behind a row of their key which is set aside. */
+  readonly blocked: number
+  /** Rows of the backlog for whose broker no relay runs. */
+  readonly stranded: number
 }
 
 /** `blocked`: they are outdated, and the store may not migrate them. */
@@ -43,12 +53,18 @@ export type TableState = 'current' | 'outdated' | 'blocked'
 export interface StoreSession<Tx> {
   readonly inbox: Guard<Tx>
   tables(): Promise<TableState>
-  /** Makes sure of the tables. */
+  readonly outbox: OutboxAdmin
+  /** Makes sure of the tables, and of the broker's marker if there is a connection. */
   migrate(): Promise<void>
-  /** As `migrate`, and then starts the work in the background. */
+  /** Makes sure of the tables. It needs no broker, and sends with `tx` wait for it. */
+  prepare(): Promise<void>
+  /** Has the inbox keep this subscription's ids for at least so long, those that it already holds too. */
+  keepIds(subscription: string, ms: number): Promise<void>
+  /** Starts to clean the inbox and to watch the outbox, after each `keepIds`. */
   start(): Promise<void>
-  /** Puts a message in the outbox, as part of `tx`. */
-  write(tx: Transaction, channel: Channel, message: Message): Promise<void>
+  startRelay(): void
+  /** Called at once by each send with `tx`, before the caller can end the transaction. */
+  beginSend(tx: Transaction): OutboxSend
   /** Needs no `start`. Rejects in bounded time if the store does not answer. */
   stats(): Promise<StoreStats>
   /** Ends the work in the background, after a last look at the outbox. */

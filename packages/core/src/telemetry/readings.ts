@@ -20,7 +20,13 @@ export const GAUGES = {
   inbox: ['waybill.inbox.size', '{message}', 'Ids that the inbox remembers.'],
   outbox: ['waybill.outbox.backlog', '{message}', 'Committed messages that have not reached the broker.'],
   outboxAge: ['waybill.outbox.oldest_age_seconds', 's', 'The age of the oldest message in the outbox.'],
-  setAside: ['waybill.outbox.set_aside', '{message}', 'Rows of the outbox that the broker will never accept.'],
+  setAside: [
+    'waybill.outbox.set_aside',
+    '{message}',
+    'Rows of the outbox that cannot be sent for a fault of their own.',
+  ],
+  blocked: ['waybill.outbox.blocked', '{message}', 'Rows that wait behind a row of their key which is set aside.'],
+  stranded: ['waybill.outbox.stranded', '{message}', 'Rows for whose broker no relay runs.'],
   problems: ['waybill.stats.problems', '{problem}', 'Subscriptions and stores whose figures could not be read.'],
 } as const
 
@@ -80,6 +86,8 @@ export function readingsOf(figures: Figures, bus: Attributes, locals: readonly L
     outbox: store?.outboxBacklog,
     outboxAge: seconds(store?.outboxOldestAgeMs),
     setAside: store?.setAside,
+    blocked: store?.blocked,
+    stranded: store?.stranded,
     problems: problems.length,
   })
   return readings

@@ -1,0 +1,191 @@
+import { readFile } from 'node:fs/promises'
+import type pg from 'pg'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { command, type Transaction } from 'waybill'
+import { z } from 'zod'
+import { need } from '../servers.js'
+import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
+import { gate, range, reports, silent, until, untilCount } from './scene.js'
+
+const urls = await need('postgres')
+
+const REFUSED = { code: 'OUTBOX_WRITE_FAILED', outcome: 'rejected', message: /outside a transaction/ }
+
+async function refusalOf(sent: Promise<unknown>) {
+  const error = (await sent.catch((thrown: unknown) => thrown)) as Error
+  expect(error.message).toMatch(REFUSED.message)
+  expect(error).toMatchObject({ code: REFUSED.code, outcome: REFUSED.outcome })
+}
+
+/** What the adapters of ORMs make of a result. */
+const RESULTS: [string, (result: { rows: unknown[] }) => unknown][] = [
+  ['its result', (result) => result],
+  ['its rows', ({ rows }) => rows],
+  ['its rows and a count', ({ rows }) => [rows, rows.length]],
+  ['a count', ({ rows }) => rows.length],
+  ['nothing', () => undefined],
+]
+
+describe.each(bothDatabases(urls?.postgres))('a send with tx on %s', (_, open) => {
+  it.each(RESULTS)(
+    'is written in a transaction and refused outside one, through a query that returns %s',
+    async (_, shape) => {
+      const bank = await open()
+      const bus = bank.teller({ relay: false })
+      await bus.start()
+      const adapt = (sql: typeof bank.database | Parameters<Bank['book']>[0]): Transaction => ({
+        query: async (text, values) => shape(await sql.query(text, values)),
+      })
+      await refusalOf(bus.publish(Charged, { n: 1 }, { tx: adapt(bank.database) }))
+      expect(await bank.count('outbox')).toBe(0)
+      await bank.transaction((tx) => bus.publish(Charged, { n: 1 }, { tx: adapt(tx) }))
+      expect(await bank.count('outbox')).toBe(1)
+    },
+  )
+})
+
+if (urls) {
+  async function started() {
+    const pool = poolOn(urls?.postgres ?? '')
+    const bank = await Bank.on(pool)
+    const bus = bank.teller({ relay: false })
+    await bus.start()
+    async function connect() {
+      const client = await pool.connect()
+      onTestFinished(() => client.release(true))
+      return client
+    }
+    return { pool, bank, bus, connect }
+  }
+
+  /** Makes `client` count the most queries that it was running at once. */
+  function countOverlaps(client: pg.PoolClient, count: { most: number }) {
+    const query = client.query.bind(client) as (...args: unknown[]) => unknown
+    let running = 0
+    const counted = (...args: unknown[]) => {
+      const result = query(...args)
+      if (!(result instanceof Promise)) return result
+      count.most = Math.max(count.most, ++running)
+      return result.finally(() => running--)
+    }
+    Object.assign(client, { query: counted })
+  }
+
+  it('refuses a pool, and a client before begin and after commit', async () => {
+    const { pool, bank, bus, connect } = await started()
+    const client = await connect()
+    await refusalOf(bus.publish(Charged, { n: 1 }, { tx: pool }))
+    await refusalOf(bus.publish(Charged, { n: 2 }, { tx: client }))
+    await client.query('begin')
+    await bus.publish(Charged, { n: 3 }, { tx: client })
+    await client.query('commit')
+    await refusalOf(bus.publish(Charged, { n: 4 }, { tx: client }))
+    expect(await bank.count('outbox')).toBe(1)
+  })
+
+  it.each([
+    ['no transaction', ['rollback']],
+    ['the next transaction', ['rollback', 'begin']],
+    ['a transaction that undid its savepoint', ['rollback to savepoint before_send']],
+  ])('writes nothing for unawaited sends that finish in %s, and harms no other', async (_, statements) => {
+    const { bank, bus, connect } = await started()
+    const tx = await connect()
+    const validated = gate()
+    const Slow = command('bank.slow', {
+      schema: z.object({ n: z.int() }).refine(() => validated.opened.then(() => true)),
+    })
+    await tx.query('begin; savepoint before_send')
+    const late = range(3).map((n) => refusalOf(bus.send(Slow, { n }, { tx })))
+    for (const statement of statements) await tx.query(statement)
+    const inTransaction = statements.at(-1) !== 'rollback'
+    if (inTransaction) await bus.publish(Charged, { n: 1 }, { tx })
+    validated.open()
+    await Promise.all(late)
+    if (inTransaction) expect((await tx.query('commit')).command).toBe('COMMIT')
+    expect(await bank.rows(`select contract from ${bank.schema}.waybill_outbox`)).toEqual(
+      inTransaction ? [{ contract: 'bank.charged' }] : [],
+    )
+  })
+
+  it('commits none of the sends of one key that were still in line at the rollback', async () => {
+    const { bank, bus, connect } = await started()
+    const tx = await connect()
+    await tx.query('begin')
+    const sends = Promise.allSettled(range(20).map((n) => bus.send(Entry, { account: 'a', n }, { tx })))
+    await tx.query('rollback')
+    await tx.query('begin')
+    await sends
+    await tx.query('commit')
+    expect(await bank.count('outbox')).toBe(0)
+  })
+
+  it("runs one query at a time for parallel sends, on the caller's client and on a handler's", async () => {
+    const pool = poolOn(urls.postgres)
+    const overlaps = { most: 0 }
+    pool.on('connect', (client) => countOverlaps(client, overlaps))
+    const bank = await Bank.on(pool)
+    const receipts = await bank.receipts()
+    const bus = bank.teller()
+    bus.handle(Charge, ONE_TRY, (_, ctx) =>
+      Promise.all(range(10).flatMap((n) => [ctx.publish(Charged, { n }), bank.book(ctx.tx, n)])),
+    )
+    await bus.start()
+    await bank.transaction((tx) =>
+      Promise.all([bus.send(Charge, { n: 1 }, { tx }), ...range(10).map((n) => bus.publish(Charged, { n }, { tx }))]),
+    )
+    await untilCount('receipts', receipts, 20)
+    expect([overlaps.most, await bank.ledger()]).toEqual([1, range(10)])
+  })
+
+  it('relays transactions in the order of their turns on a row lock, though the later one sent first', async () => {
+    const { bank, bus, connect } = await started()
+    const entries = await bank.entries()
+    const [first, second] = [await connect(), await connect()]
+    const lock = `select from ${bank.schema}.ledger for update`
+    await bank.book(first, 0)
+    await Promise.all([first.query('begin'), second.query('begin')])
+    await first.query(lock)
+    for (const n of [2, 3]) await bus.send(Entry, { account: 'a', n }, { tx: second })
+    const secondCommitted = second.query(lock).then(() => second.query('commit'))
+    for (const n of [0, 1]) await bus.send(Entry, { account: 'a', n }, { tx: first })
+    await first.query('commit')
+    await secondCommitted
+    await bank.teller().start()
+    await untilCount('entries', entries, 4)
+    expect(entries.map(({ n }) => n)).toEqual(range(4))
+  })
+
+  it.each(['serializable', 'repeatable\\ read'])('works without a complaint or a repeat at %s', async (isolation) => {
+    const bank = await Bank.on(poolOn(urls.postgres, { options: `-c default_transaction_isolation=${isolation}` }))
+    const entries = await bank.entries()
+    const complaints: string[] = []
+    const complain = (_: object, message: string) => void complaints.push(message)
+    const logger = { ...silent, warn: complain, error: complain }
+    const buses = [bank.teller({ pollMs: 5 }, { logger }), bank.teller({ pollMs: 5 }, { logger })] as const
+    for (const bus of buses) bus.handle(Charge, ONE_TRY, ({ n }, ctx) => ctx.send(Entry, { account: `a${n % 7}`, n }))
+    const duplicates = reports('duplicate', ...buses)
+    await Promise.all(buses.map((bus) => bus.start()))
+    await Promise.all(range(400).map((n) => buses[0].send(Charge, { n: n >> 1 })))
+    await untilCount('duplicates', duplicates, 200)
+    await until('every entry', async () => entries.length >= 200 && (await bank.count('outbox')) === 0)
+    expect([entries.length, complaints]).toEqual([200, []])
+  })
+
+  it('migrates once a long transaction on the tables has ended, and lets others pass meanwhile', async () => {
+    const pool = poolOn(urls.postgres)
+    const bank = await Bank.on(pool)
+    const tables = await readFile(new URL('fixtures/version-1-tables.sql', import.meta.url), 'utf8')
+    await pool.query(tables.replaceAll('"waybill"', bank.schema))
+    const waits = gate()
+    const bus = bank.teller({}, { logger: { ...silent, warn: () => waits.open() } })
+    let starting: Promise<void> | undefined
+    await bank.transaction(async (tx) => {
+      await tx.query(`select from ${bank.schema}.waybill_inbox`)
+      starting = bus.start()
+      await waits.opened
+      expect(await bank.count('inbox')).toBe(0)
+    })
+    await starting
+    expect(bus.health().status).toBe('healthy')
+  })
+}

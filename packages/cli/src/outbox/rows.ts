@@ -1,0 +1,64 @@
+import type { Application, OutboxAdmin, OutboxRow, OutboxState } from '@waybill/core/operating'
+import { loadApp, withOperator } from '../app.js'
+import type { Cli } from '../cli.js'
+import { CliError } from '../errors.js'
+import { EXIT } from '../exit.js'
+
+/** The options that all `waybill outbox` commands share. */
+export interface RowOptions {
+  readonly app: string
+  readonly position?: readonly string[]
+  readonly id?: readonly string[]
+  readonly contract?: readonly string[]
+  readonly writtenFor?: readonly string[]
+  readonly state?: readonly OutboxState[]
+  readonly json?: boolean
+}
+
+/** An application's outbox, for as long as one command takes. */
+export interface OpenOutbox {
+  readonly application: Application
+  readonly admin: OutboxAdmin
+  /** Aborts at Ctrl-C. */
+  readonly signal: AbortSignal
+  /** The rows in these states that the command's filters select, oldest first. */
+  matching(states: readonly OutboxState[], bodies?: boolean): AsyncIterable<OutboxRow>
+}
+
+/** Without `broker` it needs only the database, so that it works during the outage that made the rows wait. */
+export async function withOutbox(
+  cli: Cli,
+  options: RowOptions,
+  broker: boolean,
+  work: (outbox: OpenOutbox) => Promise<void>,
+): Promise<void> {
+  const app = await loadApp(cli, options.app)
+  const { application } = app
+  await withOperator(
+    cli,
+    app,
+    async ({ outbox: admin }) => {
+      if (admin === undefined) throw new CliError('USAGE', 'The application has no store, and so no outbox.')
+      const signal = cli.host.interruption('Stopping after the rows in hand.')
+      async function* matching(states: readonly OutboxState[], bodies = false): AsyncIterable<OutboxRow> {
+        for await (const row of (admin as OutboxAdmin).list({ states, bodies })) {
+          if (signal.aborted) return
+          if (matches(row, options)) yield row
+        }
+      }
+      await work({ application, admin, signal, matching })
+      if (signal.aborted) cli.exitCode = EXIT.interrupted
+    },
+    { broker },
+  )
+}
+
+function matches(row: OutboxRow, { position, id, contract, writtenFor }: RowOptions): boolean {
+  const allows = (wanted: readonly string[] | undefined, value = ''): boolean => wanted?.includes(value) ?? true
+  return (
+    allows(position, row.position) &&
+    allows(id, row.id) &&
+    allows(contract, row.contract) &&
+    allows(writtenFor, row.address)
+  )
+}

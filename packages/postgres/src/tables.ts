@@ -1,0 +1,151 @@
+/**
+ * The statements of each version, from 1. A released version never changes. A new one must keep the release before it
+ * working, since both run side by side in a rolling deploy.
+ */
+export const MIGRATIONS: readonly ((schema: string) => string[])[] = [
+  (schema) => [
+    `create table ${schema}.waybill_migrations (
+  version integer primary key,
+  applied_at timestamptz not null default now()
+)`,
+    // An id may hold NUL, which text cannot.
+    `create table ${schema}.waybill_inbox (
+  namespace text not null,
+  subscription text not null,
+  message_id bytea not null,
+  expires_at timestamptz not null,
+  primary key (namespace, subscription, message_id)
+)`,
+    `create index waybill_inbox_expiry on ${schema}.waybill_inbox (expires_at)`,
+    // A function keeps its plan, as a prepared statement would, and also works behind transaction-mode pooling.
+    // The limits end a transaction whose process froze or vanished, unless the database has limits of its own.
+    // This call has begun before its statement_timeout is set, so lock_timeout is what bounds its own insert.
+    // The lock makes a second copy step back at once. The insert alone would have it wait, holding a connection.
+    `create function ${schema}.waybill_claim(
+  in_namespace bytea, in_subscription bytea, in_id bytea, retention_ms bigint, limit_ms integer
+) returns text language plpgsql as $$
+declare
+  setting text;
+begin
+  foreach setting in array array['statement_timeout', 'lock_timeout', 'idle_in_transaction_session_timeout'] loop
+    if current_setting(setting) = '0' then
+      setting := set_config(setting, limit_ms::text, true);
+    end if;
+  end loop;
+  if not pg_try_advisory_xact_lock(hashtextextended('${schema}' || encode(in_subscription || in_id, 'hex'), 0)) then
+    return 'busy';
+  end if;
+  insert into ${schema}.waybill_inbox (namespace, subscription, message_id, expires_at)
+  values (convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), in_id,
+          now() + retention_ms * interval '1 millisecond')
+  on conflict do nothing;
+  return case when found then 'done' else 'duplicate' end;
+end
+$$`,
+    // With a cached sequence, a later transaction could get an earlier position. jsonb would refuse an escaped NUL.
+    `create table ${schema}.waybill_outbox (
+  position bigint generated always as identity (cache 1) primary key,
+  namespace text not null,
+  channel text not null,
+  contract text not null,
+  envelope text not null,
+  body bytea not null,
+  created_at timestamptz not null default now(),
+  set_aside_at timestamptz,
+  error text
+) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000)`,
+    `create index waybill_outbox_waiting on ${schema}.waybill_outbox (namespace, channel, position) where set_aside_at is null`,
+    // A lease only spares duplicate sends, so it need not survive a crash.
+    `create unlogged table ${schema}.waybill_relay_leases (
+  channel text primary key,
+  holder uuid not null,
+  expires_at timestamptz not null
+)`,
+  ],
+  (schema) => [
+    // Handlers lock the inbox before the outbox, so this order cannot deadlock. No statement rewrites a table.
+    // A row without a source is the first release's. `own`: the id is unique within the contract, whatever the source.
+    `alter table ${schema}.waybill_inbox
+  add column source bytea,
+  add column own boolean,
+  add column seen_at timestamptz not null default now()`,
+    `create table ${schema}.waybill_subscriptions (
+  namespace text not null,
+  subscription text not null,
+  keep_ms bigint not null,
+  primary key (namespace, subscription)
+)`,
+    // The first message with an id is kept under that id, where the first release looks for it. Another message with
+    // that id is kept under a hash of its scope too. Each claim extends the first row, which so outlives the others.
+    // Only inserts read the table: at serializable, a select would lock index pages and fail unrelated handlers.
+    `create function ${schema}.waybill_claim(
+  in_namespace bytea, in_subscription bytea, in_id bytea, in_source bytea, in_own boolean, retention_ms bigint, limit_ms integer
+) returns text language plpgsql as $$
+declare
+  setting text;
+  stored_id bytea;
+  is_new boolean;
+  is_same boolean;
+begin
+  foreach setting in array array['statement_timeout', 'lock_timeout', 'idle_in_transaction_session_timeout'] loop
+    if current_setting(setting) = '0' then
+      setting := set_config(setting, limit_ms::text, true);
+    end if;
+  end loop;
+  if not pg_try_advisory_xact_lock(hashtextextended('${schema}' || encode(in_subscription || in_id, 'hex'), 0)) then
+    return 'busy';
+  end if;
+  stored_id := in_id;
+  for attempt in 1..2 loop
+    insert into ${schema}.waybill_inbox as known (namespace, subscription, message_id, source, own, expires_at)
+    values (convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), stored_id, in_source, in_own,
+            now() + retention_ms * interval '1 millisecond')
+    on conflict (namespace, subscription, message_id) do update
+      set seen_at = now(), expires_at = greatest(known.expires_at, excluded.expires_at) where known.source is not null
+    returning known.xmax = 0, known.source = in_source or known.own and in_own into is_new, is_same;
+    if is_new then
+      return 'done';
+    end if;
+    exit when is_same is not false;
+    stored_id := decode('fe', 'hex') || sha256(sha256(in_id) || case when in_own then ''::bytea else in_source end);
+  end loop;
+  return 'duplicate';
+end
+$$`,
+    `create table ${schema}.waybill_origins (
+  id text primary key,
+  namespace text not null,
+  service text not null,
+  transport text not null,
+  address text not null,
+  marker text,
+  relayed_at timestamptz
+)`,
+    // A row with the empty origin is the first release's.
+    `alter table ${schema}.waybill_outbox
+  add column origin text not null default '',
+  add column key_hash text`,
+    `create index waybill_outbox_by_origin on ${schema}.waybill_outbox (namespace, origin, channel, position) where set_aside_at is null`,
+    `create index waybill_outbox_set_aside on ${schema}.waybill_outbox (namespace, channel, key_hash, position) where set_aside_at is not null`,
+    // An ordered row draws its position again at the commit, while its transaction still holds all its locks.
+    // At serializable, any scan but the one by ctid would lock other rows and fail unrelated transactions.
+    `create function ${schema}.waybill_draw_position() returns trigger language plpgsql
+security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_tidscan = on as $$
+begin
+  update ${schema}.waybill_outbox set position = default where ctid = new.ctid;
+  return null;
+end
+$$`,
+    `create constraint trigger waybill_outbox_commit_order after insert on ${schema}.waybill_outbox
+deferrable initially deferred for each row when (new.key_hash is not null or new.origin = '')
+execute function ${schema}.waybill_draw_position()`,
+    `create function ${schema}.waybill_require_transaction(setting text, token text) returns boolean language plpgsql as $$
+begin
+  if current_setting(setting, true) is distinct from token then
+    raise exception 'tx is a pool or a client outside a transaction, or its transaction ended before the send did';
+  end if;
+  return true;
+end
+$$`,
+  ],
+]
