@@ -5,13 +5,14 @@ const MOST = 10_000
 
 /**
  * An ordered message retries in place, so the broker knows neither its count nor its wait. This keeps both for one that
- * is given back, as at a pause. Otherwise a handler that pauses at each failure would never run out of attempts.
+ * is given back or loses its lease. Otherwise one that meets a pause or a loss between its failures would never run
+ * out of attempts.
  */
 export class Bookmarks {
   private readonly marks = new Map<string, Pick<Job, 'attempt' | 'notBefore'>>()
 
   leave(job: Job): void {
-    if (job.attempt === 1 || job.lost) return
+    if (job.attempt === 1) return
     if (this.marks.size === MOST) this.marks.clear()
     this.marks.set(nameOf(job), { attempt: job.attempt, notBefore: job.notBefore })
   }
@@ -28,6 +29,6 @@ export class Bookmarks {
   }
 }
 
-function nameOf({ delivery, message }: Job): string {
-  return delivery.brokerId ?? message.id
+function nameOf({ delivery, identity }: Job): string {
+  return delivery.brokerId ?? identity
 }

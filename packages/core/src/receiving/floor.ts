@@ -1,9 +1,12 @@
 import { deferred, ignore, unlessAborted, type Deferred } from '../support/async.js'
+import { Slots } from '../support/slots.js'
 
 const nothing = (): undefined => undefined
 
 /** Lets one handler have the whole bus to itself. All others share it, at no cost while nobody asks for that. */
 export class Floor {
+  /** Suspects that must be told apart take turns here, while all other handlers go on. */
+  readonly suspects = new Slots(1)
   private sharing = 0
   private vacated: Deferred<void> | undefined
   /** Resolves when the last who asked to be alone has left. */

@@ -124,6 +124,7 @@ export class Holding {
     if (this.leases.has(lease)) return
     this.leases.add(lease)
     lease.addEventListener('abort', () => {
+      this.processor.leaseLost(lease)
       for (const job of this.lanes.evict(({ lost }) => lost)) this.forget(job)
       for (const job of this.jobs.items()) job.wake()
       this.processor.sweep()

@@ -15,6 +15,7 @@ import type { Copies } from './copies.js'
 import type { Court } from './court.js'
 import { HoldUp } from './hold-up.js'
 import type { Job } from './job.js'
+import { LeaseLimit } from './lease-limit.js'
 import type { Outcome } from './outcome.js'
 import type { Registration } from './registration.js'
 import { namedDelayMs } from './retry.js'
@@ -59,11 +60,12 @@ export class Processor {
       this.announce(job)
     }
     if (this.bookmarks.restore(job)) await this.backOff(job)
+    const limit = this.leaseLimitOf(job)
     for (;;) {
       let outcome: Outcome | undefined
       if (await this.slots.acquire(job)) {
         if (this.throttle === undefined || (await this.throttle.pass(job))) {
-          outcome = await this.court.run(job, () => this.attempt(job))
+          outcome = await this.court.run(job, (entering) => this.attempt(job, limit, entering))
         }
         this.slots.release()
       }
@@ -72,18 +74,23 @@ export class Processor {
         continue
       }
       this.holdUp.clear(job)
-      if (outcome === undefined && this.registration.subscription.channel.ordered) this.bookmarks.leave(job)
-      if (outcome === undefined || job.lost) return false
+      if (outcome === undefined || job.lost) {
+        this.bookmark(job)
+        return false
+      }
       switch (outcome.kind) {
         case 'processed':
         case 'duplicate':
           if (outcome.kind === 'duplicate') this.telemetry?.duplicate()
           this.tell(outcome.kind, job)
           return true
-        case 'defective':
-          return this.giveUp(job, outcome.reason, outcome.error, job.attempt - 1)
+        case 'defective': {
+          const stored = await this.giveUp(job, outcome.reason, outcome.error, job.attempt - 1)
+          if (stored) await this.court.clear(job)
+          return stored
+        }
         case 'failed': {
-          const next = await this.afterFailure(job, outcome.error)
+          const next = await this.afterFailure(job, outcome.error, limit)
           if (next !== 'again') return next
         }
       }
@@ -110,10 +117,15 @@ export class Processor {
     }
   }
 
+  leaseLost(lease: AbortSignal): void {
+    this.court.leaseLost(lease)
+  }
+
   /** Called when jobs were recalled or lost their lease. */
   sweep(): void {
     this.slots.sweep()
     this.throttle?.sweep()
+    this.court.sweep()
     this.runner.sweep()
   }
 
@@ -121,13 +133,28 @@ export class Processor {
   abort(): void {
     this.slots.sweep()
     this.throttle?.sweep()
+    this.court.close()
     this.runner.abort()
     this.copies.close?.()
   }
 
-  private attempt(job: Job): Promise<Outcome | undefined> {
+  private leaseLimitOf(job: Job): LeaseLimit | undefined {
+    const { maxLeaseMs } = this.runtime.transport.capabilities
+    const needsLease = this.registration.delivery !== 'at-most-once'
+    return needsLease && maxLeaseMs !== Infinity ? new LeaseLimit(job, maxLeaseMs, this.runtime.clock) : undefined
+  }
+
+  private attempt(job: Job, limit?: LeaseLimit, entering?: () => Promise<void>): Promise<Outcome | undefined> {
+    const { delivery, timeoutMs, graceMs } = this.registration
     if (!job.wanted) return Promise.resolve(undefined)
-    if (this.registration.delivery !== 'at-most-once') return this.runner.run(job)
+    if (limit !== undefined) {
+      return limit.watch(
+        () => this.runner.run(job, entering),
+        timeoutMs + graceMs,
+        () => this.runner.cutShort(job),
+      )
+    }
+    if (delivery !== 'at-most-once') return this.runner.run(job, entering)
     return new Promise((resolve) => {
       this.acknowledge(job, (acknowledged) => resolve(acknowledged && !job.lost ? this.runner.run(job) : undefined))
     })
@@ -137,7 +164,7 @@ export class Processor {
     if (this.runtime.events.heard(name)) this.runtime.events.emit(name, job.info)
   }
 
-  private async afterFailure(job: Job, error: unknown): Promise<boolean | 'again'> {
+  private async afterFailure(job: Job, error: unknown, limit?: LeaseLimit): Promise<boolean | 'again'> {
     const { retry, subscription } = this.registration
     const { clock, logger, events } = this.runtime
     if (hasCode(error, 'PERMANENT')) return this.giveUp(job, 'permanent-error', error, job.attempt)
@@ -146,6 +173,10 @@ export class Processor {
     if (clock.now() + delayMs >= job.expiresAt) {
       const problem = new Error(`it expires before its next attempt: ${messageOf(error)}`, { cause: error })
       return this.giveUp(job, 'expired', problem, job.attempt)
+    }
+    if (subscription.channel.ordered && limit?.admitsRetry(delayMs) === false) {
+      const text = `its attempts have filled the broker's longest lease: ${messageOf(error)}`
+      return this.giveUp(job, 'attempts-exhausted', new Error(text, { cause: error }), job.attempt)
     }
     logger.warn({ ...job.info, err: error, delayMs }, 'A handler failed, and will run again')
     this.telemetry?.retrying()
@@ -170,10 +201,15 @@ export class Processor {
   private async giveUp(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
     const done = await this.copies.deadLetter(job, reason, error, attempts)
     if (done) this.telemetry?.gaveUp(reason)
+    else this.bookmark(job)
     if (done && reason === 'expired') {
       this.runtime.events.emit('expired', { ...job.info, expiresAt: new Date(job.expiresAt) })
     }
     return done
+  }
+
+  private bookmark(job: Job): void {
+    if (this.registration.subscription.channel.ordered) this.bookmarks.leave(job)
   }
 
   /** An ordered message waits in place, so all its waits must fit in one lease, and in its retention. */

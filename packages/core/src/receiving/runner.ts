@@ -9,6 +9,7 @@ import { RunContext } from './context.js'
 import { decode } from './decode.js'
 import { guarded, type HandlerGuard } from './guarded.js'
 import type { Job } from './job.js'
+import { leaseReserveMs } from './lease-limit.js'
 import { throughMiddleware } from './middleware.js'
 import type { Outcome } from './outcome.js'
 import type { Registration } from './registration.js'
@@ -17,13 +18,18 @@ import { traced } from './traced.js'
 import type { HandleMiddleware } from './types.js'
 
 const PROCESSED: Outcome = { kind: 'processed' }
+const POSTPONED: Outcome = { kind: 'postponed' }
+
+type Entering = (() => Promise<void>) | undefined
 
 /** Runs one subscription's handler: inbox or dedupe, then decode, middleware and handler under the time limit. */
 export class Runner {
   private readonly toldOfLoss = new WeakSet<Run>()
-  /** Each run under way is in one of these two. */
+  /** Each run under way is in one of these three. */
   private readonly timeouts: Deadlines<Run>
   private readonly graces: Deadlines<Run>
+  /** For a run that was cut short, whose grace must end within its lease. */
+  private readonly shortGraces: Deadlines<Run>
   private readonly telemetry: SubscriptionTelemetry | undefined
 
   constructor(
@@ -35,10 +41,13 @@ export class Runner {
   ) {
     const { subscription, timeoutMs, graceMs } = registration
     this.telemetry = runtime.telemetry?.subscription(subscription)
-    this.graces = new Deadlines(runtime.clock, graceMs, (run) => {
+    const graceEnded = (run: Run): void => {
       runtime.logger.error(run.job.info, 'A handler that timed out is still running. Its key goes on without it')
       this.giveUp(run)
-    })
+    }
+    const reserveMs = leaseReserveMs(runtime.transport.capabilities.maxLeaseMs)
+    this.graces = new Deadlines(runtime.clock, graceMs, graceEnded)
+    this.shortGraces = new Deadlines(runtime.clock, Math.min(graceMs, reserveMs / 2), graceEnded)
     this.timeouts = new Deadlines(runtime.clock, timeoutMs, (run) => {
       const text = `The handler of ${titleOf(subscription)} took more than its timeoutMs of ${timeoutMs}.`
       run.deadline = this.graces.add(run)
@@ -46,18 +55,30 @@ export class Runner {
     })
   }
 
-  /** Never rejects. */
-  run(job: Job): Promise<Outcome> {
+  /** Awaits `entering` once the run is past its inbox or dedupe. Never rejects. */
+  run(job: Job, entering?: () => Promise<void>): Promise<Outcome> {
     const { subscription } = this.registration
     const operation = this.telemetry?.processing(job.message, job.attempt)
     const run = new Run(job, subscription, this.sender, operation)
-    const outcome = operation === undefined ? this.begin(run) : this.beginTraced(run, operation)
+    const outcome = operation === undefined ? this.begin(run, entering) : this.beginTraced(run, operation, entering)
     this.runtime.transport.harness?.track(
       outcome,
       `the handler of ${titleOf(subscription)} on message ${job.message.id}`,
       run.signal,
     )
     return outcome
+  }
+
+  /** Times the job's run out now, because the broker's longest lease is about to end. */
+  cutShort(job: Job): void {
+    const run = this.running().find((each) => each.job === job)
+    if (run === undefined) return
+    const title = titleOf(this.registration.subscription)
+    run.deadline?.leave()
+    run.deadline = this.shortGraces.add(run)
+    run.interrupt(
+      new WaybillError('HANDLER_TIMEOUT', `The handler of ${title} ran until the end of the broker's longest lease.`),
+    )
   }
 
   /** Tells the runs whose lease is lost. */
@@ -81,26 +102,36 @@ export class Runner {
     }
     this.timeouts.clear()
     this.graces.clear()
+    this.shortGraces.clear()
   }
 
   private running(): Run[] {
-    return [...this.graces.items(), ...this.timeouts.items()]
+    return [...this.shortGraces.items(), ...this.graces.items(), ...this.timeouts.items()]
   }
 
   /** A method of its own, since V8 would allocate the closure's scope for untraced runs too. */
-  private beginTraced(run: Run, operation: Operation): Promise<Outcome> {
-    return traced(operation, () => this.begin(run))
+  private beginTraced(run: Run, operation: Operation, entering: Entering): Promise<Outcome> {
+    return traced(operation, () => this.begin(run, entering))
   }
 
-  private begin(run: Run): Promise<Outcome> {
-    if (this.guard === undefined) return this.timed(run)
+  private begin(run: Run, entering: Entering): Promise<Outcome> {
+    if (this.guard === undefined) return this.enter(run, entering)
     // A store may call back from where the run's context is lost.
     return guarded(
       this.guard,
       this.registration,
       run,
-      () => run.operation?.within(() => this.timed(run)) ?? this.timed(run),
+      () => run.operation?.within(() => this.enter(run, entering)) ?? this.enter(run, entering),
     )
+  }
+
+  private enter(run: Run, entering: Entering): Promise<Outcome> {
+    return entering === undefined ? this.timed(run) : this.timedAfter(run, entering())
+  }
+
+  private async timedAfter(run: Run, entered: Promise<void>): Promise<Outcome> {
+    await entered
+    return run.job.wanted ? this.timed(run) : POSTPONED
   }
 
   /** The time limit begins here, so that a wait for the store does not count against it. */

@@ -12,6 +12,8 @@ export type DeadLetterReason =
   | 'missing-id'
   /** Its worker died twice while it was the only message being handled. */
   | 'worker-crashed'
+  /** The event loop was blocked until the lease was lost, twice while it was the only message being handled. */
+  | 'worker-blocked'
   /** Its `expiresInMs` passed before a handler could start. */
   | 'expired'
   /** The broker moved the message there itself, as after its own limit on deliveries. */
@@ -24,6 +26,7 @@ export const DEAD_LETTER_REASONS = Object.keys({
   'invalid-payload': true,
   'missing-id': true,
   'worker-crashed': true,
+  'worker-blocked': true,
   expired: true,
   'moved-by-broker': true,
 } satisfies Record<DeadLetterReason, true>)

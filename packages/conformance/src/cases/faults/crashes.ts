@@ -6,8 +6,8 @@ import { HOPELESS, POISON } from '../../faults/part.js'
 
 const FLAVOURS = ['ordered', 'unordered'] as const
 
-/** Two unmarked deaths make a suspect, a third makes it run alone, and two more convict it. Kafka may need one more. */
-const MOST_DEATHS = 8
+/** Two unmarked deaths make a suspect, three single it out, and two more convict it. Kafka may need a few more. */
+const MOST_DEATHS = 10
 
 export const crashCases: Case[] = [
   ...(['before the effect', 'after the effect', 'before the acknowledgement'] as const).map((at): Case => ({

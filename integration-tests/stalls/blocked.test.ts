@@ -1,0 +1,59 @@
+import { expect, it } from 'vitest'
+import { need } from '../servers.js'
+import { lettersOf } from '../stores/scene.js'
+import { CONTRACTS, type Task } from './contracts.js'
+import { Deployment } from './deployment.js'
+
+/** Seven runs at the most find the message. A lease that a busy machine loses meanwhile may cost a few more. */
+const MOST_RUNS = 10
+
+interface Scenario {
+  readonly contract: 'ordered' | 'unordered'
+  readonly workers: number
+  readonly delivery: 'at-least-once' | 'effectively-once'
+  readonly steps: Task['steps']
+}
+
+const SCENARIOS: Scenario[] = [
+  { contract: 'ordered', workers: 1, delivery: 'effectively-once', steps: ['wait', 'block', 'wait'] },
+  { contract: 'unordered', workers: 2, delivery: 'at-least-once', steps: ['block', 'throw'] },
+]
+
+for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
+  const urls = await need(broker, 'postgres')
+  if (urls === undefined) continue
+  for (const { contract, workers, delivery, steps } of SCENARIOS) {
+    it.concurrent(
+      `${broker}: a handler that blocks past its lease becomes a dead letter, and its neighbours do not ` +
+        `(${contract}, ${delivery}, ${workers} workers, ${steps.join(' then ')})`,
+      { timeout: 300_000 },
+      async ({ onTestFinished }) => {
+        const postgres = delivery === 'effectively-once' ? urls.postgres : undefined
+        const deployment = await Deployment.create({ url: urls[broker], contracts: [contract], postgres })
+        onTestFinished(() => deployment.destroy())
+        const send = (id: string, task: Task) => deployment.sender.send(CONTRACTS[contract], task, { id })
+        await Promise.all(Array.from({ length: workers }, () => deployment.addWorker()))
+        const neighbours = ['a', 'b', 'c']
+        await Promise.all([
+          ...neighbours.map((key) => send(key, { key, steps: ['wait', 'wait'] })),
+          send('blocker', { key: 'k', steps }),
+          send('next', { key: 'k', steps: [] }),
+        ])
+
+        const runs = () => deployment.count('started', 'blocker')
+        await deployment.until(
+          'a dead letter',
+          () => deployment.count('dead-lettered', 'blocker') > 0 || runs() > MOST_RUNS,
+        )
+        expect(runs()).toBeLessThanOrEqual(MOST_RUNS)
+        await deployment.until('the other messages', () =>
+          [...neighbours, 'next'].every((id) => deployment.count('acknowledged', id) > 0),
+        )
+        const letters = await lettersOf(deployment.sender, CONTRACTS[contract])
+        expect(new Set(letters.map(({ id, reason }) => `${id}: ${reason}`))).toEqual(
+          new Set(['blocker: worker-blocked']),
+        )
+      },
+    )
+  }
+}
