@@ -13,7 +13,7 @@ if (urls) {
       /^\d+ lost.* was accepted and never handled:\n[^]*SIGKILL/,
     ],
     ['takes-silence-for-yes', 'sends that never reach the broker', /^\d+ lost.* was accepted and never handled/],
-    ['counts-no-deliveries', 'its neighbours do not (ordered)', /has killed 9 workers/],
+    ['counts-no-deliveries', 'its neighbours do not (ordered)', /has killed 11 workers/],
     ['forgets-due-times', 'delayed messages outlive a worker', /began \d+ ms early/],
   ] as const)('a transport that %s is caught by "%s"', { timeout: 300_000 }, async ([flaw, name, detail]) => {
     const theCase = suite.find((each) => each.name.includes(name))
