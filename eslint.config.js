@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config'
 import tseslint from 'typescript-eslint'
 
 export default defineConfig(
-  { ignores: ['dist', 'benchmarks/dist', 'doc-snippets', 'api/build'] },
+  { ignores: ['.cache', 'dist', 'benchmarks/dist', 'doc-snippets', 'api/build'] },
   js.configs.recommended,
   {
     files: ['**/*.ts'],

@@ -9,10 +9,15 @@ export async function need<Name extends ServerName>(...names: Name[]): Promise<R
   const { urls, missing } = await up(names)
   const reasons = Object.entries(missing).map(([name, reason]) => `NOT RUN: ${name} is not available. ${reason}`)
   if (reasons.length === 0) return urls as Record<Name, string>
-  console.error(reasons.join('\n'))
-  it(`needs ${names.join(' and ')}`, ({ skip }) => {
-    if (process.env.CI === 'true') throw new Error(reasons.join('\n'))
-    skip(reasons.join('\n'))
-  })
+  notRun(`needs ${names.join(' and ')}`, reasons.join('\n'))
   return undefined
+}
+
+/** Adds a test that stands for those which cannot run: skipped on a developer's machine, failed in CI. */
+export function notRun(title: string, reason: string): void {
+  console.error(reason)
+  it(title, ({ skip }) => {
+    if (process.env.CI === 'true') throw new Error(reason)
+    skip(reason)
+  })
 }
