@@ -4,17 +4,15 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { command, type Transaction } from 'waybill'
 import { z } from 'zod'
 import { need } from '../servers.js'
-import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
+import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn, type Sql } from './bank.js'
 import { gate, range, reports, silent, until, untilCount } from './scene.js'
 
 const urls = await need('postgres')
 
-const REFUSED = { code: 'OUTBOX_WRITE_FAILED', outcome: 'rejected', message: /outside a transaction/ }
-
 async function refusalOf(sent: Promise<unknown>) {
   const error = (await sent.catch((thrown: unknown) => thrown)) as Error
-  expect(error.message).toMatch(REFUSED.message)
-  expect(error).toMatchObject({ code: REFUSED.code, outcome: REFUSED.outcome })
+  expect(error.message).toMatch(/outside a transaction/)
+  expect(error).toMatchObject({ code: 'OUTBOX_WRITE_FAILED', outcome: 'rejected' })
 }
 
 /** What the adapters of ORMs make of a result. */
@@ -33,7 +31,7 @@ describe.each(bothDatabases(urls?.postgres))('a send with tx on %s', (_, open) =
       const bank = await open()
       const bus = bank.teller({ relay: false })
       await bus.start()
-      const adapt = (sql: typeof bank.database | Parameters<Bank['book']>[0]): Transaction => ({
+      const adapt = (sql: Sql): Transaction => ({
         query: async (text, values) => shape(await sql.query(text, values)),
       })
       await refusalOf(bus.publish(Charged, { n: 1 }, { tx: adapt(bank.database) }))
@@ -170,6 +168,41 @@ if (urls) {
     await until('every entry', async () => entries.length >= 200 && (await bank.count('outbox')) === 0)
     expect([entries.length, complaints]).toEqual([200, []])
   })
+
+  it('has a commit with a message wait for the disk, though the database does not', async () => {
+    const bank = await Bank.on(poolOn(urls.postgres, { options: '-c synchronous_commit=off' }))
+    const settings: unknown[] = []
+    const note = async (sql: Sql) => settings.push(...(await sql.query('show synchronous_commit')).rows)
+    const bus = bank.teller()
+    bus.handle(Charge, ONE_TRY, (_, { tx }) => note(tx))
+    await bus.start()
+    await note(bank.database)
+    await bank.transaction((tx) => bus.send(Charge, { n: 1 }, { tx }).then(() => note(tx)))
+    await untilCount('settings', settings, 3)
+    expect(settings).toEqual(['off', 'on', 'on'].map((value) => ({ synchronous_commit: value })))
+  })
+
+  it.each(['idle_in_transaction_session_timeout', 'transaction_timeout'])(
+    "makes a dead letter of a message whose handler always outlasts the database's %s",
+    async (limit) => {
+      const pool = poolOn(urls.postgres)
+      const bank = await Bank.on(pool)
+      const bus = bank.teller()
+      bus.handle(Charge, { ...ONE_TRY, retry: { attempts: 2, delayMs: 1 } }, async (_, { tx }) => {
+        const { rows } = await tx.query(`select pg_backend_pid() as pid, set_config('${limit}', '200', true)`)
+        const [{ pid }] = rows as [{ pid: number }]
+        const ended = async () => (await bank.rows('select from pg_stat_activity where pid = $1', [pid])).length === 0
+        await until('the end of the session', ended)
+      })
+      const letters = reports('dead-lettered', bus)
+      await bus.start()
+      await bus.send(Charge, { n: 1 })
+      await untilCount('dead letters', letters, 1)
+      expect(letters).toMatchObject([
+        { reason: 'attempts-exhausted', attempt: 2, error: { code: 'TRANSACTION_FAILED' } },
+      ])
+    },
+  )
 
   it('migrates once a long transaction on the tables has ended, and lets others pass meanwhile', async () => {
     const pool = poolOn(urls.postgres)

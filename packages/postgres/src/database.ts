@@ -15,8 +15,8 @@ export interface Pool extends Queryable {
 export interface PoolClient extends Queryable {
   /** `true` closes the connection instead of returning it to the pool. */
   release(destroy: boolean): void
-  on(event: 'error', listener: () => void): unknown
-  off(event: 'error', listener: () => void): unknown
+  on(event: 'error', listener: (error: unknown) => void): unknown
+  off(event: 'error', listener: (error: unknown) => void): unknown
 }
 
 /** What Waybill uses of PGlite. */
@@ -74,3 +74,10 @@ export function sqlStateOf(error: unknown): string | undefined {
 
 /** Postgres answers `commit` in a failed transaction with a rollback, and no error. */
 export class RolledBack extends Error {}
+
+/** Postgres ended the session because its transaction outlasted one of the database's time limits. */
+export class TimedOut extends WaybillError {
+  constructor(cause: unknown) {
+    super('STORE_UNAVAILABLE', `Cannot use Postgres: ${messageOf(cause)}`, { cause })
+  }
+}

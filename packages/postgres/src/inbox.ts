@@ -1,7 +1,7 @@
 import { hasCode, Slots, type Claim, type Guard, type GuardContext, type Transaction } from '@waybill/core/storage'
 import { messageOf, WaybillError, within } from '@waybill/core/transport'
 import { createHash } from 'node:crypto'
-import { RolledBack, sqlStateOf, unavailable, type Database, type Driver } from './database.js'
+import { RolledBack, sqlStateOf, TimedOut, unavailable, type Database, type Driver } from './database.js'
 import { Fence } from './fence.js'
 import { LONGEST_RETENTION_MS, type Settings } from './options.js'
 
@@ -117,9 +117,15 @@ export class Inbox implements Guard<Transaction> {
         throw failure
       }
       // A handler that waits for a silent database times out through no fault of its own, even if it is back by now.
-      if (hasCode(claim.interrupted.reason, 'HANDLER_TIMEOUT')) {
+      if (error instanceof TimedOut || hasCode(claim.interrupted.reason, 'HANDLER_TIMEOUT')) {
         if (this.outage !== outageBefore) throw this.outage
         await this.ping()
+      }
+      if (error instanceof TimedOut) {
+        const { cause } = error
+        throw new WaybillError('TRANSACTION_FAILED', `The handler took too long for Postgres: ${messageOf(cause)}`, {
+          cause,
+        })
       }
       if (!(error instanceof RolledBack)) throw error
       const cause = fence.failure

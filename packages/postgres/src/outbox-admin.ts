@@ -14,7 +14,7 @@ type Listed = Pick<OutboxRow, 'position' | 'state' | 'contract'> & {
 } & { readonly [Column in 'service' | 'address' | 'error' | 'body']: Required<OutboxRow>[Column] | null }
 
 /** The state of a row of the namespace `$1`, as SQL. */
-export function stateOfRow(schema: string): string {
+function stateOfRow(schema: string): string {
   return `case when set_aside_at is not null then case when error is null then 'blocked' else 'set-aside' end
     when origin in (select id from (${unservedOrigins(schema)}) unserved) then 'stranded' else 'waiting' end`
 }

@@ -25,6 +25,10 @@ let settingCount = 0
 /** For each transaction that is running statements of Waybill's: the last of them, and its token. */
 const queues = new WeakMap<Transaction, { readonly last: Promise<unknown>; readonly token: Token }>()
 
+/** A commit that does not wait for the disk could be undone by a crash after its message has been relayed. */
+const SET_TOKEN = `select set_config($1, $2, true) is not null as ok,
+  case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end`
+
 const NO_TRANSACTION =
   'tx is a pool or a client outside a transaction, or its transaction ended before the send did. ' +
   'Call begin on one client, and await each send before you commit'
@@ -81,8 +85,7 @@ export class OutboxWriter {
 function setToken(tx: Transaction): Token {
   const setting = freeSettings.pop() ?? `waybill.send_${settingCount++}`
   const value = randomUUID()
-  const set = (async () =>
-    isOk(await tx.query('select set_config($1, $2, true) is not null as ok', [setting, value])))()
+  const set = (async () => isOk(await tx.query(SET_TOKEN, [setting, value])))()
   const token = { setting, value, set, sends: 0, ended: false }
   enqueue(tx, token, () => set).catch(ignore)
   return token

@@ -1,6 +1,15 @@
 import { hasCode, TimeLimit, type GuardContext } from '@waybill/core/storage'
 import { ignore, unlessAborted } from '@waybill/core/transport'
-import { RolledBack, sqlStateOf, unavailable, type Driver, type Pool, type PoolClient, type Query } from './database.js'
+import {
+  RolledBack,
+  sqlStateOf,
+  TimedOut,
+  unavailable,
+  type Driver,
+  type Pool,
+  type PoolClient,
+  type Query,
+} from './database.js'
 
 /** One for the relay, and one for whatever else the application, or a handler itself, asks of the pool. */
 const SPARE_CONNECTIONS = 2
@@ -13,6 +22,9 @@ const heard = new WeakSet<Pool>()
 const isStrict = new WeakMap<PoolClient, boolean>()
 const ASK_IS_STRICT = `select current_setting('default_transaction_isolation') not like 'read %' as strict`
 const BEGIN_READ_COMMITTED = 'begin isolation level read committed'
+
+/** What Postgres ends a session with after `idle_in_transaction_session_timeout` and `transaction_timeout`. */
+const TRANSACTION_TIMEOUTS = ['25P03', '25P04']
 
 export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext): Driver {
   if (!heard.has(pool)) pool.on('error', ignore)
@@ -38,12 +50,16 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext)
       throw error
     })
     let destroy = true
-    client.on('error', ignore)
+    let ending: unknown
+    const note = (error: unknown): void => void (ending ??= error)
+    client.on('error', note)
     try {
       return await work(client, () => (destroy = false))
+    } catch (error) {
+      throw TRANSACTION_TIMEOUTS.includes(sqlStateOf(ending) ?? '') ? new TimedOut(ending) : error
     } finally {
       client.release(destroy)
-      client.off('error', ignore)
+      client.off('error', note)
     }
   }
 

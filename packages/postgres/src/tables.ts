@@ -77,6 +77,7 @@ $$`,
 )`,
     // The first message with an id is kept under that id, where the first release looks for it. Another message with
     // that id is kept under a hash of its scope too. Each claim extends the first row, which so outlives the others.
+    // The acknowledgement follows the commit, so the commit must wait for the disk.
     // Only inserts read the table: at serializable, a select would lock index pages and fail unrelated handlers.
     `create function ${schema}.waybill_claim(
   in_namespace bytea, in_subscription bytea, in_id bytea, in_source bytea, in_own boolean, retention_ms bigint, limit_ms integer
@@ -94,6 +95,9 @@ begin
   end loop;
   if not pg_try_advisory_xact_lock(hashtextextended('${schema}' || encode(in_subscription || in_id, 'hex'), 0)) then
     return 'busy';
+  end if;
+  if current_setting('synchronous_commit') = 'off' then
+    setting := set_config('synchronous_commit', 'on', true);
   end if;
   stored_id := in_id;
   for attempt in 1..2 loop
