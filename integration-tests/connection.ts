@@ -1,4 +1,12 @@
-import { ignore, lifetime, systemClock, type Connection, type Transport } from '@waybill/core/transport'
+import {
+  ignore,
+  lifetime,
+  systemClock,
+  type Connection,
+  type Resource,
+  type Topology,
+  type Transport,
+} from '@waybill/core/transport'
 import { onTestFinished } from 'vitest'
 
 export const silentLogger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
@@ -7,6 +15,40 @@ export const silentLogger = { debug: ignore, info: ignore, warn: ignore, error: 
 export function connectionTo(transport: Transport): Promise<Connection> {
   const life = lifetime()
   onTestFinished(() => life.abort())
-  const { signal } = life
+  return connect(transport, life.signal)
+}
+
+/** `transport`, which deletes after the test what its buses have created. Call it before making them, so that they stop first. */
+export function clearedAfterTest(transport: Transport): Transport {
+  const created: Resource[] = []
+  onTestFinished(async () => {
+    const life = lifetime()
+    try {
+      const { topology } = await connect(transport, life.signal)
+      for (const resource of created.toReversed()) await topology.destroy(resource).catch(ignore)
+    } finally {
+      life.abort()
+    }
+  })
+  return beforeEachCreation(transport, (resource) => created.push(resource))
+}
+
+/** `transport`, which waits for `act` before it creates a resource. */
+export function beforeEachCreation(transport: Transport, act: (resource: Resource) => unknown): Transport {
+  return {
+    ...transport,
+    async connect(context) {
+      const connection = await transport.connect(context)
+      const { topology } = connection
+      const apply = async (resource: Resource): Promise<void> => {
+        await act(resource)
+        await topology.apply(resource)
+      }
+      return { ...connection, topology: Object.assign(Object.create(topology) as Topology, { apply }) }
+    },
+  }
+}
+
+function connect(transport: Transport, signal: AbortSignal): Promise<Connection> {
   return transport.connect({ service: 'test', logger: silentLogger, clock: systemClock, signal, lost: ignore })
 }

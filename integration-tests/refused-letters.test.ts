@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl } from 'waybill'
 import { z } from 'zod'
 import { limitSize, type Reachable } from './broker-admin.js'
-import { silentLogger } from './connection.js'
+import { clearedAfterTest, silentLogger } from './connection.js'
 import { need } from './servers.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'sqs')
@@ -41,7 +41,7 @@ test.runIf(urls).each(['kafka', 'rabbitmq', 'nats', 'sqs'] as const)(
       onTestFinished(() => own.stop())
     }
     const namespace = randomUUID().slice(0, 8)
-    const transport = await transportFromUrl(server.url)
+    const transport = clearedAfterTest(await transportFromUrl(server.url))
     const create = (transport: Transport) => {
       const bus = createBus({ service: 'test', namespace, logger: silentLogger, transport })
       onTestFinished(() => bus.stop({ timeoutMs: 0 }))

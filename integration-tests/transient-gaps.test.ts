@@ -3,7 +3,7 @@ import { deferred, type ConnectionContext, type Transport } from '@waybill/core/
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { createBus, event, transportFromUrl } from 'waybill'
 import { z } from 'zod'
-import { silentLogger } from './connection.js'
+import { clearedAfterTest, silentLogger } from './connection.js'
 import { need } from './servers.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'sqs')
@@ -13,7 +13,7 @@ const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000
 
 async function setUp(url: string) {
   const namespace = randomUUID().slice(0, 8)
-  const real = await transportFromUrl(url)
+  const real = clearedAfterTest(await transportFromUrl(url))
   const handled: number[] = []
   const gaps: string[] = []
   const gate = deferred()

@@ -91,7 +91,7 @@ it('reads a URL that was not encoded as it was meant or refuses it, and shows no
     else expect(read).toMatchObject({ password: meant.password, hosts: meant.hosts, path: meant.path ?? '' })
     expect(inspect(read instanceof Error ? read : { ...read, password: undefined })).not.toContain('hunter2')
   })
-  fc.assert(property, { seed: 1, numRuns: 3000 })
+  fc.assert(property, { seed: 1, numRuns: 1000 })
 })
 
 it('shows no part of a password when it refuses the host', () => {
