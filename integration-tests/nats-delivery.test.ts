@@ -186,6 +186,18 @@ describe.runIf(url)('NATS', () => {
     })
   })
 
+  test('refuses a message that is larger than its whole cap, and keeps what the stream holds', async () => {
+    const options = { schema: z.string(), maxBytes: 10_000 }
+    const [Order, Ordered] = [command('order', options), event('ordered', options)]
+    const bus = await scene.started()
+    await bus.publish(Ordered, 'small')
+    const large = 'x'.repeat(9_900)
+    const refusal = { reason: { code: 'SEND_REFUSED', outcome: 'rejected' } }
+    const results = await Promise.allSettled([bus.send(Order, large), bus.publish(Ordered, large)])
+    const { state } = await scene.manager.streams.info(channelOf(Ordered, scene.namespace).name)
+    expect([results, state.messages]).toMatchObject([[refusal, refusal], 1])
+  })
+
   test('reports what a cap drops while two workers share the deliveries', async () => {
     const Capped = event('capped', { schema, maxMessages: 5 })
     const gaps: string[] = []

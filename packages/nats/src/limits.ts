@@ -12,5 +12,8 @@ export const DEDUP_WINDOW_MS = 120_000
 /** A stream refuses a message whose headers take more. */
 export const MAX_HEADER_BYTES = 65_535
 
+/** What the file store counts against `max_bytes` for a message, besides its subject, headers and body. */
+export const RECORD_OVERHEAD_BYTES = 34
+
 /** How JetStream's API spells the absence of a limit. */
 export const UNLIMITED = -1

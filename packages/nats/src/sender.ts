@@ -1,6 +1,8 @@
 import { deferred, type Channel, type Message, type SendResult, type Subscription } from '@waybill/core/transport'
 import { readPubAck, type Client } from './client.js'
-import { sendFailure } from './errors.js'
+import { sendFailure, TooLarge } from './errors.js'
+import type { Frame } from './frame.js'
+import { RECORD_OVERHEAD_BYTES } from './limits.js'
 import { channelSubject, existingSubject, liveSubject, shelfDurable } from './names.js'
 import { shelfFor } from './shelves.js'
 import { encode, encodeAgain, encodeTransient } from './wire.js'
@@ -32,12 +34,27 @@ function storeAll(client: Client, channel: Channel, batch: readonly Message[], s
     // An event is for every group, and each of them has a waiting room of its own.
     const waits = message.dueAt !== undefined && channel.kind === 'command'
     const subject = waits ? shelfSubject(client, channel, message) : liveSubject(channel, message.key ?? '')
-    client.ask(subject, encode(message, scope), {
+    const frame = encode(message, scope)
+    const refusal = exceedsCap(channel, subject, frame)
+    if (refusal !== undefined && !waits) {
+      settle(index, sendFailure(refusal))
+      return
+    }
+    client.ask(subject, frame, {
       resolve: (reply) => settle(index, resultOf(reply)),
       reject: (error) => settle(index, sendFailure(error)),
     })
   })
   return promise
+}
+
+/** A command's stream would call itself full for ever. An event's would confirm the message, and then drop it and all others. */
+function exceedsCap({ maxBytes = Infinity }: Channel, subject: string, { head, body }: Frame): TooLarge | undefined {
+  const bytes = RECORD_OVERHEAD_BYTES + subject.length + head.length + body.length
+  if (bytes <= maxBytes) return undefined
+  return new TooLarge(
+    `the message takes ${bytes} bytes with its metadata, more than the contract's maxBytes of ${maxBytes}`,
+  )
 }
 
 function resultOf(reply: Uint8Array): SendResult {
