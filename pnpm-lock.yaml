@@ -224,6 +224,9 @@ importers:
       '@waybill/nats':
         specifier: workspace:*
         version: link:../nats
+      '@waybill/postgres':
+        specifier: workspace:*
+        version: link:../postgres
       '@waybill/rabbitmq':
         specifier: workspace:*
         version: link:../rabbitmq

@@ -5,9 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 export type BrokerName = 'kafka' | 'rabbitmq' | 'nats' | 'sqs'
 
 /** The conformance target for the shared lab server at `url`. The brokers and clusters that cases kill are private ones. */
-export function labTarget(name: BrokerName, url: string): Target {
+export function labTarget(name: BrokerName, url: string, postgresUrl?: string): Target {
   return {
     url,
+    postgresUrl,
     leaseMs: 3000,
     startBroker: () => startBroker(name),
     ...(name !== 'sqs' && { startCluster: () => startCluster(name) }),

@@ -139,15 +139,18 @@ function choosesBoundary({ title }: Boundary): boolean {
 }
 
 async function subjectsOf(ids: readonly BrokerId[]): Promise<Subject[]> {
-  const { urls, versions, missing } = await up(
-    ids.filter((id) => id !== 'memory'),
-    { progress: say },
-  )
+  const servers = ids.filter((id) => id !== 'memory')
+  const { urls, versions, missing } = await up(servers.length > 0 ? [...servers, 'postgres'] : [], { progress: say })
+  if (missing.postgres !== undefined) throw new Error(`postgres is not available. ${missing.postgres}`)
   return ids.map((id) => {
     if (id === 'memory') return { id, target: { url: 'memory://' } }
     const [url, version] = [urls[id], versions[id]]
     if (url === undefined) throw new Error(`${id} is not available. ${missing[id] ?? ''}`)
-    return { id, target: labTarget(id, url), serverVersion: id === 'sqs' ? `fauxqs ${version ?? ''}` : version }
+    return {
+      id,
+      target: labTarget(id, url, urls.postgres),
+      serverVersion: id === 'sqs' ? `fauxqs ${version ?? ''}` : version,
+    }
   })
 }
 

@@ -27,7 +27,7 @@ const WORKSPACE_IMPORTS = new Map([
   ['core', []],
   ['lab', []],
   ['connect', ['core', 'memory', 'kafka', 'rabbitmq', 'nats', 'sqs']],
-  ['conformance', ['core', 'connect', 'memory', 'kafka', 'rabbitmq', 'nats', 'sqs']],
+  ['conformance', ['core', 'connect', 'memory', 'kafka', 'rabbitmq', 'nats', 'sqs', 'postgres']],
   ['testing', ['core', 'memory']],
   ['cli', ['core', 'connect', 'conformance']],
 ])

@@ -10,6 +10,7 @@ const QUICK = [
   'a swallowed confirmation',
   'a swallowed acknowledgement',
   'killed just after it created',
+  'with a store, workers, relays and senders that are killed',
 ].map((text) => {
   const found = suite.find(({ name }) => name.includes(text))
   if (found === undefined) throw new Error(`No case has "${text}" in its name`)
@@ -17,6 +18,6 @@ const QUICK = [
 })
 
 for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
-  const urls = await need(broker)
-  if (urls) defineCases(broker, urls[broker], QUICK)
+  const urls = await need(broker, 'postgres')
+  if (urls) defineCases(broker, urls[broker], QUICK, urls.postgres)
 }

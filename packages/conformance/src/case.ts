@@ -33,6 +33,12 @@ export type Measurements = Partial<
     | 'reordered'
     | 'overlapping'
     | 'stuck'
+    /** Took effect twice though the delivery mode rules that out. */
+    | 'doubled'
+    /** Came in one order to one group, and in the opposite order to another. */
+    | 'disagreeing'
+    /** Took effect again after a newer message of its key, which did not follow it again. */
+    | 'stale'
     /** How many times a worker was killed. */
     | 'kills'
     /** The longest that a message waited for its effect, from its send or the last fault or repair, if later. */

@@ -18,6 +18,7 @@ export const GUARANTEES = {
   fidelity: 'Any text, and the largest message, arrive whole',
   foreign: 'Plain JSON from other producers is handled',
   dedup: 'A repeated id is dropped',
+  transactions: 'With a store, what commits takes effect once, and what rolls back never does',
   'at-most-once': 'at-most-once never runs a message again',
   'ordered-at-most-once': 'at-most-once on an ordered contract',
   topology: 'Topology that differs from the contract is found at start',

@@ -1,4 +1,4 @@
-import type { Delivery, Intake, Resource, Subscription, Transport } from '@waybill/core/transport'
+import type { Channel, Delivery, Intake, Message, Resource, Subscription, Transport } from '@waybill/core/transport'
 
 /** Told of what a bus asks of its transport, before it happens. */
 interface Observer {
@@ -6,15 +6,17 @@ interface Observer {
   readonly applying?: (resource: Resource) => unknown
   readonly deferring?: (subscription: Subscription) => void
   readonly consuming?: (subscription: Subscription) => void
-  readonly delivering?: (delivery: Delivery) => void
+  readonly sending?: (channel: Channel, message: Message) => void
+  readonly delivering?: (delivery: Delivery, subscription: Subscription) => void
 }
 
 /** The adapter's objects stay untouched: it may share them among connections, and so among scenes. */
-export function observed(transport: Transport, { applying, deferring, consuming, delivering }: Observer): Transport {
-  const watched = (intake: Intake): Intake => ({
+export function observed(transport: Transport, observer: Observer): Transport {
+  const { applying, sending, deferring, consuming, delivering } = observer
+  const watched = (intake: Intake, subscription: Subscription): Intake => ({
     ...intake,
     deliver(delivery) {
-      delivering?.(delivery)
+      delivering?.(delivery, subscription)
       intake.deliver(delivery)
     },
   })
@@ -36,16 +38,20 @@ export function observed(transport: Transport, { applying, deferring, consuming,
             return topology.apply(resource)
           },
         },
-        send: (channel, batch) => connection.send(channel, batch),
+        send(channel, batch) {
+          for (const message of batch) sending?.(channel, message)
+          return connection.send(channel, batch)
+        },
         consume(subscription, intake) {
           consuming?.(subscription)
-          return connection.consume(subscription, delivering ? watched(intake) : intake)
+          return connection.consume(subscription, delivering ? watched(intake, subscription) : intake)
         },
         defer(subscription, message, delayMs) {
           deferring?.(subscription)
           return connection.defer(subscription, message, delayMs)
         },
         rewind: connection.rewind?.bind(connection),
+        replayWindowMs: connection.replayWindowMs?.bind(connection),
         deadLetters: (subscription) => connection.deadLetters(subscription),
         stats: (subscription) => connection.stats(subscription),
         ping: () => connection.ping(),

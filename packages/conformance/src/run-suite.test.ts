@@ -30,6 +30,11 @@ it('runs four cases at once, and reports them in their own order', async () => {
   expect(brokers[0]?.results.map(({ name, status }) => [name, status])).toEqual(names.map((name) => [name, 'passed']))
 })
 
+it('does not run a case on transactions without Postgres', async () => {
+  const { brokers } = await runSuite(target, { cases: [{ ...caseOf('a'), guarantee: 'transactions' }] })
+  expect(brokers[0]?.results).toMatchObject([{ status: 'not-run', detail: 'the target has no Postgres' }])
+})
+
 it('gives cases the seed, keeps credentials out of a failure, and lists what the filter left out', async () => {
   const cases = [
     caseOf('Chosen', ({ seed }) => Promise.reject(new Error(`seed ${seed} at amqp://me:secret@host`))),

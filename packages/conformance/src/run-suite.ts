@@ -38,7 +38,7 @@ export async function runSuite(target: Target, options: SuiteOptions = {}): Prom
   const { concurrency, seed } = parseOptions(numbers, options, 'options for runSuite()')
   const broker = await describeTarget(target, options.serverVersion)
   const setup = describeSetup(seed)
-  const redact = redactorFor([target.url])
+  const redact = redactorFor([target.url, target.postgresUrl ?? ''])
   const chosen = new Set(cases.filter(typeof match === 'string' ? (each) => matches(each, match) : match))
   const results = new Map<Case, CaseResult>()
 

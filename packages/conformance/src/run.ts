@@ -34,6 +34,8 @@ async function judge(theCase: Case, target: Target, seed: number, measurements: 
       ? 'the broker lives and dies with its process'
       : cannotOccur?.({ transport, probe })
   if (reason !== undefined) return { status: 'cannot-occur', detail: reason }
+  if (theCase.guarantee === 'transactions' && target.postgresUrl === undefined)
+    return { status: 'not-run', detail: 'the target has no Postgres' }
   if (fault === 'broker' && !target.startBroker)
     return { status: 'not-run', detail: 'there is no broker that may be killed' }
   if (fault === 'cluster' && !target.startCluster)
@@ -49,6 +51,7 @@ async function judge(theCase: Case, target: Target, seed: number, measurements: 
       transport: await transportOf(address),
       probe: await probeOf(address),
       leaseMs: target.leaseMs ?? 6000,
+      postgresUrl: target.postgresUrl,
       broker,
       cluster,
     }

@@ -28,6 +28,7 @@ export interface Setting {
   readonly transport: Transport
   readonly probe: Probe
   readonly leaseMs: number
+  readonly postgresUrl: string | undefined
   /** Present for a case with that kind of fault. */
   readonly broker: DisposableBroker | undefined
   readonly cluster: DisposableCluster | undefined

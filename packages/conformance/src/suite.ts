@@ -15,9 +15,12 @@ import { delayFaultCases } from './cases/faults/delays.js'
 import { listenerCases } from './cases/faults/listeners.js'
 import { networkCases } from './cases/faults/network.js'
 import { serverCases } from './cases/faults/servers.js'
+import { storeCases } from './cases/faults/stores.js'
+import { identityCases } from './cases/identity.js'
 import { leaseCases } from './cases/leases.js'
 import { orderCases } from './cases/order.js'
 import { pacingCases } from './cases/pacing.js'
+import { payloadCases } from './cases/payloads.js'
 import { provisioningCases } from './cases/provisioning.js'
 import { replayCases } from './cases/replay.js'
 import { retryCases } from './cases/retries.js'
@@ -32,6 +35,8 @@ export const suite: readonly Case[] = [
   ...commandCases,
   ...eventCases,
   ...sendingCases,
+  ...identityCases,
+  ...payloadCases,
   ...orderCases,
   ...retryCases,
   ...deadLetterCases,
@@ -55,5 +60,6 @@ export const suite: readonly Case[] = [
   ...serverCases,
   ...delayFaultCases,
   ...listenerCases,
+  ...storeCases,
   ...capabilityCases,
 ]

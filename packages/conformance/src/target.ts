@@ -36,6 +36,11 @@ export interface Target {
   readonly adapter?: string
   /** The lease in cases that wait for one to run out. Default: 6,000, the shortest that Kafka allows by default. */
   readonly leaseMs?: number
+  /**
+   * A Postgres in which each case that needs a store makes a schema of its own, and drops it. It needs the `pg` package.
+   * Default: those cases are not run.
+   */
+  readonly postgresUrl?: string
   /** Starts a broker for one case. Default: the cases that kill a broker are not run. */
   readonly startBroker?: () => Promise<DisposableBroker>
   /** Starts a cluster of three for one case. Default: the cases that need one are not run. */

@@ -145,6 +145,14 @@ describe('the order of a key', () => {
     expect(found(...sends, 's transmitted a1', ...opposite)).toEqual(['(disagreeing a1 a2 in h)'])
   })
 
+  it('may differ between groups that the broker orders apart, but only for sends that overlap', () => {
+    const groups = TWO_GROUPS.map((line) => `${line} ownOrder=yes`)
+    const opposite = [...effects('g', 'a1', 'a2'), ...effects('h', 'a2', 'a1')]
+    const overlapping = ['s sent a1', 't sent a2', 's accepted a1', 't accepted a2']
+    expect(found(...groups, ...overlapping, ...opposite)).toEqual(['(disagreeing a1 a2 in h)'])
+    expect(found(...groups, ...stored('a1', 'a2'), ...opposite)).toContain('reordered a1 a2 in h')
+  })
+
   it('is found broken exactly when some key was handled out of turn', () => {
     const ids = ['a1', 'a2', 'a3', 'b1', 'b2', 'u1', 'u2']
     const property = fc.property(fc.shuffledSubarray(ids), (handled) => {
@@ -182,6 +190,12 @@ describe('a repeat', () => {
     ['its worker reports the loss of its lease', [...begins('z', 'a1'), 'z lease-lost a1', ...ends('z', 'a1')]],
   ])('that is stale is counted and allowed when %s', (_, lines) => {
     expect(stale(...three, ...lines)).toEqual(['(stale a1 a3)'])
+  })
+
+  it("that is stale has no excuse in a send that was repeated within the broker's dedup window", () => {
+    const lines = [...three, ...stored('a1'), ...runs('w', 'a1')]
+    expect(stale('c subscribed at-least-once dedupWindowMs=60000', ...lines)).toEqual(['stale a1 a3'])
+    expect(stale('c subscribed at-least-once dedupWindowMs=100', ...lines)).toEqual(['(stale a1 a3)'])
   })
 
   it('is a failure under effectively-once, even of a send that was repeated', () => {

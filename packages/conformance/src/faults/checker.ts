@@ -54,7 +54,7 @@ interface Fate {
   ended?: 'in time' | 'late'
 }
 
-interface Group extends Pick<GroupEntry, 'contract' | 'group' | 'delivery'> {
+interface Group extends Pick<GroupEntry, 'contract' | 'group' | 'delivery' | 'ownOrder'> {
   /** It is owed the messages that are first sent after this index of the history. */
   readonly since: number
   readonly fates: Map<Message, Fate>
@@ -68,20 +68,15 @@ export function check(history: readonly Entry[]): Findings {
   const messages = messagesIn(history, transactions)
   const { overlaps, heldAt } = leasesIn(history)
   const groups = new Map<string, Group>()
-  const groupOf = (
-    { contract, group }: Pick<GroupEntry, 'contract' | 'group'>,
-    since = Infinity,
-    delivery: Group['delivery'] = 'at-least-once',
-  ): Group =>
-    obtain(groups, `${contract}\n${group}`, () => ({
-      contract,
-      group,
-      delivery,
+  const groupOf = (entry: Partial<GroupEntry>, since = Infinity): Group =>
+    obtain(groups, `${entry.contract}\n${entry.group}`, () => ({
+      delivery: 'at-least-once',
+      ...entry,
       since,
       fates: new Map(),
       lanes: new Map(),
     }))
-  for (const [index, entry] of history.entries()) if (entry.type === 'subscribed') groupOf(entry, index, entry.delivery)
+  for (const [index, entry] of history.entries()) if (entry.type === 'subscribed') groupOf(entry, index)
   if (groups.size === 0) for (const { contract } of messages.values()) groupOf({ contract }, -1)
 
   const duplicated: Finding[] = []
@@ -155,11 +150,12 @@ export function check(history: readonly Entry[]): Findings {
 const FATEFUL = new Set<MessageEntry['type']>(['received', 'started', 'effect', 'dead-lettered', 'letter-read'])
 
 function disagreementsAmong(groups: readonly Group[]): Finding[] {
-  return groups.flatMap(({ contract, lanes }, index) =>
+  return groups.flatMap(({ contract, lanes, ownOrder = false }, index) =>
     groups.slice(0, index).flatMap((other) =>
       [...lanes].flatMap(([key, lane]) => {
         const reference = other.contract === contract ? other.lanes.get(key) : undefined
-        return reference === undefined ? [] : disagreeingIn(lane, reference)
+        const findings = reference === undefined ? [] : disagreeingIn(lane, reference)
+        return findings.map((finding) => ({ ...finding, allowed: finding.allowed || ownOrder }))
       }),
     ),
   )

@@ -61,6 +61,10 @@ export interface GroupEntry {
   readonly contract?: string | undefined
   readonly group?: string | undefined
   readonly delivery: 'at-most-once' | 'at-least-once' | 'effectively-once'
+  /** For how long the broker drops a repeated id on this contract, so that a repeated send excuses nothing. Default: 0. */
+  readonly dedupWindowMs?: number | undefined
+  /** Set if the broker orders concurrent sends for each group apart, so that groups may disagree on them. Default: no. */
+  readonly ownOrder?: boolean | undefined
 }
 
 /** Recorded at any time after the transaction has ended. With no such entry, its outcome is unknown. */
@@ -102,8 +106,11 @@ export class HistoryFile {
     this.descriptor = openSync(path, 'a+')
   }
 
-  readonly record: Recorder = (entry) => {
-    writeSync(this.descriptor, `${JSON.stringify({ at: Date.now(), actor: this.actor, ...entry })}\n`)
+  readonly record: Recorder = (entry) => this.recorderOf(this.actor)(entry)
+
+  /** For a process with several buses. */
+  recorderOf(actor: string): Recorder {
+    return (entry) => void writeSync(this.descriptor, `${JSON.stringify({ at: Date.now(), actor, ...entry })}\n`)
   }
 
   /** All that has been written so far. */

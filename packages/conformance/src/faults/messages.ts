@@ -44,16 +44,30 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
       readonly digests: Set<string | undefined>
       readonly calls: Call[]
       transmissions: number
+      lastSentAt: number
     }
   >()
+  const dedupWindows = new Map<string | undefined, number | undefined>()
   for (const [index, entry] of history.entries()) {
+    if (entry.type === 'subscribed') dedupWindows.set(entry.contract, entry.dedupWindowMs)
     if (!('id' in entry)) continue
     const { type, id, key, contract, actor, outbox, transaction } = entry
     if (type === 'sent' && !drafts.has(id)) {
-      drafts.set(id, { id, key, contract, index, sentAt: entry.at, digests: new Set(), calls: [], transmissions: 0 })
+      drafts.set(id, {
+        id,
+        key,
+        contract,
+        index,
+        sentAt: entry.at,
+        digests: new Set(),
+        calls: [],
+        transmissions: 0,
+        lastSentAt: entry.at,
+      })
     }
     const draft = drafts.get(id)
     if (draft === undefined) continue
+    if (type === 'sent' || type === 'transmitted') draft.lastSentAt = entry.at
     if (type === 'sent') {
       draft.digests.add(entry.digest)
       draft.calls.push({ actor, outbox, transaction, start: index, end: Infinity, outcome: 'open' })
@@ -67,14 +81,16 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
   }
 
   const messages = new Map<string, Message>()
-  for (const { transmissions, calls: made, ...draft } of drafts.values()) {
+  for (const { transmissions, lastSentAt, calls: made, ...draft } of drafts.values()) {
     for (const call of made) {
       if (call.transaction === undefined || call.outcome === 'rejected') continue
       Object.assign(call, transactions.get(call.transaction) ?? { outcome: 'unknown' })
     }
     const calls = made.filter(({ outcome }) => outcome !== 'rejected')
     const accepted = calls.some(({ outcome }) => outcome === 'accepted')
-    messages.set(draft.id, { ...draft, calls, accepted, repeated: Math.max(calls.length, transmissions) > 1 })
+    const deduplicated = lastSentAt - draft.sentAt < (dedupWindows.get(draft.contract) ?? 0)
+    const repeated = Math.max(calls.length, transmissions) > 1 && !deduplicated
+    messages.set(draft.id, { ...draft, calls, accepted, repeated })
   }
   return messages
 }

@@ -1,9 +1,10 @@
 import type { Health } from '@waybill/core'
 import type { Subscription } from '@waybill/core/transport'
 import { createHash } from 'node:crypto'
-import { BY_KEY, itemCommand, itemEvent, TRANSIENT } from '../data.js'
+import { BY_KEY, itemEvent, TRANSIENT } from '../data.js'
 import type { LogLine } from '../scene.js'
 import type { Address } from '../target.js'
+import type { GroupEntry } from './history.js'
 import type { Destination } from './proxy.js'
 
 /** Every run has one contract of each flavour. */
@@ -11,12 +12,37 @@ export type Flavour = 'ordered' | 'unordered'
 
 /** How a worker handles messages. */
 export interface Handling {
-  readonly delivery: 'at-least-once' | 'at-most-once'
+  /** `effectively-once` needs Postgres. It gives every bus a store, and the workers relay the outbox. */
+  readonly delivery: GroupEntry['delivery']
   readonly concurrency: number
   /** A handler takes from half of this to all of it. */
   readonly handlerMs: number
   /** The share of messages whose first attempt fails. */
   readonly flakiness: number
+  /** The share of messages whose handler sends follow-ups. */
+  readonly followUps: number
+}
+
+/** What the workers of a drill subscribe to. */
+export interface Group {
+  readonly contract: Flavour | 'follow-up'
+  readonly group: string
+  readonly delivery: Handling['delivery']
+}
+
+/** The group that handles every contract, sends the follow-ups and springs the traps. */
+export const MAIN_GROUP = 'worker'
+
+/** The name of a drill's one outbox. */
+export const OUTBOX = 'postgres'
+
+/** The event has a second group, which never has an inbox. `at-most-once` is refused on ordered contracts. */
+export function groupsOf({ event }: Pick<Plan, 'event'>, { delivery }: Handling): Group[] {
+  const groups: Group[] = [
+    ...(['ordered', 'unordered', 'follow-up'] as const).map((contract) => ({ contract, group: MAIN_GROUP, delivery })),
+    { contract: event, group: 'audit', delivery: delivery === 'effectively-once' ? 'at-least-once' : delivery },
+  ]
+  return groups.filter(({ contract }) => delivery !== 'at-most-once' || contract === 'unordered')
 }
 
 /** How a sender sends: each key sends a burst without awaiting, waits for all of it, and pauses. */
@@ -28,7 +54,8 @@ export interface Load {
 
 /** A fault that a worker springs on itself, at the next message of this flavour that gets this far. */
 export interface Trap {
-  readonly at: 'before the effect' | 'after the effect' | 'before the acknowledgement' | 'after the dead letter'
+  readonly at:
+    'before the effect' | 'after the effect' | 'before the acknowledgement' | 'after the dead letter' | 'after relaying'
   readonly flavour: Flavour
   /** `wait`: the handler goes on when it is told to. */
   readonly action: 'SIGKILL' | 'SIGSTOP' | 'wait'
@@ -42,14 +69,22 @@ export const LISTENED_TO = {
   transient: itemEvent(TRANSIENT, 'test.transient'),
 }
 
+/** What all processes of a drill are told. */
+export interface Plan {
+  readonly timing: Readonly<Record<string, number>>
+  readonly seed: number
+  /** The flavour that is an event. The other is a command. */
+  readonly event: Flavour
+  readonly historyPath: string
+  /** Set if the drill has a store. */
+  readonly postgresUrl: string | undefined
+}
+
 /** All that an actor process is told at its start. */
-export interface Part {
+export interface Part extends Plan {
   readonly name: string
   readonly address: Address
-  readonly timing: Readonly<Record<string, number>>
   readonly namespace: string
-  readonly seed: number
-  readonly historyPath: string
   readonly proxyPort: number | undefined
   /** A sender has neither. */
   readonly handling?: Handling
@@ -76,16 +111,10 @@ export type Report =
 export const POISON = 'poison'
 /** A payload's `text` that makes its handler throw a `PermanentError`. */
 export const HOPELESS = 'hopeless'
+/** The message of an error that a handler throws on purpose. */
+export const PLANNED_FAILURE = 'a planned failure'
 
 /** A number from 0 up to 1 that depends only on the seed and on what it is for. */
 export function draw(seed: number, purpose: string): number {
   return createHash('sha256').update(`${seed} ${purpose}`).digest().readUInt32BE() / 2 ** 32
-}
-
-export type RunContract = ReturnType<typeof itemCommand> | ReturnType<typeof itemEvent>
-
-/** One is a command and the other an event. The seed decides which. */
-export function contractsFor(seed: number): Record<Flavour, RunContract> {
-  const [ordered, unordered] = draw(seed, 'kinds') < 0.5 ? [itemCommand, itemEvent] : [itemEvent, itemCommand]
-  return { ordered: ordered(BY_KEY, 'test.ordered'), unordered: unordered({}, 'test.unordered') }
 }

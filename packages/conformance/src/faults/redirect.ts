@@ -5,9 +5,13 @@ type Connect = (this: Socket, ...args: unknown[]) => Socket
 
 /**
  * Sends every TCP connection of this process to the proxy. A proxy's address in the URL would not do: Kafka, and any
- * cluster, tells its clients where to connect next. TLS still verifies the real host.
+ * cluster, tells its clients where to connect next. TLS still verifies the real host. Only `sparedPort` is left alone.
  */
-export function redirectSockets(proxyPort: number, tell: (clientPort: number, destination: Destination) => void): void {
+export function redirectSockets(
+  proxyPort: number,
+  tell: (clientPort: number, destination: Destination) => void,
+  sparedPort?: number,
+): void {
   const prototype = Socket.prototype as unknown as { connect: Connect }
   const { connect } = prototype
   prototype.connect = function (...args) {
@@ -18,7 +22,7 @@ export function redirectSockets(proxyPort: number, tell: (clientPort: number, de
       typeof first === 'object'
         ? { ...first }
         : { port: Number(first), host: typeof second === 'string' ? second : undefined }
-    if (!options.port) return connect.apply(this, args)
+    if (!options.port || options.port === sparedPort) return connect.apply(this, args)
     const destination = { host: options.host ?? 'localhost', port: options.port }
     this.prependOnceListener('connect', () => tell(this.localPort ?? 0, destination))
     const listener = given.filter((each) => typeof each === 'function')

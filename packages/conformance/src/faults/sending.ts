@@ -1,23 +1,60 @@
-import { SendError, type Bus } from '@waybill/core'
+import { SendError, type Bus, type SendOptions } from '@waybill/core'
 import { lifetime, sleep, systemClock } from '@waybill/core/transport'
+import assert from 'node:assert/strict'
 import { range } from '../data.js'
-import { post } from '../either.js'
-import type { Recorder } from './history.js'
-import { contractsFor, type Flavour, type Load, type Part, type RunContract } from './part.js'
+import type { Database } from './database.js'
+import type { MessageEntry, Recorder } from './history.js'
+import { draw, OUTBOX, type Flavour, type Load, type Part } from './part.js'
+import { contractsFor, describe, inputFor, type RunContracts } from './payload.js'
 
-/** Sends on both contracts, and records each call and its outcome. It never sends a message again. */
+/** A bus, and the recorder that writes under its name. */
+export interface Sender {
+  readonly bus: Bus
+  readonly record: Recorder
+}
+
+interface Draft {
+  readonly flavour: Flavour
+  readonly input: ReturnType<typeof inputFor>
+}
+
+const RESEND_PAUSE_MS = 200
+/** With a database: the shares of bursts that are sent in a transaction, and in one that is then rolled back. */
+const IN_TRANSACTION = 0.6
+const ROLLED_BACK = 0.15
+
+/** Records one call of `send` or `publish` and its outcome. In a transaction, only a failure is an outcome. */
+export async function recorded(
+  record: Recorder,
+  message: Omit<MessageEntry, 'type'>,
+  call: () => Promise<unknown>,
+): Promise<SendError | undefined> {
+  const { id, contract, transaction } = message
+  record({ ...message, type: 'sent', outbox: transaction && OUTBOX })
+  try {
+    await call()
+    if (transaction === undefined) record({ type: 'accepted', id, contract })
+    return undefined
+  } catch (error) {
+    if (!(error instanceof SendError)) throw error
+    record({ type: error.outcome, id, contract, transaction })
+    return error
+  }
+}
+
+/** Sends on both contracts. All senders of a drill use the same keys, and the seed picks a bus for each message. */
 export class Sending {
-  private readonly contracts: Record<Flavour, RunContract>
+  private readonly contracts: RunContracts
   private readonly loops: Promise<void>[] = []
   private life = lifetime()
   private count = 0
 
   constructor(
-    private readonly bus: Bus,
-    private readonly part: Pick<Part, 'name' | 'seed'>,
-    private readonly record: Recorder,
+    private readonly senders: readonly Sender[],
+    private readonly part: Pick<Part, 'name' | 'seed' | 'event'>,
+    private readonly database: Database | undefined,
   ) {
-    this.contracts = contractsFor(part.seed)
+    this.contracts = contractsFor(part)
   }
 
   start(load: Load, flavours: readonly Flavour[] = ['ordered', 'unordered']): void {
@@ -32,20 +69,11 @@ export class Sending {
     this.life = lifetime()
   }
 
-  /** Resolves to the message's id when the send has settled, either way. */
+  /** Sends once. Resolves to the message's id when the send has settled, either way. */
   async send(flavour: Flavour, keyIndex: number, text?: string, delayMs?: number): Promise<string> {
-    const contract = this.contracts[flavour]
-    const item = { n: ++this.count, key: `${this.part.name}-k${keyIndex}`, text }
-    const key = flavour === 'ordered' ? item.key : undefined
-    const id = `${key ?? this.part.name}#${item.n}`
-    this.record({ type: 'sent', id, key })
-    try {
-      await post(this.bus, contract, item, { id, delayMs })
-      this.record({ type: 'accepted', id, key })
-    } catch (error) {
-      if (!(error instanceof SendError)) throw error
-      this.record({ type: error.outcome, id, key })
-    }
+    const draft = this.draft(flavour, keyIndex, text)
+    const id = draft.input.name
+    await this.post(this.senderOf(id), draft, { id, delayMs })
     return id
   }
 
@@ -53,8 +81,52 @@ export class Sending {
     const { signal } = this.life
     await sleep(systemClock, (pauseMs * index) / keys, signal)
     while (!signal.aborted) {
-      await Promise.all(range(0, burst).map(() => this.send(flavour, index)))
+      const drafts = range(0, burst).map(() => this.draft(flavour, index))
+      const transaction = `${this.part.name}-tx${this.count}`
+      const lot = draw(this.part.seed, transaction)
+      if (this.database && lot < IN_TRANSACTION) await this.sendInTransaction(drafts, transaction, lot >= ROLLED_BACK)
+      else await Promise.all(drafts.map((draft) => this.sendAndResend(draft, signal)))
       await sleep(systemClock, pauseMs, signal)
     }
+  }
+
+  /** After an unknown outcome it sends again with the error's id, until that is accepted or the load ends. */
+  private async sendAndResend(draft: Draft, signal: AbortSignal): Promise<void> {
+    const sender = this.senderOf(draft.input.name)
+    const error = await this.post(sender, draft, { id: draft.input.name })
+    if (error?.outcome !== 'unknown') return
+    while (!signal.aborted && (await this.post(sender, draft, { id: error.id })) !== undefined) {
+      await sleep(systemClock, RESEND_PAUSE_MS, signal)
+    }
+  }
+
+  private async sendInTransaction(drafts: readonly Draft[], transaction: string, commit: boolean): Promise<void> {
+    const sender = this.senderOf(transaction)
+    await this.database?.transaction(transaction, commit ? 'commit' : 'rollback', (tx) =>
+      Promise.all(drafts.map((draft) => this.post(sender, draft, { id: draft.input.name, tx }, transaction))),
+    )
+    sender.record({ type: commit ? 'committed' : 'rolled-back', transaction })
+  }
+
+  private post(
+    { bus, record }: Sender,
+    { flavour, input }: Draft,
+    options: SendOptions,
+    transaction?: string,
+  ): Promise<SendError | undefined> {
+    const contract = this.contracts[flavour]
+    return recorded(record, { ...describe(flavour, input), transaction }, () =>
+      contract.kind === 'command' ? bus.send(contract, input, options) : bus.publish(contract, input, options),
+    )
+  }
+
+  private draft(flavour: Flavour, keyIndex: number, text?: string): Draft {
+    const key = `k${keyIndex}`
+    const name = `${this.part.name}${flavour === 'ordered' ? `-${key}` : ''}#${++this.count}`
+    return { flavour, input: inputFor(name, key, text) }
+  }
+
+  private senderOf(name: string): Sender {
+    return this.senders[Math.floor(draw(this.part.seed, `sender of ${name}`) * this.senders.length)] ?? assert.fail()
   }
 }

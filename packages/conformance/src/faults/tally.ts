@@ -1,25 +1,36 @@
-import type { Entry, HistoryFile, MarkEntry, MessageEntry } from './history.js'
+import type { Entry, GroupEntry, HistoryFile, MarkEntry, MessageEntry } from './history.js'
+import { MAIN_GROUP } from './part.js'
 
 /** Follows a history as it grows, so that a case can wait on it. The verdict is the checker's alone. */
 export class Tally {
   private readonly counts = new Map<string, number>()
+  private readonly groups: GroupEntry[] = []
+  /** These two hold a group and an id. */
   private readonly settled = new Set<string>()
   private readonly pending = new Set<string>()
+  /** By transaction: the sends and effects that wait for its end. */
+  private readonly uncommitted = new Map<string, MessageEntry[]>()
   private readonly marks: (MarkEntry & Entry)[] = []
   private seen = 0
 
   constructor(private readonly file: HistoryFile) {}
 
-  /** How many entries of a type there are: in all, or of one actor, flavour or message id. */
+  /** How many entries of a type there are: in all, or of one actor, contract or message id. Only the main group counts. */
   count(type: MessageEntry['type'], of = ''): number {
     this.update()
     return this.counts.get(`${type} ${of}`) ?? 0
   }
 
-  /** How many messages are accepted, and neither handled nor dead-lettered. */
+  /** How many messages are accepted, and neither handled nor dead-lettered, summed over the groups. */
   get outstanding(): number {
     this.update()
     return this.pending.size
+  }
+
+  /** The transactions whose end has not been recorded. */
+  get openTransactions(): string[] {
+    this.update()
+    return [...this.uncommitted.keys()]
   }
 
   get faults(): readonly (MarkEntry & Entry)[] {
@@ -30,20 +41,39 @@ export class Tally {
   private update(): void {
     const entries = this.file.read()
     for (const entry of entries.slice(this.seen)) {
-      if (!('id' in entry)) {
-        if ('what' in entry) this.marks.push(entry)
-        continue
-      }
-      const { type, id, key, actor } = entry
-      for (const of of ['', actor, id, key === undefined ? 'unordered' : 'ordered']) {
-        this.counts.set(`${type} ${of}`, (this.counts.get(`${type} ${of}`) ?? 0) + 1)
-      }
-      if (type === 'accepted' && !this.settled.has(id)) this.pending.add(id)
-      if (type === 'effect' || type === 'dead-lettered') {
-        this.settled.add(id)
-        this.pending.delete(id)
+      if ('what' in entry) this.marks.push(entry)
+      else if ('id' in entry) this.add(entry)
+      else if (entry.type === 'subscribed') this.groups.push(entry)
+      else {
+        if (entry.type === 'committed')
+          for (const each of this.uncommitted.get(entry.transaction) ?? []) this.apply(each)
+        this.uncommitted.delete(entry.transaction)
       }
     }
     this.seen = entries.length
+  }
+
+  private add(entry: MessageEntry & Entry): void {
+    const { type, id, actor, contract, group = MAIN_GROUP, transaction } = entry
+    for (const of of group === MAIN_GROUP ? ['', actor, id, contract] : []) {
+      this.counts.set(`${type} ${of}`, (this.counts.get(`${type} ${of}`) ?? 0) + 1)
+    }
+    if (transaction === undefined) this.apply(entry)
+    else if (type === 'sent' || type === 'effect') {
+      const waiting = this.uncommitted.get(transaction) ?? []
+      this.uncommitted.set(transaction, [...waiting, type === 'sent' ? { ...entry, type: 'accepted' } : entry])
+    }
+  }
+
+  private apply({ type, id, contract, group }: MessageEntry): void {
+    if (type === 'effect' || type === 'dead-lettered') {
+      this.settled.add(`${group} ${id}`)
+      this.pending.delete(`${group} ${id}`)
+    }
+    if (type !== 'accepted') return
+    for (const each of this.groups) {
+      if (each.contract === contract && !this.settled.has(`${each.group} ${id}`))
+        this.pending.add(`${each.group} ${id}`)
+    }
   }
 }

@@ -30,7 +30,11 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
   const recoveryMs = Math.max(...values(all, 'recoveryMs'))
   return [
     losses(all),
-    guarantee === 'order' ? disorder(all) : undefined,
+    guarantee === 'order' ? count(all, 'reordered', 'reordered') : undefined,
+    guarantee === 'transactions' ? count(all, 'doubled', 'doubled') : undefined,
+    // A case can pass with these two, so they show in any row in which they occur.
+    sum(all, 'stale') > 0 ? count(all, 'stale', 'repeated behind a newer message, with no inbox') : undefined,
+    sum(all, 'disagreeing') > 0 ? count(all, 'disagreeing', 'in another order in a second group') : undefined,
     guarantee === 'acknowledgement' ? duplicatesPerCrash(all) : undefined,
     recoveryMs >= 0 && TIMED.includes(guarantee)
       ? `${guarantee === 'failover' ? 'failover' : 'recovery'} within ${duration(recoveryMs)}`
@@ -48,8 +52,8 @@ function losses(all: readonly Measurements[]): string | undefined {
 }
 
 /** Not as a share of `accepted`, which counts unordered messages too. */
-function disorder(all: readonly Measurements[]): string | undefined {
-  return values(all, 'reordered').length === 0 ? undefined : `${number.format(sum(all, 'reordered'))} reordered`
+function count(all: readonly Measurements[], name: keyof Measurements, words: string): string | undefined {
+  return values(all, name).length === 0 ? undefined : `${number.format(sum(all, name))} ${words}`
 }
 
 function duplicatesPerCrash(all: readonly Measurements[]): string | undefined {

@@ -83,6 +83,16 @@ describe("a cell's numbers", () => {
     expect(figures).toEqual(['0 of 1,200 lost', '1.5 duplicates per crash', 'recovery within 2.5 s'])
   })
 
+  it('show the stale repeats and disagreements with which a case passed, in any row', () => {
+    const figures = (stale: number, disagreeing: number) =>
+      cellOf('stored', broker([result('stored', 'passed', { measurements: { stale, disagreeing } })])).figures
+    expect(figures(0, 0)).toEqual([])
+    expect(figures(3, 1)).toEqual([
+      '3 repeated behind a newer message, with no inbox',
+      '1 in another order in a second group',
+    ])
+  })
+
   it('count disorder in the row on order, and show no time there', () => {
     const measurements = { accepted: 1000, lost: 0, reordered: 2, recoveryMs: 9000 }
     expect(cellOf('order', broker([result('order', 'passed', { measurements })])).figures).toEqual([

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import type { Case } from '../../case.js'
 import { range } from '../../data.js'
 import { drilled, STEADY } from '../../faults/drill.js'
-import { HOPELESS, POISON } from '../../faults/part.js'
+import { HOPELESS, MAIN_GROUP, POISON } from '../../faults/part.js'
 
 const FLAVOURS = ['ordered', 'unordered'] as const
 
@@ -107,21 +107,21 @@ export const crashCases: Case[] = [
     fault: 'process',
     ...drilled(
       'an at-most-once worker that is killed loses what it was running, and nothing runs twice',
-      { handling: { delivery: 'at-most-once', flakiness: 0 } },
+      { handling: { delivery: 'at-most-once', flakiness: 0, followUps: 0 } },
       async (drill) => {
         const [victim, survivor] = await Promise.all([drill.worker(), drill.worker()])
         drill.sending.start(STEADY, ['unordered'])
         await drill.more(10, 'effect', victim.name)
         const id = await drill.trap(victim, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' })
         await drill.more(300, 'effect', survivor.name)
-        const { lost } = await drill.conclude({ mayLose: true })
-        const started = drill.history.read().flatMap((entry) => (entry.type === 'started' ? entry.id : []))
+        const { lost } = await drill.verify()
+        const started = drill.history
+          .read()
+          .flatMap((entry) => (entry.type === 'started' ? `${entry.group} ${entry.id}` : []))
         assert.equal(new Set(started).size, started.length, 'A message ran twice')
-        assert.ok(
-          lost.some(({ ids }) => ids.includes(id)),
-          `${id} came again`,
-        )
-        assert.ok(lost.length <= 16, `${lost.length} messages were lost, which is more than can run at once`)
+        const lostIds = lost.flatMap(({ ids, group }) => (group === MAIN_GROUP ? ids : []))
+        assert.ok(lostIds.includes(id), `${id} came again`)
+        assert.ok(lostIds.length <= 16, `${lostIds.length} messages were lost, which is more than can run at once`)
       },
     ),
   },
@@ -135,7 +135,10 @@ export const crashCases: Case[] = [
       await drill.more(60, 'accepted', 'ordered')
       drill.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
       await sender.kill()
-      assert.ok(drill.tally.count('sent') > drill.tally.count('accepted'), 'No send was in flight')
+      assert.ok(
+        drill.tally.count('sent', sender.name) > drill.tally.count('accepted', sender.name),
+        'No send was in flight',
+      )
       await drill.verify()
     }),
   },

@@ -1,12 +1,20 @@
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../../case.js'
+import type { Actor } from '../../faults/actor.js'
 import { drilled, STEADY, type Drill } from '../../faults/drill.js'
+import type { Load } from '../../faults/part.js'
 import { heal, strike } from '../../faults/strikes.js'
 import { quiet } from '../../wait.js'
 
-const unsettledSends = ({ tally }: Drill): number =>
-  tally.count('sent') - tally.count('accepted') - tally.count('rejected') - tally.count('unknown')
+const failedSends = ({ tally }: Drill, { name }: Actor): number =>
+  tally.count('rejected', name) + tally.count('unknown', name)
+
+const unsettledSends = (drill: Drill, sender: Actor): number =>
+  drill.tally.count('sent', sender.name) - drill.tally.count('accepted', sender.name) - failedSends(drill, sender)
+
+/** For each of two processes that send on the same keys. */
+const HALF: Load = { ...STEADY, pauseMs: 2 * STEADY.pauseMs }
 
 export const networkCases: Case[] = [
   {
@@ -18,7 +26,8 @@ export const networkCases: Case[] = [
         drill.worker({ proxied: true }),
         drill.worker({ proxied: true }),
       ])
-      actors[0].tell({ type: 'load', load: STEADY })
+      actors[0].tell({ type: 'load', load: HALF })
+      drill.sending.start(HALF)
       for (const actor of [...actors, ...actors]) {
         await drill.flow()
         await drill.until(`${actor.name} to be healthy`, () => actor.status === 'healthy')
@@ -81,7 +90,9 @@ export const networkCases: Case[] = [
         drill.worker({ proxied: true }),
         drill.worker({ proxied: true }),
       ])
-      actors[0].tell({ type: 'load', load: { keys: 12, burst: 4, pauseMs: 1000 } })
+      const load = { keys: 12, burst: 4, pauseMs: 2000 }
+      actors[0].tell({ type: 'load', load })
+      drill.sending.start(load)
       for (const round of [0, 1, 2, 3]) {
         // No victim: every lease must hold.
         drill.record({ type: 'fault', what: 'latency' })
@@ -94,6 +105,25 @@ export const networkCases: Case[] = [
       )
       await drill.verify()
     }),
+  },
+  {
+    guarantee: 'order',
+    fault: 'network',
+    ...drilled(
+      'senders that race on one key keep its order, and two groups agree on it where the broker has one order for both',
+      { event: 'ordered', handling: { handlerMs: 2, followUps: 0.04 } },
+      async (drill) => {
+        const [sender] = await Promise.all([drill.sender(), drill.worker()])
+        drill.record({ type: 'fault', what: 'latency' })
+        sender.proxy.set({ latencyMs: 5 })
+        const load = { keys: 3, burst: 4, pauseMs: 500 }
+        sender.tell({ type: 'load', load })
+        drill.sending.start(load, ['ordered'])
+        await Promise.all([drill.more(100, 'accepted', sender.name), drill.more(200, 'effect', 'ordered')])
+        assert.ok(sender.proxy.hits.delayed > 0, 'The latency hit nothing')
+        await drill.verify()
+      },
+    ),
   },
   ...(
     [
@@ -114,13 +144,17 @@ export const networkCases: Case[] = [
         await drill.more(25, 'accepted', 'ordered')
         await strike(drill, sender, { swallow }, 'swallowed')
         await quiet()
-        assert.ok(unsettledSends(drill) > 0, 'No send was waiting for its confirmation')
+        assert.ok(unsettledSends(drill, sender) > 0, 'No send was waiting for its confirmation')
         heal(drill, sender, { cut: true })
         sender.proxy.set({ latencyMs: 10 })
       }
       await drill.flow()
-      const { accepted } = await drill.verify()
-      assert.equal(accepted, drill.tally.count('sent'), 'A send failed though the outage was short')
+      await drill.verify()
+      assert.equal(
+        failedSends(drill, sender) + unsettledSends(drill, sender),
+        0,
+        'A send failed though the outage was short',
+      )
     }),
   })),
   {
@@ -160,13 +194,16 @@ export const networkCases: Case[] = [
         sender.tell({ type: 'load', load: STEADY })
         await drill.flow()
         await strike(drill, sender, { blackHole: true }, 'held')
-        const failed = (): number => drill.tally.count('unknown') + drill.tally.count('rejected')
-        await drill.until('sends to fail', () => drill.tally.count('unknown') > 0 && failed() >= 10)
+        await drill.until(
+          'sends to fail',
+          () => drill.tally.count('unknown', sender.name) > 0 && failedSends(drill, sender) >= 10,
+        )
         await drill.until('an unhealthy status', () => sender.status === 'unhealthy')
         heal(drill, sender, { cut: false })
+        await drill.resent(sender)
         await drill.more(100, 'accepted', sender.name)
         await drill.verify()
-        assert.equal(unsettledSends(drill), 0, 'A send never settled')
+        assert.equal(unsettledSends(drill, sender), 0, 'A send never settled')
       },
     ),
   },

@@ -61,29 +61,35 @@ export function soakCase(messages: number): Case {
   return {
     guarantee: 'bounded',
     fault: 'broker',
-    ...drilled(name, { handling: { concurrency: 64, handlerMs: 2, flakiness: 0.01 } }, async (drill, scene) => {
-      const [witness, mortal] = await Promise.all([drill.worker({ proxied: true }), drill.worker({ proxied: true })])
-      const crew = { witness, mortal }
-      let earlyHeap: number | undefined
-      drill.sending.start(LOAD)
-      for (let round = 0; drill.tally.count('accepted') < messages; round++) {
-        // Each round has every fault once, in an order of its own.
-        const drawn = FAULTS.map((fault, index) => ({ fault, lot: draw(drill.seed, `fault ${round} ${index}`) }))
-        for (const { fault, lot } of drawn.sort((a, b) => a.lot - b.lot)) {
-          if (round > 0 && drill.tally.count('accepted') >= messages) break
-          await drill.more(1000, 'effect', '')
-          await drill.until('healthy workers', () => witness.status === 'healthy' && crew.mortal.status === 'healthy')
-          if (drill.tally.count('effect') >= messages / 5) earlyHeap ??= await witness.weigh()
-          await fault(drill, crew, draw(drill.seed, `victim ${lot}`) < 0.5 ? witness : crew.mortal, scene)
+    ...drilled(
+      name,
+      { handling: { concurrency: 64, handlerMs: 2, flakiness: 0.01, followUps: 0.005 } },
+      async (drill, scene) => {
+        const [witness, mortal] = await Promise.all([drill.worker({ proxied: true }), drill.worker({ proxied: true })])
+        const crew = { witness, mortal }
+        const accepted = (): number =>
+          drill.tally.count('accepted', 'ordered') + drill.tally.count('accepted', 'unordered')
+        let earlyHeap: number | undefined
+        drill.sending.start(LOAD)
+        for (let round = 0; accepted() < messages; round++) {
+          // Each round has every fault once, in an order of its own.
+          const drawn = FAULTS.map((fault, index) => ({ fault, lot: draw(drill.seed, `fault ${round} ${index}`) }))
+          for (const { fault, lot } of drawn.sort((a, b) => a.lot - b.lot)) {
+            if (round > 0 && accepted() >= messages) break
+            await drill.more(1000, 'effect', '')
+            await drill.until('healthy workers', () => witness.status === 'healthy' && crew.mortal.status === 'healthy')
+            if (drill.tally.count('effect') >= messages / 5) earlyHeap ??= await witness.weigh()
+            await fault(drill, crew, draw(drill.seed, `victim ${lot}`) < 0.5 ? witness : crew.mortal, scene)
+          }
         }
-      }
-      await drill.sending.stop()
-      const drained = await drill.drained()
-      const heapPercent = Math.round((100 * (await witness.weigh())) / (earlyHeap ?? NaN))
-      Object.assign(scene.measurements, { heapPercent, faults: drill.tally.faults.length })
-      await drill.verify()
-      assert.ok(drained, 'Nothing moved for a while after the last fault')
-      assert.ok(heapPercent <= MOST_HEAP_PERCENT, `A worker's heap grew to ${heapPercent}%`)
-    }),
+        await drill.sending.stop()
+        const drained = await drill.drained()
+        const heapPercent = Math.round((100 * (await witness.weigh())) / (earlyHeap ?? NaN))
+        Object.assign(scene.measurements, { heapPercent, faults: drill.tally.faults.length })
+        await drill.verify()
+        assert.ok(drained, 'Nothing moved for a while after the last fault')
+        assert.ok(heapPercent <= MOST_HEAP_PERCENT, `A worker's heap grew to ${heapPercent}%`)
+      },
+    ),
   }
 }
