@@ -5,7 +5,9 @@ import { createProbe as rabbitmq } from '@waybill/rabbitmq/probe'
 import { createProbe as sqs } from '@waybill/sqs/probe'
 import pg from 'pg'
 import type { TestContext } from 'vitest'
-import { transportFromUrl } from 'waybill'
+import { createBus, transportFromUrl } from 'waybill'
+import { postgresStore } from 'waybill/postgres'
+import { waybill } from '../../packages/cli/src/run.fixture.js'
 import { withTopology } from '../../packages/conformance/src/topology.js'
 import { need } from '../servers.js'
 import { uniqueName, until } from '../stores/scene.js'
@@ -82,6 +84,14 @@ export class Deployment {
     const app = new App(this.programOf(age), { ...shared, age, service, namespace, broker: broker.url, ...settings })
     this.apps.push(app)
     return app
+  }
+
+  /** Runs the present `waybill` command on this namespace. */
+  async command(...args: string[]): ReturnType<typeof waybill> {
+    const { namespace, pool, broker } = this
+    const store = postgresStore(pool, { schema: namespace })
+    const bus = createBus({ service: 'operator', namespace, store, transport: await transportFromUrl(broker.url) })
+    return waybill(args, { app: { default: bus } })
   }
 
   /** What all processes, or those of one age, have reported so far. */

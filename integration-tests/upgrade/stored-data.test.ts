@@ -1,7 +1,7 @@
 import { describe, test, type ExpectStatic } from 'vitest'
 import type { DeadLetter } from 'waybill'
 import { need } from '../servers.js'
-import { quiet, range, until } from '../stores/scene.js'
+import { quiet, range, until, untilCount } from '../stores/scene.js'
 import type { App } from './app.js'
 import { FAILURE, GROUPS, type ContractName, type Group, type Payload } from './contracts.js'
 import { Deployment, nameOf, needBrokers, withOption } from './deployment.js'
@@ -98,6 +98,8 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     const setAside = await write(message('entry', 'set aside', { key: 'large', data: 'x'.repeat(100_000) }))
     await until('a row to be set aside', async () => (await oldRelay.call('stats')).store?.setAside === 1)
     await oldRelay.stop()
+    // The release promised that the later rows of its key go on.
+    const behind = await write(message('entry', 'behind the row that is set aside', { key: 'large' }))
 
     // The release's worker leaves inbox ids, dedupe marks, a follow-up in the outbox, and dead letters.
     const handled = await send(...(['charge', 'receipt', 'legacy'] as const).map((each) => message(each, 'handled')))
@@ -144,6 +146,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
       ...(await write(message('task', 'expires in the outbox', {}, { expiresInMs: 1000 }))),
     ]
     const waiting = [...(await send(...backlog('queued'))), ...(await write(...backlog('written')))]
+    const resentByOld = await send(...handled.map(({ contract }) => message(contract, 'handled')))
     await send(...delays('queued', HOUR_MS))
     await write(...delays('written', HOUR_MS))
     const delayed = [...(await send(...delays('queued', WAIT_MS))), ...(await write(...delays('written', WAIT_MS)))]
@@ -151,6 +154,8 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     await until('the expiry', () => expiring.every(({ between }) => Date.now() > between[1] + 1000))
 
     await Promise.all([worker.start(), sender.start()])
+    const lastOfKey = await sender.call('write', message('entry', 'written after the upgrade', { key: 'large' }))
+    behind.push(lastOfKey)
 
     // Another service repeats what the release has handled. JetStream drops a repeated id itself, so plain copies go too.
     const resent = await inTurn(
@@ -161,14 +166,14 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     const copied = handled.filter(({ contract }) => contract !== 'legacy')
     for (const { contract, id } of copied) await deployment.sendPlain(contract, { name: id })
     expect(resent.map(({ duplicate }) => duplicate)).toEqual(resent.map(() => broker.name === 'nats'))
-    const repeats = [...resent.filter(({ duplicate }) => !duplicate), ...copied]
+    const repeats = [...[...resentByOld, ...resent].filter(({ duplicate }) => !duplicate), ...copied]
 
     const due = [
-      ...labelsOf([...followUp, ...unfinished, ...retried, ...redriven, ...waiting, ...delayed]),
+      ...labelsOf([...followUp, ...unfinished, ...retried, ...redriven, ...waiting, ...behind, ...delayed]),
       ...labelsOf(rejected).filter((each) => each.includes(AUDIT)),
     ]
     await deployment.waitFor('messages', () => missing([...due, ...labelsOf(expiring)], worker.reports.acknowledged))
-    await deployment.waitFor('duplicates', () => missing(labelsOf(repeats), worker.reports.duplicate))
+    await untilCount('duplicates', worker.reports.duplicate, repeats.length)
 
     // The dead letters are those that the release listed, and the two that expired since.
     const letters = await lettersOf(sender)
@@ -191,14 +196,16 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
         if (each.expiresInMs) expectTime(expect, letter?.expiresAt?.getTime(), each, each.expiresInMs)
       }
     }
-    expect(missing(labelsOf([...setAside, ...expiring]), worker.reports.run)).toHaveLength(3)
+    const withheld = labelsOf([...setAside, ...expiring])
+    expect(missing(withheld, worker.reports.run)).toEqual(withheld)
 
     // An operator brings back the letters and the row that was set aside.
     for (const { contract, group, id, reason } of letters) {
       if (reason !== 'malformed-body') await sender.call('redrive', contract, group, { ids: [id], ignoreExpiry: true })
     }
-    expect((await worker.call('stats')).store).toMatchObject({ outboxBacklog: 0, setAside: 1 })
-    await deployment.pool.query(`update ${deployment.namespace}.waybill_outbox set set_aside_at = null, error = null`)
+    expect((await worker.call('stats')).store).toMatchObject({ setAside: 1 })
+    const { code, stderr } = await deployment.command('outbox', 'retry', '--yes')
+    expect(code, stderr).toBe(0)
     const revived = labelsOf([...rejected, ...exhausted, ...expired, ...expiring, ...setAside])
     const expected = [...new Set([...due, ...revived])]
     await deployment.waitFor('redriven messages', () => missing(expected, worker.reports.processed))
@@ -216,7 +223,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     const { run: runs, duplicate: duplicates } = worker.reports
     expect(runs.map(label).sort()).toEqual(expected.sort())
     expect(duplicates.map(label).sort()).toEqual(labelsOf(repeats).sort())
-    const allSent = deployment.reported('sent', 'old')
+    const allSent = [...deployment.reported('sent', 'old'), lastOfKey]
     for (const run of runs) {
       const sent = allSent.find(({ contract, id }) => contract === run.contract && id === run.id) as Sent
       const failed = oldWorker.reports.run.findLast(
@@ -227,17 +234,20 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     }
     expect(runs.filter(({ attempt }) => attempt > 1)).toHaveLength(retried.length)
 
-    for (const key of KEYS) {
+    for (const key of [...KEYS, 'large']) {
       for (const [contract, group] of [['entry'], ['posted', STATEMENTS], ['posted', AUDIT]] as const) {
-        const ids = waiting.filter((each) => each.contract === contract && each.payload.key === key).map(({ id }) => id)
+        const ids = [...waiting, ...behind, ...setAside]
+          .filter((each) => each.contract === contract && each.payload.key === key)
+          .map(({ id }) => id)
         const ran = runs.filter((run) => run.contract === contract && run.group === group).map(({ id }) => id)
         expect(ran.filter((id) => ids.includes(id))).toEqual(ids)
       }
     }
 
-    // The present code found every resource in place. A journal is made on its first use, by either release.
+    // The present code found every resource in place. It adds only the outbox's marker, and a journal on first use.
     expect(deployment.reported('created', 'old')).not.toEqual([])
     const created = deployment.reported('created', 'new').map(nameOf)
-    expect(created.filter((name) => !name.includes('_journal'))).toEqual([])
+    expect(created.filter((name) => !/_journal|_waybill-outbox-marker_/.test(name))).toEqual([])
+    expect(new Set(created.flatMap((name) => /outbox-marker_[0-9a-f]+/.exec(name) ?? [])).size).toBe(1)
   })
 })
