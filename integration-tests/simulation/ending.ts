@@ -1,0 +1,80 @@
+import { subscriptionOf, type Connection, type Subscription } from '@waybill/core/transport'
+import { NAMESPACE } from './application.js'
+import { digestOf, jsonOf } from './contracts.js'
+import { nth } from './random.js'
+import type { Supervisor } from './supervisor.js'
+import type { World } from './world.js'
+
+const LOOK_EVERY_MS = 100
+
+/** Far more than a relay's lease and the longest backoff together. */
+const PATIENCE_MS = 60_000
+
+/** Waits until nothing is left to do and every bus is healthy. If that never happens, it returns what is left. */
+export async function drain(world: World, supervisors: readonly Supervisor[]): Promise<string | undefined> {
+  const { scheduler, history } = world
+  const deadline = scheduler.clock.now() + PATIENCE_MS
+  for (;;) {
+    const before = history.entries.length
+    const left = busyProcess(supervisors) ?? (await busyQueue(world)) ?? (await busyOutbox(world))
+    // A message may have moved from a place that was yet to be looked at to one that had been.
+    if (left === undefined && history.entries.length === before) return undefined
+    if (scheduler.clock.now() > deadline) return `${PATIENCE_MS} ms after the last step, ${left ?? 'messages move'}.`
+    await scheduler.sleep(LOOK_EVERY_MS)
+  }
+}
+
+/** Records the letters that the queues hold, as a handler would get them after a redrive. */
+export async function readDeadLetters(world: World): Promise<void> {
+  const record = world.history.recorderOf('inspector')
+  for (const [index, [connection, subscription]] of (await queuesOf(world)).entries()) {
+    const { contract, group } = world.subscription(index)
+    for await (const page of connection.deadLetters(subscription).scan()) {
+      for (const { message } of page) {
+        const json = jsonOf(message.body)
+        const result = await contract.schema['~standard'].validate(json)
+        const content = result.issues
+          ? { digest: 'invalid' }
+          : { digest: digestOf(result.value), generated: result.value.token }
+        record({ type: 'letter-read', id: json.name ?? 'nameless', contract: contract.name, group, ...content })
+      }
+    }
+  }
+}
+
+function busyProcess(supervisors: readonly Supervisor[]): string | undefined {
+  for (const [index, { running }] of supervisors.entries()) {
+    if (running === undefined) return `process ${index} is not running`
+    const { process, bus } = running
+    if (process.busy) return `${process.name} is at work`
+    const [problem] = bus.health().problems
+    if (problem !== undefined) return `${process.name} is unhealthy: ${problem.component}: ${problem.message}`
+  }
+  return undefined
+}
+
+async function busyQueue(world: World): Promise<string | undefined> {
+  for (const [connection, subscription] of await queuesOf(world)) {
+    const { backlog, inFlight, delayed } = await connection.stats(subscription)
+    if (backlog || inFlight || delayed) return `${subscription.name} holds messages`
+  }
+  return undefined
+}
+
+async function busyOutbox({ databases }: World): Promise<string | undefined> {
+  for (const [index, database] of databases.entries()) {
+    if (!(await database.outboxIsEmpty())) return `the outbox of database ${index} holds rows`
+  }
+  return undefined
+}
+
+function queuesOf(world: World): Promise<[Connection, Subscription][]> {
+  const { subscriptions, contracts } = world.program
+  return Promise.all(
+    subscriptions.map(async (plan, index): Promise<[Connection, Subscription]> => {
+      const { contract, group = '' } = world.subscription(index)
+      const broker = nth(world.brokers, nth(contracts, plan.contract).broker)
+      return [await broker.inspect(), subscriptionOf(contract, NAMESPACE, group)]
+    }),
+  )
+}

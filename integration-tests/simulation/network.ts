@@ -1,0 +1,102 @@
+import {
+  ignore,
+  lifetime,
+  type Connection,
+  type DeadLetterQueue,
+  type Delivery,
+  type Transport,
+} from '@waybill/core/transport'
+import type { Broker } from './broker.js'
+import { recordBody } from './history.js'
+import type { Incarnation } from './incarnation.js'
+import type { World } from './world.js'
+
+/** Does `work` on the broker, `extraMs` later than the network alone would. */
+type Request = <T>(work: () => Promise<T>, extraMs?: number) => Promise<T>
+
+/** The broker as one process sees it: every request and answer takes time, and can meet an outage or a crash. */
+export function transportFor(process: Incarnation, broker: Broker, world: World): Transport {
+  return {
+    ...broker.memory,
+    address: process.restarted ? broker.plan.laterAddress : broker.plan.address,
+    harness: { clock: process.clock, register: ignore, track: ignore, entered: ignore },
+    async connect(context) {
+      const socket = lifetime(context.signal)
+      process.ended.addEventListener('abort', () => socket.abort(), { signal: socket.signal })
+      const travel = async (extraMs: number): Promise<void> => {
+        await process.transit(world.random.int(0, broker.plan.latencyMs) + extraMs)
+        if (socket.signal.aborted || broker.has('outage')) throw new Error('the connection is closed')
+      }
+      const request: Request = async (work, extraMs = 0) => {
+        await travel(extraMs)
+        try {
+          return await work()
+        } finally {
+          await travel(0)
+        }
+      }
+      const real = await request(() => broker.connect({ ...context, signal: socket.signal }))
+      return remote(real, request, process, broker, world)
+    },
+  }
+}
+
+function remote(real: Connection, request: Request, process: Incarnation, broker: Broker, world: World): Connection {
+  const { random, scheduler } = world
+  const { topology } = real
+  const record = world.history.recorderOf(process)
+
+  const acknowledge = (delivery: Delivery): Promise<void> => {
+    if (!broker.has('lost-acknowledgements') || random.chance(0.3)) return delivery.ack()
+    if (random.chance(0.7)) delivery.release()
+    else void delivery.ack()
+    return Promise.reject(new Error('the acknowledgement had no answer'))
+  }
+
+  return {
+    topology: {
+      ...topology,
+      inspect: (resource) => request(() => topology.inspect(resource)),
+      apply: (resource) => request(() => topology.apply(resource), random.int(0, broker.plan.createMs)),
+      destroy: (resource) => request(() => topology.destroy(resource)),
+    },
+    send: (channel, batch) => request(() => real.send(channel, batch)),
+    consume: (subscription, intake) =>
+      request(() =>
+        real.consume(subscription, {
+          ...intake,
+          deliver(delivery) {
+            scheduler.moved()
+            recordBody(record, 'received', subscription, delivery.message.body)
+            intake.deliver({
+              ...delivery,
+              ack: () => request(() => acknowledge(delivery)),
+              // Never at once, or a bus that gives back all it gets would keep time from passing.
+              release: () =>
+                void process.clock.after(1 + random.int(0, broker.plan.latencyMs), () => delivery.release()),
+            })
+          },
+        }),
+      ),
+    defer: (...copy) => request(() => real.defer(...copy)),
+    deadLetters: (subscription) => remoteLetters(real.deadLetters(subscription), request),
+    stats: (subscription) => request(() => real.stats(subscription)),
+    ping: () => request(() => real.ping()),
+    close: () => request(() => real.close()),
+  }
+}
+
+function remoteLetters(real: DeadLetterQueue, request: Request): DeadLetterQueue {
+  return {
+    write: (letter) => request(() => real.write(letter)),
+    requeue: (message) => request(() => real.requeue(message)),
+    async *scan() {
+      const pages = real.scan()[Symbol.asyncIterator]()
+      for (;;) {
+        const page = await request(() => pages.next())
+        if (page.done === true) return
+        yield page.value.map((letter) => ({ message: letter.message, remove: () => request(() => letter.remove()) }))
+      }
+    },
+  }
+}
