@@ -13,7 +13,8 @@ export class History {
   recorderOf(actor: Incarnation | string): Recorder {
     const name = typeof actor === 'string' ? actor : actor.name
     return (entry) => {
-      if (typeof actor === 'string' || actor.alive) this.entries.push({ at: this.clock.now(), actor: name, ...entry })
+      if (typeof actor === 'string' || actor.alive)
+        this.entries.push({ at: this.clock.monotonic(), actor: name, ...entry })
     }
   }
 }

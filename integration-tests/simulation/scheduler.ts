@@ -1,7 +1,8 @@
 import { TestClock } from '../../packages/testing/src/clock.js'
 import { turn } from '../../packages/testing/src/real-time.js'
 
-const START = Date.UTC(2030, 0)
+/** Near the real time, since a timer that Postgres sets in one run can fire between two. No history depends on it. */
+const START = Date.now()
 const LONGEST_RUN_MS = 120_000
 
 /** Hundreds of times what a program takes. It ends a loop in which no time passes. */
