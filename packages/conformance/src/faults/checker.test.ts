@@ -137,6 +137,13 @@ describe('the order of a key', () => {
     expect(found(...sends, ...runs('w', 'a2', 'a1'))).toEqual([])
   })
 
+  it('follows the calls that were accepted, when later calls for the same messages are rejected first', () => {
+    const sends = ['s sent a1 call=1', 's sent a2 call=2', 's sent a2 call=3', 's sent a1 call=4']
+    const outcomes = ['s rejected a2 call=3', 's rejected a1 call=4', 's accepted a1 call=1', 's accepted a2 call=2']
+    expect(found(...sends, ...outcomes, ...runs('w', 'a1', 'a2'))).toEqual([])
+    expect(found(...sends, ...outcomes, ...runs('w', 'a2', 'a1'))).toEqual(['reordered a1 a2'])
+  })
+
   it('must be the same in two groups, unless a send was repeated', () => {
     const sends = [...TWO_GROUPS, 's sent a1', 't sent a2', 's transmitted a1', 's accepted a1', 't accepted a2']
     expect(found(...sends, ...effects('g', 'a2', 'a1'), ...effects('h', 'a2', 'a1'))).toEqual([])

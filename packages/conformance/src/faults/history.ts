@@ -18,6 +18,8 @@ export interface MessageEntry {
   readonly digest?: string | undefined
   /** On a `DeliveryStep`: the value of a default that the schema generates. It is no part of the digest. */
   readonly generated?: string | undefined
+  /** On `sent` and its outcome: tells apart the calls for one message that one actor has open at once. */
+  readonly call?: number | undefined
   /** On `sent`: the outbox through which it goes. Each outbox has an order of its own. */
   readonly outbox?: string | undefined
   /**
@@ -30,7 +32,7 @@ export interface MessageEntry {
 type SendStep =
   /** A call of `send` or `publish` begins. A resend and a handler's rerun record it again, with the same id. */
   | 'sent'
-  /** The outcome of this actor's oldest open call for the message. */
+  /** The outcome of this actor's oldest open call for the message that has this `call`. */
   | 'accepted'
   | 'rejected'
   | 'unknown'

@@ -3,6 +3,7 @@ import type { Entry, MessageEntry } from './history.js'
 /** One call of `send` or `publish`. `start` and `end` are indexes in the history. */
 interface Call {
   readonly actor: string
+  readonly number: number | undefined
   readonly outbox: string | undefined
   readonly transaction: string | undefined
   readonly start: number
@@ -51,7 +52,7 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
   for (const [index, entry] of history.entries()) {
     if (entry.type === 'subscribed') dedupWindows.set(entry.contract, entry.dedupWindowMs)
     if (!('id' in entry)) continue
-    const { type, id, key, contract, actor, outbox, transaction } = entry
+    const { type, id, key, contract, actor, call: number, outbox, transaction } = entry
     if (type === 'sent' && !drafts.has(id)) {
       drafts.set(id, {
         id,
@@ -70,11 +71,12 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
     if (type === 'sent' || type === 'transmitted') draft.lastSentAt = entry.at
     if (type === 'sent') {
       draft.digests.add(entry.digest)
-      draft.calls.push({ actor, outbox, transaction, start: index, end: Infinity, outcome: 'open' })
+      draft.calls.push({ actor, number, outbox, transaction, start: index, end: Infinity, outcome: 'open' })
     } else if (type === 'transmitted') draft.transmissions++
     else if (type === 'accepted' || type === 'rejected' || type === 'unknown') {
       const call = draft.calls.find(
-        (each) => each.outcome === 'open' && each.actor === actor && each.transaction === transaction,
+        (each) =>
+          each.outcome === 'open' && each.actor === actor && each.number === number && each.transaction === transaction,
       )
       if (call !== undefined) Object.assign(call, { end: index, outcome: type })
     }

@@ -23,21 +23,24 @@ const RESEND_PAUSE_MS = 200
 const IN_TRANSACTION = 0.6
 const ROLLED_BACK = 0.15
 
+let calls = 0
+
 /** Records one call of `send` or `publish` and its outcome. In a transaction, only a failure is an outcome. */
 export async function recorded(
   record: Recorder,
   message: Omit<MessageEntry, 'type'>,
-  call: () => Promise<unknown>,
+  send: () => Promise<unknown>,
 ): Promise<SendError | undefined> {
   const { id, contract, transaction } = message
-  record({ ...message, type: 'sent', outbox: transaction && OUTBOX })
+  const call = ++calls
+  record({ ...message, type: 'sent', call, outbox: transaction && OUTBOX })
   try {
-    await call()
-    if (transaction === undefined) record({ type: 'accepted', id, contract })
+    await send()
+    if (transaction === undefined) record({ type: 'accepted', id, contract, call })
     return undefined
   } catch (error) {
     if (!(error instanceof SendError)) throw error
-    record({ type: error.outcome, id, contract, transaction })
+    record({ type: error.outcome, id, contract, call, transaction })
     return error
   }
 }

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../../case.js'
 import type { Actor } from '../../faults/actor.js'
 import { drilled, STEADY, type Drill } from '../../faults/drill.js'
-import type { Load } from '../../faults/part.js'
+import { MAIN_GROUP, type Load } from '../../faults/part.js'
 import { heal, strike } from '../../faults/strikes.js'
 import { quiet } from '../../wait.js'
 
@@ -76,7 +76,13 @@ export const networkCases: Case[] = [
         await drill.verify()
         const late = drill.history
           .read()
-          .some((entry) => entry.type === 'acknowledged' && entry.id === id && entry.actor === victim.name)
+          .some(
+            (entry) =>
+              entry.type === 'acknowledged' &&
+              entry.id === id &&
+              entry.group === MAIN_GROUP &&
+              entry.actor === victim.name,
+          )
         assert.ok(!late, 'The late result was acknowledged')
       },
     ),
