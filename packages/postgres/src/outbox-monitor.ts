@@ -91,8 +91,8 @@ export class OutboxMonitor {
     const [status] = await this.driver.query<Status>(
       `select
          (select coalesce(json_agg(unserved order by id), '[]') from (${unservedOrigins(schema)}) unserved
-          where (select true from ${rows} and origin = unserved.id and set_aside_at is null and created_at < now() - ${GRACE}
-                 order by channel, position limit 1)) as stranded,
+          where (select true from ${rows} and origin between unserved.id and unserved.id and set_aside_at is null and created_at < now() - ${GRACE}
+                 order by origin, channel, position limit 1)) as stranded,
          (select true from ${rows} and set_aside_at is not null and error is null
           order by channel, key_hash limit 1) is not null as blocked,
          exists (select from "${schema}".waybill_origins where namespace = $1 and (${sql}) is not true) as shared`,

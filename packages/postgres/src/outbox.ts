@@ -26,6 +26,7 @@ export interface WaitingRow extends Row {
 
 const BATCH_ROWS = 500
 const BATCH_BYTES = 8 * 1024 * 1024
+const UNBLOCK_ROWS = 10_000
 const MAX_ERROR_BYTES = 2048
 
 /** How long the rows of a relay that died wait for another. */
@@ -63,13 +64,13 @@ export class Outbox {
    */
   async unattended(leaseSuffix: string): Promise<string[]> {
     const { sql, values } = this.sources()
-    const next = (origin: string, condition = ''): string =>
-      `select channel from ${this.rows} where namespace = $1 and origin = ${origin} and set_aside_at is null ${condition}
-       order by channel limit 1`
+    const next = (origin: string, channel: string): string =>
+      `select channel from ${this.rows} where namespace = $1 and set_aside_at is null
+         and (origin, channel) > (${origin}, ${channel}) and origin <= ${origin} order by origin, channel limit 1`
     const rows = await this.driver.query<{ name: string }>(
       `with recursive ${sql}, waiting (source, name) as (
-         select id, (${next('sources.id')}) from sources
-         union all select source, (${next('source', 'and channel > name')}) from waiting where name is not null)
+         select id, (${next('sources.id', "''")}) from sources
+         union all select source, (${next('source', 'name')}) from waiting where name is not null)
        select distinct name from waiting
        where name is not null and not exists (select from ${this.leases} where channel = name || $7 and expires_at > now())`,
       [...values, leaseSuffix],
@@ -96,19 +97,22 @@ export class Outbox {
   oldest(channel: string): Promise<WaitingRow[]> {
     const { sql, values } = this.sources()
     return this.driver.query<WaitingRow>(
-      `with ${sql}
-       select batch.position::text, contract, envelope, body, origin, marker, key_hash as "keyHash",
-         key_hash is not null and exists (
-           select from ${this.rows} ahead
-           where namespace = $1 and channel = $7 and ahead.key_hash = batch.key_hash and set_aside_at is not null
-             and ahead.position < batch.position and ahead.origin in (select id from sources)) as "isBlocked"
-       from (
+      `with ${sql},
+       batch as (
          select waiting.*, marker, sum(octet_length(body) + octet_length(envelope))
            over (order by position rows between unbounded preceding and 1 preceding) as bytes_before
          from sources, lateral (
-           select * from ${this.rows} where namespace = $1 and origin = sources.id and channel = $7 and set_aside_at is null
-           order by position limit ${BATCH_ROWS}) waiting
-         order by position limit ${BATCH_ROWS}) batch
+           select * from ${this.rows} where namespace = $1 and set_aside_at is null
+             and ${inOrder('origin, channel', 'sources.id, $7')} limit ${BATCH_ROWS}) waiting
+         order by position limit ${BATCH_ROWS}),
+       blockers as materialized (
+         select keys.key_hash, first.position as blocked_after
+         from (select distinct key_hash from batch where key_hash is not null) keys, lateral (
+           select position from ${this.rows} where namespace = $1 and set_aside_at is not null
+             and ${inOrder('channel, key_hash', '$7, keys.key_hash', 'origin in (select id from sources)')} limit 1) first)
+       select batch.position::text, contract, envelope, body, origin, marker, key_hash as "keyHash",
+         (batch.position > blocked_after) is true as "isBlocked"
+       from batch left join blockers using (key_hash)
        where coalesce(bytes_before, 0) < ${BATCH_BYTES} order by batch.position`,
       [...values, channel],
     )
@@ -144,16 +148,24 @@ export class Outbox {
     await this.driver.query(`update ${this.rows} set set_aside_at = now() where ${AT_POSITIONS}`, [positionsOf(rows)])
   }
 
-  /** Lets each blocked row wait again that has no row set aside ahead of it any more. */
+  /**
+   * Lets the blocked rows of each key wait again, oldest first, unless the key's first is set aside. It steps through the
+   * index, and reads one row of a key that stays blocked.
+   */
   async unblock(): Promise<void> {
-    await this.driver.query(
-      `update ${this.rows} blocked set set_aside_at = null
-       where namespace = $1 and set_aside_at is not null and error is null and not exists (
-         select from ${this.rows} ahead
-         where namespace = $1 and ahead.channel = blocked.channel and ahead.key_hash = blocked.key_hash
-           and ahead.set_aside_at is not null and ahead.error is not null and ahead.position < blocked.position)`,
-      [this.namespace],
-    )
+    const resting = `from ${this.rows} where namespace = $1 and set_aside_at is not null`
+    const firstAfter = (key: string): string =>
+      `select channel, key_hash, error ${resting} and key_hash is not null and (channel, key_hash) > (${key})
+       order by channel, key_hash, position limit 1`
+    const statement = `with recursive firsts as (
+        (${firstAfter("'', ''")})
+        union all select next.* from firsts, lateral (${firstAfter('firsts.channel, firsts.key_hash')}) next)
+      update ${this.rows} set set_aside_at = null where position = any (array (
+        select freed.position from firsts, lateral (
+          select position ${resting} and ${inOrder('channel, key_hash', 'firsts.channel, firsts.key_hash', 'error is null')}
+          limit ${UNBLOCK_ROWS}) freed
+        where firsts.error is null)) returning 1`
+    while ((await this.driver.query(statement, [this.namespace])).length >= UNBLOCK_ROWS);
   }
 
   /** The origins to read from, as a common table expression. Any relay may send the rows of the first release. */
@@ -162,6 +174,14 @@ export class Outbox {
     const origins = `select id, case when id <> $2 then marker end as marker from ${this.originsTable} where ${sql}`
     return { sql: `sources as (${origins} union all select '', null)`, values }
   }
+}
+
+/**
+ * The rows whose `columns` have these `values`, by position. It is written as a range, so that only the index on those
+ * columns gives the order. For an equality the planner may choose the primary key, and read the whole backlog.
+ */
+function inOrder(columns: string, values: string, condition = 'true'): string {
+  return `(${columns}) >= (${values}) and (${columns}) <= (${values}) and ${condition} order by ${columns}, position`
 }
 
 function positionsOf(rows: readonly Row[]): string {
