@@ -4,7 +4,7 @@ import { memory } from 'waybill/memory'
 import { waybill } from '../../packages/cli/src/run.fixture.js'
 import { need } from '../servers.js'
 import { bothDatabases, Charged, Entry, type Bank } from './bank.js'
-import { answering, problemsOf, range, reports, unreachable, until, untilCount } from './scene.js'
+import { answering, breakable, problemsOf, range, reports, unreachable, until, untilCount } from './scene.js'
 
 const urls = await need('postgres')
 
@@ -22,6 +22,20 @@ const narrow = (transport: Transport): Transport => ({
   ...transport,
   capabilities: { ...transport.capabilities, maxBodyBytes: { command: 100, event: 100 } },
 })
+
+/** Another broker under the address of the bank's, as are two accounts in one region. */
+const namesake = (bank: Bank): Transport => ({ ...memory(), address: bank.transport.address })
+
+/** Leads to whichever broker is set, or to none, and drops its connection at each change. */
+function switchable(first: Transport) {
+  let target = first
+  const { transport, disconnect } = breakable({ ...first, connect: (context) => target.connect(context) })
+  function set(next: Transport) {
+    target = next
+    disconnect()
+  }
+  return { transport, set }
+}
 
 /** Runs `waybill outbox` on an application that is like the bank's buses. */
 const outbox = (bank: Bank, args: string, transport = bank.transport, stdin?: string) =>
@@ -158,17 +172,18 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
   })
 
   it.each([
-    ['other addresses', (bank: Bank) => [bank.transport, memory({ name: `${bank.namespace}-2` })], 'bank'],
-    ['no names', () => [memory(), memory()], 'bank'],
-    ['one address', (bank: Bank) => [bank.transport, { ...memory(), address: bank.transport.address }], 'shop'],
-  ])('goes only to its own of two brokers with %s', async (_, brokers, service) => {
+    ['other addresses', (bank: Bank) => [bank.transport, memory({ name: `${bank.namespace}-2` })]],
+    ['no names', () => [memory(), memory()]],
+    ['one address', (bank: Bank) => [bank.transport, namesake(bank)]],
+  ])('goes only to its own of two brokers with %s', async (_, brokers) => {
     const bank = await open()
-    const sides = []
-    for (const [index, transport] of brokers(bank).entries()) {
-      const bus = bank.teller({ pollMs: 5 }, { transport, service: index === 0 ? 'bank' : service })
-      sides.push({ account: `side${index}`, bus, entries: await bank.entries({ transport }) })
-      await bus.start()
-    }
+    const sides = await Promise.all(
+      brokers(bank).map(async (transport, index) => {
+        const bus = bank.teller({ pollMs: 5 }, { transport })
+        await bus.start()
+        return { account: `side${index}`, bus, entries: await bank.entries({ transport }) }
+      }),
+    )
     for (const n of range(30)) for (const { bus, account } of sides) await write(bank, bus, account, [n])
     await until('an empty outbox', async () => (await bank.count('outbox')) === 0)
     for (const { account, entries } of sides) {
@@ -210,17 +225,46 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     expect(numbers(entries, 'a')).toEqual([0, 1, 2])
   })
 
-  it('reaches a broker that was made anew at its address', async () => {
+  it('follows a running bus to a broker that was made anew at its address', async () => {
     const bank = await open()
-    const writer = bank.teller({ relay: false })
-    await writer.start()
-    await write(bank, writer, 'a', [0])
-    await writer.stop()
-    const transport = { ...memory(), address: bank.transport.address }
-    const entries = await bank.entries({ transport })
-    await bank.teller({}, { transport }).start()
+    const link = switchable(bank.transport)
+    const bus = bank.teller({}, { transport: link.transport })
+    await bus.start()
+    link.set(unreachable(bank.transport))
+    await write(bank, bus, 'a', [0])
+    const rebuilt = namesake(bank)
+    const entries = await bank.entries({ transport: rebuilt })
+    link.set(rebuilt)
     await untilCount('entries', entries, 1)
     expect(entries).toMatchObject([{ id: 'a0' }])
+  })
+
+  it('waits for a bus that started during an outage, if its address has had several brokers', async () => {
+    const bank = await open()
+    const other = namesake(bank)
+    const [own, wrong] = [await bank.entries({ transport: other }), await bank.entries()]
+    const before = bank.teller({}, { transport: other })
+    await before.start()
+    await before.stop()
+    const neighbour = bank.teller({ pollMs: 5 })
+    await neighbour.start()
+
+    const link = switchable(unreachable(other))
+    const bus = bank.teller({}, { transport: link.transport })
+    await bus.start()
+    await write(bank, bus, 'a', [0])
+    await write(bank, neighbour, 'b', [0])
+    await untilCount("the neighbour's entry", wrong, 1)
+    link.set(other)
+    await untilCount('entries', own, 1)
+    expect([own, wrong]).toMatchObject([[{ id: 'a0' }], [{ id: 'b0' }]])
+  })
+
+  it('has one marker on its broker, though several services start together', async () => {
+    const bank = await open()
+    await Promise.all(range(5).map((n) => bank.teller({}, { service: `service-${n}` }).start()))
+    const markers = await bank.rows(`select count(*)::int from ${bank.schema}.waybill_origins group by marker`)
+    expect(markers).toEqual([{ count: 5 }])
   })
 
   it('shows as stranded while no relay serves its broker, until it is handed over', async () => {

@@ -1,7 +1,7 @@
 import type { BrokerMarkers, StoreContext } from '@waybill/core/storage'
 import { messageOf } from '@waybill/core/transport'
-import { createHash } from 'node:crypto'
-import type { Driver } from './database.js'
+import { createHash, randomBytes } from 'node:crypto'
+import type { Driver, Query } from './database.js'
 
 /** An SQL condition on the table of origins. Its parameters are `$1` to `$6`. */
 export interface Condition {
@@ -9,24 +9,34 @@ export interface Condition {
   readonly values: readonly unknown[]
 }
 
-interface Registered {
-  readonly address: string
-  readonly marker: string
+/** Whether this bus's broker has each marker on record. `certain`: no answer is a guess. */
+interface Survey {
+  readonly found: Map<string, boolean>
+  readonly certain: boolean
 }
+
+/** No broker has this marker, so no relay takes the rows of its origin. */
+const UNKNOWN = 'unknown'
+
+/** A process that freezes while it creates a marker holds the lock for a minute at the most. */
+const LIMIT_CREATION = `select set_config('idle_in_transaction_session_timeout', '60000', true)`
 
 /**
  * Tells which rows of the outbox are for this bus's broker.
  *
- * A row names its origin: the service that wrote it, and the broker address which that service had. An address does not
- * identify a broker, and no broker has a unique id that every client can read. So each broker gets a marker, an empty
- * resource with a name of its own, and each origin records the marker that it found when it last connected. An origin
- * with no marker is served by the relays that have its address.
+ * An address does not identify a broker, and no broker has a unique id that every client can read. So each broker gets a
+ * marker, an empty resource with a random name. A row names its origin: the service that wrote it, with the broker's address
+ * and marker. An origin with no marker is served by the relays that have its address.
  */
 export class Origins {
-  /** The origin of this bus's rows. */
-  readonly id: string
+  /** The origin of the rows that this bus writes now. */
+  id: string
   private readonly table: string
-  /** Whether this bus's broker has each marker that was looked for. */
+  private readonly columns: readonly [namespace: string, service: string, transport: string, address: string]
+  /** The marker that this bus last found on its broker. */
+  private marker: string | undefined
+  /** The origin that this bus took before its first connection, on a guess of its broker. */
+  private provisional: string | undefined
   private found = new Map<string, boolean>()
   private identified: { readonly on: BrokerMarkers; readonly done: Promise<void> } | undefined
   /** What has failed on a marker, and was logged. */
@@ -37,13 +47,15 @@ export class Origins {
     schema: string,
     private readonly context: StoreContext,
   ) {
+    const { namespace = '', service, broker } = context
     this.table = `"${schema}".waybill_origins`
-    this.id = digest(this.columns)
+    this.columns = [namespace, service, broker.transport, broker.address]
+    this.id = this.idFor(undefined)
   }
 
   /** The same for the relays of one broker, and different for those of another. */
   get brokerName(): string {
-    return this.markers(true)[0] ?? this.context.broker.address
+    return markersOf(this.found, true)[0] ?? this.context.broker.address
   }
 
   /** The origins whose rows this bus may send, once it has looked for their markers. */
@@ -56,16 +68,7 @@ export class Origins {
     return this.condition(`marker = any (${list(5)}) or address = $4 and coalesce(marker, '') <> all (${list(6)})`)
   }
 
-  /** It needs no broker, so that every row has its origin on record. */
-  async register(): Promise<void> {
-    await this.driver.query(
-      `insert into ${this.table} (id, namespace, service, transport, address) values ($1, $2, $3, $4, $5)
-       on conflict do nothing`,
-      [this.id, ...this.columns],
-    )
-  }
-
-  /** Records the marker of the connected broker, once for each connection. False without a connection. */
+  /** Takes an origin by the connected broker's marker, once for each connection. False without a connection. */
   async identify(mayCreate = this.context.provision): Promise<boolean> {
     const on = this.context.broker.markers()
     if (on === undefined) return false
@@ -75,6 +78,20 @@ export class Origins {
       throw error
     })
     return true
+  }
+
+  /** Takes an origin without the broker, by the marker that this service has always found at this address. */
+  async guess(): Promise<void> {
+    const known = await this.driver.query<{ marker: string }>(
+      `select distinct marker from ${this.table}
+       where (namespace, service, transport, address) = ($1, $2, $3, $4) and marker <> '${UNKNOWN}'`,
+      [...this.columns],
+    )
+    // The address has had several brokers, so these rows wait until this process has connected.
+    const isAmbiguous = known.length > 1
+    const id = isAmbiguous ? randomName() : this.idFor(undefined)
+    await this.register(this.driver.query, id, isAmbiguous ? UNKNOWN : known[0]?.marker)
+    this.id = this.provisional = id
   }
 
   /** Looks at all markers again, since they can come and go while a connection lasts. */
@@ -89,65 +106,91 @@ export class Origins {
     return marker !== null && !this.found.has(marker)
   }
 
-  private get columns(): [namespace: string, service: string, transport: string, address: string] {
-    const { namespace = '', service, broker } = this.context
-    return [namespace, service, broker.transport, broker.address]
-  }
-
-  private markers(present: boolean): string[] {
-    return [...this.found].flatMap(([marker, found]) => (found === present ? marker : [])).sort()
+  private idFor(marker: string | undefined): string {
+    return createHash('sha256')
+      .update(JSON.stringify([...this.columns, marker]))
+      .digest('hex')
+      .slice(0, 16)
   }
 
   private condition(test: string): Condition {
     const [namespace, , transport, address] = this.columns
+    const markers = [true, false].map((present) => markersOf(this.found, present).join())
     return {
       // Postgres wants a type for each parameter, also for one that the test does not use.
       sql: `namespace = $1 and $5::text is not null and (id = $2 or transport = $3 and (${test}))`,
-      values: [namespace, this.id, transport, address, this.markers(true).join(), this.markers(false).join()],
+      values: [namespace, this.id, transport, address, ...markers],
     }
   }
 
   private async record(broker: BrokerMarkers, mayCreate: boolean): Promise<void> {
-    const [namespace, , transport, ownAddress] = this.columns
-    const registered = await this.driver.query<Registered>(
-      `select address, marker from ${this.table} where namespace = $1 and transport = $2 and marker is not null`,
-      [namespace, transport],
+    const { query } = this.driver
+    let survey = await this.survey(query, broker)
+    if (mayCreate && lacksMarker(survey)) survey = await this.createMarker(broker, survey)
+    if (this.context.broker.markers() !== broker) throw new Error('the connection to the broker was lost')
+    const present = markersOf(survey.found, true)
+    const marker = present.find((each) => each === this.marker) ?? present[0]
+    const id = this.idFor(marker)
+    await this.register(query, id, marker)
+    // What this bus wrote before it knew its broker, or before that broker lost its marker, is for the present one.
+    await query(
+      `update ${this.table} set marker = $5
+       where (namespace, service, transport, address) = ($1, $2, $3, $4) and (id = $6 or marker = $7 and marker is distinct from $5)`,
+      [...this.columns, marker ?? null, this.provisional ?? null, this.marker ?? null],
     )
-    const found = new Map<string, boolean>()
+    this.id = id
+    this.marker = marker
+    this.provisional = undefined
+    this.found = survey.found
+  }
+
+  private async register(query: Query, id: string, marker: string | undefined): Promise<void> {
+    await query(
+      `insert into ${this.table} as origin (namespace, service, transport, address, id, marker) values ($1, $2, $3, $4, $5, $6)
+       on conflict (id) do update set marker = $6 where origin.marker is distinct from $6`,
+      [...this.columns, id, marker ?? null],
+    )
+  }
+
+  /** `earlier` spares a second look for the markers that it has. */
+  private async survey(query: Query, broker: BrokerMarkers, earlier?: Survey): Promise<Survey> {
+    const [namespace, , transport, address] = this.columns
+    const registered = await query<{ marker: string; hasOwnAddress: boolean }>(
+      `select marker, bool_or(address = $3) as "hasOwnAddress" from ${this.table}
+       where namespace = $1 and transport = $2 and marker is not null group by marker`,
+      [namespace, transport, address],
+    )
+    const found = new Map(earlier?.found ?? [[UNKNOWN, false]])
     let certain = true
-    for (const marker of new Set(registered.map((origin) => origin.marker))) {
+    for (const { marker, hasOwnAddress } of registered.filter((each) => !found.has(each.marker))) {
       const isHere = await broker.has(marker).catch((error: unknown) => {
         this.warn('look for', error)
         certain = false
-        const hasOwnAddress = registered.some((origin) => origin.marker === marker && origin.address === ownAddress)
         return this.found.get(marker) ?? hasOwnAddress
       })
       found.set(marker, isHere)
     }
-    const lacksMarker = (): boolean => certain && ![...found.values()].includes(true)
-    if (lacksMarker() && mayCreate) {
-      const marker = this.unusedMarker(found)
-      await broker.create(marker).then(
-        () => found.set(marker, true),
-        (error: unknown) => this.warn('create', error),
-      )
-    }
-    if (this.context.broker.markers() !== broker) throw new Error('the connection to the broker was lost')
-    this.found = found
-    const [marker = null] = this.markers(true)
-    if (marker === null && !lacksMarker()) return
-    await this.driver.query(`update ${this.table} set marker = $2 where id = $1 and marker is distinct from $2`, [
-      this.id,
-      marker,
-    ])
+    return { found, certain }
   }
 
-  /** Not random, so that replicas which start together, and a database that is made anew, add no further marker. */
-  private unusedMarker(taken: ReadonlyMap<string, boolean>): string {
-    for (let count = 0; ; count++) {
-      const marker = digest([this.id, count])
-      if (!taken.has(marker)) return marker
-    }
+  /** Under a lock, so that processes which start together create one marker between them. */
+  private createMarker(broker: BrokerMarkers, earlier: Survey): Promise<Survey> {
+    const { driver, context } = this
+    const options = { signal: context.signal, opening: driver.remote ? LIMIT_CREATION : 'select', readCommitted: true }
+    return driver.transaction(options, async ({ query }) => {
+      await query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [`${this.table} ${this.columns[0]}`])
+      const survey = await this.survey(query, broker, earlier)
+      if (!lacksMarker(survey)) return survey
+      const marker = randomName()
+      try {
+        await broker.create(marker)
+      } catch (error) {
+        this.warn('create', error)
+        return survey
+      }
+      await this.register(query, this.idFor(marker), marker)
+      return { ...survey, found: survey.found.set(marker, true) }
+    })
   }
 
   private warn(action: string, error: unknown): void {
@@ -158,10 +201,18 @@ export class Origins {
   }
 }
 
-function list(parameter: number): string {
-  return `string_to_array($${parameter}, ',')`
+function markersOf(found: ReadonlyMap<string, boolean>, present: boolean): string[] {
+  return [...found].flatMap(([marker, isHere]) => (isHere === present ? marker : [])).sort()
 }
 
-function digest(parts: readonly unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16)
+function lacksMarker({ found, certain }: Survey): boolean {
+  return certain && markersOf(found, true).length === 0
+}
+
+function randomName(): string {
+  return randomBytes(8).toString('hex')
+}
+
+function list(parameter: number): string {
+  return `string_to_array($${parameter}, ',')`
 }

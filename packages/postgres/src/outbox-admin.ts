@@ -58,8 +58,7 @@ export function outboxAdmin(
     retry: (positions) =>
       change(`update ${rows} set set_aside_at = null, error = null where error is not null and`, positions),
     async handOver(positions) {
-      await origins.register()
-      await origins.identify(false)
+      if (!(await origins.identify(false))) throw new Error('There is no connection to the broker.')
       return change(`update ${rows} set origin = $3 where origin <> '' and`, positions, origins.id)
     },
     discard: (positions) => change(`delete from ${rows} where`, positions),

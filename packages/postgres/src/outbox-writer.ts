@@ -40,7 +40,7 @@ export class OutboxWriter {
   constructor(
     private readonly schema: string,
     private readonly namespace: string,
-    private readonly origin: string,
+    private readonly origin: { readonly id: string },
   ) {
     this.insert = `insert into "${schema}".waybill_outbox (namespace, origin, channel, contract, key_hash, envelope, body)
       select $1::text, $2::text, $3::text, $4::text, $5::text, $6::text, $7::bytea`
@@ -78,7 +78,15 @@ export class OutboxWriter {
 
   private values(channel: Channel, message: Message): unknown[] {
     const envelope = writeEnvelope(channel, message)
-    return [this.namespace, this.origin, channel.name, channel.contract, keyHashOf(message.key), envelope, message.body]
+    return [
+      this.namespace,
+      this.origin.id,
+      channel.name,
+      channel.contract,
+      keyHashOf(message.key),
+      envelope,
+      message.body,
+    ]
   }
 }
 

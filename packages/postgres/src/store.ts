@@ -57,7 +57,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
   const mayMigrate = settings.migrate ?? context.provision
   const origins = new Origins(driver, schema, context)
   const outbox = new Outbox(driver, schema, namespace, origins)
-  const writer = new OutboxWriter(schema, namespace, origins.id)
+  const writer = new OutboxWriter(schema, namespace, origins)
   const monitor = new OutboxMonitor(driver, outbox, origins, settings, context)
   const relay = new Relay(outbox, origins, monitor, settings.pollMs, context)
   const haveWritten = new WeakSet<Transaction>()
@@ -65,14 +65,11 @@ function open(database: Database, settings: Settings, context: StoreContext): St
     if (haveWritten.has(tx)) relay.wake()
   })
   const background = lifetime(context.signal)
-  const prepared = deferred()
-  prepared.promise.catch(ignore)
+  /** A row needs the tables and an origin. */
+  const writable = deferred()
+  writable.promise.catch(ignore)
   let routines: Promise<void>[] = []
-
-  async function prepare(): Promise<void> {
-    await migrate(driver, schema, mayMigrate, context)
-    await origins.register()
-  }
+  const prepare = (): Promise<void> => migrate(driver, schema, mayMigrate, context)
 
   return {
     inbox,
@@ -86,14 +83,12 @@ function open(database: Database, settings: Settings, context: StoreContext): St
       await origins.identify()
     },
     stats: () => readStats(driver, schema, namespace),
-    prepare() {
-      prepare().then(prepared.resolve, prepared.reject)
-      return prepared.promise
-    },
+    prepare,
     keepIds: (subscription, ms) => inbox.keepIds(subscription, ms),
     async start() {
       // A bus with only an outbox starts though the broker fails, and the relay tries again.
-      await origins.identify().catch(ignore)
+      if (!(await origins.identify().catch(() => false))) await origins.guess()
+      writable.resolve()
       await monitor.check()
       const { signal } = background
       if (!signal.aborted) routines = [sweepInbox(driver, settings, context, signal), monitor.watch(signal)]
@@ -104,10 +99,11 @@ function open(database: Database, settings: Settings, context: StoreContext): St
     beginSend(tx) {
       haveWritten.add(tx)
       const send = writer.begin(tx)
-      return { write: (...row) => prepared.promise.then(() => send.write(...row)), end: () => send.end() }
+      return { write: (...row) => writable.promise.then(() => send.write(...row)), end: () => send.end() }
     },
     async stop() {
       background.abort()
+      writable.reject(new Error('the bus did not start'))
       await Promise.all([relay.stop(), ...routines])
     },
   }

@@ -56,11 +56,11 @@ export interface StoreSession<Tx> {
   readonly outbox: OutboxAdmin
   /** Makes sure of the tables, and of the broker's marker if there is a connection. */
   migrate(): Promise<void>
-  /** Makes sure of the tables. It needs no broker, and sends with `tx` wait for it. */
+  /** Makes sure of the tables. It needs no broker. */
   prepare(): Promise<void>
   /** Has the inbox keep this subscription's ids for at least so long, those that it already holds too. */
   keepIds(subscription: string, ms: number): Promise<void>
-  /** Starts to clean the inbox and to watch the outbox, after each `keepIds`. */
+  /** Starts to clean the inbox and to watch the outbox, after each `keepIds`. Sends with `tx` wait for it. */
   start(): Promise<void>
   startRelay(): void
   /** Called at once by each send with `tx`, before the caller can end the transaction. */
