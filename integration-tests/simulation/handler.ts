@@ -62,7 +62,7 @@ export function handlerFor(
       const stopWatching = whenGivenUp(process, ctx.signal, () => record({ type: 'lease-lost', ...about }))
       try {
         const within = ctx.tx && (await client?.track(ctx.tx))
-        await followUp(taskOf(world, subscription, payload), { through: ctx, record, within }, ctx.signal)
+        await followUp(taskOf(world, subscription, payload), { through: ctx, process, within }, ctx.signal)
         // Without a transaction, only the handler can keep an interrupted run from having its effect.
         if (within === undefined) ctx.signal.throwIfAborted()
         record({ type: 'effect', ...about, transaction: within?.transaction })

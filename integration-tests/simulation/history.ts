@@ -7,6 +7,9 @@ import type { Incarnation } from './incarnation.js'
 export class History {
   readonly entries: Entry[] = []
 
+  /** By actor, message and transaction: the calls whose outcome is not recorded yet, oldest first. */
+  private readonly calls = new Map<string, { outcome?: MessageEntry }[]>()
+
   constructor(private readonly clock: Clock) {}
 
   /** A process records nothing once it has ended. */
@@ -15,6 +18,27 @@ export class History {
     return (entry) => {
       if (typeof actor === 'string' || actor.alive)
         this.entries.push({ at: this.clock.monotonic(), actor: name, ...entry })
+    }
+  }
+
+  /**
+   * Records a call of `send`, and returns a function that records its outcome. The checker gives an outcome to the
+   * message's oldest open call, so that of a rerun's call waits here for that of a run which timed out.
+   */
+  call(
+    process: Incarnation,
+    about: Omit<MessageEntry, 'type'>,
+  ): (outcome: 'accepted' | 'rejected' | 'unknown') => void {
+    const record = this.recorderOf(process)
+    const name = [process.name, about.id, about.transaction].join()
+    const open = this.calls.get(name) ?? []
+    const call: (typeof open)[number] = {}
+    this.calls.set(name, open)
+    open.push(call)
+    record({ type: 'sent', ...about })
+    return (type) => {
+      call.outcome = { type, ...about, digest: undefined }
+      for (; open[0]?.outcome !== undefined; open.shift()) record(open[0].outcome)
     }
   }
 }

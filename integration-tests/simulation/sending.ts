@@ -1,5 +1,5 @@
 import { SendError, type CommandContract, type EventContract, type SendOptions, type Bus } from 'waybill'
-import type { MessageEntry, Recorder } from '../../packages/conformance/src/faults/history.js'
+import type { MessageEntry } from '../../packages/conformance/src/faults/history.js'
 import { digestOf, inputFor, type Payload } from './contracts.js'
 import type { Client } from './database.js'
 import type { Incarnation } from './incarnation.js'
@@ -17,7 +17,7 @@ export interface Outgoing {
 /** A bus or a handler's `ctx`, with what the history says of its sends. */
 export interface Sender {
   readonly through: Pick<Bus, 'send' | 'publish'>
-  readonly record: Recorder
+  readonly process: Incarnation
   readonly within?: Pick<MessageEntry, 'outbox' | 'transaction'> | undefined
 }
 
@@ -27,20 +27,20 @@ export function outgoing(world: World, { contract, key }: MessagePlan, name = wo
 
 /** One call of `send` or `publish`. */
 export async function send(world: World, sender: Sender, message: Outgoing, options?: SendOptions): Promise<void> {
-  const { through, record, within } = sender
+  const { through, process, within } = sender
   const { payload } = message
   const plan = nth(world.program.contracts, message.contract)
   const contract = nth(world.contracts, message.contract)
   const about = { id: payload.name, key: plan.ordered ? payload.key : undefined, contract: contract.name, ...within }
   const input = inputFor(plan, payload)
-  record({ type: 'sent', ...about, digest: digestOf(payload) })
+  const recordOutcome = world.history.call(process, { ...about, digest: digestOf(payload) })
   try {
     await (contract.kind === 'command'
       ? through.send(contract as CommandContract<unknown, Payload>, input, options)
       : through.publish(contract as EventContract<unknown, Payload>, input, options))
-    record({ type: 'accepted', ...about })
+    recordOutcome('accepted')
   } catch (error) {
-    if (error instanceof SendError) record({ type: error.outcome, ...about })
+    if (error instanceof SendError) recordOutcome(error.outcome)
     else world.scheduler.fail(error)
     throw error
   }
@@ -52,19 +52,18 @@ export async function sendStep(
   { process, bus, client }: { process: Incarnation; bus: Bus; client: Client | undefined },
   step: Omit<SendStep, 'type' | 'process'>,
 ): Promise<void> {
-  const record = world.history.recorderOf(process)
   const messages = step.messages.map((plan) => outgoing(world, plan))
   const forEach = async (work: (message: Outgoing) => Promise<void>): Promise<void> => {
     if (step.parallel) await Promise.all(messages.map(work))
     else for (const message of messages) await work(message)
   }
   if (step.transaction === undefined || client === undefined) {
-    return forEach((message) => sendUntilKnown(world, { through: bus, record }, message))
+    return forEach((message) => sendUntilKnown(world, { through: bus, process }, message))
   }
   const rollback = new Error('The application rolls back')
   try {
     await client.transaction(async (tx) => {
-      const sender = { through: bus, record, within: await client.track(tx) }
+      const sender = { through: bus, process, within: await client.track(tx) }
       await forEach((message) => send(world, sender, message, { tx }))
       if (step.transaction === 'rollback') throw rollback
     })
