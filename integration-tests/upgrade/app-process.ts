@@ -10,6 +10,9 @@ import { redisDedupe } from 'waybill/redis'
 import { contractsIn, FAILURE, GROUPS, type ContractName, type Group, type Payload } from './contracts.js'
 import type { Calls, Effect, Notice, Outgoing, Reports, Request, Sent, Settings } from './protocol.js'
 
+/** Dozens of these processes start at once, which can keep one from reading an answer within the default limits. */
+const STORE_TIMEOUT_MS = 60_000
+
 const settings = JSON.parse(process.argv[2] ?? '') as Settings
 const { age, service, namespace, relay = false, handles = [], groups = GROUPS, retryAfterMs = 0 } = settings
 const contracts = contractsIn(namespace)
@@ -19,7 +22,12 @@ let proceed: () => void
 const proceeded = new Promise<void>((resolve) => (proceed = resolve))
 
 const transport = reportingCreations(await transportFromUrl(settings.broker))
-const bus = createBus({ service, namespace, transport, store: postgresStore(pool, { schema: namespace, relay }) })
+const bus = createBus({
+  service,
+  namespace,
+  transport,
+  store: postgresStore(pool, { schema: namespace, relay, timeoutMs: STORE_TIMEOUT_MS }),
+})
 
 function tell(notice: Notice): void {
   process.send?.(notice)
@@ -94,7 +102,7 @@ for (const name of handles) {
   if (name === 'posted' || name === 'noticed') for (const group of groups) subscribe(name, group)
   else if (name === 'task') bus.handle(contracts.task, atLeastOnce, handler(name))
   else if (name === 'receipt') {
-    const dedupe = redis && redisDedupe(redis, { ttlMs: 600_000 })
+    const dedupe = redis && redisDedupe(redis, { ttlMs: 600_000, timeoutMs: STORE_TIMEOUT_MS })
     bus.handle(contracts.receipt, { ...atLeastOnce, dedupe }, handler(name))
   } else if (name === 'entry') bus.handle(contracts.entry, ordered, handler(name))
   else bus.handle(contracts[name], effectivelyOnce, handler(name))
