@@ -163,6 +163,25 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     expect(await idsAfter(bank, 10_000)).toBe(1)
   })
 
+  it('skips a dead letter that is redriven years after another copy was handled', async () => {
+    const bank = await open()
+    const bus = bank.teller()
+    let broken = false
+    bus.handle(Sale, ONE_TRY, () => (broken ? Promise.reject(new Error('declined')) : undefined))
+    const letters = reports('dead-lettered', bus)
+    await bus.start()
+    const send = (...messages: Foreign[]) => sendForeign(bank.transport, Sale, bank.namespace, ...messages)
+    await outcomes(bus, 1, () => send({ id: 'never failed', source: '/tills/a' }))
+    broken = true
+    await send(...TILLS)
+    await until('the dead letters', () => letters.length === TILLS.length)
+    broken = false
+    await outcomes(bus, TILLS.length, () => send(...TILLS))
+    expect(await idsAfter(bank, 1000)).toBe(TILLS.length)
+    const counts = await outcomes(bus, TILLS.length, () => bus.deadLetters(Sale).redrive())
+    expect(counts).toEqual({ processed: 0, duplicates: TILLS.length })
+  })
+
   it('forgets an id after inboxRetentionMs, once its channel cannot bring it back', async () => {
     const bank = await open()
     const bus = bank.teller({ inboxRetentionMs: 20 * DAY_MS })

@@ -192,6 +192,22 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     }
   })
 
+  it.each([
+    ['has never answered', (bank: Bank) => ({ transport: unreachable(memory({ name: `${bank.namespace}-2` })) })],
+    ['has no marker', (bank: Bank) => ({ transport: memory({ name: `${bank.namespace}-2` }), provision: false })],
+  ])('goes to no other broker though its own %s', async (_, options) => {
+    const bank = await open()
+    const entries = await bank.entries()
+    const [neighbour, writer] = [bank.teller(), bank.teller({ relay: false }, options(bank))]
+    await neighbour.start()
+    await writer.start()
+    await write(bank, writer, 'a', [0])
+    await write(bank, neighbour, 'b', [0])
+    await until("the neighbour's entry", () => numbers(entries, 'b').length > 0)
+    await neighbour.stop()
+    expect([entries, await listed(bank)]).toMatchObject([[{ id: 'b0' }], [{ id: 'a0', state: 'stranded' }]])
+  })
+
   it('of the first release goes to one of two brokers', async () => {
     const bank = await open()
     const transports = [bank.transport, memory()]

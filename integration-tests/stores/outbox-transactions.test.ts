@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises'
+import { setTimeout as delay } from 'node:timers/promises'
 import type pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { command, type Transaction } from 'waybill'
+import { command, event, type Transaction } from 'waybill'
 import { z } from 'zod'
 import { need } from '../servers.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn, type Sql } from './bank.js'
@@ -40,6 +41,41 @@ describe.each(bothDatabases(urls?.postgres))('a send with tx on %s', (_, open) =
       expect(await bank.count('outbox')).toBe(1)
     },
   )
+
+  it("belongs to the savepoint of a handler's transaction in which it was called, awaited or not", async () => {
+    const bank = await open()
+    const receipts = await bank.receipts()
+    const bus = bank.teller()
+    bus.use({ send: (_, next) => delay(20).then(next) })
+    bus.handle(Charge, ONE_TRY, async (_, { tx, publish }) => {
+      void publish(Charged, { n: 1 })
+      await Promise.all([tx.query('savepoint optional'), bank.book(tx, 1)])
+      void publish(Charged, { n: 2 })
+      await tx.query('rollback to savepoint optional')
+      await publish(Charged, { n: 3 })
+    })
+    await bus.start()
+    await bus.send(Charge, { n: 1 })
+    await until('the last event', () => receipts.includes(3))
+    expect([receipts, await bank.ledger()]).toEqual([[1, 3], []])
+  })
+
+  it('belongs to a savepoint that the handler has begun but not awaited', async () => {
+    const bank = await open()
+    const receipts = await bank.receipts()
+    const bus = bank.teller()
+    const Slow = event(Charged.name, { schema: z.object({ n: z.int() }).refine(() => delay(20, true)) })
+    bus.handle(Charge, ONE_TRY, async (_, { tx, publish, send }) => {
+      await Promise.all([publish(Slow, { n: 1 }), tx.query('savepoint optional'), send(Entry, { account: 'a', n: 2 })])
+      await tx.query('rollback to savepoint optional')
+    })
+    await bus.start()
+    const accepted = reports('accepted', bus)
+    await bus.send(Charge, { n: 1 })
+    await untilCount('receipts', receipts, 1)
+    await bus.stop()
+    expect(accepted.map(({ contract }) => contract)).toEqual([Charge.name, Charged.name])
+  })
 })
 
 if (urls) {

@@ -65,6 +65,13 @@ export class Inbox implements Guard<Transaction> {
     )
   }
 
+  async keepForRedrive(subscription: string, id: string): Promise<void> {
+    await this.driver.query(
+      `insert into "${this.settings.schema}".waybill_dead_letter_ids values ($1, $2, sha256($3)) on conflict do nothing`,
+      [this.context.namespace ?? '', subscription, storedId(id)],
+    )
+  }
+
   async ping(): Promise<void> {
     try {
       await this.driver.query('select')

@@ -60,7 +60,7 @@ export class Origins {
 
   /** The origins whose rows this bus may send, once it has looked for their markers. */
   get candidates(): Condition {
-    return this.condition(`marker <> all (${list(6)}) or marker is null and address = $4`)
+    return this.condition(`case when marker is null then address = $4 else marker <> all (${list(6)}) end`)
   }
 
   /** The origins whose rows this bus is known to send, also while it has no connection. */

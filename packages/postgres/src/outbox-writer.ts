@@ -2,7 +2,7 @@ import type { OutboxSend, Transaction } from '@waybill/core/storage'
 import { ignore, type Channel, type Message } from '@waybill/core/transport'
 import { randomUUID } from 'node:crypto'
 import { keyHashOf, writeEnvelope } from './envelope.js'
-import { isFenced } from './fence.js'
+import { fenceOf } from './fence.js'
 
 /**
  * A transaction-local setting, which lasts exactly as long as the transaction or savepoint that a send was called in.
@@ -48,11 +48,13 @@ export class OutboxWriter {
 
   /** Binds a send to the transaction that is open on `tx` now. */
   begin(tx: Transaction): OutboxSend {
-    if (isFenced(tx)) {
+    const fence = fenceOf(tx)
+    if (fence !== undefined) {
+      const { insert, end } = fence.beginSend()
       const write: OutboxSend['write'] = async (...row) => {
-        await tx.query(this.insert, this.values(...row))
+        await insert(this.insert, this.values(...row))
       }
-      return { write, end: ignore }
+      return { write, end }
     }
     // A statement that waits for its turn could run in a later transaction, so a busy queue's token is shared.
     const token = queues.get(tx)?.token ?? setToken(tx)

@@ -8,9 +8,12 @@ const SWEEP_INTERVAL_MS = 60_000
 /** Between full batches, so that a large clean-up leaves room for the handlers. */
 const BREATH_MS = 10
 
+/** A row for a further source of an id begins with 0xfe, and holds that id's hash. */
+const ID_HASH = `case when substr(message_id, 1, 1) = decode('fe', 'hex') then substr(message_id, 2, 32) else sha256(message_id) end`
+
 /**
  * Deletes the inbox's expired rows until `signal` aborts, in short transactions that never wait for each other. A row
- * that was written before its subscription's retention grew gets a later expiry instead.
+ * that was written before its subscription's retention grew, or whose id has had a dead letter, gets a later expiry instead.
  */
 export function sweepInbox(
   driver: Driver,
@@ -27,7 +30,10 @@ export function sweepInbox(
     pauseMs = 0
     const expired = await driver.query(
       `with expired as (
-         select ids.ctid as tid, seen_at + keep_ms * interval '1 millisecond' as needed_until
+         select ids.ctid as tid, coalesce(
+           (select now() + interval '100 years' from "${settings.schema}".waybill_dead_letter_ids letters
+            where (letters.namespace, letters.subscription) = (ids.namespace, ids.subscription) and id_hash = ${ID_HASH}),
+           seen_at + keep_ms * interval '1 millisecond') as needed_until
          from ${inbox} ids left join "${settings.schema}".waybill_subscriptions using (namespace, subscription)
          where expires_at < now() limit ${BATCH_ROWS} for update of ids skip locked),
        extended as (

@@ -15,6 +15,13 @@ const OPAQUE = new RegExp(
 const CONTROL =
   /(?:^|;)\s*(?:begin|start\s+transaction|commit|end|abort|prepare\s+transaction|rollback(?!(?:\s+(?:work|transaction))?\s+to\b))\b/i
 
+const SAVEPOINT = /(?:^|;)\s*(?:savepoint|release|rollback)\b/i
+
+/** Whether any statement in `sql` sets, releases or returns to a savepoint. */
+export function controlsSavepoint(sql: string): boolean {
+  return SAVEPOINT.test(bare(sql))
+}
+
 /** Whether any statement in `sql` begins or ends a transaction. Savepoints, comments and quoted text do not count. */
 export function controlsTransaction(sql: string): boolean {
   return CONTROL.test(bare(sql))

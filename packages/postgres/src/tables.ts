@@ -75,6 +75,13 @@ $$`,
   keep_ms bigint not null,
   primary key (namespace, subscription)
 )`,
+    // A dead letter can wait for any time, so the inbox never forgets the ids whose SHA-256 is here.
+    `create table ${schema}.waybill_dead_letter_ids (
+  namespace text not null,
+  subscription text not null,
+  id_hash bytea not null,
+  primary key (namespace, subscription, id_hash)
+)`,
     // The first message with an id is kept under that id, where the first release looks for it. Another message with
     // that id is kept under a hash of its scope too. Each claim extends the first row, which so outlives the others.
     // The acknowledgement follows the commit, so the commit must wait for the disk.
@@ -111,7 +118,7 @@ begin
       return 'done';
     end if;
     exit when is_same is not false;
-    stored_id := decode('fe', 'hex') || sha256(sha256(in_id) || case when in_own then ''::bytea else in_source end);
+    stored_id := decode('fe', 'hex') || sha256(in_id) || sha256(case when in_own then ''::bytea else in_source end);
   end loop;
   return 'duplicate';
 end

@@ -85,3 +85,9 @@ test.each([0, -1, NaN, 'many', { toString: 1 }])("a producer's own count of %o d
   expect(redeliveries({ 'x-delivery-count': own }, false)).toBe(0)
   expect(redeliveries({ 'x-acquired-count': own, 'x-delivery-count': 3 })).toBe(3)
 })
+
+test.each(['cloudEvents_source', 'cloudEvents:source'])('takes %s for the source, ahead of the app id', (name) => {
+  const properties = { messageId: '1', appId: 'gateway', headers: { [name]: '/tills/a' } }
+  const message = fromAmqp({ properties, content: Buffer.from('{}') } as Parameters<typeof fromAmqp>[0])
+  expect(message).toMatchObject({ id: '1', source: '/tills/a' })
+})

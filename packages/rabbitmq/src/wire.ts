@@ -90,6 +90,9 @@ function shared(table: Readonly<Record<string, string>>): Readonly<Record<string
 /** Reads any producer's message, and never throws. */
 export function fromAmqp({ properties, content }: Pick<AmqpMessage, 'properties' | 'content'>): ReceivedMessage {
   const headers = textHeaders(properties.headers)
+  // The AMQP binding of CloudEvents has names of its own, and without the source two producers' ids would collide.
+  const source = headers.cloudEvents_source ?? headers['cloudEvents:source']
+  if (source !== undefined) headers['ce-source'] ??= source
   for (const [header, property] of PROPERTIES) {
     const value: unknown = properties[property]
     if (typeof value === 'string') headers[header] ??= value

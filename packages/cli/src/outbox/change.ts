@@ -57,7 +57,10 @@ async function perform(cli: Cli, options: ChangeOptions, { action, states, quest
     if (json) await cli.out.json({ action, dryRun, count, complete: !declined && !signal.aborted })
     else await cli.out.line(`${dryRun ? `Would ${action}` : ACTIONS[action].done} ${counted(count, 'row')}.`)
     if (signal.aborted) return
-    for (const filter of unmatched) await cli.err.line(`No row that is ${states.join(' or ')} has the ${filter}.`)
+    for (const filter of unmatched)
+      await cli.err.line(
+        `No row that is ${states.join(' or ')} has the ${filter}. "waybill outbox list" shows each row's state.`,
+      )
     if (declined || unmatched.length > 0) cli.exitCode = EXIT.failed
   })
 }

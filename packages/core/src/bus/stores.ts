@@ -61,8 +61,8 @@ export class Stores {
   }
 
   /**
-   * Has the inbox keep an id for as long as the channel can bring its message back. A copy can be replayed, or lie among
-   * the dead letters, for the whole retention, and then wait in the backlog for as long again.
+   * Has the inbox keep an id for as long as the channel can bring its message back. A copy can be delayed or
+   * replayed for the whole retention, and then wait in the backlog for as long again.
    */
   async keepIds({ delivery, subscription }: Registration, { connection, provisioner }: Session): Promise<void> {
     if (delivery !== 'effectively-once') return

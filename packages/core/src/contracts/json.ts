@@ -1,5 +1,5 @@
 import { escapeUnits, formatPath } from '../support/text.js'
-import { quoteInexactNumbers } from './numbers.js'
+import { quoteInexactNumbers, type LongNumbers } from './numbers.js'
 import { isPlain } from './values.js'
 
 /** How deep objects and arrays may nest. Schemas and handlers recurse, and a deep payload would overflow the stack. */
@@ -25,18 +25,17 @@ export function encodeJson(payload: unknown, charset: 'unicode' | 'bmp'): Encode
 /** A body as its schema gets it. */
 export interface Parsed {
   readonly json: unknown
-  /** The numbers that `json` holds as strings, since a JavaScript number would round them. */
-  readonly quoted: readonly string[]
+  readonly numbers: LongNumbers
 }
 
-/** Throws if the body is not UTF-8 JSON within the nesting limit. */
-export function decodeJson(body: Uint8Array): Parsed {
+/** Throws if the body is not UTF-8 JSON within the nesting limit. `quoting`: further numbers to give as strings. */
+export function decodeJson(body: Uint8Array, quoting?: ReadonlySet<string>): Parsed {
   if (body.length === 0) throw new Error('the body is empty')
   const original = utf8.decode(body)
   const json: unknown = JSON.parse(original)
   checkParsed(json, 0)
-  const { text, quoted } = quoteInexactNumbers(original)
-  return { json: quoted.length === 0 ? json : JSON.parse(text), quoted }
+  const { text, numbers } = quoteInexactNumbers(original, quoting)
+  return { json: numbers.quoted.length === 0 ? json : JSON.parse(text), numbers }
 }
 
 /** A deep copy. Throws if JSON would change the value. */

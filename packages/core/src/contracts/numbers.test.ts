@@ -7,7 +7,7 @@ const parse = (text: string) => decodeJson(Buffer.from(text))
 it('leaves every number that JavaScript writes a number', () => {
   fc.assert(
     fc.property(fc.double({ noNaN: true, noDefaultInfinity: true }), (value) => {
-      expect(parse(JSON.stringify({ value }))).toEqual({ json: { value: value + 0 }, quoted: [] })
+      expect(parse(JSON.stringify({ value })).json).toEqual({ value: value + 0 })
     }),
     { seed: 1, numRuns: 2000 },
   )

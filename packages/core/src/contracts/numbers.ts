@@ -4,20 +4,33 @@ import { forEachValue } from './values.js'
 /** A double holds every number of up to 15 digits whose exponent has up to two. */
 const MAY_BE_ROUNDED = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+e[-+]?\d{3})/i
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi
+const LONG_INTEGER = /^-?\d{16,}$/
 
 /** The most significant digits that `toPrecision` gives. */
 const MAX_PRECISION = 100
 
-/** Valid JSON, with each number that `JSON.parse` would round written as a string. `quoted` lists those numbers. */
-export function quoteInexactNumbers(json: string): { text: string; quoted: string[] } {
-  const quoted: string[] = []
-  if (!MAY_BE_ROUNDED.test(json)) return { text: json, quoted }
+/** The numbers of a body that need care, as they were written. */
+export interface LongNumbers {
+  /** Those that the schema gets as strings. */
+  readonly quoted: readonly string[]
+  /** Integers that JavaScript itself would write so. They stay numbers, though a conversion can give other digits. */
+  readonly unquoted: readonly string[]
+}
+
+const NONE: LongNumbers = { quoted: [], unquoted: [] }
+
+/** Valid JSON, with each number that `JSON.parse` would round, and each of `also`, written as a string. */
+export function quoteInexactNumbers(json: string, also?: ReadonlySet<string>): { text: string; numbers: LongNumbers } {
+  if (!MAY_BE_ROUNDED.test(json)) return { text: json, numbers: NONE }
+  const numbers = { quoted: [] as string[], unquoted: [] as string[] }
   const text = json.replace(STRING_OR_NUMBER, (token) => {
-    if (token.startsWith('"') || isExact(token)) return token
-    quoted.push(token)
-    return `"${token}"`
+    if (token.startsWith('"')) return token
+    const stays = isExact(token) && also?.has(token) !== true
+    if (!stays) numbers.quoted.push(token)
+    else if (LONG_INTEGER.test(token)) numbers.unquoted.push(token)
+    return stays ? token : `"${token}"`
   })
-  return { text, quoted }
+  return { text, numbers }
 }
 
 function isExact(literal: string): boolean {
@@ -30,13 +43,26 @@ function isExact(literal: string): boolean {
   return !Number.isInteger(value) && length <= MAX_PRECISION && compareNumber(literal, value.toPrecision(length)) === 0
 }
 
-/** The first of the `quoted` numbers that a schema has rounded after all, as `z.coerce.number()` does. */
-export function roundedIn(output: unknown, quoted: readonly string[], input: unknown): string | undefined {
-  const unaccounted = new Map<number, number>()
-  const count = (step: number) => (value: unknown) => {
-    if (typeof value === 'number') unaccounted.set(value, (unaccounted.get(value) ?? 0) + step)
-  }
-  forEachValue(output, count(1))
-  forEachValue(input, count(-1))
-  return quoted.find((literal) => (unaccounted.get(Number(literal)) ?? 0) > 0)
+/** The first of the quoted numbers that a schema has rounded after all, as `z.coerce.number()` does. */
+export function roundedIn(output: unknown, input: unknown, { quoted }: LongNumbers): string | undefined {
+  if (quoted.length === 0) return undefined
+  const isMade = madeBySchema(output, input)
+  return quoted.find((literal) => isMade(Number(literal)))
+}
+
+/** The unquoted integers that a schema has turned into a bigint or a string with other digits. */
+export function misconvertedIn(output: unknown, input: unknown, { unquoted }: LongNumbers): string[] {
+  if (unquoted.length === 0) return []
+  const isMade = madeBySchema(output, input)
+  return unquoted.filter((literal) =>
+    [BigInt(Number(literal)), String(Number(literal))].some((value) => String(value) !== literal && isMade(value)),
+  )
+}
+
+/** Tells whether the output holds a value more often than the input does. */
+function madeBySchema(output: unknown, input: unknown): (value: unknown) => boolean {
+  const surplus = new Map<unknown, number>()
+  forEachValue(output, (value) => surplus.set(value, (surplus.get(value) ?? 0) + 1))
+  forEachValue(input, (value) => surplus.set(value, (surplus.get(value) ?? 0) - 1))
+  return (value) => (surplus.get(value) ?? 0) > 0
 }

@@ -23,6 +23,7 @@ class Money {
 
 const date = z.string().transform((text) => new Date(text))
 const generated = z.string().default(() => randomUUID())
+const card = z.string().transform((digits) => digits.slice(-2))
 const at = '2027-03-01T03:00:00+02:00'
 const user = z.object({ userId: z.string(), at: date })
 const row = { userId: 'u', at, passwordHash: 'secret' }
@@ -33,7 +34,8 @@ describe('what the schema drops is left out', () => {
     Object.fromEntries(Object.entries(given as object).map(([key, value]) => [key.replace('_id', 'Id'), value]))
   it.each<[string, z.ZodType, unknown, unknown]>([
     ['a plain object', z.object({ userId: z.string() }), row, { userId: 'u' }],
-    ['a masked value', z.object({ card: z.string().transform((n) => n.slice(-2)) }), { card: '1234' }, { card: '34' }],
+    ['a masked value', z.object({ card }), { card: '1234' }, { card: '34' }],
+    ['a masked value beside a transform', user.extend({ card }), { ...row, card: '1234' }, { ...kept, card: '34' }],
     ['beside a transform', user, row, kept],
     ['in a list', z.array(user), [row, row], [kept, kept]],
     ['in a record', z.record(z.string(), user), { a: row }, { a: kept }],
@@ -75,6 +77,14 @@ describe('what a handler would see stays', () => {
     expect(String((await sent(schema, { cents: 5, currency: 'USD' })).received)).toBe('5 USD')
   })
 
+  it.each([z.string().default('USD'), z.enum(['USD', 'EUR']).default('USD')])(
+    "keeps a value that happens to be the sender's default (%#)",
+    async (cur) => {
+      const schema = z.object({ cur, at: date }).transform(({ cur, at }) => ({ currency: cur, at }))
+      expect((await sent(schema, { cur: 'USD', at })).json).toEqual({ cur: 'USD', at })
+    },
+  )
+
   it('fills in no default whose absence a transform reports', async () => {
     const schema = z
       .object({ name: z.string().optional() })
@@ -88,6 +98,7 @@ describe('a generated default is fixed', () => {
   it.each<[string, z.ZodType, unknown]>([
     ['alone', z.object({ id: generated }), {}],
     ['beside a transform', z.object({ id: generated, at: date }), { at }],
+    ['in place of a bad value', z.object({ id: z.uuid().catch(() => randomUUID()), at: date }), { id: 'x', at }],
     ['in each item', z.array(z.object({ id: generated, at: date })), [{ at }, { at, id: 'given' }, { at }]],
     ['as a date', z.object({ at: date.default(() => new Date(Math.random() * 1e12)) }), {}],
     ['beside a default that is no input', z.object({ a: generated, n: scaled.default(5), b: generated }), {}],

@@ -10,6 +10,9 @@ const MAX_TRIALS = 64
 
 const INVALID = Symbol('invalid')
 
+/** A value that no payload holds, and that a declared key refuses. */
+const PROBE = NaN
+
 /** Keys of a payload, each named by its path with `*` for an index, so that the items of a list are treated alike. */
 type Places = Pick<ReadonlySet<string>, 'has'>
 
@@ -19,65 +22,84 @@ type Places = Pick<ReadonlySet<string>, 'has'>
  */
 export async function prune(contract: Contract, payload: unknown, output: unknown): Promise<unknown> {
   const outputOf = async (json: unknown): Promise<unknown> => {
-    const checked = await validate(contract, copyJson(json))
+    const checked = await validate(contract, json)
     return checked.valid ? checked.value : INVALID
   }
   const asJson = jsonOf(output)
-  if (asJson !== undefined && equalsJson(output, asJson) && equalsJson(await outputOf(asJson), asJson)) return asJson
+  if (asJson !== undefined && equalsJson(output, asJson) && equalsJson(await outputOf(copyJson(asJson)), asJson))
+    return asJson
 
   // The schema transforms, so the receiver needs the input.
   const reads = await trackReads(contract, payload)
-  const edit = (fill: Places, drop: Places): Edited => edited(payload, output, reads, fill, drop)
+  const edit = (fill: Places, drop: Places, probe?: number): Edited =>
+    edited(payload, output, reads, { fill, drop, probe })
   const none = new Set<string>()
   const { fillable, droppable } = edit(none, none)
 
   const filled = await acceptedOf([...fillable], async (fill) => {
-    const { json, defaults } = edit(fill, none)
+    const { json, filledPaths } = edit(fill, none)
     const result = await outputOf(json)
-    if (result === INVALID || !defaults.every((path) => isDeepStrictEqual(at(result, path), at(output, path)))) {
+    if (result === INVALID || !filledPaths.every((path) => isDeepStrictEqual(at(result, path), at(output, path)))) {
       return false
     }
-    return isDeepStrictEqual(result, output) || agrees(result, output, await outputOf(payload))
+    return isDeepStrictEqual(result, output) || agrees(result, output, await outputOf(copyJson(payload)))
   })
-  const dropped = await acceptedOf(isComparable(output) ? [...droppable] : [], async (drop) =>
-    isDeepStrictEqual(await outputOf(edit(filled, drop).json), output),
+  // Leaving a key out is no proof by itself, since its value may only happen to be the sender's default.
+  const dropped = await acceptedOf(
+    isComparable(output) ? [...droppable] : [],
+    async (drop) =>
+      isDeepStrictEqual(await outputOf(edit(filled, drop, PROBE).json), output) &&
+      isDeepStrictEqual(await outputOf(edit(filled, drop).json), output),
   )
   return edit(filled, dropped).json
 }
 
+interface Edits {
+  /** These get the output's value. */
+  readonly fill: Places
+  /** These are left out, or get the `probe` if there is one. */
+  readonly drop: Places
+  readonly probe: number | undefined
+}
+
 interface Edited {
   readonly json: unknown
-  /** The paths at which a default was filled in. */
-  readonly defaults: string[][]
-  /** The keys that the schema looked for in vain, and that its output has. */
+  readonly filledPaths: string[][]
+  /** The keys for which the output has a value of its own: a default, or one that replaces the input's, such as a mask. */
   readonly fillable: Set<string>
   /** The keys that the schema read, and that its output lacks. A transform may have used them. */
   readonly droppable: Set<string>
 }
 
-/** The payload without the keys that the schema never read and those in `drop`, and with the defaults in `fill`. */
-function edited(payload: unknown, output: unknown, reads: Reads, fill: Places, drop: Places): Edited {
-  const found = { defaults: [] as string[][], fillable: new Set<string>(), droppable: new Set<string>() }
+/** A copy of the payload with the edits, and without the keys that the schema never read. */
+function edited(payload: unknown, output: unknown, reads: Reads, { fill, drop, probe }: Edits): Edited {
+  const found = { filledPaths: [] as string[][], fillable: new Set<string>(), droppable: new Set<string>() }
+
+  function filling(path: string[], place: string): boolean {
+    found.fillable.add(place)
+    if (fill.has(place)) found.filledPaths.push(path)
+    return fill.has(place)
+  }
 
   function visit(input: unknown, path: string[], place: string): unknown {
-    if (typeof input !== 'object' || input === null) return input
+    if (typeof input !== 'object' || input === null) {
+      const made = at(output, path)
+      const isReplaced = made !== input && made !== undefined && Object(made) !== made && made === jsonOf(made)
+      return isReplaced && filling(path, place) ? made : input
+    }
     if (Array.isArray(input)) return input.map((item, index) => visit(item, [...path, String(index)], `${place}*`))
     const read = reads.get(input)
     const entries: [string, unknown][] = []
     for (const [key, child] of Object.entries(input)) {
       const here = place + JSON.stringify(key)
-      if (read?.has(key) === false || drop.has(here)) continue
+      if (read?.has(key) === false) continue
       if (at(output, [...path, key]) === undefined) found.droppable.add(here)
-      entries.push([key, visit(child, [...path, key], here)])
+      if (!drop.has(here)) entries.push([key, visit(child, [...path, key], here)])
+      else if (probe !== undefined) entries.push([key, probe])
     }
     for (const key of read ?? []) {
       const value = key in input ? undefined : jsonOf(at(output, [...path, key]))
-      if (value === undefined) continue
-      const here = place + JSON.stringify(key)
-      found.fillable.add(here)
-      if (!fill.has(here)) continue
-      found.defaults.push([...path, key])
-      entries.push([key, value])
+      if (value !== undefined && filling([...path, key], place + JSON.stringify(key))) entries.push([key, value])
     }
     return Object.fromEntries(entries)
   }

@@ -31,7 +31,7 @@ export function assemble(given: Registration, guard: HandlerGuard | undefined, s
   const runner = new Runner(registration, middleware, guard, sender, runtime)
   const court = new Court(registration, floor, link, runtime)
   const copies = keepsCopies(subscription)
-    ? new BrokerCopies(subscription, link, runtime)
+    ? new BrokerCopies(subscription, guard, link, runtime)
     : new LocalCopies(subscription, () => holding, runtime)
   const holding: Holding = new Holding(
     registration,

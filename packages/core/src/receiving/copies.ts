@@ -6,6 +6,7 @@ import type { Runtime } from '../runtime/runtime.js'
 import { messageOf, truncate } from '../support/text.js'
 import type { DeadLetterReason, Message } from '../transport/message.js'
 import type { Connection } from '../transport/transport.js'
+import type { HandlerGuard } from './guarded.js'
 import { HoldUp } from './hold-up.js'
 import type { Job } from './job.js'
 
@@ -34,6 +35,7 @@ export class BrokerCopies implements Copies {
 
   constructor(
     private readonly subscription: Subscription,
+    private readonly guard: HandlerGuard | undefined,
     private readonly link: Link,
     private readonly runtime: Runtime,
   ) {
@@ -52,7 +54,10 @@ export class BrokerCopies implements Copies {
     const text = truncate(messageOf(error), MAX_ERROR_BYTES)
     const failure = { ref: randomUUID(), reason, error: text, attempts, failedAt: clock.now() }
     const letter = { ...pristine(job.message), failure }
-    const stored = await this.store(job, (connection) => connection.deadLetters(this.subscription).write(letter))
+    const stored = await this.store(job, async (connection) => {
+      await this.guard?.keepForRedrive?.(this.subscription.name, letter.id)
+      await connection.deadLetters(this.subscription).write(letter)
+    })
     const fields = { ...job.info, reason, err: error }
     if (stored) {
       logger.error(fields, 'A message became a dead letter')

@@ -1,6 +1,6 @@
 import type { Contract } from '../contracts/contract.js'
 import { decodeJson, type Parsed } from '../contracts/json.js'
-import { roundedIn } from '../contracts/numbers.js'
+import { misconvertedIn, roundedIn } from '../contracts/numbers.js'
 import { validate, type Validated } from '../contracts/validate.js'
 import type { Awaitable } from '../support/in-order.js'
 import { messageOf, truncate } from '../support/text.js'
@@ -17,22 +17,24 @@ export type Decoded = { readonly payload: unknown } | Defect
 const MAX_NUMBER_SHOWN = 64
 
 /** Body to payload. Each run decodes anew, so that a handler that changes its payload does not change the retry's. */
-export function decode(contract: Contract, body: Uint8Array): Awaitable<Decoded> {
+export function decode(contract: Contract, body: Uint8Array, quoting?: ReadonlySet<string>): Awaitable<Decoded> {
   let parsed: Parsed
   try {
-    parsed = decodeJson(body)
+    parsed = decodeJson(body, quoting)
   } catch (error) {
     return { reason: 'malformed-body', error: messageOf(error) }
   }
-  const checked = validate(contract, parsed.json)
-  return checked instanceof Promise ? checked.then((result) => interpret(result, parsed)) : interpret(checked, parsed)
-}
-
-function interpret(checked: Validated, { json, quoted }: Parsed): Decoded {
-  if (!checked.valid) return { reason: 'invalid-payload', error: checked.problem + adviceOn(quoted[0]) }
-  const rounded = quoted.length === 0 ? undefined : roundedIn(checked.value, quoted, json)
-  if (rounded === undefined) return { payload: checked.value }
-  return { reason: 'invalid-payload', error: `the schema rounds a number${adviceOn(rounded)}` }
+  const { json, numbers } = parsed
+  const interpret = (checked: Validated): Awaitable<Decoded> => {
+    if (!checked.valid) return { reason: 'invalid-payload', error: checked.problem + adviceOn(numbers.quoted[0]) }
+    const misconverted = quoting === undefined ? misconvertedIn(checked.value, json, numbers) : []
+    if (misconverted.length > 0) return decode(contract, body, new Set(misconverted))
+    const rounded = roundedIn(checked.value, json, numbers)
+    if (rounded === undefined) return { payload: checked.value }
+    return { reason: 'invalid-payload', error: `the schema rounds a number${adviceOn(rounded)}` }
+  }
+  const checked = validate(contract, json)
+  return checked instanceof Promise ? checked.then(interpret) : interpret(checked)
 }
 
 function adviceOn(number: string | undefined): string {

@@ -36,6 +36,11 @@ export interface Guard<Scope = unknown> {
    * Rejects with `STORE_UNAVAILABLE` if the fault is the store's, which costs the message no attempt.
    */
   once(claim: Claim, work: (scope: Scope) => Promise<void>): Promise<'done' | 'duplicate' | 'busy'>
+  /**
+   * Called before a dead letter of this id is stored. Should another copy be handled, the id must be known whenever
+   * the letter is redriven. Absent if ids are kept only for a time that the user has chosen.
+   */
+  keepForRedrive?(subscription: string, id: string): Promise<void>
   /** Rejects in bounded time if the store does not answer. */
   ping(): Promise<void>
 }
