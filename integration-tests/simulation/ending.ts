@@ -14,11 +14,11 @@ const PATIENCE_MS = 60_000
 export async function drain(world: World, supervisors: readonly Supervisor[]): Promise<string | undefined> {
   const { scheduler, history } = world
   const deadline = scheduler.clock.now() + PATIENCE_MS
-  for (;;) {
-    const before = history.entries.length
+  for (let entriesWhenIdle: number | undefined; ;) {
     const left = busyProcess(supervisors) ?? (await busyQueue(world)) ?? (await busyOutbox(world))
-    // A message may have moved from a place that was yet to be looked at to one that had been.
-    if (left === undefined && history.entries.length === before) return undefined
+    // One look can miss a message on its way, as between an `at-most-once` acknowledgement and its handler.
+    if (left === undefined && history.entries.length === entriesWhenIdle) return undefined
+    entriesWhenIdle = left === undefined ? history.entries.length : undefined
     if (scheduler.clock.now() > deadline) return `${PATIENCE_MS} ms after the last step, ${left ?? 'messages move'}.`
     await scheduler.sleep(LOOK_EVERY_MS)
   }

@@ -33,3 +33,7 @@ test('a seed gives the same history again, whatever ran before it', async () => 
     expect((await simulate(drawProgram(seed))).history, `seed ${seed}`).toEqual(histories[seed - 1])
   }
 })
+
+test('a run does not end while an at-most-once message is between its acknowledgement and its handler', async () => {
+  expect((await simulate(drawProgram(11_328))).failure).toBeUndefined()
+})
