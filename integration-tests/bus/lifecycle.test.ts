@@ -267,7 +267,9 @@ describe('health', () => {
     const health = record('health')
     await advance(20_000)
     expect(health).toEqual([])
-    expect(bus.health().problems).toContainEqual(expect.objectContaining({ component: 'memory at memory://', since }))
+    expect(bus.health().problems).toContainEqual(
+      expect.objectContaining({ component: `memory at ${base.address}`, since }),
+    )
 
     down = false
     await until(() => processed.length === 1 && bus.health().status === 'healthy', 100)

@@ -172,7 +172,7 @@ describe('the send buffer', () => {
 })
 
 describe('schemas', () => {
-  it('put the input on the wire, and give the output to id, orderBy and the handler', async () => {
+  it('put on the wire what gives their output again, and give the output to id, orderBy and the handler', async () => {
     const Booked = command('booked', {
       schema: z.object({ at: z.string().transform((text) => new Date(text)), seat: z.string().toUpperCase() }),
       id: ({ at }) => String(at.getTime()),
@@ -185,7 +185,7 @@ describe('schemas', () => {
     await bus.start()
     const input = { at: '1970-01-01T00:00:05Z', seat: 'b7' }
     await bus.send(Booked, input)
-    expect(batches.flat().map(bodyOf)).toEqual([input])
+    expect(batches.flat().map(bodyOf)).toEqual([{ ...input, seat: 'B7' }])
     expect(await handled.promise).toEqual({ payload: { at: new Date(5000), seat: 'B7' }, id: '5000', key: 'B7' })
   })
 

@@ -46,8 +46,9 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
           () => deployment.count('dead-lettered', 'blocker') > 0 || runs() > MOST_RUNS,
         )
         expect(runs()).toBeLessThanOrEqual(MOST_RUNS)
+        // A block can cut off the confirmation of an acknowledgement that did arrive, so none need be reported.
         await deployment.until('the other messages', () =>
-          [...neighbours, 'next'].every((id) => deployment.count('acknowledged', id) > 0),
+          [...neighbours, 'next'].every((id) => deployment.count('processed', id) > 0),
         )
         const letters = await lettersOf(deployment.sender, CONTRACTS[contract])
         expect(new Set(letters.map(({ id, reason }) => `${id}: ${reason}`))).toEqual(

@@ -214,8 +214,8 @@ describe('show', () => {
 describe('redrive', () => {
   it('moves the selected letters to the backlog, and a dry run moves none', async () => {
     const { dlq, refs, backlog } = await scene(many(3))
-    expect((await dlq('redrive charge --dry-run')).stdout).toBe(
-      'Would redrive 3 dead letters of "charge" on memory://.\n',
+    expect((await dlq('redrive charge --dry-run')).stdout).toMatch(
+      /^Would redrive 3 dead letters of "charge" on memory:\/\/private-[\da-f]{8}\.\n$/,
     )
     const { code, stdout } = await dlq('redrive charge --id m2 --json')
     expect(JSON.parse(stdout)).toEqual({

@@ -41,7 +41,7 @@ export const existingCases: Case[] = [
         const bodies: string[] = []
         await until(
           () => `Waybill's message to reach the other consumer, which has: ${bodies.join(' ')}`,
-          async () => (await takeInto(bodies, foreign)).includes('{"n":3,"text":"Grüße"}'),
+          async () => (await takeInto(bodies, foreign)).includes('{"n":3,"key":"k","text":"Grüße"}'),
         )
         if (kind === 'event') await untilCount('events', seen, expected.push(3))
         assert.deepEqual(sorted(seen), expected)
