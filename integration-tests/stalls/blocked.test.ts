@@ -46,9 +46,11 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
           () => deployment.count('dead-lettered', 'blocker') > 0 || runs() > MOST_RUNS,
         )
         expect(runs()).toBeLessThanOrEqual(MOST_RUNS)
-        // A block can cut off the confirmation of an acknowledgement that did arrive, so none need be reported.
+        // A block can cut off the confirmation of an acknowledgement, or of a commit, so only one of them need be reported.
         await deployment.until('the other messages', () =>
-          [...neighbours, 'next'].every((id) => deployment.count('processed', id) > 0),
+          [...neighbours, 'next'].every(
+            (id) => deployment.count('processed', id) + deployment.count('acknowledged', id) > 0,
+          ),
         )
         const letters = await lettersOf(deployment.sender, CONTRACTS[contract])
         expect(new Set(letters.map(({ id, reason }) => `${id}: ${reason}`))).toEqual(

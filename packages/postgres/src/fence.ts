@@ -73,6 +73,8 @@ export class Fence {
       if (this.held === held) this.held = undefined
     })
     this.held = held
+    // As for any statement, a failure that the handler never awaits fails the run and not the process.
+    result.catch(ignore)
     return result
   }
 
