@@ -46,10 +46,10 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
           () => deployment.count('dead-lettered', 'blocker') > 0 || runs() > MOST_RUNS,
         )
         expect(runs()).toBeLessThanOrEqual(MOST_RUNS)
-        // A block can cut off the confirmation of an acknowledgement, or of a commit, so only one of them need be reported.
+        // A block can cut off the confirmation of an acknowledgement, or that of a commit, whose message is then a duplicate.
         await deployment.until('the other messages', () =>
           [...neighbours, 'next'].every(
-            (id) => deployment.count('processed', id) + deployment.count('acknowledged', id) > 0,
+            (id) => deployment.count('processed', id) + deployment.count('duplicate', id) > 0,
           ),
         )
         const letters = await lettersOf(deployment.sender, CONTRACTS[contract])

@@ -26,6 +26,6 @@ export interface WorkerSettings {
 }
 
 export interface Report {
-  readonly type: 'ready' | 'started' | 'processed' | 'acknowledged' | 'dead-lettered'
+  readonly type: 'ready' | 'started' | 'processed' | 'duplicate' | 'acknowledged' | 'dead-lettered'
   readonly id?: string
 }

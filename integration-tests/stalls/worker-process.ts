@@ -36,7 +36,7 @@ function withoutInbox(): Bus {
 }
 
 const bus = postgres === undefined ? withoutInbox() : withInbox(postgres)
-for (const type of ['processed', 'acknowledged', 'dead-lettered'] as const)
+for (const type of ['processed', 'duplicate', 'acknowledged', 'dead-lettered'] as const)
   bus.on(type, ({ id }) => report({ type, id }))
 await bus.start()
 report({ type: 'ready' })
