@@ -24,7 +24,7 @@ export default {
         tests,
         '**/*.cluster.ts',
         '**/{process,*-process,*-program}.ts',
-        'broken/{adapter,faulty-adapter}.ts',
+        'conformance/broken/{adapter,faulty-adapter}.ts',
         'package/{adapter/tiny.ts,programs/*,typescript-app/*}',
       ],
     },

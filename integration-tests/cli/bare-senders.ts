@@ -3,7 +3,7 @@ import { GetQueueUrlCommand, SendMessageCommand, SQSClient } from '@aws-sdk/clie
 import amqp from 'amqplib'
 import { Kafka, logLevel, Partitioners } from 'kafkajs'
 import { connect } from 'nats'
-import type { BrokerName } from '../targets.js'
+import type { BrokerName } from '../support/targets.js'
 
 /** All that an AsyncAPI document says of where to send. */
 export interface Destination {

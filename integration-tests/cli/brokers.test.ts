@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl, type Stats } from 'waybill'
 import { z } from 'zod'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { range, silent, stoppedAfterTest, untilCount } from '../stores/scene.js'
 import { waybill } from './process.js'
 import { userProject } from './project.js'

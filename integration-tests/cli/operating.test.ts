@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { command, createBus, transportFromUrl } from 'waybill'
 import { ignore, planOf, subscriptionOf, systemClock } from '@waybill/core/transport'
 import { z } from 'zod'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { waybill } from './process.js'
 import { userProject } from './project.js'
 

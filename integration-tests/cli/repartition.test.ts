@@ -3,7 +3,7 @@ import { command, createBus, event, PermanentError, transportFromUrl, type Bus, 
 import { postgresStore } from 'waybill/postgres'
 import { z } from 'zod'
 import { waybill } from '../../packages/cli/src/run.fixture.js'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { lettersOf, range, silent, stoppedAfterTest, until } from '../stores/scene.js'
 import { poolFor, Site, topology } from './topology-rig.js'
 

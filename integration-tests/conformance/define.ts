@@ -1,7 +1,7 @@
 import { runCase, suite, type Case } from '@waybill/conformance'
 import { it } from 'vitest'
 import { assertAsCommitted } from '../../scripts/committed.js'
-import { labTarget, type BrokerName } from '../targets.js'
+import { labTarget, type BrokerName } from '../support/targets.js'
 
 const WITHOUT_FAULTS = suite.filter(({ fault }) => fault === undefined)
 

@@ -1,5 +1,5 @@
 import { suite } from '@waybill/conformance'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { defineCases } from './define.js'
 
 /** The quick subset. `npm run conformance` runs all the faults. */

@@ -1,4 +1,4 @@
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { defineCases } from './define.js'
 
 const urls = await need('kafka')

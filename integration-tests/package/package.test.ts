@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join, posix } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { snippetsOf } from '../../scripts/snippets.js'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { install, link, manifestOf, pack, ROOT, run, tool } from './project.js'
 import { defineServiceTests } from './service.js'
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { lettersOf } from '../stores/scene.js'
 import { CONTRACTS, type Task } from './contracts.js'
 import { Deployment } from './deployment.js'

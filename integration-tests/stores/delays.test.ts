@@ -2,7 +2,7 @@ import { expect, it, onTestFinished } from 'vitest'
 import { transportFromUrl } from 'waybill'
 import { planOf, subscriptionOf } from '@waybill/core/transport'
 import { withTopology } from '../../packages/conformance/src/topology.js'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
 import { untilCount } from './scene.js'
 

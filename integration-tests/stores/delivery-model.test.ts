@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { command, event } from 'waybill'
 import type { Transport } from 'waybill/transport'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
 import { lettersOf, problemsOf, range, reports, until, untilCount } from './scene.js'
 

@@ -5,8 +5,8 @@ import kafkajs from 'kafkajs'
 import { onTestFinished } from 'vitest'
 import { Iam } from '../../packages/sqs/test/iam.js'
 import { StandIn } from '../../packages/sqs/test/stand-in.js'
-import { withKafka } from '../broker-admin.js'
-import type { BrokerName } from '../targets.js'
+import { withKafka } from '../support/broker-admin.js'
+import type { BrokerName } from '../support/targets.js'
 import { until } from './scene.js'
 
 /** RabbitMQ's limit on a message is the server's, and is set when it starts. */

@@ -5,7 +5,7 @@ import { kafkaTopic } from 'waybill/kafka'
 import { redisDedupe } from 'waybill/redis'
 import { channelOf, ignore, systemClock, type Message } from '@waybill/core/transport'
 import { z } from 'zod'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, bothDatabases, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
 import { reports, silent, until } from './scene.js'
 

@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { command } from 'waybill'
 import { migrationSql } from 'waybill/postgres'
 import { ignore } from '@waybill/core/transport'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
 import { range, reports, uniqueName, untilCount } from './scene.js'
 

@@ -3,7 +3,7 @@ import { ignore } from '@waybill/core/transport'
 import { ORDERS_TABLE, OrderShipped, ShipOrder } from '../../examples/orm/contracts.js'
 import * as drizzle from '../../examples/orm/drizzle.js'
 import * as kysely from '../../examples/orm/kysely.js'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { poolOn } from './bank.js'
 import { reports, Scene, stoppedAfterTest, untilCount } from './scene.js'
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { transportFromUrl, type Bus } from 'waybill'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
 import { FastForward } from './fast-forward.js'
 import { needPrivate } from './private-server.js'

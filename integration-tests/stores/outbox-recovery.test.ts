@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { command, type Bus, type Transport } from 'waybill'
 import { memory } from 'waybill/memory'
 import { waybill } from '../../packages/cli/src/run.fixture.js'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { bothDatabases, Charged, Entry, type Bank } from './bank.js'
 import { answering, breakable, problemsOf, range, reports, unreachable, until, untilCount } from './scene.js'
 

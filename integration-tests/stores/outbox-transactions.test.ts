@@ -4,7 +4,7 @@ import type pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { command, event, type Transaction } from 'waybill'
 import { z } from 'zod'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn, type Sql } from './bank.js'
 import { gate, range, reports, silent, until, untilCount } from './scene.js'
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import type { Transport } from 'waybill/transport'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, bothDatabases, Charged, Entry, poolOn } from './bank.js'
 import { gate, quiet, range, until, untilCount } from './scene.js'
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, Charge, Entry, poolOn } from './bank.js'
 import { needPrivate } from './private-server.js'
 import { range, reports, until, untilCount } from './scene.js'

@@ -1,7 +1,7 @@
 import pg from 'pg'
 import { describe, expect, it } from 'vitest'
 import { postgresStore } from 'waybill/postgres'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
 import { FastForward } from './fast-forward.js'
 import { gate, lettersOf, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'

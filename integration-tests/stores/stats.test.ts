@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { applicationOf } from '@waybill/core/operating'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { Bank, bothDatabases, Charge, Entry, ONE_TRY } from './bank.js'
 import { range, reports, untilCount } from './scene.js'
 

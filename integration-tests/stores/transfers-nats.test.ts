@@ -1,6 +1,6 @@
 import { createProbe } from '@waybill/nats/probe'
 import { parseBrokerUrl } from 'waybill/transport'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { defineTransfers } from './transfers/define.js'
 
 const urls = await need('nats', 'postgres')

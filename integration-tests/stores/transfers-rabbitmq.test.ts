@@ -1,4 +1,4 @@
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { defineTransfers } from './transfers/define.js'
 
 const urls = await need('rabbitmq', 'postgres')

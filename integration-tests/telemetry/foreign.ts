@@ -4,7 +4,7 @@ import { Kafka, logLevel, Partitioners } from 'kafkajs'
 import { connect, headers } from 'nats'
 import type { Channel } from 'waybill/transport'
 import { liveSubject } from '../../packages/nats/src/names.js'
-import type { BrokerName } from '../targets.js'
+import type { BrokerName } from '../support/targets.js'
 
 type Send = (url: URL, channel: Channel, body: string, traceparent: string) => Promise<void>
 

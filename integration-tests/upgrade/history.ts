@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { ROOT, run } from '../package/project.js'
-import { notRun } from '../servers.js'
+import { notRun } from '../support/servers.js'
 import { RELEASES, type Release } from './releases.js'
 
 /** It cannot be in node_modules, where the bundler ignores the `paths` of a tsconfig. */

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { quiet, until } from '../stores/scene.js'
 import type { App } from './app.js'
 import { FAILURE, GROUPS, type Age, type Payload } from './contracts.js'

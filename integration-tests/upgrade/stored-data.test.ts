@@ -1,6 +1,6 @@
 import { describe, test, type ExpectStatic } from 'vitest'
 import type { DeadLetter } from 'waybill'
-import { need } from '../servers.js'
+import { need } from '../support/servers.js'
 import { quiet, range, until, untilCount } from '../stores/scene.js'
 import type { App } from './app.js'
 import { FAILURE, GROUPS, type ContractName, type Group, type Payload } from './contracts.js'

@@ -1,0 +1,272 @@
+/** Logs that no longer hold what was read of them, on a private broker whose files the tests cut. */
+import { existsSync } from 'node:fs'
+import { readdir, rm, stat, truncate } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { channelOf, deferred, ignore, subscriptionOf } from '@waybill/core/transport'
+import { startServer, type Server } from '@waybill/lab'
+import kafkajs, { type Admin } from 'kafkajs'
+import { afterAll, beforeAll, expect, test, vi, type TestContext } from 'vitest'
+import { command, event, PermanentError, type Bus, type Contract } from 'waybill'
+import { z } from 'zod'
+import { fetchProxy, range, workers } from './reading-rig.js'
+import { namespace, suite } from './rig.js'
+
+const schema = z.object({ n: z.int() })
+const [atLeastOnce, atMostOnce] = ['at-least-once', 'at-most-once'] as const
+const SEGMENT = `${'0'.repeat(20)}.log`
+const slow = { timeout: 300_000 }
+
+const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 50 })
+const topicOf = (contract: Contract) => channelOf(contract, namespace).name
+const groupOf = (contract: Contract) => subscriptionOf(contract, namespace, 'test').name
+const holds = (seen: number[], expected: number[]) =>
+  eventually(() => expect(expected.filter((n) => !seen.includes(n))).toEqual([]))
+const repeatsIn = (seen: number[]) => seen.length - new Set(seen).size
+
+async function inTurn(numbers: number[], send: (n: number) => Promise<unknown>): Promise<void> {
+  for (const n of numbers) await send(n)
+}
+
+suite('a log that has diverged', () => {
+  let server: Server
+  beforeAll(async () => {
+    // A configuration makes it a native process, whose files are at hand.
+    server = await startServer('kafka', { configuration: 'log.cleaner.threads=1' })
+  }, slow.timeout)
+  afterAll(() => server.stop())
+
+  async function withAdmin<T>(work: (admin: Admin) => Promise<T>): Promise<T> {
+    const options = { connectionTimeout: 30_000, logLevel: kafkajs.logLevel.NOTHING }
+    const admin = new kafkajs.Kafka({ brokers: [new URL(server.url).host], ...options }).admin()
+    await admin.connect()
+    return work(admin).finally(() => admin.disconnect())
+  }
+
+  const committed = (contract: Contract, offset: number, topic = topicOf(contract)) =>
+    withAdmin((admin) =>
+      eventually(async () => {
+        const [found] = await admin.fetchOffsets({ groupId: groupOf(contract), topics: [topic] })
+        expect(found?.partitions.find(({ partition }) => partition === 0)?.offset).toBe(String(offset))
+      }),
+    )
+
+  const recreate = (topic: string) =>
+    withAdmin(async (admin) => {
+      await admin.deleteTopics({ topics: [topic], timeout: 30_000 })
+      const configEntries = [
+        { name: 'retention.ms', value: '-1' },
+        { name: 'max.message.bytes', value: '4000000' },
+      ]
+      const topics = [{ topic, numPartitions: 1, configEntries }]
+      await eventually(async () => expect(await admin.createTopics({ topics, waitForLeaders: false })).toBe(true))
+      // The controller has answered, and the broker may still have the old log.
+      await eventually(async () => expect(await admin.fetchTopicOffsets(topic)).toMatchObject([{ high: '0' }]))
+    })
+
+  for (const delivery of [atLeastOnce, atMostOnce]) {
+    test.concurrent(`all of a topic that was made again and regrew runs once, ${delivery}`, slow, async (context) => {
+      const [start, proxy] = [workers(context, server.url), await fetchProxy(context, server.url)]
+      const Pay = command(`again-${delivery}`, { schema, partitions: 1 })
+      const seen: number[] = []
+      const worker = await start((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), proxy.options)
+      const { bus } = await start()
+      await inTurn(range(0, 20), (n) => bus.send(Pay, { n }))
+      await committed(Pay, 20)
+      const release = proxy.hold()
+      // This answers the fetch that the broker has already.
+      await bus.send(Pay, { n: 20 })
+      await recreate(topicOf(Pay))
+      const after = await start()
+      await inTurn(range(100, 140), (n) => after.bus.send(Pay, { n }))
+      release()
+      await holds(seen, range(100, 140))
+      expect(repeatsIn(seen)).toBe(0)
+      expect(worker.gaps).toContainEqual(expect.stringContaining('no longer holds'))
+    })
+  }
+
+  test.concurrent('a broadcast that was paused gets all of a topic that was made again', slow, async (context) => {
+    const start = workers(context, server.url)
+    const News = event('again-news', { schema, partitions: 1 })
+    const seen: number[] = []
+    const before = await start()
+    await inTurn(range(0, 5), (n) => before.bus.publish(News, { n }))
+    let subscription!: ReturnType<Bus['subscribe']>
+    const worker = await start((bus) => {
+      subscription = bus.subscribe(News, { delivery: atLeastOnce, broadcast: true }, ({ n }) => void seen.push(n))
+    })
+    subscription.pause()
+    await recreate(topicOf(News))
+    const { bus } = await start()
+    await inTurn(range(100, 110), (n) => bus.publish(News, { n }))
+    subscription.resume()
+    await holds(seen, range(100, 110))
+    expect(worker.gaps).toHaveLength(1)
+  })
+
+  for (const delivery of [atLeastOnce, atMostOnce]) {
+    test.concurrent(`a stopped group hears that its topic was made again, ${delivery}`, slow, async (context) => {
+      const start = workers(context, server.url)
+      const Pay = command(`again-stopped-${delivery}`, { schema, partitions: 1 })
+      const seen: number[] = []
+      const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
+      const first = await start(handle)
+      await first.bus.send(Pay, { n: 0 })
+      await committed(Pay, 1)
+      await first.bus.stop()
+      await recreate(topicOf(Pay))
+      const { bus } = await start()
+      await inTurn(range(100, 105), (n) => bus.send(Pay, { n }))
+      const second = await start(handle)
+      await holds(seen, range(100, 105))
+      expect([first.gaps.length, second.gaps.length]).toEqual([0, 1])
+    })
+  }
+
+  test.concurrent('a worker whose topic is deleted under it misses nothing, at most once', slow, async (context) => {
+    const start = workers(context, server.url)
+    const Pay = command('again-unread', { schema, partitions: 1 })
+    const seen: number[] = []
+    const worker = await start((bus) => bus.handle(Pay, { delivery: atMostOnce }, ({ n }) => void seen.push(n)))
+    await withAdmin(async (admin) => {
+      await admin.deleteTopics({ topics: [topicOf(Pay)], timeout: 30_000 })
+      await eventually(async () =>
+        expect(worker.gaps.length > 0 || !(await admin.listTopics()).includes(topicOf(Pay))).toBe(true),
+      )
+    })
+    const { bus } = await start()
+    await inTurn(range(0, 5), (n) => bus.send(Pay, { n }))
+    await holds(seen, range(0, 5))
+    await eventually(() => expect(worker.gaps).not.toEqual([]))
+  })
+
+  /** Notes how long a partition's log is now. The result cuts it back to that, as a power cut would. */
+  async function mark(topic: string): Promise<() => Promise<void>> {
+    const state = process.env.WAYBILL_LAB_STATE || join(tmpdir(), `waybill-lab-${process.getuid?.() ?? 0}`)
+    const directories = (await readdir(state)).map((name) => join(state, name, 'data', `${topic}-0`))
+    const directory = directories.find((it) => existsSync(it)) ?? expect.unreachable(`no files of ${topic}`)
+    const { size } = await stat(join(directory, SEGMENT))
+    return async () => {
+      await truncate(join(directory, SEGMENT), size)
+      for (const name of await readdir(directory)) if (/index$|snapshot$/.test(name)) await rm(join(directory, name))
+    }
+  }
+
+  /** A case prepares, has its log cut while the broker is down, and then checks. All share one restart. */
+  type Case = (context: TestContext) => Promise<{ cut(): Promise<void>; check(): Promise<void> }>
+
+  /** Of 150 commands that ran, the last 100 are cut off, and `regrown` new ones take their offsets. */
+  const lostTail =
+    (delivery: typeof atLeastOnce | typeof atMostOnce, running: boolean, regrown: number): Case =>
+    async (context) => {
+      const [start, proxy] = [workers(context, server.url), await fetchProxy(context, server.url)]
+      const Pay = command(`cut-${delivery}-${String(running)}-${regrown}`, { schema, partitions: 1 })
+      const seen: number[] = []
+      const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
+      const sendTens = (bus: Bus, from: number, to: number) =>
+        inTurn(range(from / 10, to / 10), (ten) =>
+          Promise.all(range(10 * ten, 10 * ten + 10).map((n) => bus.send(Pay, { n }))),
+        )
+      let worker = await start(handle, { ...proxy.options, leaseMs: 240_000 })
+      await sendTens(worker.bus, 0, 50)
+      const cut = await mark(topicOf(Pay))
+      await sendTens(worker.bus, 50, 150)
+      await committed(Pay, 150)
+      await holds(seen, range(0, 150))
+      if (!running) await worker.bus.stop()
+      const release = proxy.hold()
+      const check = async (): Promise<void> => {
+        await sendTens((await start()).bus, 1000, 1000 + regrown)
+        if (!running) {
+          const operator = await start((bus) => handle(bus).pause())
+          const [figures] = (await operator.bus.stats()).subscriptions
+          expect.soft(figures?.backlog, Pay.name).toBeGreaterThanOrEqual(regrown)
+          worker = await start(handle)
+        }
+        release()
+        await holds(seen, range(1000, 1000 + regrown))
+        await committed(Pay, 50 + regrown)
+        expect(worker.gaps).toEqual([expect.stringContaining('no longer holds')])
+        expect(repeatsIn(seen)).toBe(0)
+      }
+      return { cut, check }
+    }
+
+  /** The first lost copy is still in a handler, so the copies that ran after it are a finished range. */
+  const lostCopies =
+    (ordered: boolean): Case =>
+    async (context) => {
+      const start = workers(context, server.url)
+      const name = `cut-copies-${String(ordered)}`
+      const Paid = ordered
+        ? event(name, { schema, partitions: 1, orderBy: ({ n }) => String(n), maxBytes: 2 ** 24 })
+        : event(name, { schema, partitions: 1 })
+      const topic = `${groupOf(Paid)}-${ordered ? 'redrive' : 'wait'}`
+      const [seen, failed, never] = [[] as number[], new Set<number>(), deferred()]
+      const handle = (bus: Bus) =>
+        bus.subscribe(Paid, { delivery: atLeastOnce }, async ({ n }) => {
+          if (failed.size < failed.add(n).size) throw new PermanentError('not yet')
+          if (n === 0) await never.promise
+          seen.push(n)
+        })
+      const { bus } = await start(handle)
+      const cut = await mark(topic)
+      await inTurn(range(0, 10), (n) => bus.publish(Paid, { n }, { id: `id-${n}` }))
+      await committed(Paid, 10)
+      await inTurn(range(0, 4), (n) => bus.deadLetters(Paid).redrive({ ids: [`id-${n}`] }))
+      await holds(seen, [1, 2, 3])
+      await bus.stop({ timeoutMs: 500 })
+      const check = async (): Promise<void> => {
+        await (await start((bus) => handle(bus).pause())).bus.deadLetters(Paid).redrive()
+        const worker = await start(handle)
+        await holds(seen, range(4, 10))
+        expect(worker.gaps).toEqual([expect.stringContaining(topic)])
+      }
+      return { cut, check }
+    }
+
+  const lostBeforeFirstRead: Case = async (context) => {
+    const start = workers(context, server.url)
+    const Paid = event('cut-unread', { schema, partitions: 1 })
+    const seen: number[] = []
+    const handle = (bus: Bus) => bus.subscribe(Paid, { delivery: atLeastOnce }, ({ n }) => void seen.push(n))
+    const { bus } = await start()
+    await bus.publish(Paid, { n: 0 })
+    const cut = await mark(topicOf(Paid))
+    await inTurn(range(1, 4), (n) => bus.publish(Paid, { n }))
+    await (await start(handle)).bus.stop()
+    const check = async (): Promise<void> => {
+      const after = await start(ignore)
+      await inTurn(range(100, 105), (n) => after.bus.publish(Paid, { n }))
+      await after.bus.rewind(Paid, { group: 'test', to: new Date() })
+      await start(handle)
+      await holds(seen, range(100, 105))
+    }
+    return { cut, check }
+  }
+
+  test('what is written where a lost tail was runs, and the user hears of the loss', slow, async (context) => {
+    const cases = {
+      'stopped, and regrown past the position': lostTail(atLeastOnce, false, 150),
+      'running, and regrown to the position': lostTail(atLeastOnce, true, 100),
+      'at most once, running, and regrown past the position': lostTail(atMostOnce, true, 150),
+      'at most once, stopped, and shorter': lostTail(atMostOnce, false, 20),
+      'a wait topic, with finished ranges': lostCopies(false),
+      'a redrive topic, with finished ranges': lostCopies(true),
+      'a group that has read nothing yet, and is rewound': lostBeforeFirstRead,
+    }
+    const prepared = await Promise.all(Object.values(cases).map((prepare) => prepare(context)))
+    await server.kill()
+    await Promise.all(prepared.map((it) => it.cut()))
+    await server.restart()
+    await withAdmin(async (admin) => {
+      const topics = (await admin.listTopics()).filter((topic) => topic.includes('cut-'))
+      await Promise.all(topics.map((topic) => eventually(() => admin.fetchTopicOffsets(topic))))
+    })
+    const failures = await Promise.all(prepared.map((it) => it.check().catch(String)))
+    expect(Object.keys(cases).flatMap((name, index) => (failures[index] ? `${name}: ${failures[index]}` : []))).toEqual(
+      [],
+    )
+  })
+})

@@ -1,0 +1,93 @@
+/** On a broker that applies retention at once. */
+import { channelOf, ignore, systemClock, type Transport } from '@waybill/core/transport'
+import { startServer, type Server } from '@waybill/lab'
+import kafkajs, { type Admin } from 'kafkajs'
+import { beforeAll, expect, test } from 'vitest'
+import { command, transportFromUrl } from 'waybill'
+import { kafkaTopic } from 'waybill/kafka'
+import { z } from 'zod'
+import { endsOf, eventually, namespace, sees, started, suite, url } from './rig.js'
+
+const DAY_MS = 86_400_000
+const schema = z.object({ n: z.int() })
+const delivery = 'at-least-once'
+
+async function shifted(url: string, ms: number): Promise<Transport> {
+  const clock = { ...systemClock, now: () => Date.now() + ms }
+  return { ...(await transportFromUrl(url)), harness: { clock, register: ignore, track: ignore, entered: ignore } }
+}
+
+suite('a clock that is wrong', () => {
+  let server: Server
+  let client: kafkajs.Kafka
+  let admin: Admin
+
+  beforeAll(async () => {
+    server = await startServer('kafka', {
+      configuration: 'log.retention.check.interval.ms=200\nlog.initial.task.delay.ms=0',
+    })
+    client = new kafkajs.Kafka({ brokers: [new URL(server.url).host], logLevel: kafkajs.logLevel.NOTHING })
+    admin = client.admin()
+    return () => admin.disconnect().finally(() => server.stop())
+  }, 180_000)
+
+  async function createTopic(topic: string): Promise<string> {
+    await admin.createTopics({ topics: [{ topic, numPartitions: 1 }], waitForLeaders: false })
+    await eventually(() => admin.fetchTopicOffsets(topic))
+    return topic
+  }
+
+  /** Sees retention remove two old records in turn, so it has looked at every topic in between. */
+  async function retentionPasses(name: string): Promise<void> {
+    const topic = await createTopic(name)
+    const producer = client.producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner })
+    await producer.connect()
+    for (const low of ['1', '2']) {
+      await producer.send({ topic, messages: [{ value: 'old', timestamp: String(Date.now() - 30 * DAY_MS) }] })
+      await eventually(async () => expect(await admin.fetchTopicOffsets(topic)).toMatchObject([{ low }]))
+    }
+    await producer.disconnect()
+  }
+
+  test('a sender 30 days behind loses no command and no delay on new topics', async () => {
+    const Pay = command('new', { schema, partitions: 1 })
+    const sender = await started(ignore, await shifted(server.url, -30 * DAY_MS))
+    await sender.send(Pay, { n: 1 })
+    await sender.send(Pay, { n: 2 }, { delayMs: 1000 })
+    await retentionPasses('first')
+    const seen: number[] = []
+    await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), await shifted(server.url, 0))
+    await sees(seen, [1, 2])
+  })
+
+  test("nor on an existing topic with the senders' timestamps, once any group has committed", async () => {
+    const existing = kafkaTopic(await createTopic('legacy'), { consumerGroup: false })
+    const Pay = command('old', { schema, existing })
+    const seen: number[] = []
+    const handle = async () =>
+      started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), await shifted(server.url, 0))
+    await (await handle()).stop()
+    await (await started(ignore, await shifted(server.url, -30 * DAY_MS))).send(Pay, { n: 1 })
+    await retentionPasses('second')
+    await handle()
+    await sees(seen, [1])
+  })
+
+  test('a worker ahead of the broker lets a retry wait, and does not write it again and again', async () => {
+    const Pay = command('ahead', { schema, partitions: 1 })
+    const seen: number[] = []
+    const retry = { attempts: 2, delayMs: 2000 }
+    const bus = await started(
+      (bus) =>
+        bus.handle(Pay, { delivery, retry }, (_, { attempt }) => {
+          if (seen.push(attempt) === 1) throw new Error('again')
+        }),
+      await shifted(url, 600_000),
+    )
+    await bus.send(Pay, { n: 1 })
+    await sees(seen, [1, 2])
+    const ends = await endsOf(`${channelOf(Pay, namespace).name}-wait`)
+    // Two seconds take at most three hops of 500 ms and five of 100 ms.
+    expect(ends.reduce((sum, end) => sum + end)).toBeLessThanOrEqual(10)
+  })
+})

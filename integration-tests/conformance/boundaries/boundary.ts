@@ -1,0 +1,27 @@
+import { runCase } from '@waybill/conformance'
+import type { Measurements } from '../../../packages/conformance/src/case.js'
+import type { Scene } from '../../../packages/conformance/src/scene.js'
+
+/** An experiment on where a broker's own "exactly-once" ends. */
+export interface Boundary {
+  readonly broker: 'kafka' | 'nats' | 'sqs' | 'rabbitmq'
+  /** How the broker behaves, as a sentence. */
+  readonly title: string
+  /** It sleeps for minutes. */
+  readonly slow?: boolean
+  /** Cleans up after itself, and rejects if the broker does not behave as the title says. */
+  run(url: string): Promise<{ observed: string; measurements?: Measurements }>
+}
+
+/** Gives an experiment a namespace of its own. It returns what it saw. */
+export function inScene(experiment: (scene: Scene) => Promise<string>): Boundary['run'] {
+  return async (url) => {
+    let observed = ''
+    const run = async (scene: Scene): Promise<void> => {
+      observed = await experiment(scene)
+    }
+    const { status, detail, measurements } = await runCase({ name: 'boundary', guarantee: 'dedup', run }, { url })
+    if (status !== 'passed') throw new Error(detail)
+    return { observed, measurements }
+  }
+}
