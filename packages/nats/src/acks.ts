@@ -76,7 +76,7 @@ export class Acks {
       if (!batch.confirmed && this.isBefore(safeUntil)) this.send(batch, safeUntil)
     })
     const confirm = (): void => {
-      seat.leave()
+      seat.remove()
       batch.confirmed = true
       resolve()
     }

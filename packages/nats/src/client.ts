@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { setImmediate } from 'node:timers'
-import { Deadlines, deferred, ignore, type ConnectionContext, type Seat } from '@waybill/core/transport'
+import { Deadlines, deferred, ignore, type ConnectionContext, type ListNode } from '@waybill/core/transport'
 import { createInbox, type ApiError, type PubAck } from 'nats'
 import { Budget } from './budget.js'
 import { Denied, JetStreamError, lockedOut, NotDelivered, TooLarge } from './errors.js'
@@ -23,7 +23,7 @@ interface Asker {
 interface Pending {
   readonly subject: string
   readonly line: Line
-  readonly deadline: Seat
+  readonly deadline: ListNode
   /** Cleared at the answer: V8 keeps a map's past entries for long, and this one leads to a whole batch of messages. */
   asker: Asker | undefined
 }
@@ -294,7 +294,7 @@ export class Client {
     if (pending === undefined) return undefined
     const { asker } = pending
     pending.asker = undefined
-    pending.deadline.leave()
+    pending.deadline.remove()
     this.asked.delete(request)
     return asker
   }

@@ -122,7 +122,7 @@ export class Feed {
     try {
       await pull.ended.promise
     } finally {
-      deadline.leave()
+      deadline.remove()
     }
     this.maxBatch = pull.maxBatch ?? this.maxBatch
     this.oversized = pull.limit === 'bytes' && pull.largest === 0

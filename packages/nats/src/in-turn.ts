@@ -1,4 +1,4 @@
-import { ignore, Roster, Slots, within } from '@waybill/core/transport'
+import { ignore, LinkedList, Semaphore, within } from '@waybill/core/transport'
 import type { Client } from './client.js'
 
 /**
@@ -12,8 +12,8 @@ const QUESTION_WAIT_MS = 1000
 
 type Kind = keyof typeof AT_ONCE
 
-interface Turns extends Record<Kind, Slots> {
-  readonly questions: Roster<{ readonly askedAt: number; readonly answer: Promise<unknown> }>
+interface Turns extends Record<Kind, Semaphore> {
+  readonly questions: LinkedList<{ readonly askedAt: number; readonly answer: Promise<unknown> }>
 }
 
 const turnsOf = new WeakMap<Client, Turns>()
@@ -22,18 +22,18 @@ const turnsOf = new WeakMap<Client, Turns>()
 export async function inTurn<T>(client: Client, kind: Kind, request: () => Promise<T>): Promise<T> {
   const { clock, signal } = client.context
   const turns: Turns = turnsOf.get(client) ?? {
-    info: new Slots(AT_ONCE.info),
-    create: new Slots(AT_ONCE.create),
-    questions: new Roster(),
+    info: new Semaphore(AT_ONCE.info),
+    create: new Semaphore(AT_ONCE.create),
+    questions: new LinkedList(),
   }
   turnsOf.set(client, turns)
-  const granted = turns[kind].acquire({ wanted: true })
+  const granted = turns[kind].acquire({ active: true })
   if (granted !== true) await granted
   try {
     if (kind === 'info') {
       const answer = request()
       const seat = turns.questions.add({ askedAt: clock.monotonic(), answer })
-      return await answer.finally(() => seat.leave())
+      return await answer.finally(() => seat.remove())
     }
     const oldest = turns.questions.first()?.item
     if (oldest !== undefined && clock.monotonic() - oldest.askedAt > QUESTION_WAIT_MS) {

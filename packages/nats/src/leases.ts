@@ -1,4 +1,4 @@
-import { repeat, Roster, sleep, type Clock, type Seat } from '@waybill/core/transport'
+import { repeat, LinkedList, sleep, type Clock, type ListNode } from '@waybill/core/transport'
 import { Acks, type Waiter } from './acks.js'
 import type { Client } from './client.js'
 import { textFrame, type Frame } from './frame.js'
@@ -22,7 +22,7 @@ export interface Lease {
   /** Where its acknowledgement goes. */
   readonly subject: string
   /** Its place among those that are held. */
-  seat?: Seat
+  seat?: ListNode
 }
 
 interface LeaseTerms {
@@ -41,7 +41,7 @@ interface LeaseTerms {
  * sent about them, from the moment at which one may have run out.
  */
 export class Leases {
-  private readonly held = new Roster<Lease>()
+  private readonly held = new LinkedList<Lease>()
   private readonly acks: Acks
   private readonly clock: Clock
   /** No lease that is held, or still on its way here, can run out before this time. */
@@ -90,7 +90,7 @@ export class Leases {
   }
 
   private end(lease: Lease): boolean {
-    return this.intact() && lease.seat?.leave() === true
+    return this.intact() && lease.seat?.remove() === true
   }
 
   /** Looks at the clock, because after a stall of the process other code runs before the alarm does. */

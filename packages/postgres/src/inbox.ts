@@ -1,4 +1,4 @@
-import { hasCode, Slots, type Claim, type Guard, type GuardContext, type Transaction } from '@waybill/core/storage'
+import { hasCode, Semaphore, type Claim, type Guard, type GuardContext, type Transaction } from '@waybill/core/storage'
 import { messageOf, WaybillError, within } from '@waybill/core/transport'
 import { createHash } from 'node:crypto'
 import { RolledBack, sqlStateOf, TimedOut, unavailable, type Database, type Driver } from './database.js'
@@ -12,7 +12,7 @@ const MAX_PLAIN_ID_BYTES = 255
 const SERIALIZATION_FAILURE = '40001'
 
 /** All buses on one pool share its connections, and so its limit on open handler transactions. */
-const slotsByDatabase = new WeakMap<Database, Slots>()
+const slotsByDatabase = new WeakMap<Database, Semaphore>()
 
 /** A foreign producer's id can be longer than an index entry may be. No UTF-8 holds the byte that marks a hash. */
 function storedId(id: string): Buffer {
@@ -29,7 +29,7 @@ function bytesLiteral(bytes: Buffer): string {
 /** Records a message's id in the same transaction as its handler's writes. */
 export class Inbox implements Guard<Transaction> {
   readonly name = 'Postgres'
-  private readonly slots: Slots
+  private readonly slots: Semaphore
   private readonly keepMsBySubscription = new Map<string, number>()
   /** Why the last ping that failed did so. */
   private outage: unknown
@@ -41,12 +41,12 @@ export class Inbox implements Guard<Transaction> {
     private readonly context: GuardContext,
     private readonly committed: (tx: Transaction) => void,
   ) {
-    this.slots = slotsByDatabase.get(database) ?? new Slots(driver.capacity)
+    this.slots = slotsByDatabase.get(database) ?? new Semaphore(driver.capacity)
     slotsByDatabase.set(database, this.slots)
   }
 
   async once(claim: Claim, work: (tx: Transaction) => Promise<void>): Promise<Verdict> {
-    if (!(await this.takeSlot(claim.unwanted))) return 'busy'
+    if (!(await this.takeSlot(claim.cancelSignal))) return 'busy'
     try {
       return await this.transact(claim, work)
     } finally {
@@ -82,15 +82,15 @@ export class Inbox implements Guard<Transaction> {
     }
   }
 
-  private async takeSlot(unwanted: AbortSignal): Promise<boolean> {
-    const dismiss = (): void => this.slots.sweep()
-    unwanted.addEventListener('abort', dismiss)
+  private async takeSlot(cancelSignal: AbortSignal): Promise<boolean> {
+    const dismiss = (): void => this.slots.dropInactive()
+    cancelSignal.addEventListener('abort', dismiss)
     const granted = await this.slots.acquire({
-      get wanted() {
-        return !unwanted.aborted
+      get active() {
+        return !cancelSignal.aborted
       },
     })
-    unwanted.removeEventListener('abort', dismiss)
+    cancelSignal.removeEventListener('abort', dismiss)
     return granted
   }
 

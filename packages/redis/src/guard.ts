@@ -21,7 +21,7 @@ export class RedisGuard implements Guard<undefined> {
   ) {}
 
   async once(
-    { subscription, id, source, idScope, unwanted }: Claim,
+    { subscription, id, source, idScope, cancelSignal }: Claim,
     work: (scope: undefined) => Promise<void>,
   ): Promise<'done' | 'duplicate' | 'busy'> {
     const identity = idScope === 'contract' ? `:${id}` : `/${JSON.stringify([source, id])}`
@@ -35,7 +35,7 @@ export class RedisGuard implements Guard<undefined> {
       await claim.giveUp().catch(ignore)
       throw error
     }
-    await this.markDone(claim, id, unwanted)
+    await this.markDone(claim, id, cancelSignal)
     return 'done'
   }
 
@@ -65,7 +65,7 @@ export class RedisGuard implements Guard<undefined> {
   }
 
   /** Never rejects: to run the handler again because the mark failed would itself be the duplicate. */
-  private async markDone(claim: ClaimOnKey, id: string, unwanted: AbortSignal): Promise<void> {
+  private async markDone(claim: ClaimOnKey, id: string, cancelSignal: AbortSignal): Promise<void> {
     const { clock, logger } = this.context
     for (let tries = 1; ; tries++) {
       try {
@@ -73,8 +73,8 @@ export class RedisGuard implements Guard<undefined> {
         return
       } catch (err) {
         if (tries === 1) logger.warn({ id, err }, 'A handled message is not yet marked as done in Redis')
-        if (unwanted.aborted) return
-        await backOff(clock, tries, unwanted)
+        if (cancelSignal.aborted) return
+        await backOff(clock, tries, cancelSignal)
       }
     }
   }

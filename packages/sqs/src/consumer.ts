@@ -8,8 +8,8 @@ import {
   type Consumer,
   type Deferred,
   type Intake,
-  Roster,
-  type Seat,
+  LinkedList,
+  type ListNode,
 } from '@waybill/core/transport'
 import { Deleter } from './deleter.js'
 import { isFault, isThrottled } from './errors.js'
@@ -29,8 +29,8 @@ const GATHER_MS = { awaited: 1, otherwise: 25 }
 export class SqsConsumer implements Consumer {
   private readonly window: Window
   private readonly deleter: Deleter
-  private readonly leases = new Roster<Lease>()
-  private readonly extraPolls = new Roster<Promise<void>>()
+  private readonly leases = new LinkedList<Lease>()
+  private readonly extraPolls = new LinkedList<Promise<void>>()
   private readonly earlyDeletes = new EarlyDeletes()
   private readonly polling: AbortController
   private readonly steadyPoll: Promise<void>
@@ -155,10 +155,10 @@ export class SqsConsumer implements Consumer {
       const poll = this.poll()
         .catch(ignore)
         .finally(() => {
-          seat.leave()
+          seat.remove()
           this.addPolls()
         })
-      const seat: Seat = this.extraPolls.add(poll)
+      const seat: ListNode = this.extraPolls.add(poll)
     }
   }
 
@@ -184,7 +184,7 @@ export class SqsConsumer implements Consumer {
     }
     const lease = new Lease(this.queue, this.deleter, holds, { askedAt, hiddenMs, onDrop })
     const seat = this.leases.add(lease)
-    void lease.ended.then(() => seat.leave())
+    void lease.ended.then(() => seat.remove())
     if (aws.signal.aborted) this.loseAll()
     const settler = this.kind.transient ? this.earlyDeletes.settlerFor(lease, holds) : lease
     for (const hold of holds) {

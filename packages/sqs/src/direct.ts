@@ -1,7 +1,7 @@
 import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http'
 import { request as httpsRequest } from 'node:https'
 import type { SQSClient } from '@aws-sdk/client-sqs'
-import { Roster, type ConnectionContext } from '@waybill/core/transport'
+import { LinkedList, type ConnectionContext } from '@waybill/core/transport'
 import type { Agents } from './agents.js'
 import { parseAnswer } from './answer.js'
 
@@ -39,7 +39,7 @@ export function canCopy({ query = {}, headers }: SdkRequest): boolean {
  * the SDK has made, and use only its credentials and its signer.
  */
 export class Direct {
-  private readonly pending = new Roster<(error: Error) => void>()
+  private readonly pending = new LinkedList<(error: Error) => void>()
   private readonly template: SdkRequest & { readonly method: string }
   private signer: Signer | undefined
 
@@ -65,7 +65,7 @@ export class Direct {
       const fail = (error: Error): void => {
         failed = true
         cancel()
-        if (seat.leave()) request?.destroy()
+        if (seat.remove()) request?.destroy()
         reject(error)
       }
       const cancel = this.scope.clock.after(timeoutMs, () => fail(new Error(`no answer within ${timeoutMs} ms`)))
@@ -75,7 +75,7 @@ export class Direct {
         response.on('error', fail).on('data', (chunk: Buffer) => chunks.push(chunk))
         response.on('end', () => {
           cancel()
-          seat.leave()
+          seat.remove()
           try {
             resolve(parseAnswer(response, Buffer.concat(chunks.splice(0)).toString()))
           } catch (error) {

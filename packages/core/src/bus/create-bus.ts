@@ -7,7 +7,7 @@ import { HealthBoard } from '../runtime/health.js'
 import { withTelemetry, type Runtime } from '../runtime/runtime.js'
 import type { Receipt, SendMiddleware } from '../sending/types.js'
 import type { Store, Transaction } from '../storage/store.js'
-import { calling } from '../support/async.js'
+import { promiseTry } from '../support/async.js'
 import { systemClock } from '../support/clock.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { boundLogger, stderrLogger } from '../support/logger.js'
@@ -135,7 +135,7 @@ export function createBus(options: BusOptions): Bus {
     start,
     stop,
     health: () => health.snapshot(),
-    stats: () => calling(() => running('read stats').stats()),
+    stats: () => promiseTry(() => running('read stats').stats()),
     deadLetters(contract, given) {
       const subscription = subscriptionForLetters(contract, given, runtime)
       return deadLettersOf(subscription, listings, () => running('reach dead letters').link.current())

@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { isThenable } from '../support/async.js'
-import type { Awaitable } from '../support/in-order.js'
+import type { Awaitable } from '../support/sequencer.js'
 import { formatPath, messageOf } from '../support/text.js'
 import type { Contract } from './contract.js'
 

@@ -91,7 +91,7 @@ export class BrokerCopies implements Copies {
       } catch (error) {
         session?.provisioner.forget(this.subscription.channel, this.subscription)
         const tries = await this.holdUp.wait(job, error)
-        if (job.wanted && !(job.acknowledged && tries === TRIES_AFTER_ACK)) continue
+        if (job.active && !(job.acknowledged && tries === TRIES_AFTER_ACK)) continue
         this.holdUp.clear(job)
         return false
       }

@@ -3,7 +3,7 @@ import type { Link } from '../runtime/link.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { unlessAborted } from '../support/async.js'
 import { sleep } from '../support/clock.js'
-import { bare } from '../support/logger.js'
+import { redactError } from '../support/logger.js'
 import type { Floor } from './floor.js'
 import { Isolator } from './isolator.js'
 import type { Job } from './job.js'
@@ -48,7 +48,7 @@ export class Court {
 
   /** Calls `attempt` with as much care as the job's past asks for. `undefined`: it did not run. Never rejects. */
   run(job: Job, attempt: Attempt): Promise<Outcome | undefined> {
-    if (this.registration.delivery === 'at-most-once' || !job.wanted) return this.floor.share(job, attempt)
+    if (this.registration.delivery === 'at-most-once' || !job.active) return this.floor.share(job, attempt)
     const suspect =
       ((job.delivery.redeliveries ?? 0) >= SUSPECT_REDELIVERIES && keepsCopies(this.registration.subscription)) ||
       (this.journal.hasBlocks && this.journal.ownTrials(job.identity).length > 0)
@@ -79,8 +79,8 @@ export class Court {
   }
 
   private async examine(job: Job, attempt: Attempt): Promise<Outcome | undefined> {
-    const others = await this.orNothing(job, unlessAborted(this.journal.otherTrials(job.arrivedAt), job.unwanted))
-    if (!job.wanted) return undefined
+    const others = await this.orNothing(job, unlessAborted(this.journal.otherTrials(job.arrivedAt), job.cancelSignal))
+    if (!job.active) return undefined
     const deaths = [...(others?.get(job.identity) ?? []), ...this.journal.ownTrials(job.identity)]
     const proof = deaths.filter(({ isolation }) => isolation === 'alone')
     if (proof.length >= DEATHS_TO_CONVICT) return this.convict(job, deaths, proof)
@@ -93,7 +93,7 @@ export class Court {
 
   /** A run that is no suspect's is noted only if it ends in a block. */
   private async watched(job: Job, attempt: Attempt): Promise<Outcome | undefined> {
-    if (!job.wanted) return undefined
+    if (!job.active) return undefined
     this.detector.enter()
     const outcome = await attempt()
     this.detector.leave()
@@ -108,14 +108,14 @@ export class Court {
 
   /** A try that never reaches the handler leaves no note, or a store's long outage would flood the journal. */
   private async noted(job: Job, isolation: Isolation, attempt: Attempt): Promise<Outcome | undefined> {
-    if (!job.wanted) return undefined
+    if (!job.active) return undefined
     const trial = this.journal.newTrial(job.identity, isolation)
     const reached = { journal: false, handler: false }
     this.detector.enter()
     const outcome = await attempt(async () => {
       reached.journal = true
       await this.orNothing(job, this.journal.begin(trial))
-      reached.handler = job.wanted
+      reached.handler = job.active
     })
     this.detector.leave()
     if (reached.handler && (await this.wasBlocked(job))) this.block(job, trial)
@@ -151,8 +151,11 @@ export class Court {
     try {
       return await work
     } catch (err) {
-      if (job.wanted)
-        this.runtime.logger.warn({ ...job.info, err: bare(err) }, 'The journal of suspect messages cannot be used')
+      if (job.active)
+        this.runtime.logger.warn(
+          { ...job.info, err: redactError(err) },
+          'The journal of suspect messages cannot be used',
+        )
       return undefined
     }
   }

@@ -2,7 +2,7 @@ import type { Contract } from '../contracts/contract.js'
 import { decodeJson, type Parsed } from '../contracts/json.js'
 import { misconvertedIn, roundedIn } from '../contracts/numbers.js'
 import { validate, type Validated } from '../contracts/validate.js'
-import type { Awaitable } from '../support/in-order.js'
+import type { Awaitable } from '../support/sequencer.js'
 import { messageOf, truncate } from '../support/text.js'
 import type { DeadLetterReason } from '../transport/message.js'
 

@@ -20,10 +20,10 @@ it('runs everyone who stays wanted, and nobody beside one who was told that it i
       const wanted = new AbortController()
       await step()
       if (withdraws) void step().then(() => wanted.abort())
-      const unwanted = wanted.signal
+      const cancelSignal = wanted.signal
       const result = await (solo
-        ? floor.take(unwanted, (vacated) => vacated, work)
-        : floor.share({ unwanted }, () => work(false)))
+        ? floor.take(cancelSignal, (vacated) => vacated, work)
+        : floor.share({ cancelSignal }, () => work(false)))
       if (!withdraws) expect(result).toBe(solo)
     })
     await scheduler.waitFor(Promise.all(all))

@@ -1,12 +1,12 @@
 import { deferred, ignore, unlessAborted, type Deferred } from '../support/async.js'
-import { Slots } from '../support/slots.js'
+import { Semaphore } from '../support/semaphore.js'
 
 const nothing = (): undefined => undefined
 
 /** Lets one handler have the whole bus to itself. All others share it, at no cost while nobody asks for that. */
 export class Floor {
   /** Suspects that must be told apart take turns here, while all other handlers go on. */
-  readonly suspects = new Slots(1)
+  readonly suspects = new Semaphore(1)
   private sharing = 0
   private vacated: Deferred<void> | undefined
   /** Resolves when the last who asked to be alone has left. */
@@ -17,9 +17,9 @@ export class Floor {
   }
 
   /** Runs `work`, which must not throw, beside others. `undefined`: the caller's signal aborted first. */
-  share<T>(caller: { readonly unwanted: AbortSignal }, work: () => Promise<T>): Promise<T | undefined> {
+  share<T>(caller: { readonly cancelSignal: AbortSignal }, work: () => Promise<T>): Promise<T | undefined> {
     if (this.reserved !== undefined) {
-      return unlessAborted(this.reserved, caller.unwanted).then(() => this.share(caller, work), nothing)
+      return unlessAborted(this.reserved, caller.cancelSignal).then(() => this.share(caller, work), nothing)
     }
     this.sharing++
     const result = work()
@@ -29,10 +29,10 @@ export class Floor {
 
   /**
    * Runs `work` while nothing else starts, after earlier such calls. It first waits for what is running, until
-   * `patience` resolves, and tells `work` whether all of it ended. `undefined`: `unwanted` aborted first.
+   * `patience` resolves, and tells `work` whether all of it ended. `undefined`: `cancelSignal` aborted first.
    */
   async take<T>(
-    unwanted: AbortSignal,
+    cancelSignal: AbortSignal,
     patience: (vacated: Promise<void>) => Promise<unknown>,
     work: (alone: boolean) => Promise<T>,
   ): Promise<T | undefined> {
@@ -43,9 +43,9 @@ export class Floor {
     })
     this.reserved = reserved
     try {
-      await unlessAborted(ahead, unwanted).catch(ignore)
-      if (!unwanted.aborted && this.sharing > 0) await patience((this.vacated = deferred()).promise).catch(ignore)
-      return unwanted.aborted ? undefined : await work(this.sharing === 0)
+      await unlessAborted(ahead, cancelSignal).catch(ignore)
+      if (!cancelSignal.aborted && this.sharing > 0) await patience((this.vacated = deferred()).promise).catch(ignore)
+      return cancelSignal.aborted ? undefined : await work(this.sharing === 0)
     } finally {
       left.resolve()
     }

@@ -28,13 +28,13 @@ export async function guarded(
     source: job.message.source,
     idScope: job.idSource === undefined ? ('contract' as const) : ('source' as const),
     limitMs: timeoutMs + graceMs,
-    unwanted: job.unwanted,
+    cancelSignal: job.cancelSignal,
     interrupted: run.signal,
   }
   let handled: Promise<Outcome> | undefined
   try {
     const result = await guard.once(claim, async (tx) => {
-      if (!job.wanted) throw NOT_PROCESSED
+      if (!job.active) throw NOT_PROCESSED
       run.tx = tx
       handled = handle()
       if ((await handled).kind !== 'processed') throw NOT_PROCESSED
@@ -44,7 +44,7 @@ export async function guarded(
     // The guard lets go as soon as the run is interrupted, but the key is kept until the handler has settled.
     const outcome = await handled
     if (hasCode(error, 'STORE_UNAVAILABLE')) return { kind: 'postponed', error }
-    if (outcome === undefined) return { kind: 'postponed', error: job.wanted ? error : undefined }
+    if (outcome === undefined) return { kind: 'postponed', error: job.active ? error : undefined }
     return outcome.kind === 'processed' ? { kind: 'failed', error } : outcome
   }
 }

@@ -21,7 +21,7 @@ export class HoldUp {
       this.failing.add(job)
       this.runtime.health.report(this.component, error)
     }
-    await backOff(this.runtime.clock, tries, job.unwanted)
+    await backOff(this.runtime.clock, tries, job.cancelSignal)
     return tries
   }
 

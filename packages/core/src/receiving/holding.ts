@@ -1,7 +1,7 @@
 import type { Runtime } from '../runtime/runtime.js'
-import { calling, deferred, ignore, within, type Deferred } from '../support/async.js'
-import { InOrder, type Awaitable } from '../support/in-order.js'
-import { Roster } from '../support/roster.js'
+import { promiseTry, deferred, ignore, within, type Deferred } from '../support/async.js'
+import { Sequencer, type Awaitable } from '../support/sequencer.js'
+import { LinkedList } from '../support/linked-list.js'
 import type { Delivery } from '../transport/consumer.js'
 import { Appetite } from './appetite.js'
 import { decode, type Decoded } from './decode.js'
@@ -16,9 +16,9 @@ import type { Registration } from './registration.js'
  */
 export class Holding {
   readonly appetite: Appetite
-  private readonly jobs = new Roster<Job>()
+  private readonly jobs = new LinkedList<Job>()
   private readonly lanes = new Lanes<string | undefined, Job>((job) => this.work(job))
-  private readonly admission = new InOrder()
+  private readonly admission = new Sequencer()
   private readonly leases = new WeakSet<AbortSignal>()
   /** Acknowledgements that are on their way. */
   private acking = 0
@@ -48,9 +48,9 @@ export class Holding {
     const { contract, subscription } = this.registration
     const job = new Job(delivery, this.registration, this.runtime.clock, this.runtime.transport.name)
     if (this.closed) job.recall()
-    job.seat = this.jobs.add(job)
+    job.node = this.jobs.add(job)
     this.watch(delivery.lease)
-    void this.admission.pass(job.isAnonymous(contract) ? this.peek(job) : undefined, (decoded) => {
+    void this.admission.run(job.isAnonymous(contract) ? this.peek(job) : undefined, (decoded) => {
       if (decoded !== undefined) job.identify(contract, decoded)
       if (!job.isForAnotherGroup && job.isDue) this.processor.announce(job)
       if (subscription.channel.ordered) this.lanes.enter(job.message.key, job)
@@ -89,7 +89,7 @@ export class Holding {
     const decoded = decode(contract, job.message.body)
     if (!(decoded instanceof Promise)) return decoded
     const silence: Decoded = { reason: 'invalid-payload', error: `the schema gave no answer within ${timeoutMs} ms` }
-    return within(decoded, timeoutMs, { clock: this.runtime.clock, signal: job.unwanted }).catch(() => silence)
+    return within(decoded, timeoutMs, { clock: this.runtime.clock, signal: job.cancelSignal }).catch(() => silence)
   }
 
   private work(job: Job): void {
@@ -105,7 +105,7 @@ export class Holding {
     if (!job.acknowledged && !job.lost) {
       if (finished) this.acknowledge(job)
       // If this fails, the message goes back when its consumer closes.
-      else calling(() => job.delivery.release()).catch(ignore)
+      else promiseTry(() => job.delivery.release()).catch(ignore)
     }
     this.forget(job)
   }
@@ -132,7 +132,7 @@ export class Holding {
   }
 
   private forget(job: Job): void {
-    job.seat?.leave()
+    job.node?.remove()
     this.tellIfEmpty()
   }
 

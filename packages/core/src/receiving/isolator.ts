@@ -1,7 +1,7 @@
 import { titleOf } from '../contracts/channel.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { unlessAborted, within } from '../support/async.js'
-import { Slots } from '../support/slots.js'
+import { Semaphore } from '../support/semaphore.js'
 import type { Floor } from './floor.js'
 import type { Job } from './job.js'
 import type { Isolation, Trial } from './journal.js'
@@ -18,7 +18,7 @@ const PATIENCE_MS = 30_000
  */
 export class Isolator {
   /** By how many may run together. */
-  private readonly groups = new Map<number, Slots>()
+  private readonly groups = new Map<number, Semaphore>()
 
   constructor(
     private readonly registration: Pick<Registration, 'subscription' | 'concurrency'>,
@@ -32,7 +32,7 @@ export class Isolator {
     if (deaths.length === 0) return beside('shared')
     if (deaths.some(({ isolation }) => isolation !== 'shared')) return this.alone(job, deaths, work)
     const size = Math.max(1, Math.ceil(this.registration.concurrency / (NARROWING[deaths.length - 1] ?? Infinity)))
-    const group = this.groups.get(size) ?? new Slots(size)
+    const group = this.groups.get(size) ?? new Semaphore(size)
     this.groups.set(size, group)
     const apart = size === 1 && deaths.length > 1
     return holding(group, group.acquire(job), () => (apart ? this.apart(job, () => beside('apart')) : beside('shared')))
@@ -40,8 +40,8 @@ export class Isolator {
 
   /** Dismisses those that wait and are no longer wanted. */
   sweep(): void {
-    for (const group of this.groups.values()) group.sweep()
-    this.floor.suspects.sweep()
+    for (const group of this.groups.values()) group.dropInactive()
+    this.floor.suspects.dropInactive()
   }
 
   /** One job of a subscription gets here at a time, so any wait is for another subscription. */
@@ -61,9 +61,11 @@ export class Isolator {
     // Once a run beside slow handlers has proved nothing, another would only cost another worker.
     const patient = deaths.filter(({ isolation }) => isolation === 'apart').length > 1
     const run = this.floor.take(
-      job.unwanted,
+      job.cancelSignal,
       (vacated) =>
-        patient ? unlessAborted(vacated, job.unwanted) : within(vacated, PATIENCE_MS, { clock, signal: job.unwanted }),
+        patient
+          ? unlessAborted(vacated, job.cancelSignal)
+          : within(vacated, PATIENCE_MS, { clock, signal: job.cancelSignal }),
       (alone) => work(alone ? 'alone' : 'apart'),
     )
     const why = `It was running when ${deaths.length} workers died or were blocked, so it runs alone and all other handlers wait`
@@ -79,7 +81,7 @@ export class Isolator {
 }
 
 async function holding<T>(
-  slots: Slots,
+  slots: Semaphore,
   granted: boolean | Promise<boolean>,
   work: () => Promise<T>,
 ): Promise<T | undefined> {

@@ -4,7 +4,7 @@ import type { Contract } from '../contracts/contract.js'
 import { checkIdentifier } from '../contracts/metadata.js'
 import type { DeliveryInfo } from '../runtime/events.js'
 import type { Clock } from '../support/clock.js'
-import type { Seat } from '../support/roster.js'
+import type { ListNode } from '../support/linked-list.js'
 import { messageOf } from '../support/text.js'
 import type { Delivery } from '../transport/consumer.js'
 import { idScopeOf, UNKNOWN_SOURCE } from '../transport/identity.js'
@@ -70,7 +70,7 @@ export class Job {
   /** Set once `received` is reported, which it never is for a message that is only passing through on its long wait. */
   reported = false
   /** Its place among the jobs that are held. */
-  seat: Seat | undefined
+  node: ListNode | undefined
   private readonly subscription: Subscription
   private recalled = false
   private abandoned = false
@@ -131,12 +131,12 @@ export class Job {
   }
 
   /** Whether anything new may be started. */
-  get wanted(): boolean {
+  get active(): boolean {
     return !this.recalled && !this.lost
   }
 
   /** Aborts when the job is no longer wanted. Made on first use, since most jobs never wait. */
-  get unwanted(): AbortSignal {
+  get cancelSignal(): AbortSignal {
     this.waits ??= new AbortController()
     this.wake()
     return this.waits.signal
@@ -154,7 +154,7 @@ export class Job {
 
   /** Ends the job's waits if it is no longer wanted. */
   wake(): void {
-    if (!this.wanted) this.waits?.abort()
+    if (!this.active) this.waits?.abort()
   }
 
   /** Whether this is a foreign message whose id or key the contract can work out. */

@@ -23,11 +23,11 @@ export class Lanes<Key, Item> {
   }
 
   /** Removes waiting items without starting them, and returns them. */
-  evict(unwanted: (item: Item) => boolean): Item[] {
+  evict(cancelSignal: (item: Item) => boolean): Item[] {
     const evicted: Item[] = []
     for (const [key, lane] of this.waiting) {
       const kept: Item[] = []
-      for (const item of lane) (unwanted(item) ? evicted : kept).push(item)
+      for (const item of lane) (cancelSignal(item) ? evicted : kept).push(item)
       this.waiting.set(key, kept)
     }
     return evicted

@@ -41,7 +41,7 @@ export class LocalCopies implements Copies {
   async defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean> {
     // A copy that fails again only takes its own place. To wait for room, it would wait for itself.
     const fits = (): boolean => job.delivery.lease === this.life.signal || this.waiting.room > 0
-    while (!fits() && job.wanted) await this.holdUp.wait(job, 'too many are waiting in this process')
+    while (!fits() && job.active) await this.holdUp.wait(job, 'too many are waiting in this process')
     this.holdUp.clear(job)
     if (job.lost || !fits()) return false
     // The body may be a view that keeps a whole fetch alive.

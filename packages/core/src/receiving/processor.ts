@@ -3,11 +3,11 @@ import type { Runtime } from '../runtime/runtime.js'
 import { backoffMs } from '../support/backoff.js'
 import { sleep } from '../support/clock.js'
 import { hasCode } from '../support/errors.js'
-import { bare } from '../support/logger.js'
+import { redactError } from '../support/logger.js'
 import { LONGEST_LIFE_MS } from '../support/options.js'
-import { Slots } from '../support/slots.js'
+import { Semaphore } from '../support/semaphore.js'
 import { messageOf } from '../support/text.js'
-import { Throttle } from '../support/throttle.js'
+import { RateLimiter } from '../support/rate-limiter.js'
 import type { SubscriptionTelemetry } from '../telemetry/subscription-telemetry.js'
 import type { DeadLetterReason } from '../transport/message.js'
 import { Bookmarks } from './bookmarks.js'
@@ -23,8 +23,8 @@ import type { Runner } from './runner.js'
 
 /** Decides what happens to a message whose turn has come: run, retry, dead letter. */
 export class Processor {
-  private readonly slots: Slots
-  private readonly throttle: Throttle | undefined
+  private readonly slots: Semaphore
+  private readonly throttle: RateLimiter | undefined
   private readonly holdUp: HoldUp
   private readonly bookmarks = new Bookmarks()
   private readonly telemetry: SubscriptionTelemetry | undefined
@@ -37,14 +37,14 @@ export class Processor {
     private readonly runtime: Runtime,
   ) {
     this.telemetry = runtime.telemetry?.subscription(registration.subscription)
-    this.slots = new Slots(registration.concurrency)
-    this.throttle = registration.rateLimit && new Throttle(registration.rateLimit, runtime.clock)
+    this.slots = new Semaphore(registration.concurrency)
+    this.throttle = registration.rateLimit && new RateLimiter(registration.rateLimit, runtime.clock)
     this.holdUp = new HoldUp(`Handling ${titleOf(registration.subscription)}`, runtime)
   }
 
   /** Reports that the message has arrived and is due, once. */
   announce(job: Job): void {
-    if (job.reported || !job.wanted) return
+    if (job.reported || !job.active) return
     job.reported = true
     this.telemetry?.received(job.delivery.message)
     this.tell('received', job)
@@ -55,7 +55,7 @@ export class Processor {
     const { clock, transport } = this.runtime
     if (job.dueAt !== undefined) {
       const far = job.dueAt - clock.now() > transport.capabilities.shortestDeferMs
-      const deferred = far ? job.wanted && (await this.copies.defer(job, job.attempt - 1, job.dueAt)) : 'due'
+      const deferred = far ? job.active && (await this.copies.defer(job, job.attempt - 1, job.dueAt)) : 'due'
       if (deferred !== 'due') return deferred
       await this.waitUntil(job, job.dueAt)
       this.announce(job)
@@ -65,7 +65,7 @@ export class Processor {
     for (;;) {
       let outcome: Outcome | undefined
       if (await this.slots.acquire(job)) {
-        if (this.throttle === undefined || (await this.throttle.pass(job))) {
+        if (this.throttle === undefined || (await this.throttle.acquire(job))) {
           outcome = await this.court.run(job, (entering) => this.attempt(job, limit, entering))
         }
         this.slots.release()
@@ -107,7 +107,7 @@ export class Processor {
       done(true)
     }
     const failed = (err: unknown): void => {
-      logger.warn({ ...info, err: bare(err) }, 'An acknowledgement failed. The message may come again')
+      logger.warn({ ...info, err: redactError(err) }, 'An acknowledgement failed. The message may come again')
       done(false)
     }
     job.acknowledged = true
@@ -124,16 +124,16 @@ export class Processor {
 
   /** Called when jobs were recalled or lost their lease. */
   sweep(): void {
-    this.slots.sweep()
-    this.throttle?.sweep()
+    this.slots.dropInactive()
+    this.throttle?.dropInactive()
     this.court.sweep()
     this.runner.sweep()
   }
 
   /** Called at the end of the bus's life, once every job is abandoned. */
   abort(): void {
-    this.slots.sweep()
-    this.throttle?.sweep()
+    this.slots.dropInactive()
+    this.throttle?.dropInactive()
     this.court.close()
     this.runner.abort()
     this.copies.close?.()
@@ -147,7 +147,7 @@ export class Processor {
 
   private attempt(job: Job, limit?: LeaseLimit, entering?: () => Promise<void>): Promise<Outcome | undefined> {
     const { delivery, timeoutMs, graceMs } = this.registration
-    if (!job.wanted) return Promise.resolve(undefined)
+    if (!job.active) return Promise.resolve(undefined)
     if (limit !== undefined) {
       return limit.watch(
         () => this.runner.run(job, entering),
@@ -200,8 +200,8 @@ export class Processor {
    */
   private async backOff(job: Job): Promise<void> {
     const { clock } = this.runtime
-    do await sleep(clock, Math.ceil(job.notBefore - clock.monotonic()), job.unwanted)
-    while (job.wanted && clock.monotonic() < job.notBefore)
+    do await sleep(clock, Math.ceil(job.notBefore - clock.monotonic()), job.cancelSignal)
+    while (job.active && clock.monotonic() < job.notBefore)
   }
 
   private async giveUp(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
@@ -230,6 +230,6 @@ export class Processor {
   /** Takes no slot. `time` is a date that came with the message, so it follows the wall clock. */
   private async waitUntil(job: Job, time: number): Promise<void> {
     const { clock } = this.runtime
-    while (job.wanted && clock.now() < time) await sleep(clock, time - clock.now(), job.unwanted)
+    while (job.active && clock.now() < time) await sleep(clock, time - clock.now(), job.cancelSignal)
   }
 }

@@ -2,9 +2,9 @@ import { titleOf, type Subscription } from '../contracts/channel.js'
 import type { Link, Session } from '../runtime/link.js'
 import type { RunningGroup } from '../runtime/running-groups.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { calling, ignore, within } from '../support/async.js'
+import { promiseTry, ignore, within } from '../support/async.js'
 import { sleep } from '../support/clock.js'
-import { bare } from '../support/logger.js'
+import { redactError } from '../support/logger.js'
 import { planOf, type Resource, type ResourceWatch } from '../transport/topology.js'
 
 /** While something is known to be gone, its subscription is checked at least this often. */
@@ -56,7 +56,7 @@ export class ResourceWatcher {
       } catch (error) {
         // A check that fails, as when it is throttled, says nothing of the resource.
         if (watched.wanted() && gone !== undefined) this.report(subscription, error)
-        else logger.debug({ err: bare(error) }, 'A check for deleted resources failed')
+        else logger.debug({ err: redactError(error) }, 'A check for deleted resources failed')
       }
     }
   }
@@ -75,7 +75,7 @@ export class ResourceWatcher {
   private check(resource: Resource, watched: Watched, { connection, signal }: Session): Promise<string | undefined> {
     const { clock, transport } = this.runtime
     const watch = connection.topology.watch as ResourceWatch
-    const ask = (): Promise<string> => calling(() => watch.check(resource))
+    const ask = (): Promise<string> => promiseTry(() => watch.check(resource))
     const wanted = (): boolean => watched.wanted() && !signal.aborted
     const answer = this.turn.then(() =>
       wanted() ? within(ask(), transport.timing.requestTimeoutMs, { clock, signal }) : undefined,

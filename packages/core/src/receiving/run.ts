@@ -5,7 +5,7 @@ import type { Origin, Receipt, SendCall } from '../sending/types.js'
 import type { Transaction } from '../storage/store.js'
 import { ignore } from '../support/async.js'
 import { SendError, type WaybillError } from '../support/errors.js'
-import type { Seat } from '../support/roster.js'
+import type { ListNode } from '../support/linked-list.js'
 import type { Operation } from '../telemetry/operation.js'
 import { DerivedIds } from './derived-id.js'
 import type { Job } from './job.js'
@@ -19,7 +19,7 @@ export class Run implements Origin {
   /** Ends the wait for the run. Set from its start until it has been called. */
   conclude: ((outcome: Outcome) => void) | undefined
   /** Its time limit, or its grace once that has passed. */
-  deadline: Seat | undefined
+  deadline: ListNode | undefined
   private ended = false
   private succeeded = false
   private controller: AbortController | undefined
@@ -90,7 +90,7 @@ export class Run implements Origin {
   /** Only the first outcome counts. */
   end(outcome: Outcome): void {
     this.ended = true
-    this.deadline?.leave()
+    this.deadline?.remove()
     this.conclude?.(outcome)
     this.conclude = undefined
   }

@@ -74,7 +74,7 @@ export class Runner {
     const run = this.running().find((each) => each.job === job)
     if (run === undefined) return
     const title = titleOf(this.registration.subscription)
-    run.deadline?.leave()
+    run.deadline?.remove()
     run.deadline = this.shortGraces.add(run)
     run.interrupt(
       new WaybillError('HANDLER_TIMEOUT', `The handler of ${title} ran until the end of the broker's longest lease.`),
@@ -131,7 +131,7 @@ export class Runner {
 
   private async timedAfter(run: Run, entered: Promise<void>): Promise<Outcome> {
     await entered
-    return run.job.wanted ? this.timed(run) : POSTPONED
+    return run.job.active ? this.timed(run) : POSTPONED
   }
 
   /** The time limit begins here, so that a wait for the store does not count against it. */

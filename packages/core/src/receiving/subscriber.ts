@@ -2,10 +2,10 @@ import { titleOf } from '../contracts/channel.js'
 import type { Link, Session } from '../runtime/link.js'
 import type { RunningGroup } from '../runtime/running-groups.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { calling, ignore, lifetime, onAbort, unlessAborted, whenAborted, within } from '../support/async.js'
+import { promiseTry, ignore, lifetime, onAbort, unlessAborted, whenAborted, within } from '../support/async.js'
 import { supervise } from '../support/backoff.js'
 import { WaybillError } from '../support/errors.js'
-import { bare } from '../support/logger.js'
+import { redactError } from '../support/logger.js'
 import { messageOf } from '../support/text.js'
 import type { Consumer, Intake } from '../transport/consumer.js'
 import type { Holding } from './holding.js'
@@ -100,7 +100,7 @@ export class Subscriber {
     if (!term.signal.aborted) this.holding.reopen()
     onAbort(term.signal, () => {
       unlisten()
-      if (this.attachment?.closed === undefined) calling(() => this.attachment?.consumer.pause()).catch(ignore)
+      if (this.attachment?.closed === undefined) promiseTry(() => this.attachment?.consumer.pause()).catch(ignore)
       void this.holding.drain()
     })
     return (this.term = term.signal)
@@ -172,11 +172,11 @@ export class Subscriber {
     const { consumer, session, life } = attachment
     session.provisioner.forget(subscription.channel, subscription)
     attachment.closed ??= within(
-      calling(() => consumer.close()),
+      promiseTry(() => consumer.close()),
       transport.timing.requestTimeoutMs,
       { clock, signal: session.signal },
     )
-      .catch((err: unknown) => logger.debug({ err: bare(err) }, 'A consumer did not close cleanly'))
+      .catch((err: unknown) => logger.debug({ err: redactError(err) }, 'A consumer did not close cleanly'))
       .finally(() => life.abort())
     await attachment.closed
   }

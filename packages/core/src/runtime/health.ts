@@ -1,5 +1,5 @@
 import type { Clock } from '../support/clock.js'
-import { bare, type Logger } from '../support/logger.js'
+import { redactError, type Logger } from '../support/logger.js'
 import { messageOf } from '../support/text.js'
 
 /** Something that keeps the bus from working, and that it is trying to recover from. */
@@ -51,7 +51,7 @@ export class HealthBoard {
       const since = known?.since ?? new Date(this.clock.now())
       this.problems.set(component, { component, message: messageOf(error), since })
       if (known !== undefined) return
-      this.logger.warn({ component, err: bare(error) }, `${component} is unhealthy`)
+      this.logger.warn({ component, err: redactError(error) }, `${component} is unhealthy`)
     }
     this.changed(this.snapshot())
   }

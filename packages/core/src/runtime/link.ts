@@ -1,4 +1,4 @@
-import { calling, deferred, ignore, lifetime, unlessAborted, within } from '../support/async.js'
+import { promiseTry, deferred, ignore, lifetime, unlessAborted, within } from '../support/async.js'
 import { supervise } from '../support/backoff.js'
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
@@ -88,7 +88,7 @@ export class Link {
   /** Closes politely until `patience` aborts, and then by force. */
   async close(patience: AbortSignal): Promise<void> {
     this.closing = true
-    const goodbye = calling(() => this.live()?.connection.close())
+    const goodbye = promiseTry(() => this.live()?.connection.close())
     await unlessAborted(goodbye, patience).catch(ignore)
     this.life.abort(new WaybillError('STOPPED', 'The bus has stopped.'))
   }

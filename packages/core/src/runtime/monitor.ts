@@ -1,4 +1,4 @@
-import { calling, ignore } from '../support/async.js'
+import { promiseTry, ignore } from '../support/async.js'
 import { sleep, type Clock } from '../support/clock.js'
 
 const PING_INTERVAL_MS = 2000
@@ -12,6 +12,6 @@ export async function monitor(
   for (let trouble: unknown; wanted();) {
     report(trouble)
     await sleep(clock, PING_INTERVAL_MS, signal, 'routine')
-    if (wanted()) trouble = await calling(ping).then(ignore, (error: unknown) => error ?? 'the ping failed')
+    if (wanted()) trouble = await promiseTry(ping).then(ignore, (error: unknown) => error ?? 'the ping failed')
   }
 }

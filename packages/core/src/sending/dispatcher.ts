@@ -6,7 +6,7 @@ import { backOff } from '../support/backoff.js'
 import { Batcher } from '../support/batcher.js'
 import { Deadlines } from '../support/deadlines.js'
 import { hasCode, InvalidMessageError, SendError, type ErrorCode } from '../support/errors.js'
-import type { Seat } from '../support/roster.js'
+import type { ListNode } from '../support/linked-list.js'
 import { messageOf } from '../support/text.js'
 import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import { detached } from '../telemetry/scope.js'
@@ -25,7 +25,7 @@ interface Pending {
   readonly place: Place | undefined
   group: KeyGroup<Pending> | undefined
   settled: boolean
-  deadline: Seat | undefined
+  deadline: ListNode | undefined
   /** How many copies have left without the broker saying that it did not store them. */
   unanswered: number
 }
@@ -199,7 +199,7 @@ export class Dispatcher {
 
   private finish(pending: Pending): void {
     pending.settled = true
-    pending.deadline?.leave()
+    pending.deadline?.remove()
     if (pending.group !== undefined) this.keyGroups.settle(pending.group)
   }
 

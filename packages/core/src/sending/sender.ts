@@ -6,9 +6,9 @@ import { checkChannel, checkDelay } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
-import { calling, lifetime, onAbort } from '../support/async.js'
+import { promiseTry, lifetime, onAbort } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
-import { InOrder, type Awaitable } from '../support/in-order.js'
+import { Sequencer, type Awaitable } from '../support/sequencer.js'
 import { TimeLimit, type Cut } from '../support/time-limit.js'
 import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Operation } from '../telemetry/operation.js'
@@ -26,7 +26,7 @@ import type { Origin, OutgoingMessage, Receipt, SendMiddleware, SendOptions } fr
 interface Route {
   readonly channel: Channel
   /** A message's key is known only after its schema, which may be asynchronous, so calls queue here until then. */
-  readonly admission: InOrder
+  readonly admission: Sequencer
   readonly lines: KeyLines
   /** Each transaction has lines of its own. If one waited for another's insert, it could deadlock on a row lock. */
   readonly outboxLines: WeakMap<Transaction, KeyLines>
@@ -145,11 +145,11 @@ export class Sender {
   /** A send that is aborted before its key is known still takes its place in line, so that none passes it. */
   private admit(route: Route, request: SendRequest, checked: Awaitable<CheckedPayload>): Awaitable<Receipt> {
     const { signal } = request.options
-    if (signal === undefined) return route.admission.pass(checked, (value) => this.enqueue(route, request, value))
+    if (signal === undefined) return route.admission.run(checked, (value) => this.enqueue(route, request, value))
     return new Promise((resolve, reject) => {
       let admitted = false
-      const sent = calling(() =>
-        route.admission.pass(checked, (value) => {
+      const sent = promiseTry(() =>
+        route.admission.run(checked, (value) => {
           admitted = true
           return this.enqueue(route, request, value)
         }),
@@ -204,7 +204,7 @@ export class Sender {
   /** Middleware that stalls is left behind. If it has not let the message through by then, it never can. */
   private wrapped(message: OutgoingMessage, store: () => Promise<Receipt>, signal?: AbortSignal): Promise<Receipt> {
     let result: Promise<Receipt> | undefined
-    const once = (): Promise<Receipt> => (result ??= calling(store))
+    const once = (): Promise<Receipt> => (result ??= promiseTry(store))
     return this.waits.bound(
       throughMiddleware(this.settings.sendMiddleware, message, once, this.runtime.logger),
       (cut, reason) => {
@@ -250,7 +250,7 @@ export class Sender {
     const groups = this.settings.groups?.filter((group) => group.channel.name === channel.name) ?? []
     const route: Route = {
       channel,
-      admission: new InOrder(),
+      admission: new Sequencer(),
       outboxLines: new WeakMap(),
       lines: new KeyLines(),
       dispatcher: new Dispatcher(channel, groups, this.link, this.runtime, this.life.signal, telemetry),

@@ -22,7 +22,7 @@ export interface Claim {
   /** How long the work may take at the most. */
   readonly limitMs: number
   /** Aborts when the work should not begin any more. Work that has begun goes on. */
-  readonly unwanted: AbortSignal
+  readonly cancelSignal: AbortSignal
   /** Aborts when the work is interrupted. Nothing of it may be recorded from then on. */
   readonly interrupted: AbortSignal
 }

@@ -41,7 +41,7 @@ export function isThenable(value: unknown): value is PromiseLike<unknown> {
 }
 
 /** Calls `work` now, and turns a synchronous throw into a rejection. */
-export async function calling<T>(work: () => T | Promise<T>): Promise<T> {
+export async function promiseTry<T>(work: () => T | Promise<T>): Promise<T> {
   return work()
 }
 

@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { afterEach, expect, it, vi } from 'vitest'
 import { systemClock } from './clock.js'
 import { Deadlines } from './deadlines.js'
-import type { Seat } from './roster.js'
+import type { ListNode } from './linked-list.js'
 
 afterEach(() => void vi.useRealTimers())
 
@@ -11,7 +11,7 @@ it('expires each item that was not deleted at its own time, on one timer, whatev
   const steps = fc.array(fc.tuple(fc.constantFrom('add', 'delete', 'pass', 'jump'), fc.nat(60)), { size: 'medium' })
   fc.assert(
     fc.property(steps, (script) => {
-      const seats = new Map<number, Seat>()
+      const seats = new Map<number, ListNode>()
       const due = new Map<number, number>()
       const deadlines = new Deadlines<number>(systemClock, 100, (item) => {
         expect(performance.now()).toBe(due.get(item))
@@ -22,7 +22,7 @@ it('expires each item that was not deleted at its own time, on one timer, whatev
           seats.set(item, deadlines.add(item))
           due.set(item, performance.now() + 100)
         } else if (action === 'delete') {
-          seats.get(amount)?.leave()
+          seats.get(amount)?.remove()
           due.delete(amount)
         } else if (action === 'pass') vi.advanceTimersByTime(amount)
         else vi.setSystemTime(amount * 1e9)

@@ -1,9 +1,9 @@
 import type { Clock } from './clock.js'
-import { Roster, type Seat } from './roster.js'
+import { LinkedList, type ListNode } from './linked-list.js'
 
 /** Gives many items the same time limit on one timer. They expire in the order in which they were added. */
 export class Deadlines<Item> {
-  private readonly waiting = new Roster<{ readonly item: Item; readonly dueAt: number }>()
+  private readonly waiting = new LinkedList<{ readonly item: Item; readonly dueAt: number }>()
   private cancel: (() => void) | undefined
 
   constructor(
@@ -12,8 +12,8 @@ export class Deadlines<Item> {
     private readonly expire: (item: Item) => void,
   ) {}
 
-  /** An item that leaves its seat does not expire. */
-  add(item: Item): Seat {
+  /** An item whose node is removed does not expire. */
+  add(item: Item): ListNode {
     this.cancel ??= this.clock.after(this.limitMs, () => this.sweep(), 'limit')
     return this.waiting.add({ item, dueAt: this.clock.monotonic() + this.limitMs })
   }
@@ -38,7 +38,7 @@ export class Deadlines<Item> {
         this.cancel = this.clock.after(dueAt - now, () => this.sweep(), 'limit')
         return
       }
-      oldest.leave()
+      oldest.remove()
       this.expire(item)
     }
     this.cancel = undefined

@@ -32,7 +32,7 @@ function summarise(error: unknown): object | undefined {
 }
 
 /** A client's error without its fields and cause, which can hold a password and which the user's logger would print. */
-export function bare(error: unknown): Error {
+export function redactError(error: unknown): Error {
   const copy = error instanceof WaybillError ? new WaybillError(error.code, error.message) : new Error(messageOf(error))
   if (error instanceof Error) copy.stack = error.stack
   return copy

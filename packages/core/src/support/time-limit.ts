@@ -33,11 +33,11 @@ export class TimeLimit {
       new Promise<T>((settle) => settle(fallback(cut, reason))).then(resolve, reject)
     }
     work.then(resolve, reject)
-    const seat = this.scope.signal.aborted ? undefined : this.deadlines.add(end)
-    if (seat === undefined) end('scope', this.scope.signal.reason)
+    const node = this.scope.signal.aborted ? undefined : this.deadlines.add(end)
+    if (node === undefined) end('scope', this.scope.signal.reason)
     const unlisten = signal && onAbort(signal, () => end('signal', signal.reason))
     const settled = (): void => {
-      seat?.leave()
+      node?.remove()
       unlisten?.()
     }
     promise.then(settled, settled)

@@ -1,7 +1,7 @@
 import { SpanStatusCode, type Span } from '@opentelemetry/api'
 import { MAX_ERROR_BYTES } from '../contracts/metadata.js'
 import { hasCode, WaybillError, type ErrorCode } from '../support/errors.js'
-import { bare } from '../support/logger.js'
+import { redactError } from '../support/logger.js'
 import { truncate } from '../support/text.js'
 
 /** Their text repeats what a schema, a contract's function, a middleware or the database said of a message. */
@@ -25,7 +25,7 @@ export function markFailed(span: Span, type: string, error: unknown): void {
   span.setAttribute('error.type', type)
   span.setStatus({ code: SpanStatusCode.ERROR, message: type })
   if (error === undefined || hasCode(error, ...MAY_QUOTE_DATA) || !span.isRecording()) return
-  const { message, stack } = bare(error)
+  const { message, stack } = redactError(error)
   span.recordException({
     name: error instanceof Error && !(error instanceof WaybillError) ? error.name : type,
     message: truncate(message, MAX_ERROR_BYTES),

@@ -1,12 +1,12 @@
 import { deferred } from '../support/async.js'
-import { Roster } from '../support/roster.js'
+import { LinkedList } from '../support/linked-list.js'
 import type { Intake } from './consumer.js'
 
 /** Counts what a consumer holds against its intake's window. */
 export class Window {
   private messages = 0
   private bytes = 0
-  private readonly waiters = new Roster<() => void>()
+  private readonly waiters = new LinkedList<() => void>()
 
   /** With a `leastShare`, there is room only while that share of the messages is free, so that refills are few. */
   constructor(
@@ -41,11 +41,11 @@ export class Window {
       // A promise of its own, since a shared one would keep each wait that was given up.
       const { promise, resolve } = deferred()
       const wake = (): void => resolve()
-      const seat = this.waiters.add(wake)
+      const node = this.waiters.add(wake)
       signal.addEventListener('abort', wake)
       await promise
       signal.removeEventListener('abort', wake)
-      seat.leave()
+      node.remove()
     }
   }
 }

@@ -3,11 +3,11 @@ import { ignore } from './async.js'
 export type Awaitable<T> = T | Promise<T>
 
 /** Passes values on in the order of the calls, though some come late. While none is late it adds no wait. */
-export class InOrder {
+export class Sequencer {
   private tail: Promise<void> | undefined
 
   /** Calls `next` with the value once every earlier call's `next` was called, or its value failed. */
-  pass<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
+  run<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
     if (this.tail === undefined && !(value instanceof Promise)) return next(value)
     // The value may fail before its turn comes, and must not count as unhandled meanwhile.
     if (value instanceof Promise) value.catch(ignore)

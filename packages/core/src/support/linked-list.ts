@@ -1,11 +1,11 @@
-/** An item's place in a roster. */
-export interface Seat {
+/** An item's place in a linked list. */
+export interface ListNode {
   /** Removes the item, and tells whether it was still there. */
-  leave(): boolean
+  remove(): boolean
 }
 
 /** The two ends of a ring meet in an entry that holds no item. */
-class Entry<Item> implements Seat {
+class Entry<Item> implements ListNode {
   previous: Entry<Item> = this
   next: Entry<Item> = this
 
@@ -14,7 +14,7 @@ class Entry<Item> implements Seat {
     private readonly count: { size: number },
   ) {}
 
-  leave(): boolean {
+  remove(): boolean {
     if (this.next === this) return false
     this.previous.next = this.next
     this.next.previous = this.previous
@@ -28,7 +28,7 @@ class Entry<Item> implements Seat {
  * Holds items that come and go with every message, in order of arrival. A `Set` or `Map` would keep each of them until a
  * full collection, since in V8 a table that was outgrown still leads to its successors.
  */
-export class Roster<Item> {
+export class LinkedList<Item> {
   private readonly count = { size: 0 }
   private readonly ends = new Entry(undefined as Item, this.count)
 
@@ -36,7 +36,7 @@ export class Roster<Item> {
     return this.count.size
   }
 
-  add(item: Item): Seat {
+  add(item: Item): ListNode {
     const entry = new Entry(item, this.count)
     entry.previous = this.ends.previous
     entry.next = this.ends
@@ -45,8 +45,8 @@ export class Roster<Item> {
     return entry
   }
 
-  /** The oldest item, with its seat. */
-  first(): (Seat & { readonly item: Item }) | undefined {
+  /** The oldest item, with its node. */
+  first(): (ListNode & { readonly item: Item }) | undefined {
     return this.size === 0 ? undefined : this.ends.next
   }
 
@@ -59,7 +59,7 @@ export class Roster<Item> {
   /** Removes all items, and returns them. */
   clear(): Item[] {
     const items = this.items()
-    while (this.size > 0) this.ends.next.leave()
+    while (this.size > 0) this.ends.next.remove()
     return items
   }
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import type { Clock } from './clock.js'
-import { Throttle } from './throttle.js'
+import { RateLimiter } from './rate-limiter.js'
 
 it('never lets more than the limit pass in any span, and nearly that many, however late its timers are', async () => {
   const limits = fc.record({ messages: fc.integer({ min: 1, max: 40 }), perMs: fc.integer({ min: 1, max: 5000 }) })
@@ -21,10 +21,10 @@ it('never lets more than the limit pass in any span, and nearly that many, howev
           return () => undefined
         },
       }
-      const throttle = new Throttle(limit, clock)
-      const caller = { wanted: true, hasExpired: false, unwanted: new AbortController().signal }
+      const throttle = new RateLimiter(limit, clock)
+      const caller = { active: true, hasExpired: false, cancelSignal: new AbortController().signal }
       const passed: number[] = []
-      while (passed.length <= 3 * limit.messages) if (await throttle.pass(caller)) passed.push(now)
+      while (passed.length <= 3 * limit.messages) if (await throttle.acquire(caller)) passed.push(now)
       const spans = passed.slice(limit.messages).map((time, index) => time - (passed[index] ?? NaN))
       expect(Math.min(...spans)).toBeGreaterThanOrEqual(limit.perMs)
       expect(now).toBeLessThanOrEqual(3.03 * limit.perMs + lost)
