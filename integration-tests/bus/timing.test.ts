@@ -1,3 +1,4 @@
+import { commandSubscription } from '@waybill/core/transport'
 import { describe, expect, it } from 'vitest'
 import { command, PermanentError } from 'waybill'
 import { memory } from 'waybill/memory'
@@ -16,7 +17,7 @@ describe('a delay', () => {
       defer: (subscription, message, delayMs) => (hops++, real.defer(subscription, message, Math.min(delayMs, 1000))),
       // As a broker would that has no way to hold a send back.
       async send(channel, batch) {
-        const subscription = { channel, group: undefined, name: channel.name }
+        const subscription = commandSubscription(channel)
         await Promise.all(batch.map((message) => real.defer(subscription, message, 0)))
         return batch.map(() => ({ status: 'stored' }))
       },

@@ -33,7 +33,12 @@ async function foreignTopic(name: string, probe: Probe, transport: Transport): P
   const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
   const context = { service: 'legacy', logger, clock: systemClock, signal: life.signal, lost: ignore, report: ignore }
   const connection = await transport.connect(context)
-  const group: Subscription = { channel: topicNamed(name), group: 'legacy', name }
+  const group: Subscription = {
+    channel: topicNamed(name),
+    group: 'legacy',
+    name,
+    queues: ['source', 'retry', 'dead-letters'],
+  }
   for (const resource of planOf(connection.topology, group)) await connection.topology.apply(resource)
   const bodies: Uint8Array[] = []
   await connection.consume(group, {

@@ -1,4 +1,5 @@
 import {
+  commandSubscription,
   keepsCopies,
   type Channel,
   type Resource,
@@ -45,7 +46,7 @@ function queuesFor(subscription: Subscription): TinyResource[] {
 export const topology: Topology<TinyResource> = {
   planChannel: (channel) => [
     { kind: 'channel', role: 'support', name: channel.name, channel },
-    ...(channel.kind === 'command' ? queuesFor({ name: channel.name, group: undefined, channel }) : []),
+    ...(channel.kind === 'command' ? queuesFor(commandSubscription(channel)) : []),
   ],
   planSubscription: (subscription) => (subscription.channel.kind === 'event' ? queuesFor(subscription) : []),
   inspect({ kind, name, channel }) {

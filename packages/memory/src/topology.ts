@@ -1,4 +1,5 @@
 import {
+  commandSubscription,
   keepsCopies,
   type Channel,
   type Clock,
@@ -21,7 +22,7 @@ export function memoryTopology(broker: Broker, clock: Clock): Topology<MemoryRes
   return {
     planChannel: (channel) => [
       { kind: 'channel', name: channel.name, role: 'support', channel },
-      ...(channel.kind === 'command' ? queuesFor({ name: channel.name, group: undefined, channel }) : []),
+      ...(channel.kind === 'command' ? queuesFor(commandSubscription(channel)) : []),
     ],
     planSubscription: (subscription) => (subscription.channel.kind === 'event' ? queuesFor(subscription) : []),
     inspect: ({ kind, name, channel }) =>

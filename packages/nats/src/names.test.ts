@@ -12,7 +12,12 @@ const channel: Channel = {
   partitions: undefined,
   retentionMs: 60_000,
 }
-const subscription = { channel, group: 'mail', name: 'paid_mail_2' }
+const subscription = {
+  channel,
+  group: 'mail',
+  name: 'paid_mail_2',
+  queues: ['source', 'retry', 'dead-letters'] as const,
+}
 
 it('keeps the names under which messages are stored', () => {
   expect(liveSubject({ ...channel, ordered: false }, 'a')).toBe('waybill.paid_1.unordered')

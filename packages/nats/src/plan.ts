@@ -1,4 +1,11 @@
-import { keepsCopies, WaybillError, type Channel, type Resource, type Subscription } from '@waybill/core/transport'
+import {
+  commandSubscription,
+  keepsCopies,
+  WaybillError,
+  type Channel,
+  type Resource,
+  type Subscription,
+} from '@waybill/core/transport'
 import {
   DeliverPolicy,
   DiscardPolicy,
@@ -85,7 +92,7 @@ export function planChannel(channel: Channel, given: Circumstances): NatsResourc
   }
   // A stream with interest retention keeps a command only for a consumer that exists, so a sender needs it too.
   const keeper: ReadersResource = {
-    ...readers({ channel, group: undefined, name: channel.name }, given),
+    ...readers(commandSubscription(channel), given),
     role: 'support',
   }
   return [subjectResource(channel, subject), ...(keeper.existing ? [keeper] : [])]

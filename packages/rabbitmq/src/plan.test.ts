@@ -1,3 +1,4 @@
+import { commandSubscription } from '@waybill/core/transport'
 import type { Channel } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -10,7 +11,9 @@ const command: Channel = { kind: 'command', contract: 'c', name: 'c', ordered: f
 
 test('the names under which messages are stored never change', () => {
   const names = (channel: Channel, name: string) =>
-    [...planChannel(channel), ...planSubscription({ channel, name, group: undefined })].map((r) => r.name).join(' ')
+    [...planChannel(channel), ...planSubscription({ ...commandSubscription(channel), name })]
+      .map((r) => r.name)
+      .join(' ')
   const waits = 'c.wait-500 c.wait-4000 c.wait-32000 c.wait-256000 c.wait-2048000 c.wait-16384000'
   expect(names(command, 'c')).toBe(`c c.wait c ${waits} c.dead c.scan`)
   expect(names({ ...command, maxBytes: 1 }, 'c')).toBe(`c c.wait c ${waits} c.dead c.scan c.due`)
@@ -27,7 +30,7 @@ test('every key, and none, goes to a queue of the plan', () => {
   const property = fc.property(fc.boolean(), partitions, key, (ordered, partitions, key) => {
     const channel = { ...command, ordered, partitions }
     const sources = planChannel(channel).flatMap(({ role, name }) => (role === 'source' ? name : []))
-    expect(sources).toContain(returnQueueFor({ channel, name: 'c', group: undefined }, key))
+    expect(sources).toContain(returnQueueFor(commandSubscription(channel), key))
   })
   fc.assert(property, { seed: 1 })
 })

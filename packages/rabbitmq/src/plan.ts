@@ -1,4 +1,4 @@
-import { holdsOnlyNotes, keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
+import { commandSubscription, keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
 import { adoptedBy } from './existing.js'
 import { CONSUMER_TIMEOUT_MS, DELIVERY_LIMIT, DISCONNECTED_TIMEOUT_MS, NO_DELIVERY_LIMIT, TRANSIENT } from './limits.js'
 import {
@@ -40,7 +40,7 @@ export function planChannel(channel: Channel): RabbitmqResource[] {
   if (adopted !== undefined) return [{ kind: 'exchange', name: adopted.name, role: 'support', existing: true }]
   // A transient command has no queue before its first handler, since it need not wait for one.
   if (kind === 'event' || transient === true) return exchanges(channel)
-  const subscription = { name, channel, group: undefined }
+  const subscription = commandSubscription(channel)
   return [...exchanges(channel), ...sourceQueues(subscription), ...waitQueues(subscription)]
 }
 
@@ -88,7 +88,7 @@ function sourceQueues(subscription: Subscription): (Queue | Foreign)[] {
 
 function deadLetterQueues(subscription: Subscription): Queue[] {
   // A full journal must drop its oldest notes. If it refused the note of a run's end, that run would count as a crash.
-  const overflow = holdsOnlyNotes(subscription) ? {} : REFUSES_WHEN_FULL
+  const overflow = subscription.queues.includes('source') ? REFUSES_WHEN_FULL : {}
   return [
     withOptional(overflow, quorumQueue(deadLetterQueue(subscription), 'dead-letters', PATIENT)),
     quorumQueue(scanLockQueue(subscription), 'dead-letters', {}),

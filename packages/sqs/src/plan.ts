@@ -1,3 +1,4 @@
+import { commandSubscription } from '@waybill/core/transport'
 import type { Channel, Resource, Subscription } from '@waybill/core/transport'
 import { existingTarget, filterPolicyOf } from './existing.js'
 import { MAX_DELAY_SECONDS, MAX_RECEIVE_COUNT, MAX_RETENTION_SECONDS } from './limits.js'
@@ -55,7 +56,7 @@ export function planChannel(channel: Channel, maxMessageBytes: number): Plan[] {
   if (channel.kind === 'event') return [{ kind: 'topic', name, role: 'support', existing, fifo: channel.ordered }]
   return existing
     ? [foreignQueue(name, channel.name, channel)]
-    : ownQueues({ channel, name: channel.name, group: undefined }, maxMessageBytes)
+    : ownQueues(commandSubscription(channel), maxMessageBytes)
 }
 
 export function planSubscription(subscription: Subscription, maxMessageBytes: number): Plan[] {

@@ -30,6 +30,14 @@ export interface Channel {
   readonly existing?: readonly ExistingResource[] | undefined
 }
 
+/**
+ * A queue that an adapter keeps for a subscription, as whatever resources its broker has for that.
+ * - `source`: where the live messages are read.
+ * - `retry`: where `Connection.defer` stores retries and delayed messages until they are due.
+ * - `dead-letters`: behind `Connection.deadLetters`, with a way back to this subscription alone for a redrive.
+ */
+export type QueueRole = 'source' | 'retry' | 'dead-letters'
+
 /** The one logical reader of a command, one group of an event, or one process's own copy of an event. */
 export interface Subscription {
   readonly channel: Channel
@@ -37,6 +45,11 @@ export interface Subscription {
   readonly group: string | undefined
   /** The stem of the subscription's resources, as for a channel. For a command it is the channel's own. */
   readonly name: string
+  /**
+   * All the queues that it needs. An ordered subscription retries in place, and a transient or broadcast one stores no
+   * copies. One without a `source` is never consumed, and its dead-letter queue holds only the core's own records.
+   */
+  readonly queues: readonly QueueRole[]
   /** Where the group starts if it is new: at the oldest event, or at a time. Only with the `replay` capability. */
   readonly from?: Position | undefined
   /**
@@ -75,14 +88,25 @@ export function channelOf(contract: Contract, namespace: string | undefined): Ch
 /** `group` counts only for an event. */
 export function subscriptionOf(contract: Contract, namespace: string | undefined, group: string): Subscription {
   const channel = channelOf(contract, namespace)
-  if (contract.kind === 'command') return { channel, group: undefined, name: channel.name }
-  return { channel, group, name: nameOf(contract, namespace, group) }
+  if (contract.kind === 'command') return commandSubscription(channel)
+  return { channel, group, name: nameOf(contract, namespace, group), queues: queuesOf(channel) }
+}
+
+/** The one subscription of a command's channel, whose queues must exist before the first send. */
+export function commandSubscription(channel: Channel): Subscription {
+  return { channel, group: undefined, name: channel.name, queues: queuesOf(channel) }
+}
+
+function queuesOf({ transient, ordered }: Channel): QueueRole[] {
+  if (transient) return ['source']
+  return ordered ? ['source', 'dead-letters'] : ['source', 'retry', 'dead-letters']
 }
 
 /** A new subscription each time. */
 export function broadcastOf(contract: Contract, namespace: string | undefined, lingerMs: number): Subscription {
   const { prefix, name } = broadcastName(namespace, contract.name)
-  return { channel: channelOf(contract, namespace), group: undefined, name, broadcast: { prefix, lingerMs } }
+  const channel = channelOf(contract, namespace)
+  return { channel, group: undefined, name, queues: ['source'], broadcast: { prefix, lingerMs } }
 }
 
 /** A transient channel has names of its own, so that it never passes for the durable one of the same contract. */
@@ -95,9 +119,9 @@ function nameOf({ kind, name, durability }: Contract, namespace: string | undefi
   })
 }
 
-/** Whether the broker keeps this subscription's retries and dead letters. */
-export function keepsCopies({ channel, broadcast }: Subscription): boolean {
-  return channel.transient !== true && broadcast === undefined
+/** Whether the subscription has a dead-letter queue. */
+export function keepsCopies({ queues }: Subscription): boolean {
+  return queues.includes('dead-letters')
 }
 
 /** Where the runs of a subscription's suspect messages are noted. Only its dead-letter resources are ever created. */
@@ -111,15 +135,11 @@ export function markerOf(namespace: string | undefined, marker: string): Subscri
   return lettersOnly(resourceName({ namespace, kind: `marker ${marker}`, contract }), contract, MARKER_RETENTION_MS)
 }
 
-/** Whether it is a journal or a marker, whose dead letters are no user's messages. Any other name ends in a hash. */
-export function holdsOnlyNotes({ name, channel }: Subscription): boolean {
-  return name.endsWith(JOURNAL_SUFFIX) || channel.contract === MARKER_CONTRACT
-}
-
 function lettersOnly(name: string, contract: string, retentionMs: number): Subscription {
   return {
     name,
     group: undefined,
+    queues: ['dead-letters'],
     channel: { kind: 'command', contract, name, ordered: false, partitions: undefined, retentionMs },
   }
 }

@@ -1,6 +1,13 @@
 import { unescape } from 'node:querystring'
 import { isReservedHeader } from '../contracts/metadata.js'
-import type { DeadLetterReason, Failure, IdScope, Message, ReceivedMessage } from './message.js'
+import {
+  parseContentType,
+  type DeadLetterReason,
+  type Failure,
+  type IdScope,
+  type Message,
+  type ReceivedMessage,
+} from './message.js'
 
 /** How one broker spells CloudEvents attributes as headers. */
 export interface HeaderDialect {
@@ -44,7 +51,7 @@ function prefixed(prefix: string): Names & { readonly all: ReadonlySet<string> }
   return { ...(Object.fromEntries(entries) as Names), all: new Set(entries.map(([, name]) => name)) }
 }
 
-/** A message's metadata and its own headers, as one flat record. The content type is left to the adapter. */
+/** A message's metadata and its own headers, as one flat record. The default content type is left out. */
 export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDialect): Record<string, string> {
   const { key, correlationId, causationId, expiresAt, failedRuns, dueAt, onlyGroup, failure } = message
   const names = NAMES[prefix]
@@ -57,6 +64,7 @@ export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDi
   wire[names.source] = encode(message.source)
   wire[names.sentAt] = formatSentAt(message.sentAt)
   if (message.idScope !== undefined) wire[names.idScope] = message.idScope
+  if (message.contentType !== undefined) wire[names.contentType] = encode(message.contentType)
   if (key !== undefined) wire[names.key] = encode(key)
   if (correlationId !== undefined) wire[names.correlationId] = encode(correlationId)
   if (causationId !== undefined) wire[names.causationId] = encode(causationId)
@@ -100,6 +108,7 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
     onlyGroup: text(wire[names.onlyGroup]),
     failure: wire[names.ref] === undefined ? undefined : readFailure((field) => text(wire[names[field]])),
     headers,
+    contentType: parseContentType(text(wire[names.contentType]) ?? wire['content-type']),
     body,
   }
 }

@@ -75,7 +75,24 @@ export interface Message {
   /** Present on a dead letter. */
   readonly failure?: Failure | undefined
   readonly headers: Readonly<Record<string, string>>
+  /** The media type of `body`, as its producer named it. Absent for `application/json`: read it with `contentTypeOf`. */
+  readonly contentType?: string | undefined
   readonly body: Uint8Array
+}
+
+const JSON_CONTENT_TYPE = 'application/json'
+
+/** The value for the broker's own content type property. */
+export function contentTypeOf({ contentType }: Pick<Message, 'contentType'>): string {
+  return contentType ?? JSON_CONTENT_TYPE
+}
+
+/** Every broker can carry printable ASCII of this length, and AMQP no more. */
+const PORTABLE_CONTENT_TYPE = /^[!-~][ -~]{0,254}$/
+
+/** Any producer's content type as `Message.contentType`. One that some broker could not carry on counts as absent. */
+export function parseContentType(text: string | undefined): string | undefined {
+  return text !== undefined && text !== JSON_CONTENT_TYPE && PORTABLE_CONTENT_TYPE.test(text) ? text : undefined
 }
 
 /** A message as an adapter read it. A foreign producer's may have nothing but a body. */
@@ -88,6 +105,7 @@ export function wireSize(message: Message): number {
   units += 2 * (key?.length ?? 0) + (correlationId?.length ?? 0) + (causationId?.length ?? 0)
   units += (onlyGroup?.length ?? 0) + (failure === undefined ? 0 : failure.ref.length + failure.error.length + 24)
   if (message.idScope !== undefined) units += 8
+  if (message.contentType !== undefined) units += 2 * message.contentType.length + 3
   for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1
   // One UTF-16 unit is at most three bytes, and each of those is three when percent-encoded.
   return body.length + 9 * units + 448
