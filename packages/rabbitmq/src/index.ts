@@ -1,3 +1,3 @@
-export { rabbitmqExchange, rabbitmqQueue, type RabbitmqExchangeOptions } from './existing.js'
+export { rabbitmqExchange, rabbitmqQueue, type RabbitmqExchangeOptions } from './topology/existing.js'
 export type { RabbitmqOptions } from './options.js'
 export { rabbitmq } from './transport.js'

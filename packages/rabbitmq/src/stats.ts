@@ -1,10 +1,10 @@
 import { keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
 import type { Channel } from 'amqplib'
-import type { Client } from './client.js'
-import { count, type Count } from './count.js'
-import { deadLetterQueue, hasWaits, waitQueue } from './names.js'
-import type { Sources } from './sources.js'
-import { WAIT_TIERS_MS } from './waits.js'
+import type { Client } from './client/client.js'
+import { count, type Count } from './client/count.js'
+import { deadLetterQueue, hasWaits, waitQueue } from './topology/names.js'
+import type { Sources } from './consuming/sources.js'
+import { WAIT_TIERS_MS } from './delays/tiers.js'
 
 /** All comes from passive declarations. AMQP tells no more. */
 export function rabbitmqStats(client: Client, sources: Sources): (subscription: Subscription) => Promise<BrokerStats> {

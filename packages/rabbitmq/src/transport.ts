@@ -7,9 +7,9 @@ import {
   type Transport,
 } from '@waybill/core/transport'
 import { CONSUMER_TIMEOUT_MS } from './limits.js'
-import { TRANSPORT_NAME } from './names.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 import { addressOf, parseSettings, settingsFromUrl, type RabbitmqOptions, type Settings } from './options.js'
-import { WAIT_TIERS_MS } from './waits.js'
+import { WAIT_TIERS_MS } from './delays/tiers.js'
 
 const adapter: LazyAdapter<Settings> = {
   name: TRANSPORT_NAME,

@@ -1,0 +1,75 @@
+import { ignore, METADATA_RESERVE_BYTES, systemClock, type BrokerUrl, type Probe } from '@waybill/core/transport'
+import { Client } from '../client/client.js'
+import { foreignResource } from './foreign.js'
+import { routingKeyFor } from '../topology/names.js'
+import { DEFAULT_MESSAGE_BYTES, settingsFromUrl } from '../options.js'
+import { toBuffer } from '../wire.js'
+
+/** The default of `max_message_size`. It counts the body alone. */
+const BROKER_LIMIT_BYTES = 16 * 1024 * 1024
+
+const NATIVE = [
+  'commands',
+  'events',
+  'stored',
+  'acknowledgement',
+  'leases',
+  'restart',
+  'failover',
+  'caps',
+  'transient',
+  'existing',
+]
+
+const NOTES = {
+  stored: 'Publisher confirms',
+  order: 'A queue per partition',
+  'key-isolation': 'Until that key fills the prefetch',
+  retries: 'Waiting queues',
+  delay: 'Waiting queues',
+  caps: 'Commands only; overshoots by what is in flight',
+  transient: 'Classic queues, with no confirms or acknowledgements',
+  broadcast: 'A queue per process, which expires',
+  existing: 'An exchange or a queue, without orderBy',
+  leases: 'As long as the connection, up to 24 h',
+  restart: "Except in a new queue's first moments",
+  'at-most-once': 'Unless the broker fails just after the acknowledgement',
+}
+
+export function createProbe(url: BrokerUrl): Probe {
+  const settings = settingsFromUrl(url)
+  const dial = (): Promise<Client> =>
+    Client.dial(settings, {
+      name: 'waybill probe',
+      clock: systemClock,
+      signal: new AbortController().signal,
+      lost: ignore,
+    })
+  return {
+    native: NATIVE,
+    notes: NOTES,
+    clientPackage: 'amqplib',
+    async serverVersion() {
+      const client = await dial()
+      await client.close()
+      return client.serverVersion
+    },
+    textOnly: false,
+    // A URL that lowers `maxMessageBytes` is taken to describe a broker with a lower limit.
+    maxRawBytes:
+      settings.maxMessageBytes < DEFAULT_MESSAGE_BYTES
+        ? settings.maxMessageBytes - METADATA_RESERVE_BYTES
+        : BROKER_LIMIT_BYTES,
+    existing: async (kind, name) => foreignResource(await dial(), kind, name),
+    async sendRaw(channel, body) {
+      const client = await dial()
+      try {
+        const bare = await client.confirmChannel()
+        bare.publish(channel.name, routingKeyFor(channel, undefined), toBuffer(body))
+        await client.request(bare.waitForConfirms())
+      } finally {
+        await client.close()
+      }
+    },
+  }
+}
