@@ -5,7 +5,7 @@ import type { Server } from '@waybill/lab'
 import kafkajs from 'kafkajs'
 import { connect, type JetStreamManager } from 'nats'
 import { expect, vi } from 'vitest'
-import { liveName } from '../../packages/sqs/src/names.js'
+import { liveName } from '../../packages/sqs/src/topology/names.js'
 import type { BrokerName } from './targets.js'
 
 function kafkaAt(url: string): kafkajs.Kafka {

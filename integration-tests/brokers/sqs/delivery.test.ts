@@ -7,7 +7,7 @@ import { command, createBus, event, PermanentError, type Bus, type ExistingResou
 import { snsTopic, sqs, sqsQueue, type SqsOptions } from 'waybill/sqs'
 import { systemClock, type Transport } from '@waybill/core/transport'
 import { z } from 'zod'
-import { refusal, reply, StandIn, type Interceptor } from '../../../packages/sqs/test/stand-in.js'
+import { refusal, reply, StandIn, type Interceptor } from './stand-in/stand-in.js'
 import { need } from '../../support/servers.js'
 
 const url = (await need('sqs'))?.sqs

@@ -5,8 +5,8 @@ import { describe, test, type TestContext } from 'vitest'
 import { command, event, PermanentError, type Bus, type BusOptions } from 'waybill'
 import { sqsQueue } from 'waybill/sqs'
 import { z } from 'zod'
-import { Iam, type Statement } from '../../../packages/sqs/test/iam.js'
-import { reply } from '../../../packages/sqs/test/stand-in.js'
+import { Iam, type Statement } from './stand-in/iam.js'
+import { reply } from './stand-in/stand-in.js'
 import { access, atLeastOnce, available, eventually, lettersOf, privateEmulator, rigFor } from './rig.js'
 
 const emulator = privateEmulator()

@@ -7,7 +7,7 @@ import { describe, test, vi, type TestContext } from 'vitest'
 import { command, event, type Bus } from 'waybill'
 import { sqsQueue } from 'waybill/sqs'
 import { z } from 'zod'
-import { failing, refusal, reply, xmlRefusal, type StandIn } from '../../../packages/sqs/test/stand-in.js'
+import { failing, refusal, reply, xmlRefusal, type StandIn } from './stand-in/stand-in.js'
 import { tampered } from '../../bus/rig.js'
 import { access, atLeastOnce, available, eventually, privateEmulator, rigFor } from './rig.js'
 

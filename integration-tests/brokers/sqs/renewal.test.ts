@@ -5,7 +5,7 @@ import { systemClock, type Clock, type Transport } from '@waybill/core/transport
 import { describe, test, vi, type TestContext } from 'vitest'
 import { command, PermanentError, type DeadLetter } from 'waybill'
 import { z } from 'zod'
-import { refusal, reply, type Input, type Reply } from '../../../packages/sqs/test/stand-in.js'
+import { refusal, reply, type Input, type Reply } from './stand-in/stand-in.js'
 import { access, atLeastOnce, available, eventually, lettersOf, privateEmulator, rigFor } from './rig.js'
 
 vi.setConfig({ maxConcurrency: 10 })

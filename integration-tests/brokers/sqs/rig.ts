@@ -5,7 +5,7 @@ import { startServer, type Server } from '@waybill/lab'
 import { afterAll, beforeAll, vi, type TestContext } from 'vitest'
 import { createBus, type Bus, type BusOptions, type Contract, type DeadLetter } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
-import { StandIn } from '../../../packages/sqs/test/stand-in.js'
+import { StandIn } from './stand-in/stand-in.js'
 import { need } from '../../support/servers.js'
 
 export const available = (await need('sqs')) !== undefined

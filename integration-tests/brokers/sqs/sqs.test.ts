@@ -17,8 +17,8 @@ import { afterAll, beforeAll, describe, test, vi, type TestContext } from 'vites
 import { command, createBus, event, PermanentError, type Bus, type Contract, type DeadLetter } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
 import { z } from 'zod'
-import { isSignedBy } from '../../../packages/sqs/test/signature.js'
-import { failing, refusal, reply, silence, StandIn, type Reply } from '../../../packages/sqs/test/stand-in.js'
+import { isSignedBy } from './stand-in/signature.js'
+import { failing, refusal, reply, silence, StandIn, type Reply } from './stand-in/stand-in.js'
 import { need } from '../../support/servers.js'
 
 const available = (await need('sqs')) !== undefined

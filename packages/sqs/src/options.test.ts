@@ -3,7 +3,7 @@ import type { SQSClientConfig } from '@aws-sdk/client-sqs'
 import { parseBrokerUrl } from '@waybill/core/transport'
 import { expect, expectTypeOf, test } from 'vitest'
 import { parseSettings, settingsFromUrl } from './options.js'
-import type { SDK_OPTIONS } from './sdk-options.js'
+import type { SDK_OPTIONS } from './client/sdk-options.js'
 
 const read = (url: string) => settingsFromUrl(parseBrokerUrl(url))
 

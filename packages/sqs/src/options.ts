@@ -12,7 +12,7 @@ import {
 } from '@waybill/core/transport'
 import { z } from 'zod'
 import { MAX_POLL_WAIT_MS, MAX_QUEUE_MESSAGE_BYTES } from './limits.js'
-import { SDK_OPTIONS } from './sdk-options.js'
+import { SDK_OPTIONS } from './client/sdk-options.js'
 
 interface Credentials {
   accessKeyId: string

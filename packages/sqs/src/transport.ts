@@ -13,7 +13,7 @@ import {
   MAX_RETENTION_SECONDS,
   MAX_TOPIC_MESSAGE_BYTES,
 } from './limits.js'
-import { TRANSPORT_NAME } from './names.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 import { parseSettings, settingsFromUrl, type Settings, type SqsOptions } from './options.js'
 
 const adapter: LazyAdapter<Settings> = {

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import { METADATA_RESERVE_BYTES, type Failure, type Message } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { letterEntry, liveEntry, requeuedEntry, type Entry } from './entries.js'
+import { letterEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
 import { redeliveriesOf, unpack } from './wire.js'
 
 const MIB = 1024 * 1024

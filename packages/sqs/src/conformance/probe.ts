@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto'
+import { ListTopicsCommand, PublishCommand } from '@aws-sdk/client-sns'
+import { GetQueueUrlCommand, SendMessageCommand } from '@aws-sdk/client-sqs'
+import type { BrokerUrl, Probe } from '@waybill/core/transport'
+import { createAgents } from '../client/agents.js'
+import { foreignResource, withClients } from './foreign.js'
+import { siblingArn } from '../topology/names.js'
+import { settingsFromUrl } from '../options.js'
+import { targetOf } from '../topology/queues.js'
+
+const NATIVE = [
+  'commands',
+  'events',
+  'stored',
+  'acknowledgement',
+  'order',
+  'key-isolation',
+  'restart',
+  'failover',
+  'dedup',
+]
+
+const NOTES = {
+  events: 'SNS, and a queue per group',
+  order: 'FIFO groups',
+  retries: 'Delayed copies',
+  leases: 'Extends visibility, up to 12 h',
+  delay: 'Message timers, and hops for more than 15 min',
+  replay: 'A queue keeps nothing that was handled',
+  caps: 'A queue has no size limit',
+  transient: 'Stored as usual, with no dead-letter queue',
+  broadcast: 'A queue per process, swept by the others',
+  existing: 'A queue, a topic, or a queue on a topic',
+  gaps: 'SQS deletes expired messages without notice',
+}
+
+export function createProbe(url: BrokerUrl): Probe {
+  const { region, endpoint, credentials, tls, maxMessageBytes, requestTimeoutMs } = settingsFromUrl(url)
+  const agents = createAgents(tls, new AbortController().signal)
+  const requestHandler = { ...(tls && agents), requestTimeout: requestTimeoutMs, throwOnRequestTimeout: true }
+  const config = { region, endpoint, credentials, requestHandler, maxAttempts: 1 }
+  return {
+    native: NATIVE,
+    notes: NOTES,
+    clientPackage: '@aws-sdk/client-sqs',
+    // One address for both SQS and SNS is never AWS's own.
+    emulator: endpoint !== undefined,
+    textOnly: true,
+    maxRawBytes: maxMessageBytes,
+    existing: (kind, name) => foreignResource(config, kind, name),
+    sendRaw: (channel, body) =>
+      withClients(config, async ({ sqs, sns }) => {
+        const name = targetOf(channel)
+        const text = Buffer.from(body).toString()
+        const fifo = channel.ordered ? { MessageGroupId: 'foreign', MessageDeduplicationId: randomUUID() } : {}
+        if (channel.kind === 'command') {
+          const { QueueUrl } = await sqs.send(new GetQueueUrlCommand({ QueueName: name }))
+          await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: text, ...fifo }))
+        } else {
+          const { Topics } = await sns.send(new ListTopicsCommand())
+          const TopicArn = siblingArn(Topics?.[0]?.TopicArn ?? '', 'sns', name)
+          await sns.send(new PublishCommand({ TopicArn, Message: text, ...fifo }))
+        }
+      }),
+  }
+}

@@ -1,0 +1,23 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { beatMs, isAbandoned, keepTags, successors } from './ttl-tag.js'
+
+test('a queue is kept for the whole linger after its next beat was due, and not for twice as long', () => {
+  fc.assert(
+    fc.property(fc.nat(2 ** 31), fc.nat(999), fc.integer({ min: 10_000, max: 18_000_000 }), (now, lagMs, lingerMs) => {
+      const tags = keepTags(now - lagMs, lingerMs)
+      expect(isAbandoned(tags, now + beatMs(lingerMs) + lingerMs)).toBe(false)
+      expect(isAbandoned(tags, now + 2 * lingerMs)).toBe(true)
+    }),
+    { seed: 1 },
+  )
+})
+
+test('a queue without a readable mark is not judged', () => {
+  expect(isAbandoned({}, Date.now())).toBeUndefined()
+  expect(isAbandoned({ 'waybill-keep-until': 'soon' }, Date.now())).toBeUndefined()
+})
+
+test('a sweep goes round from its own queue, and leaves that out', () => {
+  expect(successors('c', ['e', 'a', 'c', 'd', 'b'])).toEqual(['d', 'e', 'a', 'b'])
+})

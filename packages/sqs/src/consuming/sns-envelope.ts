@@ -1,0 +1,33 @@
+import { z } from 'zod'
+import { ATTRIBUTE, type Received } from '../wire.js'
+
+const notification = z.object({
+  Type: z.literal('Notification'),
+  MessageId: z.string().min(1),
+  TopicArn: z.string().startsWith('arn:'),
+  Message: z.string(),
+  MessageAttributes: z.record(z.string(), z.object({ Value: z.string() })).default({}),
+})
+
+/**
+ * A message as its publisher sent it, if SNS has wrapped it for a subscription without raw delivery. It takes SNS's id,
+ * which stays the same should SNS deliver twice. Any other message is returned as it is.
+ */
+export function unwrapped(raw: Received): Received {
+  // What Waybill has stored itself is a payload, whatever it looks like.
+  if (raw.Body?.includes('"TopicArn"') !== true || raw.MessageAttributes?.[ATTRIBUTE] !== undefined) return raw
+  try {
+    const { MessageId, Message: Body, MessageAttributes } = notification.parse(JSON.parse(raw.Body))
+    const attributes = Object.entries(MessageAttributes).map(
+      ([name, { Value }]) => [name, { DataType: 'String', StringValue: Value }] as const,
+    )
+    return {
+      ...raw,
+      MessageId,
+      Body,
+      MessageAttributes: { ...raw.MessageAttributes, ...Object.fromEntries(attributes) },
+    }
+  } catch {
+    return raw
+  }
+}

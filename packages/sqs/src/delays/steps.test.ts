@@ -1,0 +1,40 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { firstHop, nextHop } from './steps.js'
+
+const HOUR_MS = 3_600_000
+const DAY_MS = 24 * HOUR_MS
+const delays = fc.oneof(...[20_000, 2 * HOUR_MS, 14 * DAY_MS].map((max) => fc.integer({ min: 1, max })))
+const fraction = fc.double({ min: 0, max: 1, maxExcluded: true, noNaN: true })
+
+test("a wait of up to 14 days ends on time, within SQS's limits, in a copy that is under two days old", () => {
+  const turns = fc.infiniteStream(fc.record({ crowded: fc.boolean(), random: fraction, restMs: fc.nat(61_000) }))
+  fc.assert(
+    fc.property(delays, turns, (dueAt, stream) => {
+      let [now, storedAt] = [0, 0]
+      let hop = firstHop(dueAt)
+      for (const { crowded, random, restMs } of stream) {
+        const { to, seconds } = hop
+        const [least, most] = [to === 'live' ? 0 : 1, to === 'park' ? 11 * 3600 : 900]
+        if (!Number.isInteger(seconds) || seconds < least || seconds > most) expect.fail(`${to} for ${seconds} s`)
+        if (to !== 'park') storedAt = now
+        now += seconds * 1000
+        if (to === 'live') break
+        now += restMs
+        if (now - storedAt > 2 * DAY_MS) expect.fail('the copy has grown old')
+        hop = nextHop({ remainingMs: dueAt - now, ageMs: now - storedAt, crowded }, random)
+      }
+      // The core holds a message that is early.
+      expect(now - dueAt).toBeGreaterThanOrEqual(dueAt < 10_000 ? -500 : 0)
+      expect(now - dueAt).toBeLessThanOrEqual(dueAt < 10_000 ? 500 : 999)
+    }),
+    { seed: 1 },
+  )
+})
+
+test('nothing is parked in a crowded queue, and what is overdue goes live at once', () => {
+  const week = { remainingMs: 7 * DAY_MS, ageMs: 0 }
+  expect(nextHop({ ...week, crowded: false }, 0)).toEqual({ to: 'park', seconds: 39_540 })
+  expect(nextHop({ ...week, crowded: true }, 0)).toEqual({ to: 'wait', seconds: 900 })
+  expect(nextHop({ remainingMs: -DAY_MS, ageMs: 0, crowded: true })).toEqual({ to: 'live', seconds: 0 })
+})

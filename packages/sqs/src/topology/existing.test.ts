@@ -1,0 +1,46 @@
+import { command, event, type ExistingResource } from '@waybill/core'
+import { subscriptionOf } from '@waybill/core/transport'
+import { expect, test } from 'vitest'
+import { z } from 'zod'
+import { snsTopic, sqsQueue } from './existing.js'
+import { MAX_QUEUE_MESSAGE_BYTES } from '../limits.js'
+import { planChannel, planSubscription } from './plan.js'
+
+function plan(define: typeof command | typeof event, existing: ExistingResource, orderBy?: () => string) {
+  const subscription = subscriptionOf(define('c', { schema: z.null(), existing, orderBy }), undefined, 'g')
+  return [
+    ...planChannel(subscription.channel, MAX_QUEUE_MESSAGE_BYTES),
+    ...planSubscription(subscription, MAX_QUEUE_MESSAGE_BYTES),
+  ]
+}
+
+test.each([
+  () => sqsQueue(''),
+  () => sqsQueue('arn:aws:sqs:us-east-1:000000000000:orders'),
+  () => sqsQueue('q'.repeat(81)),
+  () => snsTopic('orders.v1'),
+  () => snsTopic('orders', { attributes: { 'AWS.type': 'a' } }),
+  () => sqsQueue('orders', { attributes: { waybill: 'a' } }),
+  () => sqsQueue('orders', { attributes: Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`a${n}`, 'a'])) }),
+  () => snsTopic('orders', { queues: { g: 'a queue' } }),
+])('a name that AWS would not take is refused: %s', (name) => {
+  expect(name).toThrow(expect.objectContaining({ code: 'INVALID_OPTIONS' }))
+})
+
+test.each([
+  ['needs sqsQueue', () => plan(command, snsTopic('t'))],
+  ['needs snsTopic', () => plan(event, sqsQueue('q'))],
+  ['keeps no order', () => plan(command, sqsQueue('q'), () => 'k')],
+  ['keeps no order', () => plan(event, snsTopic('t.fifo', { queues: { g: 'q' } }), () => 'k')],
+  ['order would be lost', () => plan(command, sqsQueue('q.fifo'))],
+])('a resource that does not suit its contract is refused: %s', (problem, planning) => {
+  expect(planning).toThrow(problem)
+  expect(planning).toThrow(expect.objectContaining({ code: 'UNSUPPORTED' }))
+})
+
+test('a queue counts only for the group that it is named for', () => {
+  const foreignKinds = (queues: Record<string, string>) =>
+    plan(event, snsTopic('t', { queues })).flatMap(({ kind, existing }) => (existing === true ? kind : []))
+  expect(foreignKinds({ g: 'q' })).toEqual(['topic', 'queue', 'subscription'])
+  expect(foreignKinds({ other: 'q' })).toEqual(['topic'])
+})
