@@ -27,7 +27,8 @@ export function assertAsCommitted(broker: string, { name, status, detail }: Case
 
 /** docs/guarantees.md for this run. */
 export function guaranteesPage(report: Report): Promise<string> {
-  const manual = '[The conformance suite](conformance.md) says how to repeat this run, or make one on your own brokers.'
+  const manual =
+    '[The conformance suite](contributing/conformance.md) says how to repeat this run, or make one on your own brokers.'
   return formatted('docs/guarantees.md', `${NOTICE}\n\n${toMarkdown(report).replace('\n\n', `\n\n${manual}\n\n`)}`)
 }
 

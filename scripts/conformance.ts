@@ -1,4 +1,4 @@
-// Runs the conformance suite and the "exactly-once" experiments on the lab. See docs/conformance.md.
+// Runs the conformance suite and the "exactly-once" experiments on the lab. See docs/contributing/conformance.md.
 import type * as Conformance from '@waybill/conformance'
 import type { BrokerReport, Case, Report, Target } from '@waybill/conformance'
 import * as reports from '@waybill/conformance/report'

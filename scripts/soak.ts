@@ -1,4 +1,4 @@
-// Runs many messages through each lab broker under random faults. See docs/faults.md.
+// Runs many messages through each lab broker under random faults. See docs/contributing/faults.md.
 import { runCase } from '@waybill/conformance'
 import { visibleLines } from '@waybill/conformance/report'
 import { Command, Option } from 'commander'

@@ -55,7 +55,7 @@ afterAll(() => rm(folder, { recursive: true, force: true }))
 describe('the tarball, installed with no broker client', { concurrent: true }, () => {
   it("passes the suite on another author's adapter, with the guide's test file", async () => {
     await cp(new URL('adapter', import.meta.url), join(project, 'src'), { recursive: true })
-    await write('tiny.test.ts', await firstSnippet('docs/writing-an-adapter.md'))
+    await write('tiny.test.ts', await firstSnippet('docs/contributing/writing-an-adapter.md'))
     await run(project, tool('tsc'), ...TSC, '--skipLibCheck', '--outDir', 'dist', 'src/tiny.ts')
     await node(
       'node_modules/vitest/vitest.mjs',
@@ -93,7 +93,7 @@ describe('the tarball, installed with no broker client', { concurrent: true }, (
   })
 
   it("passes the testing guide's first test under node:test", async () => {
-    await write('guide.js', await firstSnippet('docs/testing.md'))
+    await write('guide.js', await firstSnippet('docs/guides/testing.md'))
     expect(await node('--test-reporter=tap', 'guide.js')).toContain('# pass 1\n# fail 0')
   })
 

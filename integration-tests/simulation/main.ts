@@ -1,4 +1,4 @@
-// Runs drawn programs on the test clock, and judges each. See docs/simulation.md.
+// Runs drawn programs on the test clock, and judges each. See docs/contributing/simulation.md.
 import { Command, InvalidArgumentError } from 'commander'
 import { closeDatabases } from './database.js'
 import { drawProgram } from './draw-program.js'

@@ -1,4 +1,4 @@
-// What a bare client does by hand to match Waybill: zod on both sides, and the attributes of docs/wire-format.md.
+// What a bare client does by hand to match Waybill: zod on both sides, and the attributes of docs/reference/wire-format.md.
 import { randomUUID } from 'node:crypto'
 import { paymentSchema, type Payment } from '../trial/payment.js'
 

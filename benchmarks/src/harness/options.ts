@@ -37,7 +37,7 @@ export function parseOptions(argv: readonly string[]): Options {
     .option('--bundle <folder>', 'take Waybill from a built bundle, not from its sources')
     .option('--before <name>', 'also run Waybill from an earlier build, and compare the two', folderName)
     .option('--update', 'put the rows that ran in benchmarks/results.json, and render')
-    .option('--render', 'only write the tables and chart of docs/performance.md from the results')
+    .option('--render', 'only write the tables and chart of docs/evidence/performance.md from the results')
     .addHelpText('after', `\nScenarios and their contestants:\n${lineUps.join('\n')}`)
     .parse(argv, { from: 'user' })
   const options = command.opts<Options>()

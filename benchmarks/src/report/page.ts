@@ -26,6 +26,6 @@ function machinesOf(results: readonly Result[]): string {
 function fill(page: string, marker: string, content: string): string {
   const [opening, closing] = [`<!-- ${marker} -->`, `<!-- /${marker} -->`]
   const [from, to] = [page.indexOf(opening), page.indexOf(closing)]
-  if (from < 0 || to < from) throw new Error(`docs/performance.md lacks ${opening} and ${closing}.`)
+  if (from < 0 || to < from) throw new Error(`docs/evidence/performance.md lacks ${opening} and ${closing}.`)
   return `${page.slice(0, from)}${opening}\n\n${content}\n\n${page.slice(to)}`
 }

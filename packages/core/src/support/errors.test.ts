@@ -11,8 +11,8 @@ function membersOf(path: string, union: string): string[] {
   return type.types.map((member) => ((member as ts.LiteralTypeNode).literal as ts.StringLiteral).text)
 }
 
-it('docs/errors.md has one line for each error code and dead-letter reason, and for nothing else', () => {
-  const lines = read('../../../../docs/errors.md').matchAll(/^\| `([\w-]+)` +\| \S.*\| \S.*\|$/gm)
+it('docs/reference/errors.md has one line for each error code and dead-letter reason, and for nothing else', () => {
+  const lines = read('../../../../docs/reference/errors.md').matchAll(/^\| `([\w-]+)` +\| \S.*\| \S.*\|$/gm)
   const inSource = [...membersOf('errors.ts', 'ErrorCode'), ...membersOf('../transport/message.ts', 'DeadLetterReason')]
   expect(Array.from(lines, ([, name]) => name).sort()).toEqual(inSource.sort())
 })
