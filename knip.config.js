@@ -5,7 +5,7 @@ export default {
   ignoreDependencies: ['waybill', /^@waybill\//],
   ignoreExportsUsedInFile: { interface: true, type: true },
   // The published entries answer to the API report.
-  ignoreIssues: { 'packages/core/src/{index,adapter-api}.ts': ['exports', 'types'] },
+  ignoreIssues: { 'packages/core/src/entry/{index,transport}.ts': ['exports', 'types'] },
   workspaces: {
     '.': {
       entry: ['scripts/*.ts'],

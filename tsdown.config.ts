@@ -6,7 +6,7 @@ const bundled = ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'redi
 export default defineConfig({
   entry: {
     index: 'packages/connect/src/waybill.ts',
-    transport: 'packages/core/src/adapter-api.ts',
+    transport: 'packages/core/src/entry/transport.ts',
     cli: 'packages/cli/src/main.ts',
     // The suite starts these by name, and looks for them beside its own chunk.
     '*': 'packages/conformance/src/*-process.ts',

@@ -9,8 +9,8 @@ import type { SendOptions, Sends } from '../sending/types.js'
 import type { OutboxAdmin } from '../storage/outbox.js'
 import type { TableState } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
-import type { Message } from '../transport/message.js'
-import type { Transport } from '../transport/transport.js'
+import type { Message } from '../transport/spi/message.js'
+import type { Transport } from '../transport/spi/transport.js'
 
 /** A registered handler, without the means to run it. */
 export type HandlerInfo = Omit<Registration, 'handler' | 'valve'>

@@ -3,7 +3,7 @@ import type { Contract } from '../contracts/contract.js'
 import { registrationRefusals, type Registration } from '../receiving/registration.js'
 import { channelRefusals } from '../runtime/refusals.js'
 import type { Need } from '../runtime/survey.js'
-import type { Transport } from '../transport/transport.js'
+import type { Transport } from '../transport/spi/transport.js'
 
 export interface BusNeed extends Need {
   /** What the transport's capabilities rule out. */

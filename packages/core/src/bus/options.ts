@@ -4,7 +4,7 @@ import { EVENT_NAMES } from '../runtime/events.js'
 import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import { callback, implementing, label, LONGEST_WAIT_MS } from '../support/options.js'
-import type { Transport } from '../transport/transport.js'
+import type { Transport } from '../transport/spi/transport.js'
 
 export const contractSchema = z.custom<Contract>(isContract, 'expected a contract made by command() or event()')
 

@@ -1,5 +1,5 @@
 import type { StoreStats } from '../storage/store.js'
-import type { BrokerStats } from '../transport/stats.js'
+import type { BrokerStats } from '../transport/spi/stats.js'
 
 /** One subscription of this bus, as the broker sees it across all processes. What it cannot tell is absent. */
 export interface SubscriptionStats extends BrokerStats {

@@ -5,7 +5,7 @@ import { ownerOf } from '../runtime/survey.js'
 import type { StoreStats } from '../storage/store.js'
 import { within } from '../support/async.js'
 import { messageOf } from '../support/text.js'
-import type { BrokerStats } from '../transport/stats.js'
+import type { BrokerStats } from '../transport/spi/stats.js'
 import type { Stats, StatsProblem, SubscriptionStats } from './stats-types.js'
 
 /** A subscription, and what only this process knows of it. */

@@ -15,7 +15,7 @@ import type { Health } from '../runtime/health.js'
 import type { SendMiddleware, Sends } from '../sending/types.js'
 import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
-import type { Transport } from '../transport/transport.js'
+import type { Transport } from '../transport/spi/transport.js'
 import type { DeadLetters } from './dead-letters.js'
 import type { Stats } from './stats-types.js'
 

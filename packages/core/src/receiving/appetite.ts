@@ -1,5 +1,5 @@
 import type { Clock } from '../support/clock.js'
-import type { Intake } from '../transport/consumer.js'
+import type { Intake } from '../transport/spi/consumer.js'
 import type { Registration } from './registration.js'
 
 const MOST_MESSAGES = 1024

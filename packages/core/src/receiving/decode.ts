@@ -4,7 +4,7 @@ import { misconvertedIn, roundedIn } from '../contracts/numbers.js'
 import { validate, type Validated } from '../contracts/validate.js'
 import type { Awaitable } from '../support/sequencer.js'
 import { messageOf, truncate } from '../support/text.js'
-import type { DeadLetterReason } from '../transport/message.js'
+import type { DeadLetterReason } from '../transport/spi/message.js'
 
 /** Why no handler can take a message. */
 export interface Defect {

@@ -4,7 +4,7 @@ import type { Link } from '../runtime/link.js'
 import { ignore, lifetime } from '../support/async.js'
 import { backOff } from '../support/backoff.js'
 import type { Clock } from '../support/clock.js'
-import type { DeadLetterQueue, StoredLetter } from '../transport/dead-letters.js'
+import type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
 
 /**
  * What else could run during a trial.

@@ -5,7 +5,7 @@ import type { Runtime } from '../runtime/runtime.js'
 import { promiseTry, ignore, within } from '../support/async.js'
 import { sleep } from '../support/clock.js'
 import { redactError } from '../support/logger.js'
-import { planOf, type Resource, type ResourceWatch } from '../transport/topology.js'
+import { planOf, type Resource, type ResourceWatch } from '../transport/spi/topology.js'
 
 /** While something is known to be gone, its subscription is checked at least this often. */
 const RECHECK_MS = 10_000

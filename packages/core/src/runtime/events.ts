@@ -1,7 +1,7 @@
 import { isThenable } from '../support/async.js'
 import type { SendError } from '../support/errors.js'
 import type { Logger } from '../support/logger.js'
-import type { DeadLetterReason } from '../transport/message.js'
+import type { DeadLetterReason } from '../transport/spi/message.js'
 import type { Health } from './health.js'
 
 /** Which message an event is about. */

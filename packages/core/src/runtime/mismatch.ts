@@ -1,5 +1,5 @@
 import { WaybillError } from '../support/errors.js'
-import type { Inspection, Resource } from '../transport/topology.js'
+import type { Inspection, Resource } from '../transport/spi/topology.js'
 
 /** A resource, and how the broker compares with it. */
 export type Inspected = Inspection & { readonly resource: Resource }

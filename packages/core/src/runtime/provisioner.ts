@@ -1,7 +1,7 @@
 import { signatureOf, titleOf, type Channel, type Subscription } from '../contracts/channel.js'
 import { WaybillError } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
-import { planOf, type Resource, type Topology } from '../transport/topology.js'
+import { planOf, type Resource, type Topology } from '../transport/spi/topology.js'
 import { isLacking, refuseMismatch, type Inspected } from './mismatch.js'
 import type { RunningGroups } from './running-groups.js'
 

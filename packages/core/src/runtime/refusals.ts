@@ -2,7 +2,7 @@ import type { Channel, Subscription } from '../contracts/channel.js'
 import type { ContractKind } from '../contracts/contract.js'
 import { existingOn } from '../contracts/existing.js'
 import { WaybillError } from '../support/errors.js'
-import type { Cap, Transport } from '../transport/transport.js'
+import type { Cap, Transport } from '../transport/spi/transport.js'
 
 /** Only for the advice in a refusal, which must not load other brokers' adapters. A test holds it to their capabilities. */
 const OFFERED_BY = {

@@ -1,7 +1,7 @@
 import type { Subscription } from '../contracts/channel.js'
 import { existingOn } from '../contracts/existing.js'
-import type { Resource } from '../transport/topology.js'
-import type { Transport } from '../transport/transport.js'
+import type { Resource } from '../transport/spi/topology.js'
+import type { Transport } from '../transport/spi/transport.js'
 import type { Inspected } from './mismatch.js'
 
 /** One of this bus's handlers or groups. */

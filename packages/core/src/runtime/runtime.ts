@@ -2,7 +2,7 @@ import type { Clock } from '../support/clock.js'
 import type { Logger } from '../support/logger.js'
 import { detachedClock } from '../telemetry/scope.js'
 import { Telemetry } from '../telemetry/telemetry.js'
-import type { Transport } from '../transport/transport.js'
+import type { Transport } from '../transport/spi/transport.js'
 import type { Events } from './events.js'
 import type { HealthBoard } from './health.js'
 

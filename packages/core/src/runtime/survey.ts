@@ -1,6 +1,6 @@
 import { journalOf, type Channel, type Subscription } from '../contracts/channel.js'
 import { hasCode } from '../support/errors.js'
-import type { Resource, Topology } from '../transport/topology.js'
+import type { Resource, Topology } from '../transport/spi/topology.js'
 import type { Inspected } from './mismatch.js'
 import { deadLettersPlan, type Provisioner } from './provisioner.js'
 

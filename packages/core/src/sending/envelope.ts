@@ -9,7 +9,7 @@ import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../suppor
 import { messageOf } from '../support/text.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Operation } from '../telemetry/operation.js'
-import type { Message } from '../transport/message.js'
+import type { Message } from '../transport/spi/message.js'
 import type { CheckedPayload } from './payload.js'
 import type { Origin, SendOptions } from './types.js'
 

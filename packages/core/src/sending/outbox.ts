@@ -2,7 +2,7 @@ import type { Channel } from '../contracts/channel.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import type { StoreSession, Transaction } from '../storage/store.js'
 import { messageOf } from '../support/text.js'
-import type { Message } from '../transport/message.js'
+import type { Message } from '../transport/spi/message.js'
 import { unsendable } from './envelope.js'
 import type { Receipt } from './types.js'
 

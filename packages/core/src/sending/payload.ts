@@ -6,7 +6,7 @@ import { validate, type Validated } from '../contracts/validate.js'
 import { equalsJson } from '../contracts/values.js'
 import type { Awaitable } from '../support/sequencer.js'
 import { messageOf } from '../support/text.js'
-import type { Transport } from '../transport/transport.js'
+import type { Transport } from '../transport/spi/transport.js'
 import { unsendable } from './envelope.js'
 
 /** A payload that its schema has accepted. */

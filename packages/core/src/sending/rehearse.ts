@@ -2,7 +2,7 @@ import { channelOf } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { checkChannel, checkDelay } from '../runtime/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
-import type { Message } from '../transport/message.js'
+import type { Message } from '../transport/spi/message.js'
 import { parseSendOptions, seal, withSoundHeaders } from './envelope.js'
 import { checkPayload, encodePayload } from './payload.js'
 

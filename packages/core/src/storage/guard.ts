@@ -1,6 +1,6 @@
 import type { Clock } from '../support/clock.js'
 import type { Logger } from '../support/logger.js'
-import type { IdScope } from '../transport/message.js'
+import type { IdScope } from '../transport/spi/message.js'
 
 /** What the core lends to a store or a dedupe for one life of a bus. */
 export interface GuardContext {

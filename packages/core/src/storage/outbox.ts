@@ -1,6 +1,6 @@
 import type { Channel } from '../contracts/channel.js'
 import { hasCode, InvalidMessageError } from '../support/errors.js'
-import type { Message } from '../transport/message.js'
+import type { Message } from '../transport/spi/message.js'
 
 /** One send's way into the outbox. */
 export interface OutboxSend {

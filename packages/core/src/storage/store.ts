@@ -1,5 +1,5 @@
 import type { Channel } from '../contracts/channel.js'
-import type { Message } from '../transport/message.js'
+import type { Message } from '../transport/spi/message.js'
 import type { Guard, GuardContext } from './guard.js'
 import type { BrokerMarkers, OutboxAdmin, OutboxSend } from './outbox.js'
 

@@ -1,6 +1,6 @@
 import type { Attributes } from '@opentelemetry/api'
 import type { Channel, Subscription } from '../contracts/channel.js'
-import type { Transport } from '../transport/transport.js'
+import type { Transport } from '../transport/spi/transport.js'
 
 /** Which bus it is. */
 export interface Identity {

@@ -1,7 +1,7 @@
 import type { Attributes } from '@opentelemetry/api'
 import type { Channel } from '../contracts/channel.js'
 import type { ErrorCode } from '../support/errors.js'
-import type { Message } from '../transport/message.js'
+import type { Message } from '../transport/spi/message.js'
 import { channelAttributes } from './attributes.js'
 import type { Instruments } from './instruments.js'
 import { Operation, templateOf, type Template } from './operation.js'

@@ -1,7 +1,7 @@
 import { context, SpanKind, trace } from '@opentelemetry/api'
 import type { Attributes, Context, Histogram, Span, Tracer } from '@opentelemetry/api'
 import type { Clock } from '../support/clock.js'
-import type { Message } from '../transport/message.js'
+import type { Message } from '../transport/spi/message.js'
 import { extract, inject } from './carrier.js'
 import { errorTypeOf, markFailed } from './failure.js'
 import { safely } from './scope.js'

@@ -1,6 +1,6 @@
 import type { Attributes } from '@opentelemetry/api'
 import type { StoreStats } from '../storage/store.js'
-import type { BrokerStats } from '../transport/stats.js'
+import type { BrokerStats } from '../transport/spi/stats.js'
 
 /**
  * Name, unit and description. A name in seconds says so itself: a Collector would add the suffix and the SDK's own

@@ -1,6 +1,11 @@
 import type { Attributes, Counter } from '@opentelemetry/api'
 import { keepsCopies, type Subscription } from '../contracts/channel.js'
-import { DEAD_LETTER_REASONS, type DeadLetterReason, type Message, type ReceivedMessage } from '../transport/message.js'
+import {
+  DEAD_LETTER_REASONS,
+  type DeadLetterReason,
+  type Message,
+  type ReceivedMessage,
+} from '../transport/spi/message.js'
 import { subscriptionAttributes } from './attributes.js'
 import { Operation, templateOf, type Template } from './operation.js'
 import { RecentMaximum } from './recent-maximum.js'

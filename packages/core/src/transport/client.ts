@@ -1,6 +1,6 @@
 import { WaybillError } from '../support/errors.js'
-import { timingOf, type Timing } from './timing.js'
-import type { Connection, ConnectionContext, Transport } from './transport.js'
+import { timingOf, type Timing } from './spi/timing.js'
+import type { Connection, ConnectionContext, Transport } from './spi/transport.js'
 
 /** An adapter whose client is an optional peer, so that its entry point must not import it. */
 export interface LazyAdapter<Settings> {

@@ -1,6 +1,6 @@
 import type { Channel } from '../contracts/channel.js'
 import { existingOn } from '../contracts/existing.js'
-import type { IdScope, Message } from './message.js'
+import type { IdScope, Message } from './spi/message.js'
 
 /** The source that the core gives to a foreign message that names none. */
 export const UNKNOWN_SOURCE = 'unknown'

@@ -1,6 +1,6 @@
-import { deferred } from '../support/async.js'
-import { LinkedList } from '../support/linked-list.js'
-import type { Intake } from './consumer.js'
+import { deferred } from '../../support/async.js'
+import { LinkedList } from '../../support/linked-list.js'
+import type { Intake } from '../spi/consumer.js'
 
 /** Counts what a consumer holds against its intake's window. */
 export class Window {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { duration } from '../support/options.js'
+import { duration } from '../../support/options.js'
 
 /** Options that every transport takes, also as query parameters of its URL. */
 export interface TimingOptions {

@@ -1,5 +1,5 @@
-import type { Subscription } from '../contracts/channel.js'
-import type { Clock } from '../support/clock.js'
+import type { Subscription } from '../../contracts/channel.js'
+import type { Clock } from '../../support/clock.js'
 import type { Delivery } from './consumer.js'
 
 /** Puts the buses of a transport under a test's control. */

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring'
 import { z } from 'zod'
-import { parseOptions } from '../support/options.js'
+import { parseOptions } from '../../support/options.js'
 
 /** A broker's URL in parts, percent-decoded. */
 export interface BrokerUrl {

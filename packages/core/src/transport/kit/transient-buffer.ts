@@ -1,8 +1,8 @@
-import { lifetime } from '../support/async.js'
-import type { Clock } from '../support/clock.js'
-import { Backlog } from './backlog.js'
-import type { Delivery, Intake } from './consumer.js'
-import type { ReceivedMessage } from './message.js'
+import { lifetime } from '../../support/async.js'
+import type { Clock } from '../../support/clock.js'
+import { DropOldestQueue } from './drop-oldest-queue.js'
+import type { Delivery, Intake } from '../spi/consumer.js'
+import type { ReceivedMessage } from '../spi/message.js'
 import { Window } from './window.js'
 
 const REPORT_EVERY_MS = 1000
@@ -24,7 +24,7 @@ interface BufferOptions<Item> {
 export class TransientBuffer<Item extends { readonly size: number }> {
   private readonly life: AbortController
   private readonly window: Window
-  private readonly backlog: Backlog<Item>
+  private readonly backlog: DropOldestQueue<Item>
   private paused = false
   private unsettled = 0
   private dropped = 0
@@ -37,7 +37,7 @@ export class TransientBuffer<Item extends { readonly size: number }> {
     this.life = lifetime(options.signal)
     this.life.signal.addEventListener('abort', () => this.cancelReport?.())
     this.window = new Window(intake.window)
-    this.backlog = new Backlog(options.limit)
+    this.backlog = new DropOldestQueue(options.limit)
   }
 
   add(item: Item): void {

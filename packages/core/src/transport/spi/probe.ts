@@ -1,6 +1,6 @@
-import type { Channel } from '../contracts/channel.js'
-import type { ContractKind } from '../contracts/contract.js'
-import type { ExistingResource } from '../contracts/existing.js'
+import type { Channel } from '../../contracts/channel.js'
+import type { ContractKind } from '../../contracts/contract.js'
+import type { ExistingResource } from '../../contracts/existing.js'
 
 /** A resource made with the bare client, as a service that knows nothing of Waybill would have it. */
 export interface ForeignResource {

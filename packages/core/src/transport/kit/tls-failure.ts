@@ -1,4 +1,4 @@
-import { WaybillError } from '../support/errors.js'
+import { WaybillError } from '../../support/errors.js'
 
 const UNTRUSTED = "Give the authority that signed the broker's certificate as the TLS option ca or caFile."
 

@@ -1,4 +1,4 @@
-import type { Channel, Subscription } from '../contracts/channel.js'
+import type { Channel, Subscription } from '../../contracts/channel.js'
 
 /** One thing on the broker, as data. An adapter extends it with the settings that it needs. */
 export interface Resource {

@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { checkHeaders, checkIdentifier, MAX_ERROR_BYTES, METADATA_RESERVE_BYTES } from '../contracts/metadata.js'
-import { label } from '../support/options.js'
-import { truncate } from '../support/text.js'
+import { checkHeaders, checkIdentifier, MAX_ERROR_BYTES, METADATA_RESERVE_BYTES } from '../../contracts/metadata.js'
+import { label } from '../../support/options.js'
+import { truncate } from '../../support/text.js'
 import { fromHeaders, knownTime, toHeaders, type HeaderDialect } from './headers.js'
-import { wireSize, type Message } from './message.js'
+import { wireSize, type Message } from '../spi/message.js'
 
 const RAW: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
 const ENCODED: HeaderDialect = { prefix: 'ce-', percentEncoded: true }

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring'
-import { isReservedHeader } from '../contracts/metadata.js'
+import { isReservedHeader } from '../../contracts/metadata.js'
 import {
   parseContentType,
   type DeadLetterReason,
@@ -7,7 +7,7 @@ import {
   type IdScope,
   type Message,
   type ReceivedMessage,
-} from './message.js'
+} from '../spi/message.js'
 
 /** How one broker spells CloudEvents attributes as headers. */
 export interface HeaderDialect {

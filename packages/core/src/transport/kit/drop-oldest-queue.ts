@@ -1,5 +1,5 @@
 /** A queue that stays within its limits by dropping its oldest items. */
-export class Backlog<Item extends { readonly size: number }> {
+export class DropOldestQueue<Item extends { readonly size: number }> {
   /** Newest last. */
   private arriving: Item[] = []
   /** Oldest last. */

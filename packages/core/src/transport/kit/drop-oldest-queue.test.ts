@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { Backlog } from './backlog.js'
+import { DropOldestQueue } from './drop-oldest-queue.js'
 
 it('keeps the newest items that fit, in order, and counts the rest', () => {
   const property = fc.property(fc.array(fc.option(fc.nat(30)), { maxLength: 60, size: 'max' }), (steps) => {
-    const backlog = new Backlog({ messages: 4, bytes: 25 })
+    const backlog = new DropOldestQueue({ messages: 4, bytes: 25 })
     const kept: { size: number }[] = []
     for (const size of steps) {
       if (size === null) {

@@ -1,6 +1,6 @@
-import type { Subscription } from '../contracts/channel.js'
-import { WaybillError } from '../support/errors.js'
-import { messageOf } from '../support/text.js'
+import type { Subscription } from '../../contracts/channel.js'
+import { WaybillError } from '../../support/errors.js'
+import { messageOf } from '../../support/text.js'
 import type { Failure, Message, ReceivedMessage } from './message.js'
 import type { SendResult } from './transport.js'
 

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises'
 import { createSecureContext, type ConnectionOptions } from 'node:tls'
 import { z } from 'zod'
-import { WaybillError } from '../support/errors.js'
-import { messageOf } from '../support/text.js'
+import { WaybillError } from '../../support/errors.js'
+import { messageOf } from '../../support/text.js'
 
 /** How to connect over TLS. Certificates and keys are PEM. Files are read anew for each connection, so they can be rotated. */
 export interface TlsOptions {

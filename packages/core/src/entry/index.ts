@@ -1,0 +1,32 @@
+export { createBus } from '../bus/create-bus.js'
+export type { DeadLetter, DeadLetters } from '../bus/dead-letters.js'
+export type { DeadLetterSelection, RedriveOptions } from '../bus/selection.js'
+export type { Stats, StatsProblem, SubscriptionStats } from '../bus/stats-types.js'
+export type { Bus, BusOptions, Middleware, RewindOptions, StopOptions, TransactionalBus } from '../bus/types.js'
+export { command, event } from '../contracts/contract.js'
+export type { CommandContract, Contract, ContractOptions, EventContract } from '../contracts/contract.js'
+export type { ExistingResource } from '../contracts/existing.js'
+export type {
+  BroadcastOptions,
+  Context,
+  EffectivelyOnceOptions,
+  GroupOptions,
+  Handler,
+  HandlerOptions,
+  IncomingMessage,
+  RateLimit,
+  RetryOptions,
+  SubscribeOptions,
+  SubscriptionControl,
+  TransactionContext,
+} from '../receiving/types.js'
+export type { BusEvents } from '../runtime/events.js'
+export type { Health, HealthProblem } from '../runtime/health.js'
+export type { OutgoingMessage, Receipt, SendOptions } from '../sending/types.js'
+export type { Dedupe } from '../storage/guard.js'
+export type { Store, StoreStats, Transaction } from '../storage/store.js'
+export { PermanentError, RetryAfterError, SendError, WaybillError, type ErrorCode } from '../support/errors.js'
+export type { Logger } from '../support/logger.js'
+export type { DeadLetterReason } from '../transport/spi/message.js'
+export type { TlsOptions } from '../transport/kit/tls.js'
+export type { Transport } from '../transport/spi/transport.js'

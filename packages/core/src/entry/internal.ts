@@ -1,0 +1,5 @@
+/** `waybill/transport`, and what this repository's stores, test kit, suite, command and tests need beyond it. Not published. */
+export * from './transport.js'
+export { channelOf, journalOf, subscriptionOf } from '../contracts/channel.js'
+export type { Harness } from '../transport/spi/harness.js'
+export { planOf } from '../transport/spi/topology.js'

@@ -1,0 +1,12 @@
+/** What this repository's stores are written against, beside the helpers of `transport.ts`. It is not published. */
+export { existingResource } from '../contracts/existing.js'
+export { Semaphore } from '../support/semaphore.js'
+export type { Claim, Dedupe, Guard, GuardContext } from '../storage/guard.js'
+export { isMessageFault } from '../storage/outbox.js'
+export type { BrokerMarkers, OutboxAdmin, OutboxRow, OutboxSend, OutboxState } from '../storage/outbox.js'
+export type { Store, StoreContext, StoreSession, StoreStats, Transaction } from '../storage/store.js'
+export { backOff } from '../support/backoff.js'
+export { hasCode } from '../support/errors.js'
+export { duration } from '../support/options.js'
+export { TimeLimit } from '../support/time-limit.js'
+export { truncate } from '../support/text.js'
