@@ -1,3 +1,5 @@
+import { suite } from '@waybill/conformance'
+import { parseRecordedRun, RECORDED_RUN } from '@waybill/conformance/report'
 import { readFileSync } from 'node:fs'
 import { expect, it } from 'vitest'
 import { assertAsCommitted, guaranteesPage, pathOf, readCommitted, withHeadlines } from './committed.js'
@@ -25,6 +27,23 @@ it('accepts only the status that is committed', () => {
   const passed = memory?.results.find(({ status }) => status === 'passed')
   if (passed === undefined) throw new Error('The committed run has no case that passed in memory.')
   assertAsCommitted('memory', passed)
+  assertAsCommitted('memory', { ...passed, name: 'other words' })
   expect(() => assertAsCommitted('memory', { ...passed, status: 'cannot-occur' })).toThrow('has "passed"')
-  expect(() => assertAsCommitted('memory', { ...passed, name: 'a new case' })).toThrow('has none')
+  expect(() => assertAsCommitted('memory', { ...passed, id: 'order.new-case' })).toThrow('has none')
+})
+
+it('has a result for just the cases of the suite, on every broker', () => {
+  for (const { results } of readCommitted().brokers) {
+    expect(results.map(({ id }) => id).sort()).toEqual(suite.map(({ id }) => id).sort())
+  }
+})
+
+it('takes the wording of a case from the code, and its results from the run', async () => {
+  const reworded = suite.map((each) => (each.id === 'stats.backlog.ordered' ? { ...each, name: 'NEW WORDS' } : each))
+  const before = await guaranteesPage(readCommitted())
+  const after = await guaranteesPage(parseRecordedRun(read(RECORDED_RUN), reworded))
+  const oldName = suite.find(({ id }) => id === 'stats.backlog.ordered')?.name ?? ''
+  const unpadded = (page: string) => page.replace(/ +/g, ' ')
+  expect(after).toContain('NEW WORDS')
+  expect(unpadded(after)).toBe(unpadded(before).replace(oldName, 'NEW WORDS'))
 })

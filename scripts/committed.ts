@@ -1,6 +1,14 @@
 // The committed run, docs/guarantees.json, and the files that are generated from it.
 import type { CaseResult, Report } from '@waybill/conformance'
-import { LEFT_OUT, parseReport, toHeadlines, toJson, toMarkdown } from '@waybill/conformance/report'
+import {
+  LEFT_OUT,
+  parseRecordedRun,
+  parseReport,
+  RECORDED_RUN,
+  toHeadlines,
+  toJson,
+  toMarkdown,
+} from '@waybill/conformance/report'
 import { readFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url'
@@ -12,16 +20,16 @@ const NOTICE = '<!-- Generated from guarantees.json by `npm run conformance -- -
 export const pathOf = (file: string): string => fileURLToPath(new URL(`../${file}`, import.meta.url))
 
 export function readCommitted(): Report {
-  return parseReport(readFileSync(pathOf('docs/guarantees.json'), 'utf8'))
+  return parseRecordedRun(readFileSync(pathOf(RECORDED_RUN), 'utf8'))
 }
 
 /** Throws unless the committed run has this status for this case. `broker` is the lab's name, or `memory`. */
-export function assertAsCommitted(broker: string, { name, status, detail }: CaseResult): void {
-  const { results = [] } = readCommitted().brokers.find(({ id }) => id === broker) ?? {}
-  const committed = results.find((result) => result.name === name && result.detail !== LEFT_OUT)?.status
+export function assertAsCommitted(broker: string, { id, status, detail }: CaseResult): void {
+  const { results = [] } = readCommitted().brokers.find((column) => column.id === broker) ?? {}
+  const committed = results.find((result) => result.id === id && result.detail !== LEFT_OUT)?.status
   if (committed === status) return
-  const fix = `If that is right, run: npm run conformance -- --update --brokers ${broker} --match ${JSON.stringify(name)}`
-  const difference = `The status is "${status}", and docs/guarantees.json has ${committed ? `"${committed}"` : 'none'}.`
+  const fix = `If that is right, run: npm run conformance -- --update --brokers ${broker} --match ${id}`
+  const difference = `The status is "${status}", and ${RECORDED_RUN} has ${committed ? `"${committed}"` : 'none'}.`
   throw new Error([detail, difference, fix].filter(Boolean).join('\n'))
 }
 
@@ -43,7 +51,7 @@ export async function withHeadlines(readme: string, report: Report): Promise<str
 export async function writeCommitted(report: Report): Promise<void> {
   // Parsing puts the keys in one order, so that a diff shows only what changed.
   const json = toJson(parseReport(toJson(report)))
-  await writeFile(pathOf('docs/guarantees.json'), await formatted('docs/guarantees.json', json))
+  await writeFile(pathOf(RECORDED_RUN), await formatted(RECORDED_RUN, json))
   await writeFile(pathOf('docs/guarantees.md'), await guaranteesPage(report))
   await writeFile(pathOf('README.md'), await withHeadlines(readFileSync(pathOf('README.md'), 'utf8'), report))
 }

@@ -44,7 +44,7 @@ const options = new Command('npm run conformance --')
   .option('--brokers <a,b>', `some of ${BROKERS.join(', ')}`, parseBrokers)
   .option(
     '--match <text>',
-    'only what has the text in its name, or as its guarantee; "exactly-once" for the experiments',
+    'only what has the text as its id or guarantee, or in its name; "exactly-once" for the experiments',
   )
   .option('--seed <n>', 'decides the moments and victims of faults', parseSeed, 1)
   .option('--report <dir>', 'where the reports go', 'conformance-report')
@@ -88,7 +88,7 @@ async function main(): Promise<number> {
 
   if (options.update) await writeCommitted(merging ? reports.merge(readCommitted(), report) : report)
   const differences = options.check && committed ? reports.differences(committed, report) : []
-  if (differences.length > 0) say(['These differ from docs/guarantees.json:', ...differences].join('\n  '))
+  if (differences.length > 0) say([`These differ from ${reports.RECORDED_RUN}:`, ...differences].join('\n  '))
   return differences.length > 0 || reports.hasFailure(report) ? EXIT.failed : EXIT.ok
 }
 

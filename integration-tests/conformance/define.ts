@@ -15,7 +15,7 @@ export function defineCases(
   for (const each of cases) {
     // A stall can outlast the lab's short lease. Only the cases with faults allow for the duplicate that follows.
     const target = broker === 'memory' || each.fault === undefined ? { url } : labTarget(broker, url, postgresUrl)
-    it.concurrent(`${broker}: ${each.name}`, { timeout: 300_000 }, async ({ skip }) => {
+    it.concurrent(`${broker} ${each.id}: ${each.name}`, { timeout: 300_000 }, async ({ skip }) => {
       const result = await runCase(each, target)
       if (result.status === 'failed') throw new Error(result.detail)
       assertAsCommitted(broker, result)

@@ -20,7 +20,10 @@ export function inScene(experiment: (scene: Scene) => Promise<string>): Boundary
     const run = async (scene: Scene): Promise<void> => {
       observed = await experiment(scene)
     }
-    const { status, detail, measurements } = await runCase({ name: 'boundary', guarantee: 'dedup', run }, { url })
+    const { status, detail, measurements } = await runCase(
+      { id: 'boundary', name: 'boundary', guarantee: 'dedup', run },
+      { url },
+    )
     if (status !== 'passed') throw new Error(detail)
     return { observed, measurements }
   }

@@ -9,7 +9,7 @@ const done = (): Promise<void> => Promise.resolve()
 export const misbehaving: readonly Flaw[] = [
   {
     name: 'acknowledges-early',
-    caughtBy: 'another worker gets the message (unordered)',
+    caughtBy: 'draining.deadline.unordered',
     detail: /^Timed out waiting for 1 redeliveries; there are 0/,
     broken: () =>
       deliveries((real) => {
@@ -19,13 +19,13 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'never-acknowledges',
-    caughtBy: 'gives back the rest at once (unordered)',
+    caughtBy: 'draining.finishes-handler.unordered',
     detail: /^Expected values to be strictly deep-equal[^]*\+\s+0,/,
     broken: () => deliveries(() => ({ ack: done })),
   },
   {
     name: 'drops-a-confirmed-send',
-    caughtBy: 'charge each of 312 payments once',
+    caughtBy: 'commands.handled-once',
     detail: /^Timed out waiting for 312 charges; there are 311/,
     broken() {
       let count = 0
@@ -34,7 +34,7 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'fans-a-command-out',
-    caughtBy: 'charge each of 312 payments once',
+    caughtBy: 'commands.handled-once',
     detail: /^Expected values to be strictly deep-equal[^]*\+\s+0,/,
     broken() {
       const readers = new Set<(delivery: Delivery) => void>()
@@ -54,13 +54,13 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'makes-groups-compete',
-    caughtBy: "a group's members compete (unordered)",
+    caughtBy: 'events.every-group.unordered',
     detail: /^Timed out waiting for 100 events for audit; there are \d\d\b/,
     broken: () => subscriptions(({ channel }) => ({ name: channel.name })),
   },
   {
     name: 'reorders-on-retry',
-    caughtBy: '5% of first attempts fail (command)',
+    caughtBy: 'order.competing-workers.command',
     detail: /^(no key runs twice at once|the history of account-\d+ is)/,
     // It frees the key after a while, as a broker would that sends a failed message to the back.
     broken: () =>
@@ -71,7 +71,7 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'sends-a-redelivery-to-the-back',
-    caughtBy: 'an unfinished message comes again though later ones are done (ordered)',
+    caughtBy: 'acknowledgement.unfinished-message.ordered',
     detail: /^the unfinished message keeps its place in its key/,
     broken() {
       const delivered = new WeakSet<object>()
@@ -97,7 +97,7 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'commits-past-an-unfinished-message',
-    caughtBy: 'an unfinished message comes again though later ones are done (unordered)',
+    caughtBy: 'acknowledgement.unfinished-message.unordered',
     detail: /^Timed out waiting for the unfinished message/,
     broken: () => ({
       intake(real) {
@@ -116,31 +116,31 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'loses-a-retry',
-    caughtBy: 'a retry survives its worker',
+    caughtBy: 'retries.survives-worker',
     detail: /^Timed out waiting for 1 runs; there are 0/,
     broken: () => ({ connection: () => ({ defer: done }) }),
   },
   {
     name: 'forgets-the-attempt',
-    caughtBy: 'a retry survives its worker',
+    caughtBy: 'retries.survives-worker',
     detail: /\+\s+attempt: 1,\n-\s+attempt: 2,/,
     broken: () => deliveries(({ message }) => ({ message: { ...message, failedRuns: undefined } })),
   },
   {
     name: 'loses-a-dead-letter',
-    caughtBy: 'a PermanentError skips the retries',
+    caughtBy: 'retries.permanent-error',
     detail: /\+ \[\]\n[^]*-\s+'permanent-error'/,
     broken: () => ({ deadLetters: () => ({ write: done }) }),
   },
   {
     name: 'confirms-a-letter-with-no-queue',
-    caughtBy: 'after its dead-letter queue was deleted',
+    caughtBy: 'dead-letters.queue-deleted',
     detail: /\+\s+\[\],\n/,
     broken: () => ({ deadLetters: (real) => ({ write: (letter) => real.write(letter).catch(ignore) }) }),
   },
   {
     name: 'consumes-by-listing',
-    caughtBy: 'listing never harms dead letters',
+    caughtBy: 'dead-letters.listing-is-harmless',
     detail: /\+ \[\]\n- \[\n-\s+'[\da-f-]{36}'/,
     broken: () => ({
       deadLetters: (real) => ({
@@ -155,7 +155,7 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'redrives-to-every-group',
-    caughtBy: 'redrives reach it alone (unordered)',
+    caughtBy: 'events.own-retries.unordered',
     // Node 20 marks the first of two equal lines as the extra one, and Node 24 the second.
     detail: /\[\n(\+\s+1,\n\s+1,|\s+1,\n\+\s+1,)\n\s+2\n\s+\]/,
     broken: () => ({
@@ -166,7 +166,7 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'deduplicates-a-redrive',
-    caughtBy: 'deduplication swallows none of them (unordered)',
+    caughtBy: 'dead-letters.redrive-fails-again.unordered',
     detail: /^Timed out waiting for 30 dead letters; there are 15/,
     sound: deduplicating,
     broken() {
@@ -181,14 +181,13 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'ignores-the-window',
-    caughtBy: 'a backlog stays on the broker while the handlers are busy (unordered)',
+    caughtBy: 'bounded.backlog.unordered',
     detail: /^the process took 3000 of 3000 messages/,
     broken: () => ({ intake: () => ({ window: { messages: Infinity, bytes: Infinity } }) }),
   },
   {
     name: 'lets-a-lease-lapse',
-    caughtBy:
-      'a handler that outlasts the lease runs once beside a rival, and so do the messages behind it (unordered)',
+    caughtBy: 'leases.slow-handler.unordered',
     detail: /^Expected values to be strictly deep-equal[^]*\+\s+0,/,
     broken() {
       let lapsed = false
@@ -201,8 +200,7 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'mangles-unicode',
-    caughtBy:
-      'any Unicode in payloads, ids, keys and headers survives a retry, a dead letter and a redrive (unordered)',
+    caughtBy: 'fidelity.unicode.unordered',
     detail: /\+\s+'X-Note': 'GrÃ¼Ã/,
     broken: () =>
       sends((message) => {
@@ -215,7 +213,7 @@ export const misbehaving: readonly Flaw[] = [
   },
   {
     name: 'hides-a-conflict',
-    caughtBy: 'adding or removing orderBy is refused at start (command)',
+    caughtBy: 'topology.order-by-changed.command',
     detail: /^Missing expected rejection/,
     broken: () => ({
       connection: ({ topology }) => ({

@@ -1,7 +1,8 @@
-import { runCase, suite, type CaseResult } from '@waybill/conformance'
+import { runCase, type CaseResult } from '@waybill/conformance'
 import { setTimeout as delay } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import { beforeAll, describe, expect, it } from 'vitest'
+import { caseById } from '../cases.js'
 import type { Flaw } from './flaw.js'
 import { flaws } from './flaws.js'
 
@@ -11,10 +12,8 @@ const adapter = new URL('adapter.ts', import.meta.url).href
 const results = new Map<string, Promise<CaseResult>>()
 
 function run(scheme: 'broken' | 'sound', { name, caughtBy }: Flaw) {
-  const [only, ...others] = suite.filter((each) => each.name.includes(caughtBy))
-  if (only === undefined || others.length > 0) throw new Error(`"${caughtBy}" must name exactly one case`)
   const url = `${scheme}://${name}`
-  const result = results.get(url) ?? runCase(only, { url, adapter })
+  const result = results.get(url) ?? runCase(caseById(caughtBy), { url, adapter })
   results.set(url, result)
   return result
 }

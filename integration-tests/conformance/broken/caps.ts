@@ -2,9 +2,6 @@ import { ignore } from '@waybill/core/transport'
 import type { Flaw } from './flaw.js'
 import { swallowing, type Changes } from './wrap.js'
 
-const COMMANDS = 'takes them again once drained (maxMessages, unordered)'
-const STAYS_FULL = 'a channel that stays full loses no retry'
-
 /** It declares all caps, and sets none. */
 function uncapped(): Changes {
   return {
@@ -20,25 +17,25 @@ function uncapped(): Changes {
 export const capFlaws: readonly Flaw[] = [
   {
     name: 'claims-a-cap-on-commands',
-    caughtBy: COMMANDS,
+    caughtBy: 'caps.rejects-commands.messages.unordered',
     detail: /^a channel with room for 24 took more than 72/,
     broken: uncapped,
   },
   {
     name: 'claims-a-cap-on-events',
-    caughtBy: 'tells only the group that missed them (maxBytes, unordered)',
+    caughtBy: 'caps.drops-events.bytes.unordered',
     detail: /^a channel with room for 24 kept 96/,
     broken: uncapped,
   },
   {
     name: 'misses-a-changed-cap',
-    caughtBy: 'another is refused with the brokers that can (command)',
+    caughtBy: 'caps.cannot-change.command',
     detail: /^Missing expected rejection: a change of maxMessages went unnoticed/,
     broken: uncapped,
   },
   {
     name: 'drops-an-old-command-when-full',
-    caughtBy: COMMANDS,
+    caughtBy: 'caps.rejects-commands.messages.unordered',
     detail: /^Timed out waiting for 24 commands; there are 23/,
     broken() {
       let oldest: string | undefined
@@ -58,7 +55,7 @@ export const capFlaws: readonly Flaw[] = [
   },
   {
     name: 'loses-a-retry-when-full',
-    caughtBy: STAYS_FULL,
+    caughtBy: 'caps.stays-full',
     detail: /^Timed out waiting for the commands \d/,
     broken: () => ({
       connection: (real) => ({ defer: ({ channel }, message) => real.send(channel, [message]).then(ignore) }),
@@ -66,7 +63,7 @@ export const capFlaws: readonly Flaw[] = [
   },
   {
     name: 'loses-a-redrive-when-full',
-    caughtBy: STAYS_FULL,
+    caughtBy: 'caps.stays-full',
     detail: /^Timed out waiting for the commands -1\b/,
     broken: () => ({
       deadLetters: (_, { channel }, connection) => ({
@@ -76,7 +73,7 @@ export const capFlaws: readonly Flaw[] = [
   },
   {
     name: 'drops-events-in-silence',
-    caughtBy: 'tells only the group that missed them (maxMessages, ordered)',
+    caughtBy: 'caps.drops-events.messages.ordered',
     detail: /^Timed out waiting for a report of the gap/,
     broken: () => ({ intake: () => ({ gap: ignore }) }),
   },

@@ -16,8 +16,6 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Flaw } from './flaw.js'
 import { deliveries, type Changes } from './wrap.js'
 
-const NO_LEAK = 'never reach the other consumers of an existing resource'
-
 function topicNamed(name: string): Channel {
   return { kind: 'event', contract: name, name, ordered: false, partitions: undefined, retentionMs: Infinity }
 }
@@ -88,7 +86,7 @@ function adopting(flaw: (sound: Connection) => Partial<Connection> = () => ({}))
 export const existingFlaws: readonly Flaw[] = [
   {
     name: 'retries-through-a-foreign-topic',
-    caughtBy: `${NO_LEAK} (event)`,
+    caughtBy: 'existing.private-retries.event',
     detail: /^the other consumer got the retry/,
     sound: adopting,
     broken: () =>
@@ -96,7 +94,7 @@ export const existingFlaws: readonly Flaw[] = [
   },
   {
     name: 'redrives-through-a-foreign-topic',
-    caughtBy: `${NO_LEAK} (command)`,
+    caughtBy: 'existing.private-retries.command',
     detail: /^the other consumer got the dead letter or the redrive/,
     sound: adopting,
     broken: () =>
@@ -109,7 +107,7 @@ export const existingFlaws: readonly Flaw[] = [
   },
   {
     name: 'creates-a-foreign-topic',
-    caughtBy: 'an existing resource is never created, capped or sent to with a delay (event)',
+    caughtBy: 'existing.never-created.event',
     detail: /^Missing expected rejection: a handler started without the resource/,
     sound: adopting,
     broken: () =>
@@ -122,7 +120,7 @@ export const existingFlaws: readonly Flaw[] = [
   },
   {
     name: 'wraps-what-it-sends-to-others',
-    caughtBy: 'exchange plain JSON over an existing resource (command)',
+    caughtBy: 'existing.plain-json.command',
     detail: /^Timed out waiting for Waybill's message to reach the other consumer, which has: .*\{"data":/,
     sound: adopting,
     broken: () =>
@@ -139,7 +137,7 @@ export const existingFlaws: readonly Flaw[] = [
   },
   {
     name: 'makes-up-a-broker-id',
-    caughtBy: 'a foreign message keeps its id in a redelivery',
+    caughtBy: 'existing.message-ids',
     detail: /^Expected values to be strictly deep-equal/,
     sound: adopting,
     broken: () => ({ ...adopting(), ...deliveries(() => ({ brokerId: randomUUID() })) }),

@@ -4,7 +4,7 @@ import type { Changes } from './wrap.js'
 export interface Flaw {
   /** Also the host of its URL. */
   readonly name: string
-  /** Part of the name of exactly one case. */
+  /** The id of that case. */
   readonly caughtBy: string
   /** What that case must say. */
   readonly detail: RegExp

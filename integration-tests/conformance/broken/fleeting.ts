@@ -2,19 +2,16 @@
 import type { Flaw } from './flaw.js'
 import { deliveries, subscriptions, swallowing } from './wrap.js'
 
-const EVERY_EVENT = 'and leaves nothing when it stops (ordered)'
-const PAUSES = 'misses nothing in a short pause'
-
 export const transientFlaws: readonly Flaw[] = [
   {
     name: 'redelivers-a-transient-message',
-    caughtBy: 'a transient message never runs again',
+    caughtBy: 'transient.never-again',
     detail: /^these ran: 1, 2, 3, 1, 2, 3/,
     broken: () => deliveries(() => ({ ack: () => Promise.resolve() })),
   },
   {
     name: 'gives-a-transient-event-to-every-member',
-    caughtBy: 'their receipts claim no storage (event)',
+    caughtBy: 'transient.one-member.event',
     detail: /^Expected values to be strictly deep-equal[^]*\+\s+0,/,
     broken() {
       let members = 0
@@ -31,7 +28,7 @@ export const transientFlaws: readonly Flaw[] = [
   },
   {
     name: 'sheds-a-flood-in-silence',
-    caughtBy: 'a transient flood',
+    caughtBy: 'transient.flood',
     detail: /^Timed out waiting for all messages, or a gap; there are 100/,
     broken() {
       let count = 0
@@ -43,25 +40,25 @@ export const transientFlaws: readonly Flaw[] = [
 export const broadcastFlaws: readonly Flaw[] = [
   {
     name: 'shares-a-broadcast',
-    caughtBy: EVERY_EVENT,
+    caughtBy: 'broadcast.every-event.ordered',
     detail: /^Timed out waiting for 60 events for the first subscriber; there are [2-5]\d\b/,
     broken: () => subscriptions(({ name, broadcast }) => ({ name: broadcast?.prefix ?? name })),
   },
   {
     name: 'broadcasts-the-past',
-    caughtBy: EVERY_EVENT,
+    caughtBy: 'broadcast.every-event.ordered',
     detail: /^Expected values to be strictly deep-equal/,
     broken: () => subscriptions(() => ({ from: 'beginning' })),
   },
   {
     name: 'leaks-a-broadcast',
-    caughtBy: PAUSES,
+    caughtBy: 'broadcast.pause',
     detail: /^Timed out waiting for the leftovers to go: queue /,
     broken: () => subscriptions(({ broadcast }) => ({ broadcast: broadcast && { ...broadcast, lingerMs: Infinity } })),
   },
   {
     name: 'lets-no-broadcast-linger',
-    caughtBy: PAUSES,
+    caughtBy: 'broadcast.pause',
     detail: /^Timed out waiting for 1 events from the short pause/,
     broken: () => ({
       connection: (real) => ({

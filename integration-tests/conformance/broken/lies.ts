@@ -14,9 +14,6 @@ import {
 import type { Flaw } from './flaw.js'
 import type { Changes } from './wrap.js'
 
-const EVENT_DEDUP = 'only where and while declared, for any sender and after it was handled (unordered)'
-const KEY_ISOLATION = 'holds up no more than the transport declares'
-const CHARSET = 'a body is escaped only for a broker'
 const SHORT_WINDOW = { dedup: { ...DEDUP, windowMs: 100 } }
 const MONTH_MS = 30 * 86_400_000
 
@@ -32,88 +29,87 @@ function declaring(
 export const lying: readonly Flaw[] = [
   {
     name: 'claims-dedup',
-    caughtBy: EVENT_DEDUP,
+    caughtBy: 'dedup.event-id.unordered',
     detail: /^a repeated id was kept/,
     ...declaring({ dedup: DEDUP }),
   },
   {
     name: 'denies-dedup',
-    caughtBy: EVENT_DEDUP,
+    caughtBy: 'dedup.event-id.unordered',
     detail: /^a repeated id was dropped/,
     ...declaring({}, deduplicating),
   },
   {
     name: 'denies-dedup-of-unordered-commands',
-    caughtBy: 'a repeated id is dropped only where declared (unordered)',
+    caughtBy: 'dedup.command-id.unordered',
     detail: /^Timed out waiting for 4 commands; there are 3/,
     ...declaring({ dedup: { ...DEDUP, channels: 'ordered' } }, deduplicating),
   },
   {
     name: 'denies-reporting-duplicates',
-    caughtBy: EVENT_DEDUP,
+    caughtBy: 'dedup.event-id.unordered',
     detail: /^the receipt says duplicate: true/,
     ...declaring({ dedup: { ...DEDUP, reported: false } }, deduplicating),
   },
   {
     name: 'claims-too-long-a-window',
-    caughtBy: EVENT_DEDUP,
+    caughtBy: 'dedup.event-id.unordered',
     detail: /^a repeated id was kept/,
     sound: deduplicating,
     broken: () => deduplicating(remembersIds(100)),
   },
   {
     name: 'claims-too-short-a-window',
-    caughtBy: EVENT_DEDUP,
+    caughtBy: 'dedup.event-id.unordered',
     detail: /^Timed out waiting for the id to be taken again/,
     sound: () => ({ ...deduplicating(remembersIdsOnce()), capabilities: SHORT_WINDOW }),
     broken: () => ({ ...deduplicating(), capabilities: SHORT_WINDOW }),
   },
   {
     name: 'claims-that-only-a-key-blocks',
-    caughtBy: KEY_ISOLATION,
+    caughtBy: 'key-isolation.backoff',
     detail: /^Timed out waiting for 160 successes; there are 1[0-5]0\b/,
     ...declaring({ stuckKeyBlocks: 'key' }, partitionBlocking),
   },
   {
     name: 'claims-that-a-partition-blocks',
-    caughtBy: KEY_ISOLATION,
+    caughtBy: 'key-isolation.backoff',
     detail: /\b160 !== 1[0-5]0\b/,
     ...declaring({ stuckKeyBlocks: 'partition' }),
   },
   {
     name: 'claims-too-large-a-size',
-    caughtBy:
-      'the largest command, with the largest metadata, is retried, dead-lettered and redriven whole (unordered)',
+    caughtBy: 'fidelity.largest.command.unordered',
     detail: /the message is too large/,
     ...declaring({ maxBodyBytes: { command: 200_001, event: 200_000 } }, () => sizeLimited(200_000)),
   },
   {
     name: 'claims-all-of-unicode',
-    caughtBy: CHARSET,
+    caughtBy: 'fidelity.body-escaping',
     detail: /the body has a character beyond the BMP/,
     ...declaring({ bodyCharset: 'unicode' }, bmpOnly),
   },
   {
     name: 'denies-all-of-unicode',
-    caughtBy: CHARSET,
+    caughtBy: 'fidelity.body-escaping',
     detail: /^the broker carries all of Unicode/,
     ...declaring({ bodyCharset: 'bmp' }),
   },
   {
     name: 'claims-too-long-a-retention',
-    caughtBy: 'the longest declared retention, and a longer one is refused (unordered)',
+    caughtBy: 'topology.longest-retention.unordered',
     detail: /the retention is out of range/,
     ...declaring({ maxRetentionMs: MONTH_MS + 1 }, () => retentionLimited(MONTH_MS)),
   },
   {
     name: 'claims-partitions',
-    caughtBy: 'another partition count is refused at start (command)',
+    caughtBy: 'topology.partitions-changed.command',
     detail: /^Missing expected rejection/,
     broken: () => ({ ...unpartitioned(), capabilities: { partitioned: true } }),
   },
   {
     name: 'denies-partitions',
-    caughtBy: 'where partitions shape nothing',
+    caughtBy: 'topology.unpartitioned-order',
     detail: /has partitions set to 2, not 7/,
     sound: unpartitioned,
     broken: () => ({ capabilities: { partitioned: false } }),
@@ -121,7 +117,7 @@ export const lying: readonly Flaw[] = [
   {
     name: 'claims-too-short-a-wait',
     brief: true,
-    caughtBy: 'neither runs early nor circles through the broker',
+    caughtBy: 'retries.shortest-wait',
     detail: /^a wait of \d+ ms took \d\d+ deliveries/,
     ...declaring({ shortestDeferMs: 1 }, coarseTimers),
   },

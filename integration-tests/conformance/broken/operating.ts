@@ -3,8 +3,6 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Flaw } from './flaw.js'
 import type { Changes } from './wrap.js'
 
-const BACKLOG = 'and is 0 before and after (unordered)'
-
 function stats(change: (real: BrokerStats) => BrokerStats): Changes {
   return { connection: (real) => ({ stats: async (subscription) => change(await real.stats(subscription)) }) }
 }
@@ -27,25 +25,25 @@ async function peek(connection: Connection, subscription: Subscription): Promise
 export const statsFlaws: readonly Flaw[] = [
   {
     name: 'makes-up-an-empty-backlog',
-    caughtBy: BACKLOG,
+    caughtBy: 'stats.backlog.unordered',
     detail: /true stats: backlog is 0, not 25/,
     broken: () => stats((real) => ({ ...real, backlog: 0 })),
   },
   {
     name: 'makes-up-nothing-in-flight',
-    caughtBy: 'seen from any process (ordered)',
+    caughtBy: 'stats.in-flight.ordered',
     detail: /true stats: inFlight is 0, not 2/,
     broken: () => stats((real) => ({ ...real, inFlight: 0 })),
   },
   {
     name: 'counts-waiting-retries-as-backlog',
-    caughtBy: 'delayed in stats',
+    caughtBy: 'stats.delayed',
     detail: /true stats: backlog is 3, not 0/,
     broken: () => stats(({ backlog = 0, delayed = 0 }) => ({ backlog: backlog + delayed })),
   },
   {
     name: 'gives-the-age-of-the-newest',
-    caughtBy: 'not of the newest (ordered)',
+    caughtBy: 'stats.oldest-age.ordered',
     detail: /true stats: oldestAgeMs is \d+, not from/,
     broken() {
       let sentAt = 0
@@ -59,7 +57,7 @@ export const statsFlaws: readonly Flaw[] = [
   },
   {
     name: 'counts-purged-letters',
-    caughtBy: 'whose letters join the backlog (unordered)',
+    caughtBy: 'stats.dead-letters.unordered',
     detail: /true stats: deadLetters is 6, not 4/,
     broken() {
       let ever = 0
@@ -68,13 +66,13 @@ export const statsFlaws: readonly Flaw[] = [
   },
   {
     name: 'misnumbers-partitions',
-    caughtBy: 'partitions in stats',
+    caughtBy: 'stats.partitions',
     detail: /true stats: partitions is 0,9,0,3, not 3,0,9,0/,
     broken: () => stats((real) => ({ ...real, partitions: real.partitions?.toReversed() })),
   },
   {
     name: 'has-one-set-of-stats-for-all-groups',
-    caughtBy: 'has stats of its own',
+    caughtBy: 'stats.per-group',
     detail: /true stats: backlog is 0, not 7/,
     broken() {
       let first: Subscription | undefined
@@ -83,7 +81,7 @@ export const statsFlaws: readonly Flaw[] = [
   },
   {
     name: 'receives-messages-for-its-stats',
-    caughtBy: 'reading stats again and again',
+    caughtBy: 'stats.reading-is-harmless',
     detail: /^the broker counted redeliveries/,
     broken: () => ({
       connection: (real) => ({
@@ -96,7 +94,7 @@ export const statsFlaws: readonly Flaw[] = [
 export const provisioningFlaws: readonly Flaw[] = [
   {
     name: 'creates-what-it-inspects',
-    caughtBy: 'start names what is missing, and no start',
+    caughtBy: 'provisioning.creates-nothing',
     detail: /^Missing expected rejection/,
     broken: () => ({
       connection: ({ topology }) => ({
@@ -106,7 +104,7 @@ export const provisioningFlaws: readonly Flaw[] = [
   },
   {
     name: 'knows-only-what-it-created-itself',
-    caughtBy: "on what an operator's apply made",
+    caughtBy: 'provisioning.after-apply',
     detail: /wbtest\w+.*missing|missing[^]*wbtest/i,
     broken: () => ({
       connection({ topology }) {
@@ -123,7 +121,7 @@ export const provisioningFlaws: readonly Flaw[] = [
   },
   {
     name: 'takes-dead-letters-for-granted',
-    caughtBy: 'names a resource that was deleted',
+    caughtBy: 'provisioning.drift',
     detail: /^the broker says that nothing is missing/,
     broken() {
       const made = new Set<string>()
@@ -146,7 +144,7 @@ export const provisioningFlaws: readonly Flaw[] = [
 export const redriveFlaws: readonly Flaw[] = [
   {
     name: 'loses-what-an-aborted-scan-read-ahead',
-    caughtBy: 'a redrive that is aborted',
+    caughtBy: 'dead-letters.aborted-redrive',
     detail: /^each is redriven or still a letter/,
     broken: () => ({
       deadLetters: (real) => ({

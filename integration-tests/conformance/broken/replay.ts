@@ -2,25 +2,22 @@ import type { Position } from '@waybill/core/transport'
 import type { Flaw } from './flaw.js'
 import { subscriptions, swallowing } from './wrap.js'
 
-const START = 'one that exists goes on where it was (unordered)'
-const REWIND = 'repeats the events for that group alone (ordered)'
-
 export const replayFlaws: readonly Flaw[] = [
   {
     name: 'claims-a-start-in-the-past',
-    caughtBy: START,
+    caughtBy: 'replay.start-position.unordered',
     detail: /^Timed out waiting for 45 events for all; there are 5/,
     broken: () => subscriptions(() => ({ from: undefined })),
   },
   {
     name: 'takes-any-time-for-the-beginning',
-    caughtBy: START,
+    caughtBy: 'replay.start-position.unordered',
     detail: /^Expected values to be strictly deep-equal[^]*\+\s+0,/,
     broken: () => subscriptions(({ from }) => ({ from: from && 'beginning' })),
   },
   {
     name: 'starts-a-group-over-at-each-start',
-    caughtBy: START,
+    caughtBy: 'replay.start-position.unordered',
     detail: /^Expected values to be strictly deep-equal[^]*\+\s+0,/,
     broken: () => ({
       connection: (real) => ({
@@ -33,19 +30,19 @@ export const replayFlaws: readonly Flaw[] = [
   },
   {
     name: 'claims-a-rewind',
-    caughtBy: REWIND,
+    caughtBy: 'replay.rewind.ordered',
     detail: /the adapter claims replay, and has no rewind/,
     broken: () => ({ connection: () => ({ rewind: undefined }) }),
   },
   {
     name: 'rewinds-too-far',
-    caughtBy: REWIND,
+    caughtBy: 'replay.rewind.ordered',
     detail: /^Expected values to be strictly deep-equal[^]*\+\s+0,/,
     broken: () => ({ connection: (real) => ({ rewind: async (each) => (await real.rewind?.(each, 0)) ?? 'done' }) }),
   },
   {
     name: 'skips-when-it-rewinds',
-    caughtBy: 'not even an event that is being retried (ordered)',
+    caughtBy: 'replay.rewind-ahead.ordered',
     detail: /^Timed out waiting for 25 events for audit; there are 5/,
     broken() {
       let position: Position = 'beginning'
@@ -57,7 +54,7 @@ export const replayFlaws: readonly Flaw[] = [
   },
   {
     name: 'rewinds-a-running-group',
-    caughtBy: 'a rewind is refused while a member consumes',
+    caughtBy: 'replay.rewind-refused',
     detail: /^Missing expected rejection: a running group was rewound/,
     broken: () => ({
       connection: (real) => ({ rewind: async (each, to) => (await real.rewind?.(each, to), 'done') }),

@@ -2,11 +2,6 @@ import { ignore, type Message } from '@waybill/core/transport'
 import type { Flaw } from './flaw.js'
 import { deliveries, sends, swallowing, type Changes } from './wrap.js'
 
-const NEVER_EARLY = 'is not held back by one of seven days (command)'
-const CROWD = 'in a crowd hold up no live one'
-const EXPIRES = 'stays expired in a redrive (unordered)'
-const PAUSE = 'costs no message an attempt or its place (unordered)'
-
 /** It knows nothing of due times, and so leaves delays to the core. */
 function timeless(): Changes {
   return {
@@ -41,19 +36,19 @@ function delayingInTheSender(): Changes {
 export const delayFlaws: readonly Flaw[] = [
   {
     name: 'forgets-a-due-time',
-    caughtBy: NEVER_EARLY,
+    caughtBy: 'delay.never-early.command',
     detail: /^a delay of 604800000 ms ended \d+ ms early/,
     broken: () => sends((message) => ({ ...message, dueAt: undefined })),
   },
   {
     name: 'loses-a-delayed-send',
-    caughtBy: NEVER_EARLY,
+    caughtBy: 'delay.never-early.command',
     detail: /^Timed out waiting for 6 runs; there are 2/,
     broken: () => sends((message) => (message.dueAt === undefined ? message : { status: 'stored' })),
   },
   {
     name: 'keeps-all-delays-in-one-line',
-    caughtBy: NEVER_EARLY,
+    caughtBy: 'delay.never-early.command',
     detail: /^Timed out waiting for 6 runs; there are 2/,
     broken() {
       let last = 0
@@ -62,27 +57,27 @@ export const delayFlaws: readonly Flaw[] = [
   },
   {
     name: 'counts-a-wait-as-deliveries',
-    caughtBy: NEVER_EARLY,
+    caughtBy: 'delay.never-early.command',
     detail: /^waiting made a message a suspect/,
     broken: () => deliveries(({ message }) => (message.dueAt === undefined ? {} : { redeliveries: 3 })),
   },
   {
     name: 'lets-delays-fill-the-window',
-    caughtBy: CROWD,
+    caughtBy: 'delay.outlives-buses',
     detail: /^Timed out waiting for 2 runs; there are 0/,
     sound: timeless,
     broken: () => ({ ...timeless(), capabilities: { shortestDeferMs: 86_400_000 } }),
   },
   {
     name: 'delays-a-command-in-the-sender',
-    caughtBy: CROWD,
+    caughtBy: 'delay.outlives-buses',
     detail: /^Timed out waiting for \d runs/,
     broken: delayingInTheSender,
   },
   {
     name: 'fans-a-delayed-event-out-late',
     brief: true,
-    caughtBy: 'a delayed event goes once to each group',
+    caughtBy: 'delay.once-per-group',
     detail: /^a group got an event from before its start/,
     broken: delayingInTheSender,
   },
@@ -93,26 +88,26 @@ const immortal = (message: Message): Message => ({ ...message, expiresAt: undefi
 export const expiryFlaws: readonly Flaw[] = [
   {
     name: 'forgets-an-expiry',
-    caughtBy: EXPIRES,
+    caughtBy: 'expiry.dead-letter.unordered',
     detail: /^these were handled: by-contract, by-send, fresh/,
     broken: () => sends(immortal),
   },
   {
     name: 'expires-in-silence',
-    caughtBy: EXPIRES,
+    caughtBy: 'expiry.dead-letter.unordered',
     detail: /^Timed out waiting for all three/,
     broken: () => swallowing(({ message }) => (message.expiresAt ?? Infinity) < Date.now()),
   },
   {
     name: 'forgets-the-expiry-of-a-dead-letter',
-    caughtBy: EXPIRES,
+    caughtBy: 'expiry.dead-letter.unordered',
     detail: /^a redrive lost the expiry/,
     broken: () => ({ deadLetters: (real) => ({ write: (letter) => real.write({ ...letter, expiresAt: undefined }) }) }),
   },
   {
     name: 'forgets-the-expiry-of-a-retry',
     brief: true,
-    caughtBy: 'an expiry outlasts a delay and ends the retries',
+    caughtBy: 'expiry.ends-retries',
     detail: /^the retries went on past the expiry/,
     broken: () => ({
       connection: (real) => ({ defer: (to, message, delayMs) => real.defer(to, immortal(message), delayMs) }),
@@ -123,20 +118,20 @@ export const expiryFlaws: readonly Flaw[] = [
 export const pacingFlaws: readonly Flaw[] = [
   {
     name: 'loses-what-a-pause-gives-back',
-    caughtBy: PAUSE,
+    caughtBy: 'pacing.pause.unordered',
     detail: /^Timed out waiting for 30 runs; there are \d+/,
     broken: () => deliveries((real) => ({ release: () => void real.ack() })),
   },
   {
     name: 'counts-a-pause-as-an-attempt',
-    caughtBy: PAUSE,
+    caughtBy: 'pacing.pause.unordered',
     detail: /^the pause used an attempt/,
     broken: () => deliveries(({ message, redeliveries }) => ({ message: { ...message, failedRuns: redeliveries } })),
   },
   {
     name: 'cuts-a-named-delay-short',
     brief: true,
-    caughtBy: 'a RetryAfterError replaces the backoff with its own delay (unordered)',
+    caughtBy: 'pacing.retry-after.unordered',
     detail: /^the retry ran after \d+ of 700 ms/,
     broken: () => ({
       connection: (real) => ({ defer: (to, message) => real.defer(to, { ...message, dueAt: undefined }, 0) }),
@@ -144,13 +139,13 @@ export const pacingFlaws: readonly Flaw[] = [
   },
   {
     name: 'takes-the-largest-window',
-    caughtBy: 'does not hoard a backlog',
+    caughtBy: 'bounded.slow-worker',
     detail: /^the slow worker holds 2\d\d of 240 messages/,
     broken: () => ({ intake: ({ window }) => ({ window: { messages: 1024, bytes: window.bytes } }) }),
   },
   {
     name: 'hoards-behind-the-window',
-    caughtBy: 'does not hoard a backlog',
+    caughtBy: 'bounded.slow-worker',
     detail: /^Timed out waiting for the second worker's share; it has 0 of 240/,
     broken: () => ({
       intake(real) {

@@ -1,5 +1,5 @@
 import { writeReports } from '@waybill/conformance'
-import { matrixOf, parseReport, toTerminal } from '@waybill/conformance/report'
+import { matrixOf, parseRecordedRun, RECORDED_RUN, toTerminal } from '@waybill/conformance/report'
 import type { Command } from 'commander'
 import type { Cli } from './cli.js'
 import { readPackageFile } from './package-file.js'
@@ -17,7 +17,7 @@ export function addCompare(program: Command, { out }: Cli): void {
       '\nExit codes: 0 printed, 2 could not run.\n\nExample:\n  waybill compare --report comparison',
     )
     .action(async (options: { report?: string; json?: boolean }) => {
-      const report = parseReport(readPackageFile('docs/guarantees.json'))
+      const report = parseRecordedRun(readPackageFile(RECORDED_RUN))
       if (options.report !== undefined) await writeReports(report, options.report)
       if (options.json) await out.json({ ...report, matrix: matrixOf(report) })
       else await out.raw(toTerminal(report, out.screen))

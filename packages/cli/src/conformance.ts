@@ -40,7 +40,7 @@ export function addConformance(program: Command, cli: Cli): void {
     .argument('<url...>', 'kafka://, amqp://, nats://, sqs:// or memory://')
     .option('--report <dir>', 'write JSON, JUnit XML, Markdown and HTML there')
     .option('--seed <n>', 'decides the moments and victims of faults', parseSeed, 1)
-    .option('--match <text>', 'only cases whose name holds the text, or with that guarantee')
+    .option('--match <text>', 'only cases with that id or guarantee, or whose name holds the text')
     .option('--json', 'print the report as JSON; progress stays on stderr')
     .addHelpText('after', HELP)
     .action((urls: string[], options: Options) => run(cli, urls, options))

@@ -4,7 +4,9 @@ import type { Scene } from './scene.js'
 
 /** One thing that must hold on every broker. Take cases from `suite`: how they run is Waybill's own. */
 export interface Case {
-  /** The promise that it checks, as a sentence. It is unique in the suite. */
+  /** Such as `retries.survives-worker`. It is unique in the suite, and stays the same in later releases. */
+  readonly id: string
+  /** The promise that it checks, as a sentence. Later releases may reword it. */
   readonly name: string
   readonly guarantee: Guarantee
   /**
@@ -57,6 +59,8 @@ export type Measurements = Partial<
 
 /** How one case went on one broker. */
 export interface CaseResult {
+  /** The id of the case. */
+  readonly id: string
   readonly name: string
   readonly guarantee: Guarantee
   readonly fault?: Case['fault']

@@ -1,12 +1,18 @@
 import { expect, it } from 'vitest'
 import type { Case } from './case.js'
 import { GUARANTEES } from './guarantees.js'
-import { runSuite } from './run-suite.js'
+import { matches, runSuite } from './run-suite.js'
+import { suite } from './suite.js'
 import { probeOf } from './target.js'
 import { gate, until } from './wait.js'
 
 const target = { url: 'memory://run-suite' }
-const caseOf = (name: string, run: Case['run'] = () => Promise.resolve()): Case => ({ name, guarantee: 'order', run })
+const caseOf = (name: string, run: Case['run'] = () => Promise.resolve()): Case => ({
+  id: `test.${name}`,
+  name,
+  guarantee: 'order',
+  run,
+})
 
 it('runs four cases at once, and reports them in their own order', async () => {
   const held = gate()
@@ -79,4 +85,18 @@ it.each([
 ])('the probe for %s declares only guarantees that exist', async (url) => {
   const { native = [], notes = {} } = await probeOf({ url })
   expect(Object.keys(GUARANTEES)).toEqual(expect.arrayContaining([...native, ...Object.keys(notes)]))
+})
+
+it('gives each case an id and a name of its own, and begins the id with its guarantee', () => {
+  expect(new Set(suite.map(({ id }) => id)).size).toBe(suite.length)
+  expect(new Set(suite.map(({ name }) => name)).size).toBe(suite.length)
+  for (const { id, guarantee } of suite) expect(id).toMatch(new RegExp(`^${guarantee}(\\.[a-z]+(-[a-z]+)*)+$`))
+})
+
+it('chooses a case by its id, by whole first parts of the id, by its guarantee or by a part of its name', () => {
+  const theCase = { ...caseOf('Keys keep their place'), id: 'keys.after-retry.event' }
+  const chooses = (text: string) => matches(theCase, text)
+  expect(['keys.after-retry.event', 'Keys.After-Retry', 'order', 'keys keep', ''].every(chooses)).toBe(true)
+  expect(['keys.after', 'after-retry', 'keys.after-retry.command'].filter(chooses)).toEqual([])
+  for (const each of suite) expect(suite.filter((other) => matches(other, each.id))).toEqual([each])
 })

@@ -16,8 +16,8 @@ export interface SuiteOptions extends RunOptions {
   /** Default: the whole `suite`. */
   readonly cases?: readonly Case[]
   /**
-   * Chooses the cases whose name holds this text or whose guarantee has it as its key, in any letter case, or those for
-   * which this function is true. The others are reported as not run. Default: all.
+   * Chooses cases. A text, in any letter case, is a case's id or the id's first parts (`order.competing-workers`), a
+   * guarantee's key, or a part of a case's name. The cases that are not chosen are reported as not run. Default: all.
    */
   readonly match?: string | ((theCase: Case) => boolean)
   /** Cases at once: half as many with process and network faults, and one if it needs a server of its own. Default: 4. */
@@ -71,11 +71,11 @@ export async function runSuite(target: Target, options: SuiteOptions = {}): Prom
 }
 
 /** Whether the filter `text` chooses this case. */
-export function matches({ name, guarantee }: Case, text: string): boolean {
+export function matches({ id, name, guarantee }: Case, text: string): boolean {
   const wanted = text.toLowerCase()
-  return guarantee === wanted || name.toLowerCase().includes(wanted)
+  return `${id}.`.startsWith(`${wanted}.`) || guarantee === wanted || name.toLowerCase().includes(wanted)
 }
 
-function notRun({ name, guarantee, fault }: Case, detail: string): CaseResult {
-  return { name, guarantee, fault, status: 'not-run', detail, durationMs: 0, measurements: {} }
+function notRun({ id, name, guarantee, fault }: Case, detail: string): CaseResult {
+  return { id, name, guarantee, fault, status: 'not-run', detail, durationMs: 0, measurements: {} }
 }

@@ -15,14 +15,14 @@ type Verdict = Pick<CaseResult, 'status' | 'detail'>
 
 /** Runs one case in a namespace of its own, and cleans up after it. Never rejects. */
 export async function runCase(theCase: Case, target: Target, { seed = 1 }: RunOptions = {}): Promise<CaseResult> {
-  const { name, guarantee, fault } = theCase
+  const { id, name, guarantee, fault } = theCase
   const measurements: Measurements = {}
   const began = performance.now()
   const verdict = await judge(theCase, target, seed, measurements).catch((error: unknown): Verdict => ({
     status: error instanceof CannotOccur ? 'cannot-occur' : 'failed',
     detail: messageOf(error),
   }))
-  return { name, guarantee, fault, ...verdict, durationMs: Math.round(performance.now() - began), measurements }
+  return { id, name, guarantee, fault, ...verdict, durationMs: Math.round(performance.now() - began), measurements }
 }
 
 async function judge(theCase: Case, target: Target, seed: number, measurements: Measurements): Promise<Verdict> {
@@ -55,7 +55,7 @@ async function judge(theCase: Case, target: Target, seed: number, measurements: 
       broker,
       cluster,
     }
-    return await play(theCase, new Scene(setting, seed, measurements))
+    return await play(theCase, new Scene(theCase.id, setting, seed, measurements))
   } finally {
     await own?.stop()
   }

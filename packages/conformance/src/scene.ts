@@ -50,6 +50,7 @@ export class Scene {
   private readonly endings: (() => Promise<void> | void)[] = []
 
   constructor(
+    readonly caseId: string,
     readonly setting: Setting,
     readonly seed: number,
     /** The case writes here what it measured. */

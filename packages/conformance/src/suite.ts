@@ -30,7 +30,7 @@ import { stoppingCases } from './cases/stopping.js'
 import { topologyCases } from './cases/topology.js'
 import { transientCases } from './cases/transient.js'
 
-/** Every case. Later releases add cases and guarantees, and may reword or tighten a case. */
+/** Every case. Later releases add cases and guarantees, and may reword or tighten a case, but keep its id. */
 export const suite: readonly Case[] = [
   ...commandCases,
   ...eventCases,

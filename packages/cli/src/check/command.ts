@@ -1,4 +1,4 @@
-import { parseReport } from '@waybill/conformance/report'
+import { parseRecordedRun, RECORDED_RUN } from '@waybill/conformance/report'
 import { transportFromUrl } from '@waybill/connect'
 import type { Transport } from '@waybill/core'
 import type { Command } from 'commander'
@@ -45,7 +45,7 @@ async function run(cli: Cli, { app: file, url = cli.host.env[URL_VARIABLE], offl
   const target = await transportFromUrl(url)
   const app = await loadApp(cli, file)
   const answer = offline ? {} : await ask(cli, app, target)
-  const assessment = assess(app.application, target, parseReport(readPackageFile('docs/guarantees.json')), answer)
+  const assessment = assess(app.application, target, parseRecordedRun(readPackageFile(RECORDED_RUN)), answer)
   const { problem, verdict } = assessment
   if (problem && json) await cli.err.jsonLine({ error: problem })
   else if (problem) await cli.err.line({ text: 'error: ', style: 'red' }, problem.message)

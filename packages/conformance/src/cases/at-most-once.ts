@@ -6,6 +6,7 @@ import { gate, quiet, untilCount } from '../wait.js'
 
 export const atMostOnceCases: Case[] = [
   {
+    id: 'at-most-once.settles-before-handler',
     name: 'a message is settled before its handler runs, and those that had not started are kept',
     guarantee: 'at-most-once',
     async run(scene) {
@@ -31,6 +32,7 @@ export const atMostOnceCases: Case[] = [
     },
   },
   {
+    id: 'at-most-once.failure-not-retried',
     name: 'a handler that fails is not run again, and leaves a dead letter',
     guarantee: 'at-most-once',
     async run(scene) {
@@ -50,6 +52,7 @@ export const atMostOnceCases: Case[] = [
     },
   },
   {
+    id: 'ordered-at-most-once.refused',
     name: 'an ordered contract is refused, since an early acknowledgement would free its key',
     guarantee: 'ordered-at-most-once',
     async run(scene) {

@@ -36,6 +36,7 @@ async function expectDeadLetters(
 export const badInputCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `dead-letters.bad-json.${flavour}`,
       name: `bad JSON, a failed schema and deep nesting become dead letters with their bytes and cause (${flavour})`,
       guarantee: 'dead-letters',
       run: (scene) =>
@@ -48,6 +49,7 @@ export const badInputCases: Case[] = [
         ]),
     },
     {
+      id: `dead-letters.bad-bytes.${flavour}`,
       name: `an empty body and bytes that are not UTF-8 become dead letters (${flavour})`,
       guarantee: 'dead-letters',
       cannotOccur: ({ probe }) => (probe.textOnly ? 'the broker takes only text that is not empty' : undefined),
@@ -59,6 +61,7 @@ export const badInputCases: Case[] = [
     },
   ]),
   {
+    id: 'dead-letters.full-size-foreign',
     name: "a foreign message of the broker's full size becomes a dead letter whole",
     guarantee: 'dead-letters',
     async run(scene) {
@@ -78,6 +81,7 @@ export const badInputCases: Case[] = [
     },
   },
   {
+    id: 'foreign.plain-event',
     name: 'a plain JSON event from a producer that knows nothing of Waybill is handled, and keeps its id in a retry',
     guarantee: 'foreign',
     async run(scene) {
@@ -96,6 +100,7 @@ export const badInputCases: Case[] = [
     },
   },
   {
+    id: 'foreign.ids-after-queue-deleted',
     name: 'foreign messages before and after their queue was deleted get different ids',
     guarantee: 'foreign',
     async run(scene) {
@@ -114,6 +119,7 @@ export const badInputCases: Case[] = [
     },
   },
   {
+    id: 'foreign.id-from-contract',
     name: 'a plain JSON command gets its id from the contract',
     guarantee: 'foreign',
     async run(scene) {

@@ -47,6 +47,7 @@ export async function listener(scene: Scene, contract: ItemEvent, transport?: Tr
 export const broadcastCases: Case[] = [
   ...[...SMALL_FLAVOURS, ['transient', TRANSIENT] as const].map(([flavour, options]): Case => ({
     ...WITH_BROADCAST,
+    id: `broadcast.every-event.${flavour}`,
     name: `each broadcast subscriber gets every event from its start on, and leaves nothing when it stops (${flavour})`,
     async run(scene) {
       const Happened = itemEvent(options)
@@ -74,6 +75,7 @@ export const broadcastCases: Case[] = [
   })),
   {
     ...WITH_BROADCAST,
+    id: 'broadcast.own-retries',
     name: "a broadcast subscriber has its own delays, retries and failures, and sees none of a group's",
     async run(scene) {
       const Happened = itemEvent({ partitions: 1 })
@@ -107,6 +109,7 @@ export const broadcastCases: Case[] = [
   },
   {
     ...WITH_BROADCAST,
+    id: 'broadcast.pause',
     name: 'a broadcast subscriber misses nothing in a short pause, and after a long one its copy is gone and it is told',
     async run(scene) {
       const Happened = itemEvent({ partitions: 1 })
@@ -135,6 +138,7 @@ export const broadcastCases: Case[] = [
     },
   },
   {
+    id: 'broadcast.refused',
     name: 'where broadcast is not declared, it is refused with the brokers that can',
     guarantee: 'broadcast',
     cannotOccur: ({ transport }) => (transport.capabilities.broadcast ? 'the broker can broadcast' : undefined),

@@ -23,6 +23,7 @@ const BEYOND_BMP = '🧾\ufffe\uffff'
 export const capabilityCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `dedup.event-id.${flavour}`,
       name: `an event's id is dropped only where and while declared, for any sender and after it was handled (${flavour})`,
       guarantee: 'dedup',
       async run(scene) {
@@ -55,6 +56,7 @@ export const capabilityCases: Case[] = [
       },
     },
     {
+      id: `topology.longest-retention.${flavour}`,
       name: `the broker takes the longest declared retention, and a longer one is refused (${flavour})`,
       guarantee: 'topology',
       async run(scene) {
@@ -78,6 +80,7 @@ export const capabilityCases: Case[] = [
     },
   ]),
   {
+    id: 'leases.longest-timeout',
     name: 'a timeoutMs as long as the longest declared lease is taken, and a longer one is refused',
     guarantee: 'leases',
     async run(scene) {
@@ -98,6 +101,7 @@ export const capabilityCases: Case[] = [
     },
   },
   {
+    id: 'fidelity.body-escaping',
     name: 'a body is escaped only for a broker that cannot carry all of Unicode',
     guarantee: 'fidelity',
     async run(scene) {
@@ -133,6 +137,7 @@ export const capabilityCases: Case[] = [
     },
   },
   {
+    id: 'topology.unpartitioned-order',
     name: 'where partitions shape nothing, contracts that differ in them share one order',
     guarantee: 'topology',
     cannotOccur: ({ transport }) => (transport.capabilities.partitioned ? 'the broker has partitions' : undefined),
@@ -149,6 +154,7 @@ export const capabilityCases: Case[] = [
     },
   },
   {
+    id: 'retries.shortest-wait',
     name: 'a retry that waits less or more than the shortest declared wait neither runs early nor circles through the broker',
     guarantee: 'retries',
     async run(scene) {

@@ -27,6 +27,7 @@ const CAPS = [
   ['maxMessages', ROOM],
   ['maxBytes', ROOM * text.length],
 ] as const
+const CAP_IDS = { maxMessages: 'messages', maxBytes: 'bytes' }
 /** A cap may be approximate, by up to this factor either way. */
 const SLACK = 3
 
@@ -75,6 +76,7 @@ export const capCases: Case[] = [
     SMALL_FLAVOURS.flatMap(([flavour, options]): Case[] => [
       {
         ...needing('command', cap),
+        id: `caps.rejects-commands.${CAP_IDS[cap]}.${flavour}`,
         name: `a full channel rejects commands, drops none, and takes them again once drained (${cap}, ${flavour})`,
         async run(scene) {
           const Work = itemCommand({ ...options, [cap]: size })
@@ -95,6 +97,7 @@ export const capCases: Case[] = [
       },
       {
         ...needing('event', cap),
+        id: `caps.drops-events.${CAP_IDS[cap]}.${flavour}`,
         name: `a full channel drops its oldest events, and tells only the group that missed them (${cap}, ${flavour})`,
         async run(scene) {
           const Happened = itemEvent({ ...options, [cap]: size })
@@ -130,6 +133,7 @@ export const capCases: Case[] = [
   ),
   {
     ...needing('command', 'maxMessages'),
+    id: 'caps.stays-full',
     name: 'a channel that stays full loses no retry, no delayed command and no redrive',
     async run(scene) {
       const Work = itemCommand({ partitions: 1, maxMessages: ROOM })
@@ -168,6 +172,7 @@ export const capCases: Case[] = [
     },
   },
   ...KINDS.map(([kind, define]): Case => ({
+    id: `caps.cannot-change.${kind}`,
     name: `a declared cap cannot be added, changed or removed, and another is refused with the brokers that can (${kind})`,
     guarantee: 'caps',
     async run(scene) {

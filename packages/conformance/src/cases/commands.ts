@@ -7,6 +7,7 @@ import { gate, quiet, until, untilCount } from '../wait.js'
 
 export const commandCases: Case[] = [
   {
+    id: 'commands.handled-once',
     name: 'two services that handle one command charge each of 312 payments once',
     guarantee: 'commands',
     async run(scene) {
@@ -32,6 +33,7 @@ export const commandCases: Case[] = [
     },
   },
   ...FLAVOURS.map(([flavour, options]): Case => ({
+    id: `commands.wait-for-handler.${flavour}`,
     name: `a command sent before any handler has run waits for one (${flavour})`,
     guarantee: 'commands',
     async run(scene) {
@@ -48,6 +50,7 @@ export const commandCases: Case[] = [
     },
   })),
   {
+    id: 'acknowledgement.follows-handler',
     name: 'the acknowledgement follows the handler, and each stage is reported',
     guarantee: 'acknowledgement',
     async run(scene) {
@@ -72,6 +75,7 @@ export const commandCases: Case[] = [
     },
   },
   {
+    id: 'bounded.concurrency',
     name: 'as many handlers run at once as concurrency says, and no more',
     guarantee: 'bounded',
     async run(scene) {
@@ -94,6 +98,7 @@ export const commandCases: Case[] = [
     },
   },
   ...FLAVOURS.map(([flavour, options]): Case => ({
+    id: `bounded.backlog.${flavour}`,
     name: `a backlog stays on the broker while the handlers are busy (${flavour})`,
     guarantee: 'bounded',
     async run(scene) {
@@ -119,6 +124,7 @@ export const commandCases: Case[] = [
     },
   })),
   {
+    id: 'topology.distinct-names',
     name: 'namespaces, and names that differ only in punctuation, case or past any length limit, share nothing',
     guarantee: 'topology',
     async run(scene) {

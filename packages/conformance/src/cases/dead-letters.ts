@@ -36,6 +36,7 @@ async function graveyard(scene: Scene, Work: ReturnType<typeof itemCommand>, cou
 export const deadLetterCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `dead-letters.redrive-and-purge.${flavour}`,
       name: `redrive and purge take the letters named by id or ref, or all (${flavour})`,
       guarantee: 'dead-letters',
       async run(scene) {
@@ -54,6 +55,7 @@ export const deadLetterCases: Case[] = [
       },
     },
     {
+      id: `dead-letters.redrive-fails-again.${flavour}`,
       name: `a redrive ends though its letters fail again, and deduplication swallows none of them (${flavour})`,
       guarantee: 'dead-letters',
       async run(scene) {
@@ -68,6 +70,7 @@ export const deadLetterCases: Case[] = [
       },
     },
     ...(['command', 'event'] as const).map((kind): Case => ({
+      id: `fidelity.largest.${kind}.${flavour}`,
       name: `the largest ${kind}, with the largest metadata, is retried, dead-lettered and redriven whole (${flavour})`,
       guarantee: 'fidelity',
       async run(scene) {
@@ -104,6 +107,7 @@ export const deadLetterCases: Case[] = [
     })),
   ]),
   {
+    id: 'dead-letters.aborted-redrive',
     name: 'a redrive that is aborted loses nothing, and the next one takes just the rest',
     guarantee: 'dead-letters',
     async run(scene) {
@@ -121,6 +125,7 @@ export const deadLetterCases: Case[] = [
     },
   },
   {
+    id: 'dead-letters.listing-is-harmless',
     name: 'listing never harms dead letters, however often and wherever it stops',
     guarantee: 'dead-letters',
     async run(scene) {
@@ -135,6 +140,7 @@ export const deadLetterCases: Case[] = [
     },
   },
   {
+    id: 'dead-letters.change-while-listing',
     name: 'letters can be redriven and purged from inside a listing, which still shows them all',
     guarantee: 'dead-letters',
     async run(scene) {
@@ -152,6 +158,7 @@ export const deadLetterCases: Case[] = [
     },
   },
   {
+    id: 'dead-letters.redrive-without-handler',
     name: 'a bus that handles nothing can redrive, and a mistyped group is refused, not created',
     guarantee: 'dead-letters',
     async run(scene) {
@@ -167,6 +174,7 @@ export const deadLetterCases: Case[] = [
     },
   },
   {
+    id: 'dead-letters.queue-deleted',
     name: 'a message that fails after its dead-letter queue was deleted is not lost, and others flow',
     guarantee: 'dead-letters',
     async run(scene) {

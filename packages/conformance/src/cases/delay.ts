@@ -51,6 +51,7 @@ function expectRuns(runs: readonly Run[], delays: readonly number[]): void {
 
 export const delayCases: Case[] = [
   ...KINDS.map(([kind, define]): Case => ({
+    id: `delay.never-early.${kind}`,
     name: `a delay is never cut short, uses no attempt, and is not held back by one of seven days (${kind})`,
     guarantee: 'delay',
     async run(scene) {
@@ -74,6 +75,7 @@ export const delayCases: Case[] = [
     },
   })),
   {
+    id: 'delay.outlives-buses',
     name: 'delayed commands wait for a first handler, outlive their sender and their worker, and in a crowd hold up no live one',
     guarantee: 'delay',
     async run(scene) {
@@ -97,6 +99,7 @@ export const delayCases: Case[] = [
     },
   },
   {
+    id: 'delay.once-per-group',
     name: 'a delayed event goes once to each group that exists when it is published',
     guarantee: 'delay',
     async run(scene) {
@@ -115,6 +118,7 @@ export const delayCases: Case[] = [
     },
   },
   {
+    id: 'delay.retry-and-redrive',
     name: 'a delayed command is deduplicated, retried, dead-lettered and redriven as any other',
     guarantee: 'delay',
     async run(scene) {
@@ -142,6 +146,7 @@ export const delayCases: Case[] = [
     },
   },
   {
+    id: 'delay.refused',
     name: 'a delay is refused on an ordered or transient contract, and past the retention',
     guarantee: 'delay',
     async run(scene) {

@@ -20,6 +20,7 @@ function member(scene: Scene, contract: ItemEvent, group: string, seen: number[]
 export const eventCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `events.every-group.${flavour}`,
       name: `an event reaches every group, and a group's members compete (${flavour})`,
       guarantee: 'events',
       async run(scene) {
@@ -41,6 +42,7 @@ export const eventCases: Case[] = [
       },
     },
     {
+      id: `events.group-down.${flavour}`,
       name: `a group gets all that follows its first start, also while it is down, and nothing older (${flavour})`,
       guarantee: 'events',
       async run(scene) {
@@ -59,6 +61,7 @@ export const eventCases: Case[] = [
       },
     },
     {
+      id: `events.own-retries.${flavour}`,
       name: `a group's retries, dead letters and redrives reach it alone (${flavour})`,
       guarantee: 'events',
       async run(scene) {
@@ -85,6 +88,7 @@ export const eventCases: Case[] = [
       },
     },
     {
+      id: `events.first-message-fails.${flavour}`,
       name: `a new group whose first message fails gets it again after a restart (${flavour})`,
       guarantee: 'events',
       async run(scene) {
@@ -106,6 +110,7 @@ export const eventCases: Case[] = [
     },
   ]),
   {
+    id: 'events.default-group',
     name: 'the default group is the service',
     guarantee: 'events',
     async run(scene) {
@@ -122,6 +127,7 @@ export const eventCases: Case[] = [
     },
   },
   {
+    id: 'gaps.retention-passed',
     name: 'when retention passes a group, it resumes at the oldest surviving message and reports the gap',
     guarantee: 'gaps',
     cannotOccur: ({ probe }) => (probe.expire ? undefined : 'a queue has no position for retention to pass'),

@@ -21,6 +21,7 @@ async function takeInto(bodies: string[], foreign: ForeignResource): Promise<str
 export const existingCases: Case[] = [
   ...KINDS.flatMap(([kind, define]): Case[] => [
     {
+      id: `existing.plain-json.${kind}`,
       name: `a bare client and Waybill exchange plain JSON over an existing resource (${kind})`,
       guarantee: 'existing',
       async run(scene) {
@@ -48,6 +49,7 @@ export const existingCases: Case[] = [
       },
     },
     {
+      id: `existing.private-retries.${kind}`,
       name: `retries, dead letters and redrives never reach the other consumers of an existing resource (${kind})`,
       guarantee: 'existing',
       async run(scene) {
@@ -84,6 +86,7 @@ export const existingCases: Case[] = [
       },
     },
     {
+      id: `existing.never-created.${kind}`,
       name: `an existing resource is never created, capped or sent to with a delay (${kind})`,
       guarantee: 'existing',
       async run(scene) {
@@ -102,6 +105,7 @@ export const existingCases: Case[] = [
     },
   ]),
   {
+    id: 'existing.message-ids',
     name: "a foreign message keeps its id in a redelivery where the broker has one, and otherwise effectively-once needs the contract's",
     guarantee: 'existing',
     async run(scene) {
@@ -139,6 +143,7 @@ export const existingCases: Case[] = [
     },
   },
   {
+    id: 'existing.order',
     name: 'orderBy on an existing resource holds across two workers, or is refused',
     guarantee: 'existing',
     async run(scene) {
@@ -161,6 +166,7 @@ export const existingCases: Case[] = [
     },
   },
   {
+    id: 'topology.other-brokers-resource',
     name: "a contract that names another broker's resource has resources of its own",
     guarantee: 'topology',
     async run(scene) {

@@ -9,6 +9,7 @@ const HOUR_MS = 3_600_000
 
 export const expiryCases: Case[] = [
   ...SMALL_FLAVOURS.map(([flavour, options]): Case => ({
+    id: `expiry.dead-letter.${flavour}`,
     name: `a message that expires, by its send or its contract, becomes a dead letter and stays expired in a redrive (${flavour})`,
     guarantee: 'expiry',
     async run(scene) {
@@ -41,6 +42,7 @@ export const expiryCases: Case[] = [
     },
   })),
   {
+    id: 'expiry.ends-retries',
     name: 'an expiry outlasts a delay and ends the retries',
     guarantee: 'expiry',
     async run(scene) {
@@ -57,6 +59,7 @@ export const expiryCases: Case[] = [
     },
   },
   {
+    id: 'expiry.transient',
     name: 'a transient message that expires is reported and dropped',
     guarantee: 'expiry',
     async run(scene) {

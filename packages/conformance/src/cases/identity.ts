@@ -37,6 +37,7 @@ async function expectEachItemOnce(
 
 export const identityCases: Case[] = FLAVOURS.flatMap(([flavour, options]): Case[] => [
   {
+    id: `stored.rerun-skips-sent.${flavour}`,
     name: `a rerun that skips the two of five items that it has sent loses none of the others (${flavour})`,
     guarantee: 'stored',
     run(scene) {
@@ -51,6 +52,7 @@ export const identityCases: Case[] = FLAVOURS.flatMap(([flavour, options]): Case
     },
   },
   {
+    id: `stored.rerun-reorders.${flavour}`,
     name: `branches that send in another order on a rerun lose nothing and double nothing (${flavour})`,
     guarantee: 'stored',
     run: (scene) =>

@@ -8,6 +8,7 @@ import { untilCount } from '../wait.js'
 
 export const leaseCases: Case[] = [
   ...FLAVOURS.map(([flavour, options]): Case => ({
+    id: `leases.slow-handler.${flavour}`,
     name: `a handler that outlasts the lease runs once beside a rival, and so do the messages behind it (${flavour})`,
     guarantee: 'leases',
     async run(scene) {
@@ -35,6 +36,7 @@ export const leaseCases: Case[] = [
     },
   })),
   {
+    id: 'leases.timeout-keeps-key',
     name: 'a handler that timed out has failed, and keeps its key until it settles',
     guarantee: 'leases',
     async run(scene) {

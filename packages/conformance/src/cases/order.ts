@@ -41,6 +41,7 @@ const itemsOf = (keys: readonly string[], from: number, to: number): Item[] =>
 
 export const orderCases: Case[] = [
   ...(['command', 'event'] as const).map((kind): Case => ({
+    id: `order.competing-workers.${kind}`,
     name: `order holds with two competing buses while 5% of first attempts fail (${kind})`,
     guarantee: 'order',
     async run(scene) {
@@ -77,6 +78,7 @@ export const orderCases: Case[] = [
     },
   })),
   ...(['is slow', 'fails once'] as const).map((trouble): Case => ({
+    id: `order.first-message.${trouble.replace(' ', '-')}`,
     name: `ten waiting messages of one key run in order and alone when the first ${trouble}`,
     guarantee: 'order',
     async run(scene) {
@@ -99,6 +101,7 @@ export const orderCases: Case[] = [
     },
   })),
   {
+    id: 'key-isolation.backoff',
     name: 'one key in backoff takes no slot, and holds up no more than the transport declares',
     guarantee: 'key-isolation',
     async run(scene) {
@@ -125,6 +128,7 @@ export const orderCases: Case[] = [
     },
   },
   {
+    id: 'order.workers-join-and-leave',
     name: 'order holds, and nothing runs twice, while workers join and leave under load',
     guarantee: 'order',
     async run(scene) {
@@ -150,6 +154,7 @@ export const orderCases: Case[] = [
     },
   },
   {
+    id: 'order.after-dead-letter',
     name: 'a key goes on after a dead letter, and the redriven message joins at the back',
     guarantee: 'order',
     async run(scene) {

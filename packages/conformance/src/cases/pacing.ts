@@ -8,6 +8,7 @@ import { gate, pause, quiet, until, untilCount } from '../wait.js'
 
 export const pacingCases: Case[] = [
   {
+    id: 'pacing.rate-limit',
     name: 'a backlog and its retries run no faster than the rate limit',
     guarantee: 'pacing',
     async run(scene) {
@@ -35,6 +36,7 @@ export const pacingCases: Case[] = [
   },
   ...SMALL_FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `pacing.pause.${flavour}`,
       name: `a pause lets running handlers finish and starts none, and costs no message an attempt or its place (${flavour})`,
       guarantee: 'pacing',
       async run(scene) {
@@ -67,6 +69,7 @@ export const pacingCases: Case[] = [
       },
     },
     {
+      id: `pacing.retry-after.${flavour}`,
       name: `a RetryAfterError replaces the backoff with its own delay (${flavour})`,
       guarantee: 'pacing',
       async run(scene) {
@@ -87,6 +90,7 @@ export const pacingCases: Case[] = [
     },
   ]),
   {
+    id: 'pacing.pause-frees-backlog',
     name: 'a paused worker leaves all of its backlog to another',
     guarantee: 'pacing',
     async run(scene) {
@@ -108,6 +112,7 @@ export const pacingCases: Case[] = [
     },
   },
   {
+    id: 'bounded.slow-worker',
     name: 'a worker with slow handlers does not hoard a backlog from a second one',
     guarantee: 'bounded',
     async run(scene) {

@@ -13,6 +13,7 @@ const DIGITS = '9007199254740993'
 
 export const payloadCases: Case[] = [
   {
+    id: 'fidelity.dropped-field',
     name: 'a field that the schema drops reaches neither the broker nor a dead letter',
     guarantee: 'fidelity',
     async run(scene) {
@@ -35,6 +36,7 @@ export const payloadCases: Case[] = [
     },
   },
   {
+    id: 'fidelity.generated-default',
     name: 'a default that the schema generates has one value for two groups and a retry',
     guarantee: 'fidelity',
     async run(scene) {
@@ -56,6 +58,7 @@ export const payloadCases: Case[] = [
     },
   },
   {
+    id: 'foreign.big-integer',
     name: 'a foreign integer beyond 2^53 keeps its digits as a string, and is never rounded to a number',
     guarantee: 'foreign',
     async run(scene) {

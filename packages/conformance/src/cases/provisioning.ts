@@ -36,6 +36,7 @@ async function expectNamed(bus: Bus, missing: readonly string[]): Promise<void> 
 
 export const provisioningCases: Case[] = [
   {
+    id: 'provisioning.creates-nothing',
     name: 'with provision: false, start names what is missing, and no start, send, listing or stats creates any of it',
     guarantee: 'provisioning',
     async run(scene) {
@@ -55,6 +56,7 @@ export const provisioningCases: Case[] = [
     },
   },
   {
+    id: 'provisioning.after-apply',
     name: "with provision: false, delays, retries, dead letters and redrives work on what an operator's apply made",
     guarantee: 'provisioning',
     async run(scene) {
@@ -82,6 +84,7 @@ export const provisioningCases: Case[] = [
     },
   },
   {
+    id: 'provisioning.drift',
     name: 'with provision: false, start refuses a contract that has drifted, and names a resource that was deleted',
     guarantee: 'provisioning',
     async run(scene) {

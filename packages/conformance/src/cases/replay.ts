@@ -61,6 +61,7 @@ export const replayCases: Case[] = [
   ...SMALL_FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
       ...ON_A_LOG,
+      id: `replay.start-position.${flavour}`,
       name: `a new group starts at the beginning or at a time, and one that exists goes on where it was (${flavour})`,
       async run(scene) {
         const Happened = itemEvent(options)
@@ -88,6 +89,7 @@ export const replayCases: Case[] = [
     },
     {
       ...ON_A_LOG,
+      id: `replay.rewind.${flavour}`,
       name: `a rewind to a time or to the beginning repeats the events for that group alone (${flavour})`,
       async run(scene) {
         const Happened = itemEvent(options)
@@ -114,6 +116,7 @@ export const replayCases: Case[] = [
     },
     {
       ...ON_A_LOG,
+      id: `replay.rewind-ahead.${flavour}`,
       name: `a rewind to a time ahead of the group skips nothing, not even an event that is being retried (${flavour})`,
       async run(scene) {
         const Happened = itemEvent(options)
@@ -137,6 +140,7 @@ export const replayCases: Case[] = [
   ]),
   {
     ...ON_A_LOG,
+    id: 'replay.rewind-refused',
     name: 'a rewind is refused while a member consumes, for an unknown group and into the future, and works in a pause',
     async run(scene) {
       const Happened = itemEvent({ partitions: 1 })
@@ -162,6 +166,7 @@ export const replayCases: Case[] = [
     },
   },
   {
+    id: 'replay.refused',
     name: 'replay is refused for a transient event, and where it is not declared the refusal names the brokers that can',
     guarantee: 'replay',
     async run(scene) {

@@ -8,6 +8,7 @@ import { quiet, untilCount } from '../wait.js'
 export const retryCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `retries.exhausted.${flavour}`,
       name: `a message that always throws becomes one dead letter, and ten good ones behind it are handled (${flavour})`,
       guarantee: 'retries',
       async run(scene) {
@@ -53,6 +54,7 @@ export const retryCases: Case[] = [
     },
   ]),
   {
+    id: 'retries.permanent-error',
     name: 'a PermanentError skips the retries',
     guarantee: 'retries',
     async run(scene) {
@@ -74,6 +76,7 @@ export const retryCases: Case[] = [
     },
   },
   {
+    id: 'retries.survives-worker',
     name: 'a retry survives its worker, with its count and its due time',
     guarantee: 'retries',
     async run(scene) {
@@ -102,6 +105,7 @@ export const retryCases: Case[] = [
     },
   },
   {
+    id: 'retries.long-backoff',
     name: 'long backoffs take no slot, and hold back neither live messages nor a shorter backoff',
     guarantee: 'retries',
     async run(scene) {

@@ -18,6 +18,7 @@ import { quiet, untilCount } from '../wait.js'
 export const sendingCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `dedup.command-id.${flavour}`,
       name: `identity is the id, never the content, and a repeated id is dropped only where declared (${flavour})`,
       guarantee: 'dedup',
       async run(scene) {
@@ -37,6 +38,7 @@ export const sendingCases: Case[] = [
       },
     },
     {
+      id: `fidelity.unicode.${flavour}`,
       name: `any Unicode in payloads, ids, keys and headers survives a retry, a dead letter and a redrive (${flavour})`,
       guarantee: 'fidelity',
       async run(scene) {
@@ -75,6 +77,7 @@ export const sendingCases: Case[] = [
     },
   ]),
   {
+    id: 'stored.chain-ids',
     name: "a handler's sends carry the chain's ids, and a rerun sends the same ids",
     guarantee: 'stored',
     async run(scene) {
@@ -103,6 +106,7 @@ export const sendingCases: Case[] = [
     },
   },
   {
+    id: 'stored.large-burst',
     name: 'a burst of large messages is split into batches that the broker takes',
     guarantee: 'stored',
     async run(scene) {
@@ -123,6 +127,7 @@ export const sendingCases: Case[] = [
     },
   },
   {
+    id: 'bounded.send-buffer',
     name: 'a send beyond the buffer rejects, and those before it are stored',
     guarantee: 'bounded',
     async run(scene) {

@@ -18,10 +18,11 @@ function keyIn(partition: number, partitions: number): string {
   for (let n = 0; ; n++) if (partitionFor(`k${n}`, partitions) === partition) return `k${n}`
 }
 
-/** Each checks all the figures that it gets. A name begins with the one that the case is about, for the comparison. */
+/** Each case checks every figure that the broker gives. The comparison finds a figure's own cases by their ids. */
 export const statsCases: Case[] = [
   ...SMALL_FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `stats.backlog.${flavour}`,
       name: `backlog in stats is what waits with no consumer running, and is 0 before and after (${flavour})`,
       guarantee: 'stats',
       async run(scene) {
@@ -39,6 +40,7 @@ export const statsCases: Case[] = [
       },
     },
     {
+      id: `stats.in-flight.${flavour}`,
       name: `inFlight in stats is what the workers hold, seen from any process (${flavour})`,
       guarantee: 'stats',
       async run(scene) {
@@ -59,6 +61,7 @@ export const statsCases: Case[] = [
       },
     },
     {
+      id: `stats.oldest-age.${flavour}`,
       name: `oldestAgeMs in stats is the age of the oldest that waits, not of the newest (${flavour})`,
       guarantee: 'stats',
       async run(scene) {
@@ -77,6 +80,7 @@ export const statsCases: Case[] = [
       },
     },
     {
+      id: `stats.dead-letters.${flavour}`,
       name: `deadLetters in stats follows a purge and a redrive, whose letters join the backlog (${flavour})`,
       guarantee: 'stats',
       async run(scene) {
@@ -98,6 +102,7 @@ export const statsCases: Case[] = [
     },
   ]),
   {
+    id: 'stats.delayed',
     name: 'delayed in stats is the retries and sends that wait for their time, which are no backlog',
     guarantee: 'stats',
     async run(scene) {
@@ -116,6 +121,7 @@ export const statsCases: Case[] = [
     },
   },
   {
+    id: 'stats.partitions',
     name: "partitions in stats shows a hot key's backlog under its partition's number, and as skew",
     guarantee: 'stats',
     async run(scene) {
@@ -131,6 +137,7 @@ export const statsCases: Case[] = [
     },
   },
   {
+    id: 'stats.per-group',
     name: 'each group of an event has stats of its own',
     guarantee: 'stats',
     async run(scene) {
@@ -148,6 +155,7 @@ export const statsCases: Case[] = [
     },
   },
   {
+    id: 'stats.reading-is-harmless',
     name: 'reading stats again and again causes no redelivery, reordering or extra attempt',
     guarantee: 'stats',
     async run(scene) {

@@ -11,6 +11,7 @@ import { gate, quiet, until, untilCount } from '../wait.js'
 export const stoppingCases: Case[] = [
   ...FLAVOURS.flatMap(([flavour, options]): Case[] => [
     {
+      id: `draining.finishes-handler.${flavour}`,
       name: `stop() lets a running handler finish and send, starts no other, and gives back the rest at once (${flavour})`,
       guarantee: 'draining',
       async run(scene) {
@@ -44,6 +45,7 @@ export const stoppingCases: Case[] = [
       },
     },
     {
+      id: `draining.deadline.${flavour}`,
       name: `stop() returns at its deadline though a handler never settles, and another worker gets the message (${flavour})`,
       guarantee: 'draining',
       async run(scene) {
@@ -66,6 +68,7 @@ export const stoppingCases: Case[] = [
       },
     },
     {
+      id: `acknowledgement.unfinished-message.${flavour}`,
       name: `an unfinished message comes again though later ones are done (${flavour})`,
       guarantee: 'acknowledgement',
       async run(scene) {
@@ -100,6 +103,7 @@ export const stoppingCases: Case[] = [
     },
   ]),
   {
+    id: 'draining.stores-sends',
     name: 'stop() stores the sends that are under way, and refuses later ones',
     guarantee: 'draining',
     async run(scene) {
@@ -117,6 +121,7 @@ export const stoppingCases: Case[] = [
     },
   },
   {
+    id: 'draining.process-exits',
     name: 'a process that consumed an empty channel and stopped has printed nothing, holds nothing and exits by itself',
     guarantee: 'draining',
     async run(scene) {

@@ -18,6 +18,7 @@ async function expectConflict(scene: Scene, existing: Contract, changed: Contrac
 export const topologyCases: Case[] = [
   ...([itemCommand, itemEvent] as const).flatMap((define): Case[] => [
     {
+      id: `topology.order-by-changed.${define().kind}`,
       name: `adding or removing orderBy is refused at start (${define().kind})`,
       guarantee: 'topology',
       async run(scene) {
@@ -26,6 +27,7 @@ export const topologyCases: Case[] = [
       },
     },
     {
+      id: `topology.partitions-changed.${define().kind}`,
       name: `another partition count is refused at start (${define().kind})`,
       guarantee: 'topology',
       cannotOccur: ({ transport }) => (transport.capabilities.partitioned ? undefined : 'the broker has no partitions'),
@@ -36,6 +38,7 @@ export const topologyCases: Case[] = [
     },
   ]),
   {
+    id: 'topology.conflict-refused',
     name: 'a conflict is refused to a handler at start, and to a sender at its first send',
     guarantee: 'topology',
     async run(scene) {
@@ -47,6 +50,7 @@ export const topologyCases: Case[] = [
     },
   },
   {
+    id: 'topology.concurrent-start',
     name: 'processes that start at the same moment set up one topology',
     guarantee: 'topology',
     async run(scene) {
@@ -64,6 +68,7 @@ export const topologyCases: Case[] = [
     },
   },
   {
+    id: 'leases.retries-outlast-lease',
     name: "retries in place that could outlast the broker's longest lease are refused at start",
     guarantee: 'leases',
     cannotOccur: ({ transport }) =>
@@ -76,6 +81,7 @@ export const topologyCases: Case[] = [
     },
   },
   ...FLAVOURS.map(([flavour, options]): Case => ({
+    id: `outages.queue-deleted.${flavour}`,
     name: `a queue deleted under a live consumer shows in health(), and consumption resumes (${flavour})`,
     guarantee: 'outages',
     async run(scene) {

@@ -11,6 +11,7 @@ import { gate, quiet, until, untilCount } from '../wait.js'
 
 export const transientCases: Case[] = [
   ...KINDS.map(([kind, define]): Case => ({
+    id: `transient.one-member.${kind}`,
     name: `transient messages reach one member of each group, and their receipts claim no storage (${kind})`,
     guarantee: 'transient',
     async run(scene) {
@@ -34,6 +35,7 @@ export const transientCases: Case[] = [
     },
   })),
   {
+    id: 'transient.never-again',
     name: 'a transient message never runs again, whether its handler succeeds, fails or is cut short',
     guarantee: 'transient',
     async run(scene) {
@@ -67,6 +69,7 @@ export const transientCases: Case[] = [
     },
   },
   {
+    id: 'transient.flood',
     name: 'what a slow handler cannot take of a transient flood waits outside its window, or is reported as a gap',
     guarantee: 'transient',
     async run(scene) {
@@ -91,6 +94,7 @@ export const transientCases: Case[] = [
     },
   },
   {
+    id: 'transient.separate-from-durable',
     name: 'a transient contract takes only at-most-once, keeps no dead letters, and shares nothing with a durable one',
     guarantee: 'transient',
     async run(scene) {

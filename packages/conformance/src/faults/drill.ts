@@ -68,11 +68,11 @@ export class Drill {
   private readonly actors: Actor[] = []
   private castCount = 0
 
-  static async open(scene: Scene, name: string, options: DrillOptions = {}): Promise<Drill> {
+  static async open(scene: Scene, options: DrillOptions): Promise<Drill> {
     const { leaseMs } = scene.setting
     const timing = { leaseMs, requestTimeoutMs: 2 * leaseMs, ...options.timing }
     const handling = { ...HANDLING, ...options.handling }
-    const seed = Math.floor(draw(scene.seed, name) * 2 ** 32)
+    const seed = Math.floor(draw(scene.seed, scene.caseId) * 2 ** 32)
     const event = options.event ?? (draw(seed, 'kinds') < 0.5 ? 'unordered' : 'ordered')
     const postgresUrl = handling.delivery === 'effectively-once' ? scene.setting.postgresUrl : undefined
     const database = postgresUrl === undefined ? undefined : new Database(postgresUrl, scene.namespace)
@@ -314,11 +314,7 @@ function traitsOf({ capabilities }: Transport, { contract }: Group): Pick<GroupE
   }
 }
 
-/** A case that is one drill. */
-export function drilled(
-  name: string,
-  options: DrillOptions,
-  play: (drill: Drill, scene: Scene) => Promise<void>,
-): Pick<Case, 'name' | 'run'> {
-  return { name, run: async (scene) => play(await Drill.open(scene, name, options), scene) }
+/** The `run` of a case that is one drill. */
+export function drilled(options: DrillOptions, play: (drill: Drill, scene: Scene) => Promise<void>): Case['run'] {
+  return async (scene) => play(await Drill.open(scene, options), scene)
 }

@@ -99,7 +99,7 @@ function caseSection({ guarantee, title }: Row, report: Report): Safe {
   const cases = wording.casesOf(report).filter(({ theCase }) => theCase.guarantee === guarantee)
   const heading = tag`\n<h3 id="${guarantee}">${title}</h3>`
   if (cases.length === 0) return tag`${heading}<p>This run has no case for it.</p>`
-  const rows = cases.map(({ theCase: { name, fault }, results }) => {
+  const rows = cases.map(({ theCase: { id, name, fault }, results }) => {
     const cells = results.map(
       (result, index) => tag`<td data-broker="${names[index] ?? ''}"><div>${outcome(result)}</div></td>`,
     )
@@ -108,7 +108,7 @@ function caseSection({ guarantee, title }: Row, report: Report): Safe {
         ? tag`<tr><td class="why" colspan="${String(names.length + 1)}"><b>${names[index] ?? ''}</b><pre>${wording.evidenceOf(result)}</pre></td></tr>`
         : '',
     )
-    return tag`\n<tr><th scope="row">${name}${fault ? tag`<small>Injects a ${fault} fault</small>` : ''}</th>${cells}</tr>${failures}`
+    return tag`\n<tr><th scope="row">${name}<small>${id}</small>${fault ? tag`<small>Injects a ${fault} fault</small>` : ''}</th>${cells}</tr>${failures}`
   })
   const head = names.map((name) => tag`<th scope="col">${name}</th>`)
   return tag`${heading}<table class="grid cases"><thead><tr><th scope="col">Case</th>${head}</tr></thead><tbody>${rows}</tbody></table>`

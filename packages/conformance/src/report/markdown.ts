@@ -85,12 +85,18 @@ function exceptions({ brokers }: Report): string[] {
     broker.results
       .filter((result) => result.status === 'failed' || (result.status === 'not-run' && !isLeftOut(result)))
       .map((result) =>
-        [wording.nameOf(broker), result.name, wording.STATUSES[result.status], wording.evidenceOf(result)].map(
-          markdown,
-        ),
+        [
+          wording.nameOf(broker),
+          result.id,
+          result.name,
+          wording.STATUSES[result.status],
+          wording.evidenceOf(result),
+        ].map(markdown),
       ),
   )
-  return rows.length === 0 ? [] : ['## Failed, or could not be run', table(['Broker', 'Case', 'Result', 'Why'], rows)]
+  return rows.length === 0
+    ? []
+    : ['## Failed, or could not be run', table(['Broker', 'Id', 'Case', 'Result', 'Why'], rows)]
 }
 
 function cases(report: Report): string {
@@ -99,13 +105,13 @@ function cases(report: Report): string {
     all
       .filter(({ theCase }) => theCase.guarantee === guarantee)
       .map(({ theCase, results }) => [
-        `\`${guarantee}\``,
+        markdown(theCase.id),
         markdown(theCase.name),
         theCase.fault ?? '',
         ...results.map((result) => wording.STATUSES[result?.status ?? 'not-run']),
       ]),
   )
-  return table(['Guarantee', 'Case', 'Fault', ...report.brokers.map(wording.nameOf).map(markdown)], rows)
+  return table(['Id', 'Case', 'Fault', ...report.brokers.map(wording.nameOf).map(markdown)], rows)
 }
 
 function table(head: readonly string[], rows: readonly (readonly string[])[]): string {

@@ -55,11 +55,11 @@ describe('a verdict', () => {
   })
 
   it('names the figures that a broker gives in its stats, if it leaves some out', () => {
-    const about = (name: string, status: 'passed' | 'cannot-occur') => ({ ...result('stats', status), name })
-    const given = [about('backlog in stats (ordered)', 'passed'), about('inFlight in stats (ordered)', 'passed')]
-    const absent = [about('inFlight in stats (unordered)', 'cannot-occur'), about('delayed in stats', 'cannot-occur')]
+    const about = (id: string, status: 'passed' | 'cannot-occur') => result('stats', status, { id })
+    const given = [about('stats.backlog.ordered', 'passed'), about('stats.in-flight.ordered', 'passed')]
+    const absent = [about('stats.in-flight.unordered', 'cannot-occur'), about('stats.delayed', 'cannot-occur')]
     expect(cellOf('stats', broker(given)).verdict).toBe('waybill')
-    expect(cellOf('stats', broker([about('reading stats', 'passed'), ...absent])).verdict).toBe('absent')
+    expect(cellOf('stats', broker([about('stats.reading-is-harmless', 'passed'), ...absent])).verdict).toBe('absent')
     expect(cellOf('stats', broker([...given, ...absent]))).toMatchObject({
       verdict: 'partial',
       note: 'Only backlog, inFlight (ordered)',

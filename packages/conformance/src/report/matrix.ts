@@ -1,4 +1,4 @@
-import { FIGURES, GUARANTEES, type Guarantee } from '../guarantees.js'
+import { FIGURES, GUARANTEES, type Figure, type Guarantee } from '../guarantees.js'
 import { figuresOf } from './figures.js'
 import type { BrokerReport, Recorded, Report } from './report.js'
 
@@ -75,14 +75,24 @@ function someCaps(caps: Readonly<Record<string, readonly string[]>>): Pick<Cell,
   return offered.length === 0 ? { verdict: 'refused' } : { verdict: 'partial', note: `Only ${offered.join(' and ')}` }
 }
 
-/** The cases about a figure begin with its name, and cannot occur where the broker leaves it out. */
+/** The id of the case about each figure of `stats()`. A case with variants adds `.ordered` or `.unordered` to it. */
+const FIGURE_CASES: Readonly<Record<Figure, string>> = {
+  backlog: 'stats.backlog',
+  inFlight: 'stats.in-flight',
+  delayed: 'stats.delayed',
+  oldestAgeMs: 'stats.oldest-age',
+  deadLetters: 'stats.dead-letters',
+  partitions: 'stats.partitions',
+}
+
+/** The case about a figure ends as `cannot-occur` where the broker leaves that figure out. */
 function givenFigures({ results, native }: BrokerReport): Pick<Cell, 'verdict'> & Partial<Cell> {
   const cases = results.filter(({ guarantee }) => guarantee === 'stats')
   const given = FIGURES.flatMap((figure) => {
-    const own = cases.filter(({ name }) => name.startsWith(`${figure} `))
+    const own = cases.filter(({ id }) => `${id}.`.startsWith(`${FIGURE_CASES[figure]}.`))
     const passed = own.filter(({ status }) => status === 'passed')
     if (passed.length > 0 && passed.length === own.length) return figure
-    return passed.map(({ name }) => `${figure} ${name.slice(name.lastIndexOf('('))}`)
+    return passed.map(({ id }) => `${figure} (${id.slice(id.lastIndexOf('.') + 1)})`)
   })
   if (cases.every(({ status }) => status !== 'cannot-occur')) {
     return { verdict: native.includes('stats') ? 'native' : 'waybill' }

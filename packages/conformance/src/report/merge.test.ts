@@ -40,8 +40,19 @@ it('names each verdict and case that differs', () => {
   expect(differences(report(first), report(broker(results), other))).toEqual([
     'One: order: committed "Waybill", now "not run"',
     'One: failover: committed "not run", now "Waybill"',
-    'One: order case: committed "passed", now "not run"',
-    'One: failover case: committed "not run", now "passed"',
+    'One: order.case: committed "passed", now "not run"',
+    'One: failover.case: committed "not run", now "passed"',
     'Two: no run is committed',
+  ])
+})
+
+it('knows a case by its id, however it is worded', () => {
+  const old = report(broker([result('order', 'passed'), result('events', 'passed')]))
+  const reworded = [leftOut('order', { name: 'new words' }), result('events', 'passed', { name: 'other new words' })]
+  const fresh = report(broker(reworded))
+  expect(differences(old, fresh)).toEqual([])
+  expect(merge(old, fresh).brokers[0]?.results).toMatchObject([
+    { id: 'order.case', name: 'new words', status: 'passed' },
+    { id: 'events.case', name: 'other new words', status: 'passed' },
   ])
 })

@@ -36,19 +36,24 @@ export function differences(old: Report, fresh: Report): string[] {
       change(key, VERDICTS[cellOf(key, before).verdict].label, VERDICTS[cellOf(key, filled).verdict].label),
     )
     const [was, is] = [statuses(before), statuses(filled)]
-    const names = [...new Set([...was.keys(), ...is.keys()])]
-    return [...cells, ...names.flatMap((name) => change(name, was.get(name) ?? 'no case', is.get(name) ?? 'no case'))]
+    const keys = [...new Set([...was.keys(), ...is.keys()])]
+    return [...cells, ...keys.flatMap((key) => change(key, was.get(key) ?? 'no case', is.get(key) ?? 'no case'))]
   })
 }
 
 function statuses({ results, findings }: BrokerReport): Map<string, string> {
-  return new Map([...results, ...findings].map(({ name, status }) => [name, STATUSES[status]]))
+  return new Map([...results, ...findings].map((each) => [keyOf(each), STATUSES[each.status]]))
+}
+
+/** A case is known by its id, and an experiment by its name. */
+function keyOf(outcome: Recorded | Finding): string {
+  return 'id' in outcome ? outcome.id : outcome.name
 }
 
 function fill(after: BrokerReport, before: BrokerReport): BrokerReport {
   const from = <Outcome extends Recorded | Finding>(fresh: readonly Outcome[], old: readonly Outcome[]): Outcome[] =>
     fresh.map((each) => {
-      const previous = old.find(({ name }) => name === each.name)
+      const previous = old.find((other) => keyOf(other) === keyOf(each))
       if (!isLeftOut(each) || previous === undefined || isLeftOut(previous)) return each
       const { status, detail, durationMs, measurements, earlier = before.setup } = previous
       return { ...each, status, detail, durationMs, measurements, earlier }

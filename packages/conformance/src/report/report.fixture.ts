@@ -2,7 +2,15 @@ import type { Guarantee } from '../guarantees.js'
 import { LEFT_OUT, REPORT_VERSION, type BrokerReport, type Recorded, type Report } from './report.js'
 
 export function result(guarantee: Guarantee, status: Recorded['status'], rest: Partial<Recorded> = {}): Recorded {
-  return { name: `${guarantee} case`, guarantee, status, durationMs: 1, measurements: {}, ...rest }
+  return {
+    id: `${guarantee}.case`,
+    name: `${guarantee} case`,
+    guarantee,
+    status,
+    durationMs: 1,
+    measurements: {},
+    ...rest,
+  }
 }
 
 export function leftOut(guarantee: Guarantee, rest: Partial<Recorded> = {}): Recorded {

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { CaseResult, Measurements } from '../case.js'
 import { GUARANTEES, type Guarantee } from '../guarantees.js'
+import { idOfOldName } from './old-names.js'
 
 /** Goes up when a reader of the older JSON would misread the newer. */
 export const REPORT_VERSION = 1
@@ -97,6 +98,7 @@ export const capabilitiesSchema: z.ZodType<StatedCapabilities> = z.looseObject({
 })
 
 const result = z.object({
+  id: z.string().optional(),
   name: z.string(),
   guarantee: z.enum(Object.keys(GUARANTEES) as Guarantee[]),
   fault: z.enum(['process', 'network', 'broker', 'cluster']).optional(),
@@ -126,13 +128,13 @@ const report: z.ZodType<Report> = z.object({
       native: z.array(z.string()),
       notes: z.record(z.string(), z.string()),
       setup,
-      results: z.array(result),
+      results: z.array(result.transform(({ id, ...rest }) => ({ id: id ?? idOfOldName(rest.name), ...rest }))),
       findings: z.array(finding),
     }),
   ),
 })
 
-/** Throws if `json` is not a report of this version. */
+/** Throws if `json` is not a report of this version. Results from 0.1.0, which wrote no ids, get theirs here. */
 export function parseReport(json: string): Report {
   const parsed = report.safeParse(JSON.parse(json))
   if (parsed.success) return parsed.data

@@ -32,10 +32,10 @@ function paint(screen: Screen, style: Style, text: string): string {
 
 /** Prints a line for each case as it ends, and the detail of a failure. */
 export function progressTo(stream: Screen & { write(text: string): unknown }): Progress {
-  return ({ broker, result: { name, status, detail = '', durationMs }, done, total }) => {
+  return ({ broker, result: { id, name, status, detail = '', durationMs }, done, total }) => {
     const count = `${String(done).padStart(String(total).length)}/${total}`
     const label = paint(stream, STYLES[status], wording.STATUSES[status].padEnd(12))
-    const head = `${visible(broker)} ${count} ${label} ${visible(name)} (${duration(durationMs)})`
+    const head = `${visible(broker)} ${count} ${label} ${visible(`${name} [${id}]`)} (${duration(durationMs)})`
     stream.write([head, ...(status === 'failed' ? quoted(detail) : []), ''].join('\n'))
   }
 }

@@ -82,9 +82,9 @@ export function evidenceOf({ detail, measurements }: Recorded | Finding): string
 
 /** Each case once, with its result on each broker. */
 export function casesOf({ brokers }: Report): { theCase: Recorded; results: (Recorded | undefined)[] }[] {
-  const cases = new Map(brokers.flatMap(({ results }) => results.map((result) => [result.name, result] as const)))
-  return [...cases].map(([name, theCase]) => ({
+  const cases = new Map(brokers.flatMap(({ results }) => results.map((result) => [result.id, result] as const)))
+  return [...cases].map(([id, theCase]) => ({
     theCase,
-    results: brokers.map(({ results }) => results.find((result) => result.name === name)),
+    results: brokers.map(({ results }) => results.find((result) => result.id === id)),
   }))
 }

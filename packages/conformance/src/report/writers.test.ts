@@ -27,7 +27,9 @@ const forAnyText = (check: (text: string) => void) => fc.assert(fc.property(anyT
 /** A report with `text` in every place that a broker, an adapter or a user can fill. */
 function reportWith(text: string): Report {
   const statuses = ['passed', 'failed', 'not-run', 'cannot-occur'] as const
-  const results = statuses.map((status, n) => result('order', status, { name: `${text}${n}`, detail: text }))
+  const results = statuses.map((status, n) =>
+    result('order', status, { id: `${text}#${n}`, name: `${text}${n}`, detail: text }),
+  )
   const findings = [{ name: text, status: 'failed' as const, detail: text, durationMs: 1, measurements: {} }]
   const setup = { date: '2026-01-01T00:00:00.000Z', seed: 1, node: text, machine: text }
   const named = { id: text, name: text, serverVersion: text, client: text, notes: { events: text } }

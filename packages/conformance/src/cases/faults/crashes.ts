@@ -11,9 +11,11 @@ const MOST_DEATHS = 10
 
 export const crashCases: Case[] = [
   ...(['before the effect', 'after the effect', 'before the acknowledgement'] as const).map((at): Case => ({
+    id: `acknowledgement.killed.${at.replace(' the ', '-')}`,
+    name: `a worker that is killed ${at} loses and reorders nothing`,
     guarantee: 'acknowledgement',
     fault: 'process',
-    ...drilled(`a worker that is killed ${at} loses and reorders nothing`, {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       let victim = await drill.worker()
       drill.sending.start(STEADY)
       for (const flavour of FLAVOURS) {
@@ -29,9 +31,11 @@ export const crashCases: Case[] = [
     }),
   })),
   {
+    id: 'events.only-worker-killed',
+    name: 'the only worker is killed, and its successor gets all that was sent meanwhile',
     guarantee: 'events',
     fault: 'process',
-    ...drilled('the only worker is killed, and its successor gets all that was sent meanwhile', {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       const worker = await drill.worker()
       drill.sending.start(STEADY)
       await drill.flow()
@@ -43,92 +47,85 @@ export const crashCases: Case[] = [
     }),
   },
   {
+    id: 'dead-letters.killed-before-ack',
+    name: 'a worker that is killed between a dead letter and its acknowledgement loses neither',
     guarantee: 'dead-letters',
     fault: 'process',
-    ...drilled(
-      'a worker that is killed between a dead letter and its acknowledgement loses neither',
-      {},
-      async (drill) => {
-        const hopeless: string[] = []
-        drill.sending.start(STEADY)
-        for (const flavour of FLAVOURS) {
-          const worker = await drill.worker()
-          await drill.until('the last dead letter to be acknowledged', () =>
-            hopeless.every((id) => drill.tally.count('acknowledged', id) > 0),
-          )
-          const [, id] = await Promise.all([
-            drill.trap(worker, { at: 'after the dead letter', flavour, action: 'SIGKILL' }),
-            drill.sending.send(flavour, 0, HOPELESS),
-          ])
-          hopeless.push(id)
-        }
-        await drill.worker()
-        await drill.verify(hopeless)
-        for (const [index, flavour] of FLAVOURS.entries()) {
-          const letters = await drill.deadLetters(flavour)
-          assert.deepEqual([...new Set(letters.map(({ id }) => id))], [hopeless[index]])
-        }
-      },
-    ),
+    run: drilled({}, async (drill) => {
+      const hopeless: string[] = []
+      drill.sending.start(STEADY)
+      for (const flavour of FLAVOURS) {
+        const worker = await drill.worker()
+        await drill.until('the last dead letter to be acknowledged', () =>
+          hopeless.every((id) => drill.tally.count('acknowledged', id) > 0),
+        )
+        const [, id] = await Promise.all([
+          drill.trap(worker, { at: 'after the dead letter', flavour, action: 'SIGKILL' }),
+          drill.sending.send(flavour, 0, HOPELESS),
+        ])
+        hopeless.push(id)
+      }
+      await drill.worker()
+      await drill.verify(hopeless)
+      for (const [index, flavour] of FLAVOURS.entries()) {
+        const letters = await drill.deadLetters(flavour)
+        assert.deepEqual([...new Set(letters.map(({ id }) => id))], [hopeless[index]])
+      }
+    }),
   },
   ...FLAVOURS.map((flavour): Case => ({
+    id: `poison.kills-worker.${flavour}`,
+    name: `a message that kills its worker every time becomes a dead letter, and its neighbours do not (${flavour})`,
     guarantee: 'poison',
     fault: 'process',
-    ...drilled(
-      `a message that kills its worker every time becomes a dead letter, and its neighbours do not (${flavour})`,
-      { handling: { flakiness: 0 } },
-      async (drill) => {
-        const neighbours = (): Promise<string>[] => range(0, 12).map((index) => drill.sending.send(flavour, index % 6))
-        const [, poison] = await Promise.all([
-          Promise.all(neighbours()),
-          drill.sending.send(flavour, 0, POISON),
-          ...neighbours(),
-        ])
-        const convicted = (): boolean => drill.tally.count('dead-lettered', poison) > 0
-        while (!convicted()) {
-          assert.ok(
-            drill.tally.faults.length <= MOST_DEATHS,
-            `${poison} has killed ${drill.tally.faults.length} workers`,
-          )
-          const worker = await drill.worker()
-          await drill.until('a death or a dead letter', () => !worker.alive || convicted())
-        }
-        await drill.verify([poison])
-        const letters = await drill.deadLetters(flavour)
-        assert.deepEqual(
-          letters.map(({ id, reason }) => [id, reason]),
-          [[poison, 'worker-crashed']],
-        )
-      },
-    ),
+    run: drilled({ handling: { flakiness: 0 } }, async (drill) => {
+      const neighbours = (): Promise<string>[] => range(0, 12).map((index) => drill.sending.send(flavour, index % 6))
+      const [, poison] = await Promise.all([
+        Promise.all(neighbours()),
+        drill.sending.send(flavour, 0, POISON),
+        ...neighbours(),
+      ])
+      const convicted = (): boolean => drill.tally.count('dead-lettered', poison) > 0
+      while (!convicted()) {
+        assert.ok(drill.tally.faults.length <= MOST_DEATHS, `${poison} has killed ${drill.tally.faults.length} workers`)
+        const worker = await drill.worker()
+        await drill.until('a death or a dead letter', () => !worker.alive || convicted())
+      }
+      await drill.verify([poison])
+      const letters = await drill.deadLetters(flavour)
+      assert.deepEqual(
+        letters.map(({ id, reason }) => [id, reason]),
+        [[poison, 'worker-crashed']],
+      )
+    }),
   })),
   {
+    id: 'at-most-once.worker-killed',
+    name: 'an at-most-once worker that is killed loses what it was running, and nothing runs twice',
     guarantee: 'at-most-once',
     fault: 'process',
-    ...drilled(
-      'an at-most-once worker that is killed loses what it was running, and nothing runs twice',
-      { handling: { delivery: 'at-most-once', flakiness: 0, followUps: 0 } },
-      async (drill) => {
-        const [victim, survivor] = await Promise.all([drill.worker(), drill.worker()])
-        drill.sending.start(STEADY, ['unordered'])
-        await drill.more(10, 'effect', victim.name)
-        const id = await drill.trap(victim, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' })
-        await drill.more(300, 'effect', survivor.name)
-        const { lost } = await drill.verify()
-        const started = drill.history
-          .read()
-          .flatMap((entry) => (entry.type === 'started' ? `${entry.group} ${entry.id}` : []))
-        assert.equal(new Set(started).size, started.length, 'A message ran twice')
-        const lostIds = lost.flatMap(({ ids, group }) => (group === MAIN_GROUP ? ids : []))
-        assert.ok(lostIds.includes(id), `${id} came again`)
-        assert.ok(lostIds.length <= 16, `${lostIds.length} messages were lost, which is more than can run at once`)
-      },
-    ),
+    run: drilled({ handling: { delivery: 'at-most-once', flakiness: 0, followUps: 0 } }, async (drill) => {
+      const [victim, survivor] = await Promise.all([drill.worker(), drill.worker()])
+      drill.sending.start(STEADY, ['unordered'])
+      await drill.more(10, 'effect', victim.name)
+      const id = await drill.trap(victim, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' })
+      await drill.more(300, 'effect', survivor.name)
+      const { lost } = await drill.verify()
+      const started = drill.history
+        .read()
+        .flatMap((entry) => (entry.type === 'started' ? `${entry.group} ${entry.id}` : []))
+      assert.equal(new Set(started).size, started.length, 'A message ran twice')
+      const lostIds = lost.flatMap(({ ids, group }) => (group === MAIN_GROUP ? ids : []))
+      assert.ok(lostIds.includes(id), `${id} came again`)
+      assert.ok(lostIds.length <= 16, `${lostIds.length} messages were lost, which is more than can run at once`)
+    }),
   },
   {
+    id: 'stored.sender-killed',
+    name: 'a sender that is killed with sends in flight has stored all that resolved',
     guarantee: 'stored',
     fault: 'process',
-    ...drilled('a sender that is killed with sends in flight has stored all that resolved', {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       const [sender] = await Promise.all([drill.sender(), drill.worker()])
       sender.proxy.set({ latencyMs: 20 })
       sender.tell({ type: 'load', load: { keys: 4, burst: 10, pauseMs: 0 } })
@@ -143,47 +140,43 @@ export const crashCases: Case[] = [
     }),
   },
   {
+    id: 'leases.frozen-worker',
+    name: 'a worker that is frozen past its lease is replaced, and harms nothing when it wakes',
     guarantee: 'leases',
     fault: 'process',
-    ...drilled(
-      'a worker that is frozen past its lease is replaced, and harms nothing when it wakes',
-      {},
-      async (drill) => {
-        const workers = await Promise.all([drill.worker(), drill.worker()])
-        drill.sending.start(STEADY)
-        for (const [index, flavour] of FLAVOURS.entries()) {
-          const victim = workers[index] ?? assert.fail()
-          await drill.flow()
-          const id = await drill.trap(victim, { at: 'before the effect', flavour, action: 'SIGSTOP' })
-          await drill.until(`the other worker to take over ${id}`, () => drill.tally.count('effect', id) > 0)
-          await drill.flow()
-          victim.signal('SIGCONT')
-          drill.record({ type: 'healed', what: 'SIGCONT', victim: victim.name })
-          await drill.until(`${victim.name} to finish ${id}`, () => drill.tally.count('effect', id) > 1)
-          await drill.more(20, 'acknowledged', victim.name)
-        }
-        await drill.verify()
-      },
-    ),
+    run: drilled({}, async (drill) => {
+      const workers = await Promise.all([drill.worker(), drill.worker()])
+      drill.sending.start(STEADY)
+      for (const [index, flavour] of FLAVOURS.entries()) {
+        const victim = workers[index] ?? assert.fail()
+        await drill.flow()
+        const id = await drill.trap(victim, { at: 'before the effect', flavour, action: 'SIGSTOP' })
+        await drill.until(`the other worker to take over ${id}`, () => drill.tally.count('effect', id) > 0)
+        await drill.flow()
+        victim.signal('SIGCONT')
+        drill.record({ type: 'healed', what: 'SIGCONT', victim: victim.name })
+        await drill.until(`${victim.name} to finish ${id}`, () => drill.tally.count('effect', id) > 1)
+        await drill.more(20, 'acknowledged', victim.name)
+      }
+      await drill.verify()
+    }),
   },
   {
+    id: 'order.rolling-restart',
+    name: 'workers that join, leave and are replaced one by one under load repeat and reorder nothing',
     guarantee: 'order',
     fault: 'process',
-    ...drilled(
-      'workers that join, leave and are replaced one by one under load repeat and reorder nothing',
-      { timing: { leaseMs: 30_000, requestTimeoutMs: 10_000 } },
-      async (drill) => {
-        const workers = [await drill.worker()]
-        drill.sending.start({ ...STEADY, pauseMs: 600 })
-        for (const step of ['join', 'join', 'leave', 'join', 'leave', 'leave'] as const) {
-          await drill.flow()
-          drill.record({ type: 'fault', what: `a worker ${step}s` })
-          if (step === 'join') workers.push(await drill.worker())
-          else await workers.shift()?.dismiss()
-        }
-        const { duplicated } = await drill.verify()
-        assert.deepEqual(duplicated, [], `A clean handover repeated ${duplicated.flatMap(({ ids }) => ids).join(', ')}`)
-      },
-    ),
+    run: drilled({ timing: { leaseMs: 30_000, requestTimeoutMs: 10_000 } }, async (drill) => {
+      const workers = [await drill.worker()]
+      drill.sending.start({ ...STEADY, pauseMs: 600 })
+      for (const step of ['join', 'join', 'leave', 'join', 'leave', 'leave'] as const) {
+        await drill.flow()
+        drill.record({ type: 'fault', what: `a worker ${step}s` })
+        if (step === 'join') workers.push(await drill.worker())
+        else await workers.shift()?.dismiss()
+      }
+      const { duplicated } = await drill.verify()
+      assert.deepEqual(duplicated, [], `A clean handover repeated ${duplicated.flatMap(({ ids }) => ids).join(', ')}`)
+    }),
   },
 ]

@@ -33,9 +33,11 @@ function expectNoneEarly(times: readonly Times[]): void {
 
 export const delayFaultCases: Case[] = [
   {
+    id: 'delay.worker-killed',
+    name: 'delayed messages outlive a worker that is killed, and none is early',
     guarantee: 'delay',
     fault: 'process',
-    ...drilled('delayed messages outlive a worker that is killed, and none is early', {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       const worker = await drill.worker()
       const [delays] = await Promise.all([
         sendDelayed(drill),
@@ -47,9 +49,11 @@ export const delayFaultCases: Case[] = [
     }),
   },
   {
+    id: 'delay.broker-killed',
+    name: 'delayed messages outlive a broker that is killed, and none is early',
     guarantee: 'delay',
     fault: 'broker',
-    ...drilled('delayed messages outlive a broker that is killed, and none is early', {}, async (drill, scene) => {
+    run: drilled({}, async (drill, scene) => {
       const worker = await drill.worker()
       const delays = await sendDelayed(drill)
       const done = (): number => [...delays.keys()].filter((id) => drill.tally.count('effect', id) > 0).length

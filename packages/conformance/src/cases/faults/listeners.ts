@@ -23,56 +23,54 @@ async function publish({ bus }: Drill, listening: Listening, from: number, to: n
 
 export const listenerCases: Case[] = [
   {
+    id: 'broadcast.subscriber-killed',
+    name: 'what a killed broadcast subscriber leaves goes, and troubles neither publishers nor the living',
     ...WITH_BROADCAST,
     fault: 'process',
-    ...drilled(
-      'what a killed broadcast subscriber leaves goes, and troubles neither publishers nor the living',
-      {},
-      async (drill, scene) => {
-        const transport = await scene.transportWith({ leaseMs: scene.setting.leaseMs })
-        const join = (): ReturnType<typeof listener> => listener(scene, LISTENED_TO.broadcast, transport)
-        const survivor = await join()
-        const victim = await drill.listener('broadcast')
-        await publish(drill, 'broadcast', 0, 10)
-        await drill.until('the events', () => effectsOf(drill, victim).length >= 10)
-        await victim.kill()
-        await publish(drill, 'broadcast', 10, 20)
-        await untilSwept(scene, victim.broadcast ?? assert.fail('No broadcast was consumed'), join)
-        await publish(drill, 'broadcast', 20, 30)
-        await untilCount('events for the survivor', survivor.seen, 30)
-        assert.deepEqual([sorted(survivor.seen), survivor.gaps], [range(0, 30), []])
-      },
-    ),
+    run: drilled({}, async (drill, scene) => {
+      const transport = await scene.transportWith({ leaseMs: scene.setting.leaseMs })
+      const join = (): ReturnType<typeof listener> => listener(scene, LISTENED_TO.broadcast, transport)
+      const survivor = await join()
+      const victim = await drill.listener('broadcast')
+      await publish(drill, 'broadcast', 0, 10)
+      await drill.until('the events', () => effectsOf(drill, victim).length >= 10)
+      await victim.kill()
+      await publish(drill, 'broadcast', 10, 20)
+      await untilSwept(scene, victim.broadcast ?? assert.fail('No broadcast was consumed'), join)
+      await publish(drill, 'broadcast', 20, 30)
+      await untilCount('events for the survivor', survivor.seen, 30)
+      assert.deepEqual([sorted(survivor.seen), survivor.gaps], [range(0, 30), []])
+    }),
   },
   {
+    id: 'broadcast.connection-cut',
+    name: 'a broadcast subscriber whose connection is cut misses nothing, and keeps its order',
     ...WITH_BROADCAST,
     fault: 'network',
-    ...drilled(
-      'a broadcast subscriber whose connection is cut misses nothing, and keeps its order',
-      {},
-      async (drill) => {
-        await publish(drill, 'broadcast', 0, 5)
-        const actor = await drill.listener('broadcast', { proxied: true })
-        const firsts = (): number[] => [...new Set(effectsOf(drill, actor))]
-        // The first cut comes before it has had any event, and so before it has a position to go back to.
-        for (const from of [5, 45]) {
-          await strike(drill, actor, { refuse: true }, 'refused')
-          await publish(drill, 'broadcast', from, from + 20)
-          heal(drill, actor, { cut: false })
-          await publish(drill, 'broadcast', from + 20, from + 40)
-          await drill.until(`the events up to ${from + 40}`, () => firsts().length >= from + 35)
-        }
-        const { broadcast } = LISTENED_TO
-        assert.deepEqual(comparable(broadcast, firsts()), comparable(broadcast, range(5, 85)))
-        assert.equal(actor.gaps, 0, 'A gap was reported')
-        await actor.dismiss()
-      },
-    ),
+    run: drilled({}, async (drill) => {
+      await publish(drill, 'broadcast', 0, 5)
+      const actor = await drill.listener('broadcast', { proxied: true })
+      const firsts = (): number[] => [...new Set(effectsOf(drill, actor))]
+      // The first cut comes before it has had any event, and so before it has a position to go back to.
+      for (const from of [5, 45]) {
+        await strike(drill, actor, { refuse: true }, 'refused')
+        await publish(drill, 'broadcast', from, from + 20)
+        heal(drill, actor, { cut: false })
+        await publish(drill, 'broadcast', from + 20, from + 40)
+        await drill.until(`the events up to ${from + 40}`, () => firsts().length >= from + 35)
+      }
+      const { broadcast } = LISTENED_TO
+      assert.deepEqual(comparable(broadcast, firsts()), comparable(broadcast, range(5, 85)))
+      assert.equal(actor.gaps, 0, 'A gap was reported')
+      await actor.dismiss()
+    }),
   },
   {
+    id: 'transient.worker-killed',
+    name: 'a transient message that killed its worker does not come again',
     guarantee: 'transient',
     fault: 'process',
-    ...drilled('a transient message that killed its worker does not come again', {}, async (drill, scene) => {
+    run: drilled({}, async (drill, scene) => {
       // Setting up from here lets the scene clean up.
       const founder = scene.bus()
       founder.subscribe(LISTENED_TO.transient, AT_MOST_ONCE, () => undefined)

@@ -18,9 +18,11 @@ const HALF: Load = { ...STEADY, pauseMs: 2 * STEADY.pauseMs }
 
 export const networkCases: Case[] = [
   {
+    id: 'outages.repeated-cuts',
+    name: 'connections that are cut again and again come back, and nothing is lost',
     guarantee: 'outages',
     fault: 'network',
-    ...drilled('connections that are cut again and again come back, and nothing is lost', {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       const actors = await Promise.all([
         drill.sender(),
         drill.worker({ proxied: true }),
@@ -43,9 +45,11 @@ export const networkCases: Case[] = [
     }),
   },
   {
+    id: 'outages.silent-broker',
+    name: 'a worker whose broker never answers times out, is unhealthy, and recovers',
     guarantee: 'outages',
     fault: 'network',
-    ...drilled('a worker whose broker never answers times out, is unhealthy, and recovers', {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       const worker = await drill.worker({ proxied: true })
       drill.sending.start(STEADY)
       await drill.flow()
@@ -57,40 +61,40 @@ export const networkCases: Case[] = [
     }),
   },
   {
+    id: 'leases.worker-cut-off',
+    name: 'a worker that is cut off in the middle of a handler is told, and another takes over',
     guarantee: 'leases',
     fault: 'network',
-    ...drilled(
-      'a worker that is cut off in the middle of a handler is told, and another takes over',
-      {},
-      async (drill) => {
-        const [victim] = await Promise.all([drill.worker({ proxied: true }), drill.worker()])
-        drill.sending.start(STEADY)
-        await drill.flow()
-        const id = await drill.trap(victim, { at: 'before the effect', flavour: 'ordered', action: 'wait' })
-        await strike(drill, victim, { blackHole: true }, 'held')
-        await drill.until(`the other worker to take over ${id}`, () => drill.tally.count('effect', id) > 0)
-        await drill.until(`the signal of ${id} to abort`, () => drill.tally.count('lease-lost', id) > 0)
-        heal(drill, victim, { cut: false })
-        victim.tell({ type: 'go on' })
-        await drill.more(20, 'acknowledged', victim.name)
-        await drill.verify()
-        const late = drill.history
-          .read()
-          .some(
-            (entry) =>
-              entry.type === 'acknowledged' &&
-              entry.id === id &&
-              entry.group === MAIN_GROUP &&
-              entry.actor === victim.name,
-          )
-        assert.ok(!late, 'The late result was acknowledged')
-      },
-    ),
+    run: drilled({}, async (drill) => {
+      const [victim] = await Promise.all([drill.worker({ proxied: true }), drill.worker()])
+      drill.sending.start(STEADY)
+      await drill.flow()
+      const id = await drill.trap(victim, { at: 'before the effect', flavour: 'ordered', action: 'wait' })
+      await strike(drill, victim, { blackHole: true }, 'held')
+      await drill.until(`the other worker to take over ${id}`, () => drill.tally.count('effect', id) > 0)
+      await drill.until(`the signal of ${id} to abort`, () => drill.tally.count('lease-lost', id) > 0)
+      heal(drill, victim, { cut: false })
+      victim.tell({ type: 'go on' })
+      await drill.more(20, 'acknowledged', victim.name)
+      await drill.verify()
+      const late = drill.history
+        .read()
+        .some(
+          (entry) =>
+            entry.type === 'acknowledged' &&
+            entry.id === id &&
+            entry.group === MAIN_GROUP &&
+            entry.actor === victim.name,
+        )
+      assert.ok(!late, 'The late result was acknowledged')
+    }),
   },
   {
+    id: 'order.latency',
+    name: 'latency that comes and goes reorders nothing',
     guarantee: 'order',
     fault: 'network',
-    ...drilled('latency that comes and goes reorders nothing', {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       const actors = await Promise.all([
         drill.sender(),
         drill.worker({ proxied: true }),
@@ -113,23 +117,21 @@ export const networkCases: Case[] = [
     }),
   },
   {
+    id: 'order.racing-senders',
+    name: 'senders that race on one key keep its order, and two groups agree on it where the broker has one order for both',
     guarantee: 'order',
     fault: 'network',
-    ...drilled(
-      'senders that race on one key keep its order, and two groups agree on it where the broker has one order for both',
-      { event: 'ordered', handling: { handlerMs: 2, followUps: 0.04 } },
-      async (drill) => {
-        const [sender] = await Promise.all([drill.sender(), drill.worker()])
-        drill.record({ type: 'fault', what: 'latency' })
-        sender.proxy.set({ latencyMs: 5 })
-        const load = { keys: 3, burst: 4, pauseMs: 500 }
-        sender.tell({ type: 'load', load })
-        drill.sending.start(load, ['ordered'])
-        await Promise.all([drill.more(100, 'accepted', sender.name), drill.more(200, 'effect', 'ordered')])
-        assert.ok(sender.proxy.hits.delayed > 0, 'The latency hit nothing')
-        await drill.verify()
-      },
-    ),
+    run: drilled({ event: 'ordered', handling: { handlerMs: 2, followUps: 0.04 } }, async (drill) => {
+      const [sender] = await Promise.all([drill.sender(), drill.worker()])
+      drill.record({ type: 'fault', what: 'latency' })
+      sender.proxy.set({ latencyMs: 5 })
+      const load = { keys: 3, burst: 4, pauseMs: 500 }
+      sender.tell({ type: 'load', load })
+      drill.sending.start(load, ['ordered'])
+      await Promise.all([drill.more(100, 'accepted', sender.name), drill.more(200, 'effect', 'ordered')])
+      assert.ok(sender.proxy.hits.delayed > 0, 'The latency hit nothing')
+      await drill.verify()
+    }),
   },
   ...(
     [
@@ -140,9 +142,11 @@ export const networkCases: Case[] = [
       ['requests', 'sends that never reach the broker before the connection drops are sent again'],
     ] as const
   ).map(([swallow, name]): Case => ({
+    id: `stored.swallowed-${swallow}`,
+    name,
     guarantee: 'stored',
     fault: 'network',
-    ...drilled(name, { handling: { handlerMs: 2 } }, async (drill) => {
+    run: drilled({ handling: { handlerMs: 2 } }, async (drill) => {
       const [sender] = await Promise.all([drill.sender(), drill.worker()])
       sender.proxy.set({ latencyMs: 10 })
       sender.tell({ type: 'load', load: { keys: 1, burst: 20, pauseMs: 0 } })
@@ -164,54 +168,50 @@ export const networkCases: Case[] = [
     }),
   })),
   {
+    id: 'acknowledgement.swallowed',
+    name: 'a swallowed acknowledgement is not reported as made, and loses and reorders nothing',
     guarantee: 'acknowledgement',
     fault: 'network',
-    ...drilled(
-      'a swallowed acknowledgement is not reported as made, and loses and reorders nothing',
-      {},
-      async (drill) => {
-        const worker = await drill.worker({ proxied: true })
-        drill.sending.start(STEADY)
-        await drill.flow()
-        const id = await drill.trap(worker, { at: 'after the effect', flavour: 'ordered', action: 'wait' })
-        worker.proxy.set({ swallow: 'requests' })
-        worker.tell({ type: 'go on' })
-        await drill.until(
-          `the handler of ${id} to end`,
-          () => drill.tally.count('ended', id) >= drill.tally.count('started', id),
-        )
-        await drill.until('a request to be swallowed', () => worker.proxy.hits.swallowed > 0)
-        await quiet()
-        assert.equal(drill.tally.count('acknowledged', id), 0, `${id} was reported as acknowledged`)
-        heal(drill, worker, { cut: true })
-        await drill.until(`${id} to be acknowledged`, () => drill.tally.count('acknowledged', id) > 0)
-        await drill.verify()
-      },
-    ),
+    run: drilled({}, async (drill) => {
+      const worker = await drill.worker({ proxied: true })
+      drill.sending.start(STEADY)
+      await drill.flow()
+      const id = await drill.trap(worker, { at: 'after the effect', flavour: 'ordered', action: 'wait' })
+      worker.proxy.set({ swallow: 'requests' })
+      worker.tell({ type: 'go on' })
+      await drill.until(
+        `the handler of ${id} to end`,
+        () => drill.tally.count('ended', id) >= drill.tally.count('started', id),
+      )
+      await drill.until('a request to be swallowed', () => worker.proxy.hits.swallowed > 0)
+      await quiet()
+      assert.equal(drill.tally.count('acknowledged', id), 0, `${id} was reported as acknowledged`)
+      heal(drill, worker, { cut: true })
+      await drill.until(`${id} to be acknowledged`, () => drill.tally.count('acknowledged', id) > 0)
+      await drill.verify()
+    }),
   },
   {
+    id: 'stored.black-hole',
+    name: 'sends into a black hole all settle, and none resolves unstored',
     guarantee: 'stored',
     fault: 'network',
-    ...drilled(
-      'sends into a black hole all settle, and none resolves unstored',
-      { timing: { sendTimeoutMs: 3000 } },
-      async (drill) => {
-        const [sender] = await Promise.all([drill.sender(), drill.worker()])
-        sender.tell({ type: 'load', load: STEADY })
-        await drill.flow()
-        await strike(drill, sender, { blackHole: true }, 'held')
-        await drill.until(
-          'sends to fail',
-          () => drill.tally.count('unknown', sender.name) > 0 && failedSends(drill, sender) >= 10,
-        )
-        await drill.until('an unhealthy status', () => sender.status === 'unhealthy')
-        heal(drill, sender, { cut: false })
-        await drill.resent(sender)
-        await drill.more(100, 'accepted', sender.name)
-        await drill.verify()
-        assert.equal(unsettledSends(drill, sender), 0, 'A send never settled')
-      },
-    ),
+    run: drilled({ timing: { sendTimeoutMs: 3000 } }, async (drill) => {
+      const [sender] = await Promise.all([drill.sender(), drill.worker()])
+      sender.tell({ type: 'load', load: STEADY })
+      await drill.flow()
+      await strike(drill, sender, { blackHole: true }, 'held')
+      await drill.until(
+        'sends to fail',
+        () => drill.tally.count('unknown', sender.name) > 0 && failedSends(drill, sender) >= 10,
+      )
+      await drill.until('an unhealthy status', () => sender.status === 'unhealthy')
+      heal(drill, sender, { cut: false })
+      await drill.resent(sender)
+      await drill.more(100, 'accepted', sender.name)
+      await drill.verify()
+      assert.equal(unsettledSends(drill, sender), 0, 'A send never settled')
+    }),
   },
   ...(
     [
@@ -219,9 +219,11 @@ export const networkCases: Case[] = [
       ['never answers', { blackHole: true }, 'held'],
     ] as const
   ).map(([trouble, weather, hit]): Case => ({
+    id: `draining.broker-${trouble.replace(' ', '-')}`,
+    name: `stop() returns while the broker ${trouble}, and nothing reconnects afterwards`,
     guarantee: 'draining',
     fault: 'network',
-    ...drilled(`stop() returns while the broker ${trouble}, and nothing reconnects afterwards`, {}, async (drill) => {
+    run: drilled({}, async (drill) => {
       const [victim] = await Promise.all([drill.worker({ proxied: true }), drill.worker()])
       drill.sending.start(STEADY)
       await drill.more(10, 'effect', victim.name)

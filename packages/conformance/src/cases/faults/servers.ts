@@ -15,59 +15,54 @@ const RECOVERY_MS = 60_000
 
 export const serverCases: Case[] = [
   {
+    id: 'restart.under-load',
+    name: 'a broker that is killed with sends and handlers in flight loses and reorders nothing',
     guarantee: 'restart',
     fault: 'broker',
-    ...drilled(
-      'a broker that is killed with sends and handlers in flight loses and reorders nothing',
-      {},
-      async (drill, scene) => {
-        const workers = await Promise.all([drill.worker(), drill.worker()])
-        drill.sending.start({ ...STEADY, pauseMs: 400 })
-        await drill.more(300, 'effect', 'ordered')
-        await drill.trap(workers[0], { at: 'before the effect', flavour: 'unordered', action: 'wait' })
-        await outage(drill, scene, async () => {
-          workers[0].tell({ type: 'go on' })
-          await drill.until('unhealthy workers', () => workers.every(({ status }) => status === 'unhealthy'))
-        })
+    run: drilled({}, async (drill, scene) => {
+      const workers = await Promise.all([drill.worker(), drill.worker()])
+      drill.sending.start({ ...STEADY, pauseMs: 400 })
+      await drill.more(300, 'effect', 'ordered')
+      await drill.trap(workers[0], { at: 'before the effect', flavour: 'unordered', action: 'wait' })
+      await outage(drill, scene, async () => {
+        workers[0].tell({ type: 'go on' })
+        await drill.until('unhealthy workers', () => workers.every(({ status }) => status === 'unhealthy'))
+      })
+      await drill.more(100, 'accepted', 'ordered')
+      await drill.verify()
+    }),
+  },
+  {
+    id: 'restart.idle-worker',
+    name: 'while the broker is down each send settles, and an idle worker resumes after a short and a long outage',
+    guarantee: 'restart',
+    fault: 'broker',
+    run: drilled({ timing: { sendTimeoutMs: 4000 } }, async (drill, scene) => {
+      const worker = await drill.worker()
+      for (const outageMs of [0, LONG_OUTAGE_MS, undefined]) {
+        drill.sending.start(STEADY)
         await drill.more(100, 'accepted', 'ordered')
-        await drill.verify()
-      },
-    ),
+        await drill.sending.stop()
+        assert.ok(await drill.drained(), 'Delivery did not resume')
+        if (outageMs === undefined) break
+        await outage(drill, scene, async () => {
+          const sends = (['ordered', 'ordered', 'unordered'] as const).map((flavour) => drill.sending.send(flavour, 0))
+          const [ids] = await Promise.all([Promise.all(sends), delay(outageMs)])
+          assert.ok(
+            ids.every((id) => drill.tally.count('accepted', id) === 0),
+            'A send resolved with no broker',
+          )
+          await drill.until(
+            'an unhealthy status',
+            () => worker.status === 'unhealthy' && drill.bus.health().status === 'unhealthy',
+          )
+        })
+      }
+      await drill.verify()
+    }),
   },
   {
-    guarantee: 'restart',
-    fault: 'broker',
-    ...drilled(
-      'while the broker is down each send settles, and an idle worker resumes after a short and a long outage',
-      { timing: { sendTimeoutMs: 4000 } },
-      async (drill, scene) => {
-        const worker = await drill.worker()
-        for (const outageMs of [0, LONG_OUTAGE_MS, undefined]) {
-          drill.sending.start(STEADY)
-          await drill.more(100, 'accepted', 'ordered')
-          await drill.sending.stop()
-          assert.ok(await drill.drained(), 'Delivery did not resume')
-          if (outageMs === undefined) break
-          await outage(drill, scene, async () => {
-            const sends = (['ordered', 'ordered', 'unordered'] as const).map((flavour) =>
-              drill.sending.send(flavour, 0),
-            )
-            const [ids] = await Promise.all([Promise.all(sends), delay(outageMs)])
-            assert.ok(
-              ids.every((id) => drill.tally.count('accepted', id) === 0),
-              'A send resolved with no broker',
-            )
-            await drill.until(
-              'an unhealthy status',
-              () => worker.status === 'unhealthy' && drill.bus.health().status === 'unhealthy',
-            )
-          })
-        }
-        await drill.verify()
-      },
-    ),
-  },
-  {
+    id: 'restart.just-created',
     name: 'a broker that is killed just after it created a queue or a group loses nothing that it stored there',
     guarantee: 'restart',
     fault: 'broker',
@@ -99,6 +94,7 @@ export const serverCases: Case[] = [
     },
   },
   {
+    id: 'outages.resource-alarm',
     name: 'under a resource alarm a send rejects, consumers go on, and stop() returns',
     guarantee: 'outages',
     fault: 'broker',
@@ -124,34 +120,32 @@ export const serverCases: Case[] = [
     },
   },
   {
+    id: 'failover.leader-killed',
+    name: 'a cluster of three that loses its leader, twice, loses and reorders nothing',
     guarantee: 'failover',
     fault: 'cluster',
-    ...drilled(
-      'a cluster of three that loses its leader, twice, loses and reorders nothing',
-      {},
-      async (drill, scene) => {
-        const cluster = scene.setting.cluster ?? assert.fail('The case has no cluster of its own')
-        await Promise.all([drill.worker(), drill.worker()])
-        drill.sending.start(STEADY)
-        for (let round = 0; round < 2; round++) {
-          await drill.more(200, 'effect', 'ordered')
-          // Finding the leader takes a while, so leases are in doubt from here, and the clock starts at the kill.
-          drill.record({ type: 'fault', what: 'the leader is about to die', victim: '*' })
-          await cluster.killLeader(scene.namespace)
-          drill.record({ type: 'fault', what: 'the leader is dead', victim: '*' })
-          // Two nodes must do it all: a message for every key, on top of what was waiting.
-          const probes = await Promise.all(range(0, STEADY.keys).map((key) => drill.sending.send('ordered', key)))
-          await drill.until(
-            'every key to flow on two nodes',
-            () => probes.every((id) => drill.tally.count('effect', id) > 0),
-            90_000,
-          )
-          await drill.more(100, 'effect', 'unordered')
-          await cluster.revive()
-          drill.record({ type: 'healed', what: 'the node is back', victim: '*' })
-        }
-        await drill.verify()
-      },
-    ),
+    run: drilled({}, async (drill, scene) => {
+      const cluster = scene.setting.cluster ?? assert.fail('The case has no cluster of its own')
+      await Promise.all([drill.worker(), drill.worker()])
+      drill.sending.start(STEADY)
+      for (let round = 0; round < 2; round++) {
+        await drill.more(200, 'effect', 'ordered')
+        // Finding the leader takes a while, so leases are in doubt from here, and the clock starts at the kill.
+        drill.record({ type: 'fault', what: 'the leader is about to die', victim: '*' })
+        await cluster.killLeader(scene.namespace)
+        drill.record({ type: 'fault', what: 'the leader is dead', victim: '*' })
+        // Two nodes must do it all: a message for every key, on top of what was waiting.
+        const probes = await Promise.all(range(0, STEADY.keys).map((key) => drill.sending.send('ordered', key)))
+        await drill.until(
+          'every key to flow on two nodes',
+          () => probes.every((id) => drill.tally.count('effect', id) > 0),
+          90_000,
+        )
+        await drill.more(100, 'effect', 'unordered')
+        await cluster.revive()
+        drill.record({ type: 'healed', what: 'the node is back', victim: '*' })
+      }
+      await drill.verify()
+    }),
   },
 ]

@@ -59,10 +59,11 @@ const FAULTS: readonly Fault[] = [
 export function soakCase(messages: number): Case {
   const name = `${messages} messages under random faults lose and reorder nothing, in flat memory`
   return {
+    id: 'bounded.soak',
+    name,
     guarantee: 'bounded',
     fault: 'broker',
-    ...drilled(
-      name,
+    run: drilled(
       { handling: { concurrency: 64, handlerMs: 2, flakiness: 0.01, followUps: 0.005 } },
       async (drill, scene) => {
         const [witness, mortal] = await Promise.all([drill.worker({ proxied: true }), drill.worker({ proxied: true })])

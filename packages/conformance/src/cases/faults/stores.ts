@@ -21,70 +21,64 @@ async function verify(drill: Drill): Promise<void> {
 
 export const storeCases: Case[] = [
   {
+    id: 'transactions.processes-killed',
+    name: 'with a store, workers, relays and senders that are killed lose nothing and double nothing',
     guarantee: 'transactions',
     fault: 'process',
-    ...drilled(
-      'with a store, workers, relays and senders that are killed lose nothing and double nothing',
-      { handling },
-      async (drill) => {
-        const [sender, first] = await Promise.all([drill.sender(), drill.worker()])
-        let worker = first
-        sender.tell({ type: 'load', load: LOAD })
-        drill.sending.start(LOAD)
-        // Before the commit, between the commit and the acknowledgement, and between a relay's send and its delete.
-        for (const at of ['after the effect', 'before the acknowledgement', 'after relaying'] as const) {
-          await drill.flow()
-          await drill.trap(worker, { at, flavour: 'ordered', action: 'SIGKILL' })
-          worker = await drill.worker()
-        }
-        drill.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
-        await sender.kill()
-        await verify(drill)
-      },
-    ),
+    run: drilled({ handling }, async (drill) => {
+      const [sender, first] = await Promise.all([drill.sender(), drill.worker()])
+      let worker = first
+      sender.tell({ type: 'load', load: LOAD })
+      drill.sending.start(LOAD)
+      // Before the commit, between the commit and the acknowledgement, and between a relay's send and its delete.
+      for (const at of ['after the effect', 'before the acknowledgement', 'after relaying'] as const) {
+        await drill.flow()
+        await drill.trap(worker, { at, flavour: 'ordered', action: 'SIGKILL' })
+        worker = await drill.worker()
+      }
+      drill.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
+      await sender.kill()
+      await verify(drill)
+    }),
   },
   {
+    id: 'transactions.unknown-outcome',
+    name: 'with a store, a send that is repeated after an unknown outcome takes effect once',
     guarantee: 'transactions',
     fault: 'network',
-    ...drilled(
-      'with a store, a send that is repeated after an unknown outcome takes effect once',
-      { handling, event: 'ordered', timing: { sendTimeoutMs: 3000 } },
-      async (drill) => {
-        const [sender] = await Promise.all([drill.sender(), drill.worker()])
-        sender.tell({ type: 'load', load: LOAD })
-        drill.sending.start(LOAD)
-        await drill.more(10, 'accepted', sender.name)
-        await strike(drill, sender, { swallow: 'replies' }, 'swallowed')
-        await drill.more(5, 'unknown', sender.name)
-        heal(drill, sender, { cut: true })
-        await drill.resent(sender)
-        await verify(drill)
-      },
-    ),
+    run: drilled({ handling, event: 'ordered', timing: { sendTimeoutMs: 3000 } }, async (drill) => {
+      const [sender] = await Promise.all([drill.sender(), drill.worker()])
+      sender.tell({ type: 'load', load: LOAD })
+      drill.sending.start(LOAD)
+      await drill.more(10, 'accepted', sender.name)
+      await strike(drill, sender, { swallow: 'replies' }, 'swallowed')
+      await drill.more(5, 'unknown', sender.name)
+      heal(drill, sender, { cut: true })
+      await drill.resent(sender)
+      await verify(drill)
+    }),
   },
   {
+    id: 'transactions.broker-down',
+    name: 'with a store, what commits while the broker is down takes effect once',
     guarantee: 'transactions',
     fault: 'broker',
-    ...drilled(
-      'with a store, what commits while the broker is down takes effect once',
-      { handling },
-      async (drill, scene) => {
-        const workers = await Promise.all([drill.worker(), drill.worker()])
-        const commits = (): number =>
-          drill.history.read().filter(({ type, actor }) => type === 'committed' && actor.startsWith('case-')).length
+    run: drilled({ handling }, async (drill, scene) => {
+      const workers = await Promise.all([drill.worker(), drill.worker()])
+      const commits = (): number =>
+        drill.history.read().filter(({ type, actor }) => type === 'committed' && actor.startsWith('case-')).length
+      drill.sending.start(LOAD)
+      await drill.flow()
+      await outage(drill, scene, async () => {
+        const before = commits()
+        // A key's loop ends up waiting for a direct send, so fresh loops make sure of some commits.
         drill.sending.start(LOAD)
-        await drill.flow()
-        await outage(drill, scene, async () => {
-          const before = commits()
-          // A key's loop ends up waiting for a direct send, so fresh loops make sure of some commits.
-          drill.sending.start(LOAD)
-          await drill.until('commits', () => commits() >= before + 3)
-          await drill.until('unhealthy workers', () => workers.every(({ status }) => status !== 'healthy'))
-        })
-        await drill.flow()
-        assert.ok(await drill.drained(), 'Delivery did not resume')
-        await verify(drill)
-      },
-    ),
+        await drill.until('commits', () => commits() >= before + 3)
+        await drill.until('unhealthy workers', () => workers.every(({ status }) => status !== 'healthy'))
+      })
+      await drill.flow()
+      assert.ok(await drill.drained(), 'Delivery did not resume')
+      await verify(drill)
+    }),
   },
 ]
