@@ -1,14 +1,17 @@
-// Writes the docs' code blocks to files that `tsc` checks with the rest. Each is named after its page and line.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+// Writes the docs' code blocks to files that `tsc` checks with the rest. Each page gets a folder, and each block is named
+// after its line. The first block that names a file gets that name instead, so that the page's other blocks can import it.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import ts from 'typescript'
 import { snippetsOf } from './snippets.js'
 
 const FOLDER = 'doc-snippets'
 
 rmSync(FOLDER, { recursive: true, force: true })
-mkdirSync(FOLDER)
 for (const page of ['README.md', ...ts.sys.readDirectory('docs', ['.md'])]) {
-  for (const { line, code } of snippetsOf(readFileSync(page, 'utf8'))) {
-    writeFileSync(`${FOLDER}/${page.replaceAll('/', '-')}-${line}.ts`, code)
+  const folder = `${FOLDER}/${page.replaceAll('/', '-')}`
+  mkdirSync(folder, { recursive: true })
+  for (const { line, code, file } of snippetsOf(readFileSync(page, 'utf8'))) {
+    const name = file === undefined || existsSync(`${folder}/${file}`) ? `${line}.ts` : file
+    writeFileSync(`${folder}/${name}`, code)
   }
 }

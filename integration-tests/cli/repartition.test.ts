@@ -17,7 +17,7 @@ const GROUPS = ['mail', 'audit']
 const POISON = { account: 'poison', n: 0 }
 
 describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (broker) => {
-  // The numbered steps are those of "Changing the partition count" in docs/guides/provisioning.md.
+  // The numbered steps are those of "Changing the partition count" in docs/guides/changing-contracts.md.
   it('the documented change of partition count loses, repeats and reorders nothing', async () => {
     const site = new Site(await transportFromUrl(urls?.[broker] ?? ''), GROUPS)
     const { namespace, transport } = site

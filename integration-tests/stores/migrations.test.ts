@@ -101,7 +101,7 @@ if (urls) {
     onTestFinished(() => admin.query(`drop role ${role}`).then(ignore))
     const bank = await Bank.on(admin)
     const receipts = await bank.receipts()
-    const manual = readFileSync(new URL('../../docs/guides/inbox.md', import.meta.url), 'utf8')
+    const manual = readFileSync(new URL('../../docs/reference/tables.md', import.meta.url), 'utf8')
     const grants = (manual.match(/^grant .*;$/gm) ?? [])
       .join('')
       .replaceAll('waybill to app', `${bank.schema} to ${role}`)

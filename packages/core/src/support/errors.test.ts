@@ -12,7 +12,7 @@ function membersOf(path: string, union: string): string[] {
 }
 
 it('docs/reference/errors.md has one line for each error code and dead-letter reason, and for nothing else', () => {
-  const lines = read('../../../../docs/reference/errors.md').matchAll(/^\| `([\w-]+)` +\| \S.*\| \S.*\|$/gm)
+  const lines = read('../../../../docs/reference/errors.md').matchAll(/^- \*\*`([\w-]+)`:\*\* \S.*\. \S.*$/gm)
   const inSource = [
     ...membersOf('errors.ts', 'ErrorCode'),
     ...membersOf('../transport/spi/message.ts', 'DeadLetterReason'),
