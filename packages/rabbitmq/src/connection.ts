@@ -2,7 +2,7 @@ import { ignore, type Connection, type ConnectionContext } from '@waybill/core/t
 import { Client } from './client/client.js'
 import { consume } from './consuming/consumer.js'
 import { rabbitmqDeadLetters } from './dead-letters/dead-letters.js'
-import { Flusher } from './topology/quorum-queue-sync.js'
+import { QuorumQueueSync } from './topology/quorum-queue-sync.js'
 import type { Settings } from './options.js'
 import type { ScanScope } from './dead-letters/scan.js'
 import { Sender } from './sending/sender.js'
@@ -24,9 +24,9 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   checkVersion(consuming.serverVersion)
   const sender = new Sender(publishing, clock)
   const sources = new Sources(consuming)
-  const flusher = new Flusher(() => dial('new queues', ignore), context)
+  const flusher = new QuorumQueueSync(() => dial('new queues', ignore), context)
   const { maxPrefetch } = settings
-  const scans: ScanScope = { dial: () => dial('dead letters', ignore), patienceMs: settings.requestTimeoutMs }
+  const scans: ScanScope = { dial: () => dial('dead letters', ignore), lockTimeoutMs: settings.requestTimeoutMs }
 
   return {
     topology: rabbitmqTopology(consuming, settings.replicas, flusher),

@@ -2,9 +2,9 @@ import { keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/
 import type { Channel } from 'amqplib'
 import type { Client } from './client/client.js'
 import { count, type Count } from './client/count.js'
-import { deadLetterQueue, hasWaits, waitQueue } from './topology/names.js'
+import { deadLetterQueue, hasWaits, delayQueue } from './topology/names.js'
 import type { Sources } from './consuming/sources.js'
-import { WAIT_TIERS_MS } from './delays/tiers.js'
+import { DELAY_TIERS_MS } from './delays/tiers.js'
 
 /** All comes from passive declarations. AMQP tells no more. */
 export function rabbitmqStats(client: Client, sources: Sources): (subscription: Subscription) => Promise<BrokerStats> {
@@ -14,8 +14,8 @@ export function rabbitmqStats(client: Client, sources: Sources): (subscription: 
     const queues = known.get(subscription.name) ?? (await sources.find(subscription))
     known.set(subscription.name, queues)
     try {
-      return await client.attempt((channel) =>
-        read(subscription, queues, (queue) => countIfLed(client, channel, queue)),
+      return await client.withChannel((channel) =>
+        read(subscription, queues, (queue) => countIfLeader(client, channel, queue)),
       )
     } catch (error) {
       known.delete(subscription.name)
@@ -25,7 +25,7 @@ export function rabbitmqStats(client: Client, sources: Sources): (subscription: 
 }
 
 /** For a queue without a leader the broker makes up zeros at once. Only a consumer that they leave out gives them away. */
-async function countIfLed({ consumers, clock }: Client, channel: Channel, queue: string): Promise<Count> {
+async function countIfLeader({ consumers, clock }: Client, channel: Channel, queue: string): Promise<Count> {
   const own = [...consumers.keys()].filter((tag) => consumers.get(tag) === queue)
   const reply = await count(channel, queue, clock)
   return reply?.consumerCount === 0 && own.some((tag) => consumers.has(tag)) ? undefined : reply
@@ -43,7 +43,7 @@ async function read(
   }
   const live = readyIn(await countAll(queues))
   const partitioned = subscription.channel.ordered && subscription.broadcast === undefined
-  const waits = WAIT_TIERS_MS.map((tierMs) => waitQueue(subscription, tierMs))
+  const waits = DELAY_TIERS_MS.map((tierMs) => delayQueue(subscription, tierMs))
   const delayed = hasWaits(subscription) ? allIn(await countAll(waits)) : undefined
   const dead = keepsCopies(subscription) ? allIn(await countAll([deadLetterQueue(subscription)])) : undefined
   return {

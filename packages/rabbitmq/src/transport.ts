@@ -9,7 +9,7 @@ import {
 import { CONSUMER_TIMEOUT_MS } from './limits.js'
 import { TRANSPORT_NAME } from './topology/names.js'
 import { addressOf, parseSettings, settingsFromUrl, type RabbitmqOptions, type Settings } from './options.js'
-import { WAIT_TIERS_MS } from './delays/tiers.js'
+import { DELAY_TIERS_MS } from './delays/tiers.js'
 
 const adapter: LazyAdapter<Settings> = {
   name: TRANSPORT_NAME,
@@ -27,7 +27,7 @@ const adapter: LazyAdapter<Settings> = {
         maxRetentionMs: Infinity,
         partitioned: true,
         stuckKeyBlocks: 'key',
-        shortestDeferMs: WAIT_TIERS_MS[0],
+        shortestDeferMs: DELAY_TIERS_MS[0],
         broadcast: true,
         // A group's full queue would drop its oldest unheard, or refuse an event that the other groups get.
         caps: { command: ['maxMessages', 'maxBytes'], event: [] },

@@ -2,7 +2,7 @@ import type { Message } from '@waybill/core/transport'
 import type { Message as AmqpMessage, MessageProperties, Options } from 'amqplib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { contentOf, contentOfCopy, fromAmqp, leaveAtOf, leavingAt, redeliveriesOf } from './wire.js'
+import { contentOf, contentOfDelayed, fromAmqp, leaveAtOf, withLeaveAt, redeliveriesOf } from './wire.js'
 
 const body = Buffer.from('{}')
 const plain: Message = { id: 'i', type: 't', source: 's', sentAt: 1_700_000_000_123, headers: {}, body }
@@ -60,12 +60,12 @@ test('a foreign message full of headers leaves room for the reason of its dead l
 
 test('a waiting copy moves on with its own metadata, and without the marks of its queue', () => {
   const message = { ...plain, dueAt: 9000, failedRuns: 2, headers: { mine: 'x' } }
-  const { properties } = leavingAt(contentOf(message), 5000)
+  const { properties } = withLeaveAt(contentOf(message), 5000)
   const headers = { ...properties.headers, 'x-delivery-count': 3, 'x-acquired-count': 4 }
   const waiting = { properties: { ...properties, headers }, content: body } as unknown as AmqpMessage
   expect(leaveAtOf(waiting)).toBe(5000)
   expect(fromAmqp(waiting)).toEqual(message)
-  expect(contentOfCopy(waiting)).toEqual(contentOf(message))
+  expect(contentOfDelayed(waiting)).toEqual(contentOf(message))
 })
 
 const redeliveries = (headers?: Record<string, unknown>, redelivered = true) =>

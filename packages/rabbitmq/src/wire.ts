@@ -39,13 +39,13 @@ export function contentOf(message: Message): Content {
 }
 
 /** A waiting copy, to be published again without what its last queue added. */
-export function contentOfCopy({ properties, content }: AmqpMessage): Content {
+export function contentOfDelayed({ properties, content }: AmqpMessage): Content {
   const marks = { [LEAVE_AT]: undefined, 'x-acquired-count': undefined, 'x-delivery-count': undefined }
   const headers = { ...properties.headers, ...marks }
   return { properties: { ...(properties as Options.Publish), headers, mandatory: true }, body: content }
 }
 
-export function leavingAt({ properties, body }: Content, time: number): Content {
+export function withLeaveAt({ properties, body }: Content, time: number): Content {
   return { properties: { ...properties, headers: { ...properties.headers, [LEAVE_AT]: time } }, body }
 }
 

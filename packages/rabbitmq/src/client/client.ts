@@ -1,13 +1,13 @@
 import { askAgain, Batcher, ignore, lifetime, loadTls, within, type Clock } from '@waybill/core/transport'
 import { connect, type Channel, type ChannelModel, type ConfirmChannel } from 'amqplib'
 import { coalesceWrites } from './coalesce.js'
-import { socketOf, targetOf } from './connect-options.js'
+import { socketOptionsOf, connectOptionsOf } from './connect-options.js'
 import { explainHandshake, isAnswer, isUnavailable } from '../errors.js'
 import type { Settings } from '../options.js'
-import { Vigil } from './stall-watchdog.js'
+import { StallWatchdog } from './stall-watchdog.js'
 
 /** A connection has at most 2,047 channels by default, and a few ordered contracts can have as many queues. */
-const ATTEMPTS_AT_ONCE = 16
+const MAX_TEMPORARY_CHANNELS = 16
 
 interface ClientScope {
   /** Shown in the broker's list of connections. */
@@ -22,13 +22,13 @@ interface ClientScope {
 export class Client {
   /** The broker's reason, while a resource alarm keeps it from reading this connection. */
   blockedBy: string | undefined
-  readonly vigil: Vigil
+  readonly watchdog: StallWatchdog
   /** By tag, the queue of each inlet's consumer, from the broker's consent until just before it is cancelled. */
   readonly consumers = new Map<string, string>()
-  private control: Promise<Channel> | undefined
+  private pingChannel: Promise<Channel> | undefined
   private closing = false
   private readonly attempts = new Batcher<() => Promise<void>>(
-    { messages: 1, bytes: Infinity, inFlight: ATTEMPTS_AT_ONCE },
+    { messages: 1, bytes: Infinity, inFlight: MAX_TEMPORARY_CHANNELS },
     () => 0,
     async ([run]) => run?.(),
   )
@@ -41,8 +41,8 @@ export class Client {
     for (const host of [...hosts.slice(first), ...hosts.slice(0, first)]) {
       scope.signal.throwIfAborted()
       const life = lifetime(scope.signal)
-      const socket = socketOf(settings, tls, scope.name, life.signal)
-      const opening = connect(targetOf(settings, host), socket).then(
+      const socket = socketOptionsOf(settings, tls, scope.name, life.signal)
+      const opening = connect(connectOptionsOf(settings, host), socket).then(
         (model) => new Client(model, settings, scope, life),
       )
       try {
@@ -67,7 +67,7 @@ export class Client {
     }
     // The broker's patience is two heartbeats, of the length that the handshake settled on.
     const { heartbeat } = model.connection as unknown as { heartbeat: number }
-    this.vigil = new Vigil(2000 * heartbeat, scope.clock, life.signal, ended)
+    this.watchdog = new StallWatchdog(2000 * heartbeat, scope.clock, life.signal, ended)
     coalesceWrites(model)
     model.on('error', ended)
     model.on('close', ended)
@@ -95,15 +95,15 @@ export class Client {
   }
 
   channel(): Promise<Channel> {
-    return this.adopt(this.model.createChannel())
+    return this.open(this.model.createChannel())
   }
 
   confirmChannel(): Promise<ConfirmChannel> {
-    return this.adopt(this.model.createConfirmChannel())
+    return this.open(this.model.createConfirmChannel())
   }
 
   /** Runs `work` on a channel of its own, because the broker says "no" by closing the channel. It may run again. */
-  attempt<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
+  withChannel<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
     // The broker looks a queue up twice, without a lock. If a rival creates it in between, its node is said to be down.
     return askAgain(() => this.attemptOnce(work), isUnavailable, this)
   }
@@ -112,10 +112,10 @@ export class Client {
   async ping(): Promise<void> {
     if (this.blockedBy !== undefined) throw this.blockage()
     try {
-      await this.request((await (this.control ??= this.channel())).prefetch(0))
+      await this.request((await (this.pingChannel ??= this.channel())).prefetch(0))
     } catch (error) {
-      void this.control?.then(discard, ignore)
-      this.control = undefined
+      void this.pingChannel?.then(closeQuietly, ignore)
+      this.pingChannel = undefined
       throw error
     }
   }
@@ -142,25 +142,25 @@ export class Client {
       try {
         return await this.request(work(channel))
       } finally {
-        discard(channel)
+        closeQuietly(channel)
       }
     }
     return new Promise((resolve, reject) => this.attempts.add(() => run().then(resolve, reject)))
   }
 
-  private async adopt<C extends Channel>(creating: Promise<C>): Promise<C> {
+  private async open<C extends Channel>(creating: Promise<C>): Promise<C> {
     // The same error also reaches the request that caused it.
     const opening = creating.then((channel) => channel.on('error', ignore))
     try {
       return await this.request(opening)
     } catch (error) {
-      opening.then(discard, ignore)
+      opening.then(closeQuietly, ignore)
       throw error
     }
   }
 }
 
 /** Closes a channel that may be closed already, without waiting. */
-export function discard(channel: Channel): void {
+export function closeQuietly(channel: Channel): void {
   channel.close().catch(ignore)
 }

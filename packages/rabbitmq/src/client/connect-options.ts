@@ -4,7 +4,7 @@ import { WRITE_BYTES } from './coalesce.js'
 import type { Settings } from '../options.js'
 
 /** The first argument of amqplib's `connect`. It picks from `clientOptions` those that belong here. */
-export function targetOf(
+export function connectOptionsOf(
   { tls, username, password, vhost, leaseMs, clientOptions }: Settings,
   host: string,
 ): Options.Connect {
@@ -24,7 +24,7 @@ export function targetOf(
 }
 
 /** The second, which amqplib hands to the socket. `signal` destroys that in any state, and so ends the heartbeat timers. */
-export function socketOf(
+export function socketOptionsOf(
   { saslMechanism, clientOptions }: Settings,
   tls: ConnectionOptions | undefined,
   name: string,

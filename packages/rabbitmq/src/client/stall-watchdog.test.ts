@@ -1,6 +1,6 @@
 import type { Clock } from '@waybill/core/transport'
 import { expect, test, vi } from 'vitest'
-import { Vigil } from './stall-watchdog.js'
+import { StallWatchdog } from './stall-watchdog.js'
 
 function scene() {
   const state: { now: number; timer?: () => void } = { now: 0 }
@@ -14,7 +14,7 @@ function scene() {
   }
   const life = new AbortController()
   const overslept = vi.fn(() => life.abort())
-  return { state, overslept, vigil: new Vigil(1000, clock, life.signal, overslept) }
+  return { state, overslept, vigil: new StallWatchdog(1000, clock, life.signal, overslept) }
 }
 
 test('a process whose timers run is never taken for frozen', () => {

@@ -7,7 +7,7 @@ const LOOKS_PER_LIMIT = 4
  * missed heartbeats only while it runs, and after a freeze the socket first yields all that came before the close:
  * messages that are another worker's by now.
  */
-export class Vigil {
+export class StallWatchdog {
   private awakeAt = 0
   private cancel: (() => void) | undefined
 

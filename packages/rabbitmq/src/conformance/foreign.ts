@@ -32,8 +32,8 @@ export async function foreignResource(client: Client, kind: Channel['kind'], nam
     },
     async destroy() {
       try {
-        await client.attempt((channel) => channel.deleteQueue(name))
-        if (kind === 'event') await client.attempt((channel) => channel.deleteExchange(name))
+        await client.withChannel((channel) => channel.deleteQueue(name))
+        if (kind === 'event') await client.withChannel((channel) => channel.deleteExchange(name))
       } finally {
         await client.close()
       }

@@ -1,11 +1,11 @@
 import { deferred, unlessAborted, type Clock, type Consumer, type Deferred, type Intake } from '@waybill/core/transport'
 import type { ConsumeMessage } from 'amqplib'
-import type { Customs } from './existing-queue-filter.js'
-import type { Inlet } from './consumer-channel.js'
+import type { ExistingQueueFilter } from './existing-queue-filter.js'
+import type { ConsumerChannel } from './consumer-channel.js'
 import { Prefetch } from './prefetch.js'
 import { fromAmqp, redeliveriesOf } from '../wire.js'
 
-const REVIEW_MS = 500
+const SHRINK_CHECK_MS = 500
 
 /** Shares its queues with other workers. A prefetch is fixed when its consumer starts, so changing it takes a new one. */
 export class CompetingConsumer implements Consumer {
@@ -13,25 +13,25 @@ export class CompetingConsumer implements Consumer {
   private readonly held = { messages: 0, bytes: 0 }
   private halfEmpty: Deferred<void> | undefined
   /** The tags of the AMQP consumers, unless they have been cancelled. */
-  private current: Promise<string[]> | undefined
+  private consumerTags: Promise<string[]> | undefined
   private cancelled: Promise<unknown> = Promise.resolve()
   private paused = false
-  private cancelReview: (() => void) | undefined
-  private settledSinceReview = false
+  private cancelShrinkCheck: (() => void) | undefined
+  private settledSinceCheck = false
 
   constructor(
-    private readonly inlet: Inlet,
+    private readonly channel: ConsumerChannel,
     private readonly queues: readonly string[],
     private readonly intake: Intake,
     private readonly clock: Clock,
-    private readonly customs: Customs | undefined,
+    private readonly filter: ExistingQueueFilter | undefined,
   ) {
     this.prefetch = new Prefetch(intake.window)
-    inlet.lease.addEventListener('abort', () => this.cancelReview?.())
+    channel.lease.addEventListener('abort', () => this.cancelShrinkCheck?.())
   }
 
   async start(): Promise<void> {
-    await (this.current = this.consumeAll(Math.ceil(this.prefetch.renew() / this.queues.length)))
+    await (this.consumerTags = this.consumeAll(Math.ceil(this.prefetch.renew() / this.queues.length)))
   }
 
   pause(): void {
@@ -40,17 +40,17 @@ export class CompetingConsumer implements Consumer {
   }
 
   async close(): Promise<void> {
-    if (this.customs !== undefined) await this.customs.close()
-    await this.inlet.close()
+    if (this.filter !== undefined) await this.filter.close()
+    await this.channel.close()
   }
 
   private async consumeAll(prefetch: number): Promise<string[]> {
     const tags: string[] = []
     for (const queue of this.queues) {
       const receive = (raw: ConsumeMessage): void => {
-        if (this.customs?.diverts(queue, raw) !== true) this.receive(raw)
+        if (this.filter?.diverts(queue, raw) !== true) this.receive(raw)
       }
-      tags.push(await this.inlet.consume(queue, { prefetch }, receive))
+      tags.push(await this.channel.consume(queue, { prefetch }, receive))
     }
     return tags
   }
@@ -61,7 +61,7 @@ export class CompetingConsumer implements Consumer {
     const full = this.held.bytes >= this.intake.window.bytes
     if (this.prefetch.observe(bytes) || full) this.resize()
     if (full) {
-      this.giveBack(tag)
+      this.requeue(tag)
       return
     }
     this.held.messages++
@@ -70,63 +70,63 @@ export class CompetingConsumer implements Consumer {
       message: fromAmqp(raw),
       brokerId: undefined,
       redeliveries: redeliveriesOf(raw),
-      lease: this.inlet.lease,
+      lease: this.channel.lease,
       ack: () => {
-        this.leave(bytes)
-        return this.inlet.ack(tag)
+        this.onSettled(bytes)
+        return this.channel.ack(tag)
       },
       release: () => {
-        this.leave(bytes)
-        this.giveBack(tag)
+        this.onSettled(bytes)
+        this.requeue(tag)
       },
     })
   }
 
-  private leave(bytes: number): void {
+  private onSettled(bytes: number): void {
     this.held.messages--
     this.held.bytes -= bytes
-    this.settledSinceReview = true
-    this.cancelReview ??= this.reviewLater()
-    if (this.halfEmpty !== undefined && this.hasRoom) this.halfEmpty.resolve()
+    this.settledSinceCheck = true
+    this.cancelShrinkCheck ??= this.scheduleShrinkCheck()
+    if (this.halfEmpty !== undefined && this.isHalfEmpty) this.halfEmpty.resolve()
   }
 
   /** The window also shrinks when nothing arrives, and the next burst must not find the prefetch of the last. */
-  private reviewLater(): (() => void) | undefined {
-    if (this.inlet.lease.aborted) return undefined
-    return this.clock.after(REVIEW_MS, () => {
-      this.cancelReview = this.settledSinceReview ? this.reviewLater() : undefined
-      this.settledSinceReview = false
+  private scheduleShrinkCheck(): (() => void) | undefined {
+    if (this.channel.lease.aborted) return undefined
+    return this.clock.after(SHRINK_CHECK_MS, () => {
+      this.cancelShrinkCheck = this.settledSinceCheck ? this.scheduleShrinkCheck() : undefined
+      this.settledSinceCheck = false
       if (this.prefetch.excessive) this.resize()
     })
   }
 
-  private get hasRoom(): boolean {
+  private get isHalfEmpty(): boolean {
     const { messages, bytes } = this.intake.window
     return this.held.messages <= messages / 2 && this.held.bytes <= bytes / 2
   }
 
   /** Only after the cancellation, or the message would come straight back. */
-  private giveBack(tag: number): void {
-    this.cancelled.then(() => this.inlet.giveBack(tag)).catch((error: unknown) => this.inlet.fail(error))
+  private requeue(tag: number): void {
+    this.cancelled.then(() => this.channel.requeue(tag)).catch((error: unknown) => this.channel.fail(error))
   }
 
   private cancel(): void {
-    if (this.current === undefined) return
-    this.cancelled = this.current.then((tags) => Promise.all(tags.map((tag) => this.inlet.cancel(tag))))
-    this.cancelled.catch((error: unknown) => this.inlet.fail(error))
-    this.current = undefined
+    if (this.consumerTags === undefined) return
+    this.cancelled = this.consumerTags.then((tags) => Promise.all(tags.map((tag) => this.channel.cancel(tag))))
+    this.cancelled.catch((error: unknown) => this.channel.fail(error))
+    this.consumerTags = undefined
   }
 
   private resize(): void {
-    if (this.current === undefined) return
+    if (this.consumerTags === undefined) return
     this.cancel()
-    this.restart().catch((error: unknown) => this.inlet.fail(error))
+    this.restart().catch((error: unknown) => this.channel.fail(error))
   }
 
   private async restart(): Promise<void> {
     await this.cancelled
-    if (!this.hasRoom) await unlessAborted((this.halfEmpty = deferred()).promise, this.inlet.lease)
+    if (!this.isHalfEmpty) await unlessAborted((this.halfEmpty = deferred()).promise, this.channel.lease)
     this.halfEmpty = undefined
-    if (!this.paused && !this.inlet.lease.aborted) await this.start()
+    if (!this.paused && !this.channel.lease.aborted) await this.start()
   }
 }

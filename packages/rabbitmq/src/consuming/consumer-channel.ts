@@ -11,11 +11,11 @@ const LOWEST_PRIORITY = -1
 const GATHER_MS = 20
 
 /** An AMQP channel on which messages are consumed and settled. What it has not settled goes back when it closes. */
-export class Inlet {
+export class ConsumerChannel {
   private readonly unsettled = new Unsettled()
   /** Each has at most one consumer on this channel at a time. */
   private readonly queues = new Set<string>()
-  private readonly deliveredBy = new Set<string>()
+  private readonly queuesThatDelivered = new Set<string>()
   private readonly consumerTags = new Set<string>()
   private readonly life: AbortController
   private prefetch = 0
@@ -28,8 +28,12 @@ export class Inlet {
   private closed = false
 
   /** `gathers`: nothing waits for an acknowledgement, so a few may wait for more. */
-  static async open(client: Client, failed: (error: unknown) => void, { gathers = false } = {}): Promise<Inlet> {
-    return new Inlet(client, await client.channel(), failed, gathers)
+  static async open(
+    client: Client,
+    failed: (error: unknown) => void,
+    { gathers = false } = {},
+  ): Promise<ConsumerChannel> {
+    return new ConsumerChannel(client, await client.channel(), failed, gathers)
   }
 
   private constructor(
@@ -41,7 +45,7 @@ export class Inlet {
     this.life = lifetime(client.signal)
     this.lease.addEventListener('abort', () => {
       this.stopGathering()
-      for (const consumerTag of this.consumerTags) this.withdraw(consumerTag)
+      for (const consumerTag of this.consumerTags) this.unregister(consumerTag)
     })
     channel.on('error', (error) => this.fail(error))
     channel.on('close', () => {
@@ -70,8 +74,8 @@ export class Inlet {
         return
       }
       if (noAck !== true) this.unsettled.add(message.fields.deliveryTag)
-      this.deliveredBy.add(queue)
-      this.client.vigil.check()
+      this.queuesThatDelivered.add(queue)
+      this.client.watchdog.check()
       if (!this.lease.aborted) receive(message)
     }
     const { consumerTag } = await this.client.request(this.channel.consume(queue, onMessage, { priority, noAck }))
@@ -84,7 +88,7 @@ export class Inlet {
 
   /** Stops a consumer's deliveries. Those that are unsettled stay so. */
   async cancel(consumerTag: string): Promise<void> {
-    this.withdraw(consumerTag)
+    this.unregister(consumerTag)
     await this.client.request(this.channel.cancel(consumerTag))
   }
 
@@ -98,7 +102,7 @@ export class Inlet {
   }
 
   /** Returns a message to its queue. */
-  giveBack(tag: number): void {
+  requeue(tag: number): void {
     if (this.lease.aborted) return
     this.channel.nack(tagged(tag), false, true)
     this.unsettled.remove(tag)
@@ -121,13 +125,13 @@ export class Inlet {
   async close(): Promise<void> {
     this.life.abort()
     await this.flushing
-    if (this.acknowledged && !this.broken) await this.client.request(this.outwaitQueues()).catch(ignore)
+    if (this.acknowledged && !this.broken) await this.client.request(this.waitForQueues()).catch(ignore)
     if (this.closed) return
     // Only the end of the connection would free the messages of a channel that does not close.
     await this.client.request(this.channel.close()).catch((error: unknown) => this.client.abandon(error))
   }
 
-  private withdraw(consumerTag: string): void {
+  private unregister(consumerTag: string): void {
     this.consumerTags.delete(consumerTag)
     this.client.consumers.delete(consumerTag)
   }
@@ -170,10 +174,10 @@ export class Inlet {
    * The broker's channel holds acknowledgements back while a quorum queue is behind, and drops them if it closes first.
    * For `basic.consume` it waits on the queue's log, so by its reply to the next request the queue has caught up.
    */
-  private async outwaitQueues(): Promise<void> {
+  private async waitForQueues(): Promise<void> {
     await this.channel.prefetch(1)
     let consumers = this.queues.size
-    for (const queue of [...this.deliveredBy]) {
+    for (const queue of [...this.queuesThatDelivered]) {
       const { consumerTag } = await this.channel.consume(queue, ignore, { priority: LOWEST_PRIORITY })
       // Only where room is short: a cancellation returns a message in transit at once, ahead of the older ones.
       // A channel that is so full reads queues with a single active consumer, which deliver nothing to this one.

@@ -2,14 +2,14 @@ import { ignore, type Consumer } from '@waybill/core/transport'
 import { restoreBindings } from '../topology/bindings.js'
 import type { Client } from '../client/client.js'
 import { CompetingConsumer } from './competing-consumer.js'
-import { customsFor, type CustomsScope } from './existing-queue-filter.js'
+import { existingQueueFilter, type CustomsScope } from './existing-queue-filter.js'
 import { DropReporter } from './drop-reporter.js'
-import { Inlet } from './consumer-channel.js'
-import { Mover } from '../delays/delay-forwarder.js'
+import { ConsumerChannel } from './consumer-channel.js'
+import { DelayForwarder } from '../delays/delay-forwarder.js'
 import { hasWaits } from '../topology/names.js'
 import { OrderedConsumer, partitionGroups } from './ordered-consumer.js'
 import { planChannel, planSubscription } from '../topology/plan.js'
-import { foreignQueueOf } from '../topology/queues.js'
+import { existingQueueOf } from '../topology/queues.js'
 import type { Sources } from './sources.js'
 import { TransientConsumer } from './transient-consumer.js'
 
@@ -26,7 +26,8 @@ interface Part extends Consumer {
 
 export async function consume(scope: ConsumerScope): Promise<Consumer> {
   const { client, subscription, intake, clock } = scope
-  const open = (gathers: boolean): Promise<Inlet> => Inlet.open(client, (error) => intake.fail(error), { gathers })
+  const open = (gathers: boolean): Promise<ConsumerChannel> =>
+    ConsumerChannel.open(client, (error) => intake.fail(error), { gathers })
   const queues = await scope.sources.claim(subscription)
   const drops = await scope.sources.findDrops(subscription)
   await ensureBound(scope)
@@ -41,7 +42,7 @@ export async function consume(scope: ConsumerScope): Promise<Consumer> {
         parts.push(new OrderedConsumer(await open(!intake.acksFirst), group, intake))
     } else parts.push(unorderedReader(await open(!intake.acksFirst), queues, scope))
     if (drops !== undefined) parts.push(new DropReporter(await open(false), drops, intake, clock))
-    if (hasWaits(subscription)) parts.push(new Mover(await open(false), scope))
+    if (hasWaits(subscription)) parts.push(new DelayForwarder(await open(false), scope))
     await Promise.all(parts.map((part) => part.start()))
     return consumer
   } catch (error) {
@@ -61,11 +62,11 @@ async function ensureBound({ client, subscription, logger }: ConsumerScope): Pro
   )
 }
 
-function unorderedReader(inlet: Inlet, queues: readonly string[], scope: ConsumerScope): Part {
+function unorderedReader(inlet: ConsumerChannel, queues: readonly string[], scope: ConsumerScope): Part {
   const { subscription, intake, clock, maxPrefetch = Infinity } = scope
   const { name, channel } = subscription
   // A queue that others share must not be emptied into one slow process.
-  if (channel.transient === true && foreignQueueOf(subscription) === undefined) {
+  if (channel.transient === true && existingQueueOf(subscription) === undefined) {
     return new TransientConsumer(inlet, name, intake, clock)
   }
   const window = {
@@ -74,5 +75,5 @@ function unorderedReader(inlet: Inlet, queues: readonly string[], scope: Consume
       return Math.min(intake.window.messages, maxPrefetch)
     },
   }
-  return new CompetingConsumer(inlet, queues, { ...intake, window }, clock, customsFor(inlet, scope))
+  return new CompetingConsumer(inlet, queues, { ...intake, window }, clock, existingQueueFilter(inlet, scope))
 }

@@ -1,5 +1,5 @@
 import { ignore, lifetime, sleep, type Clock, type Intake } from '@waybill/core/transport'
-import type { Inlet } from './consumer-channel.js'
+import type { ConsumerChannel } from './consumer-channel.js'
 
 const REPORT_EVERY_MS = 1000
 
@@ -12,16 +12,16 @@ export class DropReporter {
   private quiet = Promise.resolve()
 
   constructor(
-    private readonly inlet: Inlet,
+    private readonly channel: ConsumerChannel,
     private readonly queue: string,
     private readonly intake: Intake,
     private readonly clock: Clock,
   ) {
-    this.life = lifetime(inlet.lease)
+    this.life = lifetime(channel.lease)
   }
 
   async start(): Promise<void> {
-    await this.inlet.consume(this.queue, { prefetch: 1 }, ({ fields }) => {
+    await this.channel.consume(this.queue, { prefetch: 1 }, ({ fields }) => {
       this.quiet = this.quiet.then(() => this.report(fields.deliveryTag))
     })
   }
@@ -32,7 +32,7 @@ export class DropReporter {
   }
 
   close(): Promise<void> {
-    return this.inlet.close()
+    return this.channel.close()
   }
 
   /** Never rejects. */
@@ -40,7 +40,7 @@ export class DropReporter {
     const { signal } = this.life
     if (signal.aborted) return
     this.intake.gap('its queue dropped messages, at a limit on their number, size or age')
-    this.inlet.ack(tag).catch(ignore)
+    this.channel.ack(tag).catch(ignore)
     await sleep(this.clock, REPORT_EVERY_MS, signal)
   }
 }

@@ -1,18 +1,18 @@
 import { randomUUID } from 'node:crypto'
 import { keepsCopies, lifetime, type Failure, type Logger } from '@waybill/core/transport'
 import type { ConsumeMessage } from 'amqplib'
-import { adoptedBy } from '../topology/existing.js'
-import type { Inlet } from './consumer-channel.js'
+import { existingOf } from '../topology/existing.js'
+import type { ConsumerChannel } from './consumer-channel.js'
 import { deadLetterQueue } from '../topology/names.js'
 import { relay, type RelayScope } from './message-mover.js'
-import { foreignQueueOf, returnQueueFor } from '../topology/queues.js'
+import { existingQueueOf, requeueTarget } from '../topology/queues.js'
 import { matcherOf } from './topic-pattern.js'
 import { contentOf, fromAmqp, redeliveriesOf } from '../wire.js'
 
 /** Half a quorum queue's default delivery limit, and more than it takes to find a message that kills its worker. */
-const RESCUE_AT = 10
+const MOVE_AT_REDELIVERIES = 10
 
-export interface Customs {
+export interface ExistingQueueFilter {
   /** Takes a delivery out of the handlers' way, and tells whether it did. */
   diverts(queue: string, raw: ConsumeMessage): boolean
   /** Finishes the moves that are under way, which would otherwise be made twice. Never rejects. */
@@ -28,11 +28,11 @@ export interface CustomsScope extends RelayScope {
  * letters. And it may drop what has come back 20 times, as all that is prefetched does at each pause or reconnect, so
  * such a message moves to a queue of Waybill's.
  */
-export function customsFor(inlet: Inlet, scope: CustomsScope): Customs | undefined {
+export function existingQueueFilter(inlet: ConsumerChannel, scope: CustomsScope): ExistingQueueFilter | undefined {
   const { subscription, sender, clock, logger } = scope
   const { channel, group } = subscription
-  const foreignQueue = foreignQueueOf(subscription)
-  const adopted = adoptedBy(channel)
+  const foreignQueue = existingQueueOf(subscription)
+  const adopted = existingOf(channel)
   if (adopted === undefined || foreignQueue === undefined) return undefined
   const belongs = matcherOf(adopted.bindingKey)
   const { name: adoptedName, bindingKey } = adopted
@@ -67,8 +67,8 @@ export function customsFor(inlet: Inlet, scope: CustomsScope): Customs | undefin
       return true
     }
     const redeliveries = redeliveriesOf(raw)
-    if (redeliveries < RESCUE_AT || redeliveries === Infinity || !keepsCopies(subscription)) return false
-    divert(raw, returnQueueFor(subscription, undefined))
+    if (redeliveries < MOVE_AT_REDELIVERIES || redeliveries === Infinity || !keepsCopies(subscription)) return false
+    divert(raw, requeueTarget(subscription, undefined))
     return true
   }
 

@@ -1,6 +1,6 @@
 import { lifetime, repeat, type Clock, type Intake, type Subscription } from '@waybill/core/transport'
 import type { ConsumeMessage } from 'amqplib'
-import type { Inlet } from './consumer-channel.js'
+import type { ConsumerChannel } from './consumer-channel.js'
 import { Unroutable } from '../sending/publisher-channel.js'
 import type { Sender } from '../sending/sender.js'
 
@@ -15,7 +15,7 @@ export interface RelayScope {
 export async function relay(
   raw: ConsumeMessage,
   store: () => Promise<void>,
-  { inlet, signal, intake, clock }: RelayScope & { readonly inlet: Inlet; readonly signal: AbortSignal },
+  { inlet, signal, intake, clock }: RelayScope & { readonly inlet: ConsumerChannel; readonly signal: AbortSignal },
 ): Promise<void> {
   const trying = lifetime(signal)
   const step = async (): Promise<void> => {

@@ -1,6 +1,6 @@
 import { ignore, type Consumer, type Intake } from '@waybill/core/transport'
 import type { ConsumeMessage } from 'amqplib'
-import type { Inlet } from './consumer-channel.js'
+import type { ConsumerChannel } from './consumer-channel.js'
 import { partitionPrefetch, PARTITIONS_PER_CHANNEL } from '../limits.js'
 import { drawPriorities } from './priorities.js'
 import { fromAmqp, redeliveriesOf } from '../wire.js'
@@ -31,14 +31,14 @@ export class OrderedConsumer implements Consumer {
   private paused = false
 
   constructor(
-    private readonly inlet: Inlet,
+    private readonly channel: ConsumerChannel,
     private readonly partitions: readonly Partition[],
     private readonly intake: Intake,
   ) {}
 
   async start(): Promise<void> {
     for (const { queue, ...options } of this.partitions) {
-      await this.inlet.consume(queue, options, (raw) => this.receive(raw))
+      await this.channel.consume(queue, options, (raw) => this.receive(raw))
     }
   }
 
@@ -47,14 +47,14 @@ export class OrderedConsumer implements Consumer {
   }
 
   close(): Promise<void> {
-    return this.inlet.close()
+    return this.channel.close()
   }
 
   private receive(raw: ConsumeMessage): void {
     if (this.paused) return
     const tag = raw.fields.deliveryTag
-    const { lease } = this.inlet
-    const ack = (): Promise<void> => this.inlet.ack(tag)
+    const { lease } = this.channel
+    const ack = (): Promise<void> => this.channel.ack(tag)
     this.intake.deliver({
       message: fromAmqp(raw),
       brokerId: undefined,

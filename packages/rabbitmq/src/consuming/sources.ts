@@ -2,7 +2,7 @@ import { WaybillError, type Subscription } from '@waybill/core/transport'
 import type { Client } from '../client/client.js'
 import { isMissing } from '../errors.js'
 import { dueQueue, hasWaits } from '../topology/names.js'
-import { dropsQueueOf, foreignQueueOf, needsDueQueue, sourceQueuesOf } from '../topology/queues.js'
+import { dropsQueueOf, existingQueueOf, needsDueQueue, sourceQueuesOf } from '../topology/queues.js'
 
 /** Finds the queues that the subscriptions of one connection read. */
 export class Sources {
@@ -13,7 +13,7 @@ export class Sources {
 
   /** As `find`, for a subscription that is about to read them. */
   async claim(subscription: Subscription): Promise<string[]> {
-    const foreign = foreignQueueOf(subscription)
+    const foreign = existingQueueOf(subscription)
     if (foreign !== undefined) this.reserve(foreign, subscription)
     return this.find(subscription)
   }
@@ -22,7 +22,7 @@ export class Sources {
   async find(subscription: Subscription): Promise<string[]> {
     const { name, channel } = subscription
     const queues = sourceQueuesOf(subscription)
-    const foreign = foreignQueueOf(subscription)
+    const foreign = existingQueueOf(subscription)
     if (!hasWaits(subscription)) return queues
     if (foreign !== undefined && (await this.exists(name))) {
       if (channel.kind === 'event') {
@@ -54,7 +54,7 @@ export class Sources {
 
   private async exists(queue: string): Promise<boolean> {
     try {
-      await this.client.attempt((channel) => channel.checkQueue(queue))
+      await this.client.withChannel((channel) => channel.checkQueue(queue))
       return true
     } catch (error) {
       if (isMissing(error)) return false

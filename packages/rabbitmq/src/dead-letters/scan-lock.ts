@@ -12,7 +12,7 @@ export const POLL_MS = 25
  * Whoever is the only consumer of an empty queue has the turn. An exclusive queue would be simpler, but declaring one
  * takes the configure permission, and a quorum queue knows no exclusive consumer.
  */
-export async function waitForTurn(client: Client, subscription: Subscription, patienceMs: number): Promise<number> {
+export async function acquireScanLock(client: Client, subscription: Subscription, patienceMs: number): Promise<number> {
   const { clock, signal } = client
   const deadline = clock.monotonic() + patienceMs
   const channel = await client.channel()
@@ -20,7 +20,7 @@ export async function waitForTurn(client: Client, subscription: Subscription, pa
   do {
     locked ||= await client.request(tryLock(channel, scanLockQueue(subscription)))
     const total = locked
-      ? await client.attempt((own) => countIfFree(own, deadLetterQueue(subscription), clock))
+      ? await client.withChannel((own) => countIfIdle(own, deadLetterQueue(subscription), clock))
       : undefined
     if (total !== undefined) return total
     // At random, since two that came together have both stepped back.
@@ -41,7 +41,7 @@ async function tryLock(channel: Channel, lock: string): Promise<boolean> {
   return false
 }
 
-async function countIfFree(channel: Channel, queue: string, clock: Clock): Promise<number | undefined> {
+async function countIfIdle(channel: Channel, queue: string, clock: Clock): Promise<number | undefined> {
   const letters = await count(channel, queue, clock)
   // The letters of the last scan come back a moment after its end. Until then it counts as a consumer.
   if (letters === undefined || letters.consumerCount > 0) return undefined

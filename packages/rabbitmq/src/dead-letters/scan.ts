@@ -1,16 +1,16 @@
 import { deferred, ignore, sleep, unlessAborted, type Subscription } from '@waybill/core/transport'
 import type { ConsumeMessage } from 'amqplib'
 import type { Client } from '../client/client.js'
-import { Inlet } from '../consuming/consumer-channel.js'
+import { ConsumerChannel } from '../consuming/consumer-channel.js'
 import { deadLetterQueue } from '../topology/names.js'
-import { POLL_MS, waitForTurn } from './scan-lock.js'
+import { POLL_MS, acquireScanLock } from './scan-lock.js'
 
 const PAGE = 64
 
 export interface ScanScope {
   readonly dial: () => Promise<Client>
   /** How long to wait for another scan to end. */
-  readonly patienceMs: number
+  readonly lockTimeoutMs: number
 }
 
 interface HeldLetter {
@@ -26,9 +26,9 @@ export async function* scanPages(subscription: Subscription, scope: ScanScope): 
   const client = await scope.dial()
   let scan: Scan | undefined
   try {
-    const total = await waitForTurn(client, subscription, scope.patienceMs)
-    scan = new Scan(client, await Inlet.open(client, ignore), deadLetterQueue(subscription), total)
-    while (scan.left > 0) yield await scan.nextPage()
+    const total = await acquireScanLock(client, subscription, scope.lockTimeoutMs)
+    scan = new Scan(client, await ConsumerChannel.open(client, ignore), deadLetterQueue(subscription), total)
+    while (scan.remaining > 0) yield await scan.nextPage()
   } finally {
     await scan?.end()
     await client.close()
@@ -39,22 +39,22 @@ export async function* scanPages(subscription: Subscription, scope: ScanScope): 
 class Scan {
   /** The tags of the current page's letters, until they are removed. */
   private readonly open = new Set<number>()
-  private keepsSome = false
+  private hasKeptAny = false
   /** Whether the next letter may be one that an earlier scan has returned. */
-  private amongReturned = false
+  private amongRequeued = false
 
   constructor(
     private readonly client: Client,
-    private readonly inlet: Inlet,
+    private readonly inlet: ConsumerChannel,
     private readonly queue: string,
-    public left: number,
+    public remaining: number,
   ) {}
 
   /** A consumer gets no more than its prefetch until it acknowledges, so each page takes a new one. */
   async nextPage(): Promise<HeldLetter[]> {
     this.leavePage()
-    this.amongReturned = false
-    const size = Math.min(PAGE, this.left)
+    this.amongRequeued = false
+    const size = Math.min(PAGE, this.remaining)
     const page: HeldLetter[] = []
     const full = deferred()
     const consumerTag = await this.inlet.consume(this.queue, { prefetch: size }, (raw) => {
@@ -62,8 +62,8 @@ class Scan {
     })
     await this.client.request(unlessAborted(full.promise, this.inlet.lease))
     await this.inlet.cancel(consumerTag)
-    this.left -= size
-    this.amongReturned = this.left > 0 && page.at(-1)?.raw.fields.redelivered === true
+    this.remaining -= size
+    this.amongRequeued = this.remaining > 0 && page.at(-1)?.raw.fields.redelivered === true
     return page
   }
 
@@ -74,8 +74,8 @@ class Scan {
   async end(): Promise<void> {
     this.leavePage()
     // Closing the inlet takes one more letter, and returns it.
-    if (this.amongReturned && !this.keepsSome) return this.untilRemoved().catch(ignore)
-    while (this.amongReturned) await this.nextPage().catch(ignore)
+    if (this.amongRequeued && !this.hasKeptAny) return this.waitForRemovals().catch(ignore)
+    while (this.amongRequeued) await this.nextPage().catch(ignore)
     await this.inlet.close()
   }
 
@@ -92,17 +92,17 @@ class Scan {
   /** The first tag that stays open keeps all later ones from being acknowledged in passing, so they need no record. */
   private leavePage(): void {
     for (const tag of this.open) {
-      if (this.keepsSome) this.inlet.forget(tag)
-      this.keepsSome = true
+      if (this.hasKeptAny) this.inlet.forget(tag)
+      this.hasKeptAny = true
     }
     this.open.clear()
   }
 
   /** A cancelled consumer counts until the queue has its last acknowledgement. */
-  private async untilRemoved(): Promise<void> {
+  private async waitForRemovals(): Promise<void> {
     const { client, queue } = this
     // It ends at the latest when the attempt runs out of time and closes the channel.
-    await client.attempt(async (channel) => {
+    await client.withChannel(async (channel) => {
       for (;;) {
         const { messageCount, consumerCount } = await channel.checkQueue(queue)
         if (consumerCount === 0 && messageCount > 0) return

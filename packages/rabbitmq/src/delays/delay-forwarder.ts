@@ -1,13 +1,13 @@
 import { lifetime, sleep } from '@waybill/core/transport'
 import type { ConsumeMessage } from 'amqplib'
-import type { Inlet } from '../consuming/consumer-channel.js'
-import { waitQueue } from '../topology/names.js'
+import type { ConsumerChannel } from '../consuming/consumer-channel.js'
+import { delayQueue } from '../topology/names.js'
 import { relay, type RelayScope } from '../consuming/message-mover.js'
-import { WAIT_TIERS_MS } from './tiers.js'
-import { contentOfCopy, fromAmqp, leaveAtOf } from '../wire.js'
+import { DELAY_TIERS_MS } from './tiers.js'
+import { contentOfDelayed, fromAmqp, leaveAtOf } from '../wire.js'
 
 /** The same in all workers, so that each takes over all that the last one held, in whatever order it went back. */
-const HELD_PER_TIER = 32
+const PREFETCH_PER_TIER = 32
 
 /**
  * Holds the head of each waiting queue until its stay is over, and then moves it on. One worker at a time does so.
@@ -15,22 +15,22 @@ const HELD_PER_TIER = 32
  * The broker could do this with a TTL and a dead-letter exchange. But when the target does not take a message at the
  * first try, as one that is still starting after a restart, the whole queue stands still for three minutes.
  */
-export class Mover {
+export class DelayForwarder {
   private readonly life: AbortController
   private readonly moves = new Set<Promise<void>>()
   private closing: Promise<void> | undefined
 
   /** The inlet is its own: a tag that stays open for hours would keep others from being acknowledged together. */
   constructor(
-    private readonly inlet: Inlet,
+    private readonly inlet: ConsumerChannel,
     private readonly scope: RelayScope,
   ) {
     this.life = lifetime(inlet.lease)
   }
 
   async start(): Promise<void> {
-    for (const tierMs of WAIT_TIERS_MS) {
-      await this.inlet.consume(waitQueue(this.scope.subscription, tierMs), { prefetch: HELD_PER_TIER }, (raw) => {
+    for (const tierMs of DELAY_TIERS_MS) {
+      await this.inlet.consume(delayQueue(this.scope.subscription, tierMs), { prefetch: PREFETCH_PER_TIER }, (raw) => {
         const move = this.move(raw, tierMs).finally(() => this.moves.delete(move))
         this.moves.add(move)
       })
@@ -57,7 +57,7 @@ export class Mover {
     while (clock.now() < leaveAt && !signal.aborted) await sleep(clock, leaveAt - clock.now(), signal)
 
     const { dueAt = 0 } = fromAmqp(raw)
-    const store = (): Promise<void> => sender.defer(subscription, contentOfCopy(raw), dueAt - clock.now())
+    const store = (): Promise<void> => sender.defer(subscription, contentOfDelayed(raw), dueAt - clock.now())
     await relay(raw, store, { ...this.scope, inlet: this.inlet, signal })
   }
 }

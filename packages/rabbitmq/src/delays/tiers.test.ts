@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { stayFor, WAIT_TIERS_MS, type Stay } from './tiers.js'
+import { nextHop, DELAY_TIERS_MS, type Hop } from './tiers.js'
 
 const DAY_MS = 86_400_000
 
-function journey(delayMs: number): Stay[] {
-  const stays: Stay[] = []
-  for (let left = delayMs; left > 0; left -= stays.at(-1)?.stayMs ?? 0) stays.push(stayFor(left))
+function journey(delayMs: number): Hop[] {
+  const stays: Hop[] = []
+  for (let left = delayMs; left > 0; left -= stays.at(-1)?.stayMs ?? 0) stays.push(nextHop(left))
   return stays
 }
 
@@ -21,8 +21,8 @@ test('the stays of a wait add up to exactly its length', () => {
 
 test('all stay equally long in a queue, so that none is kept back by the one ahead, but for the shortest', () => {
   const property = fc.property(delays, (delayMs) => {
-    const { tierMs, stayMs } = stayFor(delayMs)
-    expect([tierMs, stayMs]).toEqual(delayMs < WAIT_TIERS_MS[0] ? [WAIT_TIERS_MS[0], delayMs] : [tierMs, tierMs])
+    const { tierMs, stayMs } = nextHop(delayMs)
+    expect([tierMs, stayMs]).toEqual(delayMs < DELAY_TIERS_MS[0] ? [DELAY_TIERS_MS[0], delayMs] : [tierMs, tierMs])
   })
   fc.assert(property, { seed: 1 })
 })

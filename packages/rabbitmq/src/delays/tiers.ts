@@ -3,16 +3,16 @@
  * this long, which is then also the longest that it can keep back those behind it. The names of queues hold these
  * numbers, so none can change.
  */
-export const WAIT_TIERS_MS = [500, 4000, 32_000, 256_000, 2_048_000, 16_384_000] as const
+export const DELAY_TIERS_MS = [500, 4000, 32_000, 256_000, 2_048_000, 16_384_000] as const
 
 /** One part of a wait. */
-export interface Stay {
+export interface Hop {
   readonly tierMs: number
   readonly stayMs: number
 }
 
 /** The longest tier that does not overshoot. A wait shorter than all goes to the first, and leaves it early. */
-export function stayFor(delayMs: number): Stay {
-  const tierMs = WAIT_TIERS_MS.findLast((each) => each <= delayMs) ?? WAIT_TIERS_MS[0]
+export function nextHop(delayMs: number): Hop {
+  const tierMs = DELAY_TIERS_MS.findLast((each) => each <= delayMs) ?? DELAY_TIERS_MS[0]
   return { tierMs, stayMs: Math.min(tierMs, delayMs) }
 }

@@ -1,11 +1,11 @@
 import { deferred, type SendResult } from '@waybill/core/transport'
 import { IllegalOperationError, type ConfirmChannel, type Message as AmqpMessage } from 'amqplib'
-import { discard, type Client } from '../client/client.js'
+import { closeQuietly, type Client } from '../client/client.js'
 import { resultOfClose } from '../errors.js'
 import type { Content } from '../wire.js'
 
 /** A message with its address. */
-export interface Parcel extends Content {
+export interface Publication extends Content {
   readonly exchange: string
   readonly routingKey: string
   /** Whether it goes to one queue with a cap, so that a refusal means that the queue is full. */
@@ -21,12 +21,12 @@ export class Nacked extends Error {}
 export const STORED: SendResult = { status: 'stored' }
 
 /** A channel in confirm mode, until its first failure. */
-export class Outlet {
+export class PublisherChannel {
   /** For each batch under way, the messages that came back meanwhile. */
   private readonly returns = new Set<Set<string>>()
   private failure: unknown
   private open = true
-  private proven = false
+  private hadAccess = false
 
   constructor(
     private readonly client: Client,
@@ -38,12 +38,12 @@ export class Outlet {
     channel.prependListener('close', () => this.end(new Error('the connection closed')))
     // The broker confirms a message that it cannot route, but returns it first. A return carries no sequence number.
     channel.on('return', ({ fields, properties }: AmqpMessage) => {
-      for (const returned of this.returns) returned.add(markOf(fields.routingKey, properties.messageId as string))
+      for (const returned of this.returns) returned.add(returnKey(fields.routingKey, properties.messageId as string))
     })
   }
 
   /** Never rejects. */
-  async publish(batch: readonly Parcel[]): Promise<SendResult[]> {
+  async publish(batch: readonly Publication[]): Promise<SendResult[]> {
     const results = new Array<SendResult | undefined>(batch.length).fill(undefined)
     const returned = new Set<string>()
     const all = deferred()
@@ -58,8 +58,8 @@ export class Outlet {
       const { exchange, routingKey, body, properties } = parcel
       try {
         this.channel.publish(exchange, routingKey, body, properties, (error: unknown) => {
-          const cameBack = returned.size > 0 && returned.has(markOf(routingKey, properties.messageId))
-          settle(index, cameBack ? unroutable(parcel) : this.resultOf(error, parcel))
+          const cameBack = returned.size > 0 && returned.has(returnKey(routingKey, properties.messageId))
+          settle(index, cameBack ? resultOfReturn(parcel) : this.resultOf(error, parcel))
         })
       } catch (cause) {
         settle(index, resultOfThrow(cause))
@@ -73,18 +73,18 @@ export class Outlet {
       cause = this.client.blockedBy === undefined ? error : this.client.blockage()
       // Confirms that never come must not pile up on this channel.
       this.end(cause)
-      discard(this.channel)
+      closeQuietly(this.channel)
     }
     this.returns.delete(returned)
     return results.map((result) => result ?? { status: 'unknown', cause })
   }
 
-  private resultOf(error: unknown, { exchange, routingKey, body, capped }: Parcel): SendResult {
+  private resultOf(error: unknown, { exchange, routingKey, body, capped }: Publication): SendResult {
     if (error === null) {
-      this.proven = true
+      this.hadAccess = true
       return STORED
     }
-    if (!this.open) return resultOfClose(this.failure, body.length, this.proven)
+    if (!this.open) return resultOfClose(this.failure, body.length, this.hadAccess)
     if (capped) return { status: 'full', cause: new Error('the queue is full') }
     // One queue's refusal is enough for a nack, so another group's queue may have the message.
     const queue = exchange === '' ? `the queue "${routingKey}"` : 'a queue'
@@ -103,11 +103,11 @@ export function resultOfThrow(cause: unknown): SendResult {
   return { status: cause instanceof IllegalOperationError ? 'unavailable' : 'refused', cause }
 }
 
-function markOf(routingKey: string, id: string | undefined): string {
+function returnKey(routingKey: string, id: string | undefined): string {
   return `${routingKey} ${id ?? ''}`
 }
 
-function unroutable({ exchange, routingKey }: Parcel): SendResult {
+function resultOfReturn({ exchange, routingKey }: Publication): SendResult {
   const text = exchange === '' ? `the queue "${routingKey}" does not exist` : `no queue is bound to "${exchange}"`
   return { status: 'unavailable', cause: new Unroutable(text) }
 }

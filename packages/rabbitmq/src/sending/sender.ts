@@ -9,22 +9,22 @@ import {
 } from '@waybill/core/transport'
 import { restoreBindings } from '../topology/bindings.js'
 import type { Client } from '../client/client.js'
-import { adoptedBy } from '../topology/existing.js'
-import { DEFAULT_EXCHANGE, isCapped, routingKeyFor, waitExchange, waitQueue } from '../topology/names.js'
-import { Nacked, Outlet, Unroutable, type Parcel } from './publisher-channel.js'
+import { existingOf } from '../topology/existing.js'
+import { DEFAULT_EXCHANGE, isCapped, routingKeyFor, delayExchange, delayQueue } from '../topology/names.js'
+import { Nacked, PublisherChannel, Unroutable, type Publication } from './publisher-channel.js'
 import { planChannel } from '../topology/plan.js'
-import { returnQueueFor } from '../topology/queues.js'
+import { requeueTarget } from '../topology/queues.js'
 import { SizeGate } from './size-gate.js'
-import { TransientOutlet } from './transient-publisher-channel.js'
-import { stayFor } from '../delays/tiers.js'
-import { contentOf, leavingAt, type Content } from '../wire.js'
+import { TransientPublisherChannel } from './transient-publisher-channel.js'
+import { nextHop } from '../delays/tiers.js'
+import { contentOf, withLeaveAt, type Content } from '../wire.js'
 
-type AnyOutlet = Outlet | TransientOutlet
+type AnyOutlet = PublisherChannel | TransientPublisherChannel
 
 /** Publishes. An error closes its AMQP channel, so each contract and subscription has one to itself. */
 export class Sender {
-  private readonly outlets = new Map<string, Promise<AnyOutlet>>()
-  private readonly repairs = new Map<string, Promise<unknown>>()
+  private readonly channels = new Map<string, Promise<AnyOutlet>>()
+  private readonly rebinding = new Map<string, Promise<unknown>>()
   private readonly gate = new SizeGate()
 
   constructor(
@@ -33,11 +33,11 @@ export class Sender {
   ) {}
 
   async send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
-    const { exchange, routingKey } = entranceOf(channel)
+    const { exchange, routingKey } = destinationOf(channel)
     const persistent = channel.transient !== true
     const mandatory = channel.kind === 'command' && persistent
     const capped = isCapped(channel)
-    const parcels = batch.map((message): Parcel => {
+    const parcels = batch.map((message): Publication => {
       const { properties, body } = contentOf(message)
       properties.persistent = persistent
       properties.mandatory = mandatory
@@ -51,9 +51,9 @@ export class Sender {
 
   /** Resolves when the copy is in a waiting queue or, with nothing to wait for, back among the live ones. */
   defer(subscription: Subscription, content: Content, delayMs: number): Promise<void> {
-    if (delayMs <= 0) return this.store(subscription, returnQueueFor(subscription, undefined), content)
-    const { tierMs, stayMs } = stayFor(delayMs)
-    return this.store(subscription, waitQueue(subscription, tierMs), leavingAt(content, this.clock.now() + stayMs))
+    if (delayMs <= 0) return this.store(subscription, requeueTarget(subscription, undefined), content)
+    const { tierMs, stayMs } = nextHop(delayMs)
+    return this.store(subscription, delayQueue(subscription, tierMs), withLeaveAt(content, this.clock.now() + stayMs))
   }
 
   /** Resolves when this queue of the subscription has the message. */
@@ -73,35 +73,35 @@ export class Sender {
   /** Before the resend of a command that came back. If it is the queue that is gone, the core sees to that. */
   private repair(channel: Channel): Promise<unknown> {
     const repair =
-      this.repairs.get(channel.name) ??
+      this.rebinding.get(channel.name) ??
       restoreBindings(this.client, planChannel(channel))
         .catch(ignore)
-        .finally(() => this.repairs.delete(channel.name))
-    this.repairs.set(channel.name, repair)
+        .finally(() => this.rebinding.delete(channel.name))
+    this.rebinding.set(channel.name, repair)
     return repair
   }
 
-  private delayed(channel: Channel, content: Content, dueAt: number): Parcel {
+  private delayed(channel: Channel, content: Content, dueAt: number): Publication {
     const now = this.clock.now()
-    const { tierMs, stayMs } = stayFor(dueAt - now)
+    const { tierMs, stayMs } = nextHop(dueAt - now)
     const routingKey = String(tierMs)
-    return { exchange: waitExchange(channel), routingKey, capped: false, ...leavingAt(content, now + stayMs) }
+    return { exchange: delayExchange(channel), routingKey, capped: false, ...withLeaveAt(content, now + stayMs) }
   }
 
-  private publish(owner: string, batch: readonly Parcel[], confirmed: boolean): Promise<SendResult[]> {
-    const fits = ({ body }: Parcel): boolean => this.gate.fits(body.length)
+  private publish(owner: string, batch: readonly Publication[], confirmed: boolean): Promise<SendResult[]> {
+    const fits = ({ body }: Publication): boolean => this.gate.fits(body.length)
     if (batch.every(fits)) return this.publishOn(owner, batch, confirmed)
-    const publishOne = async (parcel: Parcel, alone: boolean): Promise<SendResult> =>
+    const publishOne = async (parcel: Publication, alone: boolean): Promise<SendResult> =>
       (await this.publishOn(alone ? `largest of ${owner}` : owner, [parcel], confirmed))[0] as SendResult
     return Promise.all(batch.map((each) => this.gate.pass(owner, each.body.length, (alone) => publishOne(each, alone))))
   }
 
-  private async publishOn(owner: string, batch: readonly Parcel[], confirmed: boolean): Promise<SendResult[]> {
+  private async publishOn(owner: string, batch: readonly Publication[], confirmed: boolean): Promise<SendResult[]> {
     let outlet: AnyOutlet
     try {
       // A blocked socket is not read. What was written to it would pile up, and land long after its send has failed.
       if (this.client.blockedBy !== undefined) throw this.client.blockage()
-      outlet = await (this.outlets.get(owner) ?? this.open(owner, confirmed))
+      outlet = await (this.channels.get(owner) ?? this.open(owner, confirmed))
     } catch (cause) {
       return batch.map(() => ({ status: 'unavailable', cause }))
     }
@@ -109,20 +109,20 @@ export class Sender {
   }
 
   private open(owner: string, confirmed: boolean): Promise<AnyOutlet> {
-    const forget = (): void => void this.outlets.delete(owner)
+    const forget = (): void => void this.channels.delete(owner)
     const { client } = this
     const opening = confirmed
-      ? client.confirmChannel().then((channel) => new Outlet(client, channel, forget))
-      : client.channel().then((channel) => new TransientOutlet(client, channel, forget))
+      ? client.confirmChannel().then((channel) => new PublisherChannel(client, channel, forget))
+      : client.channel().then((channel) => new TransientPublisherChannel(client, channel, forget))
     opening.catch(forget)
-    this.outlets.set(owner, opening)
+    this.channels.set(owner, opening)
     return opening
   }
 }
 
 /** Where live messages are published. Without a `routingKey`, each message's key decides. */
-function entranceOf(channel: Channel): { exchange: string; routingKey?: string } {
-  const adopted = adoptedBy(channel)
+function destinationOf(channel: Channel): { exchange: string; routingKey?: string } {
+  const adopted = existingOf(channel)
   if (adopted === undefined) return { exchange: channel.name }
   if (channel.kind === 'command') return { exchange: DEFAULT_EXCHANGE, routingKey: adopted.name }
   return { exchange: adopted.name, routingKey: adopted.routingKey }

@@ -1,14 +1,14 @@
 import type { SendResult } from '@waybill/core/transport'
 import type { Channel } from 'amqplib'
-import { discard, type Client } from '../client/client.js'
+import { closeQuietly, type Client } from '../client/client.js'
 import { resultOfClose } from '../errors.js'
-import { resultOfThrow, STORED, type Parcel } from './publisher-channel.js'
+import { resultOfThrow, STORED, type Publication } from './publisher-channel.js'
 
 /**
  * A channel without confirms, until its first failure. They would add half to the broker's work. One request behind
  * each batch keeps the sender from running ahead of the broker, and shows that the exchange is still there.
  */
-export class TransientOutlet {
+export class TransientPublisherChannel {
   private failure: unknown
   private open = true
 
@@ -22,7 +22,7 @@ export class TransientOutlet {
   }
 
   /** Never rejects. */
-  async publish(batch: readonly Parcel[]): Promise<SendResult[]> {
+  async publish(batch: readonly Publication[]): Promise<SendResult[]> {
     const unwritten = batch.map((parcel) => this.write(parcel))
     try {
       await this.client.request(this.channel.prefetch(0))
@@ -30,12 +30,12 @@ export class TransientOutlet {
     } catch (error) {
       const cause = this.failure ?? (this.client.blockedBy === undefined ? error : this.client.blockage())
       this.end()
-      discard(this.channel)
+      closeQuietly(this.channel)
       return batch.map(({ body }, index) => unwritten[index] ?? resultOfClose(cause, body.length, true))
     }
   }
 
-  private write({ exchange, routingKey, body, properties }: Parcel): SendResult | undefined {
+  private write({ exchange, routingKey, body, properties }: Publication): SendResult | undefined {
     try {
       this.channel.publish(exchange, routingKey, body, properties)
       return undefined

@@ -18,7 +18,7 @@ export async function restoreBindings(client: Client, plan: readonly RabbitmqRes
   const restore = async (resource: RabbitmqResource): Promise<void> => {
     if (!isBound(resource)) return
     try {
-      await client.attempt((channel) => bind(channel, resource))
+      await client.withChannel((channel) => bind(channel, resource))
     } catch (error) {
       if (!hasReplyCode(error, ACCESS_REFUSED)) throw error
       refused.push(resource.name)
@@ -37,7 +37,7 @@ export function bindingWatch(client: Client): ResourceWatch<RabbitmqResource> {
     async check(resource) {
       if (!isBound(resource)) return 'present'
       try {
-        await client.attempt((channel) => (refused.has(resource.name) ? findExchanges : bind)(channel, resource))
+        await client.withChannel((channel) => (refused.has(resource.name) ? findExchanges : bind)(channel, resource))
         return 'present'
       } catch (error) {
         if (isMissing(error)) return 'missing'

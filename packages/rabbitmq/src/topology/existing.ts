@@ -48,7 +48,7 @@ export function rabbitmqExchange(name: string, options: RabbitmqExchangeOptions)
 }
 
 /** The queue of a command, or the exchange of an event. */
-interface Adopted {
+interface ExistingSettings {
   readonly name: string
   readonly routingKey: string
   readonly bindingKey: string
@@ -57,7 +57,7 @@ interface Adopted {
 }
 
 /** What a channel names on RabbitMQ. Throws if that cannot give what the contract promises. */
-export function adoptedBy(channel: Channel): Adopted | undefined {
+export function existingOf(channel: Channel): ExistingSettings | undefined {
   const existing = existingOn(channel, TRANSPORT_NAME)
   if (existing === undefined) return undefined
   const { kind, name, settings = {} } = existing

@@ -38,7 +38,7 @@ export function hasWaits(subscription: Subscription): boolean {
 }
 
 /** Routes a delayed send to the waiting queues of every subscription. The routing key is the tier. */
-export function waitExchange({ name }: Channel): string {
+export function delayExchange({ name }: Channel): string {
   return `${name}.wait`
 }
 
@@ -47,7 +47,7 @@ export function partitionsMarker(channel: Channel): string {
   return `${channel.name}.partitions-${partitionsOf(channel)}`
 }
 
-export function waitQueue({ name }: Subscription, tierMs: number): string {
+export function delayQueue({ name }: Subscription, tierMs: number): string {
   return `${name}.wait-${tierMs}`
 }
 

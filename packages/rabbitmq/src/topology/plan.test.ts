@@ -4,8 +4,8 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { CONSUMER_TIMEOUT_MS, partitionPrefetch } from '../limits.js'
 import { planChannel, planSubscription } from './plan.js'
-import { returnQueueFor } from './queues.js'
-import { WAIT_TIERS_MS } from '../delays/tiers.js'
+import { requeueTarget } from './queues.js'
+import { DELAY_TIERS_MS } from '../delays/tiers.js'
 
 const command: Channel = { kind: 'command', contract: 'c', name: 'c', ordered: false, partitions: 3, retentionMs: 1 }
 
@@ -30,13 +30,13 @@ test('every key, and none, goes to a queue of the plan', () => {
   const property = fc.property(fc.boolean(), partitions, key, (ordered, partitions, key) => {
     const channel = { ...command, ordered, partitions }
     const sources = planChannel(channel).flatMap(({ role, name }) => (role === 'source' ? name : []))
-    expect(sources).toContain(returnQueueFor(commandSubscription(channel), key))
+    expect(sources).toContain(requeueTarget(commandSubscription(channel), key))
   })
   fc.assert(property, { seed: 1 })
 })
 
 test('nothing on the broker removes a waiting copy, and it may be held for its whole stay', () => {
-  for (const tierMs of WAIT_TIERS_MS) {
+  for (const tierMs of DELAY_TIERS_MS) {
     expect(planChannel({ ...command, maxMessages: 1 }).find(({ name }) => name === `c.wait-${tierMs}`)).toHaveProperty(
       'settings.arguments',
       {

@@ -1,5 +1,5 @@
 import { commandSubscription, keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
-import { adoptedBy } from './existing.js'
+import { existingOf } from './existing.js'
 import {
   CONSUMER_TIMEOUT_MS,
   DELIVERY_LIMIT,
@@ -17,8 +17,8 @@ import {
   partitionsOf,
   routingKeysOf,
   scanLockQueue,
-  waitExchange,
-  waitQueue,
+  delayExchange,
+  delayQueue,
 } from './names.js'
 import {
   PARTITIONS_ARGUMENT,
@@ -26,28 +26,28 @@ import {
   type Arguments,
   type Binding,
   type Exchange,
-  type Foreign,
+  type ExistingQueueOrExchange,
   type Queue,
   type RabbitmqResource,
 } from './resources.js'
-import { foreignQueueOf, needsDueQueue, sourceQueuesOf } from './queues.js'
-import { WAIT_TIERS_MS } from '../delays/tiers.js'
+import { existingQueueOf, needsDueQueue, sourceQueuesOf } from './queues.js'
+import { DELAY_TIERS_MS } from '../delays/tiers.js'
 
-const PATIENT: Arguments = { 'x-delivery-limit': NO_DELIVERY_LIMIT, 'x-consumer-timeout': CONSUMER_TIMEOUT_MS }
-const ONE_READER: Arguments = { 'x-single-active-consumer': true }
+const LONG_HOLD: Arguments = { 'x-delivery-limit': NO_DELIVERY_LIMIT, 'x-consumer-timeout': CONSUMER_TIMEOUT_MS }
+const SINGLE_ACTIVE_CONSUMER: Arguments = { 'x-single-active-consumer': true }
 /** At a limit, which any policy can add, the default is to drop the oldest message in silence. */
 const REFUSES_WHEN_FULL: Arguments = { 'x-overflow': 'reject-publish' }
 const PROMPT_FAILOVER: Arguments = { 'x-consumer-disconnected-timeout': DISCONNECTED_TIMEOUT_MS }
 
 export function planChannel(channel: Channel): RabbitmqResource[] {
   const { name, kind, transient } = channel
-  const adopted = adoptedBy(channel)
-  if (adopted !== undefined && kind === 'command') return [foreignQueue(adopted.name)]
+  const adopted = existingOf(channel)
+  if (adopted !== undefined && kind === 'command') return [existingQueue(adopted.name)]
   if (adopted !== undefined) return [{ kind: 'exchange', name: adopted.name, role: 'support', existing: true }]
   // A transient command has no queue before its first handler, since it need not wait for one.
   if (kind === 'event' || transient === true) return exchanges(channel)
   const subscription = commandSubscription(channel)
-  return [...exchanges(channel), ...sourceQueues(subscription), ...waitQueues(subscription)]
+  return [...exchanges(channel), ...sourceQueues(subscription), ...delayQueues(subscription)]
 }
 
 export function planSubscription(subscription: Subscription): RabbitmqResource[] {
@@ -56,9 +56,9 @@ export function planSubscription(subscription: Subscription): RabbitmqResource[]
     ...(keepsCopies(subscription) ? deadLetterQueues(subscription) : []),
     ...sourceQueues(subscription),
     ...(needsDueQueue(subscription)
-      ? [withOptional(PROMPT_FAILOVER, quorumQueue(dueQueue(subscription), 'support', handled(subscription)))]
+      ? [withOptional(PROMPT_FAILOVER, quorumQueue(dueQueue(subscription), 'support', sourceArguments(subscription)))]
       : []),
-    ...waitQueues(subscription),
+    ...delayQueues(subscription),
   ]
   return queues.filter(({ name }) => !planned.has(name))
 }
@@ -69,20 +69,20 @@ function exchanges(channel: Channel): Exchange[] {
     return [exchange(channel.name, 'direct', count), exchange(partitionsMarker(channel), 'fanout')]
   }
   const live = exchange(channel.name, 'fanout')
-  return takesDelays(channel) ? [live, exchange(waitExchange(channel), 'direct')] : [live]
+  return takesDelays(channel) ? [live, exchange(delayExchange(channel), 'direct')] : [live]
 }
 
-function sourceQueues(subscription: Subscription): (Queue | Foreign)[] {
+function sourceQueues(subscription: Subscription): (Queue | ExistingQueueOrExchange)[] {
   const { channel, broadcast } = subscription
-  const foreign = foreignQueueOf(subscription)
-  if (foreign !== undefined) return [foreignQueue(foreign)]
-  if (channel.transient === true) return [reportingDrops(subscription, transientQueue(subscription))]
-  if (broadcast !== undefined) return [reportingDrops(subscription, broadcastQueue(subscription, broadcast.lingerMs))]
+  const foreign = existingQueueOf(subscription)
+  if (foreign !== undefined) return [existingQueue(foreign)]
+  if (channel.transient === true) return [withDropsQueue(subscription, transientQueue(subscription))]
+  if (broadcast !== undefined) return [withDropsQueue(subscription, broadcastQueue(subscription, broadcast.lingerMs))]
   const { maxMessages, maxBytes, ordered } = channel
   const share = (cap: number): number => Math.ceil(cap / partitionsOf(channel))
   const given = {
-    ...handled(subscription),
-    ...(ordered && ONE_READER),
+    ...sourceArguments(subscription),
+    ...(ordered && SINGLE_ACTIVE_CONSUMER),
     ...(maxMessages !== undefined && { 'x-max-length': share(maxMessages) }),
     ...(maxBytes !== undefined && { 'x-max-length-bytes': share(maxBytes) }),
   }
@@ -96,24 +96,34 @@ function deadLetterQueues(subscription: Subscription): Queue[] {
   // A full journal must drop its oldest notes. If it refused the note of a run's end, that run would count as a crash.
   const overflow = subscription.queues.includes('source') ? REFUSES_WHEN_FULL : {}
   return [
-    withOptional(overflow, quorumQueue(deadLetterQueue(subscription), 'dead-letters', PATIENT)),
+    withOptional(overflow, quorumQueue(deadLetterQueue(subscription), 'dead-letters', LONG_HOLD)),
     quorumQueue(scanLockQueue(subscription), 'dead-letters', {}),
   ]
 }
 
-function waitQueues(subscription: Subscription): Queue[] {
+function delayQueues(subscription: Subscription): Queue[] {
   if (!hasWaits(subscription)) return []
-  return WAIT_TIERS_MS.map((tierMs) => {
-    const bindings = waitBindings(subscription.channel, [tierMs])
-    const queue = quorumQueue(waitQueue(subscription, tierMs), 'support', { ...PATIENT, ...ONE_READER }, bindings)
+  return DELAY_TIERS_MS.map((tierMs) => {
+    const bindings = delayBindings(subscription.channel, [tierMs])
+    const queue = quorumQueue(
+      delayQueue(subscription, tierMs),
+      'support',
+      { ...LONG_HOLD, ...SINGLE_ACTIVE_CONSUMER },
+      bindings,
+    )
     return withOptional({ ...REFUSES_WHEN_FULL, ...PROMPT_FAILOVER }, queue)
   })
 }
 
 /** A delayed event comes at once, and waits in the process. */
 function broadcastQueue({ name, channel }: Subscription, lingerMs: number): Queue {
-  const given = { ...PATIENT, ...PROMPT_FAILOVER, ...(channel.ordered && ONE_READER), 'x-expires': lingerMs }
-  const bindings = [...liveBindings(channel), ...waitBindings(channel, WAIT_TIERS_MS)]
+  const given = {
+    ...LONG_HOLD,
+    ...PROMPT_FAILOVER,
+    ...(channel.ordered && SINGLE_ACTIVE_CONSUMER),
+    'x-expires': lingerMs,
+  }
+  const bindings = [...liveBindings(channel), ...delayBindings(channel, DELAY_TIERS_MS)]
   return { ...quorumQueue(name, 'source', given, bindings), private: true }
 }
 
@@ -131,7 +141,7 @@ function transientQueue({ name, channel, broadcast }: Subscription): Queue {
 }
 
 /** Has the broker dead-letter what `queue` drops into one of the same type and lifetime, which keeps only the newest. */
-function reportingDrops(subscription: Subscription, queue: Queue): Queue {
+function withDropsQueue(subscription: Subscription, queue: Queue): Queue {
   const name = dropsQueue(subscription)
   const { 'x-queue-type': type = 'classic', 'x-expires': expiresMs } = queue.settings.arguments
   const given = {
@@ -159,12 +169,12 @@ function quorumQueue(name: string, role: Queue['role'], given: Arguments, bindin
   return { kind: 'queue', name, role, settings, watched: bindings.length > 0 }
 }
 
-function foreignQueue(name: string): Foreign {
+function existingQueue(name: string): ExistingQueueOrExchange {
   return { kind: 'queue', name, role: 'source', existing: true }
 }
 
 /** The settings of a queue from which handlers are fed. */
-function handled(subscription: Subscription): Arguments {
+function sourceArguments(subscription: Subscription): Arguments {
   return {
     'x-dead-letter-exchange': DEFAULT_EXCHANGE,
     'x-dead-letter-routing-key': deadLetterQueue(subscription),
@@ -177,16 +187,16 @@ function handled(subscription: Subscription): Arguments {
 }
 
 function liveBindings(channel: Channel): Binding[] {
-  const adopted = adoptedBy(channel)
+  const adopted = existingOf(channel)
   if (adopted !== undefined) return [{ exchange: adopted.name, routingKey: adopted.bindingKey }]
   return routingKeysOf(channel).map((routingKey) => ({ exchange: channel.name, routingKey }))
 }
 
-function waitBindings(channel: Channel, tiersMs: readonly number[]): Binding[] {
+function delayBindings(channel: Channel, tiersMs: readonly number[]): Binding[] {
   if (!takesDelays(channel)) return []
-  return tiersMs.map((tierMs) => ({ exchange: waitExchange(channel), routingKey: String(tierMs) }))
+  return tiersMs.map((tierMs) => ({ exchange: delayExchange(channel), routingKey: String(tierMs) }))
 }
 
 function takesDelays(channel: Channel): boolean {
-  return !channel.ordered && channel.transient !== true && adoptedBy(channel) === undefined
+  return !channel.ordered && channel.transient !== true && existingOf(channel) === undefined
 }

@@ -3,7 +3,7 @@ import { messageOf, type ConnectionContext } from '@waybill/core/transport'
 import type { Client } from '../client/client.js'
 import { isQuorumQueue, REPLICAS_ARGUMENT, type OwnResource } from './resources.js'
 
-const THROWAWAY = {
+const TEMPORARY_QUEUE = {
   'x-queue-type': 'quorum',
   // A member on every node: the broker gives a queue no more than there are.
   [REPLICAS_ARGUMENT]: 255,
@@ -16,7 +16,7 @@ const THROWAWAY = {
  * Ra's `names.dets`) for about a second, and confirms messages meanwhile. Killed in that time, it comes back without
  * them. Creating another queue empties the cache, so this creates one that nobody will miss.
  */
-export class Flusher {
+export class QuorumQueueSync {
   /** The newest queue since the last flush began. */
   private unsaved: string | undefined
   private flushed = Promise.resolve()
@@ -27,7 +27,7 @@ export class Flusher {
     private readonly context: Pick<ConnectionContext, 'logger' | 'signal'>,
   ) {}
 
-  declared(resource: OwnResource): void {
+  onDeclared(resource: OwnResource): void {
     if (isQuorumQueue(resource)) this.unsaved = resource.name
   }
 
@@ -54,8 +54,8 @@ export class Flusher {
   private async createAndDelete(name: string): Promise<void> {
     const client = await this.dial()
     try {
-      await client.attempt(async (channel) => {
-        await channel.assertQueue(name, { durable: true, arguments: THROWAWAY })
+      await client.withChannel(async (channel) => {
+        await channel.assertQueue(name, { durable: true, arguments: TEMPORARY_QUEUE })
         await channel.deleteQueue(name)
       })
     } finally {

@@ -34,13 +34,13 @@ export interface Queue extends Resource {
 }
 
 /** AMQP tells nothing of it but that it exists. */
-export interface Foreign extends Resource {
+export interface ExistingQueueOrExchange extends Resource {
   readonly kind: 'exchange' | 'queue'
   readonly existing: true
 }
 
 export type OwnResource = Exchange | Queue
-export type RabbitmqResource = OwnResource | Foreign
+export type RabbitmqResource = OwnResource | ExistingQueueOrExchange
 
 export function isQuorumQueue({ settings }: Pick<OwnResource, 'settings'>): boolean {
   return settings.arguments['x-queue-type'] === 'quorum'

@@ -3,7 +3,7 @@ import type { Channel } from 'amqplib'
 import { bind, bindingWatch } from './bindings.js'
 import type { Client } from '../client/client.js'
 import { ACCESS_REFUSED, hasReplyCode, isMissing, mismatchOf, type Mismatch } from '../errors.js'
-import type { Flusher } from './quorum-queue-sync.js'
+import type { QuorumQueueSync } from './quorum-queue-sync.js'
 import { planChannel, planSubscription } from './plan.js'
 import {
   isBound,
@@ -22,7 +22,11 @@ type Declaration = typeof assert
 /** Arguments in place of the plan's. amqplib leaves out one whose value is undefined. */
 type Overrides = Readonly<Record<string, number | undefined>>
 
-export function rabbitmqTopology(client: Client, replicas: number, flusher: Flusher): Topology<RabbitmqResource> {
+export function rabbitmqTopology(
+  client: Client,
+  replicas: number,
+  flusher: QuorumQueueSync,
+): Topology<RabbitmqResource> {
   /** Creates the resource, or tells how the one that exists differs. */
   async function declare(resource: OwnResource, how: Declaration): Promise<string | undefined> {
     let overrides: Overrides = isQuorumQueue(resource) ? { [REPLICAS_ARGUMENT]: replicas } : {}
@@ -55,7 +59,7 @@ export function rabbitmqTopology(client: Client, replicas: number, flusher: Flus
     overrides: Overrides,
   ): Promise<Mismatch | undefined> {
     try {
-      await client.attempt((channel) => how(channel, resource, overrides))
+      await client.withChannel((channel) => how(channel, resource, overrides))
       return undefined
     } catch (error) {
       const mismatch = mismatchOf(error)
@@ -66,7 +70,7 @@ export function rabbitmqTopology(client: Client, replicas: number, flusher: Flus
 
   async function create(resource: OwnResource): Promise<void> {
     // A declaration that fails may still have created the queue, and the next try would then find it present.
-    const difference = await declare(resource, assertAndBind).finally(() => flusher.declared(resource))
+    const difference = await declare(resource, assertAndBind).finally(() => flusher.onDeclared(resource))
     if (difference === undefined) return
     // The rest of the plan must not be bound to an exchange that another contract has just won.
     const text = `The ${resource.kind} "${resource.name}" on RabbitMQ ${difference}.`
@@ -81,7 +85,9 @@ export function rabbitmqTopology(client: Client, replicas: number, flusher: Flus
     async inspect(resource): Promise<Inspection> {
       const { kind, name } = resource
       try {
-        await client.attempt((channel) => (kind === 'queue' ? channel.checkQueue(name) : channel.checkExchange(name)))
+        await client.withChannel((channel) =>
+          kind === 'queue' ? channel.checkQueue(name) : channel.checkExchange(name),
+        )
         const difference = await compare(resource)
         return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
       } catch (error) {
@@ -100,15 +106,17 @@ export function rabbitmqTopology(client: Client, replicas: number, flusher: Flus
     flush: () => flusher.flush(),
 
     async mend(resource) {
-      if (isBound(resource)) await client.attempt((channel) => bind(channel, resource))
+      if (isBound(resource)) await client.withChannel((channel) => bind(channel, resource))
     },
 
     async destroy(resource) {
       const { kind, name, existing } = resource
       if (existing === true) return
-      await client.attempt((channel) => (kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name)))
+      await client.withChannel((channel) =>
+        kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name),
+      )
       const drops = dropsQueueOf(resource)
-      if (drops !== undefined) await client.attempt((channel) => channel.deleteQueue(drops.name))
+      if (drops !== undefined) await client.withChannel((channel) => channel.deleteQueue(drops.name))
     },
   }
 }
