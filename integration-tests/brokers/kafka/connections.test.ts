@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, test, vi, type TestContext } fro
 import { command, createBus, event, type Bus } from 'waybill'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
 import { z } from 'zod'
-import { Api, frameProxy, type Exchange } from './frame-proxy.js'
+import { Api, frameProxy, type Exchange } from './proxy.js'
 import { setQuotas } from './quota-rig.js'
 import { need } from '../../support/servers.js'
 

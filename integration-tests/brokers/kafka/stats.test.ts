@@ -3,7 +3,7 @@ import { channelOf, deferred, ignore, subscriptionOf } from '@waybill/core/trans
 import { expect, onTestFinished, test } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { z } from 'zod'
-import { tierFor } from '../../../packages/kafka/src/tiers.js'
+import { tierFor } from '../../../packages/kafka/src/delays/tiers.js'
 import { eventually, namespace, produce, started, suite, url, withAdmin } from './rig.js'
 
 const schema = z.object({ n: z.int(), key: z.string().default('k') })

@@ -13,8 +13,8 @@ import {
 import { z } from 'zod'
 import { kafkaClientOptions, type KafkaClientOptions } from './client-options.js'
 import { DEFAULT_PORT, MAX_REPLICAS, MIB } from './limits.js'
-import { DEFAULT_REPLICAS, minInSyncOf } from './topic-config.js'
-import { splitTopicConfig, topicConfigSchema } from './topic-config-option.js'
+import { DEFAULT_REPLICAS, minInSyncOf } from './topology/topic-config.js'
+import { splitTopicConfig, topicConfigSchema } from './topology/topic-config-option.js'
 
 /** Options of the Kafka transport. */
 export interface KafkaOptions extends TimingOptions {

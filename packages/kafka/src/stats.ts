@@ -1,10 +1,10 @@
 import { keepsCopies, WaybillError, type BrokerStats, type Subscription } from '@waybill/core/transport'
-import { Census } from './census.js'
-import { furthestOf, rewound, unfinishedIn, UNREAD, type Checkpoint } from './checkpoint.js'
-import type { Cluster } from './cluster.js'
-import { divergenceOf } from './divergence.js'
-import { commitsOf } from './groups.js'
-import { firstTimeOf, readLog } from './log.js'
+import { Census } from './dead-letters/compacted-key-index.js'
+import { furthestOf, rewound, unfinishedIn, UNREAD, type Checkpoint } from './consuming/offsets/checkpoint.js'
+import type { Cluster } from './client/cluster/cluster.js'
+import { divergenceOf } from './client/fetching/divergence.js'
+import { commitsOf } from './topology/groups.js'
+import { firstTimeOf, readLog } from './client/fetching/log-reader.js'
 import {
   deadTopicOf,
   groupOf,
@@ -14,9 +14,9 @@ import {
   redriveTopicOf,
   topicOf,
   waitTopicOf,
-} from './names.js'
-import { TIERS_MS } from './tiers.js'
-import { topicExists } from './topics.js'
+} from './topology/names.js'
+import { TIERS_MS } from './delays/tiers.js'
+import { topicExists } from './topology/topics.js'
 
 /** Well within the day for which Kafka keeps a tombstone by default, so that a census misses none. */
 const CENSUS_LIFE_MS = 3_600_000

@@ -6,9 +6,9 @@ import {
   type LazyAdapter,
   type Transport,
 } from '@waybill/core/transport'
-import { TRANSPORT_NAME } from './names.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 import { parseSettings, settingsFromUrl, type KafkaOptions, type Settings } from './options.js'
-import { SHORTEST_WAIT_MS } from './tiers.js'
+import { SHORTEST_WAIT_MS } from './delays/tiers.js'
 
 const adapter: LazyAdapter<Settings> = {
   name: TRANSPORT_NAME,

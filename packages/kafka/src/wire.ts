@@ -7,9 +7,9 @@ import {
   type Message,
   type ReceivedMessage,
 } from '@waybill/core/transport'
-import type { OutgoingRecord } from './batches.js'
-import type { LogRecord } from './records.js'
-import { inBinaryMode } from './structured.js'
+import type { OutgoingRecord } from './client/protocol/batch-writer.js'
+import type { LogRecord } from './client/protocol/batch-reader.js'
+import { inBinaryMode } from './structured-mode.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
 

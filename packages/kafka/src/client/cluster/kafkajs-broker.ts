@@ -1,0 +1,163 @@
+import { connect as connectTcp, isIP, type Socket } from 'node:net'
+import { connect as connectTls, TLSSocket, type ConnectionOptions } from 'node:tls'
+import { ignore, loadTls, WaybillError } from '@waybill/core/transport'
+import type { KafkaConfig } from 'kafkajs'
+import ClientBroker from 'kafkajs/src/broker/index.js'
+import ClientPool from 'kafkajs/src/network/connectionPool.js'
+import { renamed, SocketError } from '../errors.js'
+import { metadata } from '../protocol/metadata-request.js'
+import type { Address, Settings } from '../../options.js'
+import type { Broker, ClientConnection, ConnectionPool, Exchange } from '../protocol/broker.js'
+import { fetch, ping, produce } from '../protocol/requests.js'
+import { checkVersion } from '../protocol/versions.js'
+
+const KEEP_ALIVE_MS = 60_000
+const REAUTHENTICATION_MARGIN_MS = 10_000
+
+interface Dial extends Address {
+  readonly ssl: ConnectionOptions | null
+  readonly onConnect: () => void
+}
+
+/** Hears of each answer, before any error in it is thrown. */
+type Listener = (apiName: string, throttleMs: number) => void
+
+const silent = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silent }
+
+/** A kafkajs broker on one socket, which opens at `connect()`. The socket and `life` end together. */
+export async function createBroker(
+  address: Address,
+  settings: Settings,
+  service: string,
+  life: AbortController,
+  answered: Listener,
+): Promise<Broker> {
+  const { socketFactory = createSocket } = settings.clientOptions ?? {}
+  const sasl = saslOf(settings)
+  const ssl = await loadTls(settings.tls)
+  let dialled = false
+  const connectionPool = new ClientPool({
+    host: address.host,
+    port: address.port,
+    clientId: clientIdOf(settings, service),
+    logger: silent,
+    ssl,
+    sasl,
+    connectionTimeout: settings.connectTimeoutMs,
+    // kafkajs would look for late requests ten times a second. The line keeps the time instead.
+    enforceRequestTimeout: false,
+    socketFactory(dial: Dial): Socket {
+      // kafkajs redials by itself, and would read the new socket's bytes as the rest of the old one's.
+      if (dialled || life.signal.aborted) throw new Error('the connection has closed')
+      dialled = true
+      return openSocket(socketFactory as typeof createSocket, dial, life)
+    },
+  })
+  const connection = adjust(connectionPool)
+  renewInTime(connection)
+  if (sasl?.mechanism.toUpperCase() === 'OAUTHBEARER' && !('authenticationProvider' in sasl)) heedRefusal(connection)
+  const broker = new ClientBroker({ connectionPool, logger: silent, allowAutoTopicCreation: false })
+  const send = connectionPool.send.bind(connectionPool)
+  connectionPool.send = async (exchange) => {
+    if (exchange.request.apiName !== 'ApiVersions') checkVersion(broker.versions, exchange.request)
+    return send({ ...exchange, response: responseFor(exchange, answered) })
+  }
+  broker.produce = (request) => connectionPool.send(produce(request)) as ReturnType<Broker['produce']>
+  broker.fetch = (request) => connectionPool.send(fetch(request)) as ReturnType<Broker['fetch']>
+  broker.metadata = (topics) => connectionPool.send(metadata(topics)) as ReturnType<Broker['metadata']>
+  broker.ping = () => connectionPool.send(ping())
+  return broker
+}
+
+/** The name by which brokers' quotas know this client. */
+export function clientIdOf({ clientOptions }: Settings, service: string): string {
+  return clientOptions?.clientId ?? service.replace(/[^\w.-]+/g, '-')
+}
+
+/** As messages name a broker. */
+export function titleOf({ host, port }: Address): string {
+  return `${host}:${port}`
+}
+
+/** It is a new object each time, because kafkajs writes to it. */
+export function saslOf({ username, password, saslMechanism = 'plain', clientOptions }: Settings): KafkaConfig['sasl'] {
+  if (username !== undefined) return { mechanism: saslMechanism, username, password } as KafkaConfig['sasl']
+  return clientOptions?.sasl && { ...clientOptions.sasl }
+}
+
+function createSocket({ host, port, ssl, onConnect }: Dial): Socket {
+  const socket = ssl
+    ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...ssl }, onConnect)
+    : connectTcp({ host, port }, onConnect)
+  return socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS)
+}
+
+function openSocket(create: typeof createSocket, dial: Dial, life: AbortController): Socket {
+  const socket = create(dial)
+  let heard = false
+  socket.once('data', () => (heard = true))
+  socket.on('error', (error) => life.abort(new SocketError(dial, heard, error)))
+  socket.on('end', () => life.abort(new SocketError(dial, heard)))
+  // Only an error makes kafkajs clear its timers.
+  life.signal.addEventListener('abort', () => socket.destroy(new Error('hung up')))
+  if (dial.ssl && !(socket instanceof TLSSocket)) {
+    const fix = 'It must pass the `ssl` that it is given to tls.connect.'
+    life.abort(new WaybillError('TLS_FAILED', `clientOptions.socketFactory made a socket without TLS. ${fix}`))
+  }
+  return socket
+}
+
+/** Changes this one pool, and nothing that other users of kafkajs in the process can see. */
+function adjust(pool: ConnectionPool): ClientConnection {
+  // Its second socket is for fetches, which have lines of their own here.
+  const [connection] = pool.pool
+  pool.pool = [connection, connection]
+
+  // With nothing pending, kafkajs arms a timer with a negative delay, which arms the next, for ever.
+  const queue = connection.requestQueue
+  const schedule = queue.scheduleCheckPendingRequests.bind(queue)
+  queue.scheduleCheckPendingRequests = () => {
+    if (queue.pending.length > 0) schedule()
+  }
+  return connection
+}
+
+/**
+ * With its fixed margin, kafkajs would renew a short SASL session before every request, and a broker hangs up on two
+ * renewals within a second.
+ */
+function renewInTime(connection: ClientConnection): void {
+  Object.defineProperty(connection, 'reauthenticationThreshold', {
+    get: () => Math.min(REAUTHENTICATION_MARGIN_MS, Math.floor(connection.sessionLifetime.toNumber() / 2)),
+  })
+}
+
+/** A broker refuses a token with a challenge (RFC 7628), which kafkajs takes for success. */
+function heedRefusal(connection: ClientConnection): void {
+  const send = connection.send.bind(connection)
+  connection.send = async (exchange) => {
+    const answer = await send(exchange)
+    if (exchange.request.apiName !== 'SaslAuthenticate') return answer
+    // kafkajs puts the length in front.
+    const challenge = (answer as { authBytes: Buffer }).authBytes.subarray(4)
+    if (challenge.length > 0) throw new Error(challenge.toString())
+    return answer
+  }
+}
+
+/** kafkajs throws the first error in these responses and drops the rest, such as the member id that a join is given. */
+const UNCHECKED = new Set(['GroupCoordinator', 'JoinGroup', 'CreateTopics'])
+
+function responseFor({ request, response }: Exchange, answered: Listener): Exchange['response'] {
+  return {
+    ...response,
+    async parse(decoded) {
+      answered(request.apiName, (decoded as { clientSideThrottleTime?: number }).clientSideThrottleTime ?? 0)
+      try {
+        return UNCHECKED.has(request.apiName) ? decoded : await response.parse(decoded)
+      } catch (error) {
+        throw renamed(error)
+      }
+    },
+  }
+}

@@ -1,0 +1,157 @@
+import { ignore, type Clock, type SendResult } from '@waybill/core/transport'
+import { encodeBatch, type OutgoingRecord } from '../protocol/batch-writer.js'
+import { isAboutBatch, isAboutProducerId, isAboutSequence } from './produce-results.js'
+import { Sequence, type ProducerId } from './sequence.js'
+
+export const STORED: SendResult = { status: 'stored' }
+
+/** One record to write. */
+export interface Entry {
+  readonly record: OutgoingRecord
+  /** The object that the caller gives again when it resends the record. */
+  readonly origin: object
+  /** The record is not written if an earlier one of this key in the same call was not. */
+  readonly key?: string | undefined
+  /** Whether its batch is compressed. */
+  readonly gzip?: boolean
+  result?: SendResult
+}
+
+/** Records that the partition stores or refuses as a whole. */
+export interface OutgoingBatch {
+  readonly writer: PartitionWriter
+  readonly entries: readonly Entry[]
+  /** Set by the first request. A resend has the same numbers, which is how the broker knows it. */
+  sent?: { readonly sequence: Sequence; readonly at: number } | undefined
+  stored?: true
+}
+
+interface WriterContext {
+  readonly clock: Clock
+  /** After this long nobody waits for a batch any more. */
+  readonly sendTimeoutMs: number
+  /** By origin, the batch of each record whose caller was told `unknown`. */
+  readonly unconfirmed: WeakMap<object, OutgoingBatch>
+  /** Makes one request, with the bytes that `encode` gives. Never rejects. */
+  request(batch: OutgoingBatch): Promise<SendResult>
+}
+
+/**
+ * Writes to one partition, one batch at a time. A batch without an answer is sent again, unchanged, before any other,
+ * so that the broker stores it once and ahead of what follows.
+ */
+export class PartitionWriter {
+  private last: Promise<void> = Promise.resolve()
+  private unanswered: OutgoingBatch | undefined
+  private readonly sequences = new WeakMap<ProducerId, Sequence>()
+  /** The sequence of a batch that was given up and may still arrive. Only its own next epoch can shut that out. */
+  private fencing: Sequence | undefined
+
+  constructor(
+    readonly partition: number,
+    private readonly context: WriterContext,
+  ) {}
+
+  /** Resolves when each entry has its `result`. */
+  append(entries: readonly Entry[]): Promise<void> {
+    const done = this.last.then(() => this.writeInOrder(entries))
+    this.last = done.catch(ignore)
+    return done
+  }
+
+  /** Without a producer id, the batch is never sent again. */
+  encode(batch: OutgoingBatch, producer: ProducerId | undefined): Buffer {
+    const { clock } = this.context
+    if (producer !== undefined) batch.sent ??= { sequence: this.sequenceFor(producer), at: clock.monotonic() }
+    const records = batch.entries.map(({ record }) => record)
+    const gzip = batch.entries.some((entry) => entry.gzip)
+    return encodeBatch(records, clock.now(), gzip, batch.sent?.sequence)
+  }
+
+  private sequenceFor(producer: ProducerId): Sequence {
+    if (this.fencing?.producer.retired === false) return this.fencing
+    const sequence = this.sequences.get(producer) ?? new Sequence(producer)
+    this.sequences.set(producer, sequence)
+    return sequence
+  }
+
+  private async writeInOrder(entries: readonly Entry[]): Promise<void> {
+    let most = Infinity
+    for (let rest = entries; rest[0] !== undefined;) {
+      const earlier = this.earlierBatchOf(rest[0])
+      const end = rest.findIndex((entry, index) => index >= most || this.earlierBatchOf(entry) !== earlier)
+      const part = end < 0 ? rest : rest.slice(0, end)
+      const batch = earlier ?? { writer: this, entries: part }
+      const result = await this.write(batch)
+      // A partition refuses its records as a whole. Halving finds the one at fault.
+      if ('cause' in result && isAboutBatch(result.cause) && batch.entries.length > 1) {
+        most = Math.ceil(part.length / 2)
+        continue
+      }
+      this.conclude(part, batch, result)
+      rest = rest.slice(part.length)
+      if (!('cause' in result)) {
+        most *= 2
+        continue
+      }
+      const failedKey = part[0]?.key
+      for (const entry of rest) {
+        const goesOn = isAboutBatch(result.cause) && (entry.key === undefined || entry.key !== failedKey)
+        if (!goesOn) entry.result = { status: 'unavailable', cause: result.cause }
+      }
+      rest = rest.filter((entry) => entry.result === undefined)
+    }
+  }
+
+  private earlierBatchOf({ origin }: Entry): OutgoingBatch | undefined {
+    const batch = this.context.unconfirmed.get(origin)
+    return batch?.writer === this && (batch.stored || batch === this.unanswered) ? batch : undefined
+  }
+
+  private conclude(entries: readonly Entry[], batch: OutgoingBatch, result: SendResult): void {
+    const { unconfirmed } = this.context
+    for (const entry of entries) {
+      entry.result = result
+      if (batch === this.unanswered) unconfirmed.set(entry.origin, batch)
+      else if (batch.entries !== entries) unconfirmed.delete(entry.origin)
+    }
+  }
+
+  private async write(batch: OutgoingBatch): Promise<SendResult> {
+    const { clock, sendTimeoutMs } = this.context
+    const ahead = this.unanswered
+    if (batch.stored) return STORED
+    if (ahead?.sent !== undefined && ahead !== batch) {
+      if (clock.monotonic() - ahead.sent.at > sendTimeoutMs) this.giveUp(ahead)
+      else {
+        const result = await this.transmit(ahead)
+        if (this.unanswered !== undefined && 'cause' in result) return { status: 'unavailable', cause: result.cause }
+      }
+    }
+    return this.transmit(batch)
+  }
+
+  private async transmit(batch: OutgoingBatch): Promise<SendResult> {
+    const result = await this.context.request(batch)
+    if (batch.sent === undefined) return result
+    const { sequence } = batch.sent
+    if (!('cause' in result)) {
+      batch.stored = true
+      sequence.advance(batch.entries.length)
+      this.unanswered = this.fencing = undefined
+    } else if (result.status === 'unknown') this.unanswered = batch
+    else {
+      if (isAboutProducerId(result.cause)) sequence.producer.retired = true
+      const isFinal = result.status === 'refused' || result.status === 'invalid' || isAboutSequence(result.cause)
+      // That a resend was turned away says nothing of the first request.
+      if (isFinal || batch !== this.unanswered) this.giveUp(batch)
+    }
+    return result
+  }
+
+  private giveUp(batch: OutgoingBatch): void {
+    batch.sent?.sequence.restart()
+    if (batch === this.unanswered) this.fencing = batch.sent?.sequence
+    this.unanswered = undefined
+  }
+}

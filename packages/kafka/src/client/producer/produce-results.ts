@@ -1,0 +1,65 @@
+/** What an error says about the records of a Produce request. */
+import { WaybillError, type SendResult } from '@waybill/core/transport'
+import { Code, hasCode } from '../errors.js'
+
+function isTooLarge(error: unknown): boolean {
+  return hasCode(error, Code.MESSAGE_TOO_LARGE, Code.RECORD_LIST_TOO_LARGE)
+}
+
+/** Whether a partition may have refused a whole batch for its size, or for one of its records. */
+export function isAboutBatch(error: unknown): boolean {
+  return isTooLarge(error) || hasCode(error, Code.INVALID_RECORD)
+}
+
+/** Whether another producer has this id, or the broker does not know it. */
+export function isAboutProducerId(error: unknown): boolean {
+  return hasCode(error, Code.INVALID_PRODUCER_EPOCH, Code.INVALID_PRODUCER_ID_MAPPING, Code.PRODUCER_FENCED)
+}
+
+/** Whether the partition will never take a batch with these numbers, as when it has lost the batch before. */
+export function isAboutSequence(error: unknown): boolean {
+  return isAboutProducerId(error) || hasCode(error, Code.OUT_OF_ORDER_SEQUENCE_NUMBER, Code.UNKNOWN_PRODUCER_ID)
+}
+
+/** For an error in answer to InitProducerId. */
+export function withoutProducerId(cause: unknown): unknown {
+  if (!hasCode(cause, Code.CLUSTER_AUTHORIZATION_FAILED)) return cause
+  const fix =
+    'Allow it Write on the topic. Before Kafka 2.8 it needs IdempotentWrite on the cluster too, and with IAM on MSK ' +
+    'kafka-cluster:WriteDataIdempotently.'
+  return new WaybillError('BROKER_ERROR', `Kafka gives this account no producer id. ${fix}`, { cause })
+}
+
+/**
+ * The result for records that were not stored. Only size is a record's own fault: INVALID_RECORD comes from a topic's
+ * settings, such as compaction or a schema check.
+ */
+export function unsent(cause: unknown): SendResult {
+  if (isTooLarge(cause)) return { status: 'invalid', cause }
+  return { status: isRefusal(cause) ? 'refused' : 'unavailable', cause }
+}
+
+/**
+ * The result for records that were sent and not confirmed. "Not the leader" proves nothing: a broker also says it when
+ * it has appended the records and then loses the partition while it waits for the replicas.
+ */
+export function unconfirmed(cause: unknown): SendResult {
+  const turnedAway = hasCode(cause, Code.UNKNOWN_TOPIC_OR_PARTITION, Code.NOT_ENOUGH_REPLICAS, Code.CORRUPT_MESSAGE)
+  return turnedAway || isAboutSequence(cause) || isRefusal(cause) ? unsent(cause) : { status: 'unknown', cause }
+}
+
+/** Kafka's own producer resends after none of these. */
+const REFUSALS = [
+  Code.INVALID_TOPIC_EXCEPTION,
+  Code.INVALID_REQUIRED_ACKS,
+  Code.TOPIC_AUTHORIZATION_FAILED,
+  Code.CLUSTER_AUTHORIZATION_FAILED,
+  Code.INVALID_TIMESTAMP,
+  Code.UNSUPPORTED_FOR_MESSAGE_FORMAT,
+  Code.POLICY_VIOLATION,
+]
+
+function isRefusal(error: unknown): boolean {
+  const answer = error instanceof WaybillError ? error.cause : error
+  return isAboutBatch(answer) || hasCode(answer, ...REFUSALS)
+}

@@ -1,0 +1,123 @@
+import { Batcher, type SendResult } from '@waybill/core/transport'
+import { recordClockOf } from './record-clock.js'
+import { leaderless, type Cluster } from '../cluster/cluster.js'
+import { Code, errorFor, hasCode } from '../errors.js'
+import { unconfirmed, unsent } from './produce-results.js'
+import { PartitionWriter, STORED, type Entry, type OutgoingBatch } from './partition-writer.js'
+import type { ProducerIds } from './producer-ids.js'
+import type { Broker } from '../protocol/broker.js'
+
+/** The broker gives up on slow replicas a little before the socket would be dropped. */
+const BROKER_SHARE_OF_TIMEOUT = 0.8
+
+interface Target {
+  readonly topic: string
+  /** Only `all` is idempotent. */
+  readonly acks: 'all' | 'leader'
+}
+
+export interface PlacedEntry extends Entry {
+  readonly partition: number
+}
+
+interface Request {
+  readonly batch: OutgoingBatch
+  readonly resolve: (result: SendResult) => void
+}
+
+/** Writes to one topic. The batches that are ready at one time go in one request to each leader. */
+export class Producer {
+  private readonly writers = new Map<number, PartitionWriter>()
+  private readonly unconfirmed = new WeakMap<object, OutgoingBatch>()
+  private readonly ready = new Batcher<Request>(
+    { messages: Infinity, bytes: Infinity, inFlight: Infinity },
+    () => 0,
+    (requests) => this.route(requests),
+  )
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly ids: ProducerIds,
+    private readonly target: Target,
+  ) {}
+
+  /** A record that may be stored already stays with its partition, whichever its entry names now. */
+  async produce(entries: readonly PlacedEntry[]): Promise<SendResult[]> {
+    const byWriter = new Map<PartitionWriter, Entry[]>()
+    for (const entry of entries) {
+      const writer = this.unconfirmed.get(entry.origin)?.writer ?? this.writerOf(entry.partition)
+      if (byWriter.get(writer)?.push(entry) === undefined) byWriter.set(writer, [entry])
+    }
+    await Promise.all([...byWriter].map(([writer, own]) => writer.append(own)))
+    return entries.map(({ result }) => result as SendResult)
+  }
+
+  private writerOf(partition: number): PartitionWriter {
+    const { settings } = this.cluster
+    const writer =
+      this.writers.get(partition) ??
+      new PartitionWriter(partition, {
+        clock: recordClockOf(this.cluster),
+        sendTimeoutMs: settings.sendTimeoutMs,
+        unconfirmed: this.unconfirmed,
+        request: (batch) => new Promise((resolve) => this.ready.add({ batch, resolve })),
+      })
+    this.writers.set(partition, writer)
+    return writer
+  }
+
+  private async route(requests: readonly Request[]): Promise<void> {
+    const { topic } = this.target
+    try {
+      const leaders = await this.cluster.leadersOf(topic)
+      const byNode = new Map<number, Request[]>()
+      for (const request of requests) {
+        const { partition } = request.batch.writer
+        const node = leaders[partition] ?? -1
+        if (node < 0) this.answer(request, unsent(leaderless(topic, partition)))
+        else if (byNode.get(node)?.push(request) === undefined) byNode.set(node, [request])
+      }
+      for (const [node, own] of byNode) void this.send(node, own)
+    } catch (error) {
+      for (const request of requests) this.answer(request, unsent(error))
+    }
+  }
+
+  private async send(node: number, requests: readonly Request[]): Promise<void> {
+    const { cluster, ids } = this
+    const { topic, acks } = this.target
+    const timeoutMs = Math.ceil(cluster.settings.requestTimeoutMs * BROKER_SHARE_OF_TIMEOUT)
+    let failure = unsent
+    const ask = (): Promise<Awaited<ReturnType<Broker['produce']>> | undefined> =>
+      cluster.sharedLineTo(node).ask((broker) => {
+        const producer = acks === 'all' ? ids.of(broker) : undefined
+        if (acks === 'all' && producer === undefined) return ids.obtain(broker)
+        const batches = requests.map(({ batch }) => ({
+          partition: batch.writer.partition,
+          batch: batch.writer.encode(batch, producer),
+        }))
+        failure = unconfirmed
+        return broker.produce({ topic, acks, timeoutMs, batches })
+      })
+    try {
+      let answer
+      // A broker that has just started has no ids to give out yet.
+      do answer = await cluster.patiently(ask, (error) => hasCode(error, Code.COORDINATOR_LOAD_IN_PROGRESS))
+      while (answer === undefined)
+      const codes = new Map(answer.topics[0]?.partitions.map(({ partition, errorCode }) => [partition, errorCode]))
+      for (const request of requests) {
+        const { partition } = request.batch.writer
+        const code = codes.get(partition) ?? Code.UNKNOWN_SERVER_ERROR
+        const stored = code === 0 || code === Code.DUPLICATE_SEQUENCE_NUMBER
+        this.answer(request, stored ? STORED : unconfirmed(errorFor(code, `partition ${partition} of ${topic}`)))
+      }
+    } catch (error) {
+      for (const request of requests) this.answer(request, failure(error))
+    }
+  }
+
+  private answer({ resolve }: Request, result: SendResult): void {
+    if (result !== STORED) this.cluster.forget(this.target.topic)
+    resolve(result)
+  }
+}

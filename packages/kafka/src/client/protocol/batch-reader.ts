@@ -1,0 +1,168 @@
+/**
+ * Reads Kafka's record batches. kafkajs's reader hides where a batch without records ends, which stalls a reader of a
+ * compacted topic; takes any record whose key is four zero bytes for the end of an aborted transaction; and finds its
+ * codecs in a table that the whole process shares.
+ */
+import { BatchTooLarge, Codec, decompress } from './compression.js'
+import { crc32c } from './crc32c.js'
+import { Input } from './decoder.js'
+import type { FetchedPartition } from './broker.js'
+
+/** Where the fields of a batch's header lie. */
+export const AT = {
+  offset: 0,
+  length: 8,
+  epoch: 12,
+  magic: 16,
+  crc: 17,
+  attributes: 21,
+  lastDelta: 23,
+  time: 27,
+  lastTime: 35,
+  producer: 43,
+  count: 57,
+  records: 61,
+}
+const MAGIC = 2
+const ATTRIBUTE = { codec: 0x07, appendTime: 0x08, transactional: 0x10, control: 0x20 }
+
+export interface Batch {
+  readonly bytes: Buffer
+  readonly first: number
+  /** The offset after the batch, whether or not its last record still exists. */
+  readonly next: number
+  /** False for a transaction's marker and for the records of an aborted one. */
+  readonly visible: boolean
+}
+
+export interface LogRecord {
+  readonly offset: number
+  /** By the producer's clock, or by the broker's if the topic says so. */
+  readonly createdAt: number
+  /** By the writer's clock. A batch keeps that also where `createdAt` is the broker's. */
+  readonly writtenAt: number
+  readonly key: Buffer | null
+  readonly value: Buffer | null
+  /** Of several headers with one name, the last. */
+  readonly headers: Record<string, string>
+}
+
+/** What `splitBatches` needs of a fetch's answer. */
+export type FetchedLog = Pick<FetchedPartition, 'log' | 'aborted'> & { readonly highWatermark?: number }
+
+/**
+ * The whole, sound batches at the start of an answer, still compressed. The next fetch then begins with the one that
+ * is cut short or damaged. It throws if that is the first, which a broker never cuts short.
+ */
+export function splitBatches({ log, aborted, highWatermark = Infinity }: FetchedLog): Batch[] {
+  const ahead = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset)
+  const aborting = new Set<bigint>()
+  const batches: Batch[] = []
+  for (let rest = log; rest.length > 0;) {
+    const bytes = soundBatchIn(rest, batches.at(-1)?.next ?? 0, highWatermark)
+    if (typeof bytes === 'string') {
+      if (batches.length === 0) throw new Error(bytes)
+      break
+    }
+    rest = rest.subarray(bytes.length)
+    const { first, next } = offsetsOf(bytes)
+    const attributes = bytes.readInt16BE(AT.attributes)
+    let visible = (attributes & ATTRIBUTE.control) === 0
+    if (attributes & ATTRIBUTE.transactional) {
+      for (let begun = ahead.at(-1); begun !== undefined && begun.firstOffset < next; begun = ahead.at(-1)) {
+        aborting.add(begun.producerId)
+        ahead.pop()
+      }
+      const producer = bytes.readBigInt64BE(AT.producer)
+      if (visible) visible = !aborting.has(producer)
+      else aborting.delete(producer)
+    }
+    batches.push({ bytes, first, next, visible })
+  }
+  return batches
+}
+
+/** From a batch's header. */
+export function offsetsOf(batch: Buffer): Pick<Batch, 'first' | 'next'> {
+  const first = Number(batch.readBigInt64BE(AT.offset))
+  return { first, next: first + batch.readInt32BE(AT.lastDelta) + 1 }
+}
+
+/** The first batch of `log`, or what is wrong with it. The checksum leaves out its offset and length. */
+function soundBatchIn(log: Buffer, from: number, highWatermark: number): Buffer | string {
+  if ((log[AT.magic] ?? MAGIC) < MAGIC) return 'the records are in a format from before Kafka 0.11'
+  const length = log.length < AT.records ? 0 : AT.epoch + log.readUInt32BE(AT.length)
+  if (length < AT.records || length > log.length || log[AT.magic] !== MAGIC) return 'a batch has a corrupt header'
+  const bytes = log.subarray(0, length)
+  if (crc32c(bytes.subarray(AT.attributes)) !== bytes.readUInt32BE(AT.crc))
+    return 'a batch is corrupt: it fails its CRC'
+  const { first } = offsetsOf(bytes)
+  // A broker notes the high watermark before it reads, so a batch that came in between begins right there.
+  return first < from || first > highWatermark ? 'a batch has a corrupt offset' : bytes
+}
+
+/** The names and values of the last record's first headers, most of which the next record repeats. */
+const lastTexts = new Array<string>(32).fill('')
+const LONGEST_KEPT = 128
+
+function textAt(input: Input, index: number): string {
+  const text = input.text(lastTexts[index])
+  if (index < lastTexts.length && text.length <= LONGEST_KEPT) lastTexts[index] = text
+  return text
+}
+
+/** An object for each of a batch's records could take many times the batch's own size. */
+const PAGE_RECORDS = 1000
+/** Reading a record costs time however small it is, so each counts as this much against the limit. */
+const LEAST_RECORD_BYTES = 64
+
+export function isCompressed({ bytes }: Batch): boolean {
+  return (bytes.readInt16BE(AT.attributes) & ATTRIBUTE.codec) !== Codec.none
+}
+
+/** The records that a `read_committed` reader sees in a batch, a page at a time. Keys and values are views into it. */
+export class BatchReader {
+  /** How many records are still to come. */
+  left: number
+  /** Of the decompressed records. */
+  readonly size: number
+  private readonly input: Input
+
+  /** Throws `BatchTooLarge` past `limit`, which is in bytes. */
+  constructor(
+    readonly batch: Batch,
+    limit: number,
+  ) {
+    const { bytes, visible } = batch
+    const most = Math.floor(limit / LEAST_RECORD_BYTES)
+    this.left = visible ? Math.max(0, bytes.readInt32BE(AT.count)) : 0
+    if (this.left > most) throw new BatchTooLarge(`${most} records`)
+    const codec = this.left > 0 ? bytes.readInt16BE(AT.attributes) & ATTRIBUTE.codec : Codec.none
+    const records = decompress(codec, bytes.subarray(AT.records), limit)
+    this.size = records.length
+    this.input = new Input(records)
+  }
+
+  /** Empty at the end. */
+  page(): LogRecord[] {
+    const { input } = this
+    const { bytes, first } = this.batch
+    const firstTime = Number(bytes.readBigInt64BE(AT.time))
+    const appended = bytes.readInt16BE(AT.attributes) & ATTRIBUTE.appendTime
+    const appendedAt = appended ? Number(bytes.readBigInt64BE(AT.lastTime)) : undefined
+    const records: LogRecord[] = []
+    for (; this.left > 0 && records.length < PAGE_RECORDS; this.left--) {
+      input.varint() // length
+      input.skip(1) // attributes
+      const writtenAt = firstTime + input.varint()
+      const offset = first + input.varint()
+      const key = input.bytes()
+      const value = input.bytes()
+      const headers: Record<string, string> = {}
+      const texts = 2 * input.varint()
+      for (let index = 0; index < texts; index += 2) headers[textAt(input, index)] = textAt(input, index + 1)
+      records.push({ offset, createdAt: appendedAt ?? writtenAt, writtenAt, key, value, headers })
+    }
+    return records
+  }
+}

@@ -1,0 +1,141 @@
+/**
+ * The layer of kafkajs that this adapter is built on: one method for each request of Kafka's protocol.
+ *
+ * Its producer and consumer are left aside. The producer cannot tell which partitions of a request were stored. The
+ * consumer has no hook before it gives up partitions, commits under whatever generation is current, delivers batches
+ * of an earlier generation after a rejoin, and lets one slow batch stall a broker.
+ */
+import type { Address } from '../../options.js'
+
+export const READ_COMMITTED = 1
+
+type ByTopic<Entry> = { topic: string; partitions: Entry[] }[]
+
+interface Member {
+  groupId: string
+  memberId: string
+}
+
+export interface Metadata {
+  brokers: (Address & { nodeId: number })[]
+  controllerId: number
+  topicMetadata: { topicErrorCode: number; partitionMetadata: PartitionMetadata[] }[]
+}
+
+export interface PartitionMetadata {
+  partitionId: number
+  leader: number
+  leaderEpoch: number
+  replicas: number[]
+  isr: number[]
+}
+
+export interface Joined {
+  errorCode: number
+  generationId: number
+  leaderId: string
+  memberId: string
+  members: { memberId: string; memberMetadata: Buffer }[]
+}
+
+export interface FetchedPartition {
+  readonly partition: number
+  readonly errorCode: number
+  readonly highWatermark: number
+  readonly logStart: number
+  readonly aborted: readonly { readonly producerId: bigint; readonly firstOffset: number }[]
+  /** Record batches as the log holds them. The last may be cut short. */
+  readonly log: Buffer
+}
+
+/** A method whose result shows an error code leaves that to its caller. The others reject. */
+export interface Broker {
+  readonly versions: Partial<Record<number, { minVersion: number; maxVersion: number }>>
+  connect(): Promise<void>
+  /** The least request that needs credentials. */
+  ping(): Promise<unknown>
+  /** An empty list means every topic. */
+  metadata(topics: [string] | []): Promise<Metadata>
+  /** Without a transactional id, any broker answers. */
+  initProducerId(request: {
+    transactionalId: null
+    transactionTimeout: number
+  }): Promise<{ producerId: string; producerEpoch: number }>
+  /** With one encoded batch for each partition. */
+  produce(request: {
+    topic: string
+    acks: 'all' | 'leader'
+    timeoutMs: number
+    batches: { partition: number; batch: Buffer }[]
+  }): Promise<{ topics: { partitions: { partition: number; errorCode: number }[] }[] }>
+  /** As a `read_committed` reader. */
+  fetch(request: {
+    maxWaitTime: number
+    maxBytes: number
+    partitions: { topic: string; partition: number; from: number; maxBytes: number }[]
+  }): Promise<{ errorCode: number; clientSideThrottleTime: number; topics: ByTopic<FetchedPartition> }>
+  listOffsets(request: {
+    isolationLevel: number
+    topics: ByTopic<{ partition: number; timestamp: number }>
+  }): Promise<{ responses: ByTopic<{ partition: number; offset: string }> }>
+  findGroupCoordinator(request: {
+    groupId: string
+    coordinatorType: 0
+  }): Promise<{ errorCode: number; coordinator: Address }>
+  joinGroup(
+    request: Member & {
+      sessionTimeout: number
+      rebalanceTimeout: number
+      groupProtocols: { name: string; metadata: Buffer }[]
+    },
+  ): Promise<Joined>
+  syncGroup(
+    request: Member & { generationId: number; groupAssignment: { memberId: string; memberAssignment: Buffer }[] },
+  ): Promise<{ memberAssignment: Buffer }>
+  heartbeat(request: Member & { groupGenerationId: number }): Promise<unknown>
+  leaveGroup(request: Member): Promise<unknown>
+  offsetCommit(
+    request: Member & {
+      groupGenerationId: number
+      topics: ByTopic<{ partition: number; offset: number; metadata?: string }>
+    },
+  ): Promise<unknown>
+  offsetFetch(request: {
+    groupId: string
+    topics: ByTopic<{ partition: number }>
+  }): Promise<{ responses: ByTopic<{ partition: number; offset: string; metadata: string | null }> }>
+  deleteRecords(request: { timeout: number; topics: ByTopic<{ partition: number; offset: number }> }): Promise<unknown>
+  deleteGroups(groupIds: string[]): Promise<{ results: { errorCode: number }[] }>
+  createTopics(request: {
+    timeout: number
+    validateOnly: boolean
+    topics: {
+      topic: string
+      numPartitions: number
+      replicationFactor: number
+      configEntries: { name: string; value: string }[]
+    }[]
+  }): Promise<{ topicErrors: { errorCode: number; errorMessage: string | null }[] }>
+  createPartitions(request: { timeout: number; topicPartitions: { topic: string; count: number }[] }): Promise<unknown>
+  deleteTopics(request: { timeout: number; topics: string[] }): Promise<unknown>
+  describeConfigs(request: {
+    resources: { type: number; name: string }[]
+  }): Promise<{ resources: { configEntries: { configName: string; configValue: string | null }[] }[] }>
+}
+
+export interface Exchange {
+  request: { apiName: string; apiKey: number; apiVersion: number; encode(): unknown }
+  response: { decode(payload: Buffer): unknown; parse(decoded: unknown): unknown }
+}
+
+export interface ConnectionPool {
+  pool: [ClientConnection, ClientConnection]
+  send(exchange: Exchange): Promise<unknown>
+}
+
+export interface ClientConnection {
+  /** Of the SASL session, in milliseconds. 0 if it has no end. */
+  readonly sessionLifetime: { toNumber(): number }
+  send(exchange: Exchange): Promise<unknown>
+  requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void }
+}

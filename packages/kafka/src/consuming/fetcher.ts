@@ -1,0 +1,170 @@
+import { deferred, ignore, repeat, sleep, unlessAborted, WaybillError } from '@waybill/core/transport'
+import { takeAnswer } from './fetch-response.js'
+import { leaderless, type Cluster } from '../client/cluster/cluster.js'
+import { check } from '../client/errors.js'
+import type { Fetcher } from '../client/fetching/broker-fetcher.js'
+import type { Partition } from './partition.js'
+import type { FetchedPartition } from '../client/protocol/broker.js'
+
+/** An ordered partition may find during the wait that it has to go back for a key. */
+const IDLE_WAIT_MS = { ordered: 2000, unordered: 5000 }
+const WATCHFUL_WAIT_MS = { least: 5, most: 250 }
+const PAUSE_AFTER_ERROR_MS = 200
+const CHUNK_BYTES = { least: 16 * 1024, most: 512 * 1024 }
+const RESPONSE_BYTES = 1024 * 1024
+
+interface FeedOwner {
+  /** How many partitions each topic should have. */
+  readonly topics: Readonly<Record<string, number>>
+  filled(): void
+  gap(detail: string): void
+  /** `undefined`: that source is well again. */
+  trouble(source: string, error: unknown): void
+}
+
+/** Keeps a little of each partition fetched ahead, with one request at a time to each leader, until `signal` aborts. */
+export class Feed {
+  private readonly fetchers = new Map<number, Fetcher>()
+  private readonly busy = new Set<number>()
+  private readonly topics: readonly (readonly [string, number])[]
+  private readonly chunkBytes: number
+  private woken = deferred()
+  /** Whether every leader has a request under way, so that there is nothing to start. */
+  private allBusy = false
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly partitions: readonly Partition[],
+    private readonly owner: FeedOwner,
+    private readonly signal: AbortSignal,
+  ) {
+    this.topics = Object.entries(owner.topics).filter(([topic]) => partitions.some(({ spec }) => spec.topic === topic))
+    const share = Math.floor(RESPONSE_BYTES / partitions.length)
+    this.chunkBytes = Math.max(CHUNK_BYTES.least, Math.min(share, CHUNK_BYTES.most))
+    const { clock } = cluster.context
+    void repeat(() => this.round(), { clock, signal, report: (error) => owner.trouble('metadata', error) })
+  }
+
+  /** Call when a partition may have room again. */
+  wake(): void {
+    if (!this.allBusy) this.woken.resolve()
+  }
+
+  private async round(): Promise<void> {
+    this.woken = deferred()
+    const byNode = await this.route()
+    for (const node of this.fetchers.keys()) if (!byNode.has(node)) this.owner.trouble(`broker ${node}`, undefined)
+    for (const [node, partitions] of byNode) {
+      if (!this.busy.has(node) && partitions.some((partition) => this.hasRoom(partition)))
+        void this.poll(node, partitions)
+    }
+    this.allBusy = [...byNode.keys()].every((node) => this.busy.has(node))
+    await unlessAborted(this.woken.promise, this.signal).catch(ignore)
+  }
+
+  private async route(): Promise<Map<number, Partition[]>> {
+    const byNode = new Map<number, Partition[]>()
+    for (const [topic, count] of this.topics) {
+      const leaders = await this.cluster.leadersOf(topic)
+      if (leaders.length !== count) {
+        this.cluster.forget(topic)
+        throw new WaybillError(
+          'TOPOLOGY_CONFLICT',
+          `The Kafka topic ${topic} now has ${leaders.length} partitions, not ${count}.`,
+        )
+      }
+      for (const partition of this.partitions) {
+        if (partition.spec.topic !== topic) continue
+        const node = leaders[partition.spec.partition] ?? -1
+        if (byNode.get(node)?.push(partition) === undefined) byNode.set(node, [partition])
+      }
+    }
+    return byNode
+  }
+
+  private async poll(node: number, partitions: readonly Partition[]): Promise<void> {
+    this.busy.add(node)
+    let trouble: unknown
+    try {
+      await this.fetch(node, partitions)
+    } catch (error) {
+      trouble = error
+    }
+    if (this.signal.aborted) return
+    this.owner.trouble(`broker ${node}`, trouble)
+    this.owner.filled()
+    if (trouble !== undefined) {
+      await sleep(this.cluster.context.clock, PAUSE_AFTER_ERROR_MS, this.signal)
+      for (const { spec } of partitions) this.cluster.forget(spec.topic)
+    }
+    this.busy.delete(node)
+    this.allBusy = false
+    this.wake()
+  }
+
+  private async fetch(node: number, partitions: readonly Partition[]): Promise<void> {
+    const fetcher = this.fetchers.get(node) ?? this.cluster.fetcherAt(node, this.signal)
+    this.fetchers.set(node, fetcher)
+    if (node < 0) for (const { spec } of partitions) throw leaderless(spec.topic, spec.partition)
+    // Only the first partition that has records may exceed its `maxBytes`, so one with a large batch must get to be first.
+    const asked = partitions
+      .filter((it) => this.hasRoom(it))
+      .sort((a, b) => a.filledAt - b.filledAt)
+      .map((partition) => ({ partition, from: partition.fetchFrom }))
+    const maxWaitTime = this.waitFor(partitions)
+    const request = {
+      maxWaitTime,
+      maxBytes: RESPONSE_BYTES,
+      partitions: asked.map(({ partition: { spec }, from }) => ({
+        topic: spec.topic,
+        partition: spec.partition,
+        from,
+        maxBytes: this.chunkBytes,
+      })),
+    }
+    const sentAt = this.cluster.context.clock.monotonic()
+    const response = await fetcher.fetch(request)
+    check(response.errorCode, `a fetch from broker ${node}`)
+    const answers = new Map<string, FetchedPartition>()
+    for (const { topic, partitions } of response.topics)
+      for (const it of partitions) answers.set(`${topic}/${it.partition}`, it)
+    // Every partition gets its records, whatever became of the others.
+    await Promise.all(
+      asked.map(async ({ partition, from }) => {
+        const answer = answers.get(`${partition.spec.topic}/${partition.spec.partition}`)
+        if (answer === undefined || !this.isCurrent(partition, from)) return
+        const isCurrent = (): boolean => this.isCurrent(partition, from)
+        const gap = (detail: string): void => this.owner.gap(detail)
+        await takeAnswer(this.cluster, partition, answer, { from, node, line: fetcher, sentAt, isCurrent, gap })
+      }),
+    )
+  }
+
+  /** An answer is void if the partition has gone back, or been filled by its new leader, in the meantime. */
+  private isCurrent(partition: Partition, from: number): boolean {
+    return !this.signal.aborted && partition.fetchFrom === from
+  }
+
+  private hasRoom(partition: Partition): boolean {
+    return partition.bufferedBytes < this.chunkBytes
+  }
+
+  /**
+   * A request cannot be called back, and while it waits for idle partitions a full one may run dry. That one will last
+   * about as long again as it has so far, so the request waits for half of that. A tier lasts at least until its next is due.
+   */
+  private waitFor(partitions: readonly Partition[]): number {
+    const { context, settings } = this.cluster
+    const now = context.clock.monotonic()
+    let waitMs = Math.min(
+      IDLE_WAIT_MS[partitions[0]?.spec.ordered ? 'ordered' : 'unordered'],
+      settings.requestTimeoutMs / 2,
+    )
+    for (const partition of partitions) {
+      if (this.hasRoom(partition) && !partition.mayRewind) continue
+      const dueInMs = partition.spec.waiting && partition.wakeAt < Infinity ? partition.wakeAt - now : 0
+      waitMs = Math.min(waitMs, Math.max(dueInMs, Math.min(WATCHFUL_WAIT_MS.most, (now - partition.filledAt) / 2)))
+    }
+    return Math.max(WATCHFUL_WAIT_MS.least, Math.round(waitMs))
+  }
+}

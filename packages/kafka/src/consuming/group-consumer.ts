@@ -1,0 +1,254 @@
+import { deferred, ignore, within, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
+import type { Claim, Grant, Partitions } from '../client/group/assignor.js'
+import { UNREAD, type Checkpoint } from './offsets/checkpoint.js'
+import type { Cluster } from '../client/cluster/cluster.js'
+import { Commits } from './offsets/offset-committer.js'
+import { LostOffsets } from './offsets/lost-offsets.js'
+import { Membership } from '../client/group/group-member.js'
+import {
+  groupOf,
+  hasRedriveTopic,
+  hasWaitTopic,
+  partitionsOf,
+  redriveTopicOf,
+  topicOf,
+  waitTopicOf,
+} from '../topology/names.js'
+import { OpenBatches } from '../client/fetching/decompression-budget.js'
+import { Partition, specOf } from './partition.js'
+import { Reader } from './partition-reader.js'
+import { TIERS_MS } from '../delays/tiers.js'
+import { Trimmer } from './log-trimmer.js'
+
+const DONE = Promise.resolve()
+
+/** Resolves when the new member has joined. `strays` is as for `Membership`. */
+export async function joinGroup(
+  cluster: Cluster,
+  strays: Map<string, string>,
+  subscription: Subscription,
+  intake: Intake,
+): Promise<Consumer> {
+  const { channel } = subscription
+  const count = partitionsOf(channel) ?? (await cluster.countPartitions(topicOf(channel)))
+  const topics = {
+    [topicOf(channel)]: count,
+    ...(hasWaitTopic(subscription) && { [waitTopicOf(subscription)]: TIERS_MS.length }),
+    ...(hasRedriveTopic(subscription) && { [redriveTopicOf(subscription)]: count }),
+  }
+  const consumer = new GroupConsumer(cluster, strays, subscription, topics, intake)
+  await consumer.start()
+  return consumer
+}
+
+/** One member of a subscription's consumer group. It owns each partition from its grant until it has let go of it. */
+class GroupConsumer implements Consumer {
+  private readonly reader: Reader
+  private readonly membership: Membership
+  private readonly commits: Commits
+  private readonly trimmer: Trimmer
+  private readonly lostOffsets: LostOffsets
+  private readonly openBatches: OpenBatches
+  private readonly settled = deferred()
+  private owned: readonly Partition[] = []
+  private granted: Partitions = {}
+  private handingOver = false
+
+  constructor(
+    private readonly cluster: Cluster,
+    strays: Map<string, string>,
+    private readonly subscription: Subscription,
+    private readonly topics: Readonly<Record<string, number>>,
+    private readonly intake: Intake,
+  ) {
+    const flush = (): Promise<void> => this.commits.flush()
+    const commit = (partition?: Partition): Promise<void> => {
+      // See `startOf` for why a transient message needs no commit of its own.
+      if (subscription.channel.transient) return DONE
+      const committed = intake.acksFirst ? flush() : this.commits.flushSoon()
+      if (partition?.holdsCopies !== true) return committed
+      // An at-most-once copy leaves its topic before it runs, so that it stays gone if the commit is forgotten.
+      return committed.then(() => (intake.acksFirst ? this.trimmer.now() : this.trimmer.soon()))
+    }
+    const trouble = (source: string, error: unknown): void => this.reader.trouble(source, error)
+    const reader = (this.reader = new Reader(cluster, topics, intake, { announce: flush, commit, trouble }))
+    const { signal } = reader.life
+    this.trimmer = new Trimmer(cluster, () => this.owned, signal)
+    this.lostOffsets = new LostOffsets(cluster, subscription, intake)
+    this.openBatches = new OpenBatches(cluster.settings.maxDecompressedBytes)
+    this.membership = new Membership(
+      cluster,
+      groupOf(subscription),
+      strays,
+      {
+        claim: () => this.claim(),
+        granted: (grant) => this.accept(grant),
+        trouble: (source, error) => reader.trouble(source, error),
+        expired: (error) => reader.fail(error),
+      },
+      signal,
+    )
+    this.commits = new Commits(cluster, this.membership, () => this.owned, {
+      signal,
+      report: (error) => reader.trouble('commit', error),
+    })
+  }
+
+  /**
+   * Resolves when this member has its share. If the group is waiting for a dead member or a slow handler, it is enough
+   * that the coordinator knows this one: its position is stored, so it misses nothing.
+   */
+  async start(): Promise<void> {
+    const { settings, context } = this.cluster
+    const { signal } = this.reader.life
+    for (const topic of Object.keys(this.topics)) this.cluster.forget(topic)
+    try {
+      await this.lostOffsets.skipWhatMayHaveRun()
+      this.membership.start()
+      await within(this.settled.promise, settings.requestTimeoutMs / 2, { clock: context.clock, signal })
+    } catch (error) {
+      if (signal.aborted || this.membership.memberId === '') {
+        const cause = signal.aborted ? error : (this.reader.troubles.get('join') ?? error)
+        await this.close()
+        throw cause
+      }
+    }
+    this.reader.started = true
+  }
+
+  pause(): void {
+    this.reader.pause()
+  }
+
+  async close(): Promise<void> {
+    const { settings, context } = this.cluster
+    const { life, lease } = this.reader
+    this.lostOffsets.remember(this.owned, life.signal.reason)
+    lease.abort()
+    for (const partition of this.owned) partition.leave()
+    const scope = { clock: context.clock, signal: life.signal }
+    const stored = this.commits.flush().then(() => this.trimmer.now())
+    await within(stored, settings.requestTimeoutMs, scope).catch(ignore)
+    life.abort()
+    await this.membership.leave()
+  }
+
+  /** The redrive topic is not dealt out: each of its partitions goes with the one of the same number. */
+  private claim(): Claim {
+    const dealt = Object.keys(this.topics).filter((topic) => topic !== redriveTopicOf(this.subscription))
+    return {
+      // It is still named, since Kafka forgets a group's offsets in a topic that no member names.
+      topics: Object.fromEntries(
+        Object.entries(this.topics).map(([it, count]) => [it, dealt.includes(it) ? count : 0]),
+      ),
+      owned: Object.fromEntries(dealt.map((topic) => [topic, this.ownedOf(topic)])),
+    }
+  }
+
+  private ownedOf(topic: string): number[] {
+    return this.owned.filter(({ spec }) => spec.topic === topic).map(({ spec }) => spec.partition)
+  }
+
+  private isGranted({ spec }: Partition): boolean {
+    return this.granted[spec.topic]?.includes(spec.partition) ?? false
+  }
+
+  private async accept({ partitions, unsettled }: Grant): Promise<void> {
+    const { subscription } = this
+    this.granted = { ...partitions, [redriveTopicOf(subscription)]: partitions[topicOf(subscription.channel)] }
+    if (!this.owned.every((partition) => this.isGranted(partition))) void this.handOver()
+    const gained = await this.load()
+    if (gained.length > 0) {
+      this.owned = [...this.owned, ...gained]
+      this.read()
+      this.trimmer.soon()
+    }
+    if (!unsettled) this.settled.resolve()
+  }
+
+  /** The partitions that are granted and not yet owned, at the group's position. */
+  private async load(): Promise<Partition[]> {
+    const { subscription } = this
+    const { channel } = subscription
+    const { clock } = this.cluster.context
+    const [topic, waitTopic, redriveTopic] = [topicOf(channel), waitTopicOf(subscription), redriveTopicOf(subscription)]
+    const [live, waiting, redriven] = await Promise.all([
+      this.checkpointsOf(topic),
+      this.checkpointsOf(waitTopic),
+      this.checkpointsOf(redriveTopic),
+    ])
+    const lost = await this.lostOffsets.report(
+      new Map([
+        [topic, live],
+        [waitTopic, waiting],
+        [redriveTopic, redriven],
+      ]),
+    )
+    const atMostOnce = this.intake.acksFirst
+    const gained: Partition[] = []
+    const gain = (spec: Partition['spec'], start: Checkpoint, loaded = start): Partition => {
+      const partition = new Partition(spec, start, clock, this.openBatches)
+      // See `skipWhatMayHaveRun` for why an at-most-once group commits where it has read nothing.
+      partition.ledger.changed = start !== loaded || (start === UNREAD && (atMostOnce || lost.has(spec.topic)))
+      gained.push(partition)
+      return partition
+    }
+    for (const [partition, checkpoint] of live) {
+      const spec = specOf(channel, partition, this.topics[topic] ?? 0, atMostOnce)
+      const source = gain(spec, await this.startOf(partition, checkpoint), checkpoint)
+      const redrives = redriven.get(partition)
+      if (redrives) gain({ ...spec, topic: redriveTopic, source }, redrives)
+    }
+    for (const [partition, checkpoint] of waiting) {
+      const delayMs = TIERS_MS[partition] ?? 0
+      gain({ topic: waitTopic, partition, ordered: false, waiting: true, delayMs, atMostOnce }, checkpoint)
+    }
+    return gained
+  }
+
+  private checkpointsOf(topic: string): Promise<Map<number, Checkpoint>> {
+    const owned = new Set(this.ownedOf(topic))
+    const granted = (topic in this.topics ? this.granted[topic] : undefined) ?? []
+    return this.commits.load(
+      topic,
+      granted.filter((partition) => !owned.has(partition)),
+    )
+  }
+
+  /**
+   * An owner of transient messages commits only when it comes and when it goes. If one has vanished, it may have handled
+   * any that the partition holds, so the next begins after them.
+   */
+  private async startOf(partition: number, checkpoint: Checkpoint): Promise<Checkpoint> {
+    const { channel } = this.subscription
+    if (!channel.transient || checkpoint.owners === undefined) return checkpoint
+    const topic = topicOf(channel)
+    const offset = await this.cluster.offsetAt('end', topic, partition)
+    this.intake.gap(
+      `a consumer vanished, so offsets before ${offset} of partition ${partition} of ${topic} are skipped`,
+    )
+    return { offset, finished: [] }
+  }
+
+  /** Lets go of what is no longer granted, once its handlers have ended and all that they finished is committed. */
+  private async handOver(): Promise<void> {
+    if (this.handingOver) return
+    this.handingOver = true
+    // A slow handler on a partition that stays is no reason to keep the others waiting.
+    const busy = this.owned.some((partition) => !this.isGranted(partition) && partition.ledger.holding)
+    const leaving = new Set(this.owned.filter((partition) => busy || !this.isGranted(partition)))
+    this.read()
+    if (busy) await this.intake.recall()
+    for (const partition of leaving) partition.leave()
+    await this.commits.flush().catch(ignore)
+    if (busy) for (const partition of this.owned) partition.rewind()
+    this.owned = this.owned.filter((partition) => this.isGranted(partition) || !leaving.has(partition))
+    this.handingOver = false
+    this.read()
+    this.membership.rejoin()
+  }
+
+  private read(): void {
+    this.reader.read(this.handingOver ? [] : this.owned)
+  }
+}

@@ -1,0 +1,146 @@
+import { thinOut, type Anchor } from './fingerprints.js'
+import { MAX_COMMIT_METADATA_LENGTH } from '../../limits.js'
+
+/**
+ * What a commit says about a partition: the first unfinished offset, and in its metadata what is finished beyond it.
+ *
+ *     waybill1;at=1200;runs=BFCgB;owners=1;read=wlBoBxq3mvuC
+ *
+ * `at` repeats the offset, so that the metadata are void once a tool has moved it. `runs` holds lengths from there on,
+ * unfinished and finished in turn. A length is written five bits to a character, lowest first, and a character from the
+ * upper half of the alphabet says that more follow. `owners` is left out when it is 0. `read` holds three such numbers for
+ * each anchor: its distance from the one before, its length and its hash. Readers skip fields that they do not know.
+ */
+export interface Checkpoint {
+  readonly offset: number
+  /** Rising offsets beyond `offset`, in pairs: where a finished range starts, and the offset after it. */
+  readonly finished: readonly number[]
+  /** How many owners have delivered records at this offset, and not left cleanly. Kafka counts no deliveries. */
+  readonly owners?: number
+  /** Batches by which to know the log that these offsets are of, oldest first. */
+  readonly anchors?: readonly Anchor[]
+}
+
+/** Where a group stands in a partition for which it has no commit. */
+export const UNREAD: Checkpoint = { offset: 0, finished: [] }
+
+const FORMAT = 'waybill1'
+const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_'
+const BASE = 32
+
+/** The rest is for the other fields, present and future. */
+const MAX_RUNS_LENGTH = MAX_COMMIT_METADATA_LENGTH - 256
+const MAX_ANCHORS_LENGTH = 190
+
+/** Leaves out ranges that do not fit, so that those would only be handled again. */
+export function encodeCheckpoint({ offset, finished, owners = 0, anchors = [] }: Checkpoint): string {
+  let runs = ''
+  for (let index = 0; index < finished.length; index += 2) {
+    const [from, to] = [finished[index] as number, finished[index + 1] as number]
+    const pair = encodeLength(from - (finished[index - 1] ?? offset)) + encodeLength(to - from)
+    if (runs.length + pair.length > MAX_RUNS_LENGTH) break
+    runs += pair
+  }
+  const read = anchors.length > 0 ? `;read=${encodeAnchors(anchors)}` : ''
+  return `${FORMAT};at=${offset};runs=${runs}${owners > 0 ? `;owners=${owners}` : ''}${read}`
+}
+
+/** Metadata that are someone else's or damaged count as none. */
+export function decodeCheckpoint(offset: number, metadata: string | null): Checkpoint {
+  if (offset === 0 && !metadata) return UNREAD
+  const [format, ...fields] = metadata?.split(';') ?? []
+  if (format !== FORMAT || !fields.includes(`at=${offset}`)) return { offset, finished: [] }
+  const numbersOf = (name: string): number[] =>
+    decodeLengths(fields.find((field) => field.startsWith(name))?.slice(name.length) ?? '')
+  const finished = decodeRuns(offset, numbersOf('runs='))
+  const owners = Number(fields.find((field) => /^owners=\d{1,9}$/.test(field))?.slice('owners='.length))
+  const anchors = decodeAnchors(numbersOf('read='))
+  return { offset, finished, ...(owners > 0 && { owners }), ...(anchors.length > 0 && { anchors }) }
+}
+
+/** The offset after the last finished one. */
+export function furthestOf({ offset, finished }: Checkpoint): number {
+  return finished.at(-1) ?? offset
+}
+
+/** Makes all from `target` on unfinished again, and nothing finished that was not. The log is the same, so its anchors stay. */
+export function rewound({ offset, finished, anchors = [] }: Checkpoint, target: number): Checkpoint {
+  const edges = finished.filter((edge) => edge < target)
+  return { offset: Math.min(offset, target), finished: edges.length % 2 === 0 ? edges : [...edges, target], anchors }
+}
+
+/** How many offsets from `from` to before `to` are unfinished, and the first of them, which is `to` if there is none. */
+export function unfinishedIn(
+  { offset, finished }: Checkpoint,
+  from: number,
+  to: number,
+): { count: number; first: number } {
+  const edges = [offset, ...finished, Infinity].map((edge) => Math.min(Math.max(edge, from), to))
+  const unfinished = { count: 0, first: to }
+  for (let index = 0; index < edges.length; index += 2) {
+    const [begin, end] = [edges[index] as number, edges[index + 1] as number]
+    if (end > begin) unfinished.first = Math.min(unfinished.first, begin)
+    unfinished.count += end - begin
+  }
+  return unfinished
+}
+
+/** Whether any `ranges` finished ranges, or fewer, within `span` offsets are sure to fit. */
+export function surelyFits(ranges: number, span: number): boolean {
+  if (span <= MAX_RUNS_LENGTH) return true
+  // A length n takes at most 1 + log32(n) characters, and the sum of those is largest when all lengths are equal.
+  const lengths = Math.min(2 * ranges, span)
+  return lengths === 0 || lengths * (1 + Math.log2(span / lengths) / Math.log2(BASE)) <= MAX_RUNS_LENGTH
+}
+
+function encodeLength(length: number): string {
+  if (length < BASE) return ALPHABET.charAt(length)
+  return ALPHABET.charAt(BASE + (length % BASE)) + encodeLength(Math.floor(length / BASE))
+}
+
+/** Empty if the text is damaged. */
+function decodeLengths(text: string): number[] {
+  const lengths: number[] = []
+  let length = 0
+  let scale = 1
+  for (const character of text) {
+    const digit = ALPHABET.indexOf(character)
+    if (digit < 0) return []
+    length += (digit % BASE) * scale
+    scale *= BASE
+    if (digit >= BASE) continue
+    lengths.push(length)
+    length = 0
+    scale = 1
+  }
+  return scale === 1 ? lengths : []
+}
+
+function decodeRuns(offset: number, lengths: readonly number[]): number[] {
+  let edge = offset
+  const edges = lengths.map((length) => (edge += length))
+  return Number.isSafeInteger(edge) && edges.length % 2 === 0 && !lengths.includes(0) ? edges : []
+}
+
+function encodeAnchors(anchors: readonly Anchor[]): string {
+  let text = ''
+  for (const [index, { first, next, hash }] of anchors.entries()) {
+    text += encodeLength(first - (anchors[index - 1]?.next ?? 0)) + encodeLength(next - first) + encodeLength(hash)
+  }
+  if (text.length <= MAX_ANCHORS_LENGTH) return text
+  const fewer = [...anchors]
+  thinOut(fewer)
+  return encodeAnchors(fewer)
+}
+
+function decodeAnchors(numbers: readonly number[]): Anchor[] {
+  const anchors: Anchor[] = []
+  for (let index = 0; index < numbers.length; index += 3) {
+    const [distance = 0, length = 0, hash = -1] = numbers.slice(index, index + 3)
+    const reached = anchors.at(-1)?.next ?? 0
+    const next = reached + distance + length
+    if (hash !== hash >>> 0 || next === reached || !Number.isSafeInteger(next)) return []
+    anchors.push({ first: next - length, next, hash })
+  }
+  return anchors
+}

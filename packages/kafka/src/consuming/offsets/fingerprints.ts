@@ -1,0 +1,44 @@
+/**
+ * An offset means something only in the log in which it was read. A topic that is made again, or a log that loses its
+ * tail, gives the same offsets to other records, and can do so under the same leader epoch. So a position carries the
+ * identity of some batches that were read. While a log holds one of them, it is unchanged up to there.
+ */
+import { AT, offsetsOf } from '../../client/protocol/batch-reader.js'
+
+/** A batch that was read. An empty one says only that retention had removed all before it. */
+export interface Anchor {
+  readonly first: number
+  /** The offset after it. */
+  readonly next: number
+  readonly hash: number
+}
+
+const MAX_ANCHORS = 16
+
+/** From a batch's header. The checksum covers its records, times and producer, but not its leader epoch. */
+export function anchorOf(batch: Buffer): Anchor {
+  return { ...offsetsOf(batch), hash: (batch.readInt32BE(AT.crc) ^ batch.readInt32BE(AT.epoch)) >>> 0 }
+}
+
+/** Adds one to a rising list, unless the list reaches that far already. */
+export function addAnchor(anchors: Anchor[], anchor: Anchor): void {
+  const reached = anchors.at(-1)?.next ?? 0
+  if (anchor.next <= reached) return
+  anchors.push(anchor.first < reached ? { ...anchor, first: reached } : anchor)
+  if (anchors.length > MAX_ANCHORS) thinOut(anchors)
+}
+
+/**
+ * Drops the anchor that leaves the smallest hole for its distance from the newest. What cannot be told apart after a
+ * truncation then stays in proportion to what was cut off. The oldest stays, to show that a whole log is new.
+ */
+export function thinOut(anchors: Anchor[]): void {
+  const end = anchors.at(-1)?.next ?? 0
+  let best = { index: 1, cost: Infinity }
+  for (let index = 1; index < anchors.length - 1; index++) {
+    const [before, after] = [anchors[index - 1] as Anchor, anchors[index + 1] as Anchor]
+    const cost = (after.first - before.next) / (end - after.first)
+    if (cost < best.cost) best = { index, cost }
+  }
+  anchors.splice(best.index, 1)
+}

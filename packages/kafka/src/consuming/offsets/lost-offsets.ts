@@ -1,0 +1,111 @@
+/**
+ * Where a group begins in a partition for which Kafka has no commit. It drops all commits of a group that is deleted or
+ * has long been empty, and those in a topic that is deleted.
+ */
+import type { Intake, Subscription } from '@waybill/core/transport'
+import { UNREAD, type Checkpoint } from './checkpoint.js'
+import type { Cluster } from '../../client/cluster/cluster.js'
+import { Code, hasCode } from '../../client/errors.js'
+import { commitsOf, moveGroup } from '../../topology/groups.js'
+import { groupOf, isForeign, topicOf, waitTopicOf } from '../../topology/names.js'
+import type { Partition } from '../partition.js'
+import { TIERS_MS } from '../../delays/tiers.js'
+import { mayTrim } from '../log-trimmer.js'
+
+/** What a subscription's last consumer on this connection knew. */
+interface Memory {
+  /** The partitions from which it had read. */
+  readonly read: readonly Partition['spec'][]
+  readonly lostTopic: boolean
+}
+
+const memories = new WeakMap<Cluster, Map<string, Memory>>()
+
+export class LostOffsets {
+  private readonly memories: Map<string, Memory>
+  /** Provisioning sees to a transient group, and to one on someone else's topic, which may also grow by a partition. */
+  private readonly expectsCommits: boolean
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly subscription: Subscription,
+    private readonly intake: Intake,
+  ) {
+    this.memories = memories.get(cluster) ?? new Map<string, Memory>()
+    memories.set(cluster, this.memories)
+    this.expectsCommits = !subscription.channel.transient && !isForeign(subscription.channel)
+  }
+
+  /** For a consumer that ends, because of `failure` if there was one. */
+  remember(owned: readonly Partition[], failure: unknown): void {
+    if (owned.length === 0) return
+    const read = owned.filter(({ ledger }) => ledger.anchors.length > 0).map(({ spec }) => spec)
+    this.memories.set(this.subscription.name, { read, lostTopic: hasCode(failure, Code.UNKNOWN_TOPIC_OR_PARTITION) })
+  }
+
+  /**
+   * Moves an at-most-once group that Kafka has forgotten past all that may have run. Call it before joining: Kafka takes
+   * this commit only while the group has no member, so it undoes nobody's work.
+   */
+  async skipWhatMayHaveRun(): Promise<void> {
+    const { cluster, subscription } = this
+    if (!this.intake.acksFirst || !this.expectsCommits || this.memories.get(subscription.name)?.lostTopic) return
+    // Its members commit in the wait topic too, so some commits are left if only the contract's topic was made again.
+    const commits = await commitsOf(cluster, groupOf(subscription))
+    if ([...commits.values()].some(({ size }) => size > 0)) return
+    const [topic, waitTopic] = [topicOf(subscription.channel), waitTopicOf(subscription)]
+    const starts = new Map([[topic, await cluster.offsetsAt('end', topic)]])
+    if (!(await mayTrim(cluster, waitTopic))) starts.set(waitTopic, await this.firstWaiting(waitTopic))
+    const positions = [...starts].map(([it, all]) => [it, all.map((offset) => ({ offset, finished: [] }))] as const)
+    if ((await moveGroup(cluster, subscription, new Map(positions))) === 'active') return
+    for (const [it, offsets] of starts) {
+      this.tell(
+        it,
+        `the group expired or was deleted. Records before offsets ${offsets.join(', ')} may have run, and are skipped`,
+      )
+    }
+  }
+
+  /** Tells the user of the partitions, by topic, that are read from their start for lack of a commit. Returns those topics. */
+  async report(loaded: ReadonlyMap<string, ReadonlyMap<number, Checkpoint>>): Promise<Set<string>> {
+    const { cluster, subscription } = this
+    const { read = [] } = this.memories.get(subscription.name) ?? {}
+    const hadCommit = (topic: string, partition: number): boolean =>
+      (topic === topicOf(subscription.channel) && this.expectsCommits) ||
+      read.some((it) => it.topic === topic && it.partition === partition)
+    const blank = [...loaded].flatMap(([topic, all]) =>
+      [...all.keys()].filter((it) => all.get(it) === UNREAD && hadCommit(topic, it)).map((it) => [topic, it] as const),
+    )
+    if (blank.length === 0) return new Set()
+    // A tool's commit of offset 0 is as blank as none.
+    const commits = await commitsOf(cluster, groupOf(subscription))
+    const lost = new Set(blank.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
+    for (const topic of lost) {
+      this.tell(
+        topic,
+        'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record',
+      )
+    }
+    return lost
+  }
+
+  private tell(topic: string, outcome: string): void {
+    const detail = `Kafka has no position for the group in ${topic}, so ${outcome}`
+    this.cluster.context.logger.warn({ topic }, `${detail}.`)
+    this.intake.gap(detail)
+  }
+
+  /** A copy that has not served its tier cannot have run. */
+  private async firstWaiting(topic: string): Promise<number[]> {
+    const { cluster } = this
+    const ends = await cluster.offsetsAt('end', topic)
+    const now = cluster.context.clock.now()
+    return Promise.all(
+      ends.map(async (end, tier) => {
+        const delayMs = TIERS_MS[tier] ?? 0
+        const first = delayMs > 0 ? await cluster.patiently(() => cluster.offsetAt(now - delayMs, topic, tier)) : -1
+        return first < 0 ? end : Math.min(first, end)
+      }),
+    )
+  }
+}

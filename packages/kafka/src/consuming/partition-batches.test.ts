@@ -1,0 +1,74 @@
+import { ignore } from '@waybill/core/transport'
+import { expect, test } from 'vitest'
+import { batch, sealed } from '../client/protocol/batch.fixture.js'
+import { encodeBatch } from '../client/protocol/batch-writer.js'
+import { OpenBatches } from '../client/fetching/decompression-budget.js'
+import { Partition } from './partition.js'
+import { AT } from '../client/protocol/batch-reader.js'
+
+const LIMIT = 2 ** 20
+const clock = { now: () => 0, monotonic: () => 0, after: () => ignore }
+
+function partitionOf(log: Buffer, openBatches = new OpenBatches(LIMIT)): Partition {
+  const spec = { topic: 't', partition: 0, ordered: false, delayMs: 0 }
+  const partition = new Partition(spec, { offset: 0, finished: [] }, clock, openBatches)
+  partition.fill({ log, aborted: [] })
+  return partition
+}
+
+const gzipped = (count: number, bytes: number): Buffer =>
+  encodeBatch(new Array(count).fill({ key: null, value: Buffer.alloc(bytes), headers: {} }), 0, true)
+
+function drain(partition: Partition, now = 0): string[] {
+  const keys: string[] = []
+  for (let taken; (taken = partition.take(10, now));) {
+    keys.push(`${taken.offset}${taken.message.key ?? ''}`)
+    partition.settle(taken, true)
+  }
+  return keys
+}
+
+test('whichever bit of an answer is flipped, each record comes once, as it was written', () => {
+  const batches = [batch(0, ['a']), batch(1, ['b', 'c']), batch(3, ['d'])]
+  const sound = Buffer.concat(batches)
+  for (let bit = 0; bit < 8 * sound.length; bit++) {
+    const log = Buffer.from(sound)
+    log[bit >> 3] = (log[bit >> 3] as number) ^ (1 << (bit & 7))
+    const partition = partitionOf(log)
+    const keys = drain(partition)
+    const rest = batches.filter((it) => Number(it.readBigInt64BE()) >= partition.fetchFrom)
+    partition.fill({ log: Buffer.concat(rest), aborted: [] })
+    expect([...keys, ...drain(partition), partition.fault], `bit ${bit}`).toEqual(['0a', '1b', '2c', '3d', undefined])
+  }
+})
+
+test('a hole in the offsets is passed when it has come twice', () => {
+  const partition = partitionOf(batch(5, ['a']))
+  expect([drain(partition), partition.ledger.offset]).toEqual([[], 0])
+  partition.fill({ log: batch(5, ['a']), aborted: [] })
+  expect([drain(partition), partition.ledger.offset]).toEqual([['5a'], 6])
+})
+
+test.each([
+  ['too many records', gzipped(LIMIT / 64 + 1, 0), /more than 16384 records/],
+  ['an unknown codec', sealed(batch(0, ['a']).fill(7, AT.attributes + 1, AT.lastDelta)), /compression type 7/],
+  ['an old format', batch(0, ['a']).fill(1, AT.magic, AT.crc), /before Kafka 0.11/],
+])('a batch with %s holds its partition, and says why', (_, log, reason) => {
+  const partition = partitionOf(log)
+  expect([drain(partition), partition.ledger.offset]).toEqual([[], 0])
+  expect(partition.fault?.message).toMatch(reason)
+})
+
+test('partitions take turns at the limit, and one that had to close its batch goes on where it was', () => {
+  const openBatches = new OpenBatches(LIMIT)
+  const [a, b, c] = [0, 1, 2].map(() => partitionOf(gzipped(3, LIMIT / 4), openBatches)) as [
+    Partition,
+    Partition,
+    Partition,
+  ]
+  expect([a, b, c].map((partition) => partition.take(10, 0)?.offset)).toEqual([0, 0, undefined])
+  const later = c.wakeAt
+  expect(c.take(10, later)?.offset).toBe(0)
+  expect([a, b, c].map((partition) => partition.bufferedBytes > 0)).toEqual([true, false, false])
+  expect([b, c, a].map((partition) => drain(partition, later))).toEqual([0, 1, 2].map(() => ['1', '2']))
+})

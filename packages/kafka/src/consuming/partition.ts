@@ -1,0 +1,261 @@
+import { messageOf, type Channel, type Clock, type ReceivedMessage } from '@waybill/core/transport'
+import { anchorOf } from './offsets/fingerprints.js'
+import type { Checkpoint } from './offsets/checkpoint.js'
+import { Ledger } from './offsets/offset-tracker.js'
+import { isForeign, topicOf } from '../topology/names.js'
+import { COPY_ALLOWANCE_BYTES, type OpenBatches } from '../client/fetching/decompression-budget.js'
+import { RecordBuffer } from '../client/fetching/record-buffer.js'
+import { splitBatches, type Batch, type FetchedLog, type LogRecord } from '../client/protocol/batch-reader.js'
+import { placeOf, withOrigin } from '../dead-letters/redrives.js'
+import { KeyShares } from './per-key-quota.js'
+import { fromRecord } from '../wire.js'
+
+const REFETCH_AFTER_MS = 1000
+
+interface PartitionSpec {
+  readonly topic: string
+  readonly partition: number
+  readonly ordered: boolean
+  /** Whether it is a tier of a wait topic. */
+  readonly waiting?: boolean
+  /** How long after it was written a record is due. */
+  readonly delayMs: number
+  /** Whether a record that may have run is rather skipped than repeated. */
+  readonly atMostOnce?: boolean
+  /** The size of the topic, if other clients choose a key's partition in it. */
+  readonly foreignPartitions?: number | undefined
+  /** In a redrive topic: the partition that this one goes with. */
+  readonly source?: Partition
+}
+
+/** For one of the `count` partitions of a contract's topic. */
+export function specOf(channel: Channel, partition: number, count: number, acksFirst: boolean): PartitionSpec {
+  const { ordered } = channel
+  const atMostOnce = acksFirst || channel.transient === true
+  const foreignPartitions = ordered && isForeign(channel) ? count : undefined
+  return { topic: topicOf(channel), partition, ordered, atMostOnce, delayMs: 0, foreignPartitions }
+}
+
+/** A record on its way to the core. */
+export interface Taken {
+  readonly message: ReceivedMessage
+  readonly offset: number
+  readonly createdAt: number
+  readonly ledger: Ledger
+}
+
+/** One partition that this process owns: what was fetched of it, and which record may be delivered next. */
+export class Partition {
+  ledger: Ledger
+  /** Where the next fetch starts. */
+  fetchFrom: number
+  /** The first offset that the log still held when the broker last said so. */
+  logStart = 0
+  /** The last answer that was taken, and the last time at which the log was known to be the one that was read. */
+  lastFetch: { readonly node: number; readonly takenAt: number; readonly knownAt: number } | undefined
+  /** When records last arrived. */
+  filledAt = 0
+  /** The time at which `take` may have something though nothing arrived or settled. */
+  wakeAt = Infinity
+  /** No record goes out before a commit has counted this owner in, or its crash would leave no trace. */
+  presence: 'absent' | 'announcing' | 'present' = 'absent'
+  /** Where `spec.source` ended when records last arrived. A redrive does not wait for offsets that were cut off. */
+  sourceEnd = 0
+  /** The next offset to look at. */
+  private cursor: number
+  private readonly buffer: RecordBuffer
+  /** Why the next batch in the buffer does not open. It passed its CRC, so fetching it again would not help. */
+  private unreadable: Error | undefined
+  /** Why the last fetch brought no sound batch. */
+  private damage: Error | undefined
+  /** No fetch starts before this time. */
+  private refetchAt: number | undefined
+  /** Where the last batch that came began, if that was not where it was expected. */
+  private strayAt: number | undefined
+  private due: { readonly offset: number; readonly at: number } | undefined
+  private shares = new KeyShares()
+
+  constructor(
+    readonly spec: PartitionSpec,
+    checkpoint: Checkpoint,
+    private readonly clock: Clock,
+    openBatches: OpenBatches,
+  ) {
+    this.buffer = new RecordBuffer(openBatches, openBatches.limit + (this.holdsCopies ? COPY_ALLOWANCE_BYTES : 0))
+    this.ledger = new Ledger(checkpoint)
+    this.cursor = this.fetchFrom = checkpoint.offset
+  }
+
+  get title(): string {
+    return `partition ${this.spec.partition} of ${this.spec.topic}`
+  }
+
+  /** Whether it belongs to a wait or redrive topic. */
+  get holdsCopies(): boolean {
+    return this.spec.waiting === true || this.spec.source !== undefined
+  }
+
+  get isEmpty(): boolean {
+    return this.buffer.isEmpty
+  }
+
+  /** How much is fetched and not yet opened. A partition that must not be fetched now counts as full. */
+  get bufferedBytes(): number {
+    return this.refetchAt === undefined ? this.buffer.bytes : Infinity
+  }
+
+  /** What keeps this partition, and no other, from going on. */
+  get fault(): Error | undefined {
+    return this.unreadable ?? this.damage
+  }
+
+  /** Whether `fetchFrom` may jump back at any moment. */
+  get mayRewind(): boolean {
+    return this.shares.owed > 0
+  }
+
+  /** Adds what a fetch from `fetchFrom` brought. */
+  fill(fetched: FetchedLog): void {
+    const batches: Batch[] = []
+    try {
+      for (const batch of splitBatches(fetched)) {
+        // The CRC leaves out a batch's offset, so one that is not the expected one must come twice.
+        const confirmed = batch.first === this.fetchFrom || batch.first === this.strayAt
+        this.strayAt = confirmed ? undefined : batch.first
+        if (!confirmed) break
+        if (batch.next <= this.fetchFrom) throw new Error('a batch has a corrupt offset')
+        this.fetchFrom = batch.next
+        this.ledger.anchor(anchorOf(batch.bytes))
+        batches.push(batch)
+      }
+    } catch (cause) {
+      this.damage = this.cannotRead(`offset ${this.fetchFrom}`, cause)
+      this.refetchAt = this.clock.monotonic() + REFETCH_AFTER_MS
+    }
+    if (batches.length === 0) return
+    this.damage = undefined
+    this.buffer.add(batches)
+    this.filledAt = this.clock.monotonic()
+  }
+
+  /** Goes on at the oldest record that retention has left. */
+  skipTo(logStart: number): void {
+    this.fetchFrom = this.logStart = logStart
+    this.damage = undefined
+  }
+
+  /** The next record that may go to the core, given the `room` in its window. */
+  take(room: number, now: number): Taken | undefined {
+    const { ledger } = this
+    if (this.refetchAt !== undefined && now >= this.refetchAt) this.refetchAt = undefined
+    this.wakeAt = this.refetchAt ?? Infinity
+    for (;;) {
+      const record = this.peek(now)
+      if (record === undefined && !this.isEmpty) return undefined
+      const offset = record?.offset ?? this.fetchFrom
+      if (!ledger.admits(this.cursor, offset)) return undefined
+      // Markers, aborted records and deleted ones leave offsets that nobody will acknowledge.
+      ledger.finish(this.cursor, offset)
+      this.cursor = offset
+      if (record === undefined) return undefined
+      const wanted = ledger.wants(offset)
+      if (wanted && !this.isDue(record, now)) return undefined
+      const message = wanted ? this.messageOf(record) : undefined
+      const key = this.spec.ordered ? message?.key : undefined
+      if (wanted && this.spec.source?.isBefore(Math.min(placeOf(record), this.sourceEnd), key)) return undefined
+      const verdict = key === undefined ? 'deliver' : this.shares.admit(key, offset, room, now)
+      if (typeof verdict === 'number') {
+        this.wakeAt = verdict
+        return undefined
+      }
+      this.buffer.pop()
+      this.cursor++
+      if (message === undefined || verdict === 'skip') continue
+      ledger.hold(offset)
+      return { message, offset, createdAt: record.createdAt, ledger }
+    }
+  }
+
+  /** Whether the next record has still to wait for its time, or cannot be read yet. */
+  isWaiting(now: number): boolean {
+    this.wakeAt = Infinity
+    const record = this.peek(now)
+    return record === undefined ? !this.isEmpty : this.ledger.wants(record.offset) && !this.isDue(record, now)
+  }
+
+  settle({ message, offset, ledger }: Taken, finished: boolean): void {
+    ledger.settle(offset, finished)
+    if (ledger !== this.ledger || message.key === undefined) return
+    const skippedFrom = this.shares.settle(message.key, this.clock.monotonic())
+    if (skippedFrom !== undefined && skippedFrom < this.cursor) this.seek(skippedFrom)
+  }
+
+  /** For the last commit before the partition is given up. */
+  leave(): void {
+    this.presence = 'absent'
+    this.ledger.setPresent(false)
+  }
+
+  /** Reads again from the first unfinished record. */
+  rewind(): void {
+    this.seek(this.ledger.offset)
+  }
+
+  /** The log is as it was read only before `sameBefore`. Nothing from `target` on counts as finished any more. */
+  startOver(target: number, sameBefore: number): void {
+    this.ledger = this.ledger.cut(target, sameBefore)
+    this.presence = 'absent'
+    this.shares = new KeyShares()
+    this.due = undefined
+    this.logStart = 0
+    this.rewind()
+  }
+
+  private seek(offset: number): void {
+    this.cursor = this.fetchFrom = Math.max(offset, this.ledger.offset)
+    this.buffer.clear()
+    this.unreadable = this.damage = this.refetchAt = undefined
+    this.wakeAt = Infinity
+  }
+
+  /** `undefined` with a buffer that is not empty: the next batch cannot be opened now. */
+  private peek(now: number): LogRecord | undefined {
+    if (this.unreadable !== undefined) return undefined
+    try {
+      const next = this.buffer.peek(this.cursor, now)
+      if (typeof next !== 'number') return next
+      this.wakeAt = next
+    } catch (cause) {
+      this.buffer.closeBatch()
+      const { first = this.cursor, next = first + 1 } = this.buffer.nextBatch ?? {}
+      this.unreadable = this.cannotRead(`offsets ${first} to ${next - 1}`, cause)
+    }
+    return undefined
+  }
+
+  private messageOf(record: LogRecord): ReceivedMessage {
+    const { partition, foreignPartitions } = this.spec
+    const message = fromRecord(record)
+    return foreignPartitions === undefined ? message : withOrigin(message, partition, foreignPartitions)
+  }
+
+  /** Whether a record of this key may still be delivered from before `offset`. */
+  private isBefore(offset: number, key: string | undefined): boolean {
+    return this.cursor < offset || (key !== undefined && this.shares.owes(key))
+  }
+
+  private isDue({ offset, writtenAt }: LogRecord, now: number): boolean {
+    const { delayMs } = this.spec
+    if (delayMs === 0) return true
+    // By the broker's time, a worker that is ahead of it would find its own copies due at once, and write them again.
+    // A writer whose clock is ahead must not hold up the tier for longer than its delay.
+    if (this.due?.offset !== offset)
+      this.due = { offset, at: now + delayMs + Math.min(0, writtenAt - this.clock.now()) }
+    if (now < this.due.at) this.wakeAt = this.due.at
+    return now >= this.due.at
+  }
+
+  private cannotRead(place: string, cause: unknown): Error {
+    return new Error(`Cannot read the batch at ${place} of ${this.title}: ${messageOf(cause)}`, { cause })
+  }
+}

@@ -1,0 +1,119 @@
+import { setImmediate } from 'node:timers/promises'
+import { deferred, ignore, type Deferred, type Delivery } from '@waybill/core/transport'
+import { expect, test } from 'vitest'
+import { batch } from '../client/protocol/batch.fixture.js'
+import { decodeCheckpoint, encodeCheckpoint } from './offsets/checkpoint.js'
+import { Dispatcher } from './record-dispatcher.js'
+import { OpenBatches } from '../client/fetching/decompression-budget.js'
+import { Partition } from './partition.js'
+
+/** The owner of one partition, which starts from `metadata` at offset 0. Its commits stay open until `confirm`. */
+function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
+  const alarms = new Set<object>()
+  const after = () => {
+    const alarm = {}
+    alarms.add(alarm)
+    return () => void alarms.delete(alarm)
+  }
+  const clock = { now: () => 0, monotonic: () => 0, after }
+  const spec = { topic: 't', partition: 0, ordered: false, delayMs }
+  const partition = new Partition(spec, decodeCheckpoint(0, metadata), clock, new OpenBatches(2 ** 20))
+  const delivered: Delivery[] = []
+  const commits: Deferred<void>[] = []
+  const commit = () => {
+    const round = deferred()
+    commits.push(round)
+    return round.promise
+  }
+  const dispatcher = new Dispatcher(
+    {
+      window: { messages: 1, bytes: 1000 },
+      acksFirst: false,
+      deliver: (delivery) => void delivered.push(delivery),
+      recall: () => Promise.resolve(),
+      report: ignore,
+      fail: ignore,
+      gap: ignore,
+    },
+    clock,
+    {
+      lease: new AbortController().signal,
+      announce: commit,
+      commit,
+      drained: ignore,
+      trouble: ignore,
+      fail: (error) => expect.unreachable(String(error)),
+    },
+  )
+  partition.fill({ log: Buffer.concat(log), aborted: [] })
+  const dispatch = async () => {
+    dispatcher.serve([partition])
+    await setImmediate()
+  }
+  return {
+    partition,
+    delivered,
+    alarms,
+    dispatch,
+    /** Returns the metadata that the broker then has. */
+    async confirm() {
+      await dispatch()
+      const stored = encodeCheckpoint(partition.ledger)
+      for (const commit of commits.splice(0)) commit.resolve()
+      await setImmediate()
+      await dispatch()
+      return stored
+    },
+  }
+}
+
+test('no record goes out before a commit has counted its owner in', async () => {
+  const { delivered, ...first } = owner(null, [batch(0, ['a'])])
+  await first.dispatch()
+  expect(delivered).toEqual([])
+  expect(await first.confirm()).toMatch(/^waybill1;at=0;runs=;owners=1;read=[\w-]+$/)
+  expect(delivered).toMatchObject([{ redeliveries: 0 }])
+})
+
+test('an owner with nothing to deliver is not counted', async () => {
+  expect(await owner(null, []).confirm()).toBe('waybill1;at=0;runs=')
+})
+
+test('an owner is not counted while its next record only waits', async () => {
+  expect(await owner(null, [batch(0, ['a'])], 500).confirm()).toMatch(/^waybill1;at=0;runs=;read=[\w-]+$/)
+})
+
+test('the ledger passes what retention has removed, though no record follows', async () => {
+  const idle = owner(null, [])
+  idle.partition.fetchFrom = 3
+  expect(await idle.confirm()).toBe('waybill1;at=3;runs=')
+})
+
+test.each([
+  ['at the committed offset', [batch(0, ['a'])]],
+  ["behind a transaction's marker", [batch(0, [''], { producer: 1n, control: true }), batch(1, ['a'])]],
+])('each crash raises the count of a record %s', async (_, log) => {
+  let metadata: string | null = null
+  for (const redeliveries of [0, 1, 2, 3]) {
+    const next = owner(metadata, log)
+    metadata = await next.confirm()
+    expect(next.delivered).toMatchObject([{ redeliveries }])
+  }
+})
+
+test('the count holds for a record that follows one whose commit is still under way', async () => {
+  const { delivered, ...third } = owner('waybill1;at=0;runs=;owners=2', [batch(0, ['a', 'b'])])
+  await third.confirm()
+  void delivered[0]?.ack()
+  await third.dispatch()
+  expect(delivered).toMatchObject([{ redeliveries: 2 }, { redeliveries: 2 }])
+})
+
+test('a partition that starts over keeps no alarm for a record that it has dropped', async () => {
+  const { partition, alarms, ...waiting } = owner(null, [batch(0, ['a'])], 500)
+  await waiting.confirm()
+  expect(alarms.size).toBe(1)
+  partition.startOver(0, 0)
+  await waiting.dispatch()
+  expect(alarms.size).toBe(0)
+})

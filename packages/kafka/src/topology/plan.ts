@@ -1,0 +1,155 @@
+import {
+  keepsCopies,
+  METADATA_RESERVE_BYTES,
+  type Channel,
+  type Position,
+  type Resource,
+  type Subscription,
+} from '@waybill/core/transport'
+import { checkPredecessors } from './existing.js'
+import { UNLIMITED } from '../limits.js'
+import {
+  deadTopicOf,
+  groupOf,
+  hasRedriveTopic,
+  hasWaitTopic,
+  isForeign,
+  orderMarkerOf,
+  partitionsOf,
+  predecessorOf,
+  redriveTopicOf,
+  sendsToWaitTopic,
+  topicOf,
+  waitTopicOf,
+} from './names.js'
+import type { Settings } from '../options.js'
+import { markerPartitionsOf } from './order-marker.js'
+import { LONGEST_WAIT_MS, TIERS_MS } from '../delays/tiers.js'
+import { checkOverrides, DEFAULT_REPLICAS, settingsOf, TRANSIENT_RETENTION_MS } from './topic-config.js'
+
+export interface TopicResource extends Resource {
+  readonly kind: 'topic'
+  /** Absent: as many as `mirrors` has, or else any number. */
+  readonly partitions?: number | undefined
+  readonly mirrors?: string
+  readonly maxMessageBytes: number
+  /** On a topic for copies: the size of the largest original. */
+  readonly originalBytes?: number
+  /** Absent: the topic is compacted, and time removes nothing. */
+  readonly retentionMs?: number
+  /** For each partition. Absent: any will do. */
+  readonly retentionBytes?: number | undefined
+  /** Only on a contract's own topic. */
+  readonly ordered?: boolean
+  readonly transient?: boolean | undefined
+  /** On an order marker: whose it is. */
+  readonly marks?: { readonly contract: string; readonly topic: string }
+}
+
+/** A consumer group with a stored position. */
+export interface GroupResource extends Resource {
+  readonly kind: 'consumer group'
+  readonly subscription: Subscription
+}
+
+export function planChannel(channel: Channel, settings: Settings): TopicResource[] {
+  checkPredecessors(channel)
+  const { maxMessageBytes } = settings
+  const own = channelTopic(channel, maxMessageBytes)
+  return [
+    // The marker comes first: `inspectMarker` takes a topic without one for older, or made by hand.
+    ...(own.existing ? [] : [orderMarker(channel, own)]),
+    own,
+    ...(sendsToWaitTopic(channel) ? [waitTopic(channel, maxMessageBytes)] : []),
+  ].map((topic) => withSettings(topic, settings))
+}
+
+export function planSubscription(subscription: Subscription, settings: Settings): (GroupResource | TopicResource)[] {
+  if (subscription.broadcast !== undefined) return []
+  const { maxMessageBytes } = settings
+  const waits = hasWaitTopic(subscription) && !sendsToWaitTopic(subscription.channel)
+  const topics = [
+    ...(waits ? [waitTopic(subscription, maxMessageBytes)] : []),
+    ...(hasRedriveTopic(subscription) ? [redriveTopic(subscription, maxMessageBytes)] : []),
+    ...(keepsCopies(subscription) ? [deadTopic(subscription, maxMessageBytes)] : []),
+  ]
+  // The group comes first: `inspectGroup` takes the topics as proof of it.
+  return [consumerGroup(subscription), ...topics.map((topic) => withSettings(topic, settings))]
+}
+
+/** A command's group starts with what waits for it, and an event's with what comes next. */
+export function startOf({ channel, from }: Subscription): Position | 'end' {
+  return channel.kind === 'event' || channel.transient ? (from ?? 'end') : 'beginning'
+}
+
+function consumerGroup(subscription: Subscription): GroupResource {
+  const group = { kind: 'consumer group', name: groupOf(subscription), role: 'support', subscription } as const
+  if (typeof predecessorOf(subscription) === 'string') return { ...group, existing: true }
+  const start = startOf(subscription)
+  const offsets = typeof start === 'number' ? new Date(start).toISOString() : start === 'end' ? 'latest' : 'earliest'
+  return { ...group, settings: { topic: topicOf(subscription.channel), offsets } }
+}
+
+function withSettings(topic: TopicResource, { replicas = DEFAULT_REPLICAS, topicConfig }: Settings): TopicResource {
+  if (topic.existing) return topic
+  checkOverrides(topic, topicConfig)
+  const config = Object.fromEntries(
+    settingsOf(topic, replicas, topicConfig).map(({ name, values }) => [name, values[0]]),
+  )
+  const size = topic.mirrors === undefined ? { partitions: topic.partitions } : { partitionsAs: topic.mirrors }
+  return { ...topic, settings: { ...size, replicationFactor: replicas, config } }
+}
+
+function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource {
+  const { kind, ordered, transient, maxBytes } = channel
+  const partitions = partitionsOf(channel)
+  const topic = { kind: 'topic', name: topicOf(channel), role: 'source', partitions, maxMessageBytes } as const
+  if (isForeign(channel)) {
+    // Its owner's limit on size is a cap: an event's group hears of the gap, but no command may be dropped for room.
+    const retentionBytes = kind === 'command' && !transient ? UNLIMITED : undefined
+    return { ...topic, existing: true, retentionMs: transient ? 0 : channel.retentionMs, retentionBytes, transient }
+  }
+  const retentionMs = Math.min(channel.retentionMs, transient ? TRANSIENT_RETENTION_MS : Infinity)
+  const retentionBytes = maxBytes === undefined ? UNLIMITED : Math.ceil(maxBytes / (partitions ?? 1))
+  return { ...topic, retentionMs, retentionBytes, ordered, transient }
+}
+
+/** It stays empty. It asks for the same as the contract's topic, so that a policy which allows one allows both. */
+function orderMarker(channel: Channel, { name, maxMessageBytes, retentionMs }: TopicResource): TopicResource {
+  return {
+    kind: 'topic',
+    name: orderMarkerOf(channel),
+    role: 'support',
+    partitions: markerPartitionsOf(channel.ordered),
+    maxMessageBytes,
+    retentionMs,
+    marks: { contract: channel.contract, topic: name },
+  }
+}
+
+function waitTopic(owner: Subscription | Channel, maxMessageBytes: number): TopicResource {
+  const { retentionMs } = 'channel' in owner ? owner.channel : owner
+  return {
+    ...forCopies(waitTopicOf(owner), maxMessageBytes),
+    partitions: TIERS_MS.length,
+    // The contract's time starts to count when a copy is due, and with no worker it lies here for all of its delay.
+    retentionMs: Math.max(retentionMs, LONGEST_WAIT_MS) + retentionMs,
+  }
+}
+
+function redriveTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {
+  const { channel } = subscription
+  const topic = forCopies(redriveTopicOf(subscription), maxMessageBytes)
+  return { ...topic, mirrors: topicOf(channel), retentionMs: channel.retentionMs }
+}
+
+function deadTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {
+  const topic = forCopies(deadTopicOf(subscription), maxMessageBytes)
+  return { ...topic, role: 'dead-letters', partitions: 1, retentionBytes: undefined }
+}
+
+function forCopies(name: string, originalBytes: number): TopicResource {
+  // A copy gains metadata, and gzip may do worse on it than the codec that it came in.
+  const maxMessageBytes = 2 * originalBytes + METADATA_RESERVE_BYTES
+  return { kind: 'topic', name, role: 'support', maxMessageBytes, originalBytes, retentionBytes: UNLIMITED }
+}
