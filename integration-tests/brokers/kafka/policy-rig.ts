@@ -4,8 +4,8 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
 import { ignore, type Transport } from '@waybill/core/transport'
 import type { TestContext } from 'vitest'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
-import { Input } from '../../../packages/kafka/src/client/protocol/decoder.js'
-import { Output } from '../../../packages/kafka/src/client/protocol/encoder.js'
+import { Decoder } from '../../../packages/kafka/src/client/protocol/decoder.js'
+import { Encoder } from '../../../packages/kafka/src/client/protocol/encoder.js'
 
 const API = { metadata: 3, createTopics: 19, describeConfigs: 32 }
 const TOPIC_AUTHORIZATION_FAILED = 29
@@ -46,27 +46,27 @@ export async function policyProxy(t: TestContext, url: string, policy: Policy): 
 
   /** The frame for the broker. A refused request becomes a dry run, so that the answers keep their order. */
   function judge(frame: Buffer, edits: Map<number, (answer: Buffer) => Buffer>): Buffer {
-    const input = new Input(frame)
-    const [api, , id] = [input.int16(), input.int16(), input.int32(), input.name()]
+    const decoder = new Decoder(frame)
+    const [api, , id] = [decoder.int16(), decoder.int16(), decoder.int32(), decoder.name()]
     if (api === API.describeConfigs) edits.set(id, (answer) => hide(answer, policy.hidden ?? []))
     if (api === API.metadata) edits.set(id, (answer) => addBrokers(deny(answer, policy.denied), policy))
     if (api !== API.createTopics) return frame
-    const header = frame.subarray(0, input.skip(4))
-    const [name, partitions, replicas] = [input.name(), input.int32(), input.int16(), input.int32()]
-    const config = Object.fromEntries(input.array(() => [input.name(), input.name()] as const))
-    const timeoutMs = input.int32()
+    const header = frame.subarray(0, decoder.skip(4))
+    const [name, partitions, replicas] = [decoder.name(), decoder.int32(), decoder.int16(), decoder.int32()]
+    const config = Object.fromEntries(decoder.array(() => [decoder.name(), decoder.name()] as const))
+    const timeoutMs = decoder.int32()
     const request = { name, partitions, replicas, config, validateOnly: frame.at(-1) === 1 }
     const original = structuredClone(request)
     const refusal = policy.create?.(request)
     requests.push({ ...original, refused: refusal !== undefined })
     if (refusal !== undefined) {
       const [code, message] = refusal
-      edits.set(id, () => new Output(4096).int32(id).int32(0).int32(1).name(name).int16(code).name(message).written)
+      edits.set(id, () => new Encoder(4096).int32(id).int32(0).int32(1).name(name).int16(code).name(message).written)
     }
-    const output = new Output(4096).raw(header).int32(1).name(name).int32(partitions).int16(request.replicas).int32(0)
-    output.int32(Object.keys(config).length)
-    for (const [setting, value] of Object.entries(config)) output.name(setting).name(value)
-    return output.int32(timeoutMs).int8(request.validateOnly || refusal ? 1 : 0).written
+    const encoder = new Encoder(4096).raw(header).int32(1).name(name).int32(partitions).int16(request.replicas).int32(0)
+    encoder.int32(Object.keys(config).length)
+    for (const [setting, value] of Object.entries(config)) encoder.name(setting).name(value)
+    return encoder.int32(timeoutMs).int8(request.validateOnly || refusal ? 1 : 0).written
   }
 
   const server = createServer((client) => {
@@ -96,7 +96,7 @@ function relay(from: Socket, to: Socket, edit: (frame: Buffer) => Buffer): void 
       const end = 4 + pending.readInt32BE()
       const frame = edit(pending.subarray(4, end))
       pending = pending.subarray(end)
-      to.write(new Output(4 + frame.length).int32(frame.length).raw(frame).written)
+      to.write(new Encoder(4 + frame.length).int32(frame.length).raw(frame).written)
     }
   })
 }
@@ -104,29 +104,29 @@ function relay(from: Socket, to: Socket, edit: (frame: Buffer) => Buffer): void 
 /** Spoils the settings' names, which keeps every length as it is. */
 function hide(answer: Buffer, names: readonly string[]): Buffer {
   for (const name of names) {
-    const at = answer.indexOf(new Output(100).name(name).written)
+    const at = answer.indexOf(new Encoder(100).name(name).written)
     if (at >= 0) answer.write('_', at + 2)
   }
   return answer
 }
 
 function deny(answer: Buffer, topic: string | undefined): Buffer {
-  const at = topic === undefined ? -1 : answer.indexOf(new Output(300).name(topic).written)
+  const at = topic === undefined ? -1 : answer.indexOf(new Encoder(300).name(topic).written)
   if (at >= 0) answer.writeInt16BE(TOPIC_AUTHORIZATION_FAILED, at - 2)
   return answer
 }
 
 function addBrokers(answer: Buffer, { absentBrokers: how, brokers = 3 }: Policy): Buffer {
-  const output = new Output(answer.length + 100)
+  const encoder = new Encoder(answer.length + 100)
   if (how === 'cordoned') {
     // The list of brokers follows the correlation id and the throttle time.
-    output.raw(answer.subarray(0, 8)).int32(answer.readInt32BE(8) + brokers - 1)
-    for (let id = 2; id <= brokers; id++) output.int32(id).name('127.0.0.1').int32(1).int16(-1)
-    return output.raw(answer.subarray(12)).written
+    encoder.raw(answer.subarray(0, 8)).int32(answer.readInt32BE(8) + brokers - 1)
+    for (let id = 2; id <= brokers; id++) encoder.int32(id).name('127.0.0.1').int32(1).int16(-1)
+    return encoder.raw(answer.subarray(12)).written
   }
   if (how !== 'down' || !answer.includes('__consumer_offsets')) return answer
   // A partition's replicas, in-sync replicas and offline replicas: [1], [1], [].
-  const at = answer.lastIndexOf(new Output(20).int32(1).int32(1).int32(1).int32(1).int32(0).written)
-  output.raw(answer.subarray(0, at)).int32(3).int32(1).int32(2).int32(3)
-  return output.raw(answer.subarray(at + 8)).written
+  const at = answer.lastIndexOf(new Encoder(20).int32(1).int32(1).int32(1).int32(1).int32(0).written)
+  encoder.raw(answer.subarray(0, at)).int32(3).int32(1).int32(2).int32(3)
+  return encoder.raw(answer.subarray(at + 8)).written
 }

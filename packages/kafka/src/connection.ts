@@ -1,15 +1,15 @@
 import type { Connection, ConnectionContext } from '@waybill/core/transport'
-import { Broadcasts } from './consuming/broadcast.js'
+import { BroadcastConsumers } from './consuming/broadcast.js'
 import { Cluster } from './client/cluster/cluster.js'
 import { joinGroup } from './consuming/group-consumer.js'
 import { kafkaDeadLetters } from './dead-letters/dead-letters.js'
 import { explainHangUp } from './client/errors.js'
-import { Takeovers } from './topology/existing.js'
+import { GroupOwnership } from './topology/existing.js'
 import { rewindGroup } from './topology/groups.js'
 import { topicOf, waitTopicOf } from './topology/names.js'
 import type { Settings } from './options.js'
 import { Sender } from './sending/sender.js'
-import { Stats } from './stats.js'
+import { StatsReader } from './stats.js'
 import { tierFor } from './delays/tiers.js'
 import { replayWindowOf } from './topology/topics.js'
 import { kafkaTopology } from './topology/topology.js'
@@ -20,24 +20,24 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const cluster = new Cluster(settings, context)
   // Unlike the handshake, this fails on a listener that wants credentials and got none, and it renews a SASL session.
   const ping = async (): Promise<void> => {
-    await cluster.askAny((broker) => broker.ping())
+    await cluster.requestAny((broker) => broker.ping())
   }
   await ping().catch((error: unknown) => {
     throw explainHangUp(error, settings)
   })
   const sender = new Sender(cluster)
-  const strays = new Map<string, string>()
-  const broadcasts = new Broadcasts(cluster)
-  const takeovers = new Takeovers()
+  const staleMemberIds = new Map<string, string>()
+  const broadcasts = new BroadcastConsumers(cluster)
+  const groupOwnership = new GroupOwnership()
   // Over sockets of its own, so that no send waits behind a reading.
-  const stats = new Stats(new Cluster(settings, context, cluster.dialer))
+  const stats = new StatsReader(new Cluster(settings, context, cluster.dialer))
   return {
     topology: kafkaTopology(cluster),
     send: (channel, batch) => sender.send(channel, batch),
     async consume(subscription, intake) {
       if (subscription.broadcast !== undefined) return broadcasts.consume(subscription, intake)
-      takeovers.claim(subscription)
-      return joinGroup(cluster, strays, subscription, intake)
+      groupOwnership.register(subscription)
+      return joinGroup(cluster, staleMemberIds, subscription, intake)
     },
     rewind: (subscription, to) => rewindGroup(cluster, subscription, to),
     replayWindowMs: ({ channel }) => replayWindowOf(cluster, topicOf(channel)),

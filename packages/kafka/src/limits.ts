@@ -10,16 +10,16 @@ export const DEFAULT_PORT = 9092
 export const UNLIMITED = -1
 
 /** Kafka takes no smaller `segment.bytes`, and the largest here is its default. */
-export const SEGMENT_BYTES = { least: MIB, most: 1024 * MIB }
+export const SEGMENT_BYTES = { min: MIB, max: 1024 * MIB }
 
 /** `segment.ms` by default. */
 export const DEFAULT_SEGMENT_MS = 7 * DAY_MS
 
 /** What is tried when a cluster refuses a value: the ceiling of MSK Serverless, and the floors of Confluent Cloud. */
-export const HOSTED = { mostMessageBytes: 8 * MIB, leastSegmentBytes: 50 * MIB, leastSegmentMs: 4 * 3_600_000 }
+export const HOSTED = { maxMessageBytes: 8 * MIB, minSegmentBytes: 50 * MIB, minSegmentMs: 4 * 3_600_000 }
 
 /** Stats follow a dead-letter topic for this long before they read it anew, and must miss no tombstone meanwhile. */
-export const LEAST_TOMBSTONE_MS = 3_600_000
+export const MIN_TOMBSTONE_MS = 3_600_000
 
 /** The protocol has 16 bits for a replication factor. */
 export const MAX_REPLICAS = 32_767

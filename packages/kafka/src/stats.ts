@@ -1,5 +1,5 @@
 import { keepsCopies, WaybillError, type BrokerStats, type Subscription } from '@waybill/core/transport'
-import { Census } from './dead-letters/compacted-key-index.js'
+import { CompactedKeyIndex } from './dead-letters/compacted-key-index.js'
 import { furthestOf, rewound, unfinishedIn, UNREAD, type Checkpoint } from './consuming/offsets/checkpoint.js'
 import type { Cluster } from './client/cluster/cluster.js'
 import { divergenceOf } from './client/fetching/divergence.js'
@@ -19,7 +19,7 @@ import { TIERS_MS } from './delays/tiers.js'
 import { topicExists } from './topology/topics.js'
 
 /** Well within the day for which Kafka keeps a tombstone by default, so that a census misses none. */
-const CENSUS_LIFE_MS = 3_600_000
+const INDEX_MAX_AGE_MS = 3_600_000
 
 /** What a subscription has still to do in one partition. */
 interface Lag {
@@ -32,8 +32,11 @@ interface Lag {
 type Position = ReadonlyMap<number, Checkpoint>
 
 /** Reads the figures of subscriptions. It remembers how far it has counted each one's dead letters. */
-export class Stats {
-  private readonly censuses = new Map<string, { census: Census; readonly start: number; readonly until: number }>()
+export class StatsReader {
+  private readonly indexes = new Map<
+    string,
+    { index: CompactedKeyIndex; readonly start: number; readonly until: number }
+  >()
 
   constructor(private readonly cluster: Cluster) {}
 
@@ -41,7 +44,7 @@ export class Stats {
     const { channel } = subscription
     const [topic, waitTopic, redriveTopic] = [topicOf(channel), waitTopicOf(subscription), redriveTopicOf(subscription)]
     const [waits, redrives, keeps] = [hasWaitTopic, hasRedriveTopic, keepsCopies].map((has) => has(subscription))
-    await this.demand(topic, waits && waitTopic, redrives && redriveTopic, keeps && deadTopicOf(subscription))
+    await this.requireTopics(topic, waits && waitTopic, redrives && redriveTopic, keeps && deadTopicOf(subscription))
     const commits = await commitsOf(this.cluster, groupOf(subscription))
     const position = commits.get(topic)
     // Elsewhere a group that Kafka has forgotten resumes at the oldest record.
@@ -53,7 +56,7 @@ export class Stats {
       this.lagsOf(topic, position),
       waits ? this.lagsOf(waitTopic, commits.get(waitTopic), TIERS_MS) : [],
       redrives ? this.lagsOf(redriveTopic, commits.get(redriveTopic)) : [],
-      keeps ? this.countLetters(deadTopicOf(subscription)) : undefined,
+      keeps ? this.countDeadLetters(deadTopicOf(subscription)) : undefined,
     ])
     return {
       ...backlogOf([...live, ...waiting, ...redriven]),
@@ -65,14 +68,14 @@ export class Stats {
 
   /** `position` is absent if this connection has not read the broadcast. */
   async ofBroadcast({ channel }: Subscription, position: readonly Checkpoint[] | undefined): Promise<BrokerStats> {
-    await this.demand(topicOf(channel))
+    await this.requireTopics(topicOf(channel))
     if (position === undefined) return {}
     const lags = await this.lagsOf(topicOf(channel), new Map(position.entries()))
     return { ...backlogOf(lags), ...(channel.ordered && { partitions: lags.map(({ due }) => due) }) }
   }
 
   /** Asked for its offsets, a missing topic would be waited for. */
-  private async demand(...topics: (string | false | undefined)[]): Promise<void> {
+  private async requireTopics(...topics: (string | false | undefined)[]): Promise<void> {
     for (const topic of topics) {
       if (topic && !(await topicExists(this.cluster, topic))) throw missing(`topic ${topic}`)
     }
@@ -106,37 +109,37 @@ export class Stats {
     checkpoint: Checkpoint,
     log: { topic: string; partition: number; start: number; end: number },
   ): Promise<Checkpoint> {
-    const [anchors, furthest] = [[...(checkpoint.anchors ?? [])], furthestOf(checkpoint)]
-    if (furthest <= log.start || (anchors.length === 0 && furthest <= log.end)) return checkpoint
-    const divergence = await this.cluster.patiently(() => divergenceOf(this.cluster, log, anchors, furthest))
+    const [fingerprints, furthest] = [[...(checkpoint.fingerprints ?? [])], furthestOf(checkpoint)]
+    if (furthest <= log.start || (fingerprints.length === 0 && furthest <= log.end)) return checkpoint
+    const divergence = await this.cluster.retry(() => divergenceOf(this.cluster, log, fingerprints, furthest))
     return divergence === undefined ? checkpoint : rewound(checkpoint, divergence.sameBefore)
   }
 
   private async firstSince(time: number, topic: string, partition: number): Promise<number> {
-    const offset = await this.cluster.patiently(() => this.cluster.offsetAt(time, topic, partition))
+    const offset = await this.cluster.retry(() => this.cluster.offsetAt(time, topic, partition))
     return offset < 0 ? Infinity : offset
   }
 
   /** Reads what is new in the topic. `undefined`: that took too long, and the next call goes on with it. */
-  private async countLetters(topic: string): Promise<number | undefined> {
+  private async countDeadLetters(topic: string): Promise<number | undefined> {
     const { cluster } = this
     const { clock } = cluster.context
     const now = clock.monotonic()
-    let kept = this.censuses.get(topic)
-    const reached = kept?.census.next ?? 0
+    let kept = this.indexes.get(topic)
+    const reached = kept?.index.next ?? 0
     const [[start = 0], [end = 0]] = await Promise.all([
       cluster.offsetsAt('beginning', topic),
       cluster.offsetsAt('end', topic),
     ])
     if (kept?.start !== start || reached > end || now > kept.until) {
-      this.censuses.set(topic, (kept = { census: new Census(start), start, until: now + CENSUS_LIFE_MS }))
+      this.indexes.set(topic, (kept = { index: new CompactedKeyIndex(start), start, until: now + INDEX_MAX_AGE_MS }))
     }
-    const { census } = kept
-    for await (const records of readLog(cluster, { topic, partition: 0, from: census.next, end })) {
-      census.add(records)
-      if (census.next < end && clock.monotonic() - now > cluster.settings.requestTimeoutMs / 2) return undefined
+    const { index } = kept
+    for await (const records of readLog(cluster, { topic, partition: 0, from: index.next, end })) {
+      index.add(records)
+      if (index.next < end && clock.monotonic() - now > cluster.settings.requestTimeoutMs / 2) return undefined
     }
-    return census.count
+    return index.count
   }
 }
 

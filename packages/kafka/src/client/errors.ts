@@ -60,7 +60,7 @@ export class SocketError extends Error {
   /** `heard`: whether the broker had said anything on it. */
   constructor(
     { host, port }: Address,
-    readonly heard: boolean,
+    readonly receivedData: boolean,
     cause?: NodeJS.ErrnoException,
   ) {
     const reason = cause === undefined ? 'the broker closed the connection' : cause.message || String(cause.code)
@@ -70,19 +70,19 @@ export class SocketError extends Error {
 
 /** The error for a code in a response. `about` says what it concerns. */
 export function errorFor(code: number, about: string): Error {
-  const error = renamed(client.createErrorFromCode(code))
+  const error = withKnownCode(client.createErrorFromCode(code))
   error.message += ` (${about})`
   return error
 }
 
 /** Gives an error its code and name back. For a code that kafkajs does not know, it keeps the number only in its text. */
-export function renamed<T>(error: T): T {
+export function withKnownCode<T>(error: T): T {
   const code = isFromBroker(error) ? /^Unknown error code (-?\d+)$/.exec(error.message)?.[1] : undefined
   return code === undefined ? error : Object.assign(error as T & Error, describeCode(Number(code)))
 }
 
 /** Throws unless the code means success. */
-export function check(code: number, about: string): void {
+export function throwOnError(code: number, about: string): void {
   if (code !== 0) throw errorFor(code, about)
 }
 
@@ -95,7 +95,7 @@ export function hasCode(error: unknown, ...codes: number[]): boolean {
 }
 
 /** For `catch`: lets these codes pass as success. */
-export function except(...codes: number[]): (error: unknown) => undefined {
+export function ignoreCodes(...codes: number[]): (error: unknown) => undefined {
   return (error) => {
     if (!hasCode(error, ...codes)) throw error
   }
@@ -107,7 +107,7 @@ export function isRebalance(error: unknown): boolean {
 }
 
 /** Whether the same request may succeed later: trouble with the network, or a partition or coordinator on the move. */
-export function isPassing(error: unknown): boolean {
+export function isRetriable(error: unknown): boolean {
   if (!isFromBroker(error)) return !(error instanceof WaybillError)
   // The first two say nothing against the request. The third refuses a session's renewal, and a new socket logs in afresh.
   return (
@@ -117,7 +117,7 @@ export function isPassing(error: unknown): boolean {
 }
 
 /** For a consumer group in which other clients are still members. */
-export function occupied(groupId: string): WaybillError {
+export function otherProtocolError(groupId: string): WaybillError {
   const fix = 'Stop them all, and Waybill goes on at their offsets. One that was killed counts until its session ends.'
   return new WaybillError(
     'GROUP_ACTIVE',
@@ -152,10 +152,10 @@ export function explain(cause: unknown): unknown {
  */
 export function explainHangUp(error: unknown, { tls, username, clientOptions }: Settings): unknown {
   if (!(error instanceof SocketError)) return error
-  const { cause, heard, message } = error
+  const { cause, receivedData, message } = error
   if (cause !== undefined && cause.code !== 'ECONNRESET' && cause.code !== 'EPIPE') return error
   // A reset can overtake the alert that says why. Once TLS stands, every listener answers the first request.
-  if (tls && !heard) {
+  if (tls && !receivedData) {
     const fix = 'Check that this port speaks TLS, and whether it needs a client certificate that it trusts.'
     return new WaybillError('TLS_FAILED', `TLS with Kafka failed: ${message}. ${fix}`, { cause: error })
   }

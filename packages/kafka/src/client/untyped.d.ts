@@ -6,8 +6,8 @@ declare module 'kafkajs/src/broker/index.js' {
 }
 
 declare module 'kafkajs/src/network/connectionPool.js' {
-  const ConnectionPool: new (options: object) => import('./protocol/broker.js').ConnectionPool
-  export default ConnectionPool
+  const KafkajsPool: new (options: object) => import('./protocol/broker.js').KafkajsPool
+  export default KafkajsPool
 }
 
 declare module 'kafkajs/src/protocol/recordBatch/crc32C/index.js' {

@@ -1,11 +1,11 @@
 import type { Consumer, Intake, Subscription } from '@waybill/core/transport'
 import type { Checkpoint } from './offsets/checkpoint.js'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { anchored } from '../client/fetching/divergence.js'
+import { withFingerprints } from '../client/fetching/divergence.js'
 import { topicOf } from '../topology/names.js'
-import { OpenBatches } from '../client/fetching/decompression-budget.js'
+import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
 import { Partition, specOf } from './partition.js'
-import { Reader } from './partition-reader.js'
+import { PartitionReader } from './partition-reader.js'
 
 const DONE = Promise.resolve()
 
@@ -13,14 +13,14 @@ const DONE = Promise.resolve()
  * Reads every partition for this process alone. It joins no group and keeps its position in memory, so it leaves
  * nothing on the broker, however the process ends.
  */
-export class Broadcasts {
+export class BroadcastConsumers {
   /** By subscription. They outlast its consumer, so that the next goes on where that one was. */
   private readonly partitions = new Map<string, readonly Partition[]>()
 
   constructor(private readonly cluster: Cluster) {}
 
   positionOf({ name }: Subscription): readonly Checkpoint[] | undefined {
-    return this.partitions.get(name)?.map(({ ledger }) => ledger)
+    return this.partitions.get(name)?.map(({ tracker }) => tracker)
   }
 
   async consume(subscription: Subscription, intake: Intake): Promise<Consumer> {
@@ -29,17 +29,17 @@ export class Broadcasts {
     const topic = topicOf(channel)
     const position = this.positionOf(subscription) ?? (await this.endOf(topic))
     const count = await cluster.countPartitions(topic)
-    const openBatches = new OpenBatches(cluster.settings.maxDecompressedBytes)
+    const decompressionBudget = new DecompressionBudget(cluster.settings.maxDecompressedBytes)
     // A partition that was added since holds only what came after the start.
     const partitions = Array.from({ length: count }, (_, partition) => {
-      const { offset = 0, finished = [], anchors = [] } = position[partition] ?? {}
+      const { offset = 0, finished = [], fingerprints = [] } = position[partition] ?? {}
       const spec = specOf(channel, partition, count, intake.acksFirst)
-      return new Partition(spec, { offset, finished, anchors }, cluster.context.clock, openBatches)
+      return new Partition(spec, { offset, finished, fingerprints }, cluster.context.clock, decompressionBudget)
     })
-    const reader: Reader = new Reader(cluster, { [topic]: count }, intake, {
+    const reader: PartitionReader = new PartitionReader(cluster, { [topic]: count }, intake, {
       commit: () => DONE,
-      announce: () => DONE,
-      trouble: (source, error) => reader.trouble(source, error),
+      registerOwner: () => DONE,
+      report: (source, error) => reader.report(source, error),
     })
     this.partitions.set(name, partitions)
     reader.started = true
@@ -55,7 +55,7 @@ export class Broadcasts {
 
   private async endOf(topic: string): Promise<Checkpoint[]> {
     const ends = await this.cluster.offsetsAt('end', topic)
-    return anchored(
+    return withFingerprints(
       this.cluster,
       topic,
       ends.map((offset) => ({ offset, finished: [] })),

@@ -1,30 +1,30 @@
 import { deferred, ignore, repeat, sleep, unlessAborted, WaybillError } from '@waybill/core/transport'
-import { takeAnswer } from './fetch-response.js'
-import { leaderless, type Cluster } from '../client/cluster/cluster.js'
-import { check } from '../client/errors.js'
-import type { Fetcher } from '../client/fetching/broker-fetcher.js'
+import { applyFetchResponse } from './fetch-response.js'
+import { noLeaderError, type Cluster } from '../client/cluster/cluster.js'
+import { throwOnError } from '../client/errors.js'
+import type { BrokerFetcher } from '../client/fetching/broker-fetcher.js'
 import type { Partition } from './partition.js'
 import type { FetchedPartition } from '../client/protocol/broker.js'
 
 /** An ordered partition may find during the wait that it has to go back for a key. */
 const IDLE_WAIT_MS = { ordered: 2000, unordered: 5000 }
-const WATCHFUL_WAIT_MS = { least: 5, most: 250 }
+const SHORT_WAIT_MS = { min: 5, max: 250 }
 const PAUSE_AFTER_ERROR_MS = 200
-const CHUNK_BYTES = { least: 16 * 1024, most: 512 * 1024 }
+const CHUNK_BYTES = { min: 16 * 1024, max: 512 * 1024 }
 const RESPONSE_BYTES = 1024 * 1024
 
-interface FeedOwner {
+interface FetcherListener {
   /** How many partitions each topic should have. */
   readonly topics: Readonly<Record<string, number>>
   filled(): void
   gap(detail: string): void
   /** `undefined`: that source is well again. */
-  trouble(source: string, error: unknown): void
+  report(source: string, error: unknown): void
 }
 
 /** Keeps a little of each partition fetched ahead, with one request at a time to each leader, until `signal` aborts. */
-export class Feed {
-  private readonly fetchers = new Map<number, Fetcher>()
+export class Fetcher {
+  private readonly brokerFetchers = new Map<number, BrokerFetcher>()
   private readonly busy = new Set<number>()
   private readonly topics: readonly (readonly [string, number])[]
   private readonly chunkBytes: number
@@ -35,14 +35,16 @@ export class Feed {
   constructor(
     private readonly cluster: Cluster,
     private readonly partitions: readonly Partition[],
-    private readonly owner: FeedOwner,
+    private readonly listener: FetcherListener,
     private readonly signal: AbortSignal,
   ) {
-    this.topics = Object.entries(owner.topics).filter(([topic]) => partitions.some(({ spec }) => spec.topic === topic))
+    this.topics = Object.entries(listener.topics).filter(([topic]) =>
+      partitions.some(({ spec }) => spec.topic === topic),
+    )
     const share = Math.floor(RESPONSE_BYTES / partitions.length)
-    this.chunkBytes = Math.max(CHUNK_BYTES.least, Math.min(share, CHUNK_BYTES.most))
+    this.chunkBytes = Math.max(CHUNK_BYTES.min, Math.min(share, CHUNK_BYTES.max))
     const { clock } = cluster.context
-    void repeat(() => this.round(), { clock, signal, report: (error) => owner.trouble('metadata', error) })
+    void repeat(() => this.round(), { clock, signal, report: (error) => listener.report('metadata', error) })
   }
 
   /** Call when a partition may have room again. */
@@ -52,8 +54,9 @@ export class Feed {
 
   private async round(): Promise<void> {
     this.woken = deferred()
-    const byNode = await this.route()
-    for (const node of this.fetchers.keys()) if (!byNode.has(node)) this.owner.trouble(`broker ${node}`, undefined)
+    const byNode = await this.partitionsByLeader()
+    for (const node of this.brokerFetchers.keys())
+      if (!byNode.has(node)) this.listener.report(`broker ${node}`, undefined)
     for (const [node, partitions] of byNode) {
       if (!this.busy.has(node) && partitions.some((partition) => this.hasRoom(partition)))
         void this.poll(node, partitions)
@@ -62,7 +65,7 @@ export class Feed {
     await unlessAborted(this.woken.promise, this.signal).catch(ignore)
   }
 
-  private async route(): Promise<Map<number, Partition[]>> {
+  private async partitionsByLeader(): Promise<Map<number, Partition[]>> {
     const byNode = new Map<number, Partition[]>()
     for (const [topic, count] of this.topics) {
       const leaders = await this.cluster.leadersOf(topic)
@@ -84,16 +87,16 @@ export class Feed {
 
   private async poll(node: number, partitions: readonly Partition[]): Promise<void> {
     this.busy.add(node)
-    let trouble: unknown
+    let report: unknown
     try {
       await this.fetch(node, partitions)
     } catch (error) {
-      trouble = error
+      report = error
     }
     if (this.signal.aborted) return
-    this.owner.trouble(`broker ${node}`, trouble)
-    this.owner.filled()
-    if (trouble !== undefined) {
+    this.listener.report(`broker ${node}`, report)
+    this.listener.filled()
+    if (report !== undefined) {
       await sleep(this.cluster.context.clock, PAUSE_AFTER_ERROR_MS, this.signal)
       for (const { spec } of partitions) this.cluster.forget(spec.topic)
     }
@@ -103,9 +106,9 @@ export class Feed {
   }
 
   private async fetch(node: number, partitions: readonly Partition[]): Promise<void> {
-    const fetcher = this.fetchers.get(node) ?? this.cluster.fetcherAt(node, this.signal)
-    this.fetchers.set(node, fetcher)
-    if (node < 0) for (const { spec } of partitions) throw leaderless(spec.topic, spec.partition)
+    const brokerFetcher = this.brokerFetchers.get(node) ?? this.cluster.fetcherAt(node, this.signal)
+    this.brokerFetchers.set(node, brokerFetcher)
+    if (node < 0) for (const { spec } of partitions) throw noLeaderError(spec.topic, spec.partition)
     // Only the first partition that has records may exceed its `maxBytes`, so one with a large batch must get to be first.
     const asked = partitions
       .filter((it) => this.hasRoom(it))
@@ -123,19 +126,26 @@ export class Feed {
       })),
     }
     const sentAt = this.cluster.context.clock.monotonic()
-    const response = await fetcher.fetch(request)
-    check(response.errorCode, `a fetch from broker ${node}`)
-    const answers = new Map<string, FetchedPartition>()
+    const response = await brokerFetcher.fetch(request)
+    throwOnError(response.errorCode, `a fetch from broker ${node}`)
+    const byPartition = new Map<string, FetchedPartition>()
     for (const { topic, partitions } of response.topics)
-      for (const it of partitions) answers.set(`${topic}/${it.partition}`, it)
+      for (const it of partitions) byPartition.set(`${topic}/${it.partition}`, it)
     // Every partition gets its records, whatever became of the others.
     await Promise.all(
       asked.map(async ({ partition, from }) => {
-        const answer = answers.get(`${partition.spec.topic}/${partition.spec.partition}`)
-        if (answer === undefined || !this.isCurrent(partition, from)) return
+        const fetched = byPartition.get(`${partition.spec.topic}/${partition.spec.partition}`)
+        if (fetched === undefined || !this.isCurrent(partition, from)) return
         const isCurrent = (): boolean => this.isCurrent(partition, from)
-        const gap = (detail: string): void => this.owner.gap(detail)
-        await takeAnswer(this.cluster, partition, answer, { from, node, line: fetcher, sentAt, isCurrent, gap })
+        const gap = (detail: string): void => this.listener.gap(detail)
+        await applyFetchResponse(this.cluster, partition, fetched, {
+          from,
+          node,
+          connection: brokerFetcher,
+          sentAt,
+          isCurrent,
+          gap,
+        })
       }),
     )
   }
@@ -163,8 +173,8 @@ export class Feed {
     for (const partition of partitions) {
       if (this.hasRoom(partition) && !partition.mayRewind) continue
       const dueInMs = partition.spec.waiting && partition.wakeAt < Infinity ? partition.wakeAt - now : 0
-      waitMs = Math.min(waitMs, Math.max(dueInMs, Math.min(WATCHFUL_WAIT_MS.most, (now - partition.filledAt) / 2)))
+      waitMs = Math.min(waitMs, Math.max(dueInMs, Math.min(SHORT_WAIT_MS.max, (now - partition.filledAt) / 2)))
     }
-    return Math.max(WATCHFUL_WAIT_MS.least, Math.round(waitMs))
+    return Math.max(SHORT_WAIT_MS.min, Math.round(waitMs))
   }
 }

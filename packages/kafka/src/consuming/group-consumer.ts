@@ -1,10 +1,10 @@
 import { deferred, ignore, within, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
-import type { Claim, Grant, Partitions } from '../client/group/assignor.js'
+import type { MemberSubscription, Assignment, TopicPartitions } from '../client/group/assignor.js'
 import { UNREAD, type Checkpoint } from './offsets/checkpoint.js'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { Commits } from './offsets/offset-committer.js'
+import { OffsetCommitter } from './offsets/offset-committer.js'
 import { LostOffsets } from './offsets/lost-offsets.js'
-import { Membership } from '../client/group/group-member.js'
+import { GroupMember } from '../client/group/group-member.js'
 import {
   groupOf,
   hasRedriveTopic,
@@ -14,18 +14,18 @@ import {
   topicOf,
   waitTopicOf,
 } from '../topology/names.js'
-import { OpenBatches } from '../client/fetching/decompression-budget.js'
+import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
 import { Partition, specOf } from './partition.js'
-import { Reader } from './partition-reader.js'
+import { PartitionReader } from './partition-reader.js'
 import { TIERS_MS } from '../delays/tiers.js'
-import { Trimmer } from './log-trimmer.js'
+import { LogTrimmer } from './log-trimmer.js'
 
 const DONE = Promise.resolve()
 
 /** Resolves when the new member has joined. `strays` is as for `Membership`. */
 export async function joinGroup(
   cluster: Cluster,
-  strays: Map<string, string>,
+  staleMemberIds: Map<string, string>,
   subscription: Subscription,
   intake: Intake,
 ): Promise<Consumer> {
@@ -36,61 +36,65 @@ export async function joinGroup(
     ...(hasWaitTopic(subscription) && { [waitTopicOf(subscription)]: TIERS_MS.length }),
     ...(hasRedriveTopic(subscription) && { [redriveTopicOf(subscription)]: count }),
   }
-  const consumer = new GroupConsumer(cluster, strays, subscription, topics, intake)
+  const consumer = new GroupConsumer(cluster, staleMemberIds, subscription, topics, intake)
   await consumer.start()
   return consumer
 }
 
 /** One member of a subscription's consumer group. It owns each partition from its grant until it has let go of it. */
 class GroupConsumer implements Consumer {
-  private readonly reader: Reader
-  private readonly membership: Membership
-  private readonly commits: Commits
-  private readonly trimmer: Trimmer
+  private readonly reader: PartitionReader
+  private readonly member: GroupMember
+  private readonly committer: OffsetCommitter
+  private readonly trimmer: LogTrimmer
   private readonly lostOffsets: LostOffsets
-  private readonly openBatches: OpenBatches
-  private readonly settled = deferred()
+  private readonly decompressionBudget: DecompressionBudget
+  private readonly balanced = deferred()
   private owned: readonly Partition[] = []
-  private granted: Partitions = {}
-  private handingOver = false
+  private assigned: TopicPartitions = {}
+  private revoking = false
 
   constructor(
     private readonly cluster: Cluster,
-    strays: Map<string, string>,
+    staleMemberIds: Map<string, string>,
     private readonly subscription: Subscription,
     private readonly topics: Readonly<Record<string, number>>,
     private readonly intake: Intake,
   ) {
-    const flush = (): Promise<void> => this.commits.flush()
+    const flush = (): Promise<void> => this.committer.flush()
     const commit = (partition?: Partition): Promise<void> => {
       // See `startOf` for why a transient message needs no commit of its own.
       if (subscription.channel.transient) return DONE
-      const committed = intake.acksFirst ? flush() : this.commits.flushSoon()
-      if (partition?.holdsCopies !== true) return committed
+      const committed = intake.acksFirst ? flush() : this.committer.flushSoon()
+      if (partition?.isCopyTopic !== true) return committed
       // An at-most-once copy leaves its topic before it runs, so that it stays gone if the commit is forgotten.
-      return committed.then(() => (intake.acksFirst ? this.trimmer.now() : this.trimmer.soon()))
+      return committed.then(() => (intake.acksFirst ? this.trimmer.trimNow() : this.trimmer.trimSoon()))
     }
-    const trouble = (source: string, error: unknown): void => this.reader.trouble(source, error)
-    const reader = (this.reader = new Reader(cluster, topics, intake, { announce: flush, commit, trouble }))
+    const report = (source: string, error: unknown): void => this.reader.report(source, error)
+    const reader = (this.reader = new PartitionReader(cluster, topics, intake, {
+      registerOwner: flush,
+      commit,
+      report,
+    }))
     const { signal } = reader.life
-    this.trimmer = new Trimmer(cluster, () => this.owned, signal)
+    this.trimmer = new LogTrimmer(cluster, () => this.owned, signal)
     this.lostOffsets = new LostOffsets(cluster, subscription, intake)
-    this.openBatches = new OpenBatches(cluster.settings.maxDecompressedBytes)
-    this.membership = new Membership(
+    this.decompressionBudget = new DecompressionBudget(cluster.settings.maxDecompressedBytes)
+    this.member = new GroupMember(
       cluster,
       groupOf(subscription),
-      strays,
+      staleMemberIds,
       {
-        claim: () => this.claim(),
-        granted: (grant) => this.accept(grant),
-        trouble: (source, error) => reader.trouble(source, error),
+        memberSubscription: () => this.memberSubscription(),
+        assigned: (assignment) => this.onAssigned(assignment),
+        report: (source, error) => reader.report(source, error),
         expired: (error) => reader.fail(error),
       },
       signal,
     )
-    this.commits = new Commits(cluster, this.membership, () => this.owned, {
+    this.committer = new OffsetCommitter(cluster, this.member, () => this.owned, {
       signal,
-      report: (error) => reader.trouble('commit', error),
+      report: (error) => reader.report('commit', error),
     })
   }
 
@@ -104,11 +108,11 @@ class GroupConsumer implements Consumer {
     for (const topic of Object.keys(this.topics)) this.cluster.forget(topic)
     try {
       await this.lostOffsets.skipWhatMayHaveRun()
-      this.membership.start()
-      await within(this.settled.promise, settings.requestTimeoutMs / 2, { clock: context.clock, signal })
+      this.member.start()
+      await within(this.balanced.promise, settings.requestTimeoutMs / 2, { clock: context.clock, signal })
     } catch (error) {
-      if (signal.aborted || this.membership.memberId === '') {
-        const cause = signal.aborted ? error : (this.reader.troubles.get('join') ?? error)
+      if (signal.aborted || this.member.memberId === '') {
+        const cause = signal.aborted ? error : (this.reader.errors.get('join') ?? error)
         await this.close()
         throw cause
       }
@@ -127,21 +131,21 @@ class GroupConsumer implements Consumer {
     lease.abort()
     for (const partition of this.owned) partition.leave()
     const scope = { clock: context.clock, signal: life.signal }
-    const stored = this.commits.flush().then(() => this.trimmer.now())
+    const stored = this.committer.flush().then(() => this.trimmer.trimNow())
     await within(stored, settings.requestTimeoutMs, scope).catch(ignore)
     life.abort()
-    await this.membership.leave()
+    await this.member.leave()
   }
 
   /** The redrive topic is not dealt out: each of its partitions goes with the one of the same number. */
-  private claim(): Claim {
-    const dealt = Object.keys(this.topics).filter((topic) => topic !== redriveTopicOf(this.subscription))
+  private memberSubscription(): MemberSubscription {
+    const assignable = Object.keys(this.topics).filter((topic) => topic !== redriveTopicOf(this.subscription))
     return {
       // It is still named, since Kafka forgets a group's offsets in a topic that no member names.
       topics: Object.fromEntries(
-        Object.entries(this.topics).map(([it, count]) => [it, dealt.includes(it) ? count : 0]),
+        Object.entries(this.topics).map(([it, count]) => [it, assignable.includes(it) ? count : 0]),
       ),
-      owned: Object.fromEntries(dealt.map((topic) => [topic, this.ownedOf(topic)])),
+      owned: Object.fromEntries(assignable.map((topic) => [topic, this.ownedOf(topic)])),
     }
   }
 
@@ -149,21 +153,21 @@ class GroupConsumer implements Consumer {
     return this.owned.filter(({ spec }) => spec.topic === topic).map(({ spec }) => spec.partition)
   }
 
-  private isGranted({ spec }: Partition): boolean {
-    return this.granted[spec.topic]?.includes(spec.partition) ?? false
+  private isAssigned({ spec }: Partition): boolean {
+    return this.assigned[spec.topic]?.includes(spec.partition) ?? false
   }
 
-  private async accept({ partitions, unsettled }: Grant): Promise<void> {
+  private async onAssigned({ partitions, unsettled }: Assignment): Promise<void> {
     const { subscription } = this
-    this.granted = { ...partitions, [redriveTopicOf(subscription)]: partitions[topicOf(subscription.channel)] }
-    if (!this.owned.every((partition) => this.isGranted(partition))) void this.handOver()
+    this.assigned = { ...partitions, [redriveTopicOf(subscription)]: partitions[topicOf(subscription.channel)] }
+    if (!this.owned.every((partition) => this.isAssigned(partition))) void this.revokePartitions()
     const gained = await this.load()
     if (gained.length > 0) {
       this.owned = [...this.owned, ...gained]
       this.read()
-      this.trimmer.soon()
+      this.trimmer.trimSoon()
     }
-    if (!unsettled) this.settled.resolve()
+    if (!unsettled) this.balanced.resolve()
   }
 
   /** The partitions that are granted and not yet owned, at the group's position. */
@@ -187,9 +191,9 @@ class GroupConsumer implements Consumer {
     const atMostOnce = this.intake.acksFirst
     const gained: Partition[] = []
     const gain = (spec: Partition['spec'], start: Checkpoint, loaded = start): Partition => {
-      const partition = new Partition(spec, start, clock, this.openBatches)
+      const partition = new Partition(spec, start, clock, this.decompressionBudget)
       // See `skipWhatMayHaveRun` for why an at-most-once group commits where it has read nothing.
-      partition.ledger.changed = start !== loaded || (start === UNREAD && (atMostOnce || lost.has(spec.topic)))
+      partition.tracker.changed = start !== loaded || (start === UNREAD && (atMostOnce || lost.has(spec.topic)))
       gained.push(partition)
       return partition
     }
@@ -208,10 +212,10 @@ class GroupConsumer implements Consumer {
 
   private checkpointsOf(topic: string): Promise<Map<number, Checkpoint>> {
     const owned = new Set(this.ownedOf(topic))
-    const granted = (topic in this.topics ? this.granted[topic] : undefined) ?? []
-    return this.commits.load(
+    const assigned = (topic in this.topics ? this.assigned[topic] : undefined) ?? []
+    return this.committer.load(
       topic,
-      granted.filter((partition) => !owned.has(partition)),
+      assigned.filter((partition) => !owned.has(partition)),
     )
   }
 
@@ -231,24 +235,24 @@ class GroupConsumer implements Consumer {
   }
 
   /** Lets go of what is no longer granted, once its handlers have ended and all that they finished is committed. */
-  private async handOver(): Promise<void> {
-    if (this.handingOver) return
-    this.handingOver = true
+  private async revokePartitions(): Promise<void> {
+    if (this.revoking) return
+    this.revoking = true
     // A slow handler on a partition that stays is no reason to keep the others waiting.
-    const busy = this.owned.some((partition) => !this.isGranted(partition) && partition.ledger.holding)
-    const leaving = new Set(this.owned.filter((partition) => busy || !this.isGranted(partition)))
+    const busy = this.owned.some((partition) => !this.isAssigned(partition) && partition.tracker.hasInFlight)
+    const leaving = new Set(this.owned.filter((partition) => busy || !this.isAssigned(partition)))
     this.read()
     if (busy) await this.intake.recall()
     for (const partition of leaving) partition.leave()
-    await this.commits.flush().catch(ignore)
+    await this.committer.flush().catch(ignore)
     if (busy) for (const partition of this.owned) partition.rewind()
-    this.owned = this.owned.filter((partition) => this.isGranted(partition) || !leaving.has(partition))
-    this.handingOver = false
+    this.owned = this.owned.filter((partition) => this.isAssigned(partition) || !leaving.has(partition))
+    this.revoking = false
     this.read()
-    this.membership.rejoin()
+    this.member.rejoin()
   }
 
   private read(): void {
-    this.reader.read(this.handingOver ? [] : this.owned)
+    this.reader.read(this.revoking ? [] : this.owned)
   }
 }

@@ -1,7 +1,7 @@
 import { ignore } from '@waybill/core/transport'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { holds } from '../client/fetching/divergence.js'
-import { Code, except, hasCode } from '../client/errors.js'
+import { startsWithBatch } from '../client/fetching/divergence.js'
+import { Code, ignoreCodes, hasCode } from '../client/errors.js'
 import { fetchOne } from '../client/fetching/log-reader.js'
 import type { Partition } from './partition.js'
 import type { Broker } from '../client/protocol/broker.js'
@@ -14,7 +14,7 @@ const DELETE_RECORDS = 21
  * Deletes the finished start of each partition of a subscription's wait and redrive topics. Kafka forgets a group's
  * offsets, but not where a log starts, so a group that has lost them finds only the copies that still wait.
  */
-export class Trimmer {
+export class LogTrimmer {
   private running = Promise.resolve()
   private queued: Promise<void> | undefined
   private cancel: (() => void) | undefined
@@ -29,38 +29,38 @@ export class Trimmer {
   }
 
   /** Trims within a few seconds, and again until nothing is left to trim. */
-  soon(): void {
-    if (this.cancel !== undefined || this.behind().length === 0) return
+  trimSoon(): void {
+    if (this.cancel !== undefined || this.untrimmed().length === 0) return
     this.cancel = this.cluster.context.clock.after(INTERVAL_MS, () => {
       this.cancel = undefined
-      void this.now()
+      void this.trimNow()
     })
   }
 
   /** Trims all that is committed now. Never rejects: a failure costs only another try. */
-  now(): Promise<void> {
+  trimNow(): Promise<void> {
     return (this.queued ??= this.running =
       this.running.then(async () => {
         this.queued = undefined
-        await Promise.all(this.behind().map((partition) => this.trim(partition).catch(ignore)))
-        this.soon()
+        await Promise.all(this.untrimmed().map((partition) => this.trim(partition).catch(ignore)))
+        this.trimSoon()
       }))
   }
 
-  private behind(): Partition[] {
+  private untrimmed(): Partition[] {
     if (this.refused || this.signal.aborted) return []
-    return this.owned().filter(({ holdsCopies, ledger, logStart }) => holdsCopies && ledger.storedOffset > logStart)
+    return this.owned().filter(({ isCopyTopic, tracker, logStart }) => isCopyTopic && tracker.storedOffset > logStart)
   }
 
   private async trim(owned: Partition): Promise<void> {
     const { topic, partition } = owned.spec
-    const { storedOffset: offset, anchors } = owned.ledger
-    const anchor = anchors.find(({ next }) => next >= offset)
-    if (anchor === undefined) return
-    await this.cluster.askLeader(topic, partition, async (broker) => {
+    const { storedOffset: offset, fingerprints } = owned.tracker
+    const fingerprint = fingerprints.find(({ next }) => next >= offset)
+    if (fingerprint === undefined) return
+    await this.cluster.requestLeader(topic, partition, async (broker) => {
       // In a log that has diverged, the same offsets are copies that have not run. Both requests share one socket.
-      const answer = await fetchOne(broker, { topic, partition, from: anchor.next - 1, maxBytes: 1 })
-      if (answer === undefined || !holds(answer, anchor)) return
+      const response = await fetchOne(broker, { topic, partition, from: fingerprint.next - 1, maxBytes: 1 })
+      if (response === undefined || !startsWithBatch(response, fingerprint)) return
       if (await deleteBefore(broker, topic, partition, offset)) owned.logStart = offset
       else this.refuse(topic)
     })
@@ -78,7 +78,7 @@ export class Trimmer {
 
 /** Whether this account can trim a topic. It deletes nothing. */
 export function mayTrim(cluster: Cluster, topic: string): Promise<boolean> {
-  return cluster.patiently(() => cluster.askLeader(topic, 0, (broker) => deleteBefore(broker, topic, 0, 0)))
+  return cluster.retry(() => cluster.requestLeader(topic, 0, (broker) => deleteBefore(broker, topic, 0, 0)))
 }
 
 /** False if the broker forbids it. */
@@ -91,7 +91,7 @@ async function deleteBefore(broker: Broker, topic: string, partition: number, of
       .catch((error: unknown) => {
         throw (error as { partitions?: { error: unknown }[] }).partitions?.[0]?.error ?? error
       })
-      .catch(except(Code.REQUEST_TIMED_OUT))
+      .catch(ignoreCodes(Code.REQUEST_TIMED_OUT))
     return true
   } catch (error) {
     if (hasCode(error, Code.TOPIC_AUTHORIZATION_FAILED, Code.POLICY_VIOLATION)) return false

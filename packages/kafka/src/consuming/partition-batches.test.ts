@@ -1,17 +1,17 @@
 import { ignore } from '@waybill/core/transport'
 import { expect, test } from 'vitest'
-import { batch, sealed } from '../client/protocol/batch.fixture.js'
+import { batch, withValidCrc } from '../client/protocol/batch.fixture.js'
 import { encodeBatch } from '../client/protocol/batch-writer.js'
-import { OpenBatches } from '../client/fetching/decompression-budget.js'
+import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
 import { Partition } from './partition.js'
-import { AT } from '../client/protocol/batch-reader.js'
+import { BATCH_HEADER } from '../client/protocol/batch-reader.js'
 
 const LIMIT = 2 ** 20
 const clock = { now: () => 0, monotonic: () => 0, after: () => ignore }
 
-function partitionOf(log: Buffer, openBatches = new OpenBatches(LIMIT)): Partition {
+function partitionOf(log: Buffer, decompressionBudget = new DecompressionBudget(LIMIT)): Partition {
   const spec = { topic: 't', partition: 0, ordered: false, delayMs: 0 }
-  const partition = new Partition(spec, { offset: 0, finished: [] }, clock, openBatches)
+  const partition = new Partition(spec, { offset: 0, finished: [] }, clock, decompressionBudget)
   partition.fill({ log, aborted: [] })
   return partition
 }
@@ -38,30 +38,34 @@ test('whichever bit of an answer is flipped, each record comes once, as it was w
     const keys = drain(partition)
     const rest = batches.filter((it) => Number(it.readBigInt64BE()) >= partition.fetchFrom)
     partition.fill({ log: Buffer.concat(rest), aborted: [] })
-    expect([...keys, ...drain(partition), partition.fault], `bit ${bit}`).toEqual(['0a', '1b', '2c', '3d', undefined])
+    expect([...keys, ...drain(partition), partition.error], `bit ${bit}`).toEqual(['0a', '1b', '2c', '3d', undefined])
   }
 })
 
 test('a hole in the offsets is passed when it has come twice', () => {
   const partition = partitionOf(batch(5, ['a']))
-  expect([drain(partition), partition.ledger.offset]).toEqual([[], 0])
+  expect([drain(partition), partition.tracker.offset]).toEqual([[], 0])
   partition.fill({ log: batch(5, ['a']), aborted: [] })
-  expect([drain(partition), partition.ledger.offset]).toEqual([['5a'], 6])
+  expect([drain(partition), partition.tracker.offset]).toEqual([['5a'], 6])
 })
 
 test.each([
   ['too many records', gzipped(LIMIT / 64 + 1, 0), /more than 16384 records/],
-  ['an unknown codec', sealed(batch(0, ['a']).fill(7, AT.attributes + 1, AT.lastDelta)), /compression type 7/],
-  ['an old format', batch(0, ['a']).fill(1, AT.magic, AT.crc), /before Kafka 0.11/],
+  [
+    'an unknown codec',
+    withValidCrc(batch(0, ['a']).fill(7, BATCH_HEADER.attributes + 1, BATCH_HEADER.lastDelta)),
+    /compression type 7/,
+  ],
+  ['an old format', batch(0, ['a']).fill(1, BATCH_HEADER.magic, BATCH_HEADER.crc), /before Kafka 0.11/],
 ])('a batch with %s holds its partition, and says why', (_, log, reason) => {
   const partition = partitionOf(log)
-  expect([drain(partition), partition.ledger.offset]).toEqual([[], 0])
-  expect(partition.fault?.message).toMatch(reason)
+  expect([drain(partition), partition.tracker.offset]).toEqual([[], 0])
+  expect(partition.error?.message).toMatch(reason)
 })
 
 test('partitions take turns at the limit, and one that had to close its batch goes on where it was', () => {
-  const openBatches = new OpenBatches(LIMIT)
-  const [a, b, c] = [0, 1, 2].map(() => partitionOf(gzipped(3, LIMIT / 4), openBatches)) as [
+  const decompressionBudget = new DecompressionBudget(LIMIT)
+  const [a, b, c] = [0, 1, 2].map(() => partitionOf(gzipped(3, LIMIT / 4), decompressionBudget)) as [
     Partition,
     Partition,
     Partition,

@@ -1,20 +1,20 @@
 import { ignore, lifetime, type Intake } from '@waybill/core/transport'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { Dispatcher, type Bookkeeping } from './record-dispatcher.js'
-import { Code, explain, hasCode, isPassing } from '../client/errors.js'
-import { Feed } from './fetcher.js'
+import { RecordDispatcher, type OffsetStore } from './record-dispatcher.js'
+import { Code, explain, hasCode, isRetriable } from '../client/errors.js'
+import { Fetcher } from './fetcher.js'
 import type { Partition } from './partition.js'
 
 /** What every consumer does, in a group or not: it fetches partitions, delivers their records and reports trouble. */
-export class Reader {
+export class PartitionReader {
   readonly life: AbortController
   /** All deliveries share it: they are lost together. */
   readonly lease: AbortController
-  readonly troubles = new Map<string, unknown>()
+  readonly errors = new Map<string, unknown>()
   /** Until then a failure is the start's, and not for the intake to hear. */
   started = false
-  private readonly dispatcher: Dispatcher
-  private feeding: { readonly feeds: readonly Feed[]; readonly life: AbortController } | undefined
+  private readonly dispatcher: RecordDispatcher
+  private fetching: { readonly fetchers: readonly Fetcher[]; readonly life: AbortController } | undefined
   private paused = false
   private checkingTopics = false
 
@@ -23,14 +23,14 @@ export class Reader {
     private readonly cluster: Cluster,
     private readonly topics: Readonly<Record<string, number>>,
     private readonly intake: Intake,
-    bookkeeping: Bookkeeping,
+    offsetStore: OffsetStore,
   ) {
     this.life = lifetime(cluster.context.signal)
     this.lease = lifetime(this.life.signal)
-    this.dispatcher = new Dispatcher(intake, cluster.context.clock, {
-      ...bookkeeping,
+    this.dispatcher = new RecordDispatcher(intake, cluster.context.clock, {
+      ...offsetStore,
       lease: this.lease.signal,
-      drained: () => this.feeding?.feeds.forEach((feed) => feed.wake()),
+      drained: () => this.fetching?.fetchers.forEach((fetcher) => fetcher.wake()),
       fail: (error) => this.fail(error),
     })
     this.lease.signal.addEventListener('abort', () => this.pause())
@@ -38,25 +38,25 @@ export class Reader {
 
   /** Fetches and delivers these from now on. A new feed does not have to wait for the old one's requests to return. */
   read(wanted: readonly Partition[]): void {
-    this.feeding?.life.abort()
-    this.feeding = undefined
-    for (const source of this.troubles.keys()) if (source.startsWith('feed')) this.trouble(source, undefined)
+    this.fetching?.life.abort()
+    this.fetching = undefined
+    for (const source of this.errors.keys()) if (source.startsWith('feed')) this.report(source, undefined)
     const partitions = this.paused ? [] : wanted
-    this.dispatcher.serve(partitions)
+    this.dispatcher.setPartitions(partitions)
     if (partitions.length === 0) return
     const life = lifetime(this.life.signal)
     // A broker's work on a fetch grows with its partitions, so the tiers stay out of the fetches for live messages.
-    const feeds = [false, true].flatMap((waiting) => {
+    const fetchers = [false, true].flatMap((waiting) => {
       const own = partitions.filter(({ spec }) => (spec.waiting ?? false) === waiting)
-      const owner = {
+      const listener = {
         topics: this.topics,
         filled: () => this.dispatcher.wake(),
         gap: (detail: string) => this.intake.gap(detail),
-        trouble: (source: string, error: unknown) => this.trouble(`feed ${String(waiting)} ${source}`, error),
+        report: (source: string, error: unknown) => this.report(`feed ${String(waiting)} ${source}`, error),
       }
-      return own.length === 0 ? [] : new Feed(this.cluster, own, owner, life.signal)
+      return own.length === 0 ? [] : new Fetcher(this.cluster, own, listener, life.signal)
     })
-    this.feeding = { life, feeds }
+    this.fetching = { life, fetchers }
   }
 
   pause(): void {
@@ -65,30 +65,30 @@ export class Reader {
   }
 
   /** `undefined`: that source is well again. */
-  trouble(source: string, error: unknown): void {
+  report(source: string, error: unknown): void {
     if (error === undefined) {
-      if (this.troubles.delete(source) && this.troubles.size === 0) this.intake.report(undefined)
-    } else if (!isPassing(error)) this.fail(error)
+      if (this.errors.delete(source) && this.errors.size === 0) this.intake.report(undefined)
+    } else if (!isRetriable(error)) this.fail(error)
     else {
-      this.troubles.set(source, error)
+      this.errors.set(source, error)
       this.intake.report(error)
       if (hasCode(error, Code.UNKNOWN_TOPIC_OR_PARTITION)) this.endIfTopicIsGone(error)
     }
   }
 
   fail(cause: unknown): void {
-    const tell = this.started && !this.lease.signal.aborted
+    const notify = this.started && !this.lease.signal.aborted
     const error = explain(cause)
     this.life.abort(error)
-    if (tell) this.intake.fail(error)
+    if (notify) this.intake.fail(error)
   }
 
   /** A missing topic ends the consumer, so that the core provisions it again. A broker that is behind must not. */
   private endIfTopicIsGone(error: unknown): void {
     if (this.checkingTopics) return
     this.checkingTopics = true
-    void Promise.all(Object.keys(this.topics).map((topic) => this.cluster.lacks(topic)))
-      .then((lacking) => (lacking.includes(true) ? this.fail(error) : undefined), ignore)
+    void Promise.all(Object.keys(this.topics).map((topic) => this.cluster.isMissing(topic)))
+      .then((missing) => (missing.includes(true) ? this.fail(error) : undefined), ignore)
       .finally(() => (this.checkingTopics = false))
   }
 }

@@ -3,8 +3,8 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { batch } from '../client/protocol/batch.fixture.js'
 import { decodeCheckpoint, encodeCheckpoint } from './offsets/checkpoint.js'
-import { OpenBatches } from '../client/fetching/decompression-budget.js'
-import { Partition, type Taken } from './partition.js'
+import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
+import { Partition, type TakenRecord } from './partition.js'
 import { STUCK_MS } from './per-key-quota.js'
 
 const WINDOW = 8
@@ -14,12 +14,12 @@ const spec = { topic: 't', partition: 0, ordered: true, delayMs: 0 }
 function reader(keys: readonly (string | null)[]) {
   let now = 0
   const clock = { now: () => now, monotonic: () => now, after: () => ignore }
-  let partition = new Partition(spec, { offset: 0, finished: [] }, clock, new OpenBatches(2 ** 20))
-  let held: Taken[] = []
+  let partition = new Partition(spec, { offset: 0, finished: [] }, clock, new DecompressionBudget(2 ** 20))
+  let held: TakenRecord[] = []
   const finished: number[] = []
   return {
     finished,
-    offset: () => partition.ledger.offset,
+    offset: () => partition.tracker.offset,
     wait: () => (now += STUCK_MS),
     fetch() {
       const from = partition.fetchFrom
@@ -41,12 +41,12 @@ function reader(keys: readonly (string | null)[]) {
       partition.settle(taken, true)
     },
     handOver() {
-      const { ledger } = partition
+      const { tracker } = partition
       partition = new Partition(
         spec,
-        decodeCheckpoint(ledger.offset, encodeCheckpoint(ledger)),
+        decodeCheckpoint(tracker.offset, encodeCheckpoint(tracker)),
         clock,
-        new OpenBatches(2 ** 20),
+        new DecompressionBudget(2 ** 20),
       )
       held = []
     },

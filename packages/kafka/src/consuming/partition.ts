@@ -1,13 +1,13 @@
 import { messageOf, type Channel, type Clock, type ReceivedMessage } from '@waybill/core/transport'
-import { anchorOf } from './offsets/fingerprints.js'
+import { fingerprintOf } from './offsets/fingerprints.js'
 import type { Checkpoint } from './offsets/checkpoint.js'
-import { Ledger } from './offsets/offset-tracker.js'
+import { OffsetTracker } from './offsets/offset-tracker.js'
 import { isForeign, topicOf } from '../topology/names.js'
-import { COPY_ALLOWANCE_BYTES, type OpenBatches } from '../client/fetching/decompression-budget.js'
+import { COPY_ALLOWANCE_BYTES, type DecompressionBudget } from '../client/fetching/decompression-budget.js'
 import { RecordBuffer } from '../client/fetching/record-buffer.js'
 import { splitBatches, type Batch, type FetchedLog, type LogRecord } from '../client/protocol/batch-reader.js'
-import { placeOf, withOrigin } from '../dead-letters/redrives.js'
-import { KeyShares } from './per-key-quota.js'
+import { sourceOffsetOf, withSourcePartition } from '../dead-letters/redrives.js'
+import { PerKeyQuota } from './per-key-quota.js'
 import { fromRecord } from '../wire.js'
 
 const REFETCH_AFTER_MS = 1000
@@ -37,16 +37,16 @@ export function specOf(channel: Channel, partition: number, count: number, acksF
 }
 
 /** A record on its way to the core. */
-export interface Taken {
+export interface TakenRecord {
   readonly message: ReceivedMessage
   readonly offset: number
   readonly createdAt: number
-  readonly ledger: Ledger
+  readonly tracker: OffsetTracker
 }
 
 /** One partition that this process owns: what was fetched of it, and which record may be delivered next. */
 export class Partition {
-  ledger: Ledger
+  tracker: OffsetTracker
   /** Where the next fetch starts. */
   fetchFrom: number
   /** The first offset that the log still held when the broker last said so. */
@@ -58,7 +58,7 @@ export class Partition {
   /** The time at which `take` may have something though nothing arrived or settled. */
   wakeAt = Infinity
   /** No record goes out before a commit has counted this owner in, or its crash would leave no trace. */
-  presence: 'absent' | 'announcing' | 'present' = 'absent'
+  ownerState: 'absent' | 'announcing' | 'present' = 'absent'
   /** Where `spec.source` ended when records last arrived. A redrive does not wait for offsets that were cut off. */
   sourceEnd = 0
   /** The next offset to look at. */
@@ -67,31 +67,34 @@ export class Partition {
   /** Why the next batch in the buffer does not open. It passed its CRC, so fetching it again would not help. */
   private unreadable: Error | undefined
   /** Why the last fetch brought no sound batch. */
-  private damage: Error | undefined
+  private corruption: Error | undefined
   /** No fetch starts before this time. */
   private refetchAt: number | undefined
   /** Where the last batch that came began, if that was not where it was expected. */
-  private strayAt: number | undefined
+  private unexpectedOffset: number | undefined
   private due: { readonly offset: number; readonly at: number } | undefined
-  private shares = new KeyShares()
+  private keyQuota = new PerKeyQuota()
 
   constructor(
     readonly spec: PartitionSpec,
     checkpoint: Checkpoint,
     private readonly clock: Clock,
-    openBatches: OpenBatches,
+    decompressionBudget: DecompressionBudget,
   ) {
-    this.buffer = new RecordBuffer(openBatches, openBatches.limit + (this.holdsCopies ? COPY_ALLOWANCE_BYTES : 0))
-    this.ledger = new Ledger(checkpoint)
+    this.buffer = new RecordBuffer(
+      decompressionBudget,
+      decompressionBudget.limit + (this.isCopyTopic ? COPY_ALLOWANCE_BYTES : 0),
+    )
+    this.tracker = new OffsetTracker(checkpoint)
     this.cursor = this.fetchFrom = checkpoint.offset
   }
 
-  get title(): string {
+  get label(): string {
     return `partition ${this.spec.partition} of ${this.spec.topic}`
   }
 
   /** Whether it belongs to a wait or redrive topic. */
-  get holdsCopies(): boolean {
+  get isCopyTopic(): boolean {
     return this.spec.waiting === true || this.spec.source !== undefined
   }
 
@@ -105,13 +108,13 @@ export class Partition {
   }
 
   /** What keeps this partition, and no other, from going on. */
-  get fault(): Error | undefined {
-    return this.unreadable ?? this.damage
+  get error(): Error | undefined {
+    return this.unreadable ?? this.corruption
   }
 
   /** Whether `fetchFrom` may jump back at any moment. */
   get mayRewind(): boolean {
-    return this.shares.owed > 0
+    return this.keyQuota.skippedKeys > 0
   }
 
   /** Adds what a fetch from `fetchFrom` brought. */
@@ -120,20 +123,20 @@ export class Partition {
     try {
       for (const batch of splitBatches(fetched)) {
         // The CRC leaves out a batch's offset, so one that is not the expected one must come twice.
-        const confirmed = batch.first === this.fetchFrom || batch.first === this.strayAt
-        this.strayAt = confirmed ? undefined : batch.first
+        const confirmed = batch.first === this.fetchFrom || batch.first === this.unexpectedOffset
+        this.unexpectedOffset = confirmed ? undefined : batch.first
         if (!confirmed) break
         if (batch.next <= this.fetchFrom) throw new Error('a batch has a corrupt offset')
         this.fetchFrom = batch.next
-        this.ledger.anchor(anchorOf(batch.bytes))
+        this.tracker.fingerprint(fingerprintOf(batch.bytes))
         batches.push(batch)
       }
     } catch (cause) {
-      this.damage = this.cannotRead(`offset ${this.fetchFrom}`, cause)
+      this.corruption = this.cannotRead(`offset ${this.fetchFrom}`, cause)
       this.refetchAt = this.clock.monotonic() + REFETCH_AFTER_MS
     }
     if (batches.length === 0) return
-    this.damage = undefined
+    this.corruption = undefined
     this.buffer.add(batches)
     this.filledAt = this.clock.monotonic()
   }
@@ -141,29 +144,29 @@ export class Partition {
   /** Goes on at the oldest record that retention has left. */
   skipTo(logStart: number): void {
     this.fetchFrom = this.logStart = logStart
-    this.damage = undefined
+    this.corruption = undefined
   }
 
   /** The next record that may go to the core, given the `room` in its window. */
-  take(room: number, now: number): Taken | undefined {
-    const { ledger } = this
+  take(room: number, now: number): TakenRecord | undefined {
+    const { tracker } = this
     if (this.refetchAt !== undefined && now >= this.refetchAt) this.refetchAt = undefined
     this.wakeAt = this.refetchAt ?? Infinity
     for (;;) {
       const record = this.peek(now)
       if (record === undefined && !this.isEmpty) return undefined
       const offset = record?.offset ?? this.fetchFrom
-      if (!ledger.admits(this.cursor, offset)) return undefined
+      if (!tracker.hasRoomFor(this.cursor, offset)) return undefined
       // Markers, aborted records and deleted ones leave offsets that nobody will acknowledge.
-      ledger.finish(this.cursor, offset)
+      tracker.finish(this.cursor, offset)
       this.cursor = offset
       if (record === undefined) return undefined
-      const wanted = ledger.wants(offset)
+      const wanted = tracker.needsDelivery(offset)
       if (wanted && !this.isDue(record, now)) return undefined
       const message = wanted ? this.messageOf(record) : undefined
       const key = this.spec.ordered ? message?.key : undefined
-      if (wanted && this.spec.source?.isBefore(Math.min(placeOf(record), this.sourceEnd), key)) return undefined
-      const verdict = key === undefined ? 'deliver' : this.shares.admit(key, offset, room, now)
+      if (wanted && this.spec.source?.isBefore(Math.min(sourceOffsetOf(record), this.sourceEnd), key)) return undefined
+      const verdict = key === undefined ? 'deliver' : this.keyQuota.admit(key, offset, room, now)
       if (typeof verdict === 'number') {
         this.wakeAt = verdict
         return undefined
@@ -171,8 +174,8 @@ export class Partition {
       this.buffer.pop()
       this.cursor++
       if (message === undefined || verdict === 'skip') continue
-      ledger.hold(offset)
-      return { message, offset, createdAt: record.createdAt, ledger }
+      tracker.markInFlight(offset)
+      return { message, offset, createdAt: record.createdAt, tracker }
     }
   }
 
@@ -180,41 +183,41 @@ export class Partition {
   isWaiting(now: number): boolean {
     this.wakeAt = Infinity
     const record = this.peek(now)
-    return record === undefined ? !this.isEmpty : this.ledger.wants(record.offset) && !this.isDue(record, now)
+    return record === undefined ? !this.isEmpty : this.tracker.needsDelivery(record.offset) && !this.isDue(record, now)
   }
 
-  settle({ message, offset, ledger }: Taken, finished: boolean): void {
-    ledger.settle(offset, finished)
-    if (ledger !== this.ledger || message.key === undefined) return
-    const skippedFrom = this.shares.settle(message.key, this.clock.monotonic())
+  settle({ message, offset, tracker }: TakenRecord, finished: boolean): void {
+    tracker.settle(offset, finished)
+    if (tracker !== this.tracker || message.key === undefined) return
+    const skippedFrom = this.keyQuota.settle(message.key, this.clock.monotonic())
     if (skippedFrom !== undefined && skippedFrom < this.cursor) this.seek(skippedFrom)
   }
 
   /** For the last commit before the partition is given up. */
   leave(): void {
-    this.presence = 'absent'
-    this.ledger.setPresent(false)
+    this.ownerState = 'absent'
+    this.tracker.setDelivering(false)
   }
 
   /** Reads again from the first unfinished record. */
   rewind(): void {
-    this.seek(this.ledger.offset)
+    this.seek(this.tracker.offset)
   }
 
   /** The log is as it was read only before `sameBefore`. Nothing from `target` on counts as finished any more. */
   startOver(target: number, sameBefore: number): void {
-    this.ledger = this.ledger.cut(target, sameBefore)
-    this.presence = 'absent'
-    this.shares = new KeyShares()
+    this.tracker = this.tracker.truncated(target, sameBefore)
+    this.ownerState = 'absent'
+    this.keyQuota = new PerKeyQuota()
     this.due = undefined
     this.logStart = 0
     this.rewind()
   }
 
   private seek(offset: number): void {
-    this.cursor = this.fetchFrom = Math.max(offset, this.ledger.offset)
+    this.cursor = this.fetchFrom = Math.max(offset, this.tracker.offset)
     this.buffer.clear()
-    this.unreadable = this.damage = this.refetchAt = undefined
+    this.unreadable = this.corruption = this.refetchAt = undefined
     this.wakeAt = Infinity
   }
 
@@ -236,12 +239,12 @@ export class Partition {
   private messageOf(record: LogRecord): ReceivedMessage {
     const { partition, foreignPartitions } = this.spec
     const message = fromRecord(record)
-    return foreignPartitions === undefined ? message : withOrigin(message, partition, foreignPartitions)
+    return foreignPartitions === undefined ? message : withSourcePartition(message, partition, foreignPartitions)
   }
 
   /** Whether a record of this key may still be delivered from before `offset`. */
   private isBefore(offset: number, key: string | undefined): boolean {
-    return this.cursor < offset || (key !== undefined && this.shares.owes(key))
+    return this.cursor < offset || (key !== undefined && this.keyQuota.hasSkipped(key))
   }
 
   private isDue({ offset, writtenAt }: LogRecord, now: number): boolean {
@@ -256,6 +259,6 @@ export class Partition {
   }
 
   private cannotRead(place: string, cause: unknown): Error {
-    return new Error(`Cannot read the batch at ${place} of ${this.title}: ${messageOf(cause)}`, { cause })
+    return new Error(`Cannot read the batch at ${place} of ${this.label}: ${messageOf(cause)}`, { cause })
   }
 }

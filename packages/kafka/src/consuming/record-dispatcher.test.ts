@@ -3,21 +3,21 @@ import { deferred, ignore, type Deferred, type Delivery } from '@waybill/core/tr
 import { expect, test } from 'vitest'
 import { batch } from '../client/protocol/batch.fixture.js'
 import { decodeCheckpoint, encodeCheckpoint } from './offsets/checkpoint.js'
-import { Dispatcher } from './record-dispatcher.js'
-import { OpenBatches } from '../client/fetching/decompression-budget.js'
+import { RecordDispatcher } from './record-dispatcher.js'
+import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
 import { Partition } from './partition.js'
 
 /** The owner of one partition, which starts from `metadata` at offset 0. Its commits stay open until `confirm`. */
 function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
-  const alarms = new Set<object>()
+  const timers = new Set<object>()
   const after = () => {
-    const alarm = {}
-    alarms.add(alarm)
-    return () => void alarms.delete(alarm)
+    const timer = {}
+    timers.add(timer)
+    return () => void timers.delete(timer)
   }
   const clock = { now: () => 0, monotonic: () => 0, after }
   const spec = { topic: 't', partition: 0, ordered: false, delayMs }
-  const partition = new Partition(spec, decodeCheckpoint(0, metadata), clock, new OpenBatches(2 ** 20))
+  const partition = new Partition(spec, decodeCheckpoint(0, metadata), clock, new DecompressionBudget(2 ** 20))
   const delivered: Delivery[] = []
   const commits: Deferred<void>[] = []
   const commit = () => {
@@ -25,7 +25,7 @@ function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
     commits.push(round)
     return round.promise
   }
-  const dispatcher = new Dispatcher(
+  const dispatcher = new RecordDispatcher(
     {
       window: { messages: 1, bytes: 1000 },
       acksFirst: false,
@@ -38,27 +38,27 @@ function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
     clock,
     {
       lease: new AbortController().signal,
-      announce: commit,
+      registerOwner: commit,
       commit,
       drained: ignore,
-      trouble: ignore,
+      report: ignore,
       fail: (error) => expect.unreachable(String(error)),
     },
   )
   partition.fill({ log: Buffer.concat(log), aborted: [] })
   const dispatch = async () => {
-    dispatcher.serve([partition])
+    dispatcher.setPartitions([partition])
     await setImmediate()
   }
   return {
     partition,
     delivered,
-    alarms,
+    timers,
     dispatch,
     /** Returns the metadata that the broker then has. */
     async confirm() {
       await dispatch()
-      const stored = encodeCheckpoint(partition.ledger)
+      const stored = encodeCheckpoint(partition.tracker)
       for (const commit of commits.splice(0)) commit.resolve()
       await setImmediate()
       await dispatch()
@@ -110,10 +110,10 @@ test('the count holds for a record that follows one whose commit is still under 
 })
 
 test('a partition that starts over keeps no alarm for a record that it has dropped', async () => {
-  const { partition, alarms, ...waiting } = owner(null, [batch(0, ['a'])], 500)
+  const { partition, timers, ...waiting } = owner(null, [batch(0, ['a'])], 500)
   await waiting.confirm()
-  expect(alarms.size).toBe(1)
+  expect(timers.size).toBe(1)
   partition.startOver(0, 0)
   await waiting.dispatch()
-  expect(alarms.size).toBe(0)
+  expect(timers.size).toBe(0)
 })

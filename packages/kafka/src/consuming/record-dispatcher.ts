@@ -1,20 +1,20 @@
 import { ignore, Window, type Clock, type Intake } from '@waybill/core/transport'
-import type { Partition, Taken } from './partition.js'
+import type { Partition, TakenRecord } from './partition.js'
 
 /** The most deliveries in one turn. Quick handlers finish them before the next, so few outlive a garbage collection. */
-const SLICE = 128
+const MAX_DELIVERIES_PER_TURN = 128
 
 /** Keeps the ledgers for the consumer that comes next. */
-export interface Bookkeeping {
+export interface OffsetStore {
   /** Resolves when it will know that this one has begun to deliver. */
-  announce(): Promise<void>
+  registerOwner(): Promise<void>
   /** Resolves when it will deliver nothing that is finished now. */
   commit(partition?: Partition): Promise<void>
   /** Tells `health()` why a partition cannot be read. `undefined`: it can again. */
-  trouble(source: string, error: unknown): void
+  report(source: string, error: unknown): void
 }
 
-interface DispatcherOwner extends Bookkeeping {
+interface DispatcherListener extends OffsetStore {
   readonly lease: AbortSignal
   /** Some partition may have room for another fetch. */
   drained(): void
@@ -22,27 +22,27 @@ interface DispatcherOwner extends Bookkeeping {
 }
 
 /** Hands fetched records to the core, from each partition in turn, as far as its window allows. */
-export class Dispatcher {
+export class RecordDispatcher {
   private readonly window: Window
   private partitions: readonly Partition[] = []
-  private readonly faults = new Map<Partition, Error>()
+  private readonly errors = new Map<Partition, Error>()
   private turn = 0
   private scheduled = false
-  private alarm = { at: Infinity, cancel: ignore }
+  private timer = { at: Infinity, cancel: ignore }
 
   constructor(
     private readonly intake: Intake,
     private readonly clock: Clock,
-    private readonly owner: DispatcherOwner,
+    private readonly listener: DispatcherListener,
   ) {
     this.window = new Window(intake.window)
   }
 
   /** Sets the partitions to deliver from. With none it holds no timer. */
-  serve(partitions: readonly Partition[]): void {
+  setPartitions(partitions: readonly Partition[]): void {
     this.partitions = partitions
-    for (const partition of this.faults.keys()) if (!partitions.includes(partition)) this.report(partition, undefined)
-    this.setAlarm(Infinity)
+    for (const partition of this.errors.keys()) if (!partitions.includes(partition)) this.report(partition, undefined)
+    this.setTimer(Infinity)
     this.wake()
   }
 
@@ -55,7 +55,7 @@ export class Dispatcher {
       try {
         this.dispatch()
       } catch (error) {
-        this.owner.fail(error)
+        this.listener.fail(error)
       }
     })
   }
@@ -63,7 +63,7 @@ export class Dispatcher {
   private dispatch(): void {
     const now = this.clock.monotonic()
     let { room } = this.window
-    let budget = SLICE
+    let budget = MAX_DELIVERIES_PER_TURN
     let drained = false
     for (let idle = 0; idle < this.partitions.length && room > 0 && budget > 0;) {
       this.turn = (this.turn + 1) % this.partitions.length
@@ -77,75 +77,75 @@ export class Dispatcher {
       room = this.window.room
       budget--
     }
-    for (const partition of this.partitions) this.report(partition, partition.fault)
+    for (const partition of this.partitions) this.report(partition, partition.error)
     if (budget === 0) this.wake()
-    if (drained) this.owner.drained()
-    if (this.partitions.some(({ ledger }) => ledger.changed)) void this.owner.commit()
+    if (drained) this.listener.drained()
+    if (this.partitions.some(({ tracker }) => tracker.changed)) void this.listener.commit()
     // With a full window, the next record to settle wakes us.
     const wakeAt = this.partitions.reduce((earliest, { wakeAt }) => Math.min(earliest, wakeAt), Infinity)
-    this.setAlarm(room > 0 ? wakeAt : Infinity)
+    this.setTimer(room > 0 ? wakeAt : Infinity)
   }
 
-  private report(partition: Partition, fault: Error | undefined): void {
-    if (fault === this.faults.get(partition)) return
-    if (fault === undefined) this.faults.delete(partition)
-    else this.faults.set(partition, fault)
-    this.owner.trouble(partition.title, fault)
+  private report(partition: Partition, error: Error | undefined): void {
+    if (error === this.errors.get(partition)) return
+    if (error === undefined) this.errors.delete(partition)
+    else this.errors.set(partition, error)
+    this.listener.report(partition.label, error)
     // The user sees the last trouble that was told, and this one may have hidden another.
-    if (fault === undefined) for (const [{ title }, other] of this.faults) this.owner.trouble(title, other)
+    if (error === undefined) for (const [{ label }, other] of this.errors) this.listener.report(label, other)
   }
 
   private mayTake(partition: Partition, now: number): boolean {
     // Nothing can go out, but the ledger has to pass what retention has removed.
     if (partition.isEmpty) return true
     // A crash while a record only waits must not count against it.
-    if (partition.presence === 'absent' && !partition.isWaiting(now)) {
-      partition.presence = 'announcing'
-      partition.ledger.setPresent(true)
-      this.owner.announce().then(() => {
-        if (partition.presence === 'announcing') partition.presence = 'present'
+    if (partition.ownerState === 'absent' && !partition.isWaiting(now)) {
+      partition.ownerState = 'announcing'
+      partition.tracker.setDelivering(true)
+      this.listener.registerOwner().then(() => {
+        if (partition.ownerState === 'announcing') partition.ownerState = 'present'
         this.wake()
       }, ignore)
     }
-    return partition.presence === 'present'
+    return partition.ownerState === 'present'
   }
 
-  private deliver(partition: Partition, taken: Taken): void {
+  private deliver(partition: Partition, taken: TakenRecord): void {
     const { message, offset, createdAt } = taken
     this.window.enter(message.body.length)
     this.intake.deliver({
       message,
       // With the time, because a topic that is created again counts from 0 again.
       brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}/${createdAt}`,
-      redeliveries: taken.ledger.vanished,
-      lease: this.owner.lease,
+      redeliveries: taken.tracker.crashedOwners,
+      lease: this.listener.lease,
       ack: () => {
         this.settle(partition, taken, true)
-        return this.owner.commit(partition)
+        return this.listener.commit(partition)
       },
       // The offset stays unfinished, so it is read again after the handover, here or elsewhere.
       release: () => this.settle(partition, taken, false),
     })
   }
 
-  private settle(partition: Partition, taken: Taken, finished: boolean): void {
+  private settle(partition: Partition, taken: TakenRecord, finished: boolean): void {
     const { fetchFrom } = partition
     partition.settle(taken, finished)
-    if (partition.fetchFrom !== fetchFrom) this.owner.drained()
+    if (partition.fetchFrom !== fetchFrom) this.listener.drained()
     this.window.leave(taken.message.body.length)
     this.wake()
   }
 
-  private setAlarm(at: number): void {
-    if (at === this.alarm.at) return
-    this.alarm.cancel()
-    const ring = (): void => {
-      this.alarm = { at: Infinity, cancel: ignore }
+  private setTimer(at: number): void {
+    if (at === this.timer.at) return
+    this.timer.cancel()
+    const onTimer = (): void => {
+      this.timer = { at: Infinity, cancel: ignore }
       this.wake()
     }
-    this.alarm = {
+    this.timer = {
       at,
-      cancel: at === Infinity ? ignore : this.clock.after(Math.ceil(at - this.clock.monotonic()), ring),
+      cancel: at === Infinity ? ignore : this.clock.after(Math.ceil(at - this.clock.monotonic()), onTimer),
     }
   }
 }

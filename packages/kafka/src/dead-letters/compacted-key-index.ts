@@ -8,11 +8,11 @@ const CAPACITY = 50_000
  * whether one was removed, or written again. A census follows no more than `capacity` letters to the end, and another
  * takes over from where it was full.
  */
-export class Census {
+export class CompactedKeyIndex {
   /** The offset of the first letter that it had no room for. It takes none in from there on. */
   fullAt: number | undefined
-  private readonly letters = new Map<string, number>()
-  private beyond = 0
+  private readonly offsetsByKey = new Map<string, number>()
+  private overflow = 0
 
   /** `next` is the offset to read next. */
   constructor(
@@ -22,17 +22,17 @@ export class Census {
 
   /** The letters that it follows, lowest first. */
   get offsets(): Iterable<number> {
-    return this.letters.values()
+    return this.offsetsByKey.values()
   }
 
   /** All that it followed are gone and it takes no more, so reading on would tell nothing. */
-  get isSpent(): boolean {
-    return this.fullAt !== undefined && this.letters.size === 0
+  get isExhausted(): boolean {
+    return this.fullAt !== undefined && this.offsetsByKey.size === 0
   }
 
   /** Exact until it is full. Beyond that, a repeated write counts twice, and so does a tombstone whose letter compaction has taken. */
   get count(): number {
-    return this.letters.size + this.beyond
+    return this.offsetsByKey.size + this.overflow
   }
 
   /** Takes the log's next records, and passes over those that it has had. */
@@ -41,15 +41,15 @@ export class Census {
       if (offset < this.next) continue
       this.next = offset + 1
       const ref = key?.toString('latin1') ?? ''
-      const followed = this.letters.delete(ref)
+      const followed = this.offsetsByKey.delete(ref)
       if (value === null) {
         // Never below zero, which would hide the letters that come next.
-        if (!followed && this.beyond > 0) this.beyond--
+        if (!followed && this.overflow > 0) this.overflow--
         continue
       }
-      if (this.letters.size === this.capacity) this.fullAt ??= offset
-      if (this.fullAt === undefined) this.letters.set(ref, offset)
-      else this.beyond++
+      if (this.offsetsByKey.size === this.capacity) this.fullAt ??= offset
+      if (this.fullAt === undefined) this.offsetsByKey.set(ref, offset)
+      else this.overflow++
     }
   }
 }

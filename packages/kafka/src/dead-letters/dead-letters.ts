@@ -7,13 +7,13 @@ import {
   type StoredLetter,
   type Subscription,
 } from '@waybill/core/transport'
-import { Census } from './compacted-key-index.js'
+import { CompactedKeyIndex } from './compacted-key-index.js'
 import type { Cluster } from '../client/cluster/cluster.js'
 import { unconfirmed } from '../client/producer/produce-results.js'
 import { readLog } from '../client/fetching/log-reader.js'
 import { deadTopicOf, hasRedriveTopic, redriveTopicOf, topicOf, waitTopicOf } from '../topology/names.js'
 import type { LogRecord } from '../client/protocol/batch-reader.js'
-import { originOf, placedBehind } from './redrives.js'
+import { sourcePartitionOf, withSourceOffset } from './redrives.js'
 import type { Sender } from '../sending/sender.js'
 import { tierFor } from '../delays/tiers.js'
 import { fromCopy, keyText, toRecord } from '../wire.js'
@@ -25,7 +25,7 @@ export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription:
   const { channel, group } = subscription
   const topic = deadTopicOf(subscription)
 
-  const toLetter = (record: LogRecord): StoredLetter => {
+  const toDeadLetter = (record: LogRecord): StoredLetter => {
     const message = fromCopy(record)
     const key = Buffer.from(record.key ?? [])
     return {
@@ -37,32 +37,32 @@ export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription:
   async function sendAgain(message: Message): Promise<void> {
     if (!channel.ordered) return sender.store(waitTopicOf(subscription), tierFor(0), toRecord(message, undefined))
     const source = topicOf(channel)
-    const partition = originOf(message, (await cluster.leadersOf(source)).length)
+    const partition = sourcePartitionOf(message, (await cluster.leadersOf(source)).length)
     if (!hasRedriveTopic(subscription)) {
       return sender.store(source, partition, toRecord({ ...message, onlyGroup: group }, message.key))
     }
-    const end = await cluster.patiently(() => cluster.offsetAt('end', source, partition))
-    return sender.store(redriveTopicOf(subscription), partition, placedBehind(toRecord(message, message.key), end))
+    const end = await cluster.retry(() => cluster.offsetAt('end', source, partition))
+    return sender.store(redriveTopicOf(subscription), partition, withSourceOffset(toRecord(message, message.key), end))
   }
 
   return {
     write: (letter) => sender.store(topic, 0, toRecord(letter, letter.failure.ref), letter),
 
     async *scan() {
-      const start = await cluster.patiently(() => cluster.offsetAt('beginning', topic, 0))
-      const end = await cluster.patiently(() => cluster.offsetAt('end', topic, 0))
+      const start = await cluster.retry(() => cluster.offsetAt('beginning', topic, 0))
+      const end = await cluster.retry(() => cluster.offsetAt('end', topic, 0))
       for (let from = start; from < end;) {
-        const census = new Census(from)
+        const index = new CompactedKeyIndex(from)
         for await (const records of readLog(cluster, { topic, partition: 0, from, end })) {
-          census.add(records)
-          if (census.isSpent) break
+          index.add(records)
+          if (index.isExhausted) break
         }
-        from = census.fullAt ?? end
-        const live = new Set(census.offsets)
+        from = index.fullAt ?? end
+        const live = new Set(index.offsets)
         const [first = from] = live
         for await (const records of readLog(cluster, { topic, partition: 0, from: first, end: from })) {
           const letters = records.filter(({ offset }) => live.has(offset))
-          while (letters.length > 0) yield letters.splice(0, PAGE_LETTERS).map(toLetter)
+          while (letters.length > 0) yield letters.splice(0, PAGE_LETTERS).map(toDeadLetter)
         }
       }
     },

@@ -6,26 +6,26 @@ import { partitionFor, type Message, type ReceivedMessage } from '@waybill/core/
 import type { OutgoingRecord } from '../client/protocol/batch-writer.js'
 import type { LogRecord } from '../client/protocol/batch-reader.js'
 
-const BEHIND = 'ce_waybillbehind'
+const SOURCE_OFFSET_HEADER = 'ce_waybillbehind'
 
 /** As an extension attribute it stays among the message's headers, and so with its dead letter. */
-const ORIGIN = 'ce_kafkapartition'
+const SOURCE_PARTITION_HEADER = 'ce_kafkapartition'
 
-export function placedBehind(record: OutgoingRecord, offset: number): OutgoingRecord {
-  return { ...record, headers: { ...record.headers, [BEHIND]: String(offset) } }
+export function withSourceOffset(record: OutgoingRecord, offset: number): OutgoingRecord {
+  return { ...record, headers: { ...record.headers, [SOURCE_OFFSET_HEADER]: String(offset) } }
 }
 
-export function placeOf({ headers }: LogRecord): number {
-  return Number(headers[BEHIND]) || 0
+export function sourceOffsetOf({ headers }: LogRecord): number {
+  return Number(headers[SOURCE_OFFSET_HEADER]) || 0
 }
 
 /** Another client may put a key in another partition than Waybill would, and its redrive must follow it there. */
-export function withOrigin(message: ReceivedMessage, partition: number, partitions: number): ReceivedMessage {
-  if (message.key === undefined || originOf(message, partitions) === partition) return message
-  return { ...message, headers: { ...message.headers, [ORIGIN]: String(partition) } }
+export function withSourcePartition(message: ReceivedMessage, partition: number, partitions: number): ReceivedMessage {
+  if (message.key === undefined || sourcePartitionOf(message, partitions) === partition) return message
+  return { ...message, headers: { ...message.headers, [SOURCE_PARTITION_HEADER]: String(partition) } }
 }
 
-export function originOf({ key = '', headers }: Pick<Message, 'key' | 'headers'>, partitions: number): number {
-  const noted = Number(headers[ORIGIN])
+export function sourcePartitionOf({ key = '', headers }: Pick<Message, 'key' | 'headers'>, partitions: number): number {
+  const noted = Number(headers[SOURCE_PARTITION_HEADER])
   return Number.isInteger(noted) && noted >= 0 && noted < partitions ? noted : partitionFor(key, partitions)
 }

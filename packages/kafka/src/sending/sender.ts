@@ -2,10 +2,10 @@ import { randomInt } from 'node:crypto'
 import { Batcher, partitionFor, type Channel, type Message, type SendResult } from '@waybill/core/transport'
 import { sizeOf, type OutgoingRecord } from '../client/protocol/batch-writer.js'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { unsent } from '../client/producer/produce-results.js'
+import { notStored } from '../client/producer/produce-results.js'
 import { partitionsOf, sendsToWaitTopic, topicOf, waitTopicOf } from '../topology/names.js'
 import { ProducerIds } from '../client/producer/producer-ids.js'
-import { Producer, type PlacedEntry } from '../client/producer/topic-producer.js'
+import { TopicProducer, type PlacedEntry } from '../client/producer/topic-producer.js'
 import { tierFor } from '../delays/tiers.js'
 import { toRecord } from '../wire.js'
 
@@ -19,7 +19,7 @@ interface Copy extends PlacedEntry {
 export class Sender {
   private readonly turns = new Map<string, number>()
   private readonly copies = new Map<string, Batcher<Copy>>()
-  private readonly producers = new Map<string, Producer>()
+  private readonly producers = new Map<string, TopicProducer>()
   private readonly ids = new ProducerIds()
 
   constructor(private readonly cluster: Cluster) {}
@@ -43,7 +43,7 @@ export class Sender {
     try {
       partitions = partitionsOf(channel) ?? (await this.cluster.leadersOf(topic)).length
     } catch (error) {
-      return batch.map(() => unsent(error))
+      return batch.map(() => notStored(error))
     }
     const entries = batch.map((message) => ({
       partition: this.partitionOf(channel, message.key, partitions),
@@ -101,9 +101,9 @@ export class Sender {
   }
 
   /** There must be one for each topic: two would give the same numbers to different records. */
-  private producerOf(topic: string, acks: 'all' | 'leader'): Producer {
+  private producerOf(topic: string, acks: 'all' | 'leader'): TopicProducer {
     const name = `${topic} ${acks}`
-    const producer = this.producers.get(name) ?? new Producer(this.cluster, this.ids, { topic, acks })
+    const producer = this.producers.get(name) ?? new TopicProducer(this.cluster, this.ids, { topic, acks })
     this.producers.set(name, producer)
     return producer
   }

@@ -7,7 +7,7 @@ import {
   type Subscription,
 } from '@waybill/core/transport'
 import { z } from 'zod'
-import { OF_COMMAND, OF_GROUP, predecessorOf, TRANSPORT_NAME } from './names.js'
+import { COMMAND_GROUP_KEY, EVENT_GROUP_KEY_PREFIX, legacyGroupOf, TRANSPORT_NAME } from './names.js'
 
 /** Options of {@link kafkaTopic}. */
 export interface KafkaTopicOptions {
@@ -39,34 +39,34 @@ export function kafkaTopic(name: string, options: KafkaTopicOptions = {}): Exist
   const { consumerGroup = {} } = parseOptions(topicOptions, options, `options for the Kafka topic ${name}`)
   const settings =
     typeof consumerGroup === 'object'
-      ? Object.fromEntries(Object.entries(consumerGroup).map(([group, id]) => [OF_GROUP + group, id]))
-      : { [OF_COMMAND]: consumerGroup || '' }
+      ? Object.fromEntries(Object.entries(consumerGroup).map(([group, id]) => [EVENT_GROUP_KEY_PREFIX + group, id]))
+      : { [COMMAND_GROUP_KEY]: consumerGroup || '' }
   return Object.freeze({ transport: TRANSPORT_NAME, kind: 'topic', name, settings: Object.freeze(settings) })
 }
 
 /** Two subscriptions in one consumer group would each get only some of a topic's partitions. */
-export class Takeovers {
-  private readonly heirs = new Map<string, Subscription>()
+export class GroupOwnership {
+  private readonly owners = new Map<string, Subscription>()
 
-  claim(subscription: Subscription): void {
-    const groupId = predecessorOf(subscription)
+  register(subscription: Subscription): void {
+    const groupId = legacyGroupOf(subscription)
     const topic = existingOn(subscription.channel, TRANSPORT_NAME)?.name
     if (!groupId || topic === undefined) return
-    const heir = this.heirs.get(`${topic}/${groupId}`) ?? subscription
-    this.heirs.set(`${topic}/${groupId}`, heir)
-    if (heir.name === subscription.name) return
+    const owner = this.owners.get(`${topic}/${groupId}`) ?? subscription
+    this.owners.set(`${topic}/${groupId}`, owner)
+    if (owner.name === subscription.name) return
     throw new WaybillError(
       'TOPOLOGY_CONFLICT',
-      `"${heir.channel.contract}" and "${subscription.channel.contract}" both take over Kafka's consumer group ` +
+      `"${owner.channel.contract}" and "${subscription.channel.contract}" both take over Kafka's consumer group ` +
         `${groupId} on the topic ${topic}. Use one contract for the topic, with a union as its schema.`,
     )
   }
 }
 
 /** A `consumerGroup` of the other kind's form would be passed over in silence, and its backlog with it. */
-export function checkPredecessors(channel: Channel): void {
+export function checkLegacyGroups(channel: Channel): void {
   const keys = Object.keys(existingOn(channel, TRANSPORT_NAME)?.settings ?? {})
-  if (keys.every((key) => (key === OF_COMMAND) === (channel.kind === 'command'))) return
+  if (keys.every((key) => (key === COMMAND_GROUP_KEY) === (channel.kind === 'command'))) return
   const form =
     channel.kind === 'command'
       ? "A command has one handler, so write consumerGroup: 'ID'."

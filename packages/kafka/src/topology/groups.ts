@@ -7,9 +7,9 @@ import {
   type Checkpoint,
 } from '../consuming/offsets/checkpoint.js'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { anchored } from '../client/fetching/divergence.js'
-import { check, Code, except, hasCode } from '../client/errors.js'
-import { deadTopicOf, groupOf, isForeign, predecessorOf, topicOf, waitTopicOf } from './names.js'
+import { withFingerprints } from '../client/fetching/divergence.js'
+import { throwOnError, Code, ignoreCodes, hasCode } from '../client/errors.js'
+import { deadTopicOf, groupOf, isForeign, legacyGroupOf, topicOf, waitTopicOf } from './names.js'
 import { startOf, type GroupResource } from './plan.js'
 import type { Broker } from '../client/protocol/broker.js'
 import { topicExists } from './topics.js'
@@ -50,7 +50,7 @@ async function firstOffsets(cluster: Cluster, subscription: Subscription): Promi
   const oldest = await cluster.offsetsAt('beginning', topic)
   // What retention has taken from Waybill's own topic was meant for this group, which must hear of the gap.
   if (!isForeign(channel)) return oldest.fill(0)
-  if (predecessorOf(subscription) === false) return oldest
+  if (legacyGroupOf(subscription) === false) return oldest
   const ends = await cluster.offsetsAt('end', topic)
   return ends.every((end, partition) => end === oldest[partition]) ? oldest : undefined
 }
@@ -79,14 +79,14 @@ export async function rewindGroup(
 
 export async function deleteGroup(cluster: Cluster, { name }: GroupResource): Promise<void> {
   const remove = async (broker: Broker): Promise<void> => {
-    for (const { errorCode } of (await broker.deleteGroups([name])).results) check(errorCode, `group ${name}`)
+    for (const { errorCode } of (await broker.deleteGroups([name])).results) throwOnError(errorCode, `group ${name}`)
   }
   await cluster
-    .patiently(
-      () => askCoordinator(cluster, name, remove),
+    .retry(
+      () => requestCoordinator(cluster, name, remove),
       (error) => hasCode(error, Code.NON_EMPTY_GROUP),
     )
-    .catch(except(Code.GROUP_ID_NOT_FOUND))
+    .catch(ignoreCodes(Code.GROUP_ID_NOT_FOUND))
 }
 
 /** Commits a position in each partition of these topics. A group that has members takes no commit from outside. */
@@ -99,7 +99,7 @@ export async function moveGroup(
   const topics = await Promise.all(
     [...positions].map(async ([topic, checkpoints]) => ({
       topic,
-      partitions: (await anchored(cluster, topic, checkpoints)).map((checkpoint, partition) => ({
+      partitions: (await withFingerprints(cluster, topic, checkpoints)).map((checkpoint, partition) => ({
         partition,
         offset: checkpoint.offset,
         metadata: encodeCheckpoint(checkpoint),
@@ -107,8 +107,8 @@ export async function moveGroup(
     })),
   )
   const request = { groupId, memberId: '', groupGenerationId: -1, topics }
-  const answer = await askCoordinator(cluster, groupId, (broker) => broker.offsetCommit(request)).catch(
-    except(Code.UNKNOWN_MEMBER_ID),
+  const answer = await requestCoordinator(cluster, groupId, (broker) => broker.offsetCommit(request)).catch(
+    ignoreCodes(Code.UNKNOWN_MEMBER_ID),
   )
   return answer === undefined ? 'active' : 'done'
 }
@@ -121,7 +121,9 @@ async function positionOf(cluster: Cluster, subscription: Subscription): Promise
 /** All that a group has committed, by topic and partition. */
 export async function commitsOf(cluster: Cluster, groupId: string): Promise<Map<string, Map<number, Checkpoint>>> {
   // No topic means all that it has commits for.
-  const { responses } = await askCoordinator(cluster, groupId, (broker) => broker.offsetFetch({ groupId, topics: [] }))
+  const { responses } = await requestCoordinator(cluster, groupId, (broker) =>
+    broker.offsetFetch({ groupId, topics: [] }),
+  )
   return new Map(
     responses.map(({ topic, partitions }) => [
       topic,
@@ -135,15 +137,15 @@ export async function commitsOf(cluster: Cluster, groupId: string): Promise<Map<
 }
 
 /** A new cluster sets up its coordinators only when the first group asks for one. */
-async function askCoordinator<T>(
+async function requestCoordinator<T>(
   cluster: Cluster,
   groupId: string,
   request: (broker: Broker) => Promise<T>,
 ): Promise<T> {
   const life = lifetime(cluster.context.signal)
-  const line = cluster.coordinatorOf(groupId, life.signal)
+  const connection = cluster.coordinatorOf(groupId, life.signal)
   try {
-    return await cluster.patiently(() => line.ask(request))
+    return await cluster.retry(() => connection.request(request))
   } finally {
     life.abort()
   }

@@ -10,16 +10,18 @@ export const OFFSETS_TOPIC = '__consumer_offsets'
 const DEFAULT_PARTITIONS = 6
 
 /** Keys of an existing topic's `settings`, which name consumer groups. The command's is empty for `false`. */
-export const OF_COMMAND = 'consumerGroup'
-export const OF_GROUP = 'consumerGroup.'
+export const COMMAND_GROUP_KEY = 'consumerGroup'
+export const EVENT_GROUP_KEY_PREFIX = 'consumerGroup.'
 
 export function isForeign(channel: Channel): boolean {
   return existingOn(channel, TRANSPORT_NAME) !== undefined
 }
 
 /** The consumer group that a subscription takes over. `false`: there is said to be none. */
-export function predecessorOf({ channel, group }: Subscription): string | false | undefined {
-  const id = existingOn(channel, TRANSPORT_NAME)?.settings?.[group === undefined ? OF_COMMAND : OF_GROUP + group]
+export function legacyGroupOf({ channel, group }: Subscription): string | false | undefined {
+  const id = existingOn(channel, TRANSPORT_NAME)?.settings?.[
+    group === undefined ? COMMAND_GROUP_KEY : EVENT_GROUP_KEY_PREFIX + group
+  ]
   return id === '' ? false : id
 }
 
@@ -33,7 +35,7 @@ export function topicOf(channel: Channel): string {
 }
 
 export function groupOf(subscription: Subscription): string {
-  return predecessorOf(subscription) || subscription.name
+  return legacyGroupOf(subscription) || subscription.name
 }
 
 /** A command's channel has the name of its one subscription. */

@@ -6,7 +6,7 @@ import {
   type Resource,
   type Subscription,
 } from '@waybill/core/transport'
-import { checkPredecessors } from './existing.js'
+import { checkLegacyGroups } from './existing.js'
 import { UNLIMITED } from '../limits.js'
 import {
   deadTopicOf,
@@ -16,7 +16,7 @@ import {
   isForeign,
   orderMarkerOf,
   partitionsOf,
-  predecessorOf,
+  legacyGroupOf,
   redriveTopicOf,
   sendsToWaitTopic,
   topicOf,
@@ -31,7 +31,7 @@ export interface TopicResource extends Resource {
   readonly kind: 'topic'
   /** Absent: as many as `mirrors` has, or else any number. */
   readonly partitions?: number | undefined
-  readonly mirrors?: string
+  readonly partitionsAs?: string
   readonly maxMessageBytes: number
   /** On a topic for copies: the size of the largest original. */
   readonly originalBytes?: number
@@ -43,7 +43,7 @@ export interface TopicResource extends Resource {
   readonly ordered?: boolean
   readonly transient?: boolean | undefined
   /** On an order marker: whose it is. */
-  readonly marks?: { readonly contract: string; readonly topic: string }
+  readonly markerOf?: { readonly contract: string; readonly topic: string }
 }
 
 /** A consumer group with a stored position. */
@@ -53,7 +53,7 @@ export interface GroupResource extends Resource {
 }
 
 export function planChannel(channel: Channel, settings: Settings): TopicResource[] {
-  checkPredecessors(channel)
+  checkLegacyGroups(channel)
   const { maxMessageBytes } = settings
   const own = channelTopic(channel, maxMessageBytes)
   return [
@@ -84,7 +84,7 @@ export function startOf({ channel, from }: Subscription): Position | 'end' {
 
 function consumerGroup(subscription: Subscription): GroupResource {
   const group = { kind: 'consumer group', name: groupOf(subscription), role: 'support', subscription } as const
-  if (typeof predecessorOf(subscription) === 'string') return { ...group, existing: true }
+  if (typeof legacyGroupOf(subscription) === 'string') return { ...group, existing: true }
   const start = startOf(subscription)
   const offsets = typeof start === 'number' ? new Date(start).toISOString() : start === 'end' ? 'latest' : 'earliest'
   return { ...group, settings: { topic: topicOf(subscription.channel), offsets } }
@@ -96,7 +96,8 @@ function withSettings(topic: TopicResource, { replicas = DEFAULT_REPLICAS, topic
   const config = Object.fromEntries(
     settingsOf(topic, replicas, topicConfig).map(({ name, values }) => [name, values[0]]),
   )
-  const size = topic.mirrors === undefined ? { partitions: topic.partitions } : { partitionsAs: topic.mirrors }
+  const size =
+    topic.partitionsAs === undefined ? { partitions: topic.partitions } : { partitionsAs: topic.partitionsAs }
   return { ...topic, settings: { ...size, replicationFactor: replicas, config } }
 }
 
@@ -123,7 +124,7 @@ function orderMarker(channel: Channel, { name, maxMessageBytes, retentionMs }: T
     partitions: markerPartitionsOf(channel.ordered),
     maxMessageBytes,
     retentionMs,
-    marks: { contract: channel.contract, topic: name },
+    markerOf: { contract: channel.contract, topic: name },
   }
 }
 
@@ -140,7 +141,7 @@ function waitTopic(owner: Subscription | Channel, maxMessageBytes: number): Topi
 function redriveTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {
   const { channel } = subscription
   const topic = forCopies(redriveTopicOf(subscription), maxMessageBytes)
-  return { ...topic, mirrors: topicOf(channel), retentionMs: channel.retentionMs }
+  return { ...topic, partitionsAs: topicOf(channel), retentionMs: channel.retentionMs }
 }
 
 function deadTopic(subscription: Subscription, maxMessageBytes: number): TopicResource {

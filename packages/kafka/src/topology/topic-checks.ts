@@ -1,9 +1,9 @@
 /** Compares a topic as Kafka describes it with its plan. A service may ignore a setting, so only what it shows counts. */
-import { LEAST_TOMBSTONE_MS, UNLIMITED } from '../limits.js'
+import { MIN_TOMBSTONE_MS, UNLIMITED } from '../limits.js'
 import type { Settings } from '../options.js'
 import { createdAs, LEGACY_ORDER_MARK } from './order-marker.js'
 import type { TopicResource } from './plan.js'
-import { DEFAULT_REPLICAS, leastMessageBytesOf, policyOf } from './topic-config.js'
+import { DEFAULT_REPLICAS, minMessageBytesOf, policyOf } from './topic-config.js'
 
 export interface Description {
   readonly name: string
@@ -34,8 +34,8 @@ export function differenceOf(topic: TopicResource, { partitions, config }: Descr
     const needed = `${capText(topic.retentionBytes)} (retention.bytes=${topic.retentionBytes})`
     return `has ${capText(cap)}, where the contract needs ${needed}`
   }
-  const [maxBytes, leastBytes] = [Number(config.get('max.message.bytes')), leastMessageBytesOf(topic)]
-  if (maxBytes < leastBytes) return `has max.message.bytes=${maxBytes}, less than ${leastBytes}`
+  const [maxBytes, minBytes] = [Number(config.get('max.message.bytes')), minMessageBytesOf(topic)]
+  if (maxBytes < minBytes) return `has max.message.bytes=${maxBytes}, less than ${minBytes}`
   return undefined
 }
 
@@ -63,9 +63,9 @@ export function warningsOf(topic: TopicResource, found: Description, settings: S
     warnings.push(`${risk} ${fix(found, 'message.timestamp.type=LogAppendTime')}`)
   }
   const tombstoneMs = Number(config.get('delete.retention.ms'))
-  if (topic.retentionMs === undefined && tombstoneMs >= 0 && tombstoneMs < LEAST_TOMBSTONE_MS) {
+  if (topic.retentionMs === undefined && tombstoneMs >= 0 && tombstoneMs < MIN_TOMBSTONE_MS) {
     const risk = `keeps tombstones for only ${tombstoneMs} ms, so stats can count dead letters that are gone.`
-    warnings.push(`${risk} ${fix(found, `delete.retention.ms=${LEAST_TOMBSTONE_MS}`)}`)
+    warnings.push(`${risk} ${fix(found, `delete.retention.ms=${MIN_TOMBSTONE_MS}`)}`)
   }
   return warnings
 }

@@ -1,6 +1,6 @@
 /** The option `topicConfig`. What depends on the contract is checked in `checkOverrides`. */
 import { z } from 'zod'
-import { LEAST_TOMBSTONE_MS } from '../limits.js'
+import { MIN_TOMBSTONE_MS } from '../limits.js'
 import { LEGACY_ORDER_MARK } from './order-marker.js'
 
 const URL_PREFIX = 'topicConfig.'
@@ -24,8 +24,8 @@ const RULES = new Map<string, [keeps: (value: string) => boolean, otherwise: str
   [
     'delete.retention.ms',
     [
-      (value) => isCount(value) && Number(value) >= LEAST_TOMBSTONE_MS && !LEGACY_ORDER_MARK.has(value),
-      `expected ${LEAST_TOMBSTONE_MS} or more, except ${[...LEGACY_ORDER_MARK.keys()].join(' and ')}, which stand for orderBy`,
+      (value) => isCount(value) && Number(value) >= MIN_TOMBSTONE_MS && !LEGACY_ORDER_MARK.has(value),
+      `expected ${MIN_TOMBSTONE_MS} or more, except ${[...LEGACY_ORDER_MARK.keys()].join(' and ')}, which stand for orderBy`,
     ],
   ],
 ])

@@ -23,7 +23,7 @@ export function policyOf(topic: TopicResource): string {
 }
 
 /** The least `max.message.bytes` with which a topic takes every message that Waybill sent, or its copy. */
-export function leastMessageBytesOf({ maxMessageBytes, originalBytes }: TopicResource): number {
+export function minMessageBytesOf({ maxMessageBytes, originalBytes }: TopicResource): number {
   return originalBytes === undefined ? maxMessageBytes : originalBytes + METADATA_RESERVE_BYTES
 }
 
@@ -54,7 +54,7 @@ function ownSettingsOf(topic: TopicResource, minInSync: number): TopicSetting[] 
   set('cleanup.policy', [policyOf(topic)])
   set('retention.ms', [retentionMs ?? UNLIMITED])
   set('retention.bytes', [retentionBytes])
-  const belowCeiling = Math.max(leastMessageBytesOf(topic), Math.min(maxMessageBytes, HOSTED.mostMessageBytes))
+  const belowCeiling = Math.max(minMessageBytesOf(topic), Math.min(maxMessageBytes, HOSTED.maxMessageBytes))
   set('max.message.bytes', [maxMessageBytes, belowCeiling])
   set('min.insync.replicas', [minInSync], "The cluster's own minimum applies.")
   set('unclean.leader.election.enable', ['false'], "The cluster's own rule for elections applies.")
@@ -69,13 +69,13 @@ function ownSettingsOf(topic: TopicResource, minInSync: number): TopicSetting[] 
   }
   // Kafka removes only whole segments. It takes no batch that is larger than one.
   if (retentionBytes !== UNLIMITED) {
-    const eighth = Math.min(Math.ceil(retentionBytes / 8), SEGMENT_BYTES.most)
-    const bytes = Math.max(SEGMENT_BYTES.least, maxMessageBytes, eighth)
+    const eighth = Math.min(Math.ceil(retentionBytes / 8), SEGMENT_BYTES.max)
+    const bytes = Math.max(SEGMENT_BYTES.min, maxMessageBytes, eighth)
     const without = "A partition can exceed its share of maxBytes by a segment of the cluster's size."
-    set('segment.bytes', [bytes, Math.max(bytes, HOSTED.leastSegmentBytes)], without)
+    set('segment.bytes', [bytes, Math.max(bytes, HOSTED.minSegmentBytes)], without)
   }
   if (transient) {
-    set('segment.ms', [TRANSIENT_RETENTION_MS, HOSTED.leastSegmentMs], 'Transient messages are removed later.')
+    set('segment.ms', [TRANSIENT_RETENTION_MS, HOSTED.minSegmentMs], 'Transient messages are removed later.')
   }
   return settings
 }
@@ -86,13 +86,13 @@ export function checkOverrides(topic: TopicResource, overrides: Overrides): void
     const what = overrides[name] === null ? `removes ${name}` : `sets ${name}=${String(overrides[name])}`
     throw new WaybillError('UNSUPPORTED', `Kafka's topicConfig ${what}, but the topic ${topic.name} needs ${need}.`)
   }
-  const demand = (name: string, least: number): void => {
-    const value = Number(overrides[name] ?? least)
-    if (value !== UNLIMITED && value < least) refuse(name, `at least ${least}`)
+  const requireAtLeast = (name: string, min: number): void => {
+    const value = Number(overrides[name] ?? min)
+    if (value !== UNLIMITED && value < min) refuse(name, `at least ${min}`)
   }
-  demand('retention.ms', topic.retentionMs ?? 0)
-  demand('max.message.bytes', leastMessageBytesOf(topic))
-  demand('segment.bytes', leastMessageBytesOf(topic))
+  requireAtLeast('retention.ms', topic.retentionMs ?? 0)
+  requireAtLeast('max.message.bytes', minMessageBytesOf(topic))
+  requireAtLeast('segment.bytes', minMessageBytesOf(topic))
   if (overrides['retention.bytes'] === null && (topic.retentionBytes ?? UNLIMITED) !== UNLIMITED) {
     refuse('retention.bytes', 'it for maxBytes')
   }

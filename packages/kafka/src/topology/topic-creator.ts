@@ -1,18 +1,18 @@
 import { ignore, WaybillError } from '@waybill/core/transport'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { Code, errorFor, isPassing } from '../client/errors.js'
+import { Code, errorFor, isRetriable } from '../client/errors.js'
 import type { TopicResource } from './plan.js'
 import { DEFAULT_REPLICAS, minInSyncOf, settingsOf, type TopicSetting } from './topic-config.js'
 import { controllerTimeoutOf, countBrokers } from './topics.js'
 
-interface Request {
+interface NewTopic {
   readonly name: string
   readonly partitions: number
   readonly replicas: number
   readonly settings: readonly TopicSetting[]
 }
 
-interface Answer {
+interface CreateResult {
   readonly errorCode: number
   readonly errorMessage?: string | null
 }
@@ -35,20 +35,20 @@ export class TopicCreator {
   ): Promise<boolean> {
     const settings = settingsOf(topic, replicas, this.cluster.settings.topicConfig)
     const request = { name: topic.name, partitions, replicas, settings }
-    const answer = await this.negotiate(request)
-    if (answer.errorCode === Code.TOPIC_ALREADY_EXISTS) return false
-    if (answer.errorCode === Code.INVALID_REPLICATION_FACTOR) {
-      return this.create(topic, partitions, await this.fewerReplicas(request, answer))
+    const result = await this.negotiate(request)
+    if (result.errorCode === Code.TOPIC_ALREADY_EXISTS) return false
+    if (result.errorCode === Code.INVALID_REPLICATION_FACTOR) {
+      return this.create(topic, partitions, await this.fewerReplicas(request, result))
     }
-    if (answer.errorCode !== 0) throw failure(request, answer, isRefusal(answer) ? this.adviceOn(request) : '')
-    this.logCompromises(request)
+    if (result.errorCode !== 0) throw failure(request, result, isRefusal(result) ? this.adviceOn(request) : '')
+    this.logFallbacks(request)
     return true
   }
 
   /** The answer to the request, with as many of its settings as the cluster takes. */
-  private async negotiate(request: Request): Promise<Answer> {
+  private async negotiate(request: NewTopic): Promise<CreateResult> {
     const known = this.refused.size
-    const first = await this.ask(request, this.configOf(request.settings))
+    const first = await this.tryCreate(request, this.configOf(request.settings))
     if (!isRefusal(first)) return first
     const probed = this.probing.then(async () => {
       if (this.refused.size === known) await this.probe(request)
@@ -57,10 +57,10 @@ export class TopicCreator {
     await probed
     if (this.refused.size > known) return this.negotiate(request)
     // A refusal that passes, such as for a quota, must not cost the topic its settings.
-    const again = await this.ask(request, this.configOf(request.settings))
+    const again = await this.tryCreate(request, this.configOf(request.settings))
     if (!isRefusal(again)) return again
     // Either what the topic cannot do without is refused, or the service does not apply its policy to a dry run.
-    const last = await this.ask(request, leastOf(request.settings))
+    const last = await this.tryCreate(request, requiredConfigOf(request.settings))
     if (last.errorCode === 0) {
       for (const setting of request.settings) this.refuse(setting, optionalValuesOf(setting))
     }
@@ -71,13 +71,13 @@ export class TopicCreator {
    * Finds the refused values with dry runs, one at a time. The answer's words are no help: a policy may name no
    * setting, and MSK Serverless also names those that it allows.
    */
-  private async probe(request: Request): Promise<void> {
-    const accepted = leastOf(request.settings)
-    if (isRefusal(await this.ask(request, accepted, true))) return
+  private async probe(request: NewTopic): Promise<void> {
+    const accepted = requiredConfigOf(request.settings)
+    if (isRefusal(await this.tryCreate(request, accepted, true))) return
     for (const setting of request.settings) {
       for (const value of optionalValuesOf(setting)) {
         if (this.refused.has(`${setting.name}=${value}`)) continue
-        if (!isRefusal(await this.ask(request, { ...accepted, [setting.name]: value }, true))) {
+        if (!isRefusal(await this.tryCreate(request, { ...accepted, [setting.name]: value }, true))) {
           accepted[setting.name] = value
           break
         }
@@ -91,7 +91,7 @@ export class TopicCreator {
   }
 
   private configOf(settings: readonly TopicSetting[]): Record<string, string> {
-    const config = leastOf(settings)
+    const config = requiredConfigOf(settings)
     for (const setting of settings) {
       const value = optionalValuesOf(setting).find((each) => !this.refused.has(`${setting.name}=${each}`))
       if (value !== undefined) config[setting.name] = value
@@ -99,48 +99,48 @@ export class TopicCreator {
     return config
   }
 
-  private ask(request: Request, config: Record<string, string>, validateOnly = false): Promise<Answer> {
+  private tryCreate(request: NewTopic, config: Record<string, string>, validateOnly = false): Promise<CreateResult> {
     const { cluster } = this
     const { name, partitions: numPartitions, replicas: replicationFactor } = request
     const configEntries = Object.entries(config).map(([name, value]) => ({ name, value }))
     const topics = [{ topic: name, numPartitions, replicationFactor, configEntries }]
     const timeout = controllerTimeoutOf(cluster)
-    return cluster.patiently(async () => {
-      const { topicErrors } = await cluster.askController(name, (broker) =>
+    return cluster.retry(async () => {
+      const { topicErrors } = await cluster.requestController(name, (broker) =>
         broker.createTopics({ topics, timeout, validateOnly }),
       )
-      const [answer = { errorCode: 0 }] = topicErrors
-      const error = answer.errorCode === 0 ? undefined : errorFor(answer.errorCode, `topic ${name}`)
-      if (error !== undefined && isPassing(error)) throw error
-      return answer
+      const [result = { errorCode: 0 }] = topicErrors
+      const error = result.errorCode === 0 ? undefined : errorFor(result.errorCode, `topic ${name}`)
+      if (error !== undefined && isRetriable(error)) throw error
+      return result
     })
   }
 
   /** Throws unless the cluster is really too small. A topic would keep its replicas after an outage has ended. */
-  private async fewerReplicas(request: Request, answer: Answer): Promise<number> {
+  private async fewerReplicas(request: NewTopic, result: CreateResult): Promise<number> {
     const { replicas: asked, topicConfig } = this.cluster.settings
-    if (asked !== undefined) throw failure(request, answer)
+    if (asked !== undefined) throw failure(request, result)
     // Redpanda takes only odd numbers.
-    const isEven = request.replicas === 2 && /\bodd\b/.test(answer.errorMessage ?? '')
+    const isEven = request.replicas === 2 && /\bodd\b/.test(result.errorMessage ?? '')
     const brokers = isEven ? 1 : await countBrokers(this.cluster)
     if (brokers >= request.replicas) {
       const advice = `The cluster has ${brokers} brokers, so some must be down or cordoned. Start again when they are back`
-      throw failure(request, answer, `${advice}, or set the option replicas to accept fewer for good.`)
+      throw failure(request, result, `${advice}, or set the option replicas to accept fewer for good.`)
     }
     if (minInSyncOf(brokers, topicConfig) > brokers) {
-      throw failure(request, answer, 'The cluster has fewer brokers than the min.insync.replicas in topicConfig.')
+      throw failure(request, result, 'The cluster has fewer brokers than the min.insync.replicas in topicConfig.')
     }
     return brokers
   }
 
-  private adviceOn({ replicas, partitions, settings }: Request): string {
-    const config = Object.entries(leastOf(settings)).map((entry) => entry.join('='))
+  private adviceOn({ replicas, partitions, settings }: NewTopic): string {
+    const config = Object.entries(requiredConfigOf(settings)).map((entry) => entry.join('='))
     const request = `partitions=${partitions}, replicas=${replicas}, ${config.join(', ')}`
     const options = 'the contract, and the options replicas, maxMessageBytes and topicConfig'
     return `Waybill left out all optional settings, and asked for ${request}. These follow from ${options}.`
   }
 
-  private logCompromises({ name: topic, replicas, settings }: Request): void {
+  private logFallbacks({ name: topic, replicas, settings }: NewTopic): void {
     const log = (message: string): void => {
       if (!this.logged.has(message)) this.cluster.context.logger.warn({ topic }, message)
       this.logged.add(message)
@@ -161,7 +161,7 @@ export class TopicCreator {
 }
 
 /** Only the settings that the topic cannot do without, each with its most modest value. */
-function leastOf(settings: readonly TopicSetting[]): Record<string, string> {
+function requiredConfigOf(settings: readonly TopicSetting[]): Record<string, string> {
   const required = settings.filter(({ without }) => without === undefined)
   return Object.fromEntries(required.map(({ name, values }) => [name, values.at(-1) as string]))
 }
@@ -170,11 +170,11 @@ function optionalValuesOf({ values, without }: TopicSetting): readonly string[] 
   return without === undefined ? values.slice(0, -1) : values
 }
 
-function isRefusal({ errorCode }: Answer): boolean {
+function isRefusal({ errorCode }: CreateResult): boolean {
   return errorCode === Code.INVALID_CONFIG || errorCode === Code.POLICY_VIOLATION
 }
 
-function failure({ name }: Request, { errorCode, errorMessage }: Answer, advice = ''): WaybillError {
+function failure({ name }: NewTopic, { errorCode, errorMessage }: CreateResult, advice = ''): WaybillError {
   const cause = errorFor(errorCode, `topic ${name}`)
   const reason = (errorMessage ?? cause.message).replace(/\.$/, '')
   return new WaybillError('BROKER_ERROR', `Kafka did not create the topic ${name}: ${reason}. ${advice}`.trim(), {

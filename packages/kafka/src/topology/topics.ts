@@ -1,7 +1,7 @@
 import { WaybillError, type Inspection } from '@waybill/core/transport'
 import { checkClock } from '../client/producer/record-clock.js'
 import type { Cluster } from '../client/cluster/cluster.js'
-import { check, Code, except, hasCode } from '../client/errors.js'
+import { throwOnError, Code, ignoreCodes, hasCode } from '../client/errors.js'
 import { DEFAULT_SEGMENT_MS, UNLIMITED } from '../limits.js'
 import { OFFSETS_TOPIC } from './names.js'
 import { compareMarker } from './order-marker.js'
@@ -12,15 +12,15 @@ import type { TopicCreator } from './topic-creator.js'
 const TOPIC_RESOURCE = 2
 
 export async function topicExists(cluster: Cluster, name: string): Promise<boolean> {
-  return (await cluster.lookUp(name).catch(except(Code.UNKNOWN_TOPIC_OR_PARTITION))) !== undefined
+  return (await cluster.lookUp(name).catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION))) !== undefined
 }
 
 export async function inspectTopic(cluster: Cluster, topic: TopicResource): Promise<Inspection> {
-  const found = await describe(cluster, topic.name).catch(except(Code.UNKNOWN_TOPIC_OR_PARTITION))
+  const found = await describe(cluster, topic.name).catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION))
   if (found === undefined) return { state: 'missing' }
-  const partitions = await partitionsFor(cluster, topic).catch(except(Code.UNKNOWN_TOPIC_OR_PARTITION))
+  const partitions = await partitionsFor(cluster, topic).catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION))
   // The topic that it mirrors has grown, and what is missing is the rest of its partitions.
-  if (topic.mirrors !== undefined && found.partitions < (partitions ?? 0)) return { state: 'missing' }
+  if (topic.partitionsAs !== undefined && found.partitions < (partitions ?? 0)) return { state: 'missing' }
   const difference = differenceOf({ ...topic, partitions }, found)
   if (difference !== undefined) return { state: 'conflict', difference }
   // A bus inspects a topic before it writes to it.
@@ -60,7 +60,8 @@ export async function offsetsWarningOf(cluster: Cluster): Promise<string | undef
 /** Metadata list only the brokers that are up, but the replicas of a topic name the others too. */
 export async function countBrokers(cluster: Cluster): Promise<number> {
   let metadata = await cluster.metadata(OFFSETS_TOPIC)
-  if (metadata.topicMetadata[0]?.topicErrorCode !== 0) metadata = await cluster.askAny((broker) => broker.metadata([]))
+  if (metadata.topicMetadata[0]?.topicErrorCode !== 0)
+    metadata = await cluster.requestAny((broker) => broker.metadata([]))
   const partitions = metadata.topicMetadata.flatMap(({ partitionMetadata }) => partitionMetadata)
   const ids = [...metadata.brokers.map(({ nodeId }) => nodeId), ...partitions.flatMap(({ replicas }) => replicas)]
   return Math.max(1, new Set(ids).size)
@@ -68,7 +69,7 @@ export async function countBrokers(cluster: Cluster): Promise<number> {
 
 async function describe(cluster: Cluster, name: string): Promise<Description> {
   const { brokers, topicMetadata } = await cluster.metadata(name)
-  for (const { topicErrorCode } of topicMetadata) check(topicErrorCode, `topic ${name}`)
+  for (const { topicErrorCode } of topicMetadata) throwOnError(topicErrorCode, `topic ${name}`)
   const partitions = topicMetadata.flatMap(({ partitionMetadata }) => partitionMetadata)
   const replicas = Math.min(...partitions.map((partition) => partition.replicas.length))
   const config = await readConfig(cluster, name).catch((cause: unknown) => {
@@ -80,7 +81,7 @@ async function describe(cluster: Cluster, name: string): Promise<Description> {
 }
 
 async function readConfig(cluster: Cluster, name: string): Promise<Description['config']> {
-  const { resources } = await cluster.askAny((broker) =>
+  const { resources } = await cluster.requestAny((broker) =>
     broker.describeConfigs({ resources: [{ type: TOPIC_RESOURCE, name }] }),
   )
   const entries = resources[0]?.configEntries ?? []
@@ -94,14 +95,19 @@ async function readConfig(cluster: Cluster, name: string): Promise<Description['
  * A topic that does not show its retention may keep records for ever.
  */
 export async function replayWindowOf(cluster: Cluster, name: string): Promise<number> {
-  const config = await cluster.patiently(() => readConfig(cluster, name)).catch(except(Code.TOPIC_AUTHORIZATION_FAILED))
+  const config = await cluster
+    .retry(() => readConfig(cluster, name))
+    .catch(ignoreCodes(Code.TOPIC_AUTHORIZATION_FAILED))
   const retentionMs = Number(config?.get('retention.ms') ?? UNLIMITED)
   if (retentionMs < 0 || config?.get('cleanup.policy')?.includes('delete') === false) return Infinity
   return retentionMs + Number(config?.get('segment.ms') ?? DEFAULT_SEGMENT_MS)
 }
 
-async function partitionsFor(cluster: Cluster, { partitions, mirrors }: TopicResource): Promise<number | undefined> {
-  return mirrors === undefined ? partitions : (await cluster.lookUp(mirrors)).length
+async function partitionsFor(
+  cluster: Cluster,
+  { partitions, partitionsAs }: TopicResource,
+): Promise<number | undefined> {
+  return partitionsAs === undefined ? partitions : (await cluster.lookUp(partitionsAs)).length
 }
 
 /** `false`: the topic was there already. */
@@ -109,14 +115,14 @@ export async function createTopic(cluster: Cluster, creator: TopicCreator, topic
   const { name } = topic
   const partitions = (await partitionsFor(cluster, topic)) ?? 1
   const created = await creator.create(topic, partitions)
-  const grows = !created && topic.mirrors !== undefined
+  const grows = !created && topic.partitionsAs !== undefined
   if (grows) await requestPartitions(cluster, name, partitions)
   // The controller has answered. A partition can be used once its leader has heard of it too.
-  await cluster.patiently(async () => {
+  await cluster.retry(async () => {
     cluster.forget(name)
     const leaders = await cluster.leadersOf(name)
     if (grows && leaders.length < partitions) throw new Error(`Kafka does not list the new partitions of ${name}`)
-    if (topic.marks) return
+    if (topic.markerOf) return
     await Promise.all(leaders.map((_, partition) => cluster.offsetAt('end', name, partition)))
   })
   return created
@@ -130,20 +136,22 @@ export function controllerTimeoutOf({ settings }: Cluster): number {
 /** Resolves also if the topic has that many already. */
 async function requestPartitions(cluster: Cluster, topic: string, count: number): Promise<void> {
   const request = { topicPartitions: [{ topic, count }], timeout: controllerTimeoutOf(cluster) }
-  await cluster.patiently(() =>
-    cluster.askController(topic, (broker) => broker.createPartitions(request)).catch(except(Code.INVALID_PARTITIONS)),
+  await cluster.retry(() =>
+    cluster
+      .requestController(topic, (broker) => broker.createPartitions(request))
+      .catch(ignoreCodes(Code.INVALID_PARTITIONS)),
   )
 }
 
 export async function deleteTopic(cluster: Cluster, name: string): Promise<void> {
   const request = { topics: [name], timeout: controllerTimeoutOf(cluster) }
-  await cluster.patiently(() =>
+  await cluster.retry(() =>
     cluster
-      .askController(name, (broker) => broker.deleteTopics(request))
-      .catch(except(Code.UNKNOWN_TOPIC_OR_PARTITION)),
+      .requestController(name, (broker) => broker.deleteTopics(request))
+      .catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION)),
   )
   cluster.forget(name)
-  await cluster.patiently(async () => {
+  await cluster.retry(async () => {
     if (await topicExists(cluster, name)) throw new Error(`Kafka still lists the deleted topic ${name}`)
   })
 }

@@ -18,7 +18,9 @@ export function kafkaTopology(cluster: Cluster): Topology<TopicResource | GroupR
   }
 
   async function inspect(topic: TopicResource): Promise<Inspection> {
-    const inspection = await (topic.marks ? inspectMarker(cluster, topic, topic.marks) : inspectTopic(cluster, topic))
+    const inspection = await (topic.markerOf
+      ? inspectMarker(cluster, topic, topic.markerOf)
+      : inspectTopic(cluster, topic))
     for (const warning of inspection.state === 'present' ? (inspection.warnings ?? []) : []) {
       logOnce('warn', topic.name, `The Kafka topic ${topic.name} ${warning}`)
     }
@@ -37,11 +39,11 @@ export function kafkaTopology(cluster: Cluster): Topology<TopicResource | GroupR
 
   async function apply(topic: TopicResource): Promise<void> {
     const created = await createTopic(cluster, creator, topic)
-    if (created || topic.marks === undefined) return
+    if (created || topic.markerOf === undefined) return
     // The loser of a race must stop here, or it could create the contract's topic to its own plan.
     const found = await inspect(topic)
     if (found.state !== 'conflict') return
-    refuseMismatch(`"${topic.marks.contract}"`, TRANSPORT_NAME, [{ ...found, resource: topic }])
+    refuseMismatch(`"${topic.markerOf.contract}"`, TRANSPORT_NAME, [{ ...found, resource: topic }])
   }
 
   return {

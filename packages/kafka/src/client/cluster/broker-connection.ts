@@ -4,15 +4,15 @@ import type { Address } from '../../options.js'
 import type { Broker } from '../protocol/broker.js'
 
 /** A way to one broker. */
-export interface Line {
+export interface RequestSender {
   /**
    * Makes a request, which the broker may hold for `waitMs` on top of the usual time. `request` is called only when a
    * socket is open and no throttle is in force.
    */
-  ask<T>(request: (broker: Broker) => Promise<T>, waitMs?: number): Promise<T>
+  request<T>(request: (broker: Broker) => Promise<T>, waitMs?: number): Promise<T>
 }
 
-interface Session {
+interface Socket {
   readonly life: AbortController
   readonly broker: Promise<Broker>
 }
@@ -25,9 +25,9 @@ interface Session {
  * throttles a client reads nothing from that socket for the time that it names (KIP-219). The line sends nothing until
  * then, not on a new socket either.
  */
-export class SocketLine implements Line {
-  private session: Session | undefined
-  private answeredAt = -Infinity
+export class BrokerConnection implements RequestSender {
+  private socket: Socket | undefined
+  private respondedAt = -Infinity
   private throttledUntil = -Infinity
   /** All requests wait for this one promise, so that they leave in the order in which they came. */
   private throttle: Promise<void> | undefined
@@ -40,7 +40,7 @@ export class SocketLine implements Line {
 
   /** Whether a socket is open, or being opened. */
   get isOpen(): boolean {
-    return this.session?.life.signal.aborted === false
+    return this.socket?.life.signal.aborted === false
   }
 
   /** How much longer the broker holds back this line's requests. */
@@ -58,41 +58,41 @@ export class SocketLine implements Line {
     while (this.throttle !== undefined) await this.throttle
   }
 
-  async ask<T>(request: (broker: Broker) => Promise<T>, waitMs = 0): Promise<T> {
+  async request<T>(request: (broker: Broker) => Promise<T>, waitMs = 0): Promise<T> {
     for (;;) {
       await this.throttle
       const { life, broker: connecting } = this.current()
       const broker = await connecting
-      if (this.throttle === undefined) return this.timed(request(broker), waitMs, life)
+      if (this.throttle === undefined) return this.withRequestTimeout(request(broker), waitMs, life)
     }
   }
 
   /** Closes the socket. The line can be used again. */
-  hangUp(): void {
-    this.session?.life.abort(new Error('the connection to Kafka was closed'))
+  disconnect(): void {
+    this.socket?.life.abort(new Error('the connection to Kafka was closed'))
   }
 
   /** The time limit is on the socket's silence, so it leaves out throttles and the answers to earlier requests. */
-  private async timed<T>(answer: Promise<T>, waitMs: number, life: AbortController): Promise<T> {
+  private async withRequestTimeout<T>(response: Promise<T>, waitMs: number, life: AbortController): Promise<T> {
     const { settings, context } = this.dialer
     const limitMs = settings.requestTimeoutMs + waitMs
-    const check = (): void => {
-      const leftMs = Math.max(this.answeredAt, this.throttledUntil) + limitMs - context.clock.monotonic()
-      if (leftMs > 0) cancel = context.clock.after(Math.ceil(leftMs), check)
+    const checkDeadline = (): void => {
+      const leftMs = Math.max(this.respondedAt, this.throttledUntil) + limitMs - context.clock.monotonic()
+      if (leftMs > 0) cancel = context.clock.after(Math.ceil(leftMs), checkDeadline)
       else life.abort(new Error(`no answer within ${Math.round(limitMs)} ms`))
     }
-    let cancel = context.clock.after(limitMs, check)
+    let cancel = context.clock.after(limitMs, checkDeadline)
     try {
-      return await unlessAborted(answer, life.signal)
+      return await unlessAborted(response, life.signal)
     } finally {
       cancel()
     }
   }
 
-  private answered(throttleMs: number): void {
-    this.answeredAt = this.dialer.context.clock.monotonic()
+  private onResponse(throttleMs: number): void {
+    this.respondedAt = this.dialer.context.clock.monotonic()
     if (throttleMs <= 0) return
-    this.throttledUntil = Math.max(this.throttledUntil, this.answeredAt + throttleMs)
+    this.throttledUntil = Math.max(this.throttledUntil, this.respondedAt + throttleMs)
     this.throttle ??= this.waitOutThrottle()
   }
 
@@ -102,18 +102,18 @@ export class SocketLine implements Line {
     this.throttle = undefined
   }
 
-  private current(): Session {
-    if (this.session?.life.signal.aborted === false) return this.session
+  private current(): Socket {
+    if (this.socket?.life.signal.aborted === false) return this.socket
     const life = lifetime(this.signal)
     const broker = this.dial(life).catch((error: unknown) => {
       life.abort(error)
       throw error
     })
-    return (this.session = { life, broker })
+    return (this.socket = { life, broker })
   }
 
   private async dial(life: AbortController): Promise<Broker> {
     life.signal.throwIfAborted()
-    return this.dialer.dial(this.locate(), life, (throttleMs) => this.answered(throttleMs))
+    return this.dialer.dial(this.locate(), life, (throttleMs) => this.onResponse(throttleMs))
   }
 }

@@ -7,34 +7,34 @@ import {
   type ConnectionContext,
   type Deferred,
 } from '@waybill/core/transport'
-import type { SocketLine } from './broker-connection.js'
+import type { BrokerConnection } from './broker-connection.js'
 import type { Broker } from '../protocol/broker.js'
 
 /** A dial takes several round trips, so under this limit a burst is mostly served by the sockets that come free. */
 const MAX_DIALS = 4
 const IDLE_MS = 3000
 /** A request that nobody waits for any more is ended with its socket, if it could hold the socket for this long. */
-const HANG_UP_FROM_MS = 1000
+const DISCONNECT_FROM_MS = 1000
 
-export interface PoolShape {
+export interface PoolOptions {
   /** How long a request waits for a socket to come free before more are opened, and again before yet more are. */
-  readonly patienceMs: number
+  readonly growAfterMs: number
   /** How many idle sockets stay open. */
   readonly spare: number
 }
 
 interface Waiter {
   readonly since: number
-  readonly line: Deferred<SocketLine>
+  readonly connection: Deferred<BrokerConnection>
 }
 
 /**
  * Sockets to one broker, each with one request at a time. Requests queue here and not on a socket, so none is stuck
  * behind one that is slow or throttled: it takes the next socket that comes free or is opened.
  */
-export class Pool {
+export class ConnectionPool {
   /** The last to come free is the first to be used, so that the others age. */
-  private idle: { readonly line: SocketLine; readonly since: number }[] = []
+  private idle: { readonly connection: BrokerConnection; readonly since: number }[] = []
   private readonly waiters = new Set<Waiter>()
   private busy = 0
   private dials = 0
@@ -43,75 +43,75 @@ export class Pool {
   private shrinking = false
 
   constructor(
-    private readonly createLine: () => SocketLine,
-    private readonly shape: PoolShape,
+    private readonly createConnection: () => BrokerConnection,
+    private readonly options: PoolOptions,
     private readonly context: Pick<ConnectionContext, 'clock' | 'signal'>,
   ) {}
 
   /** As `Line.ask`. It rejects as soon as `signal` aborts. `throttled` hears for how long the answer has muted its socket. */
-  async ask<T>(
+  async request<T>(
     request: (broker: Broker) => Promise<T>,
     waitMs: number,
     signal: AbortSignal,
     throttled: (ms: number) => void = ignore,
   ): Promise<T> {
-    const line = await this.acquire(signal)
-    const cancel = waitMs >= HANG_UP_FROM_MS ? onAbort(signal, () => line.hangUp()) : ignore
-    const answer = signal.aborted ? Promise.reject(signal.reason as Error) : line.ask(request, waitMs)
+    const connection = await this.acquire(signal)
+    const cancel = waitMs >= DISCONNECT_FROM_MS ? onAbort(signal, () => connection.disconnect()) : ignore
+    const response = signal.aborted ? Promise.reject(signal.reason as Error) : connection.request(request, waitMs)
     const release = (): void => {
       cancel()
-      throttled(line.throttledMs)
-      if (line.throttledMs > 0) void line.unthrottled().then(() => this.release(line))
-      else this.release(line)
+      throttled(connection.throttledMs)
+      if (connection.throttledMs > 0) void connection.unthrottled().then(() => this.release(connection))
+      else this.release(connection)
     }
-    answer.then(release, release)
-    return unlessAborted(answer, signal)
+    response.then(release, release)
+    return unlessAborted(response, signal)
   }
 
-  private acquire(signal: AbortSignal): Promise<SocketLine> {
+  private acquire(signal: AbortSignal): Promise<BrokerConnection> {
     signal.throwIfAborted()
-    const waiter = { since: this.context.clock.monotonic(), line: deferred<SocketLine>() }
+    const waiter = { since: this.context.clock.monotonic(), connection: deferred<BrokerConnection>() }
     this.waiters.add(waiter)
     this.serve()
-    if (!this.waiters.has(waiter)) return waiter.line.promise
+    if (!this.waiters.has(waiter)) return waiter.connection.promise
     const cancel = onAbort(signal, () => this.reject(waiter, signal.reason))
-    return waiter.line.promise.finally(cancel)
+    return waiter.connection.promise.finally(cancel)
   }
 
   private reject(waiter: Waiter, error: unknown): void {
     this.waiters.delete(waiter)
-    waiter.line.reject(error)
+    waiter.connection.reject(error)
     if (this.waiters.size === 0) this.setTimer(undefined)
   }
 
-  private release(line: SocketLine): void {
+  private release(connection: BrokerConnection): void {
     this.busy--
-    this.add(line)
+    this.add(connection)
   }
 
-  private add(line: SocketLine): void {
-    this.idle.push({ line, since: this.context.clock.monotonic() })
+  private add(connection: BrokerConnection): void {
+    this.idle.push({ connection, since: this.context.clock.monotonic() })
     this.serve()
-    if (this.idle.length > this.shape.spare && !this.shrinking) void this.shrink()
+    if (this.idle.length > this.options.spare && !this.shrinking) void this.shrink()
   }
 
   private serve(): void {
     for (const waiter of this.waiters) {
-      while (this.idle.at(-1)?.line.isOpen === false) this.idle.pop()
-      const { line } = this.idle.pop() ?? {}
-      if (line === undefined) {
+      while (this.idle.at(-1)?.connection.isOpen === false) this.idle.pop()
+      const { connection } = this.idle.pop() ?? {}
+      if (connection === undefined) {
         this.grow(waiter)
         return
       }
       this.busy++
       this.waiters.delete(waiter)
-      waiter.line.resolve(line)
+      waiter.connection.resolve(connection)
     }
     this.setTimer(undefined)
   }
 
   private grow(oldest: Waiter): void {
-    const leftMs = Math.max(oldest.since, this.dialledAt) + this.shape.patienceMs - this.context.clock.monotonic()
+    const leftMs = Math.max(oldest.since, this.dialledAt) + this.options.growAfterMs - this.context.clock.monotonic()
     if (this.busy === 0) {
       // A broker that is down gets one dial, however many wait.
       if (this.dials === 0) void this.dial()
@@ -124,21 +124,21 @@ export class Pool {
 
   private setTimer(ms: number | undefined): void {
     this.cancelTimer?.()
-    const ring = (): void => {
+    const onTimer = (): void => {
       this.cancelTimer = undefined
       this.serve()
     }
-    this.cancelTimer = ms === undefined ? undefined : this.context.clock.after(ms, ring)
+    this.cancelTimer = ms === undefined ? undefined : this.context.clock.after(ms, onTimer)
   }
 
   private async dial(): Promise<void> {
-    const line = this.createLine()
+    const connection = this.createConnection()
     this.dials++
     this.dialledAt = this.context.clock.monotonic()
     try {
-      await line.open()
-      await line.unthrottled()
-      if (!line.isOpen) throw new Error('Kafka closed a connection that had just been opened')
+      await connection.open()
+      await connection.unthrottled()
+      if (!connection.isOpen) throw new Error('Kafka closed a connection that had just been opened')
     } catch (error) {
       this.dials--
       // While sockets are in use, the others may yet get one. One failure is enough to show in health().
@@ -147,22 +147,22 @@ export class Pool {
       return
     }
     this.dials--
-    this.add(line)
+    this.add(connection)
   }
 
   private async shrink(): Promise<void> {
     const { clock, signal } = this.context
-    const { spare, patienceMs } = this.shape
+    const { spare, growAfterMs } = this.options
     this.shrinking = true
     while (this.idle.length > spare && !signal.aborted) {
       await sleep(clock, IDLE_MS, signal)
       const cutoff = clock.monotonic() - IDLE_MS
-      this.idle = this.idle.filter(({ line }) => line.isOpen)
+      this.idle = this.idle.filter(({ connection }) => connection.isOpen)
       const aged = this.idle.filter(({ since }) => since <= cutoff).length
       // Heartbeats come in bursts that use every socket, so none ages. Some go if the pool has not had to grow.
-      const surplus = patienceMs > 0 && this.dialledAt <= cutoff ? Math.ceil(this.idle.length / 3) : 0
+      const surplus = growAfterMs > 0 && this.dialledAt <= cutoff ? Math.ceil(this.idle.length / 3) : 0
       const count = Math.min(Math.max(aged, surplus), this.idle.length - spare)
-      for (const { line } of this.idle.splice(0, count)) line.hangUp()
+      for (const { connection } of this.idle.splice(0, count)) connection.disconnect()
     }
     this.shrinking = false
   }

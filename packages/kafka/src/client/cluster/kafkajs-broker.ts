@@ -2,27 +2,27 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net'
 import { connect as connectTls, TLSSocket, type ConnectionOptions } from 'node:tls'
 import { ignore, loadTls, WaybillError } from '@waybill/core/transport'
 import type { KafkaConfig } from 'kafkajs'
-import ClientBroker from 'kafkajs/src/broker/index.js'
-import ClientPool from 'kafkajs/src/network/connectionPool.js'
-import { renamed, SocketError } from '../errors.js'
+import KafkajsBroker from 'kafkajs/src/broker/index.js'
+import KafkajsConnectionPool from 'kafkajs/src/network/connectionPool.js'
+import { withKnownCode, SocketError } from '../errors.js'
 import { metadata } from '../protocol/metadata-request.js'
 import type { Address, Settings } from '../../options.js'
-import type { Broker, ClientConnection, ConnectionPool, Exchange } from '../protocol/broker.js'
+import type { Broker, KafkajsConnection, KafkajsPool, Exchange } from '../protocol/broker.js'
 import { fetch, ping, produce } from '../protocol/requests.js'
 import { checkVersion } from '../protocol/versions.js'
 
 const KEEP_ALIVE_MS = 60_000
 const REAUTHENTICATION_MARGIN_MS = 10_000
 
-interface Dial extends Address {
+interface SocketOptions extends Address {
   readonly ssl: ConnectionOptions | null
   readonly onConnect: () => void
 }
 
 /** Hears of each answer, before any error in it is thrown. */
-type Listener = (apiName: string, throttleMs: number) => void
+type ResponseListener = (apiName: string, throttleMs: number) => void
 
-const silent = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silent }
+const silentLogger = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silentLogger }
 
 /** A kafkajs broker on one socket, which opens at `connect()`. The socket and `life` end together. */
 export async function createBroker(
@@ -30,37 +30,38 @@ export async function createBroker(
   settings: Settings,
   service: string,
   life: AbortController,
-  answered: Listener,
+  onResponse: ResponseListener,
 ): Promise<Broker> {
   const { socketFactory = createSocket } = settings.clientOptions ?? {}
   const sasl = saslOf(settings)
   const ssl = await loadTls(settings.tls)
   let dialled = false
-  const connectionPool = new ClientPool({
+  const connectionPool = new KafkajsConnectionPool({
     host: address.host,
     port: address.port,
     clientId: clientIdOf(settings, service),
-    logger: silent,
+    logger: silentLogger,
     ssl,
     sasl,
     connectionTimeout: settings.connectTimeoutMs,
     // kafkajs would look for late requests ten times a second. The line keeps the time instead.
     enforceRequestTimeout: false,
-    socketFactory(dial: Dial): Socket {
+    socketFactory(options: SocketOptions): Socket {
       // kafkajs redials by itself, and would read the new socket's bytes as the rest of the old one's.
       if (dialled || life.signal.aborted) throw new Error('the connection has closed')
       dialled = true
-      return openSocket(socketFactory as typeof createSocket, dial, life)
+      return openSocket(socketFactory as typeof createSocket, options, life)
     },
   })
-  const connection = adjust(connectionPool)
-  renewInTime(connection)
-  if (sasl?.mechanism.toUpperCase() === 'OAUTHBEARER' && !('authenticationProvider' in sasl)) heedRefusal(connection)
-  const broker = new ClientBroker({ connectionPool, logger: silent, allowAutoTopicCreation: false })
+  const connection = patchPool(connectionPool)
+  patchReauthentication(connection)
+  if (sasl?.mechanism.toUpperCase() === 'OAUTHBEARER' && !('authenticationProvider' in sasl))
+    patchOauthRefusal(connection)
+  const broker = new KafkajsBroker({ connectionPool, logger: silentLogger, allowAutoTopicCreation: false })
   const send = connectionPool.send.bind(connectionPool)
   connectionPool.send = async (exchange) => {
     if (exchange.request.apiName !== 'ApiVersions') checkVersion(broker.versions, exchange.request)
-    return send({ ...exchange, response: responseFor(exchange, answered) })
+    return send({ ...exchange, response: responseFor(exchange, onResponse) })
   }
   broker.produce = (request) => connectionPool.send(produce(request)) as ReturnType<Broker['produce']>
   broker.fetch = (request) => connectionPool.send(fetch(request)) as ReturnType<Broker['fetch']>
@@ -75,7 +76,7 @@ export function clientIdOf({ clientOptions }: Settings, service: string): string
 }
 
 /** As messages name a broker. */
-export function titleOf({ host, port }: Address): string {
+export function formatAddress({ host, port }: Address): string {
   return `${host}:${port}`
 }
 
@@ -85,22 +86,22 @@ export function saslOf({ username, password, saslMechanism = 'plain', clientOpti
   return clientOptions?.sasl && { ...clientOptions.sasl }
 }
 
-function createSocket({ host, port, ssl, onConnect }: Dial): Socket {
+function createSocket({ host, port, ssl, onConnect }: SocketOptions): Socket {
   const socket = ssl
     ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...ssl }, onConnect)
     : connectTcp({ host, port }, onConnect)
   return socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS)
 }
 
-function openSocket(create: typeof createSocket, dial: Dial, life: AbortController): Socket {
-  const socket = create(dial)
-  let heard = false
-  socket.once('data', () => (heard = true))
-  socket.on('error', (error) => life.abort(new SocketError(dial, heard, error)))
-  socket.on('end', () => life.abort(new SocketError(dial, heard)))
+function openSocket(create: typeof createSocket, options: SocketOptions, life: AbortController): Socket {
+  const socket = create(options)
+  let receivedData = false
+  socket.once('data', () => (receivedData = true))
+  socket.on('error', (error) => life.abort(new SocketError(options, receivedData, error)))
+  socket.on('end', () => life.abort(new SocketError(options, receivedData)))
   // Only an error makes kafkajs clear its timers.
   life.signal.addEventListener('abort', () => socket.destroy(new Error('hung up')))
-  if (dial.ssl && !(socket instanceof TLSSocket)) {
+  if (options.ssl && !(socket instanceof TLSSocket)) {
     const fix = 'It must pass the `ssl` that it is given to tls.connect.'
     life.abort(new WaybillError('TLS_FAILED', `clientOptions.socketFactory made a socket without TLS. ${fix}`))
   }
@@ -108,7 +109,7 @@ function openSocket(create: typeof createSocket, dial: Dial, life: AbortControll
 }
 
 /** Changes this one pool, and nothing that other users of kafkajs in the process can see. */
-function adjust(pool: ConnectionPool): ClientConnection {
+function patchPool(pool: KafkajsPool): KafkajsConnection {
   // Its second socket is for fetches, which have lines of their own here.
   const [connection] = pool.pool
   pool.pool = [connection, connection]
@@ -126,37 +127,37 @@ function adjust(pool: ConnectionPool): ClientConnection {
  * With its fixed margin, kafkajs would renew a short SASL session before every request, and a broker hangs up on two
  * renewals within a second.
  */
-function renewInTime(connection: ClientConnection): void {
+function patchReauthentication(connection: KafkajsConnection): void {
   Object.defineProperty(connection, 'reauthenticationThreshold', {
     get: () => Math.min(REAUTHENTICATION_MARGIN_MS, Math.floor(connection.sessionLifetime.toNumber() / 2)),
   })
 }
 
 /** A broker refuses a token with a challenge (RFC 7628), which kafkajs takes for success. */
-function heedRefusal(connection: ClientConnection): void {
+function patchOauthRefusal(connection: KafkajsConnection): void {
   const send = connection.send.bind(connection)
   connection.send = async (exchange) => {
-    const answer = await send(exchange)
-    if (exchange.request.apiName !== 'SaslAuthenticate') return answer
+    const result = await send(exchange)
+    if (exchange.request.apiName !== 'SaslAuthenticate') return result
     // kafkajs puts the length in front.
-    const challenge = (answer as { authBytes: Buffer }).authBytes.subarray(4)
+    const challenge = (result as { authBytes: Buffer }).authBytes.subarray(4)
     if (challenge.length > 0) throw new Error(challenge.toString())
-    return answer
+    return result
   }
 }
 
 /** kafkajs throws the first error in these responses and drops the rest, such as the member id that a join is given. */
 const UNCHECKED = new Set(['GroupCoordinator', 'JoinGroup', 'CreateTopics'])
 
-function responseFor({ request, response }: Exchange, answered: Listener): Exchange['response'] {
+function responseFor({ request, response }: Exchange, onResponse: ResponseListener): Exchange['response'] {
   return {
     ...response,
     async parse(decoded) {
-      answered(request.apiName, (decoded as { clientSideThrottleTime?: number }).clientSideThrottleTime ?? 0)
+      onResponse(request.apiName, (decoded as { clientSideThrottleTime?: number }).clientSideThrottleTime ?? 0)
       try {
         return UNCHECKED.has(request.apiName) ? decoded : await response.parse(decoded)
       } catch (error) {
-        throw renamed(error)
+        throw withKnownCode(error)
       }
     },
   }

@@ -1,18 +1,18 @@
 import { randomInt } from 'node:crypto'
 import { ignore } from '@waybill/core/transport'
 import type { Dialer } from './dialer.js'
-import { isPassing, isTlsRefusal } from '../errors.js'
-import { SocketLine } from './broker-connection.js'
+import { isRetriable, isTlsRefusal } from '../errors.js'
+import { BrokerConnection } from './broker-connection.js'
 import { addressOf, type Address } from '../../options.js'
 import type { Broker } from '../protocol/broker.js'
 
 /** The errors of many topics come together, and are one reason to move. */
-const LEAST_STAY_MS = 1000
+const MIN_TURN_MS = 1000
 /** News of a topic takes a moment to reach every broker, and a topic that one has shown must not vanish at the next. */
-const NEWS_MS = 2000
+const METADATA_SPREAD_MS = 2000
 
 interface Turn {
-  readonly line: SocketLine
+  readonly connection: BrokerConnection
   readonly since: number
   requests: number
 }
@@ -21,76 +21,76 @@ interface Turn {
  * The broker that is asked what any broker can answer. Brokers take turns, because one that has lost its controller
  * goes on answering with what it last knew.
  */
-export class AnyBroker {
+export class MetadataConnection {
   /** The brokers that the latest metadata named. */
   nodes: readonly Address[] = []
   private readonly seeds: readonly Address[]
   private next: number
   private turn: Turn
   private rotation: Promise<void> | undefined
-  private stayUntil = -Infinity
+  private noRotationUntil = -Infinity
 
   constructor(private readonly dialer: Dialer) {
     this.seeds = dialer.settings.hosts.map(addressOf)
     this.next = randomInt(this.seeds.length)
-    this.turn = this.turnOf(this.createLine())
+    this.turn = this.turnOf(this.createConnection())
   }
 
   /** Makes a request of the first broker that can be reached. */
-  async ask<T>(request: (broker: Broker) => Promise<T>): Promise<T> {
+  async request<T>(request: (broker: Broker) => Promise<T>): Promise<T> {
     const { turn } = this
     turn.requests++
     try {
-      await this.reach(turn.line, this.candidates().length)
-      return await turn.line.ask(request)
+      await this.openAny(turn.connection, this.candidates().length)
+      return await turn.connection.request(request)
     } finally {
-      if (--turn.requests === 0 && turn !== this.turn) turn.line.hangUp()
+      if (--turn.requests === 0 && turn !== this.turn) turn.connection.disconnect()
     }
   }
 
   /** What the broker said has not worked out. Moves on soon, and makes nobody wait for that. */
-  distrust(): void {
-    this.rotateAfter(LEAST_STAY_MS)
+  rotateSoon(): void {
+    this.rotateAfter(MIN_TURN_MS)
   }
 
   /** Moves on in the background if this broker has had its turn for `ms`. */
   rotateAfter(ms: number): void {
     const now = this.dialer.context.clock.monotonic()
-    if (now - this.turn.since >= ms && now >= this.stayUntil) void this.rotate()
+    if (now - this.turn.since >= ms && now >= this.noRotationUntil) void this.rotate()
   }
 
   /** Call when topics have changed. */
-  stay(): void {
-    this.stayUntil = this.dialer.context.clock.monotonic() + NEWS_MS
+  postponeRotation(): void {
+    this.noRotationUntil = this.dialer.context.clock.monotonic() + METADATA_SPREAD_MS
   }
 
   /** Resolves when the next broker has taken over, or no other could be reached. */
   rotate(): Promise<void> {
     const others = this.candidates().length - 1
     if (others === 0) return Promise.resolve()
-    return (this.rotation ??= this.moveOn(others).finally(() => (this.rotation = undefined)))
+    return (this.rotation ??= this.switchBroker(others).finally(() => (this.rotation = undefined)))
   }
 
-  private async moveOn(tries: number): Promise<void> {
-    const line = this.createLine()
-    await this.reach(line, tries).catch(ignore)
+  private async switchBroker(tries: number): Promise<void> {
+    const connection = this.createConnection()
+    await this.openAny(connection, tries).catch(ignore)
     const former = this.turn
-    if (!line.isOpen) {
-      this.stay()
+    if (!connection.isOpen) {
+      this.postponeRotation()
       return
     }
-    this.turn = this.turnOf(line)
-    if (former.requests === 0) former.line.hangUp()
+    this.turn = this.turnOf(connection)
+    if (former.requests === 0) former.connection.disconnect()
   }
 
-  private async reach(line: SocketLine, tries: number): Promise<void> {
+  private async openAny(connection: BrokerConnection, tries: number): Promise<void> {
     let refusal: unknown
     for (let left = tries - 1; ; left--) {
       try {
-        await line.open()
+        await connection.open()
         return
       } catch (error) {
-        if (!isPassing(error)) throw error
+        if (!isRetriable(error)) throw error
         if (isTlsRefusal(error, this.dialer.settings)) refusal ??= error
         // One broker's refusal tells more than the last one's silence.
         if (left === 0) throw refusal ?? error
@@ -98,18 +98,18 @@ export class AnyBroker {
     }
   }
 
-  private turnOf(line: SocketLine): Turn {
-    return { line, since: this.dialer.context.clock.monotonic(), requests: 0 }
+  private turnOf(connection: BrokerConnection): Turn {
+    return { connection, since: this.dialer.context.clock.monotonic(), requests: 0 }
   }
 
-  private createLine(): SocketLine {
+  private createConnection(): BrokerConnection {
     const locate = (): Address => {
       const candidates = this.candidates()
       const index = this.next % candidates.length
       this.next = index + 1
       return candidates[index] as Address
     }
-    return new SocketLine(locate, this.dialer, this.dialer.context.signal)
+    return new BrokerConnection(locate, this.dialer, this.dialer.context.signal)
   }
 
   private candidates(): Address[] {

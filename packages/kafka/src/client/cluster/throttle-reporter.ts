@@ -1,5 +1,5 @@
 import { sleep, type ConnectionContext } from '@waybill/core/transport'
-import { titleOf } from './kafkajs-broker.js'
+import { formatAddress } from './kafkajs-broker.js'
 import type { Address } from '../../options.js'
 
 /** A quota is reported once it has held requests back for this long, beyond `TOLERATED_SHARE` of the time. */
@@ -14,15 +14,15 @@ const QUOTAS: Partial<Record<string, { work: string; setting: string }>> = {
 }
 const OTHER_QUOTA = { work: 'requests', setting: 'request_percentage or controller_mutation_rate' }
 
-interface Episode {
+interface ThrottledPeriod {
   heldMs: number
-  notedAt: number
+  updatedAt: number
   until: number
 }
 
 /** Shows in `health()` which brokers hold back which work. */
-export class Throttles {
-  private readonly episodes = new Map<string, Episode>()
+export class ThrottleReporter {
+  private readonly periods = new Map<string, ThrottledPeriod>()
 
   constructor(
     private readonly clientId: string,
@@ -30,29 +30,29 @@ export class Throttles {
   ) {}
 
   /** A broker has answered a request of this API with a throttle time. */
-  note(address: Address, apiName: string, ms: number): void {
+  record(address: Address, apiName: string, ms: number): void {
     const { work, setting } = QUOTAS[apiName] ?? OTHER_QUOTA
-    const component = `Kafka's quota on ${work} at ${titleOf(address)}`
+    const component = `Kafka's quota on ${work} at ${formatAddress(address)}`
     const now = this.context.clock.monotonic()
-    const known = this.episodes.get(component)
-    const episode = known ?? { heldMs: 0, notedAt: now, until: now }
+    const known = this.periods.get(component)
+    const period = known ?? { heldMs: 0, updatedAt: now, until: now }
     // Throttles on several sockets overlap, and the time that they share counts once.
-    const addedMs = Math.max(0, now + ms - Math.max(now, episode.until))
-    episode.heldMs = Math.max(0, episode.heldMs - (now - episode.notedAt) * TOLERATED_SHARE) + addedMs
-    episode.notedAt = now
-    episode.until = Math.max(episode.until, now + ms)
-    if (known === undefined) void this.track(component, episode)
-    if (episode.heldMs < NOTICEABLE_MS) return
+    const addedMs = Math.max(0, now + ms - Math.max(now, period.until))
+    period.heldMs = Math.max(0, period.heldMs - (now - period.updatedAt) * TOLERATED_SHARE) + addedMs
+    period.updatedAt = now
+    period.until = Math.max(period.until, now + ms)
+    if (known === undefined) void this.track(component, period)
+    if (period.heldMs < NOTICEABLE_MS) return
     const problem = `The client "${this.clientId}" is over its quota, so the broker holds back its ${work} for ${ms} ms.`
     this.context.report(component, new Error(`${problem} Raise its ${setting}, or lower the load.`))
   }
 
-  private async track(component: string, episode: Episode): Promise<void> {
+  private async track(component: string, period: ThrottledPeriod): Promise<void> {
     const { clock, signal } = this.context
-    const leftMs = (): number => episode.until + CLEAR_AFTER_MS - clock.monotonic()
-    this.episodes.set(component, episode)
+    const leftMs = (): number => period.until + CLEAR_AFTER_MS - clock.monotonic()
+    this.periods.set(component, period)
     while (leftMs() > 0 && !signal.aborted) await sleep(clock, Math.ceil(leftMs()), signal)
-    this.episodes.delete(component)
+    this.periods.delete(component)
     this.context.report(component, undefined)
   }
 }

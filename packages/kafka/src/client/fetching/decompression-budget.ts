@@ -13,7 +13,7 @@ interface Holder {
  * Bounds what one consumer's partitions hold decompressed: each batch to `limit` bytes, and all to less than twice that.
  * They take turns, so that one whose records cannot go out does not hold up the others.
  */
-export class OpenBatches {
+export class DecompressionBudget {
   /** Oldest first. */
   private readonly open = new Map<Holder, { readonly bytes: number; readonly until: number }>()
   private bytes = 0

@@ -1,10 +1,17 @@
 import { knownTime, lifetime, messageOf, WaybillError } from '@waybill/core/transport'
 import type { Cluster } from '../cluster/cluster.js'
-import { check, Code, except } from '../errors.js'
-import type { Line } from '../cluster/broker-connection.js'
+import { throwOnError, Code, ignoreCodes } from '../errors.js'
+import type { RequestSender } from '../cluster/broker-connection.js'
 import { COPY_ALLOWANCE_BYTES } from './decompression-budget.js'
 import type { Broker, FetchedPartition } from '../protocol/broker.js'
-import { AT, BatchReader, isCompressed, splitBatches, type Batch, type LogRecord } from '../protocol/batch-reader.js'
+import {
+  BATCH_HEADER,
+  BatchReader,
+  isCompressed,
+  splitBatches,
+  type Batch,
+  type LogRecord,
+} from '../protocol/batch-reader.js'
 
 const FETCH_BYTES = 1024 * 1024
 /** A broker answers at once if it has records. Before Kafka 3.9, this is also all the time that tiered storage gets. */
@@ -13,7 +20,7 @@ const FETCH_WAIT_MS = 500
 const TRIES = 3
 
 /** The offsets of one partition from `from` to before `end`. */
-interface Stretch {
+interface OffsetRange {
   readonly topic: string
   readonly partition: number
   readonly from: number
@@ -21,21 +28,21 @@ interface Stretch {
 }
 
 /** The records of a stretch, over a socket of its own. It joins no group, so it leaves no trace. */
-export async function* readLog(cluster: Cluster, stretch: Stretch): AsyncGenerator<LogRecord[]> {
+export async function* readLog(cluster: Cluster, range: OffsetRange): AsyncGenerator<LogRecord[]> {
   const life = lifetime(cluster.context.signal)
-  const lines = new Map<number, Line>()
-  const lineFor = (node: number): Line => {
-    const line = lines.get(node) ?? cluster.lineTo(node, life.signal)
-    lines.set(node, line)
-    return line
+  const connections = new Map<number, RequestSender>()
+  const connectionFor = (node: number): RequestSender => {
+    const connection = connections.get(node) ?? cluster.connectionTo(node, life.signal)
+    connections.set(node, connection)
+    return connection
   }
   try {
-    for (let { from } = stretch; from < stretch.end;) {
-      const batches = await fetchBatches(cluster, { ...stretch, from }, FETCH_BYTES, lineFor)
+    for (let { from } = range; from < range.end;) {
+      const batches = await fetchBatches(cluster, { ...range, from }, FETCH_BYTES, connectionFor)
       let page: LogRecord[] = []
-      for (const batch of batches.filter(({ first }) => first < stretch.end)) {
-        for (const records of pagesOf(cluster, stretch, batch)) {
-          page.push(...records.filter(({ offset }) => offset >= from && offset < stretch.end))
+      for (const batch of batches.filter(({ first }) => first < range.end)) {
+        for (const records of pagesOf(cluster, range, batch)) {
+          page.push(...records.filter(({ offset }) => offset >= from && offset < range.end))
           // Records keep their batch alive, and only one is decompressed at a time.
           if (!isCompressed(batch)) continue
           yield page
@@ -43,7 +50,7 @@ export async function* readLog(cluster: Cluster, stretch: Stretch): AsyncGenerat
         }
       }
       yield page
-      from = batches.at(-1)?.next ?? stretch.end
+      from = batches.at(-1)?.next ?? range.end
     }
   } finally {
     life.abort()
@@ -51,9 +58,9 @@ export async function* readLog(cluster: Cluster, stretch: Stretch): AsyncGenerat
 }
 
 /** When the first record of a stretch that is not empty was written. `undefined`: it does not say, is corrupt or has just expired. */
-export async function firstTimeOf(cluster: Cluster, stretch: Stretch): Promise<number | undefined> {
+export async function firstTimeOf(cluster: Cluster, range: OffsetRange): Promise<number | undefined> {
   // However little is asked for, the broker returns one whole batch.
-  const fetching = fetchBatches(cluster, stretch, 1).catch(except(Code.OFFSET_OUT_OF_RANGE))
+  const fetching = fetchBatches(cluster, range, 1).catch(ignoreCodes(Code.OFFSET_OUT_OF_RANGE))
   const [batch] =
     (await fetching.catch((error: unknown) => {
       if (!(error instanceof UnreadableBatch)) throw error
@@ -61,14 +68,14 @@ export async function firstTimeOf(cluster: Cluster, stretch: Stretch): Promise<n
   if (batch === undefined) return undefined
   try {
     // A marker or an aborted record counts as lag until a consumer passes it, so its time counts too.
-    for (const records of pagesOf(cluster, stretch, { ...batch, visible: true })) {
-      const first = records.find(({ offset }) => offset >= stretch.from)
+    for (const records of pagesOf(cluster, range, { ...batch, visible: true })) {
+      const first = records.find(({ offset }) => offset >= range.from)
       if (first !== undefined) return knownTime(first.createdAt)
     }
     return undefined
   } catch {
     // No consumer gets past a batch that does not open, so an alert on its age must still fire.
-    return knownTime(Number(batch.bytes.readBigInt64BE(AT.lastTime)))
+    return knownTime(Number(batch.bytes.readBigInt64BE(BATCH_HEADER.lastTime)))
   }
 }
 
@@ -82,43 +89,43 @@ export async function fetchOne(
 }
 
 class UnreadableBatch extends WaybillError {
-  constructor({ topic, partition, from }: Stretch, cause: unknown) {
+  constructor({ topic, partition, from }: OffsetRange, cause: unknown) {
     super('BROKER_ERROR', `Cannot read partition ${partition} of ${topic} at offset ${from}: ${messageOf(cause)}`, {
       cause,
     })
   }
 }
 
-function* pagesOf({ settings }: Cluster, stretch: Stretch, batch: Batch): Generator<LogRecord[]> {
+function* pagesOf({ settings }: Cluster, range: OffsetRange, batch: Batch): Generator<LogRecord[]> {
   try {
     const reader = new BatchReader(batch, settings.maxDecompressedBytes + COPY_ALLOWANCE_BYTES)
     while (reader.left > 0) yield reader.page()
   } catch (cause) {
-    throw new UnreadableBatch({ ...stretch, from: batch.first }, cause)
+    throw new UnreadableBatch({ ...range, from: batch.first }, cause)
   }
 }
 
 /** Empty if compaction has left nothing of the stretch, which it may before Kafka 4. */
 function fetchBatches(
   cluster: Cluster,
-  stretch: Stretch,
+  range: OffsetRange,
   maxBytes: number,
-  lineFor?: (node: number) => Line,
+  connectionFor?: (node: number) => RequestSender,
 ): Promise<Batch[]> {
-  const { topic, partition, from, end } = stretch
+  const { topic, partition, from, end } = range
   const fetch = async (broker: Broker): Promise<FetchedPartition | undefined> => {
     const fetched = await fetchOne(broker, { topic, partition, from, maxBytes })
-    check(fetched?.errorCode ?? 0, `topic ${topic}`)
+    throwOnError(fetched?.errorCode ?? 0, `topic ${topic}`)
     return fetched
   }
   let [damaged, empty] = [0, 0]
-  return cluster.patiently(async () => {
-    const fetched = await cluster.askLeader(topic, partition, fetch, lineFor)
+  return cluster.retry(async () => {
+    const fetched = await cluster.requestLeader(topic, partition, fetch, connectionFor)
     if (fetched?.log.length) {
       try {
         return splitBatches(fetched)
       } catch (cause) {
-        throw ++damaged < TRIES ? cause : new UnreadableBatch(stretch, cause)
+        throw ++damaged < TRIES ? cause : new UnreadableBatch(range, cause)
       }
     }
     // A broker that has only just become the leader answers with nothing too, and with an earlier end.

@@ -1,4 +1,4 @@
-import type { OpenBatches } from './decompression-budget.js'
+import type { DecompressionBudget } from './decompression-budget.js'
 import { BatchReader, isCompressed, type Batch, type LogRecord } from '../protocol/batch-reader.js'
 
 /** What is fetched of one partition and has not gone out. Only its first batch is open. */
@@ -12,7 +12,7 @@ export class RecordBuffer {
 
   /** `limit` is for one batch, decompressed. */
   constructor(
-    private readonly openBatches: OpenBatches,
+    private readonly decompressionBudget: DecompressionBudget,
     private readonly limit: number,
   ) {}
 
@@ -37,10 +37,10 @@ export class RecordBuffer {
       if (this.reader === undefined) {
         const batch = this.nextBatch
         if (batch === undefined) return undefined
-        const roomAt = isCompressed(batch) ? this.openBatches.makeRoom(now) : undefined
+        const roomAt = isCompressed(batch) ? this.decompressionBudget.makeRoom(now) : undefined
         if (roomAt !== undefined) return roomAt
         this.reader = new BatchReader(batch, this.limit)
-        if (isCompressed(batch)) this.openBatches.add(this, this.reader.size, now)
+        if (isCompressed(batch)) this.decompressionBudget.add(this, this.reader.size, now)
         this.batches.pop()
         this.bytes -= batch.bytes.length
       }
@@ -74,7 +74,7 @@ export class RecordBuffer {
   }
 
   private release(): void {
-    this.openBatches.remove(this)
+    this.decompressionBudget.remove(this)
     this.reader = undefined
     this.records = []
   }

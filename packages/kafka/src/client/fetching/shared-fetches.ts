@@ -1,31 +1,31 @@
 import { deferred, lifetime, onAbort, type Clock, type Deferred } from '@waybill/core/transport'
-import type { Pool } from '../cluster/connection-pool.js'
+import type { ConnectionPool } from '../cluster/connection-pool.js'
 import type { Broker, FetchedPartition } from '../protocol/broker.js'
 
 export type FetchRequest = Parameters<Broker['fetch']>[0]
 export type FetchResponse = Awaited<ReturnType<Broker['fetch']>>
-type Wanted = FetchRequest['partitions'][number]
+type PartitionRequest = FetchRequest['partitions'][number]
 
 /** A record for one member ends the poll for all, and the broker's work on the next grows with its partitions. */
 const MAX_PARTITIONS = 256
 /** How long requests wait for the polls that are due, so as to go out together with their members. */
-const GATHER_MS = 50
+const LINGER_MS = 50
 
-interface Member {
+interface Participant {
   readonly request: FetchRequest
   readonly deadline: number
   readonly signal: AbortSignal
   readonly response: Deferred<FetchResponse>
 }
 
-interface Poll {
+interface SharedFetch {
   readonly deadline: number
-  readonly members: Member[]
-  readonly partitions: Map<string, Wanted>
+  readonly participants: Participant[]
+  readonly partitions: Map<string, PartitionRequest>
 }
 
 /** Whether an answer holds records or an error. */
-export function hasNews({ errorCode, topics }: FetchResponse): boolean {
+export function hasRecordsOrError({ errorCode, topics }: FetchResponse): boolean {
   return errorCode !== 0 || topics.some(({ partitions }) => partitions.some((it) => it.errorCode || it.log.length > 0))
 }
 
@@ -33,14 +33,14 @@ export function hasNews({ errorCode, topics }: FetchResponse): boolean {
  * Joins the long polls of idle feeds at one broker. A fetch cannot be called back, so a newcomer goes out at once in a
  * poll of its own. Polls that end at the same time become one in the next round.
  */
-export class SharedPolls {
-  private waiting: Member[] = []
-  private readonly running = new Set<Poll>()
+export class SharedFetches {
+  private waiting: Participant[] = []
+  private readonly running = new Set<SharedFetch>()
   private scheduled = false
-  private cancelGathering: (() => void) | undefined
+  private cancelLinger: (() => void) | undefined
 
   constructor(
-    private readonly pool: Pool,
+    private readonly pool: ConnectionPool,
     private readonly clock: Clock,
   ) {}
 
@@ -65,73 +65,74 @@ export class SharedPolls {
     setImmediate(() => {
       this.scheduled = false
       const now = this.clock.monotonic()
-      const isDue = ({ deadline }: Poll): boolean => deadline <= now && now < deadline + GATHER_MS
+      const isDue = ({ deadline }: SharedFetch): boolean => deadline <= now && now < deadline + LINGER_MS
       if (this.waiting.length === 0 || ![...this.running].some(isDue)) this.flush()
-      else this.cancelGathering ??= this.clock.after(GATHER_MS, () => this.flush())
+      else this.cancelLinger ??= this.clock.after(LINGER_MS, () => this.flush())
     })
   }
 
   private flush(): void {
-    this.cancelGathering?.()
-    this.cancelGathering = undefined
-    const polls: Poll[] = []
-    for (const member of this.waiting.splice(0)) {
-      if (member.signal.aborted) continue
-      let poll = polls.find((it) => fits(member, it))
-      if (poll === undefined) polls.push((poll = { deadline: member.deadline, members: [], partitions: new Map() }))
-      poll.members.push(member)
-      for (const wanted of member.request.partitions) poll.partitions.set(keyOf(wanted.topic, wanted), wanted)
+    this.cancelLinger?.()
+    this.cancelLinger = undefined
+    const fetches: SharedFetch[] = []
+    for (const participant of this.waiting.splice(0)) {
+      if (participant.signal.aborted) continue
+      let shared = fetches.find((it) => fits(participant, it))
+      if (shared === undefined)
+        fetches.push((shared = { deadline: participant.deadline, participants: [], partitions: new Map() }))
+      shared.participants.push(participant)
+      for (const wanted of participant.request.partitions) shared.partitions.set(keyOf(wanted.topic, wanted), wanted)
     }
-    for (const poll of polls) void this.run(poll)
+    for (const shared of fetches) void this.run(shared)
   }
 
-  private async run(poll: Poll): Promise<void> {
-    const { members, deadline } = poll
+  private async run(shared: SharedFetch): Promise<void> {
+    const { participants, deadline } = shared
     const life = lifetime()
-    let left = members.length
+    let left = participants.length
     const leave = (): void => {
       if (--left === 0) life.abort()
     }
     // A closure for each, since the feeds of one subscription share a signal, which keeps a callback only once.
-    const cancels = members.map(({ signal }) => onAbort(signal, () => leave()))
+    const cancels = participants.map(({ signal }) => onAbort(signal, () => leave()))
     const waitMs = (): number => Math.max(0, Math.ceil(deadline - this.clock.monotonic()))
-    const maxBytes = Math.min(...members.map(({ request }) => request.maxBytes))
-    const partitions = [...poll.partitions.values()]
+    const maxBytes = Math.min(...participants.map(({ request }) => request.maxBytes))
+    const partitions = [...shared.partitions.values()]
     const request = (broker: Broker): Promise<FetchResponse> =>
       broker.fetch({ maxWaitTime: waitMs(), maxBytes, partitions })
-    this.running.add(poll)
+    this.running.add(shared)
     try {
-      this.distribute(poll, await this.pool.ask(request, waitMs(), life.signal))
+      this.distribute(shared, await this.pool.request(request, waitMs(), life.signal))
     } catch (error) {
-      for (const { response } of members) response.reject(error)
+      for (const { response } of participants) response.reject(error)
     }
     for (const cancel of cancels) cancel()
-    this.running.delete(poll)
+    this.running.delete(shared)
     this.schedule()
   }
 
-  private distribute({ members, deadline }: Poll, whole: FetchResponse): void {
-    const answers = new Map<string, FetchedPartition>()
-    for (const { topic, partitions } of whole.topics) for (const it of partitions) answers.set(keyOf(topic, it), it)
-    const cutShort = hasNews(whole) && whole.clientSideThrottleTime === 0 && this.clock.monotonic() < deadline
-    for (const member of members) {
-      const topics = member.request.partitions.flatMap((wanted) => {
-        const answer = answers.get(keyOf(wanted.topic, wanted))
-        return answer === undefined ? [] : { topic: wanted.topic, partitions: [answer] }
+  private distribute({ participants, deadline }: SharedFetch, whole: FetchResponse): void {
+    const byPartition = new Map<string, FetchedPartition>()
+    for (const { topic, partitions } of whole.topics) for (const it of partitions) byPartition.set(keyOf(topic, it), it)
+    const cutShort = hasRecordsOrError(whole) && whole.clientSideThrottleTime === 0 && this.clock.monotonic() < deadline
+    for (const participant of participants) {
+      const topics = participant.request.partitions.flatMap((wanted) => {
+        const fetched = byPartition.get(keyOf(wanted.topic, wanted))
+        return fetched === undefined ? [] : { topic: wanted.topic, partitions: [fetched] }
       })
       const response = { ...whole, topics }
-      if (cutShort && !hasNews(response)) this.waiting.push(member)
-      else member.response.resolve(response)
+      if (cutShort && !hasRecordsOrError(response)) this.waiting.push(participant)
+      else participant.response.resolve(response)
     }
   }
 }
 
 /** A fetch names a partition once, so two groups that read one topic can share it only at the same offset. */
-function fits({ request, deadline }: Member, poll: Poll): boolean {
-  if (deadline !== poll.deadline) return false
-  let size = poll.partitions.size
+function fits({ request, deadline }: Participant, shared: SharedFetch): boolean {
+  if (deadline !== shared.deadline) return false
+  let size = shared.partitions.size
   for (const wanted of request.partitions) {
-    const other = poll.partitions.get(keyOf(wanted.topic, wanted))
+    const other = shared.partitions.get(keyOf(wanted.topic, wanted))
     if (other === undefined ? ++size > MAX_PARTITIONS : other.from !== wanted.from) return false
   }
   return true

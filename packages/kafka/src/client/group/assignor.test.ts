@@ -1,6 +1,14 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { assign, decodeClaim, decodeGrant, encodeClaim, encodeGrant, type Claim, type Grant } from './assignor.js'
+import {
+  assign,
+  decodeSubscription,
+  decodeAssignment,
+  encodeSubscription,
+  encodeAssignment,
+  type MemberSubscription,
+  type Assignment,
+} from './assignor.js'
 
 const MEMBERS = ['a', 'b', 'c', 'd', 'e']
 
@@ -10,21 +18,29 @@ const groups = fc.tuple(
   fc.array(fc.nat(6), { minLength: 1, maxLength: 20 }),
 )
 
-function claimsOf([size, owners]: [number, number[]]): Map<string, Claim> {
+function subscriptionsOf([size, owners]: [number, number[]]): Map<string, MemberSubscription> {
   const ownedBy = (member: number) => owners.flatMap((owner, partition) => (owner === member ? [partition] : []))
   return new Map(
     MEMBERS.slice(0, size).map((id, member) => [id, { topics: { t: owners.length }, owned: { t: ownedBy(member) } }]),
   )
 }
 
-function afterLettingGo(claims: Map<string, Claim>, grants: Map<string, Grant>): Map<string, Claim> {
-  return new Map([...claims].map(([id, claim]) => [id, { ...claim, owned: grants.get(id)?.partitions ?? {} }]))
+function afterRevoking(
+  subscriptions: Map<string, MemberSubscription>,
+  assignments: Map<string, Assignment>,
+): Map<string, MemberSubscription> {
+  return new Map(
+    [...subscriptions].map(([id, subscription]) => [
+      id,
+      { ...subscription, owned: assignments.get(id)?.partitions ?? {} },
+    ]),
+  )
 }
 
 test('no member is granted what another still owns', () => {
   const property = fc.property(groups, (group) => {
     const [size, owners] = group
-    for (const [id, { partitions }] of assign(claimsOf(group))) {
+    for (const [id, { partitions }] of assign(subscriptionsOf(group))) {
       for (const partition of partitions.t ?? []) {
         const owner = owners[partition] ?? 0
         expect(owner >= size || MEMBERS[owner] === id).toBe(true)
@@ -36,32 +52,32 @@ test('no member is granted what another still owns', () => {
 
 test('the second round spreads every partition evenly, and a third would move none', () => {
   const property = fc.property(groups, (group) => {
-    const claims = afterLettingGo(claimsOf(group), assign(claimsOf(group)))
-    const grants = assign(claims)
-    const shares = [...grants.values()].map(({ partitions }) => partitions.t ?? [])
+    const subscriptions = afterRevoking(subscriptionsOf(group), assign(subscriptionsOf(group)))
+    const assignments = assign(subscriptions)
+    const shares = [...assignments.values()].map(({ partitions }) => partitions.t ?? [])
     const sizes = shares.map(({ length }) => length)
     expect(shares.flat().sort((a, b) => a - b)).toEqual([...group[1].keys()])
     expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1)
-    expect([...grants.values()].some(({ unsettled }) => unsettled)).toBe(false)
-    expect(assign(afterLettingGo(claims, grants))).toEqual(grants)
+    expect([...assignments.values()].some(({ unsettled }) => unsettled)).toBe(false)
+    expect(assign(afterRevoking(subscriptions, assignments))).toEqual(assignments)
   })
   fc.assert(property, { seed: 1, numRuns: 500 })
 })
 
 test('a topic goes only to members that read it, whoever leads', () => {
-  const grants = assign(
-    new Map<string, Claim>([
+  const assignments = assign(
+    new Map<string, MemberSubscription>([
       ['old', { topics: { t: 2 }, owned: {} }],
       ['young', { topics: { t: 2, u: 2 }, owned: {} }],
     ]),
   )
-  expect(grants.get('old')?.partitions).toEqual({ t: [0] })
-  expect(grants.get('young')?.partitions).toEqual({ t: [1], u: [0, 1] })
+  expect(assignments.get('old')?.partitions).toEqual({ t: [0] })
+  expect(assignments.get('young')?.partitions).toEqual({ t: [1], u: [0, 1] })
 })
 
 test('claims and grants survive the wire', () => {
-  const claim = { topics: { t: 3, u: 9 }, owned: { t: [0, 2], u: [] } }
-  const grant = { partitions: claim.owned, unsettled: true }
-  expect(decodeClaim(encodeClaim(claim))).toEqual(claim)
-  expect(decodeGrant(encodeGrant(grant))).toEqual(grant)
+  const subscription = { topics: { t: 3, u: 9 }, owned: { t: [0, 2], u: [] } }
+  const assignment = { partitions: subscription.owned, unsettled: true }
+  expect(decodeSubscription(encodeSubscription(subscription))).toEqual(subscription)
+  expect(decodeAssignment(encodeAssignment(assignment))).toEqual(assignment)
 })

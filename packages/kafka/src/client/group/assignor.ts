@@ -2,29 +2,29 @@ import kafkajs from 'kafkajs'
 import { z } from 'zod'
 
 /** Partition numbers by topic. */
-export type Partitions = Readonly<Partial<Record<string, readonly number[]>>>
+export type TopicPartitions = Readonly<Partial<Record<string, readonly number[]>>>
 
 /** What a member says when it joins. */
-export interface Claim {
+export interface MemberSubscription {
   /** The topics that it reads, each with its number of partitions. */
   readonly topics: Readonly<Record<string, number>>
   /** The partitions that it has not let go of. */
-  readonly owned: Partitions
+  readonly owned: TopicPartitions
 }
 
 /** What a member is told. It must let go of whatever else it owns, and then join again. */
-export interface Grant {
-  readonly partitions: Partitions
+export interface Assignment {
+  readonly partitions: TopicPartitions
   /** Whether some partition waits for its owner to let go, so that another rebalance will follow. */
   readonly unsettled: boolean
 }
 
 /** Members of one group must agree on this. A change in the rules needs a new name. */
-export const PROTOCOL = 'waybill-cooperative-1'
+export const ASSIGNOR_NAME = 'waybill-cooperative-1'
 
-interface Seat {
+interface AssignedMember {
   readonly id: string
-  readonly claim: Claim
+  readonly subscription: MemberSubscription
   readonly partitions: Record<string, number[]>
 }
 
@@ -32,18 +32,18 @@ interface Seat {
  * Spreads each topic evenly over its readers and moves as little as it can. No member gets a partition that another
  * still owns, so members can keep working through a rebalance.
  */
-export function assign(claims: ReadonlyMap<string, Claim>): Map<string, Grant> {
-  const members = [...claims]
+export function assign(subscriptions: ReadonlyMap<string, MemberSubscription>): Map<string, Assignment> {
+  const members = [...subscriptions]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([id, claim]): Seat => ({ id, claim, partitions: {} }))
+    .map(([id, subscription]): AssignedMember => ({ id, subscription, partitions: {} }))
   let unsettled = false
-  for (const topic of new Set(members.flatMap(({ claim }) => Object.keys(claim.topics)))) {
+  for (const topic of new Set(members.flatMap(({ subscription }) => Object.keys(subscription.topics)))) {
     const readers = members
-      .filter(({ claim }) => topic in claim.topics)
-      .map((member) => ({ member, owned: member.claim.owned[topic] ?? [] }))
+      .filter(({ subscription }) => topic in subscription.topics)
+      .map((member) => ({ member, owned: member.subscription.owned[topic] ?? [] }))
       .sort((a, b) => b.owned.length - a.owned.length)
-    const count = Math.max(...readers.map(({ member }) => member.claim.topics[topic] ?? 0))
-    const taken = new Set(members.flatMap(({ claim }) => claim.owned[topic] ?? []))
+    const count = Math.max(...readers.map(({ member }) => member.subscription.topics[topic] ?? 0))
+    const taken = new Set(members.flatMap(({ subscription }) => subscription.owned[topic] ?? []))
     const free = Array.from({ length: count }, (_, partition) => partition).filter((partition) => !taken.has(partition))
     for (const [rank, { member, owned }] of readers.entries()) {
       const quota = Math.floor(count / readers.length) + (rank < count % readers.length ? 1 : 0)
@@ -58,29 +58,32 @@ export function assign(claims: ReadonlyMap<string, Claim>): Map<string, Grant> {
 // The standard envelopes let the broker see which offsets are in use, and its tools show who reads what.
 const { MemberMetadata, MemberAssignment } = kafkajs.AssignerProtocol
 
-const claimSchema = z.object({ topics: z.record(z.string(), z.int()), owned: z.record(z.string(), z.array(z.int())) })
-const grantSchema = z.object({ unsettled: z.boolean() })
+const subscriptionSchema = z.object({
+  topics: z.record(z.string(), z.int()),
+  owned: z.record(z.string(), z.array(z.int())),
+})
+const assignmentSchema = z.object({ unsettled: z.boolean() })
 
-export function encodeClaim(claim: Claim): Buffer {
-  return MemberMetadata.encode({ version: 0, topics: Object.keys(claim.topics), userData: toJson(claim) })
+export function encodeSubscription(subscription: MemberSubscription): Buffer {
+  return MemberMetadata.encode({ version: 0, topics: Object.keys(subscription.topics), userData: toJson(subscription) })
 }
 
-export function decodeClaim(bytes: Buffer): Claim {
-  return claimSchema.parse(JSON.parse(String(MemberMetadata.decode(bytes)?.userData)))
+export function decodeSubscription(bytes: Buffer): MemberSubscription {
+  return subscriptionSchema.parse(JSON.parse(String(MemberMetadata.decode(bytes)?.userData)))
 }
 
-export function encodeGrant({ partitions, unsettled }: Grant): Buffer {
+export function encodeAssignment({ partitions, unsettled }: Assignment): Buffer {
   const assignment = partitions as Record<string, number[]>
   return MemberAssignment.encode({ version: 0, assignment, userData: toJson({ unsettled }) })
 }
 
 /** `undefined`: it is not from a Waybill member. */
-export function decodeGrant(bytes: Buffer): Grant | undefined {
+export function decodeAssignment(bytes: Buffer): Assignment | undefined {
   const decoded = MemberAssignment.decode(bytes)
   // kafkajs's types hide that it may be null.
   const userData = decoded?.userData as Buffer | null | undefined
   if (decoded === null || !userData?.length) return undefined
-  return { partitions: decoded.assignment, ...grantSchema.parse(JSON.parse(String(userData))) }
+  return { partitions: decoded.assignment, ...assignmentSchema.parse(JSON.parse(String(userData))) }
 }
 
 function toJson(value: object): Buffer {

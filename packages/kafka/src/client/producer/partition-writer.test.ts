@@ -3,8 +3,8 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Code, errorFor } from '../errors.js'
 import { PartitionWriter, STORED, type Entry, type OutgoingBatch } from './partition-writer.js'
-import { AT } from '../protocol/batch-reader.js'
-import { unconfirmed, unsent } from './produce-results.js'
+import { BATCH_HEADER } from '../protocol/batch-reader.js'
+import { unconfirmed, notStored } from './produce-results.js'
 import { Sequence, type ProducerId } from './sequence.js'
 
 const TIMEOUT_MS = 1000
@@ -16,8 +16,8 @@ class Log {
   private readonly producers = new Map<bigint, { epoch: number; recent: [first: number, count: number][] }>()
 
   append(bytes: Buffer, numbers: readonly number[]): SendResult {
-    const id = bytes.readBigInt64BE(AT.producer)
-    const [epoch, first] = [bytes.readInt16BE(AT.producer + 8), bytes.readInt32BE(AT.producer + 10)]
+    const id = bytes.readBigInt64BE(BATCH_HEADER.producer)
+    const [epoch, first] = [bytes.readInt16BE(BATCH_HEADER.producer + 8), bytes.readInt32BE(BATCH_HEADER.producer + 10)]
     const known = this.producers.get(id)
     const recent = known?.epoch === epoch ? known.recent : []
     if (recent.some(([from, count]) => from === first && count === numbers.length)) return STORED
@@ -57,9 +57,9 @@ test('whatever becomes of its requests, it stores each record once and in order,
     const tooLarge = new Set<number>()
     let producer: ProducerId = { id: 0n, epoch: 0, retired: false }
     let [now, requests, count] = [0, 0, 0]
-    const answer = (batch: OutgoingBatch): SendResult => {
+    const response = (batch: OutgoingBatch): SendResult => {
       const next = fates[requests++] ?? 'ok'
-      if (next === 'unreachable') return unsent(new Error(next))
+      if (next === 'unreachable') return notStored(new Error(next))
       const bytes = writer.encode(batch, producer)
       const numbers = batch.entries.map(({ record }) => Number(record.key))
       const arrive = () =>
@@ -77,7 +77,7 @@ test('whatever becomes of its requests, it stores each record once and in order,
       clock: { ...systemClock, monotonic: () => now },
       sendTimeoutMs: TIMEOUT_MS,
       unconfirmed: new WeakMap(),
-      request: (batch) => Promise.resolve(answer(batch)),
+      request: (batch) => Promise.resolve(response(batch)),
     })
 
     const sent = []

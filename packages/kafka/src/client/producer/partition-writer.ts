@@ -1,6 +1,6 @@
 import { ignore, type Clock, type SendResult } from '@waybill/core/transport'
 import { encodeBatch, type OutgoingRecord } from '../protocol/batch-writer.js'
-import { isAboutBatch, isAboutProducerId, isAboutSequence } from './produce-results.js'
+import { isBatchError, isProducerIdError, isSequenceError } from './produce-results.js'
 import { Sequence, type ProducerId } from './sequence.js'
 
 export const STORED: SendResult = { status: 'stored' }
@@ -42,7 +42,7 @@ interface WriterContext {
  */
 export class PartitionWriter {
   private last: Promise<void> = Promise.resolve()
-  private unanswered: OutgoingBatch | undefined
+  private unacknowledged: OutgoingBatch | undefined
   private readonly sequences = new WeakMap<ProducerId, Sequence>()
   /** The sequence of a batch that was given up and may still arrive. Only its own next epoch can shut that out. */
   private fencing: Sequence | undefined
@@ -76,27 +76,27 @@ export class PartitionWriter {
   }
 
   private async writeInOrder(entries: readonly Entry[]): Promise<void> {
-    let most = Infinity
+    let max = Infinity
     for (let rest = entries; rest[0] !== undefined;) {
       const earlier = this.earlierBatchOf(rest[0])
-      const end = rest.findIndex((entry, index) => index >= most || this.earlierBatchOf(entry) !== earlier)
+      const end = rest.findIndex((entry, index) => index >= max || this.earlierBatchOf(entry) !== earlier)
       const part = end < 0 ? rest : rest.slice(0, end)
       const batch = earlier ?? { writer: this, entries: part }
       const result = await this.write(batch)
       // A partition refuses its records as a whole. Halving finds the one at fault.
-      if ('cause' in result && isAboutBatch(result.cause) && batch.entries.length > 1) {
-        most = Math.ceil(part.length / 2)
+      if ('cause' in result && isBatchError(result.cause) && batch.entries.length > 1) {
+        max = Math.ceil(part.length / 2)
         continue
       }
-      this.conclude(part, batch, result)
+      this.recordResult(part, batch, result)
       rest = rest.slice(part.length)
       if (!('cause' in result)) {
-        most *= 2
+        max *= 2
         continue
       }
       const failedKey = part[0]?.key
       for (const entry of rest) {
-        const goesOn = isAboutBatch(result.cause) && (entry.key === undefined || entry.key !== failedKey)
+        const goesOn = isBatchError(result.cause) && (entry.key === undefined || entry.key !== failedKey)
         if (!goesOn) entry.result = { status: 'unavailable', cause: result.cause }
       }
       rest = rest.filter((entry) => entry.result === undefined)
@@ -105,27 +105,28 @@ export class PartitionWriter {
 
   private earlierBatchOf({ origin }: Entry): OutgoingBatch | undefined {
     const batch = this.context.unconfirmed.get(origin)
-    return batch?.writer === this && (batch.stored || batch === this.unanswered) ? batch : undefined
+    return batch?.writer === this && (batch.stored || batch === this.unacknowledged) ? batch : undefined
   }
 
-  private conclude(entries: readonly Entry[], batch: OutgoingBatch, result: SendResult): void {
+  private recordResult(entries: readonly Entry[], batch: OutgoingBatch, result: SendResult): void {
     const { unconfirmed } = this.context
     for (const entry of entries) {
       entry.result = result
-      if (batch === this.unanswered) unconfirmed.set(entry.origin, batch)
+      if (batch === this.unacknowledged) unconfirmed.set(entry.origin, batch)
       else if (batch.entries !== entries) unconfirmed.delete(entry.origin)
     }
   }
 
   private async write(batch: OutgoingBatch): Promise<SendResult> {
     const { clock, sendTimeoutMs } = this.context
-    const ahead = this.unanswered
+    const ahead = this.unacknowledged
     if (batch.stored) return STORED
     if (ahead?.sent !== undefined && ahead !== batch) {
       if (clock.monotonic() - ahead.sent.at > sendTimeoutMs) this.giveUp(ahead)
       else {
         const result = await this.transmit(ahead)
-        if (this.unanswered !== undefined && 'cause' in result) return { status: 'unavailable', cause: result.cause }
+        if (this.unacknowledged !== undefined && 'cause' in result)
+          return { status: 'unavailable', cause: result.cause }
       }
     }
     return this.transmit(batch)
@@ -138,20 +139,20 @@ export class PartitionWriter {
     if (!('cause' in result)) {
       batch.stored = true
       sequence.advance(batch.entries.length)
-      this.unanswered = this.fencing = undefined
-    } else if (result.status === 'unknown') this.unanswered = batch
+      this.unacknowledged = this.fencing = undefined
+    } else if (result.status === 'unknown') this.unacknowledged = batch
     else {
-      if (isAboutProducerId(result.cause)) sequence.producer.retired = true
-      const isFinal = result.status === 'refused' || result.status === 'invalid' || isAboutSequence(result.cause)
+      if (isProducerIdError(result.cause)) sequence.producer.retired = true
+      const isFinal = result.status === 'refused' || result.status === 'invalid' || isSequenceError(result.cause)
       // That a resend was turned away says nothing of the first request.
-      if (isFinal || batch !== this.unanswered) this.giveUp(batch)
+      if (isFinal || batch !== this.unacknowledged) this.giveUp(batch)
     }
     return result
   }
 
   private giveUp(batch: OutgoingBatch): void {
     batch.sent?.sequence.restart()
-    if (batch === this.unanswered) this.fencing = batch.sent?.sequence
-    this.unanswered = undefined
+    if (batch === this.unacknowledged) this.fencing = batch.sent?.sequence
+    this.unacknowledged = undefined
   }
 }

@@ -7,22 +7,22 @@ function isTooLarge(error: unknown): boolean {
 }
 
 /** Whether a partition may have refused a whole batch for its size, or for one of its records. */
-export function isAboutBatch(error: unknown): boolean {
+export function isBatchError(error: unknown): boolean {
   return isTooLarge(error) || hasCode(error, Code.INVALID_RECORD)
 }
 
 /** Whether another producer has this id, or the broker does not know it. */
-export function isAboutProducerId(error: unknown): boolean {
+export function isProducerIdError(error: unknown): boolean {
   return hasCode(error, Code.INVALID_PRODUCER_EPOCH, Code.INVALID_PRODUCER_ID_MAPPING, Code.PRODUCER_FENCED)
 }
 
 /** Whether the partition will never take a batch with these numbers, as when it has lost the batch before. */
-export function isAboutSequence(error: unknown): boolean {
-  return isAboutProducerId(error) || hasCode(error, Code.OUT_OF_ORDER_SEQUENCE_NUMBER, Code.UNKNOWN_PRODUCER_ID)
+export function isSequenceError(error: unknown): boolean {
+  return isProducerIdError(error) || hasCode(error, Code.OUT_OF_ORDER_SEQUENCE_NUMBER, Code.UNKNOWN_PRODUCER_ID)
 }
 
 /** For an error in answer to InitProducerId. */
-export function withoutProducerId(cause: unknown): unknown {
+export function producerIdError(cause: unknown): unknown {
   if (!hasCode(cause, Code.CLUSTER_AUTHORIZATION_FAILED)) return cause
   const fix =
     'Allow it Write on the topic. Before Kafka 2.8 it needs IdempotentWrite on the cluster too, and with IAM on MSK ' +
@@ -34,7 +34,7 @@ export function withoutProducerId(cause: unknown): unknown {
  * The result for records that were not stored. Only size is a record's own fault: INVALID_RECORD comes from a topic's
  * settings, such as compaction or a schema check.
  */
-export function unsent(cause: unknown): SendResult {
+export function notStored(cause: unknown): SendResult {
   if (isTooLarge(cause)) return { status: 'invalid', cause }
   return { status: isRefusal(cause) ? 'refused' : 'unavailable', cause }
 }
@@ -45,7 +45,7 @@ export function unsent(cause: unknown): SendResult {
  */
 export function unconfirmed(cause: unknown): SendResult {
   const turnedAway = hasCode(cause, Code.UNKNOWN_TOPIC_OR_PARTITION, Code.NOT_ENOUGH_REPLICAS, Code.CORRUPT_MESSAGE)
-  return turnedAway || isAboutSequence(cause) || isRefusal(cause) ? unsent(cause) : { status: 'unknown', cause }
+  return turnedAway || isSequenceError(cause) || isRefusal(cause) ? notStored(cause) : { status: 'unknown', cause }
 }
 
 /** Kafka's own producer resends after none of these. */
@@ -60,6 +60,6 @@ const REFUSALS = [
 ]
 
 function isRefusal(error: unknown): boolean {
-  const answer = error instanceof WaybillError ? error.cause : error
-  return isAboutBatch(answer) || hasCode(answer, ...REFUSALS)
+  const response = error instanceof WaybillError ? error.cause : error
+  return isBatchError(response) || hasCode(response, ...REFUSALS)
 }

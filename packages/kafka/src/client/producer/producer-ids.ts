@@ -1,4 +1,4 @@
-import { withoutProducerId } from './produce-results.js'
+import { producerIdError } from './produce-results.js'
 import type { Broker } from '../protocol/broker.js'
 import type { ProducerId } from './sequence.js'
 
@@ -8,7 +8,7 @@ import type { ProducerId } from './sequence.js'
  */
 export class ProducerIds {
   private readonly known = new WeakMap<Broker, ProducerId>()
-  private readonly asked = new WeakMap<Broker, Promise<undefined>>()
+  private readonly pending = new WeakMap<Broker, Promise<undefined>>()
 
   of(broker: Broker): ProducerId | undefined {
     const producer = this.known.get(broker)
@@ -16,17 +16,17 @@ export class ProducerIds {
   }
 
   obtain(broker: Broker): Promise<undefined> {
-    const asking = this.asked.get(broker) ?? this.ask(broker).finally(() => this.asked.delete(broker))
-    this.asked.set(broker, asking)
-    return asking
+    const requesting = this.pending.get(broker) ?? this.request(broker).finally(() => this.pending.delete(broker))
+    this.pending.set(broker, requesting)
+    return requesting
   }
 
-  private async ask(broker: Broker): Promise<undefined> {
-    const answer = await broker
+  private async request(broker: Broker): Promise<undefined> {
+    const response = await broker
       .initProducerId({ transactionalId: null, transactionTimeout: -1 })
       .catch((error: unknown) => {
-        throw withoutProducerId(error)
+        throw producerIdError(error)
       })
-    this.known.set(broker, { id: BigInt(answer.producerId), epoch: answer.producerEpoch, retired: false })
+    this.known.set(broker, { id: BigInt(response.producerId), epoch: response.producerEpoch, retired: false })
   }
 }

@@ -9,7 +9,7 @@ import { firstTimeOf } from '../fetching/log-reader.js'
 
 /** A clock that is behind by less is left alone. */
 const TOLERANCE_MS = 60_000
-const MOST_PARTITIONS_READ = 3
+const MAX_PARTITIONS_READ = 3
 
 const checks = new WeakMap<Cluster, Promise<void>>()
 /** Added to the monotonic clock, it gives a time that the brokers have passed. */
@@ -35,13 +35,13 @@ export function checkClock(cluster: Cluster): Promise<void> {
     const problem = `This process's clock is at least ${Math.floor(behindMs / 1000)} s behind Kafka's.`
     logger.warn({}, `${problem} Records get the later time, so that they do not expire early. Set the clock.`)
   }
-  const check =
+  const throwOnError =
     checks.get(cluster) ??
     laterCommitTime(cluster, clock.now() + TOLERANCE_MS).then(correct, (err: unknown) =>
       logger.debug({ err }, "Cannot compare this process's clock with Kafka's"),
     )
-  checks.set(cluster, check)
-  return check
+  checks.set(cluster, throwOnError)
+  return throwOnError
 }
 
 /** The time of a commit that was made after `time`, or 0 if there is none. */
@@ -55,6 +55,6 @@ async function laterCommitTime(cluster: Cluster, time: number): Promise<number> 
     (firsts[partition] ?? end) < end ? { topic, partition, from: end - 1, end } : [],
   )
   // The last records, and not the latest-dated ones: a broker's clock may once have been ahead.
-  const times = await Promise.all(later.slice(0, MOST_PARTITIONS_READ).map((last) => firstTimeOf(cluster, last)))
+  const times = await Promise.all(later.slice(0, MAX_PARTITIONS_READ).map((last) => firstTimeOf(cluster, last)))
   return times.length === 0 ? 0 : Math.min(...times.map((each) => each ?? 0))
 }

@@ -1,8 +1,8 @@
 import { Batcher, type SendResult } from '@waybill/core/transport'
 import { recordClockOf } from './record-clock.js'
-import { leaderless, type Cluster } from '../cluster/cluster.js'
+import { noLeaderError, type Cluster } from '../cluster/cluster.js'
 import { Code, errorFor, hasCode } from '../errors.js'
-import { unconfirmed, unsent } from './produce-results.js'
+import { unconfirmed, notStored } from './produce-results.js'
 import { PartitionWriter, STORED, type Entry, type OutgoingBatch } from './partition-writer.js'
 import type { ProducerIds } from './producer-ids.js'
 import type { Broker } from '../protocol/broker.js'
@@ -26,13 +26,13 @@ interface Request {
 }
 
 /** Writes to one topic. The batches that are ready at one time go in one request to each leader. */
-export class Producer {
+export class TopicProducer {
   private readonly writers = new Map<number, PartitionWriter>()
   private readonly unconfirmed = new WeakMap<object, OutgoingBatch>()
   private readonly ready = new Batcher<Request>(
     { messages: Infinity, bytes: Infinity, inFlight: Infinity },
     () => 0,
-    (requests) => this.route(requests),
+    (requests) => this.sendToLeaders(requests),
   )
 
   constructor(
@@ -66,7 +66,7 @@ export class Producer {
     return writer
   }
 
-  private async route(requests: readonly Request[]): Promise<void> {
+  private async sendToLeaders(requests: readonly Request[]): Promise<void> {
     const { topic } = this.target
     try {
       const leaders = await this.cluster.leadersOf(topic)
@@ -74,12 +74,12 @@ export class Producer {
       for (const request of requests) {
         const { partition } = request.batch.writer
         const node = leaders[partition] ?? -1
-        if (node < 0) this.answer(request, unsent(leaderless(topic, partition)))
+        if (node < 0) this.settle(request, notStored(noLeaderError(topic, partition)))
         else if (byNode.get(node)?.push(request) === undefined) byNode.set(node, [request])
       }
       for (const [node, own] of byNode) void this.send(node, own)
     } catch (error) {
-      for (const request of requests) this.answer(request, unsent(error))
+      for (const request of requests) this.settle(request, notStored(error))
     }
   }
 
@@ -87,9 +87,9 @@ export class Producer {
     const { cluster, ids } = this
     const { topic, acks } = this.target
     const timeoutMs = Math.ceil(cluster.settings.requestTimeoutMs * BROKER_SHARE_OF_TIMEOUT)
-    let failure = unsent
-    const ask = (): Promise<Awaited<ReturnType<Broker['produce']>> | undefined> =>
-      cluster.sharedLineTo(node).ask((broker) => {
+    let failure = notStored
+    const attempt = (): Promise<Awaited<ReturnType<Broker['produce']>> | undefined> =>
+      cluster.produceConnectionTo(node).request((broker) => {
         const producer = acks === 'all' ? ids.of(broker) : undefined
         if (acks === 'all' && producer === undefined) return ids.obtain(broker)
         const batches = requests.map(({ batch }) => ({
@@ -100,23 +100,23 @@ export class Producer {
         return broker.produce({ topic, acks, timeoutMs, batches })
       })
     try {
-      let answer
+      let response
       // A broker that has just started has no ids to give out yet.
-      do answer = await cluster.patiently(ask, (error) => hasCode(error, Code.COORDINATOR_LOAD_IN_PROGRESS))
-      while (answer === undefined)
-      const codes = new Map(answer.topics[0]?.partitions.map(({ partition, errorCode }) => [partition, errorCode]))
+      do response = await cluster.retry(attempt, (error) => hasCode(error, Code.COORDINATOR_LOAD_IN_PROGRESS))
+      while (response === undefined)
+      const codes = new Map(response.topics[0]?.partitions.map(({ partition, errorCode }) => [partition, errorCode]))
       for (const request of requests) {
         const { partition } = request.batch.writer
         const code = codes.get(partition) ?? Code.UNKNOWN_SERVER_ERROR
         const stored = code === 0 || code === Code.DUPLICATE_SEQUENCE_NUMBER
-        this.answer(request, stored ? STORED : unconfirmed(errorFor(code, `partition ${partition} of ${topic}`)))
+        this.settle(request, stored ? STORED : unconfirmed(errorFor(code, `partition ${partition} of ${topic}`)))
       }
     } catch (error) {
-      for (const request of requests) this.answer(request, failure(error))
+      for (const request of requests) this.settle(request, failure(error))
     }
   }
 
-  private answer({ resolve }: Request, result: SendResult): void {
+  private settle({ resolve }: Request, result: SendResult): void {
     if (result !== STORED) this.cluster.forget(this.target.topic)
     resolve(result)
   }

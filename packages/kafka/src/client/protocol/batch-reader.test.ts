@@ -61,7 +61,7 @@ describe('forms of compression that a Java broker does not write', () => {
 })
 
 test('a batch at the high watermark has just been written, and one beyond it has a corrupt offset', () => {
-  const answer = { log: batch(5, ['a', 'b']), aborted: [] }
-  expect(splitBatches({ ...answer, highWatermark: 5 })).toMatchObject([{ first: 5, next: 7 }])
-  expect(() => splitBatches({ ...answer, highWatermark: 4 })).toThrow('corrupt offset')
+  const response = { log: batch(5, ['a', 'b']), aborted: [] }
+  expect(splitBatches({ ...response, highWatermark: 5 })).toMatchObject([{ first: 5, next: 7 }])
+  expect(() => splitBatches({ ...response, highWatermark: 4 })).toThrow('corrupt offset')
 })

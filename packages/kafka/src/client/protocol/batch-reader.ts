@@ -5,11 +5,11 @@
  */
 import { BatchTooLarge, Codec, decompress } from './compression.js'
 import { crc32c } from './crc32c.js'
-import { Input } from './decoder.js'
+import { Decoder } from './decoder.js'
 import type { FetchedPartition } from './broker.js'
 
 /** Where the fields of a batch's header lie. */
-export const AT = {
+export const BATCH_HEADER = {
   offset: 0,
   length: 8,
   epoch: 12,
@@ -66,14 +66,14 @@ export function splitBatches({ log, aborted, highWatermark = Infinity }: Fetched
     }
     rest = rest.subarray(bytes.length)
     const { first, next } = offsetsOf(bytes)
-    const attributes = bytes.readInt16BE(AT.attributes)
+    const attributes = bytes.readInt16BE(BATCH_HEADER.attributes)
     let visible = (attributes & ATTRIBUTE.control) === 0
     if (attributes & ATTRIBUTE.transactional) {
       for (let begun = ahead.at(-1); begun !== undefined && begun.firstOffset < next; begun = ahead.at(-1)) {
         aborting.add(begun.producerId)
         ahead.pop()
       }
-      const producer = bytes.readBigInt64BE(AT.producer)
+      const producer = bytes.readBigInt64BE(BATCH_HEADER.producer)
       if (visible) visible = !aborting.has(producer)
       else aborting.delete(producer)
     }
@@ -84,17 +84,18 @@ export function splitBatches({ log, aborted, highWatermark = Infinity }: Fetched
 
 /** From a batch's header. */
 export function offsetsOf(batch: Buffer): Pick<Batch, 'first' | 'next'> {
-  const first = Number(batch.readBigInt64BE(AT.offset))
-  return { first, next: first + batch.readInt32BE(AT.lastDelta) + 1 }
+  const first = Number(batch.readBigInt64BE(BATCH_HEADER.offset))
+  return { first, next: first + batch.readInt32BE(BATCH_HEADER.lastDelta) + 1 }
 }
 
 /** The first batch of `log`, or what is wrong with it. The checksum leaves out its offset and length. */
 function soundBatchIn(log: Buffer, from: number, highWatermark: number): Buffer | string {
-  if ((log[AT.magic] ?? MAGIC) < MAGIC) return 'the records are in a format from before Kafka 0.11'
-  const length = log.length < AT.records ? 0 : AT.epoch + log.readUInt32BE(AT.length)
-  if (length < AT.records || length > log.length || log[AT.magic] !== MAGIC) return 'a batch has a corrupt header'
+  if ((log[BATCH_HEADER.magic] ?? MAGIC) < MAGIC) return 'the records are in a format from before Kafka 0.11'
+  const length = log.length < BATCH_HEADER.records ? 0 : BATCH_HEADER.epoch + log.readUInt32BE(BATCH_HEADER.length)
+  if (length < BATCH_HEADER.records || length > log.length || log[BATCH_HEADER.magic] !== MAGIC)
+    return 'a batch has a corrupt header'
   const bytes = log.subarray(0, length)
-  if (crc32c(bytes.subarray(AT.attributes)) !== bytes.readUInt32BE(AT.crc))
+  if (crc32c(bytes.subarray(BATCH_HEADER.attributes)) !== bytes.readUInt32BE(BATCH_HEADER.crc))
     return 'a batch is corrupt: it fails its CRC'
   const { first } = offsetsOf(bytes)
   // A broker notes the high watermark before it reads, so a batch that came in between begins right there.
@@ -105,8 +106,8 @@ function soundBatchIn(log: Buffer, from: number, highWatermark: number): Buffer 
 const lastTexts = new Array<string>(32).fill('')
 const LONGEST_KEPT = 128
 
-function textAt(input: Input, index: number): string {
-  const text = input.text(lastTexts[index])
+function textAt(decoder: Decoder, index: number): string {
+  const text = decoder.text(lastTexts[index])
   if (index < lastTexts.length && text.length <= LONGEST_KEPT) lastTexts[index] = text
   return text
 }
@@ -114,10 +115,10 @@ function textAt(input: Input, index: number): string {
 /** An object for each of a batch's records could take many times the batch's own size. */
 const PAGE_RECORDS = 1000
 /** Reading a record costs time however small it is, so each counts as this much against the limit. */
-const LEAST_RECORD_BYTES = 64
+const MIN_RECORD_BYTES = 64
 
 export function isCompressed({ bytes }: Batch): boolean {
-  return (bytes.readInt16BE(AT.attributes) & ATTRIBUTE.codec) !== Codec.none
+  return (bytes.readInt16BE(BATCH_HEADER.attributes) & ATTRIBUTE.codec) !== Codec.none
 }
 
 /** The records that a `read_committed` reader sees in a batch, a page at a time. Keys and values are views into it. */
@@ -126,7 +127,7 @@ export class BatchReader {
   left: number
   /** Of the decompressed records. */
   readonly size: number
-  private readonly input: Input
+  private readonly decoder: Decoder
 
   /** Throws `BatchTooLarge` past `limit`, which is in bytes. */
   constructor(
@@ -134,33 +135,33 @@ export class BatchReader {
     limit: number,
   ) {
     const { bytes, visible } = batch
-    const most = Math.floor(limit / LEAST_RECORD_BYTES)
-    this.left = visible ? Math.max(0, bytes.readInt32BE(AT.count)) : 0
-    if (this.left > most) throw new BatchTooLarge(`${most} records`)
-    const codec = this.left > 0 ? bytes.readInt16BE(AT.attributes) & ATTRIBUTE.codec : Codec.none
-    const records = decompress(codec, bytes.subarray(AT.records), limit)
+    const max = Math.floor(limit / MIN_RECORD_BYTES)
+    this.left = visible ? Math.max(0, bytes.readInt32BE(BATCH_HEADER.count)) : 0
+    if (this.left > max) throw new BatchTooLarge(`${max} records`)
+    const codec = this.left > 0 ? bytes.readInt16BE(BATCH_HEADER.attributes) & ATTRIBUTE.codec : Codec.none
+    const records = decompress(codec, bytes.subarray(BATCH_HEADER.records), limit)
     this.size = records.length
-    this.input = new Input(records)
+    this.decoder = new Decoder(records)
   }
 
   /** Empty at the end. */
   page(): LogRecord[] {
-    const { input } = this
+    const { decoder } = this
     const { bytes, first } = this.batch
-    const firstTime = Number(bytes.readBigInt64BE(AT.time))
-    const appended = bytes.readInt16BE(AT.attributes) & ATTRIBUTE.appendTime
-    const appendedAt = appended ? Number(bytes.readBigInt64BE(AT.lastTime)) : undefined
+    const firstTime = Number(bytes.readBigInt64BE(BATCH_HEADER.time))
+    const appended = bytes.readInt16BE(BATCH_HEADER.attributes) & ATTRIBUTE.appendTime
+    const appendedAt = appended ? Number(bytes.readBigInt64BE(BATCH_HEADER.lastTime)) : undefined
     const records: LogRecord[] = []
     for (; this.left > 0 && records.length < PAGE_RECORDS; this.left--) {
-      input.varint() // length
-      input.skip(1) // attributes
-      const writtenAt = firstTime + input.varint()
-      const offset = first + input.varint()
-      const key = input.bytes()
-      const value = input.bytes()
+      decoder.varint() // length
+      decoder.skip(1) // attributes
+      const writtenAt = firstTime + decoder.varint()
+      const offset = first + decoder.varint()
+      const key = decoder.bytes()
+      const value = decoder.bytes()
       const headers: Record<string, string> = {}
-      const texts = 2 * input.varint()
-      for (let index = 0; index < texts; index += 2) headers[textAt(input, index)] = textAt(input, index + 1)
+      const texts = 2 * decoder.varint()
+      for (let index = 0; index < texts; index += 2) headers[textAt(decoder, index)] = textAt(decoder, index + 1)
       records.push({ offset, createdAt: appendedAt ?? writtenAt, writtenAt, key, value, headers })
     }
     return records

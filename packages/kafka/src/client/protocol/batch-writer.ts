@@ -2,8 +2,8 @@
 import { gzipSync } from 'node:zlib'
 import { Codec } from './compression.js'
 import { crc32c } from './crc32c.js'
-import { MAX_VARINT_BYTES, Output } from './encoder.js'
-import { AT } from './batch-reader.js'
+import { MAX_VARINT_BYTES, Encoder } from './encoder.js'
+import { BATCH_HEADER } from './batch-reader.js'
 import type { Sequence } from '../producer/sequence.js'
 
 export interface OutgoingRecord {
@@ -15,7 +15,7 @@ export interface OutgoingRecord {
 /** No less than what the record takes, uncompressed, in a batch of its own. */
 export function sizeOf({ key, value, headers }: OutgoingRecord): number {
   // One UTF-16 unit is at most three bytes.
-  let bytes = AT.records + 6 * MAX_VARINT_BYTES + 3 * (key?.length ?? 0) + (value?.length ?? 0)
+  let bytes = BATCH_HEADER.records + 6 * MAX_VARINT_BYTES + 3 * (key?.length ?? 0) + (value?.length ?? 0)
   for (const name in headers) bytes += 2 * MAX_VARINT_BYTES + 3 * (name.length + (headers[name] as string).length)
   return bytes
 }
@@ -27,37 +27,39 @@ export function encodeBatch(
   gzip: boolean,
   sequence?: Sequence,
 ): Buffer {
-  const output = new Output(records.reduce((bytes, record) => bytes + sizeOf(record), 0))
-  output.at = AT.records
-  records.forEach((record, index) => write(output, record, index))
-  const plain = output.written.fill(0, 0, AT.records)
-  const batch = gzip ? Buffer.concat([plain.subarray(0, AT.records), gzipSync(plain.subarray(AT.records))]) : plain
-  batch.writeInt32BE(batch.length - AT.epoch, AT.length)
-  batch.writeInt32BE(-1, AT.epoch)
-  batch.writeInt8(2, AT.magic)
-  batch.writeInt16BE(gzip ? Codec.gzip : Codec.none, AT.attributes)
-  batch.writeInt32BE(records.length - 1, AT.lastDelta)
-  for (const at of [AT.time, AT.lastTime]) batch.writeBigInt64BE(BigInt(Math.floor(now)), at)
-  const afterId = batch.writeBigInt64BE(sequence?.producer.id ?? -1n, AT.producer)
+  const encoder = new Encoder(records.reduce((bytes, record) => bytes + sizeOf(record), 0))
+  encoder.at = BATCH_HEADER.records
+  records.forEach((record, index) => write(encoder, record, index))
+  const plain = encoder.written.fill(0, 0, BATCH_HEADER.records)
+  const batch = gzip
+    ? Buffer.concat([plain.subarray(0, BATCH_HEADER.records), gzipSync(plain.subarray(BATCH_HEADER.records))])
+    : plain
+  batch.writeInt32BE(batch.length - BATCH_HEADER.epoch, BATCH_HEADER.length)
+  batch.writeInt32BE(-1, BATCH_HEADER.epoch)
+  batch.writeInt8(2, BATCH_HEADER.magic)
+  batch.writeInt16BE(gzip ? Codec.gzip : Codec.none, BATCH_HEADER.attributes)
+  batch.writeInt32BE(records.length - 1, BATCH_HEADER.lastDelta)
+  for (const at of [BATCH_HEADER.time, BATCH_HEADER.lastTime]) batch.writeBigInt64BE(BigInt(Math.floor(now)), at)
+  const afterId = batch.writeBigInt64BE(sequence?.producer.id ?? -1n, BATCH_HEADER.producer)
   const afterEpoch = batch.writeInt16BE(sequence?.epoch ?? -1, afterId)
   batch.writeInt32BE(sequence?.next ?? -1, afterEpoch)
-  batch.writeInt32BE(records.length, AT.count)
-  batch.writeUInt32BE(crc32c(batch.subarray(AT.attributes)), AT.crc)
+  batch.writeInt32BE(records.length, BATCH_HEADER.count)
+  batch.writeUInt32BE(crc32c(batch.subarray(BATCH_HEADER.attributes)), BATCH_HEADER.crc)
   return batch
 }
 
-function write(output: Output, { key, value, headers }: OutgoingRecord, index: number): void {
-  const fields = output.openLength()
-  output.varint(0) // attributes
-  output.varint(0) // time since the batch's
-  output.varint(index)
-  if (typeof key === 'string') output.text(key)
-  else output.bytes(key)
-  output.bytes(value)
-  output.varint(Object.keys(headers).length)
+function write(encoder: Encoder, { key, value, headers }: OutgoingRecord, index: number): void {
+  const fields = encoder.openLength()
+  encoder.varint(0) // attributes
+  encoder.varint(0) // time since the batch's
+  encoder.varint(index)
+  if (typeof key === 'string') encoder.text(key)
+  else encoder.bytes(key)
+  encoder.bytes(value)
+  encoder.varint(Object.keys(headers).length)
   for (const name in headers) {
-    output.text(name)
-    output.text(headers[name] as string)
+    encoder.text(name)
+    encoder.text(headers[name] as string)
   }
-  output.closeLength(fields)
+  encoder.closeLength(fields)
 }

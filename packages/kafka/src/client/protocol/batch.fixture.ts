@@ -23,11 +23,11 @@ export function batch(offset: number, keys: readonly string[], options: BatchOpt
   bytes.writeInt32BE(span - 1, 23)
   bytes.writeBigInt64BE(producer ?? -1n, 43)
   bytes.writeInt32BE(keys.length, 57)
-  return sealed(bytes)
+  return withValidCrc(bytes)
 }
 
 /** Gives a batch the length and CRC of what it now holds. */
-export function sealed(bytes: Buffer): Buffer {
+export function withValidCrc(bytes: Buffer): Buffer {
   bytes.writeInt32BE(bytes.length - 12, 8)
   bytes.writeUInt32BE(crc32c(bytes.subarray(21)), 17)
   return bytes

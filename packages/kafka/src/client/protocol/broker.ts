@@ -30,7 +30,7 @@ export interface PartitionMetadata {
   isr: number[]
 }
 
-export interface Joined {
+export interface JoinResponse {
   errorCode: number
   generationId: number
   leaderId: string
@@ -88,7 +88,7 @@ export interface Broker {
       rebalanceTimeout: number
       groupProtocols: { name: string; metadata: Buffer }[]
     },
-  ): Promise<Joined>
+  ): Promise<JoinResponse>
   syncGroup(
     request: Member & { generationId: number; groupAssignment: { memberId: string; memberAssignment: Buffer }[] },
   ): Promise<{ memberAssignment: Buffer }>
@@ -128,12 +128,12 @@ export interface Exchange {
   response: { decode(payload: Buffer): unknown; parse(decoded: unknown): unknown }
 }
 
-export interface ConnectionPool {
-  pool: [ClientConnection, ClientConnection]
+export interface KafkajsPool {
+  pool: [KafkajsConnection, KafkajsConnection]
   send(exchange: Exchange): Promise<unknown>
 }
 
-export interface ClientConnection {
+export interface KafkajsConnection {
   /** Of the SASL session, in milliseconds. 0 if it has no end. */
   readonly sessionLifetime: { toNumber(): number }
   send(exchange: Exchange): Promise<unknown>

@@ -1,5 +1,5 @@
 /** Reads Kafka's primitive types. */
-export class Input {
+export class Decoder {
   private at = 0
 
   constructor(private readonly buffer: Buffer) {}

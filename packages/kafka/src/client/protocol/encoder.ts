@@ -1,7 +1,7 @@
 export const MAX_VARINT_BYTES = 5
 
 /** Writes Kafka's primitive types into a buffer that is known to be large enough. */
-export class Output {
+export class Encoder {
   at = 0
   private readonly buffer: Buffer
 

@@ -3,8 +3,8 @@ import { Decompress, decompress } from 'fzstd'
 
 const MAGIC = { frame: 0xfd2fb528, skippable: 0x184d2a5 }
 const FLAG = { singleSegment: 0x20, checksum: 0x04 }
-const BLOCK = { repeated: 1, compressed: 2, mostBytes: 128 * 1024 }
-const WINDOW = { at: 5, leastLog: 10 }
+const BLOCK = { repeated: 1, compressed: 2, maxBytes: 128 * 1024 }
+const WINDOW = { at: 5, minLog: 10 }
 
 /** Without a content size, fzstd moves its whole window after each block. This many times the limit is the most. */
 const MAX_MOVES = 256
@@ -17,7 +17,7 @@ interface Frame {
   readonly windowBytes: number
   readonly blocks: number
   /** What the blocks can hold at the most. */
-  readonly mostBytes: number
+  readonly maxBytes: number
 }
 
 /** Gives the content in pieces to `take`, which throws when it has had enough. False: it would not fit in `limit`. */
@@ -30,11 +30,11 @@ export function unzstd(bytes: Buffer, limit: number, take: (piece: Uint8Array) =
       continue
     }
     // No match reaches further back than the content is long, so a smaller window gives the same result.
-    const log = Math.max(WINDOW.leastLog, Math.ceil(Math.log2(Math.min(frame.mostBytes, limit))))
+    const log = Math.max(WINDOW.minLog, Math.ceil(Math.log2(Math.min(frame.maxBytes, limit))))
     moved += frame.blocks * Math.min(frame.windowBytes, 2 ** log)
     if (moved > MAX_MOVES * limit) return false
     const copy = Buffer.from(frame.bytes)
-    if (frame.windowBytes > 2 ** log) copy[WINDOW.at] = (log - WINDOW.leastLog) << 3
+    if (frame.windowBytes > 2 ** log) copy[WINDOW.at] = (log - WINDOW.minLog) << 3
     new Decompress(take).push(copy, true)
   }
   return true
@@ -58,17 +58,17 @@ function measure(bytes: Buffer): Frame {
   const flags = bytes.readUInt8(4)
   const single = (flags & FLAG.singleSegment) !== 0
   const window = bytes.readUInt8(WINDOW.at)
-  const windowBytes = single ? 0 : 2 ** (WINDOW.leastLog + (window >> 3)) * (1 + (window & 7) / 8)
+  const windowBytes = single ? 0 : 2 ** (WINDOW.minLog + (window >> 3)) * (1 + (window & 7) / 8)
   const [dictionaryWidth, sizeWidth] = [(1 << (flags & 3)) >> 1, flags >> 6 ? 1 << (flags >> 6) : Number(single)]
   let at = WINDOW.at + Number(!single) + dictionaryWidth
   let contentBytes = sizeWidth === 2 ? 256 : 0
   for (let index = 0; index < sizeWidth; index++) contentBytes += bytes.readUInt8(at++) * 256 ** index
-  let [blocks, mostBytes] = [0, 0]
+  let [blocks, maxBytes] = [0, 0]
   for (let last = false; !last; blocks++) {
     const header = bytes.readUIntLE(at, 3)
     const [type, size] = [(header >> 1) & 3, header >> 3]
     last = (header & 1) === 1
-    mostBytes += type === BLOCK.compressed ? BLOCK.mostBytes : size
+    maxBytes += type === BLOCK.compressed ? BLOCK.maxBytes : size
     at += 3 + (type === BLOCK.repeated ? 1 : size)
   }
   return {
@@ -76,6 +76,6 @@ function measure(bytes: Buffer): Frame {
     contentBytes,
     windowBytes,
     blocks,
-    mostBytes,
+    maxBytes,
   }
 }

@@ -1,4 +1,4 @@
-import { thinOut, type Anchor } from './fingerprints.js'
+import { dropOneFingerprint, type BatchFingerprint } from './fingerprints.js'
 import { MAX_COMMIT_METADATA_LENGTH } from '../../limits.js'
 
 /**
@@ -18,7 +18,7 @@ export interface Checkpoint {
   /** How many owners have delivered records at this offset, and not left cleanly. Kafka counts no deliveries. */
   readonly owners?: number
   /** Batches by which to know the log that these offsets are of, oldest first. */
-  readonly anchors?: readonly Anchor[]
+  readonly fingerprints?: readonly BatchFingerprint[]
 }
 
 /** Where a group stands in a partition for which it has no commit. */
@@ -30,10 +30,10 @@ const BASE = 32
 
 /** The rest is for the other fields, present and future. */
 const MAX_RUNS_LENGTH = MAX_COMMIT_METADATA_LENGTH - 256
-const MAX_ANCHORS_LENGTH = 190
+const MAX_FINGERPRINTS_LENGTH = 190
 
 /** Leaves out ranges that do not fit, so that those would only be handled again. */
-export function encodeCheckpoint({ offset, finished, owners = 0, anchors = [] }: Checkpoint): string {
+export function encodeCheckpoint({ offset, finished, owners = 0, fingerprints = [] }: Checkpoint): string {
   let runs = ''
   for (let index = 0; index < finished.length; index += 2) {
     const [from, to] = [finished[index] as number, finished[index + 1] as number]
@@ -41,7 +41,7 @@ export function encodeCheckpoint({ offset, finished, owners = 0, anchors = [] }:
     if (runs.length + pair.length > MAX_RUNS_LENGTH) break
     runs += pair
   }
-  const read = anchors.length > 0 ? `;read=${encodeAnchors(anchors)}` : ''
+  const read = fingerprints.length > 0 ? `;read=${encodeFingerprints(fingerprints)}` : ''
   return `${FORMAT};at=${offset};runs=${runs}${owners > 0 ? `;owners=${owners}` : ''}${read}`
 }
 
@@ -54,8 +54,8 @@ export function decodeCheckpoint(offset: number, metadata: string | null): Check
     decodeLengths(fields.find((field) => field.startsWith(name))?.slice(name.length) ?? '')
   const finished = decodeRuns(offset, numbersOf('runs='))
   const owners = Number(fields.find((field) => /^owners=\d{1,9}$/.test(field))?.slice('owners='.length))
-  const anchors = decodeAnchors(numbersOf('read='))
-  return { offset, finished, ...(owners > 0 && { owners }), ...(anchors.length > 0 && { anchors }) }
+  const fingerprints = decodeFingerprints(numbersOf('read='))
+  return { offset, finished, ...(owners > 0 && { owners }), ...(fingerprints.length > 0 && { fingerprints }) }
 }
 
 /** The offset after the last finished one. */
@@ -64,9 +64,13 @@ export function furthestOf({ offset, finished }: Checkpoint): number {
 }
 
 /** Makes all from `target` on unfinished again, and nothing finished that was not. The log is the same, so its anchors stay. */
-export function rewound({ offset, finished, anchors = [] }: Checkpoint, target: number): Checkpoint {
+export function rewound({ offset, finished, fingerprints = [] }: Checkpoint, target: number): Checkpoint {
   const edges = finished.filter((edge) => edge < target)
-  return { offset: Math.min(offset, target), finished: edges.length % 2 === 0 ? edges : [...edges, target], anchors }
+  return {
+    offset: Math.min(offset, target),
+    finished: edges.length % 2 === 0 ? edges : [...edges, target],
+    fingerprints,
+  }
 }
 
 /** How many offsets from `from` to before `to` are unfinished, and the first of them, which is `to` if there is none. */
@@ -86,7 +90,7 @@ export function unfinishedIn(
 }
 
 /** Whether any `ranges` finished ranges, or fewer, within `span` offsets are sure to fit. */
-export function surelyFits(ranges: number, span: number): boolean {
+export function rangesFit(ranges: number, span: number): boolean {
   if (span <= MAX_RUNS_LENGTH) return true
   // A length n takes at most 1 + log32(n) characters, and the sum of those is largest when all lengths are equal.
   const lengths = Math.min(2 * ranges, span)
@@ -122,25 +126,25 @@ function decodeRuns(offset: number, lengths: readonly number[]): number[] {
   return Number.isSafeInteger(edge) && edges.length % 2 === 0 && !lengths.includes(0) ? edges : []
 }
 
-function encodeAnchors(anchors: readonly Anchor[]): string {
+function encodeFingerprints(fingerprints: readonly BatchFingerprint[]): string {
   let text = ''
-  for (const [index, { first, next, hash }] of anchors.entries()) {
-    text += encodeLength(first - (anchors[index - 1]?.next ?? 0)) + encodeLength(next - first) + encodeLength(hash)
+  for (const [index, { first, next, hash }] of fingerprints.entries()) {
+    text += encodeLength(first - (fingerprints[index - 1]?.next ?? 0)) + encodeLength(next - first) + encodeLength(hash)
   }
-  if (text.length <= MAX_ANCHORS_LENGTH) return text
-  const fewer = [...anchors]
-  thinOut(fewer)
-  return encodeAnchors(fewer)
+  if (text.length <= MAX_FINGERPRINTS_LENGTH) return text
+  const fewer = [...fingerprints]
+  dropOneFingerprint(fewer)
+  return encodeFingerprints(fewer)
 }
 
-function decodeAnchors(numbers: readonly number[]): Anchor[] {
-  const anchors: Anchor[] = []
+function decodeFingerprints(numbers: readonly number[]): BatchFingerprint[] {
+  const fingerprints: BatchFingerprint[] = []
   for (let index = 0; index < numbers.length; index += 3) {
     const [distance = 0, length = 0, hash = -1] = numbers.slice(index, index + 3)
-    const reached = anchors.at(-1)?.next ?? 0
+    const reached = fingerprints.at(-1)?.next ?? 0
     const next = reached + distance + length
     if (hash !== hash >>> 0 || next === reached || !Number.isSafeInteger(next)) return []
-    anchors.push({ first: next - length, next, hash })
+    fingerprints.push({ first: next - length, next, hash })
   }
-  return anchors
+  return fingerprints
 }

@@ -13,16 +13,16 @@ import { TIERS_MS } from '../../delays/tiers.js'
 import { mayTrim } from '../log-trimmer.js'
 
 /** What a subscription's last consumer on this connection knew. */
-interface Memory {
+interface PreviousConsumer {
   /** The partitions from which it had read. */
   readonly read: readonly Partition['spec'][]
   readonly lostTopic: boolean
 }
 
-const memories = new WeakMap<Cluster, Map<string, Memory>>()
+const previousConsumers = new WeakMap<Cluster, Map<string, PreviousConsumer>>()
 
 export class LostOffsets {
-  private readonly memories: Map<string, Memory>
+  private readonly previousConsumers: Map<string, PreviousConsumer>
   /** Provisioning sees to a transient group, and to one on someone else's topic, which may also grow by a partition. */
   private readonly expectsCommits: boolean
 
@@ -31,16 +31,19 @@ export class LostOffsets {
     private readonly subscription: Subscription,
     private readonly intake: Intake,
   ) {
-    this.memories = memories.get(cluster) ?? new Map<string, Memory>()
-    memories.set(cluster, this.memories)
+    this.previousConsumers = previousConsumers.get(cluster) ?? new Map<string, PreviousConsumer>()
+    previousConsumers.set(cluster, this.previousConsumers)
     this.expectsCommits = !subscription.channel.transient && !isForeign(subscription.channel)
   }
 
   /** For a consumer that ends, because of `failure` if there was one. */
   remember(owned: readonly Partition[], failure: unknown): void {
     if (owned.length === 0) return
-    const read = owned.filter(({ ledger }) => ledger.anchors.length > 0).map(({ spec }) => spec)
-    this.memories.set(this.subscription.name, { read, lostTopic: hasCode(failure, Code.UNKNOWN_TOPIC_OR_PARTITION) })
+    const read = owned.filter(({ tracker }) => tracker.fingerprints.length > 0).map(({ spec }) => spec)
+    this.previousConsumers.set(this.subscription.name, {
+      read,
+      lostTopic: hasCode(failure, Code.UNKNOWN_TOPIC_OR_PARTITION),
+    })
   }
 
   /**
@@ -49,7 +52,8 @@ export class LostOffsets {
    */
   async skipWhatMayHaveRun(): Promise<void> {
     const { cluster, subscription } = this
-    if (!this.intake.acksFirst || !this.expectsCommits || this.memories.get(subscription.name)?.lostTopic) return
+    if (!this.intake.acksFirst || !this.expectsCommits || this.previousConsumers.get(subscription.name)?.lostTopic)
+      return
     // Its members commit in the wait topic too, so some commits are left if only the contract's topic was made again.
     const commits = await commitsOf(cluster, groupOf(subscription))
     if ([...commits.values()].some(({ size }) => size > 0)) return
@@ -59,7 +63,7 @@ export class LostOffsets {
     const positions = [...starts].map(([it, all]) => [it, all.map((offset) => ({ offset, finished: [] }))] as const)
     if ((await moveGroup(cluster, subscription, new Map(positions))) === 'active') return
     for (const [it, offsets] of starts) {
-      this.tell(
+      this.reportGap(
         it,
         `the group expired or was deleted. Records before offsets ${offsets.join(', ')} may have run, and are skipped`,
       )
@@ -69,7 +73,7 @@ export class LostOffsets {
   /** Tells the user of the partitions, by topic, that are read from their start for lack of a commit. Returns those topics. */
   async report(loaded: ReadonlyMap<string, ReadonlyMap<number, Checkpoint>>): Promise<Set<string>> {
     const { cluster, subscription } = this
-    const { read = [] } = this.memories.get(subscription.name) ?? {}
+    const { read = [] } = this.previousConsumers.get(subscription.name) ?? {}
     const hadCommit = (topic: string, partition: number): boolean =>
       (topic === topicOf(subscription.channel) && this.expectsCommits) ||
       read.some((it) => it.topic === topic && it.partition === partition)
@@ -81,7 +85,7 @@ export class LostOffsets {
     const commits = await commitsOf(cluster, groupOf(subscription))
     const lost = new Set(blank.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
     for (const topic of lost) {
-      this.tell(
+      this.reportGap(
         topic,
         'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record',
       )
@@ -89,7 +93,7 @@ export class LostOffsets {
     return lost
   }
 
-  private tell(topic: string, outcome: string): void {
+  private reportGap(topic: string, outcome: string): void {
     const detail = `Kafka has no position for the group in ${topic}, so ${outcome}`
     this.cluster.context.logger.warn({ topic }, `${detail}.`)
     this.intake.gap(detail)
@@ -103,7 +107,7 @@ export class LostOffsets {
     return Promise.all(
       ends.map(async (end, tier) => {
         const delayMs = TIERS_MS[tier] ?? 0
-        const first = delayMs > 0 ? await cluster.patiently(() => cluster.offsetAt(now - delayMs, topic, tier)) : -1
+        const first = delayMs > 0 ? await cluster.retry(() => cluster.offsetAt(now - delayMs, topic, tier)) : -1
         return first < 0 ? end : Math.min(first, end)
       }),
     )

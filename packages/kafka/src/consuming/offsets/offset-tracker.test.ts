@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { decodeCheckpoint, encodeCheckpoint, surelyFits, type Checkpoint } from './checkpoint.js'
-import { Ledger } from './offset-tracker.js'
+import { decodeCheckpoint, encodeCheckpoint, rangesFit, type Checkpoint } from './checkpoint.js'
+import { OffsetTracker } from './offset-tracker.js'
 
 const seeded = { seed: 1, numRuns: 300 }
 
@@ -12,18 +12,18 @@ describe('the ledger', () => {
   test('agrees with a plain set of finished offsets, also after a commit', () => {
     const ranges = fc.array(fc.tuple(fc.nat(60), fc.nat(5)), { maxLength: 40 })
     const property = fc.property(ranges, (ranges) => {
-      const ledger = new Ledger({ offset: 3, finished: [] })
+      const tracker = new OffsetTracker({ offset: 3, finished: [] })
       const finished = new Set([0, 1, 2])
       for (const [from, length] of ranges) {
-        ledger.finish(from, from + length)
+        tracker.finish(from, from + length)
         for (let offset = from; offset < from + length; offset++) finished.add(offset)
       }
       const unfinished = Array.from({ length: 70 }, (_, offset) => offset).filter((offset) => !finished.has(offset))
-      for (const reader of [ledger, new Ledger(committed(ledger))]) {
+      for (const reader of [tracker, new OffsetTracker(committed(tracker))]) {
         expect(reader.offset).toBe(unfinished[0])
-        expect(Array.from({ length: 70 }, (_, offset) => offset).filter((offset) => reader.wants(offset))).toEqual(
-          unfinished,
-        )
+        expect(
+          Array.from({ length: 70 }, (_, offset) => offset).filter((offset) => reader.needsDelivery(offset)),
+        ).toEqual(unfinished)
       }
     })
     fc.assert(property, seeded)
@@ -32,56 +32,56 @@ describe('the ledger', () => {
   test('admits only what a commit can record in full', () => {
     const gaps = fc.array(fc.oneof(fc.nat(2), fc.nat(40), fc.nat(2 ** 30)), { minLength: 1, maxLength: 5 })
     const property = fc.property(gaps, fc.integer({ min: 2, max: 40 }), (gaps, stuckEvery) => {
-      const ledger = new Ledger({ offset: 0, finished: [] })
-      let held = 0
+      const tracker = new OffsetTracker({ offset: 0, finished: [] })
+      let inFlight = 0
       for (let cursor = 0, n = 0; ; n++) {
         const offset = cursor + (gaps[n % gaps.length] ?? 0)
-        if (!ledger.admits(cursor, offset)) break
-        ledger.finish(cursor, offset)
-        ledger.hold(offset)
-        if (n % stuckEvery === 0) held++
-        else ledger.settle(offset, true)
+        if (!tracker.hasRoomFor(cursor, offset)) break
+        tracker.finish(cursor, offset)
+        tracker.markInFlight(offset)
+        if (n % stuckEvery === 0) inFlight++
+        else tracker.settle(offset, true)
         cursor = offset + 1
       }
-      expect(held).toBeGreaterThan(100)
-      expect(encodeCheckpoint(ledger).length).toBeLessThanOrEqual(4096)
-      expect(committed(ledger)).toEqual(plain(ledger))
-      expect(ledger.admits(ledger.offset, ledger.offset)).toBe(true)
+      expect(inFlight).toBeGreaterThan(100)
+      expect(encodeCheckpoint(tracker).length).toBeLessThanOrEqual(4096)
+      expect(committed(tracker)).toEqual(plain(tracker))
+      expect(tracker.hasRoomFor(tracker.offset, tracker.offset)).toBe(true)
     })
     fc.assert(property, { ...seeded, numRuns: 40 })
   })
 })
 
 describe('the count of owners', () => {
-  const heir = () => new Ledger({ offset: 7, finished: [], owners: 2 })
+  const nextOwner = () => new OffsetTracker({ offset: 7, finished: [], owners: 2 })
 
   test('includes this one only while it is present, and each change asks for a commit', () => {
-    const ledger = heir()
-    for (const [present, owners] of [
+    const tracker = nextOwner()
+    for (const [delivering, owners] of [
       [true, 3],
       [false, 2],
     ] as const) {
-      ledger.changed = false
-      ledger.setPresent(present)
-      expect(ledger).toMatchObject({ owners, vanished: 2, changed: true })
+      tracker.changed = false
+      tracker.setDelivering(delivering)
+      expect(tracker).toMatchObject({ owners, crashedOwners: 2, changed: true })
     }
   })
 
   test('outlasts what is finished beyond the first unfinished offset', () => {
-    const ledger = heir()
-    ledger.finish(8, 20)
-    ledger.committed(ledger.offset)
-    expect(ledger).toMatchObject({ owners: 2, vanished: 2 })
+    const tracker = nextOwner()
+    tracker.finish(8, 20)
+    tracker.committed(tracker.offset)
+    expect(tracker).toMatchObject({ owners: 2, crashedOwners: 2 })
   })
 
   test('starts anew at a new offset, and for deliveries once the broker has that offset', () => {
-    const ledger = heir()
-    ledger.setPresent(true)
-    ledger.finish(7, 8)
-    ledger.committed(7)
-    expect(ledger).toMatchObject({ owners: 1, vanished: 2 })
-    ledger.committed(8)
-    expect(ledger).toMatchObject({ owners: 1, vanished: 0 })
+    const tracker = nextOwner()
+    tracker.setDelivering(true)
+    tracker.finish(7, 8)
+    tracker.committed(7)
+    expect(tracker).toMatchObject({ owners: 1, crashedOwners: 2 })
+    tracker.committed(8)
+    expect(tracker).toMatchObject({ owners: 1, crashedOwners: 0 })
   })
 
   test('keeps its stored form', () => {
@@ -101,7 +101,7 @@ describe('commit metadata', () => {
     [1400, 10_000],
     [650, 1_000_000],
   ])('have room for about %i ranges within %i offsets, as the manual says', (ranges, span) => {
-    expect([surelyFits(ranges, span), surelyFits(1.05 * ranges, span)]).toEqual([true, false])
+    expect([rangesFit(ranges, span), rangesFit(1.05 * ranges, span)]).toEqual([true, false])
   })
 
   test('keep their stored form', () => {

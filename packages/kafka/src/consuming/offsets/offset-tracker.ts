@@ -1,12 +1,12 @@
-import { addAnchor, type Anchor } from './fingerprints.js'
-import { furthestOf, rewound, surelyFits, type Checkpoint } from './checkpoint.js'
+import { addFingerprint, type BatchFingerprint } from './fingerprints.js'
+import { furthestOf, rewound, rangesFit, type Checkpoint } from './checkpoint.js'
 
 /** Which offsets of one partition are finished, and which are in the core's hands. */
-export class Ledger implements Checkpoint {
+export class OffsetTracker implements Checkpoint {
   /** The first unfinished offset. */
   offset: number
   readonly finished: number[]
-  readonly anchors: Anchor[]
+  readonly fingerprints: BatchFingerprint[]
   /** The offset of the last commit that the broker confirmed. */
   storedOffset: number
   /** Whether something was finished since the last commit began. */
@@ -14,41 +14,41 @@ export class Ledger implements Checkpoint {
   /** The offset after the last one that is finished or was held. */
   furthest: number
   /** How many owners before this one vanished without committing past where this one began. */
-  vanished: number
-  private readonly held = new Set<number>()
+  crashedOwners: number
+  private readonly inFlight = new Set<number>()
   private readonly inheritedAt: number
-  private present = false
-  private successor: Ledger | undefined
+  private delivering = false
+  private successor: OffsetTracker | undefined
 
   constructor(checkpoint: Checkpoint) {
-    const { offset, finished, owners = 0, anchors = [] } = checkpoint
+    const { offset, finished, owners = 0, fingerprints = [] } = checkpoint
     this.inheritedAt = this.storedOffset = offset
-    this.vanished = owners
+    this.crashedOwners = owners
     this.offset = offset
     this.finished = [...finished]
-    this.anchors = [...anchors]
+    this.fingerprints = [...fingerprints]
     this.furthest = furthestOf(checkpoint)
   }
 
   get owners(): number {
-    return (this.offset === this.inheritedAt ? this.vanished : 0) + (this.present ? 1 : 0)
+    return (this.offset === this.inheritedAt ? this.crashedOwners : 0) + (this.delivering ? 1 : 0)
   }
 
   /** Only progress that the broker has stored clears the count: the next record may kill us before any other is. */
   committed(offset: number): void {
     this.storedOffset = offset
-    if (offset !== this.inheritedAt) this.vanished = 0
+    if (offset !== this.inheritedAt) this.crashedOwners = 0
   }
 
   /** Counts this owner in, or out again when it leaves cleanly. */
-  setPresent(present: boolean): void {
-    this.changed ||= present !== this.present
-    this.present = present
+  setDelivering(delivering: boolean): void {
+    this.changed ||= delivering !== this.delivering
+    this.delivering = delivering
   }
 
   /** Notes a batch of the log. It goes with the next commit, and asks for one if it is `urgent`. */
-  anchor(anchor: Anchor, urgent = false): void {
-    addAnchor(this.anchors, anchor)
+  fingerprint(fingerprint: BatchFingerprint, urgent = false): void {
+    addFingerprint(this.fingerprints, fingerprint)
     this.changed ||= urgent
   }
 
@@ -56,46 +56,46 @@ export class Ledger implements Checkpoint {
    * The ledger for a log that is as it was read only before `sameBefore`. It knows nothing from `target` on. Held records
    * before that stay held, so that they are not delivered a second time.
    */
-  cut(target: number, sameBefore: number): Ledger {
-    const anchors = this.anchors.filter(({ next }) => next <= sameBefore)
-    const successor = (this.successor = new Ledger({ ...rewound(this, target), anchors }))
-    for (const offset of this.held) {
-      if (offset < target) successor.hold(offset)
-      else this.held.delete(offset)
+  truncated(target: number, sameBefore: number): OffsetTracker {
+    const fingerprints = this.fingerprints.filter(({ next }) => next <= sameBefore)
+    const successor = (this.successor = new OffsetTracker({ ...rewound(this, target), fingerprints }))
+    for (const offset of this.inFlight) {
+      if (offset < target) successor.markInFlight(offset)
+      else this.inFlight.delete(offset)
     }
     successor.storedOffset = Math.min(this.storedOffset, sameBefore, successor.offset)
     successor.changed = true
     return successor
   }
 
-  get holding(): boolean {
-    return this.held.size > 0
+  get hasInFlight(): boolean {
+    return this.inFlight.size > 0
   }
 
   /** Whether the record at this offset has still to be delivered. */
-  wants(offset: number): boolean {
-    return offset >= this.offset && this.edgesUpTo(offset) % 2 === 0 && !this.held.has(offset)
+  needsDelivery(offset: number): boolean {
+    return offset >= this.offset && this.edgesUpTo(offset) % 2 === 0 && !this.inFlight.has(offset)
   }
 
   /**
    * Whether the offsets from `from` to before `to` may be finished and the one at `to` held. They may if a commit can
    * still record all that is finished, in whichever order the held records end.
    */
-  admits(from: number, to: number): boolean {
+  hasRoomFor(from: number, to: number): boolean {
     // What joins the finished start adds no range, so the first unfinished record can always go.
     if (from <= this.offset) return true
-    const ranges = this.finished.length / 2 + this.held.size + 2
-    return surelyFits(ranges, Math.max(this.furthest, to + 1) - this.offset)
+    const ranges = this.finished.length / 2 + this.inFlight.size + 2
+    return rangesFit(ranges, Math.max(this.furthest, to + 1) - this.offset)
   }
 
-  hold(offset: number): void {
-    this.held.add(offset)
+  markInFlight(offset: number): void {
+    this.inFlight.add(offset)
     this.furthest = Math.max(this.furthest, offset + 1)
   }
 
   /** Takes a held record back, finished or not. */
   settle(offset: number, finished: boolean): void {
-    if (this.held.delete(offset)) this.successor?.settle(offset, finished)
+    if (this.inFlight.delete(offset)) this.successor?.settle(offset, finished)
     if (finished) this.finish(offset, offset + 1)
   }
 
