@@ -2,13 +2,13 @@ import { suite } from '@waybill/conformance'
 import { parseRecordedRun, RECORDED_RUN } from '@waybill/conformance/report'
 import { readFileSync } from 'node:fs'
 import { expect, it } from 'vitest'
-import { assertAsCommitted, guaranteesPage, pathOf, readCommitted, withHeadlines } from './committed.js'
+import { assertAsCommitted, pagesOf, pathOf, readCommitted, withHeadlines } from './committed.js'
 
 const read = (file: string) => readFileSync(pathOf(file), 'utf8')
 const FIX = 'Run: npm run conformance -- --render'
 
-it('docs/guarantees.md is what the committed run generates', async () => {
-  expect(read('docs/guarantees.md'), FIX).toBe(await guaranteesPage(readCommitted()))
+it('the evidence pages are what the committed run generates', () => {
+  for (const [path, page] of Object.entries(pagesOf(readCommitted()))) expect(read(path), FIX).toBe(page)
 })
 
 it("the README's rows are what the committed run generates", async () => {
@@ -38,12 +38,11 @@ it('has a result for just the cases of the suite, on every broker', () => {
   }
 })
 
-it('takes the wording of a case from the code, and its results from the run', async () => {
+it('takes the wording of a case from the code, and its results from the run', () => {
   const reworded = suite.map((each) => (each.id === 'stats.backlog.ordered' ? { ...each, name: 'NEW WORDS' } : each))
-  const before = await guaranteesPage(readCommitted())
-  const after = await guaranteesPage(parseRecordedRun(read(RECORDED_RUN), reworded))
+  const before = JSON.stringify(pagesOf(readCommitted()))
+  const after = JSON.stringify(pagesOf(parseRecordedRun(read(RECORDED_RUN), reworded)))
   const oldName = suite.find(({ id }) => id === 'stats.backlog.ordered')?.name ?? ''
-  const unpadded = (page: string) => page.replace(/ +/g, ' ')
   expect(after).toContain('NEW WORDS')
-  expect(unpadded(after)).toBe(unpadded(before).replace(oldName, 'NEW WORDS'))
+  expect(after).toBe(before.replace(oldName, 'NEW WORDS'))
 })

@@ -1,13 +1,15 @@
-// The committed run, docs/guarantees.json, and the files that are generated from it.
+// The committed run, docs/evidence/guarantees.json, and the files that are generated from it.
 import type { CaseResult, Report } from '@waybill/conformance'
 import {
   LEFT_OUT,
   parseRecordedRun,
   parseReport,
   RECORDED_RUN,
+  TITLE,
+  toCaseSections,
   toHeadlines,
   toJson,
-  toMarkdown,
+  toMatrixSections,
 } from '@waybill/conformance/report'
 import { readFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
@@ -33,11 +35,24 @@ export function assertAsCommitted(broker: string, { id, status, detail }: CaseRe
   throw new Error([detail, difference, fix].filter(Boolean).join('\n'))
 }
 
-/** docs/guarantees.md for this run. */
-export function guaranteesPage(report: Report): Promise<string> {
-  const manual =
-    '[The conformance suite](contributing/conformance.md) says how to repeat this run, or make one on your own brokers.'
-  return formatted('docs/guarantees.md', `${NOTICE}\n\n${toMarkdown(report).replace('\n\n', `\n\n${manual}\n\n`)}`)
+/** The pages that are generated from a run, by path. Prettier ignores them, since it would pad their wide tables. */
+export function pagesOf(report: Report): Record<string, string> {
+  const page = (...blocks: string[]): string => [NOTICE, ...blocks].join('\n\n')
+  return {
+    'docs/evidence/guarantees.md': page(
+      `# ${TITLE}`,
+      'This page is generated from a recorded run of [the conformance suite](../contributing/conformance.md). ' +
+        '[Conformance cases](cases.md) lists every case, and [a picture](guarantees.png) shows the same run as an HTML report. ' +
+        'You can also [run the suite on your own brokers](../guides/switching-brokers.md).',
+      toMatrixSections(report),
+    ),
+    'docs/evidence/cases.md': page(
+      '# Conformance cases',
+      'These are the cases behind [the comparison](guarantees.md). An id begins with the guarantee that its case checks. ' +
+        '`waybill conformance URL --match ID` runs one case.',
+      toCaseSections(report),
+    ),
+  }
 }
 
 /** `readme` with this run's headline rows between its markers. */
@@ -52,7 +67,7 @@ export async function writeCommitted(report: Report): Promise<void> {
   // Parsing puts the keys in one order, so that a diff shows only what changed.
   const json = toJson(parseReport(toJson(report)))
   await writeFile(pathOf(RECORDED_RUN), await formatted(RECORDED_RUN, json))
-  await writeFile(pathOf('docs/guarantees.md'), await guaranteesPage(report))
+  for (const [path, page] of Object.entries(pagesOf(report))) await writeFile(pathOf(path), page)
   await writeFile(pathOf('README.md'), await withHeadlines(readFileSync(pathOf('README.md'), 'utf8'), report))
 }
 

@@ -1,4 +1,4 @@
-// Takes docs/guarantees.png, the top of the committed run's page, with the Chromium on PATH or in $CHROMIUM.
+// Takes docs/evidence/guarantees.png, the top of the committed run's page, with the Chromium on PATH or in $CHROMIUM.
 import { toHtml } from '@waybill/conformance/report'
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
@@ -17,7 +17,7 @@ try {
     // Chromium does not start as root with its sandbox.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     `--user-data-dir=${join(directory, 'profile')}`,
-    `--screenshot=${pathOf('docs/guarantees.png')}`,
+    `--screenshot=${pathOf('docs/evidence/guarantees.png')}`,
   ]
   execFileSync(process.env.CHROMIUM ?? 'chromium', [...flags, pathToFileURL(page).href], { stdio: 'pipe' })
 } finally {

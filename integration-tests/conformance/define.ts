@@ -5,7 +5,7 @@ import { labTarget, type BrokerName } from '../support/targets.js'
 
 const WITHOUT_FAULTS = suite.filter(({ fault }) => fault === undefined)
 
-/** Makes a test of each case on one broker. Its verdict must also be the one in docs/guarantees.json. */
+/** Makes a test of each case on one broker. Its verdict must also be the one in docs/evidence/guarantees.json. */
 export function defineCases(
   broker: BrokerName | 'memory',
   url: string,

@@ -1,6 +1,6 @@
 import type { Guarantee } from '../guarantees.js'
 import { matrixOf, type Cell, type Row } from './matrix.js'
-import { isLeftOut, type Report } from './report.js'
+import { isLeftOut, type Broker, type Report } from './report.js'
 import { markdown } from './text.js'
 import * as wording from './wording.js'
 
@@ -18,13 +18,23 @@ const HEADLINES: readonly Guarantee[] = [
   'caps',
 ]
 
-/** The whole report. All text from outside stands in table cells. */
+/** A note that begins with one of these words narrows its verdict, so a short table must not leave it out. */
+const LIMITING_NOTE = /^(Except|Until) /
+
+/** The whole report. Text that comes from a broker, an adapter or a user appears only in table cells. */
 export function toMarkdown(report: Report): string {
-  const blocks = [
-    `# ${wording.TITLE}`,
+  return `# ${wording.TITLE}\n\n${toMatrixSections(report)}\n${toCaseSections(report)}`
+}
+
+/** The comparison, the experiments on "exactly-once", and the runs that they come from. */
+export function toMatrixSections(report: Report): string {
+  const heading = (broker: Broker): string => markdown(`${wording.nameOf(broker)}\n${wording.versionOf(broker)}`)
+  const cell = (each: Cell): string =>
+    [`**${wording.VERDICTS[each.verdict].label}**`, ...wording.remarksOf(each).map(markdown)].join('<br>')
+  return paragraphs(
     wording.INTRODUCTION,
     ...(report.brokers.some(({ emulator }) => emulator) ? [`**${wording.EMULATOR_WARNING}**`] : []),
-    comparison(report, matrixOf(report)),
+    comparison(report.brokers.map(heading), matrixOf(report), cell),
     table(
       ['Verdict', 'Meaning'],
       Object.values(wording.VERDICTS).map(({ label, meaning }) => [label, meaning]),
@@ -34,25 +44,29 @@ export function toMarkdown(report: Report): string {
     findings(report),
     '## Runs',
     runs(report),
-    ...exceptions(report),
-    '## Cases',
-    cases(report),
-  ]
-  return `${blocks.join('\n\n')}\n`
+  )
 }
 
-/** The rows that decide between brokers. */
+/** The status of every case on every broker. */
+export function toCaseSections(report: Report): string {
+  return paragraphs(...exceptions(report), '## Cases', cases(report))
+}
+
+/** The rows that decide between brokers, with each verdict and its limit, and no figures. */
 export function toHeadlines(report: Report): string {
-  const servers = { ...report, brokers: report.brokers.filter(({ inProcess }) => !inProcess) }
-  const rows = matrixOf(servers).filter(({ guarantee }) => HEADLINES.includes(guarantee))
-  return comparison(servers, rows)
+  const brokers = report.brokers.filter(({ inProcess }) => !inProcess)
+  const rows = matrixOf({ ...report, brokers }).filter(({ guarantee }) => HEADLINES.includes(guarantee))
+  const cell = ({ verdict, note = '' }: Cell): string => {
+    const { label } = wording.VERDICTS[verdict]
+    if (verdict !== 'partial' && !LIMITING_NOTE.test(note)) return label
+    return `${label} (${markdown(note.replace(/^./, (first) => first.toLowerCase()))})`
+  }
+  return comparison(brokers.map(wording.nameOf).map(markdown), rows, cell)
 }
 
-function comparison({ brokers }: Report, rows: readonly Row[]): string {
-  const cell = (each: Cell): string =>
-    [`**${wording.VERDICTS[each.verdict].label}**`, ...wording.remarksOf(each).map(markdown)].join('<br>')
+function comparison(headings: readonly string[], rows: readonly Row[], cell: (cell: Cell) => string): string {
   return table(
-    ['Guarantee', ...brokers.map((broker) => markdown(`${wording.nameOf(broker)}\n${wording.versionOf(broker)}`))],
+    ['Guarantee', ...headings],
     rows.map(({ title, cells }) => [markdown(title), ...cells.map(cell)]),
   )
 }
@@ -116,4 +130,8 @@ function cases(report: Report): string {
 
 function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
   return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')
+}
+
+function paragraphs(...blocks: string[]): string {
+  return `${blocks.join('\n\n')}\n`
 }

@@ -3,7 +3,7 @@ import { suite } from '../suite.js'
 import { parseReport, type Report } from './report.js'
 
 /** Where the run that ships with Waybill is, in the package and in the repository. */
-export const RECORDED_RUN = 'docs/guarantees.json'
+export const RECORDED_RUN = 'docs/evidence/guarantees.json'
 
 /** Parses the recorded run, and names its cases as `cases` do now. So rewording a case needs no new run. */
 export function parseRecordedRun(json: string, cases: readonly Case[] = suite): Report {

@@ -6,8 +6,8 @@ import { describe, expect, it } from 'vitest'
 import { toHtml } from './html.js'
 import { toJson } from './json.js'
 import { toJunit } from './junit.js'
-import { toMarkdown } from './markdown.js'
-import { broker, report, result } from './report.fixture.js'
+import { toHeadlines, toMarkdown } from './markdown.js'
+import { broker, CAPABILITIES, report, result } from './report.fixture.js'
 import { parseReport, type Report } from './report.js'
 import { progressTo, toSummary, toTerminal } from './terminal.js'
 import { redactorFor, visibleLines } from './text.js'
@@ -107,6 +107,18 @@ it('marks an emulator in every format', () => {
   const emulated = report(broker([result('order', 'passed')], { emulator: true }))
   for (const write of [toHtml, toJunit, toMarkdown]) expect(write(emulated)).toContain('One (emulator)')
   expect(toTerminal(emulated, {})).toContain('One (emulator)')
+})
+
+it('keeps the limit of a verdict in the headline rows, and leaves out figures and other notes', () => {
+  const passed = (['order', 'restart', 'key-isolation'] as const).map((guarantee) =>
+    result(guarantee, 'passed', { measurements: { accepted: 9, lost: 0 } }),
+  )
+  const notes = { order: 'Keyed partitions', restart: 'Except in a new queue' }
+  const capabilities = { ...CAPABILITIES, stuckKeyBlocks: 'partition' } as const
+  const rows = toHeadlines(report(broker(passed, { notes, capabilities })))
+  expect(rows).toContain('failovers | Waybill |')
+  expect(rows).toContain('| Waybill (except in a new queue) |')
+  expect(rows).toContain('| partial (it holds up its partition) |')
 })
 
 it('counts failures and skips for JUnit', () => {
