@@ -1,7 +1,7 @@
 import { configDefaults, defineConfig } from 'vitest/config'
 
 /** It takes as long as all other tests together, so it has a command of its own. */
-const PROOF = 'integration-tests/stores/transfers-*.test.ts'
+const PROOF = 'integration-tests/stores/transfers/*.test.ts'
 
 export default defineConfig({
   resolve: { tsconfigPaths: true },

@@ -1,11 +1,13 @@
 import { expect, it } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl, type Stats } from 'waybill'
 import { z } from 'zod'
+import { silentLogger } from '../support/connection.js'
 import { need } from '../support/servers.js'
-import { range, silent, stoppedAfterTest, untilCount } from '../stores/scene.js'
-import { waybill } from './process.js'
+import { range, stoppedAfterTest } from '../support/fixture.js'
+import { waybill } from '../support/installed-package.js'
+import { untilCount } from '../support/wait.js'
 import { userProject } from './project.js'
-import { Site } from './topology-rig.js'
+import { BrokerNamespace } from './topology-rig.js'
 
 const { project, write } = await userProject()
 
@@ -39,9 +41,9 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   if (!urls) continue
 
   it(`on ${broker}, a file is sent whole and in order, a watch sees it, and its dead letters are read and purged`, async () => {
-    const site = new Site(await transportFromUrl(urls[broker]), ['shop'])
-    const { namespace, transport } = site
-    site.uses(Book)
+    const resources = new BrokerNamespace(await transportFromUrl(urls[broker]), ['shop'])
+    const { namespace, transport } = resources
+    resources.uses(Book)
     const app = await write(`${broker}.mjs`, application(urls[broker], namespace))
     const start = (...args: string[]) => waybill(project, ...args, '--json', '--app', app)
     async function run(...args: string[]) {
@@ -67,7 +69,7 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
     await untilShown({ backlog: entries.length })
 
     const handled: typeof entries = []
-    const worker = stoppedAfterTest(createBus({ service: 'shop', namespace, transport, logger: silent }))
+    const worker = stoppedAfterTest(createBus({ service: 'shop', namespace, transport, logger: silentLogger }))
     worker.handle(Book, { delivery: 'at-least-once' }, (entry) => {
       handled.push(entry)
       if (entry.n < 3) throw new PermanentError('declined')

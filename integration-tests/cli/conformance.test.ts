@@ -7,13 +7,12 @@ import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises'
 import { createServer, type AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { bundle } from '../../scripts/bundle.js'
 import { readCommitted } from '../../scripts/committed.js'
-import { install, node, waybill } from './process.js'
+import { install, node, waybill } from '../support/installed-package.js'
 import { need } from '../support/servers.js'
 
-const PATIENCE = { timeout: 60_000 }
 const root = await mkdtemp(join(tmpdir(), 'waybill-cli-'))
 /** Two users' projects: one with no client, and one with those of NATS and RabbitMQ. */
 const [bare, equipped] = [join(root, 'bare'), join(root, 'equipped')]
@@ -131,7 +130,7 @@ describe.runIf(urls)('on real brokers', () => {
 
   it('cleans up on Ctrl-C, and still reports', async () => {
     const run = waybill(equipped, 'conformance', nats.url, '--json')
-    await vi.waitFor(async () => expect(await streams()).not.toEqual([]), PATIENCE)
+    await expect.poll(streams, { timeout: 60_000 }).not.toEqual([])
     run.child.kill('SIGINT')
     const { code, stdout } = await run
     expect(code).toBe(130)

@@ -4,7 +4,7 @@ import { command, createBus, transportFromUrl } from 'waybill'
 import { ignore, planOf, subscriptionOf, systemClock } from '@waybill/core/transport'
 import { z } from 'zod'
 import { need } from '../support/servers.js'
-import { waybill } from './process.js'
+import { waybill } from '../support/installed-package.js'
 import { userProject } from './project.js'
 
 const { project, write } = await userProject()
@@ -91,7 +91,7 @@ const charge = command('charge', { schema: z.int() })
 const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
 
 /** Real dead letters, and applications whose process gets a signal as the broker stores a redriven copy. */
-async function scene(url: string, letters: number) {
+async function withDeadLetters(url: string, letters: number) {
   const namespace = `cli${randomUUID().slice(0, 8)}`
   const transport = await transportFromUrl(url)
   const life = new AbortController()
@@ -177,11 +177,11 @@ async function scene(url: string, letters: number) {
 for (const name of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   const urls = await need(name)
   if (!urls) continue
-  // A killed process's letters stay hidden on SQS for a lease.
+  // The dead letters that a killed process was reading stay hidden on SQS for a lease.
   const url = name === 'sqs' ? `${urls[name]}&leaseMs=3000` : urls[name]
 
   it(`loses nothing on ${name} when a redrive is killed half-way`, async () => {
-    const { dlq, handled, numbers } = await scene(url, 100)
+    const { dlq, handled, numbers } = await withDeadLetters(url, 100)
     expect(await dlq('redrive', 'SIGKILL')).toMatchObject({ code: null, stdout: '' })
     const { code, stdout } = await dlq('redrive')
     expect([code, (JSON.parse(stdout) as { count: number }).count > 0]).toEqual([0, true])
@@ -190,9 +190,9 @@ for (const name of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   })
 
   it(`ends a redrive on ${name} at Ctrl-C with its count, ahead of the application's own shutdown`, async () => {
-    // More than the page in hand, which is finished.
+    // A redrive finishes its current page at Ctrl-C, so there must be more than one page.
     const letters = name === 'kafka' ? 600 : 100
-    const { dlq, stats } = await scene(urls[name], letters)
+    const { dlq, stats } = await withDeadLetters(urls[name], letters)
     const { code, stdout } = await dlq('redrive', 'SIGINT')
     const { count, complete } = JSON.parse(stdout) as { count: number; complete: boolean }
     expect([code, complete, count >= 25, count < letters]).toEqual([130, false, true, true])

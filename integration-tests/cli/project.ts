@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { afterAll, beforeAll } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { bundle } from '../../scripts/bundle.js'
-import { install } from './process.js'
+import { install } from '../support/installed-package.js'
 
 interface UserProject {
   readonly project: string

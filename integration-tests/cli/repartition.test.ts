@@ -1,11 +1,13 @@
+import { waybill } from '@waybill/cli/fixture'
 import { describe, expect, it } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus, type Stats } from 'waybill'
 import { postgresStore } from 'waybill/postgres'
 import { z } from 'zod'
-import { waybill } from '../../packages/cli/src/run.fixture.js'
+import { silentLogger } from '../support/connection.js'
 import { need } from '../support/servers.js'
-import { lettersOf, range, silent, stoppedAfterTest, until } from '../stores/scene.js'
-import { poolFor, Site, topology } from './topology-rig.js'
+import { deadLettersOf, range, stoppedAfterTest } from '../support/fixture.js'
+import { until } from '../support/wait.js'
+import { poolFor, BrokerNamespace, topology } from './topology-rig.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'postgres')
 
@@ -19,21 +21,29 @@ const POISON = { account: 'poison', n: 0 }
 describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (broker) => {
   // The numbered steps are those of "Changing the partition count" in docs/guides/changing-contracts.md.
   it('the documented change of partition count loses, repeats and reorders nothing', async () => {
-    const site = new Site(await transportFromUrl(urls?.[broker] ?? ''), GROUPS)
-    const { namespace, transport } = site
+    const resources = new BrokerNamespace(await transportFromUrl(urls?.[broker] ?? ''), GROUPS)
+    const { namespace, transport } = resources
     const pool = poolFor(urls?.postgres ?? '', namespace)
     await pool.query(`create schema ${namespace}`)
     await pool.query(`create table ${namespace}.effects (position serial, service text, account text, n int)`)
     let mended = false
 
-    /** An API sends commands through its outbox. A ledger handles them and publishes an event, which two groups read. */
+    /** An API sends commands through its outbox. Billing handles them and publishes an event, which two groups read. */
     function release(partitions: number) {
       const options = { schema, partitions, id: ({ account, n }: Entry) => `${account}/${n}`, orderBy: accountOf }
-      const [Book, Booked] = [site.uses(command('book', options)), site.uses(event('booked', options))]
+      const [Book, Booked] = [resources.uses(command('book', options)), resources.uses(event('booked', options))]
       function service(name: string) {
         const store = postgresStore(pool, { schema: namespace })
-        const sends = { api: [Book], ledger: [Booked] }[name] ?? []
-        const bus = createBus({ service: name, namespace, transport, store, sends, provision: false, logger: silent })
+        const sends = { api: [Book], billing: [Booked] }[name] ?? []
+        const bus = createBus({
+          service: name,
+          namespace,
+          transport,
+          store,
+          sends,
+          provision: false,
+          logger: silentLogger,
+        })
         const handling = { delivery: 'effectively-once', retry: { attempts: 3, delayMs: 20 } } as const
         const record = async (entry: Entry, tx: Pick<typeof pool, 'query'> | undefined, attempt: number) => {
           if (entry.account === POISON.account && name !== 'mail' && !mended) throw new PermanentError('not yet')
@@ -41,7 +51,7 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (br
           const insert = `insert into ${namespace}.effects (service, account, n) values ($1, $2, $3)`
           await tx?.query(insert, [name, entry.account, entry.n])
         }
-        if (name === 'ledger') {
+        if (name === 'billing') {
           bus.handle(Book, handling, async (entry, ctx) => {
             await record(entry, ctx.tx, ctx.attempt)
             await ctx.publish(Booked, entry)
@@ -64,7 +74,7 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (br
       return { Book, Booked, service, start, book }
     }
 
-    const HANDLERS = ['ledger', ...GROUPS]
+    const HANDLERS = ['billing', ...GROUPS]
     const SERVICES = ['api', ...HANDLERS]
     const [old, next] = [release(2), release(5)]
 
@@ -90,7 +100,7 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (br
 
     // Before: one group is down and has a backlog, and there will be a dead letter of each contract.
     for (const name of SERVICES) await topology(old.service(name), 'apply')
-    const [api, ledger, mail] = await Promise.all([old.start('api'), old.start('ledger'), old.start('mail')])
+    const [api, billing, mail] = await Promise.all([old.start('api'), old.start('billing'), old.start('mail')])
     await api.send(old.Book, POISON)
     await api.publish(old.Booked, { ...POISON, n: 2 })
     await old.book(api, range(6))
@@ -111,11 +121,11 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (br
     await until('the drain', () => isDrained(old), 60_000)
 
     // 4. Stop the rest, and look again.
-    await Promise.all([ledger, mail, audit].map((bus) => bus.stop()))
+    await Promise.all([billing, mail, audit].map((bus) => bus.stop()))
     expect(await isDrained(old)).toBe(true)
 
     // 5. Delete.
-    await site.delete(({ kind, name }) => doomed.some((each) => each.kind === kind && each.name === name))
+    await resources.delete(({ kind, name }) => doomed.some((each) => each.kind === kind && each.name === name))
 
     // 6. Apply and check for every service.
     for (const name of SERVICES) expect((await topology(next.service(name), 'apply')).code).toBe(0)
@@ -127,7 +137,7 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (br
     const newApi = await next.start('api')
     await next.book(newApi, range(12).slice(4))
     await Promise.all(HANDLERS.map(next.start))
-    expect(await lettersOf(newApi, next.Book)).toMatchObject([{ id: 'poison/0' }])
+    expect(await deadLettersOf(newApi, next.Book)).toMatchObject([{ id: 'poison/0' }])
     expect(await newApi.deadLetters(next.Book).redrive()).toBe(1)
     await untilEffects(3 * (12 * ACCOUNTS.length + 1) + 1)
     expect(await newApi.deadLetters(next.Booked, { group: 'audit' }).redrive()).toBe(1)
@@ -136,7 +146,7 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats'] as const) : [])('on %s', (br
 
     expect(await effects()).toEqual({
       ...Object.fromEntries(HANDLERS.flatMap((name) => ACCOUNTS.map((account) => [`${name} ${account}`, range(12)]))),
-      'ledger poison': [0],
+      'billing poison': [0],
       'mail poison': [2, 0],
       'audit poison': [0, 2],
     })

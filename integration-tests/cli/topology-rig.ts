@@ -1,11 +1,11 @@
+import { waybill } from '@waybill/cli/fixture'
 import pg from 'pg'
 import { expect, onTestFinished } from 'vitest'
 import type { Bus, Contract, Transport } from 'waybill'
 import { channelOf, journalOf, planOf, subscriptionOf, type Resource, type Topology } from '@waybill/core/transport'
-import { waybill } from '../../packages/cli/src/run.fixture.js'
 import type { Report } from '../../packages/cli/src/topology/report.js'
-import { withTopology } from '../../packages/conformance/src/topology.js'
-import { uniqueName } from '../stores/scene.js'
+import { withTopology } from '../support/connection.js'
+import { uniqueName } from '../support/fixture.js'
 
 /** Runs `waybill topology ACTION --json` on this bus. */
 export async function topology(bus: Bus, action: string, env = {}): Promise<Report & { code: number }> {
@@ -14,8 +14,8 @@ export async function topology(bus: Bus, action: string, env = {}): Promise<Repo
   return { code, ...(JSON.parse(stdout) as Report) }
 }
 
-/** A namespace on a shared broker, from which the contracts that it is told of are deleted when the test ends. */
-export class Site {
+/** A namespace on a shared broker, whose resources for the contracts given to `uses` are deleted when the test ends. */
+export class BrokerNamespace {
   readonly namespace = uniqueName()
   private readonly contracts: Contract[] = []
 
@@ -31,7 +31,7 @@ export class Site {
     return contract
   }
 
-  /** As an administrator would with the broker's own tools, from the end of the plan. */
+  /** Deletes resources as an administrator would with the broker's own tools, from the end of the plan. */
   delete(chosen: (resource: Resource) => boolean): Promise<void> {
     return withTopology(this.transport, async (broker) => {
       const all = new Map(this.resourcesOn(broker).map((each) => [`${each.kind} ${each.name}`, each]))
@@ -44,8 +44,8 @@ export class Site {
       ...broker.planChannel(channelOf(contract, this.namespace)),
       ...this.groups.flatMap((group) => {
         const subscription = subscriptionOf(contract, this.namespace, group)
-        const journal = planOf(broker, journalOf(subscription)).filter(({ role }) => role === 'dead-letters')
-        return [...broker.planSubscription(subscription), ...journal]
+        const crashLog = planOf(broker, journalOf(subscription)).filter(({ role }) => role === 'dead-letters')
+        return [...broker.planSubscription(subscription), ...crashLog]
       }),
     ])
   }

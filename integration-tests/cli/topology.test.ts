@@ -1,3 +1,4 @@
+import { waybill } from '@waybill/cli/fixture'
 import { describe, expect, it } from 'vitest'
 import { command, createBus, event, transportFromUrl, type Bus, type Contract, type Transport } from 'waybill'
 import { memory } from 'waybill/memory'
@@ -6,11 +7,12 @@ import { channelOf } from '@waybill/core/transport'
 import { z } from 'zod'
 import { factsOf } from '../../packages/cli/src/broker-facts.js'
 import type { Assessment } from '../../packages/cli/src/check/assess.js'
-import { waybill } from '../../packages/cli/src/run.fixture.js'
+import { silentLogger } from '../support/connection.js'
 import { need } from '../support/servers.js'
-import { silent, stoppedAfterTest, uniqueName, untilCount } from '../stores/scene.js'
+import { stoppedAfterTest, uniqueName } from '../support/fixture.js'
+import { untilCount } from '../support/wait.js'
 import { BARE_SENDERS } from './bare-senders.js'
-import { poolFor, Site, topology } from './topology-rig.js'
+import { poolFor, BrokerNamespace, topology } from './topology-rig.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'sqs', 'postgres')
 
@@ -18,7 +20,7 @@ const schema = z.object({ key: z.string() })
 const orderBy = ({ key }: { key: string }) => key
 const delivery = 'at-least-once'
 
-/** Each has its default number of partitions. */
+/** Each contract has its default number of partitions. */
 const Charge = command('charge', { schema, orderBy })
 const Charged = event('charged', { schema })
 
@@ -59,28 +61,28 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats', 'sqs'] as const) : [])('on %
   const url = urls?.[broker] ?? ''
 
   async function shop() {
-    const site = new Site(await transportFromUrl(url), ['shop'])
-    const { namespace } = site
+    const resources = new BrokerNamespace(await transportFromUrl(url), ['shop'])
+    const { namespace } = resources
     const pool = poolFor(urls?.postgres ?? '', namespace)
     const handled: string[] = []
-    const busOf = (contracts: Contract[], transport: Transport = site.transport) => {
+    const busOf = (contracts: Contract[], transport: Transport = resources.transport) => {
       const store = postgresStore(pool, { schema: namespace })
-      const bus = createBus({ service: 'shop', namespace, transport, store, provision: false, logger: silent })
+      const bus = createBus({ service: 'shop', namespace, transport, store, provision: false, logger: silentLogger })
       for (const contract of contracts) {
         const handler = (payload: unknown) => void handled.push(`${contract.name} ${schema.parse(payload).key}`)
-        if (contract.kind === 'command') bus.handle(site.uses(contract as typeof Charge), { delivery }, handler)
-        else bus.subscribe(site.uses(contract as typeof Charged), { delivery }, handler)
+        if (contract.kind === 'command') bus.handle(resources.uses(contract as typeof Charge), { delivery }, handler)
+        else bus.subscribe(resources.uses(contract as typeof Charged), { delivery }, handler)
       }
       return stoppedAfterTest(bus)
     }
-    return { site, pool, handled, busOf }
+    return { resources, pool, handled, busOf }
   }
 
   it('a bus that may create nothing starts once apply has run, and drift is named', async () => {
-    const { site, pool, handled, busOf } = await shop()
+    const { resources, pool, handled, busOf } = await shop()
     const app = (other?: Transport) => busOf([Charge, Charged], other)
 
-    const { namespace, transport } = site
+    const { namespace, transport } = resources
     const sender = createBus({ service: 'shop', namespace, transport, provision: false, sends: [Charge] })
     await expect(stoppedAfterTest(sender).start()).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
     expect(await check(app(memory()), url)).toMatchObject({ code: 0, verdict: 'accepted', inspected: true })
@@ -126,7 +128,7 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats', 'sqs'] as const) : [])('on %
   })
 
   it('what asyncapi and check say of addresses, partitions and figures is so', async () => {
-    const { site, handled, busOf } = await shop()
+    const { resources, handled, busOf } = await shop()
     const contracts = [
       Charge,
       Charged,
@@ -155,7 +157,7 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats', 'sqs'] as const) : [])('on %
     const [ordered = {}, unordered = {}] = (await bus.stats()).subscriptions
     const given: { partitions?: readonly number[] } = { ...unordered, ...ordered }
     const figures = ['backlog', 'inFlight', 'delayed', 'oldestAgeMs', 'deadLetters', 'partitions']
-    const facts = factsOf(site.transport)
+    const facts = factsOf(resources.transport)
     expect(facts?.absentFigures.map((text) => text.split(' ')[0])).toEqual(figures.filter((each) => !(each in given)))
     expect(facts?.partitions(channelOf(Charge, undefined))).toBe(given.partitions?.length)
   })

@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os'
 import { join, posix } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { snippetsOf } from '../../scripts/snippets.js'
+import { ROOT, run, tool } from '../support/commands.js'
 import { need } from '../support/servers.js'
-import { install, link, manifestOf, pack, ROOT, run, tool } from './project.js'
+import { install, link, manifestOf, pack } from './project.js'
 import { defineServiceTests } from './service.js'
 
 const BROKERS = [

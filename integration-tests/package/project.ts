@@ -1,46 +1,7 @@
-import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { cp, mkdir, readFile, realpath, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
-
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
-
-/** Without what npm and vitest set for the run of these tests, which would point their children at the workspace. */
-export const env = {
-  ...Object.fromEntries(
-    Object.entries(process.env).filter(
-      ([name]) => !/^(VITEST|NODE_PATH$|NODE_OPTIONS$|npm_(package|lifecycle)_|npm_config_local_prefix$)/.test(name),
-    ),
-  ),
-  NO_COLOR: '1',
-}
-
-/** Runs a program and returns its standard output. A failure's message holds all that it printed. */
-export function run(cwd: string, file: string, ...args: string[]): Promise<string> {
-  return runWith({}, cwd, file, ...args)
-}
-
-/** As `run`, with more variables in the environment. */
-export function runWith(
-  variables: Record<string, string>,
-  cwd: string,
-  file: string,
-  ...args: string[]
-): Promise<string> {
-  const options = { cwd, env: { ...env, ...variables }, timeout: 170_000, maxBuffer: 32 * 1024 * 1024 }
-  return new Promise((resolve, reject) => {
-    execFile(file, args, options, (error, stdout) => {
-      if (error) reject(new Error(`${error.message}\n${stdout}`))
-      else resolve(stdout)
-    })
-  })
-}
-
-/** One of the workspace's development tools. */
-export function tool(name: string): string {
-  return join(ROOT, 'node_modules', '.bin', name)
-}
+import { ROOT, run } from '../support/commands.js'
 
 /** Packs a copy of the working tree, so that the checkout's own `dist` is left alone. Returns the tarball's path. */
 export async function pack(folder: string): Promise<string> {

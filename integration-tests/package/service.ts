@@ -3,12 +3,13 @@ import { startServer } from '@waybill/lab'
 import { cp, readFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type pg from 'pg'
-import { beforeAll, it, vi, type TestContext } from 'vitest'
+import { beforeAll, it, type TestContext } from 'vitest'
 import type { Stats } from 'waybill'
+import { ROOT, run, runWith } from '../support/commands.js'
 import { need } from '../support/servers.js'
-import { ROOT, run, runWith } from './project.js'
+import { eventually } from '../support/wait.js'
 import { createDatabase } from './service-database.js'
-import { startProgram, type ServiceProcess } from './service-process.js'
+import { startProgram, type ServiceProcess } from './service-program.js'
 
 const ACCOUNTS = ['ada', 'bob', 'eve'] as const
 const OPENING_CENTS = 100_000
@@ -19,8 +20,6 @@ interface Transfer {
   readonly payee?: string
   readonly cents: number
 }
-
-const eventually = (check: () => Promise<void>): Promise<void> => vi.waitFor(check, { timeout: 60_000, interval: 100 })
 
 function transfer(n: number): Transfer {
   return { id: `t${n}`, payer: ACCOUNTS[n % 3], payee: ACCOUNTS[(n + 1 + (n % 2)) % 3], cents: 1 + (n % 97) }
@@ -38,8 +37,8 @@ async function post(api: ServiceProcess, body: Transfer | string, type = 'applic
   return (await ask(api, '/transfers', { method: 'POST', headers: { 'content-type': type }, body: text }))[0]
 }
 
-/** The books are exact if just these transfers were made, each once, and each has its two statement lines. */
-async function expectBooks({ expect }: TestContext, database: pg.Client, made: readonly Transfer[]): Promise<void> {
+/** The balances are exact if just these transfers were made, each once, and each has its two statement lines. */
+async function expectBalances({ expect }: TestContext, database: pg.Client, made: readonly Transfer[]): Promise<void> {
   const change = (id: string): number =>
     made.reduce((sum, { payer, payee, cents }) => sum + (payee === id ? cents : payer === id ? -cents : 0), 0)
   const { rows } = await database.query(`
@@ -69,7 +68,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
   })
 
   it.concurrent.for(['nats', 'rabbitmq'] as const)(
-    'keeps exact books on %s through bad requests, outages and SIGTERM in mid-traffic',
+    'keeps exact balances on %s through bad requests, outages and SIGTERM in mid-traffic',
     { timeout: 360_000 },
     async (kind, context) => {
       const { expect, onTestFinished } = context
@@ -87,7 +86,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       const stats = async (): Promise<Stats> =>
         JSON.parse(await runWith(variables, project(), waybill, 'stats', '--app', 'src/app.ts', '--json')) as Stats
       const made: Transfer[] = []
-      const booksAreExact = (): Promise<void> => eventually(() => expectBooks(context, database, made))
+      const balancesAreExact = (): Promise<void> => eventually(() => expectBalances(context, database, made))
       const makeTransfers = async (count: number): Promise<void> => {
         const batch = Array.from({ length: count }, (_, n) => transfer(made.length + n))
         const twice = await Promise.all(batch.map((each) => Promise.all([post(api, each), post(api, each)])))
@@ -108,7 +107,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       expect(await statusOf(api, '/transfers/bad')).toBe(404)
       expect(await post(api, { ...bad, id: 'big', cents: 1_000_000 })).toBe(202)
       await eventually(async () => expect((await ask(api, '/transfers/big'))[1]).toContain('"status":"declined"'))
-      await booksAreExact()
+      await balancesAreExact()
       expect((await ask(api, '/transfers/t0'))[1]).toContain('"status":"made"')
 
       const [, scrape] = await ask(worker, '/metrics')
@@ -129,7 +128,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       expect(await lateApi.terminate()).toBe(0)
       await broker.restart()
       await eventually(async () => expect(await ask(worker, '/readyz')).toEqual([200, expect.any(String)]))
-      await booksAreExact()
+      await balancesAreExact()
       // A killed broker forgets its last acknowledgements, and may take a whole lease to deliver those messages again.
       await eventually(async () =>
         expect((await stats()).subscriptions.map(({ backlog, inFlight = 0 }) => [backlog, inFlight])).toEqual([
@@ -166,7 +165,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       await Promise.all(Array.from({ length: 4 }, client))
       expect(await Promise.all(exits)).toEqual([0, 0])
       const successor = await start('worker')
-      await booksAreExact()
+      await balancesAreExact()
       expect(await successor.terminate()).toBe(0)
 
       expect(await stats()).toMatchObject({

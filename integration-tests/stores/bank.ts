@@ -5,7 +5,7 @@ import { command, createBus, event, type BusOptions, type TransactionalBus } fro
 import { postgresStore, type Database, type PostgresStoreOptions } from 'waybill/postgres'
 import { ignore } from '@waybill/core/transport'
 import { z } from 'zod'
-import { Scene, stoppedAfterTest } from './scene.js'
+import { Fixture, stoppedAfterTest } from '../support/fixture.js'
 
 export const Charge = command('bank.charge', { schema: z.object({ n: z.int() }), id: ({ n }) => `charge-${n}` })
 export const Charged = event('bank.charged', { schema: z.object({ n: z.int() }) })
@@ -21,8 +21,8 @@ export interface Sql {
   query(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>
 }
 
-/** A scene with a schema of its own, which holds Waybill's tables and a ledger for handlers to write to. */
-export class Bank extends Scene {
+/** A sample application with a schema of its own. That holds Waybill's tables, and `bookings` for handlers to write to. */
+export class Bank extends Fixture {
   readonly schema = this.namespace
 
   private constructor(readonly database: Database) {
@@ -33,12 +33,12 @@ export class Bank extends Scene {
     const bank = new Bank(database)
     await bank.rows(`create schema ${bank.schema}`)
     onTestFinished(() => bank.rows(`drop schema ${bank.schema} cascade`).then(ignore))
-    await bank.rows(`create table ${bank.schema}.ledger (n integer not null)`)
+    await bank.rows(`create table ${bank.schema}.bookings (n integer not null)`)
     return bank
   }
 
   /** A bus with a store, not yet started. */
-  teller(
+  busWithStore(
     store: PostgresStoreOptions = {},
     { database = this.database, ...options }: Partial<BusOptions> & { database?: Database } = {},
   ): TransactionalBus<Sql> {
@@ -47,11 +47,11 @@ export class Bank extends Scene {
   }
 
   book(tx: Sql, n: number): Promise<unknown> {
-    return tx.query(`insert into ${this.schema}.ledger values ($1)`, [n])
+    return tx.query(`insert into ${this.schema}.bookings values ($1)`, [n])
   }
 
-  async ledger(): Promise<number[]> {
-    return (await this.rows<{ n: number }>(`select n from ${this.schema}.ledger order by n`)).map(({ n }) => n)
+  async bookings(): Promise<number[]> {
+    return (await this.rows<{ n: number }>(`select n from ${this.schema}.bookings order by n`)).map(({ n }) => n)
   }
 
   async count(table: 'inbox' | 'outbox'): Promise<number> {
@@ -79,7 +79,7 @@ export class Bank extends Scene {
     }
   }
 
-  /** What a service without a store gets of `Charged` from now on. */
+  /** Collects the `Charged` events that a service without a store receives from now on. */
   async receipts(): Promise<number[]> {
     const seen: number[] = []
     const bus = this.bus({ service: 'receipts' })
@@ -88,7 +88,7 @@ export class Bank extends Scene {
     return seen
   }
 
-  /** What a service without a store gets of `Entry`. */
+  /** Collects the `Entry` commands that a service without a store receives. */
   async entries(options: Partial<BusOptions> = {}): Promise<{ id: string; account: string; n: number }[]> {
     const seen: { id: string; account: string; n: number }[] = []
     const bus = this.bus(options)
@@ -98,7 +98,7 @@ export class Bank extends Scene {
   }
 }
 
-/** A pool that is ended after the test. That hangs, and so fails the test, if a connection has leaked. */
+/** A pool that is ended after the test. If a connection has leaked, ending the pool hangs and fails the test. */
 export function poolOn(url: string, config: pg.PoolConfig = {}): pg.Pool {
   const pool = new pg.Pool({ connectionString: url, ...config })
   onTestFinished(() => pool.end(), 20_000)

@@ -1,4 +1,4 @@
-// A worker that dies in its handler, with the claim in its hand.
+// A worker that dies in its handler, while it holds the dedupe claim.
 import { Redis } from 'ioredis'
 import { command, createBus } from 'waybill'
 import { memory } from 'waybill/memory'

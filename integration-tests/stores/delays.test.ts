@@ -1,10 +1,10 @@
 import { expect, it, onTestFinished } from 'vitest'
 import { transportFromUrl } from 'waybill'
 import { planOf, subscriptionOf } from '@waybill/core/transport'
-import { withTopology } from '../../packages/conformance/src/topology.js'
+import { withTopology } from '../support/connection.js'
 import { need } from '../support/servers.js'
+import { untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
-import { untilCount } from './scene.js'
 
 const DELAY_MS = 1500
 const BROKERS = ['kafka', 'rabbitmq', 'nats', 'sqs'] as const
@@ -24,7 +24,7 @@ for (const broker of BROKERS) {
         }
       }),
     )
-    const bus = bank.teller({}, { transport })
+    const bus = bank.busWithStore({}, { transport })
     const runs: { attempt: number; waitedMs: number }[] = []
     bus.handle(Charge, ONE_TRY, (charge, { attempt, sentAt, publish }) => {
       runs.push({ attempt, waitedMs: Date.now() - sentAt.getTime() })

@@ -2,8 +2,9 @@ import { describe, expect, it } from 'vitest'
 import { command, event } from 'waybill'
 import type { Transport } from 'waybill/transport'
 import { need } from '../support/servers.js'
+import { until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
-import { lettersOf, problemsOf, range, reports, until, untilCount } from './scene.js'
+import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 const { schema } = Charge
@@ -13,7 +14,7 @@ describe.skipIf(urls === undefined)('the outbox', () => {
   it('keeps the rows of a full channel, and sends them all once there is room', async () => {
     const Capped = command('bank.capped', { schema, maxMessages: 2 })
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const seen: number[] = []
     const control = bus.handle(Capped, { delivery: 'at-least-once' }, ({ n }) => seen.push(n))
     control.pause()
@@ -38,7 +39,7 @@ describe.skipIf(urls === undefined)('the outbox', () => {
         send: () => Promise.reject(new Error(`reset ${++batches}`)),
       }),
     }
-    const bus = bank.teller({}, { transport })
+    const bus = bank.busWithStore({}, { transport })
     await bus.start()
     expect(await bank.transaction((tx) => bus.publish(Tick, { n: 1 }, { tx }))).toMatchObject({ stored: false })
     await until('an empty outbox', async () => (await bank.count('outbox')) === 0)
@@ -49,7 +50,7 @@ describe.skipIf(urls === undefined)('the outbox', () => {
 describe.skipIf(urls === undefined)('the inbox', () => {
   it('takes a late copy of a message that was handled for a duplicate, not for one that expired', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const [processed, duplicates] = [reports('processed', bus), reports('duplicate', bus)]
     const control = bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await bus.start()
@@ -62,13 +63,13 @@ describe.skipIf(urls === undefined)('the inbox', () => {
     const expired = reports('expired', bus)
     control.resume()
     await until('both verdicts', () => duplicates.length + expired.length === 2)
-    expect(await lettersOf(bus, Charge)).toMatchObject([{ id: 'charge-2', reason: 'expired' }])
-    expect([await bank.ledger(), await bank.count('inbox')]).toEqual([[1], 1])
+    expect(await deadLettersOf(bus, Charge)).toMatchObject([{ id: 'charge-2', reason: 'expired' }])
+    expect([await bank.bookings(), await bank.count('inbox')]).toEqual([[1], 1])
   })
 
   it('lets a rewind run only what it has not recorded, and a new group run all', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const acknowledged = reports('acknowledged', bus)
     const control = bus.subscribe(Charged, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await bus.start()
@@ -76,19 +77,19 @@ describe.skipIf(urls === undefined)('the inbox', () => {
     await untilCount('acknowledgements', acknowledged, 3)
     control.pause()
     await control.drained()
-    // As a backup from before the last event would have it.
-    await bank.rows(`delete from ${bank.schema}.ledger where n = 2`)
+    // Restore the state that a backup from before the last event would hold.
+    await bank.rows(`delete from ${bank.schema}.bookings where n = 2`)
     await bank.rows(`delete from ${bank.schema}.waybill_inbox where message_id = 'e2'`)
     await bus.rewind(Charged, { to: 'beginning' })
     control.resume()
     await untilCount('acknowledgements', acknowledged, 6)
-    expect(await bank.ledger()).toEqual([0, 1, 2])
+    expect(await bank.bookings()).toEqual([0, 1, 2])
 
-    const later = bank.teller()
+    const later = bank.busWithStore()
     const processed = reports('processed', later)
     later.subscribe(Charged, { ...ONE_TRY, group: 'new', from: 'beginning' }, ({ n }, { tx }) => bank.book(tx, 10 + n))
     await later.start()
     await untilCount('successes', processed, 3)
-    expect(await bank.ledger()).toEqual([0, 1, 2, 10, 11, 12])
+    expect(await bank.bookings()).toEqual([0, 1, 2, 10, 11, 12])
   })
 })

@@ -5,9 +5,11 @@ import { kafkaTopic } from 'waybill/kafka'
 import { redisDedupe } from 'waybill/redis'
 import { channelOf, ignore, systemClock, type Message } from '@waybill/core/transport'
 import { z } from 'zod'
+import { silentLogger } from '../support/connection.js'
 import { need } from '../support/servers.js'
+import { until } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
-import { reports, silent, until } from './scene.js'
+import { reports } from '../support/fixture.js'
 
 const urls = await need('postgres', 'redis')
 
@@ -20,7 +22,7 @@ async function sendForeign(transport: Transport, contract: Contract, namespace: 
   const life = new AbortController()
   const context = {
     service: 'foreign',
-    logger: silent,
+    logger: silentLogger,
     clock: systemClock,
     signal: life.signal,
     lost: ignore,
@@ -54,7 +56,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
   it('knows a foreign CloudEvent by source and id, and one of its own by the id alone', async () => {
     const bank = await open()
     const tills: string[] = []
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.handle(Sale, ONE_TRY, ({ till }) => tills.push(till))
     const senders = ['shop', 'urn:shop/2'].map((service) => bank.bus({ service }))
     await Promise.all([bus, ...senders].map((each) => each.start()))
@@ -72,7 +74,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
       schema: Sale.schema,
       existing: { ...kafkaTopic('sales'), transport: 'memory' },
     })
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.handle(Adopted, ONE_TRY, ignore)
     const senders = ['shop', 'web'].map((service) => bank.bus({ service }))
     await Promise.all([bus, ...senders].map((each) => each.start()))
@@ -87,7 +89,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it("lets a row of the first release match any source, and does not prolong that row's life", async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.handle(Sale, ONE_TRY, ignore)
     await bus.start()
     const inbox = `${bank.schema}.waybill_inbox`
@@ -104,7 +106,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('gives the follow-ups of two sources with one id different ids', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.handle(Sale, ONE_TRY, (_, ctx) => ctx.publish(Charged, { n: 1 }))
     bus.subscribe(Charged, ONE_TRY, ignore)
     await bus.start()
@@ -112,13 +114,13 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     expect(counts).toEqual({ processed: 8, duplicates: 0 })
   })
 
-  /** Moves the inbox so many days on, and has a bus with the default store and no handler clean it. */
+  /** Ages the inbox by so many days, and lets a bus with the default store and no handler clean it up. */
   async function idsAfter(bank: Bank, days: number) {
     const inbox = `${bank.schema}.waybill_inbox`
     const earlier = (column: string) => `${column} = ${column} - interval '${days} days'`
     await bank.rows(`update ${inbox} set ${earlier('expires_at')}, ${earlier('seen_at')}`)
     await bank.rows(`insert into ${inbox} values ('', 'other', 'expired', now() - interval '1 day')`)
-    const cleaner = bank.teller({}, { service: 'cleaner' })
+    const cleaner = bank.busWithStore({}, { service: 'cleaner' })
     await cleaner.start()
     await until(
       'the cleaning',
@@ -132,7 +134,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
   const Kept = event(Charged.name, { schema: Charged.schema, retentionMs: 90 * DAY_MS })
 
   async function handleOnce(bank: Bank, contract: typeof Charged, store = {}, transport = bank.transport) {
-    const bus = bank.teller(store, { transport })
+    const bus = bank.busWithStore(store, { transport })
     const control = bus.subscribe(contract, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await bus.start()
     await outcomes(bus, 1, () => bus.publish(contract, { n: 1 }))
@@ -153,7 +155,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
   it('keeps the ids that it already has for longer when retentionMs grows', async () => {
     const bank = await open()
     await (await handleOnce(bank, Charged)).bus.stop()
-    const next = bank.teller()
+    const next = bank.busWithStore()
     next.subscribe(Kept, ONE_TRY, ignore)
     await next.start()
     await next.stop()
@@ -172,7 +174,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('skips a dead letter that is redriven years after another copy was handled', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     let broken = false
     bus.handle(Sale, ONE_TRY, () => (broken ? Promise.reject(new Error('declined')) : undefined))
     const letters = reports('dead-lettered', bus)
@@ -191,13 +193,13 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('forgets an id after inboxRetentionMs, once its channel cannot bring it back', async () => {
     const bank = await open()
-    const bus = bank.teller({ inboxRetentionMs: 20 * DAY_MS })
+    const bus = bank.busWithStore({ inboxRetentionMs: 20 * DAY_MS })
     bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await bus.start()
     await outcomes(bus, 1, () => bus.send(Charge, { n: 1 }))
     expect([await idsAfter(bank, 19), await idsAfter(bank, 2)]).toEqual([1, 0])
     await outcomes(bus, 1, () => bus.send(Charge, { n: 1 }))
-    expect(await bank.ledger()).toEqual([1, 1])
+    expect(await bank.bookings()).toEqual([1, 1])
   })
 })
 

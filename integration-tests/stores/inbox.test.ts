@@ -4,15 +4,21 @@ import { once } from 'node:events'
 import { describe, expect, it } from 'vitest'
 import { command, PermanentError, type Handler, type TransactionContext } from 'waybill'
 import { channelOf, ignore, parseBrokerUrl, type Transport } from '@waybill/core/transport'
+import { breakable } from '../support/connection.js'
 import { need } from '../support/servers.js'
+import { gate, until, untilCount } from '../support/wait.js'
 import { bothDatabases, Charge, Charged, ONE_TRY, type Bank, type Sql } from './bank.js'
-import { FastForward } from './fast-forward.js'
-import { breakable, gate, lettersOf, range, reports, until, untilCount } from './scene.js'
+import { SkippableClock } from '../support/skippable-clock.js'
+import { deadLettersOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
 /** Handles one charge with a single attempt, and tells what came of it. */
-async function outcomeOf(bank: Bank, handler: Handler<{ n: number }, TransactionContext<Sql>>, bus = bank.teller()) {
+async function outcomeOf(
+  bank: Bank,
+  handler: Handler<{ n: number }, TransactionContext<Sql>>,
+  bus = bank.busWithStore(),
+) {
   const acknowledged = reports('acknowledged', bus)
   const processed = reports('processed', bus)
   bus.handle(Charge, ONE_TRY, handler)
@@ -21,15 +27,15 @@ async function outcomeOf(bank: Bank, handler: Handler<{ n: number }, Transaction
   await untilCount('acknowledgements', acknowledged, 1)
   return {
     processed: processed.length,
-    ledger: await bank.ledger(),
+    bookings: await bank.bookings(),
     inbox: await bank.count('inbox'),
-    error: (await lettersOf(bus, Charge))[0]?.error,
+    error: (await deadLettersOf(bus, Charge))[0]?.error,
   }
 }
 
 const rolledBack = (error: RegExp) => ({
   processed: 0,
-  ledger: [],
+  bookings: [],
   inbox: 0,
   error: expect.stringMatching(error) as unknown,
 })
@@ -60,13 +66,13 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
       await bank.book(ctx.tx, n)
       void ctx.publish(Charged, { n })
     })
-    expect(outcome).toEqual({ processed: 1, ledger: [1], inbox: 1, error: undefined })
+    expect(outcome).toEqual({ processed: 1, bookings: [1], inbox: 1, error: undefined })
     await untilCount('receipts', receipts, 1)
   })
 
   it('acknowledges a duplicate without running the handler, and reports it', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const [duplicates, acknowledged] = [reports('duplicate', bus), reports('acknowledged', bus)]
     let runs = 0
     bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n + runs++))
@@ -77,26 +83,26 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     }
     expect(runs).toBe(1)
     expect(duplicates.map(({ id }) => id)).toEqual(['charge-1', 'charge-1'])
-    expect(await bank.ledger()).toEqual([1])
+    expect(await bank.bookings()).toEqual([1])
   })
 
   it('keeps the ids of groups and of namespaces apart', async () => {
     const bank = await open()
     for (const namespace of ['one', 'two']) {
-      const bus = bank.teller({}, { namespace })
+      const bus = bank.busWithStore({}, { namespace })
       const processed = reports('processed', bus)
       for (const group of ['a', 'b']) bus.subscribe(Charged, { ...ONE_TRY, group }, ({ n }, { tx }) => bank.book(tx, n))
       await bus.start()
       await bus.publish(Charged, { n: 1 }, { id: 'same' })
       await untilCount('runs', processed, 2)
     }
-    expect(await bank.ledger()).toEqual([1, 1, 1, 1])
+    expect(await bank.bookings()).toEqual([1, 1, 1, 1])
   })
 
   it('rolls a failed run back, so that the retry and the redrive really run', async () => {
     const bank = await open()
     const receipts = await bank.receipts()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const [dead, processed] = [reports('dead-lettered', bus), reports('processed', bus)]
     let runs = 0
     bus.handle(Charge, { ...ONE_TRY, retry: { attempts: 2, delayMs: 1 } }, async (_, ctx) => {
@@ -107,12 +113,12 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     await bus.start()
     await bus.send(Charge, { n: 1 })
     await untilCount('dead letters', dead, 1)
-    expect([runs, await bank.ledger(), await bank.count('inbox'), await bank.count('outbox')]).toEqual([2, [], 0, 0])
+    expect([runs, await bank.bookings(), await bank.count('inbox'), await bank.count('outbox')]).toEqual([2, [], 0, 0])
 
     await bus.deadLetters(Charge).redrive()
     await untilCount('successes', processed, 1)
     await untilCount('receipts', receipts, 1)
-    expect([await bank.ledger(), receipts]).toEqual([[3], [3]])
+    expect([await bank.bookings(), receipts]).toEqual([[3], [3]])
   })
 
   it('rolls back at a PermanentError', async () => {
@@ -126,7 +132,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('gives copies that arrive at the same moment one effect', async () => {
     const bank = await open()
-    const buses = [bank.teller(), bank.teller()] as const
+    const buses = [bank.busWithStore(), bank.busWithStore()] as const
     const [received, acknowledged] = [reports('received', ...buses), reports('acknowledged', ...buses)]
     let runs = 0
     for (const bus of buses) {
@@ -139,12 +145,12 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     }
     await Promise.all(range(6).map(() => buses[0].send(Charge, { n: 1 })))
     await untilCount('acknowledgements', acknowledged, 6)
-    expect([runs, await bank.ledger(), await lettersOf(buses[0], Charge)]).toEqual([1, [1], []])
+    expect([runs, await bank.bookings(), await deadLettersOf(buses[0], Charge)]).toEqual([1, [1], []])
   })
 
   it('runs the second copy when the first, which it met, fails', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const [received, acknowledged] = [reports('received', bus), reports('acknowledged', bus)]
     let runs = 0
     bus.handle(Charge, ONE_TRY, async (_, { tx }) => {
@@ -155,7 +161,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     await bus.start()
     await Promise.all(range(2).map(() => bus.send(Charge, { n: 1 })))
     await untilCount('acknowledgements', acknowledged, 2)
-    expect(await bank.ledger()).toEqual([2])
+    expect(await bank.bookings()).toEqual([2])
   })
 
   it('fails a handler that swallows an SQL error, and names the error that failed the transaction', async () => {
@@ -179,7 +185,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
       await tx.query('select 1 / 0').catch(() => tx.query('rollback to savepoint s'))
       await bank.book(tx, 3)
     })
-    expect(outcome).toEqual({ processed: 1, ledger: [1, 3], inbox: 1, error: undefined })
+    expect(outcome).toEqual({ processed: 1, bookings: [1, 3], inbox: 1, error: undefined })
   })
 
   it.each(['commit', 'ROLLBACK', 'select 1; end', '/* a /* b */ c */ commit'])(
@@ -208,7 +214,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('fails a handler whose commit breaks a deferred constraint', async () => {
     const bank = await open()
-    await bank.rows(`alter table ${bank.schema}.ledger add unique (n) deferrable initially deferred`)
+    await bank.rows(`alter table ${bank.schema}.bookings add unique (n) deferrable initially deferred`)
     const outcome = await outcomeOf(bank, async (_, ctx) => {
       await bank.book(ctx.tx, 1)
       await bank.book(ctx.tx, 1)
@@ -220,7 +226,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('rolls back although a middleware catches the error', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.use({ handle: (_, next) => next().catch(ignore) })
     const handler = async (_: unknown, { tx }: { tx: Sql }) => {
       await bank.book(tx, 1)
@@ -247,8 +253,8 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
   it('rolls back a handler that times out, refuses its late work, and goes on while it hangs', async () => {
     const bank = await open()
-    const time = new FastForward()
-    const bus = bank.teller({ timeoutMs: 600_000 }, { transport: time.on(bank.transport) })
+    const time = new SkippableClock()
+    const bus = bank.busWithStore({ timeoutMs: 600_000 }, { transport: time.on(bank.transport) })
     const [dead, processed] = [reports('dead-lettered', bus), reports('processed', bus)]
     const [booked, hang] = [gate(), gate()]
     const late: unknown[] = []
@@ -275,7 +281,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
 
     expect(dead).toMatchObject([{ id: 'charge-1', error: { code: 'HANDLER_TIMEOUT' } }])
     expect(late).toMatchObject([{ code: 'HANDLER_ENDED' }, { code: 'HANDLER_ENDED' }])
-    expect([await bank.ledger(), await bank.count('inbox'), await bank.count('outbox')]).toEqual([[2], 1, 0])
+    expect([await bank.bookings(), await bank.count('inbox'), await bank.count('outbox')]).toEqual([[2], 1, 0])
   })
 
   it('rolls back a handler that loses its lease, and runs the message again at no cost in attempts', async () => {
@@ -290,14 +296,14 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
       await once(signal, 'abort')
       late = await bank.book(tx, 99).catch((error: unknown) => error)
     }
-    const outcome = await outcomeOf(bank, handler, bank.teller({}, { transport }))
-    expect(outcome).toEqual({ processed: 1, ledger: [2], inbox: 1, error: undefined })
+    const outcome = await outcomeOf(bank, handler, bank.busWithStore({}, { transport }))
+    expect(outcome).toEqual({ processed: 1, bookings: [2], inbox: 1, error: undefined })
     expect(late).toMatchObject({ code: 'HANDLER_ENDED', cause: { code: 'LEASE_LOST' } })
   })
 
   it('rolls back a handler that outlasts stop(), and another process then runs it', async () => {
     const bank = await open()
-    const first = bank.teller()
+    const first = bank.busWithStore()
     const booked = gate()
     first.handle(Charge, ONE_TRY, async (_, { tx }) => {
       await bank.book(tx, 99)
@@ -309,31 +315,31 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     await booked.opened
     await first.stop({ timeoutMs: 10 })
 
-    const second = bank.teller()
+    const second = bank.busWithStore()
     const processed = reports('processed', second)
     second.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await second.start()
     await untilCount('successes', processed, 1)
-    expect(await bank.ledger()).toEqual([1])
+    expect(await bank.bookings()).toEqual([1])
   })
 
   it('tells ids with NUL, emoji and SQL in them apart', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const acknowledged = reports('acknowledged', bus)
     const ids = ['a', 'a\0', 'a\0b', '💸', '💳', "'; --", '\\x61', 'é'.repeat(127)]
     bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await bus.start()
     for (const [n, id] of [...ids.entries(), ...ids.entries()]) await bus.send(Charge, { n }, { id })
     await untilCount('acknowledgements', acknowledged, 2 * ids.length)
-    expect(await bank.ledger()).toEqual(range(ids.length))
+    expect(await bank.bookings()).toEqual(range(ids.length))
   })
 
   it('recognises a foreign id that is too long for an index', async () => {
     const bank = await open()
     const stem = randomBytes(8000).toString('hex')
     const ids = [`${stem}a`, `${stem}b`, `${stem}a`]
-    const bus = bank.teller({}, { transport: withForeignId(bank.transport, () => ids.shift()) })
+    const bus = bank.busWithStore({}, { transport: withForeignId(bank.transport, () => ids.shift()) })
     const acknowledged = reports('acknowledged', bus)
     bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await bus.start()
@@ -341,13 +347,13 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
       await bus.send(Charge, { n })
       await untilCount('acknowledgements', acknowledged, n)
     }
-    expect(await bank.ledger()).toEqual([1, 2])
+    expect(await bank.bookings()).toEqual([1, 2])
   })
 
   it("takes a foreign message's id from the contract, and makes a dead letter of one that has none", async () => {
     const bank = await open()
     const Anonymous = command('bank.anonymous', { schema: Charge.schema })
-    const bus = bank.teller({}, { transport: withForeignId(bank.transport, () => undefined) })
+    const bus = bank.busWithStore({}, { transport: withForeignId(bank.transport, () => undefined) })
     const acknowledged = reports('acknowledged', bus)
     for (const contract of [Charge, Anonymous]) bus.handle(contract, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
     await bus.start()
@@ -360,8 +366,8 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
       await probe.sendRaw(channelOf(contract, bank.namespace), Buffer.from(JSON.stringify({ n })))
     }
     await untilCount('acknowledgements', acknowledged, 3)
-    expect(await bank.ledger()).toEqual([1])
-    expect(await lettersOf(bus, Anonymous)).toMatchObject([{ reason: 'missing-id', attempts: 0 }])
+    expect(await bank.bookings()).toEqual([1])
+    expect(await deadLettersOf(bus, Anonymous)).toMatchObject([{ reason: 'missing-id', attempts: 0 }])
   })
 
   it('removes expired ids in batches of at most 1,000, and keeps the others', async () => {
@@ -378,7 +384,7 @@ describe.each(bothDatabases(urls?.postgres))('the inbox on %s', (_, open) => {
     ]) {
       await bank.rows(statement)
     }
-    await bank.teller().start()
+    await bank.busWithStore().start()
     await until('the sweep', async () => (await bank.count('inbox')) <= 1)
 
     expect(await bank.rows(`select max(size), sum(size)::int from ${schema}.batches`)).toEqual([

@@ -8,8 +8,9 @@ import { command } from 'waybill'
 import { migrationSql } from 'waybill/postgres'
 import { ignore } from '@waybill/core/transport'
 import { need } from '../support/servers.js'
+import { untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
-import { range, reports, uniqueName, untilCount } from './scene.js'
+import { range, reports, uniqueName } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
@@ -26,7 +27,7 @@ it('never changes the SQL of version 1', () => {
 describe.each(bothDatabases(urls?.postgres))('migrations on %s', (_, open) => {
   it('with migrate: false, refuses to start until the printed SQL has been applied', async () => {
     const bank = await open()
-    const bus = bank.teller({ migrate: false })
+    const bus = bank.busWithStore({ migrate: false })
     const processed = reports('processed', bus)
     bus.handle(Charge, ONE_TRY, ({ n }, ctx) => ctx.publish(Charged, { n }))
     await expect(bus.start()).rejects.toMatchObject({ code: 'STORE_NOT_MIGRATED' })
@@ -41,7 +42,7 @@ describe.each(bothDatabases(urls?.postgres))('migrations on %s', (_, open) => {
     const bank = await open()
     const script = fixture('version-1-tables.sql') + fixture('version-1-rows.sql')
     await runScript(bank, script.replaceAll('"waybill"', bank.schema))
-    const bus = bank.teller({}, { namespace: 'fixture' })
+    const bus = bank.busWithStore({}, { namespace: 'fixture' })
     const duplicates = reports('duplicate', bus)
     const seen: object[] = []
     bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
@@ -107,7 +108,7 @@ if (urls) {
       .replaceAll('waybill to app', `${bank.schema} to ${role}`)
     await admin.query(migrationSql({ schema: bank.schema }) + grants)
 
-    const bus = bank.teller({}, { database: poolOn(urls.postgres, { options: `-c role=${role}` }) })
+    const bus = bank.busWithStore({}, { database: poolOn(urls.postgres, { options: `-c role=${role}` }) })
     bus.handle(Charge, ONE_TRY, ({ n }, ctx) => ctx.publish(Charged, { n }))
     await bus.start()
     await bus.send(Charge, { n: 1 })

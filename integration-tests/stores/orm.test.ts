@@ -4,8 +4,9 @@ import { ORDERS_TABLE, OrderShipped, ShipOrder } from '../../examples/orm/contra
 import * as drizzle from '../../examples/orm/drizzle.js'
 import * as kysely from '../../examples/orm/kysely.js'
 import { need } from '../support/servers.js'
+import { untilCount } from '../support/wait.js'
 import { poolOn } from './bank.js'
-import { reports, Scene, stoppedAfterTest, untilCount } from './scene.js'
+import { reports, Fixture, stoppedAfterTest } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
@@ -14,14 +15,14 @@ if (urls) {
     ['Kysely', kysely.shop],
     ['Drizzle', drizzle.shop],
   ])('%s commits and rolls back together with the outbox and the inbox', async (_, shop) => {
-    const scene = new Scene()
+    const fixture = new Fixture()
     const admin = poolOn(urls.postgres)
-    await admin.query(`create database ${scene.namespace}`)
-    onTestFinished(() => admin.query(`drop database ${scene.namespace}`).then(ignore), 120_000)
-    const pool = poolOn(new URL(scene.namespace, urls.postgres).href)
+    await admin.query(`create database ${fixture.namespace}`)
+    onTestFinished(() => admin.query(`drop database ${fixture.namespace}`).then(ignore), 120_000)
+    const pool = poolOn(new URL(fixture.namespace, urls.postgres).href)
     await pool.query(ORDERS_TABLE)
 
-    const { bus, place } = shop(pool, scene.options)
+    const { bus, place } = shop(pool, fixture.options)
     stoppedAfterTest(bus)
     const [received, duplicates] = [reports('received', bus), reports('duplicate', bus)]
     const shipped: string[] = []

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest'
 import { transportFromUrl, type Bus } from 'waybill'
-import { need } from '../support/servers.js'
+import { need, needPrivate } from '../support/servers.js'
+import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
-import { FastForward } from './fast-forward.js'
-import { needPrivate } from './private-server.js'
-import { gate, lettersOf, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'
-import { wireTo } from './wire.js'
+import { SkippableClock } from '../support/skippable-clock.js'
+import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
+import { proxyTo } from '../support/tcp-proxy.js'
 
 const [postgres, nats] = await Promise.all([needPrivate('postgres'), needPrivate('nats')])
 const urls = await need('rabbitmq')
@@ -26,11 +26,11 @@ if (postgres) {
     it('messages wait, health() says why, and none uses an attempt', async () => {
       const bank = await Bank.on(poolOn(postgres.url))
       const receipts = await bank.receipts()
-      const bus = bank.teller()
+      const bus = bank.busWithStore()
       const acknowledged = reports('acknowledged', bus)
       const killed = gate()
       const inside: number[] = []
-      // The kill meets one handler between statements, one about to commit, one in a statement and one that swallows.
+      // The kill meets one handler between statements, one about to commit, one in a statement and one that catches the error.
       bus.handle(Charge, ONE_TRY, async ({ n }, ctx) => {
         const first = !inside.includes(n)
         await bank.book(ctx.tx, n)
@@ -55,7 +55,7 @@ if (postgres) {
       await untilCount('acknowledgements', acknowledged, 20)
       await until('every receipt', () => new Set(receipts).size === 20)
       await untilHealthy(bus)
-      expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([range(20), []])
+      expect([await bank.bookings(), await deadLettersOf(bus, Charge)]).toEqual([range(20), []])
     })
 
     it.each([
@@ -65,37 +65,37 @@ if (postgres) {
       'a handler that times out on a silent connection uses no attempt, when Postgres %s',
       async (_, timeoutMs, problem) => {
         const bank = await Bank.on(poolOn(postgres.url))
-        const wire = await wireTo(postgres.url)
-        const [database, time] = [poolOn(wire.url), new FastForward()]
-        const bus = bank.teller({ timeoutMs: 20_000 }, { database, transport: time.on(bank.transport) })
+        const proxy = await proxyTo(postgres.url)
+        const [database, time] = [poolOn(proxy.url), new SkippableClock()]
+        const bus = bank.busWithStore({ timeoutMs: 20_000 }, { database, transport: time.on(bank.transport) })
         const acknowledged = reports('acknowledged', bus)
         let runs = 0
         bus.handle(Charge, { ...ONE_TRY, timeoutMs, graceMs: 0 }, async ({ n }, { tx }) => {
-          if (++runs === 1) wire.silence()
+          if (++runs === 1) proxy.silence()
           await bank.book(tx, n)
         })
         await bus.start()
-        // Only now, since a connection that fails at the start is not tried again.
+        // Shorten the timeout only now, since `start()` does not retry a connection that fails.
         database.options.connectionTimeoutMillis = 1000
         await bus.send(Charge, { n: 1 })
         await until('the silence', () => runs > 0)
         await time.skipUntil(problem.source, () => problem.test(problemsOf(bus)))
-        wire.heal()
+        proxy.restore()
         await time.skipUntil('the second run', () => runs > 1)
         await untilCount('acknowledgements', acknowledged, 1)
         await time.skipUntil('health', () => bus.health().status === 'healthy')
-        expect([await bank.ledger(), await lettersOf(bus, Charge)]).toEqual([[1], []])
+        expect([await bank.bookings(), await deadLettersOf(bus, Charge)]).toEqual([[1], []])
       },
     )
 
     it('start() rejects, and may be called again', async () => {
       const bank = await Bank.on(poolOn(postgres.url))
-      const wire = await wireTo(postgres.url)
-      const database = poolOn(wire.url, { connectionTimeoutMillis: 100 })
-      const bus = bank.teller({}, { database })
-      wire.silence()
+      const proxy = await proxyTo(postgres.url)
+      const database = poolOn(proxy.url, { connectionTimeoutMillis: 100 })
+      const bus = bank.busWithStore({}, { database })
+      proxy.silence()
       await expect(bus.start()).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE' })
-      wire.heal()
+      proxy.restore()
       database.options.connectionTimeoutMillis = 0
       await bus.start()
     })
@@ -103,7 +103,7 @@ if (postgres) {
 
   it('start() rejects a wrong password for Postgres', async () => {
     const bank = await Bank.on(poolOn(postgres.url))
-    const bus = bank.teller({}, { database: poolOn(postgres.url.replace(':waybill@', ':wrong@')) })
+    const bus = bank.busWithStore({}, { database: poolOn(postgres.url.replace(':waybill@', ':wrong@')) })
     await expect(bus.start()).rejects.toThrow(/Cannot use Postgres: password authentication failed/)
   })
 }
@@ -113,11 +113,11 @@ if (postgres && nats) {
     const bank = await Bank.on(poolOn(postgres.url))
     const transport = await transportFromUrl(nats.url)
     await nats.kill()
-    const worker = bank.teller({}, { transport })
+    const worker = bank.busWithStore({}, { transport })
     worker.handle(Charge, ONE_TRY, () => undefined)
     await expect(worker.start()).rejects.toMatchObject({ code: 'BROKER_UNREACHABLE' })
 
-    const bus = bank.teller({}, { transport, sends: [Entry] })
+    const bus = bank.busWithStore({}, { transport, sends: [Entry] })
     await bus.start()
     const write = (n: number) => bank.transaction((tx) => bus.send(Entry, { account: 'a', n }, { tx }))
     for (const n of range(10)) await write(n)
@@ -141,6 +141,6 @@ if (postgres && urls) {
   it('a bus that only uses the outbox does not start with a wrong password for the broker', async () => {
     const bank = await Bank.on(poolOn(postgres.url))
     const transport = await transportFromUrl(urls.rabbitmq.replace(':waybill@', ':wrong@'))
-    await expect(bank.teller({}, { transport }).start()).rejects.toMatchObject({ code: 'AUTHENTICATION_FAILED' })
+    await expect(bank.busWithStore({}, { transport }).start()).rejects.toMatchObject({ code: 'AUTHENTICATION_FAILED' })
   })
 }

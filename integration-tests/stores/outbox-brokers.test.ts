@@ -8,16 +8,17 @@ import { refusal } from '../brokers/sqs/stand-in/stand-in.js'
 import { alterQueue, alterTopic, limitSize, withNats } from '../support/broker-admin.js'
 import { beforeEachCreation, clearedAfterTest } from '../support/connection.js'
 import { need } from '../support/servers.js'
+import { quiet, until } from '../support/wait.js'
 import { Bank, poolOn, type Sql } from './bank.js'
-import { RABBITMQ_MAX_BYTES, standInFor, startGuarded, type GuardedBroker } from './guarded-brokers.js'
-import { problemsOf, quiet, range, reports, until } from './scene.js'
+import { RABBITMQ_MAX_BYTES, standInFor, startWithAccounts, type BrokerWithAccounts } from './brokers-with-accounts.js'
+import { problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres', 'kafka', 'rabbitmq', 'nats', 'sqs')
 
 const BROKERS = ['kafka', 'rabbitmq', 'nats', 'sqs'] as const
 const HOUR_MS = 3_600_000
 const DAY_MS = 24 * HOUR_MS
-const PATIENCE_MS = 60_000
+const TIMEOUT_MS = 60_000
 const ACCOUNTS = ['a', 'b', 'c']
 
 const schema = z.object({ account: z.string(), n: z.int(), pad: z.string().optional() })
@@ -29,12 +30,12 @@ type Either = typeof Entry | typeof Entered
 
 const open = () => Bank.on(poolOn(urls?.postgres ?? ''))
 
-/** What a bus handles of a contract: each account's numbers, where they first arrived. */
+/** Collects each account's numbers that a bus handles, in the order of their first arrival. */
 function gather(bus: Bus, contract: Either): Record<string, number[]> {
   const seen: Record<string, number[]> = {}
-  const note = ({ account, n }: Payload) => void (seen[account] = [...new Set([...(seen[account] ?? []), n])])
-  if (contract.kind === 'command') bus.handle(contract, { delivery: 'at-least-once' }, note)
-  else bus.subscribe(contract, { delivery: 'at-least-once' }, note)
+  const record = ({ account, n }: Payload) => void (seen[account] = [...new Set([...(seen[account] ?? []), n])])
+  if (contract.kind === 'command') bus.handle(contract, { delivery: 'at-least-once' }, record)
+  else bus.subscribe(contract, { delivery: 'at-least-once' }, record)
   return seen
 }
 
@@ -45,8 +46,8 @@ async function reader(bank: Bank, transport: Transport, contract: Either = Entry
   return seen
 }
 
-async function teller(bank: Bank, transport: Transport, options: PostgresStoreOptions = {}) {
-  const bus = bank.teller({ pollMs: 20, ...options }, { transport })
+async function busWithStore(bank: Bank, transport: Transport, options: PostgresStoreOptions = {}) {
+  const bus = bank.busWithStore({ pollMs: 20, ...options }, { transport })
   await bus.start()
   return bus
 }
@@ -65,15 +66,15 @@ const inOrder = (count: number, accounts = ACCOUNTS) =>
   Object.fromEntries(accounts.map((account) => [account, range(count)]))
 
 function arrives(seen: object, expected: object) {
-  return expect.poll(() => seen, { timeout: PATIENCE_MS }).toEqual(expected)
+  return expect.poll(() => seen, { timeout: TIMEOUT_MS }).toEqual(expected)
 }
 
 function shows(bus: Bus, problem: RegExp) {
-  return expect.poll(() => problemsOf(bus), { timeout: PATIENCE_MS }).toMatch(problem)
+  return expect.poll(() => problemsOf(bus), { timeout: TIMEOUT_MS }).toMatch(problem)
 }
 
 async function recovers(bank: Bank, bus: Bus) {
-  await until('an empty outbox', async () => (await bank.count('outbox')) === 0, PATIENCE_MS)
+  await until('an empty outbox', async () => (await bank.count('outbox')) === 0, TIMEOUT_MS)
   await shows(bus, /^$/)
 }
 
@@ -97,9 +98,9 @@ async function expectToWait(
 }
 
 describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
-  let broker: GuardedBroker
+  let broker: BrokerWithAccounts
   beforeAll(async () => {
-    broker = await startGuarded[name]()
+    broker = await startWithAccounts[name]()
     return () => broker.stop()
   })
 
@@ -107,7 +108,7 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
     const bank = await open()
     const access = await broker.access(bank.namespace)
     const seen = await reader(bank, await transportFromUrl(access.url))
-    const bus = await teller(bank, await transportFromUrl(access.limitedUrl))
+    const bus = await busWithStore(bank, await transportFromUrl(access.limitedUrl))
     await access.allowSends(false)
     const problem = /Relaying.*(Not authorized|ACCESS.REFUSED|may not publish|AccessDenied)/
     await expectToWait(bank, bus, { seen, problem, heal: () => access.allowSends(true) })
@@ -123,7 +124,7 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
       const seen = await reader(bank, transport)
       let aheadMs = 2 * HOUR_MS
       const clock = { ...systemClock, now: () => Date.now() + aheadMs }
-      const bus = await teller(bank, {
+      const bus = await busWithStore(bank, {
         ...transport,
         harness: { clock, register: ignore, track: ignore, entered: ignore },
       })
@@ -139,7 +140,7 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
       const { aws, url } = await standInFor(broker.url)
       const transport = await transportFromUrl(url)
       const seen = await reader(bank, transport)
-      const bus = await teller(bank, transport)
+      const bus = await busWithStore(bank, transport)
       aws.intercept.SendMessageBatch = () => refusal(code, 'the signature has another time', status)
       await expectToWait(bank, bus, {
         seen,
@@ -166,7 +167,7 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
         return alterQueue(broker.url, liveName(resource, true), { MessageRetentionPeriod: String(keptMs / 1000) })
       }
       const problem = /Relaying.*(has a retention of|keeps messages for)/s
-      await expectToWait(bank, await teller(bank, transport), { seen, problem, heal, contract })
+      await expectToWait(bank, await busWithStore(bank, transport), { seen, problem, heal, contract })
     })
 
   if (name === 'rabbitmq')
@@ -174,7 +175,7 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
       const bank = await open()
       const transport = await transportFromUrl(broker.url)
       const seen = await reader(bank, transport)
-      const bus = await teller(bank, transport)
+      const bus = await busWithStore(bank, transport)
       await commit(bank, bus, entries([0, 1]), command('entry', { ...shape, retentionMs: 2 * DAY_MS }))
       await arrives(seen, inOrder(2))
     })
@@ -183,7 +184,7 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
     const bank = await open()
     const transport = await transportFromUrl(broker.url)
     const seen = await reader(bank, transport)
-    const bus = await teller(bank, transport)
+    const bus = await busWithStore(bank, transport)
     const setAside = reports('set-aside', bus)
     await commit(bank, bus, entries([0]))
     await arrives(seen, inOrder(1))
@@ -195,7 +196,7 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
     await shows(bus, /set aside/)
     await commit(bank, bus, entries([3]))
     await arrives(seen, { ...inOrder(4), b: [0] })
-    await until('only the rows of b', async () => (await bank.count('outbox')) === 3, PATIENCE_MS)
+    await until('only the rows of b', async () => (await bank.count('outbox')) === 3, TIMEOUT_MS)
     expect(setAside).toHaveLength(1)
     expect(await bank.rows(`select from ${bank.schema}.waybill_outbox where error is not null`)).toHaveLength(1)
     expect(seen.b).toEqual([0])
@@ -207,17 +208,21 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
     const own = await transportFromUrl(broker.url)
     const others = [broker.neighbourUrl ?? urls?.[name], urls?.[otherKind]].map(async (url = '', index) => {
       const transport = clearedAfterTest(await transportFromUrl(url))
-      return { account: `other-${index}`, seen: await reader(bank, transport), bus: await teller(bank, transport) }
+      return {
+        account: `other-${index}`,
+        seen: await reader(bank, transport),
+        bus: await busWithStore(bank, transport),
+      }
     })
     const neighbours = await Promise.all(others)
     const seen = await reader(bank, own)
 
-    await commit(bank, await teller(bank, own, { relay: false }), entries(range(5), ['own']))
+    await commit(bank, await busWithStore(bank, own, { relay: false }), entries(range(5), ['own']))
     for (const { account, bus } of neighbours) await commit(bank, bus, entries(range(5), [account]))
     for (const { account, seen } of neighbours) await arrives(seen, inOrder(5, [account]))
-    await until('only its rows', async () => (await bank.count('outbox')) === 5, PATIENCE_MS)
+    await until('only its rows', async () => (await bank.count('outbox')) === 5, TIMEOUT_MS)
 
-    const all = [...neighbours, { account: 'own', seen, bus: await teller(bank, own) }]
+    const all = [...neighbours, { account: 'own', seen, bus: await busWithStore(bank, own) }]
     for (let n = 5; n < 15; n++) await Promise.all(all.map(({ account, bus }) => commit(bank, bus, [{ account, n }])))
     for (const { account, seen } of all) await arrives(seen, inOrder(15, [account]))
     for (const { bus } of all) await recovers(bank, bus)
@@ -228,10 +233,10 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
     const [alias, transport] = [await transportFromUrl(broker.aliasUrl), await transportFromUrl(broker.url)]
     expect(alias.address).not.toBe(transport.address)
     const seen = await reader(bank, transport)
-    const writer = await teller(bank, alias, { relay: false })
+    const writer = await busWithStore(bank, alias, { relay: false })
     await commit(bank, writer, entries([0, 1]))
     await writer.stop()
-    const bus = await teller(bank, transport)
+    const bus = await busWithStore(bank, transport)
     await commit(bank, bus, entries([2]))
     await arrives(seen, inOrder(3))
     await recovers(bank, bus)
@@ -240,12 +245,15 @@ describe.runIf(urls).each(BROKERS)('the outbox on %s', (name) => {
   it('gives the events that wait at start() to a group that this start creates', async () => {
     const bank = await open()
     const transport = await transportFromUrl(broker.url)
-    const writer = await teller(bank, transport, { relay: false })
+    const writer = await busWithStore(bank, transport, { relay: false })
     await commit(bank, writer, entries(range(5)), Entered)
     await writer.stop()
     // A relay that began too early has time to empty the outbox.
     let headStart: Promise<void> | undefined
-    const bus = bank.teller({ pollMs: 20 }, { transport: beforeEachCreation(transport, () => (headStart ??= quiet())) })
+    const bus = bank.busWithStore(
+      { pollMs: 20 },
+      { transport: beforeEachCreation(transport, () => (headStart ??= quiet())) },
+    )
     const seen = gather(bus, Entered)
     await bus.start()
     await arrives(seen, inOrder(5))

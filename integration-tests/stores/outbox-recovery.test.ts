@@ -1,10 +1,12 @@
+import { waybill } from '@waybill/cli/fixture'
 import { describe, expect, it } from 'vitest'
 import { command, type Bus, type Transport } from 'waybill'
 import { memory } from 'waybill/memory'
-import { waybill } from '../../packages/cli/src/run.fixture.js'
+import { answering, breakable, unreachable } from '../support/connection.js'
 import { need } from '../support/servers.js'
+import { until, untilCount } from '../support/wait.js'
 import { bothDatabases, Charged, Entry, type Bank } from './bank.js'
-import { answering, breakable, problemsOf, range, reports, unreachable, until, untilCount } from './scene.js'
+import { problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
@@ -23,10 +25,10 @@ const narrow = (transport: Transport): Transport => ({
   capabilities: { ...transport.capabilities, maxBodyBytes: { command: 100, event: 100 } },
 })
 
-/** Another broker under the address of the bank's, as are two accounts in one region. */
+/** Another broker with the same address as the bank's broker, like two AWS accounts in one region. */
 const namesake = (bank: Bank): Transport => ({ ...memory(), address: bank.transport.address })
 
-/** Leads to whichever broker is set, or to none, and drops its connection at each change. */
+/** A transport that connects to whichever broker is set, or to none, and drops its connection at each change. */
 function switchable(first: Transport) {
   let target = first
   const { transport, disconnect } = breakable({ ...first, connect: (context) => target.connect(context) })
@@ -40,7 +42,7 @@ function switchable(first: Transport) {
 /** Runs `waybill outbox` on an application that is like the bank's buses. */
 const outbox = (bank: Bank, args: string, transport = bank.transport, stdin?: string) =>
   waybill(['outbox', ...args.split(' ')], {
-    app: { default: bank.teller({}, { transport }) },
+    app: { default: bank.busWithStore({}, { transport }) },
     stdin,
     terminal: stdin !== undefined,
   })
@@ -50,7 +52,7 @@ async function listed(bank: Bank, args = '', transport?: Transport) {
   return (stdout.match(/.+/g) ?? []).map((line) => JSON.parse(line) as { position: string })
 }
 
-/** As if so much time had passed with no heartbeat of a relay that has stopped. */
+/** Makes the heartbeats of stopped relays this much older. */
 async function age(bank: Bank) {
   await bank.rows(`update ${bank.schema}.waybill_outbox set created_at = created_at - interval '1 minute'`)
   await bank.rows(`update ${bank.schema}.waybill_origins set relayed_at = relayed_at - interval '1 minute'`)
@@ -61,8 +63,8 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
   async function withRowSetAside(behind: number) {
     const bank = await open()
     const entries = await bank.entries()
-    const writer = bank.teller({ relay: false })
-    const relay = bank.teller({}, { transport: narrow(bank.transport) })
+    const writer = bank.busWithStore({ relay: false })
+    const relay = bank.busWithStore({}, { transport: narrow(bank.transport) })
     const setAside = reports('set-aside', relay)
     await writer.start()
     await write(bank, writer, 'a', [0], 'x'.repeat(100))
@@ -85,7 +87,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     expect(numbers(entries, 'a')).toEqual([])
     await relay.stop()
 
-    await bank.teller().start()
+    await bank.busWithStore().start()
     expect(await outbox(bank, 'retry')).toMatchObject({ code: 0, stdout: 'Retried 1 row.\n' })
     await untilCount('entries', entries, 524)
     expect(numbers(entries, 'a')).toEqual(range(522))
@@ -127,13 +129,13 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
   it.each(['{', '{}'])('is set aside if its envelope is %s, and holds back its key', async (envelope) => {
     const bank = await open()
     const entries = await bank.entries()
-    const writer = bank.teller({ relay: false })
+    const writer = bank.busWithStore({ relay: false })
     await writer.start()
     await write(bank, writer, 'a', [0])
     await bank.rows(`update ${bank.schema}.waybill_outbox set envelope = $1`, [envelope])
     await write(bank, writer, 'a', [1])
     await write(bank, writer, 'b', [0])
-    await bank.teller().start()
+    await bank.busWithStore().start()
     await until('the blocked row', async () => (await storeStats(writer))?.blocked === 1)
     await untilCount('entries', entries, 1)
     expect([entries, await listed(bank)]).toMatchObject([[{ id: 'b0' }], [{ state: 'set-aside' }, { id: 'a1' }]])
@@ -146,7 +148,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     const bank = await open()
     const entries = await bank.entries()
     let answer: typeof status | undefined = status
-    const bus = bank.teller({}, { transport: answering(bank.transport, () => answer) })
+    const bus = bank.busWithStore({}, { transport: answering(bank.transport, () => answer) })
     await bus.start()
     await write(bank, bus, 'a', range(3))
     await until('a complaint', () => /the test says so|set aside/.test(problemsOf(bus)))
@@ -160,7 +162,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
   it('waits, and shows in health(), while its contract conflicts with the broker', async () => {
     const bank = await open()
     await bank.entries()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     await bus.start()
     const Unordered = command(Entry.name, { schema: Entry.schema })
     await bank.transaction((tx) => bus.send(Unordered, { account: 'a', n: 1 }, { tx }))
@@ -179,7 +181,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     const bank = await open()
     const sides = await Promise.all(
       brokers(bank).map(async (transport, index) => {
-        const bus = bank.teller({ pollMs: 5 }, { transport })
+        const bus = bank.busWithStore({ pollMs: 5 }, { transport })
         await bus.start()
         return { account: `side${index}`, bus, entries: await bank.entries({ transport }) }
       }),
@@ -198,7 +200,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
   ])('goes to no other broker though its own %s', async (_, options) => {
     const bank = await open()
     const entries = await bank.entries()
-    const [neighbour, writer] = [bank.teller(), bank.teller({ relay: false }, options(bank))]
+    const [neighbour, writer] = [bank.busWithStore(), bank.busWithStore({ relay: false }, options(bank))]
     await neighbour.start()
     await writer.start()
     await write(bank, writer, 'a', [0])
@@ -212,11 +214,11 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     const bank = await open()
     const transports = [bank.transport, memory()]
     const seen = await Promise.all(transports.map((transport) => bank.entries({ transport })))
-    const writer = bank.teller({ relay: false })
+    const writer = bank.busWithStore({ relay: false })
     await writer.start()
     await Promise.all(range(20).map((n) => write(bank, writer, `k${n}`, [n])))
     await bank.rows(`update ${bank.schema}.waybill_outbox set origin = '', key_hash = null`)
-    await Promise.all(transports.map((transport) => bank.teller({}, { transport }).start()))
+    await Promise.all(transports.map((transport) => bank.busWithStore({}, { transport }).start()))
     await until('every entry', async () => seen.flat().length >= 20 && (await bank.count('outbox')) === 0)
     expect(seen.flat()).toHaveLength(20)
   })
@@ -224,19 +226,19 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
   it('reaches its broker under a new address, ahead of later rows, though it was written during an outage', async () => {
     const bank = await open()
     const entries = await bank.entries()
-    const before = bank.teller()
+    const before = bank.busWithStore()
     await before.start()
     await before.stop()
-    const during = bank.teller({}, { transport: unreachable(bank.transport) })
+    const during = bank.busWithStore({}, { transport: unreachable(bank.transport) })
     await during.start()
     await write(bank, during, 'a', [0, 1])
     await during.stop()
 
     const moved = { ...bank.transport, address: 'memory://moved' }
-    const writer = bank.teller({ relay: false }, { transport: moved })
+    const writer = bank.busWithStore({ relay: false }, { transport: moved })
     await writer.start()
     await write(bank, writer, 'a', [2])
-    await bank.teller({}, { transport: moved, service: 'relay' }).start()
+    await bank.busWithStore({}, { transport: moved, service: 'relay' }).start()
     await untilCount('entries', entries, 3)
     expect(numbers(entries, 'a')).toEqual([0, 1, 2])
   })
@@ -244,7 +246,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
   it('follows a running bus to a broker that was made anew at its address', async () => {
     const bank = await open()
     const link = switchable(bank.transport)
-    const bus = bank.teller({}, { transport: link.transport })
+    const bus = bank.busWithStore({}, { transport: link.transport })
     await bus.start()
     link.set(unreachable(bank.transport))
     await write(bank, bus, 'a', [0])
@@ -259,14 +261,14 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     const bank = await open()
     const other = namesake(bank)
     const [own, wrong] = [await bank.entries({ transport: other }), await bank.entries()]
-    const before = bank.teller({}, { transport: other })
+    const before = bank.busWithStore({}, { transport: other })
     await before.start()
     await before.stop()
-    const neighbour = bank.teller({ pollMs: 5 })
+    const neighbour = bank.busWithStore({ pollMs: 5 })
     await neighbour.start()
 
     const link = switchable(unreachable(other))
-    const bus = bank.teller({}, { transport: link.transport })
+    const bus = bank.busWithStore({}, { transport: link.transport })
     await bus.start()
     await write(bank, bus, 'a', [0])
     await write(bank, neighbour, 'b', [0])
@@ -278,7 +280,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
 
   it('has one marker on its broker, though several services start together', async () => {
     const bank = await open()
-    await Promise.all(range(5).map((n) => bank.teller({}, { service: `service-${n}` }).start()))
+    await Promise.all(range(5).map((n) => bank.busWithStore({}, { service: `service-${n}` }).start()))
     const markers = await bank.rows(`select count(*)::int from ${bank.schema}.waybill_origins group by marker`)
     expect(markers).toEqual([{ count: 5 }])
   })
@@ -287,8 +289,8 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
     const bank = await open()
     const entries = await bank.entries()
     const gone = memory({ name: `${bank.namespace}-gone` })
-    const writer = bank.teller({ relay: false }, { transport: gone, service: 'shop' })
-    const relay = bank.teller()
+    const writer = bank.busWithStore({ relay: false }, { transport: gone, service: 'shop' })
+    const relay = bank.busWithStore()
     await Promise.all([writer.start(), relay.start()])
     await write(bank, writer, 'a', range(3))
     await writer.stop()
@@ -308,7 +310,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
 
   it("reaches the starting bus's own new group, as does an event published during start()", async () => {
     const bank = await open()
-    const writer = bank.teller({ relay: false })
+    const writer = bank.busWithStore({ relay: false })
     await writer.start()
     await bank.transaction((tx) => Promise.all(range(20).map((n) => writer.publish(Charged, { n }, { tx }))))
     const slowToCreate: Transport = {
@@ -322,7 +324,7 @@ describe.each(bothDatabases(urls?.postgres))('a row of the outbox on %s', (_, op
         return { ...connection, topology: { ...connection.topology, apply } }
       },
     }
-    const bus = bank.teller({}, { transport: slowToCreate })
+    const bus = bank.busWithStore({}, { transport: slowToCreate })
     const seen: number[] = []
     bus.subscribe(Charged, { delivery: 'at-least-once' }, ({ n }) => seen.push(n))
     await Promise.all([bus.start(), bus.publish(Charged, { n: 20 })])

@@ -4,9 +4,11 @@ import type pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { command, event, type Transaction } from 'waybill'
 import { z } from 'zod'
+import { silentLogger } from '../support/connection.js'
 import { need } from '../support/servers.js'
+import { gate, until, untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn, type Sql } from './bank.js'
-import { gate, range, reports, silent, until, untilCount } from './scene.js'
+import { range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
@@ -30,7 +32,7 @@ describe.each(bothDatabases(urls?.postgres))('a send with tx on %s', (_, open) =
     'is written in a transaction and refused outside one, through a query that returns %s',
     async (_, shape) => {
       const bank = await open()
-      const bus = bank.teller({ relay: false })
+      const bus = bank.busWithStore({ relay: false })
       await bus.start()
       const adapt = (sql: Sql): Transaction => ({
         query: async (text, values) => shape(await sql.query(text, values)),
@@ -45,7 +47,7 @@ describe.each(bothDatabases(urls?.postgres))('a send with tx on %s', (_, open) =
   it("belongs to the savepoint of a handler's transaction in which it was called, awaited or not", async () => {
     const bank = await open()
     const receipts = await bank.receipts()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.use({ send: (_, next) => delay(20).then(next) })
     bus.handle(Charge, ONE_TRY, async (_, { tx, publish }) => {
       void publish(Charged, { n: 1 })
@@ -57,13 +59,13 @@ describe.each(bothDatabases(urls?.postgres))('a send with tx on %s', (_, open) =
     await bus.start()
     await bus.send(Charge, { n: 1 })
     await until('the last event', () => receipts.includes(3))
-    expect([receipts, await bank.ledger()]).toEqual([[1, 3], []])
+    expect([receipts, await bank.bookings()]).toEqual([[1, 3], []])
   })
 
   it('belongs to a savepoint that the handler has begun but not awaited', async () => {
     const bank = await open()
     const receipts = await bank.receipts()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const Slow = event(Charged.name, { schema: z.object({ n: z.int() }).refine(() => delay(20, true)) })
     bus.handle(Charge, ONE_TRY, async (_, { tx, publish, send }) => {
       await Promise.all([publish(Slow, { n: 1 }), tx.query('savepoint optional'), send(Entry, { account: 'a', n: 2 })])
@@ -82,7 +84,7 @@ if (urls) {
   async function started() {
     const pool = poolOn(urls?.postgres ?? '')
     const bank = await Bank.on(pool)
-    const bus = bank.teller({ relay: false })
+    const bus = bank.busWithStore({ relay: false })
     await bus.start()
     async function connect() {
       const client = await pool.connect()
@@ -159,7 +161,7 @@ if (urls) {
     pool.on('connect', (client) => countOverlaps(client, overlaps))
     const bank = await Bank.on(pool)
     const receipts = await bank.receipts()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.handle(Charge, ONE_TRY, (_, ctx) =>
       Promise.all(range(10).flatMap((n) => [ctx.publish(Charged, { n }), bank.book(ctx.tx, n)])),
     )
@@ -168,14 +170,14 @@ if (urls) {
       Promise.all([bus.send(Charge, { n: 1 }, { tx }), ...range(10).map((n) => bus.publish(Charged, { n }, { tx }))]),
     )
     await untilCount('receipts', receipts, 20)
-    expect([overlaps.most, await bank.ledger()]).toEqual([1, range(10)])
+    expect([overlaps.most, await bank.bookings()]).toEqual([1, range(10)])
   })
 
   it('relays transactions in the order of their turns on a row lock, though the later one sent first', async () => {
     const { bank, bus, connect } = await started()
     const entries = await bank.entries()
     const [first, second] = [await connect(), await connect()]
-    const lock = `select from ${bank.schema}.ledger for update`
+    const lock = `select from ${bank.schema}.bookings for update`
     await bank.book(first, 0)
     await Promise.all([first.query('begin'), second.query('begin')])
     await first.query(lock)
@@ -184,7 +186,7 @@ if (urls) {
     for (const n of [0, 1]) await bus.send(Entry, { account: 'a', n }, { tx: first })
     await first.query('commit')
     await secondCommitted
-    await bank.teller().start()
+    await bank.busWithStore().start()
     await untilCount('entries', entries, 4)
     expect(entries.map(({ n }) => n)).toEqual(range(4))
   })
@@ -194,8 +196,8 @@ if (urls) {
     const entries = await bank.entries()
     const complaints: string[] = []
     const complain = (_: object, message: string) => void complaints.push(message)
-    const logger = { ...silent, warn: complain, error: complain }
-    const buses = [bank.teller({ pollMs: 5 }, { logger }), bank.teller({ pollMs: 5 }, { logger })] as const
+    const logger = { ...silentLogger, warn: complain, error: complain }
+    const buses = [bank.busWithStore({ pollMs: 5 }, { logger }), bank.busWithStore({ pollMs: 5 }, { logger })] as const
     for (const bus of buses) bus.handle(Charge, ONE_TRY, ({ n }, ctx) => ctx.send(Entry, { account: `a${n % 7}`, n }))
     const duplicates = reports('duplicate', ...buses)
     await Promise.all(buses.map((bus) => bus.start()))
@@ -209,7 +211,7 @@ if (urls) {
     const bank = await Bank.on(poolOn(urls.postgres, { options: '-c synchronous_commit=off' }))
     const settings: unknown[] = []
     const note = async (sql: Sql) => settings.push(...(await sql.query('show synchronous_commit')).rows)
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     bus.handle(Charge, ONE_TRY, (_, { tx }) => note(tx))
     await bus.start()
     await note(bank.database)
@@ -223,7 +225,7 @@ if (urls) {
     async (limit) => {
       const pool = poolOn(urls.postgres)
       const bank = await Bank.on(pool)
-      const bus = bank.teller()
+      const bus = bank.busWithStore()
       bus.handle(Charge, { ...ONE_TRY, retry: { attempts: 2, delayMs: 1 } }, async (_, { tx }) => {
         const { rows } = await tx.query(`select pg_backend_pid() as pid, set_config('${limit}', '200', true)`)
         const [{ pid }] = rows as [{ pid: number }]
@@ -246,7 +248,7 @@ if (urls) {
     const tables = await readFile(new URL('fixtures/version-1-tables.sql', import.meta.url), 'utf8')
     await pool.query(tables.replaceAll('"waybill"', bank.schema))
     const waits = gate()
-    const bus = bank.teller({}, { logger: { ...silent, warn: () => waits.open() } })
+    const bus = bank.busWithStore({}, { logger: { ...silentLogger, warn: () => waits.open() } })
     let starting: Promise<void> | undefined
     await bank.transaction(async (tx) => {
       await tx.query(`select from ${bank.schema}.waybill_inbox`)

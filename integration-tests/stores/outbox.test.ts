@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest'
 import type { Transport } from 'waybill/transport'
 import { need } from '../support/servers.js'
+import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charged, Entry, poolOn } from './bank.js'
-import { gate, quiet, range, until, untilCount } from './scene.js'
+import { range } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
@@ -17,7 +18,7 @@ function delayed(transport: Transport, before: () => Promise<void>): Transport {
   }
 }
 
-/** The numbers of one account, each where it first arrived. */
+/** The numbers of one account, in the order of their first arrival. */
 function firstArrivals(entries: { account: string; n: number }[], account: string) {
   return [...new Set(entries.filter((entry) => entry.account === account).map(({ n }) => n))]
 }
@@ -25,7 +26,7 @@ function firstArrivals(entries: { account: string; n: number }[], account: strin
 describe.each(bothDatabases(urls?.postgres))('the outbox on %s', (_, open) => {
   it('sends what commits, with its id and metadata, and nothing that rolls back', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     const seen: unknown[] = []
     bus.handle(Entry, { delivery: 'at-least-once' }, (entry, { id, key, headers, correlationId }) =>
       seen.push({ entry, id, key, headers, correlationId }),
@@ -48,7 +49,7 @@ describe.each(bothDatabases(urls?.postgres))('the outbox on %s', (_, open) => {
 
   it('rejects a send in a transaction that has failed', async () => {
     const bank = await open()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     await bus.start()
     const sent = bank.transaction((tx) => tx.query('select 1 / 0').catch(() => bus.publish(Charged, { n: 1 }, { tx })))
     await expect(sent).rejects.toMatchObject({ code: 'OUTBOX_WRITE_FAILED', outcome: 'rejected' })
@@ -57,22 +58,22 @@ describe.each(bothDatabases(urls?.postgres))('the outbox on %s', (_, open) => {
   it('leaves the rows of a bus with relay: false to a relay that knows no contract, in the same namespace', async () => {
     const bank = await open()
     const entries = await bank.entries()
-    const writer = bank.teller({ relay: false })
+    const writer = bank.busWithStore({ relay: false })
     await writer.start()
-    await bank.teller({}, { namespace: 'other' }).start()
+    await bank.busWithStore({}, { namespace: 'other' }).start()
     const { id } = await bank.transaction((tx) => writer.send(Entry, { account: 'a', n: 1 }, { tx }))
     await quiet()
     await writer.stop()
     expect([entries, await bank.count('outbox')]).toEqual([[], 1])
 
-    await bank.teller({}, { service: 'relay' }).start()
+    await bank.busWithStore({}, { service: 'relay' }).start()
     await untilCount('entries', entries, 1)
     expect(entries).toEqual([{ id, account: 'a', n: 1 }])
   })
 
   it('sends at stop() what has just been committed', async () => {
     const bank = await open()
-    const bus = bank.teller({ pollMs: 600_000 })
+    const bus = bank.busWithStore({ pollMs: 600_000 })
     await bus.start()
     await bank.transaction((tx) => bus.publish(Charged, { n: 1 }, { tx }))
     await bus.stop()
@@ -82,7 +83,11 @@ describe.each(bothDatabases(urls?.postgres))('the outbox on %s', (_, open) => {
   it("keeps each key's order with three relays, across batches", async () => {
     const bank = await open()
     const entries = await bank.entries()
-    const buses = [bank.teller({ pollMs: 5 }), bank.teller({ pollMs: 5 }), bank.teller({ pollMs: 5 })] as const
+    const buses = [
+      bank.busWithStore({ pollMs: 5 }),
+      bank.busWithStore({ pollMs: 5 }),
+      bank.busWithStore({ pollMs: 5 }),
+    ] as const
     await Promise.all(buses.map((bus) => bus.start()))
     const accounts = ['a', 'b', 'c']
     await Promise.all(
@@ -108,11 +113,11 @@ describe.each(bothDatabases(urls?.postgres))('the outbox on %s', (_, open) => {
       stalled.open()
       await resume.opened
     }
-    const slow = bank.teller({}, { transport: delayed(bank.transport, stall) })
+    const slow = bank.busWithStore({}, { transport: delayed(bank.transport, stall) })
     await slow.start()
     await bank.transaction((tx) => Promise.all(range(10).map((n) => slow.send(Entry, { account: 'a', n }, { tx }))))
     await stalled.opened
-    await bank.teller().start()
+    await bank.busWithStore().start()
     await until('the takeover', async () => {
       await bank.rows(`update ${bank.schema}.waybill_relay_leases set expires_at = now()`)
       return entries.length > 2
@@ -128,7 +133,7 @@ if (urls) {
   it('does not skip a transaction that commits after a later one', async () => {
     const bank = await Bank.on(poolOn(urls.postgres))
     const receipts = await bank.receipts()
-    const bus = bank.teller()
+    const bus = bank.busWithStore()
     await bus.start()
     await bank.transaction(async (early) => {
       await bus.publish(Charged, { n: 1 }, { tx: early })

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest'
-import { need } from '../support/servers.js'
+import { need, needPrivate } from '../support/servers.js'
+import { until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Entry, poolOn } from './bank.js'
-import { needPrivate } from './private-server.js'
-import { range, reports, until, untilCount } from './scene.js'
+import { range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 const bouncer = urls && (await needPrivate('pgbouncer', { upstreamPort: Number(new URL(urls.postgres).port) }))
@@ -11,8 +11,8 @@ if (bouncer) {
   it('migrates, drops duplicates and relays in order behind transaction-mode pooling', async () => {
     const bank = await Bank.on(poolOn(bouncer.url))
     const entries = await bank.entries()
-    const teller = () => bank.teller({}, { database: poolOn(bouncer.url) })
-    const buses = [teller(), teller(), teller()] as const
+    const busWithStore = () => bank.busWithStore({}, { database: poolOn(bouncer.url) })
+    const buses = [busWithStore(), busWithStore(), busWithStore()] as const
     const [processed, duplicates] = [reports('processed', ...buses), reports('duplicate', ...buses)]
     for (const bus of buses) {
       bus.handle(Charge, { delivery: 'effectively-once', retry: { delayMs: 1 } }, async ({ n }, ctx) => {
@@ -29,7 +29,7 @@ if (bouncer) {
     await untilCount('duplicates', duplicates, 50)
     await until('every entry', () => new Set(entries.map(({ id }) => id)).size === 100)
 
-    expect(await bank.ledger()).toEqual(range(50))
+    expect(await bank.bookings()).toEqual(range(50))
     expect([...new Set(entries.filter(({ account }) => account === 'a').map(({ n }) => n))]).toEqual(range(50))
 
     // One client meets several server connections, and none of them has kept a setting.

@@ -2,9 +2,10 @@ import pg from 'pg'
 import { describe, expect, it } from 'vitest'
 import { postgresStore } from 'waybill/postgres'
 import { need } from '../support/servers.js'
+import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
-import { FastForward } from './fast-forward.js'
-import { gate, lettersOf, problemsOf, quiet, range, reports, until, untilCount } from './scene.js'
+import { SkippableClock } from '../support/skippable-clock.js'
+import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
@@ -16,13 +17,13 @@ it('refuses a pg Client, and a schema that could not stand in SQL', () => {
 
 if (urls) {
   describe('the inbox on a pool', () => {
-    /** Makes every commit that has written to the ledger wait, until the function that it returns is called. */
+    /** Makes every commit that has written to `bookings` wait, until the function that it returns is called. */
     async function holdCommits(bank: Bank) {
       const { schema } = bank
       await bank.rows(`
         create function ${schema}.hold() returns trigger language plpgsql
           as $$begin perform pg_advisory_xact_lock(hashtext('${schema}')); return null; end$$;
-        create constraint trigger hold after insert on ${schema}.ledger initially deferred
+        create constraint trigger hold after insert on ${schema}.bookings initially deferred
           for each row execute function ${schema}.hold()`)
       const holder = poolOn(urls?.postgres ?? '', { max: 1, idleTimeoutMillis: 0 })
       await holder.query('select pg_advisory_lock(hashtext($1))', [schema])
@@ -33,7 +34,7 @@ if (urls) {
       const bank = await Bank.on(poolOn(urls.postgres))
       const receipts = await bank.receipts()
       const release = await holdCommits(bank)
-      const bus = bank.teller()
+      const bus = bank.busWithStore()
       const [processed, acknowledged] = [reports('processed', bus), reports('acknowledged', bus)]
       const returned = gate()
       bus.handle(Charge, ONE_TRY, async ({ n }, ctx) => {
@@ -45,7 +46,7 @@ if (urls) {
       await bus.send(Charge, { n: 1 })
       await returned.opened
       await quiet()
-      expect([processed, acknowledged, receipts, await bank.ledger(), await bank.count('inbox')]).toEqual([
+      expect([processed, acknowledged, receipts, await bank.bookings(), await bank.count('inbox')]).toEqual([
         [],
         [],
         [],
@@ -56,32 +57,32 @@ if (urls) {
       await release()
       await untilCount('acknowledgements', acknowledged, 1)
       await untilCount('receipts', receipts, 1)
-      expect(await bank.ledger()).toEqual([1])
+      expect(await bank.bookings()).toEqual([1])
     })
 
     it('does not call a commit failed whose answer came too late', async () => {
       const bank = await Bank.on(poolOn(urls.postgres))
       const release = await holdCommits(bank)
-      const time = new FastForward()
+      const time = new SkippableClock()
       const database = poolOn(urls.postgres, { application_name: bank.schema })
-      const bus = bank.teller({ timeoutMs: 60_000 }, { database, transport: time.on(bank.transport) })
+      const bus = bank.busWithStore({ timeoutMs: 60_000 }, { database, transport: time.on(bank.transport) })
       const [duplicates, acknowledged] = [reports('duplicate', bus), reports('acknowledged', bus)]
       bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => bank.book(tx, n))
       await bus.start()
       await bus.send(Charge, { n: 1 })
       const held = `select from pg_stat_activity where application_name = $1 and wait_event = 'advisory'`
       await until('the commit to wait', async () => (await bank.rows(held, [bank.schema])).length > 0)
-      // Just past the limit, so that the connection answers again before anything else on it could time out.
+      // Skip just past the store's timeout, so that only the commit times out.
       time.skip(60_000)
       await release()
       await untilCount('acknowledgements', acknowledged, 1)
-      expect([await bank.ledger(), duplicates.length, await lettersOf(bus, Charge)]).toEqual([[1], 1, []])
+      expect([await bank.bookings(), duplicates.length, await deadLettersOf(bus, Charge)]).toEqual([[1], 1, []])
     })
 
     it('leaves no connection or lock behind when a handler times out inside a statement', async () => {
       const bank = await Bank.on(poolOn(urls.postgres))
       const database = poolOn(urls.postgres, { max: 1, application_name: bank.schema })
-      const bus = bank.teller({}, { database })
+      const bus = bank.busWithStore({}, { database })
       const dead = reports('dead-lettered', bus)
       bus.handle(Charge, { ...ONE_TRY, timeoutMs: 500, graceMs: 500 }, async ({ n }, { tx }) => {
         await bank.book(tx, n)
@@ -94,13 +95,13 @@ if (urls) {
 
       const busy = `select from pg_stat_activity where application_name = $1 and state <> 'idle'`
       await until('the server to end the statement', async () => (await bank.rows(busy, [bank.schema])).length === 0)
-      expect([database.totalCount - database.idleCount, await bank.ledger()]).toEqual([0, []])
+      expect([database.totalCount - database.idleCount, await bank.bookings()]).toEqual([0, []])
     })
 
     it('returns its connections with their settings as they were', async () => {
       const database = poolOn(urls.postgres, { max: 1 })
       const bank = await Bank.on(database)
-      const bus = bank.teller()
+      const bus = bank.busWithStore()
       const acknowledged = reports('acknowledged', bus)
       bus.handle(Charge, ONE_TRY, ({ n }, { tx }) => tx.query(`select 1 / ${n}`))
       await bus.start()
@@ -111,9 +112,9 @@ if (urls) {
 
     it('leaves no backend waiting for ever behind a lock on the inbox', async () => {
       const bank = await Bank.on(poolOn(urls.postgres))
-      const bus = bank.teller()
+      const bus = bank.busWithStore()
       const processed = reports('processed', bus)
-      // The limit is for the server. The handler waits for nothing, so it cannot run into it.
+      // `timeoutMs` sets the server's lock timeout. The handler itself returns at once, and cannot time out.
       bus.handle(Charge, { ...ONE_TRY, timeoutMs: 1000, graceMs: 0 }, () => undefined)
       await bus.start()
       await bank.transaction(async (tx) => {
@@ -127,7 +128,7 @@ if (urls) {
     it.each([1, 2, 4])('handles 32 at once on a pool of %i, while the relay keeps sending', async (max) => {
       const bank = await Bank.on(poolOn(urls.postgres, { max }))
       const receipts = await bank.receipts()
-      const buses = [bank.teller(), bank.teller()] as const
+      const buses = [bank.busWithStore(), bank.busWithStore()] as const
       const processed = reports('processed', ...buses)
       let relayedMeanwhile = 0
       for (const bus of buses) {
@@ -143,7 +144,7 @@ if (urls) {
       await Promise.all(range(100).map((n) => buses[0].send(Charge, { n })))
       await untilCount('successes', processed, 100)
       await until('every receipt', () => new Set(receipts).size === 100)
-      expect(await bank.ledger()).toEqual(range(100))
+      expect(await bank.bookings()).toEqual(range(100))
       expect(relayedMeanwhile).toBeGreaterThan(0)
     })
 
@@ -152,7 +153,7 @@ if (urls) {
       async (max) => {
         const bank = await Bank.on(poolOn(urls.postgres, { max }))
         const receipts = await bank.receipts()
-        const bus = bank.teller()
+        const bus = bank.busWithStore()
         const received = reports('received', bus)
         const hang = gate()
         bus.handle(Charge, { ...ONE_TRY, concurrency: 16 }, () => hang.opened)
@@ -170,7 +171,7 @@ if (urls) {
       async (level) => {
         const bank = await Bank.on(poolOn(urls.postgres, { options: `-c default_transaction_isolation=${level}` }))
         const receipts = await bank.receipts()
-        const buses = [bank.teller(), bank.teller()] as const
+        const buses = [bank.busWithStore(), bank.busWithStore()] as const
         const acknowledged = reports('acknowledged', ...buses)
         const retrying = reports('retrying', ...buses)
         for (const bus of buses) {
@@ -183,7 +184,7 @@ if (urls) {
         await Promise.all(range(120).map((n) => buses[0].send(Charge, { n: Math.floor(n / 3) })))
         await until('every copy', () => acknowledged.length - retrying.length === 120)
         await until('every receipt', () => new Set(receipts).size === 40)
-        expect(await bank.ledger()).toEqual(range(40))
+        expect(await bank.bookings()).toEqual(range(40))
       },
     )
   })

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest'
 import { applicationOf } from '@waybill/core/operating'
 import { need } from '../support/servers.js'
+import { untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Entry, ONE_TRY } from './bank.js'
-import { range, reports, untilCount } from './scene.js'
+import { range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 
@@ -12,8 +13,8 @@ const tablesOf = async (bank: Bank) =>
 describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
   it('count the inbox, the waiting rows and those set aside, in this namespace alone', async () => {
     const bank = await open()
-    const bus = bank.teller({ relay: false })
-    const stranger = bank.teller({ relay: false }, { namespace: 'elsewhere' })
+    const bus = bank.busWithStore({ relay: false })
+    const stranger = bank.busWithStore({ relay: false }, { namespace: 'elsewhere' })
     const processed = reports('processed', bus)
     bus.handle(Charge, ONE_TRY, () => undefined)
     await bus.start()
@@ -39,7 +40,7 @@ describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
 
   it('estimate tables that are too large to count', async () => {
     const bank = await open()
-    const bus = bank.teller({ relay: false })
+    const bus = bank.busWithStore({ relay: false })
     await bus.start()
     const many = 'from generate_series(1, 130000) n'
     const [inbox, outbox] = [`${bank.schema}.waybill_inbox`, `${bank.schema}.waybill_outbox`]
@@ -58,7 +59,7 @@ describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
 
   it('are absent, with the reason, when the tables are gone', async () => {
     const bank = await open()
-    const bus = bank.teller({ relay: false })
+    const bus = bank.busWithStore({ relay: false })
     bus.handle(Entry, { delivery: 'at-least-once' }, () => undefined)
     await bus.start()
     await bank.rows(`drop table ${bank.schema}.waybill_outbox`)
@@ -72,7 +73,7 @@ describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
 describe.each(bothDatabases(urls?.postgres))('the tables on %s', (_, open) => {
   it('are left to the operator under provision: false', async () => {
     const bank = await open()
-    const bus = bank.teller({}, { provision: false })
+    const bus = bank.busWithStore({}, { provision: false })
     await expect(bus.start()).rejects.toMatchObject({ code: 'STORE_NOT_MIGRATED' })
     const operator = await applicationOf(bus)?.connect()
     expect((await operator?.survey())?.store).toBe('outdated')
@@ -85,7 +86,7 @@ describe.each(bothDatabases(urls?.postgres))('the tables on %s', (_, open) => {
 
   it("are left to the user's own tool under migrate: false, also by the operator", async () => {
     const bank = await open()
-    const operator = await applicationOf(bank.teller({ migrate: false }))?.connect()
+    const operator = await applicationOf(bank.busWithStore({ migrate: false }))?.connect()
     expect((await operator?.survey())?.store).toBe('blocked')
     await expect(operator?.apply(() => undefined)).rejects.toMatchObject({ code: 'STORE_NOT_MIGRATED' })
     await operator?.close()

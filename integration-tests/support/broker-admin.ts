@@ -64,7 +64,7 @@ export async function limitSize(name: BrokerName, server: Reachable, channel: Ch
   }
 }
 
-/** A partition learns of a setting after the answer. Until then this record is refused for its time, and never stored. */
+/** A partition applies a new setting some time after the admin call returns. Until then, it refuses this record for its timestamp, so the record is never stored. */
 async function untilKafkaRefuses(url: string, topic: string, bytes: number): Promise<void> {
   const producer = kafkaAt(url).producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner })
   const messages = [{ value: Buffer.alloc(bytes), timestamp: String(Date.now() + 365 * 86_400_000) }]

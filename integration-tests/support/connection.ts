@@ -9,6 +9,8 @@ import {
 } from '@waybill/core/transport'
 import { onTestFinished } from 'vitest'
 
+export { withTopology } from '../../packages/conformance/src/topology.js'
+
 export const silentLogger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
 
 /** An adapter's connection without a bus, until the test ends. */
@@ -18,7 +20,7 @@ export function connectionTo(transport: Transport): Promise<Connection> {
   return connect(transport, life.signal)
 }
 
-/** `transport`, which deletes after the test what its buses have created. Call it before making them, so that they stop first. */
+/** `transport`, which deletes after the test what its buses have created. Call it before making them, so that they stop before the deletion. */
 export function clearedAfterTest(transport: Transport): Transport {
   const created: Resource[] = []
   onTestFinished(async () => {
@@ -45,6 +47,42 @@ export function beforeEachCreation(transport: Transport, act: (resource: Resourc
         await topology.apply(resource)
       }
       return { ...connection, topology: Object.assign(Object.create(topology) as Topology, { apply }) }
+    },
+  }
+}
+
+/** `transport`, and a way to break its newest connection, which ends that connection's leases. */
+export function breakable(transport: Transport): { transport: Transport; disconnect: () => void } {
+  let lost: (error: Error) => void = ignore
+  return {
+    transport: {
+      ...transport,
+      connect(context) {
+        lost = (error) => context.lost(error)
+        return transport.connect(context)
+      },
+    },
+    disconnect: () => lost(new Error('the test broke the connection')),
+  }
+}
+
+/** `transport`, whose broker cannot be reached. */
+export function unreachable(transport: Transport): Transport {
+  return { ...transport, connect: () => Promise.reject(new Error('the test refused the connection')) }
+}
+
+/** `transport`, which stores nothing while `status` gives an answer for its sends. */
+export function answering(transport: Transport, status: () => 'refused' | 'invalid' | undefined): Transport {
+  return {
+    ...transport,
+    async connect(context) {
+      const connection = await transport.connect(context)
+      const send: typeof connection.send = (channel, batch) => {
+        const answer = status()
+        if (answer === undefined) return connection.send(channel, batch)
+        return Promise.resolve(batch.map(() => ({ status: answer, cause: new Error('the test says so') })))
+      }
+      return { ...connection, send }
     },
   }
 }

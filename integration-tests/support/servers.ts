@@ -1,8 +1,8 @@
-import { up, type ServerName } from '@waybill/lab'
-import { it } from 'vitest'
+import { startServer, up, type Server, type ServerKind, type ServerName, type ServerOptions } from '@waybill/lab'
+import { afterAll, it } from 'vitest'
 
 /**
- * The URLs of these shared servers. If one cannot be had, the file gets a test that says so and how to get it:
+ * The URLs of these shared servers. If one is not available, the file gets a test that says how to get it:
  * skipped on a developer's machine, failed in CI.
  */
 export async function need<Name extends ServerName>(...names: Name[]): Promise<Record<Name, string> | undefined> {
@@ -11,6 +11,23 @@ export async function need<Name extends ServerName>(...names: Name[]): Promise<R
   if (reasons.length === 0) return urls as Record<Name, string>
   notRun(`needs ${names.join(' and ')}`, reasons.join('\n'))
   return undefined
+}
+
+/** A private server, which lasts as long as the test file. If it is not available, the file gets a test as with `need`. */
+export async function needPrivate(kind: ServerKind, options?: ServerOptions): Promise<Server | undefined> {
+  try {
+    const server = await startServer(kind, options)
+    afterAll(() => server.stop())
+    return server
+  } catch (error) {
+    notRun(`needs ${kind}`, `NOT RUN: ${kind} is not available. ${String(error)}`)
+    return undefined
+  }
+}
+
+/** A broker's URL with one more option, such as `leaseMs=3000`. */
+export function withOption(url: string, option: string): string {
+  return `${url}${url.includes('?') ? '&' : '?'}${option}`
 }
 
 /** Adds a test that stands for those which cannot run: skipped on a developer's machine, failed in CI. */

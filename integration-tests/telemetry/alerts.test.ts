@@ -5,10 +5,11 @@ import { join } from 'node:path'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { ignore } from '@waybill/core/transport'
 import { tampered } from '../bus/rig.js'
-import { ROOT, run } from '../package/project.js'
+import { ROOT, run } from '../support/commands.js'
 import { need } from '../support/servers.js'
 import { Bank, Charged, ONE_TRY, poolOn } from '../stores/bank.js'
-import { range, reports, untilCount } from '../stores/scene.js'
+import { range, reports } from '../support/fixture.js'
+import { untilCount } from '../support/wait.js'
 import { SCENARIOS, type Scenario } from './scenarios.js'
 import { measuring } from './sdk.js'
 
@@ -83,7 +84,7 @@ it.runIf(urls)('each metric of a rule is in a real scrape, with each label that 
     (connection) => ({ stats: async (each) => ({ ...(await connection.stats(each)), deadLettersExpireInMs: 1000 }) }),
     bank.transport,
   )
-  const bus = bank.teller({}, { transport })
+  const bus = bank.busWithStore({}, { transport })
   const processed = reports('processed', bus)
   bus.subscribe(Charged, ONE_TRY, ignore)
   await bus.start()

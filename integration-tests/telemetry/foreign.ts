@@ -27,7 +27,7 @@ export const sendTraced: Readonly<Record<BrokerName, Send>> = {
   async nats({ host }, channel, body, traceparent) {
     const connection = await connect({ servers: host })
     const own = headers()
-    // As Go's client spells it.
+    // Go's client spells the header's name this way.
     own.set('Traceparent', traceparent)
     await connection.jetstream().publish(liveSubject(channel, ''), body, { headers: own })
     await connection.close()

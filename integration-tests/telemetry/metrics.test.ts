@@ -5,15 +5,16 @@ import { z } from 'zod'
 import { all, AT_LEAST_ONCE, tampered, watched } from '../bus/rig.js'
 import { need } from '../support/servers.js'
 import { Bank, Charge, ONE_TRY, poolOn } from '../stores/bank.js'
-import { gate, range, reports, Scene, untilCount } from '../stores/scene.js'
+import { range, reports, Fixture } from '../support/fixture.js'
+import { gate, untilCount } from '../support/wait.js'
 import { measuring } from './sdk.js'
 
 const Pay = command('pay', { schema: z.int(), retentionMs: 3_600_000 })
 const Paid = event('paid', { schema: z.int() })
 const urls = await need('postgres')
 
-function withStats(scene: Scene, stats: () => Promise<BrokerStats>): Transport {
-  return tampered(() => ({ stats }), scene.transport)
+function withStats(fixture: Fixture, stats: () => Promise<BrokerStats>): Transport {
+  return tampered(() => ({ stats }), fixture.transport)
 }
 
 async function handling(bus: Bus, handler: () => unknown = ignore): Promise<Bus> {
@@ -25,7 +26,7 @@ async function handling(bus: Bus, handler: () => unknown = ignore): Promise<Bus>
 describe('counters', () => {
   it('exist at 0 before the first message', async () => {
     const scrape = await measuring()
-    await handling(new Scene().bus({ sends: [Paid] }))
+    await handling(new Fixture().bus({ sends: [Paid] }))
     const counters = (await scrape()).samples.filter(({ name }) => name.endsWith('_total'))
     expect(new Set(counters.map(({ name, value }) => `${name} ${value}`))).toEqual(
       new Set([
@@ -42,7 +43,7 @@ describe('counters', () => {
 
   it('count deliveries, runs, retries and dead letters, in series that were there from the start', async () => {
     const scrape = await measuring()
-    const bus = new Scene().bus()
+    const bus = new Fixture().bus()
     const letters = reports('dead-lettered', bus)
     bus.handle(Pay, { ...AT_LEAST_ONCE, retry: { attempts: 3, delayMs: 1 } }, (n) => {
       if (n > 0) throw n === 1 ? new PermanentError('no') : new Error('not yet')
@@ -71,7 +72,7 @@ describe('counters', () => {
       if (call === 3) return Promise.resolve([{ status: 'duplicate' }])
       return all(call < 3 ? 'unknown' : 'refused', batch)
     })
-    const bus = new Scene().bus({ transport })
+    const bus = new Fixture().bus({ transport })
     await bus.start()
     await bus.send(Pay, 1)
     await expect(bus.send(Pay, 2)).rejects.toMatchObject({ code: 'SEND_REFUSED' })
@@ -86,9 +87,9 @@ describe('counters', () => {
 
   it('gain no series from ids, errors or the names of broadcasts', async () => {
     const scrape = await measuring()
-    const scene = new Scene()
+    const fixture = new Fixture()
     const seriesAfter = async (n: number): Promise<string[]> => {
-      const bus = scene.bus()
+      const bus = fixture.bus()
       const dropped = reports('dropped', bus)
       bus.subscribe(Paid, { ...AT_LEAST_ONCE, broadcast: true, retry: { attempts: 1 } }, () => {
         throw Object.assign(new Error(`error ${n}`), { name: `Error${n}`, code: `E${n}` })
@@ -108,7 +109,7 @@ describe('counters', () => {
 describe('gauges', () => {
   it('give each figure of the broker, from one call a scrape', async () => {
     const scrape = await measuring()
-    const scene = new Scene()
+    const fixture = new Fixture()
     let calls = 0
     const figures = {
       backlog: 8,
@@ -119,7 +120,7 @@ describe('gauges', () => {
       deadLettersExpireInMs: 7000,
       partitions: [2, 6],
     }
-    await handling(scene.bus({ transport: withStats(scene, () => Promise.resolve((calls++, figures))) }))
+    await handling(fixture.bus({ transport: withStats(fixture, () => Promise.resolve((calls++, figures))) }))
     const gauges = (await scrape()).samples.filter(({ name }) => /^waybill_(subscription|partition|stats)/.test(name))
     expect(gauges.map(({ name, value }) => `${name} ${value}`).sort()).toEqual([
       'waybill_partition_backlog 2',
@@ -140,9 +141,9 @@ describe('gauges', () => {
 
   it('leave out a figure that never was, and keep no old value of one that is lost', async () => {
     const scrape = await measuring()
-    const scene = new Scene()
+    const fixture = new Fixture()
     let answer = (): Promise<BrokerStats> => Promise.resolve({ backlog: 7 })
-    await handling(scene.bus({ transport: withStats(scene, () => answer()) }))
+    await handling(fixture.bus({ transport: withStats(fixture, () => answer()) }))
     const read = async (): Promise<number[][]> => {
       const { of } = await scrape()
       return [of('waybill_subscription_backlog'), of('waybill_subscription_in_flight'), of('waybill_stats_problems')]
@@ -156,27 +157,27 @@ describe('gauges', () => {
 
   it('let scrapes through while the broker is silent, and ask it once', async () => {
     const scrape = await measuring()
-    const scene = new Scene()
+    const fixture = new Fixture()
     let calls = 0
-    const silent = withStats(scene, () => new Promise(() => calls++))
-    await handling(scene.bus({ transport: { ...silent, timing: { ...silent.timing, requestTimeoutMs: 600_000 } } }))
+    const silent = withStats(fixture, () => new Promise(() => calls++))
+    await handling(fixture.bus({ transport: { ...silent, timing: { ...silent.timing, requestTimeoutMs: 600_000 } } }))
     for (const { of } of await Promise.all([scrape(), scrape()])) expect(of('waybill_stats_problems')).toEqual([1])
     expect(calls).toBe(1)
   })
 
   it('join the buses of a process, and let go of each as it stops', async () => {
     const scrape = await measuring()
-    const scene = new Scene()
+    const fixture = new Fixture()
     const { opened, open } = gate()
     let calls = 0
-    const transport = withStats(scene, () => Promise.resolve((calls++, { backlog: 7 })))
-    const buses = [scene.bus({ transport }), scene.bus({ transport })] as const
+    const transport = withStats(fixture, () => Promise.resolve((calls++, { backlog: 7 })))
+    const buses = [fixture.bus({ transport }), fixture.bus({ transport })] as const
     const received = reports('received', ...buses)
     for (const bus of buses) {
       bus.handle(Pay, { ...AT_LEAST_ONCE, concurrency: 1 }, () => opened)
       await bus.start()
     }
-    await handling(new Scene().bus({ service: 'other' }))
+    await handling(new Fixture().bus({ service: 'other' }))
     for (const n of range(2)) await buses[0].send(Pay, n)
     await untilCount('deliveries', received, 2)
     const read = async (): Promise<number[]> => {
@@ -195,8 +196,8 @@ describe('gauges', () => {
 
   it('come back for a bus that starts after the last one has stopped', async () => {
     const scrape = await measuring()
-    const scene = new Scene()
-    for (const bus of [scene.bus(), scene.bus()]) {
+    const fixture = new Fixture()
+    for (const bus of [fixture.bus(), fixture.bus()]) {
       await handling(bus)
       expect((await scrape()).of('waybill_subscription_backlog')).toEqual([0])
       await bus.stop()
@@ -206,7 +207,7 @@ describe('gauges', () => {
 
   it("tell a delivered message's age, less its delay", async () => {
     const scrape = await measuring()
-    const scene = new Scene()
+    const fixture = new Fixture()
     const backdated = tampered(
       (real) => ({
         send: (channel, batch) =>
@@ -215,9 +216,9 @@ describe('gauges', () => {
             batch.map((message) => ({ ...message, sentAt: message.sentAt - 3_000_000 })),
           ),
       }),
-      scene.transport,
+      fixture.transport,
     )
-    const bus = scene.bus({ transport: backdated })
+    const bus = fixture.bus({ transport: backdated })
     const processed = reports('processed', bus)
     await handling(bus)
     const ages = async (): Promise<number[]> =>
@@ -236,7 +237,7 @@ describe.runIf(urls)('with a store', () => {
   it("count a message as sent when it is relayed, and give the inbox's duplicates and the store's figures", async () => {
     const scrape = await measuring()
     const bank = await Bank.on(poolOn(urls?.postgres ?? ''))
-    const api = bank.teller({ relay: false }, { service: 'api' })
+    const api = bank.busWithStore({ relay: false }, { service: 'api' })
     await api.start()
     await bank.transaction((tx) =>
       Promise.all([api.send(Charge, { n: 1 }, { tx }), api.send(Charge, { n: 1 }, { tx })]),
@@ -247,7 +248,7 @@ describe.runIf(urls)('with a store', () => {
     expect(waiting.of('messaging_client_sent_messages_total')).toEqual([0])
     expect(waiting.of('messaging_client_operation_duration_count', { messaging_operation_name: 'create' })).toEqual([2])
 
-    const worker = bank.teller()
+    const worker = bank.busWithStore()
     const acknowledged = reports('acknowledged', worker)
     worker.handle(Charge, ONE_TRY, ignore)
     await worker.start()

@@ -3,10 +3,11 @@ import { expect, it, onTestFinished } from 'vitest'
 import { command, event, transportFromUrl, type Contract } from 'waybill'
 import { channelOf, ignore, planOf, subscriptionOf, type Transport } from '@waybill/core/transport'
 import { z } from 'zod'
-import { withTopology } from '../../packages/conformance/src/topology.js'
+import { withTopology } from '../support/connection.js'
 import { need } from '../support/servers.js'
 import { Bank, poolOn } from '../stores/bank.js'
-import { reports, Scene, until, untilCount } from '../stores/scene.js'
+import { reports, Fixture } from '../support/fixture.js'
+import { until, untilCount } from '../support/wait.js'
 import { sendTraced } from './foreign.js'
 import { inSpan, measuring, tracing } from './sdk.js'
 
@@ -15,7 +16,7 @@ const Charged = event('charged', { schema: z.int(), orderBy: String, partitions:
 const retry = { attempts: 2, delayMs: 10 }
 
 /** Deletes the contracts' resources after the test. */
-async function transportFor(url: string, { namespace }: Scene, ...contracts: Contract[]): Promise<Transport> {
+async function transportFor(url: string, { namespace }: Fixture, ...contracts: Contract[]): Promise<Transport> {
   const transport = await transportFromUrl(url)
   onTestFinished(() =>
     withTopology(transport, async (topology) => {
@@ -36,7 +37,7 @@ for (const broker of ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   it(`one trace runs through outbox, retry, dead letter, redrive and follow-up on ${broker}`, async () => {
     const [spans, scrape] = [tracing(), await measuring()]
     const bank = await Bank.on(poolOn(urls.postgres))
-    const bus = bank.teller({}, { transport: await transportFor(url, bank, Charge, Charged) })
+    const bus = bank.busWithStore({}, { transport: await transportFor(url, bank, Charge, Charged) })
     const letters = reports('dead-lettered', bus)
     bus.handle(Charge, { delivery: 'effectively-once', retry }, async (n, ctx) => {
       await inSpan('book', () => bank.book(ctx.tx, n))
@@ -87,15 +88,15 @@ for (const broker of ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
 
   it(`a foreign producer's trace goes on, also after a retry, on ${broker}`, async () => {
     const spans = tracing()
-    const scene = new Scene()
-    const bus = scene.bus({ transport: await transportFor(url, scene, Charge) })
+    const fixture = new Fixture()
+    const bus = fixture.bus({ transport: await transportFor(url, fixture, Charge) })
     bus.handle(Charge, { delivery: 'at-least-once', retry }, (_, { attempt }) =>
       attempt === 1 ? Promise.reject(new Error('not yet')) : ignore(),
     )
     await bus.start()
     const parent = { traceId: '0af7651916cd43dd8448eb211c80319c', spanId: 'b7ad6b7169203331' }
     const traceparent = `00-${parent.traceId}-${parent.spanId}-01`
-    await sendTraced[broker](new URL(url), channelOf(Charge, scene.namespace), '1', traceparent)
+    await sendTraced[broker](new URL(url), channelOf(Charge, fixture.namespace), '1', traceparent)
     const runs = await spans.named('process charge', 2)
     expect(runs.map(({ parentSpanContext }) => parentSpanContext)).toMatchObject([parent, parent])
   })

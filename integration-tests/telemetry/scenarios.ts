@@ -1,4 +1,4 @@
-/** Three quarters of an hour in the life of two replicas. */
+/** The metrics of two replicas over 45 minutes, and the alerts that they should fire. */
 export interface Scenario {
   readonly story: string
   /** Each metric's value by the minute. `undefined`: the scrape has none. */
@@ -63,7 +63,7 @@ const WELL = {
   [PROBLEMS]: always(0),
 }
 
-/** All is well but for `series`. */
+/** Healthy values for every metric, except those in `series`. */
 function scenario(story: string, series: Scenario['series'], ...fires: string[]): Scenario {
   return { story, series: { ...WELL, ...series }, fires: fires.map((name) => `Waybill${name}`) }
 }

@@ -5,10 +5,10 @@ import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@
 import type { ReadableSpan, SpanProcessor } from '@opentelemetry/sdk-trace-node'
 import { freePort } from '@waybill/lab'
 import { onTestFinished } from 'vitest'
-import { until } from '../stores/scene.js'
+import { until } from '../support/wait.js'
 
 export interface Spans {
-  /** Those that have ended, in that order. */
+  /** The spans that have ended, in that order. */
   all(): ReadableSpan[]
   /** Waits until `count` spans of this name have ended. */
   named(name: string, count?: number): Promise<[ReadableSpan, ...ReadableSpan[]]>
@@ -62,7 +62,7 @@ export interface Scrape {
   readonly of: (name: string, labels?: Readonly<Record<string, string>>) => number[]
 }
 
-/** Registers the metrics SDK for this test, with its Prometheus exporter on loopback. Returns what scrapes that. */
+/** Registers the metrics SDK for this test, with its Prometheus exporter on loopback. Returns a function that scrapes the exporter. */
 export async function measuring(): Promise<() => Promise<Scrape>> {
   const port = await freePort()
   const exporter = new PrometheusExporter({ host: '127.0.0.1', port, preventServerStart: true })

@@ -7,7 +7,8 @@ import { channelOf, ignore } from '@waybill/core/transport'
 import { z } from 'zod'
 import { probeOf } from '../../packages/conformance/src/target.js'
 import { AT_LEAST_ONCE, tampered } from '../bus/rig.js'
-import { range, reports, Scene, untilCount } from '../stores/scene.js'
+import { range, reports, Fixture } from '../support/fixture.js'
+import { untilCount } from '../support/wait.js'
 import { inSpan, measuring, tracing } from './sdk.js'
 
 const Pay = command('pay', { schema: z.unknown() })
@@ -37,8 +38,8 @@ function withBaggage<T>(values: Headers, work: () => T): T {
 describe('spans', () => {
   it('follow the messaging conventions', async () => {
     const spans = tracing()
-    const scene = new Scene()
-    const bus = scene.bus({ transport: { ...scene.transport, system: 'kafka', address: 'kafka://[::1]:9092' } })
+    const fixture = new Fixture()
+    const bus = fixture.bus({ transport: { ...fixture.transport, system: 'kafka', address: 'kafka://[::1]:9092' } })
     bus.subscribe(Paid, { ...AT_LEAST_ONCE, group: 'receipts' }, ignore)
     await bus.start()
     await bus.publish(Paid, 123, { id: 'p1', correlationId: 'c1' })
@@ -52,7 +53,7 @@ describe('spans', () => {
       'messaging.message.conversation_id': 'c1',
       'messaging.message.body.size': 3,
       'waybill.service': 'bank',
-      'waybill.namespace': scene.namespace,
+      'waybill.namespace': fixture.namespace,
     }
     expect([published.kind, processed.kind]).toEqual([SpanKind.PRODUCER, SpanKind.CONSUMER])
     expect(published.attributes).toEqual({
@@ -73,10 +74,10 @@ describe('spans', () => {
 
   it("hold no payload, key or header value, and none of an error's fields or causes", async () => {
     const spans = tracing()
-    const scene = new Scene()
+    const fixture = new Fixture()
     const schema = z.object({ key: z.string().refine((key) => key !== 'SECRET bad', { error: 'not SECRET bad' }) })
     const Keyed = command('keyed', { schema, orderBy: ({ key }) => key })
-    const bus = scene.bus()
+    const bus = fixture.bus()
     bus.handle(Keyed, { ...AT_LEAST_ONCE, retry: { attempts: 1 } }, () => {
       throw Object.assign(new Error('declined', { cause: new Error('SECRET cause') }), { code: 'SECRET code' })
     })
@@ -84,9 +85,9 @@ describe('spans', () => {
     await bus.send(Keyed, { key: 'SECRET key' }, { headers: { authorization: 'SECRET header' } })
     await expect(bus.send(Keyed, { key: 'SECRET bad' })).rejects.toThrow('SECRET')
     await spans.named('process keyed')
-    const probe = await probeOf({ url: scene.transport.address })
+    const probe = await probeOf({ url: fixture.transport.address })
     for (const body of ['SECRET text', '{"key":"SECRET bad"}']) {
-      await probe.sendRaw(channelOf(Keyed, scene.namespace), Buffer.from(body))
+      await probe.sendRaw(channelOf(Keyed, fixture.namespace), Buffer.from(body))
     }
     await spans.named('process keyed', 3)
     const failed = spans.all().filter(({ status }) => status.code === SpanStatusCode.ERROR)
@@ -103,7 +104,7 @@ describe('spans', () => {
 
   it('end for a handler that never does', async () => {
     const spans = tracing()
-    const bus = new Scene().bus()
+    const bus = new Fixture().bus()
     const options = { ...AT_LEAST_ONCE, timeoutMs: 10, graceMs: 10, retry: { attempts: 1 } }
     bus.handle(Pay, options, () => new Promise(ignore))
     await bus.start()
@@ -113,7 +114,7 @@ describe('spans', () => {
 
   it('are active in middleware, and stay the parent of a follow-up whose callback lost the context', async () => {
     const spans = tracing()
-    const bus = new Scene().bus()
+    const bus = new Fixture().bus()
     bus.use({ send: (_, next) => inSpan('send layer', next), handle: (_, next) => inSpan('handle layer', next) })
     bus.handle(Pay, AT_LEAST_ONCE, (_, ctx) => context.with(ROOT_CONTEXT, () => ctx.publish(Paid, 1)))
     await bus.start()
@@ -131,7 +132,7 @@ describe('spans', () => {
   it('keep the sends of one batch, and of one key, each in its own trace', async () => {
     const spans = tracing()
     const Keyed = command('keyed', { schema: z.int(), orderBy: (n) => String(n % 2), id: (n) => `request ${n}` })
-    const bus = new Scene().bus()
+    const bus = new Fixture().bus()
     bus.handle(Keyed, AT_LEAST_ONCE, ignore)
     await bus.start()
     await Promise.all(range(6).map((n) => inSpan(`request ${n}`, () => bus.send(Keyed, n))))
@@ -142,14 +143,14 @@ describe('spans', () => {
 
   it("do not leak into the connection, a batch, or another message's time limit", async () => {
     const spans = tracing()
-    const scene = new Scene()
+    const fixture = new Fixture()
     const active: Record<string, unknown> = {}
     const note = (place: string): void => void (active[place] ??= trace.getActiveSpan() ?? 'none')
     const transport = tampered((real) => {
       note('connect')
       return { send: (...batch) => (note('batch'), real.send(...batch)) }
-    }, scene.transport)
-    const bus = scene.bus({ transport })
+    }, fixture.transport)
+    const bus = fixture.bus({ transport })
     bus.handle(Pay, { ...AT_LEAST_ONCE, timeoutMs: 100, retry: { attempts: 1 } }, (stalls, { signal }) => {
       if (stalls === false) return undefined
       return new Promise<void>((resolve) =>
@@ -179,7 +180,7 @@ describe('spans', () => {
       forceFlush: done,
       shutdown: done,
     })
-    const bus = new Scene().bus()
+    const bus = new Fixture().bus()
     const acknowledged = reports('acknowledged', bus)
     const arrive = await echo(bus)
     for (const headers of range(3).map((n) => ({ n: String(n) }))) expect(await arrive(headers)).toMatchObject(headers)
@@ -191,7 +192,7 @@ describe('spans', () => {
 describe('the context in headers', () => {
   it('carries baggage to the handler and its follow-up', async () => {
     tracing()
-    const bus = new Scene().bus()
+    const bus = new Fixture().bus()
     const tenants: unknown[] = []
     bus.handle(Pay, AT_LEAST_ONCE, (_, ctx) => ctx.publish(Paid, 1))
     bus.subscribe(Paid, AT_LEAST_ONCE, () => tenants.push(propagation.getActiveBaggage()?.getEntry('tenant')?.value))
@@ -203,7 +204,7 @@ describe('the context in headers', () => {
 
   it.each(['traceparent', 'Traceparent'])("keeps the sender's own %s, and links to it", async (name) => {
     const spans = tracing()
-    const arrive = await echo(new Scene().bus())
+    const arrive = await echo(new Fixture().bus())
     expect(await arrive({ [name]: TRACEPARENT })).toEqual({ [name]: TRACEPARENT })
     expect((await spans.named('process pay'))[0].spanContext().traceId).toBe(TRACE)
     expect((await spans.named('send pay'))[0].links.map((link) => link.context.traceId)).toEqual([TRACE])
@@ -211,14 +212,14 @@ describe('the context in headers', () => {
 
   it('leaves out baggage that is too large, and keeps the trace', async () => {
     tracing()
-    const arrive = await echo(new Scene().bus())
+    const arrive = await echo(new Fixture().bus())
     const huge = { a: 'x'.repeat(3000), b: 'x'.repeat(3000) }
     expect(Object.keys(await withBaggage(huge, arrive))).toEqual(['traceparent'])
   })
 
   it('handles a message whose trace headers are nonsense, in a new trace', async () => {
     const spans = tracing()
-    const arrive = await echo(new Scene().bus())
+    const arrive = await echo(new Fixture().bus())
     const headers = {
       traceparent: '00-\u001b[2J-zz',
       tracestate: ','.repeat(3000),
@@ -230,7 +231,7 @@ describe('the context in headers', () => {
 
   it("never fails a send or displaces a header, however close to the limits, and the next hop's neither", async () => {
     tracing()
-    const arrive = await echo(new Scene().bus())
+    const arrive = await echo(new Fixture().bus())
     const near = (limit: number, by: number): fc.Arbitrary<number> => fc.integer({ min: limit - by, max: limit })
     const property = fc.asyncProperty(near(64, 3), near(8192, 200), fc.nat(200), async (count, bytes, baggage) => {
       const headers = Object.fromEntries(range(count).map((n) => [`h${String(n).padStart(2, '0')}`, '']))
@@ -247,7 +248,7 @@ describe('the context in headers', () => {
 
 describe('an SDK', () => {
   it('counts if it is registered between createBus() and start()', async () => {
-    const bus = new Scene().bus()
+    const bus = new Fixture().bus()
     const [spans, scrape] = [tracing(), await measuring()]
     await (
       await echo(bus)
@@ -257,7 +258,7 @@ describe('an SDK', () => {
   })
 
   it('gets nothing from a bus that had started before, whose messages carry no header', async () => {
-    const arrive = await echo(new Scene().bus())
+    const arrive = await echo(new Fixture().bus())
     const [spans, scrape] = [tracing(), await measuring()]
     expect(await inSpan('request', arrive)).toEqual({})
     expect(spans.all().map(({ name }) => name)).toEqual(['request'])
@@ -266,7 +267,7 @@ describe('an SDK', () => {
 
   it('for metrics alone adds no header', async () => {
     const scrape = await measuring()
-    expect(await (await echo(new Scene().bus()))()).toEqual({})
+    expect(await (await echo(new Fixture().bus()))()).toEqual({})
     expect((await scrape()).of('messaging_client_consumed_messages_total')).toEqual([1])
   })
 })

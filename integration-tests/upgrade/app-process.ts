@@ -8,7 +8,7 @@ import type { Context, Transaction, Transport } from 'waybill'
 import { postgresStore } from 'waybill/postgres'
 import { redisDedupe } from 'waybill/redis'
 import { contractsIn, FAILURE, GROUPS, type ContractName, type Group, type Payload } from './contracts.js'
-import type { Calls, Effect, Notice, Outgoing, Reports, Request, Sent, Settings } from './protocol.js'
+import type { Calls, Effect, ChildMessage, Outgoing, Reports, Request, Sent, Settings } from './protocol.js'
 
 /** Dozens of these processes start at once, which can keep one from reading an answer within the default limits. */
 const STORE_TIMEOUT_MS = 60_000
@@ -29,12 +29,12 @@ const bus = createBus({
   store: postgresStore(pool, { schema: namespace, relay, timeoutMs: STORE_TIMEOUT_MS }),
 })
 
-function tell(notice: Notice): void {
-  process.send?.(notice)
+function toParent(message: ChildMessage): void {
+  process.send?.(message)
 }
 
 function report<Topic extends keyof Reports>(topic: Topic, report: Reports[Topic]): void {
-  tell({ topic, report })
+  toParent({ topic, report })
 }
 
 function reportingCreations(transport: Transport): Transport {
@@ -150,8 +150,8 @@ const calls: Calls = {
 process.on('message', ({ call, method, args }: Request) => {
   const answer = (calls[method] as (...args: unknown[]) => Promise<unknown>)(...args)
   answer.then(
-    (result) => tell({ call, result }),
-    (error: unknown) => tell({ call, error: inspect(error) }),
+    (result) => toParent({ call, result }),
+    (error: unknown) => toParent({ call, error: inspect(error) }),
   )
 })
 // The test disconnects when it is done, and also when it dies.

@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { deferred, type Deferred } from '@waybill/core/transport'
-import type { Calls, Notice, Reports, Request, Settings } from './protocol.js'
+import type { Calls, ChildMessage, Reports, Request, Settings } from './protocol.js'
 
 /** A process that runs `app-process.ts`. Its bus waits for the call `start`. */
 export class App {
@@ -33,7 +33,7 @@ export class App {
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     })
     this.child.stderr?.on('data', (text) => (this.log = (this.log + String(text)).slice(-3000)))
-    this.child.on('message', (notice: Notice) => this.hear(notice))
+    this.child.on('message', (message: ChildMessage) => this.onMessage(message))
     this.exited = once(this.child, 'close').then(() => {
       for (const answer of this.answers) answer.reject(new Error(`The ${this.title} has ended.\n${this.log}`))
     })
@@ -66,9 +66,9 @@ export class App {
     await this.exited
   }
 
-  private hear(notice: Notice): void {
-    if ('topic' in notice) (this.reports[notice.topic] as unknown[]).push(notice.report)
-    else if (notice.error === undefined) this.answers[notice.call]?.resolve(notice.result)
-    else this.answers[notice.call]?.reject(new Error(`A call to the ${this.title} failed: ${notice.error}`))
+  private onMessage(message: ChildMessage): void {
+    if ('topic' in message) (this.reports[message.topic] as unknown[]).push(message.report)
+    else if (message.error === undefined) this.answers[message.call]?.resolve(message.result)
+    else this.answers[message.call]?.reject(new Error(`A call to the ${this.title} failed: ${message.error}`))
   }
 }

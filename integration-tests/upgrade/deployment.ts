@@ -1,3 +1,4 @@
+import { waybill } from '@waybill/cli/fixture'
 import { channelOf, parseBrokerUrl, planOf, subscriptionOf, type Probe } from '@waybill/core/transport'
 import { createProbe as kafka } from '@waybill/kafka/probe'
 import { createProbe as nats } from '@waybill/nats/probe'
@@ -7,17 +8,17 @@ import pg from 'pg'
 import type { TestContext } from 'vitest'
 import { createBus, transportFromUrl } from 'waybill'
 import { postgresStore } from 'waybill/postgres'
-import { waybill } from '../../packages/cli/src/run.fixture.js'
-import { withTopology } from '../../packages/conformance/src/topology.js'
+import { withTopology } from '../support/connection.js'
 import { need } from '../support/servers.js'
-import { uniqueName, until } from '../stores/scene.js'
+import { uniqueName } from '../support/fixture.js'
 import type { BrokerName } from '../support/targets.js'
+import { until } from '../support/wait.js'
 import { App } from './app.js'
 import { contractsIn, GROUPS, legacyName, type Age, type ContractName, type Payload } from './contracts.js'
 import type { Effect, Reports, Settings } from './protocol.js'
 
 const PROBES = { kafka, rabbitmq, nats, sqs }
-const PATIENCE_MS = 60_000
+const TIMEOUT_MS = 60_000
 
 export interface Broker {
   readonly name: BrokerName
@@ -32,10 +33,6 @@ export async function needBrokers(): Promise<Broker[]> {
     if (urls) brokers.push({ name, url: urls[name] })
   }
   return brokers
-}
-
-export function withOption(url: string, option: string): string {
-  return `${url}${url.includes('?') ? '&' : '?'}${option}`
 }
 
 type Shared = Omit<Settings, 'age' | 'service' | 'namespace' | 'broker'>
@@ -123,7 +120,7 @@ export class Deployment {
   async waitFor(what: string, outstanding: () => string[] | Promise<string[]>): Promise<void> {
     let left: string[] = []
     const describe = (): string => `${what}: ${JSON.stringify(left.slice(0, 20))}`
-    await until(describe, async () => (left = await outstanding()).length === 0, PATIENCE_MS)
+    await until(describe, async () => (left = await outstanding()).length === 0, TIMEOUT_MS)
   }
 
   private async deleteResources(): Promise<void> {

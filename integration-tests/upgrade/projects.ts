@@ -6,9 +6,9 @@ import { build } from 'tsdown'
 import { afterAll, beforeAll } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { bundle } from '../../scripts/bundle.js'
-import { install } from '../cli/process.js'
+import { install } from '../support/installed-package.js'
 import type { Age } from './contracts.js'
-import { buildRelease } from './history.js'
+import { buildRelease } from './release-builds.js'
 import type { Release } from './releases.js'
 
 /** What the application imports besides Waybill. */

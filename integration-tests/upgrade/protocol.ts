@@ -1,4 +1,4 @@
-// What a test and an application process say to each other.
+// The IPC messages between a test and an application process.
 import type { Resource } from 'waybill/transport'
 import type { DeadLetter, RedriveOptions, SendOptions, Stats } from 'waybill'
 import type { Age, ContractName, Group, Payload } from './contracts.js'
@@ -12,7 +12,7 @@ export interface Settings {
   readonly postgres: string
   readonly redis?: string
   readonly relay?: boolean
-  /** What it handles. An event has all of `groups`. */
+  /** The contracts that the process handles. It subscribes to an event with each of `groups`. */
   readonly handles?: readonly ContractName[]
   readonly groups?: readonly Group[]
   /** This group is set up and gathers events, but takes none. */
@@ -62,7 +62,7 @@ export interface Effect {
   readonly key?: string
 }
 
-/** What a process tells of its own accord, by topic. */
+/** What a process reports without being asked, by topic. */
 export interface Reports {
   sent: Sent
   run: Run
@@ -97,6 +97,6 @@ export interface Request {
   readonly args: unknown[]
 }
 
-export type Notice =
+export type ChildMessage =
   | { readonly call: number; readonly result?: unknown; readonly error?: string }
   | { readonly topic: keyof Reports; readonly report: Reports[keyof Reports] }

@@ -1,10 +1,10 @@
 import { describe, test } from 'vitest'
 import { need } from '../support/servers.js'
-import { quiet, until } from '../stores/scene.js'
+import { quiet, until } from '../support/wait.js'
 import type { App } from './app.js'
 import { FAILURE, GROUPS, type Age, type Payload } from './contracts.js'
 import { Deployment, needBrokers } from './deployment.js'
-import { needReleases } from './history.js'
+import { needReleases } from './release-builds.js'
 import { useProjects } from './projects.js'
 import type { Outgoing } from './protocol.js'
 import { Traffic } from './traffic.js'
@@ -28,7 +28,7 @@ function pair(title: string, behaviour: Pick<Payload, Age> = {}): Outgoing[] {
 const namesOf = (messages: Outgoing[]) => messages.map(({ payload }) => payload.name)
 const send = (sender: App, messages: Outgoing[]) => Promise.all(messages.map((each) => sender.call('send', each)))
 
-async function lettersOf(app: App) {
+async function deadLettersOf(app: App) {
   return (await Promise.all(UNORDERED.map((contract) => app.call('letters', contract)))).flat()
 }
 
@@ -67,7 +67,7 @@ describe.runIf(stores).for(releases)('a rolling deploy from release $version, an
         )
         singles.push(...handled, ...retried, ...rejected)
         await reportedBy(age, 'acknowledged', [...handled, ...retried, ...rejected])
-        const letters = await lettersOf(senders[age])
+        const letters = await deadLettersOf(senders[age])
         expect(letters.map(({ id }) => id).sort()).toEqual(namesOf(rejected).sort())
         return { handled, retried, rejected, letters }
       }
@@ -75,7 +75,7 @@ describe.runIf(stores).for(releases)('a rolling deploy from release $version, an
       /** Once only workers of this age run, they go on with what the others left. */
       async function takeOver(age: Age, senders: Record<Age, App>, left: Awaited<ReturnType<typeof leave>>) {
         const { handled, retried, rejected, letters } = left
-        const listed = await lettersOf(senders[age])
+        const listed = await deadLettersOf(senders[age])
         expect(listed).toHaveLength(letters.length)
         expect(listed).toEqual(expect.arrayContaining(letters))
         for (const contract of UNORDERED) await senders[age].call('redrive', contract)

@@ -1,11 +1,12 @@
 import { describe, test, type ExpectStatic } from 'vitest'
 import type { DeadLetter } from 'waybill'
-import { need } from '../support/servers.js'
-import { quiet, range, until, untilCount } from '../stores/scene.js'
+import { need, withOption } from '../support/servers.js'
+import { range } from '../support/fixture.js'
+import { quiet, until, untilCount } from '../support/wait.js'
 import type { App } from './app.js'
 import { FAILURE, GROUPS, type ContractName, type Group, type Payload } from './contracts.js'
-import { Deployment, nameOf, needBrokers, withOption } from './deployment.js'
-import { needReleases } from './history.js'
+import { Deployment, nameOf, needBrokers } from './deployment.js'
+import { needReleases } from './release-builds.js'
 import { useProjects } from './projects.js'
 import type { Delivered, Outgoing, Run, Sent } from './protocol.js'
 
@@ -47,7 +48,7 @@ async function inTurn(app: App, method: 'send' | 'write', messages: Outgoing[]):
   return sent
 }
 
-async function lettersOf(app: App): Promise<(DeadLetter & { contract: ContractName; group?: Group })[]> {
+async function deadLettersOf(app: App): Promise<(DeadLetter & { contract: ContractName; group?: Group })[]> {
   const queues = [['task'], ['entry'], ['legacy'], ['noticed', STATEMENTS], ['posted', STATEMENTS]] as const
   const lists = queues.map(async ([contract, group]) =>
     (await app.call('letters', contract, group)).map((letter) => ({ ...letter, contract, group })),
@@ -82,7 +83,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
       relay: true,
       broker: withOption(broker.url, 'maxMessageBytes=131072'),
     })
-    // It is loaded ahead, so that it starts while the delays still run.
+    // The new worker's process is loaded early, so that it can start while the delays still run.
     const worker = deployment.add('new', 'worker', { handles: ALL, relay: true })
     const sender = deployment.add('new', 'another service')
     await oldWorker.start()
@@ -118,7 +119,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     await until('the malformed message', () => oldWorker.reports.acknowledged.length === 12)
     const followUp = oldWorker.reports.sent
 
-    // It finishes messages that lie behind unfinished ones, which Kafka's commits can say only in their metadata.
+    // The release's worker finishes messages behind unfinished ones. Kafka's commits record that only in their metadata.
     const mixed = await send(...range(42).map((n) => message('task', `mixed ${n}`, n % 7 ? {} : { old: 'hold' })))
     const unfinished = mixed.filter(({ payload }) => payload.old === 'hold')
     await acknowledgedByOld(mixed.filter((each) => !unfinished.includes(each)))
@@ -131,7 +132,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
 
     // With no worker and no relay, all the rest stays on the broker and in the outbox.
     await oldSender.call('redrive', 'posted', STATEMENTS, { ids: redriven.map(({ id }) => id) })
-    const oldLetters = await lettersOf(oldSender)
+    const oldLetters = await deadLettersOf(oldSender)
     const backlog = (place: string): Outgoing[] => [
       ...(['task', 'charge', 'legacy', 'noticed'] as const).map((each) => message(each, place)),
       { contract: 'task', payload: { name: `${place}, with no options` } },
@@ -176,7 +177,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     await untilCount('duplicates', worker.reports.duplicate, repeats.length)
 
     // The dead letters are those that the release listed, and the two that expired since.
-    const letters = await lettersOf(sender)
+    const letters = await deadLettersOf(sender)
     const isNew = ({ id }: DeadLetter) => expiring.some((each) => each.id === id)
     expect(letters.filter((letter) => !isNew(letter))).toEqual(oldLetters)
     expect(letters).toHaveLength(9)
@@ -199,7 +200,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     const withheld = labelsOf([...setAside, ...expiring])
     expect(missing(withheld, worker.reports.run)).toEqual(withheld)
 
-    // An operator brings back the letters and the row that was set aside.
+    // An operator redrives the dead letters and the row that was set aside.
     for (const { contract, group, id, reason } of letters) {
       if (reason !== 'malformed-body') await sender.call('redrive', contract, group, { ids: [id], ignoreExpiry: true })
     }
@@ -244,7 +245,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
       }
     }
 
-    // The present code found every resource in place. It adds only the outbox's marker, and a journal on first use.
+    // The present code found every resource in place. It adds only the outbox's marker, and a crash log on first use.
     expect(deployment.reported('created', 'old')).not.toEqual([])
     const created = deployment.reported('created', 'new').map(nameOf)
     expect(created.filter((name) => !/_journal|_waybill-outbox-marker_/.test(name))).toEqual([])

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { range } from '../stores/scene.js'
+import { range } from '../support/fixture.js'
 import type { App } from './app.js'
 import type { ContractName } from './contracts.js'
 import type { Deployment } from './deployment.js'
@@ -9,7 +9,7 @@ import type { Outgoing } from './protocol.js'
 const MAX_AHEAD = 4
 const PAUSE_MS = 200
 
-/** Messages that are sent one after another. The broker and the outbox have no order between them, so it keeps to one. */
+/** Messages that are sent one after another. Direct sends and outbox rows are not ordered with each other, so a stream uses only one of the two. */
 interface Stream {
   readonly contract: ContractName
   readonly method: 'send' | 'write'

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import { planOf, subscriptionOf } from '@waybill/core/transport'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { createBus, event, transportFromUrl } from 'waybill'
 import { z } from 'zod'
 import { clearedAfterTest, connectionTo, silentLogger } from '../../support/connection.js'
 import { need } from '../../support/servers.js'
+import { eventually } from '../../support/wait.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'sqs')
 const Paid = event('paid', { schema: z.object({ n: z.int() }), partitions: 1 })
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 50 })
 
 test.runIf(urls).each([
   ['kafka', 'at-least-once', [0, 1, 2]],

@@ -26,7 +26,7 @@ function demandingServer(): Promise<number> {
   return listening(createServer(options, (socket) => socket.end('welcome')))
 }
 
-/** Starts a bus whose adapter does what any does: it shakes hands, and wraps the error. */
+/** Starts a bus whose adapter only makes the TLS handshake and wraps its error, as every adapter does. */
 async function start(port: number, tls: TlsOptions): Promise<void> {
   const transport: Transport = {
     ...memory(),

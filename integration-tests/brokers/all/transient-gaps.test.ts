@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto'
 import { deferred, type ConnectionContext, type Transport } from '@waybill/core/transport'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { createBus, event, transportFromUrl } from 'waybill'
 import { z } from 'zod'
 import { clearedAfterTest, silentLogger } from '../../support/connection.js'
-import { need } from '../../support/servers.js'
+import { need, withOption } from '../../support/servers.js'
+import { eventually } from '../../support/wait.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'sqs')
 const Tick = event('tick', { schema: z.object({ n: z.int() }), durability: 'transient', partitions: 1 })
 const SENT = 300
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 20 })
 
 async function setUp(url: string) {
   const namespace = randomUUID().slice(0, 8)
@@ -86,9 +86,7 @@ describe.runIf(urls).each(['kafka', 'rabbitmq', 'nats', 'sqs'] as const)('transi
   })
 
   test('are all handled or give a gap, across a lost connection', async () => {
-    const { gate, flood, cut, consumesAgain, handled, gaps } = await setUp(
-      `${url}${url.includes('?') ? '&' : '?'}leaseMs=3000`,
-    )
+    const { gate, flood, cut, consumesAgain, handled, gaps } = await setUp(withOption(url, 'leaseMs=3000'))
     await flood()
     cut()
     gate.resolve()

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
-import { range } from '../scene.js'
+import { range } from '../../support/fixture.js'
 import { ACCOUNTS, KILLS, SENT_TWICE, TRANSFERS, type Delivery } from './plan.js'
-import { runTransfers, type Result, type Venue } from './run.js'
+import { runTransfers, type Result, type Servers } from './run.js'
 
 const TIMEOUT_MS = 600_000
 
@@ -15,12 +15,12 @@ function byAccount(numbers: number[]): number[][] {
 
 const IN_ORDER = byAccount(TRANSFERS.map(({ n }) => n))
 
-/** What holds in both modes. */
-async function run(venue: Venue, delivery: Delivery): Promise<Result> {
-  const result = await runTransfers(venue, delivery)
+/** Runs the transfers, and checks what must hold in both delivery modes. */
+async function run(servers: Servers, delivery: Delivery): Promise<Result> {
+  const result = await runTransfers(servers, delivery)
   const { kills, killedProcesses, effects, duplicates, deadLetters } = result
   console.info(
-    `${venue.broker.split(':')[0] ?? ''}, ${delivery}: ${killedProcesses} kills; ` +
+    `${servers.broker.split(':')[0] ?? ''}, ${delivery}: ${killedProcesses} kills; ` +
       `duplicates dropped: ${duplicates.transfers.length} transfers, ${duplicates.statements.length} events; double effects: ` +
       `${effects.transfers.length - TRANSFERS.length} transfers, ${effects.statements.length - TRANSFERS.length} events`,
   )
@@ -32,10 +32,10 @@ async function run(venue: Venue, delivery: Delivery): Promise<Result> {
   return result
 }
 
-/** The proof and its control, on one broker. */
-export function defineTransfers(venue: Venue): void {
+/** Defines the test of `effectively-once` on one broker, and a control that shows double effects without it. */
+export function defineTransfers(servers: Servers): void {
   it('effectively-once keeps every balance exact through duplicates and kills', { timeout: TIMEOUT_MS }, async () => {
-    const { balances, effects, duplicates, kills } = await run(venue, 'effectively-once')
+    const { balances, effects, duplicates, kills } = await run(servers, 'effectively-once')
     expect(balances).toEqual(EXACT_BALANCES)
     expect(byAccount(effects.transfers)).toEqual(IN_ORDER)
     expect(byAccount(effects.statements)).toEqual(IN_ORDER)
@@ -46,7 +46,7 @@ export function defineTransfers(venue: Venue): void {
   })
 
   it('at-least-once shows double effects in the same run', { timeout: TIMEOUT_MS }, async () => {
-    const { balances, effects } = await run(venue, 'at-least-once')
+    const { balances, effects } = await run(servers, 'at-least-once')
     expect(balances).not.toEqual(EXACT_BALANCES)
     expect(effects.transfers.length).toBeGreaterThanOrEqual(TRANSFERS.length + SENT_TWICE.length)
     expect(effects.statements.length).toBeGreaterThan(TRANSFERS.length)

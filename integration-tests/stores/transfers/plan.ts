@@ -18,7 +18,7 @@ export type Step = 'transfers' | 'statements'
 export interface Kill {
   readonly point: 'before the commit' | 'before the acknowledgement' | 'before the outbox delete'
   readonly step: Step
-  /** It strikes the first process that gets to this point with this transfer, or with a later one. */
+  /** The kill ends the first process that gets to this point with this transfer, or with a later one. */
   readonly from: number
 }
 
@@ -31,14 +31,14 @@ export const KILLS: readonly Kill[] = [
   { point: 'before the acknowledgement', step: 'statements', from: 4000 },
 ]
 
-/** What a child process is told. */
-export interface Orders {
+/** The argument of a child process. */
+export interface ProcessSettings {
   readonly role: 'worker' | 'relay'
   readonly delivery: Delivery
   readonly broker: string
   readonly postgres: string
   /** Also the schema. */
   readonly namespace: string
-  /** The directory of the journal. */
+  /** The directory of the run's log. */
   readonly directory: string
 }

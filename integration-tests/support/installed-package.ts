@@ -25,7 +25,7 @@ export async function install(project: string, dist: string, clients: readonly s
   }
 }
 
-/** It is killed at the end of the test, if it still runs. */
+/** Starts Node. The process is killed at the end of the test, if it still runs. */
 export function node(cwd: string, args: readonly string[]): Running {
   const child: ChildProcess = spawn(process.execPath, args, { cwd, env: { ...process.env, NODE_PATH: '' } })
   onTestFinished(() => void child.kill('SIGKILL'))

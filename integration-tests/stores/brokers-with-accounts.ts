@@ -7,12 +7,12 @@ import { Iam } from '../brokers/sqs/stand-in/iam.js'
 import { StandIn } from '../brokers/sqs/stand-in/stand-in.js'
 import { withKafka } from '../support/broker-admin.js'
 import type { BrokerName } from '../support/targets.js'
-import { until } from './scene.js'
+import { until } from '../support/wait.js'
 
 /** RabbitMQ's limit on a message is the server's, and is set when it starts. */
 export const RABBITMQ_MAX_BYTES = 200_000
 
-/** One test's way in. */
+/** One test's URLs of a broker, and its switch for the second account's rights. */
 export interface Access {
   /** For the account whose rights never change. */
   readonly url: string
@@ -21,7 +21,7 @@ export interface Access {
   allowSends(allowed: boolean): Promise<unknown>
 }
 
-export interface GuardedBroker {
+export interface BrokerWithAccounts {
   readonly url: string
   /** The same broker, as `localhost` and with another account and password. */
   readonly aliasUrl: string
@@ -33,7 +33,7 @@ export interface GuardedBroker {
 
 const asLocalhost = (url: string): string => url.replace('127.0.0.1', 'localhost')
 
-async function kafka(): Promise<GuardedBroker> {
+async function kafka(): Promise<BrokerWithAccounts> {
   const host = `127.0.0.1:${await freePort()}`
   const users = 'user_first="one" user_second="two"'
   const configuration = [
@@ -74,7 +74,7 @@ async function kafka(): Promise<GuardedBroker> {
   }
 }
 
-async function rabbitmq(): Promise<GuardedBroker> {
+async function rabbitmq(): Promise<BrokerWithAccounts> {
   const server = await startServer('rabbitmq', { configuration: `max_message_size = ${RABBITMQ_MAX_BYTES}` })
   const permit = (vhost: string, write: string): Promise<string> =>
     server.admin('set_permissions', '--vhost', vhost, 'second', '.*', write, '.*')
@@ -91,7 +91,7 @@ async function rabbitmq(): Promise<GuardedBroker> {
   }
 }
 
-async function nats(): Promise<GuardedBroker> {
+async function nats(): Promise<BrokerWithAccounts> {
   const configOf = (allowed: boolean): string => {
     const permissions = { publish: { allow: ['>'], deny: allowed ? [] : ['waybill.>'] } }
     const users = [
@@ -123,7 +123,7 @@ async function nats(): Promise<GuardedBroker> {
   }
 }
 
-/** A stand-in before the emulator at `url` until the test ends, and the URL that leads through it. */
+/** Puts a proxy in front of the emulator at `url` until the test ends, and gives the URL that leads through the proxy. */
 export async function standInFor(url: string): Promise<{ aws: StandIn; url: string }> {
   const [login = '', endpoint = ''] = url.split('endpoint=')
   const aws = await new StandIn(endpoint).listen()
@@ -131,7 +131,7 @@ export async function standInFor(url: string): Promise<{ aws: StandIn; url: stri
   return { aws, url: `${login}endpoint=${aws.endpoint}` }
 }
 
-async function sqs(): Promise<GuardedBroker> {
+async function sqs(): Promise<BrokerWithAccounts> {
   const server = await startServer('sqs')
   const asSecond = (url: string): string => url.replace('dummy:dummy', 'second:two')
   const mayOnlyLook = new Iam([{ Action: ['sqs:GetQueueUrl', 'sqs:GetQueueAttributes'], Resource: '*' }])
@@ -152,4 +152,4 @@ async function sqs(): Promise<GuardedBroker> {
   }
 }
 
-export const startGuarded: Record<BrokerName, () => Promise<GuardedBroker>> = { kafka, rabbitmq, nats, sqs }
+export const startWithAccounts: Record<BrokerName, () => Promise<BrokerWithAccounts>> = { kafka, rabbitmq, nats, sqs }

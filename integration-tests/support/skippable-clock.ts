@@ -1,12 +1,12 @@
 import { ignore, systemClock, type Clock, type Transport } from '@waybill/core/transport'
-import { until } from './scene.js'
+import { until } from './wait.js'
 
-/** Real time that a test can move ahead. So a limit can be too long for any stall to reach, and still run out. */
-export class FastForward implements Clock {
+/** Real time that a test can move ahead. A test can then set a timeout that no slow machine reaches, and still make it expire. */
+export class SkippableClock implements Clock {
   private skippedMs = 0
   private readonly timers = new Set<() => void>()
 
-  /** `transport`, whose buses keep this time. */
+  /** `transport`, whose buses use this clock. */
   on(transport: Transport): Transport {
     return { ...transport, harness: { clock: this, register: ignore, track: ignore, entered: ignore } }
   }
@@ -39,13 +39,13 @@ export class FastForward implements Clock {
     return end
   }
 
-  /** Fires at once all that falls due. */
+  /** Moves the clock ahead, and fires the timers that are then due. */
   skip(ms: number): void {
     this.skippedMs += ms
     for (const review of [...this.timers]) if (this.timers.has(review)) review()
   }
 
-  /** Skips a second at each look, until the condition holds. */
+  /** Skips a second at each poll, until the condition holds. */
   skipUntil(what: Parameters<typeof until>[0], condition: () => boolean): Promise<void> {
     return until(what, () => {
       if (condition()) return true

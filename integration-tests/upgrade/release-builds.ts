@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { ROOT, run } from '../package/project.js'
+import { ROOT, run } from '../support/commands.js'
 import { notRun } from '../support/servers.js'
 import { RELEASES, type Release } from './releases.js'
 

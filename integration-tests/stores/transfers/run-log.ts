@@ -3,10 +3,10 @@ import { join } from 'node:path'
 import { KILLS, type Kill, type Step } from './plan.js'
 
 /** What the processes of one run tell the test. Every write is synchronous, so none is lost to a kill. */
-export class Journal {
+export class RunLog {
   constructor(private readonly directory: string) {}
 
-  noteDuplicate(step: Step, n: number): void {
+  recordDuplicate(step: Step, n: number): void {
     appendFileSync(join(this.directory, step), `${n}\n`)
   }
 
@@ -14,7 +14,7 @@ export class Journal {
     return this.read(step).split('\n').slice(0, -1).map(Number)
   }
 
-  /** Ends this process if a kill is due here that no other process has taken. */
+  /** Ends this process if a kill is due here that no other process has carried out. */
   dieIfDue(point: Kill['point'], step: Step, n: number): void {
     for (const [index, kill] of KILLS.entries()) {
       const due = kill.point === point && kill.step === step && n >= kill.from
@@ -22,7 +22,7 @@ export class Journal {
     }
   }
 
-  /** The kills that have struck, each with its transfer. */
+  /** The kills that have happened, each with its transfer. */
   kills(): (Kill & { n: number })[] {
     return KILLS.flatMap((kill, index) => {
       const n = this.read(`kill-${index}`)

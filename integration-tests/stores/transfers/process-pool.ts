@@ -1,25 +1,25 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import type { Orders } from './plan.js'
+import type { ProcessSettings } from './plan.js'
 
-const PROGRAM = fileURLToPath(new URL('process.ts', import.meta.url))
+const PROGRAM = fileURLToPath(new URL('bank-process.ts', import.meta.url))
 
 /** Child processes, each replaced when it is killed. */
-export class Crew {
+export class ProcessPool {
   /** How many have ended by SIGKILL. */
   killed = 0
-  /** How those ended that neither were killed nor stopped cleanly. */
+  /** A description of each exit that was neither a kill nor a clean stop. */
   readonly crashes: string[] = []
   /** The end of what they have logged. */
   log = ''
   private readonly running = new Set<ChildProcess>()
   private stopping = false
 
-  constructor(private readonly orders: Omit<Orders, 'role'>) {}
+  constructor(private readonly settings: Omit<ProcessSettings, 'role'>) {}
 
-  add(role: Orders['role']): void {
-    const child = fork(PROGRAM, [JSON.stringify({ ...this.orders, role })], {
+  add(role: ProcessSettings['role']): void {
+    const child = fork(PROGRAM, [JSON.stringify({ ...this.settings, role })], {
       execArgv: ['--import', 'tsx'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     })

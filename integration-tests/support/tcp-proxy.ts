@@ -4,18 +4,18 @@ import { onTestFinished } from 'vitest'
 import { ignore } from '@waybill/core/transport'
 
 /** A TCP proxy on the loopback interface, which can fall silent. */
-export interface Wire {
+export interface TcpProxy {
   /** The server's URL, through the proxy. */
   readonly url: string
   /** From now on, every byte vanishes, and no connection is closed. */
   silence(): void
   /** New connections work again. The old ones stay silent, as after a failover. */
-  heal(): void
+  restore(): void
   /** Closes every connection. */
   cut(): void
 }
 
-export async function wireTo(target: string): Promise<Wire> {
+export async function proxyTo(target: string): Promise<TcpProxy> {
   const url = new URL(target)
   const port = Number(url.port)
   const sockets = new Set<Socket>()
@@ -46,7 +46,7 @@ export async function wireTo(target: string): Promise<Wire> {
       silent = true
       for (const socket of sockets) dead.add(socket)
     },
-    heal: () => (silent = false),
+    restore: () => (silent = false),
     cut,
   }
 }

@@ -1,13 +1,13 @@
-// A worker or a relay. Its kills are placed from outside the bus: around the pool's clients, and in listeners.
+// A worker or a relay. It kills itself at planned points, from wrappers of the pool's clients and from listeners, so the bus needs no hooks.
 import pg from 'pg'
 import { createBus, transportFromUrl, type Context, type Transaction } from 'waybill'
 import { postgresStore } from 'waybill/postgres'
 import { GROUP, Transfer, Transferred, type TransferData } from './contracts.js'
-import { Journal } from './journal.js'
-import type { Orders, Step } from './plan.js'
+import { RunLog } from './run-log.js'
+import type { ProcessSettings, Step } from './plan.js'
 
-const { role, delivery, broker, postgres, namespace, directory } = JSON.parse(process.argv[2] ?? '') as Orders
-const journal = new Journal(directory)
+const { role, delivery, broker, postgres, namespace, directory } = JSON.parse(process.argv[2] ?? '') as ProcessSettings
+const runLog = new RunLog(directory)
 const pool = new pg.Pool({ connectionString: postgres })
 const bus = createBus({
   service: role,
@@ -24,8 +24,8 @@ const stepOf = (contract: string): Step => (contract === Transfer.name ? 'transf
 
 let highestSent = -1
 bus.on('accepted', ({ id }) => (highestSent = Math.max(highestSent, Number(id))))
-bus.on('duplicate', ({ contract, id }) => journal.noteDuplicate(stepOf(contract), Number(id)))
-bus.on('processed', ({ contract, id }) => journal.dieIfDue('before the acknowledgement', stepOf(contract), Number(id)))
+bus.on('duplicate', ({ contract, id }) => runLog.recordDuplicate(stepOf(contract), Number(id)))
+bus.on('processed', ({ contract, id }) => runLog.dieIfDue('before the acknowledgement', stepOf(contract), Number(id)))
 
 pool.on('connect', (client) => {
   const query: (text: string, values?: unknown[]) => Promise<unknown> = client.query.bind(client)
@@ -34,9 +34,9 @@ pool.on('connect', (client) => {
     if (text.startsWith('begin')) written = undefined
     if (text === STATEMENTS.transfers) written = ['transfers', Number(values?.[0])]
     if (text === STATEMENTS.statements) written = ['statements', Number(values?.[0])]
-    if (text === 'commit' && written) journal.dieIfDue('before the commit', ...written)
+    if (text === 'commit' && written) runLog.dieIfDue('before the commit', ...written)
     if (/^delete from \S+waybill_outbox/.test(text))
-      journal.dieIfDue('before the outbox delete', 'statements', highestSent)
+      runLog.dieIfDue('before the outbox delete', 'statements', highestSent)
     return query(text, values)
   }
   Object.assign(client, { query: watched })

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { channelOf, type Connection, type Transport } from '@waybill/core/transport'
 import { startServer } from '@waybill/lab'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl } from 'waybill'
 import { z } from 'zod'
 import { limitSize, type Reachable } from '../../support/broker-admin.js'
 import { clearedAfterTest, silentLogger } from '../../support/connection.js'
 import { need } from '../../support/servers.js'
+import { eventually } from '../../support/wait.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'sqs')
 const schema = z.object({ key: z.string(), n: z.int(), pad: z.string().optional() })
 const Post = command('post', { schema, orderBy: ({ key }) => key, partitions: 1 })
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 50 })
 
 /** A redrive checks the topology first, and would report a limit that was lowered before as a conflict. */
 function beforeEachScan(transport: Transport, act: () => Promise<void>): Transport {
@@ -33,7 +33,7 @@ function beforeEachScan(transport: Transport, act: () => Promise<void>): Transpo
 }
 
 test.runIf(urls).each(['kafka', 'rabbitmq', 'nats', 'sqs'] as const)(
-  'a letter that %s refuses holds back its own key, and each other letter is redriven once',
+  'a dead letter that %s refuses holds back its own key, and each other one is redriven once',
   async (name) => {
     let server: Reachable = { url: urls?.[name] ?? '' }
     if (name === 'rabbitmq') {
@@ -77,7 +77,7 @@ test.runIf(urls).each(['kafka', 'rabbitmq', 'nats', 'sqs'] as const)(
       cause: { code: 'SEND_REFUSED' },
     })
 
-    // Behind each key's redriven letters, so that a second copy of one would show first.
+    // These queue behind each key's redriven messages, so that a second copy of one would show first.
     for (const key of others) await worker.send(Post, { key, n: 3 })
     await eventually(() => expect(handled.filter((it) => it.endsWith('3'))).toHaveLength(others.length))
     expect(handled.toSorted((a, b) => a.charCodeAt(0) - b.charCodeAt(0))).toEqual(

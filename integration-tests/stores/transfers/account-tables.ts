@@ -2,7 +2,7 @@ import type pg from 'pg'
 import { ACCOUNTS, type Step } from './plan.js'
 
 /** The bank's tables. Nothing in them is unique, so a transfer that runs twice shows. */
-export class Books {
+export class AccountTables {
   constructor(
     private readonly pool: pg.Pool,
     private readonly schema: string,

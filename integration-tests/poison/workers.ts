@@ -4,15 +4,17 @@ import { fileURLToPath } from 'node:url'
 import pg from 'pg'
 import { createBus, transportFromUrl, type Bus } from 'waybill'
 import { journalOf, planOf, subscriptionOf } from '@waybill/core/transport'
-import { withTopology } from '../../packages/conformance/src/topology.js'
-import { silent, uniqueName, until } from '../stores/scene.js'
+import { silentLogger, withTopology } from '../support/connection.js'
+import { uniqueName } from '../support/fixture.js'
+import { withOption } from '../support/servers.js'
+import { until } from '../support/wait.js'
 import { CONTRACTS, LEASE_MS, type Report, type WorkerSettings } from './contracts.js'
 
 const PROGRAM = fileURLToPath(new URL('worker-process.ts', import.meta.url))
-const PATIENCE_MS = 200_000
+const TIMEOUT_MS = 200_000
 
 /** Worker processes and a sender, in a namespace of their own. */
-export class Deployment {
+export class Workers {
   private readonly reports: Report[] = []
   private readonly workers: ChildProcess[] = []
 
@@ -24,14 +26,14 @@ export class Deployment {
   static async create({
     leaseMs = LEASE_MS,
     ...given
-  }: Omit<WorkerSettings, 'namespace'> & { leaseMs?: number }): Promise<Deployment> {
+  }: Omit<WorkerSettings, 'namespace'> & { leaseMs?: number }): Promise<Workers> {
     const namespace = uniqueName()
     const transport = await transportFromUrl(given.url)
     const sends = given.contracts.map((name) => CONTRACTS[name])
-    const sender = createBus({ service: 'sender', namespace, transport, sends, logger: silent })
+    const sender = createBus({ service: 'sender', namespace, transport, sends, logger: silentLogger })
     await sender.start()
-    const url = `${given.url}${given.url.includes('?') ? '&' : '?'}leaseMs=${leaseMs}`
-    return new Deployment(sender, { ...given, url, namespace })
+    const url = withOption(given.url, `leaseMs=${leaseMs}`)
+    return new Workers(sender, { ...given, url, namespace })
   }
 
   async addWorker(): Promise<ChildProcess> {
@@ -52,7 +54,7 @@ export class Deployment {
   }
 
   until(what: string, condition: () => boolean): Promise<void> {
-    return until(() => `${what}. The workers reported ${JSON.stringify(this.reports)}`, condition, PATIENCE_MS)
+    return until(() => `${what}. The workers reported ${JSON.stringify(this.reports)}`, condition, TIMEOUT_MS)
   }
 
   async kill(): Promise<void> {
@@ -67,8 +69,8 @@ export class Deployment {
     await withTopology(await transportFromUrl(url), async (topology) => {
       for (const name of contracts) {
         const subscription = subscriptionOf(CONTRACTS[name], namespace, 'worker')
-        const journal = planOf(topology, journalOf(subscription)).filter(({ role }) => role === 'dead-letters')
-        for (const resource of [...planOf(topology, subscription), ...journal].reverse())
+        const crashLog = planOf(topology, journalOf(subscription)).filter(({ role }) => role === 'dead-letters')
+        for (const resource of [...planOf(topology, subscription), ...crashLog].reverse())
           await topology.destroy(resource)
       }
     })

@@ -21,7 +21,7 @@ export interface WorkerSettings {
   readonly url: string
   readonly namespace: string
   readonly contracts: readonly (keyof typeof CONTRACTS)[]
-  /** With it, the handlers are `effectively-once`. */
+  /** With a database, the handlers are `effectively-once`. */
   readonly postgres?: string | undefined
 }
 

@@ -1,7 +1,7 @@
 import { freePort } from '@waybill/lab'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { env } from './project.js'
+import { env } from '../support/commands.js'
 
 /** One running program of the example service. */
 export interface ServiceProcess {
