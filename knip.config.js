@@ -23,7 +23,8 @@ export default {
       entry: [
         tests,
         '**/*.cluster.ts',
-        '**/{process,*-process,*-program}.ts',
+        'support/{global-setup,sequencer}.ts',
+        '**/*-{process,program}.ts',
         'conformance/broken/{adapter,faulty-adapter}.ts',
         'package/{adapter/tiny.ts,programs/*,typescript-app/*}',
       ],

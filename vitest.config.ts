@@ -1,6 +1,11 @@
+import { availableParallelism } from 'node:os'
 import { configDefaults, defineConfig } from 'vitest/config'
+import { SlowFilesEarly } from './integration-tests/support/sequencer.js'
 
-/** It takes as long as all other tests together, so it has a command of its own. */
+/** These need no server, and keep no state between files. */
+const ON_MEMORY = ['integration-tests/bus/**/*.test.ts', 'integration-tests/conformance/memory.test.ts']
+
+/** The money transfers take minutes of both cores, so they have a command of their own. */
 const PROOF = 'integration-tests/stores/transfers/*.test.ts'
 
 export default defineConfig({
@@ -12,29 +17,36 @@ export default defineConfig({
       AWS_SECRET_ACCESS_KEY: 'test',
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     },
-    // Most tests wait for a server, so two files at once suit even two cores.
-    maxWorkers: 2,
+    // Most files wait for a server most of the time. The cap spares the shared servers. VITEST_MAX_WORKERS overrides it.
+    maxWorkers: Math.min(2 * availableParallelism() + 1, 8),
     maxConcurrency: 4,
+    sequence: { sequencer: SlowFilesEarly },
+    // By default V8 spends more time optimising PGlite's WebAssembly than a test file spends running it.
+    execArgv: ['--wasm-tiering-budget=2000000000'],
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000 } },
+    globalSetup: 'integration-tests/support/global-setup.ts',
     projects: [
       {
         extends: true,
         test: {
           name: 'unit',
           include: ['packages/*/src/**/*.test.ts', 'scripts/*.test.ts', 'benchmarks/src/**/*.test.ts'],
-          testTimeout: 20_000,
+          // A process and its imports for each file would cost more than the tests.
+          isolate: false,
         },
       },
+      { extends: true, test: { name: 'memory', include: ON_MEMORY, isolate: false, maxConcurrency: 32 } },
       {
         extends: true,
         test: {
           name: 'integration',
           include: ['integration-tests/**/*.test.ts'],
-          exclude: [...configDefaults.exclude, PROOF],
-          testTimeout: 120_000,
-          hookTimeout: 180_000,
+          exclude: [...configDefaults.exclude, ...ON_MEMORY, PROOF],
         },
       },
-      { extends: true, test: { name: 'proof', include: [PROOF], hookTimeout: 180_000 } },
+      { extends: true, test: { name: 'proof', include: [PROOF], maxWorkers: 2, sequence: { groupOrder: 1 } } },
     ],
   },
 })

@@ -8,7 +8,6 @@ import { createServer, type AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { bundle } from '../../scripts/bundle.js'
 import { readCommitted } from '../../scripts/committed.js'
 import { install, node, waybill } from '../support/installed-package.js'
 import { need } from '../support/servers.js'
@@ -18,9 +17,8 @@ const root = await mkdtemp(join(tmpdir(), 'waybill-cli-'))
 const [bare, equipped] = [join(root, 'bare'), join(root, 'equipped')]
 
 beforeAll(async () => {
-  await bundle(join(root, 'dist'))
-  await install(bare, join(root, 'dist'), [])
-  await install(equipped, join(root, 'dist'), ['nats', 'amqplib'])
+  await install(bare, [])
+  await install(equipped, ['nats', 'amqplib'])
 })
 afterAll(() => rm(root, { recursive: true, force: true }))
 

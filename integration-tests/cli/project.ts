@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
-import { bundle } from '../../scripts/bundle.js'
 import { install } from '../support/installed-package.js'
 
 interface UserProject {
@@ -15,10 +14,7 @@ interface UserProject {
 /** A folder with Waybill and every client installed, which lasts as long as the test file. */
 export async function userProject(): Promise<UserProject> {
   const project = await mkdtemp(join(tmpdir(), 'waybill-operating-'))
-  beforeAll(async () => {
-    await bundle(join(project, 'built'))
-    await install(project, join(project, 'built'), Object.keys(manifest.peerDependenciesMeta))
-  })
+  beforeAll(() => install(project, Object.keys(manifest.peerDependenciesMeta)))
   afterAll(() => rm(project, { recursive: true, force: true }))
 
   async function write(name: string, text: string): Promise<string> {

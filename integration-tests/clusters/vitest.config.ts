@@ -4,6 +4,8 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   test: {
     include: ['integration-tests/clusters/*.cluster.ts'],
+    globalSetup: 'integration-tests/support/global-setup.ts',
+    expect: { poll: { timeout: 60_000 } },
     fileParallelism: false,
     testTimeout: 300_000,
     hookTimeout: 300_000,

@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { bundle } from '../../scripts/bundle.js'
-import { install, node, waybill } from '../cli/process.js'
-import { buildRelease, needReleases } from '../upgrade/history.js'
+import { install, node, waybill } from '../support/installed-package.js'
+import { buildRelease, needReleases } from '../upgrade/release-builds.js'
 
 type Comparison = Report & { matrix: ReturnType<typeof matrixOf> }
 

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs'
 import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join, posix } from 'node:path'
+import { basename, join, posix } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { snippetsOf } from '../../scripts/snippets.js'
+import { sharedTarball } from '../support/builds.js'
 import { ROOT, run, tool } from '../support/commands.js'
 import { need } from '../support/servers.js'
-import { install, link, manifestOf, pack } from './project.js'
+import { install, link, manifestOf } from './project.js'
 import { defineServiceTests } from './service.js'
 
 const BROKERS = [
@@ -45,11 +46,12 @@ async function firstSnippet(page: string) {
 beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), 'waybill-package-'))
   project = join(folder, 'project')
-  tarball = await pack(folder)
+  tarball = join(folder, basename(await sharedTarball()))
+  await cp(await sharedTarball(), tarball)
   await install(project, tarball)
   await link(project, ['@types/node', 'vitest'])
   await cp(new URL('programs', import.meta.url), project, { recursive: true })
-})
+}, 600_000)
 
 afterAll(() => rm(folder, { recursive: true, force: true }))
 

@@ -1,19 +1,6 @@
-import { existsSync } from 'node:fs'
-import { cp, mkdir, readFile, realpath, symlink, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, realpath, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { ROOT, run } from '../support/commands.js'
-
-/** Packs a copy of the working tree, so that the checkout's own `dist` is left alone. Returns the tarball's path. */
-export async function pack(folder: string): Promise<string> {
-  const copy = join(folder, 'source')
-  const listed = await run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard')
-  const files = listed.split('\0').filter((file) => file !== '' && existsSync(join(ROOT, file)))
-  await Promise.all(files.map((file) => cp(join(ROOT, file), join(copy, file))))
-  await symlink(join(ROOT, 'node_modules'), join(copy, 'node_modules'))
-  await run(copy, 'npm', 'pack', '--pack-destination', folder)
-  const { name, version } = await manifestOf(copy)
-  return join(folder, `${name}-${version}.tgz`)
-}
 
 /** An empty project that has installed the tarball, and nothing else. */
 export async function install(project: string, tarball: string): Promise<void> {

@@ -1,16 +1,16 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { fileURLToPath } from 'node:url'
 import pg from 'pg'
 import { createBus, transportFromUrl, type Bus } from 'waybill'
 import { journalOf, planOf, subscriptionOf } from '@waybill/core/transport'
+import { builtProgram } from '../support/builds.js'
 import { silentLogger, withTopology } from '../support/connection.js'
 import { uniqueName } from '../support/fixture.js'
 import { withOption } from '../support/servers.js'
 import { until } from '../support/wait.js'
 import { CONTRACTS, LEASE_MS, type Report, type WorkerSettings } from './contracts.js'
 
-const PROGRAM = fileURLToPath(new URL('worker-process.ts', import.meta.url))
+const PROGRAM = await builtProgram(new URL('worker-process.ts', import.meta.url))
 const TIMEOUT_MS = 200_000
 
 /** Worker processes and a sender, in a namespace of their own. */
@@ -38,7 +38,6 @@ export class Workers {
 
   async addWorker(): Promise<ChildProcess> {
     const worker = fork(PROGRAM, [JSON.stringify(this.settings)], {
-      execArgv: ['--import', 'tsx'],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     })
     this.workers.push(worker)

@@ -2,12 +2,12 @@ import type { Server } from '@waybill/lab'
 import { Redis } from 'ioredis'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
-import { fileURLToPath } from 'node:url'
 import { createClient } from 'redis'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import type { Handler } from 'waybill'
 import { redisDedupe, type RedisClient, type RedisDedupeOptions } from 'waybill/redis'
 import { channelOf, ignore } from '@waybill/core/transport'
+import { builtProgram } from '../support/builds.js'
 import { needPrivate } from '../support/servers.js'
 import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Charge, Charged } from './bank.js'
@@ -171,8 +171,8 @@ for (const [name, server] of [
     let runs = 0
     const { bus, acknowledged, duplicates } = await worker(fixture, await nodeRedis(server.url), () => runs++)
     const keys = ioredis(server.url)
-    const program = fileURLToPath(new URL('dedupe-process.ts', import.meta.url))
-    const child = fork(program, [server.url, fixture.namespace], { execArgv: ['--import', 'tsx'] })
+    const program = await builtProgram(new URL('dedupe-process.ts', import.meta.url))
+    const child = fork(program, [server.url, fixture.namespace])
     onTestFinished(() => void child.kill())
     expect(await once(child, 'exit')).toEqual([null, 'SIGKILL'])
     await bus.send(Charge, { n: 1 })

@@ -2,11 +2,11 @@ import { PGlite } from '@electric-sql/pglite'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
-import { fileURLToPath } from 'node:url'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { command } from 'waybill'
 import { migrationSql } from 'waybill/postgres'
 import { ignore } from '@waybill/core/transport'
+import { builtProgram } from '../support/builds.js'
 import { need } from '../support/servers.js'
 import { untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
@@ -79,8 +79,8 @@ if (urls) {
     const pool = poolOn(urls.postgres)
     const schemas = range(3).map(uniqueName)
     onTestFinished(() => pool.query(`drop schema if exists ${schemas.join()} cascade`).then(ignore))
-    const program = fileURLToPath(new URL('migrate-process.ts', import.meta.url))
-    const children = range(4).map(() => fork(program, [urls.postgres, ...schemas], { execArgv: ['--import', 'tsx'] }))
+    const program = await builtProgram(new URL('migrate-process.ts', import.meta.url))
+    const children = range(4).map(() => fork(program, [urls.postgres, ...schemas]))
     onTestFinished(() => children.forEach((child) => child.kill()))
     const exits = Promise.all(children.map((child) => once(child, 'exit')))
     await Promise.all(children.map((child) => once(child, 'message')))

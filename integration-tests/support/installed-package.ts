@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { pathOf } from '../../scripts/committed.js'
+import { sharedBundle } from './builds.js'
 
 const REQUIRED_PEERS = Object.keys(manifest.peerDependencies).filter((name) => !(name in manifest.peerDependenciesMeta))
 
@@ -13,11 +14,11 @@ type Printed = Record<'stdout' | 'stderr', string>
 /** A process, which resolves when it has ended. `output` is what it has printed so far. */
 export type Running = Promise<Printed & { code: number | null }> & { child: ChildProcess; output: Printed }
 
-/** Makes `project` a user's project with the bundle in `dist`, and with these clients. */
-export async function install(project: string, dist: string, clients: readonly string[]): Promise<void> {
+/** Makes `project` a user's project with a bundle of the present source, and with these clients. */
+export async function install(project: string, clients: readonly string[]): Promise<void> {
   const modules = join(project, 'node_modules')
   for (const file of ['package.json', ...manifest.files]) {
-    await cp(file === 'dist' ? dist : pathOf(file), join(modules, 'waybill', file), { recursive: true })
+    await cp(file === 'dist' ? await sharedBundle() : pathOf(file), join(modules, 'waybill', file), { recursive: true })
   }
   for (const name of [...Object.keys(manifest.dependencies), ...REQUIRED_PEERS, ...clients]) {
     await mkdir(dirname(join(modules, name)), { recursive: true })

@@ -5,7 +5,6 @@ import { fileURLToPath } from 'node:url'
 import { build } from 'tsdown'
 import { afterAll, beforeAll } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
-import { bundle } from '../../scripts/bundle.js'
 import { install } from '../support/installed-package.js'
 import type { Age } from './contracts.js'
 import { buildRelease } from './release-builds.js'
@@ -33,7 +32,7 @@ export function useProjects(release: Release): (age: Age) => string {
       logLevel: 'warn',
     })
     for (const age of ['old', 'new']) await cp(join(root, 'program'), join(root, age), { recursive: true })
-  })
+  }, 600_000)
   afterAll(() => rm(root, { recursive: true, force: true }))
   return (age) => join(root, age, 'app-process.mjs')
 }
@@ -47,11 +46,9 @@ async function installRelease(project: string, release: Release): Promise<void> 
 }
 
 async function installPresent(project: string): Promise<void> {
-  await bundle(join(project, 'dist'))
   const others = [...Object.keys(manifest.peerDependenciesMeta), ...LIBRARIES]
   await install(
     project,
-    join(project, 'dist'),
     others.filter((name) => !(name in manifest.dependencies)),
   )
 }

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs'
-import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises'
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { filledOnce } from '../support/builds.js'
 import { ROOT, run } from '../support/commands.js'
 import { notRun } from '../support/servers.js'
 import { RELEASES, type Release } from './releases.js'
 
-/** It cannot be in node_modules, where the bundler ignores the `paths` of a tsconfig. */
+/** The cache cannot be in node_modules, where the bundler ignores the `paths` of a tsconfig. */
 const CACHE = join(ROOT, '.cache/releases')
 
 /** The releases that this clone has. For each of the others, the file gets a test that says how to get it. */
@@ -27,24 +27,13 @@ export async function needReleases(): Promise<Release[]> {
 }
 
 /** Builds a release with the dependencies of its own lock file, unless the cache has it. Returns its folder. */
-export async function buildRelease({ commit }: Release): Promise<string> {
-  const folder = join(CACHE, commit)
-  if (existsSync(folder)) return folder
-  await mkdir(CACHE, { recursive: true })
-  // The folder gets its name last, so that neither a parallel test file nor a later run finds half a build.
-  const draft = await mkdtemp(`${folder}-`)
-  try {
-    await run(ROOT, 'git', 'archive', '--output', join(draft, 'source.tar'), commit)
-    await run(draft, 'tar', '-xf', 'source.tar')
-    const manifest = JSON.parse(await readFile(join(draft, 'package.json'), 'utf8')) as { packageManager: string }
+export function buildRelease({ commit }: Release): Promise<string> {
+  return filledOnce(join(CACHE, commit), async (folder) => {
+    await run(ROOT, 'git', 'archive', '--output', join(folder, 'source.tar'), commit)
+    await run(folder, 'tar', '-xf', 'source.tar')
+    const manifest = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8')) as { packageManager: string }
     const install = 'install --frozen-lockfile --ignore-scripts --prefer-offline --filter .'.split(' ')
-    await run(draft, 'npx', '--yes', '--prefer-offline', manifest.packageManager, ...install)
-    await run(draft, join(draft, 'node_modules/.bin/tsdown'), '--no-dts')
-    await rename(draft, folder).catch((error: unknown) => {
-      if (!existsSync(folder)) throw error
-    })
-    return folder
-  } finally {
-    await rm(draft, { recursive: true, force: true })
-  }
+    await run(folder, 'npx', '--yes', '--prefer-offline', manifest.packageManager, ...install)
+    await run(folder, join(folder, 'node_modules/.bin/tsdown'), '--no-dts')
+  })
 }

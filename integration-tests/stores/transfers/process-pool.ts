@@ -1,9 +1,9 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { fileURLToPath } from 'node:url'
+import { builtProgram } from '../../support/builds.js'
 import type { ProcessSettings } from './plan.js'
 
-const PROGRAM = fileURLToPath(new URL('bank-process.ts', import.meta.url))
+const PROGRAM = await builtProgram(new URL('bank-process.ts', import.meta.url))
 
 /** Child processes, each replaced when it is killed. */
 export class ProcessPool {
@@ -20,7 +20,6 @@ export class ProcessPool {
 
   add(role: ProcessSettings['role']): void {
     const child = fork(PROGRAM, [JSON.stringify({ ...this.settings, role })], {
-      execArgv: ['--import', 'tsx'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     })
     this.running.add(child)

@@ -5,6 +5,7 @@ export { startCluster, type Cluster, type ClusterOptions } from './cluster/clust
 export type { Replicated } from './cluster/inspector.js'
 export type { ClusterKind } from './cluster/settings.js'
 export type { Progress } from './launcher.js'
+export { withLock } from './lock.js'
 export { promtool } from './native/promtool.js'
 export { freePort } from './ports.js'
 export { startServer, type Server, type ServerOptions } from './private-server.js'
