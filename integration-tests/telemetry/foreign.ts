@@ -3,7 +3,7 @@ import amqp from 'amqplib'
 import { Kafka, logLevel, Partitioners } from 'kafkajs'
 import { connect, headers } from 'nats'
 import type { Channel } from 'waybill/transport'
-import { liveSubject } from '../../packages/nats/src/names.js'
+import { liveSubject } from '../../packages/nats/src/topology/names.js'
 import type { BrokerName } from '../support/targets.js'
 
 type Send = (url: URL, channel: Channel, body: string, traceparent: string) => Promise<void>

@@ -1,3 +1,3 @@
-export { natsSubject, type NatsSubjectOptions } from './existing.js'
+export { natsSubject, type NatsSubjectOptions } from './topology/existing.js'
 export type { NatsOptions } from './options.js'
 export { nats } from './transport.js'

@@ -1,13 +1,20 @@
 import { ignore, keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
 import type { ConsumerInfo, StreamInfo } from 'nats'
-import { liveStream } from './captures.js'
-import type { Client } from './client.js'
-import { describeDurable, firstUnhandled, lastDelivered } from './durables.js'
-import { entriesAtOnce, findEntry, type Entry } from './entries.js'
-import { askInfo } from './info.js'
-import { adoptedReader, channelSubject, deadLetterNames, liveDurables, shelfDurable, type Durable } from './names.js'
-import { hasListeners } from './roll-call.js'
-import { DUE, TIMED_SHELVES } from './shelves.js'
+import { liveStream } from './topology/stream-lookup.js'
+import type { Client } from './client/client.js'
+import { describeDurable, firstUnhandled, lastDelivered } from './topology/durables.js'
+import { entriesAtOnce, findEntry, type Entry } from './client/stored-messages.js'
+import { askInfo } from './client/jetstream.js'
+import {
+  adoptedReader,
+  channelSubject,
+  deadLetterNames,
+  liveDurables,
+  shelfDurable,
+  type Durable,
+} from './topology/names.js'
+import { hasListeners } from './consuming/presence.js'
+import { DUE, TIMED_SHELVES } from './delays/tiers.js'
 
 /** The part of a backlog that one durable has. */
 interface Share {

@@ -7,7 +7,7 @@ import {
   type Transport,
 } from '@waybill/core/transport'
 import { LONGEST_DURATION_MS } from './limits.js'
-import { TRANSPORT_NAME } from './names.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 import { parseSettings, settingsFromUrl, type NatsOptions, type Settings } from './options.js'
 
 const adapter: LazyAdapter<Settings> = {

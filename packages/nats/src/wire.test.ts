@@ -3,7 +3,7 @@ import { deflateRawSync } from 'node:zlib'
 import type { Message } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { NO_BYTES, readHead, statusOf, writeHead } from './frame.js'
+import { NO_BYTES, readHead, statusOf, writeHead } from './client/message.js'
 import { decode, encode, encodeAgain, encodeCopy, fits, originOf } from './wire.js'
 
 const RUNS = { seed: 4222, numRuns: 200 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
-import { readHead, writeHead, type Frame } from './frame.js'
+import { readHead, writeHead, type Frame } from './client/message.js'
 import { MAX_HEADER_BYTES } from './limits.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }

@@ -1,0 +1,25 @@
+import { readFile } from 'node:fs/promises'
+import { WaybillError } from '@waybill/core/transport'
+import { credsAuthenticator, type Authenticator } from 'nats'
+import type { Settings } from '../options.js'
+
+/** Its errors have no cause and name no path: that is the seed itself, if `creds` was given as `credsFile`. */
+export async function loadCreds({ creds, credsFile }: Settings): Promise<Authenticator | undefined> {
+  const content = credsFile === undefined ? creds : await readFile(credsFile).catch(unreadable)
+  if (content === undefined) return undefined
+  // The client finds nothing in a file with CRLF, or without a last line feed.
+  const text = `${Buffer.from(content).toString().replaceAll('\r', '')}\n`
+  const authenticator = credsAuthenticator(Buffer.from(text))
+  try {
+    authenticator()
+  } catch {
+    const problem = credsFile === undefined ? 'creds' : 'credsFile'
+    const fix = credsFile === undefined ? ' For a path, use credsFile.' : ''
+    throw new WaybillError('AUTHENTICATION_FAILED', `${problem} does not hold a NATS user's JWT and seed.${fix}`)
+  }
+  return authenticator
+}
+
+function unreadable({ code }: NodeJS.ErrnoException): never {
+  throw new WaybillError('AUTHENTICATION_FAILED', `The NATS credsFile cannot be read (${String(code)}).`)
+}

@@ -1,0 +1,145 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
+import { once } from 'node:events'
+import { connect as connectTcp, isIP, type Socket } from 'node:net'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { ConnectionOptions as NodeTlsOptions } from 'node:tls'
+import {
+  ignore,
+  lifetime,
+  loadTls,
+  messageOf,
+  tlsFailure,
+  WaybillError,
+  type ConnectionContext,
+} from '@waybill/core/transport'
+import { connect, ErrorCode, type Authenticator, type ConnectionOptions, type NatsConnection } from 'nats'
+import { loadCreds } from './creds.js'
+import { DEFAULT_PORT } from '../limits.js'
+import type { Settings } from '../options.js'
+
+const NEW_SOCKET = 'net.client.socket'
+
+type Caller = Pick<ConnectionContext, 'service' | 'signal'>
+
+/** Connects to the first server that answers, starting at a random one. The socket ends when the signal aborts. */
+export async function dial(settings: Settings, { service, signal }: Caller): Promise<NatsConnection> {
+  const { hosts, clientOptions: { authenticator, tls: ownTls, ...passed } = {} } = settings
+  const [tls, creds] = await Promise.all([loadTls(settings.tls), loadCreds(settings)])
+  const authenticators = [creds ?? [], authenticator ?? []].flat() as Authenticator[]
+  const timeout = Math.ceil(settings.connectTimeoutMs / hosts.length)
+  const options: ConnectionOptions = {
+    ...passed,
+    name: passed.name ?? service,
+    user: settings.username,
+    pass: settings.password,
+    token: settings.token,
+    timeout,
+    reconnect: false,
+    ignoreClusterUpdates: true,
+    // The client's own look-up cannot be cancelled, and skips the hosts file.
+    resolve: false,
+  }
+  const first = Math.floor(Math.random() * hosts.length)
+  let failure: unknown
+  for (const server of [...hosts.slice(first), ...hosts.slice(0, first)]) {
+    const attempt = lifetime(signal)
+    let introduced = false
+    const notice = (): void => void (introduced = true)
+    try {
+      const socket = ownTls?.handshakeFirst ? await openSocket(server, timeout, attempt.signal) : undefined
+      // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
+      const secured = tls ? { ...verifying(tls, server), ...(socket && { socket, handshakeFirst: true }) } : null
+      const ready = {
+        ...options,
+        authenticator: [notice, ...authenticators],
+        servers: server,
+        tls: secured as ConnectionOptions['tls'],
+      }
+      return await closedWith(attempt.signal, socket ? connect(ready) : connectCatchingSocket(ready, attempt.signal))
+    } catch (error) {
+      attempt.abort()
+      signal.throwIfAborted()
+      const explained = explain(error, settings, introduced)
+      if (explained instanceof WaybillError && explained.code === 'AUTHENTICATION_FAILED') throw explained
+      // One server's refusal tells more than another's silence.
+      if (!(failure instanceof WaybillError || tlsFailure(failure, 'NATS'))) failure = explained
+    }
+  }
+  throw failure
+}
+
+function addressOf(server: string): { host: string; port: number } {
+  const host = server.replace(/:\d+$/, '').replace(/^\[|\]$/g, '')
+  return { host, port: Number(/:(\d+)$/.exec(server)?.[1] ?? DEFAULT_PORT) }
+}
+
+/** The client hands these to Node. Without `host`, the certificate of an IP address is checked against `localhost`. */
+function verifying(tls: NodeTlsOptions, server: string): NodeTlsOptions {
+  const host = tls.servername ?? addressOf(server).host
+  return { ...tls, host, servername: isIP(host) === 0 ? host : '' }
+}
+
+/** For a handshake that comes first. Not every release of Node tells of the socket that `tls.connect` makes. */
+async function openSocket(server: string, timeoutMs: number, signal: AbortSignal): Promise<Socket> {
+  signal.throwIfAborted()
+  const socket = connectTcp({ ...addressOf(server), noDelay: true, timeout: timeoutMs }).on('error', ignore)
+  signal.addEventListener('abort', () => socket.destroy())
+  socket.once('timeout', () => socket.destroy(new Error(`no connection within ${timeoutMs} ms`)))
+  await once(socket, 'connect', { signal })
+  return socket.setTimeout(0)
+}
+
+/**
+ * The client hides its socket, cannot cancel a dial, and leaves the socket of one that timed out open. So the socket
+ * is caught as Node creates it. The client gets there through microtasks alone, and in a turn of the event loop that
+ * begins here no other code runs before it.
+ */
+async function connectCatchingSocket(options: ConnectionOptions, signal: AbortSignal): Promise<NatsConnection> {
+  await nextTurn(undefined, { signal })
+  const capture = (event: unknown): void => {
+    unsubscribe(NEW_SOCKET, capture)
+    const { socket } = event as { socket: Socket }
+    signal.addEventListener('abort', () => socket.destroy())
+  }
+  subscribe(NEW_SOCKET, capture)
+  return connect(options).finally(() => unsubscribe(NEW_SOCKET, capture))
+}
+
+async function closedWith(signal: AbortSignal, connecting: Promise<NatsConnection>): Promise<NatsConnection> {
+  const connection = await connecting
+  const close = (): void => void connection.close().catch(ignore)
+  if (signal.aborted) close()
+  else signal.addEventListener('abort', close)
+  signal.throwIfAborted()
+  return connection
+}
+
+/** `introduced`: any TLS handshake was over, and the client had begun to sign in. */
+function explain(cause: unknown, { tls, clientOptions }: Settings, introduced: boolean): unknown {
+  const tlsFailed = (problem: string): WaybillError =>
+    new WaybillError('TLS_FAILED', `The NATS server ${problem}.`, { cause })
+  const { code = '', chainedError } = cause as { code?: string; chainedError?: NodeJS.ErrnoException }
+  const is = (...codes: string[]): boolean => codes.includes(code)
+  if (is(ErrorCode.AuthorizationViolation, ErrorCode.AuthenticationExpired, ErrorCode.AccountExpired)) {
+    const fix = 'Check the user name and password, the token, or the credentials file.'
+    return new WaybillError('AUTHENTICATION_FAILED', `NATS refused the credentials: ${messageOf(cause)}. ${fix}`, {
+      cause,
+    })
+  }
+  if (is(ErrorCode.Tls) && tls === undefined) return tlsFailed('requires TLS. Use natss:// or the option tls')
+  if (is(ErrorCode.ServerOptionNotAvailable)) return tlsFailed('offers no TLS on this port')
+  const hungUp =
+    is('EPIPE', 'ECONNRESET', 'EPROTO') || (is(ErrorCode.ConnectionRefused) && chainedError?.code === undefined)
+  // TLS 1.3 refuses a client after the handshake, and the end of the connection can overtake the reason.
+  if (hungUp && introduced && tls !== undefined) {
+    return tlsFailed(
+      'hung up right after the TLS handshake. It may want a client certificate that it trusts, or be restarting',
+    )
+  }
+  if (!hungUp && !is(ErrorCode.Timeout)) return chainedError ?? cause
+  const problem = hungUp
+    ? 'the server hung up during the handshake'
+    : 'the server did not complete the handshake in time'
+  const hint = ' (one that has handshake_first needs TLS, and clientOptions: { tls: { handshakeFirst: true } })'
+  return new Error(introduced || clientOptions?.tls?.handshakeFirst ? problem : problem + hint, { cause })
+}

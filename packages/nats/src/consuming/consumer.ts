@@ -1,0 +1,164 @@
+import { lifetime, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
+import type { Client } from '../client/client.js'
+import { NatsDelivery, type Holder } from './delivery.js'
+import { Feed, pullDeadlines, UNCHECKED_PULL_MS, type Demand } from './pull-loop.js'
+import { Leases, type Lease } from './leases.js'
+import type { Durable } from '../topology/names.js'
+import { Parking } from '../delays/delayed-naks.js'
+import type { Incoming } from '../client/reader.js'
+import { answerRollCalls } from './presence.js'
+import { Room } from './pull-window.js'
+import type { Shelf } from '../delays/tiers.js'
+import { findSources, type Sources } from './sources.js'
+import { dated, decode, originOf } from '../wire.js'
+
+/** For the end of a subscription to reach the server behind a leaf node. */
+const UNSUBSCRIBE_MS = 400
+
+export async function consume(client: Client, subscription: Subscription, intake: Intake): Promise<Consumer> {
+  const life = lifetime(client.context.signal)
+  try {
+    // First, so that the server knows of this member once it has answered the requests that follow.
+    answerRollCalls(client, subscription, life.signal, (denial) => {
+      life.abort(denial)
+      intake.fail(denial)
+    })
+    const sources = await findSources(client, subscription, intake)
+    life.signal.throwIfAborted()
+    return new NatsConsumer(client, intake, life, sources)
+  } catch (error) {
+    life.abort()
+    throw error
+  }
+}
+
+class NatsConsumer implements Consumer {
+  /** Ends with `life`. */
+  private readonly handling: AbortController
+  /** Ends with `handling`. */
+  private readonly pulling: AbortController
+  private readonly holder: Holder
+  private readonly leases: Leases
+  private readonly troubles = new Map<object, unknown>()
+  private pullsEnded: Promise<unknown> = Promise.resolve()
+  /** With leaf nodes the pulls take longer to end than a stop may wait, so what is given back comes again at this time. */
+  private pullsEndBy = 0
+
+  constructor(
+    private readonly client: Client,
+    private readonly intake: Intake,
+    private readonly life: AbortController,
+    private readonly sources: Sources,
+  ) {
+    const { channel, live, shelves, ackWaitMs } = sources
+    this.handling = lifetime(this.life.signal)
+    this.pulling = lifetime(this.handling.signal)
+    const room = new Room(intake.window, client.context.clock)
+    this.leases = new Leases(client, {
+      ackWaitMs,
+      waiter: intake.acksFirst ? 'handler' : channel.ordered ? 'partition' : 'none',
+      signal: this.life.signal,
+      report: (error) => this.report(this.leases, error),
+      lost: (error) => {
+        this.life.abort(error)
+        intake.fail(error)
+      },
+    })
+    this.holder = {
+      room,
+      leases: this.leases,
+      signal: this.handling.signal,
+      giveBack: (lease) => this.giveBack(lease),
+    }
+    const demand: Demand = {
+      room,
+      oneByOne: channel.ordered,
+      overdue: pullDeadlines(client),
+      signal: this.pulling.signal,
+    }
+    client.budget.join(live.length + shelves.length, this.pulling.signal)
+    const feeds = [
+      ...live.map((durable) => this.openLive(durable, demand)),
+      ...shelves.map(({ durable, shelf }) => this.openShelf(durable, demand, shelf)),
+    ]
+    this.pulling.signal.addEventListener('abort', () => {
+      demand.overdue.clear()
+      if (client.server.hasLeafNodes)
+        this.pullsEndBy = client.context.clock.monotonic() + UNCHECKED_PULL_MS + UNSUBSCRIBE_MS
+      this.pullsEnded = Promise.all(feeds.map((feed) => feed.stop()))
+    })
+  }
+
+  pause(): void {
+    this.pulling.abort()
+  }
+
+  async close(): Promise<void> {
+    this.handling.abort(new Error('the consumer closed'))
+    if (this.pullsEndInMs > 0) await this.leases.releaseAll(this.pullsEndInMs)
+    await this.pullsEnded
+    await this.leases.releaseAll()
+    this.life.abort()
+  }
+
+  /**
+   * Not before the pulls are gone, or the message could come straight here again. And if its redelivery met an
+   * abandoned pull, 2.9 and early 2.10 servers would hold it for `ack_wait` and repeat another message.
+   */
+  private giveBack(lease: Lease): void {
+    const { gaps, live } = this.sources
+    if (lease.durable === live[0]) gaps?.gaveBack(originOf(lease.subject))
+    if (this.pullsEndInMs > 0) this.leases.release(lease, this.pullsEndInMs)
+    else void this.pullsEnded.then(() => this.leases.release(lease))
+  }
+
+  private get pullsEndInMs(): number {
+    return this.pullsEndBy === 0 ? 0 : this.pullsEndBy - this.client.context.clock.monotonic()
+  }
+
+  private openLive(durable: Durable, demand: Demand): Feed {
+    return this.open(durable, demand, (frame, lease) => {
+      this.sources.gaps?.follow(originOf(lease.subject))
+      const message = dated(decode(frame, this.client.maxPayload), lease.subject)
+      this.intake.deliver(new NatsDelivery(message, lease, frame.size, 0, this.holder))
+    })
+  }
+
+  private openShelf(durable: Durable, demand: Demand, shelf: Shelf): Feed {
+    const { clock } = this.client.context
+    const parking = new Parking(shelf, this.leases, clock, this.pulling.signal)
+    return this.open(durable, demand, (frame, lease) => {
+      const message = decode(frame, this.client.maxPayload)
+      const { dueAt } = message
+      // One that comes back early gets a new copy from the core, so that waiting never adds up to a suspicion.
+      if (dueAt !== undefined && dueAt > clock.now() && originOf(lease.subject).deliveries === 1) {
+        parking.park(lease, dueAt)
+        return
+      }
+      this.intake.deliver(new NatsDelivery(message, lease, frame.size, dueAt === undefined ? 0 : 1, this.holder))
+    })
+  }
+
+  private open(durable: Durable, demand: Demand, receive: (frame: Incoming, lease: Lease) => void): Feed {
+    return new Feed(this.client, durable, demand, {
+      receive: (frame) => {
+        const lease = { durable, subject: frame.reply }
+        if (!this.leases.take(lease)) return
+        if (this.pulling.signal.aborted) this.giveBack(lease)
+        else receive(frame, lease)
+      },
+      report: (error) => this.report(durable, error),
+      fail: (error) => {
+        this.pause()
+        this.intake.fail(error)
+      },
+    })
+  }
+
+  /** The consumer is healthy again only when each of its parts is. */
+  private report(part: object, error: unknown): void {
+    if (error === undefined) this.troubles.delete(part)
+    else this.troubles.set(part, error)
+    this.intake.report(error ?? this.troubles.values().next().value)
+  }
+}

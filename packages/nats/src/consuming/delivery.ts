@@ -1,0 +1,50 @@
+import type { Delivery, ReceivedMessage } from '@waybill/core/transport'
+import type { Lease, Leases } from './leases.js'
+import type { Room } from './pull-window.js'
+import { originOf } from '../wire.js'
+
+/** What the deliveries of one consumer share. */
+export interface Holder {
+  readonly room: Room
+  readonly leases: Leases
+  readonly signal: AbortSignal
+  readonly giveBack: (lease: Lease) => void
+}
+
+/** Counts against the window from its creation until it is settled. */
+export class NatsDelivery implements Delivery {
+  constructor(
+    readonly message: ReceivedMessage,
+    private readonly held: Lease,
+    private readonly bytes: number,
+    /** How many of its deliveries reached no handler for certain. */
+    private readonly parkings: number,
+    private readonly holder: Holder,
+  ) {
+    holder.room.enter(bytes)
+  }
+
+  /** With the time, because a stream that is created again counts from 1 again. */
+  get brokerId(): string {
+    const { stream, streamSequence, storedAt } = originOf(this.held.subject)
+    return `${stream}:${streamSequence}:${storedAt}`
+  }
+
+  get redeliveries(): number {
+    return Math.max(0, originOf(this.held.subject).deliveries - 1 - this.parkings)
+  }
+
+  get lease(): AbortSignal {
+    return this.holder.signal
+  }
+
+  ack(): Promise<void> {
+    this.holder.room.leave(this.bytes)
+    return this.holder.leases.acknowledge(this.held)
+  }
+
+  release(): void {
+    this.holder.room.leave(this.bytes)
+    this.holder.giveBack(this.held)
+  }
+}

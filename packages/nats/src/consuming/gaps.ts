@@ -1,0 +1,80 @@
+import { ignore, type Intake, type Subscription } from '@waybill/core/transport'
+import type { ConsumerInfo } from 'nats'
+import type { Client } from '../client/client.js'
+import { lastDelivered } from '../topology/durables.js'
+import { findStream } from '../topology/streams.js'
+import type { Origin } from '../wire.js'
+
+type Place = Pick<Origin, 'streamSequence' | 'deliverySequence'>
+
+/** The oldest message that a consumer gave back, and the last delivery that it got. */
+interface Parting {
+  streamSequence: number
+  deliverySequence: number
+}
+
+/** Outlives consumers and connections. The server forgets a message that it drops while that waits to come again. */
+const partings = new WeakMap<Subscription, Parting>()
+
+/**
+ * Notices where an event's stream dropped messages before a group got them. The server skips those in silence.
+ * Between them, the group's durables must read every message of the stream.
+ */
+export class Gaps {
+  private previous: Place = { streamSequence: 0, deliverySequence: 0 }
+  private readonly parting: Parting = { streamSequence: Infinity, deliverySequence: 0 }
+  private checking = false
+
+  constructor(
+    private readonly client: Client,
+    private readonly stream: string,
+    private readonly intake: Intake,
+  ) {}
+
+  /** Before the first pull. What lies beyond the furthest of the durables was delivered by none of them. */
+  async checkPositions(subscription: Subscription, durables: readonly ConsumerInfo[]): Promise<void> {
+    const delivered = Math.max(...durables.map(lastDelivered))
+    const deliverySequence = durables[0]?.delivered.consumer_seq ?? 0
+    const parting = partings.get(subscription)
+    // With no delivery since, no other worker can have had what was given back.
+    const owed = parting?.deliverySequence === deliverySequence ? parting.streamSequence : Infinity
+    const gone = await this.checkAfter(Math.min(delivered, owed - 1))
+    partings.set(subscription, this.parting)
+    this.previous = { streamSequence: Math.max(delivered, gone), deliverySequence }
+  }
+
+  /** For a delivery of a group's only durable that goes back unhandled. */
+  gaveBack({ streamSequence, deliverySequence }: Origin): void {
+    this.parting.streamSequence = Math.min(this.parting.streamSequence, streamSequence)
+    this.parting.deliverySequence = Math.max(this.parting.deliverySequence, deliverySequence)
+  }
+
+  /**
+   * For each delivery of a group's only durable. If that has moved further through the stream than it has made
+   * deliveries, to this worker or any other, it has skipped something.
+   */
+  follow(origin: Origin): void {
+    this.parting.deliverySequence = origin.deliverySequence
+    if (origin.deliveries > 1) return
+    const { previous } = this
+    this.previous = origin
+    const deliveries = origin.deliverySequence - previous.deliverySequence
+    if (origin.streamSequence - previous.streamSequence <= deliveries || this.checking) return
+    this.checking = true
+    void this.checkAfter(previous.streamSequence, origin.streamSequence)
+      .catch(ignore)
+      .finally(() => (this.checking = false))
+  }
+
+  /** Returns the last sequence that is gone. */
+  private async checkAfter(delivered: number, resumedAt = Infinity): Promise<number> {
+    const oldest = (await findStream(this.client, this.stream))?.state.first_seq ?? 0
+    const gone = Math.min(oldest, resumedAt) - 1
+    if (gone > delivered) {
+      this.intake.gap(
+        `unread messages among the sequences ${delivered + 1} to ${gone} of the stream ${this.stream} are gone`,
+      )
+    }
+    return gone
+  }
+}

@@ -1,0 +1,154 @@
+import { Deadlines, ignore, repeat, within } from '@waybill/core/transport'
+import type { Client, Inbox } from '../client/client.js'
+import { findDurable } from '../topology/durables.js'
+import type { Durable } from '../topology/names.js'
+import { PullSizer, type PullTerms } from './pull-size.js'
+import { Pull, PULL_EXPIRY_MS } from './pull.js'
+import type { Incoming } from '../client/reader.js'
+import type { Room } from './pull-window.js'
+
+/** How long a pull whose messages should come at once keeps its bytes of the budget from other pulls. */
+const PROMPT_MS = 1000
+
+/** A server with leaf nodes or gateways delivers to a pull for its first 2 seconds, even if nobody listens. */
+export const UNCHECKED_PULL_MS = 2100
+
+/** What the feeds of one consumer share. */
+export interface Demand {
+  readonly room: Room
+  /** Whether the durables have one message out at a time, whatever is asked for. */
+  readonly oneByOne: boolean
+  /** Holds each pull until it has ended, and calls it if that takes too long. */
+  readonly overdue: Deadlines<() => void>
+  /** Aborts when no more is wanted. */
+  readonly signal: AbortSignal
+}
+
+interface FeedListener {
+  /** Its `reply` takes the acknowledgement. */
+  receive(message: Incoming): void
+  report(error: unknown): void
+  fail(error: Error): void
+}
+
+/** One timer for all the pulls of a consumer. */
+export function pullDeadlines({ context, timeoutMs }: Client): Demand['overdue'] {
+  return new Deadlines(context.clock, PULL_EXPIRY_MS + timeoutMs, (giveUp) => giveUp())
+}
+
+/** Keeps one pull at a time open on one durable, while the window has room. */
+export class Feed {
+  private readonly pullSubject: string
+  private readonly sizer: PullSizer
+  private inbox: Inbox
+  private current: Pull | undefined
+  private pulls = 0
+  private maxBatch = Infinity
+  /** The last pull ended at its byte limit with nothing, and the server is too old for the budget. */
+  private oversized = false
+
+  constructor(
+    private readonly client: Client,
+    private readonly durable: Durable,
+    private readonly demand: Demand,
+    private readonly listener: FeedListener,
+  ) {
+    const { budget, maxPayload } = client
+    this.sizer = new PullSizer({ budget, maxPayload, owner: demand, oneByOne: demand.oneByOne })
+    this.pullSubject = `${client.apiPrefix}.CONSUMER.MSG.NEXT.${durable.stream}.${durable.name}`
+    client.onDenial('publish', this.pullSubject, demand.signal, (error) => this.current?.ended.reject(error))
+    this.inbox = this.openInbox()
+    void repeat(() => this.step(), {
+      clock: client.context.clock,
+      signal: demand.signal,
+      report: (error) => listener.report(error),
+    })
+  }
+
+  /**
+   * Call it once the demand's signal has aborted. Resolves when the pull is gone and all that it brought has arrived.
+   * A pull cannot be cancelled, but the server drops one that has no subscriber when it is asked about the durable.
+   */
+  async stop(): Promise<void> {
+    const { client, current: pull, inbox } = this
+    const { clock, signal } = client.context
+    if (pull !== undefined && client.server.hasLeafNodes) {
+      const leftMs = pull.sentAt + UNCHECKED_PULL_MS - clock.monotonic()
+      if (leftMs > 0) await within(pull.ended.promise, leftMs, { clock, signal }).catch(ignore)
+    }
+    const drained = client.drain(inbox.interest)
+    // The question goes over another connection, and could overtake the end of the subscription.
+    if (!inbox.isCurrent()) await drained
+    await Promise.allSettled([drained.then(() => pull?.ended.resolve()), findDurable(client, this.durable)])
+  }
+
+  private async step(): Promise<void> {
+    const { room, signal } = this.demand
+    if (!room.isAmple) await room.wait(signal)
+    if (room.messages === 0 || signal.aborted) return
+    const choice = this.choose(Math.min(room.messages, this.maxBatch))
+    const terms = choice instanceof Promise ? await choice : choice
+    try {
+      // Other feeds may have filled the window while this one queued.
+      const batch = Math.min(terms.batch, room.messages)
+      await this.pull({ ...terms, batch }).finally(() => terms.grant?.release())
+    } catch (error) {
+      // A change of leader looks much like a deletion, and costs no lease.
+      if (await findDurable(this.client, this.durable)) throw error
+      if (!this.demand.signal.aborted) this.listener.fail(new Error(`the consumer ${this.durable.name} was deleted`))
+    }
+  }
+
+  private choose(batch: number): PullTerms | Promise<PullTerms> {
+    const { room, oneByOne } = this.demand
+    if (this.client.server.takesSmallPulls) return this.sizer.next(batch, room.bytes)
+    const alone = this.oversized || batch === 1
+    return { batch: alone ? 1 : batch, bytes: alone || oneByOne ? Infinity : room.bytes, immediate: false }
+  }
+
+  private async pull(terms: PullTerms): Promise<void> {
+    const { client, demand } = this
+    if (terms.batch === 0 || demand.signal.aborted) return
+    if (!this.inbox.isCurrent()) {
+      void client.drain(this.inbox.interest)
+      this.inbox = this.openInbox()
+    }
+    const pull = new Pull(`${this.inbox.prefix}.${++this.pulls}`, terms, client.context.clock.monotonic())
+    client.publish(this.pullSubject, pull.request, pull.replySubject)
+    this.current = pull
+    const giveUp = (): void => pull.ended.reject(new Error(`a pull from ${this.durable.name} got no answer`))
+    const deadline = demand.overdue.add(giveUp)
+    if (terms.immediate) this.endSoon(pull)
+    try {
+      await pull.ended.promise
+    } finally {
+      deadline.remove()
+    }
+    this.maxBatch = pull.maxBatch ?? this.maxBatch
+    this.oversized = pull.limit === 'bytes' && pull.largest === 0
+    this.sizer.learn(terms, pull)
+  }
+
+  /** After the round trip, the server holds nothing of the pull's for this connection. */
+  private endSoon({ ended }: Pull): void {
+    const end = (): void => ended.resolve()
+    const cancel = this.client.context.clock.after(PROMPT_MS, () => void this.client.roundTrip().then(end, end))
+    ended.promise.then(cancel, cancel)
+  }
+
+  private openInbox(): Inbox {
+    return this.client.openInbox(
+      (message) => this.receive(message),
+      () => this.current?.ended.resolve(),
+    )
+  }
+
+  private receive(message: Incoming): void {
+    const pull = this.current
+    if (pull === undefined) return
+    if (message.reply !== '') {
+      this.listener.receive(message)
+      pull.count(message)
+    } else if (message.subject === pull.replySubject && !pull.conclude(message, this.durable.name)) this.endSoon(pull)
+  }
+}

@@ -1,0 +1,83 @@
+import type { Budget, Grant } from '../client/byte-budget.js'
+
+/** For the subjects that the server counts with a message, which `max_payload` leaves out. */
+const SUBJECTS_BYTES = 4096
+
+/** The server does not say how large a message is that did not fit, so the limit starts here and grows by this factor. */
+const FIRST_GUESS_BYTES = 16 * 1024
+const GROWTH = 4
+
+/** The next message may be somewhat larger than the last. */
+const MARGIN = 1.25
+
+/** Where messages come one at a time, bytes for more than these would save few round trips and be missed elsewhere. */
+const ONE_BY_ONE_MESSAGES = 32
+
+/** What one pull asks for. */
+export interface PullTerms {
+  readonly batch: number
+  /** `Infinity`: no limit. */
+  readonly bytes: number
+  /** Whether it takes only the messages that are there, and waits for none. */
+  readonly immediate: boolean
+  readonly grant?: Grant
+}
+
+/** How a pull went. */
+export interface PullOutcome {
+  /** The bytes of its largest message, or 0 if it brought none. */
+  readonly largest: number
+  /** The limit at which it ended, if it did not run out of time or messages. */
+  readonly limit: 'batch' | 'bytes' | undefined
+}
+
+interface Circumstances {
+  readonly budget: Budget
+  readonly maxPayload: number
+  /** Takes turns with other owners in the budget's queue. */
+  readonly owner: object
+  /** Whether the durable has one message out at a time. */
+  readonly oneByOne: boolean
+}
+
+/** Chooses the size of each pull from one durable, by what the last one brought. */
+export class PullSizer {
+  /** The expected bytes of the next message. 0 while the durable is idle. */
+  private messageBytes = 0
+  private hasBacklog = false
+  /** The next message was stored under a higher `max_payload`. */
+  private oversized = false
+
+  constructor(private readonly given: Circumstances) {}
+
+  /** A promise only if the pull has to queue for its bytes. `mostBytes` yields to a single message that is larger. */
+  next(batch: number, mostBytes: number): PullTerms | Promise<PullTerms> {
+    const { budget, owner, oneByOne } = this.given
+    const { messageBytes, oversized } = this
+    const count = oneByOne ? Math.min(batch, ONE_BY_ONE_MESSAGES) : batch
+    const wanted = Math.max(messageBytes, Math.min(count * messageBytes, mostBytes, budget.usualBytes))
+    const needed = oneByOne ? messageBytes : wanted
+    const spare = budget.take(wanted)
+    if (!oversized && (!this.hasBacklog || spare.bytes >= needed)) {
+      return { batch, bytes: spare.bytes, immediate: false, grant: spare }
+    }
+    spare.release()
+    return budget.queue(owner, needed).then((grant) => ({
+      batch: oneByOne || oversized ? 1 : batch,
+      bytes: oversized ? Infinity : grant.bytes,
+      immediate: true,
+      grant,
+    }))
+  }
+
+  learn({ bytes, immediate }: PullTerms, { largest, limit }: PullOutcome): void {
+    const most = this.given.maxPayload + SUBJECTS_BYTES
+    const tooSmall = limit === 'bytes' && largest === 0
+    this.hasBacklog = limit === 'bytes' || (limit === 'batch' && !this.given.oneByOne)
+    this.oversized = tooSmall && bytes >= most
+    if (largest > 0) this.messageBytes = Math.min(most, Math.ceil(largest * MARGIN))
+    else if (tooSmall && bytes >= this.messageBytes) {
+      this.messageBytes = Math.min(most, Math.max(FIRST_GUESS_BYTES, bytes * GROWTH))
+    } else if (limit === undefined && !immediate) this.messageBytes = 0
+  }
+}

@@ -1,0 +1,68 @@
+import { deferred } from '@waybill/core/transport'
+import { readHead, statusOf, textFrame, type Frame } from '../client/message.js'
+import { NANOS_PER_MS } from '../limits.js'
+import type { PullOutcome, PullTerms } from './pull-size.js'
+import type { Incoming } from '../client/reader.js'
+
+/** The server answers an idle pull after this long, which serves as its heartbeat. */
+export const PULL_EXPIRY_MS = 5000
+
+/** An immediate pull waits this long if another worker has just taken the message that it came for. */
+const IMMEDIATE_EXPIRY_MS = 50
+
+/** The statuses of a pull that ran out of time or of messages. */
+const RAN_OUT = /^40[48]/
+
+/** One request for messages, and the count of what it has brought. */
+export class Pull implements PullOutcome {
+  readonly ended = deferred()
+  largest = 0
+  limit: PullOutcome['limit']
+  /** The consumer's `max_batch`, if the pull was refused for asking more. */
+  maxBatch: number | undefined
+  private concluded = false
+  private messagesLeft: number
+  private bytesLeft: number
+
+  constructor(
+    readonly replySubject: string,
+    private readonly terms: PullTerms,
+    /** On the monotonic clock. */
+    readonly sentAt: number,
+  ) {
+    this.messagesLeft = terms.batch
+    this.bytesLeft = terms.bytes
+  }
+
+  get request(): Frame {
+    const { batch, bytes, immediate } = this.terms
+    const expires = (immediate ? IMMEDIATE_EXPIRY_MS : PULL_EXPIRY_MS) * NANOS_PER_MS
+    const limit = bytes === Infinity ? undefined : bytes
+    return textFrame(JSON.stringify({ batch, max_bytes: limit, expires, no_wait: immediate || undefined }))
+  }
+
+  /** The server ends a pull without a word when it has used up either limit exactly. */
+  count({ subject, reply, size }: Incoming): void {
+    const bytes = Buffer.byteLength(subject) + Buffer.byteLength(reply) + size
+    this.largest = Math.max(this.largest, bytes)
+    this.bytesLeft -= bytes
+    if (--this.messagesLeft > 0 && this.bytesLeft > 0) return
+    if (!this.concluded) this.limit = 'batch'
+    this.ended.resolve()
+  }
+
+  /** Takes the server's last word. False if that has overtaken messages, as it can in a cluster. */
+  conclude(message: Incoming, durable: string): boolean {
+    const status = statusOf(message)
+    const maxBatch = /Exceeded MaxRequestBatch of (\d+)/.exec(status)?.[1]
+    this.concluded = true
+    if (maxBatch !== undefined) this.maxBatch = Number(maxBatch)
+    else if (status.includes('Exceeds MaxBytes')) this.limit = 'bytes'
+    else if (status.includes('Batch Completed')) this.limit = 'batch'
+    else if (!RAN_OUT.test(status)) this.ended.reject(new Error(`a pull from ${durable} was answered with "${status}"`))
+    this.messagesLeft -= Number(readHead(message.head)['Nats-Pending-Messages'] ?? this.messagesLeft)
+    if (this.messagesLeft > 0) return false
+    this.ended.resolve()
+    return true
+  }
+}

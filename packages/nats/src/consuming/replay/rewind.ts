@@ -1,0 +1,59 @@
+import { WaybillError, type Position, type Subscription } from '@waybill/core/transport'
+import { liveStream } from '../../topology/stream-lookup.js'
+import type { Client } from '../../client/client.js'
+import {
+  createDurable,
+  deleteDurable,
+  describeDurable,
+  firstUnhandled,
+  lastDelivered,
+} from '../../topology/durables.js'
+import { NANOS_PER_MS } from '../../limits.js'
+import { adoptedReader, bookmarkOf, liveDurables, type Durable } from '../../topology/names.js'
+import { createReaders } from '../../topology/live-durables.js'
+import { replayStart } from './replay.js'
+import { hasMembers } from '../presence.js'
+
+/** Each takes a bookmark, and a stream has a limit on its consumers. */
+const DURABLES_AT_ONCE = 16
+
+/**
+ * A durable's start cannot be changed, so it is deleted and created again. A bookmark holds the new start meanwhile,
+ * and whoever next finds the durable missing finishes the job from that.
+ */
+export async function rewind(
+  client: Client,
+  subscription: Subscription,
+  to: Position,
+  leaseMs: number,
+): Promise<'done' | 'active'> {
+  const { channel } = subscription
+  const adopted = adoptedReader(subscription)
+  if (adopted !== undefined) {
+    const problem = `A rewind would replace the consumer ${adopted}, which is not Waybill's`
+    throw new WaybillError('UNSUPPORTED', `${problem}. Start a new group of "${channel.contract}" with \`from\`.`)
+  }
+  const stream = await liveStream(client, channel)
+  const target = await replayStart(client, channel, stream, to)
+  if (await hasMembers(client, subscription)) return 'active'
+  // An earlier rewind may have been interrupted.
+  await createReaders(client, subscription, leaseMs)
+  const durables = liveDurables(subscription, stream.config.name)
+  while (durables.length > 0) {
+    await Promise.all(
+      durables.splice(0, DURABLES_AT_ONCE).map((each) => moveBack(client, each, target, channel.ordered)),
+    )
+  }
+  return 'done'
+}
+
+async function moveBack(client: Client, durable: Durable, target: number, ordered: boolean): Promise<void> {
+  const info = await describeDurable(client, durable)
+  if (target > lastDelivered(info)) return
+  const start = Math.min(target, firstUnhandled(info))
+  const terms = { ordered, leaseMs: (info.config.ack_wait ?? 0) / NANOS_PER_MS, start }
+  await createDurable(client, bookmarkOf(durable), terms)
+  await deleteDurable(client, durable)
+  await createDurable(client, durable, terms)
+  await deleteDurable(client, bookmarkOf(durable))
+}

@@ -1,0 +1,54 @@
+import { lifetime, TransientBuffer, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
+import type { Client } from '../client/client.js'
+import { adoptedReader, channelSubject } from '../topology/names.js'
+import type { Incoming } from '../client/reader.js'
+import { decode } from '../wire.js'
+
+/** What waits in the process for a slow handler. The server has no flow control, and cuts off a slow reader. */
+const BACKLOG = { messages: 65_536, bytes: 32 * 1024 * 1024 }
+
+/** The subscriptions that have had a consumer, on this connection or an earlier one. */
+const consumed = new WeakSet<Subscription>()
+
+/** Reads a transient channel through Core NATS. */
+export async function consumeTransient(client: Client, subscription: Subscription, intake: Intake): Promise<Consumer> {
+  const { channel, name, broadcast } = subscription
+  const life = lifetime(client.context.signal)
+  const buffer = new TransientBuffer<Incoming>(intake, {
+    limit: BACKLOG,
+    decode: (frame) => decode(frame, client.maxPayload),
+    clock: client.context.clock,
+    signal: life.signal,
+  })
+  const subject = channelSubject(channel, '*')
+  client.onDenial('subscription', subject, life.signal, (denial) => {
+    life.abort(denial)
+    intake.fail(denial)
+  })
+  const queue = broadcast ? undefined : (adoptedReader(subscription) ?? name)
+  const interest = client.listen(subject, (frame) => buffer.add(frame), {
+    queue,
+    onGap: () => intake.gap('Core NATS kept no transient message while this subscription moved to another connection'),
+  })
+
+  let unsubscribed: Promise<void> | undefined
+  const unsubscribe = (): Promise<void> => (unsubscribed ??= client.drain(interest))
+  const consumer: Consumer = {
+    pause() {
+      buffer.pause()
+      void unsubscribe()
+    },
+    close: () => buffer.close(unsubscribe()).finally(() => life.abort()),
+  }
+  try {
+    await client.roundTrip()
+    life.signal.throwIfAborted()
+  } catch (error) {
+    await consumer.close()
+    throw error
+  }
+  // Only now, so that what a listener reads anew cannot go stale unseen.
+  if (consumed.has(subscription)) intake.gap('Core NATS kept no transient message while this subscription was away')
+  consumed.add(subscription)
+  return consumer
+}

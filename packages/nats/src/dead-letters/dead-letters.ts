@@ -1,0 +1,122 @@
+import {
+  checkRequeued,
+  type DeadLetterQueue,
+  type Failure,
+  type Message,
+  type StoredLetter,
+  type Subscription,
+} from '@waybill/core/transport'
+import type { StreamInfo } from 'nats'
+import type { Client } from '../client/client.js'
+import { entriesAtOnce, findEntry, type Entry, type EntryRequest } from '../client/stored-messages.js'
+import { Code, hasCode, namingFullStream, sendFailure } from '../errors.js'
+import { readHead, writeHead } from '../client/message.js'
+import { askInfo } from '../client/jetstream.js'
+import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
+import { sendAgain } from '../sending/sender.js'
+import { copyId, decode, encodeCopy, fits } from '../wire.js'
+
+/** Marks a letter in two parts. The value is the sequence of its body, and its own body is its header block. */
+const BODY_AT = 'ce-waybillbodyat'
+
+/** Reads by sequence number, with no consumer, so a scan leaves nothing on the server however it ends. */
+export class NatsDeadLetters implements DeadLetterQueue {
+  private readonly names: DeadLetterNames
+
+  constructor(
+    private readonly client: Client,
+    private readonly subscription: Subscription,
+  ) {
+    this.names = deadLetterNames(subscription)
+  }
+
+  write(letter: Message & { readonly failure: Failure }): Promise<void> {
+    return namingFullStream(
+      this.names.stream,
+      this.store(letter),
+      'Raise its max_bytes, or redrive or purge its letters',
+    )
+  }
+
+  /** Deduplicated by `ref`, so that a write which is repeated after a lost answer leaves one letter. */
+  private async store(letter: Message & { readonly failure: Failure }): Promise<void> {
+    const { ref } = letter.failure
+    const whole = encodeCopy(letter, ref)
+    if (fits(whole, this.client.maxPayload)) {
+      await this.client.store(this.names.letters, whole)
+      return
+    }
+    const { seq } = await this.client.store(this.names.bodies, { head: '', body: letter.body })
+    const head = writeHead({ [BODY_AT]: String(seq) }, copyId(ref))
+    const { duplicate } = await this.client
+      .store(this.names.letters, { head, body: Buffer.from(whole.head) })
+      .catch(async (error: unknown) => {
+        // Each try would otherwise leave a body that no purge removes.
+        if (sendFailure(error).status === 'full') await this.delete(seq)
+        throw error
+      })
+    if (duplicate) await this.delete(seq)
+  }
+
+  requeue(message: Message): Promise<void> {
+    const { client, subscription } = this
+    return sendAgain(client, subscription, message).catch((cause: unknown) =>
+      checkRequeued(subscription, sendFailure(cause)),
+    )
+  }
+
+  async *scan(): AsyncIterable<readonly StoredLetter[]> {
+    const { state } = await askInfo<StreamInfo>(this.client, `STREAM.INFO.${this.names.stream}`)
+    const pageSize = entriesAtOnce(this.client)
+    let next = state.first_seq
+    while (next <= state.last_seq) {
+      // Skips any run of removed letters in one step.
+      const first = await this.get({ seq: next, next_by_subj: this.names.letters })
+      if (first === undefined || first.seq > state.last_seq) return
+      next = Math.min(first.seq + pageSize, state.last_seq + 1)
+      const rest = Array.from({ length: next - first.seq - 1 }, (_, index) => this.get({ seq: first.seq + 1 + index }))
+      const letters = await Promise.all([first, ...(await Promise.all(rest))].map((entry) => this.read(entry)))
+      yield letters.filter((letter) => letter !== undefined)
+    }
+  }
+
+  /** `undefined`: the entry is no letter, or someone has just removed it. */
+  private async read(entry: Entry | undefined): Promise<StoredLetter | undefined> {
+    if (entry?.subject !== this.names.letters) return undefined
+    let frame = entry.frame
+    const bodyAt = Number(readHead(frame.head)[BODY_AT] ?? 0)
+    if (bodyAt > 0) {
+      const body = await this.get({ seq: bodyAt })
+      if (body === undefined) return undefined
+      frame = { head: Buffer.from(frame.body).toString(), body: body.frame.body }
+    }
+    const message = decode(frame, this.client.maxPayload)
+    return {
+      message: { ...message, failure: message.failure ?? failureOfStray(entry) },
+      // The letter goes first, so that none is ever left without its body.
+      remove: async () => {
+        await this.delete(entry.seq)
+        if (bodyAt > 0) await this.delete(bodyAt)
+      },
+    }
+  }
+
+  private get(request: EntryRequest): Promise<Entry | undefined> {
+    return findEntry(this.client, this.names.stream, request)
+  }
+
+  private async delete(seq: number): Promise<void> {
+    try {
+      await this.client.api(`STREAM.MSG.DELETE.${this.names.stream}`, { seq, no_erase: true })
+    } catch (error) {
+      // Servers differ in how they say that it was gone already.
+      if (!hasCode(error, Code.sequenceNotFound) && (await this.get({ seq })) !== undefined) throw error
+    }
+  }
+}
+
+/** For a message that something other than Waybill published to the stream. */
+function failureOfStray({ seq, time }: Entry): Failure {
+  const error = 'Another producer published this message to the dead-letter stream.'
+  return { ref: `${seq}@${time}`, reason: 'moved-by-broker', error, attempts: 0, failedAt: Date.parse(time) }
+}

@@ -1,0 +1,119 @@
+import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from 'nats'
+import type { Client } from '../client/client.js'
+import { Code, tolerating } from '../errors.js'
+import { inTurn } from '../client/request-limiter.js'
+import { askInfo, insistOn } from '../client/jetstream.js'
+import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
+import type { Durable } from './names.js'
+
+/** How a durable is created. */
+interface Terms {
+  readonly ordered: boolean
+  readonly leaseMs: number
+  /** The first sequence that it delivers. Absent: the oldest. */
+  readonly start?: number | undefined
+  /** The server deletes it after this long without a reader. Absent: never. */
+  readonly lingerMs?: number | undefined
+}
+
+export function findDurable(client: Client, { stream, name }: Durable): Promise<ConsumerInfo | undefined> {
+  const info = askInfo<ConsumerInfo>(client, `CONSUMER.INFO.${stream}.${name}`)
+  return tolerating(info, Code.consumerNotFound, Code.streamNotFound)
+}
+
+export function describeDurable(client: Client, durable: Durable): Promise<ConsumerInfo> {
+  return insistOn(client, `the consumer ${durable.name}`, () => findDurable(client, durable))
+}
+
+/** The sequence after which a durable goes on. One that has delivered nothing may report 0, wherever it starts. */
+export function lastDelivered({ delivered, config }: ConsumerInfo): number {
+  return Math.max(delivered.stream_seq, (config.opt_start_seq ?? 0) - 1)
+}
+
+/** No message before this sequence is still owed to its readers. */
+export function firstUnhandled(info: ConsumerInfo): number {
+  if (info.num_ack_pending === 0) return lastDelivered(info) + 1
+  // The floor may be 0 until the first acknowledgement.
+  return Math.max(info.ack_floor.stream_seq + 1, info.config.opt_start_seq ?? 0)
+}
+
+export function durableConfig(durable: Durable, terms: Terms): Partial<ConsumerConfig> {
+  return {
+    durable_name: durable.name,
+    filter_subject: durable.filter,
+    deliver_policy: terms.start === undefined ? DeliverPolicy.All : DeliverPolicy.StartSequence,
+    opt_start_seq: terms.start,
+    ack_policy: AckPolicy.Explicit,
+    ack_wait: terms.leaseMs * NANOS_PER_MS,
+    max_deliver: UNLIMITED,
+    max_ack_pending: maxAckPending(terms.ordered),
+    inactive_threshold: terms.lingerMs && terms.lingerMs * NANOS_PER_MS,
+  }
+}
+
+/** Leaves a durable of that name as it is. */
+export async function createDurable(client: Client, durable: Durable, terms: Terms): Promise<void> {
+  // Before 2.10 a second creation is an update, whatever `action` says.
+  if (await findDurable(client, durable)) return
+  const request = { stream_name: durable.stream, config: durableConfig(durable, terms), action: 'create' }
+  try {
+    await inTurn(client, 'create', () => client.api(`CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
+  } catch (error) {
+    // Each release words the loss of a race differently.
+    if (!(await findDurable(client, durable))) throw error
+  }
+}
+
+export async function deleteDurable(client: Client, { stream, name }: Durable): Promise<void> {
+  await tolerating(client.api(`CONSUMER.DELETE.${stream}.${name}`), Code.consumerNotFound, Code.streamNotFound)
+}
+
+/**
+ * The server redelivers a dead worker's messages after newer ones, so order needs one at a time. Otherwise each worker
+ * limits itself: a limit on the server counts waiting copies too, and would let them hold back the rest.
+ */
+function maxAckPending(ordered: boolean): number {
+  return ordered ? 1 : UNLIMITED
+}
+
+type Setting = readonly [name: string, found: unknown, wanted: unknown]
+
+/** How a durable could fail to keep its place among the messages of `filter`. */
+export function keepingDifference(
+  config: ConsumerConfig,
+  { filter, mayExpire = false }: { readonly filter?: string | undefined; readonly mayExpire?: boolean },
+): string | undefined {
+  return firstDifference([
+    ['filter_subject', filterOf(config), filter],
+    ['inactive_threshold', mayExpire ? undefined : config.inactive_threshold, undefined],
+    ['mem_storage', config.mem_storage, undefined],
+  ])
+}
+
+/**
+ * How a durable could refuse Waybill's pulls, or drop or reorder messages. `ordered` is absent for someone else's, on
+ * which no message waits, so that a limit on pending ones does no harm.
+ */
+export function readingDifference(config: ConsumerConfig, ordered: boolean | undefined): string | undefined {
+  const unset = ['deliver_subject', 'priority_groups', 'backoff', 'headers_only', 'max_bytes', 'max_expires']
+  const settings: Record<string, unknown> = { ...config }
+  return firstDifference([
+    ['ack_policy', config.ack_policy, AckPolicy.Explicit],
+    ...unset.map((name): Setting => [name, settings[name], undefined]),
+    ['max_deliver', config.max_deliver, UNLIMITED],
+    [
+      'max_ack_pending',
+      config.max_ack_pending,
+      ordered === undefined ? config.max_ack_pending : maxAckPending(ordered),
+    ],
+  ])
+}
+
+function firstDifference(settings: readonly Setting[]): string | undefined {
+  const [name, found = 'none', wanted = 'none'] = settings.find(([, found, wanted]) => found !== wanted) ?? []
+  return name && `has ${name} set to ${String(found)}, not ${String(wanted)}`
+}
+
+export function filterOf(config: ConsumerConfig): string | undefined {
+  return config.filter_subject ?? config.filter_subjects?.join()
+}

@@ -1,0 +1,106 @@
+import { WaybillError, type Inspection, type Subscription } from '@waybill/core/transport'
+import { RetentionPolicy, type StreamInfo } from 'nats'
+import { findLiveStream, holdsOnly, liveStream } from './stream-lookup.js'
+import type { Client } from '../client/client.js'
+import {
+  createDurable,
+  deleteDurable,
+  filterOf,
+  findDurable,
+  keepingDifference,
+  readingDifference,
+} from './durables.js'
+import { Code, hasCode } from '../errors.js'
+import { existingSubject, bookmarkOf, deadLetterNames, liveDurables, waitingRoom, type Durable } from './names.js'
+import type { ReadersResource } from './plan.js'
+import { replayStart } from '../consuming/replay/replay.js'
+import { findStream } from './streams.js'
+
+export async function inspectReaders(client: Client, plan: ReadersResource): Promise<Inspection> {
+  const { subscription, existing, role } = plan
+  const { channel } = subscription
+  const stream = await findLiveStream(client, channel)
+  if (stream === undefined) return { state: 'missing' }
+  const { config } = stream
+  if (channel.kind === 'command' && config.retention !== RetentionPolicy.Workqueue && !existing) {
+    const fix = 'name the consumer that has read it so far, as in natsSubject(subject, { consumer })'
+    return { state: 'conflict', difference: `cannot know which commands in ${config.name} are handled: ${fix}` }
+  }
+  const inspect = async (durable: Durable): Promise<Inspection> => {
+    const found = (await findDurable(client, durable))?.config
+    if (found === undefined) return { state: 'missing' }
+    const needsNoFilter = filterOf(found) === undefined && holdsOnly(config, durable.filter ?? '')
+    const needs = {
+      filter: needsNoFilter ? undefined : durable.filter,
+      mayExpire: subscription.broadcast !== undefined,
+    }
+    const difference =
+      keepingDifference(found, needs) ??
+      (role === 'source' ? readingDifference(found, existing ? undefined : channel.ordered) : undefined)
+    return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
+  }
+  const inspections = await Promise.all(liveDurables(subscription, config.name).map(inspect))
+  const worst = (state: Inspection['state']): Inspection | undefined => inspections.find((each) => each.state === state)
+  return worst('conflict') ?? worst('missing') ?? { state: 'present' }
+}
+
+/** Creates those that are missing. One that a rewind had deleted starts where that rewind meant it to. */
+export async function createReaders(client: Client, subscription: Subscription, leaseMs: number): Promise<void> {
+  const { channel, group, broadcast } = subscription
+  const stream = await liveStream(client, channel)
+  const terms = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
+  let fresh: Promise<number | undefined> | undefined
+  const create = async (durable: Durable): Promise<void> => {
+    const bookmark = group === undefined ? undefined : await findDurable(client, bookmarkOf(durable))
+    if (!(await findDurable(client, durable))) {
+      const start = bookmark?.config.opt_start_seq ?? (await (fresh ??= startOf(client, subscription, stream)))
+      await createDurable(client, durable, { ...terms, start })
+    }
+    if (bookmark !== undefined) await deleteDurable(client, bookmarkOf(durable))
+  }
+  try {
+    await Promise.all(liveDurables(subscription, stream.config.name).map(create))
+  } catch (error) {
+    throw explain(error, subscription, stream.config.name)
+  }
+}
+
+export async function deleteReaders(client: Client, subscription: Subscription): Promise<void> {
+  const stream = await findLiveStream(client, subscription.channel)
+  const durables = stream ? liveDurables(subscription, stream.config.name) : []
+  const bookmarks = subscription.group === undefined ? [] : durables.map(bookmarkOf)
+  await Promise.all([...durables, ...bookmarks].map((durable) => deleteDurable(client, durable)))
+}
+
+function explain(cause: unknown, { channel }: Subscription, stream: string): unknown {
+  if (hasCode(cause, Code.tooManyConsumers)) {
+    const problem = `The stream ${stream} has no room for more consumers of "${channel.contract}".`
+    const fix = `Raise max_consumers of the stream or the account${channel.ordered ? ', or lower partitions: each takes one' : ''}.`
+    return new WaybillError('BROKER_ERROR', `${problem} ${fix}`, { cause })
+  }
+  if (!hasCode(cause, Code.workQueueHasReader, Code.workQueueSubjectHasReader)) return cause
+  const problem = `The work queue ${stream} has another consumer of "${channel.contract}".`
+  const fix = existingSubject(channel) ? 'Name it in natsSubject(subject, { consumer }), or delete it.' : 'Delete it.'
+  return new WaybillError('TOPOLOGY_CONFLICT', `${problem} ${fix}`, { cause })
+}
+
+/** Only a group that is new skips what its stream already holds. `undefined`: at the oldest message. */
+async function startOf(client: Client, subscription: Subscription, stream: StreamInfo): Promise<number | undefined> {
+  const { channel, group, from } = subscription
+  if (channel.kind === 'command') return undefined
+  const isNew = !(await hasRun(client, subscription))
+  const hasForeignPast = existingSubject(channel) !== undefined && stream.config.retention === RetentionPolicy.Limits
+  if (!isNew && !hasForeignPast) return undefined
+  if (from !== undefined) return replayStart(client, channel, stream, from)
+  if (isNew) return stream.state.last_seq + 1
+  // Its contract may have named another subject or consumer. Neither the oldest nor the next event is safe to guess.
+  const problem = `The group "${group}" of "${channel.contract}" has run, but has no position in ${stream.config.name}.`
+  throw new WaybillError('TOPOLOGY_CONFLICT', `${problem} Restore the contract, or say where to start with \`from\`.`)
+}
+
+/** A group's streams are created after its durables, and so show that it has had a position. */
+async function hasRun(client: Client, subscription: Subscription): Promise<boolean> {
+  const witnesses = [deadLetterNames(subscription).stream, waitingRoom(subscription).stream]
+  const streams = await Promise.all(witnesses.map((name) => findStream(client, name)))
+  return streams.some((stream) => stream !== undefined)
+}

@@ -1,0 +1,101 @@
+import { existingOn, partitionFor, type Channel, type Subscription } from '@waybill/core/transport'
+import type { Shelf } from '../delays/tiers.js'
+
+// Users' messages are stored under these names, so nothing in this file can ever change.
+
+export const TRANSPORT_NAME = 'NATS'
+
+const DEFAULT_PARTITIONS = 64
+
+/** A durable pull consumer. Without a filter it reads its whole stream. */
+export interface Durable {
+  readonly stream: string
+  readonly name: string
+  readonly filter?: string
+}
+
+/** The key under which an existing resource names the reader of a group. */
+export function groupSetting(group: string): string {
+  return `group:${group}`
+}
+
+/** `undefined`: the channel has subjects of its own. */
+export function existingSubject(channel: Channel): string | undefined {
+  return existingOn(channel, TRANSPORT_NAME)?.name
+}
+
+/** The name of someone else's consumer or queue group that this subscription reads from. */
+export function adoptedReader({ channel, group }: Pick<Subscription, 'channel' | 'group'>): string | undefined {
+  const settings = existingOn(channel, TRANSPORT_NAME)?.settings
+  if (channel.kind === 'command') return settings?.consumer
+  return group === undefined ? undefined : settings?.[groupSetting(group)]
+}
+
+function partitionCount(channel: Channel): number {
+  return channel.partitions ?? DEFAULT_PARTITIONS
+}
+
+/** Where a message with this key is sent. */
+export function liveSubject(channel: Channel, key: string): string {
+  return channelSubject(channel, channel.ordered ? partitionFor(key, partitionCount(channel)) : '*')
+}
+
+/**
+ * One partition's subject, or with `*` all that the channel's stream takes. The layout is part of the subject, so a
+ * sender whose contract disagrees with the stream reaches nothing, and two such contracts cannot both create it.
+ */
+export function channelSubject(channel: Channel, partition: number | '*'): string {
+  if (!channel.ordered) return existingSubject(channel) ?? `waybill.${channel.name}.unordered`
+  return `waybill.${channel.name}.${partitionCount(channel)}.${partition}`
+}
+
+/** The reverse of `channelSubject` with `*`. `undefined`: the subject is not one of an ordered channel. */
+export function partitionCountIn(subject: string): number | undefined {
+  const count = /^waybill\.[^.]+\.(\d+)\.\*$/.exec(subject)?.[1]
+  return count === undefined ? undefined : Number(count)
+}
+
+/** What reads a subscription's live messages from `stream`: one durable, or one for each partition. */
+export function liveDurables(subscription: Subscription, stream: string): Durable[] {
+  const { channel, name } = subscription
+  if (!channel.ordered) return [{ stream, name: adoptedReader(subscription) ?? name, filter: existingSubject(channel) }]
+  return Array.from({ length: partitionCount(channel) }, (_, partition) => ({
+    stream,
+    name: `${name}_${partition}`,
+    filter: channelSubject(channel, partition),
+  }))
+}
+
+/** Keeps a durable's next position while a rewind replaces it. Nothing reads from it. */
+export function bookmarkOf(durable: Durable): Durable {
+  return { ...durable, name: `${durable.name}_bookmark` }
+}
+
+/** Where the running workers of a subscription answer. */
+export function rollCallSubject({ name }: Subscription): string {
+  return `waybill.${name}.members`
+}
+
+/** A subscription, or a command's channel, which has the name of its one subscription. */
+type Owner = Pick<Subscription, 'name'>
+
+/** Where an unordered subscription's retries, delayed messages and redriven messages wait. */
+export function waitingRoom({ name }: Owner): { readonly stream: string; readonly subjects: string } {
+  return { stream: `${name}_wait`, subjects: `waybill.${name}.wait.*` }
+}
+
+export function shelfDurable(owner: Owner, shelf: Shelf): Required<Durable> {
+  const { stream } = waitingRoom(owner)
+  return { stream, name: shelf.name, filter: `waybill.${owner.name}.wait.${shelf.name}` }
+}
+
+export interface DeadLetterNames {
+  readonly stream: string
+  readonly letters: string
+  /** The subject of bodies that left no room for their letter's metadata. */
+  readonly bodies: string
+}
+
+export function deadLetterNames({ name }: Subscription): DeadLetterNames {
+  return { stream: `${name}_dead`, letters: `waybill.${name}.dead`, bodies: `waybill.${name}.dead-body` }
+}

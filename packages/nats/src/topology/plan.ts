@@ -1,0 +1,229 @@
+import {
+  commandSubscription,
+  keepsCopies,
+  WaybillError,
+  type Channel,
+  type Resource,
+  type Subscription,
+} from '@waybill/core/transport'
+import {
+  DeliverPolicy,
+  DiscardPolicy,
+  RetentionPolicy,
+  StorageType,
+  type ConsumerConfig,
+  type StreamConfig,
+} from 'nats'
+import { durableConfig } from './durables.js'
+import { checkExisting } from './existing.js'
+import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS, NANOS_PER_MS, UNLIMITED } from '../limits.js'
+import {
+  adoptedReader,
+  channelSubject,
+  deadLetterNames,
+  existingSubject,
+  liveDurables,
+  shelfDurable,
+  waitingRoom,
+  type Durable,
+} from './names.js'
+import { SHELVES } from '../delays/tiers.js'
+import { isOlder } from '../client/versions.js'
+
+/** Earlier servers leave a message's overhead out when they admit it, and then drop the oldest to make up for it. */
+export const FIRST_SAFE_BYTE_CAP = '2.10.29'
+
+/**
+ * When a stream drops an event that is being handled, the server gives the next of its partition to any worker. So an
+ * ordered stream keeps events this much longer than it must, and a replay leaves that part out.
+ */
+export const ORDERED_AGE_FACTOR = 1.1
+
+/** In a stream's metadata: its `max_bytes` is not a cap that its contract once had. */
+export const SIZED_BY_TRANSPORT = 'waybill.streamMaxBytes'
+
+export interface StreamResource extends Resource {
+  readonly kind: 'stream'
+  readonly settings: Partial<StreamConfig> & Pick<StreamConfig, 'subjects' | 'retention'> & Record<string, unknown>
+  /** Absent for a stream of Waybill's copies, which keeps each until it is acknowledged or removed. */
+  readonly channel?: Channel
+}
+
+/** An existing subject, which someone else's stream must capture. */
+export interface SubjectResource extends Resource {
+  readonly kind: 'stream for the subject'
+  readonly channel: Channel
+}
+
+/** The durables of a subscription's live messages are one resource, to be inspected and created side by side. */
+export interface ReadersResource extends Resource {
+  readonly kind: 'consumer'
+  readonly subscription: Subscription
+  /** Absent for someone else's. */
+  readonly settings?: ConsumerSettings
+}
+
+export interface ShelfResource extends Resource {
+  readonly kind: 'waiting consumer'
+  readonly durable: Durable
+  readonly settings: ConsumerSettings
+}
+
+/** For an existing subject, the stream is whichever captures it, and is not named. */
+type ConsumerSettings = Readonly<{ stream_name?: string; configs: Partial<ConsumerConfig>[] }>
+
+export type NatsResource = StreamResource | SubjectResource | ReadersResource | ShelfResource
+
+/** What a plan depends on besides the contract. */
+interface Circumstances {
+  readonly serverVersion: string
+  readonly leaseMs: number
+  readonly replicas?: number | undefined
+  readonly streamMaxBytes?: number | undefined
+  readonly duplicateWindowMs: number
+}
+
+export function planChannel(channel: Channel, given: Circumstances): NatsResource[] {
+  checkExisting(channel)
+  if (channel.transient) return []
+  const subject = existingSubject(channel)
+  if (subject === undefined) {
+    return [channelStream(channel, given), ...(sendsToWaitingRoom(channel) ? [waitingStream(channel, given)] : [])]
+  }
+  // A stream with interest retention keeps a command only for a consumer that exists, so a sender needs it too.
+  const keeper: ReadersResource = {
+    ...readers(commandSubscription(channel), given),
+    role: 'support',
+  }
+  return [subjectResource(channel, subject), ...(keeper.existing ? [keeper] : [])]
+}
+
+export function planSubscription(subscription: Subscription, given: Circumstances): NatsResource[] {
+  const { channel } = subscription
+  if (channel.transient) return []
+  // First, because the streams after it are the evidence that a group is not new.
+  const first = readers(subscription, given)
+  if (!keepsCopies(subscription)) return [first]
+  return [first, deadLetterStream(subscription, given), ...(channel.ordered ? [] : planWaiting(subscription, given))]
+}
+
+function planWaiting(subscription: Subscription, given: Circumstances): NatsResource[] {
+  const shelves = SHELVES.map((shelf): ShelfResource => {
+    const durable = shelfDurable(subscription, shelf)
+    const settings = {
+      stream_name: durable.stream,
+      configs: [durableConfig(durable, { ordered: false, leaseMs: given.leaseMs })],
+    }
+    return { kind: 'waiting consumer', name: `${durable.stream} > ${durable.name}`, role: 'support', settings, durable }
+  })
+  return sendsToWaitingRoom(subscription.channel) ? shelves : [waitingStream(subscription, given), ...shelves]
+}
+
+/** Whether the channel takes delayed commands. */
+function sendsToWaitingRoom(channel: Channel): boolean {
+  return channel.kind === 'command' && !channel.ordered && existingSubject(channel) === undefined
+}
+
+function subjectResource(channel: Channel, subject: string): SubjectResource {
+  const role = channel.kind === 'command' ? 'source' : 'support'
+  return { kind: 'stream for the subject', name: subject, role, existing: true, channel }
+}
+
+function readers(subscription: Subscription, { leaseMs }: Circumstances): ReadersResource {
+  const { channel, name, broadcast } = subscription
+  const adopted = adoptedReader(subscription)
+  if (adopted !== undefined) return { kind: 'consumer', name: adopted, role: 'source', existing: true, subscription }
+  const terms = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
+  const configs = liveDurables(subscription, channel.name).map((durable) => ({
+    ...durableConfig(durable, terms),
+    ...startOf(subscription),
+  }))
+  const settings = existingSubject(channel) === undefined ? { stream_name: channel.name, configs } : { configs }
+  return { kind: 'consumer', name, role: 'source', settings, subscription }
+}
+
+/**
+ * For other tools, which cannot tell a new group from one that lost its consumer. So without `from` it is the oldest
+ * message, which may repeat events and skips none.
+ */
+function startOf({ channel, from }: Subscription): Partial<ConsumerConfig> {
+  if (channel.kind === 'command' || from === undefined || from === 'beginning') return {}
+  return { deliver_policy: DeliverPolicy.StartTime, opt_start_time: new Date(from).toISOString() }
+}
+
+function channelStream(channel: Channel, given: Circumstances): StreamResource {
+  // A stream has one policy for all its limits, so one that drops its oldest gets no size that its contract lacks.
+  const size = dropsOldest(channel) ? UNLIMITED : (given.streamMaxBytes ?? UNLIMITED)
+  const { name, kind, maxMessages = UNLIMITED, maxBytes = size } = channel
+  checkCaps(channel, given.serverVersion)
+  const retention = kind === 'command' ? RetentionPolicy.Workqueue : RetentionPolicy.Limits
+  const settings = {
+    ...keepingAll(name, [channelSubject(channel, '*')], retention, given),
+    max_msgs: maxMessages,
+    max_bytes: maxBytes,
+    ...(size !== UNLIMITED && channel.maxBytes === undefined && { metadata: { [SIZED_BY_TRANSPORT]: 'true' } }),
+    discard: dropsOldest(channel) ? DiscardPolicy.Old : DiscardPolicy.New,
+    max_age: kind === 'event' ? maxAgeMsOf(channel, given) * NANOS_PER_MS : 0,
+  }
+  return { kind: 'stream', name, role: kind === 'command' ? 'source' : 'support', settings, channel }
+}
+
+function waitingStream(owner: Channel | Subscription, given: Circumstances): StreamResource {
+  const { stream, subjects } = waitingRoom(owner)
+  const settings = keepingAll(stream, [subjects], RetentionPolicy.Workqueue, given)
+  return { kind: 'stream', name: stream, role: 'support', settings }
+}
+
+function deadLetterStream(subscription: Subscription, given: Circumstances): StreamResource {
+  const { stream, letters, bodies } = deadLetterNames(subscription)
+  const settings = keepingAll(stream, [letters, bodies], RetentionPolicy.Limits, given)
+  return { kind: 'stream', name: stream, role: 'dead-letters', settings }
+}
+
+function keepingAll(
+  name: string,
+  subjects: string[],
+  retention: RetentionPolicy,
+  { replicas, streamMaxBytes, duplicateWindowMs, serverVersion }: Circumstances,
+): StreamResource['settings'] {
+  if (streamMaxBytes !== undefined && isOlder(serverVersion, FIRST_SAFE_BYTE_CAP)) {
+    const problem = `NATS ${serverVersion} may drop old messages at a stream's max_bytes`
+    throw new WaybillError('UNSUPPORTED', `${problem}. streamMaxBytes needs NATS ${FIRST_SAFE_BYTE_CAP} or newer.`)
+  }
+  return {
+    name,
+    subjects,
+    retention,
+    storage: StorageType.File,
+    max_msgs: UNLIMITED,
+    max_bytes: streamMaxBytes ?? UNLIMITED,
+    discard: DiscardPolicy.New,
+    max_age: 0,
+    duplicate_window: duplicateWindowMs * NANOS_PER_MS,
+    num_replicas: replicas,
+    allow_direct: true,
+  }
+}
+
+function maxAgeMsOf({ retentionMs, ordered }: Channel, { duplicateWindowMs }: Circumstances): number {
+  // The server refuses an age limit below the duplicate window.
+  const leastMs = Math.max(retentionMs, DEDUP_WINDOW_MS, duplicateWindowMs)
+  return Math.min(Math.ceil(leastMs * (ordered ? ORDERED_AGE_FACTOR : 1)), LONGEST_DURATION_MS)
+}
+
+function checkCaps(channel: Channel, serverVersion: string): void {
+  if (channel.ordered && dropsOldest(channel)) {
+    const problem = "When a cap drops an event that is being handled, NATS gives its key's next one to any worker"
+    throw new WaybillError('UNSUPPORTED', `${problem}. Remove the cap or orderBy from "${channel.contract}".`)
+  }
+  if (channel.kind === 'command' && channel.maxBytes !== undefined && isOlder(serverVersion, FIRST_SAFE_BYTE_CAP)) {
+    const problem = `NATS ${serverVersion} may drop old commands at a stream's max_bytes`
+    const fix = `Cap "${channel.contract}" with maxMessages, or use NATS ${FIRST_SAFE_BYTE_CAP} or newer.`
+    throw new WaybillError('UNSUPPORTED', `${problem}. ${fix}`)
+  }
+}
+
+/** Whether this is an event's channel with a cap. */
+export function dropsOldest(channel: Channel | undefined): boolean {
+  return channel?.kind === 'event' && (channel.maxMessages ?? channel.maxBytes) !== undefined
+}

@@ -1,0 +1,116 @@
+import type { Channel, Inspection } from '@waybill/core/transport'
+import { DiscardPolicy, StorageType, type StreamConfig, type StreamInfo } from 'nats'
+import type { Client } from '../client/client.js'
+import { Code, tolerating } from '../errors.js'
+import { inTurn } from '../client/request-limiter.js'
+import { askInfo } from '../client/jetstream.js'
+import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
+import { partitionCountIn } from './names.js'
+import { dropsOldest, FIRST_SAFE_BYTE_CAP, SIZED_BY_TRANSPORT, type StreamResource } from './plan.js'
+import { explainStreamRefusal } from './account-limits.js'
+import { isOlder } from '../client/versions.js'
+
+export function findStream(client: Client, name: string): Promise<StreamInfo | undefined> {
+  return tolerating(askInfo<StreamInfo>(client, `STREAM.INFO.${name}`), Code.streamNotFound)
+}
+
+export async function inspectStream(client: Client, plan: StreamResource): Promise<Inspection> {
+  const config = (await findStream(client, plan.name))?.config
+  if (config === undefined) return { state: 'missing' }
+  const difference =
+    subjectDifference(config, plan) ??
+    policyDifference(client, config, plan) ??
+    sizeDifference(config, plan, client.maxPayload)
+  return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
+}
+
+/** Leaves a stream of that name as it is. The inspection that follows tells whether it will do. */
+export async function createStream(client: Client, plan: StreamResource): Promise<void> {
+  const { name, settings } = plan
+  const replicas = settings.num_replicas
+  const create = async (count: number): Promise<true> => {
+    const request = (): Promise<unknown> => client.api(`STREAM.CREATE.${name}`, { ...settings, num_replicas: count })
+    await tolerating(inTurn(client, 'create', request), Code.streamNameInUse)
+    return true
+  }
+  // Through a leaf node, only a refusal tells whether JetStream is clustered. A single server checks the account's
+  // limits before that, against all three copies.
+  const { notClustered, storageExhausted, noTier } = Code
+  const signsOfOne = client.server.isSingle ? [notClustered, storageExhausted, noTier] : [notClustered]
+  try {
+    if (replicas !== undefined || !(await tolerating(create(3), ...signsOfOne))) await create(replicas ?? 1)
+  } catch (error) {
+    throw await explainStreamRefusal(client, plan, error)
+  }
+}
+
+export async function deleteStream(client: Client, name: string): Promise<void> {
+  await tolerating(client.api(`STREAM.DELETE.${name}`), Code.streamNotFound)
+}
+
+/** How a stream could lose a message of this channel or, without one, a copy that must be kept for ever. */
+export function lossIn({ settings }: Client, config: StreamConfig, channel: Channel | undefined): string | undefined {
+  if (config.no_ack) return 'confirms no send'
+  if (config.sealed) return 'is sealed'
+  if (config.subject_transform) return 'changes the subjects of its messages'
+  if (config.storage !== StorageType.File) return 'is kept in memory, not in files'
+  if ('persist_mode' in config && config.persist_mode === 'async') {
+    return 'has persist_mode set to async, and so confirms a send before it is written'
+  }
+  const maxAgeMs = Math.round(config.max_age / NANOS_PER_MS)
+  if (maxAgeMs > 0 && maxAgeMs < (channel?.retentionMs ?? Infinity)) {
+    return `has a retention of ${maxAgeMs} ms, not ${channel ? `${channel.retentionMs} ms` : 'an unlimited one'}`
+  }
+  const dropsOld = config.discard === DiscardPolicy.Old && (config.max_msgs > 0 || config.max_bytes > 0)
+  if ((dropsOld && !dropsOldest(channel)) || config.max_msgs_per_subject > 0) {
+    return 'has a size limit at which it drops old messages'
+  }
+  const windowMs = config.duplicate_window / NANOS_PER_MS
+  if (windowMs >= settings.duplicateWindowMs) return undefined
+  return `has a duplicate window of ${windowMs} ms, not ${settings.duplicateWindowMs} ms (the option duplicateWindowMs)`
+}
+
+function subjectDifference({ subjects = [] }: Partial<StreamConfig>, plan: StreamResource): string | undefined {
+  const absent = plan.settings.subjects.find((subject) => !subjects.includes(subject))
+  if (absent === undefined) return undefined
+  const found = subjects.map(partitionCountIn).find((count) => count !== undefined)
+  const wanted = partitionCountIn(absent)
+  if (found === wanted) return `does not take the subject ${absent}`
+  if (found === undefined) return 'was created without orderBy'
+  return wanted === undefined ? 'was created with orderBy' : `has ${found} partitions, not ${wanted}`
+}
+
+function policyDifference(
+  client: Client,
+  config: StreamConfig,
+  { role, settings: { retention }, channel }: StreamResource,
+): string | undefined {
+  if (role === 'dead-letters' && config.deny_delete) return 'lets no letter be deleted'
+  if (config.retention !== retention) return `has the retention policy ${config.retention}, not ${retention}`
+  return (channel && capDifference(client, config, channel)) ?? lossIn(client, config, channel)
+}
+
+/** A sender learns that a message is too large. A copy has no sender, and can be as large as the server allows. */
+function sizeDifference(
+  { max_msg_size: limit }: StreamConfig,
+  { channel }: StreamResource,
+  maxPayload: number,
+): string | undefined {
+  if (channel !== undefined || limit <= 0 || limit >= maxPayload) return undefined
+  return `has a max_msg_size of ${limit} bytes, less than the server's max_payload of ${maxPayload}`
+}
+
+/** Where streams have sizes, a contract without `maxBytes` takes any at which the stream refuses messages. */
+function capDifference({ server, settings }: Client, config: StreamConfig, channel: Channel): string | undefined {
+  const sized = settings.streamMaxBytes !== undefined || config.metadata?.[SIZED_BY_TRANSPORT] !== undefined
+  const refuses = config.discard === DiscardPolicy.New && !isOlder(server.version, FIRST_SAFE_BYTE_CAP)
+  const caps = [
+    ['messages', config.max_msgs, channel.maxMessages],
+    ['bytes', config.max_bytes, channel.maxBytes ?? (sized && refuses ? config.max_bytes : undefined)],
+  ] as const
+  for (const [unit, found, wanted = UNLIMITED] of caps) {
+    const words = (cap: number): string => (cap === UNLIMITED ? `no cap on ${unit}` : `a cap of ${cap} ${unit}`)
+    if (found !== wanted) return `has ${words(found)}, where the contract has ${words(wanted)}`
+  }
+  return dropsOldest(channel) && config.discard !== DiscardPolicy.Old ? 'refuses new events at its cap' : undefined
+}
