@@ -10,25 +10,25 @@ import { Client } from './client/client.js'
 import { consume } from './consuming/consumer.js'
 import { NatsDeadLetters } from './dead-letters/dead-letters.js'
 import { dial } from './client/dial.js'
-import { Code, Denied, hasCode, JetStreamError, lockedOut, namingFullStream, NotDelivered } from './errors.js'
+import { Code, Denied, hasCode, JetStreamError, missingPermission, explainFullStream, NotDelivered } from './errors.js'
 import { Adoptions } from './topology/existing.js'
 import { followLameDucks } from './client/lame-duck.js'
-import { Line } from './client/server-connection.js'
+import { ServerConnection } from './client/server-connection.js'
 import { reviseMaxPending } from './client/max-pending.js'
-import { waitingRoom } from './topology/names.js'
+import { delayStreamNames } from './topology/names.js'
 import type { Settings } from './options.js'
 import { replayWindowOf } from './consuming/replay/replay.js'
 import { rewind } from './consuming/replay/rewind.js'
-import { sendAgain, sendBatch } from './sending/sender.js'
+import { storeCopy, sendBatch } from './sending/sender.js'
 import { warnOfRisks } from './client/server.js'
-import { Statistician } from './stats.js'
+import { StatsReader } from './stats.js'
 import { natsTopology } from './topology/topology.js'
 import { consumeTransient } from './consuming/transient.js'
 
 const KEEP_ALIVE_MS = 2000
 
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
-  const line = new Line(await dial(settings, context))
+  const line = new ServerConnection(await dial(settings, context))
   const client = new Client(line, context, settings)
   await checkJetStream(client)
   warnOfRisks(client.server.version, settings, context)
@@ -45,7 +45,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   })
 
   const adoptions = new Adoptions()
-  const statistician = new Statistician(client)
+  const statsReader = new StatsReader(client)
   return {
     topology: natsTopology(client, settings),
     send: (channel, batch) => sendBatch(client, channel, batch),
@@ -56,17 +56,17 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     rewind: (subscription, to) => rewind(client, subscription, to, settings.leaseMs),
     replayWindowMs: ({ channel }) => replayWindowOf(client, channel),
     defer: (subscription, message, delayMs) =>
-      namingFullStream(
-        waitingRoom(subscription).stream,
-        sendAgain(client, subscription, { ...message, dueAt: message.dueAt ?? context.clock.now() + delayMs }),
+      explainFullStream(
+        delayStreamNames(subscription).stream,
+        storeCopy(client, subscription, { ...message, dueAt: message.dueAt ?? context.clock.now() + delayMs }),
         'Raise its max_bytes',
       ),
     deadLetters: (subscription) => new NatsDeadLetters(client, subscription),
-    stats: (subscription) => statistician.read(subscription),
+    stats: (subscription) => statsReader.read(subscription),
     // In a cluster this fails while JetStream has no leader, though the server itself answers.
     ping: () => client.api('INFO').then(ignore),
     // NATS has no goodbye. The server only has to have read the last acknowledgements.
-    close: () => client.roundTrip(),
+    close: () => client.ping(),
   }
 }
 
@@ -74,18 +74,18 @@ async function checkJetStream(client: Client): Promise<void> {
   try {
     await client.api('INFO')
   } catch (cause) {
-    if (cause instanceof Denied) throw lockedOut(cause)
+    if (cause instanceof Denied) throw missingPermission(cause)
     if (cause instanceof NotDelivered || hasCode(cause, Code.notEnabled, Code.notEnabledForAccount)) {
-      throw new WaybillError('UNSUPPORTED', `${absenceOf(client.settings)}.`, { cause })
+      throw new WaybillError('UNSUPPORTED', `${noJetStreamAdvice(client.settings)}.`, { cause })
     }
     if (cause instanceof JetStreamError) throw cause
     // An account with leaf nodes says nothing where it has no JetStream, as does a cluster that is electing a leader.
-    await client.roundTrip()
-    throw new Error(`${messageOf(cause)}. ${absenceOf(client.settings)}`, { cause })
+    await client.ping()
+    throw new Error(`${messageOf(cause)}. ${noJetStreamAdvice(client.settings)}`, { cause })
   }
 }
 
-function absenceOf({ domain, apiPrefix }: Settings): string {
+function noJetStreamAdvice({ domain, apiPrefix }: Settings): string {
   if (domain !== undefined) {
     return `No JetStream answers in the domain "${domain}". Check the option domain, and that the leaf node is connected`
   }
@@ -102,7 +102,7 @@ function absenceOf({ domain, apiPrefix }: Settings): string {
 async function keepAlive(client: Client, answered: () => void): Promise<void> {
   const { clock, signal } = client.context
   while (!signal.aborted) {
-    await client.roundTrip().then(answered, (error: unknown) => {
+    await client.ping().then(answered, (error: unknown) => {
       // A connection that has closed is replaced or reported by `followLameDucks`.
       if (!client.closed) throw error
     })

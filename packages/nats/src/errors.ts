@@ -22,8 +22,8 @@ export const Code = {
   noTier: 10120,
   streamTooLarge: 10122,
   tooManyRequests: 10167,
-  workQueueHasReader: 10099,
-  workQueueSubjectHasReader: 10100,
+  workQueueHasConsumer: 10099,
+  workQueueSubjectHasConsumer: 10100,
 } as const
 
 /** An error that JetStream answered with. */
@@ -51,7 +51,7 @@ export class Denied extends Error {
 }
 
 /** For a denial that leaves a connection of no use. */
-export function lockedOut(cause: Denied): WaybillError {
+export function missingPermission(cause: Denied): WaybillError {
   return new WaybillError('BROKER_ERROR', `Cannot use JetStream: ${cause.message}. Allow that in its permissions.`, {
     cause,
   })
@@ -86,7 +86,7 @@ export function sendFailure(cause: unknown): SendResult {
 }
 
 /** For a retry or a dead letter, which has no sender to tell. The error shows in `health()`. */
-export async function namingFullStream<T>(stream: string, storing: Promise<T>, remedy: string): Promise<T> {
+export async function explainFullStream<T>(stream: string, storing: Promise<T>, remedy: string): Promise<T> {
   try {
     return await storing
   } catch (cause) {

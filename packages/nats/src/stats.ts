@@ -3,21 +3,21 @@ import type { ConsumerInfo, StreamInfo } from 'nats'
 import { liveStream } from './topology/stream-lookup.js'
 import type { Client } from './client/client.js'
 import { describeDurable, firstUnhandled, lastDelivered } from './topology/durables.js'
-import { entriesAtOnce, findEntry, type Entry } from './client/stored-messages.js'
+import { messagesPerPage, findMessage, type StoredMessage } from './client/stored-messages.js'
 import { askInfo } from './client/jetstream.js'
 import {
-  adoptedReader,
+  existingConsumer,
   channelSubject,
   deadLetterNames,
   liveDurables,
-  shelfDurable,
+  tierDurable,
   type Durable,
 } from './topology/names.js'
 import { hasListeners } from './consuming/presence.js'
-import { DUE, TIMED_SHELVES } from './delays/tiers.js'
+import { DUE, TIMED_TIERS } from './delays/tiers.js'
 
 /** The part of a backlog that one durable has. */
-interface Share {
+interface DurableBacklog {
   readonly waiting: number
   readonly held: number
   readonly subject: string
@@ -26,7 +26,7 @@ interface Share {
 }
 
 /** Reads the figures of any subscription over one connection. */
-export class Statistician {
+export class StatsReader {
   private lastSearch: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly client: Client) {}
@@ -36,25 +36,25 @@ export class Statistician {
     if (channel.transient) return {}
     const stream = (await liveStream(this.client, channel)).config.name
     const waits = keepsCopies(subscription) && !channel.ordered
-    const due = shelfDurable(subscription, DUE)
+    const due = tierDurable(subscription, DUE)
     const [live, redriven, timed, deadLetters] = await Promise.all([
       this.describe(liveDurables(subscription, stream)),
       this.describe(waits ? [due] : []),
-      this.describe(waits ? TIMED_SHELVES.map((shelf) => shelfDurable(subscription, shelf)) : []),
-      keepsCopies(subscription) ? this.countLetters(subscription) : undefined,
+      this.describe(waits ? TIMED_TIERS.map((tier) => tierDurable(subscription, tier)) : []),
+      keepsCopies(subscription) ? this.countDeadLetters(subscription) : undefined,
     ])
-    const attended = await this.isAttended(subscription, [...live, ...redriven])
-    const liveShares = live.map((info) => shareOf(info, channelSubject(channel, '*'), attended))
-    const dueShares = redriven.map((info) => shareOf(info, due.filter, attended))
-    const shares = [...liveShares, ...dueShares]
-    const oldest = Math.min(await this.oldestTime(stream, liveShares), await this.oldestTime(due.stream, dueShares))
+    const hasWorker = await this.hasWorker(subscription, [...live, ...redriven])
+    const liveBacklogs = live.map((info) => backlogOf(info, channelSubject(channel, '*'), hasWorker))
+    const dueBacklogs = redriven.map((info) => backlogOf(info, due.filter, hasWorker))
+    const backlogs = [...liveBacklogs, ...dueBacklogs]
+    const oldest = Math.min(await this.oldestTime(stream, liveBacklogs), await this.oldestTime(due.stream, dueBacklogs))
     return {
-      backlog: sum(shares.map(({ waiting }) => waiting)),
-      inFlight: sum(shares.map(({ held }) => held)),
+      backlog: sum(backlogs.map(({ waiting }) => waiting)),
+      inFlight: sum(backlogs.map(({ held }) => held)),
       oldestAgeMs: Math.max(0, this.client.context.clock.now() - oldest),
       ...(waits && { delayed: sum(timed.map((info) => info.num_pending + info.num_ack_pending)) }),
       ...(deadLetters !== undefined && { deadLetters }),
-      ...(channel.ordered && { partitions: liveShares.map(({ waiting }) => waiting) }),
+      ...(channel.ordered && { partitions: liveBacklogs.map(({ waiting }) => waiting) }),
     }
   }
 
@@ -63,22 +63,23 @@ export class Statistician {
   }
 
   /** By subject, since a letter in two parts is two messages. One subject always fits the reply's first page. */
-  private async countLetters(subscription: Subscription): Promise<number> {
+  private async countDeadLetters(subscription: Subscription): Promise<number> {
     const { stream, letters } = deadLetterNames(subscription)
     const { state } = await askInfo<StreamInfo>(this.client, `STREAM.INFO.${stream}`, { subjects_filter: letters })
     return state.subjects?.[letters] ?? 0
   }
 
   /** The server counts what a worker gave back, or died with, as pending until another takes it. */
-  private async isAttended(subscription: Subscription, durables: readonly ConsumerInfo[]): Promise<boolean> {
+  private async hasWorker(subscription: Subscription, durables: readonly ConsumerInfo[]): Promise<boolean> {
     // Someone else's consumer may have readers that answer no roll call.
-    if (adoptedReader(subscription) !== undefined || durables.every((info) => info.num_ack_pending === 0)) return true
+    if (existingConsumer(subscription) !== undefined || durables.every((info) => info.num_ack_pending === 0))
+      return true
     return hasListeners(this.client, subscription)
   }
 
   /** When the oldest waiting message was stored, or `Infinity`. Each answer carries a whole message, so searches take turns. */
-  private async oldestTime(stream: string, shares: readonly Share[]): Promise<number> {
-    const candidates = shares.filter(({ waiting }) => waiting > 0).sort((a, b) => a.from - b.from)
+  private async oldestTime(stream: string, backlogs: readonly DurableBacklog[]): Promise<number> {
+    const candidates = backlogs.filter(({ waiting }) => waiting > 0).sort((a, b) => a.from - b.from)
     if (candidates.length === 0) return Infinity
     const search = this.lastSearch.then(() => this.findOldest(stream, candidates))
     this.lastSearch = search.catch(ignore)
@@ -86,24 +87,28 @@ export class Statistician {
     return oldest === undefined ? Infinity : Date.parse(oldest.time)
   }
 
-  private async findOldest(stream: string, candidates: Share[]): Promise<Pick<Entry, 'seq' | 'time'> | undefined> {
-    let oldest: Pick<Entry, 'seq' | 'time'> | undefined
+  private async findOldest(
+    stream: string,
+    candidates: DurableBacklog[],
+  ): Promise<Pick<StoredMessage, 'seq' | 'time'> | undefined> {
+    let oldest: Pick<StoredMessage, 'seq' | 'time'> | undefined
     while (candidates[0] !== undefined && candidates[0].from < (oldest?.seq ?? Infinity)) {
       const entries = candidates
-        .splice(0, entriesAtOnce(this.client))
-        .map(({ from, subject }) => findEntry(this.client, stream, { seq: from, next_by_subj: subject }))
-      for (const entry of await Promise.all(entries)) {
-        if (entry !== undefined && entry.seq < (oldest?.seq ?? Infinity)) oldest = { seq: entry.seq, time: entry.time }
+        .splice(0, messagesPerPage(this.client))
+        .map(({ from, subject }) => findMessage(this.client, stream, { seq: from, next_by_subj: subject }))
+      for (const stored of await Promise.all(entries)) {
+        if (stored !== undefined && stored.seq < (oldest?.seq ?? Infinity))
+          oldest = { seq: stored.seq, time: stored.time }
       }
     }
     return oldest
   }
 }
 
-function shareOf(info: ConsumerInfo, everySubject: string, attended: boolean): Share {
+function backlogOf(info: ConsumerInfo, everySubject: string, hasWorker: boolean): DurableBacklog {
   const { num_pending: unread, num_ack_pending: pending, config } = info
   const subject = config.filter_subject ?? everySubject
-  return attended
+  return hasWorker
     ? { waiting: unread, held: pending, subject, from: lastDelivered(info) + 1 }
     : { waiting: unread + pending, held: 0, subject, from: firstUnhandled(info) }
 }

@@ -4,7 +4,7 @@ import type { Message } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { NO_BYTES, readHead, statusOf, writeHead } from './client/message.js'
-import { decode, encode, encodeAgain, encodeCopy, fits, originOf } from './wire.js'
+import { decode, encode, encodeRetry, encodeCopy, fits, originOf } from './wire.js'
 
 const RUNS = { seed: 4222, numRuns: 200 }
 const MAX_PAYLOAD = 1024 * 1024
@@ -39,7 +39,7 @@ describe('a message on the wire', () => {
       for (const id of [token, copy]) expect(dedupId(encode({ ...base, id }))).not.toBe(copy)
     })
     fc.assert(property, RUNS)
-    expect(dedupId(encodeAgain(base, MAX_PAYLOAD))).not.toBe(dedupId(encodeAgain(base, MAX_PAYLOAD)))
+    expect(dedupId(encodeRetry(base, MAX_PAYLOAD))).not.toBe(dedupId(encodeRetry(base, MAX_PAYLOAD)))
   })
 
   it("does not spell the server's own headers in a value", () => {
@@ -63,7 +63,7 @@ describe('a message on the wire', () => {
     ['headers', { headers: { note: ' '.repeat(60_000) } }],
   ])('can be retried with the largest %s that a foreign producer can send', (_, part) => {
     const message = { ...base, ...part, failedRuns: 2 }
-    const frame = encodeAgain(message, MAX_PAYLOAD)
+    const frame = encodeRetry(message, MAX_PAYLOAD)
     const { body, headers, failedRuns } = decode(frame, MAX_PAYLOAD)
     expect(fits(frame, MAX_PAYLOAD)).toBe(true)
     expect({ headers, failedRuns }).toEqual({ headers: message.headers, failedRuns: 2 })

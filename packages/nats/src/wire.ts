@@ -44,7 +44,7 @@ function headersOf(message: Message): Record<string, string> {
  * A retry or a redriven message, which the stream never drops. A foreign message may leave no room for the metadata
  * that it has gained, and is then compressed, which JSON always allows.
  */
-export function encodeAgain(message: Message, maxPayload: number): Frame {
+export function encodeRetry(message: Message, maxPayload: number): Frame {
   const token = randomUUID()
   const frame = encodeCopy(message, token)
   if (fits(frame, maxPayload)) return frame
@@ -103,7 +103,7 @@ export function originOf(ackSubject: string): Origin {
 }
 
 /** A foreign message that tells no time counts as sent when its stream stored it. */
-export function dated(message: ReceivedMessage, ackSubject: string): ReceivedMessage {
+export function withSentAt(message: ReceivedMessage, ackSubject: string): ReceivedMessage {
   if (message.sentAt !== undefined) return message
   return { ...message, sentAt: Number(originOf(ackSubject).storedAt.slice(0, -6)) }
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { Budget, type Grant } from './byte-budget.js'
+import { ByteBudget, type Grant } from './byte-budget.js'
 
 const MAX_PENDING = 16_000
 const QUEUED = 3000
@@ -11,7 +11,7 @@ it('never grants more than five sixteenths of max_pending, and serves all that q
     bytes: fc.integer({ min: 1, max: QUEUED }),
   })
   const property = fc.asyncProperty(fc.array(step, { maxLength: 100, size: 'max' }), async (steps) => {
-    const budget = new Budget(MAX_PENDING, () => Promise.resolve())
+    const budget = new ByteBudget(MAX_PENDING, () => Promise.resolve())
     const owners = [{}, {}]
     const held: Grant[] = []
     let waiting = 0
@@ -36,7 +36,7 @@ it('never grants more than five sixteenths of max_pending, and serves all that q
 })
 
 it('lets no idle pull hold up a backlog, nor one backlog another, nor small messages a large one', async () => {
-  const budget = new Budget(MAX_PENDING, () => Promise.resolve())
+  const budget = new ByteBudget(MAX_PENDING, () => Promise.resolve())
   for (let n = 0; n < 1000; n++) expect(budget.take(QUEUED).bytes).toBeGreaterThan(0)
   const served: string[] = []
   const ask = async (owner: { name: string }, bytes: number) => {

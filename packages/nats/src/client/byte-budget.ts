@@ -29,7 +29,7 @@ const EXTRA_PART = 1 / 16
  * gets what is free, if only one byte. A request for messages that are known to be there is answered at once, so such
  * requests queue for bytes of their own.
  */
-export class Budget {
+export class ByteBudget {
   /** The most that one queued request should ask for, unless a single message needs more. */
   readonly usualBytes: number
   private readonly evenBytes: number
@@ -42,7 +42,7 @@ export class Budget {
   /** `roundTrip` resolves once the server has stopped counting what has arrived. */
   constructor(
     maxPendingBytes: number,
-    private readonly roundTrip: () => Promise<void>,
+    private readonly ping: () => Promise<void>,
   ) {
     this.evenBytes = Math.floor(maxPendingBytes * EVEN_SHARE)
     this.queuedBytes = Math.floor(maxPendingBytes * QUEUED_SHARE)
@@ -101,7 +101,7 @@ export class Budget {
       // The server counts bytes until its write returns, which can be after they arrive. Only the budget's size allows for that.
       resolve({
         bytes,
-        release: bytes <= this.queuedBytes ? release : () => void this.roundTrip().then(release, release),
+        release: bytes <= this.queuedBytes ? release : () => void this.ping().then(release, release),
       })
     }
   }

@@ -2,10 +2,10 @@ import { EventEmitter } from 'node:events'
 import { setImmediate } from 'node:timers'
 import { Deadlines, deferred, ignore, type ConnectionContext, type ListNode } from '@waybill/core/transport'
 import { createInbox, type ApiError, type PubAck } from 'nats'
-import { Budget } from './byte-budget.js'
-import { Denied, JetStreamError, lockedOut, NotDelivered, TooLarge } from '../errors.js'
+import { ByteBudget } from './byte-budget.js'
+import { Denied, JetStreamError, missingPermission, NotDelivered, TooLarge } from '../errors.js'
 import { EMPTY, NO_BYTES, statusOf, textFrame, type Frame } from './message.js'
-import type { Interest, Line } from './server-connection.js'
+import type { Interest, ServerConnection } from './server-connection.js'
 import { assumedMaxPending } from './max-pending.js'
 import type { Settings } from '../options.js'
 import type { Incoming } from './reader.js'
@@ -22,7 +22,7 @@ interface Asker {
 
 interface Pending {
   readonly subject: string
-  readonly line: Line
+  readonly line: ServerConnection
   readonly deadline: ListNode
   /** Cleared at the answer: V8 keeps a map's past entries for long, and this one leads to a whole batch of messages. */
   asker: Asker | undefined
@@ -47,7 +47,7 @@ interface ListenOptions {
 interface Listening extends ListenOptions {
   readonly subject: string
   readonly onMessage: (message: Incoming) => void
-  readonly interests: Map<Line, Interest>
+  readonly interests: Map<ServerConnection, Interest>
 }
 
 /**
@@ -61,9 +61,9 @@ export class Client {
   readonly timeoutMs: number
   /** What the subjects of JetStream's API start with. */
   readonly apiPrefix: string
-  readonly budget: Budget
+  readonly budget: ByteBudget
   /** The current line, and any that it has replaced and that are still open. */
-  private readonly lines = new Set<Line>()
+  private readonly lines = new Set<ServerConnection>()
   private readonly listenings = new Set<Listening>()
   private inbox = ''
   private readonly denials = new EventEmitter<Record<string, [Denied]>>().setMaxListeners(0)
@@ -72,7 +72,7 @@ export class Client {
   private requests = 0
 
   constructor(
-    private line: Line,
+    private line: ServerConnection,
     readonly context: ConnectionContext,
     readonly settings: Settings,
   ) {
@@ -81,7 +81,7 @@ export class Client {
     this.maxPayload = line.connection.info?.max_payload ?? 0
     this.timeoutMs = timeoutMs
     this.apiPrefix = domain === undefined ? apiPrefix : `$JS.${domain}.API`
-    this.budget = new Budget(assumedMaxPending(settings), () => this.roundTrip())
+    this.budget = new ByteBudget(assumedMaxPending(settings), () => this.ping())
     this.deadlines = new Deadlines(context.clock, timeoutMs, (request) => {
       const subject = this.subjectOf(request)
       this.take(request)?.reject(new Error(`no answer on ${subject} within ${timeoutMs} ms`))
@@ -104,7 +104,7 @@ export class Client {
   }
 
   /** Sends on `line` from now on. Answers to what was sent before still arrive on the line that it replaces. */
-  moveTo(line: Line): void {
+  moveTo(line: ServerConnection): void {
     const { context } = this
     if ((line.connection.info?.max_payload ?? 0) < this.maxPayload)
       throw new Error('the next server has a lower max_payload')
@@ -114,7 +114,7 @@ export class Client {
     this.inbox = inbox
     this.lines.add(line)
     line.subscribe(`${inbox}*`, { onMessage: (reply) => this.answer(Number(reply.subject.slice(inbox.length)), reply) })
-    this.onDenial('subscription', `${inbox}*`, context.signal, (denial) => context.lost(lockedOut(denial)))
+    this.onDenial('subscription', `${inbox}*`, context.signal, (denial) => context.lost(missingPermission(denial)))
     this.hearDenials(line).catch(ignore)
     void line.closed.then(() => {
       this.lines.delete(line)
@@ -126,15 +126,15 @@ export class Client {
       // Outside a queue group, two subscriptions would each get every message.
       if (queue === undefined) for (const interest of interests.values()) interest.end()
       interests.set(line, line.subscribe(subject, listening))
-      if (queue === undefined || !overlaps) this.roundTrip().then(onGap, ignore)
+      if (queue === undefined || !overlaps) this.ping().then(onGap, ignore)
     }
   }
 
   /** Closes a line that was replaced, once all that was on its way has arrived. Never rejects. */
-  async retire(line: Line): Promise<void> {
+  async retire(line: ServerConnection): Promise<void> {
     if (!this.lines.has(line) || this.context.signal.aborted) return
     for (const { interests } of this.listenings) interests.get(line)?.withdraw()
-    await this.roundTrip().catch(ignore)
+    await this.ping().catch(ignore)
     await line.connection.close().catch(ignore)
   }
 
@@ -206,12 +206,12 @@ export class Client {
 
   /** Resolves when the subject's stream has the message. */
   async store(subject: string, frame: Frame): Promise<PubAck> {
-    return readPubAck(await this.request(subject, frame))
+    return parsePubAck(await this.request(subject, frame))
   }
 
   /** Subscribes on this connection, and on each that replaces it. */
   listen(subject: string, onMessage: (message: Incoming) => void, options: ListenOptions = {}): Interest {
-    const interests = new Map<Line, Interest>()
+    const interests = new Map<ServerConnection, Interest>()
     const listening = { ...options, subject, onMessage, interests }
     interests.set(this.line, this.line.subscribe(subject, listening))
     this.listenings.add(listening)
@@ -225,7 +225,7 @@ export class Client {
   /** Ends a subscription, once all that the server had sent for it has arrived. Never rejects. */
   async drain(interest: Interest): Promise<void> {
     interest.withdraw()
-    await this.roundTrip().catch(ignore)
+    await this.ping().catch(ignore)
     interest.end()
   }
 
@@ -233,7 +233,7 @@ export class Client {
    * Resolves when the server has read all that was sent before, and all that it had sent until then has arrived.
    * Rejects if it has denied a message on `subject` meanwhile.
    */
-  async roundTrip(subject = 'PING'): Promise<void> {
+  async ping(subject = 'PING'): Promise<void> {
     if (this.closed) throw new Error('the connection ended')
     const pong = deferred<Uint8Array>()
     const request = this.enter(subject, pong)
@@ -253,7 +253,7 @@ export class Client {
   }
 
   /** The server answers what is forbidden only with a notice to the whole connection. */
-  private async hearDenials({ connection }: Line): Promise<void> {
+  private async hearDenials({ connection }: ServerConnection): Promise<void> {
     for await (const { permissionContext } of connection.status()) {
       if (permissionContext === undefined) continue
       const { operation, subject } = permissionContext
@@ -301,7 +301,7 @@ export class Client {
 }
 
 /** Throws unless a stream says that it has the message. Any subscriber to the subject could have replied. */
-export function readPubAck(body: Uint8Array): PubAck {
+export function parsePubAck(body: Uint8Array): PubAck {
   const ack = readResponse(body) as Partial<PubAck>
   if (typeof ack.stream !== 'string' || typeof ack.seq !== 'number') throw new Error('the reply is not from a stream')
   // Some 2.10 clusters call an id a duplicate, with no sequence, while the original is only proposed and may be dropped.

@@ -43,8 +43,8 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
   let failure: unknown
   for (const server of [...hosts.slice(first), ...hosts.slice(0, first)]) {
     const attempt = lifetime(signal)
-    let introduced = false
-    const notice = (): void => void (introduced = true)
+    let signingIn = false
+    const notice = (): void => void (signingIn = true)
     try {
       const socket = ownTls?.handshakeFirst ? await openSocket(server, timeout, attempt.signal) : undefined
       // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
@@ -59,7 +59,7 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
     } catch (error) {
       attempt.abort()
       signal.throwIfAborted()
-      const explained = explain(error, settings, introduced)
+      const explained = explain(error, settings, signingIn)
       if (explained instanceof WaybillError && explained.code === 'AUTHENTICATION_FAILED') throw explained
       // One server's refusal tells more than another's silence.
       if (!(failure instanceof WaybillError || tlsFailure(failure, 'NATS'))) failure = explained
@@ -115,7 +115,7 @@ async function closedWith(signal: AbortSignal, connecting: Promise<NatsConnectio
 }
 
 /** `introduced`: any TLS handshake was over, and the client had begun to sign in. */
-function explain(cause: unknown, { tls, clientOptions }: Settings, introduced: boolean): unknown {
+function explain(cause: unknown, { tls, clientOptions }: Settings, signingIn: boolean): unknown {
   const tlsFailed = (problem: string): WaybillError =>
     new WaybillError('TLS_FAILED', `The NATS server ${problem}.`, { cause })
   const { code = '', chainedError } = cause as { code?: string; chainedError?: NodeJS.ErrnoException }
@@ -131,7 +131,7 @@ function explain(cause: unknown, { tls, clientOptions }: Settings, introduced: b
   const hungUp =
     is('EPIPE', 'ECONNRESET', 'EPROTO') || (is(ErrorCode.ConnectionRefused) && chainedError?.code === undefined)
   // TLS 1.3 refuses a client after the handshake, and the end of the connection can overtake the reason.
-  if (hungUp && introduced && tls !== undefined) {
+  if (hungUp && signingIn && tls !== undefined) {
     return tlsFailed(
       'hung up right after the TLS handshake. It may want a client certificate that it trusts, or be restarting',
     )
@@ -141,5 +141,5 @@ function explain(cause: unknown, { tls, clientOptions }: Settings, introduced: b
     ? 'the server hung up during the handshake'
     : 'the server did not complete the handshake in time'
   const hint = ' (one that has handshake_first needs TLS, and clientOptions: { tls: { handshakeFirst: true } })'
-  return new Error(introduced || clientOptions?.tls?.handshakeFirst ? problem : problem + hint, { cause })
+  return new Error(signingIn || clientOptions?.tls?.handshakeFirst ? problem : problem + hint, { cause })
 }

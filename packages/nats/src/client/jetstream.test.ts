@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { expect, it } from 'vitest'
-import { readPubAck } from './client.js'
+import { parsePubAck } from './client.js'
 import { sendFailure } from '../errors.js'
 
 const outcomeOf = (reply: string) => {
   try {
-    return readPubAck(Buffer.from(reply)).seq
+    return parsePubAck(Buffer.from(reply)).seq
   } catch (error) {
     return sendFailure(error).status
   }

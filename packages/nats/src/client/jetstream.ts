@@ -1,6 +1,6 @@
 import { askAgain, deferred, ignore } from '@waybill/core/transport'
 import type { Client } from './client.js'
-import { inTurn } from './request-limiter.js'
+import { limited } from './request-limiter.js'
 
 /** The first pause before a question is put again. Each later one is twice as long. */
 const ASK_AGAIN_MS = 500
@@ -20,7 +20,7 @@ export function askInfo<Info>(
     client.api<Info>(endpoint, request).then(resolve, reject)
     cancel = client.context.clock.after(pauseMs, () => ask(2 * pauseMs))
   }
-  return inTurn(client, 'info', () => {
+  return limited(client, 'info', () => {
     ask(ASK_AGAIN_MS)
     return promise.finally(() => cancel())
   })
@@ -29,7 +29,11 @@ export function askInfo<Info>(
 class Absent extends Error {}
 
 /** Finds what has been seen to exist. A node that is still creating its copy may say that it does not. */
-export function insistOn<Info>(client: Client, what: string, find: () => Promise<Info | undefined>): Promise<Info> {
+export function retryNotFound<Info>(
+  client: Client,
+  what: string,
+  find: () => Promise<Info | undefined>,
+): Promise<Info> {
   const ask = async (): Promise<Info> => {
     const info = await find()
     if (info === undefined) throw new Absent(`${what} does not exist`)

@@ -1,7 +1,7 @@
 import { ignore, lifetime, sleep, type ConnectionContext } from '@waybill/core/transport'
 import type { Client } from './client.js'
 import { dial } from './dial.js'
-import { Line } from './server-connection.js'
+import { ServerConnection } from './server-connection.js'
 import type { Settings } from '../options.js'
 import { PULL_EXPIRY_MS } from '../consuming/pull.js'
 import { describeServer } from './server.js'
@@ -15,7 +15,7 @@ const OVERLAP_MS = PULL_EXPIRY_MS + 2000
  * Moves the client to another connection whenever its server enters lame duck mode. An acknowledgement is good on any
  * connection, so leases outlive the move. Rejects when a connection closes in any other way, or no server takes over.
  */
-export async function followLameDucks(client: Client, first: Line, settings: Settings): Promise<never> {
+export async function followLameDucks(client: Client, first: ServerConnection, settings: Settings): Promise<never> {
   const { context } = client
   for (let line = first; ;) {
     await Promise.race([line.lameDuck, line.closed.then((error) => Promise.reject(error))])
@@ -28,7 +28,11 @@ export async function followLameDucks(client: Client, first: Line, settings: Set
 }
 
 /** A lame duck takes no new connection. If it is the only host, this waits for its restart while leases can last. */
-async function replace(old: Line, settings: Settings, context: ConnectionContext): Promise<Line> {
+async function replace(
+  old: ServerConnection,
+  settings: Settings,
+  context: ConnectionContext,
+): Promise<ServerConnection> {
   const { clock, service, signal } = context
   let giveUpAt = Infinity
   void old.closed.then(() => (giveUpAt = clock.monotonic() + settings.leaseMs / 2))
@@ -40,7 +44,7 @@ async function replace(old: Line, settings: Settings, context: ConnectionContext
     })
     if (connection !== undefined) {
       describeServer(connection.info, settings)
-      const line = new Line(connection)
+      const line = new ServerConnection(connection)
       line.closed.then(() => life.abort(), ignore)
       return line
     }

@@ -22,13 +22,13 @@ export function statusOf({ head }: Frame): string {
 
 /** Values must be percent-encoded already. With a `dedupId`, a stream drops the message if it has just seen that. */
 export function writeHead(headers: Readonly<Record<string, string>>, dedupId?: string): string {
-  let text = dedupId === undefined ? 'NATS/1.0\r\n' : `NATS/1.0\r\nNats-Msg-Id: ${disarm(dedupId)}\r\n`
-  for (const name in headers) text += `${name}: ${disarm(headers[name] ?? '')}\r\n`
+  let text = dedupId === undefined ? 'NATS/1.0\r\n' : `NATS/1.0\r\nNats-Msg-Id: ${escapeHeader(dedupId)}\r\n`
+  for (const name in headers) text += `${name}: ${escapeHeader(headers[name] ?? '')}\r\n`
   return `${text}\r\n`
 }
 
 /** Early 2.9 servers look for their own headers anywhere in the block, and would obey one that a value only quotes. */
-function disarm(value: string): string {
+function escapeHeader(value: string): string {
   return value.includes('Nats-') ? value.replaceAll('Nats-', 'Nats%2D') : value
 }
 

@@ -19,7 +19,7 @@ interface Turns extends Record<Kind, Semaphore> {
 const turnsOf = new WeakMap<Client, Turns>()
 
 /** Makes a request once there is room for it, so that its time limit counts from then. */
-export async function inTurn<T>(client: Client, kind: Kind, request: () => Promise<T>): Promise<T> {
+export async function limited<T>(client: Client, kind: Kind, request: () => Promise<T>): Promise<T> {
   const { clock, signal } = client.context
   const turns: Turns = turnsOf.get(client) ?? {
     info: new Semaphore(AT_ONCE.info),

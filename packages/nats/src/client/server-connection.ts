@@ -30,7 +30,7 @@ export interface Listener {
  * Carries messages over a connection of the `nats` package, which keeps the handshake, TLS, pings and errors. Its own
  * reading and writing of a message cost as much as all the rest of Waybill.
  */
-export class Line {
+export class ServerConnection {
   /** Resolves with the reason. */
   readonly closed: Promise<Error>
   /** Resolves when the server says that it is about to shut down. */

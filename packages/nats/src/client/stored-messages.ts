@@ -17,7 +17,7 @@ const READS = {}
 const DIRECT_HEADERS = /^Nats-(Stream|Subject|Sequence|Time-Stamp):.*\r\n/gm
 
 /** A stream's message. */
-export interface Entry {
+export interface StoredMessage {
   readonly subject: string
   readonly seq: number
   readonly time: string
@@ -25,18 +25,22 @@ export interface Entry {
 }
 
 /** As the API returns it. `hdrs` and `data` are in base64. */
-interface EncodedEntry extends Omit<Entry, 'frame'> {
+interface EncodedEntry extends Omit<StoredMessage, 'frame'> {
   readonly hdrs?: string
   readonly data?: string
 }
 
 /** The message with this sequence or, with `next_by_subj`, the first on that subject from there on. */
-export interface EntryRequest {
+export interface MessageQuery {
   readonly seq: number
   readonly next_by_subj?: string
 }
 
-export async function findEntry(client: Client, stream: string, request: EntryRequest): Promise<Entry | undefined> {
+export async function findMessage(
+  client: Client,
+  stream: string,
+  request: MessageQuery,
+): Promise<StoredMessage | undefined> {
   // In base64 a large message passes max_payload, for which a leaf node drops its connection to the hub.
   const read = client.server.isRemote && (await allowsDirect(client, stream)) ? readDirectly : readEncoded
   const grant = await client.budget.queue(READS, Math.ceil(client.maxPayload * BASE64_FACTOR) + ENVELOPE_BYTES)
@@ -52,7 +56,7 @@ async function allowsDirect(client: Client, stream: string): Promise<boolean> {
   return known.has(stream)
 }
 
-async function readEncoded(client: Client, stream: string, request: EntryRequest): Promise<Entry | undefined> {
+async function readEncoded(client: Client, stream: string, request: MessageQuery): Promise<StoredMessage | undefined> {
   const response = client.api<{ message: EncodedEntry }>(`STREAM.MSG.GET.${stream}`, request)
   const found = (await tolerating(response, Code.messageNotFound))?.message
   if (found === undefined) return undefined
@@ -66,7 +70,7 @@ async function readEncoded(client: Client, stream: string, request: EntryRequest
 }
 
 /** Any replica may answer, so this is only for where the leader's answer cannot be had. */
-async function readDirectly(client: Client, stream: string, request: EntryRequest): Promise<Entry | undefined> {
+async function readDirectly(client: Client, stream: string, request: MessageQuery): Promise<StoredMessage | undefined> {
   const reply = await new Promise<Frame>((resolve, reject) => {
     client.ask(`${client.apiPrefix}.DIRECT.GET.${stream}`, textFrame(JSON.stringify(request)), {
       resolve: (body, head = '') => resolve({ head, body }),
@@ -81,6 +85,6 @@ async function readDirectly(client: Client, stream: string, request: EntryReques
 }
 
 /** How many entries may be asked for together, however large they are. */
-export function entriesAtOnce({ maxPayload }: Client): number {
+export function messagesPerPage({ maxPayload }: Client): number {
   return Math.ceil(BYTES_AT_ONCE / maxPayload)
 }

@@ -7,7 +7,7 @@ import { liveSubject } from '../topology/names.js'
 import { settingsFromUrl } from '../options.js'
 
 /** The shortest `max_age` that the server takes. */
-const BRIEF = nanos(100)
+const SHORTEST_AGE = nanos(100)
 
 const NATIVE = [
   'commands',
@@ -106,7 +106,7 @@ async function takeAll(connection: NatsConnection, stream: string): Promise<Uint
 async function ageOut(connection: NatsConnection, stream: string): Promise<void> {
   const { streams } = await connection.jetstreamManager()
   const { max_age, duplicate_window } = (await streams.info(stream)).config
-  await streams.update(stream, { max_age: BRIEF, duplicate_window: BRIEF })
+  await streams.update(stream, { max_age: SHORTEST_AGE, duplicate_window: SHORTEST_AGE })
   try {
     for (let tries = 0; (await streams.info(stream)).state.messages > 0; tries++) {
       if (tries === 600) throw new Error(`The stream ${stream} kept its messages past their max_age.`)

@@ -4,8 +4,8 @@ import type { Client } from '../client/client.js'
 import { EMPTY } from '../client/message.js'
 import type { Durable } from '../topology/names.js'
 
-const GATHER_MS = 10
-const MOST_GATHERED = 128
+const LINGER_MS = 10
+const MAX_BATCH = 128
 
 /** An acknowledgement that a change of leader or a restart swallowed would stop its partition for `ack_wait`. */
 const RESEND_MS = 1000
@@ -42,7 +42,7 @@ export class Acks {
     if (this.batches.size === 0) this.schedule()
     let batch = this.batches.get(durable)
     if (batch === undefined) this.batches.set(durable, (batch = { ...deferred(), subjects: [] }))
-    if (batch.subjects.push(subject) === MOST_GATHERED) this.flush()
+    if (batch.subjects.push(subject) === MAX_BATCH) this.flush()
     return batch.promise
   }
 
@@ -91,7 +91,7 @@ export class Acks {
   }
 
   private schedule(): void {
-    if (this.waiter === 'none') this.cancel = this.client.context.clock.after(GATHER_MS, () => this.flush())
+    if (this.waiter === 'none') this.cancel = this.client.context.clock.after(LINGER_MS, () => this.flush())
     else setImmediate(() => this.flush())
   }
 }

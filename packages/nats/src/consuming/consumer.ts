@@ -1,16 +1,16 @@
 import { lifetime, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
 import type { Client } from '../client/client.js'
-import { NatsDelivery, type Holder } from './delivery.js'
-import { Feed, pullDeadlines, UNCHECKED_PULL_MS, type Demand } from './pull-loop.js'
+import { NatsDelivery, type DeliveryOwner } from './delivery.js'
+import { PullLoop, pullDeadlines, UNCHECKED_PULL_MS, type PullContext } from './pull-loop.js'
 import { Leases, type Lease } from './leases.js'
 import type { Durable } from '../topology/names.js'
-import { Parking } from '../delays/delayed-naks.js'
+import { DelayedNakBatcher } from '../delays/delayed-naks.js'
 import type { Incoming } from '../client/reader.js'
-import { answerRollCalls } from './presence.js'
-import { Room } from './pull-window.js'
-import type { Shelf } from '../delays/tiers.js'
+import { answerPresenceChecks } from './presence.js'
+import { PullWindow } from './pull-window.js'
+import type { DelayTier } from '../delays/tiers.js'
 import { findSources, type Sources } from './sources.js'
-import { dated, decode, originOf } from '../wire.js'
+import { withSentAt, decode, originOf } from '../wire.js'
 
 /** For the end of a subscription to reach the server behind a leaf node. */
 const UNSUBSCRIBE_MS = 400
@@ -19,7 +19,7 @@ export async function consume(client: Client, subscription: Subscription, intake
   const life = lifetime(client.context.signal)
   try {
     // First, so that the server knows of this member once it has answered the requests that follow.
-    answerRollCalls(client, subscription, life.signal, (denial) => {
+    answerPresenceChecks(client, subscription, life.signal, (denial) => {
       life.abort(denial)
       intake.fail(denial)
     })
@@ -37,7 +37,7 @@ class NatsConsumer implements Consumer {
   private readonly handling: AbortController
   /** Ends with `handling`. */
   private readonly pulling: AbortController
-  private readonly holder: Holder
+  private readonly owner: DeliveryOwner
   private readonly leases: Leases
   private readonly troubles = new Map<object, unknown>()
   private pullsEnded: Promise<unknown> = Promise.resolve()
@@ -50,10 +50,10 @@ class NatsConsumer implements Consumer {
     private readonly life: AbortController,
     private readonly sources: Sources,
   ) {
-    const { channel, live, shelves, ackWaitMs } = sources
+    const { channel, live, tiers, ackWaitMs } = sources
     this.handling = lifetime(this.life.signal)
     this.pulling = lifetime(this.handling.signal)
-    const room = new Room(intake.window, client.context.clock)
+    const window = new PullWindow(intake.window, client.context.clock)
     this.leases = new Leases(client, {
       ackWaitMs,
       waiter: intake.acksFirst ? 'handler' : channel.ordered ? 'partition' : 'none',
@@ -64,28 +64,28 @@ class NatsConsumer implements Consumer {
         intake.fail(error)
       },
     })
-    this.holder = {
-      room,
+    this.owner = {
+      window,
       leases: this.leases,
       signal: this.handling.signal,
-      giveBack: (lease) => this.giveBack(lease),
+      release: (lease) => this.release(lease),
     }
-    const demand: Demand = {
-      room,
-      oneByOne: channel.ordered,
+    const shared: PullContext = {
+      window,
+      oneAtATime: channel.ordered,
       overdue: pullDeadlines(client),
       signal: this.pulling.signal,
     }
-    client.budget.join(live.length + shelves.length, this.pulling.signal)
-    const feeds = [
-      ...live.map((durable) => this.openLive(durable, demand)),
-      ...shelves.map(({ durable, shelf }) => this.openShelf(durable, demand, shelf)),
+    client.budget.join(live.length + tiers.length, this.pulling.signal)
+    const loops = [
+      ...live.map((durable) => this.openLive(durable, shared)),
+      ...tiers.map(({ durable, tier }) => this.openTier(durable, shared, tier)),
     ]
     this.pulling.signal.addEventListener('abort', () => {
-      demand.overdue.clear()
+      shared.overdue.clear()
       if (client.server.hasLeafNodes)
         this.pullsEndBy = client.context.clock.monotonic() + UNCHECKED_PULL_MS + UNSUBSCRIBE_MS
-      this.pullsEnded = Promise.all(feeds.map((feed) => feed.stop()))
+      this.pullsEnded = Promise.all(loops.map((loop) => loop.stop()))
     })
   }
 
@@ -105,9 +105,9 @@ class NatsConsumer implements Consumer {
    * Not before the pulls are gone, or the message could come straight here again. And if its redelivery met an
    * abandoned pull, 2.9 and early 2.10 servers would hold it for `ack_wait` and repeat another message.
    */
-  private giveBack(lease: Lease): void {
+  private release(lease: Lease): void {
     const { gaps, live } = this.sources
-    if (lease.durable === live[0]) gaps?.gaveBack(originOf(lease.subject))
+    if (lease.durable === live[0]) gaps?.recordRelease(originOf(lease.subject))
     if (this.pullsEndInMs > 0) this.leases.release(lease, this.pullsEndInMs)
     else void this.pullsEnded.then(() => this.leases.release(lease))
   }
@@ -116,35 +116,35 @@ class NatsConsumer implements Consumer {
     return this.pullsEndBy === 0 ? 0 : this.pullsEndBy - this.client.context.clock.monotonic()
   }
 
-  private openLive(durable: Durable, demand: Demand): Feed {
-    return this.open(durable, demand, (frame, lease) => {
+  private openLive(durable: Durable, shared: PullContext): PullLoop {
+    return this.open(durable, shared, (frame, lease) => {
       this.sources.gaps?.follow(originOf(lease.subject))
-      const message = dated(decode(frame, this.client.maxPayload), lease.subject)
-      this.intake.deliver(new NatsDelivery(message, lease, frame.size, 0, this.holder))
+      const message = withSentAt(decode(frame, this.client.maxPayload), lease.subject)
+      this.intake.deliver(new NatsDelivery(message, lease, frame.size, 0, this.owner))
     })
   }
 
-  private openShelf(durable: Durable, demand: Demand, shelf: Shelf): Feed {
+  private openTier(durable: Durable, shared: PullContext, tier: DelayTier): PullLoop {
     const { clock } = this.client.context
-    const parking = new Parking(shelf, this.leases, clock, this.pulling.signal)
-    return this.open(durable, demand, (frame, lease) => {
+    const naks = new DelayedNakBatcher(tier, this.leases, clock, this.pulling.signal)
+    return this.open(durable, shared, (frame, lease) => {
       const message = decode(frame, this.client.maxPayload)
       const { dueAt } = message
       // One that comes back early gets a new copy from the core, so that waiting never adds up to a suspicion.
       if (dueAt !== undefined && dueAt > clock.now() && originOf(lease.subject).deliveries === 1) {
-        parking.park(lease, dueAt)
+        naks.add(lease, dueAt)
         return
       }
-      this.intake.deliver(new NatsDelivery(message, lease, frame.size, dueAt === undefined ? 0 : 1, this.holder))
+      this.intake.deliver(new NatsDelivery(message, lease, frame.size, dueAt === undefined ? 0 : 1, this.owner))
     })
   }
 
-  private open(durable: Durable, demand: Demand, receive: (frame: Incoming, lease: Lease) => void): Feed {
-    return new Feed(this.client, durable, demand, {
+  private open(durable: Durable, shared: PullContext, receive: (frame: Incoming, lease: Lease) => void): PullLoop {
+    return new PullLoop(this.client, durable, shared, {
       receive: (frame) => {
         const lease = { durable, subject: frame.reply }
         if (!this.leases.take(lease)) return
-        if (this.pulling.signal.aborted) this.giveBack(lease)
+        if (this.pulling.signal.aborted) this.release(lease)
         else receive(frame, lease)
       },
       report: (error) => this.report(durable, error),

@@ -1,14 +1,14 @@
 import type { Delivery, ReceivedMessage } from '@waybill/core/transport'
 import type { Lease, Leases } from './leases.js'
-import type { Room } from './pull-window.js'
+import type { PullWindow } from './pull-window.js'
 import { originOf } from '../wire.js'
 
 /** What the deliveries of one consumer share. */
-export interface Holder {
-  readonly room: Room
+export interface DeliveryOwner {
+  readonly window: PullWindow
   readonly leases: Leases
   readonly signal: AbortSignal
-  readonly giveBack: (lease: Lease) => void
+  readonly release: (lease: Lease) => void
 }
 
 /** Counts against the window from its creation until it is settled. */
@@ -18,10 +18,10 @@ export class NatsDelivery implements Delivery {
     private readonly held: Lease,
     private readonly bytes: number,
     /** How many of its deliveries reached no handler for certain. */
-    private readonly parkings: number,
-    private readonly holder: Holder,
+    private readonly delayedNaks: number,
+    private readonly owner: DeliveryOwner,
   ) {
-    holder.room.enter(bytes)
+    owner.window.enter(bytes)
   }
 
   /** With the time, because a stream that is created again counts from 1 again. */
@@ -31,20 +31,20 @@ export class NatsDelivery implements Delivery {
   }
 
   get redeliveries(): number {
-    return Math.max(0, originOf(this.held.subject).deliveries - 1 - this.parkings)
+    return Math.max(0, originOf(this.held.subject).deliveries - 1 - this.delayedNaks)
   }
 
   get lease(): AbortSignal {
-    return this.holder.signal
+    return this.owner.signal
   }
 
   ack(): Promise<void> {
-    this.holder.room.leave(this.bytes)
-    return this.holder.leases.acknowledge(this.held)
+    this.owner.window.leave(this.bytes)
+    return this.owner.leases.acknowledge(this.held)
   }
 
   release(): void {
-    this.holder.room.leave(this.bytes)
-    this.holder.giveBack(this.held)
+    this.owner.window.leave(this.bytes)
+    this.owner.release(this.held)
   }
 }

@@ -8,21 +8,21 @@ import type { Origin } from '../wire.js'
 type Place = Pick<Origin, 'streamSequence' | 'deliverySequence'>
 
 /** The oldest message that a consumer gave back, and the last delivery that it got. */
-interface Parting {
+interface ReleasedPosition {
   streamSequence: number
   deliverySequence: number
 }
 
 /** Outlives consumers and connections. The server forgets a message that it drops while that waits to come again. */
-const partings = new WeakMap<Subscription, Parting>()
+const releasedPositions = new WeakMap<Subscription, ReleasedPosition>()
 
 /**
  * Notices where an event's stream dropped messages before a group got them. The server skips those in silence.
  * Between them, the group's durables must read every message of the stream.
  */
-export class Gaps {
+export class GapDetector {
   private previous: Place = { streamSequence: 0, deliverySequence: 0 }
-  private readonly parting: Parting = { streamSequence: Infinity, deliverySequence: 0 }
+  private readonly released: ReleasedPosition = { streamSequence: Infinity, deliverySequence: 0 }
   private checking = false
 
   constructor(
@@ -35,18 +35,18 @@ export class Gaps {
   async checkPositions(subscription: Subscription, durables: readonly ConsumerInfo[]): Promise<void> {
     const delivered = Math.max(...durables.map(lastDelivered))
     const deliverySequence = durables[0]?.delivered.consumer_seq ?? 0
-    const parting = partings.get(subscription)
+    const released = releasedPositions.get(subscription)
     // With no delivery since, no other worker can have had what was given back.
-    const owed = parting?.deliverySequence === deliverySequence ? parting.streamSequence : Infinity
+    const owed = released?.deliverySequence === deliverySequence ? released.streamSequence : Infinity
     const gone = await this.checkAfter(Math.min(delivered, owed - 1))
-    partings.set(subscription, this.parting)
+    releasedPositions.set(subscription, this.released)
     this.previous = { streamSequence: Math.max(delivered, gone), deliverySequence }
   }
 
   /** For a delivery of a group's only durable that goes back unhandled. */
-  gaveBack({ streamSequence, deliverySequence }: Origin): void {
-    this.parting.streamSequence = Math.min(this.parting.streamSequence, streamSequence)
-    this.parting.deliverySequence = Math.max(this.parting.deliverySequence, deliverySequence)
+  recordRelease({ streamSequence, deliverySequence }: Origin): void {
+    this.released.streamSequence = Math.min(this.released.streamSequence, streamSequence)
+    this.released.deliverySequence = Math.max(this.released.deliverySequence, deliverySequence)
   }
 
   /**
@@ -54,7 +54,7 @@ export class Gaps {
    * deliveries, to this worker or any other, it has skipped something.
    */
   follow(origin: Origin): void {
-    this.parting.deliverySequence = origin.deliverySequence
+    this.released.deliverySequence = origin.deliverySequence
     if (origin.deliveries > 1) return
     const { previous } = this
     this.previous = origin

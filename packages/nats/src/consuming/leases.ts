@@ -25,7 +25,7 @@ export interface Lease {
   seat?: ListNode
 }
 
-interface LeaseTerms {
+interface LeaseOptions {
   readonly ackWaitMs: number
   readonly waiter: Waiter
   /** Aborts when the leases have ended. */
@@ -51,11 +51,11 @@ export class Leases {
   /** Create it before the first pull. */
   constructor(
     private readonly client: Client,
-    private readonly terms: LeaseTerms,
+    private readonly options: LeaseOptions,
   ) {
-    const { signal, report } = terms
+    const { signal, report } = options
     this.clock = client.context.clock
-    this.acks = new Acks(client, terms.waiter, () => this.safeUntil)
+    this.acks = new Acks(client, options.waiter, () => this.safeUntil)
     this.extendFrom(this.clock.monotonic())
     signal.addEventListener('abort', () => {
       this.cancelAlarm?.()
@@ -95,25 +95,29 @@ export class Leases {
 
   /** Looks at the clock, because after a stall of the process other code runs before the alarm does. */
   private intact(): boolean {
-    if (this.terms.signal.aborted) return false
+    if (this.options.signal.aborted) return false
     if (this.held.size === 0 || this.clock.monotonic() < this.safeUntil) return true
-    this.terms.lost(new Error(`NATS confirmed no renewal of the leases within ${this.terms.ackWaitMs} ms`))
+    this.options.lost(new Error(`NATS confirmed no renewal of the leases within ${this.options.ackWaitMs} ms`))
     return false
   }
 
   private async renew(): Promise<void> {
     const startedAt = this.clock.monotonic()
     // Afterwards each message that was delivered before `startedAt` is here, and so is renewed with the rest.
-    await this.client.roundTrip()
+    await this.client.ping()
     if (!this.intact()) return
     await Promise.all(this.held.items().map(({ subject }) => this.client.request(subject, WORKING)))
     if (!this.intact()) return
     this.extendFrom(startedAt)
-    await sleep(this.clock, startedAt + this.terms.ackWaitMs * RENEW_AFTER - this.clock.monotonic(), this.terms.signal)
+    await sleep(
+      this.clock,
+      startedAt + this.options.ackWaitMs * RENEW_AFTER - this.clock.monotonic(),
+      this.options.signal,
+    )
   }
 
   private extendFrom(time: number): void {
-    this.safeUntil = time + this.terms.ackWaitMs * TRUST_FOR
+    this.safeUntil = time + this.options.ackWaitMs * TRUST_FOR
     this.cancelAlarm?.()
     this.setAlarm()
   }

@@ -2,19 +2,19 @@ import type { Subscription } from '@waybill/core/transport'
 import type { Client } from '../client/client.js'
 import { NotDelivered } from '../errors.js'
 import { EMPTY } from '../client/message.js'
-import { rollCallSubject } from '../topology/names.js'
+import { presenceSubject } from '../topology/names.js'
 
 // The server's figures cannot tell whether a group runs: a member with a full window has no pull open, and what one
 // gave back as it left is still pending.
 
-export function answerRollCalls(
+export function answerPresenceChecks(
   client: Client,
   subscription: Subscription,
   signal: AbortSignal,
   denied: (error: Error) => void,
 ): void {
-  client.onDenial('subscription', rollCallSubject(subscription), signal, denied)
-  const interest = client.listen(rollCallSubject(subscription), ({ reply }) => {
+  client.onDenial('subscription', presenceSubject(subscription), signal, denied)
+  const interest = client.listen(presenceSubject(subscription), ({ reply }) => {
     if (reply !== '') client.tell(reply, EMPTY)
   })
   signal.addEventListener('abort', () => interest.end())
@@ -23,23 +23,23 @@ export function answerRollCalls(
 /** A member that is connected and silent counts too. */
 export async function hasMembers(client: Client, subscription: Subscription): Promise<boolean> {
   try {
-    await client.request(rollCallSubject(subscription), EMPTY)
+    await client.request(presenceSubject(subscription), EMPTY)
     return true
   } catch (error) {
     // It was the connection that was silent, if this fails.
-    await client.roundTrip()
+    await client.ping()
     return !(error instanceof NotDelivered)
   }
 }
 
 /** As `hasMembers`, with no wait for a silent one: the server says that nobody listens before it answers a ping. */
 export async function hasListeners(client: Client, subscription: Subscription): Promise<boolean> {
-  const answered = client.request(rollCallSubject(subscription), EMPTY).then(
+  const answered = client.request(presenceSubject(subscription), EMPTY).then(
     () => true,
     (error: unknown) => {
       if (error instanceof NotDelivered) return false
       throw error
     },
   )
-  return Promise.race([answered, client.roundTrip().then(() => true)])
+  return Promise.race([answered, client.ping().then(() => true)])
 }

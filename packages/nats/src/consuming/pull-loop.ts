@@ -2,29 +2,29 @@ import { Deadlines, ignore, repeat, within } from '@waybill/core/transport'
 import type { Client, Inbox } from '../client/client.js'
 import { findDurable } from '../topology/durables.js'
 import type { Durable } from '../topology/names.js'
-import { PullSizer, type PullTerms } from './pull-size.js'
+import { PullSizer, type PullRequest } from './pull-size.js'
 import { Pull, PULL_EXPIRY_MS } from './pull.js'
 import type { Incoming } from '../client/reader.js'
-import type { Room } from './pull-window.js'
+import type { PullWindow } from './pull-window.js'
 
 /** How long a pull whose messages should come at once keeps its bytes of the budget from other pulls. */
-const PROMPT_MS = 1000
+const IMMEDIATE_WAIT_MS = 1000
 
 /** A server with leaf nodes or gateways delivers to a pull for its first 2 seconds, even if nobody listens. */
 export const UNCHECKED_PULL_MS = 2100
 
 /** What the feeds of one consumer share. */
-export interface Demand {
-  readonly room: Room
+export interface PullContext {
+  readonly window: PullWindow
   /** Whether the durables have one message out at a time, whatever is asked for. */
-  readonly oneByOne: boolean
+  readonly oneAtATime: boolean
   /** Holds each pull until it has ended, and calls it if that takes too long. */
   readonly overdue: Deadlines<() => void>
   /** Aborts when no more is wanted. */
   readonly signal: AbortSignal
 }
 
-interface FeedListener {
+interface PullListener {
   /** Its `reply` takes the acknowledgement. */
   receive(message: Incoming): void
   report(error: unknown): void
@@ -32,12 +32,12 @@ interface FeedListener {
 }
 
 /** One timer for all the pulls of a consumer. */
-export function pullDeadlines({ context, timeoutMs }: Client): Demand['overdue'] {
+export function pullDeadlines({ context, timeoutMs }: Client): PullContext['overdue'] {
   return new Deadlines(context.clock, PULL_EXPIRY_MS + timeoutMs, (giveUp) => giveUp())
 }
 
 /** Keeps one pull at a time open on one durable, while the window has room. */
-export class Feed {
+export class PullLoop {
   private readonly pullSubject: string
   private readonly sizer: PullSizer
   private inbox: Inbox
@@ -50,17 +50,17 @@ export class Feed {
   constructor(
     private readonly client: Client,
     private readonly durable: Durable,
-    private readonly demand: Demand,
-    private readonly listener: FeedListener,
+    private readonly shared: PullContext,
+    private readonly listener: PullListener,
   ) {
     const { budget, maxPayload } = client
-    this.sizer = new PullSizer({ budget, maxPayload, owner: demand, oneByOne: demand.oneByOne })
+    this.sizer = new PullSizer({ budget, maxPayload, owner: shared, oneAtATime: shared.oneAtATime })
     this.pullSubject = `${client.apiPrefix}.CONSUMER.MSG.NEXT.${durable.stream}.${durable.name}`
-    client.onDenial('publish', this.pullSubject, demand.signal, (error) => this.current?.ended.reject(error))
+    client.onDenial('publish', this.pullSubject, shared.signal, (error) => this.current?.ended.reject(error))
     this.inbox = this.openInbox()
     void repeat(() => this.step(), {
       clock: client.context.clock,
-      signal: demand.signal,
+      signal: shared.signal,
       report: (error) => listener.report(error),
     })
   }
@@ -83,42 +83,42 @@ export class Feed {
   }
 
   private async step(): Promise<void> {
-    const { room, signal } = this.demand
-    if (!room.isAmple) await room.wait(signal)
-    if (room.messages === 0 || signal.aborted) return
-    const choice = this.choose(Math.min(room.messages, this.maxBatch))
-    const terms = choice instanceof Promise ? await choice : choice
+    const { window, signal } = this.shared
+    if (!window.hasRoomForFullPull) await window.wait(signal)
+    if (window.messages === 0 || signal.aborted) return
+    const choice = this.choose(Math.min(window.messages, this.maxBatch))
+    const request = choice instanceof Promise ? await choice : choice
     try {
       // Other feeds may have filled the window while this one queued.
-      const batch = Math.min(terms.batch, room.messages)
-      await this.pull({ ...terms, batch }).finally(() => terms.grant?.release())
+      const batch = Math.min(request.batch, window.messages)
+      await this.pull({ ...request, batch }).finally(() => request.grant?.release())
     } catch (error) {
       // A change of leader looks much like a deletion, and costs no lease.
       if (await findDurable(this.client, this.durable)) throw error
-      if (!this.demand.signal.aborted) this.listener.fail(new Error(`the consumer ${this.durable.name} was deleted`))
+      if (!this.shared.signal.aborted) this.listener.fail(new Error(`the consumer ${this.durable.name} was deleted`))
     }
   }
 
-  private choose(batch: number): PullTerms | Promise<PullTerms> {
-    const { room, oneByOne } = this.demand
-    if (this.client.server.takesSmallPulls) return this.sizer.next(batch, room.bytes)
+  private choose(batch: number): PullRequest | Promise<PullRequest> {
+    const { window, oneAtATime } = this.shared
+    if (this.client.server.takesSmallPulls) return this.sizer.next(batch, window.bytes)
     const alone = this.oversized || batch === 1
-    return { batch: alone ? 1 : batch, bytes: alone || oneByOne ? Infinity : room.bytes, immediate: false }
+    return { batch: alone ? 1 : batch, bytes: alone || oneAtATime ? Infinity : window.bytes, immediate: false }
   }
 
-  private async pull(terms: PullTerms): Promise<void> {
-    const { client, demand } = this
-    if (terms.batch === 0 || demand.signal.aborted) return
+  private async pull(request: PullRequest): Promise<void> {
+    const { client, shared } = this
+    if (request.batch === 0 || shared.signal.aborted) return
     if (!this.inbox.isCurrent()) {
       void client.drain(this.inbox.interest)
       this.inbox = this.openInbox()
     }
-    const pull = new Pull(`${this.inbox.prefix}.${++this.pulls}`, terms, client.context.clock.monotonic())
-    client.publish(this.pullSubject, pull.request, pull.replySubject)
+    const pull = new Pull(`${this.inbox.prefix}.${++this.pulls}`, request, client.context.clock.monotonic())
+    client.publish(this.pullSubject, pull.message, pull.replySubject)
     this.current = pull
     const giveUp = (): void => pull.ended.reject(new Error(`a pull from ${this.durable.name} got no answer`))
-    const deadline = demand.overdue.add(giveUp)
-    if (terms.immediate) this.endSoon(pull)
+    const deadline = shared.overdue.add(giveUp)
+    if (request.immediate) this.endSoon(pull)
     try {
       await pull.ended.promise
     } finally {
@@ -126,13 +126,13 @@ export class Feed {
     }
     this.maxBatch = pull.maxBatch ?? this.maxBatch
     this.oversized = pull.limit === 'bytes' && pull.largest === 0
-    this.sizer.learn(terms, pull)
+    this.sizer.learn(request, pull)
   }
 
   /** After the round trip, the server holds nothing of the pull's for this connection. */
   private endSoon({ ended }: Pull): void {
     const end = (): void => ended.resolve()
-    const cancel = this.client.context.clock.after(PROMPT_MS, () => void this.client.roundTrip().then(end, end))
+    const cancel = this.client.context.clock.after(IMMEDIATE_WAIT_MS, () => void this.client.ping().then(end, end))
     ended.promise.then(cancel, cancel)
   }
 

@@ -1,4 +1,4 @@
-import type { Budget, Grant } from '../client/byte-budget.js'
+import type { ByteBudget, Grant } from '../client/byte-budget.js'
 
 /** For the subjects that the server counts with a message, which `max_payload` leaves out. */
 const SUBJECTS_BYTES = 4096
@@ -11,10 +11,10 @@ const GROWTH = 4
 const MARGIN = 1.25
 
 /** Where messages come one at a time, bytes for more than these would save few round trips and be missed elsewhere. */
-const ONE_BY_ONE_MESSAGES = 32
+const ONE_AT_A_TIME_MESSAGES = 32
 
 /** What one pull asks for. */
-export interface PullTerms {
+export interface PullRequest {
   readonly batch: number
   /** `Infinity`: no limit. */
   readonly bytes: number
@@ -31,13 +31,13 @@ export interface PullOutcome {
   readonly limit: 'batch' | 'bytes' | undefined
 }
 
-interface Circumstances {
-  readonly budget: Budget
+interface SizerOptions {
+  readonly budget: ByteBudget
   readonly maxPayload: number
   /** Takes turns with other owners in the budget's queue. */
   readonly owner: object
   /** Whether the durable has one message out at a time. */
-  readonly oneByOne: boolean
+  readonly oneAtATime: boolean
 }
 
 /** Chooses the size of each pull from one durable, by what the last one brought. */
@@ -48,32 +48,32 @@ export class PullSizer {
   /** The next message was stored under a higher `max_payload`. */
   private oversized = false
 
-  constructor(private readonly given: Circumstances) {}
+  constructor(private readonly options: SizerOptions) {}
 
   /** A promise only if the pull has to queue for its bytes. `mostBytes` yields to a single message that is larger. */
-  next(batch: number, mostBytes: number): PullTerms | Promise<PullTerms> {
-    const { budget, owner, oneByOne } = this.given
+  next(batch: number, mostBytes: number): PullRequest | Promise<PullRequest> {
+    const { budget, owner, oneAtATime } = this.options
     const { messageBytes, oversized } = this
-    const count = oneByOne ? Math.min(batch, ONE_BY_ONE_MESSAGES) : batch
+    const count = oneAtATime ? Math.min(batch, ONE_AT_A_TIME_MESSAGES) : batch
     const wanted = Math.max(messageBytes, Math.min(count * messageBytes, mostBytes, budget.usualBytes))
-    const needed = oneByOne ? messageBytes : wanted
+    const needed = oneAtATime ? messageBytes : wanted
     const spare = budget.take(wanted)
     if (!oversized && (!this.hasBacklog || spare.bytes >= needed)) {
       return { batch, bytes: spare.bytes, immediate: false, grant: spare }
     }
     spare.release()
     return budget.queue(owner, needed).then((grant) => ({
-      batch: oneByOne || oversized ? 1 : batch,
+      batch: oneAtATime || oversized ? 1 : batch,
       bytes: oversized ? Infinity : grant.bytes,
       immediate: true,
       grant,
     }))
   }
 
-  learn({ bytes, immediate }: PullTerms, { largest, limit }: PullOutcome): void {
-    const most = this.given.maxPayload + SUBJECTS_BYTES
+  learn({ bytes, immediate }: PullRequest, { largest, limit }: PullOutcome): void {
+    const most = this.options.maxPayload + SUBJECTS_BYTES
     const tooSmall = limit === 'bytes' && largest === 0
-    this.hasBacklog = limit === 'bytes' || (limit === 'batch' && !this.given.oneByOne)
+    this.hasBacklog = limit === 'bytes' || (limit === 'batch' && !this.options.oneAtATime)
     this.oversized = tooSmall && bytes >= most
     if (largest > 0) this.messageBytes = Math.min(most, Math.ceil(largest * MARGIN))
     else if (tooSmall && bytes >= this.messageBytes) {

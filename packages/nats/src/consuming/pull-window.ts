@@ -4,29 +4,29 @@ import { lifetime, Window, type Clock, type Intake } from '@waybill/core/transpo
 const PULL_SHARE = 0.5
 
 /** For how long a pull waits for its whole share, which stuck keys and slow handlers may never free. */
-const PATIENCE_MS = 250
+const FULL_PULL_WAIT_MS = 250
 
 /** Counts what a consumer holds, and tells its feeds when to pull and how much. */
-export class Room {
-  private readonly any: Window
-  private readonly ample: Window
+export class PullWindow {
+  private readonly whole: Window
+  private readonly forFullPull: Window
 
   constructor(
     private readonly limit: Intake['window'],
     private readonly clock: Clock,
   ) {
-    this.any = new Window(limit)
-    this.ample = new Window(limit, PULL_SHARE)
+    this.whole = new Window(limit)
+    this.forFullPull = new Window(limit, PULL_SHARE)
   }
 
   /** Whether a pull may take its whole share now. */
-  get isAmple(): boolean {
-    return this.ample.room > 0
+  get hasRoomForFullPull(): boolean {
+    return this.forFullPull.room > 0
   }
 
   /** The most that one pull may ask for now. */
   get messages(): number {
-    return Math.max(0, Math.min(this.any.room, Math.ceil(this.limit.messages * PULL_SHARE)))
+    return Math.max(0, Math.min(this.whole.room, Math.ceil(this.limit.messages * PULL_SHARE)))
   }
 
   get bytes(): number {
@@ -34,23 +34,23 @@ export class Room {
   }
 
   enter(bytes: number): void {
-    this.any.enter(bytes)
-    this.ample.enter(bytes)
+    this.whole.enter(bytes)
+    this.forFullPull.enter(bytes)
   }
 
   leave(bytes: number): void {
-    this.any.leave(bytes)
-    this.ample.leave(bytes)
+    this.whole.leave(bytes)
+    this.forFullPull.leave(bytes)
   }
 
   /** Resolves when there is ample room, when there has been some for a while, or when `signal` aborts. */
   async wait(signal: AbortSignal): Promise<void> {
-    await this.any.waitForRoom(signal)
-    const patience = lifetime(signal)
+    await this.whole.waitForRoom(signal)
+    const timeLimit = lifetime(signal)
     // With a reason, since the default one costs a stack trace.
-    const end = (): void => patience.abort('over')
-    const cancel = this.clock.after(PATIENCE_MS, end)
-    await this.ample.waitForRoom(patience.signal)
+    const end = (): void => timeLimit.abort('over')
+    const cancel = this.clock.after(FULL_PULL_WAIT_MS, end)
+    await this.forFullPull.waitForRoom(timeLimit.signal)
     cancel()
     end()
   }

@@ -1,7 +1,7 @@
 import { deferred } from '@waybill/core/transport'
 import { readHead, statusOf, textFrame, type Frame } from '../client/message.js'
 import { NANOS_PER_MS } from '../limits.js'
-import type { PullOutcome, PullTerms } from './pull-size.js'
+import type { PullOutcome, PullRequest } from './pull-size.js'
 import type { Incoming } from '../client/reader.js'
 
 /** The server answers an idle pull after this long, which serves as its heartbeat. */
@@ -26,16 +26,16 @@ export class Pull implements PullOutcome {
 
   constructor(
     readonly replySubject: string,
-    private readonly terms: PullTerms,
+    private readonly request: PullRequest,
     /** On the monotonic clock. */
     readonly sentAt: number,
   ) {
-    this.messagesLeft = terms.batch
-    this.bytesLeft = terms.bytes
+    this.messagesLeft = request.batch
+    this.bytesLeft = request.bytes
   }
 
-  get request(): Frame {
-    const { batch, bytes, immediate } = this.terms
+  get message(): Frame {
+    const { batch, bytes, immediate } = this.request
     const expires = (immediate ? IMMEDIATE_EXPIRY_MS : PULL_EXPIRY_MS) * NANOS_PER_MS
     const limit = bytes === Infinity ? undefined : bytes
     return textFrame(JSON.stringify({ batch, max_bytes: limit, expires, no_wait: immediate || undefined }))

@@ -2,19 +2,19 @@ import { keepsCopies, type Channel, type Intake, type Subscription } from '@wayb
 import { holdsOnly, liveStream } from '../topology/stream-lookup.js'
 import type { Client } from '../client/client.js'
 import { describeDurable } from '../topology/durables.js'
-import { Gaps } from './gaps.js'
+import { GapDetector } from './gaps.js'
 import { NANOS_PER_MS } from '../limits.js'
-import { existingSubject, liveDurables, shelfDurable, type Durable } from '../topology/names.js'
-import { SHELVES, type Shelf } from '../delays/tiers.js'
+import { existingSubject, liveDurables, tierDurable, type Durable } from '../topology/names.js'
+import { DELAY_TIERS, type DelayTier } from '../delays/tiers.js'
 
 /** What one consumer reads from. */
 export interface Sources {
   readonly channel: Channel
   readonly live: readonly Durable[]
-  readonly shelves: readonly { readonly shelf: Shelf; readonly durable: Durable }[]
+  readonly tiers: readonly { readonly tier: DelayTier; readonly durable: Durable }[]
   readonly ackWaitMs: number
   /** Follows the one live durable. Absent where a gap cannot occur, or cannot be told from the deliveries. */
-  readonly gaps: Gaps | undefined
+  readonly gaps: GapDetector | undefined
 }
 
 /** Also reports what the subscription has missed while it had no consumer. */
@@ -23,15 +23,15 @@ export async function findSources(client: Client, subscription: Subscription, in
   const { config } = await liveStream(client, channel)
   const live = liveDurables(subscription, config.name)
   const waits = keepsCopies(subscription) && !channel.ordered
-  const shelves = waits ? SHELVES.map((shelf) => ({ shelf, durable: shelfDurable(subscription, shelf) })) : []
-  const durables = [...live, ...shelves.map(({ durable }) => durable)]
+  const tiers = waits ? DELAY_TIERS.map((tier) => ({ tier, durable: tierDurable(subscription, tier) })) : []
+  const durables = [...live, ...tiers.map(({ durable }) => durable)]
   const infos = await Promise.all(durables.map((durable) => describeDurable(client, durable)))
   // In a stream that has other subjects too, a jump in the sequence means nothing.
   const existing = existingSubject(channel)
   const showsGaps = channel.kind === 'event' && (existing === undefined || holdsOnly(config, existing))
-  const gaps = showsGaps ? new Gaps(client, config.name, intake) : undefined
+  const gaps = showsGaps ? new GapDetector(client, config.name, intake) : undefined
   await gaps?.checkPositions(subscription, infos.slice(0, live.length))
   // The durable's own value counts, which another process may have chosen.
   const ackWaitMs = Math.min(...infos.map((info) => info.config.ack_wait ?? Infinity)) / NANOS_PER_MS
-  return { channel, live, shelves, ackWaitMs, gaps: channel.ordered ? undefined : gaps }
+  return { channel, live, tiers, ackWaitMs, gaps: channel.ordered ? undefined : gaps }
 }

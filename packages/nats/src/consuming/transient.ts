@@ -1,6 +1,6 @@
 import { lifetime, TransientBuffer, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
 import type { Client } from '../client/client.js'
-import { adoptedReader, channelSubject } from '../topology/names.js'
+import { existingConsumer, channelSubject } from '../topology/names.js'
 import type { Incoming } from '../client/reader.js'
 import { decode } from '../wire.js'
 
@@ -25,7 +25,7 @@ export async function consumeTransient(client: Client, subscription: Subscriptio
     life.abort(denial)
     intake.fail(denial)
   })
-  const queue = broadcast ? undefined : (adoptedReader(subscription) ?? name)
+  const queue = broadcast ? undefined : (existingConsumer(subscription) ?? name)
   const interest = client.listen(subject, (frame) => buffer.add(frame), {
     queue,
     onGap: () => intake.gap('Core NATS kept no transient message while this subscription moved to another connection'),
@@ -41,7 +41,7 @@ export async function consumeTransient(client: Client, subscription: Subscriptio
     close: () => buffer.close(unsubscribe()).finally(() => life.abort()),
   }
   try {
-    await client.roundTrip()
+    await client.ping()
     life.signal.throwIfAborted()
   } catch (error) {
     await consumer.close()

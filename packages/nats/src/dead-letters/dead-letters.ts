@@ -8,12 +8,12 @@ import {
 } from '@waybill/core/transport'
 import type { StreamInfo } from 'nats'
 import type { Client } from '../client/client.js'
-import { entriesAtOnce, findEntry, type Entry, type EntryRequest } from '../client/stored-messages.js'
-import { Code, hasCode, namingFullStream, sendFailure } from '../errors.js'
+import { messagesPerPage, findMessage, type StoredMessage, type MessageQuery } from '../client/stored-messages.js'
+import { Code, hasCode, explainFullStream, sendFailure } from '../errors.js'
 import { readHead, writeHead } from '../client/message.js'
 import { askInfo } from '../client/jetstream.js'
 import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
-import { sendAgain } from '../sending/sender.js'
+import { storeCopy } from '../sending/sender.js'
 import { copyId, decode, encodeCopy, fits } from '../wire.js'
 
 /** Marks a letter in two parts. The value is the sequence of its body, and its own body is its header block. */
@@ -31,7 +31,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
   }
 
   write(letter: Message & { readonly failure: Failure }): Promise<void> {
-    return namingFullStream(
+    return explainFullStream(
       this.names.stream,
       this.store(letter),
       'Raise its max_bytes, or redrive or purge its letters',
@@ -60,14 +60,14 @@ export class NatsDeadLetters implements DeadLetterQueue {
 
   requeue(message: Message): Promise<void> {
     const { client, subscription } = this
-    return sendAgain(client, subscription, message).catch((cause: unknown) =>
+    return storeCopy(client, subscription, message).catch((cause: unknown) =>
       checkRequeued(subscription, sendFailure(cause)),
     )
   }
 
   async *scan(): AsyncIterable<readonly StoredLetter[]> {
     const { state } = await askInfo<StreamInfo>(this.client, `STREAM.INFO.${this.names.stream}`)
-    const pageSize = entriesAtOnce(this.client)
+    const pageSize = messagesPerPage(this.client)
     let next = state.first_seq
     while (next <= state.last_seq) {
       // Skips any run of removed letters in one step.
@@ -75,15 +75,15 @@ export class NatsDeadLetters implements DeadLetterQueue {
       if (first === undefined || first.seq > state.last_seq) return
       next = Math.min(first.seq + pageSize, state.last_seq + 1)
       const rest = Array.from({ length: next - first.seq - 1 }, (_, index) => this.get({ seq: first.seq + 1 + index }))
-      const letters = await Promise.all([first, ...(await Promise.all(rest))].map((entry) => this.read(entry)))
+      const letters = await Promise.all([first, ...(await Promise.all(rest))].map((stored) => this.read(stored)))
       yield letters.filter((letter) => letter !== undefined)
     }
   }
 
   /** `undefined`: the entry is no letter, or someone has just removed it. */
-  private async read(entry: Entry | undefined): Promise<StoredLetter | undefined> {
-    if (entry?.subject !== this.names.letters) return undefined
-    let frame = entry.frame
+  private async read(stored: StoredMessage | undefined): Promise<StoredLetter | undefined> {
+    if (stored?.subject !== this.names.letters) return undefined
+    let frame = stored.frame
     const bodyAt = Number(readHead(frame.head)[BODY_AT] ?? 0)
     if (bodyAt > 0) {
       const body = await this.get({ seq: bodyAt })
@@ -92,17 +92,17 @@ export class NatsDeadLetters implements DeadLetterQueue {
     }
     const message = decode(frame, this.client.maxPayload)
     return {
-      message: { ...message, failure: message.failure ?? failureOfStray(entry) },
+      message: { ...message, failure: message.failure ?? foreignFailure(stored) },
       // The letter goes first, so that none is ever left without its body.
       remove: async () => {
-        await this.delete(entry.seq)
+        await this.delete(stored.seq)
         if (bodyAt > 0) await this.delete(bodyAt)
       },
     }
   }
 
-  private get(request: EntryRequest): Promise<Entry | undefined> {
-    return findEntry(this.client, this.names.stream, request)
+  private get(request: MessageQuery): Promise<StoredMessage | undefined> {
+    return findMessage(this.client, this.names.stream, request)
   }
 
   private async delete(seq: number): Promise<void> {
@@ -116,7 +116,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
 }
 
 /** For a message that something other than Waybill published to the stream. */
-function failureOfStray({ seq, time }: Entry): Failure {
+function foreignFailure({ seq, time }: StoredMessage): Failure {
   const error = 'Another producer published this message to the dead-letter stream.'
   return { ref: `${seq}@${time}`, reason: 'moved-by-broker', error, attempts: 0, failedAt: Date.parse(time) }
 }

@@ -1,8 +1,8 @@
 import type { Clock } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { Parking } from './delayed-naks.js'
-import { shelfFor } from './tiers.js'
+import { DelayedNakBatcher } from './delayed-naks.js'
+import { tierFor } from './tiers.js'
 
 const WEEK_MS = 7 * 86_400_000
 const durable = { stream: 'wait', name: 'shelf' }
@@ -28,15 +28,15 @@ function naksFor(delayMs: number, times: number[]) {
     now = time
   }
   const naks: { sentAt: number; dueAt: number; backAt: number }[] = []
-  const parking = new Parking(
-    shelfFor(delayMs),
+  const batcher = new DelayedNakBatcher(
+    tierFor(delayMs),
     { release: ({ subject }, ms: number) => void naks.push({ sentAt: now, dueAt: Number(subject), backAt: now + ms }) },
     clock,
     new AbortController().signal,
   )
   for (const time of times) {
     runUntil(time)
-    parking.park({ durable, subject: String(time + delayMs) }, time + delayMs)
+    batcher.add({ durable, subject: String(time + delayMs) }, time + delayMs)
   }
   runUntil(Infinity)
   return naks

@@ -1,21 +1,21 @@
 import type { Clock } from '@waybill/core/transport'
 import type { Lease, Leases } from '../consuming/leases.js'
 import { LONGEST_DURATION_MS } from '../limits.js'
-import { stepAt, type Shelf } from './tiers.js'
+import { stepAt, type DelayTier } from './tiers.js'
 
 /** Bounds the leases that are held here while a backlog of waiting messages is worked through. */
-const MOST_GATHERED = 2048
+const MAX_BATCH = 2048
 
 /**
  * Tells the server how long the messages of one shelf have to wait. Each delayed nak puts off all of the durable's
  * redeliveries by 10 ms, so a steady flow of them would let nothing come due. After the first, they leave in steps.
  */
-export class Parking {
+export class DelayedNakBatcher {
   private gathered: { readonly lease: Lease; readonly dueAt: number }[] = []
   private cancel: (() => void) | undefined
 
   constructor(
-    private readonly shelf: Shelf,
+    private readonly tier: DelayTier,
     private readonly leases: Pick<Leases, 'release'>,
     private readonly clock: Clock,
     signal: AbortSignal,
@@ -27,10 +27,10 @@ export class Parking {
   }
 
   /** Not after the signal has aborted. */
-  park(lease: Lease, dueAt: number): void {
+  add(lease: Lease, dueAt: number): void {
     this.gathered.push({ lease, dueAt })
     if (this.cancel === undefined) this.step()
-    else if (this.gathered.length === MOST_GATHERED) this.flush()
+    else if (this.gathered.length === MAX_BATCH) this.flush()
   }
 
   private step(): void {
@@ -38,14 +38,14 @@ export class Parking {
     if (this.gathered.length === 0) return
     this.flush()
     const now = this.clock.now()
-    this.cancel = this.clock.after(stepAt(this.shelf, now + 1) - now, () => this.step())
+    this.cancel = this.clock.after(stepAt(this.tier, now + 1) - now, () => this.step())
   }
 
   private flush(): void {
     const now = this.clock.now()
     for (const { lease, dueAt } of this.gathered) {
       // Never a plain nak, whose redelivery could meet a pull that is being abandoned.
-      this.leases.release(lease, Math.min(Math.max(1, stepAt(this.shelf, dueAt) - now), LONGEST_DURATION_MS))
+      this.leases.release(lease, Math.min(Math.max(1, stepAt(this.tier, dueAt) - now), LONGEST_DURATION_MS))
     }
     this.gathered = []
   }

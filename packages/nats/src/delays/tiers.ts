@@ -3,7 +3,7 @@
  * nak, and walks through all of a durable's naks whenever one is added or ends. So a crowd of long waits must not
  * share a durable with short ones, and the waits on one shelf begin and end in steps.
  */
-export interface Shelf {
+export interface DelayTier {
   readonly name: string
   /** The least delay that goes here. */
   readonly fromMs: number
@@ -12,21 +12,21 @@ export interface Shelf {
 }
 
 /** For messages that have no time to wait, such as redriven ones. Being apart, they can be counted as backlog. */
-export const DUE: Shelf = { name: 'due', fromMs: -Infinity, stepMs: 25 }
+export const DUE: DelayTier = { name: 'due', fromMs: -Infinity, stepMs: 25 }
 
-export const TIMED_SHELVES: readonly Shelf[] = [
+export const TIMED_TIERS: readonly DelayTier[] = [
   { name: 'short', fromMs: 1, stepMs: 25 },
   { name: 'medium', fromMs: 10_000, stepMs: 250 },
   { name: 'long', fromMs: 300_000, stepMs: 1000 },
 ]
 
-export const SHELVES: readonly Shelf[] = [DUE, ...TIMED_SHELVES]
+export const DELAY_TIERS: readonly DelayTier[] = [DUE, ...TIMED_TIERS]
 
-export function shelfFor(delayMs: number): Shelf {
-  return SHELVES.findLast(({ fromMs }) => fromMs <= delayMs) ?? DUE
+export function tierFor(delayMs: number): DelayTier {
+  return DELAY_TIERS.findLast(({ fromMs }) => fromMs <= delayMs) ?? DUE
 }
 
 /** The first step of the shelf that is not before `time`. Steps follow the wall clock, so all workers share them. */
-export function stepAt({ stepMs }: Shelf, time: number): number {
+export function stepAt({ stepMs }: DelayTier, time: number): number {
   return Math.ceil(time / stepMs) * stepMs
 }

@@ -1,11 +1,11 @@
 import { deferred, type Channel, type Message, type SendResult, type Subscription } from '@waybill/core/transport'
-import { readPubAck, type Client } from '../client/client.js'
+import { parsePubAck, type Client } from '../client/client.js'
 import { sendFailure, TooLarge } from '../errors.js'
 import type { Frame } from '../client/message.js'
 import { RECORD_OVERHEAD_BYTES } from '../limits.js'
-import { channelSubject, existingSubject, liveSubject, shelfDurable } from '../topology/names.js'
-import { shelfFor } from '../delays/tiers.js'
-import { encode, encodeAgain, encodeTransient } from '../wire.js'
+import { channelSubject, existingSubject, liveSubject, tierDurable } from '../topology/names.js'
+import { tierFor } from '../delays/tiers.js'
+import { encode, encodeRetry, encodeTransient } from '../wire.js'
 
 const STORED: SendResult = { status: 'stored' }
 const DUPLICATE: SendResult = { status: 'duplicate' }
@@ -33,7 +33,7 @@ function storeAll(client: Client, channel: Channel, batch: readonly Message[], s
   batch.forEach((message, index) => {
     // An event is for every group, and each of them has a waiting room of its own.
     const waits = message.dueAt !== undefined && channel.kind === 'command'
-    const subject = waits ? shelfSubject(client, channel, message) : liveSubject(channel, message.key ?? '')
+    const subject = waits ? tierSubject(client, channel, message) : liveSubject(channel, message.key ?? '')
     const frame = encode(message, scope)
     const refusal = exceedsCap(channel, subject, frame)
     if (refusal !== undefined && !waits) {
@@ -59,7 +59,7 @@ function exceedsCap({ maxBytes = Infinity }: Channel, subject: string, { head, b
 
 function resultOf(reply: Uint8Array): SendResult {
   try {
-    return readPubAck(reply).duplicate ? DUPLICATE : STORED
+    return parsePubAck(reply).duplicate ? DUPLICATE : STORED
   } catch (error) {
     return sendFailure(error)
   }
@@ -76,7 +76,7 @@ async function publishAll(client: Client, subject: string, batch: readonly Messa
     }
   })
   try {
-    await client.roundTrip(subject)
+    await client.ping(subject)
     return results
   } catch (error) {
     return results.map((result) => (result === STORED ? sendFailure(error) : result))
@@ -87,15 +87,13 @@ async function publishAll(client: Client, subject: string, batch: readonly Messa
  * Stores a message again, for one subscription. An unordered one goes to the waiting room, where it stays until its
  * `dueAt`. An ordered one has to join its partition, which an event's groups share.
  */
-export async function sendAgain(client: Client, subscription: Subscription, message: Message): Promise<void> {
+export async function storeCopy(client: Client, subscription: Subscription, message: Message): Promise<void> {
   const { channel, group } = subscription
-  const subject = channel.ordered
-    ? liveSubject(channel, message.key ?? '')
-    : shelfSubject(client, subscription, message)
+  const subject = channel.ordered ? liveSubject(channel, message.key ?? '') : tierSubject(client, subscription, message)
   const copy = channel.ordered ? { ...message, onlyGroup: group } : message
-  await client.store(subject, encodeAgain(copy, client.maxPayload))
+  await client.store(subject, encodeRetry(copy, client.maxPayload))
 }
 
-function shelfSubject({ context }: Client, owner: Channel | Subscription, { dueAt = 0 }: Message): string {
-  return shelfDurable(owner, shelfFor(dueAt - context.clock.now())).filter
+function tierSubject({ context }: Client, owner: Channel | Subscription, { dueAt = 0 }: Message): string {
+  return tierDurable(owner, tierFor(dueAt - context.clock.now())).filter
 }

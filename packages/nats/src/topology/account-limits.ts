@@ -15,7 +15,7 @@ interface Account extends Tier {
 }
 
 /** Turns a limit that kept a stream from being created into an error that says what to change. */
-export async function explainStreamRefusal(client: Client, plan: StreamResource, cause: unknown): Promise<unknown> {
+export async function explainAccountLimit(client: Client, plan: StreamResource, cause: unknown): Promise<unknown> {
   const advice = cause instanceof JetStreamError ? await adviceOn(client, plan, cause) : undefined
   if (advice === undefined) return cause
   return new WaybillError('BROKER_ERROR', `Cannot create the NATS stream ${plan.name}. ${advice}`, { cause })

@@ -1,13 +1,13 @@
 import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from 'nats'
 import type { Client } from '../client/client.js'
 import { Code, tolerating } from '../errors.js'
-import { inTurn } from '../client/request-limiter.js'
-import { askInfo, insistOn } from '../client/jetstream.js'
+import { limited } from '../client/request-limiter.js'
+import { askInfo, retryNotFound } from '../client/jetstream.js'
 import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import type { Durable } from './names.js'
 
 /** How a durable is created. */
-interface Terms {
+interface DurableOptions {
   readonly ordered: boolean
   readonly leaseMs: number
   /** The first sequence that it delivers. Absent: the oldest. */
@@ -22,7 +22,7 @@ export function findDurable(client: Client, { stream, name }: Durable): Promise<
 }
 
 export function describeDurable(client: Client, durable: Durable): Promise<ConsumerInfo> {
-  return insistOn(client, `the consumer ${durable.name}`, () => findDurable(client, durable))
+  return retryNotFound(client, `the consumer ${durable.name}`, () => findDurable(client, durable))
 }
 
 /** The sequence after which a durable goes on. One that has delivered nothing may report 0, wherever it starts. */
@@ -37,27 +37,27 @@ export function firstUnhandled(info: ConsumerInfo): number {
   return Math.max(info.ack_floor.stream_seq + 1, info.config.opt_start_seq ?? 0)
 }
 
-export function durableConfig(durable: Durable, terms: Terms): Partial<ConsumerConfig> {
+export function durableConfig(durable: Durable, options: DurableOptions): Partial<ConsumerConfig> {
   return {
     durable_name: durable.name,
     filter_subject: durable.filter,
-    deliver_policy: terms.start === undefined ? DeliverPolicy.All : DeliverPolicy.StartSequence,
-    opt_start_seq: terms.start,
+    deliver_policy: options.start === undefined ? DeliverPolicy.All : DeliverPolicy.StartSequence,
+    opt_start_seq: options.start,
     ack_policy: AckPolicy.Explicit,
-    ack_wait: terms.leaseMs * NANOS_PER_MS,
+    ack_wait: options.leaseMs * NANOS_PER_MS,
     max_deliver: UNLIMITED,
-    max_ack_pending: maxAckPending(terms.ordered),
-    inactive_threshold: terms.lingerMs && terms.lingerMs * NANOS_PER_MS,
+    max_ack_pending: maxAckPending(options.ordered),
+    inactive_threshold: options.lingerMs && options.lingerMs * NANOS_PER_MS,
   }
 }
 
 /** Leaves a durable of that name as it is. */
-export async function createDurable(client: Client, durable: Durable, terms: Terms): Promise<void> {
+export async function createDurable(client: Client, durable: Durable, options: DurableOptions): Promise<void> {
   // Before 2.10 a second creation is an update, whatever `action` says.
   if (await findDurable(client, durable)) return
-  const request = { stream_name: durable.stream, config: durableConfig(durable, terms), action: 'create' }
+  const request = { stream_name: durable.stream, config: durableConfig(durable, options), action: 'create' }
   try {
-    await inTurn(client, 'create', () => client.api(`CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
+    await limited(client, 'create', () => client.api(`CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
   } catch (error) {
     // Each release words the loss of a race differently.
     if (!(await findDurable(client, durable))) throw error
@@ -79,7 +79,7 @@ function maxAckPending(ordered: boolean): number {
 type Setting = readonly [name: string, found: unknown, wanted: unknown]
 
 /** How a durable could fail to keep its place among the messages of `filter`. */
-export function keepingDifference(
+export function positionDifference(
   config: ConsumerConfig,
   { filter, mayExpire = false }: { readonly filter?: string | undefined; readonly mayExpire?: boolean },
 ): string | undefined {
@@ -94,7 +94,7 @@ export function keepingDifference(
  * How a durable could refuse Waybill's pulls, or drop or reorder messages. `ordered` is absent for someone else's, on
  * which no message waits, so that a limit on pending ones does no harm.
  */
-export function readingDifference(config: ConsumerConfig, ordered: boolean | undefined): string | undefined {
+export function deliveryDifference(config: ConsumerConfig, ordered: boolean | undefined): string | undefined {
   const unset = ['deliver_subject', 'priority_groups', 'backoff', 'headers_only', 'max_bytes', 'max_expires']
   const settings: Record<string, unknown> = { ...config }
   return firstDifference([

@@ -3,7 +3,7 @@ import { channelOf, subscriptionOf } from '@waybill/core/transport'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
 import { checkExisting, natsSubject } from './existing.js'
-import { adoptedReader } from './names.js'
+import { existingConsumer } from './names.js'
 import { planChannel } from './plan.js'
 
 const schema = z.string()
@@ -31,7 +31,9 @@ it.each([
 
 it('gives a consumer only to the group that is named with it', () => {
   const paid = event('paid', { schema, existing: natsSubject('paid', { consumers: { mail: 'mailer' } }) })
-  const readers = ['mail', 'audit', 'constructor'].map((group) => adoptedReader(subscriptionOf(paid, undefined, group)))
+  const readers = ['mail', 'audit', 'constructor'].map((group) =>
+    existingConsumer(subscriptionOf(paid, undefined, group)),
+  )
   expect(readers).toEqual(['mailer', undefined, undefined])
 })
 

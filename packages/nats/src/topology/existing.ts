@@ -7,7 +7,7 @@ import {
   type Subscription,
 } from '@waybill/core/transport'
 import { z } from 'zod'
-import { adoptedReader, existingSubject, groupSetting, TRANSPORT_NAME } from './names.js'
+import { existingConsumer, existingSubject, groupSetting, TRANSPORT_NAME } from './names.js'
 
 /** Which readers of a subject Waybill takes the place of: durable consumers, or queue groups if it is transient. */
 export interface NatsSubjectOptions {
@@ -29,7 +29,7 @@ const subjectSchema = z
   .refine((subject) => Buffer.byteLength(subject) <= MAX_SUBJECT_BYTES, `must be at most ${MAX_SUBJECT_BYTES} bytes`)
   .refine((subject) => !/^(\$|[*>](\.|$)|_INBOX\.)/.test(subject), "must not reach the server's own subjects")
 
-const readerSchema = z
+const consumerSchema = z
   .string()
   .max(255)
   .regex(/^[^\s\p{C}*>]+$/u, 'must be a name without white space, "*" or ">"')
@@ -37,8 +37,8 @@ const readerSchema = z
 const schema = z.object({
   subject: subjectSchema,
   options: z.strictObject({
-    consumer: readerSchema.optional(),
-    consumers: z.record(z.string(), readerSchema).default({}),
+    consumer: consumerSchema.optional(),
+    consumers: z.record(z.string(), consumerSchema).default({}),
   }),
 })
 
@@ -66,8 +66,8 @@ function problemOf({ kind, ordered, transient }: Channel, settings: Record<strin
   if (Object.keys(settings).some((setting) => (setting === 'consumer') !== (kind === 'command'))) {
     return 'natsSubject() takes `consumer` for a command, and `consumers` for an event'
   }
-  const misfit = transient ? undefined : Object.values(settings).find((name) => /[./\\]/.test(name))
-  if (misfit !== undefined) return `no JetStream consumer can have the name ${misfit}`
+  const mismatch = transient ? undefined : Object.values(settings).find((name) => /[./\\]/.test(name))
+  if (mismatch !== undefined) return `no JetStream consumer can have the name ${mismatch}`
   const names = Object.values(settings)
   return new Set(names).size < names.length ? 'two groups with one consumer would each miss events' : undefined
 }
@@ -78,9 +78,9 @@ export class Adoptions {
 
   /** Throws if another subscription has claimed the same. */
   claim(subscription: Subscription): void {
-    const reader = adoptedReader(subscription)
-    if (reader === undefined) return
-    const place = `${reader} of the subject ${existingSubject(subscription.channel)}`
+    const consumer = existingConsumer(subscription)
+    if (consumer === undefined) return
+    const place = `${consumer} of the subject ${existingSubject(subscription.channel)}`
     const owner = this.owners.get(place) ?? subscription
     this.owners.set(place, owner)
     if (owner.name === subscription.name) return

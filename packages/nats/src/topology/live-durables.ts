@@ -7,16 +7,16 @@ import {
   deleteDurable,
   filterOf,
   findDurable,
-  keepingDifference,
-  readingDifference,
+  positionDifference,
+  deliveryDifference,
 } from './durables.js'
 import { Code, hasCode } from '../errors.js'
-import { existingSubject, bookmarkOf, deadLetterNames, liveDurables, waitingRoom, type Durable } from './names.js'
-import type { ReadersResource } from './plan.js'
+import { existingSubject, bookmarkOf, deadLetterNames, liveDurables, delayStreamNames, type Durable } from './names.js'
+import type { LiveDurablesResource } from './plan.js'
 import { replayStart } from '../consuming/replay/replay.js'
 import { findStream } from './streams.js'
 
-export async function inspectReaders(client: Client, plan: ReadersResource): Promise<Inspection> {
+export async function inspectLiveDurables(client: Client, plan: LiveDurablesResource): Promise<Inspection> {
   const { subscription, existing, role } = plan
   const { channel } = subscription
   const stream = await findLiveStream(client, channel)
@@ -35,8 +35,8 @@ export async function inspectReaders(client: Client, plan: ReadersResource): Pro
       mayExpire: subscription.broadcast !== undefined,
     }
     const difference =
-      keepingDifference(found, needs) ??
-      (role === 'source' ? readingDifference(found, existing ? undefined : channel.ordered) : undefined)
+      positionDifference(found, needs) ??
+      (role === 'source' ? deliveryDifference(found, existing ? undefined : channel.ordered) : undefined)
     return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
   }
   const inspections = await Promise.all(liveDurables(subscription, config.name).map(inspect))
@@ -45,16 +45,16 @@ export async function inspectReaders(client: Client, plan: ReadersResource): Pro
 }
 
 /** Creates those that are missing. One that a rewind had deleted starts where that rewind meant it to. */
-export async function createReaders(client: Client, subscription: Subscription, leaseMs: number): Promise<void> {
+export async function createLiveDurables(client: Client, subscription: Subscription, leaseMs: number): Promise<void> {
   const { channel, group, broadcast } = subscription
   const stream = await liveStream(client, channel)
-  const terms = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
+  const options = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
   let fresh: Promise<number | undefined> | undefined
   const create = async (durable: Durable): Promise<void> => {
     const bookmark = group === undefined ? undefined : await findDurable(client, bookmarkOf(durable))
     if (!(await findDurable(client, durable))) {
       const start = bookmark?.config.opt_start_seq ?? (await (fresh ??= startOf(client, subscription, stream)))
-      await createDurable(client, durable, { ...terms, start })
+      await createDurable(client, durable, { ...options, start })
     }
     if (bookmark !== undefined) await deleteDurable(client, bookmarkOf(durable))
   }
@@ -65,7 +65,7 @@ export async function createReaders(client: Client, subscription: Subscription, 
   }
 }
 
-export async function deleteReaders(client: Client, subscription: Subscription): Promise<void> {
+export async function deleteLiveDurables(client: Client, subscription: Subscription): Promise<void> {
   const stream = await findLiveStream(client, subscription.channel)
   const durables = stream ? liveDurables(subscription, stream.config.name) : []
   const bookmarks = subscription.group === undefined ? [] : durables.map(bookmarkOf)
@@ -78,7 +78,7 @@ function explain(cause: unknown, { channel }: Subscription, stream: string): unk
     const fix = `Raise max_consumers of the stream or the account${channel.ordered ? ', or lower partitions: each takes one' : ''}.`
     return new WaybillError('BROKER_ERROR', `${problem} ${fix}`, { cause })
   }
-  if (!hasCode(cause, Code.workQueueHasReader, Code.workQueueSubjectHasReader)) return cause
+  if (!hasCode(cause, Code.workQueueHasConsumer, Code.workQueueSubjectHasConsumer)) return cause
   const problem = `The work queue ${stream} has another consumer of "${channel.contract}".`
   const fix = existingSubject(channel) ? 'Name it in natsSubject(subject, { consumer }), or delete it.' : 'Delete it.'
   return new WaybillError('TOPOLOGY_CONFLICT', `${problem} ${fix}`, { cause })
@@ -100,7 +100,7 @@ async function startOf(client: Client, subscription: Subscription, stream: Strea
 
 /** A group's streams are created after its durables, and so show that it has had a position. */
 async function hasRun(client: Client, subscription: Subscription): Promise<boolean> {
-  const witnesses = [deadLetterNames(subscription).stream, waitingRoom(subscription).stream]
-  const streams = await Promise.all(witnesses.map((name) => findStream(client, name)))
+  const laterStreams = [deadLetterNames(subscription).stream, delayStreamNames(subscription).stream]
+  const streams = await Promise.all(laterStreams.map((name) => findStream(client, name)))
   return streams.some((stream) => stream !== undefined)
 }

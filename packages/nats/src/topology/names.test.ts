@@ -1,8 +1,8 @@
 import type { Channel } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { channelSubject, deadLetterNames, liveDurables, liveSubject, partitionCountIn, shelfDurable } from './names.js'
-import { SHELVES } from '../delays/tiers.js'
+import { channelSubject, deadLetterNames, liveDurables, liveSubject, partitionCountIn, tierDurable } from './names.js'
+import { DELAY_TIERS } from '../delays/tiers.js'
 
 const channel: Channel = {
   kind: 'event',
@@ -26,7 +26,7 @@ it('keeps the names under which messages are stored', () => {
     name: 'paid_mail_2_63',
     filter: 'waybill.paid_1.64.63',
   })
-  expect(SHELVES.map((shelf) => shelfDurable(subscription, shelf))).toEqual(
+  expect(DELAY_TIERS.map((tier) => tierDurable(subscription, tier))).toEqual(
     ['due', 'short', 'medium', 'long'].map((name) => ({
       stream: 'paid_mail_2_wait',
       name,

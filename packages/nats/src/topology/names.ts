@@ -1,5 +1,5 @@
 import { existingOn, partitionFor, type Channel, type Subscription } from '@waybill/core/transport'
-import type { Shelf } from '../delays/tiers.js'
+import type { DelayTier } from '../delays/tiers.js'
 
 // Users' messages are stored under these names, so nothing in this file can ever change.
 
@@ -25,7 +25,7 @@ export function existingSubject(channel: Channel): string | undefined {
 }
 
 /** The name of someone else's consumer or queue group that this subscription reads from. */
-export function adoptedReader({ channel, group }: Pick<Subscription, 'channel' | 'group'>): string | undefined {
+export function existingConsumer({ channel, group }: Pick<Subscription, 'channel' | 'group'>): string | undefined {
   const settings = existingOn(channel, TRANSPORT_NAME)?.settings
   if (channel.kind === 'command') return settings?.consumer
   return group === undefined ? undefined : settings?.[groupSetting(group)]
@@ -58,7 +58,8 @@ export function partitionCountIn(subject: string): number | undefined {
 /** What reads a subscription's live messages from `stream`: one durable, or one for each partition. */
 export function liveDurables(subscription: Subscription, stream: string): Durable[] {
   const { channel, name } = subscription
-  if (!channel.ordered) return [{ stream, name: adoptedReader(subscription) ?? name, filter: existingSubject(channel) }]
+  if (!channel.ordered)
+    return [{ stream, name: existingConsumer(subscription) ?? name, filter: existingSubject(channel) }]
   return Array.from({ length: partitionCount(channel) }, (_, partition) => ({
     stream,
     name: `${name}_${partition}`,
@@ -72,7 +73,7 @@ export function bookmarkOf(durable: Durable): Durable {
 }
 
 /** Where the running workers of a subscription answer. */
-export function rollCallSubject({ name }: Subscription): string {
+export function presenceSubject({ name }: Subscription): string {
   return `waybill.${name}.members`
 }
 
@@ -80,13 +81,13 @@ export function rollCallSubject({ name }: Subscription): string {
 type Owner = Pick<Subscription, 'name'>
 
 /** Where an unordered subscription's retries, delayed messages and redriven messages wait. */
-export function waitingRoom({ name }: Owner): { readonly stream: string; readonly subjects: string } {
+export function delayStreamNames({ name }: Owner): { readonly stream: string; readonly subjects: string } {
   return { stream: `${name}_wait`, subjects: `waybill.${name}.wait.*` }
 }
 
-export function shelfDurable(owner: Owner, shelf: Shelf): Required<Durable> {
-  const { stream } = waitingRoom(owner)
-  return { stream, name: shelf.name, filter: `waybill.${owner.name}.wait.${shelf.name}` }
+export function tierDurable(owner: Owner, tier: DelayTier): Required<Durable> {
+  const { stream } = delayStreamNames(owner)
+  return { stream, name: tier.name, filter: `waybill.${owner.name}.wait.${tier.name}` }
 }
 
 export interface DeadLetterNames {

@@ -18,16 +18,16 @@ import { durableConfig } from './durables.js'
 import { checkExisting } from './existing.js'
 import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS, NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import {
-  adoptedReader,
+  existingConsumer,
   channelSubject,
   deadLetterNames,
   existingSubject,
   liveDurables,
-  shelfDurable,
-  waitingRoom,
+  tierDurable,
+  delayStreamNames,
   type Durable,
 } from './names.js'
-import { SHELVES } from '../delays/tiers.js'
+import { DELAY_TIERS } from '../delays/tiers.js'
 import { isOlder } from '../client/versions.js'
 
 /** Earlier servers leave a message's overhead out when they admit it, and then drop the oldest to make up for it. */
@@ -56,14 +56,14 @@ export interface SubjectResource extends Resource {
 }
 
 /** The durables of a subscription's live messages are one resource, to be inspected and created side by side. */
-export interface ReadersResource extends Resource {
+export interface LiveDurablesResource extends Resource {
   readonly kind: 'consumer'
   readonly subscription: Subscription
   /** Absent for someone else's. */
   readonly settings?: ConsumerSettings
 }
 
-export interface ShelfResource extends Resource {
+export interface TierResource extends Resource {
   readonly kind: 'waiting consumer'
   readonly durable: Durable
   readonly settings: ConsumerSettings
@@ -72,10 +72,10 @@ export interface ShelfResource extends Resource {
 /** For an existing subject, the stream is whichever captures it, and is not named. */
 type ConsumerSettings = Readonly<{ stream_name?: string; configs: Partial<ConsumerConfig>[] }>
 
-export type NatsResource = StreamResource | SubjectResource | ReadersResource | ShelfResource
+export type NatsResource = StreamResource | SubjectResource | LiveDurablesResource | TierResource
 
 /** What a plan depends on besides the contract. */
-interface Circumstances {
+interface PlanContext {
   readonly serverVersion: string
   readonly leaseMs: number
   readonly replicas?: number | undefined
@@ -83,40 +83,40 @@ interface Circumstances {
   readonly duplicateWindowMs: number
 }
 
-export function planChannel(channel: Channel, given: Circumstances): NatsResource[] {
+export function planChannel(channel: Channel, context: PlanContext): NatsResource[] {
   checkExisting(channel)
   if (channel.transient) return []
   const subject = existingSubject(channel)
   if (subject === undefined) {
-    return [channelStream(channel, given), ...(sendsToWaitingRoom(channel) ? [waitingStream(channel, given)] : [])]
+    return [channelStream(channel, context), ...(sendsToWaitingRoom(channel) ? [delayStream(channel, context)] : [])]
   }
   // A stream with interest retention keeps a command only for a consumer that exists, so a sender needs it too.
-  const keeper: ReadersResource = {
-    ...readers(commandSubscription(channel), given),
+  const consumer: LiveDurablesResource = {
+    ...liveDurablesResource(commandSubscription(channel), context),
     role: 'support',
   }
-  return [subjectResource(channel, subject), ...(keeper.existing ? [keeper] : [])]
+  return [subjectResource(channel, subject), ...(consumer.existing ? [consumer] : [])]
 }
 
-export function planSubscription(subscription: Subscription, given: Circumstances): NatsResource[] {
+export function planSubscription(subscription: Subscription, context: PlanContext): NatsResource[] {
   const { channel } = subscription
   if (channel.transient) return []
   // First, because the streams after it are the evidence that a group is not new.
-  const first = readers(subscription, given)
+  const first = liveDurablesResource(subscription, context)
   if (!keepsCopies(subscription)) return [first]
-  return [first, deadLetterStream(subscription, given), ...(channel.ordered ? [] : planWaiting(subscription, given))]
+  return [first, deadLetterStream(subscription, context), ...(channel.ordered ? [] : planDelays(subscription, context))]
 }
 
-function planWaiting(subscription: Subscription, given: Circumstances): NatsResource[] {
-  const shelves = SHELVES.map((shelf): ShelfResource => {
-    const durable = shelfDurable(subscription, shelf)
+function planDelays(subscription: Subscription, context: PlanContext): NatsResource[] {
+  const tiers = DELAY_TIERS.map((tier): TierResource => {
+    const durable = tierDurable(subscription, tier)
     const settings = {
       stream_name: durable.stream,
-      configs: [durableConfig(durable, { ordered: false, leaseMs: given.leaseMs })],
+      configs: [durableConfig(durable, { ordered: false, leaseMs: context.leaseMs })],
     }
     return { kind: 'waiting consumer', name: `${durable.stream} > ${durable.name}`, role: 'support', settings, durable }
   })
-  return sendsToWaitingRoom(subscription.channel) ? shelves : [waitingStream(subscription, given), ...shelves]
+  return sendsToWaitingRoom(subscription.channel) ? tiers : [delayStream(subscription, context), ...tiers]
 }
 
 /** Whether the channel takes delayed commands. */
@@ -129,13 +129,13 @@ function subjectResource(channel: Channel, subject: string): SubjectResource {
   return { kind: 'stream for the subject', name: subject, role, existing: true, channel }
 }
 
-function readers(subscription: Subscription, { leaseMs }: Circumstances): ReadersResource {
+function liveDurablesResource(subscription: Subscription, { leaseMs }: PlanContext): LiveDurablesResource {
   const { channel, name, broadcast } = subscription
-  const adopted = adoptedReader(subscription)
+  const adopted = existingConsumer(subscription)
   if (adopted !== undefined) return { kind: 'consumer', name: adopted, role: 'source', existing: true, subscription }
-  const terms = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
+  const options = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
   const configs = liveDurables(subscription, channel.name).map((durable) => ({
-    ...durableConfig(durable, terms),
+    ...durableConfig(durable, options),
     ...startOf(subscription),
   }))
   const settings = existingSubject(channel) === undefined ? { stream_name: channel.name, configs } : { configs }
@@ -151,40 +151,40 @@ function startOf({ channel, from }: Subscription): Partial<ConsumerConfig> {
   return { deliver_policy: DeliverPolicy.StartTime, opt_start_time: new Date(from).toISOString() }
 }
 
-function channelStream(channel: Channel, given: Circumstances): StreamResource {
+function channelStream(channel: Channel, context: PlanContext): StreamResource {
   // A stream has one policy for all its limits, so one that drops its oldest gets no size that its contract lacks.
-  const size = dropsOldest(channel) ? UNLIMITED : (given.streamMaxBytes ?? UNLIMITED)
+  const size = dropsOldest(channel) ? UNLIMITED : (context.streamMaxBytes ?? UNLIMITED)
   const { name, kind, maxMessages = UNLIMITED, maxBytes = size } = channel
-  checkCaps(channel, given.serverVersion)
+  checkCaps(channel, context.serverVersion)
   const retention = kind === 'command' ? RetentionPolicy.Workqueue : RetentionPolicy.Limits
   const settings = {
-    ...keepingAll(name, [channelSubject(channel, '*')], retention, given),
+    ...baseSettings(name, [channelSubject(channel, '*')], retention, context),
     max_msgs: maxMessages,
     max_bytes: maxBytes,
     ...(size !== UNLIMITED && channel.maxBytes === undefined && { metadata: { [SIZED_BY_TRANSPORT]: 'true' } }),
     discard: dropsOldest(channel) ? DiscardPolicy.Old : DiscardPolicy.New,
-    max_age: kind === 'event' ? maxAgeMsOf(channel, given) * NANOS_PER_MS : 0,
+    max_age: kind === 'event' ? maxAgeMsOf(channel, context) * NANOS_PER_MS : 0,
   }
   return { kind: 'stream', name, role: kind === 'command' ? 'source' : 'support', settings, channel }
 }
 
-function waitingStream(owner: Channel | Subscription, given: Circumstances): StreamResource {
-  const { stream, subjects } = waitingRoom(owner)
-  const settings = keepingAll(stream, [subjects], RetentionPolicy.Workqueue, given)
+function delayStream(owner: Channel | Subscription, context: PlanContext): StreamResource {
+  const { stream, subjects } = delayStreamNames(owner)
+  const settings = baseSettings(stream, [subjects], RetentionPolicy.Workqueue, context)
   return { kind: 'stream', name: stream, role: 'support', settings }
 }
 
-function deadLetterStream(subscription: Subscription, given: Circumstances): StreamResource {
+function deadLetterStream(subscription: Subscription, context: PlanContext): StreamResource {
   const { stream, letters, bodies } = deadLetterNames(subscription)
-  const settings = keepingAll(stream, [letters, bodies], RetentionPolicy.Limits, given)
+  const settings = baseSettings(stream, [letters, bodies], RetentionPolicy.Limits, context)
   return { kind: 'stream', name: stream, role: 'dead-letters', settings }
 }
 
-function keepingAll(
+function baseSettings(
   name: string,
   subjects: string[],
   retention: RetentionPolicy,
-  { replicas, streamMaxBytes, duplicateWindowMs, serverVersion }: Circumstances,
+  { replicas, streamMaxBytes, duplicateWindowMs, serverVersion }: PlanContext,
 ): StreamResource['settings'] {
   if (streamMaxBytes !== undefined && isOlder(serverVersion, FIRST_SAFE_BYTE_CAP)) {
     const problem = `NATS ${serverVersion} may drop old messages at a stream's max_bytes`
@@ -205,7 +205,7 @@ function keepingAll(
   }
 }
 
-function maxAgeMsOf({ retentionMs, ordered }: Channel, { duplicateWindowMs }: Circumstances): number {
+function maxAgeMsOf({ retentionMs, ordered }: Channel, { duplicateWindowMs }: PlanContext): number {
   // The server refuses an age limit below the duplicate window.
   const leastMs = Math.max(retentionMs, DEDUP_WINDOW_MS, duplicateWindowMs)
   return Math.min(Math.ceil(leastMs * (ordered ? ORDERED_AGE_FACTOR : 1)), LONGEST_DURATION_MS)

@@ -1,29 +1,29 @@
 import type { Channel, Inspection } from '@waybill/core/transport'
 import { RetentionPolicy, type StreamConfig, type StreamInfo } from 'nats'
 import type { Client } from '../client/client.js'
-import { insistOn } from '../client/jetstream.js'
-import { adoptedReader, existingSubject } from './names.js'
+import { retryNotFound } from '../client/jetstream.js'
+import { existingConsumer, existingSubject } from './names.js'
 import type { SubjectResource } from './plan.js'
-import { findStream, lossIn } from './streams.js'
+import { findStream, lossRisk } from './streams.js'
 
 /** The stream that holds a channel's live messages, be it Waybill's own or not. */
 export async function findLiveStream(client: Client, channel: Channel): Promise<StreamInfo | undefined> {
   const subject = existingSubject(channel)
-  const [name] = subject === undefined ? [channel.name] : await capturing(client, subject)
+  const [name] = subject === undefined ? [channel.name] : await streamsCapturing(client, subject)
   return name === undefined ? undefined : findStream(client, name)
 }
 
 /** As `findLiveStream`, for one that has been seen to exist. */
 export function liveStream(client: Client, channel: Channel): Promise<StreamInfo> {
-  return insistOn(client, `the stream of "${channel.contract}"`, () => findLiveStream(client, channel))
+  return retryNotFound(client, `the stream of "${channel.contract}"`, () => findLiveStream(client, channel))
 }
 
 export async function inspectSubject(client: Client, { name: subject, channel }: SubjectResource): Promise<Inspection> {
-  const [name, other] = await capturing(client, subject)
+  const [name, other] = await streamsCapturing(client, subject)
   if (other !== undefined) return { state: 'conflict', difference: `is more than one: ${name} and ${other}` }
   const config = name === undefined ? undefined : (await findStream(client, name))?.config
   if (config === undefined) return { state: 'missing' }
-  const difference = misfit(config, channel) ?? lossIn(client, config, channel)
+  const difference = mismatch(config, channel) ?? lossRisk(client, config, channel)
   return difference === undefined ? { state: 'present' } : { state: 'conflict', difference: `(${name}) ${difference}` }
 }
 
@@ -32,14 +32,14 @@ export function holdsOnly({ subjects, sources }: Partial<StreamConfig>, subject:
   return subjects?.length === 1 && subjects[0] === subject && !sources?.length
 }
 
-async function capturing(client: Client, subject: string): Promise<string[]> {
+async function streamsCapturing(client: Client, subject: string): Promise<string[]> {
   return (await client.api<{ streams: string[] | null }>('STREAM.NAMES', { subject })).streams ?? []
 }
 
-function misfit(config: StreamConfig, channel: Channel): string | undefined {
+function mismatch(config: StreamConfig, channel: Channel): string | undefined {
   if (channel.kind === 'event') {
     return config.retention === RetentionPolicy.Workqueue ? 'is a work queue, which only one group can read' : undefined
   }
-  if (config.retention !== RetentionPolicy.Interest || adoptedReader({ channel, group: undefined })) return undefined
+  if (config.retention !== RetentionPolicy.Interest || existingConsumer({ channel, group: undefined })) return undefined
   return 'drops a command for which it has no consumer, and natsSubject() names no `consumer`'
 }

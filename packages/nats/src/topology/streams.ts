@@ -2,12 +2,12 @@ import type { Channel, Inspection } from '@waybill/core/transport'
 import { DiscardPolicy, StorageType, type StreamConfig, type StreamInfo } from 'nats'
 import type { Client } from '../client/client.js'
 import { Code, tolerating } from '../errors.js'
-import { inTurn } from '../client/request-limiter.js'
+import { limited } from '../client/request-limiter.js'
 import { askInfo } from '../client/jetstream.js'
 import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import { partitionCountIn } from './names.js'
 import { dropsOldest, FIRST_SAFE_BYTE_CAP, SIZED_BY_TRANSPORT, type StreamResource } from './plan.js'
-import { explainStreamRefusal } from './account-limits.js'
+import { explainAccountLimit } from './account-limits.js'
 import { isOlder } from '../client/versions.js'
 
 export function findStream(client: Client, name: string): Promise<StreamInfo | undefined> {
@@ -30,17 +30,17 @@ export async function createStream(client: Client, plan: StreamResource): Promis
   const replicas = settings.num_replicas
   const create = async (count: number): Promise<true> => {
     const request = (): Promise<unknown> => client.api(`STREAM.CREATE.${name}`, { ...settings, num_replicas: count })
-    await tolerating(inTurn(client, 'create', request), Code.streamNameInUse)
+    await tolerating(limited(client, 'create', request), Code.streamNameInUse)
     return true
   }
   // Through a leaf node, only a refusal tells whether JetStream is clustered. A single server checks the account's
   // limits before that, against all three copies.
   const { notClustered, storageExhausted, noTier } = Code
-  const signsOfOne = client.server.isSingle ? [notClustered, storageExhausted, noTier] : [notClustered]
+  const singleServerCodes = client.server.isSingle ? [notClustered, storageExhausted, noTier] : [notClustered]
   try {
-    if (replicas !== undefined || !(await tolerating(create(3), ...signsOfOne))) await create(replicas ?? 1)
+    if (replicas !== undefined || !(await tolerating(create(3), ...singleServerCodes))) await create(replicas ?? 1)
   } catch (error) {
-    throw await explainStreamRefusal(client, plan, error)
+    throw await explainAccountLimit(client, plan, error)
   }
 }
 
@@ -49,7 +49,7 @@ export async function deleteStream(client: Client, name: string): Promise<void> 
 }
 
 /** How a stream could lose a message of this channel or, without one, a copy that must be kept for ever. */
-export function lossIn({ settings }: Client, config: StreamConfig, channel: Channel | undefined): string | undefined {
+export function lossRisk({ settings }: Client, config: StreamConfig, channel: Channel | undefined): string | undefined {
   if (config.no_ack) return 'confirms no send'
   if (config.sealed) return 'is sealed'
   if (config.subject_transform) return 'changes the subjects of its messages'
@@ -87,7 +87,7 @@ function policyDifference(
 ): string | undefined {
   if (role === 'dead-letters' && config.deny_delete) return 'lets no letter be deleted'
   if (config.retention !== retention) return `has the retention policy ${config.retention}, not ${retention}`
-  return (channel && capDifference(client, config, channel)) ?? lossIn(client, config, channel)
+  return (channel && capDifference(client, config, channel)) ?? lossRisk(client, config, channel)
 }
 
 /** A sender learns that a message is too large. A copy has no sender, and can be as large as the server allows. */

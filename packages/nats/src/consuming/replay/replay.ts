@@ -2,7 +2,7 @@ import { WaybillError, type Channel, type Position } from '@waybill/core/transpo
 import { RetentionPolicy, type StreamInfo } from 'nats'
 import { liveStream } from '../../topology/stream-lookup.js'
 import type { Client } from '../../client/client.js'
-import { findEntry } from '../../client/stored-messages.js'
+import { findMessage } from '../../client/stored-messages.js'
 import { NANOS_PER_MS } from '../../limits.js'
 import { channelSubject } from '../../topology/names.js'
 import { ORDERED_AGE_FACTOR } from '../../topology/plan.js'
@@ -37,9 +37,9 @@ async function sequenceAt(
   let high = state.last_seq + 1
   while (low < high) {
     const middle = Math.floor((low + high) / 2)
-    const entry = await findEntry(client, config.name, { seq: middle, next_by_subj: subject })
-    if (entry === undefined || Date.parse(entry.time) >= time) high = middle
-    else low = entry.seq + 1
+    const stored = await findMessage(client, config.name, { seq: middle, next_by_subj: subject })
+    if (stored === undefined || Date.parse(stored.time) >= time) high = middle
+    else low = stored.seq + 1
   }
   return low
 }

@@ -9,8 +9,8 @@ import {
   lastDelivered,
 } from '../../topology/durables.js'
 import { NANOS_PER_MS } from '../../limits.js'
-import { adoptedReader, bookmarkOf, liveDurables, type Durable } from '../../topology/names.js'
-import { createReaders } from '../../topology/live-durables.js'
+import { existingConsumer, bookmarkOf, liveDurables, type Durable } from '../../topology/names.js'
+import { createLiveDurables } from '../../topology/live-durables.js'
 import { replayStart } from './replay.js'
 import { hasMembers } from '../presence.js'
 
@@ -28,7 +28,7 @@ export async function rewind(
   leaseMs: number,
 ): Promise<'done' | 'active'> {
   const { channel } = subscription
-  const adopted = adoptedReader(subscription)
+  const adopted = existingConsumer(subscription)
   if (adopted !== undefined) {
     const problem = `A rewind would replace the consumer ${adopted}, which is not Waybill's`
     throw new WaybillError('UNSUPPORTED', `${problem}. Start a new group of "${channel.contract}" with \`from\`.`)
@@ -37,7 +37,7 @@ export async function rewind(
   const target = await replayStart(client, channel, stream, to)
   if (await hasMembers(client, subscription)) return 'active'
   // An earlier rewind may have been interrupted.
-  await createReaders(client, subscription, leaseMs)
+  await createLiveDurables(client, subscription, leaseMs)
   const durables = liveDurables(subscription, stream.config.name)
   while (durables.length > 0) {
     await Promise.all(
@@ -51,9 +51,9 @@ async function moveBack(client: Client, durable: Durable, target: number, ordere
   const info = await describeDurable(client, durable)
   if (target > lastDelivered(info)) return
   const start = Math.min(target, firstUnhandled(info))
-  const terms = { ordered, leaseMs: (info.config.ack_wait ?? 0) / NANOS_PER_MS, start }
-  await createDurable(client, bookmarkOf(durable), terms)
+  const options = { ordered, leaseMs: (info.config.ack_wait ?? 0) / NANOS_PER_MS, start }
+  await createDurable(client, bookmarkOf(durable), options)
   await deleteDurable(client, durable)
-  await createDurable(client, durable, terms)
+  await createDurable(client, durable, options)
   await deleteDurable(client, bookmarkOf(durable))
 }
