@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { connect as connectTcp } from 'node:net'
 import { ignore } from '@waybill/core/transport'
 import type { Server } from '@waybill/lab'
 import type { TestContext } from 'vitest'
@@ -34,6 +36,22 @@ export async function lettersIn(letters: DeadLetters): Promise<DeadLetter[]> {
   const all = []
   for await (const letter of letters.list()) all.push(letter)
   return all
+}
+
+/** Publishes header bytes that the client would refuse to write. */
+export async function publishRaw(
+  { port }: Pick<Server, 'port'>,
+  subject: string,
+  headers: string,
+  body: string,
+  login = {},
+): Promise<void> {
+  const head = `NATS/1.0${headers}\r\n\r\n`
+  const size = Buffer.byteLength(head)
+  const socket = connectTcp(port, '127.0.0.1').resume()
+  socket.write(`CONNECT ${JSON.stringify({ headers: true, verbose: false, ...login })}\r\n`)
+  socket.end(`HPUB ${subject} ${size} ${size + Buffer.byteLength(body)}\r\n${head}${body}\r\n`)
+  await once(socket, 'close')
 }
 
 /** Signals a private server, whose process id begins each line of its log. */

@@ -7,7 +7,9 @@ import { startServer, type Server } from '@waybill/lab'
 import { AckPolicy, connect, nanos, type JetStreamManager, type NatsConnection } from 'nats'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus, type DeadLetters } from 'waybill'
+import { natsSubject } from 'waybill/nats'
 import { z } from 'zod'
+import { publishRaw } from './limits-rig.js'
 import { need } from '../../support/servers.js'
 
 const MAX_PAYLOAD = 1024 * 1024
@@ -88,16 +90,6 @@ async function misdirecting(address: (subject: string) => string): Promise<strin
     upstream.pipe(socket)
   })
   return `nats://${host}`
-}
-
-/** Publishes header bytes that the client would refuse to write. */
-async function publishRaw(subject: string, headers: string, body: string): Promise<void> {
-  const head = `NATS/1.0${headers}\r\n\r\n`
-  const size = Buffer.byteLength(head)
-  const socket = connectTcp(server.port, '127.0.0.1').resume()
-  socket.write('CONNECT {"headers":true,"verbose":false}\r\n')
-  socket.end(`HPUB ${subject} ${size} ${size + Buffer.byteLength(body)}\r\n${head}${body}\r\n`)
-  await once(socket, 'close')
 }
 
 suite('deduplication', () => {
@@ -231,9 +223,83 @@ suite('foreign messages', () => {
     await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void handled.push(n)))
     const odd = ['\r\nbad name: 1', '\r\nnäme: 1', '\r\nno colon', '\r\nnote: a\nb', ' 408 Request Timeout', '\r\n: 1']
     for (const [n, headers] of odd.entries()) {
-      await publishRaw(`waybill.${streamOf(Pay)}.unordered`, headers, JSON.stringify({ n }))
+      await publishRaw(server, `waybill.${streamOf(Pay)}.unordered`, headers, JSON.stringify({ n }))
     }
     await eventually(() => expect(handled.toSorted()).toEqual(range(odd.length)))
+  })
+
+  const INVALID = '\r\nce-specversion: 1.0\r\nce-id: order-1\r\nbad name: 1\r\ntenant: acme'
+
+  test.each([
+    [Pay, 'unordered'],
+    [Post, '8.0'],
+  ])(
+    'keep their id and their valid headers beside a header that the client refuses (%#)',
+    async (contract, subject) => {
+      const seen: unknown[] = []
+      await started((bus) =>
+        bus.handle(contract, { delivery }, (_, { id, headers }) => void seen.push({ id, headers })),
+      )
+      await publishRaw(server, `waybill.${streamOf(contract)}.${subject}`, INVALID, '{"n":1}')
+      await eventually(() => expect(seen).toEqual([{ id: 'order-1', headers: { tenant: 'acme' } }]))
+    },
+  )
+
+  test('with such a header do not stop their partition if they cannot be read again', async () => {
+    const { host } = await listening((socket) => {
+      const upstream = connectTcp(server.port, '127.0.0.1').on('error', ignore)
+      socket.setEncoding('latin1').on('close', () => upstream.destroy())
+      socket.on('data', (text: string) =>
+        upstream.write(text.replaceAll(`$JS.API.STREAM.MSG.GET.${streamOf(Post)} `, 'VOID '), 'latin1'),
+      )
+      upstream.pipe(socket)
+    })
+    const seen: unknown[] = []
+    await started(
+      (bus) => bus.handle(Post, { delivery }, ({ n }, { headers }) => void seen.push([n, headers])),
+      `nats://${host}`,
+    )
+    await publishRaw(server, `waybill.${streamOf(Post)}.8.0`, INVALID, '{"n":1}')
+    await publishRaw(server, `waybill.${streamOf(Post)}.8.0`, '\r\ntenant: acme', '{"n":2}')
+    await eventually(() =>
+      expect(seen).toEqual([
+        [1, {}],
+        [2, { tenant: 'acme' }],
+      ]),
+    )
+  })
+
+  test('with such a header are handled if they are transient, and so are those that follow', async () => {
+    const Seen = event('seen', { schema, durability: 'transient' })
+    const handled: number[] = []
+    const bus = await started((bus) =>
+      bus.subscribe(Seen, { delivery: 'at-most-once' }, ({ n }) => void handled.push(n)),
+    )
+    await publishRaw(server, `waybill.${streamOf(Seen)}.unordered`, INVALID, '{"n":1}')
+    await bus.publish(Seen, { n: 2 })
+    await eventually(() => expect(handled).toEqual([1, 2]))
+  })
+
+  test('that answer a send with such a header do not stop the connection', async () => {
+    const subject = `${namespace}.pay`
+    await manager.streams.add({ name: namespace, subjects: [subject] })
+    // The proxy makes the stream's first answer one that another subscriber could have sent.
+    const head = `NATS/1.0${INVALID}\r\n\r\n`
+    let replaced = 0
+    const { host, sockets } = await listening((socket) => {
+      const upstream = connectTcp(server.port, '127.0.0.1').on('error', ignore).setEncoding('latin1')
+      socket.on('close', () => upstream.destroy()).pipe(upstream)
+      upstream.on('data', (text: string) => {
+        const changed = text.replace(/MSG (\S+ \d+) \d+\r\n{"stream":[^}]*}/, (whole, address: string) =>
+          replaced++ > 0 ? whole : `HMSG ${address} ${head.length} ${head.length}\r\n${head}`,
+        )
+        socket.write(changed, 'latin1')
+      })
+    })
+    const bus = await started(ignore, `nats://${host}`)
+    const socket = [...sockets].at(-1)
+    await bus.publish(event('paid', { schema, existing: natsSubject(subject) }), { n: 1 })
+    expect([replaced, socket?.destroyed]).toEqual([2, false])
   })
 
   const pad = randomBytes(MAX_PAYLOAD).toString('base64')
@@ -247,7 +313,7 @@ suite('foreign messages', () => {
         if (attempts.push(attempt) <= 2) throw new Error('no')
       }),
     )
-    await publishRaw(`waybill.${streamOf(Pay)}.unordered`, headers, body)
+    await publishRaw(server, `waybill.${streamOf(Pay)}.unordered`, headers, body)
     await eventually(async () => expect(await listed(bus.deadLetters(Pay))).toHaveLength(1))
     const [letter] = await listed(bus.deadLetters(Pay))
     expect(Buffer.from(letter?.body ?? []).equals(Buffer.from(body))).toBe(true)
@@ -413,6 +479,29 @@ suite('connecting', () => {
     const silent = await listening((socket) => socket.resume())
     await Promise.all(range(6).map(() => started(ignore, `${server.url},${silent.host}?connectTimeoutMs=10000`)))
     await eventually(() => expect(silent.sockets.size).toBe(0))
+  })
+
+  test.each([
+    ['its TLS handshake', 'natss', '"tls_required":true'],
+    ['signing in', 'nats', '"headers":true'],
+  ])('leaves no socket to a server that greets, and is silent during %s', async (_, scheme, info) => {
+    const stalled = await listening((socket) => socket.resume().write(`INFO {"version":"2.10.0",${info}}\r\n`))
+    await expect(started(ignore, `${scheme}://${stalled.host}?connectTimeoutMs=1000`)).rejects.toThrow('in time')
+    await eventually(() => expect(stalled.sockets.size).toBe(0))
+  })
+
+  test('does not hold up a stop while it signs in, and closes the connection that comes about later', async () => {
+    const signingIn = deferred<Socket>()
+    const slow = await listening((socket) => {
+      socket.once('data', () => signingIn.resolve(socket)).write('INFO {"version":"2.10.0"}\r\n')
+    })
+    const transport = await transportFromUrl(`nats://${slow.host}?connectTimeoutMs=600000`)
+    const bus = createBus({ service: 'test', logger, transport })
+    const start = bus.start().catch(ignore)
+    const socket = await signingIn.promise
+    await Promise.all([bus.stop({ timeoutMs: 0 }), start])
+    socket.write('PONG\r\n')
+    await eventually(() => expect(slow.sockets.size).toBe(0))
   })
 
   test('ends in the middle of a handshake when the bus stops, and harms no other bus', async () => {

@@ -1,9 +1,9 @@
-import { deferred, ignore } from '@waybill/core/transport'
+import { channelOf, deferred, ignore } from '@waybill/core/transport'
 import { freePort, startServer, type Server } from '@waybill/lab'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { command, event, PermanentError, type Bus } from 'waybill'
 import { z } from 'zod'
-import { busesOf, lettersIn } from './limits-rig.js'
+import { busesOf, lettersIn, publishRaw } from './limits-rig.js'
 import { eventually, range } from './support.js'
 import { need } from '../../support/servers.js'
 
@@ -90,6 +90,23 @@ describe.runIf(await need('nats')).concurrent('JetStream', () => {
       await bus.deadLetters(Pay).redrive()
       await eventually(() => expect(runs.toSorted()).toEqual(['0.1', '1.1', '1.2', '2.1', '2.1']))
       await settled(0)
+    })
+
+    test('reads a foreign message with a header that the client refuses, for stats and for its handler', async (context) => {
+      const { start, namespace } = busesOf(context)
+      const ids: string[] = []
+      let control: ReturnType<Bus['handle']> | undefined
+      const bus = await start(url(), (bus) => {
+        control = bus.handle(Pay, { delivery }, (_, { id }) => void ids.push(id))
+        control.pause()
+      })
+      const subject = `waybill.${channelOf(Pay, namespace).name}.unordered`
+      await publishRaw(hub, subject, '\r\nce-id: order-1\r\nbad name: 1', '{"n":1}', { user: 'owner', pass: 'p' })
+      await eventually(async () =>
+        expect(await bus.stats()).toMatchObject({ problems: [], subscriptions: [{ backlog: 1 }] }),
+      )
+      control?.resume()
+      await eventually(() => expect(ids).toEqual(['order-1']))
     })
 
     test('hands ordered partitions over at a stop, and replays them', async (context) => {

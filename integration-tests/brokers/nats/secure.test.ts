@@ -273,6 +273,16 @@ suite('signing in', () => {
     await eventually(async () => expect(await connections()).toEqual([]))
   })
 
+  test.each([
+    ['users', passwordUrl],
+    ['mutual', mutualUrl],
+    ['first', handshakingFirst],
+  ] as const)('leaves no error in the log of the server "%s"', async (name, way) => {
+    const before = (await servers[name].logs()).length
+    await (await started(way())).send(Pay, { n: 1 })
+    expect((await servers[name].logs()).slice(before)).not.toContain('[ERR]')
+  })
+
   test.each<[string, string, () => NatsOptions]>([
     ['a wrong password', 'refused the credentials', () => ({ ...as('admin'), password: WRONG })],
     ['no password', 'refused the credentials', () => ({ hosts: [at('users')], tls: trusting() })],

@@ -13,7 +13,7 @@ import { dial } from './client/dial.js'
 import { Code, Denied, hasCode, JetStreamError, missingPermission, explainFullStream, NotDelivered } from './errors.js'
 import { Adoptions } from './topology/existing.js'
 import { followLameDucks } from './client/lame-duck.js'
-import { ServerConnection } from './client/server-connection.js'
+import { manage } from './client/jetstream.js'
 import { reviseMaxPending } from './client/max-pending.js'
 import { delayStreamNames } from './topology/names.js'
 import type { Settings } from './options.js'
@@ -28,8 +28,7 @@ import { consumeTransient } from './consuming/transient.js'
 const KEEP_ALIVE_MS = 2000
 
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
-  const line = new ServerConnection(await dial(settings, context))
-  const client = new Client(line, context, settings)
+  const client = new Client(await dial(settings, context), context, settings)
   await checkJetStream(client)
   warnOfRisks(client.server.version, settings, context)
 
@@ -38,9 +37,11 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   }
   // What had been read at the last two pings.
   const marks = { earlier: 0, later: 0 }
-  keepAlive(client, () => Object.assign(marks, { earlier: marks.later, later: client.bytesRead })).catch(lost)
-  followLameDucks(client, line, settings).catch((error: unknown) => {
-    if (!context.signal.aborted) reviseMaxPending(settings, client.bytesRead - marks.earlier, context)
+  keepAlive(client, () => Object.assign(marks, { earlier: marks.later, later: client.connection.bytesRead })).catch(
+    lost,
+  )
+  followLameDucks(client).catch((error: unknown) => {
+    if (!context.signal.aborted) reviseMaxPending(settings, client.connection.bytesRead - marks.earlier, context)
     lost(error)
   })
 
@@ -64,7 +65,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     deadLetters: (subscription) => new NatsDeadLetters(client, subscription),
     stats: (subscription) => statsReader.read(subscription),
     // In a cluster this fails while JetStream has no leader, though the server itself answers.
-    ping: () => client.api('INFO').then(ignore),
+    ping: () => manage(client, (manager) => manager.getAccountInfo()).then(ignore),
     // NATS has no goodbye. The server only has to have read the last acknowledgements.
     close: () => client.ping(),
   }
@@ -72,13 +73,13 @@ export async function connect(settings: Settings, context: ConnectionContext): P
 
 async function checkJetStream(client: Client): Promise<void> {
   try {
-    await client.api('INFO')
+    await manage(client, (manager) => manager.getAccountInfo())
   } catch (cause) {
     if (cause instanceof Denied) throw missingPermission(cause)
     if (cause instanceof NotDelivered || hasCode(cause, Code.notEnabled, Code.notEnabledForAccount)) {
       throw new WaybillError('UNSUPPORTED', `${noJetStreamAdvice(client.settings)}.`, { cause })
     }
-    if (cause instanceof JetStreamError) throw cause
+    if (cause instanceof JetStreamError || cause instanceof WaybillError) throw cause
     // An account with leaf nodes says nothing where it has no JetStream, as does a cluster that is electing a leader.
     await client.ping()
     throw new Error(`${messageOf(cause)}. ${noJetStreamAdvice(client.settings)}`, { cause })
@@ -104,7 +105,7 @@ async function keepAlive(client: Client, answered: () => void): Promise<void> {
   while (!signal.aborted) {
     await client.ping().then(answered, (error: unknown) => {
       // A connection that has closed is replaced or reported by `followLameDucks`.
-      if (!client.closed) throw error
+      if (!client.connection.isClosed) throw error
     })
     await sleep(clock, KEEP_ALIVE_MS, signal)
   }

@@ -30,13 +30,22 @@ export const Code = {
 export class JetStreamError extends Error {
   override readonly name = 'JetStreamError'
 
-  constructor(
-    /** As in HTTP. */
-    readonly status: number,
-    readonly code: number,
-    description: string,
-  ) {
+  /** As in HTTP. */
+  readonly status: number
+  readonly code: number
+
+  constructor({
+    code: status,
+    err_code: code = 0,
+    description,
+  }: {
+    code: number
+    err_code?: number
+    description: string
+  }) {
     super(`${description} (JetStream error ${code})`)
+    this.status = status
+    this.code = code
   }
 }
 

@@ -109,7 +109,7 @@ const RESERVED = {
   timeout: 'use connectTimeoutMs',
   debug: 'it would print the credentials',
   noEcho: 'a bus must hear its own messages',
-  noAsyncTraces: "it makes no request through the client's API",
+  noAsyncTraces: 'the traces would slow down every send',
   noRandomize: 'it dials one host at a time',
   resolve: 'it leaves names to Node',
   ignoreClusterUpdates: 'it dials only hosts',

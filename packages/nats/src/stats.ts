@@ -1,10 +1,10 @@
 import { ignore, keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
-import type { ConsumerInfo, StreamInfo } from 'nats'
+import type { ConsumerInfo } from './client/types.js'
 import { liveStream } from './topology/stream-lookup.js'
 import type { Client } from './client/client.js'
 import { describeDurable, firstUnhandled, lastDelivered } from './topology/durables.js'
 import { messagesPerPage, findMessage, type StoredMessage } from './client/stored-messages.js'
-import { askInfo } from './client/jetstream.js'
+import { streamInfo } from './client/jetstream.js'
 import {
   existingConsumer,
   channelSubject,
@@ -65,7 +65,7 @@ export class StatsReader {
   /** By subject, since a letter in two parts is two messages. One subject always fits the reply's first page. */
   private async countDeadLetters(subscription: Subscription): Promise<number> {
     const { stream, letters } = deadLetterNames(subscription)
-    const { state } = await askInfo<StreamInfo>(this.client, `STREAM.INFO.${stream}`, { subjects_filter: letters })
+    const { state } = await streamInfo(this.client, stream, { subjects_filter: letters })
     return state.subjects?.[letters] ?? 0
   }
 

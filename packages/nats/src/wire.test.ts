@@ -3,8 +3,8 @@ import { deflateRawSync } from 'node:zlib'
 import type { Message } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { NO_BYTES, readHead, statusOf, writeHead } from './client/message.js'
-import { decode, encode, encodeRetry, encodeCopy, fits, originOf } from './wire.js'
+import { headerBytes, toClientHeaders, type NatsMessage } from './client/message.js'
+import { decode, encode, encodeRetry, encodeCopy, fits, formatHeaderBlock, originOf, parseHeaderBlock } from './wire.js'
 
 const RUNS = { seed: 4222, numRuns: 200 }
 const MAX_PAYLOAD = 1024 * 1024
@@ -15,7 +15,7 @@ const text = fc.oneof(
 )
 const id = text.filter((value) => value !== '')
 const base: Message = { id: 'm', type: 'pay', source: 'shop', sentAt: 0, headers: {}, body: Buffer.from('{}') }
-const dedupId = ({ head }: { head: string }) => readHead(head)['Nats-Msg-Id']?.trim()
+const dedupId = ({ headers }: NatsMessage) => headers['Nats-Msg-Id']?.trim()
 
 describe('a message on the wire', () => {
   it('keeps any Unicode in its id, key and headers', () => {
@@ -43,8 +43,18 @@ describe('a message on the wire', () => {
   })
 
   it("does not spell the server's own headers in a value", () => {
-    const { head } = encode({ ...base, headers: { note: 'Nats-Rollup:all' } })
-    expect(head).not.toContain('Nats-Rollup')
+    const { headers } = encode({ ...base, id: 'Nats-Rollup:all', headers: { note: 'Nats-Rollup:all' } })
+    expect(formatHeaderBlock(headers).toString()).not.toContain('Nats-Rollup')
+  })
+
+  it('has headers that the client writes unchanged, in the bytes that the size checks count', () => {
+    const property = fc.property(id, text, (id, note) => {
+      const { headers } = encode({ ...base, id, headers: { note } })
+      const written = (toClientHeaders(headers) as { toString(): string }).toString()
+      expect(written).toBe(formatHeaderBlock(headers).toString())
+      expect(Buffer.byteLength(written)).toBe(headerBytes(headers))
+    })
+    fc.assert(property, RUNS)
   })
 
   it.each([
@@ -63,22 +73,24 @@ describe('a message on the wire', () => {
     ['headers', { headers: { note: ' '.repeat(60_000) } }],
   ])('can be retried with the largest %s that a foreign producer can send', (_, part) => {
     const message = { ...base, ...part, failedRuns: 2 }
-    const frame = encodeRetry(message, MAX_PAYLOAD)
-    const { body, headers, failedRuns } = decode(frame, MAX_PAYLOAD)
-    expect(fits(frame, MAX_PAYLOAD)).toBe(true)
+    const retry = encodeRetry(message, MAX_PAYLOAD)
+    const { body, headers, failedRuns } = decode(retry, MAX_PAYLOAD)
+    expect(fits(retry, MAX_PAYLOAD)).toBe(true)
     expect({ headers, failedRuns }).toEqual({ headers: message.headers, failedRuns: 2 })
     expect(Buffer.compare(body, message.body)).toBe(0)
   })
 })
 
 describe('a foreign message', () => {
-  it('has the headers that it spells, whatever the one before it had', () => {
+  it('has the headers that it spells, without its invalid lines', () => {
     const name = fc.constantFrom('a', 'ab', 'a:b', 'b', '', 'a b', 'é')
     const lines = fc.array(fc.tuple(name, fc.constantFrom(':', ': ', ''), name), { maxLength: 20, size: 'max' })
     const property = fc.property(lines, (parts) => {
       const lines = parts.map((part) => part.join(''))
       const pairs = lines.map((line) => /^([ab]+): *(.*)$/.exec(line)?.slice(1)).filter((pair) => pair !== undefined)
-      expect(readHead(['NATS/1.0', ...lines, '', ''].join('\r\n'))).toEqual(Object.fromEntries(pairs))
+      expect(parseHeaderBlock(Buffer.from(['NATS/1.0', ...lines, '', ''].join('\r\n')))).toEqual(
+        Object.fromEntries(pairs),
+      )
     })
     fc.assert(property, RUNS)
   })
@@ -89,7 +101,7 @@ describe('a foreign message', () => {
       fc.array(fc.tuple(text, text)).map((pairs) => `NATS/1.0\r\n${pairs.map((p) => p.join(':')).join('\r\n')}`),
     )
     const property = fc.property(head, fc.uint8Array(), (head, body) => {
-      expect(decode({ head, body }, MAX_PAYLOAD).body).toBe(body)
+      expect(decode({ headers: parseHeaderBlock(Buffer.from(head)), body }, MAX_PAYLOAD).body).toBe(body)
     })
     fc.assert(property, RUNS)
   })
@@ -98,7 +110,7 @@ describe('a foreign message', () => {
     ['is not', Buffer.from('plain')],
     ['unpacks past the limit', deflateRawSync(Buffer.alloc(4 * MAX_PAYLOAD))],
   ])('stays as it is if it claims to be packed and %s', (_, body) => {
-    expect(decode({ head: writeHead({ 'ce-waybillpacked': '0' }), body }, MAX_PAYLOAD).body).toBe(body)
+    expect(decode({ headers: { 'ce-waybillpacked': '0' }, body }, MAX_PAYLOAD).body).toBe(body)
   })
 })
 
@@ -110,11 +122,5 @@ describe("the server's own words", () => {
   ])('give the origin of %s', (subject) => {
     const sequences = { deliveries: 2, streamSequence: 31, deliverySequence: 40 }
     expect(originOf(subject)).toEqual({ stream: 'orders', storedAt: '1700000000123456789', ...sequences })
-  })
-
-  it('give a status', () => {
-    const head = 'NATS/1.0 408 Request Timeout\r\nNats-Pending-Messages: 1\r\n\r\n'
-    expect(statusOf({ head, body: NO_BYTES })).toBe('408 Request Timeout')
-    expect(statusOf(encode(base))).toBe('')
   })
 })

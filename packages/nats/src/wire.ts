@@ -1,42 +1,49 @@
 import { randomUUID } from 'node:crypto'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
-import { readHead, writeHead, type Frame } from './client/message.js'
+import { headerBytes, type Headers, type NatsMessage } from './client/message.js'
 import { MAX_HEADER_BYTES } from './limits.js'
 
+const DEDUP_ID = 'Nats-Msg-Id'
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
 
 /** Marks a body that is a whole message, deflated. The value is the length of that message's header block. */
 const PACKED = 'ce-waybillpacked'
 
 /**
- * A first send, which the stream drops if it has just seen the id. A stream that several contracts share must get a
- * `scope` from each, or it would drop one's message for the id of another's.
+ * A first send, which the stream drops if it has just seen the id. Contracts that share a stream must each give a
+ * `scope`, or the stream would drop one's message for the id of another's.
  */
-export function encode(message: Message, scope = ''): Frame {
+export function encode(message: Message, scope = ''): NatsMessage {
   const headers = headersOf(message)
-  // The percent-encoded id: the server trims a value, and that would merge ids which differ only in white space.
-  return { head: writeHead(headers, scope + (headers['ce-id'] ?? '')), body: message.body }
+  // The id is percent-encoded, because the server trims a value and so would merge ids that differ in white space.
+  return { headers: { [DEDUP_ID]: escapeHeader(scope + (headers['ce-id'] ?? '')), ...headers }, body: message.body }
 }
 
-/** For Core NATS, which knows no duplicates. */
-export function encodeTransient(message: Message): Frame {
-  return { head: writeHead(headersOf(message)), body: message.body }
+/** For Core NATS, which drops no duplicates. */
+export function encodeTransient(message: Message): NatsMessage {
+  return { headers: headersOf(message), body: message.body }
 }
 
 /** A copy of a message, which the stream drops only if it has just seen this `token`. */
-export function encodeCopy(message: Message, token: string): Frame {
-  return { head: writeHead(headersOf(message), copyId(token)), body: message.body }
+export function encodeCopy(message: Message, token: string): NatsMessage {
+  return { headers: { ...copyId(token), ...headersOf(message) }, body: message.body }
 }
 
-/** It equals no message's id, since percent-encoding leaves no `%` before a letter past F. */
-export function copyId(token: string): string {
-  return `%copy-${encodeURIComponent(token)}`
+/** The header that identifies a copy. No message's id equals it: percent-encoding leaves no `%` before `co`. */
+export function copyId(token: string): Headers {
+  return { [DEDUP_ID]: escapeHeader(`%copy-${encodeURIComponent(token)}`) }
+}
+
+/** Early 2.9 servers look for their own headers anywhere in the block, and would obey one that a value only quotes. */
+function escapeHeader(value: string): string {
+  return value.includes('Nats-') ? value.replaceAll('Nats-', 'Nats%2D') : value
 }
 
 function headersOf(message: Message): Record<string, string> {
   const headers = toHeaders(message, DIALECT)
   headers['ce-datacontenttype'] = 'application/json'
+  for (const name in headers) headers[name] = escapeHeader(headers[name] ?? '')
   return headers
 }
 
@@ -44,35 +51,51 @@ function headersOf(message: Message): Record<string, string> {
  * A retry or a redriven message, which the stream never drops. A foreign message may leave no room for the metadata
  * that it has gained, and is then compressed, which JSON always allows.
  */
-export function encodeRetry(message: Message, maxPayload: number): Frame {
+export function encodeRetry(message: Message, maxPayload: number): NatsMessage {
   const token = randomUUID()
-  const frame = encodeCopy(message, token)
-  if (fits(frame, maxPayload)) return frame
+  const copy = encodeCopy(message, token)
+  if (fits(copy, maxPayload)) return copy
+  const block = formatHeaderBlock(copy.headers)
   return {
-    head: writeHead({ [PACKED]: String(frame.head.length) }, copyId(token)),
-    body: deflateRawSync(Buffer.concat([Buffer.from(frame.head), frame.body])),
+    headers: { ...copyId(token), [PACKED]: String(block.length) },
+    body: deflateRawSync(Buffer.concat([block, copy.body])),
   }
 }
 
-export function fits({ head, body }: Frame, maxPayload: number): boolean {
-  return head.length <= MAX_HEADER_BYTES && head.length + body.length <= maxPayload
+export function fits({ headers, body }: NatsMessage, maxPayload: number): boolean {
+  const bytes = headerBytes(headers)
+  return bytes <= MAX_HEADER_BYTES && bytes + body.length <= maxPayload
 }
 
 /** Reads any producer's message, and never throws. */
-export function decode({ head, body }: Frame, maxPayload: number): ReceivedMessage {
-  const headers = readHead(head)
-  const inner = PACKED in headers ? unpack(body, Number(headers[PACKED]), maxPayload) : undefined
-  return inner ? fromHeaders(readHead(inner.head), inner.body, DIALECT) : fromHeaders(headers, body, DIALECT)
+export function decode(message: NatsMessage, maxPayload: number): ReceivedMessage {
+  const { headers, body } = PACKED in message.headers ? unpack(message, maxPayload) : message
+  return fromHeaders(headers, body, DIALECT)
 }
 
-function unpack(packed: Uint8Array, headLength: number, maxPayload: number): Frame | undefined {
+function unpack(packed: NatsMessage, maxPayload: number): NatsMessage {
   try {
-    // Percent-encoding at most triples foreign headers, and Waybill's own metadata take less than one of those.
-    const bytes = inflateRawSync(packed, { maxOutputLength: maxPayload + 4 * MAX_HEADER_BYTES })
-    return { head: bytes.toString('utf8', 0, headLength), body: bytes.subarray(headLength) }
+    // Percent-encoding at most triples foreign headers, and Waybill's own metadata take less than MAX_HEADER_BYTES.
+    const bytes = inflateRawSync(packed.body, { maxOutputLength: maxPayload + 4 * MAX_HEADER_BYTES })
+    const bodyAt = Number(packed.headers[PACKED])
+    return { headers: parseHeaderBlock(bytes.subarray(0, bodyAt)), body: bytes.subarray(bodyAt) }
   } catch {
-    return undefined
+    return packed
   }
+}
+
+/** Headers as Waybill stores them inside a body, when they do not fit beside it. */
+export function formatHeaderBlock(headers: Headers): Buffer {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`)
+  return Buffer.from(`NATS/1.0\r\n${lines.join('')}\r\n`)
+}
+
+/** Never throws. A line without a valid name is left out, and of a repeated name the last value counts. */
+export function parseHeaderBlock(block: Uint8Array): Headers {
+  const lines = Buffer.from(block)
+    .toString()
+    .matchAll(/\r\n([!-9;-~]+):(.*?)(?=\r\n|$)/gs)
+  return Object.fromEntries([...lines].map(([, name = '', value = '']) => [name, value.trim()]))
 }
 
 /** What the reply subject of a delivery says about it. */

@@ -1,7 +1,4 @@
-import { subscribe, unsubscribe } from 'node:diagnostics_channel'
-import { once } from 'node:events'
-import { connect as connectTcp, isIP, type Socket } from 'node:net'
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { isIP } from 'node:net'
 import type { ConnectionOptions as NodeTlsOptions } from 'node:tls'
 import {
   ignore,
@@ -9,15 +6,15 @@ import {
   loadTls,
   messageOf,
   tlsFailure,
+  unlessAborted,
   WaybillError,
   type ConnectionContext,
 } from '@waybill/core/transport'
 import { connect, ErrorCode, type Authenticator, type ConnectionOptions, type NatsConnection } from 'nats'
+import { HandshakeTimeout, preflight } from './preflight.js'
 import { loadCreds } from './creds.js'
 import { DEFAULT_PORT } from '../limits.js'
 import type { Settings } from '../options.js'
-
-const NEW_SOCKET = 'net.client.socket'
 
 type Caller = Pick<ConnectionContext, 'service' | 'signal'>
 
@@ -33,8 +30,9 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
     user: settings.username,
     pass: settings.password,
     token: settings.token,
-    timeout,
     reconnect: false,
+    // Otherwise each request captures two stack traces.
+    noAsyncTraces: true,
     ignoreClusterUpdates: true,
     // The client's own look-up cannot be cancelled, and skips the hosts file.
     resolve: false,
@@ -46,16 +44,17 @@ export async function dial(settings: Settings, { service, signal }: Caller): Pro
     let signingIn = false
     const notice = (): void => void (signingIn = true)
     try {
-      const socket = ownTls?.handshakeFirst ? await openSocket(server, timeout, attempt.signal) : undefined
       // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
-      const secured = tls ? { ...verifying(tls, server), ...(socket && { socket, handshakeFirst: true }) } : null
-      const ready = {
+      const secured = tls ? { ...verifying(tls, server), ...ownTls } : null
+      const leftMs = await preflight(addressOf(server), secured, timeout, attempt.signal)
+      const connecting = connect({
         ...options,
         authenticator: [notice, ...authenticators],
         servers: server,
+        timeout: leftMs,
         tls: secured as ConnectionOptions['tls'],
-      }
-      return await closedWith(attempt.signal, socket ? connect(ready) : connectCatchingSocket(ready, attempt.signal))
+      })
+      return await closedWith(attempt.signal, connecting)
     } catch (error) {
       attempt.abort()
       signal.throwIfAborted()
@@ -79,42 +78,17 @@ function verifying(tls: NodeTlsOptions, server: string): NodeTlsOptions {
   return { ...tls, host, servername: isIP(host) === 0 ? host : '' }
 }
 
-/** For a handshake that comes first. Not every release of Node tells of the socket that `tls.connect` makes. */
-async function openSocket(server: string, timeoutMs: number, signal: AbortSignal): Promise<Socket> {
-  signal.throwIfAborted()
-  const socket = connectTcp({ ...addressOf(server), noDelay: true, timeout: timeoutMs }).on('error', ignore)
-  signal.addEventListener('abort', () => socket.destroy())
-  socket.once('timeout', () => socket.destroy(new Error(`no connection within ${timeoutMs} ms`)))
-  await once(socket, 'connect', { signal })
-  return socket.setTimeout(0)
+/** Rejects as soon as `signal` aborts. A connection that comes about afterwards is closed at once. */
+function closedWith(signal: AbortSignal, connecting: Promise<NatsConnection>): Promise<NatsConnection> {
+  connecting.then((connection) => {
+    const close = (): void => void connection.close().catch(ignore)
+    if (signal.aborted) close()
+    else signal.addEventListener('abort', close)
+  }, ignore)
+  return unlessAborted(connecting, signal)
 }
 
-/**
- * The client hides its socket, cannot cancel a dial, and leaves the socket of one that timed out open. So the socket
- * is caught as Node creates it. The client gets there through microtasks alone, and in a turn of the event loop that
- * begins here no other code runs before it.
- */
-async function connectCatchingSocket(options: ConnectionOptions, signal: AbortSignal): Promise<NatsConnection> {
-  await nextTurn(undefined, { signal })
-  const capture = (event: unknown): void => {
-    unsubscribe(NEW_SOCKET, capture)
-    const { socket } = event as { socket: Socket }
-    signal.addEventListener('abort', () => socket.destroy())
-  }
-  subscribe(NEW_SOCKET, capture)
-  return connect(options).finally(() => unsubscribe(NEW_SOCKET, capture))
-}
-
-async function closedWith(signal: AbortSignal, connecting: Promise<NatsConnection>): Promise<NatsConnection> {
-  const connection = await connecting
-  const close = (): void => void connection.close().catch(ignore)
-  if (signal.aborted) close()
-  else signal.addEventListener('abort', close)
-  signal.throwIfAborted()
-  return connection
-}
-
-/** `introduced`: any TLS handshake was over, and the client had begun to sign in. */
+/** `signingIn`: any TLS handshake was over, and the client had begun to sign in. */
 function explain(cause: unknown, { tls, clientOptions }: Settings, signingIn: boolean): unknown {
   const tlsFailed = (problem: string): WaybillError =>
     new WaybillError('TLS_FAILED', `The NATS server ${problem}.`, { cause })
@@ -136,7 +110,7 @@ function explain(cause: unknown, { tls, clientOptions }: Settings, signingIn: bo
       'hung up right after the TLS handshake. It may want a client certificate that it trusts, or be restarting',
     )
   }
-  if (!hungUp && !is(ErrorCode.Timeout)) return chainedError ?? cause
+  if (!hungUp && !is(ErrorCode.Timeout) && !(cause instanceof HandshakeTimeout)) return chainedError ?? cause
   const problem = hungUp
     ? 'the server hung up during the handshake'
     : 'the server did not complete the handshake in time'

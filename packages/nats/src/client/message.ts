@@ -1,61 +1,73 @@
-// The client's header class takes quadratic time, and throws on a name that any other producer may send. So header
-// blocks are written and read here.
+import { headers as createHeaders, type Msg, type MsgHdrs } from 'nats'
 
-/** A NATS message without its address. */
-export interface Frame {
-  /** The header block, which is empty if there is none. In a frame that is sent, it is ASCII. */
-  readonly head: string
+export type Headers = Readonly<Record<string, string>>
+
+/** A NATS message without its subject. In one that is sent, the headers are printable ASCII. */
+export interface NatsMessage {
+  readonly headers: Headers
   readonly body: Uint8Array
 }
 
-export const NO_BYTES = new Uint8Array(0)
-export const EMPTY: Frame = { head: '', body: NO_BYTES }
-
-export function textFrame(text: string): Frame {
-  return { head: '', body: Buffer.from(text) }
+/** A message from the server. */
+export interface Incoming extends NatsMessage {
+  readonly subject: string
+  /** Empty if the message has no reply subject. */
+  readonly reply: string
+  /** Such as `408 Request Timeout`. Empty if the message has no status line. */
+  readonly status: string
+  /** The bytes of headers and body. The client hides the true figure, which differs for headers with odd spacing. */
+  readonly size: number
+  /** The client refused one of the header lines, and so `headers` is empty. */
+  readonly hasUnreadableHeaders: boolean
 }
 
-/** The status line of a message from the server itself, such as `408 Request Timeout`. Empty if there is none. */
-export function statusOf({ head }: Frame): string {
-  return head === '' ? '' : (/^NATS\/1\.0 +([^\r]*)/.exec(head)?.[1] ?? '')
+export const EMPTY: NatsMessage = { headers: {}, body: new Uint8Array(0) }
+
+export function textMessage(text: string): NatsMessage {
+  return { headers: {}, body: Buffer.from(text) }
 }
 
-/** Values must be percent-encoded already. With a `dedupId`, a stream drops the message if it has just seen that. */
-export function writeHead(headers: Readonly<Record<string, string>>, dedupId?: string): string {
-  let text = dedupId === undefined ? 'NATS/1.0\r\n' : `NATS/1.0\r\nNats-Msg-Id: ${escapeHeader(dedupId)}\r\n`
-  for (const name in headers) text += `${name}: ${escapeHeader(headers[name] ?? '')}\r\n`
-  return `${text}\r\n`
+/** What a header block takes besides its names and values: `NATS/1.0` and two line ends, and `: ` and one line end. */
+const BLOCK_BYTES = 12
+const LINE_BYTES = 4
+
+/** The size of the header block of a message that is sent. */
+export function headerBytes(headers: Headers): number {
+  let bytes = 0
+  for (const name in headers) bytes += name.length + (headers[name]?.length ?? 0) + LINE_BYTES
+  return bytes && bytes + BLOCK_BYTES
 }
 
-/** Early 2.9 servers look for their own headers anywhere in the block, and would obey one that a value only quotes. */
-function escapeHeader(value: string): string {
-  return value.includes('Nats-') ? value.replaceAll('Nats-', 'Nats%2D') : value
+export function toClientHeaders(headers: Headers): MsgHdrs | undefined {
+  let converted: MsgHdrs | undefined
+  for (const name in headers) (converted ??= createHeaders()).append(name, headers[name] ?? '')
+  return converted
 }
 
-const HEADER_NAME = /^[!-9;-~]+$/
-
-/** The name on each of the first lines of the last block. To check a new string and make it a key is the costly part. */
-const lastNames = new Array<string>(16).fill('')
-
-/** Never throws. A line without a valid name is left out, and of a repeated name the last value counts. */
-export function readHead(head: string): Record<string, string> {
+/** Never throws, because the client stops reading its socket when a subscription's callback does. */
+export function fromClientMessage(message: Msg): Incoming {
+  const { subject, reply = '', data } = message
+  const parsed = parsedHeaders(message)
   const headers: Record<string, string> = {}
-  let end = head.indexOf('\r\n')
-  for (let line = 0; end >= 0; line++) {
-    const start = end + 2
-    end = head.indexOf('\r\n', start)
-    const name = nameAt(head, start, end < 0 ? head.length : end, line)
-    if (name !== '') headers[name] = head.slice(start + name.length + 1, end < 0 ? undefined : end).trim()
+  let size = data.length + (parsed ? BLOCK_BYTES : 0)
+  for (const [name, values] of parsed ?? []) {
+    for (const value of values) {
+      size += name.length + Buffer.byteLength(value) + LINE_BYTES
+      if (name !== '') headers[name] = value
+    }
   }
-  return headers
+  // A view keeps everything that came in the same read of the socket alive, so a small body is copied.
+  const view = new Uint8Array(data.buffer, data.byteOffset, data.length)
+  const body = view.length > 0.9 * data.buffer.byteLength ? view : view.slice()
+  const status = parsed?.code ? parsed.status : ''
+  return { subject, reply, status, headers, body, size, hasUnreadableHeaders: parsed === null }
 }
 
-function nameAt(head: string, start: number, end: number, line: number): string {
-  const last = lastNames[line] ?? ''
-  if (head[start + last.length] === ':' && head.slice(start, start + last.length) === last) return last
-  const text = head.slice(start, end)
-  const name = text.slice(0, Math.max(0, text.indexOf(':')))
-  if (!HEADER_NAME.test(name)) return ''
-  if (line < lastNames.length) lastNames[line] = name
-  return name
+/** `null`: the client throws on a name with a space or beyond ASCII, and on a value with a line break. */
+function parsedHeaders(message: Msg): MsgHdrs | undefined | null {
+  try {
+    return message.headers
+  } catch {
+    return null
+  }
 }

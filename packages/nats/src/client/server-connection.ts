@@ -1,98 +1,195 @@
-import { deferred, ignore } from '@waybill/core/transport'
-import { Events, type NatsConnection } from 'nats'
-import type { Frame } from './message.js'
-import { Reader, type Incoming } from './reader.js'
-import { Writer } from './writer.js'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { deferred, ignore, type ConnectionContext } from '@waybill/core/transport'
+import { createInbox, ErrorCode, Events, type JetStreamManager, type NatsConnection, type NatsError } from 'nats'
+import { JetStreamError, missingPermission, NotDelivered, TooLarge } from '../errors.js'
+import type { Settings } from '../options.js'
+import { fits } from '../wire.js'
+import { toDenied, type Denials } from './denials.js'
+import { fromClientMessage, headerBytes, toClientHeaders, type Incoming, type NatsMessage } from './message.js'
+import { describeServer, type ServerFacts } from './server.js'
 
-/** What is used of the inside of the `nats` package. With dial.ts, it is why the peer version is exact. */
-interface Protocol {
-  parser: { parse(bytes: Uint8Array): void }
-  readonly transport: { send(bytes: Uint8Array): void }
-}
-
-/** A subscription on the server. */
-export interface Interest {
-  /** Asks the server to send no more. What is on its way still arrives. */
-  withdraw(): void
-  /** Withdraws it, and ignores all that still arrives. */
-  end(): void
+export interface SubjectSubscription {
+  /** Ends the subscription once all that the server had sent for it has arrived. Never rejects. */
+  drain(): Promise<void>
+  /** Ends the subscription, and ignores what still arrives. */
+  unsubscribe(): void
 }
 
 export interface Listener {
   readonly onMessage: (message: Incoming) => void
-  /** Called if the connection closes while the subscription lasts. */
-  readonly onClose?: () => void
-  /** Of the subscribers with the same queue, one gets each message. */
+  /** Called when the subscription has ended, also if it ended with its connection. */
+  readonly onEnd?: () => void
+  /** Of the subscribers with the same queue group, one gets each message. */
   readonly queue?: string | undefined
 }
 
-/**
- * Carries messages over a connection of the `nats` package, which keeps the handshake, TLS, pings and errors. Its own
- * reading and writing of a message cost as much as all the rest of Waybill.
- */
+/** One connection of the `nats` package. Every wait on it has a time limit, and every error is one of `errors.ts`. */
 export class ServerConnection {
+  readonly server: ServerFacts
   /** Resolves with the reason. */
   readonly closed: Promise<Error>
   /** Resolves when the server says that it is about to shut down. */
   readonly lameDuck: Promise<void>
-  bytesRead = 0
-  private readonly writer: Writer
-  private readonly listeners = new Map<number, Listener>()
-  private subscriptions = 0
+  private readonly waits = new Set<(error: Error) => void>()
 
-  constructor(readonly connection: NatsConnection) {
-    const { protocol } = connection as unknown as { protocol: Protocol }
-    const { parser, transport } = protocol
-    const reader = new Reader({
-      message: (subscription, message) => this.listeners.get(subscription)?.onMessage(message),
-      control: (line) => parser.parse(line),
-    })
-    protocol.parser = {
-      parse: (bytes: Buffer) => {
-        this.bytesRead += bytes.length
-        reader.read(bytes)
-      },
-    }
-    this.writer = new Writer((bytes) => transport.send(bytes))
-    this.closed = connection.closed().then((error) => {
-      for (const { onClose } of this.listeners.values()) onClose?.()
+  /** Throws `UNSUPPORTED` for a server that Waybill cannot use. */
+  constructor(
+    private readonly nats: NatsConnection,
+    private readonly context: ConnectionContext,
+    private readonly settings: Settings,
+    private readonly denials: Denials,
+  ) {
+    this.server = describeServer(nats.info, settings)
+    this.closed = nats.closed().then((error) => {
+      for (const reject of this.waits) reject(new Error('the connection ended'))
       return error ?? new Error('the server closed the connection')
     })
-    const notice = deferred()
-    this.lameDuck = notice.promise
-    this.hearLameDuck(notice.resolve).catch(ignore)
+    this.lameDuck = new Promise((resolve) => void this.watchStatus(resolve).catch(ignore))
   }
 
-  publish(subject: string, frame: Frame, reply = ''): void {
-    this.writer.publish(subject, reply, frame)
+  get isClosed(): boolean {
+    return this.context.signal.aborted || this.nats.isClosed()
   }
 
-  flush(): void {
-    this.writer.flush()
+  get bytesRead(): number {
+    return this.nats.stats().inBytes
   }
 
-  subscribe(subject: string, listener: Listener): Interest {
-    const { queue } = listener
-    const id = ++this.subscriptions
-    this.listeners.set(id, listener)
-    this.writer.write(`SUB ${queue === undefined ? subject : `${subject} ${queue}`} ${id}\r\n`)
-    const withdraw = (): void => this.writer.write(`UNSUB ${id}\r\n`)
-    return {
-      withdraw,
-      end: () => {
-        if (this.listeners.delete(id)) withdraw()
-      },
+  newInbox(): string {
+    return createInbox(this.settings.clientOptions?.inboxPrefix)
+  }
+
+  /** Throws if the message cannot leave. */
+  publish(subject: string, message: NatsMessage, reply?: string): void {
+    this.checkSendable(message)
+    this.nats.publish(subject, message.body, { reply, headers: toClientHeaders(message.headers) })
+  }
+
+  /** For a short message whose loss does no harm. On a closed connection it does nothing. */
+  tryPublish(subject: string, message: NatsMessage): void {
+    if (!this.isClosed) this.publish(subject, message)
+  }
+
+  /** Resolves with the body of the reply. Only for subjects on which the server alone replies. */
+  async request(subject: string, message: NatsMessage): Promise<Uint8Array> {
+    this.checkSendable(message)
+    const options = { timeout: this.settings.requestTimeoutMs, headers: toClientHeaders(message.headers) }
+    try {
+      return (await this.nats.request(subject, message.body, options)).data
+    } catch (error) {
+      throw this.translate(error, subject)
     }
   }
 
-  /** Resolves at the server's answer, which follows all that it had to say to what was written before. */
-  ping(): Promise<void> {
-    this.writer.flush()
-    return this.connection.flush()
+  /**
+   * For a reply that can carry another program's headers. The client's own `request` parses the headers of a reply
+   * while it reads the socket, and stops reading for good at a header that it refuses.
+   */
+  async requestForeign(subject: string, message: NatsMessage): Promise<Incoming> {
+    this.checkSendable(message)
+    const { promise, resolve, reject } = deferred<Incoming>()
+    const inbox = this.nats.subscribe(this.newInbox(), {
+      max: 1,
+      callback: (error, reply) => (error ? reject(this.translate(error, subject)) : resolve(fromClientMessage(reply))),
+    })
+    this.publish(subject, message, inbox.getSubject())
+    const reply = await this.waitFor(promise, subject).finally(() => inbox.isClosed() || inbox.unsubscribe())
+    if (reply.status.startsWith('503') && reply.body.length === 0) throw noResponders(subject)
+    return reply
   }
 
-  private async hearLameDuck(notice: () => void): Promise<void> {
-    if (this.connection.info?.ldm === true) notice()
-    for await (const { type } of this.connection.status()) if (type === Events.LDM) notice()
+  /** Makes requests with the client's JetStream manager. */
+  async manage<T>(apiPrefix: string, work: (manager: JetStreamManager) => Promise<T>): Promise<T> {
+    const timeout = this.settings.requestTimeoutMs
+    try {
+      return await work(await this.nats.jetstreamManager({ apiPrefix, timeout, checkAPI: false }))
+    } catch (error) {
+      throw this.translate(error, `${apiPrefix}.>`)
+    }
   }
+
+  /** On a closed connection, the subscription gets nothing. */
+  subscribe(subject: string, { onMessage, onEnd, queue }: Listener): SubjectSubscription {
+    if (this.isClosed) return { drain: () => Promise.resolve(), unsubscribe: ignore }
+    // With a callback the client queues nothing, and so drops nothing. An error is a denial, which `denials` reports.
+    const subscription = this.nats.subscribe(subject, {
+      queue,
+      callback: (error, message) => error ?? onMessage(fromClientMessage(message)),
+    })
+    void subscription.closed.then(onEnd)
+    const unsubscribe = (): void => void (subscription.isClosed() || subscription.unsubscribe())
+    return { drain: () => this.waitFor(subscription.drain()).catch(unsubscribe), unsubscribe }
+  }
+
+  /**
+   * Resolves when the server has read all that was sent before, and all that it had sent until then has arrived.
+   * Rejects if the server has denied a message on `subject` meanwhile.
+   */
+  async ping(subject?: string): Promise<void> {
+    if (this.isClosed) throw new Error('the connection ended')
+    // A denial arrives before the PONG, but takes more microtasks on its way through the client.
+    const answered = this.nats.flush().then(() => nextTurn())
+    await this.waitFor(answered, subject)
+  }
+
+  /** Closes the connection once all that was on its way has arrived. Never rejects. */
+  async drain(): Promise<void> {
+    await this.waitFor(this.nats.drain()).catch(ignore)
+    await this.nats.close().catch(ignore)
+  }
+
+  /** The client's `flush` and `drain` have no time limit, and never settle if the connection closes first. */
+  private waitFor<T>(answer: Promise<T>, subject?: string): Promise<T> {
+    const { promise, resolve, reject } = deferred<T>()
+    const expire = (): void => reject(this.timedOut(subject ?? 'PING'))
+    const cancelTimer = this.context.clock.after(this.settings.requestTimeoutMs, expire, 'limit')
+    const stopListening = subject === undefined ? ignore : this.denials.on('publish', subject, reject)
+    this.waits.add(reject)
+    answer.then(resolve, reject)
+    return promise.finally(() => {
+      cancelTimer()
+      stopListening()
+      this.waits.delete(reject)
+    })
+  }
+
+  private checkSendable(message: NatsMessage): void {
+    if (this.isClosed) throw new NotDelivered('the connection is closed')
+    const { maxPayload } = this.server
+    if (fits(message, maxPayload)) return
+    const size = `${headerBytes(message.headers)} bytes of headers and ${message.body.length} of body`
+    throw new TooLarge(`${size} are too much for a server whose max_payload is ${maxPayload}`)
+  }
+
+  private translate(error: unknown, subject: string): unknown {
+    const { code, api_error: apiError, permissionContext: denial } = error as Partial<NatsError>
+    if (apiError) return new JetStreamError(apiError)
+    if (denial?.operation === 'publish') return toDenied(denial)
+    if (denial) {
+      // The request may have been carried out, but no reply can reach this connection.
+      const unusable = missingPermission(toDenied(denial))
+      this.context.lost(unusable)
+      return unusable
+    }
+    if (code === ErrorCode.NoResponders) return noResponders(subject)
+    if (code !== ErrorCode.Timeout) return error
+    // The client also calls it a timeout when the connection closes under a request.
+    return this.isClosed ? new Error('the connection ended') : this.timedOut(subject)
+  }
+
+  private timedOut(subject: string): Error {
+    return new Error(`no answer on ${subject} within ${this.settings.requestTimeoutMs} ms`)
+  }
+
+  private async watchStatus(onLameDuck: () => void): Promise<void> {
+    if (this.nats.info?.ldm === true) onLameDuck()
+    for await (const { type, permissionContext } of this.nats.status()) {
+      if (type === Events.LDM) onLameDuck()
+      if (permissionContext !== undefined) this.denials.report(permissionContext)
+    }
+  }
+}
+
+function noResponders(subject: string): NotDelivered {
+  return new NotDelivered(`nothing listens on ${subject}`)
 }

@@ -9,6 +9,8 @@ const FIRST_WITH_SMALL_PULLS = '2.10.16'
 /** What a server's greeting tells of it. */
 export interface ServerFacts {
   readonly version: string
+  /** The limit on a message's headers and body together. */
+  readonly maxPayload: number
   /** Whether a pull's byte limit may be less than the next message needs. */
   readonly takesSmallPulls: boolean
   /** Whether JetStream's server is likely to accept leaf nodes. No server tells a client for certain. */
@@ -36,6 +38,7 @@ export function describeServer(info: ServerInfo | undefined, { maxMessageBytes, 
   const isRemote = domain !== undefined && !('domain' in info && info.domain === domain)
   return {
     version,
+    maxPayload: info.max_payload,
     isRemote,
     isSingle: !isRemote && info.jetstream === true && info.cluster === undefined,
     takesSmallPulls: !isOlder(version, FIRST_WITH_SMALL_PULLS),

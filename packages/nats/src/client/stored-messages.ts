@@ -1,31 +1,25 @@
-import type { Client } from './client.js'
 import { Code, tolerating } from '../errors.js'
-import { readHead, statusOf, textFrame, type Frame } from './message.js'
-import { findStream } from '../topology/streams.js'
+import { MAX_HEADER_BYTES } from '../limits.js'
+import { parseHeaderBlock } from '../wire.js'
+import type { Client } from './client.js'
+import { callApi, streamInfo } from './jetstream.js'
+import { textMessage, type NatsMessage } from './message.js'
 
-/** What one page of entries may take in memory. */
-const BYTES_AT_ONCE = 16 * 1024 * 1024
+/** What one page of stored messages may take in memory. */
+const PAGE_BYTES = 16 * 1024 * 1024
 
-/** For the subject and the JSON around an entry. */
-const ENVELOPE_BYTES = 4096
-const BASE64_FACTOR = 4 / 3
+/** All reads of stored messages share one turn in the byte budget's queue. */
+const BUDGET_OWNER = {}
 
-/** All reads of entries share one turn in the budget's queue. */
-const READS = {}
-
-/** What the server adds to a message that is read directly. */
-const DIRECT_HEADERS = /^Nats-(Stream|Subject|Sequence|Time-Stamp):.*\r\n/gm
-
-/** A stream's message. */
-export interface StoredMessage {
+/** A message as a stream holds it. */
+export interface StoredMessage extends NatsMessage {
   readonly subject: string
   readonly seq: number
   readonly time: string
-  readonly frame: Frame
 }
 
-/** As the API returns it. `hdrs` and `data` are in base64. */
-interface EncodedEntry extends Omit<StoredMessage, 'frame'> {
+/** As `STREAM.MSG.GET` returns it. `hdrs` and `data` are in base64. */
+interface EncodedMessage extends Omit<StoredMessage, keyof NatsMessage> {
   readonly hdrs?: string
   readonly data?: string
 }
@@ -36,15 +30,34 @@ export interface MessageQuery {
   readonly next_by_subj?: string
 }
 
-export async function findMessage(
-  client: Client,
-  stream: string,
-  request: MessageQuery,
-): Promise<StoredMessage | undefined> {
+type Found = Promise<StoredMessage | undefined>
+
+export async function findMessage(client: Client, stream: string, query: MessageQuery): Found {
   // In base64 a large message passes max_payload, for which a leaf node drops its connection to the hub.
-  const read = client.server.isRemote && (await allowsDirect(client, stream)) ? readDirectly : readEncoded
-  const grant = await client.budget.queue(READS, Math.ceil(client.maxPayload * BASE64_FACTOR) + ENVELOPE_BYTES)
-  return read(client, stream, request).finally(() => grant.release())
+  const direct = client.server.isRemote && (await allowsDirect(client, stream))
+  return (direct ? readDirectly : readEncoded)(client, stream, query)
+}
+
+/** Reads a message again whose headers the client refused, and leaves out only the invalid lines. */
+export async function rereadMessage(client: Client, stream: string, query: MessageQuery, bodyBytes: number): Found {
+  const { isRemote, maxPayload } = client.server
+  if (!isRemote || encodedBytes(bodyBytes + MAX_HEADER_BYTES) <= maxPayload) return readEncoded(client, stream, query)
+  throw new Error(`a message in ${stream} has an invalid header, and is too large to read again through a leaf node`)
+}
+
+/** How many stored messages may be requested together, however large they are. */
+export function messagesPerPage({ server }: Client): number {
+  return Math.ceil(PAGE_BYTES / server.maxPayload)
+}
+
+/** In base64, with the subject and the JSON around it. */
+function encodedBytes(bytes: number): number {
+  return Math.ceil((bytes * 4) / 3) + 4096
+}
+
+async function withinBudget<T>({ budget, server }: Client, read: () => Promise<T>): Promise<T> {
+  const grant = await budget.queue(BUDGET_OWNER, encodedBytes(server.maxPayload))
+  return read().finally(() => grant.release())
 }
 
 const directStreams = new WeakMap<Client, Set<string>>()
@@ -52,39 +65,34 @@ const directStreams = new WeakMap<Client, Set<string>>()
 async function allowsDirect(client: Client, stream: string): Promise<boolean> {
   const known = directStreams.get(client) ?? new Set()
   directStreams.set(client, known)
-  if (!known.has(stream) && (await findStream(client, stream))?.config.allow_direct === true) known.add(stream)
+  if (known.has(stream)) return true
+  if ((await tolerating(streamInfo(client, stream), Code.streamNotFound))?.config.allow_direct) known.add(stream)
   return known.has(stream)
 }
 
-async function readEncoded(client: Client, stream: string, request: MessageQuery): Promise<StoredMessage | undefined> {
-  const response = client.api<{ message: EncodedEntry }>(`STREAM.MSG.GET.${stream}`, request)
-  const found = (await tolerating(response, Code.messageNotFound))?.message
+/** The manager's `getMessage` gives no access to headers of which the client refuses a line. */
+async function readEncoded(client: Client, stream: string, query: MessageQuery): Found {
+  const read = (): Promise<{ message: EncodedMessage }> => callApi(client, `STREAM.MSG.GET.${stream}`, query)
+  const found = (await tolerating(withinBudget(client, read), Code.messageNotFound))?.message
   if (found === undefined) return undefined
   const { subject, seq, time, hdrs = '', data = '' } = found
   return {
     subject,
     seq,
     time,
-    frame: { head: Buffer.from(hdrs, 'base64').toString(), body: Buffer.from(data, 'base64') },
+    headers: parseHeaderBlock(Buffer.from(hdrs, 'base64')),
+    body: Buffer.from(data, 'base64'),
   }
 }
 
-/** Any replica may answer, so this is only for where the leader's answer cannot be had. */
-async function readDirectly(client: Client, stream: string, request: MessageQuery): Promise<StoredMessage | undefined> {
-  const reply = await new Promise<Frame>((resolve, reject) => {
-    client.ask(`${client.apiPrefix}.DIRECT.GET.${stream}`, textFrame(JSON.stringify(request)), {
-      resolve: (body, head = '') => resolve({ head, body }),
-      reject,
-    })
-  })
-  const status = statusOf(reply)
+/** Any replica may answer a direct read, so it is used only where the leader's answer may not get through. */
+async function readDirectly(client: Client, stream: string, query: MessageQuery): Found {
+  const { status, headers, body, hasUnreadableHeaders } = await withinBudget(client, () =>
+    client.connection.requestForeign(`${client.apiPrefix}.DIRECT.GET.${stream}`, textMessage(JSON.stringify(query))),
+  )
+  if (hasUnreadableHeaders) return rereadMessage(client, stream, query, body.length)
+  const { 'Nats-Subject': subject = '', 'Nats-Sequence': seq, 'Nats-Time-Stamp': time = '' } = headers
+  if (seq !== undefined) return { subject, seq: Number(seq), time, headers, body }
   if (status.startsWith('404')) return undefined
-  if (status !== '') throw new Error(`a read from ${stream} was answered with "${status}"`)
-  const { 'Nats-Subject': subject = '', 'Nats-Sequence': seq, 'Nats-Time-Stamp': time = '' } = readHead(reply.head)
-  return { subject, seq: Number(seq), time, frame: { head: reply.head.replace(DIRECT_HEADERS, ''), body: reply.body } }
-}
-
-/** How many entries may be asked for together, however large they are. */
-export function messagesPerPage({ maxPayload }: Client): number {
-  return Math.ceil(BYTES_AT_ONCE / maxPayload)
+  throw new Error(`a read from ${stream} was answered with "${status}"`)
 }

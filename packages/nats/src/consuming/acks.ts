@@ -55,7 +55,6 @@ export class Acks {
       else batch.reject(new Error('the lease was lost'))
     }
     this.batches.clear()
-    this.client.flush()
   }
 
   /** Sends what has gathered, and nothing again. */
@@ -69,7 +68,10 @@ export class Acks {
     const { subjects, resolve, reject } = batch
     // A change of leader can drop some and answer a later one. That costs a duplicate, which at-most-once cannot afford.
     if (this.waiter === 'handler') {
-      Promise.all(subjects.map((subject) => this.client.request(subject, EMPTY))).then(() => resolve(), reject)
+      Promise.all(subjects.map((subject) => this.client.connection.request(subject, EMPTY))).then(
+        () => resolve(),
+        reject,
+      )
       return
     }
     const seat = this.unconfirmed.add(() => {
@@ -81,8 +83,8 @@ export class Acks {
       resolve()
     }
     subjects.forEach((subject, index) => {
-      if (index < subjects.length - 1) this.client.tell(subject, EMPTY)
-      else this.client.ask(subject, EMPTY, { resolve: confirm, reject })
+      if (index < subjects.length - 1) this.client.connection.tryPublish(subject, EMPTY)
+      else this.client.connection.request(subject, EMPTY).then(confirm, reject)
     })
   }
 

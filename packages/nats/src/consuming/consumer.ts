@@ -5,7 +5,8 @@ import { PullLoop, pullDeadlines, UNCHECKED_PULL_MS, type PullContext } from './
 import { Leases, type Lease } from './leases.js'
 import type { Durable } from '../topology/names.js'
 import { DelayedNakBatcher } from '../delays/delayed-naks.js'
-import type { Incoming } from '../client/reader.js'
+import type { Incoming } from '../client/message.js'
+import { recoverHeaders } from './header-recovery.js'
 import { answerPresenceChecks } from './presence.js'
 import { PullWindow } from './pull-window.js'
 import type { DelayTier } from '../delays/tiers.js'
@@ -14,6 +15,10 @@ import { withSentAt, decode, originOf } from '../wire.js'
 
 /** For the end of a subscription to reach the server behind a leaf node. */
 const UNSUBSCRIBE_MS = 400
+
+const RECOVERY_RETRY_MS = 1000
+
+type Receive = (incoming: Incoming, lease: Lease) => void
 
 export async function consume(client: Client, subscription: Subscription, intake: Intake): Promise<Consumer> {
   const life = lifetime(client.context.signal)
@@ -117,35 +122,36 @@ class NatsConsumer implements Consumer {
   }
 
   private openLive(durable: Durable, shared: PullContext): PullLoop {
-    return this.open(durable, shared, (frame, lease) => {
-      this.sources.gaps?.follow(originOf(lease.subject))
-      const message = withSentAt(decode(frame, this.client.maxPayload), lease.subject)
-      this.intake.deliver(new NatsDelivery(message, lease, frame.size, 0, this.owner))
+    return this.open(durable, shared, (incoming, lease) => {
+      const message = withSentAt(decode(incoming, this.client.server.maxPayload), lease.subject)
+      this.intake.deliver(new NatsDelivery(message, lease, incoming.size, 0, this.owner))
     })
   }
 
   private openTier(durable: Durable, shared: PullContext, tier: DelayTier): PullLoop {
     const { clock } = this.client.context
     const naks = new DelayedNakBatcher(tier, this.leases, clock, this.pulling.signal)
-    return this.open(durable, shared, (frame, lease) => {
-      const message = decode(frame, this.client.maxPayload)
+    return this.open(durable, shared, (incoming, lease) => {
+      const message = decode(incoming, this.client.server.maxPayload)
       const { dueAt } = message
       // One that comes back early gets a new copy from the core, so that waiting never adds up to a suspicion.
       if (dueAt !== undefined && dueAt > clock.now() && originOf(lease.subject).deliveries === 1) {
         naks.add(lease, dueAt)
         return
       }
-      this.intake.deliver(new NatsDelivery(message, lease, frame.size, dueAt === undefined ? 0 : 1, this.owner))
+      this.intake.deliver(new NatsDelivery(message, lease, incoming.size, dueAt === undefined ? 0 : 1, this.owner))
     })
   }
 
-  private open(durable: Durable, shared: PullContext, receive: (frame: Incoming, lease: Lease) => void): PullLoop {
+  private open(durable: Durable, shared: PullContext, receive: Receive): PullLoop {
     return new PullLoop(this.client, durable, shared, {
-      receive: (frame) => {
-        const lease = { durable, subject: frame.reply }
+      receive: (incoming) => {
+        const lease = { durable, subject: incoming.reply }
         if (!this.leases.take(lease)) return
-        if (this.pulling.signal.aborted) this.release(lease)
-        else receive(frame, lease)
+        if (this.pulling.signal.aborted) return this.release(lease)
+        if (durable === this.sources.live[0]) this.sources.gaps?.follow(originOf(lease.subject))
+        if (incoming.hasUnreadableHeaders) void this.receiveAfterRecovery(incoming, lease, receive)
+        else receive(incoming, lease)
       },
       report: (error) => this.report(durable, error),
       fail: (error) => {
@@ -153,6 +159,16 @@ class NatsConsumer implements Consumer {
         this.intake.fail(error)
       },
     })
+  }
+
+  private async receiveAfterRecovery(incoming: Incoming, lease: Lease, receive: Receive): Promise<void> {
+    const { window } = this.owner
+    window.enter(incoming.size)
+    const recovered = await recoverHeaders(this.client, incoming)
+    if (this.pulling.signal.aborted) this.release(lease)
+    else if (recovered === undefined) this.leases.release(lease, RECOVERY_RETRY_MS)
+    else if (this.leases.intact()) receive(recovered, lease)
+    window.leave(incoming.size)
   }
 
   /** The consumer is healthy again only when each of its parts is. */

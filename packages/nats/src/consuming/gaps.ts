@@ -1,5 +1,5 @@
 import { ignore, type Intake, type Subscription } from '@waybill/core/transport'
-import type { ConsumerInfo } from 'nats'
+import type { ConsumerInfo } from '../client/types.js'
 import type { Client } from '../client/client.js'
 import { lastDelivered } from '../topology/durables.js'
 import { findStream } from '../topology/streams.js'

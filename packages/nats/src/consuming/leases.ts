@@ -1,19 +1,19 @@
 import { repeat, LinkedList, sleep, type Clock, type ListNode } from '@waybill/core/transport'
 import { Acks, type Waiter } from './acks.js'
 import type { Client } from '../client/client.js'
-import { textFrame, type Frame } from '../client/message.js'
+import { textMessage, type NatsMessage } from '../client/message.js'
 import { NANOS_PER_MS } from '../limits.js'
 import type { Durable } from '../topology/names.js'
 
-const NAK = textFrame('-NAK')
-const WORKING = textFrame('+WPI')
+const NAK = textMessage('-NAK')
+const WORKING = textMessage('+WPI')
 
 /** As shares of `ack_wait`: how often leases are renewed, and how long a renewal is trusted. */
 const RENEW_AFTER = 0.2
 const TRUST_FOR = 0.9
 
-function nak(delayMs: number): Frame {
-  return delayMs > 0 ? textFrame(`-NAK {"delay":${Math.ceil(delayMs) * NANOS_PER_MS}}`) : NAK
+function nak(delayMs: number): NatsMessage {
+  return delayMs > 0 ? textMessage(`-NAK {"delay":${Math.ceil(delayMs) * NANOS_PER_MS}}`) : NAK
 }
 
 /** One delivery that the server counts as ours. */
@@ -78,7 +78,7 @@ export class Leases {
   /** The server delivers the message again, to any worker, after `delayMs`. */
   release(lease: Lease, delayMs = 0): void {
     if (!this.end(lease)) return
-    this.client.tell(lease.subject, nak(delayMs))
+    this.client.connection.tryPublish(lease.subject, nak(delayMs))
   }
 
   /** Gives back all that is held, and resolves when the server has it. */
@@ -86,7 +86,7 @@ export class Leases {
     this.acks.flush()
     const leases = this.intact() ? this.held.items() : []
     this.held.clear()
-    await Promise.allSettled(leases.map(({ subject }) => this.client.request(subject, nak(delayMs))))
+    await Promise.allSettled(leases.map(({ subject }) => this.client.connection.request(subject, nak(delayMs))))
   }
 
   private end(lease: Lease): boolean {
@@ -94,7 +94,7 @@ export class Leases {
   }
 
   /** Looks at the clock, because after a stall of the process other code runs before the alarm does. */
-  private intact(): boolean {
+  intact(): boolean {
     if (this.options.signal.aborted) return false
     if (this.held.size === 0 || this.clock.monotonic() < this.safeUntil) return true
     this.options.lost(new Error(`NATS confirmed no renewal of the leases within ${this.options.ackWaitMs} ms`))
@@ -106,7 +106,7 @@ export class Leases {
     // Afterwards each message that was delivered before `startedAt` is here, and so is renewed with the rest.
     await this.client.ping()
     if (!this.intact()) return
-    await Promise.all(this.held.items().map(({ subject }) => this.client.request(subject, WORKING)))
+    await Promise.all(this.held.items().map(({ subject }) => this.client.connection.request(subject, WORKING)))
     if (!this.intact()) return
     this.extendFrom(startedAt)
     await sleep(

@@ -13,17 +13,17 @@ export function answerPresenceChecks(
   signal: AbortSignal,
   denied: (error: Error) => void,
 ): void {
-  client.onDenial('subscription', presenceSubject(subscription), signal, denied)
-  const interest = client.listen(presenceSubject(subscription), ({ reply }) => {
-    if (reply !== '') client.tell(reply, EMPTY)
+  client.denials.on('subscription', presenceSubject(subscription), denied, signal)
+  const checks = client.subscribe(presenceSubject(subscription), {
+    onMessage: ({ reply }) => reply && client.connection.tryPublish(reply, EMPTY),
   })
-  signal.addEventListener('abort', () => interest.end())
+  signal.addEventListener('abort', () => checks.unsubscribe())
 }
 
 /** A member that is connected and silent counts too. */
 export async function hasMembers(client: Client, subscription: Subscription): Promise<boolean> {
   try {
-    await client.request(presenceSubject(subscription), EMPTY)
+    await client.connection.requestForeign(presenceSubject(subscription), EMPTY)
     return true
   } catch (error) {
     // It was the connection that was silent, if this fails.
@@ -34,7 +34,7 @@ export async function hasMembers(client: Client, subscription: Subscription): Pr
 
 /** As `hasMembers`, with no wait for a silent one: the server says that nobody listens before it answers a ping. */
 export async function hasListeners(client: Client, subscription: Subscription): Promise<boolean> {
-  const answered = client.request(presenceSubject(subscription), EMPTY).then(
+  const answered = client.connection.requestForeign(presenceSubject(subscription), EMPTY).then(
     () => true,
     (error: unknown) => {
       if (error instanceof NotDelivered) return false

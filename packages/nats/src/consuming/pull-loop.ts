@@ -1,10 +1,11 @@
 import { Deadlines, ignore, repeat, within } from '@waybill/core/transport'
-import type { Client, Inbox } from '../client/client.js'
+import type { Client } from '../client/client.js'
+import type { ServerConnection, SubjectSubscription } from '../client/server-connection.js'
 import { findDurable } from '../topology/durables.js'
 import type { Durable } from '../topology/names.js'
 import { PullSizer, type PullRequest } from './pull-size.js'
 import { Pull, PULL_EXPIRY_MS } from './pull.js'
-import type { Incoming } from '../client/reader.js'
+import type { Incoming } from '../client/message.js'
 import type { PullWindow } from './pull-window.js'
 
 /** How long a pull whose messages should come at once keeps its bytes of the budget from other pulls. */
@@ -24,6 +25,13 @@ export interface PullContext {
   readonly signal: AbortSignal
 }
 
+/** A subscription to `prefix.*`, on which the messages of pulls arrive. */
+interface Inbox {
+  readonly prefix: string
+  readonly connection: ServerConnection
+  readonly subscription: SubjectSubscription
+}
+
 interface PullListener {
   /** Its `reply` takes the acknowledgement. */
   receive(message: Incoming): void
@@ -32,8 +40,8 @@ interface PullListener {
 }
 
 /** One timer for all the pulls of a consumer. */
-export function pullDeadlines({ context, timeoutMs }: Client): PullContext['overdue'] {
-  return new Deadlines(context.clock, PULL_EXPIRY_MS + timeoutMs, (giveUp) => giveUp())
+export function pullDeadlines({ context, settings }: Client): PullContext['overdue'] {
+  return new Deadlines(context.clock, PULL_EXPIRY_MS + settings.requestTimeoutMs, (giveUp) => giveUp())
 }
 
 /** Keeps one pull at a time open on one durable, while the window has room. */
@@ -41,6 +49,8 @@ export class PullLoop {
   private readonly pullSubject: string
   private readonly sizer: PullSizer
   private inbox: Inbox
+  /** Resolves when the inboxes on replaced connections have brought their last message. */
+  private earlierInboxes: Promise<unknown> = Promise.resolve()
   private current: Pull | undefined
   private pulls = 0
   private maxBatch = Infinity
@@ -53,10 +63,11 @@ export class PullLoop {
     private readonly shared: PullContext,
     private readonly listener: PullListener,
   ) {
-    const { budget, maxPayload } = client
+    const { budget } = client
+    const { maxPayload } = client.server
     this.sizer = new PullSizer({ budget, maxPayload, owner: shared, oneAtATime: shared.oneAtATime })
     this.pullSubject = `${client.apiPrefix}.CONSUMER.MSG.NEXT.${durable.stream}.${durable.name}`
-    client.onDenial('publish', this.pullSubject, shared.signal, (error) => this.current?.ended.reject(error))
+    client.denials.on('publish', this.pullSubject, (error) => this.current?.ended.reject(error), shared.signal)
     this.inbox = this.openInbox()
     void repeat(() => this.step(), {
       clock: client.context.clock,
@@ -76,9 +87,9 @@ export class PullLoop {
       const leftMs = pull.sentAt + UNCHECKED_PULL_MS - clock.monotonic()
       if (leftMs > 0) await within(pull.ended.promise, leftMs, { clock, signal }).catch(ignore)
     }
-    const drained = client.drain(inbox.interest)
+    const drained = Promise.all([inbox.subscription.drain(), this.earlierInboxes])
     // The question goes over another connection, and could overtake the end of the subscription.
-    if (!inbox.isCurrent()) await drained
+    if (inbox.connection !== client.connection) await drained
     await Promise.allSettled([drained.then(() => pull?.ended.resolve()), findDurable(client, this.durable)])
   }
 
@@ -109,12 +120,12 @@ export class PullLoop {
   private async pull(request: PullRequest): Promise<void> {
     const { client, shared } = this
     if (request.batch === 0 || shared.signal.aborted) return
-    if (!this.inbox.isCurrent()) {
-      void client.drain(this.inbox.interest)
+    if (this.inbox.connection !== client.connection) {
+      this.earlierInboxes = Promise.all([this.inbox.subscription.drain(), this.earlierInboxes])
       this.inbox = this.openInbox()
     }
     const pull = new Pull(`${this.inbox.prefix}.${++this.pulls}`, request, client.context.clock.monotonic())
-    client.publish(this.pullSubject, pull.message, pull.replySubject)
+    client.connection.publish(this.pullSubject, pull.message, pull.replySubject)
     this.current = pull
     const giveUp = (): void => pull.ended.reject(new Error(`a pull from ${this.durable.name} got no answer`))
     const deadline = shared.overdue.add(giveUp)
@@ -137,10 +148,13 @@ export class PullLoop {
   }
 
   private openInbox(): Inbox {
-    return this.client.openInbox(
-      (message) => this.receive(message),
-      () => this.current?.ended.resolve(),
-    )
+    const { connection } = this.client
+    const prefix = connection.newInbox()
+    const subscription = connection.subscribe(`${prefix}.*`, {
+      onMessage: (message) => this.receive(message),
+      onEnd: () => this.inbox.prefix === prefix && this.current?.ended.resolve(),
+    })
+    return { prefix, connection, subscription }
   }
 
   private receive(message: Incoming): void {

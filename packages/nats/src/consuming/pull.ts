@@ -1,8 +1,7 @@
 import { deferred } from '@waybill/core/transport'
-import { readHead, statusOf, textFrame, type Frame } from '../client/message.js'
+import { textMessage, type Incoming, type NatsMessage } from '../client/message.js'
 import { NANOS_PER_MS } from '../limits.js'
 import type { PullOutcome, PullRequest } from './pull-size.js'
-import type { Incoming } from '../client/reader.js'
 
 /** The server answers an idle pull after this long, which serves as its heartbeat. */
 export const PULL_EXPIRY_MS = 5000
@@ -34,11 +33,11 @@ export class Pull implements PullOutcome {
     this.bytesLeft = request.bytes
   }
 
-  get message(): Frame {
+  get message(): NatsMessage {
     const { batch, bytes, immediate } = this.request
     const expires = (immediate ? IMMEDIATE_EXPIRY_MS : PULL_EXPIRY_MS) * NANOS_PER_MS
     const limit = bytes === Infinity ? undefined : bytes
-    return textFrame(JSON.stringify({ batch, max_bytes: limit, expires, no_wait: immediate || undefined }))
+    return textMessage(JSON.stringify({ batch, max_bytes: limit, expires, no_wait: immediate || undefined }))
   }
 
   /** The server ends a pull without a word when it has used up either limit exactly. */
@@ -52,15 +51,14 @@ export class Pull implements PullOutcome {
   }
 
   /** Takes the server's last word. False if that has overtaken messages, as it can in a cluster. */
-  conclude(message: Incoming, durable: string): boolean {
-    const status = statusOf(message)
+  conclude({ status, headers }: Incoming, durable: string): boolean {
     const maxBatch = /Exceeded MaxRequestBatch of (\d+)/.exec(status)?.[1]
     this.concluded = true
     if (maxBatch !== undefined) this.maxBatch = Number(maxBatch)
     else if (status.includes('Exceeds MaxBytes')) this.limit = 'bytes'
     else if (status.includes('Batch Completed')) this.limit = 'batch'
     else if (!RAN_OUT.test(status)) this.ended.reject(new Error(`a pull from ${durable} was answered with "${status}"`))
-    this.messagesLeft -= Number(readHead(message.head)['Nats-Pending-Messages'] ?? this.messagesLeft)
+    this.messagesLeft -= Number(headers['Nats-Pending-Messages'] ?? this.messagesLeft)
     if (this.messagesLeft > 0) return false
     this.ended.resolve()
     return true

@@ -1,7 +1,7 @@
 import { lifetime, TransientBuffer, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
 import type { Client } from '../client/client.js'
 import { existingConsumer, channelSubject } from '../topology/names.js'
-import type { Incoming } from '../client/reader.js'
+import type { Incoming } from '../client/message.js'
 import { decode } from '../wire.js'
 
 /** What waits in the process for a slow handler. The server has no flow control, and cuts off a slow reader. */
@@ -16,23 +16,25 @@ export async function consumeTransient(client: Client, subscription: Subscriptio
   const life = lifetime(client.context.signal)
   const buffer = new TransientBuffer<Incoming>(intake, {
     limit: BACKLOG,
-    decode: (frame) => decode(frame, client.maxPayload),
+    decode: (message) => decode(message, client.server.maxPayload),
     clock: client.context.clock,
     signal: life.signal,
   })
   const subject = channelSubject(channel, '*')
-  client.onDenial('subscription', subject, life.signal, (denial) => {
+  const onDenial = (denial: Error): void => {
     life.abort(denial)
     intake.fail(denial)
-  })
+  }
+  client.denials.on('subscription', subject, onDenial, life.signal)
   const queue = broadcast ? undefined : (existingConsumer(subscription) ?? name)
-  const interest = client.listen(subject, (frame) => buffer.add(frame), {
+  const messages = client.subscribe(subject, {
+    onMessage: (message) => buffer.add(message),
     queue,
     onGap: () => intake.gap('Core NATS kept no transient message while this subscription moved to another connection'),
   })
 
   let unsubscribed: Promise<void> | undefined
-  const unsubscribe = (): Promise<void> => (unsubscribed ??= client.drain(interest))
+  const unsubscribe = (): Promise<void> => (unsubscribed ??= messages.drain())
   const consumer: Consumer = {
     pause() {
       buffer.pause()

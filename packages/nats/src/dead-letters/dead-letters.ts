@@ -6,15 +6,14 @@ import {
   type StoredLetter,
   type Subscription,
 } from '@waybill/core/transport'
-import type { StreamInfo } from 'nats'
 import type { Client } from '../client/client.js'
 import { messagesPerPage, findMessage, type StoredMessage, type MessageQuery } from '../client/stored-messages.js'
 import { Code, hasCode, explainFullStream, sendFailure } from '../errors.js'
-import { readHead, writeHead } from '../client/message.js'
-import { askInfo } from '../client/jetstream.js'
+import { manage, store, streamInfo } from '../client/jetstream.js'
+import type { NatsMessage } from '../client/message.js'
 import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
 import { storeCopy } from '../sending/sender.js'
-import { copyId, decode, encodeCopy, fits } from '../wire.js'
+import { copyId, decode, encodeCopy, fits, formatHeaderBlock, parseHeaderBlock } from '../wire.js'
 
 /** Marks a letter in two parts. The value is the sequence of its body, and its own body is its header block. */
 const BODY_AT = 'ce-waybillbodyat'
@@ -42,19 +41,20 @@ export class NatsDeadLetters implements DeadLetterQueue {
   private async store(letter: Message & { readonly failure: Failure }): Promise<void> {
     const { ref } = letter.failure
     const whole = encodeCopy(letter, ref)
-    if (fits(whole, this.client.maxPayload)) {
-      await this.client.store(this.names.letters, whole)
+    if (fits(whole, this.client.server.maxPayload)) {
+      await store(this.client, this.names.letters, whole)
       return
     }
-    const { seq } = await this.client.store(this.names.bodies, { head: '', body: letter.body })
-    const head = writeHead({ [BODY_AT]: String(seq) }, copyId(ref))
-    const { duplicate } = await this.client
-      .store(this.names.letters, { head, body: Buffer.from(whole.head) })
-      .catch(async (error: unknown) => {
-        // Each try would otherwise leave a body that no purge removes.
-        if (sendFailure(error).status === 'full') await this.delete(seq)
-        throw error
-      })
+    const { seq } = await store(this.client, this.names.bodies, { headers: {}, body: letter.body })
+    const headers = { ...copyId(ref), [BODY_AT]: String(seq) }
+    const { duplicate } = await store(this.client, this.names.letters, {
+      headers,
+      body: formatHeaderBlock(whole.headers),
+    }).catch(async (error: unknown) => {
+      // Each try would otherwise leave a body that no purge removes.
+      if (sendFailure(error).status === 'full') await this.delete(seq)
+      throw error
+    })
     if (duplicate) await this.delete(seq)
   }
 
@@ -66,7 +66,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
   }
 
   async *scan(): AsyncIterable<readonly StoredLetter[]> {
-    const { state } = await askInfo<StreamInfo>(this.client, `STREAM.INFO.${this.names.stream}`)
+    const { state } = await streamInfo(this.client, this.names.stream)
     const pageSize = messagesPerPage(this.client)
     let next = state.first_seq
     while (next <= state.last_seq) {
@@ -83,14 +83,14 @@ export class NatsDeadLetters implements DeadLetterQueue {
   /** `undefined`: the entry is no letter, or someone has just removed it. */
   private async read(stored: StoredMessage | undefined): Promise<StoredLetter | undefined> {
     if (stored?.subject !== this.names.letters) return undefined
-    let frame = stored.frame
-    const bodyAt = Number(readHead(frame.head)[BODY_AT] ?? 0)
+    let whole: NatsMessage = stored
+    const bodyAt = Number(stored.headers[BODY_AT] ?? 0)
     if (bodyAt > 0) {
-      const body = await this.get({ seq: bodyAt })
-      if (body === undefined) return undefined
-      frame = { head: Buffer.from(frame.body).toString(), body: body.frame.body }
+      const part = await this.get({ seq: bodyAt })
+      if (part === undefined) return undefined
+      whole = { headers: parseHeaderBlock(stored.body), body: part.body }
     }
-    const message = decode(frame, this.client.maxPayload)
+    const message = decode(whole, this.client.server.maxPayload)
     return {
       message: { ...message, failure: message.failure ?? foreignFailure(stored) },
       // The letter goes first, so that none is ever left without its body.
@@ -107,7 +107,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
 
   private async delete(seq: number): Promise<void> {
     try {
-      await this.client.api(`STREAM.MSG.DELETE.${this.names.stream}`, { seq, no_erase: true })
+      await manage(this.client, ({ streams }) => streams.deleteMessage(this.names.stream, seq, false))
     } catch (error) {
       // Servers differ in how they say that it was gone already.
       if (!hasCode(error, Code.sequenceNotFound) && (await this.get({ seq })) !== undefined) throw error

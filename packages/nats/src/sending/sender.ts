@@ -1,7 +1,8 @@
-import { deferred, type Channel, type Message, type SendResult, type Subscription } from '@waybill/core/transport'
-import { parsePubAck, type Client } from '../client/client.js'
+import { type Channel, type Message, type SendResult, type Subscription } from '@waybill/core/transport'
+import type { Client } from '../client/client.js'
+import { parsePubAck, store } from '../client/jetstream.js'
 import { sendFailure, TooLarge } from '../errors.js'
-import type { Frame } from '../client/message.js'
+import { headerBytes, type NatsMessage } from '../client/message.js'
 import { RECORD_OVERHEAD_BYTES } from '../limits.js'
 import { channelSubject, existingSubject, liveSubject, tierDurable } from '../topology/names.js'
 import { tierFor } from '../delays/tiers.js'
@@ -16,60 +17,40 @@ export async function sendBatch(client: Client, channel: Channel, batch: readonl
     const cause = new Error(`the subject ${existing} has a wildcard, so it can only be read`)
     return batch.map(() => ({ status: 'refused', cause }))
   }
-  if (batch.length === 0) return []
   if (channel.transient) return publishAll(client, channelSubject(channel, '*'), batch)
-  return storeAll(client, channel, batch, existing === undefined ? '' : `${channel.name}:`)
+  // Each call publishes before it first waits, so the messages leave in the order of the batch.
+  return Promise.all(batch.map((message) => storeMessage(client, channel, message).catch(sendFailure)))
 }
 
-/** Publishes all of a batch at once, and resolves when each message has its own answer. */
-function storeAll(client: Client, channel: Channel, batch: readonly Message[], scope: string): Promise<SendResult[]> {
-  const { promise, resolve } = deferred<SendResult[]>()
-  const results = new Array<SendResult>(batch.length)
-  let unanswered = batch.length
-  const settle = (index: number, result: SendResult): void => {
-    results[index] = result
-    if (--unanswered === 0) resolve(results)
-  }
-  batch.forEach((message, index) => {
-    // An event is for every group, and each of them has a waiting room of its own.
-    const waits = message.dueAt !== undefined && channel.kind === 'command'
-    const subject = waits ? tierSubject(client, channel, message) : liveSubject(channel, message.key ?? '')
-    const frame = encode(message, scope)
-    const refusal = exceedsCap(channel, subject, frame)
-    if (refusal !== undefined && !waits) {
-      settle(index, sendFailure(refusal))
-      return
-    }
-    client.ask(subject, frame, {
-      resolve: (reply) => settle(index, resultOf(reply)),
-      reject: (error) => settle(index, sendFailure(error)),
-    })
-  })
-  return promise
+async function storeMessage(client: Client, channel: Channel, message: Message): Promise<SendResult> {
+  const isExisting = existingSubject(channel) !== undefined
+  const encoded = encode(message, isExisting ? `${channel.name}:` : '')
+  // A delayed event is sent live, because each group has a delay stream of its own.
+  const isDelayed = message.dueAt !== undefined && channel.kind === 'command'
+  const subject = isDelayed ? tierSubject(client, channel, message) : liveSubject(channel, message.key ?? '')
+  if (!isDelayed) checkCap(channel, subject, encoded)
+  // On an existing subject, another program's subscriber may reply before the stream does.
+  const { duplicate } = isExisting
+    ? parsePubAck((await client.connection.requestForeign(subject, encoded)).body)
+    : await store(client, subject, encoded)
+  return duplicate ? DUPLICATE : STORED
 }
 
 /** A command's stream would call itself full for ever. An event's would confirm the message, and then drop it and all others. */
-function exceedsCap({ maxBytes = Infinity }: Channel, subject: string, { head, body }: Frame): TooLarge | undefined {
-  const bytes = RECORD_OVERHEAD_BYTES + subject.length + head.length + body.length
-  if (bytes <= maxBytes) return undefined
-  return new TooLarge(
+function checkCap({ maxBytes }: Channel, subject: string, { headers, body }: NatsMessage): void {
+  if (maxBytes === undefined) return
+  const bytes = RECORD_OVERHEAD_BYTES + subject.length + headerBytes(headers) + body.length
+  if (bytes <= maxBytes) return
+  throw new TooLarge(
     `the message takes ${bytes} bytes with its metadata, more than the contract's maxBytes of ${maxBytes}`,
   )
-}
-
-function resultOf(reply: Uint8Array): SendResult {
-  try {
-    return parsePubAck(reply).duplicate ? DUPLICATE : STORED
-  } catch (error) {
-    return sendFailure(error)
-  }
 }
 
 /** Core NATS confirms nothing. One round trip for the batch keeps a sender from outrunning its socket. */
 async function publishAll(client: Client, subject: string, batch: readonly Message[]): Promise<SendResult[]> {
   const results = batch.map((message) => {
     try {
-      client.publish(subject, encodeTransient(message))
+      client.connection.publish(subject, encodeTransient(message))
       return STORED
     } catch (error) {
       return sendFailure(error)
@@ -91,7 +72,7 @@ export async function storeCopy(client: Client, subscription: Subscription, mess
   const { channel, group } = subscription
   const subject = channel.ordered ? liveSubject(channel, message.key ?? '') : tierSubject(client, subscription, message)
   const copy = channel.ordered ? { ...message, onlyGroup: group } : message
-  await client.store(subject, encodeRetry(copy, client.maxPayload))
+  await store(client, subject, encodeRetry(copy, client.server.maxPayload))
 }
 
 function tierSubject({ context }: Client, owner: Channel | Subscription, { dueAt = 0 }: Message): string {

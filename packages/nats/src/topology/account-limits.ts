@@ -1,6 +1,7 @@
 import { WaybillError } from '@waybill/core/transport'
-import type { AccountLimits } from 'nats'
+import type { AccountLimits } from '../client/types.js'
 import type { Client } from '../client/client.js'
+import { manage } from '../client/jetstream.js'
 import { Code, hasCode, JetStreamError } from '../errors.js'
 import { dropsOldest, type StreamResource } from './plan.js'
 
@@ -47,7 +48,7 @@ async function adviceOn(client: Client, plan: StreamResource, cause: JetStreamEr
 }
 
 async function storageOf(client: Client): Promise<string> {
-  const account = await client.api<Account>('INFO')
+  const account = (await manage(client, (manager) => manager.getAccountInfo())) as Account
   const tiers = Object.entries(account.tiers ?? { 'The account': account }).flatMap(([name, tier]) => {
     const { max_storage: total, storage_max_stream_bytes: largest } = tier.limits
     return [

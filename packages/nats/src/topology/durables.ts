@@ -1,8 +1,8 @@
-import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from 'nats'
+import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from '../client/types.js'
 import type { Client } from '../client/client.js'
 import { Code, tolerating } from '../errors.js'
 import { limited } from '../client/request-limiter.js'
-import { askInfo, retryNotFound } from '../client/jetstream.js'
+import { callApi, consumerInfo, manage, retryNotFound } from '../client/jetstream.js'
 import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import type { Durable } from './names.js'
 
@@ -17,8 +17,7 @@ interface DurableOptions {
 }
 
 export function findDurable(client: Client, { stream, name }: Durable): Promise<ConsumerInfo | undefined> {
-  const info = askInfo<ConsumerInfo>(client, `CONSUMER.INFO.${stream}.${name}`)
-  return tolerating(info, Code.consumerNotFound, Code.streamNotFound)
+  return tolerating(consumerInfo(client, stream, name), Code.consumerNotFound, Code.streamNotFound)
 }
 
 export function describeDurable(client: Client, durable: Durable): Promise<ConsumerInfo> {
@@ -57,7 +56,8 @@ export async function createDurable(client: Client, durable: Durable, options: D
   if (await findDurable(client, durable)) return
   const request = { stream_name: durable.stream, config: durableConfig(durable, options), action: 'create' }
   try {
-    await limited(client, 'create', () => client.api(`CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
+    // The client's manager would append the filter to this subject, which the documented permissions do not allow.
+    await limited(client, 'create', () => callApi(client, `CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
   } catch (error) {
     // Each release words the loss of a race differently.
     if (!(await findDurable(client, durable))) throw error
@@ -65,7 +65,8 @@ export async function createDurable(client: Client, durable: Durable, options: D
 }
 
 export async function deleteDurable(client: Client, { stream, name }: Durable): Promise<void> {
-  await tolerating(client.api(`CONSUMER.DELETE.${stream}.${name}`), Code.consumerNotFound, Code.streamNotFound)
+  const deletion = manage(client, ({ consumers }) => consumers.delete(stream, name))
+  await tolerating(deletion, Code.consumerNotFound, Code.streamNotFound)
 }
 
 /**

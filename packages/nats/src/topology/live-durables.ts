@@ -1,5 +1,5 @@
 import { WaybillError, type Inspection, type Subscription } from '@waybill/core/transport'
-import { RetentionPolicy, type StreamInfo } from 'nats'
+import { RetentionPolicy, type StreamInfo } from '../client/types.js'
 import { findLiveStream, holdsOnly, liveStream } from './stream-lookup.js'
 import type { Client } from '../client/client.js'
 import {

@@ -13,7 +13,7 @@ import {
   StorageType,
   type ConsumerConfig,
   type StreamConfig,
-} from 'nats'
+} from '../client/types.js'
 import { durableConfig } from './durables.js'
 import { checkExisting } from './existing.js'
 import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS, NANOS_PER_MS, UNLIMITED } from '../limits.js'

@@ -1,7 +1,7 @@
 import type { Channel, Inspection } from '@waybill/core/transport'
-import { RetentionPolicy, type StreamConfig, type StreamInfo } from 'nats'
+import { RetentionPolicy, type StreamConfig, type StreamInfo } from '../client/types.js'
 import type { Client } from '../client/client.js'
-import { retryNotFound } from '../client/jetstream.js'
+import { manage, retryNotFound } from '../client/jetstream.js'
 import { existingConsumer, existingSubject } from './names.js'
 import type { SubjectResource } from './plan.js'
 import { findStream, lossRisk } from './streams.js'
@@ -32,8 +32,8 @@ export function holdsOnly({ subjects, sources }: Partial<StreamConfig>, subject:
   return subjects?.length === 1 && subjects[0] === subject && !sources?.length
 }
 
-async function streamsCapturing(client: Client, subject: string): Promise<string[]> {
-  return (await client.api<{ streams: string[] | null }>('STREAM.NAMES', { subject })).streams ?? []
+function streamsCapturing(client: Client, subject: string): Promise<string[]> {
+  return manage(client, ({ streams }) => streams.names(subject).next())
 }
 
 function mismatch(config: StreamConfig, channel: Channel): string | undefined {

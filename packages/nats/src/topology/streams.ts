@@ -1,9 +1,9 @@
 import type { Channel, Inspection } from '@waybill/core/transport'
-import { DiscardPolicy, StorageType, type StreamConfig, type StreamInfo } from 'nats'
+import { DiscardPolicy, StorageType, type StreamConfig, type StreamInfo } from '../client/types.js'
 import type { Client } from '../client/client.js'
 import { Code, tolerating } from '../errors.js'
 import { limited } from '../client/request-limiter.js'
-import { askInfo } from '../client/jetstream.js'
+import { manage, streamInfo } from '../client/jetstream.js'
 import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import { partitionCountIn } from './names.js'
 import { dropsOldest, FIRST_SAFE_BYTE_CAP, SIZED_BY_TRANSPORT, type StreamResource } from './plan.js'
@@ -11,7 +11,7 @@ import { explainAccountLimit } from './account-limits.js'
 import { isOlder } from '../client/versions.js'
 
 export function findStream(client: Client, name: string): Promise<StreamInfo | undefined> {
-  return tolerating(askInfo<StreamInfo>(client, `STREAM.INFO.${name}`), Code.streamNotFound)
+  return tolerating(streamInfo(client, name), Code.streamNotFound)
 }
 
 export async function inspectStream(client: Client, plan: StreamResource): Promise<Inspection> {
@@ -20,16 +20,17 @@ export async function inspectStream(client: Client, plan: StreamResource): Promi
   const difference =
     subjectDifference(config, plan) ??
     policyDifference(client, config, plan) ??
-    sizeDifference(config, plan, client.maxPayload)
+    sizeDifference(config, plan, client.server.maxPayload)
   return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
 }
 
 /** Leaves a stream of that name as it is. The inspection that follows tells whether it will do. */
 export async function createStream(client: Client, plan: StreamResource): Promise<void> {
-  const { name, settings } = plan
+  const { settings } = plan
   const replicas = settings.num_replicas
   const create = async (count: number): Promise<true> => {
-    const request = (): Promise<unknown> => client.api(`STREAM.CREATE.${name}`, { ...settings, num_replicas: count })
+    const request = (): Promise<unknown> =>
+      manage(client, ({ streams }) => streams.add({ ...settings, num_replicas: count }))
     await tolerating(limited(client, 'create', request), Code.streamNameInUse)
     return true
   }
@@ -45,7 +46,10 @@ export async function createStream(client: Client, plan: StreamResource): Promis
 }
 
 export async function deleteStream(client: Client, name: string): Promise<void> {
-  await tolerating(client.api(`STREAM.DELETE.${name}`), Code.streamNotFound)
+  await tolerating(
+    manage(client, ({ streams }) => streams.delete(name)),
+    Code.streamNotFound,
+  )
 }
 
 /** How a stream could lose a message of this channel or, without one, a copy that must be kept for ever. */

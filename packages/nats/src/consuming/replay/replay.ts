@@ -1,5 +1,5 @@
 import { WaybillError, type Channel, type Position } from '@waybill/core/transport'
-import { RetentionPolicy, type StreamInfo } from 'nats'
+import { RetentionPolicy, type StreamInfo } from '../../client/types.js'
 import { liveStream } from '../../topology/stream-lookup.js'
 import type { Client } from '../../client/client.js'
 import { findMessage } from '../../client/stored-messages.js'
