@@ -2,8 +2,7 @@ import { startServer } from '@waybill/lab'
 import { expect, test } from 'vitest'
 import { command } from 'waybill'
 import { z } from 'zod'
-import { busesOf } from '../brokers/nats/limits-rig.js'
-import { eventually, range } from '../brokers/nats/support.js'
+import { busesOf, eventually, range } from '../brokers/nats/rig.js'
 
 test('a service with 200 ordered contracts starts on NATS, and each of them gets its message', async (context) => {
   const server = await startServer('nats')

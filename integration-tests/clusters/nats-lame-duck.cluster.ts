@@ -5,8 +5,7 @@ import { connect } from 'nats'
 import { expect, test, vi } from 'vitest'
 import { command, event } from 'waybill'
 import { z } from 'zod'
-import { busesOf, enterLameDuckMode } from '../brokers/nats/limits-rig.js'
-import { range } from '../brokers/nats/support.js'
+import { busesOf, enterLameDuckMode, range } from '../brokers/nats/rig.js'
 
 const schema = z.object({ key: z.string(), n: z.int(), pad: z.string().default('') })
 const Post = command('post', { schema, orderBy: ({ key }) => key, partitions: 16 })

@@ -13,7 +13,7 @@ import { command, event, transportFromUrl, type Bus, type Contract } from 'waybi
 import { natsSubject } from 'waybill/nats'
 import { z } from 'zod'
 import { connectionTo } from '../../support/connection.js'
-import { eventually, range, useScene } from './support.js'
+import { eventually, range, useRig } from './rig.js'
 import { need } from '../../support/servers.js'
 
 const url = (await need('nats'))?.nats
@@ -21,20 +21,20 @@ const schema = z.object({ n: z.int() })
 const delivery = 'at-least-once'
 
 describe.runIf(url)('an existing subject', () => {
-  const scene = useScene(url ?? '')
-  const subject = (word = 'pay') => `${scene.namespace}.${word}`
+  const rig = useRig(url ?? '')
+  const subject = (word = 'pay') => `${rig.namespace}.${word}`
   const addStream = (config: Partial<StreamConfig> = {}) =>
-    scene.manager.streams.add({ name: scene.namespace, subjects: [subject('>')], ...config })
+    rig.manager.streams.add({ name: rig.namespace, subjects: [subject('>')], ...config })
   const addLegacy = (config: Partial<ConsumerConfig> = {}) =>
-    scene.manager.consumers.add(scene.namespace, {
+    rig.manager.consumers.add(rig.namespace, {
       durable_name: 'legacy',
       filter_subject: subject(),
       ack_policy: AckPolicy.Explicit,
       ...config,
     })
-  const publish = (n: number, to = subject()) => scene.bare.jetstream().publish(to, JSON.stringify({ n }))
+  const publish = (n: number, to = subject()) => rig.bare.jetstream().publish(to, JSON.stringify({ n }))
   const takeAsLegacy = async () => {
-    const message = await (await scene.bare.jetstream().consumers.get(scene.namespace, 'legacy')).next()
+    const message = await (await rig.bare.jetstream().consumers.get(rig.namespace, 'legacy')).next()
     await message?.ackAck()
     return message
   }
@@ -55,15 +55,15 @@ describe.runIf(url)('an existing subject', () => {
       if (n === 2 && attempt === 1) throw new Error('once')
       handled.push(n)
     }
-    await scene.started((bus) => {
+    await rig.started((bus) => {
       const Pay = command('pay', { schema, existing: natsSubject(subject(), { consumer: 'legacy' }) })
       const Paid = event('paid', { schema, existing: natsSubject(subject(), { consumers: { test: 'legacy' } }) })
       if (kind === 'command') bus.handle(Pay, options, handler)
       else bus.subscribe(Paid, options, handler)
     })
     await eventually(() => expect(handled.toSorted()).toEqual([1, 2, 3]))
-    expect((await scene.manager.streams.info(scene.namespace)).state).toMatchObject({ last_seq: 5, consumer_count: 1 })
-    expect((await scene.manager.consumers.info(scene.namespace, 'legacy')).config).toEqual(config)
+    expect((await rig.manager.streams.info(rig.namespace)).state).toMatchObject({ last_seq: 5, consumer_count: 1 })
+    expect((await rig.manager.consumers.info(rig.namespace, 'legacy')).config).toEqual(config)
   })
 
   test('gives other consumers plain JSON, and keeps apart the ids of two contracts in one stream', async () => {
@@ -71,7 +71,7 @@ describe.runIf(url)('an existing subject', () => {
     await addLegacy({ filter_subject: undefined })
     const Ordered = event('ordered', { schema, existing: natsSubject(subject('ordered')) })
     const Paid = event('paid', { schema, existing: natsSubject(subject('paid')) })
-    const bus = await scene.started()
+    const bus = await rig.started()
     const duplicates = []
     for (const contract of [Ordered, Paid, Paid]) {
       duplicates.push((await bus.publish(contract, { n: 1 }, { id: 'order-1' })).duplicate)
@@ -94,7 +94,7 @@ describe.runIf(url)('an existing subject', () => {
     await publish(3, subject('us.paid'))
     const Paid = event('paid', { schema, existing: natsSubject(subject('*.paid')) })
     const handled: number[] = []
-    const bus = await scene.started((bus) =>
+    const bus = await rig.started((bus) =>
       bus.subscribe(Paid, { delivery, from: new Date(0) }, ({ n }) => void handled.push(n)),
     )
     await eventually(() => expect(handled).toEqual([1, 3]))
@@ -108,15 +108,15 @@ describe.runIf(url)('an existing subject', () => {
       existing: natsSubject(subject(), { consumer: 'quoters.v1' }),
     })
     const [legacy, handled]: [number[], number[]] = [[], []]
-    scene.bare.subscribe(subject(), {
+    rig.bare.subscribe(subject(), {
       queue: 'quoters.v1',
       callback: (_, message) => void legacy.push(message.json<{ n: number }>().n),
     })
-    await scene.bare.flush()
-    const bus = await scene.started((bus) =>
+    await rig.bare.flush()
+    const bus = await rig.started((bus) =>
       bus.handle(Quote, { delivery: 'at-most-once' }, ({ n }) => void handled.push(n)),
     )
-    for (const n of range(100)) scene.bare.publish(subject(), JSON.stringify({ n }))
+    for (const n of range(100)) rig.bare.publish(subject(), JSON.stringify({ n }))
     await Promise.all(range(100, 100).map((n) => bus.send(Quote, { n })))
     await eventually(() => expect([...legacy, ...handled].toSorted((a, b) => a - b)).toEqual(range(200)))
     expect([legacy.some((n) => n >= 100), handled.some((n) => n < 100)]).toEqual([true, true])
@@ -139,7 +139,7 @@ describe.runIf(url)('an existing subject', () => {
   ])('is a conflict that says "%s"', async (text, config, register) => {
     await addStream(config)
     await addLegacy({ max_deliver: 5 })
-    const error: unknown = await scene.started(register).catch((reason: unknown) => reason)
+    const error: unknown = await rig.started(register).catch((reason: unknown) => reason)
     expect(error).toMatchObject({ code: 'TOPOLOGY_CONFLICT' })
     expect(String(error)).toContain(text)
   })
@@ -148,7 +148,7 @@ describe.runIf(url)('an existing subject', () => {
     await addStream({ retention: RetentionPolicy.Interest })
     await addLegacy({ max_deliver: 5 })
     const Pay = command('pay', { schema, existing: natsSubject(subject(), { consumer: 'legacy' }) })
-    await (await scene.started()).send(Pay, { n: 1 })
+    await (await rig.started()).send(Pay, { n: 1 })
     expect((await takeAsLegacy())?.string()).toBe('{"n":1}')
   })
 
@@ -158,7 +158,7 @@ describe.runIf(url)('an existing subject', () => {
     const handled: number[] = []
     const start = (consumers: Record<string, string>, from?: 'beginning') => {
       const Paid = event('paid', { schema, existing: natsSubject(subject(), { consumers }) })
-      return scene.started((bus) => bus.subscribe(Paid, { delivery, from }, ({ n }) => void handled.push(n)))
+      return rig.started((bus) => bus.subscribe(Paid, { delivery, from }, ({ n }) => void handled.push(n)))
     }
     await (await start({ test: 'legacy' })).stop()
     await publish(1)
@@ -171,7 +171,7 @@ describe.runIf(url)('an existing subject', () => {
     await addStream()
     await addLegacy()
     const existing = natsSubject(subject(), { consumer: 'legacy' })
-    const start = scene.started((bus) => {
+    const start = rig.started((bus) => {
       for (const name of ['pay', 'refund']) bus.handle(command(name, { schema, existing }), { delivery }, ignore)
     })
     await expect(start).rejects.toThrow('both read from legacy')
@@ -180,30 +180,30 @@ describe.runIf(url)('an existing subject', () => {
   test('dates a message without a time by when it was stored', async () => {
     await addStream({ retention: RetentionPolicy.Workqueue })
     const { seq } = await publish(1)
-    const { time } = await scene.manager.streams.getMessage(scene.namespace, { seq })
+    const { time } = await rig.manager.streams.getMessage(rig.namespace, { seq })
     const times: unknown[] = []
     const Pay = command('pay', { schema, existing: natsSubject(subject()) })
-    await scene.started((bus) => bus.handle(Pay, { delivery }, (_, { sentAt }) => void times.push(Number(sentAt))))
+    await rig.started((bus) => bus.handle(Pay, { delivery }, (_, { sentAt }) => void times.push(Number(sentAt))))
     await eventually(() => expect(times).toEqual([time.getTime()]))
   })
 
   test('is missing without a stream, or without the consumer that is named', async () => {
-    await expect(scene.started(subscribing)).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
+    await expect(rig.started(subscribing)).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
     await addStream()
-    await expect(scene.started(handling('legacy'))).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
+    await expect(rig.started(handling('legacy'))).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
   })
 })
 
 describe.runIf(url)('the replay window', () => {
   const DAY_MS = 86_400_000
-  const scene = useScene(url ?? '')
+  const rig = useRig(url ?? '')
   async function windowOf(contract: Contract): Promise<number | undefined> {
     const connection = await connectionTo(await transportFromUrl(url ?? ''))
-    return connection.replayWindowMs?.(subscriptionOf(contract, scene.namespace, 'test'))
+    return connection.replayWindowMs?.(subscriptionOf(contract, rig.namespace, 'test'))
   }
 
   test("is the stream's max_age, also where the contract asks for less", async () => {
-    await (await scene.started()).publish(event('paid', { schema, retentionMs: 90 * DAY_MS }), { n: 1 })
+    await (await rig.started()).publish(event('paid', { schema, retentionMs: 90 * DAY_MS }), { n: 1 })
     expect(await windowOf(event('paid', { schema, retentionMs: DAY_MS }))).toBe(90 * DAY_MS)
   })
 
@@ -212,8 +212,8 @@ describe.runIf(url)('the replay window', () => {
     [{ max_age: 0 }, Infinity],
     [{ retention: RetentionPolicy.Interest }, DAY_MS],
   ])('of an existing stream with %j is %d ms', async (config, expected) => {
-    const subject = `${scene.namespace}.paid`
-    await scene.manager.streams.add({ name: scene.namespace, subjects: [subject], ...config })
+    const subject = `${rig.namespace}.paid`
+    await rig.manager.streams.add({ name: rig.namespace, subjects: [subject], ...config })
     expect(await windowOf(event('paid', { schema, retentionMs: DAY_MS, existing: natsSubject(subject) }))).toBe(
       expected,
     )

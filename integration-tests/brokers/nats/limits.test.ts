@@ -1,14 +1,15 @@
-import { channelOf, ignore } from '@waybill/core/transport'
+import type { Socket } from 'node:net'
+import { channelOf, ignore, partitionFor } from '@waybill/core/transport'
 import { startServer, type Server } from '@waybill/lab'
 import { connect } from 'nats'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, test, type TestContext } from 'vitest'
 import { command, event, PermanentError, RetryAfterError, transportFromUrl, type Bus } from 'waybill'
 import { z } from 'zod'
-import { busesOf, lettersIn } from './limits-rig.js'
-import { eventually, range } from './support.js'
+import { busesOf, eventually, lettersIn, range, socketTo, tcpServer } from './rig.js'
 import { need } from '../../support/servers.js'
 
-const MIB = 1024 * 1024
+const KIB = 1024
+const MIB = 1024 * KIB
 const schema = z.object({ n: z.int(), key: z.string().default('k'), pad: z.string().default('') })
 const Pay = command('pay', { schema })
 const Paid = event('paid', { schema })
@@ -128,7 +129,7 @@ describe.runIf(await need('nats')).concurrent('a NATS server with limits', () =>
     await eventually(async () => expect(await lettersIn(bus.deadLetters(Pay))).toHaveLength(1))
   })
 
-  test('runs a retry in place while its waiting stream is full, and stores a long one when that is made larger', async (context) => {
+  test('runs a retry in place while its delay stream is full, and stores a long one when that is made larger', async (context) => {
     const { start, namespace } = busesOf(context)
     const attempts: number[] = []
     const bus = await start(sized(), (bus) =>
@@ -142,5 +143,112 @@ describe.runIf(await need('nats')).concurrent('a NATS server with limits', () =>
     await eventually(() => expect(bus.health().problems[0]?.message).toMatch(/_wait is full.* max_bytes/))
     await resize(`${channelOf(Pay, namespace).name}_wait`, 4 * MIB)
     await eventually(() => expect([attempts, bus.health().status]).toEqual([[1, 2], 'healthy']))
+  })
+})
+
+const LONG_TIMEOUTS = 'requestTimeoutMs=90000&leaseMs=180000'
+
+const ordered = (name: string, partitions: number) => command(name, { schema, orderBy: ({ key }) => key, partitions })
+const keysOf = (partitions: number) =>
+  range(partitions).map((partition) =>
+    String(range(2000).find((n) => partitionFor(String(n), partitions) === partition)),
+  )
+
+async function serverWith({ onTestFinished }: TestContext, limits = ''): Promise<Server> {
+  const server = await startServer('nats', { configuration: `write_deadline: "90s"\n${limits}` })
+  onTestFinished(() => server.stop())
+  return server
+}
+
+/** A proxy that can be made to stop reading from the server, as on a slow network. */
+async function slowLink(context: TestContext, server: Server) {
+  const upstreams: Socket[] = []
+  const proxy = await tcpServer(context, (socket) => {
+    const upstream = socketTo(server.url).on('error', ignore)
+    upstreams.push(upstream)
+    upstream.on('data', (bytes) => socket.write(bytes)).on('close', () => socket.end())
+    socket.on('close', () => upstream.destroy()).pipe(upstream)
+  })
+  return {
+    url: `nats://${proxy.host}`,
+    async stalledDuring(work: () => Promise<unknown>) {
+      for (const upstream of upstreams) upstream.pause()
+      await work()
+      for (const upstream of upstreams) upstream.resume()
+    },
+  }
+}
+
+describe.runIf(await need('nats'))('a NATS bus that reads slowly', () => {
+  test('is not cut off by 200 KiB in each partition of eight ordered contracts', async (context) => {
+    const server = await serverWith(context)
+    const link = await slowLink(context, server)
+    const { start } = busesOf(context)
+    const contracts = range(8).map((n) => ordered(`post${n}`, 64))
+    let handled = 0
+    await start(`${link.url}?${LONG_TIMEOUTS}`, (bus) => {
+      for (const contract of contracts)
+        bus.handle(contract, { delivery }, () => {
+          handled++
+        })
+    })
+    const sender = await start(server.url)
+    const pad = 'x'.repeat(200 * KIB)
+    await link.stalledDuring(async () => {
+      for (const contract of contracts)
+        await Promise.all(keysOf(64).map((key) => sender.send(contract, { n: 0, key, pad })))
+    })
+    expect(await server.logs()).not.toContain('Slow Consumer')
+    await eventually(() => expect(handled).toBe(512))
+  })
+
+  test('keeps backlogs, retries and scans within maxPendingBytes, in order and with one run each', async (context) => {
+    const server = await serverWith(context, 'max_pending: 2MB')
+    const { start } = busesOf(context)
+    const Post = ordered('post', 8)
+    const sizes = [0, 900, 3, 70, 0, 300].map((kib) => 'x'.repeat(kib * KIB))
+    const url = `${server.url}?maxPendingBytes=${2048 * KIB}`
+    const sender = await start(url)
+    for (const [n, pad] of sizes.entries()) {
+      await Promise.all(keysOf(8).flatMap((key) => [sender.send(Post, { n, key, pad }), sender.send(Pay, { n, pad })]))
+    }
+    const posted = new Map(keysOf(8).map((key) => [key, new Array<number>()]))
+    let runs = 0
+    let letters = 0
+    const worker = await start(url, (bus) => {
+      bus.on('dead-lettered', () => letters++)
+      bus.handle(Post, { delivery }, ({ key, n }) => void posted.get(key)?.push(n))
+      bus.handle(Pay, { delivery, retry: { attempts: 2, delayMs: 50 } }, (_, { attempt }) => {
+        runs++
+        throw attempt === 1 ? new Error('again') : new PermanentError('no')
+      })
+    })
+    await eventually(() => expect([letters, [...posted.values()]]).toEqual([48, range(8).map(() => range(6))]))
+    const scans = await Promise.all(range(3).map(() => lettersIn(worker.deadLetters(Pay))))
+    expect([runs, ...scans.map((scan) => scan.length)]).toEqual([96, 48, 48, 48])
+    expect(await server.logs()).not.toContain('Slow Consumer')
+  })
+
+  test('asks for less after a cut-off by a max_pending that it was not told of', async (context) => {
+    const server = await serverWith(context, 'max_pending: 2MB')
+    const link = await slowLink(context, server)
+    const { start, warnings } = busesOf(context)
+    const contracts = [Pay, ...range(3).map((n) => command(`pay${n}`, { schema }))]
+    const pad = 'x'.repeat(500 * KIB)
+    const sender = await start(server.url)
+    const handled = new Set<number>()
+    for (const n of range(160)) await sender.send(contracts[n % 4] ?? Pay, { n, pad })
+    let stalled: Promise<void> | undefined
+    const cutOff = () => eventually(async () => expect(await server.logs()).toContain('Slow Consumer'))
+    await start(`${link.url}?leaseMs=3000`, (bus) => {
+      for (const contract of contracts) {
+        bus.handle(contract, { delivery }, ({ n }) => {
+          if (handled.add(n).size === 20) stalled ??= link.stalledDuring(cutOff)
+        })
+      }
+    })
+    await eventually(() => expect(handled.size).toBe(160))
+    await stalled
+    expect(warnings.join()).toContain('set maxPendingBytes')
   })
 })

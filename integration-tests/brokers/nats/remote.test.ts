@@ -3,8 +3,7 @@ import { freePort, startServer, type Server } from '@waybill/lab'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { command, event, PermanentError, type Bus } from 'waybill'
 import { z } from 'zod'
-import { busesOf, lettersIn, publishRaw } from './limits-rig.js'
-import { eventually, range } from './support.js'
+import { busesOf, eventually, lettersIn, publishRaw, range } from './rig.js'
 import { need } from '../../support/servers.js'
 
 const schema = z.object({ n: z.int(), key: z.string().default('k'), pad: z.string().default('') })
@@ -69,12 +68,12 @@ describe.runIf(await need('nats')).concurrent('JetStream', () => {
 
     test('carries acknowledgements, retries, dead letters, redrives and stats', async (context) => {
       const runs: string[] = []
-      let mended = false
+      let fixed = false
       const bus = await busesOf(context).start(url(), (bus) =>
         bus.handle(Pay, { delivery, retry: { delayMs: 50 } }, ({ n }, { attempt }) => {
           runs.push(`${n}.${attempt}`)
           if (n === 1 && attempt === 1) throw new Error('again')
-          if (n === 2 && !mended) throw new PermanentError('no')
+          if (n === 2 && !fixed) throw new PermanentError('no')
         }),
       )
       await Promise.all(range(3).map((n) => bus.send(Pay, { n, pad: 'x'.repeat(n * 450_000) })))
@@ -86,7 +85,7 @@ describe.runIf(await need('nats')).concurrent('JetStream', () => {
         )
       await settled(1)
       expect(await lettersIn(bus.deadLetters(Pay))).toHaveLength(1)
-      mended = true
+      fixed = true
       await bus.deadLetters(Pay).redrive()
       await eventually(() => expect(runs.toSorted()).toEqual(['0.1', '1.1', '1.2', '2.1', '2.1']))
       await settled(0)
@@ -101,7 +100,7 @@ describe.runIf(await need('nats')).concurrent('JetStream', () => {
         control.pause()
       })
       const subject = `waybill.${channelOf(Pay, namespace).name}.unordered`
-      await publishRaw(hub, subject, '\r\nce-id: order-1\r\nbad name: 1', '{"n":1}', { user: 'owner', pass: 'p' })
+      await publishRaw(hub.url, subject, '\r\nce-id: order-1\r\nbad name: 1', '{"n":1}', { user: 'owner', pass: 'p' })
       await eventually(async () =>
         expect(await bus.stats()).toMatchObject({ problems: [], subscriptions: [{ backlog: 1 }] }),
       )

@@ -15,7 +15,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { command, createBus, event, transportFromUrl, type Bus } from 'waybill'
 import { nats, type NatsOptions } from 'waybill/nats'
 import { z } from 'zod'
-import { eventually, range } from './support.js'
+import { eventually, range } from './rig.js'
 import { need } from '../../support/servers.js'
 
 /** The package's own types for these lead nowhere. */
@@ -72,9 +72,9 @@ const PERMISSIONS = {
 // A NATS server has one port for clients and one way of signing in, so each takes a server.
 let servers: Record<'users' | 'mutual' | 'operator' | 'first', Server>
 let own: Certificates
-let strange: Certificates
+let untrusted: Certificates
 let creds: string
-let strangeCreds: string
+let foreignCreds: string
 let credsFile: string
 let monitorPort: number
 let namespace: string
@@ -88,7 +88,7 @@ async function operatorMode(): Promise<string> {
     const user = keys.createUser()
     return Buffer.from(jwt.fmtCreds(await jwt.encodeUser('app', user, issuer), user)).toString()
   }
-  ;[creds, strangeCreds] = await Promise.all([issue(account), issue(keys.createAccount())])
+  ;[creds, foreignCreds] = await Promise.all([issue(account), issue(keys.createAccount())])
   const signed = { signer: operator }
   const accounts = {
     [system.getPublicKey()]: await jwt.encodeAccount('SYS', system, {}, signed),
@@ -105,7 +105,7 @@ const suite = describe.runIf(available)
 
 if (available) {
   beforeAll(async () => {
-    ;[own, strange, monitorPort] = await Promise.all([createCertificates(), createCertificates(), freePort()])
+    ;[own, untrusted, monitorPort] = await Promise.all([createCertificates(), createCertificates(), freePort()])
     credsFile = join(dirname(own.client.keyFile), 'app.creds')
     const tls = (more = {}) =>
       `tls: ${JSON.stringify({ cert_file: own.server.certFile, key_file: own.server.keyFile, timeout: 30, ...more })}\n`
@@ -126,7 +126,7 @@ if (available) {
     servers = { users, mutual, operator, first }
   })
   afterAll(() =>
-    Promise.all([...Object.values(servers).map((server) => server.stop()), own.remove(), strange.remove()]),
+    Promise.all([...Object.values(servers).map((server) => server.stop()), own.remove(), untrusted.remove()]),
   )
   beforeEach(async () => {
     namespace = `n${randomUUID().slice(0, 8)}`
@@ -157,7 +157,7 @@ const mutualUrl = () =>
 const credsUrl = () => `nats://${at('operator')}?credsFile=${credsFile}`
 
 function expectNoSecret(...values: unknown[]): void {
-  const seeds = [creds, strangeCreds].map((text) => /^SU\w+/m.exec(text)?.[0] ?? '')
+  const seeds = [creds, foreignCreds].map((text) => /^SU\w+/m.exec(text)?.[0] ?? '')
   const secrets = [PASSWORD, TOKEN, WRONG, ...seeds, own.client.key.split('\n')[1] ?? '']
   const shown = inspect([values, logged], { depth: 12, maxStringLength: null, maxArrayLength: null })
   for (const secret of secrets.flatMap((each) => [each, encodeURIComponent(each)])) expect(shown).not.toContain(secret)
@@ -254,7 +254,7 @@ suite('signing in', () => {
 
   test('reads a credentials file anew for each connection', async () => {
     const bus = await started(credsUrl())
-    await writeFile(credsFile, strangeCreds)
+    await writeFile(credsFile, foreignCreds)
     await servers.operator.restart()
     await eventually(() => expect(inspect(bus.health(), { depth: 5 })).toContain('refused the credentials'))
     await writeFile(credsFile, `\ufeff${creds.replaceAll('\n', '\r\n')}`)
@@ -291,7 +291,7 @@ suite('signing in', () => {
       'refused the credentials',
       () => ({ ...withToken({ ...trusting(), cert: own.client.cert, key: own.client.key }), token: WRONG }),
     ],
-    ["another account's creds", 'refused the credentials', () => ({ hosts: [at('operator')], creds: strangeCreds })],
+    ["another account's creds", 'refused the credentials', () => ({ hosts: [at('operator')], creds: foreignCreds })],
     ['creds given as a path', 'cannot be read', () => ({ hosts: [at('operator')], credsFile: creds })],
     ['a path given as creds', 'use credsFile', () => ({ hosts: [at('operator')], creds: credsFile })],
     ['a damaged seed', 'does not hold', () => ({ hosts: [at('operator')], creds: creds.replace(/^SU\w+/m, '$&AAAA') })],
@@ -300,7 +300,7 @@ suite('signing in', () => {
   })
 
   test.each<[string, string, () => NatsOptions]>([
-    ['a wrong CA', 'caFile', () => ({ ...as('admin'), tls: { ca: strange.authority.cert } })],
+    ['a wrong CA', 'caFile', () => ({ ...as('admin'), tls: { ca: untrusted.authority.cert } })],
     ["the system's CAs", 'caFile', () => ({ ...as('admin'), tls: true })],
     ['a wrong CA in a first handshake', 'caFile', () => ({ ...handshakingFirst(), tls: true })],
     ['a wrong host name', 'servername', () => ({ ...as('admin'), hosts: [`localhost:${servers.users.port}`] })],
@@ -309,7 +309,7 @@ suite('signing in', () => {
     [
       'an untrusted client certificate',
       'client certificate',
-      () => withToken({ ...trusting(), cert: strange.client.cert, key: strange.client.key }),
+      () => withToken({ ...trusting(), cert: untrusted.client.cert, key: untrusted.client.key }),
     ],
     ['TLS to a plain port', 'offers no TLS', () => ({ hosts: [at('operator')], creds, tls: trusting() })],
     ['a first handshake with a plain port', 'speaks TLS', () => ({ ...handshakingFirst(), hosts: [at('operator')] })],
