@@ -8,8 +8,10 @@ const CORE_LAYERS = [
   'storage',
   'telemetry',
   'runtime',
+  'routing',
   'sending',
   'receiving',
+  'operations',
   'bus',
 ]
 

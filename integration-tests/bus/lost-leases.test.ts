@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { RetryAfterError, type HandlerOptions, type Transport } from 'waybill'
 import { memory } from 'waybill/memory'
-import type { Dedupe } from '../../packages/core/src/storage/guard.js'
+import type { Dedupe } from '../../packages/core/src/storage/idempotency.js'
 import { advance, AT_LEAST_ONCE, broken, Happened, lettersOf, never, ONE, Ordered, Plain, rig } from './rig.js'
 import { settle, tampered, tamperedConsumer, until, useRig } from './rig.js'
 

@@ -3,7 +3,7 @@ export { channelOf, commandSubscription, journalOf, keepsCopies, subscriptionOf 
 export type { Broadcast, Channel, Position, QueueRole, Subscription } from './contracts/channel.js'
 export { existingOn, type ExistingResource } from './contracts/existing.js'
 export { METADATA_RESERVE_BYTES } from './contracts/metadata.js'
-export { refuseMismatch } from './runtime/mismatch.js'
+export { refuseMismatch } from './routing/provisioning/mismatch.js'
 export { deferred, ignore, lifetime, onAbort, unlessAborted, within, type Deferred } from './support/async.js'
 export { repeat } from './support/backoff.js'
 export { Batcher, type BatchLimits } from './support/batcher.js'

@@ -18,19 +18,19 @@ export interface Forwarded {
 export async function forwardRows(
   rows: readonly Row[],
   forward: StoreContext['forward'],
-  wanted: () => boolean,
+  mayContinue: () => boolean,
 ): Promise<Forwarded> {
   const result: Forwarded = { sent: [], invalid: [], errors: [] }
-  const lines = new Map<string | Row, Row[]>()
+  const rowsByKey = new Map<string | Row, Row[]>()
   for (const row of rows) {
-    const line = lines.get(row.keyHash ?? row) ?? []
-    line.push(row)
-    lines.set(row.keyHash ?? row, line)
+    const rowsOfKey = rowsByKey.get(row.keyHash ?? row) ?? []
+    rowsOfKey.push(row)
+    rowsByKey.set(row.keyHash ?? row, rowsOfKey)
   }
   await Promise.all(
-    [...lines.values()].map(async (line) => {
-      for (const row of line) {
-        if (!wanted()) return
+    [...rowsByKey.values()].map(async (rowsOfKey) => {
+      for (const row of rowsOfKey) {
+        if (!mayContinue()) return
         let id: string | undefined
         try {
           const { channel, message } = readEnvelope(row.envelope, row.body)

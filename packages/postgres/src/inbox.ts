@@ -1,8 +1,15 @@
-import { hasCode, Semaphore, type Claim, type Guard, type GuardContext, type Transaction } from '@waybill/core/storage'
+import {
+  hasCode,
+  Semaphore,
+  type Claim,
+  type IdempotencyStore,
+  type StorageContext,
+  type Transaction,
+} from '@waybill/core/storage'
 import { messageOf, WaybillError, within } from '@waybill/core/transport'
 import { createHash } from 'node:crypto'
 import { RolledBack, sqlStateOf, TimedOut, unavailable, type Database, type Driver } from './database.js'
-import { Fence } from './fence.js'
+import { HandlerTransaction } from './handler-transaction.js'
 import { LONGEST_RETENTION_MS, type Settings } from './options.js'
 
 type Verdict = 'done' | 'duplicate' | 'busy'
@@ -27,7 +34,7 @@ function bytesLiteral(bytes: Buffer): string {
 }
 
 /** Records a message's id in the same transaction as its handler's writes. */
-export class Inbox implements Guard<Transaction> {
+export class Inbox implements IdempotencyStore<Transaction> {
   readonly name = 'Postgres'
   private readonly slots: Semaphore
   private readonly keepMsBySubscription = new Map<string, number>()
@@ -38,7 +45,7 @@ export class Inbox implements Guard<Transaction> {
     database: Database,
     private readonly driver: Driver,
     private readonly settings: Settings,
-    private readonly context: GuardContext,
+    private readonly context: StorageContext,
     private readonly committed: (tx: Transaction) => void,
   ) {
     this.slots = slotsByDatabase.get(database) ?? new Semaphore(driver.capacity)
@@ -83,41 +90,41 @@ export class Inbox implements Guard<Transaction> {
   }
 
   private async takeSlot(cancelSignal: AbortSignal): Promise<boolean> {
-    const dismiss = (): void => this.slots.dropInactive()
-    cancelSignal.addEventListener('abort', dismiss)
+    const dropInactive = (): void => this.slots.dropInactive()
+    cancelSignal.addEventListener('abort', dropInactive)
     const granted = await this.slots.acquire({
       get active() {
         return !cancelSignal.aborted
       },
     })
-    cancelSignal.removeEventListener('abort', dismiss)
+    cancelSignal.removeEventListener('abort', dropInactive)
     return granted
   }
 
   private async transact(claim: Claim, work: (tx: Transaction) => Promise<void>): Promise<Verdict> {
     const outageBefore = this.outage
-    let fence: Fence | undefined
+    let handlerTx: HandlerTransaction | undefined
     try {
       const result = await this.driver.transaction(
-        { signal: claim.interrupted, opening: this.claiming(claim) },
+        { signal: claim.interrupted, opening: this.claimStatement(claim) },
         async (tx) => {
           const [{ verdict }] = tx.opened as [{ verdict: Verdict }]
           if (verdict !== 'done') return verdict
-          fence = new Fence(tx.raw, claim.interrupted)
+          handlerTx = new HandlerTransaction(tx.raw, claim.interrupted)
           try {
-            await work(fence.tx)
+            await work(handlerTx.tx)
           } finally {
-            const stragglers = fence.close()
-            if (stragglers !== undefined) await within(stragglers, claim.limitMs, this.context)
+            const unfinished = handlerTx.close()
+            if (unfinished !== undefined) await within(unfinished, claim.limitMs, this.context)
           }
-          if (fence.violation !== undefined) throw fence.violation
+          if (handlerTx.violation !== undefined) throw handlerTx.violation
           return verdict
         },
       )
-      if (fence !== undefined) this.committed(fence.tx)
+      if (handlerTx !== undefined) this.committed(handlerTx.tx)
       return result
     } catch (error) {
-      if (fence === undefined) {
+      if (handlerTx === undefined) {
         const failure = hasCode(error, 'STORE_UNAVAILABLE') ? error : unavailable(error)
         // Above read committed, so ends a claim whose snapshot is just older than another copy's commit.
         if (sqlStateOf(failure.cause) === SERIALIZATION_FAILURE) return 'busy'
@@ -135,13 +142,13 @@ export class Inbox implements Guard<Transaction> {
         })
       }
       if (!(error instanceof RolledBack)) throw error
-      const cause = fence.failure
+      const cause = handlerTx.failure
       const text = `The handler returned, but a statement had failed its transaction: ${messageOf(cause ?? 'unknown')}`
       throw new WaybillError('TRANSACTION_FAILED', text, { cause })
     }
   }
 
-  private claiming({ subscription, id, source, idScope, limitMs }: Claim): string {
+  private claimStatement({ subscription, id, source, idScope, limitMs }: Claim): string {
     const { schema, inboxRetentionMs } = this.settings
     const names = [Buffer.from(this.context.namespace ?? ''), Buffer.from(subscription), storedId(id), storedId(source)]
     const keepMs = Math.max(inboxRetentionMs, this.keepMsBySubscription.get(subscription) ?? 0)

@@ -1,4 +1,4 @@
-import type { GuardContext } from '@waybill/core/storage'
+import type { StorageContext } from '@waybill/core/storage'
 import { parseOptions, sleep, WaybillError, within } from '@waybill/core/transport'
 import { z } from 'zod'
 import { sqlStateOf, unavailable, type Driver, type Query } from './database.js'
@@ -34,7 +34,12 @@ export function migrationSql(options: MigrationSqlOptions = {}): string {
 }
 
 /** Safe when many processes start at once. With current tables it only reads, so it needs no right to create. */
-export async function migrate(driver: Driver, schema: string, allowed: boolean, context: GuardContext): Promise<void> {
+export async function migrate(
+  driver: Driver,
+  schema: string,
+  allowed: boolean,
+  context: StorageContext,
+): Promise<void> {
   const found = await versionOf(driver.query, schema)
   if (found >= LATEST) return
   if (!allowed) {
@@ -60,7 +65,12 @@ export async function migrate(driver: Driver, schema: string, allowed: boolean, 
   }
 }
 
-async function applyMissing(driver: Driver, schema: string, lockWaitMs: number, context: GuardContext): Promise<void> {
+async function applyMissing(
+  driver: Driver,
+  schema: string,
+  lockWaitMs: number,
+  context: StorageContext,
+): Promise<void> {
   const opening = driver.remote ? LIMIT_MIGRATION : 'select'
   await driver.transaction({ signal: context.signal, opening, readCommitted: true }, async ({ query, raw }) => {
     const slowQuery = (text: string, values?: unknown[]): Promise<unknown> =>

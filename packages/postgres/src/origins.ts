@@ -10,7 +10,7 @@ export interface Condition {
 }
 
 /** Whether this bus's broker has each marker on record. `certain`: no answer is a guess. */
-interface Survey {
+interface MarkerLookup {
   readonly found: Map<string, boolean>
   readonly certain: boolean
 }
@@ -125,10 +125,10 @@ export class Origins {
 
   private async record(broker: BrokerMarkers, mayCreate: boolean): Promise<void> {
     const { query } = this.driver
-    let survey = await this.survey(query, broker)
-    if (mayCreate && lacksMarker(survey)) survey = await this.createMarker(broker, survey)
+    let lookup = await this.lookUp(query, broker)
+    if (mayCreate && lacksMarker(lookup)) lookup = await this.createMarker(broker, lookup)
     if (this.context.broker.markers() !== broker) throw new Error('the connection to the broker was lost')
-    const present = markersOf(survey.found, true)
+    const present = markersOf(lookup.found, true)
     const marker = present.find((each) => each === this.marker) ?? present[0]
     const id = this.idFor(marker)
     await this.register(query, id, marker)
@@ -141,7 +141,7 @@ export class Origins {
     this.id = id
     this.marker = marker
     this.provisional = undefined
-    this.found = survey.found
+    this.found = lookup.found
   }
 
   private async register(query: Query, id: string, marker: string | undefined): Promise<void> {
@@ -153,7 +153,7 @@ export class Origins {
   }
 
   /** `earlier` spares a second look for the markers that it has. */
-  private async survey(query: Query, broker: BrokerMarkers, earlier?: Survey): Promise<Survey> {
+  private async lookUp(query: Query, broker: BrokerMarkers, earlier?: MarkerLookup): Promise<MarkerLookup> {
     const [namespace, , transport, address] = this.columns
     const registered = await query<{ marker: string; hasOwnAddress: boolean }>(
       `select marker, bool_or(address = $3) as "hasOwnAddress" from ${this.table}
@@ -174,22 +174,22 @@ export class Origins {
   }
 
   /** Under a lock, so that processes which start together create one marker between them. */
-  private createMarker(broker: BrokerMarkers, earlier: Survey): Promise<Survey> {
+  private createMarker(broker: BrokerMarkers, earlier: MarkerLookup): Promise<MarkerLookup> {
     const { driver, context } = this
     const options = { signal: context.signal, opening: driver.remote ? LIMIT_CREATION : 'select', readCommitted: true }
     return driver.transaction(options, async ({ query }) => {
       await query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [`${this.table} ${this.columns[0]}`])
-      const survey = await this.survey(query, broker, earlier)
-      if (!lacksMarker(survey)) return survey
+      const lookup = await this.lookUp(query, broker, earlier)
+      if (!lacksMarker(lookup)) return lookup
       const marker = randomName()
       try {
         await broker.create(marker)
       } catch (error) {
         this.warn('create', error)
-        return survey
+        return lookup
       }
       await this.register(query, this.idFor(marker), marker)
-      return { ...survey, found: survey.found.set(marker, true) }
+      return { ...lookup, found: lookup.found.set(marker, true) }
     })
   }
 
@@ -205,7 +205,7 @@ function markersOf(found: ReadonlyMap<string, boolean>, present: boolean): strin
   return [...found].flatMap(([marker, isHere]) => (isHere === present ? marker : [])).sort()
 }
 
-function lacksMarker({ found, certain }: Survey): boolean {
+function lacksMarker({ found, certain }: MarkerLookup): boolean {
   return certain && markersOf(found, true).length === 0
 }
 

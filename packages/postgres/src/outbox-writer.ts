@@ -2,7 +2,7 @@ import type { OutboxSend, Transaction } from '@waybill/core/storage'
 import { ignore, type Channel, type Message } from '@waybill/core/transport'
 import { randomUUID } from 'node:crypto'
 import { keyHashOf, writeEnvelope } from './envelope.js'
-import { fenceOf } from './fence.js'
+import { handlerTransactionOf } from './handler-transaction.js'
 
 /**
  * A transaction-local setting, which lasts exactly as long as the transaction or savepoint that a send was called in.
@@ -48,9 +48,9 @@ export class OutboxWriter {
 
   /** Binds a send to the transaction that is open on `tx` now. */
   begin(tx: Transaction): OutboxSend {
-    const fence = fenceOf(tx)
-    if (fence !== undefined) {
-      const { insert, end } = fence.beginSend()
+    const handlerTx = handlerTransactionOf(tx)
+    if (handlerTx !== undefined) {
+      const { insert, end } = handlerTx.beginSend()
       const write: OutboxSend['write'] = async (...row) => {
         await insert(this.insert, this.values(...row))
       }

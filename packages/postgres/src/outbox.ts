@@ -62,7 +62,7 @@ export class Outbox {
    * The channels that have rows waiting for this broker, and no relay at work under the lease with this suffix. It steps
    * through the index, and reads no backlog.
    */
-  async unattended(leaseSuffix: string): Promise<string[]> {
+  async channelsWithoutRelay(leaseSuffix: string): Promise<string[]> {
     const { sql, values } = this.sources()
     const next = (origin: string, channel: string): string =>
       `select channel from ${this.rows} where namespace = $1 and set_aside_at is null
@@ -153,16 +153,16 @@ export class Outbox {
    * index, and reads one row of a key that stays blocked.
    */
   async unblock(): Promise<void> {
-    const resting = `from ${this.rows} where namespace = $1 and set_aside_at is not null`
+    const setAsideRows = `from ${this.rows} where namespace = $1 and set_aside_at is not null`
     const firstAfter = (key: string): string =>
-      `select channel, key_hash, error ${resting} and key_hash is not null and (channel, key_hash) > (${key})
+      `select channel, key_hash, error ${setAsideRows} and key_hash is not null and (channel, key_hash) > (${key})
        order by channel, key_hash, position limit 1`
     const statement = `with recursive firsts as (
         (${firstAfter("'', ''")})
         union all select next.* from firsts, lateral (${firstAfter('firsts.channel, firsts.key_hash')}) next)
       update ${this.rows} set set_aside_at = null where position = any (array (
         select freed.position from firsts, lateral (
-          select position ${resting} and ${inOrder('channel, key_hash', 'firsts.channel, firsts.key_hash', 'error is null')}
+          select position ${setAsideRows} and ${inOrder('channel, key_hash', 'firsts.channel, firsts.key_hash', 'error is null')}
           limit ${UNBLOCK_ROWS}) freed
         where firsts.error is null)) returning 1`
     while ((await this.driver.query(statement, [this.namespace])).length >= UNBLOCK_ROWS);

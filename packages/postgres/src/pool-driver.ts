@@ -1,4 +1,4 @@
-import { hasCode, TimeLimit, type GuardContext } from '@waybill/core/storage'
+import { hasCode, TimeLimit, type StorageContext } from '@waybill/core/storage'
 import { ignore, unlessAborted } from '@waybill/core/transport'
 import {
   RolledBack,
@@ -16,7 +16,7 @@ const SPARE_CONNECTIONS = 2
 const PG_DEFAULT_MAX = 10
 
 /** `pg` reports a broken connection as an event too, and one that nobody hears ends the process. */
-const heard = new WeakSet<Pool>()
+const listenedTo = new WeakSet<Pool>()
 
 /** Whether a connection's default isolation is above read committed. */
 const isStrict = new WeakMap<PoolClient, boolean>()
@@ -26,9 +26,9 @@ const BEGIN_READ_COMMITTED = 'begin isolation level read committed'
 /** What Postgres ends a session with after `idle_in_transaction_session_timeout` and `transaction_timeout`. */
 const TRANSACTION_TIMEOUTS = ['25P03', '25P04']
 
-export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext): Driver {
-  if (!heard.has(pool)) pool.on('error', ignore)
-  heard.add(pool)
+export function poolDriver(pool: Pool, timeoutMs: number, context: StorageContext): Driver {
+  if (!listenedTo.has(pool)) pool.on('error', ignore)
+  listenedTo.add(pool)
 
   const limit = new TimeLimit(timeoutMs, context)
   const bounded = <T>(work: Promise<T>): Promise<T> =>
@@ -51,15 +51,15 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: GuardContext)
     })
     let destroy = true
     let ending: unknown
-    const note = (error: unknown): void => void (ending ??= error)
-    client.on('error', note)
+    const recordError = (error: unknown): void => void (ending ??= error)
+    client.on('error', recordError)
     try {
       return await work(client, () => (destroy = false))
     } catch (error) {
       throw TRANSACTION_TIMEOUTS.includes(sqlStateOf(ending) ?? '') ? new TimedOut(ending) : error
     } finally {
       client.release(destroy)
-      client.off('error', note)
+      client.off('error', recordError)
     }
   }
 

@@ -10,9 +10,9 @@ import { LEASE_MS, type Outbox, type WaitingRow } from './outbox.js'
  * deletes a row only after the broker has confirmed it, so two relays at once can repeat a message but never overtake one.
  */
 export class Relay {
-  private readonly pumps = new Map<string, Promise<void>>()
+  private readonly channelLoops = new Map<string, Promise<void>>()
   private readonly running: AbortController
-  private nap: AbortController | undefined
+  private idle: AbortController | undefined
   private polling: Promise<void> | undefined
 
   constructor(
@@ -29,12 +29,12 @@ export class Relay {
     const { clock } = this.context
     const { signal } = this.running
     const step = async (): Promise<void> => {
-      const nap = (this.nap = lifetime(signal))
+      const idle = (this.idle = lifetime(signal))
       try {
         await this.poll()
-        await sleep(clock, this.pollMs, nap.signal, 'routine')
+        await sleep(clock, this.pollMs, idle.signal, 'routine')
       } finally {
-        nap.abort()
+        idle.abort()
       }
     }
     this.polling = repeat(step, { clock, signal, report: (error) => this.context.report('Reading the outbox', error) })
@@ -42,7 +42,7 @@ export class Relay {
 
   /** Looks now, since this process has just committed rows. */
   wake(): void {
-    this.nap?.abort()
+    this.idle?.abort()
   }
 
   /** Finishes the batches under way, and then sends one more for each channel: what the last handlers committed. */
@@ -50,9 +50,9 @@ export class Relay {
     this.running.abort()
     if (this.polling === undefined) return
     await this.polling
-    await Promise.all(this.pumps.values())
+    await Promise.all(this.channelLoops.values())
     await this.poll().catch(ignore)
-    await Promise.all(this.pumps.values())
+    await Promise.all(this.channelLoops.values())
   }
 
   /** Each broker has leases of its own, so that none waits for another. With one, the first release's relays share them. */
@@ -63,17 +63,17 @@ export class Relay {
   private async poll(): Promise<void> {
     // A relay without a broker leaves the rows to one that has one.
     if (!(await this.origins.identify())) return
-    for (const channel of await this.outbox.unattended(this.leaseSuffix)) {
-      if (this.pumps.has(channel)) continue
-      this.pumps.set(
+    for (const channel of await this.outbox.channelsWithoutRelay(this.leaseSuffix)) {
+      if (this.channelLoops.has(channel)) continue
+      this.channelLoops.set(
         channel,
-        this.pump(channel).finally(() => this.pumps.delete(channel)),
+        this.relayChannel(channel).finally(() => this.channelLoops.delete(channel)),
       )
     }
   }
 
   /** Each channel has a pump of its own, so that one in trouble holds up no other. Never rejects. */
-  private async pump(channel: string): Promise<void> {
+  private async relayChannel(channel: string): Promise<void> {
     const report = (error: unknown): void => this.context.report(`Relaying to ${channel}`, error)
     let failures = 0
     // A channel at its cap takes some rows of each batch, and must not be left idle for ever longer.
@@ -118,7 +118,7 @@ export class Relay {
   private async sendBatch(channel: string, held: () => boolean, progressed: () => void): Promise<boolean> {
     if (!(await this.origins.identify())) return false
     const rows = await this.outbox.oldest(channel)
-    if (await this.sortOut(rows)) return true
+    if (await this.prepareRows(rows)) return true
     const { sent, invalid, errors } = await forwardRows(rows, (...row) => this.context.forward(...row), held)
     if (sent.length > 0) await this.outbox.remove(sent).then(progressed)
     for (const { row, id, error } of invalid) {
@@ -130,7 +130,7 @@ export class Relay {
   }
 
   /** Deals with the rows that may not be sent as they are. True if there were some, and the batch must be read again. */
-  private async sortOut(rows: readonly WaitingRow[]): Promise<boolean> {
+  private async prepareRows(rows: readonly WaitingRow[]): Promise<boolean> {
     if (rows.some(({ marker }) => this.origins.isNew(marker))) {
       await this.origins.refresh()
       return true

@@ -6,7 +6,7 @@ import type { Settings } from './options.js'
 const BATCH_ROWS = 1000
 const SWEEP_INTERVAL_MS = 60_000
 /** Between full batches, so that a large clean-up leaves room for the handlers. */
-const BREATH_MS = 10
+const BATCH_PAUSE_MS = 10
 
 /** A row for a further source of an id begins with 0xfe, and holds that id's hash. */
 const ID_HASH = `case when substr(message_id, 1, 1) = decode('fe', 'hex') then substr(message_id, 2, 32) else sha256(message_id) end`
@@ -15,7 +15,7 @@ const ID_HASH = `case when substr(message_id, 1, 1) = decode('fe', 'hex') then s
  * Deletes the inbox's expired rows until `signal` aborts, in short transactions that never wait for each other. A row
  * that was written before its subscription's retention grew, or whose id has had a dead letter, gets a later expiry instead.
  */
-export function sweepInbox(
+export function deleteExpiredIds(
   driver: Driver,
   settings: Settings,
   context: StoreContext,
@@ -43,7 +43,7 @@ export function sweepInbox(
          delete from ${inbox} where ctid = any (array (select tid from expired where (needed_until > now()) is not true)))
        select from expired`,
     )
-    pauseMs = expired.length === BATCH_ROWS ? BREATH_MS : SWEEP_INTERVAL_MS
+    pauseMs = expired.length === BATCH_ROWS ? BATCH_PAUSE_MS : SWEEP_INTERVAL_MS
   }
   return repeat(sweep, { clock, signal, report: (error) => context.report('Cleaning the inbox', error) })
 }

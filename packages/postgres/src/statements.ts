@@ -19,15 +19,15 @@ const SAVEPOINT = /(?:^|;)\s*(?:savepoint|release|rollback)\b/i
 
 /** Whether any statement in `sql` sets, releases or returns to a savepoint. */
 export function controlsSavepoint(sql: string): boolean {
-  return SAVEPOINT.test(bare(sql))
+  return SAVEPOINT.test(withoutCommentsAndQuotes(sql))
 }
 
 /** Whether any statement in `sql` begins or ends a transaction. Savepoints, comments and quoted text do not count. */
 export function controlsTransaction(sql: string): boolean {
-  return CONTROL.test(bare(sql))
+  return CONTROL.test(withoutCommentsAndQuotes(sql))
 }
 
-function bare(sql: string): string {
+function withoutCommentsAndQuotes(sql: string): string {
   let kept = ''
   for (let from = 0; ;) {
     OPAQUE.lastIndex = from

@@ -12,7 +12,7 @@ import { OutboxWriter } from './outbox-writer.js'
 import { Outbox } from './outbox.js'
 import { poolDriver } from './pool-driver.js'
 import { Relay } from './relay.js'
-import { sweepInbox } from './retention.js'
+import { deleteExpiredIds } from './retention.js'
 import { readStats } from './stats.js'
 
 /** The inbox and outbox, in the database that handlers write to. `ctx.tx.query` is that database's own `query`. */
@@ -91,7 +91,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
       writable.resolve()
       await monitor.check()
       const { signal } = background
-      if (!signal.aborted) routines = [sweepInbox(driver, settings, context, signal), monitor.watch(signal)]
+      if (!signal.aborted) routines = [deleteExpiredIds(driver, settings, context, signal), monitor.watch(signal)]
     },
     startRelay() {
       if (settings.relay && !background.signal.aborted) relay.start()

@@ -1,4 +1,4 @@
-import type { GuardContext } from '@waybill/core/storage'
+import type { StorageContext } from '@waybill/core/storage'
 import { ignore, messageOf, WaybillError, within } from '@waybill/core/transport'
 
 /** What Waybill uses of an `ioredis` or `iovalkey` client, or of a `redis` one. It borrows it, and never closes it. */
@@ -15,7 +15,7 @@ const heard = new WeakSet<RedisClient>()
 /** For how many timeouts an overdue command holds back others. ioredis 5 can drop one without ever settling it. */
 const PATIENCE = 5
 
-export function callerOf(client: RedisClient, timeoutMs: number, context: GuardContext): Call {
+export function callerOf(client: RedisClient, timeoutMs: number, context: StorageContext): Call {
   if (!heard.has(client)) client.on('error', ignore)
   heard.add(client)
   // Clients queue commands while they are offline. Adding none behind one that is overdue keeps that queue short.

@@ -1,4 +1,4 @@
-import { backOff, type Claim, type Guard, type GuardContext } from '@waybill/core/storage'
+import { backOff, type Claim, type IdempotencyStore, type StorageContext } from '@waybill/core/storage'
 import { ignore, lifetime, sleep } from '@waybill/core/transport'
 import { randomUUID } from 'node:crypto'
 import { claimOn, type ClaimOnKey } from './claims.js'
@@ -11,13 +11,13 @@ export interface GuardSettings {
 }
 
 /** Claims, runs, and only then marks done. Marking first would lose the message of a worker that dies in between. */
-export class RedisGuard implements Guard<undefined> {
+export class RedisGuard implements IdempotencyStore<undefined> {
   readonly name = 'Redis'
 
   constructor(
     private readonly call: Call,
     private readonly settings: GuardSettings,
-    private readonly context: GuardContext,
+    private readonly context: StorageContext,
   ) {}
 
   async once(

@@ -1,9 +1,11 @@
 import { titleOf } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
-import { register, type Registration } from '../receiving/registration.js'
+import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../operations/dead-letters.js'
+import { rewind } from '../operations/rewind.js'
+import { register, type Registration } from '../receiving/subscription/registration.js'
 import type { HandleMiddleware, SubscriptionControl } from '../receiving/types.js'
 import { Events } from '../runtime/events.js'
-import { HealthBoard } from '../runtime/health.js'
+import { HealthRegistry } from '../runtime/health.js'
 import { withTelemetry, type Runtime } from '../runtime/runtime.js'
 import type { Receipt, SendMiddleware } from '../sending/types.js'
 import type { Store, Transaction } from '../storage/store.js'
@@ -14,11 +16,9 @@ import { boundLogger, stderrLogger } from '../support/logger.js'
 import { parseOptions } from '../support/options.js'
 import { detached } from '../telemetry/scope.js'
 import { APPLICATION, checkStartAllowed } from './application.js'
-import { deadLettersOf, subscriptionForLetters, type OpenListings } from './dead-letters.js'
 import { Engine } from './engine.js'
 import { describeApplication } from './operator.js'
 import { busOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
-import { rewind } from './rewind.js'
 import type { Bus, BusOptions, TransactionalBus } from './types.js'
 
 /** What handlers that did start get to finish when another subscription's start fails. */
@@ -33,7 +33,7 @@ export function createBus(options: BusOptions): Bus {
   const clock = transport.harness?.clock ?? systemClock
   const logger = boundLogger(settings.logger ?? stderrLogger, { service })
   const events = new Events(logger)
-  const health = new HealthBoard(clock, logger, (now) => events.emit('health', now))
+  const health = new HealthRegistry(clock, logger, (now) => events.emit('health', now))
   const runtime: Runtime = { service, namespace, transport, provision, clock, logger, events, health }
 
   const registrations: Registration[] = []
@@ -79,7 +79,7 @@ export function createBus(options: BusOptions): Bus {
       throw new WaybillError('DUPLICATE_SUBSCRIPTION', text)
     }
     registrations.push(registration)
-    return registration.valve.control()
+    return registration.pauseController.control()
   }
 
   function send(
@@ -137,7 +137,7 @@ export function createBus(options: BusOptions): Bus {
     health: () => health.snapshot(),
     stats: () => promiseTry(() => running('read stats').stats()),
     deadLetters(contract, given) {
-      const subscription = subscriptionForLetters(contract, given, runtime)
+      const subscription = deadLetterSubscription(contract, given, runtime)
       return deadLettersOf(subscription, listings, () => running('reach dead letters').link.current())
     },
     rewind: (event, rewindOptions) => rewind(event, rewindOptions, () => running('rewind').link, runtime),

@@ -1,26 +1,26 @@
 import type { Contract } from '../contracts/contract.js'
-import { assemble } from '../receiving/assemble.js'
-import { Floor } from '../receiving/floor.js'
-import type { Registration } from '../receiving/registration.js'
-import { ResourceWatcher } from '../receiving/resource-watcher.js'
-import type { Subscriber } from '../receiving/subscriber.js'
+import type { Stats } from '../operations/stats-types.js'
+import { readStats } from '../operations/stats.js'
+import { createSubscriber } from '../receiving/create-subscriber.js'
+import { ReadWriteLock } from '../receiving/poison/read-write-lock.js'
+import type { Registration } from '../receiving/subscription/registration.js'
+import { ResourceWatcher } from '../receiving/subscription/resource-watcher.js'
+import type { Subscriber } from '../receiving/subscription/subscriber.js'
 import type { HandleMiddleware } from '../receiving/types.js'
-import { Link, type Session } from '../runtime/link.js'
-import { refuseMismatch } from '../runtime/mismatch.js'
-import { refuseAny } from '../runtime/refusals.js'
+import { Link, type Session } from '../routing/link.js'
+import { diffTopology, type Requirement } from '../routing/provisioning/diff.js'
+import { refuseMismatch } from '../routing/provisioning/mismatch.js'
+import { refuseAny } from '../routing/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { survey, type Need } from '../runtime/survey.js'
 import { Sender, type SenderSettings } from '../sending/sender.js'
 import type { Store } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
 import { hasCode, WaybillError } from '../support/errors.js'
-import { needsOf } from './needs.js'
-import type { Stats } from './stats-types.js'
-import { readStats } from './stats.js'
+import { requirementsOf } from './requirements.js'
 import { Stores } from './stores.js'
 
 /** How long after the deadline of `stop()` the broker gets to take back what was unfinished. */
-const FAREWELL_MS = 1000
+const CLOSE_TIMEOUT_MS = 1000
 
 export interface EngineSettings extends SenderSettings {
   readonly store?: Store | undefined
@@ -48,8 +48,17 @@ export class Engine {
     this.sender = new Sender(this.link, runtime, { ...settings, groups }, this.stores.session)
     const { link, sender, stores } = this
     const watcher = new ResourceWatcher(link, runtime)
-    const surroundings = { runtime, link, sender, watcher, floor: new Floor(), middleware: settings.handleMiddleware }
-    this.subscribers = settings.registrations.map((each) => assemble(each, stores.guardOf(each), surroundings))
+    const dependencies = {
+      runtime,
+      link,
+      sender,
+      watcher,
+      handlerLock: new ReadWriteLock(),
+      middleware: settings.handleMiddleware,
+    }
+    this.subscribers = settings.registrations.map((each) =>
+      createSubscriber(each, stores.idempotencyStoreOf(each), dependencies),
+    )
   }
 
   /** Refuses first, then connects, then sets up everything, and only then lets any handler run, and last the relay. */
@@ -57,15 +66,15 @@ export class Engine {
     const { transport, namespace } = this.runtime
     const registrations = this.subscribers.map(({ registration }) => registration)
     const step = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, this.stopping.signal)
-    const needs = needsOf(this.settings.sends, registrations, namespace)
-    refuseAny(needs.flatMap((need) => need.refusals(transport)))
+    const requirements = requirementsOf(this.settings.sends, registrations, namespace)
+    refuseAny(requirements.flatMap((requirement) => requirement.refusals(transport)))
     for (const registration of registrations) transport.harness?.register(registration)
 
     await step(this.stores.prepare())
     const session = await step(this.connect())
     this.link.keepAlive()
-    this.runtime.telemetry?.watch(needs, () => this.stats(), this.stopping.signal)
-    if (session !== undefined) await step(this.setUp(needs, session))
+    this.runtime.telemetry?.watch(requirements, () => this.stats(), this.stopping.signal)
+    if (session !== undefined) await step(this.setUp(requirements, session))
     if (this.stores.session !== undefined) await step(this.stores.session.start())
     if (session !== undefined) await step(Promise.all(this.subscribers.map((subscriber) => subscriber.start(session))))
     this.stores.session?.startRelay()
@@ -80,12 +89,12 @@ export class Engine {
     return readStats(watched, this.stores.session, this.link, this.runtime)
   }
 
-  private async setUp(needs: readonly Need[], session: Session): Promise<void> {
+  private async setUp(requirements: readonly Requirement[], session: Session): Promise<void> {
     const { provisioner } = session
-    if (!this.runtime.provision) await this.verify(needs, session)
+    if (!this.runtime.provision) await this.verify(requirements, session)
     this.stopping.signal.throwIfAborted()
     await Promise.all(
-      needs.map(({ channel, subscription }) =>
+      requirements.map(({ channel, subscription }) =>
         subscription === undefined ? provisioner.channel(channel) : provisioner.subscription(subscription),
       ),
     )
@@ -93,8 +102,8 @@ export class Engine {
   }
 
   /** Names all that is wrong at once, since each round with whoever may create resources takes time. */
-  private async verify(needs: readonly Need[], { connection, provisioner }: Session): Promise<void> {
-    const { findings, refusals } = await survey(needs, connection.topology, provisioner)
+  private async verify(requirements: readonly Requirement[], { connection, provisioner }: Session): Promise<void> {
+    const { findings, refusals } = await diffTopology(requirements, connection.topology, provisioner)
     refuseAny(refusals.map(({ message }) => message))
     refuseMismatch(`"${this.runtime.service}"`, this.link.title, findings)
   }
@@ -115,19 +124,19 @@ export class Engine {
   private async shutDown(timeoutMs: number): Promise<void> {
     const { clock } = this.runtime
     const deadline = lifetime()
-    const patience = lifetime()
+    const closeDeadline = lifetime()
     // The farewell counts from the abort, or a process that stood still across the deadline would have none.
     const abort = (): void => {
-      timers.push(clock.after(FAREWELL_MS, () => patience.abort()))
+      timers.push(clock.after(CLOSE_TIMEOUT_MS, () => closeDeadline.abort()))
       deadline.abort()
     }
     const timers = [clock.after(timeoutMs, abort, 'stop')]
     this.stopping.abort(new WaybillError('STOPPED', 'The bus was stopped while it was starting.'))
-    await Promise.all(this.subscribers.map((subscriber) => subscriber.stop(deadline.signal, patience.signal)))
+    await Promise.all(this.subscribers.map((subscriber) => subscriber.stop(deadline.signal, closeDeadline.signal)))
     await this.stores.stop(deadline.signal)
     await unlessAborted(this.sender.drain(), deadline.signal).catch(ignore)
     this.sender.abort()
-    await this.link.close(patience.signal)
+    await this.link.close(closeDeadline.signal)
     for (const cancel of timers) cancel()
   }
 }

@@ -1,24 +1,24 @@
 import { channelOf } from '../contracts/channel.js'
+import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../operations/dead-letters.js'
+import { readStats } from '../operations/stats.js'
+import { Link, type Session } from '../routing/link.js'
+import { diffTopology, ownerOf, type Finding, type Refusal } from '../routing/provisioning/diff.js'
+import { refuseMismatch } from '../routing/provisioning/mismatch.js'
+import { isCreatable, Provisioner } from '../routing/provisioning/provisioner.js'
 import { Events } from '../runtime/events.js'
-import { HealthBoard } from '../runtime/health.js'
-import { Link, type Session } from '../runtime/link.js'
-import { refuseMismatch } from '../runtime/mismatch.js'
-import { isCreatable, Provisioner } from '../runtime/provisioner.js'
+import { HealthRegistry } from '../runtime/health.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { ownerOf, survey, type Finding, type Refusal } from '../runtime/survey.js'
-import { rehearse } from '../sending/rehearse.js'
+import { dryRun } from '../sending/dry-run.js'
 import { Sender } from '../sending/sender.js'
 import { ignore } from '../support/async.js'
 import { WaybillError } from '../support/errors.js'
 import type { Transport } from '../transport/spi/transport.js'
 import type { Application, Operator, OperatorOptions, Survey } from './application-types.js'
-import { deadLettersOf, subscriptionForLetters, type OpenListings } from './dead-letters.js'
 import type { EngineSettings } from './engine.js'
-import { needsOf, type BusNeed } from './needs.js'
-import { readStats } from './stats.js'
+import { requirementsOf, type BusRequirement } from './requirements.js'
 import { Stores } from './stores.js'
 
-const FAREWELL_MS = 5000
+const CLOSE_TIMEOUT_MS = 5000
 
 /** The command bounds what it has under way, and the application's limits are for its own traffic. */
 const NO_LIMIT = { messages: Infinity, bytes: Infinity }
@@ -27,7 +27,7 @@ const NO_LIMIT = { messages: Infinity, bytes: Infinity }
 export function describeApplication(runtime: Runtime, settings: EngineSettings, started: boolean): Application {
   const { service, namespace, transport, provision } = runtime
   const { sends, registrations, store } = settings
-  const needs = needsOf(sends, registrations, namespace)
+  const requirements = requirementsOf(sends, registrations, namespace)
   return {
     service,
     namespace,
@@ -37,34 +37,39 @@ export function describeApplication(runtime: Runtime, settings: EngineSettings, 
     started,
     sends: sends.map((contract) => ({ contract, channel: channelOf(contract, namespace) })),
     handlers: registrations,
-    refusals: (other) => refusalsOf(needs, other),
-    prepare: (contract, payload, options) => rehearse(contract, payload, options, runtime),
+    refusals: (other) => refusalsOf(requirements, other),
+    prepare: (contract, payload, options) => dryRun(contract, payload, options, runtime),
     connect(options = {}) {
       const withStore = options.store ?? options.transport === undefined
       return connect(
-        aside(runtime, options),
+        operatorRuntime(runtime, options),
         { ...settings, store: withStore ? store : undefined },
-        needs,
+        requirements,
         options.broker ?? true,
       )
     },
   }
 }
 
-function refusalsOf(needs: readonly BusNeed[], transport: Transport): Refusal[] {
-  return needs.flatMap((need) => need.refusals(transport).map((message) => ({ ...ownerOf(need), message })))
+function refusalsOf(requirements: readonly BusRequirement[], transport: Transport): Refusal[] {
+  return requirements.flatMap((requirement) =>
+    requirement.refusals(transport).map((message) => ({ ...ownerOf(requirement), message })),
+  )
 }
 
 /** The application's listeners are its own code, so they hear nothing of an operator. */
-function aside(runtime: Runtime, { transport = runtime.transport, logger = runtime.logger }: OperatorOptions): Runtime {
-  const health = new HealthBoard(runtime.clock, logger, ignore)
+function operatorRuntime(
+  runtime: Runtime,
+  { transport = runtime.transport, logger = runtime.logger }: OperatorOptions,
+): Runtime {
+  const health = new HealthRegistry(runtime.clock, logger, ignore)
   return { ...runtime, transport, logger, health, events: new Events(logger) }
 }
 
 async function connect(
   runtime: Runtime,
   settings: EngineSettings,
-  needs: readonly BusNeed[],
+  requirements: readonly BusRequirement[],
   withBroker: boolean,
 ): Promise<Operator> {
   const { service, transport } = runtime
@@ -85,9 +90,9 @@ async function connect(
 
   async function surveyBroker(): Promise<Survey> {
     const { connection, provisioner } = link.current()
-    const accepted = needs.filter((need) => need.refusals(transport).length === 0)
-    const { findings, refusals } = await survey(accepted, connection.topology, provisioner)
-    return { findings, refusals: [...refusalsOf(needs, transport), ...refusals] }
+    const accepted = requirements.filter((requirement) => requirement.refusals(transport).length === 0)
+    const { findings, refusals } = await diffTopology(accepted, connection.topology, provisioner)
+    return { findings, refusals: [...refusalsOf(requirements, transport), ...refusals] }
   }
 
   const demand = (findings: readonly Finding[]): void => refuseMismatch(`"${service}"`, link.title, findings)
@@ -120,7 +125,7 @@ async function connect(
     publish: (event, payload, options) => sender.send('publish', event, payload, options),
     stats: () => readStats(watched, stores.session, link, runtime),
     deadLetters: (contract, options) =>
-      deadLettersOf(subscriptionForLetters(contract, options, runtime), listings, readOnly),
+      deadLettersOf(deadLetterSubscription(contract, options, runtime), listings, readOnly),
     async survey() {
       const [broker, store] = await Promise.all([surveyBroker(), stores.session?.tables()])
       return store === undefined ? broker : { ...broker, store }
@@ -130,8 +135,8 @@ async function connect(
     async close() {
       await sender.drain()
       sender.abort()
-      const patience = AbortSignal.timeout(FAREWELL_MS)
-      await Promise.all([stores.stop(patience), link.close(patience)])
+      const closeDeadline = AbortSignal.timeout(CLOSE_TIMEOUT_MS)
+      await Promise.all([stores.stop(closeDeadline), link.close(closeDeadline)])
     },
   }
 }

@@ -1,12 +1,10 @@
 import { z } from 'zod'
-import { isContract, type Contract } from '../contracts/contract.js'
+import { contractSchema } from '../contracts/contract.js'
 import { EVENT_NAMES } from '../runtime/events.js'
 import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import { callback, implementing, label, LONGEST_WAIT_MS } from '../support/options.js'
 import type { Transport } from '../transport/spi/transport.js'
-
-export const contractSchema = z.custom<Contract>(isContract, 'expected a contract made by command() or event()')
 
 export const busOptions = z.strictObject({
   service: label,
@@ -36,8 +34,6 @@ export const busOptions = z.strictObject({
 export const stopOptions = z
   .strictObject({ timeoutMs: z.int().min(0).max(LONGEST_WAIT_MS).default(10_000) })
   .prefault({})
-
-export const groupOptions = z.strictObject({ group: label.optional() }).prefault({})
 
 export const middlewareSchema = z
   .object({ send: callback.optional(), handle: callback.optional() })

@@ -1,12 +1,12 @@
 import { titleOf } from '../contracts/channel.js'
-import type { HandlerGuard } from '../receiving/guarded.js'
-import type { Registration } from '../receiving/registration.js'
-import type { Link, Session } from '../runtime/link.js'
-import { markersOn } from '../runtime/markers.js'
+import type { HandlerIdempotencyStore } from '../receiving/execution/idempotency.js'
+import type { Registration } from '../receiving/subscription/registration.js'
+import type { Link, Session } from '../routing/link.js'
+import { markersOn } from '../routing/markers.js'
 import { monitor } from '../runtime/monitor.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Sender } from '../sending/sender.js'
-import type { Dedupe, GuardContext } from '../storage/guard.js'
+import type { Dedupe, StorageContext } from '../storage/idempotency.js'
 import type { Store, StoreSession, Transaction } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
 
@@ -14,8 +14,8 @@ import { ignore, lifetime, unlessAborted } from '../support/async.js'
 export class Stores {
   readonly session: StoreSession<Transaction> | undefined
   private readonly life = lifetime()
-  private readonly context: GuardContext
-  private readonly dedupes = new Map<Dedupe, HandlerGuard>()
+  private readonly context: StorageContext
+  private readonly dedupes = new Map<Dedupe, HandlerIdempotencyStore>()
 
   constructor(
     store: Store | undefined,
@@ -40,23 +40,23 @@ export class Stores {
     })
   }
 
-  guardOf({ delivery, dedupe }: Registration): HandlerGuard | undefined {
+  idempotencyStoreOf({ delivery, dedupe }: Registration): HandlerIdempotencyStore | undefined {
     if (dedupe === undefined) return delivery === 'effectively-once' ? this.session?.inbox : undefined
-    const guard = this.dedupes.get(dedupe) ?? dedupe.open(this.context)
-    this.dedupes.set(dedupe, guard)
-    return guard
+    const store = this.dedupes.get(dedupe) ?? dedupe.open(this.context)
+    this.dedupes.set(dedupe, store)
+    return store
   }
 
   async prepare(): Promise<void> {
     const { clock, health } = this.runtime
-    const guards = [...this.dedupes.values()]
-    await Promise.all([this.session?.prepare(), ...guards.map((guard) => guard.ping())])
-    if (this.session !== undefined) guards.push(this.session.inbox)
-    for (const [index, guard] of guards.entries()) {
-      const namesakes = guards.slice(0, index).filter(({ name }) => name === guard.name).length
-      const component = namesakes === 0 ? guard.name : `${guard.name} (${namesakes + 1})`
+    const stores = [...this.dedupes.values()]
+    await Promise.all([this.session?.prepare(), ...stores.map((store) => store.ping())])
+    if (this.session !== undefined) stores.push(this.session.inbox)
+    for (const [index, store] of stores.entries()) {
+      const namesakes = stores.slice(0, index).filter(({ name }) => name === store.name).length
+      const component = namesakes === 0 ? store.name : `${store.name} (${namesakes + 1})`
       const report = (error: unknown): void => health.report(component, error)
-      void monitor(() => guard.ping(), { clock, signal: this.life.signal, report })
+      void monitor(() => store.ping(), { clock, signal: this.life.signal, report })
     }
   }
 

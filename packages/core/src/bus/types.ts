@@ -1,4 +1,6 @@
 import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
+import type { DeadLetters } from '../operations/dead-letters.js'
+import type { Stats } from '../operations/stats-types.js'
 import type {
   BroadcastOptions,
   EffectivelyOnceOptions,
@@ -16,8 +18,6 @@ import type { SendMiddleware, Sends } from '../sending/types.js'
 import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Transport } from '../transport/spi/transport.js'
-import type { DeadLetters } from './dead-letters.js'
-import type { Stats } from './stats-types.js'
 
 /** Options of `createBus`. */
 export interface BusOptions {

@@ -115,6 +115,8 @@ export function isContract(value: unknown): value is Contract {
   return (kind === 'command' || kind === 'event') && schema !== undefined
 }
 
+export const contractSchema = z.custom<Contract>(isContract, 'expected a contract made by command() or event()')
+
 const METHODS = {
   send: { kind: 'command', instead: 'publish' },
   publish: { kind: 'event', instead: 'send' },

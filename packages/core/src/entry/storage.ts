@@ -1,7 +1,7 @@
 /** What this repository's stores are written against, beside the helpers of `transport.ts`. It is not published. */
 export { existingResource } from '../contracts/existing.js'
 export { Semaphore } from '../support/semaphore.js'
-export type { Claim, Dedupe, Guard, GuardContext } from '../storage/guard.js'
+export type { Claim, Dedupe, IdempotencyStore, StorageContext } from '../storage/idempotency.js'
 export { isMessageFault } from '../storage/outbox.js'
 export type { BrokerMarkers, OutboxAdmin, OutboxRow, OutboxSend, OutboxState } from '../storage/outbox.js'
 export type { Store, StoreContext, StoreSession, StoreStats, Transaction } from '../storage/store.js'

@@ -1,6 +1,6 @@
 import type { Contract } from '../contracts/contract.js'
 import type { Sends } from '../sending/types.js'
-import type { Dedupe } from '../storage/guard.js'
+import type { Dedupe } from '../storage/idempotency.js'
 
 /** How a failing handler is run again. */
 export interface RetryOptions {

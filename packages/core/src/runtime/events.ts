@@ -86,7 +86,7 @@ export class Events {
   }
 
   /** Lets a hot path save itself the making of an event. */
-  heard(name: keyof BusEvents): boolean {
+  hasListeners(name: keyof BusEvents): boolean {
     return this.listeners.has(name)
   }
 

@@ -20,7 +20,7 @@ export interface Health {
 export type Phase = 'new' | 'starting' | 'running' | 'stopping' | 'stopped'
 
 /** Collects problems from all parts of a bus. It logs each when it begins and ends, not at each try. */
-export class HealthBoard {
+export class HealthRegistry {
   private readonly problems = new Map<string, HealthProblem>()
   private current: Phase = 'new'
 

@@ -4,7 +4,7 @@ import { detachedClock } from '../telemetry/scope.js'
 import { Telemetry } from '../telemetry/telemetry.js'
 import type { Transport } from '../transport/spi/transport.js'
 import type { Events } from './events.js'
-import type { HealthBoard } from './health.js'
+import type { HealthRegistry } from './health.js'
 
 /** What all parts of one bus share. */
 export interface Runtime {
@@ -16,7 +16,7 @@ export interface Runtime {
   readonly clock: Clock
   readonly logger: Logger
   readonly events: Events
-  readonly health: HealthBoard
+  readonly health: HealthRegistry
   /** Absent if no OpenTelemetry SDK was registered at the start. */
   readonly telemetry?: Telemetry
 }

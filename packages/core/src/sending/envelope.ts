@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { Contract } from '../contracts/contract.js'
 import { checkHeaders, checkIdentifier } from '../contracts/metadata.js'
-import { SendError, type ErrorCode } from '../support/errors.js'
+import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
+import { SendError, type ErrorCode } from '../support/errors.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
-import type { Runtime } from '../runtime/runtime.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
 import type { CheckedPayload } from './payload.js'
@@ -60,7 +60,7 @@ export interface SendRequest {
 }
 
 /** Works out id and key, once. From here on they travel with the message. */
-export function seal(request: SendRequest, { body, value }: CheckedPayload, runtime: Runtime): Message {
+export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayload, runtime: Runtime): Message {
   const { contract, payload, options, origin } = request
   try {
     const key = contract.orderBy && checkIdentifier(contract.orderBy(value), 'key from orderBy')
@@ -93,7 +93,7 @@ export function seal(request: SendRequest, { body, value }: CheckedPayload, runt
 }
 
 /** Checked last, since middleware may have added some. The copy is beyond its reach. */
-export function withSoundHeaders(contract: Contract, message: Message): Message {
+export function withCheckedHeaders(contract: Contract, message: Message): Message {
   try {
     const headers = { ...message.headers }
     checkHeaders(headers)

@@ -1,24 +1,24 @@
 import { channelOf, signatureOf, type Channel, type Subscription } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
 import type { Encoded } from '../contracts/json.js'
-import type { Link } from '../runtime/link.js'
-import { checkChannel, checkDelay } from '../runtime/refusals.js'
+import type { Link } from '../routing/link.js'
+import { checkChannel, checkDelay } from '../routing/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
-import { promiseTry, lifetime, onAbort } from '../support/async.js'
+import { lifetime, onAbort, promiseTry } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { Sequencer, type Awaitable } from '../support/sequencer.js'
 import { TimeLimit, type Cut } from '../support/time-limit.js'
 import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
-import { Dispatcher } from './dispatcher.js'
-import { parseSendOptions, seal, unsendable, withSoundHeaders, type SendRequest } from './envelope.js'
-import { KeyLines, type Place } from './key-lines.js'
+import { BatchSender } from './batch-sender.js'
+import { buildEnvelope, parseSendOptions, unsendable, withCheckedHeaders, type SendRequest } from './envelope.js'
 import { throughMiddleware } from './middleware.js'
 import { writeToOutbox, type Outbox } from './outbox.js'
 import { checkPayload, checkSize, encodePayload, type CheckedPayload } from './payload.js'
+import { PerKeySendQueue, type QueuePosition } from './per-key-send-queue.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
 import type { Origin, OutgoingMessage, Receipt, SendMiddleware, SendOptions } from './types.js'
 
@@ -27,10 +27,10 @@ interface Route {
   readonly channel: Channel
   /** A message's key is known only after its schema, which may be asynchronous, so calls queue here until then. */
   readonly admission: Sequencer
-  readonly lines: KeyLines
+  readonly lines: PerKeySendQueue
   /** Each transaction has lines of its own. If one waited for another's insert, it could deadlock on a row lock. */
-  readonly outboxLines: WeakMap<Transaction, KeyLines>
-  readonly dispatcher: Dispatcher
+  readonly outboxLines: WeakMap<Transaction, PerKeySendQueue>
+  readonly dispatcher: BatchSender
   readonly telemetry: ChannelTelemetry | undefined
 }
 
@@ -172,26 +172,26 @@ export class Sender {
   private enqueue(route: Route, request: SendRequest, checked: CheckedPayload): Promise<Receipt> {
     const { contract, options, operation } = request
     const { signal, tx } = options
-    const message = seal(request, checked, this.runtime)
+    const message = buildEnvelope(request, checked, this.runtime)
     operation?.describe(message)
     const { id, key, headers } = message
     const plain = this.settings.sendMiddleware.length === 0
     const payload = checked.value
-    const proceed = (place: Place | undefined): Promise<Receipt> => {
+    const proceed = (place: QueuePosition | undefined): Promise<Receipt> => {
       const store = (): Promise<Receipt> =>
         this.store(
           route,
           request,
-          plain && options.headers === undefined ? message : withSoundHeaders(contract, message),
+          plain && options.headers === undefined ? message : withCheckedHeaders(contract, message),
           place,
         )
       return plain ? store() : this.wrapped({ contract, id, key, payload, headers }, store, signal)
     }
-    const go = (place?: Place): Promise<Receipt> =>
+    const start = (place?: QueuePosition): Promise<Receipt> =>
       operation === undefined ? proceed(place) : operation.within(() => proceed(place))
-    if (key === undefined) return go()
+    if (key === undefined) return start()
     return linesOf(route, tx).run(key, {
-      go,
+      start,
       behindFailure: (cause) =>
         unsendable('PREDECESSOR_FAILED', contract, 'an earlier message of its key failed', cause, id),
       abort: signal && {
@@ -225,10 +225,10 @@ export class Sender {
     { channel, dispatcher }: Route,
     request: SendRequest,
     sealed: Message,
-    place: Place | undefined,
+    place: QueuePosition | undefined,
   ): Promise<Receipt> {
     const { tx, signal } = request.options
-    const message = request.operation?.stamp(sealed) ?? sealed
+    const message = request.operation?.withTraceHeaders(sealed) ?? sealed
     return tx === undefined
       ? dispatcher.dispatch(message, signal, this.runtime.transport.capabilities.idempotentSends ? place : undefined)
       : writeToOutbox(request.outbox, channel, message, signal)
@@ -252,8 +252,8 @@ export class Sender {
       channel,
       admission: new Sequencer(),
       outboxLines: new WeakMap(),
-      lines: new KeyLines(),
-      dispatcher: new Dispatcher(channel, groups, this.link, this.runtime, this.life.signal, telemetry),
+      lines: new PerKeySendQueue(),
+      dispatcher: new BatchSender(channel, groups, this.link, this.runtime, this.life.signal, telemetry),
       telemetry,
     }
     this.routes.set(signatureOf(channel), route)
@@ -282,9 +282,9 @@ function goesToOutbox(options: unknown, origin: Origin | undefined): boolean {
   return (origin?.tx ?? (options as SendOptions | null | undefined)?.tx) !== undefined
 }
 
-function linesOf({ lines, outboxLines }: Route, tx: Transaction | undefined): KeyLines {
+function linesOf({ lines, outboxLines }: Route, tx: Transaction | undefined): PerKeySendQueue {
   if (tx === undefined) return lines
-  const own = outboxLines.get(tx) ?? new KeyLines()
+  const own = outboxLines.get(tx) ?? new PerKeySendQueue()
   outboxLines.set(tx, own)
   return own
 }

@@ -1,6 +1,6 @@
 import type { Channel } from '../contracts/channel.js'
 import type { Message } from '../transport/spi/message.js'
-import type { Guard, GuardContext } from './guard.js'
+import type { IdempotencyStore, StorageContext } from './idempotency.js'
 import type { BrokerMarkers, OutboxAdmin, OutboxSend } from './outbox.js'
 
 /** An open database transaction, as far as the outbox needs it. A `pg` client and a PGlite transaction are one. */
@@ -10,7 +10,7 @@ export interface Transaction {
 }
 
 /** What the core lends to a store. */
-export interface StoreContext extends GuardContext {
+export interface StoreContext extends StorageContext {
   /** Whether a marker may be created, and tables unless the store's own options say. */
   readonly provision: boolean
   readonly service: string
@@ -51,7 +51,7 @@ export type TableState = 'current' | 'outdated' | 'blocked'
 
 /** A store for one life of a bus. */
 export interface StoreSession<Tx> {
-  readonly inbox: Guard<Tx>
+  readonly inbox: IdempotencyStore<Tx>
   tables(): Promise<TableState>
   readonly outbox: OutboxAdmin
   /** Makes sure of the tables, and of the broker's marker if there is a connection. */

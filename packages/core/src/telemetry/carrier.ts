@@ -4,7 +4,7 @@ import { checkHeaders, MAX_HEADER_BYTES } from '../contracts/metadata.js'
 type Headers = Readonly<Record<string, string>>
 
 /** Half of what a message may have, so that a handler can pass `ctx.headers` on and still add its own. */
-const MOST_ADDED_BYTES = MAX_HEADER_BYTES / 2
+const MAX_ADDED_BYTES = MAX_HEADER_BYTES / 2
 
 /** Go's clients capitalise names, and CloudEvents has an extension that prefixes them. */
 const getter: TextMapGetter<Headers> = {
@@ -37,16 +37,16 @@ export function inject(context: Context, headers: Headers): Headers {
   let added = 0
   for (const [name, value] of Object.entries(baggage === undefined ? others : { ...others, baggage })) {
     const bytes = name.length + Buffer.byteLength(value)
-    if (added + bytes > MOST_ADDED_BYTES || valueOf(headers, name) !== undefined) continue
+    if (added + bytes > MAX_ADDED_BYTES || valueOf(headers, name) !== undefined) continue
     const more = { ...headers, [name]: value }
-    if (!areSound(more)) continue
+    if (!areValid(more)) continue
     headers = more
     added += bytes
   }
   return headers
 }
 
-function areSound(headers: Headers): boolean {
+function areValid(headers: Headers): boolean {
   try {
     checkHeaders(headers)
     return true

@@ -4,18 +4,18 @@ import type { ErrorCode } from '../support/errors.js'
 import type { Message } from '../transport/spi/message.js'
 import { channelAttributes } from './attributes.js'
 import type { Instruments } from './instruments.js'
-import { Operation, templateOf, type Template } from './operation.js'
-import type { Tools } from './tools.js'
+import { Operation, templateOf, type OperationTemplate } from './operation.js'
+import type { TelemetryContext } from './telemetry-context.js'
 
 /** Records what is sent to one channel. */
 export class ChannelTelemetry {
   private readonly instruments: Instruments | undefined
   private readonly attributes: Attributes
-  private readonly direct: Template
-  private readonly create: Template
-  private readonly relay: Template
+  private readonly direct: OperationTemplate
+  private readonly create: OperationTemplate
+  private readonly relay: OperationTemplate
 
-  constructor(channel: Channel, { tracer, instruments, bus, clock }: Tools) {
+  constructor(channel: Channel, { tracer, instruments, bus, clock }: TelemetryContext) {
     this.instruments = instruments
     this.attributes = channelAttributes(bus, channel)
     const shared = { tracer, clock, duration: instruments?.operationDuration, attributes: this.attributes }

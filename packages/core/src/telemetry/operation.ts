@@ -10,7 +10,7 @@ import { safely } from './scope.js'
 const LONGEST_ID = 255
 
 /** What all operations of one sort on one channel or subscription share. */
-export interface Template {
+export interface OperationTemplate {
   readonly name: string
   readonly kind: SpanKind
   readonly attributes: Attributes
@@ -25,12 +25,12 @@ export class Operation {
   private span: Span | undefined
   private context: Context | undefined
 
-  private constructor(private readonly template: Template) {
+  private constructor(private readonly template: OperationTemplate) {
     this.startedAt = template.clock.monotonic()
   }
 
   /** A child of the active span. `cause` stands in for that where a handler's callback has lost it. */
-  static ofCaller(template: Template, cause: Operation | undefined): Operation {
+  static ofCaller(template: OperationTemplate, cause: Operation | undefined): Operation {
     const operation = new Operation(template)
     const active = context.active()
     operation.open(() => (trace.getSpan(active) === undefined ? (cause?.context ?? active) : active))
@@ -38,7 +38,7 @@ export class Operation {
   }
 
   /** A child of the span that made the message, and also linked to it, as the conventions ask. */
-  static ofMessage(template: Template, message: Message): Operation {
+  static ofMessage(template: OperationTemplate, message: Message): Operation {
     const operation = new Operation(template)
     operation.open(() => extract(message.headers), true)
     operation.describe(message)
@@ -53,7 +53,7 @@ export class Operation {
     })
   }
 
-  note(name: `waybill.${string}`, value: string | number): void {
+  setAttribute(name: `waybill.${string}`, value: string | number): void {
     this.span?.setAttribute(name, value)
   }
 
@@ -63,7 +63,7 @@ export class Operation {
   }
 
   /** The message with this span's context in its headers. A trace that they already name is kept, and linked to. */
-  stamp(message: Message): Message {
+  withTraceHeaders(message: Message): Message {
     const { span, context: own } = this
     if (span === undefined || own === undefined) return message
     const stamped = safely(() => {
@@ -116,8 +116,8 @@ const KINDS = {
 export function templateOf(
   operation: keyof typeof KINDS,
   contract: string,
-  { attributes, ...tools }: Omit<Template, 'name' | 'kind'>,
-): Template {
+  { attributes, ...tools }: Omit<OperationTemplate, 'name' | 'kind'>,
+): OperationTemplate {
   const { type, kind } = KINDS[operation]
   const own = { 'messaging.operation.name': operation, 'messaging.operation.type': type }
   return { ...tools, name: `${operation} ${contract}`, kind, attributes: { ...attributes, ...own } }

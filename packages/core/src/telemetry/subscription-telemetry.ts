@@ -7,9 +7,9 @@ import {
   type ReceivedMessage,
 } from '../transport/spi/message.js'
 import { subscriptionAttributes } from './attributes.js'
-import { Operation, templateOf, type Template } from './operation.js'
+import { Operation, templateOf, type OperationTemplate } from './operation.js'
 import { RecentMaximum } from './recent-maximum.js'
-import type { Tools } from './tools.js'
+import type { TelemetryContext } from './telemetry-context.js'
 
 /** As long as the usual time between two collections, so that none misses a delivery. */
 const AGE_PERIOD_MS = 60_000
@@ -20,13 +20,13 @@ const REASONS = DEAD_LETTER_REASONS.filter((reason) => reason !== 'moved-by-brok
 /** Records what one subscription receives. */
 export class SubscriptionTelemetry {
   readonly attributes: Attributes
-  private readonly process: Template
+  private readonly process: OperationTemplate
   private readonly givenUp: Counter | undefined
   private readonly ages = new RecentMaximum(AGE_PERIOD_MS)
 
   constructor(
     subscription: Subscription,
-    private readonly tools: Tools,
+    private readonly tools: TelemetryContext,
   ) {
     const { tracer, instruments, bus, clock } = tools
     const attributes = (this.attributes = subscriptionAttributes(bus, subscription))
@@ -55,7 +55,7 @@ export class SubscriptionTelemetry {
 
   processing(message: Message, attempt: number): Operation {
     const operation = Operation.ofMessage(this.process, message)
-    operation.note('waybill.attempt', attempt)
+    operation.setAttribute('waybill.attempt', attempt)
     return operation
   }
 

@@ -9,12 +9,12 @@ import { createInstruments } from './instruments.js'
 import { readingsOf, type Figures, type Reading } from './readings.js'
 import { detached } from './scope.js'
 import { SubscriptionTelemetry } from './subscription-telemetry.js'
-import type { Tools } from './tools.js'
+import type { TelemetryContext } from './telemetry-context.js'
 
 const SCOPE = 'waybill'
 
 /** Half of Prometheus's default limit on a scrape, which a silent broker must not fail for the whole process. */
-const STATS_PATIENCE_MS = 5000
+const STATS_TIMEOUT_MS = 5000
 
 const UNANSWERED: Figures = { subscriptions: [], problems: ['no answer'] }
 
@@ -23,7 +23,7 @@ export class Telemetry {
   private readonly subscriptions = new Map<Subscription, SubscriptionTelemetry>()
 
   private constructor(
-    private readonly tools: Tools,
+    private readonly tools: TelemetryContext,
     private readonly meter: Meter | undefined,
   ) {}
 
@@ -51,19 +51,19 @@ export class Telemetry {
 
   /** Starts the counters of all that the bus needs, and reports `stats` as gauges until `signal` aborts. */
   watch(
-    needs: readonly { readonly channel: Channel; readonly subscription?: Subscription | undefined }[],
+    requirements: readonly { readonly channel: Channel; readonly subscription?: Subscription | undefined }[],
     stats: () => Promise<Figures>,
     signal: AbortSignal,
   ): void {
     if (this.meter === undefined) return
     const { bus, clock } = this.tools
-    for (const { channel, subscription } of needs) if (subscription === undefined) this.channel(channel)
-    const locals = needs.flatMap(({ subscription }) => (subscription ? [this.subscription(subscription)] : []))
+    for (const { channel, subscription } of requirements) if (subscription === undefined) this.channel(channel)
+    const locals = requirements.flatMap(({ subscription }) => (subscription ? [this.subscription(subscription)] : []))
     let underWay: Promise<Figures> | undefined
     const read = async (): Promise<Reading[]> => {
       // Collections that overlap share a call, so that a slow broker is not asked ever more.
       underWay ??= detached(stats).finally(() => (underWay = undefined))
-      const figures = await within(underWay, STATS_PATIENCE_MS, { clock, signal }).catch(() => UNANSWERED)
+      const figures = await within(underWay, STATS_TIMEOUT_MS, { clock, signal }).catch(() => UNANSWERED)
       return readingsOf(figures, bus, locals)
     }
     observe(this.meter, read, signal)

@@ -1,0 +1,206 @@
+import { z } from 'zod'
+import { subscriptionOf, titleOf, type Subscription } from '../contracts/channel.js'
+import { contractSchema, type Contract } from '../contracts/contract.js'
+import { withDefaults } from '../receiving/deliveries/job.js'
+import { withoutRetryMetadata } from '../receiving/failure/broker-writer.js'
+import type { Session } from '../routing/link.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { hasCode, WaybillError } from '../support/errors.js'
+import { label, parseOptions } from '../support/options.js'
+import { messageOf } from '../support/text.js'
+import type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
+import type { DeadLetterReason } from '../transport/spi/message.js'
+import { Listing, MAX_READ_AHEAD_BYTES } from './listing.js'
+import { matcher, parseSelection, type DeadLetterSelection, type RedriveOptions } from './selection.js'
+
+/** A message that could not be handled. */
+export interface DeadLetter {
+  /** Names this letter alone. Several letters can share an `id`. */
+  readonly ref: string
+  readonly id: string
+  readonly key: string | undefined
+  readonly reason: DeadLetterReason
+  /** The last error's message, up to 2 KiB. */
+  readonly error: string
+  /** How many times the handler ran. */
+  readonly attempts: number
+  readonly failedAt: Date
+  /** Absent for a foreign message that the broker moved itself. */
+  readonly sentAt: Date | undefined
+  /** The expiry that the message itself carries. */
+  readonly expiresAt: Date | undefined
+  readonly headers: Readonly<Record<string, string>>
+  /** The bytes that arrived. */
+  readonly body: Uint8Array
+}
+
+/** One subscription's dead letters. Each call works on the letters that are there when it begins. */
+export interface DeadLetters {
+  /** Reads the letters and leaves them in place. */
+  list(): AsyncIterable<DeadLetter>
+  /** Sends letters back to this subscription alone, with fresh attempts. Default: all. Returns how many. */
+  redrive(options?: RedriveOptions): Promise<number>
+  /** Deletes letters for good. Default: all. Returns how many. */
+  purge(selection?: DeadLetterSelection): Promise<number>
+}
+
+/** With no date at all, the contract's `expiresInMs` would apply again. */
+const NEVER = Date.UTC(9999, 0)
+
+/** A bus's listings that are under way, each with the name of its subscription. */
+export type OpenListings = Map<Listing<StoredLetter>, string>
+
+/** A rough allowance for a letter's metadata. */
+const LETTER_OVERHEAD_BYTES = 2048
+
+const groupOptions = z.strictObject({ group: label.optional() }).prefault({})
+
+/** The subscription that the arguments of `deadLetters()` name. */
+export function deadLetterSubscription(contract: Contract, options: unknown, runtime: Runtime): Subscription {
+  parseOptions(contractSchema, contract, 'argument for deadLetters()')
+  const { group } = parseOptions(groupOptions, options, 'options for deadLetters()')
+  if (group !== undefined && contract.kind === 'command') {
+    throw new WaybillError('INVALID_OPTIONS', `"${contract.name}" is a command, and only events have groups.`)
+  }
+  if (contract.durability === 'transient') {
+    throw new WaybillError('UNSUPPORTED', `"${contract.name}" is transient, so it keeps no dead letters.`)
+  }
+  return subscriptionOf(contract, runtime.namespace, group ?? runtime.service)
+}
+
+export function deadLettersOf(subscription: Subscription, listings: OpenListings, session: () => Session): DeadLetters {
+  const title = titleOf(subscription)
+  const explain = (cause: unknown): WaybillError =>
+    cause instanceof WaybillError
+      ? cause
+      : new WaybillError('BROKER_ERROR', `Cannot work on the dead letters of ${title}: ${messageOf(cause)}`, { cause })
+
+  async function open(): Promise<DeadLetterQueue> {
+    const { connection, provisioner } = session()
+    if (subscription.group !== undefined) await provisioner.knownGroup(subscription)
+    provisioner.forget(subscription.channel, subscription)
+    await provisioner.subscription(subscription)
+    return connection.deadLetters(subscription)
+  }
+
+  async function finishListings(): Promise<void> {
+    for (const [listing, name] of listings) {
+      if (name !== subscription.name || (await listing.bufferRest())) continue
+      const problem = `A listing of the dead letters of ${title} has more than ${MAX_READ_AHEAD_BYTES} bytes to go.`
+      throw new WaybillError('UNSUPPORTED', `${problem} Collect the refs, and act on them after the listing.`)
+    }
+  }
+
+  async function* list(): AsyncGenerator<DeadLetter> {
+    const pages = (await open()).scan()[Symbol.asyncIterator]()
+    const listing = new Listing<StoredLetter>(pages, ({ message }) => message.body.length + LETTER_OVERHEAD_BYTES)
+    listings.set(listing, subscription.name)
+    try {
+      for (let page = await listing.nextPage(); page; page = await listing.nextPage()) yield* page.map(toDeadLetter)
+    } finally {
+      listings.delete(listing)
+      await listing.close()
+    }
+  }
+
+  /** `act` answers whether it is done with the letter. Returns how many were selected. */
+  async function forEach(
+    selection: DeadLetterSelection,
+    act: (letter: StoredLetter, queue: DeadLetterQueue) => Promise<boolean>,
+  ): Promise<{ selected: number; done: number }> {
+    const { signal, onProgress } = selection
+    const matches = matcher(selection)
+    const isActive = (): boolean => signal?.aborted !== true
+    const count = { scanned: 0, selected: 0, done: 0 }
+    try {
+      const queue = await open()
+      await finishListings()
+      for await (const page of queue.scan()) {
+        if (!isActive()) break
+        const letters = page.filter((letter) => matches(toDeadLetter(letter)))
+        count.scanned += page.length
+        count.selected += letters.length
+        await inKeyOrder(letters, async (letter) => {
+          if (await act(letter, queue)) count.done++
+        }).finally(() => onProgress?.({ scanned: count.scanned, done: count.done }))
+        if (!isActive()) break
+      }
+    } catch (cause) {
+      throw explain(cause)
+    }
+    return count
+  }
+
+  /** A letter that the broker refuses would be in the way of every later call too, so it keeps back only its own key. */
+  async function redrive(given: unknown): Promise<number> {
+    const options = parseSelection('redrive', given)
+    const stuckKeys = new Set<string>()
+    let refusal: { ref: string; cause: WaybillError } | undefined
+    const { selected, done } = await forEach(options, async (letter, queue) => {
+      const { key, failure } = letter.message
+      const { ref, failedAt } = failure
+      if (key !== undefined && stuckKeys.has(key)) return false
+      const message = withoutRetryMetadata(
+        withDefaults(letter.message, ref, subscription.channel.contract, { now: () => failedAt }),
+      )
+      try {
+        await queue.requeue(options.ignoreExpiry ? { ...message, expiresAt: NEVER } : message)
+      } catch (cause) {
+        if (!hasCode(cause, 'SEND_REFUSED')) throw cause
+        refusal ??= { ref, cause }
+        if (key !== undefined) stuckKeys.add(key)
+        return false
+      }
+      await letter.remove()
+      return true
+    })
+    if (refusal === undefined) return done
+    const { ref, cause } = refusal
+    throw new WaybillError(
+      'BROKER_ERROR',
+      `Redrove ${done} and left ${selected - done} of the dead letters of ${title}. The broker refused ` +
+        `the letter with the ref ${ref}: ${cause.message.replace(/\.$/, '')}. Later letters of a refused letter's key stay with it.`,
+      { cause },
+    )
+  }
+
+  return {
+    async *list() {
+      try {
+        yield* list()
+      } catch (cause) {
+        throw explain(cause)
+      }
+    },
+    redrive,
+    async purge(given) {
+      const { done } = await forEach(parseSelection('purge', given), (letter) => letter.remove().then(() => true))
+      return done
+    },
+  }
+}
+
+function toDeadLetter({ message }: StoredLetter): DeadLetter {
+  const { failure, id = failure.ref, key, sentAt, expiresAt, headers, body } = message
+  const dates = { failedAt: new Date(failure.failedAt), sentAt: dateOf(sentAt), expiresAt: dateOf(expiresAt) }
+  return { ...failure, ...dates, id, key, headers: { ...headers }, body }
+}
+
+function dateOf(time: number | undefined): Date | undefined {
+  return time === undefined ? undefined : new Date(time)
+}
+
+/** Acts on all at once, except that letters of one key go one after another. Throws only when all have settled. */
+async function inKeyOrder(letters: StoredLetter[], act: (letter: StoredLetter) => Promise<void>): Promise<void> {
+  const tails = new Map<unknown, Promise<void>>()
+  for (const letter of letters) {
+    const order = letter.message.key ?? letter
+    const ahead = tails.get(order) ?? Promise.resolve()
+    tails.set(
+      order,
+      ahead.then(() => act(letter)),
+    )
+  }
+  await Promise.allSettled(tails.values())
+  await Promise.all(tails.values())
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod'
+import { subscriptionOf, titleOf } from '../contracts/channel.js'
+import { checkKind, type Contract } from '../contracts/contract.js'
+import { position } from '../receiving/subscription/options.js'
+import type { Link } from '../routing/link.js'
+import { refuseAny, replayRefusals } from '../routing/refusals.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { WaybillError } from '../support/errors.js'
+import { label, parseOptions } from '../support/options.js'
+import { messageOf } from '../support/text.js'
+
+export async function rewind(event: Contract, options: unknown, link: () => Link, runtime: Runtime): Promise<void> {
+  const { service, namespace, transport, clock } = runtime
+  checkKind(event, 'rewind')
+  const schema = z.strictObject({ group: label.default(service), to: position(clock) })
+  const { group, to } = parseOptions(schema, options, 'options for rewind()')
+  const subscription = subscriptionOf(event, namespace, group)
+  const title = titleOf(subscription)
+  refuseAny(replayRefusals(subscription.channel, transport))
+  const { connection, provisioner } = link().current()
+  try {
+    await provisioner.knownGroup(subscription)
+    if (connection.rewind === undefined) throw new Error('the adapter claims replay, and has no rewind')
+    if ((await connection.rewind(subscription, to)) === 'done') return
+  } catch (cause) {
+    if (cause instanceof WaybillError) throw cause
+    throw new WaybillError('BROKER_ERROR', `Cannot rewind ${title}: ${messageOf(cause)}`, { cause })
+  }
+  const fix = 'Stop or pause each of its members first. One that died counts until its lease ends.'
+  throw new WaybillError('GROUP_ACTIVE', `Cannot rewind ${title} while it is consuming. ${fix}`)
+}

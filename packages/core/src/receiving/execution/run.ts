@@ -1,0 +1,114 @@
+import type { Subscription } from '../../contracts/channel.js'
+import { isContract, type Contract } from '../../contracts/contract.js'
+import type { Sender } from '../../sending/sender.js'
+import type { Origin, Receipt, SendCall } from '../../sending/types.js'
+import type { Transaction } from '../../storage/store.js'
+import { ignore } from '../../support/async.js'
+import { SendError, type WaybillError } from '../../support/errors.js'
+import type { ListNode } from '../../support/linked-list.js'
+import type { Operation } from '../../telemetry/operation.js'
+import type { Job } from '../deliveries/job.js'
+import { DerivedIds } from './derived-id.js'
+import type { Outcome } from './outcome.js'
+
+/** One run of a handler: whether it may go on, and what it has sent. */
+export class Run implements Origin {
+  /** Why the run was told to stop. */
+  interruption: WaybillError | undefined
+  tx: Transaction | undefined
+  /** Ends the wait for the run. Set from its start until it has been called. */
+  conclude: ((outcome: Outcome) => void) | undefined
+  /** Its time limit, or its grace once that has passed. */
+  deadline: ListNode | undefined
+  private ended = false
+  private succeeded = false
+  private controller: AbortController | undefined
+  /** What must succeed for the run to succeed, whether or not anyone waits for it or catches its error. */
+  private readonly parts: Promise<unknown>[] = []
+  private ids: DerivedIds | undefined
+
+  constructor(
+    readonly job: Job,
+    private readonly subscription: Subscription,
+    private readonly sender: Sender,
+    readonly operation: Operation | undefined,
+  ) {}
+
+  get causationId(): string {
+    return this.job.message.id
+  }
+
+  get correlationId(): string {
+    return this.job.message.correlationId ?? this.job.message.id
+  }
+
+  /** Made on first use, since most handlers never look. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController()
+    if (this.interruption !== undefined) this.controller.abort(this.interruption)
+    return this.controller.signal
+  }
+
+  interrupt(reason: WaybillError): void {
+    this.interruption ??= reason
+    this.controller?.abort(this.interruption)
+  }
+
+  nextId(call: SendCall): string {
+    const { subscription, job } = this
+    this.ids ??= new DerivedIds({ subscription: subscription.name, id: job.message.id, source: job.idSource })
+    return this.ids.next(call)
+  }
+
+  send(method: 'send' | 'publish', contract: Contract, payload: unknown, options: unknown): Promise<Receipt> {
+    const sent =
+      this.ended || this.interruption !== undefined
+        ? Promise.reject(this.tooLate(method))
+        : this.sender.send(method, contract, payload, options, this)
+    // After a failed run the message comes again, so a late send that nobody awaits need not end the process.
+    if (this.succeeded) return sent
+    if (this.tx !== undefined || !isContract(contract) || contract.durability === 'durable') return this.require(sent)
+    // A message that may be lost is no reason to run the handler again.
+    sent.catch(ignore)
+    return sent
+  }
+
+  require<T>(part: Promise<T>): Promise<T> {
+    // `finish` reports the failure.
+    part.catch(ignore)
+    if (!this.ended) this.parts.push(part)
+    return part
+  }
+
+  /** After the handler returned: waits for all its sends, and throws unless the run has succeeded. */
+  finish(): Promise<void> | undefined {
+    if (this.parts.length > 0) return this.awaitParts()
+    this.succeed()
+    return undefined
+  }
+
+  /** Only the first outcome counts. */
+  end(outcome: Outcome): void {
+    this.ended = true
+    this.deadline?.remove()
+    this.conclude?.(outcome)
+    this.conclude = undefined
+  }
+
+  private async awaitParts(): Promise<void> {
+    // A send's continuation may add another, and an array's iterator sees it.
+    for (const part of this.parts) await part
+    this.succeed()
+  }
+
+  private succeed(): void {
+    this.ended = true
+    if (this.interruption !== undefined) throw this.interruption
+    this.succeeded = true
+  }
+
+  private tooLate(method: string): SendError {
+    const problem = `ctx.${method}() was called after the handler of "${this.subscription.channel.contract}" ended`
+    return new SendError('HANDLER_ENDED', `${problem} or was interrupted.`, { cause: this.interruption })
+  }
+}

@@ -1,0 +1,186 @@
+import { titleOf } from '../../contracts/channel.js'
+import type { Runtime } from '../../runtime/runtime.js'
+import type { Sender } from '../../sending/sender.js'
+import { Deadlines } from '../../support/deadlines.js'
+import { WaybillError } from '../../support/errors.js'
+import type { Operation } from '../../telemetry/operation.js'
+import type { SubscriptionTelemetry } from '../../telemetry/subscription-telemetry.js'
+import type { Job } from '../deliveries/job.js'
+import type { Registration } from '../subscription/registration.js'
+import type { HandleMiddleware } from '../types.js'
+import { RunContext } from './context.js'
+import { decode } from './decode.js'
+import { runIdempotently, type HandlerIdempotencyStore } from './idempotency.js'
+import { leaseReserveMs } from './lease-limit.js'
+import { throughMiddleware } from './middleware.js'
+import type { Outcome } from './outcome.js'
+import { Run } from './run.js'
+import { traced } from './traced.js'
+
+const PROCESSED: Outcome = { kind: 'processed' }
+const POSTPONED: Outcome = { kind: 'postponed' }
+
+type BeforeHandler = (() => Promise<void>) | undefined
+
+/** Runs one subscription's handler: inbox or dedupe, then decode, middleware and handler under the time limit. */
+export class Runner {
+  private readonly reportedLost = new WeakSet<Run>()
+  /** Each run under way is in one of these three. */
+  private readonly timeouts: Deadlines<Run>
+  private readonly graces: Deadlines<Run>
+  /** For a run that was cut short, whose grace must end within its lease. */
+  private readonly shortGraces: Deadlines<Run>
+  private readonly telemetry: SubscriptionTelemetry | undefined
+
+  constructor(
+    private readonly registration: Registration,
+    private readonly middleware: readonly HandleMiddleware[],
+    private readonly idempotency: HandlerIdempotencyStore | undefined,
+    private readonly sender: Sender,
+    private readonly runtime: Runtime,
+  ) {
+    const { subscription, timeoutMs, graceMs } = registration
+    this.telemetry = runtime.telemetry?.subscription(subscription)
+    const graceEnded = (run: Run): void => {
+      runtime.logger.error(run.job.info, 'A handler that timed out is still running. Its key goes on without it')
+      this.giveUp(run)
+    }
+    const reserveMs = leaseReserveMs(runtime.transport.capabilities.maxLeaseMs)
+    this.graces = new Deadlines(runtime.clock, graceMs, graceEnded)
+    this.shortGraces = new Deadlines(runtime.clock, Math.min(graceMs, reserveMs / 2), graceEnded)
+    this.timeouts = new Deadlines(runtime.clock, timeoutMs, (run) => {
+      const text = `The handler of ${titleOf(subscription)} took more than its timeoutMs of ${timeoutMs}.`
+      run.deadline = this.graces.add(run)
+      run.interrupt(new WaybillError('HANDLER_TIMEOUT', text))
+    })
+  }
+
+  /** Awaits `entering` once the run is past its inbox or dedupe. Never rejects. */
+  run(job: Job, beforeHandler?: () => Promise<void>): Promise<Outcome> {
+    const { subscription } = this.registration
+    const operation = this.telemetry?.processing(job.message, job.attempt)
+    const run = new Run(job, subscription, this.sender, operation)
+    const outcome =
+      operation === undefined ? this.begin(run, beforeHandler) : this.beginTraced(run, operation, beforeHandler)
+    this.runtime.transport.harness?.track(
+      outcome,
+      `the handler of ${titleOf(subscription)} on message ${job.message.id}`,
+      run.signal,
+    )
+    return outcome
+  }
+
+  /** Times the job's run out now, because the broker's longest lease is about to end. */
+  cutShort(job: Job): void {
+    const run = this.running().find((each) => each.job === job)
+    if (run === undefined) return
+    const title = titleOf(this.registration.subscription)
+    run.deadline?.remove()
+    run.deadline = this.shortGraces.add(run)
+    run.interrupt(
+      new WaybillError('HANDLER_TIMEOUT', `The handler of ${title} ran until the end of the broker's longest lease.`),
+    )
+  }
+
+  /** Tells the runs whose lease is lost. */
+  interruptLost(): void {
+    for (const run of this.running()) {
+      if (!run.job.lost || this.reportedLost.has(run)) continue
+      this.reportedLost.add(run)
+      const title = titleOf(this.registration.subscription)
+      run.interrupt(new WaybillError('LEASE_LOST', `The lease on a message of ${title} was lost. It will come again.`))
+      this.runtime.logger.warn(run.job.info, 'A lease was lost while its handler ran. The message will come again')
+      this.runtime.events.emit('lease-lost', run.job.info)
+    }
+  }
+
+  /** Interrupts every run, and stops waiting for them. */
+  abort(): void {
+    for (const run of this.running()) {
+      run.interrupt(new WaybillError('STOPPED', 'The bus stopped before the handler finished.'))
+      this.runtime.logger.warn(run.job.info, 'The bus stopped before a handler finished')
+      this.giveUp(run)
+    }
+    this.timeouts.clear()
+    this.graces.clear()
+    this.shortGraces.clear()
+  }
+
+  private running(): Run[] {
+    return [...this.shortGraces.items(), ...this.graces.items(), ...this.timeouts.items()]
+  }
+
+  /** A method of its own, since V8 would allocate the closure's scope for untraced runs too. */
+  private beginTraced(run: Run, operation: Operation, beforeHandler: BeforeHandler): Promise<Outcome> {
+    return traced(operation, () => this.begin(run, beforeHandler))
+  }
+
+  private begin(run: Run, beforeHandler: BeforeHandler): Promise<Outcome> {
+    if (this.idempotency === undefined) return this.enter(run, beforeHandler)
+    // A store may call back from where the run's context is lost.
+    return runIdempotently(
+      this.idempotency,
+      this.registration,
+      run,
+      () => run.operation?.within(() => this.enter(run, beforeHandler)) ?? this.enter(run, beforeHandler),
+    )
+  }
+
+  private enter(run: Run, beforeHandler: BeforeHandler): Promise<Outcome> {
+    return beforeHandler === undefined ? this.timed(run) : this.timedAfter(run, beforeHandler())
+  }
+
+  private async timedAfter(run: Run, entered: Promise<void>): Promise<Outcome> {
+    await entered
+    return run.job.active ? this.timed(run) : POSTPONED
+  }
+
+  /** The time limit begins here, so that a wait for the store does not count against it. */
+  private timed(run: Run): Promise<Outcome> {
+    const outcome = new Promise<Outcome>((resolve) => (run.conclude = resolve))
+    run.deadline = this.timeouts.add(run)
+    void this.invoke(run)
+    this.runtime.transport.harness?.entered(run.job.delivery)
+    return outcome
+  }
+
+  private async invoke(run: Run): Promise<void> {
+    const { job } = run
+    let outcome = PROCESSED
+    try {
+      const decoding = job.defect ?? decode(this.registration.contract, job.message.body)
+      const decoded = decoding instanceof Promise ? await decoding : decoding
+      if ('reason' in decoded) outcome = { kind: 'defective', ...decoded }
+      else if (run.interruption !== undefined) throw run.interruption
+      // Checked behind the inbox, so that a late copy of a message that was handled counts as a duplicate.
+      else if (job.hasExpired) outcome = expiry(job)
+      else {
+        await this.handle(run, decoded.payload)
+        const finishing = run.finish()
+        if (finishing !== undefined) await finishing
+      }
+    } catch (error) {
+      outcome = { kind: 'failed', error: run.interruption ?? error }
+    }
+    run.end(outcome)
+  }
+
+  private handle(run: Run, payload: unknown): unknown {
+    const { contract, subscription, handler } = this.registration
+    const ctx = new RunContext(run)
+    if (this.middleware.length === 0) return handler(payload, ctx)
+    const handle = async (): Promise<void> => {
+      await handler(payload, ctx)
+    }
+    const innermost = run.tx === undefined ? handle : () => run.require(handle())
+    return throughMiddleware(this.middleware, { contract, group: subscription.group, payload, ctx }, innermost)
+  }
+
+  private giveUp(run: Run): void {
+    run.end({ kind: 'failed', error: run.interruption })
+  }
+}
+
+function expiry({ expiresAt }: Job): Outcome {
+  return { kind: 'defective', reason: 'expired', error: `it expired at ${new Date(expiresAt).toISOString()}` }
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto'
+import { titleOf, type Subscription } from '../../contracts/channel.js'
+import { MAX_ERROR_BYTES } from '../../contracts/metadata.js'
+import type { Link, Session } from '../../routing/link.js'
+import type { Runtime } from '../../runtime/runtime.js'
+import { hasCode } from '../../support/errors.js'
+import { messageOf, truncate } from '../../support/text.js'
+import type { DeadLetterReason, Message } from '../../transport/spi/message.js'
+import type { Connection } from '../../transport/spi/transport.js'
+import type { Job } from '../deliveries/job.js'
+import type { HandlerIdempotencyStore } from '../execution/idempotency.js'
+import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
+
+/** With `at-most-once` the broker has already let go of the message, so nothing else bounds how many would wait here. */
+const TRIES_AFTER_ACK = 5
+
+/** A message as its sender made it, without its delay and the marks of retries and dead letters. */
+export function withoutRetryMetadata(message: Message): Message {
+  return { ...message, failedRuns: undefined, dueAt: undefined, onlyGroup: undefined, failure: undefined }
+}
+
+/**
+ * Makes the copy of a message that must exist before its source is acknowledged. Each method keeps trying while the
+ * job is wanted, and tells whether the source may go.
+ */
+export interface RetryAndDeadLetterWriter {
+  /** `due`: the broker had no room for the copy for as long as it was to wait, so the job should run where it is. */
+  defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean | 'due'>
+  deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean>
+  /** At the end of the bus's life. */
+  close?(): void
+}
+
+/** Stores the copies on the broker. */
+export class BrokerWriter implements RetryAndDeadLetterWriter {
+  private readonly backoff: DependencyBackoff
+
+  constructor(
+    private readonly subscription: Subscription,
+    private readonly idempotency: HandlerIdempotencyStore | undefined,
+    private readonly link: Link,
+    private readonly runtime: Runtime,
+  ) {
+    this.backoff = new DependencyBackoff(`Storing a retry or dead letter of ${titleOf(subscription)}`, runtime)
+  }
+
+  async defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean | 'due'> {
+    const { clock } = this.runtime
+    const copy = { ...withoutRetryMetadata(job.message), failedRuns, dueAt }
+    let outcome: true | 'due' = true
+    const done = await this.store(job, async (connection) => {
+      try {
+        await connection.defer(this.subscription, copy, Math.max(0, dueAt - clock.now()))
+      } catch (error) {
+        // Only handlers make room in a full queue, so a window of retries that wait for room would wait for ever.
+        if (!hasCode(error, 'CHANNEL_FULL') || clock.now() < dueAt) throw error
+        outcome = 'due'
+      }
+    })
+    return done && outcome
+  }
+
+  async deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
+    const { clock, logger, events } = this.runtime
+    const text = truncate(messageOf(error), MAX_ERROR_BYTES)
+    const failure = { ref: randomUUID(), reason, error: text, attempts, failedAt: clock.now() }
+    const letter = { ...withoutRetryMetadata(job.message), failure }
+    const stored = await this.store(job, async (connection) => {
+      await this.idempotency?.keepForRedrive?.(this.subscription.name, letter.id)
+      await connection.deadLetters(this.subscription).write(letter)
+    })
+    const fields = { ...job.info, reason, err: error }
+    if (stored) {
+      logger.error(fields, 'A message became a dead letter')
+      events.emit('dead-lettered', { ...job.info, reason, error })
+    } else if (job.acknowledged)
+      logger.error(fields, 'An at-most-once message failed, and no dead letter could be stored')
+    return stored
+  }
+
+  private async store(job: Job, write: (connection: Connection) => Promise<void>): Promise<boolean> {
+    for (;;) {
+      let session: Session | undefined
+      try {
+        session = this.link.current()
+        await session.provisioner.subscription(this.subscription)
+        const { lost } = job
+        if (!lost) await write(session.connection)
+        this.backoff.clear(job)
+        return !lost
+      } catch (error) {
+        session?.provisioner.forget(this.subscription.channel, this.subscription)
+        const tries = await this.backoff.wait(job, error)
+        if (job.active && !(job.acknowledged && tries === TRIES_AFTER_ACK)) continue
+        this.backoff.clear(job)
+        return false
+      }
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { titleOf, type Subscription } from '../../contracts/channel.js'
+import type { Runtime } from '../../runtime/runtime.js'
+import { lifetime } from '../../support/async.js'
+import type { WaitKind } from '../../support/clock.js'
+import { Window } from '../../transport/kit/window.js'
+import type { Delivery } from '../../transport/spi/consumer.js'
+import type { DeadLetterReason, Message } from '../../transport/spi/message.js'
+import type { Job } from '../deliveries/job.js'
+import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
+import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './broker-writer.js'
+
+const MAX_WAITING = { messages: 100_000, bytes: 64 * 1024 * 1024 }
+const RESUME_POLL_MS = 250
+
+/** Where a copy goes when it is due. */
+interface RetryTarget {
+  readonly open: boolean
+  add(delivery: Delivery): void
+}
+
+/**
+ * For a broadcast or transient subscription, whose messages end with its process anyway: a copy waits in memory, and
+ * one that fails for good is only reported.
+ */
+export class InProcessWriter implements RetryAndDeadLetterWriter {
+  private readonly waiting = new Window(MAX_WAITING)
+  private readonly timers = new Set<() => void>()
+  private readonly life = lifetime()
+  private readonly backoff: DependencyBackoff
+  /** Due, but given back by a subscription that is paused. */
+  private readonly released: Message[] = []
+
+  constructor(
+    subscription: Subscription,
+    private readonly target: () => RetryTarget,
+    private readonly runtime: Runtime,
+  ) {
+    this.backoff = new DependencyBackoff(`Holding the waiting messages of ${titleOf(subscription)}`, runtime)
+  }
+
+  async defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean> {
+    // A copy that fails again only takes its own place. To wait for room, it would wait for itself.
+    const fits = (): boolean => job.delivery.lease === this.life.signal || this.waiting.room > 0
+    while (!fits() && job.active) await this.backoff.wait(job, 'too many are waiting in this process')
+    this.backoff.clear(job)
+    if (job.lost || !fits()) return false
+    // The body may be a view that keeps a whole fetch alive.
+    const copy = { ...withoutRetryMetadata(job.message), failedRuns, dueAt, body: Uint8Array.from(job.message.body) }
+    this.waiting.enter(copy.body.length)
+    this.after(dueAt - this.runtime.clock.now(), () => this.redeliver(copy))
+    return true
+  }
+
+  deadLetter(job: Job, reason: DeadLetterReason, error: unknown): Promise<boolean> {
+    const { logger, events } = this.runtime
+    // To let stale quotes go is what an expiry is for.
+    logger[reason === 'expired' ? 'debug' : 'error']({ ...job.info, reason, err: error }, 'A message was dropped')
+    events.emit('dropped', { ...job.info, reason, error })
+    return Promise.resolve(true)
+  }
+
+  close(): void {
+    this.life.abort()
+    for (const cancel of this.timers) cancel()
+  }
+
+  private redeliver(message: Message): void {
+    this.target().add({
+      message,
+      brokerId: undefined,
+      lease: this.life.signal,
+      ack: () => {
+        this.waiting.leave(message.body.length)
+        return Promise.resolve()
+      },
+      release: () => {
+        if (this.released.push(message) === 1) this.redeliverWhenResumed()
+      },
+    })
+  }
+
+  private redeliverWhenResumed(): void {
+    const poll = (): void => {
+      if (!this.target().open) this.redeliverWhenResumed()
+      else for (const message of this.released.splice(0)) this.redeliver(message)
+    }
+    this.after(RESUME_POLL_MS, poll, 'routine')
+  }
+
+  private after(ms: number, act: () => void, kind?: WaitKind): void {
+    if (this.life.signal.aborted) return
+    const fire = (): void => {
+      this.timers.delete(cancel)
+      act()
+    }
+    const cancel = this.runtime.clock.after(ms, fire, kind)
+    this.timers.add(cancel)
+  }
+}

@@ -1,0 +1,20 @@
+import { backoffMs, type Backoff } from '../../support/backoff.js'
+import { RetryAfterError } from '../../support/errors.js'
+
+export interface RetryPolicy extends Backoff {
+  readonly attempts: number
+}
+
+/** The longest that all waits between a message's attempts can add up to. */
+export function totalWaitMs(retry: RetryPolicy): number {
+  let total = 0
+  for (let failures = 1; failures < retry.attempts; failures++) total += backoffMs(retry, failures, 1)
+  return total
+}
+
+/** The wait that a handler's error names, if any. It often comes from a remote server, so it is held in bounds. */
+export function namedDelayMs(error: unknown, longestMs: number): number | undefined {
+  const named: unknown = error instanceof RetryAfterError ? error.delayMs : undefined
+  if (typeof named !== 'number' || Number.isNaN(named)) return undefined
+  return Math.min(Math.max(0, Math.ceil(named)), Math.floor(longestMs))
+}

@@ -1,0 +1,59 @@
+import type { Clock } from '../../support/clock.js'
+import type { Intake } from '../../transport/spi/consumer.js'
+import type { Registration } from '../subscription/registration.js'
+
+const MAX_MESSAGES = 1024
+/** Enough work to bridge a round trip to the broker, and too little to be missed by another process. */
+const PREFETCH_MS = 250
+/** Under a rate limit, about the longest that a message waits here for its turn. */
+export const RATE_LIMITED_PREFETCH_MS = 60_000
+
+type Settings = Pick<Registration, 'concurrency' | 'timeoutMs' | 'rateLimit'> & {
+  readonly ordered: boolean
+  readonly maxLeaseMs: number
+}
+
+/**
+ * How much a subscription takes ahead of its handlers. Unordered: as much as it has lately finished in a moment, so
+ * that fast handlers never wait for the broker and slow ones leave work for other processes. Ordered: much, to find other
+ * keys behind one that is stuck.
+ */
+export class AdaptivePrefetch implements Readonly<Intake['window']> {
+  readonly bytes = 32 * 1024 * 1024
+  private readonly min: number
+  private readonly max: number
+  private period = 0
+  private finishedNow = 0
+  private finishedBefore = 0
+
+  constructor(
+    { concurrency, timeoutMs, rateLimit, ordered, maxLeaseMs }: Settings,
+    private readonly clock: Clock,
+  ) {
+    const rateLimited =
+      rateLimit && concurrency + Math.ceil((RATE_LIMITED_PREFETCH_MS * rateLimit.messages) / rateLimit.perMs)
+    // Should the handlers turn slow, all that was taken must still get its turn within a lease.
+    const withinLease = ordered ? Infinity : Math.floor((concurrency * maxLeaseMs) / timeoutMs)
+    const usual = Math.max(4 * concurrency, 16)
+    this.max = Math.min(Math.max(usual, Math.min(MAX_MESSAGES, withinLease)), rateLimited ?? Infinity)
+    this.min = ordered ? this.max : usual
+  }
+
+  get messages(): number {
+    this.advancePeriod()
+    return Math.min(this.max, Math.max(this.min, this.finishedBefore, this.finishedNow))
+  }
+
+  finished(): void {
+    this.advancePeriod()
+    this.finishedNow++
+  }
+
+  private advancePeriod(): void {
+    const period = Math.floor(this.clock.monotonic() / PREFETCH_MS)
+    if (period === this.period) return
+    this.finishedBefore = period === this.period + 1 ? this.finishedNow : 0
+    this.finishedNow = 0
+    this.period = period
+  }
+}

@@ -1,0 +1,95 @@
+import { titleOf } from '../../contracts/channel.js'
+import type { Runtime } from '../../runtime/runtime.js'
+import { unlessAborted, within } from '../../support/async.js'
+import { Semaphore } from '../../support/semaphore.js'
+import type { Job } from '../deliveries/job.js'
+import type { Registration } from '../subscription/registration.js'
+import type { Isolation, RunRecord } from './crash-log.js'
+import type { ReadWriteLock } from './read-write-lock.js'
+
+/** After one, two and three deaths, so many times fewer than `concurrency` run together. After that, one. */
+const CONCURRENCY_DIVISORS = [2, 16, 1024]
+/** How long the whole bus waits for running handlers, so that a suspect can be alone. */
+const EXCLUSIVE_WAIT_MS = 30_000
+
+/**
+ * Narrows down which message is to blame, from the deaths at which it was running. To have been one of many is no
+ * evidence, so at first suspects wait only for each other. The whole bus waits only for one that was singled out.
+ */
+export class Isolator {
+  /** By how many may run together. */
+  private readonly semaphores = new Map<number, Semaphore>()
+
+  constructor(
+    private readonly registration: Pick<Registration, 'subscription' | 'concurrency'>,
+    private readonly handlerLock: ReadWriteLock,
+    private readonly runtime: Runtime,
+  ) {}
+
+  /** Runs `work` in as much isolation as `deaths` ask for. `undefined`: the job became unwanted first. */
+  run<T>(job: Job, crashes: readonly RunRecord[], work: (isolation: Isolation) => Promise<T>): Promise<T | undefined> {
+    const beside = (isolation: Isolation): Promise<T | undefined> => this.handlerLock.shared(job, () => work(isolation))
+    if (crashes.length === 0) return beside('shared')
+    if (crashes.some(({ isolation }) => isolation !== 'shared')) return this.alone(job, crashes, work)
+    const size = Math.max(
+      1,
+      Math.ceil(this.registration.concurrency / (CONCURRENCY_DIVISORS[crashes.length - 1] ?? Infinity)),
+    )
+    const semaphore = this.semaphores.get(size) ?? new Semaphore(size)
+    this.semaphores.set(size, semaphore)
+    const apart = size === 1 && crashes.length > 1
+    return withPermit(semaphore, semaphore.acquire(job), () =>
+      apart ? this.apart(job, () => beside('apart')) : beside('shared'),
+    )
+  }
+
+  /** Dismisses those that wait and are no longer wanted. */
+  dropInactive(): void {
+    for (const semaphore of this.semaphores.values()) semaphore.dropInactive()
+    this.handlerLock.candidates.dropInactive()
+  }
+
+  /** One job of a subscription gets here at a time, so any wait is for another subscription. */
+  private apart<T>(job: Job, work: () => Promise<T>): Promise<T | undefined> {
+    const { candidates } = this.handlerLock
+    const turn = candidates.acquire(job)
+    const why = 'It was running when several workers died or were blocked, and waits for another such message'
+    return withPermit(candidates, typeof turn === 'boolean' ? turn : this.reporting(job, why, turn), work)
+  }
+
+  private alone<T>(
+    job: Job,
+    crashes: readonly RunRecord[],
+    work: (isolation: Isolation) => Promise<T>,
+  ): Promise<T | undefined> {
+    const { clock } = this.runtime
+    // Once a run beside slow handlers has proved nothing, another would only cost another worker.
+    const waitsForAll = crashes.filter(({ isolation }) => isolation === 'apart').length > 1
+    const run = this.handlerLock.exclusive(
+      job.cancelSignal,
+      (sharedReleased) =>
+        waitsForAll
+          ? unlessAborted(sharedReleased, job.cancelSignal)
+          : within(sharedReleased, EXCLUSIVE_WAIT_MS, { clock, signal: job.cancelSignal }),
+      (alone) => work(alone ? 'alone' : 'apart'),
+    )
+    const why = `It was running when ${crashes.length} workers died or were blocked, so it runs alone and all other handlers wait`
+    return this.reporting(job, why, run)
+  }
+
+  private reporting<T>(job: Job, why: string, wait: Promise<T>): Promise<T> {
+    const { health } = this.runtime
+    const component = `Isolating message ${job.identity} of ${titleOf(this.registration.subscription)}`
+    health.report(component, why)
+    return wait.finally(() => health.report(component, undefined))
+  }
+}
+
+async function withPermit<T>(
+  semaphore: Semaphore,
+  granted: boolean | Promise<boolean>,
+  work: () => Promise<T>,
+): Promise<T | undefined> {
+  if (!(await granted)) return undefined
+  return work().finally(() => semaphore.release())
+}

@@ -1,0 +1,54 @@
+import { deferred, ignore, unlessAborted, type Deferred } from '../../support/async.js'
+import { Semaphore } from '../../support/semaphore.js'
+
+const nothing = (): undefined => undefined
+
+/** Lets one handler have the whole bus to itself. All others share it, at no cost while nobody asks for that. */
+export class ReadWriteLock {
+  /** Suspects that must be told apart take turns here, while all other handlers go on. */
+  readonly candidates = new Semaphore(1)
+  private sharedHolders = 0
+  private sharedReleased: Deferred<void> | undefined
+  /** Resolves when the last who asked to be alone has left. */
+  private exclusiveReleased: Promise<void> | undefined
+
+  private readonly releaseShared = (): void => {
+    if (--this.sharedHolders === 0) this.sharedReleased?.resolve()
+  }
+
+  /** Runs `work`, which must not throw, beside others. `undefined`: the caller's signal aborted first. */
+  shared<T>(caller: { readonly cancelSignal: AbortSignal }, work: () => Promise<T>): Promise<T | undefined> {
+    if (this.exclusiveReleased !== undefined) {
+      return unlessAborted(this.exclusiveReleased, caller.cancelSignal).then(() => this.shared(caller, work), nothing)
+    }
+    this.sharedHolders++
+    const result = work()
+    result.then(this.releaseShared, this.releaseShared)
+    return result
+  }
+
+  /**
+   * Runs `work` while nothing else starts, after earlier such calls. It first waits for what is running, until
+   * `patience` resolves, and tells `work` whether all of it ended. `undefined`: `cancelSignal` aborted first.
+   */
+  async exclusive<T>(
+    cancelSignal: AbortSignal,
+    waitForShared: (sharedReleased: Promise<void>) => Promise<unknown>,
+    work: (alone: boolean) => Promise<T>,
+  ): Promise<T | undefined> {
+    const ahead = this.exclusiveReleased ?? Promise.resolve()
+    const left = deferred()
+    const exclusiveReleased = Promise.all([ahead, left.promise]).then(() => {
+      if (this.exclusiveReleased === exclusiveReleased) this.exclusiveReleased = undefined
+    })
+    this.exclusiveReleased = exclusiveReleased
+    try {
+      await unlessAborted(ahead, cancelSignal).catch(ignore)
+      if (!cancelSignal.aborted && this.sharedHolders > 0)
+        await waitForShared((this.sharedReleased = deferred()).promise).catch(ignore)
+      return cancelSignal.aborted ? undefined : await work(this.sharedHolders === 0)
+    } finally {
+      left.resolve()
+    }
+  }
+}

@@ -1,0 +1,215 @@
+import { titleOf } from '../../contracts/channel.js'
+import type { Link, Session } from '../../routing/link.js'
+import type { RunningGroup } from '../../routing/provisioning/running-groups.js'
+import type { Runtime } from '../../runtime/runtime.js'
+import { ignore, lifetime, onAbort, promiseTry, unlessAborted, whenAborted, within } from '../../support/async.js'
+import { supervise } from '../../support/backoff.js'
+import { WaybillError } from '../../support/errors.js'
+import { redactError } from '../../support/logger.js'
+import { messageOf } from '../../support/text.js'
+import type { Consumer, Intake } from '../../transport/spi/consumer.js'
+import type { InFlightDeliveries } from '../deliveries/in-flight.js'
+import type { Registration } from './registration.js'
+import type { ResourceWatcher } from './resource-watcher.js'
+
+/** One consumer, until `life` aborts. */
+interface Attachment {
+  readonly session: Session
+  readonly consumer: Consumer
+  readonly life: AbortController
+  closed?: Promise<void>
+}
+
+/** Keeps one subscription attached to the broker, in terms that each last until a pause or the stop. */
+export class Subscriber {
+  private readonly stopping = lifetime()
+  private readonly group: RunningGroup
+  private unpaused: AbortSignal | undefined
+  private attachment: Attachment | undefined
+  /** A broadcast's copy was found gone, and the user has not been told. */
+  private gapToReport = false
+
+  constructor(
+    readonly registration: Registration,
+    private readonly holding: InFlightDeliveries,
+    private readonly link: Link,
+    private readonly watcher: ResourceWatcher,
+    private readonly runtime: Runtime,
+  ) {
+    const atMostOnce = registration.delivery === 'at-most-once'
+    this.group = { atMostOnce, started: false, restarts: 0, gap: (detail) => this.gap(detail) }
+    link.groups.add(registration.subscription, this.group)
+  }
+
+  get held(): number {
+    return this.holding.size
+  }
+
+  /** Attaches unless it is paused, and from then on attaches again whenever the consumer fails or a pause ends. */
+  async start(session: Session): Promise<void> {
+    const unpaused = this.beginConsuming()
+    // A broadcast may have no resource, and take its starting point from its first consumer.
+    const later = unpaused.aborted && this.registration.subscription.broadcast === undefined
+    const first = later ? undefined : await this.attachFirst(session, unpaused)
+    this.serve(unpaused, first).catch(ignore)
+    const { subscription } = this.registration
+    const { signal } = this.stopping
+    this.group.started = true
+    // A group gathers messages during a pause too. A broadcast's copy may expire then, which the next attach finds out.
+    const consuming = (): boolean => this.unpaused?.aborted === false && this.attachment?.life.signal.aborted === false
+    const isActive = (): boolean => !signal.aborted && (subscription.broadcast === undefined || consuming())
+    void this.watcher.follow({ subscription, signal, isActive, group: this.group }, session)
+  }
+
+  /**
+   * Lets running handlers finish until `deadline` aborts, and gives back the rest.
+   * `patience` ends the wait for the broker.
+   */
+  async stop(deadline: AbortSignal, closeDeadline: AbortSignal): Promise<void> {
+    this.stopping.abort()
+    await unlessAborted(this.holding.drain(), deadline).catch(ignore)
+    this.holding.abort()
+    await unlessAborted(this.closeAndDestroy(), closeDeadline).catch(ignore)
+    this.registration.pauseController.endConsuming()
+  }
+
+  /** Rejects when the bus stops. */
+  private async serve(firstUnpaused: AbortSignal, first: Attachment | undefined): Promise<never> {
+    const { pauseController } = this.registration
+    for (let unpaused = firstUnpaused; ; unpaused = this.beginConsuming()) {
+      const live = async (): Promise<void> => {
+        const attachment = first ?? (await this.attachAgain(unpaused))
+        first = undefined
+        await unlessAborted(this.watch(attachment, unpaused), unpaused)
+      }
+      await supervise(live, { clock: this.runtime.clock, signal: unpaused, report: (error) => this.report(error) })
+      first = undefined
+      await unlessAborted(this.holding.drain(), this.stopping.signal)
+      await this.detach(this.attachment)
+      this.report(undefined)
+      pauseController.endConsuming()
+      await pauseController.untilResumed(this.stopping.signal)
+      this.stopping.signal.throwIfAborted()
+    }
+  }
+
+  /** No run starts once the signal has aborted. */
+  private beginConsuming(): AbortSignal {
+    const unpaused = lifetime(this.stopping.signal)
+    const unlisten = onAbort(this.registration.pauseController.beginConsuming(), () => unpaused.abort())
+    if (!unpaused.signal.aborted) this.holding.reopen()
+    onAbort(unpaused.signal, () => {
+      unlisten()
+      if (this.attachment?.closed === undefined) promiseTry(() => this.attachment?.consumer.pause()).catch(ignore)
+      void this.holding.drain()
+    })
+    return (this.unpaused = unpaused.signal)
+  }
+
+  /** A broker may end the connection over a queue that another process is still creating. The next one gets its turn. */
+  private async attachFirst(session: Session, unpaused: AbortSignal): Promise<Attachment> {
+    const { clock, transport } = this.runtime
+    const { signal } = this.stopping
+    const deadline = clock.monotonic() + transport.timing.requestTimeoutMs
+    for (;;) {
+      try {
+        await session.provisioner.subscription(this.registration.subscription)
+        return await this.attach(session, unpaused)
+      } catch (error) {
+        const leftMs = deadline - clock.monotonic()
+        if (!session.signal.aborted || leftMs <= 0) throw error
+        const next = await within(this.link.next(signal), leftMs, { clock, signal }).catch(ignore)
+        if (next === undefined) throw error
+        session = next
+      }
+    }
+  }
+
+  private async attachAgain(unpaused: AbortSignal): Promise<Attachment> {
+    const { subscription } = this.registration
+    const session = await this.link.next(unpaused)
+    const { broadcast } = subscription
+    if (broadcast !== undefined && (await session.provisioner.lacks(subscription))) this.gapToReport = true
+    await session.provisioner.subscription(subscription)
+    unpaused.throwIfAborted()
+    const attachment = await this.attach(session, unpaused)
+    // Only now, so that what a listener reads anew cannot go stale unseen.
+    if (this.gapToReport) this.gap(`its copy was deleted, as happens after ${String(broadcast?.lingerMs)} ms away`)
+    this.gapToReport = false
+    return attachment
+  }
+
+  private async attach(session: Session, unpaused: AbortSignal): Promise<Attachment> {
+    const { subscription } = this.registration
+    const life = lifetime(session.signal)
+    let trouble: unknown
+    try {
+      const intake = this.intake(life, (error) => this.report((trouble = error)))
+      const consumer = await session.connection.consume(subscription, intake)
+      this.attachment = { session, consumer, life }
+    } catch (cause) {
+      life.abort(cause)
+      session.provisioner.forget(subscription.channel, subscription)
+      if (cause instanceof WaybillError) throw cause
+      const text = `Cannot consume ${titleOf(subscription)} on ${this.link.title}: ${messageOf(cause)}`
+      throw new WaybillError('BROKER_ERROR', text, { cause })
+    }
+    if (unpaused.aborted) await this.detach(this.attachment)
+    else this.report(trouble)
+    return this.attachment
+  }
+
+  private async watch(attachment: Attachment, unpaused: AbortSignal): Promise<void> {
+    await whenAborted(attachment.life.signal)
+    if (!unpaused.aborted) this.report(attachment.life.signal.reason)
+    await this.detach(attachment)
+  }
+
+  private async detach(attachment: Attachment | undefined): Promise<void> {
+    if (attachment === undefined) return
+    const { subscription } = this.registration
+    const { clock, transport, logger } = this.runtime
+    const { consumer, session, life } = attachment
+    session.provisioner.forget(subscription.channel, subscription)
+    attachment.closed ??= within(
+      promiseTry(() => consumer.close()),
+      transport.timing.requestTimeoutMs,
+      { clock, signal: session.signal },
+    )
+      .catch((err: unknown) => logger.debug({ err: redactError(err) }, 'A consumer did not close cleanly'))
+      .finally(() => life.abort())
+    await attachment.closed
+  }
+
+  /** What is left of a broadcast if this fails goes as after a crash. */
+  private async closeAndDestroy(): Promise<void> {
+    const { subscription } = this.registration
+    await this.detach(this.attachment)
+    if (subscription.broadcast !== undefined) await this.link.current().provisioner.destroy(subscription)
+  }
+
+  private intake(life: AbortController, report: Intake['report']): Intake {
+    return {
+      window: this.holding.prefetch,
+      acksFirst: this.registration.delivery === 'at-most-once',
+      deliver: (delivery) => this.holding.add(delivery),
+      recall: () => this.holding.recall(),
+      report: (error) => {
+        if (!life.signal.aborted) report(error)
+      },
+      fail: (error) => life.abort(error),
+      gap: (detail) => this.gap(detail),
+    }
+  }
+
+  private gap(detail: string): void {
+    const { channel, group } = this.registration.subscription
+    const gap = { contract: channel.contract, group, detail }
+    this.runtime.logger.error(gap, 'A subscription has missed messages, or may have')
+    this.runtime.events.emit('gap', gap)
+  }
+
+  private report(error: unknown): void {
+    this.runtime.health.report(`Consuming ${titleOf(this.registration.subscription)}`, error)
+  }
+}

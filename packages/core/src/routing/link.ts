@@ -1,0 +1,113 @@
+import { monitor } from '../runtime/monitor.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { deferred, ignore, lifetime, promiseTry, unlessAborted, within } from '../support/async.js'
+import { supervise } from '../support/backoff.js'
+import { WaybillError } from '../support/errors.js'
+import { messageOf } from '../support/text.js'
+import { tlsFailure } from '../transport/kit/tls-failure.js'
+import type { Connection } from '../transport/spi/transport.js'
+import { Provisioner } from './provisioning/provisioner.js'
+import { RunningGroups } from './provisioning/running-groups.js'
+
+/** One connection, from its opening until `signal` aborts. */
+export interface Session {
+  readonly connection: Connection
+  readonly provisioner: Provisioner
+  readonly signal: AbortSignal
+}
+
+/** Keeps one connection to the broker alive for as long as the bus runs. */
+export class Link {
+  readonly groups: RunningGroups
+  private readonly life = lifetime()
+  private session: Session | undefined
+  private opened = deferred()
+  private lastError: unknown
+  private closing = false
+
+  constructor(private readonly runtime: Runtime) {
+    this.groups = new RunningGroups(runtime.transport)
+  }
+
+  /** The broker as messages to people name it. */
+  get title(): string {
+    return `${this.runtime.transport.name} at ${this.runtime.transport.address}`
+  }
+
+  get connected(): boolean {
+    return this.live() !== undefined
+  }
+
+  /** Tries once. */
+  async connect(): Promise<Session> {
+    const { transport, service, provision, logger, clock, health } = this.runtime
+    const life = lifetime(this.life.signal)
+    const { signal } = life
+    const report = health.reporterUntil(signal)
+    try {
+      const connection = await within(
+        transport.connect({ service, logger, clock, signal, report, lost: (error) => life.abort(error) }),
+        transport.timing.connectTimeoutMs + transport.timing.requestTimeoutMs,
+        { clock, signal },
+      )
+      const provisioner = new Provisioner(connection.topology, this.title, provision, this.groups)
+      this.session = { connection, signal, provisioner }
+      this.opened.resolve()
+      this.opened = deferred()
+      return this.session
+    } catch (cause) {
+      life.abort(cause)
+      this.lastError = cause
+      throw cause instanceof WaybillError ? cause : (tlsFailure(cause, this.title) ?? this.unreachable(cause))
+    }
+  }
+
+  /** From now on, replaces the connection whenever it is lost. */
+  keepAlive(): void {
+    const { clock, health } = this.runtime
+    const report = (error: unknown): void => {
+      // A ping that meets our own goodbye says nothing of the broker.
+      if (!this.closing) health.report(this.title, error)
+    }
+    void supervise(() => this.watch(report), { clock, signal: this.life.signal, report })
+  }
+
+  /** The open session. Throws if there is none. */
+  current(): Session {
+    const session = this.live()
+    if (session === undefined) throw this.unreachable(this.lastError ?? 'not connected')
+    return session
+  }
+
+  /** Waits for an open session. */
+  async next(signal: AbortSignal): Promise<Session> {
+    while (this.live() === undefined) await unlessAborted(this.opened.promise, signal)
+    return this.current()
+  }
+
+  /** Closes politely until `patience` aborts, and then by force. */
+  async close(deadline: AbortSignal): Promise<void> {
+    this.closing = true
+    const closed = promiseTry(() => this.live()?.connection.close())
+    await unlessAborted(closed, deadline).catch(ignore)
+    this.life.abort(new WaybillError('STOPPED', 'The bus has stopped.'))
+  }
+
+  private live(): Session | undefined {
+    return this.session?.signal.aborted === false ? this.session : undefined
+  }
+
+  private async watch(report: (error: unknown) => void): Promise<void> {
+    const { clock, transport } = this.runtime
+    const { connection, signal } = this.live() ?? (await this.connect())
+    const ping = (): Promise<void> => within(connection.ping(), transport.timing.requestTimeoutMs, { clock, signal })
+    await monitor(ping, { clock, signal, report })
+    this.lastError = signal.reason
+    throw this.lastError
+  }
+
+  private unreachable(cause: unknown): WaybillError {
+    const fix = 'Check the URL, and that the broker is running.'
+    return new WaybillError('BROKER_UNREACHABLE', `Cannot reach ${this.title}: ${messageOf(cause)}. ${fix}`, { cause })
+  }
+}

@@ -1,0 +1,68 @@
+import { journalOf, type Channel, type Subscription } from '../../contracts/channel.js'
+import { hasCode } from '../../support/errors.js'
+import type { Resource, Topology } from '../../transport/spi/topology.js'
+import type { Inspected } from './mismatch.js'
+import { deadLettersPlan, type Provisioner } from './provisioner.js'
+
+/** A contract that a bus sends, or one of its subscriptions. */
+export interface Requirement {
+  readonly channel: Channel
+  readonly subscription?: Subscription
+  /** Whether the subscription notes its suspects in a journal. */
+  readonly crashLog?: boolean
+}
+
+/** Whose need something is. */
+export interface Owner {
+  readonly contract: string
+  readonly group?: string
+}
+
+/** Something that an application asks for, and that a transport will not give. */
+export interface Refusal extends Owner {
+  readonly message: string
+}
+
+/** One resource, how the broker compares with it, and the first of the contracts and groups that need it. */
+export type Finding = Inspected &
+  Owner & {
+    /** The bus would create it when it first needs it, so that its absence is no fault. */
+    readonly onFirstUse: boolean
+  }
+
+export function ownerOf({ channel: { contract }, subscription }: Requirement): Owner {
+  return subscription?.group === undefined ? { contract } : { contract, group: subscription.group }
+}
+
+/** Compares all that is needed with the broker, in the order of creation. It changes nothing, and stops at no fault. */
+export async function diffTopology(
+  requirements: readonly Requirement[],
+  topology: Topology,
+  provisioner: Provisioner,
+): Promise<{ findings: Finding[]; refusals: Refusal[] }> {
+  const findings: Finding[] = []
+  const refusals: Refusal[] = []
+  const seen = new Set<string>()
+  // Not by name: two definitions of one contract ask different things of one resource.
+  const isNew = (resource: Resource): boolean => seen.size < seen.add(JSON.stringify(resource)).size
+
+  async function inspect(requirement: Requirement, plan: Resource[], onFirstUse: boolean): Promise<void> {
+    const inspected = await provisioner.inspect(plan.filter(isNew))
+    findings.push(...inspected.map((each) => ({ ...each, ...ownerOf(requirement), onFirstUse })))
+  }
+
+  for (const requirement of requirements) {
+    const { channel, subscription, crashLog } = requirement
+    try {
+      const own = subscription === undefined ? [] : provisioner.planSubscription(subscription)
+      // A broadcast's resources have new names in each process.
+      await inspect(requirement, [...topology.planChannel(channel), ...(subscription?.broadcast ? [] : own)], false)
+      if (subscription && crashLog)
+        await inspect(requirement, deadLettersPlan(topology, journalOf(subscription)), provisioner.creates)
+    } catch (error) {
+      if (!hasCode(error, 'UNSUPPORTED')) throw provisioner.explain(error, `inspect "${channel.contract}"`)
+      refusals.push({ ...ownerOf(requirement), message: error.message })
+    }
+  }
+  return { findings, refusals }
+}

@@ -1,0 +1,225 @@
+import type { Channel, Subscription } from '../contracts/channel.js'
+import type { Link, Session } from '../routing/link.js'
+import type { Runtime } from '../runtime/runtime.js'
+import { deferred, onAbort } from '../support/async.js'
+import { backOff } from '../support/backoff.js'
+import { Batcher } from '../support/batcher.js'
+import { Deadlines } from '../support/deadlines.js'
+import { hasCode, InvalidMessageError, SendError, type ErrorCode } from '../support/errors.js'
+import type { ListNode } from '../support/linked-list.js'
+import { messageOf } from '../support/text.js'
+import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
+import { detached } from '../telemetry/scope.js'
+import { markedAsOwn } from '../transport/identity.js'
+import { wireSize, type Message } from '../transport/spi/message.js'
+import type { SendResult } from '../transport/spi/transport.js'
+import { KeyGroups, type KeyGroup } from './key-groups.js'
+import type { QueuePosition } from './per-key-send-queue.js'
+import type { Receipt } from './types.js'
+
+interface Pending {
+  readonly message: Message
+  readonly resolve: (receipt: Receipt) => void
+  readonly reject: (error: SendError) => void
+  /** Only where a key's sends share a batch. */
+  readonly place: QueuePosition | undefined
+  group: KeyGroup<Pending> | undefined
+  settled: boolean
+  deadline: ListNode | undefined
+  /** How many copies have left without the broker saying that it did not store them. */
+  unanswered: number
+}
+
+const ADVICE = {
+  durable: { unknown: 'It may have been stored: send it again with the same id.', rejected: 'It was not stored.' },
+  transient: { unknown: 'It may have been delivered.', rejected: 'It was not sent.' },
+} as const
+
+/** A quota lasts longer than a broken socket, so the backoff starts this many steps further on. */
+const THROTTLED_STEPS = 2
+
+/** Gets one channel's messages stored: it batches, resends and gives up in bounded time. */
+export class BatchSender {
+  private readonly batcher: Batcher<Pending | KeyGroup<Pending>>
+  private readonly keyGroups: KeyGroups<Pending>
+  private readonly deadlines: Deadlines<Pending>
+  private lastError: unknown
+
+  /** When `stopped` aborts, all that is pending rejects. */
+  constructor(
+    private readonly channel: Channel,
+    /** The bus's own groups on the channel. */
+    private readonly groups: readonly Subscription[],
+    private readonly link: Link,
+    private readonly runtime: Runtime,
+    private readonly stopped: AbortSignal,
+    private readonly telemetry: ChannelTelemetry | undefined,
+  ) {
+    const { clock, transport } = runtime
+    const { sendTimeoutMs } = transport.timing
+    const flush = (items: (Pending | KeyGroup<Pending>)[]): Promise<void> => this.flush(unpack(items))
+    this.batcher = new Batcher(
+      transport.batch,
+      (item) => ('items' in item ? item.bytes : wireSize(item.message)),
+      // A batch belongs to none of its senders' traces, and neither does what the adapter opens for it.
+      telemetry === undefined ? flush : (items) => detached(() => flush(items)),
+      (item) => ('items' in item ? item.items.length : 1),
+    )
+    this.keyGroups = new KeyGroups(transport.batch, (group) => this.batcher.add(group))
+    this.deadlines = new Deadlines(clock, sendTimeoutMs, (pending) => {
+      const last = this.lastError === undefined ? '' : ` (${messageOf(this.lastError)})`
+      this.fail(pending, 'SEND_TIMEOUT', `no confirmation within ${sendTimeoutMs} ms${last}`, this.lastError)
+    })
+    stopped.addEventListener('abort', () => {
+      for (const pending of this.deadlines.clear()) this.fail(pending, 'STOPPED', 'the bus stopped')
+    })
+  }
+
+  /** With a `place`, the message joins those of its key that are still here, and the next of the key may follow at once. */
+  dispatch(own: Message, signal?: AbortSignal, place?: QueuePosition): Promise<Receipt> {
+    const message = markedAsOwn(own, this.channel, this.runtime.transport.name)
+    const { promise, resolve, reject } = deferred<Receipt>()
+    const pending: Pending = {
+      message,
+      resolve,
+      reject,
+      place,
+      group: undefined,
+      settled: false,
+      deadline: undefined,
+      unanswered: 0,
+    }
+    if (this.stopped.aborted) this.fail(pending, 'STOPPED', 'the bus stopped')
+    this.failIfBehindFailure(pending)
+    if (pending.settled) return promise
+    pending.deadline = this.deadlines.add(pending)
+    if (place === undefined || message.key === undefined) this.batcher.add(pending)
+    else {
+      pending.group = this.keyGroups.add(message.key, pending, wireSize(message))
+      // A message that has left waits for its answer, since it may have been stored.
+      place.onFailureAhead = () => {
+        if (pending.unanswered === 0) this.failIfBehindFailure(pending)
+      }
+      place.releaseNext()
+    }
+    if (signal === undefined) return promise
+    return promise.finally(
+      onAbort(signal, () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason)),
+    )
+  }
+
+  private async flush(batch: Pending[]): Promise<void> {
+    const unsettled = (): Pending[] => batch.filter(({ settled }) => !settled)
+    for (let tries = 1; unsettled().length > 0; tries++) {
+      if (tries > 1) this.telemetry?.retrying(unsettled().length)
+      const throttled = await this.tryOnce(unsettled)
+      for (const pending of unsettled()) this.failIfBehindFailure(pending)
+      if (unsettled().length === 0) break
+      this.report(this.lastError)
+      await backOff(this.runtime.clock, throttled ? tries + THROTTLED_STEPS : tries, this.stopped)
+    }
+    // Once nothing is being resent, only the link's own checks can tell whether the broker is well.
+    this.report(undefined)
+  }
+
+  /** Resolves to whether a quota is all that held messages back. */
+  private async tryOnce(unsettled: () => Pending[]): Promise<boolean> {
+    let session: Session | undefined
+    let throttled = false
+    try {
+      session = this.link.current()
+      await session.provisioner.channel(this.channel)
+      // During `start()`, or on a broker that came back empty, an event could otherwise leave before they exist.
+      for (const group of this.groups) await session.provisioner.subscription(group)
+      for (const pending of unsettled()) this.failIfBehindFailure(pending)
+      const batch = unsettled()
+      if (batch.length === 0) return false
+      for (const pending of batch) pending.unanswered++
+      const messages = batch.map(({ message }) => message)
+      const results = await session.connection.send(this.channel, messages)
+      // All are counted first, so that a failure finds the messages behind it known not to be stored.
+      for (const [index, pending] of batch.entries()) if (wasRejected(results[index])) pending.unanswered--
+      batch.forEach((pending, index) => this.settle(pending, results[index]))
+      throttled = batch.every(({ settled }, index) => settled || results[index]?.status === 'throttled')
+    } catch (error) {
+      this.lastError = error
+      if (hasCode(error, 'TOPOLOGY_CONFLICT', 'TOPOLOGY_MISSING', 'UNSUPPORTED')) {
+        for (const pending of unsettled()) this.fail(pending, error.code, error.message, error)
+      }
+    }
+    if (unsettled().length === 0) this.lastError = undefined
+    else if (!throttled)
+      for (const group of [undefined, ...this.groups]) session?.provisioner.forget(this.channel, group)
+    if (!this.channel.transient) return throttled
+    // No broker drops a second copy of a transient message, so it would run twice.
+    for (const pending of unsettled().filter(({ unanswered }) => unanswered > 0)) {
+      this.fail(pending, 'SEND_INTERRUPTED', messageOf(this.lastError), this.lastError)
+    }
+    return throttled
+  }
+
+  private settle(pending: Pending, result: SendResult | undefined): void {
+    if (result === undefined || pending.settled) return
+    if ('cause' in result) {
+      this.lastError = result.cause
+      if (result.status === 'refused') this.fail(pending, 'SEND_REFUSED', messageOf(result.cause), result.cause)
+      if (result.status === 'invalid') {
+        this.fail(pending, 'SEND_REFUSED', messageOf(result.cause), result.cause, InvalidMessageError)
+      }
+      if (result.status === 'full') this.fail(pending, 'CHANNEL_FULL', 'its channel is at its cap', result.cause)
+      return
+    }
+    const { id, key } = pending.message
+    // After a resend, the copy that the broker already has may well be this send's own.
+    const duplicate = result.status === 'duplicate' && pending.unanswered === 1
+    this.finish(pending)
+    this.telemetry?.stored(result.status === 'duplicate')
+    pending.resolve({ id, stored: this.channel.transient !== true, duplicate })
+    const { events } = this.runtime
+    if (events.hasListeners('accepted'))
+      events.emit('accepted', { contract: this.channel.contract, id, key, duplicate })
+  }
+
+  private failIfBehindFailure(pending: Pending): void {
+    const ahead = pending.place?.failureAhead
+    if (ahead !== undefined)
+      this.fail(pending, 'PREDECESSOR_FAILED', 'an earlier message of its key failed', ahead.cause)
+  }
+
+  private fail(pending: Pending, code: ErrorCode, problem: string, cause?: unknown, Kind = SendError): void {
+    if (pending.settled) return
+    this.telemetry?.failed(code)
+    this.finish(pending)
+    const outcome = pending.unanswered > 0 ? 'unknown' : 'rejected'
+    const advice = ADVICE[this.channel.transient ? 'transient' : 'durable'][outcome]
+    const text = `Cannot send "${this.channel.contract}" to ${this.link.title}: ${problem.replace(/\.$/, '')}. ${advice}`
+    const error = new Kind(code, text, { cause, outcome, id: pending.message.id })
+    pending.reject(error)
+    pending.place?.fail(error)
+  }
+
+  private finish(pending: Pending): void {
+    pending.settled = true
+    pending.deadline?.remove()
+    if (pending.group !== undefined) this.keyGroups.settle(pending.group)
+  }
+
+  private report(error: unknown): void {
+    this.runtime.health.report(`Sending "${this.channel.contract}"`, error)
+  }
+}
+
+function unpack(items: readonly (Pending | KeyGroup<Pending>)[]): Pending[] {
+  const batch: Pending[] = []
+  for (const item of items) {
+    if ('items' in item) {
+      item.closed = true
+      batch.push(...item.items)
+    } else batch.push(item)
+  }
+  return batch
+}
+
+function wasRejected(result: SendResult | undefined): boolean {
+  return result !== undefined && 'cause' in result && result.status !== 'unknown'
+}
