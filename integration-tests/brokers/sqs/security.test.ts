@@ -1,25 +1,26 @@
-import { copyFile, mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { copyFile } from 'node:fs/promises'
 import type { IncomingMessage } from 'node:http'
-import { Agent, type ServerOptions } from 'node:https'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { Readable } from 'node:stream'
+import { type ServerOptions } from 'node:https'
 import { TLSSocket } from 'node:tls'
 import { inspect } from 'node:util'
 import { createCertificates, type Certificates } from '@waybill/lab'
-import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
-import { command, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
+import { command, event, PermanentError, transportFromUrl } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
-import { systemClock } from '@waybill/core/transport'
 import { z } from 'zod'
-import { Aws } from '../../../packages/sqs/src/client/aws-client.js'
-import { Directory } from '../../../packages/sqs/src/client/resolver.js'
-import { parseSettings } from '../../../packages/sqs/src/options.js'
-import { Queue } from '../../../packages/sqs/src/client/queue-client.js'
-import { Sender } from '../../../packages/sqs/src/sending/sender.js'
 import { isSignedBy } from './stand-in/signature.js'
-import { refusal, xmlRefusal, type StandIn } from './stand-in/stand-in.js'
-import { atLeastOnce, available, eventually, lettersOf, privateEmulator, rigFor, type Rig } from './rig.js'
+import { refusal, xmlRefusal } from './stand-in/stand-in.js'
+import {
+  atLeastOnce,
+  available,
+  eventually,
+  isolatedEnvironment,
+  lettersOf,
+  privateEmulator,
+  rigFor,
+  roundTrip,
+  type Rig,
+} from './rig.js'
 
 const emulator = privateEmulator()
 const schema = z.object({ text: z.string() })
@@ -30,46 +31,17 @@ const chain = { credentials: undefined }
 
 let ours: Certificates
 let theirs: Certificates
-let directory: string
 
 beforeAll(async () => {
   ;[ours, theirs] = await Promise.all([createCertificates(), createCertificates()])
 })
 afterAll(() => Promise.all([ours.remove(), theirs.remove()]))
 
-// The SDK must find only what a test gives it, and reach only loopback.
-beforeEach(async ({ onTestFinished }) => {
-  directory = await mkdtemp(join(tmpdir(), 'waybill-aws-'))
-  // The first to be registered runs last, when the buses have stopped. `afterEach` would run before that.
-  onTestFinished(async () => {
-    vi.unstubAllEnvs()
-    await rm(directory, { recursive: true })
-  })
-  for (const name of Object.keys(process.env))
-    if (/^AWS_(?!EC2_METADATA_DISABLED|SDK_JS_)/.test(name)) vi.stubEnv(name, undefined)
-  vi.stubEnv('AWS_EC2_METADATA_DISABLED', 'true')
-  vi.stubEnv('AWS_ENDPOINT_URL', emulator())
-  vi.stubEnv('AWS_SHARED_CREDENTIALS_FILE', await file('credentials', ''))
-  vi.stubEnv('AWS_CONFIG_FILE', await file('config', ''))
-})
-
-async function file(name: string, content: string) {
-  await writeFile(join(directory, name), content)
-  return join(directory, name)
-}
+const file = isolatedEnvironment(emulator)
 
 const oneWay = (): ServerOptions => ({ cert: ours.server.cert, key: ours.server.key })
 const mutual = (): ServerOptions => ({ ...oneWay(), ca: ours.authority.cert, requestCert: true })
 const trust = () => ({ ca: ours.authority.cert })
-const actionOf = ({ headers }: IncomingMessage, body: string) =>
-  String(headers['x-amz-target'] ?? new URLSearchParams(body).get('Action')).replace('AmazonSQS.', '')
-const bySdk = ({ headers }: IncomingMessage) => 'amz-sdk-invocation-id' in headers
-
-function record(aws: StandIn) {
-  const requests: { action: string; request: IncomingMessage; body: string }[] = []
-  aws.gate = (request, body) => void requests.push({ action: actionOf(request, body), request, body })
-  return requests
-}
 
 /** Refuses what is not signed with this secret as AWS does, by quoting the request. */
 function demandSignature(secret: string) {
@@ -79,18 +51,6 @@ function demandSignature(secret: string) {
     const quote = `expected x-amz-security-token:${String(request.headers['x-amz-security-token'])}`
     return (service === 'sqs' ? refusal : xmlRefusal)('SignatureDoesNotMatch', quote, 403)
   }
-}
-
-/** A command that is handled, and an event that follows from it. */
-async function roundTrip(bus: Bus) {
-  const seen: string[] = []
-  bus.handle(Job, atLeastOnce, async (job) => {
-    await bus.publish(Done, job)
-  })
-  bus.subscribe(Done, atLeastOnce, ({ text }) => void seen.push(text))
-  await bus.start()
-  await bus.send(Job, { text: 'there and back' })
-  await eventually(() => expect(seen).toContain('there and back'))
 }
 
 function expectNoSecret(...values: unknown[]) {
@@ -151,10 +111,15 @@ describe.runIf(available)('a private endpoint over TLS', () => {
     ],
     ['an untrusted client certificate', mutual, () => identityOf(theirs), /client certificate/],
     ['a plain port', () => undefined, trust, /speaks TLS/],
-    ['a file that is not there', oneWay, () => ({ caFile: join(directory, 'absent') }), /caFile cannot be read/],
+    [
+      'a file that is not there',
+      oneWay,
+      () => ({ caFile: `${ours.authority.certFile}.absent` }),
+      /caFile cannot be read/,
+    ],
   ])('%s is TLS_FAILED at the first try', async ([, server, tls, advice], t) => {
     const rig = await rigFor(t, emulator(), server())
-    const requests = record(rig.aws)
+    const requests = rig.aws.record()
     let sockets = 0
     rig.aws.server.on('connection', () => sockets++)
     const error = await failureOf(rig, { endpoint: rig.aws.endpoint.replace('http:', 'https:'), tls: tls() })
@@ -184,113 +149,6 @@ describe.runIf(available)('a private endpoint over TLS', () => {
     aws.server.closeAllConnections()
     await bus.send(Job, { text: 'after' })
     expect(new Set(issuers).size).toBe(2)
-  })
-})
-
-describe.runIf(available)('the requests that bypass the SDK', () => {
-  test("have the SDK's bytes, but for its two headers that number retries", async (t) => {
-    const { aws, namespace } = await rigFor(t, emulator(), oneWay())
-    const life = new AbortController()
-    t.onTestFinished(() => life.abort())
-    const requests: { request: IncomingMessage; body: string }[] = []
-    aws.gate = (request, body) => {
-      if (actionOf(request, body) === 'GetQueueUrl')
-        return { status: 200, body: '{"QueueUrl":"https://127.0.0.1/0/q"}' }
-      requests.push({ request, body })
-      return { status: 200, body: '{"Successful":[{"Id":"0"}]}' }
-    }
-    const credentials = { accessKeyId: 'KEY', secretAccessKey: SECRET, sessionToken: 'token' }
-    for (const clientOptions of [undefined, {}]) {
-      const settings = parseSettings({
-        region: 'us-east-1',
-        endpoint: `${aws.endpoint}/a path`,
-        credentials,
-        tls: trust(),
-        clientOptions,
-      })
-      const client = new Aws(settings, { clock: systemClock, signal: life.signal, report: () => undefined })
-      const lookUp = new Directory(client)
-      const channel = {
-        kind: 'command',
-        contract: 'job',
-        name: namespace,
-        ordered: false,
-        partitions: undefined,
-        retentionMs: 1,
-      } as const
-      const queue = new Queue(client, 'q', await lookUp.queueUrl('q'), channel)
-      const attributes = { waybill: { DataType: 'String', StringValue: '{"a":"\\u00fc"}' } } as const
-      const entry = { text: '"ü€\u2028\t\\ </>', attributes, bytes: 1, group: 'g', deduplication: 'd', delaySeconds: 0 }
-      await new Sender(client, lookUp).store('q', entry)
-      await queue.receive(10, 1000, 30)
-      await queue.hide(['a+/='], 0)
-      await queue.delete(['a+/='])
-    }
-    expect(requests.map(({ request }) => bySdk(request))).toEqual([false, false, false, false, true, true, true, true])
-    const comparable = requests.map(({ request: { method, url, httpVersion, headers }, body }) => {
-      const authorization = headers.authorization?.replace(/amz-sdk-[\w-]+;|\/\d{8}\/|Signature=\w+/g, '')
-      const rest = Object.entries(headers).filter(([name]) => !/^(amz-sdk-|x-amz-date$)/.test(name))
-      return { method, url, httpVersion, body, headers: { ...Object.fromEntries(rest), authorization } }
-    })
-    expect(comparable.slice(0, 4)).toEqual(comparable.slice(4))
-  })
-
-  test("follow the SDK's settings in the environment", async (t) => {
-    const { aws, create } = await rigFor(t, emulator())
-    const requests = record(aws)
-    vi.stubEnv('AWS_ENDPOINT_URL_SQS', aws.endpoint)
-    vi.stubEnv('AWS_SDK_UA_APP_ID', 'payments')
-    await roundTrip(create({ endpoint: undefined }))
-    const direct = requests.filter(({ request }) => !bySdk(request))
-    expect(direct.map(({ action }) => action)).toEqual(expect.arrayContaining(['SendMessageBatch', 'ReceiveMessage']))
-    for (const { request } of direct) expect(request.headers['user-agent']).toContain('app/payments')
-  })
-
-  test('are left to the SDK on Lambda, where it adds the trace id', async (t) => {
-    vi.stubEnv('AWS_LAMBDA_FUNCTION_NAME', 'payments')
-    vi.stubEnv('_X_AMZN_TRACE_ID', 'Root=1-0-0')
-    const { aws, create } = await rigFor(t, emulator())
-    const requests = record(aws)
-    await roundTrip(create())
-    expect(new Set(requests.map(({ request }) => request.headers['x-amzn-trace-id']))).toEqual(new Set(['Root=1-0-0']))
-  })
-})
-
-describe.runIf(available)('clientOptions', () => {
-  test("an agent, a logger and a user agent get every request, and the agent stays the user's", async (t) => {
-    const { aws, create } = await rigFor(t, emulator(), oneWay())
-    const requests = record(aws)
-    // Nothing else trusts the endpoint's authority.
-    const httpsAgent = new Agent({ ...trust(), keepAlive: true })
-    t.onTestFinished(() => httpsAgent.destroy())
-    const destroy = vi.spyOn(httpsAgent, 'destroy')
-    const logged = new Set<string>()
-    const info = ({ commandName }: { commandName: string }) => void logged.add(commandName.replace('Command', ''))
-    const logger = { debug() {}, info, warn() {}, error() {} }
-    const bus = create({ clientOptions: { requestHandler: { httpsAgent }, logger, customUserAgent: 'ours/1' } })
-    await roundTrip(bus)
-    await bus.stop()
-    for (const { request } of requests) expect(request.headers['user-agent']).toContain('ours/1')
-    const hot = ['SendMessageBatch', 'ReceiveMessage', 'DeleteMessageBatch', 'PublishBatch']
-    expect([...logged]).toEqual(expect.arrayContaining(hot))
-    expect(destroy).not.toHaveBeenCalled()
-  })
-
-  test('FIPS and dual stack choose the hosts that a handler is given', async (t) => {
-    const { create } = await rigFor(t, emulator())
-    vi.stubEnv('AWS_ENDPOINT_URL', undefined)
-    const hosts = new Set<string>()
-    // It notes the host, and takes the request to the emulator in its place.
-    const handle = async (request: { hostname: string; headers: Record<string, string>; body: string }) => {
-      hosts.add(request.hostname)
-      const headers = Object.entries(request.headers).filter(([name]) => !/^(host|content-length)$/i.test(name))
-      const answer = await fetch(emulator(), { method: 'POST', headers, body: request.body })
-      const body = Readable.from([Buffer.from(await answer.arrayBuffer())])
-      return { response: { statusCode: answer.status, headers: Object.fromEntries(answer.headers), body } }
-    }
-    const clientOptions = { useFipsEndpoint: true, useDualstackEndpoint: true, requestHandler: { handle } }
-    await roundTrip(create({ endpoint: undefined, clientOptions }))
-    expect(hosts).toEqual(new Set(['sqs-fips.us-east-1.api.aws', 'sns-fips.us-east-1.api.aws']))
   })
 })
 
@@ -342,7 +200,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
 
   test('with no keys at all, the start fails before any request', async (t) => {
     const rig = await rigFor(t, emulator())
-    const requests = record(rig.aws)
+    const requests = rig.aws.record()
     const error = await failureOf(rig, chain)
     expect([error.code, error.message]).toEqual(['AUTHENTICATION_FAILED', expect.stringContaining('no credentials')])
     expect(requests).toEqual([])
@@ -368,7 +226,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
 
   test("STS is not called with the private endpoint's TLS options", async (t) => {
     const rig = await rigFor(t, emulator(), oneWay())
-    const requests = record(rig.aws)
+    const requests = rig.aws.record()
     vi.stubEnv('AWS_ENDPOINT_URL_STS', rig.aws.endpoint)
     await file('config', role + keys('profile base', 'hunter2'))
     expect((await failureOf(rig, { ...chain, tls: trust() })).message).toMatch(/no credentials.*certificate/)

@@ -17,7 +17,6 @@ import { afterAll, beforeAll, describe, test, vi, type TestContext } from 'vites
 import { command, createBus, event, PermanentError, type Bus, type Contract, type DeadLetter } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
 import { z } from 'zod'
-import { isSignedBy } from './stand-in/signature.js'
 import { failing, refusal, reply, silence, StandIn, type Reply } from './stand-in/stand-in.js'
 import { need } from '../../support/servers.js'
 
@@ -247,41 +246,6 @@ describe.runIf(available).concurrent('requests that fail', () => {
     await eventually(() => t.expect(new Set(aws.calls('ReceiveMessage').map((it) => it.QueueUrl)).size).toBe(2))
     await Promise.all([bus.stop({ timeoutMs: 0 }), sender.stop()])
     await eventually(async () => t.expect(await promisify(aws.server.getConnections.bind(aws.server))()).toBe(0))
-  })
-
-  test('requests that bypass the SDK are signed as its own are, with keys that rotate, and fall back to it', async (t) => {
-    const { aws, start } = await setUp(t)
-    const seen = new Set<string>()
-    let rotations = 0
-    const credentials = () => {
-      const sessionToken = `token-${++rotations}`
-      return Promise.resolve({
-        accessKeyId: 'a',
-        secretAccessKey: `secret-${sessionToken}`,
-        sessionToken,
-        expiration: new Date(Date.now() + 1000),
-      })
-    }
-    const tokens = new Set<unknown>()
-    aws.watch = (action, request, body) => {
-      const { 'x-amz-security-token': token, 'amz-sdk-invocation-id': viaSdk } = request.headers
-      if (token === undefined) return
-      if (viaSdk === undefined) tokens.add(token)
-      const valid = isSignedBy(`secret-${String(token)}`, '/us-east-1/sqs/aws4_request', request, body)
-      seen.add(`${action} ${viaSdk === undefined ? 'direct' : 'by the SDK'}${valid ? '' : ' INVALID'}`)
-    }
-    aws.intercept.SendMessageBatch = (_, pass) =>
-      aws.calls('SendMessageBatch').length === 1 ? refusal('SignatureDoesNotMatch', 'injected', 403) : pass()
-    const bus = await start((it) => it.handle(Plain, atLeastOnce, () => undefined), { credentials })
-    await bus.send(Plain, { n: 1 }, { headers: { text: 'ü' } })
-    await eventually(() => t.expect(seen).toContain('DeleteMessageBatch direct'))
-    t.expect([...seen].filter((it) => /Message|INVALID/.test(it)).sort()).toEqual([
-      'DeleteMessageBatch direct',
-      'ReceiveMessage direct',
-      'SendMessageBatch by the SDK',
-      'SendMessageBatch direct',
-    ])
-    t.expect(tokens.size).toBeGreaterThan(1)
   })
 
   test('a delete outlasts a credential provider that fails for a while, and its message runs once', async (t) => {

@@ -106,10 +106,6 @@ export function isTransient(error: unknown): boolean {
   return isFault(error, 'busy', 'unknown')
 }
 
-export function isAboutSigning({ fault, code }: AwsError): boolean {
-  return fault === 'unauthenticated' || CLOCK_CODES.test(code)
-}
-
 /** The SDK has set its clock by this answer, so that the next signature will do. */
 export function isAboutClock(error: unknown): boolean {
   return isFault(error, 'busy') && CLOCK_CODES.test(error.code)

@@ -1,9 +1,6 @@
-import type { SNSClientConfig } from '@aws-sdk/client-sns'
-import type { SQSClientConfig } from '@aws-sdk/client-sqs'
 import { parseBrokerUrl } from '@waybill/core/transport'
-import { expect, expectTypeOf, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { parseSettings, settingsFromUrl } from './options.js'
-import type { SDK_OPTIONS } from './client/sdk-options.js'
 
 const read = (url: string) => settingsFromUrl(parseBrokerUrl(url))
 
@@ -51,8 +48,6 @@ test.each([
   [{ tls: {} }, /tls.*https:/s],
   [{ tls: {}, endpoint: 'http://127.0.0.1' }, /tls.*https:/s],
   [{ tls: {}, endpoint: 'https://127.0.0.1', clientOptions: { requestHandler: {} } }, /tls.*requestHandler/s],
-  [{ clientOptions: { useFIPSEndpoint: true } }, /useFIPSEndpoint.*not an option/s],
-  [{ clientOptions: { profle: 'hunter2' } }, /profle.*not an option/s],
   [{ tags: { 'aws:team': 'a' } }, /tags.*neither aws:/s],
   [{ clientOptions: null }, /clientOptions.*expected an object/s],
   [{ clientOptions: { maxAttempts: 3 } }, /maxAttempts.*set by Waybill/s],
@@ -63,8 +58,7 @@ test.each([
   expect(parse).not.toThrow(/hunter2/)
 })
 
-test("clientOptions knows exactly the SDK's options, and passes them on", () => {
-  expectTypeOf<(typeof SDK_OPTIONS)[number]>().toEqualTypeOf<keyof SQSClientConfig | keyof SNSClientConfig>()
-  const clientOptions = { profile: 'payments', useFipsEndpoint: true }
+test('clientOptions are passed on, also those that only a later SDK knows', () => {
+  const clientOptions = { profile: 'payments', useFipsEndpoint: true, addedLater: 1 }
   expect(parseSettings({ region: 'eu-west-1', clientOptions }).clientOptions).toEqual(clientOptions)
 })

@@ -12,7 +12,6 @@ import {
 } from '@waybill/core/transport'
 import { z } from 'zod'
 import { MAX_POLL_WAIT_MS, MAX_QUEUE_MESSAGE_BYTES } from './limits.js'
-import { SDK_OPTIONS } from './client/sdk-options.js'
 
 interface Credentials {
   accessKeyId: string
@@ -46,11 +45,7 @@ export interface SqsOptions extends TimingOptions {
   credentials?: Credentials | (() => Promise<Credentials>)
   /** For an `https` `endpoint` with a private authority, or one that wants a client certificate. Default: the system's authorities. */
   tls?: TlsOptions
-  /**
-   * Options for the SDK's SQS and SNS clients, such as `profile`, `useFipsEndpoint` or `requestHandler`. With these, even
-   * if empty, the SDK makes every request, which takes more CPU. A name that is not the SDK's is refused.
-   * Default: none.
-   */
+  /** Options for the SDK's SQS and SNS clients, such as `profile`, `useFipsEndpoint` or `requestHandler`. Default: none. */
   clientOptions?: ClientOptions
   /**
    * How long one receive waits for a message, unless its queue is idle: whole seconds, from 1,000 to 20,000. `stop()`
@@ -78,13 +73,6 @@ const keys = z.object({
   expiration: z.date().optional(),
 })
 
-const clientOptions = clientOptionsSchema<ClientOptions>(RESERVED).superRefine((given = {}, context) => {
-  for (const name of Object.keys(given)) {
-    if (SDK_OPTIONS.some((known) => known === name)) continue
-    context.addIssue({ code: 'custom', path: [name], message: "is not an option of the AWS SDK's SQS or SNS client" })
-  }
-})
-
 const pollWait = z.int().min(1000).max(MAX_POLL_WAIT_MS).multipleOf(1000)
 
 /** AWS allows 50 tags, and Waybill sets one itself. */
@@ -108,7 +96,7 @@ const fields = z.strictObject({
     })
     .optional(),
   tls: tlsSchema,
-  clientOptions,
+  clientOptions: clientOptionsSchema<ClientOptions>(RESERVED),
   pollWaitMs: pollWait.optional(),
   idlePollWaitMs: pollWait.default(MAX_POLL_WAIT_MS),
   maxMessageBytes: z

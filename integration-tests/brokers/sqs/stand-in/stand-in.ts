@@ -91,6 +91,16 @@ export class StandIn {
     return this.log.filter((call) => call.action === action).map(({ input }) => input)
   }
 
+  /** Each request to any service from now on, as it arrived. It takes the place of `gate`. */
+  record(): { action: string; request: IncomingMessage; body: string }[] {
+    const requests: ReturnType<StandIn['record']> = []
+    this.gate = (request, body) => {
+      const target = request.headers['x-amz-target']?.toString().replace('AmazonSQS.', '')
+      requests.push({ action: target ?? `SNS.${String(new URLSearchParams(body).get('Action'))}`, request, body })
+    }
+    return requests
+  }
+
   /** The one live FIFO queue of a test, or its dead-letter queue. */
   fifo(role: 'source' | 'dead-letters'): FifoModel {
     const model = this.models.get(role) ?? new FifoModel()

@@ -9,16 +9,7 @@ import {
 import { sleep, within, type Clock, type ConnectionContext } from '@waybill/core/transport'
 import { createAgents } from './agents.js'
 import { credentialsOf } from './credentials.js'
-import { canCopy, Direct, type SdkRequest } from './direct.js'
-import {
-  AwsError,
-  entryError,
-  isAboutSigning,
-  isThrottled,
-  isTransient,
-  requestError,
-  type FailedEntry,
-} from '../errors.js'
+import { AwsError, entryError, isThrottled, isTransient, requestError, type FailedEntry } from '../errors.js'
 import { Limiter } from './request-limiter.js'
 import type { Settings } from '../options.js'
 import { Throttling } from './throttling.js'
@@ -56,8 +47,6 @@ export class Aws {
   private readonly limiter: Limiter
   /** The `Date` header of SQS's last answer, and when that came. */
   private dated = { date: '', at: 0 }
-  /** There from the SDK's first request on, unless only the SDK can make requests as they are configured. */
-  private direct: Direct | undefined
 
   constructor(
     readonly settings: Settings,
@@ -79,15 +68,14 @@ export class Aws {
       requestHandler: 'handle' in handler ? handler : { ...agents, ...handler },
       // The SDK's retries would hide that an earlier try may have landed, and wait on timers that cannot be cancelled.
       maxAttempts: 1,
+      // After any throttling, `AWS_RETRY_MODE=adaptive` would make deletes and lease extensions wait in a rate limiter.
+      retryMode: 'standard',
     }
     // The signature and TLS already guard the bytes that the MD5 check would hash again.
     this.sqs = new SQSClient({ md5: false, ...shared, useQueueUrlAsEndpoint: false })
     this.sns = new SNSClient(shared)
     this.sqs.middlewareStack.add(
       (next) => async (args) => {
-        const request = args.request as SdkRequest
-        if (clientOptions === undefined && canCopy(request))
-          this.direct ??= new Direct(request, this.sqs.config, agents, this)
         const result = await next(args)
         const { date = '' } = (result.response as { headers: Record<string, string> }).headers
         if (date !== this.dated.date) this.dated = { date, at: clock.monotonic() }
@@ -119,18 +107,10 @@ export class Aws {
   }
 
   /** As `request`, for one that carries messages. */
-  async call<Input extends ServiceInputTypes, Output extends ServiceOutputTypes>(
-    action: string,
+  call<Input extends ServiceInputTypes, Output extends ServiceOutputTypes>(
     command: SqsCommand<Input, Output>,
     timeoutMs = this.settings.requestTimeoutMs,
   ): Promise<Output> {
-    try {
-      if (this.direct !== undefined) return (await this.direct.call(action, command.input, timeoutMs)) as Output
-    } catch (cause) {
-      const error = requestError(cause)
-      // That request had no effect. The SDK can correct its clock and drop stale credentials, once it has seen the same.
-      if (!isAboutSigning(error)) throw error
-    }
     return this.request((options) => this.sqs.send(command, options), timeoutMs)
   }
 

@@ -60,7 +60,7 @@ export class Queue {
     })
     const askedAt = aws.clock.monotonic()
     const timeoutMs = waitMs + aws.settings.requestTimeoutMs
-    const { Messages = [] } = await aws.call('ReceiveMessage', command, timeoutMs)
+    const { Messages = [] } = await aws.call(command, timeoutMs)
     const earlyMs = askedAt + SHORTEST_EMPTY_POLL_MS - aws.clock.monotonic()
     this.emptyPolls = Messages.length === 0 ? this.emptyPolls + 1 : 0
     if (this.emptyPolls > 1 && earlyMs > 0) await sleep(aws.clock, earlyMs, aws.signal)
@@ -75,13 +75,13 @@ export class Queue {
       VisibilityTimeout: typeof seconds === 'number' ? seconds : seconds(index),
     }))
     const command = new ChangeMessageVisibilityBatchCommand({ QueueUrl: this.url, Entries })
-    return this.aws.batch(Entries, this.aws.call('ChangeMessageVisibilityBatch', command))
+    return this.aws.batch(Entries, this.aws.call(command))
   }
 
   delete(handles: readonly string[]): Promise<Outcomes> {
     const Entries = handles.map((ReceiptHandle, index) => ({ Id: String(index), ReceiptHandle }))
     const command = new DeleteMessageBatchCommand({ QueueUrl: this.url, Entries })
-    return this.aws.batch(Entries, this.aws.call('DeleteMessageBatch', command))
+    return this.aws.batch(Entries, this.aws.call(command))
   }
 
   async census(): Promise<Census> {

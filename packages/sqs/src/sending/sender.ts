@@ -104,7 +104,7 @@ export class Sender {
         MessageGroupId: entry.group,
       })),
     })
-    return this.aws.batch(entries, this.aws.call('SendMessageBatch', command))
+    return this.aws.batch(entries, this.aws.call(command))
   }
 
   private async publish(topic: string, entries: readonly Entry[]): Promise<Outcomes> {
