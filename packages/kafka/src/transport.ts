@@ -1,18 +1,13 @@
-import {
-  lazyTransport,
-  loadedTransport,
-  METADATA_RESERVE_BYTES,
-  type BrokerUrl,
-  type LazyAdapter,
-  type Transport,
-} from '@waybill/core/transport'
+import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import { TRANSPORT_NAME } from './topology/names.js'
-import { parseSettings, settingsFromUrl, type KafkaOptions, type Settings } from './options.js'
+import { parseSettings, settingsFromUrl, type KafkaOptions } from './options.js'
 import { SHORTEST_WAIT_MS } from './delays/tiers.js'
 
-const adapter: LazyAdapter<Settings> = {
+const factory = defineTransport({
   name: TRANSPORT_NAME,
   packages: ['kafkajs@2.2.4'],
+  parseSettings,
+  settingsFromUrl,
   load: () => import('./connection.js'),
   describe({ hosts, tls, maxMessageBytes }) {
     const maxBodyBytes = maxMessageBytes - METADATA_RESERVE_BYTES
@@ -36,13 +31,11 @@ const adapter: LazyAdapter<Settings> = {
       batch: { messages: 1000, bytes: maxMessageBytes, inFlight: 2 },
     }
   },
-}
+})
 
 /** Apache Kafka, through `kafkajs`. */
 export function kafka(options: KafkaOptions): Transport {
-  return lazyTransport(adapter, parseSettings(options))
+  return factory.create(options)
 }
 
-export async function fromUrl(url: BrokerUrl): Promise<Transport> {
-  return loadedTransport(adapter, settingsFromUrl(url))
-}
+export const { fromUrl } = factory

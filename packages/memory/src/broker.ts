@@ -1,12 +1,4 @@
-import type {
-  Channel,
-  Failure,
-  Message,
-  ReceivedMessage,
-  Resource,
-  SendResult,
-  Subscription,
-} from '@waybill/core/transport'
+import type { Channel, Failure, Message, ReceivedMessage, Resource, SendResult, Subscription } from 'waybill/transport'
 import type { Log } from './log.js'
 import type { Queue } from './queue.js'
 import { stored } from './stored.js'

@@ -1,4 +1,4 @@
-import type { Connection, ConnectionContext } from '@waybill/core/transport'
+import type { Connection, ConnectionContext } from 'waybill/transport'
 import type { Broker } from './broker.js'
 import { MemoryConsumer } from './consumer.js'
 import { memoryDeadLetters } from './dead-letters.js'

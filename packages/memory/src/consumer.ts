@@ -1,11 +1,4 @@
-import {
-  lifetime,
-  Window,
-  type Clock,
-  type ConnectionContext,
-  type Consumer,
-  type Intake,
-} from '@waybill/core/transport'
+import { lifetime, Window, type Clock, type ConnectionContext, type Consumer, type Intake } from 'waybill/transport'
 import type { Entry } from './backlog.js'
 import type { Queue, Reader } from './queue.js'
 

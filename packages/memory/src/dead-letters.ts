@@ -1,4 +1,4 @@
-import type { Clock, DeadLetterQueue, StoredLetter, Subscription } from '@waybill/core/transport'
+import type { Clock, DeadLetterQueue, StoredLetter, Subscription } from 'waybill/transport'
 import type { Broker } from './broker.js'
 import { later } from './later.js'
 import { stored } from './stored.js'

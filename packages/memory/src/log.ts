@@ -1,4 +1,4 @@
-import type { Channel, Position } from '@waybill/core/transport'
+import type { Channel, Position } from 'waybill/transport'
 import { Fifo } from './fifo.js'
 import { SPARE, type Size, type Stored } from './stored.js'
 

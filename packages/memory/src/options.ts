@@ -1,5 +1,6 @@
-import { parseOptions, timingShape, type BrokerUrl, type TimingOptions } from '@waybill/core/transport'
+import { defineOptions, type TimingOptions } from 'waybill/transport'
 import { z } from 'zod'
+import { brokerNamed } from './broker.js'
 
 /** Options of the in-process transport. */
 export interface MemoryOptions extends TimingOptions {
@@ -7,15 +8,12 @@ export interface MemoryOptions extends TimingOptions {
   name?: string
 }
 
-const schema = z.strictObject({ name: z.string().optional(), ...timingShape })
+export const { parseSettings, settingsFromUrl } = defineOptions({
+  transport: 'memory',
+  schema: z.strictObject({ name: z.string().optional() }),
+  finish: (options) => ({ ...options, broker: brokerNamed(options.name) }),
+  // `memory://[name]`. Equal URLs reach the same broker, as they do for every other transport.
+  url: { options: ({ hosts }) => ({ name: hosts.join() }) },
+})
 
-export type Settings = z.output<typeof schema>
-
-export function parseSettings(options: MemoryOptions): Settings {
-  return parseOptions(schema, options, 'options for the memory transport')
-}
-
-/** `memory://[name]`. Equal URLs reach the same broker, as they do for every other transport. */
-export function settingsFromUrl({ hosts, query }: BrokerUrl): Settings {
-  return parseOptions(schema, { ...query, name: hosts.join() }, 'memory URL', 'INVALID_URL')
-}
+export type Settings = ReturnType<typeof parseSettings>

@@ -1,10 +1,9 @@
-import { systemClock, type BrokerUrl, type Probe } from '@waybill/core/transport'
-import { brokerNamed } from './broker.js'
+import { systemClock, type BrokerUrl, type Probe } from 'waybill/transport'
 import { later } from './later.js'
 import { settingsFromUrl } from './options.js'
 
 export function createProbe(url: BrokerUrl): Probe {
-  const broker = brokerNamed(settingsFromUrl(url).name)
+  const { broker } = settingsFromUrl(url)
   return {
     inProcess: true,
     notes: { stored: 'Until the process ends', replay: 'The newest 100,000 events or 64 MiB' },

@@ -1,4 +1,4 @@
-import type { Channel, Clock } from '@waybill/core/transport'
+import type { Channel, Clock } from 'waybill/transport'
 import { scheduler } from 'node:timers/promises'
 import TinyQueue from 'tinyqueue'
 import { Backlog, type Entry } from './backlog.js'

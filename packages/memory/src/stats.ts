@@ -1,4 +1,4 @@
-import { keepsCopies, partitionFor, type BrokerStats, type Subscription } from '@waybill/core/transport'
+import { keepsCopies, partitionFor, type BrokerStats, type Subscription } from 'waybill/transport'
 import type { Entry } from './backlog.js'
 import type { Broker } from './broker.js'
 

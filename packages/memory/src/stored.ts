@@ -1,4 +1,4 @@
-import type { ReceivedMessage } from '@waybill/core/transport'
+import type { ReceivedMessage } from 'waybill/transport'
 import { randomUUID } from 'node:crypto'
 
 /** A message on the broker. All groups of an event, and its replays, share one. */

@@ -6,7 +6,7 @@ import {
   type Inspection,
   type Subscription,
   type Topology,
-} from '@waybill/core/transport'
+} from 'waybill/transport'
 import type { Broker, MemoryResource } from './broker.js'
 import { later } from './later.js'
 import { Log } from './log.js'

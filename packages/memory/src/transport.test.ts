@@ -1,5 +1,5 @@
 import { command, event, type Contract } from '@waybill/core'
-import { ignore, planOf, subscriptionOf, type Clock, type Delivery, type Subscription } from '@waybill/core/transport'
+import { ignore, planOf, subscriptionOf, type Clock, type Delivery, type Subscription } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { setImmediate as turn } from 'node:timers/promises'
 import { expect, it } from 'vitest'
@@ -106,7 +106,11 @@ it('drops the oldest transient messages beyond 64 MiB, and says so once', async 
 
 it('forgets a broadcast queue that has had no consumer for longer than it may linger', async () => {
   const broadcast = { prefix: 'own_', lingerMs: 100 }
-  const { consume, advance, states, timers } = await setUp(event('happened', { schema }), { name: 'own_1', broadcast })
+  const { consume, advance, states, timers } = await setUp(event('happened', { schema }), {
+    name: 'own_1',
+    queues: ['source'],
+    broadcast,
+  })
   const consumer = await consume()
   await advance(1000)
   await consumer.close()

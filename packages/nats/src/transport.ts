@@ -1,18 +1,13 @@
-import {
-  lazyTransport,
-  loadedTransport,
-  METADATA_RESERVE_BYTES,
-  type BrokerUrl,
-  type LazyAdapter,
-  type Transport,
-} from '@waybill/core/transport'
+import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import { LONGEST_DURATION_MS } from './limits.js'
 import { TRANSPORT_NAME } from './topology/names.js'
-import { parseSettings, settingsFromUrl, type NatsOptions, type Settings } from './options.js'
+import { parseSettings, settingsFromUrl, type NatsOptions } from './options.js'
 
-const adapter: LazyAdapter<Settings> = {
+const factory = defineTransport({
   name: TRANSPORT_NAME,
   packages: ['nats'],
+  parseSettings,
+  settingsFromUrl,
   load: () => import('./connection.js'),
   describe({ tls, hosts, maxMessageBytes, duplicateWindowMs }) {
     const maxBodyBytes = maxMessageBytes - METADATA_RESERVE_BYTES
@@ -35,13 +30,11 @@ const adapter: LazyAdapter<Settings> = {
       batch: { messages: 128, bytes: 1024 * 1024, inFlight: 8 },
     }
   },
-}
+})
 
 /** NATS JetStream 2.9 or newer, through the `nats` package. */
 export function nats(options: NatsOptions): Transport {
-  return lazyTransport(adapter, parseSettings(options))
+  return factory.create(options)
 }
 
-export async function fromUrl(url: BrokerUrl): Promise<Transport> {
-  return loadedTransport(adapter, settingsFromUrl(url))
-}
+export const { fromUrl } = factory

@@ -1,19 +1,14 @@
-import {
-  lazyTransport,
-  loadedTransport,
-  METADATA_RESERVE_BYTES,
-  type BrokerUrl,
-  type LazyAdapter,
-  type Transport,
-} from '@waybill/core/transport'
+import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import { CONSUMER_TIMEOUT_MS } from './limits.js'
 import { TRANSPORT_NAME } from './topology/names.js'
-import { addressOf, parseSettings, settingsFromUrl, type RabbitmqOptions, type Settings } from './options.js'
+import { addressOf, parseSettings, settingsFromUrl, type RabbitmqOptions } from './options.js'
 import { DELAY_TIERS_MS } from './delays/tiers.js'
 
-const adapter: LazyAdapter<Settings> = {
+const factory = defineTransport({
   name: TRANSPORT_NAME,
   packages: ['amqplib'],
+  parseSettings,
+  settingsFromUrl,
   load: () => import('./connection.js'),
   describe(settings) {
     const maxBodyBytes = settings.maxMessageBytes - METADATA_RESERVE_BYTES
@@ -36,13 +31,11 @@ const adapter: LazyAdapter<Settings> = {
       batch: { messages: 128, bytes: 1024 * 1024, inFlight: 16 },
     }
   },
-}
+})
 
 /** RabbitMQ 4, on quorum queues. Needs the package `amqplib`. */
 export function rabbitmq(options: RabbitmqOptions): Transport {
-  return lazyTransport(adapter, parseSettings(options))
+  return factory.create(options)
 }
 
-export async function fromUrl(url: BrokerUrl): Promise<Transport> {
-  return loadedTransport(adapter, settingsFromUrl(url))
-}
+export const { fromUrl } = factory

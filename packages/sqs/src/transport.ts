@@ -1,11 +1,4 @@
-import {
-  lazyTransport,
-  loadedTransport,
-  METADATA_RESERVE_BYTES,
-  type BrokerUrl,
-  type LazyAdapter,
-  type Transport,
-} from '@waybill/core/transport'
+import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import {
   DEDUP_WINDOW_MS,
   MAX_BATCH_ENTRIES,
@@ -14,11 +7,13 @@ import {
   MAX_TOPIC_MESSAGE_BYTES,
 } from './limits.js'
 import { TRANSPORT_NAME } from './topology/names.js'
-import { parseSettings, settingsFromUrl, type Settings, type SqsOptions } from './options.js'
+import { parseSettings, settingsFromUrl, type SqsOptions } from './options.js'
 
-const adapter: LazyAdapter<Settings> = {
+const factory = defineTransport({
   name: TRANSPORT_NAME,
   packages: ['@aws-sdk/client-sqs', '@aws-sdk/client-sns'],
+  parseSettings,
+  settingsFromUrl,
   load: () => import('./connection.js'),
   describe: ({ region, endpoint, maxMessageBytes }) => ({
     system: 'aws_sqs',
@@ -39,13 +34,11 @@ const adapter: LazyAdapter<Settings> = {
     },
     batch: { messages: MAX_BATCH_ENTRIES, bytes: maxMessageBytes, inFlight: 32 },
   }),
-}
+})
 
 /** Amazon SQS for commands, and SNS in front of SQS for events. Needs `@aws-sdk/client-sqs` and `@aws-sdk/client-sns`. */
 export function sqs(options: SqsOptions): Transport {
-  return lazyTransport(adapter, parseSettings(options))
+  return factory.create(options)
 }
 
-export async function fromUrl(url: BrokerUrl): Promise<Transport> {
-  return loadedTransport(adapter, settingsFromUrl(url))
-}
+export const { fromUrl } = factory

@@ -10,6 +10,7 @@ import type { HandleMiddleware } from '../receiving/types.js'
 import { Link, type Session } from '../routing/link.js'
 import { diffTopology, type Requirement } from '../routing/provisioning/diff.js'
 import { refuseMismatch } from '../routing/provisioning/mismatch.js'
+import { sharedSourceCheck } from '../routing/provisioning/shared-sources.js'
 import { refuseAny } from '../routing/refusals.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { Sender, type SenderSettings } from '../sending/sender.js'
@@ -92,6 +93,8 @@ export class Engine {
   private async setUp(requirements: readonly Requirement[], session: Session): Promise<void> {
     const { provisioner } = session
     if (!this.runtime.provision) await this.verify(requirements, session)
+    const subscriptions = requirements.flatMap(({ subscription }) => subscription ?? [])
+    subscriptions.forEach(sharedSourceCheck(session.connection.topology))
     this.stopping.signal.throwIfAborted()
     await Promise.all(
       requirements.map(({ channel, subscription }) =>

@@ -1,22 +1,19 @@
-/** What an adapter of someone else's is written against: `waybill/transport`. */
+/** `waybill/transport`: all that an adapter imports of the core, whether it is one of Waybill's or someone else's. */
+
+// What an adapter is given, and what it implements.
 export { commandSubscription, keepsCopies } from '../contracts/channel.js'
 export type { Broadcast, Channel, Position, QueueRole, Subscription } from '../contracts/channel.js'
 export { existingOn, type ExistingResource } from '../contracts/existing.js'
 export { METADATA_RESERVE_BYTES } from '../contracts/metadata.js'
-export { lifetime, unlessAborted, within } from '../support/async.js'
-export type { BatchLimits } from '../support/batcher.js'
 export type { Clock } from '../support/clock.js'
 export { WaybillError } from '../support/errors.js'
 export type { Logger } from '../support/logger.js'
 export type { Consumer, Delivery, Intake } from '../transport/spi/consumer.js'
 export type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
-export { fromHeaders, toHeaders, type HeaderDialect } from '../transport/kit/headers.js'
 export { contentTypeOf, wireSize, type Failure, type Message, type ReceivedMessage } from '../transport/spi/message.js'
-export { partitionFor } from '../transport/kit/partition.js'
 export type { ForeignResource, Probe } from '../transport/spi/probe.js'
 export type { BrokerStats } from '../transport/spi/stats.js'
 export type { Timing, TimingOptions } from '../transport/spi/timing.js'
-export { loadTls, type TlsOptions } from '../transport/kit/tls.js'
 export type { Inspection, Resource, ResourceWatch, Topology } from '../transport/spi/topology.js'
 export type {
   Cap,
@@ -26,10 +23,25 @@ export type {
   SendResult,
   Transport,
 } from '../transport/spi/transport.js'
+
+// The kit. Those parts that the core uses too are in support/.
+export { deferred, ignore, lifetime, unlessAborted, within, type Deferred } from '../support/async.js'
+export { Batcher, type BatcherOptions, type BatchLimits } from '../support/batcher.js'
+export { sleep, systemClock } from '../support/clock.js'
+export { parseOptions } from '../support/options.js'
+export { repeat, retry, type RetryPolicy } from '../support/retry.js'
+export { messageOf } from '../support/text.js'
+export { checkRequeued, movedByBroker } from '../transport/kit/dead-letters.js'
+export { defineOptions, type OptionsDefinition, type SettingsParsers } from '../transport/kit/define-options.js'
+export { defineTransport, type TransportDefinition, type TransportFactory } from '../transport/kit/define-transport.js'
+export { delayTierFor, takesDelays } from '../transport/kit/delays.js'
+export { fromHeaders, knownTime, toHeaders, type HeaderDialect } from '../transport/kit/headers.js'
+export { dialAny, splitHost, type DialAttempt } from '../transport/kit/hosts.js'
+export { LeaseDeadline, type LeaseDeadlineOptions } from '../transport/kit/lease-deadline.js'
+export { limitConcurrency } from '../transport/kit/limit-concurrency.js'
+export { partitionFor } from '../transport/kit/partition.js'
+export { tlsFailure } from '../transport/kit/tls-failure.js'
+export { loadTls, type TlsOptions } from '../transport/kit/tls.js'
+export { TransientBuffer } from '../transport/kit/transient-buffer.js'
 export { parseBrokerUrl, type BrokerUrl } from '../transport/kit/url.js'
 export { Window } from '../transport/kit/window.js'
-export { deferred, ignore, type Deferred } from '../support/async.js'
-export { repeat } from '../support/backoff.js'
-export { sleep, systemClock, type WaitKind } from '../support/clock.js'
-export { parseOptions } from '../support/options.js'
-export { messageOf } from '../support/text.js'

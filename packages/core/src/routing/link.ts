@@ -1,8 +1,8 @@
 import { monitor } from '../runtime/monitor.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { deferred, ignore, lifetime, promiseTry, unlessAborted, within } from '../support/async.js'
-import { supervise } from '../support/backoff.js'
 import { WaybillError } from '../support/errors.js'
+import { repeat } from '../support/retry.js'
 import { messageOf } from '../support/text.js'
 import { tlsFailure } from '../transport/kit/tls-failure.js'
 import type { Connection } from '../transport/spi/transport.js'
@@ -69,7 +69,7 @@ export class Link {
       // A ping that meets our own goodbye says nothing of the broker.
       if (!this.closing) health.report(this.title, error)
     }
-    void supervise(() => this.watch(report), { clock, signal: this.life.signal, report })
+    void repeat(() => this.watch(report), { clock, signal: this.life.signal, report })
   }
 
   /** The open session. Throws if there is none. */

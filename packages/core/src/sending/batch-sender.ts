@@ -58,14 +58,13 @@ export class BatchSender {
     const { clock, transport } = runtime
     const { sendTimeoutMs } = transport.timing
     const flush = (items: (Pending | KeyGroup<Pending>)[]): Promise<void> => this.flush(unpack(items))
-    this.batcher = new Batcher(
-      transport.batch,
-      (item) => ('items' in item ? item.bytes : wireSize(item.message)),
-      // A batch belongs to none of its senders' traces, and neither does what the adapter opens for it.
-      telemetry === undefined ? flush : (items) => detached(() => flush(items)),
-      (item) => ('items' in item ? item.items.length : 1),
-    )
-    this.keyGroups = new KeyGroups(transport.batch, (group) => this.batcher.add(group))
+    // A batch belongs to none of its senders' traces, and neither does what the adapter opens for it.
+    this.batcher = new Batcher(telemetry === undefined ? flush : (items) => detached(() => flush(items)), {
+      ...transport.batch,
+      sizeOf: (item) => ('items' in item ? item.bytes : wireSize(item.message)),
+      countOf: (item) => ('items' in item ? item.items.length : 1),
+    })
+    this.keyGroups = new KeyGroups(transport.batch, (group) => void this.batcher.add(group))
     this.deadlines = new Deadlines(clock, sendTimeoutMs, (pending) => {
       const last = this.lastError === undefined ? '' : ` (${messageOf(this.lastError)})`
       this.fail(pending, 'SEND_TIMEOUT', `no confirmation within ${sendTimeoutMs} ms${last}`, this.lastError)
@@ -93,7 +92,7 @@ export class BatchSender {
     this.failIfBehindFailure(pending)
     if (pending.settled) return promise
     pending.deadline = this.deadlines.add(pending)
-    if (place === undefined || message.key === undefined) this.batcher.add(pending)
+    if (place === undefined || message.key === undefined) void this.batcher.add(pending)
     else {
       pending.group = this.keyGroups.add(message.key, pending, wireSize(message))
       // A message that has left waits for its answer, since it may have been stored.

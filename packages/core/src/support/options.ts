@@ -1,4 +1,6 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { z } from 'zod'
+import { ignore, isThenable } from './async.js'
 import { WaybillError, type ErrorCode } from './errors.js'
 import { formatPath } from './text.js'
 
@@ -35,17 +37,36 @@ export function implementing<T>(expected: string, ...methods: (keyof T & string)
   )
 }
 
-/** Checks options, and throws an error that names each wrong one. It never repeats a value, which may be a secret. */
+/**
+ * Checks options with a synchronous Standard Schema, such as zod's, and throws an error that names each wrong one.
+ * `what` reads on from "Invalid". No value is repeated, since it may be a secret. `code` defaults to `INVALID_OPTIONS`.
+ */
 export function parseOptions<T>(
-  schema: z.ZodType<T>,
+  schema: StandardSchemaV1<unknown, T>,
   options: unknown,
   what: string,
   code: ErrorCode = 'INVALID_OPTIONS',
 ): T {
-  const result = schema.safeParse(options)
-  if (result.success) return result.data
-  const issues = result.error.issues.map(({ path, message }) =>
-    path.length > 0 ? `${formatPath(path)}: ${message}` : message,
-  )
-  throw new WaybillError(code, `Invalid ${what}. ${issues.join('; ')}`)
+  const { value, problems } = checkOptions(schema, options)
+  if (problems.length > 0) throw new WaybillError(code, `Invalid ${what}. ${problems.join('; ')}`)
+  return value as T
+}
+
+/** As `parseOptions`, but returns the problems. There is a `value` only if there are none. */
+export function checkOptions<T>(
+  schema: StandardSchemaV1<unknown, T>,
+  options: unknown,
+): { value?: T; problems: string[] } {
+  const result = schema['~standard'].validate(options)
+  // zod also answers with a promise when its synchronous check throws, as a getter of the options may.
+  if (isThenable(result)) {
+    result.then(ignore, ignore)
+    return { problems: ['Their check threw an error, or is asynchronous'] }
+  }
+  if (result.issues === undefined) return { value: result.value, problems: [] }
+  const problems = result.issues.map(({ path = [], message }) => {
+    const keys = path.map((step) => (typeof step === 'object' ? step.key : step))
+    return keys.length > 0 ? `${formatPath(keys)}: ${message}` : message
+  })
+  return { problems }
 }

@@ -3,9 +3,9 @@ import type { Link, Session } from '../../routing/link.js'
 import type { RunningGroup } from '../../routing/provisioning/running-groups.js'
 import type { Runtime } from '../../runtime/runtime.js'
 import { ignore, lifetime, onAbort, promiseTry, unlessAborted, whenAborted, within } from '../../support/async.js'
-import { supervise } from '../../support/backoff.js'
 import { WaybillError } from '../../support/errors.js'
 import { redactError } from '../../support/logger.js'
+import { repeat } from '../../support/retry.js'
 import { messageOf } from '../../support/text.js'
 import type { Consumer, Intake } from '../../transport/spi/consumer.js'
 import type { InFlightDeliveries } from '../deliveries/in-flight.js'
@@ -82,7 +82,7 @@ export class Subscriber {
         first = undefined
         await unlessAborted(this.watch(attachment, unpaused), unpaused)
       }
-      await supervise(live, { clock: this.runtime.clock, signal: unpaused, report: (error) => this.report(error) })
+      await repeat(live, { clock: this.runtime.clock, signal: unpaused, report: (error) => this.report(error) })
       first = undefined
       await unlessAborted(this.holding.drain(), this.stopping.signal)
       await this.detach(this.attachment)
@@ -159,10 +159,12 @@ export class Subscriber {
     return this.attachment
   }
 
+  /** Rejects when the consumer has ended and is closed. */
   private async watch(attachment: Attachment, unpaused: AbortSignal): Promise<void> {
     await whenAborted(attachment.life.signal)
     if (!unpaused.aborted) this.report(attachment.life.signal.reason)
     await this.detach(attachment)
+    throw attachment.life.signal.reason
   }
 
   private async detach(attachment: Attachment | undefined): Promise<void> {
@@ -188,14 +190,17 @@ export class Subscriber {
     if (subscription.broadcast !== undefined) await this.link.current().provisioner.destroy(subscription)
   }
 
-  private intake(life: AbortController, report: Intake['report']): Intake {
+  private intake(life: AbortController, report: (error: unknown) => void): Intake {
+    const errorsByPart = new Map<unknown, unknown>()
     return {
       window: this.holding.prefetch,
       acksFirst: this.registration.delivery === 'at-most-once',
       deliver: (delivery) => this.holding.add(delivery),
       recall: () => this.holding.recall(),
-      report: (error) => {
-        if (!life.signal.aborted) report(error)
+      report: (error, part) => {
+        if (error === undefined) errorsByPart.delete(part)
+        else errorsByPart.set(part, error)
+        if (!life.signal.aborted) report(error ?? errorsByPart.values().next().value)
       },
       fail: (error) => life.abort(error),
       gap: (detail) => this.gap(detail),

@@ -3,6 +3,7 @@ import { hasCode } from '../../support/errors.js'
 import type { Resource, Topology } from '../../transport/spi/topology.js'
 import type { Inspected } from './mismatch.js'
 import { deadLettersPlan, type Provisioner } from './provisioner.js'
+import { sharedSourceCheck } from './shared-sources.js'
 
 /** A contract that a bus sends, or one of its subscriptions. */
 export interface Requirement {
@@ -42,6 +43,7 @@ export async function diffTopology(
 ): Promise<{ findings: Finding[]; refusals: Refusal[] }> {
   const findings: Finding[] = []
   const refusals: Refusal[] = []
+  const checkSource = sharedSourceCheck(topology)
   const seen = new Set<string>()
   // Not by name: two definitions of one contract ask different things of one resource.
   const isNew = (resource: Resource): boolean => seen.size < seen.add(JSON.stringify(resource)).size
@@ -54,6 +56,7 @@ export async function diffTopology(
   for (const requirement of requirements) {
     const { channel, subscription, crashLog } = requirement
     try {
+      if (subscription !== undefined) checkSource(subscription)
       const own = subscription === undefined ? [] : provisioner.planSubscription(subscription)
       // A broadcast's resources have new names in each process.
       await inspect(requirement, [...topology.planChannel(channel), ...(subscription?.broadcast ? [] : own)], false)

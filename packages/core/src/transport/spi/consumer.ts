@@ -44,8 +44,11 @@ export interface Intake {
    * running ones are settled. Deliver nothing meanwhile.
    */
   recall(): Promise<void>
-  /** Tells `health()` of trouble that the adapter is riding out with its leases intact. `undefined`: it is over. */
-  report(error: unknown): void
+  /**
+   * Tells `health()` of trouble that the adapter is riding out with its leases intact. `undefined` says that it is over.
+   * A consumer with several loops gives each its own `part`, and is healthy again when every part has recovered.
+   */
+  report(error: unknown, part?: string | object): void
   /** The consumer is beyond repair. The core closes it, checks the topology and, after a backoff, opens another. */
   fail(error: unknown): void
   /** Retention, a cap or a full buffer of transient messages removed some before this subscription read them. */

@@ -1,8 +1,4 @@
-import type { Subscription } from '../../contracts/channel.js'
-import { WaybillError } from '../../support/errors.js'
-import { messageOf } from '../../support/text.js'
 import type { Failure, Message, ReceivedMessage } from './message.js'
-import type { SendResult } from './transport.js'
 
 /** A dead letter in the middle of a scan. */
 export interface StoredLetter {
@@ -27,14 +23,4 @@ export interface DeadLetterQueue {
    * refused this message: the redrive goes on with the other letters. Any other failure ends it.
    */
   requeue(message: Message): Promise<void>
-}
-
-/** Throws what `requeue` must reject with, unless the broker has stored the message. */
-export function checkRequeued({ channel }: Subscription, result: SendResult): void {
-  if (!('cause' in result)) return
-  const { status, cause } = result
-  if (status === 'refused' || status === 'invalid') throw new WaybillError('SEND_REFUSED', messageOf(cause), { cause })
-  if (status !== 'full') throw cause
-  const text = `"${channel.contract}" is at its cap. The letters that are left stay where they are.`
-  throw new WaybillError('CHANNEL_FULL', text, { cause })
 }

@@ -64,6 +64,12 @@ export interface Topology<R extends Resource = Resource> {
   planChannel(channel: Channel): R[]
   /** What a subscription needs beyond its channel. Once that is applied, an event's group misses nothing. */
   planSubscription(subscription: Subscription): R[]
+  /**
+   * Names the existing queue or consumer group that the subscription takes its messages from, such as `the queue "orders"`.
+   * The core refuses two subscriptions with the same text, since each would get only some of the messages. `undefined`:
+   * it reads from resources of its own.
+   */
+  existingSource?(subscription: Subscription): string | undefined
   /** Creates and changes nothing, and needs no right to. */
   inspect(resource: R): Promise<Inspection>
   /** Resolves when the resource is ready for use, also if another process has just created it. */
