@@ -107,7 +107,7 @@ export function isTransient(error: unknown): boolean {
 }
 
 /** The SDK has set its clock by this answer, so that the next signature will do. */
-export function isAboutClock(error: unknown): boolean {
+export function isClockSkew(error: unknown): boolean {
   return isFault(error, 'busy') && CLOCK_CODES.test(error.code)
 }
 

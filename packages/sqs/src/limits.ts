@@ -9,19 +9,19 @@ export const MAX_BATCH_ENTRIES = 10
 export const MAX_TOKEN_LENGTH = 128
 export const MAX_DELAY_SECONDS = 900
 /** The shortest wait that makes a receive ask all of SQS's servers. */
-export const SHORTEST_FULL_WAIT_MS = 1000
+export const SHORTEST_LONG_POLL_MS = 1000
 export const MAX_POLL_WAIT_MS = 20_000
 export const MAX_RETENTION_SECONDS = 14 * 24 * 3600
 export const MAX_RECEIVE_COUNT = 1000
 /** SQS hides about 120,000 messages of a queue at most, and then hands out no more. From here on that is near. */
-export const CROWDED = 100_000
+export const NEAR_HIDDEN_LIMIT = 100_000
 export const DEDUP_WINDOW_MS = 5 * 60_000
 /** SQS refuses to hide a message past 12 hours from its receive. The spare minute covers the request's own travel. */
-export const MAX_HOLD_MS = 12 * 3_600_000 - 60_000
+export const MAX_VISIBILITY_MS = 12 * 3_600_000 - 60_000
 
 /** The visibility timeout to ask for on a message that has been held this long. Zero: it can be held no longer. */
 export function visibilitySeconds(wantedMs: number, heldMs: number): number {
-  return Math.max(0, Math.min(Math.ceil(wantedMs / 1000), Math.floor((MAX_HOLD_MS - heldMs) / 1000)))
+  return Math.max(0, Math.min(Math.ceil(wantedMs / 1000), Math.floor((MAX_VISIBILITY_MS - heldMs) / 1000)))
 }
 
 /** Cuts items into batch requests, in order. One that is too large by itself goes alone. */

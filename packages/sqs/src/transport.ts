@@ -2,7 +2,7 @@ import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill
 import {
   DEDUP_WINDOW_MS,
   MAX_BATCH_ENTRIES,
-  MAX_HOLD_MS,
+  MAX_VISIBILITY_MS,
   MAX_RETENTION_SECONDS,
   MAX_TOPIC_MESSAGE_BYTES,
 } from './limits.js'
@@ -24,7 +24,7 @@ const factory = defineTransport({
         event: Math.min(maxMessageBytes, MAX_TOPIC_MESSAGE_BYTES) - METADATA_RESERVE_BYTES,
       },
       bodyCharset: 'bmp',
-      maxLeaseMs: MAX_HOLD_MS,
+      maxLeaseMs: MAX_VISIBILITY_MS,
       maxRetentionMs: MAX_RETENTION_SECONDS * 1000,
       dedup: { windowMs: DEDUP_WINDOW_MS, channels: 'ordered', reported: false },
       partitioned: false,

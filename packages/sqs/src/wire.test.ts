@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import { METADATA_RESERVE_BYTES, type Failure, type Message } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { letterEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
+import { deadLetterEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
 import { redeliveriesOf, unpack } from './wire.js'
 
 const MIB = 1024 * 1024
@@ -50,14 +50,14 @@ test('the largest letter that Waybill can make stays plain text', () => {
     failure: { ...failure, error: worst(2048) },
     body,
   }
-  const entry = letterEntry(letter, false, MIB)
+  const entry = deadLetterEntry(letter, false, MIB)
   expect(entry.text === body.toString()).toBe(true)
   expect(throughSqs(entry).failure).toEqual(letter.failure)
 })
 
 test('a letter of the full size is deflated to make room for its metadata', () => {
   const body = Buffer.alloc(MIB, 'some text ')
-  const letter = throughSqs(letterEntry({ ...base, failure, body }, false, MIB))
+  const letter = throughSqs(deadLetterEntry({ ...base, failure, body }, false, MIB))
   expect(body.equals(letter.body)).toBe(true)
   expect(letter).toMatchObject({ id: base.id, failure })
 })
@@ -65,7 +65,7 @@ test('a letter of the full size is deflated to make room for its metadata', () =
 test.each([false, true])('one that will not shrink keeps its reason in the group id (FIFO: %s)', (fifo) => {
   const noise = createHash('shake128', { outputLength: MIB }).digest()
   const body = Buffer.from(noise.map((byte) => 32 + (byte % 95)))
-  const letter = throughSqs(letterEntry({ ...base, key: 'account-1', failure, body }, fifo, MIB), fifo)
+  const letter = throughSqs(deadLetterEntry({ ...base, key: 'account-1', failure, body }, fifo, MIB), fifo)
   expect(body.equals(letter.body)).toBe(true)
   expect(letter).toMatchObject({ id: base.id, key: 'account-1', failure: { ...failure, error: '' } })
   expect(throughSqs(liveEntry({ ...base, failedRuns: 3, dueAt: 9, body }, false, MIB))).toMatchObject({
@@ -76,11 +76,11 @@ test.each([false, true])('one that will not shrink keeps its reason in the group
 
 test('a resend has the same deduplication id, and no letter or redrive has', () => {
   const message = { ...base, key: 'k', failure }
-  expect(liveEntry(message, true, MIB).deduplication).toBe(message.id)
-  const entries = [liveEntry, requeuedEntry, requeuedEntry, letterEntry, letterEntry].map((entry) =>
+  expect(liveEntry(message, true, MIB).deduplicationId).toBe(message.id)
+  const entries = [liveEntry, requeuedEntry, requeuedEntry, deadLetterEntry, deadLetterEntry].map((entry) =>
     entry(message, true, MIB),
   )
-  expect(new Set(entries.map(({ deduplication }) => deduplication)).size).toBe(5)
+  expect(new Set(entries.map(({ deduplicationId }) => deduplicationId)).size).toBe(5)
   const groups = entries.map(({ group }) => group)
   expect([groups.slice(0, 3), new Set(groups).size]).toEqual([['k', 'k', 'k'], 3])
 })

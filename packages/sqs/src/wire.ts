@@ -35,7 +35,7 @@ const NOTE_START = ATTRIBUTE + NOTE_SEPARATOR
 
 type Headers = Record<string, string>
 
-export type Received = SqsMessage & { readonly MessageId: string; readonly ReceiptHandle: string }
+export type RawMessage = SqsMessage & { readonly MessageId: string; readonly ReceiptHandle: string }
 
 /** A message in the form that both SQS and SNS take. */
 export interface Packed {
@@ -64,7 +64,7 @@ export function pack(message: Message, maxBytes: number): Packed {
   const base64 = deflateRawSync(Buffer.concat([Buffer.from(`${metadata}\n`), body])).toString('base64')
   const deflated = withAttribute(base64, base64.length, DEFLATED)
   if (deflated.bytes <= maxBytes || !isText) return deflated
-  return plain.bytes <= maxBytes ? plain : { text, bytes: body.length, note: noteOf(headers) }
+  return plain.bytes <= maxBytes ? plain : { text, bytes: body.length, note: fallbackMetadata(headers) }
 }
 
 /** What `pack` made of a message that has since been received. */
@@ -78,7 +78,7 @@ function withAttribute(text: string, bodyBytes: number, StringValue: string): Pa
   return { text, attributes: { [ATTRIBUTE]: { DataType: 'String', StringValue } }, bytes }
 }
 
-function noteOf(headers: Headers): string {
+function fallbackMetadata(headers: Headers): string {
   let room = MAX_TOKEN_LENGTH - NOTE_START.length - (NOTE_FIELDS.length - 1)
   const values = NOTE_FIELDS.map((field) => {
     const value = headers[field] ?? ''
@@ -96,7 +96,7 @@ function noteOf(headers: Headers): string {
 export function unpack({ Body = '', MessageAttributes = {}, Attributes }: SqsMessage, fifo: boolean): ReceivedMessage {
   const group = Attributes?.MessageGroupId
   const value = MessageAttributes[ATTRIBUTE]?.StringValue
-  const ours = value === undefined ? readNote(group, Body) : readPacked(value, Body)
+  const ours = value === undefined ? readFallback(group, Body) : readPacked(value, Body)
 
   const loose: Headers = {}
   for (const [name, { StringValue, BinaryValue = [] }] of Object.entries(MessageAttributes)) {
@@ -137,7 +137,7 @@ function parseHeaders(json: string): Headers {
   return parsed as Headers
 }
 
-function readNote(group: string | undefined, text: string): ReceivedMessage | undefined {
+function readFallback(group: string | undefined, text: string): ReceivedMessage | undefined {
   if (group?.startsWith(NOTE_START) !== true) return undefined
   const values = group.slice(NOTE_START.length).split(NOTE_SEPARATOR)
   const headers = Object.fromEntries(NOTE_FIELDS.map((field, index) => [field, values[index] ?? '']))

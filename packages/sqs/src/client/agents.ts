@@ -14,13 +14,13 @@ export interface Agents {
  */
 export function createAgents(tls: TlsOptions | undefined, signal: AbortSignal): Agents {
   const httpAgent = new HttpAgent({ keepAlive: true })
-  const httpsAgent = tls === undefined ? new HttpsAgent({ keepAlive: true }) : new RereadingAgent(tls, signal)
+  const httpsAgent = tls === undefined ? new HttpsAgent({ keepAlive: true }) : new TlsReloadingAgent(tls, signal)
   signal.addEventListener('abort', () => [httpAgent, httpsAgent].forEach((agent) => agent.destroy()))
   return { httpAgent, httpsAgent }
 }
 
 /** The adapter never reconnects, so a certificate that is rotated on disk has to be picked up socket by socket. */
-class RereadingAgent extends HttpsAgent {
+class TlsReloadingAgent extends HttpsAgent {
   constructor(
     private readonly tls: TlsOptions,
     private readonly signal: AbortSignal,

@@ -10,7 +10,7 @@ import { sleep, within, type Clock, type ConnectionContext } from '@waybill/core
 import { createAgents } from './agents.js'
 import { credentialsOf } from './credentials.js'
 import { AwsError, entryError, isThrottled, isTransient, requestError, type FailedEntry } from '../errors.js'
-import { Limiter } from './request-limiter.js'
+import { RequestLimiter } from './request-limiter.js'
 import type { Settings } from '../options.js'
 import { Throttling } from './throttling.js'
 
@@ -37,14 +37,14 @@ interface BatchResponse {
 export type Outcomes = (AwsError | undefined)[]
 
 /** The two clients and their sockets, for as long as a signal lasts. */
-export class Aws {
+export class AwsClient {
   readonly sqs: SQSClient
   readonly sns: SNSClient
   readonly clock: Clock
   readonly signal: AbortSignal
   readonly report: ConnectionContext['report']
   private readonly throttling: Throttling
-  private readonly limiter: Limiter
+  private readonly limiter: RequestLimiter
   /** The `Date` header of SQS's last answer, and when that came. */
   private dated = { date: '', at: 0 }
 
@@ -55,7 +55,7 @@ export class Aws {
     this.clock = clock
     this.signal = signal
     this.report = report
-    this.limiter = new Limiter(clock, settings.requestTimeoutMs)
+    this.limiter = new RequestLimiter(clock, settings.requestTimeoutMs)
     this.throttling = new Throttling({ clock, signal, report })
     const { region, endpoint, tls, clientOptions } = settings
     const agents = createAgents(tls, signal)
@@ -139,7 +139,7 @@ export class Aws {
 
   /** As `persistentRequest`, but throttling ends it at once. For a request that is made regularly anyway. */
   impatientRequest<T>(request: Request<T>): Promise<T> {
-    return this.persist(
+    return this.retry(
       () => this.limiter.run(() => this.request(request)),
       (error) => isTransient(error) && !isThrottled(error),
     )
@@ -159,7 +159,7 @@ export class Aws {
   }
 
   /** Tries `work` five times in about three seconds. It starts no new try once `requestTimeoutMs` has passed. */
-  async persist<T>(work: () => Promise<T>, retryable: (error: unknown) => boolean = isTransient): Promise<T> {
+  async retry<T>(work: () => Promise<T>, retryable: (error: unknown) => boolean = isTransient): Promise<T> {
     const giveUpAt = this.clock.monotonic() + this.settings.requestTimeoutMs
     for (const delayMs of RETRY_DELAYS_MS) {
       try {

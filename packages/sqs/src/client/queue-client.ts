@@ -7,17 +7,17 @@ import {
   TagQueueCommand,
 } from '@aws-sdk/client-sqs'
 import { sleep, type Channel, type ReceivedMessage } from '@waybill/core/transport'
-import type { Aws, Outcomes } from './aws-client.js'
+import type { AwsClient, Outcomes } from './aws-client.js'
 import { existingTarget } from '../topology/existing.js'
 import { MAX_RETENTION_SECONDS } from '../limits.js'
-import { unwrapped } from '../consuming/sns-envelope.js'
-import { unpack, type Received } from '../wire.js'
+import { unwrapSnsEnvelope } from '../consuming/sns-envelope.js'
+import { unpack, type RawMessage } from '../wire.js'
 
 /** Keeps a server whose long polls keep coming back empty at once from being asked in a tight loop. */
 const SHORTEST_EMPTY_POLL_MS = 50
 
 /** How many messages a queue holds. AWS lets these figures lag by about a minute. */
-export interface Census {
+export interface QueueCounts {
   readonly visible: number
   readonly hidden: number
   /** The server's clock, rounded down to the second. */
@@ -27,13 +27,13 @@ export interface Census {
 }
 
 /** The requests that read one queue. Those that take receipt handles take up to ten, and never reject. */
-export class Queue {
+export class QueueClient {
   readonly ordered: boolean
   private readonly mayHoldWrapped: boolean
   private emptyPolls = 0
 
   constructor(
-    readonly aws: Aws,
+    readonly aws: AwsClient,
     readonly name: string,
     private readonly url: string,
     channel: Channel,
@@ -42,13 +42,13 @@ export class Queue {
     this.mayHoldWrapped = existingTarget(channel) !== undefined
   }
 
-  read(received: Received): { message: ReceivedMessage; brokerId: string } {
-    const raw = this.mayHoldWrapped ? unwrapped(received) : received
+  read(received: RawMessage): { message: ReceivedMessage; brokerId: string } {
+    const raw = this.mayHoldWrapped ? unwrapSnsEnvelope(received) : received
     return { message: unpack(raw, this.ordered), brokerId: raw.MessageId }
   }
 
   /** The server still hands messages to a receive that its client has dropped, and hides them for `hideSeconds`. */
-  async receive(count: number, waitMs: number, hideSeconds: number): Promise<Received[]> {
+  async receive(count: number, waitMs: number, hideSeconds: number): Promise<RawMessage[]> {
     const { aws } = this
     const command = new ReceiveMessageCommand({
       QueueUrl: this.url,
@@ -64,7 +64,7 @@ export class Queue {
     const earlyMs = askedAt + SHORTEST_EMPTY_POLL_MS - aws.clock.monotonic()
     this.emptyPolls = Messages.length === 0 ? this.emptyPolls + 1 : 0
     if (this.emptyPolls > 1 && earlyMs > 0) await sleep(aws.clock, earlyMs, aws.signal)
-    return Messages as Received[]
+    return Messages as RawMessage[]
   }
 
   /** Hides messages for this long from now, be that longer or shorter than before. */
@@ -84,7 +84,7 @@ export class Queue {
     return this.aws.batch(Entries, this.aws.call(command))
   }
 
-  async census(): Promise<Census> {
+  async counts(): Promise<QueueCounts> {
     const { aws } = this
     const command = new GetQueueAttributesCommand({
       QueueUrl: this.url,

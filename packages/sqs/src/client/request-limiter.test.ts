@@ -2,12 +2,12 @@ import { setImmediate as tick } from 'node:timers/promises'
 import { systemClock } from '@waybill/core/transport'
 import { expect, test } from 'vitest'
 import { AwsError } from '../errors.js'
-import { Limiter } from './request-limiter.js'
+import { RequestLimiter } from './request-limiter.js'
 
 /** Makes 200 requests, of which each round takes 6 of the 10 ms that one may take. */
 async function run(outcome: () => Promise<void>) {
   const seen = { now: 0, made: 0, open: 0, most: 0 }
-  const limiter = new Limiter({ ...systemClock, monotonic: () => seen.now }, 10)
+  const limiter = new RequestLimiter({ ...systemClock, monotonic: () => seen.now }, 10)
   const request = async () => {
     const endsAt = seen.now + 6
     seen.made++

@@ -7,7 +7,7 @@ const REQUESTS_IN_FLIGHT = 32
  * Bounds the requests that carry no messages. A start or a `stats()` with hundreds of contracts would otherwise open a
  * socket for each of a thousand look-ups at once.
  */
-export class Limiter {
+export class RequestLimiter {
   private readonly turns = new Batcher<() => Promise<void>>(
     { messages: 1, bytes: Infinity, inFlight: REQUESTS_IN_FLIGHT },
     () => 0,

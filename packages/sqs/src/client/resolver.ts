@@ -1,6 +1,6 @@
 import { GetTopicAttributesCommand, ListSubscriptionsByTopicCommand, ListTopicsCommand } from '@aws-sdk/client-sns'
 import { GetQueueUrlCommand } from '@aws-sdk/client-sqs'
-import type { Aws } from './aws-client.js'
+import type { AwsClient } from './aws-client.js'
 import { AwsError, isFault, isThrottled } from '../errors.js'
 import { siblingArn } from '../topology/names.js'
 import type { SubscriptionPlan } from '../topology/plan.js'
@@ -9,7 +9,7 @@ import type { SubscriptionPlan } from '../topology/plan.js'
 const PING_SHARE = 1 / 2
 
 /** Finds queue URLs and ARNs. Those of queues and topics follow from the name and the account, so they do not go stale. */
-export class Directory {
+export class Resolver {
   private readonly urls = new Map<string, string>()
   private readonly subscriptionArns = new Map<string, string>()
   private someTopicArn: string | undefined
@@ -18,7 +18,7 @@ export class Directory {
   private pingedQueue = 'waybill-ping'
   private nextPingAt = -Infinity
 
-  constructor(private readonly aws: Aws) {}
+  constructor(private readonly aws: AwsClient) {}
 
   /** Rejects as `missing` if the queue has never been seen to exist. */
   async queueUrl(name: string): Promise<string> {

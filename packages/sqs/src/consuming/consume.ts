@@ -1,36 +1,36 @@
 import type { Consumer, Intake, Subscription } from '@waybill/core/transport'
-import { Keeper, type KeeperParts } from './broadcast/heartbeat.js'
-import { SqsConsumer } from './queue-consumer.js'
-import { Mover } from '../delays/forwarder.js'
-import { Queue } from '../client/queue-client.js'
+import { BroadcastHeartbeat, type KeeperParts } from './broadcast/heartbeat.js'
+import { QueueConsumer } from './queue-consumer.js'
+import { DelayForwarder } from '../delays/forwarder.js'
+import { QueueClient } from '../client/queue-client.js'
 import { queuesOf, targetOf } from '../topology/queues.js'
-import type { Sender } from '../sending/sender.js'
+import type { SqsSender } from '../sending/sender.js'
 
 /** Beside a foreign queue, the part of the window that is kept for retries and redrives. */
 const OWN_SHARE = 1 / 4
 
 /** Opens all that looks after a subscription's queues, as one consumer. */
 export async function consume(
-  parts: KeeperParts & { readonly sender: Sender },
+  parts: KeeperParts & { readonly sender: SqsSender },
   subscription: Subscription,
   intake: Intake,
 ): Promise<Consumer> {
-  const { aws, directory, sender } = parts
+  const { aws, resolver, sender } = parts
   const { channel, broadcast } = subscription
   const { transient = false } = channel
-  const find = async (name: string | undefined): Promise<Queue | undefined> =>
-    name === undefined ? undefined : new Queue(aws, name, await directory.queueUrl(name), channel)
+  const find = async (name: string | undefined): Promise<QueueClient | undefined> =>
+    name === undefined ? undefined : new QueueClient(aws, name, await resolver.queueUrl(name), channel)
   const names = queuesOf(subscription)
   const [foreign, own, wait] = await Promise.all([names.foreign, names.own, names.wait].map(find))
 
   const partOf = divide(intake)
   const ownShare = foreign === undefined ? 1 : own === undefined ? 0 : OWN_SHARE
   const members: Consumer[] = []
-  if (foreign) members.push(new SqsConsumer(foreign, partOf(1 - ownShare), { transient, foreign: true }))
-  if (own) members.push(new SqsConsumer(own, partOf(ownShare), { transient, foreign: false }))
-  if (own && wait) members.push(new Mover(wait, { live: own.name, wait: wait.name }, sender, partOf(0)))
+  if (foreign) members.push(new QueueConsumer(foreign, partOf(1 - ownShare), { transient, foreign: true }))
+  if (own) members.push(new QueueConsumer(own, partOf(ownShare), { transient, foreign: false }))
+  if (own && wait) members.push(new DelayForwarder(wait, { live: own.name, wait: wait.name }, sender, partOf(0)))
   if (own && broadcast)
-    members.push(new Keeper(parts, own.name, targetOf(channel), broadcast, (error) => intake.fail(error)))
+    members.push(new BroadcastHeartbeat(parts, own.name, targetOf(channel), broadcast, (error) => intake.fail(error)))
   return {
     pause: () => members.forEach((member) => member.pause()),
     async close() {

@@ -1,6 +1,6 @@
 import type { Outcomes } from '../client/aws-client.js'
 import { MAX_BATCH_ENTRIES } from '../limits.js'
-import type { Queue } from '../client/queue-client.js'
+import type { QueueClient } from '../client/queue-client.js'
 
 interface Part {
   readonly count: number
@@ -14,7 +14,7 @@ export class Deleter {
   private cancelTimer: (() => void) | undefined
 
   constructor(
-    private readonly queue: Queue,
+    private readonly queue: QueueClient,
     private readonly gatherMs: number,
   ) {}
 

@@ -2,7 +2,7 @@ import { Batcher, deferred, lifetime, sleep, type Clock, type Deferred } from '@
 import type { Deleter } from './deleter.js'
 import { isFault, isThrottled, isTransient } from '../errors.js'
 import { MAX_BATCH_ENTRIES, visibilitySeconds } from '../limits.js'
-import type { Queue } from '../client/queue-client.js'
+import type { QueueClient } from '../client/queue-client.js'
 import { throttledPauseMs } from '../client/throttling.js'
 
 /** So many extensions fall within one lease, which therefore outlasts the loss of two. */
@@ -11,7 +11,7 @@ const RETRY_MS = 100
 const RELEASE_TRIES = 3
 
 /** One message under a lease. */
-export interface Hold {
+export interface LeasedMessage {
   readonly handle: string
   /** Its FIFO group. */
   readonly group: string | undefined
@@ -23,11 +23,11 @@ interface LeaseTerms {
   readonly askedAt: number
   readonly hiddenMs: number
   /** Called once for each message, when it is no longer this process's. */
-  readonly onDrop: (hold: Hold) => void
+  readonly onDrop: (hold: LeasedMessage) => void
 }
 
 interface Deletion {
-  readonly hold: Hold
+  readonly hold: LeasedMessage
   readonly done: Deferred<void>
 }
 
@@ -38,7 +38,7 @@ interface Deletion {
  */
 export class Lease {
   private readonly life = lifetime()
-  private readonly states = new Map<Hold, 'held' | 'deleting' | 'released'>()
+  private readonly states = new Map<LeasedMessage, 'held' | 'deleting' | 'released'>()
   private readonly requests = new Set<Promise<void>>()
   private readonly extensions = new Set<Promise<unknown>>()
   private readonly end = deferred()
@@ -52,9 +52,9 @@ export class Lease {
   private readonly deletions: Batcher<Deletion>
 
   constructor(
-    private readonly queue: Queue,
+    private readonly queue: QueueClient,
     private readonly deleter: Deleter,
-    holds: readonly Hold[],
+    holds: readonly LeasedMessage[],
     private readonly terms: LeaseTerms,
   ) {
     this.clock = queue.aws.clock
@@ -88,7 +88,7 @@ export class Lease {
     return this.states.size > 0
   }
 
-  ack(hold: Hold): Promise<void> {
+  ack(hold: LeasedMessage): Promise<void> {
     // A delete with a stale handle succeeds, and deletes nothing.
     if (!this.isValid() || this.states.get(hold) !== 'held') return Promise.reject(this.lossReason())
     const done = deferred()
@@ -97,7 +97,7 @@ export class Lease {
     return done.promise
   }
 
-  release(hold: Hold): void {
+  release(hold: LeasedMessage): void {
     if (this.states.get(hold) !== 'held') return
     this.states.set(hold, 'released')
     this.releaseSoon()
@@ -141,7 +141,7 @@ export class Lease {
     const outcomes = await this.queue.hide(handlesOf(holds), seconds)
     // SQS rightly refuses to extend what a delete has just removed.
     const errors = outcomes.filter((error, index) => {
-      const state = this.states.get(holds[index] as Hold)
+      const state = this.states.get(holds[index] as LeasedMessage)
       return error !== undefined && state !== undefined && !(state === 'deleting' && error.fault === 'invalid')
     })
     const fatal = errors.find((error) => isFault(error, 'invalid', 'missing'))
@@ -205,7 +205,7 @@ export class Lease {
     return sleep(this.clock, ms, this.queue.aws.signal)
   }
 
-  private drop(hold: Hold): void {
+  private drop(hold: LeasedMessage): void {
     this.states.delete(hold)
     this.terms.onDrop(hold)
     if (this.states.size > 0) return
@@ -224,6 +224,6 @@ export class Lease {
   }
 }
 
-function handlesOf(holds: readonly Hold[]): string[] {
+function handlesOf(holds: readonly LeasedMessage[]): string[] {
   return holds.map(({ handle }) => handle)
 }

@@ -1,6 +1,6 @@
 import { unlessAborted } from '@waybill/core/transport'
-import type { Queue } from '../client/queue-client.js'
-import type { Received } from '../wire.js'
+import type { QueueClient } from '../client/queue-client.js'
+import type { RawMessage } from '../wire.js'
 
 /** A queue that has been empty for this long counts as idle. */
 export const IDLE_AFTER_MS = 5000
@@ -8,8 +8,8 @@ export const IDLE_AFTER_MS = 5000
 const FIRST_HIDE_SECONDS = 2
 
 /** What one poll brought. */
-export interface Polled {
-  readonly messages: readonly Received[]
+export interface PollResult {
+  readonly messages: readonly RawMessage[]
   /** Whether SQS had no message for it. */
   readonly empty: boolean
   /** On the monotonic clock. The messages are hidden for at least `hiddenMs` from then. */
@@ -22,7 +22,7 @@ export interface Polled {
  * one hides them only for a moment. They are returned once SQS has confirmed a whole lease, since a handler that blocks
  * the process would keep a later extension from leaving in time.
  */
-export async function pollIdle(queue: Queue, count: number, stopped: AbortSignal): Promise<Polled> {
+export async function idlePoll(queue: QueueClient, count: number, stopped: AbortSignal): Promise<PollResult> {
   const { clock, settings } = queue.aws
   const poll = queue.receive(count, settings.idlePollWaitMs, FIRST_HIDE_SECONDS)
   const received = await unlessAborted(poll, stopped).catch((error: unknown) => {

@@ -13,12 +13,12 @@ import {
 } from '@waybill/core/transport'
 import { Deleter } from './deleter.js'
 import { isFault, isThrottled } from '../errors.js'
-import { IDLE_AFTER_MS, pollIdle, type Polled } from './polls.js'
-import { Lease, type Hold } from './lease.js'
+import { IDLE_AFTER_MS, idlePoll, type PollResult } from './polls.js'
+import { Lease, type LeasedMessage } from './lease.js'
 import { MAX_BATCH_ENTRIES, MAX_POLL_WAIT_MS } from '../limits.js'
-import type { Queue } from '../client/queue-client.js'
+import type { QueueClient } from '../client/queue-client.js'
 import { throttledPauseMs } from '../client/throttling.js'
-import { EarlyDeletes } from './transient-deleter.js'
+import { TransientDeleter } from './transient-deleter.js'
 import { redeliveriesOf } from '../wire.js'
 
 const MAX_EXTRA_POLLS = 32
@@ -26,14 +26,14 @@ const MAX_EXTRA_POLLS = 32
 const GATHER_MS = { awaited: 1, otherwise: 25 }
 
 /** One long poll is always open. While polls come back at least half full, more of them run beside it. */
-export class SqsConsumer implements Consumer {
+export class QueueConsumer implements Consumer {
   private readonly window: Window
   private readonly deleter: Deleter
   private readonly leases = new LinkedList<Lease>()
   private readonly extraPolls = new LinkedList<Promise<void>>()
-  private readonly earlyDeletes = new EarlyDeletes()
+  private readonly transientDeleter = new TransientDeleter()
   private readonly polling: AbortController
-  private readonly steadyPoll: Promise<void>
+  private readonly mainPoll: Promise<void>
   private wantedExtraPolls = 0
   private throttledPolls = 0
   private failing = false
@@ -42,7 +42,7 @@ export class SqsConsumer implements Consumer {
   private roomMade: Deferred<void> | undefined
 
   constructor(
-    private readonly queue: Queue,
+    private readonly queue: QueueClient,
     private readonly intake: Intake,
     private readonly kind: { readonly transient: boolean; readonly foreign: boolean },
   ) {
@@ -53,7 +53,7 @@ export class SqsConsumer implements Consumer {
     this.polling = lifetime(signal)
     this.polling.signal.addEventListener('abort', () => this.roomMade?.resolve())
     signal.addEventListener('abort', this.loseAll)
-    this.steadyPoll = repeat(
+    this.mainPoll = repeat(
       async () => {
         if (this.throttledPolls > 0) {
           const pauseMs = throttledPauseMs(this.throttledPolls, 1000, 2 * MAX_POLL_WAIT_MS)
@@ -72,9 +72,9 @@ export class SqsConsumer implements Consumer {
 
   async close(): Promise<void> {
     this.pause()
-    this.earlyDeletes.reportUnstarted(this.intake)
+    this.transientDeleter.reportUnstarted(this.intake)
     const closeLeases = (): Promise<unknown> => Promise.all(this.leases.items().map((lease) => lease.close()))
-    await Promise.all([closeLeases(), this.steadyPoll, ...this.extraPolls.items()])
+    await Promise.all([closeLeases(), this.mainPoll, ...this.extraPolls.items()])
     await closeLeases()
     this.queue.aws.signal.removeEventListener('abort', this.loseAll)
   }
@@ -112,10 +112,10 @@ export class SqsConsumer implements Consumer {
     const count = Math.min(MAX_BATCH_ENTRIES, this.window.room)
     if (count === 0 || this.polling.signal.aborted) return
     const { clock } = this.queue.aws
-    let polled: Polled
+    let polled: PollResult
     for (let slot = 0; slot < count; slot++) this.window.enter(0)
     try {
-      polled = await (this.isIdle ? pollIdle(this.queue, count, this.polling.signal) : this.receive(count))
+      polled = await (this.isIdle ? idlePoll(this.queue, count, this.polling.signal) : this.receive(count))
     } catch (error) {
       this.wantedExtraPolls = 0
       this.emptySince = clock.monotonic()
@@ -135,7 +135,7 @@ export class SqsConsumer implements Consumer {
     this.addPolls()
   }
 
-  private async receive(count: number): Promise<Polled> {
+  private async receive(count: number): Promise<PollResult> {
     const { clock, settings } = this.queue.aws
     // Nothing tells when in the wait a message was hidden, so the timeout covers the whole wait as well.
     const hideSeconds = Math.ceil((settings.leaseMs + settings.pollWaitMs) / 1000)
@@ -163,7 +163,7 @@ export class SqsConsumer implements Consumer {
   }
 
   /** Returns the bytes that it took in. */
-  private deliver({ messages, askedAt, hiddenMs }: Polled): number {
+  private deliver({ messages, askedAt, hiddenMs }: PollResult): number {
     const { ordered, aws } = this.queue
     const holds = messages.map((raw) => {
       const { message, brokerId } = this.queue.read(raw)
@@ -178,7 +178,7 @@ export class SqsConsumer implements Consumer {
         message,
       }
     })
-    const onDrop = ({ bytes }: Hold): void => {
+    const onDrop = ({ bytes }: LeasedMessage): void => {
       this.window.leave(bytes)
       this.addPolls()
     }
@@ -186,7 +186,7 @@ export class SqsConsumer implements Consumer {
     const seat = this.leases.add(lease)
     void lease.ended.then(() => seat.remove())
     if (aws.signal.aborted) this.loseAll()
-    const settler = this.kind.transient ? this.earlyDeletes.settlerFor(lease, holds) : lease
+    const settler = this.kind.transient ? this.transientDeleter.settlerFor(lease, holds) : lease
     for (const hold of holds) {
       if (!lease.isValid()) break
       if (this.polling.signal.aborted) settler.release(hold)

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { ATTRIBUTE, type Received } from '../wire.js'
+import { ATTRIBUTE, type RawMessage } from '../wire.js'
 
 const notification = z.object({
   Type: z.literal('Notification'),
@@ -13,7 +13,7 @@ const notification = z.object({
  * A message as its publisher sent it, if SNS has wrapped it for a subscription without raw delivery. It takes SNS's id,
  * which stays the same should SNS deliver twice. Any other message is returned as it is.
  */
-export function unwrapped(raw: Received): Received {
+export function unwrapSnsEnvelope(raw: RawMessage): RawMessage {
   // What Waybill has stored itself is a payload, whatever it looks like.
   if (raw.Body?.includes('"TopicArn"') !== true || raw.MessageAttributes?.[ATTRIBUTE] !== undefined) return raw
   try {

@@ -1,5 +1,5 @@
 import type { Intake } from '@waybill/core/transport'
-import type { Hold, Lease } from './lease.js'
+import type { LeasedMessage, Lease } from './lease.js'
 
 type Settler = Pick<Lease, 'ack' | 'release'>
 
@@ -7,14 +7,14 @@ type Settler = Pick<Lease, 'ack' | 'release'>
  * A transient message is deleted before its handler runs, which would cost each a request of its own. Here the first
  * delete takes the rest of its receive along. Those can then no longer be given back.
  */
-export class EarlyDeletes {
+export class TransientDeleter {
   /** Deleted, or being deleted, and not yet acknowledged. */
-  private readonly unstarted = new Set<Hold>()
+  private readonly unstarted = new Set<LeasedMessage>()
 
   /** For the messages of one receive. */
-  settlerFor(lease: Settler, holds: readonly Hold[]): Settler {
-    let acks: Map<Hold, Promise<void>> | undefined
-    const released = new Set<Hold>()
+  settlerFor(lease: Settler, holds: readonly LeasedMessage[]): Settler {
+    let acks: Map<LeasedMessage, Promise<void>> | undefined
+    const released = new Set<LeasedMessage>()
     return {
       ack: (hold) => {
         acks ??= new Map(holds.filter((each) => !released.has(each)).map((each) => [each, this.delete(lease, each)]))
@@ -34,7 +34,7 @@ export class EarlyDeletes {
     if (size > 0) intake.gap(`${size} transient messages were dropped, because its consumer closed`)
   }
 
-  private delete(lease: Settler, hold: Hold): Promise<void> {
+  private delete(lease: Settler, hold: LeasedMessage): Promise<void> {
     const deleted = lease.ack(hold)
     this.unstarted.add(hold)
     deleted.catch(() => this.unstarted.delete(hold))

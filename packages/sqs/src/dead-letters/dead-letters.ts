@@ -1,28 +1,32 @@
 import { checkRequeued, WaybillError, type DeadLetterQueue, type Subscription } from '@waybill/core/transport'
-import type { Aws } from '../client/aws-client.js'
-import type { Directory } from '../client/resolver.js'
-import { letterEntry, requeuedEntry, type Entry } from '../sending/entries.js'
+import type { AwsClient } from '../client/aws-client.js'
+import type { Resolver } from '../client/resolver.js'
+import { deadLetterEntry, requeuedEntry, type Entry } from '../sending/entries.js'
 import { requestError, sendResultOf } from '../errors.js'
 import { deadLetterName } from '../topology/names.js'
-import { Queue } from '../client/queue-client.js'
+import { QueueClient } from '../client/queue-client.js'
 import { queuesOf } from '../topology/queues.js'
-import { Scan } from './scan.js'
-import type { Sender } from '../sending/sender.js'
+import { DeadLetterScan } from './scan.js'
+import type { SqsSender } from '../sending/sender.js'
 
 export interface DeadLetterParts {
-  readonly aws: Aws
-  readonly directory: Directory
-  readonly sender: Sender
+  readonly aws: AwsClient
+  readonly resolver: Resolver
+  readonly sender: SqsSender
 }
 
 /** `scans` are those under way, for the connection to end when it closes. */
-export function sqsDeadLetters(parts: DeadLetterParts, scans: Set<Scan>, subscription: Subscription): DeadLetterQueue {
+export function sqsDeadLetters(
+  parts: DeadLetterParts,
+  scans: Set<DeadLetterScan>,
+  subscription: Subscription,
+): DeadLetterQueue {
   const { aws, sender } = parts
   const { ordered, contract } = subscription.channel
   const { maxMessageBytes } = aws.settings
   const queueName = deadLetterName(subscription.name, ordered)
   return {
-    write: (letter) => sender.store(queueName, letterEntry(letter, ordered, maxMessageBytes)),
+    write: (letter) => sender.store(queueName, deadLetterEntry(letter, ordered, maxMessageBytes)),
     async requeue(message) {
       const { own, foreign = '' } = queuesOf(subscription)
       if (own === undefined) {
@@ -51,18 +55,22 @@ export function sqsDeadLetters(parts: DeadLetterParts, scans: Set<Scan>, subscri
 }
 
 /** The caller must close it. */
-export async function openScan(parts: DeadLetterParts, { name, channel }: Subscription): Promise<Scan> {
-  const { aws, directory } = parts
+export async function openScan(parts: DeadLetterParts, { name, channel }: Subscription): Promise<DeadLetterScan> {
+  const { aws, resolver } = parts
   const queueName = deadLetterName(name, channel.ordered)
-  return new Scan(new Queue(aws, queueName, await directory.queueUrl(queueName), channel), (letter) => {
+  return new DeadLetterScan(new QueueClient(aws, queueName, await resolver.queueUrl(queueName), channel), (letter) => {
     const { ref, failedAt } = letter.failure
     const { id = ref, type = channel.contract, source = 'unknown', sentAt = failedAt } = letter
-    const entry = letterEntry({ ...letter, id, type, source, sentAt }, channel.ordered, aws.settings.maxMessageBytes)
+    const entry = deadLetterEntry(
+      { ...letter, id, type, source, sentAt },
+      channel.ordered,
+      aws.settings.maxMessageBytes,
+    )
     return storePersistently(parts, queueName, entry)
   })
 }
 
 /** Every try has the same deduplication id. */
 function storePersistently({ aws, sender }: DeadLetterParts, queue: string, entry: Entry): Promise<void> {
-  return aws.persist(() => sender.store(queue, entry))
+  return aws.retry(() => sender.store(queue, entry))
 }

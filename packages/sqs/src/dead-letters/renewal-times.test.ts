@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { isRenewed, renewalTimes } from './renewal-times.js'
+import { isRenewedCopy, renewalTimes } from './renewal-times.js'
 
 const DAY_MS = 86_400_000
 
@@ -22,5 +22,5 @@ test('a letter that SQS moves in with four hours left is met by a pass in time',
 
 test('a copy is told from a new letter of a worker whose clock is a day behind', () => {
   const { renewAgeMs } = renewalTimes(14 * DAY_MS, 0)
-  expect([renewAgeMs, DAY_MS].map((ageMs) => isRenewed(DAY_MS, DAY_MS + ageMs, 14 * DAY_MS))).toEqual([true, false])
+  expect([renewAgeMs, DAY_MS].map((ageMs) => isRenewedCopy(DAY_MS, DAY_MS + ageMs, 14 * DAY_MS))).toEqual([true, false])
 })

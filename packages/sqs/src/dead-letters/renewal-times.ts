@@ -1,7 +1,7 @@
-import type { Census } from '../client/queue-client.js'
+import type { QueueCounts } from '../client/queue-client.js'
 
 /** The tag of a dead-letter queue: a time on AWS's clock, before which none of its letters began its retention. */
-export const SINCE_TAG = 'waybill-letters-since'
+export const OLDEST_TAG = 'waybill-letters-since'
 
 /** All times are shares of the dead-letter queue's real retention. The comments give them for 14 days. */
 interface RenewalTimes {
@@ -30,13 +30,16 @@ export function renewalTimes(retentionMs: number, movedAgeMs: number): RenewalTi
 }
 
 /** Whether a letter failed so long before it was stored that it is a renewed copy, and no clock's error explains it. */
-export function isRenewed(failedAt: number, storedAt: number, retentionMs: number): boolean {
+export function isRenewedCopy(failedAt: number, storedAt: number, retentionMs: number): boolean {
   return failedAt > 0 && storedAt - failedAt > renewAgeOf(retentionMs) / 2
 }
 
 /** No letter began its retention before this time. Before the first pass, only the queue's own age tells. */
-export function lettersSince(tags: Readonly<Record<string, string>>, { createdAt }: Pick<Census, 'createdAt'>): number {
-  return Date.parse(tags[SINCE_TAG] ?? '') || createdAt
+export function oldestStoredAt(
+  tags: Readonly<Record<string, string>>,
+  { createdAt }: Pick<QueueCounts, 'createdAt'>,
+): number {
+  return Date.parse(tags[OLDEST_TAG] ?? '') || createdAt
 }
 
 function renewAgeOf(retentionMs: number): number {

@@ -1,9 +1,9 @@
 import { lifetime, messageOf, sleep, type Logger, type Subscription } from '@waybill/core/transport'
 import { openScan, type DeadLetterParts } from './dead-letters.js'
 import { unlessDenied } from '../errors.js'
-import { lettersSince, renewalTimes, SINCE_TAG } from './renewal-times.js'
+import { oldestStoredAt, renewalTimes, OLDEST_TAG } from './renewal-times.js'
 import { MAX_RETENTION_SECONDS } from '../limits.js'
-import { Queue } from '../client/queue-client.js'
+import { QueueClient } from '../client/queue-client.js'
 import { queuesOf } from '../topology/queues.js'
 
 /** The first look comes after one to five minutes, so that a start with many contracts has no burst of them. */
@@ -14,7 +14,7 @@ const SHORTEST_CHECK_MS = 1000
  * SQS deletes a dead letter at the end of its queue's retention. For each subscription that a connection has consumed,
  * this replaces old letters by fresh copies. A tag on the queue tells all workers, and `stats()`, when that was last done.
  */
-export class Renewal {
+export class DeadLetterRenewal {
   private readonly life: AbortController
   private readonly loops = new Map<string, Promise<void>>()
 
@@ -59,17 +59,17 @@ export class Renewal {
     state: { since: number; checkMs: number },
   ): Promise<void> {
     const queue = await this.queueOf(subscription, dead)
-    const census = await queue.census()
-    const times = renewalTimes(census.retentionMs, await this.movedAgeMs(subscription))
+    const counts = await queue.counts()
+    const times = renewalTimes(counts.retentionMs, await this.movedAgeMs(subscription))
     state.checkMs = times.checkMs
-    const since = Math.max(state.since, lettersSince((await queue.tags().catch(unlessDenied)) ?? {}, census))
-    if (census.serverTime < since + times.oldestMs + times.intervalMs) return
-    if (census.visible + census.hidden > 0) {
+    const since = Math.max(state.since, oldestStoredAt((await queue.tags().catch(unlessDenied)) ?? {}, counts))
+    if (counts.serverTime < since + times.oldestMs + times.intervalMs) return
+    if (counts.visible + counts.hidden > 0) {
       const scan = await openScan(this.parts, subscription)
-      await scan.renew(census.serverTime - times.renewAgeMs, this.life.signal).finally(() => scan.close())
+      await scan.renew(counts.serverTime - times.renewAgeMs, this.life.signal).finally(() => scan.close())
     }
-    state.since = census.serverTime - times.oldestMs
-    await queue.tag({ [SINCE_TAG]: new Date(state.since).toISOString() }).catch((error: unknown) => {
+    state.since = counts.serverTime - times.oldestMs
+    await queue.tag({ [OLDEST_TAG]: new Date(state.since).toISOString() }).catch((error: unknown) => {
       unlessDenied(error)
       const warning = 'Dead letters are kept alive, but stats() cannot tell: allow sqs:TagQueue on their queue'
       this.logger.warn({ queue: dead }, warning)
@@ -80,10 +80,10 @@ export class Renewal {
   private async movedAgeMs(subscription: Subscription): Promise<number> {
     const { own } = queuesOf(subscription)
     if (own === undefined || subscription.channel.ordered) return 0
-    return (await (await this.queueOf(subscription, own)).census()).retentionMs
+    return (await (await this.queueOf(subscription, own)).counts()).retentionMs
   }
 
-  private async queueOf({ channel }: Subscription, name: string): Promise<Queue> {
-    return new Queue(this.parts.aws, name, await this.parts.directory.queueUrl(name), channel)
+  private async queueOf({ channel }: Subscription, name: string): Promise<QueueClient> {
+    return new QueueClient(this.parts.aws, name, await this.parts.resolver.queueUrl(name), channel)
   }
 }

@@ -1,12 +1,12 @@
 import { Batcher, sleep, type Failure, type StoredLetter } from '@waybill/core/transport'
-import { Hideout } from './visibility-extender.js'
-import { isRenewed } from './renewal-times.js'
-import { CROWDED, MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS } from '../limits.js'
-import type { Census, Queue } from '../client/queue-client.js'
-import type { Received } from '../wire.js'
+import { VisibilityExtender } from './visibility-extender.js'
+import { isRenewedCopy } from './renewal-times.js'
+import { NEAR_HIDDEN_LIMIT, MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS } from '../limits.js'
+import type { QueueCounts, QueueClient } from '../client/queue-client.js'
+import type { RawMessage } from '../wire.js'
 
 /** A receive may come back empty from a queue that is not, so it takes two whole waits to call the queue read. */
-const QUIET_MS = 1.5 * SHORTEST_FULL_WAIT_MS
+const QUIET_MS = 1.5 * SHORTEST_LONG_POLL_MS
 /** How many leases to wait for letters that are counted but not shown. By default that outlasts the counts' lag. */
 const PATIENCE_LEASES = 3
 const PARALLEL_RECEIVES = 4
@@ -17,7 +17,7 @@ const LETTER_OVERHEAD_BYTES = 2048
 
 type Letter = StoredLetter['message']
 
-interface Found extends StoredLetter {
+interface ScannedDeadLetter extends StoredLetter {
   readonly id: string
   /** When its retention began. */
   readonly storedAt: number
@@ -29,8 +29,8 @@ interface Removal {
 }
 
 /** One pass over a dead-letter queue. */
-export class Scan {
-  private readonly hideout: Hideout
+export class DeadLetterScan {
+  private readonly extender: VisibilityExtender
   private readonly startedAt: number
   /** By `ref`, since a write that was repeated leaves two messages of one letter. */
   private readonly seen = new Map<string, 'kept' | 'removed'>()
@@ -42,27 +42,27 @@ export class Scan {
     { messages: MAX_BATCH_ENTRIES, bytes: Infinity, inFlight: PARALLEL_RECEIVES },
     () => 0,
     async (batch) => {
-      const errors = await this.hideout.delete(batch.map(({ id }) => id))
+      const errors = await this.extender.delete(batch.map(({ id }) => id))
       batch.forEach(({ settle }, index) => settle(errors[index]))
     },
   )
 
   constructor(
-    private readonly queue: Queue,
+    private readonly queue: QueueClient,
     private readonly write: (letter: Letter) => Promise<void>,
   ) {
-    this.hideout = new Hideout(queue)
+    this.extender = new VisibilityExtender(queue)
     this.startedAt = queue.aws.clock.now()
   }
 
   /** Throws once `signal` has aborted. */
-  async *pages(signal = this.queue.aws.signal): AsyncGenerator<Found[]> {
+  async *pages(signal = this.queue.aws.signal): AsyncGenerator<ScannedDeadLetter[]> {
     const { clock } = this.queue.aws
-    const start = await this.queue.census()
+    const start = await this.queue.counts()
     const unseen = (): number => start.visible + start.hidden - this.seen.size
     let progressAt = clock.monotonic()
     let pollingSince = progressAt
-    const ahead: Found[] = []
+    const ahead: ScannedDeadLetter[] = []
     let aheadBytes = 0
     for (;;) {
       signal.throwIfAborted()
@@ -97,9 +97,9 @@ export class Scan {
    * first, so a failure leaves two messages with one `ref`. Scans show those as one, and the next renewal deletes the older.
    */
   async renew(before: number, signal: AbortSignal): Promise<void> {
-    const replace = async ({ id, message }: Found): Promise<void> => {
+    const replace = async ({ id, message }: ScannedDeadLetter): Promise<void> => {
       // The copy of a letter that another reader has purged would bring it back.
-      if (!this.hideout.holds(id)) throw new Error('the scan has lost its hold on a letter')
+      if (!this.extender.holds(id)) throw new Error('the scan has lost its hold on a letter')
       await this.write(message)
       await this.remove(id)
     }
@@ -116,20 +116,23 @@ export class Scan {
   async close(): Promise<void> {
     const stale = [...this.copies].filter(([, { ref }]) => this.seen.get(ref) === 'removed')
     await Promise.allSettled(stale.map(([id]) => this.remove(id)))
-    await this.hideout.close()
+    await this.extender.close()
   }
 
-  private async receive(expected: number): Promise<Received[]> {
+  private async receive(expected: number): Promise<RawMessage[]> {
     const length = expected >= PARALLEL_RECEIVES * MAX_BATCH_ENTRIES ? PARALLEL_RECEIVES : 1
-    const receives = Array.from({ length }, () => this.hideout.receive())
+    const receives = Array.from({ length }, () => this.extender.receive())
     // All must have ended before a failure ends the scan, or what they bring would stay hidden.
     await Promise.allSettled(receives)
     return (await Promise.all(receives)).flat()
   }
 
   /** Picks the letters to show. The rest stay hidden too, so that they do not crowd those out. */
-  private async sort(received: readonly Received[], start: Census): Promise<{ page: Found[]; repeats: number }> {
-    const page: Found[] = []
+  private async sort(
+    received: readonly RawMessage[],
+    start: QueueCounts,
+  ): Promise<{ page: ScannedDeadLetter[]; repeats: number }> {
+    const page: ScannedDeadLetter[] = []
     let repeats = 0
     for (const raw of received) {
       const id = raw.MessageId
@@ -145,7 +148,7 @@ export class Scan {
       // The server's time is known only to the second. Within that second the letter's own date decides.
       const isNew = sentAt >= start.serverTime + (failure.failedAt > this.startedAt ? 0 : 1000)
       // A worker may have renewed an old letter since the scan began.
-      if (isNew && !this.refiled.has(ref) && !isRenewed(failure.failedAt, sentAt, start.retentionMs)) continue
+      if (isNew && !this.refiled.has(ref) && !isRenewedCopy(failure.failedAt, sentAt, start.retentionMs)) continue
       if (this.queue.ordered && message.failure === undefined) await this.refile(letter, id)
       else if (this.seen.has(ref)) {
         this.copies.set(id, { ref, storedAt: sentAt })
@@ -169,11 +172,11 @@ export class Scan {
   /** Whether the letters that the scan has missed are gone from the queue. Throws if they stay out of reach. */
   private async holdsAll(stuckMs: number): Promise<boolean> {
     const { clock, signal, settings } = this.queue.aws
-    const { visible, hidden } = await this.queue.census()
-    const missed = visible + hidden - this.hideout.size
+    const { visible, hidden } = await this.queue.counts()
+    const missed = visible + hidden - this.extender.size
     if (missed <= 0) return true
     // A long poll gets no error at the limit. It only comes back empty.
-    if (visible > 0 && hidden >= CROWDED && stuckMs > 4 * QUIET_MS) {
+    if (visible > 0 && hidden >= NEAR_HIDDEN_LIMIT && stuckMs > 4 * QUIET_MS) {
       const problem = `about ${visible} letters are out of reach, since SQS shows no more while about 120,000 are hidden`
       throw new Error(`${problem}. Redrive or purge some of those that were shown`)
     }
@@ -181,8 +184,8 @@ export class Scan {
       throw new Error(`about ${missed} letters stay hidden, as they do while another scan is open`)
     }
     // Two scans would each wait for the letters that the other hides, so one steps back.
-    if (visible === 0 && this.hideout.size > 0) {
-      await this.hideout.giveBack()
+    if (visible === 0 && this.extender.size > 0) {
+      await this.extender.giveBack()
       await sleep(clock, Math.random() * QUIET_MS, signal)
     }
     return false
@@ -195,7 +198,7 @@ export class Scan {
   }
 }
 
-function* oldestFirst(letters: Found[], signal: AbortSignal): Generator<Found[]> {
+function* oldestFirst(letters: ScannedDeadLetter[], signal: AbortSignal): Generator<ScannedDeadLetter[]> {
   letters.sort((a, b) => a.message.failure.failedAt - b.message.failure.failedAt)
   while (letters.length > 0) {
     signal.throwIfAborted()
@@ -204,7 +207,7 @@ function* oldestFirst(letters: Found[], signal: AbortSignal): Generator<Found[]>
 }
 
 /** SNS says in an attribute why it could not deliver. SQS says nothing, and keeps the message's id. */
-function failureOfMoved({ MessageId, MessageAttributes }: Received, failedAt: number): Failure {
+function failureOfMoved({ MessageId, MessageAttributes }: RawMessage, failedAt: number): Failure {
   const error =
     MessageAttributes?.ErrorMessage?.StringValue ??
     'AWS moved the message here: it was received too often, or SNS could not deliver it'

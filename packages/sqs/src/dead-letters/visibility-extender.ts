@@ -1,8 +1,8 @@
 import { ignore, lifetime, repeat, sleep } from '@waybill/core/transport'
 import { isTransient } from '../errors.js'
-import { inBatches, MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS, visibilitySeconds } from '../limits.js'
-import type { Queue } from '../client/queue-client.js'
-import type { Received } from '../wire.js'
+import { inBatches, MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, visibilitySeconds } from '../limits.js'
+import type { QueueClient } from '../client/queue-client.js'
+import type { RawMessage } from '../wire.js'
 
 const REQUESTS_IN_FLIGHT = 8
 
@@ -18,13 +18,13 @@ interface Hidden {
  * for each such message, and no body. The timeout grows with the scan's age, so that each is extended only a few times,
  * and a crash hides it for no longer than the scan had run.
  */
-export class Hideout {
+export class VisibilityExtender {
   private readonly hidden = new Map<string, Hidden>()
   private readonly life: AbortController
   private readonly startedAt: number
   private renewal = Promise.resolve()
 
-  constructor(private readonly queue: Queue) {
+  constructor(private readonly queue: QueueClient) {
     const { clock, signal, settings } = queue.aws
     this.startedAt = clock.monotonic()
     this.life = lifetime(signal)
@@ -46,12 +46,12 @@ export class Hideout {
     return (this.hidden.get(id)?.until ?? -Infinity) > this.queue.aws.clock.monotonic()
   }
 
-  async receive(): Promise<Received[]> {
+  async receive(): Promise<RawMessage[]> {
     const { aws } = this.queue
-    return aws.persist(async () => {
+    return aws.retry(async () => {
       const receivedAt = aws.clock.monotonic()
-      const seconds = visibilitySeconds(this.timeoutMs + SHORTEST_FULL_WAIT_MS, 0)
-      const messages = await this.queue.receive(MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS, seconds)
+      const seconds = visibilitySeconds(this.timeoutMs + SHORTEST_LONG_POLL_MS, 0)
+      const messages = await this.queue.receive(MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, seconds)
       for (const { MessageId, ReceiptHandle } of messages) {
         this.hidden.set(MessageId, { handle: ReceiptHandle, receivedAt, ...term(receivedAt, seconds) })
       }
@@ -79,7 +79,7 @@ export class Hideout {
       const transient = outcomes.find(isTransient)
       if (transient !== undefined) throw transient
     }
-    await aws.persist(attempt).catch(ignore)
+    await aws.retry(attempt).catch(ignore)
     return ids.map((id) => errors.get(id))
   }
 
@@ -99,7 +99,7 @@ export class Hideout {
       pending = [...failed.keys()]
       for (const error of failed.values()) throw error
     }
-    await this.queue.aws.persist(attempt).catch(ignore)
+    await this.queue.aws.retry(attempt).catch(ignore)
   }
 
   close(): Promise<void> {
@@ -120,7 +120,7 @@ export class Hideout {
     await inTurns(due, async (batch) => {
       const askedAt = clock.monotonic()
       const heldMs = askedAt - Math.min(...batch.map(({ receivedAt }) => receivedAt))
-      const seconds = visibilitySeconds(this.timeoutMs + SHORTEST_FULL_WAIT_MS, heldMs)
+      const seconds = visibilitySeconds(this.timeoutMs + SHORTEST_LONG_POLL_MS, heldMs)
       if (seconds === 0 || this.life.signal.aborted) return
       const outcomes = await this.queue.hide(handlesOf(batch), seconds)
       batch.forEach((message, index) => {

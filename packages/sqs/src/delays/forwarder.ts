@@ -1,32 +1,32 @@
 import { ignore, lifetime, repeat, sleep, type Consumer, type Intake } from '@waybill/core/transport'
 import { forwardedEntry } from '../sending/entries.js'
 import { isFault, isThrottled, isTransient } from '../errors.js'
-import { nextHop, type Hop } from './steps.js'
-import { CROWDED, MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS } from '../limits.js'
-import type { Queue } from '../client/queue-client.js'
-import type { Sender } from '../sending/sender.js'
-import type { Received } from '../wire.js'
+import { nextStep, type DelayStep } from './steps.js'
+import { NEAR_HIDDEN_LIMIT, MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS } from '../limits.js'
+import type { QueueClient } from '../client/queue-client.js'
+import type { SqsSender } from '../sending/sender.js'
+import type { RawMessage } from '../wire.js'
 
 const CENSUS_MS = 5000
 const LONGEST_REST_MS = 60_000
 const PARALLEL_RECEIVES = 4
 
-type Move = Hop & { readonly raw: Received }
+type Move = DelayStep & { readonly raw: RawMessage }
 
 /** Takes the messages of a wait queue hop by hop, and at last to the live queue. The core never sees them on the way. */
-export class Mover implements Consumer {
+export class DelayForwarder implements Consumer {
   private readonly life: AbortController
   private readonly running: Promise<void>
-  private census = { at: -Infinity, crowded: false }
+  private counts = { at: -Infinity, nearLimit: false }
   /** The most that one receive of the last round brought. */
   private moved = 1
   /** The first rest is cut short at random. Otherwise all movers of a process would poll at once, each on a socket of its own. */
   private restShare = Math.random()
 
   constructor(
-    private readonly queue: Queue,
+    private readonly queue: QueueClient,
     private readonly names: Readonly<Record<'live' | 'wait', string>>,
-    private readonly sender: Sender,
+    private readonly sender: SqsSender,
     intake: Pick<Intake, 'report' | 'fail'>,
   ) {
     const { clock, signal } = queue.aws
@@ -68,13 +68,13 @@ export class Mover implements Consumer {
   private async turn(): Promise<number> {
     const { clock, settings } = this.queue.aws
     const hideSeconds = Math.ceil((settings.leaseMs + 2 * settings.requestTimeoutMs) / 1000)
-    const received = await this.queue.receive(MAX_BATCH_ENTRIES, SHORTEST_FULL_WAIT_MS, hideSeconds)
+    const received = await this.queue.receive(MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, hideSeconds)
     if (received.length === 0) return 0
-    const crowded = await this.isCrowded()
+    const nearLimit = await this.isCrowded()
     const now = clock.now()
     const moves = received.map((raw) => {
       const remainingMs = (this.queue.read(raw).message.dueAt ?? now) - now
-      return { raw, ...nextHop({ remainingMs, ageMs: now - Number(raw.Attributes?.SentTimestamp ?? 0), crowded }) }
+      return { raw, ...nextStep({ remainingMs, ageMs: now - Number(raw.Attributes?.SentTimestamp ?? 0), nearLimit }) }
     })
     const failures = await Promise.all([this.park(moves), this.copy(moves)])
     for (const error of failures.flat()) if (error !== undefined) throw error
@@ -82,7 +82,7 @@ export class Mover implements Consumer {
   }
 
   private async park(moves: readonly Move[]): Promise<(Error | undefined)[]> {
-    const parked = moves.filter(({ to }) => to === 'park')
+    const parked = moves.filter(({ to }) => to === 'hide')
     if (parked.length === 0) return []
     const handles = parked.map(({ raw }) => raw.ReceiptHandle)
     return this.queue.hide(handles, (index) => (parked[index] as Move).seconds)
@@ -91,9 +91,9 @@ export class Mover implements Consumer {
   private async copy(moves: readonly Move[]): Promise<(Error | undefined)[]> {
     const stored: string[] = []
     const store = async ({ raw, to, seconds }: Move): Promise<undefined> => {
-      if (to === 'park') return
+      if (to === 'hide') return
       const entry = forwardedEntry(raw, seconds)
-      await this.queue.aws.persist(
+      await this.queue.aws.retry(
         () => this.sender.store(this.names[to], entry),
         (error) => isFault(error, 'busy'),
       )
@@ -111,13 +111,14 @@ export class Mover implements Consumer {
       const transient = failures.find(isTransient)
       if (transient !== undefined) throw transient
     }
-    await this.queue.aws.persist(attempt).catch(ignore)
+    await this.queue.aws.retry(attempt).catch(ignore)
     return failures
   }
 
   private async isCrowded(): Promise<boolean> {
     const at = this.queue.aws.clock.monotonic()
-    if (at - this.census.at > CENSUS_MS) this.census = { at, crowded: (await this.queue.census()).hidden >= CROWDED }
-    return this.census.crowded
+    if (at - this.counts.at > CENSUS_MS)
+      this.counts = { at, nearLimit: (await this.queue.counts()).hidden >= NEAR_HIDDEN_LIMIT }
+    return this.counts.nearLimit
   }
 }

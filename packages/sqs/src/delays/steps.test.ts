@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { firstHop, nextHop } from './steps.js'
+import { firstStep, nextStep } from './steps.js'
 
 const HOUR_MS = 3_600_000
 const DAY_MS = 24 * HOUR_MS
@@ -8,21 +8,21 @@ const delays = fc.oneof(...[20_000, 2 * HOUR_MS, 14 * DAY_MS].map((max) => fc.in
 const fraction = fc.double({ min: 0, max: 1, maxExcluded: true, noNaN: true })
 
 test("a wait of up to 14 days ends on time, within SQS's limits, in a copy that is under two days old", () => {
-  const turns = fc.infiniteStream(fc.record({ crowded: fc.boolean(), random: fraction, restMs: fc.nat(61_000) }))
+  const turns = fc.infiniteStream(fc.record({ nearLimit: fc.boolean(), random: fraction, restMs: fc.nat(61_000) }))
   fc.assert(
     fc.property(delays, turns, (dueAt, stream) => {
       let [now, storedAt] = [0, 0]
-      let hop = firstHop(dueAt)
-      for (const { crowded, random, restMs } of stream) {
+      let hop = firstStep(dueAt)
+      for (const { nearLimit, random, restMs } of stream) {
         const { to, seconds } = hop
-        const [least, most] = [to === 'live' ? 0 : 1, to === 'park' ? 11 * 3600 : 900]
+        const [least, most] = [to === 'live' ? 0 : 1, to === 'hide' ? 11 * 3600 : 900]
         if (!Number.isInteger(seconds) || seconds < least || seconds > most) expect.fail(`${to} for ${seconds} s`)
-        if (to !== 'park') storedAt = now
+        if (to !== 'hide') storedAt = now
         now += seconds * 1000
         if (to === 'live') break
         now += restMs
         if (now - storedAt > 2 * DAY_MS) expect.fail('the copy has grown old')
-        hop = nextHop({ remainingMs: dueAt - now, ageMs: now - storedAt, crowded }, random)
+        hop = nextStep({ remainingMs: dueAt - now, ageMs: now - storedAt, nearLimit }, random)
       }
       // The core holds a message that is early.
       expect(now - dueAt).toBeGreaterThanOrEqual(dueAt < 10_000 ? -500 : 0)
@@ -34,7 +34,7 @@ test("a wait of up to 14 days ends on time, within SQS's limits, in a copy that 
 
 test('nothing is parked in a crowded queue, and what is overdue goes live at once', () => {
   const week = { remainingMs: 7 * DAY_MS, ageMs: 0 }
-  expect(nextHop({ ...week, crowded: false }, 0)).toEqual({ to: 'park', seconds: 39_540 })
-  expect(nextHop({ ...week, crowded: true }, 0)).toEqual({ to: 'wait', seconds: 900 })
-  expect(nextHop({ remainingMs: -DAY_MS, ageMs: 0, crowded: true })).toEqual({ to: 'live', seconds: 0 })
+  expect(nextStep({ ...week, nearLimit: false }, 0)).toEqual({ to: 'hide', seconds: 39_540 })
+  expect(nextStep({ ...week, nearLimit: true }, 0)).toEqual({ to: 'wait', seconds: 900 })
+  expect(nextStep({ remainingMs: -DAY_MS, ageMs: 0, nearLimit: true })).toEqual({ to: 'live', seconds: 0 })
 })

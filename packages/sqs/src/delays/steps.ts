@@ -1,4 +1,4 @@
-import { MAX_DELAY_SECONDS, MAX_HOLD_MS } from '../limits.js'
+import { MAX_DELAY_SECONDS, MAX_VISIBILITY_MS } from '../limits.js'
 
 const LAST_HOP_MS = MAX_DELAY_SECONDS * 1000
 /** From here on, a whole second more is within a tenth of the wait. */
@@ -6,7 +6,7 @@ const ROUND_UP_FROM_MS = 10_000
 /** A copy starts a new retention, so a waiting message always has most of it left. */
 const LONGEST_STAY_MS = 24 * 3_600_000
 /** With an hour to spare, for a message that was hidden long before its receive was answered. */
-const LONGEST_PARKING_MS = MAX_HOLD_MS - 3_600_000
+const LONGEST_PARKING_MS = MAX_VISIBILITY_MS - 3_600_000
 
 /**
  * One step of a wait.
@@ -14,8 +14,8 @@ const LONGEST_PARKING_MS = MAX_HOLD_MS - 3_600_000
  * - `wait`: a delayed copy in the wait queue.
  * - `park`: the message stays in the wait queue, hidden.
  */
-export interface Hop {
-  readonly to: 'live' | 'wait' | 'park'
+export interface DelayStep {
+  readonly to: 'live' | 'wait' | 'hide'
   readonly seconds: number
 }
 
@@ -25,11 +25,11 @@ interface Sighting {
   /** Since this copy was stored. */
   readonly ageMs: number
   /** Whether the queue is near SQS's limit on hidden messages. */
-  readonly crowded: boolean
+  readonly nearLimit: boolean
 }
 
 /** Where a new copy goes. One in the wait queue shows a whole delay before it is due, so nobody need watch closely. */
-export function firstHop(remainingMs: number): Hop {
+export function firstStep(remainingMs: number): DelayStep {
   if (remainingMs > LAST_HOP_MS) return { to: 'wait', seconds: Math.min(MAX_DELAY_SECONDS, spareSeconds(remainingMs)) }
   // The core sits out what is left, but that takes room from live messages.
   const round = remainingMs < ROUND_UP_FROM_MS ? Math.round : Math.ceil
@@ -40,10 +40,10 @@ export function firstHop(remainingMs: number): Hop {
  * Parking lasts hours where a delay lasts minutes. Its length is random, so that a queue which did fill up with hidden
  * messages has some coming free at every moment.
  */
-export function nextHop({ remainingMs, ageMs, crowded }: Sighting, random: number = Math.random()): Hop {
-  if (remainingMs <= LAST_HOP_MS || crowded || ageMs > LONGEST_STAY_MS) return firstHop(remainingMs)
+export function nextStep({ remainingMs, ageMs, nearLimit }: Sighting, random: number = Math.random()): DelayStep {
+  if (remainingMs <= LAST_HOP_MS || nearLimit || ageMs > LONGEST_STAY_MS) return firstStep(remainingMs)
   const seconds = Math.ceil(((1 - random) * LONGEST_PARKING_MS) / 1000)
-  return { to: 'park', seconds: Math.min(seconds, spareSeconds(remainingMs)) }
+  return { to: 'hide', seconds: Math.min(seconds, spareSeconds(remainingMs)) }
 }
 
 function spareSeconds(remainingMs: number): number {

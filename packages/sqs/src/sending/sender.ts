@@ -1,12 +1,12 @@
 import { PublishBatchCommand } from '@aws-sdk/client-sns'
 import { SendMessageBatchCommand } from '@aws-sdk/client-sqs'
 import { Batcher, type Channel, type Message, type SendResult } from '@waybill/core/transport'
-import type { Aws, Outcomes } from '../client/aws-client.js'
-import type { Directory } from '../client/resolver.js'
-import { labelled, liveEntry, type Entry } from './entries.js'
+import type { AwsClient, Outcomes } from '../client/aws-client.js'
+import type { Resolver } from '../client/resolver.js'
+import { withAttributes, liveEntry, type Entry } from './entries.js'
 import { isFault, sendResultOf, type AwsError } from '../errors.js'
 import { attributesOf } from '../topology/existing.js'
-import { firstHop } from '../delays/steps.js'
+import { firstStep } from '../delays/steps.js'
 import { inBatches, MAX_BATCH_ENTRIES, MAX_TOPIC_MESSAGE_BYTES } from '../limits.js'
 import { liveName, waitName } from '../topology/names.js'
 import { targetOf } from '../topology/queues.js'
@@ -18,12 +18,12 @@ interface Copy {
   readonly settle: (error: AwsError | undefined) => void
 }
 
-export class Sender {
+export class SqsSender {
   private readonly copies = new Map<string, Batcher<Copy>>()
 
   constructor(
-    private readonly aws: Aws,
-    private readonly directory: Directory,
+    private readonly aws: AwsClient,
+    private readonly resolver: Resolver,
   ) {}
 
   /** The core never puts two messages of one key in a batch, so its parts can go at once and fail one by one. */
@@ -36,7 +36,7 @@ export class Sender {
     const labels = attributesOf(channel)
     const entries = batch
       .filter((message) => !isDelayed(message))
-      .map((it) => labelled(liveEntry(it, ordered, maxBytes), it, labels))
+      .map((it) => withAttributes(liveEntry(it, ordered, maxBytes), it, labels))
     const parts = inBatches(entries, maxBytes, ({ bytes }) => bytes)
     const now = this.aws.clock.now()
     const wait = (message: Message): Promise<AwsError | undefined> =>
@@ -54,7 +54,7 @@ export class Sender {
 
   /** Stores a message in the queues of the subscription with this name, to show in about `delayMs`. */
   defer(stem: string, message: Message, delayMs: number): Promise<void> {
-    const { to, seconds } = firstHop(delayMs)
+    const { to, seconds } = firstStep(delayMs)
     const entry = { ...liveEntry(message, false, this.aws.settings.maxMessageBytes), delaySeconds: seconds }
     return this.store(to === 'live' ? liveName(stem, false) : waitName(stem), entry)
   }
@@ -94,13 +94,13 @@ export class Sender {
 
   private async enqueue(queue: string, entries: readonly Entry[]): Promise<Outcomes> {
     const command = new SendMessageBatchCommand({
-      QueueUrl: await this.directory.queueUrl(queue),
+      QueueUrl: await this.resolver.queueUrl(queue),
       Entries: entries.map((entry, index) => ({
         Id: String(index),
         MessageBody: entry.text,
         DelaySeconds: entry.delaySeconds,
         MessageAttributes: entry.attributes,
-        MessageDeduplicationId: entry.deduplication,
+        MessageDeduplicationId: entry.deduplicationId,
         MessageGroupId: entry.group,
       })),
     })
@@ -109,13 +109,13 @@ export class Sender {
 
   private async publish(topic: string, entries: readonly Entry[]): Promise<Outcomes> {
     const command = new PublishBatchCommand({
-      TopicArn: await this.directory.topicArn(topic),
+      TopicArn: await this.resolver.topicArn(topic),
       PublishBatchRequestEntries: entries.map((entry, index) => ({
         Id: String(index),
         Message: entry.text,
         MessageAttributes: entry.attributes,
         MessageGroupId: entry.group,
-        MessageDeduplicationId: entry.deduplication,
+        MessageDeduplicationId: entry.deduplicationId,
       })),
     })
     return this.aws.batch(

@@ -88,7 +88,7 @@ export function existingTarget(channel: Channel): string | undefined {
 }
 
 /** The foreign queue that a subscription reads. Throws if it does not suit the contract. */
-export function existingSource({ channel, group }: Subscription): string | undefined {
+export function existingQueue({ channel, group }: Subscription): string | undefined {
   if (channel.kind === 'command') return existingTarget(channel)
   const queue = group === undefined ? undefined : existingOn(channel, TRANSPORT_NAME)?.settings?.[QUEUE + group]
   return queue === undefined ? undefined : ofSameOrder(channel, queue)
@@ -110,7 +110,7 @@ export type Readers = Map<string, Subscription>
 
 /** Throws at a second reader of one foreign queue, since each would take and delete the other's messages. */
 export function claim(readers: Readers, subscription: Subscription): void {
-  const queue = existingSource(subscription)
+  const queue = existingQueue(subscription)
   if (queue === undefined) return
   const { name, channel } = readers.get(queue) ?? subscription
   if (name !== subscription.name) {

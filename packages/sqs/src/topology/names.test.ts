@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { deadLetterName, deduplicationId, groupId, liveName, siblingArn, twinName } from './names.js'
+import { deadLetterName, deduplicationId, groupId, liveName, siblingArn, toggleFifo } from './names.js'
 
 test('the longest stem gives names that SQS takes', () => {
   const stem = 'x'.repeat(64)
@@ -8,7 +8,7 @@ test('the longest stem gives names that SQS takes', () => {
     for (const name of [liveName(stem, ordered), deadLetterName(stem, ordered)]) {
       expect(name).toMatch(ordered ? /^[\w-]{1,75}\.fifo$/ : /^[\w-]{1,80}$/)
     }
-    expect(twinName(liveName(stem, ordered))).toBe(liveName(stem, !ordered))
+    expect(toggleFifo(liveName(stem, ordered))).toBe(liveName(stem, !ordered))
   }
 })
 

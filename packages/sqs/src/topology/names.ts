@@ -29,7 +29,7 @@ export function isFifo(name: string): boolean {
 }
 
 /** What a queue or topic would be called if its contract gained or lost `orderBy`. */
-export function twinName(name: string): string {
+export function toggleFifo(name: string): string {
   return isFifo(name) ? name.slice(0, -FIFO.length) : name + FIFO
 }
 

@@ -1,5 +1,5 @@
 import { keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
-import { existingSource, existingTarget } from './existing.js'
+import { existingQueue, existingTarget } from './existing.js'
 import { deadLetterName, liveName, waitName } from './names.js'
 
 /** The names of a subscription's queues. */
@@ -20,7 +20,7 @@ export function targetOf(channel: Channel): string {
 
 export function queuesOf(subscription: Subscription): Queues {
   const { name, channel } = subscription
-  const foreign = existingSource(subscription)
+  const foreign = existingQueue(subscription)
   const copies = keepsCopies(subscription)
   const waits = copies && !channel.ordered
   return {

@@ -17,14 +17,14 @@ import {
   withSettings,
   type QueueAttributes,
 } from './attributes.js'
-import type { Aws } from '../client/aws-client.js'
-import type { Directory } from '../client/resolver.js'
+import type { AwsClient } from '../client/aws-client.js'
+import type { Resolver } from '../client/resolver.js'
 import { AwsError, isFault, unlessMissing } from '../errors.js'
-import { keepTags } from '../consuming/broadcast/ttl-tag.js'
-import { isFifo, siblingArn, twinName } from './names.js'
+import { ttlTag } from '../consuming/broadcast/ttl-tag.js'
+import { isFifo, siblingArn, toggleFifo } from './names.js'
 import { planChannel, planSubscription, type Plan, type QueuePlan, type SubscriptionPlan } from './plan.js'
-import { abandonedQueues, type Sweeper } from '../consuming/broadcast/orphans.js'
-import { FeedWatch } from './subscription-watch.js'
+import { findOrphans, type Sweeper } from '../consuming/broadcast/orphans.js'
+import { SubscriptionWatch } from './subscription-watch.js'
 
 /** AWS wants a new queue left alone for a second, and SNS does not retry a delivery to a queue that it cannot find. */
 const QUEUE_SETTLING_MS = 1000
@@ -33,13 +33,13 @@ const ATTRIBUTE_LAG_MS = 60_000
 const LAG_PAUSE_MS = 1000
 
 export class SqsTopology implements Topology<Plan> {
-  readonly watch: FeedWatch
+  readonly watch: SubscriptionWatch
 
   constructor(
-    private readonly aws: Aws,
-    private readonly directory: Directory,
+    private readonly aws: AwsClient,
+    private readonly resolver: Resolver,
   ) {
-    this.watch = new FeedWatch(aws, directory)
+    this.watch = new SubscriptionWatch(aws, resolver)
   }
 
   planChannel(channel: Channel): Plan[] {
@@ -51,7 +51,7 @@ export class SqsTopology implements Topology<Plan> {
   }
 
   async inspect(plan: Plan): Promise<Inspection> {
-    const [inspection, rival] = await Promise.all([this.compare(plan).catch(unlessMissing), this.findRival(plan)])
+    const [inspection, rival] = await Promise.all([this.compare(plan).catch(unlessMissing), this.findPredecessor(plan)])
     if (rival === undefined)
       return inspection ?? { state: 'missing', ...((await this.wasDeleted(plan)) && { deleted: true }) }
     return { state: 'conflict', difference: `would run beside ${rival}` }
@@ -64,7 +64,7 @@ export class SqsTopology implements Topology<Plan> {
     if (plan.kind === 'subscription') await sleep(this.aws.clock, QUEUE_SETTLING_MS, this.aws.signal)
     // A redrive policy whose target is too new to be seen is reported as an invalid parameter.
     const mayPass = (error: unknown): boolean => isFault(error, 'missing', 'invalid')
-    await this.aws.persist(() => this.create(plan), mayPass)
+    await this.aws.retry(() => this.create(plan), mayPass)
     const shown = async (): Promise<void> => {
       const { state } = await this.compare(plan)
       // SNS refuses to subscribe a queue again with other attributes, so these are the new ones on their way.
@@ -82,11 +82,11 @@ export class SqsTopology implements Topology<Plan> {
 
   /** Deletes the broadcast queues of a topic whose processes have fallen silent. */
   async sweep(topic: string, sweeper: Sweeper, reach: 'next' | 'all'): Promise<void> {
-    for await (const name of abandonedQueues(this.aws, sweeper, reach)) {
+    for await (const name of findOrphans(this.aws, sweeper, reach)) {
       // The queue goes last, since it is how the next sweep would find the subscription.
       await this.destroy({ kind: 'subscription', name, role: 'support', topic })
       await this.destroy({ kind: 'queue', name, role: 'source', fifo: isFifo(name), retentionSeconds: 0 })
-      this.directory.forget(name)
+      this.resolver.forget(name)
     }
   }
 
@@ -100,11 +100,11 @@ export class SqsTopology implements Topology<Plan> {
   private async compare(plan: Plan): Promise<Inspection> {
     const { aws } = this
     let difference: string | undefined
-    if (plan.kind === 'topic') await this.directory.checkTopic(plan.name)
+    if (plan.kind === 'topic') await this.resolver.checkTopic(plan.name)
     else if (plan.kind === 'queue') difference = await this.settledDifference(plan)
     else {
       const command = new GetSubscriptionAttributesCommand({
-        SubscriptionArn: await this.directory.subscriptionArn(plan),
+        SubscriptionArn: await this.resolver.subscriptionArn(plan),
       })
       const { Attributes = {} } = await aws.persistentRequest((options) => aws.sns.send(command, options))
       difference = subscriptionDifference(plan, Attributes)
@@ -139,7 +139,7 @@ export class SqsTopology implements Topology<Plan> {
   }
 
   /** A changed `orderBy` or `existing` would not clash with the old resource, but strand or double its messages. */
-  private async findRival(plan: Plan): Promise<string | undefined> {
+  private async findPredecessor(plan: Plan): Promise<string | undefined> {
     const exists = async (name: string): Promise<boolean> => {
       const lookUp = plan.kind === 'queue' ? this.attributesOf(name) : this.compare({ ...plan, name })
       return (await lookUp.catch(unlessMissing)) !== undefined
@@ -148,7 +148,7 @@ export class SqsTopology implements Topology<Plan> {
     if (replaces !== undefined && (await exists(replaces)))
       return `the ${kind} ${replaces}, from before \`existing\` named it`
     if (existing === true || (kind !== 'topic' && role !== 'source')) return undefined
-    const twin = twinName(name)
+    const twin = toggleFifo(name)
     return (await exists(twin)) ? `${twin}, which was created ${isFifo(twin) ? 'with' : 'without'} orderBy` : undefined
   }
 
@@ -172,7 +172,7 @@ export class SqsTopology implements Topology<Plan> {
 
   private async subscribe(plan: SubscriptionPlan): Promise<unknown> {
     const { aws } = this
-    const TopicArn = await this.directory.topicArn(plan.topic)
+    const TopicArn = await this.resolver.topicArn(plan.topic)
     const Endpoint = siblingArn(TopicArn, 'sqs', plan.name)
     const Attributes = subscriptionAttributes(plan, TopicArn)
     const command = new SubscribeCommand({ TopicArn, Protocol: 'sqs', Endpoint, Attributes })
@@ -183,10 +183,10 @@ export class SqsTopology implements Topology<Plan> {
     const { name, deadLetterQueue, topic, lingerMs } = plan
     const Attributes = queueAttributes(plan, {
       deadLetterQueue: deadLetterQueue && (await this.queueArn(deadLetterQueue)),
-      topic: topic && (await this.directory.topicArn(topic)),
+      topic: topic && (await this.resolver.topicArn(topic)),
     })
     const given = this.aws.settings.tags
-    const tags = lingerMs === undefined ? given : { ...given, ...keepTags(this.aws.serverTime(), lingerMs) }
+    const tags = lingerMs === undefined ? given : { ...given, ...ttlTag(this.aws.serverTime(), lingerMs) }
     try {
       await this.aws.persistentRequest((options) =>
         this.aws.sqs.send(new CreateQueueCommand({ QueueName: name, Attributes, tags }), options),
@@ -198,17 +198,17 @@ export class SqsTopology implements Topology<Plan> {
   }
 
   private async delete(plan: Plan): Promise<unknown> {
-    const { aws, directory } = this
+    const { aws, resolver } = this
     if (plan.kind === 'queue') {
       this.watch.forget(plan)
-      const command = new DeleteQueueCommand({ QueueUrl: await directory.queueUrl(plan.name) })
+      const command = new DeleteQueueCommand({ QueueUrl: await resolver.queueUrl(plan.name) })
       return aws.persistentRequest((options) => aws.sqs.send(command, options))
     }
     if (plan.kind === 'topic') {
-      const command = new DeleteTopicCommand({ TopicArn: await directory.topicArn(plan.name) })
+      const command = new DeleteTopicCommand({ TopicArn: await resolver.topicArn(plan.name) })
       return aws.persistentRequest((options) => aws.sns.send(command, options))
     }
-    const command = new UnsubscribeCommand({ SubscriptionArn: await this.directory.subscriptionArn(plan) })
+    const command = new UnsubscribeCommand({ SubscriptionArn: await this.resolver.subscriptionArn(plan) })
     return aws.persistentRequest((options) => aws.sns.send(command, options))
   }
 
@@ -220,7 +220,7 @@ export class SqsTopology implements Topology<Plan> {
 
   private async attributesOf(queue: string): Promise<QueueAttributes> {
     const { aws } = this
-    const QueueUrl = await this.directory.queueUrl(queue)
+    const QueueUrl = await this.resolver.queueUrl(queue)
     const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] })
     const { Attributes = {} } = await aws.persistentRequest((options) => aws.sqs.send(command, options))
     return Attributes

@@ -1,14 +1,14 @@
 import { TagQueueCommand } from '@aws-sdk/client-sqs'
 import { lifetime, messageOf, sleep, type Broadcast, type Consumer, type Logger } from '@waybill/core/transport'
-import type { Aws } from '../../client/aws-client.js'
-import type { Directory } from '../../client/resolver.js'
+import type { AwsClient } from '../../client/aws-client.js'
+import type { Resolver } from '../../client/resolver.js'
 import { unlessMissing } from '../../errors.js'
-import { beatMs, keepTags } from './ttl-tag.js'
+import { heartbeatMs, ttlTag } from './ttl-tag.js'
 import type { SqsTopology } from '../../topology/topology.js'
 
 export interface KeeperParts {
-  readonly aws: Aws
-  readonly directory: Directory
+  readonly aws: AwsClient
+  readonly resolver: Resolver
   readonly topology: SqsTopology
   readonly logger: Logger
 }
@@ -17,7 +17,7 @@ export interface KeeperParts {
  * SQS lets no queue expire. So until it is closed, this marks one process's broadcast queue as in use, and deletes those
  * of the same event that nobody marks any more.
  */
-export class Keeper implements Consumer {
+export class BroadcastHeartbeat implements Consumer {
   private readonly life: AbortController
   private markedAt: number
 
@@ -52,16 +52,16 @@ export class Keeper implements Consumer {
     }
     while (!signal.aborted) {
       await work().catch(unlessMissing).catch(warn)
-      await sleep(aws.clock, beatMs(this.broadcast.lingerMs), signal)
+      await sleep(aws.clock, heartbeatMs(this.broadcast.lingerMs), signal)
     }
   }
 
   private async mark(): Promise<void> {
-    const { aws, directory } = this.parts
+    const { aws, resolver } = this.parts
     const { lingerMs } = this.broadcast
     const askedAt = aws.clock.monotonic()
-    const QueueUrl = await directory.queueUrl(this.queue)
-    const command = new TagQueueCommand({ QueueUrl, Tags: keepTags(aws.serverTime(), lingerMs) })
+    const QueueUrl = await resolver.queueUrl(this.queue)
+    const command = new TagQueueCommand({ QueueUrl, Tags: ttlTag(aws.serverTime(), lingerMs) })
     await aws.persistentRequest((options) => aws.sqs.send(command, options))
     if (aws.clock.monotonic() - this.markedAt > lingerMs) this.onLapse(new Error('its queue may have been swept'))
     this.markedAt = askedAt

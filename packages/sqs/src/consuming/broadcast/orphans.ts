@@ -1,7 +1,7 @@
 import { ListQueuesCommand, ListQueueTagsCommand } from '@aws-sdk/client-sqs'
-import type { Aws } from '../../client/aws-client.js'
+import type { AwsClient } from '../../client/aws-client.js'
 import { unlessMissing } from '../../errors.js'
-import { isAbandoned, successors } from './ttl-tag.js'
+import { isExpired, successors } from './ttl-tag.js'
 
 /** One process's broadcast queue, and the start of the names of the others' for the same event. */
 export interface Sweeper {
@@ -13,8 +13,8 @@ export interface Sweeper {
  * Yields the broadcast queues that nobody marks any more. An account gets few requests for tags, so as a rule each
  * process looks only as far as the next one that is alive.
  */
-export async function* abandonedQueues(
-  aws: Aws,
+export async function* findOrphans(
+  aws: AwsClient,
   { queue, prefix }: Sweeper,
   reach: 'next' | 'all',
 ): AsyncGenerator<string> {
@@ -22,14 +22,14 @@ export async function* abandonedQueues(
   for (const name of successors(queue, [...urls.keys()])) {
     const command = new ListQueueTagsCommand({ QueueUrl: urls.get(name) })
     const answer = await aws.persistentRequest((options) => aws.sqs.send(command, options)).catch(unlessMissing)
-    const abandoned = isAbandoned(answer?.Tags ?? {}, aws.serverTime())
+    const abandoned = isExpired(answer?.Tags ?? {}, aws.serverTime())
     if (abandoned === true) yield name
     else if (abandoned === false && reach === 'next') return
   }
 }
 
 /** URLs by name. */
-async function listQueues(aws: Aws, QueueNamePrefix: string): Promise<Map<string, string>> {
+async function listQueues(aws: AwsClient, QueueNamePrefix: string): Promise<Map<string, string>> {
   const urls = new Map<string, string>()
   let NextToken: string | undefined
   do {

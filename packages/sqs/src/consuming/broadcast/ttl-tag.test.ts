@@ -1,21 +1,21 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { beatMs, isAbandoned, keepTags, successors } from './ttl-tag.js'
+import { heartbeatMs, isExpired, ttlTag, successors } from './ttl-tag.js'
 
 test('a queue is kept for the whole linger after its next beat was due, and not for twice as long', () => {
   fc.assert(
     fc.property(fc.nat(2 ** 31), fc.nat(999), fc.integer({ min: 10_000, max: 18_000_000 }), (now, lagMs, lingerMs) => {
-      const tags = keepTags(now - lagMs, lingerMs)
-      expect(isAbandoned(tags, now + beatMs(lingerMs) + lingerMs)).toBe(false)
-      expect(isAbandoned(tags, now + 2 * lingerMs)).toBe(true)
+      const tags = ttlTag(now - lagMs, lingerMs)
+      expect(isExpired(tags, now + heartbeatMs(lingerMs) + lingerMs)).toBe(false)
+      expect(isExpired(tags, now + 2 * lingerMs)).toBe(true)
     }),
     { seed: 1 },
   )
 })
 
 test('a queue without a readable mark is not judged', () => {
-  expect(isAbandoned({}, Date.now())).toBeUndefined()
-  expect(isAbandoned({ 'waybill-keep-until': 'soon' }, Date.now())).toBeUndefined()
+  expect(isExpired({}, Date.now())).toBeUndefined()
+  expect(isExpired({ 'waybill-keep-until': 'soon' }, Date.now())).toBeUndefined()
 })
 
 test('a sweep goes round from its own queue, and leaves that out', () => {

@@ -4,17 +4,17 @@ const BEATS_PER_LINGER = 5
 /** AWS tells its time only to the second. */
 const CLOCK_STEP_MS = 1000
 
-export function beatMs(lingerMs: number): number {
+export function heartbeatMs(lingerMs: number): number {
   return lingerMs / BEATS_PER_LINGER
 }
 
 /** A process may fall silent just before its next beat, and is owed the whole linger from then. */
-export function keepTags(serverTime: number, lingerMs: number): Record<string, string> {
-  return { [TAG]: new Date(serverTime + CLOCK_STEP_MS + beatMs(lingerMs) + lingerMs).toISOString() }
+export function ttlTag(serverTime: number, lingerMs: number): Record<string, string> {
+  return { [TAG]: new Date(serverTime + CLOCK_STEP_MS + heartbeatMs(lingerMs) + lingerMs).toISOString() }
 }
 
 /** `undefined`: the queue makes no claim, so it is not Waybill's to judge. */
-export function isAbandoned(tags: Readonly<Record<string, string>>, serverTime: number): boolean | undefined {
+export function isExpired(tags: Readonly<Record<string, string>>, serverTime: number): boolean | undefined {
   const until = Date.parse(tags[TAG] ?? '')
   return Number.isNaN(until) ? undefined : until < serverTime
 }
