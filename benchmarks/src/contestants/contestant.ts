@@ -4,7 +4,7 @@ import type { Trial } from '../trial/trial.js'
 /** Resolves when the broker has stored the payment. */
 export type Send = (payment: Payment) => Promise<unknown>
 
-/** The acknowledgement follows it. `id` is the message's, where the contestant has metadata. */
+/** The message is acknowledged after the handler has finished. `id` is the message's, where the contestant has metadata. */
 export type Handle = (payment: Payment, id?: string) => Promise<void> | void
 
 export interface Style {
@@ -12,7 +12,7 @@ export interface Style {
   readonly raw?: boolean
   /** Keep each account's payments in order. */
   readonly ordered?: boolean
-  /** Tune for a trickle of messages and not for a flood. */
+  /** Tune for latency at a low rate, and not for throughput. */
   readonly trickle?: boolean
 }
 

@@ -6,7 +6,7 @@ import { paymentSchema, type Payment } from '../trial/payment.js'
 import type { Trial } from '../trial/trial.js'
 import type { Contestant } from './contestant.js'
 import { CONTRACT, SERVICE } from './envelope.js'
-import { tidy } from './leftovers.js'
+import { tidy } from './clean-up.js'
 
 type Pay = CommandContract<Payment, Payment>
 

@@ -1,15 +1,15 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
-import type { Order, Outcome, Sample } from '../trial/trial.js'
+import type { TrialSpec, Outcome, Sample } from '../trial/trial.js'
 import type { Build } from './build.js'
 
 /** A trial that hangs is told to clean up and end after this long. */
 const LIMIT_MS = 10 * 60_000
 
 /** Runs one step of a trial in a fresh process. */
-export async function runInChild({ program }: Build, order: Order): Promise<Sample> {
+export async function runInChild({ program }: Build, spec: TrialSpec): Promise<Sample> {
   // No flags of this process, such as its TypeScript loader, may reach the one that is measured.
-  const child = fork(program, [JSON.stringify(order)], {
+  const child = fork(program, [JSON.stringify(spec)], {
     execArgv: [],
     env: { ...process.env, NODE_OPTIONS: '', NODE_ENV: 'production' },
     timeout: LIMIT_MS,
@@ -17,6 +17,6 @@ export async function runInChild({ program }: Build, order: Order): Promise<Samp
   let outcome = { error: 'Its process ended without a result.' } as Outcome
   child.on('message', (message) => (outcome = message as Outcome))
   await once(child, 'close')
-  if ('error' in outcome) throw new Error(`${order.contestant} failed. ${outcome.error}`)
+  if ('error' in outcome) throw new Error(`${spec.contestant} failed. ${outcome.error}`)
   return outcome.sample
 }

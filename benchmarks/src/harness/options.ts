@@ -22,7 +22,9 @@ export interface Options {
 export function parseOptions(argv: readonly string[]): Options {
   const names = scenarios.map(({ name }) => name)
   const contestants = [...new Set(scenarios.flatMap((scenario) => Object.keys(scenario.contestants)))]
-  const lineUps = scenarios.map((scenario) => `  ${scenario.name}: ${Object.keys(scenario.contestants).join(', ')}`)
+  const contestantLists = scenarios.map(
+    (scenario) => `  ${scenario.name}: ${Object.keys(scenario.contestants).join(', ')}`,
+  )
   const command = new Command('npm run bench --')
     .option('--brokers <list>', `some of ${BROKERS.join(',')}`, someOf(BROKERS))
     .option('--scenarios <list>', 'some of the scenarios below', someOf(names))
@@ -38,7 +40,7 @@ export function parseOptions(argv: readonly string[]): Options {
     .option('--before <name>', 'also run Waybill from an earlier build, and compare the two', folderName)
     .option('--update', 'put the rows that ran in benchmarks/results.json, and render')
     .option('--render', 'only write the tables and chart of docs/evidence/performance.md from the results')
-    .addHelpText('after', `\nScenarios and their contestants:\n${lineUps.join('\n')}`)
+    .addHelpText('after', `\nScenarios and their contestants:\n${contestantLists.join('\n')}`)
     .parse(argv, { from: 'user' })
   const options = command.opts<Options>()
   if (options.update && options.profile) command.error('The profiler slows a run, so --update refuses --profile.')

@@ -1,13 +1,13 @@
 import { startServer, up, type ServerName } from '@waybill/lab'
 
-export interface Lease {
+export interface RunningServer {
   readonly url: string
   readonly version: string
   release(): Promise<void>
 }
 
 /** A private server that ends on release, or else the lab's shared one, which stays. */
-export async function leaseServer(name: ServerName | 'memory', shared: boolean): Promise<Lease> {
+export async function acquireServer(name: ServerName | 'memory', shared: boolean): Promise<RunningServer> {
   if (name === 'memory') return { url: 'memory://', version: '', release: () => Promise.resolve() }
   const progress = (line: string): void => console.error(line)
   if (!shared) {

@@ -1,14 +1,14 @@
 import { availableParallelism, cpus, totalmem } from 'node:os'
 import { BROKER_TITLES, type Broker } from '../brokers.js'
-import { sidesOf, type Result, type Setting } from '../report/results.js'
-import { tableOf, type Line } from '../report/tables.js'
+import { sidesOf, type Result, type Conditions } from '../report/results.js'
+import { tableOf, type MeasuredRow } from '../report/tables.js'
 import { scenarios } from '../scenarios/index.js'
 import { ratioTo, runsOn, type Row, type Scenario } from '../scenarios/scenario.js'
 import { throughput } from '../scenarios/throughput.js'
 import type { Build } from './build.js'
 import type { Options } from './options.js'
-import { runContest, runTrial, type Contest, type Entrant } from './runner.js'
-import { leaseServer, type Lease } from './servers.js'
+import { runComparison, runTrial, type Comparison, type Candidate } from './runner.js'
+import { acquireServer, type RunningServer } from './servers.js'
 
 export interface Plan {
   readonly options: Options
@@ -22,13 +22,13 @@ export interface Plan {
 export function scenariosOn(broker: Broker, plan: Plan): Scenario[] {
   return scenarios
     .filter((it) => runsOn(it, broker))
-    .filter((it) => (plan.options.scenarios?.includes(it.name) ?? true) && entrantsOf(it, plan).length > 0)
+    .filter((it) => (plan.options.scenarios?.includes(it.name) ?? true) && candidatesOf(it, plan).length > 0)
 }
 
 /** Runs the chosen scenarios on one broker, and prints their tables. One that fails does not stop the next. */
 export async function runBroker(broker: Broker, plan: Plan): Promise<void> {
   const { options } = plan
-  const server = await leaseServer(broker, options.lab === true)
+  const server = await acquireServer(broker, options.lab === true)
   try {
     if (options.lab !== true && broker !== 'memory') await warmServer(broker, server, plan.build)
     for (const scenario of scenariosOn(broker, plan)) {
@@ -42,32 +42,41 @@ export async function runBroker(broker: Broker, plan: Plan): Promise<void> {
   }
 }
 
-async function runScenario(scenario: Scenario, broker: Broker, server: Lease, plan: Plan): Promise<void> {
+async function runScenario(scenario: Scenario, broker: Broker, server: RunningServer, plan: Plan): Promise<void> {
   const { scale, rounds = scenario.rounds, lab = false, profile = false } = plan.options
-  const postgres = scenario.needsPostgres === true ? await leaseServer('postgres', lab) : undefined
-  const entrants = entrantsOf(scenario, plan)
-  const contest = { scenario, broker, url: server.url, postgresUrl: postgres?.url, entrants, rounds, scale, profile }
-  const samples = await runContest(contest).finally(() => postgres?.release())
+  const postgres = scenario.needsPostgres === true ? await acquireServer('postgres', lab) : undefined
+  const candidates = candidatesOf(scenario, plan)
+  const comparison = {
+    scenario,
+    broker,
+    url: server.url,
+    postgresUrl: postgres?.url,
+    candidates,
+    rounds,
+    scale,
+    profile,
+  }
+  const samples = await runComparison(comparison).finally(() => postgres?.release())
 
   const own = broker === 'memory' ? '' : `${BROKER_TITLES[broker]} ${server.version}`
   const servers = `${own}${postgres ? `, PostgreSQL ${postgres.version}` : ''}`
-  const linesFor = (rows: readonly Row[]): Line[] =>
+  const measured = (rows: readonly Row[]): MeasuredRow[] =>
     rows.flatMap((row) => {
       const sides = sidesOf(row, samples)
       const place = { scenario: scenario.name, broker, row: row.id }
-      return sides === undefined ? [] : [{ row, result: { ...place, ...settingOf(servers, scale), ...sides } }]
+      return sides === undefined ? [] : [{ row, result: { ...place, ...conditionsOf(servers, scale), ...sides } }]
     })
   const rows = scenario.rows(broker)
-  const printed = linesFor([...rows, ...rows.slice(0, 1).map(againstEarlierBuild)])
+  const printed = measured([...rows, ...rows.slice(0, 1).map(againstEarlierBuild)])
   if (printed.length > 0) console.log(`\n${scenario.title}\n\n${tableOf(printed)}\n`)
-  await plan.keep(linesFor(rows).map(({ result }) => result))
+  await plan.keep(measured(rows).map(({ result }) => result))
 }
 
-function entrantsOf({ contestants }: Scenario, { options, build, before }: Plan): Entrant[] {
+function candidatesOf({ contestants }: Scenario, { options, build, before }: Plan): Candidate[] {
   const names = Object.keys(contestants).filter((name) => options.contestants?.includes(name) ?? true)
-  const entrants = names.map((contestant) => ({ label: contestant, contestant, build }))
-  if (before === undefined || !names.includes('waybill')) return entrants
-  return [...entrants, { label: 'before', contestant: 'waybill', build: before }]
+  const candidates = names.map((contestant) => ({ label: contestant, contestant, build }))
+  if (before === undefined || !names.includes('waybill')) return candidates
+  return [...candidates, { label: 'before', contestant: 'waybill', build: before }]
 }
 
 function againstEarlierBuild({ metric, withCpu }: Row): Row {
@@ -75,22 +84,22 @@ function againstEarlierBuild({ metric, withCpu }: Row): Row {
 }
 
 /** A new server is slow until its own compiler has warmed up, which would count against whoever goes first. */
-async function warmServer(broker: Broker, { url }: Lease, build: Build): Promise<void> {
-  const entrants = ['raw', 'waybill'].map((contestant) => ({ label: contestant, contestant, build }))
-  const contest: Contest = {
+async function warmServer(broker: Broker, { url }: RunningServer, build: Build): Promise<void> {
+  const candidates = ['raw', 'waybill'].map((contestant) => ({ label: contestant, contestant, build }))
+  const comparison: Comparison = {
     scenario: throughput,
     broker,
     url,
     postgresUrl: undefined,
-    entrants,
+    candidates,
     rounds: 1,
     scale: 0.5,
     profile: false,
   }
-  for (const entrant of entrants) await runTrial(contest, entrant, 0)
+  for (const candidate of candidates) await runTrial(comparison, candidate, 0)
 }
 
-function settingOf(servers: string, scale: number): Setting {
+function conditionsOf(servers: string, scale: number): Conditions {
   const processor = `${availableParallelism()} cores of ${cpus()[0]?.model.trim() ?? 'an unknown processor'}`
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`
   const machine = `${processor}, ${memory}, ${process.platform} ${process.arch}, Node ${process.versions.node}`

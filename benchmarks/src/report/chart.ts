@@ -2,7 +2,7 @@ import { BROKER_TITLES } from '../brokers.js'
 import type { Scenario } from '../scenarios/scenario.js'
 import { figure } from './format.js'
 import { meets, outcomeOf, type Result } from './results.js'
-import { linesOf, type Line } from './tables.js'
+import { linesOf, type MeasuredRow } from './tables.js'
 
 const WIDTH = 880
 const PLOT = { left: 390, right: 800, top: 92 }
@@ -48,16 +48,16 @@ export function chartOf(scenarios: readonly Scenario[], results: readonly Result
   ].join('\n')
 }
 
-function isCharted({ row }: Line): boolean {
+function isCharted({ row }: MeasuredRow): boolean {
   return row.metric === 'rate' && row.against?.by === 'ratio' && row.target !== undefined
 }
 
-function boundOf({ row: { target = { atLeast: 1 } } }: Line): number {
+function boundOf({ row: { target = { atLeast: 1 } } }: MeasuredRow): number {
   return 'atLeast' in target ? target.atLeast : target.atMost
 }
 
 /** The fewest ticks that enclose every mark. */
-function ticksFor(lines: readonly Line[]): number[] {
+function ticksFor(lines: readonly MeasuredRow[]): number[] {
   const marks = lines.flatMap((line) => {
     const { min, max } = outcomeOf(line.row, line.result)
     return [min, max, boundOf(line)]
@@ -66,7 +66,7 @@ function ticksFor(lines: readonly Line[]): number[] {
   return TICKS.filter((_, index) => (TICKS[index + 1] ?? Infinity) > least && (TICKS[index - 1] ?? 0) < most)
 }
 
-function marksOf(line: Line, x: Scale, baseline: number): string[] {
+function marksOf(line: MeasuredRow, x: Scale, baseline: number): string[] {
   const { row, result } = line
   const outcome = outcomeOf(row, result)
   const met = row.target === undefined || meets(row.target, outcome)

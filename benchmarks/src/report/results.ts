@@ -11,15 +11,15 @@ export interface Side {
 }
 
 /** The circumstances of a run. */
-export interface Setting {
+export interface Conditions {
   readonly date: string
   readonly machine: string
   readonly servers: string
   readonly scale: number
 }
 
-/** A row's two sides are stored together, so that no update can pair figures of different runs. */
-export interface Result extends Setting {
+/** A row's contestant and its baseline are stored together, so that no update can pair figures of different runs. */
+export interface Result extends Conditions {
   readonly scenario: string
   readonly broker: Broker
   readonly row: string
@@ -27,7 +27,7 @@ export interface Result extends Setting {
   readonly theirs?: Side
 }
 
-/** The sides of a row, unless one of its contestants did not run. */
+/** The figures of a row's contestant and of its baseline, unless one of them did not run. */
 export function sidesOf(
   row: Row,
   samples: ReadonlyMap<string, readonly Sample[]>,

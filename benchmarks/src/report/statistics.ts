@@ -20,7 +20,7 @@ export function summarize(values: readonly number[]): Summary {
   return { median: quantile(values, 0.5), min: quantile(values, 0), max: quantile(values, 1) }
 }
 
-/** Compares round with round, so that a slow minute of the machine falls on both sides. */
+/** Compares round with round, so that a slow minute of the machine affects both contestants. */
 export function paired(
   ours: readonly number[],
   theirs: readonly number[],

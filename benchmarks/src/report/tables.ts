@@ -4,13 +4,13 @@ import { figure, UNITS } from './format.js'
 import { meets, outcomeOf, type Result, type Side } from './results.js'
 import { summarize } from './statistics.js'
 
-export interface Line {
+export interface MeasuredRow {
   readonly row: Row
   readonly result: Result
 }
 
 /** The rows of a scenario that have a result, in the order of the report. */
-export function linesOf(scenario: Scenario, results: readonly Result[]): Line[] {
+export function linesOf(scenario: Scenario, results: readonly Result[]): MeasuredRow[] {
   return BROKERS.filter((broker) => runsOn(scenario, broker)).flatMap((broker) =>
     scenario.rows(broker).flatMap((row) => {
       const result = results.find((it) => it.scenario === scenario.name && it.broker === broker && it.row === row.id)
@@ -19,7 +19,7 @@ export function linesOf(scenario: Scenario, results: readonly Result[]): Line[] 
   )
 }
 
-const COLUMNS: Record<string, (line: Line) => string> = {
+const COLUMNS: Record<string, (line: MeasuredRow) => string> = {
   Broker: ({ result }) => BROKER_TITLES[result.broker],
   Measure: ({ row }) => row.title,
   Waybill: ({ row, result }) => (result.theirs ? medianOf(result.ours.values) + UNITS[row.metric] : ''),
@@ -31,7 +31,7 @@ const COLUMNS: Record<string, (line: Line) => string> = {
 }
 
 /** A Markdown table that also reads well in a terminal. It leaves out the columns that no line fills. */
-export function tableOf(lines: readonly Line[]): string {
+export function tableOf(lines: readonly MeasuredRow[]): string {
   const columns = Object.entries(COLUMNS)
     .map(([heading, cellOf]) => ({ heading, cells: lines.map(cellOf) }))
     .filter(({ cells }) => cells.some((cell) => cell !== ''))
@@ -51,13 +51,13 @@ function unitOf({ against, metric }: Row): string {
   return against?.by === 'ratio' ? '×' : UNITS[metric]
 }
 
-function resultOf({ row, result }: Line): string {
+function resultOf({ row, result }: MeasuredRow): string {
   const { median, min, max } = outcomeOf(row, result)
   const signed = (value: number): string => (row.against?.by === 'difference' && value > 0 ? '+' : '') + figure(value)
   return signed(median) + unitOf(row) + (min === max ? '' : ` (${signed(min)} to ${signed(max)})`)
 }
 
-function targetOf({ row, result }: Line): string {
+function targetOf({ row, result }: MeasuredRow): string {
   const { target } = row
   if (target === undefined) return ''
   const bound = 'atLeast' in target ? `≥ ${target.atLeast}` : `≤ ${target.atMost.toLocaleString('en-US')}`

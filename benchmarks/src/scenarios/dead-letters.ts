@@ -3,7 +3,7 @@ import { loadWaybill } from '../contestants/index.js'
 import { runCommand } from '../trial/command.js'
 import { burstOf } from '../trial/load.js'
 import { PAYLOAD_BYTES } from '../trial/payment.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import type { Trial } from '../trial/trial.js'
 import { differenceFrom, ratioTo, type Measure, type Scenario } from './scenario.js'
 
@@ -12,22 +12,22 @@ const PADDING = 'm'.repeat(1000 - PAYLOAD_BYTES)
 
 const ignore = (): void => undefined
 
-/** Each dead letter would be logged as an error. */
+/** The default logger would print an error for each dead letter. */
 const logger = { debug: ignore, info: ignore, warn: console.error, error: ignore }
 
-/** A handler refuses each payment. Stopping waits until the last one's letter is stored. */
+/** A handler refuses each payment. Stopping waits until the last dead letter is stored. */
 async function fill(trial: Trial, letters: number): Promise<void> {
   const { PermanentError } = await import('waybill')
   const { busOf, payCommand } = await loadWaybill()
   const Pay = payCommand()
-  const tally = new Tally(trial)
+  const counter = new ArrivalCounter(trial)
   const bus = await busOf(trial, { logger })
   bus.handle(Pay, { delivery: 'at-least-once' }, (payment) => {
-    tally.record(payment)
+    counter.record(payment)
     throw new PermanentError('The card was declined.')
   })
   await bus.start()
-  const burst = burstOf(tally, (payment) => bus.send(Pay, { ...payment, memo: payment.memo + PADDING }))
+  const burst = burstOf(counter, (payment) => bus.send(Pay, { ...payment, memo: payment.memo + PADDING }))
   await burst(letters, trial)
   await bus.stop()
 }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { loadWaybill } from '../contestants/index.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { timed } from '../trial/timed.js'
 import type { Metric } from '../trial/trial.js'
 import type { Measure, Row, Scenario } from './scenario.js'
 
-/** The longest goes first, so that a wait which holds back shorter ones shows. */
+/** The longest delay is sent first, to show whether it holds back shorter ones. */
 const DELAYS = [
   { delayMs: 10_000, metric: 'late10sMs' },
   { delayMs: 3000, metric: 'late3sMs' },
@@ -17,31 +17,31 @@ const OF_EACH = 20
 /** Spreads the sends over all parts of a second. */
 const PAUSE_MS = 53
 
-/** It ignores the scale, since the delays are what it is about. */
+/** This scenario ignores `--scale`, since it measures these exact delays. */
 const measure: Measure = async (trial) => {
   const { busOf, payCommand } = await loadWaybill()
   const Pay = payCommand()
-  const tally = new Tally(trial)
+  const counter = new ArrivalCounter(trial)
   const bus = await busOf(trial)
-  bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)
+  bus.handle(Pay, { delivery: 'at-least-once' }, counter.record)
   await bus.start()
-  await bus.send(Pay, tally.next())
-  await tally.until(0)
+  await bus.send(Pay, counter.next())
+  await counter.until(0)
 
-  // By the wall clock, as a due time is.
+  // Use the wall clock, because a due time is a wall-clock time.
   const arrivedAt = new Map<number, number>()
-  tally.onArrival = (serial) => arrivedAt.set(serial, Date.now())
+  counter.onArrival = (serial) => arrivedAt.set(serial, Date.now())
   const sent: { serial: number; metric: Metric; dueAt: number }[] = []
   await timed(trial, async () => {
     for (let index = 0; index < OF_EACH; index++) {
       for (const { delayMs, metric } of DELAYS) {
-        const payment = tally.next()
+        const payment = counter.next()
         sent.push({ serial: payment.serial, metric, dueAt: Date.now() + delayMs })
         await bus.send(Pay, payment, { delayMs })
       }
       await sleep(PAUSE_MS)
     }
-    await tally.until(0)
+    await counter.until(0)
   })
 
   const latest: Partial<Record<Metric, number>> = {}

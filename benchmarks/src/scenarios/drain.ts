@@ -1,10 +1,10 @@
 import { serverOf, type Server } from '../brokers.js'
 import { loadWaybill, waybill } from '../contestants/index.js'
-import { keepLeftovers } from '../contestants/leftovers.js'
-import { pump, ratesOf } from '../trial/load.js'
+import { keepLeftovers } from '../contestants/clean-up.js'
+import { runConcurrently, ratesOf } from '../trial/load.js'
 import { watchMemory } from '../trial/memory.js'
 import { paymentOf } from '../trial/payment.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { timed } from '../trial/timed.js'
 import type { Trial } from '../trial/trial.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
@@ -19,27 +19,27 @@ function backlogOf({ broker, scale }: Trial, contestant: string): number {
   return Math.ceil((LARGE[serverOf(broker)] * scale) / (contestant === 'tenth' ? 10 : 1))
 }
 
-/** Its process ends before the drain begins, so none of its memory counts. */
+/** Fills the backlog in a separate process, so that the sender's memory does not count. */
 async function fill(trial: Trial): Promise<void> {
   const { busOf, payCommand } = await loadWaybill()
   const Pay = payCommand()
   const bus = await busOf(trial, { sends: [Pay] })
   await bus.start()
   let serial = 0
-  await pump(backlogOf(trial, trial.contestant), FILLING_IN_FLIGHT, () => bus.send(Pay, paymentOf(serial++)))
-  // Only a fill that is cut short deletes its channel. After a whole one, that is up to the drain.
+  await runConcurrently(backlogOf(trial, trial.contestant), FILLING_IN_FLIGHT, () => bus.send(Pay, paymentOf(serial++)))
+  // An interrupted fill deletes its channel. After a complete fill, the draining process deletes it.
   keepLeftovers()
 }
 
 const measure: Measure = async (trial) => {
   const peakMb = watchMemory()
   const backlog = backlogOf(trial, trial.contestant)
-  const tally = new Tally(trial, { alreadySent: backlog })
-  await waybill(trial, tally.record, {})
-  await tally.until(backlog - Math.ceil(WARM_UP * backlogOf(trial, 'tenth')))
-  const count = tally.outstanding
+  const counter = new ArrivalCounter(trial, { alreadySent: backlog })
+  await waybill(trial, counter.record, {})
+  await counter.until(backlog - Math.ceil(WARM_UP * backlogOf(trial, 'tenth')))
+  const count = counter.outstanding
   if (count === 0) throw new Error('The backlog was gone before the clock started. Raise --scale.')
-  const timing = await timed(trial, () => tally.until(0))
+  const timing = await timed(trial, () => counter.until(0))
   return { ...ratesOf(count, timing), peakMb: peakMb() }
 }
 

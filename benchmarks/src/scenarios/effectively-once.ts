@@ -5,7 +5,7 @@ import { bare, loadWaybill } from '../contestants/index.js'
 import { openDatabase, transaction } from '../trial/database.js'
 import { burstOf, throughputOf } from '../trial/load.js'
 import { accountIds, type Payment } from '../trial/payment.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import type { Trial } from '../trial/trial.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
 
@@ -43,13 +43,13 @@ function measure(open: Opener): Measure {
     const accounts = `${trial.name}.accounts`
     await pool.query(`create table ${accounts} (id text primary key, payments int not null default 0)`)
     await pool.query(`insert into ${accounts} select unnest($1::text[])`, [accountIds])
-    const tally = new Tally(trial)
+    const counter = new ArrivalCounter(trial)
     const send = await open(trial, pool, async (tx, payment) => {
       await tx.query(`update ${accounts} set payments = payments + 1 where id = $1`, [payment.accountId])
-      tally.record(payment)
+      counter.record(payment)
     })
-    const sample = await throughputOf(trial, tally, burstOf(tally, send), SECONDS, WARM_UP_SECONDS)
-    await expectCommitted(pool, accounts, tally.sent)
+    const sample = await throughputOf(trial, counter, burstOf(counter, send), SECONDS, WARM_UP_SECONDS)
+    await expectCommitted(pool, accounts, counter.sent)
     return sample
   }
 }

@@ -6,11 +6,11 @@ import { timed } from '../trial/timed.js'
 import type { Measure, Row, Scenario } from './scenario.js'
 
 const OF_EACH_KIND = 100
-/** Longer than a long poll, so that what the first messages set off has ended. */
+/** Longer than a long poll, so that the requests caused by the first messages have ended. */
 const SETTLE_SECONDS = 30
 const SECONDS = 60
 
-/** Counts at Node's own level, so that nothing an adapter does escapes it. */
+/** Counts at Node's own level, so that the count covers everything that an adapter does. */
 function watchNetwork(): { readonly sockets: ReadonlySet<Socket>; requests: number } {
   const network = { sockets: new Set<Socket>(), requests: 0 }
   subscribe('net.client.socket', (message) => {

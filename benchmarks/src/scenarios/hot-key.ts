@@ -1,7 +1,7 @@
 import { loadWaybill } from '../contestants/index.js'
 import { burstOf, throughputOf } from '../trial/load.js'
 import type { Payment } from '../trial/payment.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
 
 const SECONDS = 2
@@ -10,12 +10,12 @@ function measure(orderBy: (payment: Payment) => string): Measure {
   return async (trial) => {
     const { busOf, payCommand } = await loadWaybill()
     const Pay = payCommand({ orderBy })
-    const tally = new Tally(trial, { ordered: true })
+    const counter = new ArrivalCounter(trial, { ordered: true })
     const bus = await busOf(trial)
-    bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)
+    bus.handle(Pay, { delivery: 'at-least-once' }, counter.record)
     await bus.start()
-    const burst = burstOf(tally, (payment) => bus.send(Pay, payment))
-    return throughputOf(trial, tally, burst, SECONDS)
+    const burst = burstOf(counter, (payment) => bus.send(Pay, payment))
+    return throughputOf(trial, counter, burst, SECONDS)
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Contestant } from '../contestants/contestant.js'
 import { bare, waybill } from '../contestants/index.js'
 import { burstOf, latencyOf, warmUp } from '../trial/load.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { differenceFrom, type Measure, type Scenario } from './scenario.js'
 
 const WARM_UP_SECONDS = 0.7
@@ -9,11 +9,11 @@ const SECONDS = 2.5
 
 function measure(contestant: Contestant): Measure {
   return async (trial) => {
-    const tally = new Tally(trial)
-    const send = await contestant(trial, tally.record, { trickle: true })
-    // A trickle alone would take minutes to get the code compiled.
-    await warmUp(burstOf(tally, send), WARM_UP_SECONDS * trial.scale)
-    return latencyOf(trial, tally, send, SECONDS)
+    const counter = new ArrivalCounter(trial)
+    const send = await contestant(trial, counter.record, { trickle: true })
+    // Warm up with bursts: at the paced rate, V8 would take minutes to optimise the code.
+    await warmUp(burstOf(counter, send), WARM_UP_SECONDS * trial.scale)
+    return latencyOf(trial, counter, send, SECONDS)
   }
 }
 

@@ -4,7 +4,7 @@ import type { Contestant } from '../contestants/contestant.js'
 import { orderedPeer, PEER_TITLES, waybill } from '../contestants/index.js'
 import { burstOf, throughputOf } from '../trial/load.js'
 import type { Payment } from '../trial/payment.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
 
 const HANDLER_MS = 10
@@ -12,7 +12,7 @@ const TARGETS: Record<Server, number> = { kafka: 10, rabbitmq: 40, nats: 40, sqs
 
 function measure(contestant: Contestant, seconds: number): Measure {
   return async (trial) => {
-    const tally = new Tally(trial, { ordered: true })
+    const counter = new ArrivalCounter(trial, { ordered: true })
     const busy = new Set<string>()
     const handle = async (payment: Payment): Promise<void> => {
       // Runs of equal length finish in the order in which they began, even if they overlap.
@@ -20,9 +20,9 @@ function measure(contestant: Contestant, seconds: number): Measure {
       busy.add(payment.accountId)
       await sleep(HANDLER_MS)
       busy.delete(payment.accountId)
-      tally.record(payment)
+      counter.record(payment)
     }
-    return throughputOf(trial, tally, burstOf(tally, await contestant(trial, handle, { ordered: true })), seconds)
+    return throughputOf(trial, counter, burstOf(counter, await contestant(trial, handle, { ordered: true })), seconds)
   }
 }
 
@@ -30,7 +30,7 @@ export const ordered: Scenario = {
   name: 'ordered',
   title: 'In order over 1,000 keys, with a 10 ms handler',
   rounds: 5,
-  // The peer's rate is set by the handler, and shows at once.
+  // The handler's duration sets the peer's rate, so a short run is enough.
   contestants: { waybill: measure(waybill, 2), peer: measure(orderedPeer, 0.6) },
   rows: (broker) => [
     {

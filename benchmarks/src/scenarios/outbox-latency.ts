@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { loadWaybill } from '../contestants/index.js'
 import { openDatabase, transaction } from '../trial/database.js'
-import { percentilesOf, pump } from '../trial/load.js'
-import { Tally } from '../trial/tally.js'
+import { percentilesOf, runConcurrently } from '../trial/load.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { timed } from '../trial/timed.js'
 import type { Measure, Scenario } from './scenario.js'
 
@@ -14,9 +14,9 @@ const measure: Measure = async (trial) => {
   const pool = await openDatabase(trial)
   const { payCommand, storingBusOf } = await loadWaybill()
   const Pay = payCommand()
-  const tally = new Tally(trial)
+  const counter = new ArrivalCounter(trial)
   const bus = await storingBusOf(trial, pool)
-  bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)
+  bus.handle(Pay, { delivery: 'at-least-once' }, counter.record)
   await bus.start()
 
   const latencies: number[] = []
@@ -24,14 +24,14 @@ const measure: Measure = async (trial) => {
     // Without a random pause, the commits would fall into step with the relay's polls.
     await sleep(Math.random() * LONGEST_PAUSE_MS)
     const committing = await transaction(pool, async (tx) => {
-      await bus.send(Pay, tally.next(), { tx })
+      await bus.send(Pay, counter.next(), { tx })
       return performance.now()
     })
-    await tally.until(0)
+    await counter.until(0)
     latencies.push(performance.now() - committing)
   }
-  await pump(WARM_UP, 1, commitOne)
-  await timed(trial, () => pump(Math.ceil(TRANSACTIONS * trial.scale), 1, commitOne))
+  await runConcurrently(WARM_UP, 1, commitOne)
+  await timed(trial, () => runConcurrently(Math.ceil(TRANSACTIONS * trial.scale), 1, commitOne))
   return percentilesOf(latencies.slice(WARM_UP))
 }
 

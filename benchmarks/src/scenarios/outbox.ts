@@ -1,8 +1,8 @@
 import { serverOf } from '../brokers.js'
 import { loadWaybill, waybill } from '../contestants/index.js'
 import { openDatabase, transaction } from '../trial/database.js'
-import { burstOf, pump, ratesOf, warmUp, type Burst } from '../trial/load.js'
-import { Tally } from '../trial/tally.js'
+import { burstOf, runConcurrently, ratesOf, warmUp, type Burst } from '../trial/load.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { startTiming } from '../trial/timed.js'
 import type { Trial } from '../trial/trial.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
@@ -12,37 +12,37 @@ const PAYMENTS = { kafka: 10_000, rabbitmq: 10_000, nats: 10_000, sqs: 2000 }
 const WARM_UP_SECONDS = 1
 
 /** Writes all rows in one transaction, and starts the clocks at its commit. */
-async function throughOutbox(trial: Trial, tally: Tally): Promise<Burst> {
+async function throughOutbox(trial: Trial, counter: ArrivalCounter): Promise<Burst> {
   const pool = await openDatabase(trial)
   const { payCommand, storingBusOf } = await loadWaybill()
   const Pay = payCommand()
   const bus = await storingBusOf(trial, pool)
-  bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)
+  bus.handle(Pay, { delivery: 'at-least-once' }, counter.record)
   await bus.start()
   // Direct sends warm up the sender and the handler far sooner than rows can.
   await warmUp(
-    burstOf(tally, (payment) => bus.send(Pay, payment)),
+    burstOf(counter, (payment) => bus.send(Pay, payment)),
     WARM_UP_SECONDS * trial.scale,
   )
   return async (count, clocks) => {
     const stopTiming = await transaction(pool, async (tx) => {
-      await pump(count, 1, () => bus.send(Pay, tally.next(), { tx }))
+      await runConcurrently(count, 1, () => bus.send(Pay, counter.next(), { tx }))
       return startTiming(clocks)
     })
-    await tally.until(0)
+    await counter.until(0)
     return stopTiming()
   }
 }
 
-async function directly(trial: Trial, tally: Tally): Promise<Burst> {
-  const burst = burstOf(tally, await waybill(trial, tally.record, {}))
+async function directly(trial: Trial, counter: ArrivalCounter): Promise<Burst> {
+  const burst = burstOf(counter, await waybill(trial, counter.record, {}))
   await warmUp(burst, WARM_UP_SECONDS * trial.scale)
   return burst
 }
 
-function measure(open: (trial: Trial, tally: Tally) => Promise<Burst>): Measure {
+function measure(open: (trial: Trial, counter: ArrivalCounter) => Promise<Burst>): Measure {
   return async (trial) => {
-    const burst = await open(trial, new Tally(trial))
+    const burst = await open(trial, new ArrivalCounter(trial))
     const count = Math.ceil(PAYMENTS[serverOf(trial.broker)] * trial.scale)
     await burst(Math.ceil(count / 3), { profile: undefined })
     return ratesOf(count, await burst(count, trial))

@@ -2,7 +2,7 @@ import { waybill } from '../contestants/index.js'
 import { callsInto } from '../trial/calls.js'
 import { burstOf, SENDS_IN_FLIGHT, throughputOf } from '../trial/load.js'
 import { allocatedBy } from '../trial/memory.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { differenceFrom, type Measure, type Row, type Scenario } from './scenario.js'
 
 const SECONDS = 1.5
@@ -14,7 +14,7 @@ async function registerTracing(): Promise<void> {
   new NodeTracerProvider({ sampler: new AlwaysOnSampler() }).register()
 }
 
-/** Without a reader the SDK would aggregate nothing. Nobody scrapes this one. */
+/** Without a reader the SDK would aggregate nothing. This reader is never scraped. */
 async function registerMetrics(): Promise<void> {
   const { metrics } = await import('@opentelemetry/api')
   const { PrometheusExporter } = await import('@opentelemetry/exporter-prometheus')
@@ -26,10 +26,10 @@ async function registerMetrics(): Promise<void> {
 function measure(registerSdk?: () => Promise<void>): Measure {
   return async (trial) => {
     await registerSdk?.()
-    const tally = new Tally(trial)
-    // In memory, a sender left to itself would build a backlog, and the cost of collecting garbage would grow with it.
-    const burst = burstOf(tally, await waybill(trial, tally.record, {}), 2 * SENDS_IN_FLIGHT)
-    const { cpuUs } = await throughputOf(trial, tally, burst, SECONDS)
+    const counter = new ArrivalCounter(trial)
+    // In memory, an unlimited sender would build a backlog, and the cost of collecting garbage would grow with it.
+    const burst = burstOf(counter, await waybill(trial, counter.record, {}), 2 * SENDS_IN_FLIGHT)
+    const { cpuUs } = await throughputOf(trial, counter, burst, SECONDS)
     const count = Math.ceil(COUNTED * trial.scale)
     const untimed = (): Promise<unknown> => burst(count, { profile: undefined })
     const allocatedKb = (await allocatedBy(untimed)) / count / 1000

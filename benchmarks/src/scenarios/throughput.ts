@@ -2,16 +2,16 @@ import { serverOf } from '../brokers.js'
 import type { Contestant, Style } from '../contestants/contestant.js'
 import { bare, peer, PEER_TITLES, waybill } from '../contestants/index.js'
 import { burstOf, throughputOf } from '../trial/load.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { ratioTo, type Measure, type Row, type Scenario } from './scenario.js'
 
 const SECONDS = 2
 
 function measure(contestant: Contestant, style: Style = {}): Measure {
   return async (trial) => {
-    const tally = new Tally(trial)
-    const send = await contestant(trial, tally.record, style)
-    return throughputOf(trial, tally, burstOf(tally, send), SECONDS)
+    const counter = new ArrivalCounter(trial)
+    const send = await contestant(trial, counter.record, style)
+    return throughputOf(trial, counter, burstOf(counter, send), SECONDS)
   }
 }
 

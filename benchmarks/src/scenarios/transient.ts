@@ -1,23 +1,23 @@
 import { loadWaybill } from '../contestants/index.js'
 import { burstOf, SENDS_IN_FLIGHT, throughputOf } from '../trial/load.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
 
 const SECONDS = 1.5
 
-/** Nothing slows a transient send, so a sender left to itself would measure how fast messages are dropped. */
+/** Nothing slows a transient send, so an unlimited sender would measure how fast messages are dropped. */
 const UNHANDLED = 2 * SENDS_IN_FLIGHT
 
 function measure(durability: 'transient' | 'durable', delivery: 'at-most-once' | 'at-least-once'): Measure {
   return async (trial) => {
     const { busOf, payCommand } = await loadWaybill()
     const Pay = payCommand({ durability })
-    const tally = new Tally(trial, { lossy: durability === 'transient' })
+    const counter = new ArrivalCounter(trial, { lossy: durability === 'transient' })
     const bus = await busOf(trial)
-    bus.handle(Pay, { delivery }, tally.record)
+    bus.handle(Pay, { delivery }, counter.record)
     await bus.start()
-    const burst = burstOf(tally, (payment) => bus.send(Pay, payment), UNHANDLED)
-    return throughputOf(trial, tally, burst, SECONDS)
+    const burst = burstOf(counter, (payment) => bus.send(Pay, payment), UNHANDLED)
+    return throughputOf(trial, counter, burst, SECONDS)
   }
 }
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Send } from '../contestants/contestant.js'
 import { loadWaybill } from '../contestants/index.js'
-import { burstOf, latencyOf, pump, throughputOf, warmUp } from '../trial/load.js'
+import { burstOf, latencyOf, runConcurrently, throughputOf, warmUp } from '../trial/load.js'
 import { paymentOf } from '../trial/payment.js'
-import { Tally } from '../trial/tally.js'
+import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { timed } from '../trial/timed.js'
 import { differenceFrom, ratioTo, type Measure, type Scenario } from './scenario.js'
 
@@ -16,27 +16,29 @@ function measure(waiting: number): Measure {
   return async (trial) => {
     const { busOf, payCommand } = await loadWaybill()
     const Pay = payCommand()
-    const tally = new Tally(trial)
+    const counter = new ArrivalCounter(trial)
     const bus = await busOf(trial)
-    bus.handle(Pay, { delivery: 'at-least-once' }, tally.record)
+    bus.handle(Pay, { delivery: 'at-least-once' }, counter.record)
     await bus.start()
 
     // Otherwise the side that sends the delayed messages would have the warmer code.
     const send: Send = (payment) => bus.send(Pay, payment)
-    await warmUp(burstOf(tally, send), SECONDS * trial.scale)
+    await warmUp(burstOf(counter, send), SECONDS * trial.scale)
 
-    // The tally fails the trial if one of these arrives, since it never issued that serial.
+    // The counter fails the trial if a delayed message arrives, since it never issued that serial.
     const unwanted = paymentOf(-1)
-    await pump(Math.ceil(waiting * trial.scale), FILLING_IN_FLIGHT, () => bus.send(Pay, unwanted, { delayMs: HOUR_MS }))
+    await runConcurrently(Math.ceil(waiting * trial.scale), FILLING_IN_FLIGHT, () =>
+      bus.send(Pay, unwanted, { delayMs: HOUR_MS }),
+    )
     await untilQuiet()
 
-    const throughput = await throughputOf(trial, tally, burstOf(tally, send), SECONDS)
-    const { p50Ms, p99Ms } = await latencyOf({ ...trial, profile: undefined }, tally, send, SECONDS)
+    const throughput = await throughputOf(trial, counter, burstOf(counter, send), SECONDS)
+    const { p50Ms, p99Ms } = await latencyOf({ ...trial, profile: undefined }, counter, send, SECONDS)
     return { ...throughput, p50Ms, p99Ms }
   }
 }
 
-/** A worker may have to put each delayed message away once. Work that never ends stays in the measurement. */
+/** Waits for a worker to move each delayed message once, as some adapters must. Work that goes on after that is measured. */
 async function untilQuiet(): Promise<void> {
   for (let tries = 0; tries < QUIET.tries; tries++) {
     const { cpuUs, seconds } = await timed({ profile: undefined }, () => sleep(QUIET.forMs))

@@ -1,6 +1,6 @@
 import { Session } from 'node:inspector/promises'
 
-/** How often `work` calls a function of a script whose URL holds `part`. Counting slows the process, so do it last. */
+/** How often `work` calls a function of a script whose URL contains `part`. Counting slows the process, so do it last. */
 export async function callsInto(part: string, work: () => Promise<unknown>): Promise<number> {
   const session = new Session()
   session.connect()

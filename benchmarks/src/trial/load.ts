@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Send } from '../contestants/contestant.js'
 import { quantile } from '../report/statistics.js'
-import type { Tally } from './tally.js'
+import type { ArrivalCounter } from './arrival-counter.js'
 import { timed, type Timing } from './timed.js'
 import type { Sample, Trial } from './trial.js'
 
@@ -13,7 +13,7 @@ const WARM_UP_BURSTS = 5
 const MOST_GROWTH = 8
 
 /** Calls `work` `count` times, with `inFlight` calls open at once. */
-export async function pump(count: number, inFlight: number, work: () => Promise<unknown>): Promise<void> {
+export async function runConcurrently(count: number, inFlight: number, work: () => Promise<unknown>): Promise<void> {
   let left = count
   const lane = async (): Promise<void> => {
     while (left-- > 0) await work()
@@ -21,17 +21,17 @@ export async function pump(count: number, inFlight: number, work: () => Promise<
   await Promise.all(Array.from({ length: Math.min(count, inFlight) }, lane))
 }
 
-/** Moves `count` payments from sender to handler, and times that by the given clocks. */
-export type Burst = (count: number, clocks: Pick<Trial, 'profile'>) => Promise<Timing>
+/** Moves `count` payments from sender to handler, and measures how long that takes. */
+export type Burst = (count: number, profiling: Pick<Trial, 'profile'>) => Promise<Timing>
 
-/** From the first send until the last payment is handled. Sends wait while `mostUnhandled` payments are out. */
-export function burstOf(tally: Tally, send: Send, mostUnhandled = Infinity): Burst {
+/** From the first send until the last payment is handled. Sends wait while `mostUnhandled` payments are not yet handled. */
+export function burstOf(counter: ArrivalCounter, send: Send, mostUnhandled = Infinity): Burst {
   const sendNext = (): Promise<unknown> =>
-    tally.outstanding < mostUnhandled ? send(tally.next()) : tally.until(mostUnhandled / 2).then(sendNext)
-  return (count, clocks) =>
-    timed(clocks, async () => {
-      await pump(count, SENDS_IN_FLIGHT, sendNext)
-      await tally.until(0)
+    counter.outstanding < mostUnhandled ? send(counter.next()) : counter.until(mostUnhandled / 2).then(sendNext)
+  return (count, profiling) =>
+    timed(profiling, async () => {
+      await runConcurrently(count, SENDS_IN_FLIGHT, sendNext)
+      await counter.until(0)
     })
 }
 
@@ -50,16 +50,16 @@ export async function warmUp(burst: Burst, seconds: number): Promise<number> {
 /** Warms up, then times one burst of as many payments as the warm-up's rate would move in `seconds`. */
 export async function throughputOf(
   trial: Trial,
-  tally: Tally,
+  counter: ArrivalCounter,
   burst: Burst,
   seconds: number,
   warmUpSeconds: number = seconds,
 ): Promise<Sample> {
   const rate = await warmUp(burst, warmUpSeconds * trial.scale)
   const count = Math.ceil(rate * seconds * trial.scale)
-  const before = tally.arrived
+  const before = counter.arrived
   const timing = await burst(count, trial)
-  return { ...ratesOf(tally.arrived - before, timing), lost: tally.lost, duplicates: tally.duplicates }
+  return { ...ratesOf(counter.arrived - before, timing), lost: counter.lost, duplicates: counter.duplicates }
 }
 
 export function ratesOf(count: number, { seconds, cpuUs }: Timing): Sample {
@@ -67,10 +67,10 @@ export function ratesOf(count: number, { seconds, cpuUs }: Timing): Sample {
 }
 
 /** Sends at `PACED_RATE` without waiting for answers, and times each payment from its send to its handler. */
-export async function latencyOf(trial: Trial, tally: Tally, send: Send, seconds: number): Promise<Sample> {
+export async function latencyOf(trial: Trial, counter: ArrivalCounter, send: Send, seconds: number): Promise<Sample> {
   const sentAt = new Map<number, number>()
   let latencies: number[] = []
-  tally.onArrival = (serial) => latencies.push(performance.now() - (sentAt.get(serial) ?? NaN))
+  counter.onArrival = (serial) => latencies.push(performance.now() - (sentAt.get(serial) ?? NaN))
 
   const pace = async (forSeconds: number): Promise<void> => {
     latencies = []
@@ -78,11 +78,11 @@ export async function latencyOf(trial: Trial, tally: Tally, send: Send, seconds:
     for (let index = 0; index < forSeconds * trial.scale * PACED_RATE; index++) {
       const wait = began + (index * 1000) / PACED_RATE - performance.now()
       if (wait > 0) await sleep(wait)
-      const payment = tally.next()
+      const payment = counter.next()
       sentAt.set(payment.serial, performance.now())
       send(payment).catch(trial.fail)
     }
-    await tally.until(0)
+    await counter.until(0)
   }
 
   await pace(seconds / 6)

@@ -1,8 +1,8 @@
-// The process of one trial. It is built to plain JavaScript, and gets its order as JSON.
+// The process of one trial. It is built to plain JavaScript, and gets its `TrialSpec` as JSON.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { scenarioNamed } from '../scenarios/index.js'
-import type { Order, Outcome, Sample, Trial } from './trial.js'
+import type { TrialSpec, Outcome, Sample, Trial } from './trial.js'
 
 const CLEAN_UP_MS = 30_000
 
@@ -17,21 +17,21 @@ async function perform(trial: Trial): Promise<Sample> {
   return measure(trial)
 }
 
-const order = JSON.parse(process.argv[2] ?? '') as Order
+const spec = JSON.parse(process.argv[2] ?? '') as TrialSpec
 const cleanUps: (() => unknown)[] = []
 
 const outcome = await new Promise<Outcome>((resolve) => {
   const fail = (error: unknown): void => resolve({ error: inspect(error) })
   process.on('uncaughtException', fail)
   for (const event of ['SIGINT', 'SIGTERM', 'disconnect']) process.on(event, () => fail(`Interrupted by ${event}`))
-  perform({ ...order, fail, defer: (cleanUp) => cleanUps.push(cleanUp) }).then((sample) => resolve({ sample }), fail)
+  perform({ ...spec, fail, defer: (cleanUp) => cleanUps.push(cleanUp) }).then((sample) => resolve({ sample }), fail)
 })
 
 for (const cleanUp of cleanUps.reverse()) {
   try {
     await Promise.race([cleanUp(), sleep(CLEAN_UP_MS).then(() => Promise.reject(new Error('It timed out.')))])
   } catch (error) {
-    console.error(`Could not clean up after ${order.name}:`, error)
+    console.error(`Could not clean up after ${spec.name}:`, error)
   }
 }
 

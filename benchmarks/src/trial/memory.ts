@@ -3,12 +3,12 @@ import { GCProfiler, getHeapStatistics } from 'node:v8'
 const SAMPLE_EVERY_MS = 20
 const COLLECT_EVERY_MS = 250
 
-/** Samples the resident set. The system's own peak will not do: a child inherits it from the process that forked it. */
+/** Samples the resident set. The peak that the system records is of no use, since a child inherits its parent's. */
 export function watchMemory(): () => number {
   return peakMbOf(() => process.memoryUsage.rss(), SAMPLE_EVERY_MS)
 }
 
-/** Samples the heap and buffers that outlive a full collection, which leaves out the garbage that V8 lets lie. */
+/** Samples the heap and buffers that outlive a full collection, which leaves out garbage that V8 has not yet collected. */
 export function watchLiveMemory(collect: () => void): () => number {
   return peakMbOf(() => {
     // Buffers are freed in the background, and the next collection waits for that.
@@ -22,7 +22,7 @@ export function watchLiveMemory(collect: () => void): () => number {
 function peakMbOf(bytes: () => number, everyMs: number): () => number {
   let peak = 0
   const sample = (): number => (peak = Math.max(peak, bytes() / 1e6))
-  // The pause counts from a sample's end, so that slow ones cannot starve the work.
+  // The pause counts from a sample's end, so that slow samples cannot starve the work.
   const timer = setTimeout(() => {
     sample()
     timer.refresh()

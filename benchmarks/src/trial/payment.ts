@@ -31,7 +31,7 @@ export function paymentOf(serial: number): Payment {
   }
 }
 
-/** Keys taken in turn would never meet, and so would spare an ordered contestant its hardest case. */
+/** Hashes the serial. With keys in rotation, two payments of one key would never be in flight together, which is the hardest case for order. */
 function scatter(serial: number): number {
   const once = Math.imul(serial ^ (serial >>> 16), 0x85ebca6b)
   const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35)

@@ -8,7 +8,7 @@ export interface Timing {
   readonly cpuUs: number
 }
 
-/** Starts the clocks, and the profiler if the order asks for it. Gives the function that stops them. */
+/** Starts the clocks, and the profiler if the trial asks for it. Gives the function that stops them. */
 export async function startTiming({ profile }: Pick<Trial, 'profile'>): Promise<() => Promise<Timing>> {
   const stopProfiling = profile === undefined ? undefined : await startProfiling(profile)
   const cpuBefore = process.cpuUsage()

@@ -1,14 +1,14 @@
 import type { Broker } from '../brokers.js'
 
 /** What the runner tells a fresh process. */
-export interface Order {
+export interface TrialSpec {
   readonly scenario: string
   readonly contestant: string
   readonly step: 'prepare' | 'measure'
   readonly broker: Broker
   readonly url: string
   readonly postgresUrl: string | undefined
-  /** Letters and digits that no other trial has, for all that this one creates on a server. */
+  /** A unique name of letters and digits, for everything that this trial creates on a server. */
   readonly name: string
   /** Multiplies every duration and backlog. */
   readonly scale: number
@@ -37,8 +37,8 @@ export type Metric =
 
 export type Outcome = { readonly sample: Sample } | { readonly error: string }
 
-/** One contestant's turn in one round. */
-export interface Trial extends Order {
+/** One measurement of one contestant. */
+export interface Trial extends TrialSpec {
   /** Runs when the trial ends, however it ends. The last one added runs first. */
   readonly defer: (cleanUp: () => unknown) => void
   /** Ends the trial as a failure, from anywhere. */

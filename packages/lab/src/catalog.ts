@@ -19,7 +19,7 @@ export const versions: Readonly<Record<ServerKind, string>> = {
   postgres: '18.6',
   redis: '9.1.0',
   'redis-server': '8.8.0',
-  // Whichever the machine or its distribution has.
+  // The lab takes the PgBouncer of the machine or of its distribution, in any version.
   pgbouncer: 'system',
 }
 

@@ -13,7 +13,7 @@ export async function stateDirectory(): Promise<string> {
   const uid = process.getuid?.() ?? 0
   const directory = resolve(process.env.WAYBILL_LAB_STATE || join(tmpdir(), `waybill-lab-${uid}`))
   await mkdir(directory, { recursive: true, mode: 0o755 })
-  // The records say which processes to kill, so nobody else may have planted them.
+  // The records name processes that the lab will kill, so a directory of another user cannot be trusted.
   if ((await stat(directory)).uid !== uid) {
     throw new Error(`${directory} belongs to another user. Set WAYBILL_LAB_STATE to a directory of your own.`)
   }

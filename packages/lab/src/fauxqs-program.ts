@@ -1,5 +1,5 @@
-// fauxqs's own entry point listens on every interface, and `buildApp` alone keeps nothing on disk. So this wires
-// the stores up as that entry point does, through modules that are internal to the pinned version.
+// fauxqs's own entry point listens on every interface, and `buildApp` alone keeps nothing on disk. So this program
+// sets up the stores as that entry point does, through modules that are internal to the pinned version.
 export const fauxqsProgram = `import { buildApp } from 'fauxqs'
 import { PersistenceManager } from './node_modules/fauxqs/dist/persistence.js'
 import { SnsStore } from './node_modules/fauxqs/dist/sns/snsStore.js'

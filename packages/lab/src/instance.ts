@@ -16,10 +16,10 @@ const recordSchema = z.object({
   configuration: z.string().optional(),
 })
 
-/** One server, running or not. It is recorded before it starts, so that any process can find it and end it. */
+/** One server, running or not. Its record is written before it starts, so that any process can find the server and end it. */
 export type Instance = z.infer<typeof recordSchema> & { directory: string; cluster?: Membership }
 
-/** What the nodes of a cluster know of each other. It is not recorded, since only their owner starts them. */
+/** What the nodes of a cluster know of each other. It has no record on disk, since only the process that made the cluster starts its nodes. */
 export interface Membership {
   /** Kafka's cluster id, Erlang's cookie and the name of a NATS cluster. */
   id: string
@@ -43,7 +43,7 @@ export async function listInstances(): Promise<Instance[]> {
   return instances.filter((instance) => instance !== undefined)
 }
 
-/** Records a new instance, with ports that no other has, not even one that is down and about to restart. */
+/** Writes the record of a new instance. Its ports differ from those of every other server, even a killed one. */
 export async function createInstance({ directory, ...record }: Omit<Instance, 'ports'>): Promise<Instance> {
   const ports = { client: await freePort(), peer: await freePort(), control: await freePort() }
   await mkdir(directory, { recursive: true })

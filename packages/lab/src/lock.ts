@@ -5,7 +5,7 @@ import { lock } from 'proper-lockfile'
 const retryMs = 200
 const longestInstallMs = 20 * 60_000
 
-/** Runs `work` while no other process does so for `path`. The lock of a killed process lapses after 20 seconds. */
+/** Runs `work` while holding a lock on `path` against all processes. The lock of a killed process lapses after 20 seconds. */
 export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
   await mkdir(dirname(path), { recursive: true })
   const release = await lock(path, {

@@ -4,8 +4,8 @@ import { createServer } from 'node:net'
 import { host } from './catalog.js'
 
 /**
- * Finds a free TCP port, which no call in any process gets again while this one lives, though nothing may listen on it.
- * It lies below the kernel's ephemeral range, where an outgoing connection could take it while its server is down.
+ * Finds a free TCP port, and reserves it against all callers until this process ends, even while nothing listens on it.
+ * The port is below the kernel's ephemeral range, so that no outgoing connection takes it while its server is down.
  */
 export async function freePort(): Promise<number> {
   for (let attempt = 0; attempt < 200; attempt++) {

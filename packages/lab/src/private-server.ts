@@ -9,7 +9,7 @@ import { startWatchdog } from './watchdog.js'
 
 /** Options of {@link startServer}. */
 export interface ServerOptions {
-  /** The port of the lab's PostgreSQL that PgBouncer pools. It needs one, and others ignore it. */
+  /** The port of the lab's PostgreSQL that PgBouncer pools. PgBouncer requires it, and other servers ignore it. */
   upstreamPort?: number
   /** Lines to add to the configuration file of Kafka, RabbitMQ or NATS, which then runs natively. Default: none. */
   configuration?: string
@@ -17,7 +17,7 @@ export interface ServerOptions {
   progress?: Progress
 }
 
-/** A server of one test's own. */
+/** A private server, which a test may kill or reconfigure. */
 export interface Server {
   readonly url: string
   readonly port: number
@@ -34,13 +34,13 @@ export interface Server {
   logs(): Promise<string>
 }
 
-/** Starts a private server, which ends with this process at the latest. Rejects, saying why, if it cannot be had. */
+/** Starts a private server, which ends with this process at the latest. Rejects with the reason if it cannot be installed or started. */
 export async function startServer(kind: ServerKind, options: ServerOptions = {}): Promise<Server> {
-  const { progress = () => undefined, ...wishes } = options
+  const { progress = () => undefined, ...settings } = options
   const directory = join(await stateDirectory(), `${kind}-${randomUUID().slice(0, 8)}`)
-  const dismissWatchdog = startWatchdog(directory)
-  const instance = await launch({ kind, directory, ...wishes }, progress).catch((error: unknown) => {
-    dismissWatchdog()
+  const cancelWatchdog = startWatchdog(directory)
+  const instance = await launch({ kind, directory, ...settings }, progress).catch((error: unknown) => {
+    cancelWatchdog()
     throw error
   })
   const launcher = await launcherOf(instance)
@@ -62,7 +62,7 @@ export async function startServer(kind: ServerKind, options: ServerOptions = {})
     async stop() {
       stopped = true
       await discard(directory)
-      dismissWatchdog()
+      cancelWatchdog()
     },
     async admin(...args) {
       if (kind !== 'rabbitmq') throw new Error(`admin() runs rabbitmqctl, but this server is ${kind}.`)

@@ -6,12 +6,12 @@ import type { Progress } from './launcher.js'
 import { discard, launch, untilReady } from './lifecycle.js'
 import { withLock } from './lock.js'
 
-/** What {@link up} got. Each name asked for is in either `urls` or `missing`. */
+/** The result of {@link up}. Each name asked for is in either `urls` or `missing`. */
 export interface Lab {
   urls: Partial<Record<ServerName, string>>
   /** The version of each server in `urls`. */
   versions: Partial<Record<ServerName, string>>
-  /** Why a server could not be had, and how to get it. */
+  /** Why a server could not be installed or started, and how to get it. */
   missing: Partial<Record<ServerName, string>>
 }
 
@@ -28,7 +28,7 @@ export interface UpOptions {
 export async function up(names: readonly ServerName[] = serverNames, options: UpOptions = {}): Promise<Lab> {
   const { progress = () => undefined } = options
   const unique = [...new Set(names)]
-  const results = await Promise.all(unique.map((name) => share(name, progress).catch(reasonOf)))
+  const results = await Promise.all(unique.map((name) => ensureRunning(name, progress).catch(reasonOf)))
   const lab: Lab = { urls: {}, versions: {}, missing: {} }
   unique.forEach((name, index) => {
     const result = results[index]
@@ -52,7 +52,7 @@ export async function down(): Promise<void> {
   if (reasons.length > 0) throw new Error(`Some servers could not be ended:\n${reasons.join('\n')}`)
 }
 
-async function share(kind: ServerName, progress: Progress): Promise<Instance> {
+async function ensureRunning(kind: ServerName, progress: Progress): Promise<Instance> {
   const directory = join(await stateDirectory(), kind)
   return withLock(directory, async () => {
     const recorded = await readInstance(directory)

@@ -3,10 +3,10 @@ import { createRequire } from 'node:module'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 
 /**
- * Has the server in `directory` discarded when this process ends, even by SIGKILL, which no exit hook would see.
- * A shell waits on a pipe from this process: a line dismisses it, and the end of the pipe sets it off.
+ * Removes the server in `directory` when this process ends, even by SIGKILL, which no exit hook would see.
+ * A shell reads a pipe from this process. A line makes the shell exit; the end of the pipe makes it remove the server.
  *
- * @returns A function that dismisses the watchdog.
+ * @returns A function that cancels the watchdog.
  */
 export function startWatchdog(directory: string): () => void {
   const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href
@@ -17,7 +17,7 @@ export function startWatchdog(directory: string): () => void {
     { cwd: '/', detached: true, stdio: ['pipe', 'ignore', 'ignore'] },
   )
   shell.unref()
-  // A watchdog that has already gone needs no dismissal.
+  // Cancelling a watchdog that has already exited is no error.
   shell.stdin.on('error', () => undefined)
   return () => void shell.stdin.end('\n')
 }

@@ -1,7 +1,7 @@
 import { duration, type Dedupe } from '@waybill/core/storage'
 import { parseOptions } from '@waybill/core/transport'
 import { z } from 'zod'
-import { callerOf, type RedisClient } from './client.js'
+import { commandRunner, type RedisClient } from './client.js'
 import { RedisGuard } from './guard.js'
 
 /** Options of `redisDedupe`. */
@@ -29,12 +29,12 @@ const clientSchema = z.custom(
   'expected an ioredis, iovalkey or redis client',
 )
 
-/** Skips ids that were handled lately, on Redis or Valkey. A crash between the effect and its mark still repeats the effect. */
+/** Skips ids that were handled lately, on Redis or Valkey. A crash after a handler's effect, before its id is marked as done, still repeats the effect. */
 export function redisDedupe(client: RedisClient, options: RedisDedupeOptions): Dedupe {
   parseOptions(clientSchema, client, 'client for redisDedupe()')
   const settings = parseOptions(schema, options, 'options for redisDedupe()')
   return {
     kind: 'dedupe',
-    open: (context) => new RedisGuard(callerOf(client, settings.timeoutMs, context), settings, context),
+    open: (context) => new RedisGuard(commandRunner(client, settings.timeoutMs, context), settings, context),
   }
 }

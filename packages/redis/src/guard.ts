@@ -1,8 +1,8 @@
 import { backOff, type Claim, type IdempotencyStore, type StorageContext } from '@waybill/core/storage'
 import { ignore, lifetime, sleep } from '@waybill/core/transport'
 import { randomUUID } from 'node:crypto'
-import { claimOn, type ClaimOnKey } from './claims.js'
-import type { Call } from './client.js'
+import { claimOn, type KeyClaim } from './claims.js'
+import type { RunCommand } from './client.js'
 
 export interface GuardSettings {
   readonly ttlMs: number
@@ -10,12 +10,12 @@ export interface GuardSettings {
   readonly prefix: string
 }
 
-/** Claims, runs, and only then marks done. Marking first would lose the message of a worker that dies in between. */
+/** Claims an id, runs its handler, and only then marks the id as done. Marking first would lose the message of a worker that dies in between. */
 export class RedisGuard implements IdempotencyStore<undefined> {
   readonly name = 'Redis'
 
   constructor(
-    private readonly call: Call,
+    private readonly call: RunCommand,
     private readonly settings: GuardSettings,
     private readonly context: StorageContext,
   ) {}
@@ -29,10 +29,10 @@ export class RedisGuard implements IdempotencyStore<undefined> {
     const state = await claim.take()
     if (state !== 'taken') return state
     try {
-      await this.renewing(claim, id, () => work(undefined))
+      await this.whileRenewing(claim, id, () => work(undefined))
     } catch (error) {
-      // If this fails too, the claim runs out by itself.
-      await claim.giveUp().catch(ignore)
+      // If the release fails too, the claim expires by itself.
+      await claim.release().catch(ignore)
       throw error
     }
     await this.markDone(claim, id, cancelSignal)
@@ -43,14 +43,14 @@ export class RedisGuard implements IdempotencyStore<undefined> {
     await this.call('ping')
   }
 
-  private async renewing(claim: ClaimOnKey, id: string, work: () => Promise<void>): Promise<void> {
+  private async whileRenewing(claim: KeyClaim, id: string, work: () => Promise<void>): Promise<void> {
     const { clock, logger, signal } = this.context
     const running = lifetime(signal)
-    const wanted = (): boolean => !running.signal.aborted
+    const isRunning = (): boolean => !running.signal.aborted
     const renewals = (async () => {
-      while (wanted()) {
+      while (isRunning()) {
         await sleep(clock, this.settings.leaseMs / 3, running.signal)
-        if (!wanted() || (await claim.take().catch(() => 'taken')) === 'taken') continue
+        if (!isRunning() || (await claim.take().catch(() => 'taken')) === 'taken') continue
         logger.warn({ id }, 'A dedupe claim ran out while its handler ran, and another worker took it')
         return
       }
@@ -59,13 +59,13 @@ export class RedisGuard implements IdempotencyStore<undefined> {
       await work()
     } finally {
       running.abort()
-      // A renewal that arrived after `giveUp` would take the claim again.
+      // A renewal that arrived after `release` would take the claim again.
       await renewals
     }
   }
 
-  /** Never rejects: to run the handler again because the mark failed would itself be the duplicate. */
-  private async markDone(claim: ClaimOnKey, id: string, cancelSignal: AbortSignal): Promise<void> {
+  /** Never rejects: a rejection would run the handler again, which is the duplicate that dedupe should prevent. */
+  private async markDone(claim: KeyClaim, id: string, cancelSignal: AbortSignal): Promise<void> {
     const { clock, logger } = this.context
     for (let tries = 1; ; tries++) {
       try {

@@ -36,7 +36,7 @@ export const open: Contestant = async (trial, handle, { raw = false }) => {
   return (payment) => send({ value: encode(payment, raw), headers: raw ? undefined : newHeaders(), partition: 0 })
 }
 
-/** Gives the map in which to note each partition's last finished offset. */
+/** Gives the map in which to record each partition's last finished offset. */
 function commitInBackground(trial: Trial, consumer: Consumer): Map<number, number> {
   const finished = new Map<number, number>()
   let committing = Promise.resolve()

@@ -1,7 +1,7 @@
 import kafkajs, { type Consumer, type ICustomPartitioner, type Kafka, type KafkaConfig } from 'kafkajs'
 import type { Trial } from '../../trial/trial.js'
 
-/** As many as a contract has by default. */
+/** The default partition count of a contract. */
 export const PARTITIONS = 6
 export const ALL_REPLICAS = -1
 

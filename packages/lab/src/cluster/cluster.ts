@@ -18,7 +18,7 @@ export interface ClusterOptions {
   progress?: Progress
 }
 
-/** Three nodes of one test's own. */
+/** A private cluster of three nodes. */
 export interface Cluster {
   /** Names all three nodes. */
   readonly url: string
@@ -42,7 +42,7 @@ const inspectors: Record<ClusterKind, Inspector> = {
   nats: natsInspector,
 }
 
-const patienceMs = 120_000
+const waitTimeoutMs = 120_000
 
 /** Starts a private cluster of native processes, which ends with this process at the latest. */
 export async function startCluster(kind: ClusterKind, options: ClusterOptions = {}): Promise<Cluster> {
@@ -64,7 +64,7 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
   }
 
   async function until(goal: string, check: () => Promise<boolean>): Promise<void> {
-    const deadline = Date.now() + patienceMs
+    const deadline = Date.now() + waitTimeoutMs
     for (;;) {
       let cause: unknown
       try {
@@ -89,8 +89,11 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
     async killLeader(namespace) {
       if (killed) throw new Error(`A node of this ${kind} cluster is down. Call revive() before killing another.`)
       let found = await resources(namespace)
-      const thin = found.find(({ replicas }) => replicas < clusterSize)
-      if (thin) throw new Error(`${thin.name} is on ${thin.replicas} of the ${clusterSize} ${kind} nodes.`)
+      const underReplicated = found.find(({ replicas }) => replicas < clusterSize)
+      if (underReplicated)
+        throw new Error(
+          `${underReplicated.name} is on ${underReplicated.replicas} of the ${clusterSize} ${kind} nodes.`,
+        )
       if (!found.every(isInSync)) {
         await until(`bring "${namespace}" in sync`, async () => (found = await resources(namespace)).every(isInSync))
       }

@@ -4,13 +4,13 @@ import type { Instance } from '../instance.js'
 export interface Replicated {
   /** A partition is `TOPIC/NUMBER`. */
   readonly name: string
-  /** False for where Waybill keeps dead letters and waiting messages. */
+  /** False for the resources in which Waybill keeps dead letters and delayed messages. */
   readonly live: boolean
   /** The node that leads it, if one does. */
   readonly leader: string | undefined
-  /** The nodes that should hold a copy. */
+  /** How many nodes should hold a copy. */
   readonly replicas: number
-  /** Those of them that are in sync. RabbitMQ tells only which are online. */
+  /** How many of those nodes are in sync. RabbitMQ tells only which are online. */
   readonly current: number
 }
 

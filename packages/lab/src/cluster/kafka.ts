@@ -7,7 +7,7 @@ interface Metadata {
   partitions: Replicated[]
 }
 
-/** Asks in Kafka's own protocol, since its admin tools are not among the server's artifacts. */
+/** Asks in Kafka's own protocol, since Kafka's admin tools are not among the server's artifacts. */
 export const kafkaInspector: Inspector = {
   async isFormed(nodes) {
     const views = await Promise.all(nodes.map(({ ports }) => metadata(ports.client)))

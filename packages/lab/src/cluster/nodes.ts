@@ -30,9 +30,9 @@ export async function launchNodes(kind: ClusterKind, progress: Progress): Promis
 
   async function stop(): Promise<void> {
     await all(
-      [...watchdogs].map(async ([directory, dismiss]) => {
+      [...watchdogs].map(async ([directory, cancelWatchdog]) => {
         await discard(directory)
-        dismiss()
+        cancelWatchdog()
         watchdogs.delete(directory)
       }),
     )
@@ -58,7 +58,7 @@ export async function launchNodes(kind: ClusterKind, progress: Progress): Promis
   }
 }
 
-/** Waits for the rest after a failure too, so that no node starts after its cluster was cleared away. */
+/** As `Promise.all`, but it rejects only when all have settled, so that no node starts after its cluster was removed. */
 async function all(work: Promise<void>[]): Promise<void> {
   await Promise.allSettled(work)
   await Promise.all(work)

@@ -34,7 +34,7 @@ export const containerLauncher: Launcher = {
       .withLabels({ [label]: labelOf(instance) })
       // Shared servers outlive this process, and private ones have the lab's watchdog.
       .withAutoCleanup(false)
-      // The lab has its own test of readiness, which also serves restarts.
+      // The lab checks readiness itself, because it must also do so after a restart.
       .withWaitStrategy(Wait.forAll([]))
     if (hostname) container.withHostname(hostname)
     if (command) container.withCommand(command)

@@ -15,8 +15,8 @@ export interface Package {
 }
 
 /**
- * Gives the package's directory, which `fill` makes on first use. A marker written last makes the install atomic:
- * a rename would not do, since conda packages have their directory's path written into them.
+ * Gives the package's directory, which `fill` makes on first use. A marker file, written last, makes the install atomic.
+ * A rename would not work, since conda packages have their directory's path written into them.
  */
 export async function install(
   { name, version, cache = cacheDirectory() }: Package,

@@ -10,7 +10,7 @@ import type { Recipe } from './recipe.js'
 import { run } from './run.js'
 import { java, maven } from './tools.js'
 
-/** A configuration adds to these, since only the lab knows the ports of its own listeners. */
+/** A caller's configuration appends to these properties, since only the lab knows the ports of its own listeners. */
 const LISTENER_LISTS = ['listeners', 'advertised.listeners', 'listener.security.protocol.map']
 
 /** Apache Kafka from its Maven artifacts: one KRaft node that is both broker and controller. */

@@ -82,7 +82,7 @@ async function startDaemon(instance: Instance, { file, args, env, stopSignal, ..
     await once(child, 'spawn')
     child.unref()
     const pid = Number(child.pid)
-    // One that has already exited matches no process, and the wait for readiness reports its log.
+    // A daemon that has already exited gets a start time that matches no process. `untilReady` then reports its log.
     return { pid, started: (await identify(pid))?.started ?? 'never', stopSignal }
   } finally {
     await log.close()

@@ -71,7 +71,7 @@ async function listProcesses(): Promise<Entry[]> {
 
 let bootId: Promise<string> | undefined
 
-// Slim Linux images have no `ps`, and its start times move when the clock is set.
+// Slim Linux images have no `ps`, and the start times of `ps` move when the clock is set.
 async function fromProc(pid: number): Promise<Entry | undefined> {
   const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => undefined)
   if (!stat) return undefined

@@ -8,7 +8,7 @@ import { installFromConda } from './install.js'
 import type { Recipe } from './recipe.js'
 import { pathWith, run } from './run.js'
 
-/** RabbitMQ from conda-forge, with a port mapper of its own. In a cluster, that is an instance apart from the nodes. */
+/** RabbitMQ from conda-forge, with a port mapper of its own. In a cluster, the port mapper is a separate instance. */
 export const rabbitmq: Recipe = async (instance, progress) => {
   const { directory, ports, cluster, configuration = '' } = instance
   const prefix = await installRabbitmq(instance, progress)
@@ -24,7 +24,7 @@ export const rabbitmq: Recipe = async (instance, progress) => {
   await writeFile(join(directory, 'rabbitmq.conf'), `${config.join('\n')}\n`)
   await writeFile(join(directory, 'enabled_plugins'), `[${plugins}].\n`)
   const env = environment(instance, prefix)
-  // Left to Erlang, epmd would detach under a pid that nobody knows, and outlive the node.
+  // If Erlang started epmd, it would detach under an unknown pid, and outlive the node.
   const portMapper = { file: join(prefix, 'bin/epmd'), args: [], env }
   const node = { file: join(prefix, 'lib/rabbitmq/sbin/rabbitmq-server'), args: [], env }
   if (!cluster) return [portMapper, node]
@@ -45,10 +45,10 @@ function installRabbitmq({ version }: Instance, progress: Progress): Promise<str
 function environment({ directory, ports, cluster }: Instance, prefix: string): NodeJS.ProcessEnv {
   return {
     PATH: pathWith(join(prefix, 'bin')),
-    // Erlang keeps its cookie there.
+    // Erlang keeps its cookie in HOME.
     HOME: directory,
     LC_ALL: 'C.UTF-8',
-    // These reach every Erlang VM, including rabbitmqctl and the helper that the node starts while it boots.
+    // These flags reach every Erlang VM, including rabbitmqctl and the helper that the node starts while it boots.
     ERL_AFLAGS: `${erlangFlags} -start_epmd false -kernel inet_dist_use_interface {${host.replaceAll('.', ',')}}`,
     ERL_EPMD_ADDRESS: host,
     ERL_EPMD_PORT: String(cluster?.portMapper ?? ports.control),

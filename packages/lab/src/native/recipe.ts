@@ -4,7 +4,7 @@ import type { Command } from './run.js'
 
 /** A process that stays in the foreground for as long as it serves. */
 export interface Daemon extends Command {
-  /** The signal that ends it for good. Default: SIGKILL, since its data is about to be removed. */
+  /** The signal that ends the process when its server is removed. Default: SIGKILL, since its data is about to be removed. */
   stopSignal?: NodeJS.Signals
 }
 

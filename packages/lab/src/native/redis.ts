@@ -8,7 +8,7 @@ export function redis(name: 'valkey-server' | 'redis-server'): Recipe {
   return async ({ directory, version, ports }, progress) => {
     const prefix = await installFromConda({ name, version }, progress)
     const args = ['--bind', host, '--port', String(ports.client), '--dir', directory, ...redisArguments]
-    // Both refuse to start when the environment names a locale that is not installed.
+    // Valkey and Redis refuse to start when the environment names a locale that is not installed.
     return [{ file: join(prefix, 'bin', name), args, env: { LC_ALL: 'C' } }]
   }
 }

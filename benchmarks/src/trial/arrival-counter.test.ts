@@ -1,14 +1,14 @@
 import fc from 'fast-check'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { PAYLOAD_BYTES, paymentOf, paymentSchema } from './payment.js'
-import { Tally, type TallyOptions } from './tally.js'
+import { ArrivalCounter, type ArrivalCounterOptions } from './arrival-counter.js'
 
 beforeEach(() => void vi.useFakeTimers())
 afterEach(() => void vi.useRealTimers())
 
-function tallyOf(options: TallyOptions) {
+function tallyOf(options: ArrivalCounterOptions) {
   const failures: string[] = []
-  return { failures, tally: new Tally({ fail: (error) => failures.push(String(error)) }, options) }
+  return { failures, counter: new ArrivalCounter({ fail: (error) => failures.push(String(error)) }, options) }
 }
 
 test('every payment is valid, and has the stated size', () => {
@@ -19,38 +19,38 @@ test('every payment is valid, and has the stated size', () => {
 })
 
 test('a duplicate does not stand in for a payment that never arrives', async () => {
-  const { tally, failures } = tallyOf({ alreadySent: 5000 })
-  for (let serial = 1; serial < 5000; serial++) tally.record(paymentOf(serial))
-  tally.record(paymentOf(1))
-  void tally.until(0)
+  const { counter, failures } = tallyOf({ alreadySent: 5000 })
+  for (let serial = 1; serial < 5000; serial++) counter.record(paymentOf(serial))
+  counter.record(paymentOf(1))
+  void counter.until(0)
   await vi.advanceTimersToNextTimerAsync()
   expect(failures).toEqual(['Error: 1 of 5000 payments never arrived.'])
-  expect(tally.duplicates).toBe(1)
+  expect(counter.duplicates).toBe(1)
 })
 
 test('a payment that was never sent fails the trial', () => {
-  const { tally, failures } = tallyOf({ alreadySent: 1 })
-  tally.record(paymentOf(-1))
+  const { counter, failures } = tallyOf({ alreadySent: 1 })
+  counter.record(paymentOf(-1))
   expect(failures).toEqual(['Error: Payment -1 was not expected.'])
 })
 
 test('order is checked within an account, and not across accounts', () => {
-  const { tally, failures } = tallyOf({ ordered: true, alreadySent: 100_000 })
+  const { counter, failures } = tallyOf({ ordered: true, alreadySent: 100_000 })
   const first = paymentOf(0)
   let second = paymentOf(1)
   while (second.accountId !== first.accountId) second = paymentOf(second.serial + 1)
-  tally.record(second)
-  tally.record(paymentOf(1))
+  counter.record(second)
+  counter.record(paymentOf(1))
   expect(failures).toEqual([])
-  tally.record(first)
+  counter.record(first)
   expect(failures).toEqual([`Error: Payment 0 of ${first.accountId} arrived after ${second.serial}.`])
 })
 
-test('a lossy tally counts a loss, and takes it back if the payment comes after all', async () => {
-  const { tally, failures } = tallyOf({ lossy: true, alreadySent: 2 })
-  tally.record(paymentOf(0))
-  await Promise.all([tally.until(0), vi.advanceTimersToNextTimerAsync()])
-  expect(tally.lost).toBe(1)
-  tally.record(paymentOf(1))
-  expect([tally.lost, tally.outstanding, failures]).toEqual([0, 0, []])
+test('a lossy counter counts a loss, and takes it back if the payment comes after all', async () => {
+  const { counter, failures } = tallyOf({ lossy: true, alreadySent: 2 })
+  counter.record(paymentOf(0))
+  await Promise.all([counter.until(0), vi.advanceTimersToNextTimerAsync()])
+  expect(counter.lost).toBe(1)
+  counter.record(paymentOf(1))
+  expect([counter.lost, counter.outstanding, failures]).toEqual([0, 0, []])
 })

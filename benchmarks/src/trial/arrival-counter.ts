@@ -1,10 +1,10 @@
 import { paymentOf, type Payment } from './payment.js'
 import type { Trial } from './trial.js'
 
-/** After this long without an arrival, what is still out will not come. */
-const PATIENCE_MS = { strict: 20_000, lossy: 2000 }
+/** After this long without an arrival, the outstanding payments count as lost. */
+const STALL_TIMEOUT_MS = { strict: 20_000, lossy: 2000 }
 
-export interface TallyOptions {
+export interface ArrivalCounterOptions {
   /** Each account's payments must arrive in the order of their serials. */
   readonly ordered?: boolean
   /** Payments that never arrive are counted, and do not fail the trial. */
@@ -14,14 +14,14 @@ export interface TallyOptions {
 }
 
 /** Issues the payments of a trial, and fails it unless each of them arrives. */
-export class Tally {
+export class ArrivalCounter {
   sent: number
   arrived = 0
   duplicates = 0
   lost = 0
   /** Told of each payment's first arrival. */
   onArrival: ((serial: number) => void) | undefined
-  /** One byte a payment, so that the tally of a large backlog does not show in the peak memory. */
+  /** One byte a payment, so that counting a large backlog does not show in the peak memory. */
   private seen = new Uint8Array(1024)
   private lostBelow = 0
   private readonly latest = new Map<string, number>()
@@ -29,7 +29,7 @@ export class Tally {
 
   constructor(
     private readonly trial: Pick<Trial, 'fail'>,
-    private readonly options: TallyOptions = {},
+    private readonly options: ArrivalCounterOptions = {},
   ) {
     this.sent = options.alreadySent ?? 0
   }
@@ -48,7 +48,7 @@ export class Tally {
     else this.arrive(serial, accountId)
   }
 
-  /** Resolves when no more than `atMost` payments are out. Callers that overlap must ask for the same number. */
+  /** Resolves when no more than `atMost` payments are outstanding. Callers that overlap must ask for the same number. */
   until(atMost: number): Promise<void> {
     if (this.outstanding <= atMost) return Promise.resolve()
     if (this.waiter !== undefined) return this.waiter.reached
@@ -81,7 +81,7 @@ export class Tally {
       if (this.arrived === before) this.giveUp()
       before = this.arrived
     }
-    return setInterval(check, this.options.lossy === true ? PATIENCE_MS.lossy : PATIENCE_MS.strict)
+    return setInterval(check, this.options.lossy === true ? STALL_TIMEOUT_MS.lossy : STALL_TIMEOUT_MS.strict)
   }
 
   private giveUp(): void {

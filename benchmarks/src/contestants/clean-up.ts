@@ -1,14 +1,14 @@
 import type { ConnectionContext, Resource, Transport } from 'waybill/transport'
 import type { Trial } from '../trial/trial.js'
 
-/** What a trial's buses have looked for on the broker, in that order, and how to get there again. A process has one trial. */
+/** The resources that the trial's buses have inspected, in that order, and the transport that reaches them. A process has one trial. */
 const resources = new Map<string, Resource>()
 let lent: ConnectionContext | undefined
 let deferred = false
 
 /** `transport`, with all that its buses set up deleted when the trial ends. Call it before the bus is made. */
 export function tidy(trial: Trial, transport: Transport): Transport {
-  // Only the first is deferred, so that it runs when all buses have stopped.
+  // Only the first call registers the clean-up, so that it runs after all buses have stopped.
   if (!deferred) trial.defer(() => deleteAll(transport))
   deferred = true
   return {
@@ -27,7 +27,7 @@ export function tidy(trial: Trial, transport: Transport): Transport {
   }
 }
 
-/** Leaves what there is so far to another process. */
+/** Keeps the resources that exist so far, which another process will use and delete. */
 export function keepLeftovers(): void {
   resources.clear()
 }
