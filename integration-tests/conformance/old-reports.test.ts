@@ -5,7 +5,6 @@ import { copyFile, mkdtemp, readFile, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { bundle } from '../../scripts/bundle.js'
 import { install, node, waybill } from '../support/installed-package.js'
 import { buildRelease, needReleases } from '../upgrade/release-builds.js'
 
@@ -34,8 +33,7 @@ describe.each(releases)('a report of $version', (release) => {
   it('gives the same cells in `waybill compare` as in that release', async () => {
     const project = await mkdtemp(join(tmpdir(), 'waybill-old-report-'))
     onTestFinished(() => rm(project, { recursive: true, force: true }))
-    await bundle(join(project, 'dist'))
-    await install(project, join(project, 'dist'), [])
+    await install(project, [])
     await copyFile(file, join(project, 'node_modules/waybill', RECORDED_RUN))
 
     const then = JSON.parse((await node(folder, ['dist/cli.js', 'compare', '--json'])).stdout) as Comparison

@@ -38,7 +38,9 @@ export function commandRunner(client: RedisClient, timeoutMs: number, context: S
     try {
       if (overdue !== undefined && clock.monotonic() < overdue.until)
         throw new Error(`no answer within ${timeoutMs} ms`)
-      return await replyInTime('call' in client ? client.call(command, ...args) : client.sendCommand([command, ...args]))
+      return await replyInTime(
+        'call' in client ? client.call(command, ...args) : client.sendCommand([command, ...args]),
+      )
     } catch (cause) {
       throw new WaybillError('STORE_UNAVAILABLE', `Cannot use Redis: ${messageOf(cause)}`, { cause })
     }
