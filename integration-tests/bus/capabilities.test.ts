@@ -20,7 +20,7 @@ const transports = await Promise.all(
     .map(transportFromUrl),
 )
 
-describe('a refusal names exactly the transports that can', () => {
+describe('a refusal names exactly the transports that can, or says where to look them up', () => {
   const capped = (['command', 'event'] as const).flatMap((kind) =>
     (['maxMessages', 'maxBytes'] as const).map((cap) => ({
       feature: `${cap} on ${kind}s`,
@@ -45,11 +45,15 @@ describe('a refusal names exactly the transports that can', () => {
     },
   ])('$feature', async ({ can, use }) => {
     const base = memory()
-    const made = rig({ transport: { ...base, capabilities: { ...base.capabilities, ...PLAIN }, connect: broken } })
-    use(made)
-    const error = await refusal(() => made.bus.start())
+    const undeclared = { ...base, capabilities: { ...base.capabilities, ...PLAIN } }
     const able = transports.filter(can).map(({ name }) => name)
-    expect([error.code, error.message.split('can: ')[1]]).toEqual(['UNSUPPORTED', `${able.join(', ')}.`])
+    for (const transport of [undeclared, ...transports.filter((each) => !can(each))]) {
+      const made = rig({ transport: { ...transport, connect: broken } })
+      use(made)
+      const error = await refusal(() => made.bus.start())
+      const advice = transport === undeclared ? 'Run "waybill compare"' : `These transports can: ${able.join(', ')}.`
+      expect([error.code, error.message]).toEqual(['UNSUPPORTED', expect.stringContaining(advice)])
+    }
   })
 })
 
@@ -138,6 +142,6 @@ describe("someone else's resource", () => {
 
   it.each([['legacy'], [[existing, existing]]])('cannot be named by %j', async (given) => {
     const error = await refusal(() => command('c', { schema: step, existing: given as unknown as typeof existing }))
-    expect(error.message).toMatch(/existing.*(kafkaTopic|one for each broker)/)
+    expect(error.message).toMatch(/existing.*(adapter's function|one for each broker)/)
   })
 })

@@ -5,7 +5,6 @@ import { memory } from 'waybill/memory'
 import { postgresStore } from 'waybill/postgres'
 import { channelOf } from '@waybill/core/transport'
 import { z } from 'zod'
-import { factsOf } from '../../packages/cli/src/broker-facts.js'
 import type { Assessment } from '../../packages/cli/src/check/assess.js'
 import { silentLogger } from '../support/connection.js'
 import { need } from '../support/servers.js'
@@ -157,8 +156,8 @@ describe.each(urls ? (['kafka', 'rabbitmq', 'nats', 'sqs'] as const) : [])('on %
     const [ordered = {}, unordered = {}] = (await bus.stats()).subscriptions
     const given: { partitions?: readonly number[] } = { ...unordered, ...ordered }
     const figures = ['backlog', 'inFlight', 'delayed', 'oldestAgeMs', 'deadLetters', 'partitions']
-    const facts = factsOf(resources.transport)
-    expect(facts?.absentFigures.map((text) => text.split(' ')[0])).toEqual(figures.filter((each) => !(each in given)))
+    const { facts } = resources.transport
+    expect(facts?.absentStats.map((text) => text.split(' ')[0])).toEqual(figures.filter((each) => !(each in given)))
     expect(facts?.partitions(channelOf(Charge, undefined))).toBe(given.partitions?.length)
   })
 

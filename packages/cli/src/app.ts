@@ -6,7 +6,7 @@ import {
   type Operator,
   type OperatorOptions,
 } from '@waybill/core/operating'
-import { ignore, messageOf } from '@waybill/core/transport'
+import { ignore, messageOf } from '@waybill/core/internal'
 import { Option } from 'commander'
 import type { Cli } from './cli.js'
 import { CliError, problemOf } from './errors.js'

@@ -9,6 +9,7 @@ import {
   toSummary,
   toTerminal,
 } from '@waybill/conformance/report'
+import { BROKER_HELP } from '@waybill/connect'
 import type { Command } from 'commander'
 import { access, constants, mkdir } from 'node:fs/promises'
 import { parseSeed } from './arguments.js'
@@ -30,14 +31,14 @@ It never kills your broker: the cases that would are listed as not run.
 Exit codes: 0 no case failed, 1 a case failed, 2 could not run, 130 interrupted.
 
 Example:
-  waybill conformance amqp://localhost nats://localhost --report reports`
+  waybill conformance ${BROKER_HELP.exampleUrls.join(' ')} --report reports`
 
 /** Adds `waybill conformance`. */
 export function addConformance(program: Command, cli: Cli): void {
   program
     .command('conformance')
     .description('check the guarantees on your own brokers')
-    .argument('<url...>', 'kafka://, amqp://, nats://, sqs:// or memory://')
+    .argument('<url...>', `each starts with one of ${BROKER_HELP.schemes}`)
     .option('--report <dir>', 'write JSON, JUnit XML, Markdown and HTML there')
     .option('--seed <n>', 'decides the moments and victims of faults', parseSeed, 1)
     .option('--match <text>', 'only cases with that id or guarantee, or whose name holds the text')

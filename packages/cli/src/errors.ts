@@ -1,5 +1,5 @@
 import { redactorFor } from '@waybill/conformance/report'
-import { messageOf, WaybillError } from '@waybill/core/transport'
+import { messageOf, WaybillError } from '@waybill/core/internal'
 import { CommanderError } from 'commander'
 
 /** The command's own codes, beside the library's. */

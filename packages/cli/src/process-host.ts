@@ -1,6 +1,6 @@
 import { visibleLines } from '@waybill/conformance/report'
 import { forbidStart } from '@waybill/core/operating'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { once } from 'node:events'
 import { stripVTControlCharacters } from 'node:util'
 import { CliError, withoutSecrets } from './errors.js'

@@ -1,5 +1,6 @@
 import { redactorFor, visibleLines } from '@waybill/conformance/report'
-import { ignore } from '@waybill/core/transport'
+import { BROKER_HELP } from '@waybill/connect'
+import { ignore } from '@waybill/core/internal'
 import { Command, CommanderError } from 'commander'
 import { addAsyncApi } from './asyncapi/command.js'
 import { addCheck } from './check/command.js'
@@ -26,7 +27,7 @@ Example:
 function programOf(cli: Cli): Command {
   const { stdout, stderr } = cli.host
   const program = new Command('waybill')
-    .description('Commands and events over Kafka, RabbitMQ, NATS JetStream and SQS/SNS')
+    .description(`Commands and events over ${BROKER_HELP.brokers}`)
     .version((JSON.parse(readPackageFile('package.json')) as { version: string }).version)
     .addHelpText('after', HELP)
     .configureOutput({

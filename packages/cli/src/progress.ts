@@ -1,4 +1,4 @@
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import type { Cli } from './cli.js'
 
 const EVERY_MS = 2000

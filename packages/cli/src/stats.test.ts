@@ -1,5 +1,5 @@
 import { command, createBus, type Stats, type Transport } from '@waybill/core'
-import type { BrokerStats } from '@waybill/core/transport'
+import type { BrokerStats } from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
 import { expect, it, vi } from 'vitest'
 import { z } from 'zod'

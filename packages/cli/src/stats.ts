@@ -1,5 +1,5 @@
 import type { Operator } from '@waybill/core/operating'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { appOption, loadApp, withOperator } from './app.js'

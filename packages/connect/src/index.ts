@@ -1,4 +1,4 @@
-import { parseBrokerUrl, WaybillError, type BrokerUrl, type Transport } from '@waybill/core/transport'
+import { parseBrokerUrl, WaybillError, type BrokerUrl, type Transport } from '@waybill/core/internal'
 
 /** One of Waybill's own adapters, not yet loaded. */
 export interface KnownAdapter {
@@ -15,6 +15,14 @@ const ADAPTERS: readonly KnownAdapter[] = [
   { name: 'sqs', schemes: ['sqs'], load: () => import('@waybill/sqs/transport') },
 ]
 
+/** For the help of the `waybill` command, whose own code names no broker. */
+export const BROKER_HELP = {
+  brokers: 'Kafka, RabbitMQ, NATS JetStream and SQS/SNS',
+  schemes: ADAPTERS.map(({ schemes }) => `${schemes[0]}://`).join(', '),
+  exampleUrls: ['amqp://localhost', 'nats://localhost'],
+} as const
+
+/** Throws `INVALID_URL` if no adapter takes the URL's scheme. */
 export function adapterFor({ scheme }: BrokerUrl): KnownAdapter {
   const adapter = ADAPTERS.find(({ schemes }) => schemes.includes(scheme))
   if (adapter !== undefined) return adapter

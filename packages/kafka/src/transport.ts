@@ -1,5 +1,5 @@
 import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
-import { TRANSPORT_NAME } from './topology/names.js'
+import { partitionsOf, TRANSPORT_NAME } from './topology/names.js'
 import { parseSettings, settingsFromUrl, type KafkaOptions } from './options.js'
 import { SHORTEST_WAIT_MS } from './delays/tiers.js'
 
@@ -29,6 +29,16 @@ const factory = defineTransport({
       },
       // Kafka's size limit applies to all that one request brings to a partition.
       batch: { messages: 1000, bytes: maxMessageBytes, inFlight: 2 },
+      facts: {
+        partitions: partitionsOf,
+        absentStats: ['inFlight'],
+        deadLetters: 'read without being held, so calls can overlap',
+      },
+      alternatives: {
+        'command.maxMessages': ['RabbitMQ', 'NATS', 'memory'],
+        'command.maxBytes': ['RabbitMQ', 'NATS', 'memory'],
+        'event.maxMessages': ['NATS', 'memory'],
+      },
     }
   },
 })

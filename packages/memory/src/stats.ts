@@ -2,7 +2,7 @@ import { keepsCopies, partitionFor, type BrokerStats, type Subscription } from '
 import type { Entry } from './backlog.js'
 import type { Broker } from './broker.js'
 
-const DEFAULT_PARTITIONS = 8
+export const DEFAULT_PARTITIONS = 8
 
 export function memoryStats(broker: Broker, subscription: Subscription, now: number): BrokerStats {
   const { name, channel } = subscription

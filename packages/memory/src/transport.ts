@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import { connect } from './connection.js'
 import { parseSettings, settingsFromUrl, type MemoryOptions, type Settings } from './options.js'
+import { DEFAULT_PARTITIONS } from './stats.js'
 
 /** What most brokers take by default, so that a payload which passes here passes there. */
 const MAX_BODY_BYTES = 1024 * 1024 - METADATA_RESERVE_BYTES
@@ -27,6 +28,11 @@ const factory = defineTransport<Settings>({
       caps: { command: ['maxMessages', 'maxBytes'], event: ['maxMessages', 'maxBytes'] },
     },
     batch: { messages: 1000, bytes: Infinity, inFlight: 1 },
+    facts: {
+      partitions: ({ ordered, partitions = DEFAULT_PARTITIONS }) => (ordered ? partitions : undefined),
+      absentStats: [],
+      deadLetters: 'seen only by their own process, and gone when it ends',
+    },
   }),
 })
 

@@ -1,6 +1,6 @@
 import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import { LONGEST_DURATION_MS } from './limits.js'
-import { TRANSPORT_NAME } from './topology/names.js'
+import { partitionCount, TRANSPORT_NAME } from './topology/names.js'
 import { parseSettings, settingsFromUrl, type NatsOptions } from './options.js'
 
 const factory = defineTransport({
@@ -28,6 +28,11 @@ const factory = defineTransport({
         caps: { command: ['maxMessages', 'maxBytes'], event: ['maxMessages', 'maxBytes'] },
       },
       batch: { messages: 128, bytes: 1024 * 1024, inFlight: 8 },
+      facts: {
+        partitions: (channel) => (channel.ordered ? partitionCount(channel) : undefined),
+        absentStats: [],
+        deadLetters: 'read without being held, so calls can overlap',
+      },
     }
   },
 })

@@ -1,6 +1,6 @@
 import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import { CONSUMER_TIMEOUT_MS } from './limits.js'
-import { TRANSPORT_NAME } from './topology/names.js'
+import { partitionsOf, TRANSPORT_NAME } from './topology/names.js'
 import { addressOf, parseSettings, settingsFromUrl, type RabbitmqOptions } from './options.js'
 import { DELAY_TIERS_MS } from './delays/tiers.js'
 
@@ -29,6 +29,16 @@ const factory = defineTransport({
       },
       // AMQP has no batches. These only share a timer and a promise, so small ones keep the pipe evenly full.
       batch: { messages: 128, bytes: 1024 * 1024, inFlight: 16 },
+      facts: {
+        partitions: (channel) => (channel.ordered ? partitionsOf(channel) : undefined),
+        absentStats: ['inFlight', 'delayed while a worker runs', 'oldestAgeMs'],
+        deadLetters: 'held while they are listed, so one call runs at a time',
+      },
+      alternatives: {
+        replay: ['Kafka', 'NATS', 'memory'],
+        'event.maxMessages': ['NATS', 'memory'],
+        'event.maxBytes': ['Kafka', 'NATS', 'memory'],
+      },
     }
   },
 })

@@ -33,6 +33,19 @@ const factory = defineTransport({
       broadcast: true,
     },
     batch: { messages: MAX_BATCH_ENTRIES, bytes: maxMessageBytes, inFlight: 32 },
+    facts: {
+      partitions: () => undefined,
+      absentStats: ['oldestAgeMs', 'partitions'],
+      deadLetters:
+        'held while they are listed, in no fixed order, about 120,000 at a time, and gone if no worker renews them for 14 days',
+    },
+    alternatives: {
+      replay: ['Kafka', 'NATS', 'memory'],
+      'command.maxMessages': ['RabbitMQ', 'NATS', 'memory'],
+      'command.maxBytes': ['RabbitMQ', 'NATS', 'memory'],
+      'event.maxMessages': ['NATS', 'memory'],
+      'event.maxBytes': ['Kafka', 'NATS', 'memory'],
+    },
   }),
 })
 

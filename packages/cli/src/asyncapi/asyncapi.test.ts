@@ -1,7 +1,7 @@
 import { DiagnosticSeverity, Parser } from '@asyncapi/parser'
 import { transportFromUrl } from '@waybill/connect'
 import { command, createBus, event, type Bus, type Contract, type ContractOptions } from '@waybill/core'
-import { toHeaders } from '@waybill/core/transport'
+import { toHeaders } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it, vi } from 'vitest'
 import { z } from 'zod'
@@ -157,7 +157,7 @@ describe('addresses', () => {
   })
 
   it("someone else's adapter gets no address, server or headers", async () => {
-    const transport = { ...(await transportFromUrl('memory://')), name: 'Pigeon', address: 'loft 3' }
+    const transport = { ...(await transportFromUrl('memory://')), facts: undefined, name: 'Pigeon', address: 'loft 3' }
     const { json, stdout } = await documentOf(createBus({ service: 'a', transport, sends: [event('a', { schema })] }))
     expect(Object.values(json.channels)).toMatchObject([{ address: null }])
     expect(json.servers).toEqual({})

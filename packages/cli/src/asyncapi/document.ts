@@ -1,13 +1,11 @@
+import { headersOf, placeOf, serverOf, serversOf } from '@waybill/connect/asyncapi'
 import type { Contract } from '@waybill/core'
 import type { Application } from '@waybill/core/operating'
-import { channelOf, subscriptionOf, type Channel, type Transport } from '@waybill/core/transport'
+import { channelOf, subscriptionOf, type Channel, type Transport } from '@waybill/core/internal'
 import { isDeepStrictEqual } from 'node:util'
 import type { Schemas } from './embed.js'
 import { channelGuarantees, handlerGuarantees } from './guarantees.js'
-import { headersOf } from './headers.js'
 import { payloadSchemas } from './payload.js'
-import { placeOf } from './places.js'
-import { serversOf } from './servers.js'
 
 interface Reference {
   readonly $ref: string
@@ -102,11 +100,11 @@ class Parts {
   }
 
   private channelFor(contract: Contract, channel: Channel): object {
-    const awsServer = channel.kind === 'command' ? 'sqs' : 'sns'
+    const server = serverOf(channel, this.servers)
     return {
       title: contract.name,
       ...placeOf(channel, this.transport),
-      servers: awsServer in this.servers ? [{ $ref: `#/servers/${awsServer}` }] : undefined,
+      servers: server && [{ $ref: `#/servers/${server}` }],
       'x-waybill': channelGuarantees(contract, channel, this.transport),
     }
   }

@@ -1,7 +1,7 @@
 import type { Contract } from '@waybill/core'
 import type { HandlerInfo } from '@waybill/core/operating'
-import { existingOn, keepsCopies, type Channel, type Transport } from '@waybill/core/transport'
-import { dedupWindowOf, factsOf } from '../broker-facts.js'
+import { existingOn, keepsCopies, type Channel, type Transport } from '@waybill/core/internal'
+import { dedupWindowOf } from '../dedup-window.js'
 
 /** A channel's `x-waybill`. */
 export function channelGuarantees(contract: Contract, channel: Channel, transport: Transport): object {
@@ -11,7 +11,7 @@ export function channelGuarantees(contract: Contract, channel: Channel, transpor
     kind,
     durability,
     ordered: channel.ordered,
-    partitions: factsOf(transport)?.partitions(channel),
+    partitions: transport.facts?.partitions(channel),
     retentionMs: channel.transient ? undefined : retentionMs,
     expiresInMs,
     maxMessages,

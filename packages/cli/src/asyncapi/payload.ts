@@ -1,5 +1,5 @@
 import type { Contract } from '@waybill/core'
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from '@waybill/core/internal'
 import { embed, type Schemas } from './embed.js'
 
 type Converter = (options: { target: string; libraryOptions?: object }) => unknown

@@ -1,5 +1,5 @@
-import { existingOn, type Transport } from '@waybill/core/transport'
-import { dedupWindowOf, factsOf } from '../broker-facts.js'
+import { existingOn, type Transport } from '@waybill/core/internal'
+import { dedupWindowOf } from '../dedup-window.js'
 import { exactSize, exactTime } from './units.js'
 import { always, hasDeadLetters, isGroup, isHandled, isHandledInOrder, type Concern, type Use } from './uses.js'
 
@@ -56,8 +56,7 @@ export const ASPECTS: readonly Aspect[] = [
     topic: 'partitions',
     title: 'Partitions, which limit how many processes share the work',
     matters: always,
-    on(transport, { channel }) {
-      const facts = factsOf(transport)
+    on({ facts }, { channel }) {
       if (facts === undefined) return UNKNOWN
       const inherits = channel.existing !== undefined && facts.partitions({ ...channel, existing: undefined })
       return String(facts.partitions(channel) ?? (inherits ? 'as the existing resource has' : 'none'))
@@ -83,7 +82,7 @@ export const ASPECTS: readonly Aspect[] = [
     topic: 'dead-letter-listing',
     title: 'Dead letters are',
     matters: hasDeadLetters,
-    on: (transport) => factsOf(transport)?.deadLetters ?? UNKNOWN,
+    on: ({ facts }) => facts?.deadLetters ?? UNKNOWN,
   },
   {
     topic: 'absent-stats',
@@ -92,7 +91,7 @@ export const ASPECTS: readonly Aspect[] = [
     on(transport, { channel }) {
       // Only an ordered channel has figures by partition, and nothing is delayed on one.
       const moot = channel.ordered ? 'delayed' : 'partitions'
-      const absent = factsOf(transport)?.absentFigures.filter((figure) => !figure.startsWith(moot))
+      const absent = transport.facts?.absentStats.filter((figure) => !figure.startsWith(moot))
       return absent === undefined ? UNKNOWN : absent.join(', ') || 'none'
     },
   },

@@ -1,6 +1,6 @@
 import type { Report } from '@waybill/conformance'
 import type { Application, Refusal, Survey } from '@waybill/core/operating'
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 import type { Problem } from '../errors.js'
 import { counted } from '../figures.js'
 import { distinct, obstacleOf } from '../needs.js'

@@ -132,7 +132,7 @@ describe('differences', () => {
   })
 
   it("for someone else's adapter, it says what it does not know", async () => {
-    const transport = { ...(await transportFromUrl('memory://')), name: 'Pigeon' }
+    const transport = { ...(await transportFromUrl('memory://')), facts: undefined, name: 'Pigeon' }
     const { about, notes } = await check(createBus({ service: 'a', transport, sends: [Charge] }), NATS, '--offline')
     expect(about('partitions')).toEqual([['charge', 'not known for this adapter', '64']])
     expect(notes).toContain('Waybill ships no verdicts for Pigeon, so none were compared.')

@@ -1,5 +1,5 @@
 import { parseRecordedRun, RECORDED_RUN } from '@waybill/conformance/report'
-import { transportFromUrl } from '@waybill/connect'
+import { BROKER_HELP, transportFromUrl } from '@waybill/connect'
 import type { Transport } from '@waybill/core'
 import type { Command } from 'commander'
 import { appOption, loadApp, withOperator, type App } from '../app.js'
@@ -25,7 +25,7 @@ It creates nothing. Differences do not change the exit code, so read them.
 Exit codes: 0 nothing is refused (with --offline: so far), 1 something is, 2 could not run or not inspect the broker.
 
 Example:
-  waybill check --app src/bus.ts --url nats://localhost:4222`
+  waybill check --app src/bus.ts --url ${BROKER_HELP.exampleUrls[1]}`
 
 /** Adds `waybill check`. */
 export function addCheck(program: Command, cli: Cli): void {

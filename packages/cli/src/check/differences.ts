@@ -1,6 +1,6 @@
 import type { Report } from '@waybill/conformance'
 import type { Application } from '@waybill/core/operating'
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 import { ASPECTS, type Aspect } from './aspects.js'
 import { usesOf, type Use } from './uses.js'
 import { verdictAspects } from './verdicts.js'

@@ -1,5 +1,5 @@
 import type { Application, HandlerInfo } from '@waybill/core/operating'
-import { keepsCopies, type Channel } from '@waybill/core/transport'
+import { keepsCopies, type Channel } from '@waybill/core/internal'
 import type { Contract } from '@waybill/core'
 
 /** One contract that an application sends, or one of its handlers. */

@@ -1,6 +1,6 @@
 import type { BrokerReport, Report } from '@waybill/conformance'
 import { matrixOf, VERDICTS } from '@waybill/conformance/report'
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 import type { Aspect } from './aspects.js'
 import { always, hasDeadLetters, isDurable, isGroup, isHandled, type Concern } from './uses.js'
 

@@ -7,7 +7,7 @@ import {
   type DeadLetterQueue,
   type Failure,
   type Message,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
 import { PassThrough } from 'node:stream'
 import { setImmediate } from 'node:timers/promises'

@@ -1,5 +1,5 @@
 import type { DeadLetter } from '@waybill/core'
-import { unlessAborted } from '@waybill/core/transport'
+import { unlessAborted } from '@waybill/core/internal'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'

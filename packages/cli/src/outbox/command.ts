@@ -1,3 +1,4 @@
+import { BROKER_HELP } from '@waybill/connect'
 import { OUTBOX_STATES } from '@waybill/core/operating'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { appOption } from '../app.js'
@@ -57,7 +58,7 @@ export function addOutbox(program: Command, cli: Cli): void {
 
   changing(define('retry', 'let the relay try rows again that are set aside, and the rows behind them'))
     .option('--stranded', "instead, hand stranded rows to the application's broker")
-    .addHelpText('after', help(CHANGE_CODES, 'retry --stranded --written-for amqp://old-host'))
+    .addHelpText('after', help(CHANGE_CODES, `retry --stranded --written-for ${BROKER_HELP.exampleUrls[0]}`))
     .action((options: ChangeOptions) => retry(cli, options))
 
   changing(define('discard', 'delete rows for good, so that the rows behind them go on'))

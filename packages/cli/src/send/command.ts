@@ -1,6 +1,6 @@
 import type { CommandContract, Contract, EventContract, Receipt, SendOptions } from '@waybill/core'
 import type { Operator } from '@waybill/core/operating'
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from '@waybill/core/internal'
 import type { Command } from 'commander'
 import { createReadStream } from 'node:fs'
 import { appOption, contractNamed, loadApp, withOperator } from '../app.js'

@@ -1,4 +1,4 @@
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from '@waybill/core/internal'
 import { isInteger, isSafeNumber, parse } from 'lossless-json'
 
 /** Throws where `JSON.parse` would quietly round a number, or keep only the last of two values of one property. */

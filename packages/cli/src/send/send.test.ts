@@ -1,5 +1,5 @@
 import { command, createBus, event } from '@waybill/core'
-import type { Message, SendResult } from '@waybill/core/transport'
+import type { Message, SendResult } from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
 import fc from 'fast-check'
 import { Readable } from 'node:stream'

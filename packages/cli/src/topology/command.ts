@@ -1,6 +1,6 @@
 import { transportFromUrl } from '@waybill/connect'
 import type { Finding, Operator, Survey } from '@waybill/core/operating'
-import { ignore, type Logger, type Transport } from '@waybill/core/transport'
+import { ignore, type Logger, type Transport } from '@waybill/core/internal'
 import type { Command } from 'commander'
 import { appOption, loadApp, withOperator } from '../app.js'
 import type { Cli } from '../cli.js'

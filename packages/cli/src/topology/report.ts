@@ -1,5 +1,5 @@
 import type { Finding, Refusal, Survey } from '@waybill/core/operating'
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 import { distinct, obstacleOf } from '../needs.js'
 
 export type Action = 'plan' | 'apply' | 'check'

@@ -143,7 +143,7 @@ export const broadcastCases: Case[] = [
     guarantee: 'broadcast',
     cannotOccur: ({ transport }) => (transport.capabilities.broadcast ? 'the broker can broadcast' : undefined),
     async run(scene) {
-      await assert.rejects(listener(scene, itemEvent()), { code: 'UNSUPPORTED', message: /can: .*Kafka.*NATS/ })
+      await assert.rejects(listener(scene, itemEvent()), { code: 'UNSUPPORTED', message: /transports can/ })
     },
   },
 ]

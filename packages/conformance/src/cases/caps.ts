@@ -185,7 +185,7 @@ export const capCases: Case[] = [
       ] as const) {
         const name = `test.${cap}`
         if (!declared.includes(cap)) {
-          const refusal = { code: 'UNSUPPORTED', message: new RegExp(`${cap}.* can: .*NATS`) }
+          const refusal = { code: 'UNSUPPORTED', message: new RegExp(`${cap}.* transports can`) }
           await assert.rejects(start(name, { [cap]: size }), refusal)
           await assert.rejects(post(bus, define({ [cap]: size }), { n: 1 }), { ...refusal, outcome: 'rejected' })
           continue

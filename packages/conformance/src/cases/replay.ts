@@ -178,7 +178,7 @@ export const replayCases: Case[] = [
         await assert.rejects(admin.rewind(contract, { to: 'beginning' }), { code: 'UNSUPPORTED', message })
       }
       await expectRefusal(itemEvent(TRANSIENT), /transient/)
-      if (!scene.transport.capabilities.replay) await expectRefusal(itemEvent(), /can: .*Kafka.*NATS/)
+      if (!scene.transport.capabilities.replay) await expectRefusal(itemEvent(), /transports can/)
     },
   },
 ]

@@ -22,7 +22,7 @@ export const existingResource = z.object(
     name: z.string(),
     settings: z.record(z.string(), z.string()).optional(),
   },
-  'expected the result of a function such as kafkaTopic()',
+  "expected the result of an adapter's function that names a topic, exchange, subject or queue",
 )
 
 /** One resource or a list, as a list. */

@@ -16,10 +16,12 @@ export type { BrokerStats } from '../transport/spi/stats.js'
 export type { Timing, TimingOptions } from '../transport/spi/timing.js'
 export type { Inspection, Resource, ResourceWatch, Topology } from '../transport/spi/topology.js'
 export type {
+  BrokerFacts,
   Cap,
   Capabilities,
   Connection,
   ConnectionContext,
+  OptionalFeature,
   SendResult,
   Transport,
 } from '../transport/spi/transport.js'

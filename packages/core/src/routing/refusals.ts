@@ -1,21 +1,11 @@
 import type { Channel, Subscription } from '../contracts/channel.js'
-import type { ContractKind } from '../contracts/contract.js'
 import { existingOn } from '../contracts/existing.js'
 import { WaybillError } from '../support/errors.js'
-import type { Cap, Transport } from '../transport/spi/transport.js'
-
-/** Only for the advice in a refusal, which must not load other brokers' adapters. A test holds it to their capabilities. */
-const OFFERED_BY = {
-  replay: ['Kafka', 'NATS', 'memory'],
-  broadcast: ['Kafka', 'RabbitMQ', 'NATS', 'SQS', 'memory'],
-  caps: {
-    command: { maxMessages: ['RabbitMQ', 'NATS', 'memory'], maxBytes: ['RabbitMQ', 'NATS', 'memory'] },
-    event: { maxMessages: ['NATS', 'memory'], maxBytes: ['Kafka', 'NATS', 'memory'] },
-  } satisfies Record<ContractKind, Record<Cap, string[]>>,
-} as const
+import type { OptionalFeature, Transport } from '../transport/spi/transport.js'
 
 /** Each reason why the broker cannot honour a contract. */
-export function* channelRefusals(channel: Channel, { name, capabilities }: Transport): Generator<string> {
+export function* channelRefusals(channel: Channel, transport: Transport): Generator<string> {
+  const { name, capabilities } = transport
   const { contract, kind, retentionMs } = channel
   if (retentionMs > capabilities.maxRetentionMs) {
     yield (
@@ -27,7 +17,7 @@ export function* channelRefusals(channel: Channel, { name, capabilities }: Trans
     if (channel[cap] === undefined) continue
     if (existingOn(channel, name)) yield `"${contract}" sets ${cap}, but Waybill never alters an existing resource.`
     else if (!capabilities.caps?.[kind].includes(cap)) {
-      yield `"${contract}" sets ${cap}, which ${name} cannot keep to for ${kind}s. ${able(OFFERED_BY.caps[kind][cap])}`
+      yield `"${contract}" sets ${cap}, which ${name} cannot keep to for ${kind}s. ${advice(transport, `${kind}.${cap}`)}`
     }
   }
 }
@@ -40,17 +30,15 @@ export function* subscriptionRefusals(
   yield* channelRefusals(channel, transport)
   if (from !== undefined) yield* replayRefusals(channel, transport)
   if (broadcast !== undefined && transport.capabilities.broadcast !== true) {
-    yield `${transport.name} cannot broadcast "${channel.contract}". ${able(OFFERED_BY.broadcast)}`
+    yield `${transport.name} cannot broadcast "${channel.contract}". ${advice(transport, 'broadcast')}`
   }
 }
 
-export function* replayRefusals(
-  { contract, transient }: Channel,
-  { name, capabilities }: Transport,
-): Generator<string> {
+export function* replayRefusals({ contract, transient }: Channel, transport: Transport): Generator<string> {
+  const { name, capabilities } = transport
   if (transient) yield `Cannot replay "${contract}": a transient event is not kept.`
   else if (!capabilities.replay) {
-    yield `Cannot replay "${contract}": ${name} does not keep an event once it is handled. ${able(OFFERED_BY.replay)}`
+    yield `Cannot replay "${contract}": ${name} does not keep an event once it is handled. ${advice(transport, 'replay')}`
   }
 }
 
@@ -74,8 +62,9 @@ export function checkDelay(channel: Channel, delayMs: number, { name }: Transpor
   }
 }
 
-function able(transports: readonly string[]): string {
-  return `These transports can: ${transports.join(', ')}.`
+function advice({ alternatives }: Transport, feature: OptionalFeature): string {
+  const names = alternatives?.[feature]
+  return names ? `These transports can: ${names.join(', ')}.` : 'Run "waybill compare" to see which transports can.'
 }
 
 function refuse(text: string): never {

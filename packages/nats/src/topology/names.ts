@@ -31,7 +31,7 @@ export function existingConsumer({ channel, group }: Pick<Subscription, 'channel
   return group === undefined ? undefined : settings?.[groupSetting(group)]
 }
 
-function partitionCount(channel: Channel): number {
+export function partitionCount(channel: Channel): number {
   return channel.partitions ?? DEFAULT_PARTITIONS
 }
 

@@ -61,7 +61,7 @@ const brokerUrl = z
   .string()
   .trim()
   .max(8192, { abort: true })
-  .regex(SHAPE, 'expected scheme://host, such as kafka://localhost:9092')
+  .regex(SHAPE, 'expected scheme://host or scheme://host:port')
   .overwrite(withoutRepeats)
   .refine((url) => !isAmbiguous(url), AMBIGUOUS)
   .refine((url) => !LATER_CREDENTIALS.test(url), DIFFERENT_CREDENTIALS)

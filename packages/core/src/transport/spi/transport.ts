@@ -49,6 +49,19 @@ export interface Capabilities {
 /** A contract's limit on the size of its channel. */
 export type Cap = 'maxMessages' | 'maxBytes'
 
+/** A feature that a transport may lack: a capability, or a cap on one kind of contract. */
+export type OptionalFeature = 'replay' | 'broadcast' | `${ContractKind}.${Cap}`
+
+/** What `waybill check` and `waybill asyncapi` tell people about a broker, beyond its capabilities. */
+export interface BrokerFacts {
+  /** How many partitions a channel has. `undefined`: it has none, or the owner of an existing resource chose them. */
+  readonly partitions: (channel: Channel) => number | undefined
+  /** The fields of `BrokerStats` that it cannot supply. A condition may follow a name: `delayed while a worker runs`. */
+  readonly absentStats: readonly string[]
+  /** How listing them works. It reads on from "Dead letters are". */
+  readonly deadLetters: string
+}
+
 /** What became of one message of a batch. */
 export type SendResult =
   | { readonly status: 'stored' | 'duplicate' }
@@ -151,6 +164,10 @@ export interface Transport {
   readonly timing: Timing
   /** The size of what `send` takes, per channel. Bytes are counted by `wireSize`. */
   readonly batch: BatchLimits
+  /** Default: the `waybill` command says that they are not known. */
+  readonly facts?: BrokerFacts
+  /** For each feature that it lacks, the transports that have it. A refusal names them. Default: it points to `waybill compare`. */
+  readonly alternatives?: Readonly<Partial<Record<OptionalFeature, readonly string[]>>>
   /** @internal Set only by `waybill/testing`. */
   readonly harness?: Harness
   /**

@@ -1,5 +1,4 @@
-import { existingOn, type Channel, type ExistingResource, type Transport } from '@waybill/core/transport'
-import { factsOf } from '../broker-facts.js'
+import { existingOn, type Channel, type ExistingResource, type Transport } from '@waybill/core/internal'
 
 /** Where a channel's messages are sent. */
 interface Place {
@@ -9,13 +8,13 @@ interface Place {
   readonly bindings?: object
 }
 
-interface Site {
+interface ChannelOnBroker {
   readonly channel: Channel
   readonly existing: ExistingResource | undefined
   readonly partitions: number | undefined
 }
 
-const PLACES = new Map<string, (site: Site) => Place>([
+const PLACES = new Map<string, (channel: ChannelOnBroker) => Place>([
   ['Kafka', onKafka],
   ['RabbitMQ', onRabbitmq],
   ['NATS', onNats],
@@ -25,16 +24,16 @@ const PLACES = new Map<string, (site: Site) => Place>([
 /** These names can never change, and a test on each real broker sends to them with its bare client. */
 export function placeOf(channel: Channel, transport: Transport): Place {
   const existing = existingOn(channel, transport.name)
-  const partitions = factsOf(transport)?.partitions(channel)
+  const partitions = transport.facts?.partitions(channel)
   return PLACES.get(transport.name)?.({ channel, existing, partitions }) ?? { address: null }
 }
 
-function onKafka({ channel, existing, partitions }: Site): Place {
+function onKafka({ channel, existing, partitions }: ChannelOnBroker): Place {
   return { address: existing?.name ?? channel.name, bindings: { kafka: { partitions } } }
 }
 
 /** In AsyncAPI's AMQP binding the address is the routing key, of which a fanout exchange takes any. */
-function onRabbitmq({ channel, existing, partitions }: Site): Place {
+function onRabbitmq({ channel, existing, partitions }: ChannelOnBroker): Place {
   if (existing?.kind === 'queue') {
     return { address: literal(existing.name), bindings: { amqp: { is: 'queue', queue: { name: existing.name } } } }
   }
@@ -45,13 +44,13 @@ function onRabbitmq({ channel, existing, partitions }: Site): Place {
   return { ...partitioned('', partitions), bindings: through({ name, type: 'direct', durable: true }) }
 }
 
-function onNats({ channel, existing, partitions }: Site): Place {
+function onNats({ channel, existing, partitions }: ChannelOnBroker): Place {
   if (existing) return { address: literal(existing.name) }
   if (partitions === undefined) return { address: `waybill.${channel.name}.unordered` }
   return partitioned(`waybill.${channel.name}.${partitions}.`, partitions)
 }
 
-function onSqs({ channel, existing }: Site): Place {
+function onSqs({ channel, existing }: ChannelOnBroker): Place {
   return { address: existing?.name ?? (channel.ordered ? `${channel.name}.fifo` : channel.name) }
 }
 

@@ -1,4 +1,4 @@
-import type { Transport } from '@waybill/core/transport'
+import type { Channel, Transport } from '@waybill/core/internal'
 
 interface Server {
   readonly host: string
@@ -30,11 +30,17 @@ export function serversOf({ address }: Transport): Record<string, Server> {
   )
 }
 
+/** Which of `servers` carries a channel. `undefined`: all do. */
+export function serverOf({ kind }: Channel, servers: object): string | undefined {
+  const awsServer = kind === 'command' ? 'sqs' : 'sns'
+  return awsServer in servers ? awsServer : undefined
+}
+
 function awsServers(region: string, endpoint: string | null): Record<string, Server> {
   if (endpoint === null && !ORDINARY_REGION.test(region)) return {}
-  const serverOf = (protocol: string): Server => ({
+  const serverFor = (protocol: string): Server => ({
     host: endpoint === null ? `${protocol}.${region}.amazonaws.com` : new URL(endpoint).host,
     protocol,
   })
-  return { sqs: serverOf('sqs'), sns: serverOf('sns') }
+  return { sqs: serverFor('sqs'), sns: serverFor('sns') }
 }

@@ -1,4 +1,4 @@
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 
 /** The CloudEvents attributes of a first send. */
 const ATTRIBUTES = {
