@@ -25,7 +25,7 @@ export function inboxOnly(): Store {
       tables: () => Promise.resolve('current'),
       migrate: done,
       stats: refuse,
-      outbox: { list: unsupported, retry: refuse, handOver: refuse, discard: refuse },
+      outbox: () => ({ list: unsupported, retry: refuse, handOver: refuse, discard: refuse }),
       prepare: done,
       keepIds: done,
       start: done,

@@ -24,6 +24,8 @@ const channels = fc.record({
 })
 const messages = fc.record({
   id: text,
+  type: optional(text),
+  contentType: optional(text),
   source: text,
   sentAt: fc.maxSafeNat(),
   dueAt: optional(fc.maxSafeNat()),
@@ -38,7 +40,7 @@ const messages = fc.record({
 it('reads back what it wrote, from text that a Postgres column can hold', () => {
   fc.assert(
     fc.property(channels, messages, (channel, rest) => {
-      const message = { ...rest, type: channel.contract }
+      const message = { ...rest, type: rest.type ?? channel.contract }
       const written = writeEnvelope(channel, message)
       expect(written).not.toContain('\0')
       expect(readEnvelope(written, message.body)).toEqual({ channel, message })

@@ -18,6 +18,9 @@ const envelope = z.object({
     existing: z.array(existingResource).readonly().optional(),
   }),
   id: z.string(),
+  /** Absent where it is the name of the channel's contract. */
+  type: z.string().optional(),
+  contentType: z.string().optional(),
   source: z.string(),
   sentAt: z.number(),
   dueAt: z.number().optional(),
@@ -29,16 +32,21 @@ const envelope = z.object({
 })
 
 export function writeEnvelope(channel: Channel, message: Message): string {
-  const { id, source, sentAt, dueAt, expiresAt, key, correlationId, causationId, headers } = message
-  const metadata = { id, source, sentAt, dueAt, expiresAt, key, correlationId, causationId, headers }
-  const stored: z.input<typeof envelope> = { channel, ...metadata }
+  const { id, contentType, source, sentAt, dueAt, expiresAt, key, correlationId, causationId, headers } = message
+  const metadata = { id, contentType, source, sentAt, dueAt, expiresAt, key, correlationId, causationId, headers }
+  const type = message.type === channel.contract ? undefined : message.type
+  const stored: z.input<typeof envelope> = { channel, type, ...metadata }
   return JSON.stringify(stored)
 }
 
 /** Throws if the row is damaged. */
 export function readEnvelope(text: string, body: Uint8Array): { channel: Channel; message: Message } {
-  const { channel, ...metadata } = parseOptions(envelope, JSON.parse(text), 'envelope in the outbox')
-  return { channel: { partitions: undefined, ...channel }, message: { ...metadata, type: channel.contract, body } }
+  const {
+    channel,
+    type = channel.contract,
+    ...metadata
+  } = parseOptions(envelope, JSON.parse(text), 'envelope in the outbox')
+  return { channel: { partitions: undefined, ...channel }, message: { ...metadata, type, body } }
 }
 
 const identifiers = z.object({

@@ -1,4 +1,4 @@
-import { isMessageFault, type StoreContext } from '@waybill/core/storage'
+import { isMessageFault, type OutboxBroker } from '@waybill/core/storage'
 import { readEnvelope } from './envelope.js'
 import type { Row } from './outbox.js'
 
@@ -17,7 +17,7 @@ export interface Forwarded {
  */
 export async function forwardRows(
   rows: readonly Row[],
-  forward: StoreContext['forward'],
+  forward: OutboxBroker['forward'],
   mayContinue: () => boolean,
 ): Promise<Forwarded> {
   const result: Forwarded = { sent: [], invalid: [], errors: [] }

@@ -1,4 +1,4 @@
-import type { BrokerMarkers, StoreContext } from '@waybill/core/storage'
+import type { BrokerMarkers, OutboxBroker, StoreContext } from '@waybill/core/storage'
 import { messageOf } from '@waybill/core/transport'
 import { createHash, randomBytes } from 'node:crypto'
 import type { Driver, Query } from './database.js'
@@ -45,17 +45,18 @@ export class Origins {
   constructor(
     private readonly driver: Driver,
     schema: string,
+    private readonly broker: OutboxBroker,
     private readonly context: StoreContext,
   ) {
-    const { namespace = '', service, broker } = context
+    const { namespace = '', service } = context
     this.table = `"${schema}".waybill_origins`
-    this.columns = [namespace, service, broker.transport, broker.address]
+    this.columns = [namespace, service, broker.transport.name, broker.transport.address]
     this.id = this.idFor(undefined)
   }
 
   /** The same for the relays of one broker, and different for those of another. */
   get brokerName(): string {
-    return markersOf(this.found, true)[0] ?? this.context.broker.address
+    return markersOf(this.found, true)[0] ?? this.broker.transport.address
   }
 
   /** The origins whose rows this bus may send, once it has looked for their markers. */
@@ -70,7 +71,7 @@ export class Origins {
 
   /** Takes an origin by the connected broker's marker, once for each connection. False without a connection. */
   async identify(mayCreate = this.context.provision): Promise<boolean> {
-    const on = this.context.broker.markers()
+    const on = this.broker.markers()
     if (on === undefined) return false
     if (this.identified?.on !== on) this.identified = { on, done: this.record(on, mayCreate) }
     await this.identified.done.catch((error: unknown) => {
@@ -96,7 +97,7 @@ export class Origins {
 
   /** Looks at all markers again, since they can come and go while a connection lasts. */
   async refresh(): Promise<void> {
-    const on = this.context.broker.markers()
+    const on = this.broker.markers()
     if (on === undefined) throw new Error('there is no connection to the broker')
     await this.record(on, this.context.provision && !this.failures.has('create'))
   }
@@ -127,7 +128,7 @@ export class Origins {
     const { query } = this.driver
     let lookup = await this.lookUp(query, broker)
     if (mayCreate && lacksMarker(lookup)) lookup = await this.createMarker(broker, lookup)
-    if (this.context.broker.markers() !== broker) throw new Error('the connection to the broker was lost')
+    if (this.broker.markers() !== broker) throw new Error('the connection to the broker was lost')
     const present = markersOf(lookup.found, true)
     const marker = present.find((each) => each === this.marker) ?? present[0]
     const id = this.idFor(marker)
@@ -194,7 +195,7 @@ export class Origins {
   }
 
   private warn(action: string, error: unknown): void {
-    if (this.context.broker.markers() === undefined || this.failures.has(action)) return
+    if (this.broker.markers() === undefined || this.failures.has(action)) return
     this.failures.add(action)
     const text = `Cannot ${action} the outbox's marker on the broker, so the outbox knows this broker only by its address`
     this.context.logger.warn({ err: new Error(messageOf(error)) }, text)

@@ -1,4 +1,4 @@
-import { backOff, type StoreContext } from '@waybill/core/storage'
+import { backOff, type OutboxBroker, type StoreContext } from '@waybill/core/storage'
 import { ignore, lifetime, repeat, sleep } from '@waybill/core/transport'
 import { forwardRows } from './forward.js'
 import type { Origins } from './origins.js'
@@ -20,6 +20,7 @@ export class Relay {
     private readonly origins: Origins,
     private readonly monitor: OutboxMonitor,
     private readonly pollMs: number,
+    private readonly broker: OutboxBroker,
     private readonly context: StoreContext,
   ) {
     this.running = lifetime(context.signal)
@@ -88,7 +89,7 @@ export class Relay {
       } catch (error) {
         report(error)
         await backOff(this.context.clock, ++failures, this.running.signal)
-        if (this.running.signal.aborted || this.context.broker.markers() === undefined) break
+        if (this.running.signal.aborted || this.broker.markers() === undefined) break
       }
     }
     report(undefined)
@@ -119,7 +120,7 @@ export class Relay {
     if (!(await this.origins.identify())) return false
     const rows = await this.outbox.oldest(channel)
     if (await this.prepareRows(rows)) return true
-    const { sent, invalid, errors } = await forwardRows(rows, (...row) => this.context.forward(...row), held)
+    const { sent, invalid, errors } = await forwardRows(rows, (...row) => this.broker.forward(...row), held)
     if (sent.length > 0) await this.outbox.remove(sent).then(progressed)
     for (const { row, id, error } of invalid) {
       await this.outbox.setAside(row, error)

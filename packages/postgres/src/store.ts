@@ -1,4 +1,4 @@
-import type { Store, StoreContext, StoreSession, Transaction } from '@waybill/core/storage'
+import type { OutboxAdmin, OutboxBroker, Store, StoreContext, StoreSession, Transaction } from '@waybill/core/storage'
 import { deferred, ignore, lifetime, WaybillError } from '@waybill/core/transport'
 import type { Database, Driver, Embedded, Pool } from './database.js'
 import { embeddedDriver } from './embedded-driver.js'
@@ -49,62 +49,95 @@ function tracked(driver: Driver, track: NonNullable<StoreContext['track']>): Dri
   }
 }
 
+/** The parts of the outbox that exist once for each broker, since a row goes to the broker that it was written for. */
+interface BrokerOutbox {
+  readonly broker: OutboxBroker
+  readonly origins: Origins
+  readonly writer: OutboxWriter
+  readonly monitor: OutboxMonitor
+  readonly relay: Relay
+  readonly admin: OutboxAdmin
+}
+
+function openOutbox(broker: OutboxBroker, driver: Driver, settings: Settings, context: StoreContext): BrokerOutbox {
+  const { schema } = settings
+  const namespace = context.namespace ?? ''
+  const origins = new Origins(driver, schema, broker, context)
+  const outbox = new Outbox(driver, schema, namespace, origins)
+  const monitor = new OutboxMonitor(driver, outbox, origins, settings, context)
+  return {
+    broker,
+    origins,
+    monitor,
+    writer: new OutboxWriter(schema, namespace, origins),
+    relay: new Relay(outbox, origins, monitor, settings.pollMs, broker, context),
+    admin: outboxAdmin(driver, outbox, origins, { schema, namespace }),
+  }
+}
+
 function open(database: Database, settings: Settings, context: StoreContext): StoreSession<Transaction> {
   const plain = isPool(database) ? poolDriver(database, settings.timeoutMs, context) : embeddedDriver(database)
   const driver = context.track === undefined ? plain : tracked(plain, context.track)
   const { schema } = settings
-  const namespace = context.namespace ?? ''
   const mayMigrate = settings.migrate ?? context.provision
-  const origins = new Origins(driver, schema, context)
-  const outbox = new Outbox(driver, schema, namespace, origins)
-  const writer = new OutboxWriter(schema, namespace, origins)
-  const monitor = new OutboxMonitor(driver, outbox, origins, settings, context)
-  const relay = new Relay(outbox, origins, monitor, settings.pollMs, context)
+  const outboxes = context.brokers.map((broker) => openOutbox(broker, driver, settings, context))
   const haveWritten = new WeakSet<Transaction>()
   const inbox = new Inbox(database, driver, settings, context, (tx) => {
-    if (haveWritten.has(tx)) relay.wake()
+    if (haveWritten.has(tx)) for (const { relay } of outboxes) relay.wake()
   })
   const background = lifetime(context.signal)
-  /** A row needs the tables and an origin. */
+  /** Resolves once the tables exist and each broker has an origin, both of which a row needs. */
   const writable = deferred()
   writable.promise.catch(ignore)
-  let routines: Promise<void>[] = []
+  let loops: Promise<void>[] = []
   const prepare = (): Promise<void> => migrate(driver, schema, mayMigrate, context)
+
+  function outboxOf(transport: OutboxBroker['transport']): BrokerOutbox {
+    const outbox = outboxes.find(({ broker }) => broker.transport === transport)
+    if (outbox === undefined) throw new Error(`This store was not opened for ${transport.name}.`)
+    return outbox
+  }
 
   return {
     inbox,
-    outbox: outboxAdmin(driver, outbox, origins, { schema, namespace }),
+    outbox: (transport) => outboxOf(transport).admin,
     async tables() {
       if (await isMigrated(driver, schema)) return 'current'
       return mayMigrate ? 'outdated' : 'blocked'
     },
     async migrate() {
       await prepare()
-      await origins.identify()
+      for (const { origins } of outboxes) await origins.identify()
     },
-    stats: () => readStats(driver, schema, namespace),
+    stats: () => readStats(driver, schema, context.namespace ?? ''),
     prepare,
     keepIds: (subscription, ms) => inbox.keepIds(subscription, ms),
     async start() {
-      // A bus with only an outbox starts though the broker fails, and the relay tries again.
-      if (!(await origins.identify().catch(() => false))) await origins.guess()
+      for (const { origins } of outboxes) {
+        // A bus with only an outbox starts although its broker is down, and the relay identifies the broker later.
+        if (!(await origins.identify().catch(() => false))) await origins.guess()
+      }
       writable.resolve()
-      await monitor.check()
+      for (const { monitor } of outboxes) await monitor.check()
       const { signal } = background
-      if (!signal.aborted) routines = [deleteExpiredIds(driver, settings, context, signal), monitor.watch(signal)]
+      if (signal.aborted) return
+      loops = [
+        deleteExpiredIds(driver, settings, context, signal),
+        ...outboxes.map(({ monitor }) => monitor.watch(signal)),
+      ]
     },
     startRelay() {
-      if (settings.relay && !background.signal.aborted) relay.start()
+      if (settings.relay && !background.signal.aborted) for (const { relay } of outboxes) relay.start()
     },
-    beginSend(tx) {
+    beginSend(tx, transport) {
       haveWritten.add(tx)
-      const send = writer.begin(tx)
+      const send = outboxOf(transport).writer.begin(tx)
       return { write: (...row) => writable.promise.then(() => send.write(...row)), end: () => send.end() }
     },
     async stop() {
       background.abort()
       writable.reject(new Error('the bus did not start'))
-      await Promise.all([relay.stop(), ...routines])
+      await Promise.all([...outboxes.map(({ relay }) => relay.stop()), ...loops])
     },
   }
 }

@@ -2,6 +2,7 @@ import type { Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import type { DeadLetters } from '../operations/dead-letters.js'
 import type { Stats } from '../operations/stats-types.js'
+import type { HandlerTable } from '../receiving/subscription/dispatch.js'
 import type { Registration } from '../receiving/subscription/registration.js'
 import type { GroupOptions } from '../receiving/types.js'
 import type { Finding, Refusal } from '../routing/provisioning/diff.js'
@@ -13,7 +14,7 @@ import type { Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
 
 /** A registered handler, without the means to run it. */
-export type HandlerInfo = Omit<Registration, 'handler' | 'valve'>
+export type HandlerInfo = Omit<Registration, keyof HandlerTable | 'pauseController'> & { readonly contract: Contract }
 
 /** All that an application needs of a broker, in the order of creation. */
 export interface Survey {

@@ -4,6 +4,7 @@ import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../ope
 import { rewind } from '../operations/rewind.js'
 import { register, type Registration } from '../receiving/subscription/registration.js'
 import type { HandleMiddleware, SubscriptionControl } from '../receiving/types.js'
+import { Router, type RoutingRule } from '../routing/router.js'
 import { Events } from '../runtime/events.js'
 import { HealthRegistry } from '../runtime/health.js'
 import { withTelemetry, type Runtime } from '../runtime/runtime.js'
@@ -16,8 +17,8 @@ import { boundLogger, stderrLogger } from '../support/logger.js'
 import { parseOptions } from '../support/options.js'
 import { detached } from '../telemetry/scope.js'
 import { APPLICATION, checkStartAllowed } from './application.js'
+import { describeApplication } from './describe-application.js'
 import { Engine } from './engine.js'
-import { describeApplication } from './operator.js'
 import { busOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
 import type { Bus, BusOptions, TransactionalBus } from './types.js'
 
@@ -28,18 +29,25 @@ const FAILED_START_GRACE_MS = 1000
 export function createBus<Tx extends Transaction>(options: BusOptions & { store: Store<Tx> }): TransactionalBus<Tx>
 export function createBus(options: BusOptions): Bus
 export function createBus(options: BusOptions): Bus {
+  return createRoutedBus(options, [])
+}
+
+/** As `createBus`, with the contracts that `rules` name on other transports. Not published. */
+export function createRoutedBus(options: BusOptions, rules: readonly RoutingRule[]): Bus {
   const settings = parseOptions(busOptions, options, 'options for createBus()')
   const { service, namespace, transport, provision } = settings
-  const clock = transport.harness?.clock ?? systemClock
+  const { harness } = transport
+  const router = new Router(namespace, transport, rules)
+  const clock = harness?.clock ?? systemClock
   const logger = boundLogger(settings.logger ?? stderrLogger, { service })
   const events = new Events(logger)
   const health = new HealthRegistry(clock, logger, (now) => events.emit('health', now))
-  const runtime: Runtime = { service, namespace, transport, provision, clock, logger, events, health }
+  const runtime: Runtime = { service, namespace, provision, clock, logger, events, health, harness }
 
   const registrations: Registration[] = []
   const sendMiddleware: SendMiddleware[] = []
   const handleMiddleware: HandleMiddleware[] = []
-  const engineSettings = { ...settings, registrations, sendMiddleware, handleMiddleware }
+  const engineSettings = { ...settings, router, registrations, sendMiddleware, handleMiddleware }
   const listings: OpenListings = new Map()
   let engine: Engine | undefined
   let stopped: Promise<void> | undefined
@@ -68,7 +76,7 @@ export function createBus(options: BusOptions): Bus {
   ): SubscriptionControl {
     checkKind(contract, method)
     checkNew(method)
-    const registration = register(contract, handlerOptions, handler, runtime)
+    const registration = register(router.routeOf(contract), contract, handlerOptions, handler, runtime)
     if (registration.delivery === 'effectively-once' && settings.store === undefined) {
       const fix = 'Pass store: postgresStore(pool) to createBus().'
       throw new WaybillError('STORE_REQUIRED', `Handling "${contract.name}" effectively-once needs a store. ${fix}`)
@@ -138,9 +146,11 @@ export function createBus(options: BusOptions): Bus {
     stats: () => promiseTry(() => running('read stats').stats()),
     deadLetters(contract, given) {
       const subscription = deadLetterSubscription(contract, given, runtime)
-      return deadLettersOf(subscription, listings, () => running('reach dead letters').link.current())
+      return deadLettersOf(subscription, listings, () =>
+        running('reach dead letters').links.of(router.routeOf(contract)).current(),
+      )
     },
-    rewind: (event, rewindOptions) => rewind(event, rewindOptions, () => running('rewind').link, runtime),
+    rewind: (event, rewindOptions) => rewind(event, rewindOptions, router, () => running('rewind').links, runtime),
   }
   return Object.assign(bus, {
     [APPLICATION]: () => describeApplication(runtime, engineSettings, health.phase !== 'new'),

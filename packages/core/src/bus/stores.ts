@@ -1,7 +1,8 @@
 import { titleOf } from '../contracts/channel.js'
 import type { HandlerIdempotencyStore } from '../receiving/execution/idempotency.js'
 import type { Registration } from '../receiving/subscription/registration.js'
-import type { Link, Session } from '../routing/link.js'
+import type { Session } from '../routing/link.js'
+import type { Links } from '../routing/links.js'
 import { markersOn } from '../routing/markers.js'
 import { monitor } from '../runtime/monitor.js'
 import type { Runtime } from '../runtime/runtime.js'
@@ -19,19 +20,22 @@ export class Stores {
 
   constructor(
     store: Store | undefined,
-    link: Link,
+    links: Links,
     forward: Sender['forward'],
     private readonly runtime: Runtime,
   ) {
-    const { service, namespace, clock, logger, events, health, transport, provision } = runtime
+    const { service, namespace, clock, logger, events, health, harness, provision } = runtime
     this.context = { namespace, clock, logger, signal: this.life.signal }
     this.session = store?.open({
       ...this.context,
       provision,
       service,
-      broker: { transport: transport.name, address: transport.address, markers: markersOn(link, namespace) },
-      forward,
-      track: transport.harness?.track.bind(transport.harness),
+      brokers: links.all.map((link) => ({
+        transport: link.transport,
+        markers: markersOn(link, namespace),
+        forward: (channel, message) => forward(links.router.routeTo(channel, link.transport), message),
+      })),
+      track: harness?.track.bind(harness),
       report: (component, error) => health.report(component, error),
       setAside(row) {
         logger.error({ contract: row.contract, id: row.id, err: row.error }, 'A row of the outbox was set aside')

@@ -2,22 +2,30 @@ import { z } from 'zod'
 import { subscriptionOf, titleOf } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
 import { position } from '../receiving/subscription/options.js'
-import type { Link } from '../routing/link.js'
+import type { Links } from '../routing/links.js'
 import { refuseAny, replayRefusals } from '../routing/refusals.js'
+import type { Router } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { WaybillError } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 
-export async function rewind(event: Contract, options: unknown, link: () => Link, runtime: Runtime): Promise<void> {
-  const { service, namespace, transport, clock } = runtime
+export async function rewind(
+  event: Contract,
+  options: unknown,
+  router: Router,
+  links: () => Links,
+  runtime: Runtime,
+): Promise<void> {
+  const { service, namespace, clock } = runtime
   checkKind(event, 'rewind')
   const schema = z.strictObject({ group: label.default(service), to: position(clock) })
   const { group, to } = parseOptions(schema, options, 'options for rewind()')
   const subscription = subscriptionOf(event, namespace, group)
   const title = titleOf(subscription)
-  refuseAny(replayRefusals(subscription.channel, transport))
-  const { connection, provisioner } = link().current()
+  const route = router.routeOf(event)
+  refuseAny(replayRefusals(route.channel, route.transport))
+  const { connection, provisioner } = links().of(route).current()
   try {
     await provisioner.knownGroup(subscription)
     if (connection.rewind === undefined) throw new Error('the adapter claims replay, and has no rewind')

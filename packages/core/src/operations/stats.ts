@@ -1,5 +1,5 @@
 import { titleOf, type Subscription } from '../contracts/channel.js'
-import type { Link } from '../routing/link.js'
+import type { Links } from '../routing/links.js'
 import { ownerOf } from '../routing/provisioning/diff.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { StoreStats } from '../storage/store.js'
@@ -18,16 +18,17 @@ export interface StatsSource {
 export async function readStats(
   sources: readonly StatsSource[],
   store: { stats(): Promise<StoreStats> } | undefined,
-  link: Link,
-  { clock, transport }: Runtime,
+  links: Links,
+  { clock }: Runtime,
 ): Promise<Stats> {
   const problems: StatsProblem[] = []
   const recordProblem = (component: string) => (error: unknown) =>
     void problems.push({ component, message: messageOf(error) })
 
   async function ask(subscription: Subscription): Promise<BrokerStats> {
+    const link = links.of(links.router.routeTo(subscription.channel))
     const { connection, signal } = link.current()
-    return within(connection.stats(subscription), transport.timing.requestTimeoutMs, { clock, signal })
+    return within(connection.stats(subscription), link.transport.timing.requestTimeoutMs, { clock, signal })
   }
 
   async function read({ subscription, held }: StatsSource): Promise<SubscriptionStats> {

@@ -2,54 +2,51 @@ import { broadcastOf, keepsCopies } from '../contracts/channel.js'
 import type { Link } from '../routing/link.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Sender } from '../sending/sender.js'
-import { InFlightDeliveries } from './deliveries/in-flight.js'
 import type { HandlerIdempotencyStore } from './execution/idempotency.js'
 import { Runner } from './execution/runner.js'
 import { BrokerWriter } from './failure/broker-writer.js'
 import { InProcessWriter } from './failure/in-process-writer.js'
-import { Processor } from './pipeline.js'
+import { ReceivePipeline } from './pipeline.js'
+import type { IsolationLocks } from './poison/isolator.js'
 import { PoisonMessageDetector } from './poison/poison-message-detector.js'
-import type { ReadWriteLock } from './poison/read-write-lock.js'
 import type { Registration } from './subscription/registration.js'
 import type { ResourceWatcher } from './subscription/resource-watcher.js'
 import { Subscriber } from './subscription/subscriber.js'
 import type { HandleMiddleware } from './types.js'
 
-/** What the subscriptions of one life of a bus share. */
+/** What a subscription gets from the running bus. */
 export interface SubscriberDependencies {
   readonly runtime: Runtime
+  /** The link and the watcher of the subscription's transport. */
   readonly link: Link
-  readonly sender: Sender
   readonly watcher: ResourceWatcher
-  readonly handlerLock: ReadWriteLock
+  readonly sender: Sender
+  readonly locks: IsolationLocks
   readonly middleware: readonly HandleMiddleware[]
+  /** The inbox or dedupe, if the handler has one. */
+  readonly idempotency: HandlerIdempotencyStore | undefined
 }
 
-/** Builds one subscription's receive pipeline. */
-export function createSubscriber(
-  given: Registration,
-  guard: HandlerIdempotencyStore | undefined,
-  dependencies: SubscriberDependencies,
-): Subscriber {
-  const { runtime, link, sender, watcher, handlerLock, middleware } = dependencies
+/** Builds one subscription's pipeline, and the subscriber that feeds it. */
+export function createSubscriber(given: Registration, dependencies: SubscriberDependencies): Subscriber {
+  const { runtime, link, watcher, sender, locks, middleware, idempotency } = dependencies
   const registration = withNewBroadcastName(given, runtime)
   const { subscription } = registration
-  const runner = new Runner(registration, middleware, guard, sender, runtime)
-  const court = new PoisonMessageDetector(registration, handlerLock, link, runtime)
-  const copies = keepsCopies(subscription)
-    ? new BrokerWriter(subscription, guard, link, runtime)
-    : new InProcessWriter(subscription, () => holding, runtime)
-  const holding: InFlightDeliveries = new InFlightDeliveries(
-    registration,
-    new Processor(registration, runner, court, copies, runtime),
-    runtime,
-  )
-  return new Subscriber(registration, holding, link, watcher, runtime)
+  const stages = {
+    poison: new PoisonMessageDetector(registration, locks, link, runtime),
+    runner: new Runner(registration, middleware, idempotency, sender, runtime),
+    writer: keepsCopies(subscription)
+      ? new BrokerWriter(subscription, idempotency, link, runtime)
+      : new InProcessWriter(subscription, () => pipeline, runtime),
+  }
+  const pipeline: ReceivePipeline = new ReceivePipeline(registration, stages, runtime)
+  return new Subscriber(registration, pipeline, link, watcher, runtime)
 }
 
-/** A `start()` that failed has destroyed its broadcast's resources, and a broker may not give a name out again soon. */
+/** A failed `start()` has destroyed its broadcast's resources, and a broker may refuse to reuse their names for a time. */
 function withNewBroadcastName(registration: Registration, { namespace }: Runtime): Registration {
-  const { broadcast } = registration.subscription
-  if (broadcast === undefined) return registration
-  return { ...registration, subscription: broadcastOf(registration.contract, namespace, broadcast.lingerMs) }
+  const { subscription, defaultHandler } = registration
+  if (subscription.broadcast === undefined) return registration
+  const { lingerMs } = subscription.broadcast
+  return { ...registration, subscription: broadcastOf(defaultHandler.contract, namespace, lingerMs) }
 }

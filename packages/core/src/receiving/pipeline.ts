@@ -1,235 +1,221 @@
 import { titleOf } from '../contracts/channel.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { backoffMs } from '../support/backoff.js'
-import { sleep } from '../support/clock.js'
-import { hasCode } from '../support/errors.js'
-import { redactError } from '../support/logger.js'
-import { LONGEST_LIFE_MS } from '../support/options.js'
-import { RateLimiter } from '../support/rate-limiter.js'
-import { Semaphore } from '../support/semaphore.js'
-import { messageOf } from '../support/text.js'
+import { Sequencer } from '../support/sequencer.js'
 import type { SubscriptionTelemetry } from '../telemetry/subscription-telemetry.js'
-import type { DeadLetterReason } from '../transport/spi/message.js'
-import type { Job } from './deliveries/job.js'
+import type { Delivery } from '../transport/spi/consumer.js'
+import { identify } from './deliveries/identify.js'
+import { InFlightDeliveries } from './deliveries/in-flight.js'
+import { Job, type Disposition } from './deliveries/job.js'
 import { LeaseLimit } from './execution/lease-limit.js'
-import type { Outcome } from './execution/outcome.js'
+import type { BeforeHandler, Outcome } from './execution/outcome.js'
 import type { Runner } from './execution/runner.js'
-import type { RetryAndDeadLetterWriter } from './failure/broker-writer.js'
-import { namedDelayMs } from './failure/retry-policy.js'
-import { RetryStateCache } from './failure/retry-state-cache.js'
+import { FailureHandler } from './failure/failure-handler.js'
+import type { RetryAndDeadLetterWriter } from './failure/writer.js'
+import { AdaptivePrefetch } from './flow-control/adaptive-prefetch.js'
+import { waitUntilDue } from './flow-control/delay.js'
 import { DependencyBackoff } from './flow-control/dependency-backoff.js'
+import { PerKeyExecutor } from './flow-control/per-key-executor.js'
+import { RunLimiter } from './flow-control/run-limiter.js'
 import type { PoisonMessageDetector } from './poison/poison-message-detector.js'
+import { dispatch } from './subscription/dispatch.js'
 import type { Registration } from './subscription/registration.js'
 
-/** Decides what happens to a message whose turn has come: run, retry, dead letter. */
-export class Processor {
-  private readonly slots: Semaphore
-  private readonly throttle: RateLimiter | undefined
-  private readonly holdUp: DependencyBackoff
-  private readonly bookmarks = new RetryStateCache()
+/** The stages that need more than a registration to be built. */
+export interface ReceiveStages {
+  readonly poison: PoisonMessageDetector
+  readonly runner: Runner
+  readonly writer: RetryAndDeadLetterWriter
+}
+
+/**
+ * The way of a delivery through one subscription, from `receive` down to `attempt`. The pipeline outlives consumers,
+ * so that after a reconnect a key still waits for its handler from before.
+ */
+export class ReceivePipeline {
+  readonly prefetch: AdaptivePrefetch
+  private readonly inFlight: InFlightDeliveries
+  private readonly arrivalOrder = new Sequencer()
+  private readonly perKey = new PerKeyExecutor<string | undefined, Job>((job) => this.start(job))
+  private readonly limiter: RunLimiter
+  private readonly storeBackoff: DependencyBackoff
+  private readonly failures: FailureHandler
   private readonly telemetry: SubscriptionTelemetry | undefined
+  private closed = false
 
   constructor(
     private readonly registration: Registration,
-    private readonly runner: Runner,
-    private readonly court: PoisonMessageDetector,
-    private readonly copies: RetryAndDeadLetterWriter,
+    private readonly stages: ReceiveStages,
     private readonly runtime: Runtime,
   ) {
-    this.telemetry = runtime.telemetry?.subscription(registration.subscription)
-    this.slots = new Semaphore(registration.concurrency)
-    this.throttle = registration.rateLimit && new RateLimiter(registration.rateLimit, runtime.clock)
-    this.holdUp = new DependencyBackoff(`Handling ${titleOf(registration.subscription)}`, runtime)
+    const { route, subscription } = registration
+    const { maxLeaseMs } = route.transport.capabilities
+    this.telemetry = runtime.telemetry?.subscription(subscription, route.transport)
+    this.prefetch = new AdaptivePrefetch({ ...registration, ordered: route.channel.ordered, maxLeaseMs }, runtime.clock)
+    this.inFlight = new InFlightDeliveries(runtime, (lease) => this.leaseLost(lease))
+    this.limiter = new RunLimiter(registration, runtime.clock)
+    this.storeBackoff = new DependencyBackoff(`Handling ${titleOf(subscription)}`, runtime)
+    this.failures = new FailureHandler(registration, stages.writer, runtime, this.telemetry)
   }
 
-  /** Reports that the message has arrived and is due, once. */
-  announce(job: Job): void {
-    if (job.reported || !job.active) return
-    job.reported = true
-    this.telemetry?.received(job.delivery.message)
-    this.tell('received', job)
+  receive(delivery: Delivery): void {
+    const { registration, runtime } = this
+    // 1. Pick the contract and the handler by the message's type.
+    const job = new Job(delivery, dispatch(registration, delivery.message.type), registration, runtime.clock)
+    if (this.closed) job.recall()
+    this.inFlight.add(job)
+    // 2. Work out a foreign message's id and key, without letting later messages pass it.
+    void this.arrivalOrder.run(identify(job, registration.timeoutMs, runtime.clock), () => {
+      if (!job.isForAnotherGroup && job.isDue) this.reportReceived(job)
+      // 3. On an ordered channel, wait for the earlier messages of the key.
+      if (registration.route.channel.ordered) this.perKey.enter(job.message.key, job)
+      else this.start(job)
+    })
   }
 
-  /** Tells whether the delivery is finished with and may be acknowledged. Never rejects. */
-  async process(job: Job): Promise<boolean> {
-    const { clock, transport } = this.runtime
+  /** Never rejects. */
+  private async process(job: Job): Promise<Disposition> {
+    if (job.isForAnotherGroup) return 'ack'
+    const { poison, writer } = this.stages
+    // 4. Wait until the message is due, and for the rest of a backoff that a pause or a lost lease interrupted.
     if (job.dueAt !== undefined) {
-      const far = job.dueAt - clock.now() > transport.capabilities.shortestDeferMs
-      const deferred = far ? job.active && (await this.copies.defer(job, job.attempt - 1, job.dueAt)) : 'due'
-      if (deferred !== 'due') return deferred
-      await this.waitUntil(job, job.dueAt)
-      this.announce(job)
+      const { capabilities } = this.registration.route.transport
+      const next = await waitUntilDue(job, job.dueAt, writer, capabilities, this.runtime.clock)
+      if (next !== 'run') return next
+      this.reportReceived(job)
     }
-    if (this.bookmarks.restore(job)) await this.backOff(job)
+    const backoff = this.failures.resume(job)
+    if (backoff !== undefined) await backoff
     const limit = this.leaseLimitOf(job)
     for (;;) {
       let outcome: Outcome | undefined
-      if (await this.slots.acquire(job)) {
-        if (this.throttle === undefined || (await this.throttle.acquire(job))) {
-          outcome = await this.court.run(job, (entering) => this.attempt(job, limit, entering))
-        }
-        this.slots.release()
+      // 5. Wait for `concurrency` and `rateLimit`.
+      if (await this.limiter.acquire(job)) {
+        // 6. Isolate a message that may be poison, and 7. run the handler.
+        outcome = await poison.run(job, (beforeHandler) => this.attempt(job, limit, beforeHandler))
+        this.limiter.release()
       }
       if (outcome?.kind === 'postponed') {
-        await this.holdUp.wait(job, outcome.error)
+        await this.storeBackoff.wait(job, outcome.error)
         continue
       }
-      this.holdUp.clear(job)
-      if (outcome === undefined || job.lost) {
-        this.bookmark(job)
-        return false
-      }
+      this.storeBackoff.clear(job)
+      if (outcome === undefined || job.lost) return this.failures.release(job)
+      // 8. Act on the outcome. A retry or dead letter is stored before the delivery is acknowledged.
       switch (outcome.kind) {
         case 'processed':
         case 'duplicate':
           if (outcome.kind === 'duplicate') this.telemetry?.duplicate()
-          this.tell(outcome.kind, job)
-          return true
+          this.emit(outcome.kind, job)
+          return 'ack'
         case 'defective': {
-          const stored = await this.giveUp(job, outcome.reason, outcome.error, job.attempt - 1)
-          if (stored) await this.court.clear(job)
-          return stored
+          const disposition = await this.failures.deadLetter(job, outcome.reason, outcome.error, job.attempt - 1)
+          if (disposition === 'ack') await poison.clear(job)
+          return disposition
         }
         case 'failed': {
-          const next = await this.afterFailure(job, outcome.error, limit)
-          if (next !== 'again') return next
+          const next = await this.failures.retryOrDeadLetter(job, outcome.error, limit)
+          if (next !== 'run') return next
         }
       }
     }
   }
 
-  /** Tells `done` whether the broker has the acknowledgement. The job and its body are not kept alive meanwhile. */
-  acknowledge(job: Job, done: (acknowledged: boolean) => void): void {
-    const { logger, events } = this.runtime
-    const { info, reported } = job
-    const succeeded = (): void => {
-      if (reported) events.emit('acknowledged', info)
-      done(true)
-    }
-    const failed = (err: unknown): void => {
-      logger.warn({ ...info, err: redactError(err) }, 'An acknowledgement failed. The message may come again')
-      done(false)
-    }
-    job.acknowledged = true
-    try {
-      job.delivery.ack().then(succeeded, failed)
-    } catch (error) {
-      failed(error)
-    }
+  /** 9. Acknowledges or releases the delivery, and lets the next message of its key start. */
+  private settle(job: Job, disposition: Disposition): void {
+    if (disposition === 'ack') this.prefetch.finished()
+    this.inFlight.settle(job, disposition)
+    if (this.registration.route.channel.ordered) this.perKey.leave(job.message.key)
   }
 
-  leaseLost(lease: AbortSignal): void {
-    this.court.leaseLost(lease)
+  private start(job: Job): void {
+    void this.process(job).then((disposition) => this.settle(job, disposition))
   }
 
-  /** Called when jobs were recalled or lost their lease. */
-  sweep(): void {
-    this.slots.dropInactive()
-    this.throttle?.dropInactive()
-    this.court.dropInactive()
-    this.runner.interruptLost()
-  }
-
-  /** Called at the end of the bus's life, once every job is abandoned. */
-  abort(): void {
-    this.slots.dropInactive()
-    this.throttle?.dropInactive()
-    this.court.close()
-    this.runner.abort()
-    this.copies.close?.()
-  }
-
-  private leaseLimitOf(job: Job): LeaseLimit | undefined {
-    const { maxLeaseMs } = this.runtime.transport.capabilities
-    const needsLease = this.registration.delivery !== 'at-most-once'
-    return needsLease && maxLeaseMs !== Infinity ? new LeaseLimit(job, maxLeaseMs, this.runtime.clock) : undefined
-  }
-
-  private attempt(job: Job, limit?: LeaseLimit, entering?: () => Promise<void>): Promise<Outcome | undefined> {
+  /** One run, under the broker's longest lease, or after the acknowledgement for `at-most-once`. */
+  private attempt(job: Job, limit: LeaseLimit | undefined, beforeHandler: BeforeHandler): Promise<Outcome | undefined> {
     const { delivery, timeoutMs, graceMs } = this.registration
+    const { runner } = this.stages
     if (!job.active) return Promise.resolve(undefined)
     if (limit !== undefined) {
       return limit.watch(
-        () => this.runner.run(job, entering),
+        () => runner.run(job, beforeHandler),
         timeoutMs + graceMs,
-        () => this.runner.cutShort(job),
+        () => runner.cutShort(job),
       )
     }
-    if (delivery !== 'at-most-once') return this.runner.run(job, entering)
+    if (delivery !== 'at-most-once') return runner.run(job, beforeHandler)
     return new Promise((resolve) => {
-      this.acknowledge(job, (acknowledged) => resolve(acknowledged && !job.lost ? this.runner.run(job) : undefined))
+      this.inFlight.acknowledge(job, (confirmed) => resolve(confirmed && !job.lost ? runner.run(job) : undefined))
     })
   }
 
-  private tell(name: 'received' | 'processed' | 'duplicate', job: Job): void {
+  /** Whether a delivery that arrives now would be handled. */
+  get open(): boolean {
+    return !this.closed
+  }
+
+  /** How many deliveries are not settled yet. */
+  get size(): number {
+    return this.inFlight.size
+  }
+
+  /** Releases the deliveries that have not started, and resolves when the rest are settled. */
+  recall(): Promise<void> {
+    for (const job of this.inFlight.all()) job.recall()
+    this.dropInactive()
+    return this.inFlight.untilEmpty()
+  }
+
+  /** As `recall`, and also releases every delivery that arrives until `reopen`. */
+  drain(): Promise<void> {
+    this.closed = true
+    return this.recall()
+  }
+
+  reopen(): void {
+    this.closed = false
+  }
+
+  /** Interrupts the running handlers. No delivery is settled from now on. */
+  abort(): void {
+    const { poison, runner, writer } = this.stages
+    this.closed = true
+    for (const job of this.inFlight.all()) job.abandon()
+    this.limiter.dropInactive()
+    poison.close()
+    runner.abort()
+    writer.close?.()
+  }
+
+  private leaseLost(lease: AbortSignal): void {
+    this.stages.poison.leaseLost(lease)
+    for (const job of this.perKey.evict(({ lost }) => lost)) this.inFlight.settle(job, 'release')
+    for (const job of this.inFlight.all()) job.cancelIfInactive()
+    this.dropInactive()
+  }
+
+  /** Ends the waits of jobs that were recalled or lost their lease, and interrupts the runs of the latter. */
+  private dropInactive(): void {
+    this.limiter.dropInactive()
+    this.stages.poison.dropInactive()
+    this.stages.runner.interruptLost()
+  }
+
+  private leaseLimitOf(job: Job): LeaseLimit | undefined {
+    const { delivery, route } = this.registration
+    const { maxLeaseMs } = route.transport.capabilities
+    const isLimited = delivery !== 'at-most-once' && maxLeaseMs !== Infinity
+    return isLimited ? new LeaseLimit(job, maxLeaseMs, this.runtime.clock) : undefined
+  }
+
+  private reportReceived(job: Job): void {
+    if (job.reported || !job.active) return
+    job.reported = true
+    this.telemetry?.received(job.delivery.message)
+    this.emit('received', job)
+  }
+
+  private emit(name: 'received' | 'processed' | 'duplicate', job: Job): void {
     if (this.runtime.events.hasListeners(name)) this.runtime.events.emit(name, job.info)
-  }
-
-  private async afterFailure(job: Job, error: unknown, limit?: LeaseLimit): Promise<boolean | 'again'> {
-    const { retry, subscription } = this.registration
-    const { clock, logger, events } = this.runtime
-    if (hasCode(error, 'PERMANENT')) return this.giveUp(job, 'permanent-error', error, job.attempt)
-    if (job.attempt >= retry.attempts) return this.giveUp(job, 'attempts-exhausted', error, job.attempt)
-    const delayMs = namedDelayMs(error, this.longestWaitMs) ?? backoffMs(retry, job.attempt, clock.jitter)
-    if (clock.now() + delayMs >= job.expiresAt) {
-      const problem = new Error(`it expires before its next attempt: ${messageOf(error)}`, { cause: error })
-      return this.giveUp(job, 'expired', problem, job.attempt)
-    }
-    if (subscription.channel.ordered && limit?.admitsRetry(delayMs) === false) {
-      const text = `its attempts have filled the broker's longest lease: ${messageOf(error)}`
-      return this.giveUp(job, 'attempts-exhausted', new Error(text, { cause: error }), job.attempt)
-    }
-    logger.warn({ ...job.info, err: error, delayMs }, 'A handler failed, and will run again')
-    this.telemetry?.retrying()
-    events.emit('retrying', { ...job.info, error, delayMs })
-    if (!subscription.channel.ordered) {
-      const deferred = await this.copies.defer(job, job.attempt, clock.now() + delayMs)
-      if (deferred !== 'due') return deferred
-      job.attempt++
-      return 'again'
-    }
-    job.attempt++
-    job.notBefore = clock.monotonic() + delayMs
-    await this.backOff(job)
-    return 'again'
-  }
-
-  /**
-   * An ordered message waits here, since back at the broker it would land behind its successors. A wait of 0 is still
-   * a timer, so that I/O gets its turn. A timer can fire a millisecond early.
-   */
-  private async backOff(job: Job): Promise<void> {
-    const { clock } = this.runtime
-    do await sleep(clock, Math.ceil(job.notBefore - clock.monotonic()), job.cancelSignal)
-    while (job.active && clock.monotonic() < job.notBefore)
-  }
-
-  private async giveUp(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
-    const done = await this.copies.deadLetter(job, reason, error, attempts)
-    if (done) this.telemetry?.gaveUp(reason)
-    else this.bookmark(job)
-    if (done && reason === 'expired') {
-      this.runtime.events.emit('expired', { ...job.info, expiresAt: new Date(job.expiresAt) })
-    }
-    return done
-  }
-
-  private bookmark(job: Job): void {
-    if (this.registration.subscription.channel.ordered) this.bookmarks.save(job)
-  }
-
-  /** An ordered message waits in place, so all its waits must fit in one lease, and in its retention. */
-  private get longestWaitMs(): number {
-    const { retry, subscription } = this.registration
-    const { ordered, retentionMs } = subscription.channel
-    return ordered
-      ? Math.min(retentionMs, this.runtime.transport.capabilities.maxLeaseMs) / retry.attempts
-      : Math.min(retentionMs, LONGEST_LIFE_MS)
-  }
-
-  /** Takes no slot. `time` is a date that came with the message, so it follows the wall clock. */
-  private async waitUntil(job: Job, time: number): Promise<void> {
-    const { clock } = this.runtime
-    while (job.active && clock.now() < time) await sleep(clock, time - clock.now(), job.cancelSignal)
   }
 }

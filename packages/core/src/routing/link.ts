@@ -5,7 +5,7 @@ import { WaybillError } from '../support/errors.js'
 import { repeat } from '../support/retry.js'
 import { messageOf } from '../support/text.js'
 import { tlsFailure } from '../transport/kit/tls-failure.js'
-import type { Connection } from '../transport/spi/transport.js'
+import type { Connection, Transport } from '../transport/spi/transport.js'
 import { Provisioner } from './provisioning/provisioner.js'
 import { RunningGroups } from './provisioning/running-groups.js'
 
@@ -25,13 +25,16 @@ export class Link {
   private lastError: unknown
   private closing = false
 
-  constructor(private readonly runtime: Runtime) {
-    this.groups = new RunningGroups(runtime.transport)
+  constructor(
+    readonly transport: Transport,
+    private readonly runtime: Runtime,
+  ) {
+    this.groups = new RunningGroups(transport)
   }
 
   /** The broker as messages to people name it. */
   get title(): string {
-    return `${this.runtime.transport.name} at ${this.runtime.transport.address}`
+    return `${this.transport.name} at ${this.transport.address}`
   }
 
   get connected(): boolean {
@@ -40,7 +43,8 @@ export class Link {
 
   /** Tries once. */
   async connect(): Promise<Session> {
-    const { transport, service, provision, logger, clock, health } = this.runtime
+    const { transport } = this
+    const { service, provision, logger, clock, health } = this.runtime
     const life = lifetime(this.life.signal)
     const { signal } = life
     const report = health.reporterUntil(signal)
@@ -98,9 +102,10 @@ export class Link {
   }
 
   private async watch(report: (error: unknown) => void): Promise<void> {
-    const { clock, transport } = this.runtime
+    const { clock } = this.runtime
+    const { requestTimeoutMs } = this.transport.timing
     const { connection, signal } = this.live() ?? (await this.connect())
-    const ping = (): Promise<void> => within(connection.ping(), transport.timing.requestTimeoutMs, { clock, signal })
+    const ping = (): Promise<void> => within(connection.ping(), requestTimeoutMs, { clock, signal })
     await monitor(ping, { clock, signal, report })
     this.lastError = signal.reason
     throw this.lastError

@@ -2,7 +2,7 @@ import type { Clock } from '../support/clock.js'
 import type { Logger } from '../support/logger.js'
 import { detachedClock } from '../telemetry/scope.js'
 import { Telemetry } from '../telemetry/telemetry.js'
-import type { Transport } from '../transport/spi/transport.js'
+import type { Harness } from '../transport/spi/harness.js'
 import type { Events } from './events.js'
 import type { HealthRegistry } from './health.js'
 
@@ -10,13 +10,14 @@ import type { HealthRegistry } from './health.js'
 export interface Runtime {
   readonly service: string
   readonly namespace: string | undefined
-  readonly transport: Transport
   /** Whether the bus may create resources and tables. */
   readonly provision: boolean
   readonly clock: Clock
   readonly logger: Logger
   readonly events: Events
   readonly health: HealthRegistry
+  /** Set only under `waybill/testing`. */
+  readonly harness: Harness | undefined
   /** Absent if no OpenTelemetry SDK was registered at the start. */
   readonly telemetry?: Telemetry
 }

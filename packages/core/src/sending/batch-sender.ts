@@ -55,7 +55,8 @@ export class BatchSender {
     private readonly stopped: AbortSignal,
     private readonly telemetry: ChannelTelemetry | undefined,
   ) {
-    const { clock, transport } = runtime
+    const { clock } = runtime
+    const { transport } = link
     const { sendTimeoutMs } = transport.timing
     const flush = (items: (Pending | KeyGroup<Pending>)[]): Promise<void> => this.flush(unpack(items))
     // A batch belongs to none of its senders' traces, and neither does what the adapter opens for it.
@@ -75,8 +76,8 @@ export class BatchSender {
   }
 
   /** With a `place`, the message joins those of its key that are still here, and the next of the key may follow at once. */
-  dispatch(own: Message, signal?: AbortSignal, place?: QueuePosition): Promise<Receipt> {
-    const message = markedAsOwn(own, this.channel, this.runtime.transport.name)
+  send(own: Message, signal?: AbortSignal, place?: QueuePosition): Promise<Receipt> {
+    const message = markedAsOwn(own, this.channel, this.link.transport.name)
     const { promise, resolve, reject } = deferred<Receipt>()
     const pending: Pending = {
       message,
@@ -168,15 +169,14 @@ export class BatchSender {
       if (result.status === 'full') this.fail(pending, 'CHANNEL_FULL', 'its channel is at its cap', result.cause)
       return
     }
-    const { id, key } = pending.message
+    const { id, key, type } = pending.message
     // After a resend, the copy that the broker already has may well be this send's own.
     const duplicate = result.status === 'duplicate' && pending.unanswered === 1
     this.finish(pending)
     this.telemetry?.stored(result.status === 'duplicate')
     pending.resolve({ id, stored: this.channel.transient !== true, duplicate })
     const { events } = this.runtime
-    if (events.hasListeners('accepted'))
-      events.emit('accepted', { contract: this.channel.contract, id, key, duplicate })
+    if (events.hasListeners('accepted')) events.emit('accepted', { contract: type, id, key, duplicate })
   }
 
   private failIfBehindFailure(pending: Pending): void {

@@ -1,15 +1,19 @@
-import { channelOf } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { checkChannel, checkDelay } from '../routing/refusals.js'
+import type { Route } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Message } from '../transport/spi/message.js'
 import { buildEnvelope, parseSendOptions, withCheckedHeaders } from './envelope.js'
 import { checkPayload, encodePayload } from './payload.js'
 
 /** Refuses all that a send would refuse before middleware and the broker, and sends nothing. */
-export async function dryRun(contract: Contract, payload: unknown, given: unknown, runtime: Runtime): Promise<Message> {
-  const { namespace, transport } = runtime
-  const channel = channelOf(contract, namespace)
+export async function dryRun(
+  { channel, transport }: Route,
+  contract: Contract,
+  payload: unknown,
+  given: unknown,
+  runtime: Runtime,
+): Promise<Message> {
   checkChannel(channel, transport)
   const encoded = encodePayload(contract, payload, transport)
   const options = parseSendOptions(contract, given, undefined)

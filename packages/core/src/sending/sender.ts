@@ -1,38 +1,21 @@
-import { channelOf, signatureOf, type Channel, type Subscription } from '../contracts/channel.js'
+import type { Subscription } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
-import type { Encoded } from '../contracts/json.js'
-import type { Link } from '../routing/link.js'
+import type { Links } from '../routing/links.js'
 import { checkChannel, checkDelay } from '../routing/refusals.js'
+import type { Route } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
-import type { Transaction } from '../storage/store.js'
-import { lifetime, onAbort, promiseTry } from '../support/async.js'
+import { lifetime } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
-import { Sequencer, type Awaitable } from '../support/sequencer.js'
-import { TimeLimit, type Cut } from '../support/time-limit.js'
-import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
 import { BatchSender } from './batch-sender.js'
-import { buildEnvelope, parseSendOptions, unsendable, withCheckedHeaders, type SendRequest } from './envelope.js'
-import { throughMiddleware } from './middleware.js'
-import { writeToOutbox, type Outbox } from './outbox.js'
-import { checkPayload, checkSize, encodePayload, type CheckedPayload } from './payload.js'
-import { PerKeySendQueue, type QueuePosition } from './per-key-send-queue.js'
+import { parseSendOptions, unsendable } from './envelope.js'
+import type { Outbox } from './outbox.js'
+import { encodePayload } from './payload.js'
+import { SendPipeline } from './pipeline.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
-import type { Origin, OutgoingMessage, Receipt, SendMiddleware, SendOptions } from './types.js'
-
-/** One channel's way out. */
-interface Route {
-  readonly channel: Channel
-  /** A message's key is known only after its schema, which may be asynchronous, so calls queue here until then. */
-  readonly admission: Sequencer
-  readonly lines: PerKeySendQueue
-  /** Each transaction has lines of its own. If one waited for another's insert, it could deadlock on a row lock. */
-  readonly outboxLines: WeakMap<Transaction, PerKeySendQueue>
-  readonly dispatcher: BatchSender
-  readonly telemetry: ChannelTelemetry | undefined
-}
+import type { Origin, Receipt, SendMiddleware, SendOptions } from './types.js'
 
 export interface SenderSettings {
   readonly sendBuffer: SendBufferLimits
@@ -41,28 +24,21 @@ export interface SenderSettings {
   readonly groups?: readonly Subscription[]
 }
 
-/** The send pipeline: encode, validate, seal, wait for the key's turn, middleware, then the broker or the outbox. */
+/** Takes every send of a bus: it finds the route, counts the send against the buffer, and reports a failure. */
 export class Sender {
   private readonly life = lifetime()
-  private readonly routes = new Map<string, Route>()
-  private readonly routeByContract = new WeakMap<Contract, Route>()
+  private readonly pipelines = new Map<Route, SendPipeline>()
   private readonly buffer: SendBuffer
-  /** For the user's own code, which would otherwise hold up the sends behind it for ever. */
-  private readonly waits: TimeLimit
   private closed = false
   private reporting = false
 
   constructor(
-    private readonly link: Link,
+    private readonly links: Links,
     private readonly runtime: Runtime,
     private readonly settings: SenderSettings,
     private readonly outbox: Outbox | undefined,
   ) {
     this.buffer = new SendBuffer(settings.sendBuffer)
-    this.waits = new TimeLimit(runtime.transport.timing.sendTimeoutMs, {
-      clock: runtime.clock,
-      signal: this.life.signal,
-    })
   }
 
   send(
@@ -72,27 +48,14 @@ export class Sender {
     options: unknown,
     origin?: Origin,
   ): Promise<Receipt> {
-    const receipt = this.carry(method, contract, payload, options, origin)
-    this.runtime.transport.harness?.track(receipt, `a send of "${nameOf(contract)}"`)
+    const receipt = this.run(method, contract, payload, options, origin)
+    this.runtime.harness?.track(receipt, `a send of "${nameOf(contract)}"`)
     return receipt
   }
 
-  /** Sends a message that has been through the pipeline before, on its way into the outbox. */
-  async forward(channel: Channel, message: Message): Promise<void> {
-    const { transport } = this.runtime
-    const { dispatcher, telemetry } = this.routeTo(channel)
-    const operation = telemetry?.relaying(message)
-    try {
-      // The row may have been written under other limits, or handed over from another broker.
-      checkSize(channel, message.body, transport)
-      if (message.dueAt !== undefined) checkDelay(channel, message.dueAt - message.sentAt, transport)
-      await dispatcher.dispatch(message)
-      operation?.succeed()
-    } catch (error) {
-      operation?.fail(error)
-      // The relay would send it again, and a transient message is better lost than repeated.
-      if (!(channel.transient && error instanceof SendError && error.outcome === 'unknown')) throw error
-    }
+  /** Sends an outbox row to the broker of `route`. */
+  async forward(route: Route, message: Message): Promise<void> {
+    await this.pipelineOf(route).forward(message)
   }
 
   /** Refuses new sends, and resolves when those under way have settled. */
@@ -101,13 +64,13 @@ export class Sender {
     return this.buffer.empty()
   }
 
-  /** Rejects all that is under way. */
+  /** Rejects every send that is under way. */
   abort(): void {
     this.closed = true
     this.life.abort()
   }
 
-  private async carry(
+  private async run(
     method: 'send' | 'publish',
     contract: Contract,
     payload: unknown,
@@ -120,150 +83,48 @@ export class Sender {
     try {
       checkKind(contract, method)
       if (this.closed) throw unsendable('STOPPED', contract, 'the bus has stopped')
-      const route = this.routeOf(contract)
-      operation = route.telemetry?.sending(goesToOutbox(givenOptions, origin), origin?.operation)
-      const given = encodePayload(contract, payload, this.runtime.transport)
+      const route = this.links.router.routeOf(contract)
+      const { channel, transport } = route
+      const pipeline = this.pipelineOf(route)
+      operation = pipeline.telemetry?.sending(goesToOutbox(givenOptions, origin), origin?.operation)
+      const encoded = encodePayload(contract, payload, transport)
       const options = parseSendOptions(contract, givenOptions, origin)
-      if (options.delayMs) checkDelay(route.channel, options.delayMs, this.runtime.transport)
-      const bytes = given.body.length + headerUnits(options)
+      if (options.delayMs) checkDelay(channel, options.delayMs, transport)
+      const bytes = encoded.body.length + headerUnits(options)
       this.buffer.reserve(contract, bytes)
       reserved = bytes
-      outbox = options.tx && this.outbox?.beginSend(options.tx)
-      const request = { contract, payload: given.json, options, origin, operation, outbox }
-      const receipt = await this.admit(route, request, this.check(contract, given))
+      outbox = options.tx && this.outbox?.beginSend(options.tx, transport)
+      const request = { contract, payload: encoded.json, options, origin, operation, outbox }
+      const receipt = await pipeline.send(request, encoded)
       operation?.succeed()
       return receipt
     } catch (cause) {
       operation?.fail(cause)
-      throw this.failed(contract, cause)
+      throw this.reportFailure(contract, cause)
     } finally {
       if (outbox !== undefined) await outbox.end()
       if (reserved !== undefined) this.buffer.free(reserved)
     }
   }
 
-  /** A send that is aborted before its key is known still takes its place in line, so that none passes it. */
-  private admit(route: Route, request: SendRequest, checked: Awaitable<CheckedPayload>): Awaitable<Receipt> {
-    const { signal } = request.options
-    if (signal === undefined) return route.admission.run(checked, (value) => this.enqueue(route, request, value))
-    return new Promise((resolve, reject) => {
-      let admitted = false
-      const sent = promiseTry(() =>
-        route.admission.run(checked, (value) => {
-          admitted = true
-          return this.enqueue(route, request, value)
-        }),
-      )
-      const unlisten = onAbort(signal, () => {
-        if (!admitted) reject(unsendable('SEND_ABORTED', request.contract, 'its signal aborted', signal.reason))
-      })
-      sent.finally(unlisten).then(resolve, reject)
-    })
-  }
-
-  private check(contract: Contract, given: Encoded): Awaitable<CheckedPayload> {
-    const checked = checkPayload(contract, given, this.runtime.transport)
-    if (!(checked instanceof Promise)) return checked
-    return this.waits.bound(checked, (cut) => {
-      throw this.cutShort(cut, contract, 'its schema had not answered')
-    })
-  }
-
-  private enqueue(route: Route, request: SendRequest, checked: CheckedPayload): Promise<Receipt> {
-    const { contract, options, operation } = request
-    const { signal, tx } = options
-    const message = buildEnvelope(request, checked, this.runtime)
-    operation?.describe(message)
-    const { id, key, headers } = message
-    const plain = this.settings.sendMiddleware.length === 0
-    const payload = checked.value
-    const proceed = (place: QueuePosition | undefined): Promise<Receipt> => {
-      const store = (): Promise<Receipt> =>
-        this.store(
-          route,
-          request,
-          plain && options.headers === undefined ? message : withCheckedHeaders(contract, message),
-          place,
-        )
-      return plain ? store() : this.wrapped({ contract, id, key, payload, headers }, store, signal)
-    }
-    const start = (place?: QueuePosition): Promise<Receipt> =>
-      operation === undefined ? proceed(place) : operation.within(() => proceed(place))
-    if (key === undefined) return start()
-    return linesOf(route, tx).run(key, {
-      start,
-      behindFailure: (cause) =>
-        unsendable('PREDECESSOR_FAILED', contract, 'an earlier message of its key failed', cause, id),
-      abort: signal && {
-        signal,
-        error: () => unsendable('SEND_ABORTED', contract, 'its signal aborted', signal.reason, id),
-      },
-    })
-  }
-
-  /** Middleware that stalls is left behind. If it has not let the message through by then, it never can. */
-  private wrapped(message: OutgoingMessage, store: () => Promise<Receipt>, signal?: AbortSignal): Promise<Receipt> {
-    let result: Promise<Receipt> | undefined
-    const once = (): Promise<Receipt> => (result ??= promiseTry(store))
-    return this.waits.bound(
-      throughMiddleware(this.settings.sendMiddleware, message, once, this.runtime.logger),
-      (cut, reason) => {
-        const error = this.cutShort(cut, message.contract, 'a middleware had not called next()', reason, message.id)
-        return (result ??= Promise.reject(error))
-      },
-      signal,
-    )
-  }
-
-  private cutShort(cut: Cut, contract: Contract, what: string, reason?: unknown, id?: string): SendError {
-    if (cut === 'signal') return unsendable('SEND_ABORTED', contract, `${what} when its signal aborted`, reason, id)
-    if (cut === 'scope') return unsendable('STOPPED', contract, `${what} when the bus stopped`, undefined, id)
-    return unsendable('SEND_TIMEOUT', contract, `${what} when ${this.waits.ms} ms had passed`, undefined, id)
-  }
-
-  private store(
-    { channel, dispatcher }: Route,
-    request: SendRequest,
-    sealed: Message,
-    place: QueuePosition | undefined,
-  ): Promise<Receipt> {
-    const { tx, signal } = request.options
-    const message = request.operation?.withTraceHeaders(sealed) ?? sealed
-    return tx === undefined
-      ? dispatcher.dispatch(message, signal, this.runtime.transport.capabilities.idempotentSends ? place : undefined)
-      : writeToOutbox(request.outbox, channel, message, signal)
-  }
-
-  private routeOf(contract: Contract): Route {
-    const known = this.routeByContract.get(contract)
+  private pipelineOf(route: Route): SendPipeline {
+    const known = this.pipelines.get(route)
     if (known !== undefined) return known
-    const route = this.routeTo(channelOf(contract, this.runtime.namespace))
-    this.routeByContract.set(contract, route)
-    return route
+    const { runtime, settings, life } = this
+    const { channel, transport } = route
+    checkChannel(channel, transport)
+    const telemetry = runtime.telemetry?.channel(channel, transport)
+    const groups = settings.groups?.filter((group) => group.channel.name === channel.name) ?? []
+    const batches = new BatchSender(channel, groups, this.links.of(route), runtime, life.signal, telemetry)
+    const pipeline = new SendPipeline(route, batches, settings.sendMiddleware, runtime, life.signal, telemetry)
+    this.pipelines.set(route, pipeline)
+    return pipeline
   }
 
-  private routeTo(channel: Channel): Route {
-    checkChannel(channel, this.runtime.transport)
-    const known = this.routes.get(signatureOf(channel))
-    if (known !== undefined) return known
-    const telemetry = this.runtime.telemetry?.channel(channel)
-    const groups = this.settings.groups?.filter((group) => group.channel.name === channel.name) ?? []
-    const route: Route = {
-      channel,
-      admission: new Sequencer(),
-      outboxLines: new WeakMap(),
-      lines: new PerKeySendQueue(),
-      dispatcher: new BatchSender(channel, groups, this.link, this.runtime, this.life.signal, telemetry),
-      telemetry,
-    }
-    this.routes.set(signatureOf(channel), route)
-    return route
-  }
-
-  private failed(contract: Partial<Contract> | undefined, cause: unknown): unknown {
+  private reportFailure(contract: Partial<Contract> | undefined, cause: unknown): unknown {
     if (!(cause instanceof WaybillError)) return cause
     const error = cause instanceof SendError ? cause : new SendError(cause.code, cause.message, { cause: cause.cause })
-    // A listener whose own send fails at once would be called again, until the stack overflows.
+    // A `send-failed` listener whose own send fails at once would be called again, until the stack overflows.
     if (this.reporting) return error
     this.reporting = true
     this.runtime.events.emit('send-failed', { contract: nameOf(contract), error })
@@ -272,21 +133,14 @@ export class Sender {
   }
 }
 
-/** A JavaScript caller may have passed anything. */
+/** A JavaScript caller may have passed anything as the contract. */
 function nameOf(contract: Partial<Contract> | undefined): string {
   return String(contract?.name)
 }
 
-/** Asked before the options are checked, so that a send that fails that check has its span too. */
+/** Reads the options before they are checked, so that a send with invalid options has its span too. */
 function goesToOutbox(options: unknown, origin: Origin | undefined): boolean {
   return (origin?.tx ?? (options as SendOptions | null | undefined)?.tx) !== undefined
-}
-
-function linesOf({ lines, outboxLines }: Route, tx: Transaction | undefined): PerKeySendQueue {
-  if (tx === undefined) return lines
-  const own = outboxLines.get(tx) ?? new PerKeySendQueue()
-  outboxLines.set(tx, own)
-  return own
 }
 
 function headerUnits(options: SendOptions): number {

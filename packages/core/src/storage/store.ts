@@ -1,5 +1,6 @@
 import type { Channel } from '../contracts/channel.js'
 import type { Message } from '../transport/spi/message.js'
+import type { Transport } from '../transport/spi/transport.js'
 import type { IdempotencyStore, StorageContext } from './idempotency.js'
 import type { BrokerMarkers, OutboxAdmin, OutboxSend } from './outbox.js'
 
@@ -9,19 +10,22 @@ export interface Transaction {
   query(text: string, values: unknown[]): PromiseLike<unknown>
 }
 
-/** What the core lends to a store. */
+/** A broker that the outbox keeps rows for. */
+export interface OutboxBroker {
+  readonly transport: Pick<Transport, 'name' | 'address'>
+  /** Absent without a connection, and a new object for each connection. */
+  markers(): BrokerMarkers | undefined
+  /** Sends an outbox row to this broker. The caller keeps each key's order. Rejects with a `WaybillError`. */
+  forward(channel: Channel, message: Message): Promise<unknown>
+}
+
+/** What the core gives to a store. */
 export interface StoreContext extends StorageContext {
-  /** Whether a marker may be created, and tables unless the store's own options say. */
+  /** Whether the store may create a broker's marker, and its tables unless its own options decide that. */
   readonly provision: boolean
   readonly service: string
-  readonly broker: {
-    readonly transport: string
-    readonly address: string
-    /** Absent without a connection, and a new object for each connection. */
-    markers(): BrokerMarkers | undefined
-  }
-  /** Sends a row of the outbox. The caller keeps each key's order. Rejects with a `WaybillError`. */
-  forward(channel: Channel, message: Message): Promise<unknown>
+  /** One for each transport of the bus. */
+  readonly brokers: readonly OutboxBroker[]
   /** Under `waybill/testing`: told of each of the store's own statements. */
   readonly track?: ((work: Promise<unknown>, what: string) => void) | undefined
   /** Tells the user of a row that was set aside. */
@@ -53,7 +57,8 @@ export type TableState = 'current' | 'outdated' | 'blocked'
 export interface StoreSession<Tx> {
   readonly inbox: IdempotencyStore<Tx>
   tables(): Promise<TableState>
-  readonly outbox: OutboxAdmin
+  /** `transport` is one of the context's brokers, and gets the rows that are handed over. */
+  outbox(transport: OutboxBroker['transport']): OutboxAdmin
   /** Makes sure of the tables, and of the broker's marker if there is a connection. */
   migrate(): Promise<void>
   /** Makes sure of the tables. It needs no broker. */
@@ -64,7 +69,7 @@ export interface StoreSession<Tx> {
   start(): Promise<void>
   startRelay(): void
   /** Called at once by each send with `tx`, before the caller can end the transaction. */
-  beginSend(tx: Transaction): OutboxSend
+  beginSend(tx: Transaction, transport: OutboxBroker['transport']): OutboxSend
   /** Needs no `start`. Rejects in bounded time if the store does not answer. */
   stats(): Promise<StoreStats>
   /** Ends the work in the background, after a last look at the outbox. */

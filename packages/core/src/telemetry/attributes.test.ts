@@ -8,7 +8,7 @@ it.each([
   ['sqs://us-east-1?endpoint=http://127.0.0.1:4566', undefined, undefined],
   ['memory://', undefined, undefined],
 ])('names a server only where there is just one: %s', (address, host, port) => {
-  const attributes = busAttributes({ service: 'bank', namespace: undefined, transport: { name: 'Tiny', address } })
+  const attributes = busAttributes({ service: 'bank', namespace: undefined }, { name: 'Tiny', address })
   expect(attributes).toEqual({
     'messaging.system': 'tiny',
     'waybill.service': 'bank',

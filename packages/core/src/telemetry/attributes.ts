@@ -6,13 +6,15 @@ import type { Transport } from '../transport/spi/transport.js'
 export interface Identity {
   readonly service: string
   readonly namespace: string | undefined
-  readonly transport: Pick<Transport, 'name' | 'system' | 'address'>
 }
 
 /** With several hosts, the core does not know which one a message went to. */
 const ONE_SERVER = /^\w+:\/\/(?:\[([^\]]+)\]|([^:/,?@]+)):(\d+)(?:$|[/?])/
 
-export function busAttributes({ service, namespace, transport }: Identity): Attributes {
+export function busAttributes(
+  { service, namespace }: Identity,
+  transport: Pick<Transport, 'name' | 'system' | 'address'>,
+): Attributes {
   const [, ipv6, host = ipv6, port] = ONE_SERVER.exec(transport.address) ?? []
   return {
     'messaging.system': transport.system ?? transport.name.toLowerCase(),

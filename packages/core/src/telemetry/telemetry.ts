@@ -2,6 +2,7 @@ import { createNoopMeter, metrics, ProxyTracer, trace, type Meter } from '@opent
 import type { Channel, Subscription } from '../contracts/channel.js'
 import { within } from '../support/async.js'
 import type { Clock } from '../support/clock.js'
+import type { Transport } from '../transport/spi/transport.js'
 import { busAttributes, type Identity } from './attributes.js'
 import { ChannelTelemetry } from './channel-telemetry.js'
 import { observe } from './gauges.js'
@@ -23,7 +24,8 @@ export class Telemetry {
   private readonly subscriptions = new Map<Subscription, SubscriptionTelemetry>()
 
   private constructor(
-    private readonly tools: TelemetryContext,
+    private readonly identity: Identity,
+    private readonly shared: Omit<TelemetryContext, 'bus'>,
     private readonly meter: Meter | undefined,
   ) {}
 
@@ -36,29 +38,37 @@ export class Telemetry {
     const meter = anyMeter === createNoopMeter() ? undefined : anyMeter
     if (tracer === undefined && meter === undefined) return undefined
     const instruments = meter && createInstruments(meter)
-    return new Telemetry({ tracer, instruments, bus: busAttributes(identity), clock }, meter)
+    return new Telemetry(identity, { tracer, instruments, clock }, meter)
   }
 
-  channel(channel: Channel): ChannelTelemetry {
-    return new ChannelTelemetry(channel, this.tools)
+  channel(channel: Channel, transport: Transport): ChannelTelemetry {
+    return new ChannelTelemetry(channel, this.contextOn(transport))
   }
 
-  subscription(subscription: Subscription): SubscriptionTelemetry {
-    const own = this.subscriptions.get(subscription) ?? new SubscriptionTelemetry(subscription, this.tools)
+  subscription(subscription: Subscription, transport: Transport): SubscriptionTelemetry {
+    const own =
+      this.subscriptions.get(subscription) ?? new SubscriptionTelemetry(subscription, this.contextOn(transport))
     this.subscriptions.set(subscription, own)
     return own
   }
 
-  /** Starts the counters of all that the bus needs, and reports `stats` as gauges until `signal` aborts. */
+  /**
+   * Starts the counters of every route at 0, and reports `stats` as gauges until `signal` aborts. The gauges of the
+   * store belong to no route, and get the attributes of `defaultTransport`.
+   */
   watch(
-    requirements: readonly { readonly channel: Channel; readonly subscription?: Subscription | undefined }[],
+    routes: readonly { channel: Channel; transport: Transport; subscription?: Subscription | undefined }[],
+    defaultTransport: Transport,
     stats: () => Promise<Figures>,
     signal: AbortSignal,
   ): void {
     if (this.meter === undefined) return
-    const { bus, clock } = this.tools
-    for (const { channel, subscription } of requirements) if (subscription === undefined) this.channel(channel)
-    const locals = requirements.flatMap(({ subscription }) => (subscription ? [this.subscription(subscription)] : []))
+    const { bus, clock } = this.contextOn(defaultTransport)
+    const locals: SubscriptionTelemetry[] = []
+    for (const { channel, transport, subscription } of routes) {
+      if (subscription === undefined) this.channel(channel, transport)
+      else locals.push(this.subscription(subscription, transport))
+    }
     let underWay: Promise<Figures> | undefined
     const read = async (): Promise<Reading[]> => {
       // Collections that overlap share a call, so that a slow broker is not asked ever more.
@@ -67,5 +77,9 @@ export class Telemetry {
       return readingsOf(figures, bus, locals)
     }
     observe(this.meter, read, signal)
+  }
+
+  private contextOn(transport: Transport): TelemetryContext {
+    return { ...this.shared, bus: busAttributes(this.identity, transport) }
   }
 }

@@ -7,3 +7,6 @@ export type Outcome =
   | ({ readonly kind: 'defective' } & Defect)
   /** It is to be tried again without using an attempt: the store is down, or (no `error`) another copy is running. */
   | { readonly kind: 'postponed'; readonly error?: unknown }
+
+/** A step that a run awaits once it is past its inbox or dedupe, before the handler's time limit starts. */
+export type BeforeHandler = (() => Promise<void>) | undefined

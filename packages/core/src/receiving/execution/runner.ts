@@ -13,14 +13,12 @@ import { decode } from './decode.js'
 import { runIdempotently, type HandlerIdempotencyStore } from './idempotency.js'
 import { leaseReserveMs } from './lease-limit.js'
 import { throughMiddleware } from './middleware.js'
-import type { Outcome } from './outcome.js'
+import type { BeforeHandler, Outcome } from './outcome.js'
 import { Run } from './run.js'
 import { traced } from './traced.js'
 
 const PROCESSED: Outcome = { kind: 'processed' }
 const POSTPONED: Outcome = { kind: 'postponed' }
-
-type BeforeHandler = (() => Promise<void>) | undefined
 
 /** Runs one subscription's handler: inbox or dedupe, then decode, middleware and handler under the time limit. */
 export class Runner {
@@ -39,13 +37,13 @@ export class Runner {
     private readonly sender: Sender,
     private readonly runtime: Runtime,
   ) {
-    const { subscription, timeoutMs, graceMs } = registration
-    this.telemetry = runtime.telemetry?.subscription(subscription)
+    const { route, subscription, timeoutMs, graceMs } = registration
+    this.telemetry = runtime.telemetry?.subscription(subscription, route.transport)
     const graceEnded = (run: Run): void => {
       runtime.logger.error(run.job.info, 'A handler that timed out is still running. Its key goes on without it')
       this.giveUp(run)
     }
-    const reserveMs = leaseReserveMs(runtime.transport.capabilities.maxLeaseMs)
+    const reserveMs = leaseReserveMs(route.transport.capabilities.maxLeaseMs)
     this.graces = new Deadlines(runtime.clock, graceMs, graceEnded)
     this.shortGraces = new Deadlines(runtime.clock, Math.min(graceMs, reserveMs / 2), graceEnded)
     this.timeouts = new Deadlines(runtime.clock, timeoutMs, (run) => {
@@ -56,13 +54,13 @@ export class Runner {
   }
 
   /** Awaits `entering` once the run is past its inbox or dedupe. Never rejects. */
-  run(job: Job, beforeHandler?: () => Promise<void>): Promise<Outcome> {
+  run(job: Job, beforeHandler?: BeforeHandler): Promise<Outcome> {
     const { subscription } = this.registration
     const operation = this.telemetry?.processing(job.message, job.attempt)
     const run = new Run(job, subscription, this.sender, operation)
     const outcome =
       operation === undefined ? this.begin(run, beforeHandler) : this.beginTraced(run, operation, beforeHandler)
-    this.runtime.transport.harness?.track(
+    this.runtime.harness?.track(
       outcome,
       `the handler of ${titleOf(subscription)} on message ${job.message.id}`,
       run.signal,
@@ -140,7 +138,7 @@ export class Runner {
     const outcome = new Promise<Outcome>((resolve) => (run.conclude = resolve))
     run.deadline = this.timeouts.add(run)
     void this.invoke(run)
-    this.runtime.transport.harness?.entered(run.job.delivery)
+    this.runtime.harness?.entered(run.job.delivery)
     return outcome
   }
 
@@ -148,7 +146,7 @@ export class Runner {
     const { job } = run
     let outcome = PROCESSED
     try {
-      const decoding = job.defect ?? decode(this.registration.contract, job.message.body)
+      const decoding = job.defect ?? decode(job.contract, job.message.body)
       const decoded = decoding instanceof Promise ? await decoding : decoding
       if ('reason' in decoded) outcome = { kind: 'defective', ...decoded }
       else if (run.interruption !== undefined) throw run.interruption
@@ -166,14 +164,15 @@ export class Runner {
   }
 
   private handle(run: Run, payload: unknown): unknown {
-    const { contract, subscription, handler } = this.registration
+    const { contract, handler } = run.job
+    const { group } = this.registration.subscription
     const ctx = new RunContext(run)
     if (this.middleware.length === 0) return handler(payload, ctx)
     const handle = async (): Promise<void> => {
       await handler(payload, ctx)
     }
     const innermost = run.tx === undefined ? handle : () => run.require(handle())
-    return throughMiddleware(this.middleware, { contract, group: subscription.group, payload, ctx }, innermost)
+    return throughMiddleware(this.middleware, { contract, group, payload, ctx }, innermost)
   }
 
   private giveUp(run: Run): void {

@@ -5,31 +5,15 @@ import type { Link, Session } from '../../routing/link.js'
 import type { Runtime } from '../../runtime/runtime.js'
 import { hasCode } from '../../support/errors.js'
 import { messageOf, truncate } from '../../support/text.js'
-import type { DeadLetterReason, Message } from '../../transport/spi/message.js'
+import type { DeadLetterReason } from '../../transport/spi/message.js'
 import type { Connection } from '../../transport/spi/transport.js'
-import type { Job } from '../deliveries/job.js'
+import type { Disposition, Job } from '../deliveries/job.js'
 import type { HandlerIdempotencyStore } from '../execution/idempotency.js'
 import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
+import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './writer.js'
 
 /** With `at-most-once` the broker has already let go of the message, so nothing else bounds how many would wait here. */
 const TRIES_AFTER_ACK = 5
-
-/** A message as its sender made it, without its delay and the marks of retries and dead letters. */
-export function withoutRetryMetadata(message: Message): Message {
-  return { ...message, failedRuns: undefined, dueAt: undefined, onlyGroup: undefined, failure: undefined }
-}
-
-/**
- * Makes the copy of a message that must exist before its source is acknowledged. Each method keeps trying while the
- * job is wanted, and tells whether the source may go.
- */
-export interface RetryAndDeadLetterWriter {
-  /** `due`: the broker had no room for the copy for as long as it was to wait, so the job should run where it is. */
-  defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean | 'due'>
-  deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean>
-  /** At the end of the bus's life. */
-  close?(): void
-}
 
 /** Stores the copies on the broker. */
 export class BrokerWriter implements RetryAndDeadLetterWriter {
@@ -44,23 +28,23 @@ export class BrokerWriter implements RetryAndDeadLetterWriter {
     this.backoff = new DependencyBackoff(`Storing a retry or dead letter of ${titleOf(subscription)}`, runtime)
   }
 
-  async defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean | 'due'> {
+  async defer(job: Job, failedRuns: number, dueAt: number): Promise<Disposition | 'run'> {
     const { clock } = this.runtime
     const copy = { ...withoutRetryMetadata(job.message), failedRuns, dueAt }
-    let outcome: true | 'due' = true
+    let outcome: 'ack' | 'run' = 'ack'
     const done = await this.store(job, async (connection) => {
       try {
         await connection.defer(this.subscription, copy, Math.max(0, dueAt - clock.now()))
       } catch (error) {
         // Only handlers make room in a full queue, so a window of retries that wait for room would wait for ever.
         if (!hasCode(error, 'CHANNEL_FULL') || clock.now() < dueAt) throw error
-        outcome = 'due'
+        outcome = 'run'
       }
     })
-    return done && outcome
+    return done ? outcome : 'release'
   }
 
-  async deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<boolean> {
+  async deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<Disposition> {
     const { clock, logger, events } = this.runtime
     const text = truncate(messageOf(error), MAX_ERROR_BYTES)
     const failure = { ref: randomUUID(), reason, error: text, attempts, failedAt: clock.now() }
@@ -75,7 +59,7 @@ export class BrokerWriter implements RetryAndDeadLetterWriter {
       events.emit('dead-lettered', { ...job.info, reason, error })
     } else if (job.acknowledged)
       logger.error(fields, 'An at-most-once message failed, and no dead letter could be stored')
-    return stored
+    return stored ? 'ack' : 'release'
   }
 
   private async store(job: Job, write: (connection: Connection) => Promise<void>): Promise<boolean> {

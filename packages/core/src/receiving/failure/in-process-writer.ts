@@ -5,9 +5,9 @@ import type { WaitKind } from '../../support/clock.js'
 import { Window } from '../../transport/kit/window.js'
 import type { Delivery } from '../../transport/spi/consumer.js'
 import type { DeadLetterReason, Message } from '../../transport/spi/message.js'
-import type { Job } from '../deliveries/job.js'
+import type { Disposition, Job } from '../deliveries/job.js'
 import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
-import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './broker-writer.js'
+import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './writer.js'
 
 const MAX_WAITING = { messages: 100_000, bytes: 64 * 1024 * 1024 }
 const RESUME_POLL_MS = 250
@@ -15,7 +15,7 @@ const RESUME_POLL_MS = 250
 /** Where a copy goes when it is due. */
 interface RetryTarget {
   readonly open: boolean
-  add(delivery: Delivery): void
+  receive(delivery: Delivery): void
 }
 
 /**
@@ -38,25 +38,25 @@ export class InProcessWriter implements RetryAndDeadLetterWriter {
     this.backoff = new DependencyBackoff(`Holding the waiting messages of ${titleOf(subscription)}`, runtime)
   }
 
-  async defer(job: Job, failedRuns: number, dueAt: number): Promise<boolean> {
+  async defer(job: Job, failedRuns: number, dueAt: number): Promise<Disposition> {
     // A copy that fails again only takes its own place. To wait for room, it would wait for itself.
     const fits = (): boolean => job.delivery.lease === this.life.signal || this.waiting.room > 0
     while (!fits() && job.active) await this.backoff.wait(job, 'too many are waiting in this process')
     this.backoff.clear(job)
-    if (job.lost || !fits()) return false
+    if (job.lost || !fits()) return 'release'
     // The body may be a view that keeps a whole fetch alive.
     const copy = { ...withoutRetryMetadata(job.message), failedRuns, dueAt, body: Uint8Array.from(job.message.body) }
     this.waiting.enter(copy.body.length)
     this.after(dueAt - this.runtime.clock.now(), () => this.redeliver(copy))
-    return true
+    return 'ack'
   }
 
-  deadLetter(job: Job, reason: DeadLetterReason, error: unknown): Promise<boolean> {
+  deadLetter(job: Job, reason: DeadLetterReason, error: unknown): Promise<Disposition> {
     const { logger, events } = this.runtime
     // To let stale quotes go is what an expiry is for.
     logger[reason === 'expired' ? 'debug' : 'error']({ ...job.info, reason, err: error }, 'A message was dropped')
     events.emit('dropped', { ...job.info, reason, error })
-    return Promise.resolve(true)
+    return Promise.resolve('ack')
   }
 
   close(): void {
@@ -65,7 +65,7 @@ export class InProcessWriter implements RetryAndDeadLetterWriter {
   }
 
   private redeliver(message: Message): void {
-    this.target().add({
+    this.target().receive({
       message,
       brokerId: undefined,
       lease: this.life.signal,

@@ -1,12 +1,12 @@
 import { backoffMs, type Backoff } from '../../support/backoff.js'
 import { RetryAfterError } from '../../support/errors.js'
 
-export interface RetryPolicy extends Backoff {
+export interface RetrySettings extends Backoff {
   readonly attempts: number
 }
 
 /** The longest that all waits between a message's attempts can add up to. */
-export function totalWaitMs(retry: RetryPolicy): number {
+export function totalWaitMs(retry: RetrySettings): number {
   let total = 0
   for (let failures = 1; failures < retry.attempts; failures++) total += backoffMs(retry, failures, 1)
   return total

@@ -5,12 +5,24 @@ import { Semaphore } from '../../support/semaphore.js'
 import type { Job } from '../deliveries/job.js'
 import type { Registration } from '../subscription/registration.js'
 import type { Isolation, RunRecord } from './crash-log.js'
-import type { ReadWriteLock } from './read-write-lock.js'
+import { ReadWriteLock } from './read-write-lock.js'
 
 /** After one, two and three deaths, so many times fewer than `concurrency` run together. After that, one. */
 const CONCURRENCY_DIVISORS = [2, 16, 1024]
 /** How long the whole bus waits for running handlers, so that a suspect can be alone. */
 const EXCLUSIVE_WAIT_MS = 30_000
+
+/** The locks that all subscriptions of a bus share, since a crash takes all their handlers down. */
+export interface IsolationLocks {
+  /** Every run holds it shared, except that of a message which must run alone. */
+  readonly handlers: ReadWriteLock
+  /** Candidates that must be told apart take turns here, while all other handlers go on. */
+  readonly candidates: Semaphore
+}
+
+export function createIsolationLocks(): IsolationLocks {
+  return { handlers: new ReadWriteLock(), candidates: new Semaphore(1) }
+}
 
 /**
  * Narrows down which message is to blame, from the deaths at which it was running. To have been one of many is no
@@ -22,13 +34,14 @@ export class Isolator {
 
   constructor(
     private readonly registration: Pick<Registration, 'subscription' | 'concurrency'>,
-    private readonly handlerLock: ReadWriteLock,
+    private readonly locks: IsolationLocks,
     private readonly runtime: Runtime,
   ) {}
 
   /** Runs `work` in as much isolation as `deaths` ask for. `undefined`: the job became unwanted first. */
   run<T>(job: Job, crashes: readonly RunRecord[], work: (isolation: Isolation) => Promise<T>): Promise<T | undefined> {
-    const beside = (isolation: Isolation): Promise<T | undefined> => this.handlerLock.shared(job, () => work(isolation))
+    const beside = (isolation: Isolation): Promise<T | undefined> =>
+      this.locks.handlers.shared(job, () => work(isolation))
     if (crashes.length === 0) return beside('shared')
     if (crashes.some(({ isolation }) => isolation !== 'shared')) return this.alone(job, crashes, work)
     const size = Math.max(
@@ -46,12 +59,12 @@ export class Isolator {
   /** Dismisses those that wait and are no longer wanted. */
   dropInactive(): void {
     for (const semaphore of this.semaphores.values()) semaphore.dropInactive()
-    this.handlerLock.candidates.dropInactive()
+    this.locks.candidates.dropInactive()
   }
 
   /** One job of a subscription gets here at a time, so any wait is for another subscription. */
   private apart<T>(job: Job, work: () => Promise<T>): Promise<T | undefined> {
-    const { candidates } = this.handlerLock
+    const { candidates } = this.locks
     const turn = candidates.acquire(job)
     const why = 'It was running when several workers died or were blocked, and waits for another such message'
     return withPermit(candidates, typeof turn === 'boolean' ? turn : this.reporting(job, why, turn), work)
@@ -65,7 +78,7 @@ export class Isolator {
     const { clock } = this.runtime
     // Once a run beside slow handlers has proved nothing, another would only cost another worker.
     const waitsForAll = crashes.filter(({ isolation }) => isolation === 'apart').length > 1
-    const run = this.handlerLock.exclusive(
+    const run = this.locks.handlers.exclusive(
       job.cancelSignal,
       (sharedReleased) =>
         waitsForAll

@@ -5,11 +5,10 @@ import { unlessAborted } from '../../support/async.js'
 import { sleep } from '../../support/clock.js'
 import { redactError } from '../../support/logger.js'
 import type { Job } from '../deliveries/job.js'
-import type { Outcome } from '../execution/outcome.js'
+import type { BeforeHandler, Outcome } from '../execution/outcome.js'
 import type { Registration } from '../subscription/registration.js'
 import { CrashLog, type Isolation, type RunRecord } from './crash-log.js'
-import { Isolator } from './isolator.js'
-import type { ReadWriteLock } from './read-write-lock.js'
+import { Isolator, type IsolationLocks } from './isolator.js'
 import { StallDetector } from './stall-detector.js'
 
 /** One redelivery is routine: a clean stop gives back all that it had taken ahead. */
@@ -19,8 +18,7 @@ const CRASHES_TO_QUARANTINE = 2
 /** Longer than any supervisor waits before it restarts a process. */
 const CRASH_LOG_RETENTION_MS = 3_600_000
 
-/** Awaits `entering`, if given, once the run is past its inbox or dedupe. */
-type Attempt = (entering?: () => Promise<void>) => Promise<Outcome | undefined>
+type Attempt = (beforeHandler?: BeforeHandler) => Promise<Outcome | undefined>
 
 /**
  * Finds the message that kills its worker, or blocks it until the lease is lost, which counts as a death too. A broker's
@@ -36,25 +34,25 @@ export class PoisonMessageDetector {
 
   constructor(
     private readonly registration: Registration,
-    private readonly handlerLock: ReadWriteLock,
+    private readonly locks: IsolationLocks,
     link: Link,
     private readonly runtime: Runtime,
   ) {
     const keepMs = Math.max(CRASH_LOG_RETENTION_MS, 4 * registration.timeoutMs)
     this.crashLog = new CrashLog(registration.subscription, keepMs, link, runtime.clock)
-    this.isolator = new Isolator(registration, handlerLock, runtime)
-    this.stalls = new StallDetector(runtime)
+    this.isolator = new Isolator(registration, locks, runtime)
+    this.stalls = new StallDetector(link.transport.timing.leaseMs, runtime)
   }
 
   /** Calls `attempt` with as much care as the job's past asks for. `undefined`: it did not run. Never rejects. */
   run(job: Job, attempt: Attempt): Promise<Outcome | undefined> {
-    if (this.registration.delivery === 'at-most-once' || !job.active) return this.handlerLock.shared(job, attempt)
+    if (this.registration.delivery === 'at-most-once' || !job.active) return this.locks.handlers.shared(job, attempt)
     const isCandidate =
       ((job.delivery.redeliveries ?? 0) >= CANDIDATE_REDELIVERIES && keepsCopies(this.registration.subscription)) ||
       (this.crashLog.hasBlocks && this.crashLog.ownRuns(job.identity).length > 0)
     return isCandidate
       ? this.runCandidate(job, attempt)
-      : this.handlerLock.shared(job, () => this.runUnlogged(job, attempt))
+      : this.locks.handlers.shared(job, () => this.runUnlogged(job, attempt))
   }
 
   /** The job's dead letter is stored. If it was convicted, a redrive starts with a clean record. */

@@ -1,12 +1,9 @@
 import { deferred, ignore, unlessAborted, type Deferred } from '../../support/async.js'
-import { Semaphore } from '../../support/semaphore.js'
 
 const nothing = (): undefined => undefined
 
 /** Lets one handler have the whole bus to itself. All others share it, at no cost while nobody asks for that. */
 export class ReadWriteLock {
-  /** Suspects that must be told apart take turns here, while all other handlers go on. */
-  readonly candidates = new Semaphore(1)
   private sharedHolders = 0
   private sharedReleased: Deferred<void> | undefined
   /** Resolves when the last who asked to be alone has left. */

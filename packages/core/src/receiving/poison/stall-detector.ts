@@ -15,8 +15,11 @@ export class StallDetector {
   private dueAt = Infinity
   private cancel: (() => void) | undefined
 
-  constructor(private readonly runtime: Pick<Runtime, 'clock' | 'transport'>) {
-    this.spanMs = Math.min(runtime.transport.timing.leaseMs, LONGEST_SPAN_MS)
+  constructor(
+    leaseMs: number,
+    private readonly runtime: Pick<Runtime, 'clock' | 'harness'>,
+  ) {
+    this.spanMs = Math.min(leaseMs, LONGEST_SPAN_MS)
   }
 
   /** Whether the event loop was blocked for much of the last moments. */
@@ -30,7 +33,7 @@ export class StallDetector {
   enter(): void {
     this.running++
     // A test's clock jumps past routine timers, which would look like a block.
-    if (this.cancel === undefined && this.runtime.transport.harness === undefined) this.setTimer()
+    if (this.cancel === undefined && this.runtime.harness === undefined) this.setTimer()
   }
 
   leave(): void {

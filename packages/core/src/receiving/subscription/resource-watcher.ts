@@ -81,13 +81,12 @@ export class ResourceWatcher {
     watched: WatchedSubscription,
     { connection, signal }: Session,
   ): Promise<string | undefined> {
-    const { clock, transport } = this.runtime
+    const { clock } = this.runtime
+    const { requestTimeoutMs } = this.link.transport.timing
     const watch = connection.topology.watch as ResourceWatch
     const ask = (): Promise<string> => promiseTry(() => watch.check(resource))
     const isActive = (): boolean => watched.isActive() && !signal.aborted
-    const answer = this.turn.then(() =>
-      isActive() ? within(ask(), transport.timing.requestTimeoutMs, { clock, signal }) : undefined,
-    )
+    const answer = this.turn.then(() => (isActive() ? within(ask(), requestTimeoutMs, { clock, signal }) : undefined))
     const rest = async (): Promise<void> => {
       if (isActive()) await sleep(clock, watch.spacingMs, watched.signal, 'routine')
     }

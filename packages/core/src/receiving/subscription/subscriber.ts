@@ -8,7 +8,7 @@ import { redactError } from '../../support/logger.js'
 import { repeat } from '../../support/retry.js'
 import { messageOf } from '../../support/text.js'
 import type { Consumer, Intake } from '../../transport/spi/consumer.js'
-import type { InFlightDeliveries } from '../deliveries/in-flight.js'
+import type { ReceivePipeline } from '../pipeline.js'
 import type { Registration } from './registration.js'
 import type { ResourceWatcher } from './resource-watcher.js'
 
@@ -31,8 +31,8 @@ export class Subscriber {
 
   constructor(
     readonly registration: Registration,
-    private readonly holding: InFlightDeliveries,
-    private readonly link: Link,
+    private readonly pipeline: ReceivePipeline,
+    readonly link: Link,
     private readonly watcher: ResourceWatcher,
     private readonly runtime: Runtime,
   ) {
@@ -42,7 +42,7 @@ export class Subscriber {
   }
 
   get held(): number {
-    return this.holding.size
+    return this.pipeline.size
   }
 
   /** Attaches unless it is paused, and from then on attaches again whenever the consumer fails or a pause ends. */
@@ -67,8 +67,8 @@ export class Subscriber {
    */
   async stop(deadline: AbortSignal, closeDeadline: AbortSignal): Promise<void> {
     this.stopping.abort()
-    await unlessAborted(this.holding.drain(), deadline).catch(ignore)
-    this.holding.abort()
+    await unlessAborted(this.pipeline.drain(), deadline).catch(ignore)
+    this.pipeline.abort()
     await unlessAborted(this.closeAndDestroy(), closeDeadline).catch(ignore)
     this.registration.pauseController.endConsuming()
   }
@@ -84,7 +84,7 @@ export class Subscriber {
       }
       await repeat(live, { clock: this.runtime.clock, signal: unpaused, report: (error) => this.report(error) })
       first = undefined
-      await unlessAborted(this.holding.drain(), this.stopping.signal)
+      await unlessAborted(this.pipeline.drain(), this.stopping.signal)
       await this.detach(this.attachment)
       this.report(undefined)
       pauseController.endConsuming()
@@ -97,20 +97,20 @@ export class Subscriber {
   private beginConsuming(): AbortSignal {
     const unpaused = lifetime(this.stopping.signal)
     const unlisten = onAbort(this.registration.pauseController.beginConsuming(), () => unpaused.abort())
-    if (!unpaused.signal.aborted) this.holding.reopen()
+    if (!unpaused.signal.aborted) this.pipeline.reopen()
     onAbort(unpaused.signal, () => {
       unlisten()
       if (this.attachment?.closed === undefined) promiseTry(() => this.attachment?.consumer.pause()).catch(ignore)
-      void this.holding.drain()
+      void this.pipeline.drain()
     })
     return (this.unpaused = unpaused.signal)
   }
 
   /** A broker may end the connection over a queue that another process is still creating. The next one gets its turn. */
   private async attachFirst(session: Session, unpaused: AbortSignal): Promise<Attachment> {
-    const { clock, transport } = this.runtime
+    const { clock } = this.runtime
     const { signal } = this.stopping
-    const deadline = clock.monotonic() + transport.timing.requestTimeoutMs
+    const deadline = clock.monotonic() + this.link.transport.timing.requestTimeoutMs
     for (;;) {
       try {
         await session.provisioner.subscription(this.registration.subscription)
@@ -170,12 +170,12 @@ export class Subscriber {
   private async detach(attachment: Attachment | undefined): Promise<void> {
     if (attachment === undefined) return
     const { subscription } = this.registration
-    const { clock, transport, logger } = this.runtime
+    const { clock, logger } = this.runtime
     const { consumer, session, life } = attachment
     session.provisioner.forget(subscription.channel, subscription)
     attachment.closed ??= within(
       promiseTry(() => consumer.close()),
-      transport.timing.requestTimeoutMs,
+      this.link.transport.timing.requestTimeoutMs,
       { clock, signal: session.signal },
     )
       .catch((err: unknown) => logger.debug({ err: redactError(err) }, 'A consumer did not close cleanly'))
@@ -193,10 +193,10 @@ export class Subscriber {
   private intake(life: AbortController, report: (error: unknown) => void): Intake {
     const errorsByPart = new Map<unknown, unknown>()
     return {
-      window: this.holding.prefetch,
+      window: this.pipeline.prefetch,
       acksFirst: this.registration.delivery === 'at-most-once',
-      deliver: (delivery) => this.holding.add(delivery),
-      recall: () => this.holding.recall(),
+      deliver: (delivery) => this.pipeline.receive(delivery),
+      recall: () => this.pipeline.recall(),
       report: (error, part) => {
         if (error === undefined) errorsByPart.delete(part)
         else errorsByPart.set(part, error)

@@ -1,0 +1,88 @@
+import { PGlite } from '@electric-sql/pglite'
+import { createRoutedBus } from '@waybill/core/internal'
+import { applicationOf } from '@waybill/core/operating'
+import { afterEach, expect, it, vi } from 'vitest'
+import { createBus, type Bus, type BusOptions, type TransactionalBus } from 'waybill'
+import { memory } from 'waybill/memory'
+import { postgresStore } from 'waybill/postgres'
+import type { Transport } from 'waybill/transport'
+import { AT_LEAST_ONCE, Happened, ONE, Plain } from './rig.js'
+
+const logger = { debug() {}, info() {}, warn() {}, error() {} }
+const buses: Bus[] = []
+const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 30_000 })
+
+afterEach(async () => void (await Promise.all(buses.splice(0).map((bus) => bus.stop()))))
+
+/** `Plain` goes over `commands`, and `Happened` over `events`. */
+function routedBus(commands: Transport, events: Transport, options: Partial<BusOptions> = {}): Bus {
+  const rules = [{ contracts: [Happened], transport: events }]
+  const bus = createRoutedBus({ service: 'routed', transport: commands, logger, ...options }, rules)
+  buses.push(bus)
+  return bus
+}
+
+/** What arrives of `Happened` on one transport alone. */
+async function listenOn(transport: Transport): Promise<unknown[]> {
+  const seen: unknown[] = []
+  const bus = createBus({ service: 'listener', transport, logger })
+  buses.push(bus)
+  bus.subscribe(Happened, AT_LEAST_ONCE, (payload) => seen.push(payload))
+  await bus.start()
+  return seen
+}
+
+it('sends, handles and dead-letters each contract on the transport of its route', async () => {
+  const [commands, events] = [memory(), memory()]
+  const [onCommands, onEvents] = [await listenOn(commands), await listenOn(events)]
+  const bus = routedBus(commands, events)
+  bus.handle(Plain, AT_LEAST_ONCE, (payload, ctx) => ctx.publish(Happened, payload))
+  bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry: { attempts: 1 } }, () => Promise.reject(new Error('no')))
+  await bus.start()
+  await bus.send(Plain, ONE)
+
+  await eventually(async () =>
+    expect((await bus.stats()).subscriptions).toMatchObject([{ deadLetters: 0 }, { deadLetters: 1 }]),
+  )
+  await eventually(() => expect(onEvents).toEqual([ONE]))
+  expect(await bus.deadLetters(Happened).purge()).toBe(1)
+  expect(onCommands).toEqual([])
+})
+
+it("relays an outbox row to the transport of its route, and to no other of the bus's", async () => {
+  const database = await PGlite.create()
+  const [commands, events] = [memory(), memory()]
+  const [onCommands, onEvents] = [await listenOn(commands), await listenOn(events)]
+  const bus = routedBus(commands, events, { store: postgresStore(database) }) as TransactionalBus<unknown>
+  bus.handle(Plain, { delivery: 'effectively-once' }, (payload, ctx) => ctx.publish(Happened, payload))
+  await bus.start()
+  await database.transaction((tx) => bus.send(Plain, ONE, { tx }))
+
+  await eventually(() => expect(onEvents).toEqual([ONE]))
+  await eventually(async () => expect((await bus.stats()).store).toMatchObject({ inbox: 1, outboxBacklog: 0 }))
+  expect(onCommands).toEqual([])
+  await bus.stop()
+  await database.close()
+})
+
+it("judges each contract by the capabilities of its own route's transport", async () => {
+  const events = memory()
+  const withoutReplay = { ...events, name: 'Other', capabilities: { ...events.capabilities, replay: false } }
+  const [refused, accepted] = [routedBus(memory(), withoutReplay), routedBus(withoutReplay, memory())]
+  for (const bus of [refused, accepted]) bus.subscribe(Happened, { ...AT_LEAST_ONCE, from: 'beginning' }, () => {})
+
+  await expect(refused.start()).rejects.toThrow('Other does not keep an event')
+  await expect(accepted.start()).resolves.toBeUndefined()
+})
+
+it('creates the topology of every route for a bus that may not', async () => {
+  const bus = routedBus(memory(), memory(), { provision: false })
+  bus.handle(Plain, AT_LEAST_ONCE, () => {})
+  bus.subscribe(Happened, AT_LEAST_ONCE, () => {})
+  await expect(bus.start()).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
+
+  const operator = await applicationOf(bus)?.connect()
+  await operator?.apply(() => {})
+  await operator?.close()
+  await expect(bus.start()).resolves.toBeUndefined()
+})

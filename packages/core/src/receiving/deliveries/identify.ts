@@ -1,0 +1,56 @@
+import { checkIdentifier } from '../../contracts/metadata.js'
+import { within } from '../../support/async.js'
+import type { Clock } from '../../support/clock.js'
+import type { Awaitable } from '../../support/sequencer.js'
+import { messageOf } from '../../support/text.js'
+import type { ReceivedMessage } from '../../transport/spi/message.js'
+import { decode, type Decoded } from '../execution/decode.js'
+import { PLACEHOLDER_ID } from './foreign.js'
+import type { Job } from './job.js'
+
+/**
+ * Gives a foreign message the id and key that a Waybill sender would have, which takes a run of the schema. All later
+ * messages wait for the result, so an asynchronous schema gets `timeoutMs`. Never rejects.
+ */
+export function identify(job: Job, timeoutMs: number, clock: Clock): Awaitable<void> {
+  if (!lacksIdOrKey(job)) return undefined
+  const decoded = decode(job.contract, job.message.body)
+  if (!(decoded instanceof Promise)) return apply(job, decoded)
+  return within(decoded, timeoutMs, { clock, signal: job.cancelSignal }).then(
+    (result) => apply(job, result),
+    () => apply(job, { reason: 'invalid-payload', error: `the schema gave no answer within ${timeoutMs} ms` }),
+  )
+}
+
+function lacksIdOrKey({ contract, delivery: { message } }: Job): boolean {
+  return (
+    (contract.id !== undefined && realIdOf(message) === undefined) ||
+    (contract.orderBy !== undefined && message.key === undefined)
+  )
+}
+
+function apply(job: Job, decoded: Decoded): void {
+  const { contract, delivery } = job
+  try {
+    if ('reason' in decoded) job.defect = decoded
+    else derive(job, decoded.payload)
+  } catch (error) {
+    job.defect = { reason: 'invalid-payload', error: messageOf(error) }
+  }
+  if (job.defect === undefined || contract.id === undefined || delivery.message.id !== undefined) return
+  if (job.message.id === delivery.brokerId) job.message = { ...job.message, id: PLACEHOLDER_ID + job.message.id }
+}
+
+function derive(job: Job, payload: unknown): void {
+  const { contract, delivery, message } = job
+  job.message = {
+    ...message,
+    id: realIdOf(delivery.message) ?? (contract.id ? checkIdentifier(contract.id(payload), 'id') : message.id),
+    key: message.key ?? (contract.orderBy && checkIdentifier(contract.orderBy(payload), 'key from orderBy')),
+  }
+  job.hasStableId ||= contract.id !== undefined
+}
+
+function realIdOf({ id }: ReceivedMessage): string | undefined {
+  return id?.startsWith(PLACEHOLDER_ID) ? undefined : id
+}

@@ -1,0 +1,160 @@
+import type { Contract } from '../contracts/contract.js'
+import type { Encoded } from '../contracts/json.js'
+import { checkDelay } from '../routing/refusals.js'
+import type { Route } from '../routing/router.js'
+import type { Runtime } from '../runtime/runtime.js'
+import type { Transaction } from '../storage/store.js'
+import { onAbort, promiseTry } from '../support/async.js'
+import { SendError } from '../support/errors.js'
+import { Sequencer, type Awaitable } from '../support/sequencer.js'
+import { TimeLimit, type Cut } from '../support/time-limit.js'
+import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
+import type { Message } from '../transport/spi/message.js'
+import type { BatchSender } from './batch-sender.js'
+import { buildEnvelope, unsendable, withCheckedHeaders, type SendRequest } from './envelope.js'
+import { throughMiddleware } from './middleware.js'
+import { writeToOutbox } from './outbox.js'
+import { checkPayload, checkSize, type CheckedPayload } from './payload.js'
+import { PerKeySendQueue, type QueuePosition } from './per-key-send-queue.js'
+import type { Receipt, SendMiddleware } from './types.js'
+
+/**
+ * The stages of a send on one route, in the order of the methods below: validate the payload, restore the order of
+ * the calls, build the envelope and queue it by key, run the middleware, and store it in the outbox or on the broker.
+ */
+export class SendPipeline {
+  /** A message's key is known only after its schema has run, which may be asynchronous. Calls wait here until then. */
+  private readonly callOrder = new Sequencer()
+  private readonly queue = new PerKeySendQueue()
+  /** Each transaction has its own queue. A send that waited for another transaction's insert could deadlock on a row lock. */
+  private readonly outboxQueues = new WeakMap<Transaction, PerKeySendQueue>()
+  /** Bounds the user's schema and middleware, which could otherwise hold up later sends for ever. */
+  private readonly timeLimit: TimeLimit
+
+  constructor(
+    private readonly route: Route,
+    private readonly batches: BatchSender,
+    private readonly middleware: readonly SendMiddleware[],
+    private readonly runtime: Runtime,
+    stopped: AbortSignal,
+    readonly telemetry: ChannelTelemetry | undefined,
+  ) {
+    this.timeLimit = new TimeLimit(route.transport.timing.sendTimeoutMs, { clock: runtime.clock, signal: stopped })
+  }
+
+  send(request: SendRequest, encoded: Encoded): Awaitable<Receipt> {
+    return this.inCallOrder(request, this.validate(request.contract, encoded))
+  }
+
+  /** Sends an outbox row, which passed all other stages before it was written. */
+  async forward(message: Message): Promise<void> {
+    const { channel, transport } = this.route
+    const operation = this.telemetry?.relaying(message)
+    try {
+      // The row may have been written under other limits, or handed over from another broker.
+      checkSize(channel, message.body, transport)
+      if (message.dueAt !== undefined) checkDelay(channel, message.dueAt - message.sentAt, transport)
+      await this.batches.send(message)
+      operation?.succeed()
+    } catch (error) {
+      operation?.fail(error)
+      // After an error the relay sends the row again, and a transient message is better lost than repeated.
+      if (!(channel.transient && error instanceof SendError && error.outcome === 'unknown')) throw error
+    }
+  }
+
+  private validate(contract: Contract, encoded: Encoded): Awaitable<CheckedPayload> {
+    const checked = checkPayload(contract, encoded, this.route.transport)
+    if (!(checked instanceof Promise)) return checked
+    return this.timeLimit.bound(checked, (cut) => {
+      throw this.interrupted(cut, contract, 'its schema had not answered')
+    })
+  }
+
+  /** A send that is aborted before its key is known still joins its key's queue, so that no later send passes it. */
+  private inCallOrder(request: SendRequest, checked: Awaitable<CheckedPayload>): Awaitable<Receipt> {
+    const { signal } = request.options
+    if (signal === undefined) return this.callOrder.run(checked, (value) => this.enqueue(request, value))
+    return new Promise((resolve, reject) => {
+      let enqueued = false
+      const sent = promiseTry(() =>
+        this.callOrder.run(checked, (value) => {
+          enqueued = true
+          return this.enqueue(request, value)
+        }),
+      )
+      const unlisten = onAbort(signal, () => {
+        if (!enqueued) reject(unsendable('SEND_ABORTED', request.contract, 'its signal aborted', signal.reason))
+      })
+      sent.finally(unlisten).then(resolve, reject)
+    })
+  }
+
+  private enqueue(request: SendRequest, checked: CheckedPayload): Promise<Receipt> {
+    const { contract, options, operation } = request
+    const { signal, tx } = options
+    const message = buildEnvelope(request, checked, this.runtime)
+    operation?.describe(message)
+    const { id, key } = message
+    const start = (position?: QueuePosition): Promise<Receipt> =>
+      operation === undefined
+        ? this.runMiddleware(request, message, checked.value, position)
+        : operation.within(() => this.runMiddleware(request, message, checked.value, position))
+    if (key === undefined) return start()
+    return this.queueOf(tx).run(key, {
+      start,
+      behindFailure: (cause) =>
+        unsendable('PREDECESSOR_FAILED', contract, 'an earlier message of its key failed', cause, id),
+      abort: signal && {
+        signal,
+        error: () => unsendable('SEND_ABORTED', contract, 'its signal aborted', signal.reason, id),
+      },
+    })
+  }
+
+  /** Once the time limit or the signal has failed the send, a late call of `next` stores nothing. */
+  private runMiddleware(
+    request: SendRequest,
+    message: Message,
+    payload: unknown,
+    position: QueuePosition | undefined,
+  ): Promise<Receipt> {
+    const { contract, options } = request
+    if (this.middleware.length === 0) {
+      const checked = options.headers === undefined ? message : withCheckedHeaders(contract, message)
+      return this.store(request, checked, position)
+    }
+    const { id, key, headers } = message
+    let result: Promise<Receipt> | undefined
+    const storeOnce = (): Promise<Receipt> =>
+      (result ??= promiseTry(() => this.store(request, withCheckedHeaders(contract, message), position)))
+    return this.timeLimit.bound(
+      throughMiddleware(this.middleware, { contract, id, key, payload, headers }, storeOnce, this.runtime.logger),
+      (cut, reason) =>
+        (result ??= Promise.reject(this.interrupted(cut, contract, 'a middleware had not called next()', reason, id))),
+      options.signal,
+    )
+  }
+
+  private store(request: SendRequest, envelope: Message, position: QueuePosition | undefined): Promise<Receipt> {
+    const { channel, transport } = this.route
+    const { tx, signal } = request.options
+    const message = request.operation?.withTraceHeaders(envelope) ?? envelope
+    return tx === undefined
+      ? this.batches.send(message, signal, transport.capabilities.idempotentSends ? position : undefined)
+      : writeToOutbox(request.outbox, channel, message, signal)
+  }
+
+  private queueOf(tx: Transaction | undefined): PerKeySendQueue {
+    if (tx === undefined) return this.queue
+    const queue = this.outboxQueues.get(tx) ?? new PerKeySendQueue()
+    this.outboxQueues.set(tx, queue)
+    return queue
+  }
+
+  private interrupted(cut: Cut, contract: Contract, what: string, reason?: unknown, id?: string): SendError {
+    if (cut === 'signal') return unsendable('SEND_ABORTED', contract, `${what} when its signal aborted`, reason, id)
+    if (cut === 'scope') return unsendable('STOPPED', contract, `${what} when the bus stopped`, undefined, id)
+    return unsendable('SEND_TIMEOUT', contract, `${what} when ${this.timeLimit.ms} ms had passed`, undefined, id)
+  }
+}
