@@ -71,7 +71,7 @@ services:
   postgres:
     image: postgres:18.6
     ports: ['127.0.0.1:5432:5432']
-    command: [postgres, -c, max_connections=300]
+    command: [postgres, -c, max_connections=500]
     environment:
       POSTGRES_USER: waybill
       POSTGRES_PASSWORD: waybill

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os'
 import { configDefaults, defineConfig } from 'vitest/config'
+import { PGLITE_FLAG } from './integration-tests/support/commands.js'
 import { SlowFilesEarly } from './integration-tests/support/sequencer.js'
 
 /** These need no server, and keep no state between files. */
@@ -21,8 +22,7 @@ export default defineConfig({
     maxWorkers: Math.min(2 * availableParallelism() + 1, 8),
     maxConcurrency: 4,
     sequence: { sequencer: SlowFilesEarly },
-    // By default V8 spends more time optimising PGlite's WebAssembly than a test file spends running it.
-    execArgv: ['--wasm-tiering-budget=2000000000'],
+    execArgv: [PGLITE_FLAG],
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000 } },

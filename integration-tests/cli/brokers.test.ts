@@ -2,9 +2,9 @@ import { expect, it } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl, type Stats } from 'waybill'
 import { z } from 'zod'
 import { silentLogger } from '../support/connection.js'
-import { need } from '../support/servers.js'
 import { range, stoppedAfterTest } from '../support/fixture.js'
 import { waybill } from '../support/installed-package.js'
+import { need } from '../support/servers.js'
 import { untilCount } from '../support/wait.js'
 import { userProject } from './project.js'
 import { BrokerNamespace } from './topology-rig.js'
@@ -55,7 +55,7 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
     await run('topology', 'apply')
     const watch = start('stats', '--watch', '--interval', '200ms')
     const figures = () => records<Stats>(watch.output.stdout).at(-1)?.subscriptions[0]
-    const untilShown = (expected: object) => expect.poll(figures, { timeout: 25_000 }).toMatchObject(expected)
+    const untilShown = (expected: object) => expect.poll(figures).toMatchObject(expected)
     await untilShown({ contract: 'book', backlog: 0, deadLetters: 0 })
 
     const lines = entries.map((entry) => JSON.stringify(entry))

@@ -128,7 +128,7 @@ describe.runIf(urls)('on real brokers', () => {
 
   it('cleans up on Ctrl-C, and still reports', async () => {
     const run = waybill(equipped, 'conformance', nats.url, '--json')
-    await expect.poll(streams, { timeout: 60_000 }).not.toEqual([])
+    await expect.poll(streams).not.toEqual([])
     run.child.kill('SIGINT')
     const { code, stdout } = await run
     expect(code).toBe(130)

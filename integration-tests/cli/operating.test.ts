@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { command, createBus, transportFromUrl } from 'waybill'
-import { ignore, planOf, subscriptionOf, systemClock } from '@waybill/core/transport'
+import { ignore, planOf, subscriptionOf, systemClock } from '@waybill/core/internal'
 import { z } from 'zod'
-import { need } from '../support/servers.js'
 import { waybill } from '../support/installed-package.js'
+import { need } from '../support/servers.js'
 import { userProject } from './project.js'
 
 const { project, write } = await userProject()
@@ -196,6 +196,6 @@ for (const name of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
     const { code, stdout } = await dlq('redrive', 'SIGINT')
     const { count, complete } = JSON.parse(stdout) as { count: number; complete: boolean }
     expect([code, complete, count >= 25, count < letters]).toEqual([130, false, true, true])
-    await expect.poll(stats, { timeout: 25_000 }).toMatchObject({ backlog: count, deadLetters: letters - count })
+    await expect.poll(stats).toMatchObject({ backlog: count, deadLetters: letters - count })
   })
 }

@@ -4,8 +4,8 @@ import { command, createBus, event, PermanentError, transportFromUrl, type Bus, 
 import { postgresStore } from 'waybill/postgres'
 import { z } from 'zod'
 import { silentLogger } from '../support/connection.js'
-import { need } from '../support/servers.js'
 import { deadLettersOf, range, stoppedAfterTest } from '../support/fixture.js'
+import { need } from '../support/servers.js'
 import { until } from '../support/wait.js'
 import { poolFor, BrokerNamespace, topology } from './topology-rig.js'
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as delay } from 'node:timers/promises'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { startCluster, type Cluster } from '@waybill/lab'
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { command, createBus, event, transportFromUrl, type Bus } from 'waybill'

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
-import { need } from '../support/servers.js'
 import { deadLettersOf } from '../support/fixture.js'
+import { need } from '../support/servers.js'
 import { CONTRACTS, type Task } from './contracts.js'
 import { Workers } from './workers.js'
 

@@ -103,7 +103,7 @@ test('a private server ends when its owner is killed', async ({ skip }) => {
 
   owner.kill('SIGKILL')
 
-  await expect.poll(() => readdir(state), { timeout: 60_000 }).toEqual(['redis'])
+  await expect.poll(() => readdir(state)).toEqual(['redis'])
   await expect(ask(url, 'PING')).rejects.toThrow()
 })
 

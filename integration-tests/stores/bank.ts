@@ -1,11 +1,12 @@
-import { PGlite } from '@electric-sql/pglite'
+import type { PGlite } from '@electric-sql/pglite'
 import pg from 'pg'
 import { afterAll, onTestFinished } from 'vitest'
 import { command, createBus, event, type BusOptions, type TransactionalBus } from 'waybill'
 import { postgresStore, type Database, type PostgresStoreOptions } from 'waybill/postgres'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { z } from 'zod'
 import { Fixture, stoppedAfterTest } from '../support/fixture.js'
+import { emptyPGlite } from '../support/pglite.js'
 
 export const Charge = command('bank.charge', { schema: z.object({ n: z.int() }), id: ({ n }) => `charge-${n}` })
 export const Charged = event('bank.charged', { schema: z.object({ n: z.int() }) })
@@ -107,8 +108,8 @@ export function poolOn(url: string, config: pg.PoolConfig = {}): pg.Pool {
 
 /** Both kinds of database, for `describe.each`. PGlite is slow to start, so a file's tests share one. */
 export function bothDatabases(url: string | undefined): [name: string, open: () => Promise<Bank>][] {
-  let embedded: PGlite | undefined
-  afterAll(() => embedded?.close())
-  const kinds: [string, () => Promise<Bank>][] = [['PGlite', () => Bank.on((embedded ??= new PGlite()))]]
+  let embedded: Promise<PGlite> | undefined
+  afterAll(async () => (await embedded)?.close())
+  const kinds: [string, () => Promise<Bank>][] = [['PGlite', async () => Bank.on(await (embedded ??= emptyPGlite()))]]
   return url === undefined ? kinds : [['Postgres', () => Bank.on(poolOn(url))], ...kinds]
 }

@@ -6,14 +6,14 @@ import { createClient } from 'redis'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import type { Handler } from 'waybill'
 import { redisDedupe, type RedisClient, type RedisDedupeOptions } from 'waybill/redis'
-import { channelOf, ignore } from '@waybill/core/transport'
+import { channelOf, ignore } from '@waybill/core/internal'
 import { builtProgram } from '../support/builds.js'
+import { deadLettersOf, problemsOf, range, reports, Fixture } from '../support/fixture.js'
 import { needPrivate } from '../support/servers.js'
+import { SkippableClock } from '../support/skippable-clock.js'
+import { proxyTo } from '../support/tcp-proxy.js'
 import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Charge, Charged } from './bank.js'
-import { SkippableClock } from '../support/skippable-clock.js'
-import { deadLettersOf, problemsOf, range, reports, Fixture } from '../support/fixture.js'
-import { proxyTo } from '../support/tcp-proxy.js'
 
 const [valkey, redis] = await Promise.all([needPrivate('redis'), needPrivate('redis-server')])
 

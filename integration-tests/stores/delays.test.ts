@@ -1,7 +1,6 @@
-import { expect, it, onTestFinished } from 'vitest'
+import { expect, it } from 'vitest'
 import { transportFromUrl } from 'waybill'
-import { planOf, subscriptionOf } from '@waybill/core/transport'
-import { withTopology } from '../support/connection.js'
+import { clearedAfterTest } from '../support/connection.js'
 import { need } from '../support/servers.js'
 import { untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
@@ -15,15 +14,7 @@ for (const broker of BROKERS) {
 
   it(`a delay holds through the outbox on ${broker}, from a transaction and from a handler`, async () => {
     const bank = await Bank.on(poolOn(urls.postgres))
-    const transport = await transportFromUrl(urls[broker])
-    onTestFinished(() =>
-      withTopology(transport, async (topology) => {
-        for (const contract of [Charge, Charged]) {
-          const plan = planOf(topology, subscriptionOf(contract, bank.namespace, 'bank'))
-          for (const resource of plan.reverse()) await topology.destroy(resource)
-        }
-      }),
-    )
+    const transport = clearedAfterTest(await transportFromUrl(urls[broker]))
     const bus = bank.busWithStore({}, { transport })
     const runs: { attempt: number; waitedMs: number }[] = []
     bus.handle(Charge, ONE_TRY, (charge, { attempt, sentAt, publish }) => {

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest'
 import { command, event } from 'waybill'
 import type { Transport } from 'waybill/transport'
+import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
-import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 const { schema } = Charge

@@ -3,13 +3,13 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { command, event, type Bus, type Contract, type Transport } from 'waybill'
 import { kafkaTopic } from 'waybill/kafka'
 import { redisDedupe } from 'waybill/redis'
-import { channelOf, ignore, systemClock, type Message } from '@waybill/core/transport'
+import { channelOf, ignore, systemClock, type Message } from '@waybill/core/internal'
 import { z } from 'zod'
 import { silentLogger } from '../support/connection.js'
+import { reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { until } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
-import { reports } from '../support/fixture.js'
 
 const urls = await need('postgres', 'redis')
 

@@ -3,13 +3,13 @@ import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { describe, expect, it } from 'vitest'
 import { command, PermanentError, type Handler, type TransactionContext } from 'waybill'
-import { channelOf, ignore, parseBrokerUrl, type Transport } from '@waybill/core/transport'
+import { channelOf, ignore, parseBrokerUrl, type Transport } from '@waybill/core/internal'
 import { breakable } from '../support/connection.js'
+import { deadLettersOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
+import { SkippableClock } from '../support/skippable-clock.js'
 import { gate, until, untilCount } from '../support/wait.js'
 import { bothDatabases, Charge, Charged, ONE_TRY, type Bank, type Sql } from './bank.js'
-import { SkippableClock } from '../support/skippable-clock.js'
-import { deadLettersOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 

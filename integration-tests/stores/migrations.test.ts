@@ -5,12 +5,12 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { command } from 'waybill'
 import { migrationSql } from 'waybill/postgres'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { builtProgram } from '../support/builds.js'
+import { range, reports, uniqueName } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
-import { range, reports, uniqueName } from '../support/fixture.js'
 
 const urls = await need('postgres')
 

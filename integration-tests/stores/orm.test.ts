@@ -1,12 +1,12 @@
 import { expect, it, onTestFinished } from 'vitest'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { ORDERS_TABLE, OrderShipped, ShipOrder } from '../../examples/orm/contracts.js'
 import * as drizzle from '../../examples/orm/drizzle.js'
 import * as kysely from '../../examples/orm/kysely.js'
+import { reports, Fixture, stoppedAfterTest } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { untilCount } from '../support/wait.js'
 import { poolOn } from './bank.js'
-import { reports, Fixture, stoppedAfterTest } from '../support/fixture.js'
 
 const urls = await need('postgres')
 

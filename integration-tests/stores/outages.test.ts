@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest'
 import { transportFromUrl, type Bus } from 'waybill'
+import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 import { need, needPrivate } from '../support/servers.js'
+import { SkippableClock } from '../support/skippable-clock.js'
+import { proxyTo } from '../support/tcp-proxy.js'
 import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
-import { SkippableClock } from '../support/skippable-clock.js'
-import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
-import { proxyTo } from '../support/tcp-proxy.js'
 
 const [postgres, nats] = await Promise.all([needPrivate('postgres'), needPrivate('nats')])
 const urls = await need('rabbitmq')

@@ -1,4 +1,4 @@
-import { channelOf, ignore, systemClock, type Transport } from '@waybill/core/transport'
+import { channelOf, ignore, systemClock, type Transport } from '@waybill/core/internal'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { command, event, transportFromUrl, type Bus, type TransactionalBus } from 'waybill'
 import type { PostgresStoreOptions } from 'waybill/postgres'
@@ -7,11 +7,11 @@ import { liveName } from '../../packages/sqs/src/topology/names.js'
 import { refusal } from '../brokers/sqs/stand-in/stand-in.js'
 import { alterQueue, alterTopic, limitSize, withNats } from '../support/broker-admin.js'
 import { beforeEachCreation, clearedAfterTest } from '../support/connection.js'
+import { problemsOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { quiet, until } from '../support/wait.js'
 import { Bank, poolOn, type Sql } from './bank.js'
 import { RABBITMQ_MAX_BYTES, standInFor, startWithAccounts, type BrokerWithAccounts } from './brokers-with-accounts.js'
-import { problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres', 'kafka', 'rabbitmq', 'nats', 'sqs')
 
@@ -66,11 +66,11 @@ const inOrder = (count: number, accounts = ACCOUNTS) =>
   Object.fromEntries(accounts.map((account) => [account, range(count)]))
 
 function arrives(seen: object, expected: object) {
-  return expect.poll(() => seen, { timeout: TIMEOUT_MS }).toEqual(expected)
+  return expect.poll(() => seen).toEqual(expected)
 }
 
 function shows(bus: Bus, problem: RegExp) {
-  return expect.poll(() => problemsOf(bus), { timeout: TIMEOUT_MS }).toMatch(problem)
+  return expect.poll(() => problemsOf(bus)).toMatch(problem)
 }
 
 async function recovers(bank: Bank, bus: Bus) {

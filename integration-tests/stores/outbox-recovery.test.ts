@@ -3,10 +3,10 @@ import { describe, expect, it } from 'vitest'
 import { command, type Bus, type Transport } from 'waybill'
 import { memory } from 'waybill/memory'
 import { answering, breakable, unreachable } from '../support/connection.js'
+import { problemsOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { until, untilCount } from '../support/wait.js'
 import { bothDatabases, Charged, Entry, type Bank } from './bank.js'
-import { problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 

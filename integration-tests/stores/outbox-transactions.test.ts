@@ -5,10 +5,10 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { command, event, type Transaction } from 'waybill'
 import { z } from 'zod'
 import { silentLogger } from '../support/connection.js'
+import { range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { gate, until, untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn, type Sql } from './bank.js'
-import { range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest'
 import type { Transport } from 'waybill/transport'
+import { range } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charged, Entry, poolOn } from './bank.js'
-import { range } from '../support/fixture.js'
 
 const urls = await need('postgres')
 

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest'
+import { range, reports } from '../support/fixture.js'
 import { need, needPrivate } from '../support/servers.js'
 import { until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Entry, poolOn } from './bank.js'
-import { range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 const bouncer = urls && (await needPrivate('pgbouncer', { upstreamPort: Number(new URL(urls.postgres).port) }))

@@ -1,11 +1,11 @@
 import pg from 'pg'
 import { describe, expect, it } from 'vitest'
 import { postgresStore } from 'waybill/postgres'
+import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
+import { SkippableClock } from '../support/skippable-clock.js'
 import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, ONE_TRY, poolOn } from './bank.js'
-import { SkippableClock } from '../support/skippable-clock.js'
-import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
 

@@ -1,16 +1,17 @@
 import { describe, expect, it } from 'vitest'
 import { applicationOf } from '@waybill/core/operating'
+import { range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Entry, ONE_TRY } from './bank.js'
-import { range, reports } from '../support/fixture.js'
 
 const urls = await need('postgres')
+const databases = bothDatabases(urls?.postgres)
 
 const tablesOf = async (bank: Bank) =>
   (await bank.rows(`select from pg_tables where schemaname = $1 and tablename like 'waybill%'`, [bank.schema])).length
 
-describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
+describe.each(databases)('the stats of %s', (_, open) => {
   it('count the inbox, the waiting rows and those set aside, in this namespace alone', async () => {
     const bank = await open()
     const bus = bank.busWithStore({ relay: false })
@@ -70,7 +71,7 @@ describe.each(bothDatabases(urls?.postgres))('the stats of %s', (_, open) => {
   })
 })
 
-describe.each(bothDatabases(urls?.postgres))('the tables on %s', (_, open) => {
+describe.each(databases)('the tables on %s', (_, open) => {
   it('are left to the operator under provision: false', async () => {
     const bank = await open()
     const bus = bank.busWithStore({}, { provision: false })

@@ -1,6 +1,6 @@
 /** What an operator changes on a broker with its own client, while Waybill runs. */
 import { GetQueueUrlCommand, SetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs'
-import { parseBrokerUrl, type Channel } from '@waybill/core/transport'
+import { parseBrokerUrl, type Channel } from '@waybill/core/internal'
 import type { Server } from '@waybill/lab'
 import kafkajs from 'kafkajs'
 import { connect, type JetStreamManager } from 'nats'

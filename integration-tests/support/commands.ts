@@ -4,6 +4,9 @@ import { fileURLToPath } from 'node:url'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 
+/** By default V8 spends more time optimising PGlite's WebAssembly than a test spends running it. */
+export const PGLITE_FLAG = '--wasm-tiering-budget=2000000000'
+
 /** The environment without the variables of npm and vitest, which would point a child process at the workspace. */
 export const env = {
   ...Object.fromEntries(

@@ -6,7 +6,7 @@ import {
   type Resource,
   type Topology,
   type Transport,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 import { onTestFinished } from 'vitest'
 
 export { withTopology } from '../../packages/conformance/src/topology.js'

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { onTestFinished } from 'vitest'
 import { createBus, type Bus, type BusEvents, type BusOptions, type Contract, type DeadLetter } from 'waybill'
 import { memory } from 'waybill/memory'
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 import { silentLogger } from './connection.js'
 
 /** A name that is valid as a namespace, a schema or a database. */

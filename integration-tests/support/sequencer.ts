@@ -12,7 +12,7 @@ const SLOW = [
   /package\/(package|tutorial)\./,
   /conformance\/(kafka|nats)\./,
   /repo\/example\./,
-  /stores\/outbox-brokers\./,
+  /stores\/(outbox-brokers|dedupe)\./,
   /upgrade\/stored-data\./,
   /conformance\/broken\//,
 ]

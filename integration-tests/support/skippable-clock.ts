@@ -1,4 +1,4 @@
-import { ignore, systemClock, type Clock, type Transport } from '@waybill/core/transport'
+import { ignore, systemClock, type Clock, type Transport } from '@waybill/core/internal'
 import { until } from './wait.js'
 
 /** Real time that a test can move ahead. A test can then set a timeout that no slow machine reaches, and still make it expire. */

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
 import { onTestFinished } from 'vitest'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 
 /** A TCP proxy on the loopback interface, which can fall silent. */
 export interface TcpProxy {

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest'
 import { command, event, PermanentError, type Bus } from 'waybill'
-import { ignore, type BrokerStats, type Transport } from '@waybill/core/transport'
+import { ignore, type BrokerStats, type Transport } from '@waybill/core/internal'
 import { z } from 'zod'
 import { all, AT_LEAST_ONCE, tampered, watched } from '../bus/rig.js'
-import { need } from '../support/servers.js'
 import { Bank, Charge, ONE_TRY, poolOn } from '../stores/bank.js'
 import { range, reports, Fixture } from '../support/fixture.js'
+import { need } from '../support/servers.js'
 import { gate, untilCount } from '../support/wait.js'
 import { measuring } from './sdk.js'
 

@@ -1,12 +1,12 @@
 import { SpanKind } from '@opentelemetry/api'
-import { expect, it, onTestFinished } from 'vitest'
-import { command, event, transportFromUrl, type Contract } from 'waybill'
-import { channelOf, ignore, planOf, subscriptionOf, type Transport } from '@waybill/core/transport'
+import { expect, it } from 'vitest'
+import { command, event, transportFromUrl } from 'waybill'
+import { channelOf, ignore } from '@waybill/core/internal'
 import { z } from 'zod'
-import { withTopology } from '../support/connection.js'
-import { need } from '../support/servers.js'
 import { Bank, poolOn } from '../stores/bank.js'
+import { clearedAfterTest } from '../support/connection.js'
 import { reports, Fixture } from '../support/fixture.js'
+import { need } from '../support/servers.js'
 import { until, untilCount } from '../support/wait.js'
 import { sendTraced } from './foreign.js'
 import { inSpan, measuring, tracing } from './sdk.js'
@@ -14,20 +14,6 @@ import { inSpan, measuring, tracing } from './sdk.js'
 const Charge = command('charge', { schema: z.int() })
 const Charged = event('charged', { schema: z.int(), orderBy: String, partitions: 2 })
 const retry = { attempts: 2, delayMs: 10 }
-
-/** Deletes the contracts' resources after the test. */
-async function transportFor(url: string, { namespace }: Fixture, ...contracts: Contract[]): Promise<Transport> {
-  const transport = await transportFromUrl(url)
-  onTestFinished(() =>
-    withTopology(transport, async (topology) => {
-      for (const contract of contracts) {
-        const plan = planOf(topology, subscriptionOf(contract, namespace, 'bank'))
-        for (const resource of plan.reverse()) await topology.destroy(resource)
-      }
-    }),
-  )
-  return transport
-}
 
 for (const broker of ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   const urls = await (broker === 'memory' ? need('postgres') : need(broker, 'postgres'))
@@ -37,7 +23,7 @@ for (const broker of ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   it(`one trace runs through outbox, retry, dead letter, redrive and follow-up on ${broker}`, async () => {
     const [spans, scrape] = [tracing(), await measuring()]
     const bank = await Bank.on(poolOn(urls.postgres))
-    const bus = bank.busWithStore({}, { transport: await transportFor(url, bank, Charge, Charged) })
+    const bus = bank.busWithStore({}, { transport: clearedAfterTest(await transportFromUrl(url)) })
     const letters = reports('dead-lettered', bus)
     bus.handle(Charge, { delivery: 'effectively-once', retry }, async (n, ctx) => {
       await inSpan('book', () => bank.book(ctx.tx, n))
@@ -89,7 +75,7 @@ for (const broker of ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   it(`a foreign producer's trace goes on, also after a retry, on ${broker}`, async () => {
     const spans = tracing()
     const fixture = new Fixture()
-    const bus = fixture.bus({ transport: await transportFor(url, fixture, Charge) })
+    const bus = fixture.bus({ transport: clearedAfterTest(await transportFromUrl(url)) })
     bus.handle(Charge, { delivery: 'at-least-once', retry }, (_, { attempt }) =>
       attempt === 1 ? Promise.reject(new Error('not yet')) : ignore(),
     )

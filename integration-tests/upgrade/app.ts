@@ -1,6 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { deferred, type Deferred } from '@waybill/core/transport'
+import { deferred, type Deferred } from '@waybill/core/internal'
 import type { Calls, ChildMessage, Reports, Request, Settings } from './protocol.js'
 
 /** A process that runs `app-process.ts`. Its bus waits for the call `start`. */

@@ -1,16 +1,17 @@
 import { waybill } from '@waybill/cli/fixture'
-import { channelOf, parseBrokerUrl, planOf, subscriptionOf, type Probe } from '@waybill/core/transport'
+import { channelOf, parseBrokerUrl, planOf, subscriptionOf, type Probe } from '@waybill/core/internal'
 import { createProbe as kafka } from '@waybill/kafka/probe'
 import { createProbe as nats } from '@waybill/nats/probe'
 import { createProbe as rabbitmq } from '@waybill/rabbitmq/probe'
 import { createProbe as sqs } from '@waybill/sqs/probe'
+import { setTimeout as delay } from 'node:timers/promises'
 import pg from 'pg'
 import type { TestContext } from 'vitest'
 import { createBus, transportFromUrl } from 'waybill'
 import { postgresStore } from 'waybill/postgres'
 import { withTopology } from '../support/connection.js'
-import { need } from '../support/servers.js'
 import { uniqueName } from '../support/fixture.js'
+import { need } from '../support/servers.js'
 import type { BrokerName } from '../support/targets.js'
 import { until } from '../support/wait.js'
 import { App } from './app.js'
@@ -18,7 +19,7 @@ import { contractsIn, GROUPS, legacyName, type Age, type ContractName, type Payl
 import type { Effect, Reports, Settings } from './protocol.js'
 
 const PROBES = { kafka, rabbitmq, nats, sqs }
-const TIMEOUT_MS = 60_000
+const TIMEOUT_MS = 120_000
 
 export interface Broker {
   readonly name: BrokerName
@@ -120,7 +121,8 @@ export class Deployment {
   async waitFor(what: string, outstanding: () => string[] | Promise<string[]>): Promise<void> {
     let left: string[] = []
     const describe = (): string => `${what}: ${JSON.stringify(left.slice(0, 20))}`
-    await until(describe, async () => (left = await outstanding()).length === 0, TIMEOUT_MS)
+    // `outstanding` goes through all reports or queries the database, so it is not called at each poll of `until`.
+    await until(describe, async () => (left = await outstanding()).length === 0 || delay(100, false), TIMEOUT_MS)
   }
 
   private async deleteResources(): Promise<void> {

@@ -4,9 +4,9 @@ import { quiet, until } from '../support/wait.js'
 import type { App } from './app.js'
 import { FAILURE, GROUPS, type Age, type Payload } from './contracts.js'
 import { Deployment, needBrokers } from './deployment.js'
-import { needReleases } from './release-builds.js'
 import { useProjects } from './projects.js'
 import type { Outgoing } from './protocol.js'
+import { needReleases } from './release-builds.js'
 import { Traffic } from './traffic.js'
 
 const stores = await need('postgres')

@@ -1,14 +1,14 @@
 import { describe, test, type ExpectStatic } from 'vitest'
 import type { DeadLetter } from 'waybill'
-import { need, withOption } from '../support/servers.js'
 import { range } from '../support/fixture.js'
+import { need, withOption } from '../support/servers.js'
 import { quiet, until, untilCount } from '../support/wait.js'
 import type { App } from './app.js'
 import { FAILURE, GROUPS, type ContractName, type Group, type Payload } from './contracts.js'
 import { Deployment, nameOf, needBrokers } from './deployment.js'
-import { needReleases } from './release-builds.js'
 import { useProjects } from './projects.js'
 import type { Delivered, Outgoing, Run, Sent } from './protocol.js'
+import { needReleases } from './release-builds.js'
 
 const stores = await need('postgres', 'redis')
 const brokers = await needBrokers()

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { planOf, subscriptionOf } from '@waybill/core/transport'
+import { planOf, subscriptionOf } from '@waybill/core/internal'
 import { expect, onTestFinished, test } from 'vitest'
 import { createBus, event, transportFromUrl } from 'waybill'
 import { z } from 'zod'

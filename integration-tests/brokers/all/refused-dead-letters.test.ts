@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { channelOf, type Connection, type Transport } from '@waybill/core/transport'
+import { channelOf, type Connection, type Transport } from '@waybill/core/internal'
 import { startServer } from '@waybill/lab'
 import { expect, onTestFinished, test } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl } from 'waybill'

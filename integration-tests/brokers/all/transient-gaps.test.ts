@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { deferred, type ConnectionContext, type Transport } from '@waybill/core/transport'
+import { deferred, type ConnectionContext, type Transport } from '@waybill/core/internal'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { createBus, event, transportFromUrl } from 'waybill'
 import { z } from 'zod'

@@ -3,8 +3,8 @@ import pg from 'pg'
 import { createBus, transportFromUrl, type Context, type Transaction } from 'waybill'
 import { postgresStore } from 'waybill/postgres'
 import { GROUP, Transfer, Transferred, type TransferData } from './contracts.js'
-import { RunLog } from './run-log.js'
 import type { ProcessSettings, Step } from './plan.js'
+import { RunLog } from './run-log.js'
 
 const { role, delivery, broker, postgres, namespace, directory } = JSON.parse(process.argv[2] ?? '') as ProcessSettings
 const runLog = new RunLog(directory)

@@ -77,7 +77,7 @@ export const kafkaJvm = {
 export const erlangFlags = '+sbwt none +sbwtdcpu none +sbwtdio none'
 
 /** PostgreSQL's settings. */
-export const postgresArguments = ['-c', 'max_connections=300'] as const
+export const postgresArguments = ['-c', 'max_connections=500'] as const
 
 /** Valkey's and Redis's settings. With `everysec`, a write can be acknowledged before it has left the process. */
 export const redisArguments = ['--appendonly', 'yes', '--appendfsync', 'always'] as const

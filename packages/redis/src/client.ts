@@ -1,5 +1,5 @@
 import type { StorageContext } from '@waybill/core/storage'
-import { ignore, messageOf, WaybillError, within } from '@waybill/core/transport'
+import { ignore, messageOf, WaybillError, within } from '@waybill/core/internal'
 
 /** What Waybill uses of an `ioredis` or `iovalkey` client, or of a `redis` one. Waybill never closes the client. */
 export type RedisClient = { on(event: 'error', listener: () => void): unknown } & (

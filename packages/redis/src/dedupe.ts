@@ -1,5 +1,5 @@
 import { duration, type Dedupe } from '@waybill/core/storage'
-import { parseOptions } from '@waybill/core/transport'
+import { parseOptions } from '@waybill/core/internal'
 import { z } from 'zod'
 import { commandRunner, type RedisClient } from './client.js'
 import { RedisGuard } from './guard.js'

@@ -1,5 +1,5 @@
 import { backOff, type Claim, type IdempotencyStore, type StorageContext } from '@waybill/core/storage'
-import { ignore, lifetime, sleep } from '@waybill/core/transport'
+import { ignore, lifetime, sleep } from '@waybill/core/internal'
 import { randomUUID } from 'node:crypto'
 import { claimOn, type KeyClaim } from './claims.js'
 import type { RunCommand } from './client.js'
