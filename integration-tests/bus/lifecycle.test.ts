@@ -8,7 +8,7 @@ import {
   type Clock,
   type ConnectionContext,
   type Transport,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 import { advance, AT_LEAST_ONCE, broken, never, ONE, Ordered, Plain, refusal, rig, settle, tampered } from './rig.js'
 import { tamperedConsumer, track, until, useRig, watched } from './rig.js'
 

@@ -78,13 +78,13 @@ describe('a handler that blocks the event loop', () => {
     const { bus, record } = rig({ transport })
     const letters = record('dead-lettered')
     let [runs, claims] = [0, 0]
-    const guard = {
+    const store = {
       name: 'tests',
       ping: () => Promise.resolve(),
       once: async (_: unknown, work: (tx: undefined) => Promise<void>) =>
         claims++ % 2 === 0 ? 'busy' : work(undefined).then(() => 'done'),
     }
-    const dedupe = { open: () => guard } as unknown as Dedupe
+    const dedupe = { open: () => store } as unknown as Dedupe
     bus.handle(Ordered, { ...AT_LEAST_ONCE, dedupe }, async () => {
       runs++
       block()

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { command, RetryAfterError } from 'waybill'
 import { memory } from 'waybill/memory'
-import { deferred, type Intake } from '@waybill/core/transport'
+import { deferred, type Intake } from '@waybill/core/internal'
 import { advance, AT_LEAST_ONCE, broken, never, ONE, Ordered, Plain, refusal, rig, settle, step } from './rig.js'
 import { tampered, tamperedConsumer, track, until, useRig, type Rig } from './rig.js'
 

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest'
 import { command, PermanentError, type Context } from 'waybill'
 import { memory } from 'waybill/memory'
-import { deferred, type Intake } from '@waybill/core/transport'
+import { deferred, type Intake } from '@waybill/core/internal'
 import { advance, all, AT_LEAST_ONCE, broken, Happened, lettersOf, never, ONE, Ordered, Plain, rig } from './rig.js'
 import { sendError, settle, standard, tampered, tamperedConsumer, track, until, useRig, watched } from './rig.js'
 

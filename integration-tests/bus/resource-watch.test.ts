@@ -43,7 +43,7 @@ function withRoutes(): Routes {
   return routes
 }
 
-/** In this mode a subscription has no journal, which a bus with `provision: false` would miss. */
+/** In this mode a subscription has no crash log, which a bus with `provision: false` would miss. */
 function subscribe(bus: Bus, contract = Happened): ReturnType<Bus['subscribe']> {
   return bus.subscribe(contract, { delivery: 'at-most-once' }, () => undefined)
 }

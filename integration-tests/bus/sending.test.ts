@@ -1,7 +1,7 @@
 import { getEventListeners } from 'node:events'
 import { describe, expect, it } from 'vitest'
 import { command } from 'waybill'
-import { deferred } from '@waybill/core/transport'
+import { deferred } from '@waybill/core/internal'
 import { z } from 'zod'
 import { advance, all, Anything, AT_LEAST_ONCE, bodyOf, broken, never, ONE, Ordered, Plain, rig } from './rig.js'
 import { sendError, settle, standard, track, until, useRig, watched, type Step } from './rig.js'

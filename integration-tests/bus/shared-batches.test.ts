@@ -1,4 +1,4 @@
-import { deferred, type Message, type SendResult } from '@waybill/core/transport'
+import { deferred, type Message, type SendResult } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import {

@@ -1,4 +1,4 @@
-import { commandSubscription } from '@waybill/core/transport'
+import { commandSubscription } from '@waybill/core/internal'
 import { describe, expect, it } from 'vitest'
 import { command, PermanentError } from 'waybill'
 import { memory } from 'waybill/memory'

@@ -1,4 +1,4 @@
-import { messageOf, WaybillError } from '@waybill/core/transport'
+import { messageOf, WaybillError } from '@waybill/core/internal'
 
 /** Anything that runs a statement whose parameters are `$1`, `$2` and so on. */
 export interface Queryable {
@@ -46,7 +46,7 @@ export interface TransactionOptions {
   readonly opening: string
 }
 
-/** The two kinds of database behind one face. */
+/** One interface for a `pg` pool and for PGlite. */
 export interface Driver {
   /** How many transactions handlers may hold at once. */
   readonly capacity: number
@@ -63,8 +63,14 @@ export interface Driver {
   transaction<T>(options: TransactionOptions, work: (tx: OpenTransaction) => Promise<T>): Promise<T>
 }
 
+class StoreUnavailable extends WaybillError {
+  constructor(cause: unknown) {
+    super('STORE_UNAVAILABLE', `Cannot use Postgres: ${messageOf(cause)}`, { cause })
+  }
+}
+
 export function unavailable(cause: unknown): WaybillError {
-  return new WaybillError('STORE_UNAVAILABLE', `Cannot use Postgres: ${messageOf(cause)}`, { cause })
+  return new StoreUnavailable(cause)
 }
 
 /** The code of an error that Postgres itself has sent. */
@@ -76,8 +82,4 @@ export function sqlStateOf(error: unknown): string | undefined {
 export class RolledBack extends Error {}
 
 /** Postgres ended the session because its transaction outlasted one of the database's time limits. */
-export class TimedOut extends WaybillError {
-  constructor(cause: unknown) {
-    super('STORE_UNAVAILABLE', `Cannot use Postgres: ${messageOf(cause)}`, { cause })
-  }
-}
+export class TimedOut extends StoreUnavailable {}

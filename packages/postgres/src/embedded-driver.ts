@@ -1,4 +1,4 @@
-import { unlessAborted } from '@waybill/core/transport'
+import { unlessAborted } from '@waybill/core/internal'
 import { RolledBack, unavailable, type Driver, type Embedded, type Query, type Queryable } from './database.js'
 
 /** PGlite has one connection, in this process. A wait for it is a queue and never an outage, so it has no time limit. */
@@ -13,7 +13,8 @@ export function embeddedDriver(database: Embedded): Driver {
         const query = queryOn(tx)
         const opened = await query(opening)
         const result = await unlessAborted(work({ query, raw: tx, opened }), signal)
-        // Not every PGlite tells that its commit was a rollback. In a failed transaction, any statement fails.
+        // Some PGlite versions do not report that a commit rolled back. Any statement fails in a failed transaction, so
+        // run one.
         await tx.query('select').catch(() => Promise.reject(new RolledBack()))
         return result
       }),

@@ -1,5 +1,5 @@
 import { existingResource } from '@waybill/core/storage'
-import { parseOptions, type Channel, type Message } from '@waybill/core/transport'
+import { parseOptions, type Channel, type Message } from '@waybill/core/internal'
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 

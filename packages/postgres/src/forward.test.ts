@@ -1,4 +1,4 @@
-import { WaybillError, type Channel, type Message } from '@waybill/core/transport'
+import { WaybillError, type Channel, type Message } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { keyHashOf, writeEnvelope } from './envelope.js'
@@ -65,7 +65,7 @@ it('sends a row only after those before it of its key are confirmed, and stops a
   )
 })
 
-it('begins no row once it is no longer wanted', async () => {
+it('begins no row once it may not continue', async () => {
   let sends = 0
   const rows = [rowOf(0, 'a'), rowOf(1, 'a')]
   const { sent } = await forwardRows(

@@ -13,7 +13,7 @@ export interface Forwarded {
 
 /**
  * Sends all keys at once, and the rows of one key each after the one before is confirmed. A key stops at its first
- * failure, and no row begins once `wanted` says no.
+ * failure, and no row starts once `mayContinue` returns false.
  */
 export async function forwardRows(
   rows: readonly Row[],

@@ -1,4 +1,4 @@
-import { deferred, ignore, WaybillError } from '@waybill/core/transport'
+import { deferred, ignore, WaybillError } from '@waybill/core/internal'
 import type { Transaction } from '@waybill/core/storage'
 import { sqlStateOf, type Queryable } from './database.js'
 import { controlsSavepoint, controlsTransaction } from './statements.js'
@@ -7,14 +7,15 @@ const IN_FAILED_TRANSACTION = '25P02'
 
 const handlerTransactions = new WeakMap<Transaction, HandlerTransaction>()
 
-/** The fence of a handler's `ctx.tx`, which runs one statement at a time, and none after its transaction. */
+/** The `HandlerTransaction` behind a handler's `ctx.tx`, if `tx` is one. */
 export function handlerTransactionOf(tx: Transaction): HandlerTransaction | undefined {
   return handlerTransactions.get(tx)
 }
 
 /**
- * Stands between a handler and its connection. Once the transaction is over the connection belongs to someone else,
- * and a late statement of a handler that timed out would commit with their work.
+ * The `ctx.tx` of a handler. It runs one statement at a time, and refuses statements once the transaction is over. The
+ * connection then belongs to someone else, and a late statement of a handler that timed out would commit with their
+ * work.
  */
 export class HandlerTransaction {
   /** The error that last failed the transaction, whether or not the handler let it through. */
@@ -42,7 +43,8 @@ export class HandlerTransaction {
   close(): Promise<unknown> | undefined {
     this.closed = true
     if (this.pending.size === 0 && this.held === undefined) return undefined
-    // Whatever was to follow that statement will be refused, so a commit could keep a debit without its credit.
+    // The statements that were to follow the running one will be refused, so a commit could keep a debit without its
+    // credit.
     this.violate('The handler returned while a statement was still running. Await every ctx.tx.query().')
     return Promise.allSettled(this.pending)
   }

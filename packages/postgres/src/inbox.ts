@@ -6,7 +6,7 @@ import {
   type StorageContext,
   type Transaction,
 } from '@waybill/core/storage'
-import { messageOf, WaybillError, within } from '@waybill/core/transport'
+import { messageOf, WaybillError, within } from '@waybill/core/internal'
 import { createHash } from 'node:crypto'
 import { RolledBack, sqlStateOf, TimedOut, unavailable, type Database, type Driver } from './database.js'
 import { HandlerTransaction } from './handler-transaction.js'
@@ -38,7 +38,7 @@ export class Inbox implements IdempotencyStore<Transaction> {
   readonly name = 'Postgres'
   private readonly slots: Semaphore
   private readonly keepMsBySubscription = new Map<string, number>()
-  /** Why the last ping that failed did so. */
+  /** The error of the last ping that failed. */
   private outage: unknown
 
   constructor(
@@ -61,7 +61,7 @@ export class Inbox implements IdempotencyStore<Transaction> {
     }
   }
 
-  /** It is on record, since each bus on the schema cleans up the ids of all. */
+  /** The retention is stored in a table, since each bus on the schema deletes the expired ids of all buses. */
   async keepIds(subscription: string, ms: number): Promise<void> {
     const keepMs = Math.ceil(Math.min(ms, LONGEST_RETENTION_MS))
     this.keepMsBySubscription.set(subscription, keepMs)
@@ -126,11 +126,11 @@ export class Inbox implements IdempotencyStore<Transaction> {
     } catch (error) {
       if (handlerTx === undefined) {
         const failure = hasCode(error, 'STORE_UNAVAILABLE') ? error : unavailable(error)
-        // Above read committed, so ends a claim whose snapshot is just older than another copy's commit.
+        // Above read committed, a claim fails like this when its snapshot is just older than another copy's commit.
         if (sqlStateOf(failure.cause) === SERIALIZATION_FAILURE) return 'busy'
         throw failure
       }
-      // A handler that waits for a silent database times out through no fault of its own, even if it is back by now.
+      // A timeout during an outage of the database is not the handler's fault, even if the database is back by now.
       if (error instanceof TimedOut || hasCode(claim.interrupted.reason, 'HANDLER_TIMEOUT')) {
         if (this.outage !== outageBefore) throw this.outage
         await this.ping()

@@ -1,5 +1,5 @@
 import type { StorageContext } from '@waybill/core/storage'
-import { parseOptions, sleep, WaybillError, within } from '@waybill/core/transport'
+import { parseOptions, retry, WaybillError, within } from '@waybill/core/internal'
 import { z } from 'zod'
 import { sqlStateOf, unavailable, type Driver, type Query } from './database.js'
 import { schemaName } from './options.js'
@@ -50,19 +50,18 @@ export async function migrate(
         `Unless migrate is false, "waybill topology apply" does it too.`,
     )
   }
-  // All who use a table queue behind a migration that waits for it. So the wait is short at first, and grows only if
-  // the transactions of running processes outlast it.
-  for (let lockWaitMs = FIRST_LOCK_WAIT_MS; ; lockWaitMs *= 2) {
-    try {
-      await applyMissing(driver, schema, lockWaitMs, context)
-      return
-    } catch (error) {
-      const isLocked = LOCK_FAILURES.includes(sqlStateOf((error as Error).cause) ?? '')
-      if (!isLocked || 2 * lockWaitMs > LONGEST_WAIT_MS) throw error
+  // Every user of a table queues behind a migration that waits for its lock. So the lock timeout is short at first, and
+  // grows only if the transactions of running processes outlast it.
+  let lockWaitMs = FIRST_LOCK_WAIT_MS / 2
+  await retry(() => applyMissing(driver, schema, (lockWaitMs *= 2), context), {
+    ...context,
+    when: (error) =>
+      LOCK_FAILURES.includes(sqlStateOf((error as Error).cause) ?? '') && 2 * lockWaitMs <= LONGEST_WAIT_MS,
+    backoff() {
       context.logger.warn({ schema }, "The migration of Waybill's tables waits for transactions that use them")
-      await sleep(context.clock, lockWaitMs, context.signal)
-    }
-  }
+      return lockWaitMs
+    },
+  })
 }
 
 async function applyMissing(

@@ -1,5 +1,5 @@
 import { duration } from '@waybill/core/storage'
-import { parseOptions } from '@waybill/core/transport'
+import { parseOptions } from '@waybill/core/internal'
 import { z } from 'zod'
 
 /** Options of `postgresStore`. */
@@ -18,7 +18,7 @@ export interface PostgresStoreOptions {
   timeoutMs?: number
 }
 
-/** A hundred years stand for ever, and still give a date. */
+/** A hundred years mean "for ever", and still give a valid date. */
 export const LONGEST_RETENTION_MS = 100 * 365 * 86_400_000
 
 /** Narrow enough that a name between double quotes can stand in SQL. */

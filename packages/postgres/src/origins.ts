@@ -1,5 +1,5 @@
 import type { BrokerMarkers, OutboxBroker, StoreContext } from '@waybill/core/storage'
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from '@waybill/core/internal'
 import { createHash, randomBytes } from 'node:crypto'
 import type { Driver, Query } from './database.js'
 
@@ -9,7 +9,7 @@ export interface Condition {
   readonly values: readonly unknown[]
 }
 
-/** Whether this bus's broker has each marker on record. `certain`: no answer is a guess. */
+/** Which of the registered markers are on this bus's broker. `certain`: the broker answered for each. */
 interface MarkerLookup {
   readonly found: Map<string, boolean>
   readonly certain: boolean
@@ -39,7 +39,7 @@ export class Origins {
   private provisional: string | undefined
   private found = new Map<string, boolean>()
   private identified: { readonly on: BrokerMarkers; readonly done: Promise<void> } | undefined
-  /** What has failed on a marker, and was logged. */
+  /** The actions on markers that have failed, so that each is logged once. */
   private readonly failures = new Set<string>()
 
   constructor(
@@ -153,7 +153,7 @@ export class Origins {
     )
   }
 
-  /** `earlier` spares a second look for the markers that it has. */
+  /** Asks the broker for each registered marker, except those that `earlier` has an answer for. */
   private async lookUp(query: Query, broker: BrokerMarkers, earlier?: MarkerLookup): Promise<MarkerLookup> {
     const [namespace, , transport, address] = this.columns
     const registered = await query<{ marker: string; hasOwnAddress: boolean }>(

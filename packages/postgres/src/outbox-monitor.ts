@@ -1,5 +1,5 @@
 import type { StoreContext } from '@waybill/core/storage'
-import { ignore, repeat, sleep } from '@waybill/core/transport'
+import { ignore, repeat, sleep } from '@waybill/core/internal'
 import type { Driver } from './database.js'
 import type { Origins } from './origins.js'
 import type { Outbox } from './outbox.js'
@@ -27,7 +27,7 @@ interface Status {
   readonly shared: boolean
 }
 
-/** Gives the relay's heartbeat, and tells `health()` of rows that will not move by themselves. */
+/** Writes the relay's heartbeat, and reports to `health()` the rows that will not move without an operator. */
 export class OutboxMonitor {
   /** Whether the namespace has origins on another broker. */
   shared = false
@@ -49,7 +49,7 @@ export class OutboxMonitor {
       if (signal.aborted) return
       const isDue = clock.monotonic() - refreshedAt > REFRESH_INTERVAL_MS
       if (isDue) refreshedAt = clock.monotonic()
-      // A broker that is slow to answer must not delay the heartbeat. The link reports its trouble.
+      // Not awaited, since a slow broker must not delay the heartbeat. The link reports the broker's errors.
       void (isDue ? this.origins.refresh() : this.origins.identify()).catch(ignore)
       await this.check()
     }

@@ -1,5 +1,5 @@
 import type { OutboxSend, Transaction } from '@waybill/core/storage'
-import { ignore, type Channel, type Message } from '@waybill/core/transport'
+import { ignore, type Channel, type Message } from '@waybill/core/internal'
 import { randomUUID } from 'node:crypto'
 import { keyHashOf, writeEnvelope } from './envelope.js'
 import { handlerTransactionOf } from './handler-transaction.js'
@@ -69,7 +69,8 @@ export class OutboxWriter {
   }
 
   private async write(tx: Transaction, token: Token, values: unknown[]): Promise<void> {
-    // An error would fail whichever transaction the client is in by now, so it serves only where no result can be read.
+    // The test that raises an error is only for drivers whose result cannot be read, since an error would fail
+    // whichever transaction the client is in by now.
     const readable = await token.set
     const test = readable ? 'current_setting($8, true) = $9' : `"${this.schema}".waybill_require_transaction($8, $9)`
     const statement = `with written as (${this.insert} where ${test} returning 1) select exists (select from written) as ok`

@@ -1,5 +1,5 @@
 import { truncate } from '@waybill/core/storage'
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from '@waybill/core/internal'
 import { randomUUID } from 'node:crypto'
 import type { Driver } from './database.js'
 import { identifiersOf, keyHashOf } from './envelope.js'

@@ -1,5 +1,5 @@
 import { hasCode, TimeLimit, type StorageContext } from '@waybill/core/storage'
-import { ignore, unlessAborted } from '@waybill/core/transport'
+import { ignore, unlessAborted } from '@waybill/core/internal'
 import {
   RolledBack,
   sqlStateOf,
@@ -15,7 +15,10 @@ import {
 const SPARE_CONNECTIONS = 2
 const PG_DEFAULT_MAX = 10
 
-/** `pg` reports a broken connection as an event too, and one that nobody hears ends the process. */
+/**
+ * The pools that have an `error` listener. `pg` emits a broken connection as an event, and an unheard one ends the
+ * process.
+ */
 const listenedTo = new WeakSet<Pool>()
 
 /** Whether a connection's default isolation is above read committed. */
@@ -63,7 +66,7 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: StorageContex
     }
   }
 
-  /** A commit that Postgres has not refused may have happened. Only the next try, which finds the id or not, can tell. */
+  /** A commit without an answer may have happened. Only the next try can tell, by whether it finds the message's id. */
   async function commit(client: PoolClient): Promise<void> {
     const { command } = await limit.bound(client.query('commit')).catch((error: unknown) => {
       throw sqlStateOf(error) === undefined ? unavailable(error) : error
@@ -101,9 +104,10 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: StorageContex
           keep()
           return result
         } catch (error) {
-          // A statement may still be running, and a rollback would queue behind it. Closing the connection does not.
+          // Close the connection without a rollback, since a rollback would queue behind a statement that is still
+          // running.
           if (signal.aborted || hasCode(error, 'STORE_UNAVAILABLE')) throw error
-          // This also tells a fault of the work from a fault of the connection.
+          // If the rollback fails too, the fault is the connection's and not the handler's.
           await query('rollback')
           keep()
           throw error

@@ -1,5 +1,5 @@
 import { backOff, type OutboxBroker, type StoreContext } from '@waybill/core/storage'
-import { ignore, lifetime, repeat, sleep } from '@waybill/core/transport'
+import { ignore, lifetime, repeat, sleep } from '@waybill/core/internal'
 import { forwardRows } from './forward.js'
 import type { Origins } from './origins.js'
 import type { OutboxMonitor } from './outbox-monitor.js'
@@ -41,7 +41,7 @@ export class Relay {
     this.polling = repeat(step, { clock, signal, report: (error) => this.context.report('Reading the outbox', error) })
   }
 
-  /** Looks now, since this process has just committed rows. */
+  /** Polls at once, since this process has just committed rows. */
   wake(): void {
     this.idle?.abort()
   }
@@ -73,11 +73,14 @@ export class Relay {
     }
   }
 
-  /** Each channel has a pump of its own, so that one in trouble holds up no other. Never rejects. */
+  /**
+   * Relays one channel until it is empty. Each channel has its own loop, so that a failing one holds up no other. Never
+   * rejects.
+   */
   private async relayChannel(channel: string): Promise<void> {
     const report = (error: unknown): void => this.context.report(`Relaying to ${channel}`, error)
     let failures = 0
-    // A channel at its cap takes some rows of each batch, and must not be left idle for ever longer.
+    // Any progress resets the backoff, since a channel at its cap takes only some rows of each batch.
     const progressed = (): void => void (failures = 0)
     for (;;) {
       try {
@@ -130,7 +133,7 @@ export class Relay {
     return rows.length > 0
   }
 
-  /** Deals with the rows that may not be sent as they are. True if there were some, and the batch must be read again. */
+  /** Adopts the first release's rows, and blocks rows behind a set-aside one. True if the batch must be read again. */
   private async prepareRows(rows: readonly WaitingRow[]): Promise<boolean> {
     if (rows.some(({ marker }) => this.origins.isNew(marker))) {
       await this.origins.refresh()

@@ -1,10 +1,10 @@
 import type { StoreContext } from '@waybill/core/storage'
-import { repeat, sleep } from '@waybill/core/transport'
+import { repeat, sleep } from '@waybill/core/internal'
 import type { Driver } from './database.js'
 import type { Settings } from './options.js'
 
 const BATCH_ROWS = 1000
-const SWEEP_INTERVAL_MS = 60_000
+const CLEAN_UP_INTERVAL_MS = 60_000
 /** Between full batches, so that a large clean-up leaves room for the handlers. */
 const BATCH_PAUSE_MS = 10
 
@@ -24,7 +24,7 @@ export function deleteExpiredIds(
   const inbox = `"${settings.schema}".waybill_inbox`
   const { clock } = context
   let pauseMs = 0
-  const sweep = async (): Promise<void> => {
+  const deleteBatch = async (): Promise<void> => {
     await sleep(clock, pauseMs, signal, 'routine')
     if (signal.aborted) return
     pauseMs = 0
@@ -43,7 +43,7 @@ export function deleteExpiredIds(
          delete from ${inbox} where ctid = any (array (select tid from expired where (needed_until > now()) is not true)))
        select from expired`,
     )
-    pauseMs = expired.length === BATCH_ROWS ? BATCH_PAUSE_MS : SWEEP_INTERVAL_MS
+    pauseMs = expired.length === BATCH_ROWS ? BATCH_PAUSE_MS : CLEAN_UP_INTERVAL_MS
   }
-  return repeat(sweep, { clock, signal, report: (error) => context.report('Cleaning the inbox', error) })
+  return repeat(deleteBatch, { clock, signal, report: (error) => context.report('Cleaning the inbox', error) })
 }

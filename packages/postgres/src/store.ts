@@ -1,5 +1,5 @@
 import type { OutboxAdmin, OutboxBroker, Store, StoreContext, StoreSession, Transaction } from '@waybill/core/storage'
-import { deferred, ignore, lifetime, WaybillError } from '@waybill/core/transport'
+import { deferred, ignore, lifetime, WaybillError } from '@waybill/core/internal'
 import type { Database, Driver, Embedded, Pool } from './database.js'
 import { embeddedDriver } from './embedded-driver.js'
 import { Inbox } from './inbox.js'

@@ -17,10 +17,11 @@ export const MIGRATIONS: readonly ((schema: string) => string[])[] = [
   primary key (namespace, subscription, message_id)
 )`,
     `create index waybill_inbox_expiry on ${schema}.waybill_inbox (expires_at)`,
+    // The limits end a transaction whose process froze or vanished, unless the database has limits of its own. This
+    // call has begun before its statement_timeout is set, so lock_timeout is what bounds its own insert.
+    // The advisory lock makes a second copy of a message return at once. The insert alone would wait, holding a
+    // connection.
     // A function keeps its plan, as a prepared statement would, and also works behind transaction-mode pooling.
-    // The limits end a transaction whose process froze or vanished, unless the database has limits of its own.
-    // This call has begun before its statement_timeout is set, so lock_timeout is what bounds its own insert.
-    // The lock makes a second copy step back at once. The insert alone would have it wait, holding a connection.
     `create function ${schema}.waybill_claim(
   in_namespace bytea, in_subscription bytea, in_id bytea, retention_ms bigint, limit_ms integer
 ) returns text language plpgsql as $$

@@ -16,10 +16,10 @@ import type { Transport } from '../transport/spi/transport.js'
 /** A registered handler, without the means to run it. */
 export type HandlerInfo = Omit<Registration, keyof HandlerTable | 'pauseController'> & { readonly contract: Contract }
 
-/** All that an application needs of a broker, in the order of creation. */
+/** How the broker compares with all that an application needs of it, in the order of creation. */
 export interface Survey {
   readonly findings: readonly Finding[]
-  /** What is refused has no findings. */
+  /** A refused contract or subscription has no findings. */
   readonly refusals: readonly Refusal[]
   /** The store's tables. Absent without a store, or if it was left out. */
   readonly store?: TableState
@@ -34,9 +34,9 @@ export interface Operator extends Sends {
   /** Changes nothing. */
   survey(): Promise<Survey>
   /**
-   * Creates what is missing, and migrates the store unless its `migrate` is false, whatever `provision` says.
-   * It rejects before it creates anything
-   * if there is a refusal, a conflict or a missing resource of someone else's. `created` is told of each resource.
+   * Creates what is missing, and migrates the store unless its `migrate` is false, whatever `provision` says. It
+   * rejects before it creates anything if there is a refusal, a conflict or a missing `existing` resource. `created` is
+   * called for each new resource.
    */
   apply(created: (finding: Finding) => void): Promise<void>
   /** Absent without a store. */

@@ -1,8 +1,8 @@
 import { WaybillError } from '../support/errors.js'
 import type { Application } from './application-types.js'
 
-// The command may come from another copy of Waybill than the application, so the two meet at registered symbols.
-// The number changes with the shape of `Application`.
+// The command may come from another copy of Waybill than the application, so both use registered symbols. The number
+// changes with the shape of `Application`.
 export const APPLICATION = Symbol.for('waybill.application.2')
 const START_FORBIDDEN = Symbol.for('waybill.start-forbidden')
 

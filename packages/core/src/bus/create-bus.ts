@@ -22,7 +22,7 @@ import { Engine } from './engine.js'
 import { busOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
 import type { Bus, BusOptions, TransactionalBus } from './types.js'
 
-/** What handlers that did start get to finish when another subscription's start fails. */
+/** How long handlers that have started get to finish when another subscription fails to start. */
 const FAILED_START_GRACE_MS = 1000
 
 /** Makes a bus. It touches nothing until `start()`. */

@@ -11,7 +11,7 @@ import type { Dedupe, StorageContext } from '../storage/idempotency.js'
 import type { Store, StoreSession, Transaction } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
 
-/** The store and the dedupes of one life of a bus. */
+/** The store and the dedupes of a bus, from one `start()` to its stop. */
 export class Stores {
   readonly session: StoreSession<Transaction> | undefined
   private readonly life = lifetime()
@@ -65,8 +65,8 @@ export class Stores {
   }
 
   /**
-   * Has the inbox keep an id for as long as the channel can bring its message back. A copy can be delayed or
-   * replayed for the whole retention, and then wait in the backlog for as long again.
+   * Makes the inbox keep an id for as long as the channel can bring its message back. A copy can be delayed or replayed
+   * for the whole retention, and then wait in the backlog for as long again.
    */
   async keepIds({ delivery, subscription }: Registration, { connection, provisioner }: Session): Promise<void> {
     if (delivery !== 'effectively-once') return

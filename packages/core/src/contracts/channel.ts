@@ -4,26 +4,30 @@ import { broadcastName, resourceName } from './names.js'
 
 const MARKER_RETENTION_MS = 86_400_000
 const MARKER_CONTRACT = 'waybill.outbox-marker'
-const JOURNAL_SUFFIX = '_journal'
+const CRASH_LOG_SUFFIX = '_journal'
 
 /** All that a broker needs to know of a contract. Plain data, from which alone the topology follows. */
 export interface Channel {
   readonly kind: ContractKind
   /** The contract's name, for people. */
   readonly contract: string
-  /** The stem of the channel's resources: at most 64 of `a-z 0-9 - _`. A journal's has 8 more, and is never ordered. */
+  /**
+   * The stem of the channel's resource names: at most 64 of `a-z 0-9 - _`. A crash log's has 8 more, and is never
+   * ordered.
+   */
   readonly name: string
   readonly ordered: boolean
   /** Absent: the adapter's default, which must never change. */
   readonly partitions: number | undefined
   /** The least time to keep a message. A broker that keeps it longer agrees with the contract. */
   readonly retentionMs: number
-  /** Only a cap that the transport's `caps` lists reaches it. Messages that wait for their time need not count. */
+  /** Set only if the transport's `caps` lists it. Delayed messages and retries need not count against it. */
   readonly maxMessages?: number | undefined
   readonly maxBytes?: number | undefined
   /**
-   * Nothing need be stored, and nothing is ordered, capped, delayed, deferred or dead-lettered. A message may be lost,
-   * also for want of a consumer, but must never be delivered again after its `ack`. The name differs from a durable one's.
+   * A transient channel need not store messages, and is never ordered, capped, delayed, deferred or dead-lettered. A
+   * message may be lost, also when there is no consumer, but must never be delivered again after its `ack`. The
+   * channel's name differs from that of a durable channel of the same contract.
    */
   readonly transient?: boolean | undefined
   /** Read it with `existingOn`. Such a channel is never capped or sent to with a delay. */
@@ -53,8 +57,8 @@ export interface Subscription {
   /** Where the group starts if it is new: at the oldest event, or at a time. Only with the `replay` capability. */
   readonly from?: Position | undefined
   /**
-   * Set for a process's own copy. It has one consumer at a time, is never deferred or dead-lettered, and its plan is
-   * destroyed when the bus stops. Should the process die, its resources must expire or be swept.
+   * Set for a broadcast, which is one process's own copy of an event. It has one consumer at a time, and its resources
+   * are destroyed when the bus stops. If the process dies, they must expire, or another process must delete them.
    */
   readonly broadcast?: Broadcast | undefined
 }
@@ -62,7 +66,7 @@ export interface Subscription {
 /** A place in a log: its oldest message, or the first at or after a time in milliseconds since the epoch. */
 export type Position = 'beginning' | number
 
-/** What an adapter needs to clear up after a broadcast subscriber. */
+/** What an adapter needs to delete the resources of a broadcast subscriber that has died. */
 export interface Broadcast {
   /** The start of the name of each broadcast subscription to this event, in any process, and of nothing else. */
   readonly prefix: string
@@ -102,7 +106,7 @@ function queuesOf({ transient, ordered }: Channel): QueueRole[] {
   return ordered ? ['source', 'dead-letters'] : ['source', 'retry', 'dead-letters']
 }
 
-/** A new subscription each time. */
+/** Gives the subscription a new name at each call. */
 export function broadcastOf(contract: Contract, namespace: string | undefined, lingerMs: number): Subscription {
   const { prefix, name } = broadcastName(namespace, contract.name)
   const channel = channelOf(contract, namespace)
@@ -124,18 +128,18 @@ export function keepsCopies({ queues }: Subscription): boolean {
   return queues.includes('dead-letters')
 }
 
-/** Where the runs of a subscription's suspect messages are noted. Only its dead-letter resources are ever created. */
+/** The queue that holds a subscription's crash log. Only its dead-letter resources are ever created. */
 export function journalOf({ name, channel }: Subscription): Subscription {
-  return lettersOnly(name + JOURNAL_SUFFIX, channel.contract, channel.retentionMs)
+  return deadLettersOnly(name + CRASH_LOG_SUFFIX, channel.contract, channel.retentionMs)
 }
 
-/** A resource that stays empty, by which the outbox recognises a broker. Every broker can keep dead letters. */
+/** The outbox recognises a broker by this marker: an empty dead-letter queue, since every broker has those. */
 export function markerOf(namespace: string | undefined, marker: string): Subscription {
   const contract = MARKER_CONTRACT
-  return lettersOnly(resourceName({ namespace, kind: `marker ${marker}`, contract }), contract, MARKER_RETENTION_MS)
+  return deadLettersOnly(resourceName({ namespace, kind: `marker ${marker}`, contract }), contract, MARKER_RETENTION_MS)
 }
 
-function lettersOnly(name: string, contract: string, retentionMs: number): Subscription {
+function deadLettersOnly(name: string, contract: string, retentionMs: number): Subscription {
   return {
     name,
     group: undefined,
@@ -150,7 +154,7 @@ export function signatureOf(channel: Channel): string {
   return [name, ordered, partitions, retentionMs, maxMessages, maxBytes, existing && JSON.stringify(existing)].join()
 }
 
-/** A subscription as messages to people name it. */
+/** How errors and logs name a subscription. */
 export function titleOf({ channel, group, broadcast }: Subscription): string {
   if (broadcast !== undefined) return `"${channel.contract}" (broadcast)`
   return group === undefined ? `"${channel.contract}"` : `"${channel.contract}" (group "${group}")`

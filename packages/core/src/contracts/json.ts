@@ -51,9 +51,9 @@ export function copyJson(value: unknown, path: PropertyKey[] = []): unknown {
   const copy: Record<string, unknown> = {}
   for (const key of Object.keys(value)) {
     const child = value[key]
-    // An undefined property reads back the same. In an array it would come back as null.
+    // An `undefined` property can be left out, since it reads back as `undefined`. An array item would become `null`.
     if (child === undefined) continue
-    // To assign this one would set the prototype, where `JSON.parse` makes a property.
+    // Assigning `__proto__` would set the prototype, whereas `JSON.parse` makes a property of that name.
     if (key === '__proto__') Object.defineProperty(copy, key, { enumerable: true, writable: true, configurable: true })
     copy[key] = copyChild(child, key, path)
   }
@@ -67,7 +67,7 @@ function copyChild(child: unknown, key: PropertyKey, path: PropertyKey[]): unkno
   return copy
 }
 
-/** What `JSON.parse` made can only be too deep, or hold a number that overflowed. */
+/** A result of `JSON.parse` can have only two faults: too much nesting, or a number that overflowed. */
 function checkParsed(value: unknown, depth: number): void {
   if (value === Infinity || value === -Infinity) throw new Error(`a number in the payload reads as ${value}`)
   if (typeof value !== 'object' || value === null) return

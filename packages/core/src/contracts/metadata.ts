@@ -7,8 +7,8 @@ const MAX_HEADERS = 64
 export const MAX_ERROR_BYTES = 2048
 
 /**
- * What an adapter keeps free under its broker's size limit. The metadata of a dead letter fit in it at their
- * largest, with every byte percent-encoded.
+ * The bytes that an adapter keeps free under its broker's size limit. The largest metadata of a dead letter fit in
+ * them, even with every byte percent-encoded.
  */
 export const METADATA_RESERVE_BYTES = 64 * 1024
 

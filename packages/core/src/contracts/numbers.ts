@@ -9,9 +9,9 @@ const LONG_INTEGER = /^-?\d{16,}$/
 /** The most significant digits that `toPrecision` gives. */
 const MAX_PRECISION = 100
 
-/** The numbers of a body that need care, as they were written. */
+/** The numbers of a body that a double may not hold, as they were written. */
 export interface LongNumbers {
-  /** Those that the schema gets as strings. */
+  /** The numbers that the schema gets as strings. */
   readonly quoted: readonly string[]
   /** Integers that JavaScript itself would write so. They stay numbers, though a conversion can give other digits. */
   readonly unquoted: readonly string[]

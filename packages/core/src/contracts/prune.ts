@@ -5,8 +5,8 @@ import { trackReads, type Reads } from './reads.js'
 import { validate } from './validate.js'
 import { equalsJson, forEachValue, isPlain } from './values.js'
 
-/** Each trial runs the schema once more. */
-const MAX_TRIALS = 64
+/** Bounds the bisection, in which each step runs the schema once more. */
+const MAX_STEPS = 64
 
 const INVALID = Symbol('invalid')
 
@@ -14,7 +14,7 @@ const INVALID = Symbol('invalid')
 const PROBE = NaN
 
 /** Keys of a payload, each named by its path with `*` for an index, so that the items of a list are treated alike. */
-type Places = Pick<ReadonlySet<string>, 'has'>
+type KeyPaths = Pick<ReadonlySet<string>, 'has'>
 
 /**
  * What to send for a payload that its schema changes into `output`. It holds nothing that the schema drops, and it
@@ -31,7 +31,7 @@ export async function prune(contract: Contract, payload: unknown, output: unknow
 
   // The schema transforms, so the receiver needs the input.
   const reads = await trackReads(contract, payload)
-  const edit = (fill: Places, drop: Places, probe?: number): Edited =>
+  const edit = (fill: KeyPaths, drop: KeyPaths, probe?: number): Edited =>
     edited(payload, output, reads, { fill, drop, probe })
   const none = new Set<string>()
   const { fillable, droppable } = edit(none, none)
@@ -44,7 +44,8 @@ export async function prune(contract: Contract, payload: unknown, output: unknow
     }
     return isDeepStrictEqual(result, output) || agrees(result, output, await outputOf(copyJson(payload)))
   })
-  // Leaving a key out is no proof by itself, since its value may only happen to be the sender's default.
+  // An equal output without a key does not prove the key unused, since its value may equal the default. So each key is
+  // also replaced by `PROBE`.
   const dropped = await acceptedOf(
     isComparable(output) ? [...droppable] : [],
     async (drop) =>
@@ -55,10 +56,10 @@ export async function prune(contract: Contract, payload: unknown, output: unknow
 }
 
 interface Edits {
-  /** These get the output's value. */
-  readonly fill: Places
-  /** These are left out, or get the `probe` if there is one. */
-  readonly drop: Places
+  /** The keys that get the output's value. */
+  readonly fill: KeyPaths
+  /** The keys that are left out, or get the `probe` if there is one. */
+  readonly drop: KeyPaths
   readonly probe: number | undefined
 }
 
@@ -75,23 +76,23 @@ interface Edited {
 function edited(payload: unknown, output: unknown, reads: Reads, { fill, drop, probe }: Edits): Edited {
   const found = { filledPaths: [] as string[][], fillable: new Set<string>(), droppable: new Set<string>() }
 
-  function filling(path: string[], place: string): boolean {
-    found.fillable.add(place)
-    if (fill.has(place)) found.filledPaths.push(path)
-    return fill.has(place)
+  function filling(path: string[], keyPath: string): boolean {
+    found.fillable.add(keyPath)
+    if (fill.has(keyPath)) found.filledPaths.push(path)
+    return fill.has(keyPath)
   }
 
-  function visit(input: unknown, path: string[], place: string): unknown {
+  function visit(input: unknown, path: string[], keyPath: string): unknown {
     if (typeof input !== 'object' || input === null) {
       const made = at(output, path)
       const isReplaced = made !== input && made !== undefined && Object(made) !== made && made === jsonOf(made)
-      return isReplaced && filling(path, place) ? made : input
+      return isReplaced && filling(path, keyPath) ? made : input
     }
-    if (Array.isArray(input)) return input.map((item, index) => visit(item, [...path, String(index)], `${place}*`))
+    if (Array.isArray(input)) return input.map((item, index) => visit(item, [...path, String(index)], `${keyPath}*`))
     const read = reads.get(input)
     const entries: [string, unknown][] = []
     for (const [key, child] of Object.entries(input)) {
-      const here = place + JSON.stringify(key)
+      const here = keyPath + JSON.stringify(key)
       if (read?.has(key) === false) continue
       if (at(output, [...path, key]) === undefined) found.droppable.add(here)
       if (!drop.has(here)) entries.push([key, visit(child, [...path, key], here)])
@@ -99,7 +100,7 @@ function edited(payload: unknown, output: unknown, reads: Reads, { fill, drop, p
     }
     for (const key of read ?? []) {
       const value = key in input ? undefined : jsonOf(at(output, [...path, key]))
-      if (value !== undefined && filling([...path, key], place + JSON.stringify(key))) entries.push([key, value])
+      if (value !== undefined && filling([...path, key], keyPath + JSON.stringify(key))) entries.push([key, value])
     }
     return Object.fromEntries(entries)
   }
@@ -108,10 +109,10 @@ function edited(payload: unknown, output: unknown, reads: Reads, { fill, drop, p
 }
 
 /** As many of the candidates as `accepts` takes together, found by bisection. */
-async function acceptedOf(candidates: string[], accepts: (some: Places) => Promise<boolean>): Promise<Places> {
+async function acceptedOf(candidates: string[], accepts: (some: KeyPaths) => Promise<boolean>): Promise<KeyPaths> {
   let accepted = new Set<string>()
   const pending = candidates.length === 0 ? [] : [candidates]
-  for (let trials = 0, next = pending.shift(); next && trials < MAX_TRIALS; trials++, next = pending.shift()) {
+  for (let steps = 0, next = pending.shift(); next && steps < MAX_STEPS; steps++, next = pending.shift()) {
     const more = new Set([...accepted, ...next])
     if (await accepts(more)) accepted = more
     else if (next.length > 1) pending.push(next.slice(0, next.length >> 1), next.slice(next.length >> 1))

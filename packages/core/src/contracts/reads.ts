@@ -12,23 +12,23 @@ export async function trackReads(contract: Contract, payload: unknown): Promise<
   function tracked(value: unknown): unknown {
     if (typeof value !== 'object' || value === null) return value
     if (Array.isArray(value)) return value.map(tracked)
-    const note = <Key>(key: Key): Key => {
+    const record = <Key>(key: Key): Key => {
       if (typeof key === 'string') reads.set(value, (reads.get(value) ?? new Set<string>()).add(key))
       return key
     }
     const copy = Object.fromEntries(Object.entries(value).map(([key, child]) => [key, tracked(child)]))
     return new Proxy(copy, {
-      get: (target, key) => Reflect.get(target, note(key)) as unknown,
-      has: (target, key) => Reflect.has(target, note(key)),
-      getOwnPropertyDescriptor: (target, key) => Reflect.getOwnPropertyDescriptor(target, note(key)),
-      ownKeys: (target) => Reflect.ownKeys(target).map(note),
+      get: (target, key) => Reflect.get(target, record(key)) as unknown,
+      has: (target, key) => Reflect.has(target, record(key)),
+      getOwnPropertyDescriptor: (target, key) => Reflect.getOwnPropertyDescriptor(target, record(key)),
+      ownKeys: (target) => Reflect.ownKeys(target).map(record),
     })
   }
 
   const checked = await validate(contract, tracked(payload))
   // A schema that clones its input with `structuredClone` refuses a proxy, and then nothing is known.
   if (!checked.valid) return new Map()
-  // What the schema passed through without looking is the handler's to read.
+  // Count as read whatever the schema passed through unexamined, since the handler may read it.
   forEachValue(checked.value, () => undefined)
   return reads
 }

@@ -44,7 +44,7 @@ export interface DeadLetters {
   purge(selection?: DeadLetterSelection): Promise<number>
 }
 
-/** With no date at all, the contract's `expiresInMs` would apply again. */
+/** The expiry of a redrive with `ignoreExpiry`. Without any date, the contract's `expiresInMs` would apply again. */
 const NEVER = Date.UTC(9999, 0)
 
 /** A bus's listings that are under way, each with the name of its subscription. */
@@ -103,7 +103,7 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
     }
   }
 
-  /** `act` answers whether it is done with the letter. Returns how many were selected. */
+  /** Calls `act` on each selected dead letter. `act` answers whether it has removed that dead letter. */
   async function forEach(
     selection: DeadLetterSelection,
     act: (letter: StoredLetter, queue: DeadLetterQueue) => Promise<boolean>,
@@ -131,7 +131,9 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
     return count
   }
 
-  /** A letter that the broker refuses would be in the way of every later call too, so it keeps back only its own key. */
+  /**
+   * A dead letter that the broker refuses holds back only its own key. Otherwise it would stop every later redrive too.
+   */
   async function redrive(given: unknown): Promise<number> {
     const options = parseSelection('redrive', given)
     const stuckKeys = new Set<string>()
@@ -190,7 +192,7 @@ function dateOf(time: number | undefined): Date | undefined {
   return time === undefined ? undefined : new Date(time)
 }
 
-/** Acts on all at once, except that letters of one key go one after another. Throws only when all have settled. */
+/** Acts on all dead letters at once, but on those of one key in order. Rejects only when all have settled. */
 async function inKeyOrder(letters: StoredLetter[], act: (letter: StoredLetter) => Promise<void>): Promise<void> {
   const tails = new Map<unknown, Promise<void>>()
   for (const letter of letters) {

@@ -1,16 +1,19 @@
 import { ignore } from '../support/async.js'
 
-/** The most that a listing reads ahead to make way. */
+/** The most that `bufferRest` holds in memory. */
 export const MAX_READ_AHEAD_BYTES = 64 * 1024 * 1024
 
 /**
- * A scan that its reader may leave open for any time. A queue can be read only by holding its messages, so a redrive
- * or purge from inside the reader's loop would wait for ever, unless the listing first reads to its end.
+ * A scan of dead letters that its reader may leave open for any time. Some brokers can be scanned only by holding their
+ * messages. A redrive or purge from inside the reader's loop would then wait for ever, unless the listing is first
+ * buffered to its end.
  */
 export class Listing<Item> {
   private readonly ahead: (readonly Item[])[] = []
   private aheadBytes = 0
-  /** Rejected once the scan has failed, so that no reader takes that for its end. */
+  /**
+   * The last read. It stays rejected once the scan has failed, so that no reader takes the failure for the scan's end.
+   */
   private reading: Promise<unknown> = Promise.resolve()
 
   constructor(
@@ -29,7 +32,7 @@ export class Listing<Item> {
   /** Reads the rest into memory, which ends the scan. False if that is too much. */
   async bufferRest(): Promise<boolean> {
     while (this.aheadBytes <= MAX_READ_AHEAD_BYTES) {
-      // A scan that has failed is out of the way too.
+      // A scan that has failed holds no messages either.
       if (!(await this.readPage().catch(() => false))) return true
     }
     return false

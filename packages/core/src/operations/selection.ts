@@ -8,9 +8,9 @@ export interface DeadLetterSelection {
   ids?: readonly string[]
   /** Default: any. */
   refs?: readonly string[]
-  /** Asked of each letter, and must answer at once. Default: any. */
+  /** Called for each dead letter, and must be synchronous. Default: any. */
   where?: (letter: DeadLetter) => boolean
-  /** Ends the work after the letters in hand. The call then resolves with the count so far. Default: none. */
+  /** Ends the work after the present page. The call then resolves with the count so far. Default: none. */
   signal?: AbortSignal
   /** Called after each page of letters, also one that failed half-way. Default: none. */
   onProgress?: (progress: { scanned: number; done: number }) => void
@@ -30,7 +30,7 @@ const shape = {
   onProgress: callback.optional(),
 }
 
-/** A filter that came out empty by mistake must not mean "all". */
+/** A filter that is `undefined` by mistake must not select every dead letter. */
 function isMeant(options: Record<string, unknown>): boolean {
   const filters = ['ids', 'refs', 'where'].filter((name) => name in options)
   const given = (name: string): boolean => options[name] !== undefined

@@ -14,7 +14,7 @@ export interface StatsSource {
   readonly held?: number
 }
 
-/** Never rejects: the outbox's figures matter most when the broker is down, and the other way round. */
+/** Never rejects, since the outbox's figures matter most when the broker is down, and the broker's when the store is. */
 export async function readStats(
   sources: readonly StatsSource[],
   store: { stats(): Promise<StoreStats> } | undefined,
@@ -51,14 +51,14 @@ export async function readStats(
   return withoutUndefined({ subscriptions, store: stored, problems })
 }
 
-/** With no backlog, no partition is fuller than another. */
+/** The fullest partition's backlog over the mean. With no backlog it is 1. */
 export function skewOf(partitions: readonly number[]): number | undefined {
   if (partitions.length === 0) return undefined
   const total = partitions.reduce((sum, backlog) => sum + backlog)
   return total === 0 ? 1 : (Math.max(...partitions) * partitions.length) / total
 }
 
-/** So that `in` and `Object.keys` agree on what is absent. */
+/** Leaves absent figures out, so that `in` and `Object.keys` do not show them. */
 function withoutUndefined<T extends object>(figures: T): T {
   return Object.fromEntries(Object.entries(figures).filter(([, value]) => value !== undefined)) as T
 }

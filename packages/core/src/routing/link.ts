@@ -9,14 +9,14 @@ import type { Connection, Transport } from '../transport/spi/transport.js'
 import { Provisioner } from './provisioning/provisioner.js'
 import { RunningGroups } from './provisioning/running-groups.js'
 
-/** One connection, from its opening until `signal` aborts. */
+/** One connection and its provisioner, from its opening until `signal` aborts. */
 export interface Session {
   readonly connection: Connection
   readonly provisioner: Provisioner
   readonly signal: AbortSignal
 }
 
-/** Keeps one connection to the broker alive for as long as the bus runs. */
+/** Keeps one connection to one transport's broker open, and reconnects, for as long as the bus runs. */
 export class Link {
   readonly groups: RunningGroups
   private readonly life = lifetime()
@@ -32,7 +32,7 @@ export class Link {
     this.groups = new RunningGroups(transport)
   }
 
-  /** The broker as messages to people name it. */
+  /** The broker's name and address, for errors and logs. */
   get title(): string {
     return `${this.transport.name} at ${this.transport.address}`
   }
@@ -41,7 +41,7 @@ export class Link {
     return this.live() !== undefined
   }
 
-  /** Tries once. */
+  /** Makes one attempt to connect. */
   async connect(): Promise<Session> {
     const { transport } = this
     const { service, provision, logger, clock, health } = this.runtime
@@ -70,7 +70,7 @@ export class Link {
   keepAlive(): void {
     const { clock, health } = this.runtime
     const report = (error: unknown): void => {
-      // A ping that meets our own goodbye says nothing of the broker.
+      // A ping that fails because the connection is being closed says nothing about the broker.
       if (!this.closing) health.report(this.title, error)
     }
     void repeat(() => this.watch(report), { clock, signal: this.life.signal, report })
@@ -89,7 +89,7 @@ export class Link {
     return this.current()
   }
 
-  /** Closes politely until `patience` aborts, and then by force. */
+  /** Closes the connection gracefully until `deadline` aborts, and then destroys it. */
   async close(deadline: AbortSignal): Promise<void> {
     this.closing = true
     const closed = promiseTry(() => this.live()?.connection.close())

@@ -3,7 +3,7 @@ import type { BrokerMarkers } from '../storage/outbox.js'
 import type { Link, Session } from './link.js'
 import { deadLettersPlan, Provisioner } from './provisioning/provisioner.js'
 
-/** Gives the markers of the link's present connection: the same object while it lasts, and nothing without one. */
+/** Returns a getter for the broker's markers: the same object while a connection lasts, and `undefined` without one. */
 export function markersOn(link: Link, namespace: string | undefined): () => BrokerMarkers | undefined {
   const bySession = new WeakMap<Session, BrokerMarkers>()
   return () => {
@@ -15,7 +15,7 @@ export function markersOn(link: Link, namespace: string | undefined): () => Brok
         const inspected = await session.provisioner.inspect(deadLettersPlan(topology, markerOf(namespace, marker)))
         return inspected.length > 0 && inspected.every(({ state }) => state !== 'missing')
       },
-      // The store decides whether it may, since `waybill topology apply` does so for a bus that may not.
+      // This provisioner always creates: the store checks `provision`, which `waybill topology apply` overrides.
       create: (marker) => new Provisioner(topology, link.title, true).deadLettersOnly(markerOf(namespace, marker)),
     }
     bySession.set(session, markers)

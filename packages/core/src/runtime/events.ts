@@ -69,7 +69,9 @@ export const EVENT_NAMES = Object.keys({
 
 export type Listener<Name extends keyof BusEvents> = (event: BusEvents[Name]) => unknown
 
-/** Unlike Node's emitter, it keeps a listener that throws or rejects from reaching the pipeline or the process. */
+/**
+ * An event emitter. Unlike Node's, it keeps a listener that throws or rejects from affecting a message or the process.
+ */
 export class Events {
   private readonly listeners = new Map<keyof BusEvents, readonly Listener<never>[]>()
 
@@ -85,7 +87,7 @@ export class Events {
     }
   }
 
-  /** Lets a hot path save itself the making of an event. */
+  /** Lets a hot path skip building an event that nobody listens to. */
   hasListeners(name: keyof BusEvents): boolean {
     return this.listeners.has(name)
   }

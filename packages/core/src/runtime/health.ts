@@ -19,7 +19,7 @@ export interface Health {
 
 export type Phase = 'new' | 'starting' | 'running' | 'stopping' | 'stopped'
 
-/** Collects problems from all parts of a bus. It logs each when it begins and ends, not at each try. */
+/** Collects problems from all parts of a bus. It logs each problem when it begins and ends, and not at each retry. */
 export class HealthRegistry {
   private readonly problems = new Map<string, HealthProblem>()
   private current: Phase = 'new'
@@ -40,7 +40,7 @@ export class HealthRegistry {
     this.changed(this.snapshot())
   }
 
-  /** `undefined` says that the component is well. */
+  /** An `error` of `undefined` says that the component is healthy again. */
   report(component: string, error: unknown): void {
     if (this.idle) return
     const known = this.problems.get(component)

@@ -22,7 +22,7 @@ export interface Runtime {
   readonly telemetry?: Telemetry
 }
 
-/** The runtime for a life of the bus that begins now. */
+/** Adds telemetry if an OpenTelemetry SDK is registered by now. Called at each `start()`. */
 export function withTelemetry(runtime: Runtime): Runtime {
   const telemetry = Telemetry.detect(runtime, runtime.clock)
   return telemetry === undefined ? runtime : { ...runtime, telemetry, clock: detachedClock(runtime.clock) }

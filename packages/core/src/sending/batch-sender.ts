@@ -21,12 +21,12 @@ interface Pending {
   readonly message: Message
   readonly resolve: (receipt: Receipt) => void
   readonly reject: (error: SendError) => void
-  /** Only where a key's sends share a batch. */
+  /** Set only with `idempotentSends`, where a key's sends share a batch. */
   readonly place: QueuePosition | undefined
   group: KeyGroup<Pending> | undefined
   settled: boolean
   deadline: ListNode | undefined
-  /** How many copies have left without the broker saying that it did not store them. */
+  /** How many times the message was sent without the broker saying that it did not store it. */
   unanswered: number
 }
 
@@ -35,10 +35,10 @@ const ADVICE = {
   transient: { unknown: 'It may have been delivered.', rejected: 'It was not sent.' },
 } as const
 
-/** A quota lasts longer than a broken socket, so the backoff starts this many steps further on. */
+/** After `throttled` the backoff starts this many steps further on, since a quota lasts longer than a broken socket. */
 const THROTTLED_STEPS = 2
 
-/** Gets one channel's messages stored: it batches, resends and gives up in bounded time. */
+/** Gets one route's messages stored on the broker: it batches, resends, and gives up after `sendTimeoutMs`. */
 export class BatchSender {
   private readonly batcher: Batcher<Pending | KeyGroup<Pending>>
   private readonly keyGroups: KeyGroups<Pending>
@@ -59,7 +59,7 @@ export class BatchSender {
     const { transport } = link
     const { sendTimeoutMs } = transport.timing
     const flush = (items: (Pending | KeyGroup<Pending>)[]): Promise<void> => this.flush(unpack(items))
-    // A batch belongs to none of its senders' traces, and neither does what the adapter opens for it.
+    // A batch, and any socket that the adapter opens for it, belongs to none of its senders' traces.
     this.batcher = new Batcher(telemetry === undefined ? flush : (items) => detached(() => flush(items)), {
       ...transport.batch,
       sizeOf: (item) => ('items' in item ? item.bytes : wireSize(item.message)),
@@ -75,7 +75,10 @@ export class BatchSender {
     })
   }
 
-  /** With a `place`, the message joins those of its key that are still here, and the next of the key may follow at once. */
+  /**
+   * With a `position`, the message joins the batch of its key's waiting messages, and the key's next send may start at
+   * once.
+   */
   send(own: Message, signal?: AbortSignal, place?: QueuePosition): Promise<Receipt> {
     const message = markedAsOwn(own, this.channel, this.link.transport.name)
     const { promise, resolve, reject } = deferred<Receipt>()
@@ -96,7 +99,7 @@ export class BatchSender {
     if (place === undefined || message.key === undefined) void this.batcher.add(pending)
     else {
       pending.group = this.keyGroups.add(message.key, pending, wireSize(message))
-      // A message that has left waits for its answer, since it may have been stored.
+      // A message that was already sent waits for its own result, since the broker may have stored it.
       place.onFailureAhead = () => {
         if (pending.unanswered === 0) this.failIfBehindFailure(pending)
       }
@@ -118,18 +121,18 @@ export class BatchSender {
       this.report(this.lastError)
       await backOff(this.runtime.clock, throttled ? tries + THROTTLED_STEPS : tries, this.stopped)
     }
-    // Once nothing is being resent, only the link's own checks can tell whether the broker is well.
+    // With nothing left to resend, only the link's pings can tell whether the broker is healthy.
     this.report(undefined)
   }
 
-  /** Resolves to whether a quota is all that held messages back. */
+  /** Resolves to whether every message that is still unsettled was throttled. */
   private async tryOnce(unsettled: () => Pending[]): Promise<boolean> {
     let session: Session | undefined
     let throttled = false
     try {
       session = this.link.current()
       await session.provisioner.channel(this.channel)
-      // During `start()`, or on a broker that came back empty, an event could otherwise leave before they exist.
+      // Set up the bus's own groups first, or an event sent during `start()` or to an emptied broker would miss them.
       for (const group of this.groups) await session.provisioner.subscription(group)
       for (const pending of unsettled()) this.failIfBehindFailure(pending)
       const batch = unsettled()
@@ -137,7 +140,8 @@ export class BatchSender {
       for (const pending of batch) pending.unanswered++
       const messages = batch.map(({ message }) => message)
       const results = await session.connection.send(this.channel, messages)
-      // All are counted first, so that a failure finds the messages behind it known not to be stored.
+      // Count all rejections before settling any, so that sends behind a failed one report `rejected` and not
+      // `unknown`.
       for (const [index, pending] of batch.entries()) if (wasRejected(results[index])) pending.unanswered--
       batch.forEach((pending, index) => this.settle(pending, results[index]))
       throttled = batch.every(({ settled }, index) => settled || results[index]?.status === 'throttled')
@@ -151,7 +155,7 @@ export class BatchSender {
     else if (!throttled)
       for (const group of [undefined, ...this.groups]) session?.provisioner.forget(this.channel, group)
     if (!this.channel.transient) return throttled
-    // No broker drops a second copy of a transient message, so it would run twice.
+    // A transient message that may have been sent is never resent, since no broker would drop the second copy.
     for (const pending of unsettled().filter(({ unanswered }) => unanswered > 0)) {
       this.fail(pending, 'SEND_INTERRUPTED', messageOf(this.lastError), this.lastError)
     }
@@ -170,7 +174,7 @@ export class BatchSender {
       return
     }
     const { id, key, type } = pending.message
-    // After a resend, the copy that the broker already has may well be this send's own.
+    // After a resend, the duplicate that the broker reports may be this send's own first copy.
     const duplicate = result.status === 'duplicate' && pending.unanswered === 1
     this.finish(pending)
     this.telemetry?.stored(result.status === 'duplicate')

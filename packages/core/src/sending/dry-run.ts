@@ -6,7 +6,7 @@ import type { Message } from '../transport/spi/message.js'
 import { buildEnvelope, parseSendOptions, withCheckedHeaders } from './envelope.js'
 import { checkPayload, encodePayload } from './payload.js'
 
-/** Refuses all that a send would refuse before middleware and the broker, and sends nothing. */
+/** Makes the checks that a send makes before the middleware and the broker, and sends nothing. */
 export async function dryRun(
   { channel, transport }: Route,
   contract: Contract,

@@ -59,7 +59,7 @@ export interface SendRequest {
   readonly operation?: Operation | undefined
 }
 
-/** Works out id and key, once. From here on they travel with the message. */
+/** Works out the message's id and key, once. From here on they travel with the message. */
 export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayload, runtime: Runtime): Message {
   const { contract, payload, options, origin } = request
   try {
@@ -92,7 +92,7 @@ export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayl
   }
 }
 
-/** Checked last, since middleware may have added some. The copy is beyond its reach. */
+/** Checks the headers after the middleware, which may add some, and copies them so that it cannot change them later. */
 export function withCheckedHeaders(contract: Contract, message: Message): Message {
   try {
     const headers = { ...message.headers }

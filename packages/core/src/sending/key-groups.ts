@@ -15,7 +15,7 @@ export interface KeyGroup<Item> {
 export class KeyGroups<Item> {
   private readonly queues = new Map<string, { first: KeyGroup<Item>; last: KeyGroup<Item> }>()
 
-  /** `ready` gets a group when all earlier ones of its key have settled. It can still grow until it is closed. */
+  /** `ready` gets a group when all earlier groups of its key have settled. The group can grow until it is closed. */
   constructor(
     private readonly limits: Pick<BatchLimits, 'messages' | 'bytes'>,
     private readonly ready: (group: KeyGroup<Item>) => void,

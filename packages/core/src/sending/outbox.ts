@@ -8,7 +8,7 @@ import type { Receipt } from './types.js'
 
 export type Outbox = Pick<StoreSession<Transaction>, 'beginSend'>
 
-/** The last step of a send with `tx`. Once the insert is under way, only the transaction's end can undo it. */
+/** The last stage of a send with `tx`. Once the insert is under way, only a rollback can undo it. */
 export async function writeToOutbox(
   outbox: OutboxSend | undefined,
   channel: Channel,

@@ -26,7 +26,10 @@ export function encodePayload(contract: Contract, payload: unknown, transport: T
   }
 }
 
-/** Runs the schema, and leaves out what it drops. Synchronous if the schema is, and leaves the payload as it is. */
+/**
+ * Runs the schema, and leaves out the fields that it drops. Synchronous if the schema is, and changes nothing in the
+ * payload.
+ */
 export function checkPayload(contract: Contract, given: Encoded, transport: Transport): Awaitable<CheckedPayload> {
   const sized = ({ body }: Encoded, value: unknown): CheckedPayload => {
     checkSize({ kind: contract.kind, contract: contract.name }, body, transport)
@@ -38,7 +41,7 @@ export function checkPayload(contract: Contract, given: Encoded, transport: Tran
     if (equalsJson(value, given.json)) return sized(given, value)
     return prune(contract, given.json, value).then((json) => sized(encodePayload(contract, json, transport), value))
   }
-  // Some validators strip their input in place.
+  // The schema gets a copy, since some validators strip their input in place.
   const checked = validate(contract, copyJson(given.json))
   return checked instanceof Promise ? checked.then(accept) : accept(checked)
 }

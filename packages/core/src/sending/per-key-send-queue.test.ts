@@ -8,7 +8,7 @@ it('runs one send of a key at a time, in call order, none behind a failure, and 
   })
   await fc.assert(
     fc.asyncProperty(fc.scheduler(), sends, async (scheduler, script) => {
-      const lines = new PerKeySendQueue()
+      const queue = new PerKeySendQueue()
       const trail: [string, string][] = []
       const behindFailure = () => new Error('behind')
       const results = script.map(({ key, fails }, index) => {
@@ -19,7 +19,7 @@ it('runs one send of a key at a time, in call order, none behind a failure, and 
           if (fails) throw new Error('failed')
           return 'sent'
         }
-        return lines.run(key, { start, behindFailure }).catch((error: unknown) => (error as Error).message)
+        return queue.run(key, { start, behindFailure }).catch((error: unknown) => (error as Error).message)
       })
       const expected = script.map(({ key, fails }, index) => {
         if (script.slice(0, index).some((ahead) => ahead.key === key && ahead.fails)) return 'behind'
@@ -30,7 +30,7 @@ it('runs one send of a key at a time, in call order, none behind a failure, and 
         const ran = [...script.keys()].filter((index) => script[index]?.key === key && expected[index] !== 'behind')
         const steps = trail.filter(([of]) => of === key).map(([, step]) => step)
         expect(steps).toEqual(ran.flatMap((index) => [`begin ${index}`, `end ${index}`]))
-        expect(await lines.run(key, { start: () => Promise.resolve('sent'), behindFailure })).toBe('sent')
+        expect(await queue.run(key, { start: () => Promise.resolve('sent'), behindFailure })).toBe('sent')
       }
     }),
     { seed: 1 },

@@ -1,18 +1,18 @@
 import { deferred, onAbort } from '../support/async.js'
 
-/** How one send waits in line. */
+/** One send, as the queue sees it. */
 export interface QueuedSend<T> {
-  /** Called when the send before it has settled, or has let it go ahead. */
+  /** Called when the send ahead has settled, or has called `releaseNext`. */
   readonly start: (position: QueuePosition) => Promise<T>
   /** The error for a send whose predecessor failed. */
   readonly behindFailure: (cause: unknown) => Error
-  /** Lets the caller stop waiting. The place in line is kept, and `go` must fail when its turn comes. */
+  /** Lets the caller stop waiting. The send keeps its position, and `start` must fail when it is called. */
   readonly abort?: { readonly signal: AbortSignal; readonly error: () => Error } | undefined
 }
 
-/** One send's place among those of its key. */
+/** One send's position in its key's queue. */
 export class QueuePosition {
-  /** Set when an earlier send of the key has failed. This one must then not leave. */
+  /** Set when an earlier send of the key has failed. This send must then not go to the broker. */
   failureAhead: { readonly cause: unknown } | undefined
   onFailureAhead: (() => void) | undefined
   behind: QueuePosition | undefined
@@ -36,8 +36,9 @@ export class QueuePosition {
 }
 
 /**
- * Begins the sends of a key in call order, each when the one before is confirmed or has passed its turn on. With two
- * under way apart, a resend of the first would land behind the second. When a send fails, those behind it fail too.
+ * Starts the sends of a key in call order, each when the one ahead is confirmed or has called `releaseNext`. If two
+ * were under way separately, a resend of the first would land behind the second. When a send fails, the sends queued
+ * behind it fail too.
  */
 export class PerKeySendQueue {
   private readonly queues = new Map<string, { last: QueuePosition; unsettled: number }>()
@@ -61,7 +62,7 @@ export class PerKeySendQueue {
       if (--queue.unsettled === 0) this.queues.delete(key)
       position.releaseNext()
     }
-    // The place is taken before `go` runs, since `go` may itself send on this key.
+    // Join the queue before `start` runs, since middleware in `start` may itself send on this key.
     queue.last = position
     queue.unsettled++
     if (ahead === undefined) {

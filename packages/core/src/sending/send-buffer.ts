@@ -7,7 +7,7 @@ export interface SendBufferLimits {
   readonly bytes: number
 }
 
-/** Counts the sends that have not settled, and refuses one too many. */
+/** Counts the sends that have not settled, and refuses a send beyond the limits. */
 export class SendBuffer {
   private messages = 0
   private bytes = 0

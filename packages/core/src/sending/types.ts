@@ -29,7 +29,7 @@ export interface Receipt {
   readonly id: string
   /** The broker has stored the message, or the outbox has, as part of a transaction. False for a transient contract. */
   readonly stored: boolean
-  /** The broker already had this id, and kept only the first message. Only JetStream tells. */
+  /** The broker already had this id, and kept only the first message. Not every broker reports that. */
   readonly duplicate: boolean
 }
 

@@ -2,7 +2,7 @@ import type { Channel } from '../contracts/channel.js'
 import { hasCode, InvalidMessageError } from '../support/errors.js'
 import type { Message } from '../transport/spi/message.js'
 
-/** One send's way into the outbox. */
+/** The write of one send to the outbox, bound to the caller's transaction. */
 export interface OutboxSend {
   /** Rejects, and writes nothing, unless the transaction that was open at the call of `send` still is. */
   write(channel: Channel, message: Message): Promise<void>
@@ -44,7 +44,7 @@ export interface OutboxRow {
   readonly body?: Uint8Array | undefined
 }
 
-/** What an operator does to the rows of a namespace. Each change returns how many rows it met. */
+/** What an operator does to the outbox rows of a namespace. Each change returns how many rows it affected. */
 export interface OutboxAdmin {
   /** Oldest first. */
   list(options: { states: readonly OutboxState[]; bodies: boolean }): AsyncIterable<OutboxRow>

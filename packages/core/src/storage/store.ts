@@ -53,26 +53,26 @@ export interface StoreStats {
 /** `blocked`: they are outdated, and the store may not migrate them. */
 export type TableState = 'current' | 'outdated' | 'blocked'
 
-/** A store for one life of a bus. */
+/** A store, from one `start()` of a bus to its stop. */
 export interface StoreSession<Tx> {
   readonly inbox: IdempotencyStore<Tx>
   tables(): Promise<TableState>
   /** `transport` is one of the context's brokers, and gets the rows that are handed over. */
   outbox(transport: OutboxBroker['transport']): OutboxAdmin
-  /** Makes sure of the tables, and of the broker's marker if there is a connection. */
+  /** As `prepare`, and also finds or creates the marker of each broker that is connected. */
   migrate(): Promise<void>
-  /** Makes sure of the tables. It needs no broker. */
+  /** Checks the tables, and migrates them if it may. It needs no broker. */
   prepare(): Promise<void>
-  /** Has the inbox keep this subscription's ids for at least so long, those that it already holds too. */
+  /** Makes the inbox keep this subscription's ids for at least so long, including those that it already holds. */
   keepIds(subscription: string, ms: number): Promise<void>
-  /** Starts to clean the inbox and to watch the outbox, after each `keepIds`. Sends with `tx` wait for it. */
+  /** Starts the inbox's clean-up and the outbox's monitor. Called after all `keepIds`. Sends with `tx` wait for it. */
   start(): Promise<void>
   startRelay(): void
   /** Called at once by each send with `tx`, before the caller can end the transaction. */
   beginSend(tx: Transaction, transport: OutboxBroker['transport']): OutboxSend
   /** Needs no `start`. Rejects in bounded time if the store does not answer. */
   stats(): Promise<StoreStats>
-  /** Ends the work in the background, after a last look at the outbox. */
+  /** Ends the background work, after the relay has sent one last batch for each channel. */
   stop(): Promise<void>
 }
 

@@ -3,7 +3,7 @@ import { checkHeaders, MAX_HEADER_BYTES } from '../contracts/metadata.js'
 
 type Headers = Readonly<Record<string, string>>
 
-/** Half of what a message may have, so that a handler can pass `ctx.headers` on and still add its own. */
+/** Half of the limit on a message's headers, so that a handler can pass `ctx.headers` on and still add its own. */
 const MAX_ADDED_BYTES = MAX_HEADER_BYTES / 2
 
 /** Go's clients capitalise names, and CloudEvents has an extension that prefixes them. */

@@ -4,7 +4,10 @@ import { hasCode, WaybillError, type ErrorCode } from '../support/errors.js'
 import { redactError } from '../support/logger.js'
 import { truncate } from '../support/text.js'
 
-/** Their text repeats what a schema, a contract's function, a middleware or the database said of a message. */
+/**
+ * The text of these errors can quote a message's data, through a schema, a contract's function, a middleware or the
+ * database.
+ */
 const MAY_QUOTE_DATA: ErrorCode[] = [
   'INVALID_OPTIONS',
   'INVALID_PAYLOAD',
@@ -15,7 +18,9 @@ const MAY_QUOTE_DATA: ErrorCode[] = [
   'TRANSACTION_FAILED',
 ]
 
-/** `error.type`. The name or code of a user's error could be anything, and each value is a series of its own. */
+/**
+ * The `error.type` attribute. A user's error is `_OTHER`, since each distinct value would be a time series of its own.
+ */
 export function errorTypeOf(error: unknown): string {
   return error instanceof WaybillError ? error.code : '_OTHER'
 }

@@ -7,7 +7,7 @@ type Source = () => Promise<readonly Reading[]>
 
 const gaugesByMeter = new WeakMap<Meter, Gauges>()
 
-/** Has `source` read at each collection, until `signal` aborts. */
+/** Reads `source` at each collection, until `signal` aborts. */
 export function observe(meter: Meter, source: Source, signal: AbortSignal): void {
   const gauges = gaugesByMeter.get(meter) ?? new Gauges(meter)
   gaugesByMeter.set(meter, gauges)
@@ -55,7 +55,7 @@ class Gauges {
   }
 }
 
-/** Two buses of one service see the same broker, but each holds messages of its own. */
+/** Two buses of one service read the same figures from the broker, so only `held` is summed. */
 function merged(readings: readonly Reading[]): Map<string, Reading> {
   const bySeries = new Map<string, Reading>()
   for (const reading of readings) {

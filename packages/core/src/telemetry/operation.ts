@@ -29,7 +29,7 @@ export class Operation {
     this.startedAt = template.clock.monotonic()
   }
 
-  /** A child of the active span. `cause` stands in for that where a handler's callback has lost it. */
+  /** A child of the active span, or of `cause` where a handler's callback has lost the active context. */
   static ofCaller(template: OperationTemplate, cause: Operation | undefined): Operation {
     const operation = new Operation(template)
     const active = context.active()
@@ -66,13 +66,13 @@ export class Operation {
   withTraceHeaders(message: Message): Message {
     const { span, context: own } = this
     if (span === undefined || own === undefined) return message
-    const stamped = safely(() => {
+    const traced = safely(() => {
       const given = trace.getSpanContext(extract(message.headers))
       if (given === undefined) return { ...message, headers: inject(own, message.headers) }
       span.addLink({ context: given })
       return message
     })
-    return stamped ?? message
+    return traced ?? message
   }
 
   succeed(): void {
@@ -116,9 +116,9 @@ const KINDS = {
 export function templateOf(
   operation: keyof typeof KINDS,
   contract: string,
-  { attributes, ...tools }: Omit<OperationTemplate, 'name' | 'kind'>,
+  { attributes, ...shared }: Omit<OperationTemplate, 'name' | 'kind'>,
 ): OperationTemplate {
   const { type, kind } = KINDS[operation]
   const own = { 'messaging.operation.name': operation, 'messaging.operation.type': type }
-  return { ...tools, name: `${operation} ${contract}`, kind, attributes: { ...attributes, ...own } }
+  return { ...shared, name: `${operation} ${contract}`, kind, attributes: { ...attributes, ...own } }
 }

@@ -1,7 +1,7 @@
 import { context, diag, ROOT_CONTEXT } from '@opentelemetry/api'
 import type { Clock } from '../support/clock.js'
 
-/** Runs `work` outside the caller's trace, along with all that it sets going. */
+/** Runs `work`, and all that it starts, outside the caller's trace. */
 export function detached<T>(work: () => T): T {
   return context.with(ROOT_CONTEXT, work)
 }
@@ -18,7 +18,7 @@ export function detachedClock(clock: Clock): Clock {
   }
 }
 
-/** A sampler, a span processor and a propagator are the user's code, and must not cost a message. */
+/** Catches errors of a sampler, span processor or propagator. Those are the user's code, and must not fail a message. */
 export function safely<T>(work: () => T): T | undefined {
   try {
     return work()

@@ -14,40 +14,40 @@ import type { TelemetryContext } from './telemetry-context.js'
 /** As long as the usual time between two collections, so that none misses a delivery. */
 const AGE_PERIOD_MS = 60_000
 
-/** Those that the core gives. */
+/** The reasons for which the core itself stores a dead letter. */
 const REASONS = DEAD_LETTER_REASONS.filter((reason) => reason !== 'moved-by-broker')
 
 /** Records what one subscription receives. */
 export class SubscriptionTelemetry {
   readonly attributes: Attributes
   private readonly process: OperationTemplate
-  private readonly givenUp: Counter | undefined
+  private readonly deadLetters: Counter | undefined
   private readonly ages = new RecentMaximum(AGE_PERIOD_MS)
 
   constructor(
     subscription: Subscription,
-    private readonly tools: TelemetryContext,
+    private readonly context: TelemetryContext,
   ) {
-    const { tracer, instruments, bus, clock } = tools
+    const { tracer, instruments, bus, clock } = context
     const attributes = (this.attributes = subscriptionAttributes(bus, subscription))
     const shared = { tracer, clock, duration: instruments?.processDuration, attributes }
     this.process = templateOf('process', subscription.channel.contract, shared)
-    this.givenUp = keepsCopies(subscription) ? instruments?.deadLetters : instruments?.dropped
+    this.deadLetters = keepsCopies(subscription) ? instruments?.deadLetters : instruments?.dropped
     // `increase()` does not see a series' first step, unless it was scraped at 0.
     instruments?.consumed.add(0, this.process.attributes)
     instruments?.duplicates.add(0, attributes)
     instruments?.retries.add(0, attributes)
-    for (const reason of REASONS) this.givenUp?.add(0, { ...attributes, 'waybill.reason': reason })
+    for (const reason of REASONS) this.deadLetters?.add(0, { ...attributes, 'waybill.reason': reason })
   }
 
   /** The longest that a message delivered lately had waited. */
   get deliveryAgeMs(): number | undefined {
-    return this.ages.read(this.tools.clock.monotonic())
+    return this.ages.read(this.context.clock.monotonic())
   }
 
-  /** A delay or a backoff is no wait for a worker, so the age counts from its end. */
+  /** A delay or a backoff is not time spent waiting for a worker, so the age counts from the due time. */
   received({ sentAt, dueAt = sentAt }: ReceivedMessage): void {
-    const { instruments, clock } = this.tools
+    const { instruments, clock } = this.context
     if (instruments === undefined) return
     instruments.consumed.add(1, this.process.attributes)
     if (dueAt !== undefined) this.ages.add(Math.max(0, clock.now() - dueAt), clock.monotonic())
@@ -60,14 +60,14 @@ export class SubscriptionTelemetry {
   }
 
   duplicate(): void {
-    this.tools.instruments?.duplicates.add(1, this.attributes)
+    this.context.instruments?.duplicates.add(1, this.attributes)
   }
 
   retrying(): void {
-    this.tools.instruments?.retries.add(1, this.attributes)
+    this.context.instruments?.retries.add(1, this.attributes)
   }
 
-  gaveUp(reason: DeadLetterReason): void {
-    this.givenUp?.add(1, { ...this.attributes, 'waybill.reason': reason })
+  deadLettered(reason: DeadLetterReason): void {
+    this.deadLetters?.add(1, { ...this.attributes, 'waybill.reason': reason })
   }
 }

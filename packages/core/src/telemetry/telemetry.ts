@@ -14,12 +14,12 @@ import type { TelemetryContext } from './telemetry-context.js'
 
 const SCOPE = 'waybill'
 
-/** Half of Prometheus's default limit on a scrape, which a silent broker must not fail for the whole process. */
+/** Half of Prometheus's default scrape timeout, so that a silent broker does not fail the scrape of the whole process. */
 const STATS_TIMEOUT_MS = 5000
 
 const UNANSWERED: Figures = { subscriptions: [], problems: ['no answer'] }
 
-/** The spans and metrics of one life of a bus. */
+/** The spans and metrics of a bus, from one `start()` to its stop. */
 export class Telemetry {
   private readonly subscriptions = new Map<Subscription, SubscriptionTelemetry>()
 
@@ -71,7 +71,7 @@ export class Telemetry {
     }
     let underWay: Promise<Figures> | undefined
     const read = async (): Promise<Reading[]> => {
-      // Collections that overlap share a call, so that a slow broker is not asked ever more.
+      // Collections that overlap share one call, so that requests to a slow broker do not pile up.
       underWay ??= detached(stats).finally(() => (underWay = undefined))
       const figures = await within(underWay, STATS_TIMEOUT_MS, { clock, signal }).catch(() => UNANSWERED)
       return readingsOf(figures, bus, locals)

@@ -16,7 +16,10 @@ export type Decoded = { readonly payload: unknown } | Defect
 
 const MAX_NUMBER_SHOWN = 64
 
-/** Body to payload. Each run decodes anew, so that a handler that changes its payload does not change the retry's. */
+/**
+ * Turns a body into a payload. Each run decodes anew, so that a handler that changes its payload does not affect a
+ * retry.
+ */
 export function decode(contract: Contract, body: Uint8Array, quoting?: ReadonlySet<string>): Awaitable<Decoded> {
   let parsed: Parsed
   try {

@@ -9,7 +9,7 @@ export type HandlerIdempotencyStore = IdempotencyStore<Transaction | undefined>
 
 const NOT_PROCESSED = new Error('The run did not succeed')
 
-/** Runs `handle` unless the guard has seen the message, and has the guard record it only if it succeeds. Never rejects. */
+/** Runs `handle` unless the inbox or dedupe has seen the message, and records its id only on success. Never rejects. */
 export async function runIdempotently(
   store: HandlerIdempotencyStore,
   { subscription, timeoutMs, graceMs }: Registration,
@@ -41,7 +41,7 @@ export async function runIdempotently(
     })
     return { kind: ({ done: 'processed', duplicate: 'duplicate', busy: 'postponed' } as const)[result] }
   } catch (error) {
-    // The guard lets go as soon as the run is interrupted, but the key is kept until the handler has settled.
+    // The store rejects as soon as the run is interrupted, but the key must stay blocked until the handler has settled.
     const outcome = await handled
     if (hasCode(error, 'STORE_UNAVAILABLE')) return { kind: 'postponed', error }
     if (outcome === undefined) return { kind: 'postponed', error: job.active ? error : undefined }

@@ -2,17 +2,24 @@ import type { Clock } from '../../support/clock.js'
 import type { Job } from '../deliveries/job.js'
 import type { Outcome } from './outcome.js'
 
-/** A job that waited for others or for a store during more of its lease than this has not had a fair chance. */
+/**
+ * A job that spent more of its lease than this waiting for other jobs or for a store is not blamed for running out of
+ * it.
+ */
 const FAIR_WAIT_SHARE = 0.1
 
-/** The end of the longest lease, which is kept for a handler to settle and for its retry or dead letter to be stored. */
+/**
+ * The time at the end of the longest lease that is reserved for a handler to settle, and for storing its retry or dead
+ * letter.
+ */
 export function leaseReserveMs(maxLeaseMs: number): number {
   return Math.min(300_000, maxLeaseMs / 10)
 }
 
 /**
- * Ends a job whose own runs and retries in place fill the broker's longest lease. Otherwise it would lose the lease,
- * and start again for ever. A job that mostly waited for others is left to lose it, since those have made progress.
+ * Ends a job whose own runs and retries in place fill the broker's longest lease. Otherwise the job would lose the
+ * lease and start again, for ever. A job that mostly waited for other jobs may lose its lease, since those have made
+ * progress.
  */
 export class LeaseLimit {
   private readonly endsAt: number

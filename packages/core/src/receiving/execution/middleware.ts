@@ -1,7 +1,7 @@
 import { ignore } from '../../support/async.js'
 import type { HandleMiddleware, IncomingMessage } from '../types.js'
 
-/** A promise that knows whether anyone asked for its result. `await` calls `then` on a subclass, too. */
+/** A promise that records whether anyone asked for its result. `await` calls `then` on a subclass of `Promise`. */
 class ObservedPromise<T> extends Promise<T> {
   seen = false
 

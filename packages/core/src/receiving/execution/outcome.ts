@@ -5,7 +5,9 @@ export type Outcome =
   | { readonly kind: 'processed' | 'duplicate' }
   | { readonly kind: 'failed'; readonly error: unknown }
   | ({ readonly kind: 'defective' } & Defect)
-  /** It is to be tried again without using an attempt: the store is down, or (no `error`) another copy is running. */
+  /**
+   * Try again without using an attempt: the store is down or, with no `error`, another copy of the message is running.
+   */
   | { readonly kind: 'postponed'; readonly error?: unknown }
 
 /** A step that a run awaits once it is past its inbox or dedupe, before the handler's time limit starts. */

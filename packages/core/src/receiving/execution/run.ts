@@ -16,14 +16,16 @@ export class Run implements Origin {
   /** Why the run was told to stop. */
   interruption: WaybillError | undefined
   tx: Transaction | undefined
-  /** Ends the wait for the run. Set from its start until it has been called. */
+  /** Resolves the promise of the run's outcome. It is set from the run's start until it has been called. */
   conclude: ((outcome: Outcome) => void) | undefined
-  /** Its time limit, or its grace once that has passed. */
+  /** The run's entry among the timeouts, or among the grace periods once it has timed out. */
   deadline: ListNode | undefined
   private ended = false
   private succeeded = false
   private controller: AbortController | undefined
-  /** What must succeed for the run to succeed, whether or not anyone waits for it or catches its error. */
+  /**
+   * The sends that must succeed for the run to succeed, whether or not the handler awaits them or catches their errors.
+   */
   private readonly parts: Promise<unknown>[] = []
   private ids: DerivedIds | undefined
 
@@ -42,7 +44,7 @@ export class Run implements Origin {
     return this.job.message.correlationId ?? this.job.message.id
   }
 
-  /** Made on first use, since most handlers never look. */
+  /** Made on first use, since most handlers never read `ctx.signal`. */
   get signal(): AbortSignal {
     this.controller ??= new AbortController()
     if (this.interruption !== undefined) this.controller.abort(this.interruption)
@@ -65,10 +67,10 @@ export class Run implements Origin {
       this.ended || this.interruption !== undefined
         ? Promise.reject(this.tooLate(method))
         : this.sender.send(method, contract, payload, options, this)
-    // After a failed run the message comes again, so a late send that nobody awaits need not end the process.
+    // Only a late send after a success may be an unhandled rejection. After a failed run, the message comes again.
     if (this.succeeded) return sent
     if (this.tx !== undefined || !isContract(contract) || contract.durability === 'durable') return this.require(sent)
-    // A message that may be lost is no reason to run the handler again.
+    // A transient message may be lost, so its failure is no reason to run the handler again.
     sent.catch(ignore)
     return sent
   }
@@ -96,7 +98,7 @@ export class Run implements Origin {
   }
 
   private async awaitParts(): Promise<void> {
-    // A send's continuation may add another, and an array's iterator sees it.
+    // A send's continuation may add another send, which the array's iterator then visits.
     for (const part of this.parts) await part
     this.succeed()
   }

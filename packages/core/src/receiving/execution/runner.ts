@@ -23,10 +23,10 @@ const POSTPONED: Outcome = { kind: 'postponed' }
 /** Runs one subscription's handler: inbox or dedupe, then decode, middleware and handler under the time limit. */
 export class Runner {
   private readonly reportedLost = new WeakSet<Run>()
-  /** Each run under way is in one of these three. */
+  /** Each run under way is in exactly one of `timeouts`, `graces` and `shortGraces`. */
   private readonly timeouts: Deadlines<Run>
   private readonly graces: Deadlines<Run>
-  /** For a run that was cut short, whose grace must end within its lease. */
+  /** The grace period of a run that was cut short, which must end within its lease. */
   private readonly shortGraces: Deadlines<Run>
   private readonly telemetry: SubscriptionTelemetry | undefined
 
@@ -53,7 +53,7 @@ export class Runner {
     })
   }
 
-  /** Awaits `entering` once the run is past its inbox or dedupe. Never rejects. */
+  /** Never rejects. */
   run(job: Job, beforeHandler?: BeforeHandler): Promise<Outcome> {
     const { subscription } = this.registration
     const operation = this.telemetry?.processing(job.message, job.attempt)
@@ -80,7 +80,7 @@ export class Runner {
     )
   }
 
-  /** Tells the runs whose lease is lost. */
+  /** Interrupts each run whose lease is lost, once. */
   interruptLost(): void {
     for (const run of this.running()) {
       if (!run.job.lost || this.reportedLost.has(run)) continue
@@ -115,7 +115,7 @@ export class Runner {
 
   private begin(run: Run, beforeHandler: BeforeHandler): Promise<Outcome> {
     if (this.idempotency === undefined) return this.enter(run, beforeHandler)
-    // A store may call back from where the run's context is lost.
+    // A store may call back in another async context, so the run's span is made active again.
     return runIdempotently(
       this.idempotency,
       this.registration,
@@ -150,7 +150,7 @@ export class Runner {
       const decoded = decoding instanceof Promise ? await decoding : decoding
       if ('reason' in decoded) outcome = { kind: 'defective', ...decoded }
       else if (run.interruption !== undefined) throw run.interruption
-      // Checked behind the inbox, so that a late copy of a message that was handled counts as a duplicate.
+      // The expiry is checked after the inbox, so that a late copy of a handled message counts as a duplicate.
       else if (job.hasExpired) outcome = expiry(job)
       else {
         await this.handle(run, decoded.payload)

@@ -12,10 +12,10 @@ import type { HandlerIdempotencyStore } from '../execution/idempotency.js'
 import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
 import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './writer.js'
 
-/** With `at-most-once` the broker has already let go of the message, so nothing else bounds how many would wait here. */
+/** An `at-most-once` message is already acknowledged, so prefetch does not bound how many wait here. This limit does. */
 const TRIES_AFTER_ACK = 5
 
-/** Stores the copies on the broker. */
+/** Stores retries and dead letters in the subscription's queues on the broker. */
 export class BrokerWriter implements RetryAndDeadLetterWriter {
   private readonly backoff: DependencyBackoff
 
@@ -36,7 +36,7 @@ export class BrokerWriter implements RetryAndDeadLetterWriter {
       try {
         await connection.defer(this.subscription, copy, Math.max(0, dueAt - clock.now()))
       } catch (error) {
-        // Only handlers make room in a full queue, so a window of retries that wait for room would wait for ever.
+        // Only handlers make room in a full queue. If every prefetched message waited for room, none would run.
         if (!hasCode(error, 'CHANNEL_FULL') || clock.now() < dueAt) throw error
         outcome = 'run'
       }

@@ -59,7 +59,7 @@ export class FailureHandler {
 
   async deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<Disposition> {
     if ((await this.writer.deadLetter(job, reason, error, attempts)) === 'release') return this.release(job)
-    this.telemetry?.gaveUp(reason)
+    this.telemetry?.deadLettered(reason)
     if (reason === 'expired') this.runtime.events.emit('expired', { ...job.info, expiresAt: new Date(job.expiresAt) })
     return 'ack'
   }

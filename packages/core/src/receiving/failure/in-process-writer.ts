@@ -12,22 +12,22 @@ import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './writer.js
 const MAX_WAITING = { messages: 100_000, bytes: 64 * 1024 * 1024 }
 const RESUME_POLL_MS = 250
 
-/** Where a copy goes when it is due. */
+/** The pipeline that gets a retry when it is due. */
 interface RetryTarget {
   readonly open: boolean
   receive(delivery: Delivery): void
 }
 
 /**
- * For a broadcast or transient subscription, whose messages end with its process anyway: a copy waits in memory, and
- * one that fails for good is only reported.
+ * Holds retries in memory, and only reports a message that fails for good. It serves broadcast and transient
+ * subscriptions, whose messages end with their process anyway.
  */
 export class InProcessWriter implements RetryAndDeadLetterWriter {
   private readonly waiting = new Window(MAX_WAITING)
   private readonly timers = new Set<() => void>()
   private readonly life = lifetime()
   private readonly backoff: DependencyBackoff
-  /** Due, but given back by a subscription that is paused. */
+  /** Retries that are due, and that a paused subscription has released. */
   private readonly released: Message[] = []
 
   constructor(
@@ -39,12 +39,12 @@ export class InProcessWriter implements RetryAndDeadLetterWriter {
   }
 
   async defer(job: Job, failedRuns: number, dueAt: number): Promise<Disposition> {
-    // A copy that fails again only takes its own place. To wait for room, it would wait for itself.
+    // A retry that fails again is already counted in `waiting`, so to wait for room would deadlock.
     const fits = (): boolean => job.delivery.lease === this.life.signal || this.waiting.room > 0
     while (!fits() && job.active) await this.backoff.wait(job, 'too many are waiting in this process')
     this.backoff.clear(job)
     if (job.lost || !fits()) return 'release'
-    // The body may be a view that keeps a whole fetch alive.
+    // Copy the body, since it may be a view that keeps the buffer of a whole fetch alive.
     const copy = { ...withoutRetryMetadata(job.message), failedRuns, dueAt, body: Uint8Array.from(job.message.body) }
     this.waiting.enter(copy.body.length)
     this.after(dueAt - this.runtime.clock.now(), () => this.redeliver(copy))
@@ -53,7 +53,7 @@ export class InProcessWriter implements RetryAndDeadLetterWriter {
 
   deadLetter(job: Job, reason: DeadLetterReason, error: unknown): Promise<Disposition> {
     const { logger, events } = this.runtime
-    // To let stale quotes go is what an expiry is for.
+    // Dropping a stale message is the purpose of an expiry, so that is not logged as an error.
     logger[reason === 'expired' ? 'debug' : 'error']({ ...job.info, reason, err: error }, 'A message was dropped')
     events.emit('dropped', { ...job.info, reason, error })
     return Promise.resolve('ack')

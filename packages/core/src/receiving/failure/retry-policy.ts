@@ -12,7 +12,7 @@ export function totalWaitMs(retry: RetrySettings): number {
   return total
 }
 
-/** The wait that a handler's error names, if any. It often comes from a remote server, so it is held in bounds. */
+/** The wait that a `RetryAfterError` names. It often comes from a remote server, so it is clamped to `longestMs`. */
 export function namedDelayMs(error: unknown, longestMs: number): number | undefined {
   const named: unknown = error instanceof RetryAfterError ? error.delayMs : undefined
   if (typeof named !== 'number' || Number.isNaN(named)) return undefined

@@ -1,12 +1,14 @@
 import type { Job } from '../deliveries/job.js'
 
-/** Far more than a subscription holds. Those beyond it are of messages that other processes have long taken. */
+/**
+ * Far more than a subscription prefetches, so a full cache holds mostly messages that other processes have since taken.
+ */
 const MAX_ENTRIES = 10_000
 
 /**
- * An ordered message retries in place, so the broker knows neither its count nor its wait. This keeps both for one that
- * is given back or loses its lease. Otherwise one that meets a pause or a loss between its failures would never run
- * out of attempts.
+ * Keeps the attempt count and the backoff of an ordered message that is released or loses its lease. Such a message
+ * retries in place, so the broker knows neither. Without this cache, a message that meets a pause or a lost lease
+ * between its failures would never run out of attempts.
  */
 export class RetryStateCache {
   private readonly states = new Map<string, Pick<Job, 'attempt' | 'notBefore'>>()
@@ -17,12 +19,12 @@ export class RetryStateCache {
     this.states.set(cacheKeyOf(job), { attempt: job.attempt, notBefore: job.notBefore })
   }
 
-  /** Tells whether the job had a mark. */
+  /** Tells whether the cache had a state for the job. */
   restore(job: Job): boolean {
     const state = this.states.size === 0 ? undefined : this.states.get(cacheKeyOf(job))
     if (state === undefined) return false
     this.states.delete(cacheKeyOf(job))
-    // Known only by its id and never delivered before, this is a redrive, which has fresh attempts.
+    // A first delivery that matches only by message id is a redrive, which gets fresh attempts.
     if (job.delivery.brokerId === undefined && job.delivery.redeliveries === 0) return false
     Object.assign(job, state)
     return true

@@ -3,9 +3,9 @@ import type { Intake } from '../../transport/spi/consumer.js'
 import type { Registration } from '../subscription/registration.js'
 
 const MAX_MESSAGES = 1024
-/** Enough work to bridge a round trip to the broker, and too little to be missed by another process. */
+/** Prefetch this much work: enough to bridge a round trip to the broker, and too little to starve another process. */
 const PREFETCH_MS = 250
-/** Under a rate limit, about the longest that a message waits here for its turn. */
+/** Under a rate limit, prefetch no more messages than can start within about this time. */
 export const RATE_LIMITED_PREFETCH_MS = 60_000
 
 type Settings = Pick<Registration, 'concurrency' | 'timeoutMs' | 'rateLimit'> & {
@@ -14,9 +14,9 @@ type Settings = Pick<Registration, 'concurrency' | 'timeoutMs' | 'rateLimit'> & 
 }
 
 /**
- * How much a subscription takes ahead of its handlers. Unordered: as much as it has lately finished in a moment, so
- * that fast handlers never wait for the broker and slow ones leave work for other processes. Ordered: much, to find other
- * keys behind one that is stuck.
+ * How many messages a subscription prefetches. An unordered one takes as many as it finished in the last `PREFETCH_MS`,
+ * so that fast handlers never wait for the broker and slow ones leave work for other processes. An ordered one always
+ * takes the maximum, to find other keys behind one that is stuck.
  */
 export class AdaptivePrefetch implements Readonly<Intake['window']> {
   readonly bytes = 32 * 1024 * 1024
@@ -32,7 +32,7 @@ export class AdaptivePrefetch implements Readonly<Intake['window']> {
   ) {
     const rateLimited =
       rateLimit && concurrency + Math.ceil((RATE_LIMITED_PREFETCH_MS * rateLimit.messages) / rateLimit.perMs)
-    // Should the handlers turn slow, all that was taken must still get its turn within a lease.
+    // If the handlers become slow, every prefetched message must still start within the longest lease.
     const withinLease = ordered ? Infinity : Math.floor((concurrency * maxLeaseMs) / timeoutMs)
     const usual = Math.max(4 * concurrency, 16)
     this.max = Math.min(Math.max(usual, Math.min(MAX_MESSAGES, withinLease)), rateLimited ?? Infinity)

@@ -2,7 +2,7 @@ import type { Runtime } from '../../runtime/runtime.js'
 import { backOff } from '../../support/backoff.js'
 import type { Job } from '../deliveries/job.js'
 
-/** One thing outside the handler that jobs may have to wait for. It shows in `health()` while any job does. */
+/** The backoff of jobs that wait for one dependency, such as the store. It shows in `health()` while any job does. */
 export class DependencyBackoff {
   private readonly tries = new Map<Job, number>()
   private readonly failing = new Set<Job>()
@@ -12,7 +12,7 @@ export class DependencyBackoff {
     private readonly runtime: Runtime,
   ) {}
 
-  /** Backs off before the job's next try, and returns how many it has had. A wait with no `error` is healthy. */
+  /** Backs off before the job's next try, and returns how many tries it has had. A wait with no `error` is healthy. */
   async wait(job: Job, error: unknown): Promise<number> {
     const tries = (this.tries.get(job) ?? 0) + 1
     this.tries.set(job, tries)
@@ -25,7 +25,7 @@ export class DependencyBackoff {
     return tries
   }
 
-  /** The job waits no longer. */
+  /** Call when the job no longer waits for the dependency. */
   clear(job: Job): void {
     if (this.tries.delete(job)) this.recover(job)
   }

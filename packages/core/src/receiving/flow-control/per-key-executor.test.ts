@@ -7,21 +7,21 @@ it('always runs exactly the oldest item of each key, and evicts only items that 
   fc.assert(
     fc.property(steps, (script) => {
       const running = new Set<number>()
-      const lanes = new PerKeyExecutor<number, number>((item) => running.add(item))
+      const executor = new PerKeyExecutor<number, number>((item) => running.add(item))
       let model: { key: number; item: number }[] = []
       for (const [item, [action, key]] of script.entries()) {
         const oldest = model.find((each) => each.key === key)
         if (action === 'enter') {
           model.push({ key, item })
-          lanes.enter(key, item)
+          executor.enter(key, item)
         } else if (action === 'evict') {
           const doomed = model.map((each) => each.item).filter((each) => each % 3 === key && !running.has(each))
-          expect(lanes.evict((each) => each % 3 === key).sort((a, b) => a - b)).toEqual(doomed)
+          expect(executor.evict((each) => each % 3 === key).sort((a, b) => a - b)).toEqual(doomed)
           model = model.filter((each) => !doomed.includes(each.item))
         } else if (oldest !== undefined) {
           model = model.filter((each) => each !== oldest)
           running.delete(oldest.item)
-          lanes.leave(key)
+          executor.leave(key)
         }
         const heads = model.filter((each) => each === model.find((other) => other.key === each.key))
         expect(running).toEqual(new Set(heads.map((each) => each.item)))

@@ -1,6 +1,6 @@
 /** Starts the items of one key one at a time, in order of arrival, and those of different keys at once. */
 export class PerKeyExecutor<Key, Item> {
-  /** For each key that has an item running: those that wait behind it. */
+  /** For each key with a running item, the items that wait behind that one. */
   private readonly waiting = new Map<Key, Item[]>()
 
   constructor(private readonly start: (item: Item) => void) {}
@@ -15,7 +15,7 @@ export class PerKeyExecutor<Key, Item> {
     this.start(item)
   }
 
-  /** The key's running item has finished. */
+  /** Call when the key's running item has finished. */
   leave(key: Key): void {
     const next = this.waiting.get(key)?.shift()
     if (next === undefined) this.waiting.delete(key)

@@ -4,51 +4,52 @@ import type { Link } from '../../routing/link.js'
 import { ignore, lifetime } from '../../support/async.js'
 import { backOff } from '../../support/backoff.js'
 import type { Clock } from '../../support/clock.js'
+import { retry } from '../../support/retry.js'
 import type { DeadLetterQueue, StoredLetter } from '../../transport/spi/dead-letters.js'
 
 /**
- * What else could run during a trial.
+ * What else could run beside a candidate.
  * - `shared`: anything.
- * - `apart`: no other message of its bus that had been running at several deaths.
+ * - `apart`: no other message of its bus that had been running at several crashes.
  * - `alone`: no other handler of its bus.
  */
 export type Isolation = 'shared' | 'apart' | 'alone'
 
-/** One run of a suspect. */
+/** One run of a message that may be poison. */
 export interface RunRecord {
   readonly runId: string
-  /** The message's, as in `Job.identity`. */
+  /** The message's `Job.identity`. */
   readonly identity: string
   readonly isolation: Isolation
   /** Whether its worker lived on, and saw that a blocked event loop had cost the lease. */
   readonly blocked: boolean
 }
 
-/** By message identity, the trials that began and never ended. */
+/** The runs that began and never ended, by the identity of their message. */
 type OpenRuns = ReadonlyMap<string, readonly RunRecord[]>
 
 const BEGIN_ENTRIES = { shared: 'began', apart: 'began apart', alone: 'began alone' } as const
 
-/** A reader takes a note that it does not know for `began`, so a new kind of note must be safe to read that way. */
+/** A reader takes an unknown kind of entry for `began`, so a new kind must be safe to read that way. */
 type EntryKind = (typeof BEGIN_ENTRIES)[Isolation] | 'blocked' | 'ended'
 
 const NO_BODY = Buffer.from('{}')
-/** Each waits for a connection first, so an outage of any length uses about one. */
+/** Each resend waits for a connection first, so an outage of any length uses about one. */
 const RESENDS = 8
 
 /**
- * Records on the broker which suspects are running, for the worker that takes over. Every broker can keep and list
- * dead letters, so the notes are the dead letters of a channel that has nothing else. It is created on first use.
- * A subscription that ends with its process has only what that process remembers.
+ * Records on the broker which candidates are running, for the worker that takes over after a crash. Every broker can
+ * keep and list dead letters, so the entries are the dead letters of a channel that has nothing else. That channel is
+ * created on first use. A broadcast or transient subscription has no such channel, and only its process's memory.
  */
 export class CrashLog {
   private readonly storage: Subscription | undefined
   private readonly life = lifetime()
-  /** Begins the id of each trial of this worker, which is alive whatever the notes on the broker suggest. */
+  /** Starts the id of each run of this worker. Its own open runs on the broker are no crashes, since it is alive. */
   private readonly workerPrefix = `${randomUUID()}/`
-  private trials = 0
-  /** This worker's blocked trials by message identity, the least recently blocked first. */
-  private readonly blocks = new Map<string, { trials: readonly RunRecord[]; readonly at: number }>()
+  private runCount = 0
+  /** This worker's blocked runs by message identity, the least recently blocked first. */
+  private readonly blocks = new Map<string, { runs: readonly RunRecord[]; readonly at: number }>()
   private latest: { startedAt: number; readonly open: Promise<OpenRuns> } | undefined
 
   constructor(
@@ -64,16 +65,16 @@ export class CrashLog {
     return this.blocks.size > 0
   }
 
-  /** The message's open trials in this worker. Their notes may not be stored yet. */
+  /** The message's blocked runs in this worker. Their entries may not have reached the broker yet. */
   ownRuns(identity: string): readonly RunRecord[] {
     for (const [each, { at }] of this.blocks) {
       if (this.clock.monotonic() - at <= this.keepMs) break
       this.blocks.delete(each)
     }
-    return this.blocks.get(identity)?.trials ?? []
+    return this.blocks.get(identity)?.runs ?? []
   }
 
-  /** Those of other workers as of some moment after `since`, so that one read serves all that arrived together. */
+  /** The open runs of other workers, read after `since`. One read serves all the messages that arrived before it. */
   otherRuns(since: number): Promise<OpenRuns> {
     if (this.latest !== undefined && this.latest.startedAt >= since) return this.latest.open
     const before = this.latest?.open.catch(ignore) ?? Promise.resolve()
@@ -89,33 +90,36 @@ export class CrashLog {
   }
 
   newRun(identity: string, isolation: Isolation): RunRecord {
-    return { runId: `${this.workerPrefix}${++this.trials}`, identity, isolation, blocked: false }
+    return { runId: `${this.workerPrefix}${++this.runCount}`, identity, isolation, blocked: false }
   }
 
-  begin(trial: RunRecord): Promise<void> {
-    return this.write(trial, BEGIN_ENTRIES[trial.isolation])
+  begin(run: RunRecord): Promise<void> {
+    return this.write(run, BEGIN_ENTRIES[run.isolation])
   }
 
-  /** Leaves the trial open, whether or not its beginning was noted. The lease is lost, so the broker may be too. */
-  block(trial: RunRecord): void {
-    const trials = [...this.ownRuns(trial.identity), { ...trial, blocked: true }]
-    this.blocks.delete(trial.identity)
-    this.blocks.set(trial.identity, { trials, at: this.clock.monotonic() })
-    this.write(trial, 'blocked').catch(() => this.resend(trial, 'blocked'))
+  /**
+   * Leaves the run open, whether or not its beginning was logged. The broker may be unreachable, so a failed write is
+   * resent.
+   */
+  block(run: RunRecord): void {
+    const runs = [...this.ownRuns(run.identity), { ...run, blocked: true }]
+    this.blocks.delete(run.identity)
+    this.blocks.set(run.identity, { runs, at: this.clock.monotonic() })
+    this.write(run, 'blocked').catch(() => this.resend(run, 'blocked'))
   }
 
-  /** If it rejects, the note is sent again later: without it, an outage would look like a death to other workers. */
-  async end(trial: RunRecord): Promise<void> {
-    this.forget(trial.identity, trial.runId)
+  /** If it rejects, the entry is resent later. Without the entry, an outage would look like a crash to other workers. */
+  async end(run: RunRecord): Promise<void> {
+    this.forget(run.identity, run.runId)
     try {
-      await this.write(trial, 'ended')
+      await this.write(run, 'ended')
     } catch (error) {
-      void this.resend(trial, 'ended')
+      void this.resend(run, 'ended')
       throw error
     }
   }
 
-  /** Sends nothing again from now on. */
+  /** Stops the resends. */
   close(): void {
     this.life.abort()
   }
@@ -123,22 +127,15 @@ export class CrashLog {
   private forget(identity: string, id: string): void {
     const known = this.blocks.get(identity)
     if (known === undefined) return
-    known.trials = known.trials.filter(({ runId }) => runId !== id)
-    if (known.trials.length === 0) this.blocks.delete(identity)
+    known.runs = known.runs.filter(({ runId }) => runId !== id)
+    if (known.runs.length === 0) this.blocks.delete(identity)
   }
 
-  private async resend(trial: RunRecord, kind: EntryKind): Promise<void> {
+  private async resend(run: RunRecord, kind: EntryKind): Promise<void> {
     const { signal } = this.life
-    for (let tries = 1; tries <= RESENDS && !signal.aborted; tries++) {
-      try {
-        await backOff(this.clock, tries, signal)
-        await this.link.next(signal)
-        await this.write(trial, kind)
-        return
-      } catch {
-        // The next try may get through.
-      }
-    }
+    const write = (): Promise<void> => this.link.next(signal).then(() => this.write(run, kind))
+    await backOff(this.clock, 1, signal)
+    if (!signal.aborted) await retry(write, { clock: this.clock, signal, attempts: RESENDS }).catch(ignore)
   }
 
   private async write({ runId, identity }: RunRecord, kind: EntryKind): Promise<void> {
@@ -155,22 +152,22 @@ export class CrashLog {
     for await (const page of queue.scan()) {
       const stale: StoredLetter[] = []
       for (const letter of page) {
-        const { id: identity = '', causationId: trial = '', failure } = letter.message
+        const { id: identity = '', causationId: runId = '', failure } = letter.message
         const ageMs = this.clock.now() - failure.failedAt
-        // An end is kept for longer than its beginning, which would look open without it.
+        // An `ended` entry is kept for longer than its `began` entry, which would look like a crash without it.
         if (ageMs > (failure.error === 'ended' ? 2 : 1) * this.keepMs) stale.push(letter)
-        else found.set(trial, { identity, kinds: (found.get(trial)?.kinds ?? new Set<string>()).add(failure.error) })
+        else found.set(runId, { identity, kinds: (found.get(runId)?.kinds ?? new Set<string>()).add(failure.error) })
       }
       await Promise.all(stale.map((letter) => letter.remove()))
     }
     const open = new Map<string, RunRecord[]>()
-    for (const [trial, { identity, kinds }] of found) {
-      if (kinds.has('ended')) this.forget(identity, trial)
-      else if (!trial.startsWith(this.workerPrefix)) {
+    for (const [runId, { identity, kinds }] of found) {
+      if (kinds.has('ended')) this.forget(identity, runId)
+      else if (!runId.startsWith(this.workerPrefix)) {
         const isolation = (['alone', 'apart'] as const).find((each) => kinds.has(BEGIN_ENTRIES[each])) ?? 'shared'
         open.set(identity, [
           ...(open.get(identity) ?? []),
-          { runId: trial, identity, isolation, blocked: kinds.has('blocked') },
+          { runId, identity, isolation, blocked: kinds.has('blocked') },
         ])
       }
     }

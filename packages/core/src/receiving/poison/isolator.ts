@@ -7,9 +7,11 @@ import type { Registration } from '../subscription/registration.js'
 import type { Isolation, RunRecord } from './crash-log.js'
 import { ReadWriteLock } from './read-write-lock.js'
 
-/** After one, two and three deaths, so many times fewer than `concurrency` run together. After that, one. */
+/**
+ * After one, two and three crashes, `concurrency` is divided by these for candidates. After more, they run one by one.
+ */
 const CONCURRENCY_DIVISORS = [2, 16, 1024]
-/** How long the whole bus waits for running handlers, so that a suspect can be alone. */
+/** How long the whole bus waits for running handlers to end, so that a candidate can run alone. */
 const EXCLUSIVE_WAIT_MS = 30_000
 
 /** The locks that all subscriptions of a bus share, since a crash takes all their handlers down. */
@@ -25,11 +27,12 @@ export function createIsolationLocks(): IsolationLocks {
 }
 
 /**
- * Narrows down which message is to blame, from the deaths at which it was running. To have been one of many is no
- * evidence, so at first suspects wait only for each other. The whole bus waits only for one that was singled out.
+ * Narrows down which message is poison, from the crashes at which each was running. Being one of many running messages
+ * is no evidence, so at first candidates wait only for each other. The whole bus waits only for a candidate that has
+ * been singled out.
  */
 export class Isolator {
-  /** By how many may run together. */
+  /** One semaphore for each number of candidates that may run together. */
   private readonly semaphores = new Map<number, Semaphore>()
 
   constructor(
@@ -38,11 +41,11 @@ export class Isolator {
     private readonly runtime: Runtime,
   ) {}
 
-  /** Runs `work` in as much isolation as `deaths` ask for. `undefined`: the job became unwanted first. */
+  /** Runs `work` in as much isolation as `crashes` ask for. `undefined`: the job became inactive first. */
   run<T>(job: Job, crashes: readonly RunRecord[], work: (isolation: Isolation) => Promise<T>): Promise<T | undefined> {
-    const beside = (isolation: Isolation): Promise<T | undefined> =>
+    const shared = (isolation: Isolation): Promise<T | undefined> =>
       this.locks.handlers.shared(job, () => work(isolation))
-    if (crashes.length === 0) return beside('shared')
+    if (crashes.length === 0) return shared('shared')
     if (crashes.some(({ isolation }) => isolation !== 'shared')) return this.alone(job, crashes, work)
     const size = Math.max(
       1,
@@ -52,17 +55,17 @@ export class Isolator {
     this.semaphores.set(size, semaphore)
     const apart = size === 1 && crashes.length > 1
     return withPermit(semaphore, semaphore.acquire(job), () =>
-      apart ? this.apart(job, () => beside('apart')) : beside('shared'),
+      apart ? this.apart(job, () => shared('apart')) : shared('shared'),
     )
   }
 
-  /** Dismisses those that wait and are no longer wanted. */
+  /** Ends the waits of jobs that have become inactive. */
   dropInactive(): void {
     for (const semaphore of this.semaphores.values()) semaphore.dropInactive()
     this.locks.candidates.dropInactive()
   }
 
-  /** One job of a subscription gets here at a time, so any wait is for another subscription. */
+  /** Only one job of a subscription gets here at a time, so any wait is for another subscription's candidate. */
   private apart<T>(job: Job, work: () => Promise<T>): Promise<T | undefined> {
     const { candidates } = this.locks
     const turn = candidates.acquire(job)
@@ -76,7 +79,7 @@ export class Isolator {
     work: (isolation: Isolation) => Promise<T>,
   ): Promise<T | undefined> {
     const { clock } = this.runtime
-    // Once a run beside slow handlers has proved nothing, another would only cost another worker.
+    // After a run beside slow handlers has crashed and proved nothing, wait for those handlers without a time limit.
     const waitsForAll = crashes.filter(({ isolation }) => isolation === 'apart').length > 1
     const run = this.locks.handlers.exclusive(
       job.cancelSignal,

@@ -11,19 +11,23 @@ import { CrashLog, type Isolation, type RunRecord } from './crash-log.js'
 import { Isolator, type IsolationLocks } from './isolator.js'
 import { StallDetector } from './stall-detector.js'
 
-/** One redelivery is routine: a clean stop gives back all that it had taken ahead. */
+/**
+ * The redeliveries that make a message a candidate. One is routine, since a clean stop releases all prefetched
+ * messages.
+ */
 const CANDIDATE_REDELIVERIES = 2
-/** One death could be a coincidence, such as a machine that failed at that moment. */
+/** One crash could be a coincidence, such as a machine that failed at that moment. */
 const CRASHES_TO_QUARANTINE = 2
-/** Longer than any supervisor waits before it restarts a process. */
+/** Longer than any supervisor waits before it restarts a crashed process. */
 const CRASH_LOG_RETENTION_MS = 3_600_000
 
 type Attempt = (beforeHandler?: BeforeHandler) => Promise<Outcome | undefined>
 
 /**
- * Finds the message that kills its worker, or blocks it until the lease is lost, which counts as a death too. A broker's
- * delivery count cannot: a death raises it for all that the worker had taken ahead. So the count only makes a message a
- * suspect, whose runs are noted in a journal. Each death isolates it further, and two with nothing else running convict it.
+ * Finds a poison message: one that kills its worker, or blocks the event loop until the lease is lost. Both count as a
+ * crash. The broker's delivery count cannot tell, since a crash raises it for every prefetched message. So the count
+ * only makes a message a candidate, whose runs are recorded in the crash log. Each crash isolates a candidate further,
+ * and two crashes with nothing else running make it a dead letter.
  */
 export class PoisonMessageDetector {
   private readonly crashLog: CrashLog
@@ -44,7 +48,7 @@ export class PoisonMessageDetector {
     this.stalls = new StallDetector(link.transport.timing.leaseMs, runtime)
   }
 
-  /** Calls `attempt` with as much care as the job's past asks for. `undefined`: it did not run. Never rejects. */
+  /** Calls `attempt` in the isolation that the job's past crashes ask for. `undefined`: it did not run. Never rejects. */
   run(job: Job, attempt: Attempt): Promise<Outcome | undefined> {
     if (this.registration.delivery === 'at-most-once' || !job.active) return this.locks.handlers.shared(job, attempt)
     const isCandidate =
@@ -55,14 +59,14 @@ export class PoisonMessageDetector {
       : this.locks.handlers.shared(job, () => this.runUnlogged(job, attempt))
   }
 
-  /** The job's dead letter is stored. If it was convicted, a redrive starts with a clean record. */
+  /** Call when the job's dead letter is stored. It ends a poison message's open runs, so that a redrive starts afresh. */
   async clear(job: Job): Promise<void> {
     const records = this.quarantined.get(job)
     if (records !== undefined)
       await this.bestEffort(job, Promise.all(records.map((record) => this.crashLog.end(record))))
   }
 
-  /** Call it at once, while the cause can still be told. */
+  /** Call as soon as the lease is lost, while the stall detector can still tell whether a block caused that. */
   leaseLost(lease: AbortSignal): void {
     if (this.stalls.stalled) this.lostToBlock.add(lease)
   }
@@ -72,7 +76,7 @@ export class PoisonMessageDetector {
     this.isolator.dropInactive()
   }
 
-  /** Called at the end of the bus's life. */
+  /** Called when the bus stops. */
   close(): void {
     this.isolator.dropInactive()
     this.stalls.close()
@@ -92,7 +96,10 @@ export class PoisonMessageDetector {
     return this.isolator.run(job, crashes, (isolation) => this.runLogged(job, isolation, attempt))
   }
 
-  /** A run that is no suspect's is noted only if it ends in a block. */
+  /**
+   * The run of a message that is no candidate enters the crash log only if it blocks the event loop and loses its
+   * lease.
+   */
   private async runUnlogged(job: Job, attempt: Attempt): Promise<Outcome | undefined> {
     if (!job.active) return undefined
     this.stalls.enter()
@@ -102,29 +109,35 @@ export class PoisonMessageDetector {
     const checked = this.wasBlocked(job).then((blocked) => {
       if (blocked) this.recordBlock(job, this.crashLog.newRun(job.identity, 'shared'))
     })
-    // An acknowledgement may still get through. A retry or dead letter would be stored beside the redelivered message.
+    // After a success, acknowledge at once, since that may still get through. After a failure, first find out whether
+    // the lease is lost: a retry or dead letter would otherwise be stored beside the redelivered message.
     if (outcome?.kind !== 'processed') await checked
     return outcome
   }
 
-  /** A try that never reaches the handler leaves no note, or a store's long outage would flood the journal. */
+  /**
+   * Logs the run only once it is past the inbox, since a long outage of the store would otherwise flood the crash log.
+   */
   private async runLogged(job: Job, isolation: Isolation, attempt: Attempt): Promise<Outcome | undefined> {
     if (!job.active) return undefined
     const record = this.crashLog.newRun(job.identity, isolation)
-    const reached = { journal: false, handler: false }
+    const reached = { crashLog: false, handler: false }
     this.stalls.enter()
     const outcome = await attempt(async () => {
-      reached.journal = true
+      reached.crashLog = true
       await this.bestEffort(job, this.crashLog.begin(record))
       reached.handler = job.active
     })
     this.stalls.leave()
     if (reached.handler && (await this.wasBlocked(job))) this.recordBlock(job, record)
-    else if (reached.journal) await this.bestEffort(job, this.crashLog.end(record))
+    else if (reached.crashLog) await this.bestEffort(job, this.crashLog.end(record))
     return outcome
   }
 
-  /** A handler can return from a block before the adapter's overdue timer has told that the lease is lost. */
+  /**
+   * A blocking handler can return before the adapter's overdue timer reports the lost lease, so this lets timers run
+   * first.
+   */
   private async wasBlocked(job: Job): Promise<boolean> {
     if (this.stalls.stalled && !job.lost) await sleep(this.runtime.clock, 0, job.delivery.lease)
     return this.lostToBlock.has(job.delivery.lease)
@@ -138,7 +151,7 @@ export class PoisonMessageDetector {
   private quarantine(job: Job, crashes: readonly RunRecord[], crashesAlone: readonly RunRecord[]): Outcome {
     this.quarantined.set(job, crashes)
     const when = `${crashesAlone.length} times while it was the only message being handled`
-    // A worker that is still blocked has not said so yet, but an earlier one has.
+    // A worker that is still blocked has not logged that yet, so one logged block among the crashes is enough.
     if (!crashes.some(({ blocked }) => blocked)) {
       return { kind: 'defective', reason: 'worker-crashed', error: `its worker died ${when}` }
     }
@@ -147,7 +160,7 @@ export class PoisonMessageDetector {
     return { kind: 'defective', reason: 'worker-blocked', error }
   }
 
-  /** A journal that cannot be used costs the protection, and never holds up a message. */
+  /** A crash log that cannot be used turns the detection off, and must never hold up a message. */
   private async bestEffort<T>(job: Job, work: Promise<T>): Promise<T | undefined> {
     try {
       return await work
@@ -155,7 +168,7 @@ export class PoisonMessageDetector {
       if (job.active)
         this.runtime.logger.warn(
           { ...job.info, err: redactError(err) },
-          'The journal of suspect messages cannot be used',
+          'The crash log cannot be used, so poison messages are not detected',
         )
       return undefined
     }

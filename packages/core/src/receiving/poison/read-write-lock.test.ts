@@ -2,10 +2,10 @@ import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { ReadWriteLock } from './read-write-lock.js'
 
-it('runs everyone who stays wanted, and nobody beside one who was told that it is alone', async () => {
+it('runs everyone who is not cancelled, and nobody beside one who was told that it is alone', async () => {
   const callers = fc.array(fc.record({ solo: fc.boolean(), withdraws: fc.boolean() }), { maxLength: 12 })
   const property = fc.asyncProperty(fc.scheduler(), callers, async (scheduler, plans) => {
-    const floor = new ReadWriteLock()
+    const lock = new ReadWriteLock()
     const inside = new Set<{ alone: boolean }>()
     const step = () => scheduler.schedule(Promise.resolve())
     const work = async (alone: boolean) => {
@@ -17,13 +17,13 @@ it('runs everyone who stays wanted, and nobody beside one who was told that it i
       return alone
     }
     const all = plans.map(async ({ solo, withdraws }) => {
-      const wanted = new AbortController()
+      const cancellation = new AbortController()
       await step()
-      if (withdraws) void step().then(() => wanted.abort())
-      const cancelSignal = wanted.signal
+      if (withdraws) void step().then(() => cancellation.abort())
+      const cancelSignal = cancellation.signal
       const result = await (solo
-        ? floor.exclusive(cancelSignal, (vacated) => vacated, work)
-        : floor.shared({ cancelSignal }, () => work(false)))
+        ? lock.exclusive(cancelSignal, (released) => released, work)
+        : lock.shared({ cancelSignal }, () => work(false)))
       if (!withdraws) expect(result).toBe(solo)
     })
     await scheduler.waitFor(Promise.all(all))

@@ -2,11 +2,14 @@ import { deferred, ignore, unlessAborted, type Deferred } from '../../support/as
 
 const nothing = (): undefined => undefined
 
-/** Lets one handler have the whole bus to itself. All others share it, at no cost while nobody asks for that. */
+/**
+ * A read-write lock that prefers exclusive holders. Taking it shared costs no wait while nobody asks for it
+ * exclusively.
+ */
 export class ReadWriteLock {
   private sharedHolders = 0
   private sharedReleased: Deferred<void> | undefined
-  /** Resolves when the last who asked to be alone has left. */
+  /** Resolves when the last caller of `exclusive` has left. */
   private exclusiveReleased: Promise<void> | undefined
 
   private readonly releaseShared = (): void => {
@@ -25,8 +28,9 @@ export class ReadWriteLock {
   }
 
   /**
-   * Runs `work` while nothing else starts, after earlier such calls. It first waits for what is running, until
-   * `patience` resolves, and tells `work` whether all of it ended. `undefined`: `cancelSignal` aborted first.
+   * Runs `work` after earlier exclusive holders, and lets no shared holder start meanwhile. It waits for the present
+   * shared holders until `waitForShared` settles, and tells `work` whether all have left. `undefined`: `cancelSignal`
+   * aborted first.
    */
   async exclusive<T>(
     cancelSignal: AbortSignal,

@@ -1,9 +1,12 @@
 import type { Runtime } from '../../runtime/runtime.js'
 
-/** The span is capped because a broker's own lease can be shorter than `leaseMs`, as a NATS consumer's `ack_wait` can. */
+/** Caps the span over which lag is summed, since a broker's real lease can be shorter than `leaseMs`. */
 const LONGEST_SPAN_MS = 8000
 const TICKS_PER_SPAN = 20
-/** Well below the block that costs a lease, since many short blocks in a row also hold up its renewal. */
+/**
+ * The share of the span that counts as a stall. It is low, since many short blocks in a row also delay a lease's
+ * renewal.
+ */
 const BLOCKED_SHARE = 0.25
 
 /** Measures event loop lag while handlers run, to tell a lease that was lost to a block from one lost to an outage. */
@@ -22,7 +25,7 @@ export class StallDetector {
     this.spanMs = Math.min(leaseMs, LONGEST_SPAN_MS)
   }
 
-  /** Whether the event loop was blocked for much of the last moments. */
+  /** Whether the event loop was blocked for `BLOCKED_SHARE` of the last span. */
   get stalled(): boolean {
     const now = this.measure()
     if (this.lags.length === 0) return false
@@ -63,7 +66,7 @@ export class StallDetector {
   /** Reads the clock, because after a block other code runs before the timer does. */
   private measure(): number {
     const now = this.runtime.clock.monotonic()
-    // Every timer is a little late. To record that would cost each run a pass over the list.
+    // Ignore the usual lateness of a timer, since recording it would cost each run a pass over `lags`.
     if (now - this.dueAt > this.spanMs / TICKS_PER_SPAN / 4) {
       this.lags.push({ at: now, ms: now - this.dueAt })
       this.dueAt = now

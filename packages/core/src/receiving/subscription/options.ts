@@ -19,7 +19,7 @@ export const retryOptions = z
   }))
   .refine(({ delayMs, maxDelayMs }) => delayMs <= maxDelayMs, 'delayMs must not be more than maxDelayMs')
 
-/** A time in the future would skip the events until then. */
+/** Where a group starts or rewinds to. A time in the future is refused, since it would skip the events until then. */
 export function position(clock: Clock): z.ZodType<Position> {
   return z
     .union([z.literal('beginning'), z.date()], { error: "expected 'beginning' or a valid Date" })

@@ -1,7 +1,7 @@
 import { deferred, lifetime, unlessAborted } from '../../support/async.js'
 import type { SubscriptionControl } from '../types.js'
 
-/** Whether the user wants a subscription to run. It is there before the bus starts, and after it stops. */
+/** Holds whether the user has paused a subscription. It exists before the bus starts, and after it stops. */
 export class PauseController {
   private unpaused = lifetime()
   private changed = deferred()
@@ -11,7 +11,7 @@ export class PauseController {
     return this.unpaused.signal.aborted
   }
 
-  /** The user's side. */
+  /** What `handle` and `subscribe` return. */
   control(): SubscriptionControl {
     const paused = (): boolean => this.paused
     return {
@@ -35,13 +35,13 @@ export class PauseController {
     while (this.paused) await unlessAborted(this.changed.promise, signal)
   }
 
-  /** The subscription is about to take messages. Returns a signal that aborts at a pause. */
+  /** Call before the subscription takes messages. Returns a signal that aborts at a pause. */
   beginConsuming(): AbortSignal {
     this.consuming = true
     return this.unpaused.signal
   }
 
-  /** The subscription holds nothing any more. */
+  /** Call when the subscription holds no delivery any more, which resolves `drained()`. */
   endConsuming(): void {
     this.consuming = false
     this.notify()

@@ -11,7 +11,7 @@ import { handlerTableOf, type HandlerTable } from './dispatch.js'
 import { commandOptions, eventOptions, retryOptions, type Options } from './options.js'
 import { PauseController } from './pause-controller.js'
 
-/** How many leases a broadcast subscriber may be away before its copy of the events is cleared up. */
+/** For how many leases a broadcast subscriber may be away before the broker deletes its queue. */
 const LINGER_LEASES = 10
 
 /** One call of `handle` or `subscribe`, with all its settings filled in. */

@@ -7,20 +7,23 @@ import { sleep } from '../../support/clock.js'
 import { redactError } from '../../support/logger.js'
 import { planOf, type Resource, type ResourceWatch } from '../../transport/spi/topology.js'
 
-/** While something is known to be gone, its subscription is checked at least this often. */
+/** While a resource is known to be missing, its subscription is checked at least this often. */
 const RECHECK_MS = 10_000
 
-/** One subscription's side of the watcher. */
+/** What the watcher needs of one subscription. */
 export interface WatchedSubscription {
   readonly subscription: Subscription
   /** Ends the watch. */
   readonly signal: AbortSignal
-  /** Whether its resources should exist now. */
+  /** Whether the subscription's resources should exist now. */
   isActive(): boolean
   readonly group: RunningGroup
 }
 
-/** Finds and restores resources whose deletion gives a consumer no error. One serves all subscriptions of a bus. */
+/**
+ * Finds and restores resources whose deletion gives a consumer no error. One watcher serves all subscriptions of a
+ * link.
+ */
 export class ResourceWatcher {
   /** Resolves when the next check of any subscription may start. */
   private turn: Promise<void> = Promise.resolve()
@@ -50,7 +53,7 @@ export class ResourceWatcher {
         if (gone === undefined) continue
         if (watched.isActive() && missing !== undefined) await this.restore(resources, subscription, session)
         this.report(subscription, undefined)
-        // If this bus has set the subscription up again, that has told of the gap.
+        // If the provisioner has restored the subscription meanwhile, it has already emitted the gap.
         if (watched.isActive() && watched.group.restarts === restarts) this.announce(gone, watched)
         gone = undefined
       } catch (error) {
@@ -61,7 +64,7 @@ export class ResourceWatcher {
     }
   }
 
-  /** One check that fails does not keep the others from being made. */
+  /** Checks the remaining resources after a check that fails, and rejects only if none is missing. */
   private async firstMissing(
     resources: Resource[],
     watched: WatchedSubscription,
@@ -91,7 +94,7 @@ export class ResourceWatcher {
       if (isActive()) await sleep(clock, watch.spacingMs, watched.signal, 'routine')
     }
     this.turn = answer.then(ignore, ignore).then(rest)
-    // The connection's end must not pass for an answer.
+    // A check that was skipped because the connection ended must not count as `present`.
     return answer.finally(() => signal.throwIfAborted())
   }
 
@@ -99,14 +102,14 @@ export class ResourceWatcher {
   private async restore(resources: Resource[], subscription: Subscription, session: Session): Promise<void> {
     session.provisioner.forget(subscription.channel, subscription)
     await session.provisioner.subscription(subscription)
-    // What hung on the deleted resource went with it, as a queue's binding does with its exchange.
+    // Whatever depended on the deleted resource went with it, as a queue's binding goes with its exchange.
     for (const resource of resources) await session.connection.topology.mend?.(resource)
   }
 
   private announce({ kind, name }: Resource, watched: WatchedSubscription): void {
     const { channel, group } = watched.subscription
     this.runtime.logger.warn({ contract: channel.contract, group, kind, name }, 'A deleted resource is back')
-    // The sender of a durable command hears that it reached no queue.
+    // A durable command has no gap, since its sender gets an error when it reaches no queue.
     if (channel.kind === 'command' && channel.transient !== true) return
     watched.group.gap(
       `nothing reached the ${kind} ${name} for a time, because it or what feeds it was deleted or changed`,

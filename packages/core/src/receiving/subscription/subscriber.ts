@@ -12,7 +12,7 @@ import type { ReceivePipeline } from '../pipeline.js'
 import type { Registration } from './registration.js'
 import type { ResourceWatcher } from './resource-watcher.js'
 
-/** One consumer, until `life` aborts. */
+/** One consumer on one connection. It has ended when `life` aborts. */
 interface Attachment {
   readonly session: Session
   readonly consumer: Consumer
@@ -20,13 +20,13 @@ interface Attachment {
   closed?: Promise<void>
 }
 
-/** Keeps one subscription attached to the broker, in terms that each last until a pause or the stop. */
+/** Keeps a consumer open for one subscription while that is not paused, and feeds its deliveries to the pipeline. */
 export class Subscriber {
   private readonly stopping = lifetime()
   private readonly group: RunningGroup
   private unpaused: AbortSignal | undefined
   private attachment: Attachment | undefined
-  /** A broadcast's copy was found gone, and the user has not been told. */
+  /** Set when a broadcast's resources were found deleted, until the `gap` event is emitted. */
   private gapToReport = false
 
   constructor(
@@ -48,22 +48,23 @@ export class Subscriber {
   /** Attaches unless it is paused, and from then on attaches again whenever the consumer fails or a pause ends. */
   async start(session: Session): Promise<void> {
     const unpaused = this.beginConsuming()
-    // A broadcast may have no resource, and take its starting point from its first consumer.
+    // A paused broadcast attaches all the same, since on a log its first consumer sets where it starts.
     const later = unpaused.aborted && this.registration.subscription.broadcast === undefined
     const first = later ? undefined : await this.attachFirst(session, unpaused)
     this.serve(unpaused, first).catch(ignore)
     const { subscription } = this.registration
     const { signal } = this.stopping
     this.group.started = true
-    // A group gathers messages during a pause too. A broadcast's copy may expire then, which the next attach finds out.
+    // A group's resources must exist during a pause too. A broadcast's may expire then, which the next attach finds
+    // out.
     const consuming = (): boolean => this.unpaused?.aborted === false && this.attachment?.life.signal.aborted === false
     const isActive = (): boolean => !signal.aborted && (subscription.broadcast === undefined || consuming())
     void this.watcher.follow({ subscription, signal, isActive, group: this.group }, session)
   }
 
   /**
-   * Lets running handlers finish until `deadline` aborts, and gives back the rest.
-   * `patience` ends the wait for the broker.
+   * Lets running handlers finish until `deadline` aborts, and releases the other deliveries. `closeDeadline` ends the
+   * wait for the broker.
    */
   async stop(deadline: AbortSignal, closeDeadline: AbortSignal): Promise<void> {
     this.stopping.abort()
@@ -73,7 +74,7 @@ export class Subscriber {
     this.registration.pauseController.endConsuming()
   }
 
-  /** Rejects when the bus stops. */
+  /** Consumes until a pause, waits for the resume, and so on. Rejects when the bus stops. */
   private async serve(firstUnpaused: AbortSignal, first: Attachment | undefined): Promise<never> {
     const { pauseController } = this.registration
     for (let unpaused = firstUnpaused; ; unpaused = this.beginConsuming()) {
@@ -93,7 +94,7 @@ export class Subscriber {
     }
   }
 
-  /** No run starts once the signal has aborted. */
+  /** Returns a signal that aborts at the next pause or at the stop. No run starts after that. */
   private beginConsuming(): AbortSignal {
     const unpaused = lifetime(this.stopping.signal)
     const unlisten = onAbort(this.registration.pauseController.beginConsuming(), () => unpaused.abort())
@@ -106,7 +107,9 @@ export class Subscriber {
     return (this.unpaused = unpaused.signal)
   }
 
-  /** A broker may end the connection over a queue that another process is still creating. The next one gets its turn. */
+  /**
+   * A broker may close the connection over a queue that another process is still creating, so this tries the next one.
+   */
   private async attachFirst(session: Session, unpaused: AbortSignal): Promise<Attachment> {
     const { clock } = this.runtime
     const { signal } = this.stopping
@@ -133,7 +136,7 @@ export class Subscriber {
     await session.provisioner.subscription(subscription)
     unpaused.throwIfAborted()
     const attachment = await this.attach(session, unpaused)
-    // Only now, so that what a listener reads anew cannot go stale unseen.
+    // Emit the gap only once attached, so that a listener which reloads its state misses no later event.
     if (this.gapToReport) this.gap(`its copy was deleted, as happens after ${String(broadcast?.lingerMs)} ms away`)
     this.gapToReport = false
     return attachment
@@ -142,9 +145,9 @@ export class Subscriber {
   private async attach(session: Session, unpaused: AbortSignal): Promise<Attachment> {
     const { subscription } = this.registration
     const life = lifetime(session.signal)
-    let trouble: unknown
+    let lastError: unknown
     try {
-      const intake = this.intake(life, (error) => this.report((trouble = error)))
+      const intake = this.intake(life, (error) => this.report((lastError = error)))
       const consumer = await session.connection.consume(subscription, intake)
       this.attachment = { session, consumer, life }
     } catch (cause) {
@@ -155,7 +158,7 @@ export class Subscriber {
       throw new WaybillError('BROKER_ERROR', text, { cause })
     }
     if (unpaused.aborted) await this.detach(this.attachment)
-    else this.report(trouble)
+    else this.report(lastError)
     return this.attachment
   }
 
@@ -183,7 +186,7 @@ export class Subscriber {
     await attachment.closed
   }
 
-  /** What is left of a broadcast if this fails goes as after a crash. */
+  /** If destroying a broadcast's resources fails, they expire as they do after a crash. */
   private async closeAndDestroy(): Promise<void> {
     const { subscription } = this.registration
     await this.detach(this.attachment)

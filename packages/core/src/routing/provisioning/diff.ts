@@ -5,15 +5,15 @@ import type { Inspected } from './mismatch.js'
 import { deadLettersPlan, type Provisioner } from './provisioner.js'
 import { sharedSourceCheck } from './shared-sources.js'
 
-/** A contract that a bus sends, or one of its subscriptions. */
+/** A channel that a bus sends on, or one of its subscriptions. */
 export interface Requirement {
   readonly channel: Channel
   readonly subscription?: Subscription
-  /** Whether the subscription notes its suspects in a journal. */
+  /** Whether the subscription needs a crash log. */
   readonly crashLog?: boolean
 }
 
-/** Whose need something is. */
+/** The contract and group that a requirement belongs to. */
 export interface Owner {
   readonly contract: string
   readonly group?: string
@@ -27,7 +27,7 @@ export interface Refusal extends Owner {
 /** One resource, how the broker compares with it, and the first of the contracts and groups that need it. */
 export type Finding = Inspected &
   Owner & {
-    /** The bus would create it when it first needs it, so that its absence is no fault. */
+    /** The bus creates the resource when it first needs it, so its absence is no fault. */
     readonly onFirstUse: boolean
   }
 
@@ -35,7 +35,10 @@ export function ownerOf({ channel: { contract }, subscription }: Requirement): O
   return subscription?.group === undefined ? { contract } : { contract, group: subscription.group }
 }
 
-/** Compares all that is needed with the broker, in the order of creation. It changes nothing, and stops at no fault. */
+/**
+ * Compares every required resource with the broker, in the order of creation. It changes nothing, and lists every
+ * fault.
+ */
 export async function diffTopology(
   requirements: readonly Requirement[],
   topology: Topology,
@@ -45,7 +48,7 @@ export async function diffTopology(
   const refusals: Refusal[] = []
   const checkSource = sharedSourceCheck(topology)
   const seen = new Set<string>()
-  // Not by name: two definitions of one contract ask different things of one resource.
+  // Resources are compared whole, since two definitions of one contract can want different settings under one name.
   const isNew = (resource: Resource): boolean => seen.size < seen.add(JSON.stringify(resource)).size
 
   async function inspect(requirement: Requirement, plan: Resource[], onFirstUse: boolean): Promise<void> {

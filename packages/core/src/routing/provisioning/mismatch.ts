@@ -6,12 +6,12 @@ export type Inspected = Inspection & { readonly resource: Resource }
 
 const MAX_NAMED = 20
 
-/** Whether it is missing, and a bus cannot run without it. */
+/** Whether the resource is missing, and a bus cannot run without it. */
 export function isRequiredAndMissing(inspection: Inspection): boolean {
   return inspection.state === 'missing' && inspection.optional !== true
 }
 
-/** Throws one error that names what is missing or has drifted, if anything is. `title`: whose needs these are. */
+/** Throws one error that names each resource that is missing or has drifted, if any. `title` names what needs them. */
 export function refuseMismatch(title: string, broker: string, inspected: readonly Inspected[]): void {
   const conflicts = inspected.filter(({ state }) => state === 'conflict')
   const faults = [...conflicts, ...inspected.filter(isRequiredAndMissing)]

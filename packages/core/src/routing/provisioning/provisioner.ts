@@ -12,7 +12,7 @@ export class Provisioner {
   constructor(
     private readonly topology: Topology,
     private readonly broker: string,
-    /** If not, what is missing is an error. */
+    /** Whether it may create resources. If not, a missing one is an error. */
     readonly creates: boolean,
     private readonly running?: RunningGroups,
   ) {}
@@ -26,12 +26,12 @@ export class Provisioner {
     await this.once(keyOf(subscription), titleOf(subscription), () => this.planSubscription(subscription), subscription)
   }
 
-  /** For a subscription that is only a place to keep letters. */
+  /** Sets up only the dead-letter queue, for a crash log or a marker. */
   deadLettersOnly(subscription: Subscription): Promise<void> {
     return this.once(keyOf(subscription), titleOf(subscription), () => deadLettersPlan(this.topology, subscription))
   }
 
-  /** Throws unless something of an event's group is on the broker. A mistyped group must not become a real one. */
+  /** Throws unless some resource of an event's group is on the broker, so that a mistyped group is never created. */
   async knownGroup(subscription: Subscription): Promise<void> {
     const title = titleOf(subscription)
     const own = this.ownPlan(subscription).filter(({ role }) => role !== 'support')
@@ -39,7 +39,7 @@ export class Provisioner {
     throw new WaybillError('UNKNOWN_GROUP', `${title} has never run on ${this.broker}. Check the group's name.`)
   }
 
-  /** Whether some of a subscription's own resources are gone. If not, it counts as set up. */
+  /** Whether some of a subscription's own resources are missing. If none is, the subscription counts as set up. */
   async lacks(subscription: Subscription): Promise<boolean> {
     await this.channel(subscription.channel)
     const lacking = (await this.missing(this.ownPlan(subscription), titleOf(subscription))).length > 0
@@ -48,19 +48,19 @@ export class Provisioner {
     return lacking
   }
 
-  /** For a broadcast subscription, which ends with its bus. */
+  /** Deletes a broadcast subscription's resources, when its bus stops. */
   async destroy(subscription: Subscription): Promise<void> {
     if (!this.creates) return
     for (const resource of this.ownPlan(subscription).toReversed()) await this.topology.destroy(resource)
   }
 
-  /** After a failure, which may mean that something was deleted: the next use checks again. */
+  /** Makes the next use inspect the resources again. Call it after a failure, which may mean that one was deleted. */
   forget(channel: Channel, subscription?: Subscription): void {
     this.done.delete(signatureOf(channel))
     if (subscription !== undefined) this.done.delete(keyOf(subscription))
   }
 
-  /** The adapter's plan. Throws `UNSUPPORTED` if nobody could make it ahead of time, and this bus may not. */
+  /** The adapter's plan. Throws `UNSUPPORTED` for a broadcast that needs resources, if the bus may not create them. */
   planSubscription(subscription: Subscription): Resource[] {
     const plan = this.topology.planSubscription(subscription)
     const own = plan.find(({ existing }) => existing !== true)
@@ -73,7 +73,7 @@ export class Provisioner {
     return Promise.all(resources.map(async (resource) => ({ ...(await this.topology.inspect(resource)), resource })))
   }
 
-  /** `work` reads on from "Cannot". */
+  /** Wraps a client's error. `work` completes the sentence "Cannot ...". */
   explain(cause: unknown, work: string): WaybillError {
     if (cause instanceof WaybillError) return cause
     return new WaybillError('BROKER_ERROR', `Cannot ${work} on ${this.broker}: ${messageOf(cause)}`, { cause })
@@ -104,12 +104,15 @@ export class Provisioner {
     )
     for (const resource of needed) await this.topology.apply(resource)
     await this.topology.flush?.()
-    // A process with another version of the contract may have got there first.
+    // Inspect again, since a process with another version of the contract may have created a resource first.
     await this.missing(needed, title)
     restart?.announce()
   }
 
-  /** Throws at a conflict, and if what is missing is someone else's or may not be missing. */
+  /**
+   * Returns the resources to create. Throws at a conflict, at a missing `existing` resource, and at any missing one
+   * unless `tolerated`.
+   */
   private async missing(resources: Resource[], title: string, tolerated = true): Promise<Inspected[]> {
     const inspected = await this.inspect(resources)
     refuseMismatch(title, this.broker, tolerated ? inspected.filter((each) => !isCreatable(each)) : inspected)

@@ -4,12 +4,12 @@ import type { Resource } from '../../transport/spi/topology.js'
 import type { Transport } from '../../transport/spi/transport.js'
 import type { Inspected } from './mismatch.js'
 
-/** One of this bus's handlers or groups. */
+/** One of this bus's subscriptions. */
 export interface RunningGroup {
   readonly atMostOnce: boolean
-  /** Whether this bus has had it set up. */
+  /** Whether this bus has set the subscription up before. */
   started: boolean
-  /** How many gaps were told for resources that were created again. */
+  /** How often its resources were created again, each time with a `gap` event. */
   restarts: number
   gap(detail: string): void
 }
@@ -17,11 +17,11 @@ export interface RunningGroup {
 /** How to set up a subscription again that has lost resources. */
 interface Restart {
   readonly subscription: Subscription
-  /** Call when its resources are back. */
+  /** Emits the gap. Call when the resources are back. */
   announce(): void
 }
 
-/** Knows a subscription that was deleted from one that is new. On the broker they look the same. */
+/** Tells a subscription that was deleted from one that is new, which look the same on the broker. */
 export class RunningGroups {
   private readonly groups = new Map<string, RunningGroup>()
 
@@ -39,7 +39,7 @@ export class RunningGroups {
     const lost = missing.find((each) => each.state === 'missing' && each.deleted === true)?.resource
     const gone = lost ?? (group?.started ? this.firstLoss(plan, missing) : undefined)
     if (group === undefined || gone === undefined) return undefined
-    // As a new group it would start at the end, past the events that were published since the deletion.
+    // A new group starts at the end of the log, which would skip the events published since the deletion.
     const replays = capabilities.replay && channel.kind === 'event' && !group.atMostOnce && !existingOn(channel, name)
     const outcome = replays ? 'the group reads again from the oldest event' : 'messages may have been missed'
     return {
@@ -51,7 +51,10 @@ export class RunningGroups {
     }
   }
 
-  /** On a log, an adapter knows a group by any resource that is left, and reads again for it. */
+  /**
+   * The first missing resource that has cost messages. On a log that takes the loss of all of a group's resources,
+   * since the adapter recognises the group by any that is left, and reads again for it.
+   */
   private firstLoss(plan: readonly Resource[], missing: readonly Inspected[]): Resource | undefined {
     const gone = missing.map(({ resource }) => resource)
     const holders = plan.filter(({ role, existing }) => role !== 'support' && existing !== true)

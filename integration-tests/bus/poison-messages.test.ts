@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest'
 import type { Bus, Transport } from 'waybill'
 import { memory } from 'waybill/memory'
 import type { Connection } from 'waybill/transport'
-import { journalOf, planOf, subscriptionOf } from '@waybill/core/transport'
+import { journalOf, planOf, subscriptionOf } from '@waybill/core/internal'
 import { advance, AT_LEAST_ONCE, broken, lettersOf, never, ONE, Ordered, Plain, rig } from './rig.js'
 import { settle, tampered, tamperedConsumer, until, useRig, type Step } from './rig.js'
 
@@ -89,7 +89,7 @@ describe('a message that kills its worker', () => {
     const { broker, operator } = await seeded({ key: 'bad', n: 1 })
     let deaths = 0
     for (let convicted = false; !convicted && deaths < 12;) {
-      // Each worker begins a new one before the suspect arrives, and it is never delivered again.
+      // Each worker begins a new one before the candidate arrives, and it is never delivered again.
       await operator.send(Plain, ONE)
       const delayed = tampered(
         (real) => ({
@@ -252,7 +252,7 @@ describe('a message that has merely been handed out often', () => {
     expect(await lettersOf(operator, Ordered)).toEqual([])
   })
 
-  it('runs with a warning if the journal cannot be used', async () => {
+  it('runs with a warning if the crash log cannot be used', async () => {
     const { bus, logs } = rig({ transport: oftenDelivered(tampered(() => ({ deadLetters: broken }))) })
     const done: Step[] = []
     bus.handle(Plain, AT_LEAST_ONCE, (step) => done.push(step))
@@ -260,6 +260,9 @@ describe('a message that has merely been handed out often', () => {
     await bus.send(Plain, { key: 'a', n: 1 })
     await settle()
     expect(done).toHaveLength(1)
-    expect(logs[0]).toMatchObject({ level: 'warn', message: 'The journal of suspect messages cannot be used' })
+    expect(logs[0]).toMatchObject({
+      level: 'warn',
+      message: 'The crash log cannot be used, so poison messages are not detected',
+    })
   })
 })
