@@ -66,7 +66,7 @@ export async function withOperator<Result>(
   try {
     return await work(operator)
   } finally {
-    // What the work did stands, and its result or its error says more than this one.
+    // A failure to disconnect is only logged, so that it does not hide the result or the error of `work`.
     await operator.close().catch((error: unknown) => logger.warn({}, `Cannot disconnect: ${messageOf(error)}`))
   }
 }

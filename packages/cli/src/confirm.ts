@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline'
 import type { Cli } from './cli.js'
 import { CliError } from './errors.js'
 
-/** Refuses before any work a command that would ask. `subject` reads on with "asks first". */
+/** Throws, before any work, if a confirmation could not be asked for. The error reads "SUBJECT asks first". */
 export function checkCanConfirm({ host }: Cli, subject: string): void {
   if (host.stdin.isTTY && host.stderr.isTTY) return
   throw new CliError('CONFIRMATION_REQUIRED', `${subject} asks first, and there is no terminal to ask on. Add --yes.`)

@@ -1,4 +1,4 @@
-/** npm passes Ctrl-C on to a child that has had it from the terminal already. */
+/** A second signal within this time is ignored: npm forwards Ctrl-C to a child that already got it from the terminal. */
 const ECHO_MS = 1000
 
 /** Aborts at the first Ctrl-C or SIGTERM, so that the command can clean up. A later one calls `quit`. */

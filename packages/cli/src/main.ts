@@ -1,15 +1,15 @@
 #!/usr/bin/env node
 import { EXIT } from './exit.js'
 import { processHost } from './process-host.js'
-import { complain, run } from './program.js'
+import { printError, run } from './program.js'
 
 const args = process.argv.slice(2)
 
 let endedEarly = false
 
-/** Work that has begun may have sent or deleted something, so it is wound up and accounted for. */
+/** Interrupts the work as Ctrl-C would, so that the command still reports what it has sent or deleted. */
 function crashed(error: unknown): void {
-  void complain(error, args, host)
+  void printError(error, args, host)
   if (!host.interrupt()) host.exit(EXIT.unable)
   endedEarly = true
   process.exitCode = EXIT.failed

@@ -11,7 +11,7 @@ export type Line = Span | readonly Span[]
 
 /**
  * Writes to stdout or stderr. All but `raw` spell control characters as escapes.
- * Each call resolves once the reader has taken its text, so that one who awaits it buffers nothing.
+ * Each call resolves once the reader has taken its text, so that a caller that awaits it buffers nothing.
  */
 export class Output {
   readonly screen: Screen
@@ -41,7 +41,7 @@ export class Output {
     return this.raw(`${visible(JSON.stringify(value, onlyFinite))}\n`)
   }
 
-  /** For what has been made safe already. */
+  /** Escapes nothing: for text whose control characters are escaped already. */
   raw(chunk: string | Uint8Array): Promise<void> {
     if (this.closed) return Promise.resolve()
     return new Promise((resolve, reject) => {

@@ -11,7 +11,7 @@ import { interruption } from './interruption.js'
 
 /** This process as a host. */
 export interface ProcessHost extends Host {
-  /** Interrupts the work under way, as Ctrl-C would. False if there is none that could account for itself. */
+  /** Interrupts the work under way, as Ctrl-C would. False if no interruptible work has begun. */
   interrupt(): boolean
   /** Ends the process at once. */
   exit(code: ExitCode): void
@@ -58,20 +58,20 @@ export function processHost(crashed: (error: unknown) => void): ProcessHost {
   }
 }
 
-/** Rejects when the process has nothing left to wait for. Node 24 would blame that on an `await` of the command's. */
+/** Rejects when the process has nothing left to wait for. Node 24 would report an unsettled `await` in the command instead. */
 async function stalled(file: string): Promise<never> {
   await once(process, 'beforeExit')
   throw new CliError('APP_FAILED', `${file} awaits what never settles.`)
 }
 
-/** The application's own shutdown would cut a redrive or a send short. */
+/** Removes the application's signal handlers, whose shutdown would cut a redrive or a send short. */
 function leaveSignalsToUs(): void {
   process.removeAllListeners('SIGINT').removeAllListeners('SIGTERM')
 }
 
 /** Keeps the stream's own `write`, which `divertTo` replaces. */
 function screenOf(stream: NodeJS.WriteStream): Screen {
-  // Each write is told of its own failure. A reader that has gone must not end a run before it has cleaned up.
+  // Each write's callback gets its own error. A closed pipe must not crash the process before it has cleaned up.
   stream.on('error', ignore)
   const write = stream.write.bind(stream)
   if (!stream.isTTY) return { write }

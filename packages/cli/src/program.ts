@@ -57,13 +57,13 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok
     // Without a command, the help has been printed, and says it all.
-    if (!(error instanceof CommanderError && error.code === 'commander.help')) await complain(error, args, host)
+    if (!(error instanceof CommanderError && error.code === 'commander.help')) await printError(error, args, host)
     return cli.exitCode === EXIT.ok ? EXIT.unable : cli.exitCode
   }
 }
 
 /** Prints why the command could not run. */
-export function complain(error: unknown, args: readonly string[], { stderr, env }: Host): Promise<void> {
+export function printError(error: unknown, args: readonly string[], { stderr, env }: Host): Promise<void> {
   const { code, message: text, ...details } = problemOf(error, env)
   // Commander repeats an argument that it does not know, and that can be a URL with its password.
   const message = redactorFor(args)(text)

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream'
 import type { Host, Screen } from './host.js'
 import { run } from './program.js'
 
-export interface Surroundings {
+export interface RunOptions {
   /** What the file of `--app` exports, such as `{ default: bus }`. */
   readonly app?: Readonly<Record<string, unknown>>
   readonly stdin?: string | Uint8Array | Host['stdin']
@@ -25,8 +25,8 @@ export interface Outcome {
 }
 
 /** Runs the command in this process. With `app`, it adds `--app`. */
-export async function waybill(args: readonly string[], surroundings: Surroundings = {}): Promise<Outcome> {
-  const { app, stdin = '', terminal = false, signal = new AbortController().signal, env = {}, onWrite } = surroundings
+export async function waybill(args: readonly string[], runOptions: RunOptions = {}): Promise<Outcome> {
+  const { app, stdin = '', terminal = false, signal = new AbortController().signal, env = {}, onWrite } = runOptions
   const written = { stdout: [] as Buffer[], stderr: [] as Buffer[] }
   const screen = (name: keyof typeof written): Screen => ({
     ...(terminal && { isTTY: true, columns: 120, rows: 40, hasColors: () => true }),
@@ -45,7 +45,7 @@ export async function waybill(args: readonly string[], surroundings: Surrounding
     stdout: screen('stdout'),
     stderr: screen('stderr'),
     env,
-    now: surroundings.now ?? (() => 0),
+    now: runOptions.now ?? (() => 0),
     interruption: () => signal,
     importApp: () => Promise.resolve(app ?? {}),
   })

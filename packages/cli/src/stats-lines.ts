@@ -13,7 +13,7 @@ const SUBSCRIPTION_COLUMNS = [
 ]
 const STORE_COLUMNS = figures('INBOX', 'OUTBOX', 'OLDEST IN OUTBOX', 'SET ASIDE', 'BLOCKED', 'STRANDED')
 
-/** Under a running worker, dead letters always have more time left than this. */
+/** A running worker renews dead letters before they have so little time left, so less means that none runs. */
 const EXPIRY_WARNING_MS = 3 * 86_400_000
 
 /** One reading, for people. */

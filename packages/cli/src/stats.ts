@@ -54,7 +54,7 @@ async function once(cli: Cli, operator: Operator, { json }: Options): Promise<vo
   if (stats.problems.length > 0) cli.exitCode = EXIT.failed
 }
 
-/** It outlasts an outage, which shows among the problems. */
+/** Prints readings until Ctrl-C. An outage does not end it, and shows among the problems. */
 async function watch(cli: Cli, operator: Operator, { interval, json }: Options): Promise<void> {
   const { out } = cli
   const signal = cli.host.interruption()

@@ -3,7 +3,7 @@ import type { Line, Span } from './output.js'
 
 export interface Column {
   readonly title: string
-  /** For figures. */
+  /** Aligns to the right, for numbers. */
   readonly right?: boolean
 }
 

@@ -10,7 +10,7 @@ export interface MemoryResource extends Resource {
   readonly subscription?: Subscription
 }
 
-type Letter = Message & { readonly failure: Failure }
+type StoredDeadLetter = Message & { readonly failure: Failure }
 
 const STORED: SendResult = { status: 'stored' }
 
@@ -18,9 +18,9 @@ const STORED: SendResult = { status: 'stored' }
 export class Broker {
   readonly channels = new Map<string, Log>()
   readonly queues = new Map<string, Queue>()
-  readonly deadLetters = new Map<string, Map<string, Letter>>()
+  readonly deadLetters = new Map<string, Map<string, StoredDeadLetter>>()
 
-  /** Throws where a message would be lost. */
+  /** Throws if the channel or a command's queue does not exist, since the message would be lost. */
   send(channel: Channel, batch: readonly ReceivedMessage[], now: number): SendResult[] {
     const log = this.log(channel)
     if (channel.kind === 'command') {
@@ -44,7 +44,7 @@ export class Broker {
     })
   }
 
-  /** Deletes what broadcast subscribers have left. It runs when that could be noticed, so it needs no timer. */
+  /** Deletes abandoned broadcast queues. It is called before each use of a queue, so it needs no timer. */
   sweep(): void {
     for (const [name, queue] of this.queues) if (queue.abandoned) this.queues.delete(name)
   }
@@ -57,7 +57,7 @@ export class Broker {
     return existing(this.queues, name)
   }
 
-  letters(name: string): Map<string, Letter> {
+  deadLettersOf(name: string): Map<string, StoredDeadLetter> {
     return existing(this.deadLetters, name)
   }
 }

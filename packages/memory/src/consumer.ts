@@ -1,13 +1,13 @@
 import { lifetime, Window, type Clock, type ConnectionContext, type Consumer, type Intake } from 'waybill/transport'
-import type { Entry } from './backlog.js'
-import type { Queue, Reader } from './queue.js'
+import type { QueueEntry } from './backlog.js'
+import type { Queue, QueueConsumer } from './queue.js'
 
-export class MemoryConsumer implements Consumer, Reader {
-  private readonly held = new Set<Entry>()
+export class MemoryConsumer implements Consumer, QueueConsumer {
+  private readonly held = new Set<QueueEntry>()
   private readonly window: Window
   private readonly life: AbortController
   private readonly clock: Clock
-  private alarm: { readonly time: number; readonly cancel: () => void } | undefined
+  private dueTimer: { readonly time: number; readonly cancel: () => void } | undefined
 
   constructor(
     private readonly queue: Queue,
@@ -27,10 +27,10 @@ export class MemoryConsumer implements Consumer, Reader {
     this.wake()
   }
 
-  offer(entry: Entry): boolean {
+  offer(entry: QueueEntry): boolean {
     if (this.window.room === 0) return false
     const { message, brokerId } = entry.stored
-    entry.out = true
+    entry.inFlight = true
     this.held.add(entry)
     this.window.enter(message.body.length)
     this.intake.deliver({
@@ -48,9 +48,9 @@ export class MemoryConsumer implements Consumer, Reader {
   }
 
   wakeAt(time: number): void {
-    if (time >= (this.alarm?.time ?? Infinity)) return
-    this.alarm?.cancel()
-    this.alarm = { time, cancel: this.clock.after(time - this.clock.now(), () => this.wake()) }
+    if (time >= (this.dueTimer?.time ?? Infinity)) return
+    this.dueTimer?.cancel()
+    this.dueTimer = { time, cancel: this.clock.after(time - this.clock.now(), () => this.wake()) }
   }
 
   gap(detail: string): void {
@@ -63,7 +63,7 @@ export class MemoryConsumer implements Consumer, Reader {
 
   pause(): void {
     this.queue.pause(this)
-    this.alarm?.cancel()
+    this.dueTimer?.cancel()
   }
 
   close(): Promise<void> {
@@ -72,17 +72,17 @@ export class MemoryConsumer implements Consumer, Reader {
   }
 
   private wake(): void {
-    this.alarm = undefined
+    this.dueTimer = undefined
     this.wakeAt(this.queue.wake(this.clock.now()))
   }
 
-  private release(entry: Entry): void {
+  private release(entry: QueueEntry): void {
     if (this.drop(entry)) this.queue.putBack(entry)
   }
 
-  private drop(entry: Entry): boolean {
+  private drop(entry: QueueEntry): boolean {
     if (!this.held.delete(entry)) return false
-    entry.out = false
+    entry.inFlight = false
     this.window.leave(entry.stored.message.body.length)
     return true
   }

@@ -7,10 +7,10 @@ const PAGE = 100
 
 export function memoryDeadLetters(broker: Broker, { name }: Subscription, clock: Clock): DeadLetterQueue {
   return {
-    write: (letter) => later(() => void broker.letters(name).set(letter.failure.ref, letter)),
+    write: (letter) => later(() => void broker.deadLettersOf(name).set(letter.failure.ref, letter)),
     requeue: (message) => later(() => broker.queue(name).push(stored(message, clock.now()))),
     async *scan() {
-      const letters = await later(() => broker.letters(name))
+      const letters = await later(() => broker.deadLettersOf(name))
       const snapshot = [...letters.values()]
       for (let at = 0; at < snapshot.length; at += PAGE) {
         yield snapshot.slice(at, at + PAGE).map((letter): StoredLetter => ({

@@ -1,8 +1,8 @@
 import type { Channel, Position } from 'waybill/transport'
 import { Fifo } from './fifo.js'
-import { SPARE, type Size, type Stored } from './stored.js'
+import { BUFFER_LIMIT, type Size, type Stored } from './stored.js'
 
-/** A channel, and if it is a durable event's, its newest events. */
+/** A channel. For a durable event it also keeps the newest events, for replays. */
 export class Log {
   private readonly events = new Fifo<Stored>()
   private bytes = 0
@@ -12,10 +12,10 @@ export class Log {
   constructor(readonly channel: Channel) {
     const { maxMessages, maxBytes } = channel
     this.capped = maxMessages !== undefined || maxBytes !== undefined
-    this.limit = this.capped ? { messages: maxMessages ?? Infinity, bytes: maxBytes ?? Infinity } : SPARE
+    this.limit = this.capped ? { messages: maxMessages ?? Infinity, bytes: maxBytes ?? Infinity } : BUFFER_LIMIT
   }
 
-  /** Returns what a cap displaced, which groups lose too. Without a cap, only replays lose what leaves the log. */
+  /** Returns the events that a cap displaced, which groups lose too. Without a cap, trimming the log affects only replays. */
   append(event: Stored): Stored[] {
     this.events.push(event)
     this.bytes += event.message.body.length

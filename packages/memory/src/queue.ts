@@ -1,27 +1,30 @@
 import type { Channel, Clock } from 'waybill/transport'
 import { scheduler } from 'node:timers/promises'
 import TinyQueue from 'tinyqueue'
-import { Backlog, type Entry } from './backlog.js'
+import { Backlog, type QueueEntry } from './backlog.js'
 import { Fifo } from './fifo.js'
-import { SPARE, type Stored } from './stored.js'
+import { BUFFER_LIMIT, type Stored } from './stored.js'
 
 /** A consumer, as its queue sees it. */
-export interface Reader {
+export interface QueueConsumer {
   /** Takes the entry if it has room. */
-  offer(entry: Entry): boolean
-  /** A message is due at this time. */
+  offer(entry: QueueEntry): boolean
+  /** Asks the consumer to call the queue's `wake` at this time, when a message is due. */
   wakeAt(time: number): void
   gap(detail: string): void
   queueDeleted(): void
 }
 
-/** One subscription's messages, dealt to any number of readers. */
+/** One subscription's messages, shared out among any number of consumers. */
 export class Queue {
   private readonly backlog: Backlog
-  private readonly waiting = new TinyQueue<Entry>([], (a, b) => a.dueAt - b.dueAt || a.stored.offset - b.stored.offset)
-  private readonly unhandled = new Map<Stored, Entry>()
-  private readonly readers = new Fifo<Reader>()
-  /** Also those that are paused, and so are no readers. */
+  private readonly waiting = new TinyQueue<QueueEntry>(
+    [],
+    (a, b) => a.dueAt - b.dueAt || a.stored.offset - b.stored.offset,
+  )
+  private readonly unhandled = new Map<Stored, QueueEntry>()
+  private readonly readers = new Fifo<QueueConsumer>()
+  /** Counts paused consumers too, which are not among the `readers`. */
   private consumers = 0
   private lastUse: { readonly clock: Clock; readonly time: number }
   /** A gap is reported once, and the next only after the readers have caught up. */
@@ -53,14 +56,14 @@ export class Queue {
   }
 
   /** All that is not yet acknowledged. */
-  entries(): Iterable<Entry> {
+  entries(): Iterable<QueueEntry> {
     return this.unhandled.values()
   }
 
-  /** The readers own the timers, so that a queue which nobody reads keeps no process alive. */
+  /** The consumers own the timers, so that a queue which nobody reads keeps no process alive. */
   push(stored: Stored, dueAt: number = stored.message.dueAt ?? 0): void {
     const waits = dueAt > stored.storedAt && !this.channel.ordered
-    const entry = { stored, dueAt: waits ? dueAt : 0, deliveries: 0, out: false }
+    const entry = { stored, dueAt: waits ? dueAt : 0, deliveries: 0, inFlight: false }
     this.unhandled.set(stored, entry)
     if (waits) {
       this.waiting.push(entry)
@@ -68,7 +71,7 @@ export class Queue {
       return
     }
     this.backlog.add(entry)
-    if (this.channel.transient) this.shed()
+    if (this.channel.transient) this.dropOverflow()
     this.schedule()
   }
 
@@ -96,24 +99,24 @@ export class Queue {
     if (entry?.deliveries === 0 && event.message.dueAt === undefined) this.drop(entry)
   }
 
-  finish(entry: Entry): void {
+  finish(entry: QueueEntry): void {
     this.unhandled.delete(entry.stored)
     this.backlog.finish(entry)
     this.schedule()
   }
 
-  putBack(entry: Entry): void {
+  putBack(entry: QueueEntry): void {
     this.backlog.putBack(entry)
     this.schedule()
   }
 
-  join(reader: Reader): void {
+  join(reader: QueueConsumer): void {
     this.consumers++
     this.readers.push(reader)
     this.schedule()
   }
 
-  pause(reader: Reader): void {
+  pause(reader: QueueConsumer): void {
     this.readers.delete(reader)
   }
 
@@ -127,15 +130,15 @@ export class Queue {
     for (const reader of [...this.readers]) reader.queueDeleted()
   }
 
-  private shed(): void {
-    while (this.backlog.size > SPARE.messages || this.backlog.bytes > SPARE.bytes) {
+  private dropOverflow(): void {
+    while (this.backlog.size > BUFFER_LIMIT.messages || this.backlog.bytes > BUFFER_LIMIT.bytes) {
       const oldest = this.backlog.peek()
       if (oldest === undefined) return
       this.drop(oldest)
     }
   }
 
-  private drop(entry: Entry): void {
+  private drop(entry: QueueEntry): void {
     this.unhandled.delete(entry.stored)
     this.backlog.drop(entry)
     if (this.gap === 'none') this.gap = 'unreported'
@@ -143,8 +146,8 @@ export class Queue {
   }
 
   /**
-   * In a later turn of the event loop, as a real broker would: a busy queue must not starve timers and I/O. Unlike
-   * `setImmediate`, no test runner fakes this.
+   * Delivers in a later turn of the event loop, so that a busy queue does not starve timers and I/O. Test runners fake
+   * `setImmediate`, but not `scheduler.yield`.
    */
   private schedule(): void {
     if (this.scheduled) return
@@ -152,7 +155,7 @@ export class Queue {
     void scheduler.yield().then(() => {
       this.scheduled = false
       this.reportGap()
-      this.deal()
+      this.dispatch()
     })
   }
 
@@ -165,7 +168,7 @@ export class Queue {
     if (this.gap === 'reported' && this.backlog.size === 0) this.gap = 'none'
   }
 
-  private deal(): void {
+  private dispatch(): void {
     for (let refusals = 0; refusals < this.readers.size;) {
       const entry = this.backlog.peek()
       if (entry === undefined) return

@@ -1,5 +1,5 @@
-import { keepsCopies, partitionFor, type BrokerStats, type Subscription } from 'waybill/transport'
-import type { Entry } from './backlog.js'
+import { partitionFor, type BrokerStats, type Subscription } from 'waybill/transport'
+import type { QueueEntry } from './backlog.js'
 import type { Broker } from './broker.js'
 
 export const DEFAULT_PARTITIONS = 8
@@ -7,20 +7,20 @@ export const DEFAULT_PARTITIONS = 8
 export function memoryStats(broker: Broker, subscription: Subscription, now: number): BrokerStats {
   const { name, channel } = subscription
   const entries = [...broker.queue(name).entries()]
-  const resting = entries.filter(({ out }) => !out)
-  const backlog = resting.filter(({ dueAt }) => dueAt <= now)
+  const undelivered = entries.filter(({ inFlight }) => !inFlight)
+  const backlog = undelivered.filter(({ dueAt }) => dueAt <= now)
   return {
     backlog: backlog.length,
-    inFlight: entries.length - resting.length,
-    delayed: resting.length - backlog.length,
+    inFlight: entries.length - undelivered.length,
+    delayed: undelivered.length - backlog.length,
     oldestAgeMs: backlog.reduce((oldest, { stored }) => Math.max(oldest, now - stored.storedAt), 0),
-    ...(keepsCopies(subscription) && { deadLetters: broker.letters(name).size }),
+    ...(subscription.queues.includes('dead-letters') && { deadLetters: broker.deadLettersOf(name).size }),
     ...(channel.ordered && { partitions: byPartition(backlog, channel.partitions ?? DEFAULT_PARTITIONS) }),
   }
 }
 
 /** Keys do not wait for each other here, but a hot one should show in a test as it will on a real broker. */
-function byPartition(backlog: readonly Entry[], partitions: number): number[] {
+function byPartition(backlog: readonly QueueEntry[], partitions: number): number[] {
   const counts = new Array<number>(partitions).fill(0)
   for (const { stored } of backlog) {
     const partition = partitionFor(stored.message.key ?? '', partitions)

@@ -16,10 +16,10 @@ export interface Size {
   readonly bytes: number
 }
 
-/** How much is kept that nobody was promised: an event's past, and a transient subscription's backlog. */
-export const SPARE: Size = { messages: 100_000, bytes: 64 * 1024 * 1024 }
+/** Bounds what no guarantee covers: the events kept for replays, and a transient subscription's backlog. */
+export const BUFFER_LIMIT: Size = { messages: 100_000, bytes: 64 * 1024 * 1024 }
 
-/** The next process counts from 1 again, and an inbox may outlive this one. */
+/** Makes broker ids unique across processes: each counts its offsets from 1, and an inbox may outlive a process. */
 const instance = randomUUID()
 let offset = 0
 

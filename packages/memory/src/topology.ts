@@ -1,6 +1,5 @@
 import {
   commandSubscription,
-  keepsCopies,
   type Channel,
   type Clock,
   type Inspection,
@@ -50,7 +49,7 @@ export function memoryTopology(broker: Broker, clock: Clock): Topology<MemoryRes
 function queuesFor(subscription: Subscription): MemoryResource[] {
   const { name, channel } = subscription
   const queue: MemoryResource = { kind: 'queue', name, role: 'source', channel, subscription }
-  if (!keepsCopies(subscription)) return [queue]
+  if (!subscription.queues.includes('dead-letters')) return [queue]
   return [{ kind: 'dead-letter queue', name, role: 'dead-letters', channel }, queue]
 }
 

@@ -23,17 +23,17 @@ export function toAsyncApi(
   transport: Transport,
   version: string,
 ): { document: object; warnings: Warning[] } {
-  const parts = new Parts(transport)
+  const builder = new DocumentBuilder(transport)
   for (const { contract, channel } of app.sends) {
-    parts.addOperation(`send_${keyOf(contract)}`, contract, channel, { action: 'send' })
+    builder.addOperation(`send_${keyOf(contract)}`, contract, channel, { action: 'send' })
   }
   for (const handler of app.handlers) {
     const { contract, subscription } = handler
     const { group, broadcast, channel } = subscription
     const key = `${broadcast ? 'broadcast' : 'receive'}_${keyOf(contract, group)}`
-    parts.addOperation(key, contract, channel, { action: 'receive', 'x-waybill': handlerGuarantees(handler) })
+    builder.addOperation(key, contract, channel, { action: 'receive', 'x-waybill': handlerGuarantees(handler) })
   }
-  const { servers, headers, channels, operations, messages, schemas, warnings } = parts
+  const { servers, headers, channels, operations, messages, schemas, warnings } = builder
   const document = {
     asyncapi: '3.0.0',
     info: { title: app.service, version },
@@ -50,7 +50,7 @@ export function toAsyncApi(
   return { document, warnings: [...warnings.values(), ...refusals] }
 }
 
-class Parts {
+class DocumentBuilder {
   readonly servers: object
   readonly headers: object | undefined
   readonly channels: Record<string, { messages: Record<string, Reference> }> = {}

@@ -56,7 +56,7 @@ export function embed(root: unknown, key: string, warn: (problem: string) => voi
   return Object.fromEntries(places.map((place) => [place.key, copy(place.schema)]))
 }
 
-/** Parsers take a field that is named `$ref` for a reference. A pattern says the same of it. */
+/** Parsers take a field that is named `$ref` for a reference. So it is described under `patternProperties`. */
 function withoutRefField(schema: Node): Node {
   if (!isNode(schema.properties) || !('$ref' in schema.properties)) return schema
   const { $ref, ...properties } = schema.properties

@@ -1,14 +1,14 @@
 import { existingOn, type Transport } from '@waybill/core/internal'
 import { dedupWindowOf } from '../dedup-window.js'
 import { exactSize, exactTime } from './units.js'
-import { always, hasDeadLetters, isGroup, isHandled, isHandledInOrder, type Concern, type Use } from './uses.js'
+import { always, hasDeadLetters, isGroup, isHandled, isHandledInOrder, type UseFilter, type Use } from './uses.js'
 
 /** One way in which brokers can differ. */
 export interface Aspect {
   /** Stable, for `--json`. */
   readonly topic: string
   readonly title: string
-  readonly matters: Concern
+  readonly matters: UseFilter
   /** How it is for this use on this transport. Two transports differ if these texts do. */
   readonly on: (transport: Transport, use: Use) => string
 }

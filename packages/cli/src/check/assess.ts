@@ -3,12 +3,12 @@ import type { Application, Refusal, Survey } from '@waybill/core/operating'
 import type { Transport } from '@waybill/core/internal'
 import type { Problem } from '../errors.js'
 import { counted } from '../figures.js'
-import { distinct, obstacleOf } from '../needs.js'
+import { distinct, obstacleOf } from '../refusals.js'
 import { differencesOf, type Difference } from './differences.js'
 import { columnOf } from './verdicts.js'
 
 /** What the broker itself said. Neither is set if it was not asked. */
-export interface Answer {
+export interface BrokerAnswer {
   readonly survey?: Survey
   readonly problem?: Problem
 }
@@ -26,7 +26,7 @@ export interface Assessment {
   readonly notes: readonly string[]
 }
 
-export function assess(application: Application, target: Transport, shipped: Report, answer: Answer): Assessment {
+export function assess(application: Application, target: Transport, shipped: Report, answer: BrokerAnswer): Assessment {
   const { survey, problem } = answer
   const present = application.transport
   const refusals = distinct(survey === undefined ? application.refusals(target) : refusalsIn(survey))

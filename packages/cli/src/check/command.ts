@@ -7,7 +7,7 @@ import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { readPackageFile } from '../package-file.js'
-import { assess, type Answer } from './assess.js'
+import { assess, type BrokerAnswer } from './assess.js'
 import { assessmentLines } from './text.js'
 
 interface Options {
@@ -54,7 +54,7 @@ async function run(cli: Cli, { app: file, url = cli.host.env[URL_VARIABLE], offl
   else if (problem) cli.exitCode = EXIT.unable
 }
 
-async function ask(cli: Cli, app: App, transport: Transport): Promise<Answer> {
+async function ask(cli: Cli, app: App, transport: Transport): Promise<BrokerAnswer> {
   try {
     return { survey: await withOperator(cli, app, (operator) => operator.survey(), { transport }) }
   } catch (error) {

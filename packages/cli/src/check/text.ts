@@ -1,5 +1,5 @@
 import { counted } from '../figures.js'
-import { titleOf } from '../needs.js'
+import { titleOf } from '../refusals.js'
 import type { Line } from '../output.js'
 import type { Assessment } from './assess.js'
 import type { Difference } from './differences.js'

@@ -4,7 +4,7 @@ const TIME_UNITS = [
   [1000, 's'],
 ] as const
 
-/** Exact, so that two limits read alike only if they are. */
+/** Never rounds, so that two limits print alike only if they are equal. */
 export function exactTime(ms: number): string {
   if (ms === Infinity) return 'no limit'
   const [size, unit] = TIME_UNITS.find(([each]) => ms % each === 0) ?? [1, 'ms']

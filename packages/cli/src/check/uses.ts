@@ -10,7 +10,7 @@ export interface Use {
 }
 
 /** Whether something matters to a use. */
-export type Concern = (use: Use) => boolean
+export type UseFilter = (use: Use) => boolean
 
 export function usesOf({ sends, handlers }: Application): Use[] {
   const handled = handlers.map((handler) => ({
@@ -21,9 +21,9 @@ export function usesOf({ sends, handlers }: Application): Use[] {
   return [...sends, ...handled]
 }
 
-export const always: Concern = () => true
-export const isDurable: Concern = ({ channel }) => channel.transient !== true
-export const isHandled: Concern = ({ handler }) => handler !== undefined
-export const isHandledInOrder: Concern = (use) => isHandled(use) && use.channel.ordered
-export const hasDeadLetters: Concern = ({ handler }) => handler !== undefined && keepsCopies(handler.subscription)
-export const isGroup: Concern = (use) => hasDeadLetters(use) && use.channel.kind === 'event'
+export const always: UseFilter = () => true
+export const isDurable: UseFilter = ({ channel }) => channel.transient !== true
+export const isHandled: UseFilter = ({ handler }) => handler !== undefined
+export const isHandledInOrder: UseFilter = (use) => isHandled(use) && use.channel.ordered
+export const hasDeadLetters: UseFilter = ({ handler }) => handler !== undefined && keepsCopies(handler.subscription)
+export const isGroup: UseFilter = (use) => hasDeadLetters(use) && use.channel.kind === 'event'

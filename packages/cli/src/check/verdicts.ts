@@ -2,12 +2,12 @@ import type { BrokerReport, Report } from '@waybill/conformance'
 import { matrixOf, VERDICTS } from '@waybill/conformance/report'
 import type { Transport } from '@waybill/core/internal'
 import type { Aspect } from './aspects.js'
-import { always, hasDeadLetters, isDurable, isGroup, isHandled, type Concern } from './uses.js'
+import { always, hasDeadLetters, isDurable, isGroup, isHandled, type UseFilter } from './uses.js'
 
-const never: Concern = () => false
+const never: UseFilter = () => false
 
 /** To whom each guarantee matters. One that is not listed matters to all. */
-const CONCERNS: Partial<Record<ReturnType<typeof matrixOf>[number]['guarantee'], Concern>> = {
+const MATTERS_TO: Partial<Record<ReturnType<typeof matrixOf>[number]['guarantee'], UseFilter>> = {
   commands: ({ channel }) => channel.kind === 'command',
   events: ({ channel }) => channel.kind === 'event',
   stored: isDurable,
@@ -52,6 +52,6 @@ export function verdictAspects(report: Report, present: Transport, target: Trans
       return `${VERDICTS[verdict].meaning}${emulated}${note === undefined ? '' : ` (${note})`}`
     })
     const on = (transport: Transport): string => (transport === target ? then : now) ?? ''
-    return [{ topic: `guarantee:${guarantee}`, title, matters: CONCERNS[guarantee] ?? always, on }]
+    return [{ topic: `guarantee:${guarantee}`, title, matters: MATTERS_TO[guarantee] ?? always, on }]
   })
 }

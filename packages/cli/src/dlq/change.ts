@@ -4,7 +4,7 @@ import { confirm } from '../confirm.js'
 import { EXIT } from '../exit.js'
 import { counted, figure } from '../figures.js'
 import { progressOn } from '../progress.js'
-import { matching, reportUnmatched, type Queue, type QueueOptions } from './queue.js'
+import { matching, reportUnmatched, type OpenDeadLetters, type QueueOptions } from './open.js'
 
 export interface ChangeOptions extends QueueOptions {
   readonly dryRun?: boolean
@@ -14,11 +14,11 @@ export interface ChangeOptions extends QueueOptions {
 
 type Action = 'redrive' | 'purge'
 type Ending = 'complete' | 'interrupted' | 'declined' | 'failed'
-type Test = (letter: DeadLetter) => boolean
+type DeadLetterPredicate = (letter: DeadLetter) => boolean
 
 const DONE: Readonly<Record<Action, string>> = { redrive: 'Redrove', purge: 'Purged' }
 
-export async function redrive(cli: Cli, queue: Queue, options: ChangeOptions): Promise<void> {
+export async function redrive(cli: Cli, queue: OpenDeadLetters, options: ChangeOptions): Promise<void> {
   const { dryRun, ignoreExpiry = false } = options
   let expired = 0
   const note = ({ reason, expiresAt }: DeadLetter): boolean => {
@@ -27,7 +27,7 @@ export async function redrive(cli: Cli, queue: Queue, options: ChangeOptions): P
   }
   if (dryRun) await report(cli, queue, 'redrive', await count(cli, queue, note), options)
   else {
-    const where: Test = (letter) => queue.filter.matches(letter) && note(letter)
+    const where: DeadLetterPredicate = (letter) => queue.filter.matches(letter) && note(letter)
     await change(cli, queue, 'redrive', options, (how) => queue.letters.redrive({ ...how, where, ignoreExpiry }))
   }
   if (expired > 0 && !ignoreExpiry) {
@@ -37,7 +37,7 @@ export async function redrive(cli: Cli, queue: Queue, options: ChangeOptions): P
   await reportUnmatched(cli, queue)
 }
 
-export async function purge(cli: Cli, queue: Queue, options: ChangeOptions): Promise<void> {
+export async function purge(cli: Cli, queue: OpenDeadLetters, options: ChangeOptions): Promise<void> {
   if (options.dryRun) await report(cli, queue, 'purge', await count(cli, queue), options)
   else {
     const where = options.yes ? (letter: DeadLetter) => queue.filter.matches(letter) : await confirmed(cli, queue)
@@ -50,8 +50,8 @@ export async function purge(cli: Cli, queue: Queue, options: ChangeOptions): Pro
   await reportUnmatched(cli, queue)
 }
 
-/** Exactly the letters that the user was told of. A time would not do, since it comes from the workers' clocks. */
-async function confirmed(cli: Cli, queue: Queue): Promise<Test | 'none' | 'declined'> {
+/** Selects exactly the dead letters that the user confirmed. A cut-off time would not, since workers' clocks date them. */
+async function confirmed(cli: Cli, queue: OpenDeadLetters): Promise<DeadLetterPredicate | 'none' | 'declined'> {
   const refs = new Set<string>()
   const total = await count(cli, queue, ({ ref }) => refs.add(ref))
   if (total === 0 || queue.signal.aborted) return 'none'
@@ -59,7 +59,7 @@ async function confirmed(cli: Cli, queue: Queue): Promise<Test | 'none' | 'decli
   return (await confirm(cli, question, queue.signal)) ? ({ ref }) => refs.has(ref) : 'declined'
 }
 
-async function count(cli: Cli, queue: Queue, see?: (letter: DeadLetter) => unknown): Promise<number> {
+async function count(cli: Cli, queue: OpenDeadLetters, see?: (letter: DeadLetter) => unknown): Promise<number> {
   let total = 0
   for await (const letter of matching(cli, queue)) {
     see?.(letter)
@@ -70,7 +70,7 @@ async function count(cli: Cli, queue: Queue, see?: (letter: DeadLetter) => unkno
 
 async function change(
   cli: Cli,
-  queue: Queue,
+  queue: OpenDeadLetters,
   action: Action,
   options: ChangeOptions,
   act: (how: DeadLetterSelection) => Promise<number>,
@@ -94,7 +94,7 @@ async function change(
 
 function report(
   { out }: Cli,
-  { contract, group, title, signal }: Queue,
+  { contract, group, title, signal }: OpenDeadLetters,
   action: Action,
   count: number,
   { json, dryRun = false }: ChangeOptions,
@@ -102,7 +102,7 @@ function report(
 ): Promise<void> {
   if (json) return out.json({ action, contract, group, dryRun, count, complete: ending === 'complete' })
   const verb = dryRun ? `Would ${action}` : DONE[action]
-  // A step that got no answer may have been carried out.
+  // A request that got no answer may have been carried out, so after a failure the count is a lower bound.
   const amount = `${ending === 'failed' ? 'at least ' : ''}${counted(count, 'dead letter')}`
   return out.line(`${verb} ${amount} of ${title}${ending === 'interrupted' ? ' before the interruption' : ''}.`)
 }

@@ -6,7 +6,7 @@ import { checkCanConfirm } from '../confirm.js'
 import { CliError } from '../errors.js'
 import { purge, redrive, type ChangeOptions } from './change.js'
 import { addFilters } from './filter.js'
-import { withQueue } from './queue.js'
+import { withDeadLetters } from './open.js'
 import { list, show, type ReadOptions } from './read.js'
 
 const help = (codes: string, example: string): string => `
@@ -39,7 +39,9 @@ export function addDlq(program: Command, cli: Cli): void {
     .option('--limit <n>', 'stop after so many', parseCount)
     .option('--json', 'print one JSON object a line')
     .addHelpText('after', help('0 listed', 'list payments.charge --newer-than 2h'))
-    .action((name: string, options: ReadOptions) => withQueue(cli, name, options, (queue) => list(cli, queue, options)))
+    .action((name: string, options: ReadOptions) =>
+      withDeadLetters(cli, name, options, (queue) => list(cli, queue, options)),
+    )
 
   define('show', 'print dead letters with their headers and bodies')
     .option('--limit <n>', 'stop after so many', parseCount)
@@ -50,7 +52,7 @@ export function addDlq(program: Command, cli: Cli): void {
       if (options.raw && host.stdout.isTTY) {
         throw new CliError('USAGE', '--raw does not write to a terminal. Redirect it, as with > body.bin')
       }
-      return withQueue(cli, name, options, (queue) => show(cli, queue, options))
+      return withDeadLetters(cli, name, options, (queue) => show(cli, queue, options))
     })
 
   define('redrive', 'send dead letters back to their handler, with fresh attempts')
@@ -65,7 +67,7 @@ export function addDlq(program: Command, cli: Cli): void {
       ),
     )
     .action((name: string, options: ChangeOptions) =>
-      withQueue(cli, name, options, (queue) => redrive(cli, queue, options)),
+      withDeadLetters(cli, name, options, (queue) => redrive(cli, queue, options)),
     )
 
   define('purge', 'delete dead letters for good')
@@ -81,6 +83,6 @@ export function addDlq(program: Command, cli: Cli): void {
     )
     .action((name: string, options: ChangeOptions) => {
       if (!options.yes && !options.dryRun) checkCanConfirm(cli, 'A purge')
-      return withQueue(cli, name, options, (queue) => purge(cli, queue, options))
+      return withDeadLetters(cli, name, options, (queue) => purge(cli, queue, options))
     })
 }

@@ -13,7 +13,7 @@ import { PassThrough } from 'node:stream'
 import { setImmediate } from 'node:timers/promises'
 import { assert, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { z } from 'zod'
-import { waybill, type Surroundings } from '../run.fixture.js'
+import { waybill, type RunOptions } from '../run.fixture.js'
 
 const charge = command('charge', { schema: z.unknown() })
 const paid = event('paid', { schema: z.unknown() })
@@ -64,8 +64,8 @@ async function scene(letters: Letter[] = [], groups = ['mail']) {
     await connection.deadLetters(subscriptionOf(contract, undefined, group)).write({ ...base, ...message, failure })
   }
   for (const letter of letters) await bury(letter)
-  const dlq = (args: string, surroundings?: Surroundings) =>
-    waybill(['dlq', ...args.split(' ')], { app: { default: bus, paid }, ...surroundings })
+  const dlq = (args: string, runOptions?: RunOptions) =>
+    waybill(['dlq', ...args.split(' ')], { app: { default: bus, paid }, ...runOptions })
   const refs = async (args = 'charge') => records((await dlq(`list ${args} --json`)).stdout).map(({ ref }) => ref)
   const backlog = async () => (await operator.stats()).subscriptions[0]?.backlog
   return { dlq, refs, bury, backlog, faults }

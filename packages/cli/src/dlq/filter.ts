@@ -26,7 +26,7 @@ function parseReason(text: string): string {
   return text
 }
 
-/** The letters that the options select. Ages count from its making, so that a long run selects by one rule. */
+/** The letters that the options select. Ages count from the filter's creation, so the selection is stable in a long run. */
 export class Filter {
   private readonly now = Date.now()
   private readonly unmetIds: Set<string>

@@ -4,18 +4,18 @@ import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { growingTable, type Row } from '../table.js'
-import { COLUMNS, detailsOf, recordOf, rowOf, summaryOf } from './letter.js'
-import { matching, reportUnmatched, type Queue, type QueueOptions } from './queue.js'
+import { COLUMNS, detailsOf, recordOf, rowOf, summaryOf } from './format.js'
+import { matching, reportUnmatched, type OpenDeadLetters, type QueueOptions } from './open.js'
 
 export interface ReadOptions extends QueueOptions {
   readonly limit?: number
   readonly raw?: boolean
 }
 
-/** Rows that are lined up together. */
+/** How many rows share their column widths. */
 const PAGE_ROWS = 100
 
-export async function list(cli: Cli, queue: Queue, { limit, json }: ReadOptions): Promise<void> {
+export async function list(cli: Cli, queue: OpenDeadLetters, { limit, json }: ReadOptions): Promise<void> {
   const { out } = cli
   const linesOf = growingTable(COLUMNS)
   const rows: Row[] = []
@@ -29,7 +29,7 @@ export async function list(cli: Cli, queue: Queue, { limit, json }: ReadOptions)
   if (count === 0 && !json) await sayNone(cli, queue)
 }
 
-export async function show(cli: Cli, queue: Queue, { limit, json, raw }: ReadOptions): Promise<void> {
+export async function show(cli: Cli, queue: OpenDeadLetters, { limit, json, raw }: ReadOptions): Promise<void> {
   const { out } = cli
   const print = (letter: DeadLetter): Promise<void> =>
     json ? out.jsonLine(recordOf(letter)) : out.lines(detailsOf(letter))
@@ -43,7 +43,7 @@ export async function show(cli: Cli, queue: Queue, { limit, json, raw }: ReadOpt
 /** Reads no faster than the reader of stdout does. */
 async function printEach(
   cli: Cli,
-  queue: Queue,
+  queue: OpenDeadLetters,
   limit: number | undefined,
   print: (letter: DeadLetter) => Promise<void>,
 ): Promise<number> {
@@ -58,8 +58,8 @@ async function printEach(
   return count
 }
 
-/** Two bodies in a row could not be told apart. */
-async function printBody(cli: Cli, queue: Queue, limit: number | undefined): Promise<number> {
+/** Prints only one body, since two in a row could not be told apart. */
+async function printBody(cli: Cli, queue: OpenDeadLetters, limit: number | undefined): Promise<number> {
   let found: DeadLetter | undefined
   for await (const letter of matching(cli, queue)) {
     if (found !== undefined) {
@@ -73,6 +73,6 @@ async function printBody(cli: Cli, queue: Queue, limit: number | undefined): Pro
   return 1
 }
 
-function sayNone({ err }: Cli, { title }: Queue): Promise<void> {
+function sayNone({ err }: Cli, { title }: OpenDeadLetters): Promise<void> {
   return err.line(`No dead letter of ${title} matches.`)
 }

@@ -8,7 +8,7 @@ export interface ListOptions extends RowOptions {
   readonly limit?: number
 }
 
-/** Rows that are lined up together. */
+/** How many rows share their column widths. */
 const PAGE_ROWS = 100
 
 const COLUMNS = [

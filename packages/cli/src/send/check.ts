@@ -6,13 +6,13 @@ import { counted } from '../figures.js'
 import { progressOn } from '../progress.js'
 import type { NumberedLine } from './lines.js'
 import { parsePayload } from './payload.js'
-import type { Entry } from './spool.js'
+import type { CheckedMessage } from './spool.js'
 
 const MAX_FAULTS = 10
 
 /** Checks messages as a send would, with no connection. */
 export class Checker {
-  /** How many have passed. */
+  /** How many messages have passed. */
   count = 0
 
   constructor(
@@ -22,14 +22,14 @@ export class Checker {
     private readonly options: SendOptions,
   ) {}
 
-  argument(text: string): Promise<Entry> {
+  argument(text: string): Promise<CheckedMessage> {
     return this.check({ line: 1, text }).catch((error: unknown) => {
       throw new CliError('INVALID_INPUT', `Nothing was sent: ${this.explain(error)}`)
     })
   }
 
   /** Yields the good lines, and throws at the end if there was a bad one. */
-  async *file(lines: AsyncIterable<NumberedLine>): AsyncGenerator<Entry> {
+  async *file(lines: AsyncIterable<NumberedLine>): AsyncGenerator<CheckedMessage> {
     const progress = progressOn(this.cli)
     const faults = new Map<number, string>()
     for await (const each of lines) {
@@ -46,7 +46,7 @@ export class Checker {
     if (this.count === 0) throw new CliError('INVALID_INPUT', 'Nothing was sent. The file holds no message.')
   }
 
-  private async check({ line, text }: NumberedLine): Promise<Entry> {
+  private async check({ line, text }: NumberedLine): Promise<CheckedMessage> {
     const { key } = await this.application.prepare(this.contract, parsePayload(text), this.options)
     this.count++
     return { line, key, text }

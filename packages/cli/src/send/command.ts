@@ -10,10 +10,10 @@ import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { Checker } from './check.js'
 import { deliver } from './deliver.js'
-import type { Ledger } from './ledger.js'
+import type { SendResults } from './results.js'
 import { linesOf } from './lines.js'
-import { accountAsJson, accountAsLines } from './report.js'
-import { batchesOf, spooled, type Entry } from './spool.js'
+import { summaryAsJson, summaryAsLines } from './report.js'
+import { batchesOf, spooled, type CheckedMessage } from './spool.js'
 
 interface Options {
   readonly app: string
@@ -61,17 +61,20 @@ async function run(cli: Cli, name: string, payload: string | undefined, options:
   const contract = contractNamed(app, name)
   const checker = new Checker(cli, app.application, contract, sendOptions)
 
-  async function sendAll(batches: AsyncIterable<Entry[]> | Entry[][]): Promise<Ledger | undefined> {
+  async function sendAll(
+    batches: AsyncIterable<CheckedMessage[]> | CheckedMessage[][],
+  ): Promise<SendResults | undefined> {
     if (dryRun) return undefined
     return withOperator(cli, app, (operator) => deliver(cli, batches, senderOf(operator, contract, sendOptions)))
   }
 
-  const ledger = await (file === undefined
+  const results = await (file === undefined
     ? sendAll([[await checker.argument(payload ?? '')]])
     : spooled(batchesOf(checker.file(linesOf(read(cli, file)))), sendAll))
-  const account = { contract, messages: checker.count, ledger }
-  if (ledger && ledger.sent < checker.count) cli.exitCode = ledger.failures.length > 0 ? EXIT.failed : EXIT.interrupted
-  await (json ? cli.out.json(accountAsJson(account)) : cli.out.lines(accountAsLines(account)))
+  const summary = { contract, messages: checker.count, results }
+  if (results && results.sent < checker.count)
+    cli.exitCode = results.failures.length > 0 ? EXIT.failed : EXIT.interrupted
+  await (json ? cli.out.json(summaryAsJson(summary)) : cli.out.lines(summaryAsLines(summary)))
 }
 
 /** No error repeats a value, which may be a secret. */

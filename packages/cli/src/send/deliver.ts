@@ -3,24 +3,24 @@ import type { Cli } from '../cli.js'
 import { problemOf } from '../errors.js'
 import { counted } from '../figures.js'
 import { progressOn } from '../progress.js'
-import { Ledger, type Failure } from './ledger.js'
-import type { Entry } from './spool.js'
+import { SendResults, type LineFailure } from './results.js'
+import type { CheckedMessage } from './spool.js'
 
 /** Absent if the message was never tried. */
-type Result = Receipt | Failure | undefined
+type Result = Receipt | LineFailure | undefined
 
 /** Sends until the first failure or Ctrl-C, lets what is on its way settle, and accounts for every line. */
 export async function deliver(
   cli: Cli,
-  batches: AsyncIterable<Entry[]> | Iterable<Entry[]>,
+  batches: AsyncIterable<CheckedMessage[]> | Iterable<CheckedMessage[]>,
   send: (payload: unknown) => Promise<Receipt>,
-): Promise<Ledger> {
-  const signal = cli.host.interruption('Waiting for the messages on their way. Another Ctrl-C quits with no account.')
+): Promise<SendResults> {
+  const signal = cli.host.interruption('Waiting for the messages on their way. Another Ctrl-C quits with no summary.')
   const progress = progressOn(cli)
-  const ledger = new Ledger()
+  const results = new SendResults()
   let failed = false
 
-  async function attempt({ line, text }: Entry): Promise<Result> {
+  async function attempt({ line, text }: CheckedMessage): Promise<Result> {
     if (failed || signal.aborted) return undefined
     try {
       return await send(JSON.parse(text))
@@ -34,17 +34,20 @@ export async function deliver(
   for await (const batch of batches) {
     for (const [{ line }, pending] of inKeyOrder(batch, attempt)) {
       const result = await pending
-      if (result === undefined) ledger.skipped(line)
-      else if ('outcome' in result) ledger.failed(result)
-      else ledger.accepted(line, result)
+      if (result === undefined) results.skipped(line)
+      else if ('outcome' in result) results.failed(result)
+      else results.accepted(line, result)
     }
-    progress(() => `Sent ${counted(ledger.sent, 'message')}.`)
+    progress(() => `Sent ${counted(results.sent, 'message')}.`)
   }
-  return ledger
+  return results
 }
 
-/** The bus keeps a key's order too, but after a failure it lets a later send of that key go. */
-function inKeyOrder(batch: readonly Entry[], attempt: (entry: Entry) => Promise<Result>): [Entry, Promise<Result>][] {
+/** Chains the sends of each key. The bus orders them too, but would send a later message after an earlier one failed. */
+function inKeyOrder(
+  batch: readonly CheckedMessage[],
+  attempt: (entry: CheckedMessage) => Promise<Result>,
+): [CheckedMessage, Promise<Result>][] {
   const tails = new Map<string | undefined, Promise<Result>>()
   return batch.map((entry) => {
     const result = tails.get(entry.key)?.then(() => attempt(entry)) ?? attempt(entry)

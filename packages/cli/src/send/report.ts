@@ -1,26 +1,26 @@
 import type { Contract } from '@waybill/core'
 import { counted, figure } from '../figures.js'
 import type { Line } from '../output.js'
-import type { Ledger, Range } from './ledger.js'
+import type { SendResults, Range } from './results.js'
 
-/** How a run went. A dry run has no ledger. */
-export interface Account {
+/** What `waybill send` prints at its end. A dry run has no `results`. */
+export interface SendSummary {
   readonly contract: Contract
   readonly messages: number
-  readonly ledger?: Ledger
+  readonly results?: SendResults
 }
 
-export function accountAsJson({ contract, messages, ledger }: Account): object {
-  const head = { contract: contract.name, dryRun: ledger === undefined, messages }
-  if (ledger === undefined) return head
-  const { sent, duplicates, lines, failures, lastId } = ledger
+export function summaryAsJson({ contract, messages, results }: SendSummary): object {
+  const head = { contract: contract.name, dryRun: results === undefined, messages }
+  if (results === undefined) return head
+  const { sent, duplicates, lines, failures, lastId } = results
   return { ...head, sent, duplicates, id: messages === 1 ? lastId : undefined, lines, failures }
 }
 
-export function accountAsLines({ contract, messages, ledger }: Account): Line[] {
+export function summaryAsLines({ contract, messages, results }: SendSummary): Line[] {
   const all = `${counted(messages, 'message')} of "${contract.name}"`
-  if (ledger === undefined) return [`Would send ${all}. No fault found.`]
-  const { sent, duplicates, lines, failures, lastId } = ledger
+  if (results === undefined) return [`Would send ${all}. No fault found.`]
+  const { sent, duplicates, lines, failures, lastId } = results
   const repeats =
     duplicates > 0 ? [`The broker dropped ${counted(duplicates, 'duplicate')}, whose id it already had.`] : []
   if (sent === messages) return [`Sent ${all}${messages === 1 ? `, with the id ${lastId}` : ''}.`, ...repeats]

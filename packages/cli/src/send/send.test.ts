@@ -5,8 +5,8 @@ import fc from 'fast-check'
 import { Readable } from 'node:stream'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
-import { waybill, type Surroundings } from '../run.fixture.js'
-import type { Ledger, Range } from './ledger.js'
+import { waybill, type RunOptions } from '../run.fixture.js'
+import type { SendResults, Range } from './results.js'
 import { linesOf } from './lines.js'
 import { parsePayload } from './payload.js'
 
@@ -29,8 +29,8 @@ function scene(answer: (payload: z.infer<typeof schema>) => SendResult | undefin
       }),
   }
   const app = { default: createBus({ service: 'shop', transport, sends: [charge, paid] }) }
-  const send = (args: string[], surroundings?: Surroundings) => waybill(['send', ...args], { app, ...surroundings })
-  const sendFile = (stdin: Surroundings['stdin'], ...flags: string[]) =>
+  const send = (args: string[], runOptions?: RunOptions) => waybill(['send', ...args], { app, ...runOptions })
+  const sendFile = (stdin: RunOptions['stdin'], ...flags: string[]) =>
     send(['charge', '--file', '-', ...flags], { stdin })
   return { send, sendFile, stored, cents: () => stored.map((message) => payloadOf(message).cents) }
 }
@@ -140,7 +140,7 @@ describe('a file', () => {
     }
     const { sendFile, cents } = scene((payload) => answers[payload.cents]?.shift())
     const { code, stdout } = await sendFile(big, '--json')
-    const { lines, failures } = JSON.parse(stdout) as Ledger
+    const { lines, failures } = JSON.parse(stdout) as SendResults
     expect(code).toBe(1)
     expect(spread(lines.sent)).toEqual(cents().toSorted((a, b) => a - b))
     expect(lines.unknown).toEqual([[299, 299]])

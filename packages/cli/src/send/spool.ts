@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { linesOf } from './lines.js'
 
 /** A message that has passed its checks. */
-export interface Entry {
+export interface CheckedMessage {
   readonly line: number
   readonly key?: string | undefined
   readonly text: string
@@ -15,8 +15,8 @@ const BATCH_MESSAGES = 256
 const BATCH_UNITS = 1024 * 1024
 
 /** Groups messages, so that only so many are in memory or on their way at once. */
-export async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Entry[]> {
-  let batch: Entry[] = []
+export async function* batchesOf(entries: AsyncIterable<CheckedMessage>): AsyncGenerator<CheckedMessage[]> {
+  let batch: CheckedMessage[] = []
   let units = 0
   for await (const entry of entries) {
     batch.push(entry)
@@ -34,17 +34,17 @@ export async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<
  * change after it has been checked.
  */
 export async function spooled<Result>(
-  batches: AsyncIterable<Entry[]>,
-  work: (batches: AsyncIterable<Entry[]>) => Promise<Result>,
+  batches: AsyncIterable<CheckedMessage[]>,
+  work: (batches: AsyncIterable<CheckedMessage[]>) => Promise<Result>,
 ): Promise<Result> {
   const path = join(tmpdir(), `waybill-${randomUUID()}`)
   const file = await open(path, 'wx+', 0o600)
-  async function* again(): AsyncGenerator<Entry[]> {
+  async function* again(): AsyncGenerator<CheckedMessage[]> {
     const stream = file.createReadStream({ start: 0, autoClose: false })
-    for await (const { text } of linesOf(stream, Infinity)) yield JSON.parse(text) as Entry[]
+    for await (const { text } of linesOf(stream, Infinity)) yield JSON.parse(text) as CheckedMessage[]
   }
   try {
-    // With no name, it goes with the process however that ends.
+    // An unlinked file is deleted when the process ends, also after a crash.
     await unlink(path)
     for await (const batch of batches) await file.appendFile(`${JSON.stringify(batch)}\n`)
     return await work(again())

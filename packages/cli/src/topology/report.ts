@@ -1,11 +1,11 @@
 import type { Finding, Refusal, Survey } from '@waybill/core/operating'
 import type { Transport } from '@waybill/core/internal'
-import { distinct, obstacleOf } from '../needs.js'
+import { distinct, obstacleOf } from '../refusals.js'
 
 export type Action = 'plan' | 'apply' | 'check'
 
 /** One resource, as `--json` prints it. */
-export interface Entry {
+export interface ResourceStatus {
   readonly kind: string
   readonly name: string
   readonly state: 'present' | 'missing' | 'conflict' | 'created'
@@ -15,7 +15,7 @@ export interface Entry {
   readonly contract: string
   readonly group?: string | undefined
   readonly deadLetters: boolean
-  /** Someone else's. */
+  /** It is a contract's `existing` resource, which Waybill never creates. */
   readonly existing: boolean
   /** The application starts without it. */
   readonly optional: boolean
@@ -26,7 +26,7 @@ export interface Entry {
 export interface Report {
   readonly ok: boolean
   readonly broker: { readonly name: string; readonly address: string }
-  readonly resources: readonly Entry[]
+  readonly resources: readonly ResourceStatus[]
   readonly refusals: readonly Refusal[]
   readonly store?: Survey['store'] | 'migrated'
 }
@@ -53,13 +53,15 @@ export function reportOf(survey: Survey, { name, address }: Transport, ok: boole
 
 /** The report after `apply` has created these. */
 export function withCreated(report: Report, created: readonly Finding[]): Report {
-  const isCreated = ({ kind, name }: Entry): boolean =>
+  const isCreated = ({ kind, name }: ResourceStatus): boolean =>
     created.some(({ resource }) => resource.kind === kind && resource.name === name)
-  const resources = report.resources.map((each): Entry => (isCreated(each) ? { ...each, state: 'created' } : each))
+  const resources = report.resources.map((each): ResourceStatus =>
+    isCreated(each) ? { ...each, state: 'created' } : each,
+  )
   return { ...report, resources }
 }
 
-export function entryOf(finding: Finding): Entry {
+export function entryOf(finding: Finding): ResourceStatus {
   const { resource, state, contract, group } = finding
   return {
     kind: resource.kind,

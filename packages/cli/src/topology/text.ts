@@ -1,12 +1,12 @@
 import { counted } from '../figures.js'
-import { titleOf } from '../needs.js'
+import { titleOf } from '../refusals.js'
 import type { Line, Span, Style } from '../output.js'
-import type { Action, Entry, Report } from './report.js'
+import type { Action, ResourceStatus, Report } from './report.js'
 
 const LABEL_WIDTH = 10
 const SETTINGS_INDENT = ' '.repeat(LABEL_WIDTH + 2)
 
-/** Everything, with its settings. */
+/** Lists every resource, with its settings. */
 export function planLines(report: Report): Line[] {
   const titles = [...new Set(report.resources.map(titleOf))]
   const section = (title: string): Line[] => [
@@ -23,15 +23,15 @@ export function planLines(report: Report): Line[] {
   return [heading(report), ...titles.flatMap(section), '', ...ending(report, 'plan'), planSummary(report)]
 }
 
-/** Only what is wrong. */
+/** Lists only the resources that are missing or in conflict. */
 export function faultLines(report: Report, action: Action): Line[] {
-  const isFault = ({ state, existing, optional }: Entry): boolean =>
+  const isFault = ({ state, existing, optional }: ResourceStatus): boolean =>
     state === 'conflict' || (state === 'missing' && (action === 'check' ? !optional : existing))
   const faults = report.resources.filter(isFault).map((entry) => ownedLine(entry, action))
   return [...faults, ...ending(report, action)]
 }
 
-export function warningLines({ kind, name, warnings = [] }: Entry): Line[] {
+export function warningLines({ kind, name, warnings = [] }: ResourceStatus): Line[] {
   return warnings.map((warning) => [label('warning', 'yellow'), `${kind} ${name} ${warning}`])
 }
 
@@ -39,7 +39,7 @@ export function heading({ broker }: Report): Line {
   return `${broker.name} at ${broker.address}`
 }
 
-export function ownedLine(entry: Entry, action: Action): Line {
+export function ownedLine(entry: ResourceStatus, action: Action): Line {
   return [...entryLine(entry, action), { text: `, for ${titleOf(entry)}`, style: 'dim' }]
 }
 
@@ -57,7 +57,7 @@ export function applySummary({ ok, resources, store }: Report): Line {
 }
 
 function planSummary({ ok, resources }: Report): Line {
-  const count = (state: Entry['state']): number =>
+  const count = (state: ResourceStatus['state']): number =>
     resources.filter((entry) => entry.state === state && !(state === 'missing' && entry.existing)).length
   const tally = `${count('missing')} to create, ${count('present')} in place, ${count('conflict')} in conflict.`
   return ok ? tally : [tally, { text: ' As things stand, apply would create nothing.', style: 'red' }]
@@ -76,13 +76,13 @@ function ending({ refusals, store }: Report, action: Action): Line[] {
   return lines
 }
 
-function entryLine(entry: Entry, action: Action): Span[] {
+function entryLine(entry: ResourceStatus, action: Action): Span[] {
   const { kind, name, existing, difference } = entry
   const what = `${existing ? 'existing ' : ''}${kind} ${name}`
   return [markOf(entry, action), difference === undefined ? what : `${what} ${difference}`]
 }
 
-function markOf({ state, existing }: Entry, action: Action): Span {
+function markOf({ state, existing }: ResourceStatus, action: Action): Span {
   if (state === 'present') return label('exists', 'dim')
   if (state === 'created') return label('created', 'green')
   return state === 'missing' && action === 'plan' && !existing ? label('create', 'green') : label(state, 'red')

@@ -3,7 +3,7 @@ import { command, createBus, event, type Contract, type Store, type Transport } 
 import { randomUUID } from 'node:crypto'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
-import { waybill, type Surroundings } from '../run.fixture.js'
+import { waybill, type RunOptions } from '../run.fixture.js'
 import type { Report } from './report.js'
 
 const schema = z.object({ key: z.string() })
@@ -15,8 +15,7 @@ const freshUrl = () => `memory://${randomUUID()}`
 
 function commandsFor(transport: Transport, ...sends: Contract[]) {
   const app = { default: createBus({ service: 'shop', transport, sends, provision: false }) }
-  return (args: string, surroundings?: Surroundings) =>
-    waybill(['topology', ...args.split(' ')], { app, ...surroundings })
+  return (args: string, runOptions?: RunOptions) => waybill(['topology', ...args.split(' ')], { app, ...runOptions })
 }
 
 const statesOf = ({ stdout }: { stdout: string }) => [

@@ -1,13 +1,14 @@
 import { setMaxListeners } from 'node:events'
 import type { Clock } from './clock.js'
 
+/** What {@link deferred} returns. */
 export interface Deferred<T> {
   readonly promise: Promise<T>
   readonly resolve: (value: T) => void
   readonly reject: (error: unknown) => void
 }
 
-/** A promise with its two ends in hand. */
+/** A promise and the functions that settle it, as Node 22's `Promise.withResolvers` gives them. */
 export function deferred<T = void>(): Deferred<T> {
   let resolve!: (value: T) => void
   let reject!: (error: unknown) => void
@@ -18,7 +19,7 @@ export function deferred<T = void>(): Deferred<T> {
   return { promise, resolve, reject }
 }
 
-/** For a promise whose failure is reported elsewhere. */
+/** Does nothing. Pass it to `catch` for a promise whose failure is reported elsewhere. */
 export function ignore(): void {}
 
 /** A controller that also aborts with `parent`, and whose signal may have any number of listeners. */

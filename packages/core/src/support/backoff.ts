@@ -10,7 +10,7 @@ export interface Backoff {
 
 const JITTER = 1.5
 
-/** For a broker or store that is down: quick at first, and never more than two seconds behind its return. */
+/** For a broker or store that is down. The cap means that its recovery is noticed within two seconds. */
 export const RECOVERY: Backoff = { delayMs: 50, maxDelayMs: 2000 }
 
 /**

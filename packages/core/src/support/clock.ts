@@ -1,5 +1,5 @@
 /**
- * Tells a test's clock which waits are not for a message's turn.
+ * Marks the waits that are not a message's delay or backoff, so that a test's clock does not skip ahead to them.
  * - `routine`: between two rounds of something that goes on for ever, such as a ping.
  * - `limit`: a time limit on a send or a run.
  * - `stop`: the deadline of `stop()`.
@@ -20,6 +20,7 @@ export interface Clock {
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1
 
+/** The real time, for probes and tests. A connection uses the clock of its context. */
 export const systemClock: Clock = {
   now: () => Date.now(),
   monotonic: () => performance.now(),

@@ -14,11 +14,11 @@ export class Deadlines<Item> {
 
   /** An item whose node is removed does not expire. */
   add(item: Item): ListNode {
-    this.cancel ??= this.clock.after(this.limitMs, () => this.sweep(), 'limit')
+    this.cancel ??= this.clock.after(this.limitMs, () => this.expireDue(), 'limit')
     return this.waiting.add({ item, dueAt: this.clock.monotonic() + this.limitMs })
   }
 
-  /** Those that have not expired. */
+  /** The items that have not expired. */
   items(): Item[] {
     return this.waiting.items().map(({ item }) => item)
   }
@@ -30,12 +30,12 @@ export class Deadlines<Item> {
     return this.waiting.clear().map(({ item }) => item)
   }
 
-  private sweep(): void {
+  private expireDue(): void {
     const now = this.clock.monotonic()
     for (let oldest = this.waiting.first(); oldest !== undefined; oldest = this.waiting.first()) {
       const { item, dueAt } = oldest.item
       if (dueAt > now) {
-        this.cancel = this.clock.after(dueAt - now, () => this.sweep(), 'limit')
+        this.cancel = this.clock.after(dueAt - now, () => this.expireDue(), 'limit')
         return
       }
       oldest.remove()

@@ -4,7 +4,7 @@ export interface ListNode {
   remove(): boolean
 }
 
-/** The two ends of a ring meet in an entry that holds no item. */
+/** A node of a circular list. One sentinel node, which holds no item, stands before the first and after the last. */
 class Entry<Item> implements ListNode {
   previous: Entry<Item> = this
   next: Entry<Item> = this
@@ -26,7 +26,7 @@ class Entry<Item> implements ListNode {
 
 /**
  * Holds items that come and go with every message, in order of arrival. A `Set` or `Map` would keep each of them until a
- * full collection, since in V8 a table that was outgrown still leads to its successors.
+ * full collection, since in V8 a hash table that was outgrown still points to the tables that replaced it.
  */
 export class LinkedList<Item> {
   private readonly count = { size: 0 }

@@ -12,7 +12,7 @@ export const LONGEST_WAIT_MS = 14 * DAY_MS
 /** A positive number of milliseconds. */
 export const duration = z.int().min(1).max(LONGEST_WAIT_MS)
 
-/** The longest that a message may live or wait: ten years, so that its dates stay dates. */
+/** The longest that a message may live or wait: ten years, so that its times fit in a `Date` and in a header. */
 export const LONGEST_LIFE_MS = 3650 * DAY_MS
 
 export const lifespan = z.int().min(1).max(LONGEST_LIFE_MS)

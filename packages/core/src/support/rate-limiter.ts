@@ -1,13 +1,13 @@
 import { sleep, type Clock } from './clock.js'
 import { Semaphore } from './semaphore.js'
 
-/** Timers fire late, and this much of that may be made up for. The spacing is wider by as much, so the limit holds. */
+/** A caller may pass this much early to make up for a late timer. The spacing is widened to match, so the limit holds. */
 const MOST_SLACK_MS = 10
 
 interface Caller {
   readonly active: boolean
   readonly cancelSignal: AbortSignal
-  /** Such a caller will not do what is limited, so it passes for free. It may become true while it waits. */
+  /** An expired message runs no handler, so it passes without using up the rate. A message can expire while it waits. */
   readonly hasExpired: boolean
 }
 
@@ -26,7 +26,7 @@ export class RateLimiter {
     this.spacingMs = (perMs + this.slackMs) / messages
   }
 
-  /** False if the caller was dismissed, which uses up nothing. */
+  /** False if the caller is no longer active, which uses up none of the rate. */
   async acquire(caller: Caller): Promise<boolean> {
     if (!(await this.turn.acquire(caller))) return false
     const counts = (): boolean => caller.active && !caller.hasExpired
@@ -38,7 +38,7 @@ export class RateLimiter {
     return caller.active
   }
 
-  /** Dismisses those that wait and are no longer active. */
+  /** Answers false to each waiting caller that is no longer active. */
   dropInactive(): void {
     this.turn.dropInactive()
   }

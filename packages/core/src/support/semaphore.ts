@@ -9,7 +9,7 @@ export class Semaphore {
 
   constructor(private free: number) {}
 
-  /** False if the claimant was dismissed, in which case it holds no slot. */
+  /** False if the waiter is no longer active, in which case it holds no slot. */
   acquire(waiter: Waiter): boolean | Promise<boolean> {
     if (!waiter.active) return false
     if (this.free === 0) return new Promise((grant) => this.waiting.push({ waiter, grant }))
@@ -23,7 +23,7 @@ export class Semaphore {
     else next.grant(true)
   }
 
-  /** Dismisses those that wait and are no longer active. */
+  /** Answers false to each waiter that is no longer active. */
   dropInactive(): void {
     const dismissed = this.waiting.filter(({ waiter }) => !waiter.active)
     this.waiting = this.waiting.filter(({ waiter }) => waiter.active)

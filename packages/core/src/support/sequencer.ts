@@ -2,7 +2,7 @@ import { ignore } from './async.js'
 
 export type Awaitable<T> = T | Promise<T>
 
-/** Passes values on in the order of the calls, though some come late. While none is late it adds no wait. */
+/** Passes values on in the order of the calls, though some are promises. While no promise is pending, it is synchronous. */
 export class Sequencer {
   private tail: Promise<void> | undefined
 

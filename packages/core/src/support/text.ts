@@ -1,6 +1,6 @@
 import { inspect } from 'node:util'
 
-/** One line about anything that was thrown. It never throws. */
+/** The message of anything that was thrown, without an error's other fields, which can hold secrets. It never throws. */
 export function messageOf(error: unknown): string {
   try {
     return describe(error)

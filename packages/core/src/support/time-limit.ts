@@ -5,8 +5,8 @@ import { Deadlines } from './deadlines.js'
 /** What ended a wait early: the time, the signal of the limit's scope, or the wait's own signal. */
 export type Cut = 'time' | 'scope' | 'signal'
 
-/** What a wait comes to if it is cut short. It may throw. */
-type Fallback<T> = (cut: Cut, reason: unknown) => T | Promise<T>
+/** Gives the result of a wait that was interrupted, or throws. */
+type Fallback<T> = (cause: Cut, reason: unknown) => T | Promise<T>
 
 function rethrow(_: Cut, reason: unknown): never {
   throw reason
@@ -14,7 +14,7 @@ function rethrow(_: Cut, reason: unknown): never {
 
 /** As `within`, for waits that are too many to have a timer and a listener each. */
 export class TimeLimit {
-  private readonly deadlines: Deadlines<(cut: Cut, reason: unknown) => void>
+  private readonly deadlines: Deadlines<(cause: Cut, reason: unknown) => void>
 
   constructor(
     readonly ms: number,
@@ -29,8 +29,8 @@ export class TimeLimit {
   /** Settles as `work` does, or as `fallback` when the time is up or a signal aborts. `work` is not cancelled. */
   bound<T>(work: Promise<T>, fallback: Fallback<T> = rethrow, signal?: AbortSignal): Promise<T> {
     const { promise, resolve, reject } = deferred<T>()
-    const end = (cut: Cut, reason: unknown): void => {
-      new Promise<T>((settle) => settle(fallback(cut, reason))).then(resolve, reject)
+    const end = (cause: Cut, reason: unknown): void => {
+      new Promise<T>((settle) => settle(fallback(cause, reason))).then(resolve, reject)
     }
     work.then(resolve, reject)
     const node = this.scope.signal.aborted ? undefined : this.deadlines.add(end)

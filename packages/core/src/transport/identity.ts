@@ -18,7 +18,7 @@ export function idScopeOf({ idScope, type, source }: Message, channel: Channel, 
   return isOwn ? 'contract' : 'source'
 }
 
-/** Makes one of Waybill's own messages state its scope, where a receiver would otherwise take it for a foreign one. */
+/** Sets `idScope` on one of Waybill's own messages, where a receiver would otherwise take it for a foreign one. */
 export function markedAsOwn(message: Message, channel: Channel, transport: string): Message {
   return idScopeOf(message, channel, transport) === 'contract' ? message : { ...message, idScope: 'contract' }
 }

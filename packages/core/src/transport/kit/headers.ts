@@ -43,7 +43,7 @@ const ATTRIBUTES = {
 
 type Names = typeof ATTRIBUTES
 
-/** Joined once: to look a name up that was just put together costs more than all the rest. */
+/** Built once, since a property lookup by a freshly joined string would cost more than all the rest of the parsing. */
 const NAMES = { ce_: prefixed('ce_'), 'ce-': prefixed('ce-') }
 
 function prefixed(prefix: string): Names & { readonly all: ReadonlySet<string> } {
@@ -143,7 +143,7 @@ function verbatim(value: string): string {
 
 const END_OF_YEAR_9999 = Date.UTC(10_000, 0)
 
-/** A time in milliseconds that another producer chose, unless it stands for none or no header could carry it on. */
+/** Another producer's timestamp in milliseconds. `undefined` if it is 0 or less, or too large for an RFC 3339 header. */
 export function knownTime(time: number): number | undefined {
   return time > 0 && time < END_OF_YEAR_9999 ? time : undefined
 }
@@ -168,7 +168,7 @@ function parseCount(text: string | undefined): number | undefined {
   return text !== undefined && /^\d{1,9}$/.test(text) ? Number(text) : undefined
 }
 
-// Under load, message after message has the same millisecond.
+// Under load, consecutive messages were sent in the same millisecond.
 const formatSentAt = rememberingLast(formatTime)
 const parseSentAt = rememberingLast(parseTime)
 

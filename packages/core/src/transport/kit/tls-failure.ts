@@ -16,7 +16,7 @@ const ADVICE: readonly (readonly [RegExp, string])[] = [
 
 const LONGEST_CHAIN = 8
 
-/** `TLS_FAILED`, if `error` or one of its causes is a failed handshake that trying again will not mend. */
+/** `TLS_FAILED`, if `error` or one of its causes is a failed handshake that no retry can fix. `broker` names the other side in the message. */
 export function tlsFailure(error: unknown, broker: string): WaybillError | undefined {
   for (let link = error, depth = 0; link instanceof Error && depth < LONGEST_CHAIN; link = link.cause, depth++) {
     const { code = '', reason = link.message } = link as { code?: unknown; reason?: unknown }

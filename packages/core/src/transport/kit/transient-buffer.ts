@@ -18,8 +18,8 @@ interface BufferOptions<Item> {
 }
 
 /**
- * Holds transient messages for a broker that sends them as fast as they come and takes none back. Each one that it is
- * given is either acknowledged or counted in a gap.
+ * Holds transient messages for a broker that sends them as fast as they come and takes none back. It drops the oldest
+ * beyond its limit. Every message is either acknowledged or reported through `Intake.gap`.
  */
 export class TransientBuffer<Item extends { readonly size: number }> {
   private readonly life: AbortController
@@ -40,6 +40,7 @@ export class TransientBuffer<Item extends { readonly size: number }> {
     this.backlog = new DropOldestQueue(options.limit)
   }
 
+  /** Delivers the item when the window has room. `size` is its bytes. */
   add(item: Item): void {
     const dropped = this.backlog.push(item)
     this.deliver()
@@ -57,7 +58,7 @@ export class TransientBuffer<Item extends { readonly size: number }> {
   async close(drained: Promise<unknown>): Promise<void> {
     this.life.abort(new Error('the consumer closed'))
     this.dropped += this.unsettled
-    // Also at once, since a stop does not wait long for a silent broker.
+    // Report before waiting too, since `stop()` may give up on a silent broker before `drained` resolves.
     this.dropBacklog()
     await drained
     this.dropBacklog()

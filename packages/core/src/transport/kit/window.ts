@@ -8,7 +8,7 @@ export class Window {
   private bytes = 0
   private readonly waiters = new LinkedList<() => void>()
 
-  /** With a `leastShare`, there is room only while that share of the messages is free, so that refills are few. */
+  /** With a `leastShare`, `room` is 0 until that share of the window is free, so that fewer requests refill it. */
   constructor(
     private readonly limit: Intake['window'],
     private readonly leastShare = 0,
@@ -38,7 +38,7 @@ export class Window {
   /** Resolves when there is room, or when `signal` aborts. */
   async waitForRoom(signal: AbortSignal): Promise<void> {
     while (this.room === 0 && !signal.aborted) {
-      // A promise of its own, since a shared one would keep each wait that was given up.
+      // Each wait has its own promise, since a shared one would keep every aborted wait in memory.
       const { promise, resolve } = deferred()
       const wake = (): void => resolve()
       const node = this.waiters.add(wake)

@@ -1,6 +1,6 @@
 import type { ReceivedMessage } from './message.js'
 
-/** One message in this process's hands. The core calls `ack` or `release`, once, and neither after the lease is lost. */
+/** One message that this process holds. The core calls `ack` or `release`, once, and neither after the lease is lost. */
 export interface Delivery {
   /** If a foreign message has a key of the broker's kind (a record key, a FIFO group), that is its `key`. */
   readonly message: ReceivedMessage
@@ -40,12 +40,12 @@ export interface Intake {
   /** Hands over a message. On an ordered channel, those of one key must come in order and to one process at a time. */
   deliver(delivery: Delivery): void
   /**
-   * For a gentle handover: the core releases each delivery that it holds and has not started, and resolves when the
+   * For a rebalance: the core releases each delivery that it holds and has not started, and resolves when the
    * running ones are settled. Deliver nothing meanwhile.
    */
   recall(): Promise<void>
   /**
-   * Tells `health()` of trouble that the adapter is riding out with its leases intact. `undefined` says that it is over.
+   * Tells `health()` of trouble that the adapter is recovering from with its leases intact. `undefined` says that it is over.
    * A consumer with several loops gives each its own `part`, and is healthy again when every part has recovered.
    */
   report(error: unknown, part?: string | object): void
@@ -55,6 +55,7 @@ export interface Intake {
   gap(detail: string): void
 }
 
+/** The adapter's side of a consumer. */
 export interface Consumer {
   /** Stops taking messages from the broker, for good. Leases stay alive. The core releases any that still arrive. */
   pause(): void

@@ -81,7 +81,7 @@ export type SendResult =
       readonly cause: unknown
     }
 
-/** What the core lends to one connection. */
+/** What the core gives an adapter for one connection. */
 export interface ConnectionContext {
   /** The bus's service, to show in the broker's list of clients. */
   readonly service: string
@@ -96,13 +96,13 @@ export interface ConnectionContext {
   readonly lost: (error: unknown) => void
   /**
    * Tells `health()` of trouble that belongs to no one consumer or send, such as a quota. `component` names it for
-   * people, and `undefined` says that it is over. What is left is cleared when the connection ends.
+   * people, and `undefined` says that it is over. Its reports are cleared when the connection ends.
    */
   readonly report: (component: string, error: unknown) => void
 }
 
 /**
- * One life of a link to the broker; the adapter never reconnects it. Methods are called concurrently. Each promise
+ * A connection to the broker. The adapter never reconnects it: the core opens a new one. Methods are called concurrently. Each promise
  * must settle in bounded time, also when the broker is silent, and no client error may go unhandled.
  */
 export interface Connection {
@@ -148,7 +148,7 @@ export interface Connection {
   stats(subscription: Subscription): Promise<BrokerStats>
   /** Rejects if the broker does not answer or takes no sends. Called every few seconds, only to feed `health()`. */
   ping(): Promise<void>
-  /** Says goodbye to the broker, after the consumers have closed. The context's signal aborts afterwards. */
+  /** Disconnects gracefully, after the consumers have closed. The context's signal aborts afterwards. */
   close(): Promise<void>
 }
 

@@ -21,7 +21,7 @@ export function rowOf({ failedAt, ref, id, reason, attempts, error }: DeadLetter
   return [timeOf(failedAt), ref, id, reason, String(attempts), brief]
 }
 
-/** Spelled out, since each field here must stay for ever. */
+/** Lists each field by name, since `--json` output is a public format that must not follow changes of the type. */
 export function summaryOf(letter: DeadLetter): object {
   const { ref, id, key, reason, error, attempts, failedAt, sentAt, expiresAt, body } = letter
   const times = { failedAt: timeOf(failedAt), sentAt: timeOf(sentAt), expiresAt: timeOf(expiresAt) }
@@ -63,7 +63,7 @@ function field(name: string, value: string | undefined): Line[] {
   return value === undefined ? [] : [[{ text: name.padEnd(10), style: 'bold' }, value]]
 }
 
-/** The bar keeps a line of a message from passing for a field. */
+/** Prefixes a bar, so that a line of a message cannot be mistaken for a field of the output. */
 function quoted(text: string): Line {
   return [{ text: '        | ', style: 'dim' }, text]
 }

@@ -5,14 +5,14 @@ export function titleOf({ contract, group }: Pick<Refusal, 'contract' | 'group'>
   return group === undefined ? contract : `${contract} (group ${group})`
 }
 
-/** Each once: a contract that is both sent and handled is refused for both. */
+/** Removes repeats: a contract that is both sent and handled is refused for both. */
 export function distinct(refusals: readonly Refusal[]): Refusal[] {
   const firstLike = ({ contract, message }: Refusal): Refusal | undefined =>
     refusals.find((each) => each.contract === contract && each.message === message)
   return refusals.filter((refusal) => firstLike(refusal) === refusal)
 }
 
-/** Why creating what is missing would not be enough, if that is so. */
+/** Why `topology apply` could not fix this resource. `undefined` if it could, or if nothing is wrong. */
 export function obstacleOf(finding: Finding): string | undefined {
   const { kind, name, existing } = finding.resource
   if (finding.state === 'conflict') return `The ${kind} ${name} ${finding.difference}.`

@@ -14,22 +14,22 @@ export interface QueueOptions extends FilterOptions {
 }
 
 /** The dead letters that one run works on. */
-export interface Queue {
+export interface OpenDeadLetters {
   readonly contract: string
   readonly group: string | undefined
   /** For people, with the broker's address. */
   readonly title: string
   readonly letters: DeadLetters
   readonly filter: Filter
-  /** Ctrl-C. A reading that is not ended properly leaves letters hidden for a while on some brokers. */
+  /** Aborts at Ctrl-C. The scan must then end properly, or some brokers keep its dead letters hidden for a while. */
   readonly signal: AbortSignal
 }
 
-export async function withQueue(
+export async function withDeadLetters(
   cli: Cli,
   name: string,
   options: QueueOptions,
-  work: (queue: Queue) => Promise<void>,
+  work: (queue: OpenDeadLetters) => Promise<void>,
 ): Promise<void> {
   const filter = new Filter(options)
   const app = await loadApp(cli, options.app)
@@ -58,7 +58,7 @@ function onlyGroup({ application }: App, { kind, name, durability }: Contract): 
 /** Reads the letters that match, and leaves them in place. With `quiet` it prints no progress. */
 export async function* matching(
   cli: Cli,
-  { letters, filter, signal }: Queue,
+  { letters, filter, signal }: OpenDeadLetters,
   quiet = false,
 ): AsyncGenerator<DeadLetter> {
   const progress = progressOn(cli)
@@ -77,8 +77,8 @@ export async function* matching(
   }
 }
 
-/** Someone who names a letter expects it to be there. */
-export async function reportUnmatched(cli: Cli, { filter, signal }: Queue): Promise<void> {
+/** Reports the ids and refs that the user named and that matched no dead letter. */
+export async function reportUnmatched(cli: Cli, { filter, signal }: OpenDeadLetters): Promise<void> {
   if (signal.aborted || filter.unmatched.length === 0) return
   await cli.err.line(`No dead letter matches ${filter.unmatched.join(', ')}.`)
   cli.exitCode = EXIT.failed
