@@ -1,6 +1,5 @@
 import {
   commandSubscription,
-  keepsCopies,
   type Channel,
   type Resource,
   type StoredLetter,
@@ -10,15 +9,15 @@ import {
 import { Queue } from './queue.js'
 
 interface TinyResource extends Resource {
-  readonly kind: 'channel' | 'queue' | 'letters'
+  readonly kind: 'channel' | 'queue' | 'dead-letters'
   readonly channel: Channel
 }
 
 /** The whole broker lives in these. */
 const channels = new Map<string, Channel>()
 const queues = new Map<string, { channel: string; queue: Queue }>()
-const letters = new Map<string, Set<StoredLetter['message']>>()
-const byKind = { channel: channels, queue: queues, letters }
+const deadLetters = new Map<string, Set<StoredLetter['message']>>()
+const byKind = { channel: channels, queue: queues, 'dead-letters': deadLetters }
 
 function existing<T>(resources: Map<string, T>, name: string): T {
   const resource = resources.get(name)
@@ -28,10 +27,10 @@ function existing<T>(resources: Map<string, T>, name: string): T {
 
 export const queueOf = (name: string): Queue => existing(queues, name).queue
 
-export const lettersOf = (name: string): Set<StoredLetter['message']> => existing(letters, name)
+export const deadLettersOf = (name: string): Set<StoredLetter['message']> => existing(deadLetters, name)
 
 /** Throws where a message would be lost: an event may have no group, but a command must have its queue. */
-export function routes({ kind, name }: Channel): Queue[] {
+export function targetsOf({ kind, name }: Channel): Queue[] {
   if (kind === 'command') return [queueOf(name)]
   existing(channels, name)
   return [...queues.values()].filter(({ channel }) => channel === name).map(({ queue }) => queue)
@@ -40,7 +39,9 @@ export function routes({ kind, name }: Channel): Queue[] {
 function queuesFor(subscription: Subscription): TinyResource[] {
   const { name, channel } = subscription
   const queue: TinyResource = { kind: 'queue', role: 'source', name, channel }
-  return keepsCopies(subscription) ? [{ kind: 'letters', role: 'dead-letters', name, channel }, queue] : [queue]
+  return subscription.queues.includes('dead-letters')
+    ? [{ kind: 'dead-letters', role: 'dead-letters', name, channel }, queue]
+    : [queue]
 }
 
 export const topology: Topology<TinyResource> = {
@@ -58,7 +59,7 @@ export const topology: Topology<TinyResource> = {
     if (byKind[kind].has(name)) return Promise.resolve()
     if (kind === 'channel') channels.set(name, channel)
     else if (kind === 'queue') queues.set(name, { channel: channel.name, queue: new Queue(channel.ordered) })
-    else letters.set(name, new Set())
+    else deadLetters.set(name, new Set())
     return Promise.resolve()
   },
   destroy({ kind, name }) {

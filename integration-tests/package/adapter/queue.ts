@@ -4,7 +4,7 @@ interface Entry {
   readonly message: ReceivedMessage
   readonly dueAt: number
   deliveries: number
-  out: boolean
+  inFlight: boolean
 }
 
 const POLL_MS = 5
@@ -17,15 +17,15 @@ export class Queue {
   constructor(private readonly ordered: boolean) {}
 
   push(message: ReceivedMessage, delayMs = 0): void {
-    this.entries.add({ message, dueAt: Date.now() + delayMs, deliveries: 0, out: false })
+    this.entries.add({ message, dueAt: Date.now() + delayMs, deliveries: 0, inFlight: false })
   }
 
-  /** It does not note when a message came, so it leaves `oldestAgeMs` out. */
+  /** It does not record when a message came, so it leaves `oldestAgeMs` out. */
   stats(): BrokerStats {
     const now = Date.now()
-    const resting = [...this.entries].filter(({ out }) => !out)
-    const backlog = resting.filter(({ dueAt }) => dueAt <= now).length
-    return { backlog, inFlight: this.entries.size - resting.length, delayed: resting.length - backlog }
+    const undelivered = [...this.entries].filter(({ inFlight }) => !inFlight)
+    const backlog = undelivered.filter(({ dueAt }) => dueAt <= now).length
+    return { backlog, inFlight: this.entries.size - undelivered.length, delayed: undelivered.length - backlog }
   }
 
   /** Polls until it is paused or closed, or until `signal` ends the connection. */
@@ -33,13 +33,13 @@ export class Queue {
     const lease = lifetime(signal)
     const window = new Window(intake.window)
     const held = new Set<Entry>()
-    const letGo = (entry: Entry): void => {
+    const release = (entry: Entry): void => {
       if (!held.delete(entry)) return
       window.leave(entry.message.body.length)
-      entry.out = false
+      entry.inFlight = false
     }
     const take = (entry: Entry): void => {
-      entry.out = true
+      entry.inFlight = true
       held.add(entry)
       window.enter(entry.message.body.length)
       intake.deliver({
@@ -47,10 +47,10 @@ export class Queue {
         brokerId: undefined,
         redeliveries: entry.deliveries++,
         lease: lease.signal,
-        release: () => letGo(entry),
+        release: () => release(entry),
         ack: () => {
           this.entries.delete(entry)
-          letGo(entry)
+          release(entry)
           return Promise.resolve()
         },
       })
@@ -62,7 +62,7 @@ export class Queue {
     }, POLL_MS)
     lease.signal.addEventListener('abort', () => {
       clearInterval(poll)
-      held.forEach(letGo)
+      held.forEach(release)
     })
     return {
       pause: () => clearInterval(poll),
@@ -82,7 +82,7 @@ export class Queue {
       if (found.length === most) break
       if (this.ordered && keys.has(entry.message.key)) continue
       keys.add(entry.message.key)
-      if (!entry.out && entry.dueAt <= now) found.push(entry)
+      if (!entry.inFlight && entry.dueAt <= now) found.push(entry)
     }
     return found
   }
