@@ -21,17 +21,20 @@ const NOTICE = '<!-- Generated from guarantees.json by `npm run conformance -- -
 
 export const pathOf = (file: string): string => fileURLToPath(new URL(`../${file}`, import.meta.url))
 
+let committed: Report | undefined
+
+/** Reads the file once, since every case of a test file is compared with it. */
 export function readCommitted(): Report {
-  return parseRecordedRun(readFileSync(pathOf(RECORDED_RUN), 'utf8'))
+  return (committed ??= parseRecordedRun(readFileSync(pathOf(RECORDED_RUN), 'utf8')))
 }
 
 /** Throws unless the committed run has this status for this case. `broker` is the lab's name, or `memory`. */
 export function assertAsCommitted(broker: string, { id, status, detail }: CaseResult): void {
   const { results = [] } = readCommitted().brokers.find((column) => column.id === broker) ?? {}
-  const committed = results.find((result) => result.id === id && result.detail !== LEFT_OUT)?.status
-  if (committed === status) return
+  const recorded = results.find((result) => result.id === id && result.detail !== LEFT_OUT)?.status
+  if (recorded === status) return
   const fix = `If that is right, run: npm run conformance -- --update --brokers ${broker} --match ${id}`
-  const difference = `The status is "${status}", and ${RECORDED_RUN} has ${committed ? `"${committed}"` : 'none'}.`
+  const difference = `The status is "${status}", and ${RECORDED_RUN} has ${recorded ? `"${recorded}"` : 'none'}.`
   throw new Error([detail, difference, fix].filter(Boolean).join('\n'))
 }
 

@@ -5,17 +5,15 @@ import * as reports from '@waybill/conformance/report'
 import { messageOf } from '@waybill/core/transport'
 import { up } from '@waybill/lab'
 import { Command, InvalidArgumentError, Option } from 'commander'
-import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { boundaries, type Boundary } from '../integration-tests/conformance/boundaries/index.js'
 import { labTarget } from '../integration-tests/support/targets.js'
 import { parseSeed } from '../packages/cli/src/arguments.js'
 import { EXIT } from '../packages/cli/src/exit.js'
 import { interruption } from '../packages/cli/src/interruption.js'
 import { useDummyAwsCredentials } from './aws.js'
-import { bundle } from './bundle.js'
-import { pathOf, readCommitted, writeCommitted } from './committed.js'
+import { bundleSuite } from './bundled-suite.js'
+import { readCommitted, writeCommitted } from './committed.js'
 
 const BROKERS = ['kafka', 'rabbitmq', 'nats', 'sqs', 'memory'] as const
 type BrokerId = (typeof BROKERS)[number]
@@ -71,7 +69,8 @@ async function main(): Promise<number> {
   const merging = options.update && (options.brokers ?? options.match) !== undefined
   const committed = options.check || merging ? readCommitted() : undefined
   const subjects = await subjectsOf(options.brokers ?? BROKERS)
-  const conformance = await loadBundle()
+  const { conformance, remove } = await bundleSuite()
+  process.on('exit', remove)
   const anything = subjects.some(
     ({ id, target }) =>
       conformance.suite.some((each) => choosesCase(each, target)) ||
@@ -152,14 +151,6 @@ async function subjectsOf(ids: readonly BrokerId[]): Promise<Subject[]> {
       serverVersion: id === 'sqs' ? `fauxqs ${version ?? ''}` : version,
     }
   })
-}
-
-/** Worker processes start much faster from the bundle than through tsx. Under node_modules, it finds the clients. */
-async function loadBundle(): Promise<typeof Conformance> {
-  const directory = pathOf(`node_modules/.cache/waybill-conformance-${process.pid}`)
-  process.on('exit', () => rmSync(directory, { recursive: true, force: true }))
-  await bundle(directory)
-  return (await import(pathToFileURL(join(directory, 'conformance.js')).href)) as typeof Conformance
 }
 
 function parseBrokers(list: string): BrokerId[] {

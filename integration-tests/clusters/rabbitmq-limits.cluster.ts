@@ -9,7 +9,7 @@ const amazon = await startServer('rabbitmq', { configuration: amazonMqLimits })
 afterAll(() => amazon.stop())
 
 describe("with Amazon MQ's limits", () => {
-  defineCases('rabbitmq', `${amazon.url}?maxMessageBytes=${524_288 + METADATA_RESERVE_BYTES}`)
+  defineCases('rabbitmq', { url: `${amazon.url}?maxMessageBytes=${524_288 + METADATA_RESERVE_BYTES}` })
 })
 
 test('an idle service with 200 contracts takes 1,850 queues and 350 channels', { timeout: 900_000 }, async () => {

@@ -1,3 +1,4 @@
 import { defineCases } from './define.js'
 
-defineCases('memory', 'memory://conformance')
+// A lease in memory never runs out, so a short one is safe, and shortens the cases that wait for longer than a lease.
+defineCases('memory', { url: 'memory://conformance', leaseMs: 3000 }, 32)

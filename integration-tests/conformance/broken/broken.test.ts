@@ -18,14 +18,21 @@ function run(scheme: 'broken' | 'sound', { name, caughtBy }: Flaw) {
   return result
 }
 
-// A lost message shows only when a case's patience runs out, so all of them wait at the same time.
+/** Whether the flaw shows only when one of its case's waits times out, as a lost message does. */
+const timesOut = ({ detail }: Flaw) => /Timed out|true stats/.test(detail.source)
+
+/** Starts the runs a little apart. Started together, they would keep the process busy for most of a wait's timeout. */
+async function start(scheme: 'broken' | 'sound', chosen: readonly Flaw[]) {
+  for (const flaw of chosen) await Promise.race([run(scheme, flaw), delay(HEAD_START_MS)])
+}
+
+// The runs that end in a timeout take longest and are idle, so they start first and all others run meanwhile.
 beforeAll(async () => {
   await import('./adapter.js')
+  await start('broken', flaws.filter(timesOut).toReversed())
   await Promise.all(flaws.filter(({ brief }) => brief).map((flaw) => run('broken', flaw)))
-  // Begun together, they would keep the process busy for most of that patience.
-  for (const scheme of ['broken', 'sound'] as const) {
-    for (const flaw of flaws) await Promise.race([run(scheme, flaw), delay(HEAD_START_MS)])
-  }
+  await start('sound', flaws.toReversed())
+  await start('broken', flaws)
 })
 
 describe.each(flaws)('$name', (flaw) => {

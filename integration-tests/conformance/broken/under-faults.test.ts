@@ -1,13 +1,18 @@
-import { runCase } from '@waybill/conformance'
-import { expect, it } from 'vitest'
+import { afterAll, expect, it, vi } from 'vitest'
+import { bundleSuite } from '../../../scripts/bundled-suite.js'
 import { need } from '../../support/servers.js'
 import { caseById } from '../cases.js'
 
-const adapter = new URL('faulty-adapter.ts', import.meta.url).href
 const urls = await need('nats', 'postgres')
 
 if (urls) {
+  const { conformance, adapter, remove } = await bundleSuite(new URL('faulty-adapter.ts', import.meta.url))
+  afterAll(remove)
+  vi.setConfig({ maxConcurrency: 5 })
+
+  // Those that lose messages come first, since a case waits 40 seconds before it calls a message lost.
   it.concurrent.for([
+    ['forgets-dead-letters', 'dead-letters.killed-before-ack', /^\d+ lost.* never handled:\n[^]*dead-lettered/],
     [
       'acknowledges-on-arrival',
       'events.only-worker-killed',
@@ -46,12 +51,11 @@ if (urls) {
       /^\d+ regenerated of .* arrived with several values of a generated default/,
     ],
     ['gives-resends-new-ids', 'transactions.unknown-outcome', /^\d+ doubled.* took effect twice/],
-    ['forgets-dead-letters', 'dead-letters.killed-before-ack', /^\d+ lost.* never handled:\n[^]*dead-lettered/],
     ['counts-no-deliveries', 'poison.kills-worker.ordered', /has killed 11 workers/],
     ['forgets-due-times', 'delay.worker-killed', /began \d+ ms early/],
   ] as const)('a transport that %s is caught by "%s"', { timeout: 300_000 }, async ([flaw, id, detail]) => {
     const target = { url: `${urls.nats}/${flaw}`, adapter, leaseMs: 1500, postgresUrl: urls.postgres }
-    const result = await runCase(caseById(id), target)
+    const result = await conformance.runCase(caseById(id, conformance.suite), target)
     expect(result.status).toBe('failed')
     expect(result.detail).toMatch(detail)
     expect(result?.detail).toMatch(detail)

@@ -1,0 +1,3 @@
+import { defineFaultCases } from './define.js'
+
+await defineFaultCases('nats')
