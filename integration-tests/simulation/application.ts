@@ -11,17 +11,17 @@ import { SILENT } from './broker.js'
 import type { Payload } from './contracts.js'
 import type { Client } from './database.js'
 import { handlerFor, TIME_LIMITS } from './handler.js'
-import { Incarnation } from './incarnation.js'
 import { transportFor } from './network.js'
 import type { ProcessPlan } from './program.js'
 import { nth } from './random.js'
-import type { World } from './world.js'
+import { SimulatedProcess } from './simulated-process.js'
+import type { SimulationState } from './simulation-state.js'
 
 export const NAMESPACE = 'simulation'
 
-/** One life of a process, with its bus. */
+/** A process, from its start to its exit or crash, with its bus. */
 export interface Application {
-  readonly process: Incarnation
+  readonly process: SimulatedProcess
   readonly bus: Bus
   readonly client: Client | undefined
   /** By subscription. */
@@ -30,30 +30,32 @@ export interface Application {
 
 /** Its bus is not started yet. */
 export function applicationOf(
-  world: World,
+  simulation: SimulationState,
   service: string,
   { broker, store }: ProcessPlan,
   subscriptions: readonly number[],
 ): Application {
-  const name = world.nextName(`${service}.`)
-  const process = new Incarnation(name, name !== `${service}.1`, world.scheduler, () => world.random.next())
-  world.processes.push(process)
-  const client = store && nth(world.databases, store.database).clientFor(process)
+  const name = simulation.nextName(`${service}.`)
+  const process = new SimulatedProcess(name, name !== `${service}.1`, simulation.scheduler, () =>
+    simulation.random.next(),
+  )
+  simulation.processes.push(process)
+  const client = store && nth(simulation.databases, store.database).clientFor(process)
   const bus = createBus({
     service,
     namespace: NAMESPACE,
-    transport: transportFor(process, nth(world.brokers, broker), world),
+    transport: transportFor(process, nth(simulation.brokers, broker), simulation),
     store: store && client && postgresStore(client, { relay: store.relay, pollMs: store.pollMs }),
     logger: SILENT,
   })
 
   function register(index: number): SubscriptionControl {
-    const { delivery, concurrency, attempts } = nth(world.program.subscriptions, index)
-    const { contract, group } = world.subscription(index)
+    const { delivery, concurrency, attempts } = nth(simulation.program.subscriptions, index)
+    const { contract, group } = simulation.subscription(index)
     const retry = delivery === 'at-most-once' ? undefined : { attempts, delayMs: 20, maxDelayMs: 100 }
     // Only a process with a store is drawn for `effectively-once`, which the compiler cannot know.
     const options = { delivery, concurrency, retry, ...TIME_LIMITS } as HandlerOptions
-    const handler = handlerFor(world, process, client, index)
+    const handler = handlerFor(simulation, process, client, index)
     return contract.kind === 'command'
       ? bus.handle(contract as CommandContract<unknown, Payload>, options, handler)
       : bus.subscribe(contract as EventContract<unknown, Payload>, { ...options, group }, handler)

@@ -14,7 +14,7 @@ import { memory } from 'waybill/memory'
 import type { Recorder } from '../../packages/conformance/src/faults/history.js'
 import { recordBody } from './history.js'
 import type { BrokerFault, BrokerPlan } from './program.js'
-import type { World } from './world.js'
+import type { Services } from './services.js'
 
 /** Changes what the broker does, so that a test can show that the simulation notices. */
 export type Defect = (connection: Connection) => Connection
@@ -30,11 +30,11 @@ export class Broker {
 
   constructor(
     readonly plan: BrokerPlan,
-    private readonly world: World,
+    private readonly simulation: Services,
     private readonly defect: Defect = (connection) => connection,
   ) {
     this.memory = memory({ sendTimeoutMs: plan.sendTimeoutMs })
-    this.record = world.history.recorderOf(world.nextName('broker'))
+    this.record = simulation.history.recorderOf(simulation.nextName('broker'))
   }
 
   has(fault: BrokerFault): boolean {
@@ -45,15 +45,15 @@ export class Broker {
     return this.downUntil >= time
   }
 
-  async suffer(fault: BrokerFault, forMs: number): Promise<void> {
+  async injectFault(fault: BrokerFault, forMs: number): Promise<void> {
     this.faults.push(fault)
     const victim = fault === 'outage' ? '*' : undefined
     this.record({ type: 'fault', what: fault, victim })
     if (fault === 'outage') {
-      this.downUntil = Math.max(this.downUntil, this.world.scheduler.clock.now() + forMs)
+      this.downUntil = Math.max(this.downUntil, this.simulation.scheduler.clock.now() + forMs)
       for (const client of this.clients) client.lost(new Error('the broker went down'))
     }
-    await this.world.scheduler.sleep(forMs)
+    await this.simulation.scheduler.sleep(forMs)
     this.faults.splice(this.faults.indexOf(fault), 1)
     this.record({ type: 'healed', what: fault, victim })
   }
@@ -72,7 +72,7 @@ export class Broker {
 
   /** A connection for looking at the queues, which no fault touches. */
   inspect(): Promise<Connection> {
-    const { clock } = this.world.scheduler
+    const { clock } = this.simulation.scheduler
     return this.memory.connect({
       service: 'inspector',
       logger: SILENT,
@@ -87,8 +87,8 @@ export class Broker {
     const results: SendResult[] = []
     for (const message of batch) {
       if (this.has('denied-sends')) results.push({ status: 'refused', cause: new Error('access denied') })
-      else if (this.has('lost-confirmations') && this.world.random.chance(0.8)) {
-        if (this.world.random.chance(0.6)) await this.store(connection, channel, message)
+      else if (this.has('lost-confirmations') && this.simulation.random.chance(0.8)) {
+        if (this.simulation.random.chance(0.6)) await this.store(connection, channel, message)
         results.push({ status: 'unknown', cause: new Error('no confirmation') })
       } else results.push(...(await this.store(connection, channel, message)))
     }
@@ -111,7 +111,7 @@ export class Broker {
         return letters.write(letter)
       },
       requeue: (message) => {
-        // A redrive that is cut short can repeat a letter, which excuses a second run under `at-most-once`.
+        // A redrive that is cut short can repeat a dead letter, which excuses a second run under `at-most-once`.
         if (!subscription.channel.ordered) recordBody(this.record, 'transmitted', subscription, message.body)
         return letters.requeue(message)
       },

@@ -10,6 +10,19 @@ export interface Payload {
   readonly token?: string
 }
 
+/** A message that is to be sent. `contract` is an index into the program's contracts. */
+export interface Outgoing {
+  readonly contract: number
+  readonly payload: Payload
+}
+
+/** The follow-ups that one handler must send for one message. They are the same in every run and every process. */
+export interface Task {
+  readonly followUps: readonly Outgoing[]
+  /** Those that it has sent, as a real handler would record them in its own database. */
+  readonly sent: Set<Outgoing>
+}
+
 export type SimulatedContract = Contract<Contract['kind'], unknown, Payload>
 
 const SECRET = 'not for the broker'

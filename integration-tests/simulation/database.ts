@@ -1,18 +1,18 @@
 import { PGlite, type Transaction } from '@electric-sql/pglite'
 import { deferred, ignore, unlessAborted } from '@waybill/core/transport'
 import { migrationSql } from 'waybill/postgres'
-import type { Incarnation } from './incarnation.js'
 import type { Scheduler } from './scheduler.js'
-import type { World } from './world.js'
+import type { Services } from './services.js'
+import type { SimulatedProcess } from './simulated-process.js'
 
 export interface Queryable {
   query(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>
 }
 
-/** What a process has in place of PGlite. */
+/** A process's client of the database, through which every statement takes simulated time. */
 export interface Client extends Queryable {
   transaction<T>(work: (tx: Queryable) => Promise<T>): Promise<T>
-  /** Names the transaction, and writes a row through it. At its end, the table tells the history if it committed. */
+  /** Names the transaction, and writes a row in it. When it ends, that row shows whether it committed. */
   track(tx: Queryable): Promise<{ outbox: string; transaction: string }>
 }
 
@@ -50,14 +50,14 @@ export class Database {
 
   constructor(
     private readonly pglite: PGlite,
-    private readonly world: World,
+    private readonly simulation: Services,
   ) {
-    this.name = world.nextName('db')
-    this.scheduler = world.scheduler
+    this.name = simulation.nextName('db')
+    this.scheduler = simulation.scheduler
   }
 
   /** When the process dies, its transaction rolls back and none of its statements runs or returns. */
-  clientFor(process: Incarnation): Client {
+  clientFor(process: SimulatedProcess): Client {
     const roundTrip = async <T>(work: () => Promise<T>): Promise<T> => {
       await process.transit(0)
       try {
@@ -89,7 +89,7 @@ export class Database {
   }
 
   private async track(tx: Queryable): ReturnType<Client['track']> {
-    const transaction = this.world.nextName('tx')
+    const transaction = this.simulation.nextName('tx')
     this.undecided.add(transaction)
     await tx.query('insert into writes values ($1)', [transaction])
     return { outbox: this.name, transaction }
@@ -118,7 +118,7 @@ export class Database {
   private async decide(): Promise<void> {
     if (this.undecided.size === 0) return
     const { rows } = await this.read('delete from writes returning id')
-    const record = this.world.history.recorderOf(this.name)
+    const record = this.simulation.history.recorderOf(this.name)
     for (const transaction of this.undecided) {
       record({ type: rows.some(({ id }) => id === transaction) ? 'committed' : 'rolled-back', transaction })
     }

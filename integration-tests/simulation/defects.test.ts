@@ -1,6 +1,6 @@
 import type { Channel, Connection, Message } from '@waybill/core/transport'
 import { afterAll, expect, test } from 'vitest'
-import type { FindingKind } from '../../packages/conformance/src/faults/checker.js'
+import type { AnomalyKind } from '../../packages/conformance/src/faults/anomalies.js'
 import type { Defect } from './broker.js'
 import { closeDatabases } from './database.js'
 import { drawProgram } from './draw-program.js'
@@ -16,7 +16,7 @@ function changing(change: (message: Message) => Message): Defect {
 
 const forgetsRetries: Defect = (real) => ({ ...real, defer: () => Promise.resolve() })
 
-const forgetsLetters: Defect = (real) => ({
+const forgetsDeadLetters: Defect = (real) => ({
   ...real,
   deadLetters: (subscription) => ({ ...real.deadLetters(subscription), write: () => Promise.resolve() }),
 })
@@ -58,17 +58,17 @@ const changesAmounts = changing((message) => ({
 }))
 
 /** The first program in which the checker finds a broken promise of this kind. */
-async function search(defect: Defect, kind: FindingKind): Promise<Result & { seed: number }> {
+async function search(defect: Defect, kind: AnomalyKind): Promise<Result & { seed: number }> {
   for (let seed = 1; seed <= MOST_SEEDS; seed++) {
     const result = await simulate(drawProgram(seed), defect)
-    if (result.findings[kind].some(({ allowed }) => !allowed)) return { ...result, seed }
+    if (result.anomalies[kind].some(({ allowed }) => !allowed)) return { ...result, seed }
   }
   throw new Error(`None of ${MOST_SEEDS} programs showed it.`)
 }
 
-test.each<[string, FindingKind, Defect]>([
+test.each<[string, AnomalyKind, Defect]>([
   ['forgets retries', 'lost', forgetsRetries],
-  ['forgets dead letters', 'lost', forgetsLetters],
+  ['forgets dead letters', 'lost', forgetsDeadLetters],
   ['hands out a key to several workers', 'reordered', ignoresKeys()],
   ['gives each stored copy a new id', 'doubled', renamesCopies()],
   ['refuses messages that it has stored', 'phantom', deniesWhatItStores],

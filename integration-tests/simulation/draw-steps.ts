@@ -3,10 +3,10 @@ import { nth, type Random } from './random.js'
 
 type Application = Omit<Program, 'steps'>
 
-/** So few that senders meet on them. */
+/** Only two keys, so that senders often share one. */
 const KEYS = ['a', 'b'] as const
 
-/** Short, so that sends and faults meet. */
+/** Short, so that faults often hit a send. */
 const SPAN_MS = 800
 
 const DISTURBANCES = [
@@ -33,7 +33,8 @@ export function drawSteps(random: Random, application: Application): Step[] {
   }))
   const disturbances = random.list(0, 6, () => {
     const action = drawDisturbance(random, application)
-    // A redrive needs time for letters to gather. All else is aimed at the work that a send sets off.
+    // A redrive comes late, so that there are dead letters. Every other action is timed to hit the work that a send
+    // causes.
     const offset = action.type === 'redrive' ? random.int(100, 1000) : random.int(-50, 150)
     return { at: Math.max(0, random.pick(sends).at + offset), ...action }
   })

@@ -1,42 +1,35 @@
 import { ignore, sleep } from '@waybill/core/transport'
 import { PermanentError, WaybillError, type Context, type Handler } from 'waybill'
-import { digestOf, type Payload } from './contracts.js'
+import { digestOf, type Outgoing, type Payload, type Task } from './contracts.js'
 import type { Client, Queryable } from './database.js'
 import { drawMessage } from './draw-steps.js'
-import type { Incarnation } from './incarnation.js'
 import { nth } from './random.js'
-import { outgoing, send, type Outgoing, type Sender } from './sending.js'
-import type { World } from './world.js'
+import { outgoing, send, type Sender } from './sending.js'
+import type { SimulatedProcess } from './simulated-process.js'
+import type { SimulationState } from './simulation-state.js'
 
 export const TIME_LIMITS = { timeoutMs: 400, graceMs: 100 } as const
 
 const FAILURES = ['error', 'error', 'error', 'error', 'permanent-error', 'timeout'] as const
 
-/** What one message asks of one handler. It is the same in every run, and in every process. */
-export interface Task {
-  readonly followUps: readonly Outgoing[]
-  /** As a handler would note in a database of its own. */
-  readonly sent: Set<Outgoing>
-}
-
 /** Sends a message's follow-ups and then has its effect, unless it fails somewhere on the way. */
 export function handlerFor(
-  world: World,
-  process: Incarnation,
+  simulation: SimulationState,
+  process: SimulatedProcess,
   client: Client | undefined,
   subscription: number,
 ): Handler<Payload, Context & { tx?: Queryable }> {
-  const { random } = world
-  const { workMs, failureRate, followUps: style } = nth(world.program.subscriptions, subscription)
-  const { contract, group } = world.subscription(subscription)
-  const record = world.history.recorderOf(process)
+  const { random } = simulation
+  const { workMs, failureRate, followUps: style } = nth(simulation.program.subscriptions, subscription)
+  const { contract, group } = simulation.subscription(subscription)
+  const record = simulation.history.recorderOf(process)
   const work = (): Promise<void> => process.sleep(random.int(0, workMs))
 
   async function fail(signal: AbortSignal): Promise<void> {
     const failure = random.pick(FAILURES)
     if (failure === 'error') throw new Error('The handler fails')
     if (failure === 'permanent-error') throw new PermanentError('The handler fails for good')
-    // It then goes on as if nothing had happened, so its later sends must be refused.
+    // The handler times out and then continues, so the bus must refuse its later sends.
     await sleep(process.clock, 2 * TIME_LIMITS.timeoutMs, signal)
   }
 
@@ -46,7 +39,7 @@ export function handlerFor(
     const branch = async (message: Outgoing, index: number): Promise<void> => {
       await work()
       if (index === failsAt) await fail(signal)
-      await send(world, sender, message)
+      await send(simulation, sender, message)
       sent.add(message)
     }
     if (style?.parallel) await Promise.all(due.map(branch))
@@ -62,7 +55,7 @@ export function handlerFor(
       const stopWatching = whenGivenUp(process, ctx.signal, () => record({ type: 'lease-lost', ...about }))
       try {
         const within = ctx.tx && (await client?.track(ctx.tx))
-        await followUp(taskOf(world, subscription, payload), { through: ctx, process, within }, ctx.signal)
+        await followUp(taskOf(simulation, subscription, payload), { through: ctx, process, within }, ctx.signal)
         // Without a transaction, only the handler can keep an interrupted run from having its effect.
         if (within === undefined) ctx.signal.throwIfAborted()
         record({ type: 'effect', ...about, transaction: within?.transaction })
@@ -73,14 +66,16 @@ export function handlerFor(
     })
 }
 
-function taskOf(world: World, subscription: number, { name }: Payload): Task {
-  const { random, tasks } = world
-  const { contracts = [], most = 0 } = nth(world.program.subscriptions, subscription).followUps ?? {}
+function taskOf(simulation: SimulationState, subscription: number, { name }: Payload): Task {
+  const { random, tasks } = simulation
+  const { contracts = [], most = 0 } = nth(simulation.program.subscriptions, subscription).followUps ?? {}
   const prefix = `${name}/${subscription}.`
   // Follow-ups of follow-ups would multiply.
   const limit = name.includes('/') ? Math.min(most, 1) : most
   const task = tasks.get(prefix) ?? {
-    followUps: random.list(0, limit, (index) => outgoing(world, drawMessage(random, contracts), `${prefix}${index}`)),
+    followUps: random.list(0, limit, (index) =>
+      outgoing(simulation, drawMessage(random, contracts), `${prefix}${index}`),
+    ),
     sent: new Set(),
   }
   tasks.set(prefix, task)
@@ -88,7 +83,7 @@ function taskOf(world: World, subscription: number, { name }: Payload): Task {
 }
 
 /** Calls `callback` when the bus may let the run's key go on without it. Returns a function that cancels that. */
-function whenGivenUp(process: Incarnation, signal: AbortSignal, callback: () => void): () => void {
+function whenGivenUp(process: SimulatedProcess, signal: AbortSignal, callback: () => void): () => void {
   let cancelGrace = ignore
   const interrupted = (): void => {
     const timedOut = signal.reason instanceof WaybillError && signal.reason.code === 'HANDLER_TIMEOUT'

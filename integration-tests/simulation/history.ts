@@ -1,32 +1,32 @@
 import type { Clock, Subscription } from '@waybill/core/transport'
 import type { Entry, MessageEntry, Recorder } from '../../packages/conformance/src/faults/history.js'
 import { jsonOf, leaks } from './contracts.js'
-import type { Incarnation } from './incarnation.js'
+import type { SimulatedProcess } from './simulated-process.js'
 
 /** The entries of one run, for the checker. */
 export class History {
   readonly entries: Entry[] = []
 
-  /** By actor, message and transaction: the calls whose outcome is not recorded yet, oldest first. */
+  /** By bus, message and transaction: the calls whose outcome is not recorded yet, oldest first. */
   private readonly calls = new Map<string, { outcome?: MessageEntry }[]>()
 
   constructor(private readonly clock: Clock) {}
 
   /** A process records nothing once it has ended. */
-  recorderOf(actor: Incarnation | string): Recorder {
-    const name = typeof actor === 'string' ? actor : actor.name
+  recorderOf(source: SimulatedProcess | string): Recorder {
+    const name = typeof source === 'string' ? source : source.name
     return (entry) => {
-      if (typeof actor === 'string' || actor.alive)
-        this.entries.push({ at: this.clock.monotonic(), actor: name, ...entry })
+      if (typeof source === 'string' || source.alive)
+        this.entries.push({ at: this.clock.monotonic(), busName: name, ...entry })
     }
   }
 
   /**
    * Records a call of `send`, and returns a function that records its outcome. The checker gives an outcome to the
-   * message's oldest open call, so that of a rerun's call waits here for that of a run which timed out.
+   * message's oldest open call, so a rerun's outcome is held back until the timed-out run's outcome is recorded.
    */
   call(
-    process: Incarnation,
+    process: SimulatedProcess,
     about: Omit<MessageEntry, 'type'>,
   ): (outcome: 'accepted' | 'rejected' | 'unknown') => void {
     const record = this.recorderOf(process)
@@ -43,7 +43,7 @@ export class History {
   }
 }
 
-/** Records what happened to the message with this body. The bus's notes on suspect messages have no name. */
+/** Records what happened to the message with this body. Entries of the crash log have no name, and are skipped. */
 export function recordBody(
   record: Recorder,
   type: MessageEntry['type'],

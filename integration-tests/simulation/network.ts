@@ -8,14 +8,14 @@ import {
 } from '@waybill/core/transport'
 import type { Broker } from './broker.js'
 import { recordBody } from './history.js'
-import type { Incarnation } from './incarnation.js'
-import type { World } from './world.js'
+import type { SimulatedProcess } from './simulated-process.js'
+import type { SimulationState } from './simulation-state.js'
 
 /** Does `work` on the broker, `extraMs` later than the network alone would. */
 type Request = <T>(work: () => Promise<T>, extraMs?: number) => Promise<T>
 
 /** The broker as one process sees it: every request and answer takes time, and can meet an outage or a crash. */
-export function transportFor(process: Incarnation, broker: Broker, world: World): Transport {
+export function transportFor(process: SimulatedProcess, broker: Broker, simulation: SimulationState): Transport {
   return {
     ...broker.memory,
     address: process.restarted ? broker.plan.laterAddress : broker.plan.address,
@@ -24,7 +24,7 @@ export function transportFor(process: Incarnation, broker: Broker, world: World)
       const socket = lifetime(context.signal)
       process.ended.addEventListener('abort', () => socket.abort(), { signal: socket.signal })
       const travel = async (extraMs: number): Promise<void> => {
-        await process.transit(world.random.int(0, broker.plan.latencyMs) + extraMs)
+        await process.transit(simulation.random.int(0, broker.plan.latencyMs) + extraMs)
         if (socket.signal.aborted || broker.has('outage')) throw new Error('the connection is closed')
       }
       const request: Request = async (work, extraMs = 0) => {
@@ -36,15 +36,21 @@ export function transportFor(process: Incarnation, broker: Broker, world: World)
         }
       }
       const real = await request(() => broker.connect({ ...context, signal: socket.signal }))
-      return remote(real, request, process, broker, world)
+      return remote(real, request, process, broker, simulation)
     },
   }
 }
 
-function remote(real: Connection, request: Request, process: Incarnation, broker: Broker, world: World): Connection {
-  const { random, scheduler } = world
+function remote(
+  real: Connection,
+  request: Request,
+  process: SimulatedProcess,
+  broker: Broker,
+  simulation: SimulationState,
+): Connection {
+  const { random, scheduler } = simulation
   const { topology } = real
-  const record = world.history.recorderOf(process)
+  const record = simulation.history.recorderOf(process)
 
   const acknowledge = (delivery: Delivery): Promise<void> => {
     if (!broker.has('lost-acknowledgements') || random.chance(0.3)) return delivery.ack()
@@ -79,14 +85,14 @@ function remote(real: Connection, request: Request, process: Incarnation, broker
         }),
       ),
     defer: (...copy) => request(() => real.defer(...copy)),
-    deadLetters: (subscription) => remoteLetters(real.deadLetters(subscription), request),
+    deadLetters: (subscription) => remoteDeadLetters(real.deadLetters(subscription), request),
     stats: (subscription) => request(() => real.stats(subscription)),
     ping: () => request(() => real.ping()),
     close: () => request(() => real.close()),
   }
 }
 
-function remoteLetters(real: DeadLetterQueue, request: Request): DeadLetterQueue {
+function remoteDeadLetters(real: DeadLetterQueue, request: Request): DeadLetterQueue {
   return {
     write: (letter) => request(() => real.write(letter)),
     requeue: (message) => request(() => real.requeue(message)),

@@ -14,7 +14,7 @@ export interface Program {
 export interface BrokerPlan {
   /** Two brokers can have one address, as `localhost` on two machines. */
   readonly address: string
-  /** What a process has in its place once it has been restarted. */
+  /** The address that a process uses for this broker after a restart. */
   readonly laterAddress: string
   /** The longest time for a request, and again for its answer. */
   readonly latencyMs: number

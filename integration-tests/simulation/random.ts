@@ -1,7 +1,7 @@
-import { Dice } from '../../packages/testing/src/hostile/dice.js'
+import { SeededRandom } from '../../packages/testing/src/hostile/seeded-random.js'
 
-/** Draws that follow from a seed alone. */
-export class Random extends Dice {
+/** Seeded choices of numbers, items and lists. */
+export class Random extends SeededRandom {
   /** Both ends are included. */
   int(least: number, most: number): number {
     return least + Math.floor(this.next() * (most - least + 1))

@@ -11,7 +11,7 @@ const MOST_TURNS = 1_000_000
 /** The memory broker delivers in the turn after the one in which it was asked. */
 const QUIET_TURNS = 2
 
-/** Moves the test clock from timer to timer, each time when all that the last one set off has come to rest. */
+/** Moves the test clock from timer to timer, each time after the work that the last timer caused has finished. */
 export class Scheduler {
   /** No wait is given a kind, so pings, polls and the deadline of `stop()` are timers like any other. */
   readonly clock = new TestClock(START, () => undefined)
@@ -57,7 +57,7 @@ export class Scheduler {
     Date.now = () => this.clock.now()
     try {
       this.spawn(main().then(() => (state.done = true)))
-      do await this.rest()
+      do await this.untilQuiet()
       while (!state.done && this.failure === undefined && this.clock.fireNext(START + LONGEST_RUN_MS))
     } finally {
       Date.now = realNow
@@ -66,7 +66,7 @@ export class Scheduler {
     if (!state.done) throw new Error(`The program has not ended after ${LONGEST_RUN_MS} ms.`)
   }
 
-  private async rest(): Promise<void> {
+  private async untilQuiet(): Promise<void> {
     for (let quiet = 0; quiet < QUIET_TURNS;) {
       const { moves } = this
       if (++this.turns > MOST_TURNS)

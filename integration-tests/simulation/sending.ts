@@ -1,39 +1,43 @@
 import { SendError, type CommandContract, type EventContract, type SendOptions, type Bus } from 'waybill'
 import type { MessageEntry } from '../../packages/conformance/src/faults/history.js'
-import { digestOf, inputFor, type Payload } from './contracts.js'
+import { digestOf, inputFor, type Outgoing, type Payload } from './contracts.js'
 import type { Client } from './database.js'
-import type { Incarnation } from './incarnation.js'
 import type { MessagePlan, SendStep } from './program.js'
 import { nth } from './random.js'
-import type { World } from './world.js'
+import type { SimulatedProcess } from './simulated-process.js'
+import type { SimulationState } from './simulation-state.js'
 
 const MOST_RESENDS = 2
-
-export interface Outgoing {
-  readonly contract: number
-  readonly payload: Payload
-}
 
 /** A bus or a handler's `ctx`, with what the history says of its sends. */
 export interface Sender {
   readonly through: Pick<Bus, 'send' | 'publish'>
-  readonly process: Incarnation
+  readonly process: SimulatedProcess
   readonly within?: Pick<MessageEntry, 'outbox' | 'transaction'> | undefined
 }
 
-export function outgoing(world: World, { contract, key }: MessagePlan, name = world.nextName('m')): Outgoing {
-  return { contract, payload: { name, key, cents: world.random.int(1, 99) } }
+export function outgoing(
+  simulation: SimulationState,
+  { contract, key }: MessagePlan,
+  name = simulation.nextName('m'),
+): Outgoing {
+  return { contract, payload: { name, key, cents: simulation.random.int(1, 99) } }
 }
 
 /** One call of `send` or `publish`. */
-export async function send(world: World, sender: Sender, message: Outgoing, options?: SendOptions): Promise<void> {
+export async function send(
+  simulation: SimulationState,
+  sender: Sender,
+  message: Outgoing,
+  options?: SendOptions,
+): Promise<void> {
   const { through, process, within } = sender
   const { payload } = message
-  const plan = nth(world.program.contracts, message.contract)
-  const contract = nth(world.contracts, message.contract)
+  const plan = nth(simulation.program.contracts, message.contract)
+  const contract = nth(simulation.contracts, message.contract)
   const about = { id: payload.name, key: plan.ordered ? payload.key : undefined, contract: contract.name, ...within }
   const input = inputFor(plan, payload)
-  const recordOutcome = world.history.call(process, { ...about, digest: digestOf(payload) })
+  const recordOutcome = simulation.history.call(process, { ...about, digest: digestOf(payload) })
   try {
     await (contract.kind === 'command'
       ? through.send(contract as CommandContract<unknown, Payload>, input, options)
@@ -41,30 +45,30 @@ export async function send(world: World, sender: Sender, message: Outgoing, opti
     recordOutcome('accepted')
   } catch (error) {
     if (error instanceof SendError) recordOutcome(error.outcome)
-    else world.scheduler.fail(error)
+    else simulation.scheduler.fail(error)
     throw error
   }
 }
 
 /** What an application does outside a handler. */
 export async function sendStep(
-  world: World,
-  { process, bus, client }: { process: Incarnation; bus: Bus; client: Client | undefined },
+  simulation: SimulationState,
+  { process, bus, client }: { process: SimulatedProcess; bus: Bus; client: Client | undefined },
   step: Omit<SendStep, 'type' | 'process'>,
 ): Promise<void> {
-  const messages = step.messages.map((plan) => outgoing(world, plan))
+  const messages = step.messages.map((plan) => outgoing(simulation, plan))
   const forEach = async (work: (message: Outgoing) => Promise<void>): Promise<void> => {
     if (step.parallel) await Promise.all(messages.map(work))
     else for (const message of messages) await work(message)
   }
   if (step.transaction === undefined || client === undefined) {
-    return forEach((message) => sendUntilKnown(world, { through: bus, process }, message))
+    return forEach((message) => sendUntilKnown(simulation, { through: bus, process }, message))
   }
   const rollback = new Error('The application rolls back')
   try {
     await client.transaction(async (tx) => {
       const sender = { through: bus, process, within: await client.track(tx) }
-      await forEach((message) => send(world, sender, message, { tx }))
+      await forEach((message) => send(simulation, sender, message, { tx }))
       if (step.transaction === 'rollback') throw rollback
     })
   } catch (error) {
@@ -72,11 +76,11 @@ export async function sendStep(
   }
 }
 
-async function sendUntilKnown(world: World, sender: Sender, message: Outgoing): Promise<void> {
+async function sendUntilKnown(simulation: SimulationState, sender: Sender, message: Outgoing): Promise<void> {
   let options: SendOptions | undefined
   for (let resends = 0; resends <= MOST_RESENDS; resends++) {
     try {
-      await send(world, sender, message, options)
+      await send(simulation, sender, message, options)
       return
     } catch (error) {
       if (!(error instanceof SendError) || error.outcome !== 'unknown') return

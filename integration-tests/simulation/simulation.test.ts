@@ -19,7 +19,7 @@ test(`the first ${QUICK_SEEDS} programs keep every promise, and meet every kind 
 
   const faults = ['crash', 'deadline of stop()', 'freeze', 'pause', 'redrive', 'outage', 'denied-sends']
   const losses = ['lost-confirmations', 'lost-acknowledgements', 'lease-lost']
-  const outcomes = ['accepted', 'rejected', 'unknown', 'committed', 'rolled-back', 'effect', 'letter-read']
+  const outcomes = ['accepted', 'rejected', 'unknown', 'committed', 'rolled-back', 'effect', 'dead-letter-read']
   for (const kind of [...faults, ...losses, ...outcomes]) expect(totals.counts.get(kind), kind).toBeGreaterThan(5)
 }, 600_000)
 

@@ -1,11 +1,11 @@
 import { WaybillError } from 'waybill'
 import { applicationOf, type Application } from './application.js'
 import { nth } from './random.js'
-import type { World } from './world.js'
+import type { SimulationState } from './simulation-state.js'
 
 const RESTART_MS = 100
 
-/** A crash that waits for a request comes by then, also in a process that makes none. */
+/** A crash waits for the process's nth request, but at most this long, since the process may make none. */
 const LATEST_CRASH_MS = 300
 
 /** Keeps one of the program's processes running: it starts a new one after each stop, crash and failed start. */
@@ -14,7 +14,7 @@ export class Supervisor {
   private state: 'starting' | 'running' | 'stopping' | 'down' = 'down'
 
   constructor(
-    private readonly world: World,
+    private readonly simulation: SimulationState,
     private readonly index: number,
   ) {
     this.application = this.create()
@@ -34,7 +34,7 @@ export class Supervisor {
   async stop(timeoutMs: number, forMs?: number): Promise<void> {
     if (this.state === 'down' || this.state === 'stopping') return
     const { process, bus } = this.application
-    const record = this.world.history.recorderOf(process)
+    const record = this.simulation.history.recorderOf(process)
     this.state = 'stopping'
     record({ type: 'fault', what: 'stop' })
     process.clock.after(timeoutMs, () => record({ type: 'fault', what: 'deadline of stop()', victim: process.name }))
@@ -48,21 +48,23 @@ export class Supervisor {
 
   freeze(operations: number, forMs: number): void {
     const { process } = this.application
-    const record = this.world.history.recorderOf(process)
+    const record = this.simulation.history.recorderOf(process)
     process.freezeAt(operations, forMs, () => record({ type: 'fault', what: 'freeze' }))
   }
 
   private create(): Application {
-    const { world, index } = this
-    const subscriptions = world.program.subscriptions.flatMap((each, at) => (each.processes.includes(index) ? at : []))
-    return applicationOf(world, `p${index}`, nth(world.program.processes, index), subscriptions)
+    const { simulation, index } = this
+    const subscriptions = simulation.program.subscriptions.flatMap((each, at) =>
+      each.processes.includes(index) ? at : [],
+    )
+    return applicationOf(simulation, `p${index}`, nth(simulation.program.processes, index), subscriptions)
   }
 
   private async start(): Promise<void> {
     const { process, bus } = this.application
     const undisturbed = (): boolean => process.alive && this.state === 'starting'
-    const broker = nth(this.world.brokers, nth(this.world.program.processes, this.index).broker)
-    const since = this.world.scheduler.clock.now()
+    const broker = nth(this.simulation.brokers, nth(this.simulation.program.processes, this.index).broker)
+    const since = this.simulation.scheduler.clock.now()
     this.state = 'starting'
     try {
       await bus.start()
@@ -76,7 +78,7 @@ export class Supervisor {
 
   private end(what: string, restartMs: number | undefined): void {
     const { process } = this.application
-    const { history, scheduler } = this.world
+    const { history, scheduler } = this.simulation
     history.recorderOf(process)({ type: 'fault', what, victim: process.name })
     this.state = 'down'
     process.end()

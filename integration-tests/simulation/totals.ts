@@ -1,4 +1,4 @@
-import type { Finding } from '../../packages/conformance/src/faults/checker.js'
+import type { Anomaly } from '../../packages/conformance/src/faults/anomalies.js'
 import type { Program } from './program.js'
 import type { Result } from './simulate.js'
 
@@ -13,17 +13,17 @@ export class Totals {
   /** By kind of broken promise: how many programs showed it. */
   private readonly violations = new Map<string, number>()
 
-  add({ seed, processes }: Program, { history, findings, failure }: Result): void {
+  add({ seed, processes }: Program, { history, anomalies, failure }: Result): void {
     this.programs++
     if (failure !== undefined) this.failed.push(seed)
     if (processes.some(({ store }) => store !== undefined)) add(this.counts, 'programs with a store')
-    add(this.counts, 'messages', findings.accepted)
+    add(this.counts, 'messages', anomalies.accepted)
     for (const entry of history) {
       if (!('what' in entry)) add(this.counts, entry.type)
       else if (entry.type === 'fault') add(this.counts, entry.what.replace(/ of subscription.*/, ''))
     }
-    for (const [kind, found] of Object.entries(findings)) {
-      if (Array.isArray(found) && found.some(({ allowed }: Finding) => !allowed)) add(this.violations, kind)
+    for (const [kind, found] of Object.entries(anomalies)) {
+      if (Array.isArray(found) && found.some(({ allowed }: Anomaly) => !allowed)) add(this.violations, kind)
     }
   }
 

@@ -30,7 +30,7 @@ async function always(check: (kit: TestKit, buses: [Bus, ...Bus[]], steps: Step[
 const startAll = (buses: Bus[]) => Promise.all(buses.map((bus) => bus.start()))
 
 /** Of the seeds 1 to 100, how many make `goesWrong` true. */
-async function strikes(goesWrong: (kit: TestKit, bus: Bus) => Promise<boolean>) {
+async function countFailingSeeds(goesWrong: (kit: TestKit, bus: Bus) => Promise<boolean>) {
   let count = 0
   for (const kit of seeds(100).map(hostile)) if (await goesWrong(kit, busOn(kit))) count++
   return count
@@ -227,7 +227,7 @@ describe('with only a few messages', () => {
       await kit.idle()
       return total !== 1
     }
-    expect([await strikes(counting(false)), await strikes(counting(true))]).toEqual([100, 0])
+    expect([await countFailingSeeds(counting(false)), await countFailingSeeds(counting(true))]).toEqual([100, 0])
   })
 
   it('mostly catches a handler that assumes order, and passes it under orderBy', async () => {
@@ -239,12 +239,12 @@ describe('with only a few messages', () => {
       await kit.idle()
       return seen[0] !== 1
     }
-    expect(await strikes(firstSeen(Plain))).toBeGreaterThanOrEqual(85)
-    expect(await strikes(firstSeen(Ordered))).toBe(0)
+    expect(await countFailingSeeds(firstSeen(Plain))).toBeGreaterThanOrEqual(85)
+    expect(await countFailingSeeds(firstSeen(Ordered))).toBe(0)
   })
 
   it('always catches an ordered handler that remembers only the last id', async () => {
-    const caught = await strikes(async (kit, bus) => {
+    const caught = await countFailingSeeds(async (kit, bus) => {
       const applied: string[] = []
       bus.handle(Ordered, AT_LEAST_ONCE, (_, { id }) => applied.at(-1) === id || applied.push(id))
       await bus.start()
@@ -256,7 +256,7 @@ describe('with only a few messages', () => {
   })
 
   it('often catches a handler that looks for the id first and notes it later', async () => {
-    const caught = await strikes(async (kit, bus) => {
+    const caught = await countFailingSeeds(async (kit, bus) => {
       const booked: string[] = []
       bus.handle(Plain, AT_LEAST_ONCE, async (_, { id }) => {
         if (booked.includes(id)) return
@@ -272,7 +272,7 @@ describe('with only a few messages', () => {
   })
 
   it.each([Plain, Quote])('often loses one of three at-most-once messages of $name', async (contract) => {
-    const lost = await strikes(async (kit, bus) => {
+    const lost = await countFailingSeeds(async (kit, bus) => {
       let runs = 0
       bus.handle(contract, { delivery: 'at-most-once' }, () => runs++)
       await bus.start()
@@ -291,17 +291,17 @@ describe('a seed', () => {
     const bus = busOn(kit)
     const elapsed = stopwatch(kit)
     const runs: string[] = []
-    const note = (what: string, each: Step, ctx: Context) => {
+    const recordRun = (what: string, each: Step, ctx: Context) => {
       runs.push(`${elapsed()} ${what} ${nameOf(each)} ${ctx.attempt}`)
       return realSleep(Math.random() * 3)
     }
     bus.handle(Plain, AT_LEAST_ONCE, async (each, ctx) => {
-      await note('plain', each, ctx)
+      await recordRun('plain', each, ctx)
       if (each.n === 2 && ctx.attempt === 1) broken()
       await ctx.publish(Happened, each)
     })
     for (const group of ['x', 'y']) {
-      bus.subscribe(Happened, { ...AT_LEAST_ONCE, group }, (each, ctx) => note(group, each, ctx))
+      bus.subscribe(Happened, { ...AT_LEAST_ONCE, group }, (each, ctx) => recordRun(group, each, ctx))
     }
     await bus.start()
     for (const key of ['a', 'b']) for (const n of [1, 2]) await bus.send(Plain, { key, n })

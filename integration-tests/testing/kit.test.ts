@@ -374,10 +374,10 @@ describe('sent and deadLetters', () => {
   it('tell groups apart, and forget a letter that is redriven', async () => {
     const kit = createTestKit()
     const bus = busOn(kit)
-    let mended = false
+    let fixed = false
     bus.subscribe(Happened, { ...AT_LEAST_ONCE, group: 'fine' }, () => undefined)
     bus.subscribe(Happened, { ...AT_LEAST_ONCE, group: 'failing' }, () => {
-      if (!mended) throw new PermanentError('no')
+      if (!fixed) throw new PermanentError('no')
     })
     await bus.start()
     const { id } = await bus.publish(Happened, ONE)
@@ -387,7 +387,7 @@ describe('sent and deadLetters', () => {
     expect(kit.deadLetters(Happened, { group: 'failing' })).toMatchObject([letter])
     expect(kit.deadLetters(Happened, { group: 'fine' })).toEqual([])
     expect(await refusal(() => kit.deadLetters(Happened, { group: 'fnie' }))).toMatchObject({ code: 'UNKNOWN_GROUP' })
-    mended = true
+    fixed = true
     await bus.deadLetters(Happened, { group: 'failing' }).redrive()
     await kit.idle()
     expect(kit.deadLetters(Happened)).toEqual([])

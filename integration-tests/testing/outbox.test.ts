@@ -98,12 +98,12 @@ it('is idle while a full channel keeps a row in the outbox, which drain gives up
 })
 
 it.each([Plain, Ordered])('in hostile mode the inbox of $name absorbs every repeat', async (contract) => {
-  const tally = { duplicate: 0, 'lease-lost': 0, 'dead-lettered': 0 }
+  const counts = { duplicate: 0, 'lease-lost': 0, 'dead-lettered': 0 }
   for (const seed of seeds(15)) {
     await db.exec('truncate booked')
     const kit = createTestKit({ ...PATIENT, hostile: { seed } })
     const bus = busOn(kit)
-    for (const name of ['duplicate', 'lease-lost', 'dead-lettered'] as const) bus.on(name, () => tally[name]++)
+    for (const name of ['duplicate', 'lease-lost', 'dead-lettered'] as const) bus.on(name, () => counts[name]++)
     bus.handle(contract, { ...ONCE, retry: { attempts: 1 } }, async (each, ctx) => {
       await ctx.tx.query('insert into booked values ($1)', [each.n])
       await ctx.publish(Happened, each)
@@ -115,7 +115,7 @@ it.each([Plain, Ordered])('in hostile mode the inbox of $name absorbs every repe
     expect(kit.sent(Happened), `seed ${seed}`).toHaveLength(3)
     await bus.stop()
   }
-  expect(tally.duplicate).toBeGreaterThanOrEqual(15)
-  expect(tally['lease-lost']).toBeGreaterThan(0)
-  expect(tally['dead-lettered']).toBe(0)
+  expect(counts.duplicate).toBeGreaterThanOrEqual(15)
+  expect(counts['lease-lost']).toBeGreaterThan(0)
+  expect(counts['dead-lettered']).toBe(0)
 })

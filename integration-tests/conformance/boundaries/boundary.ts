@@ -1,6 +1,6 @@
 import { runCase } from '@waybill/conformance'
-import type { Measurements } from '../../../packages/conformance/src/case.js'
-import type { Scene } from '../../../packages/conformance/src/scene.js'
+import type { CaseContext } from '../../../packages/conformance/src/context.js'
+import type { Measurements } from '../../../packages/conformance/src/measurements.js'
 
 /** An experiment on where a broker's own "exactly-once" ends. */
 export interface Boundary {
@@ -14,11 +14,11 @@ export interface Boundary {
 }
 
 /** Gives an experiment a namespace of its own. It returns what it saw. */
-export function inScene(experiment: (scene: Scene) => Promise<string>): Boundary['run'] {
+export function inContext(experiment: (context: CaseContext) => Promise<string>): Boundary['run'] {
   return async (url) => {
     let observed = ''
-    const run = async (scene: Scene): Promise<void> => {
-      observed = await experiment(scene)
+    const run = async (context: CaseContext): Promise<void> => {
+      observed = await experiment(context)
     }
     const { status, detail, measurements } = await runCase(
       { id: 'boundary', name: 'boundary', guarantee: 'dedup', run },

@@ -1,8 +1,8 @@
 import type { Transport } from '@waybill/core/transport'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
+import { collectEvents, type CaseContext } from '../../../packages/conformance/src/context.js'
 import { AT_LEAST_ONCE, BY_KEY, itemCommand, sorted } from '../../../packages/conformance/src/data.js'
-import { reports, type Scene } from '../../../packages/conformance/src/scene.js'
 import { quiet, until, untilCount } from '../../../packages/conformance/src/wait.js'
 
 /** Ordered, since SQS deduplicates only on FIFO queues. With one key, a later message shows that no earlier one is to come. */
@@ -13,20 +13,20 @@ const RESEND_EVERY_MS = 1000
 const WINDOW_TOLERANCE = 0.1
 
 /** Sends one id twice with different payloads, and then another id. */
-async function sendTwice(scene: Scene): Promise<{ handled: number[]; duplicate: boolean }> {
+async function sendTwice(context: CaseContext): Promise<{ handled: number[]; duplicate: boolean }> {
   const handled: number[] = []
-  const bus = scene.bus()
+  const bus = context.bus()
   bus.handle(Work, AT_LEAST_ONCE, ({ n }) => handled.push(n))
   await bus.start()
   await bus.send(Work, { n: 1 }, ID)
-  const { duplicate } = await (await scene.sender(Work)).send(Work, { n: 2 }, ID)
+  const { duplicate } = await (await context.sender(Work)).send(Work, { n: 2 }, ID)
   await bus.send(Work, { n: 3 })
   await until('the last message', () => handled.includes(3))
   return { handled, duplicate }
 }
 
-export async function dropsRepeatedId(scene: Scene): Promise<string> {
-  const { handled, duplicate } = await sendTwice(scene)
+export async function dropsRepeatedId(context: CaseContext): Promise<string> {
+  const { handled, duplicate } = await sendTwice(context)
   assert.deepEqual(handled, [1, 3], 'the repeated id is dropped')
   return (
     'Two senders sent one id with different payloads. Both sends succeeded and only the first payload was handled; ' +
@@ -34,18 +34,18 @@ export async function dropsRepeatedId(scene: Scene): Promise<string> {
   )
 }
 
-export async function storesRepeatedId(scene: Scene): Promise<string> {
-  const { handled, duplicate } = await sendTwice(scene)
+export async function storesRepeatedId(context: CaseContext): Promise<string> {
+  const { handled, duplicate } = await sendTwice(context)
   assert.deepEqual([handled, duplicate], [[1, 2, 3], false], 'the repeated id is stored')
   return 'Two senders sent one id. The broker confirmed and stored both, and the handler ran for each.'
 }
 
 /** Resends one id until the broker takes it again. */
-export async function measureWindow(scene: Scene): Promise<string> {
-  const declaredMs = scene.transport.capabilities.dedup?.windowMs
+export async function measureWindow(context: CaseContext): Promise<string> {
+  const declaredMs = context.transport.capabilities.dedup?.windowMs
   assert.ok(declaredMs !== undefined, 'the transport declares a window')
   const handled: number[] = []
-  const bus = scene.bus()
+  const bus = context.bus()
   bus.handle(Work, AT_LEAST_ONCE, ({ n }) => handled.push(n))
   await bus.start()
   const sentAt: number[] = []
@@ -63,27 +63,27 @@ export async function measureWindow(scene: Scene): Promise<string> {
     Math.abs(windowMs - declaredMs) <= WINDOW_TOLERANCE * declaredMs,
     `the id was taken again after ${windowMs} ms, and the transport declares ${declaredMs} ms`,
   )
-  scene.measurements.dedupWindowMs = windowMs
+  context.measurements.dedupWindowMs = windowMs
   return (
     `One id was sent again every second. The broker dropped ${taken - 1} repeats and took the one sent ` +
     `${Math.round(windowMs / 1000)} s after the first, so the handler ran twice.`
   )
 }
 
-export async function redeliversDespiteDedup(scene: Scene): Promise<string> {
-  const transport = losingFirstAck(await scene.transportWith({ leaseMs: 3000 }))
+export async function redeliversDespiteDedup(context: CaseContext): Promise<string> {
+  const transport = losingFirstAck(await context.transportWith({ leaseMs: 3000 }))
   const runs: number[] = []
-  const bus = scene.bus('worker', { transport })
-  const acknowledged = reports(bus, 'acknowledged')
+  const bus = context.bus('worker', { transport })
+  const acknowledged = collectEvents(bus, 'acknowledged')
   bus.handle(Work, AT_LEAST_ONCE, ({ n }) => runs.push(n))
-  const sender = await scene.sender(Work)
+  const sender = await context.sender(Work)
   await sender.send(Work, { n: 1 }, ID)
   await sender.send(Work, { n: 2 }, ID)
   await bus.start()
   await untilCount('acknowledgements', acknowledged, 1)
   await quiet()
   assert.deepEqual(runs, [1, 1], 'the resend is dropped, and the stored message runs twice')
-  scene.measurements.duplicated = runs.length - 1
+  context.measurements.duplicated = runs.length - 1
   return (
     'One id was sent twice and stored once. The connection was cut between the handler and its acknowledgement, ' +
     'so the broker delivered that one message again and the handler ran twice.'

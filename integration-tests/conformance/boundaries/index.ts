@@ -1,4 +1,4 @@
-import { inScene, type Boundary } from './boundary.js'
+import { inContext, type Boundary } from './boundary.js'
 import { dropsRepeatedId, measureWindow, redeliversDespiteDedup, storesRepeatedId } from './dedup.js'
 import { hidesAbortedTransactions, idempotentProducerLosesAMessage } from './kafka.js'
 
@@ -14,22 +14,22 @@ export const boundaries: readonly Boundary[] = [
   {
     broker: 'kafka',
     title: 'Aborted Kafka transactions stay unseen by a Waybill handler',
-    run: inScene(hidesAbortedTransactions),
+    run: inContext(hidesAbortedTransactions),
   },
   {
     broker: 'kafka',
     title:
       "kafkajs's idempotent producer loses one concurrent send and repeats another when an acknowledgement is lost",
-    run: inScene(idempotentProducerLosesAMessage),
+    run: inContext(idempotentProducerLosesAMessage),
   },
-  { broker: 'rabbitmq', title: 'RabbitMQ stores a repeated id twice', run: inScene(storesRepeatedId) },
+  { broker: 'rabbitmq', title: 'RabbitMQ stores a repeated id twice', run: inContext(storesRepeatedId) },
   ...DEDUPLICATING.flatMap(([broker, name]): Boundary[] => [
-    { broker, title: `${name} drops a repeated id, whatever its payload`, run: inScene(dropsRepeatedId) },
-    { broker, title: `${name} takes an id again after its window`, slow: true, run: inScene(measureWindow) },
+    { broker, title: `${name} drops a repeated id, whatever its payload`, run: inContext(dropsRepeatedId) },
+    { broker, title: `${name} takes an id again after its window`, slow: true, run: inContext(measureWindow) },
     {
       broker,
       title: `${name} delivers a message twice when its acknowledgement is lost, despite dedup on send`,
-      run: inScene(redeliversDespiteDedup),
+      run: inContext(redeliversDespiteDedup),
     },
   ]),
 ]

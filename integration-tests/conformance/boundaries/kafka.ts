@@ -2,8 +2,8 @@ import { channelOf, parseBrokerUrl } from '@waybill/core/transport'
 import kafkajs, { type ISocketFactory, type Kafka, type ProducerRecord } from 'kafkajs'
 import assert from 'node:assert/strict'
 import { connect } from 'node:net'
+import type { CaseContext } from '../../../packages/conformance/src/context.js'
 import { AT_LEAST_ONCE, BY_KEY, itemCommand } from '../../../packages/conformance/src/data.js'
-import type { Scene } from '../../../packages/conformance/src/scene.js'
 import { until } from '../../../packages/conformance/src/wait.js'
 
 /** One key in one partition, so that the handler sees the log's order. */
@@ -12,9 +12,9 @@ const PRODUCER = { createPartitioner: kafkajs.Partitioners.DefaultPartitioner, m
 const PRODUCE_API_KEY = 0
 const END = 'end'
 
-function clientFor(scene: Scene, socketFactory?: ISocketFactory): Kafka {
+function clientFor(context: CaseContext, socketFactory?: ISocketFactory): Kafka {
   return new kafkajs.Kafka({
-    brokers: [...parseBrokerUrl(scene.setting.address.url).hosts],
+    brokers: [...parseBrokerUrl(context.environment.address.url).hosts],
     connectionTimeout: 10_000,
     // kafkajs has other defaults under NODE_ENV=test.
     retry: { initialRetryTime: 300, retries: 8 },
@@ -23,17 +23,17 @@ function clientFor(scene: Scene, socketFactory?: ISocketFactory): Kafka {
   })
 }
 
-function record(scene: Scene, text: string): ProducerRecord {
+function record(context: CaseContext, text: string): ProducerRecord {
   return {
-    topic: channelOf(Work, scene.namespace).name,
+    topic: channelOf(Work, context.namespace).name,
     messages: [{ key: 'k', value: JSON.stringify({ n: 0, text }) }],
   }
 }
 
 /** Starts a Waybill handler. The result reads the log to its end, and returns what came since it was last called. */
-async function reader(scene: Scene): Promise<() => Promise<string[]>> {
+async function reader(context: CaseContext): Promise<() => Promise<string[]>> {
   const seen: string[] = []
-  const bus = scene.bus()
+  const bus = context.bus()
   bus.handle(Work, AT_LEAST_ONCE, ({ text = '' }) => seen.push(text))
   await bus.start()
   return async () => {
@@ -43,15 +43,15 @@ async function reader(scene: Scene): Promise<() => Promise<string[]>> {
   }
 }
 
-export async function hidesAbortedTransactions(scene: Scene): Promise<string> {
-  const read = await reader(scene)
-  const producer = clientFor(scene).producer({ ...PRODUCER, transactionalId: scene.namespace })
-  scene.atEnd(() => producer.disconnect())
+export async function hidesAbortedTransactions(context: CaseContext): Promise<string> {
+  const read = await reader(context)
+  const producer = clientFor(context).producer({ ...PRODUCER, transactionalId: context.namespace })
+  context.onCleanup(() => producer.disconnect())
   await producer.connect()
   const offsets = new Set<string | undefined>()
   for (const [index, end] of (['commit', 'abort', 'commit', 'abort'] as const).entries()) {
     const transaction = await producer.transaction()
-    const [stored] = await transaction.send(record(scene, `${end} ${index}`))
+    const [stored] = await transaction.send(record(context, `${end} ${index}`))
     offsets.add(stored?.baseOffset)
     await transaction[end]()
   }
@@ -63,18 +63,18 @@ export async function hidesAbortedTransactions(scene: Scene): Promise<string> {
   )
 }
 
-export async function idempotentProducerLosesAMessage(scene: Scene): Promise<string> {
-  const read = await reader(scene)
+export async function idempotentProducerLosesAMessage(context: CaseContext): Promise<string> {
+  const read = await reader(context)
   const network = new LossyNetwork()
   const logAfter = async (sends: (send: (text: string) => Promise<unknown>) => Promise<unknown>): Promise<string[]> => {
-    const producer = clientFor(scene, network.socketFactory).producer({ ...PRODUCER, idempotent: true })
-    scene.atEnd(() => producer.disconnect())
+    const producer = clientFor(context, network.socketFactory).producer({ ...PRODUCER, idempotent: true })
+    context.onCleanup(() => producer.disconnect())
     await producer.connect()
     // With its metadata loaded, the producer has no other request under way when the answer is swallowed.
-    await producer.send(record(scene, 'warm-up'))
+    await producer.send(record(context, 'warm-up'))
     await read()
     network.swallowNextAnswer()
-    await sends((text) => producer.send(record(scene, text)))
+    await sends((text) => producer.send(record(context, text)))
     await producer.disconnect()
     return read()
   }
@@ -85,7 +85,7 @@ export async function idempotentProducerLosesAMessage(scene: Scene): Promise<str
   // Concurrent sends do not always reach the wire in the order of their calls.
   const [first, second] = network.unanswered[1]?.includes('"text":"A"') ? (['A', 'B'] as const) : (['B', 'A'] as const)
   assert.deepEqual(concurrent, [first, first], `with concurrent sends, the log holds ${concurrent.join(', ')}`)
-  Object.assign(scene.measurements, {
+  Object.assign(context.measurements, {
     accepted: 2,
     lost: new Set(serial).size - new Set(concurrent).size,
     duplicated: concurrent.length - new Set(concurrent).size,

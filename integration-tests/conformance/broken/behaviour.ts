@@ -1,12 +1,12 @@
 import { ignore, type Delivery, type Message } from '@waybill/core/transport'
-import { DEDUP, deduplicating, remembersIds } from './brokers.js'
 import type { Flaw } from './flaw.js'
+import { DEDUP, deduplicating, remembersIds } from './sound-brokers.js'
 import { deliveries, sends, subscriptions } from './wrap.js'
 
 const done = (): Promise<void> => Promise.resolve()
 
 /** Transports that break a promise. */
-export const misbehaving: readonly Flaw[] = [
+export const behaviourFlaws: readonly Flaw[] = [
   {
     name: 'acknowledges-early',
     caughtBy: 'draining.deadline.unordered',

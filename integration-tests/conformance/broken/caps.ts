@@ -2,7 +2,7 @@ import { ignore } from '@waybill/core/transport'
 import type { Flaw } from './flaw.js'
 import { swallowing, type Changes } from './wrap.js'
 
-/** It declares all caps, and sets none. */
+/** A broker that declares all caps, and sets none. */
 function uncapped(): Changes {
   return {
     connection: ({ topology }) => ({

@@ -27,9 +27,16 @@ function adopted(channel: Channel): Channel {
 
 /** A topic with one group, which is the other service. */
 async function foreignTopic(name: string, probe: Probe, transport: Transport): Promise<ForeignResource> {
-  const life = lifetime()
+  const controller = lifetime()
   const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
-  const context = { service: 'legacy', logger, clock: systemClock, signal: life.signal, lost: ignore, report: ignore }
+  const context = {
+    service: 'legacy',
+    logger,
+    clock: systemClock,
+    signal: controller.signal,
+    lost: ignore,
+    report: ignore,
+  }
   const connection = await transport.connect(context)
   const group: Subscription = {
     channel: topicNamed(name),
@@ -53,7 +60,7 @@ async function foreignTopic(name: string, probe: Probe, transport: Transport): P
     stableIds: true,
     send: (body) => probe.sendRaw(group.channel, body),
     take: () => delay(20).then(() => bodies.splice(0)),
-    destroy: () => Promise.resolve().then(() => life.abort()),
+    destroy: () => Promise.resolve().then(() => controller.abort()),
   }
 }
 

@@ -6,9 +6,9 @@ export interface Flaw {
   readonly name: string
   /** The id of that case. */
   readonly caughtBy: string
-  /** What that case must say. */
+  /** What the failure of that case must say. */
   readonly detail: RegExp
-  /** Set if it shows only for a moment, which a process that is busy with all the other flaws could sleep through. */
+  /** Set if the flaw shows only for a moment, which a busy process could miss. Such flaws run while the process is idle. */
   readonly brief?: boolean
   /** Called once, so that all buses of the broker share what it remembers. */
   readonly broken: () => Changes

@@ -1,16 +1,16 @@
-import { misbehaving } from './behaviour.js'
+import { behaviourFlaws } from './behaviour.js'
+import { capabilityFlaws } from './capabilities.js'
 import { capFlaws } from './caps.js'
 import { existingFlaws } from './existing.js'
 import type { Flaw } from './flaw.js'
-import { broadcastFlaws, transientFlaws } from './fleeting.js'
-import { lying } from './lies.js'
 import { provisioningFlaws, redriveFlaws, statsFlaws } from './operating.js'
 import { replayFlaws } from './replay.js'
 import { delayFlaws, expiryFlaws, pacingFlaws } from './time.js'
+import { broadcastFlaws, transientFlaws } from './transient-and-broadcast.js'
 
 export const flaws: readonly Flaw[] = [
-  ...misbehaving,
-  ...lying,
+  ...behaviourFlaws,
+  ...capabilityFlaws,
   ...delayFlaws,
   ...expiryFlaws,
   ...pacingFlaws,

@@ -7,7 +7,7 @@ function stats(change: (real: BrokerStats) => BrokerStats): Changes {
   return { connection: (real) => ({ stats: async (subscription) => change(await real.stats(subscription)) }) }
 }
 
-/** Takes what waits, and gives it back. */
+/** Receives a waiting message and gives it back, which the broker counts as a delivery. */
 async function peek(connection: Connection, subscription: Subscription): Promise<void> {
   const consumer = await connection.consume(subscription, {
     window: { messages: 1, bytes: Infinity },

@@ -2,8 +2,8 @@ import { ignore, type Message } from '@waybill/core/transport'
 import type { Flaw } from './flaw.js'
 import { deliveries, sends, swallowing, type Changes } from './wrap.js'
 
-/** It knows nothing of due times, and so leaves delays to the core. */
-function timeless(): Changes {
+/** A broker that knows nothing of due times, and so leaves delays to the core. */
+function withoutDueTimes(): Changes {
   return {
     ...sends((message) => ({ ...message, dueAt: undefined, causationId: message.dueAt?.toString() })),
     ...deliveries(({ message }) => {
@@ -47,7 +47,7 @@ export const delayFlaws: readonly Flaw[] = [
     broken: () => sends((message) => (message.dueAt === undefined ? message : { status: 'stored' })),
   },
   {
-    name: 'keeps-all-delays-in-one-line',
+    name: 'keeps-all-delays-in-one-queue',
     caughtBy: 'delay.never-early.command',
     detail: /^Timed out waiting for 6 runs; there are 2/,
     broken() {
@@ -58,15 +58,15 @@ export const delayFlaws: readonly Flaw[] = [
   {
     name: 'counts-a-wait-as-deliveries',
     caughtBy: 'delay.never-early.command',
-    detail: /^waiting made a message a suspect/,
+    detail: /^a wait was counted as a crash/,
     broken: () => deliveries(({ message }) => (message.dueAt === undefined ? {} : { redeliveries: 3 })),
   },
   {
     name: 'lets-delays-fill-the-window',
     caughtBy: 'delay.outlives-buses',
     detail: /^Timed out waiting for 2 runs; there are 0/,
-    sound: timeless,
-    broken: () => ({ ...timeless(), capabilities: { shortestDeferMs: 86_400_000 } }),
+    sound: withoutDueTimes,
+    broken: () => ({ ...withoutDueTimes(), capabilities: { shortestDeferMs: 86_400_000 } }),
   },
   {
     name: 'delays-a-command-in-the-sender',
@@ -83,14 +83,14 @@ export const delayFlaws: readonly Flaw[] = [
   },
 ]
 
-const immortal = (message: Message): Message => ({ ...message, expiresAt: undefined })
+const withoutExpiry = (message: Message): Message => ({ ...message, expiresAt: undefined })
 
 export const expiryFlaws: readonly Flaw[] = [
   {
     name: 'forgets-an-expiry',
     caughtBy: 'expiry.dead-letter.unordered',
     detail: /^these were handled: by-contract, by-send, fresh/,
-    broken: () => sends(immortal),
+    broken: () => sends(withoutExpiry),
   },
   {
     name: 'expires-in-silence',
@@ -110,7 +110,7 @@ export const expiryFlaws: readonly Flaw[] = [
     caughtBy: 'expiry.ends-retries',
     detail: /^the retries went on past the expiry/,
     broken: () => ({
-      connection: (real) => ({ defer: (to, message, delayMs) => real.defer(to, immortal(message), delayMs) }),
+      connection: (real) => ({ defer: (to, message, delayMs) => real.defer(to, withoutExpiry(message), delayMs) }),
     }),
   },
 ]

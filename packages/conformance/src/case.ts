@@ -1,8 +1,9 @@
 import type { Probe, Transport } from '@waybill/core/transport'
+import type { CaseContext } from './context.js'
 import type { Guarantee } from './guarantees.js'
-import type { Scene } from './scene.js'
+import type { Measurements } from './measurements.js'
 
-/** One thing that must hold on every broker. Take cases from `suite`: how they run is Waybill's own. */
+/** One thing that must hold on every broker. Take cases from `suite`: writing your own is not supported. */
 export interface Case {
   /** Such as `retries.survives-worker`. It is unique in the suite, and stays the same in later releases. */
   readonly id: string
@@ -20,42 +21,8 @@ export interface Case {
    */
   readonly cannotOccur?: (broker: { readonly transport: Transport; readonly probe: Probe }) => string | undefined
   /** @internal Throws if the promise does not hold. */
-  readonly run: (scene: Scene) => Promise<void>
+  readonly run: (context: CaseContext) => Promise<void>
 }
-
-/** Thrown by a case that finds only while running that its situation cannot occur. */
-export class CannotOccur extends Error {}
-
-/** What a case can measure. Counts are of messages. */
-export type Measurements = Partial<
-  Record<
-    | 'accepted'
-    | 'lost'
-    | 'duplicated'
-    | 'reordered'
-    | 'overlapping'
-    | 'stuck'
-    /** Took effect twice though the delivery mode rules that out. */
-    | 'doubled'
-    /** Came in one order to one group, and in the opposite order to another. */
-    | 'disagreeing'
-    /** Took effect again after a newer message of its key, which did not follow it again. */
-    | 'stale'
-    /** How many times a worker was killed. */
-    | 'kills'
-    /** The longest that a message waited for its effect, from its send or the last fault or repair, if later. */
-    | 'recoveryMs'
-    /** A worker's heap at the end of a soak, as a percentage of what it was after the first fifth. */
-    | 'heapPercent'
-    | 'faults'
-    /** How long after its time the latest of the delayed messages reached its handler. */
-    | 'lateMs'
-    | 'dedupWindowMs'
-    | 'largestCommandBytes'
-    | 'largestEventBytes',
-    number
-  >
->
 
 /** How one case went on one broker. */
 export interface CaseResult {

@@ -27,7 +27,7 @@ export const FLAVOURS: readonly (readonly [name: string, options: Options])[] = 
   ['ordered', BY_KEY],
 ]
 
-/** As `FLAVOURS`, with less to set up. */
+/** As `FLAVOURS`, with two partitions, which are quicker to create. */
 export const SMALL_FLAVOURS: typeof FLAVOURS = [
   ['unordered', { partitions: 2 }],
   ['ordered', { ...BY_KEY, partitions: 2 }],
@@ -45,7 +45,7 @@ export const AT_MOST_ONCE = { delivery: 'at-most-once' } as const
 
 const KEYS = 5
 
-/** One of a few keys, in turn. */
+/** An item with one of five keys, which follow each other as `n` rises. */
 export function keyed(n: number): ItemInput {
   return { n, key: `k${Math.abs(n) % KEYS}` }
 }

@@ -4,7 +4,10 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { AT_LEAST_ONCE, itemCommand } from './data.js'
 import { transportOf, type Address } from './target.js'
 
-const { address, namespace } = JSON.parse(process.env.WAYBILL_PART ?? '') as { address: Address; namespace: string }
+const { address, namespace } = JSON.parse(process.env.WAYBILL_PROCESS_CONFIG ?? '') as {
+  address: Address
+  namespace: string
+}
 const bus = createBus({ service: 'idler', namespace, transport: await transportOf(address) })
 bus.handle(itemCommand(), AT_LEAST_ONCE, () => undefined)
 await bus.start()

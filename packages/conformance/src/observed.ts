@@ -10,7 +10,7 @@ interface Observer {
   readonly delivering?: (delivery: Delivery, subscription: Subscription) => void
 }
 
-/** The adapter's objects stay untouched: it may share them among connections, and so among scenes. */
+/** Wraps a transport without changing it, since an adapter may share its objects among connections and cases. */
 export function observed(transport: Transport, observer: Observer): Transport {
   const { applying, sending, deferring, consuming, delivering } = observer
   const watched = (intake: Intake, subscription: Subscription): Intake => ({

@@ -42,7 +42,7 @@ export async function runSuite(target: Target, options: SuiteOptions = {}): Prom
   const chosen = new Set(cases.filter(typeof match === 'string' ? (each) => matches(each, match) : match))
   const results = new Map<Case, CaseResult>()
 
-  const play = async (theCase: Case): Promise<void> => {
+  const runOne = async (theCase: Case): Promise<void> => {
     const { detail, ...outcome } = await runCase(theCase, target, { seed })
     let result: CaseResult = detail === undefined ? outcome : { ...outcome, detail: redact(detail) }
     // Ctrl-C also ends the case's worker processes, so a failure after it says nothing about the broker.
@@ -60,10 +60,10 @@ export async function runSuite(target: Target, options: SuiteOptions = {}): Prom
   ]
   for (const [faults, width] of stages) {
     const waiting = [...chosen].filter(({ fault }) => faults.includes(fault))
-    const lane = async (): Promise<void> => {
-      for (let next = waiting.shift(); next && !signal?.aborted; next = waiting.shift()) await play(next)
+    const runNext = async (): Promise<void> => {
+      for (let next = waiting.shift(); next && !signal?.aborted; next = waiting.shift()) await runOne(next)
     }
-    await Promise.all(Array.from({ length: Math.min(width, waiting.length) }, lane))
+    await Promise.all(Array.from({ length: Math.min(width, waiting.length) }, runNext))
   }
 
   const all = cases.map((each) => results.get(each) ?? notRun(each, chosen.has(each) ? INTERRUPTED : LEFT_OUT))

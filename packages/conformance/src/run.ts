@@ -1,6 +1,8 @@
 import { messageOf } from '@waybill/core/transport'
-import { CannotOccur, type Case, type CaseResult, type Measurements } from './case.js'
-import { Scene, type LogLine } from './scene.js'
+import { CannotOccur } from './cannot-occur.js'
+import type { Case, CaseResult } from './case.js'
+import { CaseContext, type LogLine } from './context.js'
+import type { Measurements } from './measurements.js'
 import { probeOf, transportOf, type Target } from './target.js'
 
 const LOG_LINES_SHOWN = 12
@@ -18,14 +20,14 @@ export async function runCase(theCase: Case, target: Target, { seed = 1 }: RunOp
   const { id, name, guarantee, fault } = theCase
   const measurements: Measurements = {}
   const began = performance.now()
-  const verdict = await judge(theCase, target, seed, measurements).catch((error: unknown): Verdict => ({
+  const verdict = await runOnTarget(theCase, target, seed, measurements).catch((error: unknown): Verdict => ({
     status: error instanceof CannotOccur ? 'cannot-occur' : 'failed',
     detail: messageOf(error),
   }))
   return { id, name, guarantee, fault, ...verdict, durationMs: Math.round(performance.now() - began), measurements }
 }
 
-async function judge(theCase: Case, target: Target, seed: number, measurements: Measurements): Promise<Verdict> {
+async function runOnTarget(theCase: Case, target: Target, seed: number, measurements: Measurements): Promise<Verdict> {
   const { fault, cannotOccur } = theCase
   const transport = await transportOf(target)
   const probe = await probeOf(target)
@@ -46,7 +48,7 @@ async function judge(theCase: Case, target: Target, seed: number, measurements: 
   const own = broker ?? cluster
   try {
     const address = { url: own?.url ?? target.url, adapter: target.adapter }
-    const setting = {
+    const environment = {
       address,
       transport: await transportOf(address),
       probe: await probeOf(address),
@@ -55,26 +57,29 @@ async function judge(theCase: Case, target: Target, seed: number, measurements: 
       broker,
       cluster,
     }
-    return await play(theCase, new Scene(theCase.id, setting, seed, measurements))
+    return await runInContext(theCase, new CaseContext(theCase.id, environment, seed, measurements))
   } finally {
     await own?.stop()
   }
 }
 
-async function play({ run }: Case, scene: Scene): Promise<Verdict> {
+async function runInContext({ run }: Case, context: CaseContext): Promise<Verdict> {
   let verdict: Verdict = { status: 'passed' }
   try {
-    await run(scene)
+    await run(context)
   } catch (error) {
     verdict =
       error instanceof CannotOccur
         ? { status: 'cannot-occur', detail: error.message }
-        : { status: 'failed', detail: [messageOf(error), ...scene.log.slice(-LOG_LINES_SHOWN).map(format)].join('\n') }
+        : {
+            status: 'failed',
+            detail: [messageOf(error), ...context.log.slice(-LOG_LINES_SHOWN).map(format)].join('\n'),
+          }
   }
   try {
-    await scene.close()
+    await context.close()
   } catch (error) {
-    const failure = `Cleaning up the namespace ${scene.namespace} failed: ${messageOf(error)}`
+    const failure = `Cleaning up the namespace ${context.namespace} failed: ${messageOf(error)}`
     verdict = { status: 'failed', detail: verdict.detail === undefined ? failure : `${verdict.detail}\n${failure}` }
   }
   return verdict

@@ -65,7 +65,7 @@ const PROBES = new Map<string, () => Promise<Pick<Adapter, 'createProbe'>>>([
   ['sqs', () => import('@waybill/sqs/probe')],
 ])
 
-/** `timing` overrides the URL's own query. */
+/** Loads the target's transport. `timing` overrides the URL's own query. */
 export async function transportOf({ url, adapter }: Address, timing: Record<string, number> = {}): Promise<Transport> {
   const parsed = parseBrokerUrl(url)
   const module = adapter === undefined ? await adapterFor(parsed).load() : ((await import(adapter)) as Adapter)

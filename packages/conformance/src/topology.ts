@@ -2,20 +2,20 @@ import { ignore, lifetime, systemClock, type Topology, type Transport } from '@w
 
 /** Works on the broker's resources over a connection of its own. */
 export async function withTopology<T>(transport: Transport, work: (topology: Topology) => Promise<T>): Promise<T> {
-  const life = lifetime()
+  const controller = lifetime()
   try {
     const connection = await transport.connect({
       service: 'waybill-conformance',
       logger: { debug: ignore, info: ignore, warn: ignore, error: ignore },
       clock: systemClock,
-      signal: life.signal,
-      lost: (error) => life.abort(error),
+      signal: controller.signal,
+      lost: (error) => controller.abort(error),
       report: ignore,
     })
     const result = await work(connection.topology)
     await connection.close()
     return result
   } finally {
-    life.abort()
+    controller.abort()
   }
 }

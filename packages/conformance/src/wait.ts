@@ -2,13 +2,13 @@ import type { SubscriptionControl } from '@waybill/core'
 import { setTimeout as delay } from 'node:timers/promises'
 
 /** Shorter than the default lease, so that a message which comes back only when its lease runs out fails the wait. */
-const PATIENCE_MS = 25_000
+const WAIT_TIMEOUT_MS = 25_000
 
 /** Waits for a condition. `what` completes "Timed out waiting for". */
 export async function until(
   what: string | (() => string),
   condition: () => boolean | Promise<boolean>,
-  timeoutMs: number = PATIENCE_MS,
+  timeoutMs: number = WAIT_TIMEOUT_MS,
 ): Promise<void> {
   const deadline = performance.now() + timeoutMs
   while (!(await condition())) {
@@ -26,7 +26,10 @@ export async function untilCount(what: string, items: { readonly length: number 
   }
 }
 
-/** Gives something that must not happen a second to happen. It passes in steps, so that one stall cannot use it up. */
+/**
+ * Waits a second, in which something that must not happen could happen. It waits in ten steps, so that one stall of the
+ * process cannot use up the whole second.
+ */
 export async function quiet(): Promise<void> {
   for (let step = 0; step < 10; step++) await delay(100)
 }

@@ -2,7 +2,7 @@ import { elapses } from './real-time.js'
 
 interface Work {
   readonly what: string
-  /** The kit has waited for it in vain. */
+  /** Set when the kit has waited `patienceMs` for it and nothing has moved. */
   stalled: boolean
 }
 
@@ -15,7 +15,7 @@ export class Activity {
   private readonly underWay = new Set<Work>()
   private nextMove: AbortController | undefined
 
-  /** What is under way, for people. */
+  /** Describes the work that is under way, for an error message. */
   get unfinished(): string[] {
     return [...this.underWay].map(({ what }) => what)
   }
@@ -28,17 +28,17 @@ export class Activity {
   /** `interrupted` aborts when the work is told to stop, which may set it going again. */
   track(promise: Promise<unknown>, what: string, interrupted?: AbortSignal): void {
     const work = { what, stalled: false }
-    // What had stalled behind it may go on as well.
-    const stir = (): void => {
-      if (work.stalled) this.renewPatience()
+    // Other stalled work may have been waiting for this work, so the kit waits for all of it again.
+    const wake = (): void => {
+      if (work.stalled) this.resetStalled()
       this.moved()
     }
     const end = (): void => {
       this.underWay.delete(work)
-      stir()
+      wake()
     }
     this.underWay.add(work)
-    interrupted?.addEventListener('abort', stir)
+    interrupted?.addEventListener('abort', wake)
     promise.then(end, end)
     this.moved()
   }
@@ -60,7 +60,7 @@ export class Activity {
     if (await elapses(patienceMs, this.nextMove.signal)) for (const work of this.underWay) work.stalled = true
   }
 
-  renewPatience(): void {
+  resetStalled(): void {
     for (const work of this.underWay) work.stalled = false
   }
 }

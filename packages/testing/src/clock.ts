@@ -6,7 +6,7 @@ interface Timer {
   readonly callback: () => void
 }
 
-/** Told of the deadline of a `stop()`. It may call `fire` early, until `over` aborts. */
+/** Called when `stop()` sets its deadline. It may call `fire` early, until `over` aborts. */
 type StopWatcher = (ms: number, fire: () => void, over: AbortSignal) => void
 
 /** A clock that stands still until it is moved. It holds no real timer. */
@@ -15,7 +15,7 @@ export class TestClock implements Clock {
   readonly jitter = 0
   private elapsed = 0
   private readonly timers = new Set<Timer>()
-  /** Pings and polls. They are on no timeline, where a week would hold millions of them. */
+  /** Pings and polls. They fire on demand and not by time, since advancing a week would fire millions of them. */
   private readonly routines = new Set<Timer>()
 
   constructor(
@@ -23,7 +23,7 @@ export class TestClock implements Clock {
     private readonly watchStop: StopWatcher,
   ) {}
 
-  /** Whether anything waits for a time. The limit on work that has long finished does not count. */
+  /** Whether any timer is pending. Time limits do not count, since their work may have finished long ago. */
   get awaited(): boolean {
     return [...this.timers].some(({ kind }) => kind !== 'limit')
   }

@@ -1,23 +1,23 @@
 import type { Connection, DeadLetterQueue, Subscription } from '@waybill/core/transport'
 import type { Activity } from './activity.js'
-import type { Gate } from './gate.js'
-import type { Ledger } from './ledger.js'
+import type { DeliveryBuffer } from './delivery-buffer.js'
+import type { MessageLog } from './message-log.js'
 
-/** The parts of a kit that hear of what passes between a bus and the broker. */
+/** The parts of a kit that observe the traffic between a bus and the broker. */
 interface Watchers {
   readonly activity: Activity
-  readonly gate: Gate
-  readonly ledger: Ledger
+  readonly buffer: DeliveryBuffer
+  readonly log: MessageLog
 }
 
-/** A connection to the memory broker, with the kit looking on. */
-export function watched(real: Connection, { activity, gate, ledger }: Watchers): Connection {
+/** Wraps a connection to the memory broker, so that the kit sees its traffic and controls its deliveries. */
+export function watched(real: Connection, { activity, buffer, log }: Watchers): Connection {
   return {
     ...real,
     async send(channel, batch) {
       const results = await real.send(channel, batch)
       for (const [index, message] of batch.entries()) {
-        if (results[index]?.status === 'stored') ledger.stored(channel, message)
+        if (results[index]?.status === 'stored') log.stored(channel, message)
       }
       activity.messageMoved()
       return results
@@ -27,39 +27,39 @@ export function watched(real: Connection, { activity, gate, ledger }: Watchers):
         ...intake,
         deliver(delivery) {
           activity.messageMoved()
-          gate.arrive({ subscription, delivery, intake })
+          buffer.add({ subscription, delivery, intake })
         },
       })
       activity.moved()
       return {
         pause() {
           consumer.pause()
-          gate.dismiss(intake)
+          buffer.releaseAll(intake)
           activity.moved()
         },
         close() {
-          gate.dismiss(intake)
+          buffer.releaseAll(intake)
           activity.moved()
           return consumer.close()
         },
       }
     },
-    deadLetters: (subscription) => watchedLetters(real.deadLetters(subscription), subscription, ledger),
+    deadLetters: (subscription) => watchedDeadLetters(real.deadLetters(subscription), subscription, log),
   }
 }
 
-function watchedLetters(real: DeadLetterQueue, subscription: Subscription, ledger: Ledger): DeadLetterQueue {
+function watchedDeadLetters(real: DeadLetterQueue, subscription: Subscription, log: MessageLog): DeadLetterQueue {
   return {
     ...real,
     async write(letter) {
       await real.write(letter)
-      ledger.buried(subscription, letter)
+      log.deadLettered(subscription, letter)
     },
     async *scan() {
       for await (const page of real.scan()) {
         yield page.map((letter) => ({
           message: letter.message,
-          remove: () => letter.remove().then(() => ledger.removed(letter.message.failure)),
+          remove: () => letter.remove().then(() => log.removed(letter.message.failure)),
         }))
       }
     },

@@ -1,27 +1,27 @@
 import { ignore } from '@waybill/core/transport'
 import type { Activity } from './activity.js'
-import { Budget } from './budget.js'
 import { TestClock } from './clock.js'
-import { stuck } from './complaints.js'
-import type { Gate } from './gate.js'
+import type { DeliveryBuffer } from './delivery-buffer.js'
+import { stuckError } from './errors.js'
 import type { Settings } from './options.js'
 import { elapses, turn } from './real-time.js'
+import { RunawayDetector } from './runaway-detector.js'
 
 /** The broker needs one turn of the event loop to answer. The others are a margin. */
 const QUIET_TURNS = 3
 
-/** Runs the buses of one kit on, and moves their clock. Its calls take turns. */
+/** Runs the buses of one kit until they are idle, and moves their clock. Its calls run one after another. */
 export class Driver {
   readonly clock: TestClock
-  private budget: Budget | undefined
+  private runaway: RunawayDetector | undefined
   private lastCall: Promise<void> = Promise.resolve()
 
   constructor(
     private readonly activity: Activity,
-    private readonly gate: Gate,
+    private readonly buffer: DeliveryBuffer,
     private readonly settings: Settings,
   ) {
-    this.clock = new TestClock(settings.now.getTime(), (...deadline) => void this.hurryStop(...deadline))
+    this.clock = new TestClock(settings.now.getTime(), (...deadline) => void this.fireStopDeadline(...deadline))
   }
 
   idle(): Promise<void> {
@@ -46,15 +46,15 @@ export class Driver {
 
   /** A run of a handler has begun. */
   ran(contract: string): void {
-    this.budget?.ran(contract)
+    this.runaway?.ran(contract)
     this.activity.messageMoved()
   }
 
   private call(work: () => Promise<void>): Promise<void> {
     const done = this.lastCall.then(async () => {
-      this.budget = new Budget(this.settings)
-      this.activity.renewPatience()
-      await work().finally(() => (this.budget = undefined))
+      this.runaway = new RunawayDetector(this.settings)
+      this.activity.resetStalled()
+      await work().finally(() => (this.runaway = undefined))
     })
     this.lastCall = done.catch(ignore)
     return done
@@ -63,14 +63,17 @@ export class Driver {
   private async finish(): Promise<void> {
     await this.settle()
     const { unfinished } = this.activity
-    if (unfinished.length > 0) throw stuck(unfinished, this.settings)
+    if (unfinished.length > 0) throw stuckError(unfinished, this.settings)
   }
 
-  /** Lets all happen that is due now. Only a poll that begins when all is still, and finds nothing, proves the outbox empty. */
+  /**
+   * Runs all that is due now. The outbox counts as empty only after a poll that began when nothing moved and found
+   * nothing.
+   */
   private async settle(): Promise<void> {
     for (let trafficAtPoll: number | undefined; ;) {
-      await this.stillness()
-      if (this.gate.letThrough() || this.fireNext(this.clock.now())) trafficAtPoll = undefined
+      await this.untilQuiet()
+      if (this.buffer.flush() || this.fireNext(this.clock.now())) trafficAtPoll = undefined
       else if (trafficAtPoll === this.activity.traffic) return
       else {
         trafficAtPoll = this.activity.traffic
@@ -79,13 +82,13 @@ export class Driver {
     }
   }
 
-  /** Resolves when nothing moves, and all that is still under way has stalled. */
-  private async stillness(): Promise<void> {
+  /** Resolves when nothing moves, and all work that is still under way has stalled. */
+  private async untilQuiet(): Promise<void> {
     const { activity } = this
     for (let quietTurns = 0; quietTurns < QUIET_TURNS; quietTurns++) {
       const { moves } = activity
       await turn()
-      this.checkBudget()
+      this.checkRunaway()
       if (activity.moves === moves && !activity.busy) continue
       if (activity.moves === moves) await activity.wait(this.settings.patienceMs)
       quietTurns = -1
@@ -94,20 +97,23 @@ export class Driver {
 
   private fireNext(time: number): boolean {
     const fired = this.clock.fireNext(time)
-    if (fired) this.budget?.fired()
+    if (fired) this.runaway?.fired()
     return fired
   }
 
-  private checkBudget(): void {
-    const overrun = this.budget?.overrun
-    if (overrun === undefined) return
-    // Or the messages would go on behind the failed test's back, and the process would never end.
-    this.gate.shut()
-    throw overrun
+  private checkRunaway(): void {
+    const error = this.runaway?.error
+    if (error === undefined) return
+    // Stop delivering, or the messages would keep flowing after the test has failed, and the process would never exit.
+    this.buffer.hold()
+    throw error
   }
 
-  /** A test that only awaits `stop()` moves no clock, so the deadline comes in real time, once the kit is left alone. */
-  private async hurryStop(ms: number, fire: () => void, over: AbortSignal): Promise<void> {
+  /**
+   * A test that only awaits `stop()` never moves the clock. So the deadline fires in real time, once no call of the kit
+   * is running.
+   */
+  private async fireStopDeadline(ms: number, fire: () => void, over: AbortSignal): Promise<void> {
     for (let call: Promise<void> | undefined; call !== this.lastCall;) {
       call = this.lastCall
       await call

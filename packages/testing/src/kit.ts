@@ -3,10 +3,10 @@ import { parseOptions, type Harness } from '@waybill/core/transport'
 import { memory } from '@waybill/memory'
 import { Activity } from './activity.js'
 import { watched } from './connection.js'
+import { DeliveryBuffer } from './delivery-buffer.js'
 import { Driver } from './driver.js'
-import { Gate } from './gate.js'
-import { Adversary } from './hostile/adversary.js'
-import { Ledger } from './ledger.js'
+import { HostilePolicy } from './hostile/hostile-policy.js'
+import { MessageLog } from './message-log.js'
 import { contractSchema, groupOptions, kitOptions, span, type TestKitOptions } from './options.js'
 import type { SentMessage, TestDeadLetter, TestKit } from './types.js'
 
@@ -15,21 +15,21 @@ export function createTestKit(options?: TestKitOptions): TestKit {
   const settings = parseOptions(kitOptions, options, 'options for createTestKit()')
   const broker = memory()
   const activity = new Activity()
-  const ledger = new Ledger()
-  const adversary = settings.hostile && new Adversary(settings.hostile.seed, ledger, () => driver.clock.now())
-  const gate = new Gate(adversary)
-  const driver: Driver = new Driver(activity, gate, settings)
+  const log = new MessageLog()
+  const hostile = settings.hostile && new HostilePolicy(settings.hostile.seed, log, () => driver.clock.now())
+  const buffer = new DeliveryBuffer(hostile)
+  const driver: Driver = new Driver(activity, buffer, settings)
 
   const harness: Harness = {
     clock: driver.clock,
     track: (work, what, interrupted) => activity.track(work, what, interrupted),
     register(handler) {
-      ledger.subscribed(handler.subscription)
-      adversary?.register(handler)
+      log.subscribed(handler.subscription)
+      hostile?.register(handler)
     },
     entered(delivery) {
       driver.ran(delivery.message.type ?? 'unknown')
-      adversary?.entered(delivery)
+      hostile?.entered(delivery)
     },
   }
 
@@ -39,7 +39,7 @@ export function createTestKit(options?: TestKitOptions): TestKit {
       harness,
       async connect(context) {
         const connection = await broker.connect(context)
-        return watched(adversary?.tap(connection) ?? connection, { activity, gate, ledger })
+        return watched(hostile?.wrap(connection) ?? connection, { activity, buffer, log })
       },
     },
     idle: () => driver.idle(),
@@ -48,12 +48,12 @@ export function createTestKit(options?: TestKitOptions): TestKit {
     now: () => new Date(driver.clock.now()),
     sent<Input>(contract: Contract<Contract['kind'], Input>) {
       parseOptions(contractSchema, contract, 'argument for sent()')
-      return ledger.sent(contract) as SentMessage<Input>[]
+      return log.sent(contract) as SentMessage<Input>[]
     },
     deadLetters<Input>(contract: Contract<Contract['kind'], Input>, given: unknown) {
       parseOptions(contractSchema, contract, 'argument for deadLetters()')
       const { group } = parseOptions(groupOptions, given, 'options for deadLetters()')
-      return ledger.deadLetters(contract, group) as TestDeadLetter<Input>[]
+      return log.deadLetters(contract, group) as TestDeadLetter<Input>[]
     },
   }
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, BY_KEY, collect, itemCommand, range, sorted } from '../data.js'
-import { reports } from '../scene.js'
 import { gate, quiet, untilCount } from '../wait.js'
 
 export const atMostOnceCases: Case[] = [
@@ -9,11 +9,11 @@ export const atMostOnceCases: Case[] = [
     id: 'at-most-once.settles-before-handler',
     name: 'a message is settled before its handler runs, and those that had not started are kept',
     guarantee: 'at-most-once',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       const started: number[] = []
-      const first = scene.bus()
-      const acknowledged = reports(first, 'acknowledged')
+      const first = context.bus()
+      const acknowledged = collectEvents(first, 'acknowledged')
       first.handle(Work, { delivery: 'at-most-once', concurrency: 2 }, ({ n }) => {
         started.push(n)
         return gate().opened
@@ -23,7 +23,7 @@ export const atMostOnceCases: Case[] = [
       await untilCount('running handlers', started, 2)
       assert.equal(acknowledged.length, 2)
       await first.stop({ timeoutMs: 2000 })
-      const second = scene.bus()
+      const second = context.bus()
       second.handle(Work, AT_LEAST_ONCE, ({ n }) => started.push(n))
       await second.start()
       await untilCount('runs', started, 10)
@@ -35,11 +35,11 @@ export const atMostOnceCases: Case[] = [
     id: 'at-most-once.failure-not-retried',
     name: 'a handler that fails is not run again, and leaves a dead letter',
     guarantee: 'at-most-once',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       let runs = 0
-      const bus = scene.bus()
-      const dead = reports(bus, 'dead-lettered')
+      const bus = context.bus()
+      const dead = collectEvents(bus, 'dead-lettered')
       bus.handle(Work, { delivery: 'at-most-once' }, () => {
         throw new Error(`run ${++runs}`)
       })
@@ -55,8 +55,8 @@ export const atMostOnceCases: Case[] = [
     id: 'ordered-at-most-once.refused',
     name: 'an ordered contract is refused, since an early acknowledgement would free its key',
     guarantee: 'ordered-at-most-once',
-    async run(scene) {
-      const bus = scene.bus()
+    async run(context) {
+      const bus = context.bus()
       bus.handle(itemCommand(BY_KEY), { delivery: 'at-most-once' }, () => undefined)
       await assert.rejects(bus.start(), { code: 'UNSUPPORTED', message: /orderBy/ })
     },

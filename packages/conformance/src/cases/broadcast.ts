@@ -1,7 +1,9 @@
 import { PermanentError, type Bus, type BusEvents, type SubscriptionControl } from '@waybill/core'
 import type { Transport } from '@waybill/core/transport'
 import assert from 'node:assert/strict'
+import { broadcastResourcesOf, untilBroadcastDeleted } from '../broadcast-resources.js'
 import type { Case } from '../case.js'
+import { collectEvents, type CaseContext } from '../context.js'
 import {
   AT_LEAST_ONCE,
   AT_MOST_ONCE,
@@ -14,11 +16,9 @@ import {
   TRANSIENT,
   type ItemEvent,
 } from '../data.js'
-import { leftoversOf, untilSwept } from '../leftovers.js'
-import { reports, type Scene } from '../scene.js'
 import { pause, quiet, until, untilCount } from '../wait.js'
 
-/** The shortest that a transport takes. A subscription lingers for ten. */
+/** The shortest `leaseMs` that a transport takes. A broadcast subscription outlives its consumer by ten leases. */
 const SHORTEST_LEASE_MS = 1000
 
 export const WITH_BROADCAST: Pick<Case, 'guarantee' | 'cannotOccur'> = {
@@ -34,10 +34,10 @@ interface Listener {
 }
 
 /** A running broadcast subscriber. All have the same service. */
-export async function listener(scene: Scene, contract: ItemEvent, transport?: Transport): Promise<Listener> {
+export async function listener(context: CaseContext, contract: ItemEvent, transport?: Transport): Promise<Listener> {
   const seen: number[] = []
-  const bus = scene.bus('cache', { transport })
-  const gaps = reports(bus, 'gap')
+  const bus = context.bus('cache', { transport })
+  const gaps = collectEvents(bus, 'gap')
   const delivery = contract.durability === 'transient' ? AT_MOST_ONCE : AT_LEAST_ONCE
   const control = bus.subscribe(contract, { ...delivery, broadcast: true }, ({ n }) => seen.push(n))
   await bus.start()
@@ -49,16 +49,16 @@ export const broadcastCases: Case[] = [
     ...WITH_BROADCAST,
     id: `broadcast.every-event.${flavour}`,
     name: `each broadcast subscriber gets every event from its start on, and leaves nothing when it stops (${flavour})`,
-    async run(scene) {
+    async run(context) {
       const Happened = itemEvent(options)
-      const sender = await scene.sender(Happened)
+      const sender = await context.sender(Happened)
       const publish = (from: number, to: number): Promise<unknown> =>
         Promise.all(range(from, to).map((n) => sender.publish(Happened, keyed(n))))
-      const early = await listener(scene, Happened)
+      const early = await listener(context, Happened)
       await publish(0, 20)
       // A transient event may still be on its way when its publish has resolved.
       await untilCount('events for the first subscriber', early.seen, 20)
-      const late = await listener(scene, Happened)
+      const late = await listener(context, Happened)
       await publish(20, 60)
       await untilCount('events for the first subscriber', early.seen, 60)
       await untilCount('events for the second subscriber', late.seen, 40)
@@ -67,9 +67,9 @@ export const broadcastCases: Case[] = [
       await untilCount('events for the second subscriber', late.seen, 45)
       assert.deepEqual(comparable(Happened, early.seen), comparable(Happened, range(0, 60)))
       assert.deepEqual(comparable(Happened, late.seen), comparable(Happened, range(20, 65)))
-      const [stopped = assert.fail('no broadcast was consumed')] = scene.broadcasts
+      const [stopped = assert.fail('no broadcast was consumed')] = context.broadcasts
       await until('the resources of the stopped subscriber to go', async () => {
-        return (await leftoversOf(scene, stopped)).length === 0
+        return (await broadcastResourcesOf(context, stopped)).length === 0
       })
     },
   })),
@@ -77,13 +77,13 @@ export const broadcastCases: Case[] = [
     ...WITH_BROADCAST,
     id: 'broadcast.own-retries',
     name: "a broadcast subscriber has its own delays, retries and failures, and sees none of a group's",
-    async run(scene) {
+    async run(context) {
       const Happened = itemEvent({ partitions: 1 })
       const [DELAYED, FLAKY, HOPELESS] = [1000, 1, 2]
       const options = { ...AT_LEAST_ONCE, retry: { delayMs: 20 } }
       const runs: string[] = []
-      const bus = scene.bus()
-      const [dropped, dead] = [reports(bus, 'dropped'), reports(bus, 'dead-lettered')]
+      const bus = context.bus()
+      const [dropped, dead] = [collectEvents(bus, 'dropped'), collectEvents(bus, 'dead-lettered')]
       const fail = (n: number, attempt: number): void => {
         if (n === FLAKY && attempt === 1) throw new Error('once')
         if (n === HOPELESS) throw new PermanentError('hopeless')
@@ -93,7 +93,7 @@ export const broadcastCases: Case[] = [
         runs.push(n === DELAYED && Date.now() < sentAt.getTime() + n ? 'early' : `${n}/${attempt}`)
         fail(n, attempt)
       })
-      const [bystander] = await Promise.all([listener(scene, Happened), bus.start()])
+      const [bystander] = await Promise.all([listener(context, Happened), bus.start()])
       await bus.publish(Happened, { n: DELAYED }, { delayMs: DELAYED })
       for (const n of [FLAKY, HOPELESS]) await bus.publish(Happened, { n })
       await untilCount("the group's dead letters", dead, 1)
@@ -111,12 +111,12 @@ export const broadcastCases: Case[] = [
     ...WITH_BROADCAST,
     id: 'broadcast.pause',
     name: 'a broadcast subscriber misses nothing in a short pause, and after a long one its copy is gone and it is told',
-    async run(scene) {
+    async run(context) {
       const Happened = itemEvent({ partitions: 1 })
-      const transport = await scene.transportWith({ leaseMs: SHORTEST_LEASE_MS })
-      const join = (): Promise<Listener> => listener(scene, Happened, transport)
+      const transport = await context.transportWith({ leaseMs: SHORTEST_LEASE_MS })
+      const join = (): Promise<Listener> => listener(context, Happened, transport)
       const [away, idle] = [await join(), await join()]
-      const [subscription = assert.fail('no broadcast was consumed')] = scene.broadcasts
+      const [subscription = assert.fail('no broadcast was consumed')] = context.broadcasts
       const publish = (n: number): Promise<unknown> => idle.bus.publish(Happened, { n })
       await pause(away.control)
       await publish(1)
@@ -127,14 +127,14 @@ export const broadcastCases: Case[] = [
 
       await pause(away.control)
       await publish(2)
-      await untilSwept(scene, subscription, join)
+      await untilBroadcastDeleted(context, subscription, join)
       await publish(3)
       away.control.resume()
       // An adapter that keeps only a position in the process has nothing to lose.
       await until('a gap, or all events', () => away.gaps.length > 0 || away.seen.length >= 3)
       await until('new events to arrive', async () => (await publish(4), away.seen.includes(4)))
       await until('the events of the subscriber that stayed', () => [1, 2, 3, 4].every((n) => idle.seen.includes(n)))
-      assert.equal(idle.gaps.length, 0, 'the copy of a live subscriber was swept')
+      assert.equal(idle.gaps.length, 0, 'the copy of a live subscriber was deleted')
     },
   },
   {
@@ -142,8 +142,8 @@ export const broadcastCases: Case[] = [
     name: 'where broadcast is not declared, it is refused with the brokers that can',
     guarantee: 'broadcast',
     cannotOccur: ({ transport }) => (transport.capabilities.broadcast ? 'the broker can broadcast' : undefined),
-    async run(scene) {
-      await assert.rejects(listener(scene, itemEvent()), { code: 'UNSUPPORTED', message: /transports can/ })
+    async run(context) {
+      await assert.rejects(listener(context, itemEvent()), { code: 'UNSUPPORTED', message: /transports can/ })
     },
   },
 ]

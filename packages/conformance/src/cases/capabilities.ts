@@ -2,8 +2,8 @@ import { PermanentError, type Bus } from '@waybill/core'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, BY_KEY, collect, FLAVOURS, itemCommand, itemEvent, range } from '../data.js'
-import { reports } from '../scene.js'
 import { quiet, until, untilCount } from '../wait.js'
 
 // Other cases test `maxBodyBytes` (dead-letters.ts), `stuckKeyBlocks` (order.ts), `dedup` for commands (sending.ts),
@@ -14,9 +14,9 @@ const DAY_MS = 86_400_000
 const LONGEST_WAIT_MS = 14 * DAY_MS
 /** Stands in for a retention that has no limit. */
 const CENTURY_MS = 36_500 * DAY_MS
-/** A longer dedup window is not sat out. */
+/** The case does not wait for the end of a dedup window that is longer than this. */
 const SHORT_WINDOW_MS = 10_000
-/** A wait may go in hops, but not in a loop. */
+/** A retry may be deferred several times on its way to its due time, but not this often. */
 const MOST_HOPS = 12
 const BEYOND_BMP = '🧾\ufffe\uffff'
 
@@ -26,16 +26,16 @@ export const capabilityCases: Case[] = [
       id: `dedup.event-id.${flavour}`,
       name: `an event's id is dropped only where and while declared, for any sender and after it was handled (${flavour})`,
       guarantee: 'dedup',
-      async run(scene) {
+      async run(context) {
         const Happened = itemEvent({ ...options, partitions: 1 })
-        const { dedup } = scene.transport.capabilities
+        const { dedup } = context.transport.capabilities
         const drops = dedup !== undefined && (dedup.channels === 'all' || Happened.orderBy !== undefined)
         const seen: number[] = []
-        const bus = scene.bus()
-        const acknowledged = reports(bus, 'acknowledged')
+        const bus = context.bus()
+        const acknowledged = collectEvents(bus, 'acknowledged')
         bus.subscribe(Happened, AT_LEAST_ONCE, ({ n }) => seen.push(n))
         await bus.start()
-        const other = await scene.sender(Happened)
+        const other = await context.sender(Happened)
         await bus.publish(Happened, { n: 1 }, { id: 'e1' })
         await untilCount('acknowledgements', acknowledged, 1)
         await delay(Math.min((dedup?.windowMs ?? 0) / 4, 2000))
@@ -59,22 +59,22 @@ export const capabilityCases: Case[] = [
       id: `topology.longest-retention.${flavour}`,
       name: `the broker takes the longest declared retention, and a longer one is refused (${flavour})`,
       guarantee: 'topology',
-      async run(scene) {
-        const { maxRetentionMs } = scene.transport.capabilities
+      async run(context) {
+        const { maxRetentionMs } = context.transport.capabilities
         const longest = { ...options, partitions: 1, retentionMs: Math.min(maxRetentionMs, CENTURY_MS) }
         const [Work, Happened] = [itemCommand(longest), itemEvent(longest)]
         const seen: number[] = []
-        const bus = scene.bus()
+        const bus = context.bus()
         bus.handle(Work, AT_LEAST_ONCE, (item, ctx) => ctx.publish(Happened, item))
         bus.subscribe(Happened, AT_LEAST_ONCE, ({ n }) => seen.push(n))
         await bus.start()
         // A second start inspects what the first one made, and finds a retention that the broker has cut short.
-        await (await scene.sender(Work, Happened)).send(Work, { n: 1 })
+        await (await context.sender(Work, Happened)).send(Work, { n: 1 })
         await untilCount('events', seen, 1)
         if (maxRetentionMs === Infinity) return
         const TooLong = itemCommand({ ...options, retentionMs: maxRetentionMs + 1 }, 'test.too-long')
         const refusal = { code: 'UNSUPPORTED', message: /retentionMs/ }
-        await assert.rejects(scene.sender(TooLong), refusal)
+        await assert.rejects(context.sender(TooLong), refusal)
         await assert.rejects(bus.send(TooLong, { n: 1 }), { ...refusal, outcome: 'rejected' })
       },
     },
@@ -83,12 +83,12 @@ export const capabilityCases: Case[] = [
     id: 'leases.longest-timeout',
     name: 'a timeoutMs as long as the longest declared lease is taken, and a longer one is refused',
     guarantee: 'leases',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ ...BY_KEY, partitions: 1 })
-      const { maxLeaseMs } = scene.transport.capabilities
+      const { maxLeaseMs } = context.transport.capabilities
       const seen: number[] = []
       const worker = (timeoutMs: number): Bus => {
-        const bus = scene.bus()
+        const bus = context.bus()
         bus.handle(Work, { ...AT_LEAST_ONCE, timeoutMs, retry: { attempts: 1 } }, ({ n }) => seen.push(n))
         return bus
       }
@@ -104,12 +104,12 @@ export const capabilityCases: Case[] = [
     id: 'fidelity.body-escaping',
     name: 'a body is escaped only for a broker that cannot carry all of Unicode',
     guarantee: 'fidelity',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
-      const { capabilities } = scene.transport
+      const { capabilities } = context.transport
       const texts: unknown[] = []
-      const bus = scene.bus()
-      const dead = reports(bus, 'dead-lettered')
+      const bus = context.bus()
+      const dead = collectEvents(bus, 'dead-lettered')
       bus.handle(Work, AT_LEAST_ONCE, ({ text }) => {
         texts.push(text)
         throw new PermanentError('kept for its bytes')
@@ -125,7 +125,7 @@ export const capabilityCases: Case[] = [
 
       // With the bare client, since an adapter may have an encoding of its own for what the broker refuses.
       const takes = (text: string): Promise<boolean> =>
-        scene.sendRaw(Work, JSON.stringify({ n: 2, text })).then(
+        context.sendRaw(Work, JSON.stringify({ n: 2, text })).then(
           () => true,
           () => false,
         )
@@ -141,12 +141,12 @@ export const capabilityCases: Case[] = [
     name: 'where partitions shape nothing, contracts that differ in them share one order',
     guarantee: 'topology',
     cannotOccur: ({ transport }) => (transport.capabilities.partitioned ? 'the broker has partitions' : undefined),
-    async run(scene) {
+    async run(context) {
       const [Few, Many] = [itemCommand({ ...BY_KEY, partitions: 2 }), itemCommand({ ...BY_KEY, partitions: 7 })]
-      const [few, many] = [await scene.sender(Few), await scene.sender(Many)]
+      const [few, many] = [await context.sender(Few), await context.sender(Many)]
       for (const n of range(0, 10)) await (n % 2 === 0 ? few.send(Few, { n }) : many.send(Many, { n }))
       const seen: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.handle(itemCommand(BY_KEY), AT_LEAST_ONCE, ({ n }) => seen.push(n))
       await bus.start()
       await untilCount('commands', seen, 10)
@@ -157,14 +157,14 @@ export const capabilityCases: Case[] = [
     id: 'retries.shortest-wait',
     name: 'a retry that waits less or more than the shortest declared wait neither runs early nor circles through the broker',
     guarantee: 'retries',
-    async run(scene) {
-      const { shortestDeferMs } = scene.transport.capabilities
+    async run(context) {
+      const { shortestDeferMs } = context.transport.capabilities
       const waits = [Math.ceil(shortestDeferMs / 2), shortestDeferMs + 1, shortestDeferMs + 700]
       const retryAfter = async (delayMs: number, index: number): Promise<void> => {
         const Work = itemCommand({ partitions: 1 }, `test.wait-${index}`)
         const runs: number[] = []
-        const bus = scene.bus()
-        const before = scene.deferrals
+        const bus = context.bus()
+        const before = context.deferrals
         bus.handle(Work, { ...AT_LEAST_ONCE, retry: { delayMs, maxDelayMs: delayMs } }, () => {
           if (runs.push(Date.now()) === 1) throw new Error('once')
         })
@@ -174,7 +174,7 @@ export const capabilityCases: Case[] = [
         await untilCount('runs', runs, 2)
         const [failedAt = 0, retriedAt = 0] = runs
         assert.ok(retriedAt - failedAt >= delayMs, `a retry ran after ${retriedAt - failedAt} of ${delayMs} ms`)
-        const hops = scene.deferrals - before
+        const hops = context.deferrals - before
         assert.ok(hops < MOST_HOPS, `a wait of ${delayMs} ms took ${hops + 1} deliveries`)
       }
       for (const [index, delayMs] of waits.entries()) await retryAfter(delayMs, index)

@@ -2,7 +2,9 @@ import { PermanentError, SendError, WaybillError, type Bus } from '@waybill/core
 import type { Cap } from '@waybill/core/transport'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
-import { CannotOccur, type Case } from '../case.js'
+import { CannotOccur } from '../cannot-occur.js'
+import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import {
   AT_LEAST_ONCE,
   comparable,
@@ -16,16 +18,15 @@ import {
   type ItemCommand,
   type ItemContract,
 } from '../data.js'
-import { post } from '../either.js'
-import { reports } from '../scene.js'
+import { sendOrPublish } from '../either-kind.js'
 import { pause, until, untilCount } from '../wait.js'
 
 const text = 'x'.repeat(2000)
 /** Each cap holds about this many messages with that text. */
-const ROOM = 24
+const CAPACITY = 24
 const CAPS = [
-  ['maxMessages', ROOM],
-  ['maxBytes', ROOM * text.length],
+  ['maxMessages', CAPACITY],
+  ['maxBytes', CAPACITY * text.length],
 ] as const
 const CAP_IDS = { maxMessages: 'messages', maxBytes: 'bytes' }
 /** A cap may be approximate, by up to this factor either way. */
@@ -42,7 +43,7 @@ function needing(kind: ItemContract['kind'], cap: Cap): Pick<Case, 'guarantee' |
 }
 
 /** Sends commands numbered from 0, and knows which were taken. */
-class Filler {
+class ChannelFiller {
   readonly accepted: number[] = []
   private count = 0
 
@@ -66,7 +67,7 @@ class Filler {
 
   async fill(): Promise<void> {
     for (let sent = 0; await this.send(); sent++) {
-      assert.ok(sent < ROOM * SLACK, `a channel with room for ${ROOM} took more than ${sent}`)
+      assert.ok(sent < CAPACITY * SLACK, `a channel with room for ${CAPACITY} took more than ${sent}`)
     }
   }
 }
@@ -78,15 +79,18 @@ export const capCases: Case[] = [
         ...needing('command', cap),
         id: `caps.rejects-commands.${CAP_IDS[cap]}.${flavour}`,
         name: `a full channel rejects commands, drops none, and takes them again once drained (${cap}, ${flavour})`,
-        async run(scene) {
+        async run(context) {
           const Work = itemCommand({ ...options, [cap]: size })
-          const filler = new Filler(await scene.sender(Work), Work)
+          const filler = new ChannelFiller(await context.sender(Work), Work)
           const { accepted } = filler
           await filler.fill()
-          assert.ok(accepted.length >= ROOM / SLACK, `a channel with room for ${ROOM} took only ${accepted.length}`)
+          assert.ok(
+            accepted.length >= CAPACITY / SLACK,
+            `a channel with room for ${CAPACITY} took only ${accepted.length}`,
+          )
           await Promise.all(range(0, 5).map(() => filler.send()))
           const seen: number[] = []
-          const bus = scene.bus()
+          const bus = context.bus()
           bus.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
           await bus.start()
           await untilCount('commands', seen, accepted.length)
@@ -99,18 +103,19 @@ export const capCases: Case[] = [
         ...needing('event', cap),
         id: `caps.drops-events.${CAP_IDS[cap]}.${flavour}`,
         name: `a full channel drops its oldest events, and tells only the group that missed them (${cap}, ${flavour})`,
-        async run(scene) {
+        async run(context) {
           const Happened = itemEvent({ ...options, [cap]: size })
-          const total = (SLACK + 1) * ROOM
+          const total = (SLACK + 1) * CAPACITY
           const join = async (group: string): Promise<{ bus: Bus; seen: number[]; gaps: unknown[] }> => {
-            const [bus, seen]: [Bus, number[]] = [scene.bus(group), []]
-            const gaps = reports(bus, 'gap')
+            const [bus, seen]: [Bus, number[]] = [context.bus(group), []]
+            const gaps = collectEvents(bus, 'gap')
             bus.subscribe(Happened, AT_LEAST_ONCE, ({ n }) => seen.push(n))
             await bus.start()
             return { bus, seen, gaps }
           }
-          // A broker that frees a key when the cap drops its running event must refuse the two together.
-          await scene.sender(Happened).catch((error: unknown) => {
+          // If a cap can drop an event that is being handled, and so free its key, the broker must refuse a cap with
+          // orderBy.
+          await context.sender(Happened).catch((error: unknown) => {
             const refused = Happened.orderBy && error instanceof WaybillError && error.code === 'UNSUPPORTED'
             throw refused ? new CannotOccur('refused for events with orderBy') : error
           })
@@ -121,9 +126,9 @@ export const capCases: Case[] = [
             if (n % 4 === 3) await untilCount('events for the live group', live.seen, n + 1)
           }
           const { seen, gaps } = await join('late')
-          const newest = range(total - ROOM / SLACK, total)
+          const newest = range(total - CAPACITY / SLACK, total)
           await until('the newest events', () => newest.every((n) => seen.includes(n)))
-          assert.ok(seen.length <= ROOM * SLACK, `a channel with room for ${ROOM} kept ${seen.length}`)
+          assert.ok(seen.length <= CAPACITY * SLACK, `a channel with room for ${CAPACITY} kept ${seen.length}`)
           await until('a report of the gap', () => gaps.length > 0)
           if (Happened.orderBy) assert.deepEqual(comparable(Happened, seen), comparable(Happened, sorted(seen)))
           assert.deepEqual(live.gaps, [], 'a group that missed nothing was told of a gap')
@@ -135,17 +140,17 @@ export const capCases: Case[] = [
     ...needing('command', 'maxMessages'),
     id: 'caps.stays-full',
     name: 'a channel that stays full loses no retry, no delayed command and no redrive',
-    async run(scene) {
-      const Work = itemCommand({ partitions: 1, maxMessages: ROOM })
+    async run(context) {
+      const Work = itemCommand({ partitions: 1, maxMessages: CAPACITY })
       const [REDRIVEN, DELAYED] = [-1, -2]
-      const filler = new Filler(await scene.sender(Work), Work)
+      const filler = new ChannelFiller(await context.sender(Work), Work)
       const done = new Set<number>()
-      const bus = scene.bus()
-      const dead = reports(bus, 'dead-lettered')
+      const bus = context.bus()
+      const dead = collectEvents(bus, 'dead-lettered')
       const options = { ...AT_LEAST_ONCE, concurrency: 2, retry: { delayMs: 20 } }
       const control = bus.handle(Work, options, async ({ n }, { attempt }) => {
         if (dead.length === 0) throw new PermanentError('for now')
-        if (n < 0 || n >= ROOM / SLACK || attempt > 1) return done.add(n)
+        if (n < 0 || n >= CAPACITY / SLACK || attempt > 1) return done.add(n)
         await filler.send()
         await filler.send()
         throw new Error('once, while the channel is full')
@@ -157,7 +162,7 @@ export const capCases: Case[] = [
       await bus.send(Work, { n: DELAYED }, { delayMs: 1000 })
       const due = delay(1200)
       await filler.fill()
-      // It may fail for want of room, if it keeps the letter.
+      // The redrive may fail because the channel is full, as long as it keeps the dead letter.
       await Promise.all([bus.deadLetters(Work).redrive().catch(String), due])
       control.resume()
       const missing = (others: number[]): number[] => [...others, ...filler.accepted].filter((n) => !done.has(n))
@@ -175,10 +180,11 @@ export const capCases: Case[] = [
     id: `caps.cannot-change.${kind}`,
     name: `a declared cap cannot be added, changed or removed, and another is refused with the brokers that can (${kind})`,
     guarantee: 'caps',
-    async run(scene) {
-      const declared = scene.transport.capabilities.caps?.[kind] ?? []
-      const bus = await scene.sender()
-      const start = (name: string, caps: object): Promise<Bus> => scene.sender(define({ partitions: 1, ...caps }, name))
+    async run(context) {
+      const declared = context.transport.capabilities.caps?.[kind] ?? []
+      const bus = await context.sender()
+      const start = (name: string, caps: object): Promise<Bus> =>
+        context.sender(define({ partitions: 1, ...caps }, name))
       for (const [cap, size] of [
         ['maxMessages', 1000],
         ['maxBytes', 2 ** 24],
@@ -187,7 +193,10 @@ export const capCases: Case[] = [
         if (!declared.includes(cap)) {
           const refusal = { code: 'UNSUPPORTED', message: new RegExp(`${cap}.* transports can`) }
           await assert.rejects(start(name, { [cap]: size }), refusal)
-          await assert.rejects(post(bus, define({ [cap]: size }), { n: 1 }), { ...refusal, outcome: 'rejected' })
+          await assert.rejects(sendOrPublish(bus, define({ [cap]: size }), { n: 1 }), {
+            ...refusal,
+            outcome: 'rejected',
+          })
           continue
         }
         const conflict = { code: 'TOPOLOGY_CONFLICT' }

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, FLAVOURS, itemCommand, range, sorted } from '../data.js'
-import { reports } from '../scene.js'
 import { gate, quiet, until, untilCount } from '../wait.js'
 
 export const commandCases: Case[] = [
@@ -10,11 +10,11 @@ export const commandCases: Case[] = [
     id: 'commands.handled-once',
     name: 'two services that handle one command charge each of 312 payments once',
     guarantee: 'commands',
-    async run(scene) {
+    async run(context) {
       const Charge = itemCommand()
       const charges: { service: string; n: number }[] = []
       const workers = ['billing', 'billing-v2'].map((service) => {
-        const bus = scene.bus(service)
+        const bus = context.bus(service)
         bus.handle(Charge, AT_LEAST_ONCE, async ({ n }) => {
           await delay(20)
           charges.push({ service, n })
@@ -22,7 +22,7 @@ export const commandCases: Case[] = [
         return bus
       })
       await Promise.all(workers.map((bus) => bus.start()))
-      const sender = await scene.sender(Charge)
+      const sender = await context.sender(Charge)
       for (const start of range(0, 26)) {
         await Promise.all(range(0, 12).map((n) => sender.send(Charge, { n: start * 12 + n })))
       }
@@ -36,13 +36,13 @@ export const commandCases: Case[] = [
     id: `commands.wait-for-handler.${flavour}`,
     name: `a command sent before any handler has run waits for one (${flavour})`,
     guarantee: 'commands',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand(options)
-      const sender = await scene.sender()
+      const sender = await context.sender()
       await Promise.all(range(0, 5).map((n) => sender.send(Work, { n })))
       await sender.stop()
       const seen: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
       await bus.start()
       await untilCount('commands', seen, 5)
@@ -53,12 +53,12 @@ export const commandCases: Case[] = [
     id: 'acknowledgement.follows-handler',
     name: 'the acknowledgement follows the handler, and each stage is reported',
     guarantee: 'acknowledgement',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       const stages: string[] = []
       const finish = gate()
-      const bus = scene.bus()
-      const accepted = reports(bus, 'accepted')
+      const bus = context.bus()
+      const accepted = collectEvents(bus, 'accepted')
       for (const stage of ['received', 'processed', 'acknowledged'] as const) {
         bus.on(stage, ({ id }) => stages.push(`${stage} ${id}`))
       }
@@ -78,11 +78,11 @@ export const commandCases: Case[] = [
     id: 'bounded.concurrency',
     name: 'as many handlers run at once as concurrency says, and no more',
     guarantee: 'bounded',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       const finish = gate()
       const started: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.handle(Work, { ...AT_LEAST_ONCE, concurrency: 7 }, async ({ n }) => {
         started.push(n)
         await finish.opened
@@ -101,15 +101,15 @@ export const commandCases: Case[] = [
     id: `bounded.backlog.${flavour}`,
     name: `a backlog stays on the broker while the handlers are busy (${flavour})`,
     guarantee: 'bounded',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand(options)
       const backlog = 3000
-      const sender = await scene.sender(Work)
+      const sender = await context.sender(Work)
       await Promise.all(range(0, backlog).map((n) => sender.send(Work, { n, key: `k${n % 1500}` })))
       const finish = gate()
       const handled: number[] = []
-      const bus = scene.bus()
-      const received = reports(bus, 'received')
+      const bus = context.bus()
+      const received = collectEvents(bus, 'received')
       bus.handle(Work, { ...AT_LEAST_ONCE, concurrency: 20 }, async ({ n }) => {
         await finish.opened
         handled.push(n)
@@ -127,12 +127,12 @@ export const commandCases: Case[] = [
     id: 'topology.distinct-names',
     name: 'namespaces, and names that differ only in punctuation, case or past any length limit, share nothing',
     guarantee: 'topology',
-    async run(scene) {
+    async run(context) {
       const long = 'x'.repeat(190)
       const names = ['a.b', 'a_b', 'a-b', 'A.b', `${long}1`, `${long}2`]
       const seen: string[] = []
-      const sides = [scene.namespace, `${scene.namespace}.other`].map((namespace, side) => {
-        const bus = scene.bus('worker', { namespace })
+      const sides = [context.namespace, `${context.namespace}.other`].map((namespace, side) => {
+        const bus = context.bus('worker', { namespace })
         const contracts = names.slice(0, side === 0 ? undefined : 1).map((name) => itemCommand({ partitions: 1 }, name))
         for (const contract of contracts) {
           bus.handle(contract, AT_LEAST_ONCE, ({ text }) => seen.push(String(text === `${side} ${contract.name}`)))

@@ -1,26 +1,31 @@
 import { PermanentError, type Bus, type DeadLetters } from '@waybill/core'
 import assert from 'node:assert/strict'
-import { CannotOccur, type Case } from '../case.js'
+import { CannotOccur } from '../cannot-occur.js'
+import type { Case } from '../case.js'
+import { collectEvents, type CaseContext } from '../context.js'
 import { AT_LEAST_ONCE, collect, FLAVOURS, itemCommand, itemEvent, range, sorted } from '../data.js'
-import { reports, type Scene } from '../scene.js'
 import { quiet, until, untilCount } from '../wait.js'
 
-interface Graveyard {
+interface DeadLetterFixture {
   readonly bus: Bus
   readonly letters: DeadLetters
-  /** What the handler took after `mend`. */
+  /** What the handler has handled since `fixHandler` was called. */
   readonly handled: number[]
   readonly dead: readonly unknown[]
-  readonly mend: () => void
+  readonly fixHandler: () => void
   readonly ids: () => Promise<number[]>
 }
 
-/** A handler that fails until it is mended, and `count` dead letters whose ids are their numbers. */
-async function graveyard(scene: Scene, Work: ReturnType<typeof itemCommand>, count: number): Promise<Graveyard> {
+/** Starts a handler that fails until it is fixed, and makes `count` dead letters whose ids are their numbers. */
+async function withDeadLetters(
+  context: CaseContext,
+  Work: ReturnType<typeof itemCommand>,
+  count: number,
+): Promise<DeadLetterFixture> {
   const handled: number[] = []
   let broken = true
-  const bus = scene.bus()
-  const dead = reports(bus, 'dead-lettered')
+  const bus = context.bus()
+  const dead = collectEvents(bus, 'dead-lettered')
   bus.handle(Work, AT_LEAST_ONCE, ({ n }) => {
     if (broken) throw new PermanentError('broken')
     handled.push(n)
@@ -30,7 +35,7 @@ async function graveyard(scene: Scene, Work: ReturnType<typeof itemCommand>, cou
   await untilCount('dead letters', dead, count)
   const letters = bus.deadLetters(Work)
   const ids = async (): Promise<number[]> => sorted((await collect(letters.list())).map(({ id }) => Number(id)))
-  return { bus, letters, handled, dead, ids, mend: () => (broken = false) }
+  return { bus, letters, handled, dead, ids, fixHandler: () => (broken = false) }
 }
 
 export const deadLetterCases: Case[] = [
@@ -39,9 +44,9 @@ export const deadLetterCases: Case[] = [
       id: `dead-letters.redrive-and-purge.${flavour}`,
       name: `redrive and purge take the letters named by id or ref, or all (${flavour})`,
       guarantee: 'dead-letters',
-      async run(scene) {
-        const { letters, handled, mend, ids } = await graveyard(scene, itemCommand(options), 130)
-        mend()
+      async run(context) {
+        const { letters, handled, fixHandler, ids } = await withDeadLetters(context, itemCommand(options), 130)
+        fixHandler()
         const all = await collect(letters.list())
         assert.equal(new Set(all.map(({ ref }) => ref)).size, 130)
         assert.equal(await letters.redrive({ ids: ['0', '1', 'absent'] }), 2)
@@ -58,8 +63,8 @@ export const deadLetterCases: Case[] = [
       id: `dead-letters.redrive-fails-again.${flavour}`,
       name: `a redrive ends though its letters fail again, and deduplication swallows none of them (${flavour})`,
       guarantee: 'dead-letters',
-      async run(scene) {
-        const { letters, dead, ids } = await graveyard(scene, itemCommand(options), 15)
+      async run(context) {
+        const { letters, dead, ids } = await withDeadLetters(context, itemCommand(options), 15)
         for (const round of [2, 3]) {
           assert.equal(await letters.redrive(), 15)
           await untilCount('dead letters', dead, round * 15)
@@ -73,17 +78,17 @@ export const deadLetterCases: Case[] = [
       id: `fidelity.largest.${kind}.${flavour}`,
       name: `the largest ${kind}, with the largest metadata, is retried, dead-lettered and redriven whole (${flavour})`,
       guarantee: 'fidelity',
-      async run(scene) {
+      async run(context) {
         const [Work, Happened] = [itemCommand(options), itemEvent(options)]
         const contract = kind === 'command' ? Work : Happened
         const wide = (bytes: number): string => 'é'.repeat(Math.floor(bytes / 2))
         const bare = { n: 1, key: wide(255), text: '' }
-        const room = scene.transport.capabilities.maxBodyBytes[kind] - Buffer.byteLength(JSON.stringify(bare))
+        const room = context.transport.capabilities.maxBodyBytes[kind] - Buffer.byteLength(JSON.stringify(bare))
         const payload = { ...bare, text: 'x'.repeat(room) }
         const sendOptions = { id: wide(255), correlationId: wide(254), headers: { big: wide(8189) } }
         const runs: boolean[] = []
-        const bus = scene.bus()
-        const dead = reports(bus, 'dead-lettered')
+        const bus = context.bus()
+        const dead = collectEvents(bus, 'dead-lettered')
         const handler = ({ text }: { text?: string }): void => {
           if (runs.push(text === payload.text) <= 2) throw new Error(wide(100_000))
         }
@@ -102,7 +107,7 @@ export const deadLetterCases: Case[] = [
         await bus.deadLetters(contract).redrive()
         await untilCount('runs', runs, 3)
         assert.deepEqual(runs, [true, true, true])
-        scene.measurements[kind === 'command' ? 'largestCommandBytes' : 'largestEventBytes'] = letter.body.length
+        context.measurements[kind === 'command' ? 'largestCommandBytes' : 'largestEventBytes'] = letter.body.length
       },
     })),
   ]),
@@ -110,9 +115,9 @@ export const deadLetterCases: Case[] = [
     id: 'dead-letters.aborted-redrive',
     name: 'a redrive that is aborted loses nothing, and the next one takes just the rest',
     guarantee: 'dead-letters',
-    async run(scene) {
-      const { letters, handled, mend, ids } = await graveyard(scene, itemCommand(), 520)
-      mend()
+    async run(context) {
+      const { letters, handled, fixHandler, ids } = await withDeadLetters(context, itemCommand(), 520)
+      fixHandler()
       const interruption = new AbortController()
       const { signal } = interruption
       const count = await letters.redrive({ signal, onProgress: ({ done }) => done > 0 && interruption.abort() })
@@ -128,8 +133,8 @@ export const deadLetterCases: Case[] = [
     id: 'dead-letters.listing-is-harmless',
     name: 'listing never harms dead letters, however often and wherever it stops',
     guarantee: 'dead-letters',
-    async run(scene) {
-      const { letters, ids } = await graveyard(scene, itemCommand(), 12)
+    async run(context) {
+      const { letters, ids } = await withDeadLetters(context, itemCommand(), 12)
       const refs = async (): Promise<string[]> => (await collect(letters.list())).map(({ ref }) => ref).sort()
       const before = await refs()
       for (let round = 0; round < 25; round++) {
@@ -143,9 +148,9 @@ export const deadLetterCases: Case[] = [
     id: 'dead-letters.change-while-listing',
     name: 'letters can be redriven and purged from inside a listing, which still shows them all',
     guarantee: 'dead-letters',
-    async run(scene) {
-      const { letters, handled, mend, ids } = await graveyard(scene, itemCommand(), 110)
-      mend()
+    async run(context) {
+      const { letters, handled, fixHandler, ids } = await withDeadLetters(context, itemCommand(), 110)
+      fixHandler()
       const listed: number[] = []
       for await (const { id, ref } of letters.list()) {
         if (listed.length < 2)
@@ -161,11 +166,11 @@ export const deadLetterCases: Case[] = [
     id: 'dead-letters.redrive-without-handler',
     name: 'a bus that handles nothing can redrive, and a mistyped group is refused, not created',
     guarantee: 'dead-letters',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
-      const { handled, mend } = await graveyard(scene, Work, 3)
-      mend()
-      const operator = await scene.sender(itemEvent())
+      const { handled, fixHandler } = await withDeadLetters(context, Work, 3)
+      fixHandler()
+      const operator = await context.sender(itemEvent())
       assert.equal(await operator.deadLetters(Work).redrive(), 3)
       await untilCount('redriven messages', handled, 3)
       const mistyped = operator.deadLetters(itemEvent(), { group: 'tpyo' })
@@ -177,13 +182,13 @@ export const deadLetterCases: Case[] = [
     id: 'dead-letters.queue-deleted',
     name: 'a message that fails after its dead-letter queue was deleted is not lost, and others flow',
     guarantee: 'dead-letters',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
-      const { bus, handled, dead, mend, ids } = await graveyard(scene, Work, 1)
-      await scene.delete(Work, 'worker', 'dead-letters')
+      const { bus, handled, dead, fixHandler, ids } = await withDeadLetters(context, Work, 1)
+      await context.delete(Work, 'worker', 'dead-letters')
       await bus.send(Work, { n: 1 }, { id: '1' })
       await untilCount('dead letters', dead, 2)
-      mend()
+      fixHandler()
       await bus.send(Work, { n: 2 })
       await untilCount('good messages', handled, 1)
       await quiet()

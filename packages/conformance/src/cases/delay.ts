@@ -2,6 +2,7 @@ import { PermanentError, type Bus } from '@waybill/core'
 import { journalOf, subscriptionOf } from '@waybill/core/transport'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
+import { collectEvents, type CaseContext } from '../context.js'
 import {
   AT_LEAST_ONCE,
   BY_KEY,
@@ -13,8 +14,7 @@ import {
   TRANSIENT,
   type ItemContract,
 } from '../data.js'
-import { post, serve } from '../either.js'
-import { reports, type Scene } from '../scene.js'
+import { sendOrPublish, handleOrSubscribe } from '../either-kind.js'
 import { quiet, until, untilCount } from '../wait.js'
 
 const HOUR_MS = 3_600_000
@@ -22,8 +22,8 @@ const WEEK_MS = 7 * 24 * HOUR_MS
 /** Longest first, so that each would hold back the next. */
 const LONG_DELAYS = [WEEK_MS, HOUR_MS, 90_000]
 const SHORT_DELAYS = [2600, 1100, 300, 1, 0]
-/** More than a window holds, and than JetStream lets be pending by default. */
-const CROWD = 1200
+/** More than a consumer prefetches, and more than JetStream's default limit of pending messages. */
+const MANY_DELAYED = 1200
 
 interface Run {
   /** The payload's `n`, which is its delay. */
@@ -32,10 +32,10 @@ interface Run {
   readonly lateMs: number
 }
 
-/** A worker, not yet started, with one slot. */
-function worker(scene: Scene, contract: ItemContract, runs: Run[], service = 'worker'): Bus {
-  const bus = scene.bus(service)
-  serve(bus, contract, { ...AT_LEAST_ONCE, concurrency: 1 }, ({ n }, { attempt, sentAt }) =>
+/** A worker with a concurrency of 1, not yet started. */
+function worker(context: CaseContext, contract: ItemContract, runs: Run[], service = 'worker'): Bus {
+  const bus = context.bus(service)
+  handleOrSubscribe(bus, contract, { ...AT_LEAST_ONCE, concurrency: 1 }, ({ n }, { attempt, sentAt }) =>
     runs.push({ delayMs: n, attempt, lateMs: Date.now() - sentAt.getTime() - n }),
   )
   return bus
@@ -54,38 +54,38 @@ export const delayCases: Case[] = [
     id: `delay.never-early.${kind}`,
     name: `a delay is never cut short, uses no attempt, and is not held back by one of seven days (${kind})`,
     guarantee: 'delay',
-    async run(scene) {
+    async run(context) {
       const contract = define({ partitions: 1 })
       const runs: Run[] = []
-      const bus = worker(scene, contract, runs)
-      const received = reports(bus, 'received')
+      const bus = worker(context, contract, runs)
+      const received = collectEvents(bus, 'received')
       await bus.start()
-      // The first message may wait for the consumer to settle in, which is no fault of its delay.
-      await post(bus, contract, { n: 0 })
+      // The first message may wait for the consumer to start, which must not count as lateness of a delay.
+      await sendOrPublish(bus, contract, { n: 0 })
       await untilCount('runs', runs, 1)
       for (const n of [...LONG_DELAYS, ...SHORT_DELAYS]) {
-        assert.equal((await post(bus, contract, { n }, { delayMs: n })).stored, true)
+        assert.equal((await sendOrPublish(bus, contract, { n }, { delayMs: n })).stored, true)
       }
       await untilCount('runs', runs, 1 + SHORT_DELAYS.length)
       expectRuns(runs, [0, ...SHORT_DELAYS])
       assert.equal(received.length, runs.length, 'a message is received once, when it is due')
-      const journal = journalOf(subscriptionOf(contract, scene.namespace, 'worker')).name
-      assert.ok(!scene.created.some(({ name }) => name.includes(journal)), 'waiting made a message a suspect')
-      scene.measurements.lateMs = Math.max(...runs.flatMap(({ delayMs, lateMs }) => (delayMs > 0 ? lateMs : [])))
+      const crashLog = journalOf(subscriptionOf(contract, context.namespace, 'worker')).name
+      assert.ok(!context.created.some(({ name }) => name.includes(crashLog)), 'a wait was counted as a crash')
+      context.measurements.lateMs = Math.max(...runs.flatMap(({ delayMs, lateMs }) => (delayMs > 0 ? lateMs : [])))
     },
   })),
   {
     id: 'delay.outlives-buses',
     name: 'delayed commands wait for a first handler, outlive their sender and their worker, and in a crowd hold up no live one',
     guarantee: 'delay',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ partitions: 1 })
       const runs: Run[] = []
-      const sender = await scene.sender(Work)
+      const sender = await context.sender(Work)
       const send = (bus: Bus, n: number): Promise<unknown> => bus.send(Work, { n }, { delayMs: n })
-      await Promise.all([...range(0, CROWD).map(() => send(sender, HOUR_MS)), send(sender, 200)])
+      await Promise.all([...range(0, MANY_DELAYED).map(() => send(sender, HOUR_MS)), send(sender, 200)])
       await sender.stop()
-      const first = worker(scene, Work, runs)
+      const first = worker(context, Work, runs)
       await first.start()
       await send(first, 0)
       await untilCount('runs', runs, 2)
@@ -93,7 +93,7 @@ export const delayCases: Case[] = [
       await send(first, 0)
       await untilCount('runs', runs, 3)
       await first.stop()
-      await worker(scene, Work, runs).start()
+      await worker(context, Work, runs).start()
       await untilCount('runs', runs, 4)
       expectRuns(runs, [200, 0, 2000, 0])
     },
@@ -102,13 +102,13 @@ export const delayCases: Case[] = [
     id: 'delay.once-per-group',
     name: 'a delayed event goes once to each group that exists when it is published',
     guarantee: 'delay',
-    async run(scene) {
+    async run(context) {
       const Happened = itemEvent({ partitions: 1 })
       const [audit, mail, newcomer]: [Run[], Run[], Run[]] = [[], [], []]
-      const bus = worker(scene, Happened, audit, 'audit')
-      await Promise.all([bus.start(), worker(scene, Happened, mail, 'mail').start()])
+      const bus = worker(context, Happened, audit, 'audit')
+      await Promise.all([bus.start(), worker(context, Happened, mail, 'mail').start()])
       await bus.publish(Happened, { n: 2000 }, { delayMs: 2000 })
-      await worker(scene, Happened, newcomer, 'newcomer').start()
+      await worker(context, Happened, newcomer, 'newcomer').start()
       await bus.publish(Happened, { n: 0 })
       await until('the events', () => audit.length >= 2 && mail.length >= 2 && newcomer.length >= 1)
       await quiet()
@@ -121,13 +121,13 @@ export const delayCases: Case[] = [
     id: 'delay.retry-and-redrive',
     name: 'a delayed command is deduplicated, retried, dead-lettered and redriven as any other',
     guarantee: 'delay',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ partitions: 1 })
-      const drops = scene.transport.capabilities.dedup?.channels === 'all'
+      const drops = context.transport.capabilities.dedup?.channels === 'all'
       const runs: string[] = []
       let repeats = 0
-      const bus = scene.bus()
-      const dead = reports(bus, 'dead-lettered')
+      const bus = context.bus()
+      const dead = collectEvents(bus, 'dead-lettered')
       bus.handle(Work, { ...AT_LEAST_ONCE, retry: { delayMs: 10 } }, (_, { id, attempt, headers }) => {
         if (id === 'twice') return repeats++
         const count = runs.push(`${id} ${attempt} ${headers.tenant ?? ''}`)
@@ -149,8 +149,8 @@ export const delayCases: Case[] = [
     id: 'delay.refused',
     name: 'a delay is refused on an ordered or transient contract, and past the retention',
     guarantee: 'delay',
-    async run(scene) {
-      const bus = await scene.sender()
+    async run(context) {
+      const bus = await context.sender()
       const refused = [
         [itemCommand(BY_KEY), 1, /orderBy/],
         [itemCommand(TRANSIENT), 1, /transient/],

@@ -4,10 +4,10 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, BY_KEY, comparable, itemCommand, itemEvent, keyed, KINDS, range, sorted } from '../data.js'
-import { post, serve } from '../either.js'
+import { sendOrPublish, handleOrSubscribe } from '../either-kind.js'
 import { inboxOnly } from '../inbox.js'
-import { reports } from '../scene.js'
 import { pause, quiet, until, untilCount } from '../wait.js'
 
 const json = (item: object): Uint8Array => Buffer.from(JSON.stringify(item))
@@ -24,12 +24,12 @@ export const existingCases: Case[] = [
       id: `existing.plain-json.${kind}`,
       name: `a bare client and Waybill exchange plain JSON over an existing resource (${kind})`,
       guarantee: 'existing',
-      async run(scene) {
-        const foreign = await scene.foreign(kind)
+      async run(context) {
+        const foreign = await context.foreign(kind)
         const contract = define({ existing: foreign.resource })
         const seen: number[] = []
-        const bus = scene.bus()
-        const control = serve(bus, contract, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+        const bus = context.bus()
+        const control = handleOrSubscribe(bus, contract, AT_LEAST_ONCE, ({ n }) => seen.push(n))
         // A handler takes over a command's backlog. A new group starts with what follows.
         await foreign.send(json({ n: 0 }))
         await bus.start()
@@ -38,7 +38,7 @@ export const existingCases: Case[] = [
         await untilCount('foreign messages', seen, expected.length)
         // The two consumers of a command may compete.
         if (kind === 'command') await pause(control)
-        assert.equal((await post(bus, contract, { n: 3, text: 'Grüße' })).stored, true)
+        assert.equal((await sendOrPublish(bus, contract, { n: 3, text: 'Grüße' })).stored, true)
         const bodies: string[] = []
         await until(
           () => `Waybill's message to reach the other consumer, which has: ${bodies.join(' ')}`,
@@ -52,14 +52,14 @@ export const existingCases: Case[] = [
       id: `existing.private-retries.${kind}`,
       name: `retries, dead letters and redrives never reach the other consumers of an existing resource (${kind})`,
       guarantee: 'existing',
-      async run(scene) {
-        const foreign = await scene.foreign(kind)
+      async run(context) {
+        const foreign = await context.foreign(kind)
         const contract = define({ existing: foreign.resource })
         const ids: string[] = []
         const bodies: string[] = []
-        const bus = scene.bus()
-        const dead = reports(bus, 'dead-lettered')
-        const control = serve(bus, contract, { ...AT_LEAST_ONCE, retry: { delayMs: 200 } }, (_, { id }) => {
+        const bus = context.bus()
+        const dead = collectEvents(bus, 'dead-lettered')
+        const control = handleOrSubscribe(bus, contract, { ...AT_LEAST_ONCE, retry: { delayMs: 200 } }, (_, { id }) => {
           const count = ids.push(id)
           if (count < 3) control.pause()
           if (count < 3) throw count === 1 ? new Error('once') : new PermanentError('for good')
@@ -68,7 +68,7 @@ export const existingCases: Case[] = [
         const expectNoCopy = async (what: string): Promise<void> => {
           await quiet()
           await takeInto(bodies, foreign)
-          // It may have the original.
+          // The other consumer may have the original message, but no copy.
           assert.ok(bodies.length <= 1, `the other consumer got ${what}`)
           control.resume()
         }
@@ -89,18 +89,21 @@ export const existingCases: Case[] = [
       id: `existing.never-created.${kind}`,
       name: `an existing resource is never created, capped or sent to with a delay (${kind})`,
       guarantee: 'existing',
-      async run(scene) {
-        const { resource } = await scene.foreign(kind)
+      async run(context) {
+        const { resource } = await context.foreign(kind)
         const Absent = define({ existing: { ...resource, name: `${resource.name}x` } }, 'test.absent')
-        const bus = scene.bus()
-        serve(bus, Absent, AT_LEAST_ONCE, () => undefined)
+        const bus = context.bus()
+        handleOrSubscribe(bus, Absent, AT_LEAST_ONCE, () => undefined)
         const missing = { code: 'TOPOLOGY_MISSING' }
         await assert.rejects(bus.start(), missing, 'a handler started without the resource')
-        const sender = await scene.sender()
-        await assert.rejects(post(sender, Absent, { n: 1 }), { ...missing, outcome: 'rejected' })
+        const sender = await context.sender()
+        await assert.rejects(sendOrPublish(sender, Absent, { n: 1 }), { ...missing, outcome: 'rejected' })
         const refusal = { code: 'UNSUPPORTED', message: /existing/ }
-        await assert.rejects(post(sender, define({ existing: resource }), { n: 1 }, { delayMs: 1000 }), refusal)
-        await assert.rejects(scene.sender(define({ existing: resource, maxBytes: 2 ** 24 })), refusal)
+        await assert.rejects(
+          sendOrPublish(sender, define({ existing: resource }), { n: 1 }, { delayMs: 1000 }),
+          refusal,
+        )
+        await assert.rejects(context.sender(define({ existing: resource, maxBytes: 2 ** 24 })), refusal)
       },
     },
   ]),
@@ -108,11 +111,11 @@ export const existingCases: Case[] = [
     id: 'existing.message-ids',
     name: "a foreign message keeps its id in a redelivery where the broker has one, and otherwise effectively-once needs the contract's",
     guarantee: 'existing',
-    async run(scene) {
-      const foreign = await scene.foreign('command')
+    async run(context) {
+      const foreign = await context.foreign('command')
       const Work = itemCommand({ existing: foreign.resource })
       const ids: string[] = []
-      const first = scene.bus()
+      const first = context.bus()
       first.handle(Work, AT_LEAST_ONCE, (_, { id, signal }) => (ids.push(id), once(signal, 'abort')))
       await first.start()
       for (const n of [1, 1]) await foreign.send(json({ n }))
@@ -123,12 +126,12 @@ export const existingCases: Case[] = [
 
       const again: string[] = []
       const worker = (contract: typeof Work): Bus => {
-        const bus = scene.bus('worker', { store: inboxOnly() }) as TransactionalBus<unknown>
+        const bus = context.bus('worker', { store: inboxOnly() }) as TransactionalBus<unknown>
         bus.handle(contract, { delivery: 'effectively-once' }, (_, { id }) => again.push(id))
         return bus
       }
       const second = worker(Work)
-      const dead = reports(second, 'dead-lettered')
+      const dead = collectEvents(second, 'dead-lettered')
       await second.start()
       await until('the redeliveries', () => again.length + dead.length >= 2)
       assert.deepEqual(
@@ -146,10 +149,10 @@ export const existingCases: Case[] = [
     id: 'existing.order',
     name: 'orderBy on an existing resource holds across two workers, or is refused',
     guarantee: 'existing',
-    async run(scene) {
-      const Work = itemCommand({ existing: (await scene.foreign('command')).resource, orderBy: BY_KEY.orderBy })
+    async run(context) {
+      const Work = itemCommand({ existing: (await context.foreign('command')).resource, orderBy: BY_KEY.orderBy })
       const seen: number[] = []
-      const [one, other] = [scene.bus(), scene.bus()]
+      const [one, other] = [context.bus(), context.bus()]
       for (const bus of [one, other]) {
         bus.handle(Work, AT_LEAST_ONCE, ({ n }) => delay(n % 3 === 0 ? 30 : 1).then(() => seen.push(n)))
       }
@@ -169,10 +172,10 @@ export const existingCases: Case[] = [
     id: 'topology.other-brokers-resource',
     name: "a contract that names another broker's resource has resources of its own",
     guarantee: 'topology',
-    async run(scene) {
+    async run(context) {
       const existing = { transport: 'another broker', kind: 'topic', name: 'orders' }
       const seen: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.subscribe(itemEvent({ partitions: 1, existing }), AT_LEAST_ONCE, ({ n }) => seen.push(n))
       await bus.start()
       await bus.publish(itemEvent({ partitions: 1 }), { n: 1 })

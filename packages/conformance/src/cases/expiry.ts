@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, AT_MOST_ONCE, collect, itemCommand, itemEvent, SMALL_FLAVOURS, TRANSIENT } from '../data.js'
-import { reports } from '../scene.js'
 import { gate, until, untilCount } from '../wait.js'
 
 const HOUR_MS = 3_600_000
@@ -12,16 +12,16 @@ export const expiryCases: Case[] = [
     id: `expiry.dead-letter.${flavour}`,
     name: `a message that expires, by its send or its contract, becomes a dead letter and stays expired in a redrive (${flavour})`,
     guarantee: 'expiry',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ ...options, expiresInMs: 200 })
-      const sender = await scene.sender(Work)
+      const sender = await context.sender(Work)
       await sender.send(Work, { n: 1 }, { id: 'by-contract' })
       await sender.send(Work, { n: 2 }, { id: 'by-send', expiresInMs: 50 })
       await sender.send(Work, { n: 3 }, { id: 'fresh', expiresInMs: HOUR_MS })
       await delay(250)
       const handled: string[] = []
-      const bus = scene.bus()
-      const expired = reports(bus, 'expired')
+      const bus = context.bus()
+      const expired = collectEvents(bus, 'expired')
       // This contract has no expiry, so the handler's side knows only what the messages carry.
       bus.handle(itemCommand(options), AT_LEAST_ONCE, (_, { id }) => handled.push(id))
       await bus.start()
@@ -45,10 +45,10 @@ export const expiryCases: Case[] = [
     id: 'expiry.ends-retries',
     name: 'an expiry outlasts a delay and ends the retries',
     guarantee: 'expiry',
-    async run(scene) {
+    async run(context) {
       const Happened = itemEvent({ partitions: 1 })
-      const bus = scene.bus()
-      const dead = reports(bus, 'dead-lettered')
+      const bus = context.bus()
+      const dead = collectEvents(bus, 'dead-lettered')
       bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry: { attempts: 7, delayMs: 1000, maxDelayMs: 1000 } }, () => {
         throw new Error('still down')
       })
@@ -62,12 +62,12 @@ export const expiryCases: Case[] = [
     id: 'expiry.transient',
     name: 'a transient message that expires is reported and dropped',
     guarantee: 'expiry',
-    async run(scene) {
+    async run(context) {
       const Quote = itemEvent(TRANSIENT)
       const finish = gate()
       const handled: number[] = []
-      const bus = scene.bus()
-      const [expired, dropped] = [reports(bus, 'expired'), reports(bus, 'dropped')]
+      const bus = context.bus()
+      const [expired, dropped] = [collectEvents(bus, 'expired'), collectEvents(bus, 'dropped')]
       bus.subscribe(Quote, { ...AT_MOST_ONCE, concurrency: 1 }, ({ n }) => (handled.push(n), finish.opened))
       await bus.start()
       await bus.publish(Quote, { n: 1 })

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, BY_KEY, collect, FLAVOURS, itemCommand, range, sorted } from '../data.js'
-import { reports } from '../scene.js'
 import { untilCount } from '../wait.js'
 
 export const leaseCases: Case[] = [
@@ -11,14 +11,14 @@ export const leaseCases: Case[] = [
     id: `leases.slow-handler.${flavour}`,
     name: `a handler that outlasts the lease runs once beside a rival, and so do the messages behind it (${flavour})`,
     guarantee: 'leases',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand(options)
-      const { leaseMs } = scene.setting
+      const { leaseMs } = context.environment
       const slowMs = 2.5 * leaseMs
-      const transport = await scene.transportWith({ leaseMs })
+      const transport = await context.transportWith({ leaseMs })
       const started: number[] = []
       const finished: number[] = []
-      const buses = range(0, 2).map(() => scene.bus('worker', { transport }))
+      const buses = range(0, 2).map(() => context.bus('worker', { transport }))
       for (const bus of buses) {
         bus.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, async ({ n }, { signal }) => {
           started.push(n)
@@ -27,9 +27,9 @@ export const leaseCases: Case[] = [
         })
       }
       await Promise.all(buses.map((bus) => bus.start()))
-      const sender = await scene.sender()
+      const sender = await context.sender()
       await Promise.all(range(0, 8).map((n) => sender.send(Work, { n })))
-      // With a long lease, the slow handler alone would use up the patience of a wait.
+      // With a long lease, the slow handler alone would use up the timeout of `untilCount`.
       await delay(slowMs)
       await untilCount('successes', finished, 8)
       assert.deepEqual(Work.orderBy ? started : sorted(started), range(0, 8))
@@ -39,11 +39,11 @@ export const leaseCases: Case[] = [
     id: 'leases.timeout-keeps-key',
     name: 'a handler that timed out has failed, and keeps its key until it settles',
     guarantee: 'leases',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand(BY_KEY)
       const history: string[] = []
-      const bus = scene.bus()
-      const dead = reports(bus, 'dead-lettered')
+      const bus = context.bus()
+      const dead = collectEvents(bus, 'dead-lettered')
       bus.handle(Work, { ...AT_LEAST_ONCE, timeoutMs: 200, retry: { attempts: 2, delayMs: 0 } }, async ({ n }, ctx) => {
         history.push(`start ${n}`)
         if (n > 0) return

@@ -2,8 +2,8 @@ import { RetryAfterError } from '@waybill/core'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, comparable, itemCommand, itemEvent, keyed, range, SMALL_FLAVOURS, sorted } from '../data.js'
-import { reports } from '../scene.js'
 import { gate, pause, quiet, until, untilCount } from '../wait.js'
 
 export const pacingCases: Case[] = [
@@ -11,19 +11,19 @@ export const pacingCases: Case[] = [
     id: 'pacing.rate-limit',
     name: 'a backlog and its retries run no faster than the rate limit',
     guarantee: 'pacing',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ partitions: 2 })
       const rateLimit = { messages: 10, perMs: 400 }
       const starts: number[] = []
       const done: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.handle(Work, { ...AT_LEAST_ONCE, rateLimit, retry: { delayMs: 10 } }, ({ n }, { attempt }) => {
         starts.push(performance.now())
         if (n < 10 && attempt === 1) throw new Error('once')
         done.push(n)
       })
       await bus.start()
-      // From a time before the first run: a run that the machine held up would make the next look early.
+      // Measure from before the first run. Measured from a run that the machine delayed, the next one would look early.
       const began = performance.now()
       await Promise.all(range(0, 30).map((n) => bus.send(Work, { n })))
       await untilCount('commands', done, 30)
@@ -39,13 +39,13 @@ export const pacingCases: Case[] = [
       id: `pacing.pause.${flavour}`,
       name: `a pause lets running handlers finish and starts none, and costs no message an attempt or its place (${flavour})`,
       guarantee: 'pacing',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
         const finish = gate()
         const started: number[] = []
         const attempts = new Set<number>()
-        const bus = scene.bus()
-        const processed = reports(bus, 'processed')
+        const bus = context.bus()
+        const processed = collectEvents(bus, 'processed')
         const once = { ...AT_LEAST_ONCE, concurrency: 1, retry: { attempts: 1 } }
         const control = bus.handle(Work, once, async ({ n }, { attempt }) => {
           started.push(n)
@@ -72,10 +72,10 @@ export const pacingCases: Case[] = [
       id: `pacing.retry-after.${flavour}`,
       name: `a RetryAfterError replaces the backoff with its own delay (${flavour})`,
       guarantee: 'pacing',
-      async run(scene) {
+      async run(context) {
         const Happened = itemEvent(options)
         const runs: { attempt: number; at: number }[] = []
-        const bus = scene.bus()
+        const bus = context.bus()
         bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry: { attempts: 2, delayMs: 60_000 } }, (_, { attempt }) => {
           if (runs.push({ attempt, at: Date.now() }) === 1) throw new RetryAfterError('HTTP 429', { delayMs: 700 })
         })
@@ -93,16 +93,16 @@ export const pacingCases: Case[] = [
     id: 'pacing.pause-frees-backlog',
     name: 'a paused worker leaves all of its backlog to another',
     guarantee: 'pacing',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ partitions: 2 })
       const [mine, theirs]: [number[], number[]] = [[], []]
-      const [bus, other] = [scene.bus(), scene.bus()]
+      const [bus, other] = [context.bus(), context.bus()]
       const control = bus.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, ({ n }) => {
         mine.push(n)
         control.pause()
       })
       other.handle(Work, AT_LEAST_ONCE, ({ n }) => theirs.push(n))
-      const sender = await scene.sender(Work)
+      const sender = await context.sender(Work)
       await Promise.all(range(0, 30).map((n) => sender.send(Work, { n })))
       await bus.start()
       await untilCount('runs', mine, 1)
@@ -115,16 +115,16 @@ export const pacingCases: Case[] = [
     id: 'bounded.slow-worker',
     name: 'a worker with slow handlers does not hoard a backlog from a second one',
     guarantee: 'bounded',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ partitions: 8 })
       const backlog = 240
-      const sender = await scene.sender(Work)
+      const sender = await context.sender(Work)
       // In many batches, since a broker may put a whole batch in one partition.
       for (const batch of range(0, backlog / 10)) {
         await Promise.all(range(0, 10).map((n) => sender.send(Work, { n: 10 * batch + n })))
       }
-      const [slow, fast] = [scene.bus(), scene.bus()]
-      const [received, processed] = [reports(slow, 'received'), reports(slow, 'processed')]
+      const [slow, fast] = [context.bus(), context.bus()]
+      const [received, processed] = [collectEvents(slow, 'received'), collectEvents(slow, 'processed')]
       const taken: number[] = []
       slow.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, () => delay(400))
       fast.handle(Work, AT_LEAST_ONCE, ({ n }) => taken.push(n))

@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, collect } from '../data.js'
 import { observed } from '../observed.js'
-import { reports } from '../scene.js'
 import { untilCount } from '../wait.js'
 
 /** One more than 2^53, which a JavaScript number cannot hold. */
@@ -16,14 +16,14 @@ export const payloadCases: Case[] = [
     id: 'fidelity.dropped-field',
     name: 'a field that the schema drops reaches neither the broker nor a dead letter',
     guarantee: 'fidelity',
-    async run(scene) {
+    async run(context) {
       const schema = z.object({ userId: z.string(), devices: z.array(z.object({ name: z.string() })) })
       const SignedUp = event('test.signed-up', { schema, partitions: 1 })
       const row = { userId: 'u1', passwordHash: 'secret', devices: [{ name: 'phone', token: 'secret' }] }
       const bodies: Uint8Array[] = []
-      const transport = observed(scene.transport, { delivering: ({ message }) => bodies.push(message.body) })
-      const bus = scene.bus('worker', { transport })
-      const dead = reports(bus, 'dead-lettered')
+      const transport = observed(context.transport, { delivering: ({ message }) => bodies.push(message.body) })
+      const bus = context.bus('worker', { transport })
+      const dead = collectEvents(bus, 'dead-lettered')
       bus.subscribe(SignedUp, AT_LEAST_ONCE, () => Promise.reject(new PermanentError('hopeless')))
       await bus.start()
       await bus.publish(SignedUp, row)
@@ -39,11 +39,11 @@ export const payloadCases: Case[] = [
     id: 'fidelity.generated-default',
     name: 'a default that the schema generates has one value for two groups and a retry',
     guarantee: 'fidelity',
-    async run(scene) {
+    async run(context) {
       const schema = z.object({ token: z.string().default(() => randomUUID()) })
       const Issued = event('test.issued', { schema, partitions: 1 })
       const tokens: string[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       for (const group of ['mail', 'audit']) {
         bus.subscribe(Issued, { ...AT_LEAST_ONCE, group, retry: { delayMs: 10 } }, ({ token }, { attempt }) => {
           tokens.push(token)
@@ -61,19 +61,19 @@ export const payloadCases: Case[] = [
     id: 'foreign.big-integer',
     name: 'a foreign integer beyond 2^53 keeps its digits as a string, and is never rounded to a number',
     guarantee: 'foreign',
-    async run(scene) {
+    async run(context) {
       const contractOf = (name: string, account: z.ZodType): CommandContract<unknown, { account: unknown }> =>
         command(`test.${name}`, { schema: z.object({ account }), partitions: 1 })
       const AsString = contractOf('string', z.coerce.string())
       const asNumbers = [contractOf('number', z.number()), contractOf('coerced', z.coerce.number())]
       const body = `{"account":${DIGITS}}`
       const accounts: unknown[] = []
-      const bus = scene.bus()
-      const acknowledged = reports(bus, 'acknowledged')
+      const bus = context.bus()
+      const acknowledged = collectEvents(bus, 'acknowledged')
       for (const contract of [AsString, ...asNumbers])
         bus.handle(contract, AT_LEAST_ONCE, ({ account }) => accounts.push(account))
       await bus.start()
-      for (const contract of [AsString, ...asNumbers]) await scene.sendRaw(contract, body)
+      for (const contract of [AsString, ...asNumbers]) await context.sendRaw(contract, body)
       await untilCount('acknowledgements', acknowledged, 3)
       assert.deepEqual(accounts, [DIGITS], `The handlers got ${JSON.stringify(accounts)}`)
       for (const contract of asNumbers) {

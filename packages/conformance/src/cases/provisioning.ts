@@ -3,18 +3,18 @@ import type { Operator } from '@waybill/core/operating'
 import { ignore } from '@waybill/core/transport'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
+import { collectEvents, type CaseContext } from '../context.js'
 import { AT_LEAST_ONCE, BY_KEY, collect, itemCommand, itemEvent, type ItemContract } from '../data.js'
-import { post, serve } from '../either.js'
-import { reports, type Scene } from '../scene.js'
+import { sendOrPublish, handleOrSubscribe } from '../either-kind.js'
 import { untilCount } from '../wait.js'
 
 const Work = itemCommand({ partitions: 2 })
 const Happened = itemEvent({ ...BY_KEY, partitions: 2 })
 const MISSING = { code: 'TOPOLOGY_MISSING' }
 
-function worker(scene: Scene, ...contracts: ItemContract[]): Bus {
-  const bus = scene.bus('worker', { provision: false })
-  for (const contract of contracts) serve(bus, contract, AT_LEAST_ONCE, ignore)
+function worker(context: CaseContext, ...contracts: ItemContract[]): Bus {
+  const bus = context.bus('worker', { provision: false })
+  for (const contract of contracts) handleOrSubscribe(bus, contract, AT_LEAST_ONCE, ignore)
   return bus
 }
 
@@ -39,14 +39,14 @@ export const provisioningCases: Case[] = [
     id: 'provisioning.creates-nothing',
     name: 'with provision: false, start names what is missing, and no start, send, listing or stats creates any of it',
     guarantee: 'provisioning',
-    async run(scene) {
-      const bus = worker(scene, Work, Happened)
-      const operator = await scene.operator(bus)
+    async run(context) {
+      const bus = worker(context, Work, Happened)
+      const operator = await context.operator(bus)
       await expectNamed(bus, await namesOf(operator, 'missing'))
-      const sender = worker(scene)
+      const sender = worker(context)
       await sender.start()
       for (const contract of [Work, Happened]) {
-        await assert.rejects(post(sender, contract, { n: 1 }), { ...MISSING, outcome: 'rejected' })
+        await assert.rejects(sendOrPublish(sender, contract, { n: 1 }), { ...MISSING, outcome: 'rejected' })
       }
       await assert.rejects(collect(sender.deadLetters(Work).list()), MISSING)
       await assert.rejects(sender.deadLetters(Work).redrive(), MISSING)
@@ -59,19 +59,19 @@ export const provisioningCases: Case[] = [
     id: 'provisioning.after-apply',
     name: "with provision: false, delays, retries, dead letters and redrives work on what an operator's apply made",
     guarantee: 'provisioning',
-    async run(scene) {
+    async run(context) {
       const handled: string[] = []
       let broken = true
-      const bus = worker(scene)
+      const bus = worker(context)
       for (const contract of [Work, Happened]) {
-        serve(bus, contract, { ...AT_LEAST_ONCE, retry: { attempts: 2, delayMs: 1100 } }, () => {
+        handleOrSubscribe(bus, contract, { ...AT_LEAST_ONCE, retry: { attempts: 2, delayMs: 1100 } }, () => {
           if (broken) throw new Error('broken')
           handled.push(contract.kind)
         })
       }
-      const dead = reports(bus, 'dead-lettered')
-      await (await scene.operator(bus)).apply(ignore)
-      const applied = scene.created.length
+      const dead = collectEvents(bus, 'dead-lettered')
+      await (await context.operator(bus)).apply(ignore)
+      const applied = context.created.length
       await bus.start()
       await bus.send(Work, { n: 1 }, { delayMs: 500 })
       await bus.publish(Happened, { n: 1 })
@@ -80,21 +80,21 @@ export const provisioningCases: Case[] = [
       for (const contract of [Work, Happened]) assert.equal(await bus.deadLetters(contract).redrive(), 1)
       await untilCount('redriven messages', handled, 2)
       assert.deepEqual(handled.sort(), ['command', 'event'])
-      assert.deepEqual(scene.created.slice(applied), [], 'the bus created resources')
+      assert.deepEqual(context.created.slice(applied), [], 'the bus created resources')
     },
   },
   {
     id: 'provisioning.drift',
     name: 'with provision: false, start refuses a contract that has drifted, and names a resource that was deleted',
     guarantee: 'provisioning',
-    async run(scene) {
-      const operator = await scene.operator(worker(scene, Work))
+    async run(context) {
+      const operator = await context.operator(worker(context, Work))
       await operator.apply(ignore)
-      const drifted = worker(scene, itemCommand({ ...BY_KEY, partitions: 2 }))
-      await assert.rejects(drifted.start(), { code: 'TOPOLOGY_CONFLICT', message: new RegExp(scene.namespace) })
-      await scene.delete(Work, 'worker', 'dead-letters')
+      const drifted = worker(context, itemCommand({ ...BY_KEY, partitions: 2 }))
+      await assert.rejects(drifted.start(), { code: 'TOPOLOGY_CONFLICT', message: new RegExp(context.namespace) })
+      await context.delete(Work, 'worker', 'dead-letters')
       const missing = await namesOf(operator, 'missing')
-      await expectNamed(worker(scene, Work), missing)
+      await expectNamed(worker(context, Work), missing)
       assert.deepEqual(await namesOf(operator, 'missing'), missing)
     },
   },

@@ -2,6 +2,7 @@ import type { Bus, SubscribeOptions } from '@waybill/core'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents, type CaseContext } from '../context.js'
 import {
   AT_LEAST_ONCE,
   AT_MOST_ONCE,
@@ -14,7 +15,6 @@ import {
   TRANSIENT,
   type ItemEvent,
 } from '../data.js'
-import { reports, type Scene } from '../scene.js'
 import { pause, quiet, until, untilCount } from '../wait.js'
 
 /** How far the broker's clock may be from this one. */
@@ -28,14 +28,14 @@ const ON_A_LOG: Pick<Case, 'guarantee' | 'cannotOccur'> = {
 interface Member {
   readonly bus: Bus
   readonly seen: number[]
-  /** Waits for these events, and then expects that it has had just those. */
+  /** Waits for these events, and asserts that the member has handled no others. */
   readonly expect: (numbers: readonly number[]) => Promise<void>
 }
 
-async function member(scene: Scene, contract: ItemEvent, options: SubscribeOptions): Promise<Member> {
+async function member(context: CaseContext, contract: ItemEvent, options: SubscribeOptions): Promise<Member> {
   const seen: number[] = []
-  const bus = scene.bus()
-  const gaps = reports(bus, 'gap')
+  const bus = context.bus()
+  const gaps = collectEvents(bus, 'gap')
   bus.subscribe(contract, { ...AT_LEAST_ONCE, ...options }, ({ n }) => seen.push(n))
   await bus.start()
   const expect = async (numbers: readonly number[]): Promise<void> => {
@@ -52,7 +52,7 @@ async function publish(bus: Bus, contract: ItemEvent, from: number, to: number):
 }
 
 /** A time that is after all that was published, and before all that will be. */
-async function divide(): Promise<Date> {
+async function timeBetweenPublishes(): Promise<Date> {
   await delay(SKEW_MS)
   return delay(SKEW_MS, new Date())
 }
@@ -63,17 +63,17 @@ export const replayCases: Case[] = [
       ...ON_A_LOG,
       id: `replay.start-position.${flavour}`,
       name: `a new group starts at the beginning or at a time, and one that exists goes on where it was (${flavour})`,
-      async run(scene) {
+      async run(context) {
         const Happened = itemEvent(options)
-        const sender = await scene.sender(Happened)
+        const sender = await context.sender(Happened)
         await publish(sender, Happened, 0, 20)
-        const middle = await divide()
+        const middle = await timeBetweenPublishes()
         await publish(sender, Happened, 20, 40)
         const [all, half, ancient, none] = await Promise.all([
-          member(scene, Happened, { group: 'all', from: 'beginning' }),
-          member(scene, Happened, { group: 'half', from: middle }),
-          member(scene, Happened, { group: 'ancient', from: new Date('2001-01-01') }),
-          divide().then((from) => member(scene, Happened, { group: 'none', from })),
+          member(context, Happened, { group: 'all', from: 'beginning' }),
+          member(context, Happened, { group: 'half', from: middle }),
+          member(context, Happened, { group: 'ancient', from: new Date('2001-01-01') }),
+          timeBetweenPublishes().then((from) => member(context, Happened, { group: 'none', from })),
         ])
         await publish(sender, Happened, 40, 45)
         await Promise.all([
@@ -84,20 +84,20 @@ export const replayCases: Case[] = [
         ])
         await half.bus.stop()
         await publish(sender, Happened, 45, 50)
-        await (await member(scene, Happened, { group: 'half', from: 'beginning' })).expect(range(45, 50))
+        await (await member(context, Happened, { group: 'half', from: 'beginning' })).expect(range(45, 50))
       },
     },
     {
       ...ON_A_LOG,
       id: `replay.rewind.${flavour}`,
       name: `a rewind to a time or to the beginning repeats the events for that group alone (${flavour})`,
-      async run(scene) {
+      async run(context) {
         const Happened = itemEvent(options)
-        const join = (group: string): Promise<Member> => member(scene, Happened, { group })
+        const join = (group: string): Promise<Member> => member(context, Happened, { group })
         const [audit, mail] = await Promise.all([join('audit'), join('mail')])
-        const admin = await scene.sender(Happened)
+        const admin = await context.sender(Happened)
         await publish(admin, Happened, 0, 20)
-        const middle = await divide()
+        const middle = await timeBetweenPublishes()
         await publish(admin, Happened, 20, 40)
         await untilCount('events', audit.seen, 40)
         await audit.bus.stop()
@@ -118,10 +118,10 @@ export const replayCases: Case[] = [
       ...ON_A_LOG,
       id: `replay.rewind-ahead.${flavour}`,
       name: `a rewind to a time ahead of the group skips nothing, not even an event that is being retried (${flavour})`,
-      async run(scene) {
+      async run(context) {
         const Happened = itemEvent(options)
-        const first = scene.bus()
-        const retries = reports(first, 'retrying')
+        const first = context.bus()
+        const retries = collectEvents(first, 'retrying')
         first.subscribe(Happened, { ...AT_LEAST_ONCE, group: 'audit', retry: { delayMs: 1000 } }, () => {
           throw new Error('not yet')
         })
@@ -129,12 +129,12 @@ export const replayCases: Case[] = [
         await first.publish(Happened, keyed(0))
         await untilCount('failures', retries, 1)
         await first.stop()
-        const admin = await scene.sender(Happened)
+        const admin = await context.sender(Happened)
         await publish(admin, Happened, 1, 20)
-        const to = await divide()
+        const to = await timeBetweenPublishes()
         await publish(admin, Happened, 20, 25)
         await admin.rewind(Happened, { group: 'audit', to })
-        await (await member(scene, Happened, { group: 'audit' })).expect(range(0, 25))
+        await (await member(context, Happened, { group: 'audit' })).expect(range(0, 25))
       },
     },
   ]),
@@ -142,13 +142,13 @@ export const replayCases: Case[] = [
     ...ON_A_LOG,
     id: 'replay.rewind-refused',
     name: 'a rewind is refused while a member consumes, for an unknown group and into the future, and works in a pause',
-    async run(scene) {
+    async run(context) {
       const Happened = itemEvent({ partitions: 1 })
       const seen: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       const control = bus.subscribe(Happened, { ...AT_LEAST_ONCE, group: 'audit' }, ({ n }) => seen.push(n))
       await bus.start()
-      const admin = await scene.sender(Happened)
+      const admin = await context.sender(Happened)
       const rewind = (group: string, to: Date | 'beginning'): Promise<void> => admin.rewind(Happened, { group, to })
       await admin.publish(Happened, { n: 1 })
       await untilCount('events', seen, 1)
@@ -169,16 +169,16 @@ export const replayCases: Case[] = [
     id: 'replay.refused',
     name: 'replay is refused for a transient event, and where it is not declared the refusal names the brokers that can',
     guarantee: 'replay',
-    async run(scene) {
-      const admin = await scene.sender()
+    async run(context) {
+      const admin = await context.sender()
       const expectRefusal = async (contract: ItemEvent, message: RegExp): Promise<void> => {
-        const bus = scene.bus()
+        const bus = context.bus()
         bus.subscribe(contract, { ...AT_MOST_ONCE, from: 'beginning' }, () => undefined)
         await assert.rejects(bus.start(), { code: 'UNSUPPORTED', message })
         await assert.rejects(admin.rewind(contract, { to: 'beginning' }), { code: 'UNSUPPORTED', message })
       }
       await expectRefusal(itemEvent(TRANSIENT), /transient/)
-      if (!scene.transport.capabilities.replay) await expectRefusal(itemEvent(), /transports can/)
+      if (!context.transport.capabilities.replay) await expectRefusal(itemEvent(), /transports can/)
     },
   },
 ]

@@ -1,8 +1,8 @@
 import { PermanentError } from '@waybill/core'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, collect, FLAVOURS, itemCommand, range, sorted } from '../data.js'
-import { reports } from '../scene.js'
 import { quiet, untilCount } from '../wait.js'
 
 export const retryCases: Case[] = [
@@ -11,12 +11,12 @@ export const retryCases: Case[] = [
       id: `retries.exhausted.${flavour}`,
       name: `a message that always throws becomes one dead letter, and ten good ones behind it are handled (${flavour})`,
       guarantee: 'retries',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
         const runs: { attempt: number; at: number }[] = []
         const handled: number[] = []
-        const bus = scene.bus()
-        const dead = reports(bus, 'dead-lettered')
+        const bus = context.bus()
+        const dead = collectEvents(bus, 'dead-lettered')
         bus.handle(Work, { ...AT_LEAST_ONCE, retry: { attempts: 4, delayMs: 150 } }, ({ n }, { attempt }) => {
           if (n > 0) return handled.push(n)
           runs.push({ attempt, at: Date.now() })
@@ -47,7 +47,7 @@ export const retryCases: Case[] = [
         )
         assert.ok(failedAt.getTime() >= before && failedAt.getTime() <= Date.now())
         assert.ok(
-          scene.log.some(({ level }) => level === 'error'),
+          context.log.some(({ level }) => level === 'error'),
           'a dead letter is logged',
         )
       },
@@ -57,11 +57,11 @@ export const retryCases: Case[] = [
     id: 'retries.permanent-error',
     name: 'a PermanentError skips the retries',
     guarantee: 'retries',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       let runs = 0
-      const bus = scene.bus()
-      const dead = reports(bus, 'dead-lettered')
+      const bus = context.bus()
+      const dead = collectEvents(bus, 'dead-lettered')
       bus.handle(Work, AT_LEAST_ONCE, () => {
         throw new PermanentError(`no such account (run ${++runs})`)
       })
@@ -79,23 +79,23 @@ export const retryCases: Case[] = [
     id: 'retries.survives-worker',
     name: 'a retry survives its worker, with its count and its due time',
     guarantee: 'retries',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       const options = { ...AT_LEAST_ONCE, retry: { delayMs: 4000, maxDelayMs: 4000 } }
       let failedAt = Infinity
-      const first = scene.bus()
+      const first = context.bus()
       first.handle(Work, options, () => {
         failedAt = Date.now()
         void first.stop()
         throw new Error('once')
       })
-      const retries = reports(first, 'retrying')
+      const retries = collectEvents(first, 'retrying')
       await first.start()
-      await (await scene.sender()).send(Work, { n: 1 }, { id: 'm1' })
+      await (await context.sender()).send(Work, { n: 1 }, { id: 'm1' })
       await untilCount('failures', retries, 1)
       await first.stop()
       const runs: unknown[] = []
-      const second = scene.bus()
+      const second = context.bus()
       second.handle(Work, options, (_, { id, attempt }) =>
         runs.push({ id, attempt, due: Date.now() >= failedAt + 4000 }),
       )
@@ -108,10 +108,10 @@ export const retryCases: Case[] = [
     id: 'retries.long-backoff',
     name: 'long backoffs take no slot, and hold back neither live messages nor a shorter backoff',
     guarantee: 'retries',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
-      const first = scene.bus()
-      const retries = reports(first, 'retrying')
+      const first = context.bus()
+      const retries = collectEvents(first, 'retrying')
       first.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1, retry: { delayMs: 600_000 } }, () => {
         throw new Error('much later')
       })
@@ -120,7 +120,7 @@ export const retryCases: Case[] = [
       await untilCount('failures', retries, 60)
       await first.stop()
       const done: number[] = []
-      const second = scene.bus()
+      const second = context.bus()
       second.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1, retry: { delayMs: 1500 } }, ({ n }, { attempt }) => {
         if (attempt === 1) throw new Error('a little later')
         done.push(n)

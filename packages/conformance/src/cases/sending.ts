@@ -1,6 +1,7 @@
 import type { Context } from '@waybill/core'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import {
   AT_LEAST_ONCE,
   AWKWARD_TEXT,
@@ -12,7 +13,6 @@ import {
   range,
   sorted,
 } from '../data.js'
-import { reports } from '../scene.js'
 import { quiet, untilCount } from '../wait.js'
 
 export const sendingCases: Case[] = [
@@ -21,12 +21,12 @@ export const sendingCases: Case[] = [
       id: `dedup.command-id.${flavour}`,
       name: `identity is the id, never the content, and a repeated id is dropped only where declared (${flavour})`,
       guarantee: 'dedup',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
-        const { dedup } = scene.transport.capabilities
+        const { dedup } = context.transport.capabilities
         const drops = dedup !== undefined && (dedup.channels === 'all' || Work.orderBy !== undefined)
         const ids: string[] = []
-        const bus = scene.bus()
+        const bus = context.bus()
         bus.handle(Work, AT_LEAST_ONCE, (_, ctx) => ids.push(ctx.id))
         await bus.start()
         const duplicates: boolean[] = []
@@ -41,7 +41,7 @@ export const sendingCases: Case[] = [
       id: `fidelity.unicode.${flavour}`,
       name: `any Unicode in payloads, ids, keys and headers survives a retry, a dead letter and a redrive (${flavour})`,
       guarantee: 'fidelity',
-      async run(scene) {
+      async run(context) {
         const Happened = itemEvent(options)
         const sent = AWKWARD_TEXT.map((text, n) => ({
           payload: { n, key: text, text },
@@ -52,8 +52,8 @@ export const sendingCases: Case[] = [
         }))
         const runs: (typeof sent)[number][] = []
         let broken = true
-        const bus = scene.bus()
-        const dead = reports(bus, 'dead-lettered')
+        const bus = context.bus()
+        const dead = collectEvents(bus, 'dead-lettered')
         bus.subscribe(Happened, { ...AT_LEAST_ONCE, retry: { attempts: 2, delayMs: 10 } }, (payload, ctx) => {
           const { id, key, correlationId, headers } = ctx
           runs.push({ payload, id, key, correlationId, headers } as (typeof sent)[number])
@@ -80,12 +80,12 @@ export const sendingCases: Case[] = [
     id: 'stored.chain-ids',
     name: "a handler's sends carry the chain's ids, and a rerun sends the same ids",
     guarantee: 'stored',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       const Happened = itemEvent()
       const sentIds: string[][] = []
       const followers: Context[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.handle(Work, { ...AT_LEAST_ONCE, retry: { delayMs: 10 } }, async (_, ctx) => {
         const receipts = [await ctx.publish(Happened, { n: 1 }), await ctx.publish(Happened, { n: 1 })]
         sentIds.push(receipts.map(({ id }) => id))
@@ -109,12 +109,12 @@ export const sendingCases: Case[] = [
     id: 'stored.large-burst',
     name: 'a burst of large messages is split into batches that the broker takes',
     guarantee: 'stored',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
       const Happened = itemEvent()
       const text = 'x'.repeat(150_000)
       const seen: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.handle(Work, AT_LEAST_ONCE, (item) => item.text === text && seen.push(item.n))
       bus.subscribe(Happened, AT_LEAST_ONCE, (item) => item.text === text && seen.push(item.n))
       await bus.start()
@@ -130,10 +130,10 @@ export const sendingCases: Case[] = [
     id: 'bounded.send-buffer',
     name: 'a send beyond the buffer rejects, and those before it are stored',
     guarantee: 'bounded',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand(BY_KEY)
       const seen: number[] = []
-      const bus = scene.bus('worker', { sendBuffer: { messages: 5 } })
+      const bus = context.bus('worker', { sendBuffer: { messages: 5 } })
       bus.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
       await bus.start()
       const sends = range(0, 5).map((n) => bus.send(Work, { n }))

@@ -3,10 +3,10 @@ import { ignore, partitionFor } from '@waybill/core/transport'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, BY_KEY, comparable, itemCommand, itemEvent, keyed, range, SMALL_FLAVOURS } from '../data.js'
-import { needFigure, untilTrue, type Truth } from '../gauge.js'
+import { requireFigure, untilStatsMatch, type ExpectedStats } from '../expected-stats.js'
 import { observed } from '../observed.js'
-import { reports } from '../scene.js'
 import { gate, pause, quiet, until, untilCount } from '../wait.js'
 
 const LONG_MS = 10 * 60_000
@@ -25,79 +25,82 @@ export const statsCases: Case[] = [
       id: `stats.backlog.${flavour}`,
       name: `backlog in stats is what waits with no consumer running, and is 0 before and after (${flavour})`,
       guarantee: 'stats',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
-        const worker = scene.bus()
+        const worker = context.bus()
         worker.handle(Work, AT_LEAST_ONCE, ignore)
-        const operator = await scene.operator(worker)
+        const operator = await context.operator(worker)
         await operator.apply(ignore)
-        await untilTrue(operator, {})
+        await untilStatsMatch(operator, {})
         await Promise.all(range(0, 25).map((n) => operator.send(Work, keyed(n))))
-        const reading = await untilTrue(operator, { backlog: 25 })
+        const reading = await untilStatsMatch(operator, { backlog: 25 })
         await worker.start()
-        await untilTrue(operator, {})
-        needFigure(reading, 'backlog')
+        await untilStatsMatch(operator, {})
+        requireFigure(reading, 'backlog')
       },
     },
     {
       id: `stats.in-flight.${flavour}`,
       name: `inFlight in stats is what the workers hold, seen from any process (${flavour})`,
       guarantee: 'stats',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
         const [running, { opened, open }] = [[] as number[], gate()]
-        scene.atEnd(open)
-        const worker = scene.bus()
+        context.onCleanup(open)
+        const worker = context.bus()
         worker.handle(Work, { ...AT_LEAST_ONCE, concurrency: 2 }, ({ n }) => (running.push(n), opened))
-        const operator = await scene.operator(worker)
+        const operator = await context.operator(worker)
         await worker.start()
         await Promise.all(range(0, 2).map((n) => worker.send(Work, { n, key: keyIn(n, 2) })))
         await untilCount('running handlers', running, 2)
-        const reading = await untilTrue(operator, { inFlight: 2 })
-        assert.equal((await untilTrue(worker, { inFlight: 2 })).held, 2)
+        const reading = await untilStatsMatch(operator, { inFlight: 2 })
+        assert.equal((await untilStatsMatch(worker, { inFlight: 2 })).held, 2)
         open()
-        await untilTrue(operator, {})
-        needFigure(reading, 'inFlight')
+        await untilStatsMatch(operator, {})
+        requireFigure(reading, 'inFlight')
       },
     },
     {
       id: `stats.oldest-age.${flavour}`,
       name: `oldestAgeMs in stats is the age of the oldest that waits, not of the newest (${flavour})`,
       guarantee: 'stats',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
-        const worker = scene.bus()
+        const worker = context.bus()
         worker.handle(Work, AT_LEAST_ONCE, ignore)
-        const operator = await scene.operator(worker)
+        const operator = await context.operator(worker)
         await operator.apply(ignore)
         const sent = performance.now()
         await operator.send(Work, { n: 0, key: keyIn(1, 2) })
         const stored = performance.now()
         await delay(AGE_GAP_MS)
         await Promise.all(range(0, 2).map((n) => operator.send(Work, { n, key: keyIn(n, 2) })))
-        const age: Truth['age'] = (began, ended) => [began - stored - CLOCK_SLACK_MS, ended - sent + CLOCK_SLACK_MS]
-        needFigure(await untilTrue(operator, { backlog: 3, age }), 'oldestAgeMs')
+        const age: ExpectedStats['age'] = (began, ended) => [
+          began - stored - CLOCK_SLACK_MS,
+          ended - sent + CLOCK_SLACK_MS,
+        ]
+        requireFigure(await untilStatsMatch(operator, { backlog: 3, age }), 'oldestAgeMs')
       },
     },
     {
       id: `stats.dead-letters.${flavour}`,
       name: `deadLetters in stats follows a purge and a redrive, whose letters join the backlog (${flavour})`,
       guarantee: 'stats',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
-        const bus = scene.bus()
+        const bus = context.bus()
         const control = bus.handle(Work, AT_LEAST_ONCE, () => Promise.reject(new PermanentError('broken')))
-        const dead = reports(bus, 'dead-lettered')
+        const dead = collectEvents(bus, 'dead-lettered')
         await bus.start()
         await Promise.all(range(0, 6).map((n) => bus.send(Work, keyed(n), { id: String(n) })))
         await untilCount('dead letters', dead, 6)
         await pause(control)
-        const reading = await untilTrue(bus, { deadLetters: 6 })
+        const reading = await untilStatsMatch(bus, { deadLetters: 6 })
         await bus.deadLetters(Work).purge({ ids: ['1', '4'] })
-        await untilTrue(bus, { deadLetters: 4 })
+        await untilStatsMatch(bus, { deadLetters: 4 })
         await bus.deadLetters(Work).redrive()
-        await untilTrue(bus, { backlog: 4 })
-        needFigure(reading, 'deadLetters')
+        await untilStatsMatch(bus, { backlog: 4 })
+        requireFigure(reading, 'deadLetters')
       },
     },
   ]),
@@ -105,44 +108,44 @@ export const statsCases: Case[] = [
     id: 'stats.delayed',
     name: 'delayed in stats is the retries and sends that wait for their time, which are no backlog',
     guarantee: 'stats',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ partitions: 2 })
-      const bus = scene.bus()
+      const bus = context.bus()
       const retry = { delayMs: LONG_MS, maxDelayMs: LONG_MS }
       bus.handle(Work, { ...AT_LEAST_ONCE, retry }, () => Promise.reject(new Error('not yet')))
       await bus.start()
       await Promise.all([bus.send(Work, { n: 0 }), bus.send(Work, { n: 1 })])
       await bus.send(Work, { n: 2 }, { delayMs: LONG_MS })
-      await until('the retries', () => scene.deferrals >= 2)
-      const reading = await untilTrue(bus, { delayed: 3 })
+      await until('the retries', () => context.deferrals >= 2)
+      const reading = await untilStatsMatch(bus, { delayed: 3 })
       await bus.stop()
-      await untilTrue(await scene.operator(bus), { delayed: 3 })
-      needFigure(reading, 'delayed')
+      await untilStatsMatch(await context.operator(bus), { delayed: 3 })
+      requireFigure(reading, 'delayed')
     },
   },
   {
     id: 'stats.partitions',
     name: "partitions in stats shows a hot key's backlog under its partition's number, and as skew",
     guarantee: 'stats',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ ...BY_KEY, partitions: 4 })
-      const worker = scene.bus()
+      const worker = context.bus()
       worker.handle(Work, AT_LEAST_ONCE, ignore)
-      const operator = await scene.operator(worker)
+      const operator = await context.operator(worker)
       await operator.apply(ignore)
       await Promise.all(range(0, 12).map((n) => operator.send(Work, { n, key: keyIn(n < 9 ? 2 : 0, 4) })))
-      const reading = await untilTrue(operator, { backlog: 12, partitions: [3, 0, 9, 0] })
+      const reading = await untilStatsMatch(operator, { backlog: 12, partitions: [3, 0, 9, 0] })
       assert.equal(reading.skew, reading.partitions && 3)
-      needFigure(reading, 'partitions')
+      requireFigure(reading, 'partitions')
     },
   },
   {
     id: 'stats.per-group',
     name: 'each group of an event has stats of its own',
     guarantee: 'stats',
-    async run(scene) {
+    async run(context) {
       const Happened = itemEvent({ partitions: 2 })
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.subscribe(Happened, { ...AT_LEAST_ONCE, group: 'up' }, ({ n }) => {
         if (n === 0) throw new PermanentError('broken')
       })
@@ -150,26 +153,26 @@ export const statsCases: Case[] = [
       await bus.start()
       await pause(down)
       await Promise.all(range(0, 7).map((n) => bus.publish(Happened, { n })))
-      await untilTrue(bus, { deadLetters: 1 }, 'up')
-      await untilTrue(bus, { backlog: 7 }, 'down')
+      await untilStatsMatch(bus, { deadLetters: 1 }, 'up')
+      await untilStatsMatch(bus, { backlog: 7 }, 'down')
     },
   },
   {
     id: 'stats.reading-is-harmless',
     name: 'reading stats again and again causes no redelivery, reordering or extra attempt',
     guarantee: 'stats',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand({ ...BY_KEY, partitions: 2 })
       const [runs, redeliveries]: [{ n: number; attempt: number }[], number[]] = [[], []]
-      const transport = observed(scene.transport, { delivering: (each) => redeliveries.push(each.redeliveries ?? 0) })
-      const worker = scene.bus('worker', { transport })
+      const transport = observed(context.transport, { delivering: (each) => redeliveries.push(each.redeliveries ?? 0) })
+      const worker = context.bus('worker', { transport })
       worker.handle(Work, AT_LEAST_ONCE, ({ n }, { attempt }) => (runs.push({ n, attempt }), delay(5)))
-      const operator = await scene.operator(worker)
+      const operator = await context.operator(worker)
       await operator.apply(ignore)
       const send = (numbers: number[]): Promise<unknown> =>
         Promise.all(numbers.map((n) => operator.send(Work, keyed(n))))
       await send(range(0, 30))
-      for (let round = 0; round < 3; round++) await untilTrue(operator, { backlog: 30 })
+      for (let round = 0; round < 3; round++) await untilStatsMatch(operator, { backlog: 30 })
       await worker.start()
       let reading = true
       const readers = [operator, worker].map(async (source) => {
@@ -182,7 +185,7 @@ export const statsCases: Case[] = [
         reading = false
         await Promise.all(readers)
       }
-      // An adapter may count deliveries too high, so one that no reading has met is the measure.
+      // An adapter may overcount redeliveries, so the baseline is a last message that is sent after all readings.
       await send([90])
       await untilCount('runs', runs, 91)
       await quiet()

@@ -3,9 +3,9 @@ import { execFile } from 'node:child_process'
 import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, FLAVOURS, itemCommand, range, sorted } from '../data.js'
-import { reports } from '../scene.js'
-import { nodeArguments } from '../script.js'
+import { nodeArguments } from '../programs.js'
 import { gate, quiet, until, untilCount } from '../wait.js'
 
 export const stoppingCases: Case[] = [
@@ -14,11 +14,11 @@ export const stoppingCases: Case[] = [
       id: `draining.finishes-handler.${flavour}`,
       name: `stop() lets a running handler finish and send, starts no other, and gives back the rest at once (${flavour})`,
       guarantee: 'draining',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
         const runs: number[] = []
         const stopping = gate()
-        const first = scene.bus()
+        const first = context.bus()
         first.handle(Work, { ...AT_LEAST_ONCE, concurrency: 1 }, async ({ n }, ctx) => {
           runs.push(n)
           await stopping.opened
@@ -32,7 +32,7 @@ export const stoppingCases: Case[] = [
         await first.stop({ timeoutMs: 20_000 })
         assert.deepEqual([runs.length, first.health().status], [1, 'stopped'])
         const attempts = new Set<number>()
-        const second = scene.bus()
+        const second = context.bus()
         second.handle(Work, AT_LEAST_ONCE, ({ n }, { attempt }) => {
           attempts.add(attempt)
           runs.push(n)
@@ -48,10 +48,10 @@ export const stoppingCases: Case[] = [
       id: `draining.deadline.${flavour}`,
       name: `stop() returns at its deadline though a handler never settles, and another worker gets the message (${flavour})`,
       guarantee: 'draining',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand(options)
         const signals: AbortSignal[] = []
-        const first = scene.bus()
+        const first = context.bus()
         first.handle(Work, AT_LEAST_ONCE, (_, { signal }) => signals.push(signal) && gate().opened)
         await first.start()
         await first.send(Work, { n: 1 })
@@ -60,7 +60,7 @@ export const stoppingCases: Case[] = [
         assert.equal(await Promise.race([stopped, delay(8000, 'still stopping', { ref: false })]), 'stopped')
         assert.ok(signals[0]?.aborted)
         const seen: number[] = []
-        const second = scene.bus()
+        const second = context.bus()
         second.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
         await second.start()
         await untilCount('redeliveries', seen, 1)
@@ -71,13 +71,13 @@ export const stoppingCases: Case[] = [
       id: `acknowledgement.unfinished-message.${flavour}`,
       name: `an unfinished message comes again though later ones are done (${flavour})`,
       guarantee: 'acknowledgement',
-      async run(scene) {
+      async run(context) {
         const Work = itemCommand({ ...options, partitions: 1 })
-        const { capabilities } = scene.transport
+        const { capabilities } = context.transport
         const others = Work.orderBy && capabilities.stuckKeyBlocks === 'partition' ? [] : range(10, 15)
         const started: number[] = []
-        const first = scene.bus()
-        const acknowledged = reports(first, 'acknowledged')
+        const first = context.bus()
+        const acknowledged = collectEvents(first, 'acknowledged')
         first.handle(Work, AT_LEAST_ONCE, ({ n }) => started.push(n) && n === 0 && gate().opened)
         await first.start()
         await first.send(Work, { n: 0 })
@@ -87,7 +87,7 @@ export const stoppingCases: Case[] = [
         await untilCount('acknowledgements', acknowledged, others.length)
         await first.stop({ timeoutMs: 3000 })
         const seen: number[] = []
-        const second = scene.bus()
+        const second = context.bus()
         second.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
         await second.start()
         await until('the unfinished message', () => seen.includes(0))
@@ -106,14 +106,14 @@ export const stoppingCases: Case[] = [
     id: 'draining.stores-sends',
     name: 'stop() stores the sends that are under way, and refuses later ones',
     guarantee: 'draining',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand()
-      const sender = await scene.sender()
+      const sender = await context.sender()
       const sends = range(0, 50).map((n) => sender.send(Work, { n }))
       await Promise.all([sender.stop({ timeoutMs: 20_000 }), ...sends])
       await assert.rejects(sender.send(Work, { n: 99 }), { code: 'STOPPED', outcome: 'rejected' })
       const seen: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       bus.handle(Work, AT_LEAST_ONCE, ({ n }) => seen.push(n))
       await bus.start()
       await untilCount('commands', seen, 50)
@@ -124,8 +124,8 @@ export const stoppingCases: Case[] = [
     id: 'draining.process-exits',
     name: 'a process that consumed an empty channel and stopped has printed nothing, holds nothing and exits by itself',
     guarantee: 'draining',
-    async run(scene) {
-      const bus = scene.bus()
+    async run(context) {
+      const bus = context.bus()
       bus.handle(itemCommand(), AT_LEAST_ONCE, () => undefined)
       await bus.start()
       await bus.stop()
@@ -133,7 +133,7 @@ export const stoppingCases: Case[] = [
         ...process.env,
         // The AWS SDK's notice about Node 20 is not the transport's doing.
         AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-        WAYBILL_PART: JSON.stringify({ address: scene.setting.address, namespace: scene.namespace }),
+        WAYBILL_PROCESS_CONFIG: JSON.stringify({ address: context.environment.address, namespace: context.namespace }),
       }
       const output = await promisify(execFile)(process.execPath, nodeArguments('idle-process'), {
         env,

@@ -3,9 +3,9 @@ import { planOf, subscriptionOf } from '@waybill/core/transport'
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import type { Case } from '../case.js'
+import { collectEvents } from '../context.js'
 import { AT_LEAST_ONCE, AT_MOST_ONCE, BY_KEY, itemCommand, KINDS, range, sorted, TRANSIENT } from '../data.js'
-import { post, serve } from '../either.js'
-import { reports } from '../scene.js'
+import { sendOrPublish, handleOrSubscribe } from '../either-kind.js'
 import { withTopology } from '../topology.js'
 import { gate, quiet, until, untilCount } from '../wait.js'
 
@@ -14,20 +14,20 @@ export const transientCases: Case[] = [
     id: `transient.one-member.${kind}`,
     name: `transient messages reach one member of each group, and their receipts claim no storage (${kind})`,
     guarantee: 'transient',
-    async run(scene) {
+    async run(context) {
       const contract = define(TRANSIENT)
-      const sender = await scene.sender(contract)
-      // With nobody there it may be lost or may wait, so the handlers do not count it.
-      assert.equal((await post(sender, contract, { n: -1 })).stored, false)
+      const sender = await context.sender(contract)
+      // With no consumer, this message may be lost or may wait, so the handlers ignore it.
+      assert.equal((await sendOrPublish(sender, contract, { n: -1 })).stored, false)
       const mail: number[] = []
       const audit = kind === 'event' ? [] : mail
       const member = (service: string, seen: number[]): Promise<void> => {
-        const bus = scene.bus(service)
-        serve(bus, contract, AT_MOST_ONCE, ({ n }) => n >= 0 && seen.push(n))
+        const bus = context.bus(service)
+        handleOrSubscribe(bus, contract, AT_MOST_ONCE, ({ n }) => n >= 0 && seen.push(n))
         return bus.start()
       }
       await Promise.all([member('mail', mail), member('mail', mail), member('audit', audit)])
-      await Promise.all(range(0, 100).map((n) => post(sender, contract, { n })))
+      await Promise.all(range(0, 100).map((n) => sendOrPublish(sender, contract, { n })))
       await untilCount('messages for mail', mail, 100)
       await untilCount('messages for audit', audit, 100)
       await quiet()
@@ -38,11 +38,11 @@ export const transientCases: Case[] = [
     id: 'transient.never-again',
     name: 'a transient message never runs again, whether its handler succeeds, fails or is cut short',
     guarantee: 'transient',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand(TRANSIENT)
       const runs: number[] = []
       const worker = (): Bus => {
-        const bus = scene.bus()
+        const bus = context.bus()
         bus.handle(Work, AT_MOST_ONCE, async ({ n }, { signal }) => {
           runs.push(n)
           if (n === 2) throw new Error('no second chance')
@@ -51,7 +51,7 @@ export const transientCases: Case[] = [
         return bus
       }
       const [first, second] = [worker(), worker()]
-      const dropped = reports(first, 'dropped')
+      const dropped = collectEvents(first, 'dropped')
       await first.start()
       for (const n of [1, 2, 3]) await first.send(Work, { n }, { id: `m${n}` })
       await untilCount('runs', runs, 3)
@@ -72,13 +72,13 @@ export const transientCases: Case[] = [
     id: 'transient.flood',
     name: 'what a slow handler cannot take of a transient flood waits outside its window, or is reported as a gap',
     guarantee: 'transient',
-    async run(scene) {
+    async run(context) {
       const Work = itemCommand(TRANSIENT)
       const flood = 600
       const finish = gate()
       const seen: number[] = []
-      const bus = scene.bus()
-      const [received, gaps] = [reports(bus, 'received'), reports(bus, 'gap')]
+      const bus = context.bus()
+      const [received, gaps] = [collectEvents(bus, 'received'), collectEvents(bus, 'gap')]
       bus.handle(Work, AT_MOST_ONCE, ({ n }) => finish.opened.then(() => seen.push(n)))
       await bus.start()
       await Promise.all(range(0, flood).map((n) => bus.send(Work, { n })))
@@ -97,21 +97,21 @@ export const transientCases: Case[] = [
     id: 'transient.separate-from-durable',
     name: 'a transient contract takes only at-most-once, keeps no dead letters, and shares nothing with a durable one',
     guarantee: 'transient',
-    async run(scene) {
-      const [Fleeting, Durable] = [itemCommand(TRANSIENT), itemCommand({ partitions: 1 })]
+    async run(context) {
+      const [Transient, Durable] = [itemCommand(TRANSIENT), itemCommand({ partitions: 1 })]
       const seen: number[] = []
-      const bus = scene.bus()
+      const bus = context.bus()
       const invalid = { code: 'INVALID_OPTIONS', message: /transient/ }
-      assert.throws(() => bus.handle(Fleeting, AT_LEAST_ONCE, () => undefined), invalid)
+      assert.throws(() => bus.handle(Transient, AT_LEAST_ONCE, () => undefined), invalid)
       assert.throws(() => itemCommand({ ...TRANSIENT, ...BY_KEY }), invalid)
       bus.handle(Durable, AT_LEAST_ONCE, ({ n }) => seen.push(n))
       await bus.start()
-      assert.throws(() => bus.deadLetters(Fleeting), { code: 'UNSUPPORTED' })
-      const receipts = [await bus.send(Fleeting, { n: 1 }), await bus.send(Durable, { n: 2 })]
+      assert.throws(() => bus.deadLetters(Transient), { code: 'UNSUPPORTED' })
+      const receipts = [await bus.send(Transient, { n: 1 }), await bus.send(Durable, { n: 2 })]
       await until('the durable command', () => seen.includes(2))
       assert.deepEqual([seen, ...receipts.map(({ stored }) => stored)], [[2], false, true])
-      const subscription = subscriptionOf(Fleeting, scene.namespace, 'worker')
-      const plan = await withTopology(scene.transport, (topology) => Promise.resolve(planOf(topology, subscription)))
+      const subscription = subscriptionOf(Transient, context.namespace, 'worker')
+      const plan = await withTopology(context.transport, (topology) => Promise.resolve(planOf(topology, subscription)))
       assert.ok(!plan.some(({ role }) => role === 'dead-letters'), 'a place for dead letters is planned')
     },
   },

@@ -1,19 +1,20 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { check, type Finding } from './checker.js'
+import type { Anomaly } from './anomalies.js'
+import { check } from './checker.js'
 import { counterexample } from './counterexample.js'
 import type { Entry } from './history.js'
 
 /**
- * `w1 effect a1 group=g`: an actor, a type, a subject and other fields. The subject is a message whose key is its
- * first letter (`u` has none), a mark's victim, a transaction or a delivery mode.
+ * `w1 effect a1 group=g`: a bus, a type, a subject and other fields. The subject is a message whose key is its first
+ * letter (`u` has none), a fault's victim, a transaction or a delivery mode.
  */
 function history(...lines: string[]) {
   return lines.map((line, index) => {
-    const [actor, type = '', subject, ...fields] = line.split(' ')
+    const [busName, type = '', subject, ...fields] = line.split(' ')
     const entry = {
       at: index * 100,
-      actor,
+      busName,
       type,
       ...Object.fromEntries(fields.map((field) => field.split('='))),
     } as object
@@ -24,10 +25,10 @@ function history(...lines: string[]) {
   })
 }
 
-/** Every finding, as `lost a1 in g`. One that is allowed stands in brackets. */
+/** Every anomaly, as `lost a1 in g`. One that is allowed stands in brackets. */
 function found(...lines: string[]) {
-  return Object.entries(check(history(...lines))).flatMap(([kind, findings]) =>
-    (Array.isArray(findings) ? (findings as Finding[]) : []).map(({ ids, group, allowed }) => {
+  return Object.entries(check(history(...lines))).flatMap(([kind, anomalies]) =>
+    (Array.isArray(anomalies) ? (anomalies as Anomaly[]) : []).map(({ ids, group, allowed }) => {
       const text = [kind, ...ids, ...(group === undefined ? [] : ['in', group])].join(' ')
       return allowed ? `(${text})` : text
     }),
@@ -35,16 +36,16 @@ function found(...lines: string[]) {
 }
 
 const stored = (...ids: string[]) => ids.flatMap((id) => [`s sent ${id}`, `s accepted ${id}`])
-const begins = (actor: string, id: string) => [`${actor} received ${id}`, `${actor} started ${id}`]
-const ends = (actor: string, id: string) => [`${actor} effect ${id}`, `${actor} ended ${id}`]
-const runs = (actor: string, ...ids: string[]) => ids.flatMap((id) => [...begins(actor, id), ...ends(actor, id)])
+const begins = (busName: string, id: string) => [`${busName} received ${id}`, `${busName} started ${id}`]
+const ends = (busName: string, id: string) => [`${busName} effect ${id}`, `${busName} ended ${id}`]
+const runs = (busName: string, ...ids: string[]) => ids.flatMap((id) => [...begins(busName, id), ...ends(busName, id)])
 const effects = (group: string, ...ids: string[]) => ids.map((id) => `w effect ${id} group=${group}`)
 const TWO_GROUPS = ['c subscribed at-least-once group=g', 'c subscribed at-least-once group=h']
 
 describe('a lost message', () => {
   it('is one that was accepted, and is neither handled nor in the dead-letter queue', () => {
     const failed = ['s sent a3', 's unknown a3', 's sent a4', 's rejected a4']
-    expect(found(...stored('a1', 'a2'), ...failed, 'w dead-lettered a2', 'c letter-read a2')).toEqual(['lost a1'])
+    expect(found(...stored('a1', 'a2'), ...failed, 'w dead-lettered a2', 'c dead-letter-read a2')).toEqual(['lost a1'])
   })
 
   it('is also one whose dead letter only the bus vouches for', () => {
@@ -96,8 +97,8 @@ describe('a transaction', () => {
 })
 
 describe('the order of a key', () => {
-  const inTx = (actor: string, id: string, name: string, outbox = 'o') =>
-    `${actor} sent ${id} outbox=${outbox} transaction=${name}`
+  const inTx = (busName: string, id: string, name: string, outbox = 'o') =>
+    `${busName} sent ${id} outbox=${outbox} transaction=${name}`
 
   it.each([
     ['one sender did not await the first', ['s sent a1', 's sent a2', 's accepted a1', 's accepted a2']],
@@ -221,7 +222,7 @@ describe('a repeat', () => {
 describe('a payload', () => {
   const sent = ['s sent u1 digest=x', 's accepted u1']
 
-  it.each(['effect', 'letter-read'])('must be at "%s" what was sent', (type) => {
+  it.each(['effect', 'dead-letter-read'])('must be at "%s" what was sent', (type) => {
     expect(found(...sent, `w ${type} u1 digest=x`)).toEqual([])
     expect(found(...sent, `w ${type} u1 digest=y`)).toEqual(['corrupted u1'])
   })

@@ -1,10 +1,10 @@
-import type { Finding, FindingKind, Findings } from './checker.js'
+import type { Anomaly, AnomalyKind, Anomalies } from './anomalies.js'
 import type { Entry } from './history.js'
 
 const LINES_SHOWN = 48
 
 /** In the order in which they are reported. */
-const CLAIMS: Record<FindingKind, (id: string, other: string) => string> = {
+const DESCRIPTIONS: Record<AnomalyKind, (id: string, other: string) => string> = {
   lost: (id) => `${id} was accepted and never handled`,
   doubled: (id) => `${id} took effect twice, which its delivery mode rules out`,
   reordered: (late, early) => `${late} took effect after ${early}`,
@@ -19,10 +19,10 @@ const CLAIMS: Record<FindingKind, (id: string, other: string) => string> = {
   duplicated: (id) => `${id} took effect again`,
 }
 
-/** A broken promise and the few entries that show it, or `undefined` if every finding is allowed. */
-export function counterexample(history: readonly Entry[], findings: Findings): string | undefined {
-  const kinds = Object.keys(CLAIMS) as FindingKind[]
-  const violations = kinds.flatMap((kind) => findings[kind].flatMap((each) => (each.allowed ? [] : { kind, ...each })))
+/** A broken promise and the few entries that show it, or `undefined` if every anomaly is allowed. */
+export function counterexample(history: readonly Entry[], anomalies: Anomalies): string | undefined {
+  const kinds = Object.keys(DESCRIPTIONS) as AnomalyKind[]
+  const violations = kinds.flatMap((kind) => anomalies[kind].flatMap((each) => (each.allowed ? [] : { kind, ...each })))
   const [first] = violations
   if (first === undefined) return undefined
   const counts = [...new Set(violations.map(({ kind }) => kind))].map(
@@ -31,13 +31,13 @@ export function counterexample(history: readonly Entry[], findings: Findings): s
   const [id = '', other = ''] = first.ids
   const where = first.group === undefined ? '' : `In the group ${first.group}, `
   return [
-    `${counts.join(', ')} of ${findings.accepted} accepted. ${where}${CLAIMS[first.kind](id, other)}:`,
+    `${counts.join(', ')} of ${anomalies.accepted} accepted. ${where}${DESCRIPTIONS[first.kind](id, other)}:`,
     ...excerpt(history, first),
   ].join('\n')
 }
 
 /** The entries of these messages, and the faults from just before the first of them to just after the last. */
-function excerpt(history: readonly Entry[], { ids }: Finding): string[] {
+function excerpt(history: readonly Entry[], { ids }: Anomaly): string[] {
   const about = (entry: Entry): boolean => 'id' in entry && ids.includes(entry.id)
   const transactions = new Set(history.filter(about).map((entry) => ('id' in entry ? entry.transaction : undefined)))
   const concerns = (entry: Entry): boolean =>
@@ -47,7 +47,7 @@ function excerpt(history: readonly Entry[], { ids }: Finding): string[] {
   const origin = history[0]?.at ?? 0
   return shown.slice(0, LINES_SHOWN).map((entry) => {
     const time = String(entry.at - origin).padStart(6)
-    return `  ${time} ms  ${entry.actor.padEnd(9)} ${entry.type.padEnd(13)} ${subjectOf(entry)}`
+    return `  ${time} ms  ${entry.busName.padEnd(9)} ${entry.type.padEnd(13)} ${subjectOf(entry)}`
   })
 }
 

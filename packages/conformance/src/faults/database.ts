@@ -4,7 +4,7 @@ import { postgresStore } from '@waybill/postgres'
 import { createRequire } from 'node:module'
 import type * as pg from 'pg'
 
-/** One process's connections to a drill's Postgres schema, which has the name of the drill's namespace. */
+/** One process's connections to a run's Postgres schema, which has the name of the run's namespace. */
 export class Database {
   private readonly pool: pg.Pool
 

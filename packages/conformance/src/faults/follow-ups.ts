@@ -3,16 +3,19 @@ import { existsSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { range } from '../data.js'
+import { seededRandom, PLANNED_FAILURE, type ProcessConfig } from './config.js'
 import type { Recorder } from './history.js'
-import { draw, PLANNED_FAILURE, type Part } from './part.js'
+import { recorded } from './load.js'
 import { contractsFor, describe, inputFor, type Payload, type RunContracts } from './payload.js'
-import { recorded } from './sending.js'
 
 const ITEMS = 5
 const SENT_BEFORE_FAILING = 2
 const LONGEST_BRANCH_MS = 30
 
-/** Names that all workers of a drill share, and that survive a SIGKILL. It stands for an application's own records. */
+/**
+ * A set of names, kept as files so that all workers share it and it survives a SIGKILL. It stands for an application's
+ * own records.
+ */
 class SharedSet {
   constructor(private readonly prefix: string) {}
 
@@ -33,18 +36,18 @@ export class FollowUps {
   private readonly contract: RunContracts['follow-up']
 
   constructor(
-    private readonly part: Pick<Part, 'name' | 'seed' | 'event' | 'historyPath'>,
+    private readonly config: Pick<ProcessConfig, 'name' | 'seed' | 'event' | 'historyPath'>,
     private readonly record: Recorder,
   ) {
-    this.handled = new SharedSet(join(dirname(part.historyPath), 'handled-'))
-    this.sent = new SharedSet(join(dirname(part.historyPath), 'sent-'))
-    this.contract = contractsFor(part)['follow-up']
+    this.handled = new SharedSet(join(dirname(config.historyPath), 'handled-'))
+    this.sent = new SharedSet(join(dirname(config.historyPath), 'sent-'))
+    this.contract = contractsFor(config)['follow-up']
   }
 
   /** A first attempt fails half-way. The seed decides whether the handler branches, skips what it has sent, or both. */
   async send({ name, key }: Payload, ctx: Context, transaction: string | undefined): Promise<void> {
-    const { seed } = this.part
-    const style = draw(seed, `follow-ups of ${name}`)
+    const { seed } = this.config
+    const style = seededRandom(seed, `follow-ups of ${name}`)
     const branches = style < 2 / 3
     // What a failed transaction sent is gone, so its rerun must send it again.
     const skips = style >= 1 / 3 && transaction === undefined
@@ -52,7 +55,7 @@ export class FollowUps {
     let begun = 0
 
     const sendOne = async (item: string): Promise<void> => {
-      if (branches) await delay(LONGEST_BRANCH_MS * draw(seed, `${item} ${this.part.name} ${ctx.attempt}`))
+      if (branches) await delay(LONGEST_BRANCH_MS * seededRandom(seed, `${item} ${this.config.name} ${ctx.attempt}`))
       if (ctx.attempt === 1 && begun++ >= SENT_BEFORE_FAILING) throw new Error(PLANNED_FAILURE)
       const input = inputFor(item, key)
       const message = { ...describe('follow-up', input), transaction }

@@ -16,9 +16,9 @@ export interface MessageEntry {
   readonly group?: string | undefined
   /** On `sent`: of the payload that handlers must get. On a `DeliveryStep`: of the payload that was got. */
   readonly digest?: string | undefined
-  /** On a `DeliveryStep`: the value of a default that the schema generates. It is no part of the digest. */
+  /** On a `DeliveryStep`: the value of a default that the schema generates. It is not part of the digest. */
   readonly generated?: string | undefined
-  /** On `sent` and its outcome: tells apart the calls for one message that one actor has open at once. */
+  /** On `sent` and its outcome: tells apart the calls for one message that one bus has open at once. */
   readonly call?: number | undefined
   /** On `sent`: the outbox through which it goes. Each outbox has an order of its own. */
   readonly outbox?: string | undefined
@@ -32,7 +32,7 @@ export interface MessageEntry {
 type SendStep =
   /** A call of `send` or `publish` begins. A resend and a handler's rerun record it again, with the same id. */
   | 'sent'
-  /** The outcome of this actor's oldest open call for the message that has this `call`. */
+  /** The outcome of this bus's oldest open call for the message that has this `call`. */
   | 'accepted'
   | 'rejected'
   | 'unknown'
@@ -49,10 +49,10 @@ type DeliveryStep =
   /** Also for a handler that the bus has stopped waiting for. */
   | 'lease-lost'
   | 'acknowledged'
-  /** The bus says that it made a dead letter. Only `letter-read` proves it. */
+  /** The bus says that it made a dead letter. Only `dead-letter-read` proves it. */
   | 'dead-lettered'
   /** It was read from the group's dead-letter queue. */
-  | 'letter-read'
+  | 'dead-letter-read'
 
 /**
  * A group must get every accepted message of the contract that is first sent after this entry. A history with no such
@@ -77,17 +77,19 @@ export interface TransactionEntry {
 
 /** Something that the case did. */
 export interface MarkEntry {
-  /** `gave-up`: the workers at hand made no more progress, and a fresh one takes their place. */
+  /** `gave-up`: the running workers made no more progress, and a fresh one takes their place. */
   readonly type: 'fault' | 'healed' | 'gave-up'
   readonly what: string
-  /** Whose leases cannot be relied on from the fault until it is healed: one actor's, or with `*` everyone's. */
+  /** The bus whose leases cannot be relied on until the fault is healed, or `*` for all buses. */
   readonly victim?: string | undefined
-  /** The message at which the fault struck. */
+  /** The message that triggered the fault. */
   readonly target?: string | undefined
 }
 
-/** An actor is one bus, from its start to its end. The order of a history is that of its entries, not of `at`. */
-export type Entry = Parameters<Recorder>[0] & { readonly at: number; readonly actor: string }
+/**
+ * `busName` names one bus, from its start to its end. Entries are ordered by their place in the history, not by `at`.
+ */
+export type Entry = Parameters<Recorder>[0] & { readonly at: number; readonly busName: string }
 
 export type Recorder = (entry: MessageEntry | GroupEntry | TransactionEntry | MarkEntry) => void
 
@@ -103,16 +105,16 @@ export class HistoryFile {
 
   constructor(
     readonly path: string,
-    private readonly actor: string,
+    private readonly busName: string,
   ) {
     this.descriptor = openSync(path, 'a+')
   }
 
-  readonly record: Recorder = (entry) => this.recorderOf(this.actor)(entry)
+  readonly record: Recorder = (entry) => this.recorderOf(this.busName)(entry)
 
   /** For a process with several buses. */
-  recorderOf(actor: string): Recorder {
-    return (entry) => void writeSync(this.descriptor, `${JSON.stringify({ at: Date.now(), actor, ...entry })}\n`)
+  recorderOf(busName: string): Recorder {
+    return (entry) => void writeSync(this.descriptor, `${JSON.stringify({ at: Date.now(), busName, ...entry })}\n`)
   }
 
   /** All that has been written so far. */

@@ -1,10 +1,10 @@
 import type { Entry } from './history.js'
 
-/** One delivery to one actor, from `received` to the end of its last run. */
+/** One delivery to one bus, from `received` to the end of its last run. */
 interface Lease {
-  readonly actor: string
+  readonly busName: string
   /** The index of the first fault that hit its worker. */
-  doubtedAt: number
+  faultedAt: number
 }
 
 /** One run of a handler on an ordered contract. */
@@ -29,8 +29,8 @@ export interface Leases {
  */
 export function leasesIn(history: readonly Entry[]): Leases {
   const victims = new Set<string>()
-  const undoubted = new Set<Lease>()
-  /** These two are by actor, group and id. */
+  const unfaulted = new Set<Lease>()
+  /** `leases` and `running` are by bus, group and message id. */
   const leases = new Map<string, Lease>()
   const running = new Map<string, Run>()
   /** By contract, group and key. */
@@ -44,19 +44,19 @@ export function leasesIn(history: readonly Entry[]): Leases {
       if (type === 'healed') victims.delete(victim)
       if (type !== 'fault') continue
       victims.add(victim)
-      for (const lease of undoubted) {
-        if (victim !== '*' && victim !== lease.actor) continue
-        lease.doubtedAt = index
-        undoubted.delete(lease)
+      for (const lease of unfaulted) {
+        if (victim !== '*' && victim !== lease.busName) continue
+        lease.faultedAt = index
+        unfaulted.delete(lease)
       }
     }
     if (!('id' in entry) || entry.key === undefined) continue
-    const { type, id, key, actor, contract, group } = entry
-    const delivery = `${actor}\n${group}\n${id}`
-    const lane = `${contract}\n${group}\n${key}`
+    const { type, id, key, busName, contract, group } = entry
+    const delivery = `${busName}\n${group}\n${id}`
+    const keyHistory = `${contract}\n${group}\n${key}`
     const receive = (): Lease => {
-      const lease = { actor, doubtedAt: victims.has(actor) || victims.has('*') ? index : Infinity }
-      if (lease.doubtedAt > index) undoubted.add(lease)
+      const lease = { busName, faultedAt: victims.has(busName) || victims.has('*') ? index : Infinity }
+      if (lease.faultedAt > index) unfaulted.add(lease)
       leases.set(delivery, lease)
       return lease
     }
@@ -65,25 +65,25 @@ export function leasesIn(history: readonly Entry[]): Leases {
     if (type === 'received') receive()
     else if (type === 'started') {
       const started = newRun()
-      const others = contending.get(lane) ?? new Set()
+      const others = contending.get(keyHistory) ?? new Set()
       for (const other of others) {
-        if (other.lease.doubtedAt <= index) others.delete(other)
-        else if (started.lease.doubtedAt > index) pairs.push([other, started])
+        if (other.lease.faultedAt <= index) others.delete(other)
+        else if (started.lease.faultedAt > index) pairs.push([other, started])
       }
       running.set(delivery, started)
-      contending.set(lane, others.add(started))
+      contending.set(keyHistory, others.add(started))
     } else if (type === 'effect') effects.set(index, run ?? newRun())
     else if (type === 'lease-lost' && run !== undefined) run.lost = true
     else if (type === 'ended' && run !== undefined) {
       running.delete(delivery)
-      contending.get(lane)?.delete(run)
+      contending.get(keyHistory)?.delete(run)
     }
   }
   return {
     overlaps: pairs.filter((pair) => pair.every(({ lost }) => !lost)),
     heldAt(index) {
       const run = effects.get(index)
-      return run !== undefined && !run.lost && run.lease.doubtedAt > index
+      return run !== undefined && !run.lost && run.lease.faultedAt > index
     },
   }
 }

@@ -2,7 +2,7 @@ import type { Entry, MessageEntry } from './history.js'
 
 /** One call of `send` or `publish`. `start` and `end` are indexes in the history. */
 interface Call {
-  readonly actor: string
+  readonly busName: string
   readonly number: number | undefined
   readonly outbox: string | undefined
   readonly transaction: string | undefined
@@ -12,7 +12,7 @@ interface Call {
 }
 
 /** What the senders' side of a history shows about one message. */
-export interface Message extends Pick<MessageEntry, 'id' | 'key' | 'contract'> {
+export interface MessageSends extends Pick<MessageEntry, 'id' | 'key' | 'contract'> {
   /** The index and the time of its first `sent`. */
   readonly index: number
   readonly sentAt: number
@@ -38,10 +38,10 @@ export function transactionsIn(history: readonly Entry[]): Transactions {
 }
 
 /** By id, in the order of their first sends. */
-export function messagesIn(history: readonly Entry[], transactions: Transactions): Map<string, Message> {
+export function messagesIn(history: readonly Entry[], transactions: Transactions): Map<string, MessageSends> {
   const drafts = new Map<
     string,
-    Pick<Message, 'id' | 'key' | 'contract' | 'index' | 'sentAt'> & {
+    Pick<MessageSends, 'id' | 'key' | 'contract' | 'index' | 'sentAt'> & {
       readonly digests: Set<string | undefined>
       readonly calls: Call[]
       transmissions: number
@@ -52,7 +52,7 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
   for (const [index, entry] of history.entries()) {
     if (entry.type === 'subscribed') dedupWindows.set(entry.contract, entry.dedupWindowMs)
     if (!('id' in entry)) continue
-    const { type, id, key, contract, actor, call: number, outbox, transaction } = entry
+    const { type, id, key, contract, busName, call: number, outbox, transaction } = entry
     if (type === 'sent' && !drafts.has(id)) {
       drafts.set(id, {
         id,
@@ -71,18 +71,21 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
     if (type === 'sent' || type === 'transmitted') draft.lastSentAt = entry.at
     if (type === 'sent') {
       draft.digests.add(entry.digest)
-      draft.calls.push({ actor, number, outbox, transaction, start: index, end: Infinity, outcome: 'open' })
+      draft.calls.push({ busName, number, outbox, transaction, start: index, end: Infinity, outcome: 'open' })
     } else if (type === 'transmitted') draft.transmissions++
     else if (type === 'accepted' || type === 'rejected' || type === 'unknown') {
       const call = draft.calls.find(
         (each) =>
-          each.outcome === 'open' && each.actor === actor && each.number === number && each.transaction === transaction,
+          each.outcome === 'open' &&
+          each.busName === busName &&
+          each.number === number &&
+          each.transaction === transaction,
       )
       if (call !== undefined) Object.assign(call, { end: index, outcome: type })
     }
   }
 
-  const messages = new Map<string, Message>()
+  const messages = new Map<string, MessageSends>()
   for (const { transmissions, lastSentAt, calls: made, ...draft } of drafts.values()) {
     for (const call of made) {
       if (call.transaction === undefined || call.outcome === 'rejected') continue
@@ -98,7 +101,7 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
 }
 
 /** Whether Waybill promises that `first` is stored before any copy of `second`, given that they share a key. */
-export function precedes(first: Message, second: Message): boolean {
+export function precedes(first: MessageSends, second: MessageSends): boolean {
   return (
     second.calls.length > 0 &&
     second.calls.every((later) => first.calls.some((call) => call.outcome === 'accepted' && isAhead(call, later)))
@@ -112,7 +115,7 @@ function isAhead(call: Call, later: Call): boolean {
   // Calls that overlap keep their order within one transaction, and among the direct sends of one bus.
   const oneSender =
     call.outbox === undefined
-      ? later.outbox === undefined && call.actor === later.actor
+      ? later.outbox === undefined && call.busName === later.busName
       : call.transaction !== undefined && call.transaction === later.transaction
   return oneSender && call.start < later.start
 }

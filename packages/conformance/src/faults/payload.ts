@@ -1,8 +1,8 @@
 import { command, event, type CommandContract, type EventContract } from '@waybill/core'
 import { createHash, randomUUID } from 'node:crypto'
 import { z } from 'zod'
+import { seededRandom, type Group, type RunConfig } from './config.js'
 import type { MessageEntry } from './history.js'
-import { draw, type Group, type Plan } from './part.js'
 
 const schema = z.object({
   /** The message's name in the history. */
@@ -17,7 +17,7 @@ export type Payload = z.output<typeof schema>
 type Input = z.input<typeof schema>
 type RunContract = CommandContract<Input, Payload> | EventContract<Input, Payload>
 
-/** How the history calls a drill's contracts. */
+/** The names that a run's contracts have in the history. */
 type ContractName = Group['contract']
 
 export interface RunContracts extends Record<ContractName, RunContract> {
@@ -28,7 +28,7 @@ export interface RunContracts extends Record<ContractName, RunContract> {
 const SECRET = 'must-not-leave-the-process'
 
 /** Of the two flavours, one is a command and the other an event. Only handlers send follow-ups. */
-export function contractsFor({ event: flavour }: Pick<Plan, 'event'>): RunContracts {
+export function contractsFor({ event: flavour }: Pick<RunConfig, 'event'>): RunContracts {
   const byKey = { schema, orderBy: ({ key }: Payload) => key }
   const ordered = { ...byKey, partitions: 8 }
   return {
@@ -40,7 +40,7 @@ export function contractsFor({ event: flavour }: Pick<Plan, 'event'>): RunContra
 
 /** What a sender passes. It depends on the arguments alone, so a rerun passes the same. */
 export function inputFor(name: string, key: string, text?: string): Input & { readonly secret: string } {
-  return { name, key, text, content: `Grüße "🧾" ${draw(0, name)}`, secret: SECRET }
+  return { name, key, text, content: `Grüße "🧾" ${seededRandom(0, name)}`, secret: SECRET }
 }
 
 /** The fields of a history's entry that follow from a payload. */
@@ -53,7 +53,7 @@ export function describe(contract: ContractName, payload: Input): Omit<MessageEn
   return { id: name, contract, key: contract === 'unordered' ? undefined : key, digest, generated }
 }
 
-/** As `describe`, for a body on the broker. `undefined` if it is no message of a drill. */
+/** As `describe`, for a body on the broker. `undefined` if it is no message of a run. */
 export function describeBody(contract: string, body: Uint8Array): Omit<MessageEntry, 'type'> | undefined {
   const name = (['ordered', 'unordered', 'follow-up'] as const).find((each) => contract === `test.${each}`)
   try {

@@ -7,26 +7,26 @@ export interface Destination {
   readonly port: number
 }
 
-/** What the network does at the moment. */
-export interface Weather {
+/** What the proxy does to traffic at the moment. */
+export interface NetworkFault {
   /** New connections are reset. */
   readonly refuse?: boolean
-  /** Nothing gets through, not even a close. It all arrives late, once the weather changes, as TCP would have it. */
+  /** Nothing gets through, not even a close. As with TCP, it all arrives late, once the fault ends. */
   readonly blackHole?: boolean
   /** Bytes in this direction are dropped. That breaks the stream, so follow it with `cut`. */
   readonly swallow?: 'requests' | 'replies'
   readonly latencyMs?: number
 }
 
-/** A TCP proxy in front of one process. The process tells where each of its connections was meant to go. */
+/** A TCP proxy in front of one process, which reports the real destination of each of its connections. */
 export class FaultProxy {
   /** What the faults have hit, so that a case can tell whether they fired. */
   readonly hits = { connections: 0, refused: 0, cut: 0, held: 0, swallowed: 0, delayed: 0 }
-  private weather: Weather = {}
+  private fault: NetworkFault = {}
   private readonly server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => void this.accept(client))
   private readonly sockets = new Set<Socket>()
   /** By the client's own port. */
-  private readonly routes = new Map<number, Deferred<Destination>>()
+  private readonly destinations = new Map<number, Deferred<Destination>>()
   private readonly flushes = new Set<() => void>()
 
   /** Resolves to its port. */
@@ -35,13 +35,13 @@ export class FaultProxy {
     return (this.server.address() as AddressInfo).port
   }
 
-  route(clientPort: number, destination: Destination): void {
+  setDestination(clientPort: number, destination: Destination): void {
     this.hits.connections++
-    this.routeOf(clientPort).resolve(destination)
+    this.destinationOf(clientPort).resolve(destination)
   }
 
-  set(weather: Weather): void {
-    this.weather = weather
+  set(fault: NetworkFault): void {
+    this.fault = fault
     for (const flush of this.flushes) flush()
   }
 
@@ -57,25 +57,25 @@ export class FaultProxy {
     this.cut()
   }
 
-  private routeOf(clientPort: number): Deferred<Destination> {
-    const route = this.routes.get(clientPort) ?? deferred<Destination>()
-    this.routes.set(clientPort, route)
-    return route
+  private destinationOf(clientPort: number): Deferred<Destination> {
+    const destination = this.destinations.get(clientPort) ?? deferred<Destination>()
+    this.destinations.set(clientPort, destination)
+    return destination
   }
 
   private async accept(client: Socket): Promise<void> {
     const { remotePort = 0 } = client
     this.track(client)
-    const destination = await this.routeOf(remotePort).promise
-    this.routes.delete(remotePort)
-    if (this.weather.refuse) this.hits.refused++
-    if (this.weather.refuse || client.destroyed) {
+    const destination = await this.destinationOf(remotePort).promise
+    this.destinations.delete(remotePort)
+    if (this.fault.refuse) this.hits.refused++
+    if (this.fault.refuse || client.destroyed) {
       client.destroy()
       return
     }
     const broker = this.track(connect({ ...destination, noDelay: true, allowHalfOpen: true }))
-    this.carry(client, broker, 'requests')
-    this.carry(broker, client, 'replies')
+    this.forward(client, broker, 'requests')
+    this.forward(broker, client, 'replies')
   }
 
   private track(socket: Socket): Socket {
@@ -83,15 +83,15 @@ export class FaultProxy {
     return socket.on('error', ignore).on('close', () => this.sockets.delete(socket))
   }
 
-  private carry(from: Socket, to: Socket, direction: Weather['swallow']): void {
+  private forward(from: Socket, to: Socket, direction: NetworkFault['swallow']): void {
     const transit: { readonly dueAt: number; readonly arrive: () => void }[] = []
     const flush = (): void => {
-      while (!this.weather.blackHole && transit[0] !== undefined && transit[0].dueAt <= performance.now()) {
+      while (!this.fault.blackHole && transit[0] !== undefined && transit[0].dueAt <= performance.now()) {
         transit.shift()?.arrive()
       }
     }
     const send = (arrive: () => void): void => {
-      const { latencyMs = 0, blackHole } = this.weather
+      const { latencyMs = 0, blackHole } = this.fault
       transit.push({ dueAt: performance.now() + latencyMs, arrive })
       if (blackHole) this.hits.held++
       if (latencyMs === 0) flush()
@@ -103,7 +103,7 @@ export class FaultProxy {
     }
     this.flushes.add(flush)
     from.on('data', (bytes) => {
-      if (this.weather.swallow === direction) this.hits.swallowed++
+      if (this.fault.swallow === direction) this.hits.swallowed++
       else send(() => to.write(bytes))
     })
     from.on('end', () => send(() => to.end()))

@@ -1,12 +1,12 @@
 import type { Message, Transport } from '@waybill/core/transport'
 import { observed } from '../observed.js'
+import { MAIN_GROUP } from './config.js'
 import type { Recorder } from './history.js'
-import { MAIN_GROUP } from './part.js'
 import { describeBody, leaks } from './payload.js'
 
 /**
- * Records each message of a drill that a bus hands to the broker or gets from it, and looks into what it gets. Where
- * sends are idempotent, a resend is not recorded, so that it excuses no second copy.
+ * Records each message that a bus hands to the broker or gets from it, and checks received bodies for a leaked field.
+ * Where sends are idempotent, a resend is not recorded, so that the checker excuses no second copy.
  */
 export function recording(transport: Transport, record: Recorder): Transport {
   const sent = new WeakSet<Message>()

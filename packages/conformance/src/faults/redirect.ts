@@ -4,13 +4,13 @@ import type { Destination } from './proxy.js'
 type Connect = (this: Socket, ...args: unknown[]) => Socket
 
 /**
- * Sends every TCP connection of this process to the proxy. A proxy's address in the URL would not do: Kafka, and any
- * cluster, tells its clients where to connect next. TLS still verifies the real host. Only `sparedPort` is left alone.
+ * Sends every TCP connection of this process to the proxy, except those to `exceptPort`. The proxy's address in the URL
+ * would not do: Kafka, and any cluster, tells its clients where to connect next. TLS still verifies the real host.
  */
 export function redirectSockets(
   proxyPort: number,
-  tell: (clientPort: number, destination: Destination) => void,
-  sparedPort?: number,
+  onConnect: (clientPort: number, destination: Destination) => void,
+  exceptPort?: number,
 ): void {
   const prototype = Socket.prototype as unknown as { connect: Connect }
   const { connect } = prototype
@@ -22,9 +22,9 @@ export function redirectSockets(
       typeof first === 'object'
         ? { ...first }
         : { port: Number(first), host: typeof second === 'string' ? second : undefined }
-    if (!options.port || options.port === sparedPort) return connect.apply(this, args)
+    if (!options.port || options.port === exceptPort) return connect.apply(this, args)
     const destination = { host: options.host ?? 'localhost', port: options.port }
-    this.prependOnceListener('connect', () => tell(this.localPort ?? 0, destination))
+    this.prependOnceListener('connect', () => onConnect(this.localPort ?? 0, destination))
     const listener = given.filter((each) => typeof each === 'function')
     return connect.call(this, { ...options, host: '127.0.0.1', port: proxyPort }, ...listener)
   }

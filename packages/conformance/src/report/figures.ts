@@ -1,5 +1,5 @@
-import type { Measurements } from '../case.js'
 import type { Guarantee } from '../guarantees.js'
+import type { Measurements } from '../measurements.js'
 import type { BrokerReport, Recorded } from './report.js'
 
 const number = new Intl.NumberFormat('en', { maximumFractionDigits: 1 })
@@ -32,7 +32,7 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
     losses(all),
     guarantee === 'order' ? count(all, 'reordered', 'reordered') : undefined,
     guarantee === 'transactions' ? count(all, 'doubled', 'doubled') : undefined,
-    // A case can pass with these two, so they show in any row in which they occur.
+    // A case can pass with stale or disagreeing messages, so both are shown in any row that has some.
     sum(all, 'stale') > 0 ? count(all, 'stale', 'repeated behind a newer message, with no inbox') : undefined,
     sum(all, 'disagreeing') > 0 ? count(all, 'disagreeing', 'in another order in a second group') : undefined,
     guarantee === 'acknowledgement' ? duplicatesPerCrash(all) : undefined,
@@ -51,7 +51,7 @@ function losses(all: readonly Measurements[]): string | undefined {
   return `${number.format(sum(counted, 'lost'))} of ${number.format(sum(counted, 'accepted'))} lost`
 }
 
-/** Not as a share of `accepted`, which counts unordered messages too. */
+/** A plain count, since `accepted` includes unordered messages and so gives no fair share. */
 function count(all: readonly Measurements[], name: keyof Measurements, words: string): string | undefined {
   return values(all, name).length === 0 ? undefined : `${number.format(sum(all, name))} ${words}`
 }
@@ -81,7 +81,7 @@ function lateness(results: readonly Recorded[]): string[] {
   return [...latest(undefined, 'at most'), ...latest('broker', 'after a restart')]
 }
 
-/** The smallest of a kind's cases, since that one holds for every contract. */
+/** The largest message of each kind. The smallest measurement counts, since that size holds for every contract. */
 function largest(all: readonly Measurements[]): (string | undefined)[] {
   const [command, event] = [values(all, 'largestCommandBytes'), values(all, 'largestEventBytes')].map((sizes) =>
     sizes.length === 0 ? undefined : size(Math.min(...sizes)),

@@ -91,7 +91,7 @@ function findingsCard(broker: BrokerReport): Safe {
 function runCard(broker: BrokerReport): Safe {
   const software = [wording.versionOf(broker), broker.client && `client ${broker.client}`].filter(Boolean).join(', ')
   const lines = [software, ...wording.runsOf(broker)].map((line) => tag`<small>${line}</small>`)
-  return tag`\n<section><h3>${wording.nameOf(broker)}</h3>${wording.tallyOf(broker.results)}${lines}</section>`
+  return tag`\n<section><h3>${wording.nameOf(broker)}</h3>${wording.statusCountsOf(broker.results)}${lines}</section>`
 }
 
 function caseSection({ guarantee, title }: Row, report: Report): Safe {

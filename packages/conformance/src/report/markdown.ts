@@ -85,7 +85,7 @@ function runs({ brokers }: Report): string {
     wording.nameOf(broker),
     wording.versionOf(broker),
     broker.client ?? 'none',
-    wording.tallyOf(broker.results),
+    wording.statusCountsOf(broker.results),
     wording.runsOf(broker).join('\n'),
   ])
   return table(

@@ -18,7 +18,7 @@ export interface Row {
   readonly cells: readonly Cell[]
 }
 
-/** `maxMessages` and `maxBytes`. */
+/** How many caps there are: `maxMessages` and `maxBytes`. */
 const CAPS = 2
 
 /** The comparison that follows from a report. */
@@ -46,7 +46,10 @@ export function cellOf(guarantee: Guarantee, broker: BrokerReport): Cell {
   return { figures, note, ...shown(guarantee, broker) }
 }
 
-/** What passing shows. Where a row depends on a capability, its cases pass only if the broker does just what is declared. */
+/**
+ * The verdict of a row whose cases passed. Cases that depend on a capability pass only if the broker does what it
+ * declares.
+ */
 function shown(guarantee: Guarantee, broker: BrokerReport): Pick<Cell, 'verdict'> & Partial<Cell> {
   const { dedup, stuckKeyBlocks, caps = { command: [], event: [] } } = broker.capabilities
   if (guarantee === 'ordered-at-most-once') return { verdict: 'refused' }

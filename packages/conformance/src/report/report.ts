@@ -1,12 +1,13 @@
 import { z } from 'zod'
-import type { CaseResult, Measurements } from '../case.js'
+import type { CaseResult } from '../case.js'
 import { GUARANTEES, type Guarantee } from '../guarantees.js'
+import type { Measurements } from '../measurements.js'
 import { idOfOldName } from './old-names.js'
 
 /** Goes up when a reader of the older JSON would misread the newer. */
 export const REPORT_VERSION = 1
 
-/** The detail of what a run did not choose. Unlike other reasons, it says nothing about the target. */
+/** The `detail` of a case that a run did not choose. Unlike other reasons, it says nothing about the target. */
 export const LEFT_OUT = 'left out of this run'
 
 /** The detail of a case that had not begun when its run was stopped. */
@@ -21,7 +22,7 @@ export interface Setup {
   readonly machine: string
 }
 
-/** Set on what a merged report keeps from a run before its latest. */
+/** A merged report sets `earlier` on each result that it keeps from an older run. */
 interface Carried {
   readonly earlier?: Setup
 }

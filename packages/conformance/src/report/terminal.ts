@@ -7,7 +7,7 @@ import { INTERRUPTED, isLeftOut, type Report } from './report.js'
 import { visible } from './text.js'
 import * as wording from './wording.js'
 
-/** What the text is for. Without `hasColors` it is no terminal, and gets no colour. */
+/** The stream that the text is for. Without `hasColors` it is no terminal, and gets no colour. */
 type Screen = Partial<Pick<NodeJS.WriteStream, 'hasColors' | 'columns'>>
 
 type Style = 'bold' | 'dim' | 'green' | 'cyan' | 'yellow' | 'red' | 'reset'
@@ -88,7 +88,7 @@ export function toTerminal(report: Report, screen: Screen): string {
 /** How a run went: what failed, what could not be run and why, and the counts. */
 export function toSummary({ brokers }: Report, screen: Screen): string {
   const lines = brokers.flatMap((broker) => [
-    `${paint(screen, 'bold', visible(wording.nameOf(broker)))}: ${wording.tallyOf(broker.results)}`,
+    `${paint(screen, 'bold', visible(wording.nameOf(broker)))}: ${wording.statusCountsOf(broker.results)}`,
     ...[...broker.results, ...broker.findings]
       .filter((each) => each.status === 'failed' || (each.status === 'not-run' && !isLeftOut(each)))
       .filter(({ detail }) => detail !== INTERRUPTED)
@@ -100,7 +100,9 @@ export function toSummary({ brokers }: Report, screen: Screen): string {
   return `${lines.join('\n')}\n`
 }
 
-/** The bar keeps a line of a broker's text from passing for one of the report's, or for a CI runner's command. */
+/**
+ * Prefixes each line with a bar, so that a broker's text cannot pass for a line of the report or a CI runner's command.
+ */
 function quoted(text: string): string[] {
   return text.split('\n').map((line) => `    | ${visible(line)}`)
 }

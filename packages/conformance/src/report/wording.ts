@@ -58,7 +58,7 @@ export function remarksOf({ figures, note }: Cell): string[] {
   return note === undefined ? [...figures] : [...figures, note]
 }
 
-export function tallyOf(results: readonly Recorded[]): string {
+export function statusCountsOf(results: readonly Recorded[]): string {
   const counts = Object.entries(STATUSES).map(
     ([status, label]) => [results.filter((result) => result.status === status).length, label] as const,
   )

@@ -1,12 +1,16 @@
 import assert from 'node:assert/strict'
 import type { Case } from '../../case.js'
 import { range } from '../../data.js'
-import { drilled, STEADY } from '../../faults/drill.js'
-import { HOPELESS, MAIN_GROUP, POISON } from '../../faults/part.js'
+import { STEADY, PERMANENT_FAILURE, MAIN_GROUP, POISON } from '../../faults/config.js'
+import { withFaults } from '../../faults/fault-case.js'
+import { verify } from '../../faults/verify.js'
 
 const FLAVOURS = ['ordered', 'unordered'] as const
 
-/** Two unmarked deaths make a suspect, three single it out, and two more convict it. Kafka may need a few more. */
+/**
+ * The bus starts to record a message's runs after two deaths, runs it alone after three more, and makes it a dead
+ * letter after two more. Kafka may need a few more.
+ */
 const MOST_DEATHS = 10
 
 export const crashCases: Case[] = [
@@ -15,19 +19,19 @@ export const crashCases: Case[] = [
     name: `a worker that is killed ${at} loses and reorders nothing`,
     guarantee: 'acknowledgement',
     fault: 'process',
-    run: drilled({}, async (drill) => {
-      let victim = await drill.worker()
-      drill.sending.start(STEADY)
+    run: withFaults({}, async (run) => {
+      let victim = await run.startWorker()
+      run.load.start(STEADY)
       for (const flavour of FLAVOURS) {
-        const survivor = await drill.worker()
-        await drill.more(5, 'effect', survivor.name)
-        const id = await drill.trap(victim, { at, flavour, action: 'SIGKILL' })
+        const survivor = await run.startWorker()
+        await run.untilMore(5, 'effect', survivor.name)
+        const id = await run.hitFailpoint(victim, { at, flavour, action: 'SIGKILL' })
         const effects = at === 'before the effect' ? 1 : 2
-        await drill.until(`${id} to come again`, () => drill.tally.count('effect', id) >= effects)
-        await drill.flow()
+        await run.until(`${id} to come again`, () => run.counts.of('effect', id) >= effects)
+        await run.untilProgress()
         victim = survivor
       }
-      await drill.verify()
+      await verify(run)
     }),
   })),
   {
@@ -35,15 +39,15 @@ export const crashCases: Case[] = [
     name: 'the only worker is killed, and its successor gets all that was sent meanwhile',
     guarantee: 'events',
     fault: 'process',
-    run: drilled({}, async (drill) => {
-      const worker = await drill.worker()
-      drill.sending.start(STEADY)
-      await drill.flow()
-      await drill.trap(worker, { at: 'before the effect', flavour: 'ordered', action: 'SIGKILL' })
-      await drill.more(100, 'accepted', 'ordered')
-      await drill.worker()
-      drill.record({ type: 'healed', what: 'a successor has started' })
-      await drill.verify()
+    run: withFaults({}, async (run) => {
+      const worker = await run.startWorker()
+      run.load.start(STEADY)
+      await run.untilProgress()
+      await run.hitFailpoint(worker, { at: 'before the effect', flavour: 'ordered', action: 'SIGKILL' })
+      await run.untilMore(100, 'accepted', 'ordered')
+      await run.startWorker()
+      run.record({ type: 'healed', what: 'a successor has started' })
+      await verify(run)
     }),
   },
   {
@@ -51,24 +55,24 @@ export const crashCases: Case[] = [
     name: 'a worker that is killed between a dead letter and its acknowledgement loses neither',
     guarantee: 'dead-letters',
     fault: 'process',
-    run: drilled({}, async (drill) => {
+    run: withFaults({}, async (run) => {
       const hopeless: string[] = []
-      drill.sending.start(STEADY)
+      run.load.start(STEADY)
       for (const flavour of FLAVOURS) {
-        const worker = await drill.worker()
-        await drill.until('the last dead letter to be acknowledged', () =>
-          hopeless.every((id) => drill.tally.count('acknowledged', id) > 0),
+        const worker = await run.startWorker()
+        await run.until('the last dead letter to be acknowledged', () =>
+          hopeless.every((id) => run.counts.of('acknowledged', id) > 0),
         )
         const [, id] = await Promise.all([
-          drill.trap(worker, { at: 'after the dead letter', flavour, action: 'SIGKILL' }),
-          drill.sending.send(flavour, 0, HOPELESS),
+          run.hitFailpoint(worker, { at: 'after the dead letter', flavour, action: 'SIGKILL' }),
+          run.load.send(flavour, 0, PERMANENT_FAILURE),
         ])
         hopeless.push(id)
       }
-      await drill.worker()
-      await drill.verify(hopeless)
+      await run.startWorker()
+      await verify(run, hopeless)
       for (const [index, flavour] of FLAVOURS.entries()) {
-        const letters = await drill.deadLetters(flavour)
+        const letters = await run.deadLetters(flavour)
         assert.deepEqual([...new Set(letters.map(({ id }) => id))], [hopeless[index]])
       }
     }),
@@ -78,21 +82,21 @@ export const crashCases: Case[] = [
     name: `a message that kills its worker every time becomes a dead letter, and its neighbours do not (${flavour})`,
     guarantee: 'poison',
     fault: 'process',
-    run: drilled({ handling: { flakiness: 0 } }, async (drill) => {
-      const neighbours = (): Promise<string>[] => range(0, 12).map((index) => drill.sending.send(flavour, index % 6))
+    run: withFaults({ handlers: { failureRate: 0 } }, async (run) => {
+      const neighbours = (): Promise<string>[] => range(0, 12).map((index) => run.load.send(flavour, index % 6))
       const [, poison] = await Promise.all([
         Promise.all(neighbours()),
-        drill.sending.send(flavour, 0, POISON),
+        run.load.send(flavour, 0, POISON),
         ...neighbours(),
       ])
-      const convicted = (): boolean => drill.tally.count('dead-lettered', poison) > 0
-      while (!convicted()) {
-        assert.ok(drill.tally.faults.length <= MOST_DEATHS, `${poison} has killed ${drill.tally.faults.length} workers`)
-        const worker = await drill.worker()
-        await drill.until('a death or a dead letter', () => !worker.alive || convicted())
+      const deadLettered = (): boolean => run.counts.of('dead-lettered', poison) > 0
+      while (!deadLettered()) {
+        assert.ok(run.counts.faults.length <= MOST_DEATHS, `${poison} has killed ${run.counts.faults.length} workers`)
+        const worker = await run.startWorker()
+        await run.until('a death or a dead letter', () => !worker.alive || deadLettered())
       }
-      await drill.verify([poison])
-      const letters = await drill.deadLetters(flavour)
+      await verify(run, [poison])
+      const letters = await run.deadLetters(flavour)
       assert.deepEqual(
         letters.map(({ id, reason }) => [id, reason]),
         [[poison, 'worker-crashed']],
@@ -104,14 +108,14 @@ export const crashCases: Case[] = [
     name: 'an at-most-once worker that is killed loses what it was running, and nothing runs twice',
     guarantee: 'at-most-once',
     fault: 'process',
-    run: drilled({ handling: { delivery: 'at-most-once', flakiness: 0, followUps: 0 } }, async (drill) => {
-      const [victim, survivor] = await Promise.all([drill.worker(), drill.worker()])
-      drill.sending.start(STEADY, ['unordered'])
-      await drill.more(10, 'effect', victim.name)
-      const id = await drill.trap(victim, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' })
-      await drill.more(300, 'effect', survivor.name)
-      const { lost } = await drill.verify()
-      const started = drill.history
+    run: withFaults({ handlers: { delivery: 'at-most-once', failureRate: 0, followUps: 0 } }, async (run) => {
+      const [victim, survivor] = await Promise.all([run.startWorker(), run.startWorker()])
+      run.load.start(STEADY, ['unordered'])
+      await run.untilMore(10, 'effect', victim.name)
+      const id = await run.hitFailpoint(victim, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' })
+      await run.untilMore(300, 'effect', survivor.name)
+      const { lost } = await verify(run)
+      const started = run.history
         .read()
         .flatMap((entry) => (entry.type === 'started' ? `${entry.group} ${entry.id}` : []))
       assert.equal(new Set(started).size, started.length, 'A message ran twice')
@@ -125,18 +129,15 @@ export const crashCases: Case[] = [
     name: 'a sender that is killed with sends in flight has stored all that resolved',
     guarantee: 'stored',
     fault: 'process',
-    run: drilled({}, async (drill) => {
-      const [sender] = await Promise.all([drill.sender(), drill.worker()])
+    run: withFaults({}, async (run) => {
+      const [sender] = await Promise.all([run.startSender(), run.startWorker()])
       sender.proxy.set({ latencyMs: 20 })
-      sender.tell({ type: 'load', load: { keys: 4, burst: 10, pauseMs: 0 } })
-      await drill.more(60, 'accepted', 'ordered')
-      drill.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
+      sender.send({ type: 'load', load: { keys: 4, burst: 10, pauseMs: 0 } })
+      await run.untilMore(60, 'accepted', 'ordered')
+      run.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
       await sender.kill()
-      assert.ok(
-        drill.tally.count('sent', sender.name) > drill.tally.count('accepted', sender.name),
-        'No send was in flight',
-      )
-      await drill.verify()
+      assert.ok(run.counts.of('sent', sender.name) > run.counts.of('accepted', sender.name), 'No send was in flight')
+      await verify(run)
     }),
   },
   {
@@ -144,21 +145,21 @@ export const crashCases: Case[] = [
     name: 'a worker that is frozen past its lease is replaced, and harms nothing when it wakes',
     guarantee: 'leases',
     fault: 'process',
-    run: drilled({}, async (drill) => {
-      const workers = await Promise.all([drill.worker(), drill.worker()])
-      drill.sending.start(STEADY)
+    run: withFaults({}, async (run) => {
+      const workers = await Promise.all([run.startWorker(), run.startWorker()])
+      run.load.start(STEADY)
       for (const [index, flavour] of FLAVOURS.entries()) {
         const victim = workers[index] ?? assert.fail()
-        await drill.flow()
-        const id = await drill.trap(victim, { at: 'before the effect', flavour, action: 'SIGSTOP' })
-        await drill.until(`the other worker to take over ${id}`, () => drill.tally.count('effect', id) > 0)
-        await drill.flow()
+        await run.untilProgress()
+        const id = await run.hitFailpoint(victim, { at: 'before the effect', flavour, action: 'SIGSTOP' })
+        await run.until(`the other worker to take over ${id}`, () => run.counts.of('effect', id) > 0)
+        await run.untilProgress()
         victim.signal('SIGCONT')
-        drill.record({ type: 'healed', what: 'SIGCONT', victim: victim.name })
-        await drill.until(`${victim.name} to finish ${id}`, () => drill.tally.count('effect', id) > 1)
-        await drill.more(20, 'acknowledged', victim.name)
+        run.record({ type: 'healed', what: 'SIGCONT', victim: victim.name })
+        await run.until(`${victim.name} to finish ${id}`, () => run.counts.of('effect', id) > 1)
+        await run.untilMore(20, 'acknowledged', victim.name)
       }
-      await drill.verify()
+      await verify(run)
     }),
   },
   {
@@ -166,16 +167,16 @@ export const crashCases: Case[] = [
     name: 'workers that join, leave and are replaced one by one under load repeat and reorder nothing',
     guarantee: 'order',
     fault: 'process',
-    run: drilled({ timing: { leaseMs: 30_000, requestTimeoutMs: 10_000 } }, async (drill) => {
-      const workers = [await drill.worker()]
-      drill.sending.start({ ...STEADY, pauseMs: 600 })
+    run: withFaults({ timing: { leaseMs: 30_000, requestTimeoutMs: 10_000 } }, async (run) => {
+      const workers = [await run.startWorker()]
+      run.load.start({ ...STEADY, pauseMs: 600 })
       for (const step of ['join', 'join', 'leave', 'join', 'leave', 'leave'] as const) {
-        await drill.flow()
-        drill.record({ type: 'fault', what: `a worker ${step}s` })
-        if (step === 'join') workers.push(await drill.worker())
-        else await workers.shift()?.dismiss()
+        await run.untilProgress()
+        run.record({ type: 'fault', what: `a worker ${step}s` })
+        if (step === 'join') workers.push(await run.startWorker())
+        else await workers.shift()?.shutDown()
       }
-      const { duplicated } = await drill.verify()
+      const { duplicated } = await verify(run)
       assert.deepEqual(duplicated, [], `A clean handover repeated ${duplicated.flatMap(({ ids }) => ids).join(', ')}`)
     }),
   },

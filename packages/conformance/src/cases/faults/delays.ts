@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict'
 import type { Case } from '../../case.js'
 import { range } from '../../data.js'
-import { drilled, type Drill } from '../../faults/drill.js'
-import { outage } from '../../faults/strikes.js'
+import { withFaults } from '../../faults/fault-case.js'
+import type { FaultRun } from '../../faults/fault-run.js'
+import { withBrokerDown } from '../../faults/inject.js'
+import { verify } from '../../faults/verify.js'
 
 interface Times {
   readonly id: string
@@ -11,17 +13,17 @@ interface Times {
 }
 
 /** From 0.5 to 15 seconds, so that some come due before, during and after a fault. Resolves to the delays by id. */
-async function sendDelayed({ sending, tally }: Drill): Promise<Map<string, number>> {
+async function sendDelayed({ load, counts }: FaultRun): Promise<Map<string, number>> {
   const send = async (delayMs: number): Promise<[string, number]> => {
-    const id = await sending.send('unordered', 0, undefined, delayMs)
-    assert.equal(tally.count('accepted', id), 1, `A delay of ${delayMs} ms was not accepted`)
+    const id = await load.send('unordered', 0, undefined, delayMs)
+    assert.equal(counts.of('accepted', id), 1, `A delay of ${delayMs} ms was not accepted`)
     return [id, delayMs]
   }
   return new Map(await Promise.all(range(1, 31).map((step) => send(500 * step))))
 }
 
 /** When each was due, and when its handler first began. */
-function timesOf({ history }: Drill, delays: ReadonlyMap<string, number>): Times[] {
+function timesOf({ history }: FaultRun, delays: ReadonlyMap<string, number>): Times[] {
   const first = (type: string, id: string): number =>
     history.read().find((entry) => entry.type === type && 'id' in entry && entry.id === id)?.at ?? NaN
   return [...delays].map(([id, delayMs]) => ({ id, dueAt: first('sent', id) + delayMs, beganAt: first('started', id) }))
@@ -37,15 +39,15 @@ export const delayFaultCases: Case[] = [
     name: 'delayed messages outlive a worker that is killed, and none is early',
     guarantee: 'delay',
     fault: 'process',
-    run: drilled({}, async (drill) => {
-      const worker = await drill.worker()
+    run: withFaults({}, async (run) => {
+      const worker = await run.startWorker()
       const [delays] = await Promise.all([
-        sendDelayed(drill),
-        drill.trap(worker, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' }),
+        sendDelayed(run),
+        run.hitFailpoint(worker, { at: 'before the effect', flavour: 'unordered', action: 'SIGKILL' }),
       ])
-      await drill.worker()
-      await drill.verify()
-      expectNoneEarly(timesOf(drill, delays))
+      await run.startWorker()
+      await verify(run)
+      expectNoneEarly(timesOf(run, delays))
     }),
   },
   {
@@ -53,18 +55,18 @@ export const delayFaultCases: Case[] = [
     name: 'delayed messages outlive a broker that is killed, and none is early',
     guarantee: 'delay',
     fault: 'broker',
-    run: drilled({}, async (drill, scene) => {
-      const worker = await drill.worker()
-      const delays = await sendDelayed(drill)
-      const done = (): number => [...delays.keys()].filter((id) => drill.tally.count('effect', id) > 0).length
-      await drill.until('the first delayed messages', () => done() >= 2)
-      await outage(drill, scene, () => drill.until('an unhealthy worker', () => worker.status === 'unhealthy'))
+    run: withFaults({}, async (run, context) => {
+      const worker = await run.startWorker()
+      const delays = await sendDelayed(run)
+      const done = (): number => [...delays.keys()].filter((id) => run.counts.of('effect', id) > 0).length
+      await run.until('the first delayed messages', () => done() >= 2)
+      await withBrokerDown(run, context, () => run.until('an unhealthy worker', () => worker.status === 'unhealthy'))
       const backAt = Date.now()
-      await drill.until('the delayed messages', () => done() === delays.size)
-      await drill.verify()
-      const times = timesOf(drill, delays)
+      await run.until('the delayed messages', () => done() === delays.size)
+      await verify(run)
+      const times = timesOf(run, delays)
       expectNoneEarly(times)
-      scene.measurements.lateMs = Math.max(0, ...times.map(({ dueAt, beganAt }) => beganAt - Math.max(dueAt, backAt)))
+      context.measurements.lateMs = Math.max(0, ...times.map(({ dueAt, beganAt }) => beganAt - Math.max(dueAt, backAt)))
     }),
   },
 ]

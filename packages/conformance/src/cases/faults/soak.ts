@@ -1,61 +1,65 @@
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../../case.js'
-import type { Actor } from '../../faults/actor.js'
-import { drilled, type Drill } from '../../faults/drill.js'
-import { draw, type Load } from '../../faults/part.js'
-import type { Weather } from '../../faults/proxy.js'
-import { heal, outage, strike } from '../../faults/strikes.js'
-import type { Scene } from '../../scene.js'
+import type { CaseContext } from '../../context.js'
+import { seededRandom, type Load } from '../../faults/config.js'
+import { withFaults } from '../../faults/fault-case.js'
+import type { FaultRun } from '../../faults/fault-run.js'
+import { healNetwork, withBrokerDown, injectNetworkFault } from '../../faults/inject.js'
+import type { NetworkFault } from '../../faults/proxy.js'
+import { verify } from '../../faults/verify.js'
+import type { WorkerProcess } from '../../faults/worker.js'
 
 /** About 800 messages a second. */
 const LOAD: Load = { keys: 100, burst: 4, pauseMs: 1000 }
 /** A heap may grow by this much from the first fifth of the run to its end, and still count as flat. */
 const MOST_HEAP_PERCENT = 125
 
-/** Two workers behind proxies. The witness suffers every fault but death, so that its heap can be compared. */
-interface Crew {
-  readonly witness: Actor
-  mortal: Actor
+/**
+ * Two workers behind proxies. `survivor` gets every fault but a kill, so that its heap can be compared over the run.
+ */
+interface Workers {
+  readonly survivor: WorkerProcess
+  killable: WorkerProcess
 }
 
-type Fault = (drill: Drill, crew: Crew, victim: Actor, scene: Scene) => Promise<void>
+type Fault = (run: FaultRun, workers: Workers, victim: WorkerProcess, context: CaseContext) => Promise<void>
 
-const storm =
-  (weather: Weather, hit: Parameters<typeof strike>[3]): Fault =>
-  async (drill, _, victim, { setting }) => {
-    await strike(drill, victim, weather, hit)
-    await delay(2 * setting.leaseMs * draw(drill.seed, `length ${drill.tally.faults.length}`))
-    heal(drill, victim, { cut: weather.swallow !== undefined })
+const networkFault =
+  (fault: NetworkFault, hit: Parameters<typeof injectNetworkFault>[3]): Fault =>
+  async (run, _, victim, { environment }) => {
+    await injectNetworkFault(run, victim, fault, hit)
+    await delay(2 * environment.leaseMs * seededRandom(run.seed, `length ${run.counts.faults.length}`))
+    healNetwork(run, victim, { cut: fault.swallow !== undefined })
   }
 
 const FAULTS: readonly Fault[] = [
-  async (drill, crew) => {
-    drill.record({ type: 'fault', what: 'SIGKILL', victim: crew.mortal.name })
-    await crew.mortal.kill()
-    crew.mortal = await drill.worker({ proxied: true })
+  async (run, workers) => {
+    run.record({ type: 'fault', what: 'SIGKILL', victim: workers.killable.name })
+    await workers.killable.kill()
+    workers.killable = await run.startWorker({ proxied: true })
   },
-  async (drill, crew) => {
-    drill.record({ type: 'fault', what: 'a worker is replaced' })
-    await crew.mortal.dismiss()
-    crew.mortal = await drill.worker({ proxied: true })
+  async (run, workers) => {
+    run.record({ type: 'fault', what: 'a worker is replaced' })
+    await workers.killable.shutDown()
+    workers.killable = await run.startWorker({ proxied: true })
   },
-  async (drill, _, victim, { setting }) => {
-    drill.record({ type: 'fault', what: 'SIGSTOP', victim: victim.name })
+  async (run, _, victim, { environment }) => {
+    run.record({ type: 'fault', what: 'SIGSTOP', victim: victim.name })
     victim.signal('SIGSTOP')
-    await delay(2 * setting.leaseMs)
+    await delay(2 * environment.leaseMs)
     victim.signal('SIGCONT')
-    drill.record({ type: 'healed', what: 'SIGCONT', victim: victim.name })
+    run.record({ type: 'healed', what: 'SIGCONT', victim: victim.name })
   },
-  storm({ refuse: true }, 'refused'),
-  storm({ blackHole: true }, 'held'),
-  storm({ latencyMs: 50 }, 'delayed'),
-  storm({ swallow: 'requests' }, 'swallowed'),
-  storm({ swallow: 'replies' }, 'swallowed'),
-  (drill, _, __, scene) => outage(drill, scene, () => delay(1000)),
+  networkFault({ refuse: true }, 'refused'),
+  networkFault({ blackHole: true }, 'held'),
+  networkFault({ latencyMs: 50 }, 'delayed'),
+  networkFault({ swallow: 'requests' }, 'swallowed'),
+  networkFault({ swallow: 'replies' }, 'swallowed'),
+  (run, _, __, context) => withBrokerDown(run, context, () => delay(1000)),
 ]
 
-/** A long run under random faults, on a broker of its own. It is no part of the `suite`. */
+/** A long run under random faults, on a broker of its own. It is not part of the `suite`. */
 export function soakCase(messages: number): Case {
   const name = `${messages} messages under random faults lose and reorder nothing, in flat memory`
   return {
@@ -63,31 +67,44 @@ export function soakCase(messages: number): Case {
     name,
     guarantee: 'bounded',
     fault: 'broker',
-    run: drilled(
-      { handling: { concurrency: 64, handlerMs: 2, flakiness: 0.01, followUps: 0.005 } },
-      async (drill, scene) => {
-        const [witness, mortal] = await Promise.all([drill.worker({ proxied: true }), drill.worker({ proxied: true })])
-        const crew = { witness, mortal }
-        const accepted = (): number =>
-          drill.tally.count('accepted', 'ordered') + drill.tally.count('accepted', 'unordered')
+    run: withFaults(
+      { handlers: { concurrency: 64, handlerMs: 2, failureRate: 0.01, followUps: 0.005 } },
+      async (run, context) => {
+        const [survivor, killable] = await Promise.all([
+          run.startWorker({ proxied: true }),
+          run.startWorker({ proxied: true }),
+        ])
+        const workers = { survivor, killable }
+        const accepted = (): number => run.counts.of('accepted', 'ordered') + run.counts.of('accepted', 'unordered')
         let earlyHeap: number | undefined
-        drill.sending.start(LOAD)
+        run.load.start(LOAD)
         for (let round = 0; accepted() < messages; round++) {
           // Each round has every fault once, in an order of its own.
-          const drawn = FAULTS.map((fault, index) => ({ fault, lot: draw(drill.seed, `fault ${round} ${index}`) }))
-          for (const { fault, lot } of drawn.sort((a, b) => a.lot - b.lot)) {
+          const drawn = FAULTS.map((fault, index) => ({
+            fault,
+            random: seededRandom(run.seed, `fault ${round} ${index}`),
+          }))
+          for (const { fault, random } of drawn.sort((a, b) => a.random - b.random)) {
             if (round > 0 && accepted() >= messages) break
-            await drill.more(1000, 'effect', '')
-            await drill.until('healthy workers', () => witness.status === 'healthy' && crew.mortal.status === 'healthy')
-            if (drill.tally.count('effect') >= messages / 5) earlyHeap ??= await witness.weigh()
-            await fault(drill, crew, draw(drill.seed, `victim ${lot}`) < 0.5 ? witness : crew.mortal, scene)
+            await run.untilMore(1000, 'effect', '')
+            await run.until(
+              'healthy workers',
+              () => survivor.status === 'healthy' && workers.killable.status === 'healthy',
+            )
+            if (run.counts.of('effect') >= messages / 5) earlyHeap ??= await survivor.measureHeap()
+            await fault(
+              run,
+              workers,
+              seededRandom(run.seed, `victim ${random}`) < 0.5 ? survivor : workers.killable,
+              context,
+            )
           }
         }
-        await drill.sending.stop()
-        const drained = await drill.drained()
-        const heapPercent = Math.round((100 * (await witness.weigh())) / (earlyHeap ?? NaN))
-        Object.assign(scene.measurements, { heapPercent, faults: drill.tally.faults.length })
-        await drill.verify()
+        await run.load.stop()
+        const drained = await run.drained()
+        const heapPercent = Math.round((100 * (await survivor.measureHeap())) / (earlyHeap ?? NaN))
+        Object.assign(context.measurements, { heapPercent, faults: run.counts.faults.length })
+        await verify(run)
         assert.ok(drained, 'Nothing moved for a while after the last fault')
         assert.ok(heapPercent <= MOST_HEAP_PERCENT, `A worker's heap grew to ${heapPercent}%`)
       },

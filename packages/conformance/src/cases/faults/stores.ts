@@ -1,22 +1,24 @@
 import assert from 'node:assert/strict'
 import type { Case } from '../../case.js'
-import { drilled, STEADY, type Drill } from '../../faults/drill.js'
-import type { Load } from '../../faults/part.js'
-import { heal, outage, strike } from '../../faults/strikes.js'
+import { STEADY, type Load } from '../../faults/config.js'
+import { withFaults } from '../../faults/fault-case.js'
+import type { FaultRun } from '../../faults/fault-run.js'
+import { healNetwork, withBrokerDown, injectNetworkFault } from '../../faults/inject.js'
+import { verify } from '../../faults/verify.js'
 
-/** Each running handler holds a connection, so they are short. */
-const handling = { delivery: 'effectively-once', handlerMs: 20, followUps: 0.1 } as const
+/** Each running handler holds a connection to Postgres, so handlers are kept short. */
+const handlers = { delivery: 'effectively-once', handlerMs: 20, followUps: 0.1 } as const
 
 const LOAD: Load = { ...STEADY, keys: 4 }
 
-/** Also throws unless sends through the outbox were both committed and rolled back, and handlers sent follow-ups. */
-async function verify(drill: Drill): Promise<void> {
-  const happened = (type: string): boolean => drill.history.read().some((entry) => entry.type === type)
-  await drill.until(
+/** Verifies the run, once the outbox has had a commit and a rollback, and a handler has sent a follow-up. */
+async function verifyWithStore(run: FaultRun): Promise<void> {
+  const happened = (type: string): boolean => run.history.read().some((entry) => entry.type === type)
+  await run.until(
     'a commit, a rollback and a follow-up',
-    () => happened('committed') && happened('rolled-back') && drill.tally.count('effect', 'follow-up') > 0,
+    () => happened('committed') && happened('rolled-back') && run.counts.of('effect', 'follow-up') > 0,
   )
-  await drill.verify()
+  await verify(run)
 }
 
 export const storeCases: Case[] = [
@@ -25,20 +27,20 @@ export const storeCases: Case[] = [
     name: 'with a store, workers, relays and senders that are killed lose nothing and double nothing',
     guarantee: 'transactions',
     fault: 'process',
-    run: drilled({ handling }, async (drill) => {
-      const [sender, first] = await Promise.all([drill.sender(), drill.worker()])
+    run: withFaults({ handlers }, async (run) => {
+      const [sender, first] = await Promise.all([run.startSender(), run.startWorker()])
       let worker = first
-      sender.tell({ type: 'load', load: LOAD })
-      drill.sending.start(LOAD)
+      sender.send({ type: 'load', load: LOAD })
+      run.load.start(LOAD)
       // Before the commit, between the commit and the acknowledgement, and between a relay's send and its delete.
       for (const at of ['after the effect', 'before the acknowledgement', 'after relaying'] as const) {
-        await drill.flow()
-        await drill.trap(worker, { at, flavour: 'ordered', action: 'SIGKILL' })
-        worker = await drill.worker()
+        await run.untilProgress()
+        await run.hitFailpoint(worker, { at, flavour: 'ordered', action: 'SIGKILL' })
+        worker = await run.startWorker()
       }
-      drill.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
+      run.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
       await sender.kill()
-      await verify(drill)
+      await verifyWithStore(run)
     }),
   },
   {
@@ -46,16 +48,16 @@ export const storeCases: Case[] = [
     name: 'with a store, a send that is repeated after an unknown outcome takes effect once',
     guarantee: 'transactions',
     fault: 'network',
-    run: drilled({ handling, event: 'ordered', timing: { sendTimeoutMs: 3000 } }, async (drill) => {
-      const [sender] = await Promise.all([drill.sender(), drill.worker()])
-      sender.tell({ type: 'load', load: LOAD })
-      drill.sending.start(LOAD)
-      await drill.more(10, 'accepted', sender.name)
-      await strike(drill, sender, { swallow: 'replies' }, 'swallowed')
-      await drill.more(5, 'unknown', sender.name)
-      heal(drill, sender, { cut: true })
-      await drill.resent(sender)
-      await verify(drill)
+    run: withFaults({ handlers, event: 'ordered', timing: { sendTimeoutMs: 3000 } }, async (run) => {
+      const [sender] = await Promise.all([run.startSender(), run.startWorker()])
+      sender.send({ type: 'load', load: LOAD })
+      run.load.start(LOAD)
+      await run.untilMore(10, 'accepted', sender.name)
+      await injectNetworkFault(run, sender, { swallow: 'replies' }, 'swallowed')
+      await run.untilMore(5, 'unknown', sender.name)
+      healNetwork(run, sender, { cut: true })
+      await run.untilResent(sender)
+      await verifyWithStore(run)
     }),
   },
   {
@@ -63,22 +65,22 @@ export const storeCases: Case[] = [
     name: 'with a store, what commits while the broker is down takes effect once',
     guarantee: 'transactions',
     fault: 'broker',
-    run: drilled({ handling }, async (drill, scene) => {
-      const workers = await Promise.all([drill.worker(), drill.worker()])
+    run: withFaults({ handlers }, async (run, context) => {
+      const workers = await Promise.all([run.startWorker(), run.startWorker()])
       const commits = (): number =>
-        drill.history.read().filter(({ type, actor }) => type === 'committed' && actor.startsWith('case-')).length
-      drill.sending.start(LOAD)
-      await drill.flow()
-      await outage(drill, scene, async () => {
+        run.history.read().filter(({ type, busName }) => type === 'committed' && busName.startsWith('case-')).length
+      run.load.start(LOAD)
+      await run.untilProgress()
+      await withBrokerDown(run, context, async () => {
         const before = commits()
-        // A key's loop ends up waiting for a direct send, so fresh loops make sure of some commits.
-        drill.sending.start(LOAD)
-        await drill.until('commits', () => commits() >= before + 3)
-        await drill.until('unhealthy workers', () => workers.every(({ status }) => status !== 'healthy'))
+        // Each key's loop soon waits for a direct send, which cannot finish now. New loops make sure of some commits.
+        run.load.start(LOAD)
+        await run.until('commits', () => commits() >= before + 3)
+        await run.until('unhealthy workers', () => workers.every(({ status }) => status !== 'healthy'))
       })
-      await drill.flow()
-      assert.ok(await drill.drained(), 'Delivery did not resume')
-      await verify(drill)
+      await run.untilProgress()
+      assert.ok(await run.drained(), 'Delivery did not resume')
+      await verifyWithStore(run)
     }),
   },
 ]

@@ -1,0 +1,97 @@
+import type { Contract } from '@waybill/core'
+import { WaybillError, type Channel, type Failure, type Message, type Subscription } from '@waybill/core/transport'
+import type { SentMessage, TestDeadLetter } from './types.js'
+
+type DeadLetterMessage = Message & { readonly failure: Failure }
+
+/** The messages and dead letters that the broker has stored, for `sent()` and `deadLetters()`. */
+export class MessageLog {
+  private readonly messages = new Map<string, { channel: Channel; message: Message; position: number }>()
+  private readonly letters = new Map<string, { subscription: Subscription; letter: DeadLetterMessage }>()
+  private readonly subscriptions = new Map<string, Subscription>()
+  private readonly expiring = new Set<string>()
+
+  subscribed(subscription: Subscription): void {
+    this.subscriptions.set(subscription.name, subscription)
+  }
+
+  stored(channel: Channel, message: Message): void {
+    const identity = identityOf(channel, message.id)
+    if (!this.messages.has(identity)) this.messages.set(identity, { channel, message, position: this.messages.size })
+    if (message.expiresAt !== undefined) this.expiring.add(channel.name)
+  }
+
+  deadLettered(subscription: Subscription, letter: DeadLetterMessage): void {
+    // The bus writes its crash log as dead letters too, under a subscription that has no handler. Leave those out.
+    if (this.subscriptions.has(subscription.name)) this.letters.set(letter.failure.ref, { subscription, letter })
+  }
+
+  removed({ ref }: Failure): void {
+    this.letters.delete(ref)
+  }
+
+  /** How many messages, of any contract, were sent before this one. */
+  positionOf(channel: Channel, id: string): number {
+    return this.messages.get(identityOf(channel, id))?.position ?? this.messages.size
+  }
+
+  /** Whether any message on the channel has had an expiry. */
+  expires({ name }: Channel): boolean {
+    return this.expiring.has(name)
+  }
+
+  sent(contract: Contract): SentMessage[] {
+    return [...this.messages.values()]
+      .filter(({ channel }) => carries(channel, contract))
+      .map(({ message: { id, key, body, headers, sentAt, dueAt, expiresAt } }) => ({
+        id,
+        key,
+        payload: payloadOf(body),
+        headers: { ...headers },
+        sentAt: new Date(sentAt),
+        dueAt: dateOf(dueAt),
+        expiresAt: dateOf(expiresAt),
+      }))
+  }
+
+  deadLetters(contract: Contract, group: string | undefined): TestDeadLetter[] {
+    const wanted = (subscription: Subscription): boolean =>
+      carries(subscription.channel, contract) && (group === undefined || subscription.group === group)
+    // A mistyped group must not pass for one that has no dead letters.
+    if (group !== undefined && ![...this.subscriptions.values()].some(wanted)) {
+      throw contract.kind === 'command'
+        ? new WaybillError('INVALID_OPTIONS', `"${contract.name}" is a command, and only events have groups.`)
+        : new WaybillError('UNKNOWN_GROUP', `No bus has started with the group "${group}" of "${contract.name}".`)
+    }
+    return [...this.letters.values()]
+      .filter(({ subscription }) => wanted(subscription))
+      .map(({ subscription, letter: { id, key, body, headers, sentAt, expiresAt, failure } }) => ({
+        ...failure,
+        id,
+        key,
+        group: subscription.group,
+        payload: payloadOf(body),
+        headers: { ...headers },
+        sentAt: new Date(sentAt),
+        expiresAt: dateOf(expiresAt),
+        failedAt: new Date(failure.failedAt),
+        body: Buffer.from(body),
+      }))
+  }
+}
+
+function dateOf(time: number | undefined): Date | undefined {
+  return time === undefined ? undefined : new Date(time)
+}
+
+function identityOf({ name }: Channel, id: string): string {
+  return `${name} ${id}`
+}
+
+function carries(channel: Channel, { kind, name }: Contract): boolean {
+  return channel.kind === kind && channel.contract === name
+}
+
+function payloadOf(body: Uint8Array): unknown {
+  return JSON.parse(Buffer.from(body).toString())
+}
