@@ -2,7 +2,7 @@
 import type * as Conformance from '@waybill/conformance'
 import type { BrokerReport, Case, Report, Target } from '@waybill/conformance'
 import * as reports from '@waybill/conformance/report'
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from '@waybill/core/internal'
 import { up } from '@waybill/lab'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { join } from 'node:path'

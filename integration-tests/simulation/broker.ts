@@ -9,7 +9,7 @@ import {
   type SendResult,
   type Subscription,
   type Transport,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 import { memory } from 'waybill/memory'
 import type { Recorder } from '../../packages/conformance/src/faults/history.js'
 import { recordBody } from './history.js'

@@ -1,5 +1,5 @@
 import { PGlite, type Transaction } from '@electric-sql/pglite'
-import { deferred, ignore, unlessAborted } from '@waybill/core/transport'
+import { deferred, ignore, unlessAborted } from '@waybill/core/internal'
 import { migrationSql } from 'waybill/postgres'
 import type { Scheduler } from './scheduler.js'
 import type { Services } from './services.js'

@@ -1,4 +1,4 @@
-import type { Channel, Connection, Message } from '@waybill/core/transport'
+import type { Channel, Connection, Message } from '@waybill/core/internal'
 import { afterAll, expect, test } from 'vitest'
 import type { AnomalyKind } from '../../packages/conformance/src/faults/anomalies.js'
 import type { Defect } from './broker.js'

@@ -1,4 +1,4 @@
-import { subscriptionOf, type Connection, type Subscription } from '@waybill/core/transport'
+import { subscriptionOf, type Connection, type Subscription } from '@waybill/core/internal'
 import { NAMESPACE } from './application.js'
 import { digestOf, jsonOf } from './contracts.js'
 import { nth } from './random.js'

@@ -1,4 +1,4 @@
-import { ignore, sleep } from '@waybill/core/transport'
+import { ignore, sleep } from '@waybill/core/internal'
 import { PermanentError, WaybillError, type Context, type Handler } from 'waybill'
 import { digestOf, type Outgoing, type Payload, type Task } from './contracts.js'
 import type { Client, Queryable } from './database.js'

@@ -1,4 +1,4 @@
-import type { Clock, Subscription } from '@waybill/core/transport'
+import type { Clock, Subscription } from '@waybill/core/internal'
 import type { Entry, MessageEntry, Recorder } from '../../packages/conformance/src/faults/history.js'
 import { jsonOf, leaks } from './contracts.js'
 import type { SimulatedProcess } from './simulated-process.js'

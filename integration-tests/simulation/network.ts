@@ -5,7 +5,7 @@ import {
   type DeadLetterQueue,
   type Delivery,
   type Transport,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 import type { Broker } from './broker.js'
 import { recordBody } from './history.js'
 import type { SimulatedProcess } from './simulated-process.js'

@@ -1,4 +1,4 @@
-import { deferred, ignore, lifetime, type Clock } from '@waybill/core/transport'
+import { deferred, ignore, lifetime, type Clock } from '@waybill/core/internal'
 import type { Scheduler } from './scheduler.js'
 
 /** One process, from its start to its exit or crash. Its timers and requests pass through here, and so end with it. */

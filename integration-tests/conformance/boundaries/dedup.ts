@@ -1,4 +1,4 @@
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import { collectEvents, type CaseContext } from '../../../packages/conformance/src/context.js'

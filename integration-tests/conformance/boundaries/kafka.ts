@@ -1,4 +1,4 @@
-import { channelOf, parseBrokerUrl } from '@waybill/core/transport'
+import { channelOf, parseBrokerUrl } from '@waybill/core/internal'
 import kafkajs, { type ISocketFactory, type Kafka, type ProducerRecord } from 'kafkajs'
 import assert from 'node:assert/strict'
 import { connect } from 'node:net'

@@ -1,5 +1,5 @@
 // The adapter for `broken://FLAW` and `sound://FLAW`: the memory transport, with and without that flaw.
-import type { BrokerUrl, Probe, Transport } from '@waybill/core/transport'
+import type { BrokerUrl, Probe, Transport } from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
 import { createProbe as memoryProbe } from '@waybill/memory/probe'
 import { fromUrl as memoryFromUrl } from '@waybill/memory/transport'

@@ -1,4 +1,4 @@
-import { ignore, type Delivery, type Message } from '@waybill/core/transport'
+import { ignore, type Delivery, type Message } from '@waybill/core/internal'
 import type { Flaw } from './flaw.js'
 import { DEDUP, deduplicating, remembersIds } from './sound-brokers.js'
 import { deliveries, sends, subscriptions } from './wrap.js'

@@ -1,4 +1,4 @@
-import type { Capabilities } from '@waybill/core/transport'
+import type { Capabilities } from '@waybill/core/internal'
 import type { Flaw } from './flaw.js'
 import {
   bmpOnly,

@@ -1,4 +1,4 @@
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import type { Flaw } from './flaw.js'
 import { swallowing, type Changes } from './wrap.js'
 

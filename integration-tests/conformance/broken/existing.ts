@@ -10,7 +10,7 @@ import {
   type Probe,
   type Subscription,
   type Transport,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 import { randomUUID } from 'node:crypto'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Flaw } from './flaw.js'

@@ -1,6 +1,6 @@
 // The NATS adapter with the flaw that the URL's path names. They are for the cases with faults.
-import type { BrokerUrl, Connection, Delivery, Message, Probe, Subscription, Transport } from '@waybill/core/transport'
-import { ignore } from '@waybill/core/transport'
+import type { BrokerUrl, Connection, Delivery, Message, Probe, Subscription, Transport } from '@waybill/core/internal'
+import { ignore } from '@waybill/core/internal'
 import { createProbe as natsProbe } from '@waybill/nats/probe'
 import { fromUrl as natsFromUrl } from '@waybill/nats/transport'
 import { setTimeout as delay } from 'node:timers/promises'

@@ -1,4 +1,4 @@
-import { ignore, type BrokerStats, type Connection, type Subscription } from '@waybill/core/transport'
+import { ignore, type BrokerStats, type Connection, type Subscription } from '@waybill/core/internal'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Flaw } from './flaw.js'
 import type { Changes } from './wrap.js'

@@ -1,4 +1,4 @@
-import type { Position } from '@waybill/core/transport'
+import type { Position } from '@waybill/core/internal'
 import type { Flaw } from './flaw.js'
 import { subscriptions, swallowing } from './wrap.js'
 

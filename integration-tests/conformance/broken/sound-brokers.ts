@@ -1,5 +1,5 @@
 // Sound brokers with traits that the memory transport lacks. A flaw is one step away from one of them.
-import { partitionFor, type Channel, type Delivery, type Message } from '@waybill/core/transport'
+import { partitionFor, type Channel, type Delivery, type Message } from '@waybill/core/internal'
 import { sends, type Changes } from './wrap.js'
 
 /** The window is so long that a process which is busy with all the other flaws cannot sleep through it. */

@@ -1,4 +1,4 @@
-import { ignore, type Message } from '@waybill/core/transport'
+import { ignore, type Message } from '@waybill/core/internal'
 import type { Flaw } from './flaw.js'
 import { deliveries, sends, swallowing, type Changes } from './wrap.js'
 

@@ -10,7 +10,7 @@ import type {
   SendResult,
   Subscription,
   Transport,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 
 /** What a wrapper changes in a transport. Each part gets the real one, and returns what replaces some of it. */
 export interface Changes {

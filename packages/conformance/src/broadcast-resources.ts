@@ -1,4 +1,4 @@
-import type { Resource, Subscription, Topology } from '@waybill/core/transport'
+import type { Resource, Subscription, Topology } from '@waybill/core/internal'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { CaseContext } from './context.js'
 import { withTopology } from './topology.js'

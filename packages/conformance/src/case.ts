@@ -1,4 +1,4 @@
-import type { Probe, Transport } from '@waybill/core/transport'
+import type { Probe, Transport } from '@waybill/core/internal'
 import type { CaseContext } from './context.js'
 import type { Guarantee } from './guarantees.js'
 import type { Measurements } from './measurements.js'

@@ -9,7 +9,7 @@ import {
   type Resource,
   type Subscription,
   type Transport,
-} from '@waybill/core/transport'
+} from '@waybill/core/internal'
 import { randomBytes } from 'node:crypto'
 import { CannotOccur } from './cannot-occur.js'
 import type { Measurements } from './measurements.js'

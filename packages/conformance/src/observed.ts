@@ -1,4 +1,4 @@
-import type { Channel, Delivery, Intake, Message, Resource, Subscription, Transport } from '@waybill/core/transport'
+import type { Channel, Delivery, Intake, Message, Resource, Subscription, Transport } from '@waybill/core/internal'
 
 /** Told of what a bus asks of its transport, before it happens. */
 interface Observer {

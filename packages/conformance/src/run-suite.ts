@@ -1,4 +1,4 @@
-import { parseOptions } from '@waybill/core/transport'
+import { parseOptions } from '@waybill/core/internal'
 import { z } from 'zod'
 import type { Case, CaseResult } from './case.js'
 import { describeTarget, describeSetup } from './report/describe.js'

@@ -1,4 +1,4 @@
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from '@waybill/core/internal'
 import { CannotOccur } from './cannot-occur.js'
 import type { Case, CaseResult } from './case.js'
 import { CaseContext, type LogLine } from './context.js'

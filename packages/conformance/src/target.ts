@@ -1,5 +1,5 @@
 import { adapterFor } from '@waybill/connect'
-import { parseBrokerUrl, type BrokerUrl, type Probe, type Transport } from '@waybill/core/transport'
+import { parseBrokerUrl, type BrokerUrl, type Probe, type Transport } from '@waybill/core/internal'
 
 /** A broker of the suite's own, which a case may kill. */
 export interface DisposableBroker {

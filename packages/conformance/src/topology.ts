@@ -1,4 +1,4 @@
-import { ignore, lifetime, systemClock, type Topology, type Transport } from '@waybill/core/transport'
+import { ignore, lifetime, systemClock, type Topology, type Transport } from '@waybill/core/internal'
 
 /** Works on the broker's resources over a connection of its own. */
 export async function withTopology<T>(transport: Transport, work: (topology: Topology) => Promise<T>): Promise<T> {

@@ -1,6 +1,6 @@
 // A worker or sender of a fault case, in a process that the case may kill, freeze or cut off.
 import { createBus, type Logger } from '@waybill/core'
-import { ignore, messageOf } from '@waybill/core/transport'
+import { ignore, messageOf } from '@waybill/core/internal'
 import { PLANNED_FAILURE, type Instruction, type ProcessConfig, type Notification } from './faults/config.js'
 import { Database } from './faults/database.js'
 import { RecordingHandlers } from './faults/handlers.js'

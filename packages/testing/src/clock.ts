@@ -1,4 +1,4 @@
-import type { Clock, WaitKind } from '@waybill/core/transport'
+import type { Clock, WaitKind } from '@waybill/core/internal'
 
 interface Timer {
   readonly dueAt: number

@@ -1,4 +1,4 @@
-import type { Connection, DeadLetterQueue, Subscription } from '@waybill/core/transport'
+import type { Connection, DeadLetterQueue, Subscription } from '@waybill/core/internal'
 import type { Activity } from './activity.js'
 import type { DeliveryBuffer } from './delivery-buffer.js'
 import type { MessageLog } from './message-log.js'

@@ -1,4 +1,4 @@
-import type { Delivery, Intake, Subscription } from '@waybill/core/transport'
+import type { Delivery, Intake, Subscription } from '@waybill/core/internal'
 
 /** A delivery on its way from the broker to a bus. */
 export interface PendingDelivery {

@@ -1,4 +1,4 @@
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import type { Activity } from './activity.js'
 import { TestClock } from './clock.js'
 import type { DeliveryBuffer } from './delivery-buffer.js'

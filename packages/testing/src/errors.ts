@@ -1,4 +1,4 @@
-import { WaybillError } from '@waybill/core/transport'
+import { WaybillError } from '@waybill/core/internal'
 import type { Settings } from './options.js'
 
 const MOST_NAMED = 5

@@ -1,5 +1,5 @@
 import type { Contract } from '@waybill/core'
-import { parseOptions, type Harness } from '@waybill/core/transport'
+import { parseOptions, type Harness } from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
 import { Activity } from './activity.js'
 import { watched } from './connection.js'

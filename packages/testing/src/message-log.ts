@@ -1,5 +1,5 @@
 import type { Contract } from '@waybill/core'
-import { WaybillError, type Channel, type Failure, type Message, type Subscription } from '@waybill/core/transport'
+import { WaybillError, type Channel, type Failure, type Message, type Subscription } from '@waybill/core/internal'
 import type { SentMessage, TestDeadLetter } from './types.js'
 
 type DeadLetterMessage = Message & { readonly failure: Failure }

@@ -1,5 +1,5 @@
 /** Waits that go on working when the test runner has faked the timers, even before this module was loaded. */
-import { unlessAborted } from '@waybill/core/transport'
+import { unlessAborted } from '@waybill/core/internal'
 import { once } from 'node:events'
 import { scheduler } from 'node:timers/promises'
 import { MessageChannel } from 'node:worker_threads'

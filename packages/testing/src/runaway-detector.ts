@@ -1,4 +1,4 @@
-import type { WaybillError } from '@waybill/core/transport'
+import type { WaybillError } from '@waybill/core/internal'
 import { endlessRunsError, endlessTimersError } from './errors.js'
 import type { Settings } from './options.js'
 

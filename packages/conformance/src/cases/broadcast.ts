@@ -1,5 +1,5 @@
 import { PermanentError, type Bus, type BusEvents, type SubscriptionControl } from '@waybill/core'
-import type { Transport } from '@waybill/core/transport'
+import type { Transport } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { broadcastResourcesOf, untilBroadcastDeleted } from '../broadcast-resources.js'
 import type { Case } from '../case.js'

@@ -1,5 +1,5 @@
 import { PermanentError, SendError, WaybillError, type Bus } from '@waybill/core'
-import type { Cap } from '@waybill/core/transport'
+import type { Cap } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import { CannotOccur } from '../cannot-occur.js'

@@ -1,5 +1,5 @@
 import { PermanentError, type Bus } from '@waybill/core'
-import { journalOf, subscriptionOf } from '@waybill/core/transport'
+import { journalOf, subscriptionOf } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
 import { collectEvents, type CaseContext } from '../context.js'

@@ -1,5 +1,5 @@
 import { PermanentError, WaybillError, type Bus, type TransactionalBus } from '@waybill/core'
-import type { ForeignResource } from '@waybill/core/transport'
+import type { ForeignResource } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'

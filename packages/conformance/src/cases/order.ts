@@ -1,5 +1,5 @@
 import type { Bus } from '@waybill/core'
-import { partitionFor } from '@waybill/core/transport'
+import { partitionFor } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'

@@ -1,6 +1,6 @@
 import type { Bus } from '@waybill/core'
 import type { Operator } from '@waybill/core/operating'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
 import { collectEvents, type CaseContext } from '../context.js'

@@ -1,5 +1,5 @@
 import { PermanentError } from '@waybill/core'
-import { ignore, partitionFor } from '@waybill/core/transport'
+import { ignore, partitionFor } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'

@@ -1,5 +1,5 @@
 import type { Bus } from '@waybill/core'
-import { planOf, subscriptionOf } from '@waybill/core/transport'
+import { planOf, subscriptionOf } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import type { Case } from '../case.js'

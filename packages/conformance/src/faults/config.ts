@@ -1,5 +1,5 @@
 import type { Health } from '@waybill/core'
-import type { Subscription } from '@waybill/core/transport'
+import type { Subscription } from '@waybill/core/internal'
 import { createHash } from 'node:crypto'
 import type { LogLine } from '../context.js'
 import { BY_KEY, itemEvent, TRANSIENT } from '../data.js'

@@ -1,5 +1,5 @@
 import type { Store, Transaction } from '@waybill/core'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { postgresStore } from '@waybill/postgres'
 import { createRequire } from 'node:module'
 import type * as pg from 'pg'

@@ -1,5 +1,5 @@
 import type { Transport } from '@waybill/core'
-import { ignore, journalOf, planOf, subscriptionOf } from '@waybill/core/transport'
+import { ignore, journalOf, planOf, subscriptionOf } from '@waybill/core/internal'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'

@@ -1,5 +1,5 @@
 import { SendError, type Bus, type SendOptions } from '@waybill/core'
-import { lifetime, sleep, systemClock } from '@waybill/core/transport'
+import { lifetime, sleep, systemClock } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { range } from '../data.js'
 import { seededRandom, OUTBOX, type Flavour, type Load, type ProcessConfig } from './config.js'

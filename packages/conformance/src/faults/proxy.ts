@@ -1,4 +1,4 @@
-import { deferred, ignore, type Deferred } from '@waybill/core/transport'
+import { deferred, ignore, type Deferred } from '@waybill/core/internal'
 import { once } from 'node:events'
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
 

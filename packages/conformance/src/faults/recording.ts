@@ -1,4 +1,4 @@
-import type { Message, Transport } from '@waybill/core/transport'
+import type { Message, Transport } from '@waybill/core/internal'
 import { observed } from '../observed.js'
 import { MAIN_GROUP } from './config.js'
 import type { Recorder } from './history.js'

@@ -1,5 +1,5 @@
 import type { Health } from '@waybill/core'
-import { ignore, type Subscription } from '@waybill/core/transport'
+import { ignore, type Subscription } from '@waybill/core/internal'
 import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import type { LogLine } from '../context.js'

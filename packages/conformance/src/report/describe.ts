@@ -1,5 +1,5 @@
 import { adapterFor } from '@waybill/connect'
-import { messageOf, parseBrokerUrl, WaybillError } from '@waybill/core/transport'
+import { messageOf, parseBrokerUrl, WaybillError } from '@waybill/core/internal'
 import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { arch, availableParallelism, cpus, totalmem, type } from 'node:os'

@@ -1,4 +1,4 @@
-import type { Connection, Delivery, Harness, Subscription } from '@waybill/core/transport'
+import type { Connection, Delivery, Harness, Subscription } from '@waybill/core/internal'
 import type { PendingDelivery, DeliveryPolicy } from '../delivery-buffer.js'
 import type { MessageLog } from '../message-log.js'
 import { RedeliveryInjector } from './redelivery-injector.js'

@@ -1,4 +1,4 @@
-import { lifetime, type Delivery, type ReceivedMessage } from '@waybill/core/transport'
+import { lifetime, type Delivery, type ReceivedMessage } from '@waybill/core/internal'
 import type { PendingDelivery } from '../delivery-buffer.js'
 import { LONGEST_TAIL, Repeats } from './repeats.js'
 import type { SeededRandom } from './seeded-random.js'

@@ -1,4 +1,4 @@
-import type { ReceivedMessage } from '@waybill/core/transport'
+import type { ReceivedMessage } from '@waybill/core/internal'
 
 /** How many of a key's latest messages may run again. */
 export const LONGEST_TAIL = 3

@@ -1,4 +1,4 @@
-import type { Channel, Connection, Message, SendResult } from '@waybill/core/transport'
+import type { Channel, Connection, Message, SendResult } from '@waybill/core/internal'
 
 /**
  * Drops what a handler sends again in a rerun, as JetStream would. Hostile mode already repeats messages for each
