@@ -1,12 +1,13 @@
-/** On a broker that applies retention at once. */
-import { channelOf, ignore, systemClock, type Transport } from '@waybill/core/transport'
+/** Senders and workers whose clocks are wrong, on a private broker that applies retention at once. */
+import { ignore, systemClock, type Transport } from '@waybill/core/internal'
 import { startServer, type Server } from '@waybill/lab'
 import kafkajs, { type Admin } from 'kafkajs'
 import { beforeAll, expect, test } from 'vitest'
 import { command, transportFromUrl } from 'waybill'
 import { kafkaTopic } from 'waybill/kafka'
 import { z } from 'zod'
-import { endsOf, eventually, namespace, sees, started, suite, url } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { endsOf, sees, started, suite, topicOf, url } from './rig.js'
 
 const DAY_MS = 86_400_000
 const schema = z.object({ n: z.int() })
@@ -17,7 +18,7 @@ async function shifted(url: string, ms: number): Promise<Transport> {
   return { ...(await transportFromUrl(url)), harness: { clock, register: ignore, track: ignore, entered: ignore } }
 }
 
-suite('a clock that is wrong', () => {
+suite('a clock that is wrong', { concurrent: true }, () => {
   let server: Server
   let client: kafkajs.Kafka
   let admin: Admin
@@ -49,35 +50,36 @@ suite('a clock that is wrong', () => {
     await producer.disconnect()
   }
 
-  test('a sender 30 days behind loses no command and no delay on new topics', async () => {
+  test('a sender 30 days behind loses no command and no delay on new topics', async (t) => {
     const Pay = command('new', { schema, partitions: 1 })
-    const sender = await started(ignore, await shifted(server.url, -30 * DAY_MS))
+    const sender = await started(t, ignore, await shifted(server.url, -30 * DAY_MS))
     await sender.send(Pay, { n: 1 })
     await sender.send(Pay, { n: 2 }, { delayMs: 1000 })
     await retentionPasses('first')
     const seen: number[] = []
-    await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), await shifted(server.url, 0))
+    await started(t, (bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), await shifted(server.url, 0))
     await sees(seen, [1, 2])
   })
 
-  test("nor on an existing topic with the senders' timestamps, once any group has committed", async () => {
+  test("nor on an existing topic with the senders' timestamps, once any group has committed", async (t) => {
     const existing = kafkaTopic(await createTopic('legacy'), { consumerGroup: false })
     const Pay = command('old', { schema, existing })
     const seen: number[] = []
     const handle = async () =>
-      started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), await shifted(server.url, 0))
+      started(t, (bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), await shifted(server.url, 0))
     await (await handle()).stop()
-    await (await started(ignore, await shifted(server.url, -30 * DAY_MS))).send(Pay, { n: 1 })
+    await (await started(t, ignore, await shifted(server.url, -30 * DAY_MS))).send(Pay, { n: 1 })
     await retentionPasses('second')
     await handle()
     await sees(seen, [1])
   })
 
-  test('a worker ahead of the broker lets a retry wait, and does not write it again and again', async () => {
+  test('a worker ahead of the broker lets a retry wait, and does not write it again and again', async (t) => {
     const Pay = command('ahead', { schema, partitions: 1 })
     const seen: number[] = []
     const retry = { attempts: 2, delayMs: 2000 }
     const bus = await started(
+      t,
       (bus) =>
         bus.handle(Pay, { delivery, retry }, (_, { attempt }) => {
           if (seen.push(attempt) === 1) throw new Error('again')
@@ -86,7 +88,7 @@ suite('a clock that is wrong', () => {
     )
     await bus.send(Pay, { n: 1 })
     await sees(seen, [1, 2])
-    const ends = await endsOf(`${channelOf(Pay, namespace).name}-wait`)
+    const ends = await endsOf(`${topicOf(Pay)}-wait`)
     // Two seconds take at most three hops of 500 ms and five of 100 ms.
     expect(ends.reduce((sum, end) => sum + end)).toBeLessThanOrEqual(10)
   })

@@ -1,15 +1,20 @@
-/** Quotas, metadata, errors, logins and sockets, on one private broker. Each test has a client id of its own. */
-import { connect, type Socket } from 'node:net'
+/** Quotas, metadata, errors, logins and sockets. On the private broker, each test has a client id of its own. */
+import { createHook } from 'node:async_hooks'
+import { once } from 'node:events'
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
 import { setTimeout } from 'node:timers/promises'
-import { channelOf, deferred, ignore, systemClock, type Clock, type Transport } from '@waybill/core/transport'
+import { inspect } from 'node:util'
+import { channelOf, deferred, ignore, systemClock, type Clock, type Transport } from '@waybill/core/internal'
 import { freePort, startServer, type Server } from '@waybill/lab'
-import { afterAll, beforeAll, describe, expect, test, vi, type TestContext } from 'vitest'
-import { command, createBus, event, type Bus } from 'waybill'
+import { afterAll, beforeAll, expect, test, vi, type TestContext } from 'vitest'
+import { command, createBus, event, transportFromUrl, type Bus } from 'waybill'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
 import { z } from 'zod'
-import { Api, frameProxy, type Exchange } from './proxy.js'
+import { silentLogger } from '../../support/connection.js'
+import { eventually } from '../../support/wait.js'
+import { Api, kafkaProxy, type Exchange } from './proxy.js'
 import { setQuotas } from './quota-rig.js'
-import { need } from '../../support/servers.js'
+import { range, started, suite, url } from './rig.js'
 
 const schema = z.object({ n: z.int(), pad: z.string().optional() })
 const Pay = command('pay', { schema, partitions: 1 })
@@ -18,12 +23,9 @@ const Paid = event('paid', { schema, partitions: 1 })
 const delivery = 'at-least-once'
 const login = { username: 'worker', password: 'secret' }
 
-const available = await need('kafka')
 let server: Server
 let saslPort: number
 
-const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 20 })
-const range = (length: number) => Array.from({ length }, (_, n) => n)
 const commands = (count: number) => range(count).map((n) => command(`job-${n}`, { schema }))
 const hostsOf = (...servers: { port: number }[]) => servers.map(({ port }) => `127.0.0.1:${port}`)
 const never = () => deferred().promise
@@ -68,11 +70,11 @@ function handle(bus: Bus, ...contracts: (typeof Pay)[]): number[] {
 }
 
 /** Changes the metadata of a topic with one partition and one replica, which end the answer. */
-function setLeader({ api, request, answer }: Exchange, topic: string, leader: number, epoch: number): boolean {
+function setLeader({ api, request, response }: Exchange, topic: string, leader: number, epoch: number): boolean {
   const isAboutTopic = api === Api.Metadata && request.subarray(0, -1).toString('latin1').endsWith(topic)
   if (!isAboutTopic) return false
-  answer.writeInt32BE(leader, answer.length - 28)
-  answer.writeInt32BE(epoch, answer.length - 24)
+  response.writeInt32BE(leader, response.length - 28)
+  response.writeInt32BE(epoch, response.length - 24)
   return true
 }
 
@@ -81,7 +83,7 @@ function refusal(reason: string): Buffer {
   return Buffer.concat([Buffer.of(0, 58, 0, reason.length), Buffer.from(reason), Buffer.alloc(12)])
 }
 
-describe.runIf(available)('on a private broker', { concurrent: true, timeout: 180_000 }, () => {
+suite('on a private broker', { concurrent: true, timeout: 180_000 }, () => {
   beforeAll(async () => {
     saslPort = await freePort()
     const module = 'org.apache.kafka.common.security.plain.PlainLoginModule'
@@ -145,7 +147,7 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
   })
 
   test('a quota on requests, which mutes a socket after each heartbeat, costs no lease', async (t) => {
-    const proxy = await frameProxy(t, server.port)
+    const proxy = await kafkaProxy(t, server.port)
     const { bus, warnings, problems } = client(t, 'beats', { via: proxy, leaseMs: 8000 })
     handle(bus, ...range(12).map((n) => command(`job-${n}`, { schema, partitions: 1 })))
     await bus.start()
@@ -172,30 +174,30 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
   })
 
   test("a subscription that starts again waits for no other's poll, commit or heartbeat", async (t) => {
-    const proxy = await frameProxy(t, server.port)
+    const proxy = await kafkaProxy(t, server.port)
     const { bus } = client(t, 'apart', { via: proxy, requestTimeoutMs: 120_000, leaseMs: 120_000 })
     const seen = handle(bus, Pay, Ship)
     await bus.start()
     const held = new Set<number>()
     let evicted = false
-    proxy.alter = ({ api, request, answer }) => {
+    proxy.onResponse = ({ api, request, response }) => {
       if (api !== Api.Metadata && request.includes(channelOf(Ship, 'apart').name) && seen.includes(1)) {
         held.add(api)
         return never()
       }
       if (held.size < 3 || evicted || api !== Api.Heartbeat) return
       evicted = true
-      return answer.writeInt16BE(25, 4) // UNKNOWN_MEMBER_ID
+      return response.writeInt16BE(25, 4) // UNKNOWN_MEMBER_ID
     }
     await bus.send(Ship, { n: 1 })
     await eventually(() => expect(evicted).toBe(true))
-    expect(held).toEqual(new Set([Api.Fetch, Api.Commit, Api.Heartbeat]))
+    expect(held).toEqual(new Set([Api.Fetch, Api.OffsetCommit, Api.Heartbeat]))
     await bus.send(Pay, { n: 2 })
     await eventually(() => expect(seen).toEqual([1, 2]))
   })
 
   test('a seed that knows no leader is not asked for ever', async (t) => {
-    const seeds = [await frameProxy(t, server.port), await frameProxy(t, server.port)]
+    const seeds = [await kafkaProxy(t, server.port), await kafkaProxy(t, server.port)]
     const creator = client(t, 'stale').bus
     await creator.start()
     await creator.send(Pay, { n: 0 })
@@ -203,13 +205,13 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
     await bus.start()
     const first = seeds.find(({ requests }) => requests.length > 0) ?? expect.unreachable()
     let lies = 0
-    first.alter = (exchange) => (lies += Number(setLeader(exchange, channelOf(Pay, 'stale').name, -1, 0)))
+    first.onResponse = (exchange) => (lies += Number(setLeader(exchange, channelOf(Pay, 'stale').name, -1, 0)))
     await bus.send(Pay, { n: 1 })
     expect(lies).toBeGreaterThan(0)
   })
 
   test('a consumer leaves a former leader that answers with nothing, and old metadata do not bring it back', async (t) => {
-    const seeds = [await frameProxy(t, server.port), await frameProxy(t, server.port)]
+    const seeds = [await kafkaProxy(t, server.port), await kafkaProxy(t, server.port)]
     const topic = channelOf(Paid, 'pinned').name
     const sender = client(t, 'pinned').bus
     await sender.start()
@@ -223,16 +225,16 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
     let former: (typeof seeds)[number] | undefined
     let lies = 0
     for (const seed of seeds) {
-      seed.alter = (exchange) => {
-        const { api, request, answer } = exchange
+      seed.onResponse = (exchange) => {
+        const { api, request, response } = exchange
         if ((former ??= seed) !== seed) return
         // Its log ends with the first record. The offset is 26 bytes from the end of a fetch of one partition.
         if (api === Api.Fetch && request.readBigInt64BE(request.length - 26) > 0)
           return setTimeout(50, Buffer.alloc(14))
         if (!setLeader(exchange, topic, 99, -1)) return
         lies++
-        answer.writeInt32BE(99, 8)
-        return answer.writeInt32BE(seed.port, 14 + answer.readInt16BE(12))
+        response.writeInt32BE(99, 8)
+        return response.writeInt32BE(seed.port, 14 + response.readInt16BE(12))
       }
     }
     await bus.start()
@@ -254,11 +256,11 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
   })
 
   test('errors that may pass show in health() by name, and end no consumer', async (t) => {
-    const proxy = await frameProxy(t, server.port)
+    const proxy = await kafkaProxy(t, server.port)
     const { bus, problems } = client(t, 'errors', { via: proxy })
     const seen = handle(bus, Pay)
     await bus.start()
-    const joins = proxy.count(Api.Join)
+    const joins = proxy.count(Api.JoinGroup)
     const cases = [
       [Api.Fetch, -1, 'unexpected error'],
       [Api.Fetch, 8, 'broker is not available'],
@@ -269,23 +271,23 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
     ] as const
     for (const [n, [failing, code, text]] of cases.entries()) {
       // Both answers begin with the throttle time and an error code.
-      proxy.alter = ({ api, answer }) => api === failing && answer.writeInt16BE(code, 4)
+      proxy.onResponse = ({ api, response }) => api === failing && response.writeInt16BE(code, 4)
       await bus.send(Pay, { n })
       await eventually(() => expect(problems()).toEqual([expect.stringContaining(text)]))
-      proxy.alter = ignore
+      proxy.onResponse = ignore
       await eventually(() => expect(seen).toEqual(range(n + 1)))
     }
-    expect(proxy.count(Api.Join)).toBe(joins)
+    expect(proxy.count(Api.JoinGroup)).toBe(joins)
   })
 
   test.for([
     ['only old fetches, as Event Hubs', Api.Fetch, 4, 6, /version 11 of Kafka's Fetch .* 4 to 6.*Event Hubs/],
-    ['only newer joins', Api.Join, 8, 9, /version 5 of Kafka's JoinGroup .* 8 to 9.*dropped/],
+    ['only newer joins', Api.JoinGroup, 8, 9, /version 5 of Kafka's JoinGroup .* 8 to 9.*dropped/],
   ] as const)('a broker that offers %s fails the start with what is missing', async ([, key, min, max, message], t) => {
-    const proxy = await frameProxy(t, server.port)
-    proxy.alter = ({ api, answer }) => {
-      for (let at = 6; api === Api.Versions && at < answer.length - 4; at += 6) {
-        if (answer.readInt16BE(at) === key) answer.writeInt32BE((min << 16) | max, at + 2)
+    const proxy = await kafkaProxy(t, server.port)
+    proxy.onResponse = ({ api, response }) => {
+      for (let at = 6; api === Api.ApiVersions && at < response.length - 4; at += 6) {
+        if (response.readInt16BE(at) === key) response.writeInt32BE((min << 16) | max, at + 2)
       }
     }
     const { bus } = client(t, `versions-${key}`, { via: proxy })
@@ -295,11 +297,11 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
   })
 
   test('a bus starts and works under a limit of four logins a second', async (t) => {
-    const proxy = await frameProxy(t, saslPort)
+    const proxy = await kafkaProxy(t, saslPort)
     const logins: number[] = []
     let refused = 0
-    proxy.alter = ({ api }) => {
-      if (api !== Api.Login) return
+    proxy.onResponse = ({ api }) => {
+      if (api !== Api.SaslAuthenticate) return
       // However slow the machine, the first and the fourth are refused.
       const isOver = [1, 4].includes(logins.length + refused + 1) || performance.now() - (logins.at(-4) ?? -1000) < 1000
       return isOver ? ++refused && refusal('Too many connects') : logins.push(performance.now())
@@ -314,20 +316,75 @@ describe.runIf(available)('on a private broker', { concurrent: true, timeout: 18
   })
 
   test('credentials that have worked count as wrong only when they are refused for leaseMs', async (t) => {
-    const proxy = await frameProxy(t, saslPort)
+    const proxy = await kafkaProxy(t, saslPort)
     const { bus, sockets, problems } = client(t, 'revoked', { via: proxy, leaseMs: 12_000, ...login })
     const seen = handle(bus, Pay)
     await bus.start()
-    const joins = proxy.count(Api.Join)
+    const joins = proxy.count(Api.JoinGroup)
     const refuse = (times: number) => {
-      proxy.alter = ({ api }) => api === Api.Login && times-- > 0 && refusal('Not now')
+      proxy.onResponse = ({ api }) => api === Api.SaslAuthenticate && times-- > 0 && refusal('Not now')
       for (const socket of sockets) socket.destroy(new Error('cut'))
     }
     refuse(4)
     await bus.send(Pay, { n: 1 })
     await eventually(() => expect({ seen, problems: problems() }).toEqual({ seen: [1], problems: [] }))
-    expect(proxy.count(Api.Join)).toBe(joins)
+    expect(proxy.count(Api.JoinGroup)).toBe(joins)
     refuse(Infinity)
     await eventually(() => expect(problems()).toContainEqual(expect.stringMatching(/refused the credentials.*Not now/)))
+  })
+})
+
+// Not concurrent: the first test counts all timers in the process.
+suite('the client', () => {
+  test('an idle consumer sets few timers and prints no warning', async (t) => {
+    const setTimer = vi.spyOn(globalThis, 'setTimeout')
+    const setRepeating = vi.spyOn(globalThis, 'setInterval')
+    const warn = vi.spyOn(process, 'emitWarning')
+    t.onTestFinished(() => void vi.restoreAllMocks())
+    await started(t, (bus) => bus.handle(Pay, { delivery }, ignore))
+    let wakeUps = 0
+    const hook = createHook({ init: (_, type) => void (wakeUps += Number(type === 'Timeout' || type === 'Immediate')) })
+    const since = performance.now()
+    hook.enable()
+    await setTimeout(2500)
+    hook.disable()
+
+    // A busy machine can only lower the rate. An unpatched connection alone makes about 900 a second.
+    expect(wakeUps / ((performance.now() - since) / 1000)).toBeLessThan(15)
+    expect(setTimer.mock.calls.filter(([, ms = 0]) => ms < 0)).toEqual([])
+    expect(setRepeating).not.toHaveBeenCalled()
+    expect(warn).not.toHaveBeenCalled()
+  })
+
+  test('a dead broker in the list is passed over, and a silent one is disconnected', async (t) => {
+    const sockets = new Set<Socket>()
+    const silent = createServer((socket) => {
+      sockets.add(socket)
+      socket
+        .on('error', ignore)
+        .on('close', () => sockets.delete(socket))
+        .resume()
+    })
+    await once(silent.listen(0, '127.0.0.1'), 'listening')
+    t.onTestFinished(() => void silent.close())
+    const host = `127.0.0.1:${(silent.address() as AddressInfo).port}`
+
+    const transport = await transportFromUrl(`kafka://${host}?connectTimeoutMs=200`)
+    await expect(createBus({ service: 'test', logger: silentLogger, transport }).start()).rejects.toMatchObject({
+      code: 'BROKER_UNREACHABLE',
+    })
+    await eventually(() => expect(sockets.size).toBe(0))
+
+    await once(silent.close(), 'close')
+    await Promise.all(range(6).map(() => started(t, ignore, transportFromUrl(`${url},${host}`))))
+  })
+
+  test('credentials for a listener without SASL are refused without showing them', async () => {
+    const transport = await transportFromUrl(url.replace('//', '//me:hunter2@'))
+    const error: unknown = await createBus({ service: 'test', logger: silentLogger, transport })
+      .start()
+      .catch((error: unknown) => error)
+    expect(error).toMatchObject({ code: 'AUTHENTICATION_FAILED' })
+    expect(inspect(error, { depth: null })).not.toContain('hunter2')
   })
 })

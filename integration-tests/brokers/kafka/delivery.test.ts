@@ -1,25 +1,36 @@
-import { channelOf, deferred, ignore, lifetime, subscriptionOf, systemClock } from '@waybill/core/transport'
-import type { Clock, Transport } from '@waybill/core/transport'
-import { expect, test } from 'vitest'
-import { command, event, transportFromUrl, type Bus, type Contract } from 'waybill'
-import { kafkaTopic } from 'waybill/kafka'
-import { z } from 'zod'
-import { connectionTo } from '../../support/connection.js'
+/** Delays, replay, transient messages, broadcasts and dead letters. */
 import {
+  deferred,
+  ignore,
+  lifetime,
+  subscriptionOf,
+  systemClock,
+  type Clock,
+  type Transport,
+} from '@waybill/core/internal'
+import { expect, test } from 'vitest'
+import { command, event, PermanentError, transportFromUrl, type Bus, type Contract } from 'waybill'
+import { kafkaTopic } from 'waybill/kafka'
+import { connectionTo } from '../../support/connection.js'
+import { eventually } from '../../support/wait.js'
+import {
+  commitOf,
   configOf,
+  deadLettersOf,
   endsOf,
-  eventually,
   foreignTopic,
   groups,
   namespace,
+  range,
+  schema,
   sees,
   started,
   suite,
+  topicOf,
+  unorderedCommand,
   url,
-  withAdmin,
 } from './rig.js'
 
-const schema = z.object({ n: z.int(), key: z.string().default('k') })
 const delivery = 'at-least-once'
 const HOUR_MS = 3_600_000
 const WEEK_MS = 168 * HOUR_MS
@@ -28,34 +39,34 @@ async function withClock(clock: Clock): Promise<Transport> {
   return { ...(await transportFromUrl(url)), harness: { clock, register: ignore, track: ignore, entered: ignore } }
 }
 
-suite('delays', () => {
-  test('a command that waits a week is off the live topic, outlives its wait, and runs when due', async () => {
+suite('delays', { concurrent: true }, () => {
+  test('a command that waits a week is off the live topic, outlives its wait, and runs when due', async (t) => {
     const Pay = command('week', { schema, partitions: 1 })
-    const topic = channelOf(Pay, namespace).name
+    const topic = topicOf(Pay)
     // The week lies in the past, since a broker refuses records from the future.
     const shifted = (ms: number) => withClock({ ...systemClock, now: () => Date.now() - WEEK_MS + ms })
-    await (await started(ignore, await shifted(0))).send(Pay, { n: 1 }, { delayMs: WEEK_MS })
+    await (await started(t, ignore, await shifted(0))).send(Pay, { n: 1 }, { delayMs: WEEK_MS })
     const copies = async () => (await endsOf(`${topic}-wait`)).reduce((sum, end) => sum + end)
     expect({ live: await endsOf(topic), waiting: await copies() }).toEqual({ live: [0], waiting: 1 })
     expect(Number((await configOf(`${topic}-wait`))['retention.ms'])).toBeGreaterThanOrEqual(2 * WEEK_MS)
 
     const seen: number[] = []
     const handle = (bus: Bus) => bus.handle(Pay, { delivery }, (_, { attempt }) => void seen.push(attempt))
-    const early = await started(handle, await shifted(WEEK_MS - HOUR_MS))
+    const early = await started(t, handle, await shifted(WEEK_MS - HOUR_MS))
     await eventually(async () => expect(await copies()).toBe(2))
     await early.stop()
     expect(seen).toEqual([])
-    await started(handle)
+    await started(t, handle)
     await sees(seen, [1])
   })
 })
 
-suite('replay', () => {
+suite('replay', { concurrent: true }, () => {
   const windowOf = async (contract: Contract) =>
     (await connectionTo(await transportFromUrl(url))).replayWindowMs?.(subscriptionOf(contract, namespace, 'test'))
 
-  test("the replay window is the topic's retention and one segment, also where the contract asks for less", async () => {
-    await (await started()).publish(event('window', { schema, partitions: 1, retentionMs: 9 * WEEK_MS }), { n: 1 })
+  test("the replay window is the topic's retention and one segment, also where the contract asks for less", async (t) => {
+    await (await started(t)).publish(event('window', { schema, partitions: 1, retentionMs: 9 * WEEK_MS }), { n: 1 })
     expect(await windowOf(event('window', { schema, partitions: 1, retentionMs: HOUR_MS }))).toBe(10 * WEEK_MS)
   })
 
@@ -69,13 +80,11 @@ suite('replay', () => {
     expect(await windowOf(event('adopted', { schema, existing }))).toBe(expected)
   })
 
-  test('a rewind clears the finished ranges of a commit, also where it does not move the offset', async () => {
+  test('a rewind clears the finished ranges of a commit, also where it does not move the offset', async (t) => {
     const Paid = event('ranges', { schema, orderBy: ({ key }) => key, partitions: 1 })
-    const [groupId, topic] = [subscriptionOf(Paid, namespace, 'test').name, channelOf(Paid, namespace).name]
-    const commit = () =>
-      withAdmin(async (admin) => (await admin.fetchOffsets({ groupId, topics: [topic] }))[0]?.partitions[0])
+    const commit = () => commitOf(Paid)
     const retry = { attempts: 2, delayMs: 600_000, maxDelayMs: 600_000 }
-    const first = await started((bus) =>
+    const first = await started(t, (bus) =>
       bus.subscribe(Paid, { delivery, retry }, ({ key }) => {
         if (key === 'stuck') throw new Error('stuck')
       }),
@@ -84,40 +93,29 @@ suite('replay', () => {
     await eventually(async () => expect((await commit())?.metadata).toContain('runs=BC'))
     await first.stop()
 
-    await (await started()).rewind(Paid, { group: 'test', to: 'beginning' })
+    await (await started(t)).rewind(Paid, { group: 'test', to: 'beginning' })
     expect(await commit()).toMatchObject({
       offset: '0',
       metadata: expect.stringMatching(/^waybill1;at=0;runs=;read=/) as unknown,
     })
     const seen: number[] = []
-    await started((bus) => bus.subscribe(Paid, { delivery }, ({ n }) => void seen.push(n)))
+    await started(t, (bus) => bus.subscribe(Paid, { delivery }, ({ n }) => void seen.push(n)))
     await sees(seen, [0, 1, 2])
   })
 })
 
-suite('caps', () => {
-  test('maxBytes is shared out over the partitions, in segments small enough to be removed', async () => {
-    const Paid = event('capped', { schema, partitions: 2, maxBytes: 64 * 2 ** 20 })
-    await (await started()).publish(Paid, { n: 1 })
-    expect(await configOf(channelOf(Paid, namespace).name)).toMatchObject({
-      'retention.bytes': String(32 * 2 ** 20),
-      'segment.bytes': String(4 * 2 ** 20),
-    })
-  })
-})
-
-suite('transient messages', () => {
+suite('transient messages', { concurrent: true }, () => {
   const Tick = command('tick', { schema, partitions: 1, durability: 'transient' })
 
-  test('a clean stop hands on its place, and after a crash nothing is repeated', async () => {
+  test('a clean stop hands on its place, and after a crash nothing is repeated', async (t) => {
     const seen: number[] = []
     const gap = deferred()
     const handle = (bus: Bus) => {
       bus.on('gap', () => gap.resolve())
       bus.handle(Tick, { delivery: 'at-most-once' }, ({ n }) => void seen.push(n))
     }
-    const sender = await started()
-    const first = await started(handle)
+    const sender = await started(t)
+    const first = await started(t, handle)
     await sender.send(Tick, { n: 1 })
     await sees(seen, [1])
     await first.stop()
@@ -125,26 +123,49 @@ suite('transient messages', () => {
 
     const sockets = lifetime()
     const real = await transportFromUrl(`${url}?leaseMs=5000`)
-    await started(handle, { ...real, connect: (context) => real.connect({ ...context, signal: sockets.signal }) })
+    await started(t, handle, { ...real, connect: (context) => real.connect({ ...context, signal: sockets.signal }) })
     await sees(seen, [1, 2])
     sockets.abort()
 
-    await started(handle)
+    await started(t, handle)
     await gap.promise
     await sender.send(Tick, { n: 3 })
     await sees(seen, [1, 2, 3])
   })
 })
 
+suite('dead letters', { concurrent: true }, () => {
+  test('a purged letter stays gone, and its neighbours stay', async (t) => {
+    const Pay = unorderedCommand()
+    const bus = await started(t, (bus) =>
+      bus.handle(Pay, { delivery, concurrency: 50 }, () => {
+        throw new PermanentError('no')
+      }),
+    )
+    await Promise.all(range(1200).map((n) => bus.send(Pay, { n, pad: 'x'.repeat(2000) }, { id: `id-${n}` })))
+    await eventually(async () => expect(await commitOf(Pay)).toMatchObject({ offset: '1200' }))
+    const letters = bus.deadLetters(Pay)
+    await letters.purge({ ids: ['id-0', 'id-700'] })
+    const ids = (await deadLettersOf(bus, Pay)).map(({ id }) => id)
+    expect(ids.sort()).toEqual(
+      range(1200)
+        .filter((n) => n !== 0 && n !== 700)
+        .map((n) => `id-${n}`)
+        .sort(),
+    )
+  })
+})
+
+// Not concurrent: it compares all of this file's groups before and after.
 suite('broadcast', () => {
-  test('a subscriber makes no group, and keeps its place through a pause', async () => {
+  test('a subscriber makes no group, and keeps its place through a pause', async (t) => {
     const Changed = event('changed', { schema })
     const before = await groups()
-    const sender = await started()
+    const sender = await started(t)
     await sender.publish(Changed, { n: 0 })
     const seen: number[] = []
     let subscription!: ReturnType<Bus['subscribe']>
-    await started((bus) => {
+    await started(t, (bus) => {
       subscription = bus.subscribe(Changed, { delivery, broadcast: true }, ({ n }) => void seen.push(n))
     })
     await sender.publish(Changed, { n: 1 })

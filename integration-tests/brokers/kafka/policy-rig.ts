@@ -1,13 +1,12 @@
-/** A proxy in front of a Kafka broker, which answers CreateTopics as a service's policy would. */
-import { once } from 'node:events'
-import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
-import { ignore, type Transport } from '@waybill/core/transport'
+/** Plays a hosted service's policy in front of the lab's broker. */
+import type { Transport } from '@waybill/core/internal'
 import type { TestContext } from 'vitest'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
 import { Decoder } from '../../../packages/kafka/src/client/protocol/decoder.js'
 import { Encoder } from '../../../packages/kafka/src/client/protocol/encoder.js'
+import { Api, kafkaProxy } from './proxy.js'
+import { url } from './rig.js'
 
-const API = { metadata: 3, createTopics: 19, describeConfigs: 32 }
 const TOPIC_AUTHORIZATION_FAILED = 29
 
 interface TopicRequest {
@@ -39,18 +38,15 @@ interface PolicyProxy {
   readonly requests: (TopicRequest & { refused: boolean })[]
 }
 
-export async function policyProxy(t: TestContext, url: string, policy: Policy): Promise<PolicyProxy> {
-  const { hostname, port, host } = new URL(url)
+export async function policyProxy(t: TestContext, policy: Policy): Promise<PolicyProxy> {
+  const proxy = await kafkaProxy(t, url)
   const requests: PolicyProxy['requests'] = []
-  const sockets: Socket[] = []
 
-  /** The frame for the broker. A refused request becomes a dry run, so that the answers keep their order. */
-  function judge(frame: Buffer, edits: Map<number, (answer: Buffer) => Buffer>): Buffer {
+  proxy.onRequest = ({ api, request: frame }) => {
+    if (api !== Api.CreateTopics) return undefined
     const decoder = new Decoder(frame)
-    const [api, , id] = [decoder.int16(), decoder.int16(), decoder.int32(), decoder.name()]
-    if (api === API.describeConfigs) edits.set(id, (answer) => hide(answer, policy.hidden ?? []))
-    if (api === API.metadata) edits.set(id, (answer) => addBrokers(deny(answer, policy.denied), policy))
-    if (api !== API.createTopics) return frame
+    decoder.skip(8) // API, version, correlation id
+    decoder.name() // client id
     const header = frame.subarray(0, decoder.skip(4))
     const [name, partitions, replicas] = [decoder.name(), decoder.int32(), decoder.int16(), decoder.int32()]
     const config = Object.fromEntries(decoder.array(() => [decoder.name(), decoder.name()] as const))
@@ -59,74 +55,49 @@ export async function policyProxy(t: TestContext, url: string, policy: Policy): 
     const original = structuredClone(request)
     const refusal = policy.create?.(request)
     requests.push({ ...original, refused: refusal !== undefined })
+    const encoder = new Encoder(4096)
     if (refusal !== undefined) {
       const [code, message] = refusal
-      edits.set(id, () => new Encoder(4096).int32(id).int32(0).int32(1).name(name).int16(code).name(message).written)
+      return { respond: encoder.int32(0).int32(1).name(name).int16(code).name(message).written }
     }
-    const encoder = new Encoder(4096).raw(header).int32(1).name(name).int32(partitions).int16(request.replicas).int32(0)
+    encoder.raw(header).int32(1).name(name).int32(partitions).int16(request.replicas).int32(0)
     encoder.int32(Object.keys(config).length)
     for (const [setting, value] of Object.entries(config)) encoder.name(setting).name(value)
-    return encoder.int32(timeoutMs).int8(request.validateOnly || refusal ? 1 : 0).written
+    return { forward: encoder.int32(timeoutMs).int8(Number(request.validateOnly)).written }
   }
-
-  const server = createServer((client) => {
-    const broker = connect(Number(port), hostname)
-    const edits = new Map<number, (answer: Buffer) => Buffer>()
-    sockets.push(client, broker)
-    relay(client, broker, (frame) => judge(frame, edits))
-    relay(broker, client, (frame) => edits.get(frame.readInt32BE())?.(frame) ?? frame)
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  t.onTestFinished(() => {
-    server.close()
-    for (const socket of sockets) socket.destroy()
-  })
-  const socketFactory = ({ onConnect }: { onConnect: () => void }): Socket =>
-    connect((server.address() as AddressInfo).port, '127.0.0.1', onConnect).setNoDelay()
-  return { requests, transport: (options) => kafka({ hosts: [host], clientOptions: { socketFactory }, ...options }) }
-}
-
-function relay(from: Socket, to: Socket, edit: (frame: Buffer) => Buffer): void {
-  let pending = Buffer.alloc(0)
-  from.setNoDelay().on('error', ignore)
-  from.on('close', () => to.destroy())
-  from.on('data', (chunk: Buffer) => {
-    pending = Buffer.concat([pending, chunk])
-    while (pending.length >= 4 && pending.length >= 4 + pending.readInt32BE()) {
-      const end = 4 + pending.readInt32BE()
-      const frame = edit(pending.subarray(4, end))
-      pending = pending.subarray(end)
-      to.write(new Encoder(4 + frame.length).int32(frame.length).raw(frame).written)
-    }
-  })
+  proxy.onResponse = ({ api, response }) => {
+    if (api === Api.DescribeConfigs) return hide(response, policy.hidden ?? [])
+    return api === Api.Metadata ? addBrokers(deny(response, policy.denied), policy) : undefined
+  }
+  return { requests, transport: (options) => kafka({ hosts: [new URL(url).host], ...proxy.options, ...options }) }
 }
 
 /** Spoils the settings' names, which keeps every length as it is. */
-function hide(answer: Buffer, names: readonly string[]): Buffer {
+function hide(response: Buffer, names: readonly string[]): Buffer {
   for (const name of names) {
-    const at = answer.indexOf(new Encoder(100).name(name).written)
-    if (at >= 0) answer.write('_', at + 2)
+    const at = response.indexOf(new Encoder(100).name(name).written)
+    if (at >= 0) response.write('_', at + 2)
   }
-  return answer
+  return response
 }
 
-function deny(answer: Buffer, topic: string | undefined): Buffer {
-  const at = topic === undefined ? -1 : answer.indexOf(new Encoder(300).name(topic).written)
-  if (at >= 0) answer.writeInt16BE(TOPIC_AUTHORIZATION_FAILED, at - 2)
-  return answer
+function deny(response: Buffer, topic: string | undefined): Buffer {
+  const at = topic === undefined ? -1 : response.indexOf(new Encoder(300).name(topic).written)
+  if (at >= 0) response.writeInt16BE(TOPIC_AUTHORIZATION_FAILED, at - 2)
+  return response
 }
 
-function addBrokers(answer: Buffer, { absentBrokers: how, brokers = 3 }: Policy): Buffer {
-  const encoder = new Encoder(answer.length + 100)
+function addBrokers(response: Buffer, { absentBrokers: how, brokers = 3 }: Policy): Buffer {
+  const encoder = new Encoder(response.length + 100)
   if (how === 'cordoned') {
-    // The list of brokers follows the correlation id and the throttle time.
-    encoder.raw(answer.subarray(0, 8)).int32(answer.readInt32BE(8) + brokers - 1)
+    // The list of brokers follows the throttle time.
+    encoder.raw(response.subarray(0, 4)).int32(response.readInt32BE(4) + brokers - 1)
     for (let id = 2; id <= brokers; id++) encoder.int32(id).name('127.0.0.1').int32(1).int16(-1)
-    return encoder.raw(answer.subarray(12)).written
+    return encoder.raw(response.subarray(8)).written
   }
-  if (how !== 'down' || !answer.includes('__consumer_offsets')) return answer
+  if (how !== 'down' || !response.includes('__consumer_offsets')) return response
   // A partition's replicas, in-sync replicas and offline replicas: [1], [1], [].
-  const at = answer.lastIndexOf(new Encoder(20).int32(1).int32(1).int32(1).int32(1).int32(0).written)
-  encoder.raw(answer.subarray(0, at)).int32(3).int32(1).int32(2).int32(3)
-  return encoder.raw(answer.subarray(at + 8)).written
+  const at = response.lastIndexOf(new Encoder(20).int32(1).int32(1).int32(1).int32(1).int32(0).written)
+  encoder.raw(response.subarray(0, at)).int32(3).int32(1).int32(2).int32(3)
+  return encoder.raw(response.subarray(at + 8)).written
 }

@@ -1,58 +1,125 @@
-/** A proxy that knows where Kafka's frames begin and end, for answers that a real broker cannot be made to give. */
+/** A loopback proxy that knows where Kafka's frames begin and end, for what a real broker cannot be made to do. */
 import { once } from 'node:events'
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
-import { ignore } from '@waybill/core/transport'
+import { deferred, ignore } from '@waybill/core/internal'
 import type { TestContext } from 'vitest'
+import type { KafkaOptions } from 'waybill/kafka'
 
-export const Api = { Fetch: 1, Metadata: 3, Commit: 8, Join: 11, Heartbeat: 12, Versions: 18, Login: 36 } as const
+export const Api = {
+  Produce: 0,
+  Fetch: 1,
+  Metadata: 3,
+  OffsetCommit: 8,
+  JoinGroup: 11,
+  Heartbeat: 12,
+  ApiVersions: 18,
+  CreateTopics: 19,
+  DeleteRecords: 21,
+  DescribeConfigs: 32,
+  SaslAuthenticate: 36,
+} as const
 
-export interface Exchange {
+export interface ProxiedRequest {
   readonly api: number
-  /** With its header. */
+  /** With its header. It may be changed in place. */
   readonly request: Buffer
+  /** Resolves when the broker has responded. */
+  readonly responded: Promise<void>
+  /** Closes the client's socket. */
+  readonly disconnect: () => void
+}
+
+export interface Exchange extends ProxiedRequest {
   /** What follows the correlation id. It may be changed in place. */
-  readonly answer: Buffer
+  readonly response: Buffer
 }
 
-interface FrameProxy {
+/** What becomes of a request. Default: it goes on to the broker. */
+type Verdict = { readonly forward: Buffer } | { readonly respond: Buffer } | undefined
+
+export interface KafkaProxy {
   readonly port: number
+  /** Makes a transport open all its sockets to this proxy. */
+  readonly options: Pick<KafkaOptions, 'clientOptions'>
   /** The requests so far. */
-  readonly requests: Omit<Exchange, 'answer'>[]
-  /** May return another answer. While it waits, the later answers on that socket do too, as on a broker. */
-  alter: (exchange: Exchange) => unknown
+  readonly requests: ProxiedRequest[]
   count(api: number): number
+  /** While it waits, the later requests on that socket wait too. They reach the broker even if the client has gone. */
+  onRequest: (request: ProxiedRequest) => Verdict | Promise<Verdict>
+  /** May return another response. While it waits, the later responses on that socket wait too, as on a broker. */
+  onResponse: (exchange: Exchange) => unknown
 }
 
-export async function frameProxy({ onTestFinished }: TestContext, brokerPort: number): Promise<FrameProxy> {
+/** `broker` is a port on loopback, or a broker's URL. */
+export async function kafkaProxy({ onTestFinished }: TestContext, broker: number | string): Promise<KafkaProxy> {
+  const brokerPort = typeof broker === 'number' ? broker : Number(new URL(broker).port)
+  const sockets: Socket[] = []
   const server = createServer({ noDelay: true }, (client) => {
-    const broker = connect({ host: '127.0.0.1', port: brokerPort, noDelay: true })
-    const pending: Omit<Exchange, 'answer'>[] = []
-    let forwarded = Promise.resolve()
-    client.on('error', ignore).on('close', () => broker.destroy())
-    broker.on('error', ignore).on('close', () => void forwarded.then(() => client.end()))
-    onFrames(client, (request) => {
-      const asked = { api: request.readInt16BE(), request }
-      pending.push(asked)
-      proxy.requests.push(asked)
-      broker.write(framed(request))
-    })
-    onFrames(broker, (frame) => {
-      const exchange = { ...(pending.shift() as Omit<Exchange, 'answer'>), answer: frame.subarray(4) }
-      forwarded = forwarded.then(async () => {
-        const other = await proxy.alter(exchange)
-        client.write(framed(frame.subarray(0, 4), Buffer.isBuffer(other) ? other : exchange.answer))
-      })
-    })
+    const upstream = connect({ host: '127.0.0.1', port: brokerPort, noDelay: true })
+    sockets.push(client, upstream)
+    forwardFrames(proxy, client, upstream)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close())
-  const proxy: FrameProxy = {
-    port: (server.address() as AddressInfo).port,
+  onTestFinished(() => {
+    server.close()
+    for (const socket of sockets) socket.destroy()
+  })
+  const { port } = server.address() as AddressInfo
+  const proxy: KafkaProxy = {
+    port,
+    options: {
+      clientOptions: {
+        socketFactory: ({ onConnect }) => connect({ host: '127.0.0.1', port, noDelay: true }, onConnect),
+      },
+    },
     requests: [],
-    alter: ignore,
     count: (api) => proxy.requests.filter((request) => request.api === api).length,
+    onRequest: () => undefined,
+    onResponse: ignore,
   }
   return proxy
+}
+
+/** Keeps new fetches from the broker until the returned function is called. */
+export function holdFetches(proxy: KafkaProxy): () => void {
+  const { promise, resolve } = deferred<undefined>()
+  proxy.onRequest = ({ api }) => (api === Api.Fetch ? promise : undefined)
+  return () => resolve(undefined)
+}
+
+function forwardFrames(proxy: KafkaProxy, client: Socket, broker: Socket): void {
+  const pending: { readonly proxied: ProxiedRequest; readonly resolve: () => void }[] = []
+  let [requests, responses] = [Promise.resolve(), Promise.resolve()]
+  client.on('error', ignore).on('close', () => {
+    void requests.then(() => pending.at(-1)?.proxied.responded).then(() => broker.destroy())
+  })
+  broker.on('error', ignore).on('close', () => void responses.then(() => client.end()))
+
+  onFrames(client, (request) => {
+    const { promise: responded, resolve } = deferred()
+    const proxied = { api: request.readInt16BE(), request, responded, disconnect: () => void client.destroy() }
+    proxy.requests.push(proxied)
+    requests = requests.then(async () => {
+      const verdict = await proxy.onRequest(proxied)
+      if (verdict !== undefined && 'respond' in verdict) {
+        const correlationId = request.subarray(4, 8)
+        client.write(framed(correlationId, verdict.respond))
+        return
+      }
+      pending.push({ proxied, resolve })
+      broker.write(framed(verdict?.forward ?? request))
+    })
+  })
+
+  onFrames(broker, (frame) => {
+    const { proxied, resolve } = pending.shift() as (typeof pending)[number]
+    const [correlationId, response] = [frame.subarray(0, 4), frame.subarray(4)]
+    resolve()
+    responses = responses.then(async () => {
+      const other = await proxy.onResponse({ ...proxied, response })
+      client.write(framed(correlationId, Buffer.isBuffer(other) ? other : response))
+    })
+  })
 }
 
 function framed(...parts: Buffer[]): Buffer {

@@ -1,16 +1,17 @@
-/** Logs that no longer hold what was read of them, on a private broker whose files the tests cut. */
+/** A broker that crashes, and logs that no longer hold what was read of them, on a private broker whose files the tests cut. */
 import { existsSync } from 'node:fs'
 import { readdir, rm, stat, truncate } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { channelOf, deferred, ignore, subscriptionOf } from '@waybill/core/transport'
+import { deferred, ignore } from '@waybill/core/internal'
 import { startServer, type Server } from '@waybill/lab'
 import kafkajs, { type Admin } from 'kafkajs'
 import { afterAll, beforeAll, expect, test, vi, type TestContext } from 'vitest'
-import { command, event, PermanentError, type Bus, type Contract } from 'waybill'
+import { command, createBus, event, PermanentError, transportFromUrl, type Bus, type Contract } from 'waybill'
 import { z } from 'zod'
-import { fetchProxy, range, workers } from './reading-rig.js'
-import { namespace, suite } from './rig.js'
+import { silentLogger } from '../../support/connection.js'
+import { holdFetches, kafkaProxy } from './proxy.js'
+import { groupOf, orderedCommand, range, suite, topicOf, workers } from './rig.js'
 
 const schema = z.object({ n: z.int() })
 const [atLeastOnce, atMostOnce] = ['at-least-once', 'at-most-once'] as const
@@ -18,8 +19,6 @@ const SEGMENT = `${'0'.repeat(20)}.log`
 const slow = { timeout: 300_000 }
 
 const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 50 })
-const topicOf = (contract: Contract) => channelOf(contract, namespace).name
-const groupOf = (contract: Contract) => subscriptionOf(contract, namespace, 'test').name
 const holds = (seen: number[], expected: number[]) =>
   eventually(() => expect(expected.filter((n) => !seen.includes(n))).toEqual([]))
 const repeatsIn = (seen: number[]) => seen.length - new Set(seen).size
@@ -28,7 +27,7 @@ async function inTurn(numbers: number[], send: (n: number) => Promise<unknown>):
   for (const n of numbers) await send(n)
 }
 
-suite('a log that has diverged', () => {
+suite('a private broker', () => {
   let server: Server
   beforeAll(async () => {
     // A configuration makes it a native process, whose files are at hand.
@@ -64,16 +63,39 @@ suite('a log that has diverged', () => {
       await eventually(async () => expect(await admin.fetchTopicOffsets(topic)).toMatchObject([{ high: '0' }]))
     })
 
+  // It must come first, while no group has made the cluster set up its coordinators.
+  test('many subscriptions start while a new cluster has no coordinator, and ride out a crash', slow, async (t) => {
+    const Post = orderedCommand()
+    const transport = await transportFromUrl(`${server.url}?sendTimeoutMs=100000`)
+    const bus = createBus({ service: 'test', logger: silentLogger, transport })
+    t.onTestFinished(() => bus.stop({ timeoutMs: 0 }))
+    const crashed = deferred()
+    const firstRuns = new Set<number>()
+    for (const n of range(5))
+      bus.handle(command(`idle-${n}`, { schema, partitions: 1 }), { delivery: atLeastOnce }, ignore)
+    bus.handle(Post, { delivery: atLeastOnce }, async ({ n }) => {
+      if (n === 20 && !firstRuns.has(n)) await server.kill().then(crashed.resolve)
+      firstRuns.add(n)
+    })
+    await bus.start()
+
+    const sends = Promise.all(range(200).map((n) => bus.send(Post, { n })))
+    await crashed.promise
+    await server.restart()
+    await sends
+    await eventually(() => expect([...firstRuns]).toEqual(range(200)))
+  })
+
   for (const delivery of [atLeastOnce, atMostOnce]) {
-    test.concurrent(`all of a topic that was made again and regrew runs once, ${delivery}`, slow, async (context) => {
-      const [start, proxy] = [workers(context, server.url), await fetchProxy(context, server.url)]
+    test.concurrent(`all of a topic that was made again and regrew runs once, ${delivery}`, slow, async (t) => {
+      const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
       const Pay = command(`again-${delivery}`, { schema, partitions: 1 })
       const seen: number[] = []
       const worker = await start((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), proxy.options)
       const { bus } = await start()
-      await inTurn(range(0, 20), (n) => bus.send(Pay, { n }))
+      await inTurn(range(20), (n) => bus.send(Pay, { n }))
       await committed(Pay, 20)
-      const release = proxy.hold()
+      const release = holdFetches(proxy)
       // This answers the fetch that the broker has already.
       await bus.send(Pay, { n: 20 })
       await recreate(topicOf(Pay))
@@ -86,12 +108,12 @@ suite('a log that has diverged', () => {
     })
   }
 
-  test.concurrent('a broadcast that was paused gets all of a topic that was made again', slow, async (context) => {
-    const start = workers(context, server.url)
+  test.concurrent('a broadcast that was paused gets all of a topic that was made again', slow, async (t) => {
+    const start = workers(t, server.url)
     const News = event('again-news', { schema, partitions: 1 })
     const seen: number[] = []
     const before = await start()
-    await inTurn(range(0, 5), (n) => before.bus.publish(News, { n }))
+    await inTurn(range(5), (n) => before.bus.publish(News, { n }))
     let subscription!: ReturnType<Bus['subscribe']>
     const worker = await start((bus) => {
       subscription = bus.subscribe(News, { delivery: atLeastOnce, broadcast: true }, ({ n }) => void seen.push(n))
@@ -106,8 +128,8 @@ suite('a log that has diverged', () => {
   })
 
   for (const delivery of [atLeastOnce, atMostOnce]) {
-    test.concurrent(`a stopped group hears that its topic was made again, ${delivery}`, slow, async (context) => {
-      const start = workers(context, server.url)
+    test.concurrent(`a stopped group hears that its topic was made again, ${delivery}`, slow, async (t) => {
+      const start = workers(t, server.url)
       const Pay = command(`again-stopped-${delivery}`, { schema, partitions: 1 })
       const seen: number[] = []
       const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
@@ -124,8 +146,8 @@ suite('a log that has diverged', () => {
     })
   }
 
-  test.concurrent('a worker whose topic is deleted under it misses nothing, at most once', slow, async (context) => {
-    const start = workers(context, server.url)
+  test.concurrent('a worker whose topic is deleted under it misses nothing, at most once', slow, async (t) => {
+    const start = workers(t, server.url)
     const Pay = command('again-unread', { schema, partitions: 1 })
     const seen: number[] = []
     const worker = await start((bus) => bus.handle(Pay, { delivery: atMostOnce }, ({ n }) => void seen.push(n)))
@@ -136,8 +158,8 @@ suite('a log that has diverged', () => {
       )
     })
     const { bus } = await start()
-    await inTurn(range(0, 5), (n) => bus.send(Pay, { n }))
-    await holds(seen, range(0, 5))
+    await inTurn(range(5), (n) => bus.send(Pay, { n }))
+    await holds(seen, range(5))
     await eventually(() => expect(worker.gaps).not.toEqual([]))
   })
 
@@ -154,13 +176,13 @@ suite('a log that has diverged', () => {
   }
 
   /** A case prepares, has its log cut while the broker is down, and then checks. All share one restart. */
-  type Case = (context: TestContext) => Promise<{ cut(): Promise<void>; check(): Promise<void> }>
+  type Case = (t: TestContext) => Promise<{ cut(): Promise<void>; check(): Promise<void> }>
 
   /** Of 150 commands that ran, the last 100 are cut off, and `regrown` new ones take their offsets. */
   const lostTail =
     (delivery: typeof atLeastOnce | typeof atMostOnce, running: boolean, regrown: number): Case =>
-    async (context) => {
-      const [start, proxy] = [workers(context, server.url), await fetchProxy(context, server.url)]
+    async (t) => {
+      const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
       const Pay = command(`cut-${delivery}-${String(running)}-${regrown}`, { schema, partitions: 1 })
       const seen: number[] = []
       const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
@@ -173,9 +195,9 @@ suite('a log that has diverged', () => {
       const cut = await mark(topicOf(Pay))
       await sendTens(worker.bus, 50, 150)
       await committed(Pay, 150)
-      await holds(seen, range(0, 150))
+      await holds(seen, range(150))
       if (!running) await worker.bus.stop()
-      const release = proxy.hold()
+      const release = holdFetches(proxy)
       const check = async (): Promise<void> => {
         await sendTens((await start()).bus, 1000, 1000 + regrown)
         if (!running) {
@@ -196,8 +218,8 @@ suite('a log that has diverged', () => {
   /** The first lost copy is still in a handler, so the copies that ran after it are a finished range. */
   const lostCopies =
     (ordered: boolean): Case =>
-    async (context) => {
-      const start = workers(context, server.url)
+    async (t) => {
+      const start = workers(t, server.url)
       const name = `cut-copies-${String(ordered)}`
       const Paid = ordered
         ? event(name, { schema, partitions: 1, orderBy: ({ n }) => String(n), maxBytes: 2 ** 24 })
@@ -212,9 +234,9 @@ suite('a log that has diverged', () => {
         })
       const { bus } = await start(handle)
       const cut = await mark(topic)
-      await inTurn(range(0, 10), (n) => bus.publish(Paid, { n }, { id: `id-${n}` }))
+      await inTurn(range(10), (n) => bus.publish(Paid, { n }, { id: `id-${n}` }))
       await committed(Paid, 10)
-      await inTurn(range(0, 4), (n) => bus.deadLetters(Paid).redrive({ ids: [`id-${n}`] }))
+      await inTurn(range(4), (n) => bus.deadLetters(Paid).redrive({ ids: [`id-${n}`] }))
       await holds(seen, [1, 2, 3])
       await bus.stop({ timeoutMs: 500 })
       const check = async (): Promise<void> => {
@@ -226,8 +248,8 @@ suite('a log that has diverged', () => {
       return { cut, check }
     }
 
-  const lostBeforeFirstRead: Case = async (context) => {
-    const start = workers(context, server.url)
+  const lostBeforeFirstRead: Case = async (t) => {
+    const start = workers(t, server.url)
     const Paid = event('cut-unread', { schema, partitions: 1 })
     const seen: number[] = []
     const handle = (bus: Bus) => bus.subscribe(Paid, { delivery: atLeastOnce }, ({ n }) => void seen.push(n))
@@ -246,7 +268,7 @@ suite('a log that has diverged', () => {
     return { cut, check }
   }
 
-  test('what is written where a lost tail was runs, and the user hears of the loss', slow, async (context) => {
+  test('what is written where a lost tail was runs, and the user hears of the loss', slow, async (t) => {
     const cases = {
       'stopped, and regrown past the position': lostTail(atLeastOnce, false, 150),
       'running, and regrown to the position': lostTail(atLeastOnce, true, 100),
@@ -256,7 +278,7 @@ suite('a log that has diverged', () => {
       'a redrive topic, with finished ranges': lostCopies(true),
       'a group that has read nothing yet, and is rewound': lostBeforeFirstRead,
     }
-    const prepared = await Promise.all(Object.values(cases).map((prepare) => prepare(context)))
+    const prepared = await Promise.all(Object.values(cases).map((prepare) => prepare(t)))
     await server.kill()
     await Promise.all(prepared.map((it) => it.cut()))
     await server.restart()

@@ -4,17 +4,18 @@ import { setTimeout } from 'node:timers/promises'
 import { connect as connectTls } from 'node:tls'
 import { inspect } from 'node:util'
 import { applicationOf } from '@waybill/core/operating'
-import { channelOf, ignore, lifetime, parseBrokerUrl, subscriptionOf, systemClock } from '@waybill/core/transport'
-import type { Transport } from '@waybill/core/transport'
+import { channelOf, ignore, lifetime, parseBrokerUrl, subscriptionOf, systemClock } from '@waybill/core/internal'
+import type { Transport } from '@waybill/core/internal'
 import { createProbe } from '@waybill/kafka/probe'
 import { createCertificates, freePort, type Certificates } from '@waybill/lab'
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
 import { z } from 'zod'
 import { connectionTo } from '../../support/connection.js'
 import { PASSWORD, SESSION_MS, startSecureKafka, type SecureKafka } from './security-rig.js'
 import { need } from '../../support/servers.js'
+import { eventually } from '../../support/wait.js'
 
 const schema = z.object({ n: z.int(), pad: z.string().optional() })
 const Pay = command('pay', { schema, partitions: 1 })
@@ -31,7 +32,6 @@ const said: unknown[] = []
 const note = (...entry: unknown[]) => void said.push(entry)
 const logger = { debug: note, info: note, warn: note, error: note }
 
-const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 50 })
 const range = (length: number) => Array.from({ length }, (_, n) => n)
 const trusting = () => ({ ca: broker.certificates.authority.cert })
 const login = (username = 'admin', password = PASSWORD): KafkaOptions => ({

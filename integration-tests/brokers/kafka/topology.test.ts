@@ -1,15 +1,29 @@
 /** How topics are created and checked. A proxy plays each hosted service's policy in front of the lab's broker. */
-import { randomUUID } from 'node:crypto'
-import { channelOf, ignore, systemClock, type Transport } from '@waybill/core/transport'
+import { ignore, systemClock } from '@waybill/core/internal'
 import kafkajs from 'kafkajs'
 import { describe, expect, test, type TestContext } from 'vitest'
-import { command, createBus, event, PermanentError, transportFromUrl, type Bus, type Contract } from 'waybill'
+import { command, event, PermanentError, transportFromUrl } from 'waybill'
 import { kafkaTopic } from 'waybill/kafka'
 import { z } from 'zod'
 import { waybill } from '../../../packages/cli/src/run.fixture.js'
 import { topology } from '../../cli/topology-rig.js'
+import { eventually } from '../../support/wait.js'
 import { policyProxy, type Policy, type Refusal } from './policy-rig.js'
-import { configOf, eventually, foreignTopic, namespace, sees, suite, url, withAdmin } from './rig.js'
+import {
+  busOf,
+  configOf,
+  createTopic,
+  foreignTopic,
+  fresh,
+  sees,
+  started,
+  suite,
+  topicOf,
+  unorderedCommand,
+  url,
+  withAdmin,
+  type BusSetup,
+} from './rig.js'
 
 const MIB = 2 ** 20
 const DAY_MS = 86_400_000
@@ -20,39 +34,13 @@ const schema = z.object({ n: z.int() })
 const plain = { schema, partitions: 1 }
 const ordered = { ...plain, orderBy: () => 'k' }
 
-const fresh = (): string => randomUUID().slice(0, 8)
-const topicOf = (contract: Contract): string => channelOf(contract, namespace).name
 const exists = async (name: string): Promise<boolean> => (await withAdmin((it) => it.listTopics())).includes(name)
 
-interface Setup {
-  readonly transport?: Transport
-  readonly sends?: Contract[]
-  readonly provision?: boolean
-}
-
-async function busOf(t: TestContext, setup: Setup): Promise<{ bus: Bus; warnings: string[] }> {
-  const warnings: string[] = []
-  const warn = (_: object, message: string): void => void warnings.push(message)
-  const logger = { debug: ignore, info: ignore, warn, error: warn }
-  const transport = setup.transport ?? (await transportFromUrl(url))
-  const bus = createBus({ service: 'test', namespace, logger, ...setup, transport })
-  t.onTestFinished(() => bus.stop({ timeoutMs: 0 }))
-  return { bus, warnings }
-}
-
 /** Gives the warnings of the start. */
-async function start(t: TestContext, setup: Setup): Promise<string[]> {
+async function start(t: TestContext, setup: BusSetup): Promise<string[]> {
   const { bus, warnings } = await busOf(t, setup)
   await bus.start()
   return warnings
-}
-
-async function makeByHand(topic: string, config: Record<string, string> = {}): Promise<void> {
-  const configEntries = Object.entries(config).map(([name, value]) => ({ name, value }))
-  await withAdmin(async (admin) => {
-    await admin.createTopics({ topics: [{ topic, numPartitions: 1, configEntries }], waitForLeaders: false })
-    await eventually(() => admin.fetchTopicOffsets(topic))
-  })
 }
 
 /** A service with three brokers, played by one. */
@@ -138,7 +126,7 @@ suite('topics', () => {
       const Pay = command(fresh(), ordered)
       const Capped = event(fresh(), { ...plain, maxBytes: 32 * MIB })
       const Tick = event(fresh(), { ...plain, durability: 'transient' })
-      const { transport, requests } = await policyProxy(t, url, policy)
+      const { transport, requests } = await policyProxy(t, policy)
       const { bus, warnings } = await busOf(t, { transport: transport(), sends: [Tick] })
       const seen: number[] = []
       bus.on('dead-lettered', () => void seen.push(3))
@@ -166,7 +154,7 @@ suite('topics', () => {
     })
 
     test("topics for copies stay under a ceiling on size, and a contract's own that cannot is refused", async (t) => {
-      const { transport } = await policyProxy(t, url, mskServerless)
+      const { transport } = await policyProxy(t, mskServerless)
       const Pay = command(fresh(), plain)
       const warnings = await start(t, { transport: transport({ maxMessageBytes: 6 * MIB }), sends: [Pay] })
       expect(await configOf(`${topicOf(Pay)}-wait`)).toMatchObject({ 'max.message.bytes': String(8 * MIB) })
@@ -176,7 +164,7 @@ suite('topics', () => {
     })
 
     test('a policy that passes every dry run still gets a topic, and what that lacks is logged', async (t) => {
-      const { transport } = await policyProxy(t, url, {
+      const { transport } = await policyProxy(t, {
         create: ({ config, validateOnly }) =>
           'flush.messages' in config && !validateOnly ? [POLICY_VIOLATION, 'No'] : undefined,
       })
@@ -187,7 +175,7 @@ suite('topics', () => {
     test('a setting that is ignored without a word is found on the new topic', async (t) => {
       const ignoring = async (name: string): Promise<string[]> => {
         const create: Policy['create'] = ({ config }) => void Reflect.deleteProperty(config, name)
-        const { transport } = await policyProxy(t, url, { create })
+        const { transport } = await policyProxy(t, { create })
         const sends = [event(fresh(), { ...plain, retentionMs: 30 * DAY_MS })]
         return start(t, { transport: transport({ replicas: 1 }), sends })
       }
@@ -196,7 +184,7 @@ suite('topics', () => {
     })
 
     test('a setting that Kafka does not show is a warning, and no conflict', async (t) => {
-      const { transport } = await policyProxy(t, url, { hidden: ['retention.bytes'] })
+      const { transport } = await policyProxy(t, { hidden: ['retention.bytes'] })
       const warnings = await start(t, { transport: transport({ replicas: 1 }), sends: [event(fresh(), plain)] })
       expect(warnings).toEqual([expect.stringContaining('does not show its retention.bytes')])
     })
@@ -207,7 +195,7 @@ suite('topics', () => {
       [44, 'POLICY_VIOLATION'],
     ] as const)('one answer of %i (%s) costs neither the start nor a setting', async ([code], t) => {
       const refusals: Refusal[] = [[code, 'Not now']]
-      const { transport } = await policyProxy(t, url, { create: () => refusals.pop() })
+      const { transport } = await policyProxy(t, { create: () => refusals.pop() })
       expect(await start(t, { transport: transport({ replicas: 1 }), sends: [event(fresh(), plain)] })).toEqual([])
       expect(refusals).toEqual([])
     })
@@ -235,7 +223,7 @@ suite('topics', () => {
       const [mark, same, other] = row
       const name = fresh()
       const topic = topicOf(event(name, same))
-      await makeByHand(topic, { 'delete.retention.ms': mark })
+      await createTopic(topic, 1, { 'delete.retention.ms': mark })
       await start(t, { sends: [event(name, same)], provision: false })
       await start(t, { sends: [event(name, same)] })
       await expect(start(t, { sends: [event(name, other)] })).rejects.toThrow(/was created with(out)? orderBy/)
@@ -245,14 +233,14 @@ suite('topics', () => {
     test('an account whose ACLs leave out the marker starts, with a warning', async (t) => {
       const Paid = event(fresh(), plain)
       await start(t, { sends: [Paid] })
-      const { transport } = await policyProxy(t, url, { denied: `${topicOf(Paid)}-order` })
+      const { transport } = await policyProxy(t, { denied: `${topicOf(Paid)}-order` })
       const warnings = await start(t, { transport: transport(), sends: [Paid], provision: false })
       expect(warnings).toEqual([expect.stringContaining('-order is hidden from this account')])
     })
 
     test('a topic made by hand takes either version, until topology apply marks it', async (t) => {
       const name = fresh()
-      await makeByHand(topicOf(event(name, plain)))
+      await createTopic(topicOf(event(name, plain)), 1)
       await start(t, { sends: [event(name, ordered)] })
       const { bus } = await busOf(t, { sends: [event(name, plain)] })
       const resources = [{ state: 'missing', optional: true }, { state: 'present' }]
@@ -312,7 +300,7 @@ suite('topics', () => {
         if (request.replicas === 2) request.replicas = 1
         return undefined
       }
-      const { transport, requests } = await policyProxy(t, url, { create, absentBrokers: 'cordoned', brokers: 2 })
+      const { transport, requests } = await policyProxy(t, { create, absentBrokers: 'cordoned', brokers: 2 })
       const warnings = await start(t, { transport: transport(), sends: [event(fresh(), plain)] })
       const config = { 'min.insync.replicas': '1', 'flush.messages': '1' }
       expect(requests.at(-1)).toMatchObject({ replicas: 2, config })
@@ -324,7 +312,7 @@ suite('topics', () => {
       const { bus } = await busOf(t, {})
       bus.handle(command(fresh(), ordered), { delivery }, ignore)
       await bus.start()
-      const { transport, requests } = await policyProxy(t, url, { absentBrokers })
+      const { transport, requests } = await policyProxy(t, { absentBrokers })
       const starting = start(t, { transport: transport(), sends: [event(fresh(), plain)] })
       await expect(starting).rejects.toThrow(/has 3 brokers, so some must be down or cordoned/)
       expect(requests.map(({ replicas }) => replicas)).toEqual([3])
@@ -370,9 +358,54 @@ suite('topics', () => {
 
     test("is a warning on a topic of Waybill's that goes by it", async (t) => {
       const Paid = event(fresh(), plain)
-      await makeByHand(topicOf(Paid), { 'flush.messages': '1' })
+      await createTopic(topicOf(Paid), 1, { 'flush.messages': '1' })
       const fix = '--add-config message.timestamp.type=LogAppendTime'
       expect(await start(t, { sends: [Paid] })).toEqual([expect.stringContaining(fix)])
+    })
+  })
+})
+
+suite("a contract's topic", { concurrent: true }, () => {
+  test.for([
+    ['cleanup.policy', 'compact'],
+    ['retention.ms', '60000'],
+    ['max.message.bytes', '1000'],
+  ] as const)('an existing topic with %s=%s is a conflict', async ([name, value], t) => {
+    const Pay = unorderedCommand()
+    await createTopic(topicOf(Pay), 1, { [name]: value })
+    const start = started(t, (bus) => bus.handle(Pay, { delivery }, ignore))
+    await expect(start).rejects.toMatchObject({
+      code: 'TOPOLOGY_CONFLICT',
+      message: expect.stringContaining(name) as string,
+    })
+  })
+
+  test("a new topic forbids unclean elections, whatever the broker's default", async (t) => {
+    const Pay = unorderedCommand()
+    await (await started(t)).send(Pay, { n: 1 })
+    const configNames = ['unclean.leader.election.enable']
+    const resources = [{ type: kafkajs.ConfigResourceTypes.TOPIC, name: topicOf(Pay), configNames }]
+    const described = await withAdmin((admin) => admin.describeConfigs({ includeSynonyms: false, resources }))
+    expect(described.resources[0]?.configEntries).toMatchObject([
+      { configValue: 'false', configSource: kafkajs.ConfigSource.TOPIC_CONFIG },
+    ])
+  })
+
+  test('more replicas than brokers are refused with the reason', async (t) => {
+    const Pay = unorderedCommand()
+    await expect(
+      started(t, (bus) => bus.handle(Pay, { delivery }, ignore), transportFromUrl(`${url}?replicas=3`)),
+    ).rejects.toThrow(/replication factor/i)
+  })
+})
+
+suite('caps', { concurrent: true }, () => {
+  test('maxBytes is shared out over the partitions, in segments small enough to be removed', async (t) => {
+    const Paid = event('capped', { schema, partitions: 2, maxBytes: 64 * 2 ** 20 })
+    await (await started(t)).publish(Paid, { n: 1 })
+    expect(await configOf(topicOf(Paid))).toMatchObject({
+      'retention.bytes': String(32 * 2 ** 20),
+      'segment.bytes': String(4 * 2 ** 20),
     })
   })
 })
