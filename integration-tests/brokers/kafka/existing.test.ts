@@ -169,7 +169,7 @@ suite("a legacy consumer's group", { concurrent: true }, () => {
         )
       }
     })
-    await expect(twins).rejects.toThrow(/both take over/)
+    await expect(twins).rejects.toThrow(/both read from/)
   })
 
   test('must be named rightly, or denied, before a command is handled on a topic that holds records', async (t) => {

@@ -1,8 +1,7 @@
 import type { Socket } from 'node:net'
 import type { ConnectionOptions } from 'node:tls'
-import { clientOptionsSchema } from '@waybill/core/transport'
-import type { KafkaConfig } from 'kafkajs'
 import { z } from 'zod'
+import type { KafkajsConfig } from './client/index.js'
 
 // Spelled out, so that Waybill's types hold where kafkajs is not installed.
 /** Those options of kafkajs's `Kafka` that reach its connections, which are all of it that Waybill uses. */
@@ -26,7 +25,8 @@ export interface KafkaClientOptions {
 /** `ssl` is `null` without TLS, which kafkajs's own type does not say either. */
 type SocketFactory = (dial: { host: string; port: number; ssl: ConnectionOptions; onConnect: () => void }) => Socket
 
-const RESERVED: Record<Exclude<keyof KafkaConfig, keyof KafkaClientOptions>, string> = {
+/** kafkajs's other options, each with what to do instead. */
+export const RESERVED_CLIENT_OPTIONS: Record<Exclude<keyof KafkajsConfig, keyof KafkaClientOptions>, string> = {
   brokers: 'use the option hosts',
   ssl: 'use the option tls',
   connectionTimeout: 'use the option connectTimeoutMs',
@@ -39,12 +39,10 @@ const RESERVED: Record<Exclude<keyof KafkaConfig, keyof KafkaClientOptions>, str
   logCreator: "trouble goes to the bus's logger",
 }
 
-const passed = z.strictObject({
-  clientId: z.string().min(1).optional(),
-  sasl: z.looseObject({ mechanism: z.string().min(1) }).optional(),
-  socketFactory: z.custom((given) => typeof given === 'function', 'expected a function').optional(),
-})
-
-export const kafkaClientOptions: z.ZodType<KafkaClientOptions | undefined> = clientOptionsSchema<KafkaClientOptions>(
-  RESERVED,
-).pipe(passed.optional() as z.ZodType<KafkaClientOptions | undefined, KafkaClientOptions | undefined>)
+export const clientOptionsSchema = z
+  .strictObject({
+    clientId: z.string().min(1).optional(),
+    sasl: z.looseObject({ mechanism: z.string().min(1) }).optional(),
+    socketFactory: z.custom((given) => typeof given === 'function', 'expected a function').optional(),
+  })
+  .optional() as z.ZodType<KafkaClientOptions | undefined>

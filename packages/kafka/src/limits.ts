@@ -26,3 +26,6 @@ export const MAX_REPLICAS = 32_767
 
 /** `offset.metadata.max.bytes` by default. */
 export const MAX_COMMIT_METADATA_LENGTH = 4096
+
+/** How much larger than `maxDecompressedBytes` a batch of copies may be, since a copy has more headers than its original. */
+export const COPY_ALLOWANCE_BYTES = MIB

@@ -1,6 +1,7 @@
-import { parseBrokerUrl } from '@waybill/core/transport'
+import { parseBrokerUrl } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
-import { addressOf, settingsFromUrl } from './options.js'
+import { clientConfigOf } from './context.js'
+import { settingsFromUrl } from './options.js'
 import { kafka } from './transport.js'
 
 const fromUrl = (url: string) => settingsFromUrl(parseBrokerUrl(url))
@@ -17,7 +18,7 @@ test('a URL gives brokers, TLS, credentials and options', () => {
     replicas: 2,
     leaseMs: 6000,
   })
-  expect(settings.hosts.map(addressOf)).toEqual([
+  expect(clientConfigOf(settings, 'test').seeds).toEqual([
     { host: 'a', port: 1 },
     { host: 'b', port: 9092 },
     { host: '::1', port: 2 },
@@ -25,7 +26,7 @@ test('a URL gives brokers, TLS, credentials and options', () => {
 })
 
 test.each([
-  ['kafka://', 'at least one broker'],
+  ['kafka://', 'at least one host'],
   ['kafka://a/topic', 'no path'],
   ['kafka://a?partitions=3', 'partitions'],
   ['kafka://a?tls=1', 'tls'],

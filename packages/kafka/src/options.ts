@@ -1,20 +1,10 @@
-import {
-  hostSchema,
-  METADATA_RESERVE_BYTES,
-  parseOptions,
-  timingShape,
-  tlsQueryShape,
-  tlsSchema,
-  withTls,
-  type BrokerUrl,
-  type TimingOptions,
-  type TlsOptions,
-} from '@waybill/core/transport'
+import { defineOptions, METADATA_RESERVE_BYTES, type TimingOptions, type TlsOptions } from 'waybill/transport'
 import { z } from 'zod'
-import { kafkaClientOptions, type KafkaClientOptions } from './client-options.js'
-import { DEFAULT_PORT, MAX_REPLICAS, MIB } from './limits.js'
+import { clientOptionsSchema, RESERVED_CLIENT_OPTIONS, type KafkaClientOptions } from './client-options.js'
+import { MAX_REPLICAS, MIB } from './limits.js'
+import { TRANSPORT_NAME } from './topology/names.js'
+import { isTopicConfigParameter, splitTopicConfig, topicConfigSchema } from './topology/topic-config-option.js'
 import { DEFAULT_REPLICAS, minInSyncOf } from './topology/topic-config.js'
-import { splitTopicConfig, topicConfigSchema } from './topology/topic-config-option.js'
 
 /** Options of the Kafka transport. */
 export interface KafkaOptions extends TimingOptions {
@@ -46,7 +36,8 @@ export interface KafkaOptions extends TimingOptions {
   clientOptions?: KafkaClientOptions
 }
 
-const tunables = {
+/** The options that a URL can set as they are. */
+const urlOptions = {
   saslMechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).optional(),
   maxMessageBytes: z
     .int()
@@ -59,69 +50,41 @@ const tunables = {
     .max(1024 * MIB)
     .default(32 * MIB),
   replicas: z.int().min(1).max(MAX_REPLICAS).optional(),
-  ...timingShape,
 }
 
-const schema = z
-  .strictObject({
-    hosts: z.array(hostSchema).min(1, 'expected at least one broker'),
-    tls: tlsSchema,
+/** A URL is `kafka[s]://[user:password@]host[:port][,host[:port]][?option=value]`. */
+export const { parseSettings, settingsFromUrl } = defineOptions({
+  transport: TRANSPORT_NAME,
+  shared: ['hosts', 'tls'],
+  reservedClientOptions: RESERVED_CLIENT_OPTIONS,
+  schema: z.strictObject({
     username: z.string().min(1).optional(),
     password: z.string().optional(),
-    clientOptions: kafkaClientOptions,
+    clientOptions: clientOptionsSchema,
     topicConfig: topicConfigSchema,
-    ...tunables,
-  })
-  .refine(
-    ({ username, password }) => (username === undefined) === (password === undefined),
-    'Give both a username and a password, or neither',
-  )
-  .refine(
-    ({ username, saslMechanism }) => username !== undefined || saslMechanism === undefined,
-    'saslMechanism needs a username and a password',
-  )
-  .refine(
-    ({ username, clientOptions }) => username === undefined || clientOptions?.sasl === undefined,
-    'Give a username and a password, or clientOptions.sasl, but not both',
-  )
-  .refine(({ replicas = DEFAULT_REPLICAS, topicConfig }) => minInSyncOf(replicas, topicConfig) <= replicas, {
-    error: "topicConfig's min.insync.replicas is more than replicas, so no send could succeed",
-    when: ({ issues }) => issues.length === 0,
-  })
-
-const urlSchema = z.object({
-  scheme: z.enum(['kafka', 'kafkas']),
-  path: z.literal('', 'a Kafka URL has no path: topics follow from the contracts'),
-  query: z.strictObject({ ...tunables, ...tlsQueryShape }),
+    ...urlOptions,
+  }),
+  finish(options, refuse) {
+    const { username, password, saslMechanism, clientOptions, replicas = DEFAULT_REPLICAS, topicConfig } = options
+    if ((username === undefined) !== (password === undefined)) refuse('Give both a username and a password, or neither')
+    if (username === undefined && saslMechanism !== undefined) refuse('saslMechanism needs a username and a password')
+    if (username !== undefined && clientOptions?.sasl !== undefined) {
+      refuse('Give a username and a password, or clientOptions.sasl, but not both')
+    }
+    if (minInSyncOf(replicas, topicConfig) > replicas) {
+      refuse("topicConfig's min.insync.replicas is more than replicas, so no send could succeed")
+    }
+    return options
+  },
+  url: {
+    tlsScheme: 'kafkas',
+    parameters: (name) => Object.hasOwn(urlOptions, name) || isTopicConfigParameter(name),
+    options({ username, password, path, query }, refuse) {
+      if (path !== '') refuse('It has no path: topics follow from the contracts')
+      const { topicConfig, rest } = splitTopicConfig(query)
+      return { ...rest, username, password, topicConfig }
+    },
+  },
 })
 
-export type Settings = z.output<typeof schema>
-
-export function parseSettings(options: KafkaOptions): Settings {
-  return parseOptions(schema, options, 'options for the Kafka transport')
-}
-
-/** `kafka[s]://[user:password@]host[:port][,host[:port]][?option=value]` */
-export function settingsFromUrl(url: BrokerUrl): Settings {
-  const { topicConfig, rest } = splitTopicConfig(url.query)
-  const { scheme, query } = parseOptions(urlSchema, { ...url, query: rest }, 'Kafka URL', 'INVALID_URL')
-  const options = {
-    ...withTls(query, scheme === 'kafkas'),
-    hosts: url.hosts,
-    username: url.username,
-    password: url.password,
-    topicConfig,
-  }
-  return parseOptions(schema, options, 'Kafka URL', 'INVALID_URL')
-}
-
-export interface Address {
-  readonly host: string
-  readonly port: number
-}
-
-/** Splits one of `hosts`. An IPv6 address loses its brackets. */
-export function addressOf(broker: string): Address {
-  const port = /:(\d+)$/.exec(broker)
-  return { host: broker.slice(0, port?.index).replace(/^\[|\]$/g, ''), port: Number(port?.[1] ?? DEFAULT_PORT) }
-}
+export type Settings = ReturnType<typeof parseSettings>

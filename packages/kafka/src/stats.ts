@@ -1,10 +1,9 @@
-import { keepsCopies, WaybillError, type BrokerStats, type Subscription } from '@waybill/core/transport'
-import { CompactedKeyIndex } from './dead-letters/compacted-key-index.js'
+import { keepsCopies, knownTime, WaybillError, type BrokerStats, type Subscription } from 'waybill/transport'
 import { furthestOf, rewound, unfinishedIn, UNREAD, type Checkpoint } from './consuming/offsets/checkpoint.js'
-import type { Cluster } from './client/cluster/cluster.js'
-import { divergenceOf } from './client/fetching/divergence.js'
+import type { KafkaContext } from './context.js'
+import { CompactedKeyIndex } from './dead-letters/compacted-key-index.js'
+import { TIERS_MS } from './delays/tiers.js'
 import { commitsOf } from './topology/groups.js'
-import { firstTimeOf, readLog } from './client/fetching/log-reader.js'
 import {
   deadTopicOf,
   groupOf,
@@ -15,8 +14,6 @@ import {
   topicOf,
   waitTopicOf,
 } from './topology/names.js'
-import { TIERS_MS } from './delays/tiers.js'
-import { topicExists } from './topology/topics.js'
 
 /** Well within the day for which Kafka keeps a tombstone by default, so that a census misses none. */
 const INDEX_MAX_AGE_MS = 3_600_000
@@ -38,14 +35,14 @@ export class StatsReader {
     { index: CompactedKeyIndex; readonly start: number; readonly until: number }
   >()
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly context: KafkaContext) {}
 
   async ofGroup(subscription: Subscription): Promise<BrokerStats> {
     const { channel } = subscription
     const [topic, waitTopic, redriveTopic] = [topicOf(channel), waitTopicOf(subscription), redriveTopicOf(subscription)]
     const [waits, redrives, keeps] = [hasWaitTopic, hasRedriveTopic, keepsCopies].map((has) => has(subscription))
     await this.requireTopics(topic, waits && waitTopic, redrives && redriveTopic, keeps && deadTopicOf(subscription))
-    const commits = await commitsOf(this.cluster, groupOf(subscription))
+    const commits = await commitsOf(this.context.client, subscription)
     const position = commits.get(topic)
     // Elsewhere a group that Kafka has forgotten resumes at the oldest record.
     if (position === undefined && (!keeps || isForeign(channel)))
@@ -77,7 +74,7 @@ export class StatsReader {
   /** Asked for its offsets, a missing topic would be waited for. */
   private async requireTopics(...topics: (string | false | undefined)[]): Promise<void> {
     for (const topic of topics) {
-      if (topic && !(await topicExists(this.cluster, topic))) throw missing(`topic ${topic}`)
+      if (topic && !(await this.context.client.metadata.exists(topic))) throw missing(`topic ${topic}`)
     }
   }
 
@@ -87,9 +84,11 @@ export class StatsReader {
     position: Position | undefined,
     delaysMs: readonly number[] = [],
   ): Promise<Lag[]> {
-    const { cluster } = this
-    const { clock } = cluster.context
-    const [starts, ends] = await Promise.all([cluster.offsetsAt('beginning', topic), cluster.offsetsAt('end', topic)])
+    const { client, clock } = this.context
+    const [starts, ends] = await Promise.all([
+      client.logs.offsetsAt('beginning', topic),
+      client.logs.offsetsAt('end', topic),
+    ])
     const lagOf = async (end: number, partition: number): Promise<Lag> => {
       const [start = 0, delayMs = 0] = [starts[partition], delaysMs[partition]]
       const checkpoint = await this.verified(position?.get(partition) ?? UNREAD, { topic, partition, start, end })
@@ -98,7 +97,7 @@ export class StatsReader {
       const due = unfinishedIn(checkpoint, start, Math.min(notDue, end))
       const delayed = all.count - due.count
       if (due.count === 0) return { due: 0, delayed, ageMs: 0 }
-      const writtenAt = await firstTimeOf(cluster, { topic, partition, from: due.first, end })
+      const writtenAt = knownTime((await client.logs.firstTimestamp({ topic, partition, from: due.first, end })) ?? 0)
       return { due: due.count, delayed, ageMs: writtenAt && Math.max(0, clock.now() - writtenAt - delayMs) }
     }
     return Promise.all(ends.map(lagOf))
@@ -111,33 +110,34 @@ export class StatsReader {
   ): Promise<Checkpoint> {
     const [fingerprints, furthest] = [[...(checkpoint.fingerprints ?? [])], furthestOf(checkpoint)]
     if (furthest <= log.start || (fingerprints.length === 0 && furthest <= log.end)) return checkpoint
-    const divergence = await this.cluster.retry(() => divergenceOf(this.cluster, log, fingerprints, furthest))
+    const { client } = this.context
+    const divergence = await client.retry(() => client.logs.divergenceOf(log, fingerprints, furthest))
     return divergence === undefined ? checkpoint : rewound(checkpoint, divergence.sameBefore)
   }
 
   private async firstSince(time: number, topic: string, partition: number): Promise<number> {
-    const offset = await this.cluster.retry(() => this.cluster.offsetAt(time, topic, partition))
+    const { client } = this.context
+    const offset = await client.retry(() => client.logs.offsetAt(time, topic, partition))
     return offset < 0 ? Infinity : offset
   }
 
   /** Reads what is new in the topic. `undefined`: that took too long, and the next call goes on with it. */
   private async countDeadLetters(topic: string): Promise<number | undefined> {
-    const { cluster } = this
-    const { clock } = cluster.context
+    const { client, clock } = this.context
     const now = clock.monotonic()
     let kept = this.indexes.get(topic)
     const reached = kept?.index.next ?? 0
     const [[start = 0], [end = 0]] = await Promise.all([
-      cluster.offsetsAt('beginning', topic),
-      cluster.offsetsAt('end', topic),
+      client.logs.offsetsAt('beginning', topic),
+      client.logs.offsetsAt('end', topic),
     ])
     if (kept?.start !== start || reached > end || now > kept.until) {
       this.indexes.set(topic, (kept = { index: new CompactedKeyIndex(start), start, until: now + INDEX_MAX_AGE_MS }))
     }
     const { index } = kept
-    for await (const records of readLog(cluster, { topic, partition: 0, from: index.next, end })) {
+    for await (const records of client.logs.read({ topic, partition: 0, from: index.next, end })) {
       index.add(records)
-      if (index.next < end && clock.monotonic() - now > cluster.settings.requestTimeoutMs / 2) return undefined
+      if (index.next < end && clock.monotonic() - now > this.context.settings.requestTimeoutMs / 2) return undefined
     }
     return index.count
   }

@@ -1,6 +1,6 @@
 /** Reads the structured mode of CloudEvents, in which the value is a JSON envelope around the payload. */
 import { isUtf8 } from 'node:buffer'
-import type { LogRecord } from './client/protocol/batch-reader.js'
+import type { LogRecord } from './client/index.js'
 
 const STRUCTURED = /^application\/cloudevents\+json\s*(;|$)/i
 const JSON_TYPE = /^[^/]+\/([^;]+\+)?json\s*(;|$)/i

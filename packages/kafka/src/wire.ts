@@ -6,9 +6,8 @@ import {
   type HeaderDialect,
   type Message,
   type ReceivedMessage,
-} from '@waybill/core/transport'
-import type { OutgoingRecord } from './client/protocol/batch-writer.js'
-import type { LogRecord } from './client/protocol/batch-reader.js'
+} from 'waybill/transport'
+import type { LogRecord, OutgoingRecord } from './client/index.js'
 import { inBinaryMode } from './structured-mode.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce_', percentEncoded: false }

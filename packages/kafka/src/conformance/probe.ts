@@ -1,15 +1,7 @@
-import { loadTls, type BrokerUrl, type Channel, type ForeignResource, type Probe } from '@waybill/core/transport'
-import kafkajs, { type Kafka as Client } from 'kafkajs'
-import { setTimeout } from 'node:timers/promises'
-import { saslOf } from '../client/cluster/kafkajs-broker.js'
-import { kafkaTopic } from '../topology/existing.js'
+import type { BrokerUrl, Probe } from 'waybill/transport'
+import { settingsFromUrl } from '../options.js'
 import { topicOf } from '../topology/names.js'
-import { addressOf, settingsFromUrl, type Settings } from '../options.js'
-
-const { Kafka, logLevel, Partitioners } = kafkajs
-
-const FOREIGN_PARTITIONS = 3
-const POLL_MS = 100
+import { clientFor, foreignTopic, send, using } from './foreign.js'
 
 const NATIVE = [
   'commands',
@@ -58,79 +50,5 @@ export function createProbe(url: BrokerUrl): Probe {
         const topic = topicOf(channel)
         await admin.deleteTopicRecords({ topic, partitions: await admin.fetchTopicOffsets(topic) })
       }),
-  }
-}
-
-async function clientFor(settings: Settings): Promise<Client> {
-  return new Kafka({
-    brokers: settings.hosts.map(addressOf).map(({ host, port }) => `${host}:${port}`),
-    ssl: await loadTls(settings.tls),
-    sasl: saslOf(settings),
-    connectionTimeout: settings.connectTimeoutMs,
-    // With the default, kafkajs renews a short SASL session more often than a broker allows.
-    reauthenticationThreshold: 1000,
-    logLevel: logLevel.NOTHING,
-  })
-}
-
-function send(client: Client, topic: string, body: Uint8Array): Promise<void> {
-  return using(
-    client.producer({ allowAutoTopicCreation: false, createPartitioner: Partitioners.DefaultPartitioner }),
-    (producer) => producer.send({ topic, messages: [{ value: Buffer.from(body) }] }),
-  )
-}
-
-async function foreignTopic(client: Client, kind: Channel['kind'], topic: string): Promise<ForeignResource> {
-  const groupId = `${topic}-reader`
-  await using(client.admin(), async (admin) => {
-    await admin.createTopics({ topics: [{ topic, numPartitions: FOREIGN_PARTITIONS }], waitForLeaders: false })
-    // kafkajs's own wait gives up when a broker has not heard of the topic yet.
-    for (let tries = 1; ; tries++) {
-      try {
-        return await admin.fetchTopicOffsets(topic)
-      } catch (error) {
-        if (tries === 100) throw error
-        await setTimeout(POLL_MS)
-      }
-    }
-  })
-  const bodies: Uint8Array[] = []
-  const consumer = client.consumer({ groupId, maxWaitTimeInMs: POLL_MS, allowAutoTopicCreation: false })
-  const listen = async (): Promise<void> => {
-    await consumer.connect()
-    await consumer.subscribe({ topic, fromBeginning: true })
-    await consumer.run({
-      eachMessage: ({ message }) => Promise.resolve(void bodies.push(message.value ?? Buffer.of())),
-    })
-  }
-  let listening: Promise<void> | undefined
-  return {
-    resource: kafkaTopic(topic, kind === 'command' ? { consumerGroup: false } : {}),
-    stableIds: true,
-    send: (body) => send(client, topic, body),
-    async take() {
-      await (listening ??= listen())
-      await setTimeout(2 * POLL_MS)
-      return bodies.splice(0)
-    },
-    async destroy() {
-      await consumer.disconnect()
-      await using(client.admin(), async (admin) => {
-        if (listening !== undefined) await admin.deleteGroups([groupId])
-        if ((await admin.listTopics()).includes(topic)) await admin.deleteTopics({ topics: [topic] })
-      })
-    },
-  }
-}
-
-async function using<Part extends { connect(): Promise<void>; disconnect(): Promise<void> }>(
-  client: Part,
-  work: (client: Part) => Promise<unknown>,
-): Promise<void> {
-  try {
-    await client.connect()
-    await work(client)
-  } finally {
-    await client.disconnect()
   }
 }

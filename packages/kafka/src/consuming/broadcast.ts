@@ -1,11 +1,11 @@
-import type { Consumer, Intake, Subscription } from '@waybill/core/transport'
-import type { Checkpoint } from './offsets/checkpoint.js'
-import type { Cluster } from '../client/cluster/cluster.js'
-import { withFingerprints } from '../client/fetching/divergence.js'
+import type { Consumer, Intake, Subscription } from 'waybill/transport'
+import { DecompressionBudget } from '../client/index.js'
+import type { KafkaContext } from '../context.js'
 import { topicOf } from '../topology/names.js'
-import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
-import { Partition, specOf } from './partition.js'
+import type { Checkpoint } from './offsets/checkpoint.js'
+import { withFingerprints } from './offsets/initial-fingerprints.js'
 import { PartitionReader } from './partition-reader.js'
+import { Partition, specOf } from './partition.js'
 
 const DONE = Promise.resolve()
 
@@ -17,7 +17,7 @@ export class BroadcastConsumers {
   /** By subscription. They outlast its consumer, so that the next goes on where that one was. */
   private readonly partitions = new Map<string, readonly Partition[]>()
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly context: KafkaContext) {}
 
   positionOf({ name }: Subscription): readonly Checkpoint[] | undefined {
     return this.partitions.get(name)?.map(({ tracker }) => tracker)
@@ -25,21 +25,20 @@ export class BroadcastConsumers {
 
   async consume(subscription: Subscription, intake: Intake): Promise<Consumer> {
     const { name, channel } = subscription
-    const { cluster } = this
+    const { context } = this
     const topic = topicOf(channel)
     const position = this.positionOf(subscription) ?? (await this.endOf(topic))
-    const count = await cluster.countPartitions(topic)
-    const decompressionBudget = new DecompressionBudget(cluster.settings.maxDecompressedBytes)
+    const count = await context.client.metadata.countPartitions(topic)
+    const decompressionBudget = new DecompressionBudget(context.settings.maxDecompressedBytes)
     // A partition that was added since holds only what came after the start.
     const partitions = Array.from({ length: count }, (_, partition) => {
       const { offset = 0, finished = [], fingerprints = [] } = position[partition] ?? {}
       const spec = specOf(channel, partition, count, intake.acksFirst)
-      return new Partition(spec, { offset, finished, fingerprints }, cluster.context.clock, decompressionBudget)
+      return new Partition(spec, { offset, finished, fingerprints }, context.clock, decompressionBudget)
     })
-    const reader: PartitionReader = new PartitionReader(cluster, { [topic]: count }, intake, {
+    const reader = new PartitionReader(context, { [topic]: count }, intake, {
       commit: () => DONE,
       registerOwner: () => DONE,
-      report: (source, error) => reader.report(source, error),
     })
     this.partitions.set(name, partitions)
     reader.started = true
@@ -54,9 +53,9 @@ export class BroadcastConsumers {
   }
 
   private async endOf(topic: string): Promise<Checkpoint[]> {
-    const ends = await this.cluster.offsetsAt('end', topic)
+    const ends = await this.context.client.logs.offsetsAt('end', topic)
     return withFingerprints(
-      this.cluster,
+      this.context.client,
       topic,
       ends.map((offset) => ({ offset, finished: [] })),
     )

@@ -1,103 +1,103 @@
-/** What a consumer does with one partition's part of a fetch's answer. */
-import type { Cluster } from '../client/cluster/cluster.js'
-import { fingerprintBefore, divergenceOf, type Divergence } from '../client/fetching/divergence.js'
-import { throwOnError, Code } from '../client/errors.js'
-import type { RequestSender } from '../client/cluster/broker-connection.js'
+/** Checks one partition's part of a fetch response, and adds its records to the partition. */
+import type { Logger } from 'waybill/transport'
+import { Code, throwOnError, type Divergence, type FetchedPartition, type LogReader } from '../client/index.js'
+import type { KafkaContext } from '../context.js'
 import type { Partition } from './partition.js'
-import type { FetchedPartition } from '../client/protocol/broker.js'
 
-/** A log is taken to be unchanged between two answers of one broker that were made less than this apart. */
+/** A log is assumed to be unchanged between two responses of one broker that were made less than this apart. */
 const UNCHANGED_WITHIN_MS = 200
 
-/** The fetch that was answered. */
+/** The fetch that the response belongs to. */
 interface SentFetch {
   readonly from: number
   readonly node: number
-  /** To that node, for requests that do not wait. */
-  readonly connection: RequestSender
-  /** By the monotonic clock, and no later than the request left. */
+  /** Asks that same node. */
+  readonly logs: LogReader
+  /** On the monotonic clock, and no later than the request left. */
   readonly sentAt: number
-  /** False once the partition has gone back, or been filled by another fetch. */
+  /** False once the partition has gone back to an earlier offset, or been filled by another fetch. */
   isCurrent(): boolean
   gap(detail: string): void
 }
 
-/** No record gets into the partition before the log that it came from is known to be the one that was read so far. */
+/** No record gets into the partition until the log that it came from is known to be the one that was read so far. */
 export async function applyFetchResponse(
-  cluster: Cluster,
+  { client, clock, logger }: KafkaContext,
   partition: Partition,
   response: FetchedPartition,
-  fetched: SentFetch,
+  sent: SentFetch,
 ): Promise<void> {
-  const { clock } = cluster.context
   const { spec, tracker, lastFetch: last } = partition
-  const { from, node, connection } = fetched
+  const { from, node } = sent
   partition.lastFetch = undefined
   const outOfRange = response.errorCode === Code.OFFSET_OUT_OF_RANGE
   if (!outOfRange) throwOnError(response.errorCode, partition.label)
 
   const now = clock.monotonic()
-  const short = outOfRange || tracker.furthest > Math.max(from, response.highWatermark)
-  const interrupted = last?.node !== node || fetched.sentAt - last.takenAt > UNCHANGED_WITHIN_MS
-  // A request that waited may have waited on the way. That matters only once records come, so idling costs nothing.
-  const knownAt = last?.knownAt ?? -Infinity
-  const recent = now - knownAt <= UNCHANGED_WITHIN_MS
-  const verifies = short || interrupted || (!recent && response.log.length > 0)
-  if (verifies && !(await verifyLog(cluster, partition, fetched, short ? undefined : response.logStart))) return
+  const seemsTruncated = outOfRange || tracker.furthest > Math.max(from, response.highWatermark)
+  const interrupted = last?.node !== node || sent.sentAt - last.appliedAt > UNCHANGED_WITHIN_MS
+  // A slow response may have been held up on its way, while the log changed. That matters only if it brings records,
+  // so an idle consumer makes no extra request.
+  const verifiedAt = last?.verifiedAt ?? -Infinity
+  const recent = now - verifiedAt <= UNCHANGED_WITHIN_MS
+  const verifies = seemsTruncated || interrupted || (!recent && response.log.length > 0)
+  if (verifies && !(await verifyLog(partition, sent, seemsTruncated ? undefined : response.logStart, logger))) return
 
   if (outOfRange) {
-    const start = await cluster.offsetAt('beginning', spec.topic, spec.partition, connection)
-    if (!fetched.isCurrent()) return
-    if (start <= from)
+    const start = await sent.logs.offsetAt('beginning', spec.topic, spec.partition)
+    if (!sent.isCurrent()) return
+    if (start <= from) {
       throw new Error(`Kafka says that offset ${from} of ${partition.label} is out of range, and it is not`)
-    fetched.gap(`offsets ${from} to ${start - 1} of ${partition.label} are gone`)
+    }
+    sent.gap(`offsets ${from} to ${start - 1} of ${partition.label} are gone`)
     partition.skipTo(start)
     return
   }
   const source = spec.source?.spec
   if (source !== undefined && response.log.length > 0) {
-    partition.sourceEnd = await cluster.offsetAt('end', source.topic, source.partition)
+    partition.sourceEnd = await client.logs.offsetAt('end', source.topic, source.partition)
   }
-  if (!fetched.isCurrent()) return
+  if (!sent.isCurrent()) return
   partition.logStart = response.logStart
   partition.fill(response)
   partition.lastFetch = {
     node,
-    takenAt: clock.monotonic(),
-    knownAt: verifies ? now : recent ? fetched.sentAt : knownAt,
+    appliedAt: clock.monotonic(),
+    verifiedAt: verifies ? now : recent ? sent.sentAt : verifiedAt,
   }
 }
 
-/** Whether the answer may be used. `logStart` is absent if the log seems shorter than the position. */
+/**
+ * Compares the log with the partition's fingerprints, and returns whether the response may be used. `logStart` is absent
+ * if the log seems to end before the position.
+ */
 async function verifyLog(
-  cluster: Cluster,
   partition: Partition,
-  fetched: SentFetch,
+  sent: SentFetch,
   logStart: number | undefined,
+  logger: Logger,
 ): Promise<boolean> {
   const { spec, tracker } = partition
-  const log = { topic: spec.topic, partition: spec.partition, connection: fetched.connection }
-  const [fingerprints, furthest] = [[...tracker.fingerprints], Math.max(tracker.furthest, fetched.from)]
+  const [fingerprints, furthest] = [[...tracker.fingerprints], Math.max(tracker.furthest, sent.from)]
   const coveredTo = fingerprints.at(-1)?.next ?? 0
-  const isCurrent = (): boolean => fetched.isCurrent() && partition.tracker === tracker
+  const isCurrent = (): boolean => sent.isCurrent() && partition.tracker === tracker
   if (logStart === undefined || coveredTo > logStart) {
-    const divergence = await divergenceOf(cluster, log, fingerprints, furthest)
+    const divergence = await sent.logs.divergenceOf(spec, fingerprints, furthest)
     if (!isCurrent()) return false
     if (divergence !== undefined) {
-      recover(cluster, partition, divergence, fetched)
+      recover(partition, divergence, sent, logger)
       return false
     }
   }
-  // An older release, a tool or a skip has left a position that no anchor reaches.
+  // No fingerprint reaches the position if 0.1.0 or a tool committed it, or if the consumer skipped ahead.
   if (logStart !== undefined && furthest > coveredTo && (coveredTo === 0 || furthest > logStart)) {
-    const fingerprint = await fingerprintBefore(cluster, log, furthest)
-    if (fingerprint !== undefined && isCurrent()) tracker.fingerprint(fingerprint, true)
+    const fingerprint = await sent.logs.fingerprintBefore(spec, furthest)
+    if (fingerprint !== undefined && isCurrent()) tracker.addFingerprint(fingerprint, true)
   }
   return isCurrent()
 }
 
-function recover(cluster: Cluster, partition: Partition, divergence: Divergence, fetched: SentFetch): void {
-  const { sameBefore, newFrom } = divergence
+function recover(partition: Partition, { sameBefore, newFrom }: Divergence, sent: SentFetch, logger: Logger): void {
   const { label, spec } = partition
   const skips = spec.atMostOnce === true
   const resumeAt = skips ? newFrom : sameBefore
@@ -105,7 +105,7 @@ function recover(cluster: Cluster, partition: Partition, divergence: Divergence,
   const detail =
     `${label} no longer holds what was read of it, so its topic was made again or its log was cut. ` +
     `Reading goes on at offset ${Math.min(resumeAt, partition.tracker.offset)}${sameBefore < newFrom ? `: ${doubt}` : ''}`
-  cluster.context.logger.warn({ offset: fetched.from }, `Kafka's ${detail}.`)
+  logger.warn({ offset: sent.from }, `Kafka's ${detail}.`)
   partition.startOver(resumeAt, sameBefore)
-  fetched.gap(detail)
+  sent.gap(detail)
 }

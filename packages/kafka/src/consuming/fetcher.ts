@@ -1,10 +1,8 @@
-import { deferred, ignore, repeat, sleep, unlessAborted, WaybillError } from '@waybill/core/transport'
+import { deferred, ignore, repeat, sleep, unlessAborted, WaybillError } from 'waybill/transport'
+import { noLeaderError, throwOnError, type BrokerFetcher, type FetchedPartition } from '../client/index.js'
+import type { KafkaContext } from '../context.js'
 import { applyFetchResponse } from './fetch-response.js'
-import { noLeaderError, type Cluster } from '../client/cluster/cluster.js'
-import { throwOnError } from '../client/errors.js'
-import type { BrokerFetcher } from '../client/fetching/broker-fetcher.js'
 import type { Partition } from './partition.js'
-import type { FetchedPartition } from '../client/protocol/broker.js'
 
 /** An ordered partition may find during the wait that it has to go back for a key. */
 const IDLE_WAIT_MS = { ordered: 2000, unordered: 5000 }
@@ -19,7 +17,7 @@ interface FetcherListener {
   filled(): void
   gap(detail: string): void
   /** `undefined`: that source is well again. */
-  report(source: string, error: unknown): void
+  report(error: unknown, part: object): void
 }
 
 /** Keeps a little of each partition fetched ahead, with one request at a time to each leader, until `signal` aborts. */
@@ -33,7 +31,7 @@ export class Fetcher {
   private allBusy = false
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly context: KafkaContext,
     private readonly partitions: readonly Partition[],
     private readonly listener: FetcherListener,
     private readonly signal: AbortSignal,
@@ -43,8 +41,10 @@ export class Fetcher {
     )
     const share = Math.floor(RESPONSE_BYTES / partitions.length)
     this.chunkBytes = Math.max(CHUNK_BYTES.min, Math.min(share, CHUNK_BYTES.max))
-    const { clock } = cluster.context
-    void repeat(() => this.round(), { clock, signal, report: (error) => listener.report('metadata', error) })
+    signal.addEventListener('abort', () => {
+      for (const part of [this, ...this.brokerFetchers.values()]) listener.report(undefined, part)
+    })
+    void repeat(() => this.round(), { clock: context.clock, signal, report: (error) => listener.report(error, this) })
   }
 
   /** Call when a partition may have room again. */
@@ -55,8 +55,9 @@ export class Fetcher {
   private async round(): Promise<void> {
     this.woken = deferred()
     const byNode = await this.partitionsByLeader()
-    for (const node of this.brokerFetchers.keys())
-      if (!byNode.has(node)) this.listener.report(`broker ${node}`, undefined)
+    for (const [node, brokerFetcher] of this.brokerFetchers) {
+      if (!byNode.has(node)) this.listener.report(undefined, brokerFetcher)
+    }
     for (const [node, partitions] of byNode) {
       if (!this.busy.has(node) && partitions.some((partition) => this.hasRoom(partition)))
         void this.poll(node, partitions)
@@ -68,9 +69,9 @@ export class Fetcher {
   private async partitionsByLeader(): Promise<Map<number, Partition[]>> {
     const byNode = new Map<number, Partition[]>()
     for (const [topic, count] of this.topics) {
-      const leaders = await this.cluster.leadersOf(topic)
+      const leaders = await this.context.client.metadata.leadersOf(topic)
       if (leaders.length !== count) {
-        this.cluster.forget(topic)
+        this.context.client.metadata.forget(topic)
         throw new WaybillError(
           'TOPOLOGY_CONFLICT',
           `The Kafka topic ${topic} now has ${leaders.length} partitions, not ${count}.`,
@@ -87,27 +88,27 @@ export class Fetcher {
 
   private async poll(node: number, partitions: readonly Partition[]): Promise<void> {
     this.busy.add(node)
-    let report: unknown
+    const brokerFetcher = this.brokerFetchers.get(node) ?? this.context.client.fetcherAt(node, this.signal)
+    this.brokerFetchers.set(node, brokerFetcher)
+    let failure: unknown
     try {
-      await this.fetch(node, partitions)
+      await this.fetch(node, brokerFetcher, partitions)
     } catch (error) {
-      report = error
+      failure = error
     }
     if (this.signal.aborted) return
-    this.listener.report(`broker ${node}`, report)
+    this.listener.report(failure, brokerFetcher)
     this.listener.filled()
-    if (report !== undefined) {
-      await sleep(this.cluster.context.clock, PAUSE_AFTER_ERROR_MS, this.signal)
-      for (const { spec } of partitions) this.cluster.forget(spec.topic)
+    if (failure !== undefined) {
+      await sleep(this.context.clock, PAUSE_AFTER_ERROR_MS, this.signal)
+      for (const { spec } of partitions) this.context.client.metadata.forget(spec.topic)
     }
     this.busy.delete(node)
     this.allBusy = false
     this.wake()
   }
 
-  private async fetch(node: number, partitions: readonly Partition[]): Promise<void> {
-    const brokerFetcher = this.brokerFetchers.get(node) ?? this.cluster.fetcherAt(node, this.signal)
-    this.brokerFetchers.set(node, brokerFetcher)
+  private async fetch(node: number, brokerFetcher: BrokerFetcher, partitions: readonly Partition[]): Promise<void> {
     if (node < 0) for (const { spec } of partitions) throw noLeaderError(spec.topic, spec.partition)
     // Only the first partition that has records may exceed its `maxBytes`, so one with a large batch must get to be first.
     const asked = partitions
@@ -125,7 +126,7 @@ export class Fetcher {
         maxBytes: this.chunkBytes,
       })),
     }
-    const sentAt = this.cluster.context.clock.monotonic()
+    const sentAt = this.context.clock.monotonic()
     const response = await brokerFetcher.fetch(request)
     throwOnError(response.errorCode, `a fetch from broker ${node}`)
     const byPartition = new Map<string, FetchedPartition>()
@@ -138,14 +139,8 @@ export class Fetcher {
         if (fetched === undefined || !this.isCurrent(partition, from)) return
         const isCurrent = (): boolean => this.isCurrent(partition, from)
         const gap = (detail: string): void => this.listener.gap(detail)
-        await applyFetchResponse(this.cluster, partition, fetched, {
-          from,
-          node,
-          connection: brokerFetcher,
-          sentAt,
-          isCurrent,
-          gap,
-        })
+        const sent = { from, node, logs: brokerFetcher.logs, sentAt, isCurrent, gap }
+        await applyFetchResponse(this.context, partition, fetched, sent)
       }),
     )
   }
@@ -164,8 +159,8 @@ export class Fetcher {
    * about as long again as it has so far, so the request waits for half of that. A tier lasts at least until its next is due.
    */
   private waitFor(partitions: readonly Partition[]): number {
-    const { context, settings } = this.cluster
-    const now = context.clock.monotonic()
+    const { clock, settings } = this.context
+    const now = clock.monotonic()
     let waitMs = Math.min(
       IDLE_WAIT_MS[partitions[0]?.spec.ordered ? 'ordered' : 'unordered'],
       settings.requestTimeoutMs / 2,

@@ -1,10 +1,21 @@
-import { deferred, ignore, within, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
-import type { MemberSubscription, Assignment, TopicPartitions } from '../client/group/assignor.js'
-import { UNREAD, type Checkpoint } from './offsets/checkpoint.js'
-import type { Cluster } from '../client/cluster/cluster.js'
-import { OffsetCommitter } from './offsets/offset-committer.js'
-import { LostOffsets } from './offsets/lost-offsets.js'
-import { GroupMember } from '../client/group/group-member.js'
+import {
+  deferred,
+  ignore,
+  LeaseDeadline,
+  within,
+  type Consumer,
+  type Intake,
+  type Subscription,
+} from 'waybill/transport'
+import {
+  DecompressionBudget,
+  type Assignment,
+  type GroupMember,
+  type MemberSubscription,
+  type TopicPartitions,
+} from '../client/index.js'
+import type { KafkaContext } from '../context.js'
+import { TIERS_MS } from '../delays/tiers.js'
 import {
   groupOf,
   hasRedriveTopic,
@@ -14,29 +25,30 @@ import {
   topicOf,
   waitTopicOf,
 } from '../topology/names.js'
-import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
-import { Partition, specOf } from './partition.js'
-import { PartitionReader } from './partition-reader.js'
-import { TIERS_MS } from '../delays/tiers.js'
 import { LogTrimmer } from './log-trimmer.js'
+import { decodeCheckpoint, UNREAD, type Checkpoint } from './offsets/checkpoint.js'
+import { LostOffsets, type PreviousConsumers } from './offsets/lost-offsets.js'
+import { OffsetCommitter } from './offsets/offset-committer.js'
+import { PartitionReader } from './partition-reader.js'
+import { Partition, specOf } from './partition.js'
 
 const DONE = Promise.resolve()
 
 /** Resolves when the new member has joined. `strays` is as for `Membership`. */
 export async function joinGroup(
-  cluster: Cluster,
-  staleMemberIds: Map<string, string>,
+  context: KafkaContext,
+  previousConsumers: PreviousConsumers,
   subscription: Subscription,
   intake: Intake,
 ): Promise<Consumer> {
   const { channel } = subscription
-  const count = partitionsOf(channel) ?? (await cluster.countPartitions(topicOf(channel)))
+  const count = partitionsOf(channel) ?? (await context.client.metadata.countPartitions(topicOf(channel)))
   const topics = {
     [topicOf(channel)]: count,
     ...(hasWaitTopic(subscription) && { [waitTopicOf(subscription)]: TIERS_MS.length }),
     ...(hasRedriveTopic(subscription) && { [redriveTopicOf(subscription)]: count }),
   }
-  const consumer = new GroupConsumer(cluster, staleMemberIds, subscription, topics, intake)
+  const consumer = new GroupConsumer(context, previousConsumers, subscription, topics, intake)
   await consumer.start()
   return consumer
 }
@@ -53,49 +65,44 @@ class GroupConsumer implements Consumer {
   private owned: readonly Partition[] = []
   private assigned: TopicPartitions = {}
   private revoking = false
+  /** Why the last join failed, which explains a start that times out. */
+  private joinError: unknown
 
   constructor(
-    private readonly cluster: Cluster,
-    staleMemberIds: Map<string, string>,
+    private readonly context: KafkaContext,
+    previousConsumers: PreviousConsumers,
     private readonly subscription: Subscription,
     private readonly topics: Readonly<Record<string, number>>,
     private readonly intake: Intake,
   ) {
-    const flush = (): Promise<void> => this.committer.flush()
-    const commit = (partition?: Partition): Promise<void> => {
-      // See `startOf` for why a transient message needs no commit of its own.
-      if (subscription.channel.transient) return DONE
-      const committed = intake.acksFirst ? flush() : this.committer.flushSoon()
-      if (partition?.isCopyTopic !== true) return committed
-      // An at-most-once copy leaves its topic before it runs, so that it stays gone if the commit is forgotten.
-      return committed.then(() => (intake.acksFirst ? this.trimmer.trimNow() : this.trimmer.trimSoon()))
-    }
-    const report = (source: string, error: unknown): void => this.reader.report(source, error)
-    const reader = (this.reader = new PartitionReader(cluster, topics, intake, {
-      registerOwner: flush,
-      commit,
-      report,
+    const { clock, settings } = context
+    const groupId = groupOf(subscription)
+    const reader = (this.reader = new PartitionReader(context, topics, intake, {
+      registerOwner: () => this.committer.commitNow(),
+      commit: (partition) => this.commit(partition),
     }))
     const { signal } = reader.life
-    this.trimmer = new LogTrimmer(cluster, () => this.owned, signal)
-    this.lostOffsets = new LostOffsets(cluster, subscription, intake)
-    this.decompressionBudget = new DecompressionBudget(cluster.settings.maxDecompressedBytes)
-    this.member = new GroupMember(
-      cluster,
-      groupOf(subscription),
-      staleMemberIds,
+    const onExpired = (): void =>
+      reader.fail(new Error(`Kafka has not confirmed membership of ${groupId} for ${settings.leaseMs} ms`))
+    const leaseDeadline = new LeaseDeadline({ clock, signal, onExpired })
+    this.member = context.client.groupMember(
+      groupId,
       {
         memberSubscription: () => this.memberSubscription(),
         assigned: (assignment) => this.onAssigned(assignment),
-        report: (source, error) => reader.report(source, error),
-        expired: (error) => reader.fail(error),
+        confirmedUntil: (time) => leaseDeadline.extend(time),
+        report: (error, request) => {
+          if (request === 'join') this.joinError = error
+          reader.report(error, request)
+        },
       },
       signal,
     )
-    this.committer = new OffsetCommitter(cluster, this.member, () => this.owned, {
-      signal,
-      report: (error) => reader.report('commit', error),
-    })
+    const report = (error: unknown): void => reader.report(error, 'commit')
+    this.committer = new OffsetCommitter(this.member, () => this.owned, { clock, signal, report })
+    this.trimmer = new LogTrimmer(context, () => this.owned, signal)
+    this.lostOffsets = new LostOffsets(context, previousConsumers, subscription, intake)
+    this.decompressionBudget = new DecompressionBudget(settings.maxDecompressedBytes)
   }
 
   /**
@@ -103,16 +110,16 @@ class GroupConsumer implements Consumer {
    * that the coordinator knows this one: its position is stored, so it misses nothing.
    */
   async start(): Promise<void> {
-    const { settings, context } = this.cluster
+    const { settings, clock } = this.context
     const { signal } = this.reader.life
-    for (const topic of Object.keys(this.topics)) this.cluster.forget(topic)
+    for (const topic of Object.keys(this.topics)) this.context.client.metadata.forget(topic)
     try {
       await this.lostOffsets.skipWhatMayHaveRun()
       this.member.start()
-      await within(this.balanced.promise, settings.requestTimeoutMs / 2, { clock: context.clock, signal })
+      await within(this.balanced.promise, settings.requestTimeoutMs / 2, { clock, signal })
     } catch (error) {
-      if (signal.aborted || this.member.memberId === '') {
-        const cause = signal.aborted ? error : (this.reader.errors.get('join') ?? error)
+      if (signal.aborted || !this.member.isKnown) {
+        const cause = signal.aborted ? error : (this.joinError ?? error)
         await this.close()
         throw cause
       }
@@ -125,16 +132,26 @@ class GroupConsumer implements Consumer {
   }
 
   async close(): Promise<void> {
-    const { settings, context } = this.cluster
+    const { settings, clock } = this.context
     const { life, lease } = this.reader
     this.lostOffsets.remember(this.owned, life.signal.reason)
     lease.abort()
     for (const partition of this.owned) partition.leave()
-    const scope = { clock: context.clock, signal: life.signal }
-    const stored = this.committer.flush().then(() => this.trimmer.trimNow())
+    const scope = { clock, signal: life.signal }
+    const stored = this.committer.commitNow().then(() => this.trimmer.trimNow())
     await within(stored, settings.requestTimeoutMs, scope).catch(ignore)
     life.abort()
     await this.member.leave()
+  }
+
+  private commit(partition?: Partition): Promise<void> {
+    // See `startOf` for why a transient message needs no commit of its own.
+    if (this.subscription.channel.transient) return DONE
+    const { acksFirst } = this.intake
+    const committed = acksFirst ? this.committer.commitNow() : this.committer.commitSoon()
+    if (partition?.isCopyTopic !== true) return committed
+    // An at-most-once copy leaves its topic before it runs, so that it stays gone if the commit is forgotten.
+    return committed.then(() => (acksFirst ? this.trimmer.trimNow() : this.trimmer.trimSoon()))
   }
 
   /** The redrive topic is not dealt out: each of its partitions goes with the one of the same number. */
@@ -143,7 +160,7 @@ class GroupConsumer implements Consumer {
     return {
       // It is still named, since Kafka forgets a group's offsets in a topic that no member names.
       topics: Object.fromEntries(
-        Object.entries(this.topics).map(([it, count]) => [it, assignable.includes(it) ? count : 0]),
+        Object.entries(this.topics).map(([topic, count]) => [topic, assignable.includes(topic) ? count : 0]),
       ),
       owned: Object.fromEntries(assignable.map((topic) => [topic, this.ownedOf(topic)])),
     }
@@ -174,7 +191,7 @@ class GroupConsumer implements Consumer {
   private async load(): Promise<Partition[]> {
     const { subscription } = this
     const { channel } = subscription
-    const { clock } = this.cluster.context
+    const { clock } = this.context
     const [topic, waitTopic, redriveTopic] = [topicOf(channel), waitTopicOf(subscription), redriveTopicOf(subscription)]
     const [live, waiting, redriven] = await Promise.all([
       this.checkpointsOf(topic),
@@ -210,13 +227,13 @@ class GroupConsumer implements Consumer {
     return gained
   }
 
-  private checkpointsOf(topic: string): Promise<Map<number, Checkpoint>> {
+  private async checkpointsOf(topic: string): Promise<Map<number, Checkpoint>> {
     const owned = new Set(this.ownedOf(topic))
     const assigned = (topic in this.topics ? this.assigned[topic] : undefined) ?? []
-    return this.committer.load(
-      topic,
-      assigned.filter((partition) => !owned.has(partition)),
-    )
+    const gained = assigned.filter((partition) => !owned.has(partition))
+    const commits = await this.member.committed(topic, gained)
+    // A partition without a commit starts at 0, and the first fetch finds out what retention has left.
+    return new Map(commits.map((it) => [it.partition, decodeCheckpoint(Math.max(0, it.offset), it.metadata)]))
   }
 
   /**
@@ -227,7 +244,7 @@ class GroupConsumer implements Consumer {
     const { channel } = this.subscription
     if (!channel.transient || checkpoint.owners === undefined) return checkpoint
     const topic = topicOf(channel)
-    const offset = await this.cluster.offsetAt('end', topic, partition)
+    const offset = await this.context.client.logs.offsetAt('end', topic, partition)
     this.intake.gap(
       `a consumer vanished, so offsets before ${offset} of partition ${partition} of ${topic} are skipped`,
     )
@@ -244,7 +261,7 @@ class GroupConsumer implements Consumer {
     this.read()
     if (busy) await this.intake.recall()
     for (const partition of leaving) partition.leave()
-    await this.committer.flush().catch(ignore)
+    await this.committer.commitNow().catch(ignore)
     if (busy) for (const partition of this.owned) partition.rewind()
     this.owned = this.owned.filter((partition) => this.isAssigned(partition) || !leaving.has(partition))
     this.revoking = false

@@ -1,8 +1,8 @@
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
 import { batch, withValidCrc } from '../client/protocol/batch.fixture.js'
 import { encodeBatch } from '../client/protocol/batch-writer.js'
-import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
+import { DecompressionBudget } from '../client/index.js'
 import { Partition } from './partition.js'
 import { BATCH_HEADER } from '../client/protocol/batch-reader.js'
 

@@ -1,14 +1,20 @@
-import { messageOf, type Channel, type Clock, type ReceivedMessage } from '@waybill/core/transport'
-import { fingerprintOf } from './offsets/fingerprints.js'
+import { messageOf, type Channel, type Clock, type ReceivedMessage } from 'waybill/transport'
+import {
+  fingerprintOf,
+  RecordBuffer,
+  splitBatches,
+  type Batch,
+  type DecompressionBudget,
+  type FetchedLog,
+  type LogRecord,
+} from '../client/index.js'
+import { sourceOffsetOf, withSourcePartition } from '../dead-letters/redrives.js'
+import { COPY_ALLOWANCE_BYTES } from '../limits.js'
+import { isForeign, topicOf } from '../topology/names.js'
+import { fromRecord } from '../wire.js'
 import type { Checkpoint } from './offsets/checkpoint.js'
 import { OffsetTracker } from './offsets/offset-tracker.js'
-import { isForeign, topicOf } from '../topology/names.js'
-import { COPY_ALLOWANCE_BYTES, type DecompressionBudget } from '../client/fetching/decompression-budget.js'
-import { RecordBuffer } from '../client/fetching/record-buffer.js'
-import { splitBatches, type Batch, type FetchedLog, type LogRecord } from '../client/protocol/batch-reader.js'
-import { sourceOffsetOf, withSourcePartition } from '../dead-letters/redrives.js'
 import { PerKeyQuota } from './per-key-quota.js'
-import { fromRecord } from '../wire.js'
 
 const REFETCH_AFTER_MS = 1000
 
@@ -52,7 +58,7 @@ export class Partition {
   /** The first offset that the log still held when the broker last said so. */
   logStart = 0
   /** The last answer that was taken, and the last time at which the log was known to be the one that was read. */
-  lastFetch: { readonly node: number; readonly takenAt: number; readonly knownAt: number } | undefined
+  lastFetch: { readonly node: number; readonly appliedAt: number; readonly verifiedAt: number } | undefined
   /** When records last arrived. */
   filledAt = 0
   /** The time at which `take` may have something though nothing arrived or settled. */
@@ -128,7 +134,7 @@ export class Partition {
         if (!confirmed) break
         if (batch.next <= this.fetchFrom) throw new Error('a batch has a corrupt offset')
         this.fetchFrom = batch.next
-        this.tracker.fingerprint(fingerprintOf(batch.bytes))
+        this.tracker.addFingerprint(fingerprintOf(batch.bytes))
         batches.push(batch)
       }
     } catch (cause) {
@@ -163,7 +169,7 @@ export class Partition {
       if (record === undefined) return undefined
       const wanted = tracker.needsDelivery(offset)
       if (wanted && !this.isDue(record, now)) return undefined
-      const message = wanted ? this.messageOf(record) : undefined
+      const message = wanted ? this.toMessage(record) : undefined
       const key = this.spec.ordered ? message?.key : undefined
       if (wanted && this.spec.source?.isBefore(Math.min(sourceOffsetOf(record), this.sourceEnd), key)) return undefined
       const verdict = key === undefined ? 'deliver' : this.keyQuota.admit(key, offset, room, now)
@@ -236,7 +242,7 @@ export class Partition {
     return undefined
   }
 
-  private messageOf(record: LogRecord): ReceivedMessage {
+  private toMessage(record: LogRecord): ReceivedMessage {
     const { partition, foreignPartitions } = this.spec
     const message = fromRecord(record)
     return foreignPartitions === undefined ? message : withSourcePartition(message, partition, foreignPartitions)

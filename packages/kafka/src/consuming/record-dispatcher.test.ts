@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises'
-import { deferred, ignore, type Deferred, type Delivery } from '@waybill/core/transport'
+import { deferred, ignore, type Deferred, type Delivery } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
 import { batch } from '../client/protocol/batch.fixture.js'
 import { decodeCheckpoint, encodeCheckpoint } from './offsets/checkpoint.js'
 import { RecordDispatcher } from './record-dispatcher.js'
-import { DecompressionBudget } from '../client/fetching/decompression-budget.js'
+import { DecompressionBudget } from '../client/index.js'
 import { Partition } from './partition.js'
 
 /** The owner of one partition, which starts from `metadata` at offset 0. Its commits stay open until `confirm`. */
@@ -41,7 +41,6 @@ function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
       registerOwner: commit,
       commit,
       drained: ignore,
-      report: ignore,
       fail: (error) => expect.unreachable(String(error)),
     },
   )

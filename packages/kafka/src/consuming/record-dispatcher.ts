@@ -1,4 +1,4 @@
-import { ignore, Window, type Clock, type Intake } from '@waybill/core/transport'
+import { ignore, Window, type Clock, type Intake } from 'waybill/transport'
 import type { Partition, TakenRecord } from './partition.js'
 
 /** The most deliveries in one turn. Quick handlers finish them before the next, so few outlive a garbage collection. */
@@ -10,8 +10,6 @@ export interface OffsetStore {
   registerOwner(): Promise<void>
   /** Resolves when it will deliver nothing that is finished now. */
   commit(partition?: Partition): Promise<void>
-  /** Tells `health()` why a partition cannot be read. `undefined`: it can again. */
-  report(source: string, error: unknown): void
 }
 
 interface DispatcherListener extends OffsetStore {
@@ -90,9 +88,7 @@ export class RecordDispatcher {
     if (error === this.errors.get(partition)) return
     if (error === undefined) this.errors.delete(partition)
     else this.errors.set(partition, error)
-    this.listener.report(partition.label, error)
-    // The user sees the last trouble that was told, and this one may have hidden another.
-    if (error === undefined) for (const [{ label }, other] of this.errors) this.listener.report(label, other)
+    this.intake.report(error, partition)
   }
 
   private mayTake(partition: Partition, now: number): boolean {

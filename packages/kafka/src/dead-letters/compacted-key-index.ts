@@ -1,4 +1,4 @@
-import type { LogRecord } from '../client/protocol/batch-reader.js'
+import type { LogRecord } from '../client/index.js'
 
 /** About 5 MB of refs. */
 const CAPACITY = 50_000

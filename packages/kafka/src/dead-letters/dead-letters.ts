@@ -1,77 +1,81 @@
 import {
   checkRequeued,
-  knownTime,
+  movedByBroker,
   type DeadLetterQueue,
-  type Failure,
   type Message,
   type StoredLetter,
   type Subscription,
-} from '@waybill/core/transport'
-import { CompactedKeyIndex } from './compacted-key-index.js'
-import type { Cluster } from '../client/cluster/cluster.js'
-import { unconfirmed } from '../client/producer/produce-results.js'
-import { readLog } from '../client/fetching/log-reader.js'
-import { deadTopicOf, hasRedriveTopic, redriveTopicOf, topicOf, waitTopicOf } from '../topology/names.js'
-import type { LogRecord } from '../client/protocol/batch-reader.js'
-import { sourcePartitionOf, withSourceOffset } from './redrives.js'
-import type { Sender } from '../sending/sender.js'
+} from 'waybill/transport'
+import { unconfirmed, type KafkaClient, type LogRecord } from '../client/index.js'
 import { tierFor } from '../delays/tiers.js'
+import { rethrow } from '../errors.js'
+import { toSendResult, type Sender } from '../sending/sender.js'
+import { deadTopicOf, hasRedriveTopic, redriveTopicOf, topicOf, waitTopicOf } from '../topology/names.js'
 import { fromCopy, keyText, toRecord } from '../wire.js'
+import { CompactedKeyIndex } from './compacted-key-index.js'
+import { sourcePartitionOf, withSourceOffset } from './redrives.js'
 
-const PAGE_LETTERS = 500
+const PAGE_SIZE = 500
+const FOREIGN_RECORD = 'Something other than Waybill wrote this record to the dead-letter topic.'
 
-/** One compacted partition, keyed by `ref`, in which a tombstone removes a letter. */
-export function kafkaDeadLetters(cluster: Cluster, sender: Sender, subscription: Subscription): DeadLetterQueue {
+/** The dead letters lie in one compacted partition, keyed by `ref`. A tombstone removes one. */
+export function kafkaDeadLetters(client: KafkaClient, sender: Sender, subscription: Subscription): DeadLetterQueue {
   const { channel, group } = subscription
   const topic = deadTopicOf(subscription)
 
-  const toDeadLetter = (record: LogRecord): StoredLetter => {
+  function toDeadLetter(record: LogRecord): StoredLetter {
     const message = fromCopy(record)
     const key = Buffer.from(record.key ?? [])
+    const failure =
+      message.failure ?? movedByBroker({ ref: keyText(key), error: FOREIGN_RECORD, failedAt: record.createdAt })
     return {
-      message: { ...message, failure: message.failure ?? foreignFailure(key, record) },
-      remove: () => sender.store(topic, 0, { key, value: null, headers: {} }),
+      message: { ...message, failure },
+      remove: () => sender.store(topic, 0, { key, value: null, headers: {} }).catch(rethrow),
     }
   }
 
-  async function sendAgain(message: Message): Promise<void> {
+  async function requeue(message: Message): Promise<void> {
     if (!channel.ordered) return sender.store(waitTopicOf(subscription), tierFor(0), toRecord(message, undefined))
     const source = topicOf(channel)
-    const partition = sourcePartitionOf(message, (await cluster.leadersOf(source)).length)
+    const partition = sourcePartitionOf(message, (await client.metadata.leadersOf(source)).length)
     if (!hasRedriveTopic(subscription)) {
       return sender.store(source, partition, toRecord({ ...message, onlyGroup: group }, message.key))
     }
-    const end = await cluster.retry(() => cluster.offsetAt('end', source, partition))
+    const end = await client.retry(() => client.logs.offsetAt('end', source, partition))
     return sender.store(redriveTopicOf(subscription), partition, withSourceOffset(toRecord(message, message.key), end))
   }
 
   return {
-    write: (letter) => sender.store(topic, 0, toRecord(letter, letter.failure.ref), letter),
-
+    write: (letter) => sender.store(topic, 0, toRecord(letter, letter.failure.ref), letter).catch(rethrow),
     async *scan() {
-      const start = await cluster.retry(() => cluster.offsetAt('beginning', topic, 0))
-      const end = await cluster.retry(() => cluster.offsetAt('end', topic, 0))
-      for (let from = start; from < end;) {
-        const index = new CompactedKeyIndex(from)
-        for await (const records of readLog(cluster, { topic, partition: 0, from, end })) {
-          index.add(records)
-          if (index.isExhausted) break
-        }
-        from = index.fullAt ?? end
-        const live = new Set(index.offsets)
-        const [first = from] = live
-        for await (const records of readLog(cluster, { topic, partition: 0, from: first, end: from })) {
-          const letters = records.filter(({ offset }) => live.has(offset))
-          while (letters.length > 0) yield letters.splice(0, PAGE_LETTERS).map(toDeadLetter)
-        }
+      try {
+        for await (const records of currentRecordsOf(client, topic)) yield records.map(toDeadLetter)
+      } catch (error) {
+        rethrow(error)
       }
     },
-
-    requeue: (message) => sendAgain(message).catch((cause: unknown) => checkRequeued(subscription, unconfirmed(cause))),
+    requeue: (message) =>
+      requeue(message).catch((cause: unknown) => checkRequeued(subscription, toSendResult(unconfirmed(cause)))),
   }
 }
 
-function foreignFailure(key: Buffer, { createdAt }: LogRecord): Failure {
-  const error = 'Something other than Waybill wrote this record to the dead-letter topic.'
-  return { ref: keyText(key), reason: 'moved-by-broker', error, attempts: 0, failedAt: knownTime(createdAt) ?? 0 }
+/** Yields, in pages, the records that compaction would leave. One pass finds their offsets, and a second reads them. */
+async function* currentRecordsOf(client: KafkaClient, topic: string): AsyncGenerator<LogRecord[]> {
+  const { logs } = client
+  const start = await client.retry(() => logs.offsetAt('beginning', topic, 0))
+  const end = await client.retry(() => logs.offsetAt('end', topic, 0))
+  for (let from = start; from < end;) {
+    const index = new CompactedKeyIndex(from)
+    for await (const records of logs.read({ topic, partition: 0, from, end })) {
+      index.add(records)
+      if (index.isExhausted) break
+    }
+    from = index.fullAt ?? end
+    const current = new Set(index.offsets)
+    const [first = from] = current
+    for await (const records of logs.read({ topic, partition: 0, from: first, end: from })) {
+      const wanted = records.filter(({ offset }) => current.has(offset))
+      while (wanted.length > 0) yield wanted.splice(0, PAGE_SIZE)
+    }
+  }
 }

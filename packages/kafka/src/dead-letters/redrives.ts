@@ -2,9 +2,8 @@
  * A redrive topic has one partition for each of the contract's topic, and the two have one owner. Each record names the
  * offset at which its source partition ended when it was written, and waits until its key has been delivered up to there.
  */
-import { partitionFor, type Message, type ReceivedMessage } from '@waybill/core/transport'
-import type { OutgoingRecord } from '../client/protocol/batch-writer.js'
-import type { LogRecord } from '../client/protocol/batch-reader.js'
+import { partitionFor, type Message, type ReceivedMessage } from 'waybill/transport'
+import type { LogRecord, OutgoingRecord } from '../client/index.js'
 
 const SOURCE_OFFSET_HEADER = 'ce_waybillbehind'
 

@@ -1,3 +1,5 @@
+import { delayTierFor } from 'waybill/transport'
+
 export const SHORTEST_WAIT_MS = 100
 export const LONGEST_WAIT_MS = 10_800_000
 
@@ -9,5 +11,5 @@ export const TIERS_MS = [0, SHORTEST_WAIT_MS, 500, 2000, 10_000, 60_000, 300_000
 
 /** The longest tier that does not overshoot. The core defers the message again for the rest. */
 export function tierFor(delayMs: number): number {
-  return TIERS_MS.findLastIndex((tierMs) => tierMs <= Math.max(0, delayMs))
+  return delayTierFor(TIERS_MS, delayMs)
 }

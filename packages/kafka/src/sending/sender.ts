@@ -1,110 +1,109 @@
 import { randomInt } from 'node:crypto'
-import { Batcher, partitionFor, type Channel, type Message, type SendResult } from '@waybill/core/transport'
-import { sizeOf, type OutgoingRecord } from '../client/protocol/batch-writer.js'
-import type { Cluster } from '../client/cluster/cluster.js'
-import { notStored } from '../client/producer/produce-results.js'
-import { partitionsOf, sendsToWaitTopic, topicOf, waitTopicOf } from '../topology/names.js'
-import { ProducerIds } from '../client/producer/producer-ids.js'
-import { TopicProducer, type PlacedEntry } from '../client/producer/topic-producer.js'
+import { Batcher, partitionFor, type Channel, type Message, type SendResult } from 'waybill/transport'
+import { notStored, sizeOf, type OutgoingRecord, type ProduceResult, type ProducerRecord } from '../client/index.js'
+import type { KafkaContext } from '../context.js'
 import { tierFor } from '../delays/tiers.js'
+import { toWaybillError } from '../errors.js'
+import { partitionsOf, sendsToWaitTopic, topicOf, waitTopicOf } from '../topology/names.js'
 import { toRecord } from '../wire.js'
 
-interface Copy extends PlacedEntry {
+const MAX_COPIES_PER_BATCH = 1000
+
+interface Copy extends ProducerRecord {
   readonly bytes: number
-  readonly resolve: () => void
-  readonly reject: (error: unknown) => void
 }
 
-/** Turns messages into records, and chooses the topic and partition of each. */
+/**
+ * Turns messages into records, and chooses the topic and partition of each. A record's `origin` must be the very
+ * `Message` object that the core gave: that is how the producer recognises a resend, and stores it only once.
+ */
 export class Sender {
-  private readonly turns = new Map<string, number>()
-  private readonly copies = new Map<string, Batcher<Copy>>()
-  private readonly producers = new Map<string, TopicProducer>()
-  private readonly ids = new ProducerIds()
+  /** By channel: the partition of the last message without a key. */
+  private readonly lastPartitions = new Map<string, number>()
+  private readonly copyBatchers = new Map<string, Batcher<Copy, ProduceResult>>()
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly context: KafkaContext) {}
 
   async send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
-    const waits = ({ dueAt }: Message): boolean => dueAt !== undefined
-    if (!sendsToWaitTopic(channel) || !batch.some(waits)) return this.sendLive(channel, batch)
-    const [live, waiting] = await Promise.all([
+    if (!sendsToWaitTopic(channel) || !batch.some(isDelayed))
+      return (await this.sendLive(channel, batch)).map(toSendResult)
+    const [live, delayed] = await Promise.all([
       this.sendLive(
         channel,
-        batch.filter((message) => !waits(message)),
+        batch.filter((message) => !isDelayed(message)),
       ),
-      this.sendWaiting(channel, batch.filter(waits)),
+      this.sendDelayed(channel, batch.filter(isDelayed)),
     ])
-    return batch.map((message) => (waits(message) ? waiting : live).shift() as SendResult)
+    return batch.map((message) => toSendResult((isDelayed(message) ? delayed : live).shift() as ProduceResult))
   }
 
-  private async sendLive(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
+  /**
+   * Stores a retry, a dead letter or another copy, in one batch with others for that topic. A call that is repeated with
+   * the same `origin` after a failure stores the record once. Rejects with the client's error.
+   */
+  async store(topic: string, partition: number, record: OutgoingRecord, origin: object = record): Promise<void> {
+    const bytes = sizeOf(record)
+    // A foreign message may have filled the limit before Waybill added its headers, or have fitted only compressed.
+    const gzip = bytes > this.context.settings.maxMessageBytes
+    const result = await this.copyBatcherOf(topic).request({ partition, record, origin, gzip, bytes })
+    if ('cause' in result) throw result.cause
+  }
+
+  private async sendLive(channel: Channel, batch: readonly Message[]): Promise<ProduceResult[]> {
+    const { metadata, producer } = this.context.client
     const topic = topicOf(channel)
     let partitions: number
     try {
-      partitions = partitionsOf(channel) ?? (await this.cluster.leadersOf(topic)).length
+      partitions = partitionsOf(channel) ?? (await metadata.leadersOf(topic)).length
     } catch (error) {
       return batch.map(() => notStored(error))
     }
-    const entries = batch.map((message) => ({
+    const records = batch.map((message) => ({
       partition: this.partitionOf(channel, message.key, partitions),
       record: toRecord(message, message.key),
       origin: message,
       key: message.key,
     }))
-    return this.producerOf(topic, channel.transient ? 'leader' : 'all').produce(entries)
+    return producer.produce(topic, channel.transient ? 'leader' : 'all', records)
   }
 
-  private sendWaiting(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
-    const now = this.cluster.context.clock.now()
-    const entries = batch.map((message) => ({
+  private sendDelayed(channel: Channel, batch: readonly Message[]): Promise<ProduceResult[]> {
+    const now = this.context.clock.now()
+    const records = batch.map((message) => ({
       partition: tierFor((message.dueAt ?? now) - now),
       record: toRecord(message, undefined),
       origin: message,
     }))
-    return this.producerOf(waitTopicOf(channel), 'all').produce(entries)
+    return this.context.client.producer.produce(waitTopicOf(channel), 'all', records)
   }
 
-  /** A key's partition. Messages without one take turns. */
+  /** Messages without a key go round robin. */
   private partitionOf(channel: Channel, key: string | undefined, partitions: number): number {
     if (key !== undefined) return partitionFor(key, partitions)
-    const turn = ((this.turns.get(channel.name) ?? randomInt(partitions)) + 1) % partitions
-    this.turns.set(channel.name, turn)
-    return turn
+    const partition = ((this.lastPartitions.get(channel.name) ?? randomInt(partitions)) + 1) % partitions
+    this.lastPartitions.set(channel.name, partition)
+    return partition
   }
 
-  /**
-   * Stores one record, together with any others for that topic that come at the same time. A call that is repeated with
-   * the same `origin` after a failure stores it once.
-   */
-  store(topic: string, partition: number, record: OutgoingRecord, origin: object = record): Promise<void> {
-    const { maxMessageBytes } = this.cluster.settings
+  private copyBatcherOf(topic: string): Batcher<Copy, ProduceResult> {
+    const { client, settings } = this.context
     const batcher =
-      this.copies.get(topic) ??
-      new Batcher<Copy>(
-        { messages: 1000, bytes: maxMessageBytes, inFlight: 1 },
-        ({ bytes }) => bytes,
-        (copies) => this.flush(topic, copies),
-      )
-    this.copies.set(topic, batcher)
-    const bytes = sizeOf(record)
-    // A foreign message may have filled the limit before we added to it, or have fitted only compressed.
-    const gzip = bytes > maxMessageBytes
-    return new Promise((resolve, reject) => batcher.add({ partition, record, origin, gzip, bytes, resolve, reject }))
+      this.copyBatchers.get(topic) ??
+      new Batcher<Copy, ProduceResult>((copies) => client.producer.produce(topic, 'all', copies), {
+        messages: MAX_COPIES_PER_BATCH,
+        bytes: settings.maxMessageBytes,
+        inFlight: 1,
+        sizeOf: ({ bytes }) => bytes,
+      })
+    this.copyBatchers.set(topic, batcher)
+    return batcher
   }
+}
 
-  private async flush(topic: string, copies: Copy[]): Promise<void> {
-    const results = await this.producerOf(topic, 'all').produce(copies)
-    for (const [index, result] of results.entries()) {
-      if ('cause' in result) copies[index]?.reject(result.cause)
-      else copies[index]?.resolve()
-    }
-  }
+function isDelayed({ dueAt }: Message): boolean {
+  return dueAt !== undefined
+}
 
-  /** There must be one for each topic: two would give the same numbers to different records. */
-  private producerOf(topic: string, acks: 'all' | 'leader'): TopicProducer {
-    const name = `${topic} ${acks}`
-    const producer = this.producers.get(name) ?? new TopicProducer(this.cluster, this.ids, { topic, acks })
-    this.producers.set(name, producer)
-    return producer
-  }
+export function toSendResult(result: ProduceResult): SendResult {
+  return 'cause' in result ? { status: result.status, cause: toWaybillError(result.cause) } : result
 }

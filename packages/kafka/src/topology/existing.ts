@@ -5,9 +5,9 @@ import {
   type Channel,
   type ExistingResource,
   type Subscription,
-} from '@waybill/core/transport'
+} from 'waybill/transport'
 import { z } from 'zod'
-import { COMMAND_GROUP_KEY, EVENT_GROUP_KEY_PREFIX, legacyGroupOf, TRANSPORT_NAME } from './names.js'
+import { COMMAND_GROUP_KEY, EVENT_GROUP_KEY_PREFIX, legacyGroupOf, topicOf, TRANSPORT_NAME } from './names.js'
 
 /** Options of {@link kafkaTopic}. */
 export interface KafkaTopicOptions {
@@ -44,23 +44,10 @@ export function kafkaTopic(name: string, options: KafkaTopicOptions = {}): Exist
   return Object.freeze({ transport: TRANSPORT_NAME, kind: 'topic', name, settings: Object.freeze(settings) })
 }
 
-/** Two subscriptions in one consumer group would each get only some of a topic's partitions. */
-export class GroupOwnership {
-  private readonly owners = new Map<string, Subscription>()
-
-  register(subscription: Subscription): void {
-    const groupId = legacyGroupOf(subscription)
-    const topic = existingOn(subscription.channel, TRANSPORT_NAME)?.name
-    if (!groupId || topic === undefined) return
-    const owner = this.owners.get(`${topic}/${groupId}`) ?? subscription
-    this.owners.set(`${topic}/${groupId}`, owner)
-    if (owner.name === subscription.name) return
-    throw new WaybillError(
-      'TOPOLOGY_CONFLICT',
-      `"${owner.channel.contract}" and "${subscription.channel.contract}" both take over Kafka's consumer group ` +
-        `${groupId} on the topic ${topic}. Use one contract for the topic, with a union as its schema.`,
-    )
-  }
+/** The legacy group that a subscription takes over. Two subscriptions in it would each get only some of the partitions. */
+export function existingSourceOf(subscription: Subscription): string | undefined {
+  const groupId = legacyGroupOf(subscription)
+  return groupId ? `the consumer group ${groupId} on the topic ${topicOf(subscription.channel)}` : undefined
 }
 
 /** A `consumerGroup` of the other kind's form would be passed over in silence, and its backlog with it. */

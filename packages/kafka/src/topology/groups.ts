@@ -1,4 +1,6 @@
-import { lifetime, WaybillError, type Inspection, type Position, type Subscription } from '@waybill/core/transport'
+/** A consumer group exists on Kafka only as its committed offsets. This file inspects, creates and rewinds those. */
+import { WaybillError, type Inspection, type Position, type Subscription } from 'waybill/transport'
+import type { CommittedOffset, KafkaClient } from '../client/index.js'
 import {
   decodeCheckpoint,
   encodeCheckpoint,
@@ -6,52 +8,52 @@ import {
   UNREAD,
   type Checkpoint,
 } from '../consuming/offsets/checkpoint.js'
-import type { Cluster } from '../client/cluster/cluster.js'
-import { withFingerprints } from '../client/fetching/divergence.js'
-import { throwOnError, Code, ignoreCodes, hasCode } from '../client/errors.js'
+import { withFingerprints } from '../consuming/offsets/initial-fingerprints.js'
 import { deadTopicOf, groupOf, isForeign, legacyGroupOf, topicOf, waitTopicOf } from './names.js'
-import { startOf, type GroupResource } from './plan.js'
-import type { Broker } from '../client/protocol/broker.js'
-import { topicExists } from './topics.js'
+import { startOf } from './plan.js'
+import type { GroupResource } from './resources.js'
 
 /**
- * Kafka forgets a group that has been empty for a week. On Waybill's own topic, a group that was set up then counts as
- * present, and its consumers start at the oldest record.
+ * Kafka forgets a group that has been empty for a week. On Waybill's own topic, such a group still counts as present if
+ * it was once set up, and its consumers start at the oldest record.
  */
-export async function inspectGroup(cluster: Cluster, { subscription }: GroupResource): Promise<Inspection> {
-  const resumes = !isForeign(subscription.channel) && (await hasRun(cluster, subscription))
-  return { state: resumes || (await positionOf(cluster, subscription)).size > 0 ? 'present' : 'missing' }
+export async function inspectGroup(client: KafkaClient, { subscription }: GroupResource): Promise<Inspection> {
+  const resumes = !isForeign(subscription.channel) && (await wasSetUp(client, subscription))
+  return { state: resumes || (await positionOf(client, subscription)).size > 0 ? 'present' : 'missing' }
 }
 
-/** A subscription's topics are created after its position. A command's wait topic is its senders' too. */
-async function hasRun(cluster: Cluster, subscription: Subscription): Promise<boolean> {
-  if (await topicExists(cluster, deadTopicOf(subscription))) return true
-  return subscription.channel.kind === 'event' && topicExists(cluster, waitTopicOf(subscription))
+/**
+ * A subscription's topics are created after its group, so they prove that the group once existed. A command's wait
+ * topic proves nothing, because senders create it too.
+ */
+async function wasSetUp({ metadata }: KafkaClient, subscription: Subscription): Promise<boolean> {
+  if (await metadata.exists(deadTopicOf(subscription))) return true
+  return subscription.channel.kind === 'event' && metadata.exists(waitTopicOf(subscription))
 }
 
-export async function createGroup(cluster: Cluster, { subscription }: GroupResource): Promise<void> {
-  const offsets = await firstOffsets(cluster, subscription)
-  // In this order, the offsets above are from before any other process stored its own, so they skip nothing.
-  if ((await positionOf(cluster, subscription)).size > 0) return
+export async function createGroup(client: KafkaClient, { subscription }: GroupResource): Promise<void> {
+  const offsets = await firstOffsets(client, subscription)
+  // Look for commits only now. If there are none, `offsets` is older than any other process's, and so skips nothing.
+  if ((await positionOf(client, subscription)).size > 0) return
   if (offsets === undefined) throw unknownStart(subscription)
   const checkpoints = offsets.map((offset) => ({ offset, finished: [] }))
-  // If the group has members, they have done all this.
-  await moveGroup(cluster, subscription, new Map([[topicOf(subscription.channel), checkpoints]]))
+  // Kafka refuses the commit if the group has members, but then another process has already created the group.
+  await moveGroup(client, subscription, new Map([[topicOf(subscription.channel), checkpoints]]))
 }
 
-/** `undefined`: on someone else's topic, any choice could repeat or skip records. */
-async function firstOffsets(cluster: Cluster, subscription: Subscription): Promise<number[] | undefined> {
+/** Where a new group starts. `undefined`: the topic is someone else's, and any choice could repeat or skip records. */
+async function firstOffsets(client: KafkaClient, subscription: Subscription): Promise<number[] | undefined> {
   const { channel, from } = subscription
   const topic = topicOf(channel)
   if (channel.kind === 'event' || channel.transient) {
-    const lost = from === undefined && isForeign(channel) && (await hasRun(cluster, subscription))
-    return lost ? undefined : cluster.offsetsAt(startOf(subscription), topic)
+    const lost = from === undefined && isForeign(channel) && (await wasSetUp(client, subscription))
+    return lost ? undefined : client.logs.offsetsAt(startOf(subscription), topic)
   }
-  const oldest = await cluster.offsetsAt('beginning', topic)
-  // What retention has taken from Waybill's own topic was meant for this group, which must hear of the gap.
+  const oldest = await client.logs.offsetsAt('beginning', topic)
+  // Start at 0 on Waybill's own topic: commands that retention has removed were for this group, which must get a gap.
   if (!isForeign(channel)) return oldest.fill(0)
   if (legacyGroupOf(subscription) === false) return oldest
-  const ends = await cluster.offsetsAt('end', topic)
+  const ends = await client.logs.offsetsAt('end', topic)
   return ends.every((end, partition) => end === oldest[partition]) ? oldest : undefined
 }
 
@@ -65,88 +67,49 @@ function unknownStart({ channel, group }: Subscription): WaybillError {
   return new WaybillError('TOPOLOGY_CONFLICT', `The Kafka topic ${topicOf(channel)} ${problem}`)
 }
 
-/** One commit, in which no partition moves forward, so it skips nothing however much of it is stored. */
+/** Makes one commit in which no partition moves forward, so it skips nothing even if only a part of it is stored. */
 export async function rewindGroup(
-  cluster: Cluster,
+  client: KafkaClient,
   subscription: Subscription,
   to: Position,
 ): Promise<'done' | 'active'> {
-  const targets = await cluster.offsetsAt(to, topicOf(subscription.channel))
-  const position = await positionOf(cluster, subscription)
+  const targets = await client.logs.offsetsAt(to, topicOf(subscription.channel))
+  const position = await positionOf(client, subscription)
   const checkpoints = targets.map((target, partition) => rewound(position.get(partition) ?? UNREAD, target))
-  return moveGroup(cluster, subscription, new Map([[topicOf(subscription.channel), checkpoints]]))
+  return moveGroup(client, subscription, new Map([[topicOf(subscription.channel), checkpoints]]))
 }
 
-export async function deleteGroup(cluster: Cluster, { name }: GroupResource): Promise<void> {
-  const remove = async (broker: Broker): Promise<void> => {
-    for (const { errorCode } of (await broker.deleteGroups([name])).results) throwOnError(errorCode, `group ${name}`)
-  }
-  await cluster
-    .retry(
-      () => requestCoordinator(cluster, name, remove),
-      (error) => hasCode(error, Code.NON_EMPTY_GROUP),
-    )
-    .catch(ignoreCodes(Code.GROUP_ID_NOT_FOUND))
-}
-
-/** Commits a position in each partition of these topics. A group that has members takes no commit from outside. */
+/** Commits a checkpoint in each partition of these topics. `active`: Kafka has refused, since the group has members. */
 export async function moveGroup(
-  cluster: Cluster,
+  client: KafkaClient,
   subscription: Subscription,
   positions: ReadonlyMap<string, readonly Checkpoint[]>,
 ): Promise<'done' | 'active'> {
-  const groupId = groupOf(subscription)
-  const topics = await Promise.all(
-    [...positions].map(async ([topic, checkpoints]) => ({
+  const offsetsOf = async (topic: string, checkpoints: readonly Checkpoint[]): Promise<CommittedOffset[]> =>
+    (await withFingerprints(client, topic, checkpoints)).map((checkpoint, partition) => ({
       topic,
-      partitions: (await withFingerprints(cluster, topic, checkpoints)).map((checkpoint, partition) => ({
-        partition,
-        offset: checkpoint.offset,
-        metadata: encodeCheckpoint(checkpoint),
-      })),
-    })),
-  )
-  const request = { groupId, memberId: '', groupGenerationId: -1, topics }
-  const answer = await requestCoordinator(cluster, groupId, (broker) => broker.offsetCommit(request)).catch(
-    ignoreCodes(Code.UNKNOWN_MEMBER_ID),
-  )
-  return answer === undefined ? 'active' : 'done'
+      partition,
+      offset: checkpoint.offset,
+      metadata: encodeCheckpoint(checkpoint),
+    }))
+  const offsets = await Promise.all([...positions].map(([topic, checkpoints]) => offsetsOf(topic, checkpoints)))
+  return client.admin.setGroupOffsets(groupOf(subscription), offsets.flat())
 }
 
-/** Holds the partitions of the contract's topic for which the group has a commit. */
-async function positionOf(cluster: Cluster, subscription: Subscription): Promise<Map<number, Checkpoint>> {
-  return (await commitsOf(cluster, groupOf(subscription))).get(topicOf(subscription.channel)) ?? new Map()
+/** The group's commits in the contract's topic, by partition. */
+async function positionOf(client: KafkaClient, subscription: Subscription): Promise<Map<number, Checkpoint>> {
+  return (await commitsOf(client, subscription)).get(topicOf(subscription.channel)) ?? new Map()
 }
 
-/** All that a group has committed, by topic and partition. */
-export async function commitsOf(cluster: Cluster, groupId: string): Promise<Map<string, Map<number, Checkpoint>>> {
-  // No topic means all that it has commits for.
-  const { responses } = await requestCoordinator(cluster, groupId, (broker) =>
-    broker.offsetFetch({ groupId, topics: [] }),
-  )
-  return new Map(
-    responses.map(({ topic, partitions }) => [
-      topic,
-      new Map(
-        partitions
-          .filter(({ offset }) => Number(offset) >= 0)
-          .map(({ partition, offset, metadata }) => [partition, decodeCheckpoint(Number(offset), metadata)]),
-      ),
-    ]),
-  )
-}
-
-/** A new cluster sets up its coordinators only when the first group asks for one. */
-async function requestCoordinator<T>(
-  cluster: Cluster,
-  groupId: string,
-  request: (broker: Broker) => Promise<T>,
-): Promise<T> {
-  const life = lifetime(cluster.context.signal)
-  const connection = cluster.coordinatorOf(groupId, life.signal)
-  try {
-    return await cluster.retry(() => connection.request(request))
-  } finally {
-    life.abort()
+/** All that the subscription's group has committed, by topic and partition. A topic without a commit is absent. */
+export async function commitsOf(
+  client: KafkaClient,
+  subscription: Subscription,
+): Promise<Map<string, Map<number, Checkpoint>>> {
+  const commits = new Map<string, Map<number, Checkpoint>>()
+  for (const { topic, partition, offset, metadata } of await client.admin.groupOffsets(groupOf(subscription))) {
+    const ofTopic = commits.get(topic) ?? new Map<number, Checkpoint>()
+    commits.set(topic, ofTopic.set(partition, decodeCheckpoint(offset, metadata)))
   }
+  return commits
 }

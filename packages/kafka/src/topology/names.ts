@@ -1,8 +1,6 @@
-import { existingOn, keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
+import { existingOn, keepsCopies, takesDelays, type Channel, type Subscription } from 'waybill/transport'
 
 export const TRANSPORT_NAME = 'Kafka'
-
-export const OFFSETS_TOPIC = '__consumer_offsets'
 
 // A stem has no ".", and ends in a hash, so a suffixed name collides with no other even where Kafka reads "." as "_".
 
@@ -61,7 +59,7 @@ export function hasWaitTopic(subscription: Subscription): boolean {
 
 /** Whether a delayed send goes straight to the wait topic. An event's sender does not know its groups. */
 export function sendsToWaitTopic(channel: Channel): boolean {
-  return channel.kind === 'command' && !channel.ordered && channel.transient !== true && !isForeign(channel)
+  return channel.kind === 'command' && takesDelays(channel, TRANSPORT_NAME)
 }
 
 /** An ordered redrive cannot go back to a topic where other readers would see it, or where a cap could remove it. */

@@ -3,7 +3,7 @@
  * of partitions. Both versions of a contract ask for the same name, so of two processes that race, only one can win.
  * A group's offsets would cost no partition, but they expire, and a sender may have no right to any group.
  */
-import type { Inspection } from '@waybill/core/transport'
+import type { Inspection } from 'waybill/transport'
 
 const PARTITIONS = { unordered: 1, ordered: 2 }
 

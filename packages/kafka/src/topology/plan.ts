@@ -1,11 +1,4 @@
-import {
-  keepsCopies,
-  METADATA_RESERVE_BYTES,
-  type Channel,
-  type Position,
-  type Resource,
-  type Subscription,
-} from '@waybill/core/transport'
+import { keepsCopies, METADATA_RESERVE_BYTES, type Channel, type Position, type Subscription } from 'waybill/transport'
 import { checkLegacyGroups } from './existing.js'
 import { UNLIMITED } from '../limits.js'
 import {
@@ -24,33 +17,9 @@ import {
 } from './names.js'
 import type { Settings } from '../options.js'
 import { markerPartitionsOf } from './order-marker.js'
+import type { GroupResource, TopicResource } from './resources.js'
 import { LONGEST_WAIT_MS, TIERS_MS } from '../delays/tiers.js'
 import { checkOverrides, DEFAULT_REPLICAS, settingsOf, TRANSIENT_RETENTION_MS } from './topic-config.js'
-
-export interface TopicResource extends Resource {
-  readonly kind: 'topic'
-  /** Absent: as many as `mirrors` has, or else any number. */
-  readonly partitions?: number | undefined
-  readonly partitionsAs?: string
-  readonly maxMessageBytes: number
-  /** On a topic for copies: the size of the largest original. */
-  readonly originalBytes?: number
-  /** Absent: the topic is compacted, and time removes nothing. */
-  readonly retentionMs?: number
-  /** For each partition. Absent: any will do. */
-  readonly retentionBytes?: number | undefined
-  /** Only on a contract's own topic. */
-  readonly ordered?: boolean
-  readonly transient?: boolean | undefined
-  /** On an order marker: whose it is. */
-  readonly markerOf?: { readonly contract: string; readonly topic: string }
-}
-
-/** A consumer group with a stored position. */
-export interface GroupResource extends Resource {
-  readonly kind: 'consumer group'
-  readonly subscription: Subscription
-}
 
 export function planChannel(channel: Channel, settings: Settings): TopicResource[] {
   checkLegacyGroups(channel)

@@ -2,7 +2,7 @@
 import { MIN_TOMBSTONE_MS, UNLIMITED } from '../limits.js'
 import type { Settings } from '../options.js'
 import { createdAs, LEGACY_ORDER_MARK } from './order-marker.js'
-import type { TopicResource } from './plan.js'
+import type { TopicResource } from './resources.js'
 import { DEFAULT_REPLICAS, minMessageBytesOf, policyOf } from './topic-config.js'
 
 export interface Description {

@@ -48,13 +48,17 @@ export const topicConfigSchema = z
     return Object.fromEntries(texts)
   })
 
+export function isTopicConfigParameter(name: string): boolean {
+  return name.startsWith(URL_PREFIX)
+}
+
 /** Takes the parameters `topicConfig.NAME=value` out of a URL's query. An empty value removes the setting. */
 export function splitTopicConfig(query: Readonly<Record<string, string | number>>): {
   topicConfig: Record<string, string | number | null>
   rest: Record<string, string | number>
 } {
   const entries = Object.entries(query)
-  const own = entries.filter(([name]) => name.startsWith(URL_PREFIX))
+  const own = entries.filter(([name]) => isTopicConfigParameter(name))
   return {
     topicConfig: Object.fromEntries(
       own.map(([name, value]) => [name.slice(URL_PREFIX.length), value === '' ? null : value]),

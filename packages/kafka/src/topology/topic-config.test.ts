@@ -1,9 +1,10 @@
 import { command, event } from '@waybill/core'
-import { channelOf, subscriptionOf } from '@waybill/core/transport'
+import { channelOf, subscriptionOf } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { parseSettings, type KafkaOptions } from '../options.js'
-import { planChannel, planSubscription, type TopicResource } from './plan.js'
+import { planChannel, planSubscription } from './plan.js'
+import type { TopicResource } from './resources.js'
 import { warningsOf } from './topic-checks.js'
 
 const schema = z.object({})

@@ -1,7 +1,7 @@
 /** The settings that a new topic is asked for with. */
-import { METADATA_RESERVE_BYTES, WaybillError } from '@waybill/core/transport'
+import { METADATA_RESERVE_BYTES, WaybillError } from 'waybill/transport'
 import { DAY_MS, HOSTED, SEGMENT_BYTES, UNLIMITED } from '../limits.js'
-import type { TopicResource } from './plan.js'
+import type { TopicResource } from './resources.js'
 
 export const DEFAULT_REPLICAS = 3
 

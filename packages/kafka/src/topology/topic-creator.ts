@@ -1,20 +1,14 @@
-import { ignore, WaybillError } from '@waybill/core/transport'
-import type { Cluster } from '../client/cluster/cluster.js'
-import { Code, errorFor, isRetriable } from '../client/errors.js'
-import type { TopicResource } from './plan.js'
+import { ignore, WaybillError } from 'waybill/transport'
+import { Code, errorFor, type CreateTopicResult } from '../client/index.js'
+import type { KafkaContext } from '../context.js'
+import type { TopicResource } from './resources.js'
 import { DEFAULT_REPLICAS, minInSyncOf, settingsOf, type TopicSetting } from './topic-config.js'
-import { controllerTimeoutOf, countBrokers } from './topics.js'
 
 interface NewTopic {
   readonly name: string
   readonly partitions: number
   readonly replicas: number
   readonly settings: readonly TopicSetting[]
-}
-
-interface CreateResult {
-  readonly errorCode: number
-  readonly errorMessage?: string | null
 }
 
 /** Asks the controller for topics, and adapts to the cluster's size and to its policy on settings. */
@@ -25,15 +19,15 @@ export class TopicCreator {
   /** Topics are created together, and only the first needs to find out what is refused. */
   private probing: Promise<unknown> = Promise.resolve()
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly context: KafkaContext) {}
 
   /** Resolves when the controller has the topic. `false`: it had it already. */
   async create(
     topic: TopicResource,
     partitions: number,
-    replicas = this.cluster.settings.replicas ?? DEFAULT_REPLICAS,
+    replicas = this.context.settings.replicas ?? DEFAULT_REPLICAS,
   ): Promise<boolean> {
-    const settings = settingsOf(topic, replicas, this.cluster.settings.topicConfig)
+    const settings = settingsOf(topic, replicas, this.context.settings.topicConfig)
     const request = { name: topic.name, partitions, replicas, settings }
     const result = await this.negotiate(request)
     if (result.errorCode === Code.TOPIC_ALREADY_EXISTS) return false
@@ -46,7 +40,7 @@ export class TopicCreator {
   }
 
   /** The answer to the request, with as many of its settings as the cluster takes. */
-  private async negotiate(request: NewTopic): Promise<CreateResult> {
+  private async negotiate(request: NewTopic): Promise<CreateTopicResult> {
     const known = this.refused.size
     const first = await this.tryCreate(request, this.configOf(request.settings))
     if (!isRefusal(first)) return first
@@ -99,30 +93,22 @@ export class TopicCreator {
     return config
   }
 
-  private tryCreate(request: NewTopic, config: Record<string, string>, validateOnly = false): Promise<CreateResult> {
-    const { cluster } = this
-    const { name, partitions: numPartitions, replicas: replicationFactor } = request
-    const configEntries = Object.entries(config).map(([name, value]) => ({ name, value }))
-    const topics = [{ topic: name, numPartitions, replicationFactor, configEntries }]
-    const timeout = controllerTimeoutOf(cluster)
-    return cluster.retry(async () => {
-      const { topicErrors } = await cluster.requestController(name, (broker) =>
-        broker.createTopics({ topics, timeout, validateOnly }),
-      )
-      const [result = { errorCode: 0 }] = topicErrors
-      const error = result.errorCode === 0 ? undefined : errorFor(result.errorCode, `topic ${name}`)
-      if (error !== undefined && isRetriable(error)) throw error
-      return result
-    })
+  private tryCreate(
+    request: NewTopic,
+    config: Record<string, string>,
+    validateOnly = false,
+  ): Promise<CreateTopicResult> {
+    const { name, partitions, replicas } = request
+    return this.context.client.admin.createTopic({ name, partitions, replicas, config, validateOnly })
   }
 
   /** Throws unless the cluster is really too small. A topic would keep its replicas after an outage has ended. */
-  private async fewerReplicas(request: NewTopic, result: CreateResult): Promise<number> {
-    const { replicas: asked, topicConfig } = this.cluster.settings
+  private async fewerReplicas(request: NewTopic, result: CreateTopicResult): Promise<number> {
+    const { replicas: asked, topicConfig } = this.context.settings
     if (asked !== undefined) throw failure(request, result)
     // Redpanda takes only odd numbers.
     const isEven = request.replicas === 2 && /\bodd\b/.test(result.errorMessage ?? '')
-    const brokers = isEven ? 1 : await countBrokers(this.cluster)
+    const brokers = isEven ? 1 : await this.context.client.admin.countBrokers()
     if (brokers >= request.replicas) {
       const advice = `The cluster has ${brokers} brokers, so some must be down or cordoned. Start again when they are back`
       throw failure(request, result, `${advice}, or set the option replicas to accept fewer for good.`)
@@ -142,10 +128,10 @@ export class TopicCreator {
 
   private logFallbacks({ name: topic, replicas, settings }: NewTopic): void {
     const log = (message: string): void => {
-      if (!this.logged.has(message)) this.cluster.context.logger.warn({ topic }, message)
+      if (!this.logged.has(message)) this.context.logger.warn({ topic }, message)
       this.logged.add(message)
     }
-    if (replicas < (this.cluster.settings.replicas ?? DEFAULT_REPLICAS)) {
+    if (replicas < (this.context.settings.replicas ?? DEFAULT_REPLICAS)) {
       const outcome = replicas === 1 ? '1 replica, and a lost disk loses their messages' : `${replicas} replicas`
       log(
         `Kafka has too few brokers for 3 replicas, so new topics get ${outcome}. Set replicas=${replicas} to accept that.`,
@@ -170,11 +156,11 @@ function optionalValuesOf({ values, without }: TopicSetting): readonly string[] 
   return without === undefined ? values.slice(0, -1) : values
 }
 
-function isRefusal({ errorCode }: CreateResult): boolean {
+function isRefusal({ errorCode }: CreateTopicResult): boolean {
   return errorCode === Code.INVALID_CONFIG || errorCode === Code.POLICY_VIOLATION
 }
 
-function failure({ name }: NewTopic, { errorCode, errorMessage }: CreateResult, advice = ''): WaybillError {
+function failure({ name }: NewTopic, { errorCode, errorMessage }: CreateTopicResult, advice = ''): WaybillError {
   const cause = errorFor(errorCode, `topic ${name}`)
   const reason = (errorMessage ?? cause.message).replace(/\.$/, '')
   return new WaybillError('BROKER_ERROR', `Kafka did not create the topic ${name}: ${reason}. ${advice}`.trim(), {

@@ -1,14 +1,16 @@
-import { refuseMismatch, type Inspection, type Topology } from '@waybill/core/transport'
-import type { Cluster } from '../client/cluster/cluster.js'
-import { createGroup, deleteGroup, inspectGroup } from './groups.js'
-import { TRANSPORT_NAME } from './names.js'
-import { planChannel, planSubscription, type GroupResource, type TopicResource } from './plan.js'
+import { WaybillError, type Inspection, type Topology } from 'waybill/transport'
+import type { KafkaContext } from '../context.js'
+import { rethrow } from '../errors.js'
+import { existingSourceOf } from './existing.js'
+import { createGroup, inspectGroup } from './groups.js'
+import { planChannel, planSubscription } from './plan.js'
+import type { GroupResource, TopicResource } from './resources.js'
 import { TopicCreator } from './topic-creator.js'
-import { createTopic, deleteTopic, inspectMarker, inspectTopic, offsetsWarningOf } from './topics.js'
+import { createTopic, inspectMarker, inspectTopic, offsetsWarningOf } from './topics.js'
 
-export function kafkaTopology(cluster: Cluster): Topology<TopicResource | GroupResource> {
-  const { logger } = cluster.context
-  const creator = new TopicCreator(cluster)
+export function kafkaTopology(context: KafkaContext): Topology<TopicResource | GroupResource> {
+  const { client, logger, settings } = context
+  const creator = new TopicCreator(context)
   const logged = new Set<string>()
   let offsetsWarning: Promise<string | undefined> | undefined
 
@@ -19,8 +21,8 @@ export function kafkaTopology(cluster: Cluster): Topology<TopicResource | GroupR
 
   async function inspect(topic: TopicResource): Promise<Inspection> {
     const inspection = await (topic.markerOf
-      ? inspectMarker(cluster, topic, topic.markerOf)
-      : inspectTopic(cluster, topic))
+      ? inspectMarker(client, topic, topic.markerOf.topic)
+      : inspectTopic(context, topic))
     for (const warning of inspection.state === 'present' ? (inspection.warnings ?? []) : []) {
       logOnce('warn', topic.name, `The Kafka topic ${topic.name} ${warning}`)
     }
@@ -28,9 +30,9 @@ export function kafkaTopology(cluster: Cluster): Topology<TopicResource | GroupR
   }
 
   async function inspectWithOffsets(group: GroupResource): Promise<Inspection> {
-    const inspection = await inspectGroup(cluster, group)
+    const inspection = await inspectGroup(client, group)
     if (inspection.state !== 'present' || group.subscription.channel.transient) return inspection
-    const warning = await (offsetsWarning ??= offsetsWarningOf(cluster))
+    const warning = await (offsetsWarning ??= offsetsWarningOf(client))
     if (warning === undefined) return inspection
     // It costs repeats and no messages, and it is true of every stock broker on a developer's machine.
     logOnce('info', group.name, `Each Kafka consumer group ${warning}`)
@@ -38,20 +40,24 @@ export function kafkaTopology(cluster: Cluster): Topology<TopicResource | GroupR
   }
 
   async function apply(topic: TopicResource): Promise<void> {
-    const created = await createTopic(cluster, creator, topic)
+    const created = await createTopic(client, creator, topic)
     if (created || topic.markerOf === undefined) return
     // The loser of a race must stop here, or it could create the contract's topic to its own plan.
     const found = await inspect(topic)
     if (found.state !== 'conflict') return
-    refuseMismatch(`"${topic.markerOf.contract}"`, TRANSPORT_NAME, [{ ...found, resource: topic }])
+    const conflict = `"${topic.markerOf.contract}" conflicts with what exists on Kafka`
+    const fix = 'Restore the contract, give it a new name, or drain and delete its resources.'
+    throw new WaybillError('TOPOLOGY_CONFLICT', `${conflict}: the topic ${topic.name} ${found.difference}. ${fix}`)
   }
 
   return {
-    planChannel: (channel) => planChannel(channel, cluster.settings),
-    planSubscription: (subscription) => planSubscription(subscription, cluster.settings),
-    inspect: (resource) => (resource.kind === 'topic' ? inspect(resource) : inspectWithOffsets(resource)),
-    apply: (resource) => (resource.kind === 'topic' ? apply(resource) : createGroup(cluster, resource)),
-    destroy: (resource) =>
-      resource.kind === 'topic' ? deleteTopic(cluster, resource.name) : deleteGroup(cluster, resource),
+    planChannel: (channel) => planChannel(channel, settings),
+    planSubscription: (subscription) => planSubscription(subscription, settings),
+    existingSource: existingSourceOf,
+    inspect: (resource) =>
+      (resource.kind === 'topic' ? inspect(resource) : inspectWithOffsets(resource)).catch(rethrow),
+    apply: (resource) => (resource.kind === 'topic' ? apply(resource) : createGroup(client, resource)).catch(rethrow),
+    destroy: ({ kind, name }) =>
+      (kind === 'topic' ? client.admin.deleteTopic(name) : client.admin.deleteGroup(name)).catch(rethrow),
   }
 }

@@ -1,7 +1,6 @@
-import { lifetime, sleep, unlessAborted } from '@waybill/core/transport'
-import type { Dialer } from './dialer.js'
-import type { Address } from '../../options.js'
+import type { Address } from '../config.js'
 import type { Broker } from '../protocol/broker.js'
+import type { Dialer } from './dialer.js'
 
 /** A way to one broker. */
 export interface RequestSender {
@@ -45,7 +44,7 @@ export class BrokerConnection implements RequestSender {
 
   /** How much longer the broker holds back this line's requests. */
   get throttledMs(): number {
-    return Math.max(0, this.throttledUntil - this.dialer.context.clock.monotonic())
+    return Math.max(0, this.throttledUntil - this.dialer.runtime.clock.monotonic())
   }
 
   /** Resolves when the socket is open. */
@@ -74,37 +73,37 @@ export class BrokerConnection implements RequestSender {
 
   /** The time limit is on the socket's silence, so it leaves out throttles and the answers to earlier requests. */
   private async withRequestTimeout<T>(response: Promise<T>, waitMs: number, life: AbortController): Promise<T> {
-    const { settings, context } = this.dialer
-    const limitMs = settings.requestTimeoutMs + waitMs
+    const { config, runtime } = this.dialer
+    const limitMs = config.requestTimeoutMs + waitMs
     const checkDeadline = (): void => {
-      const leftMs = Math.max(this.respondedAt, this.throttledUntil) + limitMs - context.clock.monotonic()
-      if (leftMs > 0) cancel = context.clock.after(Math.ceil(leftMs), checkDeadline)
+      const leftMs = Math.max(this.respondedAt, this.throttledUntil) + limitMs - runtime.clock.monotonic()
+      if (leftMs > 0) cancel = runtime.clock.after(Math.ceil(leftMs), checkDeadline)
       else life.abort(new Error(`no answer within ${Math.round(limitMs)} ms`))
     }
-    let cancel = context.clock.after(limitMs, checkDeadline)
+    let cancel = runtime.clock.after(limitMs, checkDeadline)
     try {
-      return await unlessAborted(response, life.signal)
+      return await runtime.unlessAborted(response, life.signal)
     } finally {
       cancel()
     }
   }
 
   private onResponse(throttleMs: number): void {
-    this.respondedAt = this.dialer.context.clock.monotonic()
+    this.respondedAt = this.dialer.runtime.clock.monotonic()
     if (throttleMs <= 0) return
     this.throttledUntil = Math.max(this.throttledUntil, this.respondedAt + throttleMs)
     this.throttle ??= this.waitOutThrottle()
   }
 
   private async waitOutThrottle(): Promise<void> {
-    do await sleep(this.dialer.context.clock, Math.ceil(this.throttledMs), this.signal)
+    do await this.dialer.runtime.sleep(Math.ceil(this.throttledMs), this.signal)
     while (this.throttledMs > 0 && !this.signal.aborted)
     this.throttle = undefined
   }
 
   private current(): Socket {
     if (this.socket?.life.signal.aborted === false) return this.socket
-    const life = lifetime(this.signal)
+    const life = this.dialer.runtime.lifetime(this.signal)
     const broker = this.dial(life).catch((error: unknown) => {
       life.abort(error)
       throw error

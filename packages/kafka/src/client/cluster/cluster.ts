@@ -1,24 +1,21 @@
-import { sleep, type ConnectionContext, type Position } from '@waybill/core/transport'
-import { MetadataConnection } from './metadata-connection.js'
-import { Coordinators, type CoordinatorTraffic } from './coordinators.js'
-import { Dialer } from './dialer.js'
-import { throwOnError, Code, errorFor, ignoreCodes, hasCode, isRetriable } from '../errors.js'
-import { BrokerFetcher, FetchConnections } from '../fetching/broker-fetcher.js'
+import type { Address, ClientConfig, ClientRuntime } from '../config.js'
+import { Code, hasCode, ignoreCodes, isRetriable, noLeaderError, throwOnError } from '../errors.js'
+import type { Broker, Metadata, PartitionMetadata } from '../protocol/broker.js'
 import { BrokerConnection, type RequestSender } from './broker-connection.js'
-import type { Address, Settings } from '../../options.js'
-import { READ_COMMITTED, type Broker, type Metadata, type PartitionMetadata } from '../protocol/broker.js'
+import { Coordinators, type CoordinatorTraffic } from './coordinators.js'
+import type { Dialer } from './dialer.js'
+import { MetadataConnection } from './metadata-connection.js'
 
 const LEADERS_MAX_AGE_MS = 60_000
 /** A little less, so that the next broker has taken over by the time of a refresh. */
 const METADATA_TURN_MS = 55_000
-const MIN_RETRY_DELAY_MS = 50
+const RETRY_DELAY_MS = { min: 50, max: 1000 }
 /** The controller confirms a topic at once, and a broker then sets up the logs of one topic after another. */
 const TOPIC_SET_UP_MS = 250
 const NOT_SET_UP = [Code.UNKNOWN_TOPIC_OR_PARTITION, Code.LEADER_NOT_AVAILABLE, Code.NOT_LEADER_OR_FOLLOWER]
-const TIMESTAMPS = { beginning: -2, end: -1 }
 
 /** The node that leads each partition of a topic, or -1 while there is none. */
-export type Leaders = readonly number[]
+type Leaders = readonly number[]
 
 interface CachedTopic {
   readonly at: number
@@ -28,21 +25,20 @@ interface CachedTopic {
 
 /** Knows which brokers there are and what they lead, and makes lines to them. */
 export class Cluster {
+  readonly config: ClientConfig
+  readonly runtime: ClientRuntime
   private readonly nodes = new Map<number, Address>()
   private readonly produceConnections = new Map<number, RequestSender>()
   private readonly lookUpConnections = new Map<number, RequestSender>()
-  private readonly fetches = new Map<number, FetchConnections>()
   private readonly cached = new Map<string, CachedTopic>()
   private readonly metadataConnection: MetadataConnection
   private readonly coordinators: Coordinators
   /** Until then, the brokers may be working through the changes to topics that this client has asked for. */
   private settlingUntil = -Infinity
 
-  constructor(
-    readonly settings: Settings,
-    readonly context: ConnectionContext,
-    readonly dialer = new Dialer(settings, context),
-  ) {
+  constructor(private readonly dialer: Dialer) {
+    this.config = dialer.config
+    this.runtime = dialer.runtime
     this.metadataConnection = new MetadataConnection(dialer)
     this.coordinators = new Coordinators(this.metadataConnection, dialer)
   }
@@ -56,7 +52,7 @@ export class Cluster {
   async requestController<T>(topic: string, request: (broker: Broker) => Promise<T>): Promise<T> {
     const response = await this.lookUpConnectionTo((await this.metadata(topic)).controllerId).request(request)
     this.metadataConnection.postponeRotation()
-    this.settlingUntil = Math.max(this.settlingUntil, this.context.clock.monotonic()) + TOPIC_SET_UP_MS
+    this.settlingUntil = Math.max(this.settlingUntil, this.runtime.clock.monotonic()) + TOPIC_SET_UP_MS
     return response
   }
 
@@ -75,20 +71,11 @@ export class Cluster {
     return this.coordinators.of(groupId, traffic, signal)
   }
 
-  /** For one feed's fetches from a node, over sockets that other feeds share. */
-  fetcherAt(node: number, signal: AbortSignal): BrokerFetcher {
-    const { context } = this
-    const sockets =
-      this.fetches.get(node) ?? new FetchConnections(() => this.connectionTo(node, context.signal), context)
-    this.fetches.set(node, sockets)
-    return new BrokerFetcher(sockets, signal)
-  }
-
   /** The line to a node for requests that do not wait. */
   private lookUpConnectionTo(node: number): RequestSender {
     let connection = this.lookUpConnections.get(node)
     if (connection === undefined)
-      this.lookUpConnections.set(node, (connection = this.connectionTo(node, this.context.signal)))
+      this.lookUpConnections.set(node, (connection = this.connectionTo(node, this.runtime.signal)))
     return connection
   }
 
@@ -96,7 +83,7 @@ export class Cluster {
   produceConnectionTo(node: number): RequestSender {
     let connection = this.produceConnections.get(node)
     if (connection === undefined)
-      this.produceConnections.set(node, (connection = this.connectionTo(node, this.context.signal)))
+      this.produceConnections.set(node, (connection = this.connectionTo(node, this.runtime.signal)))
     return connection
   }
 
@@ -114,24 +101,27 @@ export class Cluster {
     return (await this.describe(topic)).map(({ leader }) => leader)
   }
 
+  /** Asks one broker afresh. */
+  async exists(topic: string): Promise<boolean> {
+    return (await this.lookUp(topic).catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION))) !== undefined
+  }
+
   /** Whether a topic is missing, by the word of two brokers where there are two. One alone may be behind. */
   async isMissing(topic: string): Promise<boolean> {
-    const isUnknown = async (): Promise<boolean> =>
-      (await this.lookUp(topic).catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION))) === undefined
-    if (!(await isUnknown())) return false
+    if (await this.exists(topic)) return false
     await this.metadataConnection.rotate()
-    return isUnknown()
+    return !(await this.exists(topic))
   }
 
   /** Asks afresh, and makes `leadersOf` agree. */
   async countPartitions(topic: string): Promise<number> {
-    this.cached.delete(topic)
+    this.expire(topic)
     return (await this.retry(() => this.leadersOf(topic))).length
   }
 
   /** As `lookUp`, but from memory until someone calls `forget`. */
   leadersOf(topic: string): Promise<Leaders> {
-    const now = this.context.clock.monotonic()
+    const now = this.runtime.clock.monotonic()
     const cached = this.cached.get(topic)
     this.metadataConnection.rotateAfter(METADATA_TURN_MS)
     if (cached !== undefined && now - cached.at < LEADERS_MAX_AGE_MS) return cached.leaders
@@ -142,6 +132,11 @@ export class Cluster {
     leaders.catch(() => this.forget(topic))
     this.cached.set(topic, { at: now, partitions, leaders })
     return leaders
+  }
+
+  /** Makes the next `leadersOf` ask afresh. */
+  expire(topic: string): void {
+    this.cached.delete(topic)
   }
 
   /** Call when what `leadersOf` said has not worked out. Another broker is asked from then on. */
@@ -167,70 +162,18 @@ export class Cluster {
   }
 
   /**
-   * The first offset that a partition still holds, the one after the last that can be read, or the first at or after a
-   * time, which is -1 if there is none. Only a leader answers.
-   */
-  async offsetAt(
-    position: Position | 'end',
-    topic: string,
-    partition: number,
-    connection?: RequestSender,
-  ): Promise<number> {
-    const topics = [{ topic, partitions: [{ partition, timestamp: timestampOf(position) }] }]
-    const { responses } = await this.requestLeader(
-      topic,
-      partition,
-      (broker) => broker.listOffsets({ isolationLevel: READ_COMMITTED, topics }),
-      connection && ((): RequestSender => connection),
-    )
-    return Number(responses[0]?.partitions[0]?.offset)
-  }
-
-  /** For each partition, the offset from which a reader gets all that is at or after `place`. */
-  async offsetsAt(position: Position | 'end', topic: string): Promise<number[]> {
-    this.cached.delete(topic)
-    if (typeof position !== 'number') return this.listOffsets(position, topic)
-    // The ends come first, so that a record which is written in between is not skipped.
-    const ends = await this.listOffsets('end', topic)
-    const found = await this.listOffsets(position, topic)
-    return ends.map((end, partition) => ((found[partition] ?? -1) < 0 ? end : (found[partition] as number)))
-  }
-
-  /**
    * Tries again for up to `requestTimeoutMs`, and longer after many changes to topics: news of a topic or a coordinator
    * takes a moment to reach every broker.
    */
-  async retry<T>(work: () => Promise<T>, when: (error: unknown) => boolean = isRetriable): Promise<T> {
-    const { clock, signal } = this.context
-    const since = clock.monotonic()
-    for (;;) {
-      try {
-        return await work()
-      } catch (error) {
-        const deadline =
-          Math.max(since, hasCode(error, ...NOT_SET_UP) ? this.settlingUntil : since) + this.settings.requestTimeoutMs
-        if (!when(error) || signal.aborted || clock.monotonic() > deadline) throw error
-        // Hundreds may be waiting for a broker that is busy, so the longer a wait lasts, the less often it asks.
-        await sleep(clock, Math.min(1000, Math.max(MIN_RETRY_DELAY_MS, (clock.monotonic() - since) / 10)), signal)
-      }
-    }
-  }
-
-  /** As `offsetAt` for every partition, with one request to each leader. */
-  private listOffsets(position: Position | 'end', topic: string): Promise<number[]> {
-    const timestamp = timestampOf(position)
-    return this.retry(async () => {
-      const leaders = await this.leadersOf(topic)
-      const offsets: number[] = []
-      const askNode = async (node: number): Promise<void> => {
-        const partitions = leaders.flatMap((leader, partition) => (leader === node ? { partition, timestamp } : []))
-        const { responses } = await this.requestLeader(topic, leaders.indexOf(node), (broker) =>
-          broker.listOffsets({ isolationLevel: READ_COMMITTED, topics: [{ topic, partitions }] }),
-        )
-        for (const { partition, offset } of responses[0]?.partitions ?? []) offsets[partition] = Number(offset)
-      }
-      await Promise.all([...new Set(leaders)].map(askNode))
-      return offsets
+  retry<T>(work: () => Promise<T>, when: (error: unknown) => boolean = isRetriable): Promise<T> {
+    const startedAt = this.runtime.clock.monotonic()
+    const extraMs = (error: unknown): number =>
+      hasCode(error, ...NOT_SET_UP) ? Math.max(0, this.settlingUntil - startedAt) : 0
+    return this.runtime.retry(work, {
+      when,
+      timeoutMs: (error) => this.config.requestTimeoutMs + extraMs(error),
+      // Hundreds may be waiting for a broker that is busy, so the longer a wait lasts, the less often it asks.
+      backoff: (_, elapsedMs) => Math.min(RETRY_DELAY_MS.max, Math.max(RETRY_DELAY_MS.min, elapsedMs / 10)),
     })
   }
 
@@ -254,12 +197,4 @@ function newest(fresh: readonly PartitionMetadata[], previous: readonly Partitio
     const cached = previous[index]
     return cached !== undefined && cached.leaderEpoch > partition.leaderEpoch ? cached : partition
   })
-}
-
-function timestampOf(position: Position | 'end'): number {
-  return typeof position === 'number' ? Math.max(0, Math.floor(position)) : TIMESTAMPS[position]
-}
-
-export function noLeaderError(topic: string, partition: number): Error {
-  return errorFor(Code.LEADER_NOT_AVAILABLE, `partition ${partition} of ${topic}`)
 }

@@ -1,14 +1,6 @@
-import {
-  deferred,
-  ignore,
-  onAbort,
-  sleep,
-  unlessAborted,
-  type ConnectionContext,
-  type Deferred,
-} from '@waybill/core/transport'
-import type { BrokerConnection } from './broker-connection.js'
+import type { ClientRuntime, Deferred } from '../config.js'
 import type { Broker } from '../protocol/broker.js'
+import type { BrokerConnection } from './broker-connection.js'
 
 /** A dial takes several round trips, so under this limit a burst is mostly served by the sockets that come free. */
 const MAX_DIALS = 4
@@ -45,7 +37,7 @@ export class ConnectionPool {
   constructor(
     private readonly createConnection: () => BrokerConnection,
     private readonly options: PoolOptions,
-    private readonly context: Pick<ConnectionContext, 'clock' | 'signal'>,
+    private readonly runtime: ClientRuntime,
   ) {}
 
   /** As `Line.ask`. It rejects as soon as `signal` aborts. `throttled` hears for how long the answer has muted its socket. */
@@ -53,29 +45,31 @@ export class ConnectionPool {
     request: (broker: Broker) => Promise<T>,
     waitMs: number,
     signal: AbortSignal,
-    throttled: (ms: number) => void = ignore,
+    onThrottle?: (ms: number) => void,
   ): Promise<T> {
     const connection = await this.acquire(signal)
-    const cancel = waitMs >= DISCONNECT_FROM_MS ? onAbort(signal, () => connection.disconnect()) : ignore
+    const disconnect = (): void => connection.disconnect()
+    if (waitMs >= DISCONNECT_FROM_MS) signal.addEventListener('abort', disconnect)
     const response = signal.aborted ? Promise.reject(signal.reason as Error) : connection.request(request, waitMs)
     const release = (): void => {
-      cancel()
-      throttled(connection.throttledMs)
+      signal.removeEventListener('abort', disconnect)
+      onThrottle?.(connection.throttledMs)
       if (connection.throttledMs > 0) void connection.unthrottled().then(() => this.release(connection))
       else this.release(connection)
     }
     response.then(release, release)
-    return unlessAborted(response, signal)
+    return this.runtime.unlessAborted(response, signal)
   }
 
   private acquire(signal: AbortSignal): Promise<BrokerConnection> {
     signal.throwIfAborted()
-    const waiter = { since: this.context.clock.monotonic(), connection: deferred<BrokerConnection>() }
+    const waiter = { since: this.runtime.clock.monotonic(), connection: this.runtime.deferred<BrokerConnection>() }
     this.waiters.add(waiter)
     this.serve()
     if (!this.waiters.has(waiter)) return waiter.connection.promise
-    const cancel = onAbort(signal, () => this.reject(waiter, signal.reason))
-    return waiter.connection.promise.finally(cancel)
+    const giveUp = (): void => this.reject(waiter, signal.reason)
+    signal.addEventListener('abort', giveUp)
+    return waiter.connection.promise.finally(() => signal.removeEventListener('abort', giveUp))
   }
 
   private reject(waiter: Waiter, error: unknown): void {
@@ -90,7 +84,7 @@ export class ConnectionPool {
   }
 
   private add(connection: BrokerConnection): void {
-    this.idle.push({ connection, since: this.context.clock.monotonic() })
+    this.idle.push({ connection, since: this.runtime.clock.monotonic() })
     this.serve()
     if (this.idle.length > this.options.spare && !this.shrinking) void this.shrink()
   }
@@ -111,7 +105,7 @@ export class ConnectionPool {
   }
 
   private grow(oldest: Waiter): void {
-    const leftMs = Math.max(oldest.since, this.dialledAt) + this.options.growAfterMs - this.context.clock.monotonic()
+    const leftMs = Math.max(oldest.since, this.dialledAt) + this.options.growAfterMs - this.runtime.clock.monotonic()
     if (this.busy === 0) {
       // A broker that is down gets one dial, however many wait.
       if (this.dials === 0) void this.dial()
@@ -128,13 +122,13 @@ export class ConnectionPool {
       this.cancelTimer = undefined
       this.serve()
     }
-    this.cancelTimer = ms === undefined ? undefined : this.context.clock.after(ms, onTimer)
+    this.cancelTimer = ms === undefined ? undefined : this.runtime.clock.after(ms, onTimer)
   }
 
   private async dial(): Promise<void> {
     const connection = this.createConnection()
     this.dials++
-    this.dialledAt = this.context.clock.monotonic()
+    this.dialledAt = this.runtime.clock.monotonic()
     try {
       await connection.open()
       await connection.unthrottled()
@@ -151,11 +145,11 @@ export class ConnectionPool {
   }
 
   private async shrink(): Promise<void> {
-    const { clock, signal } = this.context
+    const { clock, signal, sleep } = this.runtime
     const { spare, growAfterMs } = this.options
     this.shrinking = true
     while (this.idle.length > spare && !signal.aborted) {
-      await sleep(clock, IDLE_MS, signal)
+      await sleep(IDLE_MS, signal)
       const cutoff = clock.monotonic() - IDLE_MS
       this.idle = this.idle.filter(({ connection }) => connection.isOpen)
       const aged = this.idle.filter(({ since }) => since <= cutoff).length

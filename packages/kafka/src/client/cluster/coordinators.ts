@@ -1,12 +1,10 @@
-import { unlessAborted } from '@waybill/core/transport'
-import type { MetadataConnection } from './metadata-connection.js'
-import { formatAddress } from './kafkajs-broker.js'
-import type { Dialer } from './dialer.js'
-import { throwOnError, isRetriable } from '../errors.js'
-import { BrokerConnection, type RequestSender } from './broker-connection.js'
-import type { Address } from '../../options.js'
-import { ConnectionPool, type PoolOptions } from './connection-pool.js'
+import { formatAddress, type Address } from '../config.js'
+import { isRetriable, throwOnError } from '../errors.js'
 import type { Broker } from '../protocol/broker.js'
+import { BrokerConnection, type RequestSender } from './broker-connection.js'
+import { ConnectionPool, type PoolOptions } from './connection-pool.js'
+import type { Dialer } from './dialer.js'
+import type { MetadataConnection } from './metadata-connection.js'
 
 /** Each kind has sockets of its own: a join waits for the whole group, and a commit for the replicas. */
 export type CoordinatorTraffic = 'heartbeats' | 'joins' | 'offsets'
@@ -22,7 +20,7 @@ export class Coordinators {
     private readonly dialer: Dialer,
   ) {
     this.poolOptions = {
-      heartbeats: { growAfterMs: Math.min(500, dialer.settings.leaseMs / 20), spare: 1 },
+      heartbeats: { growAfterMs: Math.min(500, dialer.config.sessionTimeoutMs / 20), spare: 1 },
       joins: { growAfterMs: 100, spare: 0 },
       // An `at-most-once` handler waits for its commit.
       offsets: { growAfterMs: 5, spare: 1 },
@@ -36,7 +34,8 @@ export class Coordinators {
         signal.throwIfAborted()
         const found = this.addresses.get(groupId) ?? this.find(groupId)
         try {
-          return await this.poolAt(await unlessAborted(found, signal), traffic).request(request, waitMs, signal)
+          const address = await this.dialer.runtime.unlessAborted(found, signal)
+          return await this.poolAt(address, traffic).request(request, waitMs, signal)
         } catch (error) {
           // A broker that is silent, or says that it is not the coordinator, may have been replaced.
           if (isRetriable(error) && !signal.aborted) this.forget(groupId, found)
@@ -69,8 +68,8 @@ export class Coordinators {
     let pool = this.pools.get(key)
     if (pool === undefined) {
       const createConnection = (): BrokerConnection =>
-        new BrokerConnection(() => address, dialer, dialer.context.signal)
-      this.pools.set(key, (pool = new ConnectionPool(createConnection, this.poolOptions[traffic], dialer.context)))
+        new BrokerConnection(() => address, dialer, dialer.runtime.signal)
+      this.pools.set(key, (pool = new ConnectionPool(createConnection, this.poolOptions[traffic], dialer.runtime)))
     }
     return pool
   }

@@ -1,11 +1,10 @@
-import { lifetime, sleep, within, type ConnectionContext } from '@waybill/core/transport'
-import { clientIdOf, createBroker, formatAddress } from './kafkajs-broker.js'
-import { explain, isRefusedLogin } from '../errors.js'
-import type { Address, Settings } from '../../options.js'
+import { formatAddress, type Address, type ClientConfig, type ClientRuntime } from '../config.js'
+import { ClientError, isRefusedLogin } from '../errors.js'
 import type { Broker } from '../protocol/broker.js'
 import { FETCH } from '../protocol/requests.js'
-import { ThrottleReporter } from './throttle-reporter.js'
 import { checkVersion } from '../protocol/versions.js'
+import { createBroker } from './kafkajs-broker.js'
+import { ThrottleReporter } from './throttle-reporter.js'
 
 /** Amazon MSK's smallest brokers take four IAM logins a second. */
 const LOGIN_RATE = { gapMs: 300, forMs: 10_000 }
@@ -21,21 +20,21 @@ export class Dialer {
   private refusedSince: number | undefined
 
   constructor(
-    readonly settings: Settings,
-    readonly context: ConnectionContext,
+    readonly config: ClientConfig,
+    readonly runtime: ClientRuntime,
   ) {
-    this.throttleReporter = new ThrottleReporter(clientIdOf(settings, context.service), context)
+    this.throttleReporter = new ThrottleReporter(config.clientId, runtime)
   }
 
   /** The socket and `life` end together. `answered` gets the throttle time of each answer on it. */
   async dial(address: Address, life: AbortController, onResponse: (throttleMs: number) => void): Promise<Broker> {
-    const { clock } = this.context
+    const { clock } = this.runtime
     const label = formatAddress(address)
-    const deadline = clock.monotonic() + this.settings.connectTimeoutMs
+    const deadline = clock.monotonic() + this.config.connectTimeoutMs
     for (;;) {
       await this.waitForLoginSlot(label, life.signal)
       life.signal.throwIfAborted()
-      const socket = lifetime(life.signal)
+      const socket = this.runtime.lifetime(life.signal)
       try {
         const broker = await this.connect(address, socket, onResponse)
         socket.signal.throwIfAborted()
@@ -45,7 +44,11 @@ export class Dialer {
         return broker
       } catch (error) {
         socket.abort(error)
-        if (!isRefusedLogin(error) || !this.isTemporaryRefusal(label, error)) throw explain(error)
+        if (!isRefusedLogin(error)) throw error
+        if (!this.isTemporaryRefusal(label, error)) {
+          const message = `Kafka refused the credentials. ${error.message}`
+          throw new ClientError('credentials-refused', message, { cause: error })
+        }
         if (clock.monotonic() < deadline) continue
         throw new Error(`${label} refuses logins for now. ${error.message}`, { cause: error })
       }
@@ -57,12 +60,11 @@ export class Dialer {
     socket: AbortController,
     onResponse: (throttleMs: number) => void,
   ): Promise<Broker> {
-    const { service, clock } = this.context
-    const broker = await createBroker(address, this.settings, service, socket, (apiName, throttleMs) => {
+    const broker = await createBroker(address, this.config, socket, (apiName, throttleMs) => {
       onResponse(throttleMs)
       if (throttleMs > 0) this.throttleReporter.record(address, apiName, throttleMs)
     })
-    await within(broker.connect(), this.settings.connectTimeoutMs, { clock, signal: socket.signal })
+    await this.runtime.within(broker.connect(), this.config.connectTimeoutMs, socket.signal)
     checkVersion(broker.versions, FETCH)
     return broker
   }
@@ -72,20 +74,19 @@ export class Dialer {
    * so credentials that have worked count as wrong only when no login has succeeded for `leaseMs`.
    */
   private isTemporaryRefusal(label: string, refusal: Error): boolean {
-    const now = this.context.clock.monotonic()
+    const now = this.runtime.clock.monotonic()
     const nextAt = Math.max(now + LOGIN_RATE.gapMs, this.loginLimits.get(label)?.nextAt ?? 0)
     this.loginLimits.set(label, { refusedAt: now, nextAt })
     this.refusedSince ??= now
-    return RATE_LIMIT.test(refusal.message) || (this.loggedIn && now - this.refusedSince < this.settings.leaseMs)
+    return RATE_LIMIT.test(refusal.message) || (this.loggedIn && now - this.refusedSince < this.config.sessionTimeoutMs)
   }
 
   private async waitForLoginSlot(label: string, signal: AbortSignal): Promise<void> {
-    const { clock } = this.context
-    const now = clock.monotonic()
+    const now = this.runtime.clock.monotonic()
     const limit = this.loginLimits.get(label)
     if (limit === undefined || now > Math.max(limit.nextAt, limit.refusedAt + LOGIN_RATE.forMs)) return
     const at = Math.max(now, limit.nextAt)
     limit.nextAt = at + LOGIN_RATE.gapMs
-    await sleep(clock, Math.ceil(at - now), signal)
+    await this.runtime.sleep(Math.ceil(at - now), signal)
   }
 }

@@ -1,56 +1,53 @@
+/** The one place that builds kafkajs's internal objects, and patches them. */
 import { connect as connectTcp, isIP, type Socket } from 'node:net'
-import { connect as connectTls, TLSSocket, type ConnectionOptions } from 'node:tls'
-import { ignore, loadTls, WaybillError } from '@waybill/core/transport'
-import type { KafkaConfig } from 'kafkajs'
+import { connect as connectTls, TLSSocket } from 'node:tls'
 import KafkajsBroker from 'kafkajs/src/broker/index.js'
 import KafkajsConnectionPool from 'kafkajs/src/network/connectionPool.js'
-import { withKnownCode, SocketError } from '../errors.js'
+import type { Address, ClientConfig, SocketOptions } from '../config.js'
+import { ClientError, SocketError, withKnownCode } from '../errors.js'
+import type { Broker, Exchange, KafkajsConnection, KafkajsPool } from '../protocol/broker.js'
 import { metadata } from '../protocol/metadata-request.js'
-import type { Address, Settings } from '../../options.js'
-import type { Broker, KafkajsConnection, KafkajsPool, Exchange } from '../protocol/broker.js'
 import { fetch, ping, produce } from '../protocol/requests.js'
 import { checkVersion } from '../protocol/versions.js'
 
 const KEEP_ALIVE_MS = 60_000
 const REAUTHENTICATION_MARGIN_MS = 10_000
 
-interface SocketOptions extends Address {
-  readonly ssl: ConnectionOptions | null
-  readonly onConnect: () => void
-}
-
 /** Hears of each answer, before any error in it is thrown. */
 type ResponseListener = (apiName: string, throttleMs: number) => void
 
+const ignore = (): void => undefined
 const silentLogger = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silentLogger }
 
 /** A kafkajs broker on one socket, which opens at `connect()`. The socket and `life` end together. */
 export async function createBroker(
   address: Address,
-  settings: Settings,
-  service: string,
+  config: ClientConfig,
   life: AbortController,
   onResponse: ResponseListener,
 ): Promise<Broker> {
-  const { socketFactory = createSocket } = settings.clientOptions ?? {}
-  const sasl = saslOf(settings)
-  const ssl = await loadTls(settings.tls)
+  const { clientId, socketFactory = createSocket } = config
+  // A copy, because kafkajs writes to it.
+  const sasl = config.sasl && { ...config.sasl }
+  const ssl = await config.loadTls().catch((cause: unknown) => {
+    throw new ClientError('tls-options', 'The TLS options cannot be used.', { cause })
+  })
   let dialled = false
   const connectionPool = new KafkajsConnectionPool({
     host: address.host,
     port: address.port,
-    clientId: clientIdOf(settings, service),
+    clientId,
     logger: silentLogger,
     ssl,
     sasl,
-    connectionTimeout: settings.connectTimeoutMs,
+    connectionTimeout: config.connectTimeoutMs,
     // kafkajs would look for late requests ten times a second. The line keeps the time instead.
     enforceRequestTimeout: false,
     socketFactory(options: SocketOptions): Socket {
       // kafkajs redials by itself, and would read the new socket's bytes as the rest of the old one's.
       if (dialled || life.signal.aborted) throw new Error('the connection has closed')
       dialled = true
-      return openSocket(socketFactory as typeof createSocket, options, life)
+      return openSocket(socketFactory, options, life)
     },
   })
   const connection = patchPool(connectionPool)
@@ -70,22 +67,6 @@ export async function createBroker(
   return broker
 }
 
-/** The name by which brokers' quotas know this client. */
-export function clientIdOf({ clientOptions }: Settings, service: string): string {
-  return clientOptions?.clientId ?? service.replace(/[^\w.-]+/g, '-')
-}
-
-/** As messages name a broker. */
-export function formatAddress({ host, port }: Address): string {
-  return `${host}:${port}`
-}
-
-/** It is a new object each time, because kafkajs writes to it. */
-export function saslOf({ username, password, saslMechanism = 'plain', clientOptions }: Settings): KafkaConfig['sasl'] {
-  if (username !== undefined) return { mechanism: saslMechanism, username, password } as KafkaConfig['sasl']
-  return clientOptions?.sasl && { ...clientOptions.sasl }
-}
-
 function createSocket({ host, port, ssl, onConnect }: SocketOptions): Socket {
   const socket = ssl
     ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...ssl }, onConnect)
@@ -102,8 +83,7 @@ function openSocket(create: typeof createSocket, options: SocketOptions, life: A
   // Only an error makes kafkajs clear its timers.
   life.signal.addEventListener('abort', () => socket.destroy(new Error('hung up')))
   if (options.ssl && !(socket instanceof TLSSocket)) {
-    const fix = 'It must pass the `ssl` that it is given to tls.connect.'
-    life.abort(new WaybillError('TLS_FAILED', `clientOptions.socketFactory made a socket without TLS. ${fix}`))
+    life.abort(new ClientError('socket-without-tls', 'The socketFactory made a socket without TLS.'))
   }
   return socket
 }

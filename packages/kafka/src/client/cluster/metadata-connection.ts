@@ -1,10 +1,9 @@
 import { randomInt } from 'node:crypto'
-import { ignore } from '@waybill/core/transport'
-import type { Dialer } from './dialer.js'
-import { isRetriable, isTlsRefusal } from '../errors.js'
-import { BrokerConnection } from './broker-connection.js'
-import { addressOf, type Address } from '../../options.js'
+import type { Address } from '../config.js'
+import { isRetriable } from '../errors.js'
 import type { Broker } from '../protocol/broker.js'
+import { BrokerConnection } from './broker-connection.js'
+import type { Dialer } from './dialer.js'
 
 /** The errors of many topics come together, and are one reason to move. */
 const MIN_TURN_MS = 1000
@@ -31,7 +30,7 @@ export class MetadataConnection {
   private noRotationUntil = -Infinity
 
   constructor(private readonly dialer: Dialer) {
-    this.seeds = dialer.settings.hosts.map(addressOf)
+    this.seeds = dialer.config.seeds
     this.next = randomInt(this.seeds.length)
     this.turn = this.turnOf(this.createConnection())
   }
@@ -55,13 +54,13 @@ export class MetadataConnection {
 
   /** Moves on in the background if this broker has had its turn for `ms`. */
   rotateAfter(ms: number): void {
-    const now = this.dialer.context.clock.monotonic()
+    const now = this.dialer.runtime.clock.monotonic()
     if (now - this.turn.since >= ms && now >= this.noRotationUntil) void this.rotate()
   }
 
   /** Call when topics have changed. */
   postponeRotation(): void {
-    this.noRotationUntil = this.dialer.context.clock.monotonic() + METADATA_SPREAD_MS
+    this.noRotationUntil = this.dialer.runtime.clock.monotonic() + METADATA_SPREAD_MS
   }
 
   /** Resolves when the next broker has taken over, or no other could be reached. */
@@ -73,7 +72,7 @@ export class MetadataConnection {
 
   private async switchBroker(tries: number): Promise<void> {
     const connection = this.createConnection()
-    await this.openAny(connection, tries).catch(ignore)
+    await this.openAny(connection, tries).catch(() => undefined)
     const former = this.turn
     if (!connection.isOpen) {
       this.postponeRotation()
@@ -91,7 +90,7 @@ export class MetadataConnection {
         return
       } catch (error) {
         if (!isRetriable(error)) throw error
-        if (isTlsRefusal(error, this.dialer.settings)) refusal ??= error
+        if (this.dialer.config.isTlsRefusal(error)) refusal ??= error
         // One broker's refusal tells more than the last one's silence.
         if (left === 0) throw refusal ?? error
       }
@@ -99,7 +98,7 @@ export class MetadataConnection {
   }
 
   private turnOf(connection: BrokerConnection): Turn {
-    return { connection, since: this.dialer.context.clock.monotonic(), requests: 0 }
+    return { connection, since: this.dialer.runtime.clock.monotonic(), requests: 0 }
   }
 
   private createConnection(): BrokerConnection {
@@ -109,7 +108,7 @@ export class MetadataConnection {
       this.next = index + 1
       return candidates[index] as Address
     }
-    return new BrokerConnection(locate, this.dialer, this.dialer.context.signal)
+    return new BrokerConnection(locate, this.dialer, this.dialer.runtime.signal)
   }
 
   private candidates(): Address[] {

@@ -1,6 +1,4 @@
-import { sleep, type ConnectionContext } from '@waybill/core/transport'
-import { formatAddress } from './kafkajs-broker.js'
-import type { Address } from '../../options.js'
+import { formatAddress, type Address, type ClientRuntime } from '../config.js'
 
 /** A quota is reported once it has held requests back for this long, beyond `TOLERATED_SHARE` of the time. */
 const NOTICEABLE_MS = 1000
@@ -26,14 +24,14 @@ export class ThrottleReporter {
 
   constructor(
     private readonly clientId: string,
-    private readonly context: Pick<ConnectionContext, 'clock' | 'signal' | 'report'>,
+    private readonly runtime: ClientRuntime,
   ) {}
 
   /** A broker has answered a request of this API with a throttle time. */
   record(address: Address, apiName: string, ms: number): void {
     const { work, setting } = QUOTAS[apiName] ?? OTHER_QUOTA
     const component = `Kafka's quota on ${work} at ${formatAddress(address)}`
-    const now = this.context.clock.monotonic()
+    const now = this.runtime.clock.monotonic()
     const known = this.periods.get(component)
     const period = known ?? { heldMs: 0, updatedAt: now, until: now }
     // Throttles on several sockets overlap, and the time that they share counts once.
@@ -44,15 +42,15 @@ export class ThrottleReporter {
     if (known === undefined) void this.track(component, period)
     if (period.heldMs < NOTICEABLE_MS) return
     const problem = `The client "${this.clientId}" is over its quota, so the broker holds back its ${work} for ${ms} ms.`
-    this.context.report(component, new Error(`${problem} Raise its ${setting}, or lower the load.`))
+    this.runtime.report(component, new Error(`${problem} Raise its ${setting}, or lower the load.`))
   }
 
   private async track(component: string, period: ThrottledPeriod): Promise<void> {
-    const { clock, signal } = this.context
+    const { clock, signal, sleep } = this.runtime
     const leftMs = (): number => period.until + CLEAR_AFTER_MS - clock.monotonic()
     this.periods.set(component, period)
-    while (leftMs() > 0 && !signal.aborted) await sleep(clock, Math.ceil(leftMs()), signal)
+    while (leftMs() > 0 && !signal.aborted) await sleep(Math.ceil(leftMs()), signal)
     this.periods.delete(component)
-    this.context.report(component, undefined)
+    this.runtime.report(component, undefined)
   }
 }

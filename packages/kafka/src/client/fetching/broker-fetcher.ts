@@ -1,8 +1,10 @@
-import { sleep, type ConnectionContext } from '@waybill/core/transport'
-import type { RequestSender, BrokerConnection } from '../cluster/broker-connection.js'
+import type { BrokerConnection, RequestSender } from '../cluster/broker-connection.js'
+import type { Cluster } from '../cluster/cluster.js'
 import { ConnectionPool } from '../cluster/connection-pool.js'
-import type { Broker } from '../protocol/broker.js'
-import { hasRecordsOrError, SharedFetches, type FetchRequest, type FetchResponse } from './shared-fetches.js'
+import type { ClientRuntime } from '../config.js'
+import type { Broker, FetchRequest, FetchResponse } from '../protocol/broker.js'
+import { LogReader } from './log-reader.js'
+import { hasRecordsOrError, SharedFetches } from './shared-fetches.js'
 
 /** Shared polls end at a multiple of one of these, and each divides those before it, so they end together. */
 const STEPS_MS = [4000, 2000, 1000, 500, 250, 125] as const
@@ -20,6 +22,7 @@ const QUOTA_WINDOW_MS = 11_000
 
 /** The sockets on which all feeds fetch from one broker. */
 export class FetchConnections {
+  readonly runtime: ClientRuntime
   readonly pool: ConnectionPool
   readonly shared: SharedFetches
   /** For the requests with which feeds check a log. They come in bursts, which must not hold up the polls. */
@@ -28,13 +31,15 @@ export class FetchConnections {
   unshared = 0
 
   constructor(
-    createConnection: () => BrokerConnection,
-    readonly context: ConnectionContext,
+    readonly cluster: Cluster,
+    node: number,
   ) {
+    const runtime = (this.runtime = cluster.runtime)
+    const createConnection = (): BrokerConnection => cluster.connectionTo(node, runtime.signal)
     // A poll that a record has ended goes on as two: the busy feed's, and the rest.
-    this.pool = new ConnectionPool(createConnection, { growAfterMs: 0, spare: 1 }, context)
-    this.checks = new ConnectionPool(createConnection, { growAfterMs: 100, spare: 1 }, context)
-    this.shared = new SharedFetches(this.pool, context.clock)
+    this.pool = new ConnectionPool(createConnection, { growAfterMs: 0, spare: 1 }, runtime)
+    this.checks = new ConnectionPool(createConnection, { growAfterMs: 100, spare: 1 }, runtime)
+    this.shared = new SharedFetches(this.pool, runtime)
   }
 }
 
@@ -42,7 +47,9 @@ export class FetchConnections {
  * Sends one feed's fetches to one broker: alone while the feed is busy, and in a shared poll while it is idle. It
  * waits out throttles, and asks for less after them.
  */
-export class BrokerFetcher implements RequestSender {
+export class BrokerFetcher {
+  /** Asks this same broker about a log, so that the answers describe the log that the fetches came from. */
+  readonly logs: LogReader
   private idleSince: number
   private activeAt = -Infinity
   private wasActive = false
@@ -55,12 +62,14 @@ export class BrokerFetcher implements RequestSender {
     private readonly connections: FetchConnections,
     private readonly signal: AbortSignal,
   ) {
-    this.idleSince = connections.context.clock.monotonic()
+    this.idleSince = connections.runtime.clock.monotonic()
+    const sender: RequestSender = { request: (request, waitMs) => this.request(request, waitMs) }
+    this.logs = new LogReader(connections.cluster, sender)
   }
 
   /** May return before `maxWaitTime` with nothing. Rejects if a quota lets no fetch through. */
   async fetch(wanted: FetchRequest): Promise<FetchResponse> {
-    const { clock } = this.connections.context
+    const { clock } = this.connections.runtime
     await this.unthrottled()
     const request = { ...wanted, maxBytes: Math.min(wanted.maxBytes, this.maxBytes) }
     const deadline = this.sharedDeadline(request.maxWaitTime)
@@ -82,25 +91,25 @@ export class BrokerFetcher implements RequestSender {
   }
 
   /** For this feed's other requests to the broker. A throttle on one of them holds back no other feed. */
-  async request<T>(request: (broker: Broker) => Promise<T>, waitMs = 0): Promise<T> {
+  private async request<T>(request: (broker: Broker) => Promise<T>, waitMs = 0): Promise<T> {
     await this.unthrottled()
     return this.connections.checks.request(request, waitMs, this.signal, (ms) => this.throttle(ms))
   }
 
   private throttle(ms: number): void {
-    this.throttledUntil = Math.max(this.throttledUntil, this.connections.context.clock.monotonic() + ms)
+    this.throttledUntil = Math.max(this.throttledUntil, this.connections.runtime.clock.monotonic() + ms)
   }
 
   private async unthrottled(): Promise<void> {
-    const { clock } = this.connections.context
+    const { clock, sleep } = this.connections.runtime
     const leftMs = this.throttledUntil - clock.monotonic()
-    if (leftMs > 0) await sleep(clock, Math.ceil(leftMs), this.signal)
+    if (leftMs > 0) await sleep(Math.ceil(leftMs), this.signal)
   }
 
   /** `undefined`: the fetch goes alone. */
   private sharedDeadline(maxWaitMs: number): number | undefined {
-    const { unshared, shared, context } = this.connections
-    const now = context.clock.monotonic()
+    const { unshared, shared, runtime } = this.connections
+    const now = runtime.clock.monotonic()
     if (this.wasActive || (now - this.activeAt < BUSY_MS && unshared < MAX_LONG_FETCHES.unshared)) return undefined
     // One member's batch may be more than the quota ever lets through, and must not starve the others.
     if (this.dropped.count >= 2) return undefined

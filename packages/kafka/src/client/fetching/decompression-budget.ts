@@ -1,9 +1,6 @@
 /** How long a partition may keep a batch open while another waits for the room. */
 const TURN_MS = 1000
 
-/** A copy of a record has more headers than the record had, and must still open. */
-export const COPY_ALLOWANCE_BYTES = 1024 * 1024
-
 interface Holder {
   /** Lets go of its open batch, to decompress it again later. */
   closeBatch(): void

@@ -1,53 +1,65 @@
-/** Compares a position's anchors with what a partition holds now. */
-import { addFingerprint, fingerprintOf, type BatchFingerprint } from '../../consuming/offsets/fingerprints.js'
-import { furthestOf, type Checkpoint } from '../../consuming/offsets/checkpoint.js'
-import type { Cluster } from '../cluster/cluster.js'
-import { throwOnError, Code, errorFor } from '../errors.js'
-import type { RequestSender } from '../cluster/broker-connection.js'
-import { fetchOne } from './log-reader.js'
-import type { FetchedPartition } from '../protocol/broker.js'
-import { BATCH_HEADER, splitBatches } from '../protocol/batch-reader.js'
+/**
+ * Detects that a log no longer holds what was read from it. A topic that is created again, or a log that loses its
+ * tail, gives the same offsets to other records, and can do so under the same leader epoch. So a reader keeps
+ * fingerprints of some batches. While the log holds such a batch, it is unchanged up to that batch's end.
+ */
+import { Code, noLeaderError } from '../errors.js'
+import { BATCH_HEADER, offsetsOf, splitBatches } from '../protocol/batch-reader.js'
+import type { Broker, FetchedPartition, PartitionRequest } from '../protocol/broker.js'
 
-/** A partition, and the line to ask it on. Default: the shared one to its leader. */
-interface Log {
-  readonly topic: string
-  readonly partition: number
-  readonly connection?: RequestSender
+/** A broker answers at once if it has records. Before Kafka 3.9, this is also all the time that tiered storage gets. */
+const FETCH_WAIT_MS = 500
+
+/** Identifies a batch that was read. One without offsets says only that retention had removed everything before it. */
+export interface BatchFingerprint {
+  readonly first: number
+  /** The offset after the batch. */
+  readonly next: number
+  readonly hash: number
 }
 
 /** The records between the two offsets may be ones that were read, or new ones. */
 export interface Divergence {
-  /** All before this offset is as it was read. */
+  /** The records before this offset are the ones that were read. */
   readonly sameBefore: number
-  /** All from this offset on is new. */
+  /** The records from this offset on are new. */
   readonly newFrom: number
 }
 
-/** `undefined`: the log is the one that was read, as far as it can still show. Rejects if it cannot tell now. */
+/** The requests that a comparison makes of one partition. */
+export interface PartitionLog {
+  readonly topic: string
+  readonly partition: number
+  offsetAt(position: 'beginning' | 'end'): Promise<number>
+  /** Fetches the batch that holds `offset`. Rejects for any error code but OFFSET_OUT_OF_RANGE. */
+  batchAt(offset: number): Promise<FetchedPartition>
+}
+
+/** Needs only the batch's header. Its CRC covers the records, times and producer, but not the leader epoch. */
+export function fingerprintOf(batch: Buffer): BatchFingerprint {
+  const hash = (batch.readInt32BE(BATCH_HEADER.crc) ^ batch.readInt32BE(BATCH_HEADER.epoch)) >>> 0
+  return { ...offsetsOf(batch), hash }
+}
+
 export async function divergenceOf(
-  cluster: Cluster,
-  log: Log,
+  log: PartitionLog,
   fingerprints: readonly BatchFingerprint[],
   furthest: number,
 ): Promise<Divergence | undefined> {
-  const { topic, partition, connection } = log
   const newest = fingerprints.at(-1)
-  if (
-    newest !== undefined &&
-    newest.next >= furthest &&
-    startsWithBatch(await batchAt(cluster, log, newest.next - 1), newest)
-  ) {
+  if (newest !== undefined && newest.next >= furthest && startsWithBatch(await log.batchAt(newest.next - 1), newest)) {
     return undefined
   }
-  // A former leader still answers fetches, from a log that may be behind, and so does a new one. Both refuse these.
-  const start = await cluster.offsetAt('beginning', topic, partition, connection)
-  const end = await cluster.offsetAt('end', topic, partition, connection)
+  // A former leader and a leader that has not caught up both answer fetches from a log that may be behind. Both refuse
+  // to list offsets, so these two requests reject instead of showing a divergence that is not there.
+  const start = await log.offsetAt('beginning')
+  const end = await log.offsetAt('end')
   // An open transaction holds `end` back, and another client may have committed an offset beyond it.
-  const short = end < furthest && isOutOfRange(await batchAt(cluster, log, furthest))
-  let [sameBefore, newFrom] = [start, short ? end : Infinity]
+  const truncated = end < furthest && isOutOfRange(await log.batchAt(furthest))
+  let [sameBefore, newFrom] = [start, truncated ? end : Infinity]
   for (const fingerprint of fingerprints.toReversed()) {
     if (fingerprint.next <= start) break
-    if (fingerprint.next <= end && (await stillHolds(cluster, log, fingerprint))) {
+    if (fingerprint.next <= end && (await stillHolds(log, fingerprint))) {
       sameBefore = fingerprint.next
       break
     }
@@ -56,84 +68,41 @@ export async function divergenceOf(
   return newFrom === Infinity ? undefined : { sameBefore, newFrom: Math.max(sameBefore, newFrom) }
 }
 
-/** An anchor for a position that was not reached by reading. `undefined`: the log shows no sound batch there. */
-export async function fingerprintBefore(
-  cluster: Cluster,
-  log: Log,
-  offset: number,
-): Promise<BatchFingerprint | undefined> {
-  const response = await batchAt(cluster, log, offset - 1)
-  if (isOutOfRange(response)) {
-    const start = await cluster.offsetAt('beginning', log.topic, log.partition, log.connection)
-    return start >= offset ? { first: offset, next: offset, hash: 0 } : undefined
+export async function fingerprintBefore(log: PartitionLog, offset: number): Promise<BatchFingerprint | undefined> {
+  const fetched = await log.batchAt(offset - 1)
+  if (isOutOfRange(fetched)) {
+    return (await log.offsetAt('beginning')) >= offset ? { first: offset, next: offset, hash: 0 } : undefined
   }
   try {
-    const [batch] = splitBatches(response)
+    const [batch] = splitBatches(fetched)
     return batch && fingerprintOf(batch.bytes)
   } catch {
-    // The batch lies before the position, so its damage must not stop the reader.
+    // The corrupt batch lies before the reader's position, so it must not stop the reader.
     return undefined
   }
 }
 
-/** The positions in a topic's partitions, each with an anchor at its end. */
-export function withFingerprints(
-  cluster: Cluster,
-  topic: string,
-  checkpoints: readonly Checkpoint[],
-): Promise<Checkpoint[]> {
-  return Promise.all(
-    checkpoints.map(async (checkpoint, partition) => {
-      const [fingerprints, furthest] = [[...(checkpoint.fingerprints ?? [])], furthestOf(checkpoint)]
-      if (fingerprints.length > 0 || furthest === 0) return checkpoint
-      const fingerprint = await cluster.retry(() => fingerprintBefore(cluster, { topic, partition }, furthest))
-      if (fingerprint !== undefined) addFingerprint(fingerprints, fingerprint)
-      return { ...checkpoint, fingerprints }
-    }),
-  )
-}
-
-/** Whether the answer to a fetch of the anchor's last offset begins with that batch. */
+/** Whether a fetch of the fingerprint's last offset has returned that same batch. */
 export function startsWithBatch({ log }: FetchedPartition, fingerprint: BatchFingerprint): boolean {
   if (log.length < BATCH_HEADER.records) return false
   const found = fingerprintOf(log)
   return found.next === fingerprint.next && found.hash === fingerprint.hash
 }
 
-/** For an offset that the log is known to hold. Only a sound batch counts as another one. */
-async function stillHolds(cluster: Cluster, log: Log, fingerprint: BatchFingerprint): Promise<boolean> {
-  const response = await batchAt(cluster, log, fingerprint.next - 1)
-  if (startsWithBatch(response, fingerprint)) return true
-  if (splitBatches(response).length > 0) return false
-  throw errorFor(Code.LEADER_NOT_AVAILABLE, `partition ${log.partition} of ${log.topic}`)
+/** For an offset that the log is known to have. Only an intact batch proves a change, so an empty response rejects. */
+async function stillHolds(log: PartitionLog, fingerprint: BatchFingerprint): Promise<boolean> {
+  const fetched = await log.batchAt(fingerprint.next - 1)
+  if (startsWithBatch(fetched, fingerprint)) return true
+  if (splitBatches(fetched).length > 0) return false
+  throw noLeaderError(log.topic, log.partition)
 }
 
-function isOutOfRange({ errorCode }: FetchedPartition): boolean {
+export function isOutOfRange({ errorCode }: FetchedPartition): boolean {
   return errorCode === Code.OFFSET_OUT_OF_RANGE
 }
 
-/** Waits out a quota, since giving up would waste the fetch that this one vouches for, and spend the quota again. */
-async function batchAt(
-  cluster: Cluster,
-  { topic, partition, connection }: Log,
-  from: number,
-): Promise<FetchedPartition> {
-  const throttled = new Error(`Kafka returned nothing at offset ${from} of ${topic}`)
-  const request = { topic, partition, from, maxBytes: 1 }
-  const attempt = async (): Promise<FetchedPartition> => {
-    const response = await cluster.requestLeader(
-      topic,
-      partition,
-      async (broker) => {
-        const response = await fetchOne(broker, request)
-        if (response !== undefined && !isOutOfRange(response))
-          throwOnError(response.errorCode, `partition ${partition} of ${topic}`)
-        return response
-      },
-      connection && ((): RequestSender => connection),
-    )
-    if (response === undefined) throw throttled
-    return response
-  }
-  return cluster.retry(attempt, (error) => error === throttled)
+/** Fetches from one partition. `undefined`: the broker has dropped the response because of a quota. */
+export async function fetchOne(broker: Broker, wanted: PartitionRequest): Promise<FetchedPartition | undefined> {
+  const { topics } = await broker.fetch({ maxWaitTime: FETCH_WAIT_MS, maxBytes: wanted.maxBytes, partitions: [wanted] })
+  return topics[0]?.partitions[0]
 }

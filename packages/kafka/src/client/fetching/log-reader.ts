@@ -1,9 +1,6 @@
-import { knownTime, lifetime, messageOf, WaybillError } from '@waybill/core/transport'
-import type { Cluster } from '../cluster/cluster.js'
-import { throwOnError, Code, ignoreCodes } from '../errors.js'
 import type { RequestSender } from '../cluster/broker-connection.js'
-import { COPY_ALLOWANCE_BYTES } from './decompression-budget.js'
-import type { Broker, FetchedPartition } from '../protocol/broker.js'
+import type { Cluster } from '../cluster/cluster.js'
+import { ClientError, Code, ignoreCodes, throwOnError } from '../errors.js'
 import {
   BATCH_HEADER,
   BatchReader,
@@ -12,124 +9,229 @@ import {
   type Batch,
   type LogRecord,
 } from '../protocol/batch-reader.js'
+import { READ_COMMITTED, type Broker, type FetchedPartition } from '../protocol/broker.js'
+import {
+  divergenceOf,
+  fetchOne,
+  fingerprintBefore,
+  isOutOfRange,
+  type BatchFingerprint,
+  type Divergence,
+  type PartitionLog,
+} from './divergence.js'
 
 const FETCH_BYTES = 1024 * 1024
-/** A broker answers at once if it has records. Before Kafka 3.9, this is also all the time that tiered storage gets. */
-const FETCH_WAIT_MS = 500
-/** How often a damaged or empty answer must come before it is believed. */
-const TRIES = 3
+/** How often a corrupt or empty response must come before it is believed. */
+const ATTEMPTS = 3
+/** How ListOffsets spells the two ends of a log. */
+const TIMESTAMPS = { beginning: -2, end: -1 }
 
-/** The offsets of one partition from `from` to before `end`. */
-interface OffsetRange {
+/** An end of a log, or a time in milliseconds since the epoch. */
+type LogPosition = 'beginning' | 'end' | number
+
+interface TopicPartition {
   readonly topic: string
   readonly partition: number
+}
+
+/** The offsets of one partition from `from` to before `end`. */
+interface OffsetRange extends TopicPartition {
   readonly from: number
   readonly end: number
 }
 
-/** The records of a stretch, over a socket of its own. It joins no group, so it leaves no trace. */
-export async function* readLog(cluster: Cluster, range: OffsetRange): AsyncGenerator<LogRecord[]> {
-  const life = lifetime(cluster.context.signal)
-  const connections = new Map<number, RequestSender>()
-  const connectionFor = (node: number): RequestSender => {
-    const connection = connections.get(node) ?? cluster.connectionTo(node, life.signal)
-    connections.set(node, connection)
-    return connection
+/** Looks up offsets and reads records. It joins no group, so it leaves nothing on the broker. */
+export class LogReader {
+  /** With a `sender`, requests about one partition go to that broker, and not to the leader that the metadata name. */
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly sender?: RequestSender,
+  ) {}
+
+  /**
+   * The first offset that a partition still holds, the one after the last that can be read, or the first at or after a
+   * time, which is -1 if there is none. Only a leader answers, and this does not retry.
+   */
+  async offsetAt(position: LogPosition, topic: string, partition: number): Promise<number> {
+    const topics = [{ topic, partitions: [{ partition, timestamp: timestampOf(position) }] }]
+    const { responses } = await this.request({ topic, partition }, (broker) =>
+      broker.listOffsets({ isolationLevel: READ_COMMITTED, topics }),
+    )
+    return Number(responses[0]?.partitions[0]?.offset)
   }
-  try {
-    for (let { from } = range; from < range.end;) {
-      const batches = await fetchBatches(cluster, { ...range, from }, FETCH_BYTES, connectionFor)
-      let page: LogRecord[] = []
-      for (const batch of batches.filter(({ first }) => first < range.end)) {
-        for (const records of pagesOf(cluster, range, batch)) {
-          page.push(...records.filter(({ offset }) => offset >= from && offset < range.end))
-          // Records keep their batch alive, and only one is decompressed at a time.
-          if (!isCompressed(batch)) continue
-          yield page
-          page = []
+
+  /** For each partition, the offset from which a reader gets all that is at or after `position`. It retries. */
+  async offsetsAt(position: LogPosition, topic: string): Promise<number[]> {
+    this.cluster.expire(topic)
+    if (typeof position !== 'number') return this.listOffsets(position, topic)
+    // The ends come first, so that a record which is written between the two requests is not skipped.
+    const ends = await this.listOffsets('end', topic)
+    const found = await this.listOffsets(position, topic)
+    return ends.map((end, partition) => ((found[partition] ?? -1) < 0 ? end : (found[partition] as number)))
+  }
+
+  /** Yields the records of a range in pages, over a socket of its own. */
+  async *read(range: OffsetRange): AsyncGenerator<LogRecord[]> {
+    const { cluster } = this
+    const life = cluster.runtime.lifetime(cluster.runtime.signal)
+    const connections = new Map<number, RequestSender>()
+    const connectionFor = (node: number): RequestSender => {
+      const connection = connections.get(node) ?? cluster.connectionTo(node, life.signal)
+      connections.set(node, connection)
+      return connection
+    }
+    try {
+      for (let { from } = range; from < range.end;) {
+        const batches = await this.fetchBatches({ ...range, from }, FETCH_BYTES, connectionFor)
+        let page: LogRecord[] = []
+        for (const batch of batches.filter(({ first }) => first < range.end)) {
+          for (const records of this.pagesOf(range, batch)) {
+            page.push(...records.filter(({ offset }) => offset >= from && offset < range.end))
+            // Records keep their decompressed batch in memory, so they go out before the next batch is decompressed.
+            if (!isCompressed(batch)) continue
+            yield page
+            page = []
+          }
         }
+        yield page
+        from = batches.at(-1)?.next ?? range.end
       }
-      yield page
-      from = batches.at(-1)?.next ?? range.end
+    } finally {
+      life.abort()
     }
-  } finally {
-    life.abort()
   }
-}
 
-/** When the first record of a stretch that is not empty was written. `undefined`: it does not say, is corrupt or has just expired. */
-export async function firstTimeOf(cluster: Cluster, range: OffsetRange): Promise<number | undefined> {
-  // However little is asked for, the broker returns one whole batch.
-  const fetching = fetchBatches(cluster, range, 1).catch(ignoreCodes(Code.OFFSET_OUT_OF_RANGE))
-  const [batch] =
-    (await fetching.catch((error: unknown) => {
-      if (!(error instanceof UnreadableBatch)) throw error
-    })) ?? []
-  if (batch === undefined) return undefined
-  try {
-    // A marker or an aborted record counts as lag until a consumer passes it, so its time counts too.
-    for (const records of pagesOf(cluster, range, { ...batch, visible: true })) {
-      const first = records.find(({ offset }) => offset >= range.from)
-      if (first !== undefined) return knownTime(first.createdAt)
+  /** The timestamp of the first record of a range that is not empty. `undefined`: it is corrupt or has just expired. */
+  async firstTimestamp(range: OffsetRange): Promise<number | undefined> {
+    // However few bytes are asked for, the broker returns one whole batch.
+    const fetching = this.fetchBatches(range, 1).catch(ignoreCodes(Code.OFFSET_OUT_OF_RANGE))
+    const [batch] =
+      (await fetching.catch((error: unknown) => {
+        if (!(error instanceof ClientError && error.kind === 'unreadable-batch')) throw error
+      })) ?? []
+    if (batch === undefined) return undefined
+    try {
+      // A transaction's marker or an aborted record counts as lag until a consumer passes it, so its time counts too.
+      for (const records of this.pagesOf(range, { ...batch, visible: true })) {
+        const first = records.find(({ offset }) => offset >= range.from)
+        if (first !== undefined) return first.createdAt
+      }
+      return undefined
+    } catch {
+      // No consumer gets past a batch that cannot be decoded, so an alert on its age must still fire.
+      return Number(batch.bytes.readBigInt64BE(BATCH_HEADER.lastTime))
     }
-    return undefined
-  } catch {
-    // No consumer gets past a batch that does not open, so an alert on its age must still fire.
-    return knownTime(Number(batch.bytes.readBigInt64BE(BATCH_HEADER.lastTime)))
   }
-}
 
-/** `undefined`: a quota holds the answer back. */
-export async function fetchOne(
-  broker: Broker,
-  wanted: Parameters<Broker['fetch']>[0]['partitions'][number],
-): Promise<FetchedPartition | undefined> {
-  const { topics } = await broker.fetch({ maxWaitTime: FETCH_WAIT_MS, maxBytes: wanted.maxBytes, partitions: [wanted] })
-  return topics[0]?.partitions[0]
-}
+  /**
+   * Compares a log with the fingerprints of a reader that has got as far as the offset `furthest`. `undefined`: the log
+   * is the one that was read, as far as it can still show. Rejects if the broker cannot tell now.
+   */
+  divergenceOf(
+    log: TopicPartition,
+    fingerprints: readonly BatchFingerprint[],
+    furthest: number,
+  ): Promise<Divergence | undefined> {
+    return divergenceOf(this.partitionLog(log), fingerprints, furthest)
+  }
 
-class UnreadableBatch extends WaybillError {
-  constructor({ topic, partition, from }: OffsetRange, cause: unknown) {
-    super('BROKER_ERROR', `Cannot read partition ${partition} of ${topic} at offset ${from}: ${messageOf(cause)}`, {
-      cause,
+  /** A fingerprint for a position that was not reached by reading. `undefined`: the log has no intact batch there. */
+  fingerprintBefore(log: TopicPartition, offset: number): Promise<BatchFingerprint | undefined> {
+    return fingerprintBefore(this.partitionLog(log), offset)
+  }
+
+  private partitionLog({ topic, partition }: TopicPartition): PartitionLog {
+    return {
+      topic,
+      partition,
+      offsetAt: (position) => this.offsetAt(position, topic, partition),
+      batchAt: (offset) => this.batchAt({ topic, partition }, offset),
+    }
+  }
+
+  private request<T>({ topic, partition }: TopicPartition, request: (broker: Broker) => Promise<T>): Promise<T> {
+    const { sender } = this
+    return this.cluster.requestLeader(topic, partition, request, sender && ((): RequestSender => sender))
+  }
+
+  /** As `offsetAt` for every partition, with one request to each leader. */
+  private listOffsets(position: LogPosition, topic: string): Promise<number[]> {
+    const { cluster } = this
+    const timestamp = timestampOf(position)
+    return cluster.retry(async () => {
+      const leaders = await cluster.leadersOf(topic)
+      const offsets: number[] = []
+      const listAt = async (node: number): Promise<void> => {
+        const partitions = leaders.flatMap((leader, partition) => (leader === node ? { partition, timestamp } : []))
+        const { responses } = await cluster.requestLeader(topic, leaders.indexOf(node), (broker) =>
+          broker.listOffsets({ isolationLevel: READ_COMMITTED, topics: [{ topic, partitions }] }),
+        )
+        for (const { partition, offset } of responses[0]?.partitions ?? []) offsets[partition] = Number(offset)
+      }
+      await Promise.all([...new Set(leaders)].map(listAt))
+      return offsets
     })
   }
-}
 
-function* pagesOf({ settings }: Cluster, range: OffsetRange, batch: Batch): Generator<LogRecord[]> {
-  try {
-    const reader = new BatchReader(batch, settings.maxDecompressedBytes + COPY_ALLOWANCE_BYTES)
-    while (reader.left > 0) yield reader.page()
-  } catch (cause) {
-    throw new UnreadableBatch({ ...range, from: batch.first }, cause)
-  }
-}
-
-/** Empty if compaction has left nothing of the stretch, which it may before Kafka 4. */
-function fetchBatches(
-  cluster: Cluster,
-  range: OffsetRange,
-  maxBytes: number,
-  connectionFor?: (node: number) => RequestSender,
-): Promise<Batch[]> {
-  const { topic, partition, from, end } = range
-  const fetch = async (broker: Broker): Promise<FetchedPartition | undefined> => {
-    const fetched = await fetchOne(broker, { topic, partition, from, maxBytes })
-    throwOnError(fetched?.errorCode ?? 0, `topic ${topic}`)
-    return fetched
-  }
-  let [damaged, empty] = [0, 0]
-  return cluster.retry(async () => {
-    const fetched = await cluster.requestLeader(topic, partition, fetch, connectionFor)
-    if (fetched?.log.length) {
-      try {
-        return splitBatches(fetched)
-      } catch (cause) {
-        throw ++damaged < TRIES ? cause : new UnreadableBatch(range, cause)
-      }
+  /** Waits out a quota. Giving up would discard the fetch that is being verified, and repeating that costs more quota. */
+  private batchAt(log: TopicPartition, from: number): Promise<FetchedPartition> {
+    const { topic, partition } = log
+    const throttled = new Error(`Kafka returned nothing at offset ${from} of ${topic}`)
+    const attempt = async (): Promise<FetchedPartition> => {
+      const fetched = await this.request(log, async (broker) => {
+        const response = await fetchOne(broker, { topic, partition, from, maxBytes: 1 })
+        if (response && !isOutOfRange(response)) throwOnError(response.errorCode, `partition ${partition} of ${topic}`)
+        return response
+      })
+      if (fetched === undefined) throw throttled
+      return fetched
     }
-    // A broker that has only just become the leader answers with nothing too, and with an earlier end.
-    if (fetched !== undefined && fetched.highWatermark >= end && ++empty === TRIES) return []
-    throw new Error(`Kafka returned nothing at offset ${from} of ${topic}`)
-  })
+    return this.cluster.retry(attempt, (error) => error === throttled)
+  }
+
+  /** Returns no batch if compaction has left nothing of the range, which it may before Kafka 4. */
+  private fetchBatches(
+    range: OffsetRange,
+    maxBytes: number,
+    connectionFor?: (node: number) => RequestSender,
+  ): Promise<Batch[]> {
+    const { topic, partition, from, end } = range
+    const fetch = async (broker: Broker): Promise<FetchedPartition | undefined> => {
+      const fetched = await fetchOne(broker, { topic, partition, from, maxBytes })
+      throwOnError(fetched?.errorCode ?? 0, `topic ${topic}`)
+      return fetched
+    }
+    let [corrupt, empty] = [0, 0]
+    return this.cluster.retry(async () => {
+      const fetched = await this.cluster.requestLeader(topic, partition, fetch, connectionFor)
+      if (fetched?.log.length) {
+        try {
+          return splitBatches(fetched)
+        } catch (cause) {
+          throw ++corrupt < ATTEMPTS ? cause : unreadableBatch(range, cause)
+        }
+      }
+      // A broker that has only just become the leader also returns nothing, but with a lower high watermark.
+      if (fetched !== undefined && fetched.highWatermark >= end && ++empty === ATTEMPTS) return []
+      throw new Error(`Kafka returned nothing at offset ${from} of ${topic}`)
+    })
+  }
+
+  private *pagesOf(range: OffsetRange, batch: Batch): Generator<LogRecord[]> {
+    try {
+      const reader = new BatchReader(batch, this.cluster.config.maxDecompressedBytes)
+      while (reader.left > 0) yield reader.page()
+    } catch (cause) {
+      throw unreadableBatch({ ...range, from: batch.first }, cause)
+    }
+  }
+}
+
+function timestampOf(position: LogPosition): number {
+  return typeof position === 'number' ? Math.max(0, Math.floor(position)) : TIMESTAMPS[position]
+}
+
+function unreadableBatch({ topic, partition, from }: OffsetRange, cause: unknown): ClientError {
+  const message = `Cannot read partition ${partition} of ${topic} at offset ${from}: ${(cause as Error).message}`
+  return new ClientError('unreadable-batch', message, { cause })
 }

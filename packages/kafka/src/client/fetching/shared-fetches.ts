@@ -1,10 +1,6 @@
-import { deferred, lifetime, onAbort, type Clock, type Deferred } from '@waybill/core/transport'
 import type { ConnectionPool } from '../cluster/connection-pool.js'
-import type { Broker, FetchedPartition } from '../protocol/broker.js'
-
-export type FetchRequest = Parameters<Broker['fetch']>[0]
-export type FetchResponse = Awaited<ReturnType<Broker['fetch']>>
-type PartitionRequest = FetchRequest['partitions'][number]
+import type { ClientRuntime, Deferred } from '../config.js'
+import type { Broker, FetchedPartition, FetchRequest, FetchResponse, PartitionRequest } from '../protocol/broker.js'
 
 /** A record for one member ends the poll for all, and the broker's work on the next grows with its partitions. */
 const MAX_PARTITIONS = 256
@@ -41,7 +37,7 @@ export class SharedFetches {
 
   constructor(
     private readonly pool: ConnectionPool,
-    private readonly clock: Clock,
+    private readonly runtime: ClientRuntime,
   ) {}
 
   /** How many polls are under way. */
@@ -51,11 +47,10 @@ export class SharedFetches {
 
   /** Resolves with this request's part of an answer: when there is news for it, or else at `deadline`. */
   fetch(request: FetchRequest, deadline: number, signal: AbortSignal): Promise<FetchResponse> {
-    const response = deferred<FetchResponse>()
-    const cancel = onAbort(signal, () => response.reject(signal.reason))
+    const response = this.runtime.deferred<FetchResponse>()
     this.waiting.push({ request, deadline, signal, response })
     this.schedule()
-    return response.promise.finally(cancel)
+    return this.runtime.unlessAborted(response.promise, signal)
   }
 
   /** By the event loop's next turn, all the members of a poll that has ended have asked again. */
@@ -64,10 +59,10 @@ export class SharedFetches {
     this.scheduled = true
     setImmediate(() => {
       this.scheduled = false
-      const now = this.clock.monotonic()
+      const now = this.runtime.clock.monotonic()
       const isDue = ({ deadline }: SharedFetch): boolean => deadline <= now && now < deadline + LINGER_MS
       if (this.waiting.length === 0 || ![...this.running].some(isDue)) this.flush()
-      else this.cancelLinger ??= this.clock.after(LINGER_MS, () => this.flush())
+      else this.cancelLinger ??= this.runtime.clock.after(LINGER_MS, () => this.flush())
     })
   }
 
@@ -88,14 +83,12 @@ export class SharedFetches {
 
   private async run(shared: SharedFetch): Promise<void> {
     const { participants, deadline } = shared
-    const life = lifetime()
-    let left = participants.length
-    const leave = (): void => {
-      if (--left === 0) life.abort()
+    const life = this.runtime.lifetime()
+    const abortIfAllLeft = (): void => {
+      if (participants.every(({ signal }) => signal.aborted)) life.abort()
     }
-    // A closure for each, since the feeds of one subscription share a signal, which keeps a callback only once.
-    const cancels = participants.map(({ signal }) => onAbort(signal, () => leave()))
-    const waitMs = (): number => Math.max(0, Math.ceil(deadline - this.clock.monotonic()))
+    for (const { signal } of participants) signal.addEventListener('abort', abortIfAllLeft)
+    const waitMs = (): number => Math.max(0, Math.ceil(deadline - this.runtime.clock.monotonic()))
     const maxBytes = Math.min(...participants.map(({ request }) => request.maxBytes))
     const partitions = [...shared.partitions.values()]
     const request = (broker: Broker): Promise<FetchResponse> =>
@@ -106,7 +99,7 @@ export class SharedFetches {
     } catch (error) {
       for (const { response } of participants) response.reject(error)
     }
-    for (const cancel of cancels) cancel()
+    for (const { signal } of participants) signal.removeEventListener('abort', abortIfAllLeft)
     this.running.delete(shared)
     this.schedule()
   }
@@ -114,7 +107,8 @@ export class SharedFetches {
   private distribute({ participants, deadline }: SharedFetch, whole: FetchResponse): void {
     const byPartition = new Map<string, FetchedPartition>()
     for (const { topic, partitions } of whole.topics) for (const it of partitions) byPartition.set(keyOf(topic, it), it)
-    const cutShort = hasRecordsOrError(whole) && whole.clientSideThrottleTime === 0 && this.clock.monotonic() < deadline
+    const cutShort =
+      hasRecordsOrError(whole) && whole.clientSideThrottleTime === 0 && this.runtime.clock.monotonic() < deadline
     for (const participant of participants) {
       const topics = participant.request.partitions.flatMap((wanted) => {
         const fetched = byPartition.get(keyOf(wanted.topic, wanted))

@@ -1,21 +1,20 @@
-import { systemClock, type SendResult } from '@waybill/core/transport'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Code, errorFor } from '../errors.js'
-import { PartitionWriter, STORED, type Entry, type OutgoingBatch } from './partition-writer.js'
+import { PartitionWriter, type Entry, type OutgoingBatch } from './partition-writer.js'
 import { BATCH_HEADER } from '../protocol/batch-reader.js'
-import { unconfirmed, notStored } from './produce-results.js'
+import { notStored, STORED, unconfirmed, type ProduceResult } from './produce-results.js'
 import { Sequence, type ProducerId } from './sequence.js'
 
 const TIMEOUT_MS = 1000
-const failure = (code: number): SendResult => unconfirmed(errorFor(code, 'a partition'))
+const failure = (code: number): ProduceResult => unconfirmed(errorFor(code, 'a partition'))
 
 /** The rules by which Kafka's ProducerAppendInfo and ProducerStateEntry take an idempotent batch. */
 class Log {
   readonly records: number[] = []
   private readonly producers = new Map<bigint, { epoch: number; recent: [first: number, count: number][] }>()
 
-  append(bytes: Buffer, numbers: readonly number[]): SendResult {
+  append(bytes: Buffer, numbers: readonly number[]): ProduceResult {
     const id = bytes.readBigInt64BE(BATCH_HEADER.producer)
     const [epoch, first] = [bytes.readInt16BE(BATCH_HEADER.producer + 8), bytes.readInt32BE(BATCH_HEADER.producer + 10)]
     const known = this.producers.get(id)
@@ -57,7 +56,7 @@ test('whatever becomes of its requests, it stores each record once and in order,
     const tooLarge = new Set<number>()
     let producer: ProducerId = { id: 0n, epoch: 0, retired: false }
     let [now, requests, count] = [0, 0, 0]
-    const response = (batch: OutgoingBatch): SendResult => {
+    const response = (batch: OutgoingBatch): ProduceResult => {
       const next = fates[requests++] ?? 'ok'
       if (next === 'unreachable') return notStored(new Error(next))
       const bytes = writer.encode(batch, producer)
@@ -74,8 +73,8 @@ test('whatever becomes of its requests, it stores each record once and in order,
       return unconfirmed(new Error('no answer'))
     }
     const writer: PartitionWriter = new PartitionWriter(0, {
-      clock: { ...systemClock, monotonic: () => now },
-      sendTimeoutMs: TIMEOUT_MS,
+      clock: { now: () => 0, monotonic: () => now },
+      deliveryTimeoutMs: TIMEOUT_MS,
       unconfirmed: new WeakMap(),
       request: (batch) => Promise.resolve(response(batch)),
     })

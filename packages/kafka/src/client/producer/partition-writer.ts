@@ -1,9 +1,7 @@
-import { ignore, type Clock, type SendResult } from '@waybill/core/transport'
+import type { Clock } from '../config.js'
 import { encodeBatch, type OutgoingRecord } from '../protocol/batch-writer.js'
-import { isBatchError, isProducerIdError, isSequenceError } from './produce-results.js'
+import { isBatchError, isProducerIdError, isSequenceError, STORED, type ProduceResult } from './produce-results.js'
 import { Sequence, type ProducerId } from './sequence.js'
-
-export const STORED: SendResult = { status: 'stored' }
 
 /** One record to write. */
 export interface Entry {
@@ -14,7 +12,7 @@ export interface Entry {
   readonly key?: string | undefined
   /** Whether its batch is compressed. */
   readonly gzip?: boolean
-  result?: SendResult
+  result?: ProduceResult
 }
 
 /** Records that the partition stores or refuses as a whole. */
@@ -27,13 +25,13 @@ export interface OutgoingBatch {
 }
 
 interface WriterContext {
-  readonly clock: Clock
+  readonly clock: Pick<Clock, 'now' | 'monotonic'>
   /** After this long nobody waits for a batch any more. */
-  readonly sendTimeoutMs: number
+  readonly deliveryTimeoutMs: number
   /** By origin, the batch of each record whose caller was told `unknown`. */
   readonly unconfirmed: WeakMap<object, OutgoingBatch>
   /** Makes one request, with the bytes that `encode` gives. Never rejects. */
-  request(batch: OutgoingBatch): Promise<SendResult>
+  request(batch: OutgoingBatch): Promise<ProduceResult>
 }
 
 /**
@@ -55,7 +53,7 @@ export class PartitionWriter {
   /** Resolves when each entry has its `result`. */
   append(entries: readonly Entry[]): Promise<void> {
     const done = this.last.then(() => this.writeInOrder(entries))
-    this.last = done.catch(ignore)
+    this.last = done.catch(() => undefined)
     return done
   }
 
@@ -108,7 +106,7 @@ export class PartitionWriter {
     return batch?.writer === this && (batch.stored || batch === this.unacknowledged) ? batch : undefined
   }
 
-  private recordResult(entries: readonly Entry[], batch: OutgoingBatch, result: SendResult): void {
+  private recordResult(entries: readonly Entry[], batch: OutgoingBatch, result: ProduceResult): void {
     const { unconfirmed } = this.context
     for (const entry of entries) {
       entry.result = result
@@ -117,12 +115,12 @@ export class PartitionWriter {
     }
   }
 
-  private async write(batch: OutgoingBatch): Promise<SendResult> {
-    const { clock, sendTimeoutMs } = this.context
+  private async write(batch: OutgoingBatch): Promise<ProduceResult> {
+    const { clock, deliveryTimeoutMs } = this.context
     const ahead = this.unacknowledged
     if (batch.stored) return STORED
     if (ahead?.sent !== undefined && ahead !== batch) {
-      if (clock.monotonic() - ahead.sent.at > sendTimeoutMs) this.giveUp(ahead)
+      if (clock.monotonic() - ahead.sent.at > deliveryTimeoutMs) this.giveUp(ahead)
       else {
         const result = await this.transmit(ahead)
         if (this.unacknowledged !== undefined && 'cause' in result)
@@ -132,7 +130,7 @@ export class PartitionWriter {
     return this.transmit(batch)
   }
 
-  private async transmit(batch: OutgoingBatch): Promise<SendResult> {
+  private async transmit(batch: OutgoingBatch): Promise<ProduceResult> {
     const result = await this.context.request(batch)
     if (batch.sent === undefined) return result
     const { sequence } = batch.sent

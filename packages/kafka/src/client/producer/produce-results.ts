@@ -1,6 +1,21 @@
 /** What an error says about the records of a Produce request. */
-import { WaybillError, type SendResult } from '@waybill/core/transport'
-import { Code, hasCode } from '../errors.js'
+import { ClientError, Code, hasCode } from '../errors.js'
+
+/** What became of one record. */
+export type ProduceResult =
+  | { readonly status: 'stored' }
+  | {
+      /**
+       * - `unknown`: the record may have been stored.
+       * - `unavailable`: it was not stored, and another attempt may succeed.
+       * - `refused`: it was not stored, for a cause that someone must remove, such as a missing right.
+       * - `invalid`: it was not stored, because it is too large.
+       */
+      readonly status: 'unknown' | 'unavailable' | 'refused' | 'invalid'
+      readonly cause: unknown
+    }
+
+export const STORED: ProduceResult = { status: 'stored' }
 
 function isTooLarge(error: unknown): boolean {
   return hasCode(error, Code.MESSAGE_TOO_LARGE, Code.RECORD_LIST_TOO_LARGE)
@@ -24,17 +39,14 @@ export function isSequenceError(error: unknown): boolean {
 /** For an error in answer to InitProducerId. */
 export function producerIdError(cause: unknown): unknown {
   if (!hasCode(cause, Code.CLUSTER_AUTHORIZATION_FAILED)) return cause
-  const fix =
-    'Allow it Write on the topic. Before Kafka 2.8 it needs IdempotentWrite on the cluster too, and with IAM on MSK ' +
-    'kafka-cluster:WriteDataIdempotently.'
-  return new WaybillError('BROKER_ERROR', `Kafka gives this account no producer id. ${fix}`, { cause })
+  return new ClientError('no-producer-id', 'Kafka gives this account no producer id.', { cause })
 }
 
 /**
  * The result for records that were not stored. Only size is a record's own fault: INVALID_RECORD comes from a topic's
  * settings, such as compaction or a schema check.
  */
-export function notStored(cause: unknown): SendResult {
+export function notStored(cause: unknown): ProduceResult {
   if (isTooLarge(cause)) return { status: 'invalid', cause }
   return { status: isRefusal(cause) ? 'refused' : 'unavailable', cause }
 }
@@ -43,7 +55,7 @@ export function notStored(cause: unknown): SendResult {
  * The result for records that were sent and not confirmed. "Not the leader" proves nothing: a broker also says it when
  * it has appended the records and then loses the partition while it waits for the replicas.
  */
-export function unconfirmed(cause: unknown): SendResult {
+export function unconfirmed(cause: unknown): ProduceResult {
   const turnedAway = hasCode(cause, Code.UNKNOWN_TOPIC_OR_PARTITION, Code.NOT_ENOUGH_REPLICAS, Code.CORRUPT_MESSAGE)
   return turnedAway || isSequenceError(cause) || isRefusal(cause) ? notStored(cause) : { status: 'unknown', cause }
 }
@@ -60,6 +72,6 @@ const REFUSALS = [
 ]
 
 function isRefusal(error: unknown): boolean {
-  const response = error instanceof WaybillError ? error.cause : error
+  const response = error instanceof ClientError ? error.cause : error
   return isBatchError(response) || hasCode(response, ...REFUSALS)
 }

@@ -1,60 +1,65 @@
-/**
- * A topic with `CreateTime` expires records by their writers' timestamps, so a slow clock shortens their lives. Kafka
- * has no request for its time, but the brokers date each commit in their offsets topic, which gives a lower bound.
- */
-import type { Clock } from '@waybill/core/transport'
 import type { Cluster } from '../cluster/cluster.js'
-import { OFFSETS_TOPIC } from '../../topology/names.js'
-import { firstTimeOf } from '../fetching/log-reader.js'
+import type { LogReader } from '../fetching/log-reader.js'
+import { OFFSETS_TOPIC } from '../group/offsets.js'
 
-/** A clock that is behind by less is left alone. */
+/** A clock that is behind by less is not corrected. */
 const TOLERANCE_MS = 60_000
 const MAX_PARTITIONS_READ = 3
 
-const checks = new WeakMap<Cluster, Promise<void>>()
-/** Added to the monotonic clock, it gives a time that the brokers have passed. */
-const epochs = new WeakMap<Cluster, number>()
+/**
+ * Gives records their timestamps. A topic with `CreateTime` expires records by those, so a slow clock shortens their
+ * retention. Kafka has no request for its time, but the brokers date each commit in their offsets topic, which gives
+ * a lower bound.
+ */
+export class RecordClock {
+  private checking: Promise<void> | undefined
+  /** Added to the monotonic clock, this gives a time that the brokers' clocks have already passed. */
+  private brokerEpoch = -Infinity
 
-/** The clock that dates records: the process's own, unless `checkClock` has found it to be behind. */
-export function recordClockOf(cluster: Cluster): Clock {
-  const { clock } = cluster.context
-  return {
-    now: () => Math.max(clock.now(), clock.monotonic() + (epochs.get(cluster) ?? -Infinity)),
-    monotonic: () => clock.monotonic(),
-    after: (...timer) => clock.after(...timer),
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly logs: LogReader,
+  ) {}
+
+  /** The process's own time, unless `check` has found that to be behind. */
+  now(): number {
+    return Math.max(this.cluster.runtime.clock.now(), this.monotonic() + this.brokerEpoch)
   }
-}
 
-/** Once for each connection. It never rejects: many accounts may not read that topic, and some services have none. */
-export function checkClock(cluster: Cluster): Promise<void> {
-  const { clock, logger } = cluster.context
-  const correct = (time: number): void => {
-    const behindMs = time - clock.now()
+  monotonic(): number {
+    return this.cluster.runtime.clock.monotonic()
+  }
+
+  /** Compares the clocks once. It never rejects: many accounts may not read the offsets topic, and some services have none. */
+  check(): Promise<void> {
+    const { clock, logger } = this.cluster.runtime
+    return (this.checking ??= this.commitTimeAfter(clock.now() + TOLERANCE_MS).then(
+      (time) => this.correct(time),
+      (err: unknown) => logger.debug({ err }, "Cannot compare this process's clock with Kafka's"),
+    ))
+  }
+
+  private correct(brokerTime: number): void {
+    const { clock, logger } = this.cluster.runtime
+    const behindMs = brokerTime - clock.now()
     if (behindMs <= TOLERANCE_MS) return
-    epochs.set(cluster, time - clock.monotonic())
+    this.brokerEpoch = brokerTime - clock.monotonic()
     const problem = `This process's clock is at least ${Math.floor(behindMs / 1000)} s behind Kafka's.`
     logger.warn({}, `${problem} Records get the later time, so that they do not expire early. Set the clock.`)
   }
-  const throwOnError =
-    checks.get(cluster) ??
-    laterCommitTime(cluster, clock.now() + TOLERANCE_MS).then(correct, (err: unknown) =>
-      logger.debug({ err }, "Cannot compare this process's clock with Kafka's"),
-    )
-  checks.set(cluster, throwOnError)
-  return throwOnError
-}
 
-/** The time of a commit that was made after `time`, or 0 if there is none. */
-async function laterCommitTime(cluster: Cluster, time: number): Promise<number> {
-  const topic = OFFSETS_TOPIC
-  // Unlike the calls below, this does not wait for a topic that is missing.
-  await cluster.lookUp(topic)
-  const firsts = await cluster.offsetsAt(time, topic)
-  const ends = await cluster.offsetsAt('end', topic)
-  const later = ends.flatMap((end, partition) =>
-    (firsts[partition] ?? end) < end ? { topic, partition, from: end - 1, end } : [],
-  )
-  // The last records, and not the latest-dated ones: a broker's clock may once have been ahead.
-  const times = await Promise.all(later.slice(0, MAX_PARTITIONS_READ).map((last) => firstTimeOf(cluster, last)))
-  return times.length === 0 ? 0 : Math.min(...times.map((each) => each ?? 0))
+  /** The time of a commit that was made after `time`, or 0 if there is none. */
+  private async commitTimeAfter(time: number): Promise<number> {
+    const topic = OFFSETS_TOPIC
+    // This rejects at once for a missing topic, where the calls below would retry.
+    await this.cluster.lookUp(topic)
+    const firsts = await this.logs.offsetsAt(time, topic)
+    const ends = await this.logs.offsetsAt('end', topic)
+    // Read each partition's last record, and not its latest-dated one: a broker's clock may once have been ahead.
+    const lasts = ends.flatMap((end, partition) =>
+      (firsts[partition] ?? end) < end ? { topic, partition, from: end - 1, end } : [],
+    )
+    const times = await Promise.all(lasts.slice(0, MAX_PARTITIONS_READ).map((last) => this.logs.firstTimestamp(last)))
+    return times.length === 0 ? 0 : Math.min(...times.map((each) => each ?? 0))
+  }
 }

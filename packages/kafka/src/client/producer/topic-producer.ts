@@ -1,11 +1,10 @@
-import { Batcher, type SendResult } from '@waybill/core/transport'
-import { recordClockOf } from './record-clock.js'
-import { noLeaderError, type Cluster } from '../cluster/cluster.js'
-import { Code, errorFor, hasCode } from '../errors.js'
-import { unconfirmed, notStored } from './produce-results.js'
-import { PartitionWriter, STORED, type Entry, type OutgoingBatch } from './partition-writer.js'
-import type { ProducerIds } from './producer-ids.js'
+import type { Cluster } from '../cluster/cluster.js'
+import { Code, errorFor, hasCode, noLeaderError } from '../errors.js'
 import type { Broker } from '../protocol/broker.js'
+import { PartitionWriter, type Entry, type OutgoingBatch } from './partition-writer.js'
+import { notStored, STORED, unconfirmed, type ProduceResult } from './produce-results.js'
+import type { ProducerIds } from './producer-ids.js'
+import type { RecordClock } from './record-clock.js'
 
 /** The broker gives up on slow replicas a little before the socket would be dropped. */
 const BROKER_SHARE_OF_TIMEOUT = 0.8
@@ -16,51 +15,49 @@ interface Target {
   readonly acks: 'all' | 'leader'
 }
 
-export interface PlacedEntry extends Entry {
+export interface ProducerRecord extends Entry {
   readonly partition: number
 }
 
 interface Request {
   readonly batch: OutgoingBatch
-  readonly resolve: (result: SendResult) => void
+  readonly resolve: (result: ProduceResult) => void
 }
 
 /** Writes to one topic. The batches that are ready at one time go in one request to each leader. */
 export class TopicProducer {
   private readonly writers = new Map<number, PartitionWriter>()
   private readonly unconfirmed = new WeakMap<object, OutgoingBatch>()
-  private readonly ready = new Batcher<Request>(
-    { messages: Infinity, bytes: Infinity, inFlight: Infinity },
-    () => 0,
-    (requests) => this.sendToLeaders(requests),
-  )
+  private readonly enqueue: (request: Request) => void
 
   constructor(
     private readonly cluster: Cluster,
     private readonly ids: ProducerIds,
+    private readonly clock: RecordClock,
     private readonly target: Target,
-  ) {}
+  ) {
+    this.enqueue = cluster.runtime.batchPerTick((requests) => this.sendToLeaders(requests))
+  }
 
   /** A record that may be stored already stays with its partition, whichever its entry names now. */
-  async produce(entries: readonly PlacedEntry[]): Promise<SendResult[]> {
+  async produce(entries: readonly ProducerRecord[]): Promise<ProduceResult[]> {
     const byWriter = new Map<PartitionWriter, Entry[]>()
     for (const entry of entries) {
       const writer = this.unconfirmed.get(entry.origin)?.writer ?? this.writerOf(entry.partition)
       if (byWriter.get(writer)?.push(entry) === undefined) byWriter.set(writer, [entry])
     }
     await Promise.all([...byWriter].map(([writer, own]) => writer.append(own)))
-    return entries.map(({ result }) => result as SendResult)
+    return entries.map(({ result }) => result as ProduceResult)
   }
 
   private writerOf(partition: number): PartitionWriter {
-    const { settings } = this.cluster
     const writer =
       this.writers.get(partition) ??
       new PartitionWriter(partition, {
-        clock: recordClockOf(this.cluster),
-        sendTimeoutMs: settings.sendTimeoutMs,
+        clock: this.clock,
+        deliveryTimeoutMs: this.cluster.config.deliveryTimeoutMs,
         unconfirmed: this.unconfirmed,
-        request: (batch) => new Promise((resolve) => this.ready.add({ batch, resolve })),
+        request: (batch) => new Promise((resolve) => this.enqueue({ batch, resolve })),
       })
     this.writers.set(partition, writer)
     return writer
@@ -86,7 +83,7 @@ export class TopicProducer {
   private async send(node: number, requests: readonly Request[]): Promise<void> {
     const { cluster, ids } = this
     const { topic, acks } = this.target
-    const timeoutMs = Math.ceil(cluster.settings.requestTimeoutMs * BROKER_SHARE_OF_TIMEOUT)
+    const timeoutMs = Math.ceil(cluster.config.requestTimeoutMs * BROKER_SHARE_OF_TIMEOUT)
     let failure = notStored
     const attempt = (): Promise<Awaited<ReturnType<Broker['produce']>> | undefined> =>
       cluster.produceConnectionTo(node).request((broker) => {
@@ -116,7 +113,7 @@ export class TopicProducer {
     }
   }
 
-  private settle({ resolve }: Request, result: SendResult): void {
+  private settle({ resolve }: Request, result: ProduceResult): void {
     if (result !== STORED) this.cluster.forget(this.target.topic)
     resolve(result)
   }

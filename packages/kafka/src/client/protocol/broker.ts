@@ -5,7 +5,7 @@
  * consumer has no hook before it gives up partitions, commits under whatever generation is current, delivers batches
  * of an earlier generation after a rejoin, and lets one slow batch stall a broker.
  */
-import type { Address } from '../../options.js'
+import type { Address } from '../config.js'
 
 export const READ_COMMITTED = 1
 
@@ -36,6 +36,25 @@ export interface JoinResponse {
   leaderId: string
   memberId: string
   members: { memberId: string; memberMetadata: Buffer }[]
+}
+
+export interface PartitionRequest {
+  readonly topic: string
+  readonly partition: number
+  readonly from: number
+  readonly maxBytes: number
+}
+
+export interface FetchRequest {
+  readonly maxWaitTime: number
+  readonly maxBytes: number
+  readonly partitions: readonly PartitionRequest[]
+}
+
+export interface FetchResponse {
+  readonly errorCode: number
+  readonly clientSideThrottleTime: number
+  readonly topics: ByTopic<FetchedPartition>
 }
 
 export interface FetchedPartition {
@@ -69,11 +88,7 @@ export interface Broker {
     batches: { partition: number; batch: Buffer }[]
   }): Promise<{ topics: { partitions: { partition: number; errorCode: number }[] }[] }>
   /** As a `read_committed` reader. */
-  fetch(request: {
-    maxWaitTime: number
-    maxBytes: number
-    partitions: { topic: string; partition: number; from: number; maxBytes: number }[]
-  }): Promise<{ errorCode: number; clientSideThrottleTime: number; topics: ByTopic<FetchedPartition> }>
+  fetch(request: FetchRequest): Promise<FetchResponse>
   listOffsets(request: {
     isolationLevel: number
     topics: ByTopic<{ partition: number; timestamp: number }>
@@ -97,7 +112,7 @@ export interface Broker {
   offsetCommit(
     request: Member & {
       groupGenerationId: number
-      topics: ByTopic<{ partition: number; offset: number; metadata?: string }>
+      topics: ByTopic<{ partition: number; offset: number; metadata: string | null }>
     },
   ): Promise<unknown>
   offsetFetch(request: {

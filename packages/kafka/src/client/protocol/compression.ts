@@ -8,7 +8,7 @@ export const Codec = { none: 0, gzip: 1, snappy: 2, lz4: 3, zstd: 4 } as const
 /** A batch that is sound, and too large to open. */
 export class BatchTooLarge extends Error {
   constructor(measure: string) {
-    super(`it holds more than ${measure}. Raise the Kafka transport's maxDecompressedBytes to read it`)
+    super(`it holds more than ${measure}. Raise maxDecompressedBytes to read it`)
   }
 }
 

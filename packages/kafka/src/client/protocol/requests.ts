@@ -4,7 +4,14 @@
  */
 import { Decoder } from './decoder.js'
 import { Encoder } from './encoder.js'
-import { READ_COMMITTED, type Broker, type Exchange, type FetchedPartition } from './broker.js'
+import {
+  READ_COMMITTED,
+  type Broker,
+  type Exchange,
+  type FetchedPartition,
+  type FetchRequest,
+  type FetchResponse,
+} from './broker.js'
 
 export const FETCH = { apiName: 'Fetch', apiKey: 1, apiVersion: 11 } as const
 const PRODUCE = { apiName: 'Produce', apiKey: 0, apiVersion: 7 } as const
@@ -15,7 +22,7 @@ const NONE = -1
 /** More than the fields of a request, or of one of its partitions, take apart from names and records. */
 const FIELD_BYTES = 40
 
-type ResponseOf<Method extends 'produce' | 'fetch'> = Awaited<ReturnType<Broker[Method]>> & {
+type ProduceResponse = Awaited<ReturnType<Broker['produce']>> & {
   clientSideThrottleTime: number
 }
 
@@ -28,7 +35,7 @@ export function produce({ topic, acks, timeoutMs, batches }: Parameters<Broker['
   return exchange(PRODUCE, encoder, readProduced)
 }
 
-function readProduced(decoder: Decoder): ResponseOf<'produce'> {
+function readProduced(decoder: Decoder): ProduceResponse {
   const readPartition = (): { partition: number; errorCode: number } => {
     const result = { partition: decoder.int32(), errorCode: decoder.int16() }
     decoder.skip(24) // first offset, time, log start offset
@@ -39,7 +46,7 @@ function readProduced(decoder: Decoder): ResponseOf<'produce'> {
 }
 
 /** The broker fills the partitions in the order in which they are asked for. */
-export function fetch({ maxWaitTime, maxBytes, partitions }: Parameters<Broker['fetch']>[0]): Exchange {
+export function fetch({ maxWaitTime, maxBytes, partitions }: FetchRequest): Exchange {
   const encoder = new Encoder(partitions.reduce((bytes, { topic }) => bytes + FIELD_BYTES + topic.length, FIELD_BYTES))
   encoder.int32(NONE) // replica
   encoder.int32(maxWaitTime).int32(1).int32(maxBytes).int8(READ_COMMITTED)
@@ -54,7 +61,7 @@ export function fetch({ maxWaitTime, maxBytes, partitions }: Parameters<Broker['
   return exchange(FETCH, encoder, readFetched)
 }
 
-function readFetched(decoder: Decoder): ResponseOf<'fetch'> {
+function readFetched(decoder: Decoder): FetchResponse {
   const readPartition = (): FetchedPartition => {
     const partition = decoder.int32()
     const errorCode = decoder.int16()

@@ -1,5 +1,6 @@
-import { dropOneFingerprint, type BatchFingerprint } from './fingerprints.js'
+import type { BatchFingerprint } from '../../client/index.js'
 import { MAX_COMMIT_METADATA_LENGTH } from '../../limits.js'
+import { dropOneFingerprint } from './fingerprints.js'
 
 /**
  * What a commit says about a partition: the first unfinished offset, and in its metadata what is finished beyond it.

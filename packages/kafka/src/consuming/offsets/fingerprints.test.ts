@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { addFingerprint, type BatchFingerprint } from './fingerprints.js'
+import type { BatchFingerprint } from '../../client/index.js'
+import { addFingerprint } from './fingerprints.js'
 import { decodeCheckpoint, encodeCheckpoint } from './checkpoint.js'
 import { OffsetTracker } from './offset-tracker.js'
 import { MAX_COMMIT_METADATA_LENGTH } from '../../limits.js'

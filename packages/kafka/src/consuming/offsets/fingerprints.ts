@@ -1,27 +1,7 @@
-/**
- * An offset means something only in the log in which it was read. A topic that is made again, or a log that loses its
- * tail, gives the same offsets to other records, and can do so under the same leader epoch. So a position carries the
- * identity of some batches that were read. While a log holds one of them, it is unchanged up to there.
- */
-import { BATCH_HEADER, offsetsOf } from '../../client/protocol/batch-reader.js'
-
-/** A batch that was read. An empty one says only that retention had removed all before it. */
-export interface BatchFingerprint {
-  readonly first: number
-  /** The offset after it. */
-  readonly next: number
-  readonly hash: number
-}
+/** The list of batch fingerprints that a position carries, by which the client notices that a log has changed. */
+import type { BatchFingerprint } from '../../client/index.js'
 
 const MAX_FINGERPRINTS = 16
-
-/** From a batch's header. The checksum covers its records, times and producer, but not its leader epoch. */
-export function fingerprintOf(batch: Buffer): BatchFingerprint {
-  return {
-    ...offsetsOf(batch),
-    hash: (batch.readInt32BE(BATCH_HEADER.crc) ^ batch.readInt32BE(BATCH_HEADER.epoch)) >>> 0,
-  }
-}
 
 /** Adds one to a rising list, unless the list reaches that far already. */
 export function addFingerprint(fingerprints: BatchFingerprint[], fingerprint: BatchFingerprint): void {

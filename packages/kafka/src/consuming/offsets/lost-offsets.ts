@@ -2,15 +2,14 @@
  * Where a group begins in a partition for which Kafka has no commit. It drops all commits of a group that is deleted or
  * has long been empty, and those in a topic that is deleted.
  */
-import type { Intake, Subscription } from '@waybill/core/transport'
-import { UNREAD, type Checkpoint } from './checkpoint.js'
-import type { Cluster } from '../../client/cluster/cluster.js'
-import { Code, hasCode } from '../../client/errors.js'
-import { commitsOf, moveGroup } from '../../topology/groups.js'
-import { groupOf, isForeign, topicOf, waitTopicOf } from '../../topology/names.js'
-import type { Partition } from '../partition.js'
+import type { Intake, Subscription } from 'waybill/transport'
+import { Code, hasCode } from '../../client/index.js'
+import type { KafkaContext } from '../../context.js'
 import { TIERS_MS } from '../../delays/tiers.js'
-import { mayTrim } from '../log-trimmer.js'
+import { commitsOf, moveGroup } from '../../topology/groups.js'
+import { isForeign, topicOf, waitTopicOf } from '../../topology/names.js'
+import type { Partition } from '../partition.js'
+import { UNREAD, type Checkpoint } from './checkpoint.js'
 
 /** What a subscription's last consumer on this connection knew. */
 interface PreviousConsumer {
@@ -19,20 +18,19 @@ interface PreviousConsumer {
   readonly lostTopic: boolean
 }
 
-const previousConsumers = new WeakMap<Cluster, Map<string, PreviousConsumer>>()
+/** By the name of the subscription. */
+export type PreviousConsumers = Map<string, PreviousConsumer>
 
 export class LostOffsets {
-  private readonly previousConsumers: Map<string, PreviousConsumer>
   /** Provisioning sees to a transient group, and to one on someone else's topic, which may also grow by a partition. */
   private readonly expectsCommits: boolean
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly context: KafkaContext,
+    private readonly previousConsumers: PreviousConsumers,
     private readonly subscription: Subscription,
     private readonly intake: Intake,
   ) {
-    this.previousConsumers = previousConsumers.get(cluster) ?? new Map<string, PreviousConsumer>()
-    previousConsumers.set(cluster, this.previousConsumers)
     this.expectsCommits = !subscription.channel.transient && !isForeign(subscription.channel)
   }
 
@@ -51,20 +49,21 @@ export class LostOffsets {
    * this commit only while the group has no member, so it undoes nobody's work.
    */
   async skipWhatMayHaveRun(): Promise<void> {
-    const { cluster, subscription } = this
+    const { subscription } = this
+    const { client } = this.context
     if (!this.intake.acksFirst || !this.expectsCommits || this.previousConsumers.get(subscription.name)?.lostTopic)
       return
     // Its members commit in the wait topic too, so some commits are left if only the contract's topic was made again.
-    const commits = await commitsOf(cluster, groupOf(subscription))
-    if ([...commits.values()].some(({ size }) => size > 0)) return
+    const commits = await commitsOf(client, subscription)
+    if (commits.size > 0) return
     const [topic, waitTopic] = [topicOf(subscription.channel), waitTopicOf(subscription)]
-    const starts = new Map([[topic, await cluster.offsetsAt('end', topic)]])
-    if (!(await mayTrim(cluster, waitTopic))) starts.set(waitTopic, await this.firstWaiting(waitTopic))
-    const positions = [...starts].map(([it, all]) => [it, all.map((offset) => ({ offset, finished: [] }))] as const)
-    if ((await moveGroup(cluster, subscription, new Map(positions))) === 'active') return
-    for (const [it, offsets] of starts) {
+    const starts = new Map([[topic, await client.logs.offsetsAt('end', topic)]])
+    if (!(await client.admin.mayDeleteRecords(waitTopic))) starts.set(waitTopic, await this.firstWaiting(waitTopic))
+    const positions = [...starts].map(([name, all]) => [name, all.map((offset) => ({ offset, finished: [] }))] as const)
+    if ((await moveGroup(client, subscription, new Map(positions))) === 'active') return
+    for (const [name, offsets] of starts) {
       this.reportGap(
-        it,
+        name,
         `the group expired or was deleted. Records before offsets ${offsets.join(', ')} may have run, and are skipped`,
       )
     }
@@ -72,7 +71,8 @@ export class LostOffsets {
 
   /** Tells the user of the partitions, by topic, that are read from their start for lack of a commit. Returns those topics. */
   async report(loaded: ReadonlyMap<string, ReadonlyMap<number, Checkpoint>>): Promise<Set<string>> {
-    const { cluster, subscription } = this
+    const { subscription } = this
+    const { client } = this.context
     const { read = [] } = this.previousConsumers.get(subscription.name) ?? {}
     const hadCommit = (topic: string, partition: number): boolean =>
       (topic === topicOf(subscription.channel) && this.expectsCommits) ||
@@ -82,7 +82,7 @@ export class LostOffsets {
     )
     if (blank.length === 0) return new Set()
     // A tool's commit of offset 0 is as blank as none.
-    const commits = await commitsOf(cluster, groupOf(subscription))
+    const commits = await commitsOf(client, subscription)
     const lost = new Set(blank.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
     for (const topic of lost) {
       this.reportGap(
@@ -95,19 +95,19 @@ export class LostOffsets {
 
   private reportGap(topic: string, outcome: string): void {
     const detail = `Kafka has no position for the group in ${topic}, so ${outcome}`
-    this.cluster.context.logger.warn({ topic }, `${detail}.`)
+    this.context.logger.warn({ topic }, `${detail}.`)
     this.intake.gap(detail)
   }
 
   /** A copy that has not served its tier cannot have run. */
   private async firstWaiting(topic: string): Promise<number[]> {
-    const { cluster } = this
-    const ends = await cluster.offsetsAt('end', topic)
-    const now = cluster.context.clock.now()
+    const { client, clock } = this.context
+    const ends = await client.logs.offsetsAt('end', topic)
+    const now = clock.now()
     return Promise.all(
       ends.map(async (end, tier) => {
         const delayMs = TIERS_MS[tier] ?? 0
-        const first = delayMs > 0 ? await cluster.retry(() => cluster.offsetAt(now - delayMs, topic, tier)) : -1
+        const first = delayMs > 0 ? await client.retry(() => client.logs.offsetAt(now - delayMs, topic, tier)) : -1
         return first < 0 ? end : Math.min(first, end)
       }),
     )

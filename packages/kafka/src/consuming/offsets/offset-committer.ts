@@ -1,129 +1,74 @@
-import { setImmediate } from 'node:timers/promises'
-import { deferred, ignore, repeat, sleep, type Deferred } from '@waybill/core/transport'
-import { decodeCheckpoint, encodeCheckpoint, type Checkpoint } from './checkpoint.js'
-import type { Cluster } from '../../client/cluster/cluster.js'
-import { isRebalance } from '../../client/errors.js'
-import type { RequestSender } from '../../client/cluster/broker-connection.js'
-import type { GroupMember } from '../../client/group/group-member.js'
+import { Batcher, retry, type Clock } from 'waybill/transport'
+import { isRebalance, type GroupMember } from '../../client/index.js'
 import type { Partition } from '../partition.js'
+import { encodeCheckpoint } from './checkpoint.js'
 
 const REBALANCE_PAUSE_MS = 10
-
-/** A request costs as much as many messages, so after each the next waits this long, or for this many of them. */
+/** A request costs as much as many messages, so a commit that closely follows another waits this long, or for so many calls. */
 const LINGER = { ms: 25, calls: 256 }
 
-/** Commits what is finished, one request at a time, each with all that came while the last was under way. */
+interface Scope {
+  readonly clock: Clock
+  readonly signal: AbortSignal
+  /** Gets each failed commit, and `undefined` at the next that succeeds. */
+  readonly report: (error: unknown) => void
+}
+
+/** Commits the checkpoints of the partitions that have changed, with one request at a time. */
 export class OffsetCommitter {
-  private readonly coordinator: RequestSender
-  private readonly waiting: Deferred<void>[] = []
-  /** The round that has not yet looked at the ledgers. */
-  private open: Deferred<void> | undefined
-  private requested = deferred()
-  /** Ends the open round's gathering. */
-  private lingerEnded = deferred()
-  private pendingCalls = 0
+  private readonly batcher: Batcher<undefined>
+  private urgent = false
   private sentAt = -Infinity
 
   constructor(
-    private readonly cluster: Cluster,
     private readonly member: GroupMember,
     private readonly owned: () => readonly Partition[],
-    private readonly scope: { readonly signal: AbortSignal; readonly report: (error: unknown) => void },
+    private readonly scope: Scope,
   ) {
-    const { signal } = scope
-    this.coordinator = cluster.coordinatorOf(member.groupId, signal)
-    signal.addEventListener('abort', () => {
-      for (const round of this.waiting) round.reject(signal.reason)
-      this.requested.resolve()
-      this.lingerEnded.resolve()
-    })
-    void repeat(() => this.round(), { ...scope, clock: cluster.context.clock })
+    const { clock, signal } = scope
+    const until = (calls: number): boolean =>
+      this.urgent || calls >= LINGER.calls || signal.aborted || clock.monotonic() - this.sentAt >= LINGER.ms
+    this.batcher = new Batcher(() => this.commitUntilStored(), { inFlight: 1, linger: { clock, ms: LINGER.ms, until } })
+    signal.addEventListener('abort', () => void this.batcher.flush())
   }
 
-  /** Resolves when the broker has all that is finished now. Rejects only when the consumer ends. */
-  flush(): Promise<void> {
-    this.pendingCalls = Math.max(this.pendingCalls, LINGER.calls - 1)
-    return this.flushSoon()
+  /** Resolves when the broker has stored all that is finished now. Rejects only when the consumer ends. */
+  commitNow(): Promise<void> {
+    this.urgent = true
+    return this.commitSoon()
   }
 
-  /** As `flush`, for a caller that can wait a moment. */
-  flushSoon(): Promise<void> {
-    if (++this.pendingCalls === LINGER.calls) this.lingerEnded.resolve()
-    if (this.open !== undefined) return this.open.promise
-    const round = (this.open = deferred())
-    round.promise.catch(ignore)
-    if (this.scope.signal.aborted) round.reject(this.scope.signal.reason)
-    this.waiting.push(round)
-    this.requested.resolve()
-    return round.promise
+  /** As `commitNow`, for a caller that can wait a moment. */
+  commitSoon(): Promise<void> {
+    return this.batcher.add(undefined)
   }
 
-  /** Where the group stands. Without a commit that is the very start, and a fetch will find what is left of it. */
-  async load(topic: string, partitions: readonly number[]): Promise<Map<number, Checkpoint>> {
-    if (partitions.length === 0) return new Map()
-    const topics = [{ topic, partitions: partitions.map((partition) => ({ partition })) }]
-    const { responses } = await this.coordinator.request((broker) =>
-      broker.offsetFetch({ groupId: this.member.groupId, topics }),
-    )
-    return new Map(
-      responses[0]?.partitions.map(({ partition, offset, metadata }) => [
-        partition,
-        decodeCheckpoint(Math.max(0, Number(offset)), metadata),
-      ]),
-    )
-  }
-
-  private async round(): Promise<void> {
-    if (this.waiting.length === 0) await (this.requested = deferred()).promise
-    await this.linger()
-    this.open = undefined
-    const covered = this.waiting.length
-    try {
-      await this.commit(this.owned().filter(({ tracker }) => tracker.changed))
-    } catch (error) {
-      if (!isRebalance(error)) throw error
-      // The partitions stay ours until we let go of them, so the same commit is right under the next generation.
-      return sleep(this.cluster.context.clock, REBALANCE_PAUSE_MS, this.scope.signal)
-    }
-    for (const round of this.waiting.splice(0, covered)) round.resolve()
-  }
-
-  private async linger(): Promise<void> {
-    const { clock } = this.cluster.context
-    const leftMs = this.sentAt + LINGER.ms - clock.monotonic()
-    if (leftMs > 0 && this.pendingCalls < LINGER.calls && !this.scope.signal.aborted) {
-      const { promise, resolve } = (this.lingerEnded = deferred())
-      const cancel = clock.after(Math.ceil(leftMs), resolve)
-      await promise
-      cancel()
-    }
-    await setImmediate()
-    this.pendingCalls = 0
+  private commitUntilStored(): Promise<void> {
+    const { clock, signal } = this.scope
+    this.urgent = false
     this.sentAt = clock.monotonic()
+    // This member keeps its partitions until it gives them up, so the same commit is right under the next generation.
+    const throughRebalances = (): Promise<void> =>
+      retry(() => this.commit(), { clock, signal, when: isRebalance, backoff: () => REBALANCE_PAUSE_MS })
+    return retry(throughRebalances, this.scope)
   }
 
-  private async commit(partitions: readonly Partition[]): Promise<void> {
-    if (partitions.length === 0) return
-    const topics = new Map<string, { partition: number; offset: number; metadata: string }[]>()
-    for (const { spec, tracker } of partitions) {
-      const entry = { partition: spec.partition, offset: tracker.offset, metadata: encodeCheckpoint(tracker) }
-      if (topics.get(spec.topic)?.push(entry) === undefined) topics.set(spec.topic, [entry])
-      tracker.changed = false
-    }
-    const { groupId, memberId, generation: groupGenerationId } = this.member
-    const request = {
-      groupId,
-      memberId,
-      groupGenerationId,
-      topics: [...topics].map(([topic, partitions]) => ({ topic, partitions })),
-    }
-    const sent = partitions.map(({ tracker }) => ({ tracker, offset: tracker.offset }))
+  private async commit(): Promise<void> {
+    this.scope.signal.throwIfAborted()
+    const changed = this.owned()
+      .filter(({ tracker }) => tracker.changed)
+      .map(({ spec: { topic, partition }, tracker }) => ({
+        tracker,
+        sent: { topic, partition, offset: tracker.offset, metadata: encodeCheckpoint(tracker) },
+      }))
+    if (changed.length === 0) return
+    for (const { tracker } of changed) tracker.changed = false
     try {
-      await this.coordinator.request((broker) => broker.offsetCommit(request))
+      await this.member.commit(changed.map(({ sent }) => sent))
     } catch (error) {
-      for (const { tracker } of partitions) tracker.changed = true
+      for (const { tracker } of changed) tracker.changed = true
       throw error
     }
-    for (const { tracker, offset } of sent) tracker.committed(offset)
+    for (const { tracker, sent } of changed) tracker.committed(sent.offset)
   }
 }

@@ -1,5 +1,6 @@
-import { addFingerprint, type BatchFingerprint } from './fingerprints.js'
-import { furthestOf, rewound, rangesFit, type Checkpoint } from './checkpoint.js'
+import type { BatchFingerprint } from '../../client/index.js'
+import { furthestOf, rangesFit, rewound, type Checkpoint } from './checkpoint.js'
+import { addFingerprint } from './fingerprints.js'
 
 /** Which offsets of one partition are finished, and which are in the core's hands. */
 export class OffsetTracker implements Checkpoint {
@@ -47,7 +48,7 @@ export class OffsetTracker implements Checkpoint {
   }
 
   /** Notes a batch of the log. It goes with the next commit, and asks for one if it is `urgent`. */
-  fingerprint(fingerprint: BatchFingerprint, urgent = false): void {
+  addFingerprint(fingerprint: BatchFingerprint, urgent = false): void {
     addFingerprint(this.fingerprints, fingerprint)
     this.changed ||= urgent
   }
