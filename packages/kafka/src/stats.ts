@@ -1,4 +1,4 @@
-import { keepsCopies, knownTime, WaybillError, type BrokerStats, type Subscription } from 'waybill/transport'
+import { knownTime, WaybillError, type BrokerStats, type Subscription } from 'waybill/transport'
 import { furthestOf, rewound, unfinishedIn, UNREAD, type Checkpoint } from './consuming/offsets/checkpoint.js'
 import type { KafkaContext } from './context.js'
 import { CompactedKeyIndex } from './dead-letters/compacted-key-index.js'
@@ -7,6 +7,7 @@ import { commitsOf } from './topology/groups.js'
 import {
   deadTopicOf,
   groupOf,
+  hasDeadTopic,
   hasRedriveTopic,
   hasWaitTopic,
   isForeign,
@@ -40,24 +41,24 @@ export class StatsReader {
   async ofGroup(subscription: Subscription): Promise<BrokerStats> {
     const { channel } = subscription
     const [topic, waitTopic, redriveTopic] = [topicOf(channel), waitTopicOf(subscription), redriveTopicOf(subscription)]
-    const [waits, redrives, keeps] = [hasWaitTopic, hasRedriveTopic, keepsCopies].map((has) => has(subscription))
-    await this.requireTopics(topic, waits && waitTopic, redrives && redriveTopic, keeps && deadTopicOf(subscription))
+    const [waits, redrives, durable] = [hasWaitTopic, hasRedriveTopic, hasDeadTopic].map((has) => has(subscription))
+    await this.requireTopics(topic, waits && waitTopic, redrives && redriveTopic, durable && deadTopicOf(subscription))
     const commits = await commitsOf(this.context.client, subscription)
     const position = commits.get(topic)
     // Elsewhere a group that Kafka has forgotten resumes at the oldest record.
-    if (position === undefined && (!keeps || isForeign(channel)))
+    if (position === undefined && (!durable || isForeign(channel)))
       throw missing(`consumer group ${groupOf(subscription)}`)
     // An owner of transient messages does not commit its progress.
-    if (!keeps && [...(position?.values() ?? [])].some(({ owners }) => owners !== undefined)) return {}
+    if (!durable && [...(position?.values() ?? [])].some(({ owners }) => owners !== undefined)) return {}
     const [live, waiting, redriven, deadLetters] = await Promise.all([
       this.lagsOf(topic, position),
       waits ? this.lagsOf(waitTopic, commits.get(waitTopic), TIERS_MS) : [],
       redrives ? this.lagsOf(redriveTopic, commits.get(redriveTopic)) : [],
-      keeps ? this.countDeadLetters(deadTopicOf(subscription)) : undefined,
+      durable ? this.countDeadLetters(deadTopicOf(subscription)) : undefined,
     ])
     return {
       ...backlogOf([...live, ...waiting, ...redriven]),
-      ...(keeps && { delayed: sum(waiting.map(({ delayed }) => delayed)) }),
+      ...(durable && { delayed: sum(waiting.map(({ delayed }) => delayed)) }),
       ...(deadLetters !== undefined && { deadLetters }),
       ...(channel.ordered && { partitions: live.map(({ due }, partition) => due + (redriven[partition]?.due ?? 0)) }),
     }

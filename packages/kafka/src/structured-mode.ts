@@ -22,7 +22,12 @@ export function inBinaryMode(record: Content): Content {
       ([name, attribute]) =>
         [`ce_${name}`, typeof attribute === 'string' ? attribute : memberText(text, name)] as const,
     )
-  return { headers: { ...headers, ...Object.fromEntries(attributes) }, value: dataOf(envelope, text) }
+  // The envelope's own content type goes with the envelope, or a copy of the data would claim to be another envelope.
+  const contentType = typeof envelope.datacontenttype === 'string' ? envelope.datacontenttype : 'application/json'
+  return {
+    headers: { ...headers, ...Object.fromEntries(attributes), 'content-type': contentType },
+    value: dataOf(envelope, text),
+  }
 }
 
 function parseEnvelope(text: string): Record<string, unknown> | undefined {

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import {
+  contentTypeOf,
   fromHeaders,
   knownTime,
   toHeaders,
@@ -15,7 +16,7 @@ const DIALECT: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
 /** A message in the binary mode of the CloudEvents Kafka binding. */
 export function toRecord(message: Message, key: string | undefined): OutgoingRecord {
   const headers = toHeaders(message, DIALECT)
-  headers['content-type'] = 'application/json'
+  headers['content-type'] = contentTypeOf(message)
   return { key: key ?? null, value: message.body, headers }
 }
 

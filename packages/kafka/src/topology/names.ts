@@ -1,4 +1,4 @@
-import { existingOn, keepsCopies, takesDelays, type Channel, type Subscription } from 'waybill/transport'
+import { existingOn, takesDelays, type Channel, type Subscription } from 'waybill/transport'
 
 export const TRANSPORT_NAME = 'Kafka'
 
@@ -53,8 +53,12 @@ export function deadTopicOf(subscription: Subscription): string {
   return `${subscription.name}-dead`
 }
 
-export function hasWaitTopic(subscription: Subscription): boolean {
-  return keepsCopies(subscription) && !subscription.channel.ordered
+export function hasWaitTopic({ queues }: Subscription): boolean {
+  return queues.includes('retry')
+}
+
+export function hasDeadTopic({ queues }: Subscription): boolean {
+  return queues.includes('dead-letters')
 }
 
 /** Whether a delayed send goes straight to the wait topic. An event's sender does not know its groups. */
@@ -65,5 +69,5 @@ export function sendsToWaitTopic(channel: Channel): boolean {
 /** An ordered redrive cannot go back to a topic where other readers would see it, or where a cap could remove it. */
 export function hasRedriveTopic(subscription: Subscription): boolean {
   const { channel } = subscription
-  return keepsCopies(subscription) && channel.ordered && (isForeign(channel) || channel.maxBytes !== undefined)
+  return hasDeadTopic(subscription) && channel.ordered && (isForeign(channel) || channel.maxBytes !== undefined)
 }

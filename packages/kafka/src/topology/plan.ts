@@ -1,9 +1,10 @@
-import { keepsCopies, METADATA_RESERVE_BYTES, type Channel, type Position, type Subscription } from 'waybill/transport'
+import { METADATA_RESERVE_BYTES, type Channel, type Position, type Subscription } from 'waybill/transport'
 import { checkLegacyGroups } from './existing.js'
 import { UNLIMITED } from '../limits.js'
 import {
   deadTopicOf,
   groupOf,
+  hasDeadTopic,
   hasRedriveTopic,
   hasWaitTopic,
   isForeign,
@@ -40,7 +41,7 @@ export function planSubscription(subscription: Subscription, settings: Settings)
   const topics = [
     ...(waits ? [waitTopic(subscription, maxMessageBytes)] : []),
     ...(hasRedriveTopic(subscription) ? [redriveTopic(subscription, maxMessageBytes)] : []),
-    ...(keepsCopies(subscription) ? [deadTopic(subscription, maxMessageBytes)] : []),
+    ...(hasDeadTopic(subscription) ? [deadTopic(subscription, maxMessageBytes)] : []),
   ]
   // The group comes first: `inspectGroup` takes the topics as proof of it.
   return [consumerGroup(subscription), ...topics.map((topic) => withSettings(topic, settings))]
