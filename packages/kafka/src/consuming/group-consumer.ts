@@ -80,11 +80,12 @@ class GroupConsumer implements Consumer {
     const reader = (this.reader = new PartitionReader(context, topics, intake, {
       registerOwner: () => this.committer.commitNow(),
       commit: (partition) => this.commit(partition),
+      holdsLease: () => leaseDeadline.check(),
     }))
     const { signal } = reader.life
     const onExpired = (): void =>
       reader.fail(new Error(`Kafka has not confirmed membership of ${groupId} for ${settings.leaseMs} ms`))
-    const leaseDeadline = new LeaseDeadline({ clock, signal, onExpired })
+    const leaseDeadline: LeaseDeadline = new LeaseDeadline({ clock, signal, onExpired })
     this.member = context.client.groupMember(
       groupId,
       {

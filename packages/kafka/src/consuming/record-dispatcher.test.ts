@@ -18,6 +18,7 @@ function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
   const clock = { now: () => 0, monotonic: () => 0, after }
   const spec = { topic: 't', partition: 0, ordered: false, delayMs }
   const partition = new Partition(spec, decodeCheckpoint(0, metadata), clock, new DecompressionBudget(2 ** 20))
+  const lease = { holds: true }
   const delivered: Delivery[] = []
   const commits: Deferred<void>[] = []
   const commit = () => {
@@ -40,6 +41,7 @@ function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
       lease: new AbortController().signal,
       registerOwner: commit,
       commit,
+      holdsLease: () => lease.holds,
       drained: ignore,
       fail: (error) => expect.unreachable(String(error)),
     },
@@ -51,6 +53,7 @@ function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
   }
   return {
     partition,
+    lease,
     delivered,
     timers,
     dispatch,
@@ -115,4 +118,13 @@ test('a partition that starts over keeps no alarm for a record that it has dropp
   partition.startOver(0, 0)
   await waiting.dispatch()
   expect(timers.size).toBe(0)
+})
+
+test('no record goes out once the lease has run out, though its timer has not fired yet', async () => {
+  const { delivered, lease, ...stalled } = owner(null, [batch(0, ['a', 'b'])])
+  await stalled.confirm()
+  lease.holds = false
+  void delivered[0]?.ack()
+  await stalled.dispatch()
+  expect(delivered).toHaveLength(1)
 })

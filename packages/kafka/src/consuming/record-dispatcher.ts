@@ -10,6 +10,8 @@ export interface OffsetStore {
   registerOwner(): Promise<void>
   /** Resolves when it will deliver nothing that is finished now. */
   commit(partition?: Partition): Promise<void>
+  /** Whether the partitions are still this consumer's. After the process has stalled, a delivery can come before the lease's timer. */
+  holdsLease(): boolean
 }
 
 interface DispatcherListener extends OffsetStore {
@@ -59,6 +61,7 @@ export class RecordDispatcher {
   }
 
   private dispatch(): void {
+    if (!this.listener.holdsLease()) return
     const now = this.clock.monotonic()
     let { room } = this.window
     let budget = MAX_DELIVERIES_PER_TURN
