@@ -3,10 +3,10 @@ import type { ConnectionOptions } from 'node:tls'
 import { z } from 'zod'
 import type { KafkajsConfig } from './client/index.js'
 
-// Spelled out, so that Waybill's types hold where kafkajs is not installed.
+// These types repeat kafkajs's, so that Waybill's declarations compile where kafkajs is not installed.
 /** Those options of kafkajs's `Kafka` that reach its connections, which are all of it that Waybill uses. */
 export interface KafkaClientOptions {
-  /** What brokers' logs and quotas know this client by. Default: the bus's `service`. */
+  /** The client's name in the brokers' logs and quotas. Default: the bus's `service`. */
   clientId?: string
   /** OAUTHBEARER, or a mechanism of your own, in place of `username` and `password`. Default: none. */
   sasl?:
@@ -22,7 +22,7 @@ export interface KafkaClientOptions {
   socketFactory?: SocketFactory
 }
 
-/** `ssl` is `null` without TLS, which kafkajs's own type does not say either. */
+/** `ssl` is `null` without TLS. The type leaves that out, as kafkajs's does. */
 type SocketFactory = (dial: { host: string; port: number; ssl: ConnectionOptions; onConnect: () => void }) => Socket
 
 /** kafkajs's other options, each with what to do instead. */

@@ -1,4 +1,4 @@
-/** Kafka's own numbers. */
+/** Kafka's limits and defaults. */
 
 export const MIB = 1024 * 1024
 
@@ -6,19 +6,24 @@ export const DAY_MS = 86_400_000
 
 export const DEFAULT_PORT = 9092
 
-/** As `retention.ms` or `retention.bytes`. */
+/** The value of `retention.ms` or `retention.bytes` that sets no limit. */
 export const UNLIMITED = -1
 
-/** Kafka takes no smaller `segment.bytes`, and the largest here is its default. */
+/** The range of `segment.bytes` that Waybill asks for: from Kafka's minimum to its default. */
 export const SEGMENT_BYTES = { min: MIB, max: 1024 * MIB }
 
 /** `segment.ms` by default. */
 export const DEFAULT_SEGMENT_MS = 7 * DAY_MS
 
-/** What is tried when a cluster refuses a value: the ceiling of MSK Serverless, and the floors of Confluent Cloud. */
+/**
+ * The values to try when a cluster refuses Waybill's: the ceiling of MSK Serverless, and the floors of Confluent Cloud.
+ */
 export const HOSTED = { maxMessageBytes: 8 * MIB, minSegmentBytes: 50 * MIB, minSegmentMs: 4 * 3_600_000 }
 
-/** Stats follow a dead-letter topic for this long before they read it anew, and must miss no tombstone meanwhile. */
+/**
+ * The least `delete.retention.ms`. Stats read only the new part of a dead-letter topic for this long, and must miss no
+ * tombstone.
+ */
 export const MIN_TOMBSTONE_MS = 3_600_000
 
 /** The protocol has 16 bits for a replication factor. */

@@ -16,7 +16,7 @@ import {
   waitTopicOf,
 } from './topology/names.js'
 
-/** Well within the day for which Kafka keeps a tombstone by default, so that a census misses none. */
+/** After this long, dead letters are counted from the start again, so that no tombstone can expire unseen. */
 const INDEX_MAX_AGE_MS = 3_600_000
 
 /** What a subscription has still to do in one partition. */
@@ -29,7 +29,7 @@ interface Lag {
 
 type Position = ReadonlyMap<number, Checkpoint>
 
-/** Reads the figures of subscriptions. It remembers how far it has counted each one's dead letters. */
+/** Reads the stats of subscriptions. It remembers how far it has counted each one's dead letters. */
 export class StatsReader {
   private readonly indexes = new Map<
     string,
@@ -45,10 +45,11 @@ export class StatsReader {
     await this.requireTopics(topic, waits && waitTopic, redrives && redriveTopic, durable && deadTopicOf(subscription))
     const commits = await commitsOf(this.context.client, subscription)
     const position = commits.get(topic)
-    // Elsewhere a group that Kafka has forgotten resumes at the oldest record.
+    // A durable group on Waybill's own topic needs no commit: if Kafka has forgotten it, it resumes at the oldest
+    // record.
     if (position === undefined && (!durable || isForeign(channel)))
       throw missing(`consumer group ${groupOf(subscription)}`)
-    // An owner of transient messages does not commit its progress.
+    // A running consumer of transient messages does not commit its progress, so its lag is unknown.
     if (!durable && [...(position?.values() ?? [])].some(({ owners }) => owners !== undefined)) return {}
     const [live, waiting, redriven, deadLetters] = await Promise.all([
       this.lagsOf(topic, position),
@@ -72,7 +73,7 @@ export class StatsReader {
     return { ...backlogOf(lags), ...(channel.ordered && { partitions: lags.map(({ due }) => due) }) }
   }
 
-  /** Asked for its offsets, a missing topic would be waited for. */
+  /** Fails at once for a missing topic. Asking for its offsets would retry until the time limit. */
   private async requireTopics(...topics: (string | false | undefined)[]): Promise<void> {
     for (const topic of topics) {
       if (topic && !(await this.context.client.metadata.exists(topic))) throw missing(`topic ${topic}`)
@@ -104,7 +105,7 @@ export class StatsReader {
     return Promise.all(ends.map(lagOf))
   }
 
-  /** What a consumer would make of a position in a log that may have been cut, or made again. */
+  /** The position at which a consumer would resume, once it has checked whether the log has diverged. */
   private async verified(
     checkpoint: Checkpoint,
     log: { topic: string; partition: number; start: number; end: number },
@@ -122,7 +123,10 @@ export class StatsReader {
     return offset < 0 ? Infinity : offset
   }
 
-  /** Reads what is new in the topic. `undefined`: that took too long, and the next call goes on with it. */
+  /**
+   * Reads only the records that are new since the last call. `undefined`: that took too long, and the next call
+   * continues.
+   */
   private async countDeadLetters(topic: string): Promise<number | undefined> {
     const { client, clock } = this.context
     const now = clock.monotonic()

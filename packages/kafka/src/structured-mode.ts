@@ -45,7 +45,7 @@ function dataOf({ data, data_base64: base64, datacontenttype: type }: Record<str
   return Buffer.from(isText ? data : memberText(text, 'data'))
 }
 
-/** A member of a valid JSON object as it was written. Parsed and written again, a large number would lose digits. */
+/** The source text of one member of a valid JSON object. Parsing it and writing it again would round a large number. */
 function memberText(json: string, wanted: string): string {
   let text = ''
   let depth = 0

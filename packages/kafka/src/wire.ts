@@ -20,9 +20,9 @@ export function toRecord(message: Message, key: string | undefined): OutgoingRec
   return { key: key ?? null, value: message.body, headers }
 }
 
-/** Reads a record whose own key says nothing about the message. */
+/** Reads a message without using the record's key, which in a dead-letter topic is the `ref`. */
 export function fromCopy({ headers, value }: Pick<LogRecord, 'headers' | 'value'>): ReceivedMessage {
-  // A copy, so that a message that is held for long does not keep all that was fetched with it alive.
+  // Copy the value, so that a message that is held for long does not keep its whole fetched batch in memory.
   return fromHeaders(headers, Buffer.from(value ?? []), DIALECT)
 }
 
@@ -33,7 +33,7 @@ export function fromRecord(record: LogRecord): ReceivedMessage {
   return key === message.key && sentAt === message.sentAt ? message : { ...message, key, sentAt }
 }
 
-/** A foreign key may be any bytes, and two that differ must stay different. */
+/** A foreign key may be any bytes. Those that are not UTF-8 become hex, so that two different keys stay different. */
 export function keyText(key: Buffer): string {
   return key.toString(isUtf8(key) ? 'utf8' : 'hex')
 }

@@ -1,4 +1,5 @@
-// What this adapter uses of modules that come without types. The paths inside kafkajs hold because its version is pinned.
+// What the client uses of modules that come without types. The paths inside kafkajs are safe because its version is
+// pinned.
 
 declare module 'kafkajs/src/broker/index.js' {
   const Broker: new (options: object) => import('./protocol/broker.js').Broker

@@ -10,11 +10,11 @@ import { Partition, specOf } from './partition.js'
 const DONE = Promise.resolve()
 
 /**
- * Reads every partition for this process alone. It joins no group and keeps its position in memory, so it leaves
- * nothing on the broker, however the process ends.
+ * The consumers of broadcast subscriptions. Each reads every partition for this process alone. It joins no group and
+ * keeps its offsets in memory, so it leaves nothing on the broker, however the process ends.
  */
 export class BroadcastConsumers {
-  /** By subscription. They outlast its consumer, so that the next goes on where that one was. */
+  /** By subscription. The partitions outlast a consumer, so that the next consumer resumes at their offsets. */
   private readonly partitions = new Map<string, readonly Partition[]>()
 
   constructor(private readonly context: KafkaContext) {}
@@ -30,7 +30,7 @@ export class BroadcastConsumers {
     const position = this.positionOf(subscription) ?? (await this.endOf(topic))
     const count = await context.client.metadata.countPartitions(topic)
     const decompressionBudget = new DecompressionBudget(context.settings.maxDecompressedBytes)
-    // A partition that was added since holds only what came after the start.
+    // A partition that was added after the subscription started is read from offset 0, since all its records are new.
     const partitions = Array.from({ length: count }, (_, partition) => {
       const { offset = 0, finished = [], fingerprints = [] } = position[partition] ?? {}
       const spec = specOf(channel, partition, count, intake.acksFirst)

@@ -4,7 +4,10 @@ import type { KafkaContext } from '../context.js'
 import { applyFetchResponse } from './fetch-response.js'
 import type { Partition } from './partition.js'
 
-/** An ordered partition may find during the wait that it has to go back for a key. */
+/**
+ * The longest wait of a fetch. It is shorter with `orderBy`, where a partition may have to go back for a skipped key
+ * meanwhile.
+ */
 const IDLE_WAIT_MS = { ordered: 2000, unordered: 5000 }
 const SHORT_WAIT_MS = { min: 5, max: 250 }
 const PAUSE_AFTER_ERROR_MS = 200
@@ -16,11 +19,14 @@ interface FetcherListener {
   readonly topics: Readonly<Record<string, number>>
   filled(): void
   gap(detail: string): void
-  /** `undefined`: that source is well again. */
+  /** `part` is this fetcher, or its link to one broker. `undefined` says that the part works again. */
   report(error: unknown, part: object): void
 }
 
-/** Keeps a little of each partition fetched ahead, with one request at a time to each leader, until `signal` aborts. */
+/**
+ * The fetch loop. It keeps a little of each partition fetched ahead, with one request at a time to each leader, until
+ * `signal` aborts.
+ */
 export class Fetcher {
   private readonly brokerFetchers = new Map<number, BrokerFetcher>()
   private readonly busy = new Set<number>()
@@ -47,7 +53,7 @@ export class Fetcher {
     void repeat(() => this.round(), { clock: context.clock, signal, report: (error) => listener.report(error, this) })
   }
 
-  /** Call when a partition may have room again. */
+  /** Call it when a partition's buffer may have room again. */
   wake(): void {
     if (!this.allBusy) this.woken.resolve()
   }
@@ -110,7 +116,8 @@ export class Fetcher {
 
   private async fetch(node: number, brokerFetcher: BrokerFetcher, partitions: readonly Partition[]): Promise<void> {
     if (node < 0) for (const { spec } of partitions) throw noLeaderError(spec.topic, spec.partition)
-    // Only the first partition that has records may exceed its `maxBytes`, so one with a large batch must get to be first.
+    // Longest-starved first: a broker lets only the first partition that has records exceed `maxBytes`, and a large
+    // batch needs that.
     const asked = partitions
       .filter((it) => this.hasRoom(it))
       .sort((a, b) => a.filledAt - b.filledAt)
@@ -132,7 +139,7 @@ export class Fetcher {
     const byPartition = new Map<string, FetchedPartition>()
     for (const { topic, partitions } of response.topics)
       for (const it of partitions) byPartition.set(`${topic}/${it.partition}`, it)
-    // Every partition gets its records, whatever became of the others.
+    // An error in one partition must not keep the others from getting their records.
     await Promise.all(
       asked.map(async ({ partition, from }) => {
         const fetched = byPartition.get(`${partition.spec.topic}/${partition.spec.partition}`)
@@ -145,7 +152,10 @@ export class Fetcher {
     )
   }
 
-  /** An answer is void if the partition has gone back, or been filled by its new leader, in the meantime. */
+  /**
+   * A response is stale if the partition has meanwhile gone back to an earlier offset, or been filled by its new
+   * leader.
+   */
   private isCurrent(partition: Partition, from: number): boolean {
     return !this.signal.aborted && partition.fetchFrom === from
   }
@@ -155,8 +165,9 @@ export class Fetcher {
   }
 
   /**
-   * A request cannot be called back, and while it waits for idle partitions a full one may run dry. That one will last
-   * about as long again as it has so far, so the request waits for half of that. A tier lasts at least until its next is due.
+   * How long the broker may hold a fetch. A partition with a full buffer is left out of the fetch, and could run dry
+   * while that waits for the idle partitions. So the wait is at most half the time that the full buffer has lasted so
+   * far. A delay tier's buffer lasts at least until its next record is due.
    */
   private waitFor(partitions: readonly Partition[]): number {
     const { clock, settings } = this.context

@@ -34,7 +34,7 @@ import { Partition, specOf } from './partition.js'
 
 const DONE = Promise.resolve()
 
-/** Resolves when the new member has joined. `strays` is as for `Membership`. */
+/** Resolves when the new member has joined. */
 export async function joinGroup(
   context: KafkaContext,
   previousConsumers: PreviousConsumers,
@@ -53,7 +53,10 @@ export async function joinGroup(
   return consumer
 }
 
-/** One member of a subscription's consumer group. It owns each partition from its grant until it has let go of it. */
+/**
+ * Consumes a subscription as a member of its consumer group. It owns a partition from its assignment until it has
+ * revoked it in a rebalance.
+ */
 class GroupConsumer implements Consumer {
   private readonly reader: PartitionReader
   private readonly member: GroupMember
@@ -107,8 +110,9 @@ class GroupConsumer implements Consumer {
   }
 
   /**
-   * Resolves when this member has its share. If the group is waiting for a dead member or a slow handler, it is enough
-   * that the coordinator knows this one: its position is stored, so it misses nothing.
+   * Resolves when the rebalance has given this member its partitions. If the group is waiting for a dead member or a
+   * slow handler, it is enough that the coordinator knows this member: the group's offsets are stored, so it misses
+   * nothing.
    */
   async start(): Promise<void> {
     const { settings, clock } = this.context
@@ -151,15 +155,19 @@ class GroupConsumer implements Consumer {
     const { acksFirst } = this.intake
     const committed = acksFirst ? this.committer.commitNow() : this.committer.commitSoon()
     if (partition?.isCopyTopic !== true) return committed
-    // An at-most-once copy leaves its topic before it runs, so that it stays gone if the commit is forgotten.
+    // Under at-most-once a copy is deleted before it runs, so that it cannot run again if Kafka forgets the commit.
     return committed.then(() => (acksFirst ? this.trimmer.trimNow() : this.trimmer.trimSoon()))
   }
 
-  /** The redrive topic is not dealt out: each of its partitions goes with the one of the same number. */
+  /**
+   * The assignor does not assign the redrive topic: each of its partitions follows the contract's partition of the same
+   * number.
+   */
   private memberSubscription(): MemberSubscription {
     const assignable = Object.keys(this.topics).filter((topic) => topic !== redriveTopicOf(this.subscription))
     return {
-      // It is still named, since Kafka forgets a group's offsets in a topic that no member names.
+      // The redrive topic is still listed, with 0 partitions, since Kafka expires a group's offsets in a topic that no
+      // member lists.
       topics: Object.fromEntries(
         Object.entries(this.topics).map(([topic, count]) => [topic, assignable.includes(topic) ? count : 0]),
       ),
@@ -188,7 +196,7 @@ class GroupConsumer implements Consumer {
     if (!unsettled) this.balanced.resolve()
   }
 
-  /** The partitions that are granted and not yet owned, at the group's position. */
+  /** Loads the group's commits for the partitions that are assigned and not yet owned. */
   private async load(): Promise<Partition[]> {
     const { subscription } = this
     const { channel } = subscription
@@ -210,7 +218,8 @@ class GroupConsumer implements Consumer {
     const gained: Partition[] = []
     const gain = (spec: Partition['spec'], start: Checkpoint, loaded = start): Partition => {
       const partition = new Partition(spec, start, clock, this.decompressionBudget)
-      // See `skipWhatMayHaveRun` for why an at-most-once group commits where it has read nothing.
+      // An at-most-once group commits even where it has read nothing: `skipWhatMayHaveRun` takes a lack of commits for
+      // an expired group.
       partition.tracker.changed = start !== loaded || (start === UNREAD && (atMostOnce || lost.has(spec.topic)))
       gained.push(partition)
       return partition
@@ -238,8 +247,8 @@ class GroupConsumer implements Consumer {
   }
 
   /**
-   * An owner of transient messages commits only when it comes and when it goes. If one has vanished, it may have handled
-   * any that the partition holds, so the next begins after them.
+   * A consumer of transient messages commits only when it starts to deliver and when it leaves. If the previous owner
+   * crashed, it may have handled any record in the partition, so this one starts at the end.
    */
   private async startOf(partition: number, checkpoint: Checkpoint): Promise<Checkpoint> {
     const { channel } = this.subscription
@@ -252,11 +261,15 @@ class GroupConsumer implements Consumer {
     return { offset, finished: [] }
   }
 
-  /** Lets go of what is no longer granted, once its handlers have ended and all that they finished is committed. */
+  /**
+   * Gives up the partitions that are no longer assigned, once their handlers have ended and their offsets are
+   * committed. Then it rejoins.
+   */
   private async revokePartitions(): Promise<void> {
     if (this.revoking) return
     this.revoking = true
-    // A slow handler on a partition that stays is no reason to keep the others waiting.
+    // Wait for running handlers only if a revoked partition has some. A slow handler on another must not delay the
+    // rebalance.
     const busy = this.owned.some((partition) => !this.isAssigned(partition) && partition.tracker.hasInFlight)
     const leaving = new Set(this.owned.filter((partition) => busy || !this.isAssigned(partition)))
     this.read()

@@ -5,8 +5,9 @@ import type { Partition } from './partition.js'
 const INTERVAL_MS = 5000
 
 /**
- * Deletes the finished start of each partition of a subscription's wait and redrive topics. Kafka forgets a group's
- * offsets, but not where a log starts, so a group that has lost them finds only the copies that still wait.
+ * Deletes the finished records at the start of each partition of a subscription's wait and redrive topics. Kafka can
+ * forget a group's offsets, but not where a log starts, so a group that has lost its offsets finds only the copies that
+ * still wait.
  */
 export class LogTrimmer {
   private running = Promise.resolve()
@@ -31,7 +32,7 @@ export class LogTrimmer {
     })
   }
 
-  /** Trims all that is committed now. Never rejects: a failure costs only another try. */
+  /** Trims all that is committed now. Never rejects: after a failure it tries again later. */
   trimNow(): Promise<void> {
     return (this.queued ??= this.running =
       this.running.then(async () => {

@@ -22,19 +22,19 @@ interface PartitionSpec {
   readonly topic: string
   readonly partition: number
   readonly ordered: boolean
-  /** Whether it is a tier of a wait topic. */
+  /** Whether the partition is a delay tier of a wait topic. */
   readonly waiting?: boolean
   /** How long after it was written a record is due. */
   readonly delayMs: number
-  /** Whether a record that may have run is rather skipped than repeated. */
+  /** Whether to skip a record that may have run, and not repeat it. */
   readonly atMostOnce?: boolean
-  /** The size of the topic, if other clients choose a key's partition in it. */
+  /** The topic's partition count, if the topic is an existing one where other clients choose a key's partition. */
   readonly foreignPartitions?: number | undefined
-  /** In a redrive topic: the partition that this one goes with. */
+  /** In a redrive topic: the contract's partition of the same number. */
   readonly source?: Partition
 }
 
-/** For one of the `count` partitions of a contract's topic. */
+/** Describes one of the `count` partitions of a contract's topic. */
 export function specOf(channel: Channel, partition: number, count: number, acksFirst: boolean): PartitionSpec {
   const { ordered } = channel
   const atMostOnce = acksFirst || channel.transient === true
@@ -50,33 +50,41 @@ export interface TakenRecord {
   readonly tracker: OffsetTracker
 }
 
-/** One partition that this process owns: what was fetched of it, and which record may be delivered next. */
+/**
+ * One partition that this process owns: its fetched records, its offsets, and the choice of the record to deliver next.
+ */
 export class Partition {
   tracker: OffsetTracker
   /** Where the next fetch starts. */
   fetchFrom: number
   /** The first offset that the log still held when the broker last said so. */
   logStart = 0
-  /** The last answer that was taken, and the last time at which the log was known to be the one that was read. */
+  /** Which broker gave the last response, when that was applied, and when the log was last known to be unchanged. */
   lastFetch: { readonly node: number; readonly appliedAt: number; readonly verifiedAt: number } | undefined
   /** When records last arrived. */
   filledAt = 0
-  /** The time at which `take` may have something though nothing arrived or settled. */
+  /** The time at which `take` may return a record even if nothing is fetched or settled before then. */
   wakeAt = Infinity
-  /** No record goes out before a commit has counted this owner in, or its crash would leave no trace. */
+  /**
+   * No record is delivered until a commit has counted this process as an owner. Otherwise its crash would leave no
+   * trace.
+   */
   ownerState: 'absent' | 'announcing' | 'present' = 'absent'
-  /** Where `spec.source` ended when records last arrived. A redrive does not wait for offsets that were cut off. */
+  /**
+   * The end offset of `spec.source` when records last arrived here. A redrive does not wait for offsets beyond it,
+   * which a truncation removed.
+   */
   sourceEnd = 0
   /** The next offset to look at. */
   private cursor: number
   private readonly buffer: RecordBuffer
-  /** Why the next batch in the buffer does not open. It passed its CRC, so fetching it again would not help. */
+  /** Why the next batch in the buffer cannot be decoded. It passed its CRC, so fetching it again would not help. */
   private unreadable: Error | undefined
-  /** Why the last fetch brought no sound batch. */
+  /** Why the last fetch brought no intact batch. */
   private corruption: Error | undefined
   /** No fetch starts before this time. */
   private refetchAt: number | undefined
-  /** Where the last batch that came began, if that was not where it was expected. */
+  /** The first offset of the last fetched batch, if that batch did not begin at `fetchFrom`. */
   private unexpectedOffset: number | undefined
   private due: { readonly offset: number; readonly at: number } | undefined
   private keyQuota = new PerKeyQuota()
@@ -108,17 +116,17 @@ export class Partition {
     return this.buffer.isEmpty
   }
 
-  /** How much is fetched and not yet opened. A partition that must not be fetched now counts as full. */
+  /** The bytes that are fetched and not yet decompressed. A partition that must not be fetched now counts as full. */
   get bufferedBytes(): number {
     return this.refetchAt === undefined ? this.buffer.bytes : Infinity
   }
 
-  /** What keeps this partition, and no other, from going on. */
+  /** Why this partition is blocked. Other partitions go on. */
   get error(): Error | undefined {
     return this.unreadable ?? this.corruption
   }
 
-  /** Whether `fetchFrom` may jump back at any moment. */
+  /** Whether `fetchFrom` may move back at any moment, for a key whose records were skipped. */
   get mayRewind(): boolean {
     return this.keyQuota.skippedKeys > 0
   }
@@ -128,7 +136,8 @@ export class Partition {
     const batches: Batch[] = []
     try {
       for (const batch of splitBatches(fetched)) {
-        // The CRC leaves out a batch's offset, so one that is not the expected one must come twice.
+        // The CRC does not cover a batch's offset, so an unexpected offset is believed only when two fetches agree on
+        // it.
         const confirmed = batch.first === this.fetchFrom || batch.first === this.unexpectedOffset
         this.unexpectedOffset = confirmed ? undefined : batch.first
         if (!confirmed) break
@@ -153,7 +162,7 @@ export class Partition {
     this.corruption = undefined
   }
 
-  /** The next record that may go to the core, given the `room` in its window. */
+  /** The next record that may be delivered, given the `room` in the prefetch window. */
   take(room: number, now: number): TakenRecord | undefined {
     const { tracker } = this
     if (this.refetchAt !== undefined && now >= this.refetchAt) this.refetchAt = undefined
@@ -163,7 +172,8 @@ export class Partition {
       if (record === undefined && !this.isEmpty) return undefined
       const offset = record?.offset ?? this.fetchFrom
       if (!tracker.hasRoomFor(this.cursor, offset)) return undefined
-      // Markers, aborted records and deleted ones leave offsets that nobody will acknowledge.
+      // Finish the offsets before this record: nobody will acknowledge transaction markers, or aborted or deleted
+      // records.
       tracker.finish(this.cursor, offset)
       this.cursor = offset
       if (record === undefined) return undefined
@@ -185,7 +195,7 @@ export class Partition {
     }
   }
 
-  /** Whether the next record has still to wait for its time, or cannot be read yet. */
+  /** Whether the next record is not yet due, or cannot be read yet. */
   isWaiting(now: number): boolean {
     this.wakeAt = Infinity
     const record = this.peek(now)
@@ -199,7 +209,7 @@ export class Partition {
     if (skippedFrom !== undefined && skippedFrom < this.cursor) this.seek(skippedFrom)
   }
 
-  /** For the last commit before the partition is given up. */
+  /** Call it before the last commit, so that the commit no longer counts this process as an owner. */
   leave(): void {
     this.ownerState = 'absent'
     this.tracker.setDelivering(false)
@@ -210,7 +220,7 @@ export class Partition {
     this.seek(this.tracker.offset)
   }
 
-  /** The log is as it was read only before `sameBefore`. Nothing from `target` on counts as finished any more. */
+  /** Recovers from a log that has diverged at `sameBefore`. Every offset from `target` on is unfinished again. */
   startOver(target: number, sameBefore: number): void {
     this.tracker = this.tracker.truncated(target, sameBefore)
     this.ownerState = 'absent'
@@ -227,7 +237,7 @@ export class Partition {
     this.wakeAt = Infinity
   }
 
-  /** `undefined` with a buffer that is not empty: the next batch cannot be opened now. */
+  /** Returns `undefined` if the buffer is empty, or if its next batch cannot be opened now. */
   private peek(now: number): LogRecord | undefined {
     if (this.unreadable !== undefined) return undefined
     try {
@@ -248,7 +258,7 @@ export class Partition {
     return foreignPartitions === undefined ? message : withSourcePartition(message, partition, foreignPartitions)
   }
 
-  /** Whether a record of this key may still be delivered from before `offset`. */
+  /** Whether a record of this key may still be delivered from before `offset`. A redrive waits until none can. */
   private isBefore(offset: number, key: string | undefined): boolean {
     return this.cursor < offset || (key !== undefined && this.keyQuota.hasSkipped(key))
   }
@@ -256,8 +266,8 @@ export class Partition {
   private isDue({ offset, writtenAt }: LogRecord, now: number): boolean {
     const { delayMs } = this.spec
     if (delayMs === 0) return true
-    // By the broker's time, a worker that is ahead of it would find its own copies due at once, and write them again.
-    // A writer whose clock is ahead must not hold up the tier for longer than its delay.
+    // Use the writer's timestamp. By the broker's, a worker whose clock is ahead would find its own copies due at once,
+    // and write them again and again. Cap the wait at the tier's delay, in case the writer's clock is ahead.
     if (this.due?.offset !== offset)
       this.due = { offset, at: now + delayMs + Math.min(0, writtenAt - this.clock.now()) }
     if (now < this.due.at) this.wakeAt = this.due.at

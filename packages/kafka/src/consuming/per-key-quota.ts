@@ -1,7 +1,10 @@
-/** A key that has settled nothing for this long no longer keeps the reader waiting. */
+/** A key that has settled no record for this long counts as stuck, and the partition skips past its records. */
 export const STUCK_MS = 1000
 
-/** What is passed over must be fetched again, each time that the key catches up. This bounds the waste. */
+/**
+ * The most records to skip for one key. They must be fetched again each time that the key catches up, and this bounds
+ * the waste.
+ */
 const MAX_SKIPPED = 10_000
 
 interface KeyState {
@@ -13,12 +16,13 @@ interface KeyState {
 }
 
 /**
- * Keeps one key's backlog from filling the window. A key holds no more than the room that it leaves for others. If it
- * is stuck there, the reader passes over its further records, and goes back for them when the held ones are settled.
+ * Keeps one key's backlog from filling the prefetch window. A key has no more records in flight than the room that is
+ * left for others. If it is stuck at that limit, the partition skips its further records, and goes back for them once
+ * those in flight are settled.
  */
 export class PerKeyQuota {
   private readonly keys = new Map<string, KeyState>()
-  /** How many keys the reader will have to go back for. */
+  /** How many keys have skipped records, for which the partition will go back. */
   skippedKeys = 0
 
   /** What to do with a key's next record. A number is the time at which to ask again, unless something settles first. */
@@ -37,7 +41,7 @@ export class PerKeyQuota {
       state.skippedFrom = offset
       this.skippedKeys++
     }
-    // The reader may have gone back for another key.
+    // The partition went back for another key, so this record has been skipped and counted before.
     if (offset <= state.lastSkipped) return 'skip'
     if (state.skipped === MAX_SKIPPED) return Infinity
     state.skipped++
@@ -45,12 +49,15 @@ export class PerKeyQuota {
     return 'skip'
   }
 
-  /** Whether the reader has passed over records of this key. */
+  /** Whether the partition has skipped records of this key. */
   hasSkipped(key: string): boolean {
     return this.keys.get(key)?.skippedFrom !== undefined
   }
 
-  /** Counts one of the key's records out. Returns the offset to go back to, if it is time for that. */
+  /**
+   * Call it when one of the key's records is settled. Returns the offset of its first skipped record, if none is in
+   * flight any more.
+   */
   settle(key: string, now: number): number | undefined {
     const state = this.keys.get(key)
     if (state === undefined) return undefined

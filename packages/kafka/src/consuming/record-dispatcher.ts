@@ -1,14 +1,17 @@
 import { ignore, Window, type Clock, type Intake } from 'waybill/transport'
 import type { Partition, TakenRecord } from './partition.js'
 
-/** The most deliveries in one turn. Quick handlers finish them before the next, so few outlive a garbage collection. */
+/**
+ * The most deliveries in one turn of the event loop. Quick handlers finish them before the next turn, so few survive a
+ * garbage collection.
+ */
 const MAX_DELIVERIES_PER_TURN = 128
 
-/** Keeps the ledgers for the consumer that comes next. */
+/** Stores the partitions' offsets for the consumer that comes next. */
 export interface OffsetStore {
-  /** Resolves when it will know that this one has begun to deliver. */
+  /** Resolves when it is stored that this consumer has begun to deliver. */
   registerOwner(): Promise<void>
-  /** Resolves when it will deliver nothing that is finished now. */
+  /** Resolves when all that is finished now is stored, so that the next consumer will not deliver it. */
   commit(partition?: Partition): Promise<void>
   /** Whether the partitions are still this consumer's. After the process has stalled, a delivery can come before the lease's timer. */
   holdsLease(): boolean
@@ -21,7 +24,7 @@ interface DispatcherListener extends OffsetStore {
   fail(error: unknown): void
 }
 
-/** Hands fetched records to the core, from each partition in turn, as far as its window allows. */
+/** Delivers fetched records to the core, from each partition in turn, as far as the prefetch window allows. */
 export class RecordDispatcher {
   private readonly window: Window
   private partitions: readonly Partition[] = []
@@ -38,7 +41,7 @@ export class RecordDispatcher {
     this.window = new Window(intake.window)
   }
 
-  /** Sets the partitions to deliver from. With none it holds no timer. */
+  /** Sets the partitions to deliver from. With none, no timer is left running. */
   setPartitions(partitions: readonly Partition[]): void {
     this.partitions = partitions
     for (const partition of this.errors.keys()) if (!partitions.includes(partition)) this.report(partition, undefined)
@@ -82,7 +85,7 @@ export class RecordDispatcher {
     if (budget === 0) this.wake()
     if (drained) this.listener.drained()
     if (this.partitions.some(({ tracker }) => tracker.changed)) void this.listener.commit()
-    // With a full window, the next record to settle wakes us.
+    // A full window needs no timer, because the next record that settles calls `wake`.
     const wakeAt = this.partitions.reduce((earliest, { wakeAt }) => Math.min(earliest, wakeAt), Infinity)
     this.setTimer(room > 0 ? wakeAt : Infinity)
   }
@@ -95,9 +98,9 @@ export class RecordDispatcher {
   }
 
   private mayTake(partition: Partition, now: number): boolean {
-    // Nothing can go out, but the ledger has to pass what retention has removed.
+    // `take` will deliver nothing, but it moves the tracker past offsets that retention has removed.
     if (partition.isEmpty) return true
-    // A crash while a record only waits must not count against it.
+    // Register only once a record is due, so that a crash while it waits does not count as a delivery.
     if (partition.ownerState === 'absent' && !partition.isWaiting(now)) {
       partition.ownerState = 'announcing'
       partition.tracker.setDelivering(true)
@@ -114,7 +117,7 @@ export class RecordDispatcher {
     this.window.enter(message.body.length)
     this.intake.deliver({
       message,
-      // With the time, because a topic that is created again counts from 0 again.
+      // The timestamp is part of the id, because a topic that is created again reuses its offsets.
       brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}/${createdAt}`,
       redeliveries: taken.tracker.crashedOwners,
       lease: this.listener.lease,
@@ -122,7 +125,7 @@ export class RecordDispatcher {
         this.settle(partition, taken, true)
         return this.listener.commit(partition)
       },
-      // The offset stays unfinished, so it is read again after the handover, here or elsewhere.
+      // The offset stays unfinished, so the record is read again after the rebalance, here or by the next owner.
       release: () => this.settle(partition, taken, false),
     })
   }

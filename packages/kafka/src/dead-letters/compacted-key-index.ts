@@ -1,15 +1,15 @@
 import type { LogRecord } from '../client/index.js'
 
-/** About 5 MB of refs. */
+/** The most keys in one index, which is about 5 MB. */
 const CAPACITY = 50_000
 
 /**
- * Finds which letters of a dead-letter topic are still there. Compaction comes late, so only the rest of the log tells
- * whether one was removed, or written again. A census follows no more than `capacity` letters to the end, and another
- * takes over from where it was full.
+ * Finds the latest record of each key in a compacted topic, leaving out keys that a tombstone has removed. Compaction
+ * runs late, so only the rest of the log tells whether a record is still current. One index tracks at most `capacity`
+ * keys to the end of the log, and the next index starts at `fullAt`.
  */
 export class CompactedKeyIndex {
-  /** The offset of the first letter that it had no room for. It takes none in from there on. */
+  /** The offset of the first record for which there was no room. The index adds no key from there on. */
   fullAt: number | undefined
   private readonly offsetsByKey = new Map<string, number>()
   private overflow = 0
@@ -20,22 +20,27 @@ export class CompactedKeyIndex {
     private readonly capacity = CAPACITY,
   ) {}
 
-  /** The letters that it follows, lowest first. */
+  /** The offsets of the current records, lowest first. */
   get offsets(): Iterable<number> {
     return this.offsetsByKey.values()
   }
 
-  /** All that it followed are gone and it takes no more, so reading on would tell nothing. */
+  /**
+   * Whether the index is full and every key in it has been removed or rewritten, so that reading on would tell nothing.
+   */
   get isExhausted(): boolean {
     return this.fullAt !== undefined && this.offsetsByKey.size === 0
   }
 
-  /** Exact until it is full. Beyond that, a repeated write counts twice, and so does a tombstone whose letter compaction has taken. */
+  /**
+   * Exact until the index is full. Beyond that, a key that is written twice counts twice, and a tombstone whose record
+   * was compacted away lowers the count.
+   */
   get count(): number {
     return this.offsetsByKey.size + this.overflow
   }
 
-  /** Takes the log's next records, and passes over those that it has had. */
+  /** Takes the log's next records, and ignores offsets that it has already seen. */
   add(records: readonly Pick<LogRecord, 'key' | 'value' | 'offset'>[]): void {
     for (const { key, value, offset } of records) {
       if (offset < this.next) continue
@@ -43,7 +48,7 @@ export class CompactedKeyIndex {
       const ref = key?.toString('latin1') ?? ''
       const followed = this.offsetsByKey.delete(ref)
       if (value === null) {
-        // Never below zero, which would hide the letters that come next.
+        // The overflow never goes below zero, which would hide the records that come next.
         if (!followed && this.overflow > 0) this.overflow--
         continue
       }

@@ -50,7 +50,10 @@ export function existingSourceOf(subscription: Subscription): string | undefined
   return groupId ? `the consumer group ${groupId} on the topic ${topicOf(subscription.channel)}` : undefined
 }
 
-/** A `consumerGroup` of the other kind's form would be passed over in silence, and its backlog with it. */
+/**
+ * Refuses a `consumerGroup` in an event's form on a command, or the other way round. It would be ignored, and its
+ * backlog skipped.
+ */
 export function checkLegacyGroups(channel: Channel): void {
   const keys = Object.keys(existingOn(channel, TRANSPORT_NAME)?.settings ?? {})
   if (keys.every((key) => (key === COMMAND_GROUP_KEY) === (channel.kind === 'command'))) return

@@ -2,12 +2,16 @@ import { existingOn, takesDelays, type Channel, type Subscription } from 'waybil
 
 export const TRANSPORT_NAME = 'Kafka'
 
-// A stem has no ".", and ends in a hash, so a suffixed name collides with no other even where Kafka reads "." as "_".
+// A resource name has no "." and ends in a hash. So a name with a suffix collides with no other, even where Kafka reads
+// "." as "_".
 
-/** Can never change: it decides where each key's messages lie. */
+/** This can never change, because it decides which partition each key's messages are in. */
 const DEFAULT_PARTITIONS = 6
 
-/** Keys of an existing topic's `settings`, which name consumer groups. The command's is empty for `false`. */
+/**
+ * The keys under which an existing topic's `settings` hold consumer groups. A command's value is empty for
+ * `consumerGroup: false`.
+ */
 export const COMMAND_GROUP_KEY = 'consumerGroup'
 export const EVENT_GROUP_KEY_PREFIX = 'consumerGroup.'
 
@@ -15,7 +19,7 @@ export function isForeign(channel: Channel): boolean {
   return existingOn(channel, TRANSPORT_NAME) !== undefined
 }
 
-/** The consumer group that a subscription takes over. `false`: there is said to be none. */
+/** The consumer group that a subscription takes over. `false`: the user has said that there is none. */
 export function legacyGroupOf({ channel, group }: Subscription): string | false | undefined {
   const id = existingOn(channel, TRANSPORT_NAME)?.settings?.[
     group === undefined ? COMMAND_GROUP_KEY : EVENT_GROUP_KEY_PREFIX + group
@@ -23,7 +27,7 @@ export function legacyGroupOf({ channel, group }: Subscription): string | false 
   return id === '' ? false : id
 }
 
-/** `undefined`: as many as someone else's topic has. */
+/** `undefined`: the topic is an existing one, and has however many it has. */
 export function partitionsOf(channel: Channel): number | undefined {
   return channel.partitions ?? (isForeign(channel) ? undefined : DEFAULT_PARTITIONS)
 }
@@ -36,7 +40,7 @@ export function groupOf(subscription: Subscription): string {
   return legacyGroupOf(subscription) || subscription.name
 }
 
-/** A command's channel has the name of its one subscription. */
+/** It also takes a command's channel, which has the same name as the command's one subscription. */
 export function waitTopicOf({ name }: Subscription | Channel): string {
   return `${name}-wait`
 }
@@ -61,7 +65,9 @@ export function hasDeadTopic({ queues }: Subscription): boolean {
   return queues.includes('dead-letters')
 }
 
-/** Whether a delayed send goes straight to the wait topic. An event's sender does not know its groups. */
+/**
+ * Whether a delayed send goes straight to the wait topic. An event cannot, because its sender does not know its groups.
+ */
 export function sendsToWaitTopic(channel: Channel): boolean {
   return channel.kind === 'command' && takesDelays(channel, TRANSPORT_NAME)
 }

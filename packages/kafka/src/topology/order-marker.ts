@@ -1,7 +1,7 @@
 /**
- * Kafka has no labels, so an empty topic beside the contract's records whether the contract is ordered, in its number
- * of partitions. Both versions of a contract ask for the same name, so of two processes that race, only one can win.
- * A group's offsets would cost no partition, but they expire, and a sender may have no right to any group.
+ * The order marker is an empty topic whose partition count records whether a contract has `orderBy`, since Kafka has no
+ * labels. Both versions of a contract ask for the same topic name, so of two processes that race, only one can create
+ * it. A group's offsets would cost no partition, but they expire, and a sender may have no right to any group.
  */
 import type { Inspection } from 'waybill/transport'
 

@@ -27,7 +27,7 @@ export function planChannel(channel: Channel, settings: Settings): TopicResource
   const { maxMessageBytes } = settings
   const own = channelTopic(channel, maxMessageBytes)
   return [
-    // The marker comes first: `inspectMarker` takes a topic without one for older, or made by hand.
+    // The marker comes first, because `inspectMarker` takes a topic without one to be from 0.1.0 or made by hand.
     ...(own.existing ? [] : [orderMarker(channel, own)]),
     own,
     ...(sendsToWaitTopic(channel) ? [waitTopic(channel, maxMessageBytes)] : []),
@@ -43,11 +43,11 @@ export function planSubscription(subscription: Subscription, settings: Settings)
     ...(hasRedriveTopic(subscription) ? [redriveTopic(subscription, maxMessageBytes)] : []),
     ...(hasDeadTopic(subscription) ? [deadTopic(subscription, maxMessageBytes)] : []),
   ]
-  // The group comes first: `inspectGroup` takes the topics as proof of it.
+  // The group comes first, because `inspectGroup` takes the topics as proof that the group was created.
   return [consumerGroup(subscription), ...topics.map((topic) => withSettings(topic, settings))]
 }
 
-/** A command's group starts with what waits for it, and an event's with what comes next. */
+/** Where a new group starts: a durable command's with the commands that wait, and any other with what is sent next. */
 export function startOf({ channel, from }: Subscription): Position | 'end' {
   return channel.kind === 'event' || channel.transient ? (from ?? 'end') : 'beginning'
 }
@@ -76,7 +76,8 @@ function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource 
   const partitions = partitionsOf(channel)
   const topic = { kind: 'topic', name: topicOf(channel), role: 'source', partitions, maxMessageBytes } as const
   if (isForeign(channel)) {
-    // Its owner's limit on size is a cap: an event's group hears of the gap, but no command may be dropped for room.
+    // The topic's own `retention.bytes` drops old records. An event's group is told of the gap, but no command may be
+    // dropped.
     const retentionBytes = kind === 'command' && !transient ? UNLIMITED : undefined
     return { ...topic, existing: true, retentionMs: transient ? 0 : channel.retentionMs, retentionBytes, transient }
   }
@@ -85,7 +86,9 @@ function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource 
   return { ...topic, retentionMs, retentionBytes, ordered, transient }
 }
 
-/** It stays empty. It asks for the same as the contract's topic, so that a policy which allows one allows both. */
+/**
+ * The marker stays empty. It has the settings of the contract's topic, so that a policy which allows one allows both.
+ */
 function orderMarker(channel: Channel, { name, maxMessageBytes, retentionMs }: TopicResource): TopicResource {
   return {
     kind: 'topic',
@@ -103,7 +106,8 @@ function waitTopic(owner: Subscription | Channel, maxMessageBytes: number): Topi
   return {
     ...forCopies(waitTopicOf(owner), maxMessageBytes),
     partitions: TIERS_MS.length,
-    // The contract's time starts to count when a copy is due, and with no worker it lies here for all of its delay.
+    // A copy must be kept for the contract's retention after it is due. With no worker running, it lies here for its
+    // whole delay first.
     retentionMs: Math.max(retentionMs, LONGEST_WAIT_MS) + retentionMs,
   }
 }
@@ -120,7 +124,7 @@ function deadTopic(subscription: Subscription, maxMessageBytes: number): TopicRe
 }
 
 function forCopies(name: string, originalBytes: number): TopicResource {
-  // A copy gains metadata, and gzip may do worse on it than the codec that it came in.
+  // A copy has more metadata than its original, and gzip may compress it worse than the codec that it came in.
   const maxMessageBytes = 2 * originalBytes + METADATA_RESERVE_BYTES
   return { kind: 'topic', name, role: 'support', maxMessageBytes, originalBytes, retentionBytes: UNLIMITED }
 }

@@ -1,4 +1,7 @@
-/** Compares a topic as Kafka describes it with its plan. A service may ignore a setting, so only what it shows counts. */
+/**
+ * Compares a topic as Kafka describes it with its plan. A hosted service may ignore a requested setting, so only the
+ * description counts.
+ */
 import { MIN_TOMBSTONE_MS, UNLIMITED } from '../limits.js'
 import type { Settings } from '../options.js'
 import { createdAs, LEGACY_ORDER_MARK } from './order-marker.js'
@@ -8,7 +11,7 @@ import { DEFAULT_REPLICAS, minMessageBytesOf, policyOf } from './topic-config.js
 export interface Description {
   readonly name: string
   readonly partitions: number
-  /** Of the partition that has the fewest. */
+  /** The replica count of the partition that has the fewest. */
   readonly replicas: number
   /** How many brokers are up. */
   readonly brokers: number
@@ -16,7 +19,10 @@ export interface Description {
   readonly config: ReadonlyMap<string, string>
 }
 
-/** Why the contract cannot run on this topic. A setting that is not shown reads as NaN, which fails no comparison. */
+/**
+ * Why the contract cannot run on this topic, if it cannot. A setting that Kafka does not show reads as NaN, and so
+ * never conflicts.
+ */
 export function differenceOf(topic: TopicResource, { partitions, config }: Description): string | undefined {
   const ordered = LEGACY_ORDER_MARK.get(config.get('delete.retention.ms') ?? '')
   if (topic.ordered !== undefined && ordered === !topic.ordered) return createdAs(ordered)
@@ -43,7 +49,10 @@ function capText(retentionBytes: number): string {
   return retentionBytes === UNLIMITED ? 'no cap' : `a cap of ${retentionBytes} bytes for each partition`
 }
 
-/** What weakens a promise on this topic, and is no reason to refuse it. Each reads on from the topic's name. */
+/**
+ * What weakens a promise on this topic without being a conflict. Each text continues a sentence that begins with the
+ * topic's name.
+ */
 export function warningsOf(topic: TopicResource, found: Description, settings: Settings): string[] {
   const { config } = found
   const warnings = topic.transient ? [] : replicationWarningsOf(found, settings)
@@ -57,7 +66,7 @@ export function warningsOf(topic: TopicResource, found: Description, settings: S
   if (hidden.length > 0)
     warnings.push(`does not show its ${hidden.join(' or ')}, which Waybill therefore cannot check.`)
   const expires = topic.retentionMs !== undefined && Number(config.get('retention.ms')) >= 0
-  // The other readers of someone else's topic may depend on its producers' timestamps.
+  // An existing topic gets no such warning, because its other readers may depend on the producers' timestamps.
   if (expires && !topic.existing && config.get('message.timestamp.type') === 'CreateTime') {
     const risk = "counts retention by the senders' clocks, so a slow clock can expire messages early."
     warnings.push(`${risk} ${fix(found, 'message.timestamp.type=LogAppendTime')}`)
@@ -93,7 +102,10 @@ function replicationWarningsOf(found: Description, { replicas: asked, topicConfi
   return warnings
 }
 
-/** For a topic that can confirm a write which is only in one broker's memory. */
+/**
+ * Warns if the topic can confirm a write that is only in one broker's memory. `stake` names what a power cut would
+ * lose.
+ */
 export function syncWarningOf(found: Description, stake: string): string | undefined {
   const { replicas, config } = found
   if (replicas > 1 && config.get('min.insync.replicas') !== '1') return undefined

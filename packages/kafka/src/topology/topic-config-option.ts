@@ -1,4 +1,4 @@
-/** The option `topicConfig`. What depends on the contract is checked in `checkOverrides`. */
+/** Validates the option `topicConfig`. The rules that depend on a contract are in `checkOverrides`. */
 import { z } from 'zod'
 import { MIN_TOMBSTONE_MS } from '../limits.js'
 import { LEGACY_ORDER_MARK } from './order-marker.js'

@@ -1,4 +1,4 @@
-/** The settings that a new topic is asked for with. */
+/** The settings with which Waybill creates a topic. */
 import { METADATA_RESERVE_BYTES, WaybillError } from 'waybill/transport'
 import { DAY_MS, HOSTED, SEGMENT_BYTES, UNLIMITED } from '../limits.js'
 import type { TopicResource } from './resources.js'
@@ -12,9 +12,9 @@ type Overrides = Readonly<Record<string, string | null>>
 
 export interface TopicSetting {
   readonly name: string
-  /** The best first. The others are for a cluster that refuses it. */
+  /** The preferred value first. The others are fallbacks for a cluster that refuses it. */
   readonly values: readonly string[]
-  /** What follows if it is left out. Absent: the topic is not created without it. */
+  /** For the log: the consequence of leaving the setting out. Absent: the setting is required. */
   readonly without?: string | undefined
 }
 
@@ -22,12 +22,14 @@ export function policyOf(topic: TopicResource): string {
   return topic.retentionMs === undefined ? 'compact' : 'delete'
 }
 
-/** The least `max.message.bytes` with which a topic takes every message that Waybill sent, or its copy. */
+/** The lowest `max.message.bytes` with which a topic takes every message that Waybill sent, or a copy of it. */
 export function minMessageBytesOf({ maxMessageBytes, originalBytes }: TopicResource): number {
   return originalBytes === undefined ? maxMessageBytes : originalBytes + METADATA_RESERVE_BYTES
 }
 
-/** A majority, except of two: a minimum of two would stop all sends whenever either broker restarts. */
+/**
+ * A majority of the replicas, but one of two: a minimum of two would stop all sends whenever either broker restarts.
+ */
 export function minInSyncOf(replicas: number, overrides: Overrides): number {
   return Number(overrides['min.insync.replicas'] ?? (replicas === 2 ? 1 : Math.floor(replicas / 2) + 1))
 }
@@ -35,7 +37,7 @@ export function minInSyncOf(replicas: number, overrides: Overrides): number {
 /** Waybill's settings, with the option `topicConfig` laid over them. */
 export function settingsOf(topic: TopicResource, replicas: number, overrides: Overrides): TopicSetting[] {
   const own = ownSettingsOf(topic, minInSyncOf(replicas, overrides))
-  // Some services apply a retention to a compacted topic too, and no time may remove a dead letter.
+  // Some services apply `retention.ms` to a compacted topic too, and a dead letter must never expire.
   const applies = (name: string): boolean => name !== 'retention.ms' || topic.retentionMs !== undefined
   const given = Object.entries(overrides).filter(([name, value]) => value === null || applies(name))
   return [
@@ -44,7 +46,7 @@ export function settingsOf(topic: TopicResource, replicas: number, overrides: Ov
   ]
 }
 
-/** All that a broker's own defaults could turn against the promises. */
+/** Every setting whose broker default could break a promise. */
 function ownSettingsOf(topic: TopicResource, minInSync: number): TopicSetting[] {
   const { retentionMs, retentionBytes = UNLIMITED, maxMessageBytes, transient } = topic
   const settings: TopicSetting[] = []
@@ -58,7 +60,7 @@ function ownSettingsOf(topic: TopicResource, minInSync: number): TopicSetting[] 
   set('max.message.bytes', [maxMessageBytes, belowCeiling])
   set('min.insync.replicas', [minInSync], "The cluster's own minimum applies.")
   set('unclean.leader.election.enable', ['false'], "The cluster's own rule for elections applies.")
-  // One broker may then hold the only copy of a confirmed message.
+  // With a minimum of 1, one broker may hold the only copy of a confirmed message, so it must sync first.
   if (minInSync === 1 && !transient) set('flush.messages', [1], 'The cluster decides when a message reaches the disk.')
   if (retentionMs === undefined) {
     set('max.compaction.lag.ms', [7 * DAY_MS], 'A purged dead letter may stay on the disk for longer.')
@@ -67,7 +69,8 @@ function ownSettingsOf(topic: TopicResource, minInSync: number): TopicSetting[] 
     // Retention counts from the records' timestamps, so it must not depend on a sender's clock.
     set('message.timestamp.type', ['LogAppendTime'], "Retention may count by the senders' clocks.")
   }
-  // Kafka removes only whole segments. It takes no batch that is larger than one.
+  // Kafka removes only whole segments, so a capped topic needs small ones. But it refuses a batch that is larger than a
+  // segment.
   if (retentionBytes !== UNLIMITED) {
     const eighth = Math.min(Math.ceil(retentionBytes / 8), SEGMENT_BYTES.max)
     const bytes = Math.max(SEGMENT_BYTES.min, maxMessageBytes, eighth)

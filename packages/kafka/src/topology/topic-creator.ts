@@ -16,12 +16,14 @@ export class TopicCreator {
   /** Each `name=value` that the cluster has refused on this connection. */
   private readonly refused = new Set<string>()
   private readonly logged = new Set<string>()
-  /** Topics are created together, and only the first needs to find out what is refused. */
+  /**
+   * Topics are created concurrently. They probe one at a time, so that only the first has to find out what is refused.
+   */
   private probing: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly context: KafkaContext) {}
 
-  /** Resolves when the controller has the topic. `false`: it had it already. */
+  /** Resolves when the controller has the topic. `false`: the topic existed already. */
   async create(
     topic: TopicResource,
     partitions: number,
@@ -39,7 +41,7 @@ export class TopicCreator {
     return true
   }
 
-  /** The answer to the request, with as many of its settings as the cluster takes. */
+  /** Tries to create the topic with as many of its settings as the cluster accepts. */
   private async negotiate(request: NewTopic): Promise<CreateTopicResult> {
     const known = this.refused.size
     const first = await this.tryCreate(request, this.configOf(request.settings))
@@ -50,10 +52,11 @@ export class TopicCreator {
     this.probing = probed.catch(ignore)
     await probed
     if (this.refused.size > known) return this.negotiate(request)
-    // A refusal that passes, such as for a quota, must not cost the topic its settings.
+    // Try once more unchanged: a temporary refusal, such as for a quota, must not cost the topic its settings.
     const again = await this.tryCreate(request, this.configOf(request.settings))
     if (!isRefusal(again)) return again
-    // Either what the topic cannot do without is refused, or the service does not apply its policy to a dry run.
+    // The dry runs found nothing. So either a required setting is refused, or the service applies no policy to a dry
+    // run.
     const last = await this.tryCreate(request, requiredConfigOf(request.settings))
     if (last.errorCode === 0) {
       for (const setting of request.settings) this.refuse(setting, optionalValuesOf(setting))
@@ -62,8 +65,8 @@ export class TopicCreator {
   }
 
   /**
-   * Finds the refused values with dry runs, one at a time. The answer's words are no help: a policy may name no
-   * setting, and MSK Serverless also names those that it allows.
+   * Finds the refused values with dry runs, one at a time. The error's text is no help: a policy may name no setting,
+   * and MSK Serverless also names those that it allows.
    */
   private async probe(request: NewTopic): Promise<void> {
     const accepted = requiredConfigOf(request.settings)
@@ -102,7 +105,10 @@ export class TopicCreator {
     return this.context.client.admin.createTopic({ name, partitions, replicas, config, validateOnly })
   }
 
-  /** Throws unless the cluster is really too small. A topic would keep its replicas after an outage has ended. */
+  /**
+   * The replica count for a small cluster. Throws if brokers are only down, since a topic would keep too few replicas
+   * after the outage.
+   */
   private async fewerReplicas(request: NewTopic, result: CreateTopicResult): Promise<number> {
     const { replicas: asked, topicConfig } = this.context.settings
     if (asked !== undefined) throw failure(request, result)
@@ -146,7 +152,7 @@ export class TopicCreator {
   }
 }
 
-/** Only the settings that the topic cannot do without, each with its most modest value. */
+/** Only the required settings, each with its last fallback value. */
 function requiredConfigOf(settings: readonly TopicSetting[]): Record<string, string> {
   const required = settings.filter(({ without }) => without === undefined)
   return Object.fromEntries(required.map(({ name, values }) => [name, values.at(-1) as string]))

@@ -34,7 +34,7 @@ export function kafkaTopology(context: KafkaContext): Topology<TopicResource | G
     if (inspection.state !== 'present' || group.subscription.channel.transient) return inspection
     const warning = await (offsetsWarning ??= offsetsWarningOf(client))
     if (warning === undefined) return inspection
-    // It costs repeats and no messages, and it is true of every stock broker on a developer's machine.
+    // Only `info`: the risk is repeats and not loss, and it holds for every stock broker on a developer's machine.
     logOnce('info', group.name, `Each Kafka consumer group ${warning}`)
     return { ...inspection, warnings: [warning] }
   }
@@ -42,7 +42,8 @@ export function kafkaTopology(context: KafkaContext): Topology<TopicResource | G
   async function apply(topic: TopicResource): Promise<void> {
     const created = await createTopic(client, creator, topic)
     if (created || topic.markerOf === undefined) return
-    // The loser of a race must stop here, or it could create the contract's topic to its own plan.
+    // Another process created the marker first. If that was the other version of the contract, stop before creating its
+    // topic.
     const found = await inspect(topic)
     if (found.state !== 'conflict') return
     const conflict = `"${topic.markerOf.contract}" conflicts with what exists on Kafka`

@@ -2,11 +2,11 @@ import type { Address } from '../config.js'
 import type { Broker } from '../protocol/broker.js'
 import type { Dialer } from './dialer.js'
 
-/** A way to one broker. */
+/** Sends requests to one broker. */
 export interface RequestSender {
   /**
-   * Makes a request, which the broker may hold for `waitMs` on top of the usual time. `request` is called only when a
-   * socket is open and no throttle is in force.
+   * Makes a request. `waitMs` is how long the broker may hold it on purpose, and is added to the time limit. `request`
+   * is called only when a socket is open and no throttle is in force.
    */
   request<T>(request: (broker: Broker) => Promise<T>, waitMs?: number): Promise<T>
 }
@@ -17,12 +17,12 @@ interface Socket {
 }
 
 /**
- * One socket at a time to whichever broker `locate` names. It dials at the first request, and again at the first after
- * a failure: brokers close idle sockets and restart one by one, and neither should cost a lease.
+ * A connection to the broker that `locate` names, over one socket at a time. It dials at the first request, and again
+ * at the first after a failure: brokers close idle sockets and restart one by one, and neither should end a consumer.
  *
- * Kafka answers a socket's requests one after another, so a request that waits needs a line to itself. A broker that
- * throttles a client reads nothing from that socket for the time that it names (KIP-219). The line sends nothing until
- * then, not on a new socket either.
+ * Kafka answers a socket's requests in order, so a request that waits needs a connection to itself. A broker that
+ * throttles a client reads nothing from that socket for the time that it names (KIP-219). The connection sends nothing
+ * until then, not on a new socket either.
  */
 export class BrokerConnection implements RequestSender {
   private socket: Socket | undefined
@@ -42,17 +42,16 @@ export class BrokerConnection implements RequestSender {
     return this.socket?.life.signal.aborted === false
   }
 
-  /** How much longer the broker holds back this line's requests. */
+  /** How much longer the broker holds back this connection's requests. */
   get throttledMs(): number {
     return Math.max(0, this.throttledUntil - this.dialer.runtime.clock.monotonic())
   }
 
-  /** Resolves when the socket is open. */
   async open(): Promise<void> {
     await this.current().broker
   }
 
-  /** Resolves when no throttle holds back this line's requests, or the line has ended. Never rejects. */
+  /** Resolves when no throttle is in force, or the connection has ended. Never rejects. */
   async unthrottled(): Promise<void> {
     while (this.throttle !== undefined) await this.throttle
   }
@@ -66,12 +65,12 @@ export class BrokerConnection implements RequestSender {
     }
   }
 
-  /** Closes the socket. The line can be used again. */
+  /** Closes the socket. The next request opens another. */
   disconnect(): void {
     this.socket?.life.abort(new Error('the connection to Kafka was closed'))
   }
 
-  /** The time limit is on the socket's silence, so it leaves out throttles and the answers to earlier requests. */
+  /** Closes a socket that has been silent for too long. Time spent throttled or on earlier responses does not count. */
   private async withRequestTimeout<T>(response: Promise<T>, waitMs: number, life: AbortController): Promise<T> {
     const { config, runtime } = this.dialer
     const limitMs = config.requestTimeoutMs + waitMs

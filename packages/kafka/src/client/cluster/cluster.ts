@@ -7,10 +7,13 @@ import type { Dialer } from './dialer.js'
 import { MetadataConnection } from './metadata-connection.js'
 
 const LEADERS_MAX_AGE_MS = 60_000
-/** A little less, so that the next broker has taken over by the time of a refresh. */
+/** A little less than the leaders' maximum age, so that each refresh asks the next broker. */
 const METADATA_TURN_MS = 55_000
 const RETRY_DELAY_MS = { min: 50, max: 1000 }
-/** The controller confirms a topic at once, and a broker then sets up the logs of one topic after another. */
+/**
+ * Time allowed for each changed topic. The controller confirms at once, but a broker sets up the logs one topic after
+ * another.
+ */
 const TOPIC_SET_UP_MS = 250
 const NOT_SET_UP = [Code.UNKNOWN_TOPIC_OR_PARTITION, Code.LEADER_NOT_AVAILABLE, Code.NOT_LEADER_OR_FOLLOWER]
 
@@ -23,7 +26,10 @@ interface CachedTopic {
   readonly leaders: Promise<Leaders>
 }
 
-/** Knows which brokers there are and what they lead, and makes lines to them. */
+/**
+ * Caches the cluster's metadata, and sends each request to the right broker: a leader, a coordinator, the controller or
+ * any.
+ */
 export class Cluster {
   readonly config: ClientConfig
   readonly runtime: ClientRuntime
@@ -33,7 +39,7 @@ export class Cluster {
   private readonly cached = new Map<string, CachedTopic>()
   private readonly metadataConnection: MetadataConnection
   private readonly coordinators: Coordinators
-  /** Until then, the brokers may be working through the changes to topics that this client has asked for. */
+  /** Until this time, the brokers may still be applying the changes to topics that this client has asked for. */
   private settlingUntil = -Infinity
 
   constructor(private readonly dialer: Dialer) {
@@ -43,12 +49,12 @@ export class Cluster {
     this.coordinators = new Coordinators(this.metadataConnection, dialer)
   }
 
-  /** Makes a request that any broker can answer, of the first one that can be reached. */
+  /** Sends a request that any broker can answer to the first one that can be reached. */
   requestAny<T>(request: (broker: Broker) => Promise<T>): Promise<T> {
     return this.metadataConnection.request(request)
   }
 
-  /** Under KRaft any broker forwards such a request. Under ZooKeeper only the controller takes it. */
+  /** Under KRaft any broker forwards a controller's request, but under ZooKeeper only the controller accepts it. */
   async requestController<T>(topic: string, request: (broker: Broker) => Promise<T>): Promise<T> {
     const response = await this.lookUpConnectionTo((await this.metadata(topic)).controllerId).request(request)
     this.metadataConnection.postponeRotation()
@@ -56,7 +62,7 @@ export class Cluster {
     return response
   }
 
-  /** A line of the caller's own to a node. */
+  /** A new connection that the caller has to itself. */
   connectionTo(node: number, signal: AbortSignal): BrokerConnection {
     const locate = (): Address => {
       const address = this.nodes.get(node)
@@ -66,12 +72,12 @@ export class Cluster {
     return new BrokerConnection(locate, this.dialer, signal)
   }
 
-  /** Follows the group's coordinator, over sockets that other groups share. */
+  /** Sends to whichever broker coordinates the group, over sockets that other groups share. */
   coordinatorOf(groupId: string, signal: AbortSignal, traffic: CoordinatorTraffic = 'offsets'): RequestSender {
     return this.coordinators.of(groupId, traffic, signal)
   }
 
-  /** The line to a node for requests that do not wait. */
+  /** The connection for requests that the broker answers at once. */
   private lookUpConnectionTo(node: number): RequestSender {
     let connection = this.lookUpConnections.get(node)
     if (connection === undefined)
@@ -79,7 +85,7 @@ export class Cluster {
     return connection
   }
 
-  /** The line to a node for sends. Nothing else uses it, so a quota on sends holds back nothing else. */
+  /** The connection for Produce requests. Nothing else uses it, so a quota on sends holds back nothing else. */
   produceConnectionTo(node: number): RequestSender {
     let connection = this.produceConnections.get(node)
     if (connection === undefined)
@@ -87,16 +93,16 @@ export class Cluster {
     return connection
   }
 
-  /** Asks about one topic at a time, so that a deleted one harms no other. */
+  /** Asks about one topic at a time, so that the error of a deleted topic does not affect the others. */
   async metadata(topic: string): Promise<Metadata> {
     const metadata = await this.requestAny((broker) => broker.metadata([topic]))
     if (metadata.brokers.length > 0) this.metadataConnection.nodes = metadata.brokers
-    // No address is dropped, since a broker with old metadata may not know of a leader.
+    // Old addresses are kept, since a broker with old metadata may leave out a node that is a leader.
     for (const { nodeId, host, port } of metadata.brokers) this.nodes.set(nodeId, { host, port })
     return metadata
   }
 
-  /** Asks afresh. Rejects if the topic does not exist. */
+  /** Asks a broker, and not the cache. Rejects if the topic does not exist. */
   async lookUp(topic: string): Promise<Leaders> {
     return (await this.describe(topic)).map(({ leader }) => leader)
   }
@@ -106,20 +112,20 @@ export class Cluster {
     return (await this.lookUp(topic).catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION))) !== undefined
   }
 
-  /** Whether a topic is missing, by the word of two brokers where there are two. One alone may be behind. */
+  /** Whether two brokers, or the only one, say that the topic does not exist. One alone may have old metadata. */
   async isMissing(topic: string): Promise<boolean> {
     if (await this.exists(topic)) return false
     await this.metadataConnection.rotate()
     return !(await this.exists(topic))
   }
 
-  /** Asks afresh, and makes `leadersOf` agree. */
+  /** Asks a broker, and refreshes the cache that `leadersOf` uses. */
   async countPartitions(topic: string): Promise<number> {
     this.expire(topic)
     return (await this.retry(() => this.leadersOf(topic))).length
   }
 
-  /** As `lookUp`, but from memory until someone calls `forget`. */
+  /** As `lookUp`, but cached for a minute or until `forget`. */
   leadersOf(topic: string): Promise<Leaders> {
     const now = this.runtime.clock.monotonic()
     const cached = this.cached.get(topic)
@@ -139,12 +145,12 @@ export class Cluster {
     this.cached.delete(topic)
   }
 
-  /** Call when what `leadersOf` said has not worked out. Another broker is asked from then on. */
+  /** Call it when a request to a cached leader has failed. It drops the cache entry, and soon asks another broker. */
   forget(topic: string): void {
     if (this.cached.delete(topic)) this.metadataConnection.rotateSoon()
   }
 
-  /** Makes a request of a partition's leader, on `lineFor` that node. */
+  /** Sends a request to a partition's leader, over the connection that `connectionFor` gives for that node. */
   async requestLeader<T>(
     topic: string,
     partition: number,
@@ -162,8 +168,8 @@ export class Cluster {
   }
 
   /**
-   * Tries again for up to `requestTimeoutMs`, and longer after many changes to topics: news of a topic or a coordinator
-   * takes a moment to reach every broker.
+   * Retries for up to `requestTimeoutMs`, because a new topic or coordinator takes a moment to become known to every
+   * broker. After many changes to topics it waits longer for those to be set up.
    */
   retry<T>(work: () => Promise<T>, when: (error: unknown) => boolean = isRetriable): Promise<T> {
     const startedAt = this.runtime.clock.monotonic()
@@ -172,7 +178,7 @@ export class Cluster {
     return this.runtime.retry(work, {
       when,
       timeoutMs: (error) => this.config.requestTimeoutMs + extraMs(error),
-      // Hundreds may be waiting for a broker that is busy, so the longer a wait lasts, the less often it asks.
+      // Hundreds of callers may be waiting for a busy broker, so the pause grows with the time already waited.
       backoff: (_, elapsedMs) => Math.min(RETRY_DELAY_MS.max, Math.max(RETRY_DELAY_MS.min, elapsedMs / 10)),
     })
   }
@@ -188,9 +194,9 @@ export class Cluster {
 }
 
 /**
- * A former leader that is cut off from its controller still names itself, and answers fetches with nothing. So a leader
- * that has given no error yields only to one of a later epoch. After an error any answer counts, because a topic that
- * is created again starts its epochs again.
+ * Merges fresh metadata with the cached. A former leader that is cut off from its controller still names itself, and
+ * answers fetches with nothing, so a cached leader is never replaced by one of an earlier epoch. After an error the
+ * cache is empty and any epoch counts, because a topic that is created again starts its epochs again.
  */
 function newest(fresh: readonly PartitionMetadata[], previous: readonly PartitionMetadata[] = []): PartitionMetadata[] {
   return fresh.map((partition, index) => {

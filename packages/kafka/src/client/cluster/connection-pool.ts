@@ -2,14 +2,17 @@ import type { ClientRuntime, Deferred } from '../config.js'
 import type { Broker } from '../protocol/broker.js'
 import type { BrokerConnection } from './broker-connection.js'
 
-/** A dial takes several round trips, so under this limit a burst is mostly served by the sockets that come free. */
+/**
+ * The most dials at once. A dial takes several round trips, so with this limit a burst mostly reuses sockets that come
+ * free.
+ */
 const MAX_DIALS = 4
 const IDLE_MS = 3000
-/** A request that nobody waits for any more is ended with its socket, if it could hold the socket for this long. */
+/** When its caller aborts, a request that may wait at least this long is ended by closing its socket. */
 const DISCONNECT_FROM_MS = 1000
 
 export interface PoolOptions {
-  /** How long a request waits for a socket to come free before more are opened, and again before yet more are. */
+  /** How long a request waits for a free socket before the pool grows, and the least time between two such steps. */
   readonly growAfterMs: number
   /** How many idle sockets stay open. */
   readonly spare: number
@@ -25,7 +28,7 @@ interface Waiter {
  * behind one that is slow or throttled: it takes the next socket that comes free or is opened.
  */
 export class ConnectionPool {
-  /** The last to come free is the first to be used, so that the others age. */
+  /** Used last in, first out, so that surplus sockets stay idle and can be closed. */
   private idle: { readonly connection: BrokerConnection; readonly since: number }[] = []
   private readonly waiters = new Set<Waiter>()
   private busy = 0
@@ -40,7 +43,10 @@ export class ConnectionPool {
     private readonly runtime: ClientRuntime,
   ) {}
 
-  /** As `Line.ask`. It rejects as soon as `signal` aborts. `throttled` hears for how long the answer has muted its socket. */
+  /**
+   * As `RequestSender.request`, but it rejects as soon as `signal` aborts. `onThrottle` gets the response's throttle
+   * time.
+   */
   async request<T>(
     request: (broker: Broker) => Promise<T>,
     waitMs: number,
@@ -107,7 +113,7 @@ export class ConnectionPool {
   private grow(oldest: Waiter): void {
     const leftMs = Math.max(oldest.since, this.dialledAt) + this.options.growAfterMs - this.runtime.clock.monotonic()
     if (this.busy === 0) {
-      // A broker that is down gets one dial, however many wait.
+      // With no socket in use the broker may be down, so dial once, however many requests wait.
       if (this.dials === 0) void this.dial()
     } else if (leftMs > 0) {
       if (this.cancelTimer === undefined) this.setTimer(Math.ceil(leftMs))
@@ -135,7 +141,8 @@ export class ConnectionPool {
       if (!connection.isOpen) throw new Error('Kafka closed a connection that had just been opened')
     } catch (error) {
       this.dials--
-      // While sockets are in use, the others may yet get one. One failure is enough to show in health().
+      // While other sockets work, only the oldest waiter fails, which is enough to report the error. The rest may yet
+      // get a socket.
       for (const waiter of [...this.waiters].slice(0, this.busy > 0 ? 1 : undefined)) this.reject(waiter, error)
       this.serve()
       return
@@ -153,7 +160,8 @@ export class ConnectionPool {
       const cutoff = clock.monotonic() - IDLE_MS
       this.idle = this.idle.filter(({ connection }) => connection.isOpen)
       const aged = this.idle.filter(({ since }) => since <= cutoff).length
-      // Heartbeats come in bursts that use every socket, so none ages. Some go if the pool has not had to grow.
+      // Heartbeats come in bursts that use every socket, so none stays idle for long. Close a third if the pool has not
+      // grown lately.
       const surplus = growAfterMs > 0 && this.dialledAt <= cutoff ? Math.ceil(this.idle.length / 3) : 0
       const count = Math.min(Math.max(aged, surplus), this.idle.length - spare)
       for (const { connection } of this.idle.splice(0, count)) connection.disconnect()

@@ -6,7 +6,7 @@ import { ConnectionPool, type PoolOptions } from './connection-pool.js'
 import type { Dialer } from './dialer.js'
 import type { MetadataConnection } from './metadata-connection.js'
 
-/** Each kind has sockets of its own: a join waits for the whole group, and a commit for the replicas. */
+/** Each kind has its own sockets, because a join waits for the whole group and a commit for the replicas. */
 export type CoordinatorTraffic = 'heartbeats' | 'joins' | 'offsets'
 
 /** Remembers each group's coordinator. All groups of one coordinator share its sockets. */
@@ -22,12 +22,12 @@ export class Coordinators {
     this.poolOptions = {
       heartbeats: { growAfterMs: Math.min(500, dialer.config.sessionTimeoutMs / 20), spare: 1 },
       joins: { growAfterMs: 100, spare: 0 },
-      // An `at-most-once` handler waits for its commit.
+      // Grows quickly, because a consumer may wait for a commit before it processes a record.
       offsets: { growAfterMs: 5, spare: 1 },
     }
   }
 
-  /** Follows one group's coordinator. Its requests reject once `signal` aborts. */
+  /** Sends to the group's current coordinator. Requests reject once `signal` aborts. */
   of(groupId: string, traffic: CoordinatorTraffic, signal: AbortSignal): RequestSender {
     return {
       request: async <T>(request: (broker: Broker) => Promise<T>, waitMs = 0): Promise<T> => {
@@ -37,7 +37,7 @@ export class Coordinators {
           const address = await this.dialer.runtime.unlessAborted(found, signal)
           return await this.poolAt(address, traffic).request(request, waitMs, signal)
         } catch (error) {
-          // A broker that is silent, or says that it is not the coordinator, may have been replaced.
+          // The broker is silent or says that it is not the coordinator, so look the coordinator up again.
           if (isRetriable(error) && !signal.aborted) this.forget(groupId, found)
           throw error
         }

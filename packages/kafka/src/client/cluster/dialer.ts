@@ -6,17 +6,20 @@ import { checkVersion } from '../protocol/versions.js'
 import { createBroker } from './kafkajs-broker.js'
 import { ThrottleReporter } from './throttle-reporter.js'
 
-/** Amazon MSK's smallest brokers take four IAM logins a second. */
+/**
+ * After a refused login, dials are `gapMs` apart for `forMs`. Amazon MSK's smallest brokers take four IAM logins a
+ * second.
+ */
 const LOGIN_RATE = { gapMs: 300, forMs: 10_000 }
 const RATE_LIMIT = /too many connects/i
 
-/** Opens the sockets of one connection, and slows down for a broker that refuses logins. */
+/** Opens a client's sockets, and slows down for a broker that refuses logins. */
 export class Dialer {
   private readonly throttleReporter: ThrottleReporter
-  /** By broker: the time of its last refusal, and of the next dial that is not yet taken. */
+  /** By broker: when it last refused a login, and the earliest time for the next dial. */
   private readonly loginLimits = new Map<string, { refusedAt: number; nextAt: number }>()
   private loggedIn = false
-  /** The first refusal since the last login. */
+  /** When the first login was refused since the last one that succeeded. */
   private refusedSince: number | undefined
 
   constructor(
@@ -26,7 +29,10 @@ export class Dialer {
     this.throttleReporter = new ThrottleReporter(config.clientId, runtime)
   }
 
-  /** The socket and `life` end together. `answered` gets the throttle time of each answer on it. */
+  /**
+   * Aborting `life` closes the socket, and a socket that closes aborts `life`. `onResponse` gets each response's
+   * throttle time.
+   */
   async dial(address: Address, life: AbortController, onResponse: (throttleMs: number) => void): Promise<Broker> {
     const { clock } = this.runtime
     const label = formatAddress(address)
@@ -70,8 +76,8 @@ export class Dialer {
   }
 
   /**
-   * Notes a refused login. A broker gives the same error code for a limit on new connections as for a wrong password,
-   * so credentials that have worked count as wrong only when no login has succeeded for `leaseMs`.
+   * Records a refused login. A broker gives the same error code for a limit on new connections as for a wrong password,
+   * so credentials that have worked count as wrong only when every login has been refused for a session timeout.
    */
   private isTemporaryRefusal(label: string, refusal: Error): boolean {
     const now = this.runtime.clock.monotonic()

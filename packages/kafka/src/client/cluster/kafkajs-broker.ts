@@ -13,13 +13,16 @@ import { checkVersion } from '../protocol/versions.js'
 const KEEP_ALIVE_MS = 60_000
 const REAUTHENTICATION_MARGIN_MS = 10_000
 
-/** Hears of each answer, before any error in it is thrown. */
+/** Called for each response, before an error in it is thrown. */
 type ResponseListener = (apiName: string, throttleMs: number) => void
 
 const ignore = (): void => undefined
 const silentLogger = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silentLogger }
 
-/** A kafkajs broker on one socket, which opens at `connect()`. The socket and `life` end together. */
+/**
+ * A kafkajs broker on one socket, which opens at `connect()`. Aborting `life` closes the socket, and the other way
+ * round.
+ */
 export async function createBroker(
   address: Address,
   config: ClientConfig,
@@ -41,10 +44,10 @@ export async function createBroker(
     ssl,
     sasl,
     connectionTimeout: config.connectTimeoutMs,
-    // kafkajs would look for late requests ten times a second. The line keeps the time instead.
+    // kafkajs would look for late requests ten times a second. `BrokerConnection` has its own time limit instead.
     enforceRequestTimeout: false,
     socketFactory(options: SocketOptions): Socket {
-      // kafkajs redials by itself, and would read the new socket's bytes as the rest of the old one's.
+      // Refuse kafkajs's own redial: it would read the new socket's bytes as the rest of the old one's response.
       if (dialled || life.signal.aborted) throw new Error('the connection has closed')
       dialled = true
       return openSocket(socketFactory, options, life)
@@ -80,7 +83,7 @@ function openSocket(create: typeof createSocket, options: SocketOptions, life: A
   socket.once('data', () => (receivedData = true))
   socket.on('error', (error) => life.abort(new SocketError(options, receivedData, error)))
   socket.on('end', () => life.abort(new SocketError(options, receivedData)))
-  // Only an error makes kafkajs clear its timers.
+  // Destroy the socket with an error, because kafkajs clears its timers only after one.
   life.signal.addEventListener('abort', () => socket.destroy(new Error('hung up')))
   if (options.ssl && !(socket instanceof TLSSocket)) {
     life.abort(new ClientError('socket-without-tls', 'The socketFactory made a socket without TLS.'))
@@ -88,9 +91,9 @@ function openSocket(create: typeof createSocket, options: SocketOptions, life: A
   return socket
 }
 
-/** Changes this one pool, and nothing that other users of kafkajs in the process can see. */
+/** Patches this one object, so other users of kafkajs in the process are not affected. */
 function patchPool(pool: KafkajsPool): KafkajsConnection {
-  // Its second socket is for fetches, which have lines of their own here.
+  // kafkajs keeps a second socket for fetches. Here fetches have connections of their own, so both slots share one.
   const [connection] = pool.pool
   pool.pool = [connection, connection]
 
@@ -104,8 +107,8 @@ function patchPool(pool: KafkajsPool): KafkajsConnection {
 }
 
 /**
- * With its fixed margin, kafkajs would renew a short SASL session before every request, and a broker hangs up on two
- * renewals within a second.
+ * Renews a short SASL session from half way. With its fixed margin, kafkajs would renew one before every request, and a
+ * broker disconnects a client that renews twice within a second.
  */
 function patchReauthentication(connection: KafkajsConnection): void {
   Object.defineProperty(connection, 'reauthenticationThreshold', {
@@ -113,20 +116,23 @@ function patchReauthentication(connection: KafkajsConnection): void {
   })
 }
 
-/** A broker refuses a token with a challenge (RFC 7628), which kafkajs takes for success. */
+/** A broker refuses an OAuth token by sending a challenge (RFC 7628), which kafkajs takes for success. */
 function patchOauthRefusal(connection: KafkajsConnection): void {
   const send = connection.send.bind(connection)
   connection.send = async (exchange) => {
     const result = await send(exchange)
     if (exchange.request.apiName !== 'SaslAuthenticate') return result
-    // kafkajs puts the length in front.
+    // kafkajs puts a length of four bytes in front of the challenge.
     const challenge = (result as { authBytes: Buffer }).authBytes.subarray(4)
     if (challenge.length > 0) throw new Error(challenge.toString())
     return result
   }
 }
 
-/** kafkajs throws the first error in these responses and drops the rest, such as the member id that a join is given. */
+/**
+ * The responses whose error codes the caller checks. kafkajs would throw the first error and drop the rest of the
+ * response, such as the member id that a first join is given.
+ */
 const UNCHECKED = new Set(['GroupCoordinator', 'JoinGroup', 'CreateTopics'])
 
 function responseFor({ request, response }: Exchange, onResponse: ResponseListener): Exchange['response'] {

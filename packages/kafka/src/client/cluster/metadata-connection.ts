@@ -5,9 +5,11 @@ import type { Broker } from '../protocol/broker.js'
 import { BrokerConnection } from './broker-connection.js'
 import type { Dialer } from './dialer.js'
 
-/** The errors of many topics come together, and are one reason to move. */
+/** A broker keeps its turn for at least this long, so that errors on many topics at once cause only one rotation. */
 const MIN_TURN_MS = 1000
-/** News of a topic takes a moment to reach every broker, and a topic that one has shown must not vanish at the next. */
+/**
+ * How long a change to a topic may take to reach every broker. Rotating sooner could make a new topic seem to vanish.
+ */
 const METADATA_SPREAD_MS = 2000
 
 interface Turn {
@@ -17,8 +19,8 @@ interface Turn {
 }
 
 /**
- * The broker that is asked what any broker can answer. Brokers take turns, because one that has lost its controller
- * goes on answering with what it last knew.
+ * The connection for requests that any broker can answer. It rotates through the brokers, because one that has lost its
+ * controller goes on answering with old metadata.
  */
 export class MetadataConnection {
   /** The brokers that the latest metadata named. */
@@ -35,7 +37,7 @@ export class MetadataConnection {
     this.turn = this.turnOf(this.createConnection())
   }
 
-  /** Makes a request of the first broker that can be reached. */
+  /** Sends the request to the current broker, or to the next one that can be reached. */
   async request<T>(request: (broker: Broker) => Promise<T>): Promise<T> {
     const { turn } = this
     turn.requests++
@@ -47,18 +49,18 @@ export class MetadataConnection {
     }
   }
 
-  /** What the broker said has not worked out. Moves on soon, and makes nobody wait for that. */
+  /** Call it when the current broker's metadata have proved wrong. It rotates in the background. */
   rotateSoon(): void {
     this.rotateAfter(MIN_TURN_MS)
   }
 
-  /** Moves on in the background if this broker has had its turn for `ms`. */
+  /** Rotates in the background if the current broker has had its turn for `ms`. */
   rotateAfter(ms: number): void {
     const now = this.dialer.runtime.clock.monotonic()
     if (now - this.turn.since >= ms && now >= this.noRotationUntil) void this.rotate()
   }
 
-  /** Call when topics have changed. */
+  /** Call it when topics have changed. */
   postponeRotation(): void {
     this.noRotationUntil = this.dialer.runtime.clock.monotonic() + METADATA_SPREAD_MS
   }
@@ -91,7 +93,7 @@ export class MetadataConnection {
       } catch (error) {
         if (!isRetriable(error)) throw error
         if (this.dialer.config.isTlsRefusal(error)) refusal ??= error
-        // One broker's refusal tells more than the last one's silence.
+        // A TLS refusal from one broker explains more than the last broker being down.
         if (left === 0) throw refusal ?? error
       }
     }

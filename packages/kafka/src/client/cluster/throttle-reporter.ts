@@ -1,9 +1,12 @@
 import { formatAddress, type Address, type ClientRuntime } from '../config.js'
 
-/** A quota is reported once it has held requests back for this long, beyond `TOLERATED_SHARE` of the time. */
+/** A quota is reported once its throttles add up to this much more than `TOLERATED_SHARE` of the time. */
 const NOTICEABLE_MS = 1000
 const TOLERATED_SHARE = 0.1
-/** A client at its quota is throttled again and again, which is one problem and not many. */
+/**
+ * A client at its quota is throttled again and again. The report stays this long after a throttle, so that it does not
+ * flap.
+ */
 const CLEAR_AFTER_MS = 5000
 
 const QUOTAS: Partial<Record<string, { work: string; setting: string }>> = {
@@ -18,7 +21,7 @@ interface ThrottledPeriod {
   until: number
 }
 
-/** Shows in `health()` which brokers hold back which work. */
+/** Reports which brokers throttle which kind of request, if they do so for long enough to matter. */
 export class ThrottleReporter {
   private readonly periods = new Map<string, ThrottledPeriod>()
 
@@ -27,7 +30,7 @@ export class ThrottleReporter {
     private readonly runtime: ClientRuntime,
   ) {}
 
-  /** A broker has answered a request of this API with a throttle time. */
+  /** Records the throttle time in one response. */
   record(address: Address, apiName: string, ms: number): void {
     const { work, setting } = QUOTAS[apiName] ?? OTHER_QUOTA
     const component = `Kafka's quota on ${work} at ${formatAddress(address)}`

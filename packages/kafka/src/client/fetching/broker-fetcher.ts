@@ -6,28 +6,36 @@ import type { Broker, FetchRequest, FetchResponse } from '../protocol/broker.js'
 import { LogReader } from './log-reader.js'
 import { hasRecordsOrError, SharedFetches } from './shared-fetches.js'
 
-/** Shared polls end at a multiple of one of these, and each divides those before it, so they end together. */
+/**
+ * A shared fetch ends at a multiple of one of these. Each step divides the longer ones, so fetches end together and can
+ * merge.
+ */
 const STEPS_MS = [4000, 2000, 1000, 500, 250, 125] as const
 const MIN_STEP_MS = 125
-/** A feed counts as busy for this long after records or an error. */
+/** A consumer counts as busy for this long after it got records or an error. */
 const BUSY_MS = 1000
-/** With this many polls under way at a broker, further ones are short, so that they soon free their sockets or merge. */
+/**
+ * With this many fetches under way at a broker, further ones wait only briefly, so that they soon free their sockets or
+ * merge.
+ */
 const MAX_LONG_FETCHES = { unshared: 16, shared: 4 }
 
 const MIN_FETCH_BYTES = 1024
-/** A throttle on a shared poll may be for another member's batch. */
+/**
+ * The longest that a consumer obeys a throttle on a shared fetch, since another consumer's batch may have caused it.
+ */
 const SHARED_THROTTLE_MS = 1000
 /** By default, a broker measures a quota over the last 11 seconds. */
 const QUOTA_WINDOW_MS = 11_000
 
-/** The sockets on which all feeds fetch from one broker. */
+/** The sockets over which all consumers fetch from one broker. */
 export class FetchConnections {
   readonly runtime: ClientRuntime
   readonly pool: ConnectionPool
   readonly shared: SharedFetches
-  /** For the requests with which feeds check a log. They come in bursts, which must not hold up the polls. */
+  /** For the requests that verify a log. They come in bursts, which must not take the sockets of the fetches. */
   readonly checks: ConnectionPool
-  /** How many fetches under way are for one feed alone. */
+  /** How many fetches are under way that serve a single consumer. */
   unshared = 0
 
   constructor(
@@ -36,7 +44,7 @@ export class FetchConnections {
   ) {
     const runtime = (this.runtime = cluster.runtime)
     const createConnection = (): BrokerConnection => cluster.connectionTo(node, runtime.signal)
-    // A poll that a record has ended goes on as two: the busy feed's, and the rest.
+    // Keep a spare socket: when a record ends a shared fetch, the busy consumer and the idle ones go on separately.
     this.pool = new ConnectionPool(createConnection, { growAfterMs: 0, spare: 1 }, runtime)
     this.checks = new ConnectionPool(createConnection, { growAfterMs: 100, spare: 1 }, runtime)
     this.shared = new SharedFetches(this.pool, runtime)
@@ -44,8 +52,8 @@ export class FetchConnections {
 }
 
 /**
- * Sends one feed's fetches to one broker: alone while the feed is busy, and in a shared poll while it is idle. It
- * waits out throttles, and asks for less after them.
+ * Sends one consumer's fetches to one broker: on their own while the consumer is busy, and merged with others' while it
+ * is idle. It waits out throttles, and asks for fewer bytes after them.
  */
 export class BrokerFetcher {
   /** Asks this same broker about a log, so that the answers describe the log that the fetches came from. */
@@ -55,7 +63,7 @@ export class BrokerFetcher {
   private wasActive = false
   private throttledUntil = -Infinity
   private maxBytes = Infinity
-  /** The fetches in a row that a throttle has left empty, and when the first was. */
+  /** How many responses in a row a quota has left empty, and when the first came. */
   private dropped = { count: 0, since: 0 }
 
   constructor(
@@ -67,7 +75,7 @@ export class BrokerFetcher {
     this.logs = new LogReader(connections.cluster, sender)
   }
 
-  /** May return before `maxWaitTime` with nothing. Rejects if a quota lets no fetch through. */
+  /** May return before `maxWaitTime` with no records. Rejects if a quota lets no fetch through. */
   async fetch(wanted: FetchRequest): Promise<FetchResponse> {
     const { clock } = this.connections.runtime
     await this.unthrottled()
@@ -90,7 +98,7 @@ export class BrokerFetcher {
     return response
   }
 
-  /** For this feed's other requests to the broker. A throttle on one of them holds back no other feed. */
+  /** Sends a request other than a fetch. A throttle on it holds back this consumer alone. */
   private async request<T>(request: (broker: Broker) => Promise<T>, waitMs = 0): Promise<T> {
     await this.unthrottled()
     return this.connections.checks.request(request, waitMs, this.signal, (ms) => this.throttle(ms))
@@ -106,14 +114,16 @@ export class BrokerFetcher {
     if (leftMs > 0) await sleep(Math.ceil(leftMs), this.signal)
   }
 
-  /** `undefined`: the fetch goes alone. */
+  /** When the shared fetch that this consumer joins should end. `undefined`: the consumer fetches on its own. */
   private sharedDeadline(maxWaitMs: number): number | undefined {
     const { unshared, shared, runtime } = this.connections
     const now = runtime.clock.monotonic()
     if (this.wasActive || (now - this.activeAt < BUSY_MS && unshared < MAX_LONG_FETCHES.unshared)) return undefined
-    // One member's batch may be more than the quota ever lets through, and must not starve the others.
+    // This consumer's next batch may be more than the quota ever lets through, which would starve the others in a
+    // shared fetch.
     if (this.dropped.count >= 2) return undefined
-    // Feeds that start or fall idle one after another merge in pairs, as their polls grow longer.
+    // When many shared fetches run, a consumer waits no longer than it has been idle. Newcomers so merge in pairs, in
+    // ever longer fetches.
     const maxMs = shared.size < MAX_LONG_FETCHES.shared ? Infinity : Math.max(MIN_STEP_MS, now - this.idleSince)
     const stepMs = STEPS_MS.find((ms) => ms <= Math.min(maxWaitMs, maxMs))
     return stepMs === undefined ? undefined : (Math.floor(now / stepMs) + 1) * stepMs
@@ -132,8 +142,8 @@ export class BrokerFetcher {
   }
 
   /**
-   * A broker drops the whole of an answer that would exceed the quota, and does not count it. A smaller one may pass.
-   * But the first batch is always sent whole, so one that is more than a whole window's worth never does.
+   * A broker drops a whole response that would exceed the quota, and does not charge for it, so a smaller one may pass.
+   * But the first batch is always sent whole, and one that is larger than a whole quota window allows never passes.
    */
   private countDroppedResponse({ maxBytes, partitions }: FetchRequest, shared: boolean, now: number): void {
     if (this.dropped.count++ === 0) this.dropped.since = now

@@ -1,14 +1,14 @@
-/** How long a partition may keep a batch open while another waits for the room. */
+/** How long a partition may keep its batch decompressed while another waits for the memory. */
 const TURN_MS = 1000
 
 interface Holder {
-  /** Lets go of its open batch, to decompress it again later. */
+  /** Drops the decompressed records. The batch is decompressed again when it is next needed. */
   closeBatch(): void
 }
 
 /**
- * Bounds what one consumer's partitions hold decompressed: each batch to `limit` bytes, and all to less than twice that.
- * They take turns, so that one whose records cannot go out does not hold up the others.
+ * Bounds the decompressed bytes that one consumer holds: `limit` for each batch, and less than twice that in all.
+ * Partitions take turns, so that one whose records cannot be consumed now does not hold up the others.
  */
 export class DecompressionBudget {
   /** Oldest first. */
@@ -17,7 +17,7 @@ export class DecompressionBudget {
 
   constructor(readonly limit: number) {}
 
-  /** Makes room for one more. If it cannot yet, it returns the time at which it can. */
+  /** Makes room for one more batch. If that is not possible yet, it returns the time at which it will be. */
   makeRoom(now: number): number | undefined {
     for (const [holder, { until }] of this.open) {
       if (this.bytes < this.limit) break

@@ -1,16 +1,19 @@
 import type { DecompressionBudget } from './decompression-budget.js'
 import { BatchReader, isCompressed, type Batch, type LogRecord } from '../protocol/batch-reader.js'
 
-/** What is fetched of one partition and has not gone out. Only its first batch is open. */
+/**
+ * The fetched records of one partition that are not yet consumed. Only one batch at a time is open, that is,
+ * decompressed and being decoded.
+ */
 export class RecordBuffer {
   /** The size of the batches that are not open. */
   bytes = 0
-  /** Both lists end with what comes next. */
+  /** This list and `records` are in reverse order, so that taking the next item is a `pop`. */
   private batches: Batch[] = []
   private records: LogRecord[] = []
   private reader: BatchReader | undefined
 
-  /** `limit` is for one batch, decompressed. */
+  /** `limit` is the most bytes that one batch may decompress to. */
   constructor(
     private readonly decompressionBudget: DecompressionBudget,
     private readonly limit: number,
@@ -30,7 +33,10 @@ export class RecordBuffer {
     this.batches = batches.toReversed().concat(this.batches)
   }
 
-  /** The first record from offset `from` on. A number is the time at which there will be room to decompress it. */
+  /**
+   * The first record at or after the offset `from`. A number is the time at which the budget will allow its batch to be
+   * opened.
+   */
   peek(from: number, now: number): LogRecord | number | undefined {
     while (this.records.length === 0) {
       if (this.reader?.left === 0) this.release()
@@ -44,7 +50,7 @@ export class RecordBuffer {
         this.batches.pop()
         this.bytes -= batch.bytes.length
       }
-      // A fetch returns whole batches, which may begin before the offset that it asked for.
+      // A fetch returns whole batches, so the first may begin before the requested offset.
       this.records = this.reader
         .page()
         .filter(({ offset }) => offset >= from)

@@ -2,9 +2,12 @@ import type { ConnectionPool } from '../cluster/connection-pool.js'
 import type { ClientRuntime, Deferred } from '../config.js'
 import type { Broker, FetchedPartition, FetchRequest, FetchResponse, PartitionRequest } from '../protocol/broker.js'
 
-/** A record for one member ends the poll for all, and the broker's work on the next grows with its partitions. */
+/**
+ * Bounds a shared fetch, because one record ends it for all participants, and the broker's work on the next grows with
+ * its partitions.
+ */
 const MAX_PARTITIONS = 256
-/** How long requests wait for the polls that are due, so as to go out together with their members. */
+/** How long new requests wait for shared fetches that are about to end, so as to merge with their participants. */
 const LINGER_MS = 50
 
 interface Participant {
@@ -20,14 +23,13 @@ interface SharedFetch {
   readonly partitions: Map<string, PartitionRequest>
 }
 
-/** Whether an answer holds records or an error. */
 export function hasRecordsOrError({ errorCode, topics }: FetchResponse): boolean {
   return errorCode !== 0 || topics.some(({ partitions }) => partitions.some((it) => it.errorCode || it.log.length > 0))
 }
 
 /**
- * Joins the long polls of idle feeds at one broker. A fetch cannot be called back, so a newcomer goes out at once in a
- * poll of its own. Polls that end at the same time become one in the next round.
+ * Merges the long polls of idle consumers at one broker into shared fetches. A fetch cannot be changed once it is sent,
+ * so a newcomer starts a fetch of its own. Fetches that end at the same time merge in the next round.
  */
 export class SharedFetches {
   private waiting: Participant[] = []
@@ -40,12 +42,12 @@ export class SharedFetches {
     private readonly runtime: ClientRuntime,
   ) {}
 
-  /** How many polls are under way. */
+  /** How many shared fetches are under way. */
   get size(): number {
     return this.running.size
   }
 
-  /** Resolves with this request's part of an answer: when there is news for it, or else at `deadline`. */
+  /** Resolves with this request's part of a response: when that part has records or an error, or else at `deadline`. */
   fetch(request: FetchRequest, deadline: number, signal: AbortSignal): Promise<FetchResponse> {
     const response = this.runtime.deferred<FetchResponse>()
     this.waiting.push({ request, deadline, signal, response })
@@ -53,7 +55,7 @@ export class SharedFetches {
     return this.runtime.unlessAborted(response.promise, signal)
   }
 
-  /** By the event loop's next turn, all the members of a poll that has ended have asked again. */
+  /** Waits for the event loop's next turn, by when all participants of a fetch that has ended have asked again. */
   private schedule(): void {
     if (this.scheduled) return
     this.scheduled = true
@@ -121,7 +123,9 @@ export class SharedFetches {
   }
 }
 
-/** A fetch names a partition once, so two groups that read one topic can share it only at the same offset. */
+/**
+ * A fetch names each partition once, so two groups that read one partition can share a fetch only at the same offset.
+ */
 function fits({ request, deadline }: Participant, shared: SharedFetch): boolean {
   if (deadline !== shared.deadline) return false
   let size = shared.partitions.size

@@ -4,22 +4,22 @@ import { z } from 'zod'
 /** Partition numbers by topic. */
 export type TopicPartitions = Readonly<Partial<Record<string, readonly number[]>>>
 
-/** What a member says when it joins. */
+/** What a member sends with JoinGroup. It travels as JSON, so the names of its fields must not change. */
 export interface MemberSubscription {
-  /** The topics that it reads, each with its number of partitions. */
+  /** The topics that the member reads, each with its number of partitions. */
   readonly topics: Readonly<Record<string, number>>
-  /** The partitions that it has not let go of. */
+  /** The partitions that the member still owns. */
   readonly owned: TopicPartitions
 }
 
-/** What a member is told. It must let go of whatever else it owns, and then join again. */
+/** What a member gets from SyncGroup. It must give up any other partitions that it owns, and then join again. */
 export interface Assignment {
   readonly partitions: TopicPartitions
-  /** Whether some partition waits for its owner to let go, so that another rebalance will follow. */
+  /** Whether some partition is unassigned until its owner gives it up, so that another rebalance will follow. */
   readonly unsettled: boolean
 }
 
-/** Members of one group must agree on this. A change in the rules needs a new name. */
+/** The group protocol's name, on which all members of a group must agree. A change to `assign` needs a new name. */
 export const ASSIGNOR_NAME = 'waybill-cooperative-1'
 
 interface AssignedMember {
@@ -29,8 +29,8 @@ interface AssignedMember {
 }
 
 /**
- * Spreads each topic evenly over its readers and moves as little as it can. No member gets a partition that another
- * still owns, so members can keep working through a rebalance.
+ * The cooperative, sticky assignor: it spreads each topic evenly over its subscribers, and moves as few partitions as
+ * it can. No member gets a partition that another still owns, so members can keep working through a rebalance.
  */
 export function assign(subscriptions: ReadonlyMap<string, MemberSubscription>): Map<string, Assignment> {
   const members = [...subscriptions]
@@ -55,7 +55,7 @@ export function assign(subscriptions: ReadonlyMap<string, MemberSubscription>): 
   return new Map(members.map(({ id, partitions }) => [id, { partitions, unsettled }]))
 }
 
-// The standard envelopes let the broker see which offsets are in use, and its tools show who reads what.
+// Kafka's standard encodings let the broker see which topics' offsets are in use, and its tools show who reads what.
 const { MemberMetadata, MemberAssignment } = kafkajs.AssignerProtocol
 
 const subscriptionSchema = z.object({
@@ -77,10 +77,10 @@ export function encodeAssignment({ partitions, unsettled }: Assignment): Buffer 
   return MemberAssignment.encode({ version: 0, assignment, userData: toJson({ unsettled }) })
 }
 
-/** `undefined`: it is not from a Waybill member. */
+/** `undefined`: the assignment was not made by this assignor. */
 export function decodeAssignment(bytes: Buffer): Assignment | undefined {
   const decoded = MemberAssignment.decode(bytes)
-  // kafkajs's types hide that it may be null.
+  // kafkajs's types leave out that `userData` may be null.
   const userData = decoded?.userData as Buffer | null | undefined
   if (decoded === null || !userData?.length) return undefined
   return { partitions: decoded.assignment, ...assignmentSchema.parse(JSON.parse(String(userData))) }

@@ -6,11 +6,11 @@ import { Sequence, type ProducerId } from './sequence.js'
 /** One record to write. */
 export interface Entry {
   readonly record: OutgoingRecord
-  /** The object that the caller gives again when it resends the record. */
+  /** Identifies the record across calls: the caller gives the same object when it resends the record. */
   readonly origin: object
-  /** The record is not written if an earlier one of this key in the same call was not. */
+  /** The record is not written if an earlier record with this key in the same call was not. */
   readonly key?: string | undefined
-  /** Whether its batch is compressed. */
+  /** Whether the record's batch is compressed. */
   readonly gzip?: boolean
   result?: ProduceResult
 }
@@ -19,30 +19,33 @@ export interface Entry {
 export interface OutgoingBatch {
   readonly writer: PartitionWriter
   readonly entries: readonly Entry[]
-  /** Set by the first request. A resend has the same numbers, which is how the broker knows it. */
+  /** Set by the first request. A resend has the same sequence numbers, by which the broker recognises it. */
   sent?: { readonly sequence: Sequence; readonly at: number } | undefined
   stored?: true
 }
 
 interface WriterContext {
   readonly clock: Pick<Clock, 'now' | 'monotonic'>
-  /** After this long nobody waits for a batch any more. */
+  /** An unacknowledged batch is given up after this long, since no caller waits for it any more. */
   readonly deliveryTimeoutMs: number
-  /** By origin, the batch of each record whose caller was told `unknown`. */
+  /** By `origin`: the batch of each record whose result was `unknown`. */
   readonly unconfirmed: WeakMap<object, OutgoingBatch>
   /** Makes one request, with the bytes that `encode` gives. Never rejects. */
   request(batch: OutgoingBatch): Promise<ProduceResult>
 }
 
 /**
- * Writes to one partition, one batch at a time. A batch without an answer is sent again, unchanged, before any other,
- * so that the broker stores it once and ahead of what follows.
+ * Writes to one partition, one batch at a time. An unacknowledged batch is resent, unchanged, before any other, so that
+ * the broker stores it once and ahead of what follows.
  */
 export class PartitionWriter {
   private last: Promise<void> = Promise.resolve()
   private unacknowledged: OutgoingBatch | undefined
   private readonly sequences = new WeakMap<ProducerId, Sequence>()
-  /** The sequence of a batch that was given up and may still arrive. Only its own next epoch can shut that out. */
+  /**
+   * The sequence of a batch that was given up and may still arrive. The next batch must use this producer id, even on
+   * another socket: only a higher epoch of the same id makes the broker refuse the late batch.
+   */
   private fencing: Sequence | undefined
 
   constructor(
@@ -57,7 +60,7 @@ export class PartitionWriter {
     return done
   }
 
-  /** Without a producer id, the batch is never sent again. */
+  /** Without a producer id the batch is not idempotent, and this writer never resends it. */
   encode(batch: OutgoingBatch, producer: ProducerId | undefined): Buffer {
     const { clock } = this.context
     if (producer !== undefined) batch.sent ??= { sequence: this.sequenceFor(producer), at: clock.monotonic() }
@@ -81,7 +84,7 @@ export class PartitionWriter {
       const part = end < 0 ? rest : rest.slice(0, end)
       const batch = earlier ?? { writer: this, entries: part }
       const result = await this.write(batch)
-      // A partition refuses its records as a whole. Halving finds the one at fault.
+      // A partition refuses a batch as a whole, so halve the batch until the record at fault is alone.
       if ('cause' in result && isBatchError(result.cause) && batch.entries.length > 1) {
         max = Math.ceil(part.length / 2)
         continue
@@ -142,7 +145,7 @@ export class PartitionWriter {
     else {
       if (isProducerIdError(result.cause)) sequence.producer.retired = true
       const isFinal = result.status === 'refused' || result.status === 'invalid' || isSequenceError(result.cause)
-      // That a resend was turned away says nothing of the first request.
+      // If a resend fails with a temporary error, the first request may still have been stored, so keep the batch.
       if (isFinal || batch !== this.unacknowledged) this.giveUp(batch)
     }
     return result

@@ -1,4 +1,4 @@
-/** What an error says about the records of a Produce request. */
+/** Classifies the errors of a Produce request by what they say about its records. */
 import { ClientError, Code, hasCode } from '../errors.js'
 
 /** What became of one record. */
@@ -31,20 +31,22 @@ export function isProducerIdError(error: unknown): boolean {
   return hasCode(error, Code.INVALID_PRODUCER_EPOCH, Code.INVALID_PRODUCER_ID_MAPPING, Code.PRODUCER_FENCED)
 }
 
-/** Whether the partition will never take a batch with these numbers, as when it has lost the batch before. */
+/**
+ * Whether the partition will never accept a batch with these sequence numbers, as when it has lost the previous batch.
+ */
 export function isSequenceError(error: unknown): boolean {
   return isProducerIdError(error) || hasCode(error, Code.OUT_OF_ORDER_SEQUENCE_NUMBER, Code.UNKNOWN_PRODUCER_ID)
 }
 
-/** For an error in answer to InitProducerId. */
+/** Explains a refusal of InitProducerId. */
 export function producerIdError(cause: unknown): unknown {
   if (!hasCode(cause, Code.CLUSTER_AUTHORIZATION_FAILED)) return cause
   return new ClientError('no-producer-id', 'Kafka gives this account no producer id.', { cause })
 }
 
 /**
- * The result for records that were not stored. Only size is a record's own fault: INVALID_RECORD comes from a topic's
- * settings, such as compaction or a schema check.
+ * The result for records that are known not to be stored. Only its size is a record's own fault: INVALID_RECORD comes
+ * from a topic's settings, such as compaction or a schema check.
  */
 export function notStored(cause: unknown): ProduceResult {
   if (isTooLarge(cause)) return { status: 'invalid', cause }
@@ -52,8 +54,8 @@ export function notStored(cause: unknown): ProduceResult {
 }
 
 /**
- * The result for records that were sent and not confirmed. "Not the leader" proves nothing: a broker also says it when
- * it has appended the records and then loses the partition while it waits for the replicas.
+ * The result for records that were sent and not confirmed. NOT_LEADER_OR_FOLLOWER leaves them `unknown`: a broker also
+ * gives it when it has appended the records, and then loses the partition while it waits for the replicas.
  */
 export function unconfirmed(cause: unknown): ProduceResult {
   const turnedAway = hasCode(cause, Code.UNKNOWN_TOPIC_OR_PARTITION, Code.NOT_ENOUGH_REPLICAS, Code.CORRUPT_MESSAGE)

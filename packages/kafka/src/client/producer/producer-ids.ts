@@ -3,8 +3,8 @@ import type { Broker } from '../protocol/broker.js'
 import type { ProducerId } from './sequence.js'
 
 /**
- * Each socket has a producer id of its own. A cluster that is rebuilt gives out its ids again, and of two producers with
- * one id it would drop one's records as the other's duplicates. No socket outlives a cluster.
+ * Gives each socket a producer id of its own. A rebuilt cluster gives out the same ids again, and would drop one
+ * producer's records as duplicates of another's with that id. A socket never outlives its cluster, so its id is safe.
  */
 export class ProducerIds {
   private readonly known = new WeakMap<Broker, ProducerId>()

@@ -1,16 +1,18 @@
-/** Both of Kafka's counters are signed. */
+/** The protocol's epochs and sequence numbers are signed integers. */
 const MAX_EPOCH = 2 ** 15 - 1
 const SEQUENCES = 2 ** 31
 
-/** What a broker gave out for idempotent writes. */
+/** What InitProducerId returned. */
 export interface ProducerId {
   readonly id: bigint
   readonly epoch: number
-  /** The broker has turned it away, or one partition has used up its epochs. New batches need another id. */
+  /** The broker has refused the id, or one partition has used up its epochs. New batches need another id. */
   retired: boolean
 }
 
-/** Numbers one producer id's records in one partition. The broker drops a batch whose numbers it has just stored. */
+/**
+ * The sequence numbers of one producer id in one partition. The broker drops a batch whose numbers it has just stored.
+ */
 export class Sequence {
   epoch: number
   next = 0
@@ -24,8 +26,9 @@ export class Sequence {
   }
 
   /**
-   * For a batch that is given up. Other records under its numbers could be dropped as its duplicate, so the numbers
-   * start again in a new epoch. Once the broker has a batch of that epoch, it refuses any late one of the old (KIP-360).
+   * Call it when a batch is given up. New records under that batch's numbers could be dropped as duplicates, so the
+   * numbers start again in a new epoch. Once the broker has a batch of the new epoch, it refuses late ones of the old
+   * (KIP-360).
    */
   restart(): void {
     this.next = 0

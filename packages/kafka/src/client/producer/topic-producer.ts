@@ -6,7 +6,7 @@ import { notStored, STORED, unconfirmed, type ProduceResult } from './produce-re
 import type { ProducerIds } from './producer-ids.js'
 import type { RecordClock } from './record-clock.js'
 
-/** The broker gives up on slow replicas a little before the socket would be dropped. */
+/** The broker gives up on slow replicas a little before the client would close the socket. */
 const BROKER_SHARE_OF_TIMEOUT = 0.8
 
 interface Target {
@@ -39,7 +39,9 @@ export class TopicProducer {
     this.enqueue = cluster.runtime.batchPerTick((requests) => this.sendToLeaders(requests))
   }
 
-  /** A record that may be stored already stays with its partition, whichever its entry names now. */
+  /**
+   * A record that may be stored already goes to the partition of its first attempt, whichever partition it names now.
+   */
   async produce(entries: readonly ProducerRecord[]): Promise<ProduceResult[]> {
     const byWriter = new Map<PartitionWriter, Entry[]>()
     for (const entry of entries) {
@@ -98,7 +100,7 @@ export class TopicProducer {
       })
     try {
       let response
-      // A broker that has just started has no ids to give out yet.
+      // The loop first gets a producer id for the socket. A broker that has just started has none to give out yet.
       do response = await cluster.retry(attempt, (error) => hasCode(error, Code.COORDINATOR_LOAD_IN_PROGRESS))
       while (response === undefined)
       const codes = new Map(response.topics[0]?.partitions.map(({ partition, errorCode }) => [partition, errorCode]))

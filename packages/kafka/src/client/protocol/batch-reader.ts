@@ -1,14 +1,14 @@
 /**
- * Reads Kafka's record batches. kafkajs's reader hides where a batch without records ends, which stalls a reader of a
- * compacted topic; takes any record whose key is four zero bytes for the end of an aborted transaction; and finds its
- * codecs in a table that the whole process shares.
+ * Reads Kafka's record batches. kafkajs's reader has three faults. It hides where a batch without records ends, which
+ * stalls a reader of a compacted topic. It takes any record whose key is four zero bytes for the end of an aborted
+ * transaction. And it finds its codecs in a table that the whole process shares.
  */
 import { BatchTooLarge, Codec, decompress } from './compression.js'
 import { crc32c } from './crc32c.js'
 import { Decoder } from './decoder.js'
 import type { FetchedPartition } from './broker.js'
 
-/** Where the fields of a batch's header lie. */
+/** The byte position of each field in a batch's header. */
 export const BATCH_HEADER = {
   offset: 0,
   length: 8,
@@ -37,9 +37,9 @@ export interface Batch {
 
 export interface LogRecord {
   readonly offset: number
-  /** By the producer's clock, or by the broker's if the topic says so. */
+  /** The record's timestamp: by the producer's clock, or by the broker's on a topic with `LogAppendTime`. */
   readonly createdAt: number
-  /** By the writer's clock. A batch keeps that also where `createdAt` is the broker's. */
+  /** The time by the producer's clock, which a batch keeps also under `LogAppendTime`. */
   readonly writtenAt: number
   readonly key: Buffer | null
   readonly value: Buffer | null
@@ -47,12 +47,13 @@ export interface LogRecord {
   readonly headers: Record<string, string>
 }
 
-/** What `splitBatches` needs of a fetch's answer. */
+/** What `splitBatches` needs of a fetch response. */
 export type FetchedLog = Pick<FetchedPartition, 'log' | 'aborted'> & { readonly highWatermark?: number }
 
 /**
- * The whole, sound batches at the start of an answer, still compressed. The next fetch then begins with the one that
- * is cut short or damaged. It throws if that is the first, which a broker never cuts short.
+ * The complete, intact batches at the start of a response, still compressed. It stops at a batch that is cut short or
+ * corrupt, with which the next fetch then begins. It throws if that is the first batch, which a broker never cuts
+ * short.
  */
 export function splitBatches({ log, aborted, highWatermark = Infinity }: FetchedLog): Batch[] {
   const ahead = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset)
@@ -82,13 +83,16 @@ export function splitBatches({ log, aborted, highWatermark = Infinity }: Fetched
   return batches
 }
 
-/** From a batch's header. */
+/** Needs only the batch's header. */
 export function offsetsOf(batch: Buffer): Pick<Batch, 'first' | 'next'> {
   const first = Number(batch.readBigInt64BE(BATCH_HEADER.offset))
   return { first, next: first + batch.readInt32BE(BATCH_HEADER.lastDelta) + 1 }
 }
 
-/** The first batch of `log`, or what is wrong with it. The checksum leaves out its offset and length. */
+/**
+ * The first batch of `log`, or a description of what is wrong with it. The CRC does not cover its offset and length, so
+ * those are checked apart.
+ */
 function soundBatchIn(log: Buffer, from: number, highWatermark: number): Buffer | string {
   if ((log[BATCH_HEADER.magic] ?? MAGIC) < MAGIC) return 'the records are in a format from before Kafka 0.11'
   const length = log.length < BATCH_HEADER.records ? 0 : BATCH_HEADER.epoch + log.readUInt32BE(BATCH_HEADER.length)
@@ -98,11 +102,14 @@ function soundBatchIn(log: Buffer, from: number, highWatermark: number): Buffer 
   if (crc32c(bytes.subarray(BATCH_HEADER.attributes)) !== bytes.readUInt32BE(BATCH_HEADER.crc))
     return 'a batch is corrupt: it fails its CRC'
   const { first } = offsetsOf(bytes)
-  // A broker notes the high watermark before it reads, so a batch that came in between begins right there.
+  // A broker notes the high watermark before it reads, so a batch that was written in between begins exactly at it.
   return first < from || first > highWatermark ? 'a batch has a corrupt offset' : bytes
 }
 
-/** The names and values of the last record's first headers, most of which the next record repeats. */
+/**
+ * The names and values of the previous record's first headers. The next record repeats most of them, and reuses these
+ * strings.
+ */
 const lastTexts = new Array<string>(32).fill('')
 const LONGEST_KEPT = 128
 
@@ -112,24 +119,27 @@ function textAt(decoder: Decoder, index: number): string {
   return text
 }
 
-/** An object for each of a batch's records could take many times the batch's own size. */
+/** Records are decoded in pages, since objects for all of a batch's records could take many times the batch's size. */
 const PAGE_RECORDS = 1000
-/** Reading a record costs time however small it is, so each counts as this much against the limit. */
+/** Decoding a record costs time however small it is, so each counts as at least this many bytes against the limit. */
 const MIN_RECORD_BYTES = 64
 
 export function isCompressed({ bytes }: Batch): boolean {
   return (bytes.readInt16BE(BATCH_HEADER.attributes) & ATTRIBUTE.codec) !== Codec.none
 }
 
-/** The records that a `read_committed` reader sees in a batch, a page at a time. Keys and values are views into it. */
+/**
+ * Decodes the records that a `read_committed` reader sees in a batch, a page at a time. Keys and values are views, not
+ * copies.
+ */
 export class BatchReader {
   /** How many records are still to come. */
   left: number
-  /** Of the decompressed records. */
+  /** The size of the decompressed records, in bytes. */
   readonly size: number
   private readonly decoder: Decoder
 
-  /** Throws `BatchTooLarge` past `limit`, which is in bytes. */
+  /** Throws `BatchTooLarge` if the batch decompresses to more than `limit` bytes. */
   constructor(
     readonly batch: Batch,
     limit: number,
@@ -144,7 +154,7 @@ export class BatchReader {
     this.decoder = new Decoder(records)
   }
 
-  /** Empty at the end. */
+  /** The next records. Empty at the end of the batch. */
   page(): LogRecord[] {
     const { decoder } = this
     const { bytes, first } = this.batch

@@ -1,4 +1,4 @@
-/** Writes Kafka's record batches. kafkajs's writer allocates a buffer for every header, which is most of its time. */
+/** Writes Kafka's record batches. kafkajs's writer spends most of its time allocating a buffer for every header. */
 import { gzipSync } from 'node:zlib'
 import { Codec } from './compression.js'
 import { crc32c } from './crc32c.js'
@@ -12,7 +12,7 @@ export interface OutgoingRecord {
   readonly headers: Readonly<Record<string, string>>
 }
 
-/** No less than what the record takes, uncompressed, in a batch of its own. */
+/** An upper bound on the bytes that the record takes, uncompressed, in a batch of its own. */
 export function sizeOf({ key, value, headers }: OutgoingRecord): number {
   // One UTF-16 unit is at most three bytes.
   let bytes = BATCH_HEADER.records + 6 * MAX_VARINT_BYTES + 3 * (key?.length ?? 0) + (value?.length ?? 0)

@@ -26,7 +26,7 @@ export function batch(offset: number, keys: readonly string[], options: BatchOpt
   return withValidCrc(bytes)
 }
 
-/** Gives a batch the length and CRC of what it now holds. */
+/** Rewrites a batch's length and CRC to match its bytes. */
 export function withValidCrc(bytes: Buffer): Buffer {
   bytes.writeInt32BE(bytes.length - 12, 8)
   bytes.writeUInt32BE(crc32c(bytes.subarray(21)), 17)

@@ -1,10 +1,4 @@
-/**
- * The layer of kafkajs that this adapter is built on: one method for each request of Kafka's protocol.
- *
- * Its producer and consumer are left aside. The producer cannot tell which partitions of a request were stored. The
- * consumer has no hook before it gives up partitions, commits under whatever generation is current, delivers batches
- * of an earlier generation after a rejoin, and lets one slow batch stall a broker.
- */
+/** The types of the internal kafkajs objects that the client uses. They are written by hand, for the pinned version. */
 import type { Address } from '../config.js'
 
 export const READ_COMMITTED = 1
@@ -67,11 +61,14 @@ export interface FetchedPartition {
   readonly log: Buffer
 }
 
-/** A method whose result shows an error code leaves that to its caller. The others reject. */
+/**
+ * One method for each request of Kafka's protocol. Where the result has an error code, the caller must check it. Other
+ * methods reject.
+ */
 export interface Broker {
   readonly versions: Partial<Record<number, { minVersion: number; maxVersion: number }>>
   connect(): Promise<void>
-  /** The least request that needs credentials. */
+  /** The cheapest request that needs credentials. */
   ping(): Promise<unknown>
   /** An empty list means every topic. */
   metadata(topics: [string] | []): Promise<Metadata>
@@ -149,7 +146,7 @@ export interface KafkajsPool {
 }
 
 export interface KafkajsConnection {
-  /** Of the SASL session, in milliseconds. 0 if it has no end. */
+  /** The length of the SASL session, in milliseconds. 0 if it has no end. */
   readonly sessionLifetime: { toNumber(): number }
   send(exchange: Exchange): Promise<unknown>
   requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void }

@@ -5,14 +5,14 @@ import { unzstd } from './zstd.js'
 
 export const Codec = { none: 0, gzip: 1, snappy: 2, lz4: 3, zstd: 4 } as const
 
-/** A batch that is sound, and too large to open. */
+/** An intact batch that decompresses to more than the limit. */
 export class BatchTooLarge extends Error {
   constructor(measure: string) {
     super(`it holds more than ${measure}. Raise maxDecompressedBytes to read it`)
   }
 }
 
-/** The records of a batch, from the form that its attributes name. It stops as soon as they exceed `limit` bytes. */
+/** Decompresses the records of a batch. Throws `BatchTooLarge` as soon as they exceed `limit` bytes. */
 export function decompress(codec: number, bytes: Buffer, limit: number): Buffer {
   if (codec === Codec.none) return bytes
   if (codec === Codec.gzip) return gunzip(bytes, limit)
@@ -49,7 +49,9 @@ function gunzip(bytes: Buffer, limit: number): Buffer {
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1')
 const XERIAL_HEADER_BYTES = 16
 
-/** Java writes a header and then blocks with their lengths. librdkafka and others write one bare block. */
+/**
+ * Java writes xerial framing: a header, and then blocks with their lengths. librdkafka and others write one bare block.
+ */
 function* snappyBlocks(bytes: Buffer): Generator<Buffer> {
   if (!XERIAL_MAGIC.equals(bytes.subarray(0, XERIAL_MAGIC.length))) {
     yield bytes
@@ -62,7 +64,10 @@ function* snappyBlocks(bytes: Buffer): Generator<Buffer> {
   }
 }
 
-/** A block begins with the length of its content, which snappyjs allocates at once. */
+/**
+ * Reads the content length at the start of a block. It must be checked first, since snappyjs allocates that much at
+ * once.
+ */
 function snappyLength(block: Buffer): number {
   let length = 0
   for (let at = 0, more = true; more && at < 5; at++) {
@@ -75,12 +80,14 @@ function snappyLength(block: Buffer): number {
 
 const LZ4 = { magic: 0x184d2204, hasContentSize: 0x08, hasBlockChecksums: 0x10, stored: 0x80000000 }
 
-/** lz4js's own frame reader looks for a block's checksum before the block, and so returns garbage. */
+/**
+ * Reads an LZ4 frame. lz4js's own frame reader looks for a block's checksum before the block, and so returns garbage.
+ */
 function unlz4(bytes: Buffer, take: (piece: Buffer) => void): void {
   if (bytes.readUInt32LE(0) !== LZ4.magic) throw new Error('not an LZ4 frame')
   const flags = bytes.readUInt8(4)
   const scratch = Buffer.alloc(2 ** (8 + 2 * ((bytes.readUInt8(5) >> 4) & 7)))
-  // Kafka takes only frames whose blocks are independent of each other.
+  // Each block is decompressed alone, because Kafka accepts only frames whose blocks are independent.
   let at = flags & LZ4.hasContentSize ? 15 : 7
   for (let header = bytes.readUInt32LE(at); header !== 0; header = bytes.readUInt32LE(at)) {
     const block = bytes.subarray(at + 4, at + 4 + (header & ~LZ4.stored))

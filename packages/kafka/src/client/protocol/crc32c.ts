@@ -1,6 +1,6 @@
 const POLYNOMIAL = 0x82f63b78
 
-/** Eight tables of 256. Table n holds the effect of a byte that has n more after it. */
+/** Eight tables of 256 entries. Table n holds the contribution of a byte that has n more bytes after it in the step. */
 const TABLES = new Int32Array(8 * 256)
 for (let index = 0; index < TABLES.length; index++) {
   let crc = index < 256 ? index : (TABLES[index - 256] as number)

@@ -4,7 +4,7 @@ export class Decoder {
 
   constructor(private readonly buffer: Buffer) {}
 
-  /** Returns where the skipped bytes begin. */
+  /** Returns the position at which the skipped bytes begin. */
   skip(length: number): number {
     this.at += length
     if (this.at > this.buffer.length) throw new Error('the data are cut short')
@@ -45,7 +45,7 @@ export class Decoder {
     return this.buffer.subarray(this.skip(length), this.at)
   }
 
-  /** Zigzag encoded, and possibly wider than the 32 bits that shifts work on. */
+  /** Zigzag encoded. It uses arithmetic, because the value may be wider than the 32 bits that shifts work on. */
   varint(): number {
     const first = this.buffer[this.skip(1)] as number
     let value = first & 0x7f
@@ -61,7 +61,10 @@ export class Decoder {
     return length < 0 ? null : this.raw(length)
   }
 
-  /** Comparing with a `likely` text is much cheaper than making a string, and than using a new one as a property. */
+  /**
+   * Returns `likely` itself if the bytes spell it. That is much cheaper than making a new string and using it as a
+   * property name.
+   */
   text(likely = ''): string {
     const { buffer } = this
     const length = Math.max(0, this.varint())

@@ -56,7 +56,7 @@ export class Encoder {
     if (value !== null) this.raw(value)
   }
 
-  /** Most headers are short and ASCII, and for those a loop is quicker than a call into Node. */
+  /** Most headers are short and ASCII, and for those a loop is quicker than a call into Node's UTF-8 encoder. */
   text(value: string): void {
     const { buffer, at: start } = this
     this.varint(value.length)
@@ -67,9 +67,9 @@ export class Encoder {
     if (bits >= 0x80) this.bytes(Buffer.from(value))
   }
 
-  /** For a length that comes first and is known last. Returns what `closeLength` needs. */
+  /** Reserves room for a varint length that is known only after what follows it. Pass the result to `closeLength`. */
   openLength(): number {
-    // Two bytes are right for all from 64 to 8,191, so that what follows seldom has to move.
+    // Two bytes hold any length from 64 to 8,191, so what follows seldom has to be moved.
     return (this.at += 2)
   }
 

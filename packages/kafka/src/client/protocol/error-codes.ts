@@ -23,7 +23,7 @@ const RETRIABLE = new Set([89, 100, 103, 106, 122, 123, 133])
 /** The fields of kafkajs's error for a code that it does not know. */
 export function describeCode(code: number): { code: number; type: string; retriable: boolean; message: string } {
   const type = NAMES[code - FIRST_CODE]
-  // Kafka's own client takes a code that it does not know for UNKNOWN_SERVER_ERROR, which may pass.
+  // Kafka's own client treats an unknown code as UNKNOWN_SERVER_ERROR, which this client retries.
   if (type === undefined)
     return { code, type: 'UNKNOWN', retriable: true, message: `Kafka answered with error ${code}` }
   return { code, type, retriable: RETRIABLE.has(code), message: `Kafka answered with error ${code}, ${type}` }

@@ -1,4 +1,4 @@
-/** The first version of the request that tells a partition's leader epoch. kafkajs stops one short of it. */
+/** Version 7 of the Metadata request, the first that gives a partition's leader epoch. kafkajs stops at version 6. */
 import type { Decoder } from './decoder.js'
 import { Encoder } from './encoder.js'
 import type { Exchange, Metadata } from './broker.js'

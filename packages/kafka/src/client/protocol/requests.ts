@@ -1,6 +1,6 @@
 /**
- * The two requests that carry records, around batches that `batches.ts` writes and `records.ts` reads, and one that
- * kafkajs cannot spell. A broker that has this version of the fetch has those of the others too.
+ * The Produce and Fetch requests, which carry the batches of `batch-writer.ts` and `batch-reader.ts`, and a ping that
+ * kafkajs cannot encode. A broker that offers this version of Fetch offers the versions of the other two as well.
  */
 import { Decoder } from './decoder.js'
 import { Encoder } from './encoder.js'
@@ -19,7 +19,7 @@ const METADATA = { apiName: 'Metadata', apiKey: 3, apiVersion: 4 } as const
 
 const ACKS = { all: -1, leader: 1 }
 const NONE = -1
-/** More than the fields of a request, or of one of its partitions, take apart from names and records. */
+/** An upper bound on the fixed fields of a request, or of one of its partitions. */
 const FIELD_BYTES = 40
 
 type ProduceResponse = Awaited<ReturnType<Broker['produce']>> & {
@@ -45,7 +45,7 @@ function readProduced(decoder: Decoder): ProduceResponse {
   return { topics, clientSideThrottleTime: decoder.int32() }
 }
 
-/** The broker fills the partitions in the order in which they are asked for. */
+/** The broker fills its response in the order of `partitions`. */
 export function fetch({ maxWaitTime, maxBytes, partitions }: FetchRequest): Exchange {
   const encoder = new Encoder(partitions.reduce((bytes, { topic }) => bytes + FIELD_BYTES + topic.length, FIELD_BYTES))
   encoder.int32(NONE) // replica
@@ -81,7 +81,7 @@ function readFetched(decoder: Decoder): FetchResponse {
   return { clientSideThrottleTime, errorCode, topics }
 }
 
-/** Asks for the metadata of no topic, which takes no permission. For kafkajs, no topic means all. */
+/** Asks for the metadata of no topic, which needs no permission. kafkajs would encode an empty list as all topics. */
 export function ping(): Exchange {
   const encoder = new Encoder(FIELD_BYTES).int32(0).int8(0) // topics, whether to create them
   return exchange(METADATA, encoder, () => ({}))
@@ -93,7 +93,7 @@ export function exchange(
   read: (decoder: Decoder) => unknown,
 ): Exchange {
   return {
-    // All that kafkajs needs of one of its encoders.
+    // These two fields are all that kafkajs reads of an encoder.
     request: { ...api, encode: () => ({ buf: written, buffer: written }) },
     response: { decode: (payload) => read(new Decoder(payload)), parse: (decoded) => decoded },
   }

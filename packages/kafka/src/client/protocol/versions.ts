@@ -1,7 +1,10 @@
 import { ClientError } from '../errors.js'
 import type { Broker, Exchange } from './broker.js'
 
-/** Throws unless the broker offers this version of a request. A broker would hang up on it, and give no reason. */
+/**
+ * Throws unless the broker offers this version of a request. The broker itself would disconnect without giving a
+ * reason.
+ */
 export function checkVersion(
   versions: Broker['versions'],
   { apiName, apiKey, apiVersion }: Omit<Exchange['request'], 'encode'>,

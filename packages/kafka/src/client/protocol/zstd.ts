@@ -1,4 +1,7 @@
-/** fzstd takes no limit, and allocates whatever a frame's header asks for. So the frames are measured first. */
+/**
+ * Bounded zstd decompression. fzstd takes no limit, and allocates whatever a frame's header asks for, so each frame is
+ * measured first.
+ */
 import { Decompress, decompress } from 'fzstd'
 
 const MAGIC = { frame: 0xfd2fb528, skippable: 0x184d2a5 }
@@ -6,21 +9,27 @@ const FLAG = { singleSegment: 0x20, checksum: 0x04 }
 const BLOCK = { repeated: 1, compressed: 2, maxBytes: 128 * 1024 }
 const WINDOW = { at: 5, minLog: 10 }
 
-/** Without a content size, fzstd moves its whole window after each block. This many times the limit is the most. */
+/**
+ * Without a content size, fzstd copies its whole window after each block. The bytes so copied may be this many times
+ * the limit.
+ */
 const MAX_MOVES = 256
 
 interface Frame {
   readonly bytes: Buffer
   /** 0 if the header does not say. */
   readonly contentBytes: number
-  /** 0 if the content is the window. */
+  /** 0 for a single-segment frame, whose window is its whole content. */
   readonly windowBytes: number
   readonly blocks: number
-  /** What the blocks can hold at the most. */
+  /** The most that the frame's blocks can decompress to. */
   readonly maxBytes: number
 }
 
-/** Gives the content in pieces to `take`, which throws when it has had enough. False: it would not fit in `limit`. */
+/**
+ * Passes the content in pieces to `take`, which may throw to stop it. Returns false if a frame is too large for
+ * `limit`.
+ */
 export function unzstd(bytes: Buffer, limit: number, take: (piece: Uint8Array) => void): boolean {
   let moved = 0
   for (const frame of framesOf(bytes)) {
@@ -29,7 +38,8 @@ export function unzstd(bytes: Buffer, limit: number, take: (piece: Uint8Array) =
       take(decompress(frame.bytes))
       continue
     }
-    // No match reaches further back than the content is long, so a smaller window gives the same result.
+    // Shrink the window to what the content can need. No match reaches back further than the content is long, so the
+    // result is the same.
     const log = Math.max(WINDOW.minLog, Math.ceil(Math.log2(Math.min(frame.maxBytes, limit))))
     moved += frame.blocks * Math.min(frame.windowBytes, 2 ** log)
     if (moved > MAX_MOVES * limit) return false

@@ -16,24 +16,30 @@ export interface Checkpoint {
   readonly offset: number
   /** Rising offsets beyond `offset`, in pairs: where a finished range starts, and the offset after it. */
   readonly finished: readonly number[]
-  /** How many owners have delivered records at this offset, and not left cleanly. Kafka counts no deliveries. */
+  /**
+   * How many owners have delivered records at this offset and not left cleanly. It stands in for the delivery count
+   * that Kafka lacks.
+   */
   readonly owners?: number
-  /** Batches by which to know the log that these offsets are of, oldest first. */
+  /**
+   * Fingerprints of batches that were read, oldest first. They show whether the log is still the one that these offsets
+   * belong to.
+   */
   readonly fingerprints?: readonly BatchFingerprint[]
 }
 
-/** Where a group stands in a partition for which it has no commit. */
+/** The checkpoint of a partition in which the group has committed nothing. */
 export const UNREAD: Checkpoint = { offset: 0, finished: [] }
 
 const FORMAT = 'waybill1'
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_'
 const BASE = 32
 
-/** The rest is for the other fields, present and future. */
+/** Leaves 256 characters for the other fields, present and future. */
 const MAX_RUNS_LENGTH = MAX_COMMIT_METADATA_LENGTH - 256
 const MAX_FINGERPRINTS_LENGTH = 190
 
-/** Leaves out ranges that do not fit, so that those would only be handled again. */
+/** Leaves out the finished ranges that do not fit. Their records would be handled again, and not lost. */
 export function encodeCheckpoint({ offset, finished, owners = 0, fingerprints = [] }: Checkpoint): string {
   let runs = ''
   for (let index = 0; index < finished.length; index += 2) {
@@ -46,7 +52,7 @@ export function encodeCheckpoint({ offset, finished, owners = 0, fingerprints = 
   return `${FORMAT};at=${offset};runs=${runs}${owners > 0 ? `;owners=${owners}` : ''}${read}`
 }
 
-/** Metadata that are someone else's or damaged count as none. */
+/** Ignores metadata that are corrupt, or from another client. */
 export function decodeCheckpoint(offset: number, metadata: string | null): Checkpoint {
   if (offset === 0 && !metadata) return UNREAD
   const [format, ...fields] = metadata?.split(';') ?? []
@@ -64,7 +70,9 @@ export function furthestOf({ offset, finished }: Checkpoint): number {
   return finished.at(-1) ?? offset
 }
 
-/** Makes all from `target` on unfinished again, and nothing finished that was not. The log is the same, so its anchors stay. */
+/**
+ * Makes every offset from `target` on unfinished, and finishes none. The log is unchanged, so the fingerprints stay.
+ */
 export function rewound({ offset, finished, fingerprints = [] }: Checkpoint, target: number): Checkpoint {
   const edges = finished.filter((edge) => edge < target)
   return {
@@ -90,7 +98,7 @@ export function unfinishedIn(
   return unfinished
 }
 
-/** Whether any `ranges` finished ranges, or fewer, within `span` offsets are sure to fit. */
+/** Whether a commit's metadata can hold this many finished ranges, however they lie within `span` offsets. */
 export function rangesFit(ranges: number, span: number): boolean {
   if (span <= MAX_RUNS_LENGTH) return true
   // A length n takes at most 1 + log32(n) characters, and the sum of those is largest when all lengths are equal.
@@ -103,7 +111,7 @@ function encodeLength(length: number): string {
   return ALPHABET.charAt(BASE + (length % BASE)) + encodeLength(Math.floor(length / BASE))
 }
 
-/** Empty if the text is damaged. */
+/** Empty if the text is corrupt. */
 function decodeLengths(text: string): number[] {
   const lengths: number[] = []
   let length = 0

@@ -3,7 +3,7 @@ import type { BatchFingerprint } from '../../client/index.js'
 
 const MAX_FINGERPRINTS = 16
 
-/** Adds one to a rising list, unless the list reaches that far already. */
+/** Appends to a list in rising order, unless the list already covers the batch. The list stays bounded. */
 export function addFingerprint(fingerprints: BatchFingerprint[], fingerprint: BatchFingerprint): void {
   const reached = fingerprints.at(-1)?.next ?? 0
   if (fingerprint.next <= reached) return
@@ -12,8 +12,9 @@ export function addFingerprint(fingerprints: BatchFingerprint[], fingerprint: Ba
 }
 
 /**
- * Drops the anchor that leaves the smallest hole for its distance from the newest. What cannot be told apart after a
- * truncation then stays in proportion to what was cut off. The oldest stays, to show that a whole log is new.
+ * Drops the fingerprint that leaves the smallest hole relative to its distance from the newest. After a truncation, the
+ * range that may be old or new then stays in proportion to what was cut off. The oldest is kept, to show when a whole
+ * log is new.
  */
 export function dropOneFingerprint(fingerprints: BatchFingerprint[]): void {
   const end = fingerprints.at(-1)?.next ?? 0

@@ -1,6 +1,6 @@
 /**
- * Where a group begins in a partition for which Kafka has no commit. It drops all commits of a group that is deleted or
- * has long been empty, and those in a topic that is deleted.
+ * Decides where a group starts in a partition for which Kafka has no commit. Kafka drops all commits of a group that is
+ * deleted or has long been empty, and the commits in a topic that is deleted.
  */
 import type { Intake, Subscription } from 'waybill/transport'
 import { Code, hasCode } from '../../client/index.js'
@@ -13,7 +13,7 @@ import { UNREAD, type Checkpoint } from './checkpoint.js'
 
 /** What a subscription's last consumer on this connection knew. */
 interface PreviousConsumer {
-  /** The partitions from which it had read. */
+  /** The partitions from which that consumer had read. */
   readonly read: readonly Partition['spec'][]
   readonly lostTopic: boolean
 }
@@ -22,7 +22,10 @@ interface PreviousConsumer {
 export type PreviousConsumers = Map<string, PreviousConsumer>
 
 export class LostOffsets {
-  /** Provisioning sees to a transient group, and to one on someone else's topic, which may also grow by a partition. */
+  /**
+   * Whether a missing commit is a loss to report. Provisioning handles a transient group and one on an existing topic,
+   * where a new partition also has no commit.
+   */
   private readonly expectsCommits: boolean
 
   constructor(
@@ -34,7 +37,7 @@ export class LostOffsets {
     this.expectsCommits = !subscription.channel.transient && !isForeign(subscription.channel)
   }
 
-  /** For a consumer that ends, because of `failure` if there was one. */
+  /** Call it when a consumer ends. `failure` is the error that ended it, if any. */
   remember(owned: readonly Partition[], failure: unknown): void {
     if (owned.length === 0) return
     const read = owned.filter(({ tracker }) => tracker.fingerprints.length > 0).map(({ spec }) => spec)
@@ -45,15 +48,16 @@ export class LostOffsets {
   }
 
   /**
-   * Moves an at-most-once group that Kafka has forgotten past all that may have run. Call it before joining: Kafka takes
-   * this commit only while the group has no member, so it undoes nobody's work.
+   * Moves an at-most-once group that Kafka has forgotten past every record that may have run. Call it before joining:
+   * Kafka accepts this commit only while the group has no member, so it cannot overwrite a running member's offsets.
    */
   async skipWhatMayHaveRun(): Promise<void> {
     const { subscription } = this
     const { client } = this.context
     if (!this.intake.acksFirst || !this.expectsCommits || this.previousConsumers.get(subscription.name)?.lostTopic)
       return
-    // Its members commit in the wait topic too, so some commits are left if only the contract's topic was made again.
+    // Members commit in the wait topic too. So if any commit is left, only the contract's topic was made again, and its
+    // records are new.
     const commits = await commitsOf(client, subscription)
     if (commits.size > 0) return
     const [topic, waitTopic] = [topicOf(subscription.channel), waitTopicOf(subscription)]
@@ -69,7 +73,9 @@ export class LostOffsets {
     }
   }
 
-  /** Tells the user of the partitions, by topic, that are read from their start for lack of a commit. Returns those topics. */
+  /**
+   * Reports a gap for each topic that will be read from its start because its commits are lost. Returns those topics.
+   */
   async report(loaded: ReadonlyMap<string, ReadonlyMap<number, Checkpoint>>): Promise<Set<string>> {
     const { subscription } = this
     const { client } = this.context
@@ -81,7 +87,7 @@ export class LostOffsets {
       [...all.keys()].filter((it) => all.get(it) === UNREAD && hadCommit(topic, it)).map((it) => [topic, it] as const),
     )
     if (blank.length === 0) return new Set()
-    // A tool's commit of offset 0 is as blank as none.
+    // A tool's commit of offset 0 also decodes as `UNREAD`, so check which commits are really absent.
     const commits = await commitsOf(client, subscription)
     const lost = new Set(blank.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
     for (const topic of lost) {
@@ -99,7 +105,7 @@ export class LostOffsets {
     this.intake.gap(detail)
   }
 
-  /** A copy that has not served its tier cannot have run. */
+  /** For each delay tier, the first record that is not yet due, and so cannot have run. */
   private async firstWaiting(topic: string): Promise<number[]> {
     const { client, clock } = this.context
     const ends = await client.logs.offsetsAt('end', topic)

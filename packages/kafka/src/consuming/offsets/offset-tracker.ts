@@ -2,7 +2,10 @@ import type { BatchFingerprint } from '../../client/index.js'
 import { furthestOf, rangesFit, rewound, type Checkpoint } from './checkpoint.js'
 import { addFingerprint } from './fingerprints.js'
 
-/** Which offsets of one partition are finished, and which are in the core's hands. */
+/**
+ * Tracks which offsets of one partition are finished, and which are in flight: delivered to the core and not yet
+ * settled.
+ */
 export class OffsetTracker implements Checkpoint {
   /** The first unfinished offset. */
   offset: number
@@ -10,11 +13,11 @@ export class OffsetTracker implements Checkpoint {
   readonly fingerprints: BatchFingerprint[]
   /** The offset of the last commit that the broker confirmed. */
   storedOffset: number
-  /** Whether something was finished since the last commit began. */
+  /** Whether the checkpoint has changed since the last commit began. */
   changed = false
-  /** The offset after the last one that is finished or was held. */
+  /** The offset after the highest one that is finished or has been in flight. */
   furthest: number
-  /** How many owners before this one vanished without committing past where this one began. */
+  /** How many earlier owners crashed at the offset where this one began. It is each record's count of redeliveries. */
   crashedOwners: number
   private readonly inFlight = new Set<number>()
   private readonly inheritedAt: number
@@ -35,27 +38,30 @@ export class OffsetTracker implements Checkpoint {
     return (this.offset === this.inheritedAt ? this.crashedOwners : 0) + (this.delivering ? 1 : 0)
   }
 
-  /** Only progress that the broker has stored clears the count: the next record may kill us before any other is. */
+  /**
+   * Call it when the broker has stored a commit. Only stored progress clears `crashedOwners`, since the next record may
+   * crash this process first.
+   */
   committed(offset: number): void {
     this.storedOffset = offset
     if (offset !== this.inheritedAt) this.crashedOwners = 0
   }
 
-  /** Counts this owner in, or out again when it leaves cleanly. */
+  /** Adds this process to the committed count of owners, or removes it when it leaves cleanly. */
   setDelivering(delivering: boolean): void {
     this.changed ||= delivering !== this.delivering
     this.delivering = delivering
   }
 
-  /** Notes a batch of the log. It goes with the next commit, and asks for one if it is `urgent`. */
+  /** The fingerprint goes out with the next commit. `urgent` asks for a commit even if nothing else changes. */
   addFingerprint(fingerprint: BatchFingerprint, urgent = false): void {
     addFingerprint(this.fingerprints, fingerprint)
     this.changed ||= urgent
   }
 
   /**
-   * The ledger for a log that is as it was read only before `sameBefore`. It knows nothing from `target` on. Held records
-   * before that stay held, so that they are not delivered a second time.
+   * A new tracker for a log that has diverged at `sameBefore`, in which every offset from `target` on is unfinished.
+   * Records in flight before `target` stay in flight, so that they are not delivered a second time.
    */
   truncated(target: number, sameBefore: number): OffsetTracker {
     const fingerprints = this.fingerprints.filter(({ next }) => next <= sameBefore)
@@ -79,11 +85,11 @@ export class OffsetTracker implements Checkpoint {
   }
 
   /**
-   * Whether the offsets from `from` to before `to` may be finished and the one at `to` held. They may if a commit can
-   * still record all that is finished, in whichever order the held records end.
+   * Whether the offsets from `from` to before `to` may be finished, and the record at `to` delivered. They may if a
+   * commit's metadata can still hold every finished range, in whichever order the records in flight end.
    */
   hasRoomFor(from: number, to: number): boolean {
-    // What joins the finished start adds no range, so the first unfinished record can always go.
+    // These offsets extend the finished start and add no range, so the first unfinished record can always be delivered.
     if (from <= this.offset) return true
     const ranges = this.finished.length / 2 + this.inFlight.size + 2
     return rangesFit(ranges, Math.max(this.furthest, to + 1) - this.offset)
@@ -94,13 +100,13 @@ export class OffsetTracker implements Checkpoint {
     this.furthest = Math.max(this.furthest, offset + 1)
   }
 
-  /** Takes a held record back, finished or not. */
+  /** Ends a record's time in flight. If it is not `finished`, it will be delivered again. */
   settle(offset: number, finished: boolean): void {
     if (this.inFlight.delete(offset)) this.successor?.settle(offset, finished)
     if (finished) this.finish(offset, offset + 1)
   }
 
-  /** Marks the offsets from `from` to before `to`, some of which may be finished already. */
+  /** Marks the offsets from `from` to before `to` as finished. Some may be finished already. */
   finish(from: number, to: number): void {
     if (to <= Math.max(from, this.offset)) return
     this.changed = true
@@ -109,7 +115,7 @@ export class OffsetTracker implements Checkpoint {
       this.offset = to
       return
     }
-    // An odd count of edges means inside a range, which the new one then joins.
+    // An offset with an odd count of edges before it lies inside a finished range, with which the new range merges.
     const before = this.edgesUpTo(from - 1)
     const through = this.edgesUpTo(to)
     const edges = before % 2 === 0 ? [from] : []
