@@ -22,7 +22,7 @@ export function inBinaryMode(record: Content): Content {
       ([name, attribute]) =>
         [`ce_${name}`, typeof attribute === 'string' ? attribute : memberText(text, name)] as const,
     )
-  // The envelope's own content type goes with the envelope, or a copy of the data would claim to be another envelope.
+  // Replace the envelope's content type, or a retry copy of the data would look like another envelope.
   const contentType = typeof envelope.datacontenttype === 'string' ? envelope.datacontenttype : 'application/json'
   return {
     headers: { ...headers, ...Object.fromEntries(attributes), 'content-type': contentType },

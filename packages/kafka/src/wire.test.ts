@@ -1,5 +1,5 @@
-import type { Message, ReceivedMessage } from 'waybill/transport'
 import { expect, test } from 'vitest'
+import type { Message, ReceivedMessage } from 'waybill/transport'
 import { fromRecord, toRecord } from './wire.js'
 
 const STRUCTURED = 'application/cloudevents+json'

@@ -118,15 +118,15 @@ export class Fetcher {
     if (node < 0) for (const { spec } of partitions) throw noLeaderError(spec.topic, spec.partition)
     // Longest-starved first: a broker lets only the first partition that has records exceed `maxBytes`, and a large
     // batch needs that.
-    const asked = partitions
+    const requested = partitions
       .filter((it) => this.hasRoom(it))
       .sort((a, b) => a.filledAt - b.filledAt)
       .map((partition) => ({ partition, from: partition.fetchFrom }))
-    const maxWaitTime = this.waitFor(partitions)
+    const maxWaitTime = this.maxWaitMs(partitions)
     const request = {
       maxWaitTime,
       maxBytes: RESPONSE_BYTES,
-      partitions: asked.map(({ partition: { spec }, from }) => ({
+      partitions: requested.map(({ partition: { spec }, from }) => ({
         topic: spec.topic,
         partition: spec.partition,
         from,
@@ -141,7 +141,7 @@ export class Fetcher {
       for (const it of partitions) byPartition.set(`${topic}/${it.partition}`, it)
     // An error in one partition must not keep the others from getting their records.
     await Promise.all(
-      asked.map(async ({ partition, from }) => {
+      requested.map(async ({ partition, from }) => {
         const fetched = byPartition.get(`${partition.spec.topic}/${partition.spec.partition}`)
         if (fetched === undefined || !this.isCurrent(partition, from)) return
         const isCurrent = (): boolean => this.isCurrent(partition, from)
@@ -169,7 +169,7 @@ export class Fetcher {
    * while that waits for the idle partitions. So the wait is at most half the time that the full buffer has lasted so
    * far. A delay tier's buffer lasts at least until its next record is due.
    */
-  private waitFor(partitions: readonly Partition[]): number {
+  private maxWaitMs(partitions: readonly Partition[]): number {
     const { clock, settings } = this.context
     const now = clock.monotonic()
     let waitMs = Math.min(

@@ -1,10 +1,10 @@
 import { ignore } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
-import { batch, withValidCrc } from '../client/protocol/batch.fixture.js'
-import { encodeBatch } from '../client/protocol/batch-writer.js'
 import { DecompressionBudget } from '../client/index.js'
-import { Partition } from './partition.js'
 import { BATCH_HEADER } from '../client/protocol/batch-reader.js'
+import { encodeBatch } from '../client/protocol/batch-writer.js'
+import { batch, withValidCrc } from '../client/protocol/batch.fixture.js'
+import { Partition } from './partition.js'
 
 const LIMIT = 2 ** 20
 const clock = { now: () => 0, monotonic: () => 0, after: () => ignore }
@@ -28,11 +28,11 @@ function drain(partition: Partition, now = 0): string[] {
   return keys
 }
 
-test('whichever bit of an answer is flipped, each record comes once, as it was written', () => {
+test('whichever bit of a response is flipped, each record comes once, as it was written', () => {
   const batches = [batch(0, ['a']), batch(1, ['b', 'c']), batch(3, ['d'])]
-  const sound = Buffer.concat(batches)
-  for (let bit = 0; bit < 8 * sound.length; bit++) {
-    const log = Buffer.from(sound)
+  const intact = Buffer.concat(batches)
+  for (let bit = 0; bit < 8 * intact.length; bit++) {
+    const log = Buffer.from(intact)
     log[bit >> 3] = (log[bit >> 3] as number) ^ (1 << (bit & 7))
     const partition = partitionOf(log)
     const keys = drain(partition)

@@ -1,9 +1,9 @@
 import { ignore } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { DecompressionBudget } from '../client/index.js'
 import { batch } from '../client/protocol/batch.fixture.js'
 import { decodeCheckpoint, encodeCheckpoint } from './offsets/checkpoint.js'
-import { DecompressionBudget } from '../client/index.js'
 import { Partition, type TakenRecord } from './partition.js'
 import { STUCK_MS } from './per-key-quota.js'
 

@@ -69,7 +69,7 @@ export class Partition {
    * No record is delivered until a commit has counted this process as an owner. Otherwise its crash would leave no
    * trace.
    */
-  ownerState: 'absent' | 'announcing' | 'present' = 'absent'
+  ownerState: 'unregistered' | 'registering' | 'registered' = 'unregistered'
   /**
    * The end offset of `spec.source` when records last arrived here. A redrive does not wait for offsets beyond it,
    * which a truncation removed.
@@ -211,7 +211,7 @@ export class Partition {
 
   /** Call it before the last commit, so that the commit no longer counts this process as an owner. */
   leave(): void {
-    this.ownerState = 'absent'
+    this.ownerState = 'unregistered'
     this.tracker.setDelivering(false)
   }
 
@@ -223,7 +223,7 @@ export class Partition {
   /** Recovers from a log that has diverged at `sameBefore`. Every offset from `target` on is unfinished again. */
   startOver(target: number, sameBefore: number): void {
     this.tracker = this.tracker.truncated(target, sameBefore)
-    this.ownerState = 'absent'
+    this.ownerState = 'unregistered'
     this.keyQuota = new PerKeyQuota()
     this.due = undefined
     this.logStart = 0

@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises'
 import { deferred, ignore, type Deferred, type Delivery } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
+import { DecompressionBudget } from '../client/index.js'
 import { batch } from '../client/protocol/batch.fixture.js'
 import { decodeCheckpoint, encodeCheckpoint } from './offsets/checkpoint.js'
-import { RecordDispatcher } from './record-dispatcher.js'
-import { DecompressionBudget } from '../client/index.js'
 import { Partition } from './partition.js'
+import { RecordDispatcher } from './record-dispatcher.js'
 
 /** The owner of one partition, which starts from `metadata` at offset 0. Its commits stay open until `confirm`. */
 function owner(metadata: string | null, log: Buffer[], delayMs = 0) {
@@ -85,7 +85,7 @@ test('an owner is not counted while its next record only waits', async () => {
   expect(await owner(null, [batch(0, ['a'])], 500).confirm()).toMatch(/^waybill1;at=0;runs=;read=[\w-]+$/)
 })
 
-test('the ledger passes what retention has removed, though no record follows', async () => {
+test('the committed offset passes what retention has removed, though no record follows', async () => {
   const idle = owner(null, [])
   idle.partition.fetchFrom = 3
   expect(await idle.confirm()).toBe('waybill1;at=3;runs=')
@@ -111,7 +111,7 @@ test('the count holds for a record that follows one whose commit is still under 
   expect(delivered).toMatchObject([{ redeliveries: 2 }, { redeliveries: 2 }])
 })
 
-test('a partition that starts over keeps no alarm for a record that it has dropped', async () => {
+test('a partition that starts over keeps no timer for a record that it has dropped', async () => {
   const { partition, timers, ...waiting } = owner(null, [batch(0, ['a'])], 500)
   await waiting.confirm()
   expect(timers.size).toBe(1)

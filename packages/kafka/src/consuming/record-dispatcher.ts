@@ -101,15 +101,15 @@ export class RecordDispatcher {
     // `take` will deliver nothing, but it moves the tracker past offsets that retention has removed.
     if (partition.isEmpty) return true
     // Register only once a record is due, so that a crash while it waits does not count as a delivery.
-    if (partition.ownerState === 'absent' && !partition.isWaiting(now)) {
-      partition.ownerState = 'announcing'
+    if (partition.ownerState === 'unregistered' && !partition.isWaiting(now)) {
+      partition.ownerState = 'registering'
       partition.tracker.setDelivering(true)
       this.listener.registerOwner().then(() => {
-        if (partition.ownerState === 'announcing') partition.ownerState = 'present'
+        if (partition.ownerState === 'registering') partition.ownerState = 'registered'
         this.wake()
       }, ignore)
     }
-    return partition.ownerState === 'present'
+    return partition.ownerState === 'registered'
   }
 
   private deliver(partition: Partition, taken: TakenRecord): void {

@@ -8,7 +8,7 @@ const logs = fc
     writes.map(([ref, kept], offset) => ({ offset, key: Buffer.from([ref]), value: kept ? Buffer.of() : null })),
   )
 
-test('censuses of any capacity find the last copy of each letter that was not removed, in order', () => {
+test('indexes of any capacity find the last copy of each letter that was not removed, in order', () => {
   const property = fc.property(logs, fc.integer({ min: 1, max: 14 }), (log, capacity) => {
     const live = log.filter((it) => it.value !== null && log.findLast(({ key }) => key.equals(it.key)) === it)
     const found: number[] = []
@@ -29,9 +29,9 @@ test('censuses of any capacity find the last copy of each letter that was not re
 
 test.each([
   ['the letters beyond it, and their tombstones', 'a+ b+ c+ d+ e+ d- a-', 3],
-  ['when all that it followed are gone', 'a+ b+ c+ d+ e+ a- b- f+', 4],
+  ['when all that it tracked are gone', 'a+ b+ c+ d+ e+ a- b- f+', 4],
   ['a new letter after tombstones of letters that it never saw', 'a+ b+ c+ x- y- z- d+', 3],
-])('a full census still counts %s', (_, writes, count) => {
+])('a full index still counts %s', (_, writes, count) => {
   const index = new CompactedKeyIndex(0, 2)
   index.add(
     writes.split(' ').map(([ref = '', sign], offset) => ({

@@ -1,6 +1,8 @@
 import { METADATA_RESERVE_BYTES, type Channel, type Position, type Subscription } from 'waybill/transport'
-import { checkLegacyGroups } from './existing.js'
+import { LONGEST_WAIT_MS, TIERS_MS } from '../delays/tiers.js'
 import { UNLIMITED } from '../limits.js'
+import type { Settings } from '../options.js'
+import { checkLegacyGroups } from './existing.js'
 import {
   deadTopicOf,
   groupOf,
@@ -8,18 +10,16 @@ import {
   hasRedriveTopic,
   hasWaitTopic,
   isForeign,
+  legacyGroupOf,
   orderMarkerOf,
   partitionsOf,
-  legacyGroupOf,
   redriveTopicOf,
   sendsToWaitTopic,
   topicOf,
   waitTopicOf,
 } from './names.js'
-import type { Settings } from '../options.js'
 import { markerPartitionsOf } from './order-marker.js'
 import type { GroupResource, TopicResource } from './resources.js'
-import { LONGEST_WAIT_MS, TIERS_MS } from '../delays/tiers.js'
 import { checkOverrides, DEFAULT_REPLICAS, settingsOf, TRANSIENT_RETENTION_MS } from './topic-config.js'
 
 export function planChannel(channel: Channel, settings: Settings): TopicResource[] {

@@ -2,8 +2,8 @@ import type { RequestSender } from '../cluster/broker-connection.js'
 import type { Cluster } from '../cluster/cluster.js'
 import { ClientError, Code, ignoreCodes, throwOnError } from '../errors.js'
 import {
-  BATCH_HEADER,
   BatchReader,
+  BATCH_HEADER,
   isCompressed,
   splitBatches,
   type Batch,

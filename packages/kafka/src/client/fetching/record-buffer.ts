@@ -1,5 +1,5 @@
-import type { DecompressionBudget } from './decompression-budget.js'
 import { BatchReader, isCompressed, type Batch, type LogRecord } from '../protocol/batch-reader.js'
+import type { DecompressionBudget } from './decompression-budget.js'
 
 /**
  * The fetched records of one partition that are not yet consumed. Only one batch at a time is open, that is,

@@ -109,7 +109,7 @@ export class SharedFetches {
   private distribute({ participants, deadline }: SharedFetch, whole: FetchResponse): void {
     const byPartition = new Map<string, FetchedPartition>()
     for (const { topic, partitions } of whole.topics) for (const it of partitions) byPartition.set(keyOf(topic, it), it)
-    const cutShort =
+    const endedEarly =
       hasRecordsOrError(whole) && whole.clientSideThrottleTime === 0 && this.runtime.clock.monotonic() < deadline
     for (const participant of participants) {
       const topics = participant.request.partitions.flatMap((wanted) => {
@@ -117,7 +117,7 @@ export class SharedFetches {
         return fetched === undefined ? [] : { topic: wanted.topic, partitions: [fetched] }
       })
       const response = { ...whole, topics }
-      if (cutShort && !hasRecordsOrError(response)) this.waiting.push(participant)
+      if (endedEarly && !hasRecordsOrError(response)) this.waiting.push(participant)
       else participant.response.resolve(response)
     }
   }

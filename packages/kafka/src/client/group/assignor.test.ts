@@ -2,12 +2,12 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import {
   assign,
-  decodeSubscription,
   decodeAssignment,
-  encodeSubscription,
+  decodeSubscription,
   encodeAssignment,
-  type MemberSubscription,
+  encodeSubscription,
   type Assignment,
+  type MemberSubscription,
 } from './assignor.js'
 
 const MEMBERS = ['a', 'b', 'c', 'd', 'e']
@@ -37,7 +37,7 @@ function afterRevoking(
   )
 }
 
-test('no member is granted what another still owns', () => {
+test('no member is assigned what another still owns', () => {
   const property = fc.property(groups, (group) => {
     const [size, owners] = group
     for (const [id, { partitions }] of assign(subscriptionsOf(group))) {
@@ -75,7 +75,7 @@ test('a topic goes only to members that read it, whoever leads', () => {
   expect(assignments.get('young')?.partitions).toEqual({ t: [1], u: [0, 1] })
 })
 
-test('claims and grants survive the wire', () => {
+test('subscriptions and assignments survive the wire', () => {
   const subscription = { topics: { t: 3, u: 9 }, owned: { t: [0, 2], u: [] } }
   const assignment = { partitions: subscription.owned, unsettled: true }
   expect(decodeSubscription(encodeSubscription(subscription))).toEqual(subscription)

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Code, errorFor } from '../errors.js'
-import { PartitionWriter, type Entry, type OutgoingBatch } from './partition-writer.js'
 import { BATCH_HEADER } from '../protocol/batch-reader.js'
+import { PartitionWriter, type Entry, type OutgoingBatch } from './partition-writer.js'
 import { notStored, STORED, unconfirmed, type ProduceResult } from './produce-results.js'
 import { Sequence, type ProducerId } from './sequence.js'
 

@@ -1,5 +1,5 @@
-import { producerIdError } from './produce-results.js'
 import type { Broker } from '../protocol/broker.js'
+import { producerIdError } from './produce-results.js'
 import type { ProducerId } from './sequence.js'
 
 /**

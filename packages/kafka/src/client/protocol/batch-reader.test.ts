@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
+import { splitBatches } from './batch-reader.js'
 import { batch, recordsOf } from './batch.fixture.js'
 import { Codec, decompress } from './compression.js'
-import { splitBatches } from './batch-reader.js'
 
 const offsetsIn = (batches: Buffer[], aborted: { producerId: bigint; firstOffset: number }[] = []) =>
   splitBatches({ log: Buffer.concat(batches), aborted })

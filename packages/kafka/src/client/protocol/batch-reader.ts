@@ -3,10 +3,10 @@
  * stalls a reader of a compacted topic. It takes any record whose key is four zero bytes for the end of an aborted
  * transaction. And it finds its codecs in a table that the whole process shares.
  */
+import type { FetchedPartition } from './broker.js'
 import { BatchTooLarge, Codec, decompress } from './compression.js'
 import { crc32c } from './crc32c.js'
 import { Decoder } from './decoder.js'
-import type { FetchedPartition } from './broker.js'
 
 /** The byte position of each field in a batch's header. */
 export const BATCH_HEADER = {
@@ -60,7 +60,7 @@ export function splitBatches({ log, aborted, highWatermark = Infinity }: Fetched
   const aborting = new Set<bigint>()
   const batches: Batch[] = []
   for (let rest = log; rest.length > 0;) {
-    const bytes = soundBatchIn(rest, batches.at(-1)?.next ?? 0, highWatermark)
+    const bytes = intactBatchIn(rest, batches.at(-1)?.next ?? 0, highWatermark)
     if (typeof bytes === 'string') {
       if (batches.length === 0) throw new Error(bytes)
       break
@@ -93,7 +93,7 @@ export function offsetsOf(batch: Buffer): Pick<Batch, 'first' | 'next'> {
  * The first batch of `log`, or a description of what is wrong with it. The CRC does not cover its offset and length, so
  * those are checked apart.
  */
-function soundBatchIn(log: Buffer, from: number, highWatermark: number): Buffer | string {
+function intactBatchIn(log: Buffer, from: number, highWatermark: number): Buffer | string {
   if ((log[BATCH_HEADER.magic] ?? MAGIC) < MAGIC) return 'the records are in a format from before Kafka 0.11'
   const length = log.length < BATCH_HEADER.records ? 0 : BATCH_HEADER.epoch + log.readUInt32BE(BATCH_HEADER.length)
   if (length < BATCH_HEADER.records || length > log.length || log[BATCH_HEADER.magic] !== MAGIC)

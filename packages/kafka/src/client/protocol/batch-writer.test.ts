@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { recordsOf } from './batch.fixture.js'
-import { encodeBatch, sizeOf } from './batch-writer.js'
 import { splitBatches } from './batch-reader.js'
+import { encodeBatch, sizeOf } from './batch-writer.js'
+import { recordsOf } from './batch.fixture.js'
 
 const text = fc.oneof(
   fc.string({ maxLength: 200, size: 'max' }),

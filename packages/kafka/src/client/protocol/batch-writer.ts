@@ -1,10 +1,10 @@
 /** Writes Kafka's record batches. kafkajs's writer spends most of its time allocating a buffer for every header. */
 import { gzipSync } from 'node:zlib'
+import type { Sequence } from '../producer/sequence.js'
+import { BATCH_HEADER } from './batch-reader.js'
 import { Codec } from './compression.js'
 import { crc32c } from './crc32c.js'
-import { MAX_VARINT_BYTES, Encoder } from './encoder.js'
-import { BATCH_HEADER } from './batch-reader.js'
-import type { Sequence } from '../producer/sequence.js'
+import { Encoder, MAX_VARINT_BYTES } from './encoder.js'
 
 export interface OutgoingRecord {
   readonly key: string | Buffer | null

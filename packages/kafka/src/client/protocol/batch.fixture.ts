@@ -1,5 +1,5 @@
-import { crc32c } from './crc32c.js'
 import { BatchReader, type Batch, type LogRecord } from './batch-reader.js'
+import { crc32c } from './crc32c.js'
 
 interface BatchOptions {
   /** How many offsets the batch covers. Default: one for each key. */

@@ -8,7 +8,7 @@ for (let index = 0; index < TABLES.length; index++) {
   TABLES[index] = crc
 }
 
-function effect(table: number, byte: number): number {
+function lookUp(table: number, byte: number): number {
   return TABLES[table * 256 + (byte & 0xff)] as number
 }
 
@@ -20,9 +20,9 @@ export function crc32c(bytes: Uint8Array): number {
   for (const last = bytes.length - 8; at <= last; at += 8) {
     const low = view.getInt32(at, true) ^ crc
     const high = view.getInt32(at + 4, true)
-    crc = effect(7, low) ^ effect(6, low >>> 8) ^ effect(5, low >>> 16) ^ effect(4, low >>> 24)
-    crc ^= effect(3, high) ^ effect(2, high >>> 8) ^ effect(1, high >>> 16) ^ effect(0, high >>> 24)
+    crc = lookUp(7, low) ^ lookUp(6, low >>> 8) ^ lookUp(5, low >>> 16) ^ lookUp(4, low >>> 24)
+    crc ^= lookUp(3, high) ^ lookUp(2, high >>> 8) ^ lookUp(1, high >>> 16) ^ lookUp(0, high >>> 24)
   }
-  for (; at < bytes.length; at++) crc = effect(0, crc ^ view.getUint8(at)) ^ (crc >>> 8)
+  for (; at < bytes.length; at++) crc = lookUp(0, crc ^ view.getUint8(at)) ^ (crc >>> 8)
   return ~crc >>> 0
 }

@@ -1,7 +1,7 @@
 /** Version 7 of the Metadata request, the first that gives a partition's leader epoch. kafkajs stops at version 6. */
+import type { Exchange, Metadata } from './broker.js'
 import type { Decoder } from './decoder.js'
 import { Encoder } from './encoder.js'
-import type { Exchange, Metadata } from './broker.js'
 import { exchange } from './requests.js'
 
 const METADATA = { apiName: 'Metadata', apiKey: 3, apiVersion: 7 } as const

@@ -2,8 +2,6 @@
  * The Produce and Fetch requests, which carry the batches of `batch-writer.ts` and `batch-reader.ts`, and a ping that
  * kafkajs cannot encode. A broker that offers this version of Fetch offers the versions of the other two as well.
  */
-import { Decoder } from './decoder.js'
-import { Encoder } from './encoder.js'
 import {
   READ_COMMITTED,
   type Broker,
@@ -12,6 +10,8 @@ import {
   type FetchRequest,
   type FetchResponse,
 } from './broker.js'
+import { Decoder } from './decoder.js'
+import { Encoder } from './encoder.js'
 
 export const FETCH = { apiName: 'Fetch', apiKey: 1, apiVersion: 11 } as const
 const PRODUCE = { apiName: 'Produce', apiKey: 0, apiVersion: 7 } as const

@@ -17,7 +17,7 @@ test('after a rewind, all from its target on is unfinished, and all before it is
   fc.assert(property, { seed: 1 })
 })
 
-test('the lag of a stretch is what a consumer would still deliver of it', () => {
+test('the lag of a range of offsets is what a consumer would still deliver of it', () => {
   const offsets = Array.from({ length: 40 }, (_, offset) => offset)
   const property = fc.property(
     fc.nat(20),

@@ -10,7 +10,7 @@ import { dropOneFingerprint } from './fingerprints.js'
  * `at` repeats the offset, so that the metadata are void once a tool has moved it. `runs` holds lengths from there on,
  * unfinished and finished in turn. A length is written five bits to a character, lowest first, and a character from the
  * upper half of the alphabet says that more follow. `owners` is left out when it is 0. `read` holds three such numbers for
- * each anchor: its distance from the one before, its length and its hash. Readers skip fields that they do not know.
+ * each fingerprint: its distance from the one before, its length and its hash. Readers skip fields that they do not know.
  */
 export interface Checkpoint {
   readonly offset: number

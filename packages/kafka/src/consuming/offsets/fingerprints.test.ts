@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { BatchFingerprint } from '../../client/index.js'
-import { addFingerprint } from './fingerprints.js'
-import { decodeCheckpoint, encodeCheckpoint } from './checkpoint.js'
-import { OffsetTracker } from './offset-tracker.js'
 import { MAX_COMMIT_METADATA_LENGTH } from '../../limits.js'
+import { decodeCheckpoint, encodeCheckpoint } from './checkpoint.js'
+import { addFingerprint } from './fingerprints.js'
+import { OffsetTracker } from './offset-tracker.js'
 
 function fingerprintsOf(start: number, lengths: readonly number[]): BatchFingerprint[] {
   const fingerprints: BatchFingerprint[] = []
@@ -14,7 +14,7 @@ function fingerprintsOf(start: number, lengths: readonly number[]): BatchFingerp
   return fingerprints
 }
 
-test('the fullest commit fits, with its first and last anchor and none that was not read', () => {
+test('the fullest commit fits, with its first and last fingerprint and none that was not read', () => {
   const lengths = fc.array(fc.integer({ min: 1, max: 2 ** 30 }), { minLength: 1, maxLength: 100, size: 'max' })
   const property = fc.property(fc.integer({ min: 0, max: 2 ** 52 }), lengths, (offset, lengths) => {
     const fingerprints = fingerprintsOf(offset, lengths)
@@ -37,13 +37,13 @@ test('of a million batches, what is read again after a truncation is less than t
   }
 })
 
-test('anchors are void once a tool has moved the offset, and damaged ones leave the ranges alone', () => {
+test('fingerprints are void once a tool has moved the offset, and corrupt ones leave the ranges alone', () => {
   const metadata = encodeCheckpoint({ offset: 3, finished: [4, 5], fingerprints: fingerprintsOf(0, [5]) })
   expect(decodeCheckpoint(2, metadata)).toEqual({ offset: 2, finished: [] })
   expect(decodeCheckpoint(3, metadata.slice(0, -1))).toEqual({ offset: 3, finished: [4, 5] })
 })
 
-test('a cut keeps a held record before it held until it settles, and forgets one after it', () => {
+test('a truncation keeps a record before it in flight until it settles, and forgets one after it', () => {
   const before = new OffsetTracker({ offset: 0, finished: [] })
   for (const offset of [0, 1]) before.markInFlight(offset)
   const after = before.truncated(1, 1)

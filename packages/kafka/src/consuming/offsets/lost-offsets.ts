@@ -83,13 +83,13 @@ export class LostOffsets {
     const hadCommit = (topic: string, partition: number): boolean =>
       (topic === topicOf(subscription.channel) && this.expectsCommits) ||
       read.some((it) => it.topic === topic && it.partition === partition)
-    const blank = [...loaded].flatMap(([topic, all]) =>
+    const unread = [...loaded].flatMap(([topic, all]) =>
       [...all.keys()].filter((it) => all.get(it) === UNREAD && hadCommit(topic, it)).map((it) => [topic, it] as const),
     )
-    if (blank.length === 0) return new Set()
+    if (unread.length === 0) return new Set()
     // A tool's commit of offset 0 also decodes as `UNREAD`, so check which commits are really absent.
     const commits = await commitsOf(client, subscription)
-    const lost = new Set(blank.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
+    const lost = new Set(unread.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
     for (const topic of lost) {
       this.reportGap(
         topic,

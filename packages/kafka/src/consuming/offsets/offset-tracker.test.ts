@@ -8,7 +8,7 @@ const seeded = { seed: 1, numRuns: 300 }
 const plain = ({ offset, finished }: Checkpoint) => ({ offset, finished: [...finished] })
 const committed = (checkpoint: Checkpoint) => decodeCheckpoint(checkpoint.offset, encodeCheckpoint(checkpoint))
 
-describe('the ledger', () => {
+describe('the offset tracker', () => {
   test('agrees with a plain set of finished offsets, also after a commit', () => {
     const ranges = fc.array(fc.tuple(fc.nat(60), fc.nat(5)), { maxLength: 40 })
     const property = fc.property(ranges, (ranges) => {
@@ -29,7 +29,7 @@ describe('the ledger', () => {
     fc.assert(property, seeded)
   })
 
-  test('admits only what a commit can record in full', () => {
+  test('has room only for what a commit can record in full', () => {
     const gaps = fc.array(fc.oneof(fc.nat(2), fc.nat(40), fc.nat(2 ** 30)), { minLength: 1, maxLength: 5 })
     const property = fc.property(gaps, fc.integer({ min: 2, max: 40 }), (gaps, stuckEvery) => {
       const tracker = new OffsetTracker({ offset: 0, finished: [] })
@@ -55,7 +55,7 @@ describe('the ledger', () => {
 describe('the count of owners', () => {
   const nextOwner = () => new OffsetTracker({ offset: 7, finished: [], owners: 2 })
 
-  test('includes this one only while it is present, and each change asks for a commit', () => {
+  test('includes this one only while it delivers, and each change asks for a commit', () => {
     const tracker = nextOwner()
     for (const [delivering, owners] of [
       [true, 3],
@@ -121,7 +121,7 @@ describe('commit metadata', () => {
     'waybill1;at=7;runs=AF',
     'waybill1;at=7;runs=B!',
     `waybill1;at=7;runs=B${'_'.repeat(300)}B`,
-  ])('mark nothing as finished when they are foreign, moved or damaged (%#)', (metadata) => {
+  ])('mark nothing as finished when they are foreign, moved or corrupt (%#)', (metadata) => {
     expect(decodeCheckpoint(7, metadata)).toEqual({ offset: 7, finished: [] })
   })
 })
