@@ -98,17 +98,14 @@ suite('a send that has no answer', { concurrent: true }, () => {
 
   test('does not come behind newer ones after it has timed out', async (t) => {
     const Price = ordered('given-up')
-    let holding = false
-    const proxy = await produceProxy(t, () => (holding ? 'hold' : undefined), {
+    const proxy = await produceProxy(t, (request) => (request.includes('"n":2') ? 'hold' : undefined), {
       requestTimeoutMs: 2000,
       sendTimeoutMs: 3000,
     })
     await (await started(t)).send(Price, { n: 0 })
     const bus = await started(t, ignore, proxy.transport)
     await bus.send(Price, { n: 1 })
-    holding = true
     await expect(bus.send(Price, { n: 2 })).rejects.toMatchObject({ code: 'SEND_TIMEOUT', outcome: 'unknown' })
-    holding = false
     await bus.send(Price, { n: 3 })
     await proxy.release()
     await bus.send(Price, { n: 4 })
