@@ -41,6 +41,9 @@ type TestCommand = CommandContract<z.input<typeof schema>, z.output<typeof schem
 
 const isOurs = (name: string): boolean => name.startsWith(namespace)
 
+// Load the adapter now. Otherwise the first `start()` would import it within its time limit for connecting.
+if (urls) await transportFromUrl(url)
+
 afterAll(async () => {
   if (!urls) return
   await withAdmin(async (admin) => {
