@@ -92,6 +92,27 @@ describe.runIf(url)('foreign messages', () => {
     expect([replaced, socket?.destroyed]).toEqual([2, false])
   })
 
+  test('keep their content type through a retry, a dead letter and a redrive', async () => {
+    const types: unknown[] = []
+    for (const suffix of ['wait.*', 'dead']) {
+      rig.bare.subscribe(`waybill.${rig.streamOf(Pay)}.${suffix}`, {
+        callback: (_, { headers }) => void types.push(headers?.get('ce-datacontenttype')),
+      })
+    }
+    await rig.bare.flush()
+    let runs = 0
+    const bus = await rig.started((bus) =>
+      bus.handle(Pay, { delivery, retry: { attempts: 2, delayMs: 20 } }, () => {
+        if (++runs <= 2) throw new Error('no')
+      }),
+    )
+    await publishRaw(url, `waybill.${rig.streamOf(Pay)}.unordered`, '\r\nContent-Type: application/pay+json', '{"n":1}')
+    await eventually(async () => expect(await bus.deadLetters(Pay).redrive()).toBe(1))
+    await eventually(() => expect(runs).toBe(3))
+    expect(types.length).toBeGreaterThanOrEqual(3)
+    expect(new Set(types)).toEqual(new Set(['application/pay+json']))
+  })
+
   const pad = randomBytes(MAX_PAYLOAD).toString('base64')
   test.each([
     ['the whole max_payload', '', JSON.stringify({ n: 1, pad: pad.slice(0, MAX_PAYLOAD - 28) })],

@@ -1,4 +1,4 @@
-import { ignore, keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
+import { ignore, type BrokerStats, type Subscription } from '@waybill/core/transport'
 import type { ConsumerInfo } from './client/types.js'
 import { liveStream } from './topology/stream-lookup.js'
 import type { Client } from './client/client.js'
@@ -32,16 +32,16 @@ export class StatsReader {
   constructor(private readonly client: Client) {}
 
   async read(subscription: Subscription): Promise<BrokerStats> {
-    const { channel } = subscription
+    const { channel, queues } = subscription
     if (channel.transient) return {}
     const stream = (await liveStream(this.client, channel)).config.name
-    const waits = keepsCopies(subscription) && !channel.ordered
+    const hasDelays = queues.includes('retry')
     const due = tierDurable(subscription, DUE)
     const [live, redriven, timed, deadLetters] = await Promise.all([
       this.describe(liveDurables(subscription, stream)),
-      this.describe(waits ? [due] : []),
-      this.describe(waits ? TIMED_TIERS.map((tier) => tierDurable(subscription, tier)) : []),
-      keepsCopies(subscription) ? this.countDeadLetters(subscription) : undefined,
+      this.describe(hasDelays ? [due] : []),
+      this.describe(hasDelays ? TIMED_TIERS.map((tier) => tierDurable(subscription, tier)) : []),
+      queues.includes('dead-letters') ? this.countDeadLetters(subscription) : undefined,
     ])
     const hasWorker = await this.hasWorker(subscription, [...live, ...redriven])
     const liveBacklogs = live.map((info) => backlogOf(info, channelSubject(channel, '*'), hasWorker))
@@ -52,7 +52,7 @@ export class StatsReader {
       backlog: sum(backlogs.map(({ waiting }) => waiting)),
       inFlight: sum(backlogs.map(({ held }) => held)),
       oldestAgeMs: Math.max(0, this.client.context.clock.now() - oldest),
-      ...(waits && { delayed: sum(timed.map((info) => info.num_pending + info.num_ack_pending)) }),
+      ...(hasDelays && { delayed: sum(timed.map((info) => info.num_pending + info.num_ack_pending)) }),
       ...(deadLetters !== undefined && { deadLetters }),
       ...(channel.ordered && { partitions: liveBacklogs.map(({ waiting }) => waiting) }),
     }

@@ -26,6 +26,12 @@ describe('a message on the wire', () => {
     fc.assert(property, RUNS)
   })
 
+  it('names its content type, which is JSON by default', () => {
+    const contentType = 'text/plain; charset="utf-8"'
+    expect(decode(encode({ ...base, contentType }), MAX_PAYLOAD).contentType).toBe(contentType)
+    expect(encode(base).headers['ce-datacontenttype']).toBe('application/json')
+  })
+
   it('is deduplicated with another only if their ids are equal', () => {
     const property = fc.property(id, id, (one, other) => {
       expect(dedupId(encode({ ...base, id: one })) === dedupId(encode({ ...base, id: other }))).toBe(one === other)

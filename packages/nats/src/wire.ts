@@ -1,6 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
+import {
+  contentTypeOf,
+  fromHeaders,
+  toHeaders,
+  type HeaderDialect,
+  type Message,
+  type ReceivedMessage,
+} from '@waybill/core/transport'
 import { headerBytes, type Headers, type NatsMessage } from './client/message.js'
 import { MAX_HEADER_BYTES } from './limits.js'
 
@@ -42,7 +49,8 @@ function escapeHeader(value: string): string {
 
 function headersOf(message: Message): Record<string, string> {
   const headers = toHeaders(message, DIALECT)
-  headers['ce-datacontenttype'] = 'application/json'
+  // NATS has no property for the content type, and `toHeaders` leaves the default one out.
+  headers['ce-datacontenttype'] ??= contentTypeOf(message)
   for (const name in headers) headers[name] = escapeHeader(headers[name] ?? '')
   return headers
 }
@@ -70,7 +78,9 @@ export function fits({ headers, body }: NatsMessage, maxPayload: number): boolea
 /** Reads any producer's message, and never throws. */
 export function decode(message: NatsMessage, maxPayload: number): ReceivedMessage {
   const { headers, body } = PACKED in message.headers ? unpack(message, maxPayload) : message
-  return fromHeaders(headers, body, DIALECT)
+  // Other NATS clients spell the header as HTTP does.
+  const contentType = headers['Content-Type']
+  return fromHeaders(contentType === undefined ? headers : { 'content-type': contentType, ...headers }, body, DIALECT)
 }
 
 function unpack(packed: NatsMessage, maxPayload: number): NatsMessage {

@@ -1,4 +1,4 @@
-import { keepsCopies, type Channel, type Intake, type Subscription } from '@waybill/core/transport'
+import { type Channel, type Intake, type Subscription } from '@waybill/core/transport'
 import { holdsOnly, liveStream } from '../topology/stream-lookup.js'
 import type { Client } from '../client/client.js'
 import { describeDurable } from '../topology/durables.js'
@@ -22,8 +22,9 @@ export async function findSources(client: Client, subscription: Subscription, in
   const { channel } = subscription
   const { config } = await liveStream(client, channel)
   const live = liveDurables(subscription, config.name)
-  const waits = keepsCopies(subscription) && !channel.ordered
-  const tiers = waits ? DELAY_TIERS.map((tier) => ({ tier, durable: tierDurable(subscription, tier) })) : []
+  const tiers = subscription.queues.includes('retry')
+    ? DELAY_TIERS.map((tier) => ({ tier, durable: tierDurable(subscription, tier) }))
+    : []
   const durables = [...live, ...tiers.map(({ durable }) => durable)]
   const infos = await Promise.all(durables.map((durable) => describeDurable(client, durable)))
   // In a stream that has other subjects too, a jump in the sequence means nothing.

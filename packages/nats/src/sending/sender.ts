@@ -69,9 +69,10 @@ async function publishAll(client: Client, subject: string, batch: readonly Messa
  * `dueAt`. An ordered one has to join its partition, which an event's groups share.
  */
 export async function storeCopy(client: Client, subscription: Subscription, message: Message): Promise<void> {
-  const { channel, group } = subscription
-  const subject = channel.ordered ? liveSubject(channel, message.key ?? '') : tierSubject(client, subscription, message)
-  const copy = channel.ordered ? { ...message, onlyGroup: group } : message
+  const { channel, group, queues } = subscription
+  const [subject, copy] = queues.includes('retry')
+    ? [tierSubject(client, subscription, message), message]
+    : [liveSubject(channel, message.key ?? ''), { ...message, onlyGroup: group }]
   await store(client, subject, encodeRetry(copy, client.server.maxPayload))
 }
 

@@ -1,6 +1,5 @@
 import {
   commandSubscription,
-  keepsCopies,
   WaybillError,
   type Channel,
   type Resource,
@@ -99,12 +98,14 @@ export function planChannel(channel: Channel, context: PlanContext): NatsResourc
 }
 
 export function planSubscription(subscription: Subscription, context: PlanContext): NatsResource[] {
-  const { channel } = subscription
+  const { channel, queues } = subscription
   if (channel.transient) return []
-  // First, because the streams after it are the evidence that a group is not new.
-  const first = liveDurablesResource(subscription, context)
-  if (!keepsCopies(subscription)) return [first]
-  return [first, deadLetterStream(subscription, context), ...(channel.ordered ? [] : planDelays(subscription, context))]
+  return [
+    // First, because the streams after it are the evidence that a group is not new.
+    ...(queues.includes('source') ? [liveDurablesResource(subscription, context)] : []),
+    ...(queues.includes('dead-letters') ? [deadLetterStream(subscription, context)] : []),
+    ...(queues.includes('retry') ? planDelays(subscription, context) : []),
+  ]
 }
 
 function planDelays(subscription: Subscription, context: PlanContext): NatsResource[] {
