@@ -430,7 +430,7 @@ suite('permissions', () => {
     await streams.update(`${name}_dead`, { deny_delete: true })
     await consumers.update(name, name, { max_deliver: 5 })
     const error = await refusal(as('runner'), register, false)
-    expect(error).toMatchObject(saying('TOPOLOGY_CONFLICT', 'lets no letter be deleted'))
+    expect(error).toMatchObject(saying('TOPOLOGY_CONFLICT', 'lets no dead letter be deleted'))
     expect(error).toMatchObject(saying('TOPOLOGY_CONFLICT', 'max_deliver set to 5'))
   })
 

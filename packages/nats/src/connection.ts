@@ -35,13 +35,13 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const lost = (error: unknown): void => {
     if (!context.signal.aborted) context.lost(error)
   }
-  // What had been read at the last two pings.
-  const marks = { earlier: 0, later: 0 }
-  keepAlive(client, () => Object.assign(marks, { earlier: marks.later, later: client.connection.bytesRead })).catch(
+  // The bytes read up to each of the last two pings, which tell whether the connection was busy when it closed.
+  const bytesAtPing = { earlier: 0, later: 0 }
+  keepAlive(client, () => Object.assign(bytesAtPing, { earlier: bytesAtPing.later, later: client.connection.bytesRead })).catch(
     lost,
   )
   followLameDucks(client).catch((error: unknown) => {
-    if (!context.signal.aborted) reviseMaxPending(settings, client.connection.bytesRead - marks.earlier, context)
+    if (!context.signal.aborted) reviseMaxPending(settings, client.connection.bytesRead - bytesAtPing.earlier, context)
     lost(error)
   })
 
@@ -66,7 +66,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     stats: (subscription) => statsReader.read(subscription),
     // In a cluster this fails while JetStream has no leader, though the server itself answers.
     ping: () => manage(client, (manager) => manager.getAccountInfo()).then(ignore),
-    // NATS has no goodbye. The server only has to have read the last acknowledgements.
+    // NATS has no closing handshake. The ping makes sure that the server has read the last acknowledgements.
     close: () => client.ping(),
   }
 }
@@ -80,7 +80,8 @@ async function checkJetStream(client: Client): Promise<void> {
       throw new WaybillError('UNSUPPORTED', `${noJetStreamAdvice(client.settings)}.`, { cause })
     }
     if (cause instanceof JetStreamError || cause instanceof WaybillError) throw cause
-    // An account with leaf nodes says nothing where it has no JetStream, as does a cluster that is electing a leader.
+    // Without JetStream, an account with leaf nodes gives no answer at all. Nor does a cluster that is electing a
+    // leader. The ping tells both from a dead connection.
     await client.ping()
     throw new Error(`${messageOf(cause)}. ${noJetStreamAdvice(client.settings)}`, { cause })
   }
@@ -99,11 +100,13 @@ function noJetStreamAdvice({ domain, apiPrefix }: Settings): string {
   )
 }
 
-/** Rejects when the server falls silent. The client's own check waits for its writes, for ever in a black hole. */
-async function keepAlive(client: Client, answered: () => void): Promise<void> {
+/**
+ * Rejects when the server falls silent. The client's own check waits for its writes, which in a black hole never end.
+ */
+async function keepAlive(client: Client, onPong: () => void): Promise<void> {
   const { clock, signal } = client.context
   while (!signal.aborted) {
-    await client.ping().then(answered, (error: unknown) => {
+    await client.ping().then(onPong, (error: unknown) => {
       // A connection that has closed is replaced or reported by `followLameDucks`.
       if (!client.connection.isClosed) throw error
     })

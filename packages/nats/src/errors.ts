@@ -59,7 +59,7 @@ export class Denied extends Error {
   override readonly name = 'Denied'
 }
 
-/** For a denial that leaves a connection of no use. */
+/** For a denial that makes the whole connection useless. */
 export function missingPermission(cause: Denied): WaybillError {
   return new WaybillError('BROKER_ERROR', `Cannot use JetStream: ${cause.message}. Allow that in its permissions.`, {
     cause,
@@ -85,7 +85,7 @@ export async function tolerating<T>(request: Promise<T>, ...codes: number[]): Pr
   }
 }
 
-/** What a failed publish means for its message. Whatever is not known to have left it unstored is `unknown`. */
+/** What a failed publish means for its message. Unless the error proves that nothing was stored, that is `unknown`. */
 export function sendFailure(cause: unknown): SendResult {
   if (isAtCap(cause)) return { status: 'full', cause }
   if (cause instanceof NotDelivered || isExhausted(cause)) return { status: 'unavailable', cause }
@@ -94,7 +94,7 @@ export function sendFailure(cause: unknown): SendResult {
   return { status: refused ? 'refused' : 'unknown', cause }
 }
 
-/** For a retry or a dead letter, which has no sender to tell. The error shows in `health()`. */
+/** Names the full stream in `health()`, because a retry or a dead letter has no sender to tell. */
 export async function explainFullStream<T>(stream: string, storing: Promise<T>, remedy: string): Promise<T> {
   try {
     return await storing
@@ -105,7 +105,7 @@ export async function explainFullStream<T>(stream: string, storing: Promise<T>, 
   }
 }
 
-/** The file store has a limit of its own, which it reports as a failed write. */
+/** The file store has a size limit of its own, which it reports as a failed write. */
 function isTooLarge(error: unknown): boolean {
   if (hasCode(error, Code.storeFailed)) return /message too? large/.test(String(error))
   return error instanceof TooLarge || hasCode(error, Code.messageTooLarge, Code.headersTooLarge)

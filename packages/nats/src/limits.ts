@@ -3,7 +3,7 @@ export const DEFAULT_PORT = 4222
 /** JetStream's API counts time in nanoseconds. */
 export const NANOS_PER_MS = 1_000_000
 
-/** Those nanoseconds are a signed 64-bit number, which ends at 292 years. */
+/** A duration is a signed 64-bit number of nanoseconds, which ends at 292 years. */
 export const LONGEST_DURATION_MS = 290 * 365 * 86_400_000
 
 /** For how long a stream drops a repeated `Nats-Msg-Id`, by default. */

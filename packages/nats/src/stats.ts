@@ -13,7 +13,7 @@ import {
   tierDurable,
   type Durable,
 } from './topology/names.js'
-import { hasListeners } from './consuming/presence.js'
+import { hasWorkersQuickly } from './consuming/presence.js'
 import { DUE, TIMED_TIERS } from './delays/tiers.js'
 
 /** The part of a backlog that one durable has. */
@@ -21,7 +21,7 @@ interface DurableBacklog {
   readonly waiting: number
   readonly held: number
   readonly subject: string
-  /** None of those that wait has a lower sequence. */
+  /** No waiting message has a lower sequence. */
   readonly from: number
 }
 
@@ -62,22 +62,25 @@ export class StatsReader {
     return Promise.all(durables.map((durable) => describeDurable(this.client, durable)))
   }
 
-  /** By subject, since a letter in two parts is two messages. One subject always fits the reply's first page. */
+  /** Counts by subject, since a dead letter in two parts is two messages. */
   private async countDeadLetters(subscription: Subscription): Promise<number> {
     const { stream, letters } = deadLetterNames(subscription)
     const { state } = await streamInfo(this.client, stream, { subjects_filter: letters })
     return state.subjects?.[letters] ?? 0
   }
 
-  /** The server counts what a worker gave back, or died with, as pending until another takes it. */
+  /** Until another worker takes it, the server counts a message as pending that a worker released or died with. */
   private async hasWorker(subscription: Subscription, durables: readonly ConsumerInfo[]): Promise<boolean> {
-    // Someone else's consumer may have readers that answer no roll call.
+    // An existing consumer may have other programs as readers, which answer no presence check.
     if (existingConsumer(subscription) !== undefined || durables.every((info) => info.num_ack_pending === 0))
       return true
-    return hasListeners(this.client, subscription)
+    return hasWorkersQuickly(this.client, subscription)
   }
 
-  /** When the oldest waiting message was stored, or `Infinity`. Each answer carries a whole message, so searches take turns. */
+  /**
+   * When the oldest waiting message was stored, or `Infinity`. Searches run one by one, since each reads whole
+   * messages.
+   */
   private async oldestTime(stream: string, backlogs: readonly DurableBacklog[]): Promise<number> {
     const candidates = backlogs.filter(({ waiting }) => waiting > 0).sort((a, b) => a.from - b.from)
     if (candidates.length === 0) return Infinity

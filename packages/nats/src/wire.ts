@@ -14,7 +14,7 @@ import { MAX_HEADER_BYTES } from './limits.js'
 const DEDUP_ID = 'Nats-Msg-Id'
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
 
-/** Marks a body that is a whole message, deflated. The value is the length of that message's header block. */
+/** Marks a body that holds a whole message, deflated. The value is the length of that message's header block. */
 const PACKED = 'ce-waybillpacked'
 
 /**
@@ -56,8 +56,8 @@ function headersOf(message: Message): Record<string, string> {
 }
 
 /**
- * A retry or a redriven message, which the stream never drops. A foreign message may leave no room for the metadata
- * that it has gained, and is then compressed, which JSON always allows.
+ * A retry or a redriven message, which the stream never drops as a duplicate. If a foreign message leaves no room for
+ * the metadata that it has gained, it is compressed.
  */
 export function encodeRetry(message: Message, maxPayload: number): NatsMessage {
   const token = randomUUID()
@@ -135,7 +135,7 @@ export function originOf(ackSubject: string): Origin {
   }
 }
 
-/** A foreign message that tells no time counts as sent when its stream stored it. */
+/** A foreign message without a time counts as sent when its stream stored it. */
 export function withSentAt(message: ReceivedMessage, ackSubject: string): ReceivedMessage {
   if (message.sentAt !== undefined) return message
   return { ...message, sentAt: Number(originOf(ackSubject).storedAt.slice(0, -6)) }

@@ -15,10 +15,10 @@ const EVEN_SHARE = 1 / 16
 const EXTRA_SHARE = 1 / 16
 const QUEUED_SHARE = 3 / 16
 
-/** Without a limit, the first subscription's pulls would hold the even shares of all that start after it. */
+/** Without this limit, the first subscription's pulls would hold the even shares of all later subscriptions. */
 const LARGEST_EVEN_BYTES = 64 * 1024
 
-/** How much of the extra bytes that are free one pull may take. */
+/** The part of the free extra bytes that one pull may take. */
 const EXTRA_PART = 1 / 16
 
 /**
@@ -35,11 +35,11 @@ export class ByteBudget {
   private readonly evenBytes: number
   private readonly queuedBytes: number
   private readonly free: { even: number; extra: number; queued: number }
-  /** In the order of their owners' turns. */
+  /** Waiting requests by owner. The map's order is the order of turns. */
   private readonly queues = new Map<object, Waiter[]>()
   private pullers = 0
 
-  /** `roundTrip` resolves once the server has stopped counting what has arrived. */
+  /** `ping` resolves once the server has stopped counting the bytes that have arrived. */
   constructor(
     maxPendingBytes: number,
     private readonly ping: () => Promise<void>,
@@ -50,7 +50,7 @@ export class ByteBudget {
     this.free = { even: this.evenBytes, extra: Math.floor(maxPendingBytes * EXTRA_SHARE), queued: this.queuedBytes }
   }
 
-  /** Counts `count` more of those that call `take`, until `signal` aborts. */
+  /** Registers `count` more pull loops that call `take`, until `signal` aborts. */
   join(count: number, signal: AbortSignal): void {
     if (signal.aborted) return
     this.pullers += count
@@ -74,7 +74,7 @@ export class ByteBudget {
     }
   }
 
-  /** For a request that is answered at once. Owners take turns, and one that is too large for the budget goes alone. */
+  /** For a request that is answered at once. Owners take turns. A request above the budget's size goes alone. */
   queue(owner: object, bytes: number): Promise<Grant> {
     return new Promise((resolve) => {
       const waiters = this.queues.get(owner) ?? []
@@ -98,7 +98,8 @@ export class ByteBudget {
         free.queued += bytes
         this.serve()
       }
-      // The server counts bytes until its write returns, which can be after they arrive. Only the budget's size allows for that.
+      // The server counts bytes until its write returns, which can be after they arrive. The budget leaves a margin for
+      // that, but a request above the budget's size has none, and so waits for a ping.
       resolve({
         bytes,
         release: bytes <= this.queuedBytes ? release : () => void this.ping().then(release, release),

@@ -3,7 +3,7 @@ import { WaybillError } from '@waybill/core/transport'
 import { credsAuthenticator, type Authenticator } from 'nats'
 import type { Settings } from '../options.js'
 
-/** Its errors have no cause and name no path: that is the seed itself, if `creds` was given as `credsFile`. */
+/** The errors have no cause and name no path, because the path is the secret if `creds` was given as `credsFile`. */
 export async function loadCreds({ creds, credsFile }: Settings): Promise<Authenticator | undefined> {
   const content = credsFile === undefined ? creds : await readFile(credsFile).catch(unreadable)
   if (content === undefined) return undefined

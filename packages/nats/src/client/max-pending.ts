@@ -15,7 +15,7 @@ export function assumedMaxPending(settings: Settings): number {
   return lowered.get(settings) ?? settings.maxPendingBytes
 }
 
-/** Call it when the server has closed a connection. The next one assumes less only if this one was busy. */
+/** Call it when the server has closed a connection. If that was busy, the next connection assumes a lower limit. */
 export function reviseMaxPending(settings: Settings, recentBytes: number, { logger }: ConnectionContext): void {
   const assumed = assumedMaxPending(settings)
   if (recentBytes < BUSY_BYTES) lowered.delete(settings)

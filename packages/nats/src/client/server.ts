@@ -21,7 +21,7 @@ export interface ServerFacts {
   readonly isSingle: boolean
 }
 
-/** Throws `UNSUPPORTED` for a server that will not do. */
+/** Throws `UNSUPPORTED` for a server that Waybill cannot use. */
 export function describeServer(info: ServerInfo | undefined, { maxMessageBytes, domain }: Settings): ServerFacts {
   if (info === undefined) throw new Error('the server closed the connection')
   const { version } = info

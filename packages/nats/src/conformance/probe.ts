@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import type { BrokerUrl, Channel, ForeignResource, Probe } from '@waybill/core/transport'
-import { AckPolicy, nanos, RetentionPolicy, type NatsConnection } from 'nats'
+import type { BrokerUrl, Probe } from '@waybill/core/transport'
+import { nanos, type NatsConnection } from 'nats'
 import { dial } from '../client/dial.js'
-import { natsSubject } from '../topology/existing.js'
+import { makeForeign, type Connected } from './foreign.js'
 import { liveSubject } from '../topology/names.js'
 import { settingsFromUrl } from '../options.js'
 
@@ -38,11 +38,6 @@ const NOTES = {
   existing: 'A subject, without orderBy',
 }
 
-const LEGACY = 'legacy'
-
-/** Does some work on a connection of its own. */
-type Connected = <T>(work: (connection: NatsConnection) => Promise<T>) => Promise<T>
-
 export function createProbe(url: BrokerUrl): Probe {
   const settings = settingsFromUrl(url)
   const connected: Connected = async (work) => {
@@ -68,41 +63,9 @@ export function createProbe(url: BrokerUrl): Probe {
   }
 }
 
-/** A stream with one consumer of another service. A command's handlers take that consumer over. */
-async function makeForeign(connected: Connected, kind: Channel['kind'], name: string): Promise<ForeignResource> {
-  const subject = `${name}.in`
-  await connected(async (connection) => {
-    const { streams, consumers } = await connection.jetstreamManager()
-    const retention = kind === 'command' ? RetentionPolicy.Workqueue : RetentionPolicy.Limits
-    await streams.add({ name, subjects: [subject], retention })
-    await consumers.add(name, { durable_name: LEGACY, ack_policy: AckPolicy.Explicit })
-  })
-  return {
-    resource: natsSubject(subject, kind === 'command' ? { consumer: LEGACY } : {}),
-    stableIds: true,
-    async send(body) {
-      await connected((connection) => connection.jetstream().publish(subject, body))
-    },
-    take: () => connected((connection) => takeAll(connection, name)),
-    async destroy() {
-      await connected(async (connection) => (await connection.jetstreamManager()).streams.delete(name))
-    },
-  }
-}
-
-async function takeAll(connection: NatsConnection, stream: string): Promise<Uint8Array[]> {
-  const consumer = await connection.jetstream().consumers.get(stream, LEGACY)
-  const { num_pending } = await consumer.info(true)
-  const bodies: Uint8Array[] = []
-  if (num_pending === 0) return bodies
-  for await (const message of await consumer.fetch({ max_messages: num_pending, expires: 1000 })) {
-    bodies.push(message.data)
-    await message.ackAck()
-  }
-  return bodies
-}
-
-/** Unlike retention, a purge would move the consumers' positions along. */
+/**
+ * Empties a stream through its `max_age`. A purge would move the consumers' positions along, which retention does not.
+ */
 async function ageOut(connection: NatsConnection, stream: string): Promise<void> {
   const { streams } = await connection.jetstreamManager()
   const { max_age, duplicate_window } = (await streams.info(stream)).config

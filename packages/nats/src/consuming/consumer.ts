@@ -1,7 +1,7 @@
 import { lifetime, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
 import type { Client } from '../client/client.js'
 import { NatsDelivery, type DeliveryOwner } from './delivery.js'
-import { PullLoop, pullDeadlines, UNCHECKED_PULL_MS, type PullContext } from './pull-loop.js'
+import { PullLoop, pullDeadlines, ORPHANED_PULL_MS, type PullContext } from './pull-loop.js'
 import { Leases, type Lease } from './leases.js'
 import type { Durable } from '../topology/names.js'
 import { DelayedNakBatcher } from '../delays/delayed-naks.js'
@@ -13,7 +13,7 @@ import type { DelayTier } from '../delays/tiers.js'
 import { findSources, type Sources } from './sources.js'
 import { withSentAt, decode, originOf } from '../wire.js'
 
-/** For the end of a subscription to reach the server behind a leaf node. */
+/** The time that an unsubscribe may take to reach the server behind a leaf node. */
 const UNSUBSCRIBE_MS = 400
 
 const RECOVERY_RETRY_MS = 1000
@@ -23,7 +23,7 @@ type Receive = (incoming: Incoming, lease: Lease) => void
 export async function consume(client: Client, subscription: Subscription, intake: Intake): Promise<Consumer> {
   const life = lifetime(client.context.signal)
   try {
-    // First, so that the server knows of this member once it has answered the requests that follow.
+    // Subscribe first, so that the server knows of this worker once it has answered the requests that follow.
     answerPresenceChecks(client, subscription, life.signal, (denial) => {
       life.abort(denial)
       intake.fail(denial)
@@ -38,15 +38,15 @@ export async function consume(client: Client, subscription: Subscription, intake
 }
 
 class NatsConsumer implements Consumer {
-  /** Ends with `life`. */
+  /** Aborts the deliveries' leases. It also aborts with `life`. */
   private readonly handling: AbortController
-  /** Ends with `handling`. */
+  /** Stops the pulls. It also aborts with `handling`. */
   private readonly pulling: AbortController
   private readonly owner: DeliveryOwner
   private readonly leases: Leases
   private readonly troubles = new Map<object, unknown>()
   private pullsEnded: Promise<unknown> = Promise.resolve()
-  /** With leaf nodes the pulls take longer to end than a stop may wait, so what is given back comes again at this time. */
+  /** With leaf nodes, pulls take longer to end than a stop may wait. Released messages are delayed until this time. */
   private pullsEndBy = 0
 
   constructor(
@@ -89,7 +89,7 @@ class NatsConsumer implements Consumer {
     this.pulling.signal.addEventListener('abort', () => {
       shared.overdue.clear()
       if (client.server.hasLeafNodes)
-        this.pullsEndBy = client.context.clock.monotonic() + UNCHECKED_PULL_MS + UNSUBSCRIBE_MS
+        this.pullsEndBy = client.context.clock.monotonic() + ORPHANED_PULL_MS + UNSUBSCRIBE_MS
       this.pullsEnded = Promise.all(loops.map((loop) => loop.stop()))
     })
   }
@@ -107,8 +107,8 @@ class NatsConsumer implements Consumer {
   }
 
   /**
-   * Not before the pulls are gone, or the message could come straight here again. And if its redelivery met an
-   * abandoned pull, 2.9 and early 2.10 servers would hold it for `ack_wait` and repeat another message.
+   * Releases a message only once the pulls have ended, or it could come straight back here. Also, if its redelivery met
+   * an abandoned pull, 2.9 and early 2.10 servers would hold it for `ack_wait` and repeat another message.
    */
   private release(lease: Lease): void {
     const { gaps, live } = this.sources
@@ -134,7 +134,8 @@ class NatsConsumer implements Consumer {
     return this.open(durable, shared, (incoming, lease) => {
       const message = decode(incoming, this.client.server.maxPayload)
       const { dueAt } = message
-      // One that comes back early gets a new copy from the core, so that waiting never adds up to a suspicion.
+      // Only a first delivery is delayed with a nak. For one that comes back early the core stores a new copy, so that
+      // waiting never raises the delivery count to that of a poison message.
       if (dueAt !== undefined && dueAt > clock.now() && originOf(lease.subject).deliveries === 1) {
         naks.add(lease, dueAt)
         return

@@ -17,14 +17,14 @@ export class NatsDelivery implements Delivery {
     readonly message: ReceivedMessage,
     private readonly held: Lease,
     private readonly bytes: number,
-    /** How many of its deliveries reached no handler for certain. */
+    /** How many of the message's deliveries ended in a delayed nak, and so reached no handler. */
     private readonly delayedNaks: number,
     private readonly owner: DeliveryOwner,
   ) {
     owner.window.enter(bytes)
   }
 
-  /** With the time, because a stream that is created again counts from 1 again. */
+  /** Includes the time, because a stream that is created again counts from 1 again. */
   get brokerId(): string {
     const { stream, streamSequence, storedAt } = originOf(this.held.subject)
     return `${stream}:${streamSequence}:${storedAt}`

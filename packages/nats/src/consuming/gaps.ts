@@ -5,23 +5,23 @@ import { lastDelivered } from '../topology/durables.js'
 import { findStream } from '../topology/streams.js'
 import type { Origin } from '../wire.js'
 
-type Place = Pick<Origin, 'streamSequence' | 'deliverySequence'>
+type Sequences = Pick<Origin, 'streamSequence' | 'deliverySequence'>
 
-/** The oldest message that a consumer gave back, and the last delivery that it got. */
+/** The oldest message that a consumer released, and the last delivery that it got. */
 interface ReleasedPosition {
   streamSequence: number
   deliverySequence: number
 }
 
-/** Outlives consumers and connections. The server forgets a message that it drops while that waits to come again. */
+/** Outlives consumers and connections, because the server keeps no trace of a released message that it then drops. */
 const releasedPositions = new WeakMap<Subscription, ReleasedPosition>()
 
 /**
- * Notices where an event's stream dropped messages before a group got them. The server skips those in silence.
- * Between them, the group's durables must read every message of the stream.
+ * Notices where an event's stream dropped messages before a group got them, which the server does not report. Together,
+ * the group's durables must read every message of the stream.
  */
 export class GapDetector {
-  private previous: Place = { streamSequence: 0, deliverySequence: 0 }
+  private previous: Sequences = { streamSequence: 0, deliverySequence: 0 }
   private readonly released: ReleasedPosition = { streamSequence: Infinity, deliverySequence: 0 }
   private checking = false
 
@@ -31,27 +31,27 @@ export class GapDetector {
     private readonly intake: Intake,
   ) {}
 
-  /** Before the first pull. What lies beyond the furthest of the durables was delivered by none of them. */
+  /** Call it before the first pull. No durable has delivered a message beyond the position of the furthest one. */
   async checkPositions(subscription: Subscription, durables: readonly ConsumerInfo[]): Promise<void> {
     const delivered = Math.max(...durables.map(lastDelivered))
     const deliverySequence = durables[0]?.delivered.consumer_seq ?? 0
     const released = releasedPositions.get(subscription)
-    // With no delivery since, no other worker can have had what was given back.
+    // If there has been no delivery since, no other worker can have had the released messages.
     const owed = released?.deliverySequence === deliverySequence ? released.streamSequence : Infinity
     const gone = await this.checkAfter(Math.min(delivered, owed - 1))
     releasedPositions.set(subscription, this.released)
     this.previous = { streamSequence: Math.max(delivered, gone), deliverySequence }
   }
 
-  /** For a delivery of a group's only durable that goes back unhandled. */
+  /** Call it when a delivery of a group's only durable is released unhandled. */
   recordRelease({ streamSequence, deliverySequence }: Origin): void {
     this.released.streamSequence = Math.min(this.released.streamSequence, streamSequence)
     this.released.deliverySequence = Math.max(this.released.deliverySequence, deliverySequence)
   }
 
   /**
-   * For each delivery of a group's only durable. If that has moved further through the stream than it has made
-   * deliveries, to this worker or any other, it has skipped something.
+   * Call it for each delivery of a group's only durable. If the durable has moved further through the stream than it
+   * has made deliveries, to this worker or any other, it has skipped something.
    */
   follow(origin: Origin): void {
     this.released.deliverySequence = origin.deliverySequence

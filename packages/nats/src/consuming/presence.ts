@@ -4,8 +4,8 @@ import { NotDelivered } from '../errors.js'
 import { EMPTY } from '../client/message.js'
 import { presenceSubject } from '../topology/names.js'
 
-// The server's figures cannot tell whether a group runs: a member with a full window has no pull open, and what one
-// gave back as it left is still pending.
+// The server's figures cannot tell whether a group is running: a worker with a full window has no pull open, and the
+// messages that a worker released as it left still count as pending. So workers answer presence checks.
 
 export function answerPresenceChecks(
   client: Client,
@@ -20,20 +20,22 @@ export function answerPresenceChecks(
   signal.addEventListener('abort', () => checks.unsubscribe())
 }
 
-/** A member that is connected and silent counts too. */
-export async function hasMembers(client: Client, subscription: Subscription): Promise<boolean> {
+/** A worker that is connected and does not answer counts too. */
+export async function hasWorkers(client: Client, subscription: Subscription): Promise<boolean> {
   try {
     await client.connection.requestForeign(presenceSubject(subscription), EMPTY)
     return true
   } catch (error) {
-    // It was the connection that was silent, if this fails.
+    // If this ping fails, the silence was the connection's and not a worker's.
     await client.ping()
     return !(error instanceof NotDelivered)
   }
 }
 
-/** As `hasMembers`, with no wait for a silent one: the server says that nobody listens before it answers a ping. */
-export async function hasListeners(client: Client, subscription: Subscription): Promise<boolean> {
+/**
+ * As `hasWorkers`, but with no wait for a silent worker: the server reports "no responders" before it answers a ping.
+ */
+export async function hasWorkersQuickly(client: Client, subscription: Subscription): Promise<boolean> {
   const answered = client.connection.requestForeign(presenceSubject(subscription), EMPTY).then(
     () => true,
     (error: unknown) => {

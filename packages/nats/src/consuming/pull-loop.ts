@@ -8,13 +8,13 @@ import { Pull, PULL_EXPIRY_MS } from './pull.js'
 import type { Incoming } from '../client/message.js'
 import type { PullWindow } from './pull-window.js'
 
-/** How long a pull whose messages should come at once keeps its bytes of the budget from other pulls. */
+/** How long a pull whose messages should come at once may keep its part of the byte budget. */
 const IMMEDIATE_WAIT_MS = 1000
 
 /** A server with leaf nodes or gateways delivers to a pull for its first 2 seconds, even if nobody listens. */
-export const UNCHECKED_PULL_MS = 2100
+export const ORPHANED_PULL_MS = 2100
 
-/** What the feeds of one consumer share. */
+/** What the pull loops of one consumer share. */
 export interface PullContext {
   readonly window: PullWindow
   /** Whether the durables have one message out at a time, whatever is asked for. */
@@ -33,7 +33,7 @@ interface Inbox {
 }
 
 interface PullListener {
-  /** Its `reply` takes the acknowledgement. */
+  /** The message's `reply` is the subject for its acknowledgement. */
   receive(message: Incoming): void
   report(error: unknown): void
   fail(error: Error): void
@@ -54,7 +54,7 @@ export class PullLoop {
   private current: Pull | undefined
   private pulls = 0
   private maxBatch = Infinity
-  /** The last pull ended at its byte limit with nothing, and the server is too old for the budget. */
+  /** The last pull ended at its byte limit with no message. Only used on servers that are too old for `PullSizer`. */
   private oversized = false
 
   constructor(
@@ -77,18 +77,18 @@ export class PullLoop {
   }
 
   /**
-   * Call it once the demand's signal has aborted. Resolves when the pull is gone and all that it brought has arrived.
-   * A pull cannot be cancelled, but the server drops one that has no subscriber when it is asked about the durable.
+   * Call it once the shared signal has aborted. Resolves when the pull is gone and all that it brought has arrived. A
+   * pull cannot be cancelled, but an info request makes the server drop pulls that have no subscriber.
    */
   async stop(): Promise<void> {
     const { client, current: pull, inbox } = this
     const { clock, signal } = client.context
     if (pull !== undefined && client.server.hasLeafNodes) {
-      const leftMs = pull.sentAt + UNCHECKED_PULL_MS - clock.monotonic()
+      const leftMs = pull.sentAt + ORPHANED_PULL_MS - clock.monotonic()
       if (leftMs > 0) await within(pull.ended.promise, leftMs, { clock, signal }).catch(ignore)
     }
     const drained = Promise.all([inbox.subscription.drain(), this.earlierInboxes])
-    // The question goes over another connection, and could overtake the end of the subscription.
+    // The info request goes over another connection, and could overtake the unsubscribe.
     if (inbox.connection !== client.connection) await drained
     await Promise.allSettled([drained.then(() => pull?.ended.resolve()), findDurable(client, this.durable)])
   }
@@ -100,11 +100,11 @@ export class PullLoop {
     const choice = this.choose(Math.min(window.messages, this.maxBatch))
     const request = choice instanceof Promise ? await choice : choice
     try {
-      // Other feeds may have filled the window while this one queued.
+      // Other loops may have filled the window while this one waited for bytes.
       const batch = Math.min(request.batch, window.messages)
       await this.pull({ ...request, batch }).finally(() => request.grant?.release())
     } catch (error) {
-      // A change of leader looks much like a deletion, and costs no lease.
+      // A change of leader fails a pull as a deletion does. It costs no lease, so only a deletion ends the consumer.
       if (await findDurable(this.client, this.durable)) throw error
       if (!this.shared.signal.aborted) this.listener.fail(new Error(`the consumer ${this.durable.name} was deleted`))
     }
@@ -140,7 +140,9 @@ export class PullLoop {
     this.sizer.learn(request, pull)
   }
 
-  /** After the round trip, the server holds nothing of the pull's for this connection. */
+  /**
+   * Ends a pull that outstays `IMMEDIATE_WAIT_MS`. After the ping, none of its bytes are still queued on the server.
+   */
   private endSoon({ ended }: Pull): void {
     const end = (): void => ended.resolve()
     const cancel = this.client.context.clock.after(IMMEDIATE_WAIT_MS, () => void this.client.ping().then(end, end))

@@ -3,14 +3,16 @@ import type { ByteBudget, Grant } from '../client/byte-budget.js'
 /** For the subjects that the server counts with a message, which `max_payload` leaves out. */
 const SUBJECTS_BYTES = 4096
 
-/** The server does not say how large a message is that did not fit, so the limit starts here and grows by this factor. */
+/** The server does not tell the size of a message that did not fit, so the limit starts here and grows by `GROWTH`. */
 const FIRST_GUESS_BYTES = 16 * 1024
 const GROWTH = 4
 
 /** The next message may be somewhat larger than the last. */
 const MARGIN = 1.25
 
-/** Where messages come one at a time, bytes for more than these would save few round trips and be missed elsewhere. */
+/**
+ * Where messages come one at a time, bytes for more than this many would save few round trips and starve other pulls.
+ */
 const ONE_AT_A_TIME_MESSAGES = 32
 
 /** What one pull asks for. */
@@ -34,7 +36,7 @@ export interface PullOutcome {
 interface SizerOptions {
   readonly budget: ByteBudget
   readonly maxPayload: number
-  /** Takes turns with other owners in the budget's queue. */
+  /** Identifies the consumer in the byte budget's queue, where consumers take turns. */
   readonly owner: object
   /** Whether the durable has one message out at a time. */
   readonly oneAtATime: boolean
@@ -50,7 +52,7 @@ export class PullSizer {
 
   constructor(private readonly options: SizerOptions) {}
 
-  /** A promise only if the pull has to queue for its bytes. `mostBytes` yields to a single message that is larger. */
+  /** Returns a promise only if the pull has to queue for its bytes. A single larger message overrides `mostBytes`. */
   next(batch: number, mostBytes: number): PullRequest | Promise<PullRequest> {
     const { budget, owner, oneAtATime } = this.options
     const { messageBytes, oversized } = this

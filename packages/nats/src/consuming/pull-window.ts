@@ -1,12 +1,12 @@
 import { lifetime, Window, type Clock, type Intake } from '@waybill/core/transport'
 
-/** The share of the window that one pull asks for. The next is under way while the handlers work through the last. */
+/** The share of the window that one pull asks for. The next pull is under way while handlers work through the last. */
 const PULL_SHARE = 0.5
 
 /** For how long a pull waits for its whole share, which stuck keys and slow handlers may never free. */
 const FULL_PULL_WAIT_MS = 250
 
-/** Counts what a consumer holds, and tells its feeds when to pull and how much. */
+/** Counts what a consumer holds, and tells its pull loops when to pull and how much. */
 export class PullWindow {
   private readonly whole: Window
   private readonly forFullPull: Window
@@ -43,11 +43,11 @@ export class PullWindow {
     this.forFullPull.leave(bytes)
   }
 
-  /** Resolves when there is ample room, when there has been some for a while, or when `signal` aborts. */
+  /** Resolves when a full pull fits, when a smaller one has fitted for a while, or when `signal` aborts. */
   async wait(signal: AbortSignal): Promise<void> {
     await this.whole.waitForRoom(signal)
     const timeLimit = lifetime(signal)
-    // With a reason, since the default one costs a stack trace.
+    // Abort with a reason, since the default reason costs a stack trace.
     const end = (): void => timeLimit.abort('over')
     const cancel = this.clock.after(FULL_PULL_WAIT_MS, end)
     await this.forFullPull.waitForRoom(timeLimit.signal)

@@ -3,7 +3,7 @@ import { textMessage, type Incoming, type NatsMessage } from '../client/message.
 import { NANOS_PER_MS } from '../limits.js'
 import type { PullOutcome, PullRequest } from './pull-size.js'
 
-/** The server answers an idle pull after this long, which serves as its heartbeat. */
+/** The server answers an idle pull after this long, which also shows that the durable is alive. */
 export const PULL_EXPIRY_MS = 5000
 
 /** An immediate pull waits this long if another worker has just taken the message that it came for. */
@@ -40,7 +40,7 @@ export class Pull implements PullOutcome {
     return textMessage(JSON.stringify({ batch, max_bytes: limit, expires, no_wait: immediate || undefined }))
   }
 
-  /** The server ends a pull without a word when it has used up either limit exactly. */
+  /** The server sends no status for a pull that has used up either limit exactly, so messages and bytes are counted. */
   count({ subject, reply, size }: Incoming): void {
     const bytes = Buffer.byteLength(subject) + Buffer.byteLength(reply) + size
     this.largest = Math.max(this.largest, bytes)
@@ -50,7 +50,9 @@ export class Pull implements PullOutcome {
     this.ended.resolve()
   }
 
-  /** Takes the server's last word. False if that has overtaken messages, as it can in a cluster. */
+  /**
+   * Takes the status that ends the pull. Returns false if the status has overtaken messages, as it can in a cluster.
+   */
   conclude({ status, headers }: Incoming, durable: string): boolean {
     const maxBatch = /Exceeded MaxRequestBatch of (\d+)/.exec(status)?.[1]
     this.concluded = true

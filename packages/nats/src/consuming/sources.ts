@@ -32,7 +32,7 @@ export async function findSources(client: Client, subscription: Subscription, in
   const showsGaps = channel.kind === 'event' && (existing === undefined || holdsOnly(config, existing))
   const gaps = showsGaps ? new GapDetector(client, config.name, intake) : undefined
   await gaps?.checkPositions(subscription, infos.slice(0, live.length))
-  // The durable's own value counts, which another process may have chosen.
+  // The durable's own `ack_wait` counts, since another process may have created it with another `leaseMs`.
   const ackWaitMs = Math.min(...infos.map((info) => info.config.ack_wait ?? Infinity)) / NANOS_PER_MS
   return { channel, live, tiers, ackWaitMs, gaps: channel.ordered ? undefined : gaps }
 }

@@ -49,7 +49,7 @@ export async function consumeTransient(client: Client, subscription: Subscriptio
     await consumer.close()
     throw error
   }
-  // Only now, so that what a listener reads anew cannot go stale unseen.
+  // Report the gap only once subscribed, so that a listener which reloads its state misses no later change.
   if (consumed.has(subscription)) intake.gap('Core NATS kept no transient message while this subscription was away')
   consumed.add(subscription)
   return consumer

@@ -15,7 +15,7 @@ import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
 import { storeCopy } from '../sending/sender.js'
 import { copyId, decode, encodeCopy, fits, formatHeaderBlock, parseHeaderBlock } from '../wire.js'
 
-/** Marks a letter in two parts. The value is the sequence of its body, and its own body is its header block. */
+/** Marks a dead letter in two parts. The value is the sequence of the body. The marked message holds the headers. */
 const BODY_AT = 'ce-waybillbodyat'
 
 /** Reads by sequence number, with no consumer, so a scan leaves nothing on the server however it ends. */
@@ -33,11 +33,11 @@ export class NatsDeadLetters implements DeadLetterQueue {
     return explainFullStream(
       this.names.stream,
       this.store(letter),
-      'Raise its max_bytes, or redrive or purge its letters',
+      'Raise its max_bytes, or redrive or purge its dead letters',
     )
   }
 
-  /** Deduplicated by `ref`, so that a write which is repeated after a lost answer leaves one letter. */
+  /** Deduplicated by `ref`, so that a write which is repeated after a lost answer leaves one dead letter. */
   private async store(letter: Message & { readonly failure: Failure }): Promise<void> {
     const { ref } = letter.failure
     const whole = encodeCopy(letter, ref)
@@ -70,7 +70,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
     const pageSize = messagesPerPage(this.client)
     let next = state.first_seq
     while (next <= state.last_seq) {
-      // Skips any run of removed letters in one step.
+      // Skips any run of removed dead letters in one step.
       const first = await this.get({ seq: next, next_by_subj: this.names.letters })
       if (first === undefined || first.seq > state.last_seq) return
       next = Math.min(first.seq + pageSize, state.last_seq + 1)
@@ -80,7 +80,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
     }
   }
 
-  /** `undefined`: the entry is no letter, or someone has just removed it. */
+  /** `undefined`: the message is not a dead letter's first part, or someone has just removed it. */
   private async read(stored: StoredMessage | undefined): Promise<StoredLetter | undefined> {
     if (stored?.subject !== this.names.letters) return undefined
     let whole: NatsMessage = stored
@@ -93,7 +93,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
     const message = decode(whole, this.client.server.maxPayload)
     return {
       message: { ...message, failure: message.failure ?? foreignFailure(stored) },
-      // The letter goes first, so that none is ever left without its body.
+      // The headers go first, so that no dead letter is ever listed without its body.
       remove: async () => {
         await this.delete(stored.seq)
         if (bodyAt > 0) await this.delete(bodyAt)
@@ -109,7 +109,7 @@ export class NatsDeadLetters implements DeadLetterQueue {
     try {
       await manage(this.client, ({ streams }) => streams.deleteMessage(this.names.stream, seq, false))
     } catch (error) {
-      // Servers differ in how they say that it was gone already.
+      // Servers differ in how they say that the message was already gone.
       if (!hasCode(error, Code.sequenceNotFound) && (await this.get({ seq })) !== undefined) throw error
     }
   }

@@ -7,7 +7,7 @@ import { tierFor } from './tiers.js'
 const WEEK_MS = 7 * 86_400_000
 const durable = { stream: 'wait', name: 'shelf' }
 
-/** Parks one message at each of these times, and returns the naks that the server would get. */
+/** Adds one message at each of these times, and returns the naks that the server would get. */
 function naksFor(delayMs: number, times: number[]) {
   let now = 0
   let timer: { at: number; fire: () => void } | undefined

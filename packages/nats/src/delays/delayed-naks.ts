@@ -3,15 +3,16 @@ import type { Lease, Leases } from '../consuming/leases.js'
 import { LONGEST_DURATION_MS } from '../limits.js'
 import { stepAt, type DelayTier } from './tiers.js'
 
-/** Bounds the leases that are held here while a backlog of waiting messages is worked through. */
+/** Bounds the leases that are held here while a backlog of delayed messages is read. */
 const MAX_BATCH = 2048
 
 /**
- * Tells the server how long the messages of one shelf have to wait. Each delayed nak puts off all of the durable's
- * redeliveries by 10 ms, so a steady flow of them would let nothing come due. After the first, they leave in steps.
+ * Tells the server how long the messages of one tier have to wait. Each delayed nak puts off all of the durable's
+ * redeliveries by 10 ms, so a steady flow of naks would let nothing come due. So the first nak leaves at once, and
+ * later ones leave together at the tier's steps.
  */
 export class DelayedNakBatcher {
-  private gathered: { readonly lease: Lease; readonly dueAt: number }[] = []
+  private batch: { readonly lease: Lease; readonly dueAt: number }[] = []
   private cancel: (() => void) | undefined
 
   constructor(
@@ -26,16 +27,16 @@ export class DelayedNakBatcher {
     })
   }
 
-  /** Not after the signal has aborted. */
+  /** Must not be called after the signal has aborted. */
   add(lease: Lease, dueAt: number): void {
-    this.gathered.push({ lease, dueAt })
+    this.batch.push({ lease, dueAt })
     if (this.cancel === undefined) this.step()
-    else if (this.gathered.length === MAX_BATCH) this.flush()
+    else if (this.batch.length === MAX_BATCH) this.flush()
   }
 
   private step(): void {
     this.cancel = undefined
-    if (this.gathered.length === 0) return
+    if (this.batch.length === 0) return
     this.flush()
     const now = this.clock.now()
     this.cancel = this.clock.after(stepAt(this.tier, now + 1) - now, () => this.step())
@@ -43,10 +44,10 @@ export class DelayedNakBatcher {
 
   private flush(): void {
     const now = this.clock.now()
-    for (const { lease, dueAt } of this.gathered) {
+    for (const { lease, dueAt } of this.batch) {
       // Never a plain nak, whose redelivery could meet a pull that is being abandoned.
       this.leases.release(lease, Math.min(Math.max(1, stepAt(this.tier, dueAt) - now), LONGEST_DURATION_MS))
     }
-    this.gathered = []
+    this.batch = []
   }
 }

@@ -1,17 +1,17 @@
 /**
- * Waiting messages of about the same delay, which have a durable to themselves. The server keeps each as a delayed
- * nak, and walks through all of a durable's naks whenever one is added or ends. So a crowd of long waits must not
- * share a durable with short ones, and the waits on one shelf begin and end in steps.
+ * Delayed messages of about the same delay, which have a durable to themselves. The server keeps each as a delayed nak,
+ * and walks through all of a durable's naks whenever one is added or ends. So many long delays must not share a durable
+ * with short ones, and the delays of one tier begin and end in steps.
  */
 export interface DelayTier {
   readonly name: string
-  /** The least delay that goes here. */
+  /** The shortest delay of this tier. */
   readonly fromMs: number
   /** No more than a fortieth of `fromMs`, except for waits under 10 seconds. */
   readonly stepMs: number
 }
 
-/** For messages that have no time to wait, such as redriven ones. Being apart, they can be counted as backlog. */
+/** For messages without a delay, such as redriven ones. A tier of their own lets stats count them as backlog. */
 export const DUE: DelayTier = { name: 'due', fromMs: -Infinity, stepMs: 25 }
 
 export const TIMED_TIERS: readonly DelayTier[] = [
@@ -26,7 +26,7 @@ export function tierFor(delayMs: number): DelayTier {
   return DELAY_TIERS.findLast(({ fromMs }) => fromMs <= delayMs) ?? DUE
 }
 
-/** The first step of the shelf that is not before `time`. Steps follow the wall clock, so all workers share them. */
+/** The first step of the tier that is not before `time`. Steps follow the wall clock, so all workers share them. */
 export function stepAt({ stepMs }: DelayTier, time: number): number {
   return Math.ceil(time / stepMs) * stepMs
 }

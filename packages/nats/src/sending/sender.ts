@@ -36,7 +36,10 @@ async function storeMessage(client: Client, channel: Channel, message: Message):
   return duplicate ? DUPLICATE : STORED
 }
 
-/** A command's stream would call itself full for ever. An event's would confirm the message, and then drop it and all others. */
+/**
+ * For a message above its whole cap, a command's stream would answer "full" for ever. An event's stream would confirm
+ * the message, and then drop it along with all others.
+ */
 function checkCap({ maxBytes }: Channel, subject: string, { headers, body }: NatsMessage): void {
   if (maxBytes === undefined) return
   const bytes = RECORD_OVERHEAD_BYTES + subject.length + headerBytes(headers) + body.length
@@ -65,8 +68,8 @@ async function publishAll(client: Client, subject: string, batch: readonly Messa
 }
 
 /**
- * Stores a message again, for one subscription. An unordered one goes to the waiting room, where it stays until its
- * `dueAt`. An ordered one has to join its partition, which an event's groups share.
+ * Stores a copy of a message for one subscription. An unordered copy stays in the delay stream until its `dueAt`. An
+ * ordered copy has to join its partition, which an event's groups share, so it names its group.
  */
 export async function storeCopy(client: Client, subscription: Subscription, message: Message): Promise<void> {
   const { channel, group, queues } = subscription

@@ -6,7 +6,6 @@ import { callApi, consumerInfo, manage, retryNotFound } from '../client/jetstrea
 import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import type { Durable } from './names.js'
 
-/** How a durable is created. */
 interface DurableOptions {
   readonly ordered: boolean
   readonly leaseMs: number
@@ -29,7 +28,7 @@ export function lastDelivered({ delivered, config }: ConsumerInfo): number {
   return Math.max(delivered.stream_seq, (config.opt_start_seq ?? 0) - 1)
 }
 
-/** No message before this sequence is still owed to its readers. */
+/** Every message before this sequence has been acknowledged. */
 export function firstUnhandled(info: ConsumerInfo): number {
   if (info.num_ack_pending === 0) return lastDelivered(info) + 1
   // The floor may be 0 until the first acknowledgement.
@@ -50,7 +49,7 @@ export function durableConfig(durable: Durable, options: DurableOptions): Partia
   }
 }
 
-/** Leaves a durable of that name as it is. */
+/** Leaves an existing durable of that name as it is. */
 export async function createDurable(client: Client, durable: Durable, options: DurableOptions): Promise<void> {
   // Before 2.10 a second creation is an update, whatever `action` says.
   if (await findDurable(client, durable)) return
@@ -59,7 +58,7 @@ export async function createDurable(client: Client, durable: Durable, options: D
     // The client's manager would append the filter to this subject, which the documented permissions do not allow.
     await limited(client, 'create', () => callApi(client, `CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
   } catch (error) {
-    // Each release words the loss of a race differently.
+    // Another process may have created the durable first, which each server release reports differently.
     if (!(await findDurable(client, durable))) throw error
   }
 }
@@ -70,8 +69,8 @@ export async function deleteDurable(client: Client, { stream, name }: Durable): 
 }
 
 /**
- * The server redelivers a dead worker's messages after newer ones, so order needs one at a time. Otherwise each worker
- * limits itself: a limit on the server counts waiting copies too, and would let them hold back the rest.
+ * The server redelivers a dead worker's messages after newer ones, so order needs one message at a time. Without order,
+ * each worker limits itself, because the server's limit also counts delayed messages, which would hold back the rest.
  */
 function maxAckPending(ordered: boolean): number {
   return ordered ? 1 : UNLIMITED
@@ -79,7 +78,7 @@ function maxAckPending(ordered: boolean): number {
 
 type Setting = readonly [name: string, found: unknown, wanted: unknown]
 
-/** How a durable could fail to keep its place among the messages of `filter`. */
+/** How a durable could lose its position among the messages of `filter`. */
 export function positionDifference(
   config: ConsumerConfig,
   { filter, mayExpire = false }: { readonly filter?: string | undefined; readonly mayExpire?: boolean },
@@ -92,8 +91,8 @@ export function positionDifference(
 }
 
 /**
- * How a durable could refuse Waybill's pulls, or drop or reorder messages. `ordered` is absent for someone else's, on
- * which no message waits, so that a limit on pending ones does no harm.
+ * How a durable could refuse Waybill's pulls, or drop or reorder messages. `ordered` is absent for an existing
+ * consumer, which holds no delayed messages, so that its `max_ack_pending` does no harm.
  */
 export function deliveryDifference(config: ConsumerConfig, ordered: boolean | undefined): string | undefined {
   const unset = ['deliver_subject', 'priority_groups', 'backoff', 'headers_only', 'max_bytes', 'max_expires']

@@ -9,7 +9,7 @@ import {
 import { z } from 'zod'
 import { existingConsumer, existingSubject, groupSetting, TRANSPORT_NAME } from './names.js'
 
-/** Which readers of a subject Waybill takes the place of: durable consumers, or queue groups if it is transient. */
+/** The existing durable consumers that Waybill reads from, or queue groups if the contract is transient. */
 export interface NatsSubjectOptions {
   /** For a command: what its handlers read from. Default: one of Waybill's own. */
   consumer?: string

@@ -44,7 +44,7 @@ export async function inspectLiveDurables(client: Client, plan: LiveDurablesReso
   return worst('conflict') ?? worst('missing') ?? { state: 'present' }
 }
 
-/** Creates those that are missing. One that a rewind had deleted starts where that rewind meant it to. */
+/** Creates the missing durables. One that an interrupted rewind had deleted starts at its bookmark. */
 export async function createLiveDurables(client: Client, subscription: Subscription, leaseMs: number): Promise<void> {
   const { channel, group, broadcast } = subscription
   const stream = await liveStream(client, channel)
@@ -84,21 +84,22 @@ function explain(cause: unknown, { channel }: Subscription, stream: string): unk
   return new WaybillError('TOPOLOGY_CONFLICT', `${problem} ${fix}`, { cause })
 }
 
-/** Only a group that is new skips what its stream already holds. `undefined`: at the oldest message. */
+/** The sequence at which a new durable starts, or `undefined` for the oldest. Only a new group skips stored events. */
 async function startOf(client: Client, subscription: Subscription, stream: StreamInfo): Promise<number | undefined> {
   const { channel, group, from } = subscription
   if (channel.kind === 'command') return undefined
   const isNew = !(await hasRun(client, subscription))
-  const hasForeignPast = existingSubject(channel) !== undefined && stream.config.retention === RetentionPolicy.Limits
-  if (!isNew && !hasForeignPast) return undefined
+  const hasForeignHistory = existingSubject(channel) !== undefined && stream.config.retention === RetentionPolicy.Limits
+  if (!isNew && !hasForeignHistory) return undefined
   if (from !== undefined) return replayStart(client, channel, stream, from)
   if (isNew) return stream.state.last_seq + 1
-  // Its contract may have named another subject or consumer. Neither the oldest nor the next event is safe to guess.
+  // The contract may have named another subject or consumer before. Neither the oldest nor the next event is a safe
+  // guess.
   const problem = `The group "${group}" of "${channel.contract}" has run, but has no position in ${stream.config.name}.`
   throw new WaybillError('TOPOLOGY_CONFLICT', `${problem} Restore the contract, or say where to start with \`from\`.`)
 }
 
-/** A group's streams are created after its durables, and so show that it has had a position. */
+/** A group's streams are created after its durables, so they show that the group has had a position. */
 async function hasRun(client: Client, subscription: Subscription): Promise<boolean> {
   const laterStreams = [deadLetterNames(subscription).stream, delayStreamNames(subscription).stream]
   const streams = await Promise.all(laterStreams.map((name) => findStream(client, name)))

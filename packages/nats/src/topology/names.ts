@@ -14,7 +14,7 @@ export interface Durable {
   readonly filter?: string
 }
 
-/** The key under which an existing resource names the reader of a group. */
+/** The key of `natsSubject`'s settings that holds a group's existing consumer. */
 export function groupSetting(group: string): string {
   return `group:${group}`
 }
@@ -41,8 +41,9 @@ export function liveSubject(channel: Channel, key: string): string {
 }
 
 /**
- * One partition's subject, or with `*` all that the channel's stream takes. The layout is part of the subject, so a
- * sender whose contract disagrees with the stream reaches nothing, and two such contracts cannot both create it.
+ * One partition's subject, or with `*` all that the channel's stream takes. The partition count is part of the subject,
+ * so a sender whose contract disagrees with the stream reaches nothing, and two such contracts cannot both create the
+ * stream.
  */
 export function channelSubject(channel: Channel, partition: number | '*'): string {
   if (!channel.ordered) return existingSubject(channel) ?? `waybill.${channel.name}.unordered`
@@ -72,7 +73,7 @@ export function bookmarkOf(durable: Durable): Durable {
   return { ...durable, name: `${durable.name}_bookmark` }
 }
 
-/** Where the running workers of a subscription answer. */
+/** Where the running workers of a subscription answer presence checks. */
 export function presenceSubject({ name }: Subscription): string {
   return `waybill.${name}.members`
 }
@@ -93,7 +94,7 @@ export function tierDurable(owner: Owner, tier: DelayTier): Required<Durable> {
 export interface DeadLetterNames {
   readonly stream: string
   readonly letters: string
-  /** The subject of bodies that left no room for their letter's metadata. */
+  /** The subject of bodies that left no room for their dead letter's metadata. */
   readonly bodies: string
 }
 

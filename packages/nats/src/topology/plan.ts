@@ -29,22 +29,26 @@ import {
 import { DELAY_TIERS } from '../delays/tiers.js'
 import { isOlder } from '../client/versions.js'
 
-/** Earlier servers leave a message's overhead out when they admit it, and then drop the oldest to make up for it. */
+/**
+ * Earlier servers admit a message without counting its overhead, and then drop the oldest message to make up for it.
+ */
 export const FIRST_SAFE_BYTE_CAP = '2.10.29'
 
 /**
- * When a stream drops an event that is being handled, the server gives the next of its partition to any worker. So an
- * ordered stream keeps events this much longer than it must, and a replay leaves that part out.
+ * When a stream drops an event that is being handled, the server gives the partition's next event to any worker. So an
+ * ordered stream keeps events longer by this factor, and a replay leaves the extra time out.
  */
 export const ORDERED_AGE_FACTOR = 1.1
 
-/** In a stream's metadata: its `max_bytes` is not a cap that its contract once had. */
+/**
+ * A key in a stream's metadata. It shows that `max_bytes` came from `streamMaxBytes`, and not from a contract's cap.
+ */
 export const SIZED_BY_TRANSPORT = 'waybill.streamMaxBytes'
 
 export interface StreamResource extends Resource {
   readonly kind: 'stream'
   readonly settings: Partial<StreamConfig> & Pick<StreamConfig, 'subjects' | 'retention'> & Record<string, unknown>
-  /** Absent for a stream of Waybill's copies, which keeps each until it is acknowledged or removed. */
+  /** Absent for a delay or dead-letter stream, which keeps each message until it is acknowledged or removed. */
   readonly channel?: Channel
 }
 
@@ -58,7 +62,7 @@ export interface SubjectResource extends Resource {
 export interface LiveDurablesResource extends Resource {
   readonly kind: 'consumer'
   readonly subscription: Subscription
-  /** Absent for someone else's. */
+  /** Absent for an existing consumer. */
   readonly settings?: ConsumerSettings
 }
 
@@ -68,7 +72,7 @@ export interface TierResource extends Resource {
   readonly settings: ConsumerSettings
 }
 
-/** For an existing subject, the stream is whichever captures it, and is not named. */
+/** `stream_name` is absent for an existing subject, whose stream is whichever captures it. */
 type ConsumerSettings = Readonly<{ stream_name?: string; configs: Partial<ConsumerConfig>[] }>
 
 export type NatsResource = StreamResource | SubjectResource | LiveDurablesResource | TierResource
@@ -89,7 +93,7 @@ export function planChannel(channel: Channel, context: PlanContext): NatsResourc
   if (subject === undefined) {
     return [channelStream(channel, context), ...(sendsToWaitingRoom(channel) ? [delayStream(channel, context)] : [])]
   }
-  // A stream with interest retention keeps a command only for a consumer that exists, so a sender needs it too.
+  // A stream with interest retention keeps a command only if a consumer exists, so a sender needs the consumer too.
   const consumer: LiveDurablesResource = {
     ...liveDurablesResource(commandSubscription(channel), context),
     role: 'support',
@@ -101,7 +105,7 @@ export function planSubscription(subscription: Subscription, context: PlanContex
   const { channel, queues } = subscription
   if (channel.transient) return []
   return [
-    // First, because the streams after it are the evidence that a group is not new.
+    // The durables come first, because the streams after them are taken as proof that a group is not new.
     ...(queues.includes('source') ? [liveDurablesResource(subscription, context)] : []),
     ...(queues.includes('dead-letters') ? [deadLetterStream(subscription, context)] : []),
     ...(queues.includes('retry') ? planDelays(subscription, context) : []),
@@ -144,8 +148,8 @@ function liveDurablesResource(subscription: Subscription, { leaseMs }: PlanConte
 }
 
 /**
- * For other tools, which cannot tell a new group from one that lost its consumer. So without `from` it is the oldest
- * message, which may repeat events and skips none.
+ * The start that the plan shows to other tools. They cannot tell a new group from one that lost its durable, so without
+ * `from` the start is the oldest message, which may repeat events and skips none.
  */
 function startOf({ channel, from }: Subscription): Partial<ConsumerConfig> {
   if (channel.kind === 'command' || from === undefined || from === 'beginning') return {}
@@ -153,7 +157,7 @@ function startOf({ channel, from }: Subscription): Partial<ConsumerConfig> {
 }
 
 function channelStream(channel: Channel, context: PlanContext): StreamResource {
-  // A stream has one policy for all its limits, so one that drops its oldest gets no size that its contract lacks.
+  // A stream has one discard policy for all its limits, so a stream that drops its oldest gets no `streamMaxBytes`.
   const size = dropsOldest(channel) ? UNLIMITED : (context.streamMaxBytes ?? UNLIMITED)
   const { name, kind, maxMessages = UNLIMITED, maxBytes = size } = channel
   checkCaps(channel, context.serverVersion)

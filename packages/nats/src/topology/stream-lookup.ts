@@ -13,7 +13,7 @@ export async function findLiveStream(client: Client, channel: Channel): Promise<
   return name === undefined ? undefined : findStream(client, name)
 }
 
-/** As `findLiveStream`, for one that has been seen to exist. */
+/** As `findLiveStream`, for a stream that has been seen to exist. */
 export function liveStream(client: Client, channel: Channel): Promise<StreamInfo> {
   return retryNotFound(client, `the stream of "${channel.contract}"`, () => findLiveStream(client, channel))
 }

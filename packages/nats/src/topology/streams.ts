@@ -24,7 +24,7 @@ export async function inspectStream(client: Client, plan: StreamResource): Promi
   return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
 }
 
-/** Leaves a stream of that name as it is. The inspection that follows tells whether it will do. */
+/** Leaves an existing stream of that name as it is. The core inspects it afterwards. */
 export async function createStream(client: Client, plan: StreamResource): Promise<void> {
   const { settings } = plan
   const replicas = settings.num_replicas
@@ -34,8 +34,8 @@ export async function createStream(client: Client, plan: StreamResource): Promis
     await tolerating(limited(client, 'create', request), Code.streamNameInUse)
     return true
   }
-  // Through a leaf node, only a refusal tells whether JetStream is clustered. A single server checks the account's
-  // limits before that, against all three copies.
+  // Try three replicas first, because through a leaf node only a refusal tells whether JetStream is clustered. A single
+  // server may refuse with another code, since it first checks the account's limits against all three replicas.
   const { notClustered, storageExhausted, noTier } = Code
   const singleServerCodes = client.server.isSingle ? [notClustered, storageExhausted, noTier] : [notClustered]
   try {
@@ -52,7 +52,7 @@ export async function deleteStream(client: Client, name: string): Promise<void> 
   )
 }
 
-/** How a stream could lose a message of this channel or, without one, a copy that must be kept for ever. */
+/** How a stream could lose a message of this channel. Without a channel, the stream must keep messages for ever. */
 export function lossRisk({ settings }: Client, config: StreamConfig, channel: Channel | undefined): string | undefined {
   if (config.no_ack) return 'confirms no send'
   if (config.sealed) return 'is sealed'
@@ -65,8 +65,8 @@ export function lossRisk({ settings }: Client, config: StreamConfig, channel: Ch
   if (maxAgeMs > 0 && maxAgeMs < (channel?.retentionMs ?? Infinity)) {
     return `has a retention of ${maxAgeMs} ms, not ${channel ? `${channel.retentionMs} ms` : 'an unlimited one'}`
   }
-  const dropsOld = config.discard === DiscardPolicy.Old && (config.max_msgs > 0 || config.max_bytes > 0)
-  if ((dropsOld && !dropsOldest(channel)) || config.max_msgs_per_subject > 0) {
+  const discardsOld = config.discard === DiscardPolicy.Old && (config.max_msgs > 0 || config.max_bytes > 0)
+  if ((discardsOld && !dropsOldest(channel)) || config.max_msgs_per_subject > 0) {
     return 'has a size limit at which it drops old messages'
   }
   const windowMs = config.duplicate_window / NANOS_PER_MS
@@ -89,12 +89,14 @@ function policyDifference(
   config: StreamConfig,
   { role, settings: { retention }, channel }: StreamResource,
 ): string | undefined {
-  if (role === 'dead-letters' && config.deny_delete) return 'lets no letter be deleted'
+  if (role === 'dead-letters' && config.deny_delete) return 'lets no dead letter be deleted'
   if (config.retention !== retention) return `has the retention policy ${config.retention}, not ${retention}`
   return (channel && capDifference(client, config, channel)) ?? lossRisk(client, config, channel)
 }
 
-/** A sender learns that a message is too large. A copy has no sender, and can be as large as the server allows. */
+/**
+ * Only a channel's stream may limit message sizes. A retry or dead letter has no sender that could hear of a refusal.
+ */
 function sizeDifference(
   { max_msg_size: limit }: StreamConfig,
   { channel }: StreamResource,
@@ -104,7 +106,7 @@ function sizeDifference(
   return `has a max_msg_size of ${limit} bytes, less than the server's max_payload of ${maxPayload}`
 }
 
-/** Where streams have sizes, a contract without `maxBytes` takes any at which the stream refuses messages. */
+/** With `streamMaxBytes`, a contract without `maxBytes` accepts any size at which the stream refuses new messages. */
 function capDifference({ server, settings }: Client, config: StreamConfig, channel: Channel): string | undefined {
   const sized = settings.streamMaxBytes !== undefined || config.metadata?.[SIZED_BY_TRANSPORT] !== undefined
   const refuses = config.discard === DiscardPolicy.New && !isOlder(server.version, FIRST_SAFE_BYTE_CAP)

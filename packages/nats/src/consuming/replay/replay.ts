@@ -19,14 +19,14 @@ export function replayStart(client: Client, channel: Channel, stream: StreamInfo
   return sequenceAt(client, stream, channelSubject(channel, '*'), time)
 }
 
-/** A stream with another retention policy keeps no handled event, so its `max_age` adds nothing to the contract's time. */
+/** Only a stream with limits retention keeps handled events, so any other's `max_age` is ignored. */
 export async function replayWindowOf(client: Client, channel: Channel): Promise<number> {
   const config = channel.transient ? undefined : (await liveStream(client, channel)).config
   if (config?.retention !== RetentionPolicy.Limits) return channel.retentionMs
   return config.max_age > 0 ? Math.ceil(config.max_age / NANOS_PER_MS) : Infinity
 }
 
-/** A binary search, since the server tells it only to a consumer that is created for the purpose. */
+/** Finds the first sequence at or after `time` by binary search. The server could tell it only to a new consumer. */
 async function sequenceAt(
   client: Client,
   { config, state }: StreamInfo,

@@ -12,14 +12,14 @@ import { NANOS_PER_MS } from '../../limits.js'
 import { existingConsumer, bookmarkOf, liveDurables, type Durable } from '../../topology/names.js'
 import { createLiveDurables } from '../../topology/live-durables.js'
 import { replayStart } from './replay.js'
-import { hasMembers } from '../presence.js'
+import { hasWorkers } from '../presence.js'
 
-/** Each takes a bookmark, and a stream has a limit on its consumers. */
+/** Each durable needs a bookmark while it is replaced, and a stream has a limit on its consumers. */
 const DURABLES_AT_ONCE = 16
 
 /**
- * A durable's start cannot be changed, so it is deleted and created again. A bookmark holds the new start meanwhile,
- * and whoever next finds the durable missing finishes the job from that.
+ * A durable's start cannot be changed, so it is deleted and created again. A second durable, the bookmark, holds the
+ * new start meanwhile. If this process dies, the next one that finds the durable missing creates it from the bookmark.
  */
 export async function rewind(
   client: Client,
@@ -35,7 +35,7 @@ export async function rewind(
   }
   const stream = await liveStream(client, channel)
   const target = await replayStart(client, channel, stream, to)
-  if (await hasMembers(client, subscription)) return 'active'
+  if (await hasWorkers(client, subscription)) return 'active'
   // An earlier rewind may have been interrupted.
   await createLiveDurables(client, subscription, leaseMs)
   const durables = liveDurables(subscription, stream.config.name)
