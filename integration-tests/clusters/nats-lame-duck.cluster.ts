@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { deferred } from '@waybill/core/transport'
+import { deferred } from '@waybill/core/internal'
 import { freePort, startServer } from '@waybill/lab'
 import { connect } from 'nats'
 import { expect, test, vi } from 'vitest'

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import type { Socket } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
-import { deferred, ignore } from '@waybill/core/transport'
+import { deferred, ignore } from '@waybill/core/internal'
 import { startServer } from '@waybill/lab'
 import { nanos } from 'nats'
 import { describe, expect, test } from 'vitest'
@@ -71,42 +71,7 @@ describe.runIf(url).concurrent('leases', () => {
     await eventually(() => expect(story).toEqual(['first', 'aborted', 'second']))
   })
 
-  test.for([Pay, Post])('strand no message of $name when workers stop under load', async (contract, context) => {
-    const { started } = await createRig(context, url)
-    const handled: number[] = []
-    const worker = () =>
-      started((bus) => bus.handle(contract, { delivery }, ({ n }) => void handled.push(n)), `${url}?leaseMs=600000`)
-    const sender = await started()
-    for (const round of range(10)) {
-      const bus = await worker()
-      const sends = range(100).map((n) => sender.send(contract, { n: 100 * round + n, key: `k${n}` }))
-      await sends[10 * round]
-      await Promise.all([bus.stop(), ...sends])
-    }
-    await worker()
-    await eventually(() => expect(handled.toSorted((a, b) => a - b)).toEqual(range(1000)))
-  })
-})
-
-describe.runIf(url).concurrent('a restart of a single server', () => {
-  test('by a kill loses and reorders nothing that was accepted', async (context) => {
-    const server = await startServer('nats')
-    context.onTestFinished(() => server.stop())
-    const firstRuns = new Set<number>()
-    const bus = await busesOf(context).start(`${server.url}?leaseMs=2000`, (bus) =>
-      bus.handle(Post, { delivery, concurrency: 8 }, ({ n }) => void firstRuns.add(n)),
-    )
-    const sends = Promise.all(range(3000).map((n) => bus.send(Post, { n, key: `k${n % 20}` })))
-    await eventually(() => expect(firstRuns.size).toBeGreaterThan(100))
-    await server.restart()
-    await sends
-    await eventually(() => expect(firstRuns.size).toBe(3000))
-    for (const key of range(20)) {
-      expect([...firstRuns].filter((n) => n % 20 === key)).toEqual(range(150).map((n) => 20 * n + key))
-    }
-  })
-
-  test('through lame duck mode costs no lease, whether its handler ends while the server is away or after', async (context) => {
+  test('outlive a single server’s lame duck restart, whether a handler ends during it or after', async (context) => {
     const server = await startServer('nats', { configuration: 'lame_duck_grace_period: "1s"' })
     context.onTestFinished(() => server.stop())
     const gates = { early: deferred(), late: deferred() }
@@ -134,6 +99,42 @@ describe.runIf(url).concurrent('a restart of a single server', () => {
     await eventually(() => expect(runs.early).toEqual(range(4)))
     gates.late.resolve()
     await eventually(() => expect([runs.late, bus.health().status]).toEqual([range(3), 'healthy']))
+  })
+})
+
+// These keep the process busy, so they run one at a time.
+describe.runIf(url)('under load', () => {
+  test.for([Pay, Post])('workers that stop strand no message of $name', async (contract, context) => {
+    const { started } = await createRig(context, url)
+    const handled: number[] = []
+    const worker = () =>
+      started((bus) => bus.handle(contract, { delivery }, ({ n }) => void handled.push(n)), `${url}?leaseMs=600000`)
+    const sender = await started()
+    for (const round of range(10)) {
+      const bus = await worker()
+      const sends = range(100).map((n) => sender.send(contract, { n: 100 * round + n, key: `k${n}` }))
+      await sends[10 * round]
+      await Promise.all([bus.stop(), ...sends])
+    }
+    await worker()
+    await eventually(() => expect(handled.toSorted((a, b) => a - b)).toEqual(range(1000)))
+  })
+
+  test('a kill of the server loses and reorders nothing that was accepted', async (context) => {
+    const server = await startServer('nats')
+    context.onTestFinished(() => server.stop())
+    const firstRuns = new Set<number>()
+    const bus = await busesOf(context).start(`${server.url}?leaseMs=2000`, (bus) =>
+      bus.handle(Post, { delivery, concurrency: 8 }, ({ n }) => void firstRuns.add(n)),
+    )
+    const sends = Promise.all(range(3000).map((n) => bus.send(Post, { n, key: `k${n % 20}` })))
+    await eventually(() => expect(firstRuns.size).toBeGreaterThan(100))
+    await server.restart()
+    await sends
+    await eventually(() => expect(firstRuns.size).toBe(3000))
+    for (const key of range(20)) {
+      expect([...firstRuns].filter((n) => n % 20 === key)).toEqual(range(150).map((n) => 20 * n + key))
+    }
   })
 })
 

@@ -1,4 +1,4 @@
-import { channelOf, deferred, ignore, partitionFor, subscriptionOf, type Deferred } from '@waybill/core/transport'
+import { channelOf, deferred, ignore, partitionFor, subscriptionOf, type Deferred } from '@waybill/core/internal'
 import { nanos } from 'nats'
 import { describe, expect, test } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'

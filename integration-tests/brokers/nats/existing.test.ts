@@ -1,4 +1,4 @@
-import { ignore, subscriptionOf } from '@waybill/core/transport'
+import { ignore, subscriptionOf } from '@waybill/core/internal'
 import {
   AckPolicy,
   DiscardPolicy,
@@ -174,7 +174,7 @@ describe.runIf(url)('an existing subject', () => {
     const start = rig.started((bus) => {
       for (const name of ['pay', 'refund']) bus.handle(command(name, { schema, existing }), { delivery }, ignore)
     })
-    await expect(start).rejects.toThrow('both read from legacy')
+    await expect(start).rejects.toThrow('both read from the consumer legacy')
   })
 
   test('dates a message without a time by when it was stored', async () => {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { describe, expect, test } from 'vitest'
 import { command, event, PermanentError } from 'waybill'
 import { natsSubject } from 'waybill/nats'

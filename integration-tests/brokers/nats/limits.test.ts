@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net'
-import { channelOf, ignore, partitionFor } from '@waybill/core/transport'
+import { channelOf, ignore, partitionFor } from '@waybill/core/internal'
 import { startServer, type Server } from '@waybill/lab'
 import { connect } from 'nats'
 import { afterAll, beforeAll, describe, expect, test, type TestContext } from 'vitest'

@@ -1,4 +1,4 @@
-import { channelOf, deferred, ignore } from '@waybill/core/transport'
+import { channelOf, deferred, ignore } from '@waybill/core/internal'
 import { freePort, startServer, type Server } from '@waybill/lab'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { command, event, PermanentError, type Bus } from 'waybill'

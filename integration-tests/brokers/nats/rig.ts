@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { connect as connectTcp, createServer, type AddressInfo, type Socket } from 'node:net'
-import { channelOf, ignore } from '@waybill/core/transport'
+import { channelOf, ignore } from '@waybill/core/internal'
 import type { Server } from '@waybill/lab'
 import { connect, type JetStreamManager, type NatsConnection } from 'nats'
 import { beforeEach, vi, type TestContext } from 'vitest'

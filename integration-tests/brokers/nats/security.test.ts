@@ -6,12 +6,12 @@ import { dirname, join } from 'node:path'
 import { TLSSocket } from 'node:tls'
 import { inspect } from 'node:util'
 import { applicationOf } from '@waybill/core/operating'
-import { channelOf, ignore, parseBrokerUrl } from '@waybill/core/transport'
+import { channelOf, ignore, parseBrokerUrl } from '@waybill/core/internal'
 import { createCertificates, freePort, startServer, type Certificates, type Server } from '@waybill/lab'
 import { createProbe } from '@waybill/nats/probe'
 import { connect, credsAuthenticator } from 'nats'
 import * as jwt from 'nats-jwt'
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { command, createBus, event, transportFromUrl, type Bus } from 'waybill'
 import { nats, type NatsOptions } from 'waybill/nats'
 import { z } from 'zod'
@@ -338,8 +338,6 @@ suite('signing in', () => {
     ['a wrong password', 'AUTHENTICATION_FAILED', () => ({ ...as('admin'), password: WRONG })],
   ])('a host that is down does not hide %s at another', async (_, code, way) => {
     const down = `127.0.0.1:${await freePort()}`
-    const random = vi.spyOn(Math, 'random').mockReturnValue(0)
-    onTestFinished(() => random.mockRestore())
     expect(await refusal({ ...way(), hosts: [at('users'), down] })).toMatchObject({ code })
     expect(await refusal({ ...way(), hosts: [down, at('users')] })).toMatchObject({ code })
   })

@@ -1,5 +1,5 @@
 import { applicationOf } from '@waybill/core/operating'
-import { channelOf, deferred, ignore, partitionFor } from '@waybill/core/transport'
+import { channelOf, deferred, ignore, partitionFor } from '@waybill/core/internal'
 import { AckPolicy } from 'nats'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'

@@ -1,4 +1,4 @@
-import { channelOf, deferred, ignore, subscriptionOf } from '@waybill/core/transport'
+import { channelOf, deferred, ignore, subscriptionOf } from '@waybill/core/internal'
 import { AckPolicy, nanos } from 'nats'
 import { describe, expect, test, type TestContext } from 'vitest'
 import { command, event, type Bus } from 'waybill'

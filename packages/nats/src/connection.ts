@@ -1,29 +1,21 @@
-import {
-  ignore,
-  messageOf,
-  sleep,
-  WaybillError,
-  type Connection,
-  type ConnectionContext,
-} from '@waybill/core/transport'
+import { ignore, messageOf, sleep, WaybillError, type Connection, type ConnectionContext } from 'waybill/transport'
 import { Client } from './client/client.js'
-import { consume } from './consuming/consumer.js'
-import { NatsDeadLetters } from './dead-letters/dead-letters.js'
 import { dial } from './client/dial.js'
-import { Code, Denied, hasCode, JetStreamError, missingPermission, explainFullStream, NotDelivered } from './errors.js'
-import { Adoptions } from './topology/existing.js'
-import { followLameDucks } from './client/lame-duck.js'
 import { manage } from './client/jetstream.js'
+import { followLameDucks } from './client/lame-duck.js'
 import { reviseMaxPending } from './client/max-pending.js'
-import { delayStreamNames } from './topology/names.js'
-import type { Settings } from './options.js'
+import { warnOfRisks } from './client/server.js'
+import { consume } from './consuming/consumer.js'
 import { replayWindowOf } from './consuming/replay/replay.js'
 import { rewind } from './consuming/replay/rewind.js'
-import { storeCopy, sendBatch } from './sending/sender.js'
-import { warnOfRisks } from './client/server.js'
-import { StatsReader } from './stats.js'
-import { natsTopology } from './topology/topology.js'
 import { consumeTransient } from './consuming/transient.js'
+import { NatsDeadLetters } from './dead-letters/dead-letters.js'
+import { Code, Denied, hasCode, JetStreamError, missingPermission, explainFullStream, NotDelivered } from './errors.js'
+import type { Settings } from './options.js'
+import { storeCopy, sendBatch } from './sending/sender.js'
+import { StatsReader } from './stats.js'
+import { delayStreamNames } from './topology/names.js'
+import { natsTopology } from './topology/topology.js'
 
 const KEEP_ALIVE_MS = 2000
 
@@ -37,23 +29,20 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   }
   // The bytes read up to each of the last two pings, which tell whether the connection was busy when it closed.
   const bytesAtPing = { earlier: 0, later: 0 }
-  keepAlive(client, () => Object.assign(bytesAtPing, { earlier: bytesAtPing.later, later: client.connection.bytesRead })).catch(
-    lost,
-  )
+  keepAlive(client, () =>
+    Object.assign(bytesAtPing, { earlier: bytesAtPing.later, later: client.connection.bytesRead }),
+  ).catch(lost)
   followLameDucks(client).catch((error: unknown) => {
     if (!context.signal.aborted) reviseMaxPending(settings, client.connection.bytesRead - bytesAtPing.earlier, context)
     lost(error)
   })
 
-  const adoptions = new Adoptions()
   const statsReader = new StatsReader(client)
   return {
     topology: natsTopology(client, settings),
     send: (channel, batch) => sendBatch(client, channel, batch),
-    async consume(subscription, intake) {
-      adoptions.claim(subscription)
-      return (subscription.channel.transient ? consumeTransient : consume)(client, subscription, intake)
-    },
+    consume: (subscription, intake) =>
+      (subscription.channel.transient ? consumeTransient : consume)(client, subscription, intake),
     rewind: (subscription, to) => rewind(client, subscription, to, settings.leaseMs),
     replayWindowMs: ({ channel }) => replayWindowOf(client, channel),
     defer: (subscription, message, delayMs) =>

@@ -1,4 +1,4 @@
-import { WaybillError, type SendResult } from '@waybill/core/transport'
+import { WaybillError, type SendResult } from 'waybill/transport'
 
 /** The `err_code` values of JetStream's API that the adapter acts on. */
 export const Code = {

@@ -1,4 +1,4 @@
-import { parseBrokerUrl } from '@waybill/core/transport'
+import { parseBrokerUrl } from '@waybill/core/internal'
 import { expect, it } from 'vitest'
 import { settingsFromUrl } from './options.js'
 import { nats } from './transport.js'
@@ -14,7 +14,8 @@ it('reads hosts, TLS, credentials and options from a URL', () => {
     replicas: 5,
     leaseMs: 2000,
   })
-  expect(read('nats://12345@a')).toMatchObject({ token: '12345', tls: undefined })
+  expect(read('nats://12345@a')).toMatchObject({ token: '12345' })
+  expect(read('nats://12345@a').tls).toBeUndefined()
 })
 
 it.each([

@@ -1,17 +1,4 @@
-import {
-  clientOptionsSchema,
-  hostSchema,
-  METADATA_RESERVE_BYTES,
-  parseOptions,
-  timingShape,
-  tlsQueryShape,
-  tlsSchema,
-  WaybillError,
-  withTls,
-  type BrokerUrl,
-  type TimingOptions,
-  type TlsOptions,
-} from '@waybill/core/transport'
+import { defineOptions, METADATA_RESERVE_BYTES, type TimingOptions, type TlsOptions } from 'waybill/transport'
 import { z } from 'zod'
 import { DEDUP_WINDOW_MS } from './limits.js'
 
@@ -95,7 +82,6 @@ const tuning = {
     .int()
     .min(MIB)
     .default(64 * MIB),
-  ...timingShape,
 }
 
 const RECONNECTING = 'it reconnects by itself'
@@ -142,53 +128,47 @@ const passedThrough = z.strictObject({
 
 const schema = z
   .strictObject({
-    hosts: z.array(hostSchema).min(1, 'name at least one server'),
-    tls: tlsSchema,
     username: text.optional(),
     password: text.optional(),
     token: text.optional(),
     creds: z.union([text, z.instanceof(Uint8Array)], 'expected a string or a Buffer').optional(),
     credsFile: text.optional(),
-    clientOptions: clientOptionsSchema<z.input<typeof passedThrough>>(RESERVED)
-      .pipe(passedThrough.optional())
-      .optional(),
+    clientOptions: passedThrough.optional(),
     ...tuning,
   })
   .refine((o) => (o.username === undefined) === (o.password === undefined), 'username and password go together')
   .refine((o) => o.token === undefined || o.username === undefined, 'give a token or a username, not both')
   .refine((o) => o.creds === undefined || o.credsFile === undefined, 'give creds or credsFile, not both')
-  .refine((o) => o.tls !== undefined || !o.clientOptions?.tls?.handshakeFirst, 'handshakeFirst needs the option tls')
   .refine((o) => o.domain === undefined || o.apiPrefix === undefined, 'give domain or apiPrefix, not both')
   .refine(
     (o) => (o.streamMaxBytes ?? Infinity) >= 2 * o.maxMessageBytes,
     'streamMaxBytes must be at least twice maxMessageBytes, to hold the largest dead letter',
   )
-  .refine(
-    (o) => (o.duplicateWindowMs ?? Infinity) >= o.sendTimeoutMs,
-    'sendTimeoutMs must not be above duplicateWindowMs, or a resend could store a message twice',
-  )
-  .transform((o) => ({ ...o, duplicateWindowMs: o.duplicateWindowMs ?? DEDUP_WINDOW_MS }))
 
-const querySchema = z.strictObject({
-  ...tuning,
-  ...tlsQueryShape,
-  credsFile: z.coerce.string().optional(),
-  domain: z.coerce.string().optional(),
+export const { parseSettings, settingsFromUrl } = defineOptions({
+  transport: 'NATS',
+  shared: ['hosts', 'tls'],
+  reservedClientOptions: RESERVED,
+  schema,
+  finish(options, refuse) {
+    const { tls, clientOptions, duplicateWindowMs, sendTimeoutMs } = options
+    if (tls === undefined && clientOptions?.tls?.handshakeFirst) refuse('handshakeFirst needs the option tls')
+    if ((duplicateWindowMs ?? Infinity) < sendTimeoutMs) {
+      refuse('sendTimeoutMs must not be above duplicateWindowMs, or a resend could store a message twice')
+    }
+    return { ...options, duplicateWindowMs: duplicateWindowMs ?? DEDUP_WINDOW_MS }
+  },
+  url: {
+    tlsScheme: 'natss',
+    parameters: [...Object.keys(tuning), 'credsFile'],
+    options({ username, password, path, query }, refuse) {
+      if (path !== '') refuse('It takes no path: use nats://host:port')
+      // A value of digits alone arrives as a number.
+      const [domain, credsFile] = [query.domain?.toString(), query.credsFile?.toString()]
+      // As in NATS's own tools, a user name without a password is a token.
+      return { ...query, domain, credsFile, ...(password === undefined ? { token: username } : { username, password }) }
+    },
+  },
 })
 
-export type Settings = z.output<typeof schema>
-
-export function parseSettings(options: NatsOptions): Settings {
-  return parseOptions(schema, options, 'options for the NATS transport')
-}
-
-/** `nats[s]://[user:password@]host[:port][,host[:port]]`. As in NATS's own tools, a lone user name is a token. */
-export function settingsFromUrl({ scheme, username, password, hosts, path, query }: BrokerUrl): Settings {
-  if (path !== '') throw new WaybillError('INVALID_URL', 'Invalid NATS URL. It takes no path: use nats://host:port')
-  const options = {
-    ...withTls(parseOptions(querySchema, query, 'NATS URL', 'INVALID_URL'), scheme === 'natss'),
-    ...(password === undefined ? { token: username } : { username, password }),
-    hosts,
-  }
-  return parseOptions(schema, options, 'NATS URL', 'INVALID_URL')
-}
+export type Settings = ReturnType<typeof parseSettings>

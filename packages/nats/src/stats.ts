@@ -1,10 +1,11 @@
-import { ignore, type BrokerStats, type Subscription } from '@waybill/core/transport'
-import type { ConsumerInfo } from './client/types.js'
-import { liveStream } from './topology/stream-lookup.js'
+import { ignore, type BrokerStats, type Subscription } from 'waybill/transport'
 import type { Client } from './client/client.js'
-import { describeDurable, firstUnhandled, lastDelivered } from './topology/durables.js'
-import { messagesPerPage, findMessage, type StoredMessage } from './client/stored-messages.js'
 import { streamInfo } from './client/jetstream.js'
+import { messagesPerPage, findMessage, type StoredMessage } from './client/stored-messages.js'
+import type { ConsumerInfo } from './client/types.js'
+import { hasWorkersQuickly } from './consuming/presence.js'
+import { DUE, TIMED_TIERS } from './delays/tiers.js'
+import { describeDurable, firstUnhandled, lastDelivered } from './topology/durables.js'
 import {
   existingConsumer,
   channelSubject,
@@ -13,8 +14,7 @@ import {
   tierDurable,
   type Durable,
 } from './topology/names.js'
-import { hasWorkersQuickly } from './consuming/presence.js'
-import { DUE, TIMED_TIERS } from './delays/tiers.js'
+import { liveStream } from './topology/stream-lookup.js'
 
 /** The part of a backlog that one durable has. */
 interface DurableBacklog {

@@ -1,7 +1,7 @@
 import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import { LONGEST_DURATION_MS } from './limits.js'
-import { partitionCount, TRANSPORT_NAME } from './topology/names.js'
 import { parseSettings, settingsFromUrl, type NatsOptions } from './options.js'
+import { partitionCount, TRANSPORT_NAME } from './topology/names.js'
 
 const factory = defineTransport({
   name: TRANSPORT_NAME,

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { deflateRawSync } from 'node:zlib'
-import type { Message } from '@waybill/core/transport'
+import type { Message } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { headerBytes, toClientHeaders, type NatsMessage } from './client/message.js'

@@ -7,7 +7,7 @@ import {
   type HeaderDialect,
   type Message,
   type ReceivedMessage,
-} from '@waybill/core/transport'
+} from 'waybill/transport'
 import { headerBytes, type Headers, type NatsMessage } from './client/message.js'
 import { MAX_HEADER_BYTES } from './limits.js'
 

@@ -1,9 +1,10 @@
-import { ignore, type ConnectionContext } from '@waybill/core/transport'
 import type { NatsConnection } from 'nats'
+import { ignore, type ConnectionContext } from 'waybill/transport'
 import type { Settings } from '../options.js'
 import { ByteBudget } from './byte-budget.js'
 import { Denials } from './denials.js'
 import { assumedMaxPending } from './max-pending.js'
+import { RequestLimiter } from './request-limiter.js'
 import { ServerConnection, type Listener, type SubjectSubscription } from './server-connection.js'
 import type { ServerFacts } from './server.js'
 
@@ -27,6 +28,7 @@ export class Client {
   /** What the subjects of JetStream's API start with. */
   readonly apiPrefix: string
   readonly budget: ByteBudget
+  readonly limiter: RequestLimiter
   readonly denials = new Denials()
   /** Connections that have been replaced and are still open. */
   private readonly replaced = new Set<ServerConnection>()
@@ -41,6 +43,7 @@ export class Client {
     this.connection = new ServerConnection(nats, context, settings, this.denials)
     this.server = this.connection.server
     this.apiPrefix = domain === undefined ? apiPrefix : `$JS.${domain}.API`
+    this.limiter = new RequestLimiter(context)
     this.budget = new ByteBudget(assumedMaxPending(settings), () => this.ping())
   }
 

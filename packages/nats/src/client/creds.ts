@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
-import { WaybillError } from '@waybill/core/transport'
 import { credsAuthenticator, type Authenticator } from 'nats'
+import { WaybillError } from 'waybill/transport'
 import type { Settings } from '../options.js'
 
 /** The errors have no cause and name no path, because the path is the secret if `creds` was given as `credsFile`. */

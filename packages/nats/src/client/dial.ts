@@ -1,89 +1,76 @@
 import { isIP } from 'node:net'
 import type { ConnectionOptions as NodeTlsOptions } from 'node:tls'
+import { connect, ErrorCode, type Authenticator, type ConnectionOptions, type NatsConnection } from 'nats'
 import {
+  dialAny,
   ignore,
-  lifetime,
   loadTls,
   messageOf,
-  tlsFailure,
+  splitHost,
   unlessAborted,
   WaybillError,
   type ConnectionContext,
-} from '@waybill/core/transport'
-import { connect, ErrorCode, type Authenticator, type ConnectionOptions, type NatsConnection } from 'nats'
-import { HandshakeTimeout, preflight } from './preflight.js'
-import { loadCreds } from './creds.js'
+  type DialAttempt,
+} from 'waybill/transport'
 import { DEFAULT_PORT } from '../limits.js'
 import type { Settings } from '../options.js'
+import { loadCreds } from './creds.js'
+import { HandshakeTimeout, preflight } from './preflight.js'
 
 type Caller = Pick<ConnectionContext, 'service' | 'signal'>
 
 /** Connects to the first server that answers, starting at a random one. The socket ends when the signal aborts. */
 export async function dial(settings: Settings, { service, signal }: Caller): Promise<NatsConnection> {
-  const { hosts, clientOptions: { authenticator, tls: ownTls, ...passed } = {} } = settings
+  const { authenticator, tls: clientTls, ...passed } = settings.clientOptions ?? {}
   const [tls, creds] = await Promise.all([loadTls(settings.tls), loadCreds(settings)])
   const authenticators = [creds ?? [], authenticator ?? []].flat() as Authenticator[]
-  const timeout = Math.ceil(settings.connectTimeoutMs / hosts.length)
-  const options: ConnectionOptions = {
-    ...passed,
-    name: passed.name ?? service,
-    user: settings.username,
-    pass: settings.password,
-    token: settings.token,
-    reconnect: false,
-    // Otherwise each request captures two stack traces.
-    noAsyncTraces: true,
-    ignoreClusterUpdates: true,
-    // The client's own look-up cannot be cancelled, and skips the hosts file.
-    resolve: false,
-  }
-  const first = Math.floor(Math.random() * hosts.length)
-  let failure: unknown
-  for (const server of [...hosts.slice(first), ...hosts.slice(0, first)]) {
-    const attempt = lifetime(signal)
+
+  async function dialHost(server: string, { life, timeoutMs }: DialAttempt): Promise<NatsConnection> {
+    const address = splitHost(server, DEFAULT_PORT)
+    // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
+    const secured = tls ? { ...verifying(tls, address.host), ...clientTls } : null
     let signingIn = false
-    const notice = (): void => void (signingIn = true)
     try {
-      // With `undefined` the client would take up an offer of TLS, and check the certificate against the wrong name.
-      const secured = tls ? { ...verifying(tls, server), ...ownTls } : null
-      const leftMs = await preflight(addressOf(server), secured, timeout, attempt.signal)
+      const timeout = await preflight(address, secured, timeoutMs, life.signal)
       const connecting = connect({
-        ...options,
-        authenticator: [notice, ...authenticators],
+        ...passed,
+        name: passed.name ?? service,
         servers: server,
-        timeout: leftMs,
+        timeout,
         tls: secured as ConnectionOptions['tls'],
+        user: settings.username,
+        pass: settings.password,
+        token: settings.token,
+        authenticator: [() => void (signingIn = true), ...authenticators],
+        reconnect: false,
+        ignoreClusterUpdates: true,
+        // The client's own look-up cannot be cancelled, and skips the hosts file.
+        resolve: false,
+        // Otherwise each request captures two stack traces.
+        noAsyncTraces: true,
       })
-      return await closedWith(attempt.signal, connecting)
+      return await closedWith(life, connecting)
     } catch (error) {
-      attempt.abort()
-      signal.throwIfAborted()
-      const explained = explain(error, settings, signingIn)
-      if (explained instanceof WaybillError && explained.code === 'AUTHENTICATION_FAILED') throw explained
-      // One server's refusal tells more than another's silence.
-      if (!(failure instanceof WaybillError || tlsFailure(failure, 'NATS'))) failure = explained
+      throw explain(error, settings, signingIn)
     }
   }
-  throw failure
-}
-
-function addressOf(server: string): { host: string; port: number } {
-  const host = server.replace(/:\d+$/, '').replace(/^\[|\]$/g, '')
-  return { host, port: Number(/:(\d+)$/.exec(server)?.[1] ?? DEFAULT_PORT) }
+  return dialAny(settings.hosts, dialHost, { signal, timeoutMs: settings.connectTimeoutMs })
 }
 
 /** The client hands these to Node. Without `host`, the certificate of an IP address is checked against `localhost`. */
-function verifying(tls: NodeTlsOptions, server: string): NodeTlsOptions {
-  const host = tls.servername ?? addressOf(server).host
+function verifying(tls: NodeTlsOptions, dialled: string): NodeTlsOptions {
+  const host = tls.servername ?? dialled
   return { ...tls, host, servername: isIP(host) === 0 ? host : '' }
 }
 
-/** Rejects as soon as `signal` aborts. A connection that comes about afterwards is closed at once. */
-function closedWith(signal: AbortSignal, connecting: Promise<NatsConnection>): Promise<NatsConnection> {
+/** Rejects as soon as `life` aborts. A connection that comes about afterwards is closed at once. */
+function closedWith(life: AbortController, connecting: Promise<NatsConnection>): Promise<NatsConnection> {
+  const { signal } = life
   connecting.then((connection) => {
     const close = (): void => void connection.close().catch(ignore)
     if (signal.aborted) close()
     else signal.addEventListener('abort', close)
+    return connection.closed().then(() => life.abort())
   }, ignore)
   return unlessAborted(connecting, signal)
 }

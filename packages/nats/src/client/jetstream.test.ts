@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
-import { parsePubAck } from './jetstream.js'
 import { sendFailure } from '../errors.js'
+import { parsePubAck } from './jetstream.js'
 
 const outcomeOf = (reply: string) => {
   try {

@@ -1,9 +1,8 @@
-import { askAgain, deferred, ignore } from '@waybill/core/transport'
 import type { ApiError, ConsumerInfo, JetStreamManager, PubAck, StreamInfo, StreamInfoRequestOptions } from 'nats'
+import { deferred, ignore, retry } from 'waybill/transport'
 import { JetStreamError } from '../errors.js'
 import type { Client } from './client.js'
 import { textMessage, type NatsMessage } from './message.js'
-import { limited } from './request-limiter.js'
 
 const UTF8 = new TextDecoder()
 
@@ -63,7 +62,7 @@ function requestInfo<Info>(client: Client, request: (manager: JetStreamManager) 
     manage(client, request).then(resolve, reject)
     cancel = client.context.clock.after(pauseMs, () => send(2 * pauseMs))
   }
-  return limited(client, 'info', () => {
+  return client.limiter.info(() => {
     send(FIRST_REPEAT_MS)
     return promise.finally(() => cancel())
   })
@@ -82,5 +81,7 @@ export function retryNotFound<Info>(
     if (info === undefined) throw new NotFound(`${what} does not exist`)
     return info
   }
-  return askAgain(ask, (error) => error instanceof NotFound, client.context)
+  const { clock, signal } = client.context
+  const when = (error: unknown): boolean => error instanceof NotFound
+  return retry(ask, { clock, signal, when, attempts: 7, backoff: { delayMs: 10, maxDelayMs: 500 } })
 }

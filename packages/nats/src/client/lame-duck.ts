@@ -1,8 +1,8 @@
-import { ignore, lifetime, sleep } from '@waybill/core/transport'
+import type { NatsConnection } from 'nats'
+import { retry, sleep } from 'waybill/transport'
+import { PULL_EXPIRY_MS } from '../consuming/pull.js'
 import type { Client } from './client.js'
 import { dial } from './dial.js'
-import type { NatsConnection } from 'nats'
-import { PULL_EXPIRY_MS } from '../consuming/pull.js'
 
 const REDIAL_MS = 250
 
@@ -25,20 +25,10 @@ export async function followLameDucks(client: Client): Promise<never> {
 }
 
 /** A lame duck takes no new connection. If it is the only host, this waits for its restart while leases can last. */
-async function dialReplacement({ connection: old, context, settings }: Client): Promise<NatsConnection> {
-  const { clock, service, signal } = context
+function dialReplacement({ connection: old, context, settings }: Client): Promise<NatsConnection> {
+  const { clock, signal } = context
   let giveUpAt = Infinity
   void old.closed.then(() => (giveUpAt = clock.monotonic() + settings.leaseMs / 2))
-  for (;;) {
-    const life = lifetime(signal)
-    const connection = await dial(settings, { service, signal: life.signal }).catch((error: unknown) => {
-      life.abort()
-      if (signal.aborted || clock.monotonic() > giveUpAt) throw error
-    })
-    if (connection !== undefined) {
-      connection.closed().then(() => life.abort(), ignore)
-      return connection
-    }
-    await sleep(clock, REDIAL_MS, signal)
-  }
+  const when = (): boolean => clock.monotonic() <= giveUpAt
+  return retry(() => dial(settings, context), { clock, signal, when, backoff: () => REDIAL_MS })
 }

@@ -1,4 +1,4 @@
-import type { ConnectionContext } from '@waybill/core/transport'
+import type { ConnectionContext } from 'waybill/transport'
 import type { Settings } from '../options.js'
 
 // The server tells a client neither its `max_pending`, nor that it has cut the client off for passing it.

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { connect as connectTcp, type Socket } from 'node:net'
 import { connect as connectTls, type ConnectionOptions } from 'node:tls'
-import { ignore, lifetime } from '@waybill/core/transport'
+import { ignore, lifetime } from 'waybill/transport'
 
 export class HandshakeTimeout extends Error {}
 

@@ -1,47 +1,35 @@
-import { ignore, LinkedList, Semaphore, within } from '@waybill/core/transport'
-import type { Client } from './client.js'
+import { ignore, limitConcurrency, within, type ConnectionContext } from 'waybill/transport'
+
+/** The server answers info requests only while it has nothing to create, so creations yield to one that is this old. */
+const INFO_WAIT_MS = 1000
 
 /**
- * How many requests of each kind one connection has open. A service with many ordered contracts makes thousands as it
- * starts, and the last would time out in the server's queue.
+ * Limits the API requests that a connection has open. A service with many ordered contracts makes thousands as it
+ * starts, and the last would time out in the server's queue. A request's time limit counts from its turn.
  */
-const AT_ONCE = { info: 256, create: 16 }
+export class RequestLimiter {
+  private readonly limitInfos = limitConcurrency(256)
+  private readonly limitCreations = limitConcurrency(16)
+  /** When each open info request was sent, oldest first. */
+  private readonly openInfos = new Map<Promise<unknown>, number>()
 
-/** The server answers questions only while it has nothing to create, so creations give way to one that is this old. */
-const QUESTION_WAIT_MS = 1000
+  constructor(private readonly context: ConnectionContext) {}
 
-type Kind = keyof typeof AT_ONCE
-
-interface Turns extends Record<Kind, Semaphore> {
-  readonly questions: LinkedList<{ readonly askedAt: number; readonly answer: Promise<unknown> }>
-}
-
-const turnsOf = new WeakMap<Client, Turns>()
-
-/** Makes a request once there is room for it, so that its time limit counts from then. */
-export async function limited<T>(client: Client, kind: Kind, request: () => Promise<T>): Promise<T> {
-  const { clock, signal } = client.context
-  const turns: Turns = turnsOf.get(client) ?? {
-    info: new Semaphore(AT_ONCE.info),
-    create: new Semaphore(AT_ONCE.create),
-    questions: new LinkedList(),
-  }
-  turnsOf.set(client, turns)
-  const granted = turns[kind].acquire({ active: true })
-  if (granted !== true) await granted
-  try {
-    if (kind === 'info') {
+  info<T>(request: () => Promise<T>): Promise<T> {
+    return this.limitInfos(() => {
       const answer = request()
-      const seat = turns.questions.add({ askedAt: clock.monotonic(), answer })
-      return await answer.finally(() => seat.remove())
-    }
-    const oldest = turns.questions.first()?.item
-    if (oldest !== undefined && clock.monotonic() - oldest.askedAt > QUESTION_WAIT_MS) {
-      const answers = Promise.allSettled(turns.questions.items().map(({ answer }) => answer))
-      await within(answers, QUESTION_WAIT_MS, { clock, signal }).catch(ignore)
-    }
-    return await request()
-  } finally {
-    turns[kind].release()
+      this.openInfos.set(answer, this.context.clock.monotonic())
+      return answer.finally(() => this.openInfos.delete(answer))
+    })
+  }
+
+  create<T>(request: () => Promise<T>): Promise<T> {
+    return this.limitCreations(async () => {
+      const [oldest = Infinity] = this.openInfos.values()
+      if (this.context.clock.monotonic() - oldest > INFO_WAIT_MS) {
+        await within(Promise.allSettled(this.openInfos.keys()), INFO_WAIT_MS, this.context).catch(ignore)
+      }
+      return request()
+    })
   }
 }

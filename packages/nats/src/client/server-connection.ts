@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { deferred, ignore, type ConnectionContext } from '@waybill/core/transport'
 import { createInbox, ErrorCode, Events, type JetStreamManager, type NatsConnection, type NatsError } from 'nats'
+import { deferred, ignore, type ConnectionContext } from 'waybill/transport'
 import { JetStreamError, missingPermission, NotDelivered, TooLarge } from '../errors.js'
 import type { Settings } from '../options.js'
 import { fits } from '../wire.js'

@@ -1,5 +1,5 @@
-import { WaybillError, type ConnectionContext } from '@waybill/core/transport'
 import type { ServerInfo } from 'nats'
+import { WaybillError, type ConnectionContext } from 'waybill/transport'
 import type { Settings } from '../options.js'
 import { isOlder } from './versions.js'
 

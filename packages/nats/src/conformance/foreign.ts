@@ -1,5 +1,5 @@
-import type { Channel, ForeignResource } from '@waybill/core/transport'
 import { AckPolicy, RetentionPolicy, type NatsConnection } from 'nats'
+import type { Channel, ForeignResource } from 'waybill/transport'
 import { natsSubject } from '../topology/existing.js'
 
 const LEGACY = 'legacy'

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import type { BrokerUrl, Probe } from '@waybill/core/transport'
 import { nanos, type NatsConnection } from 'nats'
+import type { BrokerUrl, Probe } from 'waybill/transport'
 import { dial } from '../client/dial.js'
-import { makeForeign, type Connected } from './foreign.js'
-import { liveSubject } from '../topology/names.js'
 import { settingsFromUrl } from '../options.js'
+import { liveSubject } from '../topology/names.js'
+import { makeForeign, type Connected } from './foreign.js'
 
 /** The shortest `max_age` that the server takes. */
 const SHORTEST_AGE = nanos(100)

@@ -1,5 +1,4 @@
-import { setImmediate } from 'node:timers'
-import { Deadlines, deferred, type Deferred } from '@waybill/core/transport'
+import { Batcher, deferred, ignore } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { EMPTY } from '../client/message.js'
 import type { Durable } from '../topology/names.js'
@@ -10,90 +9,81 @@ const MAX_BATCH = 128
 /** An acknowledgement that a change of leader or a restart swallowed would stop its partition for `ack_wait`. */
 const RESEND_MS = 1000
 
-interface Batch extends Deferred<void> {
-  readonly subjects: string[]
-  confirmed?: true
+/** One delivery that the server counts as this worker's. */
+export interface Lease {
+  readonly durable: Durable
+  /** Where its acknowledgement goes. An empty message is one. */
+  readonly subject: string
 }
 
 /** What waits for an acknowledgement: nothing, the next message of its partition, or its own handler. */
-export type Waiter = 'none' | 'partition' | 'handler'
+export type AckWaiter = 'none' | 'partition' | 'handler'
 
-/** Sends acknowledgements together. A durable works through them in order, so as a rule only its last needs an answer. */
+/** Sends acknowledgements in batches. A durable applies them in order, so as a rule only its last needs an answer. */
 export class Acks {
-  private readonly batches = new Map<Durable, Batch>()
-  private cancel: (() => void) | undefined
-
-  private readonly unconfirmed: Deadlines<() => void>
+  private readonly batcher: Batcher<Lease, Promise<void> | undefined>
+  private readonly resendTimers = new Set<() => void>()
 
   /**
-   * `safeUntil` gives the time up to which the leases hold. The server would take a later acknowledgement, and free a
-   * partition that is in use.
+   * No acknowledgement leaves after `leasedUntil`. The server would accept a late one, and so free a partition whose
+   * message another worker is handling.
    */
   constructor(
     private readonly client: Client,
-    private readonly waiter: Waiter,
-    private readonly safeUntil: () => number,
+    private readonly waiter: AckWaiter,
+    private readonly leasedUntil: () => number,
   ) {
-    this.unconfirmed = new Deadlines(client.context.clock, RESEND_MS, (resend) => resend())
+    const linger = { clock: client.context.clock, ms: waiter === 'none' ? LINGER_MS : 0 }
+    this.batcher = new Batcher((leases) => Promise.resolve(this.send(leases)), { messages: MAX_BATCH, linger })
   }
 
-  /** Resolves when the server has it. */
-  add(durable: Durable, subject: string): Promise<void> {
-    if (this.batches.size === 0) this.schedule()
-    let batch = this.batches.get(durable)
-    if (batch === undefined) this.batches.set(durable, (batch = { ...deferred(), subjects: [] }))
-    if (batch.subjects.push(subject) === MAX_BATCH) this.flush()
-    return batch.promise
+  /** Resolves when the server has the acknowledgement. */
+  async add(lease: Lease): Promise<void> {
+    await this.batcher.request(lease)
   }
 
   flush(): void {
-    this.cancel?.()
-    const safeUntil = this.safeUntil()
-    const inTime = this.isBefore(safeUntil)
-    for (const batch of this.batches.values()) {
-      if (inTime) this.send(batch, safeUntil)
-      else batch.reject(new Error('the lease was lost'))
-    }
-    this.batches.clear()
+    void this.batcher.flush()
   }
 
-  /** Sends what has gathered, and nothing again. */
+  /** Sends the last batch, and ends all resending. */
   close(): void {
     this.flush()
-    this.unconfirmed.clear()
+    for (const cancel of this.resendTimers) cancel()
   }
 
-  /** An empty message is an acknowledgement. */
-  private send(batch: Batch, safeUntil: number): void {
-    const { subjects, resolve, reject } = batch
+  /** Returns the confirmation of each lease, so that a durable without a leader holds up no other. */
+  private send(leases: Lease[]): (Promise<void> | undefined)[] {
+    const { connection, context } = this.client
+    const until = this.leasedUntil()
+    if (context.clock.monotonic() >= until) throw new Error('the lease was lost')
     // A change of leader can drop some and answer a later one. That costs a duplicate, which at-most-once cannot afford.
-    if (this.waiter === 'handler') {
-      Promise.all(subjects.map((subject) => this.client.connection.request(subject, EMPTY))).then(
-        () => resolve(),
-        reject,
-      )
-      return
-    }
-    const seat = this.unconfirmed.add(() => {
-      if (!batch.confirmed && this.isBefore(safeUntil)) this.send(batch, safeUntil)
-    })
-    const confirm = (): void => {
-      seat.remove()
-      batch.confirmed = true
-      resolve()
-    }
-    subjects.forEach((subject, index) => {
-      if (index < subjects.length - 1) this.client.connection.tryPublish(subject, EMPTY)
-      else this.client.connection.request(subject, EMPTY).then(confirm, reject)
-    })
+    if (this.waiter === 'handler') return leases.map(({ subject }) => connection.request(subject, EMPTY).then(ignore))
+    const subjects = new Map(leases.map(({ durable }) => [durable, new Array<string>()]))
+    for (const { durable, subject } of leases) subjects.get(durable)?.push(subject)
+    const confirmations = new Map([...subjects].map(([durable, own]) => [durable, this.sendUntilConfirmed(own, until)]))
+    return leases.map(({ durable }) => confirmations.get(durable))
   }
 
-  private isBefore(time: number): boolean {
-    return this.client.context.clock.monotonic() < time
-  }
-
-  private schedule(): void {
-    if (this.waiter === 'none') this.cancel = this.client.context.clock.after(LINGER_MS, () => this.flush())
-    else setImmediate(() => this.flush())
+  /** Settles with the first answer or failure, but goes on resending after a failure. */
+  private sendUntilConfirmed(subjects: string[], until: number): Promise<void> {
+    const { clock } = this.client.context
+    const { promise, resolve, reject } = deferred()
+    let cancelTimer = ignore
+    const stop = (): void => {
+      cancelTimer()
+      this.resendTimers.delete(stop)
+    }
+    const send = (): void => {
+      const { connection } = this.client
+      cancelTimer = clock.after(RESEND_MS, () => (clock.monotonic() < until ? send() : stop()), 'limit')
+      subjects.forEach((subject, index) => {
+        if (index < subjects.length - 1) connection.tryPublish(subject, EMPTY)
+        else connection.request(subject, EMPTY).then(stop).then(resolve, reject)
+      })
+    }
+    this.resendTimers.add(stop)
+    send()
+    return promise
   }
 }

@@ -1,17 +1,18 @@
-import { lifetime, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
+import { lifetime, type Consumer, type Intake, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { NatsDelivery, type DeliveryOwner } from './delivery.js'
-import { PullLoop, pullDeadlines, ORPHANED_PULL_MS, type PullContext } from './pull-loop.js'
-import { Leases, type Lease } from './leases.js'
-import type { Durable } from '../topology/names.js'
-import { DelayedNakBatcher } from '../delays/delayed-naks.js'
 import type { Incoming } from '../client/message.js'
-import { recoverHeaders } from './header-recovery.js'
-import { answerPresenceChecks } from './presence.js'
-import { PullWindow } from './pull-window.js'
+import { DelayedNakBatcher } from '../delays/delayed-naks.js'
 import type { DelayTier } from '../delays/tiers.js'
-import { findSources, type Sources } from './sources.js'
+import type { Durable } from '../topology/names.js'
 import { withSentAt, decode, originOf } from '../wire.js'
+import type { Lease } from './acks.js'
+import { NatsDelivery, type DeliveryOwner } from './delivery.js'
+import { recoverHeaders } from './header-recovery.js'
+import { Leases } from './leases.js'
+import { answerPresenceChecks } from './presence.js'
+import { PullLoop, ORPHANED_PULL_MS, type PullContext } from './pull-loop.js'
+import { PullWindow } from './pull-window.js'
+import { findSources, type Sources } from './sources.js'
 
 /** The time that an unsubscribe may take to reach the server behind a leaf node. */
 const UNSUBSCRIBE_MS = 400
@@ -44,7 +45,6 @@ class NatsConsumer implements Consumer {
   private readonly pulling: AbortController
   private readonly owner: DeliveryOwner
   private readonly leases: Leases
-  private readonly troubles = new Map<object, unknown>()
   private pullsEnded: Promise<unknown> = Promise.resolve()
   /** With leaf nodes, pulls take longer to end than a stop may wait. Released messages are delayed until this time. */
   private pullsEndBy = 0
@@ -63,7 +63,7 @@ class NatsConsumer implements Consumer {
       ackWaitMs,
       waiter: intake.acksFirst ? 'handler' : channel.ordered ? 'partition' : 'none',
       signal: this.life.signal,
-      report: (error) => this.report(this.leases, error),
+      report: (error) => intake.report(error, 'leases'),
       lost: (error) => {
         this.life.abort(error)
         intake.fail(error)
@@ -78,7 +78,6 @@ class NatsConsumer implements Consumer {
     const shared: PullContext = {
       window,
       oneAtATime: channel.ordered,
-      overdue: pullDeadlines(client),
       signal: this.pulling.signal,
     }
     client.budget.join(live.length + tiers.length, this.pulling.signal)
@@ -87,7 +86,6 @@ class NatsConsumer implements Consumer {
       ...tiers.map(({ durable, tier }) => this.openTier(durable, shared, tier)),
     ]
     this.pulling.signal.addEventListener('abort', () => {
-      shared.overdue.clear()
       if (client.server.hasLeafNodes)
         this.pullsEndBy = client.context.clock.monotonic() + ORPHANED_PULL_MS + UNSUBSCRIBE_MS
       this.pullsEnded = Promise.all(loops.map((loop) => loop.stop()))
@@ -154,7 +152,7 @@ class NatsConsumer implements Consumer {
         if (incoming.hasUnreadableHeaders) void this.receiveAfterRecovery(incoming, lease, receive)
         else receive(incoming, lease)
       },
-      report: (error) => this.report(durable, error),
+      report: (error) => this.intake.report(error, durable),
       fail: (error) => {
         this.pause()
         this.intake.fail(error)
@@ -170,12 +168,5 @@ class NatsConsumer implements Consumer {
     else if (recovered === undefined) this.leases.release(lease, RECOVERY_RETRY_MS)
     else if (this.leases.intact()) receive(recovered, lease)
     window.leave(incoming.size)
-  }
-
-  /** The consumer is healthy again only when each of its parts is. */
-  private report(part: object, error: unknown): void {
-    if (error === undefined) this.troubles.delete(part)
-    else this.troubles.set(part, error)
-    this.intake.report(error ?? this.troubles.values().next().value)
   }
 }

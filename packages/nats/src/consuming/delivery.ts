@@ -1,7 +1,8 @@
-import type { Delivery, ReceivedMessage } from '@waybill/core/transport'
-import type { Lease, Leases } from './leases.js'
-import type { PullWindow } from './pull-window.js'
+import type { Delivery, ReceivedMessage } from 'waybill/transport'
 import { originOf } from '../wire.js'
+import type { Lease } from './acks.js'
+import type { Leases } from './leases.js'
+import type { PullWindow } from './pull-window.js'
 
 /** What the deliveries of one consumer share. */
 export interface DeliveryOwner {

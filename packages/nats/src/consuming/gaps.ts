@@ -1,6 +1,6 @@
-import { ignore, type Intake, type Subscription } from '@waybill/core/transport'
-import type { ConsumerInfo } from '../client/types.js'
+import { ignore, type Intake, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
+import type { ConsumerInfo } from '../client/types.js'
 import { lastDelivered } from '../topology/durables.js'
 import { findStream } from '../topology/streams.js'
 import type { Origin } from '../wire.js'

@@ -1,4 +1,4 @@
-import { messageOf } from '@waybill/core/transport'
+import { messageOf } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import type { Incoming } from '../client/message.js'
 import { rereadMessage } from '../client/stored-messages.js'

@@ -1,12 +1,11 @@
-import { repeat, LinkedList, sleep, type Clock, type ListNode } from '@waybill/core/transport'
-import { Acks, type Waiter } from './acks.js'
+import { LeaseDeadline, repeat, sleep } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { textMessage, type NatsMessage } from '../client/message.js'
 import { NANOS_PER_MS } from '../limits.js'
-import type { Durable } from '../topology/names.js'
+import { Acks, type AckWaiter, type Lease } from './acks.js'
 
 const NAK = textMessage('-NAK')
-const WORKING = textMessage('+WPI')
+const IN_PROGRESS = textMessage('+WPI')
 
 /** As shares of `ack_wait`: how often leases are renewed, and how long a renewal is trusted. */
 const RENEW_AFTER = 0.2
@@ -16,18 +15,9 @@ function nak(delayMs: number): NatsMessage {
   return delayMs > 0 ? textMessage(`-NAK {"delay":${Math.ceil(delayMs) * NANOS_PER_MS}}`) : NAK
 }
 
-/** One delivery that the server counts as ours. */
-export interface Lease {
-  readonly durable: Durable
-  /** Where its acknowledgement goes. */
-  readonly subject: string
-  /** Its place among those that are held. */
-  seat?: ListNode
-}
-
 interface LeaseOptions {
   readonly ackWaitMs: number
-  readonly waiter: Waiter
+  readonly waiter: AckWaiter
   /** Aborts when the leases have ended. */
   readonly signal: AbortSignal
   readonly report: (error: unknown) => void
@@ -36,97 +26,76 @@ interface LeaseOptions {
 }
 
 /**
- * Keeps one consumer's leases alive, and settles them. The server never says that a lease ran out, and takes a late
- * acknowledgement even when another worker has the message by then. So all leases count as lost, and nothing more is
- * sent about them, from the moment at which one may have run out.
+ * Renews one consumer's leases, and settles them. The server never says that a lease ran out, and accepts a late
+ * acknowledgement even when another worker has the message by then. So from the moment at which one lease may have run
+ * out, all count as lost, and nothing more is sent about them.
  */
 export class Leases {
-  private readonly held = new LinkedList<Lease>()
+  private readonly held = new Set<Lease>()
   private readonly acks: Acks
-  private readonly clock: Clock
-  /** No lease that is held, or still on its way here, can run out before this time. */
-  private safeUntil = 0
-  private cancelAlarm: (() => void) | undefined
+  /** No lease that is held, or still on its way here, can run out before this deadline. */
+  private readonly deadline: LeaseDeadline
 
   /** Create it before the first pull. */
   constructor(
     private readonly client: Client,
     private readonly options: LeaseOptions,
   ) {
-    const { signal, report } = options
-    this.clock = client.context.clock
-    this.acks = new Acks(client, options.waiter, () => this.safeUntil)
-    this.extendFrom(this.clock.monotonic())
-    signal.addEventListener('abort', () => {
-      this.cancelAlarm?.()
-      this.acks.close()
+    const { ackWaitMs, waiter, signal, report, lost } = options
+    const { clock } = client.context
+    this.deadline = new LeaseDeadline({
+      clock,
+      signal,
+      until: clock.monotonic() + ackWaitMs * TRUST_FOR,
+      isHolding: () => this.held.size > 0,
+      onExpired: () => lost(new Error(`NATS confirmed no renewal of the leases within ${ackWaitMs} ms`)),
     })
-    void repeat(() => this.renew(), { clock: this.clock, signal, report })
+    this.acks = new Acks(client, waiter, () => this.deadline.until)
+    signal.addEventListener('abort', () => this.acks.close())
+    void repeat(() => this.renew(), { clock, signal, report })
   }
 
-  /** False if the message took so long to get here that it may be someone else's by now. */
+  /** Whether the leases still hold. */
+  intact(): boolean {
+    return !this.options.signal.aborted && this.deadline.check()
+  }
+
+  /** False if the message took so long to get here that another worker may have it by now. */
   take(lease: Lease): boolean {
-    lease.seat = this.held.add(lease)
+    this.held.add(lease)
     return this.intact()
   }
 
   acknowledge(lease: Lease): Promise<void> {
-    if (!this.end(lease)) return Promise.reject(new Error('the lease was lost'))
-    return this.acks.add(lease.durable, lease.subject)
+    return this.end(lease) ? this.acks.add(lease) : Promise.reject(new Error('the lease was lost'))
   }
 
   /** The server delivers the message again, to any worker, after `delayMs`. */
   release(lease: Lease, delayMs = 0): void {
-    if (!this.end(lease)) return
-    this.client.connection.tryPublish(lease.subject, nak(delayMs))
+    if (this.end(lease)) this.client.connection.tryPublish(lease.subject, nak(delayMs))
   }
 
-  /** Gives back all that is held, and resolves when the server has it. */
+  /** Releases every message that is held, and resolves when the server has the naks. */
   async releaseAll(delayMs = 0): Promise<void> {
     this.acks.flush()
-    const leases = this.intact() ? this.held.items() : []
+    const leases = this.intact() ? [...this.held] : []
     this.held.clear()
     await Promise.allSettled(leases.map(({ subject }) => this.client.connection.request(subject, nak(delayMs))))
   }
 
   private end(lease: Lease): boolean {
-    return this.intact() && lease.seat?.remove() === true
-  }
-
-  /** Looks at the clock, because after a stall of the process other code runs before the alarm does. */
-  intact(): boolean {
-    if (this.options.signal.aborted) return false
-    if (this.held.size === 0 || this.clock.monotonic() < this.safeUntil) return true
-    this.options.lost(new Error(`NATS confirmed no renewal of the leases within ${this.options.ackWaitMs} ms`))
-    return false
+    return this.intact() && this.held.delete(lease)
   }
 
   private async renew(): Promise<void> {
-    const startedAt = this.clock.monotonic()
-    // Afterwards each message that was delivered before `startedAt` is here, and so is renewed with the rest.
+    const { ackWaitMs, signal } = this.options
+    const { clock } = this.client.context
+    const startedAt = clock.monotonic()
+    // After the ping, each message that was delivered before `startedAt` is here, and so is renewed with the rest.
     await this.client.ping()
     if (!this.intact()) return
-    await Promise.all(this.held.items().map(({ subject }) => this.client.connection.request(subject, WORKING)))
-    if (!this.intact()) return
-    this.extendFrom(startedAt)
-    await sleep(
-      this.clock,
-      startedAt + this.options.ackWaitMs * RENEW_AFTER - this.clock.monotonic(),
-      this.options.signal,
-    )
-  }
-
-  private extendFrom(time: number): void {
-    this.safeUntil = time + this.options.ackWaitMs * TRUST_FOR
-    this.cancelAlarm?.()
-    this.setAlarm()
-  }
-
-  private setAlarm(): void {
-    this.cancelAlarm = this.clock.after(this.safeUntil - this.clock.monotonic(), () => {
-      // Node's timers can fire a little early.
-      if (this.clock.monotonic() < this.safeUntil) this.setAlarm()
-      else this.intact()
-    })
+    await Promise.all([...this.held].map(({ subject }) => this.client.connection.request(subject, IN_PROGRESS)))
+    this.deadline.extend(startedAt + ackWaitMs * TRUST_FOR)
+    await sleep(clock, startedAt + ackWaitMs * RENEW_AFTER - clock.monotonic(), signal)
   }
 }

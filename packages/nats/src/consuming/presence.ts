@@ -1,7 +1,7 @@
-import type { Subscription } from '@waybill/core/transport'
+import type { Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { NotDelivered } from '../errors.js'
 import { EMPTY } from '../client/message.js'
+import { NotDelivered } from '../errors.js'
 import { presenceSubject } from '../topology/names.js'
 
 // The server's figures cannot tell whether a group is running: a worker with a full window has no pull open, and the

@@ -1,12 +1,12 @@
-import { Deadlines, ignore, repeat, within } from '@waybill/core/transport'
+import { ignore, repeat, within } from 'waybill/transport'
 import type { Client } from '../client/client.js'
+import type { Incoming } from '../client/message.js'
 import type { ServerConnection, SubjectSubscription } from '../client/server-connection.js'
 import { findDurable } from '../topology/durables.js'
 import type { Durable } from '../topology/names.js'
 import { PullSizer, type PullRequest } from './pull-size.js'
-import { Pull, PULL_EXPIRY_MS } from './pull.js'
-import type { Incoming } from '../client/message.js'
 import type { PullWindow } from './pull-window.js'
+import { Pull, PULL_EXPIRY_MS } from './pull.js'
 
 /** How long a pull whose messages should come at once may keep its part of the byte budget. */
 const IMMEDIATE_WAIT_MS = 1000
@@ -19,8 +19,6 @@ export interface PullContext {
   readonly window: PullWindow
   /** Whether the durables have one message out at a time, whatever is asked for. */
   readonly oneAtATime: boolean
-  /** Holds each pull until it has ended, and calls it if that takes too long. */
-  readonly overdue: Deadlines<() => void>
   /** Aborts when no more is wanted. */
   readonly signal: AbortSignal
 }
@@ -37,11 +35,6 @@ interface PullListener {
   receive(message: Incoming): void
   report(error: unknown): void
   fail(error: Error): void
-}
-
-/** One timer for all the pulls of a consumer. */
-export function pullDeadlines({ context, settings }: Client): PullContext['overdue'] {
-  return new Deadlines(context.clock, PULL_EXPIRY_MS + settings.requestTimeoutMs, (giveUp) => giveUp())
 }
 
 /** Keeps one pull at a time open on one durable, while the window has room. */
@@ -127,14 +120,10 @@ export class PullLoop {
     const pull = new Pull(`${this.inbox.prefix}.${++this.pulls}`, request, client.context.clock.monotonic())
     client.connection.publish(this.pullSubject, pull.message, pull.replySubject)
     this.current = pull
-    const giveUp = (): void => pull.ended.reject(new Error(`a pull from ${this.durable.name} got no answer`))
-    const deadline = shared.overdue.add(giveUp)
+    const expire = (): void => pull.ended.reject(new Error(`a pull from ${this.durable.name} got no answer`))
+    const cancelTimer = client.context.clock.after(PULL_EXPIRY_MS + client.settings.requestTimeoutMs, expire, 'limit')
     if (request.immediate) this.endSoon(pull)
-    try {
-      await pull.ended.promise
-    } finally {
-      deadline.remove()
-    }
+    await pull.ended.promise.finally(cancelTimer)
     this.maxBatch = pull.maxBatch ?? this.maxBatch
     this.oversized = pull.limit === 'bytes' && pull.largest === 0
     this.sizer.learn(request, pull)

@@ -1,4 +1,4 @@
-import { lifetime, Window, type Clock, type Intake } from '@waybill/core/transport'
+import { lifetime, Window, type Clock, type Intake } from 'waybill/transport'
 
 /** The share of the window that one pull asks for. The next pull is under way while handlers work through the last. */
 const PULL_SHARE = 0.5

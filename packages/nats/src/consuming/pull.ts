@@ -1,4 +1,4 @@
-import { deferred } from '@waybill/core/transport'
+import { deferred } from 'waybill/transport'
 import { textMessage, type Incoming, type NatsMessage } from '../client/message.js'
 import { NANOS_PER_MS } from '../limits.js'
 import type { PullOutcome, PullRequest } from './pull-size.js'

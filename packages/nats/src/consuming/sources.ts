@@ -1,11 +1,11 @@
-import { type Channel, type Intake, type Subscription } from '@waybill/core/transport'
-import { holdsOnly, liveStream } from '../topology/stream-lookup.js'
+import { type Channel, type Intake, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { describeDurable } from '../topology/durables.js'
-import { GapDetector } from './gaps.js'
-import { NANOS_PER_MS } from '../limits.js'
-import { existingSubject, liveDurables, tierDurable, type Durable } from '../topology/names.js'
 import { DELAY_TIERS, type DelayTier } from '../delays/tiers.js'
+import { NANOS_PER_MS } from '../limits.js'
+import { describeDurable } from '../topology/durables.js'
+import { existingSubject, liveDurables, tierDurable, type Durable } from '../topology/names.js'
+import { holdsOnly, liveStream } from '../topology/stream-lookup.js'
+import { GapDetector } from './gaps.js'
 
 /** What one consumer reads from. */
 export interface Sources {

@@ -1,7 +1,7 @@
-import { lifetime, TransientBuffer, type Consumer, type Intake, type Subscription } from '@waybill/core/transport'
+import { lifetime, TransientBuffer, type Consumer, type Intake, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { existingConsumer, channelSubject } from '../topology/names.js'
 import type { Incoming } from '../client/message.js'
+import { existingConsumer, channelSubject } from '../topology/names.js'
 import { decode } from '../wire.js'
 
 /** What waits in the process for a slow handler. The server has no flow control, and cuts off a slow reader. */

@@ -1,18 +1,19 @@
 import {
   checkRequeued,
+  movedByBroker,
   type DeadLetterQueue,
   type Failure,
   type Message,
   type StoredLetter,
   type Subscription,
-} from '@waybill/core/transport'
+} from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { messagesPerPage, findMessage, type StoredMessage, type MessageQuery } from '../client/stored-messages.js'
-import { Code, hasCode, explainFullStream, sendFailure } from '../errors.js'
 import { manage, store, streamInfo } from '../client/jetstream.js'
 import type { NatsMessage } from '../client/message.js'
-import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
+import { messagesPerPage, findMessage, type StoredMessage, type MessageQuery } from '../client/stored-messages.js'
+import { Code, hasCode, explainFullStream, sendFailure } from '../errors.js'
 import { storeCopy } from '../sending/sender.js'
+import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
 import { copyId, decode, encodeCopy, fits, formatHeaderBlock, parseHeaderBlock } from '../wire.js'
 
 /** Marks a dead letter in two parts. The value is the sequence of the body. The marked message holds the headers. */
@@ -118,5 +119,5 @@ export class NatsDeadLetters implements DeadLetterQueue {
 /** For a message that something other than Waybill published to the stream. */
 function foreignFailure({ seq, time }: StoredMessage): Failure {
   const error = 'Another producer published this message to the dead-letter stream.'
-  return { ref: `${seq}@${time}`, reason: 'moved-by-broker', error, attempts: 0, failedAt: Date.parse(time) }
+  return movedByBroker({ ref: `${seq}@${time}`, error, failedAt: Date.parse(time) })
 }

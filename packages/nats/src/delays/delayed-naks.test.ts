@@ -1,11 +1,11 @@
-import type { Clock } from '@waybill/core/transport'
+import type { Clock } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { DelayedNakBatcher } from './delayed-naks.js'
 import { tierFor } from './tiers.js'
 
 const WEEK_MS = 7 * 86_400_000
-const durable = { stream: 'wait', name: 'shelf' }
+const durable = { stream: 'wait', name: 'short' }
 
 /** Adds one message at each of these times, and returns the naks that the server would get. */
 function naksFor(delayMs: number, times: number[]) {

@@ -1,5 +1,6 @@
-import type { Clock } from '@waybill/core/transport'
-import type { Lease, Leases } from '../consuming/leases.js'
+import type { Clock } from 'waybill/transport'
+import type { Lease } from '../consuming/acks.js'
+import type { Leases } from '../consuming/leases.js'
 import { LONGEST_DURATION_MS } from '../limits.js'
 import { stepAt, type DelayTier } from './tiers.js'
 

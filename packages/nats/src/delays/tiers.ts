@@ -1,3 +1,5 @@
+import { delayTierFor } from 'waybill/transport'
+
 /**
  * Delayed messages of about the same delay, which have a durable to themselves. The server keeps each as a delayed nak,
  * and walks through all of a durable's naks whenever one is added or ends. So many long delays must not share a durable
@@ -22,8 +24,10 @@ export const TIMED_TIERS: readonly DelayTier[] = [
 
 export const DELAY_TIERS: readonly DelayTier[] = [DUE, ...TIMED_TIERS]
 
+const TIERS_MS = DELAY_TIERS.map(({ fromMs }) => fromMs)
+
 export function tierFor(delayMs: number): DelayTier {
-  return DELAY_TIERS.findLast(({ fromMs }) => fromMs <= delayMs) ?? DUE
+  return DELAY_TIERS[delayTierFor(TIERS_MS, delayMs)] ?? DUE
 }
 
 /** The first step of the tier that is not before `time`. Steps follow the wall clock, so all workers share them. */

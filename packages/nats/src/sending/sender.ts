@@ -1,11 +1,11 @@
-import { type Channel, type Message, type SendResult, type Subscription } from '@waybill/core/transport'
+import { type Channel, type Message, type SendResult, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { parsePubAck, store } from '../client/jetstream.js'
-import { sendFailure, TooLarge } from '../errors.js'
 import { headerBytes, type NatsMessage } from '../client/message.js'
+import { tierFor } from '../delays/tiers.js'
+import { sendFailure, TooLarge } from '../errors.js'
 import { RECORD_OVERHEAD_BYTES } from '../limits.js'
 import { channelSubject, existingSubject, liveSubject, tierDurable } from '../topology/names.js'
-import { tierFor } from '../delays/tiers.js'
 import { encode, encodeRetry, encodeTransient } from '../wire.js'
 
 const STORED: SendResult = { status: 'stored' }

@@ -1,7 +1,7 @@
-import { WaybillError } from '@waybill/core/transport'
-import type { AccountLimits } from '../client/types.js'
+import { WaybillError } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { manage } from '../client/jetstream.js'
+import type { AccountLimits } from '../client/types.js'
 import { Code, hasCode, JetStreamError } from '../errors.js'
 import { dropsOldest, type StreamResource } from './plan.js'
 

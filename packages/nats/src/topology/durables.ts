@@ -1,8 +1,7 @@
-import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from '../client/types.js'
 import type { Client } from '../client/client.js'
-import { Code, tolerating } from '../errors.js'
-import { limited } from '../client/request-limiter.js'
 import { callApi, consumerInfo, manage, retryNotFound } from '../client/jetstream.js'
+import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from '../client/types.js'
+import { Code, tolerating } from '../errors.js'
 import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import type { Durable } from './names.js'
 
@@ -56,7 +55,7 @@ export async function createDurable(client: Client, durable: Durable, options: D
   const request = { stream_name: durable.stream, config: durableConfig(durable, options), action: 'create' }
   try {
     // The client's manager would append the filter to this subject, which the documented permissions do not allow.
-    await limited(client, 'create', () => callApi(client, `CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
+    await client.limiter.create(() => callApi(client, `CONSUMER.CREATE.${durable.stream}.${durable.name}`, request))
   } catch (error) {
     // Another process may have created the durable first, which each server release reports differently.
     if (!(await findDurable(client, durable))) throw error

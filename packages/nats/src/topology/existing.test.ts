@@ -1,5 +1,5 @@
 import { event, command } from '@waybill/core'
-import { channelOf, subscriptionOf } from '@waybill/core/transport'
+import { channelOf, subscriptionOf } from '@waybill/core/internal'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
 import { checkExisting, natsSubject } from './existing.js'

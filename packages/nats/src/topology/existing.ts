@@ -5,7 +5,7 @@ import {
   type Channel,
   type ExistingResource,
   type Subscription,
-} from '@waybill/core/transport'
+} from 'waybill/transport'
 import { z } from 'zod'
 import { existingConsumer, existingSubject, groupSetting, TRANSPORT_NAME } from './names.js'
 
@@ -72,22 +72,8 @@ function problemOf({ kind, ordered, transient }: Channel, settings: Record<strin
   return new Set(names).size < names.length ? 'two groups with one consumer would each miss events' : undefined
 }
 
-/** Keeps two contracts of one bus from sharing a consumer or queue group, where each would get some of the other's. */
-export class Adoptions {
-  private readonly owners = new Map<string, Subscription>()
-
-  /** Throws if another subscription has claimed the same. */
-  claim(subscription: Subscription): void {
-    const consumer = existingConsumer(subscription)
-    if (consumer === undefined) return
-    const place = `${consumer} of the subject ${existingSubject(subscription.channel)}`
-    const owner = this.owners.get(place) ?? subscription
-    this.owners.set(place, owner)
-    if (owner.name === subscription.name) return
-    const contracts = `"${owner.channel.contract}" and "${subscription.channel.contract}"`
-    throw new WaybillError(
-      'UNSUPPORTED',
-      `${contracts} both read from ${place}. Use one contract for all its messages.`,
-    )
-  }
+/** Two contracts that shared an existing consumer or queue group would each get some of the other's messages. */
+export function existingSource(subscription: Subscription): string | undefined {
+  const consumer = existingConsumer(subscription)
+  return consumer && `the consumer ${consumer} of the subject ${String(existingSubject(subscription.channel))}`
 }

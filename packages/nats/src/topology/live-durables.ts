@@ -1,7 +1,8 @@
-import { WaybillError, type Inspection, type Subscription } from '@waybill/core/transport'
-import { RetentionPolicy, type StreamInfo } from '../client/types.js'
-import { findLiveStream, holdsOnly, liveStream } from './stream-lookup.js'
+import { WaybillError, type Inspection, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
+import { RetentionPolicy, type StreamInfo } from '../client/types.js'
+import { replayStart } from '../consuming/replay/replay.js'
+import { Code, hasCode } from '../errors.js'
 import {
   createDurable,
   deleteDurable,
@@ -10,10 +11,9 @@ import {
   positionDifference,
   deliveryDifference,
 } from './durables.js'
-import { Code, hasCode } from '../errors.js'
 import { existingSubject, bookmarkOf, deadLetterNames, liveDurables, delayStreamNames, type Durable } from './names.js'
 import type { LiveDurablesResource } from './plan.js'
-import { replayStart } from '../consuming/replay/replay.js'
+import { findLiveStream, holdsOnly, liveStream } from './stream-lookup.js'
 import { findStream } from './streams.js'
 
 export async function inspectLiveDurables(client: Client, plan: LiveDurablesResource): Promise<Inspection> {

@@ -1,8 +1,8 @@
-import type { Channel } from '@waybill/core/transport'
+import type { Channel } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { channelSubject, deadLetterNames, liveDurables, liveSubject, partitionCountIn, tierDurable } from './names.js'
 import { DELAY_TIERS } from '../delays/tiers.js'
+import { channelSubject, deadLetterNames, liveDurables, liveSubject, partitionCountIn, tierDurable } from './names.js'
 
 const channel: Channel = {
   kind: 'event',

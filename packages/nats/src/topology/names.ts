@@ -1,4 +1,4 @@
-import { existingOn, partitionFor, type Channel, type Subscription } from '@waybill/core/transport'
+import { existingOn, partitionFor, type Channel, type Subscription } from 'waybill/transport'
 import type { DelayTier } from '../delays/tiers.js'
 
 // Users' messages are stored under these names, so nothing in this file can ever change.

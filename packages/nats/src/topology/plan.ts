@@ -1,10 +1,11 @@
 import {
   commandSubscription,
+  takesDelays,
   WaybillError,
   type Channel,
   type Resource,
   type Subscription,
-} from '@waybill/core/transport'
+} from 'waybill/transport'
 import {
   DeliverPolicy,
   DiscardPolicy,
@@ -13,9 +14,11 @@ import {
   type ConsumerConfig,
   type StreamConfig,
 } from '../client/types.js'
+import { isOlder } from '../client/versions.js'
+import { DELAY_TIERS } from '../delays/tiers.js'
+import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS, NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import { durableConfig } from './durables.js'
 import { checkExisting } from './existing.js'
-import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS, NANOS_PER_MS, UNLIMITED } from '../limits.js'
 import {
   existingConsumer,
   channelSubject,
@@ -24,10 +27,9 @@ import {
   liveDurables,
   tierDurable,
   delayStreamNames,
+  TRANSPORT_NAME,
   type Durable,
 } from './names.js'
-import { DELAY_TIERS } from '../delays/tiers.js'
-import { isOlder } from '../client/versions.js'
 
 /**
  * Earlier servers admit a message without counting its overhead, and then drop the oldest message to make up for it.
@@ -91,7 +93,7 @@ export function planChannel(channel: Channel, context: PlanContext): NatsResourc
   if (channel.transient) return []
   const subject = existingSubject(channel)
   if (subject === undefined) {
-    return [channelStream(channel, context), ...(sendsToWaitingRoom(channel) ? [delayStream(channel, context)] : [])]
+    return [channelStream(channel, context), ...(hasOwnDelayStream(channel) ? [delayStream(channel, context)] : [])]
   }
   // A stream with interest retention keeps a command only if a consumer exists, so a sender needs the consumer too.
   const consumer: LiveDurablesResource = {
@@ -121,12 +123,12 @@ function planDelays(subscription: Subscription, context: PlanContext): NatsResou
     }
     return { kind: 'waiting consumer', name: `${durable.stream} > ${durable.name}`, role: 'support', settings, durable }
   })
-  return sendsToWaitingRoom(subscription.channel) ? tiers : [delayStream(subscription, context), ...tiers]
+  return hasOwnDelayStream(subscription.channel) ? tiers : [delayStream(subscription, context), ...tiers]
 }
 
-/** Whether the channel takes delayed commands. */
-function sendsToWaitingRoom(channel: Channel): boolean {
-  return channel.kind === 'command' && !channel.ordered && existingSubject(channel) === undefined
+/** Whether senders write to a delay stream, which then belongs to the channel. Each group of an event has its own. */
+function hasOwnDelayStream(channel: Channel): boolean {
+  return channel.kind === 'command' && takesDelays(channel, TRANSPORT_NAME)
 }
 
 function subjectResource(channel: Channel, subject: string): SubjectResource {

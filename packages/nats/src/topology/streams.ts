@@ -1,14 +1,13 @@
-import type { Channel, Inspection } from '@waybill/core/transport'
-import { DiscardPolicy, StorageType, type StreamConfig, type StreamInfo } from '../client/types.js'
+import type { Channel, Inspection } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { Code, tolerating } from '../errors.js'
-import { limited } from '../client/request-limiter.js'
 import { manage, streamInfo } from '../client/jetstream.js'
+import { DiscardPolicy, StorageType, type StreamConfig, type StreamInfo } from '../client/types.js'
+import { isOlder } from '../client/versions.js'
+import { Code, tolerating } from '../errors.js'
 import { NANOS_PER_MS, UNLIMITED } from '../limits.js'
+import { explainAccountLimit } from './account-limits.js'
 import { partitionCountIn } from './names.js'
 import { dropsOldest, FIRST_SAFE_BYTE_CAP, SIZED_BY_TRANSPORT, type StreamResource } from './plan.js'
-import { explainAccountLimit } from './account-limits.js'
-import { isOlder } from '../client/versions.js'
 
 export function findStream(client: Client, name: string): Promise<StreamInfo | undefined> {
   return tolerating(streamInfo(client, name), Code.streamNotFound)
@@ -31,7 +30,7 @@ export async function createStream(client: Client, plan: StreamResource): Promis
   const create = async (count: number): Promise<true> => {
     const request = (): Promise<unknown> =>
       manage(client, ({ streams }) => streams.add({ ...settings, num_replicas: count }))
-    await tolerating(limited(client, 'create', request), Code.streamNameInUse)
+    await tolerating(client.limiter.create(request), Code.streamNameInUse)
     return true
   }
   // Try three replicas first, because through a leaf node only a refusal tells whether JetStream is clustered. A single

@@ -1,12 +1,13 @@
-import { WaybillError, type Inspection, type Topology } from '@waybill/core/transport'
-import { inspectSubject } from './stream-lookup.js'
+import { WaybillError, type Inspection, type Topology } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { createDurable, deleteDurable, findDurable, positionDifference, deliveryDifference } from './durables.js'
+import { DELAY_TIERS } from '../delays/tiers.js'
 import { Code, hasCode } from '../errors.js'
 import type { Settings } from '../options.js'
-import { planChannel, planSubscription, type NatsResource, type TierResource } from './plan.js'
+import { createDurable, deleteDurable, findDurable, positionDifference, deliveryDifference } from './durables.js'
+import { existingSource } from './existing.js'
 import { createLiveDurables, deleteLiveDurables, inspectLiveDurables } from './live-durables.js'
-import { DELAY_TIERS } from '../delays/tiers.js'
+import { planChannel, planSubscription, type NatsResource, type TierResource } from './plan.js'
+import { inspectSubject } from './stream-lookup.js'
 import { createStream, deleteStream, inspectStream } from './streams.js'
 
 export function natsTopology(client: Client, settings: Settings): Topology<NatsResource> {
@@ -15,6 +16,7 @@ export function natsTopology(client: Client, settings: Settings): Topology<NatsR
   return {
     planChannel: (channel) => planChannel(channel, context),
     planSubscription: (subscription) => planSubscription(subscription, context),
+    existingSource,
     inspect(plan) {
       if (plan.kind === 'stream') return inspectStream(client, plan)
       if (plan.kind === 'consumer') return inspectLiveDurables(client, plan)

@@ -1,11 +1,11 @@
-import { WaybillError, type Channel, type Position } from '@waybill/core/transport'
-import { RetentionPolicy, type StreamInfo } from '../../client/types.js'
-import { liveStream } from '../../topology/stream-lookup.js'
+import { WaybillError, type Channel, type Position } from 'waybill/transport'
 import type { Client } from '../../client/client.js'
 import { findMessage } from '../../client/stored-messages.js'
+import { RetentionPolicy, type StreamInfo } from '../../client/types.js'
 import { NANOS_PER_MS } from '../../limits.js'
 import { channelSubject } from '../../topology/names.js'
 import { ORDERED_AGE_FACTOR } from '../../topology/plan.js'
+import { liveStream } from '../../topology/stream-lookup.js'
 
 /** The sequence at which a replay of the channel from `position` starts. Throws if its stream allows none. */
 export function replayStart(client: Client, channel: Channel, stream: StreamInfo, position: Position): Promise<number> {

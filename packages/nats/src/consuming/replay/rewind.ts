@@ -1,6 +1,6 @@
-import { WaybillError, type Position, type Subscription } from '@waybill/core/transport'
-import { liveStream } from '../../topology/stream-lookup.js'
+import { WaybillError, type Position, type Subscription } from 'waybill/transport'
 import type { Client } from '../../client/client.js'
+import { NANOS_PER_MS } from '../../limits.js'
 import {
   createDurable,
   deleteDurable,
@@ -8,11 +8,11 @@ import {
   firstUnhandled,
   lastDelivered,
 } from '../../topology/durables.js'
-import { NANOS_PER_MS } from '../../limits.js'
-import { existingConsumer, bookmarkOf, liveDurables, type Durable } from '../../topology/names.js'
 import { createLiveDurables } from '../../topology/live-durables.js'
-import { replayStart } from './replay.js'
+import { existingConsumer, bookmarkOf, liveDurables, type Durable } from '../../topology/names.js'
+import { liveStream } from '../../topology/stream-lookup.js'
 import { hasWorkers } from '../presence.js'
+import { replayStart } from './replay.js'
 
 /** Each durable needs a bookmark while it is replaced, and a stream has a limit on its consumers. */
 const DURABLES_AT_ONCE = 16
