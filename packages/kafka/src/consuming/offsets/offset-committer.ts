@@ -21,7 +21,7 @@ export class OffsetCommitter {
   private sentAt = -Infinity
 
   constructor(
-    private readonly member: GroupMember,
+    private readonly member: Pick<GroupMember, 'commit'>,
     private readonly owned: () => readonly Partition[],
     private readonly scope: Scope,
   ) {
