@@ -1,4 +1,4 @@
-import { messageOf, WaybillError, type SendResult } from '@waybill/core/transport'
+import { messageOf, WaybillError, type SendResult } from 'waybill/transport'
 import type { Settings } from './options.js'
 
 /**
@@ -7,7 +7,7 @@ import type { Settings } from './options.js'
  * - `unauthenticated`: AWS does not accept the credentials.
  * - `denied`: IAM does not allow the action, or the resource's KMS key cannot be used.
  * - `invalid`: AWS finds fault with the request or entry, or with how the queue or topic is set up for it.
- * - `unknown`: it may have had its effect.
+ * - `unknown`: the request may have had its effect.
  */
 type Fault = 'missing' | 'busy' | 'unauthenticated' | 'denied' | 'invalid' | 'unknown'
 
@@ -41,7 +41,7 @@ const FAULTS: readonly (readonly [RegExp, Fault])[] = [
 const REQUEST_FAULTS =
   /Invalid|Missing|Malformed|Unsupported|Validation|Batch|NotInflight|^Queue|\.Queue|InTheFuture|TooLarge/
 
-/** What a wrong clock can cause. */
+/** The codes that a wrong clock can cause. */
 const CLOCK_CODES = /Signature|RequestExpired|RequestTimeTooSkewed|RequestInTheFuture/
 
 /** Stands for status 413, which comes with no code of AWS's. */
@@ -65,7 +65,7 @@ export function requestError(error: unknown): AwsError {
   // AWS explains a bad signature by quoting the request that it expected, session token included.
   const quotesRequest = status !== undefined && fault === 'unauthenticated'
   const detail = quotesRequest ? 'AWS did not accept the credentials' : messageOf(error)
-  // The SDK corrects its clock by any answer, also by one that the clock did not cause.
+  // The SDK sets `clockSkewCorrected` on any error from a server with another time, so the code must fit too.
   const skewed = $metadata?.clockSkewCorrected === true && CLOCK_CODES.test(code)
   return new AwsError(skewed ? 'busy' : fault, code, detail)
 }
@@ -73,8 +73,8 @@ export function requestError(error: unknown): AwsError {
 const NO_CREDENTIALS = 'no credentials'
 
 /**
- * Whatever stopped a provider, such as an `AccessDenied` from STS, says nothing about the request. That never left, so
- * it is safe to make again.
+ * A credential provider's error, such as an `AccessDenied` from STS, says nothing about the request. The request never
+ * left, so it is safe to make again.
  */
 export function credentialsError(error: unknown): AwsError {
   return new AwsError('busy', NO_CREDENTIALS, requestError(error).message)
@@ -106,7 +106,7 @@ export function isTransient(error: unknown): boolean {
   return isFault(error, 'busy', 'unknown')
 }
 
-/** The SDK has set its clock by this answer, so that the next signature will do. */
+/** The request failed for a wrong clock. The SDK has corrected its offset, so the next signature will be accepted. */
 export function isClockSkew(error: unknown): boolean {
   return isFault(error, 'busy') && CLOCK_CODES.test(error.code)
 }
@@ -115,25 +115,25 @@ export function isThrottled(error: unknown): boolean {
   return isFault(error, 'busy') && /Throttl/i.test(error.code)
 }
 
-/** For `catch`: what does not exist becomes `undefined`. */
+/** For `catch`: a `missing` error becomes `undefined`. */
 export function unlessMissing(error: unknown): undefined {
   if (isFault(error, 'missing')) return undefined
   throw error
 }
 
-/** For `catch`: what may not be read becomes `undefined`. */
+/** For `catch`: a `denied` error becomes `undefined`. */
 export function unlessDenied(error: unknown): undefined {
   if (isFault(error, 'denied')) return undefined
   throw error
 }
 
-/** `InvalidParameter` also answers a wrong setting of the queue or topic, so only its text shows a message's fault. */
+/** `InvalidParameter` can also mean a wrong setting of the queue or topic, so only its text shows that the message is at fault. */
 function isAboutMessage({ code, message }: AwsError): boolean {
   if (code.includes('InvalidParameter')) return /Message (must be shorter than|too long)/i.test(message)
   return code === TOO_LARGE || /InvalidMessageContents|BatchRequestTooLong/.test(code)
 }
 
-/** For an entry's own error. A request that AWS refused as a whole must have had no other entry. */
+/** Takes one entry's error. If AWS found the whole request invalid, that entry must have been sent alone. */
 export function sendResultOf(error: AwsError | undefined): SendResult {
   if (error === undefined) return { status: 'stored' }
   if (error.fault === 'unknown') return { status: 'unknown', cause: error }

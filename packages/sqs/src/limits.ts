@@ -1,7 +1,7 @@
 /** What AWS documents and enforces. Emulators enforce little of it. */
 
 export const MAX_QUEUE_MESSAGE_BYTES = 1024 * 1024
-/** A topic's default, which also bounds a whole batch. A higher one would cap the topic at 100 groups. */
+/** A topic's default, which also bounds a whole batch. A higher limit would cap the topic at 100 subscriptions. */
 export const MAX_TOPIC_MESSAGE_BYTES = 256 * 1024
 /** For every batch request, and for one receive. */
 export const MAX_BATCH_ENTRIES = 10
@@ -13,7 +13,7 @@ export const SHORTEST_LONG_POLL_MS = 1000
 export const MAX_POLL_WAIT_MS = 20_000
 export const MAX_RETENTION_SECONDS = 14 * 24 * 3600
 export const MAX_RECEIVE_COUNT = 1000
-/** SQS hides about 120,000 messages of a queue at most, and then hands out no more. From here on that is near. */
+/** SQS hides about 120,000 messages of a queue at most, and then hands out no more. */
 export const NEAR_HIDDEN_LIMIT = 100_000
 export const DEDUP_WINDOW_MS = 5 * 60_000
 /** SQS refuses to hide a message past 12 hours from its receive. The spare minute covers the request's own travel. */

@@ -1,4 +1,4 @@
-import { parseBrokerUrl } from '@waybill/core/transport'
+import { parseBrokerUrl } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
 import { parseSettings, settingsFromUrl } from './options.js'
 

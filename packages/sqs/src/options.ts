@@ -1,17 +1,7 @@
-import {
-  clientOptionsSchema,
-  METADATA_RESERVE_BYTES,
-  parseOptions,
-  timingShape,
-  tlsQueryShape,
-  tlsSchema,
-  WaybillError,
-  type BrokerUrl,
-  type TimingOptions,
-  type TlsOptions,
-} from '@waybill/core/transport'
+import { defineOptions, METADATA_RESERVE_BYTES, type TimingOptions, type TlsOptions } from 'waybill/transport'
 import { z } from 'zod'
 import { MAX_POLL_WAIT_MS, MAX_QUEUE_MESSAGE_BYTES } from './limits.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 
 interface Credentials {
   accessKeyId: string
@@ -84,7 +74,7 @@ const tags = z
     'expected names of 1 to 128 characters that start with neither aws: nor waybill-',
   )
 
-const fields = z.strictObject({
+const schema = z.strictObject({
   region: z.string().regex(/^[a-z]+(-[a-z0-9]+)+$/, 'expected an AWS region, such as eu-west-1'),
   endpoint: z
     .url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' })
@@ -95,8 +85,7 @@ const fields = z.strictObject({
       error: 'expected { accessKeyId, secretAccessKey } or a function that returns them',
     })
     .optional(),
-  tls: tlsSchema,
-  clientOptions: clientOptionsSchema<ClientOptions>(RESERVED),
+  clientOptions: z.custom<ClientOptions>().optional(),
   pollWaitMs: pollWait.optional(),
   idlePollWaitMs: pollWait.default(MAX_POLL_WAIT_MS),
   maxMessageBytes: z
@@ -110,42 +99,32 @@ const fields = z.strictObject({
     .refine((id) => !id.includes('alias/aws/'), 'must be a key of your own, since SNS may not use one that AWS manages')
     .optional(),
   tags: tags.optional(),
-  ...timingShape,
 })
 
-const schema = fields
-  .transform(({ pollWaitMs, ...rest }) => ({
-    ...rest,
-    pollWaitMs: pollWaitMs ?? (rest.requestTimeoutMs < 4000 ? 1000 : 2000),
-  }))
-  .refine(({ pollWaitMs, requestTimeoutMs }) => pollWaitMs === 1000 || pollWaitMs < requestTimeoutMs, {
-    path: ['pollWaitMs'],
-    error: 'must be less than requestTimeoutMs, which is as long as stop() waits for a poll',
-  })
-  .refine(({ tls, endpoint = '' }) => tls === undefined || /^https:/i.test(endpoint), {
-    path: ['tls'],
-    error: "needs an endpoint that starts with https://. AWS's own endpoints use TLS without it",
-  })
-  .refine(({ tls, clientOptions }) => tls === undefined || clientOptions?.requestHandler === undefined, {
-    path: ['tls'],
-    error: "cannot reach clientOptions.requestHandler. Give the certificates to that handler's agent",
-  })
+export const { parseSettings, settingsFromUrl } = defineOptions({
+  transport: TRANSPORT_NAME,
+  shared: ['tls'],
+  reservedClientOptions: RESERVED,
+  schema,
+  finish(options, refuse) {
+    const { tls, endpoint = '', clientOptions, requestTimeoutMs } = options
+    const { pollWaitMs = requestTimeoutMs < 4000 ? 1000 : 2000 } = options
+    if (pollWaitMs > 1000 && pollWaitMs >= requestTimeoutMs)
+      refuse('pollWaitMs: must be less than requestTimeoutMs, which is as long as stop() waits for a poll')
+    if (tls !== undefined && !/^https:/i.test(endpoint))
+      refuse("tls: needs an endpoint that starts with https://. AWS's own endpoints use TLS without it")
+    if (tls !== undefined && clientOptions?.requestHandler !== undefined)
+      refuse("tls: cannot reach clientOptions.requestHandler. Give the certificates to that handler's agent")
+    return { ...options, pollWaitMs }
+  },
+  url: {
+    parameters: ['endpoint', 'pollWaitMs', 'idlePollWaitMs', 'maxMessageBytes', 'kmsKeyId'],
+    options({ username, password, hosts, path, query }, refuse) {
+      if (hosts.length !== 1 || path !== '') refuse('Expected sqs://REGION or sqs://REGION?endpoint=URL')
+      const credentials = username === undefined ? undefined : { accessKeyId: username, secretAccessKey: password }
+      return { ...query, region: hosts[0], credentials }
+    },
+  },
+})
 
-export type Settings = z.output<typeof schema>
-
-export function parseSettings(options: SqsOptions): Settings {
-  return parseOptions(schema, options, 'options for the SQS transport')
-}
-
-/** `sqs://[KEY:SECRET@]REGION[?endpoint=URL]` */
-export function settingsFromUrl({ username, password, hosts, path, query }: BrokerUrl): Settings {
-  if (hosts.length !== 1 || path !== '' || ['region', 'credentials', 'tls'].some((name) => name in query)) {
-    throw new WaybillError('INVALID_URL', 'Invalid SQS URL. Expected sqs://REGION or sqs://REGION?endpoint=URL')
-  }
-  const credentials = username === undefined ? undefined : { accessKeyId: username, secretAccessKey: password }
-  const { caFile, certFile, keyFile, servername, ...rest } = query
-  const tls = Object.keys(tlsQueryShape).some((name) => name in query)
-    ? { caFile, certFile, keyFile, servername }
-    : undefined
-  return parseOptions(schema, { ...rest, region: hosts[0], credentials, tls }, 'SQS URL', 'INVALID_URL')
-}
+export type Settings = ReturnType<typeof parseSettings>

@@ -6,8 +6,8 @@ import {
   MAX_RETENTION_SECONDS,
   MAX_TOPIC_MESSAGE_BYTES,
 } from './limits.js'
-import { TRANSPORT_NAME } from './topology/names.js'
 import { parseSettings, settingsFromUrl, type SqsOptions } from './options.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 
 const factory = defineTransport({
   name: TRANSPORT_NAME,

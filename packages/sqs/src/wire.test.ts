@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { METADATA_RESERVE_BYTES, type Failure, type Message } from '@waybill/core/transport'
+import { METADATA_RESERVE_BYTES, type Failure, type Message } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { deadLetterEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
@@ -11,7 +11,7 @@ const base: Message = { id: randomUUID(), type: 't', source: 's', sentAt: 1, hea
 const failure: Failure = { ref: randomUUID(), reason: 'attempts-exhausted', error: 'no', attempts: 5, failedAt: 2 }
 
 /** Checks an entry against the rules that AWS documents, and returns what a receive would make of it. */
-function throughSqs({ text, attributes = {}, group, bytes }: Entry, fifo = false) {
+function throughSqs({ text, attributes = {}, groupId: group, bytes }: Entry, fifo = false) {
   const entries = Object.entries(attributes)
   const parts = [text, ...entries.flatMap(([name, { DataType, StringValue }]) => [name, DataType, StringValue])]
   expect(entries.length).toBeLessThanOrEqual(1)
@@ -38,7 +38,7 @@ test('any metadata and any bytes round-trip in one attribute', () => {
   )
 })
 
-test('the largest letter that Waybill can make stays plain text', () => {
+test('the largest dead letter that Waybill can make stays plain text', () => {
   const worst = (bytes: number) => '\u0001'.repeat(bytes)
   const [id, label] = [worst(255), '\uffff'.repeat(200)]
   const body = Buffer.alloc(MIB - METADATA_RESERVE_BYTES, 'x')
@@ -55,7 +55,7 @@ test('the largest letter that Waybill can make stays plain text', () => {
   expect(throughSqs(entry).failure).toEqual(letter.failure)
 })
 
-test('a letter of the full size is deflated to make room for its metadata', () => {
+test('a dead letter of the full size is deflated to make room for its metadata', () => {
   const body = Buffer.alloc(MIB, 'some text ')
   const letter = throughSqs(deadLetterEntry({ ...base, failure, body }, false, MIB))
   expect(body.equals(letter.body)).toBe(true)
@@ -74,14 +74,31 @@ test.each([false, true])('one that will not shrink keeps its reason in the group
   })
 })
 
-test('a resend has the same deduplication id, and no letter or redrive has', () => {
+test('a content type survives each form of a copy, and JSON adds no bytes', () => {
+  const noise = Buffer.from(
+    createHash('shake128', { outputLength: MIB })
+      .digest()
+      .map((byte) => 32 + (byte % 95)),
+  )
+  for (const body of [base.body, Buffer.of(0, 255), noise]) {
+    const message = { ...base, id: '1', contentType: 'text/csv; a="b"', body }
+    expect(throughSqs(liveEntry(message, false, MIB)).contentType).toBe(message.contentType)
+    const letter = throughSqs(deadLetterEntry({ ...message, failure }, false, MIB))
+    expect([letter.contentType, letter.failure?.failedAt]).toEqual([message.contentType, failure.failedAt])
+  }
+  expect(JSON.stringify(liveEntry(base, false, MIB))).not.toContain('contenttype')
+  const { groupId } = deadLetterEntry({ ...base, id: '1', body: noise, failure }, false, MIB)
+  expect(groupId?.split('"')).toEqual(['waybill', failure.ref, failure.reason, '5', '', '', '', '', '1', '2'])
+})
+
+test('a resend has the same deduplication id, and no dead letter or redrive has', () => {
   const message = { ...base, key: 'k', failure }
   expect(liveEntry(message, true, MIB).deduplicationId).toBe(message.id)
   const entries = [liveEntry, requeuedEntry, requeuedEntry, deadLetterEntry, deadLetterEntry].map((entry) =>
     entry(message, true, MIB),
   )
   expect(new Set(entries.map(({ deduplicationId }) => deduplicationId)).size).toBe(5)
-  const groups = entries.map(({ group }) => group)
+  const groups = entries.map(({ groupId }) => groupId)
   expect([groups.slice(0, 3), new Set(groups).size]).toEqual([['k', 'k', 'k'], 3])
 })
 

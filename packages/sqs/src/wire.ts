@@ -1,11 +1,14 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import type { Message as SqsMessage } from '@aws-sdk/client-sqs'
-import { fromHeaders, toHeaders, type HeaderDialect, type Message, type ReceivedMessage } from '@waybill/core/transport'
+import { fromHeaders, toHeaders } from 'waybill/transport'
+import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
+import type { RawMessage, SqsMessage } from './client/types.js'
+import { unwrapSnsEnvelope } from './consuming/sns-envelope.js'
 import { MAX_QUEUE_MESSAGE_BYTES, MAX_TOKEN_LENGTH } from './limits.js'
+import { existingTarget } from './topology/existing.js'
 
 /** All metadata travel in this one attribute, because SNS silently drops a raw message that has more than ten. */
-export const ATTRIBUTE = 'waybill'
+const ATTRIBUTE = 'waybill'
 const ATTRIBUTE_OVERHEAD = ATTRIBUTE.length + 'String'.length
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
 
@@ -18,8 +21,8 @@ const MAX_INFLATED_BYTES = 4 * MAX_QUEUE_MESSAGE_BYTES
 const REFUSED = /[^\t\n\r -\ud7ff\ue000-\ufffd]/
 const HEADER_NAME = /^[!-~]+$/
 
-/** A note lists these values by position, most needed first. No percent-encoded value holds its separator. */
-const NOTE_FIELDS = [
+/** Fallback metadata list these values by position, most needed first. No percent-encoded value holds the separator. */
+const FALLBACK_FIELDS = [
   'ce-waybillref',
   'ce-waybillreason',
   'ce-waybillattempts',
@@ -30,26 +33,25 @@ const NOTE_FIELDS = [
   'ce-id',
 ]
 const FAILED_AT = 'ce-waybillfailedat'
-const NOTE_SEPARATOR = '"'
-const NOTE_START = ATTRIBUTE + NOTE_SEPARATOR
+const CONTENT_TYPE = 'ce-datacontenttype'
+const FALLBACK_SEPARATOR = '"'
+const FALLBACK_START = ATTRIBUTE + FALLBACK_SEPARATOR
 
 type Headers = Record<string, string>
-
-export type RawMessage = SqsMessage & { readonly MessageId: string; readonly ReceiptHandle: string }
 
 /** A message in the form that both SQS and SNS take. */
 export interface Packed {
   readonly text: string
   readonly attributes?: Record<string, { DataType: 'String'; StringValue: string }>
-  /** What it counts against the size limit. */
+  /** Its size as AWS counts it. */
   readonly bytes: number
-  /** In place of `attributes`: the gist of the metadata, to be used as the group id, which takes no room. */
-  readonly note?: string
+  /** `pack` sets it to the fallback metadata if `attributes` do not fit, since a group id does not count towards the size. */
+  readonly groupId?: string | undefined
 }
 
 /**
  * What Waybill sends always fits as plain text. A copy of a foreign message may leave no room for metadata: it is
- * then deflated with them, and if even that is too large it goes as it came, with a note.
+ * then deflated with them, and if even that is too large it goes as it came, with fallback metadata.
  */
 export function pack(message: Message, maxBytes: number): Packed {
   const headers = toHeaders(message, DIALECT)
@@ -64,10 +66,10 @@ export function pack(message: Message, maxBytes: number): Packed {
   const base64 = deflateRawSync(Buffer.concat([Buffer.from(`${metadata}\n`), body])).toString('base64')
   const deflated = withAttribute(base64, base64.length, DEFLATED)
   if (deflated.bytes <= maxBytes || !isText) return deflated
-  return plain.bytes <= maxBytes ? plain : { text, bytes: body.length, note: fallbackMetadata(headers) }
+  return plain.bytes <= maxBytes ? plain : { text, bytes: body.length, groupId: fallbackMetadata(headers) }
 }
 
-/** What `pack` made of a message that has since been received. */
+/** Packs a received message again as it was, without decoding it. */
 export function repack({ Body = '', MessageAttributes }: SqsMessage): Packed {
   const [value, bytes] = [MessageAttributes?.[ATTRIBUTE]?.StringValue, Buffer.byteLength(Body)]
   return value === undefined ? { text: Body, bytes } : withAttribute(Body, bytes, value)
@@ -79,17 +81,28 @@ function withAttribute(text: string, bodyBytes: number, StringValue: string): Pa
 }
 
 function fallbackMetadata(headers: Headers): string {
-  let room = MAX_TOKEN_LENGTH - NOTE_START.length - (NOTE_FIELDS.length - 1)
-  const values = NOTE_FIELDS.map((field) => {
+  let room = MAX_TOKEN_LENGTH - FALLBACK_START.length - (FALLBACK_FIELDS.length - 1)
+  const values = FALLBACK_FIELDS.map((field) => {
     const value = headers[field] ?? ''
     if (value.length > room) return ''
     room -= value.length
     return value
   })
-  // Last and short: until a letter is renewed, the time at which it was stored can stand in for this one.
+  // Two optional values follow. The time gives way first, since a dead letter's `SentTimestamp` can stand in for it.
+  const contentType = headers[CONTENT_TYPE] ?? ''
+  const tail = contentType !== '' && contentType.length + 2 <= room ? FALLBACK_SEPARATOR + contentType : ''
   const failedAt = Date.parse(decodeURIComponent(headers[FAILED_AT] ?? ''))
-  if (failedAt > 0 && failedAt.toString(36).length < room) values.push(failedAt.toString(36))
-  return NOTE_START + values.join(NOTE_SEPARATOR)
+  const time = failedAt > 0 && failedAt.toString(36).length + tail.length < room ? failedAt.toString(36) : ''
+  if (time + tail !== '') values.push(time + tail)
+  return FALLBACK_START + values.join(FALLBACK_SEPARATOR)
+}
+
+/** `brokerId` is SNS's message id for a message that SNS has wrapped, and otherwise SQS's. */
+export function readMessage(raw: RawMessage, channel: Channel): { message: ReceivedMessage; brokerId: string } {
+  // The body of a message that Waybill has stored itself is a payload, even if it looks like an envelope.
+  const mayBeWrapped = raw.MessageAttributes?.[ATTRIBUTE] === undefined && existingTarget(channel) !== undefined
+  const unwrapped = mayBeWrapped ? unwrapSnsEnvelope(raw) : raw
+  return { message: unpack(unwrapped, channel.ordered), brokerId: unwrapped.MessageId }
 }
 
 /** The reverse of `pack`, for any producer's message. It never throws. Other attributes become headers. */
@@ -98,18 +111,18 @@ export function unpack({ Body = '', MessageAttributes = {}, Attributes }: SqsMes
   const value = MessageAttributes[ATTRIBUTE]?.StringValue
   const ours = value === undefined ? readFallback(group, Body) : readPacked(value, Body)
 
-  const loose: Headers = {}
+  const others: Headers = {}
   for (const [name, { StringValue, BinaryValue = [] }] of Object.entries(MessageAttributes)) {
     if (name !== ATTRIBUTE || ours === undefined)
-      loose[name] = StringValue ?? Buffer.from(BinaryValue).toString('base64')
+      others[name] = StringValue ?? Buffer.from(BinaryValue).toString('base64')
   }
-  let message = ours ?? fromHeaders(loose, Buffer.from(Body), DIALECT)
-  if (ours !== undefined && Object.keys(loose).length > 0) {
-    message = { ...ours, headers: { ...fromHeaders(loose, ours.body, DIALECT).headers, ...ours.headers } }
+  let message = ours ?? fromHeaders(others, Buffer.from(Body), DIALECT)
+  if (ours !== undefined && Object.keys(others).length > 0) {
+    message = { ...ours, headers: { ...fromHeaders(others, ours.body, DIALECT).headers, ...ours.headers } }
   }
   const stamp = Attributes?.SentTimestamp
   if (message.sentAt === undefined && stamp !== undefined) message = { ...message, sentAt: Number(stamp) }
-  // A dead letter's group is its own, and a standard queue's groups keep no order.
+  // A dead letter's group is random, and a standard queue's groups keep no order, so neither is a key.
   const groupIsKey = fifo && message.key === undefined && message.failure === undefined
   return groupIsKey ? { ...message, key: group } : message
 }
@@ -138,10 +151,11 @@ function parseHeaders(json: string): Headers {
 }
 
 function readFallback(group: string | undefined, text: string): ReceivedMessage | undefined {
-  if (group?.startsWith(NOTE_START) !== true) return undefined
-  const values = group.slice(NOTE_START.length).split(NOTE_SEPARATOR)
-  const headers = Object.fromEntries(NOTE_FIELDS.map((field, index) => [field, values[index] ?? '']))
-  const failedAt = new Date(parseInt(values[NOTE_FIELDS.length] ?? '', 36))
+  if (group?.startsWith(FALLBACK_START) !== true) return undefined
+  const values = group.slice(FALLBACK_START.length).split(FALLBACK_SEPARATOR)
+  const headers = Object.fromEntries(FALLBACK_FIELDS.map((field, index) => [field, values[index] ?? '']))
+  const failedAt = new Date(parseInt(values[FALLBACK_FIELDS.length] ?? '', 36))
+  headers[CONTENT_TYPE] = values[FALLBACK_FIELDS.length + 1] ?? ''
   if (failedAt.getTime() > 0) headers[FAILED_AT] = failedAt.toISOString()
   return fromHeaders({ ...headers, 'ce-specversion': '1.0' }, Buffer.from(text), DIALECT)
 }

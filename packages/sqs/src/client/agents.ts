@@ -1,16 +1,16 @@
 import { Agent as HttpAgent } from 'node:http'
 import { Agent as HttpsAgent, type RequestOptions } from 'node:https'
 import type { Duplex } from 'node:stream'
-import { loadTls, type TlsOptions } from '@waybill/core/transport'
+import { loadTls, type TlsOptions } from 'waybill/transport'
 
-export interface Agents {
+interface Agents {
   readonly httpAgent: HttpAgent
   readonly httpsAgent: HttpsAgent
 }
 
 /**
  * The SDK's own agents stop at 50 sockets, and would keep deletes and extensions waiting behind long polls.
- * Every caller bounds its requests, so these need no limit.
+ * Every caller bounds its requests, so these agents need no limit.
  */
 export function createAgents(tls: TlsOptions | undefined, signal: AbortSignal): Agents {
   const httpAgent = new HttpAgent({ keepAlive: true })
@@ -19,7 +19,7 @@ export function createAgents(tls: TlsOptions | undefined, signal: AbortSignal): 
   return { httpAgent, httpsAgent }
 }
 
-/** The adapter never reconnects, so a certificate that is rotated on disk has to be picked up socket by socket. */
+/** Reads the TLS files for each new socket. The adapter never reconnects, and would otherwise miss a rotated certificate. */
 class TlsReloadingAgent extends HttpsAgent {
   constructor(
     private readonly tls: TlsOptions,

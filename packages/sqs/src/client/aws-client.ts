@@ -1,124 +1,125 @@
-import { SNSClient } from '@aws-sdk/client-sns'
-import {
-  SQSClient,
-  type $Command,
-  type ServiceInputTypes,
-  type ServiceOutputTypes,
-  type SQSClientResolvedConfig,
-} from '@aws-sdk/client-sqs'
-import { sleep, within, type Clock, type ConnectionContext } from '@waybill/core/transport'
+import * as sns from '@aws-sdk/client-sns'
+import * as sqs from '@aws-sdk/client-sqs'
+import { ignore, retry, within, type Clock, type ConnectionContext } from 'waybill/transport'
+import { AwsError, entryError, isThrottled, isTransient, requestError, type FailedEntry } from '../errors.js'
+import type { Settings } from '../options.js'
 import { createAgents } from './agents.js'
 import { credentialsOf } from './credentials.js'
-import { AwsError, entryError, isThrottled, isTransient, requestError, type FailedEntry } from '../errors.js'
 import { RequestLimiter } from './request-limiter.js'
-import type { Settings } from '../options.js'
 import { Throttling } from './throttling.js'
 
 const RETRY_DELAYS_MS = [50, 200, 500, 1000]
-const PATIENCE_MS = 30_000
-const LONGEST_PAUSE_MS = 1000
 
-type Request<T> = (options: { abortSignal: AbortSignal }) => Promise<T>
+/** The input and output of each of the SDK's commands, by the name of its action, such as `SendMessageBatch`. */
+type Actions<Sdk> = {
+  [Name in keyof Sdk as Name extends `${infer Action}Command` ? Action : never]: Sdk[Name] extends new (
+    ...args: never
+  ) => sqs.$Command<infer Input, infer Output, never>
+    ? { input: Input; output: Output }
+    : never
+}
+type Sqs = Omit<Actions<typeof sqs>, '$'>
+type Sns = Omit<Actions<typeof sns>, '$'>
+/** TypeScript cannot pair an action with its command's class. `Actions` checks the input and output instead. */
+type AnyCommand = new (input: unknown) => never
 
-type SqsCommand<Input extends ServiceInputTypes, Output extends ServiceOutputTypes> = $Command<
-  Input,
-  Output,
-  SQSClientResolvedConfig,
-  ServiceInputTypes,
-  ServiceOutputTypes
->
+export interface RequestOptions {
+  /**
+   * - `always`, the default: for a request that is safe to repeat. It is repeated after transient faults and throttling.
+   * - `unless-throttled`: for a request that is made regularly anyway.
+   * - `never`: for a request that carries messages, or whose caller decides. Only these skip the `RequestLimiter`.
+   */
+  readonly retry?: 'always' | 'unless-throttled' | 'never'
+  /** For each try. Default: `requestTimeoutMs`. */
+  readonly timeoutMs?: number
+}
+
+type Send<Output> = (options: { abortSignal: AbortSignal }) => Promise<Output>
 
 interface BatchResponse {
   readonly Successful?: readonly { readonly Id?: string | undefined }[] | undefined
   readonly Failed?: readonly FailedEntry[] | undefined
 }
 
-/** For each entry of a batch, in order, why it failed. */
+/** The error of each entry of a batch, in order. `undefined` stands for success. */
 export type Outcomes = (AwsError | undefined)[]
 
-/** The two clients and their sockets, for as long as a signal lasts. */
+/** The SDK's SQS and SNS clients for one connection. Every request goes through here, and rejects with an `AwsError`. */
 export class AwsClient {
-  readonly sqs: SQSClient
-  readonly sns: SNSClient
   readonly clock: Clock
   readonly signal: AbortSignal
-  readonly report: ConnectionContext['report']
+  private readonly sqsClient: sqs.SQSClient
+  private readonly snsClient: sns.SNSClient
   private readonly throttling: Throttling
   private readonly limiter: RequestLimiter
-  /** The `Date` header of SQS's last answer, and when that came. */
-  private dated = { date: '', at: 0 }
+  /** The `Date` header of SQS's last response, and when that value was first seen. */
+  private lastDate = { date: '', at: 0 }
 
   constructor(
     readonly settings: Settings,
-    { clock, signal, report }: Pick<ConnectionContext, 'clock' | 'signal' | 'report'>,
+    readonly context: ConnectionContext,
   ) {
+    const { clock, signal } = context
+    const { region, endpoint, tls, clientOptions } = settings
     this.clock = clock
     this.signal = signal
-    this.report = report
     this.limiter = new RequestLimiter(clock, settings.requestTimeoutMs)
-    this.throttling = new Throttling({ clock, signal, report })
-    const { region, endpoint, tls, clientOptions } = settings
-    const agents = createAgents(tls, signal)
+    this.throttling = new Throttling(context)
     const handler: object = clientOptions?.requestHandler ?? {}
-    const shared = {
+    const config = {
       ...clientOptions,
       region,
       endpoint,
       credentials: credentialsOf(settings, signal),
-      requestHandler: 'handle' in handler ? handler : { ...agents, ...handler },
-      // The SDK's retries would hide that an earlier try may have landed, and wait on timers that cannot be cancelled.
+      requestHandler: 'handle' in handler ? handler : { ...createAgents(tls, signal), ...handler },
+      // The SDK's retries would hide that an earlier try may have been stored, and wait on timers that cannot be cancelled.
       maxAttempts: 1,
       // After any throttling, `AWS_RETRY_MODE=adaptive` would make deletes and lease extensions wait in a rate limiter.
       retryMode: 'standard',
     }
     // The signature and TLS already guard the bytes that the MD5 check would hash again.
-    this.sqs = new SQSClient({ md5: false, ...shared, useQueueUrlAsEndpoint: false })
-    this.sns = new SNSClient(shared)
-    this.sqs.middlewareStack.add(
+    this.sqsClient = new sqs.SQSClient({ md5: false, ...config, useQueueUrlAsEndpoint: false })
+    this.snsClient = new sns.SNSClient(config)
+    this.sqsClient.middlewareStack.add(
       (next) => async (args) => {
         const result = await next(args)
         const { date = '' } = (result.response as { headers: Record<string, string> }).headers
-        if (date !== this.dated.date) this.dated = { date, at: clock.monotonic() }
+        if (date !== this.lastDate.date) this.lastDate = { date, at: clock.monotonic() }
         return result
       },
       { step: 'deserialize', priority: 'low' },
     )
   }
 
-  /** The time on AWS's clock, as its last answer told it. It is behind by up to a second, and never ahead. */
+  sqs<Action extends keyof Sqs>(
+    action: Action,
+    input: Sqs[Action]['input'],
+    options?: RequestOptions,
+  ): Promise<Sqs[Action]['output']> {
+    const Command = sqs[`${action}Command`] as unknown as AnyCommand
+    return this.request((http) => this.sqsClient.send(new Command(input), http), options)
+  }
+
+  sns<Action extends keyof Sns>(
+    action: Action,
+    input: Sns[Action]['input'],
+    options?: RequestOptions,
+  ): Promise<Sns[Action]['output']> {
+    const Command = sns[`${action}Command`] as unknown as AnyCommand
+    return this.request((http) => this.snsClient.send(new Command(input), http), options)
+  }
+
+  /** The time on AWS's clock, by its last response. It is behind by up to a second, and never ahead. */
   serverTime(): number {
-    const { date, at } = this.dated
+    const { date, at } = this.lastDate
     return Date.parse(date) + Math.floor(this.clock.monotonic() - at) || this.clock.now()
   }
 
-  /**
-   * Makes one request, and rejects with an `AwsError`. The SDK's `requestTimeout` ends at the response's headers and
-   * leaves out the search for credentials, so the limit is kept here.
-   */
-  async request<T>(request: Request<T>, timeoutMs = this.settings.requestTimeoutMs): Promise<T> {
-    const controller = new AbortController()
+  /** Reads the response to a batch request whose entries have their index as `Id`. Never rejects. */
+  async outcomesOf(entries: readonly unknown[], response: Promise<BatchResponse>): Promise<Outcomes> {
     try {
-      this.signal.throwIfAborted()
-      return await within(request({ abortSignal: controller.signal }), timeoutMs, this)
-    } catch (error) {
-      controller.abort()
-      throw requestError(error)
-    }
-  }
-
-  /** As `request`, for one that carries messages. */
-  call<Input extends ServiceInputTypes, Output extends ServiceOutputTypes>(
-    command: SqsCommand<Input, Output>,
-    timeoutMs = this.settings.requestTimeoutMs,
-  ): Promise<Output> {
-    return this.request((options) => this.sqs.send(command, options), timeoutMs)
-  }
-
-  /** Reads the answer to a request whose entries have their index as `Id`. It never rejects. */
-  async batch(entries: readonly unknown[], answer: Promise<BatchResponse>): Promise<Outcomes> {
-    try {
-      const { Successful = [], Failed = [] } = await answer
-      for (const failed of Failed) this.throttling.note(entryError(failed))
+      const { Successful = [], Failed = [] } = await response
+      for (const failed of Failed) this.throttling.report(entryError(failed))
       return entries.map((_, index) => {
         const id = String(index)
         const failed = Failed.find(({ Id }) => Id === id)
@@ -127,48 +128,56 @@ export class AwsClient {
         return new AwsError('unknown', 'Error', 'the response leaves the entry out')
       })
     } catch (error) {
-      this.throttling.note(error)
+      this.throttling.report(error)
       return entries.map(() => error as AwsError)
     }
   }
 
-  /** For a request that is safe to repeat, and that the core does not repeat. It waits out throttling. */
-  persistentRequest<T>(request: Request<T>): Promise<T> {
-    return this.throttling.retry(() => this.impatientRequest(request))
-  }
-
-  /** As `persistentRequest`, but throttling ends it at once. For a request that is made regularly anyway. */
-  impatientRequest<T>(request: Request<T>): Promise<T> {
-    return this.retry(
-      () => this.limiter.run(() => this.request(request)),
-      (error) => isTransient(error) && !isThrottled(error),
-    )
-  }
-
-  /** Repeats `work` for 30 seconds, while it fails in a way that only time can mend. */
-  async outwait<T>(work: () => Promise<T>, passing: (error: unknown) => boolean): Promise<T> {
-    const giveUpAt = this.clock.monotonic() + PATIENCE_MS
-    for (let pauseMs = 50; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-      try {
-        return await work()
-      } catch (error) {
-        if (!passing(error) || this.clock.monotonic() >= giveUpAt) throw error
-        await sleep(this.clock, pauseMs * (1 + Math.random()), this.signal)
-      }
-    }
-  }
-
   /** Tries `work` five times in about three seconds. It starts no new try once `requestTimeoutMs` has passed. */
-  async retry<T>(work: () => Promise<T>, retryable: (error: unknown) => boolean = isTransient): Promise<T> {
-    const giveUpAt = this.clock.monotonic() + this.settings.requestTimeoutMs
-    for (const delayMs of RETRY_DELAYS_MS) {
-      try {
-        return await work()
-      } catch (error) {
-        if (!retryable(error) || this.clock.monotonic() >= giveUpAt) throw error
-        await sleep(this.clock, delayMs * (1 + Math.random()), this.signal)
-      }
+  retry<T>(work: () => Promise<T>, when: (error: unknown) => boolean = isTransient): Promise<T> {
+    const { clock, signal, settings } = this
+    const backoff = (failures: number): number => (RETRY_DELAYS_MS[failures - 1] ?? 0) * (1 + Math.random())
+    const attempts = RETRY_DELAYS_MS.length + 1
+    return retry(work, { clock, signal, when, backoff, attempts, timeoutMs: settings.requestTimeoutMs })
+  }
+
+  /** Like `retry`, for a batch: only the items that met a transient fault are repeated. Never rejects. */
+  async retryBatch<Item>(items: readonly Item[], request: (items: Item[]) => Promise<Outcomes>): Promise<Outcomes> {
+    const unsent = new AwsError('busy', 'Error', 'the connection has closed')
+    const entries = items.map((item) => ({ item, error: unsent as AwsError | undefined }))
+    await this.retry(async () => {
+      const pending = entries.filter(({ error }) => isTransient(error))
+      const outcomes = pending.length === 0 ? [] : await request(pending.map(({ item }) => item))
+      pending.forEach((entry, index) => (entry.error = outcomes[index]))
+      const transient = outcomes.find(isTransient)
+      if (transient !== undefined) throw transient
+    }).catch(ignore)
+    return entries.map(({ error }) => error)
+  }
+
+  private request<Output>(send: Send<Output>, { retry = 'always', timeoutMs }: RequestOptions = {}): Promise<Output> {
+    const once = (): Promise<Output> => this.requestOnce(send, timeoutMs)
+    if (retry === 'never') return once()
+    const unlessThrottled = (): Promise<Output> =>
+      this.retry(
+        () => this.limiter.run(once),
+        (error) => isTransient(error) && !isThrottled(error),
+      )
+    return retry === 'always' ? this.throttling.retry(unlessThrottled) : unlessThrottled()
+  }
+
+  /**
+   * The SDK's `requestTimeout` ends at the response's headers and leaves out the search for credentials, so the timeout
+   * is kept here. The abort destroys the request's socket, or stops the request if it has not left yet.
+   */
+  private async requestOnce<Output>(send: Send<Output>, timeoutMs = this.settings.requestTimeoutMs): Promise<Output> {
+    const controller = new AbortController()
+    try {
+      this.signal.throwIfAborted()
+      return await within(send({ abortSignal: controller.signal }), timeoutMs, this)
+    } catch (error) {
+      controller.abort()
+      throw requestError(error)
     }
-    return work()
   }
 }

@@ -1,22 +1,13 @@
-import {
-  ChangeMessageVisibilityBatchCommand,
-  DeleteMessageBatchCommand,
-  GetQueueAttributesCommand,
-  ListQueueTagsCommand,
-  ReceiveMessageCommand,
-  TagQueueCommand,
-} from '@aws-sdk/client-sqs'
-import { sleep, type Channel, type ReceivedMessage } from '@waybill/core/transport'
-import type { AwsClient, Outcomes } from './aws-client.js'
-import { existingTarget } from '../topology/existing.js'
+import { sleep } from 'waybill/transport'
 import { MAX_RETENTION_SECONDS } from '../limits.js'
-import { unwrapSnsEnvelope } from '../consuming/sns-envelope.js'
-import { unpack, type RawMessage } from '../wire.js'
+import { isFifo } from '../topology/names.js'
+import type { AwsClient, Outcomes, RequestOptions } from './aws-client.js'
+import type { QueueAttributeName, QueueAttributes, RawMessage } from './types.js'
 
-/** Keeps a server whose long polls keep coming back empty at once from being asked in a tight loop. */
+/** Keeps a server that answers long polls at once from being asked in a tight loop. */
 const SHORTEST_EMPTY_POLL_MS = 50
 
-/** How many messages a queue holds. AWS lets these figures lag by about a minute. */
+/** How many messages a queue holds, and for how long. AWS lets the counts lag by about a minute. */
 export interface QueueCounts {
   readonly visible: number
   readonly hidden: number
@@ -26,92 +17,80 @@ export interface QueueCounts {
   readonly createdAt: number
 }
 
-/** The requests that read one queue. Those that take receipt handles take up to ten, and never reject. */
+/** The requests on one queue. Those that take receipt handles take up to ten, and never reject. */
 export class QueueClient {
-  readonly ordered: boolean
-  private readonly mayHoldWrapped: boolean
+  readonly fifo: boolean
   private emptyPolls = 0
 
   constructor(
     readonly aws: AwsClient,
     readonly name: string,
-    private readonly url: string,
-    channel: Channel,
+    readonly url: string,
   ) {
-    this.ordered = channel.ordered
-    this.mayHoldWrapped = existingTarget(channel) !== undefined
+    this.fifo = isFifo(name)
   }
 
-  read(received: RawMessage): { message: ReceivedMessage; brokerId: string } {
-    const raw = this.mayHoldWrapped ? unwrapSnsEnvelope(received) : received
-    return { message: unpack(raw, this.ordered), brokerId: raw.MessageId }
-  }
-
-  /** The server still hands messages to a receive that its client has dropped, and hides them for `hideSeconds`. */
+  /** SQS still hands messages to a receive that its client has dropped, and hides them for `hideSeconds`. */
   async receive(count: number, waitMs: number, hideSeconds: number): Promise<RawMessage[]> {
     const { aws } = this
-    const command = new ReceiveMessageCommand({
-      QueueUrl: this.url,
-      MessageSystemAttributeNames: ['ApproximateReceiveCount', 'MessageGroupId', 'SentTimestamp'],
-      MessageAttributeNames: ['All'],
-      MaxNumberOfMessages: count,
-      VisibilityTimeout: hideSeconds,
-      WaitTimeSeconds: waitMs / 1000,
-    })
     const askedAt = aws.clock.monotonic()
-    const timeoutMs = waitMs + aws.settings.requestTimeoutMs
-    const { Messages = [] } = await aws.call(command, timeoutMs)
+    const { Messages = [] } = await aws.sqs(
+      'ReceiveMessage',
+      {
+        QueueUrl: this.url,
+        MessageSystemAttributeNames: ['ApproximateReceiveCount', 'MessageGroupId', 'SentTimestamp'],
+        MessageAttributeNames: ['All'],
+        MaxNumberOfMessages: count,
+        VisibilityTimeout: hideSeconds,
+        WaitTimeSeconds: waitMs / 1000,
+      },
+      { retry: 'never', timeoutMs: waitMs + aws.settings.requestTimeoutMs },
+    )
     const earlyMs = askedAt + SHORTEST_EMPTY_POLL_MS - aws.clock.monotonic()
     this.emptyPolls = Messages.length === 0 ? this.emptyPolls + 1 : 0
     if (this.emptyPolls > 1 && earlyMs > 0) await sleep(aws.clock, earlyMs, aws.signal)
     return Messages as RawMessage[]
   }
 
-  /** Hides messages for this long from now, be that longer or shorter than before. */
+  /** Sets the visibility timeout from now, be that longer or shorter than before. Zero releases the messages. */
   hide(handles: readonly string[], seconds: number | ((index: number) => number)): Promise<Outcomes> {
     const Entries = handles.map((ReceiptHandle, index) => ({
       Id: String(index),
       ReceiptHandle,
       VisibilityTimeout: typeof seconds === 'number' ? seconds : seconds(index),
     }))
-    const command = new ChangeMessageVisibilityBatchCommand({ QueueUrl: this.url, Entries })
-    return this.aws.batch(Entries, this.aws.call(command))
+    const response = this.aws.sqs('ChangeMessageVisibilityBatch', { QueueUrl: this.url, Entries }, { retry: 'never' })
+    return this.aws.outcomesOf(Entries, response)
   }
 
+  /** A delete with a stale handle succeeds, and deletes nothing. So callers must check that the message is still hidden. */
   delete(handles: readonly string[]): Promise<Outcomes> {
     const Entries = handles.map((ReceiptHandle, index) => ({ Id: String(index), ReceiptHandle }))
-    const command = new DeleteMessageBatchCommand({ QueueUrl: this.url, Entries })
-    return this.aws.batch(Entries, this.aws.call(command))
+    const response = this.aws.sqs('DeleteMessageBatch', { QueueUrl: this.url, Entries }, { retry: 'never' })
+    return this.aws.outcomesOf(Entries, response)
+  }
+
+  async attributes(AttributeNames: QueueAttributeName[], options?: RequestOptions): Promise<QueueAttributes> {
+    return (await this.aws.sqs('GetQueueAttributes', { QueueUrl: this.url, AttributeNames }, options)).Attributes ?? {}
   }
 
   async counts(): Promise<QueueCounts> {
-    const { aws } = this
-    const command = new GetQueueAttributesCommand({
-      QueueUrl: this.url,
-      AttributeNames: [
-        'ApproximateNumberOfMessages',
-        'ApproximateNumberOfMessagesNotVisible',
-        'MessageRetentionPeriod',
-        'CreatedTimestamp',
-      ],
-    })
-    const { Attributes } = await aws.persistentRequest((options) => aws.sqs.send(command, options))
+    const [visible, hidden] = ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'] as const
+    const attributes = await this.attributes([visible, hidden, 'MessageRetentionPeriod', 'CreatedTimestamp'])
     return {
-      visible: Number(Attributes?.ApproximateNumberOfMessages ?? 0),
-      hidden: Number(Attributes?.ApproximateNumberOfMessagesNotVisible ?? 0),
-      serverTime: Math.floor(aws.serverTime() / 1000) * 1000,
-      retentionMs: Number(Attributes?.MessageRetentionPeriod ?? MAX_RETENTION_SECONDS) * 1000,
-      createdAt: Number(Attributes?.CreatedTimestamp ?? 0) * 1000,
+      visible: Number(attributes[visible] ?? 0),
+      hidden: Number(attributes[hidden] ?? 0),
+      serverTime: Math.floor(this.aws.serverTime() / 1000) * 1000,
+      retentionMs: Number(attributes.MessageRetentionPeriod ?? MAX_RETENTION_SECONDS) * 1000,
+      createdAt: Number(attributes.CreatedTimestamp ?? 0) * 1000,
     }
   }
 
-  async tags(): Promise<Record<string, string>> {
-    const command = new ListQueueTagsCommand({ QueueUrl: this.url })
-    return (await this.aws.persistentRequest((options) => this.aws.sqs.send(command, options))).Tags ?? {}
+  async tags(options?: RequestOptions): Promise<Record<string, string>> {
+    return (await this.aws.sqs('ListQueueTags', { QueueUrl: this.url }, options)).Tags ?? {}
   }
 
   async tag(Tags: Record<string, string>): Promise<void> {
-    const command = new TagQueueCommand({ QueueUrl: this.url, Tags })
-    await this.aws.persistentRequest((options) => this.aws.sqs.send(command, options))
+    await this.aws.sqs('TagQueue', { QueueUrl: this.url, Tags })
   }
 }

@@ -1,5 +1,5 @@
 import { setImmediate as tick } from 'node:timers/promises'
-import { systemClock } from '@waybill/core/transport'
+import { systemClock } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
 import { AwsError } from '../errors.js'
 import { RequestLimiter } from './request-limiter.js'

@@ -1,4 +1,4 @@
-import { Batcher, type Clock } from '@waybill/core/transport'
+import { limitConcurrency, type Clock } from 'waybill/transport'
 import { AwsError, isFault } from '../errors.js'
 
 const REQUESTS_IN_FLIGHT = 32
@@ -8,11 +8,7 @@ const REQUESTS_IN_FLIGHT = 32
  * socket for each of a thousand look-ups at once.
  */
 export class RequestLimiter {
-  private readonly turns = new Batcher<() => Promise<void>>(
-    { messages: 1, bytes: Infinity, inFlight: REQUESTS_IN_FLIGHT },
-    () => 0,
-    async ([turn]) => turn?.(),
-  )
+  private readonly limit = limitConcurrency(REQUESTS_IN_FLIGHT)
   private answeredAt = -Infinity
 
   constructor(
@@ -20,11 +16,11 @@ export class RequestLimiter {
     private readonly timeoutMs: number,
   ) {}
 
-  /** Rejects without a request if none was answered for `timeoutMs` of its wait, so that an outage builds no backlog. */
+  /** A request that has queued for `timeoutMs` while AWS answered no other fails unsent, so an outage builds no backlog. */
   run<T>(request: () => Promise<T>): Promise<T> {
     const { clock, timeoutMs } = this
     const queuedAt = clock.monotonic()
-    const attempt = async (): Promise<T> => {
+    return this.limit(async () => {
       if (clock.monotonic() - Math.max(queuedAt, this.answeredAt) >= timeoutMs) {
         throw new AwsError('unknown', 'Error', `no answer within ${timeoutMs} ms`)
       }
@@ -36,7 +32,6 @@ export class RequestLimiter {
         if (!isFault(error, 'unknown')) this.answeredAt = clock.monotonic()
         throw error
       }
-    }
-    return new Promise((resolve, reject) => this.turns.add(() => attempt().then(resolve, reject)))
+    })
   }
 }

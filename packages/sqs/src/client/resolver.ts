@@ -1,19 +1,18 @@
-import { GetTopicAttributesCommand, ListSubscriptionsByTopicCommand, ListTopicsCommand } from '@aws-sdk/client-sns'
-import { GetQueueUrlCommand } from '@aws-sdk/client-sqs'
-import type { AwsClient } from './aws-client.js'
 import { AwsError, isFault, isThrottled } from '../errors.js'
 import { siblingArn } from '../topology/names.js'
-import type { SubscriptionPlan } from '../topology/plan.js'
+import type { AwsClient, RequestOptions } from './aws-client.js'
+import { QueueClient } from './queue-client.js'
 
-/** Each ping is billed, so one that was answered stands for this share of `requestTimeoutMs`. */
+/** Each ping is billed, so none is made for this share of `requestTimeoutMs` after one was answered. */
 const PING_SHARE = 1 / 2
 
-/** Finds queue URLs and ARNs. Those of queues and topics follow from the name and the account, so they do not go stale. */
+/** Resolves names to URLs and ARNs. Those of queues and topics follow from name and account, so they never go stale. */
 export class Resolver {
   private readonly urls = new Map<string, string>()
-  private readonly subscriptionArns = new Map<string, string>()
+  /** By the name of the subscribed queue. A subscription may have been deleted since it was found. */
+  readonly subscriptionArns = new Map<string, string>()
   private someTopicArn: string | undefined
-  /** Shared by all who wait, since an account may list its topics only 30 times a second. */
+  /** Shared by all callers, since an account may list its topics only 30 times a second. */
   private listing: Promise<void> | undefined
   private pingedQueue = 'waybill-ping'
   private nextPingAt = -Infinity
@@ -21,13 +20,14 @@ export class Resolver {
   constructor(private readonly aws: AwsClient) {}
 
   /** Rejects as `missing` if the queue has never been seen to exist. */
-  async queueUrl(name: string): Promise<string> {
-    const known = this.urls.get(name)
-    if (known !== undefined) return known
-    const url = await this.aws.persistentRequest((options) => this.lookUp(name, options))
-    this.urls.set(name, url)
-    this.pingedQueue = name
-    return url
+  async queue(name: string): Promise<QueueClient> {
+    let url = this.urls.get(name)
+    if (url === undefined) {
+      url = await this.lookUp(name)
+      this.urls.set(name, url)
+      this.pingedQueue = name
+    }
+    return new QueueClient(this.aws, name, url)
   }
 
   /** For a queue that will never be asked for again. */
@@ -38,33 +38,21 @@ export class Resolver {
 
   /** SNS has no look-up by name, short of creating the topic. But any topic's ARN tells the account. */
   async topicArn(name: string): Promise<string> {
-    // An empty list that was asked for before this call may predate the topic, so it is asked for once more.
+    // A listing that began before this call may predate the topic, so an empty one is followed by another.
     if (this.someTopicArn === undefined) await this.listing
     if (this.someTopicArn === undefined) await (this.listing ??= this.findSomeTopic())
     if (this.someTopicArn === undefined) throw new AwsError('missing', 'NotFound', `the topic ${name} does not exist`)
     return siblingArn(this.someTopicArn, 'sns', name)
   }
 
-  /** Rejects as `missing` unless the topic exists now. */
-  async checkTopic(name: string): Promise<void> {
-    const { aws } = this
-    const TopicArn = await this.topicArn(name)
-    await aws.persistentRequest((options) => aws.sns.send(new GetTopicAttributesCommand({ TopicArn }), options))
-  }
-
-  /** Rejects as `missing` unless the queue is subscribed now. `how`: whether each page is asked for only once. */
-  async subscriptionArn(
-    { name, topic }: SubscriptionPlan,
-    how: 'request' | 'persistentRequest' = 'persistentRequest',
-  ): Promise<string> {
-    const { aws } = this
+  /** Rejects as `missing` unless the queue `name` is subscribed to the topic now. */
+  async subscriptionArn({ name, topic }: Record<'name' | 'topic', string>, options?: RequestOptions): Promise<string> {
     const TopicArn = await this.topicArn(topic)
     const queueArn = siblingArn(TopicArn, 'sqs', name)
     let NextToken: string | undefined
     do {
-      const command = new ListSubscriptionsByTopicCommand({ TopicArn, NextToken })
-      const page = await aws[how]((options) => aws.sns.send(command, options))
-      // One that is pending or deleted has a word in place of its ARN.
+      const page = await this.aws.sns('ListSubscriptionsByTopic', { TopicArn, NextToken }, options)
+      // A pending or deleted subscription has a word in place of its ARN.
       const found = page.Subscriptions?.find((it) => it.Endpoint === queueArn && it.SubscriptionArn?.startsWith('arn:'))
       if (found?.SubscriptionArn !== undefined) {
         this.subscriptionArns.set(name, found.SubscriptionArn)
@@ -75,38 +63,29 @@ export class Resolver {
     throw new AwsError('missing', 'NotFound', `${name} is not subscribed to ${topic}`)
   }
 
-  /** The subscription may since have been deleted. */
-  lastSubscriptionArn({ name }: SubscriptionPlan): string | undefined {
-    return this.subscriptionArns.get(name)
-  }
-
   /**
-   * Looks up a queue, if possible one that was found before, so that it needs no permission of its own. "No such queue",
-   * "not allowed" and "too many requests" are answers too. It never asks SNS, whose small quota the account shares.
+   * Looks up a queue, if possible one that was found before, so that the ping needs no permission of its own. "No such
+   * queue", "not allowed" and "too many requests" are answers too. It never asks SNS, whose quota is small.
    */
   async ping(timeoutMs?: number): Promise<void> {
     const { clock, settings } = this.aws
     if (clock.monotonic() < this.nextPingAt) return
-    try {
-      await this.aws.request((options) => this.lookUp(this.pingedQueue, options), timeoutMs)
-    } catch (error) {
+    await this.lookUp(this.pingedQueue, { retry: 'never', timeoutMs }).catch((error: unknown) => {
       if (!isFault(error, 'missing', 'denied') && !isThrottled(error)) throw error
-    }
+    })
     this.nextPingAt = clock.monotonic() + PING_SHARE * settings.requestTimeoutMs
   }
 
   private async findSomeTopic(): Promise<void> {
-    const { aws } = this
     try {
-      const { Topics } = await aws.persistentRequest((options) => aws.sns.send(new ListTopicsCommand(), options))
-      this.someTopicArn = Topics?.[0]?.TopicArn
+      this.someTopicArn = (await this.aws.sns('ListTopics', {})).Topics?.[0]?.TopicArn
     } finally {
       this.listing = undefined
     }
   }
 
-  private async lookUp(QueueName: string, options: { abortSignal: AbortSignal }): Promise<string> {
-    const { QueueUrl } = await this.aws.sqs.send(new GetQueueUrlCommand({ QueueName }), options)
+  private async lookUp(QueueName: string, options?: RequestOptions): Promise<string> {
+    const { QueueUrl } = await this.aws.sqs('GetQueueUrl', { QueueName }, options)
     if (QueueUrl === undefined) throw new AwsError('unknown', 'Error', 'the endpoint does not answer as SQS does')
     return QueueUrl
   }

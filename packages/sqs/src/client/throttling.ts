@@ -1,28 +1,29 @@
-import { ignore, sleep, type ConnectionContext } from '@waybill/core/transport'
+import { ignore, limitConcurrency, retry, sleep, type ConnectionContext } from 'waybill/transport'
 import { isThrottled } from '../errors.js'
 
 const COMPONENT = 'The request quota of AWS'
 /** `health()` shows throttling until there has been none for this long. */
 const REPORT_MS = 5000
-const PATIENCE_MS = 30_000
+const RETRY_TIMEOUT_MS = 30_000
 
-/** The wait after the nth throttled try in a row: from half of the limit to all of it, where the limit doubles up to `mostMs`. */
-export function throttledPauseMs(tries: number, firstMs: number, mostMs: number): number {
-  return (Math.min(mostMs, firstMs * 2 ** (tries - 1)) * (1 + Math.random())) / 2
+/** The wait after the nth throttled try in a row: from half of a limit to all of it. The limit doubles up to `maxMs`. */
+export function throttledPauseMs(tries: number, firstMs: number, maxMs: number): number {
+  return (Math.min(maxMs, firstMs * 2 ** (tries - 1)) * (1 + Math.random())) / 2
 }
 
-/** What one connection does about AWS's request quotas, which all processes of an account share. */
+/** Reports and retries the requests that AWS throttles. All processes of an account share its request quotas. */
 export class Throttling {
-  private retries: Promise<unknown> = Promise.resolve()
-  private retryAnsweredAt = -Infinity
+  private readonly oneAtATime = limitConcurrency(1)
+  /** When a retry last got an answer other than throttling. */
+  private acceptedAt = -Infinity
   private cancelRecovery: () => void = ignore
 
-  constructor(private readonly context: Pick<ConnectionContext, 'clock' | 'signal' | 'report'>) {
+  constructor(private readonly context: ConnectionContext) {
     context.signal.addEventListener('abort', () => this.cancelRecovery())
   }
 
   /** Tells `health()`, if the error is about a quota. */
-  note(error: unknown): void {
+  readonly report = (error: unknown): void => {
     const { clock, signal, report } = this.context
     if (!isThrottled(error) || signal.aborted) return
     report(COMPONENT, error)
@@ -31,37 +32,32 @@ export class Throttling {
   }
 
   /**
-   * Repeats `work` while it is throttled. Repeats go one at a time, so hundreds of throttled look-ups add no more
-   * requests than one does. It gives up when none of them has got through for 30 seconds.
+   * Repeats `work` while it is throttled. Retries go one at a time, so hundreds of throttled look-ups add no more
+   * requests than one does. It gives up when no retry has been accepted for 30 seconds.
    */
-  async retry<T>(work: () => Promise<T>): Promise<T> {
-    try {
-      return await work()
-    } catch (error) {
+  retry<T>(work: () => Promise<T>): Promise<T> {
+    return work().catch((error: unknown) => {
       if (!isThrottled(error)) throw error
-      const since = this.context.clock.monotonic()
-      const turn = this.retries.then(() => this.repeat(work, error, since))
-      this.retries = turn.catch(ignore)
-      return turn
-    }
+      const throttledAt = this.context.clock.monotonic()
+      return this.oneAtATime(() => this.retryAlone(work, error, throttledAt))
+    })
   }
 
-  private async repeat<T>(work: () => Promise<T>, error: unknown, since: number): Promise<T> {
+  private async retryAlone<T>(work: () => Promise<T>, firstError: unknown, throttledAt: number): Promise<T> {
     const { clock, signal } = this.context
-    const patient = (): boolean => clock.monotonic() - Math.max(since, this.retryAnsweredAt) < PATIENCE_MS
-    for (let tries = 1; isThrottled(error) && patient(); tries++) {
-      this.note(error)
-      // Behind a repeat that has just got through, the quota probably has room.
-      if (tries > 1 || this.retryAnsweredAt < since) await sleep(clock, throttledPauseMs(tries, 200, 3000), signal)
-      try {
-        const result = await work()
-        this.retryAnsweredAt = clock.monotonic()
-        return result
-      } catch (next) {
-        if (!isThrottled(next)) this.retryAnsweredAt = clock.monotonic()
-        error = next
-      }
+    const timeoutMs = Math.max(throttledAt, this.acceptedAt) + RETRY_TIMEOUT_MS - clock.monotonic()
+    if (timeoutMs <= 0) throw firstError
+    this.report(firstError)
+    const backoff = (failures: number): number => throttledPauseMs(failures + 1, 200, 3000)
+    // If another retry has just been accepted, the quota probably has room now.
+    if (this.acceptedAt < throttledAt) await sleep(clock, backoff(0), signal)
+    try {
+      const result = await retry(work, { clock, signal, when: isThrottled, backoff, timeoutMs, report: this.report })
+      this.acceptedAt = clock.monotonic()
+      return result
+    } catch (error) {
+      if (!isThrottled(error)) this.acceptedAt = clock.monotonic()
+      throw error
     }
-    throw error
   }
 }

@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { ListTopicsCommand, PublishCommand } from '@aws-sdk/client-sns'
-import { GetQueueUrlCommand, SendMessageCommand } from '@aws-sdk/client-sqs'
-import type { BrokerUrl, Probe } from '@waybill/core/transport'
+import type { BrokerUrl, Probe } from 'waybill/transport'
 import { createAgents } from '../client/agents.js'
-import { foreignResource, withClients } from './foreign.js'
-import { siblingArn } from '../topology/names.js'
 import { settingsFromUrl } from '../options.js'
+import { siblingArn } from '../topology/names.js'
 import { targetOf } from '../topology/queues.js'
+import { foreignResource, withClients } from './foreign.js'
 
 const NATIVE = [
   'commands',
@@ -25,11 +23,11 @@ const NOTES = {
   order: 'FIFO groups',
   retries: 'Delayed copies',
   leases: 'Extends visibility, up to 12 h',
-  delay: 'Message timers, and hops for more than 15 min',
+  delay: 'Message timers, and a wait queue for more than 15 min',
   replay: 'A queue keeps nothing that was handled',
   caps: 'A queue has no size limit',
   transient: 'Stored as usual, with no dead-letter queue',
-  broadcast: 'A queue per process, swept by the others',
+  broadcast: 'A queue per process, deleted by the others after a crash',
   existing: 'A queue, a topic, or a queue on a topic',
   gaps: 'SQS deletes expired messages without notice',
 }
@@ -49,17 +47,17 @@ export function createProbe(url: BrokerUrl): Probe {
     maxRawBytes: maxMessageBytes,
     existing: (kind, name) => foreignResource(config, kind, name),
     sendRaw: (channel, body) =>
-      withClients(config, async ({ sqs, sns }) => {
+      withClients(config, async (sqs, sns) => {
         const name = targetOf(channel)
         const text = Buffer.from(body).toString()
         const fifo = channel.ordered ? { MessageGroupId: 'foreign', MessageDeduplicationId: randomUUID() } : {}
         if (channel.kind === 'command') {
-          const { QueueUrl } = await sqs.send(new GetQueueUrlCommand({ QueueName: name }))
-          await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: text, ...fifo }))
+          const { QueueUrl } = await sqs.getQueueUrl({ QueueName: name })
+          await sqs.sendMessage({ QueueUrl, MessageBody: text, ...fifo })
         } else {
-          const { Topics } = await sns.send(new ListTopicsCommand())
+          const { Topics } = await sns.listTopics()
           const TopicArn = siblingArn(Topics?.[0]?.TopicArn ?? '', 'sns', name)
-          await sns.send(new PublishCommand({ TopicArn, Message: text, ...fifo }))
+          await sns.publish({ TopicArn, Message: text, ...fifo })
         }
       }),
   }

@@ -1,36 +1,29 @@
-import {
-  deferred,
-  ignore,
-  lifetime,
-  repeat,
-  sleep,
-  Window,
-  type Consumer,
-  type Deferred,
-  type Intake,
-  LinkedList,
-  type ListNode,
-} from '@waybill/core/transport'
-import { Deleter } from './deleter.js'
-import { isFault, isThrottled } from '../errors.js'
-import { IDLE_AFTER_MS, idlePoll, type PollResult } from './polls.js'
-import { Lease, type LeasedMessage } from './lease.js'
-import { MAX_BATCH_ENTRIES, MAX_POLL_WAIT_MS } from '../limits.js'
+import { Batcher, ignore, lifetime, repeat, sleep, Window } from 'waybill/transport'
+import { deferred, type Channel, type Consumer, type Deferred, type Intake } from 'waybill/transport'
+import type { Outcomes } from '../client/aws-client.js'
 import type { QueueClient } from '../client/queue-client.js'
 import { throttledPauseMs } from '../client/throttling.js'
+import { isFault, isThrottled } from '../errors.js'
+import { MAX_BATCH_ENTRIES, MAX_POLL_WAIT_MS } from '../limits.js'
+import { readMessage, redeliveriesOf } from '../wire.js'
+import { Lease, type LeasedMessage } from './lease.js'
+import { idlePoll, ordinaryPoll, type PollResult } from './polls.js'
 import { TransientDeleter } from './transient-deleter.js'
-import { redeliveriesOf } from '../wire.js'
 
 const MAX_EXTRA_POLLS = 32
-/** How long a delete waits for others to share its request: briefly if a handler or a key waits for it. */
-const GATHER_MS = { awaited: 1, otherwise: 25 }
+/** A queue that has been empty for this long counts as idle. */
+const IDLE_AFTER_MS = 5000
+/** How long a delete waits for others to share its request. It is short if a handler or a key waits for the delete. */
+const DELETE_LINGER_MS = { awaited: 1, otherwise: 25 }
 
-/** One long poll is always open. While polls come back at least half full, more of them run beside it. */
+/** Consumes one queue. The main poll is always open. While polls come back at least half full, extra ones run beside it. */
 export class QueueConsumer implements Consumer {
+  private readonly limit: Intake['window']
   private readonly window: Window
-  private readonly deleter: Deleter
-  private readonly leases = new LinkedList<Lease>()
-  private readonly extraPolls = new LinkedList<Promise<void>>()
+  /** Each item is the handles of one lease. They stay in one request, so that a key's deletes cannot overtake each other. */
+  private readonly deletes: Batcher<string[], Outcomes>
+  private readonly leases = new Set<Lease>()
+  private readonly extraPolls = new Set<Promise<void>>()
   private readonly transientDeleter = new TransientDeleter()
   private readonly polling: AbortController
   private readonly mainPoll: Promise<void>
@@ -41,23 +34,36 @@ export class QueueConsumer implements Consumer {
   private emptySince: number
   private roomMade: Deferred<void> | undefined
 
+  /** `share`: how much of the intake's prefetch window this queue may fill. */
   constructor(
     private readonly queue: QueueClient,
     private readonly intake: Intake,
-    private readonly kind: { readonly transient: boolean; readonly foreign: boolean },
+    private readonly source: { readonly channel: Channel; readonly share: number; readonly foreign: boolean },
   ) {
     const { clock, signal } = queue.aws
     this.emptySince = clock.monotonic()
-    this.window = new Window(intake.window)
-    this.deleter = new Deleter(queue, queue.ordered || intake.acksFirst ? GATHER_MS.awaited : GATHER_MS.otherwise)
+    this.limit = {
+      get messages(): number {
+        return Math.max(1, Math.floor(intake.window.messages * source.share))
+      },
+      bytes: intake.window.bytes * source.share,
+    }
+    this.window = new Window(this.limit)
+    const ms = queue.fifo || intake.acksFirst ? DELETE_LINGER_MS.awaited : DELETE_LINGER_MS.otherwise
+    this.deletes = new Batcher<string[], Outcomes>(
+      async (groups) => {
+        const outcomes = await queue.delete(groups.flat())
+        return groups.map(({ length }) => outcomes.splice(0, length))
+      },
+      { messages: MAX_BATCH_ENTRIES, countOf: ({ length }) => length, linger: { clock, ms } },
+    )
     this.polling = lifetime(signal)
     this.polling.signal.addEventListener('abort', () => this.roomMade?.resolve())
     signal.addEventListener('abort', this.loseAll)
     this.mainPoll = repeat(
       async () => {
         if (this.throttledPolls > 0) {
-          const pauseMs = throttledPauseMs(this.throttledPolls, 1000, 2 * MAX_POLL_WAIT_MS)
-          await sleep(clock, pauseMs, this.polling.signal)
+          await sleep(clock, throttledPauseMs(this.throttledPolls, 1000, 2 * MAX_POLL_WAIT_MS), this.polling.signal)
         }
         while (!this.hasRoom && !this.polling.signal.aborted) await (this.roomMade = deferred()).promise
         await this.poll()
@@ -73,29 +79,29 @@ export class QueueConsumer implements Consumer {
   async close(): Promise<void> {
     this.pause()
     this.transientDeleter.reportUnstarted(this.intake)
-    const closeLeases = (): Promise<unknown> => Promise.all(this.leases.items().map((lease) => lease.close()))
-    await Promise.all([closeLeases(), this.mainPoll, ...this.extraPolls.items()])
+    const closeLeases = (): Promise<unknown> => Promise.all([...this.leases].map((lease) => lease.close()))
+    await Promise.all([closeLeases(), this.mainPoll, ...this.extraPolls])
     await closeLeases()
     this.queue.aws.signal.removeEventListener('abort', this.loseAll)
   }
 
   private readonly loseAll = (): void => {
-    for (const lease of this.leases.items()) lease.lose(this.queue.aws.signal.reason)
-    this.deleter.flush()
+    for (const lease of this.leases) lease.lose(this.queue.aws.signal.reason)
+    void this.deletes.flush()
   }
 
-  /** To ask for each message as its place comes free would cost a request for each. */
+  /** Waits for room for a batch, since a poll for each slot that comes free would cost a request per message. */
   private get hasRoom(): boolean {
-    return this.window.room >= Math.min(MAX_BATCH_ENTRIES, this.intake.window.messages / 2)
+    return this.window.room >= Math.min(MAX_BATCH_ENTRIES, this.limit.messages / 2)
   }
 
   /**
-   * An idle poll outlives a stop, so it would take what this consumer gives back, and it adds a receive to what it takes.
-   * A foreign queue's redrive policy may allow only a few.
+   * An idle poll outlives a stop, and would take the messages that the stop releases. So none is made while a message
+   * is held. It also raises their receive count, and a foreign queue's redrive policy may allow only a few receives.
    */
   private get isIdle(): boolean {
     const { clock, settings } = this.queue.aws
-    if (this.kind.foreign || settings.idlePollWaitMs <= settings.pollWaitMs) return false
+    if (this.source.foreign || settings.idlePollWaitMs <= settings.pollWaitMs) return false
     return this.leases.size + this.extraPolls.size === 0 && clock.monotonic() - this.emptySince >= IDLE_AFTER_MS
   }
 
@@ -105,17 +111,17 @@ export class QueueConsumer implements Consumer {
     if (isFault(error, 'missing')) {
       this.pause()
       this.intake.fail(error)
-    } else this.intake.report(error)
+    } else this.intake.report(error, this)
   }
 
   private async poll(): Promise<void> {
     const count = Math.min(MAX_BATCH_ENTRIES, this.window.room)
     if (count === 0 || this.polling.signal.aborted) return
     const { clock } = this.queue.aws
-    let polled: PollResult
+    let result: PollResult
     for (let slot = 0; slot < count; slot++) this.window.enter(0)
     try {
-      polled = await (this.isIdle ? idlePoll(this.queue, count, this.polling.signal) : this.receive(count))
+      result = await (this.isIdle ? idlePoll(this.queue, count, this.polling.signal) : ordinaryPoll(this.queue, count))
     } catch (error) {
       this.wantedExtraPolls = 0
       this.emptySince = clock.monotonic()
@@ -123,28 +129,17 @@ export class QueueConsumer implements Consumer {
     } finally {
       for (let slot = 0; slot < count; slot++) this.window.leave(0)
     }
-    // Under a backlog the extra polls can take all the room, so the steady one may not get to show its recovery.
+    // Any poll's success clears the error. Under a backlog the extra polls can leave the main poll no room to run.
     if (this.failing) this.report(undefined)
-    if (!polled.empty) this.emptySince = clock.monotonic()
-    const { messages } = polled
-    const bytes = messages.length === 0 ? 0 : this.deliver(polled)
-    // The size of what a poll brings is unknown until it does, so large messages mean few polls.
-    const most = Math.min(MAX_EXTRA_POLLS, Math.floor(this.intake.window.bytes / Math.max(1, bytes)) - 1)
-    const busy = messages.length >= MAX_BATCH_ENTRIES / 2
+    if (!result.empty) this.emptySince = clock.monotonic()
+    const bytes = result.messages.length === 0 ? 0 : this.deliver(result)
+    // The size of a poll's messages is unknown until they arrive, so large messages mean few polls.
+    const most = Math.min(MAX_EXTRA_POLLS, Math.floor(this.limit.bytes / Math.max(1, bytes)) - 1)
+    const busy = result.messages.length >= MAX_BATCH_ENTRIES / 2
     this.wantedExtraPolls = Math.min(most, busy ? this.wantedExtraPolls + 1 : this.wantedExtraPolls >> 1)
     this.addPolls()
   }
 
-  private async receive(count: number): Promise<PollResult> {
-    const { clock, settings } = this.queue.aws
-    // Nothing tells when in the wait a message was hidden, so the timeout covers the whole wait as well.
-    const hideSeconds = Math.ceil((settings.leaseMs + settings.pollWaitMs) / 1000)
-    const askedAt = clock.monotonic()
-    const messages = await this.queue.receive(count, settings.pollWaitMs, hideSeconds)
-    return { messages, empty: messages.length === 0, askedAt, hiddenMs: hideSeconds * 1000 }
-  }
-
-  /** An extra poll keeps quiet about its failure: the steady one meets the same, and backs off. */
   private addPolls(): void {
     if (this.roomMade !== undefined && this.hasRoom) {
       this.roomMade.resolve()
@@ -152,50 +147,43 @@ export class QueueConsumer implements Consumer {
     }
     const wanted = (): boolean => this.extraPolls.size < this.wantedExtraPolls && this.window.room >= MAX_BATCH_ENTRIES
     while (wanted() && !this.polling.signal.aborted) {
-      const poll = this.poll()
+      // An extra poll's error is not reported: the main poll meets the same fault, and backs off.
+      const poll: Promise<void> = this.poll()
         .catch(ignore)
         .finally(() => {
-          seat.remove()
+          this.extraPolls.delete(poll)
           this.addPolls()
         })
-      const seat: ListNode = this.extraPolls.add(poll)
+      this.extraPolls.add(poll)
     }
   }
 
-  /** Returns the bytes that it took in. */
+  /** Hands a poll's messages to the core under one lease, and returns the size of their bodies. */
   private deliver({ messages, askedAt, hiddenMs }: PollResult): number {
-    const { ordered, aws } = this.queue
-    const holds = messages.map((raw) => {
-      const { message, brokerId } = this.queue.read(raw)
-      const group = ordered ? raw.Attributes?.MessageGroupId : undefined
-      this.window.enter(message.body.length)
-      return {
-        handle: raw.ReceiptHandle,
-        redeliveries: redeliveriesOf(raw),
-        group,
-        bytes: message.body.length,
-        brokerId,
-        message,
-      }
+    const { channel } = this.source
+    const leased = messages.map((raw) => {
+      const { message, brokerId } = readMessage(raw, channel)
+      const group = this.queue.fifo ? raw.Attributes?.MessageGroupId : undefined
+      const bytes = message.body.length
+      this.window.enter(bytes)
+      return { handle: raw.ReceiptHandle, group, bytes, message, brokerId, redeliveries: redeliveriesOf(raw) }
     })
     const onDrop = ({ bytes }: LeasedMessage): void => {
       this.window.leave(bytes)
       this.addPolls()
     }
-    const lease = new Lease(this.queue, this.deleter, holds, { askedAt, hiddenMs, onDrop })
-    const seat = this.leases.add(lease)
-    void lease.ended.then(() => seat.remove())
-    if (aws.signal.aborted) this.loseAll()
-    const settler = this.kind.transient ? this.transientDeleter.settlerFor(lease, holds) : lease
-    for (const hold of holds) {
+    const lease = new Lease(this.queue, this.deletes, leased, { askedAt, hiddenMs, onDrop })
+    this.leases.add(lease)
+    void lease.ended.then(() => this.leases.delete(lease))
+    if (this.queue.aws.signal.aborted) this.loseAll()
+    const settler = channel.transient === true ? this.transientDeleter.settlerFor(lease, leased) : lease
+    for (const each of leased) {
       if (!lease.isValid()) break
-      if (this.polling.signal.aborted) settler.release(hold)
-      else {
-        const { message, brokerId, redeliveries } = hold
-        const [ack, release] = [() => settler.ack(hold), () => settler.release(hold)]
-        this.intake.deliver({ message, brokerId, redeliveries, lease: lease.signal, ack, release })
-      }
+      const { message, brokerId, redeliveries } = each
+      const [ack, release] = [() => settler.ack(each), () => settler.release(each)]
+      if (this.polling.signal.aborted) release()
+      else this.intake.deliver({ message, brokerId, redeliveries, lease: lease.signal, ack, release })
     }
-    return holds.reduce((sum, { bytes }) => sum + bytes, 0)
+    return leased.reduce((sum, { bytes }) => sum + bytes, 0)
   }
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { ATTRIBUTE, type RawMessage } from '../wire.js'
+import type { RawMessage } from '../client/types.js'
 
-const notification = z.object({
+const envelope = z.object({
   Type: z.literal('Notification'),
   MessageId: z.string().min(1),
   TopicArn: z.string().startsWith('arn:'),
@@ -14,19 +14,13 @@ const notification = z.object({
  * which stays the same should SNS deliver twice. Any other message is returned as it is.
  */
 export function unwrapSnsEnvelope(raw: RawMessage): RawMessage {
-  // What Waybill has stored itself is a payload, whatever it looks like.
-  if (raw.Body?.includes('"TopicArn"') !== true || raw.MessageAttributes?.[ATTRIBUTE] !== undefined) return raw
+  if (raw.Body?.includes('"TopicArn"') !== true) return raw
   try {
-    const { MessageId, Message: Body, MessageAttributes } = notification.parse(JSON.parse(raw.Body))
-    const attributes = Object.entries(MessageAttributes).map(
+    const { MessageId, Message: Body, MessageAttributes: inner } = envelope.parse(JSON.parse(raw.Body))
+    const entries = Object.entries(inner).map(
       ([name, { Value }]) => [name, { DataType: 'String', StringValue: Value }] as const,
     )
-    return {
-      ...raw,
-      MessageId,
-      Body,
-      MessageAttributes: { ...raw.MessageAttributes, ...Object.fromEntries(attributes) },
-    }
+    return { ...raw, MessageId, Body, MessageAttributes: { ...raw.MessageAttributes, ...Object.fromEntries(entries) } }
   } catch {
     return raw
   }

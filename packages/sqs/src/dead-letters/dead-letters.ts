@@ -1,76 +1,76 @@
-import { checkRequeued, WaybillError, type DeadLetterQueue, type Subscription } from '@waybill/core/transport'
+import { checkRequeued, WaybillError, type DeadLetterQueue, type Message, type Subscription } from 'waybill/transport'
 import type { AwsClient } from '../client/aws-client.js'
 import type { Resolver } from '../client/resolver.js'
-import { deadLetterEntry, requeuedEntry, type Entry } from '../sending/entries.js'
 import { requestError, sendResultOf } from '../errors.js'
+import { deadLetterEntry, requeuedEntry, type Entry } from '../sending/entries.js'
+import type { SqsSender } from '../sending/sender.js'
 import { deadLetterName } from '../topology/names.js'
-import { QueueClient } from '../client/queue-client.js'
 import { queuesOf } from '../topology/queues.js'
 import { DeadLetterScan } from './scan.js'
-import type { SqsSender } from '../sending/sender.js'
 
-export interface DeadLetterParts {
-  readonly aws: AwsClient
-  readonly resolver: Resolver
-  readonly sender: SqsSender
-}
+/** The dead-letter queues of one connection. */
+export class SqsDeadLetters {
+  private readonly scans = new Set<DeadLetterScan>()
 
-/** `scans` are those under way, for the connection to end when it closes. */
-export function sqsDeadLetters(
-  parts: DeadLetterParts,
-  scans: Set<DeadLetterScan>,
-  subscription: Subscription,
-): DeadLetterQueue {
-  const { aws, sender } = parts
-  const { ordered, contract } = subscription.channel
-  const { maxMessageBytes } = aws.settings
-  const queueName = deadLetterName(subscription.name, ordered)
-  return {
-    write: (letter) => sender.store(queueName, deadLetterEntry(letter, ordered, maxMessageBytes)),
-    async requeue(message) {
-      const { own, foreign = '' } = queuesOf(subscription)
-      if (own === undefined) {
-        const problem = `its other consumers would see them, and a second queue would break the order of their keys`
-        const fix = 'List the letters, send them again under new ids, and purge them.'
-        throw new WaybillError(
-          'UNSUPPORTED',
-          `Cannot redrive letters of "${contract}" to ${foreign} on SQS: ${problem}. ${fix}`,
-        )
-      }
-      await storePersistently(parts, own, requeuedEntry(message, ordered, maxMessageBytes)).catch((cause: unknown) =>
-        checkRequeued(subscription, sendResultOf(requestError(cause))),
-      )
-    },
-    async *scan() {
-      const scan = await openScan(parts, subscription)
-      scans.add(scan)
-      try {
-        yield* scan.pages()
-      } finally {
-        await scan.close()
-        scans.delete(scan)
-      }
-    },
+  constructor(
+    private readonly aws: AwsClient,
+    private readonly resolver: Resolver,
+    private readonly sender: SqsSender,
+  ) {}
+
+  queueOf(subscription: Subscription): DeadLetterQueue {
+    const { ordered } = subscription.channel
+    const queue = deadLetterName(subscription.name, ordered)
+    return {
+      write: (letter) => this.sender.store(queue, deadLetterEntry(letter, ordered, this.aws.settings.maxMessageBytes)),
+      requeue: (message) => this.requeue(subscription, message),
+      scan: () => this.pages(subscription),
+    }
   }
-}
 
-/** The caller must close it. */
-export async function openScan(parts: DeadLetterParts, { name, channel }: Subscription): Promise<DeadLetterScan> {
-  const { aws, resolver } = parts
-  const queueName = deadLetterName(name, channel.ordered)
-  return new DeadLetterScan(new QueueClient(aws, queueName, await resolver.queueUrl(queueName), channel), (letter) => {
-    const { ref, failedAt } = letter.failure
-    const { id = ref, type = channel.contract, source = 'unknown', sentAt = failedAt } = letter
-    const entry = deadLetterEntry(
-      { ...letter, id, type, source, sentAt },
-      channel.ordered,
-      aws.settings.maxMessageBytes,
+  /** The caller must close the scan. */
+  async openScan({ name, channel }: Subscription): Promise<DeadLetterScan> {
+    const queue = await this.resolver.queue(deadLetterName(name, channel.ordered))
+    return new DeadLetterScan(queue, channel, (letter) => {
+      const { ref, failedAt } = letter.failure
+      const { id = ref, type = channel.contract, source = 'unknown', sentAt = failedAt } = letter
+      const complete = { ...letter, id, type, source, sentAt }
+      return this.store(queue.name, deadLetterEntry(complete, channel.ordered, this.aws.settings.maxMessageBytes))
+    })
+  }
+
+  /** Releases the dead letters that the core's open scans are hiding. */
+  async close(): Promise<void> {
+    await Promise.all([...this.scans].map((scan) => scan.close()))
+  }
+
+  private async *pages(subscription: Subscription): ReturnType<DeadLetterQueue['scan']> {
+    const scan = await this.openScan(subscription)
+    this.scans.add(scan)
+    try {
+      yield* scan.pages()
+    } finally {
+      await scan.close()
+      this.scans.delete(scan)
+    }
+  }
+
+  private async requeue(subscription: Subscription, message: Message): Promise<void> {
+    const { ordered, contract } = subscription.channel
+    const { own, foreign = '' } = queuesOf(subscription)
+    if (own === undefined) {
+      const problem = `its other consumers would see them, and a second queue would break the order of their keys`
+      const fix = 'List the letters, send them again under new ids, and purge them.'
+      const text = `Cannot redrive letters of "${contract}" to ${foreign} on SQS: ${problem}. ${fix}`
+      throw new WaybillError('UNSUPPORTED', text)
+    }
+    await this.store(own, requeuedEntry(message, ordered, this.aws.settings.maxMessageBytes)).catch((cause: unknown) =>
+      checkRequeued(subscription, sendResultOf(requestError(cause))),
     )
-    return storePersistently(parts, queueName, entry)
-  })
-}
+  }
 
-/** Every try has the same deduplication id. */
-function storePersistently({ aws, sender }: DeadLetterParts, queue: string, entry: Entry): Promise<void> {
-  return aws.retry(() => sender.store(queue, entry))
+  /** Every try has the same deduplication id, so on FIFO a retry stores no second copy. */
+  private store(queue: string, entry: Entry): Promise<void> {
+    return this.aws.retry(() => this.sender.store(queue, entry))
+  }
 }

@@ -12,7 +12,7 @@ test("under a running worker the time left never falls to the alert's three days
   fc.assert(holds, { seed: 7 })
 })
 
-test('a letter that SQS moves in with four hours left is met by a pass in time', () => {
+test('a dead letter that SQS moves in with four hours left is met by a pass in time', () => {
   const holds = fc.property(fc.nat(14 * DAY_MS - DAY_MS / 6), (movedAgeMs) => {
     const { intervalMs, checkMs } = renewalTimes(14 * DAY_MS, movedAgeMs)
     expect(movedAgeMs + intervalMs + checkMs).toBeLessThan(14 * DAY_MS)
@@ -20,7 +20,7 @@ test('a letter that SQS moves in with four hours left is met by a pass in time',
   fc.assert(holds, { seed: 7 })
 })
 
-test('a copy is told from a new letter of a worker whose clock is a day behind', () => {
+test('a copy is told from a new dead letter of a worker whose clock is a day behind', () => {
   const { renewAgeMs } = renewalTimes(14 * DAY_MS, 0)
   expect([renewAgeMs, DAY_MS].map((ageMs) => isRenewedCopy(DAY_MS, DAY_MS + ageMs, 14 * DAY_MS))).toEqual([true, false])
 })

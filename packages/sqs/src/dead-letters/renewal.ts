@@ -1,89 +1,90 @@
-import { lifetime, messageOf, sleep, type Logger, type Subscription } from '@waybill/core/transport'
-import { openScan, type DeadLetterParts } from './dead-letters.js'
+import { lifetime, messageOf, sleep, type Subscription } from 'waybill/transport'
+import type { AwsClient } from '../client/aws-client.js'
+import type { Resolver } from '../client/resolver.js'
 import { unlessDenied } from '../errors.js'
-import { oldestStoredAt, renewalTimes, OLDEST_TAG } from './renewal-times.js'
 import { MAX_RETENTION_SECONDS } from '../limits.js'
-import { QueueClient } from '../client/queue-client.js'
 import { queuesOf } from '../topology/queues.js'
+import type { SqsDeadLetters } from './dead-letters.js'
+import { OLDEST_TAG, oldestStoredAt, renewalTimes } from './renewal-times.js'
 
-/** The first look comes after one to five minutes, so that a start with many contracts has no burst of them. */
+/** The first check comes after one to five minutes, so that a start with many contracts has no burst of checks. */
 const FIRST_CHECK_MS = { least: 60_000, spread: 240_000 }
 const SHORTEST_CHECK_MS = 1000
 
+interface RenewalState {
+  /** Stands in for the queue's tag where the worker may not use tags. */
+  oldestAt: number
+  checkMs: number
+}
+
 /**
  * SQS deletes a dead letter at the end of its queue's retention. For each subscription that a connection has consumed,
- * this replaces old letters by fresh copies. A tag on the queue tells all workers, and `stats()`, when that was last done.
+ * this replaces old dead letters by fresh copies. A tag on the queue tells all workers, and `stats()`, the oldest one's age.
  */
 export class DeadLetterRenewal {
   private readonly life: AbortController
+  /** By the name of the dead-letter queue. */
   private readonly loops = new Map<string, Promise<void>>()
 
   constructor(
-    private readonly parts: DeadLetterParts,
-    private readonly logger: Logger,
+    private readonly aws: AwsClient,
+    private readonly resolver: Resolver,
+    private readonly deadLetters: SqsDeadLetters,
   ) {
-    this.life = lifetime(parts.aws.signal)
+    this.life = lifetime(aws.signal)
   }
 
-  /** It goes on through a pause, until the connection closes. */
+  /** The renewal goes on while the subscription is paused, until the connection closes. */
   add(subscription: Subscription): void {
     const { dead } = queuesOf(subscription)
     if (dead !== undefined && !this.loops.has(dead)) this.loops.set(dead, this.run(subscription, dead))
   }
 
-  /** Resolves when the letters that a pass was hiding are given back. */
+  /** Resolves when the dead letters that a pass was hiding are released. */
   async close(): Promise<void> {
     this.life.abort()
     await Promise.all(this.loops.values())
   }
 
-  private async run(subscription: Subscription, dead: string): Promise<void> {
+  private async run(subscription: Subscription, queue: string): Promise<void> {
     const { signal } = this.life
-    const { clock } = this.parts.aws
-    const state = { since: -Infinity, checkMs: renewalTimes(MAX_RETENTION_SECONDS * 1000, 0).checkMs }
+    const { clock, logger } = this.aws.context
+    const state = { oldestAt: -Infinity, checkMs: renewalTimes(MAX_RETENTION_SECONDS * 1000, 0).checkMs }
     const warn = (error: unknown): void => {
       if (signal.aborted) return
-      this.logger.warn({ queue: dead, problem: messageOf(error) }, 'Dead letters could not be renewed, and may expire')
+      logger.warn({ queue, problem: messageOf(error) }, 'Dead letters could not be renewed, and may expire')
     }
     await sleep(clock, FIRST_CHECK_MS.least + Math.random() * FIRST_CHECK_MS.spread, signal, 'routine')
     while (!signal.aborted) {
-      await this.check(subscription, dead, state).catch(warn)
+      await this.renewIfDue(subscription, queue, state).catch(warn)
       await sleep(clock, Math.max(SHORTEST_CHECK_MS, state.checkMs), signal, 'routine')
     }
   }
 
-  /** `state.since` stands in for the tag where the worker may not use tags. */
-  private async check(
-    subscription: Subscription,
-    dead: string,
-    state: { since: number; checkMs: number },
-  ): Promise<void> {
-    const queue = await this.queueOf(subscription, dead)
-    const counts = await queue.counts()
-    const times = renewalTimes(counts.retentionMs, await this.movedAgeMs(subscription))
+  private async renewIfDue(subscription: Subscription, name: string, state: RenewalState): Promise<void> {
+    const queue = await this.resolver.queue(name)
+    const { visible, hidden, serverTime, retentionMs, createdAt } = await queue.counts()
+    const times = renewalTimes(retentionMs, await this.movedAgeMs(subscription))
     state.checkMs = times.checkMs
-    const since = Math.max(state.since, oldestStoredAt((await queue.tags().catch(unlessDenied)) ?? {}, counts))
-    if (counts.serverTime < since + times.oldestMs + times.intervalMs) return
-    if (counts.visible + counts.hidden > 0) {
-      const scan = await openScan(this.parts, subscription)
-      await scan.renew(counts.serverTime - times.renewAgeMs, this.life.signal).finally(() => scan.close())
+    const tags = (await queue.tags().catch(unlessDenied)) ?? {}
+    const oldestAt = Math.max(state.oldestAt, oldestStoredAt(tags, createdAt))
+    if (serverTime < oldestAt + times.oldestMs + times.intervalMs) return
+    if (visible + hidden > 0) {
+      const scan = await this.deadLetters.openScan(subscription)
+      await scan.renew(serverTime - times.renewAgeMs, this.life.signal).finally(() => scan.close())
     }
-    state.since = counts.serverTime - times.oldestMs
-    await queue.tag({ [OLDEST_TAG]: new Date(state.since).toISOString() }).catch((error: unknown) => {
+    state.oldestAt = serverTime - times.oldestMs
+    await queue.tag({ [OLDEST_TAG]: new Date(state.oldestAt).toISOString() }).catch((error: unknown) => {
       unlessDenied(error)
       const warning = 'Dead letters are kept alive, but stats() cannot tell: allow sqs:TagQueue on their queue'
-      this.logger.warn({ queue: dead }, warning)
+      this.aws.context.logger.warn({ queue: name }, warning)
     })
   }
 
-  /** A message that SQS moves from a standard queue keeps its age. On FIFO it starts anew. */
+  /** A message that SQS moves from a standard queue keeps its age. On FIFO its retention starts anew. */
   private async movedAgeMs(subscription: Subscription): Promise<number> {
     const { own } = queuesOf(subscription)
     if (own === undefined || subscription.channel.ordered) return 0
-    return (await (await this.queueOf(subscription, own)).counts()).retentionMs
-  }
-
-  private async queueOf({ channel }: Subscription, name: string): Promise<QueueClient> {
-    return new QueueClient(this.parts.aws, name, await this.parts.resolver.queueUrl(name), channel)
+    return (await (await this.resolver.queue(own)).counts()).retentionMs
   }
 }

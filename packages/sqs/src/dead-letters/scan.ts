@@ -1,55 +1,48 @@
-import { Batcher, sleep, type Failure, type StoredLetter } from '@waybill/core/transport'
-import { VisibilityExtender } from './visibility-extender.js'
+import { Batcher, movedByBroker, sleep, type Channel, type Failure, type StoredLetter } from 'waybill/transport'
+import type { QueueClient, QueueCounts } from '../client/queue-client.js'
+import type { RawMessage } from '../client/types.js'
+import { MAX_BATCH_ENTRIES, NEAR_HIDDEN_LIMIT, SHORTEST_LONG_POLL_MS } from '../limits.js'
+import { readMessage } from '../wire.js'
 import { isRenewedCopy } from './renewal-times.js'
-import { NEAR_HIDDEN_LIMIT, MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS } from '../limits.js'
-import type { QueueCounts, QueueClient } from '../client/queue-client.js'
-import type { RawMessage } from '../wire.js'
+import { lostHold, VisibilityExtender } from './visibility-extender.js'
 
-/** A receive may come back empty from a queue that is not, so it takes two whole waits to call the queue read. */
+/** A receive may come back empty from a queue that is not, so the queue counts as read only after two empty ones. */
 const QUIET_MS = 1.5 * SHORTEST_LONG_POLL_MS
-/** How many leases to wait for letters that are counted but not shown. By default that outlasts the counts' lag. */
-const PATIENCE_LEASES = 3
+/** How many leases to wait for dead letters that are counted but not shown. By default that outlasts the counts' lag. */
+const TIMEOUT_LEASES = 3
 const PARALLEL_RECEIVES = 4
-/** SQS shows letters in no fixed order, so this much of an ordered contract's is read ahead and sorted. */
-const SORTED_BYTES = 16 * 1024 * 1024
-/** A rough allowance for a letter's metadata. */
-const LETTER_OVERHEAD_BYTES = 2048
-
-type Letter = StoredLetter['message']
+/** SQS shows dead letters in no fixed order, so this much of an ordered contract's is read ahead and sorted. */
+const READ_AHEAD_BYTES = 16 * 1024 * 1024
+/** A rough allowance for a dead letter's metadata. */
+const METADATA_BYTES = 2048
 
 interface ScannedDeadLetter extends StoredLetter {
+  /** SQS's message id. */
   readonly id: string
-  /** When its retention began. */
+  /** When the message's retention began. */
   readonly storedAt: number
-}
-
-interface Removal {
-  readonly id: string
-  readonly settle: (error: Error | undefined) => void
 }
 
 /** One pass over a dead-letter queue. */
 export class DeadLetterScan {
   private readonly extender: VisibilityExtender
   private readonly startedAt: number
-  /** By `ref`, since a write that was repeated leaves two messages of one letter. */
+  /** By `ref`, since a write that was repeated leaves two messages for one dead letter. */
   private readonly seen = new Map<string, 'kept' | 'removed'>()
-  /** Each such second message, by its id. */
-  private readonly copies = new Map<string, { readonly ref: string; readonly storedAt: number }>()
-  private readonly refiled = new Set<string>()
+  /** The messages whose `ref` had been seen before, by message id. */
+  private readonly duplicates = new Map<string, { readonly ref: string; readonly storedAt: number }>()
+  /** The refs of the dead letters that this scan has copied to a FIFO group of their own. */
+  private readonly regrouped = new Set<string>()
+  private readonly removals = new Batcher<string, Error | undefined>((ids) => this.extender.delete(ids), {
+    messages: MAX_BATCH_ENTRIES,
+    inFlight: PARALLEL_RECEIVES,
+  })
 
-  private readonly removals = new Batcher<Removal>(
-    { messages: MAX_BATCH_ENTRIES, bytes: Infinity, inFlight: PARALLEL_RECEIVES },
-    () => 0,
-    async (batch) => {
-      const errors = await this.extender.delete(batch.map(({ id }) => id))
-      batch.forEach(({ settle }, index) => settle(errors[index]))
-    },
-  )
-
+  /** `write` stores a copy of a dead letter in the same queue. */
   constructor(
     private readonly queue: QueueClient,
-    private readonly write: (letter: Letter) => Promise<void>,
+    private readonly channel: Channel,
+    private readonly write: (letter: StoredLetter['message']) => Promise<void>,
   ) {
     this.extender = new VisibilityExtender(queue)
     this.startedAt = queue.aws.clock.now()
@@ -61,74 +54,69 @@ export class DeadLetterScan {
     const start = await this.queue.counts()
     const unseen = (): number => start.visible + start.hidden - this.seen.size
     let progressAt = clock.monotonic()
-    let pollingSince = progressAt
-    const ahead: ScannedDeadLetter[] = []
-    let aheadBytes = 0
+    let quietSince = progressAt
+    const readAhead: ScannedDeadLetter[] = []
+    let readAheadBytes = 0
     for (;;) {
       signal.throwIfAborted()
       const received = await this.receive(unseen())
-      const refiledBefore = this.refiled.size
-      const { page, repeats } = await this.sort(received, start)
-      for (const letter of page) aheadBytes += letter.message.body.length + LETTER_OVERHEAD_BYTES
-      ahead.push(...page)
-      if (!this.queue.ordered || aheadBytes >= SORTED_BYTES) {
-        aheadBytes = 0
-        yield* oldestFirst(ahead.splice(0), signal)
+      const regroupedBefore = this.regrouped.size
+      const { page, repeats } = await this.select(received, start)
+      for (const { message } of page) readAheadBytes += message.body.length + METADATA_BYTES
+      readAhead.push(...page)
+      if (!this.queue.fifo || readAheadBytes >= READ_AHEAD_BYTES) {
+        readAheadBytes = 0
+        yield* oldestFirst(readAhead.splice(0), signal)
       }
-      if (page.length > 0 || this.refiled.size > refiledBefore) progressAt = pollingSince = clock.monotonic()
-      // Letters whose timeout ran out can fill a receive, which then says nothing of those behind them.
-      else if (repeats >= MAX_BATCH_ENTRIES) pollingSince = clock.monotonic()
-      else if (clock.monotonic() - pollingSince >= QUIET_MS) {
-        if (ahead.length > 0) {
-          aheadBytes = 0
-          yield* oldestFirst(ahead.splice(0), signal)
+      if (page.length > 0 || this.regrouped.size > regroupedBefore) progressAt = quietSince = clock.monotonic()
+      // Messages whose visibility timeout ran out can fill a receive, which then says nothing of those behind them.
+      else if (repeats >= MAX_BATCH_ENTRIES) quietSince = clock.monotonic()
+      else if (clock.monotonic() - quietSince >= QUIET_MS) {
+        if (readAhead.length > 0) {
+          readAheadBytes = 0
+          yield* oldestFirst(readAhead.splice(0), signal)
           progressAt = clock.monotonic()
         }
-        const refiledAreSeen = [...this.refiled].every((ref) => this.seen.has(ref))
-        if (unseen() <= 0 && refiledAreSeen) return
+        if (unseen() <= 0 && [...this.regrouped].every((ref) => this.seen.has(ref))) return
         if (await this.holdsAll(clock.monotonic() - progressAt)) return
-        pollingSince = clock.monotonic()
+        quietSince = clock.monotonic()
       }
     }
   }
 
   /**
-   * Replaces each letter that was stored before this time by a copy, which starts a new retention. The copy is stored
+   * Replaces each dead letter that was stored before this time by a copy, which starts a new retention. The copy is stored
    * first, so a failure leaves two messages with one `ref`. Scans show those as one, and the next renewal deletes the older.
    */
   async renew(before: number, signal: AbortSignal): Promise<void> {
     const replace = async ({ id, message }: ScannedDeadLetter): Promise<void> => {
-      // The copy of a letter that another reader has purged would bring it back.
-      if (!this.extender.holds(id)) throw new Error('the scan has lost its hold on a letter')
+      // A copy would bring back a dead letter that another reader has purged.
+      if (!this.extender.holds(id)) throw lostHold()
       await this.write(message)
       await this.remove(id)
     }
     for await (const page of this.pages(signal)) {
-      const replaced = page.filter(({ storedAt }) => storedAt < before).map(replace)
-      await Promise.allSettled(replaced)
-      await Promise.all(replaced)
+      await allSettledOrThrow(page.filter(({ storedAt }) => storedAt < before).map(replace))
     }
-    // Each `ref` now has a young message. No renewal deletes a young one, so two of them cannot delete both of a pair.
-    const surplus = [...this.copies].filter(([, { storedAt }]) => storedAt < before)
-    await Promise.allSettled(surplus.map(([id]) => this.remove(id)))
+    // Each `ref` now has a young message. Only old duplicates are deleted, so two renewals cannot delete both of a pair.
+    const oldDuplicates = [...this.duplicates].filter(([, { storedAt }]) => storedAt < before)
+    await Promise.allSettled(oldDuplicates.map(([id]) => this.remove(id)))
   }
 
+  /** Deletes the duplicates of the dead letters that were removed, and releases all other messages. */
   async close(): Promise<void> {
-    const stale = [...this.copies].filter(([, { ref }]) => this.seen.get(ref) === 'removed')
+    const stale = [...this.duplicates].filter(([, { ref }]) => this.seen.get(ref) === 'removed')
     await Promise.allSettled(stale.map(([id]) => this.remove(id)))
     await this.extender.close()
   }
 
   private async receive(expected: number): Promise<RawMessage[]> {
     const length = expected >= PARALLEL_RECEIVES * MAX_BATCH_ENTRIES ? PARALLEL_RECEIVES : 1
-    const receives = Array.from({ length }, () => this.extender.receive())
-    // All must have ended before a failure ends the scan, or what they bring would stay hidden.
-    await Promise.allSettled(receives)
-    return (await Promise.all(receives)).flat()
+    return (await allSettledOrThrow(Array.from({ length }, () => this.extender.receive()))).flat()
   }
 
-  /** Picks the letters to show. The rest stay hidden too, so that they do not crowd those out. */
-  private async sort(
+  /** Picks the dead letters to show. The other messages stay hidden too, so that they do not fill later receives. */
+  private async select(
     received: readonly RawMessage[],
     start: QueueCounts,
   ): Promise<{ page: ScannedDeadLetter[]; repeats: number }> {
@@ -136,66 +124,64 @@ export class DeadLetterScan {
     let repeats = 0
     for (const raw of received) {
       const id = raw.MessageId
-      const sentAt = Number(raw.Attributes?.SentTimestamp ?? 0)
-      const { message, brokerId } = this.queue.read(raw)
-      const failure = message.failure ?? failureOfMoved(raw, sentAt)
-      const { ref } = failure
-      const letter = {
-        ...message,
-        id: message.id ?? brokerId,
-        failure: { ...failure, failedAt: failure.failedAt || sentAt },
-      }
-      // The server's time is known only to the second. Within that second the letter's own date decides.
-      const isNew = sentAt >= start.serverTime + (failure.failedAt > this.startedAt ? 0 : 1000)
-      // A worker may have renewed an old letter since the scan began.
-      if (isNew && !this.refiled.has(ref) && !isRenewedCopy(failure.failedAt, sentAt, start.retentionMs)) continue
-      if (this.queue.ordered && message.failure === undefined) await this.refile(letter, id)
-      else if (this.seen.has(ref)) {
-        this.copies.set(id, { ref, storedAt: sentAt })
+      const storedAt = Number(raw.Attributes?.SentTimestamp ?? 0)
+      const { message, brokerId } = readMessage(raw, this.channel)
+      const failure = message.failure ?? failureOfMoved(raw, storedAt)
+      const { ref, failedAt } = failure
+      const letter = { ...message, id: message.id ?? brokerId, failure: { ...failure, failedAt: failedAt || storedAt } }
+      // The scan's start on the server's clock is known only to the second. Within that second `failedAt` decides.
+      const isNew = storedAt >= start.serverTime + (failedAt > this.startedAt ? 0 : 1000)
+      // A new message still counts if it is a copy of an old dead letter, by this scan or by a worker's renewal.
+      if (isNew && !this.regrouped.has(ref) && !isRenewedCopy(failedAt, storedAt, start.retentionMs)) continue
+      if (this.queue.fifo && message.failure === undefined) {
+        // A message that AWS moved here is still in its key's group, where it hides those behind it.
+        await this.write(letter)
+        this.regrouped.add(ref)
+        await this.remove(id)
+      } else if (this.seen.has(ref)) {
+        this.duplicates.set(id, { ref, storedAt })
         repeats++
       } else {
         this.seen.set(ref, 'kept')
         const remove = (): Promise<void> => this.remove(id).then(() => void this.seen.set(ref, 'removed'))
-        page.push({ id, storedAt: sentAt, message: letter, remove })
+        page.push({ id, storedAt, message: letter, remove })
       }
     }
     return { page, repeats }
   }
 
-  /** What AWS moved here is still in its key's group, where it hides those behind it. A copy gets a group of its own. */
-  private async refile(letter: Letter, id: string): Promise<void> {
-    await this.write(letter)
-    this.refiled.add(letter.failure.ref)
-    await this.remove(id)
-  }
-
-  /** Whether the letters that the scan has missed are gone from the queue. Throws if they stay out of reach. */
+  /** Whether the scan holds all that is left in the queue. Throws if the other messages stay out of reach. */
   private async holdsAll(stuckMs: number): Promise<boolean> {
     const { clock, signal, settings } = this.queue.aws
     const { visible, hidden } = await this.queue.counts()
     const missed = visible + hidden - this.extender.size
     if (missed <= 0) return true
-    // A long poll gets no error at the limit. It only comes back empty.
+    // At the limit on hidden messages a long poll gets no error. It only comes back empty.
     if (visible > 0 && hidden >= NEAR_HIDDEN_LIMIT && stuckMs > 4 * QUIET_MS) {
       const problem = `about ${visible} letters are out of reach, since SQS shows no more while about 120,000 are hidden`
       throw new Error(`${problem}. Redrive or purge some of those that were shown`)
     }
-    if (stuckMs > PATIENCE_LEASES * settings.leaseMs + 4 * QUIET_MS) {
+    if (stuckMs > TIMEOUT_LEASES * settings.leaseMs + 4 * QUIET_MS) {
       throw new Error(`about ${missed} letters stay hidden, as they do while another scan is open`)
     }
-    // Two scans would each wait for the letters that the other hides, so one steps back.
+    // Two scans would each wait for the messages that the other hides, so this one releases its own and backs off.
     if (visible === 0 && this.extender.size > 0) {
-      await this.extender.giveBack()
+      await this.extender.releaseAll()
       await sleep(clock, Math.random() * QUIET_MS, signal)
     }
     return false
   }
 
-  private remove(id: string): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.removals.add({ id, settle: (error) => (error === undefined ? resolve() : reject(error)) })
-    })
+  private async remove(id: string): Promise<void> {
+    const error = await this.removals.request(id)
+    if (error !== undefined) throw error
   }
+}
+
+/** A failure must not end the scan while a request is under way, or the messages of that request would stay hidden. */
+async function allSettledOrThrow<T>(requests: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(requests)
+  return Promise.all(requests)
 }
 
 function* oldestFirst(letters: ScannedDeadLetter[], signal: AbortSignal): Generator<ScannedDeadLetter[]> {
@@ -206,10 +192,10 @@ function* oldestFirst(letters: ScannedDeadLetter[], signal: AbortSignal): Genera
   }
 }
 
-/** SNS says in an attribute why it could not deliver. SQS says nothing, and keeps the message's id. */
+/** SNS says in an attribute why it could not deliver a message. SQS says nothing, and keeps the message's id. */
 function failureOfMoved({ MessageId, MessageAttributes }: RawMessage, failedAt: number): Failure {
   const error =
     MessageAttributes?.ErrorMessage?.StringValue ??
     'AWS moved the message here: it was received too often, or SNS could not deliver it'
-  return { ref: MessageId, reason: 'moved-by-broker', error, attempts: 0, failedAt }
+  return movedByBroker({ ref: MessageId, error, failedAt })
 }

@@ -1,28 +1,30 @@
-import { ignore, lifetime, repeat, sleep } from '@waybill/core/transport'
-import { isTransient } from '../errors.js'
-import { inBatches, MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, visibilitySeconds } from '../limits.js'
+import { ignore, lifetime, limitConcurrency, repeat, sleep } from 'waybill/transport'
+import type { Outcomes } from '../client/aws-client.js'
 import type { QueueClient } from '../client/queue-client.js'
-import type { RawMessage } from '../wire.js'
+import type { RawMessage } from '../client/types.js'
+import { AwsError } from '../errors.js'
+import { inBatches, MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, visibilitySeconds } from '../limits.js'
 
 const REQUESTS_IN_FLIGHT = 8
 
-interface Hidden {
+interface HiddenMessage {
   readonly handle: string
   readonly receivedAt: number
-  renewAt: number
+  extendAt: number
   until: number
 }
 
 /**
- * SQS cannot page through a queue, so a scan sees the rest only by hiding what it has seen. This keeps a receipt handle
- * for each such message, and no body. The timeout grows with the scan's age, so that each is extended only a few times,
- * and a crash hides it for no longer than the scan had run.
+ * SQS cannot page through a queue, so a scan sees the rest only by hiding what it has seen. This keeps those messages
+ * hidden, by their receipt handles alone. The visibility timeout grows with the scan's age, so that each message is
+ * extended only a few times, and a crash hides it for no longer than the scan had run.
  */
 export class VisibilityExtender {
-  private readonly hidden = new Map<string, Hidden>()
+  /** By message id. */
+  private readonly hidden = new Map<string, HiddenMessage>()
   private readonly life: AbortController
   private readonly startedAt: number
-  private renewal = Promise.resolve()
+  private extending: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly queue: QueueClient) {
     const { clock, signal, settings } = queue.aws
@@ -30,118 +32,91 @@ export class VisibilityExtender {
     this.life = lifetime(signal)
     const step = async (): Promise<void> => {
       await sleep(clock, settings.leaseMs / 8, this.life.signal)
-      if (!this.life.signal.aborted) await (this.renewal = this.renew())
+      if (!this.life.signal.aborted) await (this.extending = this.extend())
     }
     void repeat(step, { clock, signal: this.life.signal, report: ignore })
   }
 
-  /** Leaves out those whose timeout may have run out, since another reader may have deleted them. */
+  /** How many messages it holds. */
   get size(): number {
-    const now = this.queue.aws.clock.monotonic()
-    return [...this.hidden.values()].filter(({ until }) => until > now).length
+    return [...this.hidden.keys()].filter((id) => this.holds(id)).length
   }
 
-  /** If not, another reader may have the message, or may have deleted it. */
+  /** False once the visibility timeout may have run out: another reader may have the message, or may have deleted it. */
   holds(id: string): boolean {
     return (this.hidden.get(id)?.until ?? -Infinity) > this.queue.aws.clock.monotonic()
   }
 
-  async receive(): Promise<RawMessage[]> {
+  receive(): Promise<RawMessage[]> {
     const { aws } = this.queue
     return aws.retry(async () => {
       const receivedAt = aws.clock.monotonic()
-      const seconds = visibilitySeconds(this.timeoutMs + SHORTEST_LONG_POLL_MS, 0)
+      const seconds = this.timeoutSeconds(0)
       const messages = await this.queue.receive(MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, seconds)
       for (const { MessageId, ReceiptHandle } of messages) {
-        this.hidden.set(MessageId, { handle: ReceiptHandle, receivedAt, ...term(receivedAt, seconds) })
+        this.hidden.set(MessageId, { handle: ReceiptHandle, receivedAt, ...timesOf(receivedAt, seconds) })
       }
       return messages
     })
   }
 
-  /** Deletes up to ten messages, and returns for each why it could not. */
-  async delete(ids: readonly string[]): Promise<(Error | undefined)[]> {
-    const { aws } = this.queue
-    const errors = new Map<string, Error>(ids.map((id) => [id, new Error('the scan has lost its hold on the letter')]))
-    const attempt = async (): Promise<void> => {
-      // A delete with a stale handle succeeds, and deletes nothing.
-      const held = [...errors.keys()].flatMap((id) => {
-        const { handle, until = 0 } = this.hidden.get(id) ?? {}
-        return handle !== undefined && until > aws.clock.monotonic() ? { id, handle } : []
-      })
-      const outcomes = held.length === 0 ? [] : await this.queue.delete(held.map(({ handle }) => handle))
-      held.forEach(({ id }, index) => {
-        const error = outcomes[index]
-        if (error !== undefined) return void errors.set(id, error)
-        errors.delete(id)
-        this.hidden.delete(id)
-      })
-      const transient = outcomes.find(isTransient)
-      if (transient !== undefined) throw transient
-    }
-    await aws.retry(attempt).catch(ignore)
-    return ids.map((id) => errors.get(id))
+  /** Deletes up to ten messages, if it still holds them. */
+  delete(ids: readonly string[]): Promise<Outcomes> {
+    return this.queue.aws.retryBatch(ids, async (pending) => {
+      const held = pending.filter((id) => this.holds(id))
+      const handles = held.map((id) => (this.hidden.get(id) as HiddenMessage).handle)
+      const outcomes = held.length === 0 ? [] : await this.queue.delete(handles)
+      for (const [index, id] of held.entries()) if (outcomes[index] === undefined) this.hidden.delete(id)
+      return pending.map((id) => (held.includes(id) ? outcomes[held.indexOf(id)] : lostHold()))
+    })
   }
 
-  /** Makes every message visible again. One that cannot be reached comes back when its timeout ends. */
-  async giveBack(): Promise<void> {
-    let pending = [...this.hidden.values()]
+  /** Makes every message visible again. One whose request fails becomes visible when its timeout ends. */
+  async releaseAll(): Promise<void> {
+    const handles = [...this.hidden.values()].map(({ handle }) => handle)
     this.hidden.clear()
-    await this.renewal
-    const attempt = async (): Promise<void> => {
-      const failed = new Map<Hidden, Error>()
-      await inTurns(pending, async (batch) => {
-        const outcomes = await this.queue.hide(handlesOf(batch), 0)
-        batch.forEach((message, index) => {
-          if (isTransient(outcomes[index])) failed.set(message, outcomes[index] as Error)
-        })
-      })
-      pending = [...failed.keys()]
-      for (const error of failed.values()) throw error
-    }
-    await this.queue.aws.retry(attempt).catch(ignore)
+    await this.extending
+    await this.queue.aws.retryBatch(handles, (pending) => forEachBatch(pending, (batch) => this.queue.hide(batch, 0)))
   }
 
   close(): Promise<void> {
     this.life.abort()
-    return this.giveBack()
+    return this.releaseAll()
   }
 
-  private get timeoutMs(): number {
+  private timeoutSeconds(heldMs: number): number {
     const { clock, settings } = this.queue.aws
-    return Math.max(settings.leaseMs, clock.monotonic() - this.startedAt)
+    const ageMs = clock.monotonic() - this.startedAt
+    return visibilitySeconds(Math.max(settings.leaseMs, ageMs) + SHORTEST_LONG_POLL_MS, heldMs)
   }
 
-  /** A message whose extension fails is tried at the next turn. At worst the scan receives it again. */
-  private async renew(): Promise<void> {
+  /** A message whose extension fails is tried again in the next round. At worst the scan receives it again. */
+  private extend(): Promise<unknown> {
     const { clock } = this.queue.aws
     const now = clock.monotonic()
-    const due = [...this.hidden.values()].filter(({ renewAt, until }) => renewAt <= now && now < until)
-    await inTurns(due, async (batch) => {
+    const due = [...this.hidden.values()].filter(({ extendAt, until }) => extendAt <= now && now < until)
+    return forEachBatch(due, async (batch) => {
       const askedAt = clock.monotonic()
-      const heldMs = askedAt - Math.min(...batch.map(({ receivedAt }) => receivedAt))
-      const seconds = visibilitySeconds(this.timeoutMs + SHORTEST_LONG_POLL_MS, heldMs)
-      if (seconds === 0 || this.life.signal.aborted) return
-      const outcomes = await this.queue.hide(handlesOf(batch), seconds)
-      batch.forEach((message, index) => {
-        if (outcomes[index] === undefined) Object.assign(message, term(askedAt, seconds))
-      })
+      const seconds = this.timeoutSeconds(askedAt - Math.min(...batch.map(({ receivedAt }) => receivedAt)))
+      if (seconds === 0 || this.life.signal.aborted) return []
+      const handles = batch.map(({ handle }) => handle)
+      const outcomes = await this.queue.hide(handles, seconds)
+      const extended = batch.filter((_, index) => outcomes[index] === undefined)
+      for (const message of extended) Object.assign(message, timesOf(askedAt, seconds))
+      return outcomes
     })
   }
 }
 
-function term(from: number, seconds: number): Pick<Hidden, 'renewAt' | 'until'> {
-  return { renewAt: from + (seconds * 1000) / 3, until: from + seconds * 1000 }
+export function lostHold(): AwsError {
+  return new AwsError('invalid', 'Error', 'the scan has lost its hold on the letter')
 }
 
-function handlesOf(messages: readonly Hidden[]): string[] {
-  return messages.map(({ handle }) => handle)
+function timesOf(from: number, seconds: number): Pick<HiddenMessage, 'extendAt' | 'until'> {
+  return { extendAt: from + (seconds * 1000) / 3, until: from + seconds * 1000 }
 }
 
-async function inTurns(messages: readonly Hidden[], request: (batch: Hidden[]) => Promise<void>): Promise<void> {
-  const batches = inBatches(messages).values()
-  const work = async (): Promise<void> => {
-    for (const batch of batches) await request(batch)
-  }
-  await Promise.all(Array.from({ length: REQUESTS_IN_FLIGHT }, work))
+async function forEachBatch<T>(items: readonly T[], request: (batch: T[]) => Promise<Outcomes>): Promise<Outcomes> {
+  const limit = limitConcurrency(REQUESTS_IN_FLIGHT)
+  return (await Promise.all(inBatches(items).map((batch) => limit(() => request(batch))))).flat()
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { queueAttributes, queueDifference, subscriptionAttributes, subscriptionDifference } from './attributes.js'
+import { queueAttributes, subscriptionAttributes } from './attributes.js'
+import { queueDifference, subscriptionDifference } from './drift.js'
 import type { QueuePlan, SubscriptionPlan } from './plan.js'
 
 const topic = 'arn:aws:sns:us-east-1:000000000000:paid'
@@ -50,8 +51,8 @@ test.each([
 })
 
 test("the contract's filter policy is a conflict if it is applied to the body", () => {
-  const feed = { rawMessageDelivery: false, filterPolicy: '{"kind":["a"]}' }
-  const plan: SubscriptionPlan = { kind: 'subscription', name: 'q', role: 'support', topic: 'paid', ...feed }
+  const delivery = { rawMessageDelivery: false, filterPolicy: '{"kind":["a"]}' }
+  const plan: SubscriptionPlan = { kind: 'subscription', name: 'q', role: 'support', topic: 'paid', ...delivery }
   const under = (FilterPolicyScope: string) => ({ ...subscriptionAttributes(plan, topic), FilterPolicyScope })
   expect(subscriptionDifference(plan, under('MessageAttributes'))).toBeUndefined()
   expect(subscriptionDifference(plan, under('MessageBody'))).toBe('filters on the body, not on attributes')

@@ -1,5 +1,5 @@
 import { command, event, type ExistingResource } from '@waybill/core'
-import { subscriptionOf } from '@waybill/core/transport'
+import { subscriptionOf } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { snsTopic, sqsQueue } from './existing.js'

@@ -5,7 +5,7 @@ import {
   type Channel,
   type ExistingResource,
   type Subscription,
-} from '@waybill/core/transport'
+} from 'waybill/transport'
 import { z } from 'zod'
 import { isFifo, TRANSPORT_NAME } from './names.js'
 
@@ -45,7 +45,7 @@ const attributeName = z
 const queueOptions = z.strictObject({
   attributes: z
     .record(attributeName, z.string().min(1).max(1024))
-    // Waybill's own is the tenth.
+    // SQS allows ten attributes, and `waybill` is the tenth.
     .refine((all) => Object.keys(all).length <= 9, 'at most nine')
     .default({}),
 })
@@ -54,7 +54,7 @@ const topicOptions = queueOptions.extend({
   queues: z.record(z.string(), queueName).default({}),
 })
 
-/** The starts of the keys in a resource's `settings`. */
+/** Prefixes of the keys in a resource's `settings`, which is a flat record of strings. */
 const ATTRIBUTE = 'attribute '
 const QUEUE = 'queue of '
 
@@ -103,21 +103,6 @@ export function attributesOf(channel: Channel): [string, string][] {
 
 export function filterPolicyOf(channel: Channel): string | undefined {
   return existingOn(channel, TRANSPORT_NAME)?.settings?.filterPolicy
-}
-
-/** By foreign queue, the subscription that reads it. */
-export type Readers = Map<string, Subscription>
-
-/** Throws at a second reader of one foreign queue, since each would take and delete the other's messages. */
-export function claim(readers: Readers, subscription: Subscription): void {
-  const queue = existingQueue(subscription)
-  if (queue === undefined) return
-  const { name, channel } = readers.get(queue) ?? subscription
-  if (name !== subscription.name) {
-    const problem = `"${channel.contract}" reads it already. Use one contract whose schema takes both kinds of message.`
-    throw refusal(subscription.channel, queue, problem)
-  }
-  readers.set(queue, subscription)
 }
 
 function prefixed(prefix: string, record: Record<string, string>): Record<string, string> {

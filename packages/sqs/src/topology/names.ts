@@ -44,7 +44,7 @@ export function groupId(key: string): string {
   return isToken(key) ? key : hashed(key)
 }
 
-/** Two ids must never share one, so an id that looks hashed is hashed again. */
+/** Two ids must never share a deduplication id, so an id that looks hashed is hashed again. */
 export function deduplicationId(id: string): string {
   return isToken(id) && !id.startsWith(HASHED) ? id : hashed(id)
 }

@@ -1,5 +1,4 @@
-import { commandSubscription } from '@waybill/core/transport'
-import type { Channel, Resource, Subscription } from '@waybill/core/transport'
+import { commandSubscription, type Channel, type Resource, type Subscription } from 'waybill/transport'
 import { existingTarget, filterPolicyOf } from './existing.js'
 import { MAX_DELAY_SECONDS, MAX_RECEIVE_COUNT, MAX_RETENTION_SECONDS } from '../limits.js'
 import { isFifo, liveName } from './names.js'
@@ -7,7 +6,7 @@ import { queuesOf, targetOf } from './queues.js'
 
 /** Plans refer to each other by name, since an ARN depends on the account. */
 interface SqsResource extends Resource {
-  /** For a foreign one: Waybill's own of the same kind, which must not exist beside it. */
+  /** For an existing resource: the name of Waybill's own of the same kind, which must not exist beside it. */
   readonly replaces?: string | undefined
   /** The key that a queue or topic is created with. */
   readonly kmsKeyId?: string | undefined
@@ -21,27 +20,27 @@ export interface TopicPlan extends SqsResource {
 export interface QueuePlan extends SqsResource {
   readonly kind: 'queue'
   readonly fifo: boolean
-  /** The least that will do. */
+  /** The shortest retention that is no conflict. */
   readonly retentionSeconds: number
-  /** The least size limit that will do. Absent for a foreign queue, which gets no copies. */
+  /** The lowest size limit that is no conflict. Absent for a foreign queue, which gets no copies. */
   readonly maxMessageBytes?: number
   /** Where SQS moves a message that was received too often. */
   readonly deadLetterQueue?: string | undefined
-  /** How often that is: only a backstop, since every stop, crash and wait behind a failing message counts as a receive. */
+  /** It is high, since every stop, crash and wait behind a failing message counts as a receive. */
   readonly maxReceiveCount?: number | undefined
-  /** The topic that may send to it. */
+  /** The topic that may send to the queue. */
   readonly topic?: string | undefined
-  /** For a broadcast: how long it stays without a heartbeat. */
+  /** For a broadcast: how long the queue stays without a heartbeat. */
   readonly lingerMs?: number | undefined
 }
 
-/** Its name is that of the queue which it feeds. */
+/** An SNS subscription. Its name is that of the queue to which it delivers. */
 export interface SubscriptionPlan extends SqsResource {
   readonly kind: 'subscription'
   readonly topic: string
   /** Where SNS puts a message that it cannot deliver. */
   readonly deadLetterQueue?: string | undefined
-  /** Off for a foreign topic: SNS would discard a message with over ten attributes, and drop the others' ids. */
+  /** Off for an existing topic: raw delivery discards a message with over ten attributes, and omits SNS's message id. */
   readonly rawMessageDelivery?: boolean
   /** As JSON. */
   readonly filterPolicy?: string | undefined
@@ -64,24 +63,24 @@ export function planSubscription(subscription: Subscription, maxMessageBytes: nu
   const { foreign, dead } = queuesOf(subscription)
   if (channel.kind === 'command') return foreign === undefined ? [] : ownQueues(subscription, maxMessageBytes)
   const topic = targetOf(channel)
-  const feed = { kind: 'subscription', role: 'support', topic, watched: true } as const
+  const base = { kind: 'subscription', role: 'support', topic, watched: true } as const
   const queues = ownQueues(subscription, maxMessageBytes, topic)
   const name = liveName(subscription.name, channel.ordered)
   if (foreign !== undefined) {
     return [
       foreignQueue(foreign, subscription.name, channel),
-      { ...feed, name: foreign, existing: true, replaces: name },
+      { ...base, name: foreign, existing: true, replaces: name },
       ...queues,
     ]
   }
   const delivery = { rawMessageDelivery: existingTarget(channel) === undefined, filterPolicy: filterPolicyOf(channel) }
   const watched = queues.map((queue) => (queue.role === 'source' ? { ...queue, watched: true } : queue))
-  return [...watched, { ...feed, ...delivery, name, deadLetterQueue: dead, prefix: broadcast?.prefix }]
+  return [...watched, { ...base, ...delivery, name, deadLetterQueue: dead, prefix: broadcast?.prefix }]
 }
 
 function foreignQueue(name: string, stem: string, { ordered, transient, retentionMs }: Channel): QueuePlan {
   const retentionSeconds = transient === true ? 0 : Math.ceil(retentionMs / 1000)
-  // Otherwise Waybill's own queue is still read, for its retries.
+  // Without `orderBy`, Waybill's own queue is no conflict: it is still read, for retries.
   const replaces = ordered ? liveName(stem, true) : undefined
   return { kind: 'queue', name, role: 'source', existing: true, fifo: ordered, retentionSeconds, replaces }
 }

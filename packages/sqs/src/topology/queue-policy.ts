@@ -22,7 +22,7 @@ export function withGrant(policy: string | undefined, queue: string, topicArn: s
   return JSON.stringify({ Version: '2012-10-17', ...parsed, Statement: [...statementsOf(parsed), statement] })
 }
 
-/** What a policy allows is for AWS to judge. But one that allows SNS nothing, or only other topics, locks a topic out. */
+/** Whether a policy allows SNS nothing, or only other topics. Anything subtler is left for AWS to judge. */
 export function locksOut(policy: string | undefined, topic: string): boolean {
   return !statementsOf(parse(policy)).some((statement) => {
     const { Effect, Principal = '*' } = statement

@@ -1,14 +1,14 @@
-import { keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
+import type { Channel, Subscription } from 'waybill/transport'
 import { existingQueue, existingTarget } from './existing.js'
 import { deadLetterName, liveName, waitName } from './names.js'
 
 /** The names of a subscription's queues. */
 interface Queues {
-  /** Someone else's, which is read and never gets a copy. */
+  /** An existing queue of another service. Waybill reads it, and never stores a copy in it. */
   readonly foreign: string | undefined
   /** Waybill's live queue. Beside a foreign one, it holds only retries and redrives. */
   readonly own: string | undefined
-  /** For waits that are longer than one SQS delay. */
+  /** For delays of more than SQS's 15 minutes. */
   readonly wait: string | undefined
   readonly dead: string | undefined
 }
@@ -19,14 +19,12 @@ export function targetOf(channel: Channel): string {
 }
 
 export function queuesOf(subscription: Subscription): Queues {
-  const { name, channel } = subscription
+  const { name, channel, queues } = subscription
   const foreign = existingQueue(subscription)
-  const copies = keepsCopies(subscription)
-  const waits = copies && !channel.ordered
   return {
     foreign,
-    own: foreign === undefined || waits ? liveName(name, channel.ordered) : undefined,
-    wait: waits ? waitName(name) : undefined,
-    dead: copies ? deadLetterName(name, channel.ordered) : undefined,
+    own: foreign === undefined || queues.includes('retry') ? liveName(name, channel.ordered) : undefined,
+    wait: queues.includes('retry') ? waitName(name) : undefined,
+    dead: queues.includes('dead-letters') ? deadLetterName(name, channel.ordered) : undefined,
   }
 }

@@ -1,36 +1,24 @@
-import {
-  CreateTopicCommand,
-  DeleteTopicCommand,
-  GetSubscriptionAttributesCommand,
-  SubscribeCommand,
-  UnsubscribeCommand,
-} from '@aws-sdk/client-sns'
-import { CreateQueueCommand, DeleteQueueCommand, GetQueueAttributesCommand } from '@aws-sdk/client-sqs'
-import { sleep, type Channel, type Inspection, type Subscription, type Topology } from '@waybill/core/transport'
-import {
-  mayBeLagging,
-  queueAttributes,
-  queueDifference,
-  subscriptionAttributes,
-  subscriptionDifference,
-  topicAttributes,
-  withSettings,
-  type QueueAttributes,
-} from './attributes.js'
+import { retry, sleep, type Channel, type Inspection, type Subscription, type Topology } from 'waybill/transport'
 import type { AwsClient } from '../client/aws-client.js'
 import type { Resolver } from '../client/resolver.js'
-import { AwsError, isFault, unlessMissing } from '../errors.js'
+import type { QueueAttributes } from '../client/types.js'
+import { findOrphans } from '../consuming/broadcast/orphans.js'
 import { ttlTag } from '../consuming/broadcast/ttl-tag.js'
+import { AwsError, isFault, unlessMissing } from '../errors.js'
+import { queueAttributes, subscriptionAttributes, topicAttributes, withSettings } from './attributes.js'
+import { mayBeLagging, queueDifference, subscriptionDifference } from './drift.js'
+import { existingQueue } from './existing.js'
 import { isFifo, siblingArn, toggleFifo } from './names.js'
 import { planChannel, planSubscription, type Plan, type QueuePlan, type SubscriptionPlan } from './plan.js'
-import { findOrphans, type Sweeper } from '../consuming/broadcast/orphans.js'
 import { SubscriptionWatch } from './subscription-watch.js'
 
 /** AWS wants a new queue left alone for a second, and SNS does not retry a delivery to a queue that it cannot find. */
 const QUEUE_SETTLING_MS = 1000
-/** How long AWS may take to spread a queue's attributes. */
+/** How long AWS may take to propagate a queue's attributes. */
 const ATTRIBUTE_LAG_MS = 60_000
 const LAG_PAUSE_MS = 1000
+/** AWS is eventually consistent: for many seconds, a resource that was just created may seem not to exist. */
+const UNTIL_VISIBLE = { timeoutMs: 30_000, backoff: { delayMs: 50, maxDelayMs: 2000 } }
 
 export class SqsTopology implements Topology<Plan> {
   readonly watch: SubscriptionWatch
@@ -50,27 +38,31 @@ export class SqsTopology implements Topology<Plan> {
     return planSubscription(subscription, this.aws.settings.maxMessageBytes).map((plan) => this.complete(plan))
   }
 
-  async inspect(plan: Plan): Promise<Inspection> {
-    const [inspection, rival] = await Promise.all([this.compare(plan).catch(unlessMissing), this.findPredecessor(plan)])
-    if (rival === undefined)
-      return inspection ?? { state: 'missing', ...((await this.wasDeleted(plan)) && { deleted: true }) }
-    return { state: 'conflict', difference: `would run beside ${rival}` }
+  existingSource(subscription: Subscription): string | undefined {
+    const queue = existingQueue(subscription)
+    return queue && `the queue "${queue}"`
   }
 
-  /** AWS is eventually consistent: for many seconds, what was just created may seem not to exist. */
+  async inspect(plan: Plan): Promise<Inspection> {
+    const [inspection, old] = await Promise.all([this.compare(plan).catch(unlessMissing), this.findPredecessor(plan)])
+    if (old !== undefined) return { state: 'conflict', difference: `would run beside ${old}` }
+    return inspection ?? { state: 'missing', ...((await this.wasDeleted(plan)) && { deleted: true }) }
+  }
+
   async apply(plan: Plan): Promise<void> {
+    const { clock, signal } = this.aws
+    if (plan.kind === 'subscription') await sleep(clock, QUEUE_SETTLING_MS, signal)
+    // AWS reports a redrive policy whose target is too new to be seen as an invalid parameter.
+    const mayBeTooEarly = (error: unknown): boolean => isFault(error, 'missing', 'invalid')
+    await this.aws.retry(() => this.create(plan), mayBeTooEarly)
     const lagging = new AwsError('missing', 'NotFound', 'the attributes do not show yet')
-    const notYet = (error: unknown): boolean => isFault(error, 'missing')
-    if (plan.kind === 'subscription') await sleep(this.aws.clock, QUEUE_SETTLING_MS, this.aws.signal)
-    // A redrive policy whose target is too new to be seen is reported as an invalid parameter.
-    const mayPass = (error: unknown): boolean => isFault(error, 'missing', 'invalid')
-    await this.aws.retry(() => this.create(plan), mayPass)
-    const shown = async (): Promise<void> => {
+    const expectVisible = async (): Promise<void> => {
       const { state } = await this.compare(plan)
-      // SNS refuses to subscribe a queue again with other attributes, so these are the new ones on their way.
+      // SNS refuses to subscribe a queue again with other attributes, so a difference can only be a lag.
       if (plan.kind === 'subscription' && state === 'conflict') throw lagging
     }
-    await this.aws.outwait(shown, notYet).catch((error: unknown) => {
+    const when = (error: unknown): boolean => isFault(error, 'missing')
+    await retry(expectVisible, { clock, signal, when, ...UNTIL_VISIBLE }).catch((error: unknown) => {
       // The core's next inspection names the difference.
       if (error !== lagging) throw error
     })
@@ -80,11 +72,11 @@ export class SqsTopology implements Topology<Plan> {
     await this.delete(plan).catch(unlessMissing)
   }
 
-  /** Deletes the broadcast queues of a topic whose processes have fallen silent. */
-  async sweep(topic: string, sweeper: Sweeper, reach: 'next' | 'all'): Promise<void> {
-    for await (const name of findOrphans(this.aws, sweeper, reach)) {
-      // The queue goes last, since it is how the next sweep would find the subscription.
-      await this.destroy({ kind: 'subscription', name, role: 'support', topic })
+  /** Deletes the queues and subscriptions that dead processes have left of the broadcast to which `own` belongs. */
+  async deleteOrphans(own: Record<'name' | 'topic' | 'prefix', string>, reach: 'next' | 'all'): Promise<void> {
+    for await (const name of findOrphans(this.aws, own, reach)) {
+      // The queue goes last: if this process dies in between, the next one finds the subscription by its queue.
+      await this.destroy({ kind: 'subscription', name, role: 'support', topic: own.topic })
       await this.destroy({ kind: 'queue', name, role: 'source', fifo: isFifo(name), retentionSeconds: 0 })
       this.resolver.forget(name)
     }
@@ -98,47 +90,45 @@ export class SqsTopology implements Topology<Plan> {
 
   /** Rejects as `missing` if the resource does not exist. */
   private async compare(plan: Plan): Promise<Inspection> {
-    const { aws } = this
+    const { aws, resolver } = this
     let difference: string | undefined
-    if (plan.kind === 'topic') await this.resolver.checkTopic(plan.name)
+    if (plan.kind === 'topic') await aws.sns('GetTopicAttributes', { TopicArn: await resolver.topicArn(plan.name) })
     else if (plan.kind === 'queue') difference = await this.settledDifference(plan)
     else {
-      const command = new GetSubscriptionAttributesCommand({
-        SubscriptionArn: await this.resolver.subscriptionArn(plan),
-      })
-      const { Attributes = {} } = await aws.persistentRequest((options) => aws.sns.send(command, options))
+      const SubscriptionArn = await resolver.subscriptionArn(plan)
+      const { Attributes = {} } = await aws.sns('GetSubscriptionAttributes', { SubscriptionArn })
       difference = subscriptionDifference(plan, Attributes)
     }
     return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
   }
 
-  /** A subscription is made seconds after its queue, so one that an older queue lacks is not still on its way. */
+  /** A subscription is made seconds after its queue. So if an older queue has none, someone has deleted it. */
   private async wasDeleted(plan: Plan): Promise<boolean> {
     if (plan.kind !== 'subscription') return false
     const queue = await this.attributesOf(plan.name).catch(unlessMissing)
     return this.aws.serverTime() - Number(queue?.CreatedTimestamp) * 1000 > ATTRIBUTE_LAG_MS
   }
 
-  /** Whichever process has made a queue, for its first minute it may seem to lack what it was created with. */
+  /** For its first minute a queue may seem to lack attributes that it was created with, whichever process made it. */
   private async settledDifference(plan: QueuePlan): Promise<string | undefined> {
     const { aws } = this
     const startedAt = aws.clock.monotonic()
     for (;;) {
       const actual = await this.attributesOf(plan.name)
-      // What is missing is restored, if the bus may create resources.
+      // Reported as `missing`, so that the core calls `apply`, which restores the grant.
       if (this.watch.hasLostGrant(plan, actual.Policy)) throw new AwsError('missing', 'NotFound', 'the grant is gone')
       const difference = queueDifference(plan, actual)
-      const ageMs = Math.max(
-        aws.serverTime() - Number(actual.CreatedTimestamp) * 1000,
-        aws.clock.monotonic() - startedAt,
-      )
-      const isNew = plan.existing !== true && ageMs < ATTRIBUTE_LAG_MS
+      const ageMs = aws.serverTime() - Number(actual.CreatedTimestamp) * 1000
+      const isNew = plan.existing !== true && Math.max(ageMs, aws.clock.monotonic() - startedAt) < ATTRIBUTE_LAG_MS
       if (difference === undefined || !isNew || !mayBeLagging(plan, actual)) return difference
       await sleep(aws.clock, LAG_PAUSE_MS, aws.signal)
     }
   }
 
-  /** A changed `orderBy` or `existing` would not clash with the old resource, but strand or double its messages. */
+  /**
+   * Describes the resource that the contract used before its `orderBy` or `existing` changed, if that is still there.
+   * It has another name, so nothing would fail, but its messages would be stranded or doubled.
+   */
   private async findPredecessor(plan: Plan): Promise<string | undefined> {
     const exists = async (name: string): Promise<boolean> => {
       const lookUp = plan.kind === 'queue' ? this.attributesOf(name) : this.compare({ ...plan, name })
@@ -148,8 +138,8 @@ export class SqsTopology implements Topology<Plan> {
     if (replaces !== undefined && (await exists(replaces)))
       return `the ${kind} ${replaces}, from before \`existing\` named it`
     if (existing === true || (kind !== 'topic' && role !== 'source')) return undefined
-    const twin = toggleFifo(name)
-    return (await exists(twin)) ? `${twin}, which was created ${isFifo(twin) ? 'with' : 'without'} orderBy` : undefined
+    const old = toggleFifo(name)
+    return (await exists(old)) ? `${old}, which was created ${isFifo(old) ? 'with' : 'without'} orderBy` : undefined
   }
 
   private async create(plan: Plan): Promise<unknown> {
@@ -157,26 +147,21 @@ export class SqsTopology implements Topology<Plan> {
     if (plan.kind === 'queue') return (await this.watch.restoreGrant(plan)) || this.createQueue(plan)
     if (plan.kind === 'topic') {
       const Tags = aws.settings.tags && Object.entries(aws.settings.tags).map(([Key, Value]) => ({ Key, Value }))
-      const command = new CreateTopicCommand({ Name: plan.name, Attributes: topicAttributes(plan), Tags })
-      return aws.persistentRequest((options) => aws.sns.send(command, options))
+      return aws.sns('CreateTopic', { Name: plan.name, Attributes: topicAttributes(plan), Tags })
     }
-    try {
-      return await this.subscribe(plan)
-    } catch (error) {
-      // A fleet in a crash loop can fill a topic with subscriptions, and leave nobody running to sweep them.
+    return this.subscribe(plan).catch(async (error: unknown) => {
+      // A fleet in a crash loop can fill a topic with orphaned subscriptions, and leave nobody running to delete them.
       if (plan.prefix === undefined || !String(error).includes('SubscriptionLimitExceeded')) throw error
-      await this.sweep(plan.topic, { queue: plan.name, prefix: plan.prefix }, 'all')
+      await this.deleteOrphans({ ...plan, prefix: plan.prefix }, 'all')
       return this.subscribe(plan)
-    }
+    })
   }
 
   private async subscribe(plan: SubscriptionPlan): Promise<unknown> {
-    const { aws } = this
     const TopicArn = await this.resolver.topicArn(plan.topic)
     const Endpoint = siblingArn(TopicArn, 'sqs', plan.name)
     const Attributes = subscriptionAttributes(plan, TopicArn)
-    const command = new SubscribeCommand({ TopicArn, Protocol: 'sqs', Endpoint, Attributes })
-    return aws.persistentRequest((options) => aws.sns.send(command, options))
+    return this.aws.sns('Subscribe', { TopicArn, Protocol: 'sqs', Endpoint, Attributes })
   }
 
   private async createQueue(plan: QueuePlan): Promise<void> {
@@ -187,29 +172,18 @@ export class SqsTopology implements Topology<Plan> {
     })
     const given = this.aws.settings.tags
     const tags = lingerMs === undefined ? given : { ...given, ...ttlTag(this.aws.serverTime(), lingerMs) }
-    try {
-      await this.aws.persistentRequest((options) =>
-        this.aws.sqs.send(new CreateQueueCommand({ QueueName: name, Attributes, tags }), options),
-      )
-    } catch (error) {
-      // Another process has just created it with other attributes. The next inspection judges those.
+    await this.aws.sqs('CreateQueue', { QueueName: name, Attributes, tags }).catch((error: unknown) => {
+      // Another process has just created the queue with other attributes. The next inspection judges those.
       if (!isFault(error, 'invalid') || !/QueueNameExists|QueueAlreadyExists/.test(error.code)) throw error
-    }
+    })
   }
 
   private async delete(plan: Plan): Promise<unknown> {
     const { aws, resolver } = this
-    if (plan.kind === 'queue') {
-      this.watch.forget(plan)
-      const command = new DeleteQueueCommand({ QueueUrl: await resolver.queueUrl(plan.name) })
-      return aws.persistentRequest((options) => aws.sqs.send(command, options))
-    }
-    if (plan.kind === 'topic') {
-      const command = new DeleteTopicCommand({ TopicArn: await resolver.topicArn(plan.name) })
-      return aws.persistentRequest((options) => aws.sns.send(command, options))
-    }
-    const command = new UnsubscribeCommand({ SubscriptionArn: await this.resolver.subscriptionArn(plan) })
-    return aws.persistentRequest((options) => aws.sns.send(command, options))
+    if (plan.kind === 'topic') return aws.sns('DeleteTopic', { TopicArn: await resolver.topicArn(plan.name) })
+    if (plan.kind !== 'queue') return aws.sns('Unsubscribe', { SubscriptionArn: await resolver.subscriptionArn(plan) })
+    this.watch.forget(plan)
+    return aws.sqs('DeleteQueue', { QueueUrl: (await resolver.queue(plan.name)).url })
   }
 
   private async queueArn(queue: string): Promise<string> {
@@ -219,10 +193,6 @@ export class SqsTopology implements Topology<Plan> {
   }
 
   private async attributesOf(queue: string): Promise<QueueAttributes> {
-    const { aws } = this
-    const QueueUrl = await this.resolver.queueUrl(queue)
-    const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] })
-    const { Attributes = {} } = await aws.persistentRequest((options) => aws.sqs.send(command, options))
-    return Attributes
+    return (await this.resolver.queue(queue)).attributes(['All'])
   }
 }

@@ -1,42 +1,32 @@
-import { TagQueueCommand } from '@aws-sdk/client-sqs'
-import { lifetime, messageOf, sleep, type Broadcast, type Consumer, type Logger } from '@waybill/core/transport'
-import type { AwsClient } from '../../client/aws-client.js'
-import type { Resolver } from '../../client/resolver.js'
+import { lifetime, messageOf, sleep, type Consumer, type Intake } from 'waybill/transport'
+import type { QueueClient } from '../../client/queue-client.js'
 import { unlessMissing } from '../../errors.js'
 import { heartbeatMs, ttlTag } from './ttl-tag.js'
-import type { SqsTopology } from '../../topology/topology.js'
-
-export interface KeeperParts {
-  readonly aws: AwsClient
-  readonly resolver: Resolver
-  readonly topology: SqsTopology
-  readonly logger: Logger
-}
 
 /**
- * SQS lets no queue expire. So until it is closed, this marks one process's broadcast queue as in use, and deletes those
- * of the same event that nobody marks any more.
+ * SQS lets no queue expire. So until it is closed, this renews the TTL tag of one process's broadcast queue, and deletes
+ * the orphans: the queues of the same event whose tag has run out.
  */
 export class BroadcastHeartbeat implements Consumer {
   private readonly life: AbortController
-  private markedAt: number
+  private taggedAt: number
 
-  /** `onLapse`: the mark may have run out. A sweep that died halfway leaves the queue there, with nothing to feed it. */
   constructor(
-    private readonly parts: KeeperParts,
-    private readonly queue: string,
-    topic: string,
-    private readonly broadcast: Broadcast,
-    private readonly onLapse: (error: Error) => void,
+    private readonly queue: QueueClient,
+    private readonly lingerMs: number,
+    private readonly intake: Pick<Intake, 'fail'>,
+    deleteOrphans: () => Promise<void>,
   ) {
-    this.life = lifetime(parts.aws.signal)
-    this.markedAt = parts.aws.clock.monotonic()
-    void this.everyBeat(() => this.mark(), 'A broadcast queue could not be marked as in use, and may be swept')
-    const sweep = (): Promise<void> => parts.topology.sweep(topic, { queue, prefix: broadcast.prefix }, 'next')
-    void this.everyBeat(sweep, 'The broadcast queues of dead processes could not be swept')
+    this.life = lifetime(queue.aws.signal)
+    this.taggedAt = queue.aws.clock.monotonic()
+    void this.onEachHeartbeat(
+      () => this.renewTag(),
+      'A broadcast queue could not be tagged as in use, and may be deleted',
+    )
+    void this.onEachHeartbeat(deleteOrphans, 'The broadcast queues of dead processes could not be deleted')
   }
 
-  /** Handlers may still be running, and the queue is theirs until the close. */
+  /** The heartbeat goes on until `close`, since handlers may still be running. */
   pause(): void {}
 
   close(): Promise<void> {
@@ -44,26 +34,25 @@ export class BroadcastHeartbeat implements Consumer {
     return Promise.resolve()
   }
 
-  private async everyBeat(work: () => Promise<void>, warning: string): Promise<void> {
-    const { aws, logger } = this.parts
+  private async onEachHeartbeat(work: () => Promise<void>, warning: string): Promise<void> {
+    const { clock, logger } = this.queue.aws.context
     const { signal } = this.life
     const warn = (error: unknown): void => {
-      if (!signal.aborted) logger.warn({ queue: this.queue, problem: messageOf(error) }, warning)
+      if (!signal.aborted) logger.warn({ queue: this.queue.name, problem: messageOf(error) }, warning)
     }
     while (!signal.aborted) {
       await work().catch(unlessMissing).catch(warn)
-      await sleep(aws.clock, heartbeatMs(this.broadcast.lingerMs), signal)
+      await sleep(clock, heartbeatMs(this.lingerMs), signal)
     }
   }
 
-  private async mark(): Promise<void> {
-    const { aws, resolver } = this.parts
-    const { lingerMs } = this.broadcast
+  private async renewTag(): Promise<void> {
+    const { aws } = this.queue
     const askedAt = aws.clock.monotonic()
-    const QueueUrl = await resolver.queueUrl(this.queue)
-    const command = new TagQueueCommand({ QueueUrl, Tags: ttlTag(aws.serverTime(), lingerMs) })
-    await aws.persistentRequest((options) => aws.sqs.send(command, options))
-    if (aws.clock.monotonic() - this.markedAt > lingerMs) this.onLapse(new Error('its queue may have been swept'))
-    this.markedAt = askedAt
+    await this.queue.tag(ttlTag(aws.serverTime(), this.lingerMs))
+    // If the tag ran out, another process may have unsubscribed the queue, and died before it deleted the queue too.
+    const ranOut = aws.clock.monotonic() - this.taggedAt > this.lingerMs
+    if (ranOut) this.intake.fail(new Error('its queue may have been taken for an orphan'))
+    this.taggedAt = askedAt
   }
 }

@@ -1,42 +1,27 @@
-import { ListQueuesCommand, ListQueueTagsCommand } from '@aws-sdk/client-sqs'
 import type { AwsClient } from '../../client/aws-client.js'
 import { unlessMissing } from '../../errors.js'
 import { isExpired, successors } from './ttl-tag.js'
 
-/** One process's broadcast queue, and the start of the names of the others' for the same event. */
-export interface Sweeper {
-  readonly queue: string
-  readonly prefix: string
-}
-
 /**
- * Yields the broadcast queues that nobody marks any more. An account gets few requests for tags, so as a rule each
- * process looks only as far as the next one that is alive.
+ * Yields the names of the broadcast queues that start with `prefix`, other than `name`, whose TTL tag has run out. An
+ * account gets few requests for tags, so with `next` a process looks only as far as the next live queue.
  */
 export async function* findOrphans(
   aws: AwsClient,
-  { queue, prefix }: Sweeper,
+  { name, prefix }: Record<'name' | 'prefix', string>,
   reach: 'next' | 'all',
 ): AsyncGenerator<string> {
-  const urls = await listQueues(aws, prefix)
-  for (const name of successors(queue, [...urls.keys()])) {
-    const command = new ListQueueTagsCommand({ QueueUrl: urls.get(name) })
-    const answer = await aws.persistentRequest((options) => aws.sqs.send(command, options)).catch(unlessMissing)
-    const abandoned = isExpired(answer?.Tags ?? {}, aws.serverTime())
-    if (abandoned === true) yield name
-    else if (abandoned === false && reach === 'next') return
-  }
-}
-
-/** URLs by name. */
-async function listQueues(aws: AwsClient, QueueNamePrefix: string): Promise<Map<string, string>> {
   const urls = new Map<string, string>()
   let NextToken: string | undefined
   do {
-    const command = new ListQueuesCommand({ QueueNamePrefix, MaxResults: 1000, NextToken })
-    const page = await aws.persistentRequest((options) => aws.sqs.send(command, options))
+    const page = await aws.sqs('ListQueues', { QueueNamePrefix: prefix, MaxResults: 1000, NextToken })
     for (const url of page.QueueUrls ?? []) urls.set(url.slice(url.lastIndexOf('/') + 1), url)
     NextToken = page.NextToken
   } while (NextToken)
-  return urls
+  for (const other of successors(name, [...urls.keys()])) {
+    const response = await aws.sqs('ListQueueTags', { QueueUrl: urls.get(other) }).catch(unlessMissing)
+    const expired = isExpired(response?.Tags ?? {}, aws.serverTime())
+    if (expired === true) yield other
+    else if (expired === false && reach === 'next') return
+  }
 }
