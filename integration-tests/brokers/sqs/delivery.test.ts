@@ -1,99 +1,358 @@
-import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
-import { paginateListTopics, SNS } from '@aws-sdk/client-sns'
-import { SQS } from '@aws-sdk/client-sqs'
-import { afterAll, describe, test, vi, type TestContext } from 'vitest'
-import { command, createBus, event, PermanentError, type Bus, type ExistingResource } from 'waybill'
-import { snsTopic, sqs, sqsQueue, type SqsOptions } from 'waybill/sqs'
-import { systemClock, type Transport } from '@waybill/core/transport'
-import { z } from 'zod'
-import { refusal, reply, StandIn, type Interceptor } from './stand-in/stand-in.js'
-import { need } from '../../support/servers.js'
+import { promisify } from 'node:util'
+import { deferred } from '@waybill/core/internal'
+import { describe, test, vi } from 'vitest'
+import { command, type Bus } from 'waybill'
+import { sqsQueue } from 'waybill/sqs'
+import {
+  access,
+  atLeastOnce,
+  available,
+  DAY_MS,
+  eventually,
+  Job,
+  nothing,
+  Ordered,
+  rigFor,
+  rigWithSender,
+  schema,
+  shiftedBy,
+  sorted,
+  upTo,
+} from './rig.js'
+import { failing, refusal, reply, silence, type Interceptor, type StandIn } from './stand-in/stand-in.js'
 
-const url = (await need('sqs'))?.sqs
-const endpoint = new URL(url ?? 'sqs://none').searchParams.get('endpoint') ?? 'http://127.0.0.1:1'
-const access = { region: 'us-east-1', endpoint, credentials: { accessKeyId: 'test', secretAccessKey: 'test' } }
-const [queues, topics] = [new SQS(access), new SNS(access)]
-afterAll(() => [queues, topics].forEach((client) => client.destroy()))
+vi.setConfig({ maxConcurrency: 6 })
 
-const DAY_MS = 86_400_000
-const schema = z.object({ n: z.int() })
-const atLeastOnce = { delivery: 'at-least-once', retry: { attempts: 3, delayMs: 10 } } as const
-const quiet = { debug() {}, info() {}, warn() {}, error() {} }
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 30_000, interval: 20 })
-const attributesOf = async (QueueUrl?: string) =>
-  (await queues.getQueueAttributes({ QueueUrl, AttributeNames: ['All'] })).Attributes ?? {}
+const idlePolls = (aws: StandIn) => aws.calls('ReceiveMessage').filter((it) => it.WaitTimeSeconds === 20)
 
-/** A namespace of one test's own, which also starts the names of the other service's resources. */
-async function setUp({ onTestFinished }: TestContext) {
-  const namespace = randomUUID().slice(0, 8)
-  const aws = await new StandIn(endpoint).listen()
-  const buses: Bus[] = []
-  const urls = async () => (await queues.listQueues({ QueueNamePrefix: namespace })).QueueUrls ?? []
-  async function arns() {
-    const all: string[] = []
-    for await (const { Topics = [] } of paginateListTopics({ client: topics }, {}))
-      all.push(...Topics.map(({ TopicArn = '' }) => TopicArn))
-    return all.filter((arn) => arn.includes(namespace))
-  }
-  onTestFinished(async () => {
-    await Promise.all(buses.map((bus) => bus.stop({ timeoutMs: 0 })))
-    aws.close()
-    for (const TopicArn of await arns()) await topics.deleteTopic({ TopicArn })
-    for (const QueueUrl of await urls()) await queues.deleteQueue({ QueueUrl })
+describe.runIf(available).concurrent('ten messages of one key in one receive', () => {
+  test('run in order and are all kept hidden, though the first outlasts its lease and fails once', async (t) => {
+    const { aws, start, send } = await rigWithSender(t)
+    await send(Ordered, 12)
+    const log: string[] = []
+    const worker = (bus: Bus) =>
+      bus.handle(Ordered, atLeastOnce, async ({ n }, { attempt }) => {
+        log.push(`start ${n}`)
+        await delay(n === 0 && attempt === 1 ? 6500 : 5)
+        log.push(`end ${n}`)
+        if (n === 0 && attempt === 1) throw new Error('once')
+      })
+    await Promise.all([start(worker, { leaseMs: 4000 }), start(worker, { leaseMs: 4000 })])
+    await eventually(() => t.expect(aws.fifo('source').size).toBe(0))
+    t.expect(log).toEqual([0, ...upTo(12)].flatMap((n) => [`start ${n}`, `end ${n}`]))
+    t.expect(aws.calls('ChangeMessageVisibilityBatch')[0]?.Entries).toHaveLength(10)
+    t.expect(aws.fifo('dead-letters').size).toBe(0)
   })
-  async function start(register?: (bus: Bus) => unknown, options?: Partial<SqsOptions>, adapt = (it: Transport) => it) {
-    const transport = adapt(sqs({ ...access, pollWaitMs: 1000, ...options }))
-    const bus = createBus({ service: 'test', namespace, transport, logger: quiet })
-    buses.push(bus)
-    register?.(bus)
+
+  test.for([
+    ['no extension is answered', silence],
+    ['one extension is refused', failing(({ Id }) => Id === '7', 'ReceiptHandleIsInvalid', true)],
+  ] as const)('lose their lease together when %s', async ([, fault], t) => {
+    const { aws, start, send } = await rigWithSender(t)
+    await send(Ordered, 10)
+    aws.intercept.ChangeMessageVisibilityBatch = fault
+    const log: (number | string)[] = []
+    await start(
+      (bus) =>
+        bus.handle(Ordered, atLeastOnce, async ({ n }, { signal }) => {
+          if (log.push(n) > 1) return
+          await once(signal, 'abort')
+          log.push(`lost after ${aws.calls('DeleteMessageBatch').length} deletes`)
+          aws.intercept.ChangeMessageVisibilityBatch = undefined
+        }),
+      { leaseMs: 3000 },
+    )
+    await eventually(() => t.expect(aws.fifo('source').size).toBe(0))
+    t.expect(log).toEqual([0, 'lost after 0 deletes', ...upTo(10)])
+  })
+
+  test('go back together at a stop, once the running one is deleted', async (t) => {
+    const { aws, start, send } = await rigWithSender(t)
+    await send(Ordered, 10)
+    const log: number[] = []
+    const first = await start((bus) =>
+      bus.handle(Ordered, atLeastOnce, async ({ n }) => {
+        log.push(n)
+        await eventually(() => t.expect(bus.health().status).toBe('stopping'))
+      }),
+    )
+    await eventually(() => t.expect(log).toEqual([0]))
+    await first.stop()
+    t.expect(aws.fifo('source')).toMatchObject({ size: 9, hidden: 0 })
+    const releases = aws.calls('ChangeMessageVisibilityBatch').filter((it) => it.Entries?.[0]?.VisibilityTimeout === 0)
+    t.expect(new Set(releases.map(({ Entries }) => Entries?.length))).toEqual(new Set([9]))
+    await start((bus) => bus.handle(Ordered, atLeastOnce, ({ n }) => void log.push(n)))
+    await eventually(() => t.expect(log).toEqual(upTo(10)))
+  })
+
+  test('are not deleted past one whose delete fails, and none runs twice', async (t) => {
+    const { aws, start, send } = await rigWithSender(t)
+    await send(Ordered, 10)
+    const log: number[] = []
+    const handles = new Set<string | undefined>()
+    aws.intercept.DeleteMessageBatch = ({ Entries = [] }) => {
+      for (const { ReceiptHandle } of Entries) handles.add(ReceiptHandle)
+      return refusal('InternalError', 'injected', 500)
+    }
+    await start((bus) =>
+      bus.handle(Ordered, atLeastOnce, async ({ n }) => {
+        if (n === 1) await eventually(() => t.expect(handles.size).toBe(1))
+        log.push(n)
+      }),
+    )
+    await eventually(() => t.expect(log.length === 10 && aws.calls('DeleteMessageBatch').length > 2).toBe(true))
+    t.expect(handles.size).toBe(1)
+    aws.intercept.DeleteMessageBatch = undefined
+    await eventually(() => t.expect(aws.fifo('source').size).toBe(0))
+    t.expect(log).toEqual(upTo(10))
+  })
+})
+
+describe.runIf(available).concurrent('requests that fail', () => {
+  test('a FIFO send whose answer is lost is resent, and stored once', async (t) => {
+    const { aws, send } = await rigWithSender(t)
+    aws.intercept.SendMessageBatch = async (_, pass) => {
+      const answer = await pass()
+      return aws.calls('SendMessageBatch').length === 2 ? refusal('InternalError', 'injected', 500) : answer
+    }
+    await send(Ordered, 3)
+    t.expect(aws.calls('SendMessageBatch')).toHaveLength(4)
+    t.expect(aws.fifo('source').size).toBe(3)
+  })
+
+  test('only the failed entries of a send or a delete are repeated', async (t) => {
+    const { aws, start, send } = await rigWithSender(t)
+    const onceEach = (seen: Set<unknown>) =>
+      failing(
+        ({ Id, MessageBody, ReceiptHandle = MessageBody }) =>
+          Number(Id) % 2 === 0 && !seen.has(ReceiptHandle) && Boolean(seen.add(ReceiptHandle)),
+        'InternalError',
+        false,
+      )
+    const [sends, deletes] = [new Set(), new Set()]
+    aws.intercept.SendMessageBatch = onceEach(sends)
+    aws.intercept.DeleteMessageBatch = onceEach(deletes)
+    await send(Job, 30)
+    const log: number[] = []
+    let acknowledged = 0
+    await start((bus) => {
+      bus.on('acknowledged', () => acknowledged++)
+      bus.handle(Job, atLeastOnce, ({ n }) => void log.push(n))
+    })
+    await eventually(() => t.expect(acknowledged).toBe(30))
+    t.expect(sorted(log)).toEqual(upTo(30))
+    t.expect(Math.min(sends.size, deletes.size)).toBeGreaterThan(0)
+    t.expect(aws.calls('DeleteMessageBatch').flatMap(({ Entries = [] }) => Entries)).toHaveLength(30 + deletes.size)
+  })
+
+  test('a message that makes AWS refuse its whole batch fails alone', async (t) => {
+    const { aws, sender } = await rigWithSender(t)
+    aws.intercept.SendMessageBatch = ({ Entries }, pass) =>
+      Entries?.some(({ MessageBody }) => MessageBody === '{"n":1}') ? refusal('InvalidMessageContents') : pass()
+    const results = await Promise.allSettled(upTo(3).map((n) => sender.send(Job, { n })))
+    t.expect(results).toMatchObject([
+      { status: 'fulfilled' },
+      { reason: { code: 'SEND_REFUSED', outcome: 'rejected' } },
+      { status: 'fulfilled' },
+    ])
+  })
+
+  test('a receive that is never answered times out, shows in health and is made again', async (t) => {
+    const { aws, start, send } = await rigWithSender(t)
+    aws.intercept.ReceiveMessage = silence
+    const log: number[] = []
+    const bus = await start((it) => it.handle(Job, atLeastOnce, ({ n }) => void log.push(n)), {
+      requestTimeoutMs: 3000,
+    })
+    await eventually(() => t.expect(JSON.stringify(bus.health().problems)).toContain('no answer within 4000 ms'))
+    aws.intercept.ReceiveMessage = undefined
+    await send(Job, 1)
+    await eventually(() => t.expect([log, bus.health().status]).toEqual([[0], 'healthy']))
+  })
+
+  test('polls that come back empty at once do not spin', async (t) => {
+    const { aws, start } = await rigFor(t)
+    aws.intercept.ReceiveMessage = () => reply({})
+    const startedAt = performance.now()
+    await start((bus) => bus.handle(Job, atLeastOnce, nothing))
+    await eventually(() => t.expect(aws.calls('ReceiveMessage').length).toBeGreaterThan(20))
+    t.expect(performance.now() - startedAt).toBeGreaterThan(900)
+  })
+
+  test('a stop leaves no socket open, though a poll is never answered', async (t) => {
+    const { aws, start, sender } = await rigWithSender(t)
+    aws.intercept.ReceiveMessage = silence
+    const bus = await start((it) => it.handle(Job, atLeastOnce, nothing))
+    await eventually(() => t.expect(new Set(aws.calls('ReceiveMessage').map((it) => it.QueueUrl)).size).toBe(2))
+    await Promise.all([bus.stop({ timeoutMs: 0 }), sender.stop()])
+    await eventually(async () => t.expect(await promisify(aws.server.getConnections.bind(aws.server))()).toBe(0))
+  })
+
+  test('a delete outlasts a credential provider that fails for a while, and its message runs once', async (t) => {
+    const { start, send } = await rigWithSender(t)
+    await send(Ordered, 3)
+    let failures = 0
+    const credentials = () =>
+      failures-- > 0
+        ? Promise.reject(Object.assign(new Error('by STS'), { code: 'ECONNRESET' }))
+        : Promise.resolve({ ...access.credentials, expiration: new Date(Date.now() - 1) })
+    const log: number[] = []
+    let acknowledged = 0
+    const worker = (bus: Bus) => {
+      bus.on('acknowledged', () => acknowledged++)
+      bus.handle(Ordered, atLeastOnce, ({ n }) => {
+        if (log.push(n) === 1) failures = 4
+      })
+    }
+    await start(worker, { credentials })
+    await eventually(() => t.expect(acknowledged).toBe(3))
+    t.expect([log, failures < 0]).toEqual([upTo(3), true])
+  })
+
+  test('a failed poll leaves health() when any other succeeds', async (t) => {
+    const { aws, create } = await rigFor(t)
+    const [sender, worker] = [create(), create()]
+    await sender.start()
+    await Promise.all(Array.from({ length: 10 }, (_, n) => sender.send(Job, { n })))
+    // A full first answer starts an extra poll. The main poll then fails, and its repeat is never answered.
+    const [unhealthy, never] = [deferred(), deferred()]
+    let polls = 0
+    aws.intercept.ReceiveMessage = async ({ QueueUrl = '' }, pass) => {
+      if (QueueUrl.endsWith('_wait') || ++polls === 1) return pass()
+      if (polls === 3) return refusal('InternalError', 'injected', 500)
+      await (polls === 2 ? unhealthy : never).promise
+      return reply({})
+    }
+    const statuses: string[] = []
+    worker.on('health', ({ status }) => {
+      if (status !== 'unhealthy') return
+      statuses.push(status)
+      unhealthy.resolve()
+    })
+    worker.handle(Job, atLeastOnce, nothing)
+    await worker.start()
+    await eventually(() => t.expect([statuses[0], worker.health().status]).toEqual(['unhealthy', 'healthy']))
+    never.resolve()
+  })
+})
+
+describe.runIf(available).concurrent('an idle worker', () => {
+  test('with default options makes under ten requests a minute for each contract, and stops with its polls open', async (t) => {
+    const { aws, create } = await rigFor(t)
+    const bus = create({ pollWaitMs: undefined })
+    for (const n of upTo(4)) bus.handle(command(`job${n}`, { schema }), atLeastOnce, nothing)
+    let open = 0
+    aws.intercept.ReceiveMessage = (input, pass) => {
+      if (input.WaitTimeSeconds !== 20) return pass()
+      open++
+      return pass().finally(() => open--)
+    }
     await bus.start()
-    return bus
-  }
-  return { namespace, aws, start, urls, arns }
-}
-
-/** Only the adapter's dates move, so the core would still hold back a message that it let through early. */
-const ahead =
-  (ms: number) =>
-  (transport: Transport): Transport => ({
-    ...transport,
-    connect: (context) => transport.connect({ ...context, clock: { ...systemClock, now: () => Date.now() + ms } }),
+    await eventually(() => t.expect(open).toBe(4))
+    const [requests, since] = [aws.record(), performance.now()]
+    await delay(9000)
+    const ofContracts = requests.filter(({ action }) => !action.endsWith('GetQueueUrl'))
+    t.expect(ofContracts.length / 4 / ((performance.now() - since) / 60_000)).toBeLessThan(10)
+    await bus.stop()
+    t.expect(open).toBe(4)
   })
+
+  test("leaves a poll that hides the next worker's messages only briefly, and keeps their order", async (t) => {
+    const { aws, create } = await rigFor(t)
+    const options = { leaseMs: 600_000 }
+    const first = create(options)
+    first.handle(Ordered, atLeastOnce, nothing)
+    await first.start()
+    await eventually(() => t.expect(idlePolls(aws)).toHaveLength(1))
+    await first.stop()
+    const sender = create()
+    await sender.start()
+    await sender.send(Ordered, { n: 0 })
+    await eventually(() => t.expect(aws.fifo('source').hidden).toBe(1))
+    for (const n of [1, 2]) await sender.send(Ordered, { n })
+    const runs: number[][] = []
+    const second = create(options)
+    second.handle(Ordered, atLeastOnce, ({ n }, { attempt }) => void runs.push([n, attempt]))
+    await second.start()
+    await eventually(() => t.expect(runs).toEqual(upTo(3).map((n) => [n, 1])))
+  })
+
+  test('starts a handler only under a whole lease, and none of a key whose first message may have gone back', async (t) => {
+    const { aws, create } = await rigFor(t)
+    const bus = create()
+    const runs: number[] = []
+    bus.handle(Ordered, atLeastOnce, ({ n }) => void runs.push(n))
+    await bus.start()
+    await eventually(() => t.expect(idlePolls(aws)).toHaveLength(1))
+    const extensions: unknown[] = []
+    aws.intercept.ChangeMessageVisibilityBatch = (input, pass) => {
+      extensions.push([runs.length, input.Entries?.map((it) => it.VisibilityTimeout)])
+      const stale = extensions.length === 1
+      return failing(({ Id }) => stale && Id === '0', 'ReceiptHandleIsInvalid', true)(input, pass)
+    }
+    const store = (n: number) =>
+      aws
+        .fifo('source')
+        .send({ Id: '0', MessageBody: `{"n":${n}}`, MessageGroupId: 'k', MessageDeduplicationId: `${n}` })
+    upTo(3).forEach(store)
+    await eventually(() => t.expect(runs).toEqual(upTo(3)))
+    await eventually(() => t.expect(idlePolls(aws)).toHaveLength(2))
+    store(3)
+    await eventually(() => t.expect(runs).toEqual(upTo(4)))
+    t.expect(extensions).toEqual([
+      [0, [30, 30, 30]],
+      [0, [0, 0]],
+      [3, [30]],
+    ])
+  })
+
+  test("leaves no poll on someone else's queue, whose redrive policy may allow few receives", async (t) => {
+    const { aws, create, namespace, queues } = await rigFor(t)
+    const { QueueUrl } = await queues.createQueue({ QueueName: namespace })
+    const bus = create()
+    bus.handle(command('theirs', { schema, retentionMs: 60_000, existing: sqsQueue(namespace) }), atLeastOnce, nothing)
+    await bus.start()
+    const theirs = () => aws.calls('ReceiveMessage').filter((it) => it.QueueUrl === QueueUrl)
+    await eventually(() => t.expect(theirs().length).toBeGreaterThan(7))
+    t.expect(new Set(theirs().map((it) => it.WaitTimeSeconds))).toEqual(new Set([1]))
+  })
+})
 
 const undelayed: Interceptor = (input, pass) =>
   pass({ ...input, Entries: input.Entries?.map((entry) => ({ ...entry, DelaySeconds: 0 })) })
 
-describe.runIf(url).concurrent('long waits', () => {
+describe.runIf(available).concurrent('long delays', () => {
   const Later = command('later', { schema })
 
-  test('a week is waited out beside the live queue: parked, copied when old, and moved over at the end', async (t) => {
-    const { aws, start, urls } = await setUp(t)
-    // The emulator's time cannot be moved, so each hop is recorded and then cut short.
-    const hops: string[] = []
+  test('a week is waited out beside the live queue: hidden, copied when old, and moved over at the end', async (t) => {
+    const { aws, start, urls, attributesOf } = await rigFor(t)
+    // The emulator's time cannot be moved, so each step is recorded and then cut short.
+    const steps: string[] = []
     aws.intercept.SendMessageBatch = (input, pass) => {
       const { DelaySeconds } = input.Entries?.[0] ?? {}
-      hops.push(`${input.QueueUrl?.endsWith('_wait') === true ? 'wait' : 'live'} ${DelaySeconds}`)
+      steps.push(`${input.QueueUrl?.endsWith('_wait') === true ? 'wait' : 'live'} ${DelaySeconds}`)
       return undelayed(input, pass)
     }
     aws.intercept.ChangeMessageVisibilityBatch = (input, pass) => {
-      hops.push('park')
+      steps.push('hide')
       return pass({ ...input, Entries: input.Entries?.map((entry) => ({ ...entry, VisibilityTimeout: 1 })) })
     }
-    const options = { endpoint: aws.endpoint, leaseMs: 4000 }
+    const options = { leaseMs: 4000 }
     const runs: number[] = []
     const work = (bus: Bus) => bus.handle(Later, atLeastOnce, ({ n }) => void runs.push(n))
-    const runUntil = async (hop: RegExp, shiftMs: number) => {
-      const from = hops.length
-      const worker = await start(work, options, ahead(shiftMs))
-      await eventually(() => t.expect(hops[from]).toMatch(hop))
+    const runUntil = async (step: RegExp, shiftMs: number) => {
+      const from = steps.length
+      const worker = await start(work, options, shiftedBy(shiftMs))
+      await eventually(() => t.expect(steps[from]).toMatch(step))
       await worker.stop()
-      // What was parked meanwhile has to show before the next worker looks.
+      // A message that was hidden meanwhile has to show before the next worker looks.
       await delay(1000)
     }
     await (await start(undefined, options)).send(Later, { n: 1 }, { delayMs: 7 * DAY_MS })
-    t.expect(hops).toEqual(['wait 900'])
-    await runUntil(/^park$/, 0)
+    t.expect(steps).toEqual(['wait 900'])
+    await runUntil(/^hide$/, 0)
     await runUntil(/^wait 900$/, 2 * DAY_MS)
     await runUntil(/^live 5\d\d$/, 7 * DAY_MS - 600_000)
     t.expect(runs).toEqual([])
@@ -104,30 +363,27 @@ describe.runIf(url).concurrent('long waits', () => {
     t.expect(wait).not.toHaveProperty('RedrivePolicy')
   })
 
-  test('one that came due while no worker ran is handled once, unsuspected, though a move fails', async (t) => {
-    const { aws, start, urls } = await setUp(t)
-    const sender = await start(undefined, { endpoint: aws.endpoint }, ahead(-DAY_MS))
+  test('one that came due while no worker ran is handled once, with no crash log, though its forwarding is throttled', async (t) => {
+    const { aws, start, urls } = await rigFor(t)
+    const sender = await start(undefined, { endpoint: aws.endpoint }, shiftedBy(-DAY_MS))
     aws.intercept.SendMessageBatch = undelayed
     await sender.send(Later, { n: 1 }, { delayMs: 1, headers: { trace: 'ü' } })
     t.expect(aws.calls('SendMessageBatch')).toMatchObject([{ QueueUrl: t.expect.stringMatching(/_wait$/) as string }])
     aws.intercept.SendMessageBatch = (_, pass) =>
       aws.calls('SendMessageBatch').length <= 3 ? refusal('RequestThrottled') : pass()
     const runs: unknown[] = []
-    await start(
-      (bus) => bus.handle(Later, atLeastOnce, (_, { attempt, headers }) => void runs.push([attempt, headers])),
-      {
-        endpoint: aws.endpoint,
-      },
+    await start((bus) =>
+      bus.handle(Later, atLeastOnce, (_, { attempt, headers }) => void runs.push([attempt, headers])),
     )
     await eventually(() => t.expect(aws.calls('DeleteMessageBatch')).toHaveLength(2))
     t.expect(runs).toEqual([[1, { trace: 'ü' }]])
     t.expect((await urls()).filter((it) => it.includes('journal'))).toEqual([])
   })
 
-  test('nothing more is parked in a queue that hides 100,000', async (t) => {
-    const { aws, start } = await setUp(t)
+  test('no more messages are hidden in a wait queue that hides 100,000', async (t) => {
+    const { aws, start } = await rigFor(t)
     aws.intercept.SendMessageBatch = undelayed
-    const sender = await start(undefined, { endpoint: aws.endpoint })
+    const sender = await start()
     await sender.send(Later, { n: 1 }, { delayMs: DAY_MS })
     aws.intercept.SendMessageBatch = undefined
     aws.intercept.GetQueueAttributes = async (_, pass) => {
@@ -135,229 +391,21 @@ describe.runIf(url).concurrent('long waits', () => {
       const { Attributes } = JSON.parse(answer.body) as { Attributes: object }
       return reply({ Attributes: { ...Attributes, ApproximateNumberOfMessagesNotVisible: '100000' } })
     }
-    await start((bus) => bus.handle(Later, atLeastOnce, () => undefined), { endpoint: aws.endpoint, leaseMs: 1000 })
+    await start((bus) => bus.handle(Later, atLeastOnce, nothing), { leaseMs: 1000 })
     await eventually(() => t.expect(aws.calls('DeleteMessageBatch')).toHaveLength(1))
     t.expect(aws.calls('SendMessageBatch')[1]).toMatchObject({ Entries: [{ DelaySeconds: 900 }] })
     t.expect(aws.calls('ChangeMessageVisibilityBatch')).toEqual([])
   })
 })
 
-describe.runIf(url).concurrent('existing topology', () => {
-  const retentionMs = 4 * DAY_MS
-
-  test("a queue's backlog is handled with retries and a redrive that neither it nor its redrive policy sees", async (t) => {
-    const { namespace, aws, start } = await setUp(t)
-    const theirDead = await attributesOf((await queues.createQueue({ QueueName: `${namespace}-dlq` })).QueueUrl)
-    const RedrivePolicy = JSON.stringify({ deadLetterTargetArn: theirDead.QueueArn, maxReceiveCount: 1 })
-    const QueueName = `${namespace}-orders`
-    const { QueueUrl } = await queues.createQueue({
-      QueueName,
-      Attributes: { RedrivePolicy, MaximumMessageSize: '262144' },
-    })
-    const before = await attributesOf(QueueUrl)
-    const { MessageId } = await queues.sendMessage({ QueueUrl, MessageBody: '{"n":1}' })
-
-    const Order = command('order', { schema, retentionMs, existing: sqsQueue(QueueName) })
-    const runs: unknown[] = []
-    let letters = 0
-    const bus = await start(
-      (it) => {
-        it.on('dead-lettered', () => letters++)
-        it.handle(Order, atLeastOnce, (_, { id, attempt }) => {
-          if (runs.push([id, attempt]) <= 3) throw new Error('not yet')
-        })
-      },
-      { endpoint: aws.endpoint },
-    )
-    await eventually(() => t.expect(letters).toBe(1))
-    t.expect(await bus.deadLetters(Order).redrive()).toBe(1)
-    await eventually(() => t.expect(runs).toEqual([1, 2, 3, 1].map((attempt) => [MessageId, attempt])))
-    await bus.stop()
-    t.expect(aws.calls('SendMessageBatch').filter((call) => call.QueueUrl?.endsWith(QueueName))).toEqual([])
-    t.expect(await attributesOf(QueueUrl)).toEqual(before)
-
-    await (await start()).send(Order, { n: 2 })
-    t.expect((await queues.receiveMessage({ QueueUrl })).Messages).toMatchObject([{ Body: '{"n":2}' }])
-  })
-
-  test('a group takes over a queue that SNS feeds without raw delivery, while a new group gets its own', async (t) => {
-    const { namespace, start } = await setUp(t)
-    const [topic, queue] = [`${namespace}-paid`, `${namespace}-billing`]
-    const { TopicArn } = await topics.createTopic({ Name: topic })
-    const { QueueArn } = await attributesOf((await queues.createQueue({ QueueName: queue })).QueueUrl)
-    const Paid = event('paid', { schema, retentionMs, existing: snsTopic(topic, { queues: { billing: queue } }) })
-    const log: Record<string, unknown[]> = { billing: [], audit: [] }
-    const subscribe = (bus: Bus) => {
-      for (const [group, seen] of Object.entries(log)) {
-        bus.subscribe(Paid, { ...atLeastOnce, group }, ({ n }, { id, headers }) => void seen.push([n, id, headers]))
-      }
-    }
-    await t.expect(start(subscribe)).rejects.toMatchObject({ code: 'TOPOLOGY_MISSING' })
-
-    await topics.subscribe({ TopicArn, Protocol: 'sqs', Endpoint: QueueArn })
-    const bus = await start()
-    await bus.publish(Paid, { n: 1 }, { id: 'ours', headers: { trace: 'ü' } })
-    const MessageAttributes = { tenant: { DataType: 'String', StringValue: 'a' } }
-    await start(subscribe)
-    const { MessageId } = await topics.publish({ TopicArn, Message: '{"n":2}', MessageAttributes })
-    await eventually(() => {
-      t.expect(log.billing?.toSorted()).toEqual([
-        [1, 'ours', { trace: 'ü' }],
-        [2, MessageId, { tenant: 'a' }],
-      ])
-      t.expect(log.audit).toContainEqual([2, t.expect.any(String), { tenant: 'a' }])
-    })
-    t.expect((await topics.listSubscriptionsByTopic({ TopicArn })).Subscriptions).toHaveLength(2)
-  })
-
-  test('a FIFO queue keeps one order for both kinds of sender, and a redrive that would break it is refused', async (t) => {
-    const { namespace, start } = await setUp(t)
-    const QueueName = `${namespace}-ledger.fifo`
-    const { QueueUrl } = await queues.createQueue({ QueueName, Attributes: { FifoQueue: 'true' } })
-    const Post = command('post', { schema, retentionMs, orderBy: () => 'a', existing: sqsQueue(QueueName) })
-    const sender = await start()
-    for (const n of [0, 2, 4]) {
-      await queues.sendMessage({
-        QueueUrl,
-        MessageBody: `{"n":${n}}`,
-        MessageGroupId: 'a',
-        MessageDeduplicationId: `${n}`,
-      })
-      await sender.send(Post, { n: n + 1 })
-    }
-    const log: number[] = []
-    await start((bus) =>
-      bus.handle(Post, { ...atLeastOnce, concurrency: 4 }, ({ n }) => {
-        if (log.push(n) === 3) throw new PermanentError('no')
-      }),
-    )
-    await eventually(() => t.expect(log).toEqual([0, 1, 2, 3, 4, 5]))
-    await t.expect(sender.deadLetters(Post).redrive()).rejects.toMatchObject({ code: 'UNSUPPORTED' })
-    t.expect(await sender.deadLetters(Post).purge()).toBe(1)
-  })
-
-  test('on a topic of mixed types, filters on both sides see the attributes, and more than ten do not harm', async (t) => {
-    const { namespace, start } = await setUp(t)
-    const { TopicArn } = await topics.createTopic({ Name: namespace })
-    const { QueueUrl } = await queues.createQueue({ QueueName: namespace })
-    const Attributes = { RawMessageDelivery: 'true', FilterPolicy: '{"type":["paid"],"tenant":["b"]}' }
-    await topics.subscribe({ TopicArn, Protocol: 'sqs', Endpoint: (await attributesOf(QueueUrl)).QueueArn, Attributes })
-    const paid = (filterPolicy: Record<string, string[]>) =>
-      event('paid', {
-        schema,
-        existing: snsTopic(namespace, { attributes: { type: 'paid', tenant: 'a' }, filterPolicy }),
-      })
-    const Paid = paid({ type: ['paid'] })
-    const ids = new Map<number, string>()
-    const bus = await start((it) => it.subscribe(Paid, atLeastOnce, ({ n }, { id }) => void ids.set(n, id)))
-    const publish = (n: number, type: string) => {
-      const names = ['type', ...Array.from({ length: 10 }, (_, index) => `extra${index}`)]
-      const MessageAttributes = Object.fromEntries(
-        names.map((name) => [name, { DataType: 'String', StringValue: type }]),
-      )
-      return topics.publish({ TopicArn, Message: `{"n":${n}}`, MessageAttributes })
-    }
-    await publish(0, 'cancelled')
-    const { MessageId } = await publish(1, 'paid')
-    await bus.publish(Paid, { n: 2 }, { id: 'two' })
-    await bus.publish(Paid, { n: 3 }, { id: 'three', headers: { tenant: 'b' } })
-    await eventually(() => t.expect(Object.fromEntries(ids)).toEqual({ 1: MessageId, 2: 'two', 3: 'three' }))
-    const { Messages } = await queues.receiveMessage({ QueueUrl, MaxNumberOfMessages: 10 })
-    t.expect(Messages).toMatchObject([{ Body: '{"n":3}' }])
-    await t
-      .expect(start((it) => it.subscribe(paid({ type: ['all'] }), atLeastOnce, () => undefined)))
-      .rejects.toThrow('filter policy')
-  })
-
-  test('a change of `existing` that would strand, double or steal messages is refused', async (t) => {
-    const { namespace, start } = await setUp(t)
-    const [fifo, other] = [`${namespace}.fifo`, `${namespace}-other`]
-    const { TopicArn } = await topics.createTopic({ Name: namespace })
-    await topics.createTopic({ Name: other })
-    await queues.createQueue({ QueueName: fifo, Attributes: { FifoQueue: 'true' } })
-    const { QueueArn } = await attributesOf((await queues.createQueue({ QueueName: namespace })).QueueUrl)
-    await topics.subscribe({ TopicArn, Protocol: 'sqs', Endpoint: QueueArn })
-    const base = { schema, retentionMs }
-    const handle = (existing?: ExistingResource) => (bus: Bus) =>
-      bus.handle(command('post', { ...base, orderBy: () => 'k', existing }), atLeastOnce, () => undefined)
-    const subscribe = (existing: ExistingResource) => (bus: Bus) =>
-      bus.subscribe(event('paid', { ...base, existing }), atLeastOnce, () => undefined)
-    await Promise.all([start(handle()), start(subscribe(snsTopic(namespace)))])
-    await t.expect(start(handle(sqsQueue(fifo)))).rejects.toThrow('would run beside the queue')
-    await t
-      .expect(start(subscribe(snsTopic(namespace, { queues: { test: namespace } }))))
-      .rejects.toThrow('would run beside the subscription')
-    await t.expect(start(subscribe(snsTopic(other)))).rejects.toThrow('has no policy that lets the topic')
-    const both = (bus: Bus) =>
-      ['a', 'b'].map((name) =>
-        bus.handle(command(name, { ...base, existing: sqsQueue(namespace) }), atLeastOnce, () => undefined),
-      )
-    await t.expect(start(both)).rejects.toThrow('reads it already')
-  })
-
-  test("a queue that keeps less than the contract's retention is a conflict", async (t) => {
-    const { namespace, start, urls } = await setUp(t)
-    await queues.createQueue({ QueueName: namespace })
-    const Order = command('order', { schema, existing: sqsQueue(namespace) })
-    await t
-      .expect(start((bus) => bus.handle(Order, atLeastOnce, () => undefined)))
-      .rejects.toMatchObject({ code: 'TOPOLOGY_CONFLICT' })
-    t.expect(await urls()).toHaveLength(1)
-  })
-})
-
-describe.runIf(url).concurrent('broadcast and transient', () => {
-  test('a sweep takes an abandoned queue with its subscription, and spares a live one whatever its own clock says', async (t) => {
-    const { start, urls, arns } = await setUp(t)
-    const Changed = event('changed', { schema })
-    const listen = (bus: Bus) => bus.subscribe(Changed, { ...atLeastOnce, broadcast: true }, () => undefined)
-    const gaps: unknown[] = []
-    const first = await start(listen, { leaseMs: 2000 })
-    first.on('gap', (gap) => gaps.push(gap))
-    const [[alive = ''], [TopicArn]] = [await urls(), await arns()]
-    const QueueName = alive.slice(alive.lastIndexOf('/') + 1, -12) + '0'.repeat(12)
-    const tags = { 'waybill-keep-until': new Date(Date.now() - 5000).toISOString() }
-    const { QueueUrl: dead } = await queues.createQueue({ QueueName, tags })
-    await topics.subscribe({ TopicArn, Protocol: 'sqs', Endpoint: (await attributesOf(dead)).QueueArn })
-    await Promise.all([
-      start(listen, { leaseMs: 2000 }, ahead(DAY_MS)),
-      start(listen, { leaseMs: 2000 }, ahead(DAY_MS)),
-    ])
-    await eventually(async () => t.expect(await urls()).not.toContain(dead))
-    t.expect(await urls()).toContain(alive)
-    t.expect(gaps).toEqual([])
-    t.expect((await topics.listSubscriptionsByTopic({ TopicArn })).Subscriptions).toHaveLength(3)
-  })
-
-  test('a subscriber that finds its topic full sweeps past live queues, and then subscribes', async (t) => {
-    const { aws, start, urls } = await setUp(t)
-    const Changed = event('changed', { schema })
-    const listen = (bus: Bus) => bus.subscribe(Changed, { ...atLeastOnce, broadcast: true }, () => undefined)
-    const first = await start(listen)
-    const prefix = (await urls()).join().replace(/^.*\/|.{12}$/g, '')
-    await first.stop()
-    for (const [suffix, fromNowMs] of Object.entries({ x: DAY_MS, y: -DAY_MS, z: DAY_MS })) {
-      const tags = { 'waybill-keep-until': new Date(Date.now() + fromNowMs).toISOString() }
-      await queues.createQueue({ QueueName: prefix + suffix, tags })
-    }
-    const body = '<ErrorResponse><Error><Code>SubscriptionLimitExceeded</Code></Error></ErrorResponse>'
-    aws.interceptSns.Subscribe = () => (aws.calls('DeleteQueue').length === 0 ? { status: 403, body } : undefined)
-    await start(listen, { endpoint: aws.endpoint })
-    t.expect(aws.calls('DeleteQueue').map(({ QueueUrl }) => QueueUrl?.at(-1))).toEqual(['y'])
-  })
-
-  test('transient messages are deleted a receive at a time, also by a handler that takes them one by one', async (t) => {
-    const { aws, start, urls } = await setUp(t)
+describe.runIf(available).concurrent('transient messages', () => {
+  test('are deleted a receive at a time, also by a handler that takes them one by one', async (t) => {
+    const { aws, start, urls } = await rigFor(t)
     const Quote = command('quote', { schema, durability: 'transient' })
     const sender = await start()
     await Promise.all(Array.from({ length: 10 }, (_, n) => sender.send(Quote, { n })))
     const runs: number[] = []
-    await start(
-      (bus) => bus.handle(Quote, { delivery: 'at-most-once', concurrency: 1 }, ({ n }) => void runs.push(n)),
-      {
-        endpoint: aws.endpoint,
-      },
-    )
+    await start((bus) => bus.handle(Quote, { delivery: 'at-most-once', concurrency: 1 }, ({ n }) => void runs.push(n)))
     await eventually(() => t.expect(runs).toHaveLength(10))
     t.expect(aws.calls('DeleteMessageBatch')).toHaveLength(1)
     t.expect(await urls()).toHaveLength(1)

@@ -1,32 +1,34 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { SQS } from '@aws-sdk/client-sqs'
-import { applicationOf, type Operator } from '@waybill/core/operating'
-import { systemClock, type Clock, type Transport } from '@waybill/core/transport'
+import { systemClock, type Clock, type Transport } from '@waybill/core/internal'
 import { describe, test, vi, type TestContext } from 'vitest'
-import { command, PermanentError, type DeadLetter } from 'waybill'
-import { z } from 'zod'
+import { PermanentError, type DeadLetter } from 'waybill'
+import {
+  atLeastOnce,
+  available,
+  DAY_MS,
+  deadLettersOf,
+  eventually,
+  Job,
+  nothing,
+  operatorOf,
+  Ordered,
+  rigFor,
+  upTo,
+} from './rig.js'
 import { refusal, reply, type Input, type Reply } from './stand-in/stand-in.js'
-import { access, atLeastOnce, available, eventually, lettersOf, privateEmulator, rigFor } from './rig.js'
 
-vi.setConfig({ maxConcurrency: 10 })
+vi.setConfig({ maxConcurrency: 6 })
 
-const HOUR_MS = 3_600_000
-const DAY_MS = 24 * HOUR_MS
-const emulator = privateEmulator()
-const schema = z.object({ n: z.int() })
-const Job = command('job', { schema })
-const Ordered = command('ordered', { schema, orderBy: () => 'one key' })
-const upTo = (count: number) => [...Array(count).keys()]
 const byRef = (letters: DeadLetter[]) => letters.toSorted((a, b) => a.ref.localeCompare(b.ref))
 
-/** The waits between a worker's looks at its dead letters are cut short. */
-const hurried: Clock = {
+/** Cuts short the waits between a worker's checks of its dead letters. */
+const quickClock: Clock = {
   ...systemClock,
   after: (ms, callback, kind) => systemClock.after(kind === 'routine' ? Math.min(ms, 300) : ms, callback),
 }
-const hurry = (real: Transport): Transport => ({
+const withQuickClock = (real: Transport): Transport => ({
   ...real,
-  connect: (context) => real.connect({ ...context, clock: hurried }),
+  connect: (context) => real.connect({ ...context, clock: quickClock }),
 })
 
 interface Stored {
@@ -39,9 +41,7 @@ interface Stored {
  * `Date` header, and dates each dead letter by the shift at the time when it was stored.
  */
 async function setUp(t: TestContext, contract = Job, count = 12) {
-  const { aws, create, log, namespace } = await rigFor(t, emulator())
-  const queues = new SQS({ ...access, endpoint: emulator() })
-  t.onTestFinished(() => queues.destroy())
+  const { aws, create, log, queues, urls } = await rigFor(t)
   const jumps: { at: number; ms: number }[] = []
   const shifted = (time: number) => jumps.reduce((sum, { at, ms }) => sum + (at <= time ? ms : 0), time)
   const now = () => shifted(Date.now())
@@ -61,27 +61,25 @@ async function setUp(t: TestContext, contract = Job, count = 12) {
   }
 
   const runs: number[] = []
-  function worker(adapt = hurry) {
-    const bus = create({ leaseMs: 4000 }, {}, adapt)
+  /** The short lease soon frees the dead letters that a killed worker was hiding. */
+  function worker(adapt = withQuickClock, leaseMs = 4000) {
+    const bus = create({ leaseMs }, {}, adapt)
     bus.handle(contract, atLeastOnce, ({ n }) => {
       if (runs.push(n) <= count) throw new PermanentError(`no ${n}`)
     })
     return bus
   }
-  const first = worker((real) => real)
+  const first = worker((real) => real, 30_000)
   let acknowledged = 0
   first.on('acknowledged', () => acknowledged++)
   await first.start()
   for (const n of upTo(count)) await first.send(contract, { n }, { headers: { trace: 'ü' } })
   await eventually(() => t.expect(acknowledged).toBe(count))
   await first.stop()
-  const operator = (await applicationOf(worker())?.connect()) as Operator
-  t.onTestFinished(() => operator.close())
+  const operator = await operatorOf(t, worker())
   const figures = async () => (await operator.stats()).subscriptions[0]
   const daysLeft = async () => Number((await figures())?.deadLettersExpireInMs) / DAY_MS
-  const deadUrl = (await queues.listQueues({ QueueNamePrefix: namespace })).QueueUrls?.find((QueueUrl) =>
-    isDead({ QueueUrl }),
-  )
+  const deadUrl = (await urls()).find((QueueUrl) => isDead({ QueueUrl }))
   return {
     aws,
     log,
@@ -93,7 +91,7 @@ async function setUp(t: TestContext, contract = Job, count = 12) {
     runs,
     figures,
     daysLeft,
-    pass: async (ms: number) => {
+    advance: async (ms: number) => {
       // What was stored in this millisecond stays on the near side of the jump.
       await delay(2)
       jumps.push({ at: Date.now(), ms })
@@ -101,7 +99,7 @@ async function setUp(t: TestContext, contract = Job, count = 12) {
     /** The letters, and the age in days of the oldest message that holds one. */
     read: async () => {
       storedAt.clear()
-      const letters = byRef(await lettersOf(operator, contract))
+      const letters = byRef(await deadLettersOf(operator, contract))
       return { letters, oldest: Math.floor((now() - Math.min(...storedAt.values())) / DAY_MS) }
     },
   }
@@ -109,11 +107,11 @@ async function setUp(t: TestContext, contract = Job, count = 12) {
 
 describe.runIf(available).concurrent('dead letters', () => {
   test.for([Job, Ordered])('of $name outlive their retention unchanged, under two workers', async (contract, t) => {
-    const { worker, pass, read, figures, daysLeft } = await setUp(t, contract)
+    const { worker, advance, read, figures, daysLeft } = await setUp(t, contract)
     const { letters } = await read()
     t.expect(letters).toHaveLength(12)
     for (let round = 0; round < 2; round++) {
-      await pass(12 * DAY_MS)
+      await advance(12 * DAY_MS)
       t.expect(await daysLeft()).toBeLessThan(3)
       const workers = [worker(), worker()]
       await Promise.all(workers.map((bus) => bus.start()))
@@ -125,20 +123,20 @@ describe.runIf(available).concurrent('dead letters', () => {
   })
 
   test('count down in stats where no worker runs, which takes no message', async (t) => {
-    const { aws, operator, pass, figures, daysLeft } = await setUp(t, Job, 1)
+    const { aws, operator, advance, figures, daysLeft } = await setUp(t, Job, 1)
     const receives = aws.calls('ReceiveMessage').length
     t.expect(await daysLeft()).toBeCloseTo(14)
-    await pass(13 * DAY_MS)
+    await advance(13 * DAY_MS)
     t.expect(await daysLeft()).toBeCloseTo(1)
-    await pass(2 * DAY_MS)
+    await advance(2 * DAY_MS)
     t.expect([await daysLeft(), aws.calls('ReceiveMessage').length]).toEqual([0, receives])
     await operator.deadLetters(Job).purge()
     t.expect(await figures()).not.toHaveProperty('deadLettersExpireInMs')
   })
 
   test("are left alone while young, and renewed sooner if the queue's retention is cut", async (t) => {
-    const { aws, queues, deadUrl, isDead, worker, pass, read } = await setUp(t, Job, 1)
-    await pass(2 * DAY_MS)
+    const { aws, queues, deadUrl, isDead, worker, advance, read } = await setUp(t, Job, 1)
+    await advance(2 * DAY_MS)
     const bus = worker()
     await bus.start()
     await eventually(() => t.expect(aws.calls('ListQueueTags').length).toBeGreaterThan(2))
@@ -153,12 +151,12 @@ describe.runIf(available).concurrent('dead letters', () => {
   })
 
   test('that AWS moved keep their ref and their time', async (t) => {
-    const { queues, deadUrl, worker, pass, read, daysLeft } = await setUp(t, Job, 1)
+    const { queues, deadUrl, worker, advance, read, daysLeft } = await setUp(t, Job, 1)
     await queues.sendMessage({ QueueUrl: deadUrl, MessageBody: '{"n":7}' })
     const identity = ({ ref, id, failedAt, reason, body }: DeadLetter) => ({ ref, id, failedAt, reason, body })
     const before = (await read()).letters.map(identity)
     t.expect(before.map(({ reason }) => reason)).toContain('moved-by-broker')
-    await pass(12 * DAY_MS)
+    await advance(12 * DAY_MS)
     await worker().start()
     await eventually(async () => t.expect(await daysLeft()).toBeGreaterThan(6))
     // The next message that SQS moves in may have spent the contract's seven days in its own queue.
@@ -168,10 +166,10 @@ describe.runIf(available).concurrent('dead letters', () => {
   })
 
   test('are neither lost nor listed twice when a worker ends before its deletes, and the next pass tidies up', async (t) => {
-    const { aws, worker, pass, read, figures, daysLeft } = await setUp(t, Job, 3)
+    const { aws, worker, advance, read, figures, daysLeft } = await setUp(t, Job, 3)
     const { letters } = await read()
-    await pass(12 * DAY_MS)
-    aws.intercept.DeleteMessageBatch = () => new Promise<Reply>(() => undefined)
+    await advance(12 * DAY_MS)
+    aws.intercept.DeleteMessageBatch = () => new Promise<Reply>(nothing)
     const killed = worker()
     await killed.start()
     await eventually(async () => t.expect(await figures()).toMatchObject({ deadLetters: 6 }))
@@ -179,7 +177,7 @@ describe.runIf(available).concurrent('dead letters', () => {
     aws.intercept.DeleteMessageBatch = undefined
     t.expect(await daysLeft()).toBeLessThan(3)
     t.expect((await read()).letters).toEqual(letters)
-    await pass(4 * DAY_MS)
+    await advance(4 * DAY_MS)
     await worker().start()
     await eventually(async () => t.expect(await daysLeft()).toBeGreaterThan(6))
     t.expect(await figures()).toMatchObject({ deadLetters: 3 })
@@ -187,9 +185,9 @@ describe.runIf(available).concurrent('dead letters', () => {
   })
 
   test('stay as they are while their copies are refused, and the figure keeps falling', async (t) => {
-    const { aws, log, worker, pass, read, daysLeft } = await setUp(t, Job, 3)
+    const { aws, log, worker, advance, read, daysLeft } = await setUp(t, Job, 3)
     const { letters } = await read()
-    await pass(12 * DAY_MS)
+    await advance(12 * DAY_MS)
     aws.intercept.SendMessageBatch = () => refusal('AccessDenied', 'injected', 403)
     const bus = worker()
     await bus.start()
@@ -199,8 +197,8 @@ describe.runIf(available).concurrent('dead letters', () => {
   })
 
   test('that are renewed during a redrive are all redriven, once', async (t) => {
-    const { aws, isDead, worker, operator, pass, runs, figures } = await setUp(t, Job, 3)
-    await pass(12 * DAY_MS)
+    const { aws, isDead, worker, operator, advance, runs, figures } = await setUp(t, Job, 3)
+    await advance(12 * DAY_MS)
     let redriven: Promise<number> | undefined
     aws.intercept.SendMessageBatch = async (input, serve) => {
       if (!isDead(input)) return serve()
@@ -218,10 +216,10 @@ describe.runIf(available).concurrent('dead letters', () => {
   })
 
   test('are renewed without the right to tags, and stats then make up no figure', async (t) => {
-    const { aws, log, worker, pass, read, figures } = await setUp(t, Job, 1)
+    const { aws, log, worker, advance, read, figures } = await setUp(t, Job, 1)
     for (const action of ['TagQueue', 'ListQueueTags'])
       aws.intercept[action] = () => refusal('AccessDenied', action, 403)
-    await pass(12 * DAY_MS)
+    await advance(12 * DAY_MS)
     await worker().start()
     await eventually(() => t.expect(JSON.stringify(log)).toContain('allow sqs:TagQueue'))
     t.expect(await read()).toMatchObject({ letters: [{ error: 'no 0' }], oldest: 0 })

@@ -2,30 +2,20 @@ import { once } from 'node:events'
 import { Agent } from 'node:https'
 import { Readable } from 'node:stream'
 import { SQSClient } from '@aws-sdk/client-sqs'
-import { channelOf, systemClock } from '@waybill/core/transport'
+import { channelOf, systemClock } from '@waybill/core/internal'
 import { createCertificates } from '@waybill/lab'
 import { describe, expect, test, vi, type TestContext } from 'vitest'
 import { command } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
 import { z } from 'zod'
-import {
-  access,
-  atLeastOnce,
-  available,
-  eventually,
-  isolatedEnvironment,
-  privateEmulator,
-  rigFor,
-  roundTrip,
-} from './rig.js'
+import { access, atLeastOnce, available, eventually, isolatedEnvironment, emulator, rigFor, roundTrip } from './rig.js'
 import { isSignedBy } from './stand-in/signature.js'
 import { refusal } from './stand-in/stand-in.js'
 
-const emulator = privateEmulator()
 const Job = command('job', { schema: z.null() })
 
 describe.runIf(available)('every request goes through the SDK', () => {
-  isolatedEnvironment(emulator)
+  isolatedEnvironment()
 
   /** Wraps `send` on the prototype of the SDK's client, as tracing libraries do. */
   function instrument({ onTestFinished }: TestContext) {
@@ -35,7 +25,7 @@ describe.runIf(available)('every request goes through the SDK', () => {
   }
 
   test('instrumentation sees each send, receive, extension and delete, under default settings', async (t) => {
-    const { aws, create } = await rigFor(t, emulator())
+    const { aws, create } = await rigFor(t)
     const { calls } = instrument(t)
     const bus = create({ pollWaitMs: undefined, leaseMs: 4000 })
     bus.handle(Job, atLeastOnce, async () => {
@@ -53,7 +43,7 @@ describe.runIf(available)('every request goes through the SDK', () => {
   })
 
   test("requests follow the SDK's settings in the environment, and carry Lambda's trace id", async (t) => {
-    const { aws, create } = await rigFor(t, emulator())
+    const { aws, create } = await rigFor(t)
     const requests = aws.record()
     vi.stubEnv('AWS_ENDPOINT_URL_SQS', aws.endpoint).stubEnv('AWS_SDK_UA_APP_ID', 'payments')
     vi.stubEnv('AWS_LAMBDA_FUNCTION_NAME', 'payments').stubEnv('_X_AMZN_TRACE_ID', 'Root=1-0-0')
@@ -78,7 +68,7 @@ describe.runIf(available)('every request goes through the SDK', () => {
     const certificates = await createCertificates()
     t.onTestFinished(() => certificates.remove())
     const { cert, key } = certificates.server
-    const { aws, create } = await rigFor(t, emulator(), { cert, key })
+    const { aws, create } = await rigFor(t, { cert, key })
     const requests = aws.record()
     // Nothing else trusts the endpoint's authority.
     const httpsAgent = new Agent({ ca: certificates.authority.cert, keepAlive: true })
@@ -97,14 +87,14 @@ describe.runIf(available)('every request goes through the SDK', () => {
   })
 
   test('FIPS and dual stack choose the hosts that a handler is given', async (t) => {
-    const { create } = await rigFor(t, emulator())
+    const { create } = await rigFor(t)
     vi.stubEnv('AWS_ENDPOINT_URL', undefined)
     const hosts = new Set<string>()
     // The handler records the host, and takes the request to the emulator instead.
     const handle = async (request: { hostname: string; headers: Record<string, string>; body: string }) => {
       hosts.add(request.hostname)
       const headers = Object.entries(request.headers).filter(([name]) => !/^(host|content-length)$/i.test(name))
-      const answer = await fetch(emulator(), { method: 'POST', headers, body: request.body })
+      const answer = await fetch(emulator, { method: 'POST', headers, body: request.body })
       const body = Readable.from([Buffer.from(await answer.arrayBuffer())])
       return { response: { statusCode: answer.status, headers: Object.fromEntries(answer.headers), body } }
     }
@@ -116,7 +106,7 @@ describe.runIf(available)('every request goes through the SDK', () => {
 
 /** A bare connection, whose `send` makes one try and returns its status. */
 async function connect(t: TestContext, options?: Partial<SqsOptions>) {
-  const { aws, namespace } = await rigFor(t, emulator())
+  const { aws, namespace } = await rigFor(t)
   aws.intercept.GetQueueUrl = () => ({ status: 200, body: JSON.stringify({ QueueUrl: `${aws.endpoint}/0/job` }) })
   const life = new AbortController()
   t.onTestFinished(() => life.abort())
@@ -180,7 +170,7 @@ describe.runIf(available).concurrent('a request of the SDK', () => {
   })
 
   test('is signed with the present keys, while keys rotate', async (t) => {
-    const { aws, create } = await rigFor(t, emulator())
+    const { aws, create } = await rigFor(t)
     let rotations = 0
     const credentials = () => {
       const sessionToken = `token-${++rotations}`

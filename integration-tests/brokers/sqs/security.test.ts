@@ -1,6 +1,6 @@
 import { copyFile } from 'node:fs/promises'
 import type { IncomingMessage } from 'node:http'
-import { type ServerOptions } from 'node:https'
+import type { ServerOptions } from 'node:https'
 import { TLSSocket } from 'node:tls'
 import { inspect } from 'node:util'
 import { createCertificates, type Certificates } from '@waybill/lab'
@@ -8,21 +8,20 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { command, event, PermanentError, transportFromUrl } from 'waybill'
 import { sqs, type SqsOptions } from 'waybill/sqs'
 import { z } from 'zod'
-import { isSignedBy } from './stand-in/signature.js'
-import { refusal, xmlRefusal } from './stand-in/stand-in.js'
 import {
   atLeastOnce,
   available,
+  deadLettersOf,
   eventually,
   isolatedEnvironment,
-  lettersOf,
-  privateEmulator,
+  nothing,
   rigFor,
   roundTrip,
   type Rig,
 } from './rig.js'
+import { isSignedBy } from './stand-in/signature.js'
+import { refusal, xmlRefusal } from './stand-in/stand-in.js'
 
-const emulator = privateEmulator()
 const schema = z.object({ text: z.string() })
 const Job = command('job', { schema })
 const Done = event('done', { schema })
@@ -36,8 +35,6 @@ beforeAll(async () => {
   ;[ours, theirs] = await Promise.all([createCertificates(), createCertificates()])
 })
 afterAll(() => Promise.all([ours.remove(), theirs.remove()]))
-
-const file = isolatedEnvironment(emulator)
 
 const oneWay = (): ServerOptions => ({ cert: ours.server.cert, key: ours.server.key })
 const mutual = (): ServerOptions => ({ ...oneWay(), ca: ours.authority.cert, requestCert: true })
@@ -64,12 +61,12 @@ async function failureOf({ create, log }: Rig, options: Partial<SqsOptions>) {
   return error as Error & { code: string }
 }
 
-describe.runIf(available)('a private endpoint over TLS', () => {
+describe.runIf(available).concurrent('a private endpoint over TLS', () => {
   test.for(['one-way', 'mutual'])('carries retries, dead letters, large messages and a burst: %s', async (kind, t) => {
-    const { aws, create, log } = await rigFor(t, emulator(), kind === 'mutual' ? mutual() : oneWay())
+    const { aws, create, log } = await rigFor(t, kind === 'mutual' ? mutual() : oneWay())
     aws.gate = demandSignature(SECRET)
     const identity = kind === 'mutual' ? `&certFile=${ours.client.certFile}&keyFile=${ours.client.keyFile}` : ''
-    const query = `endpoint=${aws.endpoint}&pollWaitMs=1000&caFile=${ours.authority.certFile}${identity}`
+    const query = `endpoint=${aws.endpoint}&pollWaitMs=1000&connectTimeoutMs=30000&sendTimeoutMs=90000&caFile=${ours.authority.certFile}${identity}`
     const transport = await transportFromUrl(`sqs://KEY:${encodeURIComponent(SECRET)}@us-east-1?${query}`)
     const bus = create({}, { transport })
     const seen = new Set<string>()
@@ -84,22 +81,22 @@ describe.runIf(available)('a private endpoint over TLS', () => {
     await bus.start()
     const texts = ['retried', 'ü'.repeat(400_000), ...Array.from({ length: 200 }, (_, n) => `burst ${n}`)]
     await Promise.all([...texts, 'dead'].map((text) => bus.send(Job, { text })))
-    await eventually(() => expect([seen.size, letters]).toEqual([texts.length, 1]))
-    expect(texts.every((text) => seen.has(text))).toBe(true)
-    expect(await lettersOf(bus, Job)).toMatchObject([{ error: 'no' }])
+    await eventually(() => t.expect([seen.size, letters]).toEqual([texts.length, 1]))
+    t.expect(texts.every((text) => seen.has(text))).toBe(true)
+    t.expect(await deadLettersOf(bus, Job)).toMatchObject([{ error: 'no' }])
 
     aws.server.closeAllConnections()
     // A poll that lost its socket may still take one, and hide it for a lease.
     await eventually(async () => {
       await bus.publish(Done, { text: 'on new sockets' })
-      expect(seen.has('on new sockets')).toBe(true)
+      t.expect(seen.has('on new sockets')).toBe(true)
     })
     expectNoSecret(log, bus.health(), transport)
   })
 
   const identityOf = ({ client: { cert, key } }: Certificates) => ({ ...trust(), cert, key })
   test.for<[string, () => ServerOptions | undefined, () => SqsOptions['tls'], RegExp]>([
-    ['an authority that is not given', oneWay, () => undefined, /caFile/],
+    ['an authority that is not given', oneWay, nothing, /caFile/],
     ['a wrong authority', oneWay, () => ({ ca: theirs.authority.cert }), /caFile/],
     ['a wrong host name', oneWay, () => ({ ...trust(), servername: 'other.test' }), /servername/],
     ['no client certificate', mutual, trust, /client certificate/],
@@ -110,7 +107,7 @@ describe.runIf(available)('a private endpoint over TLS', () => {
       /client certificate/,
     ],
     ['an untrusted client certificate', mutual, () => identityOf(theirs), /client certificate/],
-    ['a plain port', () => undefined, trust, /speaks TLS/],
+    ['a plain port', nothing, trust, /speaks TLS/],
     [
       'a file that is not there',
       oneWay,
@@ -118,26 +115,27 @@ describe.runIf(available)('a private endpoint over TLS', () => {
       /caFile cannot be read/,
     ],
   ])('%s is TLS_FAILED at the first try', async ([, server, tls, advice], t) => {
-    const rig = await rigFor(t, emulator(), server())
+    const rig = await rigFor(t, server())
     const requests = rig.aws.record()
     let sockets = 0
     rig.aws.server.on('connection', () => sockets++)
     const error = await failureOf(rig, { endpoint: rig.aws.endpoint.replace('http:', 'https:'), tls: tls() })
-    expect([error.code, error.message]).toEqual(['TLS_FAILED', expect.stringMatching(advice)])
-    expect(requests).toEqual([])
-    expect(sockets).toBeLessThanOrEqual(1)
+    t.expect([error.code, error.message]).toEqual(['TLS_FAILED', t.expect.stringMatching(advice)])
+    t.expect(requests).toEqual([])
+    t.expect(sockets).toBeLessThanOrEqual(1)
   })
 
   test('plain text to a TLS port fails with a pointer to TLS', async (t) => {
-    const rig = await rigFor(t, emulator(), oneWay())
+    const rig = await rigFor(t, oneWay())
     const error = await failureOf(rig, { endpoint: rig.aws.endpoint.replace('https:', 'http:') })
-    expect([error.code, error.message]).toEqual(['BROKER_UNREACHABLE', expect.stringContaining('expects TLS')])
+    t.expect([error.code, error.message]).toEqual(['BROKER_UNREACHABLE', t.expect.stringContaining('expects TLS')])
   })
 
   test('a certificate that is replaced on disk is used from the next socket on', async (t) => {
     const ca = [ours.authority.cert, theirs.authority.cert]
-    const { aws, create } = await rigFor(t, emulator(), { ...mutual(), ca })
-    const [certFile, keyFile] = [await file('crt', ours.client.cert), await file('key', ours.client.key)]
+    const { aws, create } = await rigFor(t, { ...mutual(), ca })
+    const [certFile, keyFile] = [`${ours.client.certFile}.rotated`, `${ours.client.keyFile}.rotated`]
+    await Promise.all([copyFile(ours.client.certFile, certFile), copyFile(ours.client.keyFile, keyFile)])
     const issuers: unknown[] = []
     aws.watch = (_, { socket }) => {
       if (socket instanceof TLSSocket) issuers.push(socket.getPeerCertificate().issuer.CN)
@@ -148,11 +146,25 @@ describe.runIf(available)('a private endpoint over TLS', () => {
     await Promise.all([copyFile(theirs.client.certFile, certFile), copyFile(theirs.client.keyFile, keyFile)])
     aws.server.closeAllConnections()
     await bus.send(Job, { text: 'after' })
-    expect(new Set(issuers).size).toBe(2)
+    t.expect(new Set(issuers).size).toBe(2)
+  })
+})
+
+describe.runIf(available).concurrent('keys', () => {
+  test('wrong keys fail the start without showing a secret, and narrow permissions do not', async (t) => {
+    const { aws, start } = await rigFor(t)
+    aws.intercept.GetQueueUrl = () => refusal('SignatureDoesNotMatch', 'x-amz-security-token:hunter2', 403)
+    const credentials = () => Promise.resolve({ accessKeyId: 'a', secretAccessKey: 'hunter2', sessionToken: 'hunter2' })
+    const error: unknown = await start(undefined, { credentials }).catch((reason: unknown) => reason)
+    t.expect(error).toMatchObject({ code: 'AUTHENTICATION_FAILED' })
+    t.expect(inspect(error, { depth: null })).not.toContain('hunter2')
+    aws.intercept.GetQueueUrl = () => refusal('AccessDenied', 'injected', 403)
+    t.expect((await start()).health().status).toBe('healthy')
   })
 })
 
 describe.runIf(available)("the SDK's credential chain", () => {
+  const file = isolatedEnvironment()
   const keys = (profile: string, secret: string) =>
     `[${profile}]\naws_access_key_id = KEY\naws_secret_access_key = ${secret}\n`
   const role = '[default]\nrole_arn = arn:aws:iam::000000000000:role/worker\nsource_profile = base\n'
@@ -166,7 +178,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
       { clientOptions: { profile: 'worker' } },
     ],
   ])('signs every request with keys from %s', async ([, prepare, options], t) => {
-    const { aws, create, log } = await rigFor(t, emulator())
+    const { aws, create, log } = await rigFor(t)
     aws.gate = demandSignature('hunter2')
     await prepare()
     const bus = create({ ...chain, ...options })
@@ -175,7 +187,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
   })
 
   test('renews keys that expire, while the bus runs', async (t) => {
-    const { aws, create } = await rigFor(t, emulator())
+    const { aws, create } = await rigFor(t)
     const issue = (SecretAccessKey: string, lifeMs: number) => {
       const Expiration = new Date(Date.now() + lifeMs).toISOString()
       return file(
@@ -199,7 +211,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
   })
 
   test('with no keys at all, the start fails before any request', async (t) => {
-    const rig = await rigFor(t, emulator())
+    const rig = await rigFor(t)
     const requests = rig.aws.record()
     const error = await failureOf(rig, chain)
     expect([error.code, error.message]).toEqual(['AUTHENTICATION_FAILED', expect.stringContaining('no credentials')])
@@ -207,7 +219,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
   })
 
   test('keys that AWS refuses fail the start at the first request', async (t) => {
-    const rig = await rigFor(t, emulator())
+    const rig = await rigFor(t)
     await file('credentials', `${keys('default', 'hunter2')}aws_session_token = hunter2\n`)
     let requests = 0
     rig.aws.gate = (request, body) => (requests++, demandSignature('another')(request, body))
@@ -216,7 +228,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
   })
 
   test('a role that STS denies fails the start, though a denial by SQS would not', async (t) => {
-    const rig = await rigFor(t, emulator())
+    const rig = await rigFor(t)
     vi.stubEnv('AWS_ENDPOINT_URL_STS', rig.aws.endpoint)
     await file('config', role + keys('profile base', 'hunter2'))
     rig.aws.interceptSns.AssumeRole = () => xmlRefusal('AccessDenied', 'may not assume the role')
@@ -225,7 +237,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
   })
 
   test("STS is not called with the private endpoint's TLS options", async (t) => {
-    const rig = await rigFor(t, emulator(), oneWay())
+    const rig = await rigFor(t, oneWay())
     const requests = rig.aws.record()
     vi.stubEnv('AWS_ENDPOINT_URL_STS', rig.aws.endpoint)
     await file('config', role + keys('profile base', 'hunter2'))
@@ -234,7 +246,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
   })
 
   test('a send outlasts a provider that fails for a while, whatever its error is called', async (t) => {
-    const { aws, create } = await rigFor(t, emulator())
+    const { aws, create } = await rigFor(t)
     let failures = 0
     const credentials = () =>
       failures-- > 0
@@ -250,7 +262,7 @@ describe.runIf(available)("the SDK's credential chain", () => {
   })
 
   test('a machine whose clock is an hour behind starts and sends', async (t) => {
-    const { aws, create } = await rigFor(t, emulator())
+    const { aws, create } = await rigFor(t)
     let refused = 0
     const serverTime = () => new Date(Date.now() + 3_600_000)
     aws.server.prependListener('request', (_, response) => response.setHeader('date', serverTime().toUTCString()))

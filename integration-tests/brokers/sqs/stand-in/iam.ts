@@ -3,11 +3,12 @@ import { refusal, xmlRefusal, type Reply } from './stand-in.js'
 
 /** One statement of an IAM policy that allows. */
 export interface Statement {
+  readonly Sid?: string
   readonly Action: readonly string[]
   readonly Resource: string
 }
 
-/** Judges requests as IAM documents it, by action and by the name at the end of an ARN, and notes what it saw. */
+/** Judges requests as IAM documents it, by action and by the name at the end of an ARN, and records what it saw. */
 export class Iam {
   readonly used = new Set<string>()
   readonly denied = new Set<string>()

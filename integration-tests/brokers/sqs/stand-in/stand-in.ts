@@ -54,7 +54,7 @@ export class StandIn {
   readonly interceptSns: Partial<Record<string, () => Reply | undefined>> = {}
   /** Told of each SQS request as it arrived. */
   watch: ((action: string, request: IncomingMessage, body: string) => void) | undefined
-  /** Sees each request to any service before all else does. `undefined` lets it through. */
+  /** Sees each request to any service first. `undefined` lets the request through. */
   gate: ((request: IncomingMessage, body: string) => Reply | undefined) | undefined
   readonly server: Server
   private readonly log: { action: string; input: Input }[] = []
