@@ -34,7 +34,7 @@ interface Batch<Item, Result> {
   bytes: number
   /** Set while the batch lingers. */
   cancelLinger: (() => void) | undefined
-  readonly results: Deferred<readonly Result[] | void>
+  readonly results: Deferred<readonly Result[] | undefined>
   /** `results` without its value. */
   readonly done: Promise<void>
 }
@@ -51,7 +51,7 @@ export class Batcher<Item, Result = void> {
 
   /** `send` resolves to a result for each item, in order, if `request` is used. */
   constructor(
-    private readonly send: (batch: Item[]) => Promise<readonly Result[] | void>,
+    private readonly send: (batch: Item[]) => Promise<readonly Result[]> | Promise<void>,
     private readonly options: BatcherOptions<Item> = {},
   ) {
     const { messages = Infinity, bytes = Infinity, inFlight = Infinity } = options
@@ -101,7 +101,7 @@ export class Batcher<Item, Result = void> {
   }
 
   private open(): Batch<Item, Result> {
-    const results = deferred<readonly Result[] | void>()
+    const results = deferred<readonly Result[] | undefined>()
     const done = results.promise.then(ignore)
     done.catch(ignore)
     const batch: Batch<Item, Result> = { items: [], messages: 0, bytes: 0, cancelLinger: undefined, results, done }
@@ -138,7 +138,7 @@ export class Batcher<Item, Result = void> {
   private async sendBatch({ items, results, done }: Batch<Item, Result>): Promise<void> {
     this.inFlight.add(done)
     try {
-      results.resolve(await this.send(items))
+      results.resolve((await this.send(items)) ?? undefined)
     } catch (error) {
       results.reject(error)
     }
