@@ -1,6 +1,6 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
-/** Files that take a minute or more, in the order of their starts. Those that mostly compute and mostly wait alternate. */
+/** The slowest files, in the order of their starts. Those that mostly compute and mostly wait alternate. */
 const SLOW = [
   /conformance\/memory\./,
   /repo\/check\./,
@@ -15,6 +15,7 @@ const SLOW = [
   /stores\/(outbox-brokers|dedupe)\./,
   /upgrade\/stored-data\./,
   /conformance\/broken\//,
+  /asyncapi\/asyncapi\./,
 ]
 
 /** How many slow files start at once. Each later one follows `GAP` other files. */

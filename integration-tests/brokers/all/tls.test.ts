@@ -3,11 +3,11 @@ import { writeFile } from 'node:fs/promises'
 import { createServer as createPlainServer, type AddressInfo, type Server } from 'node:net'
 import { connect, createServer } from 'node:tls'
 import { inspect } from 'node:util'
-import { loadTls, parseOptions, tlsSchema, withTls } from '@waybill/core/transport'
 import { createCertificates } from '@waybill/lab'
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createBus, type TlsOptions, type Transport } from 'waybill'
 import { memory } from 'waybill/memory'
+import { defineOptions, loadTls, parseBrokerUrl } from 'waybill/transport'
 
 const [ours, theirs] = await Promise.all([createCertificates(), createCertificates()])
 afterAll(() => Promise.all([ours.remove(), theirs.remove()]))
@@ -78,8 +78,14 @@ describe('a handshake', () => {
 })
 
 describe('the TLS options', () => {
+  const { parseSettings, settingsFromUrl } = defineOptions({
+    transport: 'Acme',
+    shared: ['tls'],
+    url: { tlsScheme: 'acmes' },
+  })
+
   it('verify by default, and are absent without TLS', () => {
-    const parsed = [true, {}, false, undefined].map((tls) => parseOptions(tlsSchema, tls, 'tls'))
+    const parsed = [true, {}, false, undefined].map((tls) => parseSettings({ tls }).tls)
     expect(parsed).toEqual([{ rejectUnauthorized: true }, { rejectUnauthorized: true }, undefined, undefined])
   })
 
@@ -88,10 +94,10 @@ describe('the TLS options', () => {
     [{ ca: 'a', caFile: 'b' }, 'not both'],
     [{ CA: 'a' }, 'CA'],
   ])('refuse %o', (tls, cause) => {
-    expect(() => parseOptions(tlsSchema, tls, 'tls')).toThrow(cause)
+    expect(() => parseSettings({ tls })).toThrow(cause)
   })
 
   it('are not dropped in silence from a URL without TLS', () => {
-    expect(() => withTls({ caFile }, false)).toThrow('caFile needs TLS')
+    expect(() => settingsFromUrl(parseBrokerUrl('acme://broker?caFile=ca.pem'))).toThrow('caFile needs TLS')
   })
 })
