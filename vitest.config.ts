@@ -23,8 +23,9 @@ export default defineConfig({
     maxConcurrency: 4,
     sequence: { sequencer: SlowFilesEarly },
     execArgv: [PGLITE_FLAG],
-    testTimeout: 120_000,
-    hookTimeout: 180_000,
+    // These only end a test that hangs. A test that computes can take five times as long beside the other files.
+    testTimeout: 300_000,
+    hookTimeout: 600_000,
     expect: { poll: { timeout: 60_000 } },
     globalSetup: 'integration-tests/support/global-setup.ts',
     projects: [

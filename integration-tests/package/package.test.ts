@@ -51,7 +51,7 @@ beforeAll(async () => {
   await install(project, tarball)
   await link(project, ['@types/node', 'vitest'])
   await cp(new URL('programs', import.meta.url), project, { recursive: true })
-}, 600_000)
+})
 
 afterAll(() => rm(folder, { recursive: true, force: true }))
 

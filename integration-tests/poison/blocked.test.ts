@@ -26,7 +26,6 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
     it.concurrent(
       `${broker}: a handler that blocks past its lease becomes a dead letter, and its neighbours do not ` +
         `(${contract}, ${delivery}, ${workerCount} workers, ${steps.join(' then ')})`,
-      { timeout: 300_000 },
       async ({ onTestFinished }) => {
         const postgres = delivery === 'effectively-once' ? urls.postgres : undefined
         const workers = await Workers.create({ url: urls[broker], contracts: [contract], postgres })

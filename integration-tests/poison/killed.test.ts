@@ -9,7 +9,6 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
   if (urls === undefined) continue
   it.concurrent(
     `${broker}: after three kills from outside, healthy jobs run side by side and hold up no other contract`,
-    { timeout: 300_000 },
     async ({ onTestFinished }) => {
       const workers = await Workers.create({
         url: urls[broker],

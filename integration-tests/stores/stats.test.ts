@@ -39,7 +39,7 @@ describe.each(databases)('the stats of %s', (_, open) => {
     expect((await stranger.stats()).store).toEqual(empty)
   })
 
-  it('estimate tables that are too large to count', { timeout: 600_000 }, async () => {
+  it('estimate tables that are too large to count', async () => {
     const bank = await open()
     const bus = bank.busWithStore({ relay: false })
     await bus.start()

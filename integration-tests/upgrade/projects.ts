@@ -32,7 +32,7 @@ export function useProjects(release: Release): (age: Age) => string {
       logLevel: 'warn',
     })
     for (const age of ['old', 'new']) await cp(join(root, 'program'), join(root, age), { recursive: true })
-  }, 600_000)
+  })
   afterAll(() => rm(root, { recursive: true, force: true }))
   return (age) => join(root, age, 'app-process.mjs')
 }

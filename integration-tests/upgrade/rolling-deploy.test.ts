@@ -43,7 +43,7 @@ describe.runIf(stores).for(releases)('a rolling deploy from release $version, an
 
   test.concurrent.for(brokers)(
     'has each effect once and each key in order on $name',
-    { timeout: 400_000 },
+    { timeout: 600_000 },
     async (broker, context) => {
       const { expect } = context
       const deployment = await Deployment.create(context, programOf, broker, { postgres: stores?.postgres ?? '' })

@@ -73,7 +73,7 @@ function expectWhole(expect: ExpectStatic, run: Run, sent: Sent, attempt: number
 describe.runIf(stores).for(releases)('what release $version stored', (release) => {
   const programOf = useProjects(release)
 
-  test.concurrent.for(brokers)('is read whole on $name', { timeout: 300_000 }, async (broker, context) => {
+  test.concurrent.for(brokers)('is read whole on $name', async (broker, context) => {
     const { expect } = context
     const shared = { postgres: stores?.postgres ?? '', redis: stores?.redis, retryAfterMs: WAIT_MS }
     const deployment = await Deployment.create(context, programOf, broker, shared)

@@ -6,7 +6,7 @@ import { freePort } from './ports.js'
 /** Left to chance, two draws of so many would share a dozen ports. */
 const COUNT = 400
 
-test('no process is given a port twice, though nothing listens on it', { timeout: 120_000 }, async () => {
+test('no process is given a port twice, though nothing listens on it', async () => {
   const ours = await Promise.all(Array.from({ length: COUNT }, freePort))
   const program = `
     import { freePort } from '${new URL('ports.ts', import.meta.url).href}'
