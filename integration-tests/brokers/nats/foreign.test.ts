@@ -63,13 +63,21 @@ describe.runIf(url)('foreign messages', () => {
     )
   })
 
-  test('with such a header are handled if they are transient, and so are those that follow', async () => {
+  test.each([
+    ['such a header', INVALID],
+    [
+      'more headers than the client could parse in minutes',
+      range(100_000)
+        .map((n) => `\r\n${n}:`)
+        .join(''),
+    ],
+  ])('with %s are handled if they are transient, and so are those that follow', async (_, headers) => {
     const Seen = event('seen', { schema, durability: 'transient' })
     const handled: number[] = []
     const bus = await rig.started((bus) =>
       bus.subscribe(Seen, { delivery: 'at-most-once' }, ({ n }) => void handled.push(n)),
     )
-    await publishRaw(url, `waybill.${rig.streamOf(Seen)}.unordered`, INVALID, '{"n":1}')
+    await publishRaw(url, `waybill.${rig.streamOf(Seen)}.unordered`, headers, '{"n":1}')
     await bus.publish(Seen, { n: 2 })
     await eventually(() => expect(handled).toEqual([1, 2]))
   })

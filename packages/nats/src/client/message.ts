@@ -1,4 +1,5 @@
 import { headers as createHeaders, type Msg, type MsgHdrs } from 'nats'
+import { MAX_HEADER_BYTES } from '../limits.js'
 
 export type Headers = Readonly<Record<string, string>>
 
@@ -17,7 +18,7 @@ export interface Incoming extends NatsMessage {
   readonly status: string
   /** The bytes of headers and body. The client hides the true figure, which differs for headers with odd spacing. */
   readonly size: number
-  /** The client refused one of the header lines, and so `headers` is empty. */
+  /** The client refused a header line, or there are too many to parse, and so `headers` is empty. */
   readonly hasUnreadableHeaders: boolean
 }
 
@@ -65,6 +66,9 @@ export function fromClientMessage(message: Msg): Incoming {
 
 /** `null`: the client throws on a name with a space or beyond ASCII, and on a value with a line break. */
 function parsedHeaders(message: Msg): MsgHdrs | undefined | null {
+  // Parsing takes quadratic time, and Core NATS allows a megabyte of headers, which would block for minutes. A read of
+  // the socket is at most 64 KiB, so a body starts later in its buffer only behind more headers than a stream takes.
+  if (message.data.byteOffset > MAX_HEADER_BYTES) return null
   try {
     return message.headers
   } catch {
