@@ -1,47 +1,59 @@
 import { once } from 'node:events'
-import { channelOf, deferred, ignore } from '@waybill/core/transport'
-import { expect, test } from 'vitest'
+import { deferred, ignore } from '@waybill/core/transport'
+import type { ConfirmChannel } from 'amqplib'
+import { describe, test } from 'vitest'
 import { command, event, PermanentError, type Bus } from 'waybill'
 import { rabbitmqExchange, rabbitmqQueue } from 'waybill/rabbitmq'
 import { z } from 'zod'
-import { bare, eventually, foreignExchange, foreignQueue, namespace, readyIn, started, suite } from './rig.js'
+import { need } from '../../support/servers.js'
+import { delivery, eventually, listed, Pay, setUp } from './rig.js'
+
+const urls = await need('rabbitmq')
+const url = urls?.rabbitmq ?? ''
+const suite = describe.runIf(urls).concurrent
 
 const schema = z.object({ n: z.int() })
-const delivery = 'at-least-once'
 
-async function publishBare(exchange: string, routingKey: string, ...numbers: number[]) {
+async function publishBare(bare: ConfirmChannel, exchange: string, routingKey: string, ...numbers: number[]) {
   for (const n of numbers) bare.publish(exchange, routingKey, Buffer.from(JSON.stringify({ n })), { persistent: true })
   await bare.waitForConfirms()
 }
 
-suite('existing topology on RabbitMQ', () => {
-  test.each([
+suite('existing queues and exchanges', () => {
+  test.for([
     ['classic', { 'x-max-priority': 3 }],
     ['quorum', { 'x-delivery-limit': 7 }],
-  ])('a %s queue with settings of its own is read with its backlog, and fed plain JSON', async (type, settings) => {
-    const queue = await foreignQueue({ 'x-queue-type': type, ...settings })
-    const Pay = command('pay', { schema, existing: rabbitmqQueue(queue) })
-    await publishBare('', queue, 1, 2)
-    const seen: number[] = []
-    const worker = await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)))
-    await eventually(() => expect(seen).toEqual([1, 2]))
-    await worker.stop()
+  ] as const)(
+    'a %s queue with settings of its own is read with its backlog, and fed plain JSON',
+    async ([type, settings], context) => {
+      const { expect } = context
+      const { bare, foreignQueue, started } = await setUp(context, url)
+      const queue = await foreignQueue({ 'x-queue-type': type, ...settings })
+      const Pay = command('pay', { schema, existing: rabbitmqQueue(queue) })
+      await publishBare(bare, '', queue, 1, 2)
+      const seen: number[] = []
+      const worker = await started((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)))
+      await eventually(() => expect(seen).toEqual([1, 2]))
+      await worker.stop()
 
-    await (await started()).send(Pay, { n: 3 }, { id: 'three' })
-    const message = await bare.get(queue, { noAck: true })
-    expect(message).toMatchObject({
-      content: Buffer.from('{"n":3}'),
-      properties: { messageId: 'three', contentType: 'application/json', deliveryMode: 2 },
-    })
-    expect(await bare.get(queue)).toBe(false)
-  })
+      await (await started()).send(Pay, { n: 3 }, { id: 'three' })
+      const message = await bare.get(queue, { noAck: true })
+      expect(message).toMatchObject({
+        content: Buffer.from('{"n":3}'),
+        properties: { messageId: 'three', contentType: 'application/json', deliveryMode: 2 },
+      })
+      expect(await bare.get(queue)).toBe(false)
+    },
+  )
 
-  test("a retry and a redrive never show in the queue that another team's consumer shares", async () => {
+  test("a retry and a redrive never show in the queue that another team's consumer shares", async (context) => {
+    const { expect } = context
+    const { bare, foreignQueue, started } = await setUp(context, url)
     const queue = await foreignQueue({ 'x-queue-type': 'classic' })
     const Pay = command('pay', { schema, existing: rabbitmqQueue(queue) })
     const attempts: number[] = []
     const legacy: unknown[] = []
-    await publishBare('', queue, 1)
+    await publishBare(bare, '', queue, 1)
     const bus = await started((bus) => {
       bus.handle(Pay, { delivery, retry: { delayMs: 50 } }, async (_, { attempt }) => {
         attempts.push(attempt)
@@ -54,13 +66,15 @@ suite('existing topology on RabbitMQ', () => {
     expect(legacy).toEqual([])
   })
 
-  test('on a topic exchange one group takes over its old queue, a new one binds its own, and the rest go on', async () => {
+  test('on a topic exchange one group takes over its old queue, a new one binds its own, and the rest go on', async (context) => {
+    const { expect } = context
+    const { bare, foreignQueue, foreignExchange, started, readyIn } = await setUp(context, url)
     const exchange = await foreignExchange()
     const [billing, audit] = [await foreignQueue({}), await foreignQueue({})]
     for (const queue of [billing, audit]) await bare.bindQueue(queue, exchange, 'order.#')
     const existing = rabbitmqExchange(exchange, { routingKey: 'order.eu', bindingKey: 'order.*', queues: { billing } })
     const Placed = event('placed', { schema, existing })
-    await publishBare(exchange, 'order.us', 1)
+    await publishBare(bare, exchange, 'order.us', 1)
 
     const seen = { billing: [] as number[], fresh: [] as number[] }
     const bus = await started((bus) => {
@@ -68,17 +82,19 @@ suite('existing topology on RabbitMQ', () => {
         bus.subscribe(Placed, { group, delivery }, ({ n }) => void seen[group].push(n))
       }
     })
-    await publishBare(exchange, 'refund.us', -1)
-    await publishBare(exchange, 'order.us', 2)
+    await publishBare(bare, exchange, 'refund.us', -1)
+    await publishBare(bare, exchange, 'order.us', 2)
     await bus.publish(Placed, { n: 3 })
     await eventually(() => expect(seen).toEqual({ billing: [1, 2, 3], fresh: [2, 3] }))
     await eventually(async () => expect(await readyIn(audit)).toBe(3))
   })
 
-  test("a message that keeps coming back leaves the queue before that queue's delivery limit drops it", async () => {
+  test("a message that keeps coming back leaves the queue before that queue's delivery limit drops it", async (context) => {
+    const { expect } = context
+    const { bare, foreignQueue, started, nameOf, readyIn } = await setUp(context, url)
     const queue = await foreignQueue({ 'x-queue-type': 'quorum' })
     const Pay = command('pay', { schema, id: ({ n }) => `n${n}`, existing: rabbitmqQueue(queue) })
-    await publishBare('', queue, 1)
+    await publishBare(bare, '', queue, 1)
     for (let returns = 0; returns < 10;) {
       const message = await bare.get(queue)
       if (message === false) continue
@@ -94,22 +110,23 @@ suite('existing topology on RabbitMQ', () => {
     })
     expect(await running.promise).toBe('n1')
     await worker.stop({ timeoutMs: 0 })
-    await eventually(async () => expect(await readyIn(`${channelOf(Pay, namespace).name}.due`)).toBe(1))
+    await eventually(async () => expect(await readyIn(`${nameOf(Pay)}.due`)).toBe(1))
   })
 
-  test('in a queue that is taken over, another kind of event is a dead letter and a second contract is refused', async () => {
+  test('in a queue that is taken over, another kind of event is a dead letter and a second contract is refused', async (context) => {
+    const { expect } = context
+    const { bare, foreignQueue, foreignExchange, started } = await setUp(context, url)
     const [exchange, queue] = [await foreignExchange(), await foreignQueue({})]
     await bare.bindQueue(queue, exchange, 'order.*')
     const contractOf = (routingKey: string) =>
       event(routingKey, { schema, existing: rabbitmqExchange(exchange, { routingKey, queues: { test: queue } }) })
     const Placed = contractOf('order.placed')
-    await publishBare(exchange, 'order.cancelled', 1)
-    await publishBare(exchange, 'order.placed', 2)
+    await publishBare(bare, exchange, 'order.cancelled', 1)
+    await publishBare(bare, exchange, 'order.placed', 2)
     const seen: number[] = []
     const bus = await started((bus) => bus.subscribe(Placed, { delivery }, ({ n }) => void seen.push(n)))
     await eventually(async () => {
-      const letters = []
-      for await (const letter of bus.deadLetters(Placed).list()) letters.push(letter)
+      const letters = await listed(bus.deadLetters(Placed))
       expect(letters).toMatchObject([{ error: expect.stringContaining('"order.cancelled"') as string }])
       expect(seen).toEqual([2])
     })
@@ -119,7 +136,9 @@ suite('existing topology on RabbitMQ', () => {
     )
   })
 
-  test('a contract that gains or loses `existing` strands nothing, and gets no event twice', async () => {
+  test('a contract that gains or loses `existing` strands nothing, and gets no event twice', async (context) => {
+    const { expect } = context
+    const { bare, foreignQueue, foreignExchange, started, nameOf } = await setUp(context, url)
     const [exchange, queue] = [await foreignExchange(), await foreignQueue({})]
     const [Own, Adopting] = [command('pay', { schema }), command('pay', { schema, existing: rabbitmqQueue(queue) })]
     const seen: number[] = []
@@ -129,7 +148,7 @@ suite('existing topology on RabbitMQ', () => {
     const adopter = await started(work(Adopting))
     await eventually(() => expect(seen).toEqual([1]))
     await adopter.stop()
-    await publishBare('', `${channelOf(Own, namespace).name}.due`, 2)
+    await publishBare(bare, '', `${nameOf(Own)}.due`, 2)
     await started(work(Own))
     await eventually(() => expect(seen).toEqual([1, 2]))
 
@@ -141,7 +160,9 @@ suite('existing topology on RabbitMQ', () => {
     await expect(started(listen({ test: queue }))).rejects.toMatchObject({ code: 'TOPOLOGY_CONFLICT' })
   })
 
-  test('what a queue or an exchange cannot give is refused, and a missing one is not created', async () => {
+  test('what a queue or an exchange cannot give is refused, and a missing one is not created', async (context) => {
+    const { expect } = context
+    const { started } = await setUp(context, url)
     const [queue, exchange] = [rabbitmqQueue('nowhere'), rabbitmqExchange('nowhere', { routingKey: '' })]
     const bus = await started()
     const outcomes = await Promise.allSettled([

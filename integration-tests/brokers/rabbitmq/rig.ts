@@ -1,84 +1,181 @@
-/** What the tests of RabbitMQ's delivery model share. Each test gets its own names, and clears them up. */
+/** What the RabbitMQ tests share. Each test gets its own namespace and deletes what it made, so tests can run at once. */
 import { randomUUID } from 'node:crypto'
-import { ignore, type Resource, type Transport } from '@waybill/core/transport'
+import { once } from 'node:events'
+import { connect as connectTcp, createServer, type AddressInfo, type Socket } from 'node:net'
+import { channelOf, ignore, planOf, subscriptionOf, type Resource, type Transport } from '@waybill/core/transport'
 import { connect, type ConfirmChannel } from 'amqplib'
-import { beforeEach, describe, vi } from 'vitest'
-import { createBus, transportFromUrl, type Bus } from 'waybill'
-import { need } from '../../support/servers.js'
+import { vi, type TestContext } from 'vitest'
+import { command, createBus, event, PermanentError, transportFromUrl } from 'waybill'
+import type { Bus, BusEvents, Contract, DeadLetter, DeadLetters } from 'waybill'
+import { z } from 'zod'
 
-const urls = await need('rabbitmq')
-export const url = urls?.rabbitmq ?? ''
-export const suite = describe.runIf(urls)
+export const schema = z.object({ n: z.int(), key: z.string().default('k'), pad: z.string().optional() })
+export const Pay = command('pay', { schema })
+export const Paid = event('paid', { schema })
+export const Post = command('post', { schema, orderBy: ({ key }) => key })
+export const Ticked = event('ticked', { schema, durability: 'transient' })
+export const delivery = 'at-least-once'
+export const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
 
-export let namespace: string
-/** The bare client, as another team's service has it. */
-export let bare: ConfirmChannel
+/** Registers a handler that makes a dead letter of every `Pay`. */
+export const failing = (bus: Bus) =>
+  bus.handle(Pay, { delivery, concurrency: 1 }, () => Promise.reject(new PermanentError('no')))
 
-const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
-const buses: Bus[] = []
-const made: Pick<Resource, 'kind' | 'name'>[] = []
+export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 50 })
+export const range = (length: number) => Array.from({ length }, (_, n) => n)
 
-beforeEach(async () => {
-  if (!urls) return undefined
-  namespace = randomUUID().slice(0, 8)
-  const connection = await connect(url, { noDelay: true })
-  bare = await connection.createConfirmChannel()
-  return async (): Promise<void> => {
-    await Promise.all(buses.splice(0).map((bus) => bus.stop({ timeoutMs: 0 })))
-    for (const { kind, name } of made.splice(0)) {
-      await (kind === 'queue' ? bare.deleteQueue(name) : bare.deleteExchange(name))
-      if (kind === 'queue' && !name.includes('.')) await bare.deleteQueue(`${name}.drops`)
+export async function listed(deadLetters: DeadLetters): Promise<DeadLetter[]> {
+  const all = []
+  for await (const deadLetter of deadLetters.list()) all.push(deadLetter)
+  return all
+}
+
+/** The changes that give a queue the arguments with which Waybill 0.1.0 created it. */
+export function asInFirstRelease(queue: string): object {
+  return {
+    'x-quorum-initial-group-size': 1,
+    'x-consumer-disconnected-timeout': undefined,
+    ...(/\.(dead|wait-\d+)$/.test(queue) && { 'x-overflow': undefined }),
+  }
+}
+
+type Register = (bus: Bus) => unknown
+
+export interface Worker {
+  readonly bus: Bus
+  readonly gaps: BusEvents['gap'][]
+  /** Why the bus's connections were lost. */
+  readonly losses: unknown[]
+  /** Each message that `health()` has shown. */
+  readonly problems: Set<string>
+}
+
+interface Planned extends Resource {
+  readonly settings: {
+    readonly arguments: Record<string, unknown>
+    readonly bindings?: { exchange: string; routingKey: string }[]
+    readonly dropsQueue?: { name: string }
+  }
+}
+
+/** One test's namespace and tools, on the server at `url`. */
+export async function setUp({ onTestFinished }: TestContext, url: string, prefix = 'n') {
+  const namespace = prefix + randomUUID().slice(0, 8)
+  /** What the buses have created. */
+  const made: Planned[] = []
+  const declared: Pick<Resource, 'kind' | 'name'>[] = []
+  let plan: (contract: Contract) => Planned[] = () => []
+
+  // Registered first, so it runs last. It connects anew, because the test may have restarted the server.
+  onTestFinished(async () => {
+    const connection = await connect(url, { noDelay: true })
+    const channel = await connection.createChannel()
+    const drops = made.flatMap(({ settings }) => (settings.dropsQueue ? { kind: 'queue', ...settings.dropsQueue } : []))
+    for (const { kind, name } of [...made, ...drops, ...declared]) {
+      await (kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name))
     }
     await connection.close()
+  })
+
+  const connection = (await connect(url, { noDelay: true })).on('error', ignore)
+  onTestFinished(() => connection.close().catch(ignore))
+  /** A new channel of the bare client, for a request that the broker may refuse by closing it. */
+  const bareChannel = async (): Promise<ConfirmChannel> => (await connection.createConfirmChannel()).on('error', ignore)
+  /** The bare client, as another team's service has it. */
+  const bare = await bareChannel()
+
+  /** Starts a bus on a transport or URL, and records what happens to it. */
+  async function startWorker(
+    register: Register = ignore,
+    { on = url as string | Transport, provision = true, checkBindingsMs = 3_600_000 } = {},
+  ): Promise<Worker> {
+    const real = typeof on === 'string' ? await transportFromUrl(on) : on
+    const losses: unknown[] = []
+    const transport: Transport = {
+      ...real,
+      async connect(context) {
+        const lost = (error: unknown): void => context.lost(losses[losses.push(error) - 1])
+        const connection = await real.connect({ ...context, lost })
+        const { topology } = connection
+        plan = (contract) => planOf(topology, subscriptionOf(contract, namespace, 'test')) as Planned[]
+        const watch = topology.watch && { ...topology.watch, intervalMs: checkBindingsMs, spacingMs: 0 }
+        const apply = (resource: Resource): Promise<void> => {
+          made.push(resource as Planned)
+          return topology.apply(resource)
+        }
+        return { ...connection, topology: { ...topology, watch, apply } }
+      },
+    }
+    const bus = createBus({ service: 'test', namespace, logger, transport, provision })
+    onTestFinished(() => bus.stop({ timeoutMs: 0 }))
+    const worker: Worker = { bus, losses, gaps: [], problems: new Set() }
+    bus.on('gap', (gap) => worker.gaps.push(gap))
+    bus.on('health', ({ problems }) => problems.forEach(({ message }) => worker.problems.add(message)))
+    register(bus)
+    await bus.start()
+    return worker
   }
-})
 
-export async function started(register: (bus: Bus) => unknown = ignore, given?: Transport): Promise<Bus> {
-  const transport = recording(given ?? (await transportFromUrl(url)))
-  const bus = createBus({ service: 'test', namespace, logger, transport })
-  buses.push(bus)
-  register(bus)
-  await bus.start()
-  return bus
-}
+  /** Declares a queue with the bare client. Returns its name. */
+  async function foreignQueue(settings: object, name = `legacy.${randomUUID()}`): Promise<string> {
+    declared.push({ kind: 'queue', name })
+    return (await bare.assertQueue(name, { arguments: settings })).queue
+  }
 
-/** A queue that someone else made. Returns its name. */
-export async function foreignQueue(settings: Record<string, unknown>): Promise<string> {
-  const { queue } = await bare.assertQueue(`legacy.${randomUUID()}`, { arguments: settings })
-  made.push({ kind: 'queue', name: queue })
-  return queue
-}
+  /** Declares a topic exchange with the bare client. Returns its name. */
+  async function foreignExchange(): Promise<string> {
+    const { exchange } = await bare.assertExchange(`legacy.${randomUUID()}`, 'topic')
+    declared.push({ kind: 'exchange', name: exchange })
+    return exchange
+  }
 
-/** A topic exchange that someone else made. Returns its name. */
-export async function foreignExchange(): Promise<string> {
-  const { exchange } = await bare.assertExchange(`legacy.${randomUUID()}`, 'topic')
-  made.push({ kind: 'exchange', name: exchange })
-  return exchange
-}
+  /** Creates a contract's queues with changed arguments. */
+  async function createChanged(contract: Contract, change: (queue: string) => object): Promise<void> {
+    await startWorker()
+    for (const { kind, name, settings } of plan(contract)) {
+      if (kind === 'queue') await foreignQueue({ ...settings.arguments, ...change(name) }, name)
+    }
+  }
 
-/** How many messages wait in a queue, not counting those that a consumer holds. A busy broker can say zero: poll it. */
-export async function readyIn(queue: string): Promise<number> {
-  return (await bare.checkQueue(queue)).messageCount
-}
+  /** A loopback proxy to the server that can fall silent. Each reply waits for `beforeReply`. */
+  async function proxy(beforeReply: (data: Buffer) => unknown = ignore) {
+    const { port } = new URL(url)
+    const clients = new Set<Socket>()
+    const state = { silent: false }
+    const listener = createServer((client) => {
+      const upstream = connectTcp(Number(port), '127.0.0.1')
+      clients.add(client)
+      let replies = Promise.resolve()
+      client.on('error', ignore).on('data', (data) => state.silent || upstream.write(data))
+      upstream.on('error', ignore).on('data', (data: Buffer) => {
+        if (!state.silent) replies = replies.then(() => beforeReply(data)).then(() => void client.write(data))
+      })
+      client.on('close', () => {
+        clients.delete(client)
+        upstream.destroy()
+      })
+    })
+    await once(listener.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => {
+      for (const client of clients) client.destroy()
+      listener.close()
+    })
+    return { state, clients, url: url.replace(`:${port}`, `:${(listener.address() as AddressInfo).port}`) }
+  }
 
-export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitFor(check, { timeout: 60_000, interval: 20 })
-}
-
-export function range(length: number): number[] {
-  return Array.from({ length }, (_, n) => n)
-}
-
-function recording(transport: Transport): Transport {
   return {
-    ...transport,
-    async connect(context) {
-      const connection = await transport.connect(context)
-      const apply = (resource: Resource): Promise<void> => {
-        made.push(resource)
-        return connection.topology.apply(resource)
-      }
-      return { ...connection, topology: { ...connection.topology, apply } }
-    },
+    namespace,
+    made,
+    bare,
+    bareChannel,
+    startWorker,
+    foreignQueue,
+    foreignExchange,
+    createChanged,
+    proxy,
+    started: async (register?: Register, on?: string | Transport) => (await startWorker(register, { on })).bus,
+    nameOf: (contract: Contract) => channelOf(contract, namespace).name,
+    /** How many messages wait in a queue, without those that a consumer holds. A busy broker can say zero, so poll it. */
+    readyIn: async (queue: string) => (await bare.checkQueue(queue)).messageCount,
   }
 }

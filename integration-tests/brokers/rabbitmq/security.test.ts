@@ -8,16 +8,12 @@ import { createCertificates, freePort, startServer, type Server } from '@waybill
 import { createProbe } from '@waybill/rabbitmq/probe'
 import { connect, type ConfirmChannel } from 'amqplib'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { command, createBus, event, PermanentError, transportFromUrl, type Bus, type DeadLetters } from 'waybill'
+import { createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { rabbitmq, type RabbitmqOptions } from 'waybill/rabbitmq'
-import { z } from 'zod'
+import { delivery, eventually, listed, Paid, Pay, range, schema } from './rig.js'
 
-const schema = z.object({ n: z.int(), pad: z.string().optional() })
-const Pay = command('pay', { schema })
-const Paid = event('paid', { schema })
 const posted = (partitions: number) => event('posted', { schema, orderBy: ({ n }) => String(n), partitions })
 const Quote = event('quote', { schema, durability: 'transient' })
-const delivery = 'at-least-once'
 
 const SECRET = 'hunter2'
 const password = `p@/%41:#?é🐇${SECRET}`
@@ -105,8 +101,6 @@ const as = (username: string, more: Partial<RabbitmqOptions> = {}) =>
 const urlOf = (port: number, query: Record<string, string>, login = `ann:${encodeURIComponent(password)}@`) =>
   `amqps://${login}127.0.0.1:${port}/${encodeURIComponent(vhost)}?${new URLSearchParams(query).toString()}`
 const files = { caFile: ours.authority.certFile, certFile: ours.client.certFile, keyFile: ours.client.keyFile }
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 20 })
-const range = (length: number) => Array.from({ length }, (_, n) => n)
 
 type Register = (bus: Bus) => unknown
 
@@ -115,8 +109,8 @@ function busOn(
   register: Register = ignore,
   more: Partial<Parameters<typeof createBus>[0]> = {},
 ): Bus {
-  const note = (...entry: unknown[]) => void log.push(entry)
-  const logger = { debug: note, info: note, warn: note, error: note }
+  const record = (...entry: unknown[]) => void log.push(entry)
+  const logger = { debug: record, info: record, warn: record, error: record }
   const bus = createBus({ service: 'test', namespace, logger, transport, ...more })
   onTestFinished(() => bus.stop({ timeoutMs: 0 }))
   register(bus)
@@ -140,12 +134,6 @@ async function bareChannel(): Promise<ConfirmChannel> {
   const connection = await connect(target, { noDelay: true })
   onTestFinished(() => connection.close())
   return connection.createConfirmChannel()
-}
-
-async function listed(letters: DeadLetters) {
-  const all = []
-  for await (const letter of letters.list()) all.push(letter)
-  return all
 }
 
 function expectNoSecret(...shown: unknown[]): void {
@@ -212,12 +200,12 @@ describe('each way to connect', () => {
   })
 
   test('client options reach the socket and the handshake', async () => {
-    const clientOptions = { frameMax: 16_384, maxVersion: 'TLSv1.2', clientProperties: { team: 'ledger' } }
+    const clientOptions = { frameMax: 16_384, maxVersion: 'TLSv1.2', clientProperties: { team: 'billing' } }
     await started(as('ann', { hosts: at(oneWayPort), tls: { ca }, clientOptions }))
     const connections = await server.admin('list_connections', 'frame_max', 'ssl_protocol', 'client_properties')
     const rows = connections
       .split('\n')
-      .filter((row) => /^16384\ttlsv1\.2\t.*ledger/.test(row) && row.includes('test (waybill'))
+      .filter((row) => /^16384\ttlsv1\.2\t.*billing/.test(row) && row.includes('test (waybill'))
     expect(rows).toHaveLength(2)
   })
 
@@ -233,7 +221,7 @@ describe('each way to connect', () => {
 })
 
 describe('a failure names its cause, and no secret', () => {
-  const stranger = { ca, cert: theirs.client.cert, key: theirs.client.key }
+  const untrusted = { ca, cert: theirs.client.cert, key: theirs.client.key }
   const external = { username: undefined, password: undefined, saslMechanism: 'external' } as const
 
   test.each<[string, () => Partial<RabbitmqOptions>, string, RegExp]>([
@@ -272,7 +260,7 @@ describe('a failure names its cause, and no secret', () => {
     ['no client certificate', () => ({ hosts: at(tlsPort), tls: { ca } }), 'TLS_FAILED', /client certificate/],
     [
       'an untrusted client certificate',
-      () => ({ hosts: at(tlsPort), tls: stranger }),
+      () => ({ hosts: at(tlsPort), tls: untrusted }),
       'TLS_FAILED',
       /client certificate/,
     ],
@@ -310,11 +298,11 @@ describe('a user without the configure permission', () => {
   test('sends, delays, retries, reads stats and redrives on what another user has created', async () => {
     const Posted = posted(2)
     const seen = new Set<string>()
-    let mended = false
+    let fixed = false
     const register = (bus: Bus) => {
       bus.handle(Pay, { delivery }, ({ n }, { attempt }) => {
         if (n === 1 && attempt === 1) throw new Error('not yet')
-        if (n === 2 && !mended) throw new PermanentError('no')
+        if (n === 2 && !fixed) throw new PermanentError('no')
         seen.add(`pay ${n}`)
       })
       bus.subscribe(Posted, { delivery }, () => void seen.add('posted'))
@@ -327,7 +315,7 @@ describe('a user without the configure permission', () => {
     await Promise.all([bus.send(Pay, { n: 1 }), bus.send(Pay, { n: 2 }), bus.send(Pay, { n: 3 }, { delayMs: 600 })])
     await Promise.all([bus.publish(Posted, { n: 1 }), bus.publish(Quote, { n: 1 })])
     await eventually(async () => expect((await bus.stats()).subscriptions[0]).toMatchObject({ deadLetters: 1 }))
-    mended = true
+    fixed = true
     await eventually(async () => expect(await bus.deadLetters(Pay).redrive()).toBe(1))
     await eventually(() => expect([...seen].sort()).toEqual(['pay 1', 'pay 2', 'pay 3', 'posted', 'quote']))
   })
@@ -380,7 +368,7 @@ describe('a user without the configure permission', () => {
   })
 })
 
-test('a survey makes no binding, also for a user who may', async () => {
+test('a topology check makes no binding, also for a user who may', async () => {
   const bus = await started(as('ann'))
   await bus.send(Pay, { n: 1 })
   const { name } = channelOf(Pay, namespace)
