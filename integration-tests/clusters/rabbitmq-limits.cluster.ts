@@ -1,4 +1,4 @@
-import { ignore, METADATA_RESERVE_BYTES } from '@waybill/core/transport'
+import { ignore, METADATA_RESERVE_BYTES } from '@waybill/core/internal'
 import { amazonMqLimits, startServer } from '@waybill/lab'
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest'
 import { command, createBus, event, transportFromUrl } from 'waybill'

@@ -1,9 +1,10 @@
 import { once } from 'node:events'
 import { inspect } from 'node:util'
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { describe, test } from 'vitest'
 import { need } from '../../support/servers.js'
-import { delivery, eventually, Pay, setUp } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, Pay, setUp } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''

@@ -1,6 +1,7 @@
 import { describe, test } from 'vitest'
 import { need } from '../../support/servers.js'
-import { delivery, eventually, failing, listed, Pay, range, setUp } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, failing, listed, Pay, range, setUp } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''
@@ -71,5 +72,19 @@ suite('dead letters', () => {
     expect(await listed(bus.deadLetters(Pay))).toEqual(letters)
     expect(await bus.deadLetters(Pay).redrive({ refs: [letters[1]?.ref ?? ''] })).toBe(1)
     await eventually(async () => expect((await bare.checkQueue(nameOf(Pay))).messageCount).toBe(1))
+  })
+
+  test("a foreign message's content type survives a retry, a dead letter and a redrive", async (context) => {
+    const { expect } = context
+    const { bare, started, nameOf, readyIn } = await setUp(context, url)
+    const contentType = 'application/vnd.pay+json'
+    const retry = { attempts: 2, delayMs: 600 }
+    const worker = await started((bus) => bus.handle(Pay, { delivery, retry }, () => Promise.reject(new Error('no'))))
+    bare.publish(nameOf(Pay), '', Buffer.from('{"n":1}'), { contentType })
+    await eventually(async () => expect(await listed(worker.deadLetters(Pay))).toMatchObject([{ attempts: 2 }]))
+    await worker.stop()
+    expect(await (await started()).deadLetters(Pay).redrive()).toBe(1)
+    await eventually(async () => expect(await readyIn(nameOf(Pay))).toBe(1))
+    expect(await bare.get(nameOf(Pay))).toMatchObject({ properties: { contentType } })
   })
 })

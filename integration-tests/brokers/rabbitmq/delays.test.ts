@@ -1,8 +1,9 @@
-import { deferred, ignore, systemClock, type Clock, type Transport } from '@waybill/core/transport'
+import { deferred, ignore, systemClock, type Clock, type Transport } from '@waybill/core/internal'
 import { describe, test } from 'vitest'
 import { command, transportFromUrl } from 'waybill'
 import { need } from '../../support/servers.js'
-import { delivery, eventually, Pay, range, schema, setUp } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, Pay, range, schema, setUp } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''

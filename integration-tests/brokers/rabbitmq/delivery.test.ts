@@ -1,9 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { deferred, ignore, type Transport } from '@waybill/core/transport'
+import { deferred, ignore, type Transport } from '@waybill/core/internal'
 import { describe, test } from 'vitest'
 import { command, transportFromUrl, type Bus } from 'waybill'
 import { need } from '../../support/servers.js'
-import { delivery, eventually, Paid, Pay, Post, range, schema, setUp } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, Paid, Pay, Post, range, schema, setUp } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''

@@ -1,12 +1,13 @@
 import { once } from 'node:events'
-import { deferred, ignore } from '@waybill/core/transport'
+import { deferred, ignore } from '@waybill/core/internal'
 import type { ConfirmChannel } from 'amqplib'
 import { describe, test } from 'vitest'
 import { command, event, PermanentError, type Bus } from 'waybill'
 import { rabbitmqExchange, rabbitmqQueue } from 'waybill/rabbitmq'
 import { z } from 'zod'
 import { need } from '../../support/servers.js'
-import { delivery, eventually, listed, Pay, setUp } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, listed, Pay, setUp } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''
@@ -132,7 +133,7 @@ suite('existing queues and exchanges', () => {
     })
     const both = [Placed, contractOf('order.cancelled')]
     await expect(started((bus) => both.map((each) => bus.subscribe(each, { delivery }, ignore)))).rejects.toThrow(
-      /both read the queue/,
+      /both read from the queue/,
     )
   })
 

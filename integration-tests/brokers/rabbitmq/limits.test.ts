@@ -1,21 +1,10 @@
 /** RabbitMQ as operators run it: with Amazon MQ's limits, and with length policies. */
-import { ignore } from '@waybill/core/transport'
+import { ignore } from '@waybill/core/internal'
 import { amazonMqLimits, startServer } from '@waybill/lab'
 import { afterAll, describe, test } from 'vitest'
 import { command, PermanentError, type Bus } from 'waybill'
-import {
-  asInFirstRelease,
-  delivery,
-  eventually,
-  Paid,
-  Pay,
-  Post,
-  range,
-  schema,
-  setUp,
-  Ticked,
-  type Worker,
-} from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { asInFirstRelease, delivery, Paid, Pay, Post, range, schema, setUp, Ticked, type Worker } from './rig.js'
 
 /** The queues of a namespace that starts with this hold five messages, by policy. */
 const SHORT = 'short'
@@ -35,7 +24,7 @@ const sorted = (numbers: Iterable<number>) => [...numbers].sort((a, b) => a - b)
 describe.concurrent('with ten consumers a channel', () => {
   test.for([8, 10, 21])('%i partitions start, pause, change hands and stop, in order', async (partitions, context) => {
     const { expect } = context
-    const { startWorker } = await setUp(context, url)
+    const { startWorker } = await setUp(context, server)
     const Post = command('post', { schema, orderBy: ({ key }) => key, partitions })
     const keys = range(150).map(String)
     const runs = new Map(keys.map((key) => [key, [] as number[]]))
@@ -60,7 +49,7 @@ describe.concurrent('with ten consumers a channel', () => {
 
   test('a worker that has moved messages out of all six delay queues stops cleanly', async (context) => {
     const { expect } = context
-    const { made, bare, startWorker } = await setUp(context, url)
+    const { made, bare, startWorker } = await setUp(context, server)
     let handled = 0
     const { bus, losses } = await startWorker((bus) =>
       bus.handle(Pay, { delivery }, () => {
@@ -79,7 +68,7 @@ describe.concurrent('with ten consumers a channel', () => {
 describe.concurrent("a body over the broker's max_message_size", () => {
   test.for([Paid, Ticked])('is refused alone, and its neighbours arrive once ($name)', async (contract, context) => {
     const { expect } = context
-    const { startWorker } = await setUp(context, url)
+    const { startWorker } = await setUp(context, server)
     const seen: number[] = []
     const options = contract === Ticked ? ({ delivery: 'at-most-once' } as const) : ({ delivery } as const)
     const { bus } = await startWorker((bus) => bus.subscribe(contract, options, ({ n }) => void seen.push(n)))
@@ -104,7 +93,7 @@ describe.concurrent("a body over the broker's max_message_size", () => {
 describe.concurrent('under a length policy', () => {
   test('each delayed send that is confirmed arrives, and the others reject', async (context) => {
     const { expect } = context
-    const { startWorker } = await setUp(context, url, SHORT)
+    const { startWorker } = await setUp(context, server, SHORT)
     const { bus } = await startWorker(ignore, { on: `${url}?sendTimeoutMs=4000` })
     await eventually(() => bus.send(Pay, { n: 0 }, { delayMs: 600 }))
     const confirmed = [0]
@@ -118,7 +107,7 @@ describe.concurrent('under a length policy', () => {
 
   test.for([SHORT, PROTECTED])('dead letters wait for room, as health() shows (%s)', async (prefix, context) => {
     const { expect } = context
-    const { startWorker, createChanged } = await setUp(context, url, prefix)
+    const { startWorker, createChanged } = await setUp(context, server, prefix)
     if (prefix === PROTECTED) await createChanged(Paid, asInFirstRelease)
     const seen = new Set<number>()
     let failing = true
@@ -139,7 +128,7 @@ describe.concurrent('under a length policy', () => {
 
   test('a worker goes on when its queue and its delay queue are both full', async (context) => {
     const { expect } = context
-    const { startWorker } = await setUp(context, url, SHORT)
+    const { startWorker } = await setUp(context, server, SHORT)
     const seen = new Set<number>()
     let failing = true
     const retry = { attempts: 1000, delayMs: 600, maxDelayMs: 600 }
@@ -165,7 +154,7 @@ describe.concurrent('under a length policy', () => {
     ['transient', Ticked, { delivery: 'at-most-once' }],
   ] as const)("a %s subscription's drops are a gap, and fail no publisher", async ([, contract, options], context) => {
     const { expect } = context
-    const { made, bare, startWorker, readyIn } = await setUp(context, url, SHORT)
+    const { made, bare, startWorker, readyIn } = await setUp(context, server, SHORT)
     const seen: number[] = []
     const handles: ReturnType<Bus['subscribe']>[] = []
     const { bus, gaps } = await startWorker((bus) =>

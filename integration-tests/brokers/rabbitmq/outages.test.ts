@@ -1,12 +1,13 @@
 /** Faults that need `rabbitmqctl`, a restart or a blocked event loop, on a private server. */
 import { setTimeout as delay, setImmediate } from 'node:timers/promises'
 import { applicationOf } from '@waybill/core/operating'
-import { deferred, ignore } from '@waybill/core/transport'
+import { deferred, ignore } from '@waybill/core/internal'
 import { startServer } from '@waybill/lab'
 import type { ConfirmChannel } from 'amqplib'
 import { afterAll, describe, test, vi } from 'vitest'
 import { command, createBus, transportFromUrl, type Bus } from 'waybill'
-import { delivery, eventually, failing, listed, logger, Paid, Pay, Post, range, schema, setUp } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, failing, listed, logger, Paid, Pay, Post, range, schema, setUp } from './rig.js'
 
 const server = await startServer('rabbitmq')
 afterAll(() => server.stop())
@@ -26,11 +27,11 @@ async function sendAndStall(bare: ConfirmChannel, queue: string, ms: number, cou
   stall(ms)
 }
 
-describe.concurrent('trouble with one queue or virtual host', () => {
+describe('trouble with one queue or virtual host', () => {
   // A queue that a rival creates between two of the broker's lookups gets the same kind of answer, but only by chance.
   test('a queue that the broker calls unavailable is asked for again, and never taken for missing', async (context) => {
     const { expect } = context
-    const { namespace, proxy, started, nameOf } = await setUp(context, url)
+    const { namespace, proxy, started, nameOf } = await setUp(context, server)
     await (await started(failing)).stop()
     const queue = `rabbit_misc:r(<<"/">>, queue, <<"${nameOf(Pay)}.wait-4000">>)`
     const mark = (state: string) =>
@@ -51,7 +52,7 @@ describe.concurrent('trouble with one queue or virtual host', () => {
 
   test('a virtual host with no room for the temporary queue that saves the others gives a warning, and works', async (context) => {
     const { expect, onTestFinished } = context
-    const { namespace, nameOf } = await setUp(context, url)
+    const { namespace, nameOf } = await setUp(context, server)
     await server.admin('add_vhost', namespace)
     await server.admin('set_permissions', '-p', namespace, new URL(url).username, '.*', '.*', '.*')
     await server.admin('set_vhost_limits', '-p', namespace, '{"max-queues": 8}')
@@ -69,7 +70,7 @@ describe.concurrent('trouble with one queue or virtual host', () => {
 
   test('a queue that is too slow to count is not taken for empty, and its letters keep their order', async (context) => {
     const { expect } = context
-    const { started, nameOf } = await setUp(context, url)
+    const { started, nameOf } = await setUp(context, server)
     const bus = await started(failing, `${url}?requestTimeoutMs=60000`)
     const ids = ['a', 'b', 'c']
     for (const id of ids) await bus.send(Pay, { n: 1 }, { id })
@@ -89,7 +90,7 @@ describe.concurrent('trouble with one queue or virtual host', () => {
 
   test('a worker does not take a queue without a leader for an empty one', async (context) => {
     const { expect } = context
-    const { started, nameOf } = await setUp(context, url)
+    const { started, nameOf } = await setUp(context, server)
     const bus = await started((bus) => {
       bus.handle(Pay, { delivery }, ignore)
       bus.handle(Post, { delivery }, ignore)
@@ -115,7 +116,7 @@ describe.concurrent('trouble with one queue or virtual host', () => {
 describe('trouble with the whole broker', () => {
   test('a worker starts while a rival is still creating one of its queues', async (context) => {
     const { expect, onTestFinished } = context
-    const { bare, bareChannel, proxy, started, nameOf } = await setUp(context, url)
+    const { bare, bareChannel, proxy, started, nameOf } = await setUp(context, server)
     await (await started(failing)).stop()
     await bare.deleteQueue(nameOf(Pay))
     // The broker lists a quorum queue before this supervisor has started it.
@@ -139,7 +140,7 @@ describe('trouble with the whole broker', () => {
 
   test('in a resource alarm sends reject, consumers go on, health() tells and stop() returns', async (context) => {
     const { expect } = context
-    const { started } = await setUp(context, url)
+    const { started } = await setUp(context, server)
     const tuned = `${url}?sendTimeoutMs=1500&requestTimeoutMs=3000`
     const sender = await started()
     await Promise.all(range(100).map((n) => sender.send(Pay, { n })))
@@ -172,7 +173,7 @@ describe('trouble with the whole broker', () => {
 
   test('the queues that an operator has just applied outlive a kill of the broker, and no other is left', async (context) => {
     const { expect, onTestFinished } = context
-    const { namespace, started, nameOf } = await setUp(context, url)
+    const { namespace, started, nameOf } = await setUp(context, server)
     const transport = await transportFromUrl(url)
     const operator = await applicationOf(
       createBus({ service: 'test', namespace, logger, transport, sends: [Post] }),
@@ -195,7 +196,7 @@ describe('trouble with the whole broker', () => {
     { timeout: 180_000 },
     async (context) => {
       const { expect } = context
-      const { started } = await setUp(context, url)
+      const { started } = await setUp(context, server)
       const tuned = `${url}?sendTimeoutMs=110000`
       const firstRuns = new Set<number>()
       const retried = new Set<number>()
@@ -229,7 +230,7 @@ describe('trouble with the whole broker', () => {
 describe('a stalled event loop', () => {
   test('a worker that stalls for longer than its lease learns of it as it wakes, and gets the message again', async (context) => {
     const { expect } = context
-    const { started } = await setUp(context, url)
+    const { started } = await setUp(context, server)
     const abortedOnWaking: boolean[] = []
     const transport = await transportFromUrl(`${url}?leaseMs=4000`)
     const register = (bus: Bus) =>
@@ -245,7 +246,7 @@ describe('a stalled event loop', () => {
 
   test('a worker runs nothing from its socket after a stall in which a shorter heartbeat closed the connection', async (context) => {
     const { expect, onTestFinished } = context
-    const { bare, startWorker, nameOf } = await setUp(context, url)
+    const { bare, startWorker, nameOf } = await setUp(context, server)
     await server.admin('eval', 'application:set_env(rabbit, heartbeat, 1).')
     onTestFinished(() => server.admin('eval', 'application:set_env(rabbit, heartbeat, 60).').then(ignore))
     /** For each run, whether the first connection had been lost by then. */
@@ -260,7 +261,7 @@ describe('a stalled event loop', () => {
 
   test('a worker keeps its connection and the order of a key through a stall that is shorter than its lease', async (context) => {
     const { expect } = context
-    const { bare, startWorker, nameOf } = await setUp(context, url)
+    const { bare, startWorker, nameOf } = await setUp(context, server)
     const seen: number[] = []
     const { bus, losses } = await startWorker((bus) => bus.handle(Single, { delivery }, ({ n }) => void seen.push(n)))
     await sendAndStall(bare, `${nameOf(Single)}.p0`, 1200, 20)

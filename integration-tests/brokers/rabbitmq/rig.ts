@@ -1,10 +1,11 @@
-/** What the RabbitMQ tests share. Each test gets its own namespace and deletes what it made, so tests can run at once. */
+/** What the RabbitMQ tests share. Each test gets its own namespace, so tests can run at once. */
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { connect as connectTcp, createServer, type AddressInfo, type Socket } from 'node:net'
-import { channelOf, ignore, planOf, subscriptionOf, type Resource, type Transport } from '@waybill/core/transport'
+import { channelOf, ignore, planOf, subscriptionOf, type Resource, type Transport } from '@waybill/core/internal'
+import type { Server } from '@waybill/lab'
 import { connect, type ConfirmChannel } from 'amqplib'
-import { vi, type TestContext } from 'vitest'
+import type { TestContext } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl } from 'waybill'
 import type { Bus, BusEvents, Contract, DeadLetter, DeadLetters } from 'waybill'
 import { z } from 'zod'
@@ -21,7 +22,6 @@ export const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore
 export const failing = (bus: Bus) =>
   bus.handle(Pay, { delivery, concurrency: 1 }, () => Promise.reject(new PermanentError('no')))
 
-export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 50 })
 export const range = (length: number) => Array.from({ length }, (_, n) => n)
 
 export async function listed(deadLetters: DeadLetters): Promise<DeadLetter[]> {
@@ -58,27 +58,29 @@ interface Planned extends Resource {
   }
 }
 
-/** One test's namespace and tools, on the server at `url`. */
-export async function setUp({ onTestFinished }: TestContext, url: string, prefix = 'n') {
+/** One test's namespace and tools, on the shared server's URL or on a private server. */
+export async function setUp({ onTestFinished }: TestContext, server: string | Server, prefix = 'n') {
+  const url = typeof server === 'string' ? server : server.url
   const namespace = prefix + randomUUID().slice(0, 8)
   /** What the buses have created. */
   const made: Planned[] = []
   const declared: Pick<Resource, 'kind' | 'name'>[] = []
   let plan: (contract: Contract) => Planned[] = () => []
 
-  // Registered first, so it runs last. It connects anew, because the test may have restarted the server.
-  onTestFinished(async () => {
-    const connection = await connect(url, { noDelay: true })
-    const channel = await connection.createChannel()
-    const drops = made.flatMap(({ settings }) => (settings.dropsQueue ? { kind: 'queue', ...settings.dropsQueue } : []))
-    for (const { kind, name } of [...made, ...drops, ...declared]) {
-      await (kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name))
-    }
-    await connection.close()
-  })
-
   const connection = (await connect(url, { noDelay: true })).on('error', ignore)
-  onTestFinished(() => connection.close().catch(ignore))
+  // Registered first, so it runs after the buses have stopped. A private server's queues go with the server.
+  onTestFinished(async () => {
+    if (typeof server === 'string') {
+      const channel = await bareChannel()
+      const drops = made.flatMap(({ settings }) =>
+        settings.dropsQueue ? { kind: 'queue', ...settings.dropsQueue } : [],
+      )
+      for (const { kind, name } of [...made, ...drops, ...declared]) {
+        await (kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name))
+      }
+    }
+    await connection.close().catch(ignore)
+  })
   /** A new channel of the bare client, for a request that the broker may refuse by closing it. */
   const bareChannel = async (): Promise<ConfirmChannel> => (await connection.createConfirmChannel()).on('error', ignore)
   /** The bare client, as another team's service has it. */

@@ -3,14 +3,15 @@ import { copyFile, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { inspect } from 'node:util'
 import { applicationOf } from '@waybill/core/operating'
-import { channelOf, ignore, parseBrokerUrl, subscriptionOf, type Transport } from '@waybill/core/transport'
+import { channelOf, ignore, parseBrokerUrl, subscriptionOf, type Transport } from '@waybill/core/internal'
 import { createCertificates, freePort, startServer, type Server } from '@waybill/lab'
 import { createProbe } from '@waybill/rabbitmq/probe'
 import { connect, type ConfirmChannel } from 'amqplib'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { createBus, event, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { rabbitmq, type RabbitmqOptions } from 'waybill/rabbitmq'
-import { delivery, eventually, listed, Paid, Pay, range, schema } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, listed, Paid, Pay, range, schema } from './rig.js'
 
 const posted = (partitions: number) => event('posted', { schema, orderBy: ({ n }) => String(n), partitions })
 const Quote = event('quote', { schema, durability: 'transient' })

@@ -1,7 +1,8 @@
 import { describe, test } from 'vitest'
 import { command, PermanentError, type Bus } from 'waybill'
 import { need } from '../../support/servers.js'
-import { delivery, eventually, Pay, schema, setUp } from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { delivery, Pay, schema, setUp } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''

@@ -1,20 +1,9 @@
-import { deferred, ignore, subscriptionOf } from '@waybill/core/transport'
+import { deferred, ignore, subscriptionOf } from '@waybill/core/internal'
 import { describe, test } from 'vitest'
 import { command, event, type Bus } from 'waybill'
 import { need } from '../../support/servers.js'
-import {
-  asInFirstRelease,
-  delivery,
-  eventually,
-  failing,
-  Paid,
-  Pay,
-  Post,
-  range,
-  schema,
-  setUp,
-  Ticked,
-} from './rig.js'
+import { eventually } from '../../support/wait.js'
+import { asInFirstRelease, delivery, failing, Paid, Pay, Post, range, schema, setUp, Ticked } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''

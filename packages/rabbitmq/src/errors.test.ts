@@ -10,6 +10,6 @@ test.each([
   [tooLarge, 4096, false, 'unknown'],
   [denied, 5000, false, 'refused'],
   [denied, 5000, true, 'unknown'],
-])('after %s, a body of %i bytes (channel proven: %s) is %s', (cause, bytes, proven, status) => {
-  expect(resultOfClose(cause, bytes, proven).status).toBe(status)
+])('after %s, a body of %i bytes (channel had access: %s) is %s', (cause, bytes, hadAccess, status) => {
+  expect(resultOfClose(cause, bytes, hadAccess).status).toBe(status)
 })

@@ -1,4 +1,4 @@
-import { parseBrokerUrl } from '@waybill/core/transport'
+import { parseBrokerUrl } from 'waybill/transport'
 import { expect, test } from 'vitest'
 import { addressOf, parseSettings, settingsFromUrl } from './options.js'
 

@@ -1,17 +1,7 @@
-import {
-  clientOptionsSchema,
-  hostSchema,
-  METADATA_RESERVE_BYTES,
-  parseOptions,
-  timingShape,
-  tlsQueryShape,
-  tlsSchema,
-  withTls,
-  type BrokerUrl,
-  type TimingOptions,
-  type TlsOptions,
-} from '@waybill/core/transport'
+import { defineOptions, METADATA_RESERVE_BYTES, type TimingOptions, type TlsOptions } from 'waybill/transport'
 import { z } from 'zod'
+import { SHORT_STRING_BYTES } from './limits.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 
 /** Options of the RabbitMQ transport. */
 export interface RabbitmqOptions extends TimingOptions {
@@ -43,32 +33,31 @@ export interface RabbitmqOptions extends TimingOptions {
 const MIB = 1024 * 1024
 export const DEFAULT_MESSAGE_BYTES = MIB
 
-function each(names: string, advice: string): Record<string, string> {
+function withAdvice(names: string, advice: string): Record<string, string> {
   return Object.fromEntries(names.split(' ').map((name) => [name, advice]))
 }
 
 const RESERVED = {
-  ...each('host hostname port path socket', 'use hosts'),
-  ...each('protocol ca cert key pfx passphrase servername rejectUnauthorized secureContext', 'use tls'),
-  ...each('username password credentials', 'use username and password, or saslMechanism'),
-  ...each('recovery signal', 'it connects again, and closes, by itself'),
+  ...withAdvice('host hostname port path socket', 'use hosts'),
+  ...withAdvice('protocol ca cert key pfx passphrase servername rejectUnauthorized secureContext', 'use tls'),
+  ...withAdvice('username password credentials', 'use username and password, or saslMechanism'),
+  ...withAdvice('recovery signal', 'it connects again, and closes, by itself'),
   vhost: 'use vhost',
   heartbeat: 'use leaseMs',
   timeout: 'use connectTimeoutMs',
 }
 
 /** Node ignores these on a plain socket, which would then pass for a secure one. */
-const TLS_ONLY = [
-  'checkServerIdentity',
-  'ciphers',
-  'crl',
-  'ecdhCurve',
-  'maxVersion',
-  'minVersion',
-  'secureOptions',
-  'secureProtocol',
-  'sigalgs',
-]
+const TLS_ONLY =
+  'checkServerIdentity ciphers crl ecdhCurve maxVersion minVersion secureOptions secureProtocol sigalgs'.split(' ')
+
+/** A name or key as AMQP can carry it. */
+export const shortString = z
+  .string()
+  .refine(
+    (text) => text.isWellFormed() && Buffer.byteLength(text) <= SHORT_STRING_BYTES,
+    'expected up to 255 bytes of Unicode',
+  )
 
 /** The options that a URL takes as query parameters. */
 const tuning = {
@@ -80,52 +69,36 @@ const tuning = {
     .max(512 * MIB)
     .default(DEFAULT_MESSAGE_BYTES),
   maxPrefetch: z.int().min(1).optional(),
-  ...timingShape,
 }
 
-const schema = z
-  .strictObject({
-    hosts: z.array(hostSchema).min(1, 'name at least one host'),
-    tls: tlsSchema,
+export const { parseSettings, settingsFromUrl } = defineOptions({
+  transport: TRANSPORT_NAME,
+  shared: ['hosts', 'tls'],
+  reservedClientOptions: RESERVED,
+  schema: z.strictObject({
     username: z.string().optional(),
     password: z.string().optional(),
-    vhost: z
-      .string()
-      .min(1)
-      .refine((name) => name.isWellFormed() && Buffer.byteLength(name) <= 255, 'expected up to 255 bytes of Unicode')
-      .default('/'),
-    clientOptions: clientOptionsSchema<Readonly<Record<string, unknown>>>(RESERVED),
+    vhost: shortString.min(1).default('/'),
+    clientOptions: z.custom<Readonly<Record<string, unknown>>>().optional(),
     ...tuning,
-  })
-  .refine((o) => (o.username === undefined) === (o.password === undefined), 'username and password go together')
-  .refine(
-    ({ saslMechanism, tls, username }) =>
-      saslMechanism === 'plain' || ((tls?.cert ?? tls?.certFile) !== undefined && username === undefined),
-    'the mechanism "external" takes a client certificate, and no username or password',
-  )
-  .superRefine(({ tls, clientOptions }, context) => {
-    const stray = TLS_ONLY.find((name) => tls === undefined && clientOptions?.[name] !== undefined)
-    if (stray !== undefined) context.addIssue({ code: 'custom', path: ['clientOptions', stray], message: 'needs tls' })
-  })
+  }),
+  finish(options, refuse) {
+    const { username, password, saslMechanism, tls, clientOptions } = options
+    if ((username === undefined) !== (password === undefined)) refuse('username and password go together')
+    if (saslMechanism === 'external' && ((tls?.cert ?? tls?.certFile) === undefined || username !== undefined)) {
+      refuse('the mechanism "external" takes a client certificate, and no username or password')
+    }
+    const needsTls = TLS_ONLY.find((name) => tls === undefined && clientOptions?.[name] !== undefined)
+    return needsTls === undefined ? options : refuse(`clientOptions.${needsTls}: needs tls`)
+  },
+  url: {
+    tlsScheme: 'amqps',
+    parameters: Object.keys(tuning),
+    options: ({ username, password, path, query }) => ({ ...query, username, password, vhost: path || undefined }),
+  },
+})
 
-export type Settings = z.output<typeof schema>
-
-export function parseSettings(options: RabbitmqOptions): Settings {
-  return parseOptions(schema, options, 'options for the RabbitMQ transport')
-}
-
-/** `amqp[s]://[user:password@]host[:port][,host[:port]][/vhost]` */
-export function settingsFromUrl({ scheme, username, password, hosts, path, query }: BrokerUrl): Settings {
-  const parameters = parseOptions(z.strictObject({ ...tuning, ...tlsQueryShape }), query, 'RabbitMQ URL', 'INVALID_URL')
-  const options = {
-    ...withTls(parameters, scheme === 'amqps'),
-    hosts,
-    username,
-    password,
-    vhost: path === '' ? undefined : path,
-  }
-  return parseOptions(schema, options, 'RabbitMQ URL', 'INVALID_URL')
-}
+export type Settings = ReturnType<typeof parseSettings>
 
 /** The broker's URL without credentials. */
 export function addressOf({ tls, hosts, vhost }: Settings): string {

@@ -1,51 +1,45 @@
-import { keepsCopies, type BrokerStats, type Subscription } from '@waybill/core/transport'
-import type { Channel } from 'amqplib'
+import type { BrokerStats, Subscription } from 'waybill/transport'
+import type { AmqpChannel } from './client/amqplib.js'
 import type { Client } from './client/client.js'
 import { count, type Count } from './client/count.js'
-import { deadLetterQueue, hasWaits, delayQueue } from './topology/names.js'
-import type { Sources } from './consuming/sources.js'
+import { findSourceQueues } from './consuming/sources.js'
 import { DELAY_TIERS_MS } from './delays/tiers.js'
+import { deadLetterQueue, delayQueue } from './topology/names.js'
 
-/** All comes from passive declarations. AMQP tells no more. */
-export function rabbitmqStats(client: Client, sources: Sources): (subscription: Subscription) => Promise<BrokerStats> {
-  /** Looking for a queue that is not there puts an error in the broker's log, so that is done once. */
-  const known = new Map<string, readonly string[]>()
+/** Every figure comes from passive queue declarations, because AMQP offers nothing else. */
+export function rabbitmqStats(client: Client): (subscription: Subscription) => Promise<BrokerStats> {
+  // Looking for a queue that is not there puts an error in the broker's log, so each subscription's queues are cached.
+  const cache = new Map<string, readonly string[]>()
   return async (subscription) => {
-    const queues = known.get(subscription.name) ?? (await sources.find(subscription))
-    known.set(subscription.name, queues)
+    const sources = cache.get(subscription.name) ?? (await findSourceQueues(client, subscription))
+    cache.set(subscription.name, sources)
     try {
-      return await client.withChannel((channel) =>
-        read(subscription, queues, (queue) => countIfLeader(client, channel, queue)),
-      )
+      return await client.withChannel((channel) => read(client, channel, subscription, sources))
     } catch (error) {
-      known.delete(subscription.name)
+      cache.delete(subscription.name)
       throw error
     }
   }
 }
 
-/** For a queue without a leader the broker makes up zeros at once. Only a consumer that they leave out gives them away. */
-async function countIfLeader({ consumers, clock }: Client, channel: Channel, queue: string): Promise<Count> {
-  const own = [...consumers.keys()].filter((tag) => consumers.get(tag) === queue)
-  const reply = await count(channel, queue, clock)
-  return reply?.consumerCount === 0 && own.some((tag) => consumers.has(tag)) ? undefined : reply
-}
-
 async function read(
+  client: Client,
+  channel: AmqpChannel,
   subscription: Subscription,
-  queues: readonly string[],
-  countOf: (queue: string) => Promise<Count>,
+  sources: readonly string[],
 ): Promise<BrokerStats> {
   const countAll = async (names: readonly string[]): Promise<Count[]> => {
     const counts: Count[] = []
-    for (const name of names) counts.push(await countOf(name))
+    for (const name of names) counts.push(await countIfLeader(client, channel, name))
     return counts
   }
-  const live = readyIn(await countAll(queues))
+  const live = readyIn(await countAll(sources))
   const partitioned = subscription.channel.ordered && subscription.broadcast === undefined
-  const waits = DELAY_TIERS_MS.map((tierMs) => delayQueue(subscription, tierMs))
-  const delayed = hasWaits(subscription) ? allIn(await countAll(waits)) : undefined
-  const dead = keepsCopies(subscription) ? allIn(await countAll([deadLetterQueue(subscription)])) : undefined
+  const delayQueues = DELAY_TIERS_MS.map((tierMs) => delayQueue(subscription, tierMs))
+  const delayed = subscription.queues.includes('retry') ? allIn(await countAll(delayQueues)) : undefined
+  const dead = subscription.queues.includes('dead-letters')
+    ? allIn(await countAll([deadLetterQueue(subscription)]))
+    : undefined
   return {
     ...(live && { backlog: sum(live) }),
     ...(live && partitioned && { partitions: live }),
@@ -54,11 +48,18 @@ async function read(
   }
 }
 
+/** The broker reports zeros for a queue without a leader. Discard a reply of no consumers while this client is one. */
+async function countIfLeader({ consumers, clock }: Client, channel: AmqpChannel, queue: string): Promise<Count> {
+  const ownTags = [...consumers.keys()].filter((tag) => consumers.get(tag) === queue)
+  const reply = await count(channel, queue, clock)
+  return reply?.consumerCount === 0 && ownTags.some((tag) => consumers.has(tag)) ? undefined : reply
+}
+
 function readyIn(counts: readonly Count[]): number[] | undefined {
   return counts.every((each) => each !== undefined) ? counts.map(({ messageCount }) => messageCount) : undefined
 }
 
-/** A worker holds the head of each waiting queue, and a scan holds dead letters. Nobody else can tell how many. */
+/** The broker does not count the messages that a consumer holds, so a queue with a consumer has no known total. */
 function allIn(counts: readonly Count[]): number[] | undefined {
   return counts.every((each) => each?.consumerCount === 0) ? readyIn(counts) : undefined
 }

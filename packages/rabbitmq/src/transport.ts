@@ -1,8 +1,8 @@
 import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
-import { CONSUMER_TIMEOUT_MS } from './limits.js'
-import { partitionsOf, TRANSPORT_NAME } from './topology/names.js'
-import { addressOf, parseSettings, settingsFromUrl, type RabbitmqOptions } from './options.js'
 import { DELAY_TIERS_MS } from './delays/tiers.js'
+import { CONSUMER_TIMEOUT_MS } from './limits.js'
+import { addressOf, parseSettings, settingsFromUrl, type RabbitmqOptions } from './options.js'
+import { partitionsOf, TRANSPORT_NAME } from './topology/names.js'
 
 const factory = defineTransport({
   name: TRANSPORT_NAME,
@@ -24,10 +24,10 @@ const factory = defineTransport({
         stuckKeyBlocks: 'key',
         shortestDeferMs: DELAY_TIERS_MS[0],
         broadcast: true,
-        // A group's full queue would drop its oldest unheard, or refuse an event that the other groups get.
+        // A group's full queue would drop its oldest silently, or refuse an event that the other groups get.
         caps: { command: ['maxMessages', 'maxBytes'], event: [] },
       },
-      // AMQP has no batches. These only share a timer and a promise, so small ones keep the pipe evenly full.
+      // AMQP has no batches. A batch only shares a timer and a promise, so small ones keep messages flowing evenly.
       batch: { messages: 128, bytes: 1024 * 1024, inFlight: 16 },
       facts: {
         partitions: (channel) => (channel.ordered ? partitionsOf(channel) : undefined),

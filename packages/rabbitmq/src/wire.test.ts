@@ -1,5 +1,5 @@
-import type { Message } from '@waybill/core/transport'
-import type { Message as AmqpMessage, MessageProperties, Options } from 'amqplib'
+import type { Message } from 'waybill/transport'
+import type { AmqpMessage, Options } from './client/amqplib.js'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { contentOf, contentOfDelayed, fromAmqp, leaveAtOf, withLeaveAt, redeliveriesOf } from './wire.js'
@@ -7,7 +7,8 @@ import { contentOf, contentOfDelayed, fromAmqp, leaveAtOf, withLeaveAt, redelive
 const body = Buffer.from('{}')
 const plain: Message = { id: 'i', type: 't', source: 's', sentAt: 1_700_000_000_123, headers: {}, body }
 const failure = { ref: 'r', reason: 'permanent-error', error: 'no', attempts: 1, failedAt: 5 } as const
-const read = (properties: Options.Publish) => fromAmqp({ properties: properties as MessageProperties, content: body })
+const read = (properties: Options.Publish) =>
+  fromAmqp({ properties: properties as AmqpMessage['properties'], content: body })
 
 test('a plain message takes one table header', () => {
   const properties = contentOf(plain).properties
@@ -15,9 +16,11 @@ test('a plain message takes one table header', () => {
   expect(properties.headers).toEqual({ 'ce-time': '2023-11-14T22:13:20.123Z' })
 })
 
-test('a message never gets the headers of the one before', () => {
-  const tables: Message['headers'][] = [{ a: '1' }, { a: '1' }, { a: '1', b: '2' }, { a: '1' }, { a: '2' }, {}]
-  expect(tables.map((headers) => read(contentOf({ ...plain, headers }).properties).headers)).toEqual(tables)
+test('the content type travels in its own property, and is JSON unless the message names another', () => {
+  expect(contentOf(plain).properties.contentType).toBe('application/json')
+  const { properties } = contentOf({ ...plain, contentType: 'application/x-protobuf' })
+  expect(properties).toEqual({ ...contentOf(plain).properties, contentType: 'application/x-protobuf' })
+  expect(read(properties).contentType).toBe('application/x-protobuf')
 })
 
 test('metadata round-trip, also those too long for a basic property', () => {
@@ -58,14 +61,14 @@ test('a foreign message full of headers leaves room for the reason of its dead l
   expect(read(contentOf({ ...plain, headers: kept, failure }).properties)).toMatchObject({ headers: kept, failure })
 })
 
-test('a waiting copy moves on with its own metadata, and without the marks of its queue', () => {
+test('a delayed message moves on with its own metadata, and without the headers of its delay queue', () => {
   const message = { ...plain, dueAt: 9000, failedRuns: 2, headers: { mine: 'x' } }
   const { properties } = withLeaveAt(contentOf(message), 5000)
   const headers = { ...properties.headers, 'x-delivery-count': 3, 'x-acquired-count': 4 }
-  const waiting = { properties: { ...properties, headers }, content: body } as unknown as AmqpMessage
-  expect(leaveAtOf(waiting)).toBe(5000)
-  expect(fromAmqp(waiting)).toEqual(message)
-  expect(contentOfDelayed(waiting)).toEqual(contentOf(message))
+  const delayed = { properties: { ...properties, headers }, content: body } as unknown as AmqpMessage
+  expect(leaveAtOf(delayed)).toBe(5000)
+  expect(fromAmqp(delayed)).toEqual(message)
+  expect(contentOfDelayed(delayed)).toStrictEqual(contentOf(message))
 })
 
 const redeliveries = (headers?: Record<string, unknown>, redelivered = true) =>

@@ -1,32 +1,26 @@
-import {
-  fromHeaders,
-  knownTime,
-  toHeaders,
-  type HeaderDialect,
-  type Message,
-  type ReceivedMessage,
-} from '@waybill/core/transport'
-import type { Message as AmqpMessage, Options } from 'amqplib'
+import { contentTypeOf, fromHeaders, knownTime, toHeaders } from 'waybill/transport'
+import type { HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
+import type { AmqpMessage, Options } from './client/amqplib.js'
+import { SHORT_STRING_BYTES } from './limits.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: false }
 
-/** The limit of a basic property and of a header's name. */
-const SHORT_STRING_BYTES = 255
-
-/** amqplib cannot encode more than 64 KiB of headers, and a foreign message's must fit in its dead letter. */
+/** amqplib cannot encode more than 64 KiB of headers, and a foreign message's headers must fit in its dead letter. */
 const KEPT_HEADER_BYTES = 24 * 1024
 const ENTRY_OVERHEAD_BYTES = 6
 
-/** Table headers are slow, so these attributes travel as basic properties unless they are too long for one. */
-const PROPERTIES = new Map<string, 'messageId' | 'type' | 'appId' | 'correlationId'>([
+/** These attributes travel in AMQP's own properties, which are faster than headers, unless they are too long. */
+const PROPERTIES = new Map<string, 'messageId' | 'type' | 'appId' | 'correlationId' | 'contentType'>([
   ['ce-id', 'messageId'],
   ['ce-type', 'type'],
   ['ce-source', 'appId'],
   ['ce-correlationid', 'correlationId'],
+  ['ce-datacontenttype', 'contentType'],
 ])
 
-/** When a copy leaves its waiting queue, in milliseconds since the epoch. */
+/** When a message is to leave its delay queue, in milliseconds since the epoch. */
 const LEAVE_AT = 'ce-waybillleaveat'
+const DELAY_QUEUE_HEADERS = new Set([LEAVE_AT, 'x-acquired-count', 'x-delivery-count'])
 
 /** A message as it is published. */
 export interface Content {
@@ -35,13 +29,29 @@ export interface Content {
 }
 
 export function contentOf(message: Message): Content {
-  return { properties: toProperties(message), body: toBuffer(message.body) }
+  const all = toHeaders(message, DIALECT)
+  const headers: Record<string, string> = {}
+  const properties: Content['properties'] = {
+    mandatory: true,
+    persistent: true,
+    contentType: contentTypeOf(message),
+    // Whole seconds, for other tools. `ce-time` has the milliseconds.
+    timestamp: Math.max(0, Math.floor(message.sentAt / 1000)),
+    headers,
+  }
+  for (const name in all) {
+    const value = all[name] ?? ''
+    const property = PROPERTIES.get(name)
+    if (property !== undefined && isShort(value)) properties[property] = value
+    else if (name !== 'ce-specversion') headers[name] = value
+  }
+  return { properties, body: toBuffer(message.body) }
 }
 
-/** A waiting copy, to be published again without what its last queue added. */
+/** A message from a delay queue, to be published again without the headers that belong to that queue. */
 export function contentOfDelayed({ properties, content }: AmqpMessage): Content {
-  const marks = { [LEAVE_AT]: undefined, 'x-acquired-count': undefined, 'x-delivery-count': undefined }
-  const headers = { ...properties.headers, ...marks }
+  const kept = Object.entries(properties.headers ?? {}).filter(([name]) => !DELAY_QUEUE_HEADERS.has(name))
+  const headers = Object.fromEntries(kept)
   return { properties: { ...(properties as Options.Publish), headers, mandatory: true }, body: content }
 }
 
@@ -52,39 +62,6 @@ export function withLeaveAt({ properties, body }: Content, time: number): Conten
 export function leaveAtOf({ properties }: AmqpMessage): number {
   const time: unknown = properties.headers?.[LEAVE_AT]
   return typeof time === 'number' ? time : 0
-}
-
-function toProperties(message: Message): Content['properties'] {
-  const all = toHeaders(message, DIALECT)
-  const rest: Record<string, string> = {}
-  const properties: Content['properties'] = {
-    mandatory: true,
-    persistent: true,
-    contentType: 'application/json',
-    // Whole seconds, for other tools. `ce-time` has the milliseconds.
-    timestamp: Math.max(0, Math.floor(message.sentAt / 1000)),
-    headers: rest,
-  }
-  for (const name in all) {
-    const value = all[name] ?? ''
-    const property = PROPERTIES.get(name)
-    if (property !== undefined && isShort(value)) properties[property] = value
-    else if (name !== 'ce-specversion') rest[name] = value
-  }
-  properties.headers = shared(rest)
-  return properties
-}
-
-let lastTable: Readonly<Record<string, string>> = {}
-
-/**
- * amqplib makes each table the prototype of a new object, which is slow the first time. Under load, message after
- * message has the same table.
- */
-function shared(table: Readonly<Record<string, string>>): Readonly<Record<string, string>> {
-  for (const name in table) if (table[name] !== lastTable[name]) return (lastTable = table)
-  for (const name in lastTable) if (table[name] !== lastTable[name]) return (lastTable = table)
-  return lastTable
 }
 
 /** Reads any producer's message, and never throws. */
@@ -106,8 +83,8 @@ export function fromAmqp({ properties, content }: Pick<AmqpMessage, 'properties'
 }
 
 /**
- * From 4.3 on, `x-delivery-count` leaves out some returns, and `x-acquired-count` has them all. Where the broker sets
- * none, a producer's header of that name comes through, with any value. A classic queue tells only that there were some.
+ * From 4.3 on, `x-delivery-count` leaves out some requeues, and `x-acquired-count` has them all. Where the broker sets
+ * neither, a producer's header of that name comes through, with any value. A classic queue keeps no count: `Infinity`.
  */
 export function redeliveriesOf({ fields, properties: { headers } }: AmqpMessage): number {
   if (!fields.redelivered) return 0
@@ -115,22 +92,22 @@ export function redeliveriesOf({ fields, properties: { headers } }: AmqpMessage)
   return Math.max(count(headers?.['x-acquired-count']), count(headers?.['x-delivery-count'])) || Infinity
 }
 
-/** The same bytes, not a copy. */
+/** A view of the same bytes, not a copy. */
 export function toBuffer(body: Uint8Array): Buffer {
   return Buffer.isBuffer(body) ? body : Buffer.from(body.buffer, body.byteOffset, body.byteLength)
 }
 
-/** Attributes have room of their own, so that the headers which a dead letter kept never crowd out its reason. */
+/** Attributes have a budget of their own, so that a foreign message's headers never displace a dead letter's reason. */
 function textHeaders(table: Readonly<Record<string, unknown>> = {}): Record<string, string> {
   const headers: Record<string, string> = {}
-  const room = { attributes: KEPT_HEADER_BYTES, others: KEPT_HEADER_BYTES }
+  const budget = { attributes: KEPT_HEADER_BYTES, others: KEPT_HEADER_BYTES }
   for (const name in table) {
     const value = textOf(table[name])
     if (value === undefined || !isShort(name)) continue
-    const share = name.startsWith(DIALECT.prefix) ? 'attributes' : 'others'
+    const kind = name.startsWith(DIALECT.prefix) ? 'attributes' : 'others'
     const bytes = Buffer.byteLength(name) + Buffer.byteLength(value) + ENTRY_OVERHEAD_BYTES
-    if (bytes > room[share]) continue
-    room[share] -= bytes
+    if (bytes > budget[kind]) continue
+    budget[kind] -= bytes
     headers[name] = value
   }
   return headers

@@ -1,46 +1,46 @@
 import type { ConnectionOptions } from 'node:tls'
 import { credentials, type Options, type SocketOptions } from 'amqplib'
-import { WRITE_BYTES } from './coalesce.js'
+import { splitHost } from 'waybill/transport'
 import type { Settings } from '../options.js'
 
-/** The first argument of amqplib's `connect`. It picks from `clientOptions` those that belong here. */
-export function connectOptionsOf(
-  { tls, username, password, vhost, leaseMs, clientOptions }: Settings,
-  host: string,
-): Options.Connect {
-  const port = /:(\d+)$/.exec(host)?.[1]
+/** The heartbeat that Waybill asks for, so that two make a lease. The broker may lower it. */
+export function heartbeatSeconds({ leaseMs }: Settings): number {
+  return Math.ceil(leaseMs / 2000)
+}
+
+/** The first argument of amqplib's `connect`, which ignores the socket options among `clientOptions`. */
+export function connectOptionsOf(settings: Settings, address: string): Options.Connect {
+  const { tls, username, password, clientOptions } = settings
+  const { host: hostname, port } = splitHost(address, tls ? 5671 : 5672)
+  // amqplib takes the virtual host escaped, as in a URL.
+  const vhost = encodeURIComponent(settings.vhost)
+  const protocol = tls ? 'amqps' : 'amqp'
   return {
     ...clientOptions,
-    protocol: tls ? 'amqps' : 'amqp',
-    hostname: host.replace(/:\d+$/, '').replace(/^\[|\]$/g, ''),
-    port: port === undefined ? undefined : Number(port),
+    protocol,
+    hostname,
+    port,
     username,
     password,
-    // amqplib decodes it, as if it came from a URL.
-    vhost: encodeURIComponent(vhost),
-    // In seconds. Each side gives up on the other after two that were missed.
-    heartbeat: Math.ceil(leaseMs / 2000),
+    vhost,
+    heartbeat: heartbeatSeconds(settings),
   }
 }
 
-/** The second, which amqplib hands to the socket. `signal` destroys that in any state, and so ends the heartbeat timers. */
+/** The second argument, which amqplib passes to Node. `signal` destroys the socket, which ends amqplib's timers. */
 export function socketOptionsOf(
   { saslMechanism, clientOptions }: Settings,
   tls: ConnectionOptions | undefined,
   name: string,
   signal: AbortSignal,
-): SocketOptions {
+): SocketOptions & { signal: AbortSignal } {
   const given: SocketOptions = clientOptions ?? {}
-  // A TLS socket takes only one mark, for both directions.
-  const buffer = tls === undefined ? { writableHighWaterMark: WRITE_BYTES } : { highWaterMark: WRITE_BYTES }
-  const socket = {
+  return {
     noDelay: true,
-    ...buffer,
     ...given,
     ...tls,
     ...(saslMechanism === 'external' && { credentials: credentials.external() }),
     clientProperties: { connection_name: name, ...given.clientProperties },
     signal,
   }
-  return socket
 }

@@ -1,6 +1,6 @@
-import { WaybillError } from '@waybill/core/transport'
+import { WaybillError } from 'waybill/transport'
 
-/** Before it, a queue takes back what a channel's consumers held in no order, which shuffles the pages of a scan for good. */
+/** Older brokers requeue the messages of a channel's consumers in no order, so a scan would shuffle the dead letters. */
 const OLDEST = '4.1.1'
 
 export function checkVersion(version: string): void {

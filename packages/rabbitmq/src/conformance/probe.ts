@@ -1,4 +1,4 @@
-import { ignore, METADATA_RESERVE_BYTES, systemClock, type BrokerUrl, type Probe } from '@waybill/core/transport'
+import { ignore, METADATA_RESERVE_BYTES, systemClock, type BrokerUrl, type Probe } from 'waybill/transport'
 import { Client } from '../client/client.js'
 import { foreignResource } from './foreign.js'
 import { routingKeyFor } from '../topology/names.js'
@@ -64,9 +64,9 @@ export function createProbe(url: BrokerUrl): Probe {
     async sendRaw(channel, body) {
       const client = await dial()
       try {
-        const bare = await client.confirmChannel()
-        bare.publish(channel.name, routingKeyFor(channel, undefined), toBuffer(body))
-        await client.request(bare.waitForConfirms())
+        const publisher = await client.confirmChannel()
+        publisher.publish(channel.name, routingKeyFor(channel, undefined), toBuffer(body))
+        await client.request(publisher.waitForConfirms())
       } finally {
         await client.close()
       }

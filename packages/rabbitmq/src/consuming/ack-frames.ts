@@ -1,41 +1,20 @@
-/** One `basic.ack`. With `multiple` it covers every unsettled tag up to its own. */
-interface AckFrame {
-  readonly tag: number
-  readonly multiple: boolean
+interface Tagged {
+  readonly fields: { readonly deliveryTag: number }
 }
 
-/** The delivery tags of one AMQP channel that the broker still waits for. */
-export class Unsettled {
-  /** In ascending order, as the broker deals them. */
-  private readonly open = new Set<number>()
-  private finished: number[] = []
-
-  /** Whether enough is finished that the broker, which sends no more until it hears so, should hear now. */
-  get ripe(): boolean {
-    return this.finished.length * 8 >= this.open.size
-  }
-
-  add(tag: number): void {
-    this.open.add(tag)
-  }
-
-  /** The tag is to be acknowledged. */
-  finish(tag: number): void {
-    if (this.open.delete(tag)) this.finished.push(tag)
-  }
-
-  /** The tag has been settled in another way. */
-  remove(tag: number): void {
-    this.open.delete(tag)
-  }
-
-  /** The fewest frames that acknowledge exactly the tags finished since the last call. */
-  takeFrames(): AckFrame[] {
-    const [firstOpen = Infinity] = this.open
-    const finished = this.finished
-    this.finished = []
-    const prefixEnd = finished.reduce((end, tag) => (tag < firstOpen ? Math.max(end, tag) : end), 0)
-    const singles = finished.filter((tag) => tag > firstOpen).map((tag) => ({ tag, multiple: false }))
-    return prefixEnd === 0 ? singles : [{ tag: prefixEnd, multiple: true }, ...singles]
-  }
+/**
+ * The fewest `basic.ack` frames that acknowledge exactly the `finished` messages, whose tags it removes from
+ * `unsettled`. That set must be in ascending order. A frame with `multiple` covers every unsettled tag up to its own.
+ */
+export function takeAckFrames<M extends Tagged>(
+  unsettled: Set<number>,
+  finished: readonly M[],
+): { message: M; multiple: boolean }[] {
+  const messages = finished.filter(({ fields }) => unsettled.delete(fields.deliveryTag))
+  messages.sort((a, b) => a.fields.deliveryTag - b.fields.deliveryTag)
+  const [firstUnsettled = Infinity] = unsettled
+  const prefixEnd = messages.findLastIndex(({ fields }) => fields.deliveryTag < firstUnsettled)
+  return messages
+    .slice(Math.max(0, prefixEnd))
+    .map((message) => ({ message, multiple: message === messages[prefixEnd] }))
 }

@@ -1,18 +1,21 @@
-import { deferred, unlessAborted, type Clock, type Consumer, type Deferred, type Intake } from '@waybill/core/transport'
-import type { ConsumeMessage } from 'amqplib'
-import type { ExistingQueueFilter } from './existing-queue-filter.js'
-import type { ConsumerChannel } from './consumer-channel.js'
-import { Prefetch } from './prefetch.js'
+import { deferred, unlessAborted, type Consumer, type Deferred, type Intake } from 'waybill/transport'
+import type { AmqpMessage } from '../client/amqplib.js'
 import { fromAmqp, redeliveriesOf } from '../wire.js'
+import type { ConsumerChannel } from './consumer-channel.js'
+import { existingQueueFilter, type ExistingQueueFilter } from './existing-queue-filter.js'
+import { Prefetch } from './prefetch.js'
+import type { ConsumerScope } from './scope.js'
 
 const SHRINK_CHECK_MS = 500
 
-/** Shares its queues with other workers. A prefetch is fixed when its consumer starts, so changing it takes a new one. */
+/** Shares its queues with other workers. An AMQP consumer's prefetch is fixed, so changing it takes a new consumer. */
 export class CompetingConsumer implements Consumer {
+  private readonly window: Intake['window']
   private readonly prefetch: Prefetch
+  private readonly filter: ExistingQueueFilter | undefined
   private readonly held = { messages: 0, bytes: 0 }
   private halfEmpty: Deferred<void> | undefined
-  /** The tags of the AMQP consumers, unless they have been cancelled. */
+  /** Absent from a cancellation until the next start. */
   private consumerTags: Promise<string[]> | undefined
   private cancelled: Promise<unknown> = Promise.resolve()
   private paused = false
@@ -22,11 +25,17 @@ export class CompetingConsumer implements Consumer {
   constructor(
     private readonly channel: ConsumerChannel,
     private readonly queues: readonly string[],
-    private readonly intake: Intake,
-    private readonly clock: Clock,
-    private readonly filter: ExistingQueueFilter | undefined,
+    private readonly scope: ConsumerScope,
   ) {
-    this.prefetch = new Prefetch(intake.window)
+    const { intake, maxPrefetch = Infinity } = scope
+    this.window = {
+      bytes: intake.window.bytes,
+      get messages() {
+        return Math.min(intake.window.messages, maxPrefetch)
+      },
+    }
+    this.prefetch = new Prefetch(this.window)
+    this.filter = existingQueueFilter(channel, scope)
     channel.lease.addEventListener('abort', () => this.cancelShrinkCheck?.())
   }
 
@@ -47,7 +56,7 @@ export class CompetingConsumer implements Consumer {
   private async consumeAll(prefetch: number): Promise<string[]> {
     const tags: string[] = []
     for (const queue of this.queues) {
-      const receive = (raw: ConsumeMessage): void => {
+      const receive = (raw: AmqpMessage): void => {
         if (this.filter?.diverts(queue, raw) !== true) this.receive(raw)
       }
       tags.push(await this.channel.consume(queue, { prefetch }, receive))
@@ -55,29 +64,25 @@ export class CompetingConsumer implements Consumer {
     return tags
   }
 
-  private receive(raw: ConsumeMessage): void {
-    const tag = raw.fields.deliveryTag
+  private receive(raw: AmqpMessage): void {
     const bytes = raw.content.length
-    const full = this.held.bytes >= this.intake.window.bytes
+    const full = this.held.bytes >= this.window.bytes
     if (this.prefetch.observe(bytes) || full) this.resize()
-    if (full) {
-      this.requeue(tag)
-      return
-    }
+    if (full) return this.requeue(raw)
     this.held.messages++
     this.held.bytes += bytes
-    this.intake.deliver({
+    this.scope.intake.deliver({
       message: fromAmqp(raw),
       brokerId: undefined,
       redeliveries: redeliveriesOf(raw),
       lease: this.channel.lease,
       ack: () => {
         this.onSettled(bytes)
-        return this.channel.ack(tag)
+        return this.channel.ack(raw)
       },
       release: () => {
         this.onSettled(bytes)
-        this.requeue(tag)
+        this.requeue(raw)
       },
     })
   }
@@ -90,10 +95,10 @@ export class CompetingConsumer implements Consumer {
     if (this.halfEmpty !== undefined && this.isHalfEmpty) this.halfEmpty.resolve()
   }
 
-  /** The window also shrinks when nothing arrives, and the next burst must not find the prefetch of the last. */
+  /** The window also shrinks while nothing arrives, and the next burst must not get the last burst's prefetch. */
   private scheduleShrinkCheck(): (() => void) | undefined {
     if (this.channel.lease.aborted) return undefined
-    return this.clock.after(SHRINK_CHECK_MS, () => {
+    return this.scope.clock.after(SHRINK_CHECK_MS, () => {
       this.cancelShrinkCheck = this.settledSinceCheck ? this.scheduleShrinkCheck() : undefined
       this.settledSinceCheck = false
       if (this.prefetch.excessive) this.resize()
@@ -101,13 +106,12 @@ export class CompetingConsumer implements Consumer {
   }
 
   private get isHalfEmpty(): boolean {
-    const { messages, bytes } = this.intake.window
-    return this.held.messages <= messages / 2 && this.held.bytes <= bytes / 2
+    return this.held.messages <= this.window.messages / 2 && this.held.bytes <= this.window.bytes / 2
   }
 
-  /** Only after the cancellation, or the message would come straight back. */
-  private requeue(tag: number): void {
-    this.cancelled.then(() => this.channel.requeue(tag)).catch((error: unknown) => this.channel.fail(error))
+  /** Waits for the cancellation, or the broker would deliver the message here again at once. */
+  private requeue(raw: AmqpMessage): void {
+    this.cancelled.then(() => this.channel.requeue(raw)).catch((error: unknown) => this.channel.fail(error))
   }
 
   private cancel(): void {

@@ -1,57 +1,57 @@
-import { deferred, ignore, lifetime, type Deferred } from '@waybill/core/transport'
-import type { Channel, ConsumeMessage, Message as AmqpMessage } from 'amqplib'
+import { Batcher, ignore, lifetime } from 'waybill/transport'
+import type { AmqpChannel, AmqpMessage } from '../client/amqplib.js'
 import type { Client } from '../client/client.js'
 import { CONSUMERS_PER_CHANNEL } from '../limits.js'
-import { Unsettled } from './ack-frames.js'
+import { takeAckFrames } from './ack-frames.js'
 
 /** Below that of any real consumer. */
 const LOWEST_PRIORITY = -1
 
-/** Each round of acknowledgements is a write to the queue's log, however few it holds. */
-const GATHER_MS = 20
-
-/** An AMQP channel on which messages are consumed and settled. What it has not settled goes back when it closes. */
+/** An AMQP channel on which messages are consumed and settled. The broker requeues the unsettled ones when it closes. */
 export class ConsumerChannel {
-  private readonly unsettled = new Unsettled()
-  /** Each has at most one consumer on this channel at a time. */
+  /** The delivery tags that the broker still waits for, in ascending order. */
+  private readonly unsettled = new Set<number>()
+  private readonly acks: Batcher<AmqpMessage>
+  /** The queues consumed so far. Each has at most one consumer on this channel at a time. */
   private readonly queues = new Set<string>()
   private readonly queuesThatDelivered = new Set<string>()
   private readonly consumerTags = new Set<string>()
   private readonly life: AbortController
   private prefetch = 0
-  /** Shared by the acknowledgements that wait for the next round. */
-  private round: Deferred<void> | undefined
-  private flushing: Promise<void> | undefined
-  private gathering: Deferred<void> | undefined
-  private acknowledged = false
-  private broken = false
+  private lastStall: number | undefined
+  /** Pending from the first delivery after a stall until the broker has answered. Never rejects. */
+  private stallCheck: Promise<void> | undefined
+  private hasAcknowledged = false
+  private failed = false
   private closed = false
 
-  /** `gathers`: nothing waits for an acknowledgement, so a few may wait for more. */
-  static async open(
-    client: Client,
-    failed: (error: unknown) => void,
-    { gathers = false } = {},
-  ): Promise<ConsumerChannel> {
-    return new ConsumerChannel(client, await client.channel(), failed, gathers)
+  /** An acknowledgement waits up to `lingerMs` for others to share its batch. */
+  static async open(client: Client, onFailure: (error: unknown) => void, lingerMs = 0): Promise<ConsumerChannel> {
+    return new ConsumerChannel(client, await client.channel(), onFailure, lingerMs)
   }
 
   private constructor(
     private readonly client: Client,
-    private readonly channel: Channel,
-    private readonly failed: (error: unknown) => void,
-    private readonly gathers: boolean,
+    private readonly channel: AmqpChannel,
+    private readonly onFailure: (error: unknown) => void,
+    lingerMs: number,
   ) {
     this.life = lifetime(client.signal)
+    this.lastStall = client.watchdog.check()
+    // The broker sends no more than the prefetch until it gets acknowledgements, so a ninth of them never waits.
+    const until = (count: number): boolean => 9 * count >= this.unsettled.size || this.lease.aborted
+    const linger = { clock: client.clock, ms: lingerMs, until }
+    this.acks = new Batcher((batch) => this.sendAcks(batch), { inFlight: 1, linger })
     this.lease.addEventListener('abort', () => {
-      this.stopGathering()
+      void this.acks.flush()
       for (const consumerTag of this.consumerTags) this.unregister(consumerTag)
     })
-    channel.on('error', (error) => this.fail(error))
-    channel.on('close', () => {
+    const onClosed = (error: unknown = new Error('the connection closed')): void => {
       this.closed = true
-      this.fail(new Error('the connection closed'))
-    })
+      this.fail(error)
+    }
+    channel.on('error', onClosed)
+    channel.on('close', onClosed)
   }
 
   /** Aborts when the broker may give the unsettled messages to someone else. */
@@ -63,20 +63,19 @@ export class ConsumerChannel {
   async consume(
     queue: string,
     { prefetch, priority, noAck }: { prefetch: number; priority?: number; noAck?: boolean },
-    receive: (message: ConsumeMessage) => void,
+    receive: (message: AmqpMessage) => void,
   ): Promise<string> {
     this.lease.throwIfAborted()
     this.queues.add(queue)
     if (prefetch !== this.prefetch) await this.client.request(this.channel.prefetch((this.prefetch = prefetch)))
-    const onMessage = (message: ConsumeMessage | null): void => {
+    const onMessage = (message: AmqpMessage | null): void => {
       if (message === null) {
         this.fail(new Error(`the broker cancelled the consumer: "${queue}" was deleted, or a lease ran out`))
         return
       }
       if (noAck !== true) this.unsettled.add(message.fields.deliveryTag)
       this.queuesThatDelivered.add(queue)
-      this.client.watchdog.check()
-      if (!this.lease.aborted) receive(message)
+      this.deliver(message, receive)
     }
     const { consumerTag } = await this.client.request(this.channel.consume(queue, onMessage, { priority, noAck }))
     if (!this.lease.aborted) {
@@ -86,49 +85,69 @@ export class ConsumerChannel {
     return consumerTag
   }
 
-  /** Stops a consumer's deliveries. Those that are unsettled stay so. */
+  /** Resolves after the consumer's last delivery. Its unsettled messages stay unsettled. */
   async cancel(consumerTag: string): Promise<void> {
     this.unregister(consumerTag)
-    await this.client.request(this.channel.cancel(consumerTag))
+    await this.client.request(this.channel.cancel(consumerTag).then(() => this.stallCheck))
   }
 
   /** Resolves when the broker has read the acknowledgement. */
-  ack(tag: number): Promise<void> {
-    this.unsettled.finish(tag)
-    this.round ??= deferred()
-    this.flushing ??= this.flush()
-    if (this.unsettled.ripe) this.stopGathering()
-    return this.round.promise
+  ack(message: AmqpMessage): Promise<void> {
+    return this.acks.add(message)
   }
 
-  /** Returns a message to its queue. */
-  requeue(tag: number): void {
+  requeue(message: AmqpMessage): void {
     if (this.lease.aborted) return
-    this.channel.nack(tagged(tag), false, true)
-    this.unsettled.remove(tag)
+    this.channel.nack(message, false, true)
+    this.forget(message)
   }
 
-  /** For a message that will never be settled. An earlier one must stay open, or a later `ack` would cover it. */
-  forget(tag: number): void {
-    this.unsettled.remove(tag)
+  /** Stops tracking a message. If it is unsettled, an earlier one must stay tracked, or a later `ack` would cover it. */
+  forget(message: AmqpMessage): void {
+    this.unsettled.delete(message.fields.deliveryTag)
   }
 
-  /** Ends the leases, and tells the owner once. */
+  /** Ends the leases, and calls `onFailure` once. */
   fail(error: unknown): void {
-    this.broken = true
+    this.failed = true
     if (this.lease.aborted) return
     this.life.abort(error)
-    this.failed(error)
+    this.onFailure(error)
   }
 
   /** Never rejects. */
   async close(): Promise<void> {
     this.life.abort()
-    await this.flushing
-    if (this.acknowledged && !this.broken) await this.client.request(this.waitForQueues()).catch(ignore)
+    await this.acks.flush()
+    if (this.hasAcknowledged && !this.failed) await this.client.request(this.waitForQueues()).catch(ignore)
     if (this.closed) return
-    // Only the end of the connection would free the messages of a channel that does not close.
+    // If the channel does not close, only the end of the connection frees its messages.
     await this.client.request(this.channel.close()).catch((error: unknown) => this.client.abandon(error))
+  }
+
+  /**
+   * After a stall, the socket may hold messages that the broker has since given to another worker. Deliveries then
+   * wait, in order, for the reply to a new request. If the broker has closed the connection, the lease ends instead.
+   */
+  private deliver(message: AmqpMessage, receive: (message: AmqpMessage) => void): void {
+    const stall = this.client.watchdog.check()
+    if (this.lease.aborted) return
+    if (stall !== this.lastStall) {
+      this.lastStall = stall
+      const check = this.channel.prefetch(this.prefetch).then(
+        () => {
+          if (this.stallCheck === check) this.stallCheck = undefined
+        },
+        (error: unknown) => this.fail(error),
+      )
+      this.stallCheck = check
+    }
+    if (this.stallCheck === undefined) return receive(message)
+    const receiveLate = (): void => {
+      this.client.watchdog.check()
+      if (!this.lease.aborted) receive(message)
+    }
+    this.stallCheck.then(receiveLate).catch((error: unknown) => this.fail(error))
   }
 
   private unregister(consumerTag: string): void {
@@ -136,59 +155,34 @@ export class ConsumerChannel {
     this.client.consumers.delete(consumerTag)
   }
 
-  /**
-   * `basic.ack` has no reply, but a channel works in order, so the reply to a request behind it stands in for one.
-   * What finishes during one such round trip leaves together in the next.
-   */
-  private async flush(): Promise<void> {
-    for (let round = this.round; round !== undefined; round = this.round) {
-      await this.gather()
-      this.round = undefined
-      try {
-        for (const { tag, multiple } of this.unsettled.takeFrames()) this.channel.ack(tagged(tag), multiple)
-        this.acknowledged = true
-        await this.client.request(this.channel.prefetch(this.prefetch))
-        round.resolve()
-      } catch (error) {
-        this.fail(error)
-        round.reject(error)
-      }
+  /** `basic.ack` has no reply. But a channel works in order, so the reply to a later request confirms it. */
+  private async sendAcks(batch: readonly AmqpMessage[]): Promise<void> {
+    try {
+      // The broker answers a frame on a closed channel by closing the whole connection.
+      if (this.closed) throw this.lease.reason
+      for (const { message, multiple } of takeAckFrames(this.unsettled, batch)) this.channel.ack(message, multiple)
+      this.hasAcknowledged = true
+      await this.client.request(this.channel.prefetch(this.prefetch))
+    } catch (error) {
+      this.fail(error)
+      throw error
     }
-    this.flushing = undefined
-  }
-
-  private async gather(): Promise<void> {
-    if (this.gathers && !this.unsettled.ripe && !this.lease.aborted) {
-      this.gathering = deferred()
-      await this.gathering.promise.finally(this.client.clock.after(GATHER_MS, () => this.stopGathering()))
-    }
-    await new Promise(setImmediate)
-  }
-
-  private stopGathering(): void {
-    this.gathering?.resolve()
-    this.gathering = undefined
   }
 
   /**
    * The broker's channel holds acknowledgements back while a quorum queue is behind, and drops them if it closes first.
-   * For `basic.consume` it waits on the queue's log, so by its reply to the next request the queue has caught up.
+   * A `basic.consume` makes it wait for the queue's log, so by the reply to the next request the queue has caught up.
    */
   private async waitForQueues(): Promise<void> {
     await this.channel.prefetch(1)
     let consumers = this.queues.size
     for (const queue of [...this.queuesThatDelivered]) {
       const { consumerTag } = await this.channel.consume(queue, ignore, { priority: LOWEST_PRIORITY })
-      // Only where room is short: a cancellation returns a message in transit at once, ahead of the older ones.
-      // A channel that is so full reads queues with a single active consumer, which deliver nothing to this one.
+      // Cancel only near the limit on consumers, since that requeues a message in transit ahead of the older ones.
+      // A channel with so many consumers reads single-active-consumer queues, which deliver nothing to this one.
       if (consumers + 1 < CONSUMERS_PER_CHANNEL) consumers++
       else await this.channel.cancel(consumerTag)
     }
     await this.channel.prefetch(1)
   }
-}
-
-/** amqplib reads only the tag, so no message has to stay in memory for its sake. */
-function tagged(deliveryTag: number): AmqpMessage {
-  return { fields: { deliveryTag } } as AmqpMessage
 }

@@ -1,48 +1,42 @@
-import { ignore, type Consumer } from '@waybill/core/transport'
-import { restoreBindings } from '../topology/bindings.js'
-import type { Client } from '../client/client.js'
-import { CompetingConsumer } from './competing-consumer.js'
-import { existingQueueFilter, type CustomsScope } from './existing-queue-filter.js'
-import { DropReporter } from './drop-reporter.js'
-import { ConsumerChannel } from './consumer-channel.js'
+import { ignore, type Consumer } from 'waybill/transport'
 import { DelayForwarder } from '../delays/delay-forwarder.js'
-import { hasWaits } from '../topology/names.js'
-import { OrderedConsumer, partitionGroups } from './ordered-consumer.js'
+import { restoreBindings } from '../topology/bindings.js'
 import { planChannel, planSubscription } from '../topology/plan.js'
 import { existingQueueOf } from '../topology/queues.js'
-import type { Sources } from './sources.js'
+import { CompetingConsumer } from './competing-consumer.js'
+import { ConsumerChannel } from './consumer-channel.js'
+import { DropReporter } from './drop-reporter.js'
+import { OrderedConsumer, partitionGroups } from './ordered-consumer.js'
+import type { ConsumerScope } from './scope.js'
+import { findDropsQueue, findSourceQueues } from './sources.js'
 import { TransientConsumer } from './transient-consumer.js'
 
-interface ConsumerScope extends CustomsScope {
-  readonly sources: Sources
-  readonly client: Client
-  readonly maxPrefetch: number | undefined
-}
+/** Each batch of acknowledgements is a write to the queue's log, however small it is. */
+const ACK_LINGER_MS = 20
 
-/** What runs on one AMQP channel. */
-interface Part extends Consumer {
-  start(): Promise<void>
-}
-
+/** Starts the parts of a subscription's consumer, each on an AMQP channel of its own. */
 export async function consume(scope: ConsumerScope): Promise<Consumer> {
-  const { client, subscription, intake, clock } = scope
-  const open = (gathers: boolean): Promise<ConsumerChannel> =>
-    ConsumerChannel.open(client, (error) => intake.fail(error), { gathers })
-  const queues = await scope.sources.claim(subscription)
-  const drops = await scope.sources.findDrops(subscription)
+  const { client, subscription, intake } = scope
+  const open = (lingerMs = 0): Promise<ConsumerChannel> =>
+    ConsumerChannel.open(client, (error) => intake.fail(error), lingerMs)
+  const lingerMs = intake.acksFirst ? 0 : ACK_LINGER_MS
+  const queues = await findSourceQueues(client, subscription)
+  const dropsQueue = await findDropsQueue(client, subscription)
   await ensureBound(scope)
-  const parts: Part[] = []
+  const parts: (Consumer & { start(): Promise<void> })[] = []
   const consumer: Consumer = {
     pause: () => parts.forEach((part) => part.pause()),
     close: () => Promise.all(parts.map((part) => part.close())).then(ignore),
   }
   try {
     if (subscription.channel.ordered) {
-      for (const group of partitionGroups(queues))
-        parts.push(new OrderedConsumer(await open(!intake.acksFirst), group, intake))
-    } else parts.push(unorderedReader(await open(!intake.acksFirst), queues, scope))
-    if (drops !== undefined) parts.push(new DropReporter(await open(false), drops, intake, clock))
-    if (hasWaits(subscription)) parts.push(new DelayForwarder(await open(false), scope))
+      for (const group of partitionGroups(queues)) parts.push(new OrderedConsumer(await open(lingerMs), group, intake))
+    } else if (subscription.channel.transient === true && existingQueueOf(subscription) === undefined) {
+      // Never on an existing queue: others may share it, and this consumer would empty it into one slow process.
+      parts.push(new TransientConsumer(await open(), scope))
+    } else parts.push(new CompetingConsumer(await open(lingerMs), queues, scope))
+    if (dropsQueue !== undefined) parts.push(new DropReporter(await open(), dropsQueue, scope))
+    if (subscription.queues.includes('retry')) parts.push(new DelayForwarder(await open(), scope))
     await Promise.all(parts.map((part) => part.start()))
     return consumer
   } catch (error) {
@@ -54,26 +48,10 @@ export async function consume(scope: ConsumerScope): Promise<Consumer> {
 async function ensureBound({ client, subscription, logger }: ConsumerScope): Promise<void> {
   const { channel, group } = subscription
   const queues = await restoreBindings(client, [...planChannel(channel), ...planSubscription(subscription)])
-  // A command that finds no binding comes back to its sender.
+  // A command that finds no binding is returned to its sender, so it is not lost.
   if (queues.length === 0 || channel.kind === 'command') return
   logger.warn(
     { contract: channel.contract, group, queues },
     'This RabbitMQ user may not bind its queues, so a missing binding would go unnoticed and lose events',
   )
-}
-
-function unorderedReader(inlet: ConsumerChannel, queues: readonly string[], scope: ConsumerScope): Part {
-  const { subscription, intake, clock, maxPrefetch = Infinity } = scope
-  const { name, channel } = subscription
-  // A queue that others share must not be emptied into one slow process.
-  if (channel.transient === true && existingQueueOf(subscription) === undefined) {
-    return new TransientConsumer(inlet, name, intake, clock)
-  }
-  const window = {
-    bytes: intake.window.bytes,
-    get messages() {
-      return Math.min(intake.window.messages, maxPrefetch)
-    },
-  }
-  return new CompetingConsumer(inlet, queues, { ...intake, window }, clock, existingQueueFilter(inlet, scope))
 }

@@ -1,9 +1,12 @@
-import { ignore, type Consumer, type Intake } from '@waybill/core/transport'
-import type { ConsumeMessage } from 'amqplib'
-import type { ConsumerChannel } from './consumer-channel.js'
-import { partitionPrefetch, PARTITIONS_PER_CHANNEL } from '../limits.js'
-import { drawPriorities } from './priorities.js'
+import { ignore, type Consumer, type Intake } from 'waybill/transport'
+import type { AmqpMessage } from '../client/amqplib.js'
+import { partitionPrefetch } from '../limits.js'
 import { fromAmqp, redeliveriesOf } from '../wire.js'
+import type { ConsumerChannel } from './consumer-channel.js'
+import { drawPriorities } from './priorities.js'
+
+/** Below `CONSUMERS_PER_CHANNEL`, because a channel needs room for one more consumer while it closes. */
+const PARTITIONS_PER_CHANNEL = 8
 
 interface Partition {
   readonly queue: string
@@ -22,8 +25,8 @@ export function partitionGroups(queues: readonly string[]): Partition[][] {
 }
 
 /**
- * Stands by on each of its partitions. The broker feeds the one consumer with the highest priority, and moves a partition
- * only when its consumer has settled everything or is gone.
+ * Consumes from single-active-consumer queues. The broker feeds only the consumer with the highest priority, and moves a
+ * partition only when its consumer has settled everything or is gone.
  *
  * It never cancels or nacks: either would let later messages of a key pass the ones that it still holds.
  */
@@ -50,17 +53,14 @@ export class OrderedConsumer implements Consumer {
     return this.channel.close()
   }
 
-  private receive(raw: ConsumeMessage): void {
+  private receive(raw: AmqpMessage): void {
     if (this.paused) return
-    const tag = raw.fields.deliveryTag
-    const { lease } = this.channel
-    const ack = (): Promise<void> => this.channel.ack(tag)
     this.intake.deliver({
       message: fromAmqp(raw),
       brokerId: undefined,
       redeliveries: redeliveriesOf(raw),
-      lease,
-      ack,
+      lease: this.channel.lease,
+      ack: () => this.channel.ack(raw),
       release: ignore,
     })
   }

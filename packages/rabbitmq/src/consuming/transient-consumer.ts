@@ -1,31 +1,30 @@
-import { TransientBuffer, type Clock, type Consumer, type Intake } from '@waybill/core/transport'
-import type { ConsumeMessage } from 'amqplib'
-import type { ConsumerChannel } from './consumer-channel.js'
+import { TransientBuffer, type Consumer } from 'waybill/transport'
+import type { AmqpMessage } from '../client/amqplib.js'
 import { fromAmqp } from '../wire.js'
+import type { ConsumerChannel } from './consumer-channel.js'
+import type { ConsumerScope } from './scope.js'
 
-const BACKLOG = { messages: 10_000, bytes: 32 * 1024 * 1024 }
+const BUFFER_LIMIT = { messages: 10_000, bytes: 32 * 1024 * 1024 }
 
 /**
- * Takes messages without acknowledgement, so the broker sends them as fast as they come. The oldest of those that the
- * handlers cannot keep up with are dropped here, where they can be counted: a queue drops in silence.
+ * Takes messages without acknowledgement, so the broker sends them as fast as they come. If the handlers cannot keep
+ * up, the oldest are dropped here, where they can be counted.
  */
 export class TransientConsumer implements Consumer {
-  private readonly buffer: TransientBuffer<{ readonly raw: ConsumeMessage; readonly size: number }>
-  private tag: string | undefined
+  private readonly buffer: TransientBuffer<{ readonly raw: AmqpMessage; readonly size: number }>
+  private consumerTag: string | undefined
   private cancelled: Promise<void> | undefined
 
   constructor(
     private readonly channel: ConsumerChannel,
-    private readonly queue: string,
-    private readonly intake: Intake,
-    clock: Clock,
+    private readonly scope: ConsumerScope,
   ) {
-    const signal = channel.lease
-    this.buffer = new TransientBuffer(intake, { limit: BACKLOG, decode: ({ raw }) => fromAmqp(raw), clock, signal })
+    const options = { limit: BUFFER_LIMIT, clock: scope.clock, signal: channel.lease }
+    this.buffer = new TransientBuffer(scope.intake, { ...options, decode: ({ raw }) => fromAmqp(raw) })
   }
 
   async start(): Promise<void> {
-    this.tag = await this.channel.consume(this.queue, { prefetch: 0, noAck: true }, (raw) =>
+    this.consumerTag = await this.channel.consume(this.scope.subscription.name, { prefetch: 0, noAck: true }, (raw) =>
       this.buffer.add({ raw, size: raw.content.length }),
     )
   }
@@ -37,14 +36,15 @@ export class TransientConsumer implements Consumer {
 
   async close(): Promise<void> {
     await this.buffer.close(this.cancel())
-    const cutOff = this.tag !== undefined && this.channel.lease.aborted
-    if (cutOff) this.intake.gap('its consumer was cut off, so any transient messages on their way to it are lost')
+    const cutOff = this.consumerTag !== undefined && this.channel.lease.aborted
+    if (cutOff) this.scope.intake.gap('its consumer was cut off, so any transient messages on their way to it are lost')
     await this.channel.close()
   }
 
-  /** The broker answers after its last delivery. Never rejects. */
+  /** Resolves after the last delivery. Never rejects. */
   private async cancel(): Promise<void> {
-    if (this.tag === undefined || this.channel.lease.aborted) return
-    await (this.cancelled ??= this.channel.cancel(this.tag).catch((error: unknown) => this.channel.fail(error)))
+    const { channel, consumerTag } = this
+    if (consumerTag === undefined || channel.lease.aborted) return
+    await (this.cancelled ??= channel.cancel(consumerTag).catch((error: unknown) => channel.fail(error)))
   }
 }

@@ -1,57 +1,50 @@
 import { createHash } from 'node:crypto'
-import {
-  checkRequeued,
-  knownTime,
-  type DeadLetterQueue,
-  type Failure,
-  type StoredLetter,
-  type Subscription,
-} from '@waybill/core/transport'
-import type { Message as AmqpMessage } from 'amqplib'
+import { checkRequeued, movedByBroker, type DeadLetterQueue, type Failure, type Subscription } from 'waybill/transport'
+import type { AmqpMessage } from '../client/amqplib.js'
+import type { Sender } from '../sending/sender.js'
 import { deadLetterQueue } from '../topology/names.js'
 import { requeueTarget } from '../topology/queues.js'
-import { scanPages, type ScanScope } from './scan.js'
-import type { Sender } from '../sending/sender.js'
 import { contentOf, fromAmqp } from '../wire.js'
+import { scanPages, type ScanScope } from './scan.js'
 
-/** Equal letters that are further apart than this share a `ref`, so that a scan's memory stays flat. */
+/** Equal dead letters that are further apart than this share a `ref`, so that a scan's memory stays bounded. */
 const HASHES_REMEMBERED = 4096
 
 export function rabbitmqDeadLetters(subscription: Subscription, sender: Sender, scope: ScanScope): DeadLetterQueue {
   return {
-    write: (letter) => sender.store(subscription, deadLetterQueue(subscription), contentOf(letter)),
+    write: (deadLetter) => sender.store(subscription, deadLetterQueue(subscription), contentOf(deadLetter)),
     async requeue(message) {
       const queue = requeueTarget(subscription, message.key)
       checkRequeued(subscription, await sender.toQueue(subscription, queue, contentOf(message)))
     },
     async *scan() {
-      const twins = new Map<string, number>()
+      const occurrences = new Map<string, number>()
       for await (const page of scanPages(subscription, scope)) {
-        yield page.map(({ raw, remove }): StoredLetter => {
+        yield page.map(({ raw, remove }) => {
           const message = fromAmqp(raw)
-          return { message: { ...message, failure: message.failure ?? brokerFailureOf(raw, twins) }, remove }
+          return { message: { ...message, failure: message.failure ?? brokerFailureOf(raw, occurrences) }, remove }
         })
       }
     },
   }
 }
 
-/** An entry of the header `x-death`, which anyone could have written. */
+/** An entry of the header `x-death`, which any producer could have written. */
 interface DeathEntry {
   readonly reason?: unknown
   readonly time?: { readonly value?: unknown } | null
 }
 
-/** The broker gives a message no name, so the `ref` comes from its content. `twins` tells equal ones apart. */
-function brokerFailureOf({ properties, content }: AmqpMessage, twins: Map<string, number>): Failure {
+/** The broker gives a message no id, so the `ref` is a hash of its content, numbered to tell equal messages apart. */
+function brokerFailureOf({ properties, content }: AmqpMessage, occurrences: Map<string, number>): Failure {
   const { reason, time } = (properties.headers?.['x-death']?.[0] as DeathEntry | null | undefined) ?? {}
-  const failedAt = (typeof time?.value === 'number' ? knownTime(time.value * 1000) : undefined) ?? 0
-  const identity = JSON.stringify([properties.messageId, failedAt])
-  const hash = createHash('sha256').update(identity).update(content).digest('hex').slice(0, 32)
-  const twin = (twins.get(hash) ?? 0) + 1
-  twins.set(hash, twin)
-  const [oldest = hash] = twins.keys()
-  if (twins.size > HASHES_REMEMBERED) twins.delete(oldest)
   const error = `RabbitMQ moved the message here${typeof reason === 'string' ? `: ${reason}` : ''}`
-  return { ref: `${hash}-${twin}`, reason: 'moved-by-broker', error, attempts: 0, failedAt }
+  const failure = movedByBroker({ ref: '', error, failedAt: typeof time?.value === 'number' ? time.value * 1000 : 0 })
+  const identity = JSON.stringify([properties.messageId, failure.failedAt])
+  const hash = createHash('sha256').update(identity).update(content).digest('hex').slice(0, 32)
+  const occurrence = (occurrences.get(hash) ?? 0) + 1
+  occurrences.set(hash, occurrence)
+  const [oldest = hash] = occurrences.keys()
+  if (occurrences.size > HASHES_REMEMBERED) occurrences.delete(oldest)
+  return { ...failure, ref: `${hash}-${occurrence}` }
 }

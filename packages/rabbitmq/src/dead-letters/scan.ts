@@ -1,11 +1,11 @@
-import { deferred, ignore, sleep, unlessAborted, type Subscription } from '@waybill/core/transport'
-import type { ConsumeMessage } from 'amqplib'
+import { deferred, ignore, sleep, unlessAborted, type Subscription } from 'waybill/transport'
+import type { AmqpMessage } from '../client/amqplib.js'
 import type { Client } from '../client/client.js'
 import { ConsumerChannel } from '../consuming/consumer-channel.js'
 import { deadLetterQueue } from '../topology/names.js'
-import { POLL_MS, acquireScanLock } from './scan-lock.js'
+import { acquireScanLock, POLL_MS } from './scan-lock.js'
 
-const PAGE = 64
+const PAGE_SIZE = 64
 
 export interface ScanScope {
   readonly dial: () => Promise<Client>
@@ -13,16 +13,13 @@ export interface ScanScope {
   readonly lockTimeoutMs: number
 }
 
-interface HeldLetter {
-  readonly raw: ConsumeMessage
-  readonly remove: () => Promise<void>
-}
+type Page = { readonly raw: AmqpMessage; readonly remove: () => Promise<void> }[]
 
 /**
- * A queue cannot be browsed. A scan takes the letters unacknowledged, and they go back when its connection ends,
- * however that happens. Meanwhile they are hidden, so scans take turns.
+ * A queue cannot be browsed. A scan takes the dead letters unacknowledged, and the broker requeues them when its
+ * connection ends, however that happens. Meanwhile other readers cannot see them, so a scan holds a lock.
  */
-export async function* scanPages(subscription: Subscription, scope: ScanScope): AsyncGenerator<HeldLetter[]> {
+export async function* scanPages(subscription: Subscription, scope: ScanScope): AsyncGenerator<Page> {
   const client = await scope.dial()
   let scan: Scan | undefined
   try {
@@ -35,73 +32,69 @@ export async function* scanPages(subscription: Subscription, scope: ScanScope): 
   }
 }
 
-/** It keeps to one channel, since only the letters of one go back in their order. */
+/** A scan uses one channel, because the broker keeps the order only of the messages that one channel requeues. */
 class Scan {
-  /** The tags of the current page's letters, until they are removed. */
-  private readonly open = new Set<number>()
+  /** The current page's dead letters that have not been removed. */
+  private readonly kept = new Set<AmqpMessage>()
   private hasKeptAny = false
-  /** Whether the next letter may be one that an earlier scan has returned. */
+  /** Whether the next dead letter may be one that an earlier scan requeued. */
   private amongRequeued = false
 
   constructor(
     private readonly client: Client,
-    private readonly inlet: ConsumerChannel,
+    private readonly channel: ConsumerChannel,
     private readonly queue: string,
     public remaining: number,
   ) {}
 
-  /** A consumer gets no more than its prefetch until it acknowledges, so each page takes a new one. */
-  async nextPage(): Promise<HeldLetter[]> {
+  /** A consumer gets no more than its prefetch until it acknowledges, so each page takes a new consumer. */
+  async nextPage(): Promise<Page> {
     this.leavePage()
     this.amongRequeued = false
-    const size = Math.min(PAGE, this.remaining)
-    const page: HeldLetter[] = []
+    const size = Math.min(PAGE_SIZE, this.remaining)
+    const page: Page = []
     const full = deferred()
-    const consumerTag = await this.inlet.consume(this.queue, { prefetch: size }, (raw) => {
-      if (page.push(this.hold(raw)) === size) full.resolve()
+    const consumerTag = await this.channel.consume(this.queue, { prefetch: size }, (raw) => {
+      this.kept.add(raw)
+      if (page.push({ raw, remove: () => this.remove(raw) }) === size) full.resolve()
     })
-    await this.client.request(unlessAborted(full.promise, this.inlet.lease))
-    await this.inlet.cancel(consumerTag)
+    await this.client.request(unlessAborted(full.promise, this.channel.lease))
+    await this.channel.cancel(consumerTag)
     this.remaining -= size
     this.amongRequeued = this.remaining > 0 && page.at(-1)?.raw.fields.redelivered === true
     return page
   }
 
   /**
-   * The queue puts a returned letter behind those returned before. So a scan that stops among them must either take
-   * them all or return none, lest a redrive send a key's letters out of order. Never rejects.
+   * The queue puts a requeued message behind those requeued before. So a scan that stops among those must either take
+   * them all or requeue none, or a later redrive would send a key's dead letters out of order. Never rejects.
    */
   async end(): Promise<void> {
     this.leavePage()
-    // Closing the inlet takes one more letter, and returns it.
+    // To requeue none, skip `channel.close()`, which takes one more message and requeues it.
     if (this.amongRequeued && !this.hasKeptAny) return this.waitForRemovals().catch(ignore)
     while (this.amongRequeued) await this.nextPage().catch(ignore)
-    await this.inlet.close()
+    await this.channel.close()
   }
 
-  private hold(raw: ConsumeMessage): HeldLetter {
-    const tag = raw.fields.deliveryTag
-    this.open.add(tag)
-    const remove = (): Promise<void> => {
-      this.open.delete(tag)
-      return this.inlet.ack(tag)
-    }
-    return { raw, remove }
+  private remove(raw: AmqpMessage): Promise<void> {
+    this.kept.delete(raw)
+    return this.channel.ack(raw)
   }
 
-  /** The first tag that stays open keeps all later ones from being acknowledged in passing, so they need no record. */
+  /** The channel need track only the first kept message: that one stops every acknowledgement of a whole range. */
   private leavePage(): void {
-    for (const tag of this.open) {
-      if (this.hasKeptAny) this.inlet.forget(tag)
+    for (const raw of this.kept) {
+      if (this.hasKeptAny) this.channel.forget(raw)
       this.hasKeptAny = true
     }
-    this.open.clear()
+    this.kept.clear()
   }
 
-  /** A cancelled consumer counts until the queue has its last acknowledgement. */
+  /** The queue counts a cancelled consumer until it has that consumer's last acknowledgement. */
   private async waitForRemovals(): Promise<void> {
     const { client, queue } = this
-    // It ends at the latest when the attempt runs out of time and closes the channel.
+    // The loop ends at the latest when `withChannel` times out and closes the channel.
     await client.withChannel(async (channel) => {
       for (;;) {
         const { messageCount, consumerCount } = await channel.checkQueue(queue)

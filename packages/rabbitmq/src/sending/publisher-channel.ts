@@ -1,5 +1,5 @@
-import { deferred, type SendResult } from '@waybill/core/transport'
-import { IllegalOperationError, type ConfirmChannel, type Message as AmqpMessage } from 'amqplib'
+import { deferred, type SendResult } from 'waybill/transport'
+import { IllegalOperationError, type AmqpChannel, type AmqpMessage, type ConfirmChannel } from '../client/amqplib.js'
 import { closeQuietly, type Client } from '../client/client.js'
 import { resultOfClose } from '../errors.js'
 import type { Content } from '../wire.js'
@@ -8,7 +8,7 @@ import type { Content } from '../wire.js'
 export interface Publication extends Content {
   readonly exchange: string
   readonly routingKey: string
-  /** Whether it goes to one queue with a cap, so that a refusal means that the queue is full. */
+  /** Whether it goes to one queue with a cap, so that a nack means that the queue is full. */
   readonly capped: boolean
 }
 
@@ -18,24 +18,30 @@ export class Unroutable extends Error {}
 /** The cause of a result for a message that a queue would not take. */
 export class Nacked extends Error {}
 
-export const STORED: SendResult = { status: 'stored' }
+const STORED: SendResult = { status: 'stored' }
 
-/** A channel in confirm mode, until its first failure. */
+/** An AMQP channel that publishes, until its first failure. */
 export class PublisherChannel {
-  /** For each batch under way, the messages that came back meanwhile. */
+  /** For each batch under way, the messages that the broker has returned meanwhile. */
   private readonly returns = new Set<Set<string>>()
+  /** Set once the channel is unusable. */
   private failure: unknown
-  private open = true
   private hadAccess = false
 
-  constructor(
+  /** Transient messages go without `confirms`, which would add half to the broker's work. */
+  static async open(client: Client, confirms: boolean, onEnd: () => void): Promise<PublisherChannel> {
+    return new PublisherChannel(client, await (confirms ? client.confirmChannel() : client.channel()), confirms, onEnd)
+  }
+
+  private constructor(
     private readonly client: Client,
-    private readonly channel: ConfirmChannel,
-    private readonly ended: () => void,
+    private readonly channel: AmqpChannel & Pick<ConfirmChannel, 'publish'>,
+    private readonly confirms: boolean,
+    private readonly onEnd: () => void,
   ) {
-    channel.on('error', (error) => (this.failure ??= error))
-    // Ahead of amqplib's own listener, which fails the unconfirmed messages.
-    channel.prependListener('close', () => this.end(new Error('the connection closed')))
+    channel.on('error', (error) => this.end(error))
+    channel.on('close', () => this.end(new Error('the connection closed')))
+    for (const answer of ['ack', 'nack']) channel.once(answer, () => (this.hadAccess = true))
     // The broker confirms a message that it cannot route, but returns it first. A return carries no sequence number.
     channel.on('return', ({ fields, properties }: AmqpMessage) => {
       for (const returned of this.returns) returned.add(returnKey(fields.routingKey, properties.messageId as string))
@@ -46,45 +52,47 @@ export class PublisherChannel {
   async publish(batch: readonly Publication[]): Promise<SendResult[]> {
     const results = new Array<SendResult | undefined>(batch.length).fill(undefined)
     const returned = new Set<string>()
-    const all = deferred()
-    let unsettled = batch.length
+    const confirmed = deferred()
+    let unconfirmed = batch.length
     const settle = (index: number, result: SendResult): void => {
       results[index] = result
-      if (--unsettled === 0) all.resolve()
+      if (--unconfirmed === 0) confirmed.resolve()
     }
 
     this.returns.add(returned)
-    batch.forEach((parcel, index) => {
-      const { exchange, routingKey, body, properties } = parcel
+    batch.forEach((publication, index) => {
+      const { exchange, routingKey, body, properties } = publication
+      const onConfirm = (error: unknown): void => {
+        const wasReturned = returned.size > 0 && returned.has(returnKey(routingKey, properties.messageId))
+        if (wasReturned) settle(index, resultOfReturn(publication))
+        else if (error === null) settle(index, STORED)
+        // A nack and a closing channel both give an error. Let the `close` event arrive before telling them apart.
+        else queueMicrotask(() => settle(index, this.resultOfError(publication)))
+      }
       try {
-        this.channel.publish(exchange, routingKey, body, properties, (error: unknown) => {
-          const cameBack = returned.size > 0 && returned.has(returnKey(routingKey, properties.messageId))
-          settle(index, cameBack ? resultOfReturn(parcel) : this.resultOf(error, parcel))
-        })
+        this.channel.publish(exchange, routingKey, body, properties, this.confirms ? onConfirm : undefined)
       } catch (cause) {
-        settle(index, resultOfThrow(cause))
+        // Nothing was written: either the channel is closed, or amqplib cannot encode the message.
+        settle(index, { status: cause instanceof IllegalOperationError ? 'unavailable' : 'refused', cause })
       }
     })
 
-    let cause: unknown
     try {
-      await this.client.request(all.promise)
+      // Without confirms, a request behind the batch paces the sender and shows that the exchange still exists.
+      await this.client.request<unknown>(this.confirms ? confirmed.promise : this.channel.prefetch(0))
+      return results.map((result) => result ?? STORED)
     } catch (error) {
-      cause = this.client.blockedBy === undefined ? error : this.client.blockage()
-      // Confirms that never come must not pile up on this channel.
-      this.end(cause)
+      // Close the channel, so that confirms which never come do not pile up on it.
+      this.end(this.client.blocked ?? error)
       closeQuietly(this.channel)
+      return batch.map(({ body }, index) => results[index] ?? resultOfClose(this.failure, body.length, true))
+    } finally {
+      this.returns.delete(returned)
     }
-    this.returns.delete(returned)
-    return results.map((result) => result ?? { status: 'unknown', cause })
   }
 
-  private resultOf(error: unknown, { exchange, routingKey, body, capped }: Publication): SendResult {
-    if (error === null) {
-      this.hadAccess = true
-      return STORED
-    }
-    if (!this.open) return resultOfClose(this.failure, body.length, this.hadAccess)
+  private resultOfError({ exchange, routingKey, body, capped }: Publication): SendResult {
+    if (this.failure !== undefined) return resultOfClose(this.failure, body.length, this.hadAccess)
     if (capped) return { status: 'full', cause: new Error('the queue is full') }
     // One queue's refusal is enough for a nack, so another group's queue may have the message.
     const queue = exchange === '' ? `the queue "${routingKey}"` : 'a queue'
@@ -92,15 +100,9 @@ export class PublisherChannel {
   }
 
   private end(cause: unknown): void {
+    if (this.failure === undefined) this.onEnd()
     this.failure ??= cause
-    if (this.open) this.ended()
-    this.open = false
   }
-}
-
-/** Nothing was written: either the channel is closed, or amqplib cannot encode the message. */
-export function resultOfThrow(cause: unknown): SendResult {
-  return { status: cause instanceof IllegalOperationError ? 'unavailable' : 'refused', cause }
 }
 
 function returnKey(routingKey: string, id: string | undefined): string {

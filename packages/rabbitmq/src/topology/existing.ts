@@ -1,5 +1,6 @@
-import { existingOn, parseOptions, WaybillError, type Channel, type ExistingResource } from '@waybill/core/transport'
+import { existingOn, parseOptions, WaybillError, type Channel, type ExistingResource } from 'waybill/transport'
 import { z } from 'zod'
+import { shortString } from '../options.js'
 import { TRANSPORT_NAME } from './names.js'
 
 /** How an event travels through an exchange that someone else made. */
@@ -15,11 +16,8 @@ export interface RabbitmqExchangeOptions {
   queues?: Readonly<Record<string, string>>
 }
 
+/** `ExistingResource.settings` is flat, so a group's queue is stored under this prefix and the group's name. */
 const QUEUE_OF = 'queue of '
-
-const shortString = z
-  .string()
-  .refine((text) => text.isWellFormed() && Buffer.byteLength(text) <= 255, 'expected up to 255 bytes of Unicode')
 
 const resourceName = shortString.min(1)
 
@@ -56,12 +54,12 @@ interface ExistingSettings {
   queueOf(group: string): string | undefined
 }
 
-/** What a channel names on RabbitMQ. Throws if that cannot give what the contract promises. */
+/** The existing resource that a channel names on RabbitMQ. Throws if it cannot give what the contract promises. */
 export function existingOf(channel: Channel): ExistingSettings | undefined {
   const existing = existingOn(channel, TRANSPORT_NAME)
   if (existing === undefined) return undefined
   const { kind, name, settings = {} } = existing
-  const reason = refusal(channel, kind)
+  const reason = whyUnsupported(channel, kind)
   if (reason !== undefined) {
     throw new WaybillError(
       'UNSUPPORTED',
@@ -72,7 +70,7 @@ export function existingOf(channel: Channel): ExistingSettings | undefined {
   return { name, routingKey, bindingKey, queueOf: (group) => settings[QUEUE_OF + group] }
 }
 
-function refusal({ kind, ordered }: Channel, resourceKind: string): string | undefined {
+function whyUnsupported({ kind, ordered }: Channel, resourceKind: string): string | undefined {
   if (ordered) return 'order needs the partition queues that Waybill creates. Remove orderBy or existing'
   if (kind === 'command' && resourceKind !== 'queue') return 'a command waits in one queue. Use rabbitmqQueue()'
   if (kind === 'event' && resourceKind !== 'exchange') return 'an event reaches every group. Use rabbitmqExchange()'

@@ -1,4 +1,4 @@
-import { keepsCopies, partitionFor, type Channel, type Subscription } from '@waybill/core/transport'
+import { partitionFor, type Channel, type Subscription } from 'waybill/transport'
 import { DEFAULT_PARTITIONS } from '../limits.js'
 
 export const TRANSPORT_NAME = 'RabbitMQ'
@@ -11,10 +11,6 @@ export function partitionsOf({ ordered, partitions = DEFAULT_PARTITIONS }: Chann
   return ordered ? partitions : 1
 }
 
-export function isCapped({ maxMessages, maxBytes }: Channel): boolean {
-  return maxMessages !== undefined || maxBytes !== undefined
-}
-
 export function routingKeyFor(channel: Channel, key: string | undefined): string {
   if (!channel.ordered) return ''
   return String(key === undefined ? 0 : partitionFor(key, partitionsOf(channel)))
@@ -25,40 +21,15 @@ export function routingKeysOf(channel: Channel): string[] {
   return channel.ordered ? Array.from({ length: partitionsOf(channel) }, (_, partition) => String(partition)) : ['']
 }
 
-export function dropsQueue({ name }: Subscription): string {
-  return `${name}.drops`
-}
+/** Routes a delayed send to the delay queues of every subscription. The routing key is the tier. */
+export const delayExchange = ({ name }: Channel): string => `${name}.wait`
 
-export function dueQueue({ name }: Subscription): string {
-  return `${name}.due`
-}
+/** An unused exchange whose name holds the partition count, for users who may read only names. */
+export const partitionsMarker = (channel: Channel): string => `${channel.name}.partitions-${partitionsOf(channel)}`
 
-export function hasWaits(subscription: Subscription): boolean {
-  return keepsCopies(subscription) && !subscription.channel.ordered
-}
-
-/** Routes a delayed send to the waiting queues of every subscription. The routing key is the tier. */
-export function delayExchange({ name }: Channel): string {
-  return `${name}.wait`
-}
-
-/** Nothing passes through it. A user without the configure permission can read only names, so this one holds the count. */
-export function partitionsMarker(channel: Channel): string {
-  return `${channel.name}.partitions-${partitionsOf(channel)}`
-}
-
-export function delayQueue({ name }: Subscription, tierMs: number): string {
-  return `${name}.wait-${tierMs}`
-}
-
-export function deadLetterQueue({ name }: Subscription): string {
-  return `${name}.dead`
-}
-
-export function scanLockQueue({ name }: Subscription): string {
-  return `${name}.scan`
-}
-
-export function partitionQueue({ name }: Subscription, routingKey: string): string {
-  return `${name}.p${routingKey}`
-}
+export const partitionQueue = ({ name }: Subscription, routingKey: string): string => `${name}.p${routingKey}`
+export const delayQueue = ({ name }: Subscription, tierMs: number): string => `${name}.wait-${tierMs}`
+export const dueQueue = ({ name }: Subscription): string => `${name}.due`
+export const dropsQueue = ({ name }: Subscription): string => `${name}.drops`
+export const deadLetterQueue = ({ name }: Subscription): string => `${name}.dead`
+export const scanLockQueue = ({ name }: Subscription): string => `${name}.scan`

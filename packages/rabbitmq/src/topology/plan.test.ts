@@ -1,5 +1,5 @@
-import { commandSubscription } from '@waybill/core/transport'
-import type { Channel } from '@waybill/core/transport'
+import { commandSubscription } from 'waybill/transport'
+import type { Channel } from 'waybill/transport'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { CONSUMER_TIMEOUT_MS, partitionPrefetch } from '../limits.js'
@@ -35,7 +35,7 @@ test('every key, and none, goes to a queue of the plan', () => {
   fc.assert(property, { seed: 1 })
 })
 
-test('nothing on the broker removes a waiting copy, and it may be held for its whole stay', () => {
+test('nothing on the broker removes a delayed message, and it may be held for its whole wait', () => {
   for (const tierMs of DELAY_TIERS_MS) {
     expect(planChannel({ ...command, maxMessages: 1 }).find(({ name }) => name === `c.wait-${tierMs}`)).toHaveProperty(
       'settings.arguments',

@@ -1,49 +1,27 @@
-import { commandSubscription, keepsCopies, type Channel, type Subscription } from '@waybill/core/transport'
-import { existingOf } from './existing.js'
-import {
-  CONSUMER_TIMEOUT_MS,
-  DELIVERY_LIMIT,
-  DISCONNECTED_TIMEOUT_MS,
-  NO_DELIVERY_LIMIT,
-  TRANSIENT,
-} from '../limits.js'
-import {
-  deadLetterQueue,
-  DEFAULT_EXCHANGE,
-  dropsQueue,
-  dueQueue,
-  hasWaits,
-  partitionsMarker,
-  partitionsOf,
-  routingKeysOf,
-  scanLockQueue,
-  delayExchange,
-  delayQueue,
-} from './names.js'
-import {
-  PARTITIONS_ARGUMENT,
-  PARTITIONS_PREFIX,
-  type Arguments,
-  type Binding,
-  type Exchange,
-  type ExistingQueueOrExchange,
-  type Queue,
-  type RabbitmqResource,
-} from './resources.js'
-import { existingQueueOf, needsDueQueue, sourceQueuesOf } from './queues.js'
+import { commandSubscription, takesDelays, type Channel, type Subscription } from 'waybill/transport'
 import { DELAY_TIERS_MS } from '../delays/tiers.js'
+import * as limits from '../limits.js'
+import { existingOf } from './existing.js'
+import * as names from './names.js'
+import { existingQueueOf, needsDueQueue, sourceQueuesOf } from './queues.js'
+import { PARTITIONS_ARGUMENT, PARTITIONS_PREFIX } from './resources.js'
+import type { Arguments, Binding, Exchange, ExistingQueueOrExchange, Queue, RabbitmqResource } from './resources.js'
 
-const LONG_HOLD: Arguments = { 'x-delivery-limit': NO_DELIVERY_LIMIT, 'x-consumer-timeout': CONSUMER_TIMEOUT_MS }
+/** For a queue whose messages are held unacknowledged for hours, and requeued any number of times. */
+const LONG_HOLD: Arguments = {
+  'x-delivery-limit': limits.NO_DELIVERY_LIMIT,
+  'x-consumer-timeout': limits.CONSUMER_TIMEOUT_MS,
+}
 const SINGLE_ACTIVE_CONSUMER: Arguments = { 'x-single-active-consumer': true }
-/** At a limit, which any policy can add, the default is to drop the oldest message in silence. */
+/** Any policy can add a length limit, and by default a full queue silently drops its oldest message. */
 const REFUSES_WHEN_FULL: Arguments = { 'x-overflow': 'reject-publish' }
-const PROMPT_FAILOVER: Arguments = { 'x-consumer-disconnected-timeout': DISCONNECTED_TIMEOUT_MS }
+const PROMPT_FAILOVER: Arguments = { 'x-consumer-disconnected-timeout': limits.DISCONNECTED_TIMEOUT_MS }
 
 export function planChannel(channel: Channel): RabbitmqResource[] {
   const { name, kind, transient } = channel
-  const adopted = existingOf(channel)
-  if (adopted !== undefined && kind === 'command') return [existingQueue(adopted.name)]
-  if (adopted !== undefined) return [{ kind: 'exchange', name: adopted.name, role: 'support', existing: true }]
+  const existing = existingOf(channel)
+  if (existing !== undefined && kind === 'command') return [existingQueue(existing.name)]
+  if (existing !== undefined) return [{ kind: 'exchange', name: existing.name, role: 'support', existing: true }]
   // A transient command has no queue before its first handler, since it need not wait for one.
   if (kind === 'event' || transient === true) return exchanges(channel)
   const subscription = commandSubscription(channel)
@@ -52,12 +30,11 @@ export function planChannel(channel: Channel): RabbitmqResource[] {
 
 export function planSubscription(subscription: Subscription): RabbitmqResource[] {
   const planned = new Set(planChannel(subscription.channel).flatMap(({ kind, name }) => (kind === 'queue' ? name : [])))
+  const due = quorumQueue(names.dueQueue(subscription), 'support', sourceArguments(subscription))
   const queues = [
-    ...(keepsCopies(subscription) ? deadLetterQueues(subscription) : []),
+    ...deadLetterQueues(subscription),
     ...sourceQueues(subscription),
-    ...(needsDueQueue(subscription)
-      ? [withOptional(PROMPT_FAILOVER, quorumQueue(dueQueue(subscription), 'support', sourceArguments(subscription)))]
-      : []),
+    ...(needsDueQueue(subscription) ? [withOptional(PROMPT_FAILOVER, due)] : []),
     ...delayQueues(subscription),
   ]
   return queues.filter(({ name }) => !planned.has(name))
@@ -65,21 +42,22 @@ export function planSubscription(subscription: Subscription): RabbitmqResource[]
 
 function exchanges(channel: Channel): Exchange[] {
   if (channel.ordered) {
-    const count = { [PARTITIONS_ARGUMENT]: `${PARTITIONS_PREFIX}${partitionsOf(channel)}` }
-    return [exchange(channel.name, 'direct', count), exchange(partitionsMarker(channel), 'fanout')]
+    const count = { [PARTITIONS_ARGUMENT]: `${PARTITIONS_PREFIX}${names.partitionsOf(channel)}` }
+    return [exchange(channel.name, 'direct', count), exchange(names.partitionsMarker(channel), 'fanout')]
   }
   const live = exchange(channel.name, 'fanout')
-  return takesDelays(channel) ? [live, exchange(delayExchange(channel), 'direct')] : [live]
+  return takesDelays(channel, names.TRANSPORT_NAME) ? [live, exchange(names.delayExchange(channel), 'direct')] : [live]
 }
 
 function sourceQueues(subscription: Subscription): (Queue | ExistingQueueOrExchange)[] {
+  if (!subscription.queues.includes('source')) return []
   const { channel, broadcast } = subscription
-  const foreign = existingQueueOf(subscription)
-  if (foreign !== undefined) return [existingQueue(foreign)]
+  const existing = existingQueueOf(subscription)
+  if (existing !== undefined) return [existingQueue(existing)]
   if (channel.transient === true) return [withDropsQueue(subscription, transientQueue(subscription))]
   if (broadcast !== undefined) return [withDropsQueue(subscription, broadcastQueue(subscription, broadcast.lingerMs))]
   const { maxMessages, maxBytes, ordered } = channel
-  const share = (cap: number): number => Math.ceil(cap / partitionsOf(channel))
+  const share = (cap: number): number => Math.ceil(cap / names.partitionsOf(channel))
   const given = {
     ...sourceArguments(subscription),
     ...(ordered && SINGLE_ACTIVE_CONSUMER),
@@ -93,29 +71,26 @@ function sourceQueues(subscription: Subscription): (Queue | ExistingQueueOrExcha
 }
 
 function deadLetterQueues(subscription: Subscription): Queue[] {
-  // A full journal must drop its oldest notes. If it refused the note of a run's end, that run would count as a crash.
+  if (!subscription.queues.includes('dead-letters')) return []
+  // A crash log, which has no source, must drop its oldest entries: a run whose end it refused would count as a crash.
   const overflow = subscription.queues.includes('source') ? REFUSES_WHEN_FULL : {}
   return [
-    withOptional(overflow, quorumQueue(deadLetterQueue(subscription), 'dead-letters', LONG_HOLD)),
-    quorumQueue(scanLockQueue(subscription), 'dead-letters', {}),
+    withOptional(overflow, quorumQueue(names.deadLetterQueue(subscription), 'dead-letters', LONG_HOLD)),
+    quorumQueue(names.scanLockQueue(subscription), 'dead-letters', {}),
   ]
 }
 
 function delayQueues(subscription: Subscription): Queue[] {
-  if (!hasWaits(subscription)) return []
+  if (!subscription.queues.includes('retry')) return []
   return DELAY_TIERS_MS.map((tierMs) => {
+    const name = names.delayQueue(subscription, tierMs)
     const bindings = delayBindings(subscription.channel, [tierMs])
-    const queue = quorumQueue(
-      delayQueue(subscription, tierMs),
-      'support',
-      { ...LONG_HOLD, ...SINGLE_ACTIVE_CONSUMER },
-      bindings,
-    )
+    const queue = quorumQueue(name, 'support', { ...LONG_HOLD, ...SINGLE_ACTIVE_CONSUMER }, bindings)
     return withOptional({ ...REFUSES_WHEN_FULL, ...PROMPT_FAILOVER }, queue)
   })
 }
 
-/** A delayed event comes at once, and waits in the process. */
+/** It is also bound to the delay exchange: a delayed event arrives at once, and waits in the process. */
 function broadcastQueue({ name, channel }: Subscription, lingerMs: number): Queue {
   const given = {
     ...LONG_HOLD,
@@ -128,21 +103,24 @@ function broadcastQueue({ name, channel }: Subscription, lingerMs: number): Queu
 }
 
 function transientQueue({ name, channel, broadcast }: Subscription): Queue {
-  const { messages, bytes, keepMs } = TRANSIENT
+  const { messages, bytes, keepMs } = limits.TRANSIENT
   const queue = { kind: 'queue', name, role: 'source', watched: true } as const
   const common = { durable: true, bindings: liveBindings(channel) } as const
   const bounded = { 'x-queue-type': 'classic', 'x-max-length': messages, 'x-max-length-bytes': bytes }
   // A group's queue must not expire, since its workers may have no right to create it again.
   if (broadcast === undefined)
     return { ...queue, settings: { ...common, arguments: { ...bounded, 'x-message-ttl': keepMs } } }
-  // Whoever so much as looks at a classic queue puts off its expiry.
+  // Even a passive declaration puts off a classic queue's expiry, so it is also deleted with its consumer.
   const settings = { ...common, autoDelete: true, arguments: { ...bounded, 'x-expires': keepMs } } as const
   return { ...queue, settings, private: true }
 }
 
-/** Has the broker dead-letter what `queue` drops into one of the same type and lifetime, which keeps only the newest. */
+/**
+ * A broadcast or transient queue drops its oldest at a limit, because a refusal would fail every publisher. The broker
+ * dead-letters those into a queue of the same type and lifetime, which keeps only the newest.
+ */
 function withDropsQueue(subscription: Subscription, queue: Queue): Queue {
-  const name = dropsQueue(subscription)
+  const name = names.dropsQueue(subscription)
   const { 'x-queue-type': type = 'classic', 'x-expires': expiresMs } = queue.settings.arguments
   const given = {
     'x-queue-type': type,
@@ -151,10 +129,11 @@ function withDropsQueue(subscription: Subscription, queue: Queue): Queue {
     ...(expiresMs !== undefined && { 'x-expires': 2 * Number(expiresMs) }),
   }
   const drops = { name, settings: { ...queue.settings, arguments: given, bindings: [] } }
-  const route = { 'x-dead-letter-exchange': DEFAULT_EXCHANGE, 'x-dead-letter-routing-key': name }
-  return withOptional(route, { ...queue, settings: { ...queue.settings, dropsQueue: drops } })
+  const deadLettering = { 'x-dead-letter-exchange': names.DEFAULT_EXCHANGE, 'x-dead-letter-routing-key': name }
+  return withOptional(deadLettering, { ...queue, settings: { ...queue.settings, dropsQueue: drops } })
 }
 
+/** Adds arguments that a queue from Waybill 0.1.0 lacks. */
 function withOptional(given: Arguments, queue: Queue): Queue {
   const settings = { ...queue.settings, arguments: { ...queue.settings.arguments, ...given } }
   return { ...queue, settings, optionalArguments: Object.keys(given) }
@@ -176,27 +155,23 @@ function existingQueue(name: string): ExistingQueueOrExchange {
 /** The settings of a queue from which handlers are fed. */
 function sourceArguments(subscription: Subscription): Arguments {
   return {
-    'x-dead-letter-exchange': DEFAULT_EXCHANGE,
-    'x-dead-letter-routing-key': deadLetterQueue(subscription),
+    'x-dead-letter-exchange': names.DEFAULT_EXCHANGE,
+    'x-dead-letter-routing-key': names.deadLetterQueue(subscription),
     'x-dead-letter-strategy': 'at-least-once',
-    // Without it the broker would also dead-letter at most once.
+    // The strategy above takes effect only with this overflow.
     ...REFUSES_WHEN_FULL,
-    'x-delivery-limit': DELIVERY_LIMIT,
-    'x-consumer-timeout': CONSUMER_TIMEOUT_MS,
+    'x-delivery-limit': limits.DELIVERY_LIMIT,
+    'x-consumer-timeout': limits.CONSUMER_TIMEOUT_MS,
   }
 }
 
 function liveBindings(channel: Channel): Binding[] {
-  const adopted = existingOf(channel)
-  if (adopted !== undefined) return [{ exchange: adopted.name, routingKey: adopted.bindingKey }]
-  return routingKeysOf(channel).map((routingKey) => ({ exchange: channel.name, routingKey }))
+  const existing = existingOf(channel)
+  if (existing !== undefined) return [{ exchange: existing.name, routingKey: existing.bindingKey }]
+  return names.routingKeysOf(channel).map((routingKey) => ({ exchange: channel.name, routingKey }))
 }
 
 function delayBindings(channel: Channel, tiersMs: readonly number[]): Binding[] {
-  if (!takesDelays(channel)) return []
-  return tiersMs.map((tierMs) => ({ exchange: delayExchange(channel), routingKey: String(tierMs) }))
-}
-
-function takesDelays(channel: Channel): boolean {
-  return !channel.ordered && channel.transient !== true && existingOf(channel) === undefined
+  if (!takesDelays(channel, names.TRANSPORT_NAME)) return []
+  return tiersMs.map((tierMs) => ({ exchange: names.delayExchange(channel), routingKey: String(tierMs) }))
 }

@@ -1,4 +1,4 @@
-import type { Resource } from '@waybill/core/transport'
+import type { Resource } from 'waybill/transport'
 
 export type Arguments = Readonly<Record<string, string | number | boolean>>
 
@@ -17,14 +17,13 @@ export interface Queue extends Resource {
   readonly kind: 'queue'
   readonly existing?: false
   readonly settings: {
-    /** RabbitMQ 4.3 refuses a shared queue that is not, also for transient messages. */
+    /** RabbitMQ 4.3 refuses a shared queue that is not durable, even for transient messages. */
     readonly durable: true
-    /** It goes with its last consumer. */
     readonly autoDelete?: true
     readonly arguments: Arguments
     /** Part of the queue and not resources of their own, so that a queue is never created again without them. */
     readonly bindings: readonly Binding[]
-    /** Takes what this queue drops. It is created and deleted with this one, which also works without it. */
+    /** Takes the messages that this queue drops. It is created and deleted with this queue, which also works without it. */
     readonly dropsQueue?: Pick<Queue, 'name' | 'settings'>
   }
   /** Arguments that Waybill 0.1.0 did not set. No argument can be added later, so a queue without them is no conflict. */
@@ -33,7 +32,7 @@ export interface Queue extends Resource {
   readonly private?: true
 }
 
-/** AMQP tells nothing of it but that it exists. */
+/** Someone else's queue or exchange. AMQP tells only whether it exists. */
 export interface ExistingQueueOrExchange extends Resource {
   readonly kind: 'exchange' | 'queue'
   readonly existing: true
@@ -42,7 +41,7 @@ export interface ExistingQueueOrExchange extends Resource {
 export type OwnResource = Exchange | Queue
 export type RabbitmqResource = OwnResource | ExistingQueueOrExchange
 
-export function isQuorumQueue({ settings }: Pick<OwnResource, 'settings'>): boolean {
+export function isQuorumQueue({ settings }: OwnResource): boolean {
   return settings.arguments['x-queue-type'] === 'quorum'
 }
 
@@ -54,8 +53,8 @@ export function isBound(resource: RabbitmqResource): resource is Queue {
 export const REPLICAS_ARGUMENT = 'x-quorum-initial-group-size'
 
 /**
- * The one argument of an exchange that the broker compares in a redeclaration is the name of its alternate exchange.
- * It records the partition count, atomically. No exchange of that name exists, so it routes nothing.
+ * The only argument of an exchange that the broker compares in a redeclaration is its alternate exchange. So that name
+ * records the partition count, atomically. No exchange of that name exists, so it routes nothing.
  */
 export const PARTITIONS_ARGUMENT = 'alternate-exchange'
 export const PARTITIONS_PREFIX = 'waybill.partitions.'

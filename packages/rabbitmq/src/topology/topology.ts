@@ -1,78 +1,56 @@
-import { WaybillError, type Inspection, type Topology } from '@waybill/core/transport'
-import type { Channel } from 'amqplib'
-import { bind, bindingWatch } from './bindings.js'
+import { WaybillError, type Inspection, type Topology } from 'waybill/transport'
+import type { AmqpChannel } from '../client/amqplib.js'
 import type { Client } from '../client/client.js'
-import { ACCESS_REFUSED, hasReplyCode, isMissing, mismatchOf, type Mismatch } from '../errors.js'
-import type { QuorumQueueSync } from './quorum-queue-sync.js'
+import { isAccessRefused, isMissing, mismatchOf, type Mismatch } from '../errors.js'
+import { bind, bindingWatch } from './bindings.js'
 import { planChannel, planSubscription } from './plan.js'
-import {
-  isBound,
-  isQuorumQueue,
-  PARTITIONS_ARGUMENT,
-  PARTITIONS_PREFIX,
-  REPLICAS_ARGUMENT,
-  type OwnResource,
-  type Queue,
-  type RabbitmqResource,
-} from './resources.js'
+import { existingQueueOf } from './queues.js'
+import type { QuorumQueueSync } from './quorum-queue-sync.js'
+import { isBound, isQuorumQueue, PARTITIONS_ARGUMENT, PARTITIONS_PREFIX, REPLICAS_ARGUMENT } from './resources.js'
+import type { Arguments, OwnResource, Queue, RabbitmqResource } from './resources.js'
 
 const CAPS: Readonly<Record<string, string>> = { 'x-max-length': 'maxMessages', 'x-max-length-bytes': 'maxBytes' }
 
-type Declaration = typeof assert
-/** Arguments in place of the plan's. amqplib leaves out one whose value is undefined. */
-type Overrides = Readonly<Record<string, number | undefined>>
-
-export function rabbitmqTopology(
-  client: Client,
-  replicas: number,
-  flusher: QuorumQueueSync,
-): Topology<RabbitmqResource> {
-  /** Creates the resource, or tells how the one that exists differs. */
-  async function declare(resource: OwnResource, how: Declaration): Promise<string | undefined> {
-    let overrides: Overrides = isQuorumQueue(resource) ? { [REPLICAS_ARGUMENT]: replicas } : {}
-    const tried = new Set<string>()
+export function rabbitmqTopology(client: Client, replicas: number, sync: QuorumQueueSync): Topology<RabbitmqResource> {
+  /** Declares the resource. Resolves to how it differs from the plan, if it exists with conflicting settings. */
+  async function declare(resource: OwnResource, how: typeof assert): Promise<string | undefined> {
+    const given = new Map(Object.entries(resource.settings.arguments))
+    if (isQuorumQueue(resource)) given.set(REPLICAS_ARGUMENT, replicas)
+    const adjusted = new Set<string>()
     for (;;) {
-      const mismatch = await tryDeclare(resource, how, overrides)
-      if (mismatch === undefined) return undefined
-      const concession = tried.has(mismatch.setting) ? undefined : concessionTo(mismatch, resource)
-      if (concession === undefined) return describe(resource, mismatch)
-      tried.add(mismatch.setting)
-      overrides = { ...overrides, ...concession }
+      try {
+        await client.withChannel((channel) => how(channel, resource, Object.fromEntries(given)))
+        return undefined
+      } catch (error) {
+        const mismatch = mismatchOf(error)
+        if (mismatch === undefined) throw error
+        const { setting, current } = mismatch
+        if (adjusted.has(setting) || !isHarmless(resource, mismatch)) return describe(resource, mismatch)
+        // The broker names only the first difference. Declare again with its value, to find any other.
+        adjusted.add(setting)
+        if (current === undefined) given.delete(setting)
+        else given.set(setting, Number(current))
+      }
     }
   }
 
   /** AMQP cannot read settings. Declaring again what exists compares them, for a user with the configure permission. */
   async function compare(resource: RabbitmqResource): Promise<string | undefined> {
-    // Had a private queue expired just now, a declaration would bring it back empty, and nobody would hear of the gap.
+    // If a private queue has just expired, a declaration would bring it back empty, and no gap would be reported.
     if (resource.existing === true || (resource.kind === 'queue' && resource.private === true)) return undefined
     try {
       return await declare(resource, assert)
     } catch (error) {
-      if (hasReplyCode(error, ACCESS_REFUSED)) return undefined
+      if (isAccessRefused(error)) return undefined
       throw error
-    }
-  }
-
-  async function tryDeclare(
-    resource: OwnResource,
-    how: Declaration,
-    overrides: Overrides,
-  ): Promise<Mismatch | undefined> {
-    try {
-      await client.withChannel((channel) => how(channel, resource, overrides))
-      return undefined
-    } catch (error) {
-      const mismatch = mismatchOf(error)
-      if (mismatch === undefined) throw error
-      return mismatch
     }
   }
 
   async function create(resource: OwnResource): Promise<void> {
     // A declaration that fails may still have created the queue, and the next try would then find it present.
-    const difference = await declare(resource, assertAndBind).finally(() => flusher.onDeclared(resource))
+    const difference = await declare(resource, assertAndBind).finally(() => sync.onDeclared(resource))
     if (difference === undefined) return
-    // The rest of the plan must not be bound to an exchange that another contract has just won.
+    // Stop here, or the rest of the plan would be bound to an exchange that another contract has just created.
     const text = `The ${resource.kind} "${resource.name}" on RabbitMQ ${difference}.`
     throw new WaybillError('TOPOLOGY_CONFLICT', `${text} Give every process the same contract.`)
   }
@@ -81,13 +59,17 @@ export function rabbitmqTopology(
     watch: bindingWatch(client),
     planChannel,
     planSubscription,
+    flush: () => sync.flush(),
+
+    existingSource(subscription) {
+      const queue = existingQueueOf(subscription)
+      return queue === undefined ? undefined : `the queue "${queue}"`
+    },
 
     async inspect(resource): Promise<Inspection> {
       const { kind, name } = resource
       try {
-        await client.withChannel((channel) =>
-          kind === 'queue' ? channel.checkQueue(name) : channel.checkExchange(name),
-        )
+        await client.withChannel((channel) => channel[kind === 'queue' ? 'checkQueue' : 'checkExchange'](name))
         const difference = await compare(resource)
         return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
       } catch (error) {
@@ -98,51 +80,42 @@ export function rabbitmqTopology(
 
     async apply(resource) {
       if (resource.existing === true) return
-      const drops = dropsQueueOf(resource)
-      if (drops !== undefined) await create(drops)
-      await create(resource)
+      for (const each of [...dropsQueueOf(resource), resource]) await create(each)
     },
-
-    flush: () => flusher.flush(),
 
     async mend(resource) {
       if (isBound(resource)) await client.withChannel((channel) => bind(channel, resource))
     },
 
     async destroy(resource) {
-      const { kind, name, existing } = resource
-      if (existing === true) return
-      await client.withChannel((channel) =>
-        kind === 'queue' ? channel.deleteQueue(name) : channel.deleteExchange(name),
-      )
-      const drops = dropsQueueOf(resource)
-      if (drops !== undefined) await client.withChannel((channel) => channel.deleteQueue(drops.name))
+      if (resource.existing === true) return
+      for (const { kind, name } of [resource, ...dropsQueueOf(resource)]) {
+        await client.withChannel((channel) => channel[kind === 'queue' ? 'deleteQueue' : 'deleteExchange'](name))
+      }
     },
   }
 }
 
-/** What to declare instead, if the broker has found a difference that is no conflict. */
-function concessionTo({ setting, current }: Mismatch, resource: OwnResource): Overrides | undefined {
-  // The number of members is the choice of whoever came first, and no part of the contract.
-  if (setting === REPLICAS_ARGUMENT) return { [setting]: current === undefined ? undefined : Number(current) }
-  const optional = resource.kind === 'queue' && resource.optionalArguments?.includes(setting) === true
-  return optional && current === undefined ? { [setting]: undefined } : undefined
+/** The number of members is the choice of the queue's creator, and an optional argument may be absent. */
+function isHarmless(resource: OwnResource, { setting, current }: Mismatch): boolean {
+  if (setting === REPLICAS_ARGUMENT) return true
+  return current === undefined && resource.kind === 'queue' && resource.optionalArguments?.includes(setting) === true
 }
 
-async function assert(channel: Channel, resource: OwnResource, overrides: Overrides): Promise<void> {
-  const { kind, name, settings } = resource
+async function assert(channel: AmqpChannel, { kind, name, settings }: OwnResource, given: Arguments): Promise<void> {
   if (kind === 'exchange') await channel.assertExchange(name, settings.type, settings)
-  else await channel.assertQueue(name, { ...settings, arguments: { ...settings.arguments, ...overrides } })
+  else await channel.assertQueue(name, { ...settings, arguments: given })
 }
 
-async function assertAndBind(channel: Channel, resource: OwnResource, overrides: Overrides): Promise<void> {
-  await assert(channel, resource, overrides)
+async function assertAndBind(channel: AmqpChannel, resource: OwnResource, given: Arguments): Promise<void> {
+  await assert(channel, resource, given)
   if (resource.kind === 'queue') await bind(channel, resource)
 }
 
-function dropsQueueOf(resource: RabbitmqResource): Queue | undefined {
-  const drops = isBound(resource) ? resource.settings.dropsQueue : undefined
-  return drops && { ...drops, kind: 'queue', role: 'support' }
+/** The queue for a resource's dropped messages, in a list that is empty if there is none. */
+function dropsQueueOf(resource: OwnResource): Queue[] {
+  const drops = resource.kind === 'queue' ? resource.settings.dropsQueue : undefined
+  return drops === undefined ? [] : [{ ...drops, kind: 'queue', role: 'support' }]
 }
 
 function describe(resource: OwnResource, { setting, current }: Mismatch): string {

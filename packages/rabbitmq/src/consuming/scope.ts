@@ -1,0 +1,14 @@
+import type { Clock, Intake, Logger, Subscription } from 'waybill/transport'
+import type { Client } from '../client/client.js'
+import type { Sender } from '../sending/sender.js'
+
+/** What the parts of one subscription's consumer share. */
+export interface ConsumerScope {
+  readonly client: Client
+  readonly sender: Sender
+  readonly clock: Clock
+  readonly logger: Logger
+  readonly subscription: Subscription
+  readonly intake: Intake
+  readonly maxPrefetch: number | undefined
+}
