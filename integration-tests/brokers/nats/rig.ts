@@ -4,8 +4,10 @@ import { connect as connectTcp, createServer, type AddressInfo, type Socket } fr
 import { channelOf, ignore } from '@waybill/core/internal'
 import type { Server } from '@waybill/lab'
 import { connect, type JetStreamManager, type NatsConnection } from 'nats'
-import { beforeEach, vi, type TestContext } from 'vitest'
+import { beforeEach, type TestContext } from 'vitest'
 import { createBus, transportFromUrl, type Bus, type Contract, type DeadLetter, type DeadLetters } from 'waybill'
+
+export { eventually } from '../../support/wait.js'
 
 /** Buses in one namespace, which are stopped after the test. */
 export interface Buses {
@@ -154,10 +156,6 @@ export async function enterLameDuckMode(server: Server): Promise<void> {
   const pid = [...(await server.logs()).matchAll(/^\[(\d+)\]/gm)].at(-1)?.[1]
   if (pid === undefined) throw new Error('The log of the server shows no process id.')
   process.kill(Number(pid), 'SIGUSR2')
-}
-
-export function eventually(check: () => unknown): Promise<unknown> {
-  return vi.waitFor(check, { timeout: 30_000, interval: 20 })
 }
 
 export function range(length: number, from = 0): number[] {
