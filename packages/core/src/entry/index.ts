@@ -1,5 +1,6 @@
 export { createBus } from '../bus/create-bus.js'
-export type { DeadLetter, DeadLetters } from '../operations/dead-letters.js'
+export type { DeadLetter } from '../operations/dead-letter.js'
+export type { DeadLetters } from '../operations/dead-letters.js'
 export type { DeadLetterSelection, RedriveOptions } from '../operations/selection.js'
 export type { Stats, StatsProblem, SubscriptionStats } from '../operations/stats-types.js'
 export type { Bus, BusOptions, Middleware, RewindOptions, StopOptions, TransactionalBus } from '../bus/types.js'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { callback, parseOptions } from '../support/options.js'
-import type { DeadLetter } from './dead-letters.js'
+import type { DeadLetter } from './dead-letter.js'
 
 /** Which letters `redrive` or `purge` takes, and how it goes. A letter must match all of `ids`, `refs` and `where`. */
 export interface DeadLetterSelection {

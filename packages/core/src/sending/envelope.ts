@@ -5,11 +5,11 @@ import { checkHeaders, checkIdentifier } from '../contracts/metadata.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
-import { SendError, type ErrorCode } from '../support/errors.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
+import { unsendable } from './errors.js'
 import type { CheckedPayload } from './payload.js'
 import type { Origin, SendOptions } from './types.js'
 
@@ -34,17 +34,6 @@ export function parseSendOptions(contract: Contract, given: unknown, origin: Ori
   if (origin?.tx === undefined || options.tx === origin.tx) return options
   if (options.tx === undefined) return { ...options, tx: origin.tx }
   throw unsendable('INVALID_OPTIONS', contract, "an effectively-once handler's ctx sends only in its own transaction")
-}
-
-/** The error of a message that never left the process. */
-export function unsendable(
-  code: ErrorCode,
-  contract: Pick<Contract, 'name'>,
-  problem: string,
-  cause?: unknown,
-  id?: string,
-): SendError {
-  return new SendError(code, `Cannot send "${contract.name}": ${problem}.`, { cause, id })
 }
 
 /** One call of `send` or `publish`. */

@@ -1,7 +1,7 @@
 import { ignore } from '../support/async.js'
-import { messageOf } from '../support/text.js'
 import type { Logger } from '../support/logger.js'
-import { unsendable } from './envelope.js'
+import { messageOf } from '../support/text.js'
+import { unsendable } from './errors.js'
 import type { OutgoingMessage, Receipt, SendMiddleware } from './types.js'
 
 /** Runs `store` inside the middleware. Whatever they return or swallow, the caller learns what `store` did. */

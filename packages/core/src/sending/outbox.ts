@@ -3,7 +3,7 @@ import type { OutboxSend } from '../storage/outbox.js'
 import type { StoreSession, Transaction } from '../storage/store.js'
 import { messageOf } from '../support/text.js'
 import type { Message } from '../transport/spi/message.js'
-import { unsendable } from './envelope.js'
+import { unsendable } from './errors.js'
 import type { Receipt } from './types.js'
 
 export type Outbox = Pick<StoreSession<Transaction>, 'beginSend'>

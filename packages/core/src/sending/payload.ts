@@ -7,7 +7,7 @@ import { equalsJson } from '../contracts/values.js'
 import type { Awaitable } from '../support/sequencer.js'
 import { messageOf } from '../support/text.js'
 import type { Transport } from '../transport/spi/transport.js'
-import { unsendable } from './envelope.js'
+import { unsendable } from './errors.js'
 
 /** A payload that its schema has accepted. */
 export interface CheckedPayload {

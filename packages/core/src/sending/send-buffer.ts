@@ -1,6 +1,6 @@
 import type { Contract } from '../contracts/contract.js'
 import { deferred, type Deferred } from '../support/async.js'
-import { unsendable } from './envelope.js'
+import { unsendable } from './errors.js'
 
 export interface SendBufferLimits {
   readonly messages: number
