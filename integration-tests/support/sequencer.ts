@@ -2,20 +2,27 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
 /** The slowest files, in the order of their starts. Those that mostly compute and mostly wait alternate. */
 const SLOW = [
-  /conformance\/memory\./,
-  /repo\/check\./,
-  /conformance\/sqs\./,
-  /conformance\/.*faults/,
-  /conformance\/rabbitmq\./,
-  /upgrade\/rolling-deploy\./,
-  /poison\/blocked\./,
-  /package\/(package|tutorial)\./,
-  /conformance\/(kafka|nats)\./,
-  /repo\/example\./,
-  /stores\/(outbox-brokers|dedupe)\./,
-  /upgrade\/stored-data\./,
-  /conformance\/broken\//,
-  /asyncapi\/asyncapi\./,
+  'conformance/memory',
+  'repo/check',
+  'conformance/sqs',
+  'conformance/sqs-faults',
+  'conformance/rabbitmq',
+  'poison/blocked',
+  'conformance/kafka-faults',
+  'stores/dedupe',
+  'upgrade/rolling-deploy',
+  'conformance/kafka',
+  'conformance/rabbitmq-faults',
+  'package/package',
+  'conformance/nats',
+  'conformance/nats-faults',
+  'stores/outbox-brokers',
+  'broken/under-faults',
+  'package/tutorial',
+  'upgrade/stored-data',
+  'repo/example',
+  'broken/broken',
+  'asyncapi/asyncapi',
 ]
 
 /** How many slow files start at once. Each later one follows `GAP` other files. */
@@ -29,7 +36,7 @@ const GAP = 3
 export class SlowFilesEarly extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const sorted = await super.sort(files)
-    const slow = [...new Set(SLOW.flatMap((pattern) => sorted.filter(({ moduleId }) => pattern.test(moduleId))))]
+    const slow = SLOW.flatMap((name) => sorted.filter(({ moduleId }) => moduleId.endsWith(`/${name}.test.ts`)))
     const others = sorted
       .filter((file) => !slow.includes(file))
       .sort((a, b) => Number(b.project.config.isolate) - Number(a.project.config.isolate))

@@ -78,14 +78,14 @@ describe('a handshake', () => {
 })
 
 describe('the TLS options', () => {
-  const { parseSettings, settingsFromUrl } = defineOptions({
+  const parsers = defineOptions({
     transport: 'Acme',
     shared: ['tls'],
     url: { tlsScheme: 'acmes' },
   })
 
   it('verify by default, and are absent without TLS', () => {
-    const parsed = [true, {}, false, undefined].map((tls) => parseSettings({ tls }).tls)
+    const parsed = [true, {}, false, undefined].map((tls) => parsers.parseSettings({ tls }).tls)
     expect(parsed).toEqual([{ rejectUnauthorized: true }, { rejectUnauthorized: true }, undefined, undefined])
   })
 
@@ -94,10 +94,10 @@ describe('the TLS options', () => {
     [{ ca: 'a', caFile: 'b' }, 'not both'],
     [{ CA: 'a' }, 'CA'],
   ])('refuse %o', (tls, cause) => {
-    expect(() => parseSettings({ tls })).toThrow(cause)
+    expect(() => parsers.parseSettings({ tls })).toThrow(cause)
   })
 
   it('are not dropped in silence from a URL without TLS', () => {
-    expect(() => settingsFromUrl(parseBrokerUrl('acme://broker?caFile=ca.pem'))).toThrow('caFile needs TLS')
+    expect(() => parsers.settingsFromUrl(parseBrokerUrl('acme://broker?caFile=ca.pem'))).toThrow('caFile needs TLS')
   })
 })
