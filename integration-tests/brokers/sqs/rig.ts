@@ -145,7 +145,7 @@ export async function deadLettersOf(bus: Pick<Bus, 'deadLetters'>, contract: Con
 export async function roundTrip(bus: Bus): Promise<void> {
   const [There, Back] = [command('there', { schema: z.null() }), event('back', { schema: z.null() })]
   let arrived = false
-  bus.handle(There, atLeastOnce, async () => void (await bus.publish(Back, null)))
+  bus.handle(There, atLeastOnce, () => bus.publish(Back, null).then(nothing))
   bus.subscribe(Back, atLeastOnce, () => void (arrived = true))
   await bus.start()
   await bus.send(There, null)

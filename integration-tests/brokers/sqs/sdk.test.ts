@@ -159,7 +159,7 @@ describe.runIf(available).concurrent('a request of the SDK', () => {
   })
 
   test('that timed out while it waited for credentials never leaves', async (t) => {
-    let wait: Promise<unknown> | undefined
+    let wait: Promise<unknown> = Promise.resolve()
     const credentials = async () => (await wait, { ...access.credentials, expiration: new Date(0) })
     const { aws, send } = await connect(t, { requestTimeoutMs: 2000, credentials })
     aws.intercept.SendMessageBatch = () => ({ status: 200, body: '{"Successful":[{"Id":"0"}]}' })

@@ -143,8 +143,8 @@ export class AwsClient {
 
   /** Like `retry`, for a batch: only the items that met a transient fault are repeated. Never rejects. */
   async retryBatch<Item>(items: readonly Item[], request: (items: Item[]) => Promise<Outcomes>): Promise<Outcomes> {
-    const unsent = new AwsError('busy', 'Error', 'the connection has closed')
-    const entries = items.map((item) => ({ item, error: unsent as AwsError | undefined }))
+    const unsent = new AwsError('busy', 'Error', 'the entry was not sent')
+    const entries: { item: Item; error: AwsError | undefined }[] = items.map((item) => ({ item, error: unsent }))
     await this.retry(async () => {
       const pending = entries.filter(({ error }) => isTransient(error))
       const outcomes = pending.length === 0 ? [] : await request(pending.map(({ item }) => item))
