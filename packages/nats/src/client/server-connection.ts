@@ -117,7 +117,9 @@ export class ServerConnection {
       callback: (error, message) => error ?? onMessage(fromClientMessage(message)),
     })
     void subscription.closed.then(onEnd)
-    const unsubscribe = (): void => void (subscription.isClosed() || subscription.unsubscribe())
+    const unsubscribe = (): void => {
+      if (!subscription.isClosed()) subscription.unsubscribe()
+    }
     return { drain: () => this.waitFor(subscription.drain()).catch(unsubscribe), unsubscribe }
   }
 

@@ -147,7 +147,10 @@ class NatsConsumer implements Consumer {
       receive: (incoming) => {
         const lease = { durable, subject: incoming.reply }
         if (!this.leases.take(lease)) return
-        if (this.pulling.signal.aborted) return this.release(lease)
+        if (this.pulling.signal.aborted) {
+          this.release(lease)
+          return
+        }
         if (durable === this.sources.live[0]) this.sources.gaps?.follow(originOf(lease.subject))
         if (incoming.hasUnreadableHeaders) void this.receiveAfterRecovery(incoming, lease, receive)
         else receive(incoming, lease)
