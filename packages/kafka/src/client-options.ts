@@ -26,7 +26,7 @@ export interface KafkaClientOptions {
 type SocketFactory = (dial: { host: string; port: number; ssl: ConnectionOptions; onConnect: () => void }) => Socket
 
 /** kafkajs's other options, each with what to do instead. */
-export const RESERVED_CLIENT_OPTIONS: Record<Exclude<keyof KafkajsConfig, keyof KafkaClientOptions>, string> = {
+export const RESERVED_CLIENT_OPTIONS: Readonly<Record<string, string>> = {
   brokers: 'use the option hosts',
   ssl: 'use the option tls',
   connectionTimeout: 'use the option connectTimeoutMs',
@@ -37,7 +37,7 @@ export const RESERVED_CLIENT_OPTIONS: Record<Exclude<keyof KafkajsConfig, keyof 
   retry: 'the bus does the retrying, for up to sendTimeoutMs',
   logLevel: "trouble goes to the bus's logger",
   logCreator: "trouble goes to the bus's logger",
-}
+} satisfies Record<Exclude<keyof KafkajsConfig, keyof KafkaClientOptions>, string>
 
 export const clientOptionsSchema = z
   .strictObject({
