@@ -38,7 +38,7 @@ function flip(response: Buffer): boolean {
 
 /** Lets `alter` change each response to a fetch in place. */
 function alterFetches(proxy: KafkaProxy, alter: (response: Buffer) => unknown): void {
-  proxy.onResponse = ({ api, response }) => void (api === Api.Fetch && alter(response))
+  proxy.onResponse = ({ api, response }) => (api === Api.Fetch ? void alter(response) : undefined)
 }
 
 suite('wrong responses', { concurrent: true }, () => {

@@ -3,7 +3,8 @@ import { deferred, ignore } from '@waybill/core/internal'
 import kafkajs from 'kafkajs'
 import { expect, test, type TestContext } from 'vitest'
 import { command, PermanentError } from 'waybill'
-import { kafka, type KafkaOptions } from 'waybill/kafka'
+import { kafka } from 'waybill/kafka'
+import { SkippableClock } from '../../support/skippable-clock.js'
 import { eventually } from '../../support/wait.js'
 import { Api, kafkaProxy } from './proxy.js'
 import { setQuotas } from './quota-rig.js'
@@ -21,6 +22,7 @@ import {
   withAdmin,
 } from './rig.js'
 
+const [REQUEST_TIMEOUT_MS, SEND_TIMEOUT_MS] = [20_000, 90_000]
 const delivery = 'at-least-once'
 const ordered = (name: string) => command(name, { schema, orderBy: ({ key }) => key, partitions: 1 })
 const total = async (topic: string) => (await endsOf(topic)).reduce((sum, end) => sum + end)
@@ -44,11 +46,7 @@ async function alter(name: string, setting: string, value: string): Promise<void
 type Fate = 'hold' | 'lose the answer' | number | undefined
 
 /** `fateOf` gets each Produce request's bytes and its number, from 1. */
-async function produceProxy(
-  t: TestContext,
-  fateOf: (request: Buffer, count: number) => Fate,
-  options: Partial<KafkaOptions> = {},
-) {
+async function produceProxy(t: TestContext, fateOf: (request: Buffer, count: number) => Fate) {
   const proxy = await kafkaProxy(t, url)
   const released = deferred<undefined>()
   const held: Promise<void>[] = []
@@ -66,7 +64,12 @@ async function produceProxy(
     if (unanswered.has(request)) disconnect()
   }
   return {
-    transport: kafka({ hosts: [new URL(url).host], ...options, ...proxy.options }),
+    transport: kafka({
+      hosts: [new URL(url).host],
+      sendTimeoutMs: SEND_TIMEOUT_MS,
+      requestTimeoutMs: REQUEST_TIMEOUT_MS,
+      ...proxy.options,
+    }),
     requests: () => count,
     /** Lets the held requests through, and resolves when the broker has answered them. */
     release() {
@@ -74,6 +77,17 @@ async function produceProxy(
       return Promise.all(held)
     },
   }
+}
+
+/** Holds back the Produce request with this number, and moves the bus's clock past `timeoutMs` meanwhile. */
+async function holdingProxy(t: TestContext, heldRequest: number, timeoutMs: number) {
+  const clock = new SkippableClock()
+  const proxy = await produceProxy(t, (_, count) => {
+    if (count !== heldRequest) return undefined
+    clock.skip(timeoutMs + 1)
+    return 'hold'
+  })
+  return { ...proxy, transport: clock.on(proxy.transport) }
 }
 
 /** Version 7 of the response, for partition 0 of a topic with no name. */
@@ -88,7 +102,7 @@ function produceResponse(errorCode: number): Buffer {
 suite('a send that has no answer', { concurrent: true }, () => {
   test('does not come again behind newer ones when its request arrives late', async (t) => {
     const Price = ordered('late')
-    const proxy = await produceProxy(t, (_, count) => (count === 4 ? 'hold' : undefined), { requestTimeoutMs: 2000 })
+    const proxy = await holdingProxy(t, 4, REQUEST_TIMEOUT_MS)
     const bus = await started(t, ignore, proxy.transport)
     for (const n of range(10)) await bus.send(Price, { n })
     await proxy.release()
@@ -98,10 +112,7 @@ suite('a send that has no answer', { concurrent: true }, () => {
 
   test('does not come behind newer ones after it has timed out', async (t) => {
     const Price = ordered('given-up')
-    const proxy = await produceProxy(t, (request) => (request.includes('"n":2') ? 'hold' : undefined), {
-      requestTimeoutMs: 2000,
-      sendTimeoutMs: 3000,
-    })
+    const proxy = await holdingProxy(t, 2, SEND_TIMEOUT_MS)
     await (await started(t)).send(Price, { n: 0 })
     const bus = await started(t, ignore, proxy.transport)
     await bus.send(Price, { n: 1 })
