@@ -1,16 +1,16 @@
-// Checks that the packages' imports point one way.
+// Checks the packages' imports and folders against the rules in import-rules.ts.
 import { readFileSync } from 'node:fs'
 import ts from 'typescript'
-import { violation } from './import-rules.js'
+import { problemsOf } from './import-rules.js'
 
-const files = ts.sys.readDirectory('packages', ['.ts'], ['**/*.test.ts'], ['*/src/**/*'])
+const files = ts.sys.readDirectory('packages', ['.ts'], undefined, ['*/src/**/*'])
 if (files.length === 0) throw new Error('No source files found. Run this from the root of the repository.')
 
-for (const file of files) {
-  for (const { fileName } of ts.preProcessFile(readFileSync(file, 'utf8')).importedFiles) {
-    const problem = violation(file, fileName)
-    if (problem === undefined) continue
-    console.error(`${file} imports ${fileName}: ${problem}`)
-    process.exitCode = 1
-  }
+function specifiersOf(file: string): string[] {
+  return ts.preProcessFile(readFileSync(file, 'utf8')).importedFiles.map(({ fileName }) => fileName)
+}
+
+for (const problem of problemsOf(new Map(files.map((file) => [file, specifiersOf(file)])))) {
+  console.error(problem)
+  process.exitCode = 1
 }
