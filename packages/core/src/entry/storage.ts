@@ -1,4 +1,4 @@
-/** What this repository's stores are written against, beside the helpers of `transport.ts`. It is not published. */
+/** What this repository's stores are written against, beside `internal.ts`. It is not published. */
 export { existingResource } from '../contracts/existing.js'
 export { Semaphore } from '../support/semaphore.js'
 export type { Claim, Dedupe, IdempotencyStore, StorageContext } from '../storage/idempotency.js'

@@ -46,7 +46,7 @@ export interface OptionsDefinition<Own, Shared extends keyof SharedSettings, Set
 /** The two ways to a transport's settings: its checked options, with their defaults. No error repeats a value. */
 export interface SettingsParsers<Settings> {
   /** Throws `INVALID_OPTIONS`. */
-  parseSettings(options: unknown): Settings
+  readonly parseSettings: (options: unknown) => Settings
   /** Throws `INVALID_URL`. */
   readonly settingsFromUrl: (url: BrokerUrl) => Settings
 }

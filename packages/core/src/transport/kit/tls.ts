@@ -31,14 +31,6 @@ const PARTS = ['ca', 'cert', 'key'] as const
 const text = z.string().min(1)
 const pem = z.union([text, z.instanceof(Uint8Array)], 'expected PEM, as a string or a Buffer')
 
-/** The zod fields of the TLS options that a URL takes as query parameters. */
-export const tlsQueryShape = {
-  caFile: z.coerce.string().optional(),
-  certFile: z.coerce.string().optional(),
-  keyFile: z.coerce.string().optional(),
-  servername: z.coerce.string().optional(),
-}
-
 const tlsOptions = z
   .strictObject({
     ca: pem.optional(),
@@ -64,19 +56,6 @@ const tlsOptions = z
 export const tlsSchema: z.ZodType<TlsOptions | undefined> = z
   .preprocess((given) => (given === true ? {} : given === false ? undefined : given), tlsOptions.optional())
   .optional()
-
-/** Replaces the parameters of `tlsQueryShape` in a URL's query by one `tls` option. `secure`: the scheme asks for TLS. */
-export function withTls<Query extends Pick<TlsOptions, keyof typeof tlsQueryShape>>(
-  query: Query,
-  secure: boolean,
-): Omit<Query, keyof typeof tlsQueryShape> & { tls: TlsOptions | false } {
-  const { caFile, certFile, keyFile, servername, ...rest } = query
-  const tls = { caFile, certFile, keyFile, servername }
-  if (secure) return { ...rest, tls }
-  const stray = Object.entries(tls).find(([, value]) => value !== undefined)
-  if (stray === undefined) return { ...rest, tls: false }
-  throw new WaybillError('INVALID_URL', `Invalid broker URL. ${stray[0]} needs TLS: add an "s" to the URL's scheme.`)
-}
 
 /** What `tls.connect` takes, with the files read. Rejects with `TLS_FAILED` if a file, certificate or key is unusable. */
 export async function loadTls(tls: TlsOptions | undefined): Promise<ConnectionOptions | undefined> {
