@@ -2,6 +2,7 @@
 #
 # Every replica reports the same figures of the broker and the store, so gauges are joined with max, and never with sum.
 # A gauge that has lost its figure is NaN, which max passes over and which meets no threshold.
+# docs/guides/monitoring.md#alerts says how to install them, and docs/reference/metrics.md#alerts when each fires.
 groups:
   - name: waybill
     rules:

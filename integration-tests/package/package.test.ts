@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join, posix } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { brokenLinks, pagesNamedIn, resolves } from '../../scripts/links.js'
 import { snippetsOf } from '../../scripts/snippets.js'
 import { sharedTarball } from '../support/builds.js'
 import { ROOT, run, tool } from '../support/commands.js'
@@ -133,6 +134,20 @@ describe('the tarball, installed with no broker client', { concurrent: true }, (
     const args = ['send', 'charge', '{"currency":"EUR"}', '--app', 'app/bus.ts', '--json']
     const printed = await run(project, join(project, 'node_modules', '.bin', 'waybill'), ...args)
     expect(JSON.parse(printed)).toMatchObject({ contract: 'charge', sent: 1, id: 'charge-EUR' })
+  })
+
+  it('holds every page and heading that its docs, code and alerts point to', async () => {
+    const root = join(project, 'node_modules', 'waybill')
+    const files = (await readdir(root, { recursive: true })).filter((file) => !file.startsWith('node_modules'))
+    const pages = files.filter((file) => file.endsWith('.md'))
+    expect(pages).toEqual(expect.arrayContaining(['README.md', 'CHANGELOG.md', 'docs/tutorial.md']))
+    expect(brokenLinks(root, pages)).toEqual([])
+
+    const sources = files.filter((file) => /\.(js|ts|yml)$/.test(file))
+    const texts = await Promise.all(sources.map((file) => readFile(join(root, file), 'utf8')))
+    const named = texts.flatMap(pagesNamedIn)
+    expect(named).not.toEqual([])
+    expect(named.filter((page) => !resolves(root, page))).toEqual([])
   })
 
   it('passes publint', async () => {
