@@ -66,7 +66,10 @@ async function follow(page: string, emptyFolder: string): Promise<Service[]> {
   async function useTerminal(terminal: string, lines: string[]): Promise<void> {
     const script = lines.flatMap((line) => (line.startsWith('$ ') ? [line.slice(2)] : [])).join('\n')
     const expected = lines.filter((line) => !line.startsWith('$ '))
-    if (terminal === MAIN_TERMINAL) return expect((await shell(script)).map(masked)).toEqual(expected.map(masked))
+    if (terminal === MAIN_TERMINAL) {
+      expect((await shell(script)).map(masked)).toEqual(expected.map(masked))
+      return
+    }
     if (script !== '') services.set(terminal, startService(folder, script))
     const service = services.get(terminal)
     if (service === undefined) throw new Error(`Nothing runs in "${terminal}"`)
