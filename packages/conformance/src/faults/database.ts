@@ -14,7 +14,8 @@ export class Database {
   ) {
     // Only a target with Postgres needs the client, so the bundle must neither hold nor import it.
     const { Pool } = createRequire(import.meta.url)('pg') as typeof pg
-    this.pool = new Pool({ connectionString: url, connectionTimeoutMillis: 10_000 })
+    // The timeout also covers the wait for a free connection, which is long on a busy machine.
+    this.pool = new Pool({ connectionString: url, connectionTimeoutMillis: 40_000 })
     this.pool.on('error', ignore)
   }
 

@@ -144,7 +144,7 @@ export class FaultRun {
   async close(): Promise<void> {
     await Promise.all(this.processes.map((each) => each.kill()))
     this.context.broadcasts.push(...this.processes.flatMap(({ broadcast }) => broadcast ?? []))
-    await Promise.all([this.load.stop(), ...this.senders.map(({ bus }) => bus.stop({ timeoutMs: 0 }))])
+    await Promise.allSettled([this.load.stop(), ...this.senders.map(({ bus }) => bus.stop({ timeoutMs: 0 }))])
   }
 
   private async spawn(

@@ -1,5 +1,5 @@
 import { SendError, type Bus, type SendOptions } from '@waybill/core'
-import { lifetime, sleep, systemClock } from '@waybill/core/internal'
+import { ignore, lifetime, sleep, systemClock } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { range } from '../data.js'
 import { seededRandom, OUTBOX, type Flavour, type Load, type ProcessConfig } from './config.js'
@@ -61,11 +61,13 @@ export class LoadGenerator {
   }
 
   start(load: Load, flavours: readonly Flavour[] = ['ordered', 'unordered']): void {
-    for (const flavour of flavours)
-      this.loops.push(...range(0, load.keys).map((index) => this.loop(flavour, index, load)))
+    const loops = flavours.flatMap((flavour) => range(0, load.keys).map((index) => this.loop(flavour, index, load)))
+    // A loop's failure is thrown by `stop()`. Until then it must not end the process as an unhandled rejection.
+    for (const loop of loops) loop.catch(ignore)
+    this.loops.push(...loops)
   }
 
-  /** Resolves when every send has settled. */
+  /** Resolves when every send has settled. Rejects if a loop has failed, as when Postgres is down. */
   async stop(): Promise<void> {
     this.controller.abort()
     await Promise.all(this.loops.splice(0))
