@@ -53,7 +53,7 @@ async function execute(instruction: Instruction): Promise<void> {
     case 'resume':
       return handlers?.resumed.open()
     case 'load':
-      load.start(instruction.load)
+      load.start(instruction.load, instruction.flavours)
       return
     case 'measure-heap':
       globalThis.gc?.()

@@ -97,7 +97,7 @@ export interface ProcessConfig extends RunConfig {
 /** From the case to a child process. */
 export type Instruction =
   | { readonly type: 'set-failpoint'; readonly failpoint: Failpoint }
-  | { readonly type: 'load'; readonly load: Load }
+  | { readonly type: 'load'; readonly load: Load; readonly flavours?: readonly Flavour[] }
   | { readonly type: 'stop'; readonly timeoutMs: number }
   | { readonly type: 'resume' | 'measure-heap' }
 

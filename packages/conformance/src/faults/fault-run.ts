@@ -80,10 +80,16 @@ export class FaultRun {
     return until(what, () => (this.checkCrashes(), condition()), timeoutMs)
   }
 
-  /** Waits for `count` more entries of a type, from one bus or on one contract. */
+  /**
+   * Waits for `count` more entries of a type, from one bus or on one contract. It fails only when their number stops
+   * growing, however slow the machine.
+   */
   async untilMore(count: number, type: MessageEntry['type'], of: string): Promise<void> {
-    const goal = this.counts.of(type, of) + count
-    await this.until(`${count} more of "${type}" for ${of}`, () => this.counts.of(type, of) >= goal)
+    const seen = (): number => this.counts.of(type, of)
+    const goal = seen() + count
+    for (let before = seen(); before < goal; before = seen()) {
+      await this.until(`${goal - before} more of "${type}" for ${of}`, () => seen() > before)
+    }
   }
 
   /** Waits until both contracts have had some more effects. The seed decides how many. */

@@ -151,7 +151,9 @@ export const networkCases: Case[] = [
     run: withFaults({ handlers: { handlerMs: 2 } }, async (run) => {
       const [sender] = await Promise.all([run.startSender(), run.startWorker()])
       sender.proxy.set({ latencyMs: 10 })
-      sender.send({ type: 'load', load: { keys: 1, burst: 20, pauseMs: 0 } })
+      sender.send({ type: 'load', load: { keys: 1, burst: 20, pauseMs: 0 }, flavours: ['ordered'] })
+      // With no pause, unordered bursts would flood the worker. One still begins during each fault, which lasts a second.
+      sender.send({ type: 'load', load: { keys: 1, burst: 20, pauseMs: 400 }, flavours: ['unordered'] })
       for (let round = 0; round < 3; round++) {
         await run.untilMore(25, 'accepted', 'ordered')
         await injectNetworkFault(run, sender, { swallow }, 'swallowed')
