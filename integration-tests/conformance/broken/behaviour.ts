@@ -212,6 +212,24 @@ export const behaviourFlaws: readonly Flaw[] = [
       }),
   },
   {
+    name: 'forgets-the-content-type-of-a-retry',
+    caughtBy: 'fidelity.content-type',
+    detail: /^after a retry, the content type of test.work is undefined/,
+    broken: () => ({
+      connection: (real) => ({
+        defer: (to, message, delayMs) => real.defer(to, { ...message, contentType: undefined }, delayMs),
+      }),
+    }),
+  },
+  {
+    name: 'forgets-the-content-type-of-a-dead-letter',
+    caughtBy: 'fidelity.content-type',
+    detail: /^after a dead letter and its redrive, the content type of test.work is undefined/,
+    broken: () => ({
+      deadLetters: (real) => ({ write: (letter) => real.write({ ...letter, contentType: undefined }) }),
+    }),
+  },
+  {
     name: 'hides-a-conflict',
     caughtBy: 'topology.order-by-changed.command',
     detail: /^Missing expected rejection/,

@@ -5,6 +5,7 @@ import { broadcastCases } from './cases/broadcast.js'
 import { capabilityCases } from './cases/capabilities.js'
 import { capCases } from './cases/caps.js'
 import { commandCases } from './cases/commands.js'
+import { contentTypeCases } from './cases/content-type.js'
 import { deadLetterCases } from './cases/dead-letters.js'
 import { delayCases } from './cases/delay.js'
 import { eventCases } from './cases/events.js'
@@ -37,6 +38,7 @@ export const suite: readonly Case[] = [
   ...sendingCases,
   ...identityCases,
   ...payloadCases,
+  ...contentTypeCases,
   ...orderCases,
   ...retryCases,
   ...deadLetterCases,
