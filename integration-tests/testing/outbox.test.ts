@@ -1,4 +1,4 @@
-import { PGlite } from '@electric-sql/pglite'
+import type { PGlite } from '@electric-sql/pglite'
 import { once } from 'node:events'
 import { setTimeout as realSleep } from 'node:timers/promises'
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest'
@@ -6,12 +6,13 @@ import { command, createBus } from 'waybill'
 import { postgresStore, type PostgresStoreOptions } from 'waybill/postgres'
 import { createTestKit, type TestKit } from 'waybill/testing'
 import { AT_LEAST_ONCE, broken, Happened, ONE, Ordered, Plain, refusal, step } from '../bus/rig.js'
+import { emptyPGlite } from '../support/pglite.js'
 import { DAY_MS, seeds, silent, stopwatch } from './setup.js'
 
 const ONCE = { delivery: 'effectively-once' } as const
 const PATIENT = { patienceMs: 60_000 }
 
-const db = new PGlite()
+const db = await emptyPGlite()
 beforeAll(() => db.exec('create table booked (n int)'))
 beforeEach(() => db.exec('truncate booked').then(() => undefined))
 afterAll(() => db.close())

@@ -61,7 +61,10 @@ const FLAWS: Record<string, (connection: Connection) => void> = {
     const send = connection.send.bind(connection)
     const close = connection.close.bind(connection)
     let stored: Promise<unknown> = done()
+    let sends = 0
     connection.send = (channel, batch) => {
+      // Later sends are sound. Otherwise a busy machine would still have a backlog here at the close, and lose it.
+      if (++sends > 60) return stored.then(() => send(channel, batch))
       stored = Promise.all([stored, delay(1000)]).then(() => send(channel, batch).catch(ignore))
       return Promise.resolve(batch.map(() => ({ status: 'stored' })))
     }

@@ -11,14 +11,13 @@ const handlers = { delivery: 'effectively-once', handlerMs: 20, followUps: 0.1 }
 
 const LOAD: Load = { ...STEADY, keys: 4 }
 
-/** Verifies the run, once the outbox has had a commit and a rollback, and a handler has sent a follow-up. */
-async function verifyWithStore(run: FaultRun): Promise<void> {
+/** Waits until the outbox has had a commit and a rollback, and a handler has sent a follow-up. */
+async function untilOutboxUsed(run: FaultRun): Promise<void> {
   const happened = (type: string): boolean => run.history.read().some((entry) => entry.type === type)
   await run.until(
     'a commit, a rollback and a follow-up',
     () => happened('committed') && happened('rolled-back') && run.counts.of('effect', 'follow-up') > 0,
   )
-  await verify(run)
 }
 
 export const storeCases: Case[] = [
@@ -40,7 +39,8 @@ export const storeCases: Case[] = [
       }
       run.record({ type: 'fault', what: 'the sender dies', victim: sender.name })
       await sender.kill()
-      await verifyWithStore(run)
+      await untilOutboxUsed(run)
+      await verify(run)
     }),
   },
   {
@@ -57,7 +57,8 @@ export const storeCases: Case[] = [
       await run.untilMore(5, 'unknown', sender.name)
       healNetwork(run, sender, { cut: true })
       await run.untilResent(sender)
-      await verifyWithStore(run)
+      await untilOutboxUsed(run)
+      await verify(run)
     }),
   },
   {
@@ -79,8 +80,10 @@ export const storeCases: Case[] = [
         await run.until('unhealthy workers', () => workers.every(({ status }) => status !== 'healthy'))
       })
       await run.untilProgress()
+      await untilOutboxUsed(run)
+      await run.load.stop()
       assert.ok(await run.drained(), 'Delivery did not resume')
-      await verifyWithStore(run)
+      await verify(run)
     }),
   },
 ]
