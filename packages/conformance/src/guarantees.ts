@@ -8,7 +8,7 @@ export const GUARANTEES = {
   'key-isolation': 'A key that is stuck holds up no other key',
   retries: 'Retries back off, and survive their worker',
   'dead-letters': 'What cannot be handled is kept with its reason, and can be redriven',
-  poison: 'A message that kills its worker is set aside, and its neighbours are not',
+  poison: 'A poison message becomes a dead letter, and its neighbours are not',
   leases: 'A slow handler keeps its lease, and a silent worker loses it',
   outages: 'Network failures heal, and health() tells of them',
   restart: 'A broker that is killed and restarted loses no message',

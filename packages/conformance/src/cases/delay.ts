@@ -76,7 +76,7 @@ export const delayCases: Case[] = [
   })),
   {
     id: 'delay.outlives-buses',
-    name: 'delayed commands wait for a first handler, outlive their sender and their worker, and in a crowd hold up no live one',
+    name: 'delayed commands wait for a first handler, outlive their sender and their worker, and in large numbers hold up no live one',
     guarantee: 'delay',
     async run(context) {
       const Work = itemCommand({ partitions: 1 })
