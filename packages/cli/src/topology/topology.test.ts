@@ -23,7 +23,7 @@ const statesOf = ({ stdout }: { stdout: string }) => [
 ]
 
 it('foresees that apply cannot go ahead where the tables are left to another tool', async () => {
-  const session = { tables: () => Promise.resolve('blocked'), stop: () => Promise.resolve() }
+  const session = { tables: () => Promise.resolve('blocked'), outbox: () => ({}), stop: () => Promise.resolve() }
   const store = { kind: 'store', open: () => session } as unknown as Store
   const app = { default: createBus({ service: 'shop', transport: await transportFromUrl(freshUrl()), store }) }
   for (const action of ['plan', 'apply', 'check']) {
