@@ -1,11 +1,11 @@
 /** How topics are created and checked. A proxy plays each hosted service's policy in front of the lab's broker. */
+import { waybill } from '@waybill/cli/fixture'
 import { ignore, systemClock } from '@waybill/core/internal'
 import kafkajs from 'kafkajs'
 import { describe, expect, test, type TestContext } from 'vitest'
 import { command, event, PermanentError, transportFromUrl } from 'waybill'
 import { kafkaTopic } from 'waybill/kafka'
 import { z } from 'zod'
-import { waybill } from '../../../packages/cli/src/run.fixture.js'
 import { topology } from '../../cli/topology-rig.js'
 import { eventually } from '../../support/wait.js'
 import { policyProxy, type Policy, type Refusal } from './policy-rig.js'

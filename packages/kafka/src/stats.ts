@@ -1,4 +1,5 @@
 import { knownTime, WaybillError, type BrokerStats, type Subscription } from 'waybill/transport'
+import { divergenceOf } from './client/index.js'
 import { furthestOf, rewound, unfinishedIn, UNREAD, type Checkpoint } from './consuming/offsets/checkpoint.js'
 import type { KafkaContext } from './context.js'
 import { CompactedKeyIndex } from './dead-letters/compacted-key-index.js'
@@ -113,7 +114,7 @@ export class StatsReader {
     const [fingerprints, furthest] = [[...(checkpoint.fingerprints ?? [])], furthestOf(checkpoint)]
     if (furthest <= log.start || (fingerprints.length === 0 && furthest <= log.end)) return checkpoint
     const { client } = this.context
-    const divergence = await client.retry(() => client.logs.divergenceOf(log, fingerprints, furthest))
+    const divergence = await client.retry(() => divergenceOf(client.logs, log, fingerprints, furthest))
     return divergence === undefined ? checkpoint : rewound(checkpoint, divergence.sameBefore)
   }
 

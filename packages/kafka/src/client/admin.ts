@@ -1,6 +1,7 @@
 import type { Cluster } from './cluster/cluster.js'
 import { Code, errorFor, hasCode, ignoreCodes, isRetriable, throwOnError } from './errors.js'
-import { fetchOne, startsWithBatch, type BatchFingerprint } from './fetching/divergence.js'
+import { startsWithBatch, type BatchFingerprint } from './fetching/divergence.js'
+import { fetchOne } from './fetching/log-reader.js'
 import { commitOffsets, fetchOffsets, OFFSETS_TOPIC, type CommittedOffset } from './group/offsets.js'
 import type { Broker } from './protocol/broker.js'
 
@@ -23,7 +24,7 @@ export interface CreateTopicResult {
   readonly errorMessage?: string | null
 }
 
-interface TopicLayout {
+export interface TopicLayout {
   readonly partitions: number
   /** The replica count of the partition that has the fewest. */
   readonly replicas: number

@@ -17,7 +17,7 @@ export {
   throwOnError,
 } from './errors.js'
 
-export type { CreateTopicResult } from './admin.js'
+export type { CreateTopicResult, TopicLayout } from './admin.js'
 
 export { notStored, unconfirmed, type ProduceResult } from './producer/produce-results.js'
 export type { ProducerRecord } from './producer/topic-producer.js'
@@ -25,7 +25,13 @@ export { sizeOf, type OutgoingRecord } from './protocol/batch-writer.js'
 
 export type { BrokerFetcher } from './fetching/broker-fetcher.js'
 export { DecompressionBudget } from './fetching/decompression-budget.js'
-export { fingerprintOf, type BatchFingerprint, type Divergence } from './fetching/divergence.js'
+export {
+  divergenceOf,
+  fingerprintBefore,
+  fingerprintOf,
+  type BatchFingerprint,
+  type Divergence,
+} from './fetching/divergence.js'
 export type { LogReader } from './fetching/log-reader.js'
 export { RecordBuffer } from './fetching/record-buffer.js'
 export { splitBatches, type Batch, type FetchedLog, type LogRecord } from './protocol/batch-reader.js'

@@ -1,6 +1,14 @@
 /** Checks one partition's part of a fetch response, and adds its records to the partition. */
 import type { Logger } from 'waybill/transport'
-import { Code, throwOnError, type Divergence, type FetchedPartition, type LogReader } from '../client/index.js'
+import {
+  Code,
+  divergenceOf,
+  fingerprintBefore,
+  throwOnError,
+  type Divergence,
+  type FetchedPartition,
+  type LogReader,
+} from '../client/index.js'
 import type { KafkaContext } from '../context.js'
 import type { Partition } from './partition.js'
 
@@ -82,7 +90,7 @@ async function verifyLog(
   const coveredTo = fingerprints.at(-1)?.next ?? 0
   const isCurrent = (): boolean => sent.isCurrent() && partition.tracker === tracker
   if (logStart === undefined || coveredTo > logStart) {
-    const divergence = await sent.logs.divergenceOf(spec, fingerprints, furthest)
+    const divergence = await divergenceOf(sent.logs, spec, fingerprints, furthest)
     if (!isCurrent()) return false
     if (divergence !== undefined) {
       recover(partition, divergence, sent, logger)
@@ -91,7 +99,7 @@ async function verifyLog(
   }
   // No fingerprint reaches the position if 0.1.0 or a tool committed it, or if the consumer skipped ahead.
   if (logStart !== undefined && furthest > coveredTo && (coveredTo === 0 || furthest > logStart)) {
-    const fingerprint = await sent.logs.fingerprintBefore(spec, furthest)
+    const fingerprint = await fingerprintBefore(sent.logs, spec, furthest)
     if (fingerprint !== undefined && isCurrent()) tracker.addFingerprint(fingerprint, true)
   }
   return isCurrent()

@@ -2,19 +2,15 @@
  * Compares a topic as Kafka describes it with its plan. A hosted service may ignore a requested setting, so only the
  * description counts.
  */
+import type { TopicLayout } from '../client/index.js'
 import { MIN_TOMBSTONE_MS, UNLIMITED } from '../limits.js'
 import type { Settings } from '../options.js'
 import { createdAs, LEGACY_ORDER_MARK } from './order-marker.js'
 import type { TopicResource } from './resources.js'
 import { DEFAULT_REPLICAS, minMessageBytesOf, policyOf } from './topic-config.js'
 
-export interface Description {
+export interface Description extends TopicLayout {
   readonly name: string
-  readonly partitions: number
-  /** The replica count of the partition that has the fewest. */
-  readonly replicas: number
-  /** How many brokers are up. */
-  readonly brokers: number
   /** Without the settings whose value Kafka does not show. */
   readonly config: ReadonlyMap<string, string>
 }

@@ -3,12 +3,10 @@
  * tail, gives the same offsets to other records, and can do so under the same leader epoch. So a reader keeps
  * fingerprints of some batches. While the log holds such a batch, it is unchanged up to that batch's end.
  */
-import { Code, noLeaderError } from '../errors.js'
+import { noLeaderError } from '../errors.js'
 import { BATCH_HEADER, offsetsOf, splitBatches } from '../protocol/batch-reader.js'
-import type { Broker, FetchedPartition, PartitionRequest } from '../protocol/broker.js'
-
-/** A broker answers at once if it has records. Before Kafka 3.9, this is also all the time that tiered storage gets. */
-const FETCH_WAIT_MS = 500
+import type { FetchedPartition } from '../protocol/broker.js'
+import { isOutOfRange, type LogReader, type TopicPartition } from './log-reader.js'
 
 /** Identifies a batch that was read. One without offsets says only that retention had removed everything before it. */
 export interface BatchFingerprint {
@@ -26,40 +24,40 @@ export interface Divergence {
   readonly newFrom: number
 }
 
-/** The requests that a comparison makes of one partition. */
-export interface PartitionLog {
-  readonly topic: string
-  readonly partition: number
-  offsetAt(position: 'beginning' | 'end'): Promise<number>
-  /** Fetches the batch that holds `offset`. Rejects for any error code but OFFSET_OUT_OF_RANGE. */
-  batchAt(offset: number): Promise<FetchedPartition>
-}
-
 /** Needs only the batch's header. Its CRC covers the records, times and producer, but not the leader epoch. */
 export function fingerprintOf(batch: Buffer): BatchFingerprint {
   const hash = (batch.readInt32BE(BATCH_HEADER.crc) ^ batch.readInt32BE(BATCH_HEADER.epoch)) >>> 0
   return { ...offsetsOf(batch), hash }
 }
 
+/**
+ * Compares a log with the fingerprints of a reader that has got as far as the offset `furthest`. `undefined`: the log
+ * is the one that was read, as far as it can still show. Rejects if the broker cannot tell now.
+ */
 export async function divergenceOf(
-  log: PartitionLog,
+  logs: LogReader,
+  log: TopicPartition,
   fingerprints: readonly BatchFingerprint[],
   furthest: number,
 ): Promise<Divergence | undefined> {
   const newest = fingerprints.at(-1)
-  if (newest !== undefined && newest.next >= furthest && startsWithBatch(await log.batchAt(newest.next - 1), newest)) {
+  if (
+    newest !== undefined &&
+    newest.next >= furthest &&
+    startsWithBatch(await logs.batchAt(log, newest.next - 1), newest)
+  ) {
     return undefined
   }
   // A former leader and a leader that has not caught up both answer fetches from a log that may be behind. Both refuse
   // to list offsets, so these two requests reject instead of showing a divergence that is not there.
-  const start = await log.offsetAt('beginning')
-  const end = await log.offsetAt('end')
+  const start = await logs.offsetAt('beginning', log.topic, log.partition)
+  const end = await logs.offsetAt('end', log.topic, log.partition)
   // An open transaction holds `end` back, and another client may have committed an offset beyond it.
-  const truncated = end < furthest && isOutOfRange(await log.batchAt(furthest))
+  const truncated = end < furthest && isOutOfRange(await logs.batchAt(log, furthest))
   let [sameBefore, newFrom] = [start, truncated ? end : Infinity]
   for (const fingerprint of fingerprints.toReversed()) {
     if (fingerprint.next <= start) break
-    if (fingerprint.next <= end && (await stillHolds(log, fingerprint))) {
+    if (fingerprint.next <= end && (await stillHolds(logs, log, fingerprint))) {
       sameBefore = fingerprint.next
       break
     }
@@ -68,10 +66,17 @@ export async function divergenceOf(
   return newFrom === Infinity ? undefined : { sameBefore, newFrom: Math.max(sameBefore, newFrom) }
 }
 
-export async function fingerprintBefore(log: PartitionLog, offset: number): Promise<BatchFingerprint | undefined> {
-  const fetched = await log.batchAt(offset - 1)
+/** A fingerprint for a position that was not reached by reading. `undefined`: the log has no intact batch there. */
+export async function fingerprintBefore(
+  logs: LogReader,
+  log: TopicPartition,
+  offset: number,
+): Promise<BatchFingerprint | undefined> {
+  const fetched = await logs.batchAt(log, offset - 1)
   if (isOutOfRange(fetched)) {
-    return (await log.offsetAt('beginning')) >= offset ? { first: offset, next: offset, hash: 0 } : undefined
+    return (await logs.offsetAt('beginning', log.topic, log.partition)) >= offset
+      ? { first: offset, next: offset, hash: 0 }
+      : undefined
   }
   try {
     const [batch] = splitBatches(fetched)
@@ -90,19 +95,9 @@ export function startsWithBatch({ log }: FetchedPartition, fingerprint: BatchFin
 }
 
 /** For an offset that the log is known to have. Only an intact batch proves a change, so an empty response rejects. */
-async function stillHolds(log: PartitionLog, fingerprint: BatchFingerprint): Promise<boolean> {
-  const fetched = await log.batchAt(fingerprint.next - 1)
+async function stillHolds(logs: LogReader, log: TopicPartition, fingerprint: BatchFingerprint): Promise<boolean> {
+  const fetched = await logs.batchAt(log, fingerprint.next - 1)
   if (startsWithBatch(fetched, fingerprint)) return true
   if (splitBatches(fetched).length > 0) return false
   throw noLeaderError(log.topic, log.partition)
-}
-
-export function isOutOfRange({ errorCode }: FetchedPartition): boolean {
-  return errorCode === Code.OFFSET_OUT_OF_RANGE
-}
-
-/** Fetches from one partition. `undefined`: the broker has dropped the response because of a quota. */
-export async function fetchOne(broker: Broker, wanted: PartitionRequest): Promise<FetchedPartition | undefined> {
-  const { topics } = await broker.fetch({ maxWaitTime: FETCH_WAIT_MS, maxBytes: wanted.maxBytes, partitions: [wanted] })
-  return topics[0]?.partitions[0]
 }

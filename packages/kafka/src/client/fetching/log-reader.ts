@@ -9,17 +9,10 @@ import {
   type Batch,
   type LogRecord,
 } from '../protocol/batch-reader.js'
-import { READ_COMMITTED, type Broker, type FetchedPartition } from '../protocol/broker.js'
-import {
-  divergenceOf,
-  fetchOne,
-  fingerprintBefore,
-  isOutOfRange,
-  type BatchFingerprint,
-  type Divergence,
-  type PartitionLog,
-} from './divergence.js'
+import { READ_COMMITTED, type Broker, type FetchedPartition, type PartitionRequest } from '../protocol/broker.js'
 
+/** A broker answers at once if it has records. Before Kafka 3.9, this is also all the time that tiered storage gets. */
+const FETCH_WAIT_MS = 500
 const FETCH_BYTES = 1024 * 1024
 /** How often a corrupt or empty response must come before it is believed. */
 const ATTEMPTS = 3
@@ -29,7 +22,7 @@ const TIMESTAMPS = { beginning: -2, end: -1 }
 /** An end of a log, or a time in milliseconds since the epoch. */
 type LogPosition = 'beginning' | 'end' | number
 
-interface TopicPartition {
+export interface TopicPartition {
   readonly topic: string
   readonly partition: number
 }
@@ -123,32 +116,6 @@ export class LogReader {
     }
   }
 
-  /**
-   * Compares a log with the fingerprints of a reader that has got as far as the offset `furthest`. `undefined`: the log
-   * is the one that was read, as far as it can still show. Rejects if the broker cannot tell now.
-   */
-  divergenceOf(
-    log: TopicPartition,
-    fingerprints: readonly BatchFingerprint[],
-    furthest: number,
-  ): Promise<Divergence | undefined> {
-    return divergenceOf(this.partitionLog(log), fingerprints, furthest)
-  }
-
-  /** A fingerprint for a position that was not reached by reading. `undefined`: the log has no intact batch there. */
-  fingerprintBefore(log: TopicPartition, offset: number): Promise<BatchFingerprint | undefined> {
-    return fingerprintBefore(this.partitionLog(log), offset)
-  }
-
-  private partitionLog({ topic, partition }: TopicPartition): PartitionLog {
-    return {
-      topic,
-      partition,
-      offsetAt: (position) => this.offsetAt(position, topic, partition),
-      batchAt: (offset) => this.batchAt({ topic, partition }, offset),
-    }
-  }
-
   private request<T>({ topic, partition }: TopicPartition, request: (broker: Broker) => Promise<T>): Promise<T> {
     const { sender } = this
     return this.cluster.requestLeader(topic, partition, request, sender && ((): RequestSender => sender))
@@ -173,8 +140,11 @@ export class LogReader {
     })
   }
 
-  /** Waits out a quota. Giving up would discard the fetch that is being verified, and repeating that costs more quota. */
-  private batchAt(log: TopicPartition, from: number): Promise<FetchedPartition> {
+  /**
+   * Fetches the batch that holds the offset `from`, and rejects for any error code but OFFSET_OUT_OF_RANGE. It waits out
+   * a quota: giving up would discard the fetch that is being verified, and repeating that costs more quota.
+   */
+  batchAt(log: TopicPartition, from: number): Promise<FetchedPartition> {
     const { topic, partition } = log
     const throttled = new Error(`Kafka returned nothing at offset ${from} of ${topic}`)
     const attempt = async (): Promise<FetchedPartition> => {
@@ -234,4 +204,14 @@ function timestampOf(position: LogPosition): number {
 function unreadableBatch({ topic, partition, from }: OffsetRange, cause: unknown): ClientError {
   const message = `Cannot read partition ${partition} of ${topic} at offset ${from}: ${(cause as Error).message}`
   return new ClientError('unreadable-batch', message, { cause })
+}
+
+export function isOutOfRange({ errorCode }: FetchedPartition): boolean {
+  return errorCode === Code.OFFSET_OUT_OF_RANGE
+}
+
+/** Fetches from one partition. `undefined`: the broker has dropped the response because of a quota. */
+export async function fetchOne(broker: Broker, wanted: PartitionRequest): Promise<FetchedPartition | undefined> {
+  const { topics } = await broker.fetch({ maxWaitTime: FETCH_WAIT_MS, maxBytes: wanted.maxBytes, partitions: [wanted] })
+  return topics[0]?.partitions[0]
 }

@@ -1,4 +1,4 @@
-import type { KafkaClient } from '../../client/index.js'
+import { fingerprintBefore, type KafkaClient } from '../../client/index.js'
 import { furthestOf, type Checkpoint } from './checkpoint.js'
 import { addFingerprint } from './fingerprints.js'
 
@@ -15,7 +15,7 @@ export function withFingerprints(
     checkpoints.map(async (checkpoint, partition) => {
       const [fingerprints, furthest] = [[...(checkpoint.fingerprints ?? [])], furthestOf(checkpoint)]
       if (fingerprints.length > 0 || furthest === 0) return checkpoint
-      const fingerprint = await client.retry(() => client.logs.fingerprintBefore({ topic, partition }, furthest))
+      const fingerprint = await client.retry(() => fingerprintBefore(client.logs, { topic, partition }, furthest))
       if (fingerprint !== undefined) addFingerprint(fingerprints, fingerprint)
       return { ...checkpoint, fingerprints }
     }),
