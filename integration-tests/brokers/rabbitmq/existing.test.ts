@@ -7,7 +7,7 @@ import { rabbitmqExchange, rabbitmqQueue } from 'waybill/rabbitmq'
 import { z } from 'zod'
 import { need } from '../../support/servers.js'
 import { eventually } from '../../support/wait.js'
-import { delivery, listed, Pay, setUp } from './rig.js'
+import { delivery, listed, setUp } from './rig.js'
 
 const urls = await need('rabbitmq')
 const url = urls?.rabbitmq ?? ''

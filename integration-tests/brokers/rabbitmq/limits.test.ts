@@ -4,7 +4,7 @@ import { amazonMqLimits, startServer } from '@waybill/lab'
 import { afterAll, describe, test } from 'vitest'
 import { command, PermanentError, type Bus } from 'waybill'
 import { eventually } from '../../support/wait.js'
-import { asInFirstRelease, delivery, Paid, Pay, Post, range, schema, setUp, Ticked, type Worker } from './rig.js'
+import { asInFirstRelease, delivery, Paid, Pay, range, schema, setUp, Ticked, type Worker } from './rig.js'
 
 /** The queues of a namespace that starts with this hold five messages, by policy. */
 const SHORT = 'short'

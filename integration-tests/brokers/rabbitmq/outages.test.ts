@@ -259,6 +259,29 @@ describe('a stalled event loop', () => {
     expect(runs).not.toContain(false)
   })
 
+  // In the test above, a failed heartbeat often reveals the close before the delivery is read. Here nothing does.
+  test('after a stall a delivery does not run until the broker has answered', async (context) => {
+    const { expect } = context
+    const { bare, proxy, startWorker, nameOf } = await setUp(context, server)
+    let cutting: Promise<void> | undefined
+    const cutBehindDelivery = async () => {
+      proxied.state.silent = true
+      await delay(500)
+      for (const client of proxied.clients) client.destroy()
+      proxied.state.silent = false
+    }
+    const proxied = await proxy((data) => void (data.includes('{"n":0}') && (cutting ??= cutBehindDelivery())))
+    /** For each run, whether the first connection had been lost by then. */
+    const runs: boolean[] = []
+    const { losses } = await startWorker(
+      (bus) => bus.handle(Pay, { delivery }, () => void runs.push(losses.length > 0)),
+      { on: proxied.url },
+    )
+    await sendAndStall(bare, nameOf(Pay), 1200)
+    await eventually(() => expect(runs).toContain(true))
+    expect(runs).toEqual([true])
+  })
+
   test('a worker keeps its connection and the order of a key through a stall that is shorter than its lease', async (context) => {
     const { expect } = context
     const { bare, startWorker, nameOf } = await setUp(context, server)

@@ -19,10 +19,10 @@ export const delivery = 'at-least-once'
 export const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
 
 /** Registers a handler that makes a dead letter of every `Pay`. */
-export const failing = (bus: Bus) =>
+export const failing = (bus: Bus): unknown =>
   bus.handle(Pay, { delivery, concurrency: 1 }, () => Promise.reject(new PermanentError('no')))
 
-export const range = (length: number) => Array.from({ length }, (_, n) => n)
+export const range = (length: number): number[] => Array.from({ length }, (_, n) => n)
 
 export async function listed(deadLetters: DeadLetters): Promise<DeadLetter[]> {
   const all = []
@@ -50,6 +50,18 @@ export interface Worker {
   readonly problems: Set<string>
 }
 
+interface WorkerOptions {
+  readonly on?: string | Transport
+  readonly provision?: boolean
+  readonly checkBindingsMs?: number
+}
+
+interface TcpProxy {
+  readonly url: string
+  readonly state: { silent: boolean }
+  readonly clients: Set<Socket>
+}
+
 interface Planned extends Resource {
   readonly settings: {
     readonly arguments: Record<string, unknown>
@@ -59,6 +71,7 @@ interface Planned extends Resource {
 }
 
 /** One test's namespace and tools, on the shared server's URL or on a private server. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- it would repeat each tool's signature
 export async function setUp({ onTestFinished }: TestContext, server: string | Server, prefix = 'n') {
   const url = typeof server === 'string' ? server : server.url
   const namespace = prefix + randomUUID().slice(0, 8)
@@ -89,7 +102,7 @@ export async function setUp({ onTestFinished }: TestContext, server: string | Se
   /** Starts a bus on a transport or URL, and records what happens to it. */
   async function startWorker(
     register: Register = ignore,
-    { on = url as string | Transport, provision = true, checkBindingsMs = 3_600_000 } = {},
+    { on = url, provision = true, checkBindingsMs = 3_600_000 }: WorkerOptions = {},
   ): Promise<Worker> {
     const real = typeof on === 'string' ? await transportFromUrl(on) : on
     const losses: unknown[] = []
@@ -140,7 +153,7 @@ export async function setUp({ onTestFinished }: TestContext, server: string | Se
   }
 
   /** A loopback proxy to the server that can fall silent. Each reply waits for `beforeReply`. */
-  async function proxy(beforeReply: (data: Buffer) => unknown = ignore) {
+  async function proxy(beforeReply: (data: Buffer) => unknown = ignore): Promise<TcpProxy> {
     const { port } = new URL(url)
     const clients = new Set<Socket>()
     const state = { silent: false }

@@ -39,7 +39,9 @@ export class Client {
         const socketOptions = socketOptionsOf(settings, tls, scope.name, life.signal)
         const opening = connect(connectOptionsOf(settings, host), socketOptions).then(
           (model) => new Client(model, settings, scope, life),
-          (error: unknown) => Promise.reject(explainHandshake(error, settings)),
+          (error: unknown) => {
+            throw explainHandshake(error, settings)
+          },
         )
         return within(opening, timeoutMs, scope)
       },

@@ -68,7 +68,10 @@ export class CompetingConsumer implements Consumer {
     const bytes = raw.content.length
     const full = this.held.bytes >= this.window.bytes
     if (this.prefetch.observe(bytes) || full) this.resize()
-    if (full) return this.requeue(raw)
+    if (full) {
+      this.requeue(raw)
+      return
+    }
     this.held.messages++
     this.held.bytes += bytes
     this.scope.intake.deliver({

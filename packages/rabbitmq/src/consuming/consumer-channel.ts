@@ -142,12 +142,12 @@ export class ConsumerChannel {
       )
       this.stallCheck = check
     }
-    if (this.stallCheck === undefined) return receive(message)
     const receiveLate = (): void => {
       this.client.watchdog.check()
       if (!this.lease.aborted) receive(message)
     }
-    this.stallCheck.then(receiveLate).catch((error: unknown) => this.fail(error))
+    if (this.stallCheck === undefined) receive(message)
+    else this.stallCheck.then(receiveLate).catch((error: unknown) => this.fail(error))
   }
 
   private unregister(consumerTag: string): void {

@@ -18,7 +18,7 @@ const REFUSES_WHEN_FULL: Arguments = { 'x-overflow': 'reject-publish' }
 const PROMPT_FAILOVER: Arguments = { 'x-consumer-disconnected-timeout': limits.DISCONNECTED_TIMEOUT_MS }
 
 export function planChannel(channel: Channel): RabbitmqResource[] {
-  const { name, kind, transient } = channel
+  const { kind, transient } = channel
   const existing = existingOf(channel)
   if (existing !== undefined && kind === 'command') return [existingQueue(existing.name)]
   if (existing !== undefined) return [{ kind: 'exchange', name: existing.name, role: 'support', existing: true }]
