@@ -58,6 +58,5 @@ if (urls) {
     const result = await conformance.runCase(caseById(id, conformance.suite), target)
     expect(result.status).toBe('failed')
     expect(result.detail).toMatch(detail)
-    expect(result?.detail).toMatch(detail)
   })
 }
