@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest'
 import type { Bus, Transport } from 'waybill'
 import { memory } from 'waybill/memory'
 import type { Connection } from 'waybill/transport'
-import { journalOf, planOf, subscriptionOf } from '@waybill/core/internal'
+import { crashLogOf, planOf, subscriptionOf } from '@waybill/core/internal'
 import { advance, AT_LEAST_ONCE, broken, lettersOf, never, ONE, Ordered, Plain, rig } from './rig.js'
 import { settle, tampered, tamperedConsumer, until, useRig, type Step } from './rig.js'
 
@@ -142,7 +142,7 @@ describe('a message that kills its worker', () => {
 
   it('is convicted by the notes of the first release, and runs again after a redrive', async () => {
     const { broker, operator } = await seeded({ key: 'a', n: 1 })
-    const home = journalOf(subscriptionOf(Ordered, undefined, 'tests'))
+    const home = crashLogOf(subscriptionOf(Ordered, undefined, 'tests'))
     await withConnection(broker, async (connection) => {
       for (const resource of planOf(connection.topology, home)) await connection.topology.apply(resource)
       for (const error of ['began', 'began alone', 'began alone']) {

@@ -2,7 +2,7 @@ import { waybill } from '@waybill/cli/fixture'
 import pg from 'pg'
 import { expect, onTestFinished } from 'vitest'
 import type { Bus, Contract, Transport } from 'waybill'
-import { channelOf, journalOf, planOf, subscriptionOf, type Resource, type Topology } from '@waybill/core/internal'
+import { channelOf, crashLogOf, planOf, subscriptionOf, type Resource, type Topology } from '@waybill/core/internal'
 import type { Report } from '../../packages/cli/src/topology/report.js'
 import { withTopology } from '../support/connection.js'
 import { uniqueName } from '../support/fixture.js'
@@ -44,7 +44,7 @@ export class BrokerNamespace {
       ...broker.planChannel(channelOf(contract, this.namespace)),
       ...this.groups.flatMap((group) => {
         const subscription = subscriptionOf(contract, this.namespace, group)
-        const crashLog = planOf(broker, journalOf(subscription)).filter(({ role }) => role === 'dead-letters')
+        const crashLog = planOf(broker, crashLogOf(subscription)).filter(({ role }) => role === 'dead-letters')
         return [...broker.planSubscription(subscription), ...crashLog]
       }),
     ])

@@ -2,7 +2,7 @@ import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import pg from 'pg'
 import { createBus, transportFromUrl, type Bus } from 'waybill'
-import { journalOf, planOf, subscriptionOf } from '@waybill/core/internal'
+import { crashLogOf, planOf, subscriptionOf } from '@waybill/core/internal'
 import { builtProgram } from '../support/builds.js'
 import { silentLogger, withTopology } from '../support/connection.js'
 import { uniqueName } from '../support/fixture.js'
@@ -68,7 +68,7 @@ export class Workers {
     await withTopology(await transportFromUrl(url), async (topology) => {
       for (const name of contracts) {
         const subscription = subscriptionOf(CONTRACTS[name], namespace, 'worker')
-        const crashLog = planOf(topology, journalOf(subscription)).filter(({ role }) => role === 'dead-letters')
+        const crashLog = planOf(topology, crashLogOf(subscription)).filter(({ role }) => role === 'dead-letters')
         for (const resource of [...planOf(topology, subscription), ...crashLog].reverse())
           await topology.destroy(resource)
       }

@@ -127,7 +127,7 @@ suite('stats', { concurrent: true }, () => {
     await operator.send(Pay, { n: 0 })
     await withAdmin((admin) => admin.deleteGroups([groupOf(Pay)]))
     expect(
-      (await operator.survey()).findings.filter(({ state, onFirstUse }) => state !== 'present' && !onFirstUse),
+      (await operator.diff()).resourceDiffs.filter(({ state, onFirstUse }) => state !== 'present' && !onFirstUse),
     ).toEqual([])
     expect(await figuresOf(operator)).toMatchObject({ backlog: 1 })
   })

@@ -409,9 +409,9 @@ suite('permissions', () => {
   test("the plan's settings are enough for another tool and skip no event, and drift from them is found", async () => {
     const { register, ...app } = application()
     await (await started(as('admin'))).publish(Posted, { n: 0 })
-    const { findings } = await (await operatorOf('runner', register)).survey()
+    const { resourceDiffs } = await (await operatorOf('runner', register)).diff()
     const { streams, consumers } = await bare()
-    for (const { resource } of findings.filter(({ state }) => state === 'missing')) {
+    for (const { resource } of resourceDiffs.filter(({ state }) => state === 'missing')) {
       const settings = JSON.parse(JSON.stringify(resource.settings)) as {
         name?: string
         stream_name: string

@@ -376,7 +376,7 @@ test('a topology check makes no binding, also for a user who may', async () => {
   const bare = await bareChannel()
   await bare.unbindQueue(name, name, '')
   const operator = await applicationOf(busOn(as('ann'), ignore, { sends: [Pay] }))?.connect()
-  expect((await operator?.survey())?.findings).not.toHaveLength(0)
+  expect((await operator?.diff())?.resourceDiffs).not.toHaveLength(0)
   await operator?.close()
   const returned = vi.fn()
   bare.on('return', returned).publish(name, '', Buffer.from('{}'), { mandatory: true })

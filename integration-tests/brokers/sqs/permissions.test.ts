@@ -70,8 +70,8 @@ describe
       const operator = () => operatorOf(t, service())
       await expectExactly('`waybill topology apply`', async () => (await operator()).apply(nothing))
       await expectExactly('`waybill topology plan` or `check`', async () => {
-        const { findings } = await (await operator()).survey()
-        t.expect(new Set(findings.map(({ state }) => state))).toEqual(new Set(['present']))
+        const { resourceDiffs } = await (await operator()).diff()
+        t.expect(new Set(resourceDiffs.map(({ state }) => state))).toEqual(new Set(['present']))
       })
       await expectExactly('`waybill stats`', async () => {
         const stats = await (await operator()).stats()

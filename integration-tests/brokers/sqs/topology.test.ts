@@ -128,9 +128,9 @@ describe.runIf(available).concurrent('a plan', () => {
       for (const contract of [Job, Ordered]) bus.handle(contract, atLeastOnce, nothing)
       return bus
     }
-    const { findings } = await (await operatorOf(t, service())).survey()
+    const { resourceDiffs } = await (await operatorOf(t, service())).diff()
     const created = []
-    for (const { resource } of findings) {
+    for (const { resource } of resourceDiffs) {
       const json = JSON.stringify(resource.settings).replaceAll(
         /PARTITION:(\w+):REGION:ACCOUNT/g,
         'aws:$1:us-east-1:000000000000',

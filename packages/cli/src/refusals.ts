@@ -1,4 +1,4 @@
-import type { Finding, Refusal } from '@waybill/core/operating'
+import type { ResourceDiff, Refusal } from '@waybill/core/operating'
 
 /** A contract and its group, for people. */
 export function titleOf({ contract, group }: Pick<Refusal, 'contract' | 'group'>): string {
@@ -13,10 +13,10 @@ export function distinct(refusals: readonly Refusal[]): Refusal[] {
 }
 
 /** Why `topology apply` could not fix this resource. `undefined` if it could, or if nothing is wrong. */
-export function obstacleOf(finding: Finding): string | undefined {
-  const { kind, name, existing } = finding.resource
-  if (finding.state === 'conflict') return `The ${kind} ${name} ${finding.difference}.`
-  if (finding.state === 'missing' && existing)
+export function obstacleOf(resourceDiff: ResourceDiff): string | undefined {
+  const { kind, name, existing } = resourceDiff.resource
+  if (resourceDiff.state === 'conflict') return `The ${kind} ${name} ${resourceDiff.difference}.`
+  if (resourceDiff.state === 'missing' && existing)
     return `The existing ${kind} ${name} is missing, and is not Waybill's to create.`
   return undefined
 }

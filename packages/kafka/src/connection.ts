@@ -7,7 +7,7 @@ import { kafkaDeadLetters } from './dead-letters/dead-letters.js'
 import { tierFor } from './delays/tiers.js'
 import { explainDisconnect, rethrow } from './errors.js'
 import type { Settings } from './options.js'
-import { Sender } from './sending/sender.js'
+import { KafkaSender } from './sending/sender.js'
 import { StatsReader } from './stats.js'
 import { rewindGroup } from './topology/groups.js'
 import { topicOf, waitTopicOf } from './topology/names.js'
@@ -23,7 +23,7 @@ export async function connect(settings: Settings, connectionContext: ConnectionC
   const context = createContext(settings, connectionContext)
   const { client } = context
   await client.ping().catch((error: unknown) => rethrow(explainDisconnect(error, settings)))
-  const sender = new Sender(context)
+  const sender = new KafkaSender(context)
   const broadcasts = new BroadcastConsumers(context)
   const previousConsumers: PreviousConsumers = new Map()
   // Stats have sockets of their own, so that no other request waits behind theirs.

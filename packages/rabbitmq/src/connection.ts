@@ -4,7 +4,7 @@ import { checkVersion } from './client/versions.js'
 import { consume } from './consuming/consumer.js'
 import { rabbitmqDeadLetters } from './dead-letters/dead-letters.js'
 import type { Settings } from './options.js'
-import { Sender } from './sending/sender.js'
+import { RabbitMqSender } from './sending/sender.js'
 import { rabbitmqStats } from './stats.js'
 import { QuorumQueueSync } from './topology/quorum-queue-sync.js'
 import { rabbitmqTopology } from './topology/topology.js'
@@ -21,7 +21,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   // In a resource alarm the broker stops reading a connection that publishes. Acknowledgements must still get through.
   const [publishing, consuming] = await Promise.all([dial('publishing'), dial('consuming')])
   checkVersion(consuming.serverVersion)
-  const sender = new Sender(publishing)
+  const sender = new RabbitMqSender(publishing)
   const scans = { dial: () => dial('dead letters', ignore), lockTimeoutMs: requestTimeoutMs }
 
   return {

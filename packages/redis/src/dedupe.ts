@@ -2,7 +2,7 @@ import { duration, type Dedupe } from '@waybill/core/storage'
 import { parseOptions } from '@waybill/core/internal'
 import { z } from 'zod'
 import { commandRunner, type RedisClient } from './client.js'
-import { RedisGuard } from './guard.js'
+import { RedisIdempotencyStore } from './idempotency.js'
 
 /** Options of `redisDedupe`. */
 export interface RedisDedupeOptions {
@@ -35,6 +35,6 @@ export function redisDedupe(client: RedisClient, options: RedisDedupeOptions): D
   const settings = parseOptions(schema, options, 'options for redisDedupe()')
   return {
     kind: 'dedupe',
-    open: (context) => new RedisGuard(commandRunner(client, settings.timeoutMs, context), settings, context),
+    open: (context) => new RedisIdempotencyStore(commandRunner(client, settings.timeoutMs, context), settings, context),
   }
 }

@@ -1,5 +1,5 @@
 import type { Report } from '@waybill/conformance'
-import type { Application, Refusal, Survey } from '@waybill/core/operating'
+import type { Application, Refusal, TopologyDiff } from '@waybill/core/operating'
 import type { Transport } from '@waybill/core/internal'
 import type { Problem } from '../errors.js'
 import { counted } from '../figures.js'
@@ -9,7 +9,7 @@ import { columnOf } from './verdicts.js'
 
 /** What the broker itself said. Neither is set if it was not asked. */
 export interface BrokerAnswer {
-  readonly survey?: Survey
+  readonly diff?: TopologyDiff
   readonly problem?: Problem
 }
 
@@ -27,27 +27,27 @@ export interface Assessment {
 }
 
 export function assess(application: Application, target: Transport, shipped: Report, answer: BrokerAnswer): Assessment {
-  const { survey, problem } = answer
+  const { diff, problem } = answer
   const present = application.transport
-  const refusals = distinct(survey === undefined ? application.refusals(target) : refusalsIn(survey))
+  const refusals = distinct(diff === undefined ? application.refusals(target) : refusalsIn(diff))
   // A broker can be refused as a whole, as for its version.
   const refused = refusals.length > 0 || problem?.code === 'UNSUPPORTED'
   return {
-    verdict: refused ? 'refused' : survey === undefined ? 'unknown' : 'accepted',
+    verdict: refused ? 'refused' : diff === undefined ? 'unknown' : 'accepted',
     present: { name: present.name, address: present.address },
     target: { name: target.name, address: target.address },
-    inspected: survey !== undefined,
+    inspected: diff !== undefined,
     problem,
     refusals,
     differences: differencesOf(application, target, shipped),
-    notes: [...new Set([...evidenceNotes(shipped, [present, target]), ...moveNotes(application, target, survey)])],
+    notes: [...new Set([...evidenceNotes(shipped, [present, target]), ...moveNotes(application, target, diff)])],
   }
 }
 
-function refusalsIn({ refusals, findings }: Survey): Refusal[] {
-  const obstacles = findings.flatMap((finding) => {
-    const message = obstacleOf(finding)
-    return message === undefined ? [] : { contract: finding.contract, group: finding.group, message }
+function refusalsIn({ refusals, resourceDiffs }: TopologyDiff): Refusal[] {
+  const obstacles = resourceDiffs.flatMap((resourceDiff) => {
+    const message = obstacleOf(resourceDiff)
+    return message === undefined ? [] : { contract: resourceDiff.contract, group: resourceDiff.group, message }
   })
   return [...refusals, ...obstacles]
 }
@@ -62,14 +62,14 @@ function evidenceNotes(shipped: Report, transports: Transport[]): string[] {
   })
 }
 
-function moveNotes(application: Application, target: Transport, survey: Survey | undefined): string[] {
+function moveNotes(application: Application, target: Transport, diff: TopologyDiff | undefined): string[] {
   const { transport, provision, sends, handlers } = application
   const notes: string[] = []
   if (sends.length + handlers.length === 0) notes.push('The application has no handlers and no sends to check.')
   if (transport.address !== target.address) {
     notes.push('Waiting messages, retries and dead letters do not move with the application. Drain them first.')
   }
-  const missing = survey?.findings.filter(({ state, resource }) => state === 'missing' && !resource.existing).length
+  const missing = diff?.resourceDiffs.filter(({ state, resource }) => state === 'missing' && !resource.existing).length
   if (missing) {
     const how = provision
       ? 'Whether this account may create them was not tried.'

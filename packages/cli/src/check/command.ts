@@ -56,7 +56,7 @@ async function run(cli: Cli, { app: file, url = cli.host.env[URL_VARIABLE], offl
 
 async function ask(cli: Cli, app: App, transport: Transport): Promise<BrokerAnswer> {
   try {
-    return { survey: await withOperator(cli, app, (operator) => operator.survey(), { transport }) }
+    return { diff: await withOperator(cli, app, (operator) => operator.diff(), { transport }) }
   } catch (error) {
     return { problem: problemOf(error, cli.host.env) }
   }

@@ -1,5 +1,5 @@
 import { transportFromUrl } from '@waybill/connect'
-import type { Finding, Operator, Survey } from '@waybill/core/operating'
+import type { ResourceDiff, Operator, TopologyDiff } from '@waybill/core/operating'
 import { ignore, type Logger, type Transport } from '@waybill/core/internal'
 import type { Command } from 'commander'
 import { appOption, loadApp, withOperator } from '../app.js'
@@ -18,7 +18,7 @@ interface Job {
   readonly cli: Cli
   readonly operator: Operator
   readonly transport: Transport
-  readonly survey: Survey
+  readonly diff: TopologyDiff
   readonly json: boolean
 }
 
@@ -71,7 +71,7 @@ async function perform(cli: Cli, options: Options, run: (job: Job) => Promise<Re
   const transport = other ?? app.application.transport
   const json = options.json === true
   const work = async (operator: Operator): Promise<Report> =>
-    run({ cli, operator, transport, survey: await operator.survey(), json })
+    run({ cli, operator, transport, diff: await operator.diff(), json })
   const report = await withOperator(cli, app, work, { transport: withoutResourceWarnings(transport), store: true })
   if (json) await cli.out.json(report)
   if (!report.ok) cli.exitCode = EXIT.failed
@@ -89,14 +89,14 @@ function withoutResourceWarnings(transport: Transport): Transport {
   return { ...transport, connect }
 }
 
-async function plan({ cli, survey, transport, json }: Job): Promise<Report> {
-  const report = reportOf(survey, transport, canApply(survey))
+async function plan({ cli, diff, transport, json }: Job): Promise<Report> {
+  const report = reportOf(diff, transport, canApply(diff))
   if (!json) await cli.out.lines(planLines(report))
   return report
 }
 
-async function check({ cli, survey, transport, json }: Job): Promise<Report> {
-  const report = reportOf(survey, transport, isInPlace(survey))
+async function check({ cli, diff, transport, json }: Job): Promise<Report> {
+  const report = reportOf(diff, transport, isInPlace(diff))
   if (!json)
     await cli.out.lines([
       heading(report),
@@ -108,8 +108,8 @@ async function check({ cli, survey, transport, json }: Job): Promise<Report> {
 }
 
 async function apply(job: Job): Promise<Report> {
-  const { cli, survey, transport, json } = job
-  const before = reportOf(survey, transport, canApply(survey))
+  const { cli, diff, transport, json } = job
+  const before = reportOf(diff, transport, canApply(diff))
   if (!json) await cli.out.lines([heading(before), ...faultLines(before, 'apply')])
   const report = before.ok ? await create(job, before) : before
   if (!json) await cli.out.lines([...report.resources.flatMap(warningLines), applySummary(report)])
@@ -118,17 +118,17 @@ async function apply(job: Job): Promise<Report> {
 
 /** Tells of each resource as it is created, so that a run which fails halfway has said how far it got. */
 async function create({ cli, operator, transport, json }: Job, before: Report): Promise<Report> {
-  const created: Finding[] = []
+  const created: ResourceDiff[] = []
   try {
-    await operator.apply((finding) => {
-      created.push(finding)
-      if (!json) cli.out.lines([ownedLine({ ...entryOf(finding), state: 'created' }, 'apply')]).catch(ignore)
+    await operator.apply((resourceDiff) => {
+      created.push(resourceDiff)
+      if (!json) cli.out.lines([ownedLine({ ...entryOf(resourceDiff), state: 'created' }, 'apply')]).catch(ignore)
     })
   } catch (error) {
     if (json) await cli.out.json({ ...withCreated(before, created), ok: false })
     throw error
   }
   // A broker may have ignored a setting of what was just created.
-  const after = created.length === 0 ? before : reportOf(await operator.survey(), transport, true)
+  const after = created.length === 0 ? before : reportOf(await operator.diff(), transport, true)
   return { ...withCreated(after, created), store: before.store === 'outdated' ? 'migrated' : before.store }
 }

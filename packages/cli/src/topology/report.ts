@@ -1,4 +1,4 @@
-import type { Finding, Refusal, Survey } from '@waybill/core/operating'
+import type { ResourceDiff, Refusal, TopologyDiff } from '@waybill/core/operating'
 import type { Transport } from '@waybill/core/internal'
 import { distinct, obstacleOf } from '../refusals.js'
 
@@ -28,31 +28,35 @@ export interface Report {
   readonly broker: { readonly name: string; readonly address: string }
   readonly resources: readonly ResourceStatus[]
   readonly refusals: readonly Refusal[]
-  readonly store?: Survey['store'] | 'migrated'
+  readonly store?: TopologyDiff['store'] | 'migrated'
 }
 
 /** Whether `apply` would go ahead. */
-export function canApply({ findings, refusals, store }: Survey): boolean {
-  return store !== 'blocked' && refusals.length === 0 && findings.every((finding) => obstacleOf(finding) === undefined)
+export function canApply({ resourceDiffs, refusals, store }: TopologyDiff): boolean {
+  return (
+    store !== 'blocked' &&
+    refusals.length === 0 &&
+    resourceDiffs.every((resourceDiff) => obstacleOf(resourceDiff) === undefined)
+  )
 }
 
 /** Whether the application would start without creating anything. */
-export function isInPlace(survey: Survey): boolean {
-  const lacks = (finding: Finding): boolean => finding.state === 'missing' && !isOptional(finding)
-  return canApply(survey) && !survey.findings.some(lacks) && survey.store !== 'outdated'
+export function isInPlace(diff: TopologyDiff): boolean {
+  const lacks = (resourceDiff: ResourceDiff): boolean => resourceDiff.state === 'missing' && !isOptional(resourceDiff)
+  return canApply(diff) && !diff.resourceDiffs.some(lacks) && diff.store !== 'outdated'
 }
 
-function isOptional(finding: Finding): boolean {
-  return finding.onFirstUse || (finding.state === 'missing' && finding.optional === true)
+function isOptional(resourceDiff: ResourceDiff): boolean {
+  return resourceDiff.onFirstUse || (resourceDiff.state === 'missing' && resourceDiff.optional === true)
 }
 
-export function reportOf(survey: Survey, { name, address }: Transport, ok: boolean): Report {
-  const { findings, refusals, store } = survey
-  return { ok, broker: { name, address }, resources: findings.map(entryOf), refusals: distinct(refusals), store }
+export function reportOf(diff: TopologyDiff, { name, address }: Transport, ok: boolean): Report {
+  const { resourceDiffs, refusals, store } = diff
+  return { ok, broker: { name, address }, resources: resourceDiffs.map(entryOf), refusals: distinct(refusals), store }
 }
 
 /** The report after `apply` has created these. */
-export function withCreated(report: Report, created: readonly Finding[]): Report {
+export function withCreated(report: Report, created: readonly ResourceDiff[]): Report {
   const isCreated = ({ kind, name }: ResourceStatus): boolean =>
     created.some(({ resource }) => resource.kind === kind && resource.name === name)
   const resources = report.resources.map((each): ResourceStatus =>
@@ -61,19 +65,19 @@ export function withCreated(report: Report, created: readonly Finding[]): Report
   return { ...report, resources }
 }
 
-export function entryOf(finding: Finding): ResourceStatus {
-  const { resource, state, contract, group } = finding
+export function entryOf(resourceDiff: ResourceDiff): ResourceStatus {
+  const { resource, state, contract, group } = resourceDiff
   return {
     kind: resource.kind,
     name: resource.name,
     state,
-    difference: finding.state === 'conflict' ? finding.difference : undefined,
-    warnings: finding.state === 'present' ? finding.warnings : undefined,
+    difference: resourceDiff.state === 'conflict' ? resourceDiff.difference : undefined,
+    warnings: resourceDiff.state === 'present' ? resourceDiff.warnings : undefined,
     contract,
     group,
     deadLetters: resource.role === 'dead-letters',
     existing: resource.existing === true,
-    optional: isOptional(finding),
+    optional: isOptional(resourceDiff),
     settings: resource.existing ? undefined : resource.settings,
   }
 }

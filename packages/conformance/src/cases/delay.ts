@@ -1,5 +1,5 @@
 import { PermanentError, type Bus } from '@waybill/core'
-import { journalOf, subscriptionOf } from '@waybill/core/internal'
+import { crashLogOf, subscriptionOf } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import type { Case } from '../case.js'
 import { collectEvents, type CaseContext } from '../context.js'
@@ -69,7 +69,7 @@ export const delayCases: Case[] = [
       await untilCount('runs', runs, 1 + SHORT_DELAYS.length)
       expectRuns(runs, [0, ...SHORT_DELAYS])
       assert.equal(received.length, runs.length, 'a message is received once, when it is due')
-      const crashLog = journalOf(subscriptionOf(contract, context.namespace, 'worker')).name
+      const crashLog = crashLogOf(subscriptionOf(contract, context.namespace, 'worker')).name
       assert.ok(!context.created.some(({ name }) => name.includes(crashLog)), 'a wait was counted as a crash')
       context.measurements.lateMs = Math.max(...runs.flatMap(({ delayMs, lateMs }) => (delayMs > 0 ? lateMs : [])))
     },

@@ -19,8 +19,8 @@ function worker(context: CaseContext, ...contracts: ItemContract[]): Bus {
 }
 
 async function namesOf(operator: Operator, state: 'missing' | 'present'): Promise<string[]> {
-  const { findings } = await operator.survey()
-  return findings.filter((finding) => finding.state === state).map(({ resource }) => resource.name)
+  const { resourceDiffs } = await operator.diff()
+  return resourceDiffs.filter((resourceDiff) => resourceDiff.state === state).map(({ resource }) => resource.name)
 }
 
 async function expectNamed(bus: Bus, missing: readonly string[]): Promise<void> {

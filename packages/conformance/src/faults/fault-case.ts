@@ -1,5 +1,5 @@
 import type { Transport } from '@waybill/core'
-import { ignore, journalOf, planOf, subscriptionOf } from '@waybill/core/internal'
+import { ignore, crashLogOf, planOf, subscriptionOf } from '@waybill/core/internal'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -99,7 +99,7 @@ async function deleteCrashLogs(context: CaseContext, config: RunConfig, groups: 
   const { transport, namespace, environment } = context
   if (environment.broker ?? environment.cluster) return
   const contracts = contractsFor(config)
-  const logs = groups.map(({ contract, group }) => journalOf(subscriptionOf(contracts[contract], namespace, group)))
+  const logs = groups.map(({ contract, group }) => crashLogOf(subscriptionOf(contracts[contract], namespace, group)))
   await withTopology(transport, async (topology) => {
     const resources = logs.flatMap((log) => planOf(topology, log))
     for (const resource of resources) if (resource.role === 'dead-letters') await topology.destroy(resource)

@@ -5,7 +5,7 @@ import type { Stats } from '../operations/stats-types.js'
 import type { HandlerTable } from '../receiving/subscription/dispatch.js'
 import type { Registration } from '../receiving/subscription/registration.js'
 import type { GroupOptions } from '../receiving/types.js'
-import type { Finding, Refusal } from '../routing/provisioning/diff.js'
+import type { ResourceDiff, Refusal } from '../routing/provisioning/diff.js'
 import type { SendOptions, Sends } from '../sending/types.js'
 import type { OutboxAdmin } from '../storage/outbox.js'
 import type { TableState } from '../storage/store.js'
@@ -17,9 +17,9 @@ import type { Transport } from '../transport/spi/transport.js'
 export type HandlerInfo = Omit<Registration, keyof HandlerTable | 'pauseController'> & { readonly contract: Contract }
 
 /** How the broker compares with all that an application needs of it, in the order of creation. */
-export interface Survey {
-  readonly findings: readonly Finding[]
-  /** A refused contract or subscription has no findings. */
+export interface TopologyDiff {
+  readonly resourceDiffs: readonly ResourceDiff[]
+  /** A refused contract or subscription has no entry in `resourceDiffs`. */
   readonly refusals: readonly Refusal[]
   /** The store's tables. Absent without a store, or if it was left out. */
   readonly store?: TableState
@@ -32,13 +32,13 @@ export interface Operator extends Sends {
   /** Creates nothing: what is not there is `TOPOLOGY_MISSING` or `UNKNOWN_GROUP`. */
   deadLetters(contract: Contract, options?: GroupOptions): DeadLetters
   /** Changes nothing. */
-  survey(): Promise<Survey>
+  diff(): Promise<TopologyDiff>
   /**
    * Creates what is missing, and migrates the store unless its `migrate` is false, whatever `provision` says. It
    * rejects before it creates anything if there is a refusal, a conflict or a missing `existing` resource. `created` is
    * called for each new resource.
    */
-  apply(created: (finding: Finding) => void): Promise<void>
+  apply(created: (resourceDiff: ResourceDiff) => void): Promise<void>
   /** Absent without a store. */
   readonly outbox: OutboxAdmin | undefined
   /** Waits for sends under way, and disconnects. */

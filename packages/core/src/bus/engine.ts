@@ -118,9 +118,9 @@ export class Engine {
     const requirements = all.filter(({ transport }) => transport === link.transport)
     if (!this.runtime.provision) {
       // One error names all that is missing, since each request to whoever may create resources takes time.
-      const { findings, refusals } = await diffTopology(requirements, connection.topology, provisioner)
+      const { resourceDiffs, refusals } = await diffTopology(requirements, connection.topology, provisioner)
       refuseAny(refusals.map(({ message }) => message))
-      refuseMismatch(`"${this.runtime.service}"`, link.title, findings)
+      refuseMismatch(`"${this.runtime.service}"`, link.title, resourceDiffs)
     }
     requirements.flatMap(({ subscription }) => subscription ?? []).forEach(sharedSourceCheck(connection.topology))
     this.stopping.signal.throwIfAborted()

@@ -3,13 +3,13 @@ import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../ope
 import { readStats } from '../operations/stats.js'
 import type { Link, Session } from '../routing/link.js'
 import { Links } from '../routing/links.js'
-import { diffTopology, type Finding } from '../routing/provisioning/diff.js'
+import { diffTopology, type ResourceDiff } from '../routing/provisioning/diff.js'
 import { refuseMismatch } from '../routing/provisioning/mismatch.js'
 import { isCreatable, Provisioner } from '../routing/provisioning/provisioner.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { Sender } from '../sending/sender.js'
 import { WaybillError } from '../support/errors.js'
-import type { Operator, Survey } from './application-types.js'
+import type { Operator, TopologyDiff } from './application-types.js'
 import type { EngineSettings } from './engine.js'
 import { refusalsOf, requirementsOf } from './requirements.js'
 import { Stores } from './stores.js'
@@ -47,30 +47,30 @@ export async function connectOperator(
     return { ...session, provisioner: new Provisioner(session.connection.topology, link.title, false) }
   }
 
-  async function diffOn(link: Link): Promise<Survey> {
+  async function diffOn(link: Link): Promise<TopologyDiff> {
     const { connection, provisioner } = link.current()
     const own = requirements.filter(({ transport }) => transport === link.transport)
     const accepted = own.filter(({ refusals }) => refusals.length === 0)
-    const { findings, refusals } = await diffTopology(accepted, connection.topology, provisioner)
-    return { findings, refusals: [...refusalsOf(own), ...refusals] }
+    const { resourceDiffs, refusals } = await diffTopology(accepted, connection.topology, provisioner)
+    return { resourceDiffs, refusals: [...refusalsOf(own), ...refusals] }
   }
 
-  async function apply(created: (finding: Finding) => void): Promise<void> {
+  async function apply(created: (resourceDiff: ResourceDiff) => void): Promise<void> {
     const service = `"${runtime.service}"`
     const diffs = await Promise.all(links.all.map(async (link) => ({ link, ...(await diffOn(link)) })))
-    for (const { link, findings, refusals } of diffs) {
+    for (const { link, resourceDiffs, refusals } of diffs) {
       if (refusals.length > 0) throw new WaybillError('UNSUPPORTED', refusals.map(({ message }) => message).join(' '))
       refuseMismatch(
         service,
         link.title,
-        findings.filter((finding) => !isCreatable(finding)),
+        resourceDiffs.filter((resourceDiff) => !isCreatable(resourceDiff)),
       )
     }
     await stores.session?.migrate()
-    for (const { link, findings } of diffs) {
-      await applyFindings(findings, link.current(), created)
+    for (const { link, resourceDiffs } of diffs) {
+      await applyDiffs(resourceDiffs, link.current(), created)
       // A process with another version of a contract may have created a resource first.
-      const conflicts = (await diffOn(link)).findings.filter(({ state }) => state === 'conflict')
+      const conflicts = (await diffOn(link)).resourceDiffs.filter(({ state }) => state === 'conflict')
       refuseMismatch(service, link.title, conflicts)
     }
   }
@@ -81,10 +81,10 @@ export async function connectOperator(
     stats: () => readStats(durable, stores.session, links, runtime),
     deadLetters: (contract, options) =>
       deadLettersOf(deadLetterSubscription(contract, options, runtime), listings, () => readOnlySession(contract)),
-    async survey() {
+    async diff() {
       const [diffs, tables] = await Promise.all([Promise.all(links.all.map(diffOn)), stores.session?.tables()])
       const diff = {
-        findings: diffs.flatMap((each) => each.findings),
+        resourceDiffs: diffs.flatMap((each) => each.resourceDiffs),
         refusals: diffs.flatMap((each) => each.refusals),
       }
       return tables === undefined ? diff : { ...diff, store: tables }
@@ -101,19 +101,19 @@ export async function connectOperator(
 }
 
 /** Creates the missing resources, and has the adapter restore what `inspect` cannot see of the present ones. */
-async function applyFindings(
-  findings: readonly Finding[],
+async function applyDiffs(
+  resourceDiffs: readonly ResourceDiff[],
   { connection: { topology }, provisioner }: Session,
-  created: (finding: Finding) => void,
+  created: (resourceDiff: ResourceDiff) => void,
 ): Promise<void> {
-  for (const finding of findings.filter(({ resource }) => resource.existing !== true)) {
-    const { resource, state } = finding
+  for (const resourceDiff of resourceDiffs.filter(({ resource }) => resource.existing !== true)) {
+    const { resource, state } = resourceDiff
     try {
       await (state === 'missing' ? topology.apply(resource) : topology.mend?.(resource))
     } catch (cause) {
       throw provisioner.explain(cause, `set up the ${resource.kind} ${resource.name}`)
     }
-    if (state === 'missing') created(finding)
+    if (state === 'missing') created(resourceDiff)
   }
   await topology.flush?.().catch((cause: unknown) => {
     throw provisioner.explain(cause, 'save what was created')

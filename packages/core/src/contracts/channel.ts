@@ -129,7 +129,7 @@ export function keepsCopies({ queues }: Subscription): boolean {
 }
 
 /** The queue that holds a subscription's crash log. Only its dead-letter resources are ever created. */
-export function journalOf({ name, channel }: Subscription): Subscription {
+export function crashLogOf({ name, channel }: Subscription): Subscription {
   return deadLettersOnly(name + CRASH_LOG_SUFFIX, channel.contract, channel.retentionMs)
 }
 

@@ -1,7 +1,7 @@
 /** What the `waybill` command is written against. It is not published. */
 export { applicationOf, forbidStart } from '../bus/application.js'
-export type { Application, HandlerInfo, Operator, OperatorOptions, Survey } from '../bus/application-types.js'
-export type { Finding, Refusal } from '../routing/provisioning/diff.js'
+export type { Application, HandlerInfo, Operator, OperatorOptions, TopologyDiff } from '../bus/application-types.js'
+export type { ResourceDiff, Refusal } from '../routing/provisioning/diff.js'
 export { isContract } from '../contracts/contract.js'
 export { DEAD_LETTER_REASONS } from '../transport/spi/message.js'
 export { OUTBOX_STATES, type OutboxAdmin, type OutboxRow, type OutboxState } from '../storage/outbox.js'

@@ -9,7 +9,7 @@ import {
 import { unconfirmed, type KafkaClient, type LogRecord } from '../client/index.js'
 import { tierFor } from '../delays/tiers.js'
 import { rethrow } from '../errors.js'
-import { toSendResult, type Sender } from '../sending/sender.js'
+import { toSendResult, type KafkaSender } from '../sending/sender.js'
 import { deadTopicOf, hasRedriveTopic, redriveTopicOf, topicOf, waitTopicOf } from '../topology/names.js'
 import { fromCopy, keyText, toRecord } from '../wire.js'
 import { CompactedKeyIndex } from './compacted-key-index.js'
@@ -19,7 +19,11 @@ const PAGE_SIZE = 500
 const FOREIGN_RECORD = 'Something other than Waybill wrote this record to the dead-letter topic.'
 
 /** The dead letters lie in one compacted partition, keyed by `ref`. A tombstone removes one. */
-export function kafkaDeadLetters(client: KafkaClient, sender: Sender, subscription: Subscription): DeadLetterQueue {
+export function kafkaDeadLetters(
+  client: KafkaClient,
+  sender: KafkaSender,
+  subscription: Subscription,
+): DeadLetterQueue {
   const { channel, group } = subscription
   const topic = deadTopicOf(subscription)
 

@@ -17,7 +17,7 @@ interface Copy extends ProducerRecord {
  * Turns messages into records, and chooses the topic and partition of each. A record's `origin` must be the very
  * `Message` object that the core gave: that is how the producer recognises a resend, and stores it only once.
  */
-export class Sender {
+export class KafkaSender {
   /** By channel: the partition of the last message without a key. */
   private readonly lastPartitions = new Map<string, number>()
   private readonly copyBatchers = new Map<string, Batcher<Copy, ProduceResult>>()

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { checkRequeued, movedByBroker, type DeadLetterQueue, type Failure, type Subscription } from 'waybill/transport'
 import type { AmqpMessage } from '../client/amqplib.js'
-import type { Sender } from '../sending/sender.js'
+import type { RabbitMqSender } from '../sending/sender.js'
 import { deadLetterQueue } from '../topology/names.js'
 import { requeueTarget } from '../topology/queues.js'
 import { contentOf, fromAmqp } from '../wire.js'
@@ -10,7 +10,11 @@ import { scanPages, type ScanScope } from './scan.js'
 /** Equal dead letters that are further apart than this share a `ref`, so that a scan's memory stays bounded. */
 const HASHES_REMEMBERED = 4096
 
-export function rabbitmqDeadLetters(subscription: Subscription, sender: Sender, scope: ScanScope): DeadLetterQueue {
+export function rabbitmqDeadLetters(
+  subscription: Subscription,
+  sender: RabbitMqSender,
+  scope: ScanScope,
+): DeadLetterQueue {
   return {
     write: (deadLetter) => sender.store(subscription, deadLetterQueue(subscription), contentOf(deadLetter)),
     async requeue(message) {

@@ -11,7 +11,7 @@ import { Nacked, PublisherChannel, Unroutable, type Publication } from './publis
 import { SizeGate } from './size-gate.js'
 
 /** Publishes. An error closes its AMQP channel, so each owner, a contract or a subscription, has its own channel. */
-export class Sender {
+export class RabbitMqSender {
   private readonly channels = new Map<string, Promise<PublisherChannel>>()
   private readonly rebinding = new Map<string, Promise<unknown>>()
   private readonly gate = new SizeGate()

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { journalOf, keepsCopies, type Subscription } from '../../contracts/channel.js'
+import { crashLogOf, keepsCopies, type Subscription } from '../../contracts/channel.js'
 import type { Link } from '../../routing/link.js'
 import { ignore, lifetime } from '../../support/async.js'
 import { backOff } from '../../support/backoff.js'
@@ -58,7 +58,7 @@ export class CrashLog {
     private readonly link: Link,
     private readonly clock: Clock,
   ) {
-    this.storage = keepsCopies(subscription) ? journalOf(subscription) : undefined
+    this.storage = keepsCopies(subscription) ? crashLogOf(subscription) : undefined
   }
 
   get hasBlocks(): boolean {

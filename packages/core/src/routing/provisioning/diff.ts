@@ -1,4 +1,4 @@
-import { journalOf, type Channel, type Subscription } from '../../contracts/channel.js'
+import { crashLogOf, type Channel, type Subscription } from '../../contracts/channel.js'
 import { hasCode } from '../../support/errors.js'
 import type { Resource, Topology } from '../../transport/spi/topology.js'
 import type { Inspected } from './mismatch.js'
@@ -25,7 +25,7 @@ export interface Refusal extends Owner {
 }
 
 /** One resource, how the broker compares with it, and the first of the contracts and groups that need it. */
-export type Finding = Inspected &
+export type ResourceDiff = Inspected &
   Owner & {
     /** The bus creates the resource when it first needs it, so its absence is no fault. */
     readonly onFirstUse: boolean
@@ -43,8 +43,8 @@ export async function diffTopology(
   requirements: readonly Requirement[],
   topology: Topology,
   provisioner: Provisioner,
-): Promise<{ findings: Finding[]; refusals: Refusal[] }> {
-  const findings: Finding[] = []
+): Promise<{ resourceDiffs: ResourceDiff[]; refusals: Refusal[] }> {
+  const resourceDiffs: ResourceDiff[] = []
   const refusals: Refusal[] = []
   const checkSource = sharedSourceCheck(topology)
   const seen = new Set<string>()
@@ -53,7 +53,7 @@ export async function diffTopology(
 
   async function inspect(requirement: Requirement, plan: Resource[], onFirstUse: boolean): Promise<void> {
     const inspected = await provisioner.inspect(plan.filter(isNew))
-    findings.push(...inspected.map((each) => ({ ...each, ...ownerOf(requirement), onFirstUse })))
+    resourceDiffs.push(...inspected.map((each) => ({ ...each, ...ownerOf(requirement), onFirstUse })))
   }
 
   for (const requirement of requirements) {
@@ -64,11 +64,11 @@ export async function diffTopology(
       // A broadcast's resources have new names in each process.
       await inspect(requirement, [...topology.planChannel(channel), ...(subscription?.broadcast ? [] : own)], false)
       if (subscription && crashLog)
-        await inspect(requirement, deadLettersPlan(topology, journalOf(subscription)), provisioner.creates)
+        await inspect(requirement, deadLettersPlan(topology, crashLogOf(subscription)), provisioner.creates)
     } catch (error) {
       if (!hasCode(error, 'UNSUPPORTED')) throw provisioner.explain(error, `inspect "${channel.contract}"`)
       refusals.push({ ...ownerOf(requirement), message: error.message })
     }
   }
-  return { findings, refusals }
+  return { resourceDiffs, refusals }
 }

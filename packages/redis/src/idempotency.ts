@@ -11,7 +11,7 @@ export interface GuardSettings {
 }
 
 /** Claims an id, runs its handler, and only then marks the id as done. Marking first would lose the message of a worker that dies in between. */
-export class RedisGuard implements IdempotencyStore<undefined> {
+export class RedisIdempotencyStore implements IdempotencyStore<undefined> {
   readonly name = 'Redis'
 
   constructor(
