@@ -316,14 +316,13 @@ describe.runIf(available)('a secured broker', () => {
   })
 
   test('every way of connecting comes back after the broker has crashed', { timeout: 180_000 }, async () => {
-    const running = await Promise.all(
-      Object.entries(ways).map(async ([way, transport]) => {
-        const bus = busOn(await transport(), way)
-        const seen = handleAll(bus)
-        await bus.start()
-        return { bus, seen }
-      }),
-    )
+    const running = []
+    // One at a time: on a busy machine, the handshakes of seven buses at once outlast the time limit of a join.
+    for (const [way, transport] of Object.entries(ways)) {
+      const bus = busOn(await transport(), way)
+      running.push({ bus, seen: handleAll(bus) })
+      await bus.start()
+    }
     await broker.server.restart()
     for (const { bus, seen } of running) {
       await eventually(() => bus.send(Pay, { n: 1000 }))
