@@ -1,10 +1,11 @@
+import { fileURLToPath } from 'node:url'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
   resolve: { tsconfigPaths: true },
   test: {
     include: ['integration-tests/clusters/*.cluster.ts'],
-    globalSetup: 'integration-tests/support/global-setup.ts',
+    globalSetup: fileURLToPath(new URL('../support/global-setup.ts', import.meta.url)),
     expect: { poll: { timeout: 60_000 } },
     fileParallelism: false,
     testTimeout: 300_000,

@@ -33,4 +33,4 @@ export const MAX_REPLICAS = 32_767
 export const MAX_COMMIT_METADATA_LENGTH = 4096
 
 /** How much larger than `maxDecompressedBytes` a batch of copies may be, since a copy has more headers than its original. */
-export const COPY_ALLOWANCE_BYTES = MIB
+export const COPY_ALLOWANCE_BYTES = 1 * MIB

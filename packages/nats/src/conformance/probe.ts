@@ -26,11 +26,11 @@ const NATIVE = [
 const NOTES = {
   stored: 'PubAck, before the disk sync',
   order: 'One message out per partition',
-  retries: 'A waiting stream',
+  retries: 'A delay stream',
   'dead-letters': 'A dead-letter stream',
   leases: 'Renews ack_wait',
   gaps: 'Not every gap can be seen',
-  delay: 'Delayed naks in a waiting stream',
+  delay: 'Delayed naks in a delay stream',
   replay: 'A consumer that starts at a sequence',
   caps: 'Not on ordered events',
   transient: 'Core NATS',
