@@ -8,6 +8,7 @@ import { snippetsOf } from '../../scripts/snippets.js'
 import { sharedTarball } from '../support/builds.js'
 import { ROOT, run, tool } from '../support/commands.js'
 import { need } from '../support/servers.js'
+import { RELEASES } from '../upgrade/releases.js'
 import { install, link, manifestOf } from './project.js'
 import { defineServiceTests } from './service.js'
 
@@ -73,6 +74,17 @@ describe('the tarball, installed with no broker client', { concurrent: true }, (
     expect(results.numFailedTests).toBe(0)
     expect(results.numPassedTests).toBeGreaterThanOrEqual(80)
   })
+
+  it.for(RELEASES)(
+    'compiles and runs the example adapter of release $version as it was written',
+    async ({ commit }) => {
+      for (const file of ['broker.ts', 'queue.ts', 'tiny.ts']) {
+        await write(file, await run(ROOT, 'git', 'show', `${commit}:integration-tests/package/adapter/${file}`))
+      }
+      await run(project, tool('tsc'), ...TSC, '--skipLibCheck', '--outDir', 'released', 'tiny.ts')
+      expect(await node('released-adapter.js', './released/tiny.js')).toBe('attempt 1\nattempt 2\ndead letter\n')
+    },
+  )
 
   it('brings no client with it, and every subpath imports', async () => {
     expect(clients.filter((name) => existsSync(join(project, 'node_modules', name)))).toEqual([])

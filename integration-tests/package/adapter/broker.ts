@@ -1,5 +1,6 @@
 import {
   commandSubscription,
+  hasQueue,
   type Channel,
   type Resource,
   type StoredLetter,
@@ -39,7 +40,7 @@ export function targetsOf({ kind, name }: Channel): Queue[] {
 function queuesFor(subscription: Subscription): TinyResource[] {
   const { name, channel } = subscription
   const queue: TinyResource = { kind: 'queue', role: 'source', name, channel }
-  return subscription.queues.includes('dead-letters')
+  return hasQueue(subscription, 'dead-letters')
     ? [{ kind: 'dead-letters', role: 'dead-letters', name, channel }, queue]
     : [queue]
 }

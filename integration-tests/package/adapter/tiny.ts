@@ -2,6 +2,7 @@
 import {
   defineOptions,
   defineTransport,
+  hasQueue,
   METADATA_RESERVE_BYTES,
   type Connection,
   type ConnectionContext,
@@ -37,7 +38,7 @@ function connect({ signal }: ConnectionContext): Connection {
     stats: (subscription) =>
       request(() => ({
         ...queueOf(subscription.name).stats(),
-        ...(subscription.queues.includes('dead-letters') && { deadLetters: deadLettersOf(subscription.name).size }),
+        ...(hasQueue(subscription, 'dead-letters') && { deadLetters: deadLettersOf(subscription.name).size }),
       })),
     ping: () => Promise.resolve(),
     close: () => Promise.resolve(),

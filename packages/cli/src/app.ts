@@ -95,5 +95,6 @@ function explain(file: string, exports: Record<string, unknown>): string {
     exports.default === undefined ? `${file} has no default export.` : `The default export of ${file} is not a bus.`
   if (named !== undefined) return `${problem} Add: export default ${named}`
   if (exports.default instanceof Promise) return `${problem} It is a promise: export what it resolves to.`
-  return `${problem} Export what createBus() returns.`
+  const release = exports.default === undefined ? '' : ' Run the command of the same release of Waybill.'
+  return `${problem} Export what createBus() returns.${release}`
 }

@@ -1,4 +1,4 @@
-import { partitionFor, type BrokerStats, type Subscription } from 'waybill/transport'
+import { hasQueue, partitionFor, type BrokerStats, type Subscription } from 'waybill/transport'
 import type { QueueEntry } from './backlog.js'
 import type { Broker } from './broker.js'
 
@@ -14,7 +14,7 @@ export function memoryStats(broker: Broker, subscription: Subscription, now: num
     inFlight: entries.length - undelivered.length,
     delayed: undelivered.length - backlog.length,
     oldestAgeMs: backlog.reduce((oldest, { stored }) => Math.max(oldest, now - stored.storedAt), 0),
-    ...(subscription.queues.includes('dead-letters') && { deadLetters: broker.deadLettersOf(name).size }),
+    ...(hasQueue(subscription, 'dead-letters') && { deadLetters: broker.deadLettersOf(name).size }),
     ...(channel.ordered && { partitions: byPartition(backlog, channel.partitions ?? DEFAULT_PARTITIONS) }),
   }
 }

@@ -1,5 +1,6 @@
 import {
   commandSubscription,
+  hasQueue,
   type Channel,
   type Clock,
   type Inspection,
@@ -49,7 +50,7 @@ export function memoryTopology(broker: Broker, clock: Clock): Topology<MemoryRes
 function queuesFor(subscription: Subscription): MemoryResource[] {
   const { name, channel } = subscription
   const queue: MemoryResource = { kind: 'queue', name, role: 'source', channel, subscription }
-  if (!subscription.queues.includes('dead-letters')) return [queue]
+  if (!hasQueue(subscription, 'dead-letters')) return [queue]
   return [{ kind: 'dead-letter queue', name, role: 'dead-letters', channel }, queue]
 }
 

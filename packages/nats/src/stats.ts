@@ -1,4 +1,4 @@
-import { ignore, type BrokerStats, type Subscription } from 'waybill/transport'
+import { hasQueue, ignore, type BrokerStats, type Subscription } from 'waybill/transport'
 import type { Client } from './client/client.js'
 import { streamInfo } from './client/jetstream.js'
 import { messagesPerPage, findMessage, type StoredMessage } from './client/stored-messages.js'
@@ -32,16 +32,16 @@ export class StatsReader {
   constructor(private readonly client: Client) {}
 
   async read(subscription: Subscription): Promise<BrokerStats> {
-    const { channel, queues } = subscription
+    const { channel } = subscription
     if (channel.transient) return {}
     const stream = (await liveStream(this.client, channel)).config.name
-    const hasDelays = queues.includes('retry')
+    const hasDelays = hasQueue(subscription, 'retry')
     const due = tierDurable(subscription, DUE)
     const [live, redriven, timed, deadLetters] = await Promise.all([
       this.describe(liveDurables(subscription, stream)),
       this.describe(hasDelays ? [due] : []),
       this.describe(hasDelays ? TIMED_TIERS.map((tier) => tierDurable(subscription, tier)) : []),
-      queues.includes('dead-letters') ? this.countDeadLetters(subscription) : undefined,
+      hasQueue(subscription, 'dead-letters') ? this.countDeadLetters(subscription) : undefined,
     ])
     const hasWorker = await this.hasWorker(subscription, [...live, ...redriven])
     const liveBacklogs = live.map((info) => backlogOf(info, channelSubject(channel, '*'), hasWorker))

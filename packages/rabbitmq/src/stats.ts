@@ -1,4 +1,4 @@
-import type { BrokerStats, Subscription } from 'waybill/transport'
+import { hasQueue, type BrokerStats, type Subscription } from 'waybill/transport'
 import type { AmqpChannel } from './client/amqplib.js'
 import type { Client } from './client/client.js'
 import { count, type Count } from './client/count.js'
@@ -36,8 +36,8 @@ async function read(
   const live = readyIn(await countAll(sources))
   const partitioned = subscription.channel.ordered && subscription.broadcast === undefined
   const delayQueues = DELAY_TIERS_MS.map((tierMs) => delayQueue(subscription, tierMs))
-  const delayed = subscription.queues.includes('retry') ? allIn(await countAll(delayQueues)) : undefined
-  const dead = subscription.queues.includes('dead-letters')
+  const delayed = hasQueue(subscription, 'retry') ? allIn(await countAll(delayQueues)) : undefined
+  const dead = hasQueue(subscription, 'dead-letters')
     ? allIn(await countAll([deadLetterQueue(subscription)]))
     : undefined
   return {

@@ -50,10 +50,11 @@ export interface Subscription {
   /** The stem of the subscription's resources, as for a channel. For a command it is the channel's own. */
   readonly name: string
   /**
-   * All the queues that it needs. An ordered subscription retries in place, and a transient or broadcast one stores no
-   * copies. One without a `source` is never consumed, and its dead-letter queue holds only the core's own records.
+   * All the queues that it needs, to be read with `hasQueue`. An ordered subscription retries in place, and a transient
+   * or broadcast one stores no copies. One without a `source` is never consumed, and its dead-letter queue holds only
+   * the core's own records. The core always gives the list. Default: the queues of a command on this channel.
    */
-  readonly queues: readonly QueueRole[]
+  readonly queues?: readonly QueueRole[]
   /** Where the group starts if it is new: at the oldest event, or at a time. Only with the `replay` capability. */
   readonly from?: Position | undefined
   /**
@@ -123,9 +124,14 @@ function nameOf({ kind, name, durability }: Contract, namespace: string | undefi
   })
 }
 
+/** Whether the subscription needs this queue. */
+export function hasQueue({ channel, queues = queuesOf(channel) }: Subscription, role: QueueRole): boolean {
+  return queues.includes(role)
+}
+
 /** Whether the subscription has a dead-letter queue. */
-export function keepsCopies({ queues }: Subscription): boolean {
-  return queues.includes('dead-letters')
+export function keepsCopies(subscription: Subscription): boolean {
+  return hasQueue(subscription, 'dead-letters')
 }
 
 /** The queue that holds a subscription's crash log. Only its dead-letter resources are ever created. */

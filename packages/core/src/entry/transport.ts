@@ -1,7 +1,7 @@
 /** `waybill/transport`: all that an adapter imports of the core, whether it is one of Waybill's or someone else's. */
 
 // What an adapter is given, and what it implements.
-export { commandSubscription, keepsCopies } from '../contracts/channel.js'
+export { commandSubscription, hasQueue, keepsCopies } from '../contracts/channel.js'
 export type { Broadcast, Channel, Position, QueueRole, Subscription } from '../contracts/channel.js'
 export { existingOn, type ExistingResource } from '../contracts/existing.js'
 export { METADATA_RESERVE_BYTES } from '../contracts/metadata.js'

@@ -1,4 +1,4 @@
-import { existingOn, takesDelays, type Channel, type Subscription } from 'waybill/transport'
+import { existingOn, hasQueue, takesDelays, type Channel, type Subscription } from 'waybill/transport'
 
 export const TRANSPORT_NAME = 'Kafka'
 
@@ -57,12 +57,12 @@ export function deadTopicOf(subscription: Subscription): string {
   return `${subscription.name}-dead`
 }
 
-export function hasWaitTopic({ queues }: Subscription): boolean {
-  return queues.includes('retry')
+export function hasWaitTopic(subscription: Subscription): boolean {
+  return hasQueue(subscription, 'retry')
 }
 
-export function hasDeadTopic({ queues }: Subscription): boolean {
-  return queues.includes('dead-letters')
+export function hasDeadTopic(subscription: Subscription): boolean {
+  return hasQueue(subscription, 'dead-letters')
 }
 
 /**

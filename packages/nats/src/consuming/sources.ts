@@ -1,4 +1,4 @@
-import { type Channel, type Intake, type Subscription } from 'waybill/transport'
+import { hasQueue, type Channel, type Intake, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { DELAY_TIERS, type DelayTier } from '../delays/tiers.js'
 import { NANOS_PER_MS } from '../limits.js'
@@ -22,7 +22,7 @@ export async function findSources(client: Client, subscription: Subscription, in
   const { channel } = subscription
   const { config } = await liveStream(client, channel)
   const live = liveDurables(subscription, config.name)
-  const tiers = subscription.queues.includes('retry')
+  const tiers = hasQueue(subscription, 'retry')
     ? DELAY_TIERS.map((tier) => ({ tier, durable: tierDurable(subscription, tier) }))
     : []
   const durables = [...live, ...tiers.map(({ durable }) => durable)]

@@ -1,4 +1,4 @@
-import { type Channel, type Message, type SendResult, type Subscription } from 'waybill/transport'
+import { hasQueue, type Channel, type Message, type SendResult, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { parsePubAck, store } from '../client/jetstream.js'
 import { headerBytes, type NatsMessage } from '../client/message.js'
@@ -72,8 +72,8 @@ async function publishAll(client: Client, subject: string, batch: readonly Messa
  * ordered copy has to join its partition, which an event's groups share, so it names its group.
  */
 export async function storeCopy(client: Client, subscription: Subscription, message: Message): Promise<void> {
-  const { channel, group, queues } = subscription
-  const [subject, copy] = queues.includes('retry')
+  const { channel, group } = subscription
+  const [subject, copy] = hasQueue(subscription, 'retry')
     ? [tierSubject(client, subscription, message), message]
     : [liveSubject(channel, message.key ?? ''), { ...message, onlyGroup: group }]
   await store(client, subject, encodeRetry(copy, client.server.maxPayload))

@@ -1,5 +1,6 @@
 import {
   commandSubscription,
+  hasQueue,
   takesDelays,
   WaybillError,
   type Channel,
@@ -104,13 +105,13 @@ export function planChannel(channel: Channel, context: PlanContext): NatsResourc
 }
 
 export function planSubscription(subscription: Subscription, context: PlanContext): NatsResource[] {
-  const { channel, queues } = subscription
+  const { channel } = subscription
   if (channel.transient) return []
   return [
     // The durables come first, because the streams after them are taken as proof that a group is not new.
-    ...(queues.includes('source') ? [liveDurablesResource(subscription, context)] : []),
-    ...(queues.includes('dead-letters') ? [deadLetterStream(subscription, context)] : []),
-    ...(queues.includes('retry') ? planDelays(subscription, context) : []),
+    ...(hasQueue(subscription, 'source') ? [liveDurablesResource(subscription, context)] : []),
+    ...(hasQueue(subscription, 'dead-letters') ? [deadLetterStream(subscription, context)] : []),
+    ...(hasQueue(subscription, 'retry') ? planDelays(subscription, context) : []),
   ]
 }
 

@@ -1,4 +1,4 @@
-import { ignore, type Consumer } from 'waybill/transport'
+import { hasQueue, ignore, type Consumer } from 'waybill/transport'
 import { DelayForwarder } from '../delays/delay-forwarder.js'
 import { restoreBindings } from '../topology/bindings.js'
 import { planChannel, planSubscription } from '../topology/plan.js'
@@ -36,7 +36,7 @@ export async function consume(scope: ConsumerScope): Promise<Consumer> {
       parts.push(new TransientConsumer(await open(), scope))
     } else parts.push(new CompetingConsumer(await open(lingerMs), queues, scope))
     if (dropsQueue !== undefined) parts.push(new DropReporter(await open(), dropsQueue, scope))
-    if (subscription.queues.includes('retry')) parts.push(new DelayForwarder(await open(), scope))
+    if (hasQueue(subscription, 'retry')) parts.push(new DelayForwarder(await open(), scope))
     await Promise.all(parts.map((part) => part.start()))
     return consumer
   } catch (error) {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { Failure } from 'waybill/transport'
+import { hasQueue, type Failure } from 'waybill/transport'
 import type { AmqpMessage } from '../client/amqplib.js'
 import { existingOf } from '../topology/existing.js'
 import { deadLetterQueue } from '../topology/names.js'
@@ -37,7 +37,7 @@ export function existingQueueFilter(channel: ConsumerChannel, scope: ConsumerSco
     const { id = '', type = '', source = '', sentAt = clock.now(), ...rest } = fromAmqp(raw)
     const content = contentOf({ ...rest, id, type, source, sentAt, failure })
     mover.move(raw, async () => {
-      if (subscription.queues.includes('dead-letters')) await sender.store(subscription, queue, content)
+      if (hasQueue(subscription, 'dead-letters')) await sender.store(subscription, queue, content)
     })
     return true
   }
@@ -60,7 +60,7 @@ export function existingQueueFilter(channel: ConsumerChannel, scope: ConsumerSco
     }
     const redeliveries = redeliveriesOf(raw)
     if (redeliveries < MOVE_AT_REDELIVERIES || redeliveries === Infinity) return false
-    return subscription.queues.includes('retry') && divert(raw, requeueTarget(subscription, undefined))
+    return hasQueue(subscription, 'retry') && divert(raw, requeueTarget(subscription, undefined))
   }
 
   return { diverts, close: () => mover.close() }

@@ -1,4 +1,4 @@
-import { WaybillError, type Subscription } from 'waybill/transport'
+import { hasQueue, WaybillError, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { isMissing } from '../errors.js'
 import { dropsQueue, dueQueue } from '../topology/names.js'
@@ -9,7 +9,7 @@ export async function findSourceQueues(client: Client, subscription: Subscriptio
   const { name, channel } = subscription
   const queues = sourceQueuesOf(subscription)
   const existing = existingQueueOf(subscription)
-  if (!subscription.queues.includes('retry')) return queues
+  if (!hasQueue(subscription, 'retry')) return queues
   if (existing !== undefined && (await exists(client, name))) {
     if (channel.kind === 'event') {
       const problem = `"${channel.contract}" would get each event twice, in "${existing}" and in its own queue "${name}"`
@@ -23,7 +23,7 @@ export async function findSourceQueues(client: Client, subscription: Subscriptio
 
 /** Only a broadcast or transient queue of Waybill's has a queue for its drops, and none that 0.1.0 created. */
 export async function findDropsQueue(client: Client, subscription: Subscription): Promise<string | undefined> {
-  if (subscription.queues.includes('dead-letters') || existingQueueOf(subscription) !== undefined) return undefined
+  if (hasQueue(subscription, 'dead-letters') || existingQueueOf(subscription) !== undefined) return undefined
   return (await exists(client, dropsQueue(subscription))) ? dropsQueue(subscription) : undefined
 }
 

@@ -1,4 +1,4 @@
-import { commandSubscription, takesDelays, type Channel, type Subscription } from 'waybill/transport'
+import { commandSubscription, hasQueue, takesDelays, type Channel, type Subscription } from 'waybill/transport'
 import { DELAY_TIERS_MS } from '../delays/tiers.js'
 import * as limits from '../limits.js'
 import { existingOf } from './existing.js'
@@ -50,7 +50,7 @@ function exchanges(channel: Channel): Exchange[] {
 }
 
 function sourceQueues(subscription: Subscription): (Queue | ExistingQueueOrExchange)[] {
-  if (!subscription.queues.includes('source')) return []
+  if (!hasQueue(subscription, 'source')) return []
   const { channel, broadcast } = subscription
   const existing = existingQueueOf(subscription)
   if (existing !== undefined) return [existingQueue(existing)]
@@ -71,9 +71,9 @@ function sourceQueues(subscription: Subscription): (Queue | ExistingQueueOrExcha
 }
 
 function deadLetterQueues(subscription: Subscription): Queue[] {
-  if (!subscription.queues.includes('dead-letters')) return []
+  if (!hasQueue(subscription, 'dead-letters')) return []
   // A crash log, which has no source, must drop its oldest entries: a run whose end it refused would count as a crash.
-  const overflow = subscription.queues.includes('source') ? REFUSES_WHEN_FULL : {}
+  const overflow = hasQueue(subscription, 'source') ? REFUSES_WHEN_FULL : {}
   return [
     withOptional(overflow, quorumQueue(names.deadLetterQueue(subscription), 'dead-letters', LONG_HOLD)),
     quorumQueue(names.scanLockQueue(subscription), 'dead-letters', {}),
@@ -81,7 +81,7 @@ function deadLetterQueues(subscription: Subscription): Queue[] {
 }
 
 function delayQueues(subscription: Subscription): Queue[] {
-  if (!subscription.queues.includes('retry')) return []
+  if (!hasQueue(subscription, 'retry')) return []
   return DELAY_TIERS_MS.map((tierMs) => {
     const name = names.delayQueue(subscription, tierMs)
     const bindings = delayBindings(subscription.channel, [tierMs])

@@ -1,4 +1,4 @@
-import type { Channel, Subscription } from 'waybill/transport'
+import { hasQueue, type Channel, type Subscription } from 'waybill/transport'
 import { existingOf } from './existing.js'
 import { dueQueue, partitionQueue, routingKeyFor, routingKeysOf } from './names.js'
 
@@ -23,8 +23,7 @@ export function existingQueueOf({ channel, group }: Subscription): string | unde
 /** Due and redriven messages need their own queue if the source could refuse them, or show them to other consumers. */
 export function needsDueQueue(subscription: Subscription): boolean {
   return (
-    subscription.queues.includes('retry') &&
-    (isCapped(subscription.channel) || existingQueueOf(subscription) !== undefined)
+    hasQueue(subscription, 'retry') && (isCapped(subscription.channel) || existingQueueOf(subscription) !== undefined)
   )
 }
 

@@ -1,4 +1,4 @@
-import type { Channel, Subscription } from 'waybill/transport'
+import { hasQueue, type Channel, type Subscription } from 'waybill/transport'
 import { existingQueue, existingTarget } from './existing.js'
 import { deadLetterName, liveName, waitName } from './names.js'
 
@@ -19,12 +19,12 @@ export function targetOf(channel: Channel): string {
 }
 
 export function queuesOf(subscription: Subscription): Queues {
-  const { name, channel, queues } = subscription
+  const { name, channel } = subscription
   const foreign = existingQueue(subscription)
   return {
     foreign,
-    own: foreign === undefined || queues.includes('retry') ? liveName(name, channel.ordered) : undefined,
-    wait: queues.includes('retry') ? waitName(name) : undefined,
-    dead: queues.includes('dead-letters') ? deadLetterName(name, channel.ordered) : undefined,
+    own: foreign === undefined || hasQueue(subscription, 'retry') ? liveName(name, channel.ordered) : undefined,
+    wait: hasQueue(subscription, 'retry') ? waitName(name) : undefined,
+    dead: hasQueue(subscription, 'dead-letters') ? deadLetterName(name, channel.ordered) : undefined,
   }
 }
