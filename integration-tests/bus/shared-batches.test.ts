@@ -44,6 +44,22 @@ describe('where sends are idempotent, those of one key', () => {
     expect(ids().join(' ')).toBe(sends.map((_, n) => `a${n}`).join(' '))
   })
 
+  it('keep every batch within its limit, though they gather while other batches are under way', async () => {
+    const gate = deferred()
+    const { bus, send, ids } = sharing((store) => gate.promise.then(store))
+    await bus.start()
+    const sends = []
+    for (const key of 'xyz') {
+      sends.push(send(key))
+      await settle()
+    }
+    for (let n = 0; n < 8; n++) for (const key of 'abcde') sends.push(send(`${key}${n}`))
+    await settle()
+    gate.resolve()
+    await until(() => ids().join(' ').split(' ').length === sends.length)
+    expect(Math.max(...ids().map((batch) => batch.split(' ').length))).toBeLessThanOrEqual(10)
+  })
+
   it('do not pass one that is slow in a middleware, or that a middleware stops', async () => {
     const gate = deferred()
     const { bus, send, ids } = sharing()

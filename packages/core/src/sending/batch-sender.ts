@@ -22,13 +22,15 @@ interface Pending {
   readonly resolve: (receipt: Receipt) => void
   readonly reject: (error: SendError) => void
   /** Set only with `idempotentSends`, where a key's sends share a batch. */
-  readonly place: QueuePosition | undefined
+  readonly position: QueuePosition | undefined
   group: KeyGroup<Pending> | undefined
   settled: boolean
   deadline: ListNode | undefined
   /** How many times the message was sent without the broker saying that it did not store it. */
   unanswered: number
 }
+
+type Item = Pending | KeyGroup<Pending>
 
 const ADVICE = {
   durable: { unknown: 'It may have been stored: send it again with the same id.', rejected: 'It was not stored.' },
@@ -40,7 +42,7 @@ const THROTTLED_STEPS = 2
 
 /** Gets one route's messages stored on the broker: it batches, resends, and gives up after `sendTimeoutMs`. */
 export class BatchSender {
-  private readonly batcher: Batcher<Pending | KeyGroup<Pending>>
+  private readonly batcher: Batcher<Item>
   private readonly keyGroups: KeyGroups<Pending>
   private readonly deadlines: Deadlines<Pending>
   private lastError: unknown
@@ -58,12 +60,12 @@ export class BatchSender {
     const { clock } = runtime
     const { transport } = link
     const { sendTimeoutMs } = transport.timing
-    const flush = (items: (Pending | KeyGroup<Pending>)[]): Promise<void> => this.flush(unpack(items))
+    const flush = (items: Item[]): Promise<void> => this.flush(this.unpack(items))
     // A batch, and any socket that the adapter opens for it, belongs to none of its senders' traces.
     this.batcher = new Batcher(telemetry === undefined ? flush : (items) => detached(() => flush(items)), {
       ...transport.batch,
-      sizeOf: (item) => ('items' in item ? item.bytes : wireSize(item.message)),
-      countOf: (item) => ('items' in item ? item.items.length : 1),
+      sizeOf,
+      countOf,
     })
     this.keyGroups = new KeyGroups(transport.batch, (group) => void this.batcher.add(group))
     this.deadlines = new Deadlines(clock, sendTimeoutMs, (pending) => {
@@ -79,14 +81,14 @@ export class BatchSender {
    * With a `position`, the message joins the batch of its key's waiting messages, and the key's next send may start at
    * once.
    */
-  send(own: Message, signal?: AbortSignal, place?: QueuePosition): Promise<Receipt> {
+  send(own: Message, signal?: AbortSignal, position?: QueuePosition): Promise<Receipt> {
     const message = markedAsOwn(own, this.channel, this.link.transport.name)
     const { promise, resolve, reject } = deferred<Receipt>()
     const pending: Pending = {
       message,
       resolve,
       reject,
-      place,
+      position,
       group: undefined,
       settled: false,
       deadline: undefined,
@@ -96,19 +98,40 @@ export class BatchSender {
     this.failIfBehindFailure(pending)
     if (pending.settled) return promise
     pending.deadline = this.deadlines.add(pending)
-    if (place === undefined || message.key === undefined) void this.batcher.add(pending)
+    if (position === undefined || message.key === undefined) void this.batcher.add(pending)
     else {
       pending.group = this.keyGroups.add(message.key, pending, wireSize(message))
       // A message that was already sent waits for its own result, since the broker may have stored it.
-      place.onFailureAhead = () => {
+      position.onFailureAhead = () => {
         if (pending.unanswered === 0) this.failIfBehindFailure(pending)
       }
-      place.releaseNext()
+      position.releaseNext()
     }
     if (signal === undefined) return promise
     return promise.finally(
       onAbort(signal, () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason)),
     )
+  }
+
+  /** A key's group goes on growing in the batcher, so the groups that no longer fit the limits go into a later batch. */
+  private unpack(items: readonly Item[]): Pending[] {
+    const limits = this.link.transport.batch
+    const hasGroups = items.some((item) => 'items' in item)
+    const batch: Pending[] = []
+    let bytes = 0
+    for (const item of items) {
+      const size = hasGroups ? sizeOf(item) : 0
+      if (batch.length > 0 && (batch.length + countOf(item) > limits.messages || bytes + size > limits.bytes)) {
+        void this.batcher.add(item)
+        continue
+      }
+      bytes += size
+      if ('items' in item) {
+        item.closed = true
+        batch.push(...item.items)
+      } else batch.push(item)
+    }
+    return batch
   }
 
   private async flush(batch: Pending[]): Promise<void> {
@@ -184,7 +207,7 @@ export class BatchSender {
   }
 
   private failIfBehindFailure(pending: Pending): void {
-    const ahead = pending.place?.failureAhead
+    const ahead = pending.position?.failureAhead
     if (ahead !== undefined)
       this.fail(pending, 'PREDECESSOR_FAILED', 'an earlier message of its key failed', ahead.cause)
   }
@@ -198,7 +221,7 @@ export class BatchSender {
     const text = `Cannot send "${this.channel.contract}" to ${this.link.title}: ${problem.replace(/\.$/, '')}. ${advice}`
     const error = new Kind(code, text, { cause, outcome, id: pending.message.id })
     pending.reject(error)
-    pending.place?.fail(error)
+    pending.position?.fail(error)
   }
 
   private finish(pending: Pending): void {
@@ -212,15 +235,12 @@ export class BatchSender {
   }
 }
 
-function unpack(items: readonly (Pending | KeyGroup<Pending>)[]): Pending[] {
-  const batch: Pending[] = []
-  for (const item of items) {
-    if ('items' in item) {
-      item.closed = true
-      batch.push(...item.items)
-    } else batch.push(item)
-  }
-  return batch
+function sizeOf(item: Item): number {
+  return 'items' in item ? item.bytes : wireSize(item.message)
+}
+
+function countOf(item: Item): number {
+  return 'items' in item ? item.items.length : 1
 }
 
 function wasRejected(result: SendResult | undefined): boolean {
