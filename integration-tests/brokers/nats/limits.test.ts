@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { channelOf, ignore, partitionFor } from '@waybill/core/internal'
 import { startServer, type Server } from '@waybill/lab'
 import { connect } from 'nats'
@@ -227,6 +228,30 @@ describe.runIf(await need('nats'))('a NATS bus that reads slowly', () => {
     const scans = await Promise.all(range(3).map(() => lettersIn(worker.deadLetters(Pay))))
     expect([runs, ...scans.map((scan) => scan.length)]).toEqual([96, 48, 48, 48])
     expect(await server.logs()).not.toContain('Slow Consumer')
+  })
+
+  test('acknowledges a backlog of large messages that takes its network several leases to carry', async (context) => {
+    const server = await serverWith(context)
+    const bytesPerMs = 2000
+    const proxy = await tcpServer(context, (socket) => {
+      const upstream = socketTo(server.url).on('error', ignore)
+      upstream.on('close', () => socket.end())
+      upstream.on('data', (bytes) => {
+        socket.write(bytes)
+        upstream.pause()
+        setTimeout(() => upstream.resume(), bytes.length / bytesPerMs)
+      })
+      socket.on('close', () => upstream.destroy()).pipe(upstream)
+    })
+    const { start } = busesOf(context)
+    const sender = await start(`${server.url}?leaseMs=3000`)
+    for (const n of range(14)) await sender.send(Pay, { n, pad: 'x'.repeat(900_000) })
+    const acknowledged = new Set<string>()
+    await start(`nats://${proxy.host}?leaseMs=3000`, (bus) => {
+      bus.on('acknowledged', ({ id }) => acknowledged.add(id))
+      bus.handle(Pay, { delivery }, () => sleep(4000))
+    })
+    await eventually(() => expect(acknowledged.size).toBe(14))
   })
 
   test('asks for less after a cut-off by a max_pending that it was not told of', async (context) => {

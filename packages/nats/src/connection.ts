@@ -27,13 +27,13 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const lost = (error: unknown): void => {
     if (!context.signal.aborted) context.lost(error)
   }
-  // The bytes read up to each of the last two pings, which tell whether the connection was busy when it closed.
-  const bytesAtPing = { earlier: 0, later: 0 }
-  keepAlive(client, () =>
-    Object.assign(bytesAtPing, { earlier: bytesAtPing.later, later: client.connection.bytesRead }),
-  ).catch(lost)
+  // The traffic up to each of the last two pings, which tells whether the connection was busy when it closed. Requested
+  // bytes count too, since the server can cut a slow reader off before one large message has arrived whole.
+  const traffic = (): number => client.connection.bytesRead + client.budget.requestedBytes
+  const atPing = { earlier: 0, later: 0 }
+  keepAlive(client, () => Object.assign(atPing, { earlier: atPing.later, later: traffic() })).catch(lost)
   followLameDucks(client).catch((error: unknown) => {
-    if (!context.signal.aborted) reviseMaxPending(settings, client.connection.bytesRead - bytesAtPing.earlier, context)
+    if (!context.signal.aborted) reviseMaxPending(settings, traffic() - atPing.earlier, context)
     lost(error)
   })
 

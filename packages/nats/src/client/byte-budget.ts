@@ -30,11 +30,13 @@ const EXTRA_PART = 1 / 16
  * requests queue for bytes of their own.
  */
 export class ByteBudget {
-  /** The most that one queued request should ask for, unless a single message needs more. */
-  readonly usualBytes: number
-  private readonly evenBytes: number
-  private readonly queuedBytes: number
-  private readonly free: { even: number; extra: number; queued: number }
+  /** The bytes of all queued requests so far, which the server has sent or tried to. */
+  requestedBytes = 0
+  private evenBytes = 0
+  private extraBytes = 0
+  private queuedBytes = 0
+  /** Negative after a `resize` to less than is in use. */
+  private readonly free = { even: 0, extra: 0, queued: 0 }
   /** Waiting requests by owner. The map's order is the order of turns. */
   private readonly queues = new Map<object, Waiter[]>()
   private pullers = 0
@@ -44,10 +46,23 @@ export class ByteBudget {
     maxPendingBytes: number,
     private readonly ping: () => Promise<void>,
   ) {
+    this.resize(maxPendingBytes)
+  }
+
+  /** The most that one queued request should ask for, unless a single message needs more. */
+  get usualBytes(): number {
+    return Math.floor(this.queuedBytes / 4)
+  }
+
+  resize(maxPendingBytes: number): void {
+    const { free, evenBytes, extraBytes, queuedBytes } = this
     this.evenBytes = Math.floor(maxPendingBytes * EVEN_SHARE)
+    this.extraBytes = Math.floor(maxPendingBytes * EXTRA_SHARE)
     this.queuedBytes = Math.floor(maxPendingBytes * QUEUED_SHARE)
-    this.usualBytes = Math.floor(this.queuedBytes / 4)
-    this.free = { even: this.evenBytes, extra: Math.floor(maxPendingBytes * EXTRA_SHARE), queued: this.queuedBytes }
+    free.even += this.evenBytes - evenBytes
+    free.extra += this.extraBytes - extraBytes
+    free.queued += this.queuedBytes - queuedBytes
+    this.serve()
   }
 
   /** Registers `count` more pull loops that call `take`, until `signal` aborts. */
@@ -60,7 +75,8 @@ export class ByteBudget {
   /** For a pull that may wait: an even share, and as much more of `wanted` as can be spared. */
   take(wanted: number): Grant {
     const { free } = this
-    const even = Math.min(Math.floor(this.evenBytes / Math.max(1, this.pullers)), LARGEST_EVEN_BYTES, free.even)
+    const share = Math.floor(this.evenBytes / Math.max(1, this.pullers))
+    const even = Math.max(0, Math.min(share, LARGEST_EVEN_BYTES, free.even))
     const extra = Math.max(0, Math.min(wanted - even, Math.floor(free.extra * EXTRA_PART)))
     free.even -= even
     free.extra -= extra
@@ -94,6 +110,7 @@ export class ByteBudget {
       if (waiters.length > 0) this.queues.set(owner, waiters)
       const { bytes, resolve } = first
       free.queued -= bytes
+      this.requestedBytes += bytes
       const release = (): void => {
         free.queued += bytes
         this.serve()

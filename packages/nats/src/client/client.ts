@@ -3,7 +3,7 @@ import { ignore, type ConnectionContext } from 'waybill/transport'
 import type { Settings } from '../options.js'
 import { ByteBudget } from './byte-budget.js'
 import { Denials } from './denials.js'
-import { assumedMaxPending } from './max-pending.js'
+import { assumedMaxPending, recordPing } from './max-pending.js'
 import { RequestLimiter } from './request-limiter.js'
 import { ServerConnection, type Listener, type SubjectSubscription } from './server-connection.js'
 import type { ServerFacts } from './server.js'
@@ -88,6 +88,11 @@ export class Client {
         if (!connection.isClosed) throw error
       }),
     )
-    await Promise.all([this.connection.ping(subject), ...others])
+    const { connection, settings, context } = this
+    const [startedAt, bytesBefore] = [context.clock.monotonic(), connection.bytesRead]
+    await Promise.all([connection.ping(subject), ...others]).finally(() => {
+      recordPing(settings, connection.bytesRead - bytesBefore, context.clock.monotonic() - startedAt)
+      this.budget.resize(assumedMaxPending(settings))
+    })
   }
 }
