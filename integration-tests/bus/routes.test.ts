@@ -12,7 +12,7 @@ const logger = { debug() {}, info() {}, warn() {}, error() {} }
 const buses: Bus[] = []
 const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 30_000 })
 
-afterEach(async () => void (await Promise.all(buses.splice(0).map((bus) => bus.stop()))))
+afterEach(() => Promise.all(buses.splice(0).map((bus) => bus.stop())))
 
 /** `Plain` goes over `commands`, and `Happened` over `events`. */
 function routedBus(commands: Transport, events: Transport, options: Partial<BusOptions> = {}): Bus {

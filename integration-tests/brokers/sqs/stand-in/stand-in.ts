@@ -97,6 +97,7 @@ export class StandIn {
     this.gate = (request, body) => {
       const target = request.headers['x-amz-target']?.toString().replace('AmazonSQS.', '')
       requests.push({ action: target ?? `SNS.${String(new URLSearchParams(body).get('Action'))}`, request, body })
+      return undefined
     }
     return requests
   }

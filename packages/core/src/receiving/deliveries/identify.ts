@@ -15,7 +15,10 @@ import type { Job } from './job.js'
 export function identify(job: Job, timeoutMs: number, clock: Clock): Awaitable<void> {
   if (!lacksIdOrKey(job)) return undefined
   const decoded = decode(job.contract, job.message.body)
-  if (!(decoded instanceof Promise)) return apply(job, decoded)
+  if (!(decoded instanceof Promise)) {
+    apply(job, decoded)
+    return undefined
+  }
   return within(decoded, timeoutMs, { clock, signal: job.cancelSignal }).then(
     (result) => apply(job, result),
     () => apply(job, { reason: 'invalid-payload', error: `the schema gave no answer within ${timeoutMs} ms` }),
