@@ -176,7 +176,8 @@ export const networkCases: Case[] = [
     name: 'a swallowed acknowledgement is not reported as made, and loses and reorders nothing',
     guarantee: 'acknowledgement',
     fault: 'network',
-    run: withFaults({}, async (run) => {
+    // The lease must outlast the fault. Otherwise the broker may store an acknowledgement that the worker has given up on.
+    run: withFaults({ timing: { leaseMs: 10_000 } }, async (run) => {
       const worker = await run.startWorker({ proxied: true })
       run.load.start(STEADY)
       await run.untilProgress()
