@@ -108,6 +108,30 @@ suite('a private broker', () => {
     })
   }
 
+  for (const delivery of [atLeastOnce, atMostOnce]) {
+    test.concurrent(
+      `a worker that has read nothing hears that its topic was made again, ${delivery}`,
+      slow,
+      async (t) => {
+        const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
+        const Pay = command(`again-held-${delivery}`, { schema, partitions: 1 })
+        const seen: number[] = []
+        const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
+        const release = holdFetches(proxy)
+        const worker = await start(handle, proxy.options)
+        await (await start()).bus.send(Pay, { n: 0 })
+        await recreate(topicOf(Pay))
+        const { bus } = await start()
+        await inTurn(range(100, 105), (n) => bus.send(Pay, { n }))
+        release()
+        await committed(Pay, 5)
+        await holds(seen, range(100, 105))
+        expect(seen).toHaveLength(5)
+        expect(worker.gaps).toEqual([expect.stringContaining('the topic was made again')])
+      },
+    )
+  }
+
   test.concurrent('a broadcast that was paused gets all of a topic that was made again', slow, async (t) => {
     const start = workers(t, server.url)
     const News = event('again-news', { schema, partitions: 1 })

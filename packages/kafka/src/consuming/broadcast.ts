@@ -39,6 +39,7 @@ export class BroadcastConsumers {
     const reader = new PartitionReader(context, { [topic]: count }, intake, {
       commit: () => DONE,
       registerOwner: () => DONE,
+      verifyCommit: () => DONE,
       holdsLease: () => true,
     })
     this.partitions.set(name, partitions)

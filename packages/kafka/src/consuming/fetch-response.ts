@@ -26,6 +26,8 @@ interface SentFetch {
   /** False once the partition has gone back to an earlier offset, or been filled by another fetch. */
   isCurrent(): boolean
   gap(detail: string): void
+  /** Stands in for the fingerprints, which a partition lacks until something is read from it. */
+  verifyUnread(): Promise<void>
 }
 
 /** No record gets into the partition until the log that it came from is known to be the one that was read so far. */
@@ -89,6 +91,7 @@ async function verifyLog(
   const [fingerprints, furthest] = [[...tracker.fingerprints], Math.max(tracker.furthest, sent.from)]
   const coveredTo = fingerprints.at(-1)?.next ?? 0
   const isCurrent = (): boolean => sent.isCurrent() && partition.tracker === tracker
+  if (furthest === 0) await sent.verifyUnread()
   if (logStart === undefined || coveredTo > logStart) {
     const divergence = await divergenceOf(sent.logs, spec, fingerprints, furthest)
     if (!isCurrent()) return false

@@ -83,6 +83,7 @@ class GroupConsumer implements Consumer {
     const reader = (this.reader = new PartitionReader(context, topics, intake, {
       registerOwner: () => this.committer.commitNow(),
       commit: (partition) => this.commit(partition),
+      verifyCommit: (partition) => this.lostOffsets.verify(partition),
       holdsLease: () => leaseDeadline.check(),
     }))
     const { signal } = reader.life
@@ -105,7 +106,7 @@ class GroupConsumer implements Consumer {
     const report = (error: unknown): void => reader.report(error, 'commit')
     this.committer = new OffsetCommitter(this.member, () => this.owned, { clock, signal, report })
     this.trimmer = new LogTrimmer(context, () => this.owned, signal)
-    this.lostOffsets = new LostOffsets(context, previousConsumers, subscription, intake)
+    this.lostOffsets = new LostOffsets(context, previousConsumers, subscription, intake, () => this.owned)
     this.decompressionBudget = new DecompressionBudget(settings.maxDecompressedBytes)
   }
 
@@ -139,7 +140,7 @@ class GroupConsumer implements Consumer {
   async close(): Promise<void> {
     const { settings, clock } = this.context
     const { life, lease } = this.reader
-    this.lostOffsets.remember(this.owned, life.signal.reason)
+    this.lostOffsets.remember(life.signal.reason)
     lease.abort()
     for (const partition of this.owned) partition.leave()
     const scope = { clock, signal: life.signal }

@@ -24,7 +24,7 @@ export class PartitionReader {
     private readonly context: KafkaContext,
     private readonly topics: Readonly<Record<string, number>>,
     private readonly intake: Intake,
-    offsetStore: OffsetStore,
+    private readonly offsetStore: OffsetStore,
   ) {
     this.life = lifetime(context.signal)
     this.lease = lifetime(this.life.signal)
@@ -49,6 +49,7 @@ export class PartitionReader {
       topics: this.topics,
       filled: () => this.dispatcher.wake(),
       gap: (detail: string) => this.intake.gap(detail),
+      verifyUnread: (partition: Partition) => this.offsetStore.verifyCommit(partition),
       report: (error: unknown, part: object) => this.report(error, part),
     }
     // A broker's work on a fetch grows with its partitions, so the delay tiers stay out of the fetches for live messages.

@@ -2,7 +2,7 @@
  * Decides where a group starts in a partition for which Kafka has no commit. Kafka drops all commits of a group that is
  * deleted or has long been empty, and the commits in a topic that is deleted.
  */
-import type { Intake, Subscription } from 'waybill/transport'
+import { Batcher, type Intake, type Subscription } from 'waybill/transport'
 import { Code, hasCode } from '../../client/index.js'
 import type { KafkaContext } from '../../context.js'
 import { TIERS_MS } from '../../delays/tiers.js'
@@ -10,6 +10,9 @@ import { commitsOf, moveGroup } from '../../topology/groups.js'
 import { isForeign, topicOf, waitTopicOf } from '../../topology/names.js'
 import type { Partition } from '../partition.js'
 import { UNREAD, type Checkpoint } from './checkpoint.js'
+
+const READ_FROM_OLDEST =
+  'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record'
 
 /** What a subscription's last consumer on this connection knew. */
 interface PreviousConsumer {
@@ -27,18 +30,23 @@ export class LostOffsets {
    * where a new partition also has no commit.
    */
   private readonly expectsCommits: boolean
+  /** Whether a gap was reported for commits in the contract's topic that may still be missing. */
+  private reported = false
+  private readonly verifications = new Batcher<undefined>(() => this.verifyOwned(), { inFlight: 1 })
 
   constructor(
     private readonly context: KafkaContext,
     private readonly previousConsumers: PreviousConsumers,
     private readonly subscription: Subscription,
     private readonly intake: Intake,
+    private readonly owned: () => readonly Partition[],
   ) {
     this.expectsCommits = !subscription.channel.transient && !isForeign(subscription.channel)
   }
 
   /** Call it when a consumer ends. `failure` is the error that ended it, if any. */
-  remember(owned: readonly Partition[], failure: unknown): void {
+  remember(failure: unknown): void {
+    const owned = this.owned()
     if (owned.length === 0) return
     const read = owned.filter(({ tracker }) => tracker.fingerprints.length > 0).map(({ spec }) => spec)
     this.previousConsumers.set(this.subscription.name, {
@@ -90,13 +98,27 @@ export class LostOffsets {
     // A tool's commit of offset 0 also decodes as `UNREAD`, so check which commits are really absent.
     const commits = await commitsOf(client, subscription)
     const lost = new Set(unread.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
-    for (const topic of lost) {
-      this.reportGap(
-        topic,
-        'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record',
-      )
-    }
+    for (const topic of lost) this.reportGap(topic, READ_FROM_OLDEST)
+    this.reported ||= lost.has(topicOf(subscription.channel))
     return lost
+  }
+
+  /**
+   * Reports a gap if the commit of a partition that this consumer owns has gone. In a partition from which nothing was
+   * read, that is the only sign that the topic was made again between two fetches.
+   */
+  async verify({ spec }: Partition): Promise<void> {
+    if (this.expectsCommits && spec.topic === topicOf(this.subscription.channel))
+      await this.verifications.add(undefined)
+  }
+
+  private async verifyOwned(): Promise<void> {
+    const topic = topicOf(this.subscription.channel)
+    const commits = (await commitsOf(this.context.client, this.subscription)).get(topic)
+    const lost = this.owned().filter(({ spec }) => spec.topic === topic && commits?.has(spec.partition) !== true)
+    if (lost.length > 0 && !this.reported) this.reportGap(topic, READ_FROM_OLDEST)
+    this.reported = lost.length > 0
+    for (const { tracker } of lost) tracker.changed = true
   }
 
   private reportGap(topic: string, outcome: string): void {
