@@ -6,6 +6,11 @@ import { Fetcher } from './fetcher.js'
 import type { Partition } from './partition.js'
 import { RecordDispatcher, type OffsetStore } from './record-dispatcher.js'
 
+interface VerifiedOffsetStore extends OffsetStore {
+  /** Reports a gap if the partition's stored offset is gone, as it is after its topic was deleted. */
+  verifyCommit(partition: Partition): Promise<void>
+}
+
 /** The part that group and broadcast consumers share: it fetches partitions, delivers their records and reports errors. */
 export class PartitionReader {
   /** Aborts when the consumer has ended. */
@@ -24,7 +29,7 @@ export class PartitionReader {
     private readonly context: KafkaContext,
     private readonly topics: Readonly<Record<string, number>>,
     private readonly intake: Intake,
-    private readonly offsetStore: OffsetStore,
+    private readonly offsetStore: VerifiedOffsetStore,
   ) {
     this.life = lifetime(context.signal)
     this.lease = lifetime(this.life.signal)

@@ -13,8 +13,6 @@ export interface OffsetStore {
   registerOwner(): Promise<void>
   /** Resolves when all that is finished now is stored, so that the next consumer will not deliver it. */
   commit(partition?: Partition): Promise<void>
-  /** Reports a gap if the partition's stored offset is gone, as it is after its topic was deleted. */
-  verifyCommit(partition: Partition): Promise<void>
   /** Whether the partitions are still this consumer's. After the process has stalled, a delivery can come before the lease's timer. */
   holdsLease(): boolean
 }
