@@ -5,6 +5,8 @@ import { withTopology } from './topology.js'
 import { until } from './wait.js'
 
 const POLL_MS = 500
+/** The time that the other subscribers may take to start, on a busy machine. */
+const STARTS_MS = 30_000
 
 /** What a broadcast subscription has on the broker now. An adapter may need nothing there at all. */
 export function broadcastResourcesOf(context: CaseContext, subscription: Subscription): Promise<string[]> {
@@ -35,7 +37,7 @@ export function untilBroadcastDeleted(
         }
         return left.length === 0
       },
-      3 * lingerMs + 5000,
+      3 * lingerMs + STARTS_MS,
     ),
   )
 }

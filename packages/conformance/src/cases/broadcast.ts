@@ -118,12 +118,16 @@ export const broadcastCases: Case[] = [
       const [away, idle] = [await join(), await join()]
       const [subscription = assert.fail('no broadcast was consumed')] = context.broadcasts
       const publish = (n: number): Promise<unknown> => idle.bus.publish(Happened, { n })
-      await pause(away.control)
+      // This subscriber has the target's lease, since on a busy machine a `join` can outlast ten of the shortest.
+      const brieflyAway = await listener(context, Happened)
+      await pause(brieflyAway.control)
       await publish(1)
       await join()
-      away.control.resume()
-      await untilCount('events from the short pause', away.seen, 1)
-      assert.equal(away.gaps.length, 0, 'a gap was reported after the short pause')
+      brieflyAway.control.resume()
+      await untilCount('events from the short pause', brieflyAway.seen, 1)
+      assert.equal(brieflyAway.gaps.length, 0, 'a gap was reported after the short pause')
+      await brieflyAway.bus.stop()
+      await until('the first event', () => away.seen.includes(1))
 
       await pause(away.control)
       await publish(2)
@@ -131,7 +135,7 @@ export const broadcastCases: Case[] = [
       await publish(3)
       away.control.resume()
       // An adapter that keeps only a position in the process has nothing to lose.
-      await until('a gap, or all events', () => away.gaps.length > 0 || away.seen.length >= 3)
+      await until('a gap, or all events', () => away.gaps.length > 0 || [2, 3].every((n) => away.seen.includes(n)))
       await until('new events to arrive', async () => (await publish(4), away.seen.includes(4)))
       await until('the events of the subscriber that stayed', () => [1, 2, 3, 4].every((n) => idle.seen.includes(n)))
       assert.equal(idle.gaps.length, 0, 'the copy of a live subscriber was deleted')
