@@ -19,7 +19,7 @@ export default defineConfig({
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     },
     // Most files wait for a server most of the time. The cap spares the shared servers. VITEST_MAX_WORKERS overrides it.
-    maxWorkers: Math.min(2 * availableParallelism() + 1, 8),
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
     maxConcurrency: 4,
     sequence: { sequencer: SlowFilesEarly },
     execArgv: [PGLITE_FLAG],

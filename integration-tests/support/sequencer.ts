@@ -3,13 +3,14 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node'
 /** The slowest files, in the order of their starts. Those that mostly compute and mostly wait alternate. */
 const SLOW = [
   'conformance/memory',
-  'repo/check',
   'conformance/sqs',
   'conformance/sqs-faults',
   'conformance/rabbitmq',
   'poison/blocked',
   'conformance/kafka-faults',
+  'rabbitmq/outages',
   'stores/dedupe',
+  'sqs/renewal',
   'upgrade/rolling-deploy',
   'conformance/kafka',
   'conformance/rabbitmq-faults',
@@ -22,6 +23,7 @@ const SLOW = [
   'upgrade/stored-data',
   'repo/example',
   'broken/broken',
+  'simulation/simulation',
   'asyncapi/asyncapi',
 ]
 
