@@ -1,5 +1,5 @@
-import { need } from '../support/servers.js'
+import { need, withLongTimeouts } from '../support/servers.js'
 import { defineCases } from './define.js'
 
 const urls = await need('rabbitmq')
-if (urls) defineCases('rabbitmq', { url: urls.rabbitmq })
+if (urls) defineCases('rabbitmq', { url: withLongTimeouts(urls.rabbitmq) })

@@ -9,6 +9,7 @@ import type { TestContext } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl } from 'waybill'
 import type { Bus, BusEvents, Contract, DeadLetter, DeadLetters } from 'waybill'
 import { z } from 'zod'
+import { withLongTimeouts } from '../../support/servers.js'
 
 export const schema = z.object({ n: z.int(), key: z.string().default('k'), pad: z.string().optional() })
 export const Pay = command('pay', { schema })
@@ -102,7 +103,11 @@ export async function setUp({ onTestFinished }: TestContext, server: string | Se
   /** Starts a bus on a transport or URL, and records what happens to it. */
   async function startWorker(
     register: Register = ignore,
-    { on = url, provision = true, checkBindingsMs = 3_600_000 }: WorkerOptions = {},
+    {
+      on = typeof server === 'string' ? withLongTimeouts(url) : url,
+      provision = true,
+      checkBindingsMs = 3_600_000,
+    }: WorkerOptions = {},
   ): Promise<Worker> {
     const real = typeof on === 'string' ? await transportFromUrl(on) : on
     const losses: unknown[] = []
