@@ -27,7 +27,7 @@ interface SentFetch {
   isCurrent(): boolean
   gap(detail: string): void
   /** Stands in for the fingerprints, which a partition lacks until something is read from it. */
-  verifyUnread(): Promise<void>
+  verifyCommit(): Promise<void>
 }
 
 /** No record gets into the partition until the log that it came from is known to be the one that was read so far. */
@@ -91,7 +91,7 @@ async function verifyLog(
   const [fingerprints, furthest] = [[...tracker.fingerprints], Math.max(tracker.furthest, sent.from)]
   const coveredTo = fingerprints.at(-1)?.next ?? 0
   const isCurrent = (): boolean => sent.isCurrent() && partition.tracker === tracker
-  if (furthest === 0) await sent.verifyUnread()
+  if (furthest === 0) await sent.verifyCommit()
   if (logStart === undefined || coveredTo > logStart) {
     const divergence = await divergenceOf(sent.logs, spec, fingerprints, furthest)
     if (!isCurrent()) return false

@@ -19,7 +19,7 @@ interface FetcherListener {
   readonly topics: Readonly<Record<string, number>>
   filled(): void
   gap(detail: string): void
-  verifyUnread(partition: Partition): Promise<void>
+  verifyCommit(partition: Partition): Promise<void>
   /** `part` is this fetcher, or its link to one broker. `undefined` says that the part works again. */
   report(error: unknown, part: object): void
 }
@@ -147,8 +147,8 @@ export class Fetcher {
         if (fetched === undefined || !this.isCurrent(partition, from)) return
         const isCurrent = (): boolean => this.isCurrent(partition, from)
         const gap = (detail: string): void => this.listener.gap(detail)
-        const verifyUnread = (): Promise<void> => this.listener.verifyUnread(partition)
-        const sent = { from, node, logs: brokerFetcher.logs, sentAt, isCurrent, gap, verifyUnread }
+        const verifyCommit = (): Promise<void> => this.listener.verifyCommit(partition)
+        const sent = { from, node, logs: brokerFetcher.logs, sentAt, isCurrent, gap, verifyCommit }
         await applyFetchResponse(this.context, partition, fetched, sent)
       }),
     )

@@ -54,7 +54,7 @@ export class PartitionReader {
       topics: this.topics,
       filled: () => this.dispatcher.wake(),
       gap: (detail: string) => this.intake.gap(detail),
-      verifyUnread: (partition: Partition) => this.offsetStore.verifyCommit(partition),
+      verifyCommit: (partition: Partition) => this.offsetStore.verifyCommit(partition),
       report: (error: unknown, part: object) => this.report(error, part),
     }
     // A broker's work on a fetch grows with its partitions, so the delay tiers stay out of the fetches for live messages.
