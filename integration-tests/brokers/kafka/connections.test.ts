@@ -12,7 +12,7 @@ import { kafka, type KafkaOptions } from 'waybill/kafka'
 import { z } from 'zod'
 import { silentLogger } from '../../support/connection.js'
 import { eventually } from '../../support/wait.js'
-import { Api, kafkaProxy, type Exchange } from './proxy.js'
+import { Api, kafkaProxy, offerVersions, type Exchange } from './proxy.js'
 import { setQuotas } from './quota-rig.js'
 import { range, started, suite, url } from './rig.js'
 
@@ -285,15 +285,21 @@ suite('on a private broker', { concurrent: true, timeout: 180_000 }, () => {
     ['only newer joins', Api.JoinGroup, 8, 9, /version 5 of Kafka's JoinGroup .* 8 to 9.*dropped/],
   ] as const)('a broker that offers %s fails the start with what is missing', async ([, key, min, max, message], t) => {
     const proxy = await kafkaProxy(t, server.port)
-    proxy.onResponse = ({ api, response }) => {
-      for (let at = 6; api === Api.ApiVersions && at < response.length - 4; at += 6) {
-        if (response.readInt16BE(at) === key) response.writeInt32BE((min << 16) | max, at + 2)
-      }
-    }
+    offerVersions(proxy, key, min, max)
     const { bus } = client(t, `versions-${key}`, { via: proxy })
     handle(bus, Pay)
     const expected = { code: 'UNSUPPORTED', message: expect.stringMatching(message) as unknown }
     await expect(bus.start()).rejects.toMatchObject(expected)
+  })
+
+  test('a broker without topic ids, as before Kafka 2.8, still delivers', async (t) => {
+    const proxy = await kafkaProxy(t, server.port)
+    offerVersions(proxy, Api.Metadata, 0, 9)
+    const { bus } = client(t, 'no-ids', { via: proxy })
+    const seen = handle(bus, Pay)
+    await bus.start()
+    await bus.send(Pay, { n: 1 })
+    await eventually(() => expect(seen).toEqual([1]))
   })
 
   test('a bus starts and works under a limit of four logins a second', async (t) => {

@@ -4,6 +4,7 @@ import type { TestContext } from 'vitest'
 import { kafka, type KafkaOptions } from 'waybill/kafka'
 import { Decoder } from '../../../packages/kafka/src/client/protocol/decoder.js'
 import { Encoder } from '../../../packages/kafka/src/client/protocol/encoder.js'
+import { TOPIC_ID } from '../../../packages/kafka/src/client/protocol/topic-id-request.js'
 import { Api, kafkaProxy } from './proxy.js'
 import { url } from './rig.js'
 
@@ -65,9 +66,11 @@ export async function policyProxy(t: TestContext, policy: Policy): Promise<Polic
     for (const [setting, value] of Object.entries(config)) encoder.name(setting).name(value)
     return { forward: encoder.int32(timeoutMs).int8(Number(request.validateOnly)).written }
   }
-  proxy.onResponse = ({ api, response }) => {
+  proxy.onResponse = ({ api, request, response }) => {
     if (api === Api.DescribeConfigs) return hide(response, policy.hidden ?? [])
-    return api === Api.Metadata ? addBrokers(deny(response, policy.denied), policy) : undefined
+    // The response with a topic's id has another layout, and the client reads nothing else from it.
+    const isMetadata = api === Api.Metadata && request.readInt16BE(2) !== TOPIC_ID.apiVersion
+    return isMetadata ? addBrokers(deny(response, policy.denied), policy) : undefined
   }
   return { requests, transport: (options) => kafka({ hosts: [new URL(url).host], ...proxy.options, ...options }) }
 }

@@ -87,6 +87,15 @@ export function holdFetches(proxy: KafkaProxy): () => void {
   return () => resolve(undefined)
 }
 
+/** Makes the broker seem to offer only these versions of one request. */
+export function offerVersions(proxy: KafkaProxy, key: number, min: number, max: number): void {
+  proxy.onResponse = ({ api, response }) => {
+    for (let at = 6; api === Api.ApiVersions && at < response.length - 4; at += 6) {
+      if (response.readInt16BE(at) === key) response.writeInt32BE((min << 16) | max, at + 2)
+    }
+  }
+}
+
 function forwardFrames(proxy: KafkaProxy, client: Socket, broker: Socket): void {
   const pending: { readonly proxied: ProxiedRequest; readonly resolve: () => void }[] = []
   let [requests, responses] = [Promise.resolve(), Promise.resolve()]

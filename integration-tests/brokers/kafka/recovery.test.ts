@@ -8,15 +8,20 @@ import { startServer, type Server } from '@waybill/lab'
 import kafkajs, { type Admin } from 'kafkajs'
 import { afterAll, beforeAll, expect, test, vi, type TestContext } from 'vitest'
 import { command, createBus, event, PermanentError, transportFromUrl, type Bus, type Contract } from 'waybill'
+import { kafka } from 'waybill/kafka'
 import { z } from 'zod'
+import { TIERS_MS } from '../../../packages/kafka/src/delays/tiers.js'
 import { silentLogger } from '../../support/connection.js'
-import { holdFetches, kafkaProxy } from './proxy.js'
-import { groupOf, orderedCommand, range, suite, topicOf, workers } from './rig.js'
+import { SkippableClock } from '../../support/skippable-clock.js'
+import { Api, holdFetches, kafkaProxy } from './proxy.js'
+import { busOf, groupOf, orderedCommand, range, suite, topicOf, workers } from './rig.js'
 
 const schema = z.object({ n: z.int() })
 const [atLeastOnce, atMostOnce] = ['at-least-once', 'at-most-once'] as const
 const SEGMENT = `${'0'.repeat(20)}.log`
 const slow = { timeout: 300_000 }
+/** A fetch that a test holds must not time out, or the next would find the topic missing. */
+const holdable = { requestTimeoutMs: 240_000 }
 
 const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 50 })
 const holds = (seen: number[], expected: number[]) =>
@@ -50,17 +55,18 @@ suite('a private broker', () => {
       }),
     )
 
-  const recreate = (topic: string) =>
+  const recreate = (topic: string, numPartitions = 1) =>
     withAdmin(async (admin) => {
       await admin.deleteTopics({ topics: [topic], timeout: 30_000 })
       const configEntries = [
         { name: 'retention.ms', value: '-1' },
         { name: 'max.message.bytes', value: '4000000' },
       ]
-      const topics = [{ topic, numPartitions: 1, configEntries }]
+      const topics = [{ topic, numPartitions, configEntries }]
       await eventually(async () => expect(await admin.createTopics({ topics, waitForLeaders: false })).toBe(true))
       // The controller has answered, and the broker may still have the old log.
-      await eventually(async () => expect(await admin.fetchTopicOffsets(topic)).toMatchObject([{ high: '0' }]))
+      const empty = range(numPartitions).map(() => ({ high: '0' }))
+      await eventually(async () => expect(await admin.fetchTopicOffsets(topic)).toMatchObject(empty))
     })
 
   // It must come first, while no group has made the cluster set up its coordinators.
@@ -118,7 +124,7 @@ suite('a private broker', () => {
         const seen: number[] = []
         const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
         const release = holdFetches(proxy)
-        const worker = await start(handle, proxy.options)
+        const worker = await start(handle, { ...proxy.options, ...holdable })
         await (await start()).bus.send(Pay, { n: 0 })
         await recreate(topicOf(Pay))
         const { bus } = await start()
@@ -131,6 +137,63 @@ suite('a private broker', () => {
       },
     )
   }
+
+  test.concurrent('a worker hears of each time that its unread transient topic was made again', slow, async (t) => {
+    const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
+    const Tick = command('again-transient', { schema, partitions: 1, durability: 'transient' })
+    const seen: number[] = []
+    const releaseFirst = holdFetches(proxy)
+    const handle = (bus: Bus) => bus.handle(Tick, { delivery: atMostOnce }, ({ n }) => void seen.push(n))
+    const worker = await start(handle, { ...proxy.options, ...holdable })
+    await eventually(() => expect(proxy.count(Api.Fetch)).toBe(1))
+    await (await start()).bus.send(Tick, { n: 0 })
+    await recreate(topicOf(Tick))
+    const releaseSecond = holdFetches(proxy)
+    releaseFirst()
+    await eventually(() => expect(worker.gaps).toHaveLength(1))
+    await (await start()).bus.send(Tick, { n: 1 })
+    await recreate(topicOf(Tick))
+    await (await start()).bus.send(Tick, { n: 2 })
+    releaseSecond()
+    await holds(seen, [2])
+    expect(seen).toEqual([2])
+    expect(worker.gaps).toEqual(range(2).map(() => expect.stringContaining('the topic was made again') as unknown))
+  })
+
+  test.concurrent('a worker hears once that its unread wait topic was made again', slow, async (t) => {
+    const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
+    const Pay = command('again-wait', { schema, partitions: 1 })
+    const waitTopic = `${groupOf(Pay)}-wait`
+    const seen: number[] = []
+    const release = holdFetches(proxy)
+    const handle = (bus: Bus) => bus.handle(Pay, { delivery: atLeastOnce }, ({ n }) => void seen.push(n))
+    const worker = await start(handle, { ...proxy.options, ...holdable })
+    const { bus } = await start()
+    await bus.send(Pay, { n: 0 }, { delayMs: 60_000 })
+    await recreate(waitTopic, TIERS_MS.length)
+    await (await start()).bus.send(Pay, { n: 1 }, { delayMs: 500 })
+    release()
+    await holds(seen, [1])
+    expect(worker.gaps).toEqual([expect.stringContaining(`a new id for ${waitTopic}`)])
+  })
+
+  test.concurrent('an idle broadcast hears after a minute that its unread topic was made again', slow, async (t) => {
+    const [clock, proxy] = [new SkippableClock(), await kafkaProxy(t, server.url)]
+    const News = event('again-idle', { schema, partitions: 1 })
+    const options = { hosts: [new URL(server.url).host], ...proxy.options, ...holdable }
+    const { bus, gaps } = await busOf(t, { transport: clock.on(kafka(options)) })
+    bus.subscribe(News, { delivery: atLeastOnce, broadcast: true }, ignore)
+    await bus.start()
+    // The response to a first fetch is always checked, so a later fetch is the one to hold.
+    await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(0))
+    const [release, fetches] = [holdFetches(proxy), proxy.count(Api.Fetch)]
+    await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(fetches))
+    await (await workers(t, server.url)()).bus.publish(News, { n: 0 })
+    await recreate(topicOf(News))
+    clock.skip(60_000)
+    release()
+    await vi.waitFor(() => expect(gaps).toEqual([expect.stringContaining('the topic was made again')]), 40_000)
+  })
 
   test.concurrent('a broadcast that was paused gets all of a topic that was made again', slow, async (t) => {
     const start = workers(t, server.url)

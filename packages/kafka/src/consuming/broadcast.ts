@@ -6,6 +6,7 @@ import type { Checkpoint } from './offsets/checkpoint.js'
 import { withFingerprints } from './offsets/initial-fingerprints.js'
 import { PartitionReader } from './partition-reader.js'
 import { Partition, specOf } from './partition.js'
+import { TopicIds } from './topic-ids.js'
 
 const DONE = Promise.resolve()
 
@@ -16,6 +17,7 @@ const DONE = Promise.resolve()
 export class BroadcastConsumers {
   /** By subscription. The partitions outlast a consumer, so that the next consumer resumes at their offsets. */
   private readonly partitions = new Map<string, readonly Partition[]>()
+  private readonly topicIds = new Map<string, TopicIds>()
 
   constructor(private readonly context: KafkaContext) {}
 
@@ -27,6 +29,8 @@ export class BroadcastConsumers {
     const { name, channel } = subscription
     const { context } = this
     const topic = topicOf(channel)
+    const topicIds = this.topicIds.get(name) ?? new TopicIds()
+    await topicIds.learn(context.client, [topic])
     const position = this.positionOf(subscription) ?? (await this.endOf(topic))
     const count = await context.client.metadata.countPartitions(topic)
     const decompressionBudget = new DecompressionBudget(context.settings.maxDecompressedBytes)
@@ -36,13 +40,13 @@ export class BroadcastConsumers {
       const spec = specOf(channel, partition, count, intake.acksFirst)
       return new Partition(spec, { offset, finished, fingerprints }, context.clock, decompressionBudget)
     })
-    const reader = new PartitionReader(context, { [topic]: count }, intake, {
+    const reader = new PartitionReader(context, { [topic]: count }, topicIds, intake, {
       commit: () => DONE,
       registerOwner: () => DONE,
-      verifyCommit: () => DONE,
       holdsLease: () => true,
     })
     this.partitions.set(name, partitions)
+    this.topicIds.set(name, topicIds)
     reader.started = true
     reader.read(partitions)
     return {

@@ -14,6 +14,8 @@ import type { Partition } from './partition.js'
 
 /** A log is assumed to be unchanged between two responses of one broker that were made less than this apart. */
 const UNCHANGED_WITHIN_MS = 200
+/** How often an idle consumer checks the topic of a partition from which it has read nothing. */
+const VERIFY_UNREAD_EVERY_MS = 60_000
 
 /** The fetch that the response belongs to. */
 interface SentFetch {
@@ -26,8 +28,8 @@ interface SentFetch {
   /** False once the partition has gone back to an earlier offset, or been filled by another fetch. */
   isCurrent(): boolean
   gap(detail: string): void
-  /** Stands in for the fingerprints, which a partition lacks until something is read from it. */
-  verifyCommit(): Promise<void>
+  /** Whether a topic's id has changed. Each change is true once, for the first partition that asks. */
+  isNewTopic(topic: string): Promise<boolean>
 }
 
 /** No record gets into the partition until the log that it came from is known to be the one that was read so far. */
@@ -46,11 +48,12 @@ export async function applyFetchResponse(
   const now = clock.monotonic()
   const seemsTruncated = outOfRange || tracker.furthest > Math.max(from, response.highWatermark)
   const interrupted = last?.node !== node || sent.sentAt - last.appliedAt > UNCHANGED_WITHIN_MS
-  // A slow response may have been held up on its way, while the log changed. That matters only if it brings records,
-  // so an idle consumer makes no extra request.
+  // A slow response may have been held up on its way, while the log changed. If it brings no records, only an unread
+  // partition needs a check: in any other, the position would be out of range.
   const verifiedAt = last?.verifiedAt ?? -Infinity
   const recent = now - verifiedAt <= UNCHANGED_WITHIN_MS
-  const verifies = seemsTruncated || interrupted || (!recent && response.log.length > 0)
+  const overdue = tracker.furthest === 0 && now - verifiedAt > VERIFY_UNREAD_EVERY_MS
+  const verifies = seemsTruncated || interrupted || overdue || (!recent && response.log.length > 0)
   if (verifies && !(await verifyLog(partition, sent, seemsTruncated ? undefined : response.logStart, logger))) return
 
   if (outOfRange) {
@@ -91,9 +94,16 @@ async function verifyLog(
   const [fingerprints, furthest] = [[...tracker.fingerprints], Math.max(tracker.furthest, sent.from)]
   const coveredTo = fingerprints.at(-1)?.next ?? 0
   const isCurrent = (): boolean => sent.isCurrent() && partition.tracker === tracker
-  if (furthest === 0) await sent.verifyCommit()
+  // A partition has no fingerprints until something is read from it.
+  if (furthest === 0 && (await sent.isNewTopic(spec.topic))) {
+    const detail = `Kafka has a new id for ${spec.topic}, so the topic was made again, and its unread records are gone`
+    logger.warn({ topic: spec.topic }, `${detail}.`)
+    sent.gap(detail)
+  }
   if (logStart === undefined || coveredTo > logStart) {
     const divergence = await divergenceOf(sent.logs, spec, fingerprints, furthest)
+    // This notes the topic's id, so that the same loss is not reported a second time.
+    if (divergence !== undefined) await sent.isNewTopic(spec.topic)
     if (!isCurrent()) return false
     if (divergence !== undefined) {
       recover(partition, divergence, sent, logger)

@@ -3,6 +3,7 @@ import { noLeaderError, throwOnError, type BrokerFetcher, type FetchedPartition 
 import type { KafkaContext } from '../context.js'
 import { applyFetchResponse } from './fetch-response.js'
 import type { Partition } from './partition.js'
+import type { TopicIds } from './topic-ids.js'
 
 /**
  * The longest wait of a fetch. It is shorter with `orderBy`, where a partition may have to go back for a skipped key
@@ -17,9 +18,9 @@ const RESPONSE_BYTES = 1024 * 1024
 interface FetcherListener {
   /** How many partitions each topic should have. */
   readonly topics: Readonly<Record<string, number>>
+  readonly topicIds: TopicIds
   filled(): void
   gap(detail: string): void
-  verifyCommit(partition: Partition): Promise<void>
   /** `part` is this fetcher, or its link to one broker. `undefined` says that the part works again. */
   report(error: unknown, part: object): void
 }
@@ -140,6 +141,7 @@ export class Fetcher {
     const byPartition = new Map<string, FetchedPartition>()
     for (const { topic, partitions } of response.topics)
       for (const it of partitions) byPartition.set(`${topic}/${it.partition}`, it)
+    const isNewTopic = this.topicIdCheck(brokerFetcher)
     // An error in one partition must not keep the others from getting their records.
     await Promise.all(
       requested.map(async ({ partition, from }) => {
@@ -147,11 +149,23 @@ export class Fetcher {
         if (fetched === undefined || !this.isCurrent(partition, from)) return
         const isCurrent = (): boolean => this.isCurrent(partition, from)
         const gap = (detail: string): void => this.listener.gap(detail)
-        const verifyCommit = (): Promise<void> => this.listener.verifyCommit(partition)
-        const sent = { from, node, logs: brokerFetcher.logs, sentAt, isCurrent, gap, verifyCommit }
+        const sent = { from, node, logs: brokerFetcher.logs, sentAt, isCurrent, gap, isNewTopic }
         await applyFetchResponse(this.context, partition, fetched, sent)
       }),
     )
+  }
+
+  /** For the partitions of one response, which share one request for each topic's id. */
+  private topicIdCheck({ logs }: BrokerFetcher): (topic: string) => Promise<boolean> {
+    const ids = new Map<string, Promise<string | undefined>>()
+    return async (topic) => {
+      if (!ids.has(topic)) ids.set(topic, logs.topicId(topic))
+      if (!this.listener.topicIds.update(topic, await ids.get(topic))) return false
+      // Kafka has dropped the commits with the old topic, and the next owner would report their lack as another loss.
+      for (const { spec, tracker } of this.partitions)
+        tracker.changed ||= spec.topic === topic && tracker.furthest === 0
+      return true
+    }
   }
 
   /**

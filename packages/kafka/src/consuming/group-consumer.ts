@@ -80,10 +80,10 @@ class GroupConsumer implements Consumer {
   ) {
     const { clock, settings } = context
     const groupId = groupOf(subscription)
-    const reader = (this.reader = new PartitionReader(context, topics, intake, {
+    this.lostOffsets = new LostOffsets(context, previousConsumers, subscription, intake, () => this.owned)
+    const reader = (this.reader = new PartitionReader(context, topics, this.lostOffsets.topicIds, intake, {
       registerOwner: () => this.committer.commitNow(),
       commit: (partition) => this.commit(partition),
-      verifyCommit: (partition) => this.lostOffsets.verify(partition),
       holdsLease: () => leaseDeadline.check(),
     }))
     const { signal } = reader.life
@@ -106,7 +106,6 @@ class GroupConsumer implements Consumer {
     const report = (error: unknown): void => reader.report(error, 'commit')
     this.committer = new OffsetCommitter(this.member, () => this.owned, { clock, signal, report })
     this.trimmer = new LogTrimmer(context, () => this.owned, signal)
-    this.lostOffsets = new LostOffsets(context, previousConsumers, subscription, intake, () => this.owned)
     this.decompressionBudget = new DecompressionBudget(settings.maxDecompressedBytes)
   }
 
@@ -120,6 +119,7 @@ class GroupConsumer implements Consumer {
     const { signal } = this.reader.life
     for (const topic of Object.keys(this.topics)) this.context.client.metadata.forget(topic)
     try {
+      await this.lostOffsets.topicIds.learn(this.context.client, Object.keys(this.topics))
       await this.lostOffsets.skipWhatMayHaveRun()
       this.member.start()
       await within(this.balanced.promise, settings.requestTimeoutMs / 2, { clock, signal })

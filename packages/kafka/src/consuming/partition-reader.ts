@@ -5,11 +5,7 @@ import { toWaybillError } from '../errors.js'
 import { Fetcher } from './fetcher.js'
 import type { Partition } from './partition.js'
 import { RecordDispatcher, type OffsetStore } from './record-dispatcher.js'
-
-interface VerifiedOffsetStore extends OffsetStore {
-  /** Reports a gap if the partition's stored offset is gone, as it is after its topic was deleted. */
-  verifyCommit(partition: Partition): Promise<void>
-}
+import type { TopicIds } from './topic-ids.js'
 
 /** The part that group and broadcast consumers share: it fetches partitions, delivers their records and reports errors. */
 export class PartitionReader {
@@ -28,8 +24,9 @@ export class PartitionReader {
   constructor(
     private readonly context: KafkaContext,
     private readonly topics: Readonly<Record<string, number>>,
+    private readonly topicIds: TopicIds,
     private readonly intake: Intake,
-    private readonly offsetStore: VerifiedOffsetStore,
+    offsetStore: OffsetStore,
   ) {
     this.life = lifetime(context.signal)
     this.lease = lifetime(this.life.signal)
@@ -52,9 +49,9 @@ export class PartitionReader {
     const life = lifetime(this.life.signal)
     const listener = {
       topics: this.topics,
+      topicIds: this.topicIds,
       filled: () => this.dispatcher.wake(),
       gap: (detail: string) => this.intake.gap(detail),
-      verifyCommit: (partition: Partition) => this.offsetStore.verifyCommit(partition),
       report: (error: unknown, part: object) => this.report(error, part),
     }
     // A broker's work on a fetch grows with its partitions, so the delay tiers stay out of the fetches for live messages.

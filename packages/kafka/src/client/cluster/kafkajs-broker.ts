@@ -8,7 +8,8 @@ import { ClientError, SocketError, withKnownCode } from '../errors.js'
 import type { Broker, Exchange, KafkajsConnection, KafkajsPool } from '../protocol/broker.js'
 import { metadata } from '../protocol/metadata-request.js'
 import { fetch, ping, produce } from '../protocol/requests.js'
-import { checkVersion } from '../protocol/versions.js'
+import { TOPIC_ID, topicId } from '../protocol/topic-id-request.js'
+import { checkVersion, offersVersion } from '../protocol/versions.js'
 
 const KEEP_ALIVE_MS = 60_000
 const REAUTHENTICATION_MARGIN_MS = 10_000
@@ -66,6 +67,10 @@ export async function createBroker(
   broker.produce = (request) => connectionPool.send(produce(request)) as ReturnType<Broker['produce']>
   broker.fetch = (request) => connectionPool.send(fetch(request)) as ReturnType<Broker['fetch']>
   broker.metadata = (topics) => connectionPool.send(metadata(topics)) as ReturnType<Broker['metadata']>
+  broker.topicId = (topic) =>
+    offersVersion(broker.versions, TOPIC_ID)
+      ? (connectionPool.send(topicId(topic)) as ReturnType<Broker['topicId']>)
+      : Promise.resolve({})
   broker.ping = () => connectionPool.send(ping())
   return broker
 }

@@ -53,6 +53,12 @@ export class LogReader {
     return Number(responses[0]?.partitions[0]?.offset)
   }
 
+  /** `undefined`: the broker does not know the topic, or gives topics no ids. Any broker answers, and this does not retry. */
+  async topicId(topic: string): Promise<string | undefined> {
+    const request = (broker: Broker): ReturnType<Broker['topicId']> => broker.topicId(topic)
+    return (await (this.sender?.request(request) ?? this.cluster.requestAny(request))).id
+  }
+
   /** For each partition, the offset from which a reader gets all that is at or after `position`. It retries. */
   async offsetsAt(position: LogPosition, topic: string): Promise<number[]> {
     this.cluster.expire(topic)

@@ -72,6 +72,8 @@ export interface Broker {
   ping(): Promise<unknown>
   /** An empty list means every topic. */
   metadata(topics: [string] | []): Promise<Metadata>
+  /** No id: the broker does not know the topic, or gives topics no ids. */
+  topicId(topic: string): Promise<{ id?: string | undefined }>
   /** Without a transactional id, any broker answers. */
   initProducerId(request: {
     transactionalId: null

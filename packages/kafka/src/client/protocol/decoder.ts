@@ -45,15 +45,21 @@ export class Decoder {
     return this.buffer.subarray(this.skip(length), this.at)
   }
 
-  /** Zigzag encoded. It uses arithmetic, because the value may be wider than the 32 bits that shifts work on. */
+  /** Zigzag encoded. */
   varint(): number {
+    const value = this.unsignedVarint()
+    return value & 1 ? -(value + 1) / 2 : value / 2
+  }
+
+  /** It uses arithmetic, because the value may be wider than the 32 bits that shifts work on. */
+  unsignedVarint(): number {
     const first = this.buffer[this.skip(1)] as number
     let value = first & 0x7f
     for (let byte = first, scale = 128; byte >= 0x80; scale *= 128) {
       byte = this.buffer[this.skip(1)] as number
       value += (byte & 0x7f) * scale
     }
-    return first & 1 ? -(value + 1) / 2 : value / 2
+    return value
   }
 
   bytes(): Buffer | null {

@@ -46,7 +46,11 @@ export class Encoder {
   }
 
   varint(value: number): void {
-    let rest = (value << 1) ^ (value >> 31)
+    this.unsignedVarint((value << 1) ^ (value >> 31))
+  }
+
+  unsignedVarint(value: number): void {
+    let rest = value
     for (; rest >= 0x80; rest >>>= 7) this.buffer[this.at++] = (rest & 0x7f) | 0x80
     this.buffer[this.at++] = rest
   }

@@ -1,16 +1,21 @@
 import { ClientError } from '../errors.js'
 import type { Broker, Exchange } from './broker.js'
 
+type Api = Omit<Exchange['request'], 'encode'>
+
+export function offersVersion(versions: Broker['versions'], { apiKey, apiVersion }: Api): boolean {
+  const offered = versions[apiKey]
+  return offered !== undefined && offered.minVersion <= apiVersion && apiVersion <= offered.maxVersion
+}
+
 /**
  * Throws unless the broker offers this version of a request. The broker itself would disconnect without giving a
  * reason.
  */
-export function checkVersion(
-  versions: Broker['versions'],
-  { apiName, apiKey, apiVersion }: Omit<Exchange['request'], 'encode'>,
-): void {
+export function checkVersion(versions: Broker['versions'], api: Api): void {
+  if (offersVersion(versions, api)) return
+  const { apiName, apiKey, apiVersion } = api
   const offered = versions[apiKey]
-  if (offered !== undefined && offered.minVersion <= apiVersion && apiVersion <= offered.maxVersion) return
   const offer = offered === undefined ? 'none' : `only versions ${offered.minVersion} to ${offered.maxVersion}`
   throw new ClientError(
     offered !== undefined && apiVersion < offered.minVersion ? 'version-dropped' : 'version-missing',

@@ -2,37 +2,34 @@
  * Decides where a group starts in a partition for which Kafka has no commit. Kafka drops all commits of a group that is
  * deleted or has long been empty, and the commits in a topic that is deleted.
  */
-import { Batcher, type Intake, type Subscription } from 'waybill/transport'
+import type { Intake, Subscription } from 'waybill/transport'
 import { Code, hasCode } from '../../client/index.js'
 import type { KafkaContext } from '../../context.js'
 import { TIERS_MS } from '../../delays/tiers.js'
 import { commitsOf, moveGroup } from '../../topology/groups.js'
 import { isForeign, topicOf, waitTopicOf } from '../../topology/names.js'
 import type { Partition } from '../partition.js'
+import { TopicIds } from '../topic-ids.js'
 import { UNREAD, type Checkpoint } from './checkpoint.js'
-
-const READ_FROM_OLDEST =
-  'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record'
 
 /** What a subscription's last consumer on this connection knew. */
 interface PreviousConsumer {
   /** The partitions from which that consumer had read. */
   readonly read: readonly Partition['spec'][]
   readonly lostTopic: boolean
+  readonly topicIds: TopicIds
 }
 
 /** By the name of the subscription. */
 export type PreviousConsumers = Map<string, PreviousConsumer>
 
 export class LostOffsets {
+  readonly topicIds: TopicIds
   /**
    * Whether a missing commit is a loss to report. Provisioning handles a transient group and one on an existing topic,
    * where a new partition also has no commit.
    */
   private readonly expectsCommits: boolean
-  /** Whether a gap was reported for commits in the contract's topic that may still be missing. */
-  private reported = false
-  private readonly verifications = new Batcher<undefined>(() => this.verifyOwned(), { inFlight: 1 })
 
   constructor(
     private readonly context: KafkaContext,
@@ -41,6 +38,7 @@ export class LostOffsets {
     private readonly intake: Intake,
     private readonly owned: () => readonly Partition[],
   ) {
+    this.topicIds = previousConsumers.get(subscription.name)?.topicIds ?? new TopicIds()
     this.expectsCommits = !subscription.channel.transient && !isForeign(subscription.channel)
   }
 
@@ -52,6 +50,7 @@ export class LostOffsets {
     this.previousConsumers.set(this.subscription.name, {
       read,
       lostTopic: hasCode(failure, Code.UNKNOWN_TOPIC_OR_PARTITION),
+      topicIds: this.topicIds,
     })
   }
 
@@ -98,27 +97,14 @@ export class LostOffsets {
     // A tool's commit of offset 0 also decodes as `UNREAD`, so check which commits are really absent.
     const commits = await commitsOf(client, subscription)
     const lost = new Set(unread.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
-    for (const topic of lost) this.reportGap(topic, READ_FROM_OLDEST)
-    this.reported ||= lost.has(topicOf(subscription.channel))
+    for (const topic of lost) {
+      await this.topicIds.refresh(client, topic)
+      this.reportGap(
+        topic,
+        'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record',
+      )
+    }
     return lost
-  }
-
-  /**
-   * Reports a gap if the commit of a partition that this consumer owns has gone. In a partition from which nothing was
-   * read, that is the only sign that the topic was made again between two fetches.
-   */
-  async verify({ spec }: Partition): Promise<void> {
-    if (this.expectsCommits && spec.topic === topicOf(this.subscription.channel))
-      await this.verifications.add(undefined)
-  }
-
-  private async verifyOwned(): Promise<void> {
-    const topic = topicOf(this.subscription.channel)
-    const commits = (await commitsOf(this.context.client, this.subscription)).get(topic)
-    const lost = this.owned().filter(({ spec }) => spec.topic === topic && commits?.has(spec.partition) !== true)
-    if (lost.length > 0 && !this.reported) this.reportGap(topic, READ_FROM_OLDEST)
-    this.reported = lost.length > 0
-    for (const { tracker } of lost) tracker.changed = true
   }
 
   private reportGap(topic: string, outcome: string): void {
