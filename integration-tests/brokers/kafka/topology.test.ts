@@ -1,20 +1,23 @@
 /** How topics are created and checked. A proxy plays each hosted service's policy in front of the lab's broker. */
 import { waybill } from '@waybill/cli/fixture'
-import { ignore, systemClock } from '@waybill/core/internal'
+import { channelOf, ignore, systemClock, type Resource } from '@waybill/core/internal'
 import kafkajs from 'kafkajs'
 import { describe, expect, test, type TestContext } from 'vitest'
 import { command, event, PermanentError, transportFromUrl } from 'waybill'
-import { kafkaTopic } from 'waybill/kafka'
+import { kafka, kafkaTopic } from 'waybill/kafka'
 import { z } from 'zod'
 import { topology } from '../../cli/topology-rig.js'
+import { connectionTo } from '../../support/connection.js'
 import { eventually } from '../../support/wait.js'
 import { policyProxy, type Policy, type Refusal } from './policy-rig.js'
+import { Api, kafkaProxy } from './proxy.js'
 import {
   busOf,
   configOf,
   createTopic,
   foreignTopic,
   fresh,
+  namespace,
   sees,
   started,
   suite,
@@ -362,6 +365,35 @@ suite('topics', () => {
       const fix = '--add-config message.timestamp.type=LogAppendTime'
       expect(await start(t, { sends: [Paid] })).toEqual([expect.stringContaining(fix)])
     })
+  })
+})
+
+suite('a broker that applies changes late', () => {
+  test('a confirmed creation and a confirmed deletion may each take longer than a request', async (t) => {
+    const [Created, Deleted] = [unorderedCommand(), unorderedCommand()]
+    // The two names have the same length, so that the proxy can put one in the place of the other.
+    const [absent, present] = [topicOf(unorderedCommand()), topicOf(unorderedCommand())]
+    await Promise.all([topicOf(Deleted), present].map((name) => createTopic(name, 1)))
+    const proxy = await kafkaProxy(t, url)
+    const transport = kafka({ hosts: [new URL(url).host], ...proxy.options })
+    const lagMs = transport.timing.requestTimeoutMs + 3000
+    const lateUntil = performance.now() + lagMs
+    const standIns = { [topicOf(Created)]: absent, [topicOf(Deleted)]: present }
+    proxy.onRequest = ({ api, request }) => {
+      if (api !== Api.Metadata || performance.now() > lateUntil) return undefined
+      for (const [name, standIn] of Object.entries(standIns)) {
+        if (request.includes(name)) request.write(standIn, request.indexOf(name))
+      }
+      return { forward: request }
+    }
+    const { topology } = await connectionTo(transport)
+    const resourceOf = (contract: typeof Created) =>
+      topology.planChannel(channelOf(contract, namespace)).find(({ name }) => name === topicOf(contract)) as Resource
+    const changes = [topology.apply(resourceOf(Created)), topology.destroy(resourceOf(Deleted))]
+    for (const endedAt of await Promise.all(changes.map((change) => change.then(() => performance.now())))) {
+      expect(endedAt).toBeGreaterThan(lateUntil)
+    }
+    expect([await exists(topicOf(Created)), await exists(topicOf(Deleted))]).toEqual([true, false])
   })
 })
 

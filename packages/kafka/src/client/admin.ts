@@ -103,7 +103,7 @@ export class Admin {
         .catch(ignoreCodes(Code.UNKNOWN_TOPIC_OR_PARTITION)),
     )
     cluster.forget(name)
-    await cluster.retry(async () => {
+    await cluster.untilApplied(async () => {
       if (await cluster.exists(name)) throw new Error(`Kafka still lists the deleted topic ${name}`)
     })
   }

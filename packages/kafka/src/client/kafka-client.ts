@@ -10,7 +10,10 @@ import { Producer } from './producer/producer.js'
 /** A client of one Kafka cluster. It dials each broker on first use, and again after a socket has failed. */
 export class KafkaClient {
   /** Which topics exist, and which brokers lead their partitions. */
-  readonly metadata: Pick<Cluster, 'countPartitions' | 'exists' | 'forget' | 'isMissing' | 'leadersOf' | 'lookUp'>
+  readonly metadata: Pick<
+    Cluster,
+    'countPartitions' | 'exists' | 'forget' | 'isMissing' | 'leadersOf' | 'lookUp' | 'untilApplied'
+  >
   readonly producer: Producer
   /** Offsets and records, read outside any group. */
   readonly logs: LogReader

@@ -88,7 +88,7 @@ export async function createTopic(client: KafkaClient, creator: TopicCreator, to
   const grows = !created && topic.partitionsAs !== undefined
   if (grows) await client.admin.createPartitions(name, partitions)
   // Only the controller has answered so far. A partition can be used once its leader has heard of it too.
-  await client.retry(async () => {
+  await client.metadata.untilApplied(async () => {
     client.metadata.forget(name)
     const leaders = await client.metadata.leadersOf(name)
     if (grows && leaders.length < partitions) throw new Error(`Kafka does not list the new partitions of ${name}`)

@@ -15,6 +15,11 @@ const RETRY_DELAY_MS = { min: 50, max: 1000 }
  * another.
  */
 const TOPIC_SET_UP_MS = 250
+/**
+ * The least time allowed for a confirmed change to be applied. A broker syncs several files for each partition, so on a
+ * slow disk the changes of other clients can hold it up for much longer than a request takes.
+ */
+const APPLY_MS = 60_000
 const NOT_SET_UP = [Code.UNKNOWN_TOPIC_OR_PARTITION, Code.LEADER_NOT_AVAILABLE, Code.NOT_LEADER_OR_FOLLOWER]
 
 /** The node that leads each partition of a topic, or -1 while there is none. */
@@ -171,16 +176,21 @@ export class Cluster {
    * Retries for up to `requestTimeoutMs`, because a new topic or coordinator takes a moment to become known to every
    * broker. After many changes to topics it waits longer for those to be set up.
    */
-  retry<T>(work: () => Promise<T>, when: (error: unknown) => boolean = isRetriable): Promise<T> {
+  retry<T>(work: () => Promise<T>, when = isRetriable, timeoutMs = this.config.requestTimeoutMs): Promise<T> {
     const startedAt = this.runtime.clock.monotonic()
     const extraMs = (error: unknown): number =>
       hasCode(error, ...NOT_SET_UP) ? Math.max(0, this.settlingUntil - startedAt) : 0
     return this.runtime.retry(work, {
       when,
-      timeoutMs: (error) => this.config.requestTimeoutMs + extraMs(error),
+      timeoutMs: (error) => timeoutMs + extraMs(error),
       // Hundreds of callers may be waiting for a busy broker, so the pause grows with the time already waited.
       backoff: (_, elapsedMs) => Math.min(RETRY_DELAY_MS.max, Math.max(RETRY_DELAY_MS.min, elapsedMs / 10)),
     })
+  }
+
+  /** After the controller has confirmed a change to a topic: retries `check` until the brokers have applied it. */
+  untilApplied(check: () => Promise<void>): Promise<void> {
+    return this.retry(check, isRetriable, Math.max(APPLY_MS, this.config.requestTimeoutMs))
   }
 
   private async describe(topic: string): Promise<PartitionMetadata[]> {
