@@ -13,7 +13,7 @@ import { z } from 'zod'
 import { TIERS_MS } from '../../../packages/kafka/src/delays/tiers.js'
 import { silentLogger } from '../../support/connection.js'
 import { SkippableClock } from '../../support/skippable-clock.js'
-import { Api, holdFetches, kafkaProxy } from './proxy.js'
+import { Api, holdFetches, kafkaProxy, offerVersions } from './proxy.js'
 import { busOf, groupOf, orderedCommand, range, suite, topicOf, workers } from './rig.js'
 
 const schema = z.object({ n: z.int() })
@@ -177,22 +177,95 @@ suite('a private broker', () => {
     expect(worker.gaps).toEqual([expect.stringContaining(`a new id for ${waitTopic}`)])
   })
 
-  test.concurrent('an idle broadcast hears after a minute that its unread topic was made again', slow, async (t) => {
-    const [clock, proxy] = [new SkippableClock(), await kafkaProxy(t, server.url)]
-    const News = event('again-idle', { schema, partitions: 1 })
-    const options = { hosts: [new URL(server.url).host], ...proxy.options, ...holdable }
-    const { bus, gaps } = await busOf(t, { transport: clock.on(kafka(options)) })
-    bus.subscribe(News, { delivery: atLeastOnce, broadcast: true }, ignore)
-    await bus.start()
-    // The response to a first fetch is always checked, so a later fetch is the one to hold.
-    await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(0))
+  for (const read of [0, 1]) {
+    const title = `an idle broadcast that has read ${read} notices after a minute a new topic of the same length`
+    test.concurrent(title, slow, async (t) => {
+      const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
+      const News = event(`again-idle-${read}`, { schema, partitions: 1 })
+      const [clock, seen] = [new SkippableClock(), [] as number[]]
+      const options = { hosts: [new URL(server.url).host], ...proxy.options, ...holdable }
+      const { bus, gaps } = await busOf(t, { transport: clock.on(kafka(options)) })
+      bus.subscribe(News, { delivery: atLeastOnce, broadcast: true }, ({ n }) => void seen.push(n))
+      await bus.start()
+      const before = await start()
+      await inTurn(range(read), (n) => before.bus.publish(News, { n }))
+      await holds(seen, range(read))
+      // The response to a first fetch is always checked, so a later fetch is the one to hold.
+      await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(0))
+      const [release, fetches] = [holdFetches(proxy), proxy.count(Api.Fetch)]
+      await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(fetches))
+      await recreate(topicOf(News))
+      const after = await start()
+      await inTurn(range(100, 100 + read), (n) => after.bus.publish(News, { n }))
+      clock.skip(60_000)
+      release()
+      await eventually(() => expect(gaps).toContainEqual(expect.stringContaining('topic was made again')))
+      await holds(seen, range(100, 100 + read))
+    })
+  }
+
+  for (const ids of ['with', 'without']) {
+    test.concurrent(`a late response from the old topic hides no new record, ${ids} topic ids`, slow, async (t) => {
+      const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
+      const Pay = command(`again-late-${ids}`, { schema, partitions: 1 })
+      const [seen, held, released] = [[] as number[], deferred(), deferred()]
+      if (ids === 'without') offerVersions(proxy, Api.Metadata, 0, 9)
+      const { onResponse } = proxy
+      proxy.onResponse = (exchange) => {
+        if (exchange.api !== Api.Fetch || !exchange.response.includes('{"n":0}')) return onResponse(exchange)
+        held.resolve()
+        return released.promise
+      }
+      const handle = (bus: Bus) => bus.handle(Pay, { delivery: atLeastOnce }, ({ n }) => void seen.push(n))
+      const worker = await start(handle, { ...proxy.options, ...holdable })
+      await (await start()).bus.send(Pay, { n: 0 })
+      await held.promise
+      await recreate(topicOf(Pay))
+      const { bus } = await start()
+      await inTurn([100, 101], (n) => bus.send(Pay, { n }))
+      released.resolve()
+      await holds(seen, [100, 101])
+      expect(repeatsIn(seen)).toBe(0)
+      expect(worker.gaps).toEqual([expect.stringContaining('topic was made again')])
+    })
+  }
+
+  test.concurrent('a broadcast that began behind deleted records gets all of a new topic', slow, async (t) => {
+    const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
+    const News = event('again-emptied', { schema, partitions: 1 })
+    const seen: number[] = []
+    const before = await start()
+    await inTurn(range(2), (n) => before.bus.publish(News, { n }))
+    await withAdmin(async (admin) => {
+      const partitions = await admin.fetchTopicOffsets(topicOf(News))
+      await admin.deleteTopicRecords({ topic: topicOf(News), partitions })
+    })
+    const subscribe = (bus: Bus) =>
+      bus.subscribe(News, { delivery: atLeastOnce, broadcast: true }, ({ n }) => void seen.push(n))
+    const worker = await start(subscribe, { ...proxy.options, ...holdable })
     const [release, fetches] = [holdFetches(proxy), proxy.count(Api.Fetch)]
     await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(fetches))
-    await (await workers(t, server.url)()).bus.publish(News, { n: 0 })
     await recreate(topicOf(News))
-    clock.skip(60_000)
+    const { bus } = await start()
+    await inTurn(range(100, 105), (n) => bus.publish(News, { n }))
     release()
-    await vi.waitFor(() => expect(gaps).toEqual([expect.stringContaining('the topic was made again')]), 40_000)
+    await holds(seen, range(100, 105))
+    expect(worker.gaps).toHaveLength(1)
+  })
+
+  test.concurrent('a paused worker hears that its transient topic was made again', slow, async (t) => {
+    const start = workers(t, server.url)
+    const Tick = command('again-paused', { schema, partitions: 1, durability: 'transient' })
+    let subscription!: ReturnType<Bus['handle']>
+    const worker = await start((bus) => (subscription = bus.handle(Tick, { delivery: atMostOnce }, ignore)))
+    subscription.pause()
+    await withAdmin((admin) =>
+      eventually(async () => expect((await admin.describeGroups([groupOf(Tick)])).groups[0]?.members).toEqual([])),
+    )
+    await recreate(topicOf(Tick))
+    await (await start()).bus.send(Tick, { n: 0 })
+    subscription.resume()
+    await eventually(() => expect(worker.gaps).toEqual([expect.stringContaining('topic was made again')]))
   })
 
   test.concurrent('a broadcast that was paused gets all of a topic that was made again', slow, async (t) => {

@@ -29,8 +29,9 @@ export class BroadcastConsumers {
     const { name, channel } = subscription
     const { context } = this
     const topic = topicOf(channel)
-    const topicIds = this.topicIds.get(name) ?? new TopicIds()
-    await topicIds.learn(context.client, [topic])
+    const topicIds = this.topicIds.get(name) ?? new TopicIds(context.clock)
+    // The id belongs to the position, so a consumer that resumes keeps the id too.
+    if (!this.topicIds.has(name)) await topicIds.refresh(context.client, topic)
     const position = this.positionOf(subscription) ?? (await this.endOf(topic))
     const count = await context.client.metadata.countPartitions(topic)
     const decompressionBudget = new DecompressionBudget(context.settings.maxDecompressedBytes)

@@ -14,8 +14,6 @@ import type { Partition } from './partition.js'
 
 /** A log is assumed to be unchanged between two responses of one broker that were made less than this apart. */
 const UNCHANGED_WITHIN_MS = 200
-/** How often an idle consumer checks the topic of a partition from which it has read nothing. */
-const VERIFY_UNREAD_EVERY_MS = 60_000
 
 /** The fetch that the response belongs to. */
 interface SentFetch {
@@ -25,11 +23,13 @@ interface SentFetch {
   readonly logs: LogReader
   /** On the monotonic clock, and no later than the request left. */
   readonly sentAt: number
-  /** False once the partition has gone back to an earlier offset, or been filled by another fetch. */
+  /** When the consumer last noticed that the topic was made again. */
+  readonly topicChangedAt: number
+  /** False once the partition has gone back to an earlier offset or been filled by another fetch, or its topic is new. */
   isCurrent(): boolean
   gap(detail: string): void
-  /** Whether a topic's id has changed. Each change is true once, for the first partition that asks. */
-  isNewTopic(topic: string): Promise<boolean>
+  /** Looks at the topic's id, and with `report` emits a gap if the id has changed. */
+  checkTopicId(report: boolean): Promise<void>
 }
 
 /** No record gets into the partition until the log that it came from is known to be the one that was read so far. */
@@ -48,12 +48,12 @@ export async function applyFetchResponse(
   const now = clock.monotonic()
   const seemsTruncated = outOfRange || tracker.furthest > Math.max(from, response.highWatermark)
   const interrupted = last?.node !== node || sent.sentAt - last.appliedAt > UNCHANGED_WITHIN_MS
-  // A slow response may have been held up on its way, while the log changed. If it brings no records, only an unread
-  // partition needs a check: in any other, the position would be out of range.
+  // A slow response may have been held up on its way, while the log changed. That matters only if it brings records,
+  // so an idle consumer makes no extra request.
   const verifiedAt = last?.verifiedAt ?? -Infinity
   const recent = now - verifiedAt <= UNCHANGED_WITHIN_MS
-  const overdue = tracker.furthest === 0 && now - verifiedAt > VERIFY_UNREAD_EVERY_MS
-  const verifies = seemsTruncated || interrupted || overdue || (!recent && response.log.length > 0)
+  const verifies =
+    seemsTruncated || interrupted || verifiedAt < sent.topicChangedAt || (!recent && response.log.length > 0)
   if (verifies && !(await verifyLog(partition, sent, seemsTruncated ? undefined : response.logStart, logger))) return
 
   if (outOfRange) {
@@ -73,10 +73,11 @@ export async function applyFetchResponse(
   if (!sent.isCurrent()) return
   partition.logStart = response.logStart
   partition.fill(response)
+  // A check covers only earlier records. This response's own records may be as old as its request.
   partition.lastFetch = {
     node,
     appliedAt: clock.monotonic(),
-    verifiedAt: verifies ? now : recent ? sent.sentAt : verifiedAt,
+    verifiedAt: verifies || recent ? sent.sentAt : verifiedAt,
   }
 }
 
@@ -94,19 +95,15 @@ async function verifyLog(
   const [fingerprints, furthest] = [[...tracker.fingerprints], Math.max(tracker.furthest, sent.from)]
   const coveredTo = fingerprints.at(-1)?.next ?? 0
   const isCurrent = (): boolean => sent.isCurrent() && partition.tracker === tracker
-  // A partition has no fingerprints until something is read from it.
-  if (furthest === 0 && (await sent.isNewTopic(spec.topic))) {
-    const detail = `Kafka has a new id for ${spec.topic}, so the topic was made again, and its unread records are gone`
-    logger.warn({ topic: spec.topic }, `${detail}.`)
-    sent.gap(detail)
-  }
+  if (coveredTo === 0) await sent.checkTopicId(true)
+  if (!isCurrent()) return false
   if (logStart === undefined || coveredTo > logStart) {
     const divergence = await divergenceOf(sent.logs, spec, fingerprints, furthest)
-    // This notes the topic's id, so that the same loss is not reported a second time.
-    if (divergence !== undefined) await sent.isNewTopic(spec.topic)
     if (!isCurrent()) return false
     if (divergence !== undefined) {
       recover(partition, divergence, sent, logger)
+      // If the topic is new, its other partitions must be verified too. The loss has just been reported.
+      await sent.checkTopicId(false)
       return false
     }
   }

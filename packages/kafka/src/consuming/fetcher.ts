@@ -3,7 +3,7 @@ import { noLeaderError, throwOnError, type BrokerFetcher, type FetchedPartition 
 import type { KafkaContext } from '../context.js'
 import { applyFetchResponse } from './fetch-response.js'
 import type { Partition } from './partition.js'
-import type { TopicIds } from './topic-ids.js'
+import { newTopicDetail, type TopicIds } from './topic-ids.js'
 
 /**
  * The longest wait of a fetch. It is shorter with `orderBy`, where a partition may have to go back for a skipped key
@@ -141,30 +141,44 @@ export class Fetcher {
     const byPartition = new Map<string, FetchedPartition>()
     for (const { topic, partitions } of response.topics)
       for (const it of partitions) byPartition.set(`${topic}/${it.partition}`, it)
-    const isNewTopic = this.topicIdCheck(brokerFetcher)
+    const { topicIds } = this.listener
+    const checkTopicId = this.topicIdCheck(brokerFetcher)
     // An error in one partition must not keep the others from getting their records.
     await Promise.all(
       requested.map(async ({ partition, from }) => {
-        const fetched = byPartition.get(`${partition.spec.topic}/${partition.spec.partition}`)
-        if (fetched === undefined || !this.isCurrent(partition, from)) return
-        const isCurrent = (): boolean => this.isCurrent(partition, from)
-        const gap = (detail: string): void => this.listener.gap(detail)
-        const sent = { from, node, logs: brokerFetcher.logs, sentAt, isCurrent, gap, isNewTopic }
-        await applyFetchResponse(this.context, partition, fetched, sent)
+        const { topic } = partition.spec
+        // A response to a request from before a change of the topic's id may hold records of the old topic.
+        const isCurrent = (): boolean => this.isCurrent(partition, from) && sentAt > topicIds.changedAt(topic)
+        const fetched = byPartition.get(`${topic}/${partition.spec.partition}`)
+        if (fetched === undefined || !isCurrent()) return
+        await applyFetchResponse(this.context, partition, fetched, {
+          from,
+          node,
+          logs: brokerFetcher.logs,
+          sentAt,
+          topicChangedAt: topicIds.changedAt(topic),
+          isCurrent,
+          gap: (detail) => this.listener.gap(detail),
+          checkTopicId: (report) => checkTopicId(topic, report),
+        })
       }),
     )
+    for (const [topic] of this.topics) if (topicIds.isDue(topic)) await checkTopicId(topic, true)
   }
 
   /** For the partitions of one response, which share one request for each topic's id. */
-  private topicIdCheck({ logs }: BrokerFetcher): (topic: string) => Promise<boolean> {
+  private topicIdCheck({ logs }: BrokerFetcher): (topic: string, report: boolean) => Promise<void> {
     const ids = new Map<string, Promise<string | undefined>>()
-    return async (topic) => {
+    return async (topic, report) => {
       if (!ids.has(topic)) ids.set(topic, logs.topicId(topic))
-      if (!this.listener.topicIds.update(topic, await ids.get(topic))) return false
-      // Kafka has dropped the commits with the old topic, and the next owner would report their lack as another loss.
-      for (const { spec, tracker } of this.partitions)
-        tracker.changed ||= spec.topic === topic && tracker.furthest === 0
-      return true
+      const id = await ids.get(topic)
+      // The fetcher that has replaced this one must notice the change itself, for its own partitions.
+      if (this.signal.aborted || !this.listener.topicIds.update(topic, id)) return
+      for (const partition of this.partitions) if (partition.spec.topic === topic) partition.onNewTopic()
+      if (!report) return
+      const detail = newTopicDetail(topic)
+      this.context.logger.warn({ topic }, `${detail}.`)
+      this.listener.gap(detail)
     }
   }
 

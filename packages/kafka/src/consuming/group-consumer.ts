@@ -119,7 +119,7 @@ class GroupConsumer implements Consumer {
     const { signal } = this.reader.life
     for (const topic of Object.keys(this.topics)) this.context.client.metadata.forget(topic)
     try {
-      await this.lostOffsets.topicIds.learn(this.context.client, Object.keys(this.topics))
+      await this.lostOffsets.readTopicIds(Object.keys(this.topics))
       await this.lostOffsets.skipWhatMayHaveRun()
       this.member.start()
       await within(this.balanced.promise, settings.requestTimeoutMs / 2, { clock, signal })

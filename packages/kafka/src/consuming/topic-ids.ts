@@ -1,27 +1,51 @@
+import type { Clock } from 'waybill/transport'
 import type { KafkaClient } from '../client/index.js'
 
-/**
- * The id that each topic of a subscription had when this process last looked. A topic that is made again gets another
- * id. In a partition from which nothing was read, that is the only sign of the change.
- */
+/** A consumer looks at a topic's id at least this often, since an idle fetch shows no sign of a new topic. */
+const LOOK_EVERY_MS = 60_000
+
+interface KnownId {
+  readonly id: string | undefined
+  readonly lookedAt: number
+  readonly changedAt: number
+}
+
+/** The id that each topic of a subscription had when this process last looked. A topic that is made again gets another. */
 export class TopicIds {
-  private readonly ids = new Map<string, string>()
+  private readonly known: Map<string, KnownId>
 
-  /** Notes the ids that are not known yet. Call it before any position in these topics is looked up. */
-  async learn(client: KafkaClient, topics: readonly string[]): Promise<void> {
-    await Promise.all(topics.filter((topic) => !this.ids.has(topic)).map((topic) => this.refresh(client, topic)))
+  /** It copies `previous`, so that a consumer that fails to start leaves a change for the next one to report. */
+  constructor(
+    private readonly clock: Clock,
+    previous?: TopicIds,
+  ) {
+    this.known = new Map(previous?.known)
   }
 
-  /** Notes a topic's present id, so that no later `update` returns true for a change that was already reported. */
-  async refresh(client: KafkaClient, topic: string): Promise<void> {
-    this.update(topic, await client.retry(() => client.logs.topicId(topic)))
+  /** When this process last noticed that the topic was made again, on the monotonic clock. */
+  changedAt(topic: string): number {
+    return this.known.get(topic)?.changedAt ?? -Infinity
   }
 
-  /** Notes a topic's id, and returns whether it had another one before. */
+  isDue(topic: string): boolean {
+    return this.clock.monotonic() - (this.known.get(topic)?.lookedAt ?? -Infinity) > LOOK_EVERY_MS
+  }
+
+  /** As `update`, with the id that any broker gives. */
+  async refresh(client: KafkaClient, topic: string): Promise<boolean> {
+    return this.update(topic, await client.retry(() => client.logs.topicId(topic)))
+  }
+
+  /** Notes a topic's id, if the broker gave one, and returns whether the topic had another before. */
   update(topic: string, id: string | undefined): boolean {
-    if (id === undefined) return false
-    const before = this.ids.get(topic) ?? id
-    this.ids.set(topic, id)
-    return id !== before
+    const [now, before] = [this.clock.monotonic(), this.known.get(topic)?.id]
+    const changed = id !== undefined && before !== undefined && id !== before
+    this.known.set(topic, { id: id ?? before, lookedAt: now, changedAt: changed ? now : this.changedAt(topic) })
+    return changed
   }
+}
+
+/** The detail of the gap for a topic whose id has changed. */
+export function newTopicDetail(topic: string): string {
+  return `Kafka has a new id for ${topic}, so the topic was made again, and its unread records are gone`
 }

@@ -9,7 +9,7 @@ import { TIERS_MS } from '../../delays/tiers.js'
 import { commitsOf, moveGroup } from '../../topology/groups.js'
 import { isForeign, topicOf, waitTopicOf } from '../../topology/names.js'
 import type { Partition } from '../partition.js'
-import { TopicIds } from '../topic-ids.js'
+import { newTopicDetail, TopicIds } from '../topic-ids.js'
 import { UNREAD, type Checkpoint } from './checkpoint.js'
 
 /** What a subscription's last consumer on this connection knew. */
@@ -23,6 +23,9 @@ interface PreviousConsumer {
 /** By the name of the subscription. */
 export type PreviousConsumers = Map<string, PreviousConsumer>
 
+/** By topic and partition. */
+type LoadedCommits = ReadonlyMap<string, ReadonlyMap<number, Checkpoint>>
+
 export class LostOffsets {
   readonly topicIds: TopicIds
   /**
@@ -30,6 +33,8 @@ export class LostOffsets {
    * where a new partition also has no commit.
    */
   private readonly expectsCommits: boolean
+  /** The topics that were made again since the previous consumer looked, until `report` has named them. */
+  private readonly newTopics = new Set<string>()
 
   constructor(
     private readonly context: KafkaContext,
@@ -38,7 +43,7 @@ export class LostOffsets {
     private readonly intake: Intake,
     private readonly owned: () => readonly Partition[],
   ) {
-    this.topicIds = previousConsumers.get(subscription.name)?.topicIds ?? new TopicIds()
+    this.topicIds = new TopicIds(context.clock, previousConsumers.get(subscription.name)?.topicIds)
     this.expectsCommits = !subscription.channel.transient && !isForeign(subscription.channel)
   }
 
@@ -52,6 +57,14 @@ export class LostOffsets {
       lostTopic: hasCode(failure, Code.UNKNOWN_TOPIC_OR_PARTITION),
       topicIds: this.topicIds,
     })
+  }
+
+  /** Call it before any commit is loaded, so that a later change of an id means that those commits are outdated. */
+  async readTopicIds(topics: readonly string[]): Promise<void> {
+    const read = async (topic: string): Promise<void> => {
+      if (await this.topicIds.refresh(this.context.client, topic)) this.newTopics.add(topic)
+    }
+    await Promise.all(topics.map(read))
   }
 
   /**
@@ -81,9 +94,25 @@ export class LostOffsets {
   }
 
   /**
-   * Reports a gap for each topic that will be read from its start because its commits are lost. Returns those topics.
+   * Reports a gap for each topic that is new or whose commits are lost. Returns the latter, which are read from their
+   * start.
    */
-  async report(loaded: ReadonlyMap<string, ReadonlyMap<number, Checkpoint>>): Promise<Set<string>> {
+  async report(loaded: LoadedCommits): Promise<Set<string>> {
+    const lost = await this.topicsWithoutCommits(loaded)
+    for (const topic of lost) {
+      await this.topicIds.refresh(this.context.client, topic)
+      this.newTopics.delete(topic)
+      this.reportGap(
+        topic,
+        'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record',
+      )
+    }
+    for (const topic of this.newTopics) this.gap(topic, newTopicDetail(topic))
+    this.newTopics.clear()
+    return lost
+  }
+
+  private async topicsWithoutCommits(loaded: LoadedCommits): Promise<Set<string>> {
     const { subscription } = this
     const { client } = this.context
     const { read = [] } = this.previousConsumers.get(subscription.name) ?? {}
@@ -96,19 +125,14 @@ export class LostOffsets {
     if (unread.length === 0) return new Set()
     // A tool's commit of offset 0 also decodes as `UNREAD`, so check which commits are really absent.
     const commits = await commitsOf(client, subscription)
-    const lost = new Set(unread.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
-    for (const topic of lost) {
-      await this.topicIds.refresh(client, topic)
-      this.reportGap(
-        topic,
-        'the topic was made again, or the group expired or was deleted. Reading begins at the oldest record',
-      )
-    }
-    return lost
+    return new Set(unread.filter(([topic, it]) => commits.get(topic)?.has(it) !== true).map(([topic]) => topic))
   }
 
   private reportGap(topic: string, outcome: string): void {
-    const detail = `Kafka has no position for the group in ${topic}, so ${outcome}`
+    this.gap(topic, `Kafka has no position for the group in ${topic}, so ${outcome}`)
+  }
+
+  private gap(topic: string, detail: string): void {
     this.context.logger.warn({ topic }, `${detail}.`)
     this.intake.gap(detail)
   }
