@@ -230,29 +230,6 @@ suite('a private broker', () => {
     })
   }
 
-  test.concurrent('a broadcast that began behind deleted records gets all of a new topic', slow, async (t) => {
-    const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
-    const News = event('again-emptied', { schema, partitions: 1 })
-    const seen: number[] = []
-    const before = await start()
-    await inTurn(range(2), (n) => before.bus.publish(News, { n }))
-    await withAdmin(async (admin) => {
-      const partitions = await admin.fetchTopicOffsets(topicOf(News))
-      await admin.deleteTopicRecords({ topic: topicOf(News), partitions })
-    })
-    const subscribe = (bus: Bus) =>
-      bus.subscribe(News, { delivery: atLeastOnce, broadcast: true }, ({ n }) => void seen.push(n))
-    const worker = await start(subscribe, { ...proxy.options, ...holdable })
-    const [release, fetches] = [holdFetches(proxy), proxy.count(Api.Fetch)]
-    await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(fetches))
-    await recreate(topicOf(News))
-    const { bus } = await start()
-    await inTurn(range(100, 105), (n) => bus.publish(News, { n }))
-    release()
-    await holds(seen, range(100, 105))
-    expect(worker.gaps).toHaveLength(1)
-  })
-
   test.concurrent('a paused worker hears that its transient topic was made again', slow, async (t) => {
     const start = workers(t, server.url)
     const Tick = command('again-paused', { schema, partitions: 1, durability: 'transient' })

@@ -174,7 +174,9 @@ export class Fetcher {
       const id = await ids.get(topic)
       // The fetcher that has replaced this one must notice the change itself, for its own partitions.
       if (this.signal.aborted || !this.listener.topicIds.update(topic, id)) return
-      for (const partition of this.partitions) if (partition.spec.topic === topic) partition.onNewTopic()
+      // Kafka has dropped the commits with the old topic, and the next owner would report their lack as another loss.
+      for (const { spec, tracker } of this.partitions)
+        tracker.changed ||= spec.topic === topic && tracker.furthest === 0
       if (!report) return
       const detail = newTopicDetail(topic)
       this.context.logger.warn({ topic }, `${detail}.`)

@@ -230,14 +230,6 @@ export class Partition {
     this.rewind()
   }
 
-  /** Call it when the topic has another id. With fingerprints, the next response shows where to go on instead. */
-  onNewTopic(): void {
-    if (this.tracker.fingerprints.length > 0) return
-    if (this.tracker.furthest > 0 && this.spec.atMostOnce !== true) this.startOver(0, 0)
-    // Kafka has dropped the commit with the old topic, and the next owner would report its lack as another loss.
-    this.tracker.changed = true
-  }
-
   private seek(offset: number): void {
     this.cursor = this.fetchFrom = Math.max(offset, this.tracker.offset)
     this.buffer.clear()
