@@ -13,10 +13,10 @@ export { withTopology } from '../../packages/conformance/src/topology.js'
 
 export const silentLogger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
 
-/** An adapter's connection without a bus, until the test ends. */
-export function connectionTo(transport: Transport): Promise<Connection> {
+/** An adapter's connection without a bus, until the test ends. A `concurrent` test must pass its context. */
+export function connectionTo(transport: Transport, test = { onTestFinished }): Promise<Connection> {
   const life = lifetime()
-  onTestFinished(() => life.abort())
+  test.onTestFinished(() => life.abort())
   return connect(transport, life.signal)
 }
 

@@ -8,7 +8,7 @@ import {
   type Clock,
   type Transport,
 } from '@waybill/core/internal'
-import { expect, test } from 'vitest'
+import { expect, test, type TestContext } from 'vitest'
 import { command, event, PermanentError, transportFromUrl, type Bus, type Contract } from 'waybill'
 import { kafkaTopic } from 'waybill/kafka'
 import { connectionTo } from '../../support/connection.js'
@@ -62,22 +62,22 @@ suite('delays', { concurrent: true }, () => {
 })
 
 suite('replay', { concurrent: true }, () => {
-  const windowOf = async (contract: Contract) =>
-    (await connectionTo(await transportFromUrl(url))).replayWindowMs?.(subscriptionOf(contract, namespace, 'test'))
+  const windowOf = async (t: TestContext, contract: Contract) =>
+    (await connectionTo(await transportFromUrl(url), t)).replayWindowMs?.(subscriptionOf(contract, namespace, 'test'))
 
   test("the replay window is the topic's retention and one segment, also where the contract asks for less", async (t) => {
     await (await started(t)).publish(event('window', { schema, partitions: 1, retentionMs: 9 * WEEK_MS }), { n: 1 })
-    expect(await windowOf(event('window', { schema, partitions: 1, retentionMs: HOUR_MS }))).toBe(10 * WEEK_MS)
+    expect(await windowOf(t, event('window', { schema, partitions: 1, retentionMs: HOUR_MS }))).toBe(10 * WEEK_MS)
   })
 
-  test.each([
+  test.for([
     [{ 'retention.ms': String(WEEK_MS), 'segment.ms': String(HOUR_MS) }, WEEK_MS + HOUR_MS],
     [{ 'retention.ms': String(WEEK_MS), 'cleanup.policy': 'compact,delete' }, 2 * WEEK_MS],
     [{ 'retention.ms': String(WEEK_MS), 'cleanup.policy': 'compact' }, Infinity],
     [{ 'retention.ms': '-1' }, Infinity],
-  ])('an existing topic with %j has a replay window of %d ms', async (config, expected) => {
+  ] as const)('an existing topic with %j has a replay window of %d ms', async ([config, expected], t) => {
     const existing = kafkaTopic(await foreignTopic(1, config))
-    expect(await windowOf(event('adopted', { schema, existing }))).toBe(expected)
+    expect(await windowOf(t, event('adopted', { schema, existing }))).toBe(expected)
   })
 
   test('a rewind clears the finished ranges of a commit, also where it does not move the offset', async (t) => {
