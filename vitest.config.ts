@@ -6,6 +6,12 @@ import { SlowFilesEarly } from './integration-tests/support/sequencer.js'
 /** These need no server, and keep no state between files. */
 const ON_MEMORY = ['integration-tests/bus/**/*.test.ts', 'integration-tests/conformance/memory.test.ts']
 
+/**
+ * Each of these starts enough busy processes to fill two cores, so they run one at a time, after the others. Beside each
+ * other they leave a process so little time that its leases and requests expire.
+ */
+const MANY_PROCESSES = ['integration-tests/conformance/**/*-faults.test.ts', 'integration-tests/upgrade/*.test.ts']
+
 /** The money transfers take minutes of both cores, so they have a command of their own. */
 const PROOF = 'integration-tests/stores/transfers/*.test.ts'
 
@@ -18,8 +24,8 @@ export default defineConfig({
       AWS_SECRET_ACCESS_KEY: 'test',
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     },
-    // Most files wait for a server most of the time. The cap spares the shared servers. VITEST_MAX_WORKERS overrides it.
-    maxWorkers: Math.min(2 * availableParallelism(), 8),
+    // One more than the cores, since a file often waits for a server. The cap spares the shared servers.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
     maxConcurrency: 4,
     sequence: { sequencer: SlowFilesEarly },
     execArgv: [PGLITE_FLAG],
@@ -44,9 +50,10 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['integration-tests/**/*.test.ts'],
-          exclude: [...configDefaults.exclude, ...ON_MEMORY, PROOF],
+          exclude: [...configDefaults.exclude, ...ON_MEMORY, ...MANY_PROCESSES, PROOF],
         },
       },
+      { extends: true, test: { name: 'processes', include: MANY_PROCESSES, fileParallelism: false } },
       { extends: true, test: { name: 'proof', include: [PROOF], maxWorkers: 2, sequence: { groupOrder: 1 } } },
     ],
   },

@@ -1,26 +1,19 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
-/** The slowest files, in the order of their starts. Those that mostly compute and mostly wait alternate. */
+/** The slowest files that run beside others, in the order of their starts. Those that mostly compute and mostly wait alternate. */
 const SLOW = [
   'conformance/memory',
   'conformance/sqs',
-  'conformance/sqs-faults',
-  'conformance/rabbitmq',
   'poison/blocked',
-  'conformance/kafka-faults',
+  'conformance/rabbitmq',
   'rabbitmq/outages',
   'stores/dedupe',
   'sqs/renewal',
-  'upgrade/rolling-deploy',
   'conformance/kafka',
-  'conformance/rabbitmq-faults',
   'package/package',
   'conformance/nats',
-  'conformance/nats-faults',
   'stores/outbox-brokers',
-  'broken/under-faults',
   'package/tutorial',
-  'upgrade/stored-data',
   'repo/example',
   'broken/broken',
   'simulation/simulation',
@@ -28,7 +21,7 @@ const SLOW = [
 ]
 
 /** How many slow files start at once. Each later one follows `GAP` other files. */
-const AT_ONCE = 3
+const AT_ONCE = 2
 const GAP = 3
 
 /**

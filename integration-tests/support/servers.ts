@@ -31,11 +31,11 @@ export function withOption(url: string, option: string): string {
 }
 
 /**
- * For a test on the shared RabbitMQ that allows no duplicate. Other files can stall that server for longer than the
- * default timeouts, and RabbitMQ stores a message twice if it is sent again.
+ * For a test on the shared RabbitMQ that allows no duplicate. A busy machine can delay that server, or the test's own
+ * process, for longer than the default timeouts, and RabbitMQ stores a message twice if it is sent again.
  */
 export function withLongTimeouts(url: string): string {
-  return withOption(url, 'requestTimeoutMs=100000&sendTimeoutMs=200000')
+  return withOption(url, 'connectTimeoutMs=60000&requestTimeoutMs=100000&sendTimeoutMs=200000')
 }
 
 /** Adds a test that stands for those which cannot run: skipped on a developer's machine, failed in CI. */

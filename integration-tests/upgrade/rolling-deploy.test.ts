@@ -1,4 +1,4 @@
-import { describe, test } from 'vitest'
+import { describe, test, vi } from 'vitest'
 import { need } from '../support/servers.js'
 import { quiet, until } from '../support/wait.js'
 import type { App } from './app.js'
@@ -12,6 +12,9 @@ import { Traffic } from './traffic.js'
 const stores = await need('postgres')
 const brokers = await needBrokers()
 const releases = await needReleases()
+
+// Each deployment keeps about five processes busy.
+vi.setConfig({ maxConcurrency: 2 })
 
 const AGES = ['old', 'new'] as const
 const UNORDERED = ['charge', 'legacy'] as const

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { deferred, ignore, type Transport } from '@waybill/core/internal'
 import { describe, test } from 'vitest'
 import { command, transportFromUrl, type Bus } from 'waybill'
-import { need } from '../../support/servers.js'
+import { need, withLongTimeouts } from '../../support/servers.js'
 import { eventually } from '../../support/wait.js'
 import { delivery, Paid, Pay, Post, range, schema, setUp } from './rig.js'
 
@@ -27,7 +27,7 @@ suite('sending and consuming', () => {
   test("a message over the broker's own limit is refused, and its neighbours are stored", async (context) => {
     const { expect } = context
     const { started } = await setUp(context, url)
-    const bus = await started(ignore, `${url}?maxMessageBytes=${2 ** 25}`)
+    const bus = await started(ignore, withLongTimeouts(`${url}?maxMessageBytes=${2 ** 25}`))
     const results = await Promise.allSettled([
       bus.send(Pay, { n: 0 }),
       bus.send(Pay, { n: 1, pad: 'x'.repeat(2 ** 24) }),
@@ -144,7 +144,7 @@ suite('the prefetch', () => {
   test('it follows the window up, and down again', async (context) => {
     const { expect } = context
     const { started, nameOf, readyIn } = await setUp(context, url)
-    const real = await transportFromUrl(url)
+    const real = await transportFromUrl(withLongTimeouts(url))
     const window = { messages: 40, bytes: 2 ** 25 }
     const transport: Transport = {
       ...real,
@@ -189,7 +189,7 @@ suite('the prefetch', () => {
     const held = deferred()
     let running = 0
     const handle = (bus: Bus) => bus.handle(Pay, { delivery, concurrency: 20 }, () => (running++, held.promise))
-    await startWorker(handle, { on: `${url}?maxPrefetch=7` })
+    await startWorker(handle, { on: withLongTimeouts(`${url}?maxPrefetch=7`) })
     await eventually(async () => expect([running, await readyIn(nameOf(Pay))]).toEqual([7, 43]))
     held.resolve()
     await eventually(() => expect(running).toBe(50))
