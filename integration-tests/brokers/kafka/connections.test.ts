@@ -352,7 +352,8 @@ suite('the client', () => {
     const hook = createHook({ init: (_, type) => void (wakeUps += Number(type === 'Timeout' || type === 'Immediate')) })
     const since = performance.now()
     hook.enable()
-    await setTimeout(2500)
+    // A consumer sets about 20 extra timers in its first two seconds, which would decide the rate of a short count.
+    await setTimeout(10_000)
     hook.disable()
 
     // A busy machine can only lower the rate. An unpatched connection alone makes about 900 a second.

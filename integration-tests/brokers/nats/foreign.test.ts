@@ -117,7 +117,8 @@ describe.runIf(url)('foreign messages', () => {
     await publishRaw(url, `waybill.${rig.streamOf(Pay)}.unordered`, '\r\nContent-Type: application/pay+json', '{"n":1}')
     await eventually(async () => expect(await bus.deadLetters(Pay).redrive()).toBe(1))
     await eventually(() => expect(runs).toBe(3))
-    expect(types.length).toBeGreaterThanOrEqual(3)
+    // The bare client has its own connection, so it can see the redriven message after the handler has.
+    await eventually(() => expect(types.length).toBeGreaterThanOrEqual(3))
     expect(new Set(types)).toEqual(new Set(['application/pay+json']))
   })
 
