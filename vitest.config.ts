@@ -7,8 +7,8 @@ import { SlowFilesEarly } from './integration-tests/support/sequencer.js'
 const ON_MEMORY = ['integration-tests/bus/**/*.test.ts', 'integration-tests/conformance/memory.test.ts']
 
 /**
- * Each of these starts enough busy processes to fill two cores, so they run one at a time, after the others. Beside each
- * other they leave a process so little time that its leases and requests expire.
+ * Each of these starts many processes, so they run one at a time, after the others. Beside each other they leave a
+ * process so little time that its leases and requests expire.
  */
 const MANY_PROCESSES = ['integration-tests/conformance/**/*-faults.test.ts', 'integration-tests/upgrade/*.test.ts']
 
