@@ -12,6 +12,7 @@ const CORE_LAYERS = [
   'sending',
   'receiving',
   'operations',
+  'migration',
   'bus',
   'entry',
 ]

@@ -15,8 +15,17 @@ export interface OutboxBroker {
   readonly transport: Pick<Transport, 'name' | 'address'>
   /** Absent without a connection, and a new object for each connection. */
   markers(): BrokerMarkers | undefined
-  /** Sends an outbox row to this broker. The caller keeps each key's order. Rejects with a `WaybillError`. */
-  forward(channel: Channel, message: Message): Promise<unknown>
+  /**
+   * Sends a row that was written for this broker. The caller keeps each key's order. Rejects with a `WaybillError`.
+   * `migrates` is what the row's `beginSend` was given: such a row follows its contract to the new broker.
+   */
+  forward(channel: Channel, message: Message, migrates?: boolean): Promise<unknown>
+  /**
+   * Set once this bus has cut the channel with this name over from or to this broker. The channel's rows for both
+   * brokers are then one sequence, which the relay of `to` sends whether or not `from` is connected. Both are
+   * transports of the context's brokers.
+   */
+  cutOver(channel: string): { readonly from: OutboxBroker['transport']; readonly to: OutboxBroker['transport'] } | undefined
 }
 
 /** What the core gives to a store. */
@@ -68,8 +77,11 @@ export interface StoreSession<Tx> {
   /** Starts the inbox's clean-up and the outbox's monitor. Called after all `keepIds`. Sends with `tx` wait for it. */
   start(): Promise<void>
   startRelay(): void
-  /** Called at once by each send with `tx`, before the caller can end the transaction. */
-  beginSend(tx: Transaction, transport: OutboxBroker['transport']): OutboxSend
+  /**
+   * Called at once by each send with `tx`, before the caller can end the transaction. `migrates` says that the contract
+   * is on `migrating`, and is kept with the row.
+   */
+  beginSend(tx: Transaction, transport: OutboxBroker['transport'], migrates?: boolean): OutboxSend
   /** Needs no `start`. Rejects in bounded time if the store does not answer. */
   stats(): Promise<StoreStats>
   /** Ends the background work, after the relay has sent one last batch for each channel. */

@@ -13,7 +13,15 @@ export interface RetryAndDeadLetterWriter {
   close?(): void
 }
 
-/** A message as its sender made it, without its delay and the metadata of retries and dead letters. */
+/** A message as its sender made it, without its delay and the metadata of retries, dead letters and migrations. */
 export function withoutRetryMetadata(message: Message): Message {
-  return { ...message, failedRuns: undefined, dueAt: undefined, onlyGroup: undefined, failure: undefined }
+  return {
+    ...message,
+    failedRuns: undefined,
+    dueAt: undefined,
+    onlyGroup: undefined,
+    cutAt: undefined,
+    copiedAt: undefined,
+    failure: undefined,
+  }
 }

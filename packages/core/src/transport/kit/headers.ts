@@ -34,6 +34,8 @@ const ATTRIBUTES = {
   failedRuns: 'waybillfailedruns',
   dueAt: 'waybilldueat',
   onlyGroup: 'waybillonlygroup',
+  cutAt: 'waybillcutat',
+  copiedAt: 'waybillcopiedat',
   ref: 'waybillref',
   reason: 'waybillreason',
   error: 'waybillerror',
@@ -72,6 +74,8 @@ export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDi
   if (failedRuns !== undefined) wire[names.failedRuns] = String(failedRuns)
   if (dueAt !== undefined) wire[names.dueAt] = formatTime(dueAt)
   if (onlyGroup !== undefined) wire[names.onlyGroup] = encode(onlyGroup)
+  if (message.cutAt !== undefined) wire[names.cutAt] = formatCutAt(message.cutAt)
+  if (message.copiedAt !== undefined) wire[names.copiedAt] = formatTime(message.copiedAt)
   if (failure === undefined) return wire
   wire[names.ref] = encode(failure.ref)
   wire[names.reason] = encode(failure.reason)
@@ -106,6 +110,8 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
     failedRuns: parseCount(wire[names.failedRuns]),
     dueAt: parseTime(text(wire[names.dueAt])),
     onlyGroup: text(wire[names.onlyGroup]),
+    cutAt: parseCutAt(text(wire[names.cutAt])),
+    copiedAt: parseTime(text(wire[names.copiedAt])),
     failure: wire[names.ref] === undefined ? undefined : readFailure((field) => text(wire[names[field]])),
     headers,
     contentType: parseContentType(text(wire[names.contentType]) ?? wire['content-type']),
@@ -171,6 +177,8 @@ function parseCount(text: string | undefined): number | undefined {
 // Under load, consecutive messages were sent in the same millisecond.
 const formatSentAt = rememberingLast(formatTime)
 const parseSentAt = rememberingLast(parseTime)
+const formatCutAt = rememberingLast(formatTime)
+const parseCutAt = rememberingLast(parseTime)
 
 function rememberingLast<In, Out>(convert: (input: In) => Out): (input: In) => Out {
   let last: { readonly input: In; readonly output: Out } | undefined

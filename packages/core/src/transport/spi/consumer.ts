@@ -12,6 +12,11 @@ export interface Delivery {
    */
   readonly redeliveries?: number
   /**
+   * When the broker stored the message, by the broker's own clock. Without `exclusivePartitions`, it is how a migration
+   * notices a sender whose clock is behind.
+   */
+  readonly storedAt?: number | undefined
+  /**
    * Aborts when the broker may give the message to someone else. Until then the adapter keeps the lease alive.
    * Deliveries may share one signal, and those of one key must lose their leases together.
    */
@@ -37,6 +42,11 @@ export interface Intake {
   readonly window: { readonly messages: number; readonly bytes: number }
   /** Whether a handler starts only when its `ack` has resolved. Otherwise acknowledgements may gather for a moment. */
   readonly acksFirst: boolean
+  /**
+   * Set while a migration empties this broker. The adapter then delivers retries and delayed messages as early as it
+   * can, also those that already wait, and the core stores each on the new broker. Default: no.
+   */
+  readonly takesWaiting?: boolean
   /** Hands over a message. On an ordered channel, those of one key must come in order and to one process at a time. */
   deliver(delivery: Delivery): void
   /**

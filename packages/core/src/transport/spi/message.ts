@@ -72,6 +72,10 @@ export interface Message {
   readonly expiresAt?: number | undefined
   /** Marks a copy on a shared log as meant for one group. The core acknowledges it unseen in all others. */
   readonly onlyGroup?: string | undefined
+  /** On an ordered message that a migration sent to its new broker: the time of the cut that its sender had passed. */
+  readonly cutAt?: number | undefined
+  /** On a migration's copy of an event, for groups that are only on the old broker: when the new broker got the event. */
+  readonly copiedAt?: number | undefined
   /** Present on a dead letter. */
   readonly failure?: Failure | undefined
   readonly headers: Readonly<Record<string, string>>
@@ -105,6 +109,7 @@ export function wireSize(message: Message): number {
   units += 2 * (key?.length ?? 0) + (correlationId?.length ?? 0) + (causationId?.length ?? 0)
   units += (onlyGroup?.length ?? 0) + (failure === undefined ? 0 : failure.ref.length + failure.error.length + 24)
   if (message.idScope !== undefined) units += 8
+  if (message.cutAt !== undefined || message.copiedAt !== undefined) units += 16
   if (message.contentType !== undefined) units += 2 * message.contentType.length + 3
   for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1
   // One UTF-16 unit is at most three bytes, and each of those is three when percent-encoded.

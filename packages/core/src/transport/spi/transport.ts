@@ -31,6 +31,19 @@ export interface Capabilities {
   readonly idempotentSends?: boolean
   /** Whether the contract's `partitions` shapes an ordered channel. */
   readonly partitioned: boolean
+  /**
+   * Whether a key's partition is `partitionFor(key, facts.partitions(channel))`, and no worker gets a message while
+   * another holds an earlier one of its partition. A migration then learns from one probe in each partition that the
+   * broker's backlog is handled. Default: no.
+   */
+  readonly exclusivePartitions?: boolean
+  /** For how long a count of zero must last before it can be believed. Default: 0. */
+  readonly countsLagMs?: number
+  /**
+   * How well several processes can scan one dead-letter queue at once. A migration passes its answers to probes through
+   * the better of its two brokers. Default: `serial`.
+   */
+  readonly deadLetterScans?: 'concurrent' | 'serial' | 'slow'
   /** What waits while one key is being retried. */
   readonly stuckKeyBlocks: 'key' | 'partition'
   /** A message that comes back from `defer` with less than this still to wait is held in the process until it is due. */
@@ -146,10 +159,31 @@ export interface Connection {
    * here or anywhere. Rejects if its resources are missing.
    */
   stats(subscription: Subscription): Promise<BrokerStats>
+  /**
+   * How many of a subscription's messages are not acknowledged: those that are ready, held by any worker, or waiting for
+   * a later time. A migration calls the broker empty on this count, so it is `undefined` whenever a part is hidden. The
+   * rules of `stats` apply. Default: the sum of `backlog`, `inFlight` and `delayed`, if `stats` has those.
+   */
+  unfinished?(subscription: Subscription): Promise<number | undefined>
+  /**
+   * The `Subscription.name` of every group of a durable event on Waybill's own resource, whether or not it has a worker.
+   * Broadcasts are left out, and a channel that is missing has none. Absent if the broker cannot list them: a migration
+   * then copies each event to this broker until an operator has checked its groups.
+   */
+  groups?(channel: Channel): Promise<readonly string[]>
   /** Rejects if the broker does not answer or takes no sends. Called every few seconds, only to feed `health()`. */
   ping(): Promise<void>
   /** Disconnects gracefully, after the consumers have closed. The context's signal aborts afterwards. */
   close(): Promise<void>
+}
+
+/** @internal The two brokers behind the result of `migrating`, which has no connection of its own. */
+export interface MigrationSettings {
+  readonly from: Transport
+  readonly to: Transport
+  /** In milliseconds since the epoch. Absent until the cut is scheduled. */
+  readonly cutAt: number | undefined
+  readonly maxClockErrorMs: number
 }
 
 /** A broker and how to reach it. It holds no state, so several buses can share one. */
@@ -168,6 +202,8 @@ export interface Transport {
   readonly facts?: BrokerFacts
   /** For each feature that it lacks, the transports that have it. A refusal names them. Default: it points to `waybill compare`. */
   readonly alternatives?: Readonly<Partial<Record<OptionalFeature, readonly string[]>>>
+  /** @internal Set only by `migrating`. */
+  readonly migration?: MigrationSettings
   /** @internal Set only by `waybill/testing`. */
   readonly harness?: Harness
   /**

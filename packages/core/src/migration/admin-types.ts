@@ -1,0 +1,106 @@
+import type { Owner } from '../routing/provisioning/diff.js'
+import type { Transport } from '../transport/spi/transport.js'
+
+/** Why messages of a key may have been handled out of order. Later releases may add causes. */
+export type OrderRiskCause =
+  /** A sender used the old broker after the cut: it has no `cutAt`, a later one, or a clock that is behind. */
+  | 'late-sender'
+  /** A sender used the new broker before the cut: it has no `migrating`, an earlier `cutAt`, or a clock that is ahead. */
+  | 'early-sender'
+  /** No process had this `cutAt` before it passed, so the senders switched one by one. */
+  | 'unscheduled-cut'
+  /** A group reached the new broker only after the cut. */
+  | 'late-group'
+
+/** One service's processes that run with `migrating`, and have been heard from lately. */
+export interface ServiceStatus {
+  readonly service: string
+  readonly processes: number
+  /** How many of them have not set up the new broker. */
+  readonly unready: number
+  /** Each different `cutAt` among them. `null`: none. */
+  readonly cutAts: readonly (Date | null)[]
+  readonly hasStore: boolean
+}
+
+/** What is left of one subscription on the old broker. */
+export interface SubscriptionStatus extends Owner {
+  /** The stem of its resources' names. A group that no process has announced is known by this alone. */
+  readonly name: string
+  /**
+   * - `ready`: a process with `migrating` has set it up on the new broker.
+   * - `unprepared`: none has. Its events are copied to the old broker, and its commands wait on the new one.
+   */
+  readonly state: 'ready' | 'unprepared'
+  /** How many processes with `migrating` handle it now. */
+  readonly workers: number
+  /** Messages that are ready, held or waiting for a later time. Absent if the broker cannot count them all now. */
+  readonly unfinished?: number
+  /** The parts of that figure which the broker tells. */
+  readonly backlog?: number
+  readonly delayed?: number
+  readonly deadLetters?: number
+  /** `unknown`: nothing is known to be left, but the figures can mislead. `reason` says why. */
+  readonly empty: 'yes' | 'no' | 'unknown'
+  readonly reason?: string
+}
+
+/** The step that an operator should take next. */
+export type MigrationStep = 'prepare' | 'schedule' | 'wait' | 'finish' | 'remove'
+
+/** A migration as its two brokers show it, for all services of the namespace. */
+export interface MigrationStatus {
+  readonly from: Pick<Transport, 'name' | 'address'>
+  readonly to: Pick<Transport, 'name' | 'address'>
+  /** This application's own. */
+  readonly cutAt?: Date
+  readonly phase: 'unscheduled' | 'scheduled' | 'cut'
+  readonly services: readonly ServiceStatus[]
+  readonly subscriptions: readonly SubscriptionStatus[]
+  /**
+   * The events whose groups the old broker cannot list, and that no operator has checked. Each `name` is the stem of the
+   * event's resources.
+   */
+  readonly uncheckedEvents: readonly { readonly contract: string; readonly name: string }[]
+  /** This application's outbox rows that were written for the old broker. Absent without a store. */
+  readonly outboxRows?: number
+  /** What running processes have reported. */
+  readonly risks: readonly (Owner & { readonly cause: OrderRiskCause; readonly detail: string; readonly at: Date })[]
+  /** Whole sentences on what must be put right before the next step. `finish` refuses to run while there are some. */
+  readonly blockers: readonly string[]
+  /** `remove`: the old broker is empty, so deploy the new transport alone. */
+  readonly next: { readonly step: MigrationStep; readonly text: string }
+}
+
+/** How much `finish` has moved to the new broker so far. */
+export interface Moved {
+  readonly deadLetters: number
+  /** Retries, delayed messages and unordered backlog. Running workers move these too, and are not counted. */
+  readonly messages: number
+  readonly outboxRows: number
+}
+
+/** Options of `MigrationAdmin.finish`. */
+export interface FinishOptions {
+  /** The operator has checked that `uncheckedEvents` have no groups but the ready ones. It ends their copies. */
+  readonly groupsChecked: boolean
+  /** Give up after nothing has moved or drained for so long, not counting the wait for a broker's counts to settle. */
+  readonly idleTimeoutMs: number
+  /** Ends the work soon. Nothing is lost, and the next call goes on. */
+  readonly signal: AbortSignal
+  /** Called as messages move, and after each look at the old broker. `left` is absent before the first look. */
+  readonly onProgress: (moved: Moved, left: readonly SubscriptionStatus[] | undefined) => void
+}
+
+/** What the `waybill migrate` command does to one migration. */
+export interface MigrationAdmin {
+  /** The application's `migrating` transport. */
+  readonly transport: Transport
+  /** Moves no message, and creates nothing. */
+  status(): Promise<MigrationStatus>
+  /**
+   * Moves what is left, and waits for the workers to handle the ordered backlog. It moves nothing before the cut, with
+   * `blockers`, or with `uncheckedEvents` unless `groupsChecked`. It is done if the status's next step is `remove`.
+   */
+  finish(options: FinishOptions): Promise<{ readonly moved: Moved; readonly status: MigrationStatus }>
+}
