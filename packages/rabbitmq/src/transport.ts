@@ -21,6 +21,8 @@ const factory = defineTransport({
         maxLeaseMs: CONSUMER_TIMEOUT_MS,
         maxRetentionMs: Infinity,
         partitioned: true,
+        exclusivePartitions: true,
+        deadLetterScans: 'serial',
         stuckKeyBlocks: 'key',
         shortestDeferMs: DELAY_TIERS_MS[0],
         broadcast: true,

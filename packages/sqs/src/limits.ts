@@ -16,6 +16,8 @@ export const MAX_RECEIVE_COUNT = 1000
 /** SQS hides about 120,000 messages of a queue at most, and then hands out no more. */
 export const NEAR_HIDDEN_LIMIT = 100_000
 export const DEDUP_WINDOW_MS = 5 * 60_000
+/** AWS says that the counts need at least a minute to settle, and calls a queue empty after some minutes of zeros. */
+export const COUNTS_LAG_MS = 120_000
 /** SQS refuses to hide a message past 12 hours from its receive. The spare minute covers the request's own travel. */
 export const MAX_VISIBILITY_MS = 12 * 3_600_000 - 60_000
 

@@ -1,5 +1,6 @@
 import { defineTransport, METADATA_RESERVE_BYTES, type Transport } from 'waybill/transport'
 import {
+  COUNTS_LAG_MS,
   DEDUP_WINDOW_MS,
   MAX_BATCH_ENTRIES,
   MAX_VISIBILITY_MS,
@@ -28,6 +29,8 @@ const factory = defineTransport({
       maxRetentionMs: MAX_RETENTION_SECONDS * 1000,
       dedup: { windowMs: DEDUP_WINDOW_MS, channels: 'ordered', reported: false },
       partitioned: false,
+      countsLagMs: COUNTS_LAG_MS,
+      deadLetterScans: 'slow',
       stuckKeyBlocks: 'key',
       shortestDeferMs: 1000,
       broadcast: true,
