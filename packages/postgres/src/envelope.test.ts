@@ -39,11 +39,11 @@ const messages = fc.record({
 
 it('reads back what it wrote, from text that a Postgres column can hold', () => {
   fc.assert(
-    fc.property(channels, messages, (channel, rest) => {
+    fc.property(channels, messages, fc.boolean(), (channel, rest, migrates) => {
       const message = { ...rest, type: rest.type ?? channel.contract }
-      const written = writeEnvelope(channel, message)
+      const written = writeEnvelope(channel, message, migrates)
       expect(written).not.toContain('\0')
-      expect(readEnvelope(written, message.body)).toEqual({ channel, message })
+      expect(readEnvelope(written, message.body)).toEqual({ channel, message, migrates })
     }),
     RUN,
   )

@@ -29,24 +29,30 @@ const envelope = z.object({
   correlationId: z.string().optional(),
   causationId: z.string().optional(),
   headers: z.record(z.string(), z.string()),
+  /** Whether the contract was on `migrating` when the row was written. Absent if not. */
+  migrates: z.boolean().optional(),
 })
 
-export function writeEnvelope(channel: Channel, message: Message): string {
+export function writeEnvelope(channel: Channel, message: Message, migrates = false): string {
   const { id, contentType, source, sentAt, dueAt, expiresAt, key, correlationId, causationId, headers } = message
   const metadata = { id, contentType, source, sentAt, dueAt, expiresAt, key, correlationId, causationId, headers }
   const type = message.type === channel.contract ? undefined : message.type
-  const stored: z.input<typeof envelope> = { channel, type, ...metadata }
+  const stored: z.input<typeof envelope> = { channel, type, ...metadata, migrates: migrates || undefined }
   return JSON.stringify(stored)
 }
 
 /** Throws if the row is damaged. */
-export function readEnvelope(text: string, body: Uint8Array): { channel: Channel; message: Message } {
+export function readEnvelope(
+  text: string,
+  body: Uint8Array,
+): { channel: Channel; message: Message; migrates: boolean } {
   const {
     channel,
     type = channel.contract,
+    migrates = false,
     ...metadata
   } = parseOptions(envelope, JSON.parse(text), 'envelope in the outbox')
-  return { channel: { partitions: undefined, ...channel }, message: { ...metadata, type, body } }
+  return { channel: { partitions: undefined, ...channel }, message: { ...metadata, type, body }, migrates }
 }
 
 const identifiers = z.object({

@@ -51,7 +51,13 @@ it('sends a row only after those before it of its key are confirmed, and stops a
         confirmed.add(index)
       }
       const rows = plan.map(({ key, fate }, index) => rowOf(index, key, fate === 'damaged'))
-      const { sent, invalid, errors } = await scheduler.waitFor(forwardRows(rows, forward, () => true))
+      const { sent, invalid, errors } = await scheduler.waitFor(
+        forwardRows(
+          rows,
+          () => ({ forward }),
+          () => true,
+        ),
+      )
 
       const reached = (index: number) => earlier(index).every(([, { fate }]) => fate === 'stored')
       const expected = (...fates: string[]) =>
@@ -70,7 +76,7 @@ it('begins no row once it may not continue', async () => {
   const rows = [rowOf(0, 'a'), rowOf(1, 'a')]
   const { sent } = await forwardRows(
     rows,
-    () => Promise.resolve(++sends),
+    () => ({ forward: () => Promise.resolve(++sends) }),
     () => sends === 0,
   )
   expect(indexes(sent)).toEqual([0])

@@ -15,13 +15,13 @@ export interface Forwarded {
  * Sends all keys at once, and the rows of one key each after the one before is confirmed. A key stops at its first
  * failure, and no row starts once `mayContinue` returns false.
  */
-export async function forwardRows(
-  rows: readonly Row[],
-  forward: OutboxBroker['forward'],
+export async function forwardRows<R extends Row>(
+  rows: readonly R[],
+  brokerOf: (row: R) => Pick<OutboxBroker, 'forward'>,
   mayContinue: () => boolean,
 ): Promise<Forwarded> {
   const result: Forwarded = { sent: [], invalid: [], errors: [] }
-  const rowsByKey = new Map<string | Row, Row[]>()
+  const rowsByKey = new Map<string | R, R[]>()
   for (const row of rows) {
     const rowsOfKey = rowsByKey.get(row.keyHash ?? row) ?? []
     rowsOfKey.push(row)
@@ -33,9 +33,9 @@ export async function forwardRows(
         if (!mayContinue()) return
         let id: string | undefined
         try {
-          const { channel, message } = readEnvelope(row.envelope, row.body)
+          const { channel, message, migrates } = readEnvelope(row.envelope, row.body)
           id = message.id
-          await forward(channel, message)
+          await brokerOf(row).forward(channel, message, migrates)
           result.sent.push(row)
         } catch (error) {
           const isDamaged = id === undefined

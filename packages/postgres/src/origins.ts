@@ -4,9 +4,20 @@ import { createHash, randomBytes } from 'node:crypto'
 import type { Driver, Query } from './database.js'
 
 /** An SQL condition on the table of origins. Its parameters are `$1` to `$6`. */
-export interface Condition {
+interface Condition {
   readonly sql: string
   readonly values: readonly unknown[]
+}
+
+/** Numbers the parameters of each condition on from those before it. */
+export function inOneStatement(conditions: readonly Condition[]): { tests: string[]; values: unknown[] } {
+  const values: unknown[] = []
+  const tests = conditions.map((condition) => {
+    const offset = values.length
+    values.push(...condition.values)
+    return `(${condition.sql.replaceAll(/\$(\d+)/g, (_, number: string) => `$${Number(number) + offset}`)})`
+  })
+  return { tests, values }
 }
 
 /** Which of the registered markers are on this bus's broker. `certain`: the broker answered for each. */
@@ -37,6 +48,8 @@ export class Origins {
   private marker: string | undefined
   /** The origin that this bus took before its first connection, on a guess of its broker. */
   private provisional: string | undefined
+  /** The marker that it guessed then, if it had exactly one to go by. */
+  private guessed: string | undefined
   private found = new Map<string, boolean>()
   private identified: { readonly on: BrokerMarkers; readonly done: Promise<void> } | undefined
   /** The actions on markers that have failed, so that each is logged once. */
@@ -45,7 +58,7 @@ export class Origins {
   constructor(
     private readonly driver: Driver,
     schema: string,
-    private readonly broker: OutboxBroker,
+    readonly broker: OutboxBroker,
     private readonly context: StoreContext,
   ) {
     const { namespace = '', service } = context
@@ -54,9 +67,14 @@ export class Origins {
     this.id = this.idFor(undefined)
   }
 
+  /** The broker's name and address, for errors and `health()`. */
+  get title(): string {
+    return `${this.broker.transport.name} at ${this.broker.transport.address}`
+  }
+
   /** The same for the relays of one broker, and different for those of another. */
   get brokerName(): string {
-    return markersOf(this.found, true)[0] ?? this.broker.transport.address
+    return this.present[0] ?? this.broker.transport.address
   }
 
   /** The origins whose rows this bus may send, once it has looked for their markers. */
@@ -67,6 +85,15 @@ export class Origins {
   /** The origins whose rows this bus is known to send, also while it has no connection. */
   get served(): Condition {
     return this.condition(`marker = any (${list(5)}) or address = $4 and coalesce(marker, '') <> all (${list(6)})`)
+  }
+
+  /**
+   * The origins whose rows this bus may send to the new broker after a cut, which needs no connection to this one. A guess
+   * rules out the other brokers with this address.
+   */
+  get inherited(): Condition {
+    if (this.guessed === undefined) return this.served
+    return this.condition(`marker = any (${list(5)}) or address = $4 and marker is null`)
   }
 
   /** Takes an origin by the connected broker's marker, once for each connection. False without a connection. */
@@ -93,18 +120,24 @@ export class Origins {
     const id = isAmbiguous ? randomName() : this.idFor(undefined)
     await this.register(this.driver.query, id, isAmbiguous ? UNKNOWN : known[0]?.marker)
     this.id = this.provisional = id
+    this.guessed = isAmbiguous ? undefined : known[0]?.marker
   }
 
   /** Looks at all markers again, since they can come and go while a connection lasts. */
   async refresh(): Promise<void> {
     const on = this.broker.markers()
-    if (on === undefined) throw new Error('there is no connection to the broker')
+    if (on === undefined) throw new Error(`there is no connection to ${this.title}, to tell which rows are for it`)
     await this.record(on, this.context.provision && !this.failures.has('create'))
   }
 
   /** Whether this bus has yet to look for the marker, so that `candidates` may include another broker's origins. */
   isNew(marker: string | null): boolean {
-    return marker !== null && !this.found.has(marker)
+    return marker !== null && marker !== this.guessed && !this.found.has(marker)
+  }
+
+  /** The markers that are on this broker, as far as this bus knows. */
+  private get present(): string[] {
+    return this.guessed === undefined ? markersOf(this.found, true) : [this.guessed]
   }
 
   private idFor(marker: string | undefined): string {
@@ -116,7 +149,7 @@ export class Origins {
 
   private condition(test: string): Condition {
     const [namespace, , transport, address] = this.columns
-    const markers = [true, false].map((present) => markersOf(this.found, present).join())
+    const markers = [this.present.join(), markersOf(this.found, false).join()]
     return {
       // Postgres wants a type for each parameter, also for one that the test does not use.
       sql: `namespace = $1 and $5::text is not null and (id = $2 or transport = $3 and (${test}))`,
@@ -141,7 +174,7 @@ export class Origins {
     )
     this.id = id
     this.marker = marker
-    this.provisional = undefined
+    this.provisional = this.guessed = undefined
     this.found = lookup.found
   }
 

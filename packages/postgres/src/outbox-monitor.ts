@@ -1,7 +1,7 @@
 import type { StoreContext } from '@waybill/core/storage'
 import { ignore, repeat, sleep } from '@waybill/core/internal'
 import type { Driver } from './database.js'
-import type { Origins } from './origins.js'
+import { inOneStatement, type Origins } from './origins.js'
 import type { Outbox } from './outbox.js'
 
 const CHECK_INTERVAL_MS = 2000
@@ -24,21 +24,29 @@ export function unservedOrigins(schema: string): string {
 interface Status {
   readonly stranded: { service: string | null; transport: string | null; address: string | null }[]
   readonly blocked: boolean
-  readonly shared: boolean
+  /** For each broker of the bus. */
+  readonly shared: readonly boolean[]
 }
 
-/** Writes the relay's heartbeat, and reports to `health()` the rows that will not move without an operator. */
+/**
+ * Writes the relays' heartbeats, and reports to `health()` the rows that will not move without an operator. Those are the
+ * whole namespace's, so a bus has one monitor however many brokers it has.
+ */
 export class OutboxMonitor {
-  /** Whether the namespace has origins on another broker. */
-  shared = false
+  private readonly shared = new Map<Origins, boolean>()
 
   constructor(
     private readonly driver: Driver,
-    private readonly outbox: Outbox,
-    private readonly origins: Origins,
+    private readonly outbox: Pick<Outbox, 'unblock'>,
+    private readonly brokers: readonly Origins[],
     private readonly settings: { readonly schema: string; readonly relay: boolean },
     private readonly context: StoreContext,
   ) {}
+
+  /** Whether the namespace has origins on another broker than this one. */
+  isShared(origins: Origins): boolean {
+    return this.shared.get(origins) === true
+  }
 
   /** Checks again and again, until `signal` aborts. */
   watch(signal: AbortSignal): Promise<void> {
@@ -50,16 +58,16 @@ export class OutboxMonitor {
       const isDue = clock.monotonic() - refreshedAt > REFRESH_INTERVAL_MS
       if (isDue) refreshedAt = clock.monotonic()
       // Not awaited, since a slow broker must not delay the heartbeat. The link reports the broker's errors.
-      void (isDue ? this.origins.refresh() : this.origins.identify()).catch(ignore)
+      for (const origins of this.brokers) void (isDue ? origins.refresh() : origins.identify()).catch(ignore)
       await this.check()
     }
     return repeat(step, { clock, signal, report: (error) => this.context.report('Checking the outbox', error) })
   }
 
   async check(): Promise<void> {
-    if (this.settings.relay) await this.heartbeat()
+    if (this.settings.relay) for (const origins of this.brokers) await this.heartbeat(origins)
     const { stranded, blocked, shared } = await this.status()
-    this.shared = shared
+    for (const [index, origins] of this.brokers.entries()) this.shared.set(origins, shared[index] === true)
     // Someone may have deleted the row that was set aside with SQL of their own.
     if (blocked && this.settings.relay) await this.outbox.unblock()
 
@@ -73,9 +81,9 @@ export class OutboxMonitor {
     this.context.report('Blocked rows in the outbox', blocked ? behind : undefined)
   }
 
-  private async heartbeat(): Promise<void> {
+  private async heartbeat(origins: Origins): Promise<void> {
     const table = `"${this.settings.schema}".waybill_origins`
-    const { sql, values } = this.origins.served
+    const { sql, values } = origins.served
     await this.driver.query(
       `update ${table} set relayed_at = now() where id in (
          select id from ${table} where ${sql} and (relayed_at > now() - interval '1 second') is not true
@@ -87,7 +95,10 @@ export class OutboxMonitor {
   private async status(): Promise<Status> {
     const { schema } = this.settings
     const rows = `"${schema}".waybill_outbox where namespace = $1`
-    const { sql, values } = this.origins.served
+    const { tests, values } = inOneStatement(this.brokers.map(({ served }) => served))
+    const shared = tests.map(
+      (sql) => `exists (select from "${schema}".waybill_origins where namespace = $1 and (${sql}) is not true)`,
+    )
     const [status] = await this.driver.query<Status>(
       `select
          (select coalesce(json_agg(unserved order by id), '[]') from (${unservedOrigins(schema)}) unserved
@@ -95,8 +106,8 @@ export class OutboxMonitor {
                  order by origin, channel, position limit 1)) as stranded,
          (select true from ${rows} and set_aside_at is not null and error is null
           order by channel, key_hash limit 1) is not null as blocked,
-         exists (select from "${schema}".waybill_origins where namespace = $1 and (${sql}) is not true) as shared`,
-      [...values],
+         json_build_array(${shared.join()}) as shared`,
+      values,
     )
     return status as Status
   }

@@ -47,12 +47,12 @@ export class OutboxWriter {
   }
 
   /** Binds a send to the transaction that is open on `tx` now. */
-  begin(tx: Transaction): OutboxSend {
+  begin(tx: Transaction, migrates: boolean): OutboxSend {
     const handlerTx = handlerTransactionOf(tx)
     if (handlerTx !== undefined) {
       const { insert, end } = handlerTx.beginSend()
       const write: OutboxSend['write'] = async (...row) => {
-        await insert(this.insert, this.values(...row))
+        await insert(this.insert, this.values(...row, migrates))
       }
       return { write, end }
     }
@@ -60,7 +60,7 @@ export class OutboxWriter {
     const token = queues.get(tx)?.token ?? setToken(tx)
     token.sends++
     return {
-      write: (...row) => enqueue(tx, token, () => this.write(tx, token, this.values(...row))),
+      write: (...row) => enqueue(tx, token, () => this.write(tx, token, this.values(...row, migrates))),
       async end() {
         await token.set.catch(ignore)
         if (--token.sends === 0) freeSettings.push(token.setting)
@@ -79,8 +79,8 @@ export class OutboxWriter {
     if (token.ended) throw new Error(NO_TRANSACTION)
   }
 
-  private values(channel: Channel, message: Message): unknown[] {
-    const envelope = writeEnvelope(channel, message)
+  private values(channel: Channel, message: Message, migrates: boolean): unknown[] {
+    const envelope = writeEnvelope(channel, message, migrates)
     return [
       this.namespace,
       this.origin.id,

@@ -3,7 +3,7 @@ import { messageOf } from '@waybill/core/internal'
 import { randomUUID } from 'node:crypto'
 import type { Driver } from './database.js'
 import { identifiersOf, keyHashOf } from './envelope.js'
-import type { Origins } from './origins.js'
+import { inOneStatement, type Origins } from './origins.js'
 
 export interface Row {
   readonly position: string
@@ -18,8 +18,10 @@ export interface Row {
 export interface WaitingRow extends Row {
   /** Empty for a row of the first release, which has no `keyHash` either. */
   readonly origin: string
-  /** The marker of another origin's broker. */
+  /** The marker of its origin's broker. */
   readonly marker: string | null
+  /** Whether it was written for the broker that its channel has left, and not for the relay's own. */
+  readonly isInherited: boolean
   /** Whether an earlier row of its key is set aside or blocked. */
   readonly isBlocked: boolean
 }
@@ -52,6 +54,8 @@ export class Outbox {
     schema: string,
     private readonly namespace: string,
     private readonly origins: Origins,
+    /** The rows of the first release name no broker. This one of the bus's gets them. */
+    private readonly defaultOrigins: Origins,
   ) {
     this.rows = `"${schema}".waybill_outbox`
     this.leases = `"${schema}".waybill_relay_leases`
@@ -59,23 +63,24 @@ export class Outbox {
   }
 
   /**
-   * The channels that have rows waiting for this broker, and no relay at work under the lease with this suffix. It steps
-   * through the index, and reads no backlog.
+   * The channels that have rows waiting for this broker or for one of `others`, and no relay at work under the lease with
+   * this suffix. `isOwn`: some are for this broker. It steps through the index, and reads no backlog.
    */
-  async channelsWithoutRelay(leaseSuffix: string): Promise<string[]> {
-    const { sql, values } = this.sources()
+  channelsWithoutRelay(leaseSuffix: string, others: readonly Origins[]): Promise<{ name: string; isOwn: boolean }[]> {
+    const { sql, values } = this.sources(others)
+    const suffix = `$${values.length + 1}`
     const next = (origin: string, channel: string): string =>
       `select channel from ${this.rows} where namespace = $1 and set_aside_at is null
          and (origin, channel) > (${origin}, ${channel}) and origin <= ${origin} order by origin, channel limit 1`
-    const rows = await this.driver.query<{ name: string }>(
-      `with recursive ${sql}, waiting (source, name) as (
-         select id, (${next('sources.id', "''")}) from sources
-         union all select source, (${next('source', 'name')}) from waiting where name is not null)
-       select distinct name from waiting
-       where name is not null and not exists (select from ${this.leases} where channel = name || $7 and expires_at > now())`,
+    return this.driver.query(
+      `with recursive ${sql}, waiting (source, own, name) as (
+         select id, own, (${next('sources.id', "''")}) from sources
+         union all select source, own, (${next('source', 'name')}) from waiting where name is not null)
+       select name, bool_or(own) as "isOwn" from waiting
+       where name is not null and not exists (select from ${this.leases} where channel = name || ${suffix} and expires_at > now())
+       group by name`,
       [...values, leaseSuffix],
     )
-    return rows.map(({ name }) => name)
   }
 
   /** Takes or renews the lease. False if another relay has it. */
@@ -93,24 +98,29 @@ export class Outbox {
     await this.driver.query(`delete from ${this.leases} where channel = $1 and holder = $2`, [name, this.holder])
   }
 
-  /** The oldest waiting rows. There is no cursor, since a position is drawn before its commit and can appear late. */
-  oldest(channel: string): Promise<WaitingRow[]> {
-    const { sql, values } = this.sources()
+  /**
+   * The oldest waiting rows, with those for the broker that the channel was cut over `from`. One statement reads both, so
+   * it never sees a key's later row without the earlier. There is no cursor, since a position is drawn before its commit
+   * and can appear late.
+   */
+  oldest(channel: string, from: Origins | undefined): Promise<WaitingRow[]> {
+    const { sql, values } = this.sources(from === undefined ? [] : [from])
+    const name = `$${values.length + 1}`
     return this.driver.query<WaitingRow>(
       `with ${sql},
        batch as (
-         select waiting.*, marker, sum(octet_length(body) + octet_length(envelope))
+         select waiting.*, marker, own, sum(octet_length(body) + octet_length(envelope))
            over (order by position rows between unbounded preceding and 1 preceding) as bytes_before
          from sources, lateral (
            select * from ${this.rows} where namespace = $1 and set_aside_at is null
-             and ${inOrder('origin, channel', 'sources.id, $7')} limit ${BATCH_ROWS}) waiting
+             and ${inOrder('origin, channel', `sources.id, ${name}`)} limit ${BATCH_ROWS}) waiting
          order by position limit ${BATCH_ROWS}),
        blockers as materialized (
          select keys.key_hash, first.position as blocked_after
          from (select distinct key_hash from batch where key_hash is not null) keys, lateral (
            select position from ${this.rows} where namespace = $1 and set_aside_at is not null
-             and ${inOrder('channel, key_hash', '$7, keys.key_hash', 'origin in (select id from sources)')} limit 1) first)
-       select batch.position::text, contract, envelope, body, origin, marker, key_hash as "keyHash",
+             and ${inOrder('channel, key_hash', `${name}, keys.key_hash`, 'origin in (select id from sources)')} limit 1) first)
+       select batch.position::text, contract, envelope, body, origin, marker, key_hash as "keyHash", not own as "isInherited",
          (batch.position > blocked_after) is true as "isBlocked"
        from batch left join blockers using (key_hash)
        where coalesce(bytes_before, 0) < ${BATCH_BYTES} order by batch.position`,
@@ -118,7 +128,7 @@ export class Outbox {
     )
   }
 
-  /** Gives rows of the first release this bus's origin and their key, so that only one broker gets them. */
+  /** Gives rows of the first release an origin and their key, so that only one broker gets them. */
   async adopt(rows: readonly Row[]): Promise<void> {
     await this.driver.query(
       `update ${this.rows} set origin = $3, key_hash = nullif(hash, '')
@@ -127,7 +137,7 @@ export class Outbox {
       [
         positionsOf(rows),
         rows.map(({ envelope }) => keyHashOf(identifiersOf(envelope).key) ?? '').join(),
-        this.origins.id,
+        this.defaultOrigins.id,
       ],
     )
   }
@@ -168,11 +178,16 @@ export class Outbox {
     while ((await this.driver.query(statement, [this.namespace])).length >= UNBLOCK_ROWS);
   }
 
-  /** The origins to read from, as a common table expression. Any relay may send the rows of the first release. */
-  private sources(): { sql: string; values: readonly unknown[] } {
-    const { sql, values } = this.origins.candidates
-    const origins = `select id, case when id <> $2 then marker end as marker from ${this.originsTable} where ${sql}`
-    return { sql: `sources as (${origins} union all select '', null)`, values }
+  /** The origins to read from, as a common table expression: this broker's, which are `own`, and those of `others`. */
+  private sources(others: readonly Origins[]): { sql: string; values: readonly unknown[] } {
+    const own = this.origins.candidates
+    const { tests, values } = inOneStatement([own, ...others.map(({ inherited }) => inherited)])
+    const selects = [
+      `select id, marker, (${own.sql}) is true as own from ${this.originsTable} where ${tests.join(' or ')}`,
+    ]
+    if (this.defaultOrigins === this.origins) selects.push(`select '', null, true`)
+    else if (others.includes(this.defaultOrigins)) selects.push(`select '', null, false`)
+    return { sql: `sources as (${selects.join(' union all ')})`, values }
   }
 }
 

@@ -1,4 +1,4 @@
-import { backOff, type OutboxBroker, type StoreContext } from '@waybill/core/storage'
+import { backOff, type StoreContext } from '@waybill/core/storage'
 import { ignore, lifetime, repeat, sleep } from '@waybill/core/internal'
 import { forwardRows } from './forward.js'
 import type { Origins } from './origins.js'
@@ -8,6 +8,8 @@ import { LEASE_MS, type Outbox, type WaitingRow } from './outbox.js'
 /**
  * Moves committed rows to the broker. Order does not rest on the leases: every relay begins at a key's oldest row and
  * deletes a row only after the broker has confirmed it, so two relays at once can repeat a message but never overtake one.
+ *
+ * A bus has a relay for each broker. Once it has cut a channel over, the new broker's relay sends the rows for both.
  */
 export class Relay {
   private readonly channelLoops = new Map<string, Promise<void>>()
@@ -18,9 +20,10 @@ export class Relay {
   constructor(
     private readonly outbox: Outbox,
     private readonly origins: Origins,
+    /** Those of the bus's other brokers. */
+    private readonly others: readonly Origins[],
     private readonly monitor: OutboxMonitor,
     private readonly pollMs: number,
-    private readonly broker: OutboxBroker,
     private readonly context: StoreContext,
   ) {
     this.running = lifetime(context.signal)
@@ -38,7 +41,7 @@ export class Relay {
         idle.abort()
       }
     }
-    this.polling = repeat(step, { clock, signal, report: (error) => this.context.report('Reading the outbox', error) })
+    this.polling = repeat(step, { clock, signal, report: (error) => this.report('Reading the outbox', error) })
   }
 
   /** Polls at once, since this process has just committed rows. */
@@ -56,16 +59,29 @@ export class Relay {
     await Promise.all(this.channelLoops.values())
   }
 
+  private report(component: string, error: unknown): void {
+    this.context.report(this.others.length === 0 ? component : `${component} for ${this.origins.title}`, error)
+  }
+
   /** Each broker has leases of its own, so that none waits for another. With one, the first release's relays share them. */
-  private get leaseSuffix(): string {
-    return this.monitor.shared ? ` ${this.origins.brokerName}` : ''
+  private leaseSuffix(origins: Origins): string {
+    return this.monitor.isShared(origins) ? ` ${origins.brokerName}` : ''
+  }
+
+  /** The broker that the channel was cut over from, if any. It is this relay's own if the channel has left it. */
+  private cutFrom(channel: string): Origins | undefined {
+    if (this.others.length === 0) return undefined
+    const cut = this.origins.broker.cutOver(channel)
+    return cut && [this.origins, ...this.others].find(({ broker }) => broker.transport === cut.from)
   }
 
   private async poll(): Promise<void> {
     // A relay without a broker leaves the rows to one that has one.
     if (!(await this.origins.identify())) return
-    for (const channel of await this.outbox.channelsWithoutRelay(this.leaseSuffix)) {
-      if (this.channelLoops.has(channel)) continue
+    const waiting = await this.outbox.channelsWithoutRelay(this.leaseSuffix(this.origins), this.others)
+    for (const { name: channel, isOwn } of waiting) {
+      const from = this.cutFrom(channel)
+      if (this.channelLoops.has(channel) || (from === undefined ? !isOwn : from === this.origins)) continue
       this.channelLoops.set(
         channel,
         this.relayChannel(channel).finally(() => this.channelLoops.delete(channel)),
@@ -78,24 +94,34 @@ export class Relay {
    * rejects.
    */
   private async relayChannel(channel: string): Promise<void> {
-    const report = (error: unknown): void => this.context.report(`Relaying to ${channel}`, error)
+    const report = (error: unknown): void => this.report(`Relaying to ${channel}`, error)
     let failures = 0
     // Any progress resets the backoff, since a channel at its cap takes only some rows of each batch.
     const progressed = (): void => void (failures = 0)
     for (;;) {
       try {
-        await this.underLease(channel + this.leaseSuffix, async (held) => {
-          while ((await this.sendBatch(channel, held, progressed)) && held() && !this.running.signal.aborted)
+        const from = this.cutFrom(channel)
+        if (from === this.origins) break
+        // With the old broker's lease, a batch that its relay holds through the cut is not sent twice. This broker's
+        // keeps out the relays that no longer have the old one.
+        const leases = [from ?? this.origins, this.origins].map((origins) => channel + this.leaseSuffix(origins))
+        await this.underLeases([...new Set(leases)], async (held) => {
+          while ((await this.sendBatch(channel, from, held, progressed)) && held() && !this.running.signal.aborted)
             report(undefined)
         })
         break
       } catch (error) {
         report(error)
         await backOff(this.context.clock, ++failures, this.running.signal)
-        if (this.running.signal.aborted || this.broker.markers() === undefined) break
+        if (this.running.signal.aborted || this.origins.broker.markers() === undefined) break
       }
     }
     report(undefined)
+  }
+
+  private underLeases([name, ...rest]: readonly string[], work: (held: () => boolean) => Promise<void>): Promise<void> {
+    if (name === undefined) return work(() => true)
+    return this.underLease(name, (held) => this.underLeases(rest, (restHeld) => work(() => held() && restHeld())))
   }
 
   private async underLease(name: string, work: (held: () => boolean) => Promise<void>): Promise<void> {
@@ -118,12 +144,20 @@ export class Relay {
     }
   }
 
-  /** False if there was nothing to send. */
-  private async sendBatch(channel: string, held: () => boolean, progressed: () => void): Promise<boolean> {
+  /** False if there was nothing to send, or the channel is no longer as `from` says. */
+  private async sendBatch(
+    channel: string,
+    from: Origins | undefined,
+    held: () => boolean,
+    progressed: () => void,
+  ): Promise<boolean> {
     if (!(await this.origins.identify())) return false
-    const rows = await this.outbox.oldest(channel)
-    if (await this.prepareRows(rows)) return true
-    const { sent, invalid, errors } = await forwardRows(rows, (...row) => this.broker.forward(...row), held)
+    const rows = await this.outbox.oldest(channel, from)
+    // The cut may have come before the read, and one broker's rows are then only a part of the sequence.
+    if (this.cutFrom(channel) !== from) return false
+    const originsOf = ({ isInherited }: WaitingRow): Origins => (isInherited ? from : undefined) ?? this.origins
+    if (await this.prepareRows(rows, originsOf)) return true
+    const { sent, invalid, errors } = await forwardRows(rows, (row) => originsOf(row).broker, held)
     if (sent.length > 0) await this.outbox.remove(sent).then(progressed)
     for (const { row, id, error } of invalid) {
       await this.outbox.setAside(row, error)
@@ -134,9 +168,10 @@ export class Relay {
   }
 
   /** Adopts the first release's rows, and blocks rows behind a set-aside one. True if the batch must be read again. */
-  private async prepareRows(rows: readonly WaitingRow[]): Promise<boolean> {
-    if (rows.some(({ marker }) => this.origins.isNew(marker))) {
-      await this.origins.refresh()
+  private async prepareRows(rows: readonly WaitingRow[], originsOf: (row: WaitingRow) => Origins): Promise<boolean> {
+    const unplaced = rows.find((row) => row.origin !== originsOf(row).id && originsOf(row).isNew(row.marker))
+    if (unplaced !== undefined) {
+      await originsOf(unplaced).refresh()
       return true
     }
     const withoutOrigin = rows.filter(({ origin }) => origin === '')

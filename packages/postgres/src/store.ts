@@ -51,28 +51,35 @@ function tracked(driver: Driver, track: NonNullable<StoreContext['track']>): Dri
 
 /** The parts of the outbox that exist once for each broker, since a row goes to the broker that it was written for. */
 interface BrokerOutbox {
-  readonly broker: OutboxBroker
   readonly origins: Origins
   readonly writer: OutboxWriter
-  readonly monitor: OutboxMonitor
   readonly relay: Relay
   readonly admin: OutboxAdmin
 }
 
-function openOutbox(broker: OutboxBroker, driver: Driver, settings: Settings, context: StoreContext): BrokerOutbox {
+function openOutboxes(
+  driver: Driver,
+  settings: Settings,
+  context: StoreContext,
+): { outboxes: BrokerOutbox[]; monitor: OutboxMonitor } {
   const { schema } = settings
   const namespace = context.namespace ?? ''
-  const origins = new Origins(driver, schema, broker, context)
-  const outbox = new Outbox(driver, schema, namespace, origins)
-  const monitor = new OutboxMonitor(driver, outbox, origins, settings, context)
-  return {
-    broker,
-    origins,
-    monitor,
-    writer: new OutboxWriter(schema, namespace, origins),
-    relay: new Relay(outbox, origins, monitor, settings.pollMs, broker, context),
-    admin: outboxAdmin(driver, outbox, origins, { schema, namespace }),
-  }
+  const brokers = context.brokers.map((broker) => new Origins(driver, schema, broker, context))
+  const [first] = brokers
+  if (first === undefined) throw new Error('A store needs a broker.')
+  const rowsFor = (origins: Origins): Outbox => new Outbox(driver, schema, namespace, origins, first)
+  const monitor = new OutboxMonitor(driver, rowsFor(first), brokers, settings, context)
+  const outboxes = brokers.map((origins) => {
+    const outbox = rowsFor(origins)
+    const others = brokers.filter((other) => other !== origins)
+    return {
+      origins,
+      writer: new OutboxWriter(schema, namespace, origins),
+      relay: new Relay(outbox, origins, others, monitor, settings.pollMs, context),
+      admin: outboxAdmin(driver, outbox, origins, { schema, namespace }),
+    }
+  })
+  return { outboxes, monitor }
 }
 
 function open(database: Database, settings: Settings, context: StoreContext): StoreSession<Transaction> {
@@ -80,7 +87,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
   const driver = context.track === undefined ? plain : tracked(plain, context.track)
   const { schema } = settings
   const mayMigrate = settings.migrate ?? context.provision
-  const outboxes = context.brokers.map((broker) => openOutbox(broker, driver, settings, context))
+  const { outboxes, monitor } = openOutboxes(driver, settings, context)
   const haveWritten = new WeakSet<Transaction>()
   const inbox = new Inbox(database, driver, settings, context, (tx) => {
     if (haveWritten.has(tx)) for (const { relay } of outboxes) relay.wake()
@@ -93,7 +100,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
   const prepare = (): Promise<void> => migrate(driver, schema, mayMigrate, context)
 
   function outboxOf(transport: OutboxBroker['transport']): BrokerOutbox {
-    const outbox = outboxes.find(({ broker }) => broker.transport === transport)
+    const outbox = outboxes.find(({ origins }) => origins.broker.transport === transport)
     if (outbox === undefined) throw new Error(`This store was not opened for ${transport.name}.`)
     return outbox
   }
@@ -118,20 +125,17 @@ function open(database: Database, settings: Settings, context: StoreContext): St
         if (!(await origins.identify().catch(() => false))) await origins.guess()
       }
       writable.resolve()
-      for (const { monitor } of outboxes) await monitor.check()
+      await monitor.check()
       const { signal } = background
       if (signal.aborted) return
-      loops = [
-        deleteExpiredIds(driver, settings, context, signal),
-        ...outboxes.map(({ monitor }) => monitor.watch(signal)),
-      ]
+      loops = [deleteExpiredIds(driver, settings, context, signal), monitor.watch(signal)]
     },
     startRelay() {
       if (settings.relay && !background.signal.aborted) for (const { relay } of outboxes) relay.start()
     },
-    beginSend(tx, transport) {
+    beginSend(tx, transport, migrates = false) {
       haveWritten.add(tx)
-      const send = outboxOf(transport).writer.begin(tx)
+      const send = outboxOf(transport).writer.begin(tx, migrates)
       return { write: (...row) => writable.promise.then(() => send.write(...row)), end: () => send.end() }
     },
     async stop() {
