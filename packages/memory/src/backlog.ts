@@ -34,6 +34,12 @@ export class Backlog {
     this.ready.push(entry)
   }
 
+  /** Counts an unordered entry that goes straight to a consumer. */
+  addInFlight(entry: QueueEntry): void {
+    this.size++
+    this.bytes += entry.stored.message.body.length
+  }
+
   /** The entry to hand out next. */
   peek(): QueueEntry | undefined {
     return this.ready.peek()

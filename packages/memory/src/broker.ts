@@ -49,6 +49,12 @@ export class Broker {
     for (const [name, queue] of this.queues) if (queue.abandoned) this.queues.delete(name)
   }
 
+  /** The names of an event's queues, without those of broadcasts. */
+  groupsOf({ name }: Channel): string[] {
+    const groups = [...this.queues].filter(([, queue]) => queue.channel.name === name && !queue.isBroadcast)
+    return groups.map(([group]) => group)
+  }
+
   log({ name }: Channel): Log {
     return existing(this.channels, name)
   }

@@ -28,6 +28,8 @@ export function connect(broker: Broker, context: ConnectionContext): Connection 
       }),
     deadLetters: (subscription) => memoryDeadLetters(broker, subscription, clock),
     stats: (subscription) => later(() => memoryStats(broker, subscription, clock.now())),
+    unfinished: ({ name }) => later(() => broker.queue(name).unfinished),
+    groups: (channel) => later(() => broker.groupsOf(channel)),
     ping: () => Promise.resolve(),
     close: () => Promise.resolve(),
   }

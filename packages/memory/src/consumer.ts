@@ -27,15 +27,24 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
     this.wake()
   }
 
+  get takesWaiting(): boolean {
+    return this.intake.takesWaiting === true
+  }
+
+  get hasRoom(): boolean {
+    return this.window.room > 0
+  }
+
   offer(entry: QueueEntry): boolean {
-    if (this.window.room === 0) return false
-    const { message, brokerId } = entry.stored
+    if (!this.hasRoom) return false
+    const { message, brokerId, storedAt } = entry.stored
     entry.inFlight = true
     this.held.add(entry)
     this.window.enter(message.body.length)
     this.intake.deliver({
       message,
       brokerId,
+      storedAt,
       redeliveries: entry.deliveries++,
       lease: this.life.signal,
       ack: () => {

@@ -7,6 +7,9 @@ import { BUFFER_LIMIT, type Stored } from './stored.js'
 
 /** A consumer, as its queue sees it. */
 export interface QueueConsumer {
+  /** Whether it wants messages that are not yet due. */
+  readonly takesWaiting: boolean
+  readonly hasRoom: boolean
   /** Takes the entry if it has room. */
   offer(entry: QueueEntry): boolean
   /** Asks the consumer to call the queue's `wake` at this time, when a message is due. */
@@ -44,6 +47,15 @@ export class Queue {
     return this.consumers > 0
   }
 
+  get isBroadcast(): boolean {
+    return this.lingerMs !== Infinity
+  }
+
+  /** How many messages are not yet acknowledged. */
+  get unfinished(): number {
+    return this.unhandled.size
+  }
+
   /** Whether it has been without a consumer for longer than it may linger. */
   get abandoned(): boolean {
     return !this.active && this.lastUse.clock.monotonic() - this.lastUse.time > this.lingerMs
@@ -67,7 +79,10 @@ export class Queue {
     this.unhandled.set(stored, entry)
     if (waits) {
       this.waiting.push(entry)
-      for (const reader of this.readers) reader.wakeAt(dueAt)
+      for (const reader of this.readers) {
+        reader.wakeAt(dueAt)
+        if (reader.takesWaiting) this.schedule()
+      }
       return
     }
     this.backlog.add(entry)
@@ -156,6 +171,7 @@ export class Queue {
       this.scheduled = false
       this.reportGap()
       this.dispatch()
+      this.dispatchWaiting()
     })
   }
 
@@ -175,6 +191,17 @@ export class Queue {
       const taken = this.readers.rotate()?.offer(entry) === true
       if (taken) this.backlog.shift()
       refusals = taken ? 0 : refusals + 1
+    }
+  }
+
+  /** Hands out messages that are not yet due. One that is given back stays ready, and the core defers it again. */
+  private dispatchWaiting(): void {
+    while (this.waiting.length > 0) {
+      const reader = [...this.readers].find(({ takesWaiting, hasRoom }) => takesWaiting && hasRoom)
+      const entry = reader && this.waiting.pop()
+      if (entry === undefined) return
+      this.backlog.addInFlight(entry)
+      reader?.offer(entry)
     }
   }
 }

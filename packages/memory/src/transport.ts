@@ -21,6 +21,7 @@ const factory = defineTransport<Settings>({
       maxLeaseMs: Infinity,
       maxRetentionMs: Infinity,
       partitioned: true,
+      deadLetterScans: 'concurrent',
       stuckKeyBlocks: 'key',
       shortestDeferMs: 1,
       replay: true,
