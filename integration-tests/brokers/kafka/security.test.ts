@@ -315,6 +315,19 @@ describe.runIf(available)('a secured broker', () => {
     expect((await bus.stats()).problems).toEqual([])
   })
 
+  test('an account that may see only some groups of an event cannot list them', async () => {
+    const { name, channel } = subscriptionOf(Paid, 'partial', 'test')
+    const bus = busOn(kafka(login('admin')), 'partial', true)
+    bus.subscribe(Paid, { delivery, group: 'test' }, ignore)
+    await bus.start()
+    const connection = await connectionTo(kafka(login('worker')))
+    await broker.allow('worker', 'partial', { TOPIC: ['WRITE'] })
+    await broker.allow('worker', name, { GROUP: ['READ'] })
+    await eventually(() => expect(connection.groups?.(channel)).rejects.toThrow('names start with partial_paid_.'))
+    await broker.allow('worker', 'partial_paid_', { GROUP: ['DESCRIBE'] })
+    await eventually(async () => expect(await connection.groups?.(channel)).toEqual([name]))
+  })
+
   test('every way of connecting comes back after the broker has crashed', { timeout: 180_000 }, async () => {
     const running = []
     // One at a time: on a busy machine, the handshakes of seven buses at once outlast the time limit of a join.

@@ -9,6 +9,7 @@ import { explainDisconnect, rethrow } from './errors.js'
 import type { Settings } from './options.js'
 import { KafkaSender } from './sending/sender.js'
 import { StatsReader } from './stats.js'
+import { EventGroups } from './topology/event-groups.js'
 import { rewindGroup } from './topology/groups.js'
 import { topicOf, waitTopicOf } from './topology/names.js'
 import { replayWindowOf } from './topology/topics.js'
@@ -26,8 +27,10 @@ export async function connect(settings: Settings, connectionContext: ConnectionC
   const sender = new KafkaSender(context)
   const broadcasts = new BroadcastConsumers(context)
   const previousConsumers: PreviousConsumers = new Map()
-  // Stats have sockets of their own, so that no other request waits behind theirs.
-  const stats = new StatsReader({ ...context, client: client.withOwnSockets() })
+  // Stats and lists of groups have sockets of their own, so that no other request waits behind theirs.
+  const observing = { ...context, client: client.withOwnSockets() }
+  const stats = new StatsReader(observing)
+  const eventGroups = new EventGroups(observing)
 
   return {
     topology: kafkaTopology(context),
@@ -45,6 +48,8 @@ export async function connect(settings: Settings, connectionContext: ConnectionC
       subscription.broadcast === undefined
         ? stats.ofGroup(subscription).catch(rethrow)
         : stats.ofBroadcast(subscription, broadcasts.positionOf(subscription)).catch(rethrow),
+    unfinished: (subscription) => stats.unfinished(subscription).catch(rethrow),
+    groups: (channel) => eventGroups.of(channel).catch(rethrow),
     ping: () => client.ping().catch(rethrow),
     // Kafka's protocol has no request for closing. The sockets end when the context's signal aborts.
     close: () => Promise.resolve(),

@@ -74,6 +74,45 @@ export class StatsReader {
     return { ...backlogOf(lags), ...(channel.ordered && { partitions: lags.map(({ due }) => due) }) }
   }
 
+  /**
+   * `undefined` where consumers do not commit their progress. A message moves on by a copy, and then a commit and
+   * perhaps a trim. So this reads the logs' ends last, and counts a message that is moving at least once.
+   */
+  async unfinished(subscription: Subscription): Promise<number | undefined> {
+    const { channel } = subscription
+    const { client } = this.context
+    const topic = topicOf(channel)
+    await this.requireTopics(topic)
+    if (channel.transient || subscription.broadcast !== undefined) return undefined
+    const commits = await commitsOf(client, subscription)
+    if (!commits.has(topic)) {
+      if (isForeign(channel)) throw missing(`consumer group ${groupOf(subscription)}`)
+      // A command waits for its first handler. An event's group without commits is either forgotten or not set up.
+      if (channel.kind === 'event') await this.requireTopics(deadTopicOf(subscription))
+    }
+    const topics = [
+      topic,
+      ...(hasWaitTopic(subscription) ? [waitTopicOf(subscription)] : []),
+      ...(hasRedriveTopic(subscription) ? [redriveTopicOf(subscription)] : []),
+    ]
+    // A topic for copies that nobody has created holds none.
+    const absent = await Promise.all(topics.map(async (name) => name !== topic && client.metadata.isMissing(name)))
+    const present = topics.filter((_, index) => !absent[index])
+    const starts = await Promise.all(present.map((name) => client.logs.offsetsAt('beginning', name)))
+    const counts = present.map((name, index) => this.countUnfinished(name, commits.get(name), starts[index] ?? []))
+    return sum(await Promise.all(counts))
+  }
+
+  private async countUnfinished(topic: string, position: Position | undefined, starts: number[]): Promise<number> {
+    const ends = await this.context.client.logs.offsetsAt('end', topic)
+    const counts = ends.map(async (end, partition) => {
+      const start = starts[partition] ?? 0
+      const checkpoint = await this.verified(position?.get(partition) ?? UNREAD, { topic, partition, start, end })
+      return unfinishedIn(checkpoint, start, end).count
+    })
+    return sum(await Promise.all(counts))
+  }
+
   /** Fails at once for a missing topic. Asking for its offsets would retry until the time limit. */
   private async requireTopics(...topics: (string | false | undefined)[]): Promise<void> {
     for (const topic of topics) {

@@ -21,6 +21,8 @@ const factory = defineTransport({
         maxRetentionMs: Infinity,
         idempotentSends: true,
         partitioned: true,
+        exclusivePartitions: true,
+        deadLetterScans: 'concurrent',
         stuckKeyBlocks: 'key',
         shortestDeferMs: SHORTEST_WAIT_MS,
         replay: true,

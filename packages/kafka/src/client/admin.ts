@@ -1,5 +1,5 @@
 import type { Cluster } from './cluster/cluster.js'
-import { Code, errorFor, hasCode, ignoreCodes, isRetriable, throwOnError } from './errors.js'
+import { Code, errorFor, hasCode, ignoreCodes, isRetriable, noLeaderError, throwOnError } from './errors.js'
 import { startsWithBatch, type BatchFingerprint } from './fetching/divergence.js'
 import { fetchOne } from './fetching/log-reader.js'
 import { commitOffsets, fetchOffsets, OFFSETS_TOPIC, type CommittedOffset } from './group/offsets.js'
@@ -130,6 +130,33 @@ export class Admin {
   mayDeleteRecords(topic: string): Promise<boolean> {
     const { cluster } = this
     return cluster.retry(() => cluster.requestLeader(topic, 0, (broker) => deleteBefore(broker, topic, 0, 0)))
+  }
+
+  /** The names of all topics that the account may describe. The response is large on a large cluster. */
+  async listTopics(): Promise<string[]> {
+    const { cluster } = this
+    const { topicMetadata } = await cluster.retry(() => cluster.requestAny((broker) => broker.metadata([])))
+    return topicMetadata.map(({ topic }) => topic)
+  }
+
+  /**
+   * The groups that the account may describe, and the brokers that named them. Each broker knows only the groups that it
+   * coordinates, so this rejects if one does not answer, or if some groups are seen to have no coordinator.
+   */
+  listGroups(): Promise<{ groups: string[]; brokers: number[] }> {
+    const { cluster } = this
+    return cluster.retry(async () => {
+      const metadata = await cluster.metadata(OFFSETS_TOPIC)
+      const brokers = metadata.brokers.map(({ nodeId }) => nodeId).sort((a, b) => a - b)
+      if (brokers.length === 0) throw errorFor(Code.BROKER_NOT_AVAILABLE, 'the metadata name no broker')
+      const partitions = metadata.topicMetadata.flatMap(({ partitionMetadata }) => partitionMetadata)
+      const leaderless = partitions.find(({ leader }) => !brokers.includes(leader))
+      if (leaderless !== undefined) throw noLeaderError(OFFSETS_TOPIC, leaderless.partitionId)
+      const lists = await Promise.all(
+        brokers.map((node) => cluster.lookUpConnectionTo(node).request((broker) => broker.listGroups())),
+      )
+      return { groups: lists.flatMap(({ groups }) => groups.map(({ groupId }) => groupId)), brokers }
+    })
   }
 
   /** All that a group has committed. */

@@ -226,13 +226,13 @@ class GroupConsumer implements Consumer {
       return partition
     }
     for (const [partition, checkpoint] of live) {
-      const spec = specOf(channel, partition, this.topics[topic] ?? 0, atMostOnce)
+      const spec = { ...specOf(channel, partition, this.topics[topic] ?? 0, atMostOnce), group: subscription.group }
       const source = gain(spec, await this.startOf(partition, checkpoint), checkpoint)
       const redrives = redriven.get(partition)
       if (redrives) gain({ ...spec, topic: redriveTopic, source }, redrives)
     }
     for (const [partition, checkpoint] of waiting) {
-      const delayMs = TIERS_MS[partition] ?? 0
+      const delayMs = this.intake.takesWaiting ? 0 : (TIERS_MS[partition] ?? 0)
       gain({ topic: waitTopic, partition, ordered: false, waiting: true, delayMs, atMostOnce }, checkpoint)
     }
     return gained

@@ -14,7 +14,7 @@ import { isForeign, topicOf } from '../topology/names.js'
 import { fromRecord } from '../wire.js'
 import type { Checkpoint } from './offsets/checkpoint.js'
 import { OffsetTracker } from './offsets/offset-tracker.js'
-import { PerKeyQuota } from './per-key-quota.js'
+import { PerKeyQuota, type Verdict } from './per-key-quota.js'
 
 const REFETCH_AFTER_MS = 1000
 
@@ -22,6 +22,8 @@ interface PartitionSpec {
   readonly topic: string
   readonly partition: number
   readonly ordered: boolean
+  /** The event's group that reads it. */
+  readonly group?: string | undefined
   /** Whether the partition is a delay tier of a wait topic. */
   readonly waiting?: boolean
   /** How long after it was written a record is due. */
@@ -182,7 +184,7 @@ export class Partition {
       const message = wanted ? this.toMessage(record) : undefined
       const key = this.spec.ordered ? message?.key : undefined
       if (wanted && this.spec.source?.isBefore(Math.min(sourceOffsetOf(record), this.sourceEnd), key)) return undefined
-      const verdict = key === undefined ? 'deliver' : this.keyQuota.admit(key, offset, room, now)
+      const verdict = key === undefined ? 'deliver' : this.admit(key, message?.onlyGroup, offset, room, now)
       if (typeof verdict === 'number') {
         this.wakeAt = verdict
         return undefined
@@ -256,6 +258,15 @@ export class Partition {
     const { partition, foreignPartitions } = this.spec
     const message = fromRecord(record)
     return foreignPartitions === undefined ? message : withSourcePartition(message, partition, foreignPartitions)
+  }
+
+  /**
+   * A migration takes the arrival of its probe as proof that all earlier records of the partition have been delivered. So
+   * a record for another group, as a probe is, stays behind skipped ones. The partition comes back for them all.
+   */
+  private admit(key: string, onlyGroup: string | undefined, offset: number, room: number, now: number): Verdict {
+    const forOthers = onlyGroup !== undefined && onlyGroup !== this.spec.group
+    return forOthers && this.keyQuota.hasSkippedBefore(offset) ? 'skip' : this.keyQuota.admit(key, offset, room, now)
   }
 
   /** Whether a record of this key may still be delivered from before `offset`. A redrive waits until none can. */

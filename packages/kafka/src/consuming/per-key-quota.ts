@@ -7,6 +7,9 @@ export const STUCK_MS = 1000
  */
 const MAX_SKIPPED = 10_000
 
+/** A number is the time at which to ask again, unless something settles first. */
+export type Verdict = 'deliver' | 'skip' | number
+
 interface KeyState {
   inFlight: number
   settledAt: number
@@ -25,8 +28,8 @@ export class PerKeyQuota {
   /** How many keys have skipped records, for which the partition will go back. */
   skippedKeys = 0
 
-  /** What to do with a key's next record. A number is the time at which to ask again, unless something settles first. */
-  admit(key: string, offset: number, room: number, now: number): 'deliver' | 'skip' | number {
+  /** What to do with a key's next record. */
+  admit(key: string, offset: number, room: number, now: number): Verdict {
     const state = this.keys.get(key)
     if (state === undefined) {
       this.keys.set(key, { inFlight: 1, settledAt: now, skipped: 0, skippedFrom: undefined, lastSkipped: -1 })
@@ -52,6 +55,11 @@ export class PerKeyQuota {
   /** Whether the partition has skipped records of this key. */
   hasSkipped(key: string): boolean {
     return this.keys.get(key)?.skippedFrom !== undefined
+  }
+
+  /** Whether the partition will go back to a skipped record before this offset. */
+  hasSkippedBefore(offset: number): boolean {
+    return this.skippedKeys > 0 && [...this.keys.values()].some(({ skippedFrom = Infinity }) => skippedFrom < offset)
   }
 
   /**

@@ -83,7 +83,7 @@ export class Cluster {
   }
 
   /** The connection for requests that the broker answers at once. */
-  private lookUpConnectionTo(node: number): RequestSender {
+  lookUpConnectionTo(node: number): RequestSender {
     let connection = this.lookUpConnections.get(node)
     if (connection === undefined)
       this.lookUpConnections.set(node, (connection = this.connectionTo(node, this.runtime.signal)))

@@ -13,7 +13,7 @@ interface Member {
 export interface Metadata {
   brokers: (Address & { nodeId: number })[]
   controllerId: number
-  topicMetadata: { topicErrorCode: number; partitionMetadata: PartitionMetadata[] }[]
+  topicMetadata: { topicErrorCode: number; topic: string; partitionMetadata: PartitionMetadata[] }[]
 }
 
 export interface PartitionMetadata {
@@ -119,6 +119,8 @@ export interface Broker {
     topics: ByTopic<{ partition: number }>
   }): Promise<{ responses: ByTopic<{ partition: number; offset: string; metadata: string | null }> }>
   deleteRecords(request: { timeout: number; topics: ByTopic<{ partition: number; offset: number }> }): Promise<unknown>
+  /** The groups that this broker coordinates, without those that the account may not describe. */
+  listGroups(): Promise<{ groups: { groupId: string }[] }>
   deleteGroups(groupIds: string[]): Promise<{ results: { errorCode: number }[] }>
   createTopics(request: {
     timeout: number

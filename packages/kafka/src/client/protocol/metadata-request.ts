@@ -28,7 +28,7 @@ function readMetadata(decoder: Decoder): Metadata & { clientSideThrottleTime: nu
   const controllerId = decoder.int32()
   const topicMetadata = decoder.array(() => {
     const topicErrorCode = decoder.int16()
-    skipNullable() // name
+    const topic = decoder.name()
     decoder.skip(1) // whether it is internal
     const partitionMetadata = decoder.array(() => {
       decoder.skip(2) // an error code, which the leader -1 says too
@@ -38,7 +38,7 @@ function readMetadata(decoder: Decoder): Metadata & { clientSideThrottleTime: nu
       readNodes() // offline replicas
       return { ...partition, replicas, isr }
     })
-    return { topicErrorCode, partitionMetadata }
+    return { topicErrorCode, topic, partitionMetadata }
   })
   return { clientSideThrottleTime, brokers, controllerId, topicMetadata }
 }
