@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path'
 import { TLSSocket } from 'node:tls'
 import { inspect } from 'node:util'
 import { applicationOf } from '@waybill/core/operating'
-import { channelOf, ignore, parseBrokerUrl } from '@waybill/core/internal'
+import { channelOf, ignore, parseBrokerUrl, subscriptionOf } from '@waybill/core/internal'
 import { createCertificates, freePort, startServer, type Certificates, type Server } from '@waybill/lab'
 import { createProbe } from '@waybill/nats/probe'
 import { connect, credsAuthenticator } from 'nats'
@@ -16,6 +16,7 @@ import { command, createBus, event, transportFromUrl, type Bus } from 'waybill'
 import { nats, type NatsOptions } from 'waybill/nats'
 import { z } from 'zod'
 import { eventually, range } from './rig.js'
+import { connectionTo } from '../../support/connection.js'
 import { need } from '../../support/servers.js'
 
 /** The package's own types for these lead nowhere. */
@@ -62,10 +63,12 @@ const PERMISSIONS = {
   admin: undefined,
   runner: TO_RUN,
   deployer: TO_APPLY,
+  migrator: { ...TO_RUN, publish: [...TO_RUN.publish, '$JS.API.CONSUMER.NAMES.*'] },
   prefixed: { subscribe: ['waybill.>', 'mine.>'] },
   'no-api': { publish: ['waybill.>'] },
   'no-send': { publish: { deny: ['waybill.>'] } },
   'no-pull': { publish: { deny: ['$JS.API.CONSUMER.MSG.NEXT.>'] } },
+  'no-names': TO_RUN,
   'no-listen': { subscribe: ['_INBOX.>'] },
 }
 
@@ -474,6 +477,14 @@ suite('permissions', () => {
     ['no-listen', listening, 'may not subscribe to waybill.'],
   ] as const)('start() names the subject that the user %s lacks (%#)', async (user, register, words) => {
     expect(await refusal(as(user), register)).toMatchObject(saying('BROKER_ERROR', words))
+  })
+
+  test("listing an event's groups takes one more subject, and fails by name without it", async () => {
+    await started(as('admin'), (bus) => bus.subscribe(Posted, { delivery, group: 'test' }, ignore))
+    const { name, channel } = subscriptionOf(Posted, namespace, 'test')
+    const groupsAs = async (user: keyof typeof PERMISSIONS) => (await connectionTo(nats(as(user)))).groups?.(channel)
+    await expect(groupsAs('no-names')).rejects.toThrow('may not publish to $JS.API.CONSUMER.NAMES')
+    expect(await groupsAs('migrator')).toEqual([name])
   })
 
   test('a forbidden send is refused by name', async () => {

@@ -9,11 +9,13 @@ import { consume } from './consuming/consumer.js'
 import { replayWindowOf } from './consuming/replay/replay.js'
 import { rewind } from './consuming/replay/rewind.js'
 import { consumeTransient } from './consuming/transient.js'
+import { countUnfinished } from './consuming/unfinished.js'
 import { NatsDeadLetters } from './dead-letters/dead-letters.js'
 import { Code, Denied, hasCode, JetStreamError, missingPermission, explainFullStream, NotDelivered } from './errors.js'
 import type { Settings } from './options.js'
 import { storeCopy, sendBatch } from './sending/sender.js'
 import { StatsReader } from './stats.js'
+import { EventGroups } from './topology/event-groups.js'
 import { delayStreamNames } from './topology/names.js'
 import { natsTopology } from './topology/topology.js'
 
@@ -38,6 +40,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   })
 
   const statsReader = new StatsReader(client)
+  const eventGroups = new EventGroups(client)
   return {
     topology: natsTopology(client, settings),
     send: (channel, batch) => sendBatch(client, channel, batch),
@@ -53,6 +56,8 @@ export async function connect(settings: Settings, context: ConnectionContext): P
       ),
     deadLetters: (subscription) => new NatsDeadLetters(client, subscription),
     stats: (subscription) => statsReader.read(subscription),
+    unfinished: (subscription) => countUnfinished(client, subscription),
+    groups: (channel) => eventGroups.of(channel),
     // In a cluster this fails while JetStream has no leader, though the server itself answers.
     ping: () => manage(client, (manager) => manager.getAccountInfo()).then(ignore),
     // NATS has no closing handshake. The ping makes sure that the server has read the last acknowledgements.

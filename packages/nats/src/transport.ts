@@ -21,6 +21,8 @@ const factory = defineTransport({
         maxRetentionMs: LONGEST_DURATION_MS,
         dedup: { windowMs: duplicateWindowMs, channels: 'all', reported: true },
         partitioned: true,
+        exclusivePartitions: true,
+        deadLetterScans: 'concurrent',
         stuckKeyBlocks: 'partition',
         shortestDeferMs: 10,
         replay: true,

@@ -37,6 +37,16 @@ export function encodeCopy(message: Message, token: string): NatsMessage {
   return { headers: { ...copyId(token), ...headersOf(message) }, body: message.body }
 }
 
+/** A stored message under the id of a copy, without the headers that the server added when it was read. */
+export function asCopy({ headers, body }: NatsMessage, token: string): NatsMessage {
+  const own = Object.entries(headers).filter(([name]) => !name.startsWith('Nats-'))
+  return { headers: { ...copyId(token), ...Object.fromEntries(own) }, body }
+}
+
+export function dedupIdOf({ headers }: NatsMessage): string {
+  return headers[DEDUP_ID] ?? ''
+}
+
 /** The header that identifies a copy. No message's id equals it: percent-encoding leaves no `%` before `co`. */
 export function copyId(token: string): Headers {
   return { [DEDUP_ID]: escapeHeader(`%copy-${encodeURIComponent(token)}`) }

@@ -1,8 +1,8 @@
-import { Code, tolerating } from '../errors.js'
+import { Code, hasCode, tolerating } from '../errors.js'
 import { MAX_HEADER_BYTES } from '../limits.js'
 import { parseHeaderBlock } from '../wire.js'
 import type { Client } from './client.js'
-import { callApi, streamInfo } from './jetstream.js'
+import { callApi, manage, streamInfo } from './jetstream.js'
 import { textMessage, type NatsMessage } from './message.js'
 
 /** What one page of stored messages may take in memory. */
@@ -43,6 +43,17 @@ export async function rereadMessage(client: Client, stream: string, query: Messa
   const { isRemote, maxPayload } = client.server
   if (!isRemote || encodedBytes(bodyBytes + MAX_HEADER_BYTES) <= maxPayload) return readEncoded(client, stream, query)
   throw new Error(`a message in ${stream} has an invalid header, and is too large to read again through a leaf node`)
+}
+
+/** Resolves also if the message is already gone. */
+export async function deleteMessage(client: Client, stream: string, seq: number): Promise<void> {
+  try {
+    await manage(client, ({ streams }) => streams.deleteMessage(stream, seq, false))
+  } catch (error) {
+    // Servers differ in how they say that the message was already gone.
+    if (!hasCode(error, Code.sequenceNotFound) && (await findMessage(client, stream, { seq })) !== undefined)
+      throw error
+  }
 }
 
 /** How many stored messages may be requested together, however large they are. */

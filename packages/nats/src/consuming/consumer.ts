@@ -2,7 +2,9 @@ import { lifetime, type Consumer, type Intake, type Subscription } from 'waybill
 import type { Client } from '../client/client.js'
 import type { Incoming } from '../client/message.js'
 import { DelayedNakBatcher } from '../delays/delayed-naks.js'
-import type { DelayTier } from '../delays/tiers.js'
+import { copyToDue, sweepWaiting } from '../delays/early-delivery.js'
+import { DUE, type DelayTier } from '../delays/tiers.js'
+import { LONGEST_DURATION_MS } from '../limits.js'
 import type { Durable } from '../topology/names.js'
 import { withSentAt, decode, originOf } from '../wire.js'
 import type { Lease } from './acks.js'
@@ -31,7 +33,7 @@ export async function consume(client: Client, subscription: Subscription, intake
     })
     const sources = await findSources(client, subscription, intake)
     life.signal.throwIfAborted()
-    return new NatsConsumer(client, intake, life, sources)
+    return new NatsConsumer(client, subscription, intake, life, sources)
   } catch (error) {
     life.abort()
     throw error
@@ -51,6 +53,7 @@ class NatsConsumer implements Consumer {
 
   constructor(
     private readonly client: Client,
+    private readonly subscription: Subscription,
     private readonly intake: Intake,
     private readonly life: AbortController,
     private readonly sources: Sources,
@@ -85,6 +88,8 @@ class NatsConsumer implements Consumer {
       ...live.map((durable) => this.openLive(durable, shared)),
       ...tiers.map(({ durable, tier }) => this.openTier(durable, shared, tier)),
     ]
+    if (intake.takesWaiting && tiers.length > 0)
+      sweepWaiting(client, subscription, this.pulling.signal, (error) => intake.report(error, 'sweep'))
     this.pulling.signal.addEventListener('abort', () => {
       if (client.server.hasLeafNodes)
         this.pullsEndBy = client.context.clock.monotonic() + ORPHANED_PULL_MS + UNSUBSCRIBE_MS
@@ -132,14 +137,37 @@ class NatsConsumer implements Consumer {
     return this.open(durable, shared, (incoming, lease) => {
       const message = decode(incoming, this.client.server.maxPayload)
       const { dueAt } = message
+      // Nothing waits in the tier `due`, where a migration would not look for it.
+      const waits = tier !== DUE && dueAt !== undefined && dueAt > clock.now()
+      if (waits && this.intake.takesWaiting) {
+        void this.moveEarly(incoming, lease, dueAt)
+        return
+      }
       // Only a first delivery is delayed with a nak. For one that comes back early the core stores a new copy, so that
       // waiting never raises the delivery count to that of a poison message.
-      if (dueAt !== undefined && dueAt > clock.now() && originOf(lease.subject).deliveries === 1) {
+      if (waits && originOf(lease.subject).deliveries === 1) {
         naks.add(lease, dueAt)
         return
       }
-      this.intake.deliver(new NatsDelivery(message, lease, incoming.size, dueAt === undefined ? 0 : 1, this.owner))
+      const delayedNaks = tier === DUE || dueAt === undefined ? 0 : 1
+      this.intake.deliver(new NatsDelivery(message, lease, incoming.size, delayedNaks, this.owner))
     })
+  }
+
+  /** Delivering the message here could repeat it, since any worker's sweep may be moving it too. */
+  private async moveEarly(incoming: Incoming, lease: Lease, dueAt: number): Promise<void> {
+    const { window } = this.owner
+    window.enter(incoming.size)
+    try {
+      await copyToDue(this.client, this.subscription, originOf(lease.subject).streamSequence, incoming)
+      await this.leases.acknowledge(lease)
+    } catch {
+      // The sweep tries again, and reports a failure that lasts.
+      const leftMs = dueAt - this.client.context.clock.now()
+      this.leases.release(lease, Math.min(Math.max(1, leftMs), LONGEST_DURATION_MS))
+    } finally {
+      window.leave(incoming.size)
+    }
   }
 
   private open(durable: Durable, shared: PullContext, receive: Receive): PullLoop {

@@ -8,10 +8,16 @@ import {
   type Subscription,
 } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { manage, store, streamInfo } from '../client/jetstream.js'
+import { store, streamInfo } from '../client/jetstream.js'
 import type { NatsMessage } from '../client/message.js'
-import { messagesPerPage, findMessage, type StoredMessage, type MessageQuery } from '../client/stored-messages.js'
-import { Code, hasCode, explainFullStream, sendFailure } from '../errors.js'
+import {
+  deleteMessage,
+  messagesPerPage,
+  findMessage,
+  type StoredMessage,
+  type MessageQuery,
+} from '../client/stored-messages.js'
+import { explainFullStream, sendFailure } from '../errors.js'
 import { storeCopy } from '../sending/sender.js'
 import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
 import { copyId, decode, encodeCopy, fits, formatHeaderBlock, parseHeaderBlock } from '../wire.js'
@@ -106,13 +112,8 @@ export class NatsDeadLetters implements DeadLetterQueue {
     return findMessage(this.client, this.names.stream, request)
   }
 
-  private async delete(seq: number): Promise<void> {
-    try {
-      await manage(this.client, ({ streams }) => streams.deleteMessage(this.names.stream, seq, false))
-    } catch (error) {
-      // Servers differ in how they say that the message was already gone.
-      if (!hasCode(error, Code.sequenceNotFound) && (await this.get({ seq })) !== undefined) throw error
-    }
+  private delete(seq: number): Promise<void> {
+    return deleteMessage(this.client, this.names.stream, seq)
   }
 }
 

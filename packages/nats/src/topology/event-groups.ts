@@ -1,0 +1,64 @@
+import { WaybillError, type Channel } from 'waybill/transport'
+import type { Client } from '../client/client.js'
+import { callApi } from '../client/jetstream.js'
+import { Code, tolerating } from '../errors.js'
+import { findDurable } from './durables.js'
+import { existingSubject } from './names.js'
+
+/** A subscription's name ends in a hash. Its durables add a partition, and the bookmark of a rewind adds a word. */
+const OWN_DURABLE = /^(.+_[0-9a-f]{12})(?:_\d{1,11})?(?:_bookmark)?$/
+
+/** A broadcast's name ends in a hash and a random part. So does that of a group which is named by 12 hex digits. */
+const LIKE_BROADCAST = /_[0-9a-f]{12}_[0-9a-f]{12}$/
+
+interface NamesPage {
+  readonly total: number
+  readonly consumers: readonly string[] | null
+}
+
+/** Finds the groups of events among the consumers of their streams. */
+export class EventGroups {
+  /** By stream: the broadcasts that the last call found, whose durables need not be looked at again. */
+  private readonly broadcasts = new Map<string, ReadonlySet<string>>()
+
+  constructor(private readonly client: Client) {}
+
+  async of(channel: Channel): Promise<string[]> {
+    if (existingSubject(channel) !== undefined) {
+      const problem = `The groups of "${channel.contract}" on an existing subject cannot be listed.`
+      throw new WaybillError('UNSUPPORTED', problem)
+    }
+    const stream = channel.name
+    const durables = (await tolerating(this.consumerNames(stream), Code.streamNotFound)) ?? []
+    const owners = new Map(durables.map((durable) => [OWN_DURABLE.exec(durable)?.[1] ?? durable, durable]))
+    const known = this.broadcasts.get(stream)
+    const broadcasts = new Set<string>()
+    const classify = async ([owner, name]: [string, string]): Promise<void> => {
+      if (!LIKE_BROADCAST.test(owner)) return
+      if (known?.has(owner) || (await findDurable(this.client, { stream, name }))?.config.inactive_threshold)
+        broadcasts.add(owner)
+    }
+    await Promise.all([...owners].map(classify))
+    this.broadcasts.set(stream, broadcasts)
+    return [...owners.keys()].filter((owner) => !broadcasts.has(owner))
+  }
+
+  /**
+   * The server sorts the names, and pages them by position. A deletion between two pages would hide a name, so each page
+   * must begin with the last name of the one before.
+   */
+  private async consumerNames(stream: string): Promise<string[]> {
+    const names: string[] = []
+    for (;;) {
+      const last = names.pop()
+      const request = { offset: names.length }
+      const { total, consumers } = await callApi<NamesPage>(this.client, `CONSUMER.NAMES.${stream}`, request)
+      const page = consumers ?? []
+      names.push(...page)
+      const complete = names.length >= total
+      if ((last !== undefined && page[0] !== last) || (!complete && page.length < 2))
+        throw new Error(`the consumers of ${stream} changed while they were listed`)
+      if (complete) return names
+    }
+  }
+}
