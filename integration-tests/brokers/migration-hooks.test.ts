@@ -1,7 +1,6 @@
 /** What a migration asks of each adapter, on the real servers. A hook that an adapter lacks is skipped. */
 import { randomUUID } from 'node:crypto'
 import {
-  broadcastOf,
   crashLogOf,
   ignore,
   lifetime,
@@ -10,17 +9,19 @@ import {
   systemClock,
   type Connection,
   type Consumer,
-  type Contract,
   type Delivery,
   type Message,
   type Resource,
   type Subscription,
   type Transport,
 } from '@waybill/core/internal'
+import { AckPolicy } from 'nats'
 import { describe, test, type TestContext } from 'vitest'
-import { command, event, transportFromUrl } from 'waybill'
+import { command, event, transportFromUrl, type Contract } from 'waybill'
 import { partitionFor } from 'waybill/transport'
 import { z } from 'zod'
+import { broadcastOf } from '../../packages/core/src/contracts/channel.js'
+import { withKafka, withNats } from '../support/broker-admin.js'
 import { silentLogger } from '../support/connection.js'
 import { need, withLongTimeouts } from '../support/servers.js'
 import { eventually, quiet } from '../support/wait.js'
@@ -135,6 +136,8 @@ function idsOf(deliveries: readonly Delivery[]): (string | undefined)[] {
 describe.concurrent.each(Object.entries(urls))('on %s', (name, url) => {
   /** RabbitMQ does not tell what a consumer holds. */
   const whileConsuming = (count: number): number | undefined => (name === 'rabbitmq' ? undefined : count)
+  /** SQS hides a message for what its wait has beyond 15 minutes, and cannot show one early that waits for less. */
+  const [longDelayMs, ...otherDelaysMs] = name === 'sqs' ? [905_000] : [HOUR_MS, 240_000, 24 * HOUR_MS]
 
   test('groups lists the durable groups of one event, with no worker running', async (context) => {
     const { expect } = context
@@ -188,7 +191,7 @@ describe.concurrent.each(Object.entries(urls))('on %s', (name, url) => {
     await reaches(whileConsuming(2))
     await worker.got[1]?.ack()
     await reaches(whileConsuming(1))
-    await rig.connection.defer(paid, messageFor(paid, 'retry', { dueAt: Date.now() + HOUR_MS }), HOUR_MS)
+    await rig.connection.defer(paid, messageFor(paid, 'retry', { dueAt: Date.now() + longDelayMs }), longDelayMs)
     await worker.got[0]?.ack()
     await worker.close()
     await reaches(1)
@@ -207,12 +210,14 @@ describe.concurrent.each(Object.entries(urls))('on %s', (name, url) => {
     const job = await rig.subscribe(Job)
     const dueAts = new Map<string | undefined, number | undefined>()
     const store = async (prefix: string): Promise<void> => {
-      for (const delayMs of [240_000, HOUR_MS, 24 * HOUR_MS]) {
+      const waiting = (id: string, delayMs: number): Message => {
         const dueAt = Date.now() + delayMs
-        const [sent, retry] = [`${prefix}-sent-${delayMs}`, `${prefix}-retry-${delayMs}`]
-        dueAts.set(sent, dueAt).set(retry, dueAt)
-        await rig.send(job, messageFor(job, sent, { dueAt }))
-        await rig.connection.defer(job, messageFor(job, retry, { dueAt, failedRuns: 1 }), delayMs)
+        dueAts.set(id, dueAt)
+        return messageFor(job, id, { dueAt })
+      }
+      for (const delayMs of [longDelayMs, ...otherDelaysMs]) {
+        await rig.send(job, waiting(`${prefix}-sent-${delayMs}`, delayMs))
+        await rig.connection.defer(job, { ...waiting(`${prefix}-retry-${delayMs}`, delayMs), failedRuns: 1 }, delayMs)
       }
     }
     // A worker without the flag does as the core does: it defers what comes early.
@@ -224,11 +229,15 @@ describe.concurrent.each(Object.entries(urls))('on %s', (name, url) => {
       await delivery.ack()
     }
     await store('old')
-    const worker = await rig.consume(job, {
-      deliver: (delivery) => void (stopping || deferring.push(deferAgain(delivery))),
-    })
-    await rig.send(job, messageFor(job, 'live'))
-    await eventually(() => expect(idsOf(worker.got)).toContain('live'))
+    const deliver = (delivery: Delivery): void => {
+      if (!stopping) deferring.push(deferAgain(delivery))
+    }
+    // On SQS such a worker would put the messages under a timer of 15 minutes.
+    const worker = name === 'sqs' ? undefined : await rig.consume(job, { deliver })
+    if (worker !== undefined) {
+      await rig.send(job, messageFor(job, 'live'))
+      await eventually(() => expect(idsOf(worker.got)).toContain('live'))
+    }
 
     const moved: Delivery[] = []
     const acks: Promise<void>[] = []
@@ -241,7 +250,7 @@ describe.concurrent.each(Object.entries(urls))('on %s', (name, url) => {
     await store('new')
     stopping = true
     await Promise.all(deferring)
-    await worker.close()
+    await worker?.close()
 
     const expected = [...dueAts.keys()].sort()
     await eventually(() => expect([...new Set(idsOf(moved))]).toEqual(expected))
@@ -251,6 +260,7 @@ describe.concurrent.each(Object.entries(urls))('on %s', (name, url) => {
     await Promise.all(acks)
     await Promise.all(movers.map((mover) => mover.close()))
     await eventually(async () => expect(await rig.unfinished(job)).toBe(0))
+    await eventually(async () => expect(await rig.connection.stats(job)).toMatchObject({ backlog: 0, delayed: 0 }))
   })
 
   test('an ordered message keeps cutAt and copiedAt, and lies in the partition of its key', async (context) => {
@@ -274,5 +284,54 @@ describe.concurrent.each(Object.entries(urls))('on %s', (name, url) => {
       for (const { storedAt = 0, message } of worker.got) expect(storedAt).toBeGreaterThanOrEqual(message.sentAt ?? NaN)
     }
     await eventually(async () => expect(await rig.unfinished(moved)).toBe(whileConsuming(0)))
+  })
+
+  test('with exclusivePartitions, a probe does not pass the backlog of a stuck key', async (context) => {
+    const { expect } = context
+    const rig = await Rig.on(url, context)
+    const { exclusivePartitions, stuckKeyBlocks } = rig.transport.capabilities
+    if (exclusivePartitions !== true) return context.skip('the broker has no such partitions')
+    const moved = await rig.subscribe(event('moved', { schema, partitions: 1, orderBy: ({ key }) => key }))
+    // The backlog is larger than the consumer's window.
+    const backlog = Array.from({ length: 20 }, (_, index) => messageFor(moved, `stuck-${index}`, { key: 'stuck' }))
+    const probe = messageFor(moved, 'probe', { key: 'probe', onlyGroup: 'no group' })
+    await rig.send(moved, ...backlog, probe, messageFor(moved, 'other', { key: 'other' }))
+    let stuck = true
+    const ack = (delivery: Delivery): void => void delivery.ack().catch(ignore)
+    const { got } = await rig.consume(moved, { deliver: (delivery) => (stuck ? undefined : ack(delivery)) })
+    await eventually(() => expect(idsOf(got)).toContain(stuckKeyBlocks === 'key' ? 'other' : 'stuck-0'))
+    stuck = false
+    for (const delivery of [...got]) ack(delivery)
+    await eventually(() => expect(got).toHaveLength(backlog.length + 2))
+    const order = got.map(({ message }) => message.id).filter((id) => id !== 'other')
+    expect(order).toEqual([...backlog, probe].map(({ id }) => id))
+  })
+})
+
+describe.runIf(servers).concurrent('groups', () => {
+  test.for([Paid, Moved])('on Kafka has a forgotten group and a foreign one, of $name', async (contract, context) => {
+    const url = servers?.kafka ?? ''
+    const rig = await Rig.on(url, context)
+    const { name, channel } = await rig.subscribe(contract)
+    const foreign = `foreign-${rig.namespace}`
+    await withKafka(url, async (admin) => {
+      await admin.deleteGroups([name])
+      await admin.setOffsets({ groupId: foreign, topic: channel.name, partitions: [{ partition: 0, offset: '0' }] })
+    })
+    context.onTestFinished(() => withKafka(url, (admin) => admin.deleteGroups([foreign]).then(ignore)))
+    context.expect((await rig.connection.groups?.(channel))?.toSorted()).toEqual([name, foreign].sort())
+  })
+
+  test('on NATS has a foreign consumer, and a group that has only the bookmark of a rewind', async (context) => {
+    const url = servers?.nats ?? ''
+    const rig = await Rig.on(url, context)
+    const { name, channel } = await rig.subscribe(Paid)
+    await withNats(url, async ({ consumers }) => {
+      for (const durable_name of ['audit_7', `${name}_bookmark`]) {
+        await consumers.add(channel.name, { durable_name, ack_policy: AckPolicy.Explicit })
+      }
+      await consumers.delete(channel.name, name)
+    })
+    context.expect((await rig.connection.groups?.(channel))?.toSorted()).toEqual([name, 'audit_7'].sort())
   })
 })
