@@ -152,7 +152,7 @@ export class Origins {
     const markers = [this.present.join(), markersOf(this.found, false).join()]
     return {
       // Postgres wants a type for each parameter, also for one that the test does not use.
-      sql: `namespace = $1 and $5::text is not null and (id = $2 or transport = $3 and (${test}))`,
+      sql: `namespace = $1 and $5::text || $6::text is not null and (id = $2 or transport = $3 and (${test}))`,
       values: [namespace, this.id, transport, address, ...markers],
     }
   }
