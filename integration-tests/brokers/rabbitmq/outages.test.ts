@@ -1,11 +1,12 @@
 /** Faults that need `rabbitmqctl`, a restart or a blocked event loop, on a private server. */
 import { setTimeout as delay, setImmediate } from 'node:timers/promises'
 import { applicationOf } from '@waybill/core/operating'
-import { deferred, ignore } from '@waybill/core/internal'
+import { deferred, ignore, subscriptionOf } from '@waybill/core/internal'
 import { startServer } from '@waybill/lab'
 import type { ConfirmChannel } from 'amqplib'
 import { afterAll, describe, test, vi } from 'vitest'
 import { command, createBus, transportFromUrl, type Bus } from 'waybill'
+import { connectionTo } from '../../support/connection.js'
 import { eventually } from '../../support/wait.js'
 import { delivery, failing, listed, logger, Paid, Pay, Post, range, schema, setUp } from './rig.js'
 
@@ -110,6 +111,23 @@ describe('trouble with one queue or virtual host', () => {
       expect(figures).not.toHaveProperty('partitions')
     }
     await eventually(async () => expect(await backlogs()).toEqual([0, 0]))
+  })
+
+  test('a migration does not take a queue without a leader for an empty one', async (context) => {
+    const { expect } = context
+    const { namespace, started, nameOf, readyIn } = await setUp(context, server)
+    await (await started()).send(Single, { n: 1 })
+    const connection = await connectionTo(await transportFromUrl(url), context)
+    const unfinished = async () => connection.unfinished?.(subscriptionOf(Single, namespace, 'test'))
+    const queue = `${nameOf(Single)}.p0`
+    const onQueue = (action: string) =>
+      server.admin('eval', `ok = ra:${action}(quorum_queues, {'%2F_${queue}', node()}).`)
+
+    await onQueue('stop_server')
+    const meanwhile = { ready: await readyIn(queue), unfinished: await unfinished() }
+    await onQueue('restart_server')
+    expect(meanwhile).toEqual({ ready: 0, unfinished: undefined })
+    await eventually(async () => expect(await unfinished()).toBe(1))
   })
 })
 

@@ -8,6 +8,8 @@ import { RabbitMqSender } from './sending/sender.js'
 import { rabbitmqStats } from './stats.js'
 import { QuorumQueueSync } from './topology/quorum-queue-sync.js'
 import { rabbitmqTopology } from './topology/topology.js'
+import { LeaderCheck } from './unfinished/leader-check.js'
+import { UnfinishedCounter } from './unfinished/unfinished-counter.js'
 import { contentOf } from './wire.js'
 
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
@@ -23,6 +25,8 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   checkVersion(consuming.serverVersion)
   const sender = new RabbitMqSender(publishing)
   const scans = { dial: () => dial('dead letters', ignore), lockTimeoutMs: requestTimeoutMs }
+  const leaders = new LeaderCheck(() => dial('leader checks', ignore))
+  const counter = new UnfinishedCounter(consuming, leaders)
 
   return {
     topology: rabbitmqTopology(consuming, replicas, new QuorumQueueSync(() => dial('new queues', ignore), context)),
@@ -32,7 +36,8 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     defer: (subscription, message, delayMs) => sender.defer(subscription, contentOf(message), delayMs),
     deadLetters: (subscription) => rabbitmqDeadLetters(subscription, sender, scans),
     stats: rabbitmqStats(consuming),
+    unfinished: (subscription) => counter.count(subscription),
     ping: () => Promise.all([publishing.ping(), consuming.ping()]).then(ignore),
-    close: () => Promise.all([publishing.close(), consuming.close()]).then(ignore),
+    close: () => Promise.all([publishing.close(), consuming.close(), leaders.close()]).then(ignore),
   }
 }

@@ -30,6 +30,15 @@ export const NO_DELIVERY_LIMIT = 2 ** 31 - 1
 export const TRANSIENT = { messages: 100_000, bytes: 64 * 1024 * 1024, keepMs: 60_000 } as const
 
 /**
+ * The prefetch of each delay queue. It is the same in all workers, so that each takes over all that the last one held, in
+ * whatever order that was requeued.
+ */
+export const DELAY_PREFETCH = 32
+
+/** Below that of any worker's consumer. */
+export const LOWEST_PRIORITY = -1
+
+/**
  * The prefetch of each partition, which must be the same in all workers. A quorum queue puts a requeued message behind
  * those requeued before. A worker that took only 1 and 2 of the requeued 1, 2 and 3 would leave 3, 1, 2 when it closes.
  */

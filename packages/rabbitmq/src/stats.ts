@@ -3,8 +3,8 @@ import type { AmqpChannel } from './client/amqplib.js'
 import type { Client } from './client/client.js'
 import { count, type Count } from './client/count.js'
 import { findSourceQueues } from './consuming/sources.js'
-import { DELAY_TIERS_MS } from './delays/tiers.js'
-import { deadLetterQueue, delayQueue } from './topology/names.js'
+import { deadLetterQueue } from './topology/names.js'
+import { delayQueuesOf } from './topology/queues.js'
 
 /** Every figure comes from passive queue declarations, because AMQP offers nothing else. */
 export function rabbitmqStats(client: Client): (subscription: Subscription) => Promise<BrokerStats> {
@@ -35,8 +35,7 @@ async function read(
   }
   const live = readyIn(await countAll(sources))
   const partitioned = subscription.channel.ordered && subscription.broadcast === undefined
-  const delayQueues = DELAY_TIERS_MS.map((tierMs) => delayQueue(subscription, tierMs))
-  const delayed = hasQueue(subscription, 'retry') ? allIn(await countAll(delayQueues)) : undefined
+  const delayed = hasQueue(subscription, 'retry') ? allIn(await countAll(delayQueuesOf(subscription))) : undefined
   const dead = hasQueue(subscription, 'dead-letters')
     ? allIn(await countAll([deadLetterQueue(subscription)]))
     : undefined

@@ -33,6 +33,8 @@ test('metadata round-trip, also those too long for a basic property', () => {
     key: optional(text),
     correlationId: optional(text),
     failedRuns: optional(fc.nat(1000)),
+    cutAt: optional(fc.integer({ min: 1, max: 2 ** 42 })),
+    copiedAt: optional(fc.integer({ min: 1, max: 2 ** 42 })),
     failure: optional(fc.constant(failure)),
     headers: fc.dictionary(fc.stringMatching(/^h\w{0,9}$/), fc.string({ unit: 'grapheme' })),
   })

@@ -1,11 +1,8 @@
 import { Batcher, ignore, lifetime } from 'waybill/transport'
 import type { AmqpChannel, AmqpMessage } from '../client/amqplib.js'
 import type { Client } from '../client/client.js'
-import { CONSUMERS_PER_CHANNEL } from '../limits.js'
+import { CONSUMERS_PER_CHANNEL, LOWEST_PRIORITY } from '../limits.js'
 import { takeAckFrames } from './ack-frames.js'
-
-/** Below that of any real consumer. */
-const LOWEST_PRIORITY = -1
 
 /** An AMQP channel on which messages are consumed and settled. The broker requeues the unsettled ones when it closes. */
 export class ConsumerChannel {

@@ -1,5 +1,6 @@
 import { hasQueue, ignore, type Consumer } from 'waybill/transport'
 import { DelayForwarder } from '../delays/delay-forwarder.js'
+import { earlyConsumer } from '../delays/early-consumer.js'
 import { restoreBindings } from '../topology/bindings.js'
 import { planChannel, planSubscription } from '../topology/plan.js'
 import { existingQueueOf } from '../topology/queues.js'
@@ -36,7 +37,10 @@ export async function consume(scope: ConsumerScope): Promise<Consumer> {
       parts.push(new TransientConsumer(await open(), scope))
     } else parts.push(new CompetingConsumer(await open(lingerMs), queues, scope))
     if (dropsQueue !== undefined) parts.push(new DropReporter(await open(), dropsQueue, scope))
-    if (hasQueue(subscription, 'retry')) parts.push(new DelayForwarder(await open(), scope))
+    if (hasQueue(subscription, 'retry')) {
+      const channel = await open()
+      parts.push(intake.takesWaiting === true ? earlyConsumer(channel, scope) : new DelayForwarder(channel, scope))
+    }
     await Promise.all(parts.map((part) => part.start()))
     return consumer
   } catch (error) {

@@ -3,12 +3,10 @@ import type { AmqpMessage } from '../client/amqplib.js'
 import type { ConsumerChannel } from '../consuming/consumer-channel.js'
 import { MessageMover } from '../consuming/message-mover.js'
 import type { ConsumerScope } from '../consuming/scope.js'
+import { DELAY_PREFETCH } from '../limits.js'
 import { delayQueue } from '../topology/names.js'
 import { contentOfDelayed, fromAmqp, leaveAtOf } from '../wire.js'
 import { DELAY_TIERS_MS } from './tiers.js'
-
-/** The same in all workers, so that each takes over all that the last one held, in whatever order that was requeued. */
-const PREFETCH_PER_TIER = 32
 
 /**
  * Holds the head of each delay queue until its wait is over, and then moves it on. One worker at a time does so.
@@ -31,7 +29,7 @@ export class DelayForwarder implements Consumer {
   async start(): Promise<void> {
     for (const tierMs of DELAY_TIERS_MS) {
       const queue = delayQueue(this.scope.subscription, tierMs)
-      await this.channel.consume(queue, { prefetch: PREFETCH_PER_TIER }, (raw) => void this.forward(raw, tierMs))
+      await this.channel.consume(queue, { prefetch: DELAY_PREFETCH }, (raw) => void this.forward(raw, tierMs))
     }
   }
 

@@ -1,6 +1,7 @@
 import { hasQueue, type Channel, type Subscription } from 'waybill/transport'
+import { DELAY_TIERS_MS } from '../delays/tiers.js'
 import { existingOf } from './existing.js'
-import { dueQueue, partitionQueue, routingKeyFor, routingKeysOf } from './names.js'
+import { delayQueue, dueQueue, partitionQueue, routingKeyFor, routingKeysOf } from './names.js'
 
 export function isCapped({ maxMessages, maxBytes }: Channel): boolean {
   return maxMessages !== undefined || maxBytes !== undefined
@@ -11,6 +12,11 @@ export function sourceQueuesOf(subscription: Subscription): string[] {
   const { name, channel, broadcast } = subscription
   if (!channel.ordered || broadcast !== undefined) return [existingQueueOf(subscription) ?? name]
   return routingKeysOf(channel).map((routingKey) => partitionQueue(subscription, routingKey))
+}
+
+/** Shortest wait first. */
+export function delayQueuesOf(subscription: Subscription): string[] {
+  return hasQueue(subscription, 'retry') ? DELAY_TIERS_MS.map((tierMs) => delayQueue(subscription, tierMs)) : []
 }
 
 /** The existing queue that a subscription reads in place of one of its own. */
