@@ -7,7 +7,8 @@ import { DeadLetterRenewal } from './dead-letters/renewal.js'
 import { connectError, isClockSkew } from './errors.js'
 import type { Settings } from './options.js'
 import { SqsSender } from './sending/sender.js'
-import { statsOf } from './stats.js'
+import { statsOf, unfinishedOf } from './stats.js'
+import { GroupLister } from './topology/groups.js'
 import { SqsTopology } from './topology/topology.js'
 
 /** Each request stands alone, so this connection is never lost. Only its requests fail. */
@@ -19,6 +20,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const topology = new SqsTopology(aws, resolver)
   const deadLetters = new SqsDeadLetters(aws, resolver, sender)
   const renewal = new DeadLetterRenewal(aws, resolver, deadLetters)
+  const groups = new GroupLister(aws, resolver)
   try {
     await aws.retry(() => resolver.ping(settings.connectTimeoutMs), isClockSkew)
   } catch (error) {
@@ -34,6 +36,8 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     defer: ({ name }, message, delayMs) => sender.defer(name, message, delayMs),
     deadLetters: (subscription) => deadLetters.queueOf(subscription),
     stats: (subscription) => statsOf(resolver, subscription),
+    unfinished: (subscription) => unfinishedOf(resolver, subscription),
+    groups: (channel) => groups.list(channel),
     ping: () => resolver.ping(),
     async close() {
       await Promise.all([renewal.close(), deadLetters.close()])

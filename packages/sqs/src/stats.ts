@@ -3,7 +3,7 @@ import type { QueueClient } from './client/queue-client.js'
 import type { Resolver } from './client/resolver.js'
 import type { QueueAttributes } from './client/types.js'
 import { oldestStoredAt } from './dead-letters/renewal-times.js'
-import { unlessDenied } from './errors.js'
+import { unlessDenied, unlessMissing } from './errors.js'
 import { queuesOf } from './topology/queues.js'
 
 const VISIBLE = 'ApproximateNumberOfMessages'
@@ -30,6 +30,20 @@ export async function statsOf(resolver: Resolver, subscription: Subscription): P
     deadLettersExpireInMs: deadLetters > 0 ? await timeLeft(await resolver.queue(names.dead ?? ''), dead[0]) : NaN,
   }
   return Object.fromEntries(Object.entries(figures).filter(([, figure]) => !Number.isNaN(figure)))
+}
+
+/** Unlike `statsOf`, it reads no dead-letter queue, and takes a command on an existing queue that has had no handler. */
+export async function unfinishedOf(resolver: Resolver, subscription: Subscription): Promise<number | undefined> {
+  const { foreign, own, wait } = queuesOf(subscription)
+  const madeByHandler = foreign !== undefined && subscription.channel.kind === 'command'
+  const countsOf = (name: string): Promise<QueueAttributes | undefined> => {
+    const counts = resolver.queue(name).then((queue) => queue.attributes([...COUNTS], OPTIONS))
+    return madeByHandler && name !== foreign ? counts.catch(unlessMissing) : counts
+  }
+  const queues = await Promise.all([foreign, own, wait].filter((name) => name !== undefined).map(countsOf))
+  const present = queues.filter((queue) => queue !== undefined)
+  const total = sum(present, ...COUNTS)
+  return Number.isNaN(total) ? undefined : total
 }
 
 /** The least retention that any dead letter has left. `NaN` without the right to read the queue's tags. */

@@ -29,11 +29,15 @@ test('any metadata and any bytes round-trip in one attribute', () => {
     noNullPrototype: true,
   })
   const body = fc.oneof(fc.uint8Array(), fc.json(), text).map((value) => Buffer.from(value))
+  const time = fc.option(fc.integer({ min: 1, max: 2 ** 42 }), { nil: undefined })
   fc.assert(
-    fc.property(fc.record({ id: text, key: text, correlationId: text, headers, body }), (fields) => {
-      const message = { ...base, ...fields }
-      expect(throughSqs(liveEntry(message, true, MIB), true)).toEqual(message)
-    }),
+    fc.property(
+      fc.record({ id: text, key: text, correlationId: text, cutAt: time, copiedAt: time, headers, body }),
+      (fields) => {
+        const message = { ...base, ...fields }
+        expect(throughSqs(liveEntry(message, true, MIB), true)).toEqual(message)
+      },
+    ),
     seeded,
   )
 })

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import { fromHeaders, toHeaders } from 'waybill/transport'
+import { fromHeaders, knownTime, toHeaders } from 'waybill/transport'
 import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
 import type { RawMessage, SqsMessage } from './client/types.js'
 import { unwrapSnsEnvelope } from './consuming/sns-envelope.js'
@@ -130,6 +130,11 @@ export function unpack({ Body = '', MessageAttributes = {}, Attributes }: SqsMes
 /** SQS counts the receive that brought the message too. */
 export function redeliveriesOf({ Attributes }: SqsMessage): number {
   return Number(Attributes?.ApproximateReceiveCount ?? 1) - 1
+}
+
+/** When the queue got the message, by AWS's clock. */
+export function storedAtOf({ Attributes }: SqsMessage): number | undefined {
+  return knownTime(Number(Attributes?.SentTimestamp))
 }
 
 function readPacked(value: string, text: string): ReceivedMessage | undefined {

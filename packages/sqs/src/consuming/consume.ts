@@ -10,6 +10,8 @@ import { QueueConsumer } from './queue-consumer.js'
 
 /** Beside a foreign queue, the share of the prefetch window that is kept for retries and redrives. */
 const OWN_SHARE = 1 / 4
+/** With `takesWaiting`, the share that is kept for the wait queue. The other queues divide the rest. */
+const WAIT_SHARE = 1 / 2
 
 /** Starts everything that works on a subscription's queues, and returns it as one consumer. */
 export async function consume(
@@ -22,11 +24,14 @@ export async function consume(
   const find = async (name?: string): Promise<QueueClient | undefined> => (name ? resolver.queue(name) : undefined)
   const [foreign, own, wait] = await Promise.all([names.foreign, names.own, names.wait].map(find))
 
-  const ownShare = foreign === undefined ? 1 : own === undefined ? 0 : OWN_SHARE
+  const takesWaiting = wait !== undefined && intake.takesWaiting === true
+  const liveShare = takesWaiting ? 1 - WAIT_SHARE : 1
+  const ownShare = liveShare * (foreign === undefined ? 1 : own === undefined ? 0 : OWN_SHARE)
   const parts: Consumer[] = []
-  if (foreign) parts.push(new QueueConsumer(foreign, intake, { channel, share: 1 - ownShare, foreign: true }))
+  if (foreign) parts.push(new QueueConsumer(foreign, intake, { channel, share: liveShare - ownShare, foreign: true }))
   if (own) parts.push(new QueueConsumer(own, intake, { channel, share: ownShare, foreign: false }))
-  if (own && wait) parts.push(new DelayForwarder(wait, own.name, sender, intake))
+  if (takesWaiting) parts.push(new QueueConsumer(wait, intake, { channel, share: WAIT_SHARE, foreign: false }))
+  else if (own && wait) parts.push(new DelayForwarder(wait, own.name, sender, intake))
   if (own && broadcast) {
     const deleteOrphans = (): Promise<void> =>
       topology.deleteOrphans({ name: own.name, topic: targetOf(channel), prefix: broadcast.prefix }, 'next')

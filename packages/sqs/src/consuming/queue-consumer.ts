@@ -5,7 +5,7 @@ import type { QueueClient } from '../client/queue-client.js'
 import { throttledPauseMs } from '../client/throttling.js'
 import { isFault, isThrottled } from '../errors.js'
 import { MAX_BATCH_ENTRIES, MAX_POLL_WAIT_MS } from '../limits.js'
-import { readMessage, redeliveriesOf } from '../wire.js'
+import { readMessage, redeliveriesOf, storedAtOf } from '../wire.js'
 import { Lease, type LeasedMessage } from './lease.js'
 import { idlePoll, ordinaryPoll, type PollResult } from './polls.js'
 import { TransientDeleter } from './transient-deleter.js'
@@ -166,7 +166,8 @@ export class QueueConsumer implements Consumer {
       const group = this.queue.fifo ? raw.Attributes?.MessageGroupId : undefined
       const bytes = message.body.length
       this.window.enter(bytes)
-      return { handle: raw.ReceiptHandle, group, bytes, message, brokerId, redeliveries: redeliveriesOf(raw) }
+      const [redeliveries, storedAt] = [redeliveriesOf(raw), storedAtOf(raw)]
+      return { handle: raw.ReceiptHandle, group, bytes, message, brokerId, redeliveries, storedAt }
     })
     const onDrop = ({ bytes }: LeasedMessage): void => {
       this.window.leave(bytes)
@@ -179,10 +180,10 @@ export class QueueConsumer implements Consumer {
     const settler = channel.transient === true ? this.transientDeleter.settlerFor(lease, leased) : lease
     for (const each of leased) {
       if (!lease.isValid()) break
-      const { message, brokerId, redeliveries } = each
+      const { message, brokerId, redeliveries, storedAt } = each
       const [ack, release] = [() => settler.ack(each), () => settler.release(each)]
       if (this.polling.signal.aborted) release()
-      else this.intake.deliver({ message, brokerId, redeliveries, lease: lease.signal, ack, release })
+      else this.intake.deliver({ message, brokerId, redeliveries, storedAt, lease: lease.signal, ack, release })
     }
     return leased.reduce((sum, { bytes }) => sum + bytes, 0)
   }
