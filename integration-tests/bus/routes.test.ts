@@ -1,5 +1,4 @@
 import { PGlite } from '@electric-sql/pglite'
-import { createRoutedBus } from '@waybill/core/internal'
 import { applicationOf } from '@waybill/core/operating'
 import { afterEach, expect, it, vi } from 'vitest'
 import { createBus, type Bus, type BusOptions, type TransactionalBus } from 'waybill'
@@ -16,8 +15,8 @@ afterEach(() => Promise.all(buses.splice(0).map((bus) => bus.stop())))
 
 /** `Plain` goes over `commands`, and `Happened` over `events`. */
 function routedBus(commands: Transport, events: Transport, options: Partial<BusOptions> = {}): Bus {
-  const rules = [{ contracts: [Happened], transport: events }]
-  const bus = createRoutedBus({ service: 'routed', transport: commands, logger, ...options }, rules)
+  const routes = [{ contracts: [Happened], transport: events }]
+  const bus = createBus({ service: 'routed', transport: commands, routes, logger, ...options })
   buses.push(bus)
   return bus
 }

@@ -12,6 +12,7 @@ import type { TableState } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
+import type { MigrationAdmin } from '../migration/admin-types.js'
 
 /** A registered handler, without the means to run it. */
 export type HandlerInfo = Omit<Registration, keyof HandlerTable | 'pauseController'> & { readonly contract: Contract }
@@ -41,6 +42,8 @@ export interface Operator extends Sends {
   apply(created: (resourceDiff: ResourceDiff) => void): Promise<void>
   /** Absent without a store. */
   readonly outbox: OutboxAdmin | undefined
+  /** One for each `migrating` transport of the application. */
+  readonly migrations: readonly MigrationAdmin[]
   /** Waits for sends under way, and disconnects. */
   close(): Promise<void>
 }
@@ -60,7 +63,11 @@ export interface OperatorOptions {
 export interface Application {
   readonly service: string
   readonly namespace: string | undefined
+  /** The default one. */
   readonly transport: Transport
+  /** The default and those of its routes, each once. `brokersOf` gives the two brokers of one that is migrating. */
+  readonly transports: readonly Transport[]
+  transportOf(contract: Contract): Transport
   readonly provision: boolean
   readonly hasStore: boolean
   /** Whether `start()` has been called, so that handlers may be running. */

@@ -4,7 +4,7 @@ import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../ope
 import { rewind } from '../operations/rewind.js'
 import { register, type Registration } from '../receiving/subscription/registration.js'
 import type { HandleMiddleware, SubscriptionControl } from '../receiving/types.js'
-import { Router, type RoutingRule } from '../routing/router.js'
+import { Router } from '../routing/router.js'
 import { Events } from '../runtime/events.js'
 import { HealthRegistry } from '../runtime/health.js'
 import { withTelemetry, type Runtime } from '../runtime/runtime.js'
@@ -21,6 +21,7 @@ import { describeApplication } from './describe-application.js'
 import { Engine } from './engine.js'
 import { busOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
 import type { Bus, BusOptions, TransactionalBus } from './types.js'
+import { openOnRoute } from './open-dead-letters.js'
 
 /** How long handlers that have started get to finish when another subscription fails to start. */
 const FAILED_START_GRACE_MS = 1000
@@ -29,15 +30,10 @@ const FAILED_START_GRACE_MS = 1000
 export function createBus<Tx extends Transaction>(options: BusOptions & { store: Store<Tx> }): TransactionalBus<Tx>
 export function createBus(options: BusOptions): Bus
 export function createBus(options: BusOptions): Bus {
-  return createRoutedBus(options, [])
-}
-
-/** As `createBus`, with the contracts that `rules` name on other transports. Not published. */
-export function createRoutedBus(options: BusOptions, rules: readonly RoutingRule[]): Bus {
   const settings = parseOptions(busOptions, options, 'options for createBus()')
   const { service, namespace, transport, provision } = settings
   const { harness } = transport
-  const router = new Router(namespace, transport, rules)
+  const router = new Router(namespace, transport, settings.routes)
   const clock = harness?.clock ?? systemClock
   const logger = boundLogger(settings.logger ?? stderrLogger, { service })
   const events = new Events(logger)
@@ -146,8 +142,8 @@ export function createRoutedBus(options: BusOptions, rules: readonly RoutingRule
     stats: () => promiseTry(() => running('read stats').stats()),
     deadLetters(contract, given) {
       const subscription = deadLetterSubscription(contract, given, runtime)
-      return deadLettersOf(subscription, listings, () =>
-        running('reach dead letters').links.of(router.routeOf(contract)).current(),
+      return deadLettersOf(subscription, listings, async () =>
+        openOnRoute(subscription, router.routeOf(contract), running('reach dead letters'), (link) => link.current()),
       )
     },
     rewind: (event, rewindOptions) => rewind(event, rewindOptions, router, () => running('rewind').links, runtime),

@@ -1,13 +1,10 @@
 import type { Contract } from '../contracts/contract.js'
 import type { Stats } from '../operations/stats-types.js'
 import { readStats } from '../operations/stats.js'
-import { createSubscriber } from '../receiving/create-subscriber.js'
-import { createIsolationLocks } from '../receiving/poison/isolator.js'
 import type { Registration } from '../receiving/subscription/registration.js'
-import { ResourceWatcher } from '../receiving/subscription/resource-watcher.js'
 import type { Subscriber } from '../receiving/subscription/subscriber.js'
 import type { HandleMiddleware } from '../receiving/types.js'
-import type { Link, Session } from '../routing/link.js'
+import type { Link } from '../routing/link.js'
 import { Links } from '../routing/links.js'
 import { diffTopology } from '../routing/provisioning/diff.js'
 import { refuseMismatch } from '../routing/provisioning/mismatch.js'
@@ -18,9 +15,13 @@ import type { Runtime } from '../runtime/runtime.js'
 import { Sender, type SenderSettings } from '../sending/sender.js'
 import type { Store } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
-import { hasCode, WaybillError } from '../support/errors.js'
-import { requirementsOf, type RouteRequirement } from './requirements.js'
+import { WaybillError } from '../support/errors.js'
+import { requirementsOf, usageOf, type RouteRequirement } from './requirements.js'
 import { Stores } from './stores.js'
+import { createWorkers, type Worker } from './workers.js'
+import { Migrations } from '../migration/migrations.js'
+import { withNewBroadcastName } from '../receiving/create-subscriber.js'
+import { retry } from '../support/retry.js'
 
 /** How long after the deadline of `stop()` the brokers get to take back unfinished messages. */
 const CLOSE_TIMEOUT_MS = 1000
@@ -33,17 +34,13 @@ export interface EngineSettings extends SenderSettings {
   readonly handleMiddleware: readonly HandleMiddleware[]
 }
 
-interface Connected {
-  readonly link: Link
-  readonly session: Session
-}
-
 /** The links, the sender, the stores and the subscribers of a bus, from one `start()` to its stop. */
 export class Engine {
   readonly links: Links
   readonly sender: Sender
+  readonly migrations: Migrations
   private readonly stores: Stores
-  private readonly subscribers: readonly Subscriber[]
+  private readonly workers: readonly Worker[]
   private readonly stopping = lifetime()
   private stopped: Promise<void> | undefined
 
@@ -51,40 +48,42 @@ export class Engine {
     private readonly runtime: Runtime,
     private readonly settings: EngineSettings,
   ) {
-    const { router, store, registrations, handleMiddleware: middleware } = settings
+    const { router, store, handleMiddleware: middleware } = settings
+    const registrations = settings.registrations.map((each) => withNewBroadcastName(each, runtime))
     const groups = registrations.map((each) => each.subscription).filter(({ group }) => group !== undefined)
-    this.links = new Links(router, runtime)
-    this.stores = new Stores(store, this.links, (...row) => this.sender.forward(...row), runtime)
-    this.sender = new Sender(this.links, runtime, { ...settings, groups }, this.stores.session)
-    const shared = { runtime, middleware, sender: this.sender, locks: createIsolationLocks() }
-    const watchers = new Map<Link, ResourceWatcher>()
-    this.subscribers = registrations.map((registration) => {
-      const link = this.links.of(registration.route)
-      const watcher = watchers.get(link) ?? new ResourceWatcher(link, runtime)
-      watchers.set(link, watcher)
-      const idempotency = this.stores.idempotencyStoreOf(registration)
-      return createSubscriber(registration, { ...shared, link, watcher, idempotency })
-    })
+    const links = (this.links = new Links(router, runtime))
+    const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
+    this.migrations = migrations
+    this.stores = new Stores(store, links, migrations, (...row) => this.sender.forward(...row), runtime)
+    this.sender = new Sender(router, migrations, runtime, { ...settings, groups }, this.stores.session)
+    const { sender, stores } = this
+    this.workers = createWorkers(registrations, { runtime, middleware, sender, stores, links, migrations })
   }
 
   /** Checks the capabilities, connects, and sets up every resource before any handler runs. The relay starts last. */
   async start(): Promise<void> {
-    const { router, sends } = this.settings
+    const { router, sends, store } = this.settings
+    const { runtime, links } = this
     const { signal } = this.stopping
     const step = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, signal)
-    const registrations = this.subscribers.map(({ registration }) => registration)
+    const registrations = this.workers.map(({ registration }) => registration)
     const requirements = requirementsOf(router, sends, registrations)
     refuseAny(requirements.flatMap(({ refusals }) => refusals))
-    for (const registration of registrations) this.runtime.harness?.register(registration)
+    for (const registration of registrations) runtime.harness?.register(registration)
 
     await step(this.stores.prepare())
-    const connected = (await step(Promise.all(this.links.all.map((link) => this.connect(link))))).flat()
-    for (const link of this.links.all) link.keepAlive()
-    this.runtime.telemetry?.watch(requirements, router.defaultTransport, () => this.stats(), signal)
-    await step(Promise.all(connected.map((each) => this.setUp(each, requirements))))
+    // A bus with an outbox can start without any broker, if it has no handlers.
+    const away = await step(links.connect((link) => store !== undefined && this.subscribersOn(link).length === 0))
+    for (const [link, error] of away) runtime.health.report(link.title, error)
+    const connected = links.all.filter((link) => !away.has(link))
+    for (const link of links.all) link.keepAlive()
+    const measured = requirements.filter(({ records }) => records === undefined)
+    runtime.telemetry?.watch(measured, router.brokers[0] ?? router.defaultTransport, () => this.statsByBroker(), signal)
+
+    await step(Promise.all(connected.map((link) => this.setUp(link, requirements))))
     if (this.stores.session !== undefined) await step(this.stores.session.start())
-    const starts = connected.flatMap(({ link, session }) => this.subscribersOn(link).map((each) => each.start(session)))
-    await step(Promise.all(starts))
+    await step(Promise.all(connected.map((link) => this.startOn(link))))
+    for (const link of away.keys()) if (link.oneOfSeveral) void this.startWhenReachable(link, requirements)
     this.stores.session?.startRelay()
   }
 
@@ -93,27 +92,52 @@ export class Engine {
   }
 
   stats(): Promise<Stats> {
-    const sources = this.subscribers.map(({ registration: { subscription }, held }) => ({ subscription, held }))
-    return readStats(sources, this.stores.session, this.links, this.runtime)
+    const sources = this.workers.map(({ registration, subscribers }) => ({
+      subscription: registration.subscription,
+      links: subscribers.map(({ link }) => link),
+      held: subscribers.reduce((sum, { held }) => sum + held, 0),
+    }))
+    return readStats(sources, this.stores.session, this.runtime)
+  }
+
+  /** As `stats`, with an entry for each broker of a migrating subscription. */
+  private statsByBroker(): Promise<Stats> {
+    const sources = this.subscribers.map(({ registration: { subscription }, link, held }) => ({
+      subscription,
+      links: [link],
+      held,
+    }))
+    return readStats(sources, this.stores.session, this.runtime)
+  }
+
+  private get subscribers(): Subscriber[] {
+    return this.workers.flatMap(({ subscribers }) => subscribers)
   }
 
   private subscribersOn(link: Link): Subscriber[] {
     return this.subscribers.filter((subscriber) => subscriber.link === link)
   }
 
-  /** A bus with an outbox can start while a broker that it has no handler on is down. The result is then empty. */
-  private async connect(link: Link): Promise<Connected[]> {
-    try {
-      return [{ link, session: await link.connect() }]
-    } catch (error) {
-      const outboxOnly = this.settings.store !== undefined && this.subscribersOn(link).length === 0
-      if (!outboxOnly || !hasCode(error, 'BROKER_UNREACHABLE')) throw error
-      this.runtime.health.report(link.title, error)
-      return []
-    }
+  private async startOn(link: Link): Promise<void> {
+    await this.migrations.announceOn(link)
+    await Promise.all(this.workers.map((worker) => worker.startOn(link, this.stopping.signal)))
   }
 
-  private async setUp({ link, session }: Connected, all: readonly RouteRequirement[]): Promise<void> {
+  /** A fault that would have failed `start()` shows in `health()` until it is put right. Never rejects. */
+  private async startWhenReachable(link: Link, requirements: readonly RouteRequirement[]): Promise<void> {
+    const { clock, health } = this.runtime
+    const { signal } = this.stopping
+    const report = (error: unknown): void => health.report(link.component('Starting'), error)
+    const start = async (): Promise<void> => {
+      await link.next(signal)
+      await this.setUp(link, requirements)
+      await this.startOn(link)
+    }
+    await retry(start, { clock, signal, report }).catch(ignore)
+  }
+
+  private async setUp(link: Link, all: readonly RouteRequirement[]): Promise<void> {
+    const session = link.current()
     const { connection, provisioner } = session
     const requirements = all.filter(({ transport }) => transport === link.transport)
     if (!this.runtime.provision) {
@@ -125,9 +149,10 @@ export class Engine {
     requirements.flatMap(({ subscription }) => subscription ?? []).forEach(sharedSourceCheck(connection.topology))
     this.stopping.signal.throwIfAborted()
     await Promise.all(
-      requirements.map(({ channel, subscription }) =>
-        subscription === undefined ? provisioner.channel(channel) : provisioner.subscription(subscription),
-      ),
+      requirements.map(({ channel, subscription, records }) => {
+        if (records !== undefined) return provisioner.deadLettersOnly(records)
+        return subscription === undefined ? provisioner.channel(channel) : provisioner.subscription(subscription)
+      }),
     )
     await Promise.all(this.subscribersOn(link).map(({ registration }) => this.stores.keepIds(registration, session)))
   }
@@ -148,6 +173,7 @@ export class Engine {
     await this.stores.stop(deadline.signal)
     await unlessAborted(this.sender.drain(), deadline.signal).catch(ignore)
     this.sender.abort()
+    await this.migrations.stop(closeDeadline.signal)
     await this.links.close(closeDeadline.signal)
     for (const cancel of timers) cancel()
   }

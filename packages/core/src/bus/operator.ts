@@ -1,18 +1,21 @@
-import type { Contract } from '../contracts/contract.js'
 import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../operations/dead-letters.js'
 import { readStats } from '../operations/stats.js'
 import type { Link, Session } from '../routing/link.js'
 import { Links } from '../routing/links.js'
 import { diffTopology, type ResourceDiff } from '../routing/provisioning/diff.js'
 import { refuseMismatch } from '../routing/provisioning/mismatch.js'
-import { isCreatable, Provisioner } from '../routing/provisioning/provisioner.js'
+import { isCreatable } from '../routing/provisioning/provisioner.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { Sender } from '../sending/sender.js'
 import { WaybillError } from '../support/errors.js'
 import type { Operator, TopologyDiff } from './application-types.js'
 import type { EngineSettings } from './engine.js'
-import { refusalsOf, requirementsOf } from './requirements.js'
+import { refusalsOf, requirementsOf, usageOf } from './requirements.js'
 import { Stores } from './stores.js'
+import { openOnRoute } from './open-dead-letters.js'
+import { Migrations } from '../migration/migrations.js'
+import { migrationAdmin } from '../migration/admin/admin.js'
+import { brokersOf } from '../routing/brokers.js'
 
 const CLOSE_TIMEOUT_MS = 5000
 
@@ -29,23 +32,23 @@ export async function connectOperator(
   const links = new Links(router, runtime)
   const closeDeadline = (): AbortSignal => AbortSignal.timeout(CLOSE_TIMEOUT_MS)
   if (withBroker) {
-    await Promise.all(links.all.map((link) => link.connect())).catch(async (error: unknown) => {
+    await links.connect().catch(async (error: unknown) => {
       await links.close(closeDeadline())
       throw error
     })
     for (const link of links.all) link.keepAlive()
   }
-  const sender = new Sender(links, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
-  const stores = new Stores(store, links, (...row) => sender.forward(...row), { ...runtime, provision: true })
+  const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
+  const sender = new Sender(router, migrations, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
+  const stores = new Stores(store, links, migrations, (...row) => sender.forward(...row), {
+    ...runtime,
+    provision: true,
+  })
   const requirements = requirementsOf(router, sends, registrations)
   const listings: OpenListings = new Map()
-  const durable = registrations.filter(({ subscription }) => subscription.broadcast === undefined)
-
-  function readOnlySession(contract: Contract): Session {
-    const link = links.of(router.routeOf(contract))
-    const session = link.current()
-    return { ...session, provisioner: new Provisioner(session.connection.topology, link.title, false) }
-  }
+  const durable = registrations
+    .filter(({ subscription }) => subscription.broadcast === undefined)
+    .map(({ subscription }) => ({ subscription, links: links.allOf(router.routeTo(subscription.channel)) }))
 
   async function diffOn(link: Link): Promise<TopologyDiff> {
     const { connection, provisioner } = link.current()
@@ -78,9 +81,13 @@ export async function connectOperator(
   return {
     send: (command, payload, options) => sender.send('send', command, payload, options),
     publish: (event, payload, options) => sender.send('publish', event, payload, options),
-    stats: () => readStats(durable, stores.session, links, runtime),
-    deadLetters: (contract, options) =>
-      deadLettersOf(deadLetterSubscription(contract, options, runtime), listings, () => readOnlySession(contract)),
+    stats: () => readStats(durable, stores.session, runtime),
+    deadLetters(contract, options) {
+      const subscription = deadLetterSubscription(contract, options, runtime)
+      return deadLettersOf(subscription, listings, () =>
+        openOnRoute(subscription, router.routeOf(contract), { links, migrations }, (link) => link.readOnly()),
+      )
+    },
     async diff() {
       const [diffs, tables] = await Promise.all([Promise.all(links.all.map(diffOn)), stores.session?.tables()])
       const diff = {
@@ -90,12 +97,15 @@ export async function connectOperator(
       return tables === undefined ? diff : { ...diff, store: tables }
     },
     apply,
-    outbox: stores.session?.outbox(router.defaultTransport),
+    outbox: stores.session?.outbox(brokersOf(router.defaultTransport).at(-1) ?? router.defaultTransport),
+    migrations: [...migrations.byTransport].map(([transport, { context }]) =>
+      migrationAdmin(transport, usageOf(transport, settings, registrations), context, stores.session),
+    ),
     async close() {
       await sender.drain()
       sender.abort()
       const deadline = closeDeadline()
-      await Promise.all([stores.stop(deadline), links.close(deadline)])
+      await Promise.all([migrations.stop(deadline), stores.stop(deadline), links.close(deadline)])
     },
   }
 }

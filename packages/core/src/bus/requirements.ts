@@ -1,34 +1,70 @@
-import { keepsCopies } from '../contracts/channel.js'
+import { keepsCopies, migrationRecordsOf, type Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import { registrationRefusals } from '../receiving/subscription/refusals.js'
 import type { Registration } from '../receiving/subscription/registration.js'
 import { ownerOf, type Refusal, type Requirement } from '../routing/provisioning/diff.js'
-import { channelRefusals } from '../routing/refusals.js'
+import { channelRefusals, migrationRefusals } from '../routing/refusals.js'
 import type { Route, Router } from '../routing/router.js'
+import type { Transport } from '../transport/spi/transport.js'
+import { brokersOf } from '../routing/brokers.js'
+import type { Usage } from '../migration/migration.js'
 
-/** A route that a bus sends or subscribes on, with the reasons why its transport's capabilities rule that out. */
+/** A channel that a bus uses on one broker, with the reasons why that broker's capabilities rule it out. */
 export interface RouteRequirement extends Requirement, Route {
   readonly refusals: readonly string[]
 }
 
-/** All that a bus is known to ask of its brokers before it runs. */
+/** All that a bus is known to ask of its brokers before it runs. A migrating contract asks the same of both. */
 export function requirementsOf(
   router: Router,
   sends: readonly Contract[],
   registrations: readonly Registration[],
 ): RouteRequirement[] {
-  const sent = sends.map((contract): RouteRequirement => {
-    const { channel, transport } = router.routeOf(contract)
-    return { channel, transport, refusals: [...channelRefusals(channel, transport)] }
+  const onEachBroker = (
+    { channel, transport: routed }: Route,
+    refusalsOn: (broker: Transport) => Iterable<string>,
+    more: Partial<Requirement> = {},
+  ): RouteRequirement[] =>
+    brokersOf(routed).map((transport) => {
+      const ofMigration = transport === routed.migration?.from ? migrationRefusals(channel, routed) : []
+      return { ...more, channel, transport, refusals: [...ofMigration, ...refusalsOn(transport)] }
+    })
+
+  const sent = sends.flatMap((contract) => {
+    const route = router.routeOf(contract)
+    return onEachBroker(route, (broker) => channelRefusals(route.channel, broker))
   })
-  const handled = registrations.map((registration): RouteRequirement => {
+  const handled = registrations.flatMap((registration) => {
     const { subscription, delivery } = registration
-    // The command can check an application against another transport than the registration's own.
-    const { channel, transport } = router.routeTo(subscription.channel)
     const crashLog = delivery !== 'at-most-once' && keepsCopies(subscription)
-    return { channel, transport, subscription, crashLog, refusals: [...registrationRefusals(registration, transport)] }
+    // The command can check an application against another transport than the registration's own.
+    const route = router.routeTo(subscription.channel)
+    return onEachBroker(route, (broker) => registrationRefusals(registration, broker), { subscription, crashLog })
   })
-  return [...sent, ...handled]
+  const recorded = router.transports
+    .filter(({ migration }) => migration !== undefined)
+    .flatMap((transport) =>
+      Object.values(migrationRecordsOf(router.namespace)).flatMap((records) =>
+        onEachBroker({ channel: records.channel, transport }, () => [], { records }),
+      ),
+    )
+  return [...sent, ...handled, ...recorded]
+}
+
+/** What a bus is known to do on one of its transports. */
+export function usageOf(
+  transport: Transport,
+  { router, sends, store }: { router: Router; sends: readonly Contract[]; store?: unknown },
+  registrations: readonly Registration[],
+): Usage {
+  const isOn = ({ name }: Channel): boolean => router.transportOf(name) === transport
+  const subscriptions = registrations.map(({ subscription }) => subscription).filter(({ channel }) => isOn(channel))
+  const sent = sends.map((contract) => router.routeOf(contract).channel).filter(isOn)
+  return {
+    channels: [...sent, ...subscriptions.map(({ channel }) => channel)],
+    subscriptions,
+    hasStore: store !== undefined,
+  }
 }
 
 export function refusalsOf(requirements: readonly RouteRequirement[]): Refusal[] {

@@ -10,17 +10,20 @@ import type { Sender } from '../sending/sender.js'
 import type { Dedupe, StorageContext } from '../storage/idempotency.js'
 import type { Store, StoreSession, Transaction } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
+import type { Migrations } from '../migration/migrations.js'
 
 /** The store and the dedupes of a bus, from one `start()` to its stop. */
 export class Stores {
   readonly session: StoreSession<Transaction> | undefined
   private readonly life = lifetime()
   private readonly context: StorageContext
+  private readonly keepMsBySubscription = new Map<string, number>()
   private readonly dedupes = new Map<Dedupe, HandlerIdempotencyStore>()
 
   constructor(
     store: Store | undefined,
     links: Links,
+    migrations: Migrations,
     forward: Sender['forward'],
     private readonly runtime: Runtime,
   ) {
@@ -33,7 +36,9 @@ export class Stores {
       brokers: links.all.map((link) => ({
         transport: link.transport,
         markers: markersOn(link, namespace),
-        forward: (channel, message) => forward(links.router.routeTo(channel, link.transport), message),
+        forward: (channel, message, migrates = false) =>
+          forward(migrations.routeOfRow(link.transport, channel, message, migrates), message),
+        cutOver: (channel) => migrations.cutOver(link.transport, channel),
       })),
       track: harness?.track.bind(harness),
       report: (component, error) => health.report(component, error),
@@ -75,7 +80,11 @@ export class Stores {
     const replayMs = await replayable?.catch((cause: unknown) => {
       throw provisioner.explain(cause, `read the retention of ${titleOf(subscription)}`)
     })
-    await this.session?.keepIds(subscription.name, retentionMs + Math.max(retentionMs, replayMs ?? 0))
+    // A migrating subscription has two brokers, and the longer time counts.
+    const onOtherBroker = this.keepMsBySubscription.get(subscription.name) ?? 0
+    const keepMs = Math.max(onOtherBroker, retentionMs + Math.max(retentionMs, replayMs ?? 0))
+    this.keepMsBySubscription.set(subscription.name, keepMs)
+    await this.session?.keepIds(subscription.name, keepMs)
   }
 
   async stop(deadline: AbortSignal): Promise<void> {

@@ -18,6 +18,7 @@ import type { SendMiddleware, Sends } from '../sending/types.js'
 import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Transport } from '../transport/spi/transport.js'
+import type { RoutingRule } from '../routing/router.js'
 
 /** Options of `createBus`. */
 export interface BusOptions {
@@ -25,14 +26,17 @@ export interface BusOptions {
   service: string
   /** The prefix of every broker resource, so that environments can share a broker. Default: none. */
   namespace?: string
+  /** The broker of every contract that no route names. */
   transport: Transport
+  /** Puts some contracts on other brokers. Every service must route a contract alike. Default: none. */
+  routes?: readonly RoutingRule[]
   /** The inbox and outbox, for `effectively-once` and for sends with `tx`. Default: none. */
   store?: Store
   /** Contracts to set up and check in `start()`. Default: each is set up at its first send. */
   sends?: readonly Contract[]
   /** `false`: the bus creates no resource and no table, and `start()` names what is missing. Default: `true`. */
   provision?: boolean
-  /** How much may be waiting to be sent before a send rejects. Default: 100,000 messages and 256 MiB. */
+  /** How much may be waiting to be sent on one transport before a send rejects. Default: 100,000 messages and 256 MiB. */
   sendBuffer?: { messages?: number; bytes?: number }
   /** A pino logger, or anything of its shape. Default: warnings and errors go to stderr as JSON lines. */
   logger?: Logger
@@ -74,7 +78,10 @@ export interface Bus extends Sends {
   use(middleware: Middleware): void
   /** Listens to the bus. Returns a function that stops listening. */
   on<Name extends keyof BusEvents>(name: Name, listener: (event: BusEvents[Name]) => unknown): () => void
-  /** Connects, sets up the broker and starts the handlers. If it rejects, it holds nothing and may be called again. */
+  /**
+   * Connects, sets up the broker and starts the handlers. If it rejects, it holds nothing and may be called again. Of
+   * several brokers it needs only one to be reachable, and sets up the others when they are.
+   */
   start(): Promise<void>
   /** Lets running handlers and sends finish, gives back the rest and disconnects, for good. */
   stop(options?: StopOptions): Promise<void>

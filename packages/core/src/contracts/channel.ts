@@ -4,6 +4,7 @@ import { broadcastName, resourceName } from './names.js'
 
 const MARKER_RETENTION_MS = 86_400_000
 const MARKER_CONTRACT = 'waybill.outbox-marker'
+const MIGRATION_RETENTION_MS = 14 * 86_400_000
 const CRASH_LOG_SUFFIX = '_journal'
 
 /** All that a broker needs to know of a contract. Plain data, from which alone the topology follows. */
@@ -143,6 +144,13 @@ export function crashLogOf({ name, channel }: Subscription): Subscription {
 export function markerOf(namespace: string | undefined, marker: string): Subscription {
   const contract = MARKER_CONTRACT
   return deadLettersOnly(resourceName({ namespace, kind: `marker ${marker}`, contract }), contract, MARKER_RETENTION_MS)
+}
+
+/** The two queues of records that a migration keeps on each of its brokers. */
+export function migrationRecordsOf(namespace: string | undefined): Record<'journal' | 'answers', Subscription> {
+  const queue = (contract: string): Subscription =>
+    deadLettersOnly(resourceName({ namespace, kind: 'records', contract }), contract, MIGRATION_RETENTION_MS)
+  return { journal: queue('waybill.migration'), answers: queue('waybill.migration-answers') }
 }
 
 function deadLettersOnly(name: string, contract: string, retentionMs: number): Subscription {

@@ -7,6 +7,7 @@ export type { Bus, BusOptions, Middleware, RewindOptions, StopOptions, Transacti
 export { command, event } from '../contracts/contract.js'
 export type { CommandContract, Contract, ContractOptions, EventContract } from '../contracts/contract.js'
 export type { ExistingResource } from '../contracts/existing.js'
+export { migrating, type MigratingOptions } from '../migration/migrating.js'
 export type {
   BroadcastOptions,
   Context,
@@ -21,7 +22,8 @@ export type {
   SubscriptionControl,
   TransactionContext,
 } from '../receiving/types.js'
-export type { BusEvents } from '../runtime/events.js'
+export type { RoutingRule } from '../routing/router.js'
+export type { BusEvents, OrderRiskCause } from '../runtime/events.js'
 export type { Health, HealthProblem } from '../runtime/health.js'
 export type { OutgoingMessage, Receipt, SendOptions } from '../sending/types.js'
 export type { Dedupe } from '../storage/idempotency.js'

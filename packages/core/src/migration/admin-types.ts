@@ -1,16 +1,6 @@
 import type { Owner } from '../routing/provisioning/diff.js'
+import type { OrderRiskCause } from '../runtime/events.js'
 import type { Transport } from '../transport/spi/transport.js'
-
-/** Why messages of a key may have been handled out of order. Later releases may add causes. */
-export type OrderRiskCause =
-  /** A sender used the old broker after the cut: it has no `cutAt`, a later one, or a clock that is behind. */
-  | 'late-sender'
-  /** A sender used the new broker before the cut: it has no `migrating`, an earlier `cutAt`, or a clock that is ahead. */
-  | 'early-sender'
-  /** No process had this `cutAt` before it passed, so the senders switched one by one. */
-  | 'unscheduled-cut'
-  /** A group reached the new broker only after the cut. */
-  | 'late-group'
 
 /** One service's processes that run with `migrating`, and have been heard from lately. */
 export interface ServiceStatus {

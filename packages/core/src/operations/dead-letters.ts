@@ -29,6 +29,8 @@ const NEVER = Date.UTC(9999, 0)
 /** A bus's listings that are under way, each with the name of its subscription. */
 export type OpenListings = Map<Listing<StoredLetter>, string>
 
+export type OpenQueue = Pick<DeadLetterQueue, 'scan' | 'requeue'>
+
 /** A rough allowance for a letter's metadata. */
 const LETTER_OVERHEAD_BYTES = 2048
 
@@ -47,20 +49,27 @@ export function deadLetterSubscription(contract: Contract, options: unknown, run
   return subscriptionOf(contract, runtime.namespace, group ?? runtime.service)
 }
 
-export function deadLettersOf(subscription: Subscription, listings: OpenListings, session: () => Session): DeadLetters {
+/** Throws `UNKNOWN_GROUP` if the broker has nothing of the group. */
+export async function openDeadLetters(
+  subscription: Subscription,
+  { connection, provisioner }: Session,
+): Promise<DeadLetterQueue> {
+  if (subscription.group !== undefined) await provisioner.knownGroup(subscription)
+  provisioner.forget(subscription.channel, subscription)
+  await provisioner.subscription(subscription)
+  return connection.deadLetters(subscription)
+}
+
+export function deadLettersOf(
+  subscription: Subscription,
+  listings: OpenListings,
+  open: () => Promise<OpenQueue>,
+): DeadLetters {
   const title = titleOf(subscription)
   const explain = (cause: unknown): WaybillError =>
     cause instanceof WaybillError
       ? cause
       : new WaybillError('BROKER_ERROR', `Cannot work on the dead letters of ${title}: ${messageOf(cause)}`, { cause })
-
-  async function open(): Promise<DeadLetterQueue> {
-    const { connection, provisioner } = session()
-    if (subscription.group !== undefined) await provisioner.knownGroup(subscription)
-    provisioner.forget(subscription.channel, subscription)
-    await provisioner.subscription(subscription)
-    return connection.deadLetters(subscription)
-  }
 
   async function finishListings(): Promise<void> {
     for (const [listing, name] of listings) {
@@ -85,7 +94,7 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
   /** Calls `act` on each selected dead letter. `act` answers whether it has removed that dead letter. */
   async function forEach(
     selection: DeadLetterSelection,
-    act: (letter: StoredLetter, queue: DeadLetterQueue) => Promise<boolean>,
+    act: (letter: StoredLetter, queue: OpenQueue) => Promise<boolean>,
   ): Promise<{ selected: number; done: number }> {
     const { signal, onProgress } = selection
     const matches = matcher(selection)
@@ -162,7 +171,7 @@ export function deadLettersOf(subscription: Subscription, listings: OpenListings
 }
 
 /** Acts on all dead letters at once, but on those of one key in order. Rejects only when all have settled. */
-async function inKeyOrder(letters: StoredLetter[], act: (letter: StoredLetter) => Promise<void>): Promise<void> {
+export async function inKeyOrder(letters: StoredLetter[], act: (letter: StoredLetter) => Promise<void>): Promise<void> {
   const tails = new Map<unknown, Promise<void>>()
   for (const letter of letters) {
     const order = letter.message.key ?? letter

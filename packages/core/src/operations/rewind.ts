@@ -24,6 +24,10 @@ export async function rewind(
   const subscription = subscriptionOf(event, namespace, group)
   const title = titleOf(subscription)
   const route = router.routeOf(event)
+  if (route.transport.migration !== undefined) {
+    const reason = 'its history is on two brokers, and a replay of both would not be in order'
+    throw new WaybillError('UNSUPPORTED', `Cannot rewind ${title} during a migration: ${reason}.`)
+  }
   refuseAny(replayRefusals(route.channel, route.transport))
   const { connection, provisioner } = links().of(route).current()
   try {

@@ -6,6 +6,8 @@ export interface SubscriptionStats extends BrokerStats {
   readonly contract: string
   /** Absent for a command and for a broadcast. */
   readonly group?: string
+  /** On a bus with several brokers: the name and address of this one, or of both that a migration's figures are the sum of. */
+  readonly brokers?: readonly string[]
   /** The contract's. A backlog that grows older than this may lose its oldest messages. */
   readonly retentionMs: number
   /** The fullest partition's backlog over the mean: 1 is even, and the number of partitions is all in one. */

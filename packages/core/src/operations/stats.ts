@@ -1,5 +1,5 @@
 import { titleOf, type Subscription } from '../contracts/channel.js'
-import type { Links } from '../routing/links.js'
+import type { Link } from '../routing/link.js'
 import { ownerOf } from '../routing/provisioning/diff.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { StoreStats } from '../storage/store.js'
@@ -8,9 +8,10 @@ import { messageOf } from '../support/text.js'
 import type { BrokerStats } from '../transport/spi/stats.js'
 import type { Stats, StatsProblem, SubscriptionStats } from './stats-types.js'
 
-/** A subscription, and what only this process knows of it. */
+/** A subscription on its broker or brokers, and what only this process knows of it. */
 export interface StatsSource {
   readonly subscription: Subscription
+  readonly links: readonly Link[]
   readonly held?: number
 }
 
@@ -18,25 +19,26 @@ export interface StatsSource {
 export async function readStats(
   sources: readonly StatsSource[],
   store: { stats(): Promise<StoreStats> } | undefined,
-  links: Links,
   { clock }: Runtime,
 ): Promise<Stats> {
   const problems: StatsProblem[] = []
   const recordProblem = (component: string) => (error: unknown) =>
     void problems.push({ component, message: messageOf(error) })
 
-  async function ask(subscription: Subscription): Promise<BrokerStats> {
-    const link = links.of(links.router.routeTo(subscription.channel))
+  async function ask(subscription: Subscription, link: Link): Promise<BrokerStats> {
     const { connection, signal } = link.current()
     return within(connection.stats(subscription), link.transport.timing.requestTimeoutMs, { clock, signal })
   }
 
-  async function read({ subscription, held }: StatsSource): Promise<SubscriptionStats> {
+  async function read({ subscription, links, held }: StatsSource): Promise<SubscriptionStats> {
     const { channel } = subscription
-    const figures = await ask(subscription).catch(recordProblem(titleOf(subscription)))
+    const askOn = (link: Link): Promise<BrokerStats | undefined> =>
+      ask(subscription, link).catch(recordProblem(link.component(titleOf(subscription))))
+    const figures = (await Promise.all(links.map(askOn))).reduce(combineStats)
     const skew = skewOf(figures?.partitions ?? [])
     return withoutUndefined({
       ...ownerOf({ channel, subscription }),
+      brokers: links[0]?.oneOfSeveral ? links.map(({ title }) => title) : undefined,
       retentionMs: channel.retentionMs,
       ...figures,
       skew,
@@ -49,6 +51,25 @@ export async function readStats(
     store?.stats().catch(recordProblem('The store')),
   ])
   return withoutUndefined({ subscriptions, store: stored, problems })
+}
+
+/** One subscription's figures on two brokers. A figure that either lacks is absent, and so are the partitions. */
+export function combineStats(a: BrokerStats = {}, b: BrokerStats = {}): BrokerStats {
+  const combine = (
+    figure: Exclude<keyof BrokerStats, 'partitions'>,
+    how: (a: number, b: number) => number,
+  ): number | undefined => (a[figure] === undefined || b[figure] === undefined ? undefined : how(a[figure], b[figure]))
+  const sum = (first: number, second: number): number => first + second
+  return withoutUndefined({
+    backlog: combine('backlog', sum),
+    inFlight: combine('inFlight', sum),
+    delayed: combine('delayed', sum),
+    deadLetters: combine('deadLetters', sum),
+    oldestAgeMs: combine('oldestAgeMs', Math.max),
+    // Only a broker that deletes dead letters has this figure.
+    deadLettersExpireInMs:
+      combine('deadLettersExpireInMs', Math.min) ?? a.deadLettersExpireInMs ?? b.deadLettersExpireInMs,
+  })
 }
 
 /** The fullest partition's backlog over the mean. With no backlog it is 1. */

@@ -15,13 +15,18 @@ import { AdaptivePrefetch } from './flow-control/adaptive-prefetch.js'
 import { waitUntilDue } from './flow-control/delay.js'
 import { DependencyBackoff } from './flow-control/dependency-backoff.js'
 import { PerKeyExecutor } from './flow-control/per-key-executor.js'
-import { RunLimiter } from './flow-control/run-limiter.js'
+import type { RunLimiter } from './flow-control/run-limiter.js'
 import type { PoisonMessageDetector } from './poison/poison-message-detector.js'
 import { dispatch } from './subscription/dispatch.js'
 import type { Registration } from './subscription/registration.js'
+import type { MigrationHooks } from './migration-hooks.js'
+import type { Link } from '../routing/link.js'
 
 /** The stages that need more than a registration to be built. */
 export interface ReceiveStages {
+  readonly migration: MigrationHooks
+  /** A subscription on two brokers has two pipelines, and one limiter. */
+  readonly limiter: RunLimiter
   readonly poison: PoisonMessageDetector
   readonly runner: Runner
   readonly writer: RetryAndDeadLetterWriter
@@ -45,6 +50,7 @@ export class ReceivePipeline {
   constructor(
     private readonly registration: Registration,
     private readonly stages: ReceiveStages,
+    link: Link,
     private readonly runtime: Runtime,
   ) {
     const { route, subscription } = registration
@@ -52,8 +58,8 @@ export class ReceivePipeline {
     this.telemetry = runtime.telemetry?.subscription(subscription, route.transport)
     this.prefetch = new AdaptivePrefetch({ ...registration, ordered: route.channel.ordered, maxLeaseMs }, runtime.clock)
     this.inFlight = new InFlightDeliveries(runtime, (lease) => this.leaseLost(lease))
-    this.limiter = new RunLimiter(registration, runtime.clock)
-    this.storeBackoff = new DependencyBackoff(`Handling ${titleOf(subscription)}`, runtime)
+    this.limiter = stages.limiter
+    this.storeBackoff = new DependencyBackoff(link.component(`Handling ${titleOf(subscription)}`), runtime)
     this.failures = new FailureHandler(registration, stages.writer, runtime, this.telemetry)
   }
 
@@ -65,7 +71,7 @@ export class ReceivePipeline {
     this.inFlight.add(job)
     // 2. Work out a foreign message's id and key, without letting later messages pass it.
     void this.arrivalOrder.run(identify(job, registration.timeoutMs, runtime.clock), () => {
-      if (!job.isForAnotherGroup && job.isDue) this.reportReceived(job)
+      if (!job.isForAnotherGroup && job.message.copiedAt === undefined && job.isDue) this.reportReceived(job)
       // 3. On an ordered channel, wait for the earlier messages of the key.
       if (registration.route.channel.ordered) this.perKey.enter(job.message.key, job)
       else this.start(job)
@@ -74,9 +80,13 @@ export class ReceivePipeline {
 
   /** Never rejects. */
   private async process(job: Job): Promise<Disposition> {
-    if (job.isForAnotherGroup) return 'ack'
-    const { poison, writer } = this.stages
-    // 4. Wait until the message is due, and for the rest of a backoff that a pause or a lost lease interrupted.
+    const { migration, poison, writer } = this.stages
+    // 4. Acknowledge what is not for this group. In a migration, wait for the key's messages on the old broker.
+    const decision = migration.admit(job, this.inFlight)
+    const admitted = typeof decision === 'string' ? decision : await decision
+    if (admitted !== 'run') return admitted
+    if (job.dueAt === undefined) this.reportReceived(job)
+    // 5. Wait until the message is due, and for the rest of a backoff that a pause or a lost lease interrupted.
     if (job.dueAt !== undefined) {
       const { capabilities } = this.registration.route.transport
       const next = await waitUntilDue(job, job.dueAt, writer, capabilities, this.runtime.clock)
@@ -88,9 +98,9 @@ export class ReceivePipeline {
     const limit = this.leaseLimitOf(job)
     for (;;) {
       let outcome: Outcome | undefined
-      // 5. Wait for `concurrency` and `rateLimit`.
+      // 6. Wait for `concurrency` and `rateLimit`.
       if (await this.limiter.acquire(job)) {
-        // 6. Isolate a message that may be poison, and 7. run the handler.
+        // 7. Isolate a message that may be poison, and 8. run the handler.
         outcome = await poison.run(job, (beforeHandler) => this.attempt(job, limit, beforeHandler))
         this.limiter.release()
       }
@@ -100,7 +110,7 @@ export class ReceivePipeline {
       }
       this.storeBackoff.clear(job)
       if (outcome === undefined || job.lost) return this.failures.release(job)
-      // 8. Act on the outcome. A retry or dead letter is stored before the delivery is acknowledged.
+      // 9. Act on the outcome. A retry or dead letter is stored before the delivery is acknowledged.
       switch (outcome.kind) {
         case 'processed':
         case 'duplicate':
@@ -120,7 +130,7 @@ export class ReceivePipeline {
     }
   }
 
-  /** 9. Acknowledges or releases the delivery, and lets the next message of its key start. */
+  /** 10. Acknowledges or releases the delivery, and lets the next message of its key start. */
   private settle(job: Job, disposition: Disposition): void {
     if (disposition === 'ack') this.prefetch.finished()
     this.inFlight.settle(job, disposition)

@@ -8,6 +8,7 @@ import { tlsFailure } from '../transport/kit/tls-failure.js'
 import type { Connection, Transport } from '../transport/spi/transport.js'
 import { Provisioner } from './provisioning/provisioner.js'
 import { RunningGroups } from './provisioning/running-groups.js'
+import { brokerTitle } from './brokers.js'
 
 /** One connection and its provisioner, from its opening until `signal` aborts. */
 export interface Session {
@@ -28,13 +29,20 @@ export class Link {
   constructor(
     readonly transport: Transport,
     private readonly runtime: Runtime,
+    /** Whether the bus has other links. */
+    readonly oneOfSeveral: boolean = false,
   ) {
     this.groups = new RunningGroups(transport)
   }
 
   /** The broker's name and address, for errors and logs. */
   get title(): string {
-    return `${this.transport.name} at ${this.transport.address}`
+    return brokerTitle(this.transport)
+  }
+
+  /** The name in `health()` and `stats()` of some work on this broker. With several brokers, it says on which. */
+  component(work: string): string {
+    return this.oneOfSeveral ? `${work} on ${this.title}` : work
   }
 
   get connected(): boolean {
@@ -47,7 +55,8 @@ export class Link {
     const { service, provision, logger, clock, health } = this.runtime
     const life = lifetime(this.life.signal)
     const { signal } = life
-    const report = health.reporterUntil(signal)
+    const reportUntilClosed = health.reporterUntil(signal)
+    const report = (work: string, error: unknown): void => reportUntilClosed(this.component(work), error)
     try {
       const connection = await within(
         transport.connect({ service, logger, clock, signal, report, lost: (error) => life.abort(error) }),
@@ -81,6 +90,12 @@ export class Link {
     const session = this.live()
     if (session === undefined) throw this.unreachable(this.lastError ?? 'not connected')
     return session
+  }
+
+  /** As `current`, with a provisioner that creates nothing. */
+  readOnly(): Session {
+    const session = this.current()
+    return { ...session, provisioner: new Provisioner(session.connection.topology, this.title, false) }
   }
 
   /** Waits for an open session. */

@@ -2,6 +2,7 @@ import type { Channel, Subscription } from '../contracts/channel.js'
 import { existingOn } from '../contracts/existing.js'
 import { WaybillError } from '../support/errors.js'
 import type { OptionalFeature, Transport } from '../transport/spi/transport.js'
+import { brokersOf } from './brokers.js'
 
 /** Each reason why the broker cannot honour a contract. */
 export function* channelRefusals(channel: Channel, transport: Transport): Generator<string> {
@@ -48,15 +49,27 @@ export function refuseAny(reasons: Iterable<string>): void {
 }
 
 export function checkChannel(channel: Channel, transport: Transport): void {
-  refuseAny(channelRefusals(channel, transport))
+  refuseAny(migrationRefusals(channel, transport))
+  for (const broker of brokersOf(transport)) refuseAny(channelRefusals(channel, broker))
 }
 
-export function checkDelay(channel: Channel, delayMs: number, { name }: Transport): void {
+/** Each reason why a contract cannot move between two brokers that both can honour it. */
+export function* migrationRefusals(channel: Channel, { migration }: Transport): Generator<string> {
+  const existing = migration && channel.ordered ? existingOn(channel, migration.from.name) : undefined
+  if (existing === undefined) return
+  yield (
+    `Cannot migrate "${channel.contract}" in order: other programs may use the existing ${existing.kind} ${existing.name}. ` +
+    'Their messages would miss the cut, and they would read its probes. Keep it on one broker, in a route of its own.'
+  )
+}
+
+export function checkDelay(channel: Channel, delayMs: number, transport: Transport): void {
   const delay = `Cannot delay "${channel.contract}"`
   if (channel.ordered)
     refuse(`${delay}: it would be passed by later messages of its key, and the contract has orderBy.`)
   if (channel.transient) refuse(`${delay}: a transient message has nowhere to wait.`)
-  if (existingOn(channel, name)) refuse(`${delay}: other consumers of the existing resource would get it at once.`)
+  if (brokersOf(transport).some(({ name }) => existingOn(channel, name)))
+    refuse(`${delay}: other consumers of the existing resource would get it at once.`)
   if (delayMs > channel.retentionMs) {
     refuse(`${delay} by ${delayMs} ms: that is past its retention of ${channel.retentionMs} ms. Raise retentionMs.`)
   }

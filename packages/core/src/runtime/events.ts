@@ -18,6 +18,17 @@ export interface DeliveryInfo extends MessageInfo {
   readonly attempt: number
 }
 
+/** Why messages of a key may have been handled out of order. Later releases may add causes. */
+export type OrderRiskCause =
+  /** A sender used the old broker after the cut: it has no `cutAt`, a later one, or a clock that is behind. */
+  | 'late-sender'
+  /** A sender used the new broker before the cut: it has no `migrating`, an earlier `cutAt`, or a clock that is ahead. */
+  | 'early-sender'
+  /** No process had this `cutAt` before it passed, so the senders switched one by one. */
+  | 'unscheduled-cut'
+  /** A group reached the new broker only after the cut. */
+  | 'late-group'
+
 /** What `bus.on` reports, by name. */
 export interface BusEvents {
   /** The broker has stored a message that this bus sent. A transient one has only left. */
@@ -46,6 +57,13 @@ export interface BusEvents {
   gap: { readonly contract: string; readonly group: string | undefined; readonly detail: string }
   /** The relay set aside a row of the outbox for a fault of its message. Later rows of its key wait behind it. */
   'set-aside': { readonly contract: string; readonly id: string | undefined; readonly error: unknown }
+  /** A mistake in a migration may have let messages of a key run out of order. It is repeated once a minute at most. */
+  'order-risk': {
+    readonly contract: string
+    readonly group: string | undefined
+    readonly cause: OrderRiskCause
+    readonly detail: string
+  }
   /** The status changed, or a problem began or ended. */
   health: Health
 }
@@ -64,6 +82,7 @@ export const EVENT_NAMES = Object.keys({
   expired: true,
   'lease-lost': true,
   gap: true,
+  'order-risk': true,
   health: true,
 } satisfies Record<keyof BusEvents, true>)
 

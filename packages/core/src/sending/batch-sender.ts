@@ -12,7 +12,7 @@ import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import { detached } from '../telemetry/scope.js'
 import { markedAsOwn } from '../transport/identity.js'
 import { wireSize, type Message } from '../transport/spi/message.js'
-import type { SendResult } from '../transport/spi/transport.js'
+import type { SendResult, Transport } from '../transport/spi/transport.js'
 import { KeyGroups, type KeyGroup } from './key-groups.js'
 import type { QueuePosition } from './per-key-send-queue.js'
 import type { Receipt } from './types.js'
@@ -20,7 +20,7 @@ import type { Receipt } from './types.js'
 interface Pending {
   readonly message: Message
   readonly resolve: (receipt: Receipt) => void
-  readonly reject: (error: SendError) => void
+  readonly reject: (error: Error) => void
   /** Set only with `idempotentSends`, where a key's sends share a batch. */
   readonly position: QueuePosition | undefined
   group: KeyGroup<Pending> | undefined
@@ -40,8 +40,19 @@ const ADVICE = {
 /** After `throttled` the backoff starts this many steps further on, since a quota lasts longer than a broken socket. */
 const THROTTLED_STEPS = 2
 
+/** What a send rejects with when `withdraw` has taken it back. */
+export const WITHDRAWN = new Error('the send was withdrawn')
+
+/** Takes one channel's messages to its broker, or to the brokers of its migration. */
+export interface ChannelSender {
+  /** Both for the broker that is in use now. */
+  readonly telemetry: ChannelTelemetry | undefined
+  readonly outboxBroker: Transport
+  send(message: Message, signal?: AbortSignal, position?: QueuePosition): Promise<Receipt>
+}
+
 /** Gets one route's messages stored on the broker: it batches, resends, and gives up after `sendTimeoutMs`. */
-export class BatchSender {
+export class BatchSender implements ChannelSender {
   private readonly batcher: Batcher<Item>
   private readonly keyGroups: KeyGroups<Pending>
   private readonly deadlines: Deadlines<Pending>
@@ -55,7 +66,7 @@ export class BatchSender {
     private readonly link: Link,
     private readonly runtime: Runtime,
     private readonly stopped: AbortSignal,
-    private readonly telemetry: ChannelTelemetry | undefined,
+    readonly telemetry: ChannelTelemetry | undefined,
   ) {
     const { clock } = runtime
     const { transport } = link
@@ -77,12 +88,18 @@ export class BatchSender {
     })
   }
 
+  get outboxBroker(): Transport {
+    return this.link.transport
+  }
+
   /**
-   * With a `position`, the message joins the batch of its key's waiting messages, and the key's next send may start at
-   * once.
+   * With `idempotentSends` and a position, the message joins the batch of its key's waiting messages, and the key's
+   * next send may start at once.
    */
-  send(own: Message, signal?: AbortSignal, position?: QueuePosition): Promise<Receipt> {
-    const message = markedAsOwn(own, this.channel, this.link.transport.name)
+  send(own: Message, signal?: AbortSignal, queued?: QueuePosition): Promise<Receipt> {
+    const { name, capabilities } = this.link.transport
+    const message = markedAsOwn(own, this.channel, name)
+    const position = capabilities.idempotentSends ? queued : undefined
     const { promise, resolve, reject } = deferred<Receipt>()
     const pending: Pending = {
       message,
@@ -111,6 +128,14 @@ export class BatchSender {
     return promise.finally(
       onAbort(signal, () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason)),
     )
+  }
+
+  /** Gives up on all that is pending, for a caller that sends it elsewhere. The sends behind them do not fail. */
+  withdraw(): void {
+    for (const pending of this.deadlines.clear()) {
+      this.finish(pending)
+      pending.reject(WITHDRAWN)
+    }
   }
 
   /** A key's group goes on growing in the batcher, so the groups that no longer fit the limits go into a later batch. */
@@ -231,7 +256,7 @@ export class BatchSender {
   }
 
   private report(error: unknown): void {
-    this.runtime.health.report(`Sending "${this.channel.contract}"`, error)
+    this.runtime.health.report(this.link.component(`Sending "${this.channel.contract}"`), error)
   }
 }
 

@@ -43,6 +43,11 @@ export class QueuePosition {
 export class PerKeySendQueue {
   private readonly queues = new Map<string, { last: QueuePosition; unsettled: number }>()
 
+  /** Whether a send of the key has yet to settle. */
+  has(key: string): boolean {
+    return this.queues.has(key)
+  }
+
   run<T>(key: string, { start, behindFailure, abort }: QueuedSend<T>): Promise<T> {
     const position = new QueuePosition()
     const known = this.queues.get(key)

@@ -8,9 +8,8 @@ import { onAbort, promiseTry } from '../support/async.js'
 import { SendError } from '../support/errors.js'
 import { Sequencer, type Awaitable } from '../support/sequencer.js'
 import { TimeLimit, type Cut } from '../support/time-limit.js'
-import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Message } from '../transport/spi/message.js'
-import type { BatchSender } from './batch-sender.js'
+import type { ChannelSender } from './batch-sender.js'
 import { buildEnvelope, withCheckedHeaders, type SendRequest } from './envelope.js'
 import { unsendable } from './errors.js'
 import { throughMiddleware } from './middleware.js'
@@ -34,11 +33,10 @@ export class SendPipeline {
 
   constructor(
     private readonly route: Route,
-    private readonly batches: BatchSender,
+    readonly batches: ChannelSender,
     private readonly middleware: readonly SendMiddleware[],
     private readonly runtime: Runtime,
     stopped: AbortSignal,
-    readonly telemetry: ChannelTelemetry | undefined,
   ) {
     this.timeLimit = new TimeLimit(route.transport.timing.sendTimeoutMs, { clock: runtime.clock, signal: stopped })
   }
@@ -50,7 +48,7 @@ export class SendPipeline {
   /** Sends an outbox row, which passed all other stages before it was written. */
   async forward(message: Message): Promise<void> {
     const { channel, transport } = this.route
-    const operation = this.telemetry?.relaying(message)
+    const operation = this.batches.telemetry?.relaying(message)
     try {
       // The row may have been written under other limits, or handed over from another broker.
       checkSize(channel, message.body, transport)
@@ -138,12 +136,11 @@ export class SendPipeline {
   }
 
   private store(request: SendRequest, envelope: Message, position: QueuePosition | undefined): Promise<Receipt> {
-    const { channel, transport } = this.route
     const { tx, signal } = request.options
     const message = request.operation?.withTraceHeaders(envelope) ?? envelope
     return tx === undefined
-      ? this.batches.send(message, signal, transport.capabilities.idempotentSends ? position : undefined)
-      : writeToOutbox(request.outbox, channel, message, signal)
+      ? this.batches.send(message, signal, position)
+      : writeToOutbox(request.outbox, this.route.channel, message, signal)
   }
 
   private queueOf(tx: Transaction | undefined): PerKeySendQueue {

@@ -1,15 +1,16 @@
 import type { Subscription } from '../contracts/channel.js'
 import { checkKind, type Contract } from '../contracts/contract.js'
-import type { Links } from '../routing/links.js'
+import type { Link } from '../routing/link.js'
 import { checkChannel, checkDelay } from '../routing/refusals.js'
-import type { Route } from '../routing/router.js'
+import type { Route, Router } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import { lifetime } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
-import { BatchSender } from './batch-sender.js'
+import type { Transport } from '../transport/spi/transport.js'
+import { BatchSender, type ChannelSender } from './batch-sender.js'
 import { parseSendOptions } from './envelope.js'
 import { unsendable } from './errors.js'
 import type { Outbox } from './outbox.js'
@@ -25,21 +26,28 @@ export interface SenderSettings {
   readonly groups?: readonly Subscription[]
 }
 
+/** Makes the sender of a route out of one for each of its brokers. */
+export interface ChannelSenders {
+  senderFor(route: Route, on: (link: Link) => BatchSender): ChannelSender
+}
+
 /** Takes every send of a bus: it finds the route, counts the send against the buffer, and reports a failure. */
 export class Sender {
   private readonly life = lifetime()
   private readonly pipelines = new Map<Route, SendPipeline>()
-  private readonly buffer: SendBuffer
+  /** Each transport has a buffer of its own, so that one broker's outage leaves room for the others' sends. */
+  private readonly buffers: ReadonlyMap<Transport, SendBuffer>
   private closed = false
   private reporting = false
 
   constructor(
-    private readonly links: Links,
+    private readonly router: Router,
+    private readonly channelSenders: ChannelSenders,
     private readonly runtime: Runtime,
     private readonly settings: SenderSettings,
     private readonly outbox: Outbox | undefined,
   ) {
-    this.buffer = new SendBuffer(settings.sendBuffer)
+    this.buffers = new Map(router.transports.map((transport) => [transport, new SendBuffer(settings.sendBuffer)]))
   }
 
   send(
@@ -60,9 +68,9 @@ export class Sender {
   }
 
   /** Refuses new sends, and resolves when those under way have settled. */
-  drain(): Promise<void> {
+  async drain(): Promise<void> {
     this.closed = true
-    return this.buffer.empty()
+    await Promise.all([...this.buffers.values()].map((buffer) => buffer.empty()))
   }
 
   /** Rejects every send that is under way. */
@@ -79,22 +87,26 @@ export class Sender {
     origin: Origin | undefined,
   ): Promise<Receipt> {
     let outbox: OutboxSend | undefined
+    let buffer: SendBuffer | undefined
     let reserved: number | undefined
     let operation: Operation | undefined
     try {
       checkKind(contract, method)
       if (this.closed) throw unsendable('STOPPED', contract, 'the bus has stopped')
-      const route = this.links.router.routeOf(contract)
+      const route = this.router.routeOf(contract)
       const { channel, transport } = route
       const pipeline = this.pipelineOf(route)
-      operation = pipeline.telemetry?.sending(goesToOutbox(givenOptions, origin), origin?.operation)
+      operation = pipeline.batches.telemetry?.sending(goesToOutbox(givenOptions, origin), origin?.operation)
       const encoded = encodePayload(contract, payload, transport)
       const options = parseSendOptions(contract, givenOptions, origin)
       if (options.delayMs) checkDelay(channel, options.delayMs, transport)
       const bytes = encoded.body.length + headerUnits(options)
-      this.buffer.reserve(contract, bytes)
+      buffer = this.buffers.get(transport)
+      buffer?.reserve(contract, bytes)
       reserved = bytes
-      outbox = options.tx && this.outbox?.beginSend(options.tx, transport)
+      outbox =
+        options.tx &&
+        this.outbox?.beginSend(options.tx, pipeline.batches.outboxBroker, transport.migration !== undefined)
       const request = { contract, payload: encoded.json, options, origin, operation, outbox }
       const receipt = await pipeline.send(request, encoded)
       operation?.succeed()
@@ -104,7 +116,7 @@ export class Sender {
       throw this.reportFailure(contract, cause)
     } finally {
       if (outbox !== undefined) await outbox.end()
-      if (reserved !== undefined) this.buffer.free(reserved)
+      if (reserved !== undefined) buffer?.free(reserved)
     }
   }
 
@@ -114,10 +126,12 @@ export class Sender {
     const { runtime, settings, life } = this
     const { channel, transport } = route
     checkChannel(channel, transport)
-    const telemetry = runtime.telemetry?.channel(channel, transport)
     const groups = settings.groups?.filter((group) => group.channel.name === channel.name) ?? []
-    const batches = new BatchSender(channel, groups, this.links.of(route), runtime, life.signal, telemetry)
-    const pipeline = new SendPipeline(route, batches, settings.sendMiddleware, runtime, life.signal, telemetry)
+    const batches = this.channelSenders.senderFor(route, (link) => {
+      const telemetry = runtime.telemetry?.channel(channel, link.transport)
+      return new BatchSender(channel, groups, link, runtime, life.signal, telemetry)
+    })
+    const pipeline = new SendPipeline(route, batches, settings.sendMiddleware, runtime, life.signal)
     this.pipelines.set(route, pipeline)
     return pipeline
   }

@@ -21,7 +21,7 @@ const UNANSWERED: Figures = { subscriptions: [], problems: ['no answer'] }
 
 /** The spans and metrics of a bus, from one `start()` to its stop. */
 export class Telemetry {
-  private readonly subscriptions = new Map<Subscription, SubscriptionTelemetry>()
+  private readonly subscriptions = new Map<Transport, Map<Subscription, SubscriptionTelemetry>>()
 
   private constructor(
     private readonly identity: Identity,
@@ -46,9 +46,9 @@ export class Telemetry {
   }
 
   subscription(subscription: Subscription, transport: Transport): SubscriptionTelemetry {
-    const own =
-      this.subscriptions.get(subscription) ?? new SubscriptionTelemetry(subscription, this.contextOn(transport))
-    this.subscriptions.set(subscription, own)
+    const onBroker = this.subscriptions.get(transport) ?? new Map<Subscription, SubscriptionTelemetry>()
+    const own = onBroker.get(subscription) ?? new SubscriptionTelemetry(subscription, this.contextOn(transport))
+    this.subscriptions.set(transport, onBroker.set(subscription, own))
     return own
   }
 

@@ -4,11 +4,21 @@ import { LinkedList } from '../../support/linked-list.js'
 import { redactError } from '../../support/logger.js'
 import type { Disposition, Job } from './job.js'
 
+/** Acknowledgements that are under way, and were sent between two calls of `acknowledgedSince`. */
+interface AckGroup {
+  pending: number
+  answered?: Deferred<void>
+}
+
 /** The deliveries that one subscription holds, until each is released or its acknowledgement has been answered. */
 export class InFlightDeliveries {
   private readonly jobs = new LinkedList<Job>()
   private readonly watchedLeases = new WeakSet<AbortSignal>()
   private pendingAcks = 0
+  private ackGroup: AckGroup = { pending: 0 }
+  private earlierAckGroups: Promise<unknown> = Promise.resolve()
+  /** When an acknowledgement last failed, on the monotonic clock. */
+  private ackFailedAt = -Infinity
   private emptied: Deferred<void> | undefined
 
   /** `onLeaseLost` is called once for each lease, however many deliveries share it. */
@@ -45,23 +55,37 @@ export class InFlightDeliveries {
   acknowledge(job: Job, done?: (confirmed: boolean) => void): void {
     const { logger, events } = this.runtime
     const { info, reported } = job
+    const group = this.ackGroup
     const succeeded = (): void => {
       if (reported) events.emit('acknowledged', info)
-      this.ackAnswered()
+      this.ackAnswered(group)
       done?.(true)
     }
     const failed = (err: unknown): void => {
       logger.warn({ ...info, err: redactError(err) }, 'An acknowledgement failed. The message may come again')
-      this.ackAnswered()
+      this.ackFailedAt = this.runtime.clock.monotonic()
+      this.ackAnswered(group)
       done?.(false)
     }
     job.acknowledged = true
     this.pendingAcks++
+    group.pending++
     try {
       job.delivery.ack().then(succeeded, failed)
     } catch (error) {
       failed(error)
     }
+  }
+
+  /** Waits for the acknowledgements that are under way now. False if any has failed since `time`, on the monotonic clock. */
+  async acknowledgedSince(time: number): Promise<boolean> {
+    if (this.ackGroup.pending > 0) {
+      this.ackGroup.answered = deferred()
+      this.earlierAckGroups = Promise.all([this.earlierAckGroups, this.ackGroup.answered.promise]).then(ignore)
+      this.ackGroup = { pending: 0 }
+    }
+    await this.earlierAckGroups
+    return this.ackFailedAt < time
   }
 
   async untilEmpty(): Promise<void> {
@@ -73,7 +97,8 @@ export class InFlightDeliveries {
     lease.addEventListener('abort', () => this.onLeaseLost(lease))
   }
 
-  private ackAnswered(): void {
+  private ackAnswered(group: AckGroup): void {
+    if (--group.pending === 0) group.answered?.resolve()
     this.pendingAcks--
     this.resolveIfEmpty()
   }

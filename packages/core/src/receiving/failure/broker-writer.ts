@@ -11,6 +11,8 @@ import type { Disposition, Job } from '../deliveries/job.js'
 import type { HandlerIdempotencyStore } from '../execution/idempotency.js'
 import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
 import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './writer.js'
+import type { MigrationHooks } from '../migration-hooks.js'
+import { sleep } from '../../support/clock.js'
 
 /** An `at-most-once` message is already acknowledged, so prefetch does not bound how many wait here. This limit does. */
 const TRIES_AFTER_ACK = 5
@@ -23,18 +25,27 @@ export class BrokerWriter implements RetryAndDeadLetterWriter {
     private readonly subscription: Subscription,
     private readonly idempotency: HandlerIdempotencyStore | undefined,
     private readonly link: Link,
+    private readonly migration: Pick<MigrationHooks, 'retryTarget'>,
     private readonly runtime: Runtime,
   ) {
-    this.backoff = new DependencyBackoff(`Storing a retry or dead letter of ${titleOf(subscription)}`, runtime)
+    this.backoff = new DependencyBackoff(
+      link.component(`Storing a retry or dead letter of ${titleOf(subscription)}`),
+      runtime,
+    )
   }
 
   async defer(job: Job, failedRuns: number, dueAt: number): Promise<Disposition | 'run'> {
     const { clock } = this.runtime
     const copy = { ...withoutRetryMetadata(job.message), failedRuns, dueAt }
+    const target = this.migration.retryTarget ? this.migration.retryTarget(copy) : { link: this.link, copy }
+    if (target === undefined) {
+      while (job.active && clock.now() < dueAt) await sleep(clock, dueAt - clock.now(), job.cancelSignal)
+      return 'run'
+    }
     let outcome: 'ack' | 'run' = 'ack'
-    const done = await this.store(job, async (connection) => {
+    const done = await this.store(job, target.link, async (connection) => {
       try {
-        await connection.defer(this.subscription, copy, Math.max(0, dueAt - clock.now()))
+        await connection.defer(this.subscription, target.copy, Math.max(0, dueAt - clock.now()))
       } catch (error) {
         // Only handlers make room in a full queue. If every prefetched message waited for room, none would run.
         if (!hasCode(error, 'CHANNEL_FULL') || clock.now() < dueAt) throw error
@@ -49,7 +60,7 @@ export class BrokerWriter implements RetryAndDeadLetterWriter {
     const text = truncate(messageOf(error), MAX_ERROR_BYTES)
     const failure = { ref: randomUUID(), reason, error: text, attempts, failedAt: clock.now() }
     const letter = { ...withoutRetryMetadata(job.message), failure }
-    const stored = await this.store(job, async (connection) => {
+    const stored = await this.store(job, this.link, async (connection) => {
       await this.idempotency?.keepForRedrive?.(this.subscription.name, letter.id)
       await connection.deadLetters(this.subscription).write(letter)
     })
@@ -62,11 +73,11 @@ export class BrokerWriter implements RetryAndDeadLetterWriter {
     return stored ? 'ack' : 'release'
   }
 
-  private async store(job: Job, write: (connection: Connection) => Promise<void>): Promise<boolean> {
+  private async store(job: Job, link: Link, write: (connection: Connection) => Promise<void>): Promise<boolean> {
     for (;;) {
       let session: Session | undefined
       try {
-        session = this.link.current()
+        session = link.current()
         await session.provisioner.subscription(this.subscription)
         const { lost } = job
         if (!lost) await write(session.connection)

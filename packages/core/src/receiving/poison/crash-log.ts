@@ -6,6 +6,7 @@ import { backOff } from '../../support/backoff.js'
 import type { Clock } from '../../support/clock.js'
 import { retry } from '../../support/retry.js'
 import type { DeadLetterQueue, StoredLetter } from '../../transport/spi/dead-letters.js'
+import { withRecordQueue } from '../../routing/record-queue.js'
 
 /**
  * What else could run beside a candidate.
@@ -38,9 +39,8 @@ const NO_BODY = Buffer.from('{}')
 const RESENDS = 8
 
 /**
- * Records on the broker which candidates are running, for the worker that takes over after a crash. Every broker can
- * keep and list dead letters, so the entries are the dead letters of a channel that has nothing else. That channel is
- * created on first use. A broadcast or transient subscription has no such channel, and only its process's memory.
+ * Records on the broker which candidates are running, for the worker that takes over after a crash. A broadcast or
+ * transient subscription has no queue for that, and only its process's memory.
  */
 export class CrashLog {
   private readonly storage: Subscription | undefined
@@ -177,13 +177,6 @@ export class CrashLog {
   private async use<T>(work: (queue: DeadLetterQueue, storage: Subscription) => Promise<T>): Promise<T | undefined> {
     const { storage } = this
     if (storage === undefined) return undefined
-    const { connection, provisioner } = this.link.current()
-    try {
-      await provisioner.deadLettersOnly(storage)
-      return await work(connection.deadLetters(storage), storage)
-    } catch (error) {
-      provisioner.forget(storage.channel, storage)
-      throw error
-    }
+    return withRecordQueue(this.link.current(), storage, (queue) => work(queue, storage))
   }
 }

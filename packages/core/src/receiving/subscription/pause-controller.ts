@@ -5,7 +5,7 @@ import type { SubscriptionControl } from '../types.js'
 export class PauseController {
   private unpaused = lifetime()
   private changed = deferred()
-  private consuming = false
+  private readonly consumers = new Set<object>()
 
   get paused(): boolean {
     return this.unpaused.signal.aborted
@@ -25,7 +25,7 @@ export class PauseController {
         this.notify()
       },
       drained: async () => {
-        while (this.paused && this.consuming) await this.changed.promise
+        while (this.paused && this.consumers.size > 0) await this.changed.promise
       },
     }
   }
@@ -35,15 +35,15 @@ export class PauseController {
     while (this.paused) await unlessAborted(this.changed.promise, signal)
   }
 
-  /** Call before the subscription takes messages. Returns a signal that aborts at a pause. */
-  beginConsuming(): AbortSignal {
-    this.consuming = true
+  /** Call before a consumer of the subscription takes messages. Returns a signal that aborts at a pause. */
+  beginConsuming(consumer: object): AbortSignal {
+    this.consumers.add(consumer)
     return this.unpaused.signal
   }
 
-  /** Call when the subscription holds no delivery any more, which resolves `drained()`. */
-  endConsuming(): void {
-    this.consuming = false
+  /** Call when the consumer holds no delivery any more. The last one's call resolves `drained()`. */
+  endConsuming(consumer: object): void {
+    this.consumers.delete(consumer)
     this.notify()
   }
 

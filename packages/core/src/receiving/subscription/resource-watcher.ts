@@ -117,6 +117,6 @@ export class ResourceWatcher {
   }
 
   private report(subscription: Subscription, error: unknown): void {
-    this.runtime.health.report(`The resources of ${titleOf(subscription)}`, error)
+    this.runtime.health.report(this.link.component(`The resources of ${titleOf(subscription)}`), error)
   }
 }

@@ -11,6 +11,8 @@ import type { Consumer, Intake } from '../../transport/spi/consumer.js'
 import type { ReceivePipeline } from '../pipeline.js'
 import type { Registration } from './registration.js'
 import type { ResourceWatcher } from './resource-watcher.js'
+import type { MigrationHooks } from '../migration-hooks.js'
+import type { PauseController } from './pause-controller.js'
 
 /** One consumer on one connection. It has ended when `life` aborts. */
 interface Attachment {
@@ -24,6 +26,7 @@ interface Attachment {
 export class Subscriber {
   private readonly stopping = lifetime()
   private readonly group: RunningGroup
+  private readonly pauses: readonly PauseController[]
   private unpaused: AbortSignal | undefined
   private attachment: Attachment | undefined
   /** Set when a broadcast's resources were found deleted, until the `gap` event is emitted. */
@@ -34,11 +37,17 @@ export class Subscriber {
     private readonly pipeline: ReceivePipeline,
     readonly link: Link,
     private readonly watcher: ResourceWatcher,
+    private readonly migration: Pick<MigrationHooks, 'pauses' | 'takesWaiting'>,
     private readonly runtime: Runtime,
   ) {
+    this.pauses = [registration.pauseController, ...(migration.pauses ? [migration.pauses] : [])]
     const atMostOnce = registration.delivery === 'at-most-once'
     this.group = { atMostOnce, started: false, restarts: 0, gap: (detail) => this.gap(detail) }
     link.groups.add(registration.subscription, this.group)
+  }
+
+  get started(): boolean {
+    return this.group.started
   }
 
   get held(): number {
@@ -71,12 +80,11 @@ export class Subscriber {
     await unlessAborted(this.pipeline.drain(), deadline).catch(ignore)
     this.pipeline.abort()
     await unlessAborted(this.closeAndDestroy(), closeDeadline).catch(ignore)
-    this.registration.pauseController.endConsuming()
+    for (const pause of this.pauses) pause.endConsuming(this)
   }
 
   /** Consumes until a pause, waits for the resume, and so on. Rejects when the bus stops. */
   private async serve(firstUnpaused: AbortSignal, first: Attachment | undefined): Promise<never> {
-    const { pauseController } = this.registration
     for (let unpaused = firstUnpaused; ; unpaused = this.beginConsuming()) {
       const live = async (): Promise<void> => {
         const attachment = first ?? (await this.attachAgain(unpaused))
@@ -88,8 +96,10 @@ export class Subscriber {
       await unlessAborted(this.pipeline.drain(), this.stopping.signal)
       await this.detach(this.attachment)
       this.report(undefined)
-      pauseController.endConsuming()
-      await pauseController.untilResumed(this.stopping.signal)
+      for (const pause of this.pauses) pause.endConsuming(this)
+      while (this.pauses.some(({ paused }) => paused)) {
+        await Promise.all(this.pauses.map((pause) => pause.untilResumed(this.stopping.signal)))
+      }
       this.stopping.signal.throwIfAborted()
     }
   }
@@ -97,10 +107,10 @@ export class Subscriber {
   /** Returns a signal that aborts at the next pause or at the stop. No run starts after that. */
   private beginConsuming(): AbortSignal {
     const unpaused = lifetime(this.stopping.signal)
-    const unlisten = onAbort(this.registration.pauseController.beginConsuming(), () => unpaused.abort())
+    const unlisteners = this.pauses.map((pause) => onAbort(pause.beginConsuming(this), () => unpaused.abort()))
     if (!unpaused.signal.aborted) this.pipeline.reopen()
     onAbort(unpaused.signal, () => {
-      unlisten()
+      for (const unlisten of unlisteners) unlisten()
       if (this.attachment?.closed === undefined) promiseTry(() => this.attachment?.consumer.pause()).catch(ignore)
       void this.pipeline.drain()
     })
@@ -198,6 +208,7 @@ export class Subscriber {
     return {
       window: this.pipeline.prefetch,
       acksFirst: this.registration.delivery === 'at-most-once',
+      takesWaiting: this.migration.takesWaiting?.() ?? false,
       deliver: (delivery) => this.pipeline.receive(delivery),
       recall: () => this.pipeline.recall(),
       report: (error, part) => {
@@ -218,6 +229,6 @@ export class Subscriber {
   }
 
   private report(error: unknown): void {
-    this.runtime.health.report(`Consuming ${titleOf(this.registration.subscription)}`, error)
+    this.runtime.health.report(this.link.component(`Consuming ${titleOf(this.registration.subscription)}`), error)
   }
 }

@@ -11,6 +11,8 @@ export interface Requirement {
   readonly subscription?: Subscription
   /** Whether the subscription needs a crash log. */
   readonly crashLog?: boolean
+  /** Set in place of `subscription` for a queue of the core's own records, whose channel has no resources. */
+  readonly records?: Subscription
 }
 
 /** The contract and group that a requirement belongs to. */
@@ -57,8 +59,12 @@ export async function diffTopology(
   }
 
   for (const requirement of requirements) {
-    const { channel, subscription, crashLog } = requirement
+    const { channel, subscription, crashLog, records } = requirement
     try {
+      if (records !== undefined) {
+        await inspect(requirement, deadLettersPlan(topology, records), false)
+        continue
+      }
       if (subscription !== undefined) checkSource(subscription)
       const own = subscription === undefined ? [] : provisioner.planSubscription(subscription)
       // A broadcast's resources have new names in each process.

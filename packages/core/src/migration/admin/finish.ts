@@ -1,0 +1,136 @@
+import { titleOf } from '../../contracts/channel.js'
+import type { OutboxAdmin } from '../../storage/outbox.js'
+import { sleep } from '../../support/clock.js'
+import type { FinishOptions, MigrationAdmin, MigrationStatus } from '../admin-types.js'
+import type { MigrationContext } from '../context.js'
+import { hasRecord, joinedAt } from '../journal-entries.js'
+import { moveDeadLetters, restoreKeyOrder } from './move-dead-letters.js'
+import { moveMessages } from './move-messages.js'
+import { statusOf } from './status.js'
+import type { Survey, SurveyedSubscription, Surveyor } from './survey.js'
+
+const ROUND_MS = 1000
+
+/** Running workers get this many rounds to make progress, since another consumer makes a log's group rebalance. */
+const ROUNDS_FOR_WORKERS = 3
+
+/** One run of `finish`. All its progress is on the brokers, so it can end at any point. */
+export class Finisher {
+  private readonly moved = { deadLetters: 0, messages: 0, outboxRows: 0 }
+  /** By subscription: the least that has been left so far, and for how many rounds. */
+  private readonly lowest = new Map<string, { count: number; rounds: number }>()
+  /** By subscription: since when a broker whose counts lag has shown zeros. */
+  private readonly zeroSince = new Map<string, number>()
+  /** The ordered subscriptions whose dead letters on the new broker are known to be in key order. */
+  private readonly sorted = new Set<string>()
+  private progressedAt: number
+  private status: MigrationStatus | undefined
+
+  constructor(
+    private readonly surveyor: Surveyor,
+    private readonly outbox: OutboxAdmin | undefined,
+    private readonly context: MigrationContext,
+    private readonly options: FinishOptions,
+  ) {
+    this.progressedAt = context.runtime.clock.monotonic()
+  }
+
+  async run(): ReturnType<MigrationAdmin['finish']> {
+    const { clock } = this.context.runtime
+    const { signal, idleTimeoutMs, groupsChecked, onProgress } = this.options
+    for (;;) {
+      const survey = await this.surveyor.survey()
+      const status = (this.status = statusOf(survey))
+      const result = { moved: this.moved, status }
+      onProgress(this.moved, status.subscriptions)
+      const isAllowed = status.phase === 'cut' && status.blockers.length === 0
+      if (!isAllowed || signal.aborted || (status.uncheckedEvents.length > 0 && !groupsChecked)) return result
+      if (status.next.step === 'remove') {
+        for (const each of survey.subscriptions) await this.sort(each)
+        return result
+      }
+      const idleMs = clock.monotonic() - this.progressedAt
+      if (!(await this.round(survey, status)) && idleMs > idleTimeoutMs) return result
+      await sleep(clock, ROUND_MS, signal)
+    }
+  }
+
+  /** Resolves to whether anything has moved or drained. */
+  private async round(survey: Survey, status: MigrationStatus): Promise<boolean> {
+    const { to, cut } = this.context
+    const before = this.progressedAt
+    for (const { name } of status.uncheckedEvents)
+      await to.journal.write({ kind: 'groups-checked', name, cutAt: cut.at })
+    if (this.outbox !== undefined && survey.outboxRows?.length)
+      this.count('outboxRows', await this.outbox.handOver(survey.outboxRows))
+    for (const each of survey.subscriptions.filter(({ onOld }) => onOld)) {
+      if (this.options.signal.aborted) break
+      const workers = status.subscriptions.find(({ name }) => name === each.subscription.name)?.workers ?? 0
+      await this.empty(each, workers, survey).catch((cause: unknown) => {
+        throw to.link.current().provisioner.explain(cause, `store what is left of ${titleOf(each.subscription)}`)
+      })
+      await this.watchZeros(each, survey)
+    }
+    return this.progressedAt > before
+  }
+
+  /** An ordered backlog is left to the workers, since on the new broker it would lie behind later messages of its keys. */
+  private async empty(surveyed: SurveyedSubscription, workers: number, { onNew }: Survey): Promise<void> {
+    const { context, options } = this
+    const { subscription, figures } = surveyed
+    const { name, channel } = subscription
+    if (figures.deadLetters !== 0) {
+      await moveDeadLetters(subscription, context, options.signal, () => {
+        this.sorted.delete(name)
+        this.count('deadLetters', 1)
+      })
+    }
+    await this.sort(surveyed)
+
+    const count = figures.unfinished ?? figures.backlog ?? 0
+    const known = this.lowest.get(name)
+    const lowest =
+      known === undefined || count < known.count ? { count, rounds: 0 } : { ...known, rounds: known.rounds + 1 }
+    this.lowest.set(name, lowest)
+    if (lowest.rounds === 0) this.progress()
+    if (channel.ordered || count === 0 || (workers > 0 && lowest.rounds < ROUNDS_FOR_WORKERS)) return
+    this.lowest.set(name, { count: lowest.count, rounds: 0 })
+    const joined = joinedAt(onNew, name, context.cut.at)
+    await moveMessages(subscription, joined, context, options.signal, () => this.count('messages', 1))
+  }
+
+  private async sort({ subscription }: SurveyedSubscription): Promise<void> {
+    if (!subscription.channel.ordered || this.sorted.has(subscription.name)) return
+    await restoreKeyOrder(subscription, this.context, this.options.signal)
+    this.sorted.add(subscription.name)
+  }
+
+  private async watchZeros(
+    { subscription: { name }, figures }: SurveyedSubscription,
+    { from, onNew }: Survey,
+  ): Promise<void> {
+    const { to, cut, runtime } = this.context
+    const { countsLagMs } = from.capabilities
+    if (!countsLagMs || hasRecord(onNew, 'emptied', name, cut.at)) return
+    if (figures.unfinished !== 0 || figures.deadLetters !== 0) {
+      this.zeroSince.delete(name)
+      return
+    }
+    const now = runtime.clock.monotonic()
+    const since = this.zeroSince.get(name) ?? now
+    this.zeroSince.set(name, since)
+    if (now > since) this.progress()
+    if (now - since >= countsLagMs) await to.journal.write({ kind: 'emptied', name, cutAt: cut.at })
+  }
+
+  private count(what: keyof typeof this.moved, count: number): void {
+    if (count === 0) return
+    this.moved[what] += count
+    this.progress()
+    this.options.onProgress(this.moved, this.status?.subscriptions)
+  }
+
+  private progress(): void {
+    this.progressedAt = this.context.runtime.clock.monotonic()
+  }
+}

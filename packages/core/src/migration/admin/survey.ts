@@ -1,0 +1,172 @@
+import { commandSubscription, keepsCopies, type Channel, type Subscription } from '../../contracts/channel.js'
+import { existingOn } from '../../contracts/existing.js'
+import { OUTBOX_STATES, type OutboxAdmin } from '../../storage/outbox.js'
+import { hasCode } from '../../support/errors.js'
+import { messageOf } from '../../support/text.js'
+import type { Transport } from '../../transport/spi/transport.js'
+import { groupsOn, resourcesOn, statsOn, unfinishedOn } from '../brokers.js'
+import type { MigrationContext, Side } from '../context.js'
+import type { Cut } from '../cut.js'
+import { entriesOf, type EntryOf, type JournalEntry } from '../journal-entries.js'
+import { Journal } from '../journal.js'
+import type { Usage } from '../migration.js'
+
+/** What the old broker tells of a subscription. `problem` says why it told less than it can. */
+export interface Figures {
+  readonly unfinished?: number | undefined
+  readonly backlog?: number | undefined
+  readonly delayed?: number | undefined
+  readonly deadLetters?: number | undefined
+  readonly problem?: string
+}
+
+export interface SurveyedSubscription {
+  readonly subscription: Subscription
+  /** Whether a process has announced it on the new broker, and its resources are there. */
+  readonly ready: boolean
+  /** Whether the old broker has any of its resources. */
+  readonly onOld: boolean
+  readonly figures: Figures
+  /** Before the cut: how many ordered messages the new broker is known to have, as when a system goes back too soon. */
+  readonly earlyOnNew: number
+}
+
+/** All that the two brokers and the store show of a migration. */
+export interface Survey {
+  readonly from: Transport
+  readonly to: Transport
+  readonly cut: Pick<Cut, 'at' | 'scheduled' | 'passedEverywhere'>
+  readonly now: number
+  /** The processes that have announced this migration on the old broker. */
+  readonly processes: readonly EntryOf<'presence'>[]
+  readonly onOld: readonly JournalEntry[]
+  readonly onNew: readonly JournalEntry[]
+  readonly channels: readonly Channel[]
+  readonly subscriptions: readonly SurveyedSubscription[]
+  /** Groups that the old broker lists, and of which nothing else is known. */
+  readonly unknownGroups: readonly { readonly channel: Channel; readonly name: string }[]
+  /** The events whose groups the old broker cannot list. */
+  readonly unlisted: readonly Channel[]
+  /** The positions of the outbox's rows for the old broker. */
+  readonly outboxRows: readonly string[] | undefined
+}
+
+/** Reads the state of a migration. It creates nothing, and takes no message. */
+export class Surveyor {
+  private readonly journals: readonly [Journal, Journal]
+
+  constructor(
+    private readonly usage: Usage,
+    private readonly outbox: OutboxAdmin | undefined,
+    private readonly context: MigrationContext,
+  ) {
+    const { namespace, clock } = context.runtime
+    const journalOn = ({ link }: Side): Journal => new Journal(() => link.readOnly(), namespace, clock)
+    this.journals = [journalOn(context.from), journalOn(context.to)]
+  }
+
+  async survey(): Promise<Survey> {
+    const { from, to, cut, runtime } = this.context
+    const [onOld = [], onNew = []] = await Promise.all(this.journals.map(readIfPresent))
+    const processes = entriesOf(onOld, 'presence').filter(
+      ({ side, other }) => side === 'from' && other === to.link.transport.name,
+    )
+    const users = [...processes, this.usage]
+    const channels = byName(users.flatMap((each) => each.channels).filter(({ transient }) => !transient))
+    const isMoving = ({ channel }: Subscription): boolean => channels.some(({ name }) => name === channel.name)
+
+    // Another program may handle a command on an existing queue of the new broker.
+    const commands = channels.filter((each) => each.kind === 'command' && !existingOn(each, to.link.transport.name))
+    const declared = byName([
+      ...commands.map(commandSubscription),
+      ...users.flatMap((each) => each.subscriptions),
+    ]).filter(keepsCopies)
+    const known = byName([
+      ...entriesOf(onOld, 'unprepared')
+        .map((each) => each.subscription)
+        .filter(isMoving),
+      ...declared,
+    ])
+    const announced = entriesOf(onNew, 'presence').flatMap(({ subscriptions }) => subscriptions.map(({ name }) => name))
+
+    // Rows become messages, and messages become dead letters, so they are counted in this order.
+    const outboxRows = await this.outboxRows(channels)
+    const surveyed: SurveyedSubscription[] = []
+    for (const subscription of known)
+      surveyed.push(await this.surveyOne(subscription, announced.includes(subscription.name)))
+    const isCurrent = ({ subscription, onOld, ready }: SurveyedSubscription): boolean =>
+      onOld || ready || this.usage.subscriptions.some(({ name }) => name === subscription.name)
+
+    const unknownGroups: { channel: Channel; name: string }[] = []
+    const unlisted: Channel[] = []
+    for (const channel of channels.filter(({ kind }) => kind === 'event')) {
+      const groups = await groupsOn(from.link, channel, runtime.clock)
+      if (groups === undefined) unlisted.push(channel)
+      for (const name of groups ?? [])
+        if (!known.some((each) => each.name === name)) unknownGroups.push({ channel, name })
+    }
+
+    return {
+      from: from.link.transport,
+      to: to.link.transport,
+      cut: { at: cut.at, scheduled: cut.scheduled, passedEverywhere: cut.passedEverywhere },
+      now: runtime.clock.now(),
+      processes,
+      onOld,
+      onNew,
+      channels,
+      subscriptions: surveyed.filter(isCurrent),
+      unknownGroups,
+      unlisted,
+      outboxRows,
+    }
+  }
+
+  private async surveyOne(subscription: Subscription, isAnnounced: boolean): Promise<SurveyedSubscription> {
+    const { from, to, cut, runtime } = this.context
+    const isOnNew = (await resourcesOn(to.link.readOnly(), subscription)) === 'all'
+    const ready = isAnnounced && isOnNew
+    const looksEarly = isOnNew && subscription.channel.ordered && !cut.closed
+    const onNew = looksEarly ? await statsOn(to.link, subscription, runtime.clock) : {}
+    const earlyOnNew = (onNew.backlog ?? 0) + (onNew.inFlight ?? 0)
+    if ((await resourcesOn(from.link.readOnly(), subscription)) === 'none') {
+      return { subscription, ready, earlyOnNew, onOld: false, figures: { unfinished: 0, deadLetters: 0 } }
+    }
+    let figures: Figures = {}
+    try {
+      figures = { unfinished: await unfinishedOn(from.link, subscription, runtime.clock) }
+      const { backlog, delayed, deadLetters } = await statsOn(from.link, subscription, runtime.clock)
+      figures = { ...figures, backlog, delayed, deadLetters }
+    } catch (error) {
+      figures = { ...figures, problem: messageOf(error) }
+    }
+    return { subscription, ready, earlyOnNew, onOld: true, figures }
+  }
+
+  /** The rows of other services are left out, since those may not be moving. */
+  private async outboxRows(channels: readonly Channel[]): Promise<string[] | undefined> {
+    if (this.outbox === undefined) return undefined
+    const { from, runtime } = this.context
+    const positions: string[] = []
+    for await (const row of this.outbox.list({ states: OUTBOX_STATES, bodies: false })) {
+      const isOwn = row.address === from.link.transport.address && row.service === runtime.service
+      if (isOwn && channels.some(({ contract }) => contract === row.contract)) positions.push(row.position)
+    }
+    return positions
+  }
+}
+
+/** A journal that is not on its broker has no entries. */
+async function readIfPresent(journal: Journal): Promise<JournalEntry[]> {
+  try {
+    return await journal.read()
+  } catch (error) {
+    if (hasCode(error, 'TOPOLOGY_MISSING')) return []
+    throw error
+  }
+}
+
+/** The last of each name, in the order in which the names first come. */
+function byName<Item extends { readonly name: string }>(items: readonly Item[]): Item[] {
+  return [...new Map(items.map((item) => [item.name, item])).values()]
+}

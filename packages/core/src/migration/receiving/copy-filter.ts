@@ -1,0 +1,66 @@
+import type { Subscription } from '../../contracts/channel.js'
+import type { Disposition, Job } from '../../receiving/deliveries/job.js'
+import type { Registration } from '../../receiving/subscription/registration.js'
+import { ignore, unlessAborted } from '../../support/async.js'
+import type { Awaitable } from '../../support/sequencer.js'
+import { retry } from '../../support/retry.js'
+import type { MigrationContext, Side } from '../context.js'
+import type { Cut } from '../cut.js'
+import { joinedAt } from '../journal-entries.js'
+import type { Presence } from '../presence.js'
+import type { RiskReporter } from '../risks.js'
+
+const JOURNAL_READS = 4
+
+/** Whether a group that joined a broker at this time has got the event there. The two times are from different clocks. */
+export function hasEvent(groupJoinedAt: number, copiedAt: number, { errorMs }: Pick<Cut, 'errorMs'>): boolean {
+  return groupJoinedAt + 2 * errorMs <= copiedAt
+}
+
+/** Tells the copies of events that a group needs from those whose event it gets on the other broker. In doubt it needs them. */
+export class CopyFilter {
+  private readonly subscription: Subscription
+  private readonly neverRepeats: boolean
+  private joinedAt: Promise<number> | undefined
+
+  /** `other` is the broker that has the events themselves. */
+  constructor(
+    { subscription, delivery }: Registration,
+    private readonly other: Side & { readonly presence: Presence },
+    private readonly risks: RiskReporter,
+    private readonly context: MigrationContext,
+  ) {
+    this.subscription = subscription
+    this.neverRepeats = delivery === 'at-most-once' || subscription.broadcast !== undefined
+  }
+
+  admit(job: Job, copiedAt: number): Awaitable<Disposition | 'run'> {
+    const { since } = this.other.presence
+    if (hasEvent(since, copiedAt, this.context.cut) || (this.neverRepeats && since !== Infinity)) return 'ack'
+    return this.askJournal(job, copiedAt)
+  }
+
+  private async askJournal(job: Job, copiedAt: number): Promise<Disposition | 'run'> {
+    const at = await unlessAborted((this.joinedAt ??= this.readJournal()), job.cancelSignal).catch(ignore)
+    if (at === undefined) return 'release'
+    if (hasEvent(at, copiedAt, this.context.cut)) return 'ack'
+    const { channel, group } = this.subscription
+    const detail =
+      'the group was not on the new broker at the cut, so it gets copies from the old one, and some events twice'
+    this.risks.report({ channel, group, cause: 'late-group', detail })
+    return 'run'
+  }
+
+  /** A scan can miss entries that another process holds, so one that finds no early member is repeated. */
+  private async readJournal(): Promise<number> {
+    const { cut, runtime, signal } = this.context
+    let earliest = Infinity
+    const read = async (): Promise<void> => {
+      earliest = Math.min(earliest, joinedAt(await this.other.journal.read(), this.subscription.name, cut.at))
+      if (!hasEvent(earliest, cut.at, cut)) throw new Error('the group had no member before the cut')
+    }
+    const backoff = { delayMs: 200, maxDelayMs: 2000 }
+    await retry(read, { clock: runtime.clock, signal, attempts: JOURNAL_READS, backoff }).catch(ignore)
+    return earliest
+  }
+}

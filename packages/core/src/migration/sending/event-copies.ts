@@ -1,0 +1,106 @@
+import type { Channel } from '../../contracts/channel.js'
+import type { BatchSender } from '../../sending/batch-sender.js'
+import { ignore } from '../../support/async.js'
+import { sleep } from '../../support/clock.js'
+import { hasCode } from '../../support/errors.js'
+import { redactError } from '../../support/logger.js'
+import type { Message } from '../../transport/spi/message.js'
+import { groupsOn, resourcesOn } from '../brokers.js'
+import { silentSender, type MigrationContext } from '../context.js'
+import { entriesOf, hasRecord } from '../journal-entries.js'
+
+const CHECK_EVERY_MS = 5000
+
+/**
+ * Keeps an event flowing to groups that are only on the old broker. After the cut each event goes there too, as a copy,
+ * unless every group of the old broker is known to be on the new one.
+ */
+export class EventCopies {
+  needed = true
+  private readonly sender: BatchSender
+  /** The groups that have been found on the new broker. */
+  private readonly joined = new Set<string>()
+  private hasListed = false
+  private recorded = false
+  private warnedOf = ''
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly context: MigrationContext,
+  ) {
+    this.sender = silentSender(channel, context)
+    void this.watch()
+  }
+
+  /** Call before the event goes to the new broker, so that a group which has joined by `copiedAt` gets it there. */
+  async send(message: Message, signal: AbortSignal | undefined): Promise<void> {
+    try {
+      await this.sender.send({ ...message, copiedAt: this.context.runtime.clock.now() }, signal)
+    } catch (error) {
+      // No group can read a channel that is not on the old broker.
+      if (!hasCode(error, 'TOPOLOGY_MISSING')) throw error
+    }
+  }
+
+  /** One check falls just before the cut, so that a group which was started shortly before is seen. */
+  private async watch(): Promise<void> {
+    const { cut, runtime, signal } = this.context
+    const { clock, logger } = runtime
+    if (!(await cut.until(cut.closesAt - 2 * CHECK_EVERY_MS, signal))) return
+    while (!signal.aborted) {
+      const next = await this.check().catch((err: unknown) => {
+        logger.debug(
+          { contract: this.channel.contract, err: redactError(err) },
+          'The groups of an event could not be checked',
+        )
+      })
+      if (next === 'stop') return
+      await sleep(clock, Math.min(CHECK_EVERY_MS, cut.closed ? Infinity : cut.closesAt - cut.now()), signal, 'routine')
+    }
+  }
+
+  private async check(): Promise<'stop' | undefined> {
+    const { from, to, cut, runtime } = this.context
+    const { name } = this.channel
+    const listed = await groupsOn(from.link, this.channel, runtime.clock).catch((error: unknown) => {
+      // The last list stands while the old broker is away.
+      if (this.hasListed) throw error
+      return 'failed' as const
+    })
+    if (listed === undefined || listed === 'failed') {
+      this.needed &&= !hasRecord(await to.journal.read(), 'groups-checked', name, cut.at)
+      return listed === undefined && !this.needed ? 'stop' : undefined
+    }
+
+    this.hasListed = true
+    const missing = (): string[] => listed.filter((group) => !this.joined.has(group))
+    if (missing().length > 0) {
+      this.needed = true
+      await this.findJoined(missing())
+    }
+    this.needed = missing().length > 0
+    this.warn(missing())
+    if (this.needed || this.recorded || !cut.closed) return undefined
+    // A process that starts while the old broker is away cannot list its groups, and goes by this entry.
+    await to.journal.write({ kind: 'groups-checked', name, cutAt: cut.at }).then(() => (this.recorded = true), ignore)
+    return undefined
+  }
+
+  /** An entry may be left from a migration that was called off, so the group's resources must be there too. */
+  private async findJoined(names: readonly string[]): Promise<void> {
+    const { link, journal } = this.context.to
+    const announced = entriesOf(await journal.read(), 'presence').flatMap(({ subscriptions }) => subscriptions)
+    for (const name of names) {
+      const subscription = announced.find((each) => each.name === name)
+      if (subscription && (await resourcesOn(link.current(), subscription)) === 'all') this.joined.add(name)
+    }
+  }
+
+  private warn(groups: readonly string[]): void {
+    if (groups.join() === this.warnedOf) return
+    this.warnedOf = groups.join()
+    if (groups.length === 0) return
+    const text = 'Groups of an event are not on the new broker, so the event is copied to the old one after the cut'
+    this.context.runtime.logger.warn({ contract: this.channel.contract, groups }, text)
+  }
+}
