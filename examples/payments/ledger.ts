@@ -16,11 +16,12 @@ export async function receiptIds(db: PGlite): Promise<string[]> {
   return rows.map(({ id }) => id)
 }
 
-/** Prints the ledger, and tells whether it agrees with the payments that were sent. */
+/** Prints the ledger, and tells whether it agrees with the payments that were sent. `brokerOf` is by payment id. */
 export async function checkLedger(
   db: PGlite,
   sent: readonly Payment[],
   revenue: Map<string, number>,
+  brokerOf: ReadonlyMap<string, string> | undefined,
 ): Promise<boolean> {
   const { rows: accounts } = await db.query<{ id: string; cents: number }>('select id, cents from accounts order by id')
   const { rows: charges } = await db.query<Charge>(
@@ -34,8 +35,9 @@ export async function checkLedger(
   for (const { id, cents } of accounts) {
     console.log(`\n  ${id.padEnd(8)}${money(OPENING_CENTS)}  opening balance`)
     for (const charge of of(charges, id)) {
+      const broker = brokerOf === undefined ? '' : `, ${brokerOf.get(charge.paymentId)}`
       console.log(
-        `    ${charge.paymentId.padEnd(6)}${money(-charge.cents)}  ${charge.worker}, attempt ${charge.attempt}`,
+        `    ${charge.paymentId.padEnd(6)}${money(-charge.cents)}  ${charge.worker}, attempt ${charge.attempt}${broker}`,
       )
     }
     console.log(`          ${money(cents)}  closing balance`)

@@ -1,6 +1,6 @@
 // The handlers. Nothing here knows which broker it runs on.
 import type { PGlite } from '@electric-sql/pglite'
-import { PermanentError, type TransactionalBus } from 'waybill'
+import { PermanentError, type SubscriptionControl, type TransactionalBus } from 'waybill'
 import { CardCharged, ChargeCard, type Payment } from './contracts.js'
 
 export type AppBus = TransactionalBus<Pick<PGlite, 'query'>>
@@ -11,8 +11,12 @@ export const TABLES = `
   create table receipts (payment_id text);`
 
 /** Debits the account, records the charge and announces it, all in one transaction. */
-export function chargeCards(bus: AppBus, worker: string, checkForFraud: (charge: Payment) => void): void {
-  bus.handle(
+export function chargeCards(
+  bus: AppBus,
+  worker: string,
+  checkForFraud: (charge: Payment) => void,
+): SubscriptionControl {
+  return bus.handle(
     ChargeCard,
     { delivery: 'effectively-once', retry: { attempts: 3, delayMs: 200 } },
     async (charge, ctx) => {

@@ -1,4 +1,4 @@
-// The demo's stagecraft, which a real service does not need: it stages one fault and cleans up afterwards.
+// The demo's stagecraft, which a real service does not need: it stages one fault, watches the brokers and cleans up afterwards.
 import type { Connection, Delivery, Intake, Resource, Transport } from 'waybill/transport'
 
 function wrap(transport: Transport, change: (connection: Connection) => void): Transport {
@@ -12,12 +12,21 @@ function wrap(transport: Transport, change: (connection: Connection) => void): T
   }
 }
 
+function intercepting(transport: Transport, change: (delivery: Delivery, intake: Intake) => Delivery): Transport {
+  return wrap(transport, (connection) => {
+    const consume = connection.consume.bind(connection)
+    connection.consume = (subscription, intake) =>
+      consume(subscription, { ...intake, deliver: (delivery) => intake.deliver(change(delivery, intake)) })
+  })
+}
+
 /** Drops the first acknowledgement of one message together with its consumer, as a network failure would. */
 export function losingAcknowledgement(transport: Transport, id: string, lost: () => void): Transport {
   let pending = true
   const sabotage = (delivery: Delivery, intake: Intake): Delivery => ({
     message: delivery.message,
     brokerId: delivery.brokerId,
+    storedAt: delivery.storedAt,
     lease: delivery.lease,
     release: () => delivery.release(),
     ack() {
@@ -29,10 +38,14 @@ export function losingAcknowledgement(transport: Transport, id: string, lost: ()
       return Promise.reject(error)
     },
   })
-  return wrap(transport, (connection) => {
-    const consume = connection.consume.bind(connection)
-    connection.consume = (subscription, intake) =>
-      consume(subscription, { ...intake, deliver: (delivery) => intake.deliver(sabotage(delivery, intake)) })
+  return intercepting(transport, sabotage)
+}
+
+/** Tells the id of each message that this broker delivers. */
+export function watchingDeliveries(transport: Transport, delivered: (id: string) => void): Transport {
+  return intercepting(transport, (delivery) => {
+    if (delivery.message.id !== undefined) delivered(delivery.message.id)
+    return delivery
   })
 }
 
