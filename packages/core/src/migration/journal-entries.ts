@@ -73,7 +73,7 @@ const risk = z.object({
 /** Every group of the event with this channel name is on the new broker, so copies on the old one can end. */
 const groupsChecked = z.object({ kind: z.literal('groups-checked'), at: time, cutAt: time, name: resourceStem })
 
-/** The old broker's count for the subscription of this name has stayed at zero for as long as it can lag. */
+/** `finish` has found nothing on the old broker of the subscription with this name, for as long as its counts can lag. */
 const emptied = z.object({ kind: z.literal('emptied'), at: time, cutAt: time, name: resourceStem })
 
 export const journalEntry = z.discriminatedUnion('kind', [presence, unprepared, risk, groupsChecked, emptied])

@@ -73,6 +73,9 @@ export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayl
           ? origin?.correlationId
           : checkIdentifier(options.correlationId, 'correlationId'),
       causationId: origin?.causationId,
+      // A migration sets these. V8 reads a copy that has gained a property several times as slowly.
+      cutAt: undefined,
+      copiedAt: undefined,
       headers: options.headers ?? {},
       body,
     }

@@ -1,8 +1,9 @@
-import type { Subscription } from '../../contracts/channel.js'
+import { titleOf, type Subscription } from '../../contracts/channel.js'
 import type { Disposition, Job } from '../../receiving/deliveries/job.js'
 import type { Registration } from '../../receiving/subscription/registration.js'
 import { ignore, unlessAborted } from '../../support/async.js'
 import type { Awaitable } from '../../support/sequencer.js'
+import { backOff } from '../../support/backoff.js'
 import { retry } from '../../support/retry.js'
 import type { MigrationContext, Side } from '../context.js'
 import type { Cut } from '../cut.js'
@@ -10,7 +11,7 @@ import { joinedAt } from '../journal-entries.js'
 import type { Presence } from '../presence.js'
 import type { RiskReporter } from '../risks.js'
 
-const JOURNAL_READS = 4
+const JOURNAL_SCANS = 4
 
 /** Whether a group that joined a broker at this time has got the event there. The two times are from different clocks. */
 export function hasEvent(groupJoinedAt: number, copiedAt: number, { errorMs }: Pick<Cut, 'errorMs'>): boolean {
@@ -21,7 +22,8 @@ export function hasEvent(groupJoinedAt: number, copiedAt: number, { errorMs }: P
 export class CopyFilter {
   private readonly subscription: Subscription
   private readonly neverRepeats: boolean
-  private joinedAt: Promise<number> | undefined
+  /** When the group joined the other broker, by the cut of the copies that asked. */
+  private readonly joinedAtByCut = new Map<number, Promise<number>>()
 
   /** `other` is the broker that has the events themselves. */
   constructor(
@@ -41,7 +43,10 @@ export class CopyFilter {
   }
 
   private async askJournal(job: Job, copiedAt: number): Promise<Disposition | 'run'> {
-    const at = await unlessAborted((this.joinedAt ??= this.readJournal()), job.cancelSignal).catch(ignore)
+    const { cutAt = this.context.cut.at } = job.message
+    const joined = this.joinedAtByCut.get(cutAt) ?? this.readJournal(cutAt)
+    this.joinedAtByCut.set(cutAt, joined)
+    const at = await unlessAborted(joined, job.cancelSignal).catch(ignore)
     if (at === undefined) return 'release'
     if (hasEvent(at, copiedAt, this.context.cut)) return 'ack'
     const { channel, group } = this.subscription
@@ -51,16 +56,19 @@ export class CopyFilter {
     return 'run'
   }
 
-  /** A scan can miss entries that another process holds, so one that finds no early member is repeated. */
-  private async readJournal(): Promise<number> {
+  /** It waits for a broker that is away. A scan can miss entries, so one that finds no early member is repeated. */
+  private async readJournal(cutAt: number): Promise<number> {
     const { cut, runtime, signal } = this.context
+    const { clock, health } = runtime
+    const { link, journal } = this.other
+    const report = (error: unknown): void =>
+      health.report(link.component(`Finding when ${titleOf(this.subscription)} joined`), error)
     let earliest = Infinity
-    const read = async (): Promise<void> => {
-      earliest = Math.min(earliest, joinedAt(await this.other.journal.read(), this.subscription.name, cut.at))
-      if (!hasEvent(earliest, cut.at, cut)) throw new Error('the group had no member before the cut')
+    for (let scans = 0; scans < JOURNAL_SCANS && !hasEvent(earliest, cutAt, cut); scans++) {
+      if (scans > 0) await backOff(clock, scans + 2, signal)
+      const entries = await retry(() => journal.read(), { clock, signal, report })
+      earliest = Math.min(earliest, joinedAt(entries, this.subscription.name, cutAt))
     }
-    const backoff = { delayMs: 200, maxDelayMs: 2000 }
-    await retry(read, { clock: runtime.clock, signal, attempts: JOURNAL_READS, backoff }).catch(ignore)
     return earliest
   }
 }

@@ -1,8 +1,9 @@
 import type { Subscription } from '../../contracts/channel.js'
 import { ignore, lifetime } from '../../support/async.js'
 import { sleep } from '../../support/clock.js'
-import { statsOn, unfinishedOn } from '../brokers.js'
+import { unfinishedOn } from '../brokers.js'
 import type { MigrationContext } from '../context.js'
+import { hasRecord } from '../journal-entries.js'
 import { partitionKeys } from './control-messages.js'
 import type { Prober } from './prober.js'
 
@@ -12,10 +13,14 @@ import type { Prober } from './prober.js'
  */
 const COUNT = { periodMs: 2000, quietMs: 300, readAtMs: 250 }
 
+/** An idle broker is found empty within this time, so the first keys wait for that and need no probes of their own. */
+const HEAD_START_MS = 250
+
 /** Finds out when the old broker has nothing left of one ordered subscription, which ends the probes. */
 export class DrainDetector {
   /** Set if one probe in each partition can show it. */
   private readonly partitions: number | undefined
+  private startedAt = -Infinity
 
   constructor(
     private readonly subscription: Subscription,
@@ -26,16 +31,22 @@ export class DrainDetector {
     this.partitions = capabilities.exclusivePartitions ? facts?.partitions(subscription.channel) : undefined
   }
 
-  /** How long a probe must wait now, so that it does not show in the next count. */
+  /** How long a key's probe should wait now. */
   get quietForMs(): number {
-    return this.partitions === undefined ? Math.max(0, COUNT.quietMs - this.phaseMs()) : 0
+    const untilCountMs = this.partitions === undefined ? COUNT.quietMs - this.phaseMs() : 0
+    return Math.max(0, untilCountMs, this.startedAt + HEAD_START_MS - this.context.runtime.clock.monotonic())
   }
 
   /** Call only when every sender has passed the cut. False if `signal` aborts first. Never rejects. */
   async untilEmpty(signal: AbortSignal): Promise<boolean> {
+    const { partitions, prober } = this
     const race = lifetime(signal)
-    const byPartitions = this.partitions === undefined ? [] : [this.untilPartitionsClear(this.partitions, race.signal)]
-    await Promise.race([this.untilCountIsZero(race.signal), ...byPartitions])
+    this.startedAt = this.context.runtime.clock.monotonic()
+    const proofs: Promise<unknown>[] = [this.untilCountIsZero(race.signal)]
+    if (partitions !== undefined) {
+      proofs.push(Promise.all(partitionKeys(partitions).map((key) => prober.untilClear(key, race.signal, partitions))))
+    }
+    await Promise.race(proofs)
     race.abort()
     return !signal.aborted
   }
@@ -47,34 +58,18 @@ export class DrainDetector {
     const { countsLagMs = 0 } = from.link.transport.capabilities
     let firstZeroAt: number | undefined
     while (!signal.aborted) {
-      if ((await unfinishedOn(from.link, this.subscription, clock).catch(ignore)) === 0) {
-        firstZeroAt ??= clock.monotonic()
-        if (clock.monotonic() - firstZeroAt >= countsLagMs) return
-      }
-      await sleep(
-        clock,
-        COUNT.periodMs - ((this.phaseMs() + COUNT.periodMs - COUNT.readAtMs) % COUNT.periodMs),
-        signal,
-        'routine',
-      )
+      const count = await unfinishedOn(from.link, this.subscription, clock).catch(() => 'away' as const)
+      if (count === 'away' && (await this.wasEmptied())) return
+      if (count === 0 && clock.monotonic() - (firstZeroAt ??= clock.monotonic()) >= countsLagMs) return
+      const sinceReadMs = (this.phaseMs() + COUNT.periodMs - COUNT.readAtMs) % COUNT.periodMs
+      await sleep(clock, COUNT.periodMs - sinceReadMs, signal, 'routine')
     }
   }
 
-  /**
-   * A log's consumer may skip the records of a stuck key and go back for them, so that a probe passes them. They still
-   * count as backlog, which must therefore be younger than the probes.
-   */
-  private async untilPartitionsClear(partitions: number, signal: AbortSignal): Promise<void> {
-    const { from, cut, runtime } = this.context
-    const { clock } = runtime
-    const probedAt = clock.monotonic()
-    await Promise.all(partitionKeys(partitions).map((key) => this.prober.untilClear(key, signal, partitions)))
-    while (!signal.aborted) {
-      const sinceProbesMs = clock.monotonic() - probedAt
-      const stats = await statsOn(from.link, this.subscription, clock).catch(ignore)
-      if (stats && (!stats.oldestAgeMs || stats.oldestAgeMs + 2 * cut.errorMs < sinceProbesMs)) return
-      await sleep(clock, COUNT.quietMs, signal, 'routine')
-    }
+  /** Whether `finish` has found the old broker empty. It may then be turned off before this process is deployed anew. */
+  private async wasEmptied(): Promise<boolean> {
+    const { to, cut } = this.context
+    return hasRecord((await to.journal.read().catch(ignore)) ?? [], 'emptied', this.subscription.name, cut.at)
   }
 
   private phaseMs(): number {

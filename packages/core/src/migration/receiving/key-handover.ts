@@ -7,7 +7,7 @@ import type { MigrationContext } from '../context.js'
 import type { RiskReporter } from '../risks.js'
 import type { Answers } from './answers.js'
 import { DrainDetector } from './drain-detector.js'
-import { Prober } from './prober.js'
+import { ENDED, Prober } from './prober.js'
 
 /** Beyond this many, all clear keys are forgotten, which costs each another probe. */
 const MAX_CLEAR_KEYS = 50_000
@@ -74,13 +74,13 @@ export class KeyHandover {
     for (let clear = false; !clear && job.active;) {
       const knowledge = this.current()
       const wanted = lifetime(knowledge?.probing.signal ?? this.context.signal)
-      const unlisten = onAbort(job.cancelSignal, () => wanted.abort())
+      const unlisten = onAbort(job.cancelSignal, () => wanted.abort(ENDED))
       this.onProbe()
       const { quietForMs } = this.detector
       if (quietForMs > 0) await sleep(clock, quietForMs, wanted.signal)
       clear = (await this.prober.untilClear(key, wanted.signal)) || knowledge?.empty === true
       unlisten()
-      wanted.abort()
+      wanted.abort(ENDED)
       if (clear && knowledge?.empty === false) remember(knowledge.clearKeys, key)
       if (this.context.signal.aborted) job.recall()
     }

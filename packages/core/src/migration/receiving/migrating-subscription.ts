@@ -47,6 +47,7 @@ export class MigratingSubscription {
       const copies = new CopyFilter(registration, other, risks, context)
       return (job, inFlight) => {
         const { copiedAt } = job.message
+        if (!job.active) return 'release'
         if (side === from) oldConsumer.use()
         if (job.isForAnotherGroup) return responder.answer(job, inFlight)
         return copiedAt === undefined ? admitOwn(job, responder) : copies.admit(job, copiedAt)

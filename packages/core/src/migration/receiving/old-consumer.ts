@@ -4,7 +4,7 @@ import { sleep } from '../../support/clock.js'
 import { statsOn, unfinishedOn } from '../brokers.js'
 import type { MigrationContext } from '../context.js'
 
-const CHECK_EVERY_MS = 1000
+const CHECK_MS = { least: 1000, most: 30_000 }
 
 /**
  * Opens and closes a subscription's consumer on the old broker after the cut. It is opened again once, so that it takes
@@ -40,24 +40,34 @@ export class OldConsumer {
       this.control.pause()
       this.control.resume()
     }
-    for (let next: 'stop' | undefined; next !== 'stop' && !signal.aborted;) {
+    for (let waitMs = CHECK_MS.least; !signal.aborted;) {
       this.wasUsed = false
-      await sleep(runtime.clock, CHECK_EVERY_MS, signal, 'routine')
-      next = await this.check(() => !this.wasUsed && !isBusy()).catch(() => void this.control.resume())
+      await sleep(runtime.clock, waitMs, signal, 'routine')
+      try {
+        const counts = await (this.control.paused
+          ? this.openForWork()
+          : this.closeIfIdle(() => !this.wasUsed && !isBusy()))
+        waitMs = counts === 'exact' ? Math.min(CHECK_MS.most, 2 * waitMs) : CHECK_MS.least
+      } catch {
+        // An open consumer reports that the broker is away.
+        this.control.resume()
+      }
     }
-    this.control.resume()
   }
 
-  /** `stop`: the broker can count beside a consumer. */
-  private async check(isIdle: () => boolean): Promise<'stop' | undefined> {
+  /** `exact`: the broker has counted all, so the consumer may stay. It may only have been reconnecting, so checks go on. */
+  private async closeIfIdle(isIdle: () => boolean): Promise<'exact' | undefined> {
     const { from, runtime } = this.context
-    const { paused } = this.control
-    if (!paused && !isIdle()) return undefined
-    const unfinished = await unfinishedOn(from.link, this.subscription, runtime.clock)
-    if (!paused && unfinished !== undefined) return 'stop'
-    const work = unfinished ?? (await statsOn(from.link, this.subscription, runtime.clock)).backlog
-    if (work === undefined || work > 0) this.control.resume()
-    else if (isIdle()) this.control.pause()
+    if (!isIdle()) return undefined
+    if ((await unfinishedOn(from.link, this.subscription, runtime.clock)) !== undefined) return 'exact'
+    const { backlog } = await statsOn(from.link, this.subscription, runtime.clock)
+    if (backlog === 0 && isIdle()) this.control.pause()
     return undefined
+  }
+
+  private async openForWork(): Promise<undefined> {
+    const { from, runtime } = this.context
+    const { backlog, delayed = 0 } = await statsOn(from.link, this.subscription, runtime.clock)
+    if (backlog !== 0 || delayed > 0) this.control.resume()
   }
 }

@@ -38,14 +38,15 @@ export class ProbeResponder {
     const settled = partitions === undefined || (await this.waitForPartition(job, partitions, inFlight))
     const confirmed = inFlight.acknowledgedSince(job.arrivedAt)
     const clear = settled && (await unlessAborted(confirmed, job.cancelSignal).catch(ignore)) === true
-    if (!job.active) return 'release'
+    const isActive = (): boolean => job.active
+    if (!isActive()) return 'release'
     if (clear && partitions !== undefined) {
       if (this.cleared?.partitions !== partitions) this.cleared = { partitions, numbers: new Set() }
       this.cleared.numbers.add(partitionFor(job.message.key ?? '', partitions))
     }
     // The asker probes again if the answer is lost.
     await unlessAborted(this.answers.give(probe, clear, this.link), job.cancelSignal).catch(ignore)
-    return job.active ? 'ack' : 'release'
+    return isActive() ? 'ack' : 'release'
   }
 
   private async waitForPartition(probe: Job, partitions: number, inFlight: InFlightDeliveries): Promise<boolean> {

@@ -11,6 +11,9 @@ import { probeMessage, type Probe } from './control-messages.js'
 const AFTER_SILENCE = { delayMs: 5000, maxDelayMs: 60_000 }
 const AFTER_REFUSAL = { delayMs: 250, maxDelayMs: 5000 }
 
+/** A reason for `abort`, which would otherwise build an error with a stack for each key. */
+export const ENDED = 'ended'
+
 /** Sends one subscription's probes to the old broker. */
 export class Prober {
   private readonly sender: BatchSender
@@ -31,9 +34,15 @@ export class Prober {
    */
   async untilClear(key: string, signal: AbortSignal, partitions?: number): Promise<boolean> {
     const { clock } = this.context.runtime
+    if (signal.aborted) return false
     const open = lifetime(signal)
     let round = open
-    const probe = this.answers.open((clear) => (clear ? open : round).abort())
+    let isClear = false
+    const probe = this.answers.open((clear) => {
+      isClear ||= clear
+      const ended = clear ? open : round
+      ended.abort(ENDED)
+    })
     const isOpen = (): boolean => !open.signal.aborted
 
     for (let tries = 1; isOpen(); tries++) {
@@ -41,10 +50,10 @@ export class Prober {
       const sent = await unlessAborted(this.send(key, { ...probe, partitions }), open.signal).then(() => true, ignore)
       if (sent) await sleep(clock, backoffMs(AFTER_SILENCE, tries, clock.jitter), round.signal, 'routine')
       if (!sent || round.signal.aborted) await sleep(clock, backoffMs(AFTER_REFUSAL, tries, clock.jitter), open.signal)
-      round.abort()
+      round.abort(ENDED)
     }
     this.answers.close(probe)
-    return !signal.aborted
+    return isClear
   }
 
   private async send(key: string, probe: Probe): Promise<void> {

@@ -34,8 +34,9 @@ export class EventCopies {
 
   /** Call before the event goes to the new broker, so that a group which has joined by `copiedAt` gets it there. */
   async send(message: Message, signal: AbortSignal | undefined): Promise<void> {
+    const { cut, runtime } = this.context
     try {
-      await this.sender.send({ ...message, copiedAt: this.context.runtime.clock.now() }, signal)
+      await this.sender.send({ ...message, cutAt: cut.at, copiedAt: runtime.clock.now() }, signal)
     } catch (error) {
       // No group can read a channel that is not on the old broker.
       if (!hasCode(error, 'TOPOLOGY_MISSING')) throw error

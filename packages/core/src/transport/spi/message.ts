@@ -72,7 +72,7 @@ export interface Message {
   readonly expiresAt?: number | undefined
   /** Marks a copy on a shared log as meant for one group. The core acknowledges it unseen in all others. */
   readonly onlyGroup?: string | undefined
-  /** On an ordered message that a migration sent to its new broker: the time of the cut that its sender had passed. */
+  /** On an ordered message that a migration sent to its new broker, and on a copy: the cut that its sender had passed. */
   readonly cutAt?: number | undefined
   /** On a migration's copy of an event, for groups that are only on the old broker: when the new broker got the event. */
   readonly copiedAt?: number | undefined

@@ -32,8 +32,8 @@ export interface Capabilities {
   /** Whether the contract's `partitions` shapes an ordered channel. */
   readonly partitioned: boolean
   /**
-   * Whether a key's partition is `partitionFor(key, facts.partitions(channel))`, and no worker gets a message while
-   * another holds an earlier one of its partition. A migration then learns from one probe in each partition that the
+   * Whether a key's partition is `partitionFor(key, facts.partitions(channel))`, and a probe reaches a worker only
+   * when each earlier message of its partition is acknowledged or with that worker. A migration then learns from one probe in each partition that the
    * broker's backlog is handled. Default: no.
    */
   readonly exclusivePartitions?: boolean
