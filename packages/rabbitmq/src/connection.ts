@@ -9,7 +9,7 @@ import { rabbitmqStats } from './stats.js'
 import { QuorumQueueSync } from './topology/quorum-queue-sync.js'
 import { rabbitmqTopology } from './topology/topology.js'
 import { LeaderCheck } from './unfinished/leader-check.js'
-import { UnfinishedCounter } from './unfinished/unfinished-counter.js'
+import { UnfinishedCounter } from './unfinished-counter.js'
 import { contentOf } from './wire.js'
 
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {

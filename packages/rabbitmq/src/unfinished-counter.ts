@@ -1,12 +1,12 @@
 import { hasQueue, limitConcurrency, sleep, type Subscription } from 'waybill/transport'
-import type { Client } from '../client/client.js'
-import { count } from '../client/count.js'
-import { findSourceQueues } from '../consuming/sources.js'
-import { isMissing } from '../errors.js'
-import { DELAY_PREFETCH, partitionPrefetch } from '../limits.js'
-import { planChannel } from '../topology/plan.js'
-import { delayQueuesOf } from '../topology/queues.js'
-import type { LeaderCheck } from './leader-check.js'
+import type { Client } from './client/client.js'
+import { count } from './client/count.js'
+import { findSourceQueues } from './consuming/sources.js'
+import { isMissing } from './errors.js'
+import { DELAY_PREFETCH, partitionPrefetch } from './limits.js'
+import { planChannel } from './topology/plan.js'
+import { delayQueuesOf } from './topology/queues.js'
+import type { LeaderCheck } from './client/leader-check.js'
 
 /** The waits before counting again after a consumer was seen. It may be a `LeaderCheck`'s, here or in another process. */
 const RECOUNT_WAITS_MS = [10, 20, 40, 80, 160]

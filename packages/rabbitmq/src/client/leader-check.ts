@@ -1,5 +1,5 @@
 import { ignore } from 'waybill/transport'
-import type { Client } from '../client/client.js'
+import type { Client } from './client.js'
 import { CONSUMERS_PER_CHANNEL, LOWEST_PRIORITY } from '../limits.js'
 
 /**
