@@ -8,7 +8,7 @@ import { RabbitMqSender } from './sending/sender.js'
 import { rabbitmqStats } from './stats.js'
 import { QuorumQueueSync } from './topology/quorum-queue-sync.js'
 import { rabbitmqTopology } from './topology/topology.js'
-import { LeaderCheck } from './unfinished/leader-check.js'
+import { LeaderCheck } from './client/leader-check.js'
 import { UnfinishedCounter } from './unfinished-counter.js'
 import { contentOf } from './wire.js'
 
