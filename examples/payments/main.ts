@@ -5,7 +5,8 @@ import { transportFromUrl, WaybillError } from 'waybill'
 import { tell } from './story.js'
 
 const urls = process.argv.slice(2)
-const [from = 'memory://old', to] = urls.length > 0 ? urls : [undefined, 'memory://new']
+const from = urls[0] ?? 'memory://old'
+const to = urls.length === 0 ? 'memory://new' : urls[1]
 
 try {
   if (urls.length > 2) throw new WaybillError('INVALID_OPTIONS', 'Usage: npm start -- [FROM_URL [TO_URL]]')

@@ -6,7 +6,7 @@ import { answering, unreachable } from '../support/connection.js'
 import { problemsOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { SkippableClock } from '../support/skippable-clock.js'
-import { until, untilCount } from '../support/wait.js'
+import { gate, quiet, until, untilCount } from '../support/wait.js'
 import { Bank, Charge, Charged, Entry, ONE_TRY, poolOn } from './bank.js'
 
 const urls = await need('postgres')
@@ -26,6 +26,18 @@ class CutClock extends SkippableClock {
     const ms = time - this.now()
     this.aheadMs += ms
     this.skip(ms)
+  }
+}
+
+/** `transport`, whose sends wait for `opened`, and do not time out meanwhile. */
+function sendingAfter(transport: Transport, opened: Promise<void>): Transport {
+  return {
+    ...transport,
+    timing: { ...transport.timing, requestTimeoutMs: 300_000, sendTimeoutMs: 300_000 },
+    async connect(context) {
+      const connection = await transport.connect(context)
+      return { ...connection, send: (...batch) => opened.then(() => connection.send(...batch)) }
+    },
   }
 }
 
@@ -70,7 +82,9 @@ describe.runIf(urls)('the outbox across a cut', () => {
     const clock = new CutClock()
     const maxClockErrorMs = 10_000
     const cut = clock.now() + 600_000
-    const transport = migrating({ from: clock.on(from), to: clock.on(to), cutAt: new Date(cut), maxClockErrorMs })
+    const confirmations = gate()
+    const slow = sendingAfter(to, confirmations.opened)
+    const transport = migrating({ from: clock.on(from), to: slow, cutAt: new Date(cut), maxClockErrorMs })
     const [onOld, onNew] = [await bank.entries(), await bank.entries({ transport: to })]
     const bus = await started(bank, { transport })
     await write(bank, bus, ACCOUNTS, [0])
@@ -78,9 +92,20 @@ describe.runIf(urls)('the outbox across a cut', () => {
 
     clock.skipTo(cut - 2 * maxClockErrorMs)
     await write(bank, bus, ACCOUNTS, range(400).slice(1))
-    await until('a relay', async () => (await bank.rows(`select from ${bank.schema}.waybill_relay_leases`)).length > 0)
+    // A relay renews its lease only while it is at work, so it has read its batch by then.
+    const expiries = new Set<string>()
+    await until('a renewed lease', async () => {
+      const leases = await bank.rows<{ at: string }>(
+        `select expires_at::text as at from ${bank.schema}.waybill_relay_leases`,
+      )
+      for (const { at } of leases) expiries.add(at)
+      return expiries.size > 1
+    })
     clock.skipTo(cut + 3 * maxClockErrorMs)
     await write(bank, bus, ACCOUNTS, [400, 401])
+    // While that batch is unconfirmed, the other relay must not read its rows again.
+    await quiet()
+    confirmations.open()
     await untilRows(bank, 0)
     await write(bank, bus, ACCOUNTS, [402])
 
