@@ -1,7 +1,7 @@
 import type { Pool } from 'pg'
 import { command, createBus, event, transportFromUrl } from 'waybill'
 import type { Bus, BusOptions, CommandContract, ContractOptions, EventContract } from 'waybill'
-import type { Transaction, TransactionalBus } from 'waybill'
+import type { Transaction, TransactionalBus, Transport } from 'waybill'
 import { paymentSchema, type Payment } from '../trial/payment.js'
 import type { Trial } from '../trial/trial.js'
 import type { Contestant } from './contestant.js'
@@ -35,7 +35,7 @@ export function paidEvent(name: string): EventContract<Payment, Payment> {
 
 /** A bus in the trial's namespace, which stops when the trial ends, and leaves nothing on the broker. */
 export async function busOf(trial: Trial, options: Partial<BusOptions> = {}): Promise<Bus> {
-  const bus = createBus({ ...(await busOptionsOf(trial)), ...options })
+  const bus = createBus({ ...(await busOptionsOf(trial, options.transport)), ...options })
   trial.defer(() => bus.stop())
   return bus
 }
@@ -51,6 +51,6 @@ export async function storingBusOf(
   return bus
 }
 
-async function busOptionsOf(trial: Trial): Promise<Omit<BusOptions, 'store'>> {
-  return { service: SERVICE, namespace: trial.name, transport: tidy(trial, await transportFromUrl(trial.url)) }
+async function busOptionsOf(trial: Trial, given?: Transport): Promise<Omit<BusOptions, 'store'>> {
+  return { service: SERVICE, namespace: trial.name, transport: given ?? tidy(trial, await transportFromUrl(trial.url)) }
 }

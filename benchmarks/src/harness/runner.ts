@@ -17,7 +17,7 @@ export interface Candidate {
   readonly build: Build
 }
 
-export interface Comparison extends Pick<TrialSpec, 'broker' | 'url' | 'postgresUrl' | 'scale'> {
+export interface Comparison extends Pick<TrialSpec, 'broker' | 'url' | 'toUrl' | 'postgresUrl' | 'scale'> {
   readonly scenario: Scenario
   readonly candidates: readonly Candidate[]
   readonly rounds: number
@@ -47,7 +47,7 @@ export async function runComparison(comparison: Comparison): Promise<Samples> {
 }
 
 export async function runTrial(comparison: Comparison, candidate: Candidate, round: number): Promise<Sample> {
-  const { scenario, broker, url, postgresUrl, scale } = comparison
+  const { scenario, broker, url, toUrl, postgresUrl, scale } = comparison
   const spec = {
     scenario: scenario.name,
     contestant: candidate.contestant,
@@ -55,6 +55,7 @@ export async function runTrial(comparison: Comparison, candidate: Candidate, rou
     profile: comparison.profile ? profilePath(comparison, candidate, round) : undefined,
     broker,
     url,
+    toUrl,
     postgresUrl,
     scale,
   }

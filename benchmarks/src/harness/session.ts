@@ -45,21 +45,28 @@ export async function runBroker(broker: Broker, plan: Plan): Promise<void> {
 async function runScenario(scenario: Scenario, broker: Broker, server: RunningServer, plan: Plan): Promise<void> {
   const { scale, rounds = scenario.rounds, lab = false, profile = false } = plan.options
   const postgres = scenario.needsPostgres === true ? await acquireServer('postgres', lab) : undefined
+  const { move } = scenario
+  const to = move && (await acquireServer(move.to, lab))
   const candidates = candidatesOf(scenario, plan)
   const comparison = {
     scenario,
     broker,
     url: server.url,
+    toUrl: to?.url,
     postgresUrl: postgres?.url,
     candidates,
     rounds,
     scale,
     profile,
   }
-  const samples = await runComparison(comparison).finally(() => postgres?.release())
+  const warmed = move && to && !lab ? warmServer(move.to, to, plan.build) : Promise.resolve()
+  const samples = await warmed
+    .then(() => runComparison(comparison))
+    .finally(() => Promise.all([postgres?.release(), to?.release()]))
 
   const own = broker === 'memory' ? '' : `${BROKER_TITLES[broker]} ${server.version}`
-  const servers = `${own}${postgres ? `, PostgreSQL ${postgres.version}` : ''}`
+  const others = [move && `${BROKER_TITLES[move.to]} ${to?.version}`, postgres && `PostgreSQL ${postgres.version}`]
+  const servers = [own, ...others].filter(Boolean).join(', ')
   const measured = (rows: readonly Row[]): MeasuredRow[] =>
     rows.flatMap((row) => {
       const sides = sidesOf(row, samples)

@@ -12,6 +12,7 @@ export const UNITS: Record<Metric, string> = {
   listMb: ' MB',
   redriveMb: ' MB',
   liveMb: ' MB',
+  growthMb: ' MB',
   allocatedKb: ' kB',
   calls: '',
   corePercent: '%',

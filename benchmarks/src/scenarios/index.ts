@@ -6,6 +6,7 @@ import { footprint } from './footprint.js'
 import { hotKey } from './hot-key.js'
 import { idle } from './idle.js'
 import { latency } from './latency.js'
+import { migrating } from './migrating.js'
 import { ordered } from './ordered.js'
 import { outbox } from './outbox.js'
 import { outboxLatency } from './outbox-latency.js'
@@ -29,6 +30,7 @@ export const scenarios: readonly Scenario[] = [
   delays,
   telemetry,
   footprint,
+  migrating,
   waiting,
   drain,
   deadLetters,

@@ -1,4 +1,4 @@
-import type { Broker } from '../brokers.js'
+import type { Broker, Server } from '../brokers.js'
 import type { Metric, Sample, Trial } from '../trial/trial.js'
 
 /** Measures one contestant, in the trial's process. */
@@ -11,6 +11,8 @@ export interface Scenario {
   readonly needsPostgres?: boolean
   /** It runs on `memory://` alone. Default: on each server. */
   readonly inMemory?: boolean
+  /** It runs on `from` alone, and its trials also get a server of the kind `to`. */
+  readonly move?: { readonly from: Server; readonly to: Server }
   readonly contestants: Readonly<Record<string, Measure>>
   /** Runs before each measurement, in a process of its own. */
   readonly prepare?: (trial: Trial) => Promise<void>
@@ -32,8 +34,8 @@ export interface Row {
   readonly target?: { readonly atLeast: number } | { readonly atMost: number }
 }
 
-export function runsOn({ inMemory = false }: Scenario, broker: Broker): boolean {
-  return inMemory === (broker === 'memory')
+export function runsOn({ inMemory = false, move }: Scenario, broker: Broker): boolean {
+  return move === undefined ? inMemory === (broker === 'memory') : broker === move.from
 }
 
 export function ratioTo(contestant: string): Row['against'] {

@@ -1,4 +1,5 @@
-import { GCProfiler, getHeapStatistics } from 'node:v8'
+import { GCProfiler, getHeapStatistics, setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
 
 const SAMPLE_EVERY_MS = 20
 const COLLECT_EVERY_MS = 250
@@ -10,13 +11,21 @@ export function watchMemory(): () => number {
 
 /** Samples the heap and buffers that outlive a full collection, which leaves out garbage that V8 has not yet collected. */
 export function watchLiveMemory(collect: () => void): () => number {
-  return peakMbOf(() => {
-    // Buffers are freed in the background, and the next collection waits for that.
-    collect()
-    collect()
-    const { heapUsed, external } = process.memoryUsage()
-    return heapUsed + external
-  }, COLLECT_EVERY_MS)
+  return peakMbOf(() => liveBytes(collect), COLLECT_EVERY_MS)
+}
+
+/** The heap and buffers that outlive a full collection now, in a process that has no `--expose-gc`. */
+export function liveMb(): number {
+  setFlagsFromString('--expose-gc')
+  return liveBytes(runInNewContext('gc') as () => void) / 1e6
+}
+
+function liveBytes(collect: () => void): number {
+  // Buffers are freed in the background, and the next collection waits for that.
+  collect()
+  collect()
+  const { heapUsed, external } = process.memoryUsage()
+  return heapUsed + external
 }
 
 function peakMbOf(bytes: () => number, everyMs: number): () => number {

@@ -7,6 +7,8 @@ export interface TrialSpec {
   readonly step: 'prepare' | 'measure'
   readonly broker: Broker
   readonly url: string
+  /** The broker that a scenario with a `move` moves to. */
+  readonly toUrl?: string | undefined
   readonly postgresUrl: string | undefined
   /** A unique name of letters and digits, for everything that this trial creates on a server. */
   readonly name: string
@@ -25,7 +27,7 @@ export type Metric =
   | 'p50Ms'
   | 'p99Ms'
   | `late${1 | 3 | 10}sMs`
-  | `${'peak' | 'list' | 'redrive' | 'live'}Mb`
+  | `${'peak' | 'list' | 'redrive' | 'live' | 'growth'}Mb`
   | 'allocatedKb'
   | 'calls'
   | 'corePercent'
