@@ -1,11 +1,14 @@
 import { keepsCopies, type Channel, type Subscription } from '../contracts/channel.js'
-import { ignore, lifetime, unlessAborted } from '../support/async.js'
+import { ignore, lifetime, within } from '../support/async.js'
 import { sleep } from '../support/clock.js'
 import { repeat } from '../support/retry.js'
 import type { MigrationContext, Side } from './context.js'
 import { HEARTBEAT_MS } from './journal-entries.js'
 
 const HEARTBEATS_PER_COMPACTION = 10
+
+/** How long a stop waits for its entry, so that a broker which is away does not hold it up. */
+const LAST_ENTRY_MS = 2000
 
 /** Announces this process in one broker's journal, with the channels that it uses and the subscriptions that it has set up. */
 export class Presence {
@@ -60,14 +63,16 @@ export class Presence {
   /** A process whose last entry does not get through counts as running until it has been silent for long enough. */
   async stop(deadline: AbortSignal): Promise<void> {
     this.life.abort()
-    if (this.since !== Infinity) await unlessAborted(this.write(true), deadline).catch(ignore)
+    const { clock } = this.context.runtime
+    if (this.since !== Infinity)
+      await within(this.write(true), LAST_ENTRY_MS, { clock, signal: deadline }).catch(ignore)
   }
 
   /** A channel that was not declared is set up here, so that a conflict on the new broker shows before the cut. */
   private async announce(): Promise<void> {
     const { provisioner } = this.side.link.current()
+    if (this.side === this.context.to) for (const channel of this.channels.values()) await provisioner.channel(channel)
     await this.write(false)
-    await Promise.all([...this.channels.values()].map((channel) => provisioner.channel(channel)))
   }
 
   private write(stopped: boolean): Promise<void> {
