@@ -34,6 +34,9 @@ export function createBus(options: BusOptions): Bus {
   const { service, namespace, transport, provision } = settings
   const { harness } = transport
   const router = new Router(namespace, transport, settings.routes)
+  if (router.transports.some((each) => each.harness !== harness)) {
+    throw new WaybillError('INVALID_OPTIONS', "Give one test kit's transport to createBus() and to every route.")
+  }
   const clock = harness?.clock ?? systemClock
   const logger = boundLogger(settings.logger ?? stderrLogger, { service })
   const events = new Events(logger)

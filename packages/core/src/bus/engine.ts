@@ -26,6 +26,9 @@ import { retry } from '../support/retry.js'
 /** How long after the deadline of `stop()` the brokers get to take back unfinished messages. */
 const CLOSE_TIMEOUT_MS = 1000
 
+/** Less than a scrape waits for all gauges, so that one silent broker of several leaves the others their figures. */
+const GAUGE_LIMIT_MS = 4000
+
 export interface EngineSettings extends SenderSettings {
   readonly router: Router
   readonly store?: Store | undefined
@@ -107,7 +110,7 @@ export class Engine {
       links: [link],
       held,
     }))
-    return readStats(sources, this.stores.session, this.runtime)
+    return readStats(sources, this.stores.session, this.runtime, this.links.all.length > 1 ? GAUGE_LIMIT_MS : Infinity)
   }
 
   private get subscribers(): Subscriber[] {

@@ -20,6 +20,7 @@ export async function readStats(
   sources: readonly StatsSource[],
   store: { stats(): Promise<StoreStats> } | undefined,
   { clock }: Runtime,
+  limitMs: number = Infinity,
 ): Promise<Stats> {
   const problems: StatsProblem[] = []
   const recordProblem = (component: string) => (error: unknown) =>
@@ -27,7 +28,10 @@ export async function readStats(
 
   async function ask(subscription: Subscription, link: Link): Promise<BrokerStats> {
     const { connection, signal } = link.current()
-    return within(connection.stats(subscription), link.transport.timing.requestTimeoutMs, { clock, signal })
+    return within(connection.stats(subscription), Math.min(limitMs, link.transport.timing.requestTimeoutMs), {
+      clock,
+      signal,
+    })
   }
 
   async function read({ subscription, links, held }: StatsSource): Promise<SubscriptionStats> {
