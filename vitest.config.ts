@@ -10,10 +10,17 @@ const ON_MEMORY = ['integration-tests/bus/**/*.test.ts', 'integration-tests/conf
  * Each of these starts many processes, so they run one at a time, after the others. Beside each other they leave a
  * process so little time that its leases and requests expire.
  */
-const MANY_PROCESSES = ['integration-tests/conformance/**/*-faults.test.ts', 'integration-tests/upgrade/*.test.ts']
+const MANY_PROCESSES = [
+  'integration-tests/conformance/**/*-faults.test.ts',
+  'integration-tests/upgrade/*.test.ts',
+  'integration-tests/migration/rabbitmq-to-kafka.test.ts',
+]
 
 /** The money transfers take minutes of both cores, so they have a command of their own. */
 const PROOF = 'integration-tests/stores/transfers/*.test.ts'
+
+/** So do the migrations between all pairs of brokers. */
+const MIGRATIONS = 'integration-tests/migration/all-pairs.test.ts'
 
 export default defineConfig({
   resolve: { tsconfigPaths: true },
@@ -50,11 +57,12 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['integration-tests/**/*.test.ts'],
-          exclude: [...configDefaults.exclude, ...ON_MEMORY, ...MANY_PROCESSES, PROOF],
+          exclude: [...configDefaults.exclude, ...ON_MEMORY, ...MANY_PROCESSES, PROOF, MIGRATIONS],
         },
       },
       { extends: true, test: { name: 'processes', include: MANY_PROCESSES, fileParallelism: false } },
       { extends: true, test: { name: 'proof', include: [PROOF], maxWorkers: 2, sequence: { groupOrder: 1 } } },
+      { extends: true, test: { name: 'migrations', include: [MIGRATIONS], sequence: { groupOrder: 2 } } },
     ],
   },
 })

@@ -1,6 +1,7 @@
 # Alert rules for Waybill. Copy this file, and fit its thresholds to your traffic.
 #
 # Every replica reports the same figures of the broker and the store, so gauges are joined with max, and never with sum.
+# A migrating subscription has a series on each broker, so its gauges are grouped by broker.
 # A gauge that has lost its figure is NaN, which max passes over and which meets no threshold.
 # docs/guides/monitoring.md#alerts says how to install them, and docs/reference/metrics.md#alerts when each fires.
 groups:
@@ -9,9 +10,9 @@ groups:
       # A single burst stops counting as growth after 10 minutes, before this can fire.
       - alert: WaybillBacklogGrowing
         expr: |
-          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
             (max_over_time(waybill_subscription_backlog[5m]))
-          - max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          - max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
             (max_over_time(waybill_subscription_backlog[5m] offset 10m))
           > 100
         for: 15m
@@ -24,9 +25,9 @@ groups:
       # With no deliveries, RabbitMQ and SQS give no age, and the alert on retention cannot fire.
       - alert: WaybillBacklogStalled
         expr: |
-          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
             (waybill_subscription_backlog) > 0
-          and sum by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          and sum by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
             (increase(messaging_client_consumed_messages_total[5m])) == 0
         for: 10m
         labels:
@@ -39,12 +40,12 @@ groups:
       - alert: WaybillBacklogNearingRetention
         expr: |
           (
-            max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
               (waybill_subscription_oldest_age_seconds) >= 0
-            or max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            or max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
               (max_over_time(waybill_subscription_delivery_age_seconds[5m]))
           )
-          / max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          / max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
             (max_over_time(waybill_subscription_retention_seconds[5m]))
           > 0.5
         for: 10m
@@ -67,7 +68,7 @@ groups:
       # This also finds those that the broker made itself, or that a process stored before its first scrape.
       - alert: WaybillDeadLettersWaiting
         expr: |
-          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
             (max_over_time(waybill_subscription_dead_letters[5m])) > 0
         for: 30m
         labels:
@@ -77,12 +78,13 @@ groups:
           description: There are {{ $value | humanize }}. Redrive or purge them with `waybill dlq`.
 
       # Only on SQS, where a running worker renews dead letters. With the last worker its gauges go too, so this counts down
-      # from the last reading. Prometheus must keep 14 days, as it does by default.
+      # from the last reading. Prometheus must keep 14 days, as it does by default. It groups by the kind of broker,
+      # so that a last reading under an earlier address does not count down by itself.
       - alert: WaybillDeadLettersExpiring
         expr: |
-          last_over_time((max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          last_over_time((max by (job, waybill_namespace, messaging_system, messaging_destination_name, messaging_consumer_group_name)
             (waybill_subscription_dead_letters_expire_in_seconds >= 0) + time())[14d:5m]) - time() < 3 * 86400
-          and last_over_time((max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+          and last_over_time((max by (job, waybill_namespace, messaging_system, messaging_destination_name, messaging_consumer_group_name)
             (waybill_subscription_dead_letters) >= 0)[14d:5m]) > 0
         for: 15m
         labels:

@@ -1,4 +1,4 @@
-// The committed run, docs/evidence/guarantees.json, and the files that are generated from it.
+// The committed runs, guarantees.json and migrations.json in docs/evidence, and the files that are generated from them.
 import type { CaseResult, Report } from '@waybill/conformance'
 import {
   LEFT_OUT,
@@ -14,6 +14,7 @@ import {
 import { readFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url'
+import { MIGRATION_RUNS, parseMigrationRuns, toMigrationSection, type MigrationRun } from './migration-runs.js'
 
 const README_ROWS = /(?<=<!-- guarantees -->)[^]*?(?=<!-- \/guarantees -->)/
 
@@ -26,6 +27,10 @@ let committed: Report | undefined
 /** Reads the file once, since every case of a test file is compared with it. */
 export function readCommitted(): Report {
   return (committed ??= parseRecordedRun(readFileSync(pathOf(RECORDED_RUN), 'utf8')))
+}
+
+export function readMigrationRuns(): MigrationRun[] {
+  return parseMigrationRuns(readFileSync(pathOf(MIGRATION_RUNS), 'utf8'))
 }
 
 /** Throws unless the committed run has this status for this case. `broker` is the lab's name, or `memory`. */
@@ -46,8 +51,8 @@ export function pagesOf(report: Report): Record<string, string> {
       `# ${TITLE}`,
       'This page is generated from a recorded run of [the conformance suite](../contributing/conformance.md). ' +
         '[Conformance cases](cases.md) lists every case, and [a picture](guarantees.png) shows the same run as an HTML report. ' +
-        'You can also [run the suite on your own brokers](../guides/switching-brokers.md).',
-      toMatrixSections(report),
+        'You can also [run the suite on your own brokers](../guides/checking-a-broker.md).',
+      `${toMatrixSections(report)}\n${toMigrationSection(readMigrationRuns())}`,
     ),
     'docs/evidence/cases.md': page(
       '# Conformance cases',
@@ -70,8 +75,19 @@ export async function writeCommitted(report: Report): Promise<void> {
   // Parsing puts the keys in one order, so that a diff shows only what changed.
   const json = toJson(parseReport(toJson(report)))
   await writeFile(pathOf(RECORDED_RUN), await formatted(RECORDED_RUN, json))
-  for (const [path, page] of Object.entries(pagesOf(report))) await writeFile(pathOf(path), page)
+  await writePages(report)
   await writeFile(pathOf('README.md'), await withHeadlines(readFileSync(pathOf('README.md'), 'utf8'), report))
+}
+
+/** Makes `runs` the committed runs of migrations. */
+export async function writeMigrationRuns(runs: readonly MigrationRun[]): Promise<void> {
+  const json = JSON.stringify(parseMigrationRuns(JSON.stringify(runs)))
+  await writeFile(pathOf(MIGRATION_RUNS), await formatted(MIGRATION_RUNS, json))
+  await writePages(readCommitted())
+}
+
+async function writePages(report: Report): Promise<void> {
+  for (const [path, page] of Object.entries(pagesOf(report))) await writeFile(pathOf(path), page)
 }
 
 async function formatted(file: string, text: string): Promise<string> {

@@ -4,7 +4,8 @@ import { afterEach, expect, it, vi } from 'vitest'
 import { createBus, type Bus, type BusOptions, type TransactionalBus } from 'waybill'
 import { memory } from 'waybill/memory'
 import { postgresStore } from 'waybill/postgres'
-import type { Transport } from 'waybill/transport'
+import type { ConnectionContext, Transport } from 'waybill/transport'
+import { problemsOf } from '../support/fixture.js'
 import { AT_LEAST_ONCE, Happened, ONE, Plain } from './rig.js'
 
 const logger = { debug() {}, info() {}, warn() {}, error() {} }
@@ -84,4 +85,65 @@ it('creates the topology of every route for a bus that may not', async () => {
   await operator?.apply(() => {})
   await operator?.close()
   await expect(bus.start()).resolves.toBeUndefined()
+})
+
+it('refuses a contract that is in two routes', () => {
+  const routes = [memory(), memory()].map((transport) => ({ contracts: [Happened], transport }))
+  expect(() => routedBus(memory(), memory(), { routes })).toThrow('"happened" is in two routes')
+})
+
+/** A memory broker that a test can take away and bring back. */
+function unreliable(): { transport: Transport; setDown: (down: boolean) => void } {
+  const base = memory()
+  const contexts: ConnectionContext[] = []
+  let isDown = false
+  const connect: Transport['connect'] = (context) => {
+    contexts.push(context)
+    return isDown ? Promise.reject(new Error('refused')) : base.connect(context)
+  }
+  function setDown(down: boolean): void {
+    isDown = down
+    if (down) for (const context of contexts.splice(0)) context.lost(new Error('reset'))
+  }
+  return { transport: { ...base, connect }, setDown }
+}
+
+it.each([
+  ['the default broker', 'at start()'],
+  ['the default broker', 'later'],
+  ["a route's broker", 'at start()'],
+  ["a route's broker", 'later'],
+])('an outage of %s, %s, stops only its own contracts, shows in health(), and ends', async (which, when) => {
+  const [{ transport: failing, setDown }, working] = [unreliable(), memory()]
+  const options = { sendBuffer: { messages: 1 } }
+  const onDefault = which === 'the default broker'
+  const bus = onDefault ? routedBus(failing, working, options) : routedBus(working, failing, options)
+  const seen: number[] = []
+  bus.handle(Plain, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+  bus.subscribe(Happened, AT_LEAST_ONCE, ({ n }) => seen.push(n))
+  const send = (n: number) => bus.send(Plain, { ...ONE, n })
+  const publish = (n: number) => bus.publish(Happened, { ...ONE, n })
+  const [toFailing, toWorking] = onDefault ? [send, publish] : [publish, send]
+  setDown(when === 'at start()')
+  await bus.start()
+  setDown(true)
+
+  const waiting = toFailing(1)
+  await expect(toFailing(2)).rejects.toMatchObject({ code: 'SEND_BUFFER_FULL' })
+  await toWorking(3)
+  await eventually(() => expect(seen).toEqual([3]))
+  await eventually(() => expect(problemsOf(bus)).toContain(failing.address))
+  expect(problemsOf(bus)).not.toContain(working.address)
+
+  setDown(false)
+  await waiting
+  await eventually(() => expect([seen, bus.health().status]).toEqual([[3, 1], 'healthy']))
+})
+
+it('does not start if no broker can be reached', async () => {
+  const [commands, events] = [unreliable(), unreliable()]
+  for (const { setDown } of [commands, events]) setDown(true)
+  await expect(routedBus(commands.transport, events.transport).start()).rejects.toMatchObject({
+    code: 'BROKER_UNREACHABLE',
+  })
 })

@@ -36,15 +36,17 @@ const rules = (await readFile(FILE, 'utf8'))
   .map((text) => ({ text, name: /^\w+/.exec(text)?.[0], expr: /expr: \|\n((?: {10}.*\n)+)/.exec(text)?.[1] ?? '' }))
 
 /** Each series comes from two replicas. */
-function testOf({ series, fires }: Scenario): object {
-  const input_series = Object.entries(series).flatMap(([name, valueAt]) =>
-    ['a', 'b'].map((instance) => ({
-      series: `${name}{job="bank",instance="${instance}",waybill_service="bank",messaging_destination_name="paid"}`,
-      values: range(MINUTES + 1)
-        .map((minute) => valueAt(minute, instance) ?? '_')
-        .join(' '),
-    })),
-  )
+function testOf({ series, onNewBroker = {}, fires }: Scenario): object {
+  const inputOn = (broker: string, metrics: Scenario['series']) =>
+    Object.entries(metrics).flatMap(([name, valueAt]) =>
+      ['a', 'b'].map((instance) => ({
+        series: `${name}{job="bank",instance="${instance}",waybill_service="bank",waybill_broker="${broker}",messaging_destination_name="paid"}`,
+        values: range(MINUTES + 1)
+          .map((minute) => valueAt(minute, instance) ?? '_')
+          .join(' '),
+      })),
+    )
+  const input_series = [...inputOn('old', series), ...inputOn('new', onNewBroker)]
   const expr = `count by (alertname) (max_over_time(ALERTS{alertstate="firing"}[${MINUTES}m]))`
   const exp_samples = fires.map((name) => ({ labels: `{alertname="${name}"}`, value: 1 }))
   return { interval: '1m', input_series, promql_expr_test: [{ expr, eval_time: `${MINUTES}m`, exp_samples }] }

@@ -3,6 +3,8 @@ export interface Scenario {
   readonly story: string
   /** Each metric's value by the minute. `undefined`: the scrape has none. */
   readonly series: Readonly<Record<string, (minute: number, replica: string) => number | undefined>>
+  /** The series of the same subscription on a second broker. */
+  readonly onNewBroker?: Scenario['series']
   /** All alerts that fire at any time, each once for both replicas. */
   readonly fires: readonly string[]
 }
@@ -149,4 +151,22 @@ export const SCENARIOS: readonly Scenario[] = [
     'StatsUnavailable',
   ),
   scenario('one replica can read its figures', { [PROBLEMS]: (_, replica) => (replica === 'a' ? 2 : 0) }),
+  {
+    story: "a migration's old broker delivers nothing, while the new one does",
+    series: { ...WELL, [CONSUMED]: always(0) },
+    onNewBroker: WELL,
+    fires: ['WaybillBacklogStalled'],
+  },
+  {
+    story: "a migration's old broker has only the age of deliveries, which is high",
+    series: { ...WELL, [OLDEST]: always(undefined), [DELIVERED]: always(900) },
+    onNewBroker: WELL,
+    fires: ['WaybillBacklogNearingRetention'],
+  },
+  {
+    story: "a migration's old broker is empty and idle",
+    series: { ...WELL, [BACKLOG]: always(0), [CONSUMED]: always(0) },
+    onNewBroker: WELL,
+    fires: [],
+  },
 ]

@@ -52,6 +52,7 @@ describe('spans', () => {
       'messaging.message.id': 'p1',
       'messaging.message.conversation_id': 'c1',
       'messaging.message.body.size': 3,
+      'waybill.broker': 'kafka://[::1]:9092',
       'waybill.service': 'bank',
       'waybill.namespace': fixture.namespace,
     }

@@ -196,10 +196,11 @@ describe('workers', () => {
     const [slow, quick] = [new Seen(), new Seen()]
     const workers = [move.service('slow'), move.service('slow'), move.service('slow'), move.service('quick')]
     workers.forEach(({ bus }, at) => bus.subscribe(Posted, AT_LEAST_ONCE, (at < 3 ? slow : quick).handler))
-    const senders = [move.service('a'), move.service('b')]
-    await started(...workers, ...senders)
+    const [even, odd] = [move.service('a'), move.service('b')]
+    await started(...workers, even, odd)
     const keys = ['a', 'b', 'c', 'd', 'e']
-    const publish = (n: number) => done(Promise.all(keys.map((key) => senders[n % 2]!.bus.publish(Posted, { key, n }))))
+    const publish = (n: number) =>
+      done(Promise.all(keys.map((key) => (n % 2 ? odd : even).bus.publish(Posted, { key, n }))))
 
     const open = slow.hold()
     for (const n of [1, 2, 3]) await publish(n)
@@ -387,16 +388,17 @@ describe('workers', () => {
   it('hand over between processes that may create nothing', async () => {
     const move = new Move()
     const seen = new Seen()
-    const workers = [1, 2, 3].map(() => move.service('worker', {}, { provision: false }))
+    const worker = () => move.service('worker', {}, { provision: false })
+    const workers = [worker(), worker(), worker()] as const
     for (const { bus } of workers) bus.subscribe(Posted, AT_LEAST_ONCE, seen.handler)
-    await expect(workers[0]!.bus.start()).rejects.toThrow('waybill-migration')
-    const operator = await applicationOf(workers[0]!.bus)?.connect()
+    await expect(workers[0].bus.start()).rejects.toThrow('waybill-migration')
+    const operator = await applicationOf(workers[0].bus)?.connect()
     await operator?.apply(() => {})
     await operator?.close()
 
     await started(...workers)
     const keys = ['a', 'b', 'c', 'd']
-    const publish = (n: number) => Promise.all(keys.map((key) => workers[0]!.bus.publish(Posted, { key, n })))
+    const publish = (n: number) => Promise.all(keys.map((key) => workers[0].bus.publish(Posted, { key, n })))
     const open = seen.hold()
     await publish(1)
     await publish(2)

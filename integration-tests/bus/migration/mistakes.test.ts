@@ -270,6 +270,45 @@ describe('a broker that is down at the cut', () => {
   })
 })
 
+it('hands keys over without the old broker, once finish has found that empty', async () => {
+  const old = breakable()
+  const move = new Move(old.transport)
+  const seen = new Seen()
+  const first = subscribed(move.service('worker'), seen)
+  await started(first)
+  await first.bus.publish(Posted, { key: 'a', n: 1 })
+  await move.at(1000)
+  expect(await move.finish()).toMatchObject({ next: { step: 'remove' } })
+  await done(first.bus.stop())
+
+  old.stop()
+  const restarted = subscribed(move.service('worker'), seen)
+  await started(restarted)
+  await done(restarted.bus.publish(Posted, { key: 'a', n: 2 }))
+  await seen.expect('a', [1, 2])
+})
+
+it('goes on with finish when a process that started during it has set up the new broker', async () => {
+  const move = new Move()
+  const seen = new Seen()
+  const worker = subscribed(move.service('worker'), seen)
+  await started(worker)
+  const open = seen.hold()
+  await worker.bus.publish(Posted, { key: 'a', n: 1 })
+  await move.at(1000)
+
+  const late = breakable(move.to)
+  late.stop()
+  const starting = move.service('sender', { to: late.transport }).bus
+  setTimeout(() => void starting.start(), 500)
+  setTimeout(open, 3000)
+  setTimeout(late.start, 3000)
+  expect(await move.finish()).toMatchObject({
+    services: [{ service: 'sender', unready: 0 }, {}],
+    next: { step: 'remove' },
+  })
+})
+
 describe('changing your mind', () => {
   it('before the cut leaves every message on the old broker', async () => {
     const move = new Move()

@@ -1,4 +1,4 @@
-import { applicationOf } from '@waybill/core/operating'
+import { applicationOf, type MigrationAdmin, type MigrationStatus } from '@waybill/core/operating'
 import { expect } from 'vitest'
 import { event, migrating, type BusOptions, type MigratingOptions } from 'waybill'
 import { memory } from 'waybill/memory'
@@ -27,7 +27,7 @@ export async function done<T>(work: Promise<T>): Promise<T> {
 }
 
 /** A memory broker that can be taken away. Its messages outlast that. */
-export function breakable(base: Transport = memory()) {
+export function breakable(base: Transport = memory()): { transport: Transport; stop: () => void; start: () => void } {
   const connections = new Set<(error: unknown) => void>()
   let isDown = false
   const transport: Transport = {
@@ -78,10 +78,22 @@ export class Move {
     return pass(this.cutAt + offsetMs - Date.now())
   }
 
-  async status() {
+  status(): Promise<MigrationStatus> {
+    return this.operate((migration) => migration.status())
+  }
+
+  async finish(): Promise<MigrationStatus> {
+    const { signal } = new AbortController()
+    const options = { groupsChecked: false, idleTimeoutMs: 10_000, signal, onProgress: ignore }
+    return (await this.operate((migration) => migration.finish(options))).status
+  }
+
+  private async operate<T>(work: (migration: MigrationAdmin) => Promise<T>): Promise<T> {
     const operator = await applicationOf(this.service('operator').bus)?.connect()
     try {
-      return await done(operator?.migrations[0]?.status() ?? Promise.reject(new Error('no migration')))
+      const [migration] = operator?.migrations ?? []
+      if (migration === undefined) throw new Error('The bus has no migration.')
+      return await done(work(migration))
     } finally {
       await operator?.close()
     }

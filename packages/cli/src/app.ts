@@ -14,8 +14,10 @@ import { CliError, problemOf } from './errors.js'
 /** The user's bus. */
 export interface App {
   readonly application: Application
-  /** By name: what it handles, subscribes to, lists in `sends`, or exports from its file. */
+  /** By name: what it handles, subscribes to, lists in `sends` or `routes`, or exports from its file. */
   readonly contracts: ReadonlyMap<string, Contract>
+  /** As `contracts`, with all that share a name. */
+  readonly known: readonly Contract[]
 }
 
 export function appOption(): Option {
@@ -38,10 +40,11 @@ export async function loadApp(cli: Cli, file: string): Promise<App> {
     )
   }
   const contracts = [
+    ...application.routed,
     ...Object.values(exports).filter(isContract),
     ...[...application.sends, ...application.handlers].map(({ contract }) => contract),
   ]
-  return { application, contracts: new Map(contracts.map((contract) => [contract.name, contract])) }
+  return { application, contracts: new Map(contracts.map((contract) => [contract.name, contract])), known: contracts }
 }
 
 export function contractNamed({ contracts }: App, name: string): Contract {
@@ -54,10 +57,10 @@ export function contractNamed({ contracts }: App, name: string): Contract {
   )
 }
 
-/** Connects to the application's broker, or to that of `options`, for as long as `work` takes. */
+/** Connects to the application's brokers, or to those of `options`, for as long as `work` takes. */
 export async function withOperator<Result>(
   cli: Cli,
-  { application }: App,
+  { application }: Pick<App, 'application'>,
   work: (operator: Operator) => Promise<Result>,
   options: Omit<OperatorOptions, 'logger'> = {},
 ): Promise<Result> {

@@ -10,6 +10,7 @@ export type CliErrorCode =
   | 'APP_INVALID'
   | 'APP_STARTED'
   | 'UNKNOWN_CONTRACT'
+  | 'NOT_MIGRATING'
   | 'CONFIRMATION_REQUIRED'
   | 'INVALID_INPUT'
 

@@ -11,6 +11,7 @@ import { addDlq } from './dlq/command.js'
 import { problemOf } from './errors.js'
 import { EXIT, type ExitCode } from './exit.js'
 import type { Host } from './host.js'
+import { addMigrate } from './migrate/command.js'
 import { addOutbox } from './outbox/command.js'
 import { Output } from './output.js'
 import { readPackageFile } from './package-file.js'
@@ -42,6 +43,7 @@ function programOf(cli: Cli): Command {
   addSend(program, cli)
   addTopology(program, cli)
   addCheck(program, cli)
+  addMigrate(program, cli)
   addAsyncApi(program, cli)
   addConformance(program, cli)
   addCompare(program, cli)

@@ -1,4 +1,4 @@
-import type { ResourceDiff, Refusal } from '@waybill/core/operating'
+import { isSameBroker, type Refusal, type ResourceDiff } from './brokers.js'
 
 /** A contract and its group, for people. */
 export function titleOf({ contract, group }: Pick<Refusal, 'contract' | 'group'>): string {
@@ -7,8 +7,8 @@ export function titleOf({ contract, group }: Pick<Refusal, 'contract' | 'group'>
 
 /** Removes repeats: a contract that is both sent and handled is refused for both. */
 export function distinct(refusals: readonly Refusal[]): Refusal[] {
-  const firstLike = ({ contract, message }: Refusal): Refusal | undefined =>
-    refusals.find((each) => each.contract === contract && each.message === message)
+  const firstLike = ({ contract, message, broker }: Refusal): Refusal | undefined =>
+    refusals.find((each) => each.contract === contract && each.message === message && isSameBroker(each.broker, broker))
   return refusals.filter((refusal) => firstLike(refusal) === refusal)
 }
 

@@ -1,6 +1,7 @@
 import type { Stats, StoreStats, SubscriptionStats } from '@waybill/core'
 import { age, figure } from './figures.js'
 import type { Line } from './output.js'
+import { titleOf } from './refusals.js'
 import { table, type Cell, type Column, type Row } from './table.js'
 
 const figures = (...titles: string[]): Column[] => titles.map((title) => ({ title, right: true }))
@@ -18,10 +19,12 @@ const EXPIRY_WARNING_MS = 3 * 86_400_000
 
 /** One reading, for people. */
 export function statsLines({ subscriptions, store, problems }: Stats): Line[] {
+  const several = subscriptions.some(({ brokers }) => brokers !== undefined)
+  const columns = several ? [...SUBSCRIPTION_COLUMNS, { title: 'BROKER' }] : SUBSCRIPTION_COLUMNS
   return [
     ...(subscriptions.length === 0
       ? ['The application has no subscription with figures.']
-      : table(SUBSCRIPTION_COLUMNS, subscriptions.map(subscriptionRow))),
+      : table(columns, subscriptions.map(subscriptionRow))),
     ...subscriptions.flatMap(expiryLines),
     ...(store ? ['', ...table(STORE_COLUMNS, [storeRow(store)])] : []),
     ...(problems.length > 0 ? [''] : []),
@@ -42,12 +45,13 @@ function subscriptionRow(stats: SubscriptionStats): Row {
     ifKnown(deadLetters, alarming),
     skew?.toFixed(1),
     partitions && hotPartition(partitions),
+    stats.brokers?.join(' + '),
   ]
 }
 
-function expiryLines({ contract, group, deadLettersExpireInMs: leftMs }: SubscriptionStats): Line[] {
+function expiryLines({ contract, group, brokers, deadLettersExpireInMs: leftMs }: SubscriptionStats): Line[] {
   if (leftMs === undefined) return []
-  const letters = `dead letters of ${contract}${group === undefined ? '' : ` (group ${group})`}`
+  const letters = `dead letters of ${titleOf({ contract, group })}${brokers ? ` on ${brokers.join(' or ')}` : ''}`
   if (leftMs >= EXPIRY_WARNING_MS)
     return [{ text: `The ${letters} are kept for ${age(leftMs)} or more.`, style: 'dim' }]
   const when = leftMs < 1000 ? 'at any moment' : `in ${age(leftMs)}`

@@ -1,6 +1,6 @@
 import { DiagnosticSeverity, Parser } from '@asyncapi/parser'
 import { transportFromUrl } from '@waybill/connect'
-import { command, createBus, event, type Bus, type Contract, type ContractOptions } from '@waybill/core'
+import { command, createBus, event, migrating, type Bus, type Contract, type ContractOptions } from '@waybill/core'
 import { toHeaders } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it, vi } from 'vitest'
@@ -292,5 +292,61 @@ describe('the document', () => {
     const { stderr } = await printed(await busOn(URLS.SQS, [command('a', { schema, maxMessages: 5 })]), '--json')
     expect(JSON.parse(stderr)).toMatchObject({ warning: { contract: 'a' } })
     expect(stderr).toContain('maxMessages')
+  })
+})
+
+describe('with several brokers', () => {
+  const Charge = command('charge', { schema })
+  const Charged = event('charged', { schema })
+  const Noted = event('noted', { schema })
+
+  async function shop() {
+    const on = (url: string) => transportFromUrl(url)
+    const cutAt = new Date('2031-01-01T00:00:00Z')
+    const routes = [
+      { contracts: [Charged], transport: migrating({ from: await on(URLS.NATS), to: await on(URLS.Kafka), cutAt }) },
+      { contracts: [Noted], transport: await on(URLS.memory) },
+    ]
+    const bus = createBus({ service: 'shop', transport: await on(URLS.SQS), routes, sends: [Charge, Noted] })
+    bus.subscribe(Charged, { delivery }, handler)
+    return bus
+  }
+
+  it('has servers for each, and a channel on each broker of a contract with its own address and headers', async () => {
+    const { document, json, stdout } = await documentOf(await shop())
+    const channels = document.channels().all()
+    const serversOf = (channel: (typeof channels)[number]) =>
+      channel
+        .servers()
+        .all()
+        .map((server) => server.id())
+    expect(Object.fromEntries(channels.map((each) => [each.id(), [each.address(), ...serversOf(each)]]))).toEqual({
+      command_c_charge: ['c_charge', 'sqs_sqs'],
+      event_e_charged: ['waybill.e_charged.unordered', 'nats_broker-1'],
+      new_event_e_charged: ['e_charged', 'kafka_broker-1', 'kafka_broker-2'],
+      event_e_noted: [null, 'memory_broker'],
+    })
+    const headersOf = (key: string) => document.channels().get(key)?.messages().all()[0]?.headers()?.properties()
+    expect(headersOf('event_e_charged')).toHaveProperty('ce-id')
+    expect(headersOf('new_event_e_charged')).toHaveProperty('ce_id')
+    expect(json.channels.new_event_e_charged?.['x-waybill']).toMatchObject({
+      migration: { side: 'to', cutAt: '2031-01-01T00:00:00.000Z' },
+    })
+    expect(document.operations().filterByReceive()).toHaveLength(2)
+    expect(stdout).not.toContain('hunter2')
+  })
+
+  it('--url takes the place of the one broker of its kind', async () => {
+    const { json } = await printed(await shop(), '--url', 'nats://127.0.0.3:1')
+    expect(json.servers).toMatchObject({ 'nats_broker-1': { host: '127.0.0.3:1' }, sqs_sqs: { host: '127.0.0.1:1' } })
+  })
+
+  it('keeps two of one kind apart', async () => {
+    const [from, to] = [await transportFromUrl('kafka://127.0.0.1:1'), await transportFromUrl('kafka://127.0.0.2:1')]
+    const { json } = await printed(createBus({ service: 'shop', transport: migrating({ from, to }), sends: [Charge] }))
+    expect(json.servers).toMatchObject({
+      'kafka_broker-1': { host: '127.0.0.1:1' },
+      'kafka-2_broker-1': { host: '127.0.0.2:1' },
+    })
   })
 })

@@ -1,13 +1,14 @@
-import { transportFromUrl } from '@waybill/connect'
 import type { Command } from 'commander'
 import { appOption, loadApp } from '../app.js'
+import { repeated } from '../arguments.js'
+import { transportsFrom, withOtherBrokers } from '../brokers.js'
 import type { Cli } from '../cli.js'
 import { withoutSecrets } from '../errors.js'
 import { toAsyncApi } from './document.js'
 
 interface Options {
   readonly app: string
-  readonly url?: string
+  readonly url?: readonly string[]
   readonly apiVersion: string
   readonly json?: boolean
 }
@@ -26,17 +27,21 @@ export function addAsyncApi(program: Command, cli: Cli): void {
     .command('asyncapi')
     .description("print the application's contracts as an AsyncAPI 3 document")
     .addOption(appOption())
-    .option('--url <url>', "describe it on this broker, in place of the application's")
+    .option(
+      '--url <url>',
+      "describe it on this broker, in place of the application's; one for each broker",
+      repeated(String),
+    )
     .option('--api-version <version>', "the document's info.version", '0.0.0')
     .option('--json', 'print warnings as JSON Lines; the document is always JSON')
     .addHelpText('after', HELP)
     .action((options: Options) => run(cli, options))
 }
 
-async function run(cli: Cli, { app, url, apiVersion, json }: Options): Promise<void> {
-  const other = url === undefined ? undefined : await transportFromUrl(url)
+async function run(cli: Cli, { app, url = [], apiVersion, json }: Options): Promise<void> {
+  const others = await transportsFrom(url)
   const { application } = await loadApp(cli, app)
-  const { document, warnings } = toAsyncApi(application, other ?? application.transport, apiVersion)
+  const { document, warnings } = toAsyncApi(withOtherBrokers(application, others), apiVersion)
   for (const { contract, message: text } of warnings) {
     // It may quote the application's own error.
     const message = withoutSecrets(text, cli.host.env)

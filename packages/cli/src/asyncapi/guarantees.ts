@@ -3,23 +3,33 @@ import type { HandlerInfo } from '@waybill/core/operating'
 import { existingOn, keepsCopies, type Channel, type Transport } from '@waybill/core/internal'
 import { dedupWindowOf } from '../dedup-window.js'
 
-/** A channel's `x-waybill`. */
-export function channelGuarantees(contract: Contract, channel: Channel, transport: Transport): object {
+/** A channel's `x-waybill` on one broker of its transport. */
+export function channelGuarantees(
+  contract: Contract,
+  channel: Channel,
+  transport: Transport,
+  broker: Transport,
+): object {
+  const { migration } = transport
   const { kind, durability, retentionMs, expiresInMs, maxMessages, maxBytes } = contract
-  const existing = existingOn(channel, transport.name)
+  const existing = existingOn(channel, broker.name)
   return {
     kind,
     durability,
     ordered: channel.ordered,
-    partitions: transport.facts?.partitions(channel),
+    partitions: broker.facts?.partitions(channel),
     retentionMs: channel.transient ? undefined : retentionMs,
     expiresInMs,
     maxMessages,
     maxBytes,
     maxBodyBytes: transport.capabilities.maxBodyBytes[kind],
     // On someone else's resource, the window is its owner's choice.
-    dedupWindowMs: existing ? undefined : dedupWindowOf(channel, transport),
+    dedupWindowMs: existing ? undefined : dedupWindowOf(channel, broker),
     existing: existing && { kind: existing.kind, name: existing.name },
+    migration: migration && {
+      side: broker === migration.to ? 'to' : 'from',
+      cutAt: migration.cutAt === undefined ? undefined : new Date(migration.cutAt),
+    },
   }
 }
 

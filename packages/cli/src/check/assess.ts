@@ -1,10 +1,12 @@
 import type { Report } from '@waybill/conformance'
 import type { Application, Refusal, TopologyDiff } from '@waybill/core/operating'
 import type { Transport } from '@waybill/core/internal'
+import { nameOf, type BrokerName } from '../brokers.js'
 import type { Problem } from '../errors.js'
 import { counted } from '../figures.js'
 import { distinct, obstacleOf } from '../refusals.js'
 import { differencesOf, type Difference } from './differences.js'
+import { presentBroker, usesByBroker } from './uses.js'
 import { columnOf } from './verdicts.js'
 
 /** What the broker itself said. Neither is set if it was not asked. */
@@ -17,8 +19,11 @@ export interface BrokerAnswer {
 export interface Assessment {
   /** `unknown`: nothing is known to be refused, but the broker has not had its say. */
   readonly verdict: 'accepted' | 'refused' | 'unknown'
-  readonly present: { readonly name: string; readonly address: string }
-  readonly target: Assessment['present']
+  /** The first of `brokers`, if there are several. */
+  readonly present: BrokerName
+  /** Where the contracts are now. Absent if all are on one broker. */
+  readonly brokers?: readonly (BrokerName & { readonly contracts: readonly string[] })[] | undefined
+  readonly target: BrokerName
   readonly inspected: boolean
   readonly problem?: Problem | undefined
   readonly refusals: readonly Refusal[]
@@ -28,19 +33,28 @@ export interface Assessment {
 
 export function assess(application: Application, target: Transport, shipped: Report, answer: BrokerAnswer): Assessment {
   const { diff, problem } = answer
-  const present = application.transport
+  const byBroker = usesByBroker(application, target)
+  const [present = presentBroker(application, application.transport, target), ...others] = byBroker.keys()
+  const presents = [present, ...others]
+  const brokers = [...byBroker].map(([broker, uses]) => ({
+    ...nameOf(broker),
+    contracts: [...new Set(uses.map(({ contract }) => contract.name))],
+  }))
   const refusals = distinct(diff === undefined ? application.refusals(target) : refusalsIn(diff))
   // A broker can be refused as a whole, as for its version.
   const refused = refusals.length > 0 || problem?.code === 'UNSUPPORTED'
   return {
     verdict: refused ? 'refused' : diff === undefined ? 'unknown' : 'accepted',
-    present: { name: present.name, address: present.address },
-    target: { name: target.name, address: target.address },
+    present: nameOf(present),
+    brokers: brokers.length > 1 ? brokers : undefined,
+    target: nameOf(target),
     inspected: diff !== undefined,
     problem,
     refusals,
     differences: differencesOf(application, target, shipped),
-    notes: [...new Set([...evidenceNotes(shipped, [present, target]), ...moveNotes(application, target, diff)])],
+    notes: [
+      ...new Set([...evidenceNotes(shipped, [...presents, target]), ...moveNotes(application, presents, target, diff)]),
+    ],
   }
 }
 
@@ -62,11 +76,16 @@ function evidenceNotes(shipped: Report, transports: Transport[]): string[] {
   })
 }
 
-function moveNotes(application: Application, target: Transport, diff: TopologyDiff | undefined): string[] {
-  const { transport, provision, sends, handlers } = application
+function moveNotes(
+  application: Application,
+  presents: readonly Transport[],
+  target: Transport,
+  diff: TopologyDiff | undefined,
+): string[] {
+  const { provision, sends, handlers } = application
   const notes: string[] = []
   if (sends.length + handlers.length === 0) notes.push('The application has no handlers and no sends to check.')
-  if (transport.address !== target.address) {
+  if (presents.some(({ address }) => address !== target.address)) {
     notes.push('Waiting messages, retries and dead letters do not move with the application. Drain them first.')
   }
   const missing = diff?.resourceDiffs.filter(({ state, resource }) => state === 'missing' && !resource.existing).length

@@ -1,8 +1,9 @@
 import type { Report } from '@waybill/conformance'
 import type { Application } from '@waybill/core/operating'
 import type { Transport } from '@waybill/core/internal'
+import { nameOf, type BrokerName } from '../brokers.js'
 import { ASPECTS, type Aspect } from './aspects.js'
-import { usesOf, type Use } from './uses.js'
+import { usesByBroker, type Use } from './uses.js'
 import { verdictAspects } from './verdicts.js'
 
 /** Something that would change for some of an application's contracts. */
@@ -12,14 +13,17 @@ export interface Difference {
   readonly present: string
   readonly target: string
   readonly contracts: readonly string[]
+  /** Where those contracts are now. Absent if all of the application's are on one broker. */
+  readonly broker?: BrokerName
 }
 
 /** All that would change on `target` and that matters to what this application sends and handles. */
 export function differencesOf(application: Application, target: Transport, shipped: Report): Difference[] {
-  const present = application.transport
-  const uses = usesOf(application)
-  return [...ASPECTS, ...verdictAspects(shipped, present, target)].flatMap((aspect) =>
-    compare(aspect, uses.filter(aspect.matters), present, target),
+  const byBroker = usesByBroker(application, target)
+  return [...byBroker].flatMap(([present, uses]) =>
+    [...ASPECTS, ...verdictAspects(shipped, present, target)]
+      .flatMap((aspect) => compare(aspect, uses.filter(aspect.matters), present, target))
+      .map((difference) => (byBroker.size > 1 ? { ...difference, broker: nameOf(present) } : difference)),
   )
 }
 

@@ -1,3 +1,4 @@
+import { brokerTitle } from '@waybill/core/operating'
 import { counted } from '../figures.js'
 import { titleOf } from '../refusals.js'
 import type { Line } from '../output.js'
@@ -5,10 +6,11 @@ import type { Assessment } from './assess.js'
 import type { Difference } from './differences.js'
 
 export function assessmentLines(assessment: Assessment): Line[] {
-  const { present, target, refusals, differences, notes } = assessment
+  const { present, brokers, target, refusals, differences, notes } = assessment
+  const now = brokers?.map((each) => `${brokerTitle(each)}, for ${each.contracts.join(', ')}`) ?? [brokerTitle(present)]
   return [
-    `Now:   ${present.name} at ${present.address}`,
-    `There: ${target.name} at ${target.address}`,
+    ...now.map((text) => `Now:   ${text}`),
+    `There: ${brokerTitle(target)}`,
     ...section(
       'Refused',
       refusals.map((refusal) => ['  ', { text: titleOf(refusal), style: 'red' }, `: ${refusal.message}`]),
@@ -27,12 +29,12 @@ function section(title: string, lines: Line[]): Line[] {
   return lines.length === 0 ? [] : ['', { text: title, style: 'bold' }, ...lines]
 }
 
-function differenceLines({ title, present, target, contracts }: Difference): Line[] {
+function differenceLines({ title, present, target, contracts, broker }: Difference): Line[] {
   return [
     ['  ', { text: title, style: 'yellow' }],
     `    now:   ${present}`,
     `    there: ${target}`,
-    { text: `    for:   ${contracts.join(', ')}`, style: 'dim' },
+    { text: `    for:   ${contracts.join(', ')}${broker ? `, now on ${brokerTitle(broker)}` : ''}`, style: 'dim' },
   ]
 }
 

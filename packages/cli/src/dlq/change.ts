@@ -94,13 +94,13 @@ async function change(
 
 function report(
   { out }: Cli,
-  { contract, group, title, signal }: OpenDeadLetters,
+  { contract, group, brokers, title, signal }: OpenDeadLetters,
   action: Action,
   count: number,
   { json, dryRun = false }: ChangeOptions,
   ending: Ending = signal.aborted ? 'interrupted' : 'complete',
 ): Promise<void> {
-  if (json) return out.json({ action, contract, group, dryRun, count, complete: ending === 'complete' })
+  if (json) return out.json({ action, contract, group, brokers, dryRun, count, complete: ending === 'complete' })
   const verb = dryRun ? `Would ${action}` : DONE[action]
   // A request that got no answer may have been carried out, so after a failure the count is a lower bound.
   const amount = `${ending === 'failed' ? 'at least ' : ''}${counted(count, 'dead letter')}`

@@ -1,5 +1,7 @@
 import type { Contract, DeadLetter, DeadLetters } from '@waybill/core'
+import { brokersOf } from '@waybill/core/operating'
 import { contractNamed, loadApp, withOperator, type App } from '../app.js'
+import { allBrokers, nameOf, type BrokerName } from '../brokers.js'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
@@ -19,6 +21,8 @@ export interface OpenDeadLetters {
   readonly group: string | undefined
   /** For people, with the broker's address. */
   readonly title: string
+  /** Where they are. Absent if the application has one broker. */
+  readonly brokers: readonly BrokerName[] | undefined
   readonly letters: DeadLetters
   readonly filter: Filter
   /** Aborts at Ctrl-C. The scan must then end properly, or some brokers keep its dead letters hidden for a while. */
@@ -35,15 +39,31 @@ export async function withDeadLetters(
   const app = await loadApp(cli, options.app)
   const contract = contractNamed(app, name)
   const group = options.group ?? onlyGroup(app, contract)
-  const { namespace, transport } = app.application
+  const { namespace } = app.application
+  const brokers = brokersOf(app.application.transportOf(contract))
+  const several = allBrokers(app.application).length > 1
   const scope = [group && `group "${group}"`, namespace && `namespace "${namespace}"`].filter(Boolean).join(', ')
-  const title = `"${name}"${scope && ` (${scope})`} on ${transport.address}`
-  await withOperator(cli, app, async (operator) => {
-    const letters = operator.deadLetters(contract, { group })
-    const signal = cli.host.interruption('Stopping after the letters in hand. Another Ctrl-C quits, and loses none.')
-    await work({ contract: name, group, title, letters, filter, signal })
-    if (signal.aborted) cli.exitCode = EXIT.interrupted
-  })
+  const title = `"${name}"${scope && ` (${scope})`} on ${brokers.map(({ address }) => address).join(' and ')}`
+  await withOperator(
+    cli,
+    app,
+    async (operator) => {
+      for (const broker of brokers) operator.checkReachable(broker)
+      const letters = operator.deadLetters(contract, { group })
+      const signal = cli.host.interruption('Stopping after the letters in hand. Another Ctrl-C quits, and loses none.')
+      await work({
+        contract: name,
+        group,
+        title,
+        brokers: several ? brokers.map(nameOf) : undefined,
+        letters,
+        filter,
+        signal,
+      })
+      if (signal.aborted) cli.exitCode = EXIT.interrupted
+    },
+    { only: brokers },
+  )
 }
 
 function onlyGroup({ application }: App, { kind, name, durability }: Contract): string | undefined {

@@ -57,7 +57,7 @@ export function addOutbox(program: Command, cli: Cli): void {
     .action((options: ListOptions) => list(cli, options))
 
   changing(define('retry', 'let the relay try rows again that are set aside, and the rows behind them'))
-    .option('--stranded', "instead, hand stranded rows to the application's broker")
+    .option('--stranded', 'instead, hand each stranded row to the broker of its contract')
     .addHelpText('after', help(CHANGE_CODES, `retry --stranded --written-for ${BROKER_HELP.exampleUrls[0]}`))
     .action((options: ChangeOptions) => retry(cli, options))
 

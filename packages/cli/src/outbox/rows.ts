@@ -1,5 +1,5 @@
-import type { Application, OutboxAdmin, OutboxRow, OutboxState } from '@waybill/core/operating'
-import { loadApp, withOperator } from '../app.js'
+import type { Operator, OutboxRow, OutboxState } from '@waybill/core/operating'
+import { loadApp, withOperator, type App } from '../app.js'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
@@ -15,10 +15,13 @@ export interface RowOptions {
   readonly json?: boolean
 }
 
+type Admin = NonNullable<Operator['outbox']>
+
 /** An application's outbox, for as long as one command takes. */
 export interface OpenOutbox {
-  readonly application: Application
-  readonly admin: OutboxAdmin
+  readonly app: App
+  readonly operator: Operator
+  readonly admin: Admin
   /** Aborts at Ctrl-C. */
   readonly signal: AbortSignal
   /** The rows in these states that the command's filters select, oldest first. */
@@ -33,20 +36,20 @@ export async function withOutbox(
   work: (outbox: OpenOutbox) => Promise<void>,
 ): Promise<void> {
   const app = await loadApp(cli, options.app)
-  const { application } = app
   await withOperator(
     cli,
     app,
-    async ({ outbox: admin }) => {
+    async (operator) => {
+      const admin = operator.outbox
       if (admin === undefined) throw new CliError('USAGE', 'The application has no store, and so no outbox.')
       const signal = cli.host.interruption('Stopping after the rows in hand.')
       async function* matching(states: readonly OutboxState[], bodies = false): AsyncIterable<OutboxRow> {
-        for await (const row of (admin as OutboxAdmin).list({ states, bodies })) {
+        for await (const row of (admin as Admin).list({ states, bodies })) {
           if (signal.aborted) return
           if (matches(row, options)) yield row
         }
       }
-      await work({ application, admin, signal, matching })
+      await work({ app, operator, admin, signal, matching })
       if (signal.aborted) cli.exitCode = EXIT.interrupted
     },
     { broker },

@@ -1,10 +1,11 @@
 import type { CommandContract, Contract, EventContract, Receipt, SendOptions } from '@waybill/core'
-import type { Operator } from '@waybill/core/operating'
+import { brokersOf, type Operator } from '@waybill/core/operating'
 import { messageOf } from '@waybill/core/internal'
 import type { Command } from 'commander'
 import { createReadStream } from 'node:fs'
 import { appOption, contractNamed, loadApp, withOperator } from '../app.js'
 import { parseDuration, parseText, repeated } from '../arguments.js'
+import { allBrokers, nameOf } from '../brokers.js'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
@@ -59,19 +60,27 @@ async function run(cli: Cli, name: string, payload: string | undefined, options:
   const sendOptions = { id, headers: headersOf(header), delayMs: delay }
   const app = await loadApp(cli, options.app)
   const contract = contractNamed(app, name)
-  const checker = new Checker(cli, app.application, contract, sendOptions)
+  const { application } = app
+  const transport = application.transportOf(contract)
+  const checker = new Checker(cli, application, contract, sendOptions)
 
   async function sendAll(
     batches: AsyncIterable<CheckedMessage[]> | CheckedMessage[][],
   ): Promise<SendResults | undefined> {
     if (dryRun) return undefined
-    return withOperator(cli, app, (operator) => deliver(cli, batches, senderOf(operator, contract, sendOptions)))
+    const work = (operator: Operator): Promise<SendResults> => {
+      operator.checkReachable(application.brokerInUse(transport))
+      return deliver(cli, batches, senderOf(operator, contract, sendOptions))
+    }
+    return withOperator(cli, app, work, { only: brokersOf(transport) })
   }
 
   const results = await (file === undefined
     ? sendAll([[await checker.argument(payload ?? '')]])
     : spooled(batchesOf(checker.file(linesOf(read(cli, file)))), sendAll))
-  const summary = { contract, messages: checker.count, results }
+  // A file's lines can fall on both sides of a cut, so both brokers of a migration are named.
+  const brokers = allBrokers(application).length > 1 ? brokersOf(transport).map(nameOf) : undefined
+  const summary = { contract, brokers, messages: checker.count, results }
   if (results && results.sent < checker.count)
     cli.exitCode = results.failures.length > 0 ? EXIT.failed : EXIT.interrupted
   await (json ? cli.out.json(summaryAsJson(summary)) : cli.out.lines(summaryAsLines(summary)))

@@ -1,4 +1,6 @@
 import type { Contract } from '@waybill/core'
+import { brokerTitle } from '@waybill/core/operating'
+import type { BrokerName } from '../brokers.js'
 import { counted, figure } from '../figures.js'
 import type { Line } from '../output.js'
 import type { SendResults, Range } from './results.js'
@@ -6,19 +8,22 @@ import type { SendResults, Range } from './results.js'
 /** What `waybill send` prints at its end. A dry run has no `results`. */
 export interface SendSummary {
   readonly contract: Contract
+  /** The contract's. Absent if the application has one broker. */
+  readonly brokers?: readonly BrokerName[] | undefined
   readonly messages: number
   readonly results?: SendResults
 }
 
-export function summaryAsJson({ contract, messages, results }: SendSummary): object {
-  const head = { contract: contract.name, dryRun: results === undefined, messages }
+export function summaryAsJson({ contract, brokers, messages, results }: SendSummary): object {
+  const head = { contract: contract.name, brokers, dryRun: results === undefined, messages }
   if (results === undefined) return head
   const { sent, duplicates, lines, failures, lastId } = results
   return { ...head, sent, duplicates, id: messages === 1 ? lastId : undefined, lines, failures }
 }
 
-export function summaryAsLines({ contract, messages, results }: SendSummary): Line[] {
-  const all = `${counted(messages, 'message')} of "${contract.name}"`
+export function summaryAsLines({ contract, brokers, messages, results }: SendSummary): Line[] {
+  const where = brokers === undefined ? '' : ` to ${brokers.map(brokerTitle).join(' or ')}`
+  const all = `${counted(messages, 'message')} of "${contract.name}"${where}`
   if (results === undefined) return [`Would send ${all}. No fault found.`]
   const { sent, duplicates, lines, failures, lastId } = results
   const repeats =

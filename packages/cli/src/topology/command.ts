@@ -1,8 +1,9 @@
-import { transportFromUrl } from '@waybill/connect'
-import type { ResourceDiff, Operator, TopologyDiff } from '@waybill/core/operating'
+import type { Operator, TopologyDiff } from '@waybill/core/operating'
 import { ignore, type Logger, type Transport } from '@waybill/core/internal'
 import type { Command } from 'commander'
 import { appOption, loadApp, withOperator } from '../app.js'
+import { repeated } from '../arguments.js'
+import { allBrokers, transportsFrom, withOtherBrokers, type ResourceDiff } from '../brokers.js'
 import type { Cli } from '../cli.js'
 import { EXIT } from '../exit.js'
 import { canApply, entryOf, isInPlace, reportOf, withCreated, type Action, type Report } from './report.js'
@@ -10,14 +11,14 @@ import { applySummary, checkSummary, faultLines, heading, ownedLine, planLines, 
 
 interface Options {
   readonly app: string
-  readonly url?: string
+  readonly url?: readonly string[]
   readonly json?: boolean
 }
 
 interface Job {
   readonly cli: Cli
   readonly operator: Operator
-  readonly transport: Transport
+  readonly brokers: readonly Transport[]
   readonly diff: TopologyDiff
   readonly json: boolean
 }
@@ -46,14 +47,18 @@ const ACTIONS: Record<Action, { summary: string; codes: string; run: (job: Job) 
 export function addTopology(program: Command, cli: Cli): void {
   const topology = program
     .command('topology')
-    .description("plan, create or check the application's resources on the broker")
+    .description("plan, create or check the application's resources on its brokers")
     .addHelpText('after', helpFor('plan', '0 done, 1 something is in the way'))
   for (const [action, { summary, codes, run }] of Object.entries(ACTIONS)) {
     topology
       .command(action)
       .description(summary)
       .addOption(appOption())
-      .option('--url <url>', `another account or broker than the application's (default: $${URL_VARIABLE})`)
+      .option(
+        '--url <url>',
+        `another account or broker than the application's; one for each broker (default: $${URL_VARIABLE})`,
+        repeated(String),
+      )
       .option('--json', 'print one JSON document')
       .addHelpText('after', helpFor(action, codes))
       .action((options: Options) => perform(cli, options, run))
@@ -65,16 +70,21 @@ function helpFor(action: string, codes: string): string {
 }
 
 async function perform(cli: Cli, options: Options, run: (job: Job) => Promise<Report>): Promise<void> {
-  const url = options.url ?? (cli.host.env[URL_VARIABLE] || undefined)
-  const other = url === undefined ? undefined : await transportFromUrl(url)
+  const others = await transportsFrom(options.url ?? urlsIn(cli.host.env[URL_VARIABLE]))
   const app = await loadApp(cli, options.app)
-  const transport = other ?? app.application.transport
+  const application = withOtherBrokers(app.application, others).withBrokers(withoutResourceWarnings)
+  const brokers = allBrokers(application)
   const json = options.json === true
   const work = async (operator: Operator): Promise<Report> =>
-    run({ cli, operator, transport, diff: await operator.diff(), json })
-  const report = await withOperator(cli, app, work, { transport: withoutResourceWarnings(transport), store: true })
+    run({ cli, operator, brokers, diff: await operator.diff(), json })
+  const report = await withOperator(cli, { application }, work)
   if (json) await cli.out.json(report)
   if (!report.ok) cli.exitCode = EXIT.failed
+}
+
+/** Splits only where a scheme follows, so that a space in a password stays in its URL. */
+function urlsIn(text = ''): string[] {
+  return text === '' ? [] : text.split(/\s+(?=[a-z][a-z\d+.-]*:\/\/)/i).filter((url) => url !== '')
 }
 
 /** The report has the warnings about resources, so the adapter's log need not repeat them. */
@@ -89,14 +99,14 @@ function withoutResourceWarnings(transport: Transport): Transport {
   return { ...transport, connect }
 }
 
-async function plan({ cli, diff, transport, json }: Job): Promise<Report> {
-  const report = reportOf(diff, transport, canApply(diff))
+async function plan({ cli, diff, brokers, json }: Job): Promise<Report> {
+  const report = reportOf(diff, brokers, canApply(diff))
   if (!json) await cli.out.lines(planLines(report))
   return report
 }
 
-async function check({ cli, diff, transport, json }: Job): Promise<Report> {
-  const report = reportOf(diff, transport, isInPlace(diff))
+async function check({ cli, diff, brokers, json }: Job): Promise<Report> {
+  const report = reportOf(diff, brokers, isInPlace(diff))
   if (!json)
     await cli.out.lines([
       heading(report),
@@ -108,8 +118,8 @@ async function check({ cli, diff, transport, json }: Job): Promise<Report> {
 }
 
 async function apply(job: Job): Promise<Report> {
-  const { cli, diff, transport, json } = job
-  const before = reportOf(diff, transport, canApply(diff))
+  const { cli, diff, brokers, json } = job
+  const before = reportOf(diff, brokers, canApply(diff))
   if (!json) await cli.out.lines([heading(before), ...faultLines(before, 'apply')])
   const report = before.ok ? await create(job, before) : before
   if (!json) await cli.out.lines([...report.resources.flatMap(warningLines), applySummary(report)])
@@ -117,7 +127,7 @@ async function apply(job: Job): Promise<Report> {
 }
 
 /** Tells of each resource as it is created, so that a run which fails halfway has said how far it got. */
-async function create({ cli, operator, transport, json }: Job, before: Report): Promise<Report> {
+async function create({ cli, operator, brokers, json }: Job, before: Report): Promise<Report> {
   const created: ResourceDiff[] = []
   try {
     await operator.apply((resourceDiff) => {
@@ -129,6 +139,6 @@ async function create({ cli, operator, transport, json }: Job, before: Report): 
     throw error
   }
   // A broker may have ignored a setting of what was just created.
-  const after = created.length === 0 ? before : reportOf(await operator.diff(), transport, true)
+  const after = created.length === 0 ? before : reportOf(await operator.diff(), brokers, true)
   return { ...withCreated(after, created), store: before.store === 'outdated' ? 'migrated' : before.store }
 }

@@ -1,11 +1,13 @@
-import type { ResourceDiff, Refusal, TopologyDiff } from '@waybill/core/operating'
-import type { Transport } from '@waybill/core/internal'
+import type { TopologyDiff } from '@waybill/core/operating'
+import { isSameBroker, nameOf, type BrokerName, type Refusal, type ResourceDiff } from '../brokers.js'
 import { distinct, obstacleOf } from '../refusals.js'
 
 export type Action = 'plan' | 'apply' | 'check'
 
 /** One resource, as `--json` prints it. */
 export interface ResourceStatus {
+  /** Absent if the application has one broker. */
+  readonly broker?: BrokerName | undefined
   readonly kind: string
   readonly name: string
   readonly state: 'present' | 'missing' | 'conflict' | 'created'
@@ -25,7 +27,10 @@ export interface ResourceStatus {
 /** What each of the three commands prints with `--json`. */
 export interface Report {
   readonly ok: boolean
-  readonly broker: { readonly name: string; readonly address: string }
+  /** The first of `brokers`, if there are several. */
+  readonly broker: BrokerName
+  /** Absent if the application has one. */
+  readonly brokers?: readonly BrokerName[] | undefined
   readonly resources: readonly ResourceStatus[]
   readonly refusals: readonly Refusal[]
   readonly store?: TopologyDiff['store'] | 'migrated'
@@ -50,15 +55,25 @@ function isOptional(resourceDiff: ResourceDiff): boolean {
   return resourceDiff.onFirstUse || (resourceDiff.state === 'missing' && resourceDiff.optional === true)
 }
 
-export function reportOf(diff: TopologyDiff, { name, address }: Transport, ok: boolean): Report {
+export function reportOf(diff: TopologyDiff, brokers: readonly BrokerName[], ok: boolean): Report {
   const { resourceDiffs, refusals, store } = diff
-  return { ok, broker: { name, address }, resources: resourceDiffs.map(entryOf), refusals: distinct(refusals), store }
+  const names = brokers.map(nameOf)
+  return {
+    ok,
+    broker: names[0] as BrokerName,
+    brokers: names.length > 1 ? names : undefined,
+    resources: resourceDiffs.map(entryOf),
+    refusals: distinct(refusals),
+    store,
+  }
 }
 
 /** The report after `apply` has created these. */
 export function withCreated(report: Report, created: readonly ResourceDiff[]): Report {
-  const isCreated = ({ kind, name }: ResourceStatus): boolean =>
-    created.some(({ resource }) => resource.kind === kind && resource.name === name)
+  const isCreated = ({ kind, name, broker }: ResourceStatus): boolean =>
+    created.some(
+      (each) => each.resource.kind === kind && each.resource.name === name && isSameBroker(each.broker, broker),
+    )
   const resources = report.resources.map((each): ResourceStatus =>
     isCreated(each) ? { ...each, state: 'created' } : each,
   )
@@ -66,8 +81,9 @@ export function withCreated(report: Report, created: readonly ResourceDiff[]): R
 }
 
 export function entryOf(resourceDiff: ResourceDiff): ResourceStatus {
-  const { resource, state, contract, group } = resourceDiff
+  const { resource, state, contract, group, broker } = resourceDiff
   return {
+    broker,
     kind: resource.kind,
     name: resource.name,
     state,

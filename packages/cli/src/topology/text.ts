@@ -1,3 +1,5 @@
+import { brokerTitle } from '@waybill/core/operating'
+import type { BrokerName } from '../brokers.js'
 import { counted } from '../figures.js'
 import { titleOf } from '../refusals.js'
 import type { Line, Span, Style } from '../output.js'
@@ -8,12 +10,12 @@ const SETTINGS_INDENT = ' '.repeat(LABEL_WIDTH + 2)
 
 /** Lists every resource, with its settings. */
 export function planLines(report: Report): Line[] {
-  const titles = [...new Set(report.resources.map(titleOf))]
+  const titles = [...new Set(report.resources.map(ownerOf))]
   const section = (title: string): Line[] => [
     '',
     { text: title, style: 'bold' },
     ...report.resources
-      .filter((entry) => titleOf(entry) === title)
+      .filter((entry) => ownerOf(entry) === title)
       .flatMap((entry) => [
         entryLine(entry, 'plan'),
         ...settingLines(entry.settings ?? {}, SETTINGS_INDENT),
@@ -31,16 +33,16 @@ export function faultLines(report: Report, action: Action): Line[] {
   return [...faults, ...ending(report, action)]
 }
 
-export function warningLines({ kind, name, warnings = [] }: ResourceStatus): Line[] {
-  return warnings.map((warning) => [label('warning', 'yellow'), `${kind} ${name} ${warning}`])
+export function warningLines({ kind, name, broker, warnings = [] }: ResourceStatus): Line[] {
+  return warnings.map((warning) => [label('warning', 'yellow'), `${kind} ${name}${on(broker)} ${warning}`])
 }
 
-export function heading({ broker }: Report): Line {
-  return `${broker.name} at ${broker.address}`
+export function heading({ broker, brokers = [broker] }: Report): Line {
+  return brokers.map(brokerTitle).join(' and ')
 }
 
 export function ownedLine(entry: ResourceStatus, action: Action): Line {
-  return [...entryLine(entry, action), { text: `, for ${titleOf(entry)}`, style: 'dim' }]
+  return [...entryLine(entry, action), { text: `, for ${ownerOf(entry)}`, style: 'dim' }]
 }
 
 export function checkSummary({ ok }: Report): Line {
@@ -64,7 +66,10 @@ function planSummary({ ok, resources }: Report): Line {
 }
 
 function ending({ refusals, store }: Report, action: Action): Line[] {
-  const lines: Line[] = refusals.map(({ message }) => [label('refused', 'red'), message])
+  const lines: Line[] = refusals.map(({ message, broker }) => [
+    label('refused', 'red'),
+    broker ? `On ${brokerTitle(broker)}: ${message}` : message,
+  ])
   if (store === 'current' && action === 'plan') lines.push([label('exists', 'dim'), "the store's tables"])
   if (store === 'blocked') {
     lines.push([label('missing', 'red'), "the store's tables. With migrate: false, apply migrationSql() yourself"])
@@ -74,6 +79,14 @@ function ending({ refusals, store }: Report, action: Action): Line[] {
     lines.push([mark, "the store's tables, which are absent or of an older version"])
   }
   return lines
+}
+
+function ownerOf(entry: ResourceStatus): string {
+  return titleOf(entry) + on(entry.broker)
+}
+
+function on(broker: BrokerName | undefined): string {
+  return broker === undefined ? '' : ` on ${brokerTitle(broker)}`
 }
 
 function entryLine(entry: ResourceStatus, action: Action): Span[] {

@@ -17,31 +17,42 @@ import type { MigrationAdmin } from '../migration/admin-types.js'
 /** A registered handler, without the means to run it. */
 export type HandlerInfo = Omit<Registration, keyof HandlerTable | 'pauseController'> & { readonly contract: Contract }
 
-/** How the broker compares with all that an application needs of it, in the order of creation. */
+/** With several brokers, it says which one it is about. */
+export type OnBroker<T> = T & { readonly broker?: Pick<Transport, 'name' | 'address'> | undefined }
+
+/** How each broker compares with all that an application needs of it, in the order of creation. */
 export interface TopologyDiff {
-  readonly resourceDiffs: readonly ResourceDiff[]
+  readonly resourceDiffs: readonly OnBroker<ResourceDiff>[]
   /** A refused contract or subscription has no entry in `resourceDiffs`. */
-  readonly refusals: readonly Refusal[]
+  readonly refusals: readonly OnBroker<Refusal>[]
   /** The store's tables. Absent without a store, or if it was left out. */
   readonly store?: TableState
 }
 
-/** A connection to an application's broker and store. It runs no handler, relay or clean-up. */
+/** The outbox of an application, whose rows may be for several brokers. */
+export interface OperatorOutbox extends Omit<OutboxAdmin, 'handOver'> {
+  /** Makes the rows go to this broker of the application. */
+  handOver(positions: readonly string[], broker: Transport): Promise<number>
+}
+
+/** A connection to an application's brokers and store. It runs no handler, relay or clean-up. */
 export interface Operator extends Sends {
   /** Creates nothing. `held` is absent, and so are broadcasts, which belong to one process each. */
   stats(): Promise<Stats>
   /** Creates nothing: what is not there is `TOPOLOGY_MISSING` or `UNKNOWN_GROUP`. */
   deadLetters(contract: Contract, options?: GroupOptions): DeadLetters
-  /** Changes nothing. */
+  /** Changes nothing. It needs every broker. */
   diff(): Promise<TopologyDiff>
   /**
    * Creates what is missing, and migrates the store unless its `migrate` is false, whatever `provision` says. It
    * rejects before it creates anything if there is a refusal, a conflict or a missing `existing` resource. `created` is
    * called for each new resource.
    */
-  apply(created: (resourceDiff: ResourceDiff) => void): Promise<void>
+  apply(created: (resourceDiff: OnBroker<ResourceDiff>) => void): Promise<void>
   /** Absent without a store. */
-  readonly outbox: OutboxAdmin | undefined
+  readonly outbox: OperatorOutbox | undefined
+  /** Throws `BROKER_UNREACHABLE` unless this broker of the application is connected. */
+  checkReachable(broker: Transport): void
   /** One for each `migrating` transport of the application. */
   readonly migrations: readonly MigrationAdmin[]
   /** Waits for sends under way, and disconnects. */
@@ -50,12 +61,14 @@ export interface Operator extends Sends {
 
 /** Options of `Application.connect`. */
 export interface OperatorOptions {
-  /** Another broker than the application's. */
+  /** One broker for all contracts, in place of the application's. */
   readonly transport?: Transport
   /** Whether to use the application's store. Default: only with its own broker. */
   readonly store?: boolean
   /** `false`: do not connect to the broker, for work on the store alone. Default: `true`. */
   readonly broker?: boolean
+  /** Connect to these of its brokers only. Default: all. Either way it is enough that one can be reached. */
+  readonly only?: readonly Transport[]
   readonly logger?: Logger
 }
 
@@ -67,15 +80,21 @@ export interface Application {
   readonly transport: Transport
   /** The default and those of its routes, each once. `brokersOf` gives the two brokers of one that is migrating. */
   readonly transports: readonly Transport[]
+  /** The contracts that its `routes` name. */
+  readonly routed: readonly Contract[]
   transportOf(contract: Contract): Transport
+  /** The transport itself, or of a migration the old broker until the cut has passed by every process's clock. */
+  brokerInUse(transport: Transport): Transport
+  /** The same application with other transports for its brokers. `replace` is called once for each. */
+  withBrokers(replace: (broker: Transport) => Transport): Application
   readonly provision: boolean
   readonly hasStore: boolean
   /** Whether `start()` has been called, so that handlers may be running. */
   readonly started: boolean
   readonly sends: readonly { readonly contract: Contract; readonly channel: Channel }[]
   readonly handlers: readonly HandlerInfo[]
-  /** The refusals that are known without a connection. */
-  refusals(transport: Transport): Refusal[]
+  /** The refusals that are known without a connection: on its own brokers, or with all contracts on `transport`. */
+  refusals(transport?: Transport): OnBroker<Refusal>[]
   /** Rejects as a send would before middleware and the broker. It needs no connection. */
   prepare(contract: Contract, payload: unknown, options?: SendOptions): Promise<Pick<Message, 'id' | 'key'>>
   /** Sends go through the application's middleware, and create what they need unless `provision` is false. */

@@ -1,24 +1,35 @@
-import { Router } from '../routing/router.js'
+import { Cut } from '../migration/cut.js'
+import { Router, type RoutingRule } from '../routing/router.js'
 import { Events } from '../runtime/events.js'
 import { HealthRegistry } from '../runtime/health.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { dryRun } from '../sending/dry-run.js'
 import { ignore } from '../support/async.js'
+import type { Transport } from '../transport/spi/transport.js'
 import type { Application } from './application-types.js'
 import type { EngineSettings } from './engine.js'
-import { connectOperator } from './operator.js'
+import { connectOperator, onBroker } from './operator.js'
 import { refusalsOf, requirementsOf } from './requirements.js'
 
+type Settings = EngineSettings & { readonly routes: readonly RoutingRule[] }
+
 /** A bus as the `waybill` command sees it. */
-export function describeApplication(runtime: Runtime, settings: EngineSettings, started: boolean): Application {
+export function describeApplication(runtime: Runtime, settings: Settings, started: boolean): Application {
   const { service, namespace, provision } = runtime
-  const { router, sends, registrations, store } = settings
+  const { router, routes, sends, registrations, store } = settings
   return {
     service,
     namespace,
     transport: router.defaultTransport,
     transports: router.transports,
+    routed: routes.flatMap(({ contracts }) => contracts),
     transportOf: (contract) => router.routeOf(contract).transport,
+    brokerInUse(transport) {
+      const { migration } = transport
+      if (migration === undefined) return transport
+      return new Cut(migration, runtime.clock).passedEverywhere ? migration.to : migration.from
+    },
+    withBrokers: (replace) => describeApplication(runtime, withBrokers(settings, replace), started),
     provision,
     hasStore: store !== undefined,
     started,
@@ -26,10 +37,21 @@ export function describeApplication(runtime: Runtime, settings: EngineSettings, 
     handlers: registrations.flatMap((each) =>
       [...each.handlers.values()].map(({ contract }) => ({ ...each, contract })),
     ),
-    refusals: (transport) => refusalsOf(requirementsOf(new Router(namespace, transport), sends, registrations)),
+    refusals(transport) {
+      const routing = transport ? new Router(namespace, transport) : router
+      return requirementsOf(routing, sends, registrations).flatMap((requirement) =>
+        refusalsOf([requirement]).map(onBroker(requirement.transport, routing)),
+      )
+    },
     prepare: async (contract, payload, options) =>
       dryRun(router.routeOf(contract), contract, payload, options, runtime),
-    connect({ transport, store: withStore = transport === undefined, broker = true, logger = runtime.logger } = {}) {
+    connect({
+      transport,
+      store: withStore = transport === undefined,
+      broker = true,
+      only,
+      logger = runtime.logger,
+    } = {}) {
       // The application's listeners are its own code, so they hear nothing of what an operator does.
       const events = new Events(logger)
       const health = new HealthRegistry(runtime.clock, logger, ignore)
@@ -37,7 +59,22 @@ export function describeApplication(runtime: Runtime, settings: EngineSettings, 
         router: transport ? new Router(namespace, transport) : router,
         store: withStore ? store : undefined,
       }
-      return connectOperator({ ...runtime, logger, events, health }, { ...settings, ...overrides }, broker)
+      return connectOperator({ ...runtime, logger, events, health }, { ...settings, ...overrides }, broker ? only : [])
     },
   }
+}
+
+/** Routes that shared a transport still do, since a bus keeps one link for each object. */
+function withBrokers(settings: Settings, replace: (broker: Transport) => Transport): Settings {
+  const { router } = settings
+  const replaced = new Map(router.brokers.map((broker) => [broker, replace(broker)]))
+  const next = (transport: Transport): Transport => replaced.get(transport) ?? transport
+  for (const transport of router.transports) {
+    const { migration } = transport
+    if (migration === undefined) continue
+    const sides = { from: next(migration.from), to: next(migration.to) }
+    replaced.set(transport, { ...transport, migration: { ...migration, ...sides } })
+  }
+  const routes = settings.routes.map((rule) => ({ ...rule, transport: next(rule.transport) }))
+  return { ...settings, routes, router: new Router(router.namespace, next(router.defaultTransport), routes) }
 }

@@ -5,39 +5,37 @@ import { Links } from '../routing/links.js'
 import { diffTopology, type ResourceDiff } from '../routing/provisioning/diff.js'
 import { refuseMismatch } from '../routing/provisioning/mismatch.js'
 import { isCreatable } from '../routing/provisioning/provisioner.js'
+import type { Router } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { Sender } from '../sending/sender.js'
-import { WaybillError } from '../support/errors.js'
-import type { Operator, TopologyDiff } from './application-types.js'
+import { hasCode, WaybillError } from '../support/errors.js'
+import type { Transport } from '../transport/spi/transport.js'
+import type { OnBroker, Operator, TopologyDiff } from './application-types.js'
 import type { EngineSettings } from './engine.js'
 import { refusalsOf, requirementsOf, usageOf } from './requirements.js'
 import { Stores } from './stores.js'
 import { openOnRoute } from './open-dead-letters.js'
 import { Migrations } from '../migration/migrations.js'
 import { migrationAdmin } from '../migration/admin/admin.js'
-import { brokersOf } from '../routing/brokers.js'
 
 const CLOSE_TIMEOUT_MS = 5000
 
 /** The command bounds its own sends, and the application's `sendBuffer` is sized for the application's traffic. */
 const NO_LIMIT = { messages: Infinity, bytes: Infinity }
 
-/** Connects to an application's brokers and store for the `waybill` command. No handler or relay runs. */
+/** Connects to an application's store, and to all its brokers or `only` to some, for the `waybill` command. No handler or relay runs. */
 export async function connectOperator(
   runtime: Runtime,
   settings: EngineSettings,
-  withBroker: boolean,
+  only: readonly Transport[] | undefined,
 ): Promise<Operator> {
   const { router, sends, registrations, store } = settings
   const links = new Links(router, runtime)
   const closeDeadline = (): AbortSignal => AbortSignal.timeout(CLOSE_TIMEOUT_MS)
-  if (withBroker) {
-    await links.connect().catch(async (error: unknown) => {
-      await links.close(closeDeadline())
-      throw error
-    })
-    for (const link of links.all) link.keepAlive()
-  }
+  await connect(only?.map((transport) => links.of({ transport })) ?? links.all).catch(async (error: unknown) => {
+    await links.close(closeDeadline())
+    throw error
+  })
   const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
   const sender = new Sender(router, migrations, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
   const stores = new Stores(store, links, migrations, (...row) => sender.forward(...row), {
@@ -55,7 +53,8 @@ export async function connectOperator(
     const own = requirements.filter(({ transport }) => transport === link.transport)
     const accepted = own.filter(({ refusals }) => refusals.length === 0)
     const { resourceDiffs, refusals } = await diffTopology(accepted, connection.topology, provisioner)
-    return { resourceDiffs, refusals: [...refusalsOf(own), ...refusals] }
+    const named = onBroker(link.transport, router)
+    return { resourceDiffs: resourceDiffs.map(named), refusals: [...refusalsOf(own), ...refusals].map(named) }
   }
 
   async function apply(created: (resourceDiff: ResourceDiff) => void): Promise<void> {
@@ -78,6 +77,7 @@ export async function connectOperator(
     }
   }
 
+  const { session } = stores
   return {
     send: (command, payload, options) => sender.send('send', command, payload, options),
     publish: (event, payload, options) => sender.send('publish', event, payload, options),
@@ -97,7 +97,12 @@ export async function connectOperator(
       return tables === undefined ? diff : { ...diff, store: tables }
     },
     apply,
-    outbox: stores.session?.outbox(brokersOf(router.defaultTransport).at(-1) ?? router.defaultTransport),
+    outbox: session && {
+      // Only `handOver` depends on the broker.
+      ...session.outbox(router.brokers[0] ?? router.defaultTransport),
+      handOver: (positions, broker) => session.outbox(broker).handOver(positions),
+    },
+    checkReachable: (transport) => void links.of({ transport }).current(),
     migrations: [...migrations.byTransport].map(([transport, { context }]) =>
       migrationAdmin(transport, usageOf(transport, settings, registrations), context, stores.session),
     ),
@@ -108,6 +113,20 @@ export async function connectOperator(
       await Promise.all([migrations.stop(deadline), stores.stop(deadline), links.close(deadline)])
     },
   }
+}
+
+/** Adds the broker to a resource or refusal, if the router has several. */
+export function onBroker({ name, address }: Transport, { brokers }: Router): <T extends object>(it: T) => OnBroker<T> {
+  return (it) => (brokers.length > 1 ? { ...it, broker: { name, address } } : it)
+}
+
+/** Passes over a broker that is only unreachable, unless all are. Work that needs it then fails with its name. */
+async function connect(links: readonly Link[]): Promise<void> {
+  const results = await Promise.allSettled(links.map((link) => link.connect()))
+  const errors = results.flatMap((each) => (each.status === 'rejected' ? [each.reason as Error] : []))
+  const fatal = errors.find((error) => errors.length === links.length || !hasCode(error, 'BROKER_UNREACHABLE'))
+  if (fatal !== undefined) throw fatal
+  for (const link of links) link.keepAlive()
 }
 
 /** Creates the missing resources, and has the adapter restore what `inspect` cannot see of the present ones. */

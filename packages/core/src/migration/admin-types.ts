@@ -17,6 +17,8 @@ export interface ServiceStatus {
 export interface SubscriptionStatus extends Owner {
   /** The stem of its resources' names. A group that no process has announced is known by this alone. */
   readonly name: string
+  readonly kind: 'command' | 'event'
+  readonly ordered: boolean
   /**
    * - `ready`: a process with `migrating` has set it up on the new broker.
    * - `unprepared`: none has. Its events are copied to the old broker, and its commands wait on the new one.
@@ -49,9 +51,9 @@ export interface MigrationStatus {
   readonly subscriptions: readonly SubscriptionStatus[]
   /**
    * The events whose groups the old broker cannot list, and that no operator has checked. Each `name` is the stem of the
-   * event's resources.
+   * event's resources. `problem` is the error of a broker that can list groups, and would not.
    */
-  readonly uncheckedEvents: readonly { readonly contract: string; readonly name: string }[]
+  readonly uncheckedEvents: readonly { readonly contract: string; readonly name: string; readonly problem?: string }[]
   /** This application's outbox rows that were written for the old broker. Absent without a store. */
   readonly outboxRows?: number
   /** What running processes have reported. */

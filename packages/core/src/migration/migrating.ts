@@ -18,10 +18,10 @@ export interface MigratingOptions {
   maxClockErrorMs?: number | undefined
 }
 
-const broker = implementing<Transport>('a transport, such as the awaited result of transportFromUrl()', 'connect').refine(
-  ({ migration }) => migration === undefined,
-  'expected one broker: finish one migration before the next',
-)
+const broker = implementing<Transport>(
+  'a transport, such as the awaited result of transportFromUrl()',
+  'connect',
+).refine(({ migration }) => migration === undefined, 'expected one broker: finish one migration before the next')
 
 const migratingOptions = z
   .strictObject({

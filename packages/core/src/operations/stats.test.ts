@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { skewOf } from './stats.js'
+import { combineStats, skewOf } from './stats.js'
 
 it.each([
   [[], undefined],
@@ -21,4 +21,16 @@ it('keeps the skew between 1 and the number of partitions, at any scale', () => 
     expect(skewOf(partitions.map((backlog) => 8 * backlog))).toBe(skew)
   })
   fc.assert(holds, { seed: 7 })
+})
+
+it("sums two brokers' counts, and leaves out a figure that either lacks", () => {
+  const old = { backlog: 1, inFlight: 2, deadLetters: 3, oldestAgeMs: 900, deadLettersExpireInMs: 50 }
+  const next = { backlog: 10, delayed: 5, deadLetters: 0, oldestAgeMs: 20, partitions: [4, 6] }
+  expect(combineStats(old, next)).toStrictEqual({
+    backlog: 11,
+    deadLetters: 3,
+    oldestAgeMs: 900,
+    deadLettersExpireInMs: 50,
+  })
+  expect(combineStats(undefined, next)).toStrictEqual({})
 })

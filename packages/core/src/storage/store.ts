@@ -25,7 +25,9 @@ export interface OutboxBroker {
    * brokers are then one sequence, which the relay of `to` sends whether or not `from` is connected. Both are
    * transports of the context's brokers.
    */
-  cutOver(channel: string): { readonly from: OutboxBroker['transport']; readonly to: OutboxBroker['transport'] } | undefined
+  cutOver(
+    channel: string,
+  ): { readonly from: OutboxBroker['transport']; readonly to: OutboxBroker['transport'] } | undefined
 }
 
 /** What the core gives to a store. */

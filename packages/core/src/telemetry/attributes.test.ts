@@ -11,6 +11,7 @@ it.each([
   const attributes = busAttributes({ service: 'bank', namespace: undefined }, { name: 'Tiny', address })
   expect(attributes).toEqual({
     'messaging.system': 'tiny',
+    'waybill.broker': address,
     'waybill.service': 'bank',
     'server.address': host,
     'server.port': port,

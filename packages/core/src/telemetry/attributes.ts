@@ -19,6 +19,9 @@ export function busAttributes(
   return {
     'messaging.system': transport.system ?? transport.name.toLowerCase(),
     ...(host !== undefined && { 'server.address': host, 'server.port': Number(port) }),
+    // Two brokers of one kind may share a host, or have no one host. A lone broker has it too, so that its series
+    // stay the same when a migration begins or ends.
+    'waybill.broker': transport.address,
     'waybill.service': service,
     ...(namespace !== undefined && { 'waybill.namespace': namespace }),
   }

@@ -17,7 +17,7 @@ const ROUNDS_FOR_WORKERS = 3
 /** One run of `finish`. All its progress is on the brokers, so it can end at any point. */
 export class Finisher {
   private readonly moved = { deadLetters: 0, messages: 0, outboxRows: 0 }
-  /** By subscription: the least that has been left so far, and for how many rounds. */
+  /** By subscription and kind of count: the least that has been left so far, and for how many rounds. */
   private readonly lowest = new Map<string, { count: number; rounds: number }>()
   /** By subscription: since when a broker whose counts lag has shown zeros. */
   private readonly zeroSince = new Map<string, number>()
@@ -38,20 +38,31 @@ export class Finisher {
   async run(): ReturnType<MigrationAdmin['finish']> {
     const { clock } = this.context.runtime
     const { signal, idleTimeoutMs, groupsChecked, onProgress } = this.options
-    for (;;) {
+    for (let hasBegun = false; ;) {
       const survey = await this.surveyor.survey()
       const status = (this.status = statusOf(survey))
       const result = { moved: this.moved, status }
       onProgress(this.moved, status.subscriptions)
-      const isAllowed = status.phase === 'cut' && status.blockers.length === 0
-      if (!isAllowed || signal.aborted || (status.uncheckedEvents.length > 0 && !groupsChecked)) return result
-      if (status.next.step === 'remove') {
-        for (const each of survey.subscriptions) await this.sort(each)
-        return result
-      }
+      const isAllowed =
+        status.phase === 'cut' && status.blockers.length === 0 && (groupsChecked || status.uncheckedEvents.length === 0)
+      // A process that starts during the work is a blocker until it has set up the new broker, so the work waits for that.
+      hasBegun ||= isAllowed
+      if (status.next.step === 'remove') await this.conclude(survey)
+      if (!hasBegun || status.next.step === 'remove' || signal.aborted) return result
       const idleMs = clock.monotonic() - this.progressedAt
-      if (!(await this.round(survey, status)) && idleMs > idleTimeoutMs) return result
+      if (!(isAllowed && (await this.round(survey, status))) && idleMs > idleTimeoutMs) return result
       await sleep(clock, ROUND_MS, signal)
+    }
+  }
+
+  /** The records let a worker that still has `migrating` hand over its keys after the old broker has been turned off. */
+  private async conclude({ subscriptions, onNew }: Survey): Promise<void> {
+    const { to, cut } = this.context
+    for (const each of subscriptions.filter(({ subscription }) => subscription.channel.ordered)) {
+      // An earlier run may have been killed before it had put the dead letters in order.
+      await this.sort(each)
+      const { name } = each.subscription
+      if (!hasRecord(onNew, 'emptied', name, cut.at)) await to.journal.write({ kind: 'emptied', name, cutAt: cut.at })
     }
   }
 
@@ -88,20 +99,22 @@ export class Finisher {
     await this.sort(surveyed)
 
     const count = figures.unfinished ?? figures.backlog ?? 0
-    const known = this.lowest.get(name)
+    // A backlog leaves out what workers hold, so it cannot be compared with a whole count.
+    const measure = `${name} ${figures.unfinished === undefined ? 'backlog' : 'unfinished'}`
+    const known = this.lowest.get(measure)
     const lowest =
       known === undefined || count < known.count ? { count, rounds: 0 } : { ...known, rounds: known.rounds + 1 }
-    this.lowest.set(name, lowest)
+    this.lowest.set(measure, lowest)
     if (lowest.rounds === 0) this.progress()
     if (channel.ordered || count === 0 || (workers > 0 && lowest.rounds < ROUNDS_FOR_WORKERS)) return
-    this.lowest.set(name, { count: lowest.count, rounds: 0 })
+    this.lowest.set(measure, { count: lowest.count, rounds: 0 })
     const joined = joinedAt(onNew, name, context.cut.at)
     await moveMessages(subscription, joined, context, options.signal, () => this.count('messages', 1))
   }
 
   private async sort({ subscription }: SurveyedSubscription): Promise<void> {
     if (!subscription.channel.ordered || this.sorted.has(subscription.name)) return
-    await restoreKeyOrder(subscription, this.context, this.options.signal)
+    await restoreKeyOrder(subscription, this.context)
     this.sorted.add(subscription.name)
   }
 

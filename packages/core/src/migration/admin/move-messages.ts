@@ -11,6 +11,9 @@ import { hasEvent } from '../receiving/copy-filter.js'
 const WINDOW = { messages: 256, bytes: 32 * 1024 * 1024 }
 const IDLE_MS = 1500
 
+/** A log's consumer gets its first message only when it has joined its group, which can take some seconds. */
+const FIRST_DELIVERY_MS = 15_000
+
 /**
  * Takes an unordered subscription's messages from the old broker, waiting ones included, until none has come for a
  * moment. Each is stored on the new broker before it is acknowledged. `joinedAt`: when the group joined the new broker.
@@ -67,7 +70,9 @@ export async function moveMessages(
     fail,
   })
 
-  for (let seen = -1; (seen < deliveries || moving.size > 0) && !life.signal.aborted;) {
+  const openedAt = clock.monotonic()
+  const isJoining = (): boolean => deliveries === 0 && clock.monotonic() - openedAt < FIRST_DELIVERY_MS
+  for (let seen = -1; (seen < deliveries || moving.size > 0 || isJoining()) && !life.signal.aborted;) {
     seen = deliveries
     await sleep(clock, IDLE_MS, life.signal)
   }

@@ -14,10 +14,12 @@ export function statusOf(survey: Survey): MigrationStatus {
   const services = servicesOf(running, entriesOf(onNew, 'presence'))
   const subscriptions = [
     ...survey.subscriptions.map((each) => subscriptionStatus(each, running, survey)),
-    ...survey.unknownGroups.map(({ channel: { contract }, name }): SubscriptionStatus => {
+    ...survey.unknownGroups.map(({ channel: { contract, kind, ordered }, name }): SubscriptionStatus => {
       return {
         contract,
         name,
+        kind,
+        ordered,
         state: 'unprepared',
         workers: 0,
         empty: 'unknown',
@@ -26,8 +28,8 @@ export function statusOf(survey: Survey): MigrationStatus {
     }),
   ]
   const uncheckedEvents = survey.unlisted
-    .filter(({ name }) => !hasRecord(onNew, 'groups-checked', name, cut.at))
-    .map(({ contract, name }) => ({ contract, name }))
+    .filter(({ channel }) => !hasRecord(onNew, 'groups-checked', channel.name, cut.at))
+    .map(({ channel: { contract, name }, ...why }) => ({ contract, name, ...why }))
   const risks = entriesOf([...survey.onOld, ...onNew], 'risk').filter(
     (risk) => (risk.cutAt ?? cut.at) === cut.at && survey.channels.some(({ name }) => name === risk.channel),
   )
@@ -61,13 +63,19 @@ function servicesOf(running: readonly Process[], onNew: readonly Process[]): Ser
     return {
       service,
       processes: processes.length,
-      unready: processes.filter(({ process }) => !onNew.some((each) => each.process === process)).length,
+      unready: processes.filter((process) => !hasSetUp(process, onNew)).length,
       cutAts: [...new Set(processes.map(({ cutAt }) => cutAt))].map((cutAt) =>
         cutAt === undefined ? null : new Date(cutAt),
       ),
       hasStore: processes.some(({ hasStore }) => hasStore),
     }
   })
+}
+
+/** A process announces a channel on the new broker only when it has set the channel up there. */
+function hasSetUp({ process, channels }: Process, onNew: readonly Process[]): boolean {
+  const entry = onNew.find((each) => each.process === process)
+  return entry !== undefined && channels.every(({ name }) => entry.channels.some((each) => each.name === name))
 }
 
 function subscriptionStatus(
@@ -80,6 +88,8 @@ function subscriptionStatus(
   return {
     ...ownerOf({ channel: subscription.channel, subscription }),
     name: subscription.name,
+    kind: subscription.channel.kind,
+    ordered: subscription.channel.ordered,
     state: ready ? 'ready' : 'unprepared',
     workers: running.filter(({ subscriptions }) => subscriptions.some(({ name }) => name === subscription.name)).length,
     unfinished,
@@ -111,13 +121,21 @@ function emptinessOf(
 }
 
 function unpreparedOf({ subscriptions, unknownGroups, to }: Survey): string[] {
-  const fix = 'Deploy its service with migrating(), or delete its resources if it is retired.'
+  const fixes = {
+    event: 'Deploy its service with migrating(), or delete its resources on the old broker if it is retired.',
+    command:
+      'Deploy its handler with migrating(). If it has none and its messages are not wanted, take it out of sends and delete its resources on the old broker.',
+  }
   return [
     ...subscriptions
       .filter(({ ready }) => !ready)
-      .map(({ subscription }) => `No worker has set up ${titleOf(subscription)} on ${brokerTitle(to)}. ${fix}`),
+      .map(
+        ({ subscription }) =>
+          `No worker has set up ${titleOf(subscription)} on ${brokerTitle(to)}. ${fixes[subscription.channel.kind]}`,
+      ),
     ...unknownGroups.map(
-      ({ channel, name }) => `"${channel.contract}" has a group that is only on the old broker: ${name}. ${fix}`,
+      ({ channel, name }) =>
+        `"${channel.contract}" has a group that is only on the old broker: ${name}. ${fixes.event}`,
     ),
   ]
 }

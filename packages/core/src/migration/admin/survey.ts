@@ -1,13 +1,13 @@
 import { commandSubscription, keepsCopies, type Channel, type Subscription } from '../../contracts/channel.js'
 import { existingOn } from '../../contracts/existing.js'
 import { OUTBOX_STATES, type OutboxAdmin } from '../../storage/outbox.js'
-import { hasCode } from '../../support/errors.js'
+import { hasCode, WaybillError } from '../../support/errors.js'
 import { messageOf } from '../../support/text.js'
 import type { Transport } from '../../transport/spi/transport.js'
 import { groupsOn, resourcesOn, statsOn, unfinishedOn } from '../brokers.js'
 import type { MigrationContext, Side } from '../context.js'
 import type { Cut } from '../cut.js'
-import { entriesOf, type EntryOf, type JournalEntry } from '../journal-entries.js'
+import { entriesOf, subjectOf, type EntryOf, type JournalEntry } from '../journal-entries.js'
 import { Journal } from '../journal.js'
 import type { Usage } from '../migration.js'
 
@@ -45,15 +45,15 @@ export interface Survey {
   readonly subscriptions: readonly SurveyedSubscription[]
   /** Groups that the old broker lists, and of which nothing else is known. */
   readonly unknownGroups: readonly { readonly channel: Channel; readonly name: string }[]
-  /** The events whose groups the old broker cannot list. */
-  readonly unlisted: readonly Channel[]
+  /** The events whose groups the old broker cannot list, or with a `problem` would not. */
+  readonly unlisted: readonly { readonly channel: Channel; readonly problem?: string }[]
   /** The positions of the outbox's rows for the old broker. */
   readonly outboxRows: readonly string[] | undefined
 }
 
 /** Reads the state of a migration. It creates nothing, and takes no message. */
 export class Surveyor {
-  private readonly journals: readonly [Journal, Journal]
+  private readonly journals: readonly (() => Promise<JournalEntry[]>)[]
 
   constructor(
     private readonly usage: Usage,
@@ -62,16 +62,24 @@ export class Surveyor {
   ) {
     const { namespace, clock } = context.runtime
     const journalOn = ({ link }: Side): Journal => new Journal(() => link.readOnly(), namespace, clock)
-    this.journals = [journalOn(context.from), journalOn(context.to)]
+    this.journals = [context.from, context.to].map((side) => readerOf(journalOn(side)))
   }
 
   async survey(): Promise<Survey> {
     const { from, to, cut, runtime } = this.context
-    const [onOld = [], onNew = []] = await Promise.all(this.journals.map(readIfPresent))
+    requireBroker(from, 'The old broker does not answer, so what is left on it is not known.')
+    requireBroker(to, 'The new broker does not answer, so what is ready on it is not known.')
+    // A count that was read before the cut must not pass for one after it.
+    const phase = { at: cut.at, scheduled: cut.scheduled, passedEverywhere: cut.passedEverywhere }
+    const [onOld = [], onNew = []] = await Promise.all(this.journals.map((read) => read()))
     const processes = entriesOf(onOld, 'presence').filter(
       ({ side, other }) => side === 'from' && other === to.link.transport.name,
     )
-    const users = [...processes, this.usage]
+    // A process that started while the old broker was away has announced itself only on the new one.
+    const joined = entriesOf(onNew, 'presence').filter(
+      ({ side, other }) => side === 'to' && other === from.link.transport.name,
+    )
+    const users = [...joined, ...processes, this.usage]
     const channels = byName(users.flatMap((each) => each.channels).filter(({ transient }) => !transient))
     const isMoving = ({ channel }: Subscription): boolean => channels.some(({ name }) => name === channel.name)
 
@@ -98,10 +106,10 @@ export class Surveyor {
       onOld || ready || this.usage.subscriptions.some(({ name }) => name === subscription.name)
 
     const unknownGroups: { channel: Channel; name: string }[] = []
-    const unlisted: Channel[] = []
+    const unlisted: Survey['unlisted'][number][] = []
     for (const channel of channels.filter(({ kind }) => kind === 'event')) {
-      const groups = await groupsOn(from.link, channel, runtime.clock)
-      if (groups === undefined) unlisted.push(channel)
+      const { groups, problem } = await this.groupsOf(channel)
+      if (groups === undefined) unlisted.push({ channel, ...(problem !== undefined && { problem }) })
       for (const name of groups ?? [])
         if (!known.some((each) => each.name === name)) unknownGroups.push({ channel, name })
     }
@@ -109,7 +117,7 @@ export class Surveyor {
     return {
       from: from.link.transport,
       to: to.link.transport,
-      cut: { at: cut.at, scheduled: cut.scheduled, passedEverywhere: cut.passedEverywhere },
+      cut: phase,
       now: runtime.clock.now(),
       processes,
       onOld,
@@ -119,6 +127,16 @@ export class Surveyor {
       unknownGroups,
       unlisted,
       outboxRows,
+    }
+  }
+
+  /** Senders treat a broker that refuses the list, as for want of a permission, like one that has none. */
+  private async groupsOf(channel: Channel): Promise<{ groups?: readonly string[] | undefined; problem?: string }> {
+    try {
+      return { groups: await groupsOn(this.context.from.link, channel, this.context.runtime.clock) }
+    } catch (error) {
+      if (hasCode(error, 'BROKER_ERROR')) return { problem: messageOf(error) }
+      throw error
     }
   }
 
@@ -153,6 +171,25 @@ export class Surveyor {
       if (isOwn && channels.some(({ contract }) => contract === row.contract)) positions.push(row.position)
     }
     return positions
+  }
+}
+
+function requireBroker({ link }: Side, consequence: string): void {
+  try {
+    link.current()
+  } catch (cause) {
+    throw new WaybillError('BROKER_UNREACHABLE', `${consequence} ${messageOf(cause)}`, { cause })
+  }
+}
+
+/** A scan can miss the entries that another process's scan holds, so a reader keeps those that it has seen. */
+function readerOf(journal: Journal): () => Promise<JournalEntry[]> {
+  const latest = new Map<string, JournalEntry>()
+  return async () => {
+    for (const entry of await readIfPresent(journal)) {
+      if (entry.at > (latest.get(subjectOf(entry))?.at ?? -1)) latest.set(subjectOf(entry), entry)
+    }
+    return [...latest.values()]
   }
 }
 

@@ -1,0 +1,4 @@
+import { definePair } from './define.js'
+import { pairOf } from './pairs.js'
+
+await definePair(pairOf('rabbitmq', 'kafka'))
