@@ -217,7 +217,12 @@ it("outbox retry --stranded hands each row to its contract's broker in use, and 
   onTestFinished(() => database.close())
   const store = postgresStore(database)
   const Foreign = command('foreign', { schema })
-  const writer = createBus({ service: 'old', transport: down(broker()), store, logger: silentLogger })
+  const writer = createBus({
+    service: 'old',
+    transport: down(broker()),
+    store: postgresStore(database, { relay: false }),
+    logger: silentLogger,
+  })
   await stoppedAfterTest(writer).start()
   await database.transaction(async (tx) => {
     for (const n of [1, 2]) await writer.send(Charge, n, { tx })

@@ -321,15 +321,15 @@ describe('with several brokers', () => {
         .all()
         .map((server) => server.id())
     expect(Object.fromEntries(channels.map((each) => [each.id(), [each.address(), ...serversOf(each)]]))).toEqual({
-      command_c_charge: ['c_charge', 'sqs_sqs'],
-      event_e_charged: ['waybill.e_charged.unordered', 'nats_broker-1'],
-      new_event_e_charged: ['e_charged', 'kafka_broker-1', 'kafka_broker-2'],
-      event_e_noted: [null, 'memory_broker'],
+      command_charge_d2268bc20904: ['charge_d2268bc20904', 'sqs_sqs'],
+      event_charged_37ef3170a81e: ['waybill.charged_37ef3170a81e.unordered', 'nats_broker-1'],
+      new_event_charged_37ef3170a81e: ['charged_37ef3170a81e', 'kafka_broker-1', 'kafka_broker-2'],
+      event_noted_bb9ec518bc42: [null, 'memory_broker'],
     })
     const headersOf = (key: string) => document.channels().get(key)?.messages().all()[0]?.headers()?.properties()
-    expect(headersOf('event_e_charged')).toHaveProperty('ce-id')
-    expect(headersOf('new_event_e_charged')).toHaveProperty('ce_id')
-    expect(json.channels.new_event_e_charged?.['x-waybill']).toMatchObject({
+    expect(headersOf('event_charged_37ef3170a81e')).toHaveProperty('ce-id')
+    expect(headersOf('new_event_charged_37ef3170a81e')).toHaveProperty('ce_id')
+    expect(json.channels.new_event_charged_37ef3170a81e?.['x-waybill']).toMatchObject({
       migration: { side: 'to', cutAt: '2031-01-01T00:00:00.000Z' },
     })
     expect(document.operations().filterByReceive()).toHaveLength(2)

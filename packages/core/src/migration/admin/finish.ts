@@ -55,14 +55,17 @@ export class Finisher {
     }
   }
 
-  /** The records let a worker that still has `migrating` hand over its keys after the old broker has been turned off. */
-  private async conclude({ subscriptions, onNew }: Survey): Promise<void> {
+  /** The records let a process that still has `migrating` start and work after the old broker has been turned off. */
+  private async conclude({ channels, subscriptions, onNew }: Survey): Promise<void> {
     const { to, cut } = this.context
+    const record = async (kind: 'emptied' | 'groups-checked', name: string): Promise<void> => {
+      if (!hasRecord(onNew, kind, name, cut.at)) await to.journal.write({ kind, name, cutAt: cut.at })
+    }
+    for (const { kind, name } of channels) if (kind === 'event') await record('groups-checked', name)
     for (const each of subscriptions.filter(({ subscription }) => subscription.channel.ordered)) {
       // An earlier run may have been killed before it had put the dead letters in order.
       await this.sort(each)
-      const { name } = each.subscription
-      if (!hasRecord(onNew, 'emptied', name, cut.at)) await to.journal.write({ kind: 'emptied', name, cutAt: cut.at })
+      await record('emptied', each.subscription.name)
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Channel } from '../../contracts/channel.js'
-import type { BatchSender } from '../../sending/batch-sender.js'
+import { WITHDRAWN, type BatchSender } from '../../sending/batch-sender.js'
 import { ignore } from '../../support/async.js'
 import { sleep } from '../../support/clock.js'
 import { hasCode } from '../../support/errors.js'
@@ -39,7 +39,7 @@ export class EventCopies {
       await this.sender.send({ ...message, cutAt: cut.at, copiedAt: runtime.clock.now() }, signal)
     } catch (error) {
       // No group can read a channel that is not on the old broker.
-      if (!hasCode(error, 'TOPOLOGY_MISSING')) throw error
+      if (error !== WITHDRAWN && !hasCode(error, 'TOPOLOGY_MISSING')) throw error
     }
   }
 
@@ -55,6 +55,8 @@ export class EventCopies {
           'The groups of an event could not be checked',
         )
       })
+      // An event must not go on waiting for the old broker to store a copy that no group needs.
+      if (!this.needed) this.sender.withdraw()
       if (next === 'stop') return
       await sleep(clock, Math.min(CHECK_EVERY_MS, cut.closed ? Infinity : cut.closesAt - cut.now()), signal, 'routine')
     }
