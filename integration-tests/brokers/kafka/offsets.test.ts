@@ -1,7 +1,15 @@
 /** What a group commits, how partitions change hands, and what happens when Kafka forgets a group's offsets. */
 import { deferred, ignore } from '@waybill/core/internal'
 import { expect, test } from 'vitest'
-import { command, event, PermanentError, transportFromUrl, type Bus, type Contract } from 'waybill'
+import {
+  command,
+  event,
+  PermanentError,
+  transportFromUrl,
+  type Bus,
+  type Contract,
+  type SubscriptionControl,
+} from 'waybill'
 import { eventually } from '../../support/wait.js'
 import { Api, kafkaProxy, type KafkaProxy } from './proxy.js'
 import {
@@ -249,6 +257,24 @@ suite('a group whose offsets are forgotten', { concurrent: true }, () => {
     // The live topic is read again from its start.
     expect(runs.toSorted()).toEqual(['0/1', '0/1', '0/2', '1/1'])
     expect(gaps).toContainEqual(expect.stringContaining('no position'))
+  })
+
+  test('is not taken for one that has read a waiting message, and committed nothing yet', async (t) => {
+    const start = workers(t, url)
+    const Pay = command('waiting-uncommitted', { schema, partitions: 1 })
+    const seen: number[] = []
+    let control: SubscriptionControl | undefined
+    const { bus, gaps } = await start((bus) => (control = bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))))
+    await bus.send(Pay, { n: 0 }, { delayMs: 3_600_000 })
+    // The worker has fetched the first message by the time that this one is due.
+    await bus.send(Pay, { n: 1 }, { delayMs: 1500 })
+    await sees(seen, [1])
+    control?.pause()
+    await control?.drained()
+    control?.resume()
+    await bus.send(Pay, { n: 2 })
+    await sees(seen, [1, 2])
+    expect(gaps).toEqual([])
   })
 
   test('repeats no old redrive', async (t) => {

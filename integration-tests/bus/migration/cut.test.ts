@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest'
 import { command, migrating, PermanentError, RetryAfterError } from 'waybill'
 import { memory } from 'waybill/memory'
 import type { Message, Transport } from 'waybill/transport'
+import { gate } from '../../support/wait.js'
 import {
   AT_LEAST_ONCE,
   lettersOf,
@@ -341,6 +342,23 @@ describe('workers', () => {
     await started(alone)
     await until(() => Object.keys(runs).length === 2, 500)
     expect(runs).toEqual({ retried: [2, true], delayed: [1, true] })
+  })
+
+  it('move delayed messages also if their consumer was still opening at the cut', async () => {
+    const opened = gate()
+    const slowToOpen = tampered((real) => ({ consume: (...args) => opened.opened.then(() => real.consume(...args)) }))
+    const move = new Move(slowToOpen)
+    const sender = move.service('sender')
+    await started(sender)
+    await sender.bus.send(Plain, { key: 'a', n: 1 }, { delayMs: 3_600_000 })
+    const worker = move.service('worker')
+    worker.bus.handle(Plain, AT_LEAST_ONCE, never)
+    const starting = worker.bus.start()
+    await move.at(1000)
+    opened.open()
+    await done(starting)
+    await pass(1000)
+    expect((await move.status()).subscriptions).toMatchObject([{ unfinished: 0 }])
   })
 
   it('list the dead letters of both brokers, and redrive them in order on the new one', async () => {

@@ -60,7 +60,7 @@ export class MigratingSubscription {
         return 'run'
       }),
       pauses: oldConsumer.pauses,
-      takesWaiting: () => oldConsumer.takesWaiting,
+      takesWaiting: () => oldConsumer.open(),
       retryTarget(copy) {
         if (!context.cut.passed) return { link: from.link, copy }
         if (copy.body.length > to.link.transport.capabilities.maxBodyBytes[subscription.channel.kind]) return undefined

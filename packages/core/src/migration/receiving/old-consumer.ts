@@ -15,14 +15,19 @@ export class OldConsumer {
   readonly pauses = new PauseController()
   private readonly control = this.pauses.control()
   private wasUsed = true
+  /** Whether the consumer was last opened before the cut. Opening takes time, so that may be so after the cut too. */
+  private leavesWaiting = false
 
   constructor(
     private readonly subscription: Subscription,
     private readonly context: MigrationContext,
   ) {}
 
-  get takesWaiting(): boolean {
-    return hasQueue(this.subscription, 'retry') && this.context.cut.passed
+  /** Call when a consumer is opened. Returns its `Intake.takesWaiting`. */
+  open(): boolean {
+    if (!hasQueue(this.subscription, 'retry')) return false
+    this.leavesWaiting = !this.context.cut.passed
+    return !this.leavesWaiting
   }
 
   /** Call for each delivery, and before a probe is sent. */
@@ -34,9 +39,8 @@ export class OldConsumer {
   /** Runs until the bus stops. `isBusy` tells whether the process holds a delivery or waits for an answer. Never rejects. */
   async manage(isBusy: () => boolean): Promise<void> {
     const { cut, runtime, signal } = this.context
-    const openedBeforeCut = !cut.passed
     if (!keepsCopies(this.subscription) || !(await cut.until(cut.passesAt, signal))) return
-    if (openedBeforeCut && this.takesWaiting) {
+    if (this.leavesWaiting) {
       this.control.pause()
       this.control.resume()
     }

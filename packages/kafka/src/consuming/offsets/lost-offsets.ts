@@ -51,12 +51,12 @@ export class LostOffsets {
   remember(failure: unknown): void {
     const owned = this.owned()
     if (owned.length === 0) return
-    const read = owned.filter(({ tracker }) => tracker.fingerprints.length > 0).map(({ spec }) => spec)
-    this.previousConsumers.set(this.subscription.name, {
-      read,
-      lostTopic: hasCode(failure, Code.UNKNOWN_TOPIC_OR_PARTITION),
-      topicIds: this.topicIds,
-    })
+    const lostTopic = hasCode(failure, Code.UNKNOWN_TOPIC_OR_PARTITION)
+    // A delay tier whose first record is not yet due has been read, but has no commit that could go missing.
+    const read = owned
+      .filter(({ tracker }) => tracker.fingerprints.length > 0 && (tracker.hasCommit || lostTopic))
+      .map(({ spec }) => spec)
+    this.previousConsumers.set(this.subscription.name, { read, lostTopic, topicIds: this.topicIds })
   }
 
   /** Call it before any commit is loaded, so that a later change of an id means that those commits are outdated. */

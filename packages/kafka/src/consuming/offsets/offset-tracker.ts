@@ -1,5 +1,5 @@
 import type { BatchFingerprint } from '../../client/index.js'
-import { furthestOf, rangesFit, rewound, type Checkpoint } from './checkpoint.js'
+import { furthestOf, rangesFit, rewound, UNREAD, type Checkpoint } from './checkpoint.js'
 import { addFingerprint } from './fingerprints.js'
 
 /**
@@ -13,6 +13,8 @@ export class OffsetTracker implements Checkpoint {
   readonly fingerprints: BatchFingerprint[]
   /** The offset of the last commit that the broker confirmed. */
   storedOffset: number
+  /** Whether the broker is known to have a commit. */
+  hasCommit: boolean
   /** Whether the checkpoint has changed since the last commit began. */
   changed = false
   /** The offset after the highest one that is finished or has been in flight. */
@@ -27,6 +29,7 @@ export class OffsetTracker implements Checkpoint {
   constructor(checkpoint: Checkpoint) {
     const { offset, finished, owners = 0, fingerprints = [] } = checkpoint
     this.inheritedAt = this.storedOffset = offset
+    this.hasCommit = checkpoint !== UNREAD
     this.crashedOwners = owners
     this.offset = offset
     this.finished = [...finished]
@@ -44,6 +47,7 @@ export class OffsetTracker implements Checkpoint {
    */
   committed(offset: number): void {
     this.storedOffset = offset
+    this.hasCommit = true
     if (offset !== this.inheritedAt) this.crashedOwners = 0
   }
 
