@@ -289,7 +289,47 @@ it('leaves an ordered backlog to the workers, and gives up after --timeout', asy
     code: 1,
     ending: 'timed-out',
     subscriptions: [{ unfinished: 1 }],
+    notes: [containing('finish leaves book')],
+  })
+  expect(await json(handling(move.bus(), Book), 'finish --timeout 1ms')).toMatchObject({
+    ending: 'timed-out',
     notes: [containing('book has no worker')],
+  })
+})
+
+describe('finish leaves a contract that was deployed with migrating once, and is not moving now', () => {
+  async function setUp() {
+    const move = new Move()
+    await failAll(move.bus({ service: 'ledger' }), entries(1))
+    await move.cut()
+    const letters = async () => deadLettersOf(await started(move.bus({ transport: move.from })), Book)
+    return { move, letters }
+  }
+
+  it('and does not count it for the migration of a route', async () => {
+    const { move, letters } = await setUp()
+    const routed = (contract: typeof Book, changes = {}) =>
+      handling(
+        move.bus({ transport: move.from, routes: [{ contracts: [contract], transport: move.transport(changes) }] }),
+        contract,
+      )
+    await started(routed(Book, { cutAt: undefined }))
+    await started(routed(Remind))
+    expect(await json(routed(Remind), 'finish')).toMatchObject({
+      code: 0,
+      subscriptions: [{ contract: 'remind' }],
+      next: { text: containing('Other contracts may still need the old broker') },
+    })
+    expect(await letters()).toHaveLength(1)
+  })
+
+  it('and does not let the old broker go if the whole bus moves', async () => {
+    const { move, letters } = await setUp()
+    expect(await json(move.bus(), 'finish --timeout 1ms')).toMatchObject({
+      code: 1,
+      notes: [containing('finish leaves book')],
+    })
+    expect(await letters()).toHaveLength(1)
   })
 })
 

@@ -1,3 +1,4 @@
+import { applicationOf } from '@waybill/core/operating'
 import { describe, expect, it } from 'vitest'
 import { memory } from 'waybill/memory'
 import { AT_LEAST_ONCE, Happened, Ordered, Plain, rig, track, until, useRig, type Rig } from '../rig.js'
@@ -75,7 +76,72 @@ describe.each([
     await started(subscribed(move.service('restarted'), seen))
     await seen.expect('a', [1, 2])
   })
+
+  it('keeps order for a group that was prepared, and had no worker from before the cutAt until after the cut', async () => {
+    const { move, forgotten } = await setUp()
+    await done(forgotten.bus.stop())
+    const seen = new Seen()
+    const prepared = subscribed(move.service('forgotten', { cutAt: undefined }), seen)
+    await started(prepared)
+    await done(prepared.bus.stop())
+    await move.at(1000)
+    await publishFromNewProcesses(move, [1, 2], [3, 4])
+    expect((await move.status()).blockers).toEqual([expect.stringMatching(/"forgotten".* since the cut/)])
+
+    await started(subscribed(move.service('forgotten'), seen))
+    await seen.expect('a', [1, 2, 3, 4, 1, 2, 3, 4])
+  })
+
+  it('serves a group that had the cutAt, and went back to a release without migrating', async () => {
+    const { move, left, forgotten, publish } = await setUp()
+    await done(forgotten.bus.stop())
+    const scheduled = subscribed(move.service('forgotten'), left)
+    await started(scheduled)
+    await publish(1)
+    await move.at(-1000)
+    await done(scheduled.bus.stop())
+    await started(subscribed(rig({ service: 'forgotten', transport: move.from }), left))
+    await move.at(20_000)
+    for (const n of [2, 3]) await publish(n)
+    await left.expect('a', [1, 2, 3])
+    expect(await move.finish()).toMatchObject({ blockers: [expect.stringContaining('"forgotten"')] })
+  })
 })
+
+/** A process copies its first events, until it has checked the groups. */
+async function publishFromNewProcesses(move: Move, ...lists: number[][]): Promise<void> {
+  for (const numbers of lists) {
+    const { bus } = move.service('publisher')
+    await done(bus.start())
+    for (const n of numbers) await done(bus.publish(Posted, { key: 'a', n })).then(() => pass(E))
+    await done(bus.stop())
+  }
+}
+
+it.each([true, false])(
+  'gives no copies to a group that is new after the cut, with provision: %s',
+  async (provision) => {
+    const move = new Move()
+    const sender = subscribed(move.service('sender'), new Seen())
+    await started(sender)
+    await done(sender.bus.publish(Posted, { key: 'a', n: 1 }))
+    await move.at(1000)
+    await publishFromNewProcesses(move, [2, 3], [4, 5])
+
+    const seen = new Seen()
+    const added = move.service('added', {}, { provision })
+    added.bus.subscribe(Posted, { ...AT_LEAST_ONCE, from: 'beginning' }, seen.handler)
+    const risks = added.record('order-risk')
+    if (!provision) {
+      const operator = await applicationOf(added.bus)?.connect()
+      await operator?.apply(() => {}).then(() => operator.close())
+    }
+    for (const n of [6, 7]) await done(sender.bus.publish(Posted, { key: 'a', n })).then(() => pass(6000))
+    await started(added)
+    await seen.expect('a', [1, 2, 3, 4, 5, 6, 7])
+    expect(risks).toEqual([])
+  },
+)
 
 it('copies no event to an old broker whose groups have all moved', async () => {
   const move = new Move()

@@ -8,7 +8,7 @@ import { AT_POSITIONS, type Outbox } from './outbox.js'
 const PAGE_ROWS = 1000
 const PAGE_ROWS_WITH_BODIES = 50
 
-type Listed = Pick<OutboxRow, 'position' | 'state' | 'contract'> & {
+type Listed = Pick<OutboxRow, 'position' | 'state' | 'contract' | 'channel'> & {
   readonly envelope: string
   readonly createdAt: number
 } & { readonly [Column in 'service' | 'address' | 'error' | 'body']: Required<OutboxRow>[Column] | null }
@@ -37,7 +37,7 @@ export function outboxAdmin(
 
   function pageAfter(position: string, states: readonly OutboxState[], bodies: boolean): Promise<Listed[]> {
     return driver.query<Listed>(
-      `select listed.position::text, state, contract, envelope, error, service, address,
+      `select listed.position::text, state, contract, channel, envelope, error, service, address,
          ${bodies ? 'body' : 'null as body'}, (1000 * extract(epoch from created_at))::float8 as "createdAt"
        from (select *, ${stateOfRow(schema)} as state from ${rows} where namespace = $1 and position > $2::text::bigint) listed
        left join "${schema}".waybill_origins origins on origins.id = listed.origin

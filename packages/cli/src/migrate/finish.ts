@@ -23,7 +23,7 @@ const NOTHING: Moved = { deadLetters: 0, messages: 0, outboxRows: 0 }
 
 const CONCLUSIONS: Readonly<Record<Ending, Line>> = {
   done: {
-    text: 'The old broker can go once finish has passed for each service with a store, and none has migrating().',
+    text: 'The old broker can go once finish has passed for each service with a store, and no service uses it.',
     style: 'green',
   },
   refused: { text: 'The old broker must stay. Take the next step first.', style: 'red' },

@@ -50,10 +50,22 @@ export function statusLines(status: MigrationStatus, notes: readonly string[]): 
 export function notesOn({ services, subscriptions, phase }: MigrationStatus, own: string): string[] {
   const withStores = services.filter(({ service, hasStore }) => hasStore && service !== own)
   const unattended = subscriptions.filter(
-    ({ ordered, state, workers, unfinished, backlog }) =>
-      ordered && state === 'ready' && workers === 0 && (unfinished ?? backlog),
+    ({ ordered, moving, state, workers, unfinished, backlog }) =>
+      ordered && moving && state === 'ready' && workers === 0 && (unfinished ?? backlog),
+  )
+  const leftBehind = subscriptions.filter(({ state, moving, empty }) => state === 'ready' && !moving && empty === 'no')
+  const idleGroups = subscriptions.filter(
+    ({ kind, state, workers }) => kind === 'event' && state === 'ready' && workers === 0,
   )
   return [
+    ...(phase === 'cut' ? leftBehind : []).map(
+      (each) =>
+        `finish leaves ${titleOf(each)}, since no process with this cutAt has had it since the cut. Start its service, or run finish with its --app.`,
+    ),
+    ...(phase === 'cut' ? [] : idleGroups).map(
+      (each) =>
+        `${titleOf(each)} has no worker with migrating() now. After the cut, its events are copied to the old broker until one runs.`,
+    ),
     ...withStores.map(
       ({ service }) =>
         `"${service}" has a store. Its outbox rows show only in its own status, so run finish with its --app too.`,

@@ -24,7 +24,7 @@ export function list(cli: Cli, options: ListOptions): Promise<void> {
     const page: Row[] = []
     let count = 0
     for await (const row of outbox.matching(state, json)) {
-      if (json) await out.jsonLine({ ...row, body: row.body && Buffer.from(row.body).toString() })
+      if (json) await out.jsonLine({ ...row, channel: undefined, body: row.body && Buffer.from(row.body).toString() })
       else if (page.push(cellsOf(row)) === PAGE_ROWS) await out.lines(linesOf(page.splice(0)))
       if (++count === limit || out.closed) break
     }

@@ -70,6 +70,7 @@ export async function connectOperator(
     }
     await stores.session?.migrate()
     for (const { link, resourceDiffs } of diffs) {
+      await migrations.recordNewGroups(link)
       await applyDiffs(resourceDiffs, link.current(), created)
       // A process with another version of a contract may have created a resource first.
       const conflicts = (await diffOn(link)).resourceDiffs.filter(({ state }) => state === 'conflict')

@@ -57,13 +57,16 @@ export function usageOf(
   { router, sends, store }: { router: Router; sends: readonly Contract[]; store?: unknown },
   registrations: readonly Registration[],
 ): Usage {
-  const isOn = ({ name }: Channel): boolean => router.transportOf(name) === transport
+  const carries = (name: string): boolean => router.transportOf(name) === transport
+  const isOn = ({ name }: Channel): boolean => carries(name)
   const subscriptions = registrations.map(({ subscription }) => subscription).filter(({ channel }) => isOn(channel))
   const sent = sends.map((contract) => router.routeOf(contract).channel).filter(isOn)
   return {
     channels: [...sent, ...subscriptions.map(({ channel }) => channel)],
     subscriptions,
     hasStore: store !== undefined,
+    isDefault: transport === router.defaultTransport,
+    carries,
   }
 }
 

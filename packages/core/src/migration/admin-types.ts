@@ -24,6 +24,8 @@ export interface SubscriptionStatus extends Owner {
    * - `unprepared`: none has. Its events are copied to the old broker, and its commands wait on the new one.
    */
   readonly state: 'ready' | 'unprepared'
+  /** Whether this application has its contract, or a process with this `cutAt` has had it since the cut. If not, `finish` leaves it. */
+  readonly moving: boolean
   /** How many processes with `migrating` handle it now. */
   readonly workers: number
   /** Messages that are ready, held or waiting for a later time. Absent if the broker cannot count them all now. */

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Channel, Subscription } from '../contracts/channel.js'
 import { existingResource } from '../contracts/existing.js'
 import type { OrderRiskCause } from '../runtime/events.js'
+import type { Cut } from './cut.js'
 
 /** A running process writes its presence this often. */
 export const HEARTBEAT_MS = 60_000
@@ -76,7 +77,10 @@ const groupsChecked = z.object({ kind: z.literal('groups-checked'), at: time, cu
 /** `finish` has found nothing on the old broker of the subscription with this name, for as long as its counts can lag. */
 const emptied = z.object({ kind: z.literal('emptied'), at: time, cutAt: time, name: resourceStem })
 
-export const journalEntry = z.discriminatedUnion('kind', [presence, unprepared, risk, groupsChecked, emptied])
+/** The group with this name was first set up after the cut, on both brokers, so it needs no copy of any event. */
+const newGroup = z.object({ kind: z.literal('new-group'), at: time, cutAt: time, name: resourceStem })
+
+export const journalEntry = z.discriminatedUnion('kind', [presence, unprepared, risk, groupsChecked, emptied, newGroup])
 
 export type JournalEntry = z.infer<typeof journalEntry>
 export type EntryOf<Kind extends JournalEntry['kind']> = Extract<JournalEntry, { kind: Kind }>
@@ -102,17 +106,37 @@ export function subjectOf(entry: JournalEntry): string {
   }
 }
 
-/** The earliest time at which a process with this `cutAt` had set up the subscription. `Infinity` if none has. */
+/**
+ * Since when the subscription has had every event on this broker. `Infinity` if that is not known. An entry from before
+ * the cut with another `cutAt` may be left from a migration that was called off, whose resources have been deleted.
+ */
 export function joinedAt(entries: readonly JournalEntry[], name: string, cutAt: number): number {
-  const members = entriesOf(entries, 'presence').filter(
-    (entry) => entry.cutAt === cutAt && entry.subscriptions.some((each) => each.name === name),
-  )
-  return members.reduce((earliest, { since }) => Math.min(earliest, since), Infinity)
+  if (hasRecord(entries, 'new-group', name, cutAt)) return -Infinity
+  return membersOf(entries, name)
+    .filter((entry) => entry.cutAt === cutAt || entry.at >= cutAt)
+    .reduce((earliest, { since }) => Math.min(earliest, since), Infinity)
+}
+
+/** The processes that have set up the subscription with this name. */
+export function membersOf(entries: readonly JournalEntry[], name: string): EntryOf<'presence'>[] {
+  return entriesOf(entries, 'presence').filter(({ subscriptions }) => subscriptions.some((each) => each.name === name))
+}
+
+/**
+ * Whether the process has this `cutAt`, and is running or has run since the cut. One that stopped earlier may have been
+ * replaced by a release without `migrating`.
+ */
+export function takesPart(
+  { cutAt = Infinity, stopped, at }: EntryOf<'presence'>,
+  cut: Pick<Cut, 'at' | 'closesAt'>,
+  now: number,
+): boolean {
+  return cutAt === cut.at && (stopped ? at >= cut.closesAt : at + SILENCE_MS > Math.min(now, cut.closesAt))
 }
 
 export function hasRecord(
   entries: readonly JournalEntry[],
-  kind: 'groups-checked' | 'emptied',
+  kind: 'groups-checked' | 'emptied' | 'new-group',
   name: string,
   cutAt: number,
 ): boolean {

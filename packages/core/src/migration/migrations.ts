@@ -59,6 +59,10 @@ export class Migrations {
     return isCut && brokersOf(transport).some((each) => isSame(each, broker)) ? migration : undefined
   }
 
+  async recordNewGroups(link: Link): Promise<void> {
+    await Promise.all([...this.byTransport.values()].map((migration) => migration.recordNewGroups(link)))
+  }
+
   async announceOn(link: Link): Promise<void> {
     await Promise.all([...this.byTransport.values()].map((migration) => migration.announceOn(link)))
   }

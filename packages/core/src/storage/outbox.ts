@@ -32,6 +32,8 @@ export interface OutboxRow {
   readonly position: string
   readonly state: OutboxState
   readonly contract: string
+  /** The name of the contract's channel. */
+  readonly channel: string
   /** Absent if the row is damaged. */
   readonly id?: string | undefined
   readonly key?: string | undefined

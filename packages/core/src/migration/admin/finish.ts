@@ -80,9 +80,10 @@ export class Finisher {
     for (const each of survey.subscriptions.filter(({ onOld }) => onOld)) {
       if (this.options.signal.aborted) break
       const workers = status.subscriptions.find(({ name }) => name === each.subscription.name)?.workers ?? 0
-      await this.empty(each, workers, survey).catch((cause: unknown) => {
-        throw to.link.current().provisioner.explain(cause, `store what is left of ${titleOf(each.subscription)}`)
-      })
+      if (each.isMoving)
+        await this.empty(each, workers, survey).catch((cause: unknown) => {
+          throw to.link.current().provisioner.explain(cause, `store what is left of ${titleOf(each.subscription)}`)
+        })
       await this.watchZeros(each, survey)
     }
     return this.progressedAt > before
@@ -115,8 +116,8 @@ export class Finisher {
     await moveMessages(subscription, joined, context, options.signal, () => this.count('messages', 1))
   }
 
-  private async sort({ subscription }: SurveyedSubscription): Promise<void> {
-    if (!subscription.channel.ordered || this.sorted.has(subscription.name)) return
+  private async sort({ subscription, isMoving }: SurveyedSubscription): Promise<void> {
+    if (!isMoving || !subscription.channel.ordered || this.sorted.has(subscription.name)) return
     await restoreKeyOrder(subscription, this.context)
     this.sorted.add(subscription.name)
   }

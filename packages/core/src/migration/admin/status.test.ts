@@ -26,16 +26,22 @@ const presence = (more: Partial<EntryOf<'presence'>> = {}): EntryOf<'presence'> 
 })
 
 const having = (figures: Figures, more: Partial<SurveyedSubscription> = {}): Pick<Survey, 'subscriptions'> => ({
-  subscriptions: [{ subscription, ready: true, onOld: true, earlyOnNew: 0, figures, ...more }],
+  subscriptions: [{ subscription, ready: true, isMoving: true, onOld: true, earlyOnNew: 0, figures, ...more }],
 })
 
 const ZEROS = { unfinished: 0, backlog: 0, deadLetters: 0 }
-const BEFORE_CUT = { cut: { at: CUT, scheduled: true, passedEverywhere: false } }
+const BEFORE_CUT = { cut: { at: CUT, closesAt: CUT - 1000, scheduled: true, passedEverywhere: false } }
 
 /** By default, a migration that is over. */
 function status(more: Partial<Survey> = {}) {
   return statusOf({
-    ...{ from: broker('old'), to: broker('new'), cut: { at: CUT, scheduled: true, passedEverywhere: true }, now: NOW },
+    ...{
+      from: broker('old'),
+      to: broker('new'),
+      cut: { at: CUT, closesAt: CUT - 1000, scheduled: true, passedEverywhere: true },
+      now: NOW,
+      isDefault: true,
+    },
     ...{ processes: [presence()], onOld: [], onNew: [presence({ side: 'to' })], channels: [channel] },
     ...{ ...having(ZEROS), unknownGroups: [], unlisted: [], outboxRows: [] },
     ...more,

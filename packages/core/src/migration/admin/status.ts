@@ -2,7 +2,7 @@ import { titleOf } from '../../contracts/channel.js'
 import { brokerTitle } from '../../routing/brokers.js'
 import { ownerOf } from '../../routing/provisioning/diff.js'
 import type { MigrationStatus, ServiceStatus, SubscriptionStatus } from '../admin-types.js'
-import { entriesOf, hasRecord, SILENCE_MS, type EntryOf } from '../journal-entries.js'
+import { entriesOf, hasRecord, membersOf, SILENCE_MS, takesPart, type EntryOf } from '../journal-entries.js'
 import type { Survey, SurveyedSubscription } from './survey.js'
 
 type Process = EntryOf<'presence'>
@@ -21,6 +21,7 @@ export function statusOf(survey: Survey): MigrationStatus {
         kind,
         ordered,
         state: 'unprepared',
+        moving: false,
         workers: 0,
         empty: 'unknown',
         reason: 'no process has announced it',
@@ -34,7 +35,7 @@ export function statusOf(survey: Survey): MigrationStatus {
     (risk) => (risk.cutAt ?? cut.at) === cut.at && survey.channels.some(({ name }) => name === risk.channel),
   )
   const unprepared = [...unpreparedOf(survey), ...unreadyOf(services, survey), ...earlyMessagesOf(survey)]
-  const unscheduled = [...otherCutsOf(services, survey), ...lateSendersOf(risks, survey)]
+  const unscheduled = [...otherCutsOf(services, survey), ...lateSendersOf(risks, survey), ...absentGroupsOf(survey)]
 
   const status = {
     from: { name: from.name, address: from.address },
@@ -54,7 +55,7 @@ export function statusOf(survey: Survey): MigrationStatus {
     })),
     blockers: [...unprepared, ...unscheduled],
   } as const
-  return { ...status, next: nextStep(status, unprepared.length > 0) }
+  return { ...status, next: nextStep(status, unprepared.length > 0, survey.isDefault) }
 }
 
 function servicesOf(running: readonly Process[], onNew: readonly Process[]): ServiceStatus[] {
@@ -83,7 +84,7 @@ function subscriptionStatus(
   running: readonly Process[],
   survey: Survey,
 ): SubscriptionStatus {
-  const { subscription, ready } = surveyed
+  const { subscription, ready, isMoving } = surveyed
   const { unfinished, backlog, delayed, deadLetters } = surveyed.figures
   return {
     ...ownerOf({ channel: subscription.channel, subscription }),
@@ -91,6 +92,7 @@ function subscriptionStatus(
     kind: subscription.channel.kind,
     ordered: subscription.channel.ordered,
     state: ready ? 'ready' : 'unprepared',
+    moving: isMoving,
     workers: running.filter(({ subscriptions }) => subscriptions.some(({ name }) => name === subscription.name)).length,
     unfinished,
     backlog,
@@ -169,6 +171,20 @@ function otherCutsOf(services: readonly ServiceStatus[], { cut }: Survey): strin
   )
 }
 
+/** Such a group may be running without `migrating` again. */
+function absentGroupsOf({ subscriptions, onNew, cut, now }: Survey): string[] {
+  if (!cut.passedEverywhere) return []
+  return subscriptions
+    .filter(
+      ({ subscription, isMoving, ready, onOld }) => subscription.channel.kind === 'event' && isMoving && ready && onOld,
+    )
+    .filter(({ subscription }) => !membersOf(onNew, subscription.name).some((entry) => takesPart(entry, cut, now)))
+    .map(
+      ({ subscription }) =>
+        `No worker of ${titleOf(subscription)} has run with this cutAt since the cut, so its events are copied to the old broker. Start one.`,
+    )
+}
+
 /** A late sender counts until it has been silent for a while, or its service has been started again with the cut. */
 function lateSendersOf(risks: readonly EntryOf<'risk'>[], { processes, cut, now }: Survey): string[] {
   const isPutRight = (service: string, sentAt: number): boolean =>
@@ -182,7 +198,11 @@ function lateSendersOf(risks: readonly EntryOf<'risk'>[], { processes, cut, now 
   )
 }
 
-function nextStep(status: Omit<MigrationStatus, 'next'>, isUnprepared: boolean): MigrationStatus['next'] {
+function nextStep(
+  status: Omit<MigrationStatus, 'next'>,
+  isUnprepared: boolean,
+  isDefault: boolean,
+): MigrationStatus['next'] {
   const { from, to, cutAt, phase, blockers, subscriptions, uncheckedEvents, outboxRows } = status
   if (isUnprepared || (phase !== 'cut' && status.services.length === 0)) {
     return {
@@ -202,8 +222,8 @@ function nextStep(status: Omit<MigrationStatus, 'next'>, isUnprepared: boolean):
   if (outboxRows || subscriptions.some(({ empty }) => empty !== 'yes'))
     return { step: 'finish', text: 'Run "waybill migrate finish".' }
   const empty = `${brokerTitle(from)} has nothing left of these contracts`
-  return {
-    step: 'remove',
-    text: `${empty}. Deploy every service with ${to.name} alone. Then the old broker can go, if nothing else uses it.`,
-  }
+  const then = isDefault
+    ? `Deploy every service with ${to.name} alone. Then the old broker can go, if nothing else uses it.`
+    : `Route them to ${to.name} alone in every service. Other contracts may still need the old broker.`
+  return { step: 'remove', text: `${empty}. ${then}` }
 }

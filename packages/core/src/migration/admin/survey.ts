@@ -7,7 +7,7 @@ import type { Transport } from '../../transport/spi/transport.js'
 import { groupsOn, resourcesOn, statsOn, unfinishedOn } from '../brokers.js'
 import type { MigrationContext, Side } from '../context.js'
 import type { Cut } from '../cut.js'
-import { entriesOf, subjectOf, type EntryOf, type JournalEntry } from '../journal-entries.js'
+import { entriesOf, subjectOf, takesPart, type EntryOf, type JournalEntry } from '../journal-entries.js'
 import { Journal } from '../journal.js'
 import type { Usage } from '../migration.js'
 
@@ -24,6 +24,8 @@ export interface SurveyedSubscription {
   readonly subscription: Subscription
   /** Whether a process has announced it on the new broker, and its resources are there. */
   readonly ready: boolean
+  /** Whether this application has its contract, or a process that takes part in the cut. `finish` moves no other. */
+  readonly isMoving: boolean
   /** Whether the old broker has any of its resources. */
   readonly onOld: boolean
   readonly figures: Figures
@@ -35,8 +37,10 @@ export interface SurveyedSubscription {
 export interface Survey {
   readonly from: Transport
   readonly to: Transport
-  readonly cut: Pick<Cut, 'at' | 'scheduled' | 'passedEverywhere'>
+  readonly cut: Pick<Cut, 'at' | 'closesAt' | 'scheduled' | 'passedEverywhere'>
   readonly now: number
+  /** Whether the application moves its whole bus, so that every contract which was ever announced counts. */
+  readonly isDefault: boolean
   /** The processes that have announced this migration on the old broker. */
   readonly processes: readonly EntryOf<'presence'>[]
   readonly onOld: readonly JournalEntry[]
@@ -70,7 +74,12 @@ export class Surveyor {
     requireBroker(from, 'The old broker does not answer, so what is left on it is not known.')
     requireBroker(to, 'The new broker does not answer, so what is ready on it is not known.')
     // A count that was read before the cut must not pass for one after it.
-    const phase = { at: cut.at, scheduled: cut.scheduled, passedEverywhere: cut.passedEverywhere }
+    const phase = {
+      at: cut.at,
+      closesAt: cut.closesAt,
+      scheduled: cut.scheduled,
+      passedEverywhere: cut.passedEverywhere,
+    }
     const [onOld = [], onNew = []] = await Promise.all(this.journals.map((read) => read()))
     const processes = entriesOf(onOld, 'presence').filter(
       ({ side, other }) => side === 'from' && other === to.link.transport.name,
@@ -79,29 +88,30 @@ export class Surveyor {
     const joined = entriesOf(onNew, 'presence').filter(
       ({ side, other }) => side === 'to' && other === from.link.transport.name,
     )
-    const users = [...joined, ...processes, this.usage]
-    const channels = byName(users.flatMap((each) => each.channels).filter(({ transient }) => !transient))
-    const isMoving = ({ channel }: Subscription): boolean => channels.some(({ name }) => name === channel.name)
+    const now = runtime.clock.now()
+    const users = [...joined, ...processes]
+    const moving = channelsOf([...users.filter((each) => takesPart(each, cut, now)), this.usage])
+    const channels = this.usage.isDefault ? channelsOf([...users, this.usage]) : moving
+    const isCovered = ({ channel }: Subscription): boolean => has(channels, channel)
 
     // Another program may handle a command on an existing queue of the new broker.
     const commands = channels.filter((each) => each.kind === 'command' && !existingOn(each, to.link.transport.name))
     const declared = byName([
       ...commands.map(commandSubscription),
-      ...users.flatMap((each) => each.subscriptions),
+      ...[...users, this.usage].flatMap((each) => each.subscriptions),
     ]).filter(keepsCopies)
-    const known = byName([
-      ...entriesOf(onOld, 'unprepared')
-        .map((each) => each.subscription)
-        .filter(isMoving),
-      ...declared,
-    ])
+    const known = byName([...entriesOf(onOld, 'unprepared').map((each) => each.subscription), ...declared]).filter(
+      isCovered,
+    )
     const announced = entriesOf(onNew, 'presence').flatMap(({ subscriptions }) => subscriptions.map(({ name }) => name))
 
     // Rows become messages, and messages become dead letters, so they are counted in this order.
-    const outboxRows = await this.outboxRows(channels)
+    const outboxRows = await this.outboxRows()
     const surveyed: SurveyedSubscription[] = []
-    for (const subscription of known)
-      surveyed.push(await this.surveyOne(subscription, announced.includes(subscription.name)))
+    for (const subscription of known) {
+      const found = await this.surveyOne(subscription, announced.includes(subscription.name))
+      surveyed.push({ ...found, isMoving: has(moving, subscription.channel) })
+    }
     const isCurrent = ({ subscription, onOld, ready }: SurveyedSubscription): boolean =>
       onOld || ready || this.usage.subscriptions.some(({ name }) => name === subscription.name)
 
@@ -118,8 +128,11 @@ export class Surveyor {
       from: from.link.transport,
       to: to.link.transport,
       cut: phase,
-      now: runtime.clock.now(),
-      processes,
+      now,
+      isDefault: this.usage.isDefault,
+      processes: processes.filter(
+        (each) => this.usage.isDefault || takesPart(each, cut, now) || each.channels.some((it) => has(channels, it)),
+      ),
       onOld,
       onNew,
       channels,
@@ -140,7 +153,10 @@ export class Surveyor {
     }
   }
 
-  private async surveyOne(subscription: Subscription, isAnnounced: boolean): Promise<SurveyedSubscription> {
+  private async surveyOne(
+    subscription: Subscription,
+    isAnnounced: boolean,
+  ): Promise<Omit<SurveyedSubscription, 'isMoving'>> {
     const { from, to, cut, runtime } = this.context
     const isOnNew = (await resourcesOn(to.link.readOnly(), subscription)) === 'all'
     const ready = isAnnounced && isOnNew
@@ -162,13 +178,13 @@ export class Surveyor {
   }
 
   /** The rows of other services are left out, since those may not be moving. */
-  private async outboxRows(channels: readonly Channel[]): Promise<string[] | undefined> {
+  private async outboxRows(): Promise<string[] | undefined> {
     if (this.outbox === undefined) return undefined
     const { from, runtime } = this.context
     const positions: string[] = []
     for await (const row of this.outbox.list({ states: OUTBOX_STATES, bodies: false })) {
       const isOwn = row.address === from.link.transport.address && row.service === runtime.service
-      if (isOwn && channels.some(({ contract }) => contract === row.contract)) positions.push(row.position)
+      if (isOwn && this.usage.carries(row.channel)) positions.push(row.position)
     }
     return positions
   }
@@ -201,6 +217,14 @@ async function readIfPresent(journal: Journal): Promise<JournalEntry[]> {
     if (hasCode(error, 'TOPOLOGY_MISSING')) return []
     throw error
   }
+}
+
+function channelsOf(users: readonly Pick<Usage, 'channels'>[]): Channel[] {
+  return byName(users.flatMap((each) => each.channels).filter(({ transient }) => !transient))
+}
+
+function has(channels: readonly Channel[], channel: Channel): boolean {
+  return channels.some(({ name }) => name === channel.name)
 }
 
 /** The last of each name, in the order in which the names first come. */

@@ -51,7 +51,7 @@ export class CopyFilter {
     if (hasEvent(at, copiedAt, this.context.cut)) return 'ack'
     const { channel, group } = this.subscription
     const detail =
-      'the group was not on the new broker at the cut, so it gets copies from the old one, and some events twice'
+      'the group had no worker with this cutAt before the cut, so it gets copies from the old broker, and some events twice'
     this.risks.report({ channel, group, cause: 'late-group', detail })
     return 'run'
   }

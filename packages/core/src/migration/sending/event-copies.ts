@@ -7,7 +7,7 @@ import { redactError } from '../../support/logger.js'
 import type { Message } from '../../transport/spi/message.js'
 import { groupsOn, resourcesOn } from '../brokers.js'
 import { silentSender, type MigrationContext } from '../context.js'
-import { entriesOf, hasRecord } from '../journal-entries.js'
+import { hasRecord, joinedAt, membersOf, takesPart } from '../journal-entries.js'
 
 const CHECK_EVERY_MS = 5000
 
@@ -18,8 +18,10 @@ const CHECK_EVERY_MS = 5000
 export class EventCopies {
   needed = true
   private readonly sender: BatchSender
-  /** The groups that have been found on the new broker. */
-  private readonly joined = new Set<string>()
+  /** The groups that have been found to need no copies. */
+  private moved = new Set<string>()
+  /** Whether they were found after the cut. */
+  private isFinal = false
   private hasListed = false
   private recorded = false
   private warnedOf = ''
@@ -76,34 +78,46 @@ export class EventCopies {
     }
 
     this.hasListed = true
-    const missing = (): string[] => listed.filter((group) => !this.joined.has(group))
-    if (missing().length > 0) {
-      this.needed = true
-      await this.findJoined(missing())
-    }
+    // Until the cut, a group's workers can still go back to a release without `migrating`.
+    const moved = this.isFinal ? this.moved : new Set<string>()
+    const isFinal = cut.closed
+    const missing = (): string[] => listed.filter((group) => !moved.has(group))
+    this.needed ||= listed.some((group) => !this.moved.has(group))
+    if (missing().length > 0) for (const group of await this.findMoved(missing())) moved.add(group)
+    this.moved = moved
+    this.isFinal = isFinal
     this.needed = missing().length > 0
     this.warn(missing())
-    if (this.needed || this.recorded || !cut.closed) return undefined
+    if (this.needed || this.recorded || !isFinal) return undefined
     // A process that starts while the old broker is away cannot list its groups, and goes by this entry.
     await to.journal.write({ kind: 'groups-checked', name, cutAt: cut.at }).then(() => (this.recorded = true), ignore)
     return undefined
   }
 
-  /** An entry may be left from a migration that was called off, so the group's resources must be there too. */
-  private async findJoined(names: readonly string[]): Promise<void> {
-    const { link, journal } = this.context.to
-    const announced = entriesOf(await journal.read(), 'presence').flatMap(({ subscriptions }) => subscriptions)
-    for (const name of names) {
-      const subscription = announced.find((each) => each.name === name)
-      if (subscription && (await resourcesOn(link.current(), subscription)) === 'all') this.joined.add(name)
+  /**
+   * A group handles the copies that were made up to 2E after it joined. No sender may leave one out until that time has
+   * passed by every clock, or the group would get a key's later event before an earlier one.
+   */
+  private async findMoved(names: readonly string[]): Promise<string[]> {
+    const { to, cut } = this.context
+    const entries = await to.journal.read()
+    const hasMoved = async (name: string): Promise<boolean> => {
+      if (hasRecord(entries, 'new-group', name, cut.at)) return true
+      const member = membersOf(entries, name).find((entry) => takesPart(entry, cut, cut.now()))
+      const subscription = member?.subscriptions.find((each) => each.name === name)
+      const isPastDoubt = joinedAt(entries, name, cut.at) + 4 * cut.errorMs <= Math.max(cut.now(), cut.at)
+      return subscription !== undefined && isPastDoubt && (await resourcesOn(to.link.current(), subscription)) === 'all'
     }
+    const verdicts = await Promise.all(names.map(hasMoved))
+    return names.filter((_, index) => verdicts[index])
   }
 
   private warn(groups: readonly string[]): void {
     if (groups.join() === this.warnedOf) return
     this.warnedOf = groups.join()
     if (groups.length === 0) return
-    const text = 'Groups of an event are not on the new broker, so the event is copied to the old one after the cut'
+    const text =
+      'Groups of an event have no worker with this cutAt, so the event is copied to the old broker after the cut'
     this.context.runtime.logger.warn({ contract: this.channel.contract, groups }, text)
   }
 }
