@@ -196,6 +196,19 @@ suite('on a private broker', { concurrent: true, timeout: 180_000 }, () => {
     await eventually(() => expect(seen).toEqual([1, 2]))
   })
 
+  test('a member that the coordinator drops while it joins does not fail the start', async (t) => {
+    const proxy = await kafkaProxy(t, server.port)
+    let joins = 0
+    // The first answer gives the member its id.
+    proxy.onResponse = ({ api, response }) => api === Api.JoinGroup && ++joins === 2 && response.writeInt16BE(25, 4)
+    const { bus } = client(t, 'dropped', { via: proxy })
+    const seen = handle(bus, Pay)
+    await bus.start()
+    await bus.send(Pay, { n: 1 })
+    await eventually(() => expect(seen).toEqual([1]))
+    expect(joins).toBeGreaterThanOrEqual(4)
+  })
+
   test('a seed that knows no leader is not asked for ever', async (t) => {
     const seeds = [await kafkaProxy(t, server.port), await kafkaProxy(t, server.port)]
     const creator = client(t, 'stale').bus

@@ -8,7 +8,9 @@ import {
   type Subscription,
 } from 'waybill/transport'
 import {
+  Code,
   DecompressionBudget,
+  hasCode,
   type Assignment,
   type GroupMember,
   type MemberSubscription,
@@ -33,6 +35,7 @@ import { PartitionReader } from './partition-reader.js'
 import { Partition, specOf } from './partition.js'
 
 const DONE = Promise.resolve()
+const MAX_JOINS = 3
 
 /** Resolves when the new member has joined. */
 export async function joinGroup(
@@ -48,9 +51,16 @@ export async function joinGroup(
     ...(hasWaitTopic(subscription) && { [waitTopicOf(subscription)]: TIERS_MS.length }),
     ...(hasRedriveTopic(subscription) && { [redriveTopicOf(subscription)]: count }),
   }
-  const consumer = new GroupConsumer(context, previousConsumers, subscription, topics, intake)
-  await consumer.start()
-  return consumer
+  for (let joins = 1; ; joins++) {
+    const consumer = new GroupConsumer(context, previousConsumers, subscription, topics, intake)
+    try {
+      await consumer.start()
+      return consumer
+    } catch (error) {
+      // The coordinator drops a member whose process stalls while it joins, which is no reason to fail the bus's start.
+      if (joins === MAX_JOINS || !hasCode(error, Code.UNKNOWN_MEMBER_ID)) throw error
+    }
+  }
 }
 
 /**
