@@ -118,7 +118,12 @@ describe('plan', () => {
       code: 0,
       verdict: 'accepted',
       differences: [{ topic: 'lease', target: '7 s', contracts: ['book'] }],
-      limits: [{ topic: 'replay-history' }, { topic: 'unlisted-subscribers' }, { topic: 'undeclared-contracts' }],
+      limits: [
+        { topic: 'replay-history' },
+        { topic: 'unlisted-subscribers' },
+        { topic: 'other-routes', contracts: ['remind'] },
+        { topic: 'undeclared-contracts' },
+      ],
       unprepared: [{ contract: 'book' }, { contract: 'placed', name: containing('mail') }],
       steps: ['prepare', 'schedule', 'wait', 'finish', 'remove'].map((step) => ({ step })),
     })
@@ -297,6 +302,14 @@ it('leaves an ordered backlog to the workers, and gives up after --timeout', asy
   })
 })
 
+it.each(['status', 'finish'])('%s refuses one broker under two addresses', async (name) => {
+  const broker = memory()
+  const move = new Move(broker, { ...broker, address: 'memory://alias' })
+  await move.cut()
+  await started(handling(move.bus(), Book))
+  expect(await json(move.bus(), name)).toMatchObject({ code: 2, problem: { message: containing('one broker') } })
+})
+
 describe('finish leaves a contract that was deployed with migrating once, and is not moving now', () => {
   async function setUp() {
     const move = new Move()
@@ -315,6 +328,11 @@ describe('finish leaves a contract that was deployed with migrating once, and is
       )
     await started(routed(Book, { cutAt: undefined }))
     await started(routed(Remind))
+    const both = routed(Remind)
+    handling(both, Book)
+    expect((await json(both, 'plan')).limits).toContainEqual(
+      expect.objectContaining({ topic: 'other-routes', contracts: ['book'] }),
+    )
     expect(await json(routed(Remind), 'finish')).toMatchObject({
       code: 0,
       subscriptions: [{ contract: 'remind' }],
@@ -348,20 +366,21 @@ it.runIf(urls)("hands over the outbox rows of the application's own service, and
     await writer.stop()
   }
   await move.cut()
-  await started(app('till', false))
+  await (await started(app('till', false))).stop()
 
   expect(await json(app('shop', true), 'status')).toMatchObject({ code: 1, outboxRows: 3 })
-  expect(await json(app('shop', true), 'finish')).toMatchObject({
-    code: 0,
+  expect(await json(app('shop', true), 'finish --timeout 1ms')).toMatchObject({
+    code: 1,
     moved: { outboxRows: 3 },
     notes: [containing('"till" has a store')],
+    next: { text: containing('The outbox has rows of "till"') },
   })
-  expect(await json(app('till', true), 'status')).toMatchObject({ code: 1, outboxRows: 3 })
+  expect(await json(app('till', true), 'finish')).toMatchObject({ code: 0, moved: { outboxRows: 3 } })
 
   const handled: Entry[] = []
   await started(handling(app('shop', true, move.to), Book, (entry) => handled.push(entry)))
-  await untilCount('entries', handled, 3)
-  expect(handled).toEqual(range(3).map((n) => ({ key: 'shop', n })))
+  await untilCount('entries', handled, 6)
+  expect(byKey(handled)).toEqual(['shop', 'till'].flatMap((key) => range(3).map((n) => ({ key, n }))))
 })
 
 it.runIf(urls)('from RabbitMQ to NATS, waits for held messages and for --groups-checked', async () => {

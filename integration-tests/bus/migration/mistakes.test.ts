@@ -153,12 +153,14 @@ it('copies no event to an old broker whose groups have all moved', async () => {
   await move.at(E)
   await worker.bus.publish(Happened, { key: 'a', n: 2 })
 
+  await seen.expect('a', [1, 2])
+  await done(worker.bus.stop())
+
   const replayed = new Seen()
   const reader = rig({ service: 'reader', transport: move.from })
   reader.bus.subscribe(Happened, { ...AT_LEAST_ONCE, from: 'beginning' }, replayed.handler)
   await started(reader)
   await replayed.expect('a', [1])
-  await seen.expect('a', [1, 2])
 })
 
 it('keeps the commands of a forgotten handler, and hands them over in order when it is deployed', async () => {

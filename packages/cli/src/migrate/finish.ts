@@ -42,10 +42,10 @@ const CONCLUSIONS: Readonly<Record<Ending, Line>> = {
 }
 
 export function finish(cli: Cli, options: FinishOptions): Promise<void> {
-  return withMigrations(cli, options.app, async (admins, service) => {
+  return withMigrations(cli, options.app, async (admins) => {
     const signal = cli.host.interruption()
     const migrations: Result[] = []
-    for (const admin of admins) migrations.push(await finishOne(cli, admin, service, signal, options))
+    for (const admin of admins) migrations.push(await finishOne(cli, admin, signal, options))
     cli.exitCode = exitCodeOf(migrations)
     await printResults(cli, { ok: cli.exitCode === EXIT.ok, migrations }, resultLines, options.json)
   })
@@ -54,7 +54,6 @@ export function finish(cli: Cli, options: FinishOptions): Promise<void> {
 async function finishOne(
   cli: Cli,
   admin: MigrationAdmin,
-  service: string,
   signal: AbortSignal,
   { groupsChecked = false, timeout }: FinishOptions,
 ): Promise<Result> {
@@ -64,7 +63,7 @@ async function finishOne(
     moved = soFar
     progress(() => `Moved ${amountsOf(soFar)} so far.${waitingFor(left ?? [])}`)
   }
-  const reading = await readingOf(cli, admin, service, async () => {
+  const reading = await readingOf(cli, admin, async () => {
     const result = await admin.finish({ groupsChecked, idleTimeoutMs: timeout, signal, onProgress })
     moved = result.moved
     return result.status

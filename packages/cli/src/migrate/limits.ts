@@ -66,10 +66,17 @@ const UNDECLARED: Limit = {
   contracts: [],
 }
 
-export function limitsOf(uses: readonly Use[], move: Move): Limit[] {
+const OTHER_ROUTES = {
+  topic: 'other-routes',
+  text: 'These contracts are on other routes, which this plan leaves out. To plan their move, give their route migrating(), with no deploy.',
+}
+
+/** `staying` names the application's contracts that are not part of the move. */
+export function limitsOf(uses: readonly Use[], staying: readonly string[], move: Move): Limit[] {
   const limits = RULES.map(({ topic, text, applies }) => {
     const names = uses.filter((use) => applies(use, move)).map(({ contract }) => contract.name)
     return { topic, text, contracts: [...new Set(names)] }
   })
+  limits.push({ ...OTHER_ROUTES, contracts: [...new Set(staying)] })
   return [...limits.filter(({ contracts }) => contracts.length > 0), UNDECLARED]
 }

@@ -16,15 +16,15 @@ export type Brokers = Pick<MigrationStatus, 'from' | 'to'>
 export async function withMigrations<Result>(
   cli: Cli,
   file: string,
-  work: (admins: readonly MigrationAdmin[], service: string) => Promise<Result>,
+  work: (admins: readonly MigrationAdmin[]) => Promise<Result>,
 ): Promise<Result> {
   const app = await loadApp(cli, file)
-  const { transports, service } = app.application
+  const { transports } = app.application
   if (transports.every(({ migration }) => migration === undefined)) {
     const fix = 'Run "waybill migrate plan --to URL" to see how to begin.'
     throw new CliError('NOT_MIGRATING', `The bus of ${file} has no migrating() transport. ${fix}`)
   }
-  return withOperator(cli, app, ({ migrations }) => work(migrations, service))
+  return withOperator(cli, app, ({ migrations }) => work(migrations))
 }
 
 /** The names and addresses of a `migrating` transport's brokers. */

@@ -52,7 +52,7 @@ export function planLines(plan: Plan): Line[] {
       'Not yet set up on the new broker',
       indented(unprepared.map((each) => titleOf({ ...each, group: groupOf(each) }))),
     ),
-    ...section('Steps', indented(steps.map(({ text }, index) => `${index + 1}. ${text}`))),
+    ...section('Steps', indented(steps.map(({ step, text }) => `${step}: ${text}`))),
     '',
     ...(problem
       ? ['A broker could not be inspected, so there may be more refusals, and groups that are not listed.']

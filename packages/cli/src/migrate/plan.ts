@@ -99,7 +99,11 @@ function planOf(application: Application, { present, planned, settings }: Move, 
     problem,
     refusals,
     differences: differencesOf(moving, to, parseRecordedRun(readPackageFile(RECORDED_RUN))),
-    limits: limitsOf(uses, { from, to, status }),
+    limits: limitsOf(
+      uses,
+      stays.map(({ contract }) => contract.name),
+      { from, to, status },
+    ),
     unprepared: status?.subscriptions
       .filter((each) => each.state === 'unprepared' && moves(each))
       .map(({ kind, contract, group, name }) => ({ kind, contract, group, name })),

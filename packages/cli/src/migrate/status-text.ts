@@ -28,7 +28,9 @@ export function statusLines(status: MigrationStatus, notes: readonly string[]): 
     '',
     ...serviceLines(status),
     ...subscriptionLines(status),
-    ...(outboxRows === undefined ? [] : ['', `The outbox has ${counted(outboxRows, 'row')} for the old broker.`]),
+    ...(outboxRows === undefined
+      ? []
+      : ['', `This service's outbox has ${counted(outboxRows, 'row')} for the old broker.`]),
     ...section(
       'Events whose groups you must check on the old broker',
       indented(
@@ -46,9 +48,8 @@ export function statusLines(status: MigrationStatus, notes: readonly string[]): 
   ]
 }
 
-/** What the figures leave out. `own` is the application's service. */
-export function notesOn({ services, subscriptions, phase }: MigrationStatus, own: string): string[] {
-  const withStores = services.filter(({ service, hasStore }) => hasStore && service !== own)
+/** What the figures leave out. */
+export function notesOn({ otherStores, subscriptions, phase }: MigrationStatus): string[] {
   const unattended = subscriptions.filter(
     ({ ordered, moving, state, workers, unfinished, backlog }) =>
       ordered && moving && state === 'ready' && workers === 0 && (unfinished ?? backlog),
@@ -66,9 +67,9 @@ export function notesOn({ services, subscriptions, phase }: MigrationStatus, own
       (each) =>
         `${titleOf(each)} has no worker with migrating() now. After the cut, its events are copied to the old broker until one runs.`,
     ),
-    ...withStores.map(
-      ({ service }) =>
-        `"${service}" has a store. Its outbox rows show only in its own status, so run finish with its --app too.`,
+    ...otherStores.map(
+      (service) =>
+        `"${service}" has a store. Only its own application can count and move its outbox rows, so run finish with its --app too.`,
     ),
     ...(phase === 'cut' ? unattended : []).map(
       (each) => `${titleOf(each)} has no worker. Only a worker can take an ordered backlog off the old broker.`,

@@ -22,9 +22,9 @@ export type Reading =
   | (Brokers & { readonly problem: Problem })
 
 export function status(cli: Cli, { app, reached, json }: StatusOptions): Promise<void> {
-  return withMigrations(cli, app, async (admins, service) => {
+  return withMigrations(cli, app, async (admins) => {
     const migrations: Reading[] = []
-    for (const admin of admins) migrations.push(await readingOf(cli, admin, service, () => admin.status()))
+    for (const admin of admins) migrations.push(await readingOf(cli, admin, () => admin.status()))
     const ok = migrations.every((each) => hasReached(each, reached))
     await printResults(cli, { ok, migrations }, readingLines, json)
     if (!ok) cli.exitCode = migrations.some(({ problem }) => problem) ? EXIT.unable : EXIT.failed
@@ -35,12 +35,11 @@ export function status(cli: Cli, { app, reached, json }: StatusOptions): Promise
 export async function readingOf(
   { host }: Cli,
   { transport }: MigrationAdmin,
-  service: string,
   read: () => Promise<MigrationStatus>,
 ): Promise<Reading> {
   try {
     const found = await read()
-    return { ...found, notes: notesOn(found, service) }
+    return { ...found, notes: notesOn(found) }
   } catch (error) {
     return { ...brokersIn(transport), problem: problemOf(error, host.env) }
   }

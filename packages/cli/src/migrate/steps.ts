@@ -57,7 +57,7 @@ export function stepsOf(
     ),
     step(
       'remove',
-      `When that has exited with 0, deploy every service with ${to.name} alone.`,
+      `When that has exited with 0, deploy every service with ${to.name} in place of migrating().`,
       'Then you can delete the resources on the old broker. Waybill deletes none.',
     ),
   ]

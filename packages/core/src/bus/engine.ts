@@ -150,7 +150,6 @@ export class Engine {
       refuseMismatch(`"${this.runtime.service}"`, link.title, resourceDiffs)
     }
     requirements.flatMap(({ subscription }) => subscription ?? []).forEach(sharedSourceCheck(connection.topology))
-    await this.migrations.recordNewGroups(link)
     this.stopping.signal.throwIfAborted()
     await Promise.all(
       requirements.map(({ channel, subscription, records }) => {

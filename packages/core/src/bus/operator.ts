@@ -15,6 +15,7 @@ import type { EngineSettings } from './engine.js'
 import { refusalsOf, requirementsOf, usageOf } from './requirements.js'
 import { Stores } from './stores.js'
 import { openOnRoute } from './open-dead-letters.js'
+import { resourcesOn } from '../migration/brokers.js'
 import { Migrations } from '../migration/migrations.js'
 import { migrationAdmin } from '../migration/admin/admin.js'
 
@@ -70,7 +71,9 @@ export async function connectOperator(
     }
     await stores.session?.migrate()
     for (const { link, resourceDiffs } of diffs) {
-      await migrations.recordNewGroups(link)
+      for (const { subscription } of durable.filter((each) => each.links.includes(link))) {
+        if ((await resourcesOn(link.current(), subscription)) === 'none') await link.beforeFirstSetUp?.(subscription)
+      }
       await applyDiffs(resourceDiffs, link.current(), created)
       // A process with another version of a contract may have created a resource first.
       const conflicts = (await diffOn(link)).resourceDiffs.filter(({ state }) => state === 'conflict')

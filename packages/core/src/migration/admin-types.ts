@@ -10,7 +10,6 @@ export interface ServiceStatus {
   readonly unready: number
   /** Each different `cutAt` among them. `null`: none. */
   readonly cutAts: readonly (Date | null)[]
-  readonly hasStore: boolean
 }
 
 /** What is left of one subscription on the old broker. */
@@ -58,6 +57,8 @@ export interface MigrationStatus {
   readonly uncheckedEvents: readonly { readonly contract: string; readonly name: string; readonly problem?: string }[]
   /** This application's outbox rows that were written for the old broker. Absent without a store. */
   readonly outboxRows?: number
+  /** The other services that have a store, running or not. Each may have outbox rows in a database of its own. */
+  readonly otherStores: readonly string[]
   /** What running processes have reported. */
   readonly risks: readonly (Owner & { readonly cause: OrderRiskCause; readonly detail: string; readonly at: Date })[]
   /** Whole sentences on what must be put right before the next step. `finish` refuses to run while there are some. */

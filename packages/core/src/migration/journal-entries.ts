@@ -117,6 +117,10 @@ export function joinedAt(entries: readonly JournalEntry[], name: string, cutAt: 
     .reduce((earliest, { since }) => Math.min(earliest, since), Infinity)
 }
 
+export function isRunning({ stopped, at }: EntryOf<'presence'>, now: number): boolean {
+  return !stopped && now - at < SILENCE_MS
+}
+
 /** The processes that have set up the subscription with this name. */
 export function membersOf(entries: readonly JournalEntry[], name: string): EntryOf<'presence'>[] {
   return entriesOf(entries, 'presence').filter(({ subscriptions }) => subscriptions.some((each) => each.name === name))

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { keepsCopies, type Channel, type Subscription } from '../contracts/channel.js'
+import type { Channel, Subscription } from '../contracts/channel.js'
 import { existingOn } from '../contracts/existing.js'
 import type { Registration } from '../receiving/subscription/registration.js'
 import type { Link } from '../routing/link.js'
@@ -8,7 +8,7 @@ import type { Runtime } from '../runtime/runtime.js'
 import type { BatchSender, ChannelSender } from '../sending/batch-sender.js'
 import { ignore } from '../support/async.js'
 import type { MigrationSettings } from '../transport/spi/transport.js'
-import { listsGroups, resourcesOn } from './brokers.js'
+import { listsGroups } from './brokers.js'
 import { silentSender, type MigrationContext, type Side } from './context.js'
 import { Cut } from './cut.js'
 import { Journal } from './journal.js'
@@ -35,7 +35,6 @@ export interface Usage {
 export class Migration {
   readonly context: WorkerContext
   private readonly channels = new Map<string, Channel>()
-  private readonly groups: readonly Subscription[]
   private readonly startedAfterCut: boolean
 
   constructor(settings: MigrationSettings, usage: Usage, links: Links, runtime: Runtime, signal: AbortSignal) {
@@ -53,7 +52,6 @@ export class Migration {
       answers: new Answers(context),
       risks: new RiskReporter(context),
     }
-    this.groups = usage.subscriptions.filter((each) => each.channel.kind === 'event' && keepsCopies(each))
     this.startedAfterCut = !context.cut.startsOnOld(false)
     for (const channel of usage.channels) this.use(channel)
   }
@@ -66,20 +64,6 @@ export class Migration {
 
   subscription(registration: Registration): MigratingSubscription {
     return new MigratingSubscription(registration, this.context)
-  }
-
-  /**
-   * Call before resources are created on a link's broker. Without its record, a group that is new after the cut would pass
-   * for a forgotten one, and handle copies. Never rejects.
-   */
-  async recordNewGroups(link: Link): Promise<void> {
-    const { from, to, cut } = this.context
-    if (link !== from.link || !cut.closed) return
-    const record = async (group: Subscription): Promise<void> => {
-      if ((await resourcesOn(link.readOnly(), group)) === 'none')
-        await to.journal.write({ kind: 'new-group', name: group.name, cutAt: cut.at })
-    }
-    await Promise.allSettled(this.groups.map(record))
   }
 
   /** Call when a running bus has set up its resources on a link's broker. Never rejects. */

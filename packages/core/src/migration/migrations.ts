@@ -1,4 +1,4 @@
-import type { Channel } from '../contracts/channel.js'
+import { keepsCopies, type Channel, type Subscription } from '../contracts/channel.js'
 import { brokersOf } from '../routing/brokers.js'
 import type { Link } from '../routing/link.js'
 import type { Links } from '../routing/links.js'
@@ -10,6 +10,7 @@ import { lifetime } from '../support/async.js'
 import type { Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
 import { Migration, type Usage } from './migration.js'
+import { recordNewGroup, refuseIfEventHasMoved } from './new-groups.js'
 
 /** All migrations of a bus, from one `start()` to its stop. Most buses have none. */
 export class Migrations {
@@ -28,6 +29,7 @@ export class Migrations {
         new Migration(transport.migration, usageOf(transport), links, runtime, this.life.signal),
       )
     }
+    for (const link of links.all) link.beforeFirstSetUp = (subscription) => this.beforeFirstSetUp(subscription, link)
   }
 
   of({ transport }: Pick<Route, 'transport'>): Migration | undefined {
@@ -59,10 +61,6 @@ export class Migrations {
     return isCut && brokersOf(transport).some((each) => isSame(each, broker)) ? migration : undefined
   }
 
-  async recordNewGroups(link: Link): Promise<void> {
-    await Promise.all([...this.byTransport.values()].map((migration) => migration.recordNewGroups(link)))
-  }
-
   async announceOn(link: Link): Promise<void> {
     await Promise.all([...this.byTransport.values()].map((migration) => migration.announceOn(link)))
   }
@@ -71,6 +69,13 @@ export class Migrations {
   async stop(deadline: AbortSignal): Promise<void> {
     this.life.abort()
     await Promise.all([...this.byTransport.values()].map((migration) => migration.stop(deadline)))
+  }
+
+  private async beforeFirstSetUp(subscription: Subscription, link: Link): Promise<void> {
+    if (subscription.channel.kind !== 'event' || !keepsCopies(subscription)) return
+    const { context } = this.of(this.links.router.routeTo(subscription.channel)) ?? {}
+    if (context === undefined) await refuseIfEventHasMoved(subscription, link, this.runtime)
+    else if (link === context.from.link) await recordNewGroup(subscription, context)
   }
 }
 

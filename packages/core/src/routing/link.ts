@@ -1,3 +1,4 @@
+import type { Subscription } from '../contracts/channel.js'
 import { monitor } from '../runtime/monitor.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { deferred, ignore, lifetime, promiseTry, unlessAborted, within } from '../support/async.js'
@@ -19,6 +20,8 @@ export interface Session {
 
 /** Keeps one connection to one transport's broker open, and reconnects, for as long as the bus runs. */
 export class Link {
+  /** Called before a subscription is created of which the broker has nothing. A rejection refuses it. */
+  beforeFirstSetUp: ((subscription: Subscription) => Promise<void>) | undefined
   readonly groups: RunningGroups
   private readonly life = lifetime()
   private session: Session | undefined
@@ -63,7 +66,13 @@ export class Link {
         transport.timing.connectTimeoutMs + transport.timing.requestTimeoutMs,
         { clock, signal },
       )
-      const provisioner = new Provisioner(connection.topology, this.title, provision, this.groups)
+      const provisioner = new Provisioner(
+        connection.topology,
+        this.title,
+        provision,
+        this.groups,
+        this.beforeFirstSetUp,
+      )
       this.session = { connection, signal, provisioner }
       this.opened.resolve()
       this.opened = deferred()

@@ -43,7 +43,7 @@ function status(more: Partial<Survey> = {}) {
       isDefault: true,
     },
     ...{ processes: [presence()], onOld: [], onNew: [presence({ side: 'to' })], channels: [channel] },
-    ...{ ...having(ZEROS), unknownGroups: [], unlisted: [], outboxRows: [] },
+    ...{ ...having(ZEROS), unknownGroups: [], unlisted: [], outboxRows: [], outboxWriters: [], otherStores: [] },
     ...more,
   })
 }
@@ -66,6 +66,7 @@ it.each<[string, Partial<Survey>, string, string]>([
   ['a dead letter', having({ ...ZEROS, deadLetters: 1 }), 'no', 'finish'],
   ['a delayed message', having({ ...ZEROS, delayed: 1 }), 'no', 'finish'],
   ['an outbox row', { outboxRows: ['1'] }, 'yes', 'finish'],
+  ["another service's outbox row", { outboxWriters: ['till'] }, 'yes', 'finish'],
   ['groups that nobody has checked', { unlisted: [{ channel }] }, 'yes', 'finish'],
   ['groups that are checked', { unlisted: [{ channel }], ...record('groups-checked', CUT) }, 'yes', 'remove'],
 ])('calls the old broker empty only on sure figures: %s', (_, survey, empty, step) => {

@@ -2,7 +2,7 @@ import { titleOf } from '../../contracts/channel.js'
 import { brokerTitle } from '../../routing/brokers.js'
 import { ownerOf } from '../../routing/provisioning/diff.js'
 import type { MigrationStatus, ServiceStatus, SubscriptionStatus } from '../admin-types.js'
-import { entriesOf, hasRecord, membersOf, SILENCE_MS, takesPart, type EntryOf } from '../journal-entries.js'
+import { entriesOf, hasRecord, isRunning, membersOf, SILENCE_MS, takesPart, type EntryOf } from '../journal-entries.js'
 import type { Survey, SurveyedSubscription } from './survey.js'
 
 type Process = EntryOf<'presence'>
@@ -10,7 +10,7 @@ type Process = EntryOf<'presence'>
 /** Judges a survey. */
 export function statusOf(survey: Survey): MigrationStatus {
   const { from, to, cut, now, onNew, outboxRows } = survey
-  const running = survey.processes.filter(({ stopped, at }) => !stopped && now - at < SILENCE_MS)
+  const running = survey.processes.filter((each) => isRunning(each, now))
   const services = servicesOf(running, entriesOf(onNew, 'presence'))
   const subscriptions = [
     ...survey.subscriptions.map((each) => subscriptionStatus(each, running, survey)),
@@ -46,6 +46,7 @@ export function statusOf(survey: Survey): MigrationStatus {
     subscriptions,
     uncheckedEvents,
     ...(outboxRows && { outboxRows: outboxRows.length }),
+    otherStores: survey.otherStores,
     risks: risks.map(({ contract, group, cause, detail, at }) => ({
       contract,
       group,
@@ -55,7 +56,7 @@ export function statusOf(survey: Survey): MigrationStatus {
     })),
     blockers: [...unprepared, ...unscheduled],
   } as const
-  return { ...status, next: nextStep(status, unprepared.length > 0, survey.isDefault) }
+  return { ...status, next: nextStep(status, unprepared.length > 0, survey) }
 }
 
 function servicesOf(running: readonly Process[], onNew: readonly Process[]): ServiceStatus[] {
@@ -68,7 +69,6 @@ function servicesOf(running: readonly Process[], onNew: readonly Process[]): Ser
       cutAts: [...new Set(processes.map(({ cutAt }) => cutAt))].map((cutAt) =>
         cutAt === undefined ? null : new Date(cutAt),
       ),
-      hasStore: processes.some(({ hasStore }) => hasStore),
     }
   })
 }
@@ -201,7 +201,7 @@ function lateSendersOf(risks: readonly EntryOf<'risk'>[], { processes, cut, now 
 function nextStep(
   status: Omit<MigrationStatus, 'next'>,
   isUnprepared: boolean,
-  isDefault: boolean,
+  { isDefault, outboxWriters }: Survey,
 ): MigrationStatus['next'] {
   const { from, to, cutAt, phase, blockers, subscriptions, uncheckedEvents, outboxRows } = status
   if (isUnprepared || (phase !== 'cut' && status.services.length === 0)) {
@@ -220,10 +220,15 @@ function nextStep(
     return { step: 'finish', text: `${check}, and then run "waybill migrate finish --groups-checked".` }
   }
   if (outboxRows || subscriptions.some(({ empty }) => empty !== 'yes'))
-    return { step: 'finish', text: 'Run "waybill migrate finish".' }
+    return { step: 'finish', text: 'Run "waybill migrate finish", with a worker of each ordered contract running.' }
+  if (outboxWriters.length > 0) {
+    const services = outboxWriters.map((service) => `"${service}"`).join(' and ')
+    const fix = 'Start a relay, or run "waybill migrate finish" with the --app of each.'
+    return { step: 'finish', text: `The outbox has rows of ${services} for the old broker. ${fix}` }
+  }
   const empty = `${brokerTitle(from)} has nothing left of these contracts`
-  const then = isDefault
-    ? `Deploy every service with ${to.name} alone. Then the old broker can go, if nothing else uses it.`
-    : `Route them to ${to.name} alone in every service. Other contracts may still need the old broker.`
-  return { step: 'remove', text: `${empty}. ${then}` }
+  const rest = isDefault
+    ? 'Then the old broker can go, if nothing else uses it.'
+    : 'Other contracts may still need the old broker.'
+  return { step: 'remove', text: `${empty}. Deploy every service with ${to.name} in place of migrating(). ${rest}` }
 }

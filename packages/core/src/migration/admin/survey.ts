@@ -7,7 +7,7 @@ import type { Transport } from '../../transport/spi/transport.js'
 import { groupsOn, resourcesOn, statsOn, unfinishedOn } from '../brokers.js'
 import type { MigrationContext, Side } from '../context.js'
 import type { Cut } from '../cut.js'
-import { entriesOf, subjectOf, takesPart, type EntryOf, type JournalEntry } from '../journal-entries.js'
+import { entriesOf, isRunning, subjectOf, takesPart, type EntryOf, type JournalEntry } from '../journal-entries.js'
 import { Journal } from '../journal.js'
 import type { Usage } from '../migration.js'
 
@@ -51,8 +51,12 @@ export interface Survey {
   readonly unknownGroups: readonly { readonly channel: Channel; readonly name: string }[]
   /** The events whose groups the old broker cannot list, or with a `problem` would not. */
   readonly unlisted: readonly { readonly channel: Channel; readonly problem?: string }[]
-  /** The positions of the outbox's rows for the old broker. */
+  /** The positions of this service's outbox rows for the old broker. */
   readonly outboxRows: readonly string[] | undefined
+  /** The other services that have such rows in the same outbox. */
+  readonly outboxWriters: readonly string[]
+  /** The other services that have a store, running or not. */
+  readonly otherStores: readonly string[]
 }
 
 /** Reads the state of a migration. It creates nothing, and takes no message. */
@@ -81,6 +85,8 @@ export class Surveyor {
       passedEverywhere: cut.passedEverywhere,
     }
     const [onOld = [], onNew = []] = await Promise.all(this.journals.map((read) => read()))
+    const now = runtime.clock.now()
+    refuseOneBroker(entriesOf(onOld, 'presence').filter((each) => isRunning(each, now) || takesPart(each, cut, now)))
     const processes = entriesOf(onOld, 'presence').filter(
       ({ side, other }) => side === 'from' && other === to.link.transport.name,
     )
@@ -88,10 +94,12 @@ export class Surveyor {
     const joined = entriesOf(onNew, 'presence').filter(
       ({ side, other }) => side === 'to' && other === from.link.transport.name,
     )
-    const now = runtime.clock.now()
     const users = [...joined, ...processes]
     const moving = channelsOf([...users.filter((each) => takesPart(each, cut, now)), this.usage])
     const channels = this.usage.isDefault ? channelsOf([...users, this.usage]) : moving
+    const involved = users.filter(
+      (each) => this.usage.isDefault || takesPart(each, cut, now) || each.channels.some((it) => has(channels, it)),
+    )
     const isCovered = ({ channel }: Subscription): boolean => has(channels, channel)
 
     // Another program may handle a command on an existing queue of the new broker.
@@ -106,7 +114,7 @@ export class Surveyor {
     const announced = entriesOf(onNew, 'presence').flatMap(({ subscriptions }) => subscriptions.map(({ name }) => name))
 
     // Rows become messages, and messages become dead letters, so they are counted in this order.
-    const outboxRows = await this.outboxRows()
+    const outbox = await this.readOutbox(channels)
     const surveyed: SurveyedSubscription[] = []
     for (const subscription of known) {
       const found = await this.surveyOne(subscription, announced.includes(subscription.name))
@@ -130,16 +138,17 @@ export class Surveyor {
       cut: phase,
       now,
       isDefault: this.usage.isDefault,
-      processes: processes.filter(
-        (each) => this.usage.isDefault || takesPart(each, cut, now) || each.channels.some((it) => has(channels, it)),
-      ),
+      processes: processes.filter((each) => involved.includes(each)),
       onOld,
       onNew,
       channels,
       subscriptions: surveyed.filter(isCurrent),
       unknownGroups,
       unlisted,
-      outboxRows,
+      ...outbox,
+      otherStores: [...new Set(involved.filter(({ hasStore }) => hasStore).map(({ service }) => service))].filter(
+        (service) => service !== runtime.service,
+      ),
     }
   }
 
@@ -163,7 +172,8 @@ export class Surveyor {
     const looksEarly = isOnNew && subscription.channel.ordered && !cut.closed
     const onNew = looksEarly ? await statsOn(to.link, subscription, runtime.clock) : {}
     const earlyOnNew = (onNew.backlog ?? 0) + (onNew.inFlight ?? 0)
-    if ((await resourcesOn(from.link.readOnly(), subscription)) === 'none') {
+    const resources = await resourcesOn(from.link.readOnly(), subscription)
+    if (resources === 'none') {
       return { subscription, ready, earlyOnNew, onOld: false, figures: { unfinished: 0, deadLetters: 0 } }
     }
     let figures: Figures = {}
@@ -172,21 +182,23 @@ export class Surveyor {
       const { backlog, delayed, deadLetters } = await statsOn(from.link, subscription, runtime.clock)
       figures = { ...figures, backlog, delayed, deadLetters }
     } catch (error) {
-      figures = { ...figures, problem: messageOf(error) }
+      figures = { ...figures, problem: resources === 'all' ? messageOf(error) : 'no worker has set it up there' }
     }
     return { subscription, ready, earlyOnNew, onOld: true, figures }
   }
 
-  /** The rows of other services are left out, since those may not be moving. */
-  private async outboxRows(): Promise<string[] | undefined> {
-    if (this.outbox === undefined) return undefined
+  /** Only its own application can tell where another service's rows belong, so those are never handed over. */
+  private async readOutbox(channels: readonly Channel[]): Promise<Pick<Survey, 'outboxRows' | 'outboxWriters'>> {
     const { from, runtime } = this.context
     const positions: string[] = []
-    for await (const row of this.outbox.list({ states: OUTBOX_STATES, bodies: false })) {
-      const isOwn = row.address === from.link.transport.address && row.service === runtime.service
-      if (isOwn && this.usage.carries(row.channel)) positions.push(row.position)
+    const writers = new Set<string>()
+    for await (const row of this.outbox?.list({ states: OUTBOX_STATES, bodies: false }) ?? []) {
+      const { address, service, channel } = row
+      if (address !== from.link.transport.address || service === undefined) continue
+      if (service === runtime.service && this.usage.carries(channel)) positions.push(row.position)
+      if (service !== runtime.service && channels.some(({ name }) => name === channel)) writers.add(service)
     }
-    return positions
+    return { outboxRows: this.outbox && positions, outboxWriters: [...writers] }
   }
 }
 
@@ -196,6 +208,15 @@ function requireBroker({ link }: Side, consequence: string): void {
   } catch (cause) {
     throw new WaybillError('BROKER_UNREACHABLE', `${consequence} ${messageOf(cause)}`, { cause })
   }
+}
+
+/** One broker can have several addresses. Then a process's two entries are in one journal. */
+function refuseOneBroker(entries: readonly EntryOf<'presence'>[]): void {
+  if (new Set(entries.map(({ process }) => process)).size === entries.length) return
+  throw new WaybillError(
+    'INVALID_OPTIONS',
+    'The from and the to of migrating() are one broker under two addresses. Deploy without migrating().',
+  )
 }
 
 /** A scan can miss the entries that another process's scan holds, so a reader keeps those that it has seen. */

@@ -15,6 +15,7 @@ export class Provisioner {
     /** Whether it may create resources. If not, a missing one is an error. */
     readonly creates: boolean,
     private readonly running?: RunningGroups,
+    private readonly beforeFirstSetUp?: (subscription: Subscription) => Promise<void>,
   ) {}
 
   channel(channel: Channel): Promise<void> {
@@ -98,6 +99,8 @@ export class Provisioner {
     const planned = plan()
     const missing = await this.missing(planned, title, this.creates)
     const restart = subscription && this.running?.restartOf(subscription, planned, missing)
+    const isFirst = missing.length > 0 && missing.length === planned.length && restart === undefined
+    if (subscription && isFirst) await this.beforeFirstSetUp?.(subscription)
     const wanted = restart === undefined ? planned : this.planSubscription(restart.subscription)
     const needed = wanted.filter(({ kind, name }) =>
       missing.some(({ resource }) => resource.kind === kind && resource.name === name),
