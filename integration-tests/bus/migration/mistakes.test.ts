@@ -1,7 +1,7 @@
 import { applicationOf } from '@waybill/core/operating'
 import { describe, expect, it } from 'vitest'
 import { memory } from 'waybill/memory'
-import { AT_LEAST_ONCE, Happened, Ordered, Plain, rig, track, until, useRig, type Rig } from '../rig.js'
+import { AT_LEAST_ONCE, Happened, Ordered, Plain, rig, settle, track, until, useRig, type Rig } from '../rig.js'
 import { breakable, done, E, Move, pass, Posted, Seen, skewed, started, withoutGroupList } from './rig.js'
 
 useRig()
@@ -90,6 +90,25 @@ describe.each([
 
     await started(subscribed(move.service('forgotten'), seen))
     await seen.expect('a', [1, 2, 3, 4, 1, 2, 3, 4])
+  })
+
+  it('is copied to without a gap for as long as it handles copies, also if finish runs at once', async () => {
+    const { move, left, forgotten } = await setUp()
+    await done(forgotten.bus.stop())
+    await move.at(1000)
+    await started(subscribed(move.service('forgotten'), left))
+    const finished = move.finish()
+    await settle()
+
+    // One process has checked the groups by its second event. The other has not, and so copies its first.
+    const [checked, unchecked] = [move.service('checked').bus, move.service('unchecked').bus]
+    await Promise.all([checked.start(), unchecked.start()])
+    await checked.publish(Posted, { key: 'b', n: 0 })
+    await settle()
+    await checked.publish(Posted, { key: 'a', n: 1 })
+    await unchecked.publish(Posted, { key: 'a', n: 2 })
+    await finished
+    await left.expect('a', [1, 2, 1, 2])
   })
 
   it('serves a group that had the cutAt, and went back to a release without migrating', async () => {

@@ -84,7 +84,7 @@ export class Move {
 
   async finish(): Promise<MigrationStatus> {
     const { signal } = new AbortController()
-    const options = { groupsChecked: false, idleTimeoutMs: 10_000, signal, onProgress: ignore }
+    const options = { groupsChecked: true, idleTimeoutMs: 10_000, signal, onProgress: ignore }
     return (await this.operate((migration) => migration.finish(options))).status
   }
 

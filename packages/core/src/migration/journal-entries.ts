@@ -117,6 +117,18 @@ export function joinedAt(entries: readonly JournalEntry[], name: string, cutAt: 
     .reduce((earliest, { since }) => Math.min(earliest, since), Infinity)
 }
 
+/**
+ * The time from which a sender may leave out the group's copies. The group handles those that were made up to 2E after it
+ * joined, and with a gap among them it would get a key's later event before an earlier one.
+ */
+export function copiesNeededUntil(
+  entries: readonly JournalEntry[],
+  name: string,
+  cut: Pick<Cut, 'at' | 'errorMs'>,
+): number {
+  return joinedAt(entries, name, cut.at) + 4 * cut.errorMs
+}
+
 export function isRunning({ stopped, at }: EntryOf<'presence'>, now: number): boolean {
   return !stopped && now - at < SILENCE_MS
 }

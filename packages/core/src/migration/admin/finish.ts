@@ -3,7 +3,7 @@ import type { OutboxAdmin } from '../../storage/outbox.js'
 import { sleep } from '../../support/clock.js'
 import type { FinishOptions, MigrationAdmin, MigrationStatus } from '../admin-types.js'
 import type { MigrationContext } from '../context.js'
-import { hasRecord, joinedAt } from '../journal-entries.js'
+import { copiesNeededUntil, hasRecord, joinedAt } from '../journal-entries.js'
 import { moveDeadLetters, restoreKeyOrder } from './move-dead-letters.js'
 import { moveMessages } from './move-messages.js'
 import { statusOf } from './status.js'
@@ -73,8 +73,13 @@ export class Finisher {
   private async round(survey: Survey, status: MigrationStatus): Promise<boolean> {
     const { to, cut } = this.context
     const before = this.progressedAt
-    for (const { name } of status.uncheckedEvents)
-      await to.journal.write({ kind: 'groups-checked', name, cutAt: cut.at })
+    for (const { name } of status.uncheckedEvents) {
+      const groups = survey.subscriptions.filter(({ subscription }) => subscription.channel.name === name)
+      const times = groups.map(({ subscription }) => copiesNeededUntil(survey.onNew, subscription.name, cut))
+      // A group that has not joined has no worker that handles copies. If its event is moving, it is a blocker.
+      await cut.until(Math.max(...times.filter(Number.isFinite)), this.options.signal)
+      if (!this.options.signal.aborted) await to.journal.write({ kind: 'groups-checked', name, cutAt: cut.at })
+    }
     if (this.outbox !== undefined && survey.outboxRows?.length)
       this.count('outboxRows', await this.outbox.handOver(survey.outboxRows))
     for (const each of survey.subscriptions.filter(({ onOld }) => onOld)) {

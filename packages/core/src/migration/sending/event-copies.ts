@@ -7,7 +7,7 @@ import { redactError } from '../../support/logger.js'
 import type { Message } from '../../transport/spi/message.js'
 import { groupsOn, resourcesOn } from '../brokers.js'
 import { silentSender, type MigrationContext } from '../context.js'
-import { hasRecord, joinedAt, membersOf, takesPart } from '../journal-entries.js'
+import { copiesNeededUntil, hasRecord, membersOf, takesPart } from '../journal-entries.js'
 
 const CHECK_EVERY_MS = 5000
 
@@ -94,10 +94,6 @@ export class EventCopies {
     return undefined
   }
 
-  /**
-   * A group handles the copies that were made up to 2E after it joined. No sender may leave one out until that time has
-   * passed by every clock, or the group would get a key's later event before an earlier one.
-   */
   private async findMoved(names: readonly string[]): Promise<string[]> {
     const { to, cut } = this.context
     const entries = await to.journal.read()
@@ -105,7 +101,7 @@ export class EventCopies {
       if (hasRecord(entries, 'new-group', name, cut.at)) return true
       const member = membersOf(entries, name).find((entry) => takesPart(entry, cut, cut.now()))
       const subscription = member?.subscriptions.find((each) => each.name === name)
-      const isPastDoubt = joinedAt(entries, name, cut.at) + 4 * cut.errorMs <= Math.max(cut.now(), cut.at)
+      const isPastDoubt = copiesNeededUntil(entries, name, cut) <= Math.max(cut.now(), cut.at)
       return subscription !== undefined && isPastDoubt && (await resourcesOn(to.link.current(), subscription)) === 'all'
     }
     const verdicts = await Promise.all(names.map(hasMoved))
