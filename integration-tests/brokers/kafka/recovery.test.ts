@@ -204,10 +204,15 @@ suite('a private broker', () => {
     })
   }
 
-  for (const ids of ['with', 'without']) {
-    test.concurrent(`a late response from the old topic hides no new record, ${ids} topic ids`, slow, async (t) => {
+  // These run one at a time, so that the topic is made again as quickly as the broker can.
+  for (const [ids, read] of [
+    ['with', 0],
+    ['with', 1],
+    ['without', 0],
+  ] as const) {
+    test(`a late response from the old topic hides no new record, ${ids} topic ids, after ${read}`, slow, async (t) => {
       const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
-      const Pay = command(`again-late-${ids}`, { schema, partitions: 1 })
+      const Pay = command(`again-late-${ids}-${read}`, { schema, partitions: 1 })
       const [seen, held, released] = [[] as number[], deferred(), deferred()]
       if (ids === 'without') offerVersions(proxy, Api.Metadata, 0, 9)
       const { onResponse } = proxy
@@ -218,13 +223,16 @@ suite('a private broker', () => {
       }
       const handle = (bus: Bus) => bus.handle(Pay, { delivery: atLeastOnce }, ({ n }) => void seen.push(n))
       const worker = await start(handle, { ...proxy.options, ...holdable })
-      await (await start()).bus.send(Pay, { n: 0 })
+      const before = await start()
+      await inTurn(range(read), () => before.bus.send(Pay, { n: 1 }))
+      await eventually(() => expect(seen).toHaveLength(read))
+      await before.bus.send(Pay, { n: 0 })
       await held.promise
       await recreate(topicOf(Pay))
       const { bus } = await start()
-      await inTurn([100, 101], (n) => bus.send(Pay, { n }))
+      await inTurn([100, 101, 102], (n) => bus.send(Pay, { n }))
       released.resolve()
-      await holds(seen, [100, 101])
+      await holds(seen, [100, 101, 102])
       expect(repeatsIn(seen)).toBe(0)
       expect(worker.gaps).toEqual([expect.stringContaining('topic was made again')])
     })

@@ -12,8 +12,11 @@ import {
 import type { KafkaContext } from '../context.js'
 import type { Partition } from './partition.js'
 
-/** A log is assumed to be unchanged between two responses of one broker that were made less than this apart. */
-const UNCHANGED_WITHIN_MS = 200
+/** A broker cannot lose the end of a log and serve it again between two responses that were made less than this apart. */
+const UNCUT_WITHIN_MS = 200
+
+/** A topic can be made again more quickly. An idle broker with its data in memory needs about three times this. */
+const SAME_TOPIC_WITHIN_MS = 20
 
 /** The fetch that the response belongs to. */
 interface SentFetch {
@@ -25,6 +28,8 @@ interface SentFetch {
   readonly sentAt: number
   /** When the consumer last noticed that the topic was made again. */
   readonly topicChangedAt: number
+  /** False before Kafka 2.8. */
+  readonly hasTopicId: boolean
   /** False once the partition has gone back to an earlier offset or been filled by another fetch, or its topic is new. */
   isCurrent(): boolean
   gap(detail: string): void
@@ -47,14 +52,17 @@ export async function applyFetchResponse(
 
   const now = clock.monotonic()
   const seemsTruncated = outOfRange || tracker.furthest > Math.max(from, response.highWatermark)
-  const interrupted = last?.node !== node || sent.sentAt - last.appliedAt > UNCHANGED_WITHIN_MS
+  const interrupted = last?.node !== node || sent.sentAt - last.appliedAt > UNCUT_WITHIN_MS
   // A slow response may have been held up on its way, while the log changed. That matters only if it brings records,
   // so an idle consumer makes no extra request.
   const verifiedAt = last?.verifiedAt ?? -Infinity
-  const recent = now - verifiedAt <= UNCHANGED_WITHIN_MS
+  const isSameTopic = now - verifiedAt <= SAME_TOPIC_WITHIN_MS
+  const recent = isSameTopic || (sent.hasTopicId && now - verifiedAt <= UNCUT_WITHIN_MS)
   const verifies =
     seemsTruncated || interrupted || verifiedAt < sent.topicChangedAt || (!recent && response.log.length > 0)
   if (verifies && !(await verifyLog(partition, sent, seemsTruncated ? undefined : response.logStart, logger))) return
+  // One request for the id serves all partitions. If it has changed, the next fetch compares the log and reports the loss.
+  if (!verifies && recent && !isSameTopic) await sent.checkTopicId(tracker.fingerprints.length === 0)
 
   if (outOfRange) {
     const start = await sent.logs.offsetAt('beginning', spec.topic, spec.partition)

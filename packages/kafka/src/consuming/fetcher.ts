@@ -157,6 +157,7 @@ export class Fetcher {
           logs: brokerFetcher.logs,
           sentAt,
           topicChangedAt: topicIds.changedAt(topic),
+          hasTopicId: topicIds.has(topic),
           isCurrent,
           gap: (detail) => this.listener.gap(detail),
           checkTopicId: (report) => checkTopicId(topic, report),

@@ -27,6 +27,10 @@ export class TopicIds {
     return this.known.get(topic)?.changedAt ?? -Infinity
   }
 
+  has(topic: string): boolean {
+    return this.known.get(topic)?.id !== undefined
+  }
+
   isDue(topic: string): boolean {
     return this.clock.monotonic() - (this.known.get(topic)?.lookedAt ?? -Infinity) > LOOK_EVERY_MS
   }
