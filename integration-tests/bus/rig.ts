@@ -4,6 +4,7 @@ import type { Bus, BusEvents, BusOptions, Contract, ContractOptions, DeadLetter,
 import { memory } from 'waybill/memory'
 import type { Connection, ConnectionContext, Consumer, Delivery, Intake, Message, Transport } from 'waybill/transport'
 import { z } from 'zod'
+import { changed } from '../support/transports.js'
 
 export const step = z.object({ key: z.string(), n: z.int() })
 export type Step = z.infer<typeof step>
@@ -137,13 +138,7 @@ export function tampered(
   change: (real: Connection, context: ConnectionContext) => Partial<Connection>,
   base: Transport = memory(),
 ): Transport {
-  return {
-    ...base,
-    async connect(context) {
-      const real = await base.connect(context)
-      return { ...real, ...change(real, context) }
-    },
-  }
+  return changed(base, change)
 }
 
 /** `base`, with some members of each consumer and delivery replaced. */

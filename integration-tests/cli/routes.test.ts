@@ -7,7 +7,7 @@ import { z } from 'zod'
 import type { Assessment } from '../../packages/cli/src/check/assess.js'
 import { waybill, type RunOptions } from '../../packages/cli/src/run.fixture.js'
 import type { Report } from '../../packages/cli/src/topology/report.js'
-import { silentLogger } from '../support/connection.js'
+import { silentLogger, unreachable } from '../support/connection.js'
 import { reports, stoppedAfterTest, uniqueName } from '../support/fixture.js'
 import { emptyPGlite } from '../support/pglite.js'
 import { eventually, untilCount } from '../support/wait.js'
@@ -21,7 +21,6 @@ const PAST = new Date('2020-01-01')
 const broker = (): Transport => memory({ name: uniqueName() })
 const nameOf = ({ name, address }: Transport) => ({ name, address })
 const titleOf = ({ name, address }: Transport) => `${name} at ${address}`
-const down = (base: Transport): Transport => ({ ...base, connect: () => Promise.reject(new Error('refused')) })
 
 /** It sends and handles `Charge` over `commands`, and `Charged` over `events`. Every message becomes a dead letter. */
 function shop(commands: Transport, events: Transport, options: Partial<BusOptions> = {}): Bus {
@@ -100,7 +99,7 @@ describe('topology', () => {
 
   it('takes a URL in place of the broker with its address, and leaves every contract on its route', async () => {
     const [commands, events] = [broker(), broker()]
-    const locked = shop(down(commands), down(events))
+    const locked = shop(unreachable(commands), unreachable(events))
     const one = await run(locked, `topology apply --url ${events.address}`)
     expect([one.code, one.stderr]).toEqual([2, expect.stringContaining(`error: Cannot reach ${titleOf(commands)}`)])
 
@@ -155,7 +154,7 @@ describe('with one broker down', () => {
     const worker = shop(commands, events)
     const letters = reports('dead-lettered', worker)
     await worker.start()
-    const bus = shop(down(commands), events)
+    const bus = shop(unreachable(commands), events)
 
     const sent = await run(bus, 'send charged 1')
     expect([sent.stdout, sent.stderr]).toEqual([expect.stringContaining(`"charged" to ${titleOf(events)}`), ''])
@@ -172,7 +171,7 @@ describe('with one broker down', () => {
   it("stats gives the other's figures, and exits with 1", async () => {
     const [commands, events] = [broker(), broker()]
     await run(shop(commands, events), 'topology apply')
-    const bus = shop(down(commands), events)
+    const bus = shop(unreachable(commands), events)
     await run(bus, 'send charged 1')
     const { subscriptions, problems } = await jsonOf<Stats>(bus, 'stats', 1)
     expect(subscriptions.map(({ brokers, backlog }) => [brokers, backlog])).toEqual([
@@ -188,10 +187,10 @@ describe('with one broker down', () => {
     const [onOld, onNew] = [await listenOn(from), await listenOn(to)]
     const send = async (n: number, options: Parameters<typeof migrating>[0]) =>
       (await run(shop(migrating(options), broker()), `send charge ${n}`)).code
-    expect(await send(1, { from, to: down(to) })).toBe(0)
-    expect(await send(2, { from: down(from), to })).toBe(2)
-    expect(await send(3, { from: down(from), to, cutAt: PAST })).toBe(0)
-    expect(await send(4, { from, to: down(to), cutAt: PAST })).toBe(2)
+    expect(await send(1, { from, to: unreachable(to) })).toBe(0)
+    expect(await send(2, { from: unreachable(from), to })).toBe(2)
+    expect(await send(3, { from: unreachable(from), to, cutAt: PAST })).toBe(0)
+    expect(await send(4, { from, to: unreachable(to), cutAt: PAST })).toBe(2)
     await eventually(() => expect([onOld, onNew]).toEqual([['charge 1'], ['charge 3']]))
   })
 })
@@ -219,7 +218,7 @@ it("outbox retry --stranded hands each row to its contract's broker in use, and 
   const Foreign = command('foreign', { schema })
   const writer = createBus({
     service: 'old',
-    transport: down(broker()),
+    transport: unreachable(broker()),
     store: postgresStore(database, { relay: false }),
     logger: silentLogger,
   })
@@ -234,7 +233,7 @@ it("outbox retry --stranded hands each row to its contract's broker in use, and 
   const [from, to, events] = [broker(), broker(), broker()]
   const seen = [await listenOn(from), await listenOn(to), await listenOn(events)]
   const handOver = 'outbox retry --stranded --yes'
-  const outage = shop(migrating({ from, to }), down(events), { store })
+  const outage = shop(migrating({ from, to }), unreachable(events), { store })
   const refused = await run(outage, handOver)
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining(`error: Cannot reach ${titleOf(events)}`)])
   expect(await jsonOf(outage, `${handOver} --position 1`)).toMatchObject({ brokers: [{ ...nameOf(from), count: 1 }] })

@@ -5,11 +5,12 @@ import type { Bus, Context, Transaction, Transport } from 'waybill'
 import type { Resource } from 'waybill/transport'
 import { Database } from '../../packages/conformance/src/faults/database.js'
 import { HistoryFile } from '../../packages/conformance/src/faults/history.js'
+import { changed } from '../support/transports.js'
 import { CONTRACTS, SUBSCRIPTIONS, type Handled, type Outgoing, type Payload } from './contracts.js'
 import { CLOCK_ERROR_MS, LONGEST_COUNTS_LAG_MS, SLOW_HANDLER_MS } from './plan.js'
 import type { Release, Role, Settings, Side } from './protocol.js'
 import { recorded, recordingSends, send } from './recording.js'
-import { changed, inTheFuture } from './transports.js'
+import { inTheFuture } from './transports.js'
 
 /** What one process of the user's application has, whichever release it runs. */
 export class Application {

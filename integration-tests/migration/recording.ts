@@ -1,7 +1,7 @@
 import type { Bus, Transaction, Transport } from 'waybill'
 import type { Recorder } from '../../packages/conformance/src/faults/history.js'
 import { CONTRACTS, type Outgoing } from './contracts.js'
-import { changed } from './transports.js'
+import { changed } from '../support/transports.js'
 
 /**
  * Records the messages that senders and relays give this broker. Probes and copies for other groups are left out. Give it

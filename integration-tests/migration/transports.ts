@@ -1,21 +1,10 @@
-import { ignore, systemClock } from '@waybill/core/internal'
-import type { Connection, Intake, Transport } from 'waybill/transport'
-
-/** `transport`, with some methods of each connection replaced. */
-export function changed(transport: Transport, change: (real: Connection) => Partial<Connection>): Transport {
-  return {
-    ...transport,
-    async connect(context) {
-      const real = await transport.connect(context)
-      return { ...real, ...change(real) }
-    },
-  }
-}
+import { systemClock } from '@waybill/core/internal'
+import type { Intake, Transport } from 'waybill/transport'
+import { changed, onClock } from '../support/transports.js'
 
 /** `transport`, whose buses have a clock that is so far ahead, or with a negative `aheadMs` behind. */
 export function withClock(transport: Transport, aheadMs: number): Transport {
-  const clock = { ...systemClock, now: () => Date.now() + aheadMs, jitter: 0 }
-  return { ...transport, harness: { clock, register: ignore, track: ignore, entered: ignore } }
+  return onClock(transport, { ...systemClock, now: () => Date.now() + aheadMs, jitter: 0 })
 }
 
 /**

@@ -5,7 +5,7 @@ import type { Transport } from 'waybill'
 import type { Delivery } from 'waybill/transport'
 import { deliveries, wrap } from '../conformance/broken/wrap.js'
 import { sleep } from './in-memory.js'
-import { changed } from './transports.js'
+import { changed } from '../support/transports.js'
 
 /** A fault: sends reach the broker only after `ms`. */
 export function slowToStore(transport: Transport, ms: number): Transport {

@@ -4,6 +4,7 @@ import { event, migrating, type BusOptions, type MigratingOptions } from 'waybil
 import { memory } from 'waybill/memory'
 import { ignore, systemClock, type Transport } from 'waybill/transport'
 import { advance, rig, settle, step, tampered, track, until, type Rig, type Step } from '../rig.js'
+import { onClock } from '../../support/transports.js'
 
 export const Posted = event('posted', { schema: step, orderBy: ({ key }) => key })
 
@@ -54,8 +55,7 @@ export function withoutGroupList(base: Transport = memory()): Transport {
 
 /** `base`, for a bus whose wall clock is ahead by `offsetMs()`. */
 export function skewed(base: Transport, offsetMs: () => number): Transport {
-  const clock = { ...systemClock, now: () => Date.now() + offsetMs() }
-  return { ...base, harness: { clock, register: ignore, track: ignore, entered: ignore } }
+  return onClock(base, { ...systemClock, now: () => Date.now() + offsetMs() })
 }
 
 /** Two brokers, and a cut five seconds from now. */

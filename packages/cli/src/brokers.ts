@@ -1,6 +1,6 @@
 import { transportFromUrl } from '@waybill/connect'
 import type { Transport } from '@waybill/core/internal'
-import { brokersOf, brokerTitle, type Application, type TopologyDiff } from '@waybill/core/operating'
+import { brokersOf, brokerTitle, isSameBroker, type Application, type TopologyDiff } from '@waybill/core/operating'
 import { CliError } from './errors.js'
 
 /** A broker, as `--json` prints it. */
@@ -12,11 +12,6 @@ export type Refusal = TopologyDiff['refusals'][number]
 
 export function nameOf({ name, address }: BrokerName): BrokerName {
   return { name, address }
-}
-
-/** A program may make two transports for one broker. */
-export function isSameBroker(a: BrokerName | undefined, b: BrokerName | undefined): boolean {
-  return a?.name === b?.name && a?.address === b?.address
 }
 
 export function distinctBrokers<Broker extends BrokerName>(brokers: readonly Broker[]): Broker[] {

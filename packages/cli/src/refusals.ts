@@ -1,4 +1,5 @@
-import { isSameBroker, type Refusal, type ResourceDiff } from './brokers.js'
+import { isSameBroker } from '@waybill/core/operating'
+import type { Refusal, ResourceDiff } from './brokers.js'
 
 /** A contract and its group, for people. */
 export function titleOf({ contract, group }: Pick<Refusal, 'contract' | 'group'>): string {

@@ -1,7 +1,6 @@
-import type { Application, HandlerInfo } from '@waybill/core/operating'
+import { isSameBroker, type Application, type HandlerInfo } from '@waybill/core/operating'
 import { keepsCopies, type Channel, type Transport } from '@waybill/core/internal'
 import type { Contract } from '@waybill/core'
-import { isSameBroker } from '../brokers.js'
 
 /** One contract that an application sends, or one of its handlers. */
 export interface Use {

@@ -1,5 +1,5 @@
-import type { TopologyDiff } from '@waybill/core/operating'
-import { isSameBroker, nameOf, type BrokerName, type Refusal, type ResourceDiff } from '../brokers.js'
+import { isSameBroker, type TopologyDiff } from '@waybill/core/operating'
+import { nameOf, type BrokerName, type Refusal, type ResourceDiff } from '../brokers.js'
 import { distinct, obstacleOf } from '../refusals.js'
 
 export type Action = 'plan' | 'apply' | 'check'

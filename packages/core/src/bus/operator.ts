@@ -8,7 +8,7 @@ import { isCreatable } from '../routing/provisioning/provisioner.js'
 import type { Router } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { Sender } from '../sending/sender.js'
-import { hasCode, WaybillError } from '../support/errors.js'
+import { WaybillError } from '../support/errors.js'
 import type { Transport } from '../transport/spi/transport.js'
 import type { OnBroker, Operator, TopologyDiff } from './application-types.js'
 import type { EngineSettings } from './engine.js'
@@ -33,10 +33,12 @@ export async function connectOperator(
   const { router, sends, registrations, store } = settings
   const links = new Links(router, runtime)
   const closeDeadline = (): AbortSignal => AbortSignal.timeout(CLOSE_TIMEOUT_MS)
-  await connect(only?.map((transport) => links.of({ transport })) ?? links.all).catch(async (error: unknown) => {
+  const wanted = only?.map((transport) => links.of({ transport })) ?? links.all
+  await links.connect(undefined, wanted).catch(async (error: unknown) => {
     await links.close(closeDeadline())
     throw error
   })
+  for (const link of wanted) link.keepAlive()
   const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
   const sender = new Sender(router, migrations, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
   const stores = new Stores(store, links, migrations, (...row) => sender.forward(...row), {
@@ -71,7 +73,9 @@ export async function connectOperator(
     }
     await stores.session?.migrate()
     for (const { link, resourceDiffs } of diffs) {
-      for (const { subscription } of durable.filter((each) => each.links.includes(link))) {
+      for (const { subscription } of durable.filter(
+        (each) => each.subscription.channel.kind === 'event' && each.links.includes(link),
+      )) {
         if ((await resourcesOn(link.current(), subscription)) === 'none') await link.beforeFirstSetUp?.(subscription)
       }
       await applyDiffs(resourceDiffs, link.current(), created)
@@ -122,15 +126,6 @@ export async function connectOperator(
 /** Adds the broker to a resource or refusal, if the router has several. */
 export function onBroker({ name, address }: Transport, { brokers }: Router): <T extends object>(it: T) => OnBroker<T> {
   return (it) => (brokers.length > 1 ? { ...it, broker: { name, address } } : it)
-}
-
-/** Passes over a broker that is only unreachable, unless all are. Work that needs it then fails with its name. */
-async function connect(links: readonly Link[]): Promise<void> {
-  const results = await Promise.allSettled(links.map((link) => link.connect()))
-  const errors = results.flatMap((each) => (each.status === 'rejected' ? [each.reason as Error] : []))
-  const fatal = errors.find((error) => errors.length === links.length || !hasCode(error, 'BROKER_UNREACHABLE'))
-  if (fatal !== undefined) throw fatal
-  for (const link of links) link.keepAlive()
 }
 
 /** Creates the missing resources, and has the adapter restore what `inspect` cannot see of the present ones. */

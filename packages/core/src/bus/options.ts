@@ -4,15 +4,15 @@ import { EVENT_NAMES } from '../runtime/events.js'
 import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import { callback, implementing, label, LONGEST_WAIT_MS } from '../support/options.js'
-import type { Transport } from '../transport/spi/transport.js'
-
-const transport = implementing<Transport>('a transport, such as the awaited result of transportFromUrl()', 'connect')
+import { transportSchema } from '../routing/brokers.js'
 
 export const busOptions = z.strictObject({
   service: label,
   namespace: label.optional(),
-  transport,
-  routes: z.array(z.strictObject({ contracts: z.array(contractSchema).min(1), transport })).default([]),
+  transport: transportSchema,
+  routes: z
+    .array(z.strictObject({ contracts: z.array(contractSchema).min(1), transport: transportSchema }))
+    .default([]),
   store: implementing<Store>('the result of postgresStore()', 'open').optional(),
   sends: z.array(contractSchema).default([]),
   provision: z.boolean().default(true),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
+import { transportSchema } from '../routing/brokers.js'
 import { WaybillError } from '../support/errors.js'
-import { implementing, parseOptions } from '../support/options.js'
+import { parseOptions } from '../support/options.js'
 import type { Cap, Capabilities, Transport } from '../transport/spi/transport.js'
 
 /** Options of `migrating`. */
@@ -18,10 +19,10 @@ export interface MigratingOptions {
   maxClockErrorMs?: number | undefined
 }
 
-const broker = implementing<Transport>(
-  'a transport, such as the awaited result of transportFromUrl()',
-  'connect',
-).refine(({ migration }) => migration === undefined, 'expected one broker: finish one migration before the next')
+const broker = transportSchema.refine(
+  ({ migration }) => migration === undefined,
+  'expected one broker: finish one migration before the next',
+)
 
 const migratingOptions = z
   .strictObject({

@@ -1,5 +1,5 @@
 import { keepsCopies, type Channel, type Subscription } from '../contracts/channel.js'
-import { brokersOf } from '../routing/brokers.js'
+import { brokersOf, isSameBroker } from '../routing/brokers.js'
 import type { Link } from '../routing/link.js'
 import type { Links } from '../routing/links.js'
 import type { Route } from '../routing/router.js'
@@ -48,7 +48,7 @@ export class Migrations {
   routeOfRow(broker: Transport, channel: Channel, { source }: Message, migrates: boolean): Route {
     const { router } = this.links
     const route = router.routeTo(channel)
-    const side = route.transport.migration && brokersOf(route.transport).findIndex((each) => isSame(each, broker))
+    const side = route.transport.migration && brokersOf(route.transport).findIndex((each) => isSameBroker(each, broker))
     const follows = side !== undefined && side >= 0 && (migrates || (side === 0 && source === this.runtime.service))
     return follows ? route : router.routeTo(channel, broker)
   }
@@ -58,7 +58,7 @@ export class Migrations {
     const transport = this.links.router.transportOf(channel)
     const { migration } = transport
     const isCut = this.of({ transport })?.context.cut.passed === true
-    return isCut && brokersOf(transport).some((each) => isSame(each, broker)) ? migration : undefined
+    return isCut && brokersOf(transport).some((each) => isSameBroker(each, broker)) ? migration : undefined
   }
 
   async announceOn(link: Link): Promise<void> {
@@ -77,9 +77,4 @@ export class Migrations {
     if (context === undefined) await refuseIfEventHasMoved(subscription, link, this.runtime)
     else if (link === context.from.link) await recordNewGroup(subscription, context)
   }
-}
-
-/** A program may make two transports for one broker. */
-function isSame(a: Transport, b: Transport): boolean {
-  return a.name === b.name && a.address === b.address
 }

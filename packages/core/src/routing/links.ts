@@ -27,19 +27,24 @@ export class Links {
   }
 
   /**
-   * Makes one attempt on each link, and returns those that failed, with their errors. It rejects unless each of them is
+   * Makes one attempt on each of `links`, and returns those that failed, with their errors. It rejects unless each of them is
    * only unreachable, and either another is connected or `canDoWithout` allows it.
    */
-  async connect(canDoWithout: (link: Link) => boolean = () => false): Promise<Map<Link, WaybillError>> {
+  async connect(
+    canDoWithout: (link: Link) => boolean = () => false,
+    links: readonly Link[] = this.all,
+  ): Promise<Map<Link, WaybillError>> {
     const away = new Map<Link, WaybillError>()
     const attempt = (link: Link): Promise<unknown> =>
       link.connect().catch((error: unknown) => {
         if (!hasCode(error, 'BROKER_UNREACHABLE')) throw error
         away.set(link, error)
       })
-    await Promise.all(this.all.map(attempt))
-    if (away.size < this.all.length) return away
-    for (const [link, error] of away) if (!canDoWithout(link)) throw error
+    await Promise.all(links.map(attempt))
+    if (away.size < links.length) return away
+    const needed = links.find((link) => !canDoWithout(link))
+    const error = needed && away.get(needed)
+    if (error !== undefined) throw error
     return away
   }
 
