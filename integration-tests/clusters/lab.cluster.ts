@@ -31,9 +31,3 @@ test('a cluster ends with its owner, even one that is killed', async () => {
   owner.kill('SIGKILL')
   await vi.waitFor(async () => expect(await listening()).toEqual([false, false, false]), { timeout: 60_000 })
 })
-
-test('with containers, a cluster is refused with the way to get one', async () => {
-  vi.stubEnv('WAYBILL_LAB_LAUNCHER', 'container')
-  onTestFinished(() => void vi.unstubAllEnvs())
-  await expect(startCluster('nats')).rejects.toThrow(/not available in containers.*WAYBILL_LAB_LAUNCHER=native/)
-})

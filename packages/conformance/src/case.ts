@@ -2,6 +2,7 @@ import type { Probe, Transport } from '@waybill/core/internal'
 import type { CaseContext } from './context.js'
 import type { Guarantee } from './guarantees.js'
 import type { Measurements } from './measurements.js'
+import type { TimelineEntry } from './timeline.js'
 
 /** One thing that must hold on every broker. Take cases from `suite`: writing your own is not supported. */
 export interface Case {
@@ -31,10 +32,15 @@ export interface CaseResult {
   readonly name: string
   readonly guarantee: Guarantee
   readonly fault?: Case['fault']
-  /** `not-run`: the target cannot inject the fault. `cannot-occur`: the broker has no such situation. */
-  readonly status: 'passed' | 'failed' | 'not-run' | 'cannot-occur'
+  /**
+   * `not-run`: the target cannot inject the fault. `cannot-occur`: the broker has no such situation. `broker-loss`: the
+   * broker itself lost messages that it had confirmed, which `measurements` counts, and Waybill did all else right.
+   */
+  readonly status: 'passed' | 'failed' | 'broker-loss' | 'not-run' | 'cannot-occur'
   /** Why, unless it passed. It can hold text from the broker. */
   readonly detail?: string
   readonly durationMs: number
   readonly measurements: Measurements
+  /** What led up to a failure, oldest first. */
+  readonly timeline?: readonly TimelineEntry[]
 }

@@ -15,6 +15,7 @@ import { CannotOccur } from './cannot-occur.js'
 import type { Measurements } from './measurements.js'
 import { observed } from './observed.js'
 import { transportOf, type Address, type DisposableBroker, type DisposableCluster } from './target.js'
+import type { TimelineEntry } from './timeline.js'
 import { withTopology } from './topology.js'
 
 export interface LogLine {
@@ -40,6 +41,8 @@ export class CaseContext {
   readonly namespace = `wbtest${randomBytes(5).toString('hex')}`
   /** What the context's buses have logged. */
   readonly log: LogLine[] = []
+  /** What the report shows if the case fails. */
+  timeline: TimelineEntry[] = []
   /** What those buses have created on the broker. */
   readonly created: Resource[] = []
   /** Their broadcast subscriptions, listed once for each consumer that was opened. */

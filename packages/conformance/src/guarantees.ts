@@ -1,3 +1,13 @@
+/** The rows of the comparison that have figures and no verdict: what a team pays and risks. */
+export const COSTS = {
+  footprint: 'Resources and sockets for a contract',
+  'idle-requests': 'Requests of an idle worker',
+  'hot-key': "One hot key's rate",
+  'crash-duplicates': 'Duplicates per crash under full load',
+  retention: 'How long an unhandled command and a dead letter last',
+  recovery: 'Recovery from a dead worker at the default lease',
+}
+
 /** The rows of the comparison. Each case is evidence for one of them. */
 export const GUARANTEES = {
   commands: 'A command has one logical handler, and waits for it',
@@ -13,6 +23,12 @@ export const GUARANTEES = {
   outages: 'Network failures heal, and health() tells of them',
   restart: 'A broker that is killed and restarted loses no message',
   failover: 'A cluster that loses its leader loses no message',
+  'power-cut': 'A power cut on one node, with default settings, loses no confirmed message',
+  'power-cut-safest': 'A power cut on one node, with its safest setting, loses no confirmed message',
+  'power-cut-cluster': 'A power cut on one node of three loses no confirmed message',
+  partition: "A partition between a cluster's nodes loses no message",
+  'full-disk': 'A full disk refuses sends, and loses no confirmed message',
+  'clock-skew': 'A clock that is wrong loses no message',
   draining: 'stop() drains, and gives back the rest',
   bounded: 'Memory is bounded, whatever the backlog',
   fidelity: 'Any text, and the largest message, arrive whole',
@@ -33,6 +49,7 @@ export const GUARANTEES = {
   existing: 'A contract can share an existing topic or queue with other clients',
   stats: 'Each figure in stats() is true or absent, and reading them disturbs nothing',
   provisioning: 'With provision: false nothing is created, and start() names what is missing',
+  ...COSTS,
 }
 
 export type Guarantee = keyof typeof GUARANTEES

@@ -43,8 +43,12 @@ export async function runSuite(target: Target, options: SuiteOptions = {}): Prom
   const results = new Map<Case, CaseResult>()
 
   const runOne = async (theCase: Case): Promise<void> => {
-    const { detail, ...outcome } = await runCase(theCase, target, { seed })
-    let result: CaseResult = detail === undefined ? outcome : { ...outcome, detail: redact(detail) }
+    const { detail, timeline, ...outcome } = await runCase(theCase, target, { seed })
+    let result: CaseResult = {
+      ...outcome,
+      ...(detail !== undefined && { detail: redact(detail) }),
+      ...(timeline && { timeline: timeline.map((entry) => ({ ...entry, subject: redact(entry.subject) })) }),
+    }
     // Ctrl-C also ends the case's worker processes, so a failure after it says nothing about the broker.
     if (signal?.aborted && result.status === 'failed') {
       result = { ...result, status: 'not-run', detail: `interrupted: ${result.detail ?? ''}`, measurements: {} }

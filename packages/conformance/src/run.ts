@@ -13,7 +13,7 @@ export interface RunOptions {
   readonly seed?: number
 }
 
-type Verdict = Pick<CaseResult, 'status' | 'detail'>
+type Verdict = Pick<CaseResult, 'status' | 'detail' | 'timeline'>
 
 /** Runs one case in a namespace of its own, and cleans up after it. Never rejects. */
 export async function runCase(theCase: Case, target: Target, { seed = 1 }: RunOptions = {}): Promise<CaseResult> {
@@ -74,13 +74,15 @@ async function runInContext({ run }: Case, context: CaseContext): Promise<Verdic
         : {
             status: 'failed',
             detail: [messageOf(error), ...context.log.slice(-LOG_LINES_SHOWN).map(format)].join('\n'),
+            timeline: context.timeline,
           }
   }
   try {
     await context.close()
   } catch (error) {
     const failure = `Cleaning up the namespace ${context.namespace} failed: ${messageOf(error)}`
-    verdict = { status: 'failed', detail: verdict.detail === undefined ? failure : `${verdict.detail}\n${failure}` }
+    const detail = verdict.detail === undefined ? failure : `${verdict.detail}\n${failure}`
+    verdict = { ...verdict, status: 'failed', detail }
   }
   return verdict
 }

@@ -14,6 +14,10 @@ const recordSchema = z.object({
   ports: z.object({ client: z.number(), peer: z.number(), control: z.number() }),
   upstreamPort: z.number().optional(),
   configuration: z.string().optional(),
+  /** Where a broker keeps its data, if that is on a disk of its own. */
+  dataDirectory: z.string().optional(),
+  /** The group under which a cluster's node runs, by which a packet filter tells its connections from the others'. */
+  gid: z.number().optional(),
 })
 
 /** One server, running or not. Its record is written before it starts, so that any process can find the server and end it. */

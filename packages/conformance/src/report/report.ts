@@ -103,7 +103,7 @@ const result = z.object({
   name: z.string(),
   guarantee: z.enum(Object.keys(GUARANTEES) as Guarantee[]),
   fault: z.enum(['process', 'network', 'broker', 'cluster']).optional(),
-  status: z.enum(['passed', 'failed', 'not-run', 'cannot-occur']),
+  status: z.enum(['passed', 'failed', 'broker-loss', 'not-run', 'cannot-occur']),
   detail: z.string().optional(),
   ...outcome,
 })

@@ -20,6 +20,7 @@ const STYLES: Readonly<Record<Verdict | CaseResult['status'], Style>> = {
   refused: 'reset',
   passed: 'green',
   failed: 'red',
+  'broker-loss': 'red',
   'not-run': 'dim',
   'not-applicable': 'dim',
   'cannot-occur': 'dim',

@@ -34,6 +34,7 @@ export const VERDICTS: Readonly<Record<Verdict, { readonly label: string; readon
 export const STATUSES: Readonly<Record<CaseResult['status'], string>> = {
   passed: 'passed',
   failed: 'failed',
+  'broker-loss': 'measured loss',
   'not-run': 'not run',
   'cannot-occur': 'cannot occur',
 }

@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { host, urlOf, versions } from '../catalog.js'
 import type { Instance } from '../instance.js'
 import type { Progress } from '../launcher.js'
-import { chooseLauncher } from '../launchers.js'
+import { launcherOf } from '../launchers.js'
 import { untilReady } from '../lifecycle.js'
-import { nativeLauncher } from '../native/launcher.js'
 import type { Inspector, Replicated } from './inspector.js'
 import { kafkaInspector } from './kafka.js'
 import { natsInspector } from './nats.js'
@@ -44,16 +43,14 @@ const inspectors: Record<ClusterKind, Inspector> = {
 
 const waitTimeoutMs = 120_000
 
-/** Starts a private cluster of native processes, which ends with this process at the latest. */
+/** Starts a private cluster, which ends with this process at the latest. */
 export async function startCluster(kind: ClusterKind, options: ClusterOptions = {}): Promise<Cluster> {
   const { progress = () => undefined } = options
   if (!Object.hasOwn(inspectors, kind))
     throw new Error(`The lab has clusters of kafka, rabbitmq and nats, not ${kind}.`)
-  if ((await chooseLauncher()) !== 'native') {
-    throw new Error('Clusters are not available in containers. Set WAYBILL_LAB_LAUNCHER=native to run them.')
-  }
   const inspector = inspectors[kind]
   const { nodes, stop } = await launchNodes(kind, progress)
+  const launcher = await launcherOf(nodes[0])
   let killed: Instance | undefined
   let stopped = false
 
@@ -102,12 +99,12 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
       const leader = nodes.reduce((most, node) => (led(node) > led(most) ? node : most))
       if (led(leader) === 0) throw new Error(`No ${kind} node leads a live resource of "${namespace}".`)
       killed = leader
-      await nativeLauncher.kill(leader)
+      await launcher.kill(leader)
     },
     async revive() {
       if (stopped || !killed) throw new Error(`This ${kind} cluster has no killed node to revive.`)
-      await nativeLauncher.kill(killed)
-      await nativeLauncher.start(killed, progress)
+      await launcher.kill(killed)
+      await launcher.start(killed, progress)
       await untilReady(killed)
       killed = undefined
       await until('take its node back', async () => {

@@ -4,8 +4,8 @@ import { versions } from '../catalog.js'
 import { stateDirectory } from '../directories.js'
 import { createInstance, type Instance } from '../instance.js'
 import type { Progress } from '../launcher.js'
+import { chooseLauncher, launcherOf } from '../launchers.js'
 import { discard, untilReady } from '../lifecycle.js'
-import { nativeLauncher } from '../native/launcher.js'
 import { startWatchdog } from '../watchdog.js'
 import type { Nodes } from './inspector.js'
 import type { ClusterKind } from './settings.js'
@@ -20,12 +20,14 @@ export interface Launched {
 /** Starts three nodes that know of each other, and resolves when each answers. A failure leaves nothing behind. */
 export async function launchNodes(kind: ClusterKind, progress: Progress): Promise<Launched> {
   const stem = join(await stateDirectory(), `${kind}-cluster-${randomBytes(4).toString('hex')}`)
+  const launcher = await chooseLauncher()
+  const start = async (instance: Instance): Promise<void> => (await launcherOf(instance)).start(instance, progress)
   const watchdogs = new Map<string, () => void>()
 
   function record(suffix: string): Promise<Instance> {
     const directory = `${stem}-${suffix}`
     watchdogs.set(directory, startWatchdog(directory))
-    return createInstance({ kind, directory, version: versions[kind], launcher: 'native' })
+    return createInstance({ kind, directory, version: versions[kind], launcher })
   }
 
   async function stop(): Promise<void> {
@@ -48,8 +50,8 @@ export async function launchNodes(kind: ClusterKind, progress: Progress): Promis
       portMapper: portMapper?.ports.control,
     }
     for (const node of nodes) node.cluster = cluster
-    if (portMapper) await nativeLauncher.start({ ...portMapper, cluster }, progress)
-    await all(nodes.map((node) => nativeLauncher.start(node, progress)))
+    if (portMapper) await start({ ...portMapper, cluster })
+    await all(nodes.map(start))
     await Promise.all(nodes.map(untilReady))
     return { nodes, stop }
   } catch (error) {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Instance } from '../instance.js'
-import { rabbitmqctl } from '../native/rabbitmq.js'
+import { launcherOf } from '../launchers.js'
 import type { Inspector } from './inspector.js'
 
 const statusSchema = z.object({ running_nodes: z.string().array() })
@@ -38,5 +38,6 @@ export const rabbitmqInspector: Inspector = {
 }
 
 async function ask(node: Instance, ...args: string[]): Promise<unknown> {
-  return JSON.parse(await rabbitmqctl(node, [...args, '--formatter=json', '--timeout=30']))
+  const launcher = await launcherOf(node)
+  return JSON.parse(await launcher.rabbitmqctl(node, [...args, '--formatter=json', '--timeout=30']))
 }

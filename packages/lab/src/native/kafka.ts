@@ -14,13 +14,16 @@ import { java, maven } from './tools.js'
 const LISTENER_LISTS = ['listeners', 'advertised.listeners', 'listener.security.protocol.map']
 
 /** Apache Kafka from its Maven artifacts: one KRaft node that is both broker and controller. */
-export const kafka: Recipe = async ({ directory, version, ports, cluster, configuration = '' }, progress) => {
+export const kafka: Recipe = async (
+  { directory, dataDirectory, version, ports, cluster, configuration = '' },
+  progress,
+) => {
   const file = await java(progress)
   const home = await installKafka(version, progress)
   // Without the IPv4 flag, Java listens on an IPv6 socket with a mapped address.
   const jvm = [...kafkaJvm.heap, ...kafkaJvm.performance, '-Djava.net.preferIPv4Stack=true', '-cp', join(home, '*')]
 
-  const data = join(directory, 'data')
+  const data = dataDirectory ?? join(directory, 'data')
   const config = join(directory, 'server.properties')
   const properties = kafkaProperties({
     bind: host,

@@ -74,6 +74,7 @@ async function startDaemon(instance: Instance, { file, args, env, stopSignal, ..
   try {
     const child = spawn(file, args, {
       cwd: instance.directory,
+      gid: instance.gid,
       ...options,
       env: { ...process.env, ...env },
       detached: true,

@@ -8,12 +8,20 @@ import { run } from './run.js'
 import { go } from './tools.js'
 
 /** NATS with JetStream, built from its Go module. */
-export const nats: Recipe = async ({ directory, version, ports, cluster, configuration }, progress) => {
+export const nats: Recipe = async ({ directory, dataDirectory, version, ports, cluster, configuration }, progress) => {
   const home = await install({ name: 'nats-server', version }, progress, async (bin) => {
     const args = ['install', `github.com/nats-io/nats-server/v2@v${version}`]
     await run({ file: await go(progress), args, env: { GOBIN: bin, CGO_ENABLED: '0' }, cwd: bin })
   })
-  const args = ['--addr', host, '--port', String(ports.client), '--jetstream', '--store_dir', join(directory, 'data')]
+  const args = [
+    '--addr',
+    host,
+    '--port',
+    String(ports.client),
+    '--jetstream',
+    '--store_dir',
+    dataDirectory ?? join(directory, 'data'),
+  ]
   if (cluster) args.push(...natsNodeArguments(ports, cluster))
   if (configuration !== undefined) {
     const file = join(directory, 'nats.conf')

@@ -42,7 +42,7 @@ function installRabbitmq({ version }: Instance, progress: Progress): Promise<str
   return installFromConda({ name: 'rabbitmq-server', version }, progress)
 }
 
-function environment({ directory, ports, cluster }: Instance, prefix: string): NodeJS.ProcessEnv {
+function environment({ directory, dataDirectory, ports, cluster }: Instance, prefix: string): NodeJS.ProcessEnv {
   return {
     PATH: pathWith(join(prefix, 'bin')),
     // Erlang keeps its cookie in HOME.
@@ -56,7 +56,7 @@ function environment({ directory, ports, cluster }: Instance, prefix: string): N
     RABBITMQ_DIST_PORT: String(ports.peer),
     RABBITMQ_CONFIG_FILE: join(directory, 'rabbitmq.conf'),
     RABBITMQ_ENABLED_PLUGINS_FILE: join(directory, 'enabled_plugins'),
-    RABBITMQ_MNESIA_BASE: join(directory, 'data'),
+    RABBITMQ_MNESIA_BASE: dataDirectory ?? join(directory, 'data'),
     RABBITMQ_LOG_BASE: directory,
     RABBITMQ_LOGS: '-',
   }
