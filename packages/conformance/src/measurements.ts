@@ -1,3 +1,6 @@
+/** Stands for `Infinity`, which JSON cannot hold. */
+export const NO_LIMIT = -1
+
 /** What a case can measure. Counts are of messages. */
 export type Measurements = Partial<
   Record<
@@ -24,7 +27,20 @@ export type Measurements = Partial<
     | 'lateMs'
     | 'dedupWindowMs'
     | 'largestCommandBytes'
-    | 'largestEventBytes',
+    | 'largestEventBytes'
+    /** Topics, queues, streams and the like that one contract takes on the broker. */
+    | 'resources'
+    /** Open sockets of a worker that handles one contract. */
+    | 'sockets'
+    /** How many more it has for each further contract. */
+    | 'socketsPerContract'
+    /** How often a worker wrote to the broker's sockets. */
+    | 'writesPerMinute'
+    | 'messagesPerSecond'
+    /** How long the broker keeps a command that nobody handles. -1 is no limit. */
+    | 'commandRetentionMs'
+    /** How long the broker keeps a dead letter while no worker runs. -1 is no limit. */
+    | 'deadLetterRetentionMs',
     number
   >
 >
