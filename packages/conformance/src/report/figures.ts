@@ -1,5 +1,7 @@
 import type { Guarantee } from '../guarantees.js'
 import type { Measurements } from '../measurements.js'
+import type { Quantity } from './agreement.js'
+import { costsOf } from './costs.js'
 import type { BrokerReport, Recorded } from './report.js'
 
 const number = new Intl.NumberFormat('en', { maximumFractionDigits: 1 })
@@ -7,6 +9,12 @@ const ratio = new Intl.NumberFormat('en', { maximumSignificantDigits: 2 })
 
 /** In other rows, the longest wait says more of the case's own backlog or latency than of the broker. */
 const TIMED: readonly Guarantee[] = ['acknowledgement', 'leases', 'outages', 'restart', 'failover']
+
+/** Costs and losses vary from run to run, so less than this is no difference between brokers. */
+const NOISY_FACTOR = 2
+
+/** A window is measured by sending again every second, so it comes out a little longer than it is. */
+const WINDOW_FACTOR = 1.1
 
 export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`
@@ -39,10 +47,42 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
     recoveryMs >= 0 && TIMED.includes(guarantee)
       ? `${guarantee === 'failover' ? 'failover' : 'recovery'} within ${duration(recoveryMs)}`
       : undefined,
-    guarantee === 'dedup' ? dedupWindow(all, broker) : undefined,
+    guarantee === 'dedup' ? dedupWindow(all, broker)?.figure : undefined,
     ...lateness(results),
     ...largest(all),
   ].filter((figure) => figure !== undefined)
+}
+
+export function costQuantities(results: readonly Recorded[], broker: BrokerReport): Quantity[] {
+  return costsOf(results, broker).map(({ name, text, value }) => ({
+    name,
+    figure: `${name}: ${text}`,
+    value,
+    factor: NOISY_FACTOR,
+  }))
+}
+
+/** The share of confirmed messages that these cases lost. */
+export function lossQuantities(results: readonly Recorded[]): Quantity[] {
+  const all = results.map(({ measurements }) => measurements)
+  const figure = losses(all)
+  if (figure === undefined) return []
+  return [{ name: 'loss', figure, value: sum(all, 'lost') / sum(all, 'accepted'), factor: NOISY_FACTOR }]
+}
+
+/** The limits up to which a guarantee holds: the dedup window and the largest message. */
+export function limitQuantities(guarantee: Guarantee, results: readonly Recorded[], broker: BrokerReport): Quantity[] {
+  const all = results.map(({ measurements }) => measurements)
+  const window = guarantee === 'dedup' ? dedupWindow(all, broker) : undefined
+  if (window !== undefined) return [window]
+  const figures = largest(all)
+  return (['largestCommandBytes', 'largestEventBytes'] as const).flatMap((name, at) => {
+    const figure = figures[at] ?? figures[0]
+    const sizes = values(all, name)
+    // Sizes are shown in whole KiB, so a difference of a few bytes could not be seen.
+    const value = Math.floor(Math.min(...sizes) / 1024)
+    return figure === undefined || sizes.length === 0 ? [] : { name, figure, value, factor: 1 }
+  })
 }
 
 function losses(all: readonly Measurements[]): string | undefined {
@@ -63,13 +103,13 @@ function duplicatesPerCrash(all: readonly Measurements[]): string | undefined {
   return `${each} ${each === '1' ? 'duplicate' : 'duplicates'} per crash`
 }
 
-function dedupWindow(all: readonly Measurements[], { capabilities, findings }: BrokerReport): string | undefined {
+function dedupWindow(all: readonly Measurements[], { capabilities, findings }: BrokerReport): Quantity | undefined {
   if (capabilities.dedup === undefined) return undefined
   const observed = findings.filter(({ status }) => status === 'passed').map(({ measurements }) => measurements)
   const windows = values([...all, ...observed], 'dedupWindowMs')
-  if (windows.length > 0) return `window ${duration(Math.min(...windows))}, measured`
-  const { windowMs } = capabilities.dedup
-  return `window ${windowMs === null ? 'unlimited' : duration(windowMs)}, declared`
+  const value = windows.length > 0 ? Math.min(...windows) : (capabilities.dedup.windowMs ?? Infinity)
+  const figure = `window ${value === Infinity ? 'unlimited' : duration(value)}, ${windows.length > 0 ? 'measured' : 'declared'}`
+  return { name: 'window', figure, value, factor: WINDOW_FACTOR }
 }
 
 function lateness(results: readonly Recorded[]): string[] {

@@ -4,7 +4,10 @@ import { evidenceOf, nameOf, STATUSES, versionOf } from './wording.js'
 
 type Outcome = Recorded | Finding
 
-/** JUnit XML, with a test suite per broker. What did not run or cannot occur is skipped, with the reason. */
+/**
+ * JUnit XML, with a test suite per broker. What did not run or cannot occur is skipped, with the reason. So is a
+ * broker's own loss, since JUnit has no other outcome that is neither a pass nor a failure.
+ */
 export function toJunit({ brokers }: Report): string {
   const all = brokers.flatMap(({ results, findings }) => [...results, ...findings])
   return [
@@ -40,7 +43,8 @@ function body(outcome: Outcome): string {
   const [message = ''] = (outcome.detail ?? '').split('\n')
   if (outcome.status === 'passed') return evidence && `<system-out>${evidence}</system-out>`
   if (outcome.status === 'failed') return `<failure ${attributes({ message })}>${evidence}</failure>`
-  return `<skipped ${attributes({ message: `${STATUSES[outcome.status]}: ${message}` })}/>`
+  const skipped = `<skipped ${attributes({ message: `${STATUSES[outcome.status]}: ${message}` })}/>`
+  return outcome.status === 'broker-loss' ? `${skipped}<system-out>${evidence}</system-out>` : skipped
 }
 
 function totals(outcomes: readonly Outcome[]): Record<string, number> {
@@ -51,7 +55,7 @@ function totals(outcomes: readonly Outcome[]): Record<string, number> {
     tests: outcomes.length,
     failures: count('failed'),
     errors: 0,
-    skipped: count('not-run', 'cannot-occur'),
+    skipped: count('broker-loss', 'not-run', 'cannot-occur'),
     time,
   }
 }

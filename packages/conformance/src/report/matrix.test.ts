@@ -1,6 +1,11 @@
 import { describe, expect, it } from 'vitest'
-import { cellOf } from './matrix.js'
-import { broker, CAPABILITIES, leftOut, result } from './report.fixture.js'
+import type { Guarantee } from '../guarantees.js'
+import { cellOf, matrixOf } from './matrix.js'
+import { broker, CAPABILITIES, leftOut, report, result } from './report.fixture.js'
+import { hasFailure, type BrokerReport } from './report.js'
+
+const rowOf = (key: Guarantee, ...columns: BrokerReport[]) =>
+  matrixOf(report(...columns)).find(({ guarantee }) => guarantee === key) ?? expect.fail(`No row ${key}`)
 
 const BOTH_CAPS = ['maxMessages', 'maxBytes']
 const dedup = (channels: 'all' | 'ordered') => ({ ...CAPABILITIES, dedup: { windowMs: 120_000, channels } })
@@ -126,5 +131,90 @@ describe("a cell's numbers", () => {
     }
     expect(figures(983_040)).toEqual(['up to 960 KiB'])
     expect(figures(196_608)).toEqual(['commands up to 960 KiB', 'events up to 192 KiB'])
+  })
+})
+
+describe("a broker's own loss", () => {
+  const kept = result('power-cut', 'passed', { measurements: { accepted: 500, lost: 0 } })
+  const loss = (lost: number) => result('power-cut', 'broker-loss', { measurements: { accepted: 2000, lost } })
+
+  it('is counted from the cases that lost, and is no failure', () => {
+    const column = broker([kept, loss(2000)], { native: ['power-cut'] })
+    expect(cellOf('power-cut', column)).toEqual({ verdict: 'loses', figures: ['2,000 of 2,000 lost'] })
+    expect(hasFailure(report(column))).toBe(false)
+  })
+
+  it('does not hide a failure', () => {
+    expect(cellOf('power-cut', broker([loss(1), result('power-cut', 'failed')])).verdict).toBe('failed')
+  })
+
+  it('comes before all rows but those that failed', () => {
+    const rows = matrixOf(report(broker([result('commands', 'passed'), loss(1), result('stats', 'failed')])))
+    expect(rows.slice(0, 3).map(({ guarantee }) => guarantee)).toEqual(['stats', 'power-cut', 'commands'])
+  })
+
+  it.each([
+    [2000, 1900, false],
+    [2000, 3, true],
+  ])('of %i messages and one of %i differ: %s', (one, other, differs) => {
+    expect(rowOf('power-cut', broker([loss(one)]), broker([loss(other)])).differs).toBe(differs)
+  })
+})
+
+describe('a row', () => {
+  const holds = broker([result('order', 'passed')])
+  const noted = (order: string) => ({ ...holds, notes: { order } })
+
+  it.each([
+    ['the broker gets the credit', { ...holds, native: ['order'] }, false],
+    ['it was not run', broker([leftOut('order')]), false],
+    ['a note says how', noted('Keyed partitions'), false],
+    ['it is in the process', broker([result('order', 'cannot-occur')], { inProcess: true }), false],
+    ['it cannot occur', broker([result('order', 'cannot-occur')]), true],
+    ['it failed', broker([result('order', 'failed')]), true],
+    ['it loses', broker([result('order', 'broker-loss')]), true],
+    ['a note makes an exception', noted('Except in a new queue'), true],
+    ['a note sets a condition', noted('Unless the broker fails'), true],
+    ['a note ends in a limit', noted('Extends visibility, up to 12 h'), true],
+  ])('holds on one broker, and is compared with another where %s', (_, other, differs) => {
+    expect(rowOf('order', holds, other).differs).toBe(differs)
+  })
+
+  it('agrees where two notes set the same limit, and never differs with one column', () => {
+    expect(rowOf('order', noted('A queue, without orderBy'), noted('A subject, without orderBy')).differs).toBe(false)
+    expect(rowOf('order', noted('Except in a new queue')).differs).toBe(false)
+  })
+
+  it('differs in the largest message', () => {
+    const upTo = (largestEventBytes: number) =>
+      broker([result('fidelity', 'passed', { measurements: { largestCommandBytes: 983_040, largestEventBytes } })])
+    expect(rowOf('fidelity', upTo(983_040), upTo(983_040)).differs).toBe(false)
+    expect(rowOf('fidelity', upTo(983_040), upTo(786_432))).toMatchObject({
+      differs: true,
+      contrasts: [['up to 960 KiB'], ['commands up to 960 KiB', 'events up to 768 KiB']],
+    })
+  })
+
+  it.each([
+    [121_000, false],
+    [180_000, true],
+  ])('with a dedup window of two minutes and one of %i ms differs: %s', (dedupWindowMs, differs) => {
+    const column = (measurements = {}) =>
+      broker([result('dedup', 'passed', { measurements })], { capabilities: dedup('all') })
+    expect(rowOf('dedup', column(), column({ dedupWindowMs })).differs).toBe(differs)
+  })
+
+  it.each([
+    [100, 190, false],
+    [100, 200, true],
+    [0, 0, false],
+    [0, 5, true],
+  ])('of costs with %i and %i differs: %s', (one, other, differs) => {
+    const rate = (messagesPerSecond: number) =>
+      broker([result('hot-key', 'passed', { id: 'hot-key.rate', measurements: { messagesPerSecond } })])
+    const row = rowOf('hot-key', rate(one), rate(other))
+    const figure = `One key, end to end: ${one} messages a second`
+    expect(row.cells[0]).toEqual({ verdict: 'measured', figures: [figure] })
+    expect([row.differs, row.contrasts[0]]).toEqual([differs, differs ? [figure] : []])
   })
 })

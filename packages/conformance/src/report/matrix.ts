@@ -1,8 +1,19 @@
-import { FIGURES, GUARANTEES, type Figure, type Guarantee } from '../guarantees.js'
-import { figuresOf } from './figures.js'
+import { COSTS, FIGURES, GUARANTEES, type Figure, type Guarantee } from '../guarantees.js'
+import { contrastsOf, differs, type Column, type Quantity } from './agreement.js'
+import { costQuantities, figuresOf, limitQuantities, lossQuantities } from './figures.js'
 import type { BrokerReport, Recorded, Report } from './report.js'
 
-export type Verdict = 'native' | 'waybill' | 'partial' | 'absent' | 'refused' | 'failed' | 'not-run' | 'not-applicable'
+export type Verdict =
+  | 'native'
+  | 'waybill'
+  | 'partial'
+  | 'absent'
+  | 'refused'
+  | 'measured'
+  | 'loses'
+  | 'failed'
+  | 'not-run'
+  | 'not-applicable'
 
 export interface Cell {
   readonly verdict: Verdict
@@ -16,34 +27,68 @@ export interface Row {
   readonly title: string
   /** One per broker, in the report's order. */
   readonly cells: readonly Cell[]
+  /** Whether the outcome for a user depends on which of the report's brokers they choose. */
+  readonly differs: boolean
+  /** One list per cell: those of its figures, and the limit in its note, that can set it apart from the others. */
+  readonly contrasts: readonly (readonly string[])[]
 }
 
 /** How many caps there are: `maxMessages` and `maxBytes`. */
 const CAPS = 2
 
-/** The comparison that follows from a report. */
+/** The comparison that follows from a report. Rows with a failure come first, and then those with a loss. */
 export function matrixOf({ brokers }: Report): Row[] {
-  return (Object.keys(GUARANTEES) as Guarantee[]).map((guarantee) => ({
-    guarantee,
-    title: GUARANTEES[guarantee],
-    cells: brokers.map((broker) => cellOf(guarantee, broker)),
-  }))
+  const rows = (Object.keys(GUARANTEES) as Guarantee[]).map((guarantee): Row => {
+    const columns = brokers.map((broker): Column => {
+      const cell = cellOf(guarantee, broker)
+      return { cell, quantities: quantitiesOf(guarantee, broker, cell), inProcess: broker.inProcess }
+    })
+    const cells = columns.map(({ cell }) => cell)
+    return {
+      guarantee,
+      title: GUARANTEES[guarantee],
+      cells,
+      differs: differs(columns),
+      contrasts: contrastsOf(columns),
+    }
+  })
+  const rank = (row: Row): number => (has(row, 'failed') ? 0 : has(row, 'loses') ? 1 : 2)
+  return rows.sort((a, b) => rank(a) - rank(b))
+}
+
+export function has({ cells }: Row, verdict: Verdict): boolean {
+  return cells.some((cell) => cell.verdict === verdict)
 }
 
 export function cellOf(guarantee: Guarantee, broker: BrokerReport): Cell {
   const cases = broker.results.filter((result) => result.guarantee === guarantee)
   const count = (status: Recorded['status']): number => cases.filter((result) => result.status === status).length
   const [passed, failed, notRun] = [count('passed'), count('failed'), count('not-run')]
-  const ran = passed + failed
+  const losses = cases.filter(({ status }) => status === 'broker-loss')
+  const ran = passed + failed + losses.length
   const note = broker.notes[guarantee]
   if (ran === 0) {
     const impossible = cases.length > 0 && notRun === 0
     return impossible ? { verdict: 'not-applicable', figures: [], note } : { verdict: 'not-run', figures: [] }
   }
-  const figures = figuresOf(guarantee, cases, broker)
+  // Messages of the cases that lost none would make a loss look smaller than it was.
+  const counted = failed === 0 && losses.length > 0 ? losses : cases
+  const figures =
+    guarantee in COSTS && losses.length === 0
+      ? costQuantities(cases, broker).map(({ figure }) => figure)
+      : figuresOf(guarantee, counted, broker)
   if (notRun > 0) figures.push(`${ran} of ${ran + notRun} cases`)
   if (failed > 0) return { verdict: 'failed', figures: [`${failed} of ${ran} failed`, ...figures] }
+  if (losses.length > 0) return { verdict: 'loses', figures, note }
+  if (guarantee in COSTS) return { verdict: 'measured', figures, note }
   return { figures, note, ...shown(guarantee, broker) }
+}
+
+function quantitiesOf(guarantee: Guarantee, broker: BrokerReport, { verdict }: Cell): Quantity[] {
+  const cases = broker.results.filter((result) => result.guarantee === guarantee)
+  if (verdict === 'measured') return costQuantities(cases, broker)
+  if (verdict === 'loses') return lossQuantities(cases.filter(({ status }) => status === 'broker-loss'))
+  return ['native', 'waybill', 'partial'].includes(verdict) ? limitQuantities(guarantee, cases, broker) : []
 }
 
 /**

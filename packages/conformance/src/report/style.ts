@@ -36,7 +36,8 @@ pre { margin: .25rem 0 0; font-size: .8rem; white-space: pre-wrap }
 .native, .passed { background: var(--green-fill); color: var(--green) }
 .waybill { background: var(--blue-fill); color: var(--blue) }
 .partial { background: var(--amber-fill); color: var(--amber) }
-.absent, .refused { background: var(--grey-fill) }
+.loses, .broker-loss { border-color: var(--red); color: var(--red) }
+.absent, .refused, .measured { background: var(--grey-fill) }
 .failed { background: var(--red); color: var(--page) }
 .not-run { border: 1px dashed var(--soft); color: var(--soft); font-weight: 400 }
 .not-applicable, .cannot-occur { border-color: var(--line); color: var(--soft); font-weight: 400 }

@@ -18,6 +18,8 @@ const STYLES: Readonly<Record<Verdict | CaseResult['status'], Style>> = {
   partial: 'yellow',
   absent: 'reset',
   refused: 'reset',
+  measured: 'reset',
+  loses: 'red',
   passed: 'green',
   failed: 'red',
   'broker-loss': 'red',

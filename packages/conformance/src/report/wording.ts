@@ -26,6 +26,8 @@ export const VERDICTS: Readonly<Record<Verdict, { readonly label: string; readon
   partial: { label: 'partial', meaning: 'Holds only as far as the cell says' },
   absent: { label: 'absent', meaning: 'Not offered, and shown not to hold' },
   refused: { label: 'refused', meaning: 'The bus refuses it, at start or at the call' },
+  measured: { label: 'measured', meaning: 'Figures to compare, and no promise' },
+  loses: { label: 'loses', meaning: 'The broker itself lost messages that it had confirmed' },
   failed: { label: 'failed', meaning: 'At least one case failed' },
   'not-run': { label: 'not run', meaning: 'No case ran, so nothing is claimed' },
   'not-applicable': { label: 'n/a', meaning: 'None of its cases can occur' },
