@@ -120,6 +120,9 @@ importers:
       redis:
         specifier: ^6.4.0
         version: 6.4.0(@opentelemetry/api@1.9.1)
+      testcontainers:
+        specifier: ^11.8.0
+        version: 11.14.0(bare-buffer@3.7.4)
       tsdown:
         specifier: 0.21.10
         version: 0.21.10(@arethetypeswrong/core@0.18.5)(oxc-resolver@11.25.0)(publint@0.3.25)(typescript@5.9.3)
@@ -197,6 +200,9 @@ importers:
       '@waybill/connect':
         specifier: workspace:*
         version: link:../connect
+      '@waybill/containers':
+        specifier: workspace:*
+        version: link:../containers
       '@waybill/core':
         specifier: workspace:*
         version: link:../core
@@ -271,6 +277,19 @@ importers:
         specifier: workspace:*
         version: link:../sqs
 
+  packages/containers:
+    dependencies:
+      '@waybill/core':
+        specifier: workspace:*
+        version: link:../core
+      testcontainers:
+        specifier: ^11.8.0
+        version: 11.14.0(bare-buffer@3.7.4)
+    devDependencies:
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+
   packages/core:
     dependencies:
       '@opentelemetry/api':
@@ -309,6 +328,9 @@ importers:
 
   packages/lab:
     dependencies:
+      '@waybill/containers':
+        specifier: workspace:*
+        version: link:../containers
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -318,9 +340,6 @@ importers:
       selfsigned:
         specifier: ^5.5.0
         version: 5.5.0
-      testcontainers:
-        specifier: ^11.8.0
-        version: 11.14.0(bare-buffer@3.7.4)
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -328,9 +347,6 @@ importers:
       '@types/proper-lockfile':
         specifier: ^4.1.4
         version: 4.1.4
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
 
   packages/memory:
     dependencies:

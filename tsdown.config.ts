@@ -1,6 +1,6 @@
 import { defineConfig } from 'tsdown'
 
-const bundled = ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'redis', 'testing', 'conformance']
+const bundled = ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'redis', 'testing', 'conformance', 'containers']
 
 // One build with shared chunks, so that all entry points have the same core, and the same error classes.
 export default defineConfig({
@@ -8,8 +8,9 @@ export default defineConfig({
     index: 'packages/connect/src/waybill.ts',
     transport: 'packages/core/src/entry/transport.ts',
     cli: 'packages/cli/src/main.ts',
-    // The suite starts these by name, and looks for them beside its own chunk.
+    // These are started by name, and looked for beside the chunk that starts them.
     '*': 'packages/conformance/src/*-process.ts',
+    'watchdog-process': 'packages/containers/src/watchdog-process.ts',
     ...Object.fromEntries(bundled.map((name) => [name, `packages/${name}/src/index.ts`])),
   },
   platform: 'node',

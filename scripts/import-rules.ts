@@ -33,11 +33,11 @@ const ADAPTER_FOLDERS = ['client', 'conformance', 'consuming', 'dead-letters', '
 /** The workspace packages that each may import. An adapter imports none, and any other package only the core. */
 const WORKSPACE_IMPORTS = new Map([
   ['core', []],
-  ['lab', []],
+  ['lab', ['containers']],
   ['connect', ['core', ...ADAPTERS]],
   ['conformance', ['core', 'connect', 'postgres', ...ADAPTERS]],
   ['testing', ['core', 'memory']],
-  ['cli', ['core', 'connect', 'conformance']],
+  ['cli', ['core', 'connect', 'conformance', 'containers']],
 ])
 
 /** By the path of each file, `packages/NAME/src/...`, the specifiers that it imports. */

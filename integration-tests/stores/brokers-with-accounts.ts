@@ -108,11 +108,11 @@ async function nats(): Promise<BrokerWithAccounts> {
   const reloads = async (): Promise<number> => (await server.logs()).split('Reloaded server configuration').length
 
   async function allowSends(allowed: boolean): Promise<void> {
-    const [, pid, file] = /^\[(\d+)\].*Using configuration file: (\S+)/m.exec(await server.logs()) ?? []
-    if (pid === undefined || file === undefined) throw new Error('The NATS server did not log its configuration file.')
+    const [, file] = /Using configuration file: (\S+)/.exec(await server.logs()) ?? []
+    if (file === undefined) throw new Error('The NATS server did not log its configuration file.')
     const before = await reloads()
     await writeFile(file, configOf(allowed))
-    process.kill(Number(pid), 'SIGHUP')
+    await server.signal('SIGHUP')
     await until('NATS to reload', async () => (await reloads()) > before)
   }
   return {

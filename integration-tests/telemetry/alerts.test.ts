@@ -53,19 +53,19 @@ function testOf({ series, onNewBroker = {}, fires }: Scenario): object {
 }
 
 describe('promtool', () => {
-  let program = ''
+  let program: [string, ...string[]]
   // The first run on a machine builds it.
   beforeAll(async () => void (program = await promtool(console.error)), 20 * 60_000)
 
   it('finds no fault in the rules', async () => {
-    expect(await run(ROOT, program, 'check', 'rules', '--lint-fatal', FILE)).toContain(`${rules.length} rules found`)
+    expect(await run(ROOT, ...program, 'check', 'rules', '--lint-fatal', FILE)).toContain(`${rules.length} rules found`)
   })
 
   it.each(SCENARIOS)('$story: $fires', async (scenario) => {
     const folder = await mkdtemp(join(tmpdir(), 'waybill-alerts-'))
     onTestFinished(() => rm(folder, { recursive: true }))
     await writeFile(join(folder, 'test.yml'), JSON.stringify({ rule_files: [FILE], tests: [testOf(scenario)] }))
-    expect(await run(folder, program, 'test', 'rules', 'test.yml')).toContain('SUCCESS')
+    expect(await run(folder, ...program, 'test', 'rules', join(folder, 'test.yml'))).toContain('SUCCESS')
   })
 })
 

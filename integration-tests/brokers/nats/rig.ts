@@ -151,12 +151,7 @@ export async function publishRaw(
   await once(socket, 'close')
 }
 
-/** Signals a private server, whose process id begins each line of its log. */
-export async function enterLameDuckMode(server: Server): Promise<void> {
-  const pid = [...(await server.logs()).matchAll(/^\[(\d+)\]/gm)].at(-1)?.[1]
-  if (pid === undefined) throw new Error('The log of the server shows no process id.')
-  process.kill(Number(pid), 'SIGUSR2')
-}
+export const enterLameDuckMode = (server: Server): Promise<void> => server.signal('SIGUSR2')
 
 export function range(length: number, from = 0): number[] {
   return Array.from({ length }, (_, n) => from + n)

@@ -15,8 +15,3 @@ export async function writeJson(path: string, value: unknown): Promise<void> {
   await writeFile(`${path}.new`, JSON.stringify(value))
   await rename(`${path}.new`, path)
 }
-
-/** The last lines of a log, for an error message. */
-export function tail(text: string): string {
-  return text.trimEnd().split('\n').slice(-15).join('\n')
-}

@@ -1,10 +1,10 @@
+import { freePort } from '@waybill/containers/internal'
 import { mkdir, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { serverKinds } from './catalog.js'
 import { stateDirectory } from './directories.js'
 import { readJson, writeJson } from './files.js'
-import { freePort } from './ports.js'
 
 const recordSchema = z.object({
   kind: z.enum(serverKinds),

@@ -11,6 +11,8 @@ export interface Launcher {
   isRunning(instance: Instance): Promise<boolean>
   /** Sends SIGKILL and resolves when the server is gone. Keeps its data. Does nothing if it does not run. */
   kill(instance: Instance): Promise<void>
+  /** Sends a signal to the server's own process. */
+  signal(instance: Instance, signal: NodeJS.Signals): Promise<void>
   /** Ends the server and frees what it holds outside its directory. */
   remove(instance: Instance): Promise<void>
   /** Runs `rabbitmqctl` against a RabbitMQ node and gives its output. */

@@ -1,3 +1,4 @@
+import { containerLauncher, engineAnswers } from './container/launcher.js'
 import type { Instance } from './instance.js'
 import type { Launcher } from './launcher.js'
 import { nativeLauncher } from './native/launcher.js'
@@ -7,11 +8,10 @@ export async function chooseLauncher(): Promise<Instance['launcher']> {
   const choice = process.env.WAYBILL_LAB_LAUNCHER
   if (choice === 'native' || choice === 'container') return choice
   if (choice) throw new Error(`WAYBILL_LAB_LAUNCHER is "${choice}". Set it to "native" or "container", or unset it.`)
-  const { engineAnswers } = await import('./container/launcher.js')
   return (await engineAnswers()) ? 'container' : 'native'
 }
 
 /** The launcher of an instance. Testcontainers is slow to load, so it is loaded only when needed. */
 export async function launcherOf({ launcher }: Instance): Promise<Launcher> {
-  return launcher === 'native' ? nativeLauncher : (await import('./container/launcher.js')).containerLauncher
+  return launcher === 'native' ? nativeLauncher : containerLauncher
 }

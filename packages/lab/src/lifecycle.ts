@@ -1,22 +1,16 @@
+import { untilServing } from '@waybill/containers/internal'
 import { rm } from 'node:fs/promises'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { versions } from './catalog.js'
-import { tail } from './files.js'
+import { host, versions } from './catalog.js'
 import { createInstance, readInstance, type Instance } from './instance.js'
 import type { Progress } from './launcher.js'
 import { chooseLauncher, launcherOf } from './launchers.js'
-import { isReady } from './ready.js'
-
-const startTimeoutMs = 120_000
 
 /** Records and starts a new server, and resolves when it is ready. A failure leaves nothing behind. */
 export async function launch(
   wanted: Pick<Instance, 'kind' | 'directory' | 'upstreamPort' | 'configuration'>,
   progress: Progress,
 ): Promise<Instance> {
-  // A container could not reach a PostgreSQL that listens on the host's loopback address, nor the files that a
-  // configuration names.
-  const launcher = wanted.kind === 'pgbouncer' || wanted.configuration !== undefined ? 'native' : await chooseLauncher()
+  const launcher = await chooseLauncher()
   const instance = await createInstance({ ...wanted, version: versions[wanted.kind], launcher })
   try {
     await (await launcherOf(instance)).start(instance, progress)
@@ -31,17 +25,8 @@ export async function launch(
 /** Resolves when the server answers. Rejects, with the end of its log, if it exits or takes two minutes. */
 export async function untilReady(instance: Instance): Promise<void> {
   const launcher = await launcherOf(instance)
-  const deadline = Date.now() + startTimeoutMs
-  while (await launcher.isRunning(instance)) {
-    if (await isReady(instance.kind, instance.ports.client)) return
-    if (Date.now() > deadline) throw await failure(`did not answer within ${startTimeoutMs / 1000} s`)
-    await sleep(150)
-  }
-  throw await failure('exited')
-
-  async function failure(what: string): Promise<Error> {
-    return new Error(`${instance.kind} ${what}. Its log ends:\n${tail(await launcher.logs(instance))}`)
-  }
+  const server = { isRunning: () => launcher.isRunning(instance), logs: () => launcher.logs(instance) }
+  await untilServing(instance.kind, { host, port: instance.ports.client }, server)
 }
 
 /** Ends the server recorded in `directory` and removes its data. Leaves a directory without a record alone. */

@@ -11,7 +11,7 @@ import { startWatchdog } from './watchdog.js'
 export interface ServerOptions {
   /** The port of the lab's PostgreSQL that PgBouncer pools. PgBouncer requires it, and other servers ignore it. */
   upstreamPort?: number
-  /** Lines to add to the configuration file of Kafka, RabbitMQ or NATS, which then runs natively. Default: none. */
+  /** Lines to add to the configuration file of Kafka, RabbitMQ or NATS. Default: none. */
   configuration?: string
   /** Told about installs. Default: nobody is. */
   progress?: Progress
@@ -30,6 +30,8 @@ export interface Server {
   stop(): Promise<void>
   /** Runs `rabbitmqctl` with these arguments and gives its output. Rejects on other servers than RabbitMQ. */
   admin(...args: string[]): Promise<string>
+  /** Sends a signal to the server's own process. */
+  signal(signal: NodeJS.Signals): Promise<void>
   /** What the server has printed. */
   logs(): Promise<string>
 }
@@ -51,6 +53,7 @@ export async function startServer(kind: ServerKind, options: ServerOptions = {})
     port: instance.ports.client,
     version: instance.version,
     kill: () => launcher.kill(instance),
+    signal: (signal) => launcher.signal(instance, signal),
     logs: () => launcher.logs(instance),
     async restart() {
       if (stopped)

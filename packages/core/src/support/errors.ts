@@ -39,6 +39,7 @@ export type ErrorCode =
   | 'TRANSACTION_FAILED'
   | 'PERMANENT'
   | 'RETRY_AFTER'
+  | 'CONTAINER_FAILED'
   | 'TEST_STUCK'
   | 'TEST_RUNAWAY'
 

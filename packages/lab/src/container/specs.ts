@@ -1,85 +1,62 @@
-import {
-  account,
-  erlangFlags,
-  kafkaJvm,
-  kafkaProperties,
-  postgresArguments,
-  redisArguments,
-  toolVersions,
-  versions,
-  type ServerKind,
-} from '../catalog.js'
-import { fauxqsProgram } from '../fauxqs-program.js'
+import { imageOf, kafkaJvm, serverSpec, type ContainerSpec } from '@waybill/containers/internal'
+import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { host } from '../catalog.js'
+import { configureKafka } from '../configuration/kafka.js'
+import { configureNats } from '../configuration/nats.js'
+import { configurePgbouncer } from '../configuration/pgbouncer.js'
+import { configureRabbitmq, isPortMapper, rabbitmqEnvironment } from '../configuration/rabbitmq.js'
+import type { Instance } from '../instance.js'
 
-/** How a server runs in a container. The field names are those of a Compose service, apart from `port`. */
-export interface ContainerSpec {
-  image: string
-  /** The port inside the container to which clients connect. */
-  port: number
-  hostname?: string
-  command?: string[]
-  environment?: Record<string, string>
-}
+const PGBOUNCER_IMAGE = 'ghcr.io/cloudnative-pg/pgbouncer:1.24.1'
 
-// Connections through a published port do not come from the container's loopback address.
-const redisCommand = [...redisArguments, '--protected-mode', 'no']
+/** PgBouncer refuses to run as root. */
+const NOBODY = '65534:65534'
 
-/** The container of a server whose clients are told to connect to `advertisedPort` on the host. */
-export function containerSpec(kind: ServerKind, advertisedPort: number): ContainerSpec {
-  const version = versions[kind]
-  switch (kind) {
-    case 'kafka':
-      return { image: `apache/kafka:${version}`, port: 9092, environment: kafkaEnvironment(advertisedPort) }
-    case 'rabbitmq':
-      return {
-        image: `rabbitmq:${version}`,
-        port: 5672,
-        // The node keeps its data under its host name.
-        hostname: 'rabbitmq',
-        environment: {
-          RABBITMQ_DEFAULT_USER: account.user,
-          RABBITMQ_DEFAULT_PASS: account.password,
-          RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: erlangFlags,
-        },
-      }
-    case 'nats':
-      return { image: `nats:${version}`, port: 4222, command: ['--jetstream', '--store_dir', '/data'] }
-    case 'sqs':
-      // The npm package, so that both launchers run the same emulator.
-      return {
-        image: `node:${toolVersions.nodejs}-slim`,
-        port: 4566,
-        command: [
-          'sh',
-          '-c',
-          `mkdir -p /app && cd /app && npm install --ignore-scripts fauxqs@${version} && printenv PROGRAM > main.mjs && exec node main.mjs 0.0.0.0 4566 /data`,
-        ],
-        environment: { PROGRAM: fauxqsProgram },
-      }
-    case 'postgres':
-      return {
-        image: `postgres:${version}`,
-        port: 5432,
-        command: ['postgres', ...postgresArguments],
-        environment: { POSTGRES_USER: account.user, POSTGRES_PASSWORD: account.password },
-      }
-    case 'redis':
-      return { image: `valkey/valkey:${version}`, port: 6379, command: ['valkey-server', ...redisCommand] }
-    case 'redis-server':
-      return { image: `redis:${version}`, port: 6379, command: ['redis-server', ...redisCommand] }
-    case 'pgbouncer':
-      throw new Error('PgBouncer runs only as a native process.')
+/**
+ * A plain server runs as `waybill/containers` runs it. Any other takes only its programs from the image: it has the
+ * files, ports and user of a native one, so that tests and other nodes find it in the same places.
+ */
+export async function specOf(instance: Instance): Promise<ContainerSpec> {
+  const { kind, version, ports, directory, dataDirectory, configuration, cluster, gid } = instance
+  if (kind === 'pgbouncer') {
+    const command = await configurePgbouncer(instance)
+    return { image: PGBOUNCER_IMAGE, entrypoint: ['/usr/bin/pgbouncer'], command, user: NOBODY, folders: [directory] }
   }
+  const image = imageOf(kind, version)
+  const isPlain = [configuration, cluster, dataDirectory].every((each) => each === undefined)
+  if (isPlain) return serverSpec(kind, { host, port: ports.client }, image)
+  const folders = [directory, ...(dataDirectory === undefined ? [] : [dataDirectory]), ...foldersNamedIn(configuration)]
+  const user = `${process.getuid?.() ?? 0}:${gid ?? process.getgid?.() ?? 0}`
+  return { image, user, folders: [...new Set(folders)], ...(await programOf(instance)) }
 }
 
-function kafkaEnvironment(advertised: number): Record<string, string> {
-  const properties = kafkaProperties({ bind: '0.0.0.0', client: 9092, advertised, internal: 9094, controller: 9093 })
-  return {
-    ...Object.fromEntries(
-      Object.entries(properties).map(([key, value]) => [`KAFKA_${key.toUpperCase().replaceAll('.', '_')}`, value]),
-    ),
-    KAFKA_LOG_DIRS: '/var/lib/kafka/data',
-    // The performance flags stay the image's: its class archive was made with its own collector.
+async function programOf(instance: Instance): Promise<Pick<ContainerSpec, 'entrypoint' | 'command' | 'environment'>> {
+  const { kind, directory, cluster } = instance
+  if (kind === 'nats') return { command: await configureNats(instance) }
+  if (kind === 'rabbitmq') {
+    await configureRabbitmq(instance)
+    const node = cluster ? 'exec rabbitmq-server' : 'epmd -daemon && exec rabbitmq-server'
+    const command = [isPortMapper(instance) ? 'exec epmd' : node]
+    return { entrypoint: ['sh', '-c'], command, environment: rabbitmqEnvironment(instance) }
+  }
+  if (kind !== 'kafka') throw new Error(`In a container, ${kind} takes no configuration and no disk of its own.`)
+  const { config, format = [] } = await configureKafka(instance)
+  // A restart runs the same command, on storage that is already formatted.
+  const script =
+    '/opt/kafka/bin/kafka-run-class.sh kafka.tools.StorageTool "$@" --ignore-formatted && ' +
+    'exec /opt/kafka/bin/kafka-server-start.sh "$0"'
+  const environment = {
     KAFKA_HEAP_OPTS: kafkaJvm.heap.join(' '),
+    KAFKA_JVM_PERFORMANCE_OPTS: kafkaJvm.performance.join(' '),
+    KAFKA_OPTS: '-Djava.net.preferIPv4Stack=true',
+    LOG_DIR: directory,
   }
+  return { entrypoint: ['bash', '-c', script], command: [config, ...format], environment }
+}
+
+/** The folders of the certificates and other files that a configuration names by absolute paths. */
+function foldersNamedIn(configuration = ''): string[] {
+  const paths = configuration.match(/(?<=[\s="'])(\/[\w.-]+){3,}/g) ?? []
+  return paths.filter((path) => existsSync(path)).map((path) => dirname(path))
 }

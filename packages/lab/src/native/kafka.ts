@@ -1,49 +1,23 @@
-import { randomBytes } from 'node:crypto'
-import { existsSync } from 'node:fs'
+import { kafkaJvm } from '@waybill/containers/internal'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { host, kafkaJvm, kafkaProperties } from '../catalog.js'
-import { kafkaNodeProperties } from '../cluster/settings.js'
+import { configureKafka } from '../configuration/kafka.js'
 import type { Progress } from '../launcher.js'
 import { install } from './install.js'
 import type { Recipe } from './recipe.js'
 import { run } from './run.js'
 import { java, maven } from './tools.js'
 
-/** A caller's configuration appends to these properties, since only the lab knows the ports of its own listeners. */
-const LISTENER_LISTS = ['listeners', 'advertised.listeners', 'listener.security.protocol.map']
-
 /** Apache Kafka from its Maven artifacts: one KRaft node that is both broker and controller. */
-export const kafka: Recipe = async (
-  { directory, dataDirectory, version, ports, cluster, configuration = '' },
-  progress,
-) => {
+export const kafka: Recipe = async (instance, progress) => {
+  const { directory, version } = instance
   const file = await java(progress)
   const home = await installKafka(version, progress)
   // Without the IPv4 flag, Java listens on an IPv6 socket with a mapped address.
   const jvm = [...kafkaJvm.heap, ...kafkaJvm.performance, '-Djava.net.preferIPv4Stack=true', '-cp', join(home, '*')]
 
-  const data = dataDirectory ?? join(directory, 'data')
-  const config = join(directory, 'server.properties')
-  const properties = kafkaProperties({
-    bind: host,
-    client: ports.client,
-    advertised: ports.client,
-    internal: ports.peer,
-    controller: ports.control,
-  })
-  if (cluster) Object.assign(properties, kafkaNodeProperties(ports, cluster))
-  for (const [, key = '', value = ''] of configuration.matchAll(/^\s*([\w.-]+)=(.*)$/gm)) {
-    properties[key] = LISTENER_LISTS.includes(key) ? `${properties[key] ?? ''},${value}` : value
-  }
-  const lines = Object.entries({ ...properties, 'log.dirs': data }).map(([key, value]) => `${key}=${value}\n`)
-  await writeFile(config, lines.join(''))
-
-  if (!existsSync(join(data, 'meta.properties'))) {
-    const id = cluster?.id ?? randomBytes(16).toString('base64url')
-    const format = ['format', `--cluster-id=${id}`, '--config', config]
-    await run({ file, args: [...jvm, 'kafka.tools.StorageTool', ...format] })
-  }
+  const { config, format } = await configureKafka(instance)
+  if (format) await run({ file, args: [...jvm, 'kafka.tools.StorageTool', ...format] })
   const logging = ['showDateTime=true', 'dateTimeFormat=HH:mm:ss.SSS'].map((it) => `-Dorg.slf4j.simpleLogger.${it}`)
   // Snappy and zstd unpack their native code into the temporary directory, and a killed JVM leaves it there.
   return [{ file, args: [...jvm, ...logging, `-Djava.io.tmpdir=${directory}`, 'kafka.Kafka', config] }]

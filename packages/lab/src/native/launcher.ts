@@ -55,6 +55,11 @@ export const nativeLauncher: Launcher = {
   async kill(instance) {
     for (const started of await processesOf(instance)) await killTree(started)
   },
+  async signal(instance, signal) {
+    const [server] = await processesOf(instance)
+    if (server === undefined || !(await isAlive(server))) throw new Error(`This ${instance.kind} server does not run.`)
+    process.kill(server.pid, signal)
+  },
   async remove(instance) {
     for (const started of await processesOf(instance)) {
       await (started.stopSignal ? terminate(started, started.stopSignal) : killTree(started))

@@ -1,6 +1,6 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { account, host } from '../catalog.js'
+import { configurePgbouncer } from '../configuration/pgbouncer.js'
 import type { Progress } from '../launcher.js'
 import { install, type Package } from './install.js'
 import type { Recipe } from './recipe.js'
@@ -8,31 +8,13 @@ import { run, which, type Command } from './run.js'
 import { unprivileged } from './unprivileged.js'
 
 /** PgBouncer in transaction mode. conda-forge lacks it, so it comes from PATH or from the distribution. */
-export const pgbouncer: Recipe = async ({ directory, version, ports, upstreamPort }, progress) => {
-  if (upstreamPort === undefined) throw new Error('PgBouncer needs the port of a PostgreSQL as upstreamPort.')
+export const pgbouncer: Recipe = async (instance, progress) => {
+  const { directory, version } = instance
   const { user, cache } = unprivileged('PgBouncer', directory)
   const own = which('pgbouncer')
   const program = own ? { file: own } : await unpacked({ name: 'pgbouncer', version, cache }, progress)
 
-  const users = join(directory, 'users.txt')
-  const settings = join(directory, 'pgbouncer.ini')
-  await writeFile(users, `"${account.user}" "${account.password}"\n`)
-  await writeFile(
-    settings,
-    `[databases]
-* = host=${host} port=${upstreamPort}
-[pgbouncer]
-listen_addr = ${host}
-listen_port = ${ports.client}
-unix_socket_dir =
-auth_type = scram-sha-256
-auth_file = ${users}
-pool_mode = transaction
-default_pool_size = 4
-server_round_robin = 1
-`,
-  )
-  return [{ ...program, ...user, args: [settings] }]
+  return [{ ...program, ...user, args: await configurePgbouncer(instance) }]
 }
 
 async function unpacked(wanted: Package, progress: Progress): Promise<Pick<Command, 'file' | 'env'>> {

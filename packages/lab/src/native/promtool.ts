@@ -9,7 +9,7 @@ import { go } from './tools.js'
 const VERSION = '0.305.0'
 
 /** Prometheus's checker of rules: from PATH, or else built from its Go module, since conda-forge's package lacks it. */
-export async function promtool(progress: Progress): Promise<string> {
+export async function nativePromtool(progress: Progress): Promise<string> {
   const own = which('promtool')
   if (own) return own
   const home = await install({ name: 'promtool', version: VERSION }, progress, async (bin) => {

@@ -1,7 +1,7 @@
+import { tail } from '@waybill/containers/internal'
 import { execFile } from 'node:child_process'
 import { accessSync, constants } from 'node:fs'
 import { basename, delimiter, join } from 'node:path'
-import { tail } from '../files.js'
 
 /** A program to run. `env` adds to this process's environment. */
 export interface Command {

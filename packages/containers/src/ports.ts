@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto'
 import { createSocket } from 'node:dgram'
 import { createServer } from 'node:net'
-import { host } from './catalog.js'
+import { loopback as host } from './settings.js'
 
 /**
  * Finds a free TCP port, and reserves it against all callers until this process ends, even while nothing listens on it.
