@@ -1,11 +1,19 @@
-# The lab's servers on their usual ports. A test keeps this file in step with packages/lab/src/catalog.ts.
+# The servers that Waybill is tested on, at their usual ports on 127.0.0.1. Start them with: docker compose up --wait
+# A test keeps this file in step with packages/containers/src/specs.ts.
 name: waybill
+
+x-healthcheck: &healthcheck
+  interval: 2s
+  timeout: 5s
+  start_period: 2m
+  retries: 5
 
 services:
   kafka:
     image: apache/kafka:4.4.0
     ports: ['127.0.0.1:9092:9092']
     environment:
+      CLUSTER_ID: d2F5YmlsbC1rYWZrYS0wMQ
       KAFKA_NODE_ID: '1'
       KAFKA_PROCESS_ROLES: broker,controller
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@127.0.0.1:9093
@@ -25,6 +33,10 @@ services:
       KAFKA_LOG_CLEANER_DEDUPE_BUFFER_SIZE: '16777216'
       KAFKA_LOG_DIRS: /var/lib/kafka/data
       KAFKA_HEAP_OPTS: -Xms128m -Xmx512m
+    # Kafka opens this port only when it can serve.
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/9092']
 
   rabbitmq:
     image: rabbitmq:4.2.5
@@ -34,39 +46,26 @@ services:
       RABBITMQ_DEFAULT_USER: waybill
       RABBITMQ_DEFAULT_PASS: waybill
       RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: +sbwt none +sbwtdcpu none +sbwtdio none
+    # RabbitMQ's own tools would run as root here, and could make the Erlang cookie before the server does.
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/5672']
 
   nats:
-    image: nats:2.14.8
+    image: nats:2.14.8-alpine
     ports: ['127.0.0.1:4222:4222']
-    command: [--jetstream, --store_dir, /data]
+    command: [--jetstream, --store_dir, /data, --http_port, '8222']
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, wget, -q, -O, /dev/null, 'http://127.0.0.1:8222/healthz']
 
-  # fauxqs, an emulator of SQS and SNS.
+  # An emulator of SQS and SNS. It keeps messages in memory, so a restart empties it.
   sqs:
-    image: node:24.16.0-slim
+    image: kibertoad/fauxqs:2.8.0
     ports: ['127.0.0.1:4566:4566']
-    command:
-      - sh
-      - -c
-      - mkdir -p /app && cd /app && npm install --ignore-scripts fauxqs@2.8.0 && printenv PROGRAM > main.mjs && exec node main.mjs 0.0.0.0 4566 /data
-    environment:
-      PROGRAM: |
-        import { buildApp } from 'fauxqs'
-        import { PersistenceManager } from './node_modules/fauxqs/dist/persistence.js'
-        import { SnsStore } from './node_modules/fauxqs/dist/sns/snsStore.js'
-        import { SqsStore } from './node_modules/fauxqs/dist/sqs/sqsStore.js'
-
-        const [host, port, data] = process.argv.slice(-3)
-        const [sqsStore, snsStore, persistence] = [new SqsStore(), new SnsStore(), new PersistenceManager(data)]
-        // In WAL mode this still survives SIGKILL, and spares a disk flush per message.
-        persistence.db.exec('PRAGMA synchronous = NORMAL')
-        // Its own version writes NULL to a NOT NULL column, which drops a message whose visibility is set to 0.
-        const ready = persistence.db.prepare('UPDATE sqs_messages SET receipt_handle = NULL, visibility_deadline = NULL WHERE message_id = ?')
-        persistence.updateMessageReady = (id) => ready.run(id)
-        // Its own version replaces the row, which takes the queue's messages with it whenever the queue is tagged.
-        persistence.stmts.insertQueue = persistence.db.prepare('INSERT INTO sqs_queues VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET tags = excluded.tags')
-        persistence.loadSqsAndSns(sqsStore, snsStore)
-        for (const holder of [sqsStore, snsStore, ...sqsStore.allQueues()]) holder.persistence = persistence
-        await buildApp({ logger: false, stores: { sqsStore, snsStore } }).listen({ host, port: Number(port) })
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, wget, -q, -O, /dev/null, 'http://127.0.0.1:4566/health']
 
   postgres:
     image: postgres:18.6
@@ -75,8 +74,15 @@ services:
     environment:
       POSTGRES_USER: waybill
       POSTGRES_PASSWORD: waybill
+    # Over TCP, since a temporary server answers on the Unix socket during the first start.
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, waybill]
 
   redis:
     image: valkey/valkey:9.1.0
     ports: ['127.0.0.1:6379:6379']
     command: [valkey-server, --appendonly, 'yes', --appendfsync, always, --protected-mode, 'no']
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD-SHELL, 'valkey-cli ping | grep PONG']

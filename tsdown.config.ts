@@ -1,6 +1,17 @@
 import { defineConfig } from 'tsdown'
 
-const bundled = ['memory', 'kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'redis', 'testing', 'conformance', 'containers']
+const bundled = [
+  'memory',
+  'kafka',
+  'rabbitmq',
+  'nats',
+  'sqs',
+  'postgres',
+  'redis',
+  'testing',
+  'conformance',
+  'containers',
+]
 
 // One build with shared chunks, so that all entry points have the same core, and the same error classes.
 export default defineConfig({

@@ -46,7 +46,7 @@ describe('with no client installed', () => {
 
   it.each([
     [['conformance', 'nats://127.0.0.1:1'], 'npm install nats'],
-    [['conformance'], 'missing required argument'],
+    [['conformance'], 'Name a broker by its URL, or with --containers'],
     [['conformance', 'memory://', '--seed', '1.5'], 'whole number'],
     [['conformance', 'memory://', '--match', 'no such\x1b[2J'], 'No case matches "no such\\u001b[2J"'],
     [['conformance', 'memory://', '--report', 'node_modules/waybill/package.json'], 'EEXIST'],

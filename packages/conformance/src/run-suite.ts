@@ -20,7 +20,7 @@ export interface SuiteOptions extends RunOptions {
    * guarantee's key, or a part of a case's name. The cases that are not chosen are reported as not run. Default: all.
    */
   readonly match?: string | ((theCase: Case) => boolean)
-  /** Cases at once: half as many with process and network faults, and one if it needs a server of its own. Default: 4. */
+  /** Cases at once: half as many with process and network faults, and one if it needs a server of its own or measures a rate. Default: 4. */
   readonly concurrency?: number
   /** Default: nobody is told. */
   readonly progress?: Progress
@@ -57,13 +57,9 @@ export async function runSuite(target: Target, options: SuiteOptions = {}): Prom
     progress?.({ broker: broker.name, result, done: results.size, total: chosen.size })
   }
 
-  const stages: [faults: Case['fault'][], width: number][] = [
-    [[undefined], concurrency],
-    [['process', 'network'], Math.ceil(concurrency / 2)],
-    [['broker', 'cluster'], 1],
-  ]
-  for (const [faults, width] of stages) {
-    const waiting = [...chosen].filter(({ fault }) => faults.includes(fault))
+  const widths = { plain: concurrency, processes: Math.ceil(concurrency / 2), alone: 1 }
+  for (const [stage, width] of Object.entries(widths)) {
+    const waiting = [...chosen].filter((each) => stageOf(each) === stage)
     const runNext = async (): Promise<void> => {
       for (let next = waiting.shift(); next && !signal?.aborted; next = waiting.shift()) await runOne(next)
     }
@@ -72,6 +68,13 @@ export async function runSuite(target: Target, options: SuiteOptions = {}): Prom
 
   const all = cases.map((each) => results.get(each) ?? notRun(each, chosen.has(each) ? INTERRUPTED : LEFT_OUT))
   return { version: REPORT_VERSION, brokers: [{ ...broker, setup, results: all, findings: [] }] }
+}
+
+/** A server of its own takes much of a small machine, and a rate is true only if nothing else runs. */
+function stageOf({ fault, guarantee }: Case): 'plain' | 'processes' | 'alone' {
+  if (guarantee === 'hot-key' || guarantee === 'crash-duplicates') return 'alone'
+  if (fault === undefined) return 'plain'
+  return fault === 'process' || fault === 'network' ? 'processes' : 'alone'
 }
 
 /** Whether the filter `text` chooses this case. */

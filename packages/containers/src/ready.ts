@@ -51,8 +51,14 @@ interface Address {
 }
 
 /** Resolves when the server answers. Rejects, with the end of its log, if it exits or takes two minutes. */
-export async function untilServing(kind: ServerKind, address: Address, server: Starting, signal?: AbortSignal): Promise<void> {
-  const failure = async (what: string): Promise<Error> => new Error(`${kind} ${what}. Its log ends:\n${tail(await server.logs())}`)
+export async function untilServing(
+  kind: ServerKind,
+  address: Address,
+  server: Starting,
+  signal?: AbortSignal,
+): Promise<void> {
+  const failure = async (what: string): Promise<Error> =>
+    new Error(`${kind} ${what}. Its log ends:\n${tail(await server.logs())}`)
   const deadline = Date.now() + START_TIMEOUT_MS
   while (await server.isRunning()) {
     if (await answers(kind, address)) return

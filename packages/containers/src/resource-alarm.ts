@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 
 /** Raises or clears RabbitMQ's memory alarm. The node does so some time after its watermark has moved. */
-export async function setMemoryAlarm(rabbitmqctl: (...args: string[]) => Promise<string>, raised: boolean): Promise<void> {
+export async function setMemoryAlarm(
+  rabbitmqctl: (...args: string[]) => Promise<string>,
+  raised: boolean,
+): Promise<void> {
   await rabbitmqctl('set_vm_memory_high_watermark', raised ? '0' : '0.6')
   const deadline = Date.now() + 60_000
   while ((await rabbitmqctl('eval', 'rabbit_alarm:get_alarms().')).includes('resource_limit,memory') !== raised) {

@@ -39,6 +39,7 @@ export function serverSpec(
   const redisCommand = [...redisArguments, '--protected-mode', 'no']
   switch (kind) {
     case 'kafka':
+      if (/redpanda/.test(image)) return { ...at(9092), command: redpandaCommand(`${host}:${outside}`) }
       return { ...at(9092), environment: kafkaEnvironment(`${host}:${outside}`) }
     case 'rabbitmq':
       return {
@@ -82,4 +83,20 @@ function kafkaEnvironment(advertised: string): Record<string, string> {
     // The performance flags stay the image's: its class archive was made with its own collector.
     KAFKA_HEAP_OPTS: kafkaJvm.heap.join(' '),
   }
+}
+
+/** Redpanda's own mode for containers is not used, since it turns off the syncing of writes. */
+function redpandaCommand(advertised: string): string[] {
+  const listener = ['--kafka-addr', '0.0.0.0:9092', '--advertise-kafka-addr', advertised]
+  return [
+    'redpanda',
+    'start',
+    ...listener,
+    '--smp',
+    '1',
+    '--overprovisioned',
+    '--reserve-memory',
+    '0M',
+    '--check=false',
+  ]
 }

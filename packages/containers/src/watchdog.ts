@@ -13,7 +13,11 @@ export function startWatchdog(name: string): () => void {
   const program = fileURLToPath(new URL(`watchdog-process${extension}`, import.meta.url))
   const args = [...(extension === '.ts' ? ['--import', 'tsx'] : []), program, name]
   // A session of its own keeps Ctrl-C, and a kill of this process's group, away from the watchdog.
-  const child = spawn(process.execPath, args, { detached: true, stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true })
+  const child = spawn(process.execPath, args, {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    windowsHide: true,
+  })
   child.unref()
   return () => void child.kill('SIGKILL')
 }

@@ -1,6 +1,14 @@
 import { pinnedVersions } from '@waybill/containers/internal'
 
-export { account, loopback as host, pinnedVersions, postgresArguments, redisArguments, urlOf, type ServerKind } from '@waybill/containers/internal'
+export {
+  account,
+  loopback as host,
+  pinnedVersions,
+  postgresArguments,
+  redisArguments,
+  urlOf,
+  type ServerKind,
+} from '@waybill/containers/internal'
 
 /** The servers that `up` starts and that tests share. */
 export const serverNames = ['kafka', 'rabbitmq', 'nats', 'sqs', 'postgres', 'redis'] as const

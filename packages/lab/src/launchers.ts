@@ -11,7 +11,6 @@ export async function chooseLauncher(): Promise<Instance['launcher']> {
   return (await engineAnswers()) ? 'container' : 'native'
 }
 
-/** The launcher of an instance. Testcontainers is slow to load, so it is loaded only when needed. */
-export async function launcherOf({ launcher }: Instance): Promise<Launcher> {
+export function launcherOf({ launcher }: Instance): Launcher {
   return launcher === 'native' ? nativeLauncher : containerLauncher
 }

@@ -13,7 +13,7 @@ export async function launch(
   const launcher = await chooseLauncher()
   const instance = await createInstance({ ...wanted, version: versions[wanted.kind], launcher })
   try {
-    await (await launcherOf(instance)).start(instance, progress)
+    await launcherOf(instance).start(instance, progress)
     await untilReady(instance)
     return instance
   } catch (error) {
@@ -24,7 +24,7 @@ export async function launch(
 
 /** Resolves when the server answers. Rejects, with the end of its log, if it exits or takes two minutes. */
 export async function untilReady(instance: Instance): Promise<void> {
-  const launcher = await launcherOf(instance)
+  const launcher = launcherOf(instance)
   const server = { isRunning: () => launcher.isRunning(instance), logs: () => launcher.logs(instance) }
   await untilServing(instance.kind, { host, port: instance.ports.client }, server)
 }
@@ -33,6 +33,6 @@ export async function untilReady(instance: Instance): Promise<void> {
 export async function discard(directory: string): Promise<void> {
   const instance = await readInstance(directory)
   if (!instance) return
-  await (await launcherOf(instance)).remove(instance)
+  await launcherOf(instance).remove(instance)
   await rm(directory, { recursive: true, force: true, maxRetries: 3 })
 }

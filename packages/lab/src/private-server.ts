@@ -45,7 +45,7 @@ export async function startServer(kind: ServerKind, options: ServerOptions = {})
     cancelWatchdog()
     throw error
   })
-  const launcher = await launcherOf(instance)
+  const launcher = launcherOf(instance)
   let stopped = false
 
   return {

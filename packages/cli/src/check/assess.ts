@@ -7,7 +7,7 @@ import { counted } from '../figures.js'
 import { distinct, obstacleOf } from '../refusals.js'
 import { differencesOf, type Difference } from './differences.js'
 import { presentBroker, usesByBroker } from './uses.js'
-import { columnOf } from './verdicts.js'
+import { columnOf, lossNotes } from './verdicts.js'
 
 /** What the broker itself said. Neither is set if it was not asked. */
 export interface BrokerAnswer {
@@ -53,7 +53,11 @@ export function assess(application: Application, target: Transport, shipped: Rep
     refusals,
     differences: differencesOf(application, target, shipped),
     notes: [
-      ...new Set([...evidenceNotes(shipped, [...presents, target]), ...moveNotes(application, presents, target, diff)]),
+      ...new Set([
+        ...lossNotes(application, shipped, target),
+        ...evidenceNotes(shipped, [...presents, target]),
+        ...moveNotes(application, presents, target, diff),
+      ]),
     ],
   }
 }

@@ -21,7 +21,7 @@ export interface Difference {
 export function differencesOf(application: Application, target: Transport, shipped: Report): Difference[] {
   const byBroker = usesByBroker(application, target)
   return [...byBroker].flatMap(([present, uses]) =>
-    [...ASPECTS, ...verdictAspects(shipped, present, target)]
+    [...ASPECTS, ...verdictAspects(application, shipped, present, target)]
       .flatMap((aspect) => compare(aspect, uses.filter(aspect.matters), present, target))
       .map((difference) => (byBroker.size > 1 ? { ...difference, broker: nameOf(present) } : difference)),
   )

@@ -12,7 +12,7 @@ export interface Use {
 /** Whether something matters to a use. */
 export type UseFilter = (use: Use) => boolean
 
-function usesOf({ sends, handlers }: Application): Use[] {
+export function usesOf({ sends, handlers }: Application): Use[] {
   const handled = handlers.map((handler) => ({
     contract: handler.contract,
     channel: handler.subscription.channel,

@@ -1,57 +1,72 @@
 import type { BrokerReport, Report } from '@waybill/conformance'
-import { matrixOf, VERDICTS } from '@waybill/conformance/report'
+import { matrixOf, VERDICTS, type Cell, type Guarantee } from '@waybill/conformance/report'
 import type { Transport } from '@waybill/core/internal'
+import type { Application } from '@waybill/core/operating'
+import { MATTERS_TO, reliesOn } from '../reliance.js'
 import type { Aspect } from './aspects.js'
-import { always, hasDeadLetters, isDurable, isGroup, isHandled, type UseFilter } from './uses.js'
+import type { Use } from './uses.js'
 
-const never: UseFilter = () => false
-
-/** To whom each guarantee matters. One that is not listed matters to all. */
-const MATTERS_TO: Partial<Record<ReturnType<typeof matrixOf>[number]['guarantee'], UseFilter>> = {
-  commands: ({ channel }) => channel.kind === 'command',
-  events: ({ channel }) => channel.kind === 'event',
-  stored: isDurable,
-  acknowledgement: hasDeadLetters,
-  order: ({ channel }) => channel.ordered,
-  retries: hasDeadLetters,
-  'dead-letters': hasDeadLetters,
-  poison: hasDeadLetters,
-  leases: isHandled,
-  restart: isDurable,
-  failover: isDurable,
-  'at-most-once': ({ handler }) => handler?.delivery === 'at-most-once',
-  gaps: isGroup,
-  delay: (use) => isDurable(use) && !use.channel.ordered,
-  caps: ({ channel }) => channel.maxMessages !== undefined || channel.maxBytes !== undefined,
-  pacing: isHandled,
-  transient: (use) => !isDurable(use),
-  broadcast: ({ handler }) => handler?.subscription.broadcast !== undefined,
-  existing: ({ channel }) => channel.existing !== undefined,
-  // These follow from the capabilities, which the aspects and refusals state more exactly.
-  dedup: never,
-  'key-isolation': never,
-  replay: never,
-  stats: never,
-  'ordered-at-most-once': never,
-}
+/** These follow from the capabilities, which the aspects and refusals state more exactly. */
+const STATED_ELSEWHERE: readonly Guarantee[] = [
+  'dedup',
+  'key-isolation',
+  'replay',
+  'stats',
+  'ordered-at-most-once',
+  'fidelity',
+  'leases',
+]
 
 /** A transport's column of the run that ships with this version. */
 export function columnOf({ brokers }: Report, { name }: Transport): BrokerReport | undefined {
   return brokers.find((broker) => broker.name === name)
 }
 
-/** An aspect for each guarantee on which the run gives these two transports different verdicts. */
-export function verdictAspects(report: Report, present: Transport, target: Transport): Aspect[] {
+/** An aspect for each row of the comparison in which these two transports differ, or which ran on only one of them. */
+export function verdictAspects(
+  application: Application,
+  report: Report,
+  present: Transport,
+  target: Transport,
+): Aspect[] {
   const [first, second] = [columnOf(report, present), columnOf(report, target)]
   if (first === undefined || second === undefined) return []
-  return matrixOf({ ...report, brokers: [first, second] }).flatMap(({ guarantee, title, cells }): Aspect[] => {
-    // A partial verdict is only as good as its note.
-    if (new Set(cells.map(({ verdict, note }) => (verdict === 'partial' ? note : verdict))).size === 1) return []
-    const [now, then] = cells.map(({ verdict, note }, index) => {
-      const emulated = (index === 0 ? first : second).emulator ? ', on an emulator' : ''
-      return `${VERDICTS[verdict].meaning}${emulated}${note === undefined ? '' : ` (${note})`}`
-    })
-    const on = (transport: Transport): string => (transport === target ? then : now) ?? ''
-    return [{ topic: `guarantee:${guarantee}`, title, matters: MATTERS_TO[guarantee] ?? always, on }]
+  // The page leaves the broker in a process out of its differences, but an application can move from or to it.
+  const brokers = [first, second].map((column) => ({ ...column, inProcess: false }))
+  return matrixOf({ ...report, brokers }).flatMap(({ guarantee, title, cells, differs, contrasts }) => {
+    const ranOnOne = cells.filter(({ verdict }) => verdict === 'not-run').length === 1
+    if (STATED_ELSEWHERE.includes(guarantee) || !(differs || ranOnOne)) return []
+    const on = (transport: Transport, use: Use): string => {
+      const at = transport === target ? 1 : 0
+      return describe(cells[at], contrasts[at]?.filter(isAbout(use)), brokers[at]?.emulator)
+    }
+    return {
+      topic: `guarantee:${guarantee}`,
+      title,
+      matters: (use: Use) => MATTERS_TO[guarantee](use, application),
+      on,
+    }
   })
+}
+
+/** The losses that were measured on a broker, in the rows that matter to the application. */
+export function lossNotes(application: Application, report: Report, target: Transport): string[] {
+  const column = columnOf(report, target)
+  if (column === undefined) return []
+  return matrixOf({ ...report, brokers: [column] }).flatMap(({ guarantee, title, cells: [cell] }) => {
+    if (cell?.verdict !== 'loses' || !reliesOn(application, guarantee)) return []
+    return `This does not hold on ${target.name}: "${title}" (${[...cell.figures, cell.note ?? []].flat().join('; ')}).`
+  })
+}
+
+/** A cost is measured for an ordered and an unordered contract, and only one of those figures touches a use. */
+function isAbout({ channel }: Use): (figure: string) => boolean {
+  return (figure) => !figure.includes(channel.ordered ? ', unordered:' : ', ordered:')
+}
+
+function describe(cell: Cell | undefined, contrasts: readonly string[] = [], emulator = false): string {
+  const { verdict = 'not-run' } = cell ?? {}
+  const emulated = emulator ? ', on an emulator' : ''
+  if (verdict === 'measured') return contrasts.length === 0 ? '' : contrasts.join('; ') + emulated
+  return `${VERDICTS[verdict].meaning}${emulated}${contrasts.length === 0 ? '' : ` (${contrasts.join('; ')})`}`
 }

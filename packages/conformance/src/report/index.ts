@@ -1,4 +1,6 @@
 /** What the `waybill` command and this repository's scripts use beyond `waybill/conformance`. */
+export { COSTS, GUARANTEES, type Guarantee } from '../guarantees.js'
+export { QUICK } from '../quick.js'
 export { matches, type Progress } from '../run-suite.js'
 export { describeTarget } from './describe.js'
 export { toHtml } from './html.js'

@@ -50,7 +50,7 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
     throw new Error(`The lab has clusters of kafka, rabbitmq and nats, not ${kind}.`)
   const inspector = inspectors[kind]
   const { nodes, stop } = await launchNodes(kind, progress)
-  const launcher = await launcherOf(nodes[0])
+  const launcher = launcherOf(nodes[0])
   let killed: Instance | undefined
   let stopped = false
 

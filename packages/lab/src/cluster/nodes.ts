@@ -21,7 +21,7 @@ export interface Launched {
 export async function launchNodes(kind: ClusterKind, progress: Progress): Promise<Launched> {
   const stem = join(await stateDirectory(), `${kind}-cluster-${randomBytes(4).toString('hex')}`)
   const launcher = await chooseLauncher()
-  const start = async (instance: Instance): Promise<void> => (await launcherOf(instance)).start(instance, progress)
+  const start = (instance: Instance): Promise<void> => launcherOf(instance).start(instance, progress)
   const watchdogs = new Map<string, () => void>()
 
   function record(suffix: string): Promise<Instance> {

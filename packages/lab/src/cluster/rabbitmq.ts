@@ -38,6 +38,6 @@ export const rabbitmqInspector: Inspector = {
 }
 
 async function ask(node: Instance, ...args: string[]): Promise<unknown> {
-  const launcher = await launcherOf(node)
+  const launcher = launcherOf(node)
   return JSON.parse(await launcher.rabbitmqctl(node, [...args, '--formatter=json', '--timeout=30']))
 }

@@ -3,7 +3,8 @@ import type { Instance } from '../instance.js'
 import type { Launcher } from '../launcher.js'
 import { specOf } from './specs.js'
 
-const containerOf = ({ directory, ports }: Instance): ServerContainer => new ServerContainer(`${directory}:${ports.client}`)
+const containerOf = ({ directory, ports }: Instance): ServerContainer =>
+  new ServerContainer(`${directory}:${ports.client}`)
 
 /** Whether Testcontainers finds an engine. */
 export function engineAnswers(): Promise<boolean> {

@@ -8,7 +8,7 @@ import { configurePgbouncer } from '../configuration/pgbouncer.js'
 import { configureRabbitmq, isPortMapper, rabbitmqEnvironment } from '../configuration/rabbitmq.js'
 import type { Instance } from '../instance.js'
 
-const PGBOUNCER_IMAGE = 'ghcr.io/cloudnative-pg/pgbouncer:1.24.1'
+const PGBOUNCER_IMAGE = 'ghcr.io/cloudnative-pg/pgbouncer:1.25.2'
 
 /** PgBouncer refuses to run as root. */
 const NOBODY = '65534:65534'
