@@ -30,12 +30,17 @@ export type Measurements = Partial<
     | 'largestEventBytes'
     /** Topics, queues, streams and the like that one contract takes on the broker. */
     | 'resources'
-    /** Open sockets of a worker that handles one contract. */
-    | 'sockets'
+    /** Of all the topics among those resources. */
+    | 'partitions'
+    /** Open sockets of a bus that sends and handles one contract. */
+    | `${'unordered' | 'ordered'}Sockets`
     /** How many more it has for each further contract. */
-    | 'socketsPerContract'
-    /** How often a worker wrote to the broker's sockets. */
-    | 'writesPerMinute'
+    | `${'unordered' | 'ordered'}SocketsPerContract`
+    /** How often an idle worker wrote to its sockets. */
+    | `${'unordered' | 'ordered'}WritesPerMinute`
+    | `${'unordered' | 'ordered'}DuplicatesPerCrash`
+    /** From the fault of a worker until another had its message. */
+    | `${'unordered' | 'ordered'}RecoveryMs`
     | 'messagesPerSecond'
     /** How long the broker keeps a command that nobody handles. -1 is no limit. */
     | 'commandRetentionMs'

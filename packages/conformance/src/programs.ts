@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url'
  * configuration as JSON from `WAYBILL_PROCESS_CONFIG`, because a password in an argument would show in the process
  * list.
  */
-export function nodeArguments(program: 'idle-process' | 'worker-process'): string[] {
+export function nodeArguments(program: 'cost-process' | 'idle-process' | 'worker-process'): string[] {
   const extension = extname(import.meta.url)
   const path = fileURLToPath(new URL(program + extension, import.meta.url))
   return extension === '.ts' ? ['--import', 'tsx', path] : [path]

@@ -6,6 +6,7 @@ import { capabilityCases } from './cases/capabilities.js'
 import { capCases } from './cases/caps.js'
 import { commandCases } from './cases/commands.js'
 import { contentTypeCases } from './cases/content-type.js'
+import { costCases } from './cases/costs/index.js'
 import { deadLetterCases } from './cases/dead-letters.js'
 import { delayCases } from './cases/delay.js'
 import { eventCases } from './cases/events.js'
@@ -64,4 +65,5 @@ export const suite: readonly Case[] = [
   ...listenerCases,
   ...storeCases,
   ...capabilityCases,
+  ...costCases,
 ]

@@ -21,80 +21,75 @@ const tenths = new Intl.NumberFormat('en', { maximumFractionDigits: 1 })
 /** A rate differs from run to run, so more digits would claim too much. */
 const rounded = new Intl.NumberFormat('en', { maximumSignificantDigits: 2 })
 
+const FLAVOURS = ['unordered', 'ordered'] as const
+
+type Flavour = (typeof FLAVOURS)[number]
+
 interface Figure {
   readonly name: string
-  /** The cases that measure it: an id, or its first parts. */
-  readonly cases: string
-  readonly read: (measurements: Measurements) => number | undefined
-  readonly format: (value: number) => string
-  /** Makes one value of those of several cases. Default: the largest. */
-  readonly worst?: (...values: number[]) => number
+  /** The id of the case that measures it. */
+  readonly id: string
+  readonly measurement: keyof Measurements
+  readonly format: (value: number, all: Measurements) => string
 }
 
 const FIGURES: readonly Figure[] = [
-  ...perFlavour('footprint.resources', 'Resources', ({ resources }) => resources, counted('resource')),
-  ...perFlavour('footprint.sockets', 'Sockets of a worker', ({ sockets }) => sockets, counted('socket')),
-  ...perFlavour(
-    'footprint.sockets',
-    'Each further contract',
-    ({ socketsPerContract }) => socketsPerContract,
-    counted('socket'),
-  ),
-  ...perFlavour(
-    'idle-requests.worker',
-    'Writes to the broker',
-    ({ writesPerMinute }) => writesPerMinute,
-    (value) => `${whole.format(value)} a minute`,
-  ),
+  ...FLAVOURS.map((flavour): Figure => ({
+    name: `Resources, ${flavour}`,
+    id: `footprint.resources.${flavour}`,
+    measurement: 'resources',
+    format: (value, { partitions }) =>
+      counted('resource')(value) + (partitions === undefined ? '' : `, with ${counted('partition')(partitions)}`),
+  })),
+  ...perFlavour('Sockets of a bus', 'footprint.sockets', (each) => `${each}Sockets`, counted('socket')),
+  ...perFlavour('Each further contract', 'footprint.sockets', (each) => `${each}SocketsPerContract`, counted('socket')),
+  ...perFlavour('Writes to the broker', 'idle-requests.worker', (each) => `${each}WritesPerMinute`, perMinute),
+  { name: 'One key, end to end', id: 'hot-key.rate', measurement: 'messagesPerSecond', format: perSecond },
+  ...perFlavour('Per crash', 'crash-duplicates.backlog', (each) => `${each}DuplicatesPerCrash`, counted('duplicate')),
+  { name: 'An unhandled command', id: 'retention.defaults', measurement: 'commandRetentionMs', format: days },
   {
-    name: 'One key, end to end',
-    cases: 'hot-key.rate',
-    read: ({ messagesPerSecond }) => messagesPerSecond,
-    format: (value) => `${rounded.format(value)} messages a second`,
+    name: 'A dead letter, with no worker',
+    id: 'retention.defaults',
+    measurement: 'deadLetterRetentionMs',
+    format: days,
   },
-  ...perFlavour(
-    'crash-duplicates.backlog',
-    'Duplicates per crash',
-    ({ duplicated, kills }) => (duplicated === undefined || !kills ? undefined : duplicated / kills),
-    counted('message'),
-  ),
-  lifetime('An unhandled command', 'commandRetentionMs'),
-  lifetime('A dead letter', 'deadLetterRetentionMs'),
-  ...perFlavour('recovery.killed', 'After a SIGKILL', ({ recoveryMs }) => recoveryMs, seconds),
-  ...perFlavour('recovery.frozen', 'After a freeze', ({ recoveryMs }) => recoveryMs, seconds),
+  ...perFlavour('After a SIGKILL', 'recovery.killed', (each) => `${each}RecoveryMs`, seconds),
+  ...perFlavour('After a freeze', 'recovery.frozen', (each) => `${each}RecoveryMs`, seconds),
 ]
 
 /** Only a case that passed gives a figure: one that lost a message measured something else. */
 export const costsOf: CostsOf = (results) =>
-  FIGURES.flatMap(({ name, cases, read, format, worst = Math.max }) => {
-    const values = results
-      .filter(({ id, status }) => status === 'passed' && `${id}.`.startsWith(`${cases}.`))
-      .flatMap(({ measurements }) => read(measurements) ?? [])
-    if (values.length === 0) return []
-    const value = worst(...values)
-    return { name, text: format(value), value }
+  FIGURES.flatMap(({ name, id, measurement, format }) => {
+    const { measurements = {} } = results.find((result) => result.id === id && result.status === 'passed') ?? {}
+    const measured = measurements[measurement]
+    if (measured === undefined) return []
+    const value = measured === NO_LIMIT ? Infinity : measured
+    return { name, text: format(value, measurements), value }
   })
 
-function perFlavour(cases: string, name: string, read: Figure['read'], format: Figure['format']): Figure[] {
-  return ['unordered', 'ordered'].map((flavour) => ({
-    name: `${name}, ${flavour}`,
-    cases: `${cases}.${flavour}`,
-    read,
-    format,
-  }))
+function perFlavour(
+  name: string,
+  id: string,
+  measurementOf: (flavour: Flavour) => keyof Measurements,
+  format: Figure['format'],
+): Figure[] {
+  return FLAVOURS.map((flavour) => ({ name: `${name}, ${flavour}`, id, measurement: measurementOf(flavour), format }))
 }
 
-function lifetime(name: string, measurement: keyof Measurements): Figure {
-  return {
-    name,
-    cases: 'retention.defaults',
-    read: ({ [measurement]: ms }) => (ms === NO_LIMIT ? Infinity : ms),
-    format: (ms) => (ms === Infinity ? 'no limit' : counted('day')(ms / DAY_MS)),
-    worst: Math.min,
-  }
+function perMinute(value: number): string {
+  return `${whole.format(value)} a minute`
 }
 
-function counted(unit: string): Figure['format'] {
+function perSecond(value: number): string {
+  return `${rounded.format(value)} messages a second`
+}
+
+function days(ms: number): string {
+  if (ms === Infinity) return 'no limit'
+  return ms < DAY_MS ? counted('minute')(ms / 60_000) : counted('day')(ms / DAY_MS)
+}
+
+function counted(unit: string): (value: number) => string {
   return (value) => {
     const number = tenths.format(value)
     return `${number} ${unit}${number === '1' ? '' : 's'}`

@@ -2,6 +2,7 @@ import type { BrokerUrl, Probe } from 'waybill/transport'
 import { settingsFromUrl } from '../options.js'
 import { topicOf } from '../topology/names.js'
 import { clientFor, foreignTopic, send, using } from './foreign.js'
+import { readBack } from './read-back.js'
 
 const NATIVE = [
   'commands',
@@ -45,6 +46,7 @@ export function createProbe(url: BrokerUrl): Probe {
     maxRawBytes: settings.maxMessageBytes - (settings.maxMessageBytes > 2 ** 20 ? 74 : 72),
     sendRaw: async (channel, body) => send(await clientFor(settings), topicOf(channel), body),
     existing: async (kind, name) => foreignTopic(await clientFor(settings), kind, name),
+    readBack: async (resource) => readBack(await clientFor(settings), resource),
     expire: async (channel) =>
       using((await clientFor(settings)).admin(), async (admin) => {
         const topic = topicOf(channel)

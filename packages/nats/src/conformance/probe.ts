@@ -5,6 +5,7 @@ import { dial } from '../client/dial.js'
 import { settingsFromUrl } from '../options.js'
 import { liveSubject } from '../topology/names.js'
 import { makeForeign, type Connected } from './foreign.js'
+import { readBack } from './read-back.js'
 
 /** The shortest `max_age` that the server takes. */
 const SHORTEST_AGE = nanos(100)
@@ -58,6 +59,7 @@ export function createProbe(url: BrokerUrl): Probe {
     async sendRaw(channel, body) {
       await connected((connection) => connection.jetstream().publish(liveSubject(channel, ''), body))
     },
+    readBack: (resource) => connected((connection) => readBack(connection, resource)),
     expire: (channel) => connected((connection) => ageOut(connection, channel.name)),
     existing: (kind, name) => makeForeign(connected, kind, name),
   }

@@ -1,6 +1,7 @@
 import { ignore, METADATA_RESERVE_BYTES, systemClock, type BrokerUrl, type Probe } from 'waybill/transport'
 import { Client } from '../client/client.js'
 import { foreignResource } from './foreign.js'
+import { readBack } from './read-back.js'
 import { routingKeyFor } from '../topology/names.js'
 import { DEFAULT_MESSAGE_BYTES, settingsFromUrl } from '../options.js'
 import { toBuffer } from '../wire.js'
@@ -61,6 +62,7 @@ export function createProbe(url: BrokerUrl): Probe {
         ? settings.maxMessageBytes - METADATA_RESERVE_BYTES
         : BROKER_LIMIT_BYTES,
     existing: async (kind, name) => foreignResource(await dial(), kind, name),
+    readBack: async (resource) => readBack(await dial(), resource),
     async sendRaw(channel, body) {
       const client = await dial()
       try {

@@ -5,6 +5,7 @@ import { settingsFromUrl } from '../options.js'
 import { siblingArn } from '../topology/names.js'
 import { targetOf } from '../topology/queues.js'
 import { foreignResource, withClients } from './foreign.js'
+import { readBack } from './read-back.js'
 
 const NATIVE = [
   'commands',
@@ -46,6 +47,7 @@ export function createProbe(url: BrokerUrl): Probe {
     textOnly: true,
     maxRawBytes: maxMessageBytes,
     existing: (kind, name) => foreignResource(config, kind, name),
+    readBack: (resource) => withClients(config, (sqs) => readBack(sqs, resource)),
     sendRaw: (channel, body) =>
       withClients(config, async (sqs, sns) => {
         const name = targetOf(channel)

@@ -1,6 +1,17 @@
 import type { Channel } from '../../contracts/channel.js'
 import type { ContractKind } from '../../contracts/contract.js'
 import type { ExistingResource } from '../../contracts/existing.js'
+import type { Resource } from './topology.js'
+
+/** What the broker itself says of one resource of a plan. */
+export interface ResourceFacts {
+  /** How many the broker lists for it, as where one resource of the plan is a consumer for each partition. */
+  readonly count: number
+  /** On a topic: how many partitions it has. */
+  readonly partitions?: number
+  /** The age at which the broker removes a message from it unread. `Infinity` if it never does, or holds none. */
+  readonly retentionMs: number
+}
 
 /** A resource made with the bare client, as a service that knows nothing of Waybill would have it. */
 export interface ForeignResource {
@@ -32,6 +43,11 @@ export interface Probe {
   readonly trimsLater?: boolean
   /** Makes a resource of this name for a contract to adopt. Absent if the adapter adopts none. */
   readonly existing?: (kind: ContractKind, name: string) => Promise<ForeignResource>
+  /**
+   * Asks the broker about a resource that exists. It must not answer from the plan's `settings`. Absent: each resource
+   * counts as one, and retention is not measured.
+   */
+  readonly readBack?: (resource: Resource) => Promise<ResourceFacts>
   /** For the report: asks the server for its version. Absent where the protocol does not tell it. */
   readonly serverVersion?: () => Promise<string | undefined>
   /** For the report: the npm package through which the adapter talks to the broker. Default: none is named. */
