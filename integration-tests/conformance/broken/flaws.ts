@@ -1,6 +1,7 @@
 import { behaviourFlaws } from './behaviour.js'
 import { capabilityFlaws } from './capabilities.js'
 import { capFlaws } from './caps.js'
+import { costFlaws } from './costs.js'
 import { existingFlaws } from './existing.js'
 import type { Flaw } from './flaw.js'
 import { provisioningFlaws, redriveFlaws, statsFlaws } from './operating.js'
@@ -22,4 +23,5 @@ export const flaws: readonly Flaw[] = [
   ...statsFlaws,
   ...provisioningFlaws,
   ...redriveFlaws,
+  ...costFlaws,
 ]

@@ -86,7 +86,7 @@ function perSecond(value: number): string {
 
 function days(ms: number): string {
   if (ms === Infinity) return 'no limit'
-  return ms < DAY_MS ? counted('minute')(ms / 60_000) : counted('day')(ms / DAY_MS)
+  return counted('day')(ms / DAY_MS)
 }
 
 function counted(unit: string): (value: number) => string {
@@ -97,5 +97,5 @@ function counted(unit: string): (value: number) => string {
 }
 
 function seconds(ms: number): string {
-  return `${tenths.format(ms / 1000)} s`
+  return ms < 1000 ? `${whole.format(ms)} ms` : `${tenths.format(ms / 1000)} s`
 }

@@ -5,7 +5,7 @@ import { defaultWorker } from './defaults.js'
 import { assertWhole, tally } from './effects.js'
 import { contractOf } from './protocol.js'
 
-const SENDING_MS = 2000
+const SENDING_MS = 3000
 const MAX_MESSAGES = 50_000
 
 /** How many messages may be on their way: as many as have arrived, so that a slow broker gets no long backlog. */
