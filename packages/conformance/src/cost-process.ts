@@ -35,10 +35,12 @@ for (const contract of contracts) bus.handle(contract, AT_LEAST_ONCE, handle)
 
 async function execute(request: Request): Promise<void> {
   if (request === 'send') await Promise.all(contracts.map((contract) => bus.send(contract, { n: 0 })))
-  if (request !== 'stop') return report()
-  stopping.open()
-  await bus.stop()
-  process.exit(0)
+  if (request === 'stop') {
+    stopping.open()
+    await bus.stop()
+    process.exit(0)
+  }
+  report()
 }
 
 process.on('message', (request: Request) => void execute(request))
