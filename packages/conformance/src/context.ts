@@ -17,6 +17,7 @@ import { observed } from './observed.js'
 import { transportOf, type Address, type DisposableBroker, type DisposableCluster } from './target.js'
 import type { TimelineEntry } from './timeline.js'
 import { withTopology } from './topology.js'
+import { Trace } from './trace.js'
 
 export interface LogLine {
   readonly level: keyof Logger
@@ -41,14 +42,17 @@ export class CaseContext {
   readonly namespace = `wbtest${randomBytes(5).toString('hex')}`
   /** What the context's buses have logged. */
   readonly log: LogLine[] = []
-  /** What the report shows if the case fails. */
-  timeline: TimelineEntry[] = []
+  /** A time as `Date.now()` gives it, since worker processes record theirs so. */
+  readonly beganAt = Date.now()
+  /** Gives the timeline, and is called only if the case fails. A case with a history of its own replaces it. */
+  recount: () => TimelineEntry[] = () => this.trace.read()
   /** What those buses have created on the broker. */
   readonly created: Resource[] = []
   /** Their broadcast subscriptions, listed once for each consumer that was opened. */
   readonly broadcasts: Subscription[] = []
   /** How often they have deferred a message, for a retry or a delay. */
   deferrals = 0
+  private readonly trace = new Trace(this.beganAt)
   private readonly buses: Bus[] = []
   private readonly foreignResources: ForeignResource[] = []
   private readonly cleanups: (() => Promise<void> | void)[] = []
@@ -69,9 +73,18 @@ export class CaseContext {
     return this.environment.probe
   }
 
+  /** What the report shows if the case fails. */
+  get timeline(): TimelineEntry[] {
+    return this.recount()
+  }
+
   /** A bus that is not yet started. */
   bus(service = 'worker', options: Partial<BusOptions> = {}): Bus {
-    const at = (level: keyof Logger) => (fields: object, message: string) => this.log.push({ level, fields, message })
+    const actor = `${service}-${this.buses.length + 1}`
+    const at = (level: keyof Logger) => (fields: object, message: string) => {
+      this.log.push({ level, fields, message })
+      this.trace.log(actor, level, fields, message)
+    }
     const bus = createBus({
       service,
       namespace: this.namespace,
@@ -83,6 +96,7 @@ export class CaseContext {
         consuming: (subscription) => subscription.broadcast && this.broadcasts.push(subscription),
       }),
     })
+    this.trace.follow(bus, actor)
     this.buses.push(bus)
     return bus
   }

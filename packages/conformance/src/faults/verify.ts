@@ -2,18 +2,23 @@ import assert from 'node:assert/strict'
 import type { Anomalies } from './anomalies.js'
 import { check } from './checker.js'
 import { groupsOf, type Group } from './config.js'
-import { counterexample } from './counterexample.js'
+import { counterexample, counterexampleSteps, lastSteps } from './counterexample.js'
 import type { FaultRun } from './fault-run.js'
 import { describeBody, leaks } from './payload.js'
 
 /** Ends the run and checks its history. Throws unless every promise held, and just `dead` became dead letters. */
 export async function verify(run: FaultRun, dead: readonly string[] = []): Promise<Anomalies> {
+  const { context } = run
+  context.recount = () => lastSteps(run.history.read(), context.beganAt)
   await finish(run)
   const history = run.history.read()
   const anomalies = check(history)
   measure(run, anomalies)
-  const violation = counterexample(history, anomalies)
-  if (violation !== undefined) throw new Error(`${violation}\n  seed ${run.context.seed}`)
+  const violation = counterexample(history, anomalies, context.beganAt)
+  if (violation !== undefined) {
+    context.recount = () => counterexampleSteps(history, anomalies, context.beganAt)
+    throw new Error(`${violation}\n  seed ${context.seed}`)
+  }
   assert.ok(anomalies.accepted > 0, 'Nothing was accepted')
   const letters = history.flatMap((entry) => (entry.type === 'dead-letter-read' ? entry.id : []))
   assert.deepEqual([...new Set(letters)].sort(), dead.toSorted(), `These became dead letters: ${letters.join(', ')}`)
