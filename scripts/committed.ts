@@ -52,7 +52,7 @@ export function pagesOf(report: Report): Record<string, string> {
       'This page is generated from a recorded run of [the conformance suite](../contributing/conformance.md). ' +
         '[Conformance cases](cases.md) lists every case, and [a picture](guarantees.png) shows the same run as an HTML report. ' +
         'You can also [run the suite on your own brokers](../guides/checking-a-broker.md).',
-      `${toMatrixSections(report)}\n${toMigrationSection(readMigrationRuns())}`,
+      `${toMatrixSections(report, 'cases.md')}\n${toMigrationSection(readMigrationRuns())}`,
     ),
     'docs/evidence/cases.md': page(
       '# Conformance cases',

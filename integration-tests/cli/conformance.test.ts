@@ -26,7 +26,9 @@ describe('with no client installed', () => {
   it('compare prints the committed run', async () => {
     const { code, stdout } = await waybill(bare, 'compare')
     expect(code).toBe(0)
-    expect(stdout).toMatch(/^A repeated id is dropped +absent +absent +native +partial +absent$/m)
+    expect(stdout).toMatch(
+      /^A repeated id is dropped\n +Kafka +absent\n +RabbitMQ +absent\n +NATS +native +window .*\n +SQS \(emulator\) +partial /m,
+    )
     expect(stdout).toContain('SQS (emulator)')
     expect(stdout).not.toContain('\x1b')
     expect(parseReport((await waybill(bare, 'compare', '--json')).stdout)).toEqual(readCommitted())

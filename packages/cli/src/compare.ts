@@ -8,18 +8,21 @@ import { readPackageFile } from './package-file.js'
 export function addCompare(program: Command, { out }: Cli): void {
   program
     .command('compare')
-    .summary('print what each broker guarantees')
-    .description('Prints what each broker guarantees, from the run that ships with this version. Needs no broker.')
+    .summary('print where the brokers differ')
+    .description(
+      "Prints where the brokers' guarantees differ, from the run that ships with this version. Needs no broker.",
+    )
+    .option('--all', 'also print the rows on which all agree, and every figure and note')
     .option('--report <dir>', 'also write that run as JSON, JUnit XML, Markdown and HTML')
     .option('--json', 'print that run as JSON, with the verdicts under "matrix"')
     .addHelpText(
       'after',
       '\nExit codes: 0 printed, 2 could not run.\n\nExample:\n  waybill compare --report comparison',
     )
-    .action(async (options: { report?: string; json?: boolean }) => {
+    .action(async (options: { all?: boolean; report?: string; json?: boolean }) => {
       const report = parseRecordedRun(readPackageFile(RECORDED_RUN))
       if (options.report !== undefined) await writeReports(report, options.report)
       if (options.json) await out.json({ ...report, matrix: matrixOf(report) })
-      else await out.raw(toTerminal(report, out.screen))
+      else await out.raw(toTerminal(report, out.screen, { brief: !options.all }))
     })
 }

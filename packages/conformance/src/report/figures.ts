@@ -2,6 +2,7 @@ import type { Guarantee } from '../guarantees.js'
 import type { Measurements } from '../measurements.js'
 import type { Quantity } from './agreement.js'
 import { costsOf } from './costs.js'
+import type { Cell } from './matrix.js'
 import type { BrokerReport, Recorded } from './report.js'
 
 const number = new Intl.NumberFormat('en', { maximumFractionDigits: 1 })
@@ -60,6 +61,15 @@ export function costQuantities(results: readonly Recorded[], broker: BrokerRepor
     value,
     factor: NOISY_FACTOR,
   }))
+}
+
+/** The figures of a cell that {@link costQuantities} made, taken apart again. */
+export function costsIn({ verdict, figures }: Cell): { figure: string; name: string; amount: string }[] {
+  if (verdict !== 'measured') return []
+  return figures.flatMap((figure) => {
+    const at = figure.lastIndexOf(': ')
+    return at < 0 ? [] : { figure, name: figure.slice(0, at), amount: figure.slice(at + 2) }
+  })
 }
 
 /** The share of confirmed messages that these cases lost. */

@@ -1,6 +1,7 @@
 import type { BrokerReport, Finding, Recorded, Report } from './report.js'
+import { headingsOf, type Heading } from './sections.js'
 import { markup } from './text.js'
-import { evidenceOf, nameOf, STATUSES, versionOf } from './wording.js'
+import { evidenceOf, STATUSES, versionOf } from './wording.js'
 
 type Outcome = Recorded | Finding
 
@@ -8,22 +9,22 @@ type Outcome = Recorded | Finding
  * JUnit XML, with a test suite per broker. What did not run or cannot occur is skipped, with the reason. So is a
  * broker's own loss, since JUnit has no other outcome that is neither a pass nor a failure.
  */
-export function toJunit({ brokers }: Report): string {
-  const all = brokers.flatMap(({ results, findings }) => [...results, ...findings])
+export function toJunit(report: Report): string {
+  const all = report.brokers.flatMap(({ results, findings }) => [...results, ...findings])
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${attributes({ name: 'Waybill conformance', ...totals(all) })}>`,
-    ...brokers.flatMap(testSuite),
+    ...headingsOf(report).flatMap(testSuite),
     '</testsuites>\n',
   ].join('\n')
 }
 
-function testSuite(broker: BrokerReport): string[] {
+function testSuite({ broker, name }: Heading): string[] {
   const outcomes = [...broker.results, ...broker.findings]
   const { date, ...setup } = broker.setup
   const properties = Object.entries({ server: versionOf(broker), client: broker.client ?? 'none', ...setup })
   return [
-    `  <testsuite ${attributes({ name: nameOf(broker), timestamp: date.slice(0, 19), ...totals(outcomes) })}>`,
+    `  <testsuite ${attributes({ name, timestamp: date.slice(0, 19), ...totals(outcomes) })}>`,
     '    <properties>',
     ...properties.map(([name, value]) => `      <property ${attributes({ name, value })}/>`),
     '    </properties>',

@@ -19,6 +19,12 @@ it('merges what ran, keeps the rest with its own date, and marks nothing as run 
   expect(two).toEqual(other)
 })
 
+it('keeps the timeline of a failure that it takes over', () => {
+  const timeline = [{ atMs: 5, actor: 'worker1', type: 'fault', subject: 'SIGKILL' }]
+  const old = report(broker([result('order', 'failed', { timeline })]))
+  expect(merge(old, report(rerun)).brokers[0]?.results[0]).toMatchObject({ status: 'failed', timeline })
+})
+
 it('keeps the first date through a second merge', () => {
   const twice = merge(merge(report(first), report(rerun)), report(rerun))
   expect(twice.brokers[0]?.results[0]?.earlier).toEqual(first.setup)

@@ -56,7 +56,8 @@ function fill(after: BrokerReport, before: BrokerReport): BrokerReport {
       const previous = old.find((other) => keyOf(other) === keyOf(each))
       if (!isLeftOut(each) || previous === undefined || isLeftOut(previous)) return each
       const { status, detail, durationMs, measurements, earlier = before.setup } = previous
-      return { ...each, status, detail, durationMs, measurements, earlier }
+      const timeline = 'timeline' in previous && { timeline: previous.timeline }
+      return { ...each, status, detail, durationMs, measurements, ...timeline, earlier }
     })
   return { ...after, results: from(after.results, before.results), findings: from(after.findings, before.findings) }
 }

@@ -105,6 +105,9 @@ const result = z.object({
   fault: z.enum(['process', 'network', 'broker', 'cluster']).optional(),
   status: z.enum(['passed', 'failed', 'broker-loss', 'not-run', 'cannot-occur']),
   detail: z.string().optional(),
+  timeline: z
+    .array(z.object({ atMs: z.number(), actor: z.string(), type: z.string(), subject: z.string() }))
+    .optional(),
   ...outcome,
 })
 

@@ -1,7 +1,16 @@
 import type { CaseResult } from '../case.js'
+import { accountOf } from './failure.js'
 import { measured } from './figures.js'
-import type { Cell, Verdict } from './matrix.js'
-import type { Broker, BrokerReport, Finding, Recorded, Report, Setup } from './report.js'
+import type { Cell, Row, Verdict } from './matrix.js'
+import {
+  isLeftOut,
+  type Broker,
+  type BrokerReport,
+  type Finding,
+  type Recorded,
+  type Report,
+  type Setup,
+} from './report.js'
 
 export const TITLE = 'What each broker guarantees'
 
@@ -10,6 +19,11 @@ export const INTRODUCTION =
   'Whether the broker or Waybill gets the credit, and the note on how, is declared by the adapter.'
 
 export const EMULATOR_WARNING = 'A column marked "emulator" shows how an emulator behaved, not the real service.'
+
+/** For a cost that one broker has a figure for and another has not. */
+export const NO_FIGURE = 'no figure'
+
+export const NOT_RUN_TITLE = 'Not run, so nothing is claimed'
 
 export const BOUNDARIES_TITLE = 'Where each broker\'s own "exactly-once" ends'
 
@@ -52,6 +66,17 @@ export function nameOf({ name, emulator }: Broker): string {
   return emulator ? `${name} (emulator)` : name
 }
 
+/** A name for each column. Those of the same broker are told apart by their versions, or else by their places. */
+export function namesOf(brokers: readonly Broker[]): string[] {
+  const distinct = (names: readonly string[], suffix: (at: number) => string): string[] =>
+    names.map((name, at) => (names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} ${suffix(at)}`))
+  const versions = brokers.map(versionOf)
+  return distinct(
+    distinct(brokers.map(nameOf), (at) => versions[at] ?? ''),
+    (at) => `(column ${at + 1})`,
+  )
+}
+
 export function versionOf({ serverVersion, inProcess }: Broker): string {
   return serverVersion ?? (inProcess ? 'in process' : 'version unknown')
 }
@@ -59,6 +84,24 @@ export function versionOf({ serverVersion, inProcess }: Broker): string {
 /** All that a cell says besides its verdict. */
 export function remarksOf({ figures, note }: Cell): string[] {
   return note === undefined ? [...figures] : [...figures, note]
+}
+
+/** What a cell must say besides its verdict where room is short: what sets it apart, and if cases did not run. */
+export function briefRemarksOf({ cells, contrasts }: Row, at: number): string[] {
+  const isLossRow = cells.some(({ verdict }) => verdict === 'loses')
+  const kept = (cells[at]?.figures ?? []).filter(
+    (figure) => figure.endsWith(' cases') || (isLossRow && figure.endsWith(' lost')),
+  )
+  return [...new Set([...(contrasts[at] ?? []), ...kept])]
+}
+
+export function rowCountOf({ length }: readonly Row[]): string {
+  return `${length} ${length === 1 ? 'row' : 'rows'}`
+}
+
+/** Whether a report must say why it ended so. */
+export function needsExplaining(outcome: Recorded | Finding): boolean {
+  return outcome.status !== 'passed' && outcome.status !== 'cannot-occur' && !isLeftOut(outcome)
 }
 
 export function statusCountsOf(results: readonly Recorded[]): string {
@@ -78,9 +121,9 @@ function describe({ date, seed, node, machine }: Setup): string {
   return `${date.slice(0, 10)}, seed ${seed}, Node ${node}, ${machine}`
 }
 
-/** The detail and the measurements of one case. */
-export function evidenceOf({ detail, measurements }: Recorded | Finding): string {
-  return [detail, measured(measurements)].filter(Boolean).join('\n')
+/** The detail, the timeline and the measurements of one case. */
+export function evidenceOf(outcome: Recorded | Finding): string {
+  return [accountOf(outcome), measured(outcome.measurements)].filter(Boolean).join('\n')
 }
 
 /** Each case once, with its result on each broker. */

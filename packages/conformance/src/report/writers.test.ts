@@ -9,7 +9,8 @@ import { toJunit } from './junit.js'
 import { toHeadlines, toMarkdown } from './markdown.js'
 import { parseReport, type Report } from './report.js'
 import { broker, CAPABILITIES, report, result } from './report.fixture.js'
-import { progressTo, toSummary, toTerminal } from './terminal.js'
+import { toTerminal } from './terminal-matrix.js'
+import { progressTo, toSummary } from './terminal.js'
 import { redactorFor, visibleLines } from './text.js'
 
 const PIECES = [
@@ -26,9 +27,11 @@ const forAnyText = (check: (text: string) => void) => fc.assert(fc.property(anyT
 
 /** A report with `text` in every place that a broker, an adapter or a user can fill. */
 function reportWith(text: string): Report {
-  const statuses = ['passed', 'failed', 'not-run', 'cannot-occur'] as const
+  const statuses = ['passed', 'failed', 'broker-loss', 'not-run', 'cannot-occur'] as const
+  // These are too long to be padded, which would depend on the text.
+  const timeline = [{ atMs: 1, actor: `${text} as an actor`, type: `${text} as a step's type`, subject: text }]
   const results = statuses.map((status, n) =>
-    result('order', status, { id: `${text}#${n}`, name: `${text}${n}`, detail: text }),
+    result('order', status, { id: `${text}#${n}`, name: `${text}${n}`, detail: text, timeline }),
   )
   const findings = [{ name: text, status: 'failed' as const, detail: text, durationMs: 1, measurements: {} }]
   const setup = { date: '2026-01-01T00:00:00.000Z', seed: 1, node: text, machine: text }
@@ -110,19 +113,19 @@ it('marks an emulator in every format', () => {
 })
 
 it('keeps the limit of a verdict in the headline rows, and leaves out figures and other notes', () => {
-  const passed = (['order', 'restart', 'key-isolation'] as const).map((guarantee) =>
+  const passed = (['replay', 'power-cut', 'key-isolation'] as const).map((guarantee) =>
     result(guarantee, 'passed', { measurements: { accepted: 9, lost: 0 } }),
   )
-  const notes = { order: 'Keyed partitions', restart: 'Except in a new queue' }
-  const capabilities = { ...CAPABILITIES, stuckKeyBlocks: 'partition' } as const
+  const notes = { replay: "The group's offsets", 'power-cut': 'Except in a new queue' }
+  const capabilities = { ...CAPABILITIES, replay: true, stuckKeyBlocks: 'partition' } as const
   const rows = toHeadlines(report(broker(passed, { notes, capabilities })))
-  expect(rows).toContain('failovers | Waybill |')
+  expect(rows).toContain('rewound | Waybill |')
   expect(rows).toContain('| Waybill (except in a new queue) |')
   expect(rows).toContain('| partial (it holds up its partition) |')
 })
 
 it('counts failures and skips for JUnit', () => {
-  expect(toJunit(reportWith('x'))).toMatch(/<testsuite [^>]*tests="6" failures="2" errors="0" skipped="2"/)
+  expect(toJunit(reportWith('x'))).toMatch(/<testsuite [^>]*tests="7" failures="2" errors="0" skipped="3"/)
 })
 
 it('colours only a terminal that wants it', () => {
