@@ -35,11 +35,6 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           package-manager-cache: false
-      # Servers with a configuration of their own, as for TLS, are native processes from conda-forge.
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
-          init-shell: none
       - run: .ci/run
 
   conformance:

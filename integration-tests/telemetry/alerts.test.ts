@@ -1,4 +1,4 @@
-import { promtool } from '@waybill/lab'
+import { promtool, type Linter } from '@waybill/lab'
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -53,7 +53,7 @@ function testOf({ series, onNewBroker = {}, fires }: Scenario): object {
 }
 
 describe('promtool', () => {
-  let program: [string, ...string[]]
+  let program: Linter
   // The first run on a machine builds it.
   beforeAll(async () => void (program = await promtool(console.error)), 20 * 60_000)
 

@@ -44,12 +44,12 @@ export class ServerContainer {
       .withEnvironment(environment)
       .withLabels({ [NAME_LABEL]: this.name, [IN_MEMORY_LABEL]: String(inMemory ?? false) })
       .withBindMounts(folders.map((folder) => ({ source: folder, target: folder })))
-      .withAutoCleanup(reaped)
       // The caller checks readiness itself, because it must also do so after a restart.
       .withWaitStrategy(Wait.forAll([]))
     if (port === undefined) container.withNetworkMode('host')
     else container.withExposedPorts({ container: port.inside, host: port.outside })
     if (port?.host === loopback) container.onlyOnLoopback(port.inside, port.outside)
+    if (!reaped) container.withAutoCleanup(false)
     if (hostname) container.withHostname(hostname)
     if (entrypoint) container.withEntrypoint(entrypoint)
     if (command) container.withCommand(command)

@@ -50,6 +50,8 @@ async function programOf(instance: Instance): Promise<Pick<ContainerSpec, 'entry
     KAFKA_HEAP_OPTS: kafkaJvm.heap.join(' '),
     KAFKA_JVM_PERFORMANCE_OPTS: kafkaJvm.performance.join(' '),
     KAFKA_OPTS: '-Djava.net.preferIPv4Stack=true',
+    // By default, JMX would listen on every interface of the host.
+    KAFKA_JMX_OPTS: '-Dwaybill.jmx=off',
     LOG_DIR: directory,
   }
   return { entrypoint: ['bash', '-c', script], command: [config, ...format], environment }
