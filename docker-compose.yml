@@ -5,7 +5,7 @@ name: waybill
 x-healthcheck: &healthcheck
   interval: 2s
   timeout: 5s
-  start_period: 2m
+  start_period: 5m
   retries: 5
 
 services:
