@@ -39,7 +39,7 @@ export function contrastsOf(columns: readonly Column[]): string[][] {
 }
 
 /** What a cell's note takes away from its verdict, if anything. */
-export function limitOf({ verdict, note }: Cell): string | undefined {
+function limitOf({ verdict, note }: Cell): string | undefined {
   if (verdict === 'partial' || verdict === 'not-applicable') return note
   return verdict === 'native' || verdict === 'waybill' ? LIMIT.exec(note ?? '')?.[0] : undefined
 }
