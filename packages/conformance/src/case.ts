@@ -16,6 +16,8 @@ export interface Case {
    * `broker` and `cluster` faults hit a server that the target starts for this case alone.
    */
   readonly fault?: 'process' | 'network' | 'broker' | 'cluster'
+  /** @internal What its own server must have, beyond being one that may be killed. */
+  readonly needs?: 'disk' | 'safest-disk' | 'partitions'
   /**
    * @internal Why the situation cannot occur on this broker, if it cannot. A missing guarantee is a reason only if
    * another case of the row shows that it is refused.

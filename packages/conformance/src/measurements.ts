@@ -6,6 +6,8 @@ export type Measurements = Partial<
   Record<
     | 'accepted'
     | 'lost'
+    /** Lost of as many as `accepted`, where the adapter left syncing to the broker's own default. */
+    | 'lostUnsynced'
     | 'duplicated'
     | 'reordered'
     | 'overlapping'

@@ -1,8 +1,10 @@
 import { messageOf } from '@waybill/core/internal'
+import { BrokerLoss } from './broker-loss.js'
 import { CannotOccur } from './cannot-occur.js'
 import type { Case, CaseResult } from './case.js'
 import { CaseContext, type LogLine } from './context.js'
 import type { Measurements } from './measurements.js'
+import { starterOf } from './own-server.js'
 import { probeOf, transportOf, type Target } from './target.js'
 
 const LOG_LINES_SHOWN = 12
@@ -38,13 +40,10 @@ async function runOnTarget(theCase: Case, target: Target, seed: number, measurem
   if (reason !== undefined) return { status: 'cannot-occur', detail: reason }
   if (theCase.guarantee === 'transactions' && target.postgresUrl === undefined)
     return { status: 'not-run', detail: 'the target has no Postgres' }
-  if (fault === 'broker' && !target.startBroker)
-    return { status: 'not-run', detail: 'there is no broker that may be killed' }
-  if (fault === 'cluster' && !target.startCluster)
-    return { status: 'not-run', detail: 'there is no cluster that may be killed' }
+  const start = starterOf(theCase, target, probe)
+  if (typeof start === 'string') return { status: 'not-run', detail: start }
 
-  const broker = fault === 'broker' ? await target.startBroker?.() : undefined
-  const cluster = fault === 'cluster' ? await target.startCluster?.() : undefined
+  const { broker, cluster } = await start()
   const own = broker ?? cluster
   try {
     const address = { url: own?.url ?? target.url, adapter: target.adapter }
@@ -69,8 +68,8 @@ async function runInContext({ run }: Case, context: CaseContext): Promise<Verdic
     await run(context)
   } catch (error) {
     verdict =
-      error instanceof CannotOccur
-        ? { status: 'cannot-occur', detail: error.message }
+      error instanceof CannotOccur || error instanceof BrokerLoss
+        ? { status: error instanceof BrokerLoss ? 'broker-loss' : 'cannot-occur', detail: error.message }
         : {
             status: 'failed',
             detail: [messageOf(error), ...context.log.slice(-LOG_LINES_SHOWN).map(format)].join('\n'),

@@ -15,6 +15,7 @@ import { expiryCases } from './cases/expiry.js'
 import { crashCases } from './cases/faults/crashes.js'
 import { delayFaultCases } from './cases/faults/delays.js'
 import { listenerCases } from './cases/faults/listeners.js'
+import { machineCases } from './cases/faults/machines.js'
 import { networkCases } from './cases/faults/network.js'
 import { serverCases } from './cases/faults/servers.js'
 import { storeCases } from './cases/faults/stores.js'
@@ -61,6 +62,7 @@ export const suite: readonly Case[] = [
   ...crashCases,
   ...networkCases,
   ...serverCases,
+  ...machineCases,
   ...delayFaultCases,
   ...listenerCases,
   ...storeCases,

@@ -26,6 +26,45 @@ export interface DisposableCluster {
   stop(): Promise<void>
 }
 
+/** The contents of a broker's files around a power cut, each joined into one buffer. They show whose fault a loss is. */
+export interface PowerCut {
+  /** As the broker had written them. */
+  readonly written: Uint8Array
+  /** As the disk had them. */
+  readonly kept: Uint8Array
+}
+
+/** A broker with a disk of its own, on which it stores bodies as they are: not compressed and not encrypted. */
+export interface BrokerOnDisk extends DisposableBroker {
+  /** Where the adapter asks the broker to sync more than it would by itself: the URL with which it does not. */
+  readonly unsyncedUrl?: string
+  readonly disk: {
+    /** Writes back all that the broker has written. */
+    sync(): Promise<void>
+    /** Kills the broker, and drops what had not reached the disk. */
+    cutPower(): Promise<PowerCut>
+    /** Takes all free space, until `free()`. */
+    fill(): Promise<void>
+    free(): Promise<void>
+  }
+}
+
+/** A cluster in which each node has a disk of its own. */
+export interface ClusterOnDisks extends DisposableCluster {
+  /** Writes back all that the nodes have written. */
+  syncDisks(): Promise<void>
+  /** As `killLeader`, and drops what had not reached that node's disk. */
+  cutLeaderPower(namespace: string): Promise<void>
+}
+
+/** A cluster whose nodes can be cut off from each other. */
+export interface PartitionableCluster extends DisposableCluster {
+  /** Drops all traffic between the node that `killLeader` would kill and the others. Clients still reach every node. */
+  isolateLeader(namespace: string): Promise<void>
+  /** Ends the partition, and resolves when the node has rejoined. */
+  heal(): Promise<void>
+}
+
 /** A broker to run the suite against. */
 export interface Target {
   readonly url: string
@@ -45,6 +84,17 @@ export interface Target {
   readonly startBroker?: () => Promise<DisposableBroker>
   /** Starts a cluster of three for one case. Default: the cases that need one are not run. */
   readonly startCluster?: () => Promise<DisposableCluster>
+  /**
+   * Starts a broker for one case, with its default settings or with those that sync the most. Default: the cases with
+   * a power cut on one node or a full disk are not run.
+   */
+  readonly startBrokerOnDisk?: (settings: 'default' | 'safest') => Promise<BrokerOnDisk>
+  /** Starts a cluster of three for one case. Default: the case with a power cut on one node of three is not run. */
+  readonly startClusterOnDisks?: () => Promise<ClusterOnDisks>
+  /** Starts a cluster of three for one case. Default: the case with a partition is not run. */
+  readonly startPartitionableCluster?: () => Promise<PartitionableCluster>
+  /** For the report: why the target has no servers on disks, or none to partition. Default: it only says that there are none. */
+  readonly whyNo?: { readonly disks?: string | undefined; readonly partitions?: string | undefined }
 }
 
 /** What the suite needs of a transport's author. */

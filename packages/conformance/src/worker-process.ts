@@ -9,12 +9,14 @@ import { listen } from './faults/listener.js'
 import { LoadGenerator } from './faults/load.js'
 import { recording } from './faults/recording.js'
 import { redirectSockets } from './faults/redirect.js'
+import { skewClock } from './faults/skew.js'
 import { observed } from './observed.js'
 import { transportOf } from './target.js'
 
 const config = JSON.parse(process.env.WAYBILL_PROCESS_CONFIG ?? '') as ProcessConfig
 const notify = (message: Notification): void => void process.send?.(message, undefined, undefined, ignore)
 
+if (config.clockSkewMs) skewClock(config.clockSkewMs)
 if (config.proxyPort !== undefined) {
   // Network faults hit only the broker's connections, so Postgres is reached directly.
   const postgresPort = config.postgresUrl === undefined ? undefined : Number(new URL(config.postgresUrl).port || 5432)
@@ -55,6 +57,8 @@ async function execute(instruction: Instruction): Promise<void> {
     case 'load':
       load.start(instruction.load, instruction.flavours)
       return
+    case 'send':
+      return load.sendAs(instruction.id, instruction.flavour, instruction.times)
     case 'measure-heap':
       globalThis.gc?.()
       notify({ type: 'heap', bytes: process.memoryUsage().heapUsed })

@@ -1,18 +1,21 @@
 import { untilServing } from '@waybill/containers/internal'
 import { rm } from 'node:fs/promises'
 import { host, versions } from './catalog.js'
+import { rejoin } from './cluster/partition.js'
+import { createDisk, unmountDisk } from './disk.js'
 import { createInstance, readInstance, type Instance } from './instance.js'
 import type { Progress } from './launcher.js'
 import { chooseLauncher, launcherOf } from './launchers.js'
 
 /** Records and starts a new server, and resolves when it is ready. A failure leaves nothing behind. */
 export async function launch(
-  wanted: Pick<Instance, 'kind' | 'directory' | 'upstreamPort' | 'configuration'>,
+  wanted: Pick<Instance, 'kind' | 'directory' | 'upstreamPort' | 'configuration' | 'dataDirectory'>,
   progress: Progress,
 ): Promise<Instance> {
   const launcher = await chooseLauncher()
   const instance = await createInstance({ ...wanted, version: versions[wanted.kind], launcher })
   try {
+    if (instance.dataDirectory !== undefined) await createDisk(instance)
     await launcherOf(instance).start(instance, progress)
     await untilReady(instance)
     return instance
@@ -29,10 +32,12 @@ export async function untilReady(instance: Instance): Promise<void> {
   await untilServing(instance.kind, { host, port: instance.ports.client }, server)
 }
 
-/** Ends the server recorded in `directory` and removes its data. Leaves a directory without a record alone. */
+/** Ends the server recorded in `directory` and removes its data, disk and packet filter. Leaves a directory without a record alone. */
 export async function discard(directory: string): Promise<void> {
   const instance = await readInstance(directory)
   if (!instance) return
   await launcherOf(instance).remove(instance)
+  if (instance.gid !== undefined) await rejoin(instance)
+  await unmountDisk(instance)
   await rm(directory, { recursive: true, force: true, maxRetries: 3 })
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { urlOf, type ServerKind } from './catalog.js'
 import { stateDirectory } from './directories.js'
+import { dataDirectoryOf, dropUnsynced, fillDisk, freeDisk, syncDisk, type PowerCut } from './disk.js'
 import type { Progress } from './launcher.js'
 import { launcherOf } from './launchers.js'
 import { discard, launch, untilReady } from './lifecycle.js'
@@ -13,6 +14,8 @@ export interface ServerOptions {
   upstreamPort?: number
   /** Lines to add to the configuration file of Kafka, RabbitMQ or NATS. Default: none. */
   configuration?: string
+  /** Gives a broker a disk of its own, which can lose power or fill up. It takes Linux and root. Default: no. */
+  disk?: boolean
   /** Told about installs. Default: nobody is. */
   progress?: Progress
 }
@@ -34,14 +37,28 @@ export interface Server {
   signal(signal: NodeJS.Signals): Promise<void>
   /** What the server has printed. */
   logs(): Promise<string>
+  /** Present if the option `disk` was set. */
+  readonly disk?: Disk
+}
+
+/** The disk of a private server. */
+export interface Disk {
+  /** Writes back all that the server has written, as the kernel does within about half a minute. */
+  sync(): Promise<void>
+  /** Kills the server, and drops what had not reached the disk. */
+  cutPower(): Promise<PowerCut>
+  /** Takes all free space, until `free()`. */
+  fill(): Promise<void>
+  free(): Promise<void>
 }
 
 /** Starts a private server, which ends with this process at the latest. Rejects with the reason if it cannot be installed or started. */
 export async function startServer(kind: ServerKind, options: ServerOptions = {}): Promise<Server> {
-  const { progress = () => undefined, ...settings } = options
+  const { progress = () => undefined, disk = false, ...settings } = options
   const directory = join(await stateDirectory(), `${kind}-${randomUUID().slice(0, 8)}`)
   const cancelWatchdog = startWatchdog(directory)
-  const instance = await launch({ kind, directory, ...settings }, progress).catch((error: unknown) => {
+  const dataDirectory = disk ? dataDirectoryOf({ directory }) : undefined
+  const instance = await launch({ kind, directory, dataDirectory, ...settings }, progress).catch((error: unknown) => {
     cancelWatchdog()
     throw error
   })
@@ -55,6 +72,14 @@ export async function startServer(kind: ServerKind, options: ServerOptions = {})
     kill: () => launcher.kill(instance),
     signal: (signal) => launcher.signal(instance, signal),
     logs: () => launcher.logs(instance),
+    ...(disk && {
+      disk: {
+        sync: () => syncDisk(instance),
+        cutPower: () => launcher.kill(instance).then(() => dropUnsynced(instance)),
+        fill: () => fillDisk(instance),
+        free: () => freeDisk(instance),
+      },
+    }),
     async restart() {
       if (stopped)
         throw new Error(`This ${kind} server was stopped, and its data is gone. Use kill() before restart().`)

@@ -1,4 +1,4 @@
-import type { Health } from '@waybill/core'
+import type { Health, SendOptions } from '@waybill/core'
 import type { Subscription } from '@waybill/core/internal'
 import { createHash } from 'node:crypto'
 import type { LogLine } from '../context.js'
@@ -89,15 +89,20 @@ export interface ProcessConfig extends RunConfig {
   readonly address: Address
   readonly namespace: string
   readonly proxyPort: number | undefined
+  /** How far its wall clock is ahead. Default: it is right. */
+  readonly clockSkewMs?: number
   /** A sender has neither `handlers` nor `listener`. */
   readonly handlers?: HandlerConfig
   readonly listener?: ListenerKind
 }
 
+export type SendTimes = Pick<SendOptions, 'delayMs' | 'expiresInMs'>
+
 /** From the case to a child process. */
 export type Instruction =
   | { readonly type: 'set-failpoint'; readonly failpoint: Failpoint }
   | { readonly type: 'load'; readonly load: Load; readonly flavours?: readonly Flavour[] }
+  | { readonly type: 'send'; readonly flavour: Flavour; readonly id: string; readonly times: SendTimes }
   | { readonly type: 'stop'; readonly timeoutMs: number }
   | { readonly type: 'resume' | 'measure-heap' }
 

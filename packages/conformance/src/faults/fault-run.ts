@@ -52,8 +52,8 @@ export class FaultRun {
   }
 
   /** Starts a process that handles the run's contracts. */
-  startWorker({ proxied = false } = {}): Promise<WorkerProcess> {
-    return this.spawn('worker', { handlers: this.handlers }, proxied)
+  startWorker({ proxied = false, clockSkewMs = 0 } = {}): Promise<WorkerProcess> {
+    return this.spawn('worker', { handlers: this.handlers, clockSkewMs }, proxied)
   }
 
   /** Starts a process that records an effect for each event of one of `LISTENER_CONTRACTS`. */
@@ -62,8 +62,8 @@ export class FaultRun {
   }
 
   /** Starts a process that only sends, behind a proxy. */
-  startSender(): Promise<WorkerProcess> {
-    return this.spawn('sender', {}, true)
+  startSender({ clockSkewMs = 0 } = {}): Promise<WorkerProcess> {
+    return this.spawn('sender', { clockSkewMs }, true)
   }
 
   running(role: Role): WorkerProcess[] {
@@ -155,7 +155,7 @@ export class FaultRun {
 
   private async spawn(
     role: Role,
-    job: Pick<ProcessConfig, 'handlers' | 'listener'>,
+    job: Pick<ProcessConfig, 'handlers' | 'listener' | 'clockSkewMs'>,
     proxied: boolean,
   ): Promise<WorkerProcess> {
     const { namespace, environment, log } = this.context

@@ -1,5 +1,8 @@
 import { closeSync, openSync, readSync, writeSync } from 'node:fs'
 
+/** Taken before a process skews its clock, so that all entries are on one. */
+const trueNow = Date.now
+
 /** Something that happened to one message. */
 export interface MessageEntry {
   readonly type: SendStep | DeliveryStep
@@ -114,7 +117,7 @@ export class HistoryFile {
 
   /** For a process with several buses. */
   recorderOf(busName: string): Recorder {
-    return (entry) => void writeSync(this.descriptor, `${JSON.stringify({ at: Date.now(), busName, ...entry })}\n`)
+    return (entry) => void writeSync(this.descriptor, `${JSON.stringify({ at: trueNow(), busName, ...entry })}\n`)
   }
 
   /** All that has been written so far. */

@@ -2,7 +2,7 @@ import { SendError, type Bus, type SendOptions } from '@waybill/core'
 import { ignore, lifetime, sleep, systemClock } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { range } from '../data.js'
-import { seededRandom, OUTBOX, type Flavour, type Load, type ProcessConfig } from './config.js'
+import { seededRandom, OUTBOX, type Flavour, type Load, type ProcessConfig, type SendTimes } from './config.js'
 import type { Database } from './database.js'
 import type { MessageEntry, Recorder } from './history.js'
 import { contractsFor, describe, inputFor, type RunContracts } from './payload.js'
@@ -80,6 +80,11 @@ export class LoadGenerator {
     const id = draft.input.name
     await this.post(this.senderOf(id), draft, { id, delayMs })
     return id
+  }
+
+  /** Sends once, under a name that the caller has chosen. */
+  async sendAs(id: string, flavour: Flavour, times: SendTimes): Promise<void> {
+    await this.post(this.senderOf(id), { flavour, input: inputFor(id, 'k0') }, { id, ...times })
   }
 
   private async loop(flavour: Flavour, index: number, { keys, burst, pauseMs }: Load): Promise<void> {

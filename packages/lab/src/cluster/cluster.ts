@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { host, urlOf, versions } from '../catalog.js'
+import { dropUnsynced, syncDisk } from '../disk.js'
 import type { Instance } from '../instance.js'
 import type { Progress } from '../launcher.js'
 import { launcherOf } from '../launchers.js'
@@ -7,12 +8,13 @@ import { untilReady } from '../lifecycle.js'
 import type { Inspector, Replicated } from './inspector.js'
 import { kafkaInspector } from './kafka.js'
 import { natsInspector } from './nats.js'
-import { launchNodes } from './nodes.js'
+import { launchNodes, type NodeOptions } from './nodes.js'
+import { droppedPackets, isolate, rejoin } from './partition.js'
 import { rabbitmqInspector } from './rabbitmq.js'
 import { clusterSize, nodeName, type ClusterKind } from './settings.js'
 
 /** Options of {@link startCluster}. */
-export interface ClusterOptions {
+export interface ClusterOptions extends NodeOptions {
   /** Told about installs. Default: nobody is. */
   progress?: Progress
 }
@@ -29,6 +31,17 @@ export interface Cluster {
    * Rejects if there is none, if any resource of the namespace has fewer than three replicas, or if a node is down.
    */
   killLeader(namespace: string): Promise<void>
+  /** Writes back all that the nodes have written. Needs the option `disks`. */
+  syncDisks(): Promise<void>
+  /** As `killLeader`, and drops what had not reached that node's disk. Needs the option `disks`. */
+  cutLeaderPower(namespace: string): Promise<void>
+  /**
+   * Cuts the node that `killLeader` would kill off from the other two, and resolves once a packet has been dropped.
+   * Clients still reach all three. Needs the option `partitions`.
+   */
+  isolateLeader(namespace: string): Promise<void>
+  /** Ends the partition, and resolves when every copy is in sync. */
+  heal(): Promise<void>
   /** Starts the killed node on its data, and resolves when it has rejoined and its copies are in sync. */
   revive(): Promise<void>
   /** Ends the nodes and removes their data. May be called twice. */
@@ -49,13 +62,14 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
   if (!Object.hasOwn(inspectors, kind))
     throw new Error(`The lab has clusters of kafka, rabbitmq and nats, not ${kind}.`)
   const inspector = inspectors[kind]
-  const { nodes, stop } = await launchNodes(kind, progress)
+  const { nodes, stop } = await launchNodes(kind, progress, options)
   const launcher = launcherOf(nodes[0])
   let killed: Instance | undefined
+  let isolated: Instance | undefined
   let stopped = false
 
   async function resources(namespace: string): Promise<Replicated[]> {
-    const [first, ...rest] = nodes.filter((node) => node !== killed)
+    const [first, ...rest] = nodes.filter((node) => node !== killed && node !== isolated)
     if (stopped || !first) throw new Error(`This ${kind} cluster was stopped, and its data is gone.`)
     return (await inspector.resources([first, ...rest])).filter(({ name }) => name.includes(namespace))
   }
@@ -74,6 +88,33 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
     }
   }
 
+  async function leaderOf(namespace: string): Promise<Instance> {
+    if (killed) throw new Error(`A node of this ${kind} cluster is down. Call revive() before killing another.`)
+    if (isolated) throw new Error(`A node of this ${kind} cluster is cut off. Call heal() first.`)
+    let found = await resources(namespace)
+    const underReplicated = found.find(({ replicas }) => replicas < clusterSize)
+    if (underReplicated)
+      throw new Error(`${underReplicated.name} is on ${underReplicated.replicas} of the ${clusterSize} ${kind} nodes.`)
+    if (!found.every(isInSync)) {
+      await until(`bring "${namespace}" in sync`, async () => (found = await resources(namespace)).every(isInSync))
+    }
+    const led = ({ ports }: Instance): number =>
+      found.filter(({ live, leader }) => live && leader === nodeName(kind, ports)).length
+    const leader = nodes.reduce((most, node) => (led(node) > led(most) ? node : most))
+    if (led(leader) === 0) throw new Error(`No ${kind} node leads a live resource of "${namespace}".`)
+    return leader
+  }
+
+  function untilWhole(): Promise<void> {
+    return until('take its node back', async () => {
+      return (await inspector.isFormed(nodes)) && (await resources('')).every(isInSync)
+    })
+  }
+
+  function requireOption(name: keyof NodeOptions): void {
+    if (!options[name]) throw new Error(`This ${kind} cluster was started without the option "${name}".`)
+  }
+
   await until('form', () => inspector.isFormed(nodes)).catch(async (error: unknown) => {
     await stop()
     throw error
@@ -84,22 +125,34 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
     version: versions[kind],
     resources,
     async killLeader(namespace) {
-      if (killed) throw new Error(`A node of this ${kind} cluster is down. Call revive() before killing another.`)
-      let found = await resources(namespace)
-      const underReplicated = found.find(({ replicas }) => replicas < clusterSize)
-      if (underReplicated)
-        throw new Error(
-          `${underReplicated.name} is on ${underReplicated.replicas} of the ${clusterSize} ${kind} nodes.`,
-        )
-      if (!found.every(isInSync)) {
-        await until(`bring "${namespace}" in sync`, async () => (found = await resources(namespace)).every(isInSync))
-      }
-      const led = ({ ports }: Instance): number =>
-        found.filter(({ live, leader }) => live && leader === nodeName(kind, ports)).length
-      const leader = nodes.reduce((most, node) => (led(node) > led(most) ? node : most))
-      if (led(leader) === 0) throw new Error(`No ${kind} node leads a live resource of "${namespace}".`)
-      killed = leader
-      await launcher.kill(leader)
+      killed = await leaderOf(namespace)
+      await launcher.kill(killed)
+    },
+    async syncDisks() {
+      requireOption('disks')
+      await Promise.all(nodes.map(syncDisk))
+    },
+    async cutLeaderPower(namespace) {
+      requireOption('disks')
+      killed = await leaderOf(namespace)
+      await launcher.kill(killed)
+      await dropUnsynced(killed)
+    },
+    async isolateLeader(namespace) {
+      requireOption('partitions')
+      const leader = await leaderOf(namespace)
+      await isolate(
+        leader,
+        nodes.filter((node) => node !== leader),
+      )
+      isolated = leader
+      await until('send a packet into the partition', async () => (await droppedPackets(leader)) > 0)
+    },
+    async heal() {
+      if (stopped || !isolated) throw new Error(`This ${kind} cluster has no partition to heal.`)
+      await rejoin(isolated)
+      isolated = undefined
+      await untilWhole()
     },
     async revive() {
       if (stopped || !killed) throw new Error(`This ${kind} cluster has no killed node to revive.`)
@@ -107,9 +160,7 @@ export async function startCluster(kind: ClusterKind, options: ClusterOptions = 
       await launcher.start(killed, progress)
       await untilReady(killed)
       killed = undefined
-      await until('take its node back', async () => {
-        return (await inspector.isFormed(nodes)) && (await resources('')).every(isInSync)
-      })
+      await untilWhole()
     },
     stop() {
       stopped = true
