@@ -1,49 +1,14 @@
-/**
- * A kill leaves the page cache alone, so it shows nothing about disks. Here the broker's data lie on a loop-mounted
- * image, and it restarts on a copy of the image that holds only what had reached it. That needs Linux and root.
- */
-import { execFile } from 'node:child_process'
-import { mkdir, mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { promisify } from 'node:util'
+/** The suite's cases cut the power under commands. This adds delayed commands and dead letters. */
 import { ignore } from '@waybill/core/internal'
-import { startServer, type Server } from '@waybill/lab'
+import { startServer, whyNoDisks } from '@waybill/lab'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl, type Bus } from 'waybill'
 import { z } from 'zod'
 
-const run = promisify(execFile)
 const Pay = command('pay', { schema: z.object({ n: z.int() }) })
 const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore }
 const eventually = (check: () => unknown): Promise<unknown> => vi.waitFor(check, { timeout: 60_000, interval: 100 })
 const range = (length: number): number[] => Array.from({ length }, (_, n) => n)
-
-async function kafkaOnImage(): Promise<{ server: Server; cutPower: () => Promise<void> }> {
-  const directory = await mkdtemp(join(tmpdir(), 'waybill-power-cut-'))
-  const [image, copy, disk] = [join(directory, 'image'), join(directory, 'copy'), join(directory, 'disk')]
-  onTestFinished(() => rm(directory, { recursive: true }))
-  await mkdir(disk)
-  await run('mkfs.ext4', ['-q', image, '512M'])
-  await run('mount', ['-o', 'loop', image, disk])
-  onTestFinished(() => run('umount', ['--lazy', disk]).then(ignore))
-  vi.stubEnv('WAYBILL_LAB_STATE', join(disk, 'lab'))
-  vi.stubEnv('WAYBILL_LAB_LAUNCHER', 'native')
-  const server = await startServer('kafka').finally(() => vi.unstubAllEnvs())
-  onTestFinished(() => server.stop())
-  // The server's own files must survive. Topics come later, and must reach the disk by themselves.
-  await run('sync', ['-f', disk])
-  return {
-    server,
-    async cutPower() {
-      await server.kill()
-      await run('cp', ['--sparse=always', image, copy])
-      await run('umount', ['--lazy', disk])
-      await run('mount', ['-o', 'loop', copy, disk])
-      await server.restart()
-    },
-  }
-}
 
 async function busOn(url: string, namespace: string): Promise<Bus> {
   const bus = createBus({ service: 'test', namespace, logger, transport: await transportFromUrl(url) })
@@ -51,9 +16,12 @@ async function busOn(url: string, namespace: string): Promise<Bus> {
   return bus
 }
 
-describe.runIf(process.platform === 'linux' && process.getuid?.() === 0)('a power cut on one Kafka broker', () => {
+describe.runIf(whyNoDisks() === undefined)('a power cut on one Kafka broker', () => {
   test('keeps every confirmed command, delay and dead letter, and loses some without flush.messages', async () => {
-    const { server, cutPower } = await kafkaOnImage()
+    const server = await startServer('kafka', { disk: true })
+    onTestFinished(() => server.stop())
+    // The server's own files must survive. Topics come later, and must reach the disk by themselves.
+    await server.disk?.sync()
     const urls = { synced: server.url, unsynced: `${server.url}?topicConfig.flush.messages=` }
     for (const [name, url] of Object.entries(urls)) {
       const bus = await busOn(url, name)
@@ -71,7 +39,8 @@ describe.runIf(process.platform === 'linux' && process.getuid?.() === 0)('a powe
       await bus.stop()
     }
 
-    await cutPower()
+    await server.disk?.cutPower()
+    await server.restart()
 
     const keptIn = async (name: keyof typeof urls): Promise<Record<string, number | undefined>> => {
       const [bus, failing] = [await busOn(urls[name], name), await busOn(urls[name], `${name}-letters`)]

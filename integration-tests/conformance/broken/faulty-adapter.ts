@@ -42,6 +42,7 @@ function acknowledgedNow(delivery: Delivery): Delivery {
 }
 
 const transmitted = new Set<string>()
+const consumed = new Set<string>()
 let connections = 0
 
 const FLAWS: Record<string, (connection: Connection) => void> = {
@@ -102,6 +103,31 @@ const FLAWS: Record<string, (connection: Connection) => void> = {
     if (transmitted.has(id)) return { id: crypto.randomUUID() }
     transmitted.add(id)
     return {}
+  }),
+  // As a reader does that keeps its position in a log which has become shorter.
+  'skips-after-reconnecting'(connection) {
+    let count = 0
+    const skipping = delivering((deliver, { name }) => {
+      const again = consumed.has(name)
+      consumed.add(name)
+      return (delivery) => (again && ++count <= 10 ? void acknowledgedNow(delivery) : deliver(delivery))
+    })
+    skipping(connection)
+  },
+  'skips-what-was-kept': delivering((deliver, { channel }) => {
+    let count = 0
+    return (delivery) =>
+      channel.contract.endsWith('.waiting') && ++count === 1 ? void acknowledgedNow(delivery) : deliver(delivery)
+  }),
+  // Its loss looks like that of a broker which does not sync.
+  'confirms-large-batches-unsent'(connection) {
+    const send = connection.send.bind(connection)
+    connection.send = (channel, batch) =>
+      batch.length > 100 ? Promise.resolve(batch.map(() => ({ status: 'stored' }))) : send(channel, batch)
+  },
+  'drops-what-is-dated-long-ago': delivering((deliver) => (delivery) => {
+    if ((delivery.message.sentAt ?? Infinity) < Date.now() - 3_600_000) acknowledgedNow(delivery)
+    else deliver(delivery)
   }),
   'forgets-dead-letters'(connection) {
     const deadLetters = connection.deadLetters.bind(connection)

@@ -18,6 +18,7 @@ if (urls) {
       'events.only-worker-killed',
       /^\d+ lost.* was accepted and never handled:\n[^]*SIGKILL/,
     ],
+    ['drops-what-is-dated-long-ago', 'clock-skew.expiry', /^1 lost.* behind was accepted and never handled/],
     ['takes-silence-for-yes', 'stored.swallowed-requests', /^\d+ lost.* was accepted and never handled/],
     [
       'skips-events-in-one-group',
@@ -53,6 +54,7 @@ if (urls) {
     ['gives-resends-new-ids', 'transactions.unknown-outcome', /^\d+ doubled.* took effect twice/],
     ['counts-no-deliveries', 'poison.kills-worker.ordered', /has killed 11 workers/],
     ['forgets-due-times', 'delay.worker-killed', /began \d+ ms early/],
+    ['forgets-due-times', 'clock-skew.delay', /began \d+ ms early/],
   ] as const)('a transport that %s is caught by "%s"', { timeout: 300_000 }, async ([flaw, id, detail]) => {
     const target = { url: `${urls.nats}/${flaw}`, adapter, leaseMs: 1500, postgresUrl: urls.postgres }
     const result = await conformance.runCase(caseById(id, conformance.suite), target)

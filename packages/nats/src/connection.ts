@@ -24,7 +24,7 @@ const KEEP_ALIVE_MS = 2000
 export async function connect(settings: Settings, context: ConnectionContext): Promise<Connection> {
   const client = new Client(await dial(settings, context), context, settings)
   await checkJetStream(client)
-  warnOfRisks(client.server.version, settings, context)
+  warnOfRisks(client.server, settings, context)
 
   const lost = (error: unknown): void => {
     if (!context.signal.aborted) context.lost(error)

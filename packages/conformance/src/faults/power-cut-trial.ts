@@ -1,4 +1,5 @@
 import type { Bus, Transport } from '@waybill/core'
+import { channelOf } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import type { CaseContext } from '../context.js'
 import { AT_LEAST_ONCE, BY_KEY, itemCommand, itemEvent, keyed, range, type Item, type ItemContract } from '../data.js'
@@ -6,11 +7,19 @@ import type { PowerCut } from '../target.js'
 import { until } from '../wait.js'
 
 /** How many commands are confirmed just before the cut, and wait for a worker. */
-export const AT_RISK = 2000
+const AT_RISK = 2000
 
 const ROUND = 50
 /** More than the default lease, which a broker may wait out for a worker that it knew before the cut. */
 const RECOVERY_MS = 45_000
+
+/** Of the messages that a power cut put at risk, how many the broker had confirmed and how many of those it lost. */
+export interface Loss {
+  readonly accepted: number
+  readonly lost: number
+  /** Those of the lost that were sent after the restart. */
+  readonly skipped: number
+}
 
 /**
  * One set of contracts through a power cut. Commands that wait for a worker show what is lost. Contracts whose worker
@@ -23,6 +32,7 @@ export class PowerCutTrial {
   /** The `text` of each message that was handled, in order. It names the message, also in the broker's files. */
   private readonly handled = new Map<string, Item>()
   private count = 0
+  private readonly gapsIn = new Set<string>()
   private synced: string[] = []
   private atRisk: string[] = []
 
@@ -53,10 +63,11 @@ export class PowerCutTrial {
     this.atRisk = await this.send([this.waiting], AT_RISK)
   }
 
-  /** Resolves to how many messages the broker lost. Throws if any other is missing or out of order. */
-  async afterRestart(cut: PowerCut): Promise<number> {
+  /** Resolves to the broker's own loss. Throws if any other message is missing or out of order. */
+  async afterRestart(cut: PowerCut): Promise<Loss> {
     const [written, kept] = [textsIn(cut.written), textsIn(cut.kept)]
     await until('the sender to reconnect', () => this.sender.health().status === 'healthy', RECOVERY_MS)
+    const skippable = await this.sendUpToReaders()
     // These are more than the cut can have taken, so they reach past the worker's old position.
     const fresh = await this.send(this.live, 2 * ROUND)
     await this.untilHandled('what was sent to the running worker after the cut', fresh)
@@ -73,11 +84,24 @@ export class PowerCutTrial {
       unwritten.length === 0,
       `${unwritten.length} lost messages were confirmed, but never in the broker's files`,
     )
-    return lost.length
+    const skipped = skippable.filter((text) => !this.handled.has(text)).length
+    return { accepted: AT_RISK + skippable.length, lost: lost.length + skipped, skipped }
+  }
+
+  /** Sends the messages that the broker, by its own account, has already moved its readers past. */
+  private async sendUpToReaders(): Promise<string[]> {
+    const { probe, namespace } = this.context
+    const send = async (contract: ItemContract): Promise<string[]> => {
+      const count = (await probe.pastEnd?.(channelOf(contract, namespace))) ?? 0
+      if (count > 0) await until('a gap that tells of the messages to be skipped', () => this.gapsIn.has(contract.name))
+      return this.send([contract], count)
+    }
+    return (await Promise.all(this.live.map(send))).flat()
   }
 
   private async startWorker(contracts: readonly ItemContract[]): Promise<void> {
     const bus = this.context.bus('worker', { transport: this.transport })
+    bus.on('gap', ({ contract }) => this.gapsIn.add(contract))
     const handler = (item: Item): void => void this.handled.set(item.text ?? '', item)
     for (const contract of contracts) {
       if (contract.kind === 'command') bus.handle(contract, AT_LEAST_ONCE, handler)

@@ -6,6 +6,11 @@ import { isOlder } from './versions.js'
 /** Earlier servers repeat one message and hold back another when a redelivery does not fit a pull's byte limit. */
 const FIRST_WITH_SMALL_PULLS = '2.10.16'
 
+/** Earlier servers leave a consumer past the end of a stream that has lost its newest messages. */
+const FIRST_THAT_MOVES_CONSUMERS_BACK = '2.14.0'
+
+type Identity = Pick<ServerFacts, 'version' | 'isSingle'>
+
 /** What a server's greeting tells of it. */
 export interface ServerFacts {
   readonly version: string
@@ -47,7 +52,7 @@ export function describeServer(info: ServerInfo | undefined, { maxMessageBytes, 
 }
 
 /** The ways in which this server or these settings can lose or repeat messages, beyond the usual ones. */
-export function risksOf(version: string, { sendTimeoutMs, duplicateWindowMs }: Settings): string[] {
+export function risksOf({ version, isSingle }: Identity, { sendTimeoutMs, duplicateWindowMs }: Settings): string[] {
   const risks: string[] = []
   if (isOlder(version, '2.10.23')) {
     risks.push(
@@ -56,6 +61,11 @@ export function risksOf(version: string, { sendTimeoutMs, duplicateWindowMs }: S
   }
   if (version === '2.12.1') {
     risks.push('Clusters of NATS 2.12.1 have lost confirmed messages after faults on a minority of nodes. Upgrade it')
+  }
+  if (isSingle && isOlder(version, FIRST_THAT_MOVES_CONSUMERS_BACK)) {
+    risks.push(
+      'After a power cut, a single NATS server before 2.14 can skip new messages too. Upgrade it, or make sure that it has sync_interval: always',
+    )
   }
   if (isOlder(version, FIRST_WITH_SMALL_PULLS)) {
     risks.push(`On NATS before ${FIRST_WITH_SMALL_PULLS}, a backlog of large messages can get the bus cut off`)
@@ -70,11 +80,11 @@ export function risksOf(version: string, { sendTimeoutMs, duplicateWindowMs }: S
 const warned = new WeakMap<Settings, Set<string>>()
 
 /** Logs each risk once for a transport, however often it connects. */
-export function warnOfRisks(version: string, settings: Settings, { logger }: ConnectionContext): void {
+export function warnOfRisks(server: Identity, settings: Settings, { logger }: ConnectionContext): void {
   const known = warned.get(settings) ?? new Set()
   warned.set(settings, known)
-  for (const risk of risksOf(version, settings)) {
-    if (!known.has(risk)) logger.warn({ serverVersion: version }, risk)
+  for (const risk of risksOf(server, settings)) {
+    if (!known.has(risk)) logger.warn({ serverVersion: server.version }, risk)
     known.add(risk)
   }
 }

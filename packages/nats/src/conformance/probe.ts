@@ -17,6 +17,10 @@ const NATIVE = [
   'acknowledgement',
   'restart',
   'failover',
+  'power-cut-safest',
+  'power-cut-cluster',
+  'partition',
+  'full-disk',
   'dedup',
   'replay',
   'caps',
@@ -26,6 +30,10 @@ const NATIVE = [
 
 const NOTES = {
   stored: 'PubAck, before the disk sync',
+  'power-cut': 'The server confirms before it syncs, and no stream setting changes that',
+  'power-cut-safest': '`sync_interval: always`',
+  'full-disk': 'With a restart once there is space',
+  'clock-skew': 'Delays, retries and expiry shift by as much as the clocks differ',
   order: 'One message out per partition',
   retries: 'A delay stream',
   'dead-letters': 'A dead-letter stream',
@@ -61,8 +69,16 @@ export function createProbe(url: BrokerUrl): Probe {
     },
     readBack: (resource) => connected((connection) => readBack(connection, resource)),
     expire: (channel) => connected((connection) => ageOut(connection, channel.name)),
+    pastEnd: (channel) => connected((connection) => pastEnd(connection, channel.name)),
     existing: (kind, name) => makeForeign(connected, kind, name),
   }
+}
+
+async function pastEnd(connection: NatsConnection, stream: string): Promise<number> {
+  const { streams, consumers } = await connection.jetstreamManager()
+  const positions = (await consumers.list(stream).next()).map(({ delivered }) => delivered.stream_seq)
+  const end = (await streams.info(stream)).state.last_seq
+  return Math.max(end, ...positions) - end
 }
 
 /**

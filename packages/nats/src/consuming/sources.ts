@@ -6,6 +6,7 @@ import { describeDurable } from '../topology/durables.js'
 import { existingSubject, liveDurables, tierDurable, type Durable } from '../topology/names.js'
 import { holdsOnly, liveStream } from '../topology/stream-lookup.js'
 import { GapDetector } from './gaps.js'
+import { reportPastEnd } from './past-end.js'
 
 /** What one consumer reads from. */
 export interface Sources {
@@ -27,6 +28,7 @@ export async function findSources(client: Client, subscription: Subscription, in
     : []
   const durables = [...live, ...tiers.map(({ durable }) => durable)]
   const infos = await Promise.all(durables.map((durable) => describeDurable(client, durable)))
+  await reportPastEnd(client, infos, intake)
   // In a stream that has other subjects too, a jump in the sequence means nothing.
   const existing = existingSubject(channel)
   const showsGaps = channel.kind === 'event' && (existing === undefined || holdsOnly(config, existing))

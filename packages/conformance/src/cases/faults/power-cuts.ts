@@ -1,9 +1,10 @@
+import assert from 'node:assert/strict'
 import { BrokerLoss } from '../../broker-loss.js'
 import type { Case } from '../../case.js'
 import type { CaseContext } from '../../context.js'
 import { STEADY } from '../../faults/config.js'
 import { withFaults } from '../../faults/fault-case.js'
-import { AT_RISK, PowerCutTrial } from '../../faults/power-cut-trial.js'
+import { PowerCutTrial } from '../../faults/power-cut-trial.js'
 import { verify } from '../../faults/verify.js'
 import { brokerOnDisk, clusterOnDisks } from '../../own-server.js'
 import { transportOf } from '../../target.js'
@@ -26,11 +27,15 @@ async function cutPower(context: CaseContext, url: string, unsyncedUrl?: string)
   await Promise.all(trials.map((trial) => trial.sendAtRisk()))
   const cut = await broker.disk.cutPower()
   await broker.restart()
-  const [lost = 0, lostUnsynced] = await Promise.all(trials.map((trial) => trial.afterRestart(cut)))
+  const [main, unsynced] = await Promise.all(trials.map((trial) => trial.afterRestart(cut)))
 
-  Object.assign(context.measurements, { accepted: AT_RISK, lost }, lostUnsynced !== undefined && { lostUnsynced })
-  if (lost > 0)
-    throw new BrokerLoss(`The broker had confirmed ${lost} of ${AT_RISK} commands before they reached its disk.`)
+  const { accepted, lost, skipped } = main ?? assert.fail('There was no trial')
+  Object.assign(context.measurements, { accepted, lost }, unsynced && { lostUnsynced: unsynced.lost })
+  if (lost === 0) return
+  const after = skipped > 0 ? `, and skipped ${skipped} messages that were sent after its restart` : ''
+  throw new BrokerLoss(
+    `The broker lost ${lost - skipped} commands that it had confirmed before they reached its disk${after}.`,
+  )
 }
 
 export const powerCutCases: Case[] = [

@@ -39,6 +39,11 @@ export interface Probe {
   readonly maxRawBytes: number
   /** On a log: drops all that the channel holds now, as retention would. */
   readonly expire?: (channel: Channel) => Promise<void>
+  /**
+   * Where the broker keeps its readers' positions: by how many messages the furthest is past the channel's end, as it can
+   * be after a power cut. The suite counts that many skipped messages as the broker's own loss. Default: none may be skipped.
+   */
+  readonly pastEnd?: (channel: Channel) => Promise<number>
   /** Set if the broker applies an event's cap only minutes later, so that the suite cannot see it. */
   readonly trimsLater?: boolean
   /** Makes a resource of this name for a contract to adopt. Absent if the adapter adopts none. */
