@@ -2,6 +2,7 @@
 import { createBus } from '@waybill/core'
 import { ignore } from '@waybill/core/internal'
 import { openSync, writeSync } from 'node:fs'
+import { setImmediate } from 'node:timers/promises'
 import { contractOf, type CostConfig, type Request, type Status } from './cases/costs/protocol.js'
 import { meterSockets } from './cases/costs/socket-meter.js'
 import { AT_LEAST_ONCE, type Item } from './data.js'
@@ -22,6 +23,8 @@ function report(): void {
 }
 
 async function handle({ n }: Item): Promise<void> {
+  // Without a turn of the event loop, every effect would come before even an acknowledgement that was sent too early.
+  await setImmediate()
   if (taken++ === crash?.after) process.kill(process.pid, 'SIGKILL')
   // A write to a file is done when it returns, so the kill cannot lose the record of an effect.
   if (effects !== undefined) writeSync(effects, `${n}\n`)

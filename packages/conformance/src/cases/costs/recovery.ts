@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../../case.js'
-import { until } from '../../wait.js'
+import { quiet, until } from '../../wait.js'
 import { onBothFlavours } from './both-flavours.js'
 import { CostWorker } from './cost-worker.js'
 import { provision } from './defaults.js'
@@ -35,6 +35,8 @@ export const recoveryCases: readonly Case[] = FAULTS.map(([fault, signal]) => ({
 
       await sender.send(Work, { n: 0 })
       await until(`a worker to take the ${flavour} command`, () => first.taken + second.taken > 0)
+      // An acknowledgement that is sent too early must have time to reach the broker.
+      await quiet()
       const [victim, survivor] = first.taken > 0 ? [first, second] : [second, first]
       assert.equal(survivor.taken, 0, `Both workers had the ${flavour} command before the fault`)
       victim.signal(signal)
