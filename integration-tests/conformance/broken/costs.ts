@@ -4,7 +4,8 @@ import { sends, swallowing, type Changes } from './wrap.js'
 
 const DAY_MS = 86_400_000
 
-const numberOf = ({ body }: Pick<Message, 'body'>): number => (JSON.parse(Buffer.from(body).toString()) as { n: number }).n
+const numberOf = ({ body }: Pick<Message, 'body'>): number =>
+  (JSON.parse(Buffer.from(body).toString()) as { n: number }).n
 
 /** A broker outside the process, which says this of its resources. */
 function saying(facts: (resource: Resource) => Partial<ResourceFacts>): Changes {

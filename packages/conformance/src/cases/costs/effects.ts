@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 
-export interface Tally {
+interface Tally {
   readonly lost: number
   /** Effects beyond each message's first. */
   readonly duplicated: number
