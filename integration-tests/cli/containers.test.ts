@@ -103,7 +103,7 @@ describe.runIf(engine)('with a container engine', () => {
   it('shows the log of a server that exits', async () => {
     const { image, containers } = await taggedImage('rabbitmq')
     const { code, stderr } = await conformance('nats', image, '--guarantee', 'order')
-    expect([code, stderr]).toEqual([2, expect.stringMatching(/Cannot start waybill-test.*nats exited.*--jetstream/)])
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/Cannot start waybill-test.*nats exited. Its log ends:.*exec: /)])
     expect(await containers()).toEqual([])
   })
 
