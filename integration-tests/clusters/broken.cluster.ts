@@ -34,10 +34,10 @@ const LOST = /^\d+ lost.* was accepted and never handled/
 it.runIf((whyNoDisks() ?? whyNoPartitions()) === undefined).concurrent.for([
   ['takes-silence-for-yes', 'partition.leader-isolated', LOST],
   ['takes-silence-for-yes', 'power-cut-cluster.leader', LOST],
-  ['takes-silence-for-yes', 'full-disk.under-load', /sends to fail on the full disk/],
+  ['takes-silence-for-yes', 'full-disk.under-load', LOST],
   ['skips-after-reconnecting', 'power-cut.default-settings', /running worker after the cut: 10 of 200 are missing/],
   ['skips-what-was-kept', 'power-cut-safest.synced', /what the disk had kept.*: 1 of \d+ are missing/],
-  ['confirms-large-batches-unsent', 'power-cut.default-settings', /confirmed, but never in the broker's files/],
+  ['confirms-a-batch-unsent', 'power-cut.default-settings', /confirmed, but never in the broker's files/],
 ] as const)('a transport that %s is caught by "%s"', async ([flaw, id, detail]) => {
   const result = await conformance.runCase(caseById(id, conformance.suite), targetWith(flaw))
   expect(result.status).toBe('failed')

@@ -11,7 +11,7 @@ describe.runIf((whyNoDisks() ?? whyNoPartitions()) === undefined)('the faults th
     onTestFinished(() => cluster.stop())
     const servers = cluster.url.slice('nats://'.length).split(',')
     const clients = await Promise.all(servers.map((each) => connect({ servers: each, reconnect: false })))
-    onTestFinished(async () => void (await Promise.all(clients.map((each) => each.close()))))
+    for (const client of clients) onTestFinished(() => client.close())
     for (const [n, client] of clients.entries()) client.subscribe(`node.${n}`, { callback: (_, ask) => ask.respond() })
     const reaches = (): Promise<boolean[][]> =>
       Promise.all(

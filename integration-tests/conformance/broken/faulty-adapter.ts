@@ -120,10 +120,12 @@ const FLAWS: Record<string, (connection: Connection) => void> = {
       channel.contract.endsWith('.waiting') && ++count === 1 ? void acknowledgedNow(delivery) : deliver(delivery)
   }),
   // Its loss looks like that of a broker which does not sync.
-  'confirms-large-batches-unsent'(connection) {
+  'confirms-a-batch-unsent'(connection) {
     const send = connection.send.bind(connection)
     connection.send = (channel, batch) =>
-      batch.length > 100 ? Promise.resolve(batch.map(() => ({ status: 'stored' }))) : send(channel, batch)
+      batch.some((message) => textOf(message).includes('"n":1000,'))
+        ? Promise.resolve(batch.map(() => ({ status: 'stored' })))
+        : send(channel, batch)
   },
   'drops-what-is-dated-long-ago': delivering((deliver) => (delivery) => {
     if ((delivery.message.sentAt ?? Infinity) < Date.now() - 3_600_000) acknowledgedNow(delivery)
