@@ -1,6 +1,6 @@
 /** Senders and workers whose clocks are wrong, on a private broker that applies retention at once. */
 import { ignore, systemClock, type Transport } from '@waybill/core/internal'
-import { startServer, type Server } from '@waybill/lab'
+import { startServer, versions, type Server } from '@waybill/lab'
 import kafkajs, { type Admin } from 'kafkajs'
 import { beforeAll, expect, test } from 'vitest'
 import { command, transportFromUrl } from 'waybill'
@@ -72,6 +72,16 @@ suite('a clock that is wrong', { concurrent: true }, () => {
     await retentionPasses('second')
     await handle()
     await sees(seen, [1])
+  })
+
+  // Earlier brokers take a timestamp however far ahead it is.
+  test.runIf(parseInt(versions.kafka) >= 4)('a sender two hours ahead is refused on such a topic', async (t) => {
+    const Pay = command('ahead', {
+      schema,
+      existing: kafkaTopic(await createTopic('strict'), { consumerGroup: false }),
+    })
+    const sender = await started(t, ignore, await shifted(server.url, DAY_MS / 12))
+    await expect(sender.send(Pay, { n: 1 })).rejects.toMatchObject({ outcome: 'rejected' })
   })
 
   test('a worker ahead of the broker lets a retry wait, and does not write it again and again', async (t) => {
