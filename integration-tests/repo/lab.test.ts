@@ -61,6 +61,20 @@ test('processes that call up at once get the same server', async ({ skip }) => {
   expect(runs.map(({ stdout }) => JSON.parse(stdout) as unknown)).toEqual([urls, urls, urls])
 })
 
+test('up does not give a running server of another version, and leaves it running', async ({ skip }) => {
+  const url = await needRedis(skip)
+  // With no micromamba and an empty cache, the other version cannot be installed, and nothing is downloaded.
+  const other = {
+    WAYBILL_LAB_VERSIONS: 'redis=1.0.0',
+    WAYBILL_LAB_LAUNCHER: 'native',
+    WAYBILL_LAB_CACHE: state,
+    PATH: '',
+  }
+
+  await expect(lab(['up', 'redis'], other)).rejects.toThrow('Could not install valkey-server 1.0.0')
+  expect(await ask(url, 'PING')).toBe('+PONG')
+})
+
 test('up replaces a server that has died', async ({ skip }) => {
   const url = await needRedis(skip)
   const { hostname, port } = new URL(url)

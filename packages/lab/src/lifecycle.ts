@@ -1,6 +1,7 @@
 import { untilServing } from '@waybill/containers/internal'
 import { rm } from 'node:fs/promises'
 import { host, versions } from './catalog.js'
+import { motoRelease } from './chosen-versions.js'
 import { rejoin } from './cluster/partition.js'
 import { createDisk, unmountDisk } from './disk.js'
 import { createInstance, readInstance, type Instance } from './instance.js'
@@ -12,8 +13,10 @@ export async function launch(
   wanted: Pick<Instance, 'kind' | 'directory' | 'upstreamPort' | 'configuration' | 'dataDirectory'>,
   progress: Progress,
 ): Promise<Instance> {
-  const launcher = await chooseLauncher()
-  const instance = await createInstance({ ...wanted, version: versions[wanted.kind], launcher })
+  const version = versions[wanted.kind]
+  // The container of `sqs` is fauxqs's.
+  const launcher = motoRelease(version) === undefined ? await chooseLauncher() : 'native'
+  const instance = await createInstance({ ...wanted, version, launcher })
   try {
     if (instance.dataDirectory !== undefined) await createDisk(instance)
     await launcherOf(instance).start(instance, progress)

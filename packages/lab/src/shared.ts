@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { serverNames, urlOf, type ServerName } from './catalog.js'
+import { pinnedVersions, serverNames, urlOf, versions, type ServerName } from './catalog.js'
 import { stateDirectory } from './directories.js'
 import { listInstances, readInstance, type Instance } from './instance.js'
 import type { Progress } from './launcher.js'
@@ -53,10 +53,12 @@ export async function down(): Promise<void> {
 }
 
 async function ensureRunning(kind: ServerName, progress: Progress): Promise<Instance> {
-  const directory = join(await stateDirectory(), kind)
+  // Each version has a directory of its own, so that it neither stands in for another nor ends one that is in use.
+  const version = versions[kind]
+  const directory = join(await stateDirectory(), version === pinnedVersions[kind] ? kind : `${kind}-${version}`)
   return withLock(directory, async () => {
     const recorded = await readInstance(directory)
-    if (recorded && (await isUsable(recorded))) return recorded
+    if (recorded?.version === version && (await isUsable(recorded))) return recorded
     await discard(directory)
     const began = performance.now()
     const instance = await launch({ kind, directory }, progress)

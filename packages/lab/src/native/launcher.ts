@@ -5,10 +5,12 @@ import { constants } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { ServerKind } from '../catalog.js'
+import { motoRelease } from '../chosen-versions.js'
 import { readJson, writeJson } from '../files.js'
 import type { Instance } from '../instance.js'
 import type { Launcher } from '../launcher.js'
 import { kafka } from './kafka.js'
+import { moto } from './moto.js'
 import { nats } from './nats.js'
 import { pgbouncer } from './pgbouncer.js'
 import { postgres } from './postgres.js'
@@ -22,7 +24,7 @@ const recipes: Record<ServerKind, Recipe> = {
   kafka,
   rabbitmq,
   nats,
-  sqs,
+  sqs: (instance, progress) => (motoRelease(instance.version) === undefined ? sqs : moto)(instance, progress),
   postgres,
   pgbouncer,
   redis: redis('valkey-server'),
