@@ -1,4 +1,4 @@
-// The committed runs, guarantees.json and migrations.json in docs/evidence, and the files that are generated from them.
+// The committed runs, which are the JSON files in docs/evidence, and the files that are generated from them.
 import type { CaseResult, Report } from '@waybill/conformance'
 import {
   LEFT_OUT,
@@ -15,6 +15,8 @@ import { readFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url'
 import { MIGRATION_RUNS, parseMigrationRuns, toMigrationSection, type MigrationRun } from './migration-runs.js'
+import { parseVersionRuns, VERSION_RUNS, type VersionRun } from './versions-runs.js'
+import { toVersionSection } from './versions-section.js'
 
 const README_ROWS = /(?<=<!-- guarantees -->)[^]*?(?=<!-- \/guarantees -->)/
 
@@ -31,6 +33,10 @@ export function readCommitted(): Report {
 
 export function readMigrationRuns(): MigrationRun[] {
   return parseMigrationRuns(readFileSync(pathOf(MIGRATION_RUNS), 'utf8'))
+}
+
+export function readVersionRuns(): VersionRun[] {
+  return parseVersionRuns(readFileSync(pathOf(VERSION_RUNS), 'utf8'))
 }
 
 /** Throws unless the committed run has this status for this case. `broker` is the lab's name, or `memory`. */
@@ -52,7 +58,7 @@ export function pagesOf(report: Report): Record<string, string> {
       'This page is generated from a recorded run of [the conformance suite](../contributing/conformance.md). ' +
         '[Conformance cases](cases.md) lists every case, and [a picture](guarantees.png) shows the same run as an HTML report. ' +
         'You can also [run the suite on your own brokers](../guides/checking-a-broker.md).',
-      `${toMatrixSections(report, 'cases.md')}\n${toMigrationSection(readMigrationRuns())}`,
+      `${toMatrixSections(report, 'cases.md')}\n${toVersionSection(readVersionRuns())}\n${toMigrationSection(readMigrationRuns())}`,
     ),
     'docs/evidence/cases.md': page(
       '# Conformance cases',
@@ -83,6 +89,13 @@ export async function writeCommitted(report: Report): Promise<void> {
 export async function writeMigrationRuns(runs: readonly MigrationRun[]): Promise<void> {
   const json = JSON.stringify(parseMigrationRuns(JSON.stringify(runs)))
   await writeFile(pathOf(MIGRATION_RUNS), await formatted(MIGRATION_RUNS, json))
+  await writePages(readCommitted())
+}
+
+/** Makes `runs` the committed runs on other versions. */
+export async function writeVersionRuns(runs: readonly VersionRun[]): Promise<void> {
+  const json = JSON.stringify(parseVersionRuns(JSON.stringify(runs)))
+  await writeFile(pathOf(VERSION_RUNS), await formatted(VERSION_RUNS, json))
   await writePages(readCommitted())
 }
 

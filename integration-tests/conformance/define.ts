@@ -5,17 +5,7 @@ import { assertAsCommitted, readCommitted } from '../../scripts/committed.js'
 import { need } from '../support/servers.js'
 import { labTarget, type BrokerName } from '../support/targets.js'
 import { caseById } from './cases.js'
-
-/** The cases with faults that `npm test` runs. `npm run conformance` runs them all. */
-const QUICK_FAULTS = [
-  'acknowledgement.killed.before-acknowledgement',
-  'poison.kills-worker.ordered',
-  'leases.worker-cut-off',
-  'stored.swallowed-replies',
-  'acknowledgement.swallowed',
-  'restart.just-created',
-  'transactions.processes-killed',
-]
+import { QUICK_FAULTS } from './quick-faults.js'
 
 /**
  * Makes a test of each case without faults, and runs `concurrency` of them at once. These cases allow no duplicate, so

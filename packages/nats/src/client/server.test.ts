@@ -1,6 +1,17 @@
+import type { ServerInfo } from 'nats'
 import { expect, it } from 'vitest'
 import { parseSettings } from '../options.js'
-import { risksOf } from './server.js'
+import { describeServer, risksOf } from './server.js'
+
+const describeVersion = (version: string) =>
+  describeServer({ version, max_payload: 2 ** 20 } as ServerInfo, parseSettings({ hosts: ['a'] }))
+
+it('refuses a server before 2.9, and recommends the oldest that passes the suite', () => {
+  expect(() => describeVersion('2.8.4')).toThrow(
+    'version 2.8.4, and Waybill does not run on any before 2.9. Use 2.10.29',
+  )
+  expect(describeVersion('2.9.0').version).toBe('2.9.0')
+})
 
 it.each([
   ['2.9.25', [/whole streams/, /cut off/]],

@@ -31,7 +31,8 @@ export function describeServer(info: ServerInfo | undefined, { maxMessageBytes, 
   if (info === undefined) throw new Error('the server closed the connection')
   const { version } = info
   if (isOlder(version, '2.9.0')) {
-    throw new WaybillError('UNSUPPORTED', `The NATS server is version ${version}. Waybill needs 2.9 or newer.`)
+    const problem = `The NATS server is version ${version}, and Waybill does not run on any before 2.9`
+    throw new WaybillError('UNSUPPORTED', `${problem}. Use 2.10.29 or newer.`)
   }
   if (info.max_payload < maxMessageBytes) {
     throw new WaybillError(
