@@ -7,6 +7,7 @@ import type { Case } from '../case.js'
 import type { CaseContext } from '../context.js'
 import { withTopology } from '../topology.js'
 import { groupsOf, seededRandom, type Flavour, type Group, type HandlerConfig, type RunConfig } from './config.js'
+import { lastSteps } from './counterexample.js'
 import { Database } from './database.js'
 import { FaultRun } from './fault-run.js'
 import { RecordingHandlers } from './handlers.js'
@@ -48,6 +49,7 @@ async function setUp(context: CaseContext, options: FaultOptions): Promise<Fault
   const postgresUrl = handlers.delivery === 'effectively-once' ? context.environment.postgresUrl : undefined
   const database = postgresUrl === undefined ? undefined : await createDatabase(context, postgresUrl)
   const history = await createHistory(context)
+  context.recount = () => lastSteps(history.read(), context.beganAt)
   const config = { seed, timing, event, postgresUrl, historyPath: history.path }
   const groups = groupsOf(config, handlers)
 

@@ -2,14 +2,13 @@ import assert from 'node:assert/strict'
 import type { Anomalies } from './anomalies.js'
 import { check } from './checker.js'
 import { groupsOf, type Group } from './config.js'
-import { counterexample, counterexampleSteps, lastSteps } from './counterexample.js'
+import { counterexample, counterexampleSteps } from './counterexample.js'
 import type { FaultRun } from './fault-run.js'
 import { describeBody, leaks } from './payload.js'
 
 /** Ends the run and checks its history. Throws unless every promise held, and just `dead` became dead letters. */
 export async function verify(run: FaultRun, dead: readonly string[] = []): Promise<Anomalies> {
   const { context } = run
-  context.recount = () => lastSteps(run.history.read(), context.beganAt)
   await finish(run)
   const history = run.history.read()
   const anomalies = check(history)

@@ -1,5 +1,5 @@
 import type { Guarantee } from '../guarantees.js'
-import type { Measurements } from '../measurements.js'
+import { NO_LIMIT, type Measurements } from '../measurements.js'
 import type { Quantity } from './agreement.js'
 import { costsOf } from './costs.js'
 import type { Cell } from './matrix.js'
@@ -29,7 +29,7 @@ function size(bytes: number): string {
 /** All that one case measured, under the names that the JSON has. */
 export function measured(measurements: Measurements): string {
   return Object.entries(measurements)
-    .map(([name, value]) => `${name} ${number.format(value)}`)
+    .map(([name, value]) => `${name} ${value === NO_LIMIT ? 'no limit' : number.format(value)}`)
     .join(', ')
 }
 
@@ -39,6 +39,7 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
   const recoveryMs = Math.max(...values(all, 'recoveryMs'))
   return [
     losses(all),
+    unsyncedLoss(all)?.figure,
     guarantee === 'order' ? count(all, 'reordered', 'reordered') : undefined,
     guarantee === 'transactions' ? count(all, 'doubled', 'doubled') : undefined,
     // A case can pass with stale or disagreeing messages, so both are shown in any row that has some.
@@ -80,11 +81,11 @@ export function lossQuantities(results: readonly Recorded[]): Quantity[] {
   return [{ name: 'loss', figure, value: sum(all, 'lost') / sum(all, 'accepted'), factor: NOISY_FACTOR }]
 }
 
-/** The limits up to which a guarantee holds: the dedup window and the largest message. */
+/** The limits up to which a guarantee holds: the dedup window, what is lost without syncing, and the largest message. */
 export function limitQuantities(guarantee: Guarantee, results: readonly Recorded[], broker: BrokerReport): Quantity[] {
   const all = results.map(({ measurements }) => measurements)
-  const window = guarantee === 'dedup' ? dedupWindow(all, broker) : undefined
-  if (window !== undefined) return [window]
+  const limit = guarantee === 'dedup' ? dedupWindow(all, broker) : unsyncedLoss(all)
+  if (limit !== undefined) return [limit]
   const figures = largest(all)
   return (['largestCommandBytes', 'largestEventBytes'] as const).flatMap((name, at) => {
     const figure = figures[at] ?? figures[0]
@@ -99,6 +100,14 @@ function losses(all: readonly Measurements[]): string | undefined {
   const counted = all.filter(({ accepted, lost }) => accepted !== undefined && lost !== undefined)
   if (counted.length === 0) return undefined
   return `${number.format(sum(counted, 'lost'))} of ${number.format(sum(counted, 'accepted'))} lost`
+}
+
+/** What the same power cut took where the adapter did not ask the broker to sync. */
+function unsyncedLoss(all: readonly Measurements[]): Quantity | undefined {
+  const figure = count(all, 'lostUnsynced', "lost with the broker's own default")
+  return figure === undefined
+    ? undefined
+    : { name: 'unsynced', figure, value: sum(all, 'lostUnsynced'), factor: NOISY_FACTOR }
 }
 
 /** A plain count, since `accepted` includes unordered messages and so gives no fair share. */

@@ -24,9 +24,8 @@ const NATIVE = [
 
 const NOTES = {
   stored: 'acks=all: on two brokers, or synced to the disk of one',
-  'power-cut':
-    "Waybill gives its own topics `flush.messages=1`. With Kafka's default, as on an existing topic, they are lost",
-  'power-cut-safest': '`log.flush.interval.messages=1`',
+  'power-cut': 'Only on topics that Waybill creates, with flush.messages=1',
+  'power-cut-safest': 'log.flush.interval.messages=1',
   'full-disk': 'With a restart once there is space',
   'clock-skew': 'Delays, retries and expiry shift by as much as the clocks differ',
   order: 'Keyed partitions',

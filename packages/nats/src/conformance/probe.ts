@@ -31,7 +31,7 @@ const NATIVE = [
 const NOTES = {
   stored: 'PubAck, before the disk sync',
   'power-cut': 'The server confirms before it syncs, and no stream setting changes that',
-  'power-cut-safest': '`sync_interval: always`',
+  'power-cut-safest': 'sync_interval: always',
   'full-disk': 'With a restart once there is space',
   'clock-skew': 'Delays, retries and expiry shift by as much as the clocks differ',
   order: 'One message out per partition',

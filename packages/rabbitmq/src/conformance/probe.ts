@@ -39,7 +39,7 @@ const NOTES = {
   existing: 'An exchange or a queue, without orderBy',
   leases: 'As long as the connection, up to 24 h',
   restart: "Except in a new queue's first moments",
-  'power-cut': "Quorum queues sync before they confirm, except in a new queue's first moments",
+  'power-cut': "Except in a new queue's first moments",
   'power-cut-safest': 'The same as its default',
   'full-disk': 'With a restart once there is space',
   'clock-skew': 'Delays, retries and expiry shift by as much as the clocks differ',
