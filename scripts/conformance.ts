@@ -127,7 +127,10 @@ async function observe(boundary: Boundary, { url }: Target, signal: AbortSignal)
 }
 
 /** On a target with no cluster such a case takes no time, and its result says why it did not run. */
-function choosesCase(theCase: Case, { startCluster }: Target): boolean {
+function choosesCase(theCase: Case, { startCluster, whyNo }: Target): boolean {
+  // A machine without root must neither dispute nor replace what the committed run has for such a case.
+  const lacking = theCase.needs && whyNo?.[theCase.needs === 'partitions' ? 'partitions' : 'disks']
+  if (lacking && (options.check ?? options.update)) return false
   if (theCase.fault === 'cluster' && startCluster && !options.clusters) return false
   return reports.matches(theCase, options.match ?? '')
 }

@@ -118,7 +118,27 @@ describe('differences', () => {
 
   it('a bus that only sends hears nothing of handlers, order or features that it does not use', async () => {
     const { differences } = await check(await busOn(NATS, [Charged]), RABBITMQ, '--offline')
-    expect(differences.map(({ topic }) => topic)).toEqual(['dedup-window'])
+    expect(differences.map(({ topic }) => topic)).toEqual(['dedup-window', 'guarantee:power-cut', 'guarantee:restart'])
+  })
+
+  it('a measured loss is a difference for a durable contract, and a note also where the present broker has it too', async () => {
+    const Seen = event('seen', { schema, transient: true })
+    const loss = expect.stringMatching(/^This does not hold on NATS: "A power cut.* of 2,000 lost/) as string
+    const moved = await check(await busOn(RABBITMQ, [Charge, Seen]), NATS, '--offline')
+    expect(moved.about('guarantee:power-cut')).toEqual([
+      ['charge', expect.stringMatching(/^Holds/), expect.stringMatching(/^The broker itself lost.* of 2,000 lost/)],
+    ])
+    expect((await check(await busOn(NATS, [Charge]), NATS, '--offline')).notes).toContainEqual(loss)
+    expect((await check(await busOn(RABBITMQ, [Seen]), NATS, '--offline')).notes).not.toContainEqual(loss)
+  })
+
+  it('a cost is given only for the contracts that pay it', async () => {
+    const { about } = await check(await shopOn(KAFKA), NATS, '--offline')
+    expect(about('guarantee:hot-key').map(([contracts]) => contracts)).toEqual(['charge'])
+    expect(about('guarantee:footprint')).toEqual([
+      ['charge', expect.not.stringContaining('unordered'), expect.stringContaining('Resources, ordered: ')],
+      ['charged', expect.not.stringContaining(' ordered'), expect.stringContaining('unordered: ')],
+    ])
   })
 
   it('an existing resource does not carry over to another broker, or to another server', async () => {
