@@ -1,7 +1,7 @@
 import type { BrokerOnDisk, DisposableBroker, Target } from '@waybill/conformance'
-import { startCluster, startServer, whyNoDisks, whyNoPartitions, type ClusterKind, type Server } from '@waybill/lab'
+import { setMemoryAlarm } from '@waybill/containers/internal'
+import { startCluster, startServer, whyNoDisks, whyNoPartitions, type ClusterKind } from '@waybill/lab'
 import assert from 'node:assert/strict'
-import { setTimeout as sleep } from 'node:timers/promises'
 
 export type BrokerName = 'kafka' | 'rabbitmq' | 'nats' | 'sqs'
 
@@ -54,16 +54,8 @@ async function startBroker(name: BrokerName): Promise<DisposableBroker> {
     kill: () => server.kill(),
     restart: () => server.restart(),
     stop: () => server.stop(),
-    ...(name === 'rabbitmq' && { setResourceAlarm: (raised: boolean) => setMemoryAlarm(server, raised) }),
-  }
-}
-
-/** The node raises and clears its alarm some time after the watermark has moved. */
-async function setMemoryAlarm(rabbit: Server, raised: boolean): Promise<void> {
-  await rabbit.admin('set_vm_memory_high_watermark', raised ? '0' : '0.6')
-  const deadline = Date.now() + 60_000
-  while ((await rabbit.admin('eval', 'rabbit_alarm:get_alarms().')).includes('resource_limit,memory') !== raised) {
-    if (Date.now() > deadline) throw new Error(`RabbitMQ did not ${raised ? 'raise' : 'clear'} its memory alarm.`)
-    await sleep(100)
+    ...(name === 'rabbitmq' && {
+      setResourceAlarm: (raised: boolean) => setMemoryAlarm((...args) => server.admin(...args), raised),
+    }),
   }
 }
