@@ -12,6 +12,8 @@ export default {
       ignoreDependencies: [
         // The bundle needs what the packages import.
         ...['@standard-schema/spec', 'fzstd', 'lossless-json', 'lz4js', 'snappyjs', 'tinyqueue'],
+        // The bundle loads this optional peer.
+        'testcontainers',
         // A test runs its command.
         '@arethetypeswrong/cli',
       ],

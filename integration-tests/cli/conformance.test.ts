@@ -121,6 +121,12 @@ describe.runIf(urls)('on real brokers', () => {
     expect(stdout).toContain(`not run: ${name}\n    | there is no broker that may be killed`)
   })
 
+  it('ends with code 2 if no case of the guarantee that was asked for can run', async () => {
+    const { code, stdout, stderr } = await waybill(equipped, 'conformance', nats.url, '--guarantee', 'power-cut')
+    expect([code, stdout]).toEqual([2, expect.stringContaining('there is no broker on a disk of its own')])
+    expect(stderr).toContain('No case of "power-cut" ran on NATS')
+  })
+
   it('ends with code 1 when a case fails', async () => {
     const url = `${nats.url}?maxMessageBytes=131072`
     const { code, stdout } = await waybill(equipped, 'conformance', url, '--match', 'a burst of large messages')

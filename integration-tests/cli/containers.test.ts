@@ -1,4 +1,5 @@
-import { parseReport } from '@waybill/conformance/report'
+import { describeTarget, parseReport } from '@waybill/conformance/report'
+import { startBroker } from '@waybill/containers'
 import { brokerNames, connectEngine, imageOf, pullImage, type BrokerName } from '@waybill/containers/internal'
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
@@ -8,6 +9,7 @@ import manifest from '../../package.json' with { type: 'json' }
 import { snippetsOf } from '../../scripts/snippets.js'
 import { ROOT } from '../support/commands.js'
 import { install, node, waybill, type Running } from '../support/installed-package.js'
+import { withOption } from '../support/servers.js'
 
 const engine = await connectEngine().catch(() => undefined)
 const root = await mkdtemp(join(tmpdir(), 'waybill-containers-'))
@@ -103,8 +105,21 @@ describe.runIf(engine)('with a container engine', () => {
   it('shows the log of a server that exits', async () => {
     const { image, containers } = await taggedImage('rabbitmq')
     const { code, stderr } = await conformance('nats', image, '--guarantee', 'order')
-    expect([code, stderr]).toEqual([2, expect.stringMatching(/Cannot start waybill-test.*nats exited. Its log ends:.*exec: /)])
+    expect([code, stderr]).toEqual([
+      2,
+      expect.stringMatching(/Cannot start waybill-test.*nats exited. Its log ends:.*exec: /),
+    ])
     expect(await containers()).toEqual([])
+  })
+
+  it.each(['nats', 'sqs'] as const)('takes overlapping calls on %s in their order', async (name) => {
+    const broker = await startBroker(name)
+    onTestFinished(() => broker.stop())
+    const answers = () => describeTarget({ url: withOption(broker.url, 'connectTimeoutMs=5000') })
+    await Promise.all([broker.restart(), broker.kill(), broker.kill()])
+    await expect(answers()).rejects.toThrow()
+    await Promise.all([broker.kill(), broker.restart(), broker.restart()])
+    await expect(answers()).resolves.toMatchObject({ id: name })
   })
 
   it("passes the guide's test under vitest", async () => {

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { connect } from 'node:net'
-import { startCluster } from '@waybill/lab'
 import { expect, onTestFinished, test, vi } from 'vitest'
 
 function listens(port: number): Promise<boolean> {

@@ -76,16 +76,20 @@ async function start(
     if (cause instanceof WaybillError) throw cause
     throw new WaybillError('CONTAINER_FAILED', `Cannot start ${image}: ${messageOf(cause)}`, { cause })
   }
+  // Calls that overlap take effect in the order in which they were made.
+  let last = Promise.resolve()
+  const inTurn = (step: () => Promise<void>): Promise<void> => (last = last.then(step, step))
   return {
     url: urlOf(kind, address.port, address.host),
     image,
-    kill: () => container.kill(),
-    async restart() {
-      await container.kill()
-      await container.start()
-      await untilServing(kind, address, container)
-    },
-    stop,
+    kill: () => inTurn(() => container.kill()),
+    restart: () =>
+      inTurn(async () => {
+        await container.kill()
+        await container.start()
+        await untilServing(kind, address, container)
+      }),
+    stop: () => inTurn(stop),
   }
 }
 

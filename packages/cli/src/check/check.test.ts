@@ -122,7 +122,7 @@ describe('differences', () => {
   })
 
   it('a measured loss is a difference for a durable contract, and a note also where the present broker has it too', async () => {
-    const Seen = event('seen', { schema, transient: true })
+    const Seen = event('seen', { schema, durability: 'transient' })
     const loss = expect.stringMatching(/^This does not hold on NATS: "A power cut.* of 2,000 lost/) as string
     const moved = await check(await busOn(RABBITMQ, [Charge, Seen]), NATS, '--offline')
     expect(moved.about('guarantee:power-cut')).toEqual([

@@ -116,4 +116,16 @@ async function run(cli: Cli, urls: string[], options: Options): Promise<void> {
   }
   if (signal.aborted) cli.exitCode = EXIT.interrupted
   else if (hasFailure(report)) cli.exitCode = EXIT.failed
+  else requireRun(report, options.guarantee ?? [])
+}
+
+/** A CI job that asks for one guarantee must not pass because none of its cases could run. */
+function requireRun({ brokers }: Report, guarantees: readonly string[]): void {
+  for (const { name, results } of brokers) {
+    const missed = guarantees.find((key) =>
+      results.every(({ guarantee, status }) => guarantee !== key || status === 'not-run'),
+    )
+    if (missed !== undefined)
+      throw new CliError('USAGE', `No case of "${missed}" ran on ${name}, so nothing is known of it.`)
+  }
 }

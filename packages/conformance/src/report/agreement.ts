@@ -1,4 +1,4 @@
-import type { Cell } from './matrix.js'
+import type { Cell } from './cell.js'
 
 /** A figure that is compared between brokers. */
 export interface Quantity {

@@ -2,7 +2,7 @@ import type { Guarantee } from '../guarantees.js'
 import { NO_LIMIT, type Measurements } from '../measurements.js'
 import type { Quantity } from './agreement.js'
 import { costsOf } from './costs.js'
-import type { Cell } from './matrix.js'
+import type { Cell } from './cell.js'
 import type { BrokerReport, Recorded } from './report.js'
 
 const number = new Intl.NumberFormat('en', { maximumFractionDigits: 1 })

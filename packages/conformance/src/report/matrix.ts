@@ -1,26 +1,8 @@
 import { COSTS, FIGURES, GUARANTEES, type Figure, type Guarantee } from '../guarantees.js'
 import { contrastsOf, differs, type Column, type Quantity } from './agreement.js'
+import type { Cell, Verdict } from './cell.js'
 import { costQuantities, figuresOf, limitQuantities, lossQuantities } from './figures.js'
 import type { BrokerReport, Recorded, Report } from './report.js'
-
-export type Verdict =
-  | 'native'
-  | 'waybill'
-  | 'partial'
-  | 'absent'
-  | 'refused'
-  | 'measured'
-  | 'loses'
-  | 'failed'
-  | 'not-run'
-  | 'not-applicable'
-
-export interface Cell {
-  readonly verdict: Verdict
-  /** Measured numbers, and how many cases ran if some did not. */
-  readonly figures: readonly string[]
-  readonly note?: string
-}
 
 export interface Row {
   readonly guarantee: Guarantee

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util'
 import type { CaseResult } from '../case.js'
-import type { Verdict } from './matrix.js'
+import type { Verdict } from './cell.js'
 import { visible } from './text.js'
 
 /** The stream that the text is for. Without `hasColors` it is no terminal, and gets no colour. */

@@ -1,5 +1,6 @@
 import { COSTS } from '../guarantees.js'
-import { has, matrixOf, type Cell, type Row } from './matrix.js'
+import type { Cell } from './cell.js'
+import { has, matrixOf, type Row } from './matrix.js'
 import type { BrokerReport, Report } from './report.js'
 import { namesOf } from './wording.js'
 

@@ -1,5 +1,6 @@
 import { costsIn } from './figures.js'
-import type { Cell, Row } from './matrix.js'
+import type { Cell } from './cell.js'
+import type { Row } from './matrix.js'
 import type { Report } from './report.js'
 import { paint, quotedToFit, STYLES, widthOf, wrapped, type Screen } from './screen.js'
 import { cellAt, headingsOf, outlineOf, type Heading, type Section } from './sections.js'

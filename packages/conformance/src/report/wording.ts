@@ -1,7 +1,8 @@
 import type { CaseResult } from '../case.js'
 import { accountOf } from './failure.js'
 import { measured } from './figures.js'
-import type { Cell, Row, Verdict } from './matrix.js'
+import type { Cell, Verdict } from './cell.js'
+import type { Row } from './matrix.js'
 import {
   isLeftOut,
   type Broker,
