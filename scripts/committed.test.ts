@@ -1,5 +1,5 @@
 import { suite } from '@waybill/conformance'
-import { parseRecordedRun, RECORDED_RUN } from '@waybill/conformance/report'
+import { matrixOf, parseRecordedRun, QUICK, RECORDED_RUN } from '@waybill/conformance/report'
 import { readFileSync } from 'node:fs'
 import { expect, it } from 'vitest'
 import { assertAsCommitted, pagesOf, pathOf, readCommitted, withHeadlines } from './committed.js'
@@ -36,6 +36,22 @@ it('has a result for just the cases of the suite, on every broker', () => {
   for (const { results } of readCommitted().brokers) {
     expect(results.map(({ id }) => id).sort()).toEqual(suite.map(({ id }) => id).sort())
   }
+})
+
+it("the sample of --quick gives each of its rows the whole run's verdict", () => {
+  const whole = readCommitted()
+  const sample = whole.brokers.map((broker) => ({
+    ...broker,
+    results: broker.results.filter(({ id }) => QUICK.includes(id)),
+  }))
+  const rows = new Set(sample.flatMap(({ results }) => results.map(({ guarantee }) => guarantee)))
+  const verdicts = (brokers: typeof whole.brokers) =>
+    Object.fromEntries(
+      matrixOf({ ...whole, brokers: brokers.filter(({ inProcess }) => !inProcess) })
+        .filter(({ guarantee }) => rows.has(guarantee))
+        .map(({ guarantee, cells }) => [guarantee, cells.map(({ verdict }) => verdict)]),
+    )
+  expect(verdicts(sample)).toEqual(verdicts(whole.brokers))
 })
 
 it('takes the wording of a case from the code, and its results from the run', () => {

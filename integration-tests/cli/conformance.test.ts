@@ -3,7 +3,7 @@ import { parseReport } from '@waybill/conformance/report'
 import { startServer, versions, type Server } from '@waybill/lab'
 import { connect } from 'nats'
 import { once } from 'node:events'
-import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises'
+import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { createServer, type AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -39,6 +39,21 @@ describe('with no client installed', () => {
       const { brokers } = await runSuite({ url: 'memory://' }, { match: 'ordered-at-most-once' })
       console.log(brokers[0].results.filter(({ status }) => status === 'passed').length > 0)`
     expect(await node(bare, ['--input-type=module', '-e', program])).toEqual({ code: 0, stdout: 'true\n', stderr: '' })
+  })
+
+  it("--app runs the suite's buses, and still lets the application start none", async () => {
+    const app = `import { command, createBus, transportFromUrl } from 'waybill'
+      import { z } from 'zod'
+      const bus = createBus({ service: 'shop', transport: await transportFromUrl('memory://') })
+      bus.handle(command('charge', { schema: z.object({}) }), { delivery: 'at-least-once' }, () => {})
+      setInterval(() => bus.start().then(() => console.log('STARTED'), () => console.log('REFUSED')), 200)
+      export default bus`
+    await writeFile(join(bare, 'bus.mjs'), app)
+    const args = ['conformance', 'memory://', '--app', 'bus.mjs', '--guarantee', 'commands']
+    const { code, stdout, stderr } = await waybill(bare, ...args)
+    expect([code, stdout], stderr).toEqual([0, expect.stringContaining('memory: 3 passed')])
+    expect(stderr).toContain('REFUSED')
+    expect(stderr).not.toContain('STARTED')
   })
 
   it.each([[[]], [['compare']], [['conformance']]])('%j --help has an example', async (command) => {

@@ -1,5 +1,5 @@
 import { createBus, type Bus, type BusEvents, type BusOptions, type Contract, type Logger } from '@waybill/core'
-import { applicationOf, type Operator } from '@waybill/core/operating'
+import { allowStart, applicationOf, type Operator } from '@waybill/core/operating'
 import {
   channelOf,
   planOf,
@@ -97,6 +97,7 @@ export class CaseContext {
       }),
     })
     this.trace.follow(bus, actor)
+    allowStart(bus)
     this.buses.push(bus)
     return bus
   }

@@ -38,7 +38,9 @@ it('runs four cases at once, and reports them in their own order', async () => {
 
 it('does not run a case on transactions without Postgres', async () => {
   const { brokers } = await runSuite(target, { cases: [{ ...caseOf('a'), guarantee: 'transactions' }] })
-  expect(brokers[0]?.results).toMatchObject([{ status: 'not-run', detail: 'the target has no Postgres' }])
+  expect(brokers[0]?.results).toMatchObject([
+    { status: 'not-run', detail: expect.stringMatching(/^the target has no Postgres, /) as string },
+  ])
 })
 
 it('gives cases the seed, keeps credentials out of a failure, and lists what the filter left out', async () => {

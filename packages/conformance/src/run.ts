@@ -39,7 +39,10 @@ async function runOnTarget(theCase: Case, target: Target, seed: number, measurem
       : cannotOccur?.({ transport, probe })
   if (reason !== undefined) return { status: 'cannot-occur', detail: reason }
   if (theCase.guarantee === 'transactions' && target.postgresUrl === undefined)
-    return { status: 'not-run', detail: 'the target has no Postgres' }
+    return {
+      status: 'not-run',
+      detail: 'the target has no Postgres, which needs the pg package and --containers or a postgresUrl',
+    }
   const start = starterOf(theCase, target, probe)
   if (typeof start === 'string') return { status: 'not-run', detail: start }
 

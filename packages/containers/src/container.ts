@@ -1,3 +1,4 @@
+import { WaybillError } from '@waybill/core/internal'
 import type { ContainerRuntimeClient } from 'testcontainers'
 import { connectEngine, pullImage, type Engine } from './engine.js'
 import { loopback } from './settings.js'
@@ -36,8 +37,9 @@ export class ServerContainer {
     const { GenericContainer, Wait } = engine.testcontainers
     // Testcontainers publishes ports on every interface, and has no option for one address.
     class Published extends GenericContainer {
-      onlyOnLoopback(inside: number, outside: number): void {
-        this.hostConfig.PortBindings = { [`${inside}/tcp`]: [{ HostIp: loopback, HostPort: String(outside) }] }
+      onlyOnLoopback(): void {
+        const bindings = this.hostConfig.PortBindings as Record<string, { HostIp?: string }[]>
+        for (const binding of Object.values(bindings).flat()) binding.HostIp = loopback
       }
     }
     const container = new Published(image)
@@ -48,7 +50,7 @@ export class ServerContainer {
       .withWaitStrategy(Wait.forAll([]))
     if (port === undefined) container.withNetworkMode('host')
     else container.withExposedPorts({ container: port.inside, host: port.outside })
-    if (port?.host === loopback) container.onlyOnLoopback(port.inside, port.outside)
+    if (port?.host === loopback) container.onlyOnLoopback()
     if (!reaped) container.withAutoCleanup(false)
     if (hostname) container.withHostname(hostname)
     if (entrypoint) container.withEntrypoint(entrypoint)
@@ -124,7 +126,7 @@ export class ServerContainer {
 
   private async get(): Promise<Container> {
     const container = await this.find()
-    if (container === undefined) throw new Error('The container has been removed.')
+    if (container === undefined) throw new WaybillError('STOPPED', 'The container has been removed, with its data.')
     return container
   }
 }

@@ -13,8 +13,11 @@ export interface Engine {
 /** Rejects with `MISSING_CLIENT` or `CONTAINER_FAILED`. Testcontainers is optional and slow to load, so only this loads it. */
 export async function connectEngine(): Promise<Engine> {
   const testcontainers = await import('testcontainers').catch((cause: unknown) => {
-    if ((cause as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw cause
-    const message = 'Containers need the testcontainers package. Run: npm install --save-dev testcontainers@11'
+    const problem =
+      (cause as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND'
+        ? 'Containers need the testcontainers package.'
+        : `The testcontainers package does not load on Node ${process.versions.node}: ${messageOf(cause)}. Its version 12 needs Node 22.22.`
+    const message = `${problem} Run: npm install --save-dev testcontainers@11`
     throw new WaybillError('MISSING_CLIENT', message, { cause })
   })
   const client = await testcontainers.getContainerRuntimeClient().catch((cause: unknown) => {

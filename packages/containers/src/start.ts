@@ -61,6 +61,8 @@ async function start(
   container: ServerContainer,
   { image = imageOf(kind), signal }: ContainerOptions,
 ): Promise<StartedServer> {
+  if (typeof image !== 'string' || image === '')
+    throw new WaybillError('INVALID_OPTIONS', 'The option image must be the name of an image.')
   const engine = await connectEngine()
   const address = { host: engine.host, port: await freePort() }
   const cancelWatchdog = startWatchdog(container.name)

@@ -12,6 +12,7 @@ import * as wording from './wording.js'
 export function toHtml(report: Report): string {
   const columns = headingsOf(report)
   const { sections, notRun } = outlineOf(report)
+  const coverage = wording.coverageOf(report)
   const open = sections.filter(({ folded }) => !folded)
   const withFindings = columns.filter(({ broker }) => broker.findings.length > 0)
   return tag`<!doctype html>
@@ -28,7 +29,7 @@ export function toHtml(report: Report): string {
 <p class="brand">Waybill conformance report</p>
 <h1>${wording.TITLE}</h1>
 <p>${wording.INTRODUCTION} Each cell links to its cases. ${report.brokers.some(({ emulator }) => emulator) ? tag`<strong>${wording.EMULATOR_WARNING}</strong>` : ''}</p>
-<details class="key"><summary>What the verdicts mean</summary><dl class="legend">${(Object.keys(wording.VERDICTS) as Verdict[]).map(legendEntry)}</dl></details>
+${coverage === undefined ? '' : tag`<p><strong>${coverage}</strong></p>`}<details class="key"><summary>What the verdicts mean</summary><dl class="legend">${(Object.keys(wording.VERDICTS) as Verdict[]).map(legendEntry)}</dl></details>
 </header>
 <main>${open.map((section) => [matrixSection(section), section.kind === 'losses' ? failures(columns) : ''])}
 ${notRun.length === 0 ? '' : notRunList(notRun)}${sections.filter(({ folded }) => folded).map(matrixSection)}

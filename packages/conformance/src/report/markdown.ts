@@ -31,10 +31,12 @@ export function toMatrixSections(report: Report, casesPage = ''): string {
   const { sections, notRun } = outlineOf(report)
   const blocks = (folded: boolean): string[] =>
     sections.filter((section) => section.folded === folded).flatMap((section) => matrixSection(section, casesPage))
+  const coverage = wording.coverageOf(report)
   const unclaimed = notRun.map(({ guarantee, title }) => `- [${markdown(title)}](${casesPage}#${guarantee})`)
   return paragraphs(
     `${wording.INTRODUCTION} Each verdict links to its cases.`,
     ...(report.brokers.some(({ emulator }) => emulator) ? [`**${wording.EMULATOR_WARNING}**`] : []),
+    ...(coverage === undefined ? [] : [`**${coverage}**`]),
     ...blocks(false),
     ...(notRun.length === 0 ? [] : [`## ${wording.NOT_RUN_TITLE}`, unclaimed.join('\n')]),
     ...blocks(true),

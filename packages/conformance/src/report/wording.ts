@@ -105,6 +105,13 @@ export function needsExplaining(outcome: Recorded | Finding): boolean {
   return outcome.status !== 'passed' && outcome.status !== 'cannot-occur' && !isLeftOut(outcome)
 }
 
+/** What a reader must know first about a run that left cases out, if it did. */
+export function coverageOf({ brokers }: Report): string | undefined {
+  const results = brokers.flatMap((broker) => broker.results)
+  if (!results.some(isLeftOut)) return undefined
+  return `This run left cases out, so a verdict holds only for those that ran: ${statusCountsOf(results)}.`
+}
+
 export function statusCountsOf(results: readonly Recorded[]): string {
   const counts = Object.entries(STATUSES).map(
     ([status, label]) => [results.filter((result) => result.status === status).length, label] as const,

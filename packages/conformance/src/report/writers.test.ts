@@ -8,7 +8,7 @@ import { toJson } from './json.js'
 import { toJunit } from './junit.js'
 import { toHeadlines, toMarkdown } from './markdown.js'
 import { parseReport, type Report } from './report.js'
-import { broker, CAPABILITIES, report, result } from './report.fixture.js'
+import { broker, CAPABILITIES, leftOut, report, result } from './report.fixture.js'
 import { toTerminal } from './terminal-matrix.js'
 import { progressTo, toSummary } from './terminal.js'
 import { redactorFor, visibleLines } from './text.js'
@@ -146,4 +146,10 @@ it.each([
   ['memory://', 'dialled amqp://other:secret@host:1/', 'dialled amqp://***@host:1/'],
 ])('hides the credentials of %s', (url, text, redacted) => {
   expect(redactorFor([url])(text)).toBe(redacted)
+})
+
+it.each([toHtml, toMarkdown])('%o says before the comparison that a run left cases out', (write) => {
+  const notice = 'This run left cases out, so a verdict holds only for those that ran: 1 passed, 1 not run.'
+  expect(write(report(broker([result('order', 'passed'), leftOut('delay')])))).toContain(notice)
+  expect(write(report(broker([result('order', 'passed')])))).not.toContain('left cases out')
 })

@@ -17,8 +17,15 @@ export function forbidStart(): () => void {
   return () => void Reflect.deleteProperty(globalThis, START_FORBIDDEN)
 }
 
-export function checkStartAllowed(): void {
-  if (!Reflect.has(globalThis, START_FORBIDDEN)) return
+const allowed = new WeakSet<object>()
+
+/** Exempts one bus from `forbidStart`, for a command that has loaded an application and runs buses of its own. */
+export function allowStart(bus: object): void {
+  allowed.add(bus)
+}
+
+export function checkStartAllowed(bus: object): void {
+  if (!Reflect.has(globalThis, START_FORBIDDEN) || allowed.has(bus)) return
   const fix = 'Export the unstarted bus from one file, and start it in another.'
   throw new WaybillError('UNSUPPORTED', `The waybill command runs no handlers, and this file calls start(). ${fix}`)
 }

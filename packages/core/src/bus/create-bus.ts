@@ -100,7 +100,7 @@ export function createBus(options: BusOptions): Bus {
 
   async function start(): Promise<void> {
     checkNew('start')
-    checkStartAllowed()
+    checkStartAllowed(bus)
     const starting = new Engine(withTelemetry(runtime), engineSettings)
     engine = starting
     health.enter('starting')

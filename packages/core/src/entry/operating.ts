@@ -1,5 +1,5 @@
 /** What the `waybill` command is written against. It is not published. */
-export { applicationOf, forbidStart } from '../bus/application.js'
+export { allowStart, applicationOf, forbidStart } from '../bus/application.js'
 export type { Application, HandlerInfo, Operator, OperatorOptions, TopologyDiff } from '../bus/application-types.js'
 export type { ResourceDiff, Refusal } from '../routing/provisioning/diff.js'
 export { isContract } from '../contracts/contract.js'
