@@ -33,7 +33,8 @@ const LOST = /^\d+ lost.* was accepted and never handled/
 
 it.runIf((whyNoDisks() ?? whyNoPartitions()) === undefined).concurrent.for([
   ['takes-silence-for-yes', 'partition.leader-isolated', LOST],
-  ['takes-silence-for-yes', 'power-cut-cluster.leader', LOST],
+  // The node comes back so soon that no send need fail, so a flaw in failed sends may do no harm here.
+  ['skips-events-in-one-group', 'power-cut-cluster.leader', LOST],
   ['takes-silence-for-yes', 'full-disk.under-load', LOST],
   ['skips-after-reconnecting', 'power-cut.default-settings', /running worker after the cut: 10 of 200 are missing/],
   ['skips-what-was-kept', 'power-cut-safest.synced', /what the disk had kept.*: 1 of \d+ are missing/],
