@@ -90,10 +90,8 @@ export function remarksOf({ figures, note }: Cell): string[] {
 /** What a cell must say besides its verdict where room is short: what sets it apart, and if cases did not run. */
 export function briefRemarksOf({ cells, contrasts }: Row, at: number): string[] {
   const isLossRow = cells.some(({ verdict }) => verdict === 'loses')
-  const kept = (cells[at]?.figures ?? []).filter(
-    (figure) => figure.endsWith(' cases') || (isLossRow && figure.endsWith(' lost')),
-  )
-  return [...new Set([...(contrasts[at] ?? []), ...kept])]
+  const ending = (end: string): string[] => (cells[at]?.figures ?? []).filter((figure) => figure.endsWith(end))
+  return [...new Set([...(isLossRow ? ending(' lost') : []), ...(contrasts[at] ?? []), ...ending(' cases')])]
 }
 
 export function rowCountOf({ length }: readonly Row[]): string {
