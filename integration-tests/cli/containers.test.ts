@@ -15,6 +15,8 @@ const engine = await connectEngine().catch(() => undefined)
 const root = await mkdtemp(join(tmpdir(), 'waybill-containers-'))
 /** Two users' projects: one with only the client of NATS, and one with all that the command can use. */
 const [bare, equipped] = [join(root, 'bare'), join(root, 'equipped')]
+const [guideTest, setup] = snippetsOf(await readFile(join(ROOT, 'docs/guides/containers.md'), 'utf8'))
+const vitest = (...args: string[]) => node(equipped, ['node_modules/vitest/vitest.mjs', 'run', '--no-color', ...args])
 
 beforeAll(async () => {
   await install(bare, ['nats'])
@@ -123,9 +125,24 @@ describe.runIf(engine)('with a container engine', () => {
   })
 
   it("passes the guide's test under vitest", async () => {
-    const [snippet] = snippetsOf(await readFile(join(ROOT, 'docs/guides/containers.md'), 'utf8'))
-    await writeFile(join(equipped, 'guide.test.mts'), snippet?.code ?? '')
-    const { code, stdout, stderr } = await node(equipped, ['node_modules/vitest/vitest.mjs', 'run', '--no-color'])
+    await writeFile(join(equipped, 'guide.test.mts'), guideTest?.code ?? '')
+    const { code, stdout, stderr } = await vitest('guide')
+    expect([code, stdout], stderr).toEqual([0, expect.stringMatching(/Tests +1 passed/)])
+  })
+
+  it("gives a test file the broker of the guide's global setup", async () => {
+    const test = `
+      import { test } from 'vitest'
+      import { createBus, transportFromUrl } from 'waybill'
+      test('connects', async () => {
+        const bus = createBus({ service: 'api', transport: await transportFromUrl(process.env.BROKER_URL) })
+        await bus.start()
+        await bus.stop()
+      }, 60_000)`
+    await writeFile(join(equipped, 'global-setup.mts'), setup?.code ?? '')
+    await writeFile(join(equipped, 'shared.mts'), "export default { test: { globalSetup: 'global-setup.mts' } }")
+    await writeFile(join(equipped, 'shared.test.mts'), test)
+    const { code, stdout, stderr } = await vitest('shared', '--config', 'shared.mts')
     expect([code, stdout], stderr).toEqual([0, expect.stringMatching(/Tests +1 passed/)])
   })
 })

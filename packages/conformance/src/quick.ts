@@ -8,7 +8,7 @@ export const QUICK: readonly string[] = [
   'events.every-group.unordered',
   'events.group-down.ordered',
   'stored.large-burst',
-  'stored.swallowed-replies',
+  'stored.black-hole',
   'acknowledgement.follows-handler',
   'acknowledgement.killed.before-acknowledgement',
   'order.competing-workers.command',

@@ -99,6 +99,17 @@ it('shows a loss as neither a pass nor a failure', () => {
   expect(toHeadlines(three)).toContain('| **loses** (2,000 of 2,000 lost) | Waybill (0 of 2,000 lost) |')
 })
 
+it('begins each cell of a row with a loss with what that broker lost', () => {
+  const synced = result('power-cut', 'passed', { measurements: { accepted: 2000, lost: 0, lostUnsynced: 2000 } })
+  const page = toHtml(report(broker([synced], { notes: { 'power-cut': 'Only if synced' } }), broker([cut(2000)])))
+  expect(all(page, /<small class="contrast">([^<]*)/g)).toEqual([
+    '0 of 2,000 lost',
+    expect.stringMatching(/^2,000 lost with the broker/),
+    'Only if synced',
+    '2,000 of 2,000 lost',
+  ])
+})
+
 describe('the terminal', () => {
   it('has the figures that make a difference next to the verdicts', () => {
     const printed = toTerminal(three, {}, { brief: true })

@@ -39,13 +39,14 @@ function linked(row: Row, column: Heading, content: Safe): Safe {
 /** What sets the cell apart comes first, and in bold. */
 function verdictOf(row: Row, column: Heading): Safe {
   const cell = cellAt(row, column)
-  const isContrast = (text: string): boolean =>
-    row.contrasts[column.at]?.some((contrast) => text.endsWith(contrast)) ?? false
   const remarks = wording.remarksOf(cell)
+  const leading = new Set(
+    wording.briefRemarksOf(row, column.at).flatMap((brief) => remarks.filter((text) => text.endsWith(brief))),
+  )
   return tag`${[
     badge(cell.verdict, wording.VERDICTS[cell.verdict].label),
-    remarks.filter(isContrast).map((text) => tag`<small class="contrast">${text}</small>`),
-    remarks.filter((text) => !isContrast(text)).map((text) => tag`<small>${text}</small>`),
+    [...leading].map((text) => tag`<small class="contrast">${text}</small>`),
+    remarks.filter((text) => !leading.has(text)).map((text) => tag`<small>${text}</small>`),
   ]}`
 }
 
