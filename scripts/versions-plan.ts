@@ -73,23 +73,15 @@ export const OTHER_SERVERS: readonly OtherServer[] = [
       },
       {
         reason:
-          'It cannot take a load. With eight concurrent receivers and 520 messages, it delivered 2 twice within their ' +
-          'visibility timeout and still counted 20 after they were deleted. In another try a receive got an HTTP 500.',
-        cases: [
-          'bounded.backlog.unordered',
-          'commands.handled-once',
-          'dead-letters.aborted-redrive',
-          'delay.outlives-buses',
-          'stored.large-burst',
-          'transient.flood',
-        ],
+          'It is too slow for a deep backlog. 3,000 messages took over 7 minutes, and other cases then timed out.',
+        cases: ['bounded.backlog.unordered', 'transient.flood'],
       },
       {
         reason: 'It takes U+FFFE and U+FFFF in a body, which AWS documents as refused.',
         cases: ['fidelity.body-escaping'],
       },
       {
-        reason: 'The cases with faults put FIFO queues under load, and it is unfit for both.',
+        reason: 'The cases with faults check the order of FIFO queues too.',
         cases: QUICK_FAULTS,
       },
     ],
