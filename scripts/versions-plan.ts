@@ -17,6 +17,8 @@ export interface OtherServer {
   readonly version: string
   /** Options to add to its URL's query. */
   readonly query?: string
+  /** Whether it always gets the cases of `--all-faults`, as a documented minimum must. */
+  readonly allFaults?: boolean
   /** Whether `start()` must refuse it. */
   readonly refused?: boolean
   /** Why it is below the documented minimum. These cases are run, and recorded as failed. */
@@ -25,11 +27,16 @@ export interface OtherServer {
   readonly unfit?: readonly Limitation[]
 }
 
+const WARNS: Limitation = {
+  reason: "The bus logs warnings about this version's known faults, where the case allows no output.",
+  cases: ['draining.process-exits'],
+}
+
 export const OTHER_SERVERS: readonly OtherServer[] = [
-  { broker: 'kafka', version: '3.3.2' },
+  { broker: 'kafka', version: '3.3.2', allFaults: true },
   { broker: 'kafka', version: '3.9.1' },
   { broker: 'rabbitmq', version: '3.13.7', refused: true },
-  { broker: 'rabbitmq', version: '4.1.3' },
+  { broker: 'rabbitmq', version: '4.1.3', allFaults: true },
   {
     broker: 'nats',
     version: '2.9.25',
@@ -43,13 +50,24 @@ export const OTHER_SERVERS: readonly OtherServer[] = [
           'caps.rejects-commands.bytes.unordered',
         ],
       },
-      {
-        reason: "The bus logs warnings about this version's known faults, where the case allows no output.",
-        cases: ['draining.process-exits'],
-      },
+      WARNS,
     ],
   },
-  { broker: 'nats', version: '2.10.29' },
+  {
+    broker: 'nats',
+    version: '2.10.29',
+    allFaults: true,
+    fails: [
+      {
+        reason:
+          'After a full disk and a restart, a server before 2.14 can leave a consumer past the end of its stream. ' +
+          'It then confirms new messages and never delivers them.',
+        cases: ['full-disk.under-load'],
+      },
+      WARNS,
+    ],
+  },
+  { broker: 'nats', version: '2.14.0', allFaults: true },
   { broker: 'nats', version: '2.15.3' },
   {
     broker: 'sqs',
@@ -88,9 +106,6 @@ export const OTHER_SERVERS: readonly OtherServer[] = [
   },
 ]
 
-/** These rows measure a broker, or need root and minutes for a fault of its machine. */
-const PINNED_ONLY = [...Object.keys(COSTS), 'power-cut', 'power-cut-safest', 'full-disk', 'clock-skew']
-
 /** Such as `kafka=3.9.1`, which is also the server's entry in `WAYBILL_LAB_VERSIONS`. */
 export const keyOf = ({ broker, version }: Pick<OtherServer, 'broker' | 'version'>): string => `${broker}=${version}`
 
@@ -104,10 +119,10 @@ export function limitationOf(limitations: readonly Limitation[] | undefined, id:
 }
 
 /**
- * `allFaults` takes every fault of a worker, the network and a single server, and not only those of `npm test`. It does
- * not apply to an emulator with known faults, whose fitness for the further cases nobody has judged.
+ * `allFaults` takes every fault that needs no cluster, and not only those of `npm test`. It does not apply to an emulator
+ * with known faults, whose fitness for the further cases nobody has judged.
  */
-export function chooses({ unfit }: OtherServer, { id, fault, guarantee }: Case, allFaults: boolean): boolean {
-  if (PINNED_ONLY.includes(guarantee) || limitationOf(unfit, id)) return false
+export function chooses({ unfit, allFaults }: OtherServer, { id, fault, guarantee }: Case): boolean {
+  if (guarantee in COSTS || limitationOf(unfit, id)) return false
   return fault === undefined || (allFaults && unfit === undefined ? fault !== 'cluster' : QUICK_FAULTS.includes(id))
 }

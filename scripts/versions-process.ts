@@ -15,7 +15,6 @@ import { toVersionRun, type Attempts, type VersionRun } from './versions-runs.js
 
 export interface Job {
   readonly server: OtherServer
-  readonly allFaults: boolean
   readonly match: string
   /** Gets the run as JSON. */
   readonly runFile: string
@@ -24,7 +23,7 @@ export interface Job {
 }
 
 const SEED = 1
-const { server, allFaults, match, runFile, resultsFile } = JSON.parse(process.argv[2] ?? '') as Job
+const { server, match, runFile, resultsFile } = JSON.parse(process.argv[2] ?? '') as Job
 
 useDummyAwsCredentials()
 try {
@@ -90,7 +89,7 @@ async function runCases(target: Target): Promise<Attempts[]> {
     return results
   }
 
-  const chosen = conformance.suite.filter((each) => chooses(server, each, allFaults) && matches(each, match))
+  const chosen = conformance.suite.filter((each) => chooses(server, each) && matches(each, match))
   if (chosen.length === 0) throw new Error('Nothing matches.')
   const results = await run(chosen, 6)
   const failed = chosen.filter(({ id }) => results.some((result) => result.id === id && result.status === 'failed'))

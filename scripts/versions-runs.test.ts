@@ -36,6 +36,13 @@ it('does not let a pass alone hide a failure among others', () => {
   expect(run.failedOnce).toEqual([{ id: passed.id, detail: 'lost `m1`' }])
   expect(toVersionFindings([run]).join()).toContain('passed alone')
   expect(isAsExpected(server, run)).toBe(false)
+  expect(isAsExpected({ ...server, fails: [{ reason: '', cases: [passed.id] }] }, run)).toBe(true)
+})
+
+it('fails a run on a loss by the broker that the pinned version does not have', () => {
+  const lossIn = (id: string) => runOf({ first: { ...passed, id, status: 'broker-loss' } })
+  expect(isAsExpected(server, lossIn('power-cut.default-settings'))).toBe(true)
+  expect(isAsExpected(server, lossIn('power-cut-safest.synced'))).toBe(false)
 })
 
 it('expects a refusal where the plan has one, and nowhere else', () => {
@@ -55,7 +62,7 @@ it('the plan names only cases of the suite', () => {
 
 it('leaves out just the cases that a server is unfit for', () => {
   const unfit = [{ reason: '', cases: ['stats.backlog.*', 'stats', '*.per-group'] }]
-  const leftOut = suite.filter((each) => chooses(server, each, false) && !chooses({ ...server, unfit }, each, false))
+  const leftOut = suite.filter((each) => chooses(server, each) && !chooses({ ...server, unfit }, each))
   expect(leftOut.map(({ id }) => id).sort()).toEqual([
     'stats.backlog.ordered',
     'stats.backlog.unordered',
@@ -67,10 +74,14 @@ it('every server of the plan has a recorded run', () => {
   expect(readVersionRuns().map(keyOf)).toEqual(OTHER_SERVERS.map(keyOf))
 })
 
-it.each(['kafka', 'rabbitmq', 'nats'])('the documented minimum of %s has a recorded run with no failure', (broker) => {
+it.each(['kafka', 'rabbitmq', 'nats'])('the documented minimum of %s has passed every fault of one node', (broker) => {
   const page = readFileSync(pathOf(`docs/brokers/${broker}.md`), 'utf8')
   const minimum = /^Waybill needs \w+ ([\d.]+) or newer/m.exec(page)?.[1]
   const run = readVersionRuns().find((each) => each.broker === broker && each.version === minimum)
-  expect(run?.counts.passed).toBeGreaterThan(0)
-  expect(run?.counts.failed).toBeUndefined()
+  assert(run)
+  expect(isAsExpected(run, run)).toBe(true)
+  expect(run.counts['not-run']).toBeUndefined()
+  expect(run.faultCases).toEqual(
+    expect.arrayContaining(['restart.under-load', 'power-cut.default-settings', 'full-disk.under-load']),
+  )
 })

@@ -60,8 +60,9 @@ export function toVersionRun(
 
 /** A case that failed only once still counts against the server, since a race need not show twice. */
 export function isAsExpected({ refused = false, fails }: OtherServer, run: VersionRun): boolean {
-  const surprises = run.differences.filter(({ id, status }) => status === 'failed' && !limitationOf(fails, id))
-  return refused === (run.refusal !== undefined) && surprises.length === 0 && run.failedOnce.length === 0
+  const worse = run.differences.filter(({ status }) => status === 'failed' || status === 'broker-loss')
+  const surprises = [...worse, ...run.failedOnce].filter(({ id }) => !limitationOf(fails, id))
+  return refused === (run.refusal !== undefined) && surprises.length === 0
 }
 
 function summaryOf({ detail = '' }: CaseResult): string {

@@ -10,6 +10,7 @@ const COLUMNS: Record<string, (run: VersionRun) => number> = {
   'With faults': ({ faultCases }) => faultCases.length,
   Passed: ({ counts }) => counts.passed ?? 0,
   'Cannot occur': ({ counts }) => counts['cannot-occur'] ?? 0,
+  'Measured loss': ({ counts }) => counts['broker-loss'] ?? 0,
   Failed: ({ counts }) => counts.failed ?? 0,
   'Passed only alone': ({ failedOnce }) => failedOnce.length,
 }
@@ -52,7 +53,10 @@ export function toVersionFindings(runs: readonly VersionRun[]): string[] {
         const statuses = `${STATUSES[status]} here, and ${STATUSES[pinned ?? 'not-run']} on the pinned version`
         return `\`${id}\` ${statuses}. ${known?.reason ?? (detail && quoted(detail))}`.trimEnd()
       }),
-      ...run.failedOnce.map(({ id, detail }) => `\`${id}\` failed among others, and passed alone: ${quoted(detail)}`),
+      ...run.failedOnce.map(({ id, detail }) => {
+        const known = limitationOf(fails, id)?.reason ?? ''
+        return `\`${id}\` failed among others, and passed alone: ${quoted(detail)} ${known}`.trimEnd()
+      }),
       ...unfit.map(({ reason, cases }) => `${reason} Left out: ${cases.map(quoted).join(', ')}.`),
     ]
     return items.length > 0 ? [`**${nameOf(run)}**`, items.map((item) => `- ${item}`).join('\n')] : []
@@ -65,7 +69,7 @@ export function toVersionSection(runs: readonly VersionRun[]): string {
     '## Other versions',
     'Each row is one [run of the suite on another server](../contributing/versions.md), from `versions.json`, which ' +
       '`npm run test:versions -- --update` writes. A server gets the cases without faults, and the cases with faults ' +
-      'that the file names. None ran as a cluster, or in the rows on costs, power cuts, full disks and clocks. moto is a second emulator of SQS and SNS.',
+      'that the file names. None ran as a cluster, or in the rows on costs. moto is a second emulator of SQS and SNS.',
     toVersionTable(runs),
     'Each case had the same status as on the pinned version above, apart from those listed here.',
     ...toVersionFindings(runs),

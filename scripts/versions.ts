@@ -22,7 +22,7 @@ interface Options {
 
 const options = new Command('npm run test:versions --')
   .option('--servers <a,b>', 'only these, such as kafka=3.9.1,nats=2.15.3', parseServers)
-  .option('--all-faults', 'every fault of a worker, the network or a single server, not only those of npm test')
+  .option('--all-faults', 'every fault that needs no cluster, not only those of npm test')
   .addOption(new Option('--match <text>', 'only what has the text as its id, or in its name').conflicts('update'))
   .option('--report <dir>', "where each case's full result goes", 'conformance-report/versions')
   .option('--update', `merge each server's run into ${VERSION_RUNS}, and regenerate the comparison`)
@@ -62,9 +62,14 @@ async function main(servers: readonly OtherServer[]): Promise<number> {
 
 /** Gives nothing if the run could not be made. Its process has then printed why. */
 async function runOn(server: OtherServer): Promise<VersionRun | undefined> {
-  const { allFaults = false, match = '', report } = options
+  const { allFaults = server.allFaults, match = '', report } = options
   const stem = join(report, `${server.broker}-${server.version}`)
-  const job: Job = { server, allFaults, match, runFile: `${stem}.json`, resultsFile: `${stem}.results.jsonl` }
+  const job: Job = {
+    server: { ...server, allFaults },
+    match,
+    runFile: `${stem}.json`,
+    resultsFile: `${stem}.results.jsonl`,
+  }
   console.error(`Running the suite on ${keyOf(server)}`)
   const env = { ...process.env, WAYBILL_LAB_VERSIONS: keyOf(server) }
   const child = fork(pathOf('scripts/versions-process.ts'), [JSON.stringify(job)], { env })

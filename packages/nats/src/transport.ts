@@ -39,7 +39,7 @@ const factory = defineTransport({
   },
 })
 
-/** NATS JetStream 2.10.29 or newer, through the `nats` package. */
+/** NATS JetStream 2.14 or newer, through the `nats` package. */
 export function nats(options: NatsOptions): Transport {
   return factory.create(options)
 }

@@ -7,9 +7,7 @@ const describeVersion = (version: string) =>
   describeServer({ version, max_payload: 2 ** 20 } as ServerInfo, parseSettings({ hosts: ['a'] }))
 
 it('refuses a server before 2.9, and recommends the oldest that passes the suite', () => {
-  expect(() => describeVersion('2.8.4')).toThrow(
-    'version 2.8.4, and Waybill does not run on any before 2.9. Use 2.10.29',
-  )
+  expect(() => describeVersion('2.8.4')).toThrow('version 2.8.4, and Waybill does not run on any before 2.9. Use 2.14')
   expect(describeVersion('2.9.0').version).toBe('2.9.0')
 })
 
@@ -26,7 +24,7 @@ it.each([
 })
 
 it.each([
-  ['2.12.15', [/skip new messages/]],
+  ['2.12.15', [/never deliver them/]],
   ['2.14.0', []],
 ])('knows the risks of a single NATS %s', (version, risks) => {
   expect(risksOf({ version, isSingle: true }, parseSettings({ hosts: ['a'] }))).toEqual(

@@ -32,7 +32,7 @@ export function describeServer(info: ServerInfo | undefined, { maxMessageBytes, 
   const { version } = info
   if (isOlder(version, '2.9.0')) {
     const problem = `The NATS server is version ${version}, and Waybill does not run on any before 2.9`
-    throw new WaybillError('UNSUPPORTED', `${problem}. Use 2.10.29 or newer.`)
+    throw new WaybillError('UNSUPPORTED', `${problem}. Use 2.14 or newer.`)
   }
   if (info.max_payload < maxMessageBytes) {
     throw new WaybillError(
@@ -65,7 +65,7 @@ export function risksOf({ version, isSingle }: Identity, { sendTimeoutMs, duplic
   }
   if (isSingle && isOlder(version, FIRST_THAT_MOVES_CONSUMERS_BACK)) {
     risks.push(
-      'After a power cut, a single NATS server before 2.14 can skip new messages too. Upgrade it, or make sure that it has sync_interval: always',
+      'After a power cut or a full disk, a single NATS server before 2.14 can confirm new messages and never deliver them. Upgrade it',
     )
   }
   if (isOlder(version, FIRST_WITH_SMALL_PULLS)) {
