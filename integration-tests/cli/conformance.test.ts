@@ -52,6 +52,7 @@ describe('with no client installed', () => {
     const args = ['conformance', 'memory://', '--app', 'bus.mjs', '--guarantee', 'commands']
     const { code, stdout, stderr } = await waybill(bare, ...args)
     expect([code, stdout], stderr).toEqual([0, expect.stringContaining('memory: 3 passed')])
+    expect(stderr).toMatch(/^Relied on, but not checked on memory: stored, .*power-cut/m)
     expect(stderr).toContain('REFUSED')
     expect(stderr).not.toContain('STARTED')
   })
@@ -122,6 +123,20 @@ describe.runIf(urls)('on real brokers', () => {
     expect(parseReport(await readFile(join(equipped, 'out/report.json'), 'utf8'))).toEqual(parseReport(stdout))
     expect(stdout + stderr).not.toContain('waybill:waybill')
     expect(await streams()).toEqual([])
+  })
+
+  it("has the adapter's warning about a server in the results of conformance and check", async () => {
+    const url = `${nats.url}?sendTimeoutMs=600000`
+    const warnings = [expect.stringContaining('a resend can store a message twice')]
+    const run = await waybill(equipped, 'conformance', url, nats.url, '--match', 'ordered-at-most-once', '--json')
+    expect(parseReport(run.stdout).brokers.map((broker) => broker.warnings)).toEqual([warnings, undefined])
+
+    const app = `import { createBus, transportFromUrl } from 'waybill'
+      export default createBus({ service: 'shop', transport: await transportFromUrl('memory://') })`
+    await writeFile(join(equipped, 'bus.mjs'), app)
+    const check = (...args: string[]) => waybill(equipped, 'check', '--app', 'bus.mjs', '--url', url, ...args)
+    expect(JSON.parse((await check('--json')).stdout)).toMatchObject({ verdict: 'accepted', warnings })
+    expect((await check()).stdout).toMatch(/^Warnings\n.*store a message twice[^]*, 1 warning\./m)
   })
 
   it("starts the suite's own programs from the bundle", async () => {

@@ -62,9 +62,10 @@ export async function withOperator<Result>(
   cli: Cli,
   { application }: Pick<App, 'application'>,
   work: (operator: Operator) => Promise<Result>,
-  options: Omit<OperatorOptions, 'logger'> = {},
+  options: Partial<OperatorOptions> = {},
 ): Promise<Result> {
-  const logger = loggerOf(cli)
+  const print = (text: string): void => void cli.err.line({ text: 'warning: ', style: 'yellow' }, text).catch(ignore)
+  const { logger = loggerOf(cli, print) } = options
   const operator = await application.connect({ ...options, logger })
   try {
     return await work(operator)
@@ -75,10 +76,10 @@ export async function withOperator<Result>(
 }
 
 /** The application's own logger may write to stdout, or to where nobody at this terminal looks. */
-function loggerOf({ err, host }: Cli): Logger {
+export function loggerOf({ host }: Cli, show: (warning: string) => void): Logger {
   const warn = (fields: { err?: unknown }, message: string): void => {
     const cause = fields.err === undefined ? '' : ` (${problemOf(fields.err, host.env).message})`
-    err.line({ text: 'warning: ', style: 'yellow' }, message, cause).catch(ignore)
+    show(message + cause)
   }
   return { debug: ignore, info: ignore, warn, error: warn }
 }

@@ -9,10 +9,11 @@ import { differencesOf, type Difference } from './differences.js'
 import { presentBroker, usesByBroker } from './uses.js'
 import { columnOf, lossNotes } from './verdicts.js'
 
-/** What the broker itself said. Neither is set if it was not asked. */
+/** What the broker itself said. Nothing is set if it was not asked. */
 export interface BrokerAnswer {
   readonly diff?: TopologyDiff
   readonly problem?: Problem
+  readonly warnings?: readonly string[]
 }
 
 /** What `check --json` prints. */
@@ -28,11 +29,13 @@ export interface Assessment {
   readonly problem?: Problem | undefined
   readonly refusals: readonly Refusal[]
   readonly differences: readonly Difference[]
+  /** What a bus would warn of on that server, such as the known faults of its version. */
+  readonly warnings: readonly string[]
   readonly notes: readonly string[]
 }
 
 export function assess(application: Application, target: Transport, shipped: Report, answer: BrokerAnswer): Assessment {
-  const { diff, problem } = answer
+  const { diff, problem, warnings = [] } = answer
   const byBroker = usesByBroker(application, target)
   const [present = presentBroker(application, application.transport, target), ...others] = byBroker.keys()
   const presents = [present, ...others]
@@ -52,6 +55,7 @@ export function assess(application: Application, target: Transport, shipped: Rep
     problem,
     refusals,
     differences: differencesOf(application, target, shipped),
+    warnings,
     notes: [
       ...new Set([
         ...lossNotes(application, shipped, target),
@@ -76,7 +80,8 @@ function evidenceNotes(shipped: Report, transports: Transport[]): string[] {
     const { name } = transport
     if (column === undefined) return `Waybill ships no verdicts for ${name}, so none were compared.`
     if (column.inProcess) return `${name} keeps messages inside one process, and loses them when it ends.`
-    return column.emulator ? `The verdicts for ${name} are an emulator's, not the real service's.` : []
+    if (column.emulator) return `The verdicts for ${name} are an emulator's, not the real service's.`
+    return `The verdicts for ${name} were recorded on ${column.serverVersion ?? 'another server'}, not on your server.`
   })
 }
 

@@ -132,6 +132,24 @@ describe('differences', () => {
     expect((await check(await busOn(RABBITMQ, [Seen]), NATS, '--offline')).notes).not.toContainEqual(loss)
   })
 
+  it.each([KAFKA, RABBITMQ, NATS, SQS])(
+    'from memory to %s, no side is blank, and what simply holds is left out',
+    async (url) => {
+      const { differences, about } = await check(await shopOn('memory://'), url, '--offline')
+      expect(differences.filter(({ present, target }) => present === '' || target === '')).toEqual([])
+      expect(about('guarantee:retention')[0]?.[2]).toContain('An unhandled command: ')
+      expect(about('guarantee:poison')).toEqual([])
+      expect(about('guarantee:power-cut')).toHaveLength(1)
+    },
+  )
+
+  it('says on which version the verdicts were recorded', async () => {
+    const { notes } = await check(await shopOn(KAFKA), NATS, '--offline')
+    expect(notes).toContainEqual(
+      expect.stringMatching(/^The verdicts for NATS were recorded on 2\.\d+\.\d+, not on your/),
+    )
+  })
+
   it('a cost is given only for the contracts that pay it', async () => {
     const { about } = await check(await shopOn(KAFKA), NATS, '--offline')
     expect(about('guarantee:hot-key').map(([contracts]) => contracts)).toEqual(['charge'])

@@ -2,7 +2,7 @@ import { parseRecordedRun, RECORDED_RUN } from '@waybill/conformance/report'
 import { BROKER_HELP, transportFromUrl } from '@waybill/connect'
 import type { Transport } from '@waybill/core'
 import type { Command } from 'commander'
-import { appOption, loadApp, withOperator, type App } from '../app.js'
+import { appOption, loadApp, loggerOf, withOperator, type App } from '../app.js'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
 import { EXIT } from '../exit.js'
@@ -20,7 +20,7 @@ interface Options {
 const URL_VARIABLE = 'WAYBILL_CHECK_URL'
 
 const HELP = `
-It creates nothing. Differences do not change the exit code, so read them.
+It creates nothing. Differences and warnings do not change the exit code, so read them.
 
 Exit codes: 0 nothing is refused (with --offline: so far), 1 something is, 2 could not run or not inspect the broker.
 
@@ -55,9 +55,11 @@ async function run(cli: Cli, { app: file, url = cli.host.env[URL_VARIABLE], offl
 }
 
 async function ask(cli: Cli, app: App, transport: Transport): Promise<BrokerAnswer> {
+  const warnings: string[] = []
+  const logger = loggerOf(cli, (warning) => warnings.push(warning))
   try {
-    return { diff: await withOperator(cli, app, (operator) => operator.diff(), { transport }) }
+    return { diff: await withOperator(cli, app, (operator) => operator.diff(), { transport, logger }), warnings }
   } catch (error) {
-    return { problem: problemOf(error, cli.host.env) }
+    return { problem: problemOf(error, cli.host.env), warnings }
   }
 }

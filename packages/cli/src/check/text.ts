@@ -6,7 +6,7 @@ import type { Assessment } from './assess.js'
 import type { Difference } from './differences.js'
 
 export function assessmentLines(assessment: Assessment): Line[] {
-  const { present, brokers, target, refusals, differences, notes } = assessment
+  const { present, brokers, target, refusals, differences, warnings, notes } = assessment
   const now = brokers?.map((each) => `${brokerTitle(each)}, for ${each.contracts.join(', ')}`) ?? [brokerTitle(present)]
   return [
     ...now.map((text) => `Now:   ${text}`),
@@ -16,6 +16,10 @@ export function assessmentLines(assessment: Assessment): Line[] {
       refusals.map((refusal) => ['  ', { text: titleOf(refusal), style: 'red' }, `: ${refusal.message}`]),
     ),
     ...section('Different', differences.flatMap(differenceLines)),
+    ...section(
+      'Warnings',
+      warnings.map((warning) => ({ text: `  ${warning}`, style: 'yellow' })),
+    ),
     ...section(
       'Notes',
       notes.map((note) => `  ${note}`),
@@ -38,8 +42,9 @@ function differenceLines({ title, present, target, contracts, broker }: Differen
   ]
 }
 
-function conclusion({ verdict, inspected, problem, refusals, differences, target }: Assessment): Line[] {
-  const tally = `${counted(refusals.length, 'refusal')}, ${counted(differences.length, 'difference')}.`
+function conclusion({ verdict, inspected, problem, refusals, differences, warnings, target }: Assessment): Line[] {
+  const warned = warnings.length === 0 ? '' : `, ${counted(warnings.length, 'warning')}`
+  const tally = `${counted(refusals.length, 'refusal')}, ${counted(differences.length, 'difference')}${warned}.`
   const why = problem === undefined ? 'was not asked' : 'could not be inspected'
   const outcomes = {
     accepted: { text: `${target.name} refuses nothing that the application declares.`, style: 'green' },

@@ -36,9 +36,18 @@ export function verdictAspects(
   return matrixOf({ ...report, brokers }).flatMap(({ guarantee, title, cells, differs, contrasts }) => {
     const ranOnOne = cells.filter(({ verdict }) => verdict === 'not-run').length === 1
     if (STATED_ELSEWHERE.includes(guarantee) || !(differs || ranOnOne)) return []
+    // A fault that cannot occur in a process matters only if the server has something to say about it.
+    const inProcessAt = [first, second].findIndex(
+      ({ inProcess }, at) => inProcess && cells[at]?.verdict === 'not-applicable',
+    )
+    if (inProcessAt >= 0 && simplyHolds(cells[1 - inProcessAt], contrasts[1 - inProcessAt])) return []
+    // Costs are contrasts only beside other costs.
+    const shown = cells.map(({ verdict, figures }, at) =>
+      verdict === 'measured' && cells[1 - at]?.verdict !== 'measured' ? figures : contrasts[at],
+    )
     const on = (transport: Transport, use: Use): string => {
       const at = transport === target ? 1 : 0
-      return describe(cells[at], contrasts[at]?.filter(isAbout(use)), brokers[at]?.emulator)
+      return describe(cells[at], shown[at]?.filter(isAbout(use)), brokers[at]?.emulator)
     }
     return {
       topic: `guarantee:${guarantee}`,
@@ -57,6 +66,10 @@ export function lossNotes(application: Application, report: Report, target: Tran
     if (cell?.verdict !== 'loses' || !reliesOn(application, guarantee)) return []
     return `This does not hold on ${target.name}: "${title}" (${[...cell.figures, cell.note ?? []].flat().join('; ')}).`
   })
+}
+
+function simplyHolds(cell: Cell | undefined, contrasts: readonly string[] = []): boolean {
+  return (cell?.verdict === 'native' || cell?.verdict === 'waybill') && contrasts.length === 0
 }
 
 /** A cost is measured for an ordered and an unordered contract, and only one of those figures touches a use. */

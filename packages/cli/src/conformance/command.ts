@@ -75,7 +75,7 @@ async function run(cli: Cli, urls: string[], options: Options): Promise<void> {
   if (urls.length + containers.length === 0)
     throw new CliError('USAGE', 'Name a broker by its URL, or with --containers.')
   // All that can be wrong with the arguments shows now, and not after minutes on the first broker.
-  const chosen = await chooseCases(cli, options)
+  const { cases: chosen, reliedOn } = await chooseCases(cli, options)
   await Promise.all(urls.map((url) => describeTarget({ url })))
   if (directory !== undefined) {
     await mkdir(directory, { recursive: true })
@@ -114,6 +114,11 @@ async function run(cli: Cli, urls: string[], options: Options): Promise<void> {
       if (directory !== undefined) await writeReports(report, directory)
     }
   }
+  for (const broker of brokers) {
+    const unchecked = reliedOn.filter((key) => !ranOn(broker, key))
+    if (unchecked.length > 0)
+      await cli.err.line(`Relied on, but not checked on ${broker.name}: ${unchecked.join(', ')}`)
+  }
   if (signal.aborted) cli.exitCode = EXIT.interrupted
   else if (hasFailure(report)) cli.exitCode = EXIT.failed
   else requireRun(report, options.guarantee ?? [])
@@ -121,11 +126,13 @@ async function run(cli: Cli, urls: string[], options: Options): Promise<void> {
 
 /** A CI job that asks for one guarantee must not pass because none of its cases could run. */
 function requireRun({ brokers }: Report, guarantees: readonly string[]): void {
-  for (const { name, results } of brokers) {
-    const missed = guarantees.find((key) =>
-      results.every(({ guarantee, status }) => guarantee !== key || status === 'not-run'),
-    )
+  for (const broker of brokers) {
+    const missed = guarantees.find((key) => !ranOn(broker, key))
     if (missed !== undefined)
-      throw new CliError('USAGE', `No case of "${missed}" ran on ${name}, so nothing is known of it.`)
+      throw new CliError('USAGE', `No case of "${missed}" ran on ${broker.name}, so nothing is known of it.`)
   }
+}
+
+function ranOn({ results }: BrokerReport, key: string): boolean {
+  return results.some(({ guarantee, status }) => guarantee === key && status !== 'not-run')
 }

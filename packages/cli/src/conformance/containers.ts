@@ -8,6 +8,8 @@ import { createRequire } from 'node:module'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 
+const NEEDS_THE_LAB = `--containers has no such fault. "waybill compare --all" shows the run that ships with Waybill`
+
 /** One `--image`. */
 export interface ImageChoice {
   readonly server: BrokerName | 'postgres'
@@ -96,7 +98,7 @@ export async function startSubject(cli: Cli, { server, image }: BrokerImage, sig
   // A tag such as "latest" does not say which version ran.
   const saysAll = serverVersion === undefined || image.includes(serverVersion)
   return {
-    target: { url: broker.url, startBroker: start },
+    target: { url: broker.url, startBroker: start, whyNo: { disks: NEEDS_THE_LAB, partitions: NEEDS_THE_LAB } },
     serverVersion: saysAll ? image : `${image} (${serverVersion})`,
     stop,
   }

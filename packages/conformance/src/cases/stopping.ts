@@ -139,7 +139,8 @@ export const stoppingCases: Case[] = [
         env,
         timeout: 60_000,
       })
-      assert.deepEqual({ ...output }, { stdout: 'holds []\n', stderr: '' })
+      assert.equal(output.stdout, 'holds []\n')
+      assert.ok(output.stderr === '', `The process stopped cleanly, but it printed: ${output.stderr}`)
     },
   },
 ]

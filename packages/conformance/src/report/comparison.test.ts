@@ -5,7 +5,7 @@ import { toHtml } from './html.js'
 import { toJunit } from './junit.js'
 import { toHeadlines, toMarkdown, toMatrixSections } from './markdown.js'
 import { broker, leftOut, report, result } from './report.fixture.js'
-import type { BrokerReport, Recorded, Report } from './report.js'
+import { parseReport, type BrokerReport, type Recorded, type Report } from './report.js'
 import { outlineOf } from './sections.js'
 import { toTerminal } from './terminal-matrix.js'
 import { progressTo, toSummary } from './terminal.js'
@@ -108,6 +108,18 @@ it('begins each cell of a row with a loss with what that broker lost', () => {
     'Only if synced',
     '2,000 of 2,000 lost',
   ])
+})
+
+it.each([
+  ['HTML', toHtml],
+  ['Markdown', toMarkdown],
+  ['the summary', (each: Report) => toSummary(each, {})],
+])("has a server's warning in %s, as text, though every case passed", (_, write) => {
+  const written = write(
+    parseReport(JSON.stringify(report(two, column('Old', [], { warnings: ['Upgrade it \x1b[2J'] })))),
+  )
+  expect(written).toContain('Old: Upgrade it')
+  expect(written).not.toContain('\x1b')
 })
 
 describe('the terminal', () => {

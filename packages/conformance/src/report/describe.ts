@@ -14,13 +14,19 @@ export async function describeTarget(target: Address, serverVersion?: string): P
   const url = parseBrokerUrl(target.url)
   const transport = await transportOf(target)
   const probe = await probeOf(target)
+  const redact = redactorFor([target.url])
+  const warnings: string[] = []
   try {
-    await withTopology(transport, () => Promise.resolve())
+    await withTopology(
+      transport,
+      () => Promise.resolve(),
+      (_, message) => warnings.push(redact(message)),
+    )
     serverVersion ??= await probe.serverVersion?.()
   } catch (cause) {
     if (cause instanceof WaybillError) throw cause
     const message = `Cannot reach ${transport.name} at ${transport.address}: ${messageOf(cause)}`
-    throw new WaybillError('BROKER_UNREACHABLE', redactorFor([target.url])(message), { cause })
+    throw new WaybillError('BROKER_UNREACHABLE', redact(message), { cause })
   }
   return {
     id: target.adapter === undefined ? adapterFor(url).name : url.scheme,
@@ -32,6 +38,7 @@ export async function describeTarget(target: Address, serverVersion?: string): P
     capabilities: capabilitiesSchema.parse(JSON.parse(JSON.stringify(transport.capabilities))),
     native: probe.native ?? [],
     notes: probe.notes ?? {},
+    ...(warnings.length > 0 && { warnings }),
   }
 }
 

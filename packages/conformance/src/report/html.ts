@@ -29,7 +29,7 @@ export function toHtml(report: Report): string {
 <p class="brand">Waybill conformance report</p>
 <h1>${wording.TITLE}</h1>
 <p>${wording.INTRODUCTION} Each cell links to its cases. ${report.brokers.some(({ emulator }) => emulator) ? tag`<strong>${wording.EMULATOR_WARNING}</strong>` : ''}</p>
-${coverage === undefined ? '' : tag`<p><strong>${coverage}</strong></p>`}<details class="key"><summary>What the verdicts mean</summary><dl class="legend">${(Object.keys(wording.VERDICTS) as Verdict[]).map(legendEntry)}</dl></details>
+${coverage === undefined ? '' : tag`<p><strong>${coverage}</strong></p>`}${wording.warningsOf(report).map((text) => tag`<p><strong>Warning on ${text}</strong></p>`)}<details class="key"><summary>What the verdicts mean</summary><dl class="legend">${(Object.keys(wording.VERDICTS) as Verdict[]).map(legendEntry)}</dl></details>
 </header>
 <main>${open.map((section) => [matrixSection(section), section.kind === 'losses' ? failures(columns) : ''])}
 ${notRun.length === 0 ? '' : notRunList(notRun)}${sections.filter(({ folded }) => folded).map(matrixSection)}

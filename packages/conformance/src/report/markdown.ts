@@ -32,11 +32,13 @@ export function toMatrixSections(report: Report, casesPage = ''): string {
   const blocks = (folded: boolean): string[] =>
     sections.filter((section) => section.folded === folded).flatMap((section) => matrixSection(section, casesPage))
   const coverage = wording.coverageOf(report)
+  const warnings = wording.warningsOf(report).map((text) => [markdown(text)])
   const unclaimed = notRun.map(({ guarantee, title }) => `- [${markdown(title)}](${casesPage}#${guarantee})`)
   return paragraphs(
     `${wording.INTRODUCTION} Each verdict links to its cases.`,
     ...(report.brokers.some(({ emulator }) => emulator) ? [`**${wording.EMULATOR_WARNING}**`] : []),
     ...(coverage === undefined ? [] : [`**${coverage}**`]),
+    ...(warnings.length === 0 ? [] : [table(['Warning'], warnings)]),
     ...blocks(false),
     ...(notRun.length === 0 ? [] : [`## ${wording.NOT_RUN_TITLE}`, unclaimed.join('\n')]),
     ...blocks(true),

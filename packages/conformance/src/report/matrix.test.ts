@@ -69,6 +69,8 @@ describe('a verdict', () => {
       verdict: 'partial',
       note: 'Only backlog, inFlight (ordered)',
     })
+    const sample = [...given, ...absent, { ...leftOut('stats'), id: 'stats.partitions' }]
+    expect(cellOf('stats', broker(sample)).note).toBe('Not inFlight (unordered), delayed')
   })
 
   it('does not say that a broker inside the process outlives its worker', () => {

@@ -118,14 +118,19 @@ const FIGURE_CASES: Readonly<Record<Figure, string>> = {
 /** The case about a figure ends as `cannot-occur` where the broker leaves that figure out. */
 function givenFigures({ results, native }: BrokerReport): Pick<Cell, 'verdict'> & Partial<Cell> {
   const cases = results.filter(({ guarantee }) => guarantee === 'stats')
-  const given = FIGURES.flatMap((figure) => {
-    const own = cases.filter(({ id }) => `${id}.`.startsWith(`${FIGURE_CASES[figure]}.`))
-    const passed = own.filter(({ status }) => status === 'passed')
-    if (passed.length > 0 && passed.length === own.length) return figure
-    return passed.map(({ id }) => `${figure} (${id.slice(id.lastIndexOf('.') + 1)})`)
-  })
+  const figuresWith = (wanted: Recorded['status']): string[] =>
+    FIGURES.flatMap((figure) => {
+      const own = cases.filter(({ id }) => `${id}.`.startsWith(`${FIGURE_CASES[figure]}.`))
+      const found = own.filter(({ status }) => status === wanted)
+      if (found.length > 0 && found.length === own.length) return figure
+      return found.map(({ id }) => `${figure} (${id.slice(id.lastIndexOf('.') + 1)})`)
+    })
   if (cases.every(({ status }) => status !== 'cannot-occur')) {
     return { verdict: native.includes('stats') ? 'native' : 'waybill' }
   }
+  // A figure whose case did not run may be given too, so only the missing ones are known.
+  if (figuresWith('not-run').length > 0)
+    return { verdict: 'partial', note: `Not ${figuresWith('cannot-occur').join(', ')}` }
+  const given = figuresWith('passed')
   return given.length === 0 ? { verdict: 'absent' } : { verdict: 'partial', note: `Only ${given.join(', ')}` }
 }

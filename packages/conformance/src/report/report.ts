@@ -67,6 +67,8 @@ export interface Broker {
   readonly capabilities: StatedCapabilities
   readonly native: readonly string[]
   readonly notes: Readonly<Record<string, string>>
+  /** What the adapter warns of when it connects, such as the known faults of that version. Absent if there is nothing. */
+  readonly warnings?: readonly string[]
 }
 
 /** All that is known of one broker: a column of the comparison. */
@@ -131,6 +133,7 @@ const report: z.ZodType<Report> = z.object({
       capabilities: capabilitiesSchema,
       native: z.array(z.string()),
       notes: z.record(z.string(), z.string()),
+      warnings: z.array(z.string()).optional(),
       setup,
       results: z.array(result.transform(({ id, ...rest }) => ({ id: id ?? idOfOldName(rest.name), ...rest }))),
       findings: z.array(finding),

@@ -20,7 +20,7 @@ export function progressTo(stream: Screen & { write(text: string): unknown }): P
   }
 }
 
-/** How a run went: what failed, what the broker lost, what could not be run and why, and the counts. */
+/** How a run went: what failed, what the broker lost, what could not be run and why, the counts and the warnings. */
 export function toSummary(report: Report, screen: Screen): string {
   const lines = headingsOf(report).flatMap(({ broker, name }) => [
     `${paint(screen, 'bold', visible(name))}: ${wording.statusCountsOf(broker.results)}`,
@@ -31,5 +31,6 @@ export function toSummary(report: Report, screen: Screen): string {
         ...quoted(accountOf(each)),
       ]),
   ])
-  return `${lines.join('\n')}\n`
+  const warnings = wording.warningsOf(report).map((text) => `${paint(screen, 'yellow', 'warning:')} ${visible(text)}`)
+  return `${[...lines, ...warnings].join('\n')}\n`
 }

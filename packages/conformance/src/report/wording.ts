@@ -110,6 +110,12 @@ export function coverageOf({ brokers }: Report): string | undefined {
   return `This run left cases out, so a verdict holds only for those that ran: ${statusCountsOf(results)}.`
 }
 
+/** Each warning with its column's name. A run can pass on a server whose known faults none of its cases has met. */
+export function warningsOf({ brokers }: Report): string[] {
+  const names = namesOf(brokers)
+  return brokers.flatMap(({ warnings = [] }, at) => warnings.map((warning) => `${names[at] ?? ''}: ${warning}`))
+}
+
 export function statusCountsOf(results: readonly Recorded[]): string {
   const counts = Object.entries(STATUSES).map(
     ([status, label]) => [results.filter((result) => result.status === status).length, label] as const,

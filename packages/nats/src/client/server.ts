@@ -65,7 +65,7 @@ export function risksOf({ version, isSingle }: Identity, { sendTimeoutMs, duplic
   }
   if (isSingle && isOlder(version, FIRST_THAT_MOVES_CONSUMERS_BACK)) {
     risks.push(
-      'After a power cut or a full disk, a single NATS server before 2.14 can confirm new messages and never deliver them. Upgrade it',
+      `After a power cut or a full disk, a single NATS server before 2.14 can confirm new messages and never deliver them, and this is ${version}. Upgrade it`,
     )
   }
   if (isOlder(version, FIRST_WITH_SMALL_PULLS)) {

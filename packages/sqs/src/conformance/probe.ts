@@ -30,7 +30,7 @@ const NOTES = {
   transient: 'Stored as usual, with no dead-letter queue',
   broadcast: 'A queue per process, deleted by the others after a crash',
   existing: 'A queue, a topic, or a queue on a topic',
-  restart: 'In a container, the emulator is cut off from the network instead',
+  restart: 'Not killed in a container, where the emulator is only cut off from the network',
   'clock-skew': "Delays, retries and expiry shift by as much as the clocks differ. AWS also checks a signature's time",
   gaps: 'SQS deletes expired messages without notice',
 }
