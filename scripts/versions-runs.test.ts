@@ -79,6 +79,8 @@ it.each(['kafka', 'rabbitmq', 'nats'])('the documented minimum of %s has passed 
   const minimum = /^Waybill needs \w+ ([\d.]+) or newer/m.exec(page)?.[1]
   const run = readVersionRuns().find((each) => each.broker === broker && each.version === minimum)
   assert(run)
+  expect(run.counts.passed).toBeGreaterThan(0)
+  expect(run.counts.failed).toBeUndefined()
   expect(isAsExpected(run, run)).toBe(true)
   expect(run.counts['not-run']).toBeUndefined()
   expect(run.faultCases).toEqual(

@@ -136,7 +136,9 @@ describe.runIf(urls)('on real brokers', () => {
     await writeFile(join(equipped, 'bus.mjs'), app)
     const check = (...args: string[]) => waybill(equipped, 'check', '--app', 'bus.mjs', '--url', url, ...args)
     expect(JSON.parse((await check('--json')).stdout)).toMatchObject({ verdict: 'accepted', warnings })
-    expect((await check()).stdout).toMatch(/^Warnings\n.*store a message twice[^]*, 1 warning\./m)
+    const { stdout, stderr } = await check()
+    expect(stderr).toMatch(/^warning: .*store a message twice/m)
+    expect(stdout).toMatch(/^Warnings\n.*store a message twice[^]*, 1 warning\./m)
   })
 
   it("starts the suite's own programs from the bundle", async () => {

@@ -62,10 +62,9 @@ export async function withOperator<Result>(
   cli: Cli,
   { application }: Pick<App, 'application'>,
   work: (operator: Operator) => Promise<Result>,
-  options: Partial<OperatorOptions> = {},
+  { onWarning = ignore, ...options }: Omit<OperatorOptions, 'logger'> & { onWarning?: (warning: string) => void } = {},
 ): Promise<Result> {
-  const print = (text: string): void => void cli.err.line({ text: 'warning: ', style: 'yellow' }, text).catch(ignore)
-  const { logger = loggerOf(cli, print) } = options
+  const logger = loggerOf(cli, onWarning)
   const operator = await application.connect({ ...options, logger })
   try {
     return await work(operator)
@@ -76,10 +75,11 @@ export async function withOperator<Result>(
 }
 
 /** The application's own logger may write to stdout, or to where nobody at this terminal looks. */
-export function loggerOf({ host }: Cli, show: (warning: string) => void): Logger {
+function loggerOf({ err, host }: Cli, onWarning: (warning: string) => void): Logger {
   const warn = (fields: { err?: unknown }, message: string): void => {
     const cause = fields.err === undefined ? '' : ` (${problemOf(fields.err, host.env).message})`
-    show(message + cause)
+    err.line({ text: 'warning: ', style: 'yellow' }, message, cause).catch(ignore)
+    onWarning(message + cause)
   }
   return { debug: ignore, info: ignore, warn, error: warn }
 }

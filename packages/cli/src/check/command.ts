@@ -2,7 +2,7 @@ import { parseRecordedRun, RECORDED_RUN } from '@waybill/conformance/report'
 import { BROKER_HELP, transportFromUrl } from '@waybill/connect'
 import type { Transport } from '@waybill/core'
 import type { Command } from 'commander'
-import { appOption, loadApp, loggerOf, withOperator, type App } from '../app.js'
+import { appOption, loadApp, withOperator, type App } from '../app.js'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
 import { EXIT } from '../exit.js'
@@ -56,9 +56,9 @@ async function run(cli: Cli, { app: file, url = cli.host.env[URL_VARIABLE], offl
 
 async function ask(cli: Cli, app: App, transport: Transport): Promise<BrokerAnswer> {
   const warnings: string[] = []
-  const logger = loggerOf(cli, (warning) => warnings.push(warning))
+  const onWarning = (warning: string): void => void warnings.push(warning)
   try {
-    return { diff: await withOperator(cli, app, (operator) => operator.diff(), { transport, logger }), warnings }
+    return { diff: await withOperator(cli, app, (operator) => operator.diff(), { transport, onWarning }), warnings }
   } catch (error) {
     return { problem: problemOf(error, cli.host.env), warnings }
   }
