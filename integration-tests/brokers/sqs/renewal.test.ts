@@ -40,7 +40,7 @@ interface Stored {
  * The emulator's time cannot be moved, and it never deletes a message. So the stand-in moves AWS's clock: it shifts the
  * `Date` header, and dates each dead letter by the shift at the time when it was stored.
  */
-async function setUp(t: TestContext, contract = Job, count = 12) {
+async function setUp(t: TestContext, contract = Job, count = 12, failures = count) {
   const { aws, create, log, queues, urls } = await rigFor(t)
   const jumps: { at: number; ms: number }[] = []
   const shifted = (time: number) => jumps.reduce((sum, { at, ms }) => sum + (at <= time ? ms : 0), time)
@@ -65,7 +65,7 @@ async function setUp(t: TestContext, contract = Job, count = 12) {
   function worker(adapt = withQuickClock, leaseMs = 4000) {
     const bus = create({ leaseMs }, {}, adapt)
     bus.handle(contract, atLeastOnce, ({ n }) => {
-      if (runs.push(n) <= count) throw new PermanentError(`no ${n}`)
+      if (runs.push(n) <= failures) throw new PermanentError(`no ${n}`)
     })
     return bus
   }
@@ -229,15 +229,42 @@ describe.runIf(available).concurrent('dead letters', () => {
 
   test('of one key are redriven in the order of their failures, in whatever order SQS shows them', async (t) => {
     const { aws, worker, operator, runs } = await setUp(t, Ordered, 25)
-    const queue = aws.fifo('dead-letters')
-    const written = aws.calls('SendMessageBatch').filter(({ QueueUrl }) => QueueUrl?.endsWith('_dead.fifo'))
-    for (const { ReceiptHandle } of queue.receive(25, 60) as { ReceiptHandle: string }[])
-      queue.delete({ Id: '0', ReceiptHandle })
-    for (const entry of written.flatMap(({ Entries = [] }) => Entries).toReversed()) {
-      queue.send({ ...entry, MessageDeduplicationId: 'again' })
-    }
+    aws.fifo('dead-letters').reverse()
     t.expect(await operator.deadLetters(Ordered).redrive()).toBe(25)
     await worker().start()
     await eventually(() => t.expect(runs.slice(25)).toEqual(upTo(25)))
+  })
+
+  test('of one key keep their order if a write that was repeated lands late', async (t) => {
+    const { aws, worker, operator, runs } = await setUp(t, Ordered, 3)
+    const queue = aws.fifo('dead-letters')
+    const writes = aws.calls('SendMessageBatch').filter(({ QueueUrl }) => QueueUrl?.endsWith('_dead.fifo'))
+    for (const entry of writes[0]?.Entries ?? []) queue.send({ ...entry, MessageGroupId: 'again' })
+    t.expect(queue.size).toBe(4)
+    queue.reverse()
+    t.expect(await operator.deadLetters(Ordered).redrive()).toBe(3)
+    await worker().start()
+    await eventually(() => t.expect(runs.slice(3)).toEqual(upTo(3)))
+  })
+
+  test('of one key keep their order when only the older ones have been renewed', async (t) => {
+    const { aws, isDead, worker, operator, advance, read, runs } = await setUp(t, Ordered, 3, 5)
+    await advance(12 * DAY_MS)
+    const younger = worker((real) => real, 30_000)
+    let acknowledged = 0
+    younger.on('acknowledged', () => acknowledged++)
+    await younger.start()
+    for (const n of [3, 4]) await younger.send(Ordered, { n })
+    await eventually(() => t.expect(acknowledged).toBe(2))
+    await younger.stop()
+
+    const renewing = worker()
+    await renewing.start()
+    await eventually(() => t.expect(aws.calls('TagQueue').filter(isDead)).not.toEqual([]))
+    await renewing.stop()
+    t.expect(await read()).toMatchObject({ oldest: 0 })
+    t.expect(await operator.deadLetters(Ordered).redrive()).toBe(5)
+    await worker((real) => real).start()
+    await eventually(() => t.expect(runs.slice(5)).toEqual(upTo(5)))
   })
 })

@@ -16,6 +16,7 @@ interface Stored {
   readonly id: string
   readonly entry: WireEntry
   readonly sentAt: number
+  readonly sequence: number
   handle?: string
   hiddenUntil: number
 }
@@ -36,10 +37,21 @@ export class FifoModel {
   send(entry: WireEntry): boolean {
     const identity = JSON.stringify([entry.MessageGroupId, entry.MessageDeduplicationId])
     if (!this.deduplicated.has(identity)) {
-      this.messages.push({ id: randomUUID(), entry, sentAt: Date.now(), hiddenUntil: 0 })
+      this.messages.push({
+        id: randomUUID(),
+        entry,
+        sentAt: Date.now(),
+        sequence: this.deduplicated.size,
+        hiddenUntil: 0,
+      })
     }
     this.deduplicated.add(identity)
     return true
+  }
+
+  /** Only for a queue whose messages each have a group of their own, which SQS may show in any order. */
+  reverse(): void {
+    this.messages.reverse()
   }
 
   receive(count: number, hideSeconds: number): object[] {
@@ -53,8 +65,13 @@ export class FifoModel {
     return taken.map((message) => {
       message.handle = randomUUID()
       message.hiddenUntil = Date.now() + hideSeconds * 1000
-      const { MessageBody: Body, MessageAttributes, MessageGroupId } = message.entry
-      const Attributes = { MessageGroupId, SentTimestamp: String(message.sentAt) }
+      const { MessageBody: Body, MessageAttributes, MessageGroupId, MessageDeduplicationId } = message.entry
+      const Attributes = {
+        MessageGroupId,
+        MessageDeduplicationId,
+        SentTimestamp: String(message.sentAt),
+        SequenceNumber: String(message.sequence),
+      }
       return { MessageId: message.id, ReceiptHandle: message.handle, Body, MessageAttributes, Attributes }
     })
   }

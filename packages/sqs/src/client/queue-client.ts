@@ -2,7 +2,7 @@ import { sleep } from 'waybill/transport'
 import { MAX_RETENTION_SECONDS } from '../limits.js'
 import { isFifo } from '../topology/names.js'
 import type { AwsClient, Outcomes, RequestOptions } from './aws-client.js'
-import type { QueueAttributeName, QueueAttributes, RawMessage } from './types.js'
+import type { MessageSystemAttributeName, QueueAttributeName, QueueAttributes, RawMessage } from './types.js'
 
 /** Keeps a server that answers long polls at once from being asked in a tight loop. */
 const SHORTEST_EMPTY_POLL_MS = 50
@@ -30,15 +30,23 @@ export class QueueClient {
     this.fifo = isFifo(name)
   }
 
-  /** SQS still hands messages to a receive that its client has dropped, and hides them for `hideSeconds`. */
-  async receive(count: number, waitMs: number, hideSeconds: number): Promise<RawMessage[]> {
+  /**
+   * SQS still hands messages to a receive that its client has dropped, and hides them for `hideSeconds`.
+   * `more`: the system attributes that the caller needs beyond those of a delivery.
+   */
+  async receive(
+    count: number,
+    waitMs: number,
+    hideSeconds: number,
+    more: readonly MessageSystemAttributeName[] = [],
+  ): Promise<RawMessage[]> {
     const { aws } = this
     const askedAt = aws.clock.monotonic()
     const { Messages = [] } = await aws.sqs(
       'ReceiveMessage',
       {
         QueueUrl: this.url,
-        MessageSystemAttributeNames: ['ApproximateReceiveCount', 'MessageGroupId', 'SentTimestamp'],
+        MessageSystemAttributeNames: ['ApproximateReceiveCount', 'MessageGroupId', 'SentTimestamp', ...more],
         MessageAttributeNames: ['All'],
         MaxNumberOfMessages: count,
         VisibilityTimeout: hideSeconds,

@@ -1,6 +1,6 @@
-import type { Message as SqsMessage, QueueAttributeName } from '@aws-sdk/client-sqs'
+import type { Message as SqsMessage, MessageSystemAttributeName, QueueAttributeName } from '@aws-sdk/client-sqs'
 
-export type { QueueAttributeName, SqsMessage }
+export type { MessageSystemAttributeName, QueueAttributeName, SqsMessage }
 
 export type QueueAttributes = Partial<Record<QueueAttributeName, string>>
 

@@ -6,6 +6,7 @@ import { deadLetterEntry, requeuedEntry, type Entry } from '../sending/entries.j
 import type { SqsSender } from '../sending/sender.js'
 import { deadLetterName } from '../topology/names.js'
 import { queuesOf } from '../topology/queues.js'
+import { deduplicationIdOfCopy } from './position.js'
 import { DeadLetterScan } from './scan.js'
 
 /** The dead-letter queues of one connection. */
@@ -31,11 +32,12 @@ export class SqsDeadLetters {
   /** The caller must close the scan. */
   async openScan({ name, channel }: Subscription): Promise<DeadLetterScan> {
     const queue = await this.resolver.queue(deadLetterName(name, channel.ordered))
-    return new DeadLetterScan(queue, channel, (letter) => {
+    return new DeadLetterScan(queue, channel, (letter, position) => {
       const { ref, failedAt } = letter.failure
       const { id = ref, type = channel.contract, source = 'unknown', sentAt = failedAt } = letter
       const complete = { ...letter, id, type, source, sentAt }
-      return this.store(queue.name, deadLetterEntry(complete, channel.ordered, this.aws.settings.maxMessageBytes))
+      const entry = deadLetterEntry(complete, channel.ordered, this.aws.settings.maxMessageBytes)
+      return this.store(queue.name, queue.fifo ? { ...entry, deduplicationId: deduplicationIdOfCopy(position) } : entry)
     })
   }
 

@@ -3,6 +3,7 @@ import type { QueueClient, QueueCounts } from '../client/queue-client.js'
 import type { RawMessage } from '../client/types.js'
 import { MAX_BATCH_ENTRIES, NEAR_HIDDEN_LIMIT, SHORTEST_LONG_POLL_MS } from '../limits.js'
 import { readMessage } from '../wire.js'
+import { positionOf } from './position.js'
 import { isRenewedCopy } from './renewal-times.js'
 import { lostHold, VisibilityExtender } from './visibility-extender.js'
 
@@ -21,12 +22,19 @@ interface ScannedDeadLetter extends StoredLetter {
   readonly id: string
   /** When the message's retention began. */
   readonly storedAt: number
+  /** See `positionOf`. A duplicate that is received later can lower it. */
+  position: string
 }
 
 /** One pass over a dead-letter queue. */
 export class DeadLetterScan {
   private readonly extender: VisibilityExtender
   private readonly startedAt: number
+  private hasYielded = false
+  /** How many of the dead letters that were seen may have been stored after the queue was counted. */
+  private uncounted = 0
+  /** The dead letters that wait to be sorted and yielded, by `ref`. */
+  private readonly readAhead = new Map<string, ScannedDeadLetter>()
   /** By `ref`, since a write that was repeated leaves two messages for one dead letter. */
   private readonly seen = new Map<string, 'kept' | 'removed'>()
   /** The messages whose `ref` had been seen before, by message id. */
@@ -38,11 +46,11 @@ export class DeadLetterScan {
     inFlight: PARALLEL_RECEIVES,
   })
 
-  /** `write` stores a copy of a dead letter in the same queue. */
+  /** `write` stores a copy of a dead letter in the same queue, which keeps the given position. */
   constructor(
     private readonly queue: QueueClient,
     private readonly channel: Channel,
-    private readonly write: (letter: StoredLetter['message']) => Promise<void>,
+    private readonly write: (letter: StoredLetter['message'], position: string) => Promise<void>,
   ) {
     this.extender = new VisibilityExtender(queue)
     this.startedAt = queue.aws.clock.now()
@@ -52,10 +60,9 @@ export class DeadLetterScan {
   async *pages(signal = this.queue.aws.signal): AsyncGenerator<ScannedDeadLetter[]> {
     const { clock } = this.queue.aws
     const start = await this.queue.counts()
-    const unseen = (): number => start.visible + start.hidden - this.seen.size
+    const unseen = (): number => start.visible + start.hidden + this.uncounted - this.seen.size
     let progressAt = clock.monotonic()
     let quietSince = progressAt
-    const readAhead: ScannedDeadLetter[] = []
     let readAheadBytes = 0
     for (;;) {
       signal.throwIfAborted()
@@ -63,18 +70,17 @@ export class DeadLetterScan {
       const regroupedBefore = this.regrouped.size
       const { page, repeats } = await this.select(received, start)
       for (const { message } of page) readAheadBytes += message.body.length + METADATA_BYTES
-      readAhead.push(...page)
       if (!this.queue.fifo || readAheadBytes >= READ_AHEAD_BYTES) {
         readAheadBytes = 0
-        yield* oldestFirst(readAhead.splice(0), signal)
+        yield* this.oldestFirst(signal)
       }
       if (page.length > 0 || this.regrouped.size > regroupedBefore) progressAt = quietSince = clock.monotonic()
       // Messages whose visibility timeout ran out can fill a receive, which then says nothing of those behind them.
       else if (repeats >= MAX_BATCH_ENTRIES) quietSince = clock.monotonic()
       else if (clock.monotonic() - quietSince >= QUIET_MS) {
-        if (readAhead.length > 0) {
+        if (this.readAhead.size > 0) {
           readAheadBytes = 0
-          yield* oldestFirst(readAhead.splice(0), signal)
+          yield* this.oldestFirst(signal)
           progressAt = clock.monotonic()
         }
         if (unseen() <= 0 && [...this.regrouped].every((ref) => this.seen.has(ref))) return
@@ -89,10 +95,10 @@ export class DeadLetterScan {
    * first, so a failure leaves two messages with one `ref`. Scans show those as one, and the next renewal deletes the older.
    */
   async renew(before: number, signal: AbortSignal): Promise<void> {
-    const replace = async ({ id, message }: ScannedDeadLetter): Promise<void> => {
+    const replace = async ({ id, message, position }: ScannedDeadLetter): Promise<void> => {
       // A copy would bring back a dead letter that another reader has purged.
       if (!this.extender.holds(id)) throw lostHold()
-      await this.write(message)
+      await this.write(message, position)
       await this.remove(id)
     }
     for await (const page of this.pages(signal)) {
@@ -129,25 +135,45 @@ export class DeadLetterScan {
       const failure = message.failure ?? failureOfMoved(raw, storedAt)
       const { ref, failedAt } = failure
       const letter = { ...message, id: message.id ?? brokerId, failure: { ...failure, failedAt: failedAt || storedAt } }
-      // The scan's start on the server's clock is known only to the second. Within that second `failedAt` decides.
-      const isNew = storedAt >= start.serverTime + (failedAt > this.startedAt ? 0 : 1000)
+      const position = positionOf(raw)
+      // The scan's start on the server's clock is known only to the second. A dead letter of that second is left out only
+      // if the caller may have caused it, as by a redrive. Until the first page, no worker's clock has a say in that.
+      const mayBeNew = storedAt >= start.serverTime && failedAt > this.startedAt
+      const isNew = storedAt >= start.serverTime + 1000 || (mayBeNew && this.hasYielded)
       // A new message still counts if it is a copy of an old dead letter, by this scan or by a worker's renewal.
       if (isNew && !this.regrouped.has(ref) && !isRenewedCopy(failedAt, storedAt, start.retentionMs)) continue
       if (this.queue.fifo && message.failure === undefined) {
         // A message that AWS moved here is still in its key's group, where it hides those behind it.
-        await this.write(letter)
+        await this.write(letter, position)
         this.regrouped.add(ref)
         await this.remove(id)
       } else if (this.seen.has(ref)) {
         this.duplicates.set(id, { ref, storedAt })
+        const first = this.readAhead.get(ref)
+        if (first !== undefined && position < first.position) first.position = position
         repeats++
       } else {
         this.seen.set(ref, 'kept')
         const remove = (): Promise<void> => this.remove(id).then(() => void this.seen.set(ref, 'removed'))
-        page.push({ id, storedAt, message: letter, remove })
+        const scanned = { id, storedAt, position, message: letter, remove }
+        page.push(scanned)
+        this.readAhead.set(ref, scanned)
+        if (mayBeNew) this.uncounted++
       }
     }
     return { page, repeats }
+  }
+
+  private *oldestFirst(signal: AbortSignal): Generator<ScannedDeadLetter[]> {
+    const letters = [...this.readAhead.values()].sort(
+      (a, b) => Number(a.position > b.position) - Number(a.position < b.position),
+    )
+    this.readAhead.clear()
+    while (letters.length > 0) {
+      signal.throwIfAborted()
+      this.hasYielded = true
+      yield letters.splice(0, PARALLEL_RECEIVES * MAX_BATCH_ENTRIES)
+    }
   }
 
   /** Whether the scan holds all that is left in the queue. Throws if the other messages stay out of reach. */
@@ -182,14 +208,6 @@ export class DeadLetterScan {
 async function allSettledOrThrow<T>(requests: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(requests)
   return Promise.all(requests)
-}
-
-function* oldestFirst(letters: ScannedDeadLetter[], signal: AbortSignal): Generator<ScannedDeadLetter[]> {
-  letters.sort((a, b) => a.message.failure.failedAt - b.message.failure.failedAt)
-  while (letters.length > 0) {
-    signal.throwIfAborted()
-    yield letters.splice(0, PARALLEL_RECEIVES * MAX_BATCH_ENTRIES)
-  }
 }
 
 /** SNS says in an attribute why it could not deliver a message. SQS says nothing, and keeps the message's id. */

@@ -4,6 +4,7 @@ import type { QueueClient } from '../client/queue-client.js'
 import type { RawMessage } from '../client/types.js'
 import { AwsError } from '../errors.js'
 import { inBatches, MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, visibilitySeconds } from '../limits.js'
+import { POSITION_ATTRIBUTES } from './position.js'
 
 const REQUESTS_IN_FLIGHT = 8
 
@@ -52,7 +53,7 @@ export class VisibilityExtender {
     return aws.retry(async () => {
       const receivedAt = aws.clock.monotonic()
       const seconds = this.timeoutSeconds(0)
-      const messages = await this.queue.receive(MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, seconds)
+      const messages = await this.queue.receive(MAX_BATCH_ENTRIES, SHORTEST_LONG_POLL_MS, seconds, POSITION_ATTRIBUTES)
       for (const { MessageId, ReceiptHandle } of messages) {
         this.hidden.set(MessageId, { handle: ReceiptHandle, receivedAt, ...timesOf(receivedAt, seconds) })
       }
