@@ -1,7 +1,20 @@
 import { applicationOf } from '@waybill/core/operating'
 import { describe, expect, it } from 'vitest'
 import { memory } from 'waybill/memory'
-import { AT_LEAST_ONCE, Happened, Ordered, Plain, rig, settle, track, until, useRig, type Rig } from '../rig.js'
+import { ignore, type Connection, type Transport } from 'waybill/transport'
+import {
+  AT_LEAST_ONCE,
+  Happened,
+  Ordered,
+  Plain,
+  rig,
+  settle,
+  tampered,
+  track,
+  until,
+  useRig,
+  type Rig,
+} from '../rig.js'
 import { breakable, done, E, Move, pass, Posted, Seen, skewed, started, withoutGroupList } from './rig.js'
 
 useRig()
@@ -393,6 +406,67 @@ it('goes on with finish when a process that started during it has set up the new
   expect(await move.finish()).toMatchObject({
     services: [{ service: 'sender', unready: 0 }, {}],
     next: { step: 'remove' },
+  })
+})
+
+describe('a process that is starting', () => {
+  /** `base`, whose journal holds each write or scan until `gate` resolves. */
+  function slowJournal(base: Transport, call: 'write' | 'scan', gate: () => Promise<unknown>): Transport {
+    const deadLetters =
+      (real: Connection): Connection['deadLetters'] =>
+      (subscription) => {
+        const queue = real.deadLetters(subscription)
+        const wait = (at: typeof call) => (at === call && subscription.name.includes('migration') ? gate() : undefined)
+        return {
+          requeue: (message) => queue.requeue(message),
+          write: async (letter) => Promise.resolve(wait('write')).then(() => queue.write(letter)),
+          async *scan() {
+            await wait('scan')
+            yield* queue.scan()
+          },
+        }
+      }
+    return tampered((real) => ({ deadLetters: deadLetters(real) }), base)
+  }
+  const never = () => new Promise(ignore)
+
+  it('does not hold up finish if it is killed before its entry on the new broker', async () => {
+    const move = new Move()
+    await started(subscribed(move.service('worker'), new Seen()))
+    await move.at(1000)
+    // To the brokers, a process that never ends this write is one that was killed in it.
+    const killed = move.service('sender', { to: slowJournal(move.to, 'write', never) })
+    track(killed.bus.start())
+    await pass(2000)
+    expect(await move.finish()).toMatchObject({ blockers: [], next: { step: 'remove' } })
+  })
+
+  it('works on the old broker and shows as not ready if that entry takes long', async () => {
+    const move = new Move()
+    const seen = new Seen()
+    const sender = rig({ service: 'sender', transport: move.from })
+    await started(subscribed(move.service('worker'), seen), sender)
+    const slow = move.service('slow', { to: slowJournal(move.to, 'write', never) })
+    const handled: number[] = []
+    slow.bus.handle(Plain, AT_LEAST_ONCE, ({ n }) => void handled.push(n))
+    track(slow.bus.start())
+    await done(sender.bus.send(Plain, { key: 'a', n: 1 }))
+    await pass(11_000)
+    expect(handled).toEqual([1])
+    expect((await move.status()).blockers).toContainEqual(expect.stringContaining('A process of "slow" has not set up'))
+  })
+
+  it('does not show as not ready if it writes both entries while the status is being read', async () => {
+    const [from, to] = [memory(), memory()]
+    const starting: Rig[] = []
+    const startLate = async () => {
+      await new Promise((resolve) => setTimeout(resolve, 100))
+      await starting.pop()?.bus.start()
+    }
+    const move = new Move(slowJournal(from, 'scan', startLate), to)
+    await started(subscribed(move.service('worker', { from }), new Seen()))
+    starting.push(move.service('late', { from }))
+    expect(await move.status()).toMatchObject({ services: [{ service: 'late', unready: 0 }, {}], blockers: [] })
   })
 })
 

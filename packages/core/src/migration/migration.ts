@@ -71,7 +71,8 @@ export class Migration {
     const { from, to } = this.context
     const side = [from, to].find((each) => each.link === link)
     if (side === undefined || side.presence.since !== Infinity) return
-    await side.presence.start()
+    // A process with an entry on the old broker alone blocks the migration, and for minutes if it is killed in that state.
+    await side.presence.start(side === from && to.link.connected ? to.presence : undefined)
     for (const channel of this.channels.values()) this.checkOn(side, channel)
   }
 

@@ -1,5 +1,5 @@
 import { keepsCopies, type Channel, type Subscription } from '../contracts/channel.js'
-import { ignore, lifetime, within } from '../support/async.js'
+import { deferred, ignore, lifetime, within } from '../support/async.js'
 import { sleep } from '../support/clock.js'
 import { repeat } from '../support/retry.js'
 import type { MigrationContext, Side } from './context.js'
@@ -10,10 +10,14 @@ const HEARTBEATS_PER_COMPACTION = 10
 /** How long a stop waits for its entry, so that a broker which is away does not hold it up. */
 const LAST_ENTRY_MS = 2000
 
+/** How long the first entry waits for the other broker's, so that a slow broker does not keep this one's workers idle. */
+const OTHER_ENTRY_MS = 10_000
+
 /** Announces this process in one broker's journal, with the channels that it uses and the subscriptions that it has set up. */
 export class Presence {
   /** When this process's subscriptions were all set up on the broker. `Infinity` until then. */
   since = Infinity
+  private readonly firstTry = deferred()
   private readonly channels = new Map<string, Channel>()
   private readonly subscriptions: readonly Subscription[]
   private readonly life: AbortController
@@ -34,12 +38,16 @@ export class Presence {
     this.idle?.abort()
   }
 
-  /** Call when the broker is set up. Resolves after the first try, so that a bus which has started shows as ready. */
-  async start(): Promise<void> {
+  /**
+   * Call when the broker is set up. Resolves after the first try, so that a bus which has started shows as ready.
+   * That try follows the first one of `after`.
+   */
+  async start(after: Presence | undefined): Promise<void> {
     if (this.since !== Infinity) return
     const { clock, health } = this.context.runtime
     const { signal } = this.life
     this.since = clock.now()
+    if (after !== undefined) await within(after.firstTry.promise, OTHER_ENTRY_MS, { clock, signal }).catch(ignore)
     let first: Promise<void> | undefined
     let beats = 0
     const beat = async (): Promise<void> => {
@@ -58,6 +66,7 @@ export class Presence {
     const report = (error: unknown): void => health.report(this.side.link.component('Announcing a migration'), error)
     void repeat(beat, { clock, signal, report })
     await first?.catch(ignore)
+    this.firstTry.resolve()
   }
 
   /** A process whose last entry does not get through counts as running until it has been silent for long enough. */

@@ -7,6 +7,8 @@ import type { Survey, SurveyedSubscription } from './survey.js'
 
 type Process = EntryOf<'presence'>
 
+const KILLED_STILL_COUNTS = `A process that was killed counts for ${SILENCE_MS / 1000} s more.`
+
 /** Judges a survey. */
 export function statusOf(survey: Survey): MigrationStatus {
   const { from, to, cut, now, onNew, outboxRows } = survey
@@ -145,7 +147,10 @@ function unpreparedOf({ subscriptions, unknownGroups, to }: Survey): string[] {
 function unreadyOf(services: readonly ServiceStatus[], { to }: Survey): string[] {
   return services
     .filter(({ unready }) => unready > 0)
-    .map(({ service }) => `A process of "${service}" has not set up ${brokerTitle(to)}. Its health() says why.`)
+    .map(
+      ({ service }) =>
+        `A process of "${service}" has not set up ${brokerTitle(to)}. Its health() says why. ${KILLED_STILL_COUNTS}`,
+    )
 }
 
 function earlyMessagesOf({ subscriptions, to }: Survey): string[] {
@@ -160,13 +165,12 @@ function earlyMessagesOf({ subscriptions, to }: Survey): string[] {
 
 function otherCutsOf(services: readonly ServiceStatus[], { cut }: Survey): string[] {
   const own = cut.scheduled ? `this application has ${new Date(cut.at).toISOString()}` : 'this application has none'
-  const dead = `A process that was killed counts for ${SILENCE_MS / 1000} s more.`
   return services.flatMap(({ service, cutAts }) =>
     cutAts
       .filter((cutAt) => (cutAt?.getTime() ?? Infinity) !== cut.at)
       .map(
         (cutAt) =>
-          `A process of "${service}" has ${cutAt ? `the cutAt ${cutAt.toISOString()}` : 'no cutAt'}, and ${own}. ${dead}`,
+          `A process of "${service}" has ${cutAt ? `the cutAt ${cutAt.toISOString()}` : 'no cutAt'}, and ${own}. ${KILLED_STILL_COUNTS}`,
       ),
   )
 }

@@ -61,7 +61,7 @@ export interface Survey {
 
 /** Reads the state of a migration. It creates nothing, and takes no message. */
 export class Surveyor {
-  private readonly journals: readonly (() => Promise<JournalEntry[]>)[]
+  private readonly readJournal: Record<'from' | 'to', () => Promise<JournalEntry[]>>
 
   constructor(
     private readonly usage: Usage,
@@ -70,7 +70,7 @@ export class Surveyor {
   ) {
     const { namespace, clock } = context.runtime
     const journalOn = ({ link }: Side): Journal => new Journal(() => link.readOnly(), namespace, clock)
-    this.journals = [context.from, context.to].map((side) => readerOf(journalOn(side)))
+    this.readJournal = { from: readerOf(journalOn(context.from)), to: readerOf(journalOn(context.to)) }
   }
 
   async survey(): Promise<Survey> {
@@ -84,7 +84,9 @@ export class Surveyor {
       scheduled: cut.scheduled,
       passedEverywhere: cut.passedEverywhere,
     }
-    const [onOld = [], onNew = []] = await Promise.all(this.journals.map((read) => read()))
+    // A process that starts writes to the new broker first, so in this order it is never seen on the old one alone.
+    const onOld = await this.readJournal.from()
+    const onNew = await this.readJournal.to()
     const now = runtime.clock.now()
     refuseOneBroker(entriesOf(onOld, 'presence').filter((each) => isRunning(each, now) || takesPart(each, cut, now)))
     const processes = entriesOf(onOld, 'presence').filter(
