@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { systemClock, type Clock, type Transport } from '@waybill/core/internal'
+import { deferred, systemClock, type Clock, type Transport } from '@waybill/core/internal'
 import { describe, test, vi, type TestContext } from 'vitest'
 import { PermanentError, type DeadLetter } from 'waybill'
 import {
@@ -76,7 +76,9 @@ async function setUp(t: TestContext, contract = Job, count = 12, failures = coun
   for (const n of upTo(count)) await first.send(contract, { n }, { headers: { trace: 'ü' } })
   await eventually(() => t.expect(acknowledged).toBe(count))
   await first.stop()
-  const operator = await operatorOf(t, worker())
+  // A scan that loses its hold under load fails, so an operator has the default lease.
+  const newOperator = () => operatorOf(t, worker(undefined, 30_000))
+  const operator = await newOperator()
   const figures = async () => (await operator.stats()).subscriptions[0]
   const daysLeft = async () => Number((await figures())?.deadLettersExpireInMs) / DAY_MS
   const deadUrl = (await urls()).find((QueueUrl) => isDead({ QueueUrl }))
@@ -88,6 +90,7 @@ async function setUp(t: TestContext, contract = Job, count = 12, failures = coun
     isDead,
     worker,
     operator,
+    newOperator,
     runs,
     figures,
     daysLeft,
@@ -233,6 +236,40 @@ describe.runIf(available).concurrent('dead letters', () => {
     t.expect(await operator.deadLetters(Ordered).redrive()).toBe(25)
     await worker().start()
     await eventually(() => t.expect(runs.slice(25)).toEqual(upTo(25)))
+  })
+
+  test.for([5, 20])('of one key keep their order if a killed scan has left the first %i hidden', async (count, t) => {
+    const { aws, worker, operator, runs } = await setUp(t, Ordered, 25)
+    aws.fifo('dead-letters').receive(count, 6)
+    t.expect(await operator.deadLetters(Ordered).redrive()).toBe(25)
+    await worker().start()
+    await eventually(() => t.expect(runs.slice(25)).toEqual(upTo(25)))
+  })
+
+  test('of one key are all left in place if the first stays hidden', async (t) => {
+    const { aws, worker } = await setUp(t, Ordered, 3)
+    aws.fifo('dead-letters').receive(2, 3600)
+    const operator = await operatorOf(t, worker(undefined, 2000))
+    await t.expect(operator.deadLetters(Ordered).redrive()).rejects.toThrow('letters stay hidden')
+    t.expect(aws.fifo('dead-letters')).toMatchObject({ size: 3, hidden: 2 })
+  })
+
+  test('of one key are redriven once and in order by two calls that overlap', async (t) => {
+    const { aws, isDead, worker, operator, newOperator, runs } = await setUp(t, Ordered, 30)
+    const other = await newOperator()
+    // Each call gets a part of the queue before either goes on.
+    const bothReceive = deferred()
+    let receives = 0
+    aws.intercept.ReceiveMessage = async (input, pass) => {
+      const answer = await pass()
+      if (isDead(input) && ++receives === 2) bothReceive.resolve()
+      if (isDead(input)) await bothReceive.promise
+      return answer
+    }
+    const counts = await Promise.all([operator, other].map((each) => each.deadLetters(Ordered).redrive()))
+    t.expect(counts.toSorted()).toEqual([0, 30])
+    await worker().start()
+    await eventually(() => t.expect(runs.slice(30)).toEqual(upTo(30)))
   })
 
   test('of one key keep their order if a write that was repeated lands late', async (t) => {

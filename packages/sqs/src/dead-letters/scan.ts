@@ -4,6 +4,7 @@ import type { RawMessage } from '../client/types.js'
 import { MAX_BATCH_ENTRIES, NEAR_HIDDEN_LIMIT, SHORTEST_LONG_POLL_MS } from '../limits.js'
 import { readMessage } from '../wire.js'
 import { positionOf } from './position.js'
+import { ReadAhead } from './read-ahead.js'
 import { isRenewedCopy } from './renewal-times.js'
 import { lostHold, VisibilityExtender } from './visibility-extender.js'
 
@@ -12,18 +13,14 @@ const QUIET_MS = 1.5 * SHORTEST_LONG_POLL_MS
 /** How many leases to wait for dead letters that are counted but not shown. By default that outlasts the counts' lag. */
 const TIMEOUT_LEASES = 3
 const PARALLEL_RECEIVES = 4
-/** SQS shows dead letters in no fixed order, so this much of an ordered contract's is read ahead and sorted. */
-const READ_AHEAD_BYTES = 16 * 1024 * 1024
-/** A rough allowance for a dead letter's metadata. */
-const METADATA_BYTES = 2048
 
 interface ScannedDeadLetter extends StoredLetter {
   /** SQS's message id. */
   readonly id: string
   /** When the message's retention began. */
   readonly storedAt: number
-  /** See `positionOf`. A duplicate that is received later can lower it. */
-  position: string
+  /** See `positionOf`. */
+  readonly position: string
 }
 
 /** One pass over a dead-letter queue. */
@@ -31,10 +28,9 @@ export class DeadLetterScan {
   private readonly extender: VisibilityExtender
   private readonly startedAt: number
   private hasYielded = false
-  /** How many of the dead letters that were seen may have been stored after the queue was counted. */
-  private uncounted = 0
-  /** The dead letters that wait to be sorted and yielded, by `ref`. */
-  private readonly readAhead = new Map<string, ScannedDeadLetter>()
+  /** The refs of the dead letters that may have been stored after the queue was counted. */
+  private readonly uncounted = new Set<string>()
+  private readonly readAhead = new ReadAhead<Omit<ScannedDeadLetter, 'position'>>()
   /** By `ref`, since a write that was repeated leaves two messages for one dead letter. */
   private readonly seen = new Map<string, 'kept' | 'removed'>()
   /** The messages whose `ref` had been seen before, by message id. */
@@ -56,38 +52,33 @@ export class DeadLetterScan {
     this.startedAt = queue.aws.clock.now()
   }
 
-  /** Throws once `signal` has aborted. */
+  /**
+   * Throws once `signal` has aborted. On FIFO it yields only when it holds every dead letter or its read-ahead is full,
+   * since one that a killed scan has left hidden may be older than the others of its key.
+   */
   async *pages(signal = this.queue.aws.signal): AsyncGenerator<ScannedDeadLetter[]> {
     const { clock } = this.queue.aws
     const start = await this.queue.counts()
-    const unseen = (): number => start.visible + start.hidden + this.uncounted - this.seen.size
+    const unseen = (): number => start.visible + start.hidden + this.uncounted.size - this.seen.size
     let progressAt = clock.monotonic()
     let quietSince = progressAt
-    let readAheadBytes = 0
+    let mostFound = 0
     for (;;) {
       signal.throwIfAborted()
       const received = await this.receive(unseen())
-      const regroupedBefore = this.regrouped.size
-      const { page, repeats } = await this.select(received, start)
-      for (const { message } of page) readAheadBytes += message.body.length + METADATA_BYTES
-      if (!this.queue.fifo || readAheadBytes >= READ_AHEAD_BYTES) {
-        readAheadBytes = 0
-        yield* this.oldestFirst(signal)
-      }
-      if (page.length > 0 || this.regrouped.size > regroupedBefore) progressAt = quietSince = clock.monotonic()
+      const foundBefore = this.found
+      const repeats = await this.select(received, start)
+      if (!this.queue.fifo || this.readAhead.isFull) yield* this.oldestFirst(signal)
+      if (this.found > mostFound) [mostFound, progressAt] = [this.found, clock.monotonic()]
       // Messages whose visibility timeout ran out can fill a receive, which then says nothing of those behind them.
-      else if (repeats >= MAX_BATCH_ENTRIES) quietSince = clock.monotonic()
+      if (this.found > foundBefore || repeats >= MAX_BATCH_ENTRIES) quietSince = clock.monotonic()
       else if (clock.monotonic() - quietSince >= QUIET_MS) {
-        if (this.readAhead.size > 0) {
-          readAheadBytes = 0
-          yield* this.oldestFirst(signal)
-          progressAt = clock.monotonic()
-        }
-        if (unseen() <= 0 && [...this.regrouped].every((ref) => this.seen.has(ref))) return
-        if (await this.holdsAll(clock.monotonic() - progressAt)) return
+        if (unseen() <= 0 && [...this.regrouped].every((ref) => this.seen.has(ref))) break
+        if (await this.holdsAll(clock.monotonic() - progressAt)) break
         quietSince = clock.monotonic()
       }
     }
+    yield* this.oldestFirst(signal)
   }
 
   /**
@@ -121,12 +112,16 @@ export class DeadLetterScan {
     return (await allSettledOrThrow(Array.from({ length }, () => this.extender.receive()))).flat()
   }
 
-  /** Picks the dead letters to show. The other messages stay hidden too, so that they do not fill later receives. */
-  private async select(
-    received: readonly RawMessage[],
-    start: QueueCounts,
-  ): Promise<{ page: ScannedDeadLetter[]; repeats: number }> {
-    const page: ScannedDeadLetter[] = []
+  /** Rises with each dead letter that is seen or regrouped. It falls when the scan gives way to another. */
+  private get found(): number {
+    return this.seen.size + this.regrouped.size
+  }
+
+  /**
+   * Adds the dead letters to show to the read-ahead, and returns how many had been seen before. The other messages stay
+   * hidden too, so that they do not fill later receives.
+   */
+  private async select(received: readonly RawMessage[], start: QueueCounts): Promise<number> {
     let repeats = 0
     for (const raw of received) {
       const id = raw.MessageId
@@ -149,26 +144,20 @@ export class DeadLetterScan {
         await this.remove(id)
       } else if (this.seen.has(ref)) {
         this.duplicates.set(id, { ref, storedAt })
-        const first = this.readAhead.get(ref)
-        if (first !== undefined && position < first.position) first.position = position
+        this.readAhead.addDuplicate(ref, position)
         repeats++
       } else {
         this.seen.set(ref, 'kept')
         const remove = (): Promise<void> => this.remove(id).then(() => void this.seen.set(ref, 'removed'))
-        const scanned = { id, storedAt, position, message: letter, remove }
-        page.push(scanned)
-        this.readAhead.set(ref, scanned)
-        if (mayBeNew) this.uncounted++
+        this.readAhead.add({ id, storedAt, message: letter, remove }, position)
+        if (mayBeNew) this.uncounted.add(ref)
       }
     }
-    return { page, repeats }
+    return repeats
   }
 
   private *oldestFirst(signal: AbortSignal): Generator<ScannedDeadLetter[]> {
-    const letters = [...this.readAhead.values()].sort(
-      (a, b) => Number(a.position > b.position) - Number(a.position < b.position),
-    )
-    this.readAhead.clear()
+    const letters = this.readAhead.take()
     while (letters.length > 0) {
       signal.throwIfAborted()
       this.hasYielded = true
@@ -180,7 +169,8 @@ export class DeadLetterScan {
   private async holdsAll(stuckMs: number): Promise<boolean> {
     const { clock, signal, settings } = this.queue.aws
     const { visible, hidden } = await this.queue.counts()
-    const missed = visible + hidden - this.extender.size
+    const held = this.extender.size
+    const missed = visible + hidden - held
     if (missed <= 0) return true
     // At the limit on hidden messages a long poll gets no error. It only comes back empty.
     if (visible > 0 && hidden >= NEAR_HIDDEN_LIMIT && stuckMs > 4 * QUIET_MS) {
@@ -190,8 +180,10 @@ export class DeadLetterScan {
     if (stuckMs > TIMEOUT_LEASES * settings.leaseMs + 4 * QUIET_MS) {
       throw new Error(`about ${missed} letters stay hidden, as they do while another scan is open`)
     }
-    // Two scans would each wait for the messages that the other hides, so this one releases its own and backs off.
-    if (visible === 0 && this.extender.size > 0) {
+    // Two scans would each wait for the messages that the other hides, so the one with fewer releases its own and backs off.
+    if (visible === 0 && held > 0 && held <= missed) {
+      // The other scan may remove these, so they count only if they are received again.
+      for (const { message } of this.readAhead.take()) this.seen.delete(message.failure.ref)
       await this.extender.releaseAll()
       await sleep(clock, Math.random() * QUIET_MS, signal)
     }
