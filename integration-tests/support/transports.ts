@@ -1,6 +1,6 @@
 // Wrappers of a transport. They import no test runner, so a program that a test starts can use them.
 import { ignore, type Clock } from '@waybill/core/internal'
-import type { Connection, ConnectionContext, Transport } from 'waybill/transport'
+import type { Connection, ConnectionContext, DeadLetterQueue, Subscription, Transport } from 'waybill/transport'
 
 /** `transport`, with some methods of each connection replaced. */
 export function changed(
@@ -14,6 +14,24 @@ export function changed(
       return { ...real, ...change(real, context) }
     },
   }
+}
+
+/** `transport`, with some methods of each dead-letter queue replaced. */
+export function withDeadLetters(
+  transport: Transport,
+  change: (real: DeadLetterQueue, subscription: Subscription) => Partial<DeadLetterQueue>,
+): Transport {
+  return changed(transport, (connection) => ({
+    deadLetters(subscription) {
+      const real = connection.deadLetters(subscription)
+      return {
+        write: (letter) => real.write(letter),
+        requeue: (message) => real.requeue(message),
+        scan: () => real.scan(),
+        ...change(real, subscription),
+      }
+    },
+  }))
 }
 
 /** `transport`, whose buses use this clock. */

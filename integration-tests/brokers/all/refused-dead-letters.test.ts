@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { channelOf, type Connection, type Transport } from '@waybill/core/internal'
+import { channelOf, type Transport } from '@waybill/core/internal'
 import { startServer } from '@waybill/lab'
 import { expect, onTestFinished, test } from 'vitest'
 import { command, createBus, PermanentError, transportFromUrl } from 'waybill'
@@ -7,6 +7,7 @@ import { z } from 'zod'
 import { limitSize, type Reachable } from '../../support/broker-admin.js'
 import { clearedAfterTest, silentLogger } from '../../support/connection.js'
 import { need } from '../../support/servers.js'
+import { withDeadLetters } from '../../support/transports.js'
 import { eventually } from '../../support/wait.js'
 
 const urls = await need('kafka', 'rabbitmq', 'nats', 'sqs')
@@ -15,21 +16,12 @@ const Post = command('post', { schema, orderBy: ({ key }) => key, partitions: 1 
 
 /** A redrive checks the topology first, and would report a limit that was lowered before as a conflict. */
 function beforeEachScan(transport: Transport, act: () => Promise<void>): Transport {
-  const hooked = (connection: Connection): Connection => ({
-    ...connection,
-    deadLetters(subscription) {
-      const queue = connection.deadLetters(subscription)
-      return {
-        write: (letter) => queue.write(letter),
-        requeue: (message) => queue.requeue(message),
-        async *scan() {
-          await act()
-          yield* queue.scan()
-        },
-      }
+  return withDeadLetters(transport, (queue) => ({
+    async *scan() {
+      await act()
+      yield* queue.scan()
     },
-  })
-  return { ...transport, connect: (context) => transport.connect(context).then(hooked) }
+  }))
 }
 
 test.runIf(urls).each(['kafka', 'rabbitmq', 'nats', 'sqs'] as const)(

@@ -1,20 +1,9 @@
 import { applicationOf } from '@waybill/core/operating'
 import { describe, expect, it } from 'vitest'
 import { memory } from 'waybill/memory'
-import { ignore, type Connection, type Transport } from 'waybill/transport'
-import {
-  AT_LEAST_ONCE,
-  Happened,
-  Ordered,
-  Plain,
-  rig,
-  settle,
-  tampered,
-  track,
-  until,
-  useRig,
-  type Rig,
-} from '../rig.js'
+import { ignore, type Transport } from 'waybill/transport'
+import { withDeadLetters } from '../../support/transports.js'
+import { AT_LEAST_ONCE, Happened, Ordered, Plain, rig, settle, track, until, useRig, type Rig } from '../rig.js'
 import { breakable, done, E, Move, pass, Posted, Seen, skewed, started, withoutGroupList } from './rig.js'
 
 useRig()
@@ -412,21 +401,16 @@ it('goes on with finish when a process that started during it has set up the new
 describe('a process that is starting', () => {
   /** `base`, whose journal holds each write or scan until `gate` resolves. */
   function slowJournal(base: Transport, call: 'write' | 'scan', gate: () => Promise<unknown>): Transport {
-    const deadLetters =
-      (real: Connection): Connection['deadLetters'] =>
-      (subscription) => {
-        const queue = real.deadLetters(subscription)
-        const wait = (at: typeof call) => (at === call && subscription.name.includes('migration') ? gate() : undefined)
-        return {
-          requeue: (message) => queue.requeue(message),
-          write: async (letter) => Promise.resolve(wait('write')).then(() => queue.write(letter)),
-          async *scan() {
-            await wait('scan')
-            yield* queue.scan()
-          },
-        }
+    return withDeadLetters(base, (queue, { channel }) => {
+      const wait = async (at: typeof call) => at === call && channel.contract === 'waybill.migration' && gate()
+      return {
+        write: (letter) => wait('write').then(() => queue.write(letter)),
+        async *scan() {
+          await wait('scan')
+          yield* queue.scan()
+        },
       }
-    return tampered((real) => ({ deadLetters: deadLetters(real) }), base)
+    })
   }
   const never = () => new Promise(ignore)
 

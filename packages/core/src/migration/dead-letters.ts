@@ -26,10 +26,17 @@ export async function deadLettersOnBoth(
   let source = from.link
   return {
     async *scan() {
-      source = from.link
-      if (onOld !== undefined) yield* onOld.scan()
-      source = to.link
-      if (onNew !== undefined) yield* onNew.scan()
+      // The new broker's scan begins first, or it would also show the old broker's letters that were redriven and failed again.
+      const pages = onNew?.scan()[Symbol.asyncIterator]()
+      try {
+        let next = await pages?.next()
+        source = from.link
+        if (onOld !== undefined) yield* onOld.scan()
+        source = to.link
+        for (; next !== undefined && next.done !== true; next = await pages?.next()) yield next.value
+      } finally {
+        await pages?.return?.()
+      }
     },
     async requeue(message) {
       const startsOnOld = cut.startsOnOld(channel.ordered)
