@@ -13,7 +13,7 @@ import { z } from 'zod'
 import { TIERS_MS } from '../../../packages/kafka/src/delays/tiers.js'
 import { silentLogger } from '../../support/connection.js'
 import { SkippableClock } from '../../support/skippable-clock.js'
-import { Api, holdFetches, kafkaProxy, offerVersions } from './proxy.js'
+import { Api, holdFetches, kafkaProxy, offerVersions, type KafkaProxy, type ProxiedRequest } from './proxy.js'
 import { busOf, groupOf, orderedCommand, range, suite, topicOf, workers } from './rig.js'
 
 const schema = z.object({ n: z.int() })
@@ -30,6 +30,16 @@ const repeatsIn = (seen: number[]) => seen.length - new Set(seen).size
 
 async function inTurn(numbers: number[], send: (n: number) => Promise<unknown>): Promise<void> {
   for (const n of numbers) await send(n)
+}
+
+/** As `holdFetches`, and resolves when the topic's last fetch has left the broker and its next is held. */
+async function holdNextFetch(proxy: KafkaProxy, topic: string): Promise<() => void> {
+  const [release, before] = [holdFetches(proxy), proxy.requests.length]
+  // The name of the wait topic begins with this name, so the length that precedes it in a request must match too.
+  const name = Buffer.concat([Buffer.of(topic.length), Buffer.from(topic)])
+  const isNextFetch = ({ api, request }: ProxiedRequest) => api === Api.Fetch && request.includes(name)
+  await eventually(() => expect(proxy.requests.slice(before).some(isNextFetch)).toBe(true))
+  return release
 }
 
 suite('a private broker', () => {
@@ -54,6 +64,12 @@ suite('a private broker', () => {
         expect(found?.partitions.find(({ partition }) => partition === 0)?.offset).toBe(String(offset))
       }),
     )
+
+  const remove = (topic: string) =>
+    withAdmin(async (admin) => {
+      await admin.deleteTopics({ topics: [topic], timeout: 30_000 })
+      await eventually(async () => expect(await admin.listTopics()).not.toContain(topic))
+    })
 
   const recreate = (topic: string, numPartitions = 1) =>
     withAdmin(async (admin) => {
@@ -97,20 +113,51 @@ suite('a private broker', () => {
       const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
       const Pay = command(`again-${delivery}`, { schema, partitions: 1 })
       const seen: number[] = []
-      const worker = await start((bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n)), proxy.options)
+      const handle = (bus: Bus) => bus.handle(Pay, { delivery }, ({ n }) => void seen.push(n))
+      const worker = await start(handle, { ...proxy.options, ...holdable })
       const { bus } = await start()
       await inTurn(range(20), (n) => bus.send(Pay, { n }))
       await committed(Pay, 20)
-      const release = holdFetches(proxy)
-      // This answers the fetch that the broker has already.
-      await bus.send(Pay, { n: 20 })
+      // A fetch or a commit that reached the broker now would find the topic missing, which the next test covers.
+      const release = await holdNextFetch(proxy, topicOf(Pay))
       await recreate(topicOf(Pay))
       const after = await start()
       await inTurn(range(100, 140), (n) => after.bus.send(Pay, { n }))
       release()
       await holds(seen, range(100, 140))
       expect(repeatsIn(seen)).toBe(0)
-      expect(worker.gaps).toContainEqual(expect.stringContaining('no longer holds'))
+      expect(worker.gaps).toEqual([expect.stringContaining('no longer holds')])
+    })
+  }
+
+  for (const [meets, gap] of [
+    ['no topic', 'Kafka has no position for the group'],
+    ['a new topic', 'no longer holds'],
+  ] as const) {
+    test.concurrent(`a late commit that meets ${meets} hides no new record`, slow, async (t) => {
+      const [start, proxy] = [workers(t, server.url), await kafkaProxy(t, server.url)]
+      const Pay = command(`again-commit-${meets.replaceAll(' ', '-')}`, { schema, partitions: 1 })
+      const [seen, finish] = [[] as number[], deferred()]
+      const handle = (bus: Bus) => bus.handle(Pay, { delivery: atLeastOnce }, ({ n }) => (seen.push(n), finish.promise))
+      const worker = await start(handle, { ...proxy.options, ...holdable })
+      await worker.bus.send(Pay, { n: 0 })
+      await holds(seen, [0])
+      const release = await holdNextFetch(proxy, topicOf(Pay))
+      if (meets === 'no topic') {
+        await remove(topicOf(Pay))
+        finish.resolve()
+        await eventually(() => expect(worker.gaps).not.toEqual([]))
+      } else {
+        await recreate(topicOf(Pay))
+        finish.resolve()
+        await committed(Pay, 1)
+      }
+      const { bus } = await start()
+      await inTurn(range(100, 105), (n) => bus.send(Pay, { n }))
+      release()
+      await holds(seen, range(100, 105))
+      expect(repeatsIn(seen)).toBe(0)
+      expect(worker.gaps).toEqual([expect.stringContaining(gap)])
     })
   }
 
@@ -192,8 +239,7 @@ suite('a private broker', () => {
       await holds(seen, range(read))
       // The response to a first fetch is always checked, so a later fetch is the one to hold.
       await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(0))
-      const [release, fetches] = [holdFetches(proxy), proxy.count(Api.Fetch)]
-      await eventually(() => expect(proxy.count(Api.Fetch)).toBeGreaterThan(fetches))
+      const release = await holdNextFetch(proxy, topicOf(News))
       await recreate(topicOf(News))
       const after = await start()
       await inTurn(range(100, 100 + read), (n) => after.bus.publish(News, { n }))
@@ -226,6 +272,8 @@ suite('a private broker', () => {
       const before = await start()
       await inTurn(range(read), () => before.bus.send(Pay, { n: 1 }))
       await eventually(() => expect(seen).toHaveLength(read))
+      // A commit that found the topic missing would make the worker create the topic itself.
+      proxy.onRequest = ({ api }) => (api === Api.OffsetCommit ? released.promise.then(() => undefined) : undefined)
       await before.bus.send(Pay, { n: 0 })
       await held.promise
       await recreate(topicOf(Pay))
