@@ -1,4 +1,5 @@
 import type { Bus, SubscribeOptions } from '@waybill/core'
+import { allSettledOrThrow } from '@waybill/core/internal'
 import assert from 'node:assert/strict'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Case } from '../case.js'
@@ -76,14 +77,13 @@ export const replayCases: Case[] = [
           timeBetweenPublishes().then((from) => member(context, Happened, { group: 'none', from })),
         ])
         await publish(sender, Happened, 40, 45)
-        const outcomes = await Promise.allSettled([
+        // One flaw can fail several groups, and the report should name the same group in every run.
+        await allSettledOrThrow([
           all.expect(range(0, 45)),
           half.expect(range(20, 45)),
           ancient.expect(range(0, 45)),
           none.expect(range(40, 45)),
         ])
-        // One flaw can fail several groups, and the report should name the same group in every run.
-        for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
         await half.bus.stop()
         await publish(sender, Happened, 45, 50)
         await (await member(context, Happened, { group: 'half', from: 'beginning' })).expect(range(45, 50))

@@ -27,7 +27,15 @@ export type {
 } from '../transport/spi/transport.js'
 
 // The kit. Those parts that the core uses too are in support/.
-export { deferred, ignore, lifetime, unlessAborted, within, type Deferred } from '../support/async.js'
+export {
+  allSettledOrThrow,
+  deferred,
+  ignore,
+  lifetime,
+  unlessAborted,
+  within,
+  type Deferred,
+} from '../support/async.js'
 export { Batcher, type BatcherOptions, type BatchLimits } from '../support/batcher.js'
 export { sleep, systemClock } from '../support/clock.js'
 export { parseOptions } from '../support/options.js'

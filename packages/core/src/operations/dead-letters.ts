@@ -5,6 +5,7 @@ import { withDefaults } from '../receiving/deliveries/foreign.js'
 import { withoutRetryMetadata } from '../receiving/failure/writer.js'
 import type { Session } from '../routing/link.js'
 import type { Runtime } from '../runtime/runtime.js'
+import { allSettledOrThrow } from '../support/async.js'
 import { hasCode, WaybillError } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
@@ -181,6 +182,5 @@ export async function inKeyOrder(letters: StoredLetter[], act: (letter: StoredLe
       ahead.then(() => act(letter)),
     )
   }
-  await Promise.allSettled(tails.values())
-  await Promise.all(tails.values())
+  await allSettledOrThrow([...tails.values()])
 }

@@ -22,6 +22,12 @@ export function deferred<T = void>(): Deferred<T> {
 /** Does nothing. Pass it to `catch` for a promise whose failure is reported elsewhere. */
 export function ignore(): void {}
 
+/** As `Promise.all`, but it rejects only when all have settled, and with the failure of the first in the array. */
+export async function allSettledOrThrow<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work)
+  return Promise.all(work)
+}
+
 /** A controller that also aborts with `parent`, and whose signal may have any number of listeners. */
 export function lifetime(parent?: AbortSignal): AbortController {
   const controller = new AbortController()

@@ -1,4 +1,12 @@
-import { Batcher, movedByBroker, sleep, type Channel, type Failure, type StoredLetter } from 'waybill/transport'
+import {
+  allSettledOrThrow,
+  Batcher,
+  movedByBroker,
+  sleep,
+  type Channel,
+  type Failure,
+  type StoredLetter,
+} from 'waybill/transport'
 import type { QueueClient, QueueCounts } from '../client/queue-client.js'
 import type { RawMessage } from '../client/types.js'
 import { MAX_BATCH_ENTRIES, NEAR_HIDDEN_LIMIT, SHORTEST_LONG_POLL_MS } from '../limits.js'
@@ -109,6 +117,7 @@ export class DeadLetterScan {
 
   private async receive(expected: number): Promise<RawMessage[]> {
     const length = expected >= PARALLEL_RECEIVES * MAX_BATCH_ENTRIES ? PARALLEL_RECEIVES : 1
+    // A failure must not end the scan while a request is under way, or the messages of that request would stay hidden.
     return (await allSettledOrThrow(Array.from({ length }, () => this.extender.receive()))).flat()
   }
 
@@ -194,12 +203,6 @@ export class DeadLetterScan {
     const error = await this.removals.request(id)
     if (error !== undefined) throw error
   }
-}
-
-/** A failure must not end the scan while a request is under way, or the messages of that request would stay hidden. */
-async function allSettledOrThrow<T>(requests: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(requests)
-  return Promise.all(requests)
 }
 
 /** SNS says in an attribute why it could not deliver a message. SQS says nothing, and keeps the message's id. */

@@ -1,4 +1,4 @@
-import { lifetime, repeat, sleep, type Consumer, type Intake } from 'waybill/transport'
+import { allSettledOrThrow, lifetime, repeat, sleep, type Consumer, type Intake } from 'waybill/transport'
 import type { Outcomes } from '../client/aws-client.js'
 import type { QueueClient } from '../client/queue-client.js'
 import type { RawMessage } from '../client/types.js'
@@ -62,8 +62,7 @@ export class DelayForwarder implements Consumer {
     this.lastBatchSize = 1
     const batches = Array.from({ length }, () => this.forwardBatch())
     // Wait for every batch before a failure ends the round, or a close could come between a copy and its delete.
-    await Promise.allSettled(batches)
-    this.lastBatchSize = Math.max(...(await Promise.all(batches)))
+    this.lastBatchSize = Math.max(...(await allSettledOrThrow(batches)))
   }
 
   /** Returns how many messages it received. One whose step fails becomes visible again by itself. */

@@ -1,4 +1,4 @@
-import { ignore } from '../../support/async.js'
+import { allSettledOrThrow, ignore } from '../../support/async.js'
 import type { HandleMiddleware, IncomingMessage } from '../types.js'
 
 /** A promise that records whether anyone asked for its result. `await` calls `then` on a subclass of `Promise`. */
@@ -45,7 +45,6 @@ export async function throughMiddleware(
     await layer(message, next)
   } finally {
     const unawaited = calls.filter(({ given, finished }) => !finished || !given.seen).map(({ inner }) => inner)
-    await Promise.allSettled(unawaited)
-    await Promise.all(unawaited)
+    await allSettledOrThrow(unawaited)
   }
 }
