@@ -13,6 +13,7 @@ const CORE_LAYERS = [
   'receiving',
   'operations',
   'migration',
+  'requests',
   'bus',
   'entry',
 ]

@@ -15,6 +15,9 @@ export function inboxOnly(): Store {
       inbox: {
         name: "the suite's inbox",
         ping: done,
+        onceEach: refuse,
+        keepReply: refuse,
+        replyTo: refuse,
         async once({ subscription, id }, work) {
           if (handled.has(`${subscription} ${id}`)) return 'duplicate'
           await work({ query: refuse })
@@ -22,6 +25,15 @@ export function inboxOnly(): Store {
           return 'done'
         },
       },
+      parkedKeys: () => ({
+        canRenew: true,
+        areParked: refuse,
+        park: refuse,
+        append: refuse,
+        take: refuse,
+        async *letters() {},
+        stats: () => Promise.resolve({ parkedKeys: 0, parkedMessages: 0, oldestParkedAgeMs: 0, deadLetters: 0 }),
+      }),
       tables: () => Promise.resolve('current'),
       migrate: done,
       stats: refuse,

@@ -2,7 +2,8 @@ import {
   hasCode,
   Semaphore,
   type Claim,
-  type IdempotencyStore,
+  type ClaimedId,
+  type Inbox as InboxStore,
   type StorageContext,
   type Transaction,
 } from '@waybill/core/storage'
@@ -13,10 +14,23 @@ import { HandlerTransaction } from './handler-transaction.js'
 import { LONGEST_RETENTION_MS, type Settings } from './options.js'
 
 type Verdict = 'done' | 'duplicate' | 'busy'
+type Scope = Omit<Claim, keyof ClaimedId>
+
+/** The row of a claim's statement. A batch has a flag for each id: `t` if it is new. */
+interface Claimed {
+  readonly verdict: Verdict
+  readonly flags?: string
+}
+
+type Work = (tx: Transaction, claimed: Claimed) => Promise<void>
 
 const LONGEST_LIMIT_MS = 2 ** 31 - 1
 const MAX_PLAIN_ID_BYTES = 255
-const SERIALIZATION_FAILURE = '40001'
+/**
+ * Above read committed, a claim fails to serialize when its snapshot is just older than another copy's commit. A batch's
+ * claim may also wait too long for another copy's row, or deadlock with it.
+ */
+const CLAIMED_ELSEWHERE = ['40001', '55P03', '40P01']
 
 /** All buses on one pool share its connections, and so its limit on open handler transactions. */
 const slotsByDatabase = new WeakMap<Database, Semaphore>()
@@ -33,8 +47,12 @@ function bytesLiteral(bytes: Buffer): string {
   return `decode('${bytes.toString('hex')}', 'hex')`
 }
 
+function bytesArrayLiteral(all: readonly Buffer[]): string {
+  return `array[${all.map(bytesLiteral).join()}]`
+}
+
 /** Records a message's id in the same transaction as its handler's writes. */
-export class Inbox implements IdempotencyStore<Transaction> {
+export class Inbox implements InboxStore<Transaction> {
   readonly name = 'Postgres'
   private readonly slots: Semaphore
   private readonly keepMsBySubscription = new Map<string, number>()
@@ -52,13 +70,52 @@ export class Inbox implements IdempotencyStore<Transaction> {
     slotsByDatabase.set(database, this.slots)
   }
 
-  async once(claim: Claim, work: (tx: Transaction) => Promise<void>): Promise<Verdict> {
-    if (!(await this.takeSlot(claim.cancelSignal))) return 'busy'
-    try {
-      return await this.transact(claim, work)
-    } finally {
-      this.slots.release()
-    }
+  once(claim: Claim, work: (tx: Transaction) => Promise<void>): Promise<Verdict> {
+    const { id, source, idScope } = claim
+    const call = this.claimCall(claim, [
+      bytesLiteral(storedId(id)),
+      bytesLiteral(storedId(source)),
+      idScope === 'contract',
+    ])
+    return this.transact(claim, `select "${this.settings.schema}".waybill_claim(${call}) as verdict`, work)
+  }
+
+  async onceEach(
+    claim: Scope,
+    ids: readonly ClaimedId[],
+    work: (tx: Transaction, isNew: readonly boolean[]) => Promise<void>,
+  ): Promise<'done' | 'busy'> {
+    const call = this.claimCall(claim, [
+      bytesArrayLiteral(ids.map(({ id }) => storedId(id))),
+      bytesArrayLiteral(ids.map(({ source }) => storedId(source))),
+      `'{${ids.map(({ idScope }) => idScope === 'contract').join()}}'::boolean[]`,
+    ])
+    // The array travels as text, since the application may have its own parser for arrays.
+    const opening = `select 'done' as verdict, array_to_string("${this.settings.schema}".waybill_claim_each(${call}), '') as flags`
+    const verdict = await this.transact(claim, opening, (tx, { flags = '' }) =>
+      work(
+        tx,
+        Array.from(flags, (flag) => flag === 't'),
+      ),
+    )
+    return verdict === 'done' ? verdict : 'busy'
+  }
+
+  /** It is an insert for the reason that a claim is: at serializable, an update would fail unrelated handlers. */
+  async keepReply(tx: Transaction, subscription: string, id: string, reply: Uint8Array): Promise<void> {
+    await tx.query(
+      `insert into "${this.settings.schema}".waybill_inbox (namespace, subscription, message_id, expires_at, reply)
+       values ($1, $2, $3, now(), $4) on conflict (namespace, subscription, message_id) do update set reply = excluded.reply`,
+      [this.context.namespace ?? '', subscription, storedId(id), reply],
+    )
+  }
+
+  async replyTo(subscription: string, id: string): Promise<Uint8Array | undefined> {
+    const [row] = await this.driver.query<{ reply: Uint8Array | null }>(
+      `select reply from "${this.settings.schema}".waybill_inbox where (namespace, subscription, message_id) = ($1, $2, $3)`,
+      [this.context.namespace ?? '', subscription, storedId(id)],
+    )
+    return row?.reply ?? undefined
   }
 
   /** The retention is stored in a table, since each bus on the schema deletes the expired ids of all buses. */
@@ -101,33 +158,31 @@ export class Inbox implements IdempotencyStore<Transaction> {
     return granted
   }
 
-  private async transact(claim: Claim, work: (tx: Transaction) => Promise<void>): Promise<Verdict> {
+  private async transact(claim: Scope, opening: string, work: Work): Promise<Verdict> {
+    if (!(await this.takeSlot(claim.cancelSignal))) return 'busy'
     const outageBefore = this.outage
     let handlerTx: HandlerTransaction | undefined
     try {
-      const result = await this.driver.transaction(
-        { signal: claim.interrupted, opening: this.claimStatement(claim) },
-        async (tx) => {
-          const [{ verdict }] = tx.opened as [{ verdict: Verdict }]
-          if (verdict !== 'done') return verdict
-          handlerTx = new HandlerTransaction(tx.raw, claim.interrupted)
-          try {
-            await work(handlerTx.tx)
-          } finally {
-            const unfinished = handlerTx.close()
-            if (unfinished !== undefined) await within(unfinished, claim.limitMs, this.context)
-          }
-          if (handlerTx.violation !== undefined) throw handlerTx.violation
-          return verdict
-        },
-      )
+      const result = await this.driver.transaction({ signal: claim.interrupted, opening }, async (tx) => {
+        const [claimed] = tx.opened as [Claimed]
+        const { verdict } = claimed
+        if (verdict !== 'done') return verdict
+        handlerTx = new HandlerTransaction(tx.raw, claim.interrupted)
+        try {
+          await work(handlerTx.tx, claimed)
+        } finally {
+          const unfinished = handlerTx.close()
+          if (unfinished !== undefined) await within(unfinished, claim.limitMs, this.context)
+        }
+        if (handlerTx.violation !== undefined) throw handlerTx.violation
+        return verdict
+      })
       if (handlerTx !== undefined) this.committed(handlerTx.tx)
       return result
     } catch (error) {
       if (handlerTx === undefined) {
         const failure = hasCode(error, 'STORE_UNAVAILABLE') ? error : unavailable(error)
-        // Above read committed, a claim fails like this when its snapshot is just older than another copy's commit.
-        if (sqlStateOf(failure.cause) === SERIALIZATION_FAILURE) return 'busy'
+        if (CLAIMED_ELSEWHERE.includes(sqlStateOf(failure.cause) ?? '')) return 'busy'
         throw failure
       }
       // A timeout during an outage of the database is not the handler's fault, even if the database is back by now.
@@ -145,15 +200,16 @@ export class Inbox implements IdempotencyStore<Transaction> {
       const cause = handlerTx.failure
       const text = `The handler returned, but a statement had failed its transaction: ${messageOf(cause ?? 'unknown')}`
       throw new WaybillError('TRANSACTION_FAILED', text, { cause })
+    } finally {
+      this.slots.release()
     }
   }
 
-  private claimStatement({ subscription, id, source, idScope, limitMs }: Claim): string {
-    const { schema, inboxRetentionMs } = this.settings
-    const names = [Buffer.from(this.context.namespace ?? ''), Buffer.from(subscription), storedId(id), storedId(source)]
-    const keepMs = Math.max(inboxRetentionMs, this.keepMsBySubscription.get(subscription) ?? 0)
+  /** The arguments of a claim function, around those that name its messages. */
+  private claimCall({ subscription, limitMs }: Scope, messages: readonly (string | boolean)[]): string {
+    const names = [Buffer.from(this.context.namespace ?? ''), Buffer.from(subscription)]
+    const keepMs = Math.max(this.settings.inboxRetentionMs, this.keepMsBySubscription.get(subscription) ?? 0)
     const limit = this.driver.remote ? Math.min(limitMs, LONGEST_LIMIT_MS) : 0
-    const values = [...names.map(bytesLiteral), idScope === 'contract', keepMs, limit]
-    return `select "${schema}".waybill_claim(${values.join()}) as verdict`
+    return [...names.map(bytesLiteral), ...messages, keepMs, limit].join()
   }
 }

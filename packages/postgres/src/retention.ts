@@ -14,6 +14,7 @@ const ID_HASH = `case when substr(message_id, 1, 1) = decode('fe', 'hex') then s
 /**
  * Deletes the inbox's expired rows until `signal` aborts, in short transactions that never wait for each other. A row
  * that was written before its subscription's retention grew, or whose id has had a dead letter, gets a later expiry instead.
+ * So does one whose message may have a copy behind a parked key.
  */
 export function deleteExpiredIds(
   driver: Driver,
@@ -29,12 +30,17 @@ export function deleteExpiredIds(
     if (signal.aborted) return
     pauseMs = 0
     const expired = await driver.query(
-      `with expired as (
+      `with parked as (
+         select namespace, subscription, min(parked_at) as since from "${settings.schema}".waybill_parked_keys group by 1, 2),
+       expired as (
          select ids.ctid as tid, coalesce(
            (select now() + interval '100 years' from "${settings.schema}".waybill_dead_letter_ids letters
             where (letters.namespace, letters.subscription) = (ids.namespace, ids.subscription) and id_hash = ${ID_HASH}),
+           case when seen_at + keep_ms * interval '1 millisecond' > since
+             then greatest(now() + interval '1 day', seen_at + keep_ms * interval '1 millisecond') end,
            seen_at + keep_ms * interval '1 millisecond') as needed_until
          from ${inbox} ids left join "${settings.schema}".waybill_subscriptions using (namespace, subscription)
+           left join parked using (namespace, subscription)
          where expires_at < now() limit ${BATCH_ROWS} for update of ids skip locked),
        extended as (
          update ${inbox} set expires_at = (select needed_until from expired where tid = ${inbox}.ctid)

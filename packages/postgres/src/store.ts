@@ -10,6 +10,7 @@ import { outboxAdmin } from './outbox-admin.js'
 import { OutboxMonitor } from './outbox-monitor.js'
 import { OutboxWriter } from './outbox-writer.js'
 import { Outbox } from './outbox.js'
+import { parkedKeys } from './parked-keys.js'
 import { poolDriver } from './pool-driver.js'
 import { Relay } from './relay.js'
 import { deleteExpiredIds } from './retention.js'
@@ -107,6 +108,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
 
   return {
     inbox,
+    parkedKeys: (subscription) => parkedKeys(driver, schema, context.namespace ?? '', subscription),
     outbox: (transport) => outboxOf(transport).admin,
     async tables() {
       if (await isMigrated(driver, schema)) return 'current'

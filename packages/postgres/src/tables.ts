@@ -160,4 +160,91 @@ begin
 end
 $$`,
   ],
+  (schema) => [
+    `alter table ${schema}.waybill_inbox add column reply bytea`,
+    // As waybill_claim, for a batch. An advisory lock for each id would overflow the server's table of locks, so a
+    // second copy waits for its row, but only briefly. Sorted ids keep two batches from deadlocking.
+    `create function ${schema}.waybill_claim_each(
+  in_namespace bytea, in_subscription bytea, in_ids bytea[], in_sources bytea[], in_owns boolean[], retention_ms bigint, limit_ms integer
+) returns boolean[] language plpgsql as $$
+declare
+  setting text;
+  handler_lock_timeout text;
+  claim record;
+  stored_id bytea;
+  is_new boolean;
+  is_same boolean;
+  are_new boolean[] := array_fill(false, array[cardinality(in_ids)]);
+begin
+  foreach setting in array array['statement_timeout', 'lock_timeout', 'idle_in_transaction_session_timeout'] loop
+    if current_setting(setting) = '0' then
+      setting := set_config(setting, limit_ms::text, true);
+    end if;
+  end loop;
+  if current_setting('synchronous_commit') = 'off' then
+    setting := set_config('synchronous_commit', 'on', true);
+  end if;
+  handler_lock_timeout := current_setting('lock_timeout');
+  setting := set_config('lock_timeout', '500', true);
+  for claim in
+    select * from unnest(in_ids, in_sources, in_owns) with ordinality as given (id, source, own, place) order by id, place
+  loop
+    stored_id := claim.id;
+    for attempt in 1..2 loop
+      insert into ${schema}.waybill_inbox as known (namespace, subscription, message_id, source, own, expires_at)
+      values (convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), stored_id, claim.source, claim.own,
+              now() + retention_ms * interval '1 millisecond')
+      on conflict (namespace, subscription, message_id) do update
+        set seen_at = now(), expires_at = greatest(known.expires_at, excluded.expires_at) where known.source is not null
+      returning known.xmax = 0, known.source = claim.source or known.own and claim.own into is_new, is_same;
+      exit when is_new or is_same is not false;
+      stored_id := decode('fe', 'hex') || sha256(claim.id) || sha256(case when claim.own then ''::bytea else claim.source end);
+    end loop;
+    are_new[claim.place] := is_new is true;
+  end loop;
+  setting := set_config('lock_timeout', handler_lock_timeout, true);
+  return are_new;
+end
+$$`,
+    // Whoever changes a key's messages first locks its row here. `messages` includes the `letters`, and `takes` counts
+    // the leases since one was last given back.
+    `create table ${schema}.waybill_parked_keys (
+  id bigint generated always as identity primary key,
+  namespace text not null,
+  subscription text not null,
+  key_hash text not null,
+  parked_at timestamptz not null default now(),
+  messages integer not null default 0,
+  letters integer not null default 0,
+  holder uuid,
+  held_until timestamptz not null default now(),
+  takes integer not null default 0,
+  unique (namespace, subscription, key_hash)
+) with (fillfactor = 70, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000)`,
+    `create index waybill_parked_keys_resumable on ${schema}.waybill_parked_keys (namespace, subscription) where letters = 0`,
+    // A row with a `ref` is a dead letter.
+    `create table ${schema}.waybill_parked_messages (
+  key_id bigint not null references ${schema}.waybill_parked_keys,
+  position bigint generated always as identity (cache 1),
+  fingerprint bytea not null,
+  envelope text not null,
+  body bytea not null,
+  ref text,
+  failed_at timestamptz,
+  primary key (key_id, position),
+  unique (key_id, fingerprint)
+) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000)`,
+    `create index waybill_parked_letters on ${schema}.waybill_parked_messages (key_id, position) where ref is not null`,
+    `create function ${schema}.waybill_count_parked() returns trigger language plpgsql as $$
+begin
+  update ${schema}.waybill_parked_keys
+  set messages = messages + (new.key_id is not null)::int - (old.key_id is not null)::int,
+      letters = letters + (new.ref is not null)::int - (old.ref is not null)::int
+  where id = coalesce(new.key_id, old.key_id);
+  return null;
+end
+$$`,
+    `create trigger waybill_parked_count after insert or update or delete on ${schema}.waybill_parked_messages
+for each row execute function ${schema}.waybill_count_parked()`,
+  ],
 ]

@@ -31,6 +31,8 @@ export function createTestKit(options?: TestKitOptions): TestKit {
       driver.ran(delivery.message.type ?? 'unknown')
       hostile?.entered(delivery)
     },
+    parked: (subscription, letter) => log.deadLettered(subscription, letter),
+    unparked: (failure) => log.removed(failure),
   }
 
   return {

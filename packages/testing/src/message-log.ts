@@ -65,18 +65,25 @@ export class MessageLog {
     }
     return [...this.letters.values()]
       .filter(({ subscription }) => wanted(subscription))
-      .map(({ subscription, letter: { id, key, body, headers, sentAt, expiresAt, failure } }) => ({
-        ...failure,
-        id,
-        key,
-        group: subscription.group,
-        payload: payloadOf(body),
-        headers: { ...headers },
-        sentAt: new Date(sentAt),
-        expiresAt: dateOf(expiresAt),
-        failedAt: new Date(failure.failedAt),
-        body: Buffer.from(body),
-      }))
+      .map(
+        ({
+          subscription,
+          letter: { id, key, type, correlationId = id, body, headers, sentAt, expiresAt, failure },
+        }) => ({
+          ...failure,
+          id,
+          key,
+          type,
+          correlationId,
+          group: subscription.group,
+          payload: payloadOf(body),
+          headers: { ...headers },
+          sentAt: new Date(sentAt),
+          expiresAt: dateOf(expiresAt),
+          failedAt: new Date(failure.failedAt),
+          body: Buffer.from(body),
+        }),
+      )
   }
 }
 

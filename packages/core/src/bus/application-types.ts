@@ -15,7 +15,12 @@ import type { Transport } from '../transport/spi/transport.js'
 import type { MigrationAdmin } from '../migration/admin-types.js'
 
 /** A registered handler, without the means to run it. */
-export type HandlerInfo = Omit<Registration, keyof HandlerTable | 'pauseController'> & { readonly contract: Contract }
+export type HandlerInfo = Omit<Registration, keyof HandlerTable | 'pauseController'> & {
+  /** For a channel, the whole of it. */
+  readonly contract: Contract
+  /** The types of a channel that it has no handler for. */
+  readonly ignored: readonly Contract[]
+}
 
 /** With several brokers, it says which one it is about. */
 export type OnBroker<T> = T & { readonly broker?: Pick<Transport, 'name' | 'address'> | undefined }

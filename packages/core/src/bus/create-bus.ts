@@ -1,6 +1,12 @@
 import { titleOf } from '../contracts/channel.js'
-import { checkKind, type Contract } from '../contracts/contract.js'
-import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../operations/dead-letters.js'
+import { checkKind, type Method } from '../contracts/check-kind.js'
+import type { Contract } from '../contracts/contract.js'
+import {
+  deadLettersOf,
+  deadLetterSubscription,
+  type LetterSource,
+  type OpenListings,
+} from '../operations/dead-letters.js'
 import { rewind } from '../operations/rewind.js'
 import { register, type Registration } from '../receiving/subscription/registration.js'
 import type { HandleMiddleware, SubscriptionControl } from '../receiving/types.js'
@@ -67,21 +73,20 @@ export function createBus(options: BusOptions): Bus {
     return engine
   }
 
-  function add(
-    method: 'handle' | 'subscribe',
-    contract: Contract,
-    handlerOptions: unknown,
-    handler: unknown,
-  ): SubscriptionControl {
+  function add(method: Method, contract: Contract, handlerOptions: unknown, handler: unknown): SubscriptionControl {
     checkKind(contract, method)
     checkNew(method)
-    const registration = register(router.routeOf(contract), contract, handlerOptions, handler, runtime)
-    if (registration.delivery === 'effectively-once' && settings.store === undefined) {
+    const batched = method === 'handleBatch' || method === 'subscribeBatch'
+    const call = { contract, options: handlerOptions, handler, batched }
+    const registration = register(router.routeOf(contract), call, runtime)
+    const { delivery, onDeadLetter } = registration
+    if ((delivery === 'effectively-once' || onDeadLetter === 'park-key') && settings.store === undefined) {
+      const how = delivery === 'effectively-once' ? delivery : 'with park-key'
       const fix = 'Pass store: postgresStore(pool) to createBus().'
-      throw new WaybillError('STORE_REQUIRED', `Handling "${contract.name}" effectively-once needs a store. ${fix}`)
+      throw new WaybillError('STORE_REQUIRED', `Handling "${contract.name}" ${how} needs a store. ${fix}`)
     }
     if (registrations.some(({ subscription }) => subscription.name === registration.subscription.name)) {
-      const fix = method === 'subscribe' ? 'Give each handler a group of its own.' : 'A command has one handler.'
+      const fix = contract.kind === 'event' ? 'Give each handler a group of its own.' : 'A command has one handler.'
       const text = `This bus already handles ${titleOf(registration.subscription)}. ${fix}`
       throw new WaybillError('DUPLICATE_SUBSCRIPTION', text)
     }
@@ -124,9 +129,18 @@ export function createBus(options: BusOptions): Bus {
     await stopped
   }
 
+  const adding = (method: Method) => (contract: Contract, handlerOptions: unknown, handler: unknown) =>
+    add(method, contract, handlerOptions, handler)
+
   const bus: Bus = {
-    handle: (command, handlerOptions, handler) => add('handle', command, handlerOptions, handler),
-    subscribe: (event, handlerOptions, handler) => add('subscribe', event, handlerOptions, handler),
+    handle: adding('handle'),
+    subscribe: adding('subscribe'),
+    handleBatch: adding('handleBatch'),
+    subscribeBatch: adding('subscribeBatch'),
+    respond: adding('respond'),
+    request: (query, payload, requestOptions) =>
+      (engine?.requester.request(query, payload, requestOptions) ??
+        Promise.reject(notRunning(SendError, 'request'))) as Promise<never>,
     send: (command, payload, sendOptions) => send('send', command, payload, sendOptions),
     publish: (event, payload, sendOptions) => send('publish', event, payload, sendOptions),
     use(middleware) {
@@ -145,9 +159,10 @@ export function createBus(options: BusOptions): Bus {
     stats: () => promiseTry(() => running('read stats').stats()),
     deadLetters(contract, given) {
       const subscription = deadLetterSubscription(contract, given, runtime)
-      return deadLettersOf(subscription, listings, async () =>
-        openOnRoute(subscription, router.routeOf(contract), running('reach dead letters'), (link) => link.current()),
-      )
+      const route = router.routeOf(contract)
+      const open: LetterSource['open'] = async () =>
+        openOnRoute(subscription, route, running('reach dead letters'), (link) => link.current())
+      return deadLettersOf({ contract, subscription, transport: route.transport, open }, listings)
     },
     rewind: (event, rewindOptions) => rewind(event, rewindOptions, router, () => running('rewind').links, runtime),
   }

@@ -34,12 +34,14 @@ export function describeApplication(runtime: Runtime, settings: Settings, starte
     hasStore: store !== undefined,
     started,
     sends: sends.map((contract) => ({ contract, channel: router.routeOf(contract).channel })),
-    handlers: registrations.flatMap((each) =>
-      [...each.handlers.values()].map(({ contract }) => ({ ...each, contract })),
-    ),
+    handlers: registrations.map((each) => ({
+      ...each,
+      contract: each.defaultHandler.contract,
+      ignored: [...each.handlers.values()].flatMap(({ contract, handler }) => (handler === 'ignore' ? contract : [])),
+    })),
     refusals(transport) {
       const routing = transport ? new Router(namespace, transport) : router
-      return requirementsOf(routing, sends, registrations).flatMap((requirement) =>
+      return requirementsOf(routing, service, sends, registrations).flatMap((requirement) =>
         refusalsOf([requirement]).map(onBroker(requirement.transport, routing)),
       )
     },

@@ -1,9 +1,10 @@
 import type { Contract } from '../contracts/contract.js'
+import { isQuery } from '../contracts/query.js'
 import type { Stats } from '../operations/stats-types.js'
-import { readStats } from '../operations/stats.js'
+import { readStats, type StatsSource } from '../operations/stats.js'
 import type { Registration } from '../receiving/subscription/registration.js'
-import type { Subscriber } from '../receiving/subscription/subscriber.js'
 import type { HandleMiddleware } from '../receiving/types.js'
+import { Requester } from '../requests/requester.js'
 import type { Link } from '../routing/link.js'
 import { Links } from '../routing/links.js'
 import { diffTopology } from '../routing/provisioning/diff.js'
@@ -41,8 +42,9 @@ export interface EngineSettings extends SenderSettings {
 export class Engine {
   readonly links: Links
   readonly sender: Sender
+  readonly requester: Requester
   readonly migrations: Migrations
-  private readonly stores: Stores
+  readonly stores: Stores
   private readonly workers: readonly Worker[]
   private readonly stopping = lifetime()
   private stopped: Promise<void> | undefined
@@ -51,16 +53,17 @@ export class Engine {
     private readonly runtime: Runtime,
     private readonly settings: EngineSettings,
   ) {
-    const { router, store, handleMiddleware: middleware } = settings
+    const { router, handleMiddleware: middleware } = settings
     const registrations = settings.registrations.map((each) => withNewBroadcastName(each, runtime))
     const groups = registrations.map((each) => each.subscription).filter(({ group }) => group !== undefined)
     const links = (this.links = new Links(router, runtime))
     const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
     this.migrations = migrations
-    this.stores = new Stores(store, links, migrations, (...row) => this.sender.forward(...row), runtime)
+    this.stores = new Stores(settings, links, migrations, (...row) => this.sender.forward(...row), runtime)
     this.sender = new Sender(router, migrations, runtime, { ...settings, groups }, this.stores.session)
-    const { sender, stores } = this
-    this.workers = createWorkers(registrations, { runtime, middleware, sender, stores, links, migrations })
+    this.requester = new Requester(this.sender, links, migrations, runtime)
+    const { sender, requester, stores } = this
+    this.workers = createWorkers(registrations, { runtime, middleware, sender, requester, stores, links, migrations })
   }
 
   /** Checks the capabilities, connects, and sets up every resource before any handler runs. The relay starts last. */
@@ -70,13 +73,14 @@ export class Engine {
     const { signal } = this.stopping
     const step = <T>(work: Promise<T>): Promise<T> => unlessAborted(work, signal)
     const registrations = this.workers.map(({ registration }) => registration)
-    const requirements = requirementsOf(router, sends, registrations)
+    const requirements = requirementsOf(router, runtime.service, sends, registrations)
     refuseAny(requirements.flatMap(({ refusals }) => refusals))
     for (const registration of registrations) runtime.harness?.register(registration)
 
     await step(this.stores.prepare())
+    await step(this.stores.refuseIfParked())
     // A bus with an outbox can start without any broker, if it has no handlers.
-    const away = await step(links.connect((link) => store !== undefined && this.subscribersOn(link).length === 0))
+    const away = await step(links.connect((link) => store !== undefined && this.workersOn(link).length === 0))
     for (const [link, error] of away) runtime.health.report(link.title, error)
     const connected = links.all.filter((link) => !away.has(link))
     for (const link of links.all) link.keepAlive()
@@ -95,34 +99,30 @@ export class Engine {
   }
 
   stats(): Promise<Stats> {
-    const sources = this.workers.map(({ registration, subscribers }) => ({
-      subscription: registration.subscription,
-      links: subscribers.map(({ link }) => link),
-      held: subscribers.reduce((sum, { held }) => sum + held, 0),
-    }))
-    return readStats(sources, this.stores.session, this.runtime)
+    return this.readStats(this.workers.map((worker) => worker.statsOf(worker.subscribers)))
   }
 
   /** As `stats`, with an entry for each broker of a migrating subscription. */
   private statsByBroker(): Promise<Stats> {
-    const sources = this.subscribers.map(({ registration: { subscription }, link, held }) => ({
-      subscription,
-      links: [link],
-      held,
-    }))
-    return readStats(sources, this.stores.session, this.runtime, this.links.all.length > 1 ? GAUGE_LIMIT_MS : Infinity)
+    const sources = this.workers.flatMap((worker) => worker.subscribers.map((each) => worker.statsOf([each])))
+    return this.readStats(sources, this.links.all.length > 1 ? GAUGE_LIMIT_MS : Infinity)
   }
 
-  private get subscribers(): Subscriber[] {
-    return this.workers.flatMap(({ subscribers }) => subscribers)
+  private async readStats(sources: readonly StatsSource[], limitMs?: number): Promise<Stats> {
+    const stats = await readStats(sources, this.stores.session, this.runtime, limitMs)
+    const waitingRequests = this.requester.waiting
+    return waitingRequests === undefined ? stats : { ...stats, waitingRequests }
   }
 
-  private subscribersOn(link: Link): Subscriber[] {
-    return this.subscribers.filter((subscriber) => subscriber.link === link)
+  private workersOn(link: Link): Worker[] {
+    return this.workers.filter(({ subscribers }) => subscribers.some((subscriber) => subscriber.link === link))
   }
 
   private async startOn(link: Link): Promise<void> {
+    const { router, sends } = this.settings
     await this.migrations.announceOn(link)
+    const asks = sends.some((each) => isQuery(each) && this.links.allOf(router.routeOf(each)).includes(link))
+    if (asks) await this.requester.listenOn(link)
     await Promise.all(this.workers.map((worker) => worker.startOn(link, this.stopping.signal)))
   }
 
@@ -157,10 +157,10 @@ export class Engine {
         return subscription === undefined ? provisioner.channel(channel) : provisioner.subscription(subscription)
       }),
     )
-    await Promise.all(this.subscribersOn(link).map(({ registration }) => this.stores.keepIds(registration, session)))
+    await Promise.all(this.workersOn(link).map(({ registration }) => this.stores.keepIds(registration, session)))
   }
 
-  /** The handlers stop before the sender, since they may still send. */
+  /** The handlers stop before the sender, since they may still send and ask. */
   private async shutDown(timeoutMs: number): Promise<void> {
     const { clock } = this.runtime
     const deadline = lifetime()
@@ -172,11 +172,13 @@ export class Engine {
     }
     const timers = [clock.after(timeoutMs, abort, 'stop')]
     this.stopping.abort(new WaybillError('STOPPED', 'The bus was stopped while it was starting.'))
-    await Promise.all(this.subscribers.map((subscriber) => subscriber.stop(deadline.signal, closeDeadline.signal)))
+    await Promise.all(this.workers.map((worker) => worker.stop(deadline.signal, closeDeadline.signal)))
+    await unlessAborted(this.requester.drain(), deadline.signal).catch(ignore)
+    const listenersStopped = this.requester.stop(closeDeadline.signal)
     await this.stores.stop(deadline.signal)
     await unlessAborted(this.sender.drain(), deadline.signal).catch(ignore)
     this.sender.abort()
-    await this.migrations.stop(closeDeadline.signal)
+    await Promise.all([listenersStopped, this.migrations.stop(closeDeadline.signal)])
     await this.links.close(closeDeadline.signal)
     for (const cancel of timers) cancel()
   }

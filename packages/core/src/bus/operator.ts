@@ -1,4 +1,9 @@
-import { deadLettersOf, deadLetterSubscription, type OpenListings } from '../operations/dead-letters.js'
+import {
+  deadLettersOf,
+  deadLetterSubscription,
+  type LetterSource,
+  type OpenListings,
+} from '../operations/dead-letters.js'
 import { readStats } from '../operations/stats.js'
 import type { Link, Session } from '../routing/link.js'
 import { Links } from '../routing/links.js'
@@ -30,7 +35,7 @@ export async function connectOperator(
   settings: EngineSettings,
   only: readonly Transport[] | undefined,
 ): Promise<Operator> {
-  const { router, sends, registrations, store } = settings
+  const { router, sends, registrations } = settings
   const links = new Links(router, runtime)
   const closeDeadline = (): AbortSignal => AbortSignal.timeout(CLOSE_TIMEOUT_MS)
   const wanted = only?.map((transport) => links.of({ transport })) ?? links.all
@@ -41,15 +46,19 @@ export async function connectOperator(
   for (const link of wanted) link.keepAlive()
   const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
   const sender = new Sender(router, migrations, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
-  const stores = new Stores(store, links, migrations, (...row) => sender.forward(...row), {
+  const stores = new Stores(settings, links, migrations, (...row) => sender.forward(...row), {
     ...runtime,
     provision: true,
   })
-  const requirements = requirementsOf(router, sends, registrations)
+  const requirements = requirementsOf(router, runtime.service, sends, registrations)
   const listings: OpenListings = new Map()
   const durable = registrations
     .filter(({ subscription }) => subscription.broadcast === undefined)
-    .map(({ subscription }) => ({ subscription, links: links.allOf(router.routeTo(subscription.channel)) }))
+    .map((registration) => ({
+      subscription: registration.subscription,
+      links: links.allOf(router.routeTo(registration.subscription.channel)),
+      parkedKeys: stores.parkedKeysOf(registration),
+    }))
 
   async function diffOn(link: Link): Promise<TopologyDiff> {
     const { connection, provisioner } = link.current()
@@ -92,9 +101,10 @@ export async function connectOperator(
     stats: () => readStats(durable, stores.session, runtime),
     deadLetters(contract, options) {
       const subscription = deadLetterSubscription(contract, options, runtime)
-      return deadLettersOf(subscription, listings, () =>
-        openOnRoute(subscription, router.routeOf(contract), { links, migrations }, (link) => link.readOnly()),
-      )
+      const route = router.routeOf(contract)
+      const open: LetterSource['open'] = () =>
+        openOnRoute(subscription, route, { links, migrations, stores }, (link) => link.readOnly())
+      return deadLettersOf({ contract, subscription, transport: route.transport, open }, listings)
     },
     async diff() {
       const [diffs, tables] = await Promise.all([Promise.all(links.all.map(diffOn)), stores.session?.tables()])

@@ -1,9 +1,11 @@
 import { keepsCopies, migrationRecordsOf, type Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
+import { isQuery } from '../contracts/query.js'
+import { replyChannelOf } from '../contracts/replies.js'
 import { registrationRefusals } from '../receiving/subscription/refusals.js'
 import type { Registration } from '../receiving/subscription/registration.js'
 import { ownerOf, type Refusal, type Requirement } from '../routing/provisioning/diff.js'
-import { channelRefusals, migrationRefusals } from '../routing/refusals.js'
+import { channelRefusals, migrationRefusals, replyRefusals } from '../routing/refusals.js'
 import type { Route, Router } from '../routing/router.js'
 import type { Transport } from '../transport/spi/transport.js'
 import { brokersOf } from '../routing/brokers.js'
@@ -17,6 +19,7 @@ export interface RouteRequirement extends Requirement, Route {
 /** All that a bus is known to ask of its brokers before it runs. A migrating contract asks the same of both. */
 export function requirementsOf(
   router: Router,
+  service: string,
   sends: readonly Contract[],
   registrations: readonly Registration[],
 ): RouteRequirement[] {
@@ -32,7 +35,10 @@ export function requirementsOf(
 
   const sent = sends.flatMap((contract) => {
     const route = router.routeOf(contract)
-    return onEachBroker(route, (broker) => channelRefusals(route.channel, broker))
+    const own = onEachBroker(route, (broker) => channelRefusals(route.channel, broker))
+    if (!isQuery(contract)) return own
+    const replies = { channel: replyChannelOf(router.namespace, service), transport: route.transport }
+    return [...own, ...onEachBroker(replies, replyRefusals)]
   })
   const handled = registrations.flatMap((registration) => {
     const { subscription, delivery } = registration

@@ -1,4 +1,4 @@
-import { titleOf } from '../contracts/channel.js'
+import { keepsCopies, titleOf, type Subscription } from '../contracts/channel.js'
 import type { HandlerIdempotencyStore } from '../receiving/execution/idempotency.js'
 import type { Registration } from '../receiving/subscription/registration.js'
 import type { Session } from '../routing/link.js'
@@ -8,26 +8,30 @@ import { monitor } from '../runtime/monitor.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Sender } from '../sending/sender.js'
 import type { Dedupe, StorageContext } from '../storage/idempotency.js'
+import type { ParkedKeys } from '../storage/parking.js'
 import type { Store, StoreSession, Transaction } from '../storage/store.js'
 import { ignore, lifetime, unlessAborted } from '../support/async.js'
+import { WaybillError } from '../support/errors.js'
 import type { Migrations } from '../migration/migrations.js'
 
 /** The store and the dedupes of a bus, from one `start()` to its stop. */
 export class Stores {
   readonly session: StoreSession<Transaction> | undefined
+  private readonly registrations: readonly Registration[]
   private readonly life = lifetime()
   private readonly context: StorageContext
   private readonly keepMsBySubscription = new Map<string, number>()
   private readonly dedupes = new Map<Dedupe, HandlerIdempotencyStore>()
 
   constructor(
-    store: Store | undefined,
+    { store, registrations }: { readonly store?: Store | undefined; readonly registrations: readonly Registration[] },
     links: Links,
     migrations: Migrations,
     forward: Sender['forward'],
     private readonly runtime: Runtime,
   ) {
     const { service, namespace, clock, logger, events, health, harness, provision } = runtime
+    this.registrations = registrations
     this.context = { namespace, clock, logger, signal: this.life.signal }
     this.session = store?.open({
       ...this.context,
@@ -54,6 +58,31 @@ export class Stores {
     const store = this.dedupes.get(dedupe) ?? dedupe.open(this.context)
     this.dedupes.set(dedupe, store)
     return store
+  }
+
+  parkedKeysOf({ subscription, onDeadLetter }: Registration): ParkedKeys | undefined {
+    return onDeadLetter === 'park-key' ? this.session?.parkedKeys(subscription.name) : undefined
+  }
+
+  /** Where a subscription may have dead letters in the store. That is so for any ordered one which this bus does not handle. */
+  mayHaveParked({ name, channel }: Subscription): ParkedKeys | undefined {
+    const own = this.registrations.find(({ subscription }) => subscription.name === name)
+    if (own !== undefined) return this.parkedKeysOf(own)
+    return channel.ordered ? this.session?.parkedKeys(name) : undefined
+  }
+
+  /** A handler without `park-key` would run past the dead letters, and nothing would ever resume their keys. */
+  async refuseIfParked(): Promise<void> {
+    const { session } = this
+    if (session === undefined) return
+    for (const { subscription, onDeadLetter } of this.registrations) {
+      if (onDeadLetter === 'park-key' || !subscription.channel.ordered || !keepsCopies(subscription)) continue
+      const { parkedKeys } = await session.parkedKeys(subscription.name).stats()
+      if (parkedKeys === 0) continue
+      const fix =
+        "Keep onDeadLetter: 'park-key' until their dead letters are redriven or purged, and their messages have run."
+      throw new WaybillError('KEYS_PARKED', `${titleOf(subscription)} has ${parkedKeys} parked keys. ${fix}`)
+    }
   }
 
   async prepare(): Promise<void> {

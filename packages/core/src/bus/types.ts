@@ -1,24 +1,15 @@
-import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
+import type { Contract, EventContract } from '../contracts/contract.js'
 import type { DeadLetters } from '../operations/dead-letters.js'
 import type { Stats } from '../operations/stats-types.js'
-import type {
-  BroadcastOptions,
-  EffectivelyOnceOptions,
-  GroupOptions,
-  HandleMiddleware,
-  Handler,
-  HandlerOptions,
-  SubscribeOptions,
-  SubscriptionControl,
-  TransactionContext,
-} from '../receiving/types.js'
+import type { GroupOptions, HandleMiddleware } from '../receiving/types.js'
 import type { BusEvents } from '../runtime/events.js'
 import type { Health } from '../runtime/health.js'
-import type { SendMiddleware, Sends } from '../sending/types.js'
+import type { Requests, SendMiddleware, Sends } from '../sending/types.js'
 import type { Store } from '../storage/store.js'
 import type { Logger } from '../support/logger.js'
 import type { Transport } from '../transport/spi/transport.js'
 import type { RoutingRule } from '../routing/router.js'
+import type { Handles, HandlesInTransaction } from './handler-types.js'
 
 /** Options of `createBus`. */
 export interface BusOptions {
@@ -30,7 +21,7 @@ export interface BusOptions {
   transport: Transport
   /** Puts some contracts on other brokers. Every service must route a contract alike. Default: none. */
   routes?: readonly RoutingRule[]
-  /** The inbox and outbox, for `effectively-once` and for sends with `tx`. Default: none. */
+  /** The inbox and outbox, for `effectively-once`, `park-key` and sends with `tx`. Default: none. */
   store?: Store
   /** Contracts to set up and check in `start()`. Default: each is set up at its first send. */
   sends?: readonly Contract[]
@@ -61,19 +52,7 @@ export interface RewindOptions extends GroupOptions {
 }
 
 /** A service's connection to its messages. `send` and `publish` resolve only when the broker has stored the message. */
-export interface Bus extends Sends {
-  /** Registers the handler of a command, before `start()`. All processes that handle it compete. */
-  handle<Payload>(
-    command: CommandContract<unknown, Payload>,
-    options: HandlerOptions,
-    handler: Handler<Payload>,
-  ): SubscriptionControl
-  /** Registers one group's handler of an event, before `start()`. */
-  subscribe<Payload>(
-    event: EventContract<unknown, Payload>,
-    options: HandlerOptions & (SubscribeOptions | BroadcastOptions),
-    handler: Handler<Payload>,
-  ): SubscriptionControl
+export interface Bus extends Sends, Requests, Handles {
   /** Adds middleware, before `start()`. */
   use(middleware: Middleware): void
   /** Listens to the bus. Returns a function that stops listening. */
@@ -90,21 +69,10 @@ export interface Bus extends Sends {
   /** Asks the broker and the store. The bus must be running. What cannot be read is absent, and named in `problems`. */
   stats(): Promise<Stats>
   /** The dead letters of a command, or of one group of an event. The bus must be running, but need not handle it. */
-  deadLetters(contract: Contract, options?: GroupOptions): DeadLetters
+  deadLetters(contract: Contract & { readonly channel?: never }, options?: GroupOptions): DeadLetters
   /** Makes a group with no running member get past events again. It never skips one. The bus must be running. */
-  rewind(event: EventContract<unknown, unknown>, options: RewindOptions): Promise<void>
+  rewind(event: EventContract<unknown, unknown> & { readonly channel?: never }, options: RewindOptions): Promise<void>
 }
 
 /** A bus with a store, whose handlers can also be `effectively-once`. `Tx` is the type of `ctx.tx`. */
-export type TransactionalBus<Tx> = Bus & {
-  handle<Payload>(
-    command: CommandContract<unknown, Payload>,
-    options: EffectivelyOnceOptions,
-    handler: Handler<Payload, TransactionContext<Tx>>,
-  ): SubscriptionControl
-  subscribe<Payload>(
-    event: EventContract<unknown, Payload>,
-    options: EffectivelyOnceOptions & SubscribeOptions,
-    handler: Handler<Payload, TransactionContext<Tx>>,
-  ): SubscriptionControl
-}
+export type TransactionalBus<Tx> = Bus & HandlesInTransaction<Tx>

@@ -1,16 +1,21 @@
 import type { Contract, ContractKind } from './contract.js'
 import type { ExistingResource } from './existing.js'
 import { broadcastName, resourceName } from './names.js'
+import { isQuery } from './query.js'
+import { isChannel, wholeOf } from './shared-channel.js'
 
 const MARKER_RETENTION_MS = 86_400_000
 const MARKER_CONTRACT = 'waybill.outbox-marker'
 const MIGRATION_RETENTION_MS = 14 * 86_400_000
 const CRASH_LOG_SUFFIX = '_journal'
 
+/** For how many leases a broadcast subscriber may be away before the broker deletes its queue. */
+export const LINGER_LEASES = 10
+
 /** All that a broker needs to know of a contract. Plain data, from which alone the topology follows. */
 export interface Channel {
   readonly kind: ContractKind
-  /** The contract's name, for people. */
+  /** The contract's name, for people. Several types of message can share a channel, and then it is the channel's. */
   readonly contract: string
   /**
    * The stem of the channel's resource names: at most 64 of `a-z 0-9 - _`. A crash log's has 8 more, and is never
@@ -33,6 +38,14 @@ export interface Channel {
   readonly transient?: boolean | undefined
   /** Read it with `existingOn`. Such a channel is never capped or sent to with a delay. */
   readonly existing?: readonly ExistingResource[] | undefined
+  /** Set for a query's channel. An adapter treats it as any command's. */
+  readonly query?: boolean | undefined
+  /**
+   * Set for the event channel that carries replies. All its subscriptions are broadcasts, and each message is for the one
+   * whose `name` is its `onlyGroup`. An adapter should bring the message to that one alone, and answers `stored` if it is
+   * gone. The core ignores a message in any other subscription. Such a channel is never ordered, capped or delayed.
+   */
+  readonly addressed?: boolean | undefined
 }
 
 /**
@@ -79,7 +92,7 @@ export interface Broadcast {
 export function channelOf(contract: Contract, namespace: string | undefined): Channel {
   return {
     kind: contract.kind,
-    contract: contract.name,
+    contract: wholeOf(contract).name,
     name: nameOf(contract, namespace),
     ordered: contract.orderBy !== undefined,
     partitions: contract.partitions,
@@ -88,6 +101,7 @@ export function channelOf(contract: Contract, namespace: string | undefined): Ch
     maxBytes: contract.maxBytes,
     transient: contract.durability === 'transient',
     existing: contract.existing,
+    query: isQuery(contract) || undefined,
   }
 }
 
@@ -115,14 +129,12 @@ export function broadcastOf(contract: Contract, namespace: string | undefined, l
   return { channel, group: undefined, name, queues: ['source'], broadcast: { prefix, lingerMs } }
 }
 
-/** A transient channel has names of its own, so that it never passes for the durable one of the same contract. */
-function nameOf({ kind, name, durability }: Contract, namespace: string | undefined, group?: string): string {
-  return resourceName({
-    namespace,
-    kind: durability === 'transient' ? `transient ${kind}` : kind,
-    contract: name,
-    group,
-  })
+/** Each sort of contract has names of its own, so that a transient one never passes for the durable one of the same name. */
+function nameOf(contract: Contract, namespace: string | undefined, group?: string): string {
+  const whole = wholeOf(contract)
+  const sort = isQuery(whole) ? 'query' : isChannel(whole) ? `${whole.kind} channel` : whole.kind
+  const kind = whole.durability === 'transient' ? `transient ${sort}` : sort
+  return resourceName({ namespace, kind, contract: whole.name, group })
 }
 
 /** Whether the subscription needs this queue. */

@@ -1,6 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { z } from 'zod'
-import { WaybillError } from '../support/errors.js'
 import { callback, label, lifespan, parseOptions } from '../support/options.js'
 import { existingResources, type ExistingResource } from './existing.js'
 
@@ -46,7 +45,7 @@ export interface Contract<Kind extends ContractKind = ContractKind, Input = unkn
   readonly existing?: readonly ExistingResource[]
 }
 
-/** A request that one logical handler carries out. */
+/** An instruction that one logical handler carries out. */
 export type CommandContract<Input = unknown, Output = Input> = Contract<'command', Input, Output>
 
 /** A fact that every subscribed group receives. */
@@ -54,11 +53,13 @@ export type EventContract<Input = unknown, Output = Input> = Contract<'event', I
 
 const WEEK_MS = 7 * 86_400_000
 
-const contractOptions = z.strictObject({
-  schema: z.custom(
-    (schema) => typeof (schema as Partial<StandardSchemaV1> | undefined)?.['~standard']?.validate === 'function',
-    'expected a zod schema or another Standard Schema',
-  ),
+export const standardSchema = z.custom<StandardSchemaV1>(
+  (schema) => typeof (schema as Partial<StandardSchemaV1> | undefined)?.['~standard']?.validate === 'function',
+  'expected a zod schema or another Standard Schema',
+)
+
+export const contractOptions = z.strictObject({
+  schema: standardSchema,
   id: callback.optional(),
   orderBy: callback.optional(),
   partitions: z.int().min(1).max(256).optional(),
@@ -96,16 +97,17 @@ export function event<Input, Output>(
   return define('event', name, options)
 }
 
-function define<Kind extends ContractKind, Input, Output>(
+export function define<Kind extends ContractKind, Input, Output>(
   kind: Kind,
   name: string,
   options: ContractOptions<Input, Output>,
+  noun: string = kind,
 ): Contract<Kind, Input, Output> {
-  parseOptions(label, name, `${kind} name`)
+  parseOptions(label, name, `${noun} name`)
   const { retentionMs, durability, existing } = parseOptions(
     coherentOptions,
     options,
-    `options for the ${kind} "${name}"`,
+    `options for the ${noun} "${name}"`,
   )
   return Object.freeze({ ...options, kind, name, retentionMs, durability, existing })
 }
@@ -115,23 +117,7 @@ export function isContract(value: unknown): value is Contract {
   return (kind === 'command' || kind === 'event') && schema !== undefined
 }
 
-export const contractSchema = z.custom<Contract>(isContract, 'expected a contract made by command() or event()')
-
-const METHODS = {
-  send: { kind: 'command', instead: 'publish' },
-  publish: { kind: 'event', instead: 'send' },
-  handle: { kind: 'command', instead: 'subscribe' },
-  subscribe: { kind: 'event', instead: 'handle' },
-  rewind: { kind: 'event', instead: 'deadLetters' },
-} as const
-
-/** Gives JavaScript callers the refusal that TypeScript callers get from the compiler. */
-export function checkKind(contract: unknown, method: keyof typeof METHODS): void {
-  const { kind, instead } = METHODS[method]
-  if (!isContract(contract)) throw new WaybillError('WRONG_KIND', `${method}() takes a contract made by ${kind}().`)
-  if (contract.kind === kind) return
-  throw new WaybillError(
-    'WRONG_KIND',
-    `${method}() does not take the ${contract.kind} "${contract.name}". Use ${instead}().`,
-  )
-}
+export const contractSchema = z.custom<Contract>(
+  isContract,
+  'expected a contract made by command(), event(), channel() or query()',
+)

@@ -21,10 +21,19 @@ export function resourceName(parts: NameParts): string {
   return nameWithin(MAX_LENGTH, parts)
 }
 
-/** A new name for one process's copy of an event, and the prefix that all such names of that event share. */
-export function broadcastName(namespace: string | undefined, contract: string): { prefix: string; name: string } {
+/** Tells one process's copy of an event from all others. */
+export function newInstanceId(): string {
+  return randomBytes(HASH_LENGTH / 2).toString('hex')
+}
+
+/** The name of one process's copy of an event, and the prefix that all such names of that event share. */
+export function broadcastName(
+  namespace: string | undefined,
+  contract: string,
+  instance: string = newInstanceId(),
+): { prefix: string; name: string } {
   const prefix = `${nameWithin(MAX_LENGTH - HASH_LENGTH - 1, { namespace, kind: 'broadcast', contract })}_`
-  return { prefix, name: prefix + randomBytes(HASH_LENGTH / 2).toString('hex') }
+  return { prefix, name: prefix + instance }
 }
 
 function nameWithin(maxLength: number, { namespace, kind, contract, group }: NameParts): string {

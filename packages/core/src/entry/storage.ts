@@ -1,7 +1,8 @@
 /** What this repository's stores are written against, beside `internal.ts`. It is not published. */
 export { existingResource } from '../contracts/existing.js'
 export { Semaphore } from '../support/semaphore.js'
-export type { Claim, Dedupe, IdempotencyStore, StorageContext } from '../storage/idempotency.js'
+export type { Claim, ClaimedId, Dedupe, IdempotencyStore, Inbox, StorageContext } from '../storage/idempotency.js'
+export type { KeyLease, Letter, Parkable, ParkedKeys, ParkedLetter } from '../storage/parking.js'
 export { isMessageFault } from '../storage/outbox.js'
 export type { BrokerMarkers, OutboxAdmin, OutboxRow, OutboxSend, OutboxState } from '../storage/outbox.js'
 export type { OutboxBroker, Store, StoreContext, StoreSession, StoreStats, Transaction } from '../storage/store.js'

@@ -1,5 +1,5 @@
 import type { StoredLetter } from '../transport/spi/dead-letters.js'
-import type { DeadLetterReason } from '../transport/spi/message.js'
+import type { DeadLetterReason, Message } from '../transport/spi/message.js'
 
 /** A message that could not be handled. */
 export interface DeadLetter {
@@ -7,6 +7,12 @@ export interface DeadLetter {
   readonly ref: string
   readonly id: string
   readonly key: string | undefined
+  /** The type that the message names: its contract's name, or one of a channel's types. */
+  readonly type: string | undefined
+  /** As a handler's `ctx.correlationId`. */
+  readonly correlationId: string
+  /** Set if the letter parks its key: how many messages wait behind it. */
+  readonly parked?: number
   readonly reason: DeadLetterReason
   /** The last error's message, up to 2 KiB. */
   readonly error: string
@@ -22,10 +28,19 @@ export interface DeadLetter {
   readonly body: Uint8Array
 }
 
-export function toDeadLetter({ message }: StoredLetter): DeadLetter {
-  const { failure, id = failure.ref, key, sentAt, expiresAt, headers, body } = message
+/** A letter in the middle of a scan, on the broker or in the store. */
+export interface OpenLetter extends Pick<StoredLetter, 'message'> {
+  readonly parked?: number
+  /** Each answers false if someone else has redriven or purged the letter. */
+  redrive(message: Message): Promise<boolean>
+  remove(): Promise<boolean>
+}
+
+export function toDeadLetter({ message, parked }: Pick<OpenLetter, 'message' | 'parked'>): DeadLetter {
+  const { failure, id = failure.ref, key, type, correlationId = id, sentAt, expiresAt, headers, body } = message
   const dates = { failedAt: new Date(failure.failedAt), sentAt: dateOf(sentAt), expiresAt: dateOf(expiresAt) }
-  return { ...failure, ...dates, id, key, headers: { ...headers }, body }
+  const letter = { ...failure, ...dates, id, key, type, correlationId, headers: { ...headers }, body }
+  return parked === undefined ? letter : { ...letter, parked }
 }
 
 function dateOf(time: number | undefined): Date | undefined {

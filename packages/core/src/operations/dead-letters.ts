@@ -1,17 +1,21 @@
 import { z } from 'zod'
 import { subscriptionOf, titleOf, type Subscription } from '../contracts/channel.js'
+import { checkWholeChannel } from '../contracts/check-kind.js'
 import { contractSchema, type Contract } from '../contracts/contract.js'
+import { isChannel, typeIn } from '../contracts/shared-channel.js'
 import { withDefaults } from '../receiving/deliveries/foreign.js'
 import { withoutRetryMetadata } from '../receiving/failure/writer.js'
 import type { Session } from '../routing/link.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { allSettledOrThrow } from '../support/async.js'
-import { hasCode, WaybillError } from '../support/errors.js'
+import { hasCode, WaybillError, type ErrorCode } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
-import { toDeadLetter, type DeadLetter } from './dead-letter.js'
+import type { Transport } from '../transport/spi/transport.js'
+import { toDeadLetter, type DeadLetter, type OpenLetter } from './dead-letter.js'
 import { Listing, MAX_READ_AHEAD_BYTES } from './listing.js'
+import { repaired } from './repair.js'
 import { matcher, parseSelection, type DeadLetterSelection, type RedriveOptions } from './selection.js'
 
 /** One subscription's dead letters. Each call works on the letters that are there when it begins. */
@@ -28,9 +32,17 @@ export interface DeadLetters {
 const NEVER = Date.UTC(9999, 0)
 
 /** A bus's listings that are under way, each with the name of its subscription. */
-export type OpenListings = Map<Listing<StoredLetter>, string>
+export type OpenListings = Map<Listing<OpenLetter>, string>
 
-export type OpenQueue = Pick<DeadLetterQueue, 'scan' | 'requeue'>
+/** Whose dead letters they are, and how to read them. */
+export interface LetterSource {
+  readonly contract: Contract
+  readonly subscription: Subscription
+  /** Its limits apply to a corrected payload. */
+  readonly transport: Transport
+  /** Resolves when the letters can be reached. The scan begins at its first page. */
+  readonly open: () => Promise<AsyncIterable<readonly OpenLetter[]>>
+}
 
 /** A rough allowance for a letter's metadata. */
 const LETTER_OVERHEAD_BYTES = 2048
@@ -40,6 +52,7 @@ const groupOptions = z.strictObject({ group: label.optional() }).prefault({})
 /** The subscription that the arguments of `deadLetters()` name. */
 export function deadLetterSubscription(contract: Contract, options: unknown, runtime: Runtime): Subscription {
   parseOptions(contractSchema, contract, 'argument for deadLetters()')
+  checkWholeChannel(contract, 'deadLetters')
   const { group } = parseOptions(groupOptions, options, 'options for deadLetters()')
   if (group !== undefined && contract.kind === 'command') {
     throw new WaybillError('INVALID_OPTIONS', `"${contract.name}" is a command, and only events have groups.`)
@@ -62,11 +75,12 @@ export async function openDeadLetters(
 }
 
 export function deadLettersOf(
-  subscription: Subscription,
+  { contract, subscription, transport, open }: LetterSource,
   listings: OpenListings,
-  open: () => Promise<OpenQueue>,
 ): DeadLetters {
   const title = titleOf(subscription)
+  const show = (letter: OpenLetter): DeadLetter =>
+    isChannel(contract) ? { ...toDeadLetter(letter), type: typeIn(contract, letter.message) } : toDeadLetter(letter)
   const explain = (cause: unknown): WaybillError =>
     cause instanceof WaybillError
       ? cause
@@ -81,11 +95,11 @@ export function deadLettersOf(
   }
 
   async function* list(): AsyncGenerator<DeadLetter> {
-    const pages = (await open()).scan()[Symbol.asyncIterator]()
-    const listing = new Listing<StoredLetter>(pages, ({ message }) => message.body.length + LETTER_OVERHEAD_BYTES)
+    const pages = (await open())[Symbol.asyncIterator]()
+    const listing = new Listing<OpenLetter>(pages, ({ message }) => message.body.length + LETTER_OVERHEAD_BYTES)
     listings.set(listing, subscription.name)
     try {
-      for (let page = await listing.nextPage(); page; page = await listing.nextPage()) yield* page.map(toDeadLetter)
+      for (let page = await listing.nextPage(); page; page = await listing.nextPage()) yield* page.map(show)
     } finally {
       listings.delete(listing)
       await listing.close()
@@ -95,22 +109,22 @@ export function deadLettersOf(
   /** Calls `act` on each selected dead letter. `act` answers whether it has removed that dead letter. */
   async function forEach(
     selection: DeadLetterSelection,
-    act: (letter: StoredLetter, queue: OpenQueue) => Promise<boolean>,
+    act: (letter: OpenLetter) => Promise<boolean>,
   ): Promise<{ selected: number; done: number }> {
     const { signal, onProgress } = selection
     const matches = matcher(selection)
     const isActive = (): boolean => signal?.aborted !== true
     const count = { scanned: 0, selected: 0, done: 0 }
     try {
-      const queue = await open()
+      const pages = await open()
       await finishListings()
-      for await (const page of queue.scan()) {
+      for await (const page of pages) {
         if (!isActive()) break
-        const letters = page.filter((letter) => matches(toDeadLetter(letter)))
+        const letters = page.filter((letter) => matches(show(letter)))
         count.scanned += page.length
         count.selected += letters.length
         await inKeyOrder(letters, async (letter) => {
-          if (await act(letter, queue)) count.done++
+          if (await act(letter)) count.done++
         }).finally(() => onProgress?.({ scanned: count.scanned, done: count.done }))
         if (!isActive()) break
       }
@@ -121,36 +135,44 @@ export function deadLettersOf(
   }
 
   /**
-   * A dead letter that the broker refuses holds back only its own key. Otherwise it would stop every later redrive too.
+   * A dead letter that the broker refuses, or whose repair fails, holds back only its own key. Otherwise it would stop
+   * every later redrive too.
    */
   async function redrive(given: unknown): Promise<number> {
     const options = parseSelection('redrive', given)
+    const { repair, ignoreExpiry } = options
     const stuckKeys = new Set<string>()
-    let refusal: { ref: string; cause: WaybillError } | undefined
-    const { selected, done } = await forEach(options, async (letter, queue) => {
+    let refusal: { code: ErrorCode; problem: string; cause: unknown } | undefined
+    const { selected, done } = await forEach(options, async (letter) => {
       const { key, failure } = letter.message
       const { ref, failedAt } = failure
-      if (key !== undefined && stuckKeys.has(key)) return false
-      const message = withoutRetryMetadata(
-        withDefaults(letter.message, ref, subscription.channel.contract, { now: () => failedAt }),
-      )
-      try {
-        await queue.requeue(options.ignoreExpiry ? { ...message, expiresAt: NEVER } : message)
-      } catch (cause) {
-        if (!hasCode(cause, 'SEND_REFUSED')) throw cause
-        refusal ??= { ref, cause }
+      const refuse = (code: ErrorCode, problem: string, cause: unknown): false => {
+        refusal ??= { code, problem: `${problem} the letter with the ref ${ref}`, cause }
         if (key !== undefined) stuckKeys.add(key)
         return false
       }
-      await letter.remove()
-      return true
+      if (key !== undefined && stuckKeys.has(key)) return false
+      let message = withoutRetryMetadata(
+        withDefaults(letter.message, ref, subscription.channel.contract, { now: () => failedAt }),
+      )
+      try {
+        if (repair !== undefined) message = await repaired(contract, message, await repair(show(letter)), transport)
+      } catch (cause) {
+        return refuse(cause instanceof WaybillError ? cause.code : 'INVALID_PAYLOAD', 'Cannot repair', cause)
+      }
+      try {
+        return await letter.redrive(ignoreExpiry ? { ...message, expiresAt: NEVER } : message)
+      } catch (cause) {
+        if (!hasCode(cause, 'SEND_REFUSED')) throw cause
+        return refuse('BROKER_ERROR', 'The broker refused', cause)
+      }
     })
     if (refusal === undefined) return done
-    const { ref, cause } = refusal
+    const { code, problem, cause } = refusal
     throw new WaybillError(
-      'BROKER_ERROR',
-      `Redrove ${done} and left ${selected - done} of the dead letters of ${title}. The broker refused ` +
-        `the letter with the ref ${ref}: ${cause.message.replace(/\.$/, '')}. Later letters of a refused letter's key stay with it.`,
+      code,
+      `Redrove ${done} and left ${selected - done} of the dead letters of ${title}. ${problem}: ` +
+        `${messageOf(cause).replace(/\.$/, '')}. Later letters of a refused letter's key stay with it.`,
       { cause },
     )
   }
@@ -165,14 +187,17 @@ export function deadLettersOf(
     },
     redrive,
     async purge(given) {
-      const { done } = await forEach(parseSelection('purge', given), (letter) => letter.remove().then(() => true))
+      const { done } = await forEach(parseSelection('purge', given), (letter) => letter.remove())
       return done
     },
   }
 }
 
 /** Acts on all dead letters at once, but on those of one key in order. Rejects only when all have settled. */
-export async function inKeyOrder(letters: StoredLetter[], act: (letter: StoredLetter) => Promise<void>): Promise<void> {
+export async function inKeyOrder<Letter extends Pick<StoredLetter, 'message'>>(
+  letters: Letter[],
+  act: (letter: Letter) => Promise<void>,
+): Promise<void> {
   const tails = new Map<unknown, Promise<void>>()
   for (const letter of letters) {
     const order = letter.message.key ?? letter

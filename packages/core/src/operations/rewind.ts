@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { subscriptionOf, titleOf } from '../contracts/channel.js'
-import { checkKind, type Contract } from '../contracts/contract.js'
+import { checkKind } from '../contracts/check-kind.js'
+import type { Contract } from '../contracts/contract.js'
 import { position } from '../receiving/subscription/options.js'
 import type { Links } from '../routing/links.js'
 import { refuseAny, replayRefusals } from '../routing/refusals.js'

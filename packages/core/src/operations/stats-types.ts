@@ -1,8 +1,12 @@
+import type { ParkedStats } from '../storage/parking.js'
 import type { StoreStats } from '../storage/store.js'
 import type { BrokerStats } from '../transport/spi/stats.js'
 
-/** One subscription of this bus, as the broker sees it across all processes. What it cannot tell is absent. */
-export interface SubscriptionStats extends BrokerStats {
+/**
+ * One subscription of this bus, as the broker sees it across all processes. What it cannot tell is absent. The
+ * figures of parked keys are there with `park-key`, and `deadLetters` then counts those in the store too.
+ */
+export interface SubscriptionStats extends BrokerStats, Partial<ParkedStats> {
   readonly contract: string
   /** Absent for a command and for a broadcast. */
   readonly group?: string
@@ -14,6 +18,11 @@ export interface SubscriptionStats extends BrokerStats {
   readonly skew?: number
   /** The unsettled messages in this process, running or waiting for their turn. Absent if it does not consume. */
   readonly held?: number
+  /** On a channel: the types that this process has met and does not know. */
+  readonly unknownTypes?: readonly string[]
+  /** With a batch handler: how often this process has called it, and with how many messages in all. */
+  readonly batches?: number
+  readonly batched?: number
 }
 
 /** Why some figures are absent that could otherwise be had. */
@@ -29,5 +38,7 @@ export interface Stats {
   readonly subscriptions: readonly SubscriptionStats[]
   /** Absent without a store, or if it could not be read. */
   readonly store?: StoreStats
+  /** This process's requests that wait for a reply. Absent until it has listened for one. */
+  readonly waitingRequests?: number
   readonly problems: readonly StatsProblem[]
 }

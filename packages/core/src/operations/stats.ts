@@ -2,6 +2,7 @@ import { titleOf, type Subscription } from '../contracts/channel.js'
 import type { Link } from '../routing/link.js'
 import { ownerOf } from '../routing/provisioning/diff.js'
 import type { Runtime } from '../runtime/runtime.js'
+import type { ParkedKeys } from '../storage/parking.js'
 import type { StoreStats } from '../storage/store.js'
 import { within } from '../support/async.js'
 import { messageOf } from '../support/text.js'
@@ -12,7 +13,8 @@ import type { Stats, StatsProblem, SubscriptionStats } from './stats-types.js'
 export interface StatsSource {
   readonly subscription: Subscription
   readonly links: readonly Link[]
-  readonly held?: number
+  readonly parkedKeys?: ParkedKeys | undefined
+  readonly local?: Pick<SubscriptionStats, 'held' | 'unknownTypes' | 'batches' | 'batched'>
 }
 
 /** Never rejects, since the outbox's figures matter most when the broker is down, and the broker's when the store is. */
@@ -34,19 +36,26 @@ export async function readStats(
     })
   }
 
-  async function read({ subscription, links, held }: StatsSource): Promise<SubscriptionStats> {
+  async function read({ subscription, links, parkedKeys, local }: StatsSource): Promise<SubscriptionStats> {
     const { channel } = subscription
     const askOn = (link: Link): Promise<BrokerStats | undefined> =>
       ask(subscription, link).catch(recordProblem(link.component(titleOf(subscription))))
+    const parking = parkedKeys?.stats().catch(recordProblem(`The parked keys of ${titleOf(subscription)}`))
     const figures = (await Promise.all(links.map(askOn))).reduce(combineStats)
+    const parked = await parking
+    const inStore = parkedKeys === undefined ? 0 : parked?.deadLetters
+    const deadLetters =
+      inStore === undefined || figures?.deadLetters === undefined ? undefined : figures.deadLetters + inStore
     const skew = skewOf(figures?.partitions ?? [])
     return withoutUndefined({
       ...ownerOf({ channel, subscription }),
       brokers: links[0]?.oneOfSeveral ? links.map(({ title }) => title) : undefined,
       retentionMs: channel.retentionMs,
       ...figures,
+      ...parked,
+      deadLetters,
       skew,
-      held,
+      ...local,
     })
   }
 

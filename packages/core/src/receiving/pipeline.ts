@@ -3,6 +3,8 @@ import type { Runtime } from '../runtime/runtime.js'
 import { Sequencer } from '../support/sequencer.js'
 import type { SubscriptionTelemetry } from '../telemetry/subscription-telemetry.js'
 import type { Delivery } from '../transport/spi/consumer.js'
+import { BatchRunner, type BatchParts } from './batching/batch-runner.js'
+import { BatchCollector } from './batching/collector.js'
 import { identify } from './deliveries/identify.js'
 import { InFlightDeliveries } from './deliveries/in-flight.js'
 import { Job, type Disposition } from './deliveries/job.js'
@@ -16,9 +18,12 @@ import { waitUntilDue } from './flow-control/delay.js'
 import { DependencyBackoff } from './flow-control/dependency-backoff.js'
 import { PerKeyExecutor } from './flow-control/per-key-executor.js'
 import type { RunLimiter } from './flow-control/run-limiter.js'
+import type { Parker } from './parking/parker.js'
 import type { PoisonMessageDetector } from './poison/poison-message-detector.js'
+import type { Replier } from './responding/replier.js'
 import { dispatch } from './subscription/dispatch.js'
 import type { Registration } from './subscription/registration.js'
+import type { UnknownTypes } from './subscription/unknown-types.js'
 import type { MigrationHooks } from './migration-hooks.js'
 import type { Link } from '../routing/link.js'
 
@@ -30,6 +35,11 @@ export interface ReceiveStages {
   readonly poison: PoisonMessageDetector
   readonly runner: Runner
   readonly writer: RetryAndDeadLetterWriter
+  readonly unknownTypes: UnknownTypes
+  /** Each of these is absent unless the subscription uses it. */
+  readonly parker?: Parker | undefined
+  readonly replier?: Replier | undefined
+  readonly batches?: Pick<BatchParts, 'caller' | 'inbox'> | undefined
 }
 
 /**
@@ -45,6 +55,7 @@ export class ReceivePipeline {
   private readonly storeBackoff: DependencyBackoff
   private readonly failures: FailureHandler
   private readonly telemetry: SubscriptionTelemetry | undefined
+  private readonly batches: { readonly runner: BatchRunner; readonly collector: BatchCollector } | undefined
   private closed = false
 
   constructor(
@@ -61,18 +72,29 @@ export class ReceivePipeline {
     this.limiter = stages.limiter
     this.storeBackoff = new DependencyBackoff(link.component(`Handling ${titleOf(subscription)}`), runtime)
     this.failures = new FailureHandler(registration, stages.writer, runtime, this.telemetry)
+    if (registration.batch === undefined || stages.batches === undefined) return
+    const runner = new BatchRunner(registration, { ...stages, ...stages.batches, inFlight: this.inFlight })
+    const collector = new BatchCollector(registration.batch, route.channel.ordered, {
+      limiter: this.limiter,
+      clock: runtime.clock,
+      behind: (job) => this.perKey.waitingFor(job.message.key),
+      accepts: (job) => runner.accepts(job),
+      run: (members) => runner.run(members),
+    })
+    this.batches = { runner, collector }
   }
 
   receive(delivery: Delivery): void {
     const { registration, runtime } = this
     // 1. Pick the contract and the handler by the message's type.
-    const job = new Job(delivery, dispatch(registration, delivery.message.type), registration, runtime.clock)
+    const job = new Job(delivery, dispatch(registration, delivery.message), registration, runtime.clock)
     if (this.closed) job.recall()
     this.inFlight.add(job)
     // 2. Work out a foreign message's id and key, without letting later messages pass it.
-    void this.arrivalOrder.run(identify(job, registration.timeoutMs, runtime.clock), () => {
+    void this.arrivalOrder.run(identify(job, registration, runtime.clock), () => {
       if (!job.isForAnotherGroup && job.message.copiedAt === undefined && job.isDue) this.reportReceived(job)
       // 3. On an ordered channel, wait for the earlier messages of the key.
+      this.batches?.collector.arriving(job)
       if (registration.route.channel.ordered) this.perKey.enter(job.message.key, job)
       else this.start(job)
     })
@@ -80,27 +102,28 @@ export class ReceivePipeline {
 
   /** Never rejects. */
   private async process(job: Job): Promise<Disposition> {
-    const { migration, poison, writer } = this.stages
-    // 4. Acknowledge what is not for this group. In a migration, wait for the key's messages on the old broker.
-    const decision = migration.admit(job, this.inFlight)
-    const admitted = typeof decision === 'string' ? decision : await decision
-    if (admitted !== 'run') return admitted
-    if (job.dueAt === undefined) this.reportReceived(job)
-    // 5. Wait until the message is due, and for the rest of a backoff that a pause or a lost lease interrupted.
-    if (job.dueAt !== undefined) {
-      const { capabilities } = this.registration.route.transport
-      const next = await waitUntilDue(job, job.dueAt, writer, capabilities, this.runtime.clock)
+    const { migration, poison, replier } = this.stages
+    const { batches } = this
+    // The job may have run already, in the batch of an earlier job of its key.
+    let outcome = job.batched === undefined ? undefined : await job.batched
+    if (outcome === undefined) {
+      // 4. Acknowledge what is not for this group. In a migration, wait for the key's messages on the old broker.
+      const decision = migration.admit(job, this.inFlight)
+      const admitted = typeof decision === 'string' ? decision : await decision
+      if (admitted !== 'run') return admitted
+      if (job.dueAt === undefined) this.reportReceived(job)
+      const next = this.mayBeHeld(job) ? await this.hold(job) : 'run'
       if (next !== 'run') return next
-      this.reportReceived(job)
+      // Wait for the rest of a backoff that a pause or a lost lease interrupted.
+      const backoff = this.failures.resume(job)
+      if (backoff !== undefined) await backoff
     }
-    const backoff = this.failures.resume(job)
-    if (backoff !== undefined) await backoff
     const limit = this.leaseLimitOf(job)
-    for (;;) {
-      let outcome: Outcome | undefined
-      // 6. Wait for `concurrency` and `rateLimit`.
-      if (await this.limiter.acquire(job)) {
-        // 7. Isolate a message that may be poison, and 8. run the handler.
+    for (; ; outcome = undefined) {
+      // 8. Wait for `concurrency` and `rateLimit`, or for a batch.
+      if (outcome === undefined && batches?.runner.accepts(job)) outcome = await batches.collector.add(job)
+      else if (outcome === undefined && (await this.limiter.acquire(job))) {
+        // 9. Isolate a message that may be poison, and 10. run the handler.
         outcome = await poison.run(job, (beforeHandler) => this.attempt(job, limit, beforeHandler))
         this.limiter.release()
       }
@@ -110,13 +133,13 @@ export class ReceivePipeline {
       }
       this.storeBackoff.clear(job)
       if (outcome === undefined || job.lost) return this.failures.release(job)
-      // 9. Act on the outcome. A retry or dead letter is stored before the delivery is acknowledged.
+      // 11. Act on the outcome. A reply, retry or dead letter is stored before the delivery is acknowledged.
       switch (outcome.kind) {
         case 'processed':
         case 'duplicate':
           if (outcome.kind === 'duplicate') this.telemetry?.duplicate()
           this.emit(outcome.kind, job)
-          return 'ack'
+          return replier === undefined ? 'ack' : replier.answer(job, outcome.reply)
         case 'defective': {
           const disposition = await this.failures.deadLetter(job, outcome.reason, outcome.error, job.attempt - 1)
           if (disposition === 'ack') await poison.clear(job)
@@ -130,7 +153,30 @@ export class ReceivePipeline {
     }
   }
 
-  /** 10. Acknowledges or releases the delivery, and lets the next message of its key start. */
+  private mayBeHeld(job: Job): boolean {
+    const { handler, dueAt } = job
+    return dueAt !== undefined || handler === 'ignore' || handler === 'unknown' || this.stages.parker !== undefined
+  }
+
+  private async hold(job: Job): Promise<Disposition | 'run'> {
+    const { writer, parker, unknownTypes } = this.stages
+    const { route, onUnknownType } = this.registration
+    if (job.handler === 'ignore' || (job.handler === 'unknown' && onUnknownType === 'skip')) {
+      this.telemetry?.skipped()
+      return 'ack'
+    }
+    // 5. Wait until the message is due.
+    if (job.dueAt !== undefined) {
+      const next = await waitUntilDue(job, job.dueAt, writer, route.transport.capabilities, this.runtime.clock)
+      if (next !== 'run') return next
+      this.reportReceived(job)
+    }
+    // 6. Store the message if its key is parked, and 7. keep one of an unknown type for a newer worker.
+    const next = (await parker?.admit(job)) ?? 'run'
+    return next === 'run' && job.handler === 'unknown' ? unknownTypes.hold(job, writer) : next
+  }
+
+  /** 12. Acknowledges or releases the delivery, and lets the next message of its key start. */
   private settle(job: Job, disposition: Disposition): void {
     if (disposition === 'ack') this.prefetch.finished()
     this.inFlight.settle(job, disposition)
@@ -191,6 +237,7 @@ export class ReceivePipeline {
     const { poison, runner, writer } = this.stages
     this.closed = true
     for (const job of this.inFlight.all()) job.abandon()
+    this.batches?.collector.dropInactive()
     this.limiter.dropInactive()
     poison.close()
     runner.abort()
@@ -206,6 +253,7 @@ export class ReceivePipeline {
 
   /** Ends the waits of jobs that were recalled or lost their lease, and interrupts the runs of the latter. */
   private dropInactive(): void {
+    this.batches?.collector.dropInactive()
     this.limiter.dropInactive()
     this.stages.poison.dropInactive()
     this.stages.runner.interruptLost()

@@ -1,5 +1,7 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec'
 import type { Contract } from '../contracts/contract.js'
-import type { Sends } from '../sending/types.js'
+import type { Schemas } from '../contracts/shared-channel.js'
+import type { Requests, Sends } from '../sending/types.js'
 import type { Dedupe } from '../storage/idempotency.js'
 
 /** How a failing handler is run again. */
@@ -42,15 +44,36 @@ export interface SubscriptionControl {
   drained(): Promise<void>
 }
 
+/** What becomes of a key once one of its messages is a dead letter. */
+export interface ParkingOptions {
+  /**
+   * `park-key`: the key's later messages wait in the store until the dead letter is redriven or purged. It needs
+   * `orderBy` and a store. Default: `continue`, so that they run.
+   */
+  onDeadLetter?: 'continue' | 'park-key'
+  /** With about this many parked, the next message to be parked waits on the broker. Default: 1,000,000. */
+  maxParked?: number
+}
+
+/** What a channel's handlers do with a type that the channel does not have in this process. */
+export interface UnknownTypeOptions {
+  /** `skip` acknowledges it. Default: `hold`, which keeps it for a newer worker, and in the end makes it a dead letter. */
+  onUnknownType?: 'hold' | 'skip'
+  /** For how long after this process first meets a type it holds the messages of that type. Default: 600,000. */
+  unknownTypeHoldMs?: number
+}
+
 /** The message is acknowledged before its handler runs, so a crash loses it. A failure is not retried. */
 export interface AtMostOnceOptions extends CommonHandlerOptions {
   delivery: 'at-most-once'
   retry?: never
   dedupe?: never
+  onDeadLetter?: never
+  maxParked?: never
 }
 
 /** The message is acknowledged after its handler succeeded, so the handler may see it again. */
-export interface AtLeastOnceOptions extends CommonHandlerOptions {
+export interface AtLeastOnceOptions extends CommonHandlerOptions, ParkingOptions {
   delivery: 'at-least-once'
   retry?: RetryOptions
   /** Skips an id that was handled lately, as `redisDedupe` does. Default: none. */
@@ -58,7 +81,7 @@ export interface AtLeastOnceOptions extends CommonHandlerOptions {
 }
 
 /** The message's id, the handler's writes through `ctx.tx` and its sends commit together, or not at all. */
-export interface EffectivelyOnceOptions extends CommonHandlerOptions {
+export interface EffectivelyOnceOptions extends CommonHandlerOptions, ParkingOptions {
   delivery: 'effectively-once'
   retry?: RetryOptions
   dedupe?: never
@@ -87,13 +110,14 @@ export interface BroadcastOptions {
   group?: never
   from?: never
   dedupe?: never
+  onDeadLetter?: never
 }
 
 /**
  * What a handler knows and can do. A run succeeds only once all that it sent through `send` and `publish` is stored,
  * whether or not it waited for that or caught an error. Transient messages do not count.
  */
-export interface Context extends Sends {
+export interface Context extends Sends, Requests {
   readonly id: string
   /** The key from the contract's `orderBy`. */
   readonly key: string | undefined
@@ -118,6 +142,23 @@ export interface TransactionContext<Tx> extends Context {
 
 /** Succeeds by returning, and fails by throwing. */
 export type Handler<Payload, Ctx = Context> = (payload: Payload, ctx: Ctx) => unknown
+
+/** A handler for each type of a channel. `ignore` acknowledges the messages of that type. */
+export type ChannelHandlers<S extends Schemas, Ctx = Context> = {
+  readonly [Name in keyof S]: Handler<StandardSchemaV1.InferOutput<S[Name]>, Ctx> | 'ignore'
+}
+
+/** What `respond` takes beyond the options of `handle`. A failed request goes back to its asker, and parks nothing. */
+export interface RespondOptions {
+  /** Default: one attempt, so that the asker hears of a failure at once. */
+  retry?: RetryOptions
+  dedupe?: never
+  onDeadLetter?: never
+  maxParked?: never
+}
+
+/** Answers by returning the reply, and fails by throwing. */
+export type Responder<Payload, Reply, Ctx = Context> = (payload: Payload, ctx: Ctx) => Reply | PromiseLike<Reply>
 
 /** A valid message on its way to a handler, as middleware sees it. */
 export interface IncomingMessage {

@@ -35,6 +35,12 @@ export function* subscriptionRefusals(
   }
 }
 
+/** A process reads its replies as it reads a broadcast. */
+export function* replyRefusals(transport: Transport): Generator<string> {
+  if (transport.capabilities.broadcast === true) return
+  yield `${transport.name} cannot bring a reply to the process that asked. ${advice(transport, 'broadcast')}`
+}
+
 export function* replayRefusals({ contract, transient }: Channel, transport: Transport): Generator<string> {
   const { name, capabilities } = transport
   if (transient) yield `Cannot replay "${contract}": a transient event is not kept.`

@@ -47,7 +47,9 @@ export interface BusEvents {
   retrying: DeliveryInfo & { readonly error: unknown; readonly delayMs: number }
   /** A dead letter was stored. */
   'dead-lettered': DeliveryInfo & { readonly reason: DeadLetterReason; readonly error: unknown }
-  /** A transient or broadcast message failed for good. These keep no dead letters. */
+  /** The message's key is parked, so the message was stored behind the key's dead letter and has not run. */
+  parked: DeliveryInfo
+  /** A request, or a transient or broadcast message, failed for good. These keep no dead letters. */
   dropped: DeliveryInfo & { readonly reason: DeadLetterReason; readonly error: unknown }
   /** A message came too late for its handler, or its retry would have. It has been dead-lettered or dropped. */
   expired: DeliveryInfo & { readonly expiresAt: Date }
@@ -78,6 +80,7 @@ export const EVENT_NAMES = Object.keys({
   acknowledged: true,
   retrying: true,
   'dead-lettered': true,
+  parked: true,
   dropped: true,
   expired: true,
   'lease-lost': true,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { Contract } from '../contracts/contract.js'
 import { checkHeaders, checkIdentifier } from '../contracts/metadata.js'
+import { isMessageType } from '../contracts/shared-channel.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
@@ -11,7 +12,7 @@ import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
 import { unsendable } from './errors.js'
 import type { CheckedPayload } from './payload.js'
-import type { Origin, SendOptions } from './types.js'
+import type { Origin, Question, SendOptions } from './types.js'
 
 const sendOptions = z.strictObject({
   id: z.string().optional(),
@@ -46,11 +47,12 @@ export interface SendRequest {
   /** With `tx`, on a bus that has a store. */
   readonly outbox?: OutboxSend | undefined
   readonly operation?: Operation | undefined
+  readonly question?: Question | undefined
 }
 
 /** Works out the message's id and key, once. From here on they travel with the message. */
 export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayload, runtime: Runtime): Message {
-  const { contract, payload, options, origin } = request
+  const { contract, payload, options, origin, question } = request
   try {
     const key = contract.orderBy && checkIdentifier(contract.orderBy(value), 'key from orderBy')
     const id =
@@ -62,11 +64,12 @@ export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayl
     const sentAt = runtime.clock.now()
     return {
       id: checkIdentifier(id, 'id'),
-      type: contract.name,
+      type: isMessageType(contract) ? contract.type : contract.name,
       source: runtime.service,
       sentAt,
       dueAt: delayMs ? sentAt + delayMs : undefined,
-      expiresAt: expiresInMs && sentAt + expiresInMs,
+      expiresAt: question?.expiresAt ?? (expiresInMs && sentAt + expiresInMs),
+      replyTo: question?.replyTo,
       key,
       correlationId:
         options.correlationId === undefined
@@ -93,4 +96,10 @@ export function withCheckedHeaders(contract: Contract, message: Message): Messag
   } catch (cause) {
     throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause, message.id)
   }
+}
+
+/** Names the type also where the channel's other readers look for it. */
+export function withTypeHeader(contract: Contract, message: Message): Message {
+  const name = isMessageType(contract) ? contract.channel.typeHeader : undefined
+  return name === undefined ? message : { ...message, headers: { ...message.headers, [name]: message.type } }
 }

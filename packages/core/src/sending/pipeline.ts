@@ -10,7 +10,7 @@ import { Sequencer, type Awaitable } from '../support/sequencer.js'
 import { TimeLimit, type Cut } from '../support/time-limit.js'
 import type { Message } from '../transport/spi/message.js'
 import type { ChannelSender } from './batch-sender.js'
-import { buildEnvelope, withCheckedHeaders, type SendRequest } from './envelope.js'
+import { buildEnvelope, withCheckedHeaders, withTypeHeader, type SendRequest } from './envelope.js'
 import { unsendable } from './errors.js'
 import { throughMiddleware } from './middleware.js'
 import { writeToOutbox } from './outbox.js'
@@ -137,7 +137,7 @@ export class SendPipeline {
 
   private store(request: SendRequest, envelope: Message, position: QueuePosition | undefined): Promise<Receipt> {
     const { tx, signal } = request.options
-    const message = request.operation?.withTraceHeaders(envelope) ?? envelope
+    const message = withTypeHeader(request.contract, request.operation?.withTraceHeaders(envelope) ?? envelope)
     return tx === undefined
       ? this.batches.send(message, signal, position)
       : writeToOutbox(request.outbox, this.route.channel, message, signal)

@@ -1,5 +1,6 @@
 import type { Subscription } from '../contracts/channel.js'
-import { checkKind, type Contract } from '../contracts/contract.js'
+import { checkKind } from '../contracts/check-kind.js'
+import type { Contract } from '../contracts/contract.js'
 import type { Link } from '../routing/link.js'
 import { checkChannel, checkDelay } from '../routing/refusals.js'
 import type { Route, Router } from '../routing/router.js'
@@ -7,6 +8,7 @@ import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import { lifetime } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
+import type { ChannelTelemetry } from '../telemetry/channel-telemetry.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
@@ -17,7 +19,7 @@ import type { Outbox } from './outbox.js'
 import { encodePayload } from './payload.js'
 import { SendPipeline } from './pipeline.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
-import type { Origin, Receipt, SendMiddleware, SendOptions } from './types.js'
+import type { Origin, Question, Receipt, SendMiddleware, SendOptions } from './types.js'
 
 export interface SenderSettings {
   readonly sendBuffer: SendBufferLimits
@@ -51,13 +53,14 @@ export class Sender {
   }
 
   send(
-    method: 'send' | 'publish',
+    method: 'send' | 'publish' | 'request',
     contract: Contract,
     payload: unknown,
     options: unknown,
     origin?: Origin,
+    question?: Question,
   ): Promise<Receipt> {
-    const receipt = this.run(method, contract, payload, options, origin)
+    const receipt = this.run(method, contract, payload, options, origin, question)
     this.runtime.harness?.track(receipt, `a send of "${nameOf(contract)}"`)
     return receipt
   }
@@ -65,6 +68,16 @@ export class Sender {
   /** Sends an outbox row to the broker of `route`. */
   async forward(route: Route, message: Message): Promise<void> {
     await this.pipelineOf(route).forward(message)
+  }
+
+  /** Sends a reply, which has no contract and passes no middleware. */
+  async reply(route: Route, message: Message): Promise<void> {
+    await this.pipelineOf(route).batches.send(message)
+  }
+
+  /** Throws `UNSUPPORTED` if the route's broker cannot honour its channel. */
+  telemetryOf(route: Route): ChannelTelemetry | undefined {
+    return this.pipelineOf(route).batches.telemetry
   }
 
   /** Refuses new sends, and resolves when those under way have settled. */
@@ -80,11 +93,12 @@ export class Sender {
   }
 
   private async run(
-    method: 'send' | 'publish',
+    method: 'send' | 'publish' | 'request',
     contract: Contract,
     payload: unknown,
     givenOptions: unknown,
     origin: Origin | undefined,
+    question: Question | undefined,
   ): Promise<Receipt> {
     let outbox: OutboxSend | undefined
     let buffer: SendBuffer | undefined
@@ -107,7 +121,7 @@ export class Sender {
       outbox =
         options.tx &&
         this.outbox?.beginSend(options.tx, pipeline.batches.outboxBroker, transport.migration !== undefined)
-      const request = { contract, payload: encoded.json, options, origin, operation, outbox }
+      const request = { contract, payload: encoded.json, options, origin, operation, outbox, question }
       const receipt = await pipeline.send(request, encoded)
       operation?.succeed()
       return receipt

@@ -1,4 +1,5 @@
 import type { CommandContract, Contract, EventContract } from '../contracts/contract.js'
+import type { QueryContract } from '../contracts/query.js'
 import type { Transaction } from '../storage/store.js'
 import type { Operation } from '../telemetry/operation.js'
 
@@ -37,7 +38,7 @@ export interface Receipt {
 export interface Sends {
   /** Sends a command. */
   readonly send: <Input>(
-    command: CommandContract<Input, unknown>,
+    command: CommandContract<Input, unknown> & { readonly reply?: never },
     payload: NoInfer<Input>,
     options?: SendOptions,
   ) => Promise<Receipt>
@@ -47,6 +48,30 @@ export interface Sends {
     payload: NoInfer<Input>,
     options?: SendOptions,
   ) => Promise<Receipt>
+}
+
+/** Options of one `request`. */
+export interface RequestOptions extends Pick<SendOptions, 'id' | 'headers' | 'correlationId'> {
+  /** How long to wait for the reply. No responder starts on the request after that. Default: 30,000. */
+  timeoutMs?: number
+  /** Ends the wait. The request may run all the same. */
+  signal?: AbortSignal
+}
+
+/** The way to ask. A bus has it, and so has a handler's `ctx`. */
+export interface Requests {
+  /** Resolves to the reply. Rejects with a `SendError` if the request was not sent, and with a `RequestError` if it may have been. */
+  readonly request: <Input, Reply>(
+    query: QueryContract<Input, unknown, unknown, Reply>,
+    payload: NoInfer<Input>,
+    options?: RequestOptions,
+  ) => Promise<Reply>
+}
+
+/** What a request carries beyond a command. */
+export interface Question {
+  readonly replyTo: string
+  readonly expiresAt: number
 }
 
 /** A valid message on its way out, as middleware sees it. */

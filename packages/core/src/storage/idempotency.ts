@@ -45,6 +45,25 @@ export interface IdempotencyStore<Scope = unknown> {
   ping(): Promise<void>
 }
 
+/** Which message a claim is for. */
+export type ClaimedId = Pick<Claim, 'id' | 'source' | 'idScope'>
+
+/** An idempotency store whose record of an id commits with the handler's own writes. */
+export interface Inbox<Tx> extends IdempotencyStore<Tx> {
+  /**
+   * As `once`, for many messages in one transaction. `isNew` tells for each whether its id was neither recorded nor
+   * earlier in the list. `busy`: another run has claimed one of them, and `work` was not called.
+   */
+  onceEach(
+    claim: Omit<Claim, keyof ClaimedId>,
+    ids: readonly ClaimedId[],
+    work: (tx: Tx, isNew: readonly boolean[]) => Promise<void>,
+  ): Promise<'done' | 'busy'>
+  /** Keeps a reply for as long as the id of its request, which `tx` has claimed with the scope `contract`. */
+  keepReply(tx: Tx, subscription: string, id: string, reply: Uint8Array): Promise<void>
+  replyTo(subscription: string, id: string): Promise<Uint8Array | undefined>
+}
+
 /** Made by `redisDedupe`. */
 export interface Dedupe {
   readonly kind: 'dedupe'

@@ -1,8 +1,9 @@
 import type { Channel } from '../contracts/channel.js'
 import type { Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
-import type { IdempotencyStore, StorageContext } from './idempotency.js'
+import type { Inbox, StorageContext } from './idempotency.js'
 import type { BrokerMarkers, OutboxAdmin, OutboxSend } from './outbox.js'
+import type { ParkedKeys } from './parking.js'
 
 /** An open database transaction, as far as the outbox needs it. A `pg` client and a PGlite transaction are one. */
 export interface Transaction {
@@ -66,7 +67,9 @@ export type TableState = 'current' | 'outdated' | 'blocked'
 
 /** A store, from one `start()` of a bus to its stop. */
 export interface StoreSession<Tx> {
-  readonly inbox: IdempotencyStore<Tx>
+  readonly inbox: Inbox<Tx>
+  /** Does no I/O by itself. */
+  parkedKeys(subscription: string): ParkedKeys
   tables(): Promise<TableState>
   /** `transport` is one of the context's brokers, and gets the rows that are handed over. */
   outbox(transport: OutboxBroker['transport']): OutboxAdmin

@@ -1,5 +1,5 @@
 /** Whoever waits for a slot. */
-interface Waiter {
+export interface Waiter {
   readonly active: boolean
 }
 

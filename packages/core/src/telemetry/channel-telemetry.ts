@@ -14,6 +14,7 @@ export class ChannelTelemetry {
   private readonly direct: OperationTemplate
   private readonly create: OperationTemplate
   private readonly relay: OperationTemplate
+  private readonly request: OperationTemplate
 
   constructor(channel: Channel, { tracer, instruments, bus, clock }: TelemetryContext) {
     this.instruments = instruments
@@ -22,6 +23,7 @@ export class ChannelTelemetry {
     this.direct = templateOf(channel.kind === 'command' ? 'send' : 'publish', channel.contract, shared)
     this.create = templateOf('create', channel.contract, shared)
     this.relay = templateOf('relay', channel.contract, shared)
+    this.request = templateOf('request', channel.contract, shared)
     // `increase()` does not see a series' first step, unless it was scraped at 0.
     instruments?.sent.add(0, this.direct.attributes)
     instruments?.sendRetries.add(0, this.attributes)
@@ -31,6 +33,10 @@ export class ChannelTelemetry {
   /** `cause` is the run of the handler that is sending. */
   sending(toOutbox: boolean, cause: Operation | undefined): Operation {
     return Operation.ofCaller(toOutbox ? this.create : this.direct, cause)
+  }
+
+  requesting(cause: Operation | undefined): Operation {
+    return Operation.ofCaller(this.request, cause)
   }
 
   relaying(message: Message): Operation {

@@ -55,13 +55,14 @@ class Gauges {
   }
 }
 
-/** Two buses of one service read the same figures from the broker, so only `held` is summed. */
+/** Two buses of one service read the same figures from the broker, so only their own are summed. */
 function merged(readings: readonly Reading[]): Map<string, Reading> {
   const bySeries = new Map<string, Reading>()
   for (const reading of readings) {
     const series = reading.gauge + JSON.stringify(reading.attributes)
     const other = bySeries.get(series)?.value ?? 0
-    const value = reading.gauge === 'held' ? other + reading.value : Math.max(other, reading.value)
+    const value =
+      reading.gauge === 'held' || reading.gauge === 'requests' ? other + reading.value : Math.max(other, reading.value)
     bySeries.set(series, { ...reading, value })
   }
   return bySeries

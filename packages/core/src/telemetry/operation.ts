@@ -1,4 +1,4 @@
-import { context, SpanKind, trace } from '@opentelemetry/api'
+import { context, ROOT_CONTEXT, SpanKind, trace } from '@opentelemetry/api'
 import type { Attributes, Context, Histogram, Span, Tracer } from '@opentelemetry/api'
 import type { Clock } from '../support/clock.js'
 import type { Message } from '../transport/spi/message.js'
@@ -45,7 +45,19 @@ export class Operation {
     return operation
   }
 
-  describe({ id, correlationId = id, body }: Message): void {
+  /** One call of a batch handler: the root of a trace, linked to the run of each of its messages. */
+  static ofBatch(template: OperationTemplate, runs: readonly (Operation | undefined)[]): Operation {
+    const operation = new Operation(template)
+    operation.open(() => ROOT_CONTEXT)
+    const links = runs.flatMap((run) => (run?.span === undefined ? [] : { context: run.span.spanContext() }))
+    safely(() => operation.span?.setAttribute('messaging.batch.message_count', runs.length).addLinks(links))
+    return operation
+  }
+
+  describe({ id, type, correlationId = id, body }: Message): void {
+    if (type !== this.template.attributes['messaging.destination.name']) {
+      this.setAttribute('waybill.message.type', type.slice(0, LONGEST_ID))
+    }
     this.span?.setAttributes({
       'messaging.message.id': id.slice(0, LONGEST_ID),
       'messaging.message.conversation_id': correlationId.slice(0, LONGEST_ID),
@@ -110,7 +122,13 @@ const KINDS = {
   create: { type: 'create', kind: SpanKind.PRODUCER },
   /** From the outbox to the broker. The message keeps the context of its `create`, which makes this a client's span. */
   relay: { type: 'send', kind: SpanKind.CLIENT },
+  /** From the call until the reply. */
+  request: { type: 'send', kind: SpanKind.CLIENT },
   process: { type: 'process', kind: SpanKind.CONSUMER },
+  /** One call of a batch handler. */
+  batch: { type: 'process', kind: SpanKind.INTERNAL },
+  /** Into the store, behind a dead letter of its key. */
+  park: { type: 'settle', kind: SpanKind.CONSUMER },
 } as const
 
 export function templateOf(

@@ -1,4 +1,5 @@
 import type { Attributes } from '@opentelemetry/api'
+import type { ParkedStats } from '../storage/parking.js'
 import type { StoreStats } from '../storage/store.js'
 import type { BrokerStats } from '../transport/spi/stats.js'
 
@@ -10,7 +11,7 @@ export const GAUGES = {
   backlog: ['waybill.subscription.backlog', '{message}', 'Messages that are due and that no worker holds.'],
   inFlight: ['waybill.subscription.in_flight', '{message}', 'Messages that the workers of all processes hold.'],
   delayed: ['waybill.subscription.delayed', '{message}', 'Retries and delayed sends that wait for their time.'],
-  deadLetters: ['waybill.subscription.dead_letters', '{message}', 'Dead letters on the broker.'],
+  deadLetters: ['waybill.subscription.dead_letters', '{message}', 'Dead letters on the broker and in the store.'],
   deadLettersExpireIn: [
     'waybill.subscription.dead_letters_expire_in_seconds',
     's',
@@ -21,6 +22,19 @@ export const GAUGES = {
   oldestAge: ['waybill.subscription.oldest_age_seconds', 's', 'The age of the oldest message of the backlog.'],
   deliveryAge: ['waybill.subscription.delivery_age_seconds', 's', 'The longest wait among recent deliveries.'],
   retention: ['waybill.subscription.retention_seconds', 's', "The contract's retention."],
+  parkedKeys: ['waybill.subscription.parked_keys', '{key}', 'Keys that a dead letter has parked.'],
+  parkedMessages: [
+    'waybill.subscription.parked_messages',
+    '{message}',
+    'Messages that wait in the store, behind a dead letter.',
+  ],
+  parkedAge: ['waybill.subscription.parked_age_seconds', 's', 'For how long the oldest parked key has been parked.'],
+  unknownTypes: [
+    'waybill.subscription.unknown_types',
+    '{type}',
+    'Types that this process has met, and that its channel lacks.',
+  ],
+  requests: ['waybill.requests.waiting', '{request}', 'Requests of this process that wait for a reply.'],
   partition: ['waybill.partition.backlog', '{message}', 'The backlog of one partition.'],
   inbox: ['waybill.inbox.size', '{message}', 'Ids that the inbox remembers.'],
   outbox: ['waybill.outbox.backlog', '{message}', 'Committed messages that have not reached the broker.'],
@@ -45,12 +59,15 @@ export interface Reading {
 
 /** What `stats()` returns, as far as it is measured. */
 export interface Figures {
-  readonly subscriptions: readonly (BrokerStats & {
-    readonly retentionMs: number
-    readonly skew?: number
-    readonly held?: number
-  })[]
+  readonly subscriptions: readonly (BrokerStats &
+    Partial<ParkedStats> & {
+      readonly unknownTypes?: readonly string[]
+      readonly retentionMs: number
+      readonly skew?: number
+      readonly held?: number
+    })[]
   readonly store?: StoreStats
+  readonly waitingRequests?: number
   readonly problems: readonly unknown[]
 }
 
@@ -81,6 +98,10 @@ export function readingsOf(figures: Figures, bus: Attributes, locals: readonly L
       oldestAge: seconds(own?.oldestAgeMs),
       deliveryAge: seconds(deliveryAgeMs),
       retention: seconds(own?.retentionMs),
+      parkedKeys: own?.parkedKeys,
+      parkedMessages: own?.parkedMessages,
+      parkedAge: seconds(own?.oldestParkedAgeMs),
+      unknownTypes: own?.unknownTypes?.length,
     })
     for (const [id, partition] of own?.partitions?.entries() ?? []) {
       add({ ...attributes, 'messaging.destination.partition.id': String(id) }, { partition })
@@ -94,6 +115,7 @@ export function readingsOf(figures: Figures, bus: Attributes, locals: readonly L
     setAside: store?.setAside,
     blocked: store?.blocked,
     stranded: store?.stranded,
+    requests: figures.waitingRequests,
     problems: problems.length,
   })
   return readings

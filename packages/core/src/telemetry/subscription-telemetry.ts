@@ -21,6 +21,8 @@ const REASONS = DEAD_LETTER_REASONS.filter((reason) => reason !== 'moved-by-brok
 export class SubscriptionTelemetry {
   readonly attributes: Attributes
   private readonly process: OperationTemplate
+  private readonly batch: OperationTemplate
+  private readonly park: OperationTemplate
   private readonly deadLetters: Counter | undefined
   private readonly ages = new RecentMaximum(AGE_PERIOD_MS)
 
@@ -32,7 +34,10 @@ export class SubscriptionTelemetry {
     const attributes = (this.attributes = subscriptionAttributes(bus, subscription))
     const shared = { tracer, clock, duration: instruments?.processDuration, attributes }
     this.process = templateOf('process', subscription.channel.contract, shared)
-    this.deadLetters = keepsCopies(subscription) ? instruments?.deadLetters : instruments?.dropped
+    this.batch = templateOf('batch', subscription.channel.contract, { ...shared, duration: undefined })
+    this.park = templateOf('park', subscription.channel.contract, { ...shared, duration: undefined })
+    this.deadLetters =
+      keepsCopies(subscription) && !subscription.channel.query ? instruments?.deadLetters : instruments?.dropped
     // `increase()` does not see a series' first step, unless it was scraped at 0.
     instruments?.consumed.add(0, this.process.attributes)
     instruments?.duplicates.add(0, attributes)
@@ -57,6 +62,19 @@ export class SubscriptionTelemetry {
     const operation = Operation.ofMessage(this.process, message)
     operation.setAttribute('waybill.attempt', attempt)
     return operation
+  }
+
+  batching(runs: readonly (Operation | undefined)[]): Operation {
+    this.context.instruments?.batchSize.record(runs.length, this.attributes)
+    return Operation.ofBatch(this.batch, runs)
+  }
+
+  parking(message: Message): Operation {
+    return Operation.ofMessage(this.park, message)
+  }
+
+  skipped(): void {
+    this.context.instruments?.skipped.add(1, this.attributes)
   }
 
   duplicate(): void {

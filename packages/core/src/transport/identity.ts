@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import type { Channel } from '../contracts/channel.js'
 import { existingOn } from '../contracts/existing.js'
 import type { IdScope, Message } from './spi/message.js'
@@ -21,4 +22,15 @@ export function idScopeOf({ idScope, type, source }: Message, channel: Channel, 
 /** Sets `idScope` on one of Waybill's own messages, where a receiver would otherwise take it for a foreign one. */
 export function markedAsOwn(message: Message, channel: Channel, transport: string): Message {
   return idScopeOf(message, channel, transport) === 'contract' ? message : { ...message, idScope: 'contract' }
+}
+
+/**
+ * What a broker that drops repeated sends must compare, in place of the id. Two types of a channel may share an id, and
+ * a request that is asked again needs a reply again. It is the id itself, or else 64 hex digits.
+ */
+export function deduplicationIdOf({ id, type, replyTo }: Message, { contract }: Channel): string {
+  if (type === contract && replyTo === undefined) return id
+  return createHash('sha256')
+    .update(JSON.stringify([type, id, replyTo]))
+    .digest('hex')
 }

@@ -1,3 +1,5 @@
+import type { Contract } from '../../contracts/contract.js'
+import { decodeJson } from '../../contracts/json.js'
 import { checkIdentifier } from '../../contracts/metadata.js'
 import { within } from '../../support/async.js'
 import type { Clock } from '../../support/clock.js'
@@ -5,6 +7,7 @@ import type { Awaitable } from '../../support/sequencer.js'
 import { messageOf } from '../../support/text.js'
 import type { ReceivedMessage } from '../../transport/spi/message.js'
 import { decode, type Decoded } from '../execution/decode.js'
+import type { Registration } from '../subscription/registration.js'
 import { PLACEHOLDER_ID } from './foreign.js'
 import type { Job } from './job.js'
 
@@ -12,16 +15,27 @@ import type { Job } from './job.js'
  * Gives a foreign message the id and key that a Waybill sender would have, which takes a run of the schema. All later
  * messages wait for the result, so an asynchronous schema gets `timeoutMs`. Never rejects.
  */
-export function identify(job: Job, timeoutMs: number, clock: Clock): Awaitable<void> {
+export function identify(
+  job: Job,
+  { timeoutMs, onDeadLetter }: Pick<Registration, 'timeoutMs' | 'onDeadLetter'>,
+  clock: Clock,
+): Awaitable<void> {
   if (!lacksIdOrKey(job)) return undefined
-  const decoded = decode(job.contract, job.message.body)
+  const { contract, message } = job
+  const finish = (result: Decoded): void => {
+    apply(job, result)
+    // An invalid message must park its key too.
+    if (onDeadLetter === 'park-key' && job.message.key === undefined) {
+      job.message = { ...job.message, key: guessKey(contract, message.body) }
+    }
+  }
+  const decoded = decode(contract, message.body)
   if (!(decoded instanceof Promise)) {
-    apply(job, decoded)
+    finish(decoded)
     return undefined
   }
-  return within(decoded, timeoutMs, { clock, signal: job.cancelSignal }).then(
-    (result) => apply(job, result),
-    () => apply(job, { reason: 'invalid-payload', error: `the schema gave no answer within ${timeoutMs} ms` }),
+  return within(decoded, timeoutMs, { clock, signal: job.cancelSignal }).then(finish, () =>
+    finish({ reason: 'invalid-payload', error: `the schema gave no answer within ${timeoutMs} ms` }),
   )
 }
 
@@ -52,6 +66,15 @@ function derive(job: Job, payload: unknown): void {
     key: message.key ?? (contract.orderBy && checkIdentifier(contract.orderBy(payload), 'key from orderBy')),
   }
   job.hasStableId ||= contract.id !== undefined
+}
+
+/** The key of a body that no schema has accepted, if `orderBy` can find one in it. */
+function guessKey(contract: Contract, body: Uint8Array): string | undefined {
+  try {
+    return checkIdentifier(contract.orderBy?.(decodeJson(body).json), 'key')
+  } catch {
+    return undefined
+  }
 }
 
 function realIdOf({ id }: ReceivedMessage): string | undefined {

@@ -1,4 +1,5 @@
 import type { Contract } from '../../contracts/contract.js'
+import { isChannel, typeIn, wholeOf } from '../../contracts/shared-channel.js'
 import type { DeliveryInfo } from '../../runtime/events.js'
 import type { Clock } from '../../support/clock.js'
 import type { ListNode } from '../../support/linked-list.js'
@@ -6,9 +7,9 @@ import { idScopeOf } from '../../transport/identity.js'
 import type { Delivery } from '../../transport/spi/consumer.js'
 import type { Message } from '../../transport/spi/message.js'
 import type { Defect } from '../execution/decode.js'
+import type { Outcome } from '../execution/outcome.js'
 import type { TypeHandler } from '../subscription/dispatch.js'
 import type { Registration } from '../subscription/registration.js'
-import type { Handler } from '../types.js'
 import { withDefaults } from './foreign.js'
 
 /** How far a sender's clock may be ahead before its due time counts as invalid. */
@@ -20,7 +21,10 @@ export type Disposition = 'ack' | 'release'
 /** The core's state of one delivery, from its arrival until it is settled. */
 export class Job {
   readonly contract: Contract
-  readonly handler: Handler<unknown>
+  readonly handler: TypeHandler['handler']
+  /** On a channel: the type that the message names, and the name that the channel has for that. */
+  readonly type: string | undefined
+  readonly typeName: string | undefined
   /** On the monotonic clock. */
   readonly arrivedAt: number
   message: Message
@@ -40,6 +44,11 @@ export class Job {
   readonly dueAt: number | undefined
   /** Set once the `received` event is emitted. A message that comes back early and is deferred again has none. */
   reported = false
+  /**
+   * Set when a batch has taken the job before its key's turn. It resolves to `undefined` if the batch did not run the
+   * job after all.
+   */
+  batched: Promise<Outcome | undefined> | undefined
   /** The job's entry in the list of `InFlightDeliveries`. */
   node: ListNode | undefined
   private recalled = false
@@ -48,15 +57,18 @@ export class Job {
 
   constructor(
     readonly delivery: Delivery,
-    { contract, handler }: TypeHandler,
+    { contract, name, handler }: TypeHandler,
     private readonly registration: Pick<Registration, 'route' | 'subscription'>,
     private readonly clock: Clock,
   ) {
     this.contract = contract
     this.handler = handler
+    const whole = wholeOf(contract)
+    this.type = isChannel(whole) ? typeIn(whole, delivery.message) : undefined
+    this.typeName = name
     this.arrivedAt = clock.monotonic()
     const id = delivery.message.id ?? delivery.brokerId
-    this.message = withDefaults(delivery.message, id, contract.name, clock)
+    this.message = withDefaults(delivery.message, id, this.type ?? contract.name, clock)
     this.hasStableId = id !== undefined
     this.attempt = (delivery.message.failedRuns ?? 0) + 1
     this.expiresAt = this.message.expiresAt ?? this.message.sentAt + (contract.expiresInMs ?? Infinity)
@@ -74,13 +86,20 @@ export class Job {
   /** The message's source, if its id is unique only within that source, as for another producer's CloudEvent. */
   get idSource(): string | undefined {
     const { channel, transport } = this.registration.route
-    return idScopeOf(this.message, channel, transport.name) === 'source' ? this.message.source : undefined
+    // Only Waybill sends requests, and a kept reply is found by the id alone.
+    const isScoped = !channel.query && idScopeOf(this.message, channel, transport.name) === 'source'
+    return isScoped ? this.message.source : undefined
+  }
+
+  /** The id under which an inbox or dedupe knows the message. Two types of a channel may use one id. */
+  get typedId(): string {
+    return this.type === undefined ? this.message.id : JSON.stringify([this.type, this.message.id])
   }
 
   /** The same for each copy of this message, and different for every other message of its subscription. */
   get identity(): string {
-    const { idSource, message } = this
-    return idSource === undefined ? message.id : JSON.stringify([idSource, message.id])
+    const { idSource, typedId } = this
+    return idSource === undefined ? typedId : JSON.stringify([idSource, typedId])
   }
 
   /** Whether the message is another group's redrive, on a log that all groups read. */

@@ -1,4 +1,4 @@
-import type { Sends } from '../../sending/types.js'
+import type { Requests, Sends } from '../../sending/types.js'
 import type { Transaction } from '../../storage/store.js'
 import type { Context } from '../types.js'
 import type { Run } from './run.js'
@@ -14,6 +14,7 @@ export class RunContext implements Context {
   readonly causationId: string | undefined
   readonly send: Sends['send']
   readonly publish: Sends['publish']
+  readonly request: Requests['request']
   declare readonly tx?: Transaction
   readonly #run: Run
 
@@ -28,6 +29,7 @@ export class RunContext implements Context {
     this.causationId = message.causationId
     this.send = (command, payload, options) => run.send('send', command, payload, options)
     this.publish = (event, payload, options) => run.send('publish', event, payload, options)
+    this.request = (query, payload, options) => run.request(query, payload, options) as Promise<never>
     if (run.tx !== undefined) this.tx = run.tx
     this.#run = run
   }

@@ -1,6 +1,7 @@
-import type { IdempotencyStore } from '../../storage/idempotency.js'
+import type { ClaimedId, IdempotencyStore } from '../../storage/idempotency.js'
 import type { Transaction } from '../../storage/store.js'
 import { hasCode } from '../../support/errors.js'
+import type { Job } from '../deliveries/job.js'
 import type { Registration } from '../subscription/registration.js'
 import type { Outcome } from './outcome.js'
 import type { Run } from './run.js'
@@ -24,9 +25,7 @@ export async function runIdempotently(
   }
   const claim = {
     subscription: subscription.name,
-    id: job.message.id,
-    source: job.message.source,
-    idScope: job.idSource === undefined ? ('contract' as const) : ('source' as const),
+    ...claimedIdOf(job),
     limitMs: timeoutMs + graceMs,
     cancelSignal: job.cancelSignal,
     interrupted: run.signal,
@@ -39,7 +38,7 @@ export async function runIdempotently(
       handled = handle()
       if ((await handled).kind !== 'processed') throw NOT_PROCESSED
     })
-    return { kind: ({ done: 'processed', duplicate: 'duplicate', busy: 'postponed' } as const)[result] }
+    return (await handled) ?? { kind: result === 'duplicate' ? 'duplicate' : 'postponed' }
   } catch (error) {
     // The store rejects as soon as the run is interrupted, but the key must stay blocked until the handler has settled.
     const outcome = await handled
@@ -47,4 +46,8 @@ export async function runIdempotently(
     if (outcome === undefined) return { kind: 'postponed', error: job.active ? error : undefined }
     return outcome.kind === 'processed' ? { kind: 'failed', error } : outcome
   }
+}
+
+export function claimedIdOf({ typedId, message, idSource }: Job): ClaimedId {
+  return { id: typedId, source: message.source, idScope: idSource === undefined ? 'contract' : 'source' }
 }

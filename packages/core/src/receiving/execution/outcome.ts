@@ -2,7 +2,8 @@ import type { Defect } from './decode.js'
 
 /** How one run ended. */
 export type Outcome =
-  | { readonly kind: 'processed' | 'duplicate' }
+  /** `reply` is a responder's, as its body. */
+  | { readonly kind: 'processed' | 'duplicate'; readonly reply?: Uint8Array }
   | { readonly kind: 'failed'; readonly error: unknown }
   | ({ readonly kind: 'defective' } & Defect)
   /**
@@ -12,3 +13,7 @@ export type Outcome =
 
 /** A step that a run awaits once it is past its inbox or dedupe, before the handler's time limit starts. */
 export type BeforeHandler = (() => Promise<void>) | undefined
+
+export function isSuccess(outcome: Outcome | undefined): boolean {
+  return outcome?.kind === 'processed' || outcome?.kind === 'duplicate'
+}

@@ -8,14 +8,42 @@ import { SendError, type WaybillError } from '../../support/errors.js'
 import type { ListNode } from '../../support/linked-list.js'
 import type { Operation } from '../../telemetry/operation.js'
 import type { Job } from '../deliveries/job.js'
+import type { Context } from '../types.js'
 import { DerivedIds } from './derived-id.js'
 import type { Outcome } from './outcome.js'
+
+/** The innermost step of a run, inside its middleware. */
+export type Invoke = (run: Run, payload: unknown, ctx: Context) => unknown
+
+/** What makes a run part of a batch. */
+export interface BatchMembership {
+  /** The batch's transaction, in which the message's id is claimed already. */
+  readonly tx: Transaction | undefined
+  readonly invoke: Invoke
+  readonly onInterrupt: (reason: WaybillError) => void
+}
+
+/** How a run's `ctx` reaches the bus. */
+export interface Outbound {
+  readonly sender: Sender
+  readonly requester: {
+    /** The request is given up when `run` aborts. */
+    request(
+      query: Contract,
+      payload: unknown,
+      options: unknown,
+      from?: { origin: Origin; run: AbortSignal },
+    ): Promise<unknown>
+  }
+}
 
 /** One run of a handler: whether it may go on, and what it has sent. */
 export class Run implements Origin {
   /** Why the run was told to stop. */
   interruption: WaybillError | undefined
   tx: Transaction | undefined
+  /** A responder's encoded reply. */
+  reply: Uint8Array | undefined
   /** Resolves the promise of the run's outcome. It is set from the run's start until it has been called. */
   conclude: ((outcome: Outcome) => void) | undefined
   /** The run's entry among the timeouts, or among the grace periods once it has timed out. */
@@ -32,9 +60,12 @@ export class Run implements Origin {
   constructor(
     readonly job: Job,
     private readonly subscription: Subscription,
-    private readonly sender: Sender,
+    private readonly outbound: Outbound,
     readonly operation: Operation | undefined,
-  ) {}
+    readonly batch?: BatchMembership,
+  ) {
+    this.tx = batch?.tx
+  }
 
   get causationId(): string {
     return this.job.message.id
@@ -54,11 +85,12 @@ export class Run implements Origin {
   interrupt(reason: WaybillError): void {
     this.interruption ??= reason
     this.controller?.abort(this.interruption)
+    this.batch?.onInterrupt(this.interruption)
   }
 
   nextId(call: SendCall): string {
     const { subscription, job } = this
-    this.ids ??= new DerivedIds({ subscription: subscription.name, id: job.message.id, source: job.idSource })
+    this.ids ??= new DerivedIds({ subscription: subscription.name, id: job.typedId, source: job.idSource })
     return this.ids.next(call)
   }
 
@@ -66,13 +98,21 @@ export class Run implements Origin {
     const sent =
       this.ended || this.interruption !== undefined
         ? Promise.reject(this.tooLate(method))
-        : this.sender.send(method, contract, payload, options, this)
+        : this.outbound.sender.send(method, contract, payload, options, this)
     // Only a late send after a success may be an unhandled rejection. After a failed run, the message comes again.
     if (this.succeeded) return sent
     if (this.tx !== undefined || !isContract(contract) || contract.durability === 'durable') return this.require(sent)
     // A transient message may be lost, so its failure is no reason to run the handler again.
     sent.catch(ignore)
     return sent
+  }
+
+  /** It never goes through the outbox, since the reply could not come before the commit. */
+  request(query: Contract, payload: unknown, options: unknown): Promise<unknown> {
+    if (this.ended || this.interruption !== undefined) return Promise.reject(this.tooLate('request'))
+    const { causationId, correlationId, operation } = this
+    const origin = { causationId, correlationId, operation, tx: undefined, nextId: this.nextId.bind(this) }
+    return this.outbound.requester.request(query, payload, options, { origin, run: this.signal })
   }
 
   require<T>(part: Promise<T>): Promise<T> {

@@ -1,24 +1,34 @@
 import { titleOf } from '../../contracts/channel.js'
 import type { Runtime } from '../../runtime/runtime.js'
-import type { Sender } from '../../sending/sender.js'
 import { Deadlines } from '../../support/deadlines.js'
 import { WaybillError } from '../../support/errors.js'
 import type { Operation } from '../../telemetry/operation.js'
 import type { SubscriptionTelemetry } from '../../telemetry/subscription-telemetry.js'
 import type { Job } from '../deliveries/job.js'
 import type { Registration } from '../subscription/registration.js'
-import type { HandleMiddleware } from '../types.js'
+import type { HandleMiddleware, Handler } from '../types.js'
 import { RunContext } from './context.js'
 import { decode } from './decode.js'
 import { runIdempotently, type HandlerIdempotencyStore } from './idempotency.js'
 import { leaseReserveMs } from './lease-limit.js'
 import { throughMiddleware } from './middleware.js'
 import type { BeforeHandler, Outcome } from './outcome.js'
-import { Run } from './run.js'
+import { Run, type BatchMembership, type Invoke, type Outbound } from './run.js'
 import { traced } from './traced.js'
 
 const PROCESSED: Outcome = { kind: 'processed' }
 const POSTPONED: Outcome = { kind: 'postponed' }
+
+/** Calls the handler of the job's type. Only a job that has one gets this far. */
+export const callHandler: Invoke = ({ job }, payload, ctx) => (job.handler as Handler<unknown>)(payload, ctx)
+
+/** What a runner is built from, beside its registration. */
+export interface RunnerParts extends Outbound {
+  readonly middleware: readonly HandleMiddleware[]
+  /** The inbox or dedupe, if the handler has one. */
+  readonly idempotency: HandlerIdempotencyStore | undefined
+  readonly invoke: Invoke
+}
 
 /** Runs one subscription's handler: inbox or dedupe, then decode, middleware and handler under the time limit. */
 export class Runner {
@@ -32,9 +42,7 @@ export class Runner {
 
   constructor(
     private readonly registration: Registration,
-    private readonly middleware: readonly HandleMiddleware[],
-    private readonly idempotency: HandlerIdempotencyStore | undefined,
-    private readonly sender: Sender,
+    private readonly parts: RunnerParts,
     private readonly runtime: Runtime,
   ) {
     const { route, subscription, timeoutMs, graceMs } = registration
@@ -54,10 +62,10 @@ export class Runner {
   }
 
   /** Never rejects. */
-  run(job: Job, beforeHandler?: BeforeHandler): Promise<Outcome> {
+  run(job: Job, beforeHandler?: BeforeHandler, batch?: BatchMembership): Promise<Outcome> {
     const { subscription } = this.registration
     const operation = this.telemetry?.processing(job.message, job.attempt)
-    const run = new Run(job, subscription, this.sender, operation)
+    const run = new Run(job, subscription, this.parts, operation, batch)
     const outcome =
       operation === undefined ? this.begin(run, beforeHandler) : this.beginTraced(run, operation, beforeHandler)
     this.runtime.harness?.track(
@@ -114,10 +122,11 @@ export class Runner {
   }
 
   private begin(run: Run, beforeHandler: BeforeHandler): Promise<Outcome> {
-    if (this.idempotency === undefined) return this.enter(run, beforeHandler)
+    const { idempotency } = this.parts
+    if (idempotency === undefined || run.tx !== undefined) return this.enter(run, beforeHandler)
     // A store may call back in another async context, so the run's span is made active again.
     return runIdempotently(
-      this.idempotency,
+      idempotency,
       this.registration,
       run,
       () => run.operation?.within(() => this.enter(run, beforeHandler)) ?? this.enter(run, beforeHandler),
@@ -156,6 +165,7 @@ export class Runner {
         await this.handle(run, decoded.payload)
         const finishing = run.finish()
         if (finishing !== undefined) await finishing
+        if (run.reply !== undefined) outcome = { kind: 'processed', reply: run.reply }
       }
     } catch (error) {
       outcome = { kind: 'failed', error: run.interruption ?? error }
@@ -164,15 +174,17 @@ export class Runner {
   }
 
   private handle(run: Run, payload: unknown): unknown {
-    const { contract, handler } = run.job
+    const { contract } = run.job
+    const { middleware } = this.parts
+    const invoke = run.batch?.invoke ?? this.parts.invoke
     const { group } = this.registration.subscription
     const ctx = new RunContext(run)
-    if (this.middleware.length === 0) return handler(payload, ctx)
+    if (middleware.length === 0) return invoke(run, payload, ctx)
     const handle = async (): Promise<void> => {
-      await handler(payload, ctx)
+      await invoke(run, payload, ctx)
     }
     const innermost = run.tx === undefined ? handle : () => run.require(handle())
-    return throughMiddleware(this.middleware, { contract, group, payload, ctx }, innermost)
+    return throughMiddleware(middleware, { contract, group, payload, ctx }, innermost)
   }
 
   private giveUp(run: Run): void {

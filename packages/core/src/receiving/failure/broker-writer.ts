@@ -1,16 +1,13 @@
-import { randomUUID } from 'node:crypto'
 import { titleOf, type Subscription } from '../../contracts/channel.js'
-import { MAX_ERROR_BYTES } from '../../contracts/metadata.js'
 import type { Link, Session } from '../../routing/link.js'
 import type { Runtime } from '../../runtime/runtime.js'
 import { hasCode } from '../../support/errors.js'
-import { messageOf, truncate } from '../../support/text.js'
 import type { DeadLetterReason } from '../../transport/spi/message.js'
 import type { Connection } from '../../transport/spi/transport.js'
 import type { Disposition, Job } from '../deliveries/job.js'
 import type { HandlerIdempotencyStore } from '../execution/idempotency.js'
 import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
-import { withoutRetryMetadata, type RetryAndDeadLetterWriter } from './writer.js'
+import { letterOf, reportDeadLetter, withoutRetryMetadata, type RetryAndDeadLetterWriter } from './writer.js'
 import type { MigrationHooks } from '../migration-hooks.js'
 import { sleep } from '../../support/clock.js'
 
@@ -56,20 +53,17 @@ export class BrokerWriter implements RetryAndDeadLetterWriter {
   }
 
   async deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<Disposition> {
-    const { clock, logger, events } = this.runtime
-    const text = truncate(messageOf(error), MAX_ERROR_BYTES)
-    const failure = { ref: randomUUID(), reason, error: text, attempts, failedAt: clock.now() }
-    const letter = { ...withoutRetryMetadata(job.message), failure }
+    const { clock, logger } = this.runtime
+    const letter = letterOf(job, reason, error, attempts, clock.now())
     const stored = await this.store(job, this.link, async (connection) => {
-      await this.idempotency?.keepForRedrive?.(this.subscription.name, letter.id)
+      await this.idempotency?.keepForRedrive?.(this.subscription.name, job.typedId)
       await connection.deadLetters(this.subscription).write(letter)
     })
-    const fields = { ...job.info, reason, err: error }
-    if (stored) {
-      logger.error(fields, 'A message became a dead letter')
-      events.emit('dead-lettered', { ...job.info, reason, error })
-    } else if (job.acknowledged)
+    if (stored) reportDeadLetter(job, reason, error, this.runtime)
+    else if (job.acknowledged) {
+      const fields = { ...job.info, reason, err: error }
       logger.error(fields, 'An at-most-once message failed, and no dead letter could be stored')
+    }
     return stored ? 'ack' : 'release'
   }
 

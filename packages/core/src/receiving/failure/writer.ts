@@ -1,3 +1,8 @@
+import { randomUUID } from 'node:crypto'
+import { MAX_ERROR_BYTES } from '../../contracts/metadata.js'
+import type { Runtime } from '../../runtime/runtime.js'
+import type { Letter } from '../../storage/parking.js'
+import { messageOf, truncate } from '../../support/text.js'
 import type { DeadLetterReason, Message } from '../../transport/spi/message.js'
 import type { Disposition, Job } from '../deliveries/job.js'
 
@@ -24,4 +29,25 @@ export function withoutRetryMetadata(message: Message): Message {
     copiedAt: undefined,
     failure: undefined,
   }
+}
+
+export function letterOf(
+  job: Job,
+  reason: DeadLetterReason,
+  error: unknown,
+  attempts: number,
+  failedAt: number,
+): Letter {
+  const failure = { ref: randomUUID(), reason, error: truncate(messageOf(error), MAX_ERROR_BYTES), attempts, failedAt }
+  return { ...withoutRetryMetadata(job.message), failure }
+}
+
+export function reportDeadLetter(
+  job: Job,
+  reason: DeadLetterReason,
+  error: unknown,
+  { logger, events }: Runtime,
+): void {
+  logger.error({ ...job.info, reason, err: error }, 'A message became a dead letter')
+  events.emit('dead-lettered', { ...job.info, reason, error })
 }

@@ -8,7 +8,7 @@ const PREFETCH_MS = 250
 /** Under a rate limit, prefetch no more messages than can start within about this time. */
 export const RATE_LIMITED_PREFETCH_MS = 60_000
 
-type Settings = Pick<Registration, 'concurrency' | 'timeoutMs' | 'rateLimit'> & {
+type Settings = Pick<Registration, 'concurrency' | 'timeoutMs' | 'rateLimit' | 'batch'> & {
   readonly ordered: boolean
   readonly maxLeaseMs: number
 }
@@ -27,14 +27,15 @@ export class AdaptivePrefetch implements Readonly<Intake['window']> {
   private finishedBefore = 0
 
   constructor(
-    { concurrency, timeoutMs, rateLimit, ordered, maxLeaseMs }: Settings,
+    { concurrency, timeoutMs, rateLimit, batch, ordered, maxLeaseMs }: Settings,
     private readonly clock: Clock,
   ) {
     const rateLimited =
       rateLimit && concurrency + Math.ceil((RATE_LIMITED_PREFETCH_MS * rateLimit.messages) / rateLimit.perMs)
     // If the handlers become slow, every prefetched message must still start within the longest lease.
     const withinLease = ordered ? Infinity : Math.floor((concurrency * maxLeaseMs) / timeoutMs)
-    const usual = Math.max(4 * concurrency, 16)
+    // One more batch fills while `concurrency` others run.
+    const usual = Math.max(4 * concurrency, 16, (batch?.size ?? 0) * (concurrency + 1))
     this.max = Math.min(Math.max(usual, Math.min(MAX_MESSAGES, withinLease)), rateLimited ?? Infinity)
     this.min = ordered ? this.max : usual
   }

@@ -25,6 +25,23 @@ export class DependencyBackoff {
     return tries
   }
 
+  /** Calls `work` until it resolves. `undefined`: the job became inactive first. */
+  async until<T>(job: Job, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      while (!job.lost) {
+        try {
+          return await work()
+        } catch (error) {
+          await this.wait(job, error)
+          if (!job.active) break
+        }
+      }
+      return undefined
+    } finally {
+      this.clear(job)
+    }
+  }
+
   /** Call when the job no longer waits for the dependency. */
   clear(job: Job): void {
     if (this.tries.delete(job)) this.recover(job)

@@ -15,6 +15,11 @@ export class PerKeyExecutor<Key, Item> {
     this.start(item)
   }
 
+  /** The items behind the key's running one, in order. */
+  waitingFor(key: Key): readonly Item[] {
+    return this.waiting.get(key) ?? []
+  }
+
   /** Call when the key's running item has finished. */
   leave(key: Key): void {
     const next = this.waiting.get(key)?.shift()

@@ -1,6 +1,6 @@
 import type { Clock } from '../../support/clock.js'
 import { RateLimiter } from '../../support/rate-limiter.js'
-import { Semaphore } from '../../support/semaphore.js'
+import { Semaphore, type Waiter } from '../../support/semaphore.js'
 import type { Awaitable } from '../../support/sequencer.js'
 import type { Job } from '../deliveries/job.js'
 import type { Registration } from '../subscription/registration.js'
@@ -18,6 +18,11 @@ export class RunLimiter {
   /** False if the job became inactive first. Otherwise the caller must call `release`. */
   acquire(job: Job): Awaitable<boolean> {
     return this.rate === undefined ? this.slots.acquire(job) : this.acquireAtRate(job, this.rate)
+  }
+
+  /** As `acquire`, for a batch, which has no rate limit. */
+  acquireSlot(waiter: Waiter): Awaitable<boolean> {
+    return this.slots.acquire(waiter)
   }
 
   release(): void {

@@ -51,12 +51,17 @@ export class PoisonMessageDetector {
   /** Calls `attempt` in the isolation that the job's past crashes ask for. `undefined`: it did not run. Never rejects. */
   run(job: Job, attempt: Attempt): Promise<Outcome | undefined> {
     if (this.registration.delivery === 'at-most-once' || !job.active) return this.locks.handlers.shared(job, attempt)
-    const isCandidate =
-      ((job.delivery.redeliveries ?? 0) >= CANDIDATE_REDELIVERIES && keepsCopies(this.registration.subscription)) ||
-      (this.crashLog.hasBlocks && this.crashLog.ownRuns(job.identity).length > 0)
-    return isCandidate
+    return this.isCandidate(job)
       ? this.runCandidate(job, attempt)
       : this.locks.handlers.shared(job, () => this.runUnlogged(job, attempt))
+  }
+
+  /** Whether the job's runs are recorded in the crash log. Such a job shares no batch. */
+  isCandidate(job: Job): boolean {
+    return (
+      ((job.delivery.redeliveries ?? 0) >= CANDIDATE_REDELIVERIES && keepsCopies(this.registration.subscription)) ||
+      (this.crashLog.hasBlocks && this.crashLog.ownRuns(job.identity).length > 0)
+    )
   }
 
   /** Call when the job's dead letter is stored. It ends a poison message's open runs, so that a redrive starts afresh. */

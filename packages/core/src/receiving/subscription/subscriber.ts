@@ -7,12 +7,22 @@ import { WaybillError } from '../../support/errors.js'
 import { redactError } from '../../support/logger.js'
 import { repeat } from '../../support/retry.js'
 import { messageOf } from '../../support/text.js'
-import type { Consumer, Intake } from '../../transport/spi/consumer.js'
-import type { ReceivePipeline } from '../pipeline.js'
+import type { Consumer, Delivery, Intake } from '../../transport/spi/consumer.js'
 import type { Registration } from './registration.js'
 import type { ResourceWatcher } from './resource-watcher.js'
 import type { MigrationHooks } from '../migration-hooks.js'
 import type { PauseController } from './pause-controller.js'
+
+/** What a subscriber feeds: a handler's `ReceivePipeline`, or the requests that wait for a reply. */
+export interface DeliverySink {
+  readonly prefetch: Intake['window']
+  readonly size: number
+  receive(delivery: Delivery): void
+  recall(): Promise<void>
+  drain(): Promise<void>
+  reopen(): void
+  abort(): void
+}
 
 /** One consumer on one connection. It has ended when `life` aborts. */
 interface Attachment {
@@ -33,8 +43,8 @@ export class Subscriber {
   private gapToReport = false
 
   constructor(
-    readonly registration: Registration,
-    private readonly pipeline: ReceivePipeline,
+    readonly registration: Pick<Registration, 'subscription' | 'delivery' | 'pauseController'>,
+    private readonly pipeline: DeliverySink,
     readonly link: Link,
     private readonly watcher: ResourceWatcher,
     private readonly migration: Pick<MigrationHooks, 'pauses' | 'takesWaiting'>,

@@ -66,8 +66,11 @@ export class Provisioner {
     const plan = this.topology.planSubscription(subscription)
     const own = plan.find(({ existing }) => existing !== true)
     if (this.creates || subscription.broadcast === undefined || own === undefined) return plan
-    const problem = `${titleOf(subscription)} needs a new ${own.kind} on ${this.broker} in each process`
-    throw new WaybillError('UNSUPPORTED', `${problem}, and provision is false. Subscribe to it on a bus of its own.`)
+    const [who, fix] = subscription.channel.addressed
+      ? ['A bus that makes requests', 'Make them']
+      : [titleOf(subscription), 'Subscribe to it']
+    const problem = `${who} needs a new ${own.kind} on ${this.broker} in each process`
+    throw new WaybillError('UNSUPPORTED', `${problem}, and provision is false. ${fix} on a bus of its own.`)
   }
 
   inspect(resources: readonly Resource[]): Promise<Inspected[]> {

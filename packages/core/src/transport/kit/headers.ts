@@ -31,6 +31,7 @@ const ATTRIBUTES = {
   correlationId: 'correlationid',
   causationId: 'causationid',
   expiresAt: 'expirytime',
+  replyTo: 'waybillreplyto',
   failedRuns: 'waybillfailedruns',
   dueAt: 'waybilldueat',
   onlyGroup: 'waybillonlygroup',
@@ -71,6 +72,7 @@ export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDi
   if (correlationId !== undefined) wire[names.correlationId] = encode(correlationId)
   if (causationId !== undefined) wire[names.causationId] = encode(causationId)
   if (expiresAt !== undefined) wire[names.expiresAt] = formatTime(expiresAt)
+  if (message.replyTo !== undefined) wire[names.replyTo] = encode(message.replyTo)
   if (failedRuns !== undefined) wire[names.failedRuns] = String(failedRuns)
   if (dueAt !== undefined) wire[names.dueAt] = formatTime(dueAt)
   if (onlyGroup !== undefined) wire[names.onlyGroup] = encode(onlyGroup)
@@ -107,6 +109,7 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
     correlationId: text(wire[names.correlationId]),
     causationId: text(wire[names.causationId]),
     expiresAt: parseTime(text(wire[names.expiresAt])),
+    replyTo: text(wire[names.replyTo]),
     failedRuns: parseCount(wire[names.failedRuns]),
     dueAt: parseTime(text(wire[names.dueAt])),
     onlyGroup: text(wire[names.onlyGroup]),

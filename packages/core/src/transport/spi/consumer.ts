@@ -17,6 +17,11 @@ export interface Delivery {
    */
   readonly storedAt?: number | undefined
   /**
+   * Whether the broker keeps the key's later messages back until this one is acknowledged. A batch that holds it then
+   * leaves early, since waiting would not fill it. Default: no.
+   */
+  readonly blocksKey?: boolean
+  /**
    * Aborts when the broker may give the message to someone else. Until then the adapter keeps the lease alive.
    * Deliveries may share one signal, and those of one key must lose their leases together.
    */

@@ -1,6 +1,7 @@
 import type { Subscription } from '../../contracts/channel.js'
 import type { Clock } from '../../support/clock.js'
 import type { Delivery } from './consumer.js'
+import type { Failure, Message } from './message.js'
 
 /** Puts the buses of a transport under a test's control. */
 export interface Harness {
@@ -12,9 +13,17 @@ export interface Harness {
     readonly delivery: 'at-most-once' | 'at-least-once' | 'effectively-once'
     readonly dedupe?: unknown
     readonly rateLimit?: unknown
+    readonly batch?: unknown
+    readonly onDeadLetter?: 'continue' | 'park-key'
   }): void
   /** Told of each send, run of a handler and statement of the store, as it begins. `signal` is a run's own. */
   track(work: Promise<unknown>, what: string, signal?: AbortSignal): void
   /** Told when a run is past its inbox or dedupe, and under way. */
   entered(delivery: Delivery): void
+  /** Told of each request as it begins. `run` is the signal of the handler that asks through its `ctx`. */
+  requesting?(reply: Promise<unknown>, run?: AbortSignal): void
+  /** Told of a dead letter that parks its key, since that is in the store and not on the broker. */
+  parked?(subscription: Subscription, letter: Message & { readonly failure: Failure }): void
+  /** Told when such a dead letter has been redriven or purged. */
+  unparked?(failure: Failure): void
 }

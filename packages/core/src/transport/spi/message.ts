@@ -8,6 +8,8 @@ export type DeadLetterReason =
   | 'malformed-body'
   /** The payload failed the contract's schema, or gave no usable id or key. */
   | 'invalid-payload'
+  /** The channel has no type of the name that the message gives. */
+  | 'unknown-type'
   /** A foreign message has no id by which an inbox or dedupe could recognise it. */
   | 'missing-id'
   /** Its worker died twice while it was the only message being handled. */
@@ -24,6 +26,7 @@ export const DEAD_LETTER_REASONS = Object.keys({
   'permanent-error': true,
   'malformed-body': true,
   'invalid-payload': true,
+  'unknown-type': true,
   'missing-id': true,
   'worker-crashed': true,
   'worker-blocked': true,
@@ -52,7 +55,7 @@ export type IdScope = 'contract' | 'source'
 /** A message as the core hands it to an adapter. Times are milliseconds since the epoch. */
 export interface Message {
   readonly id: string
-  /** The contract's name. */
+  /** The contract's name, or which of a channel's types it is. */
   readonly type: string
   /** The sending service. */
   readonly source: string
@@ -64,13 +67,15 @@ export interface Message {
   /** Absent when the message starts its own chain. */
   readonly correlationId?: string | undefined
   readonly causationId?: string | undefined
+  /** On a request: who waits for the reply. It differs between two requests with one id. */
+  readonly replyTo?: string | undefined
   /** How many runs of the handler have failed so far. */
   readonly failedRuns?: number | undefined
   /** The handler does not run before this time. */
   readonly dueAt?: number | undefined
   /** The handler does not start after this time. The core sees to it: a broker's own expiry would be silent. */
   readonly expiresAt?: number | undefined
-  /** Marks a copy on a shared log as meant for one group. The core acknowledges it unseen in all others. */
+  /** Marks a copy on a shared log as meant for one group, or a reply as meant for one process. The core acknowledges it unseen in all others. */
   readonly onlyGroup?: string | undefined
   /** On an ordered message that a migration sent to its new broker, and on a copy: the cut that its sender had passed. */
   readonly cutAt?: number | undefined
@@ -109,6 +114,7 @@ export function wireSize(message: Message): number {
   units += 2 * (key?.length ?? 0) + (correlationId?.length ?? 0) + (causationId?.length ?? 0)
   units += (onlyGroup?.length ?? 0) + (failure === undefined ? 0 : failure.ref.length + failure.error.length + 24)
   if (message.idScope !== undefined) units += 8
+  if (message.replyTo !== undefined) units += message.replyTo.length + 3
   if (message.cutAt !== undefined || message.copiedAt !== undefined) units += 16
   if (message.contentType !== undefined) units += 2 * message.contentType.length + 3
   for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1

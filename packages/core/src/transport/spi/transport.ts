@@ -21,7 +21,7 @@ export interface Capabilities {
   readonly maxLeaseMs: number
   /** The longest `retentionMs` that the broker can honour. `Infinity` if there is no limit. */
   readonly maxRetentionMs: number
-  /** For how long the broker drops a repeated id, and whether a receipt tells of it. Absent if it never does. */
+  /** For how long the broker drops a repeated `deduplicationIdOf`, and whether a receipt tells of it. Absent if it never does. */
   readonly dedup?: { readonly windowMs: number; readonly channels: 'all' | 'ordered'; readonly reported: boolean }
   /**
    * Whether `Connection.send` stores a message once, however often the core gives it that same object after `unknown`,

@@ -1,0 +1,46 @@
+import type { Contract } from '../contracts/contract.js'
+import { checkIdentifier } from '../contracts/metadata.js'
+import { isChannel, typeIn } from '../contracts/shared-channel.js'
+import { unsendable } from '../sending/errors.js'
+import { checkPayload, encodePayload } from '../sending/payload.js'
+import { messageOf } from '../support/text.js'
+import type { Message } from '../transport/spi/message.js'
+import type { Transport } from '../transport/spi/transport.js'
+
+/** A dead letter's message with another payload, checked as a send would check it. It keeps its id and its key. */
+export async function repaired(
+  whole: Contract,
+  message: Message,
+  payload: unknown,
+  transport: Transport,
+): Promise<Message> {
+  const contract = contractOf(whole, message)
+  const { body, value } = await checkPayload(contract, encodePayload(contract, payload, transport), transport)
+  const key = keyOf(contract, value)
+  // On an existing resource the producer chose the key, whatever `orderBy` gives.
+  if (key !== undefined && key !== (message.key ?? key) && contract.existing === undefined) {
+    const fix = 'Purge the letter, and send a new message with a new id'
+    throw unsendable('INVALID_PAYLOAD', contract, `the corrected payload has another key than its dead letter. ${fix}`)
+  }
+  return { ...message, key: message.key ?? key, contentType: undefined, body }
+}
+
+function contractOf(whole: Contract, message: Message): Contract {
+  if (!isChannel(whole)) return whole
+  const type = typeIn(whole, message)
+  const contract = Object.values(whole.types).find((each) => each.type === type)
+  if (contract !== undefined) return contract
+  throw unsendable(
+    'INVALID_PAYLOAD',
+    whole,
+    `the channel has no type ${JSON.stringify(type)} to check the payload with`,
+  )
+}
+
+function keyOf(contract: Contract, value: unknown): string | undefined {
+  try {
+    return contract.orderBy && checkIdentifier(contract.orderBy(value), 'key from orderBy')
+  } catch (cause) {
+    throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause)
+  }
+}

@@ -1,0 +1,98 @@
+import type { Runtime } from '../../runtime/runtime.js'
+import { WaybillError } from '../../support/errors.js'
+import type { SubscriptionTelemetry } from '../../telemetry/subscription-telemetry.js'
+import type { Invoke, Run } from '../execution/run.js'
+import type { Registration } from '../subscription/registration.js'
+import type { Context } from '../types.js'
+import type { BatchItem, BatchSettings } from './types.js'
+
+/** A run that has passed its middleware, and waits for the batch handler. */
+export interface Entry {
+  readonly run: Run
+  readonly payload: unknown
+  readonly ctx: Context
+}
+
+/** What one call of the handler made of its entries. */
+export interface CallResult {
+  /** In the order of the calls of `fail`. */
+  readonly failed: ReadonlyMap<Entry, unknown>
+  /** Those behind a failed entry of their key. */
+  readonly heldBack: ReadonlySet<Entry>
+  readonly thrown: { readonly error: unknown } | undefined
+}
+
+/** Calls the user's batch handler. */
+export class BatchHandlerCaller {
+  private calls = 0
+  private messages = 0
+  private readonly ordered: boolean
+  private readonly telemetry: SubscriptionTelemetry | undefined
+
+  constructor(
+    private readonly handler: BatchSettings['handler'],
+    { subscription, route }: Registration,
+    { telemetry }: Runtime,
+  ) {
+    this.ordered = route.channel.ordered
+    this.telemetry = telemetry?.subscription(subscription, route.transport)
+  }
+
+  /** Of all calls so far. */
+  get figures(): { readonly batches: number; readonly batched: number } {
+    return { batches: this.calls, batched: this.messages }
+  }
+
+  /** A batch of one, whose failure is its message's own. */
+  readonly alone: Invoke = async (run, payload, ctx) => {
+    const entry = { run, payload, ctx }
+    const { failed, thrown } = await this.call([entry], run.signal)
+    if (failed.has(entry)) throw failed.get(entry)
+    if (thrown !== undefined) throw thrown.error
+  }
+
+  /** Never rejects. */
+  async call(entries: readonly Entry[], signal: AbortSignal): Promise<CallResult> {
+    const failed = new Map<Entry, unknown>()
+    /** For each key, the index of its first entry that has failed. */
+    const firstFailed = new Map<string | undefined, number>()
+    const isHeldBack = ({ ctx }: Entry, index: number): boolean => index > (firstFailed.get(ctx.key) ?? Infinity)
+    let ended = false
+
+    const items = entries.map((entry, index): BatchItem => {
+      const { run, payload, ctx } = entry
+      const fail = (error: unknown): void => {
+        if (ended) throw new WaybillError('HANDLER_ENDED', 'item.fail() was called after the batch handler returned.')
+        if (!failed.has(entry)) failed.set(entry, error)
+        if (this.ordered && !isHeldBack(entry, index)) firstFailed.set(ctx.key, index)
+      }
+      const item = {
+        type: run.job.typeName,
+        payload,
+        ctx,
+        fail,
+        get heldBack() {
+          return isHeldBack(entry, index)
+        },
+      }
+      return item
+    })
+
+    this.calls++
+    this.messages += items.length
+    const tx = entries[0]?.run.tx
+    const batch = tx === undefined ? { signal } : { signal, tx }
+    const operation = this.telemetry?.batching(entries.map(({ run }) => run.operation))
+    const handle = (): unknown => this.handler(items, batch)
+    let thrown: CallResult['thrown']
+    try {
+      await (operation === undefined ? handle() : operation.within(handle))
+      operation?.succeed()
+    } catch (error) {
+      thrown = { error }
+      operation?.fail(error)
+    }
+    ended = true
+    return { failed, heldBack: new Set(entries.filter(isHeldBack)), thrown }
+  }
+}

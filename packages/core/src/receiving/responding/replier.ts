@@ -1,0 +1,125 @@
+import { titleOf } from '../../contracts/channel.js'
+import { MAX_ERROR_BYTES } from '../../contracts/metadata.js'
+import { replyContractOf, type QueryContract } from '../../contracts/query.js'
+import { parseReplyTo, REPLY_TYPES, replyIdOf, replySubscriptionOf, type RemoteError } from '../../contracts/replies.js'
+import type { Contract } from '../../contracts/contract.js'
+import { encodeJson } from '../../contracts/json.js'
+import type { Router } from '../../routing/router.js'
+import type { Runtime } from '../../runtime/runtime.js'
+import { checkPayload, encodePayload } from '../../sending/payload.js'
+import type { Sender } from '../../sending/sender.js'
+import type { Inbox } from '../../storage/idempotency.js'
+import type { Transaction } from '../../storage/store.js'
+import { PermanentError } from '../../support/errors.js'
+import { redactError } from '../../support/logger.js'
+import { messageOf, truncate } from '../../support/text.js'
+import type { Transport } from '../../transport/spi/transport.js'
+import type { Disposition, Job } from '../deliveries/job.js'
+import type { Invoke } from '../execution/run.js'
+import { callHandler } from '../execution/runner.js'
+import type { RetryAndDeadLetterWriter } from '../failure/writer.js'
+import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
+import type { Registration } from '../subscription/registration.js'
+
+const MAX_NAME_BYTES = 255
+
+export interface ReplierParts {
+  readonly router: Router
+  readonly sender: Sender
+  /** With `effectively-once`. */
+  readonly inbox: Inbox<Transaction> | undefined
+}
+
+/** Sends a query's replies, on the broker that brought the request, since its asker listens there. */
+export class Replier {
+  private readonly reply: Contract
+  /** The query's own transport, whose limits are those of both brokers during a migration. */
+  private readonly limits: Transport
+  private readonly backoff: DependencyBackoff
+
+  constructor(
+    query: QueryContract,
+    private readonly registration: Registration,
+    private readonly parts: ReplierParts,
+    private readonly runtime: Runtime,
+  ) {
+    this.reply = { ...replyContractOf(query), kind: 'event' }
+    this.limits = parts.router.routeOf(query).transport
+    this.backoff = new DependencyBackoff(`Reading a kept reply of ${titleOf(registration.subscription)}`, runtime)
+  }
+
+  /** The reply is checked within the run, so that an invalid one rolls the run's transaction back. */
+  readonly invoke: Invoke = async (run, payload, ctx) => {
+    const body = await this.encode(await callHandler(run, payload, ctx))
+    const { subscription } = this.registration
+    if (run.tx !== undefined) await this.parts.inbox?.keepReply(run.tx, subscription.name, run.job.typedId, body)
+    run.reply = body
+  }
+
+  /** Call after a run that succeeded or was a duplicate. The request is acknowledged only after its reply has left. */
+  async answer(job: Job, fresh: Uint8Array | undefined): Promise<Disposition> {
+    const { inbox } = this.parts
+    let body = fresh
+    if (body === undefined && inbox !== undefined && !job.hasExpired) {
+      const read = async (): Promise<[Uint8Array | undefined]> => [
+        await inbox.replyTo(this.registration.subscription.name, job.typedId),
+      ]
+      const kept = await this.backoff.until(job, read)
+      if (kept === undefined) return 'release'
+      body = kept[0]
+    }
+    if (body !== undefined) await this.send(job, REPLY_TYPES.reply, body)
+    else await this.sendError(job, 'a middleware ended the run without a reply')
+    return 'ack'
+  }
+
+  /** A failed request goes back to its asker and is no dead letter, since nobody would wait for its redrive. */
+  writer(broker: RetryAndDeadLetterWriter): RetryAndDeadLetterWriter {
+    const { logger, events } = this.runtime
+    return {
+      defer: (...copy) => broker.defer(...copy),
+      close: () => broker.close?.(),
+      deadLetter: async (job, reason, error) => {
+        // A request that would expire before its next attempt has the last attempt's error as its cause.
+        await this.sendError(job, reason === 'expired' && error instanceof Error ? (error.cause ?? error) : error)
+        logger.warn({ ...job.info, reason, err: error }, 'A request failed')
+        events.emit('dropped', { ...job.info, reason, error })
+        return 'ack'
+      },
+    }
+  }
+
+  private async encode(value: unknown): Promise<Uint8Array> {
+    try {
+      return (await checkPayload(this.reply, encodePayload(this.reply, value, this.limits), this.limits)).body
+    } catch (cause) {
+      throw new PermanentError(messageOf(cause), { cause })
+    }
+  }
+
+  private sendError(job: Job, error: unknown): Promise<void> {
+    const { name, code } = Object(error) as { name?: unknown; code?: unknown }
+    const remote: RemoteError = {
+      name: typeof name === 'string' ? truncate(name, MAX_NAME_BYTES) : 'Error',
+      message: truncate(messageOf(error), MAX_ERROR_BYTES),
+      code: typeof code === 'string' ? truncate(code, MAX_NAME_BYTES) : undefined,
+    }
+    return this.send(job, REPLY_TYPES.error, encodeJson(remote, 'bmp').body)
+  }
+
+  /** The handler has done its work whatever becomes of the reply, so a failure here is only logged. */
+  private async send(job: Job, type: string, body: Uint8Array): Promise<void> {
+    const { service, namespace, clock, logger } = this.runtime
+    const { id, replyTo = '', correlationId = id } = job.message
+    const asker = parseReplyTo(replyTo)
+    if (asker === undefined || job.hasExpired) return
+    const { channel, name } = replySubscriptionOf(namespace, asker, 0)
+    const route = this.parts.router.routeTo(channel, this.registration.route.transport)
+    const metadata = { type, source: service, sentAt: clock.now(), correlationId, causationId: id, onlyGroup: name }
+    try {
+      await this.parts.sender.reply(route, { ...metadata, id: replyIdOf(replyTo), headers: {}, body })
+    } catch (err) {
+      logger.warn({ ...job.info, err: redactError(err) }, 'A reply could not be sent, so its request will time out')
+    }
+  }
+}
