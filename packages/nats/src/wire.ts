@@ -18,13 +18,15 @@ const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
 const PACKED = 'ce-waybillpacked'
 
 /**
- * A first send, which the stream drops if it has just seen the id. Contracts that share a stream must each give a
- * `scope`, or the stream would drop one's message for the id of another's.
+ * A first send, which the stream drops if it has just seen the same `deduplicationId`. Contracts that share a stream
+ * must each give a `scope`, or the stream would drop one's message for the id of another's.
  */
-export function encode(message: Message, scope = ''): NatsMessage {
+export function encode(message: Message, deduplicationId = message.id, scope = ''): NatsMessage {
   const headers = headersOf(message)
-  // The id is percent-encoded, because the server trims a value and so would merge ids that differ in white space.
-  return { headers: { [DEDUP_ID]: escapeHeader(scope + (headers['ce-id'] ?? '')), ...headers }, body: message.body }
+  // The id is percent-encoded, because the server trims a value and so would merge ids that differ in white space. Any
+  // other deduplication id is hex.
+  const id = deduplicationId === message.id ? (headers['ce-id'] ?? '') : deduplicationId
+  return { headers: { [DEDUP_ID]: escapeHeader(scope + id), ...headers }, body: message.body }
 }
 
 /** For Core NATS, which drops no duplicates. */

@@ -76,6 +76,7 @@ class NatsConsumer implements Consumer {
       window,
       leases: this.leases,
       signal: this.handling.signal,
+      oneAtATime: channel.ordered,
       release: (lease) => this.release(lease),
     }
     const shared: PullContext = {

@@ -9,6 +9,8 @@ export interface DeliveryOwner {
   readonly window: PullWindow
   readonly leases: Leases
   readonly signal: AbortSignal
+  /** Whether each durable has one message out at a time. */
+  readonly oneAtATime: boolean
   readonly release: (lease: Lease) => void
 }
 
@@ -33,6 +35,10 @@ export class NatsDelivery implements Delivery {
 
   get redeliveries(): number {
     return Math.max(0, originOf(this.held.subject).deliveries - 1 - this.delayedNaks)
+  }
+
+  get blocksKey(): boolean {
+    return this.owner.oneAtATime
   }
 
   get lease(): AbortSignal {

@@ -1,4 +1,11 @@
-import { hasQueue, type Channel, type Message, type SendResult, type Subscription } from 'waybill/transport'
+import {
+  deduplicationIdOf,
+  hasQueue,
+  type Channel,
+  type Message,
+  type SendResult,
+  type Subscription,
+} from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { parsePubAck, store } from '../client/jetstream.js'
 import { headerBytes, type NatsMessage } from '../client/message.js'
@@ -24,7 +31,7 @@ export async function sendBatch(client: Client, channel: Channel, batch: readonl
 
 async function storeMessage(client: Client, channel: Channel, message: Message): Promise<SendResult> {
   const isExisting = existingSubject(channel) !== undefined
-  const encoded = encode(message, isExisting ? `${channel.name}:` : '')
+  const encoded = encode(message, deduplicationIdOf(message, channel), isExisting ? `${channel.name}:` : '')
   // A delayed event is sent live, because each group has a delay stream of its own.
   const isDelayed = message.dueAt !== undefined && channel.kind === 'command'
   const subject = isDelayed ? tierSubject(client, channel, message) : liveSubject(channel, message.key ?? '')
