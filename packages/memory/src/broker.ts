@@ -32,6 +32,7 @@ export class Broker {
       })
     }
     this.sweep()
+    if (channel.addressed) return batch.map((message) => this.sendToOne(channel, message, now))
     const queues = [...this.queues.values()].filter((queue) => queue.channel.name === channel.name)
     return batch.map((message) => {
       const event = stored(message, now)
@@ -42,6 +43,13 @@ export class Broker {
       }
       return STORED
     })
+  }
+
+  /** A reply to a process that has gone is discarded. No log keeps it, since nobody can replay replies. */
+  private sendToOne(channel: Channel, message: ReceivedMessage, now: number): SendResult {
+    const queue = this.queues.get(message.onlyGroup ?? '')
+    if (queue?.channel.name === channel.name) queue.push(stored(message, now))
+    return STORED
   }
 
   /** Deletes abandoned broadcast queues. It is called before each use of a queue, so it needs no timer. */

@@ -2,11 +2,16 @@ import { lifetime, Window, type Clock, type ConnectionContext, type Consumer, ty
 import type { QueueEntry } from './backlog.js'
 import type { Queue, QueueConsumer } from './queue.js'
 
+/** The later messages of held keys may fill this much of a window, so that a stuck key leaves room for the others. */
+const NEXT_OF_KEY_SHARE = 0.75
+
 export class MemoryConsumer implements Consumer, QueueConsumer {
   private readonly held = new Set<QueueEntry>()
   private readonly window: Window
   private readonly life: AbortController
   private readonly clock: Clock
+  private heldBytes = 0
+  private paused = false
   private dueTimer: { readonly time: number; readonly cancel: () => void } | undefined
 
   constructor(
@@ -35,17 +40,24 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
     return this.window.room > 0
   }
 
-  offer(entry: QueueEntry): boolean {
-    if (!this.hasRoom) return false
+  get hasRoomForNext(): boolean {
+    const { messages, bytes } = this.intake.window
+    return !this.paused && this.held.size < NEXT_OF_KEY_SHARE * messages && this.heldBytes < NEXT_OF_KEY_SHARE * bytes
+  }
+
+  deliver(entry: QueueEntry): void {
     const { message, brokerId, storedAt } = entry.stored
+    const blocksKey = this.queue.channel.ordered && !this.hasRoomForNext
     entry.inFlight = true
     this.held.add(entry)
+    this.heldBytes += message.body.length
     this.window.enter(message.body.length)
     this.intake.deliver({
       message,
       brokerId,
       storedAt,
       redeliveries: entry.deliveries++,
+      blocksKey,
       lease: this.life.signal,
       ack: () => {
         if (this.drop(entry)) this.queue.finish(entry)
@@ -53,7 +65,6 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
       },
       release: () => this.release(entry),
     })
-    return true
   }
 
   wakeAt(time: number): void {
@@ -71,6 +82,7 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
   }
 
   pause(): void {
+    this.paused = true
     this.queue.pause(this)
     this.dueTimer?.cancel()
   }
@@ -92,6 +104,7 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
   private drop(entry: QueueEntry): boolean {
     if (!this.held.delete(entry)) return false
     entry.inFlight = false
+    this.heldBytes -= entry.stored.message.body.length
     this.window.leave(entry.stored.message.body.length)
     return true
   }

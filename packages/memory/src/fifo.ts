@@ -11,8 +11,8 @@ export class Fifo<T> implements Iterable<T> {
     this.items.push(item)
   }
 
-  peek(): T | undefined {
-    return this.items[this.head]
+  peek(index: number = 0): T | undefined {
+    return this.items[this.head + index]
   }
 
   shift(): T | undefined {

@@ -1,17 +1,15 @@
 import type { Channel, Clock } from 'waybill/transport'
 import { scheduler } from 'node:timers/promises'
 import TinyQueue from 'tinyqueue'
-import { Backlog, type QueueEntry } from './backlog.js'
+import { Backlog, type KeyHolder, type QueueEntry } from './backlog.js'
 import { Fifo } from './fifo.js'
 import { BUFFER_LIMIT, type Stored } from './stored.js'
 
 /** A consumer, as its queue sees it. */
-export interface QueueConsumer {
+export interface QueueConsumer extends KeyHolder {
   /** Whether it wants messages that are not yet due. */
   readonly takesWaiting: boolean
   readonly hasRoom: boolean
-  /** Takes the entry if it has room. */
-  offer(entry: QueueEntry): boolean
   /** Asks the consumer to call the queue's `wake` at this time, when a message is due. */
   wakeAt(time: number): void
   gap(detail: string): void
@@ -171,6 +169,7 @@ export class Queue {
       this.scheduled = false
       this.reportGap()
       this.dispatch()
+      this.backlog.continueKeys()
       this.dispatchWaiting()
     })
   }
@@ -188,9 +187,12 @@ export class Queue {
     for (let refusals = 0; refusals < this.readers.size;) {
       const entry = this.backlog.peek()
       if (entry === undefined) return
-      const taken = this.readers.rotate()?.offer(entry) === true
-      if (taken) this.backlog.shift()
-      refusals = taken ? 0 : refusals + 1
+      const reader = this.readers.rotate()
+      if (reader?.hasRoom === true) {
+        refusals = 0
+        this.backlog.take(reader)
+        reader.deliver(entry)
+      } else refusals++
     }
   }
 
@@ -201,7 +203,7 @@ export class Queue {
       const entry = reader && this.waiting.pop()
       if (entry === undefined) return
       this.backlog.addInFlight(entry)
-      reader?.offer(entry)
+      reader?.deliver(entry)
     }
   }
 }

@@ -47,9 +47,9 @@ async function setUp(contract: Contract, own: Partial<Subscription> = {}) {
           ...more(id),
         })),
       ),
-    consume: (onDelivery = (delivery: Delivery) => void delivery.ack()) =>
+    consume: (onDelivery = (delivery: Delivery) => void delivery.ack(), messages = Infinity) =>
       connection.consume(subscription, {
-        window: { messages: Infinity, bytes: Infinity },
+        window: { messages, bytes: Infinity },
         acksFirst: false,
         deliver(delivery) {
           seen.push(Number(delivery.message.id))
@@ -141,4 +141,48 @@ it('gives a group the newest events of a capped channel in the order of each key
     expect(gaps).toHaveLength(script.length > maxMessages ? 1 : 0)
   })
   await fc.assert(property, { seed: 1 })
+})
+
+it('hands the waiting messages of a key to one consumer together, and to another once all are settled', async () => {
+  const { send, consume, advance, seen } = await setUp(command('work', { schema, orderBy: String }))
+  const held: Delivery[] = []
+  const first = await consume((delivery) => void held.push(delivery))
+  await send(range(0, 3), () => ({ key: 'a' }))
+  await advance(0)
+  await consume()
+  await send([3], () => ({ key: 'a' }))
+  await advance(0)
+  expect([seen.splice(0), held.length]).toEqual([[0, 1, 2, 3], 4])
+  first.pause()
+  await send([4], () => ({ key: 'a' }))
+  for (const delivery of held.slice(1)) delivery.release()
+  await advance(0)
+  expect(seen).toEqual([])
+  await held[0]?.ack()
+  await advance(0)
+  expect([seen, held.length]).toEqual([[1, 2, 3, 4], 4])
+})
+
+it('keeps room for other keys behind a stuck one, and says that their later messages wait', async () => {
+  const { send, consume, advance } = await setUp(command('work', { schema, orderBy: String }))
+  const held: Delivery[] = []
+  await consume((delivery) => void held.push(delivery), 8)
+  await send(range(0, 20), () => ({ key: 'stuck' }))
+  await advance(0)
+  await send([20, 21], () => ({ key: 'other' }))
+  await advance(0)
+  expect(held.map(({ message, blocksKey }) => [Number(message.id), blocksKey])).toEqual([
+    ...range(0, 6).map((id) => [id, false]),
+    [20, true],
+  ])
+})
+
+it('brings an addressed message only to the subscription that it names', async () => {
+  const contract = event('replies', { schema })
+  const channel = { ...subscriptionOf(contract, undefined, 'group').channel, addressed: true }
+  const { send, consume, advance, seen } = await setUp(contract, { channel, name: 'own' })
+  await consume()
+  const results = await send([0, 1, 2], (id) => ({ onlyGroup: ['gone', 'own', undefined][id] }))
+  await advance(0)
+  expect([seen, results.map(({ status }) => status)]).toEqual([[1], ['stored', 'stored', 'stored']])
 })
