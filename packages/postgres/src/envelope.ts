@@ -16,6 +16,7 @@ const envelope = z.object({
     maxBytes: z.int().optional(),
     transient: z.boolean().optional(),
     existing: z.array(existingResource).readonly().optional(),
+    types: z.object({ header: z.string().optional() }).optional(),
   }),
   id: z.string(),
   /** Absent where it is the name of the channel's contract. */

@@ -38,6 +38,8 @@ export interface Channel {
   readonly transient?: boolean | undefined
   /** Read it with `existingOn`. Such a channel is never capped or sent to with a delay. */
   readonly existing?: readonly ExistingResource[] | undefined
+  /** Set if several types of message share the channel. Its other readers must see `header` as one of the broker's own. */
+  readonly types?: { readonly header?: string | undefined } | undefined
   /** Set for a query's channel. An adapter treats it as any command's. */
   readonly query?: boolean | undefined
   /**
@@ -90,9 +92,10 @@ export interface Broadcast {
 }
 
 export function channelOf(contract: Contract, namespace: string | undefined): Channel {
+  const whole = wholeOf(contract)
   return {
     kind: contract.kind,
-    contract: wholeOf(contract).name,
+    contract: whole.name,
     name: nameOf(contract, namespace),
     ordered: contract.orderBy !== undefined,
     partitions: contract.partitions,
@@ -101,6 +104,7 @@ export function channelOf(contract: Contract, namespace: string | undefined): Ch
     maxBytes: contract.maxBytes,
     transient: contract.durability === 'transient',
     existing: contract.existing,
+    types: isChannel(whole) ? { header: whole.typeHeader } : undefined,
     query: isQuery(contract) || undefined,
   }
 }
@@ -176,8 +180,9 @@ function deadLettersOnly(name: string, contract: string, retentionMs: number): S
 
 /** Equal for two channels exactly when they ask the broker for the same thing. */
 export function signatureOf(channel: Channel): string {
-  const { name, ordered, partitions, retentionMs, maxMessages, maxBytes, existing } = channel
-  return [name, ordered, partitions, retentionMs, maxMessages, maxBytes, existing && JSON.stringify(existing)].join()
+  const { name, ordered, partitions, retentionMs, maxMessages, maxBytes, existing, types } = channel
+  const foreign = [existing && JSON.stringify(existing), types?.header]
+  return [name, ordered, partitions, retentionMs, maxMessages, maxBytes, ...foreign].join()
 }
 
 /** How errors and logs name a subscription. */
