@@ -44,7 +44,7 @@ export class PublisherChannel {
     for (const answer of ['ack', 'nack']) channel.once(answer, () => (this.hadAccess = true))
     // The broker confirms a message that it cannot route, but returns it first. A return carries no sequence number.
     channel.on('return', ({ fields, properties }: AmqpMessage) => {
-      for (const returned of this.returns) returned.add(returnKey(fields.routingKey, properties.messageId as string))
+      for (const returned of this.returns) returned.add(returnKey(fields.routingKey, properties))
     })
   }
 
@@ -63,7 +63,7 @@ export class PublisherChannel {
     batch.forEach((publication, index) => {
       const { exchange, routingKey, body, properties } = publication
       const onConfirm = (error: unknown): void => {
-        const wasReturned = returned.size > 0 && returned.has(returnKey(routingKey, properties.messageId))
+        const wasReturned = returned.size > 0 && returned.has(returnKey(routingKey, properties))
         if (wasReturned) settle(index, resultOfReturn(publication))
         else if (error === null) settle(index, STORED)
         // A nack and a closing channel both give an error. Let the `close` event arrive before telling them apart.
@@ -105,8 +105,9 @@ export class PublisherChannel {
   }
 }
 
-function returnKey(routingKey: string, id: string | undefined): string {
-  return `${routingKey} ${id ?? ''}`
+/** Two types of a channel may share an id. */
+function returnKey(routingKey: string, { type, messageId }: { type?: unknown; messageId?: unknown }): string {
+  return JSON.stringify([routingKey, type, messageId])
 }
 
 function resultOfReturn({ exchange, routingKey }: Publication): SendResult {

@@ -178,12 +178,15 @@ export class QueueConsumer implements Consumer {
     void lease.ended.then(() => this.leases.delete(lease))
     if (this.queue.aws.signal.aborted) this.loseAll()
     const settler = channel.transient === true ? this.transientDeleter.settlerFor(lease, leased) : lease
+    // SQS hands out no more of a FIFO group while any of its messages is hidden.
+    const blocksKey = this.queue.fifo
     for (const each of leased) {
       if (!lease.isValid()) break
       const { message, brokerId, redeliveries, storedAt } = each
       const [ack, release] = [() => settler.ack(each), () => settler.release(each)]
+      const delivery = { message, brokerId, redeliveries, storedAt, blocksKey, lease: lease.signal, ack, release }
       if (this.polling.signal.aborted) release()
-      else this.intake.deliver({ message, brokerId, redeliveries, storedAt, lease: lease.signal, ack, release })
+      else this.intake.deliver(delivery)
     }
     return leased.reduce((sum, { bytes }) => sum + bytes, 0)
   }

@@ -58,15 +58,15 @@ export class SqsDeadLetters {
   }
 
   private async requeue(subscription: Subscription, message: Message): Promise<void> {
-    const { ordered, contract } = subscription.channel
+    const { channel } = subscription
     const { own, foreign = '' } = queuesOf(subscription)
     if (own === undefined) {
       const problem = `its other consumers would see them, and a second queue would break the order of their keys`
       const fix = 'List the letters, send them again under new ids, and purge them.'
-      const text = `Cannot redrive letters of "${contract}" to ${foreign} on SQS: ${problem}. ${fix}`
+      const text = `Cannot redrive letters of "${channel.contract}" to ${foreign} on SQS: ${problem}. ${fix}`
       throw new WaybillError('UNSUPPORTED', text)
     }
-    await this.store(own, requeuedEntry(message, ordered, this.aws.settings.maxMessageBytes)).catch((cause: unknown) =>
+    await this.store(own, requeuedEntry(message, channel, this.aws.settings.maxMessageBytes)).catch((cause: unknown) =>
       checkRequeued(subscription, sendResultOf(requestError(cause))),
     )
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { Failure, Message } from 'waybill/transport'
+import { deduplicationIdOf, type Channel, type Failure, type Message } from 'waybill/transport'
 import type { RawMessage } from '../client/types.js'
 import { deduplicationId, groupId } from '../topology/names.js'
 import { pack, repack, type Packed } from '../wire.js'
@@ -10,11 +10,12 @@ export interface Entry extends Packed {
   readonly delaySeconds?: number
 }
 
-/** The message's id is its deduplication id, so a resend of a stored message cannot land again behind its successor. */
-export function liveEntry(message: Message, ordered: boolean, maxBytes: number): Entry {
+/** A resend has the same deduplication id, so a stored message cannot land again behind its successor. */
+export function liveEntry(message: Message, channel: Channel, maxBytes: number): Entry {
   const packed = pack(message, maxBytes)
-  if (!ordered) return packed
-  return { ...packed, groupId: groupId(message.key ?? message.id), deduplicationId: deduplicationId(message.id) }
+  if (!channel.ordered) return packed
+  const id = deduplicationId(deduplicationIdOf(message, channel))
+  return { ...packed, groupId: groupId(message.key ?? message.id), deduplicationId: id }
 }
 
 /** Adds attributes for other services to read. The message's header of the same name overrides a default value. */
@@ -31,9 +32,9 @@ export function withAttributes(entry: Entry, { headers }: Message, defaults: rea
 }
 
 /** SQS remembers a deduplication id for five minutes even after the message is gone, so a redrive needs a new one. */
-export function requeuedEntry(message: Message, ordered: boolean, maxBytes: number): Entry {
-  const entry = liveEntry(message, ordered, maxBytes)
-  return ordered ? { ...entry, deduplicationId: randomUUID() } : entry
+export function requeuedEntry(message: Message, channel: Channel, maxBytes: number): Entry {
+  const entry = liveEntry(message, channel, maxBytes)
+  return channel.ordered ? { ...entry, deduplicationId: randomUUID() } : entry
 }
 
 /** The next copy of a message in a wait queue. */

@@ -7,6 +7,7 @@ import { inBatches, MAX_BATCH_ENTRIES, MAX_TOPIC_MESSAGE_BYTES } from '../limits
 import { attributesOf } from '../topology/existing.js'
 import { liveName, waitName } from '../topology/names.js'
 import { targetOf } from '../topology/queues.js'
+import { pack } from '../wire.js'
 import { liveEntry, withAttributes, type Entry } from './entries.js'
 
 const COPY_REQUESTS_IN_FLIGHT = 16
@@ -23,7 +24,7 @@ export class SqsSender {
 
   /** The core never puts two messages of one key in a batch, so its parts can go at once and fail one by one. */
   async send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
-    const { kind, name, ordered } = channel
+    const { kind, name } = channel
     const { maxMessageBytes } = this.aws.settings
     const maxBytes = kind === 'event' ? Math.min(maxMessageBytes, MAX_TOPIC_MESSAGE_BYTES) : maxMessageBytes
     // SNS has no delay, so the core defers a delayed event in each group when it arrives.
@@ -31,7 +32,7 @@ export class SqsSender {
     const attributes = attributesOf(channel)
     const entries = batch
       .filter((message) => !isDelayed(message))
-      .map((message) => withAttributes(liveEntry(message, ordered, maxBytes), message, attributes))
+      .map((message) => withAttributes(liveEntry(message, channel, maxBytes), message, attributes))
     const parts = inBatches(entries, maxBytes, ({ bytes }) => bytes)
     const now = this.aws.clock.now()
     const [sent, delayed] = await Promise.all([
@@ -49,7 +50,7 @@ export class SqsSender {
   /** Stores a message in the queues of the subscription named `stem`, to show in about `delayMs`. */
   defer(stem: string, message: Message, delayMs: number): Promise<undefined> {
     const { action, seconds } = firstStep(delayMs)
-    const entry = { ...liveEntry(message, false, this.aws.settings.maxMessageBytes), delaySeconds: seconds }
+    const entry = { ...pack(message, this.aws.settings.maxMessageBytes), delaySeconds: seconds }
     return this.store(action === 'live' ? liveName(stem, false) : waitName(stem), entry)
   }
 
