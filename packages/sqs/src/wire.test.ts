@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { METADATA_RESERVE_BYTES, type Failure, type Message } from '@waybill/core/internal'
+import { METADATA_RESERVE_BYTES, type Channel, type Failure, type Message } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { deadLetterEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
@@ -8,6 +8,8 @@ import { redeliveriesOf, unpack } from './wire.js'
 const MIB = 1024 * 1024
 const seeded = { seed: 1 }
 const base: Message = { id: randomUUID(), type: 't', source: 's', sentAt: 1, headers: {}, body: Buffer.from('{}') }
+const unordered: Channel = { kind: 'command', contract: 't', name: 't', ordered: false, partitions: 1, retentionMs: 1 }
+const ordered = { ...unordered, ordered: true }
 const failure: Failure = { ref: randomUUID(), reason: 'attempts-exhausted', error: 'no', attempts: 5, failedAt: 2 }
 
 /** Checks an entry against the rules that AWS documents, and returns what a receive would make of it. */
@@ -32,10 +34,20 @@ test('any metadata and any bytes round-trip in one attribute', () => {
   const time = fc.option(fc.integer({ min: 1, max: 2 ** 42 }), { nil: undefined })
   fc.assert(
     fc.property(
-      fc.record({ id: text, key: text, correlationId: text, cutAt: time, copiedAt: time, headers, body }),
+      fc.record({
+        id: text,
+        type: text,
+        replyTo: text,
+        key: text,
+        correlationId: text,
+        cutAt: time,
+        copiedAt: time,
+        headers,
+        body,
+      }),
       (fields) => {
         const message = { ...base, ...fields }
-        expect(throughSqs(liveEntry(message, true, MIB), true)).toEqual(message)
+        expect(throughSqs(liveEntry(message, ordered, MIB), true)).toEqual(message)
       },
     ),
     seeded,
@@ -72,7 +84,7 @@ test.each([false, true])('one that will not shrink keeps its reason in the group
   const letter = throughSqs(deadLetterEntry({ ...base, key: 'account-1', failure, body }, fifo, MIB), fifo)
   expect(body.equals(letter.body)).toBe(true)
   expect(letter).toMatchObject({ id: base.id, key: 'account-1', failure: { ...failure, error: '' } })
-  expect(throughSqs(liveEntry({ ...base, failedRuns: 3, dueAt: 9, body }, false, MIB))).toMatchObject({
+  expect(throughSqs(liveEntry({ ...base, failedRuns: 3, dueAt: 9, body }, unordered, MIB))).toMatchObject({
     failedRuns: 3,
     dueAt: 9,
   })
@@ -86,24 +98,32 @@ test('a content type survives each form of a copy, and JSON adds no bytes', () =
   )
   for (const body of [base.body, Buffer.of(0, 255), noise]) {
     const message = { ...base, id: '1', contentType: 'text/csv; a="b"', body }
-    expect(throughSqs(liveEntry(message, false, MIB)).contentType).toBe(message.contentType)
+    expect(throughSqs(liveEntry(message, unordered, MIB)).contentType).toBe(message.contentType)
     const letter = throughSqs(deadLetterEntry({ ...message, failure }, false, MIB))
     expect([letter.contentType, letter.failure?.failedAt]).toEqual([message.contentType, failure.failedAt])
   }
-  expect(JSON.stringify(liveEntry(base, false, MIB))).not.toContain('contenttype')
+  expect(JSON.stringify(liveEntry(base, unordered, MIB))).not.toContain('contenttype')
   const { groupId } = deadLetterEntry({ ...base, id: '1', body: noise, failure }, false, MIB)
   expect(groupId?.split('"')).toEqual(['waybill', failure.ref, failure.reason, '5', '', '', '', '', '1', '2'])
 })
 
 test('a resend has the same deduplication id, and no dead letter or redrive has', () => {
   const message = { ...base, key: 'k', failure }
-  expect(liveEntry(message, true, MIB).deduplicationId).toBe(message.id)
-  const entries = [liveEntry, requeuedEntry, requeuedEntry, deadLetterEntry, deadLetterEntry].map((entry) =>
-    entry(message, true, MIB),
-  )
+  expect(liveEntry(message, ordered, MIB).deduplicationId).toBe(message.id)
+  const entries = [
+    ...[liveEntry, requeuedEntry, requeuedEntry].map((entry) => entry(message, ordered, MIB)),
+    ...[deadLetterEntry, deadLetterEntry].map((entry) => entry(message, true, MIB)),
+  ]
   expect(new Set(entries.map(({ deduplicationId }) => deduplicationId)).size).toBe(5)
   const groups = entries.map(({ groupId }) => groupId)
   expect([groups.slice(0, 3), new Set(groups).size]).toEqual([['k', 'k', 'k'], 3])
+})
+
+test('one id gives another deduplication id with each type and each asking', () => {
+  const changes = [{}, { type: 'a' }, { type: 'b' }, { replyTo: '1' }, { replyTo: '2' }]
+  const ids = () => changes.map((change) => liveEntry({ ...base, ...change }, ordered, MIB).deduplicationId)
+  expect(new Set(ids()).size).toBe(changes.length)
+  expect(ids()).toEqual(ids())
 })
 
 test("a foreign message keeps its body and attributes, whatever is in the one of Waybill's name", () => {

@@ -56,15 +56,17 @@ export class CompetingConsumer implements Consumer {
   private async consumeAll(prefetch: number): Promise<string[]> {
     const tags: string[] = []
     for (const queue of this.queues) {
+      const credit = { left: prefetch }
       const receive = (raw: AmqpMessage): void => {
-        if (this.filter?.diverts(queue, raw) !== true) this.receive(raw)
+        if (this.filter?.diverts(queue, raw) !== true) this.receive(raw, credit)
       }
       tags.push(await this.channel.consume(queue, { prefetch }, receive))
     }
     return tags
   }
 
-  private receive(raw: AmqpMessage): void {
+  /** `credit`: how many more messages the queue may send before it needs an acknowledgement. */
+  private receive(raw: AmqpMessage, credit: { left: number }): void {
     const bytes = raw.content.length
     const full = this.held.bytes >= this.window.bytes
     if (this.prefetch.observe(bytes) || full) this.resize()
@@ -78,12 +80,16 @@ export class CompetingConsumer implements Consumer {
       message: fromAmqp(raw),
       brokerId: undefined,
       redeliveries: redeliveriesOf(raw),
+      // `maxPrefetch` can be below a batch's size.
+      blocksKey: --credit.left <= 0,
       lease: this.channel.lease,
       ack: () => {
+        credit.left++
         this.onSettled(bytes)
         return this.channel.ack(raw)
       },
       release: () => {
+        credit.left++
         this.onSettled(bytes)
         this.requeue(raw)
       },

@@ -41,7 +41,8 @@ export class OrderedConsumer implements Consumer {
 
   async start(): Promise<void> {
     for (const { queue, ...options } of this.partitions) {
-      await this.channel.consume(queue, options, (raw) => this.receive(raw))
+      const credit = { left: options.prefetch }
+      await this.channel.consume(queue, options, (raw) => this.receive(raw, credit))
     }
   }
 
@@ -53,14 +54,19 @@ export class OrderedConsumer implements Consumer {
     return this.channel.close()
   }
 
-  private receive(raw: AmqpMessage): void {
+  /** `credit`: how many more messages the partition may send before it needs an acknowledgement. */
+  private receive(raw: AmqpMessage, credit: { left: number }): void {
     if (this.paused) return
     this.intake.deliver({
       message: fromAmqp(raw),
       brokerId: undefined,
       redeliveries: redeliveriesOf(raw),
+      blocksKey: --credit.left <= 0,
       lease: this.channel.lease,
-      ack: () => this.channel.ack(raw),
+      ack: () => {
+        credit.left++
+        return this.channel.ack(raw)
+      },
       release: ignore,
     })
   }
