@@ -20,6 +20,12 @@ export interface Harness {
   track(work: Promise<unknown>, what: string, signal?: AbortSignal): void
   /** Told when a run is past its inbox or dedupe, and under way. */
   entered(delivery: Delivery): void
+  /** Wraps a run's middleware and handler, so that a request from `bus` can be traced to the run that waits for it. */
+  running?<T>(run: AbortSignal, work: () => T): T
+  /** Wraps the call of a batch handler, which all these runs wait for. */
+  batching?<T>(runs: readonly { readonly delivery: Delivery; readonly signal: AbortSignal }[], call: () => T): T
+  /** Told when a delivery has failed by its own fault, before its retry, dead letter or error reply is stored. */
+  failed?(delivery: Delivery): void
   /** Told of each request as it begins. `run` is the signal of the handler that asks through its `ctx`. */
   requesting?(reply: Promise<unknown>, run?: AbortSignal): void
   /** Told of a dead letter that parks its key, since that is in the store and not on the broker. */
