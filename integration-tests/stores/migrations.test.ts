@@ -91,6 +91,7 @@ if (urls) {
       expect((await pool.query(`select version from ${schema}.waybill_migrations`)).rows).toEqual([
         { version: 1 },
         { version: 2 },
+        { version: 3 },
       ])
     }
   })

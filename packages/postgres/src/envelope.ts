@@ -59,6 +59,7 @@ export function readEnvelope(
 const identifiers = z.object({
   id: z.string().optional().catch(undefined),
   key: z.string().optional().catch(undefined),
+  type: z.string().optional().catch(undefined),
 })
 
 /** As much as can be read, also of a damaged row. */

@@ -46,10 +46,18 @@ export async function connectOperator(
   for (const link of wanted) link.keepAlive()
   const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
   const sender = new Sender(router, migrations, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
-  const stores = new Stores(settings, links, migrations, (...row) => sender.forward(...row), {
-    ...runtime,
-    provision: true,
-  })
+  // A handler without `park-key` may have lost the option while keys were parked, so its letters are looked for too.
+  const parking = registrations.filter(({ onDeadLetter }) => onDeadLetter === 'park-key')
+  const stores = new Stores(
+    { ...settings, registrations: parking },
+    links,
+    migrations,
+    (...row) => sender.forward(...row),
+    {
+      ...runtime,
+      provision: true,
+    },
+  )
   const requirements = requirementsOf(router, runtime.service, sends, registrations)
   const listings: OpenListings = new Map()
   const durable = registrations

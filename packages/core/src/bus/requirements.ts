@@ -1,7 +1,8 @@
-import { keepsCopies, migrationRecordsOf, type Channel } from '../contracts/channel.js'
+import { keepsCopies, LINGER_LEASES, migrationRecordsOf, type Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
+import { newInstanceId } from '../contracts/names.js'
 import { isQuery } from '../contracts/query.js'
-import { replyChannelOf } from '../contracts/replies.js'
+import { replySubscriptionOf } from '../contracts/replies.js'
 import { registrationRefusals } from '../receiving/subscription/refusals.js'
 import type { Registration } from '../receiving/subscription/registration.js'
 import { ownerOf, type Refusal, type Requirement } from '../routing/provisioning/diff.js'
@@ -37,8 +38,11 @@ export function requirementsOf(
     const route = router.routeOf(contract)
     const own = onEachBroker(route, (broker) => channelRefusals(route.channel, broker))
     if (!isQuery(contract)) return own
-    const replies = { channel: replyChannelOf(router.namespace, service), transport: route.transport }
-    return [...own, ...onEachBroker(replies, replyRefusals)]
+    const { transport } = route
+    const asker = { service, instance: newInstanceId() }
+    const listener = replySubscriptionOf(router.namespace, asker, LINGER_LEASES * transport.timing.leaseMs)
+    const replies = { listener, query: contract.name }
+    return [...own, ...onEachBroker({ channel: listener.channel, transport }, replyRefusals, { replies })]
   })
   const handled = registrations.flatMap((registration) => {
     const { subscription, delivery } = registration

@@ -25,6 +25,8 @@ const channel: z.ZodType<Channel> = z
     maxBytes: z.number().optional(),
     transient: z.boolean().optional(),
     existing: z.array(existingResource).optional(),
+    types: z.object({ header: z.string().optional() }).optional(),
+    query: z.boolean().optional(),
   })
   .transform((read) => ({ ...read, partitions: read.partitions }))
 

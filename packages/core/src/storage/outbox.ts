@@ -37,6 +37,8 @@ export interface OutboxRow {
   /** Absent if the row is damaged. */
   readonly id?: string | undefined
   readonly key?: string | undefined
+  /** Which of a channel's types the message is. Absent for any other contract. */
+  readonly type?: string | undefined
   readonly createdAt: Date
   /** Who wrote it, and for which broker. Absent for a row of the first release. */
   readonly service?: string | undefined

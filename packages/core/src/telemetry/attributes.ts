@@ -27,9 +27,12 @@ export function busAttributes(
   }
 }
 
-/** The contract's name, and not the resource's, so that a dashboard outlives a change of broker. */
-export function channelAttributes(bus: Attributes, { contract }: Channel): Attributes {
-  return { ...bus, 'messaging.destination.name': contract }
+/**
+ * The contract's name, and not the resource's, so that a dashboard outlives a change of broker. All replies share one
+ * name, since that of their channel comes from a request.
+ */
+export function channelAttributes(bus: Attributes, { contract, addressed }: Channel): Attributes {
+  return { ...bus, 'messaging.destination.name': addressed ? 'waybill.replies' : contract }
 }
 
 /** A broadcast's own name is new at each start, so it is left out. */

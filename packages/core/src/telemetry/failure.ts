@@ -14,6 +14,8 @@ const MAY_QUOTE_DATA: ErrorCode[] = [
   'PAYLOAD_NOT_JSON',
   'INVALID_METADATA',
   'MIDDLEWARE_FAILED',
+  'REQUEST_FAILED',
+  'INVALID_REPLY',
   'OUTBOX_WRITE_FAILED',
   'TRANSACTION_FAILED',
 ]
@@ -29,7 +31,9 @@ export function errorTypeOf(error: unknown): string {
 export function markFailed(span: Span, type: string, error: unknown): void {
   span.setAttribute('error.type', type)
   span.setStatus({ code: SpanStatusCode.ERROR, message: type })
-  if (error === undefined || hasCode(error, ...MAY_QUOTE_DATA) || !span.isRecording()) return
+  // An invalid reply is a permanent error with the text of its cause.
+  const origin = hasCode(error, 'PERMANENT') ? error.cause : error
+  if (error === undefined || hasCode(origin, ...MAY_QUOTE_DATA) || !span.isRecording()) return
   const { message, stack } = redactError(error)
   span.recordException({
     name: error instanceof Error && !(error instanceof WaybillError) ? error.name : type,

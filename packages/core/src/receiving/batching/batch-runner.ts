@@ -1,5 +1,6 @@
 import type { Inbox } from '../../storage/idempotency.js'
 import type { Transaction } from '../../storage/store.js'
+import type { Clock } from '../../support/clock.js'
 import { hasCode } from '../../support/errors.js'
 import type { InFlightDeliveries } from '../deliveries/in-flight.js'
 import type { Job } from '../deliveries/job.js'
@@ -22,6 +23,7 @@ export interface BatchParts {
   readonly caller: BatchHandlerCaller
   readonly poison: PoisonMessageDetector
   readonly inFlight: InFlightDeliveries
+  readonly clock: Clock
   /** With `effectively-once`. */
   readonly inbox: Inbox<Transaction> | undefined
 }
@@ -64,8 +66,8 @@ export class BatchRunner {
 
   /** `undefined` for a job that did not run and goes back to the broker. */
   private async attempt(jobs: readonly Job[]): Promise<(Result | undefined)[]> {
-    const { runner, caller, inbox } = this.parts
-    const joint = new JointRun(runner, caller, this.ordered)
+    const { runner, caller, inbox, clock } = this.parts
+    const joint = new JointRun(runner, caller, this.ordered, clock)
     if (this.registration.delivery === 'at-most-once') return this.afterAcknowledging(jobs, joint)
     if (jobs.some(({ active }) => !active)) return jobs.map(() => NOT_COUNTED)
     const [first] = jobs as [Job]

@@ -34,8 +34,9 @@ export class AdaptivePrefetch implements Readonly<Intake['window']> {
       rateLimit && concurrency + Math.ceil((RATE_LIMITED_PREFETCH_MS * rateLimit.messages) / rateLimit.perMs)
     // If the handlers become slow, every prefetched message must still start within the longest lease.
     const withinLease = ordered ? Infinity : Math.floor((concurrency * maxLeaseMs) / timeoutMs)
-    // One more batch fills while `concurrency` others run.
-    const usual = Math.max(4 * concurrency, 16, (batch?.size ?? 0) * (concurrency + 1))
+    // One more batch fills while `concurrency` others run. A broker may give one key only half of the window.
+    const batches = Math.max(concurrency + 1, ordered ? 4 : 0)
+    const usual = Math.max(4 * concurrency, 16, (batch?.size ?? 0) * batches)
     this.max = Math.min(Math.max(usual, Math.min(MAX_MESSAGES, withinLease)), rateLimited ?? Infinity)
     this.min = ordered ? this.max : usual
   }

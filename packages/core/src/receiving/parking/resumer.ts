@@ -24,6 +24,8 @@ export class Resumer {
   private wake: AbortController | undefined
   private serving: Promise<unknown> | undefined
   private pageEnded = false
+  /** Why a page could not be read or given back, until a poll has reported that. */
+  private readonly failures: unknown[] = []
 
   constructor(
     private readonly registration: Registration,
@@ -83,10 +85,10 @@ export class Resumer {
       const page = new ResumedPage(key, terms, this.closed.signal, runtime)
       this.track(page.deliver(Math.max(PAGE_MESSAGES, batch?.size ?? 0), (each) => this.pipeline.receive(each)))
     }
-    if (this.hasPageEnded()) return
     const wake = (this.wake = lifetime(signal))
-    await sleep(runtime.clock, POLL_MS, wake.signal, 'routine')
+    if (!this.hasPageEnded()) await sleep(runtime.clock, POLL_MS, wake.signal, 'routine')
     wake.abort()
+    for (const error of this.failures.splice(0)) throw error
   }
 
   private hasPageEnded(): boolean {
@@ -100,7 +102,11 @@ export class Resumer {
       this.pageEnded = true
       this.wake?.abort()
     }
-    const page: Promise<void> = delivered.then(ended, () => void this.pages.delete(page))
+    const failed = (error: unknown): void => {
+      this.pages.delete(page)
+      this.failures.push(error)
+    }
+    const page: Promise<void> = delivered.then(ended, failed)
     this.pages.add(page)
   }
 }

@@ -13,6 +13,8 @@ export interface Requirement {
   readonly crashLog?: boolean
   /** Set in place of `subscription` for a queue of the core's own records, whose channel has no resources. */
   readonly records?: Subscription
+  /** Set on the channel of a bus's replies: where a process would listen, and the query that it asks. */
+  readonly replies?: { readonly listener: Subscription; readonly query: string }
 }
 
 /** The contract and group that a requirement belongs to. */
@@ -33,7 +35,8 @@ export type ResourceDiff = Inspected &
     readonly onFirstUse: boolean
   }
 
-export function ownerOf({ channel: { contract }, subscription }: Requirement): Owner {
+export function ownerOf({ channel, subscription, replies }: Requirement): Owner {
+  const contract = replies?.query ?? channel.contract
   return subscription?.group === undefined ? { contract } : { contract, group: subscription.group }
 }
 
@@ -59,12 +62,14 @@ export async function diffTopology(
   }
 
   for (const requirement of requirements) {
-    const { channel, subscription, crashLog, records } = requirement
+    const { channel, subscription, crashLog, records, replies } = requirement
     try {
       if (records !== undefined) {
         await inspect(requirement, deadLettersPlan(topology, records), false)
         continue
       }
+      // The plan is only asked for its refusal, since a listener's resources have new names in each process.
+      if (replies !== undefined) provisioner.planSubscription(replies.listener)
       if (subscription !== undefined) checkSource(subscription)
       const own = subscription === undefined ? [] : provisioner.planSubscription(subscription)
       // A broadcast's resources have new names in each process.

@@ -73,6 +73,8 @@ export interface BrokerFacts {
   readonly absentStats: readonly string[]
   /** How listing them works. It reads on from "Dead letters are". */
   readonly deadLetters: string
+  /** What keeps an ordered batch small, if the broker does. It reads on from "An ordered batch holds". */
+  readonly orderedBatch?: string
 }
 
 /** What became of one message of a batch. */
