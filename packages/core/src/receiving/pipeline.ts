@@ -73,7 +73,12 @@ export class ReceivePipeline {
     this.storeBackoff = new DependencyBackoff(link.component(`Handling ${titleOf(subscription)}`), runtime)
     this.failures = new FailureHandler(registration, stages.writer, runtime, this.telemetry)
     if (registration.batch === undefined || stages.batches === undefined) return
-    const runner = new BatchRunner(registration, { ...stages, ...stages.batches, inFlight: this.inFlight, clock: runtime.clock })
+    const runner = new BatchRunner(registration, {
+      ...stages,
+      ...stages.batches,
+      inFlight: this.inFlight,
+      clock: runtime.clock,
+    })
     const collector = new BatchCollector(registration.batch, route.channel.ordered, {
       limiter: this.limiter,
       clock: runtime.clock,

@@ -2,9 +2,10 @@
  * Marks the waits that are not a message's delay or backoff, so that a test's clock does not skip ahead to them.
  * - `routine`: between two rounds of something that goes on for ever, such as a ping.
  * - `limit`: a time limit on a send or a run.
+ * - `batch`: the wait of a batch for more messages.
  * - `stop`: the deadline of `stop()`.
  */
-export type WaitKind = 'routine' | 'limit' | 'stop'
+export type WaitKind = 'routine' | 'limit' | 'batch' | 'stop'
 
 /** The source of time for everything that waits. */
 export interface Clock {

@@ -100,7 +100,7 @@ export class BatchCollector {
     const at = this.messages >= this.settings.size || this.bytes >= MAX_BATCH_BYTES ? -Infinity : this.dueAt
     if (this.timer !== undefined && this.timer.at <= at) return
     this.timer?.cancel()
-    this.timer = { at, cancel: clock.after(Math.max(0, at - clock.monotonic()), () => void this.leave()) }
+    this.timer = { at, cancel: clock.after(Math.max(0, at - clock.monotonic()), () => void this.leave(), 'batch') }
   }
 
   /** The batch is chosen only when it has a slot, so that it goes on filling while it waits for one. */

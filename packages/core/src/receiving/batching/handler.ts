@@ -27,13 +27,15 @@ export class BatchHandlerCaller {
   private calls = 0
   private messages = 0
   private readonly ordered: boolean
+  private readonly harness: Runtime['harness']
   private readonly telemetry: SubscriptionTelemetry | undefined
 
   constructor(
     private readonly handler: BatchSettings['handler'],
     { subscription, route }: Registration,
-    { telemetry }: Runtime,
+    { telemetry, harness }: Runtime,
   ) {
+    this.harness = harness
     this.ordered = route.channel.ordered
     this.telemetry = telemetry?.subscription(subscription, route.transport)
   }
@@ -83,7 +85,10 @@ export class BatchHandlerCaller {
     const tx = entries[0]?.run.tx
     const batch = tx === undefined ? { signal } : { signal, tx }
     const operation = this.telemetry?.batching(entries.map(({ run }) => run.operation))
-    const handle = (): unknown => this.handler(items, batch)
+    const { harness } = this
+    const call = (): unknown => this.handler(items, batch)
+    const runs = harness && entries.map(({ run }) => ({ delivery: run.job.delivery, signal: run.signal }))
+    const handle = (): unknown => (runs && harness?.batching ? harness.batching(runs, call) : call())
     let thrown: CallResult['thrown']
     try {
       await (operation === undefined ? handle() : operation.within(handle))

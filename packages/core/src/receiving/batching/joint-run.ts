@@ -98,7 +98,7 @@ export class JointRun {
   }
 
   private async serve(inTransaction: boolean): Promise<void> {
-    for (let isLast = false; !isLast; ) {
+    for (let isLast = false; !isLast;) {
       const absentBefore = this.absent
       if (absentBefore > 0) await sleep(this.clock, ARRIVAL_GAP_MS, this.allArrived.signal)
       isLast = this.absent === 0
@@ -114,7 +114,8 @@ export class JointRun {
     return all.filter((participant) => {
       const { state, job } = participant
       const ahead = aheadByKey.get(job.message.key)
-      if (this.ordered && ahead === undefined && (state === 'absent' || state === 'failed')) aheadByKey.set(job.message.key, state)
+      if (this.ordered && ahead === undefined && (state === 'absent' || state === 'failed'))
+        aheadByKey.set(job.message.key, state)
       if (state === 'waiting' && (refusesAll || ahead === 'failed')) refuse(participant, 'other', RUNS_AGAIN)
       return participant.state === 'waiting' && ahead === undefined
     })

@@ -146,8 +146,9 @@ export class Runner {
   private timed(run: Run): Promise<Outcome> {
     const outcome = new Promise<Outcome>((resolve) => (run.conclude = resolve))
     run.deadline = this.timeouts.add(run)
-    void this.invoke(run)
-    this.runtime.harness?.entered(run.job.delivery)
+    const { harness } = this.runtime
+    void (harness?.running === undefined ? this.invoke(run) : harness.running(run.signal, this.invoke.bind(this, run)))
+    harness?.entered(run.job.delivery)
     return outcome
   }
 

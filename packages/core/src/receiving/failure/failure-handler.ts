@@ -31,6 +31,7 @@ export class FailureHandler {
   async retryOrDeadLetter(job: Job, error: unknown, limit: LeaseLimit | undefined): Promise<Disposition | 'run'> {
     const { retry } = this.registration
     const { clock, logger, events } = this.runtime
+    this.runtime.harness?.failed?.(job.delivery)
     if (hasCode(error, 'PERMANENT')) return this.deadLetter(job, 'permanent-error', error, job.attempt)
     if (job.attempt >= retry.attempts) return this.deadLetter(job, 'attempts-exhausted', error, job.attempt)
     const delayMs = namedDelayMs(error, this.longestWaitMs) ?? backoffMs(retry, job.attempt, clock.jitter)
@@ -58,6 +59,7 @@ export class FailureHandler {
   }
 
   async deadLetter(job: Job, reason: DeadLetterReason, error: unknown, attempts: number): Promise<Disposition> {
+    this.runtime.harness?.failed?.(job.delivery)
     if ((await this.writer.deadLetter(job, reason, error, attempts)) === 'release') return this.release(job)
     this.telemetry?.deadLettered(reason)
     if (reason === 'expired') this.runtime.events.emit('expired', { ...job.info, expiresAt: new Date(job.expiresAt) })
