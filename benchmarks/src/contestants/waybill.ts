@@ -1,6 +1,6 @@
 import type { Pool } from 'pg'
-import { command, createBus, event, transportFromUrl } from 'waybill'
-import type { Bus, BusOptions, CommandContract, ContractOptions, EventContract } from 'waybill'
+import { command, createBus, event, query, transportFromUrl } from 'waybill'
+import type { Bus, BusOptions, CommandContract, ContractOptions, EventContract, QueryContract } from 'waybill'
 import type { Transaction, TransactionalBus, Transport } from 'waybill'
 import { paymentSchema, type Payment } from '../trial/payment.js'
 import type { Trial } from '../trial/trial.js'
@@ -9,6 +9,11 @@ import { CONTRACT, SERVICE } from './envelope.js'
 import { tidy } from './clean-up.js'
 
 type Pay = CommandContract<Payment, Payment>
+
+const ignore = (): void => undefined
+
+/** For a trial that makes dead letters, for each of which the default logger would print an error. */
+export const withoutErrors = { debug: ignore, info: ignore, warn: console.error, error: ignore }
 
 /** Two workers with a concurrency of 64 each, where order is kept. Otherwise one bus with every default. */
 export const open: Contestant = async (trial, handle, { ordered = false }) => {
@@ -29,6 +34,11 @@ export function payCommand(options: Omit<ContractOptions<Payment, Payment>, 'sch
   return command(name, { schema: paymentSchema, ...options })
 }
 
+/** Its reply is the payment, so that each way carries as much as a command does. */
+export function payQuery(): QueryContract<Payment, Payment, Payment, Payment> {
+  return query(CONTRACT, { schema: paymentSchema, reply: paymentSchema })
+}
+
 export function paidEvent(name: string): EventContract<Payment, Payment> {
   return event(name, { schema: paymentSchema })
 }
@@ -44,9 +54,14 @@ export async function busOf(trial: Trial, options: Partial<BusOptions> = {}): Pr
 export async function storingBusOf(
   trial: Trial,
   pool: Pool,
+  options: Pick<BusOptions, 'logger'> = {},
 ): Promise<TransactionalBus<Pick<Pool, 'query'> & Transaction>> {
   const { postgresStore } = await import('waybill/postgres')
-  const bus = createBus({ ...(await busOptionsOf(trial)), store: postgresStore(pool, { schema: trial.name }) })
+  const bus = createBus({
+    ...(await busOptionsOf(trial)),
+    ...options,
+    store: postgresStore(pool, { schema: trial.name }),
+  })
   trial.defer(() => bus.stop())
   return bus
 }

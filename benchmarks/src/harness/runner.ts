@@ -60,7 +60,7 @@ export async function runTrial(comparison: Comparison, candidate: Candidate, rou
     scale,
   }
   if (scenario.prepare !== undefined) await runInChild(candidate.build, { ...spec, step: 'prepare' })
-  return runInChild(candidate.build, { ...spec, step: 'measure' })
+  return runInChild(candidate.build, { ...spec, step: 'measure' }, scenario.limitMinutes)
 }
 
 function profilePath({ broker, scenario }: Comparison, { build, label }: Candidate, round: number): string {

@@ -2,9 +2,16 @@ import type { Metric, Sample } from '../trial/trial.js'
 
 export const UNITS: Record<Metric, string> = {
   rate: '/s',
+  sendingRate: '/s',
+  resumeRate: '/s',
   cpuUs: ' µs',
   p50Ms: ' ms',
   p99Ms: ' ms',
+  parkedP50Ms: ' ms',
+  parkedP99Ms: ' ms',
+  resumeP50Ms: ' ms',
+  resumeP99Ms: ' ms',
+  batchSize: '',
   late1sMs: ' ms',
   late3sMs: ' ms',
   late10sMs: ' ms',

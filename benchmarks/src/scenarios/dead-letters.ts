@@ -10,18 +10,13 @@ import { differenceFrom, ratioTo, type Measure, type Scenario } from './scenario
 const LETTERS = 100_000
 const PADDING = 'm'.repeat(1000 - PAYLOAD_BYTES)
 
-const ignore = (): void => undefined
-
-/** The default logger would print an error for each dead letter. */
-const logger = { debug: ignore, info: ignore, warn: console.error, error: ignore }
-
 /** A handler refuses each payment. Stopping waits until the last dead letter is stored. */
 async function fill(trial: Trial, letters: number): Promise<void> {
   const { PermanentError } = await import('waybill')
-  const { busOf, payCommand } = await loadWaybill()
+  const { busOf, payCommand, withoutErrors } = await loadWaybill()
   const Pay = payCommand()
   const counter = new ArrivalCounter(trial)
-  const bus = await busOf(trial, { logger })
+  const bus = await busOf(trial, { logger: withoutErrors })
   bus.handle(Pay, { delivery: 'at-least-once' }, (payment) => {
     counter.record(payment)
     throw new PermanentError('The card was declined.')

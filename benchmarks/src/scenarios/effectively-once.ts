@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Pool } from 'pg'
 import type { Send } from '../contestants/contestant.js'
-import { bare, loadWaybill } from '../contestants/index.js'
-import { openDatabase, transaction } from '../trial/database.js'
+import { withHandWrittenInbox, type Effect } from '../contestants/hand-written-inbox.js'
+import { loadWaybill } from '../contestants/index.js'
+import { expectCommitted, openDatabase } from '../trial/database.js'
 import { burstOf, throughputOf } from '../trial/load.js'
-import { accountIds, type Payment } from '../trial/payment.js'
+import { accountIds } from '../trial/payment.js'
 import { ArrivalCounter } from '../trial/arrival-counter.js'
 import type { Trial } from '../trial/trial.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
@@ -13,7 +13,6 @@ const SECONDS = 1.5
 /** V8 compiles a function once it has run often enough. At this pace, both sides speed up for about this long. */
 const WARM_UP_SECONDS = 6
 
-type Effect = (tx: Pick<Pool, 'query'>, payment: Payment) => Promise<void>
 type Opener = (trial: Trial, pool: Pool, effect: Effect) => Promise<Send>
 
 const withInbox: Opener = async (trial, pool, effect) => {
@@ -23,18 +22,6 @@ const withInbox: Opener = async (trial, pool, effect) => {
   bus.handle(Pay, { delivery: 'effectively-once' }, (payment, ctx) => effect(ctx.tx, payment))
   await bus.start()
   return (payment) => bus.send(Pay, payment)
-}
-
-/** Begin, a prepared insert, the effect, commit, acknowledge, on every connection of the pool at once. */
-const byHand: Opener = async (trial, pool, effect) => {
-  await pool.query(`create table ${trial.name}.inbox (id text primary key)`)
-  const claim = { name: 'claim', text: `insert into ${trial.name}.inbox values ($1) on conflict do nothing` }
-  const handle = (payment: Payment, id?: string): Promise<void> =>
-    transaction(pool, async (tx) => {
-      const { rowCount } = await tx.query({ ...claim, values: [id] })
-      if (rowCount === 1) await effect(tx, payment)
-    })
-  return bare(trial, handle, {})
 }
 
 function measure(open: Opener): Measure {
@@ -49,18 +36,8 @@ function measure(open: Opener): Measure {
       counter.record(payment)
     })
     const sample = await throughputOf(trial, counter, burstOf(counter, send), SECONDS, WARM_UP_SECONDS)
-    await expectCommitted(pool, accounts, counter.sent)
+    await expectCommitted(pool, `select sum(payments)::int as total from ${accounts}`, counter.sent)
     return sample
-  }
-}
-
-/** The last few transactions are still open when their handlers report. */
-async function expectCommitted(pool: Pool, accounts: string, sent: number): Promise<void> {
-  for (let tries = 1; ; tries++) {
-    const { rows } = await pool.query<{ total: number }>(`select sum(payments)::int as total from ${accounts}`)
-    if (rows[0]?.total === sent) return
-    if (tries === 100) throw new Error(`${sent} payments had ${String(rows[0]?.total)} effects.`)
-    await sleep(50)
   }
 }
 
@@ -69,7 +46,7 @@ export const effectivelyOnce: Scenario = {
   title: 'Effectively once, with one update in each transaction',
   rounds: 5,
   needsPostgres: true,
-  contestants: { waybill: measure(withInbox), bare: measure(byHand) },
+  contestants: { waybill: measure(withInbox), bare: measure(withHandWrittenInbox) },
   rows: () => [
     {
       id: 'bare',

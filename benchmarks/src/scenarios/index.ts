@@ -1,3 +1,4 @@
+import { batches } from './batches.js'
 import { deadLetters } from './dead-letters.js'
 import { delays } from './delays.js'
 import { drain } from './drain.js'
@@ -10,6 +11,8 @@ import { migrating } from './migrating.js'
 import { ordered } from './ordered.js'
 import { outbox } from './outbox.js'
 import { outboxLatency } from './outbox-latency.js'
+import { parkedKey } from './parked-key.js'
+import { requests } from './requests.js'
 import type { Scenario } from './scenario.js'
 import { telemetry } from './telemetry.js'
 import { throughput } from './throughput.js'
@@ -22,7 +25,9 @@ export const scenarios: readonly Scenario[] = [
   ordered,
   hotKey,
   latency,
+  requests,
   effectivelyOnce,
+  batches,
   outbox,
   outboxLatency,
   idle,
@@ -34,6 +39,7 @@ export const scenarios: readonly Scenario[] = [
   waiting,
   drain,
   deadLetters,
+  parkedKey,
 ]
 
 export function scenarioNamed(name: string): Scenario {

@@ -7,7 +7,7 @@ import { differenceFrom, type Measure, type Scenario } from './scenario.js'
 const WARM_UP_SECONDS = 0.7
 const SECONDS = 2.5
 
-function measure(contestant: Contestant): Measure {
+export function measureLatency(contestant: Contestant): Measure {
   return async (trial) => {
     const counter = new ArrivalCounter(trial)
     const send = await contestant(trial, counter.record, { trickle: true })
@@ -23,7 +23,7 @@ export const latency: Scenario = {
   name: 'latency',
   title: 'From send to handler, at 200 messages a second',
   rounds: 5,
-  contestants: { waybill: measure(waybill), bare: measure(bare) },
+  contestants: { waybill: measureLatency(waybill), bare: measureLatency(bare) },
   rows: () => [
     {
       id: 'p50',

@@ -8,6 +8,8 @@ export interface Scenario {
   readonly name: string
   readonly title: string
   readonly rounds: number
+  /** After this long a trial counts as hung. Default: 10. */
+  readonly limitMinutes?: number
   readonly needsPostgres?: boolean
   /** It runs on `memory://` alone. Default: on each server. */
   readonly inMemory?: boolean

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Pool, PoolClient } from 'pg'
 import type { Trial } from './trial.js'
 
@@ -24,5 +25,15 @@ export async function transaction<T>(pool: Pool, work: (tx: PoolClient) => Promi
     throw error
   } finally {
     tx.release()
+  }
+}
+
+/** Rejects unless the `total` of `select` comes to `sent`. The last few transactions are still open when their handlers report. */
+export async function expectCommitted(pool: Pool, select: string, sent: number): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    const { rows } = await pool.query<{ total: number }>(select)
+    if (rows[0]?.total === sent) return
+    if (tries === 100) throw new Error(`${sent} payments had ${String(rows[0]?.total)} effects.`)
+    await sleep(50)
   }
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Send } from '../contestants/contestant.js'
 import { quantile } from '../report/statistics.js'
 import type { ArrivalCounter } from './arrival-counter.js'
-import { timed, type Timing } from './timed.js'
+import { startTiming, timed, type Timing } from './timed.js'
 import type { Sample, Trial } from './trial.js'
 
 export const SENDS_IN_FLIGHT = 512
@@ -68,26 +68,52 @@ export function ratesOf(count: number, { seconds, cpuUs }: Timing): Sample {
 
 /** Sends at `PACED_RATE` without waiting for answers, and times each payment from its send to its handler. */
 export async function latencyOf(trial: Trial, counter: ArrivalCounter, send: Send, seconds: number): Promise<Sample> {
-  const sentAt = new Map<number, number>()
-  let latencies: number[] = []
-  counter.onArrival = (serial) => latencies.push(performance.now() - (sentAt.get(serial) ?? NaN))
-
-  const pace = async (forSeconds: number): Promise<void> => {
-    latencies = []
-    const began = performance.now()
-    for (let index = 0; index < forSeconds * trial.scale * PACED_RATE; index++) {
-      const wait = began + (index * 1000) / PACED_RATE - performance.now()
-      if (wait > 0) await sleep(wait)
-      const payment = counter.next()
-      sentAt.set(payment.serial, performance.now())
-      send(payment).catch(trial.fail)
-    }
-    await counter.until(0)
-  }
-
-  await pace(seconds / 6)
-  const { cpuUs } = await timed(trial, () => pace(seconds))
+  const paceFor = (forSeconds: number): Promise<number[]> =>
+    pace(trial, counter, send, PACED_RATE, (sent) => sent < forSeconds * trial.scale * PACED_RATE)
+  await paceFor(seconds / 6)
+  const stopTiming = await startTiming(trial)
+  const latencies = await paceFor(seconds)
+  const { cpuUs } = await stopTiming()
   return { ...percentilesOf(latencies), cpuUs: cpuUs / latencies.length }
+}
+
+/** As `latencyOf`, at `rate` and for as long as `work` takes. */
+export async function latencyDuring(
+  trial: Trial,
+  counter: ArrivalCounter,
+  send: Send,
+  rate: number,
+  work: () => Promise<unknown>,
+): Promise<Sample> {
+  let working = true
+  const [latencies] = await Promise.all([
+    pace(trial, counter, send, rate, () => working),
+    work().finally(() => (working = false)),
+  ])
+  return percentilesOf(latencies)
+}
+
+async function pace(
+  trial: Trial,
+  counter: ArrivalCounter,
+  send: Send,
+  rate: number,
+  goesOn: (sent: number) => boolean,
+): Promise<number[]> {
+  const sentAt = new Map<number, number>()
+  const latencies: number[] = []
+  counter.onArrival = (serial) => latencies.push(performance.now() - (sentAt.get(serial) ?? NaN))
+  const began = performance.now()
+  for (let sent = 0; goesOn(sent); sent++) {
+    const wait = began + (sent * 1000) / rate - performance.now()
+    if (wait > 0) await sleep(wait)
+    const payment = counter.next()
+    sentAt.set(payment.serial, performance.now())
+    send(payment).catch(trial.fail)
+  }
+  await counter.until(0)
+  counter.onArrival = undefined
+  return latencies
 }
 
 export function percentilesOf(milliseconds: readonly number[]): Sample {

@@ -23,9 +23,10 @@ export type Sample = Readonly<Partial<Record<Metric, number>>>
 
 export type Metric =
   | 'rate'
+  | `${'resume' | 'sending'}Rate`
   | 'cpuUs'
-  | 'p50Ms'
-  | 'p99Ms'
+  | `${'p' | 'parkedP' | 'resumeP'}${50 | 99}Ms`
+  | 'batchSize'
   | `late${1 | 3 | 10}sMs`
   | `${'peak' | 'list' | 'redrive' | 'live' | 'growth'}Mb`
   | 'allocatedKb'
