@@ -59,6 +59,20 @@ const keyOf = (fixture: Fixture, n: number) => `waybill:${channelOf(Charge, fixt
 function defineDedupe(server: Server, connect: Connect) {
   const inspector = () => ioredis(server.url).on('error', ignore)
 
+  it('keeps copies out of a batch, and marks no id done in a call that threw', async () => {
+    const bus = new Fixture().bus()
+    const [acknowledged, done] = [reports('acknowledged', bus), [] as number[]]
+    const dedupe = redisDedupe(await connect(server.url), LONG_LIMITS)
+    bus.handleBatch(Charge, { delivery: 'at-least-once', dedupe, retry: { attempts: 1 } }, (items) => {
+      if (items.some(({ payload }) => payload.n === 3)) throw new Error('three')
+      done.push(...items.map(({ payload }) => payload.n))
+    })
+    await bus.start()
+    await Promise.all([1, 2, 1, 3, 4].map((n) => bus.send(Charge, { n })))
+    await untilCount('acknowledgements', acknowledged, 5)
+    expect([done.sort(), (await deadLettersOf(bus, Charge)).length]).toEqual([[1, 2, 4], 1])
+  })
+
   it('marks an id done after its handler, and then skips it', async () => {
     const [fixture, keys] = [new Fixture(), inspector()]
     const during: unknown[] = []
