@@ -1,10 +1,16 @@
-import { lifetime, Window, type Clock, type Intake } from 'waybill/transport'
+import { ignore, lifetime, Window, type Clock, type Intake } from 'waybill/transport'
 
 /** The share of the window that one pull asks for. The next pull is under way while handlers work through the last. */
 const PULL_SHARE = 0.5
 
 /** For how long a pull waits for its whole share, which stuck keys and slow handlers may never free. */
 const FULL_PULL_WAIT_MS = 250
+
+/**
+ * It waits no further once nothing has been settled for this long. A batch handler settles many messages at once, and
+ * then none until the window has filled its next batch.
+ */
+const QUIET_MS = 10
 
 /** Counts what a consumer holds, and tells its pull loops when to pull and how much. */
 export class PullWindow {
@@ -43,13 +49,21 @@ export class PullWindow {
     this.forFullPull.leave(bytes)
   }
 
-  /** Resolves when a full pull fits, when a smaller one has fitted for a while, or when `signal` aborts. */
+  /** Resolves when a full pull fits, when a smaller one has fitted for a while or stopped growing, or when `signal` aborts. */
   async wait(signal: AbortSignal): Promise<void> {
     await this.whole.waitForRoom(signal)
     const timeLimit = lifetime(signal)
     // Abort with a reason, since the default reason costs a stack trace.
     const end = (): void => timeLimit.abort('over')
-    const cancel = this.clock.after(FULL_PULL_WAIT_MS, end)
+    const deadline = this.clock.monotonic() + FULL_PULL_WAIT_MS
+    let cancel = ignore
+    const watch = (room: number): void => {
+      cancel = this.clock.after(QUIET_MS, () => {
+        if (this.whole.room > room && this.clock.monotonic() < deadline) watch(this.whole.room)
+        else end()
+      })
+    }
+    watch(this.whole.room)
     await this.forFullPull.waitForRoom(timeLimit.signal)
     cancel()
     end()
