@@ -69,7 +69,8 @@ export class StatsReader {
   /** `position` is absent if this connection has not read the broadcast. */
   async ofBroadcast({ channel }: Subscription, position: readonly Checkpoint[] | undefined): Promise<BrokerStats> {
     await this.requireTopics(topicOf(channel))
-    if (position === undefined) return {}
+    // Offsets cannot tell how many of an addressed channel's records are for this subscription.
+    if (position === undefined || channel.addressed) return {}
     const lags = await this.lagsOf(topicOf(channel), new Map(position.entries()))
     return { ...backlogOf(lags), ...(channel.ordered && { partitions: lags.map(({ due }) => due) }) }
   }

@@ -24,6 +24,8 @@ interface PartitionSpec {
   readonly ordered: boolean
   /** The event's group that reads it. */
   readonly group?: string | undefined
+  /** On an addressed channel: the subscription that reads it. Records for any other are passed over. */
+  readonly address?: string | undefined
   /** Whether the partition is a delay tier of a wait topic. */
   readonly waiting?: boolean
   /** How long after it was written a record is due. */
@@ -192,6 +194,10 @@ export class Partition {
       this.buffer.pop()
       this.cursor++
       if (message === undefined || verdict === 'skip') continue
+      if (this.spec.address !== undefined && message.onlyGroup !== this.spec.address) {
+        tracker.finish(offset, offset + 1)
+        continue
+      }
       tracker.markInFlight(offset)
       return { message, offset, createdAt: record.createdAt, tracker }
     }

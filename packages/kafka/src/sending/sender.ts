@@ -4,7 +4,7 @@ import { notStored, sizeOf, type OutgoingRecord, type ProduceResult, type Produc
 import type { KafkaContext } from '../context.js'
 import { tierFor } from '../delays/tiers.js'
 import { toWaybillError } from '../errors.js'
-import { partitionsOf, sendsToWaitTopic, topicOf, waitTopicOf } from '../topology/names.js'
+import { addressPartitionOf, partitionsOf, sendsToWaitTopic, topicOf, waitTopicOf } from '../topology/names.js'
 import { toRecord } from '../wire.js'
 
 const MAX_COPIES_PER_BATCH = 1000
@@ -59,7 +59,7 @@ export class KafkaSender {
       return batch.map(() => notStored(error))
     }
     const records = batch.map((message) => ({
-      partition: this.partitionOf(channel, message.key, partitions),
+      partition: this.partitionOf(channel, message, partitions),
       record: toRecord(message, message.key),
       origin: message,
       key: message.key,
@@ -77,8 +77,9 @@ export class KafkaSender {
     return this.context.client.producer.produce(waitTopicOf(channel), 'all', records)
   }
 
-  /** Messages without a key go round robin. */
-  private partitionOf(channel: Channel, key: string | undefined, partitions: number): number {
+  /** Messages without a key or an address go round robin. */
+  private partitionOf(channel: Channel, { key, onlyGroup = '' }: Message, partitions: number): number {
+    if (channel.addressed) return addressPartitionOf(onlyGroup)
     if (key !== undefined) return partitionFor(key, partitions)
     const partition = ((this.lastPartitions.get(channel.name) ?? randomInt(partitions)) + 1) % partitions
     this.lastPartitions.set(channel.name, partition)

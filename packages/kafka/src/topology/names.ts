@@ -1,4 +1,4 @@
-import { existingOn, hasQueue, takesDelays, type Channel, type Subscription } from 'waybill/transport'
+import { existingOn, hasQueue, partitionFor, takesDelays, type Channel, type Subscription } from 'waybill/transport'
 
 export const TRANSPORT_NAME = 'Kafka'
 
@@ -30,6 +30,11 @@ export function legacyGroupOf({ channel, group }: Subscription): string | false 
 /** `undefined`: the topic is an existing one, and has however many it has. */
 export function partitionsOf(channel: Channel): number | undefined {
   return channel.partitions ?? (isForeign(channel) ? undefined : DEFAULT_PARTITIONS)
+}
+
+/** The partition of an addressed channel that has the messages for this subscription, among those for others. */
+export function addressPartitionOf(subscription: string): number {
+  return partitionFor(subscription, DEFAULT_PARTITIONS)
 }
 
 export function topicOf(channel: Channel): string {

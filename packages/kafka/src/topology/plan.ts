@@ -28,7 +28,7 @@ export function planChannel(channel: Channel, settings: Settings): TopicResource
   const own = channelTopic(channel, maxMessageBytes)
   return [
     // The marker comes first, because `inspectMarker` takes a topic without one to be from 0.1.0 or made by hand.
-    ...(own.existing ? [] : [orderMarker(channel, own)]),
+    ...(own.existing || channel.addressed ? [] : [orderMarker(channel, own)]),
     own,
     ...(sendsToWaitTopic(channel) ? [waitTopic(channel, maxMessageBytes)] : []),
   ].map((topic) => withSettings(topic, settings))
@@ -83,6 +83,8 @@ function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource 
   }
   const retentionMs = Math.min(channel.retentionMs, transient ? TRANSIENT_RETENTION_MS : Infinity)
   const retentionBytes = maxBytes === undefined ? UNLIMITED : Math.ceil(maxBytes / (partitions ?? 1))
+  // A reply is read at once or never. So its topic is like a transient one: it is not synced, and has short segments.
+  if (channel.addressed) return { ...topic, retentionMs, retentionBytes, transient: true }
   return { ...topic, retentionMs, retentionBytes, ordered, transient }
 }
 

@@ -4,6 +4,7 @@ import { DELAY_TIERS, type DelayTier } from '../delays/tiers.js'
 import { NANOS_PER_MS } from '../limits.js'
 import { describeDurable } from '../topology/durables.js'
 import { existingSubject, liveDurables, tierDurable, type Durable } from '../topology/names.js'
+import { isWorkQueue } from '../topology/plan.js'
 import { holdsOnly, liveStream } from '../topology/stream-lookup.js'
 import { GapDetector } from './gaps.js'
 import { reportPastEnd } from './past-end.js'
@@ -31,10 +32,12 @@ export async function findSources(client: Client, subscription: Subscription, in
   await reportPastEnd(client, infos, intake)
   // In a stream that has other subjects too, a jump in the sequence means nothing.
   const existing = existingSubject(channel)
-  const showsGaps = channel.kind === 'event' && (existing === undefined || holdsOnly(config, existing))
+  const showsGaps = !isWorkQueue(channel) && (existing === undefined || holdsOnly(config, existing))
   const gaps = showsGaps ? new GapDetector(client, config.name, intake) : undefined
   await gaps?.checkPositions(subscription, infos.slice(0, live.length))
   // The durable's own `ack_wait` counts, since another process may have created it with another `leaseMs`.
-  const ackWaitMs = Math.min(...infos.map((info) => info.config.ack_wait ?? Infinity)) / NANOS_PER_MS
+  const shortestMs = Math.min(...infos.map((info) => info.config.ack_wait ?? Infinity)) / NANOS_PER_MS
+  // An addressed message can only come again to this process, so the end of its short `ack_wait` loses no lease.
+  const ackWaitMs = channel.addressed ? client.settings.leaseMs : shortestMs
   return { channel, live, tiers, ackWaitMs, gaps: channel.ordered ? undefined : gaps }
 }

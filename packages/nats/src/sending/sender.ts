@@ -12,7 +12,7 @@ import { headerBytes, type NatsMessage } from '../client/message.js'
 import { tierFor } from '../delays/tiers.js'
 import { sendFailure, TooLarge } from '../errors.js'
 import { RECORD_OVERHEAD_BYTES } from '../limits.js'
-import { channelSubject, existingSubject, liveSubject, tierDurable } from '../topology/names.js'
+import { addressSubject, channelSubject, existingSubject, liveSubject, tierDurable } from '../topology/names.js'
 import { encode, encodeRetry, encodeTransient } from '../wire.js'
 
 const STORED: SendResult = { status: 'stored' }
@@ -34,7 +34,7 @@ async function storeMessage(client: Client, channel: Channel, message: Message):
   const encoded = encode(message, deduplicationIdOf(message, channel), isExisting ? `${channel.name}:` : '')
   // A delayed event is sent live, because each group has a delay stream of its own.
   const isDelayed = message.dueAt !== undefined && channel.kind === 'command'
-  const subject = isDelayed ? tierSubject(client, channel, message) : liveSubject(channel, message.key ?? '')
+  const subject = isDelayed ? tierSubject(client, channel, message) : sourceSubject(channel, message)
   if (!isDelayed) checkCap(channel, subject, encoded)
   // On an existing subject, another program's subscriber may reply before the stream does.
   const { duplicate } = isExisting
@@ -84,6 +84,10 @@ export async function storeCopy(client: Client, subscription: Subscription, mess
     ? [tierSubject(client, subscription, message), message]
     : [liveSubject(channel, message.key ?? ''), { ...message, onlyGroup: group }]
   await store(client, subject, encodeRetry(copy, client.server.maxPayload))
+}
+
+function sourceSubject(channel: Channel, { key = '', onlyGroup = 'nobody' }: Message): string {
+  return channel.addressed ? addressSubject(channel, onlyGroup) : liveSubject(channel, key)
 }
 
 function tierSubject({ context }: Client, owner: Channel | Subscription, { dueAt = 0 }: Message): string {

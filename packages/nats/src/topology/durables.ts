@@ -1,3 +1,4 @@
+import type { Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { callApi, consumerInfo, manage, retryNotFound } from '../client/jetstream.js'
 import { AckPolicy, DeliverPolicy, type ConsumerConfig, type ConsumerInfo } from '../client/types.js'
@@ -12,6 +13,21 @@ interface DurableOptions {
   readonly start?: number | undefined
   /** The server deletes it after this long without a reader. Absent: never. */
   readonly lingerMs?: number | undefined
+}
+
+/**
+ * A reply is acknowledged as it arrives, and a repeat does no harm. One that went to a dead connection must come again
+ * while its request still waits.
+ */
+const ADDRESSED_LEASE_MS = 3000
+
+/** For the durables of a subscription's live messages. */
+export function liveOptionsOf({ channel, broadcast }: Subscription, leaseMs: number): DurableOptions {
+  return {
+    ordered: channel.ordered,
+    leaseMs: channel.addressed ? Math.min(leaseMs, ADDRESSED_LEASE_MS) : leaseMs,
+    lingerMs: broadcast?.lingerMs,
+  }
 }
 
 export function findDurable(client: Client, { stream, name }: Durable): Promise<ConsumerInfo | undefined> {

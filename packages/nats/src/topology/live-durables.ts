@@ -8,11 +8,12 @@ import {
   deleteDurable,
   filterOf,
   findDurable,
+  liveOptionsOf,
   positionDifference,
   deliveryDifference,
 } from './durables.js'
 import { existingSubject, bookmarkOf, deadLetterNames, liveDurables, delayStreamNames, type Durable } from './names.js'
-import type { LiveDurablesResource } from './plan.js'
+import { isWorkQueue, type LiveDurablesResource } from './plan.js'
 import { findLiveStream, holdsOnly, liveStream } from './stream-lookup.js'
 import { findStream } from './streams.js'
 
@@ -46,9 +47,9 @@ export async function inspectLiveDurables(client: Client, plan: LiveDurablesReso
 
 /** Creates the missing durables. One that an interrupted rewind had deleted starts at its bookmark. */
 export async function createLiveDurables(client: Client, subscription: Subscription, leaseMs: number): Promise<void> {
-  const { channel, group, broadcast } = subscription
+  const { channel, group } = subscription
   const stream = await liveStream(client, channel)
-  const options = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
+  const options = liveOptionsOf(subscription, leaseMs)
   let fresh: Promise<number | undefined> | undefined
   const create = async (durable: Durable): Promise<void> => {
     const bookmark = group === undefined ? undefined : await findDurable(client, bookmarkOf(durable))
@@ -87,7 +88,7 @@ function explain(cause: unknown, { channel }: Subscription, stream: string): unk
 /** The sequence at which a new durable starts, or `undefined` for the oldest. Only a new group skips stored events. */
 async function startOf(client: Client, subscription: Subscription, stream: StreamInfo): Promise<number | undefined> {
   const { channel, group, from } = subscription
-  if (channel.kind === 'command') return undefined
+  if (isWorkQueue(channel)) return undefined
   const isNew = !(await hasRun(client, subscription))
   const hasForeignHistory = existingSubject(channel) !== undefined && stream.config.retention === RetentionPolicy.Limits
   if (!isNew && !hasForeignHistory) return undefined

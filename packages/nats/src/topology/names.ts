@@ -46,8 +46,14 @@ export function liveSubject(channel: Channel, key: string): string {
  * stream.
  */
 export function channelSubject(channel: Channel, partition: number | '*'): string {
+  if (channel.addressed) return addressSubject(channel, '*')
   if (!channel.ordered) return existingSubject(channel) ?? `waybill.${channel.name}.unordered`
   return `waybill.${channel.name}.${partitionCount(channel)}.${partition}`
+}
+
+/** The subject of the messages for one subscription of an addressed channel. */
+export function addressSubject(channel: Channel, subscription: string): string {
+  return `waybill.${channel.name}.to.${subscription}`
 }
 
 /** The reverse of `channelSubject` with `*`. `undefined`: the subject is not one of an ordered channel. */
@@ -59,6 +65,7 @@ export function partitionCountIn(subject: string): number | undefined {
 /** What reads a subscription's live messages from `stream`: one durable, or one for each partition. */
 export function liveDurables(subscription: Subscription, stream: string): Durable[] {
   const { channel, name } = subscription
+  if (channel.addressed) return [{ stream, name, filter: addressSubject(channel, name) }]
   if (!channel.ordered)
     return [{ stream, name: existingConsumer(subscription) ?? name, filter: existingSubject(channel) }]
   return Array.from({ length: partitionCount(channel) }, (_, partition) => ({

@@ -18,7 +18,7 @@ import {
 import { isOlder } from '../client/versions.js'
 import { DELAY_TIERS } from '../delays/tiers.js'
 import { DEDUP_WINDOW_MS, LONGEST_DURATION_MS, NANOS_PER_MS, UNLIMITED } from '../limits.js'
-import { durableConfig } from './durables.js'
+import { durableConfig, liveOptionsOf } from './durables.js'
 import { checkExisting } from './existing.js'
 import {
   existingConsumer,
@@ -138,10 +138,10 @@ function subjectResource(channel: Channel, subject: string): SubjectResource {
 }
 
 function liveDurablesResource(subscription: Subscription, { leaseMs }: PlanContext): LiveDurablesResource {
-  const { channel, name, broadcast } = subscription
+  const { channel, name } = subscription
   const adopted = existingConsumer(subscription)
   if (adopted !== undefined) return { kind: 'consumer', name: adopted, role: 'source', existing: true, subscription }
-  const options = { ordered: channel.ordered, leaseMs, lingerMs: broadcast?.lingerMs }
+  const options = liveOptionsOf(subscription, leaseMs)
   const configs = liveDurables(subscription, channel.name).map((durable) => ({
     ...durableConfig(durable, options),
     ...startOf(subscription),
@@ -164,7 +164,7 @@ function channelStream(channel: Channel, context: PlanContext): StreamResource {
   const size = dropsOldest(channel) ? UNLIMITED : (context.streamMaxBytes ?? UNLIMITED)
   const { name, kind, maxMessages = UNLIMITED, maxBytes = size } = channel
   checkCaps(channel, context.serverVersion)
-  const retention = kind === 'command' ? RetentionPolicy.Workqueue : RetentionPolicy.Limits
+  const retention = isWorkQueue(channel) ? RetentionPolicy.Workqueue : RetentionPolicy.Limits
   const settings = {
     ...baseSettings(name, [channelSubject(channel, '*')], retention, context),
     max_msgs: maxMessages,
@@ -229,6 +229,14 @@ function checkCaps(channel: Channel, serverVersion: string): void {
     const fix = `Cap "${channel.contract}" with maxMessages, or use NATS ${FIRST_SAFE_BYTE_CAP} or newer.`
     throw new WaybillError('UNSUPPORTED', `${problem}. ${fix}`)
   }
+}
+
+/**
+ * Whether each message has one reader, whose acknowledgement removes it. An addressed message whose reader has gone stays
+ * until the stream's `max_age`.
+ */
+export function isWorkQueue({ kind, addressed }: Channel): boolean {
+  return kind === 'command' || addressed === true
 }
 
 /** Whether this is an event's channel with a cap. */
