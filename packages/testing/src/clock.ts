@@ -17,6 +17,8 @@ export class TestClock implements Clock {
   private readonly timers = new Set<Timer>()
   /** Pings and polls. They fire on demand and not by time, since advancing a week would fire millions of them. */
   private readonly routines = new Set<Timer>()
+  /** The batches that wait to fill. They too leave on demand, so that a test need not know their `maxWaitMs`. */
+  private readonly batches = new Set<Timer>()
 
   constructor(
     private readonly startsAt: number,
@@ -26,6 +28,10 @@ export class TestClock implements Clock {
   /** Whether any timer is pending. Time limits do not count, since their work may have finished long ago. */
   get awaited(): boolean {
     return [...this.timers].some(({ kind }) => kind !== 'limit')
+  }
+
+  get batchWaits(): boolean {
+    return this.batches.size > 0
   }
 
   now(): number {
@@ -38,7 +44,7 @@ export class TestClock implements Clock {
 
   after(ms: number, callback: () => void, kind?: WaitKind): () => void {
     if (kind === 'stop') return this.stopDeadline(ms, callback)
-    const timers = kind === 'routine' ? this.routines : this.timers
+    const timers = kind === 'routine' ? this.routines : kind === 'batch' && ms > 0 ? this.batches : this.timers
     const timer = { dueAt: this.now() + Math.max(0, Math.ceil(ms)), kind, callback }
     timers.add(timer)
     return () => void timers.delete(timer)
@@ -58,6 +64,13 @@ export class TestClock implements Clock {
   /** Lets each ping and poll have one round. */
   fireRoutines(): void {
     for (const timer of [...this.routines]) if (this.routines.delete(timer)) timer.callback()
+  }
+
+  /** Lets each batch leave that waits to fill. False if there is none. */
+  fireBatches(): boolean {
+    const waiting = [...this.batches]
+    for (const timer of waiting) if (this.batches.delete(timer)) timer.callback()
+    return waiting.length > 0
   }
 
   /** No timer may be due before `time`. */

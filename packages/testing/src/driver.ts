@@ -1,4 +1,4 @@
-import { ignore } from '@waybill/core/internal'
+import { ignore, lifetime } from '@waybill/core/internal'
 import type { Activity } from './activity.js'
 import { TestClock } from './clock.js'
 import type { DeliveryBuffer } from './delivery-buffer.js'
@@ -44,6 +44,27 @@ export class Driver {
     })
   }
 
+  /**
+   * For a request of the test itself. A test that only awaits it never moves the clock, so the kit does, until a retry
+   * brings the reply or the request times out. That begins when the test has left the kit alone for `patienceMs`.
+   */
+  async seeThrough(reply: Promise<unknown>): Promise<void> {
+    const settled = lifetime()
+    const { signal } = settled
+    const end = (): void => settled.abort()
+    reply.then(end, end)
+    if (!(await this.leftAlone(this.settings.patienceMs, signal))) return
+    await this.call(async () => {
+      try {
+        do if (!signal.aborted) await this.settle()
+        while (!signal.aborted && this.fireNext(Infinity))
+      } catch {
+        // A runaway has halted the deliveries, and the test's next call reports it. The request must still end.
+        while (!signal.aborted && this.clock.fireNext(Infinity)) await turn()
+      }
+    })
+  }
+
   /** A run of a handler has begun. */
   ran(contract: string): void {
     this.runaway?.ran(contract)
@@ -68,18 +89,23 @@ export class Driver {
 
   /**
    * Runs all that is due now. The outbox counts as empty only after a poll that began when nothing moved and found
-   * nothing.
+   * nothing. A batch that is not full leaves last, when nothing more can join it.
    */
   private async settle(): Promise<void> {
     for (let trafficAtPoll: number | undefined; ;) {
       await this.untilQuiet()
-      if (this.buffer.flush() || this.fireNext(this.clock.now())) trafficAtPoll = undefined
-      else if (trafficAtPoll === this.activity.traffic) return
-      else {
+      if (this.cutBatches() || this.buffer.flush() || this.fireNext(this.clock.now())) trafficAtPoll = undefined
+      else if (trafficAtPoll !== this.activity.traffic) {
         trafficAtPoll = this.activity.traffic
         this.clock.fireRoutines()
-      }
+      } else if (this.clock.fireBatches()) trafficAtPoll = undefined
+      else return
     }
+  }
+
+  /** In hostile mode a batch may leave although more messages are on their way. */
+  private cutBatches(): boolean {
+    return this.clock.batchWaits && this.buffer.cutsBatches() && this.clock.fireBatches()
   }
 
   /** Resolves when nothing moves, and all work that is still under way has stalled. */
@@ -114,11 +140,16 @@ export class Driver {
    * is running.
    */
   private async fireStopDeadline(ms: number, fire: () => void, over: AbortSignal): Promise<void> {
+    if (await this.leftAlone(Math.min(ms, this.settings.patienceMs), over)) fire()
+  }
+
+  /** True once no call of the kit has run for `ms` of real time, or false if `over` aborts first. */
+  private async leftAlone(ms: number, over: AbortSignal): Promise<boolean> {
     for (let call: Promise<void> | undefined; call !== this.lastCall;) {
       call = this.lastCall
       await call
-      if (!(await elapses(Math.min(ms, this.settings.patienceMs), over))) return
+      if (!(await elapses(ms, over))) return false
     }
-    fire()
+    return true
   }
 }

@@ -1,5 +1,16 @@
 import type { Contract } from '@waybill/core'
-import { WaybillError, type Channel, type Failure, type Message, type Subscription } from '@waybill/core/internal'
+import {
+  isChannel,
+  isMessageType,
+  isQuery,
+  WaybillError,
+  wholeOf,
+  type Channel,
+  type Failure,
+  type Message,
+  type ReceivedMessage,
+  type Subscription,
+} from '@waybill/core/internal'
 import type { SentMessage, TestDeadLetter } from './types.js'
 
 type DeadLetterMessage = Message & { readonly failure: Failure }
@@ -16,7 +27,8 @@ export class MessageLog {
   }
 
   stored(channel: Channel, message: Message): void {
-    const identity = identityOf(channel, message.id)
+    if (channel.addressed) return
+    const identity = identityOn(channel, message)
     if (!this.messages.has(identity)) this.messages.set(identity, { channel, message, position: this.messages.size })
     if (message.expiresAt !== undefined) this.expiring.add(channel.name)
   }
@@ -31,8 +43,8 @@ export class MessageLog {
   }
 
   /** How many messages, of any contract, were sent before this one. */
-  positionOf(channel: Channel, id: string): number {
-    return this.messages.get(identityOf(channel, id))?.position ?? this.messages.size
+  positionOf(channel: Channel, message: ReceivedMessage): number {
+    return this.messages.get(identityOn(channel, message))?.position ?? this.messages.size
   }
 
   /** Whether any message on the channel has had an expiry. */
@@ -42,9 +54,10 @@ export class MessageLog {
 
   sent(contract: Contract): SentMessage[] {
     return [...this.messages.values()]
-      .filter(({ channel }) => carries(channel, contract))
-      .map(({ message: { id, key, body, headers, sentAt, dueAt, expiresAt } }) => ({
+      .filter(({ channel, message }) => carries(channel, contract) && isOfType(message, contract))
+      .map(({ message: { id, type, key, body, headers, sentAt, dueAt, expiresAt } }) => ({
         id,
+        ...(isChannel(wholeOf(contract)) && { type }),
         key,
         payload: payloadOf(body),
         headers: { ...headers },
@@ -64,7 +77,7 @@ export class MessageLog {
         : new WaybillError('UNKNOWN_GROUP', `No bus has started with the group "${group}" of "${contract.name}".`)
     }
     return [...this.letters.values()]
-      .filter(({ subscription }) => wanted(subscription))
+      .filter(({ subscription, letter }) => wanted(subscription) && isOfType(letter, contract))
       .map(
         ({
           subscription,
@@ -91,12 +104,20 @@ function dateOf(time: number | undefined): Date | undefined {
   return time === undefined ? undefined : new Date(time)
 }
 
-function identityOf({ name }: Channel, id: string): string {
-  return `${name} ${id}`
+/** Two types of a channel may use one id. */
+function identityOn({ name }: Channel, { type, id }: ReceivedMessage): string {
+  return JSON.stringify([name, type, id])
 }
 
-function carries(channel: Channel, { kind, name }: Contract): boolean {
-  return channel.kind === kind && channel.contract === name
+/** A command, a query and a channel of one name have nothing in common. */
+function carries(channel: Channel, contract: Contract): boolean {
+  const whole = wholeOf(contract)
+  const isSameSort = (channel.query === true) === isQuery(whole) && (channel.types !== undefined) === isChannel(whole)
+  return channel.kind === whole.kind && channel.contract === whole.name && isSameSort
+}
+
+function isOfType({ type }: Message, contract: Contract): boolean {
+  return !isMessageType(contract) || type === contract.type
 }
 
 function payloadOf(body: Uint8Array): unknown {

@@ -6,7 +6,10 @@ export interface TestKitOptions {
   hostile?: { seed: number }
   /** Where the clock starts. Default: 2030-01-01T00:00:00Z. */
   now?: Date
-  /** For how much real time nothing may move before a running handler counts as stuck. Default: 1,000. */
+  /**
+   * For how much real time nothing may move before a running handler counts as stuck, or the kit moves the clock for a
+   * request that the test awaits. Default: 1,000.
+   */
   patienceMs?: number
   /** How many runs of handlers one call may set off before it counts as endless. Default: 2,000. */
   maxRuns?: number
@@ -31,5 +34,5 @@ export const groupOptions = z.strictObject({ group: z.string().optional() }).pre
 
 export const contractSchema = z.object(
   { kind: z.enum(['command', 'event']), name: z.string() },
-  'expected a contract made by command() or event()',
+  'expected a contract made by command(), event(), query() or channel()',
 )

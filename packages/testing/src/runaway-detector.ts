@@ -2,8 +2,8 @@ import type { WaybillError } from '@waybill/core/internal'
 import { endlessRunsError, endlessTimersError } from './errors.js'
 import type { Settings } from './options.js'
 
-/** Several timers may rightly fire between two runs, however low `maxRuns` is. */
-const FEWEST_TIMERS = 100
+/** Many timers may rightly fire between two runs, however low `maxRuns` is. The hold of an unknown type takes 120. */
+const FEWEST_TIMERS = 150
 
 /** Counts the handler runs and timers that one call of the kit causes, so that an endless loop fails the test. */
 export class RunawayDetector {

@@ -1,5 +1,5 @@
-import type { Connection, Delivery, Harness, Subscription } from '@waybill/core/internal'
-import type { PendingDelivery, DeliveryPolicy } from '../delivery-buffer.js'
+import type { Connection, Delivery, Failure, Harness, Message, Subscription } from '@waybill/core/internal'
+import type { DeliveryPolicy, PendingDelivery, Waiting } from '../delivery-buffer.js'
 import type { MessageLog } from '../message-log.js'
 import { RedeliveryInjector } from './redelivery-injector.js'
 import { Reorderer } from './reorderer.js'
@@ -9,14 +9,22 @@ import { SeededRandom } from './seeded-random.js'
 type Handler = Parameters<Harness['register']>[0]
 
 const LOSE_MESSAGE = 0.3
+const CUT_BATCHES = 0.3
+
+/** A sequence of random numbers, and the order that follows from it. */
+interface Chance {
+  readonly random: SeededRandom
+  readonly reorderer: Reorderer
+}
 
 /**
  * Hostile mode: loses, repeats and reorders messages as far as each handler's guarantee allows. It never makes a
  * message wait for the clock.
  */
 export class HostilePolicy implements DeliveryPolicy {
-  private readonly random: SeededRandom
-  private readonly reorderer: Reorderer
+  private readonly messages: Chance
+  /** Requests are delivered while handlers run, so their timing must not change what is drawn for other messages. */
+  private readonly requests: Chance
   private readonly resends = new ResendFilter()
   private readonly handlers = new WeakMap<Subscription, Handler>()
   /** By the subscription's name, which competing buses share. */
@@ -27,10 +35,11 @@ export class HostilePolicy implements DeliveryPolicy {
     private readonly log: MessageLog,
     private readonly now: () => number,
   ) {
-    this.random = new SeededRandom(seed)
-    this.reorderer = new Reorderer(this.random, log, ({ subscription, delivery }) =>
-      this.injectorOf(subscription).isRepeat(delivery),
-    )
+    const isRepeat = ({ subscription, delivery }: PendingDelivery): boolean =>
+      this.injectorOf(subscription).isRepeat(delivery)
+    const chance = (random: SeededRandom): Chance => ({ random, reorderer: new Reorderer(random, log, isRepeat) })
+    this.messages = chance(new SeededRandom(seed))
+    this.requests = chance(new SeededRandom(seed, 'requests'))
   }
 
   register(handler: Handler): void {
@@ -38,37 +47,58 @@ export class HostilePolicy implements DeliveryPolicy {
   }
 
   pick(waiting: readonly PendingDelivery[]): readonly PendingDelivery[] {
-    const exempt = waiting.filter(({ subscription }) => this.isExempt(subscription))
-    return exempt.length > 0 ? exempt : this.reorderer.next(waiting)
+    const free = waiting.filter((pending) => !this.injectorOf(pending.subscription).holdsKeyOf(pending.delivery))
+    const exempt = free.filter(({ subscription }) => this.isExempt(subscription))
+    if (exempt.length > 0) return exempt
+    const firsts = firstOfEachKey(free)
+    const requests = firsts.filter(({ subscription }) => subscription.channel.query)
+    if (requests.length > 0) return this.requests.reorderer.next(requests)
+    return firsts.length === 0 ? [] : this.messages.reorderer.next(firsts)
   }
 
-  deliver(pending: PendingDelivery): void {
+  deliver(pending: PendingDelivery, waiting: Waiting): void {
     const { subscription, delivery, intake } = pending
     const handler = this.handlers.get(subscription)
     if (handler?.delivery === 'at-most-once') {
-      if (this.random.chance(LOSE_MESSAGE)) void delivery.ack()
+      if (this.chanceOf(subscription).random.chance(LOSE_MESSAGE)) void delivery.ack()
       else intake.deliver(delivery)
     } else if (handler === undefined || this.isExempt(subscription)) intake.deliver(delivery)
     else {
       const deduplicated = handler.delivery === 'effectively-once' || handler.dedupe !== undefined
-      this.injectorOf(subscription).deliver(pending, deduplicated)
+      this.injectorOf(subscription).deliver(pending, waiting, { deduplicated, batched: handler.batch !== undefined })
     }
+  }
+
+  cutsBatches(): boolean {
+    return this.messages.random.chance(CUT_BATCHES)
   }
 
   entered(delivery: Delivery): void {
     for (const injector of this.injectors.values()) injector.entered(delivery)
   }
 
-  /** Wraps a connection, so that the policy learns of failures, redrives and rewinds, and can drop resends. */
+  batchCalled(deliveries: readonly Delivery[]): void {
+    for (const injector of this.injectors.values()) injector.batchCalled(deliveries)
+  }
+
+  failed(delivery: Delivery): void {
+    for (const injector of this.injectors.values()) injector.failed(delivery)
+  }
+
+  parked(subscription: Subscription, { key, failure }: Message & { readonly failure: Failure }): void {
+    this.injectorOf(subscription).repeats.parked(key, failure.ref)
+  }
+
+  unparked({ ref }: Failure): void {
+    this.resends.forget()
+    for (const { repeats } of this.injectors.values()) repeats.unparked(ref)
+  }
+
+  /** Wraps a connection, so that the policy learns of redrives and rewinds, and can drop resends. */
   wrap(real: Connection): Connection {
-    const failed = (subscription: Subscription, id: string): void => this.injectorOf(subscription).failed(id)
     return {
       ...real,
       send: (channel, batch) => this.resends.send(real, channel, batch),
-      defer(subscription, message, delayMs) {
-        failed(subscription, message.id)
-        return real.defer(subscription, message, delayMs)
-      },
       rewind: async (subscription, to) => {
         const result = (await real.rewind?.(subscription, to)) ?? 'active'
         if (result === 'done') {
@@ -81,10 +111,6 @@ export class HostilePolicy implements DeliveryPolicy {
         const letters = real.deadLetters(subscription)
         return {
           ...letters,
-          write(letter) {
-            failed(subscription, letter.id)
-            return letters.write(letter)
-          },
           requeue: (message) => {
             this.resends.forget()
             return letters.requeue(message)
@@ -94,8 +120,14 @@ export class HostilePolicy implements DeliveryPolicy {
     }
   }
 
-  private injectorOf({ name, channel }: Subscription): RedeliveryInjector {
-    const injector = this.injectors.get(name) ?? new RedeliveryInjector(channel.ordered, this.random, this.now)
+  private chanceOf({ channel }: Subscription): Chance {
+    return channel.query ? this.requests : this.messages
+  }
+
+  private injectorOf(subscription: Subscription): RedeliveryInjector {
+    const { name, channel } = subscription
+    const injector =
+      this.injectors.get(name) ?? new RedeliveryInjector(channel.ordered, this.chanceOf(subscription).random, this.now)
     this.injectors.set(name, injector)
     return injector
   }
@@ -107,4 +139,14 @@ export class HostilePolicy implements DeliveryPolicy {
   private isExempt(subscription: Subscription): boolean {
     return this.handlers.get(subscription)?.rateLimit !== undefined && this.log.expires(subscription.channel)
   }
+}
+
+/** On an unordered channel, each message counts as the first of its key. */
+function firstOfEachKey(waiting: readonly PendingDelivery[]): PendingDelivery[] {
+  const seen = new Set<string>()
+  return waiting.filter(({ subscription, delivery }) => {
+    if (!subscription.channel.ordered) return true
+    const key = `${subscription.name} ${delivery.message.key}`
+    return !seen.has(key) && seen.add(key)
+  })
 }

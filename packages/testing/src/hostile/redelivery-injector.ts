@@ -1,138 +1,193 @@
-import { lifetime, type Delivery, type ReceivedMessage } from '@waybill/core/internal'
-import type { PendingDelivery } from '../delivery-buffer.js'
-import { LONGEST_TAIL, Repeats } from './repeats.js'
+import type { Delivery } from '@waybill/core/internal'
+import type { PendingDelivery, Waiting } from '../delivery-buffer.js'
+import { identityOf, LONGEST_TAIL, Repeats, type Original } from './repeats.js'
+import { Round, type Copy } from './round.js'
 import type { SeededRandom } from './seeded-random.js'
 
 const LOSE_LEASE = 0.4
 /** The share of lost leases after which the message comes again while its first run is still going. */
 const OVERLAP = 0.7
 const REPEAT = 0.5
+const TWIN = 0.2
+/** How often a batch handler gets all that waits of a key, and not only the start of it. */
+const WHOLE_KEY = 0.5
+
+/** What decides the faults that a handler may get. */
+interface Traits {
+  /**
+   * It has an inbox or dedupe. It gets no two copies at once, since the second would wait on the clock and so let
+   * `idle()` resolve too soon.
+   */
+  readonly deduplicated: boolean
+  readonly batched: boolean
+}
 
 /**
  * The faults of one delivery. They are drawn beforehand, so that the order in which handlers finish decides nothing.
  */
 interface FaultPlan {
   /** `overlap`: the message comes again while its first run is still going. */
-  readonly lease: 'kept' | 'lost' | 'overlap'
+  lease: 'kept' | 'lost' | 'overlap'
   /** If it succeeds, this many of its key's latest messages come again. */
   readonly tail: number
   /** Whether the bus is told that the acknowledgement failed. If not, the repeat comes with no warning. */
   readonly ackFails: boolean
+  /** Whether it comes twice in a row, as if it was sent twice, so that one batch can hold both copies. */
+  readonly twin: boolean
 }
 
-/** A delivery that a bus has not yet acknowledged or released. */
-interface InFlightDelivery {
-  readonly id: string | undefined
-  readonly loseLease: (() => void) | undefined
-  runs: number
-  failed: boolean
+/** A delivery of the broker that a bus has, and that is not a repeat. */
+interface Fresh {
+  readonly round: Round
+  readonly plan: FaultPlan
+  readonly batched: boolean
+  ran: boolean
 }
 
 /** Makes the messages of one subscription come again, as any broker may if they are acknowledged after their handler. */
 export class RedeliveryInjector {
-  private readonly repeats: Repeats
-  private readonly deliveries = new Map<Delivery, InFlightDelivery>()
-  private readonly leasesLost = new Set<string | undefined>()
+  readonly repeats: Repeats
+  /** On an ordered channel, each key's latest round. */
+  private readonly rounds = new Map<string | undefined, Round>()
+  private readonly fresh = new WeakMap<Delivery | Copy, Fresh>()
+  private readonly leasesLost = new Set<string>()
+  /** The broker's ids of the messages that have had a failed run. */
+  private readonly failures = new Set<string | undefined>()
 
   constructor(
-    ordered: boolean,
+    private readonly ordered: boolean,
     private readonly random: SeededRandom,
     private readonly now: () => number,
   ) {
     this.repeats = new Repeats(ordered)
   }
 
-  /**
-   * `deduplicated`: the handler has an inbox or dedupe. It gets no overlapping copy, which would wait on the clock and
-   * so let `idle()` resolve too soon.
-   */
-  deliver(pending: PendingDelivery, deduplicated: boolean): void {
-    const again = this.repeats.of(pending.delivery.brokerId)
-    if (again === undefined) this.present(pending, this.draw(pending.delivery.message, deduplicated))
-    else this.repeat(pending, again)
+  /** Whether the delivery must wait, since a bus has earlier messages of its key. */
+  holdsKeyOf({ message }: Delivery): boolean {
+    return this.rounds.get(message.key)?.underWay ?? false
   }
 
   isRepeat({ brokerId }: Delivery): boolean {
     return this.repeats.of(brokerId) !== undefined
   }
 
-  /** The handler has just been called. */
+  /** Only a batch handler gets several messages of a key at once. They can be repeats, new ones, or both. */
+  deliver(first: PendingDelivery, waiting: Waiting, traits: Traits): void {
+    const again = this.repeatsFor(first.delivery)
+    const available = [...(again === undefined ? [first] : []), ...(traits.batched ? waiting.ofKey(first) : [])]
+    const most = (again?.length ?? 0) + available.length
+    const size = most <= 1 || !traits.batched ? 1 : this.random.chance(WHOLE_KEY) ? most : this.random.upTo(most)
+    const repeated = again?.slice(0, size) ?? []
+    const taken = available.slice(0, size - repeated.length)
+    const round = new Round(first, [first, ...taken], waiting)
+    if (this.ordered) this.rounds.set(first.delivery.message.key, round)
+    if (again?.length === 0) void this.endRepeats(first, round)
+    this.present(round, [
+      ...repeated.map((original) => this.repeatOf(original, first, round)),
+      ...taken.flatMap((pending) => this.copiesOf(pending, round, traits, pending === taken.at(-1))),
+    ])
+  }
+
+  /** A run has begun. A batch handler is called only later. */
   entered(delivery: Delivery): void {
-    const inFlight = this.deliveries.get(delivery)
-    if (inFlight !== undefined && ++inFlight.runs === 1) inFlight.loseLease?.()
+    const fresh = this.fresh.get(delivery)
+    if (fresh === undefined) return
+    fresh.ran = true
+    if (!fresh.batched) this.loseLeases([delivery])
   }
 
-  /** A retry or dead letter of this id is being stored. */
-  failed(id: string): void {
-    for (const inFlight of this.deliveries.values()) if (inFlight.id === id) inFlight.failed = true
+  batchCalled(deliveries: readonly Delivery[]): void {
+    this.loseLeases(deliveries)
   }
 
-  private draw({ id }: ReceivedMessage, deduplicated: boolean): FaultPlan {
+  /** A message must fail no more often than it would in any case, so its twin goes. An ordered one's goes at the `ack`. */
+  failed(delivery: Delivery): void {
+    const fresh = this.fresh.get(delivery)
+    if (fresh === undefined) return
+    this.failures.add(delivery.brokerId)
+    if (!this.ordered) fresh.round.revoke(this.injectedError('took the lease away'), delivery)
+  }
+
+  private present(round: Round, copies: readonly Copy[]): void {
+    round.present(copies, (delivery, copy) => {
+      const fresh = this.fresh.get(copy)
+      if (fresh !== undefined) this.fresh.set(delivery, fresh)
+    })
+  }
+
+  /** Takes away the lease of each of these that is to lose it, and with it those of its round. */
+  private loseLeases(deliveries: readonly Delivery[]): void {
+    const overlaps = new Map<Round, boolean>()
+    for (const delivery of deliveries) {
+      const fresh = this.fresh.get(delivery)
+      if (fresh === undefined || fresh.plan.lease === 'kept' || delivery.lease.aborted) continue
+      overlaps.set(fresh.round, fresh.plan.lease === 'overlap')
+      fresh.plan.lease = 'kept'
+      this.leasesLost.add(identityOf(delivery.message))
+    }
+    for (const [round, overlap] of overlaps) {
+      const lost = round.revoke(this.injectedError('took the lease away'))
+      this.present(round, overlap ? lost : [])
+    }
+  }
+
+  private draw({ message }: Delivery, { deduplicated, batched }: Traits): FaultPlan {
     const { random } = this
     const loss = random.chance(OVERLAP) && !deduplicated ? 'overlap' : 'lost'
-    const tail = random.chance(REPEAT) ? 1 + Math.floor(random.next() * LONGEST_TAIL) : 0
+    const tail = random.chance(REPEAT) ? random.upTo(LONGEST_TAIL) : 0
     return {
-      lease: random.chance(LOSE_LEASE) && !this.leasesLost.has(id) ? loss : 'kept',
+      lease: random.chance(LOSE_LEASE) && !this.leasesLost.has(identityOf(message)) ? loss : 'kept',
       tail: this.repeats.overdue ? LONGEST_TAIL : tail,
       ackFails: random.chance(0.5),
+      twin: batched && !deduplicated && random.chance(TWIN),
     }
   }
 
-  private present(pending: PendingDelivery, plan: FaultPlan): void {
-    const { delivery: real, intake } = pending
-    const { message, brokerId } = real
-    const lease = plan.lease === 'kept' ? undefined : lifetime(real.lease)
-    const loseLease = (): void => {
-      this.deliveries.delete(delivery)
-      this.leasesLost.add(message.id)
-      lease?.abort(this.injectedError('took the lease away'))
-      if (plan.lease === 'overlap') this.present(pending, { ...plan, lease: 'kept' })
-      else real.release()
-    }
-    const inFlight = { id: message.id, loseLease: lease && loseLease, runs: 0, failed: false }
-    // Leave out `redeliveries`, so that the bus never takes the message for a poison message.
-    const delivery: Delivery = {
-      message,
-      brokerId,
-      lease: lease?.signal ?? real.lease,
-      ack: async () => {
-        this.deliveries.delete(delivery)
-        if (inFlight.failed || inFlight.runs > 1) this.repeats.breakTail(message)
-        else if (this.repeats.succeeded(brokerId, message, plan.tail)) {
-          real.release()
-          if (plan.ackFails) throw this.injectedError('lost the acknowledgement')
-          return
-        }
-        await real.ack()
-      },
-      release: () => {
-        this.deliveries.delete(delivery)
-        real.release()
-      },
-    }
-    this.deliveries.set(delivery, inFlight)
-    intake.deliver(delivery)
-  }
-
-  /** The broker keeps the real delivery until the last repeat is done, so the next message of its key waits. */
-  private repeat({ delivery: real, intake }: PendingDelivery, again: ReceivedMessage[]): void {
-    const { brokerId, lease } = real
-    const finish = (): Promise<void> => {
-      this.repeats.end(brokerId)
-      return real.ack()
-    }
-    const [message] = again
-    // Skip the repeats if one has expired, since hostile mode itself would then cause a dead letter.
-    if (message === undefined || again.some(({ expiresAt = Infinity }) => expiresAt <= this.now())) {
-      void finish()
-      return
-    }
+  /** Only the last message of a round can set off a repeat, since a key may not step back past one that has run. */
+  private copiesOf(pending: PendingDelivery, round: Round, traits: Traits, isLast: boolean): Copy[] {
+    const { message, brokerId } = pending.delivery
+    const plan = this.draw(pending.delivery, traits)
+    const fresh = { round, plan, batched: traits.batched, ran: false }
+    let acknowledged = false
     const ack = async (): Promise<void> => {
-      again.shift()
-      if (again.length === 0) await finish()
-      else real.release()
+      if (acknowledged) return
+      acknowledged = true
+      const failed = this.failures.delete(brokerId)
+      if (failed && plan.twin) round.revoke(this.injectedError('took the lease away'))
+      const parked = this.repeats.isParked(message.key)
+      if (failed && !parked) this.repeats.breakTail(message.key)
+      // A message that did not run was ignored or a duplicate, or has gone round the retry queue.
+      else if ((parked || fresh.ran) && this.repeats.finished(pending.delivery, isLast ? plan.tail : 0)) {
+        if (plan.ackFails) throw this.injectedError('lost the acknowledgement')
+        return
+      }
+      await round.acknowledge(pending)
     }
-    intake.deliver({ message, brokerId, lease, ack, release: () => real.release() })
+    const copy = { message, brokerId, ack }
+    this.fresh.set(copy, fresh)
+    return plan.twin ? [copy, copy] : [copy]
+  }
+
+  /** If a repeat has expired they are all dropped, since hostile mode itself would then cause a dead letter. */
+  private repeatsFor({ brokerId }: Delivery): Original[] | undefined {
+    const again = this.repeats.of(brokerId)
+    if (again?.some(({ message: { expiresAt = Infinity } }) => expiresAt <= this.now())) again.length = 0
+    return again
+  }
+
+  /** The broker keeps `standIn` until the last repeat is done, so the key's later messages wait. */
+  private repeatOf(original: Original, standIn: PendingDelivery, round: Round): Copy {
+    const ack = async (): Promise<void> => {
+      const again = this.repeats.of(standIn.delivery.brokerId)
+      again?.shift()
+      if (again?.length === 0) await this.endRepeats(standIn, round)
+    }
+    return { ...original, ack }
+  }
+
+  private endRepeats(standIn: PendingDelivery, round: Round): Promise<void> {
+    this.repeats.end(standIn.delivery.brokerId)
+    return round.acknowledge(standIn)
   }
 
   private injectedError(what: string): Error {

@@ -5,7 +5,7 @@ import type { SeededRandom } from './seeded-random.js'
 /** A fair shuffle would leave two messages in order half of the time. */
 const NEWEST_FIRST = 0.9
 
-/** Picks the messages that go next. The broker has one of each key out at a time, so any pick keeps `orderBy`. */
+/** Picks the messages that go next. It is offered only the first of each key, so any pick keeps `orderBy`. */
 export class Reorderer {
   /**
    * The order in which message ids were first seen. The ids themselves are random, so nothing may be sorted by them.
@@ -30,7 +30,7 @@ export class Reorderer {
     const age = (id: string | undefined): number => this.ages.get(id) ?? -1
     const cause = ({ delivery }: PendingDelivery): number => age(delivery.message.causationId)
     const position = ({ subscription, delivery }: PendingDelivery): number =>
-      this.log.positionOf(subscription.channel, delivery.message.id ?? '')
+      this.log.positionOf(subscription.channel, delivery.message)
     const unseen = waiting
       .filter(({ delivery }) => !this.ages.has(delivery.message.id))
       .sort((a, b) => cause(a) - cause(b) || position(a) - position(b))
@@ -45,7 +45,8 @@ export class Reorderer {
   /** Tells the copies of one id apart. It leaves out the subscription's name, which for a broadcast is random. */
   private copyOf(pending: PendingDelivery): string {
     const { channel, group } = pending.subscription
-    return [channel.name, group, pending.delivery.message.failedRuns, this.isRepeat(pending)].join()
+    const { type, failedRuns } = pending.delivery.message
+    return [channel.name, group, type, failedRuns, this.isRepeat(pending)].join()
   }
 }
 

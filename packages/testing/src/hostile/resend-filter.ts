@@ -1,4 +1,4 @@
-import type { Channel, Connection, Message, SendResult } from '@waybill/core/internal'
+import { deduplicationIdOf, type Channel, type Connection, type Message, type SendResult } from '@waybill/core/internal'
 
 /**
  * Drops what a handler sends again in a rerun, as JetStream would. Hostile mode already repeats messages for each
@@ -19,8 +19,8 @@ export class ResendFilter {
   }
 
   private async sendOne(real: Connection, channel: Channel, message: Message): Promise<readonly SendResult[]> {
-    if (message.causationId === undefined) return real.send(channel, [message])
-    const identity = JSON.stringify([channel.name, message.id, message.causationId])
+    if (message.causationId === undefined || channel.addressed) return real.send(channel, [message])
+    const identity = JSON.stringify([channel.name, deduplicationIdOf(message, channel), message.causationId])
     const original = this.originals.get(identity) ?? real.send(channel, [message])
     this.originals.set(identity, original)
     let results: readonly SendResult[] = []

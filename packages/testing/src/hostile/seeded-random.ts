@@ -6,15 +6,24 @@ import { createHash } from 'node:crypto'
 export class SeededRandom {
   private calls = 0
 
-  constructor(readonly seed: number) {}
+  /** Each `sequence` of one seed is unrelated to the others. */
+  constructor(
+    readonly seed: number,
+    private readonly sequence: string = '',
+  ) {}
 
   /** From 0 up to, but not including, 1. */
   next(): number {
-    return createHash('sha256').update(`${this.seed} ${this.calls++}`).digest().readUInt32BE() / 2 ** 32
+    return createHash('sha256').update(`${this.seed}${this.sequence} ${this.calls++}`).digest().readUInt32BE() / 2 ** 32
   }
 
   chance(probability: number): boolean {
     return this.next() < probability
+  }
+
+  /** A whole number from 1 to `most`. */
+  upTo(most: number): number {
+    return 1 + Math.floor(this.next() * most)
   }
 
   shuffled<T>(items: readonly T[]): T[] {
