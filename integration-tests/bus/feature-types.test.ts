@@ -22,8 +22,8 @@ const handler = () => undefined
 
 it("a channel's key and ids get the payloads of its types", () => {
   expectTypeOf(() => [
-    // @ts-expect-error Only one type has that field.
     channel('c', {
+      // @ts-expect-error Only one type has that field.
       orderBy: (message) => String(message.cents),
       events: { a: { schema: Placed }, b: { schema: Paid } },
     }),

@@ -4,6 +4,7 @@ import type { Bus, Transport } from 'waybill'
 import { memory } from 'waybill/memory'
 import type { Connection } from 'waybill/transport'
 import { crashLogOf, planOf, subscriptionOf } from '@waybill/core/internal'
+import { withDeadLetters } from '../support/transports.js'
 import { advance, AT_LEAST_ONCE, broken, lettersOf, never, ONE, Ordered, Plain, rig } from './rig.js'
 import { settle, tampered, tamperedConsumer, until, useRig, type Step } from './rig.js'
 
@@ -57,6 +58,30 @@ async function withConnection(broker: Transport, work: (connection: Connection) 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms))
 
 describe('a message that kills its worker', () => {
+  it('is singled out of its batch, whose other messages are handled in order', async () => {
+    const { broker, operator } = await seeded(...[1, 2, 3].map((n) => ({ key: 'a', n })), { key: 'b', n: 1 })
+    const done = new Set<string>()
+    for (let deaths = 0; done.size < 3 && deaths < 10; deaths++) {
+      const life = { dead: false }
+      const transport = withDeadLetters(broker, (real) => ({
+        write: (letter) => (life.dead ? broken() : real.write(letter)),
+      }))
+      const { bus } = rig({ transport })
+      bus.handleBatch(Ordered, AT_LEAST_ONCE, async (items) => {
+        if (items.some(({ ctx }) => ctx.id === 'a2')) {
+          life.dead = true
+          void bus.stop({ timeoutMs: 0 })
+          await never()
+        }
+        for (const { ctx } of items) done.add(ctx.id)
+      })
+      await bus.start()
+      await until(() => bus.health().status === 'stopped' || done.size === 3, 50)
+    }
+    expect([...done].filter((id) => id !== 'b1')).toEqual(['a1', 'a3'])
+    expect(await lettersOf(operator, Ordered)).toMatchObject([{ id: 'a2', reason: 'worker-crashed' }])
+  })
+
   it('is convicted after seven deaths, though a slower neighbour was running at each of the first four', async () => {
     const { broker, operator } = await seeded({ key: 'slow', n: 1 }, { key: 'bad', n: 1 }, { key: 'bad', n: 2 })
     const done = new Set<string>()

@@ -3,6 +3,7 @@ import { channel, command, PermanentError, type BatchItem, type SubscriptionCont
 import { z } from 'zod'
 import { deadLettersOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
+import { changed } from '../support/transports.js'
 import { eventually, gate, untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn, type Sql } from './bank.js'
 
@@ -128,6 +129,24 @@ describe.each(bothDatabases(urls?.postgres))('effectively-once batches on %s', (
       range(6),
       range(6),
     ])
+  })
+
+  it("tell other producers' messages with one id apart by their sources", async () => {
+    const bank = await open()
+    const transport = changed(bank.transport, (real) => ({
+      send: (channel, batch) =>
+        real.send(
+          channel,
+          batch.map((each) => ({ ...each, id: 'one', source: `/tills/${each.id}` })),
+        ),
+    }))
+    const bus = bank.busWithStore({}, { transport })
+    const acknowledged = reports('acknowledged', bus)
+    bus.handleBatch(Charge, batchOf(3), (items, { tx }) => bookAll(bank, items, tx))
+    await bus.start()
+    for (const n of [1, 2, 2, 1, 2, 3]) await bus.send(Charge, { n })
+    await untilCount('acknowledgements', acknowledged, 6)
+    expect(await bank.bookings()).toEqual([1, 2, 3])
   })
 
   it('tell two types of a channel with one id apart, as single handlers do', async () => {

@@ -1,3 +1,4 @@
+import type pg from 'pg'
 import { describe, expect, it } from 'vitest'
 import { channel, command, migrating, PermanentError, type BusOptions, type Handler } from 'waybill'
 import { memory } from 'waybill/memory'
@@ -6,7 +7,7 @@ import type { Delivery, Transport } from 'waybill/transport'
 import { z } from 'zod'
 import { deadLettersOf, problemsOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
-import { changed } from '../support/transports.js'
+import { changed, withDeadLetters } from '../support/transports.js'
 import { eventually, gate, untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Entry, poolOn } from './bank.js'
 
@@ -51,6 +52,12 @@ function withDeliveries(base: Transport, change: (delivery: Delivery) => Partial
     consume: (subscription, intake) =>
       real.consume(subscription, { ...intake, deliver: (each) => intake.deliver({ ...each, ...change(each) }) }),
   }))
+}
+
+/** `pool`, which asks `guard` for each connection. */
+function guarded(pool: pg.Pool, guard: (connect: () => Promise<pg.PoolClient>) => Promise<pg.PoolClient>): Database {
+  const connect = () => guard(() => pool.connect())
+  return { options: pool.options, query: pool.query.bind(pool), on: pool.on.bind(pool), connect }
 }
 
 describe.each(bothDatabases(urls?.postgres))('parked keys on %s', (_, open) => {
@@ -311,12 +318,7 @@ if (urls) {
     const pool = poolOn(urls.postgres)
     const cutOff = gate()
     let isCutOff = false
-    const database = {
-      options: pool.options,
-      query: pool.query.bind(pool),
-      on: pool.on.bind(pool),
-      connect: () => (isCutOff ? Promise.reject(new Error('no route')) : pool.connect()),
-    } as Database
+    const database = guarded(pool, (connect) => (isCutOff ? Promise.reject(new Error('no route')) : connect()))
     const lost = await ledger.worker({}, { transport, database }, async (entry, ctx) => {
       if (entry.n === 0) return ledger.post(entry, ctx)
       isCutOff = true
@@ -330,6 +332,38 @@ if (urls) {
     await cutOff.opened
     await (await ledger.worker({}, { transport })).untilNoneParked()
     expect([ledger.seen, leasesLost.length]).toEqual([['a1', 'a2'], 1])
+  })
+
+  it('finds a parked message that kills each worker which resumes it, and parks its key again there', async () => {
+    const bank = await Bank.on(poolOn(urls.postgres))
+    const ledger = new Ledger(bank)
+    ledger.bad.add('a0')
+    const first = await ledger.worker()
+    await first.send('a', 0, 1, 2, 3)
+    await untilCount('parked messages', first.parked, 3)
+    await first.bus.stop()
+    const admin = bank.busWithStore()
+    await admin.start()
+    await admin.deadLetters(Entry).purge()
+
+    const pool = poolOn(urls.postgres)
+    const isConvicted = async () => (await deadLettersOf(admin, Entry)).length > 0
+    for (let deaths = 0; deaths < 12 && !(await isConvicted()); deaths++) {
+      const life = { dead: false }
+      const unlessDead = <T>(work: () => Promise<T>) => (life.dead ? Promise.reject(new Error('dead')) : work())
+      const transport = withDeadLetters(bank.transport, (real) => ({
+        write: (letter) => unlessDead(() => real.write(letter)),
+      }))
+      const { bus } = await ledger.worker({}, { transport, database: guarded(pool, unlessDead) }, (entry, ctx) => {
+        life.dead ||= entry.n === 2
+        return life.dead ? new Promise(() => undefined) : ledger.post(entry, ctx)
+      })
+      await eventually(async () => expect(life.dead || (await isConvicted())).toBe(true))
+      await bus.stop({ timeoutMs: 0 })
+      await bank.rows(`update ${bank.schema}.waybill_parked_keys set held_until = now()`)
+    }
+    expect(await deadLettersOf(admin, Entry)).toMatchObject([{ reason: 'worker-crashed', parked: 1 }])
+    expect(new Set(ledger.seen)).toEqual(new Set(['a1']))
   })
 
   it('keeps an id in the inbox for as long as a copy of its message may be parked', async () => {

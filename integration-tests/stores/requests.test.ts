@@ -41,6 +41,27 @@ describe.each(bothDatabases(urls?.postgres))('an effectively-once responder on %
     expect(await bus.request(Debit, 5, { id: 'debit-1' })).toMatchObject({ run: 1 })
   })
 
+  it('lets no copy of a request commit once its asker has been told that it failed', async () => {
+    const bank = await open()
+    const transport = changed(bank.transport, (real) => ({
+      consume: (subscription, intake) =>
+        real.consume(subscription, {
+          ...intake,
+          deliver: (each) => intake.deliver({ ...each, ack: () => Promise.resolve() }),
+        }),
+    }))
+    const [failing, successor, asker] = [bank.busWithStore({}, { transport }), bank.busWithStore(), bank.bus()]
+    const acknowledged = reports('acknowledged', successor)
+    failing.respond(Debit, ONE_TRY, () => Promise.reject(new Error('not now')))
+    successor.respond(Debit, ONE_TRY, (n, { tx }) => bank.book(tx, n).then(() => ({ run: 2, note: '' })))
+    await Promise.all([failing.start(), asker.start()])
+    await expect(asker.request(Debit, 5, { timeoutMs: 200_000 })).rejects.toMatchObject({ code: 'REQUEST_FAILED' })
+    await failing.stop()
+    await successor.start()
+    await eventually(() => expect(acknowledged).toHaveLength(1))
+    expect(await bank.bookings()).toEqual([])
+  })
+
   it('leaves the reply to its successor if it dies between the commit and the reply', async () => {
     const bank = await open()
     const committed = gate()

@@ -9,7 +9,15 @@ import {
 } from '@waybill/core/storage'
 import { messageOf, WaybillError, within } from '@waybill/core/internal'
 import { createHash } from 'node:crypto'
-import { RolledBack, sqlStateOf, TimedOut, unavailable, type Database, type Driver } from './database.js'
+import {
+  RolledBack,
+  sqlStateOf,
+  TimedOut,
+  unavailable,
+  type Database,
+  type Driver,
+  type Queryable,
+} from './database.js'
 import { HandlerTransaction } from './handler-transaction.js'
 import { LONGEST_RETENTION_MS, type Settings } from './options.js'
 
@@ -47,8 +55,8 @@ function bytesLiteral(bytes: Buffer): string {
   return `decode('${bytes.toString('hex')}', 'hex')`
 }
 
-function bytesArrayLiteral(all: readonly Buffer[]): string {
-  return `array[${all.map(bytesLiteral).join()}]`
+function hexArrayLiteral(all: readonly Buffer[]): string {
+  return `'{${all.map((bytes) => `"${bytes.toString('hex')}"`).join()}}'::text[]`
 }
 
 /** Records a message's id in the same transaction as its handler's writes. */
@@ -86,8 +94,8 @@ export class Inbox implements InboxStore<Transaction> {
     work: (tx: Transaction, isNew: readonly boolean[]) => Promise<void>,
   ): Promise<'done' | 'busy'> {
     const call = this.claimCall(claim, [
-      bytesArrayLiteral(ids.map(({ id }) => storedId(id))),
-      bytesArrayLiteral(ids.map(({ source }) => storedId(source))),
+      hexArrayLiteral(ids.map(({ id }) => storedId(id))),
+      hexArrayLiteral(ids.map(({ source }) => storedId(source))),
       `'{${ids.map(({ idScope }) => idScope === 'contract').join()}}'::boolean[]`,
     ])
     // The array travels as text, since the application may have its own parser for arrays.
@@ -102,12 +110,20 @@ export class Inbox implements InboxStore<Transaction> {
   }
 
   /** It is an insert for the reason that a claim is: at serializable, an update would fail unrelated handlers. */
-  async keepReply(tx: Transaction, subscription: string, id: string, reply: Uint8Array): Promise<void> {
-    await tx.query(
-      `insert into "${this.settings.schema}".waybill_inbox (namespace, subscription, message_id, expires_at, reply)
-       values ($1, $2, $3, now(), $4) on conflict (namespace, subscription, message_id) do update set reply = excluded.reply`,
-      [this.context.namespace ?? '', subscription, storedId(id), reply],
+  async keepReply(
+    tx: Transaction,
+    { subscription, id, callId }: { subscription: string; id: string; callId: string },
+    reply: Uint8Array,
+  ): Promise<boolean> {
+    const insert = `insert into "${this.settings.schema}".waybill_inbox (namespace, subscription, message_id, expires_at, reply)`
+    const { rows } = await (tx as Queryable).query(
+      `with kept as (
+         ${insert} values ($1, $2, $3, now(), $4)
+         on conflict (namespace, subscription, message_id) do update set reply = excluded.reply)
+       ${insert} values ($1, $2, $5, now(), null) on conflict do nothing returning 1`,
+      [this.context.namespace ?? '', subscription, storedId(id), reply, storedId(callId)],
     )
+    return rows.length > 0
   }
 
   async replyTo(subscription: string, id: string): Promise<Uint8Array | undefined> {

@@ -163,9 +163,10 @@ $$`,
   (schema) => [
     `alter table ${schema}.waybill_inbox add column reply bytea`,
     // As waybill_claim, for a batch. An advisory lock for each id would overflow the server's table of locks, so a
-    // second copy waits for its row, but only briefly. Sorted ids keep two batches from deadlocking.
+    // second copy waits for its row, but only briefly. Sorted ids keep two batches from deadlocking. One insert
+    // takes the ids that are new, and only the others are looked at one by one. Ids and sources are in hex.
     `create function ${schema}.waybill_claim_each(
-  in_namespace bytea, in_subscription bytea, in_ids bytea[], in_sources bytea[], in_owns boolean[], retention_ms bigint, limit_ms integer
+  in_namespace bytea, in_subscription bytea, in_ids text[], in_sources text[], in_owns boolean[], retention_ms bigint, limit_ms integer
 ) returns boolean[] language plpgsql as $$
 declare
   setting text;
@@ -174,7 +175,7 @@ declare
   stored_id bytea;
   is_new boolean;
   is_same boolean;
-  are_new boolean[] := array_fill(false, array[cardinality(in_ids)]);
+  are_new boolean[] := array_fill(true, array[cardinality(in_ids)]);
 begin
   foreach setting in array array['statement_timeout', 'lock_timeout', 'idle_in_transaction_session_timeout'] loop
     if current_setting(setting) = '0' then
@@ -187,7 +188,16 @@ begin
   handler_lock_timeout := current_setting('lock_timeout');
   setting := set_config('lock_timeout', '500', true);
   for claim in
-    select * from unnest(in_ids, in_sources, in_owns) with ordinality as given (id, source, own, place) order by id, place
+    with given as (
+      select decode(hex_id, 'hex') as id, decode(hex_source, 'hex') as source, own, place,
+             row_number() over (partition by decode(hex_id, 'hex') order by place) = 1 as is_first
+      from unnest(in_ids, in_sources, in_owns) with ordinality as listed (hex_id, hex_source, own, place)),
+    inserted as (
+      insert into ${schema}.waybill_inbox (namespace, subscription, message_id, source, own, expires_at)
+      select convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), id, source, own,
+             now() + retention_ms * interval '1 millisecond'
+      from given where is_first order by id on conflict do nothing returning message_id)
+    select * from given where id not in (select message_id from inserted) or not is_first order by id, place
   loop
     stored_id := claim.id;
     for attempt in 1..2 loop

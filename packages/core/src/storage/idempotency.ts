@@ -59,8 +59,11 @@ export interface Inbox<Tx> extends IdempotencyStore<Tx> {
     ids: readonly ClaimedId[],
     work: (tx: Tx, isNew: readonly boolean[]) => Promise<void>,
   ): Promise<'done' | 'busy'>
-  /** Keeps a reply for as long as the id of its request, which `tx` has claimed with the scope `contract`. */
-  keepReply(tx: Tx, subscription: string, id: string, reply: Uint8Array): Promise<void>
+  /**
+   * Keeps a reply for as long as the id of its request, which `tx` has claimed with the scope `contract`. It also records
+   * `callId` as `once` would. False if that was recorded already, and `tx` must then roll back.
+   */
+  keepReply(tx: Tx, request: { subscription: string; id: string; callId: string }, reply: Uint8Array): Promise<boolean>
   replyTo(subscription: string, id: string): Promise<Uint8Array | undefined>
 }
 

@@ -1,10 +1,9 @@
-import { titleOf } from '../../contracts/channel.js'
 import { MAX_ERROR_BYTES } from '../../contracts/metadata.js'
 import { replyContractOf, type QueryContract } from '../../contracts/query.js'
 import { parseReplyTo, REPLY_TYPES, replyIdOf, replySubscriptionOf, type RemoteError } from '../../contracts/replies.js'
 import type { Contract } from '../../contracts/contract.js'
 import { encodeJson } from '../../contracts/json.js'
-import type { Router } from '../../routing/router.js'
+import type { Route, Router } from '../../routing/router.js'
 import type { Runtime } from '../../runtime/runtime.js'
 import { checkPayload, encodePayload } from '../../sending/payload.js'
 import type { Sender } from '../../sending/sender.js'
@@ -18,10 +17,17 @@ import type { Disposition, Job } from '../deliveries/job.js'
 import type { Invoke } from '../execution/run.js'
 import { callHandler } from '../execution/runner.js'
 import type { RetryAndDeadLetterWriter } from '../failure/writer.js'
-import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
 import type { Registration } from '../subscription/registration.js'
+import { KeptReplies } from './kept-replies.js'
 
 const MAX_NAME_BYTES = 255
+const MAX_ADDRESSES = 1000
+
+/** Where one asker listens. */
+interface Address {
+  readonly route: Route
+  readonly name: string
+}
 
 export interface ReplierParts {
   readonly router: Router
@@ -35,7 +41,9 @@ export class Replier {
   private readonly reply: Contract
   /** The query's own transport, whose limits are those of both brokers during a migration. */
   private readonly limits: Transport
-  private readonly backoff: DependencyBackoff
+  /** By asker, since the names take two hashes to work out. */
+  private readonly addresses = new Map<string, Address>()
+  private readonly kept: KeptReplies | undefined
 
   constructor(
     query: QueryContract,
@@ -45,31 +53,21 @@ export class Replier {
   ) {
     this.reply = { ...replyContractOf(query), kind: 'event' }
     this.limits = parts.router.routeOf(query).transport
-    this.backoff = new DependencyBackoff(`Reading a kept reply of ${titleOf(registration.subscription)}`, runtime)
+    this.kept = parts.inbox && new KeptReplies(parts.inbox, registration, runtime)
   }
 
   /** The reply is checked within the run, so that an invalid one rolls the run's transaction back. */
   readonly invoke: Invoke = async (run, payload, ctx) => {
     const body = await this.encode(await callHandler(run, payload, ctx))
-    const { subscription } = this.registration
-    if (run.tx !== undefined) await this.parts.inbox?.keepReply(run.tx, subscription.name, run.job.typedId, body)
+    if (run.tx !== undefined) await this.kept?.keep(run.tx, run.job, body)
     run.reply = body
   }
 
   /** Call after a run that succeeded or was a duplicate. The request is acknowledged only after its reply has left. */
-  async answer(job: Job, fresh: Uint8Array | undefined): Promise<Disposition> {
-    const { inbox } = this.parts
-    let body = fresh
-    if (body === undefined && inbox !== undefined && !job.hasExpired) {
-      const read = async (): Promise<[Uint8Array | undefined]> => [
-        await inbox.replyTo(this.registration.subscription.name, job.typedId),
-      ]
-      const kept = await this.backoff.until(job, read)
-      if (kept === undefined) return 'release'
-      body = kept[0]
-    }
-    if (body !== undefined) await this.send(job, REPLY_TYPES.reply, body)
-    else await this.sendError(job, 'a middleware ended the run without a reply')
+  async answer(job: Job, reply: Uint8Array | undefined): Promise<Disposition> {
+    const known = reply !== undefined || this.kept === undefined ? { reply } : await this.kept.read(job)
+    if (known === undefined) return 'release'
+    await this.sendEither(job, known.reply, 'a middleware ended the run without a reply')
     return 'ack'
   }
 
@@ -80,8 +78,14 @@ export class Replier {
       defer: (...copy) => broker.defer(...copy),
       close: () => broker.close?.(),
       deadLetter: async (job, reason, error) => {
+        const known = this.kept === undefined || job.hasExpired ? { reply: undefined } : await this.kept.fail(job)
+        if (known === undefined) return 'release'
         // A request that would expire before its next attempt has the last attempt's error as its cause.
-        await this.sendError(job, reason === 'expired' && error instanceof Error ? (error.cause ?? error) : error)
+        await this.sendEither(
+          job,
+          known.reply,
+          reason === 'expired' && error instanceof Error ? (error.cause ?? error) : error,
+        )
         logger.warn({ ...job.info, reason, err: error }, 'A request failed')
         events.emit('dropped', { ...job.info, reason, error })
         return 'ack'
@@ -97,7 +101,8 @@ export class Replier {
     }
   }
 
-  private sendError(job: Job, error: unknown): Promise<void> {
+  private sendEither(job: Job, reply: Uint8Array | undefined, error: unknown): Promise<void> {
+    if (reply !== undefined) return this.send(job, REPLY_TYPES.reply, reply)
     const { name, code } = Object(error) as { name?: unknown; code?: unknown }
     const remote: RemoteError = {
       name: typeof name === 'string' ? truncate(name, MAX_NAME_BYTES) : 'Error',
@@ -109,17 +114,29 @@ export class Replier {
 
   /** The handler has done its work whatever becomes of the reply, so a failure here is only logged. */
   private async send(job: Job, type: string, body: Uint8Array): Promise<void> {
-    const { service, namespace, clock, logger } = this.runtime
+    const { service, clock, logger } = this.runtime
     const { id, replyTo = '', correlationId = id } = job.message
-    const asker = parseReplyTo(replyTo)
-    if (asker === undefined || job.hasExpired) return
-    const { channel, name } = replySubscriptionOf(namespace, asker, 0)
-    const route = this.parts.router.routeTo(channel, this.registration.route.transport)
+    const address = this.addressOf(replyTo)
+    if (address === undefined || job.hasExpired) return
+    const { route, name } = address
     const metadata = { type, source: service, sentAt: clock.now(), correlationId, causationId: id, onlyGroup: name }
     try {
       await this.parts.sender.reply(route, { ...metadata, id: replyIdOf(replyTo), headers: {}, body })
     } catch (err) {
       logger.warn({ ...job.info, err: redactError(err) }, 'A reply could not be sent, so its request will time out')
     }
+  }
+
+  private addressOf(replyTo: string): Address | undefined {
+    const asker = parseReplyTo(replyTo)
+    if (asker === undefined) return undefined
+    const key = asker.instance + asker.service
+    const known = this.addresses.get(key)
+    if (known !== undefined) return known
+    const { channel, name } = replySubscriptionOf(this.runtime.namespace, asker, 0)
+    const address = { route: this.parts.router.routeTo(channel, this.registration.route.transport), name }
+    if (this.addresses.size === MAX_ADDRESSES) this.addresses.clear()
+    this.addresses.set(key, address)
+    return address
   }
 }
