@@ -6,17 +6,19 @@ import {
   type Operator,
   type OperatorOptions,
 } from '@waybill/core/operating'
-import { ignore, messageOf } from '@waybill/core/internal'
+import { ignore, messageOf, wholeOf } from '@waybill/core/internal'
 import { Option } from 'commander'
 import type { Cli } from './cli.js'
 import { CliError, problemOf } from './errors.js'
+import { typesOf } from './message-types.js'
 
 /** The user's bus. */
 export interface App {
   readonly application: Application
-  /** By name: what it handles, subscribes to, lists in `sends` or `routes`, or exports from its file. */
-  readonly contracts: ReadonlyMap<string, Contract>
-  /** As `contracts`, with all that share a name. */
+  /**
+   * What it handles, subscribes to, lists in `sends` or `routes`, or exports from its file. A channel is there whole and
+   * with each of its types. Several can share a name.
+   */
   readonly known: readonly Contract[]
 }
 
@@ -44,17 +46,7 @@ export async function loadApp(cli: Cli, file: string): Promise<App> {
     ...Object.values(exports).filter(isContract),
     ...[...application.sends, ...application.handlers].map(({ contract }) => contract),
   ]
-  return { application, contracts: new Map(contracts.map((contract) => [contract.name, contract])), known: contracts }
-}
-
-export function contractNamed({ contracts }: App, name: string): Contract {
-  const contract = contracts.get(name)
-  if (contract !== undefined) return contract
-  const known = [...contracts.keys()].sort().join(', ') || 'none'
-  throw new CliError(
-    'UNKNOWN_CONTRACT',
-    `The application has no contract "${name}". It has: ${known}. To add one, export it from the application's file.`,
-  )
+  return { application, known: contracts.map(wholeOf).flatMap((whole) => [...new Set([whole, ...typesOf(whole)])]) }
 }
 
 /** Connects to the application's brokers, or to those of `options`, for as long as `work` takes. */

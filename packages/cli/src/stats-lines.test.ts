@@ -18,3 +18,11 @@ it.each([
   }
   expect(JSON.stringify(statsLines({ subscriptions: [subscription], problems: [] }))).toMatch(shown)
 })
+
+it('parked keys get a table only where a subscription can park them', () => {
+  const plain = { contract: 'paid', retentionMs: DAY_MS }
+  const parked = { ...plain, contract: 'post', parkedKeys: 2, parkedMessages: 1200, oldestParkedAgeMs: 200_000 }
+  const textOf = (...subscriptions: (typeof plain)[]) => JSON.stringify(statsLines({ subscriptions, problems: [] }))
+  expect(textOf(plain)).not.toContain('PARKED')
+  expect(textOf(plain, parked)).toMatch(/PARKED FOR(?!.*paid).*post.*"2".*1,200.*3m 20s/)
+})

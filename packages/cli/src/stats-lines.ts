@@ -12,6 +12,11 @@ const SUBSCRIPTION_COLUMNS = [
   ...figures('BACKLOG', 'IN FLIGHT', 'DELAYED', 'OLDEST', 'DEAD', 'SKEW'),
   { title: 'HOT PARTITION' },
 ]
+const PARKED_COLUMNS = [
+  { title: 'CONTRACT' },
+  { title: 'GROUP' },
+  ...figures('PARKED KEYS', 'PARKED MESSAGES', 'PARKED FOR'),
+]
 const STORE_COLUMNS = figures('INBOX', 'OUTBOX', 'OLDEST IN OUTBOX', 'SET ASIDE', 'BLOCKED', 'STRANDED')
 
 /** A running worker renews dead letters before they have so little time left, so less means that none runs. */
@@ -21,11 +26,13 @@ const EXPIRY_WARNING_MS = 3 * 86_400_000
 export function statsLines({ subscriptions, store, problems }: Stats): Line[] {
   const several = subscriptions.some(({ brokers }) => brokers !== undefined)
   const columns = several ? [...SUBSCRIPTION_COLUMNS, { title: 'BROKER' }] : SUBSCRIPTION_COLUMNS
+  const parked = subscriptions.flatMap(parkedRows)
   return [
     ...(subscriptions.length === 0
       ? ['The application has no subscription with figures.']
       : table(columns, subscriptions.map(subscriptionRow))),
     ...subscriptions.flatMap(expiryLines),
+    ...(parked.length > 0 ? ['', ...table(PARKED_COLUMNS, parked)] : []),
     ...(store ? ['', ...table(STORE_COLUMNS, [storeRow(store)])] : []),
     ...(problems.length > 0 ? [''] : []),
     ...problems.map(({ component, message }): Line => [
@@ -46,6 +53,14 @@ function subscriptionRow(stats: SubscriptionStats): Row {
     skew?.toFixed(1),
     partitions && hotPartition(partitions),
     stats.brokers?.join(' + '),
+  ]
+}
+
+/** One row, or none without `park-key`. */
+function parkedRows({ contract, group, parkedKeys, parkedMessages, oldestParkedAgeMs }: SubscriptionStats): Row[] {
+  if (parkedKeys === undefined) return []
+  return [
+    [contract, group ?? '', alarming(parkedKeys), ifKnown(parkedMessages, figure), ifKnown(oldestParkedAgeMs, age)],
   ]
 }
 

@@ -30,7 +30,7 @@ export function addStats(program: Command, cli: Cli): void {
   const interval = new Option('--interval <duration>', 'the wait between readings; implies --watch')
   program
     .command('stats')
-    .description("print each subscription's backlog and dead letters, and the store's figures")
+    .description("print each subscription's backlog, dead letters and parked keys, and the store's figures")
     .addOption(appOption())
     .option('--watch', 'read again and again, until Ctrl-C')
     .addOption(interval.argParser(parseInterval).default(5000, '5s').implies({ watch: true }))

@@ -1,6 +1,16 @@
 import { DiagnosticSeverity, Parser } from '@asyncapi/parser'
 import { transportFromUrl } from '@waybill/connect'
-import { command, createBus, event, migrating, type Bus, type Contract, type ContractOptions } from '@waybill/core'
+import {
+  channel,
+  command,
+  createBus,
+  event,
+  migrating,
+  query,
+  type Bus,
+  type Contract,
+  type ContractOptions,
+} from '@waybill/core'
 import { toHeaders } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it, vi } from 'vitest'
@@ -348,5 +358,101 @@ describe('with several brokers', () => {
       'kafka_broker-1': { host: '127.0.0.1:1' },
       'kafka-2_broker-1': { host: '127.0.0.2:1' },
     })
+  })
+})
+
+describe('channels, queries and batches', () => {
+  const Orders = channel('orders', {
+    orderBy,
+    typeHeader: '__TypeId__',
+    events: {
+      placed: { schema: schema.extend({ cents: z.int() }), type: 'com.acme Placé', expiresInMs: 5000 },
+      'a.b': { schema },
+      'a/b': { schema },
+      viewed: { schema },
+    },
+  })
+  const Quote = query('quote', { schema, reply: z.object({ cents: z.int() }) })
+
+  function shop(transport: Parameters<typeof createBus>[0]['transport']) {
+    const bus = createBus({ service: 'shop', transport, sends: [Orders.events.placed, Quote] })
+    bus.subscribe(Orders, { delivery }, { placed: handler, 'a.b': handler, 'a/b': handler, viewed: 'ignore' })
+    bus.subscribeBatch(Orders, { delivery, group: 'report', size: 500, maxWaitMs: 200 }, handler)
+    bus.respond(Quote, { delivery }, () => ({ cents: 1 }))
+    return bus
+  }
+
+  it.each([
+    ['Kafka', { ce_type: 'com.acme Placé', __TypeId__: 'com.acme Placé' }],
+    ['NATS', { 'ce-type': 'com.acme%20Plac%C3%A9', __TypeId__: 'com.acme%20Plac%C3%A9' }],
+    ['RabbitMQ', { __TypeId__: 'com.acme Placé' }],
+    ['SQS', {}],
+    ['memory', {}],
+  ] as const)('on %s give a valid document, with a message for each type and both answers', async (name, constants) => {
+    const { document, stderr } = await documentOf(shop(await transportFromUrl(URLS[name])))
+    const all = ['com.acme Placé', 'orders.a.b', 'orders.a/b', 'orders.viewed']
+    const answers = ['waybill.reply', 'waybill.error']
+    const namesIn = (holder: { messages(): { all(): { name(): string | undefined }[] } } | undefined) =>
+      holder
+        ?.messages()
+        .all()
+        .map((each) => each.name())
+    const operations = document.operations().all()
+    expect(operations.map((each) => [each.action(), namesIn(each), namesIn(each.reply())])).toEqual(
+      expect.arrayContaining([
+        ['send', all.slice(0, 1), undefined],
+        ['receive', all.slice(0, 3), undefined],
+        ['receive', all, undefined],
+        ['send', ['quote'], answers],
+        ['receive', ['quote'], answers],
+      ]),
+    )
+    expect(document.channels().all().map(namesIn)).toEqual([['quote'], all, answers])
+    const message = (type: string) =>
+      document
+        .allMessages()
+        .all()
+        .find((each) => each.name() === type)
+    const headers = Object.entries(message('com.acme Placé')?.headers()?.properties() ?? {})
+    const fixed = headers.flatMap(([header, each]) => (each.const() ? [[header, each.const()]] : []))
+    expect(Object.fromEntries(fixed)).toEqual(constants)
+    expect(message('com.acme Placé')?.payload()?.required()).toEqual(['key', 'cents'])
+    expect(answers.map((type) => message(type)?.payload()?.required())).toEqual([['cents'], ['name', 'message']])
+    expect(stderr).toBe('')
+  })
+
+  it('state their guarantees', async () => {
+    const { json } = await printed(shop(await transportFromUrl(URLS.NATS)))
+    const guarantees = (all: object) => Object.values(all).map((each: { 'x-waybill'?: object }) => each['x-waybill'])
+    expect(guarantees(json.operations)).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ group: 'report', batch: { size: 500, maxWaitMs: 200 }, onUnknownType: 'hold' }),
+        expect.objectContaining({ attempts: 1, deadLetters: false }),
+      ]),
+    )
+    const [quote, orders] = guarantees(json.channels)
+    expect(orders).toMatchObject({ typeHeader: '__TypeId__', dedupWindowMs: 120_000 })
+    expect(quote).not.toHaveProperty('dedupWindowMs')
+  })
+
+  it('have a reply channel on each broker of a migration', async () => {
+    const [from, to] = [await transportFromUrl(URLS.SQS), await transportFromUrl(URLS.NATS)]
+    const { document } = await documentOf(shop(migrating({ from, to })))
+    const replies = document
+      .operations()
+      .filterBySend()
+      .flatMap((each) => each.reply()?.channel() ?? [])
+    expect(
+      replies.map((each) => [
+        each.address(),
+        ...each
+          .servers()
+          .all()
+          .map((server) => server.id()),
+      ]),
+    ).toEqual([
+      [null, 'nats_broker-1'],
+      [null, 'sqs_sqs', 'sqs_sns'],
+    ])
   })
 })

@@ -8,8 +8,8 @@ export interface DescribedBroker {
   /** The schema of its headers, and its key among the schemas. */
   readonly headers: object | undefined
   readonly headersKey: string
-  /** The keys of the servers that carry a channel. `undefined`: all of the document's do. */
-  serversFor(channel: Channel): string[] | undefined
+  /** The keys of the servers that carry a channel, or without one all of this broker's. `undefined`: all of the document's. */
+  serversFor(channel?: Channel): string[] | undefined
 }
 
 /** By `brokerTitle`. With several, keys begin with the broker's kind, and a number if an earlier one is of that kind. */
@@ -31,8 +31,8 @@ function kindOf({ name }: Transport): string {
 
 function alone(broker: Transport): DescribedBroker {
   const servers = serversOf(broker)
-  function serversFor(channel: Channel): string[] | undefined {
-    const server = serverOf(channel, servers)
+  function serversFor(channel?: Channel): string[] | undefined {
+    const server = channel && serverOf(channel, servers)
     return server === undefined ? undefined : [server]
   }
   return { servers, headers: headersOf(broker), headersKey: 'headers', serversFor }

@@ -4,6 +4,7 @@ import { repeated } from '../arguments.js'
 import { transportsFrom, withOtherBrokers } from '../brokers.js'
 import type { Cli } from '../cli.js'
 import { withoutSecrets } from '../errors.js'
+import { warn } from '../warning.js'
 import { toAsyncApi } from './document.js'
 
 interface Options {
@@ -42,11 +43,9 @@ async function run(cli: Cli, { app, url = [], apiVersion, json }: Options): Prom
   const others = await transportsFrom(url)
   const { application } = await loadApp(cli, app)
   const { document, warnings } = toAsyncApi(withOtherBrokers(application, others), apiVersion)
-  for (const { contract, message: text } of warnings) {
+  for (const { contract, message } of warnings) {
     // It may quote the application's own error.
-    const message = withoutSecrets(text, cli.host.env)
-    if (json) await cli.err.jsonLine({ warning: { contract, message } })
-    else await cli.err.line({ text: 'warning: ', style: 'yellow' }, `"${contract}": ${message}`)
+    await warn(cli, { contract, message: withoutSecrets(message, cli.host.env) }, json)
   }
   await cli.out.json(document)
 }

@@ -1,6 +1,6 @@
 import type { Contract } from '@waybill/core'
 import type { HandlerInfo } from '@waybill/core/operating'
-import { existingOn, keepsCopies, type Channel, type Transport } from '@waybill/core/internal'
+import { existingOn, isChannel, keepsCopies, type Channel, type Transport } from '@waybill/core/internal'
 import { dedupWindowOf } from '../dedup-window.js'
 
 /** A channel's `x-waybill` on one broker of its transport. */
@@ -25,6 +25,8 @@ export function channelGuarantees(
     maxBodyBytes: transport.capabilities.maxBodyBytes[kind],
     // On someone else's resource, the window is its owner's choice.
     dedupWindowMs: existing ? undefined : dedupWindowOf(channel, broker),
+    typeHeader: isChannel(contract) ? contract.typeHeader : undefined,
+    query: channel.query,
     existing: existing && { kind: existing.kind, name: existing.name },
     migration: migration && {
       side: broker === migration.to ? 'to' : 'from',
@@ -34,7 +36,10 @@ export function channelGuarantees(
 }
 
 /** A receiving operation's `x-waybill`. */
-export function handlerGuarantees({ subscription, delivery, dedupe, timeoutMs, retry }: HandlerInfo): object {
+export function handlerGuarantees(handler: HandlerInfo): object {
+  const { contract, subscription, delivery, dedupe, timeoutMs, retry, batch, onDeadLetter, maxParked, onUnknownType } =
+    handler
+  const holdsUnknown = onUnknownType === 'hold' && keepsCopies(subscription)
   return {
     delivery,
     group: subscription.group,
@@ -42,6 +47,13 @@ export function handlerGuarantees({ subscription, delivery, dedupe, timeoutMs, r
     dedupe: dedupe !== undefined,
     timeoutMs,
     attempts: retry.attempts,
-    deadLetters: keepsCopies(subscription),
+    // A failed request goes back to its asker.
+    deadLetters: keepsCopies(subscription) && !subscription.channel.query,
+    batch: batch && { size: batch.size, maxWaitMs: batch.maxWaitMs },
+    ...(onDeadLetter === 'park-key' && { onDeadLetter, maxParked }),
+    ...(isChannel(contract) && {
+      onUnknownType,
+      unknownTypeHoldMs: holdsUnknown ? handler.unknownTypeHoldMs : undefined,
+    }),
   }
 }

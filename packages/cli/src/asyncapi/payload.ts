@@ -7,8 +7,8 @@ type Converter = (options: { target: string; libraryOptions?: object }) => unkno
 /** AsyncAPI's own schema format is a superset of this draft. */
 const TARGET = 'draft-07'
 
-/** The JSON Schema of what a contract puts on the wire, under `key`, and those to which it refers. */
-export function payloadSchemas({ schema }: Contract, key: string, warn: (problem: string) => void): Schemas {
+/** The JSON Schema of what a schema takes from the wire, under `key`, and those to which it refers. */
+export function payloadSchemas(schema: Contract['schema'], key: string, warn: (problem: string) => void): Schemas {
   const standard = schema['~standard'] as { vendor: string; jsonSchema?: { input: Converter } }
   const { vendor, jsonSchema } = standard
   if (jsonSchema === undefined) {

@@ -1,7 +1,16 @@
-import { existingOn, type Transport } from '@waybill/core/internal'
+import { existingOn, type Channel, type Transport } from '@waybill/core/internal'
 import { dedupWindowOf } from '../dedup-window.js'
 import { exactSize, exactTime } from './units.js'
-import { always, hasDeadLetters, isGroup, isHandled, isHandledInOrder, type UseFilter, type Use } from './uses.js'
+import {
+  always,
+  hasDeadLetters,
+  isGroup,
+  isHandled,
+  isHandledInOrder,
+  parksKeys,
+  type UseFilter,
+  type Use,
+} from './uses.js'
 
 /** One way in which brokers can differ. */
 export interface Aspect {
@@ -20,8 +29,14 @@ export const ASPECTS: readonly Aspect[] = [
     topic: 'largest-body',
     title: 'The largest body',
     matters: always,
-    on: ({ capabilities: { maxBodyBytes, bodyCharset } }, { channel }) =>
-      exactSize(maxBodyBytes[channel.kind]) + (bodyCharset === 'bmp' ? ', of which an emoji takes 12 bytes' : ''),
+    on: (transport, { channel }) => largestBody(transport, channel.kind),
+  },
+  {
+    topic: 'largest-reply',
+    title: 'The largest reply',
+    matters: ({ channel }) => channel.query === true,
+    // A reply travels as an event does.
+    on: (transport) => largestBody(transport, 'event'),
   },
   {
     topic: 'dedup-window',
@@ -38,7 +53,16 @@ export const ASPECTS: readonly Aspect[] = [
     topic: 'stuck-key',
     title: 'A key that is being retried holds up',
     matters: isHandledInOrder,
-    on: ({ capabilities }) => (capabilities.stuckKeyBlocks === 'key' ? 'itself' : 'every key of its partition'),
+    on({ capabilities }, use) {
+      if (capabilities.stuckKeyBlocks === 'key') return 'itself'
+      return `every key of its partition${parksKeys(use) ? ', until its last attempt parks it' : ''}`
+    },
+  },
+  {
+    topic: 'ordered-batch',
+    title: 'An ordered batch holds',
+    matters: (use) => isHandledInOrder(use) && use.handler?.batch !== undefined,
+    on: ({ facts }) => (facts === undefined ? UNKNOWN : (facts.orderedBatch ?? 'as many messages as its size allows')),
   },
   {
     topic: 'longest-lease',
@@ -81,7 +105,9 @@ export const ASPECTS: readonly Aspect[] = [
   {
     topic: 'dead-letter-listing',
     title: 'Dead letters are',
-    matters: hasDeadLetters,
+    // A failed request leaves no dead letter. With park-key, only a foreign message without a key leaves one on the broker.
+    matters: (use) =>
+      hasDeadLetters(use) && !use.channel.query && (!parksKeys(use) || use.channel.existing !== undefined),
     on: ({ facts }) => facts?.deadLetters ?? UNKNOWN,
   },
   {
@@ -96,3 +122,7 @@ export const ASPECTS: readonly Aspect[] = [
     },
   },
 ]
+
+function largestBody({ capabilities: { maxBodyBytes, bodyCharset } }: Transport, kind: Channel['kind']): string {
+  return exactSize(maxBodyBytes[kind]) + (bodyCharset === 'bmp' ? ', of which an emoji takes 12 bytes' : '')
+}

@@ -6,7 +6,7 @@ import type { Problem } from '../errors.js'
 import { counted } from '../figures.js'
 import { distinct, obstacleOf } from '../refusals.js'
 import { differencesOf, type Difference } from './differences.js'
-import { presentBroker, usesByBroker } from './uses.js'
+import { parksKeys, presentBroker, usesByBroker, usesOf } from './uses.js'
 import { columnOf, lossNotes } from './verdicts.js'
 
 /** What the broker itself said. Nothing is set if it was not asked. */
@@ -41,7 +41,7 @@ export function assess(application: Application, target: Transport, shipped: Rep
   const presents = [present, ...others]
   const brokers = [...byBroker].map(([broker, uses]) => ({
     ...nameOf(broker),
-    contracts: [...new Set(uses.map(({ contract }) => contract.name))],
+    contracts: [...new Set(uses.map(({ channel }) => channel.contract))],
   }))
   const refusals = distinct(diff === undefined ? application.refusals(target) : refusalsIn(diff))
   // A broker can be refused as a whole, as for its version.
@@ -96,6 +96,8 @@ function moveNotes(
   if (sends.length + handlers.length === 0) notes.push('The application has no handlers and no sends to check.')
   if (presents.some(({ address }) => address !== target.address)) {
     notes.push('Waiting messages, retries and dead letters do not move with the application. Drain them first.')
+    if (usesOf(application).some(parksKeys))
+      notes.push('Parked keys are in the store, and stay parked there with their dead letters.')
   }
   const missing = diff?.resourceDiffs.filter(({ state, resource }) => state === 'missing' && !resource.existing).length
   if (missing) {

@@ -1,5 +1,5 @@
 import { transportFromUrl } from '@waybill/connect'
-import { command, createBus, event, type Bus, type Contract } from '@waybill/core'
+import { channel, command, createBus, event, query, type Bus, type Contract } from '@waybill/core'
 import { randomUUID } from 'node:crypto'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
@@ -174,5 +174,23 @@ describe('differences', () => {
     const { about, notes } = await check(createBus({ service: 'a', transport, sends: [Charge] }), NATS, '--offline')
     expect(about('partitions')).toEqual([['charge', 'not known for this adapter', '64']])
     expect(notes).toContain('Waybill ships no verdicts for Pigeon, so none were compared.')
+  })
+})
+
+describe('channels, queries, batches and parked keys', () => {
+  const Orders = channel('orders', { orderBy: ({ key }) => key, events: { placed: { schema }, paid: { schema } } })
+  const Quote = query('quote', { schema, reply: schema })
+
+  it('names a channel once, whichever of its types are sent', async () => {
+    const { about } = await check(await busOn(KAFKA, [Orders.events.placed, Orders.events.paid]), NATS, '--offline')
+    expect(about('dedup-window').map(([contracts]) => contracts)).toEqual(['orders'])
+  })
+
+  it('compares the largest reply, and does not say that a repeated request is dropped', async () => {
+    const bus = await busOn(KAFKA)
+    bus.respond(Quote, { delivery }, (asked) => asked)
+    const { about } = await check(bus, NATS, '--offline')
+    expect([about('dedup-window'), about('dead-letter-listing')]).toEqual([[], []])
+    expect((await check(bus, SQS, '--offline')).about('largest-reply')).toHaveLength(1)
   })
 })

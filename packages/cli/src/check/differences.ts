@@ -34,7 +34,7 @@ function compare({ topic, title, on }: Aspect, uses: Use[], from: Transport, to:
     const [present, target] = [on(from, use), on(to, use)]
     if (present === target) continue
     const change = JSON.stringify([present, target])
-    const contracts = new Set(byChange.get(change)?.contracts).add(use.contract.name)
+    const contracts = new Set(byChange.get(change)?.contracts).add(use.channel.contract)
     byChange.set(change, { topic, title, present, target, contracts: [...contracts] })
   }
   return [...byChange.values()]

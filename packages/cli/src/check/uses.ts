@@ -42,4 +42,5 @@ export const isDurable: UseFilter = ({ channel }) => channel.transient !== true
 export const isHandled: UseFilter = ({ handler }) => handler !== undefined
 export const isHandledInOrder: UseFilter = (use) => isHandled(use) && use.channel.ordered
 export const hasDeadLetters: UseFilter = ({ handler }) => handler !== undefined && keepsCopies(handler.subscription)
+export const parksKeys: UseFilter = ({ handler }) => handler?.onDeadLetter === 'park-key'
 export const isGroup: UseFilter = (use) => hasDeadLetters(use) && use.channel.kind === 'event'

@@ -4,10 +4,11 @@ import { parseCount, parseText } from '../arguments.js'
 import type { Cli } from '../cli.js'
 import { checkCanConfirm } from '../confirm.js'
 import { CliError } from '../errors.js'
-import { purge, redrive, type ChangeOptions } from './change.js'
+import { purge, redrive, repair, type ChangeOptions } from './change.js'
 import { addFilters } from './filter.js'
 import { withDeadLetters } from './open.js'
 import { list, show, type ReadOptions } from './read.js'
+import { readPayload } from './repair.js'
 
 const help = (codes: string, example: string): string => `
 A letter must match every kind of filter that is given. With none, all letters match.
@@ -30,7 +31,7 @@ export function addDlq(program: Command, cli: Cli): void {
       dlq
         .command(name)
         .description(description)
-        .argument('<contract>', "the contract's name")
+        .argument('<contract>', 'the name of a contract, or of a whole channel')
         .addOption(appOption())
         .option('--group <group>', "an event's group (default: the application's, if it has just one)", parseText),
     )
@@ -56,28 +57,33 @@ export function addDlq(program: Command, cli: Cli): void {
     })
 
   define('redrive', 'send dead letters back to their handler, with fresh attempts')
+    .option('--repair <file>', 'redrive one letter with this JSON as its payload; - is stdin', parseText)
     .option('--ignore-expiry', 'let a message run though it has expired')
     .option('--dry-run', 'count them, and change nothing')
     .option('--json', 'print the result as JSON')
     .addHelpText(
       'after',
       help(
-        '0 done, 1 an id or ref was not found or it failed part-way',
+        '0 done, 1 an id, ref or key was not found or it failed part-way',
         'redrive payments.charge --reason attempts-exhausted',
       ),
     )
-    .action((name: string, options: ChangeOptions) =>
-      withDeadLetters(cli, name, options, (queue) => redrive(cli, queue, options)),
-    )
+    .action(async (name: string, options: ChangeOptions) => {
+      if (options.repair === undefined)
+        return withDeadLetters(cli, name, options, (queue) => redrive(cli, queue, options))
+      // The input may come from `dlq show`, which on some brokers hides the letters until it has ended.
+      const payload = await readPayload(cli, options.repair)
+      return withDeadLetters(cli, name, options, (queue) => repair(cli, queue, payload, options))
+    })
 
-  define('purge', 'delete dead letters for good')
+  define('purge', 'delete dead letters for good, which resumes the keys that they park')
     .option('--yes', 'do not ask')
     .option('--dry-run', 'count them, and change nothing')
     .option('--json', 'print the result as JSON')
     .addHelpText(
       'after',
       help(
-        '0 done, 1 declined, an id or ref was not found or it failed part-way',
+        '0 done, 1 declined, an id, ref or key was not found or it failed part-way',
         'purge payments.charge --older-than 30d',
       ),
     )

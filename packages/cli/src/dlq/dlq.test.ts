@@ -89,11 +89,13 @@ describe('filters', () => {
     ['--newer-than 1d', ['r2', 'r3']],
     ['--older-than 1h --newer-than 1d', ['r2']],
     ['--id b --ref r1', []],
+    ['--key k1 --key k9', ['r1']],
+    ['--key k2 --id a', []],
   ])('%s selects %j, to list and to purge', async (filter, selected) => {
     const { dlq, refs } = await scene([
-      { id: 'a', failedAt: Date.now() - 48 * HOUR },
+      { id: 'a', key: 'k1', failedAt: Date.now() - 48 * HOUR },
       { id: 'a', failedAt: Date.now() - 2 * HOUR, reason: 'expired' },
-      { id: 'b', reason: 'expired' },
+      { id: 'b', key: 'k2', reason: 'expired' },
     ])
     expect(await refs(`charge ${filter}`)).toEqual(selected)
     await dlq(`purge charge --yes ${filter}`)
@@ -107,7 +109,7 @@ describe('filters', () => {
   })
 
   it.each([
-    ...['--id', '--ref', '--reason', '--group', '--older-than', '--newer-than'].map((flag) => `${flag} `),
+    ...['--id', '--ref', '--key', '--reason', '--group', '--older-than', '--newer-than'].map((flag) => `${flag} `),
     '--id m1 --id --dry-run',
     '--reason expird',
     '--older-than 7',
@@ -151,7 +153,16 @@ describe('list', () => {
   it.each([0, 1e18])('shows a letter that failed at %d, without the times that are unknown', async (failedAt) => {
     const { dlq } = await scene([{ failedAt, sentAt: 1e18 }])
     const [letter = {}] = records((await dlq('list charge --json')).stdout)
-    expect(Object.keys(letter)).toEqual(['ref', 'id', 'reason', 'error', 'attempts', 'bodyBytes'])
+    expect(Object.keys(letter)).toEqual([
+      'ref',
+      'id',
+      'type',
+      'correlationId',
+      'reason',
+      'error',
+      'attempts',
+      'bodyBytes',
+    ])
     expect((await dlq('list charge')).stdout).toMatch(/^- +r1 /m)
   })
 

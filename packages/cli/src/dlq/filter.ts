@@ -7,6 +7,7 @@ import { CliError } from '../errors.js'
 export interface FilterOptions {
   readonly id?: readonly string[]
   readonly ref?: readonly string[]
+  readonly key?: readonly string[]
   readonly reason?: readonly string[]
   readonly olderThan?: number
   readonly newerThan?: number
@@ -16,6 +17,11 @@ export function addFilters(command: Command): Command {
   return command
     .option('--id <id>', 'only letters of this message; may be repeated', repeated(parseText))
     .option('--ref <ref>', 'only this letter; may be repeated', repeated(parseText))
+    .option(
+      '--key <key>',
+      "only letters of this key, from the contract's orderBy; may be repeated",
+      repeated(parseText),
+    )
     .option('--reason <reason>', `only ${REASONS.join(', ')}; may be repeated`, repeated(parseReason))
     .option('--older-than <duration>', 'only letters that failed longer ago, such as 7d', parseDuration)
     .option('--newer-than <duration>', 'only letters that failed since, such as 30m', parseDuration)
@@ -31,21 +37,25 @@ export class Filter {
   private readonly now = Date.now()
   private readonly unmetIds: Set<string>
   private readonly unmetRefs: Set<string>
+  private readonly unmetKeys: Set<string>
 
   constructor(private readonly options: FilterOptions) {
-    const { id, ref, olderThan = -Infinity, newerThan = Infinity } = options
+    const { id, ref, key, olderThan = -Infinity, newerThan = Infinity } = options
     if (olderThan >= newerThan) throw new CliError('USAGE', '--older-than must be less than --newer-than.')
     this.unmetIds = new Set(id)
     this.unmetRefs = new Set(ref)
+    this.unmetKeys = new Set(key)
   }
 
   matches(letter: DeadLetter): boolean {
-    const { id, ref, reason } = letter
+    const { id, ref, key, reason } = letter
     const { options } = this
-    const named = among(id, options.id) && among(ref, options.ref) && among(reason, options.reason)
+    const named =
+      among(id, options.id) && among(ref, options.ref) && among(key, options.key) && among(reason, options.reason)
     if (!named || !this.isOfAge(letter)) return false
     this.unmetIds.delete(id)
     this.unmetRefs.delete(ref)
+    if (key !== undefined) this.unmetKeys.delete(key)
     return true
   }
 
@@ -54,9 +64,9 @@ export class Filter {
     return this.options.ref !== undefined && this.unmetRefs.size === 0
   }
 
-  /** The ids and refs that were asked for, and that no matching letter has had. */
+  /** The ids, refs and keys that were asked for, and that no matching letter has had. */
   get unmatched(): string[] {
-    return [...this.unmetIds, ...this.unmetRefs]
+    return [...this.unmetIds, ...this.unmetRefs, ...this.unmetKeys]
   }
 
   /** A letter must not be purged as old on a time that is unknown (0 or invalid), or that may be the time of its send. */
@@ -69,6 +79,6 @@ export class Filter {
   }
 }
 
-function among(value: string, wanted: readonly string[] | undefined): boolean {
-  return wanted?.includes(value) ?? true
+function among(value: string | undefined, wanted: readonly string[] | undefined): boolean {
+  return wanted === undefined || (value !== undefined && wanted.includes(value))
 }

@@ -1,31 +1,48 @@
-import type { DeadLetter } from '@waybill/core'
+import type { Contract, DeadLetter } from '@waybill/core'
+import { isChannel } from '@waybill/core/internal'
 import { isUtf8 } from 'node:buffer'
-import { counted } from '../figures.js'
+import { counted, figure } from '../figures.js'
 import type { Line } from '../output.js'
-import type { Column, Row } from '../table.js'
+import type { Cell, Column } from '../table.js'
 
 const ERROR_WIDTH = 100
 const HEX_WIDTH = 16
+const LABEL_WIDTH = 13
 
-export const COLUMNS: readonly Column[] = [
-  { title: 'FAILED AT' },
-  { title: 'REF' },
-  { title: 'ID' },
-  { title: 'REASON' },
-  { title: 'ATTEMPTS', right: true },
-  { title: 'ERROR' },
-]
+/** A column of the listing, and how a letter fills it. */
+export interface LetterColumn extends Column {
+  readonly cell: (letter: DeadLetter) => Cell
+}
 
-export function rowOf({ failedAt, ref, id, reason, attempts, error }: DeadLetter): Row {
-  const brief = error.length > ERROR_WIDTH ? `${error.slice(0, ERROR_WIDTH).toWellFormed()}...` : error
-  return [timeOf(failedAt), ref, id, reason, String(attempts), brief]
+/** Leaves out the columns in which no letter of this contract could differ from another. */
+export function columnsOf(contract: Contract, mayPark: boolean): LetterColumn[] {
+  const columns: (LetterColumn | false)[] = [
+    { title: 'FAILED AT', cell: ({ failedAt }) => timeOf(failedAt) },
+    { title: 'REF', cell: ({ ref }) => ref },
+    { title: 'ID', cell: ({ id }) => id },
+    isChannel(contract) && { title: 'TYPE', cell: ({ type }) => type },
+    contract.orderBy !== undefined && { title: 'KEY', cell: ({ key }) => key },
+    mayPark && {
+      title: 'PARKED',
+      right: true,
+      cell: ({ parked }) => (parked === undefined ? undefined : figure(parked)),
+    },
+    { title: 'REASON', cell: ({ reason }) => reason },
+    { title: 'ATTEMPTS', right: true, cell: ({ attempts }) => String(attempts) },
+    {
+      title: 'ERROR',
+      cell: ({ error }) => (error.length > ERROR_WIDTH ? `${error.slice(0, ERROR_WIDTH).toWellFormed()}...` : error),
+    },
+  ]
+  return columns.filter((column) => column !== false)
 }
 
 /** Lists each field by name, since `--json` output is a public format that must not follow changes of the type. */
 export function summaryOf(letter: DeadLetter): object {
-  const { ref, id, key, reason, error, attempts, failedAt, sentAt, expiresAt, body } = letter
+  const { ref, id, type, key, correlationId, parked, reason, error, attempts, failedAt, sentAt, expiresAt, body } =
+    letter
   const times = { failedAt: timeOf(failedAt), sentAt: timeOf(sentAt), expiresAt: timeOf(expiresAt) }
-  return { ref, id, key, reason, error, attempts, ...times, bodyBytes: body.length }
+  return { ref, id, type, key, correlationId, parked, reason, error, attempts, ...times, bodyBytes: body.length }
 }
 
 /** The body stays text: parsing it could alter a number. */
@@ -35,15 +52,19 @@ export function recordOf(letter: DeadLetter): object {
   return { ...summaryOf(letter), headers, bodyEncoding, body: Buffer.from(body).toString(bodyEncoding) }
 }
 
-export function detailsOf(letter: DeadLetter): Line[] {
-  const { ref, id, key, reason, attempts, failedAt, sentAt, expiresAt, error, headers } = letter
+export function detailsOf(letter: DeadLetter, contract: Contract): Line[] {
+  const { ref, id, type, key, correlationId, parked, reason, attempts, failedAt, sentAt, expiresAt, error, headers } =
+    letter
   const body = Buffer.from(letter.body)
   const size = counted(body.length, 'byte')
   const [firstError, ...restOfError] = error.split('\n')
   return [
     ...field('Ref', ref),
     ...field('Id', id),
+    ...field('Correlation', correlationId),
+    ...field('Type', isChannel(contract) ? type : undefined),
     ...field('Key', key),
+    ...field('Parked', parked === undefined ? undefined : `${counted(parked, 'message')} behind it`),
     ...field('Reason', reason),
     ...field('Attempts', String(attempts)),
     ...field('Sent', timeOf(sentAt)),
@@ -60,12 +81,12 @@ export function detailsOf(letter: DeadLetter): Line[] {
 }
 
 function field(name: string, value: string | undefined): Line[] {
-  return value === undefined ? [] : [[{ text: name.padEnd(10), style: 'bold' }, value]]
+  return value === undefined ? [] : [[{ text: name.padEnd(LABEL_WIDTH), style: 'bold' }, value]]
 }
 
 /** Prefixes a bar, so that a line of a message cannot be mistaken for a field of the output. */
 function quoted(text: string): Line {
-  return [{ text: '        | ', style: 'dim' }, text]
+  return [{ text: '| '.padStart(LABEL_WIDTH), style: 'dim' }, text]
 }
 
 /** An unknown time is 0, and a foreign message can claim one that no date holds. */

@@ -1,12 +1,14 @@
-import type { Contract, DeadLetter, DeadLetters } from '@waybill/core'
-import { brokersOf } from '@waybill/core/operating'
-import { contractNamed, loadApp, withOperator, type App } from '../app.js'
+import type { Contract, DeadLetter, DeadLetters, Transport } from '@waybill/core'
+import { brokersOf, type HandlerInfo } from '@waybill/core/operating'
+import { loadApp, withOperator, type App } from '../app.js'
 import { allBrokers, nameOf, type BrokerName } from '../brokers.js'
 import type { Cli } from '../cli.js'
+import { isSameChannel, wholeNamed } from '../contracts.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { counted, figure } from '../figures.js'
 import { progressOn } from '../progress.js'
+import { warn } from '../warning.js'
 import { Filter, type FilterOptions } from './filter.js'
 
 export interface QueueOptions extends FilterOptions {
@@ -17,12 +19,15 @@ export interface QueueOptions extends FilterOptions {
 
 /** The dead letters that one run works on. */
 export interface OpenDeadLetters {
-  readonly contract: string
+  readonly contract: Contract
+  readonly transport: Transport
   readonly group: string | undefined
   /** For people, with the broker's address. */
   readonly title: string
   /** Where they are. Absent if the application has one broker. */
   readonly brokers: readonly BrokerName[] | undefined
+  /** Whether a letter may park its key, as far as the application tells. */
+  readonly mayPark: boolean
   readonly letters: DeadLetters
   readonly filter: Filter
   /** Aborts at Ctrl-C. The scan must then end properly, or some brokers keep its dead letters hidden for a while. */
@@ -37,10 +42,14 @@ export async function withDeadLetters(
 ): Promise<void> {
   const filter = new Filter(options)
   const app = await loadApp(cli, options.app)
-  const contract = contractNamed(app, name)
+  const contract = wholeNamed(app, name)
   const group = options.group ?? onlyGroup(app, contract)
-  const { namespace } = app.application
-  const brokers = brokersOf(app.application.transportOf(contract))
+  const { namespace, hasStore } = app.application
+  const transport = app.application.transportOf(contract)
+  const brokers = brokersOf(transport)
+  const handler = handlersOf(app, contract).find(({ subscription }) => subscription.group === group)
+  // Only the service that handles a subscription knows whether it parks keys, and in which database.
+  const mayParkElsewhere = contract.orderBy !== undefined && handler === undefined
   const several = allBrokers(app.application).length > 1
   const scope = [group && `group "${group}"`, namespace && `namespace "${namespace}"`].filter(Boolean).join(', ')
   const title = `"${name}"${scope && ` (${scope})`} on ${brokers.map(({ address }) => address).join(' and ')}`
@@ -50,12 +59,15 @@ export async function withDeadLetters(
     async (operator) => {
       for (const broker of brokers) operator.checkReachable(broker)
       const letters = operator.deadLetters(contract, { group })
+      if (mayParkElsewhere) await warn(cli, { contract: name, message: unseenLetters(hasStore) }, options.json)
       const signal = cli.host.interruption('Stopping after the letters in hand. Another Ctrl-C quits, and loses none.')
       await work({
-        contract: name,
+        contract,
+        transport,
         group,
         title,
         brokers: several ? brokers.map(nameOf) : undefined,
+        mayPark: handler?.onDeadLetter === 'park-key' || (mayParkElsewhere && hasStore),
         letters,
         filter,
         signal,
@@ -66,10 +78,23 @@ export async function withDeadLetters(
   )
 }
 
-function onlyGroup({ application }: App, { kind, name, durability }: Contract): string | undefined {
+function unseenLetters(hasStore: boolean): string {
+  const read = hasStore ? "Only this application's store is read" : 'This application has no store to read'
+  return (
+    'Dead letters may be missing. A service that handles this with park-key keeps them in its store, and not on the ' +
+    `broker. ${read}, so give --app the file of that service.`
+  )
+}
+
+/** A broadcast has no dead letters. */
+function handlersOf({ application }: App, contract: Contract): HandlerInfo[] {
+  return application.handlers.filter((each) => isSameChannel(each.contract, contract) && !each.subscription.broadcast)
+}
+
+function onlyGroup(app: App, contract: Contract): string | undefined {
+  const { kind, name, durability } = contract
   if (kind === 'command' || durability === 'transient') return undefined
-  const own = application.handlers.filter(({ contract }) => contract.name === name)
-  const groups = own.flatMap(({ subscription }) => subscription.group ?? [])
+  const groups = handlersOf(app, contract).flatMap(({ subscription }) => subscription.group ?? [])
   if (groups.length === 1) return groups[0]
   const found = groups.length === 0 ? 'no group' : `the groups ${groups.join(', ')}`
   throw new CliError('USAGE', `The application has ${found} for "${name}". Name one with --group.`)
@@ -97,9 +122,13 @@ export async function* matching(
   }
 }
 
-/** Reports the ids and refs that the user named and that matched no dead letter. */
+/** Reports the ids, refs and keys that the user named and that matched no dead letter. */
 export async function reportUnmatched(cli: Cli, { filter, signal }: OpenDeadLetters): Promise<void> {
   if (signal.aborted || filter.unmatched.length === 0) return
   await cli.err.line(`No dead letter matches ${filter.unmatched.join(', ')}.`)
   cli.exitCode = EXIT.failed
+}
+
+export function sayNone({ err }: Cli, { title }: OpenDeadLetters): Promise<void> {
+  return err.line(`No dead letter of ${title} matches.`)
 }

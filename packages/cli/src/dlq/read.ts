@@ -4,8 +4,8 @@ import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { growingTable, type Row } from '../table.js'
-import { COLUMNS, detailsOf, recordOf, rowOf, summaryOf } from './format.js'
-import { matching, reportUnmatched, type OpenDeadLetters, type QueueOptions } from './open.js'
+import { columnsOf, detailsOf, recordOf, summaryOf } from './format.js'
+import { matching, reportUnmatched, sayNone, type OpenDeadLetters, type QueueOptions } from './open.js'
 
 export interface ReadOptions extends QueueOptions {
   readonly limit?: number
@@ -17,12 +17,13 @@ const PAGE_ROWS = 100
 
 export async function list(cli: Cli, queue: OpenDeadLetters, { limit, json }: ReadOptions): Promise<void> {
   const { out } = cli
-  const linesOf = growingTable(COLUMNS)
+  const columns = columnsOf(queue.contract, queue.mayPark)
+  const linesOf = growingTable(columns)
   const rows: Row[] = []
   const flush = (): Promise<void> => out.lines(linesOf(rows.splice(0)))
   const count = await printEach(cli, queue, limit, async (letter) => {
     if (json) await out.jsonLine(summaryOf(letter))
-    else if (rows.push(rowOf(letter)) === PAGE_ROWS) await flush()
+    else if (rows.push(columns.map(({ cell }) => cell(letter))) === PAGE_ROWS) await flush()
   })
   if (queue.signal.aborted) return
   if (rows.length > 0) await flush()
@@ -32,7 +33,7 @@ export async function list(cli: Cli, queue: OpenDeadLetters, { limit, json }: Re
 export async function show(cli: Cli, queue: OpenDeadLetters, { limit, json, raw }: ReadOptions): Promise<void> {
   const { out } = cli
   const print = (letter: DeadLetter): Promise<void> =>
-    json ? out.jsonLine(recordOf(letter)) : out.lines(detailsOf(letter))
+    json ? out.jsonLine(recordOf(letter)) : out.lines(detailsOf(letter, queue.contract))
   const count = await (raw ? printBody(cli, queue, limit) : printEach(cli, queue, limit, print))
   if (queue.signal.aborted || out.closed || count === limit) return
   if (count > 0) return reportUnmatched(cli, queue)
@@ -71,8 +72,4 @@ async function printBody(cli: Cli, queue: OpenDeadLetters, limit: number | undef
   if (found === undefined || queue.signal.aborted) return 0
   await cli.out.raw(found.body)
   return 1
-}
-
-function sayNone({ err }: Cli, { title }: OpenDeadLetters): Promise<void> {
-  return err.line(`No dead letter of ${title} matches.`)
 }

@@ -53,7 +53,7 @@ const RULES: readonly { topic: string; applies: (use: Use, move: Move) => boolea
   },
   {
     topic: 'event-copies',
-    applies: ({ contract }, { status }) => !!status?.uncheckedEvents.some((each) => each.contract === contract.name),
+    applies: ({ channel }, { status }) => !!status?.uncheckedEvents.some((each) => each.contract === channel.contract),
     text:
       'The old broker cannot list the groups of these events. After the cut each event is copied to it, and so needs ' +
       'both brokers, until you have checked the groups there and run finish with --groups-checked.',
@@ -74,7 +74,7 @@ const OTHER_ROUTES = {
 /** `staying` names the application's contracts that are not part of the move. */
 export function limitsOf(uses: readonly Use[], staying: readonly string[], move: Move): Limit[] {
   const limits = RULES.map(({ topic, text, applies }) => {
-    const names = uses.filter((use) => applies(use, move)).map(({ contract }) => contract.name)
+    const names = uses.filter((use) => applies(use, move)).map(({ channel }) => channel.contract)
     return { topic, text, contracts: [...new Set(names)] }
   })
   limits.push({ ...OTHER_ROUTES, contracts: [...new Set(staying)] })

@@ -5,7 +5,7 @@ import type { Transport } from '@waybill/core/internal'
 import type { Application, MigrationStatus, Operator, Refusal, TopologyDiff } from '@waybill/core/operating'
 import { loadApp, withOperator, type App } from '../app.js'
 import { differencesOf } from '../check/differences.js'
-import { usesByBroker } from '../check/uses.js'
+import { usesByBroker, usesOf, type Use } from '../check/uses.js'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf, type Problem } from '../errors.js'
 import { EXIT } from '../exit.js'
@@ -76,17 +76,16 @@ async function ask(cli: Cli, app: App, { planned }: Move): Promise<Answer> {
 function planOf(application: Application, { present, planned, settings }: Move, answer: Answer): Plan {
   const { diff, problem } = answer
   const { from, to } = settings
-  const stays = [...application.sends, ...application.handlers].filter(
-    ({ contract }) => application.transportOf(contract) !== present,
-  )
-  const moves = ({ contract }: { contract: string }): boolean => !stays.some((use) => use.contract.name === contract)
+  const isOnPresent = ({ contract }: Pick<Use, 'contract'>): boolean => application.transportOf(contract) === present
+  const staying = usesOf(application).flatMap((use) => (isOnPresent(use) ? [] : use.channel.contract))
+  const moves = ({ contract }: { contract: string }): boolean => !staying.includes(contract)
   const moving: Application = {
     ...application,
     transport: from,
     transports: [from],
     transportOf: () => from,
-    sends: application.sends.filter(({ contract }) => moves({ contract: contract.name })),
-    handlers: application.handlers.filter(({ contract }) => moves({ contract: contract.name })),
+    sends: application.sends.filter(isOnPresent),
+    handlers: application.handlers.filter(isOnPresent),
   }
   const uses = [...usesByBroker(moving, to).values()].flat()
   const status = answer.status && { ...answer.status, uncheckedEvents: answer.status.uncheckedEvents.filter(moves) }
@@ -99,11 +98,7 @@ function planOf(application: Application, { present, planned, settings }: Move, 
     problem,
     refusals,
     differences: differencesOf(moving, to, parseRecordedRun(readPackageFile(RECORDED_RUN))),
-    limits: limitsOf(
-      uses,
-      stays.map(({ contract }) => contract.name),
-      { from, to, status },
-    ),
+    limits: limitsOf(uses, staying, { from, to, status }),
     unprepared: status?.subscriptions
       .filter((each) => each.state === 'unprepared' && moves(each))
       .map(({ kind, contract, group, name }) => ({ kind, contract, group, name })),

@@ -1,4 +1,4 @@
-import type { Transport } from '@waybill/core/internal'
+import { wholeOf, type Transport } from '@waybill/core/internal'
 import type { App } from '../app.js'
 import { distinctBrokers } from '../brokers.js'
 
@@ -9,7 +9,9 @@ import { distinctBrokers } from '../brokers.js'
 export function destinationOf({ application, known }: App, name: string): Transport | undefined {
   const { transports, transport } = application
   if (transports.length === 1) return application.brokerInUse(transport)
-  const routes = known.filter((contract) => contract.name === name).map((each) => application.transportOf(each))
+  const routes = known
+    .filter((contract) => wholeOf(contract).name === name)
+    .map((each) => application.transportOf(each))
   const [broker, ...others] = distinctBrokers(routes.map((each) => application.brokerInUse(each)))
   return others.length === 0 ? broker : undefined
 }

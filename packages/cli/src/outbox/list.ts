@@ -33,13 +33,13 @@ export function list(cli: Cli, options: ListOptions): Promise<void> {
   })
 }
 
-function cellsOf({ position, state, createdAt, contract, id, key, service, address, error }: OutboxRow): Row {
+function cellsOf({ position, state, createdAt, contract, type, id, key, service, address, error }: OutboxRow): Row {
   const shownState = state === 'waiting' ? state : ({ text: state, style: 'red' } as const)
   return [
     position,
     shownState,
     age(Math.max(0, Date.now() - createdAt.getTime())),
-    contract,
+    type === undefined ? contract : `${contract} (${type})`,
     id,
     key,
     service,

@@ -1,8 +1,10 @@
+import { isMessageType } from '@waybill/core/internal'
 import type { Operator, OutboxRow, OutboxState } from '@waybill/core/operating'
 import { loadApp, withOperator, type App } from '../app.js'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
+import { warn } from '../warning.js'
 
 /** The options that all `waybill outbox` commands share. */
 export interface RowOptions {
@@ -36,6 +38,11 @@ export async function withOutbox(
   work: (outbox: OpenOutbox) => Promise<void>,
 ): Promise<void> {
   const app = await loadApp(cli, options.app)
+  const type = app.known.filter(isMessageType).find(({ name }) => options.contract?.includes(name))
+  if (type !== undefined) {
+    const message = `Its rows are under the name of its channel, so select them with --contract ${type.channel.name}.`
+    await warn(cli, { contract: type.name, message }, options.json)
+  }
   await withOperator(
     cli,
     app,

@@ -1,6 +1,9 @@
+import { messageOf } from '@waybill/core/internal'
+import { createReadStream } from 'node:fs'
+import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 
-const MAX_LINE_BYTES = 16 * 1024 * 1024
+export const MAX_LINE_BYTES = 16 * 1024 * 1024
 const LINE_FEED = 0x0a
 
 /** It drops a byte order mark. */
@@ -10,6 +13,15 @@ const utf8 = new TextDecoder('utf-8', { fatal: true })
 export interface NumberedLine {
   readonly line: number
   readonly text: string
+}
+
+/** A file's bytes. `-` is stdin. */
+export async function* bytesOf({ host }: Cli, file: string): AsyncGenerator<Buffer> {
+  try {
+    yield* (file === '-' ? host.stdin : createReadStream(file)) as AsyncIterable<Buffer>
+  } catch (error) {
+    throw new CliError('INVALID_INPUT', `Cannot read ${file}: ${messageOf(error)}`)
+  }
 }
 
 /** The lines that are not blank. `node:readline` would hold a line of any length, and replace what is not UTF-8. */

@@ -12,29 +12,41 @@ export interface SendSummary {
   readonly brokers?: readonly BrokerName[] | undefined
   readonly messages: number
   readonly results?: SendResults
+  /** How many of the sent messages the broker may have dropped as duplicates, without telling. */
+  readonly unconfirmed: number
 }
 
-export function summaryAsJson({ contract, brokers, messages, results }: SendSummary): object {
+export function summaryAsJson({ contract, brokers, messages, results, unconfirmed }: SendSummary): object {
   const head = { contract: contract.name, brokers, dryRun: results === undefined, messages }
   if (results === undefined) return head
-  const { sent, duplicates, lines, failures, lastId } = results
-  return { ...head, sent, duplicates, id: messages === 1 ? lastId : undefined, lines, failures }
+  const { sent, duplicates, duplicateLines, failures, lastId } = results
+  const lines = { ...results.lines, duplicates: duplicateLines }
+  return { ...head, sent, duplicates, unconfirmed, id: messages === 1 ? lastId : undefined, lines, failures }
 }
 
-export function summaryAsLines({ contract, brokers, messages, results }: SendSummary): Line[] {
+export function summaryAsLines({ contract, brokers, messages, results, unconfirmed }: SendSummary): Line[] {
   const where = brokers === undefined ? '' : ` to ${brokers.map(brokerTitle).join(' or ')}`
   const all = `${counted(messages, 'message')} of "${contract.name}"${where}`
   if (results === undefined) return [`Would send ${all}. No fault found.`]
-  const { sent, duplicates, lines, failures, lastId } = results
-  const repeats =
-    duplicates > 0 ? [`The broker dropped ${counted(duplicates, 'duplicate')}, whose id it already had.`] : []
-  if (sent === messages) return [`Sent ${all}${messages === 1 ? `, with the id ${lastId}` : ''}.`, ...repeats]
+  const { sent, duplicates, duplicateLines, lines, failures, lastId } = results
+  const which = messages === 1 ? '' : `: ${ranges(duplicateLines)}`
+  const repeats = [
+    ...(duplicates > 0
+      ? [`The broker dropped ${counted(duplicates, 'duplicate')}, whose id it already had${which}.`]
+      : []),
+    ...(unconfirmed > 0
+      ? ['The broker does not tell whether it stored a message, or dropped it for an id that it already had.']
+      : []),
+  ]
+  const verb = repeats.length > 0 ? 'Offered' : 'Sent'
+  if (sent === messages) return [`${verb} ${all}${messages === 1 ? `, with the id ${lastId}` : ''}.`, ...repeats]
+  const isStored = repeats.length === 0 && contract.durability !== 'transient'
   const rejection = failures.find(({ outcome }) => outcome === 'rejected')
   const unknown = failures.filter(({ outcome }) => outcome === 'unknown')
   return [
-    `Sent ${figure(sent)} of ${all}.`,
+    `${verb} ${figure(sent)} of ${all}.`,
     ...repeats,
-    `${contract.durability === 'transient' ? 'Sent:   ' : 'Stored: '} ${ranges(lines.sent)}`,
+    `${isStored ? 'Stored: ' : `${verb}:`.padEnd(8)} ${ranges(lines.sent)}`,
     `Unknown: ${ranges(lines.unknown)}`,
     `Unsent:  ${ranges(lines.unsent)}`,
     ...[rejection, unknown[0]].flatMap((first) => (first ? [`Line ${first.line} failed: ${first.message}`] : [])),

@@ -18,14 +18,19 @@ export interface LineFailure {
 export class SendResults {
   readonly lines: Readonly<Record<LineStatus, Range[]>> = { sent: [], unknown: [], unsent: [] }
   readonly failures: LineFailure[] = []
+  /** Those among the sent lines that the broker said it had dropped. */
+  readonly duplicateLines: Range[] = []
   sent = 0
   duplicates = 0
   lastId: string | undefined
-  private previous: LineStatus | undefined
+  private previousLine: number | undefined
 
   accepted(line: number, { id, duplicate }: Receipt): void {
     this.sent++
-    if (duplicate) this.duplicates++
+    if (duplicate) {
+      this.duplicates++
+      this.extend(this.duplicateLines, line)
+    }
     this.lastId = id
     this.record('sent', line)
   }
@@ -40,9 +45,13 @@ export class SendResults {
   }
 
   private record(status: LineStatus, line: number): void {
-    const run = status === this.previous ? this.lines[status].at(-1) : undefined
-    if (run === undefined) this.lines[status].push([line, line])
-    else run[1] = line
-    this.previous = status
+    this.extend(this.lines[status], line)
+    this.previousLine = line
+  }
+
+  private extend(runs: Range[], line: number): void {
+    const run = runs.at(-1)
+    if (run !== undefined && run[1] === this.previousLine) run[1] = line
+    else runs.push([line, line])
   }
 }

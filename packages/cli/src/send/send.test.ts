@@ -1,5 +1,5 @@
-import { command, createBus, event } from '@waybill/core'
-import type { Message, SendResult } from '@waybill/core/internal'
+import { channel, command, createBus, event, query, type Contract } from '@waybill/core'
+import type { Capabilities, Message, SendResult } from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
 import fc from 'fast-check'
 import { Readable } from 'node:stream'
@@ -15,11 +15,15 @@ const charge = command('charge', { schema, orderBy: ({ account }) => account })
 const paid = event('paid', { schema })
 
 /** `answer` stands in for the broker's, where it gives one. */
-function scene(answer: (payload: z.infer<typeof schema>) => SendResult | undefined = () => undefined) {
+function scene(
+  answer: (payload: z.infer<typeof schema>) => SendResult | undefined = () => undefined,
+  dedup?: Capabilities['dedup'],
+) {
   const inner = memory()
   const stored: Message[] = []
   const transport: typeof inner = {
     ...inner,
+    capabilities: { ...inner.capabilities, dedup },
     connect: async (context) =>
       Object.assign(await inner.connect(context), {
         send: (_: unknown, batch: readonly Message[]) =>
@@ -32,7 +36,7 @@ function scene(answer: (payload: z.infer<typeof schema>) => SendResult | undefin
   const send = (args: string[], runOptions?: RunOptions) => waybill(['send', ...args], { app, ...runOptions })
   const sendFile = (stdin: RunOptions['stdin'], ...flags: string[]) =>
     send(['charge', '--file', '-', ...flags], { stdin })
-  return { send, sendFile, stored, cents: () => stored.map((message) => payloadOf(message).cents) }
+  return { app, send, sendFile, stored, cents: () => stored.map((message) => payloadOf(message).cents) }
 }
 
 const payloadOf = ({ body }: Message) => schema.parse(JSON.parse(Buffer.from(body).toString()))
@@ -52,11 +56,6 @@ describe('one message', () => {
     expect(stored.map(({ dueAt = 0, sentAt }) => dueAt - sentAt)).toEqual([90_000])
   })
 
-  it('is said to be a duplicate where the broker tells', async () => {
-    const { send } = scene(() => ({ status: 'duplicate' }))
-    expect((await send(['paid', line(5)])).stdout).toContain('The broker dropped 1 duplicate')
-  })
-
   it.each([
     [['charge'], 'either a payload or --file'],
     [['charge', line(1), '--file', '-'], 'either a payload or --file'],
@@ -73,6 +72,108 @@ describe('one message', () => {
     const { send, stored } = scene()
     const { code, stderr } = await send(args)
     expect([code, stderr, stored]).toEqual([2, expect.stringContaining(reason), []])
+  })
+})
+
+describe('a repeated id', () => {
+  const dropping = (...dropped: number[]) =>
+    scene(({ cents }) => (dropped.includes(cents) ? { status: 'duplicate' } : undefined))
+  const file = `${[1, 2].map((n) => line(n)).join('\n')}\n\n${[3, 4, 5].map((n) => line(n)).join('\n')}`
+
+  it('is no success where the broker says that it dropped it', async () => {
+    expect(await dropping(5).send(['paid', line(5), '--id', 'p-1'])).toMatchObject({
+      code: 1,
+      stdout:
+        'Offered 1 message of "paid", with the id p-1.\nThe broker dropped 1 duplicate, whose id it already had.\n',
+      stderr: expect.stringContaining('dlq redrive --repair') as string,
+    })
+  })
+
+  it('is named by its line, does not stop the file, and is not among the lines to send again', async () => {
+    const { code, stdout, stderr } = await dropping(2, 3, 5).sendFile(file, '--json')
+    const lines = {
+      sent: [[1, 6]],
+      unknown: [],
+      unsent: [],
+      duplicates: [
+        [2, 4],
+        [6, 6],
+      ],
+    }
+    expect([code, JSON.parse(stdout), JSON.parse(stderr)]).toMatchObject([
+      1,
+      { sent: 5, duplicates: 3, unconfirmed: 0, lines, failures: [] },
+      { warning: { contract: 'charge' } },
+    ])
+  })
+
+  it('is expected with --allow-duplicates, and still told', async () => {
+    expect(await dropping(1, 2).sendFile(file, '--allow-duplicates')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('dropped 2 duplicates, whose id it already had: lines 1-2.') as string,
+      stderr: '',
+    })
+  })
+
+  const named = command('named', { schema, orderBy: ({ account }) => account, id: ({ cents }) => String(cents) })
+  it.each([
+    ['charge --id c-1', false, 1, 1],
+    ['named', false, 1, 1],
+    ['named --allow-duplicates', false, 1, 0],
+    ['charge', false, 0, 0],
+    ['paid --id p-1', false, 0, 0],
+    ['named', true, 0, 0],
+  ])(
+    '%s, where the broker tells of duplicates: %s, leaves %i unconfirmed and exits with %i',
+    async (args, reported, unconfirmed, exit) => {
+      const { app, send } = scene(undefined, { windowMs: 1000, channels: 'ordered', reported })
+      const { code, stdout } = await send([...args.split(' '), line(5), '--json'], { app: { ...app, named } })
+      expect([code, JSON.parse(stdout)]).toMatchObject([exit, { sent: 1, unconfirmed }])
+    },
+  )
+})
+
+describe("a contract's name", () => {
+  const orders = channel('orders', {
+    events: { placed: { schema, type: 'com.acme.Placed' }, seen: { schema: z.null() } },
+  })
+  const quote = query('quote', { schema, reply: z.int() })
+
+  it.each([
+    ['exports the channel', { orders }],
+    ['exports another type', { seen: orders.events.seen }],
+    ['handles the channel', {}],
+  ])('may be a type, if the application %s', async (how, exported) => {
+    const { app, send, stored } = scene()
+    if (how.startsWith('handles'))
+      app.default.subscribe(orders, { delivery: 'at-least-once' }, { placed: 'ignore', seen: () => undefined })
+    expect((await send(['orders.placed', line(5)], { app: { ...app, ...exported } })).code).toBe(0)
+    expect(stored).toMatchObject([{ type: 'com.acme.Placed' }])
+  })
+
+  it.each([
+    ['orders', 'is a channel. Name one of its types: orders.placed, orders.seen.'],
+    ['quote', 'is a query'],
+    ['orders.seen', 'Nothing was sent'],
+    ['orders.gone', 'It has: charge, orders, orders.placed, orders.seen, paid, quote.'],
+  ])('%s is refused, also in a dry run', async (name, reason) => {
+    const { app, send } = scene()
+    const { code, stderr } = await send([name, line(5), '--dry-run'], { app: { ...app, orders, quote } })
+    expect([code, stderr]).toEqual([2, expect.stringContaining(reason)])
+  })
+
+  it('that an event and a type share is the one in sends, and is not guessed', async () => {
+    const old = event('orders.placed', { schema: z.string() })
+    const codeWith = async (...sends: Contract[]) => {
+      const app = { default: createBus({ service: 'shop', transport: memory(), sends }), old, orders }
+      const { code, stderr } = await waybill(['send', 'orders.placed', line(5), '--dry-run', '--json'], { app })
+      return code === 0 ? 'sent' : /USAGE|INVALID_INPUT/.exec(stderr)?.[0]
+    }
+    expect([await codeWith(orders.events.placed), await codeWith(old), await codeWith()]).toEqual([
+      'sent',
+      'INVALID_INPUT',
+      'USAGE',
+    ])
   })
 })
 

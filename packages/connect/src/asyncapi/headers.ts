@@ -1,10 +1,10 @@
-import type { Transport } from '@waybill/core/internal'
+import { toHeaders, type Transport } from '@waybill/core/internal'
 
 /** The CloudEvents attributes of a first send. */
 const ATTRIBUTES = {
   specversion: 'Always 1.0.',
   id: "The message's identity.",
-  type: "The contract's name.",
+  type: "The contract's name, or which of a channel's types it is.",
   source: 'The service that sent it.',
   time: 'When it was sent, in RFC 3339.',
   partitionkey: 'The key, if the contract is ordered.',
@@ -38,6 +38,41 @@ const HEADERS = new Map([
 /** The schema of a message's headers. `undefined` where the wire's form is not known. */
 export function headersOf({ name }: Transport): object | undefined {
   return HEADERS.get(name)
+}
+
+/** What sets one message apart from the others on its broker. */
+interface Marks {
+  /** Its type, where its channel has several. */
+  readonly type?: string
+  readonly typeHeader?: string | undefined
+  /** Whether it is a request. */
+  readonly replyTo?: boolean
+}
+
+/** The brokers on which each attribute is a header of its own. */
+const DIALECTS = new Map<string, Parameters<typeof toHeaders>[1]>([
+  ['Kafka', { prefix: 'ce_', percentEncoded: false }],
+  ['NATS', { prefix: 'ce-', percentEncoded: true }],
+  ['RabbitMQ', { prefix: 'ce-', percentEncoded: false }],
+])
+
+/** The schemas of the headers that one message has beyond `headersOf`, by name, and its bindings. */
+export function extraHeadersOf(
+  { name }: Transport,
+  { type, typeHeader, replyTo }: Marks,
+): { headers: Record<string, object>; bindings?: object } {
+  const dialect = DIALECTS.get(name)
+  if (dialect === undefined) return { headers: {} }
+  if (type === undefined) {
+    const schema = { type: 'string', description: 'The process that waits for the reply, and which of its calls.' }
+    return { headers: replyTo ? { [`${dialect.prefix}waybillreplyto`]: schema } : {} }
+  }
+  const attribute = `${dialect.prefix}type`
+  const message = { id: '', type, source: '', sentAt: 0, headers: {}, body: new Uint8Array() }
+  const schema = { type: 'string', const: toHeaders(message, dialect)[attribute] }
+  const own = typeHeader === undefined ? {} : { [typeHeader]: schema }
+  if (name === 'RabbitMQ') return { headers: own, bindings: { amqp: { messageType: type } } }
+  return { headers: { [attribute]: schema, ...own } }
 }
 
 /** None is required, since a plain JSON message from another producer is handled too. */

@@ -1,4 +1,4 @@
 /** How AsyncAPI describes each of Waybill's own brokers, for `waybill asyncapi`. */
-export { headersOf } from './headers.js'
+export { extraHeadersOf, headersOf } from './headers.js'
 export { placeOf } from './places.js'
 export { serverOf, serversOf } from './servers.js'

@@ -1,0 +1,58 @@
+import type { DeadLetter } from '@waybill/core'
+import { messageOf } from '@waybill/core/internal'
+import { repaired } from '@waybill/core/operating'
+import type { Cli } from '../cli.js'
+import { CliError, problemOf } from '../errors.js'
+import { bytesOf, linesOf, MAX_LINE_BYTES } from '../send/lines.js'
+import { parsePayload } from '../send/payload.js'
+import { matching, type OpenDeadLetters } from './open.js'
+
+/** One JSON value, which may take several lines. `-` is stdin. */
+export async function readPayload(cli: Cli, file: string): Promise<unknown> {
+  let text = ''
+  let lastLine = 1
+  for await (const each of linesOf(bytesOf(cli, file))) {
+    text += '\n'.repeat(each.line - lastLine) + each.text
+    lastLine = each.line
+    if (text.length > MAX_LINE_BYTES) throw refusal(`the input is longer than ${MAX_LINE_BYTES} bytes.`)
+  }
+  if (text === '') throw refusal('the input is empty.')
+  try {
+    return parsePayload(text)
+  } catch (error) {
+    throw refusal(messageOf(error))
+  }
+}
+
+/** The one letter that the filters select, once the payload is known to fit it. `undefined` if none matches. */
+export async function letterToRepair(
+  cli: Cli,
+  queue: OpenDeadLetters,
+  payload: unknown,
+): Promise<DeadLetter | undefined> {
+  let found: DeadLetter | undefined
+  for await (const letter of matching(cli, queue)) {
+    if (found !== undefined && found.ref !== letter.ref) {
+      throw new CliError(
+        'USAGE',
+        `--repair takes one letter, and ${found.ref} and ${letter.ref} both match. Name one with --ref.`,
+      )
+    }
+    found = letter
+  }
+  if (found === undefined || queue.signal.aborted) return undefined
+  const { unmatched } = queue.filter
+  if (unmatched.length > 0) {
+    throw new CliError('USAGE', `--repair takes one letter, and the filters also name ${unmatched.join(', ')}.`)
+  }
+  const { id, type = queue.contract.name, key, headers, body } = found
+  const message = { id, type, key, headers, body, source: '', sentAt: 0 }
+  await repaired(queue.contract, message, payload, queue.transport).catch((error: unknown) => {
+    throw refusal(problemOf(error, cli.host.env).message.replace(/^Cannot send ".*?": /, ''))
+  })
+  return found
+}
+
+function refusal(problem: string): CliError {
+  return new CliError('INVALID_INPUT', `Nothing was redriven: ${problem}`)
+}
