@@ -65,7 +65,7 @@ groups:
           summary: '{{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} has new dead letters'
           description: The reason is {{ $labels.waybill_reason }}. Read them with `waybill dlq list`.
 
-      # This also finds those that the broker made itself, or that a process stored before its first scrape.
+      # This also finds those that the broker made itself, that a process stored before its first scrape, or that park a key.
       - alert: WaybillDeadLettersWaiting
         expr: |
           max by (job, waybill_namespace, waybill_broker, messaging_destination_name, messaging_consumer_group_name)
@@ -76,6 +76,30 @@ groups:
         annotations:
           summary: Nobody has seen to the dead letters of {{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }}
           description: There are {{ $value | humanize }}. Redrive or purge them with `waybill dlq`.
+
+      # The figure is the store's, so it is not grouped by broker. A key counts until its last parked message has run.
+      - alert: WaybillKeysParked
+        expr: |
+          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (waybill_subscription_parked_keys) > 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: Keys of {{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} are parked
+          description: '{{ $value | humanize }} keys wait until their dead letters are redriven or purged. `waybill dlq list` shows them.'
+
+      # A rolling deploy ends this by replacing the process. By default, dead letters begin 10 minutes after a type was first met.
+      - alert: WaybillUnknownTypes
+        expr: |
+          max by (job, waybill_namespace, messaging_destination_name, messaging_consumer_group_name)
+            (waybill_subscription_unknown_types) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A worker of {{ $labels.messaging_destination_name }}{{ with $labels.messaging_consumer_group_name }} (group {{ . }}){{ end }} has met types that it does not know
+          description: Its log names them. Deploy workers that handle or ignore them, and then redrive the dead letters with the reason unknown-type.
 
       # Only on SQS, where a running worker renews dead letters. With the last worker its gauges go too, so this counts down
       # from the last reading. Prometheus must keep 14 days, as it does by default. It groups by the kind of broker,

@@ -3,9 +3,11 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { channel } from 'waybill'
 import { ignore } from '@waybill/core/internal'
+import { z } from 'zod'
 import { tampered } from '../bus/rig.js'
-import { Bank, Charged, ONE_TRY, poolOn } from '../stores/bank.js'
+import { Bank, ONE_TRY, poolOn } from '../stores/bank.js'
 import { ROOT, run } from '../support/commands.js'
 import { range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
@@ -88,9 +90,10 @@ it.runIf(urls)('each metric of a rule is in a real scrape, with each label that 
   )
   const bus = bank.busWithStore({}, { transport })
   const processed = reports('processed', bus)
-  bus.subscribe(Charged, ONE_TRY, ignore)
+  const ledger = channel('ledger', { orderBy: String, events: { booked: { schema: z.int() } } })
+  bus.subscribe(ledger, { ...ONE_TRY, onDeadLetter: 'park-key' }, { booked: ignore })
   await bus.start()
-  await bus.publish(Charged, { n: 1 })
+  await bus.publish(ledger.events.booked, 1)
   await untilCount('runs', processed, 1)
   const { samples } = await scrape()
   for (const { name, text, expr } of rules) {

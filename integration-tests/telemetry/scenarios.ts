@@ -16,6 +16,8 @@ const RETENTION = 'waybill_subscription_retention_seconds'
 const LETTERS = 'waybill_subscription_dead_letters'
 const LETTERS_LEFT = 'waybill_subscription_dead_letters_expire_in_seconds'
 const NEW_LETTERS = 'waybill_handler_dead_letters_total'
+const PARKED = 'waybill_subscription_parked_keys'
+const UNKNOWN_TYPES = 'waybill_subscription_unknown_types'
 const CONSUMED = 'messaging_client_consumed_messages_total'
 const DUPLICATES = 'waybill_handler_duplicates_total'
 const SENT = 'messaging_client_sent_messages_total'
@@ -55,6 +57,8 @@ const WELL = {
   [LETTERS]: always(0),
   [LETTERS_LEFT]: always(undefined),
   [NEW_LETTERS]: always(0),
+  [PARKED]: always(0),
+  [UNKNOWN_TYPES]: always(0),
   [CONSUMED]: perMinute(1000),
   [DUPLICATES]: always(0),
   [SENT]: perMinute(1000),
@@ -140,11 +144,24 @@ export const SCENARIOS: readonly Scenario[] = [
   scenario('no relay serves a row', { [STRANDED]: between(10, Infinity, 1) }, 'OutboxRowsStranded'),
   scenario('a relay is replaced in a deploy', { [STRANDED]: between(10, 12, 50) }),
 
+  scenario('a key is parked for ten minutes', { [PARKED]: between(5, 15, 1) }, 'KeysParked'),
+  scenario('a key is parked, and redriven at once', { [PARKED]: between(5, 7, 1) }),
+  scenario(
+    'a key is parked, and one replica cannot read the store',
+    { [PARKED]: (_, replica) => (replica === 'a' ? NaN : 1) },
+    'KeysParked',
+  ),
+  scenario(
+    'one replica stays on a release that lacks a type',
+    { [UNKNOWN_TYPES]: (_, replica) => (replica === 'a' ? 1 : 0) },
+    'UnknownTypes',
+  ),
+  scenario('a rolling deploy replaces the workers that lack a type', { [UNKNOWN_TYPES]: between(5, 9, 1) }),
   scenario(
     'no figure can be read',
     {
       ...Object.fromEntries(
-        [BACKLOG, OLDEST, DELIVERED, LETTERS, OUTBOX, SET_ASIDE, STRANDED].map((name) => [name, always(NaN)]),
+        [BACKLOG, OLDEST, DELIVERED, LETTERS, PARKED, OUTBOX, SET_ASIDE, STRANDED].map((name) => [name, always(NaN)]),
       ),
       [PROBLEMS]: always(2),
     },
