@@ -62,8 +62,10 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
     const [first = '', ...rest] = lines
     const bad = await start('send', 'book', '--file', await write('bad.jsonl', lines.with(20, '{"n":20}').join('\n')))
     expect([bad.code, records(bad.stderr).at(-1)]).toMatchObject([2, { error: { code: 'INVALID_INPUT', lines: [21] } }])
-    const one = await run('send', 'book', first, '--id', 'first', '--header', 'by=ops')
-    expect(JSON.parse(one)).toMatchObject({ sent: 1, id: 'first' })
+    const one = await start('send', 'book', first, '--id', 'first', '--header', 'by=ops')
+    // SQS would not tell if it had dropped this id as a repeat.
+    const [code, unconfirmed] = broker === 'sqs' ? [1, 1] : [0, 0]
+    expect([one.code, JSON.parse(one.stdout)]).toMatchObject([code, { sent: 1, id: 'first', unconfirmed }])
     const many = await run('send', 'book', '--file', await write('good.jsonl', `\ufeff${rest.join('\r\n')}`))
     expect(JSON.parse(many)).toMatchObject({ sent: rest.length, lines: { sent: [[1, rest.length]] } })
     await untilShown({ backlog: entries.length })
@@ -90,7 +92,7 @@ for (const broker of ['kafka', 'rabbitmq', 'nats', 'sqs'] as const) {
     await untilShown({ backlog: 0, deadLetters: 2 })
 
     watch.child.kill('SIGINT')
-    const { code, stdout } = await watch
-    expect([code, stdout.at(-1)]).toEqual([130, '\n'])
+    const ended = await watch
+    expect([ended.code, ended.stdout.at(-1)]).toEqual([130, '\n'])
   })
 }
