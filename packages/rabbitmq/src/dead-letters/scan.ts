@@ -1,11 +1,9 @@
-import { deferred, ignore, sleep, unlessAborted, type Subscription } from 'waybill/transport'
-import type { AmqpMessage } from '../client/amqplib.js'
+import type { Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { ConsumerChannel } from '../consuming/consumer-channel.js'
 import { deadLetterQueue } from '../topology/names.js'
-import { acquireScanLock, POLL_MS } from './scan-lock.js'
-
-const PAGE_SIZE = 64
+import { Pass, type HeldLetter } from './pass.js'
+import { acquireScanLock } from './scan-lock.js'
+import { isInStoredOrder, storedOrder } from './stored-order.js'
 
 export interface ScanScope {
   readonly dial: () => Promise<Client>
@@ -13,94 +11,95 @@ export interface ScanScope {
   readonly lockTimeoutMs: number
 }
 
-type Page = { readonly raw: AmqpMessage; readonly remove: () => Promise<void> }[]
+type Pages = AsyncGenerator<HeldLetter[]>
 
 /**
  * A queue cannot be browsed. A scan takes the dead letters unacknowledged, and the broker requeues them when its
  * connection ends, however that happens. Meanwhile other readers cannot see them, so a scan holds a lock.
  */
-export async function* scanPages(subscription: Subscription, scope: ScanScope): AsyncGenerator<Page> {
+export async function* scanPages(subscription: Subscription, scope: ScanScope): Pages {
   const client = await scope.dial()
   let scan: Scan | undefined
   try {
     const total = await acquireScanLock(client, subscription, scope.lockTimeoutMs)
-    scan = new Scan(client, await ConsumerChannel.open(client, ignore), deadLetterQueue(subscription), total)
-    while (scan.remaining > 0) yield await scan.nextPage()
+    if (total === 0) return
+    scan = new Scan(await Pass.open(client, deadLetterQueue(subscription), total), total)
+    yield* subscription.channel.ordered ? scan.inStoredOrder() : scan.inQueueOrder()
   } finally {
     await scan?.end()
     await client.close()
   }
 }
 
-/** A scan uses one channel, because the broker keeps the order only of the messages that one channel requeues. */
+/** Yields each of a queue's first dead letters once. It keeps no body beyond its page, so it may need several passes. */
 class Scan {
-  /** The current page's dead letters that have not been removed. */
-  private readonly kept = new Set<AmqpMessage>()
-  private hasKeptAny = false
-  /** Whether the next dead letter may be one that an earlier scan requeued. */
-  private amongRequeued = false
-
   constructor(
-    private readonly client: Client,
-    private readonly channel: ConsumerChannel,
-    private readonly queue: string,
-    public remaining: number,
+    private pass: Pass,
+    private toYield: number,
   ) {}
 
-  /** A consumer gets no more than its prefetch until it acknowledges, so each page takes a new consumer. */
-  async nextPage(): Promise<Page> {
-    this.leavePage()
-    this.amongRequeued = false
-    const size = Math.min(PAGE_SIZE, this.remaining)
-    const page: Page = []
-    const full = deferred()
-    const consumerTag = await this.channel.consume(this.queue, { prefetch: size }, (raw) => {
-      this.kept.add(raw)
-      if (page.push({ raw, remove: () => this.remove(raw) }) === size) full.resolve()
-    })
-    await this.client.request(unlessAborted(full.promise, this.channel.lease))
-    await this.channel.cancel(consumerTag)
-    this.remaining -= size
-    this.amongRequeued = this.remaining > 0 && page.at(-1)?.raw.fields.redelivered === true
+  async *inQueueOrder(): Pages {
+    while (this.toYield > 0) yield this.counted(await this.pass.nextPage(this.toYield))
+  }
+
+  /** Only requeued dead letters can be out of order, and they come first. All of them are read before any is yielded. */
+  async *inStoredOrder(): Pages {
+    const first = await this.pass.nextPage()
+    const requeues = first.map(requeuesOf)
+    while (this.pass.amongRequeued) requeues.push(...(await this.pass.nextPage()).map(requeuesOf))
+    if (!isInStoredOrder(requeues)) yield* this.sorted(requeues.length)
+    else if (requeues.length === first.length) yield this.counted(first)
+    else this.pass = await this.pass.again()
+    yield* this.inQueueOrder()
+  }
+
+  end(): Promise<void> {
+    return this.pass.end()
+  }
+
+  /** Yields the first `length` dead letters. Each pass yields the next oldest for as long as it meets them in turn. */
+  private async *sorted(length: number): Pages {
+    // The counts are read anew: until its first requeue, a letter that the broker moved here shows its old queue's count.
+    const requeues: number[] = []
+    const labels: unknown[] = []
+    this.pass = await this.pass.again()
+    while (requeues.length < length) {
+      const page = await this.pass.nextPage(length - requeues.length)
+      requeues.push(...page.map(requeuesOf))
+      labels.push(...page.map(labelOf))
+    }
+
+    const oldestLast = storedOrder(requeues).reverse()
+    let positions = [...requeues.keys()]
+    while (oldestLast.length > 0) {
+      this.pass = await this.pass.again()
+      const kept: number[] = []
+      for (let read = 0; read < positions.length;) {
+        const letters = await this.pass.nextPage(positions.length - read)
+        const page = new Map(letters.map((letter) => [positions[read++] as number, letter]))
+        for (const [position, letter] of page) if (labelOf(letter) !== labels[position]) throw this.pass.disturbed()
+        const due: HeldLetter[] = []
+        while (page.has(oldestLast.at(-1) ?? -1)) due.push(page.get(oldestLast.pop() as number) as HeldLetter)
+        if (due.length > 0) yield this.counted(due)
+        for (const [position, letter] of page) if (this.pass.isKept(letter)) kept.push(position)
+      }
+      positions = kept
+    }
+  }
+
+  private counted(page: HeldLetter[]): HeldLetter[] {
+    this.toYield -= page.length
     return page
   }
+}
 
-  /**
-   * The queue puts a requeued message behind those requeued before. So a scan that stops among those must either take
-   * them all or requeue none, or a later redrive would send a key's dead letters out of order. Never rejects.
-   */
-  async end(): Promise<void> {
-    this.leavePage()
-    // To requeue none, skip `channel.close()`, which takes one more message and requeues it.
-    if (this.amongRequeued && !this.hasKeptAny) return this.waitForRemovals().catch(ignore)
-    while (this.amongRequeued) await this.nextPage().catch(ignore)
-    await this.channel.close()
-  }
+/** From 4.3 on the count is in `x-acquired-count`, and `x-delivery-count` may include deliveries from another queue. */
+function requeuesOf({ raw: { fields, properties } }: HeldLetter): number {
+  const count: unknown = properties.headers?.['x-acquired-count'] ?? properties.headers?.['x-delivery-count']
+  return fields.redelivered && typeof count === 'number' ? count : 0
+}
 
-  private remove(raw: AmqpMessage): Promise<void> {
-    this.kept.delete(raw)
-    return this.channel.ack(raw)
-  }
-
-  /** The channel need track only the first kept message: that one stops every acknowledgement of a whole range. */
-  private leavePage(): void {
-    for (const raw of this.kept) {
-      if (this.hasKeptAny) this.channel.forget(raw)
-      this.hasKeptAny = true
-    }
-    this.kept.clear()
-  }
-
-  /** The queue counts a cancelled consumer until it has that consumer's last acknowledgement. */
-  private async waitForRemovals(): Promise<void> {
-    const { client, queue } = this
-    // The loop ends at the latest when `withChannel` times out and closes the channel.
-    await client.withChannel(async (channel) => {
-      for (;;) {
-        const { messageCount, consumerCount } = await channel.checkQueue(queue)
-        if (consumerCount === 0 && messageCount > 0) return
-        await sleep(client.clock, POLL_MS, client.signal)
-      }
-    })
-  }
+/** Enough to notice that another letter has taken this one's position. */
+function labelOf({ raw }: HeldLetter): unknown {
+  return raw.properties.messageId
 }
