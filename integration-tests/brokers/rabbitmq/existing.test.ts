@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { deferred, ignore } from '@waybill/core/internal'
-import type { ConfirmChannel } from 'amqplib'
+import type { ConfirmChannel, Options } from 'amqplib'
 import { describe, test } from 'vitest'
-import { command, event, PermanentError, type Bus } from 'waybill'
+import { channel, command, event, PermanentError, type Bus } from 'waybill'
 import { rabbitmqExchange, rabbitmqQueue } from 'waybill/rabbitmq'
 import { z } from 'zod'
 import { need } from '../../support/servers.js'
@@ -177,5 +177,66 @@ suite('existing queues and exchanges', () => {
     expect(outcomes).toMatchObject(codes.map((code) => ({ reason: { code } })))
     expect(() => rabbitmqQueue('')).toThrow(/name of a queue/)
     expect(() => rabbitmqExchange('x', { routingKey: '', queues: { a: 'q', b: 'q' } })).toThrow(/cannot share/)
+  })
+})
+
+suite("another producer's types", () => {
+  const commands = { placed: { type: 'com.acme.Placed', schema }, paid: { type: 'com.acme.Paid', schema } }
+  const ways: Record<string, (type: string) => Options.Publish> = {
+    'the type property': (type) => ({ type }),
+    'ce-type': (type) => ({ headers: { 'ce-type': type } }),
+    cloudEvents_type: (type) => ({ type: 'other', headers: { cloudEvents_type: type } }),
+    'cloudEvents:type': (type) => ({ headers: { 'cloudEvents:type': type } }),
+    'the typeHeader, behind 24 KiB of others': (type) => ({
+      type: 'other',
+      headers: { pad: 'x'.repeat(24 * 1024 - 10), __TypeId__: type },
+    }),
+  }
+
+  test('each way to name one picks the handler, also after a retry and a redrive', async (context) => {
+    const { expect } = context
+    const { bare, foreignQueue, started } = await setUp(context, url)
+    const queue = await foreignQueue({ 'x-queue-type': 'quorum' })
+    const Orders = channel('orders', { existing: rabbitmqQueue(queue), typeHeader: '__TypeId__', commands })
+    const names = Object.keys(ways)
+    Object.values(ways).forEach((way, n) => {
+      for (const { type } of Object.values(commands)) bare.sendToQueue(queue, Buffer.from(`{"n":${n}}`), way(type))
+    })
+    const runs: string[] = []
+    let [failing, dead] = [true, 0]
+    const handler =
+      (type: string) =>
+      ({ n }: { n: number }) => {
+        runs.push(`${type} by ${String(names[n])}`)
+        if (failing) throw new Error('not yet')
+      }
+    const bus = await started((it) => {
+      it.on('dead-lettered', () => dead++)
+      const retry = { attempts: 2, delayMs: 600 }
+      it.handle(Orders, { delivery, retry }, { placed: handler('placed'), paid: handler('paid') })
+    })
+    const all = names.flatMap((name) => [`placed by ${name}`, `paid by ${name}`])
+    await eventually(() => expect(dead).toBe(all.length))
+    failing = false
+    expect(await bus.deadLetters(Orders).redrive()).toBe(all.length)
+    await eventually(() => expect(runs.toSorted()).toEqual([...all, ...all, ...all].sort()))
+  })
+
+  test("a send shows its type in the property and the header, whatever another message's headers say", async (context) => {
+    const { expect } = context
+    const { bare, foreignQueue, started } = await setUp(context, url)
+    const queue = await foreignQueue({ 'x-queue-type': 'quorum' })
+    const existing = rabbitmqQueue(queue)
+    const Orders = channel('orders', { existing, typeHeader: '__TypeId__', commands })
+    const sender = await started()
+    const headers = { cloudEvents_type: 'com.acme.Placed' }
+    for (const n of [1, 2]) await sender.send(Orders.commands.paid, { n }, { headers })
+    const properties = { type: 'com.acme.Paid', headers: { __TypeId__: 'com.acme.Paid' } }
+    expect(await bare.get(queue, { noAck: true })).toMatchObject({ properties })
+
+    const seen: string[] = []
+    const handlers = { placed: () => void seen.push('placed'), paid: () => void seen.push('paid') }
+    await started((bus) => bus.handle(channel('orders', { existing, commands }), { delivery }, handlers))
+    await eventually(() => expect(seen).toEqual(['paid']))
   })
 })

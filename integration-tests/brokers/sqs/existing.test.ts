@@ -1,7 +1,7 @@
 import { describe, test } from 'vitest'
-import { command, event, PermanentError, type Bus, type ExistingResource } from 'waybill'
+import { channel, command, event, PermanentError, type Bus, type ExistingResource } from 'waybill'
 import { snsTopic, sqsQueue } from 'waybill/sqs'
-import { atLeastOnce, available, DAY_MS, eventually, nothing, emulator, rigFor, schema } from './rig.js'
+import { atLeastOnce, available, DAY_MS, eventually, nothing, emulator, rigFor, schema, upTo } from './rig.js'
 
 describe.runIf(available).concurrent('existing topology', () => {
   const retentionMs = 4 * DAY_MS
@@ -165,5 +165,79 @@ describe.runIf(available).concurrent('existing topology', () => {
       .expect(start((bus) => bus.handle(Order, atLeastOnce, nothing)))
       .rejects.toMatchObject({ code: 'TOPOLOGY_CONFLICT' })
     t.expect(await urls()).toHaveLength(1)
+  })
+})
+
+describe.runIf(available).concurrent("another producer's types", () => {
+  const types = { placed: { type: 'com.acme.Placed', schema }, paid: { type: 'com.acme.Paid', schema } }
+  const shared = { retentionMs: 4 * DAY_MS, typeHeader: '__TypeId__' }
+  const attribute = (name: string, StringValue: string) => ({ [name]: { DataType: 'String', StringValue } })
+
+  test.for(['queue', 'topic'])(
+    'on a %s an attribute picks the handler, also after a retry and a redrive, and a send has that attribute',
+    async (kind, t) => {
+      const { namespace, start, attributesOf, queues, topics } = await rigFor(t)
+      const Name = `${namespace}-orders`
+      const { QueueUrl } = await queues.createQueue({ QueueName: Name })
+      const { TopicArn } = await topics.createTopic({ Name })
+      const Commands = channel('orders', { ...shared, existing: sqsQueue(Name), commands: types })
+      const Events = channel('orders', { ...shared, existing: snsTopic(Name), events: types })
+      const runs: string[] = []
+      let [failing, dead] = [true, 0]
+      const handler =
+        (type: string) =>
+        ({ n }: { n: number }) => {
+          runs.push(`${type} ${n}`)
+          if (failing) throw new Error('not yet')
+        }
+      const handlers = { placed: handler('placed'), paid: handler('paid') }
+      const options = { ...atLeastOnce, retry: { attempts: 2, delayMs: 1000 } }
+      const bus = await start((it) => {
+        it.on('dead-lettered', () => dead++)
+        if (kind === 'queue') it.handle(Commands, options, handlers)
+        else it.subscribe(Events, options, handlers)
+      })
+      for (const [n, name] of ['ce-type', '__TypeId__'].entries()) {
+        for (const { type } of Object.values(types)) {
+          const [body, MessageAttributes] = [`{"n":${n}}`, attribute(name, type)]
+          if (kind === 'queue') await queues.sendMessage({ QueueUrl, MessageBody: body, MessageAttributes })
+          else await topics.publish({ TopicArn, Message: body, MessageAttributes })
+        }
+      }
+      await eventually(() => t.expect(dead).toBe(4))
+      failing = false
+      t.expect(await bus.deadLetters(kind === 'queue' ? Commands : Events).redrive()).toBe(4)
+      const all = ['paid 0', 'paid 1', 'placed 0', 'placed 1']
+      await eventually(() => t.expect(runs.toSorted()).toEqual(all.flatMap((run) => [run, run, run])))
+      await bus.stop()
+
+      const { QueueArn: Endpoint } = await attributesOf(QueueUrl)
+      await topics.subscribe({ TopicArn, Protocol: 'sqs', Endpoint, Attributes: { RawMessageDelivery: 'true' } })
+      const sender = await start()
+      await (kind === 'queue'
+        ? sender.send(Commands.commands.paid, { n: 2 })
+        : sender.publish(Events.events.paid, { n: 2 }))
+      const { Messages } = await queues.receiveMessage({
+        QueueUrl,
+        MessageAttributeNames: ['All'],
+        WaitTimeSeconds: 20,
+      })
+      t.expect(Messages).toMatchObject([
+        { Body: '{"n":2}', MessageAttributes: attribute('__TypeId__', 'com.acme.Paid') },
+      ])
+    },
+  )
+
+  test('a typeHeader that SQS could not carry is refused', async (t) => {
+    const { start } = await rigFor(t)
+    const attributes = Object.fromEntries(upTo(9).map((n) => [`a${n}`, 'x']))
+    for (const options of [{ typeHeader: 'AWS.type' }, { ...shared, existing: sqsQueue('full', { attributes }) }]) {
+      const Orders = channel('orders', { ...options, commands: types })
+      const refusal = { code: 'UNSUPPORTED', message: t.expect.stringContaining('typeHeader') as unknown }
+      await t
+        .expect(start((bus) => bus.handle(Orders, atLeastOnce, { placed: nothing, paid: nothing })))
+        .rejects.toMatchObject(refusal)
+      await t.expect((await start()).send(Orders.commands.paid, { n: 1 })).rejects.toMatchObject(refusal)
+    }
   })
 })

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, test, type TestContext } from 'vitest'
-import { PermanentError, type Bus, type BusOptions } from 'waybill'
+import { PermanentError, query, type Bus, type BusOptions } from 'waybill'
 import {
   atLeastOnce,
   available,
@@ -12,6 +12,7 @@ import {
   operatorOf,
   emulator,
   rigFor,
+  schema,
 } from './rig.js'
 import { Iam, type Statement } from './stand-in/iam.js'
 
@@ -62,7 +63,7 @@ describe
         await run()
         t.expect([iam.used, iam.denied]).toEqual([listed, new Set(['sqs:GetQueueUrl waybill-ping'])])
       }
-      return { aws, service, work, applyAsAdmin, restrict, expectExactly }
+      return { aws, create, service, work, applyAsAdmin, restrict, expectExactly }
     }
 
     test('to apply a topology, to check it and to read its stats', async (t) => {
@@ -109,6 +110,32 @@ describe
         await eventually(() => t.expect(aws.calls('ListQueueTags')).not.toEqual([]))
         await Promise.all(buses.map((bus) => bus.stop()))
       })
+    })
+
+    test('to ask, and to respond with `provision: false`', async (t) => {
+      const { aws, create, restrict } = await setUp(t)
+      const Echo = query('echo', { schema, reply: schema })
+      const responding = (bus: Bus) => (bus.respond(Echo, { delivery: 'at-least-once' }, (it) => it), bus)
+      const ask = async (bus: Bus) =>
+        t.expect(await bus.start().then(() => bus.request(Echo, { n: 1 }))).toEqual({ n: 1 })
+      const expectOnlySqs = ({ used, denied }: Iam) =>
+        t
+          .expect([[...used].filter((it) => !it.startsWith('sqs:')), [...denied]])
+          .toEqual([[], ['sqs:GetQueueUrl waybill-ping']])
+      await (await operatorOf(t, responding(create({ endpoint: emulator })))).apply(nothing)
+
+      const { iam: responderIam } = restrict('Run with `provision: false`')
+      const [responder, admin] = [responding(create({}, { provision: false })), create({ endpoint: emulator })]
+      await Promise.all([responder.start(), ask(admin)])
+      await responder.stop()
+      expectOnlySqs(responderIam)
+
+      const { iam: askerIam } = restrict('Make a `request`')
+      const asker = create()
+      await Promise.all([responding(create({ endpoint: emulator })).start(), ask(asker)])
+      await eventually(() => t.expect(aws.calls('ListQueueTags')).not.toEqual([]))
+      await asker.stop()
+      expectOnlySqs(askerIam)
     })
 
     test('to be told what is missing, with no attempt to create it', async (t) => {

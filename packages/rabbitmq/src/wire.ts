@@ -1,5 +1,5 @@
 import { contentTypeOf, fromHeaders, knownTime, toHeaders } from 'waybill/transport'
-import type { HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
+import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
 import type { AmqpMessage, Options } from './client/amqplib.js'
 import { SHORT_STRING_BYTES } from './limits.js'
 
@@ -65,11 +65,20 @@ export function leaveAtOf({ properties }: AmqpMessage): number {
 }
 
 /** Reads any producer's message, and never throws. */
-export function fromAmqp({ properties, content }: Pick<AmqpMessage, 'properties' | 'content'>): ReceivedMessage {
-  const headers = textHeaders(properties.headers)
+export function fromAmqp(
+  { properties, content }: Pick<AmqpMessage, 'properties' | 'content'>,
+  { types }: Pick<Channel, 'types'> = {},
+): ReceivedMessage {
+  const headers = textHeaders(properties.headers, types?.header)
   // The AMQP binding of CloudEvents has names of its own, and without the source two producers' ids would collide.
   const source = headers.cloudEvents_source ?? headers['cloudEvents:source']
   if (source !== undefined) headers['ce-source'] ??= source
+  // Not for a plain contract, where a type decides the scope of the id. Nor for what Waybill wrote, which has `ce-time`
+  // and may carry the headers of some other message.
+  if (types !== undefined && headers['ce-time'] === undefined) {
+    const type = textOf(properties.headers?.cloudEvents_type ?? properties.headers?.['cloudEvents:type'])
+    if (type !== undefined && isShort(type)) headers['ce-type'] ??= type
+  }
   for (const [header, property] of PROPERTIES) {
     const value: unknown = properties[property]
     if (typeof value === 'string') headers[header] ??= value
@@ -97,14 +106,14 @@ export function toBuffer(body: Uint8Array): Buffer {
   return Buffer.isBuffer(body) ? body : Buffer.from(body.buffer, body.byteOffset, body.byteLength)
 }
 
-/** Attributes have a budget of their own, so that a foreign message's headers never displace a dead letter's reason. */
-function textHeaders(table: Readonly<Record<string, unknown>> = {}): Record<string, string> {
+/** Attributes have a budget of their own, so that a foreign message's headers never displace a dead letter's reason, or its type. */
+function textHeaders(table: Readonly<Record<string, unknown>> = {}, typeHeader?: string): Record<string, string> {
   const headers: Record<string, string> = {}
   const budget = { attributes: KEPT_HEADER_BYTES, others: KEPT_HEADER_BYTES }
   for (const name in table) {
     const value = textOf(table[name])
     if (value === undefined || !isShort(name)) continue
-    const kind = name.startsWith(DIALECT.prefix) ? 'attributes' : 'others'
+    const kind = name.startsWith(DIALECT.prefix) || name === typeHeader ? 'attributes' : 'others'
     const bytes = Buffer.byteLength(name) + Buffer.byteLength(value) + ENTRY_OVERHEAD_BYTES
     if (bytes > budget[kind]) continue
     budget[kind] -= bytes

@@ -33,7 +33,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
       renewal.add(subscription)
       return consume({ resolver, topology, sender }, subscription, intake)
     },
-    defer: ({ name }, message, delayMs) => sender.defer(name, message, delayMs),
+    defer: (subscription, message, delayMs) => sender.defer(subscription, message, delayMs),
     deadLetters: (subscription) => deadLetters.queueOf(subscription),
     stats: (subscription) => statsOf(resolver, subscription),
     unfinished: (subscription) => unfinishedOf(resolver, subscription),

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import { METADATA_RESERVE_BYTES, type Channel, type Failure, type Message } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { deadLetterEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
+import { deadLetterEntry, forwardedEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
 import { redeliveriesOf, unpack } from './wire.js'
 
 const MIB = 1024 * 1024
@@ -66,14 +66,14 @@ test('the largest dead letter that Waybill can make stays plain text', () => {
     failure: { ...failure, error: worst(2048) },
     body,
   }
-  const entry = deadLetterEntry(letter, false, MIB)
+  const entry = deadLetterEntry(letter, unordered, MIB)
   expect(entry.text === body.toString()).toBe(true)
   expect(throughSqs(entry).failure).toEqual(letter.failure)
 })
 
 test('a dead letter of the full size is deflated to make room for its metadata', () => {
   const body = Buffer.alloc(MIB, 'some text ')
-  const letter = throughSqs(deadLetterEntry({ ...base, failure, body }, false, MIB))
+  const letter = throughSqs(deadLetterEntry({ ...base, failure, body }, unordered, MIB))
   expect(body.equals(letter.body)).toBe(true)
   expect(letter).toMatchObject({ id: base.id, failure })
 })
@@ -81,13 +81,29 @@ test('a dead letter of the full size is deflated to make room for its metadata',
 test.each([false, true])('one that will not shrink keeps its reason in the group id (FIFO: %s)', (fifo) => {
   const noise = createHash('shake128', { outputLength: MIB }).digest()
   const body = Buffer.from(noise.map((byte) => 32 + (byte % 95)))
-  const letter = throughSqs(deadLetterEntry({ ...base, key: 'account-1', failure, body }, fifo, MIB), fifo)
+  const letter = throughSqs(
+    deadLetterEntry({ ...base, key: 'account-1', failure, body }, fifo ? ordered : unordered, MIB),
+    fifo,
+  )
   expect(body.equals(letter.body)).toBe(true)
   expect(letter).toMatchObject({ id: base.id, key: 'account-1', failure: { ...failure, error: '' } })
   expect(throughSqs(liveEntry({ ...base, failedRuns: 3, dueAt: 9, body }, unordered, MIB))).toMatchObject({
     failedRuns: 3,
     dueAt: 9,
   })
+})
+
+test.each([
+  ['__TypeId__', { type: 't', headers: { __TypeId__: 'a b' } }, { headers: { __TypeId__: 'a b' } }],
+  ['ce-type', { type: 'a b' }, { type: 'a b' }],
+])("a channel's message that will not shrink keeps the attribute %s in each copy", (name, given, expected) => {
+  const noise = createHash('shake128', { outputLength: MIB - `${name}Stringa b`.length }).digest()
+  const message = { ...base, ...given, failure, body: Buffer.from(noise.map((byte) => 32 + (byte % 95))) }
+  const entry = deadLetterEntry(message, { ...unordered, types: { header: '__TypeId__' } }, MIB)
+  const raw = { MessageId: '', ReceiptHandle: '', Body: entry.text, MessageAttributes: entry.attributes }
+  for (const copy of [entry, forwardedEntry({ ...raw, Attributes: { MessageGroupId: entry.groupId } }, 0)]) {
+    expect(throughSqs(copy)).toMatchObject({ ...expected, id: base.id })
+  }
 })
 
 test('a content type survives each form of a copy, and JSON adds no bytes', () => {
@@ -99,21 +115,20 @@ test('a content type survives each form of a copy, and JSON adds no bytes', () =
   for (const body of [base.body, Buffer.of(0, 255), noise]) {
     const message = { ...base, id: '1', contentType: 'text/csv; a="b"', body }
     expect(throughSqs(liveEntry(message, unordered, MIB)).contentType).toBe(message.contentType)
-    const letter = throughSqs(deadLetterEntry({ ...message, failure }, false, MIB))
+    const letter = throughSqs(deadLetterEntry({ ...message, failure }, unordered, MIB))
     expect([letter.contentType, letter.failure?.failedAt]).toEqual([message.contentType, failure.failedAt])
   }
   expect(JSON.stringify(liveEntry(base, unordered, MIB))).not.toContain('contenttype')
-  const { groupId } = deadLetterEntry({ ...base, id: '1', body: noise, failure }, false, MIB)
+  const { groupId } = deadLetterEntry({ ...base, id: '1', body: noise, failure }, unordered, MIB)
   expect(groupId?.split('"')).toEqual(['waybill', failure.ref, failure.reason, '5', '', '', '', '', '1', '2'])
 })
 
 test('a resend has the same deduplication id, and no dead letter or redrive has', () => {
   const message = { ...base, key: 'k', failure }
   expect(liveEntry(message, ordered, MIB).deduplicationId).toBe(message.id)
-  const entries = [
-    ...[liveEntry, requeuedEntry, requeuedEntry].map((entry) => entry(message, ordered, MIB)),
-    ...[deadLetterEntry, deadLetterEntry].map((entry) => entry(message, true, MIB)),
-  ]
+  const entries = [liveEntry, requeuedEntry, requeuedEntry, deadLetterEntry, deadLetterEntry].map((entry) =>
+    entry(message, ordered, MIB),
+  )
   expect(new Set(entries.map(({ deduplicationId }) => deduplicationId)).size).toBe(5)
   const groups = entries.map(({ groupId }) => groupId)
   expect([groups.slice(0, 3), new Set(groups).size]).toEqual([['k', 'k', 'k'], 3])

@@ -9,7 +9,6 @@ import { existingTarget } from './topology/existing.js'
 
 /** All metadata travel in this one attribute, because SNS silently drops a raw message that has more than ten. */
 const ATTRIBUTE = 'waybill'
-const ATTRIBUTE_OVERHEAD = ATTRIBUTE.length + 'String'.length
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
 
 /** The attribute's value when the body is base64 of the deflated metadata, a line feed and the real body. */
@@ -33,6 +32,7 @@ const FALLBACK_FIELDS = [
   'ce-id',
 ]
 const FAILED_AT = 'ce-waybillfailedat'
+const TYPE = 'ce-type'
 const CONTENT_TYPE = 'ce-datacontenttype'
 const FALLBACK_SEPARATOR = '"'
 const FALLBACK_START = ATTRIBUTE + FALLBACK_SEPARATOR
@@ -53,31 +53,42 @@ export interface Packed {
  * What Waybill sends always fits as plain text. A copy of a foreign message may leave no room for metadata: it is
  * then deflated with them, and if even that is too large it goes as it came, with fallback metadata.
  */
-export function pack(message: Message, maxBytes: number): Packed {
+export function pack(message: Message, { types }: Pick<Channel, 'types'>, maxBytes: number): Packed {
   const headers = toHeaders(message, DIALECT)
   const metadata = JSON.stringify(headers)
   const body = Buffer.from(message.body.buffer, message.body.byteOffset, message.body.length)
   const text = body.toString()
   const isText = body.length > 0 && isUtf8(body)
 
-  const plain = withAttribute(text, body.length, metadata)
+  const plain = withAttribute({ text, bytes: body.length }, ATTRIBUTE, metadata)
   if (isText && plain.bytes <= maxBytes && !REFUSED.test(text)) return plain
 
   const base64 = deflateRawSync(Buffer.concat([Buffer.from(`${metadata}\n`), body])).toString('base64')
-  const deflated = withAttribute(base64, base64.length, DEFLATED)
+  const deflated = withAttribute({ text: base64, bytes: base64.length }, ATTRIBUTE, DEFLATED)
   if (deflated.bytes <= maxBytes || !isText) return deflated
-  return plain.bytes <= maxBytes ? plain : { text, bytes: body.length, groupId: fallbackMetadata(headers) }
+  if (plain.bytes <= maxBytes) return plain
+  const bare = { text, bytes: body.length, groupId: fallbackMetadata(headers) }
+  if (types === undefined) return bare
+  // Without its type no handler could get it. It came with this attribute, so that fits.
+  const { header = TYPE } = types
+  const named = Object.hasOwn(message.headers, header) ? message.headers[header] : undefined
+  const typed = named ? withAttribute(bare, header, named) : withAttribute(bare, TYPE, message.type)
+  return typed.bytes <= maxBytes && !REFUSED.test(named ?? message.type) ? typed : bare
 }
 
 /** Packs a received message again as it was, without decoding it. */
-export function repack({ Body = '', MessageAttributes }: SqsMessage): Packed {
-  const [value, bytes] = [MessageAttributes?.[ATTRIBUTE]?.StringValue, Buffer.byteLength(Body)]
-  return value === undefined ? { text: Body, bytes } : withAttribute(Body, bytes, value)
+export function repack({ Body = '', MessageAttributes = {} }: SqsMessage): Packed {
+  let packed: Packed = { text: Body, bytes: Buffer.byteLength(Body) }
+  for (const [name, { StringValue }] of Object.entries(MessageAttributes)) {
+    if (StringValue !== undefined) packed = withAttribute(packed, name, StringValue)
+  }
+  return packed
 }
 
-function withAttribute(text: string, bodyBytes: number, StringValue: string): Packed {
-  const bytes = bodyBytes + ATTRIBUTE_OVERHEAD + Buffer.byteLength(StringValue)
-  return { text, attributes: { [ATTRIBUTE]: { DataType: 'String', StringValue } }, bytes }
+/** Adds an attribute that it does not have yet. */
+export function withAttribute<T extends Packed>(packed: T, name: string, StringValue: string): T {
+  const bytes = packed.bytes + name.length + 'String'.length + Buffer.byteLength(StringValue)
+  return { ...packed, attributes: { ...packed.attributes, [name]: { DataType: 'String', StringValue } }, bytes }
 }
 
 function fallbackMetadata(headers: Headers): string {
@@ -118,7 +129,8 @@ export function unpack({ Body = '', MessageAttributes = {}, Attributes }: SqsMes
   }
   let message = ours ?? fromHeaders(others, Buffer.from(Body), DIALECT)
   if (ours !== undefined && Object.keys(others).length > 0) {
-    message = { ...ours, headers: { ...fromHeaders(others, ours.body, DIALECT).headers, ...ours.headers } }
+    const { type, headers } = fromHeaders(others, ours.body, DIALECT)
+    message = { ...ours, type: ours.type ?? type, headers: { ...headers, ...ours.headers } }
   }
   const stamp = Attributes?.SentTimestamp
   if (message.sentAt === undefined && stamp !== undefined) message = { ...message, sentAt: Number(stamp) }

@@ -77,7 +77,7 @@ export class CompetingConsumer implements Consumer {
     this.held.messages++
     this.held.bytes += bytes
     this.scope.intake.deliver({
-      message: fromAmqp(raw),
+      message: fromAmqp(raw, this.scope.subscription.channel),
       brokerId: undefined,
       redeliveries: redeliveriesOf(raw),
       // `maxPrefetch` can be below a batch's size.

@@ -31,7 +31,7 @@ export async function consume(scope: ConsumerScope): Promise<Consumer> {
   }
   try {
     if (subscription.channel.ordered) {
-      for (const group of partitionGroups(queues)) parts.push(new OrderedConsumer(await open(lingerMs), group, intake))
+      for (const group of partitionGroups(queues)) parts.push(new OrderedConsumer(await open(lingerMs), group, scope))
     } else if (subscription.channel.transient === true && existingQueueOf(subscription) === undefined) {
       // Never on an existing queue: others may share it, and this consumer would empty it into one slow process.
       parts.push(new TransientConsumer(await open(), scope))

@@ -34,7 +34,7 @@ export function existingQueueFilter(channel: ConsumerChannel, scope: ConsumerSco
 
   const divert = (raw: AmqpMessage, queue: string, failure?: Failure): true => {
     // An empty attribute reads as an absent one, so the copy gains no id.
-    const { id = '', type = '', source = '', sentAt = clock.now(), ...rest } = fromAmqp(raw)
+    const { id = '', type = '', source = '', sentAt = clock.now(), ...rest } = fromAmqp(raw, subscription.channel)
     const content = contentOf({ ...rest, id, type, source, sentAt, failure })
     mover.move(raw, async () => {
       if (hasQueue(subscription, 'dead-letters')) await sender.store(subscription, queue, content)

@@ -1,9 +1,10 @@
-import { ignore, type Consumer, type Intake } from 'waybill/transport'
+import { ignore, type Consumer } from 'waybill/transport'
 import type { AmqpMessage } from '../client/amqplib.js'
 import { partitionPrefetch } from '../limits.js'
 import { fromAmqp, redeliveriesOf } from '../wire.js'
 import type { ConsumerChannel } from './consumer-channel.js'
 import { drawPriorities } from './priorities.js'
+import type { ConsumerScope } from './scope.js'
 
 /** Below `CONSUMERS_PER_CHANNEL`, because a channel needs room for one more consumer while it closes. */
 const PARTITIONS_PER_CHANNEL = 8
@@ -36,7 +37,7 @@ export class OrderedConsumer implements Consumer {
   constructor(
     private readonly channel: ConsumerChannel,
     private readonly partitions: readonly Partition[],
-    private readonly intake: Intake,
+    private readonly scope: ConsumerScope,
   ) {}
 
   async start(): Promise<void> {
@@ -57,8 +58,8 @@ export class OrderedConsumer implements Consumer {
   /** `credit`: how many more messages the partition may send before it needs an acknowledgement. */
   private receive(raw: AmqpMessage, credit: { left: number }): void {
     if (this.paused) return
-    this.intake.deliver({
-      message: fromAmqp(raw),
+    this.scope.intake.deliver({
+      message: fromAmqp(raw, this.scope.subscription.channel),
       brokerId: undefined,
       redeliveries: redeliveriesOf(raw),
       blocksKey: --credit.left <= 0,

@@ -23,6 +23,7 @@ export async function findSourceQueues(client: Client, subscription: Subscriptio
 
 /** Only a broadcast or transient queue of Waybill's has a queue for its drops, and none that 0.1.0 created. */
 export async function findDropsQueue(client: Client, subscription: Subscription): Promise<string | undefined> {
+  if (subscription.channel.addressed === true) return undefined
   if (hasQueue(subscription, 'dead-letters') || existingQueueOf(subscription) !== undefined) return undefined
   return (await exists(client, dropsQueue(subscription))) ? dropsQueue(subscription) : undefined
 }

@@ -20,7 +20,8 @@ export class TransientConsumer implements Consumer {
     private readonly scope: ConsumerScope,
   ) {
     const options = { limit: BUFFER_LIMIT, clock: scope.clock, signal: channel.lease }
-    this.buffer = new TransientBuffer(scope.intake, { ...options, decode: ({ raw }) => fromAmqp(raw) })
+    const { intake, subscription } = scope
+    this.buffer = new TransientBuffer(intake, { ...options, decode: ({ raw }) => fromAmqp(raw, subscription.channel) })
   }
 
   async start(): Promise<void> {

@@ -25,7 +25,7 @@ export function rabbitmqDeadLetters(
       const occurrences = new Map<string, number>()
       for await (const page of scanPages(subscription, scope)) {
         yield page.map(({ raw, remove }) => {
-          const message = fromAmqp(raw)
+          const message = fromAmqp(raw, subscription.channel)
           return { message: { ...message, failure: message.failure ?? brokerFailureOf(raw, occurrences) }, remove }
         })
       }

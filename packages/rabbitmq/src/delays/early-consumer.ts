@@ -11,7 +11,11 @@ const PRIORITY = 1
  * Delivers straight from the delay queues, for `Intake.takesWaiting`. Like partitions, they have a single active consumer
  * and must keep their order. Moving the messages among the live ones would let a worker without the flag defer them again.
  */
-export function earlyConsumer(channel: ConsumerChannel, { subscription, intake }: ConsumerScope): OrderedConsumer {
-  const queues = delayQueuesOf(subscription).map((queue) => ({ queue, prefetch: DELAY_PREFETCH, priority: PRIORITY }))
-  return new OrderedConsumer(channel, queues, intake)
+export function earlyConsumer(channel: ConsumerChannel, scope: ConsumerScope): OrderedConsumer {
+  const queues = delayQueuesOf(scope.subscription).map((queue) => ({
+    queue,
+    prefetch: DELAY_PREFETCH,
+    priority: PRIORITY,
+  }))
+  return new OrderedConsumer(channel, queues, scope)
 }

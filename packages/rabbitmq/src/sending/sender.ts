@@ -19,7 +19,7 @@ export class RabbitMqSender {
   constructor(private readonly client: Client) {}
 
   async send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
-    const { exchange, routingKey } = destinationOf(channel)
+    const { exchange, routingKeyOf } = destinationOf(channel)
     const persistent = channel.transient !== true
     const mandatory = channel.kind === 'command' && persistent
     const capped = isCapped(channel)
@@ -28,7 +28,7 @@ export class RabbitMqSender {
       properties.persistent = persistent
       properties.mandatory = mandatory
       if (message.dueAt !== undefined) return this.delayed(channel, { properties, body }, message.dueAt)
-      return { exchange, routingKey: routingKey ?? routingKeyFor(channel, message.key), capped, properties, body }
+      return { exchange, routingKey: routingKeyOf(message), capped, properties, body }
     })
     const results = await this.publish(channel.name, publications, persistent)
     if (results.some((result) => 'cause' in result && result.cause instanceof Unroutable)) await this.rebind(channel)
@@ -103,10 +103,12 @@ export class RabbitMqSender {
   }
 }
 
-/** Where live messages are published. Without a `routingKey`, each message's key decides. */
-function destinationOf(channel: Channel): { exchange: string; routingKey?: string } {
+/** Where live messages are published. */
+function destinationOf(channel: Channel): { exchange: string; routingKeyOf: (message: Message) => string } {
+  // A reply is not `mandatory`, so the broker confirms and drops one whose queue has gone.
+  if (channel.addressed === true) return { exchange: DEFAULT_EXCHANGE, routingKeyOf: ({ onlyGroup = '' }) => onlyGroup }
   const existing = existingOf(channel)
-  if (existing === undefined) return { exchange: channel.name }
-  if (channel.kind === 'command') return { exchange: DEFAULT_EXCHANGE, routingKey: existing.name }
-  return { exchange: existing.name, routingKey: existing.routingKey }
+  if (existing === undefined) return { exchange: channel.name, routingKeyOf: ({ key }) => routingKeyFor(channel, key) }
+  if (channel.kind === 'command') return { exchange: DEFAULT_EXCHANGE, routingKeyOf: () => existing.name }
+  return { exchange: existing.name, routingKeyOf: () => existing.routingKey }
 }

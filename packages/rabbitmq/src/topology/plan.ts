@@ -19,6 +19,8 @@ const PROMPT_FAILOVER: Arguments = { 'x-consumer-disconnected-timeout': limits.D
 
 export function planChannel(channel: Channel): RabbitmqResource[] {
   const { kind, transient } = channel
+  // A reply goes through the default exchange, to the queue that its address names.
+  if (channel.addressed === true) return []
   const existing = existingOf(channel)
   if (existing !== undefined && kind === 'command') return [existingQueue(existing.name)]
   if (existing !== undefined) return [{ kind: 'exchange', name: existing.name, role: 'support', existing: true }]
@@ -55,6 +57,7 @@ function sourceQueues(subscription: Subscription): (Queue | ExistingQueueOrExcha
   const existing = existingQueueOf(subscription)
   if (existing !== undefined) return [existingQueue(existing)]
   if (channel.transient === true) return [withDropsQueue(subscription, transientQueue(subscription))]
+  if (broadcast !== undefined && channel.addressed === true) return [replyQueue(subscription, broadcast.lingerMs)]
   if (broadcast !== undefined) return [withDropsQueue(subscription, broadcastQueue(subscription, broadcast.lingerMs))]
   const { maxMessages, maxBytes, ordered } = channel
   const share = (cap: number): number => Math.ceil(cap / names.partitionsOf(channel))
@@ -100,6 +103,11 @@ function broadcastQueue({ name, channel }: Subscription, lingerMs: number): Queu
   }
   const bindings = [...liveBindings(channel), ...delayBindings(channel, DELAY_TIERS_MS)]
   return { ...quorumQueue(name, 'source', given, bindings), private: true }
+}
+
+/** A classic queue would be faster, but its process could get no reply for as long as that queue's node is down. */
+function replyQueue({ name }: Subscription, lingerMs: number): Queue {
+  return { ...quorumQueue(name, 'source', { ...PROMPT_FAILOVER, 'x-expires': lingerMs }), private: true }
 }
 
 function transientQueue({ name, channel, broadcast }: Subscription): Queue {

@@ -33,8 +33,9 @@ export async function consume(
   if (takesWaiting) parts.push(new QueueConsumer(wait, intake, { channel, share: WAIT_SHARE, foreign: false }))
   else if (own && wait) parts.push(new DelayForwarder(wait, own.name, sender, intake))
   if (own && broadcast) {
+    const topic = channel.addressed === true ? undefined : targetOf(channel)
     const deleteOrphans = (): Promise<void> =>
-      topology.deleteOrphans({ name: own.name, topic: targetOf(channel), prefix: broadcast.prefix }, 'next')
+      topology.deleteOrphans({ name: own.name, topic, prefix: broadcast.prefix }, 'next')
     parts.push(new BroadcastHeartbeat(own, broadcast.lingerMs, intake, deleteOrphans))
   }
   return {

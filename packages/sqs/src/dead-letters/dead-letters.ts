@@ -20,10 +20,10 @@ export class SqsDeadLetters {
   ) {}
 
   queueOf(subscription: Subscription): DeadLetterQueue {
-    const { ordered } = subscription.channel
-    const queue = deadLetterName(subscription.name, ordered)
+    const { name, channel } = subscription
+    const queue = deadLetterName(name, channel.ordered)
     return {
-      write: (letter) => this.sender.store(queue, deadLetterEntry(letter, ordered, this.aws.settings.maxMessageBytes)),
+      write: (letter) => this.sender.store(queue, deadLetterEntry(letter, channel, this.aws.settings.maxMessageBytes)),
       requeue: (message) => this.requeue(subscription, message),
       scan: () => this.pages(subscription),
     }
@@ -36,7 +36,7 @@ export class SqsDeadLetters {
       const { ref, failedAt } = letter.failure
       const { id = ref, type = channel.contract, source = 'unknown', sentAt = failedAt } = letter
       const complete = { ...letter, id, type, source, sentAt }
-      const entry = deadLetterEntry(complete, channel.ordered, this.aws.settings.maxMessageBytes)
+      const entry = deadLetterEntry(complete, channel, this.aws.settings.maxMessageBytes)
       return this.store(queue.name, queue.fifo ? { ...entry, deduplicationId: deduplicationIdOfCopy(position) } : entry)
     })
   }

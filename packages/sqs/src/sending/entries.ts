@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { deduplicationIdOf, type Channel, type Failure, type Message } from 'waybill/transport'
 import type { RawMessage } from '../client/types.js'
 import { deduplicationId, groupId } from '../topology/names.js'
-import { pack, repack, type Packed } from '../wire.js'
+import { pack, repack, withAttribute, type Packed } from '../wire.js'
 
 /** One entry of a send or publish request. */
 export interface Entry extends Packed {
@@ -12,7 +12,7 @@ export interface Entry extends Packed {
 
 /** A resend has the same deduplication id, so a stored message cannot land again behind its successor. */
 export function liveEntry(message: Message, channel: Channel, maxBytes: number): Entry {
-  const packed = pack(message, maxBytes)
+  const packed = pack(message, channel, maxBytes)
   if (!channel.ordered) return packed
   const id = deduplicationId(deduplicationIdOf(message, channel))
   return { ...packed, groupId: groupId(message.key ?? message.id), deduplicationId: id }
@@ -20,15 +20,11 @@ export function liveEntry(message: Message, channel: Channel, maxBytes: number):
 
 /** Adds attributes for other services to read. The message's header of the same name overrides a default value. */
 export function withAttributes(entry: Entry, { headers }: Message, defaults: readonly [string, string][]): Entry {
-  if (defaults.length === 0) return entry
-  const attributes = { ...entry.attributes }
-  let { bytes } = entry
   for (const [name, fallback] of defaults) {
-    const StringValue = (Object.hasOwn(headers, name) && headers[name]) || fallback
-    attributes[name] = { DataType: 'String', StringValue }
-    bytes += Buffer.byteLength(`${name}String${StringValue}`)
+    const value = (Object.hasOwn(headers, name) && headers[name]) || fallback
+    if (value !== '') entry = withAttribute(entry, name, value)
   }
-  return { ...entry, attributes, bytes }
+  return entry
 }
 
 /** SQS remembers a deduplication id for five minutes even after the message is gone, so a redrive needs a new one. */
@@ -43,7 +39,9 @@ export function forwardedEntry(raw: RawMessage, delaySeconds: number): Entry {
 }
 
 /** On FIFO each copy of a dead letter is a group of its own, since a hidden message hides the rest of its group. */
-export function deadLetterEntry(message: Message & { failure: Failure }, ordered: boolean, maxBytes: number): Entry {
-  const packed = pack(message, maxBytes)
-  return ordered ? { ...packed, groupId: packed.groupId ?? randomUUID(), deduplicationId: randomUUID() } : packed
+export function deadLetterEntry(message: Message & { failure: Failure }, channel: Channel, maxBytes: number): Entry {
+  const packed = pack(message, channel, maxBytes)
+  return channel.ordered
+    ? { ...packed, groupId: packed.groupId ?? randomUUID(), deduplicationId: randomUUID() }
+    : packed
 }

@@ -1,4 +1,4 @@
-import { Batcher, type Channel, type Message, type SendResult } from 'waybill/transport'
+import { Batcher, type Channel, type Message, type SendResult, type Subscription } from 'waybill/transport'
 import type { AwsClient, Outcomes } from '../client/aws-client.js'
 import type { Resolver } from '../client/resolver.js'
 import { firstStep } from '../delays/steps.js'
@@ -11,11 +11,15 @@ import { pack } from '../wire.js'
 import { liveEntry, withAttributes, type Entry } from './entries.js'
 
 const COPY_REQUESTS_IN_FLIGHT = 16
+/** Each start of an asker makes a new reply queue, so only the URLs of the most recent ones are kept. */
+const REPLY_QUEUES_REMEMBERED = 1024
 
 /** Sends the core's batches, and stores the copies that retries, delays and dead letters need. */
 export class SqsSender {
   /** By the name of the queue. */
   private readonly batchers = new Map<string, Batcher<Entry, AwsError | undefined>>()
+  /** The least recently used comes first. */
+  private readonly replyQueues = new Set<string>()
 
   constructor(
     private readonly aws: AwsClient,
@@ -24,6 +28,7 @@ export class SqsSender {
 
   /** The core never puts two messages of one key in a batch, so its parts can go at once and fail one by one. */
   async send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
+    if (channel.addressed === true) return this.reply(channel, batch)
     const { kind, name } = channel
     const { maxMessageBytes } = this.aws.settings
     const maxBytes = kind === 'event' ? Math.min(maxMessageBytes, MAX_TOPIC_MESSAGE_BYTES) : maxMessageBytes
@@ -40,17 +45,23 @@ export class SqsSender {
       Promise.all(
         batch
           .filter(isDelayed)
-          .map((it) => this.defer(name, it, (it.dueAt ?? now) - now).catch((error: unknown) => error as AwsError)),
+          .map((it) =>
+            this.defer({ name, channel }, it, (it.dueAt ?? now) - now).catch((error: unknown) => error as AwsError),
+          ),
       ),
     ])
     const live = sent.flat()
     return batch.map((message) => sendResultOf((isDelayed(message) ? delayed : live).shift()))
   }
 
-  /** Stores a message in the queues of the subscription named `stem`, to show in about `delayMs`. */
-  defer(stem: string, message: Message, delayMs: number): Promise<undefined> {
+  /** Stores a message in a subscription's queues, to show in about `delayMs`. */
+  defer(
+    { name: stem, channel }: Pick<Subscription, 'name' | 'channel'>,
+    message: Message,
+    delayMs: number,
+  ): Promise<undefined> {
     const { action, seconds } = firstStep(delayMs)
-    const entry = { ...pack(message, this.aws.settings.maxMessageBytes), delaySeconds: seconds }
+    const entry = { ...pack(message, channel, this.aws.settings.maxMessageBytes), delaySeconds: seconds }
     return this.store(action === 'live' ? liveName(stem, false) : waitName(stem), entry)
   }
 
@@ -67,6 +78,35 @@ export class SqsSender {
     this.batchers.set(queue, batcher)
     const error = await batcher.request(entry)
     if (error !== undefined) throw error
+  }
+
+  /** Sends each reply to its asker's own queue. One whose queue has gone has nobody left to reach, and counts as stored. */
+  private async reply(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
+    const { maxMessageBytes } = this.aws.settings
+    const byQueue = new Map<string, (Entry & { readonly index: number })[]>()
+    batch.forEach((message, index) => {
+      const { onlyGroup: queue } = message
+      if (queue === undefined) return
+      byQueue.set(queue, [...(byQueue.get(queue) ?? []), { ...pack(message, channel, maxMessageBytes), index }])
+    })
+    const outcomes: Outcomes = batch.map(() => undefined)
+    const requests = [...byQueue].flatMap(([queue, entries]) =>
+      inBatches(entries, maxMessageBytes, ({ bytes }) => bytes).map(async (part) => {
+        const errors = await this.submit('command', queue, part)
+        this.rememberReplyQueue(queue)
+        part.forEach(({ index }, at) => (outcomes[index] = isFault(errors[at], 'missing') ? undefined : errors[at]))
+      }),
+    )
+    await Promise.all(requests)
+    return outcomes.map(sendResultOf)
+  }
+
+  private rememberReplyQueue(queue: string): void {
+    this.replyQueues.delete(queue)
+    const [oldest = queue] = this.replyQueues.add(queue)
+    if (this.replyQueues.size <= REPLY_QUEUES_REMEMBERED) return
+    this.replyQueues.delete(oldest)
+    this.resolver.forget(oldest)
   }
 
   /** Never rejects. */

@@ -36,6 +36,9 @@ function nameUpTo(length: number): z.ZodString {
     .regex(/^[\w-]+(\.fifo)?$/, 'expected letters, digits, - and _, and maybe .fifo: a name, not a URL or an ARN')
 }
 
+/** SQS allows ten attributes, and `waybill` is the tenth. */
+const MAX_ATTRIBUTES = 9
+
 const queueName = nameUpTo(80)
 const topicName = nameUpTo(256)
 const attributeName = z
@@ -45,8 +48,7 @@ const attributeName = z
 const queueOptions = z.strictObject({
   attributes: z
     .record(attributeName, z.string().min(1).max(1024))
-    // SQS allows ten attributes, and `waybill` is the tenth.
-    .refine((all) => Object.keys(all).length <= 9, 'at most nine')
+    .refine((all) => Object.keys(all).length <= MAX_ATTRIBUTES, 'at most nine')
     .default({}),
 })
 const topicOptions = queueOptions.extend({
@@ -94,11 +96,20 @@ export function existingQueue({ channel, group }: Subscription): string | undefi
   return queue === undefined ? undefined : ofSameOrder(channel, queue)
 }
 
-/** The names and default values of the attributes that a channel's messages carry beside Waybill's own. */
+/**
+ * The names and default values of the attributes that a channel's messages carry beside Waybill's own. The `typeHeader`
+ * is one, with an empty default. Throws if SQS could not carry it.
+ */
 export function attributesOf(channel: Channel): [string, string][] {
-  return Object.entries(existingOn(channel, TRANSPORT_NAME)?.settings ?? {})
+  const given = Object.entries(existingOn(channel, TRANSPORT_NAME)?.settings ?? {})
     .filter(([key]) => key.startsWith(ATTRIBUTE))
-    .map(([key, value]) => [key.slice(ATTRIBUTE.length), value])
+    .map(([key, value]): [string, string] => [key.slice(ATTRIBUTE.length), value])
+  const header = channel.types?.header
+  if (header === undefined || given.some(([name]) => name === header)) return given
+  const what = `the typeHeader ${header}`
+  if (!attributeName.safeParse(header).success) throw refusal(channel, what, 'No attribute can have that name.')
+  if (given.length === MAX_ATTRIBUTES) throw refusal(channel, what, 'It needs one of the nine `attributes`.')
+  return [...given, [header, '']]
 }
 
 export function filterPolicyOf(channel: Channel): string | undefined {

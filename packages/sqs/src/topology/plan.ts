@@ -1,5 +1,5 @@
 import { commandSubscription, type Channel, type Resource, type Subscription } from 'waybill/transport'
-import { existingTarget, filterPolicyOf } from './existing.js'
+import { attributesOf, existingTarget, filterPolicyOf } from './existing.js'
 import { MAX_DELAY_SECONDS, MAX_RECEIVE_COUNT, MAX_RETENTION_SECONDS } from '../limits.js'
 import { isFifo, liveName } from './names.js'
 import { queuesOf, targetOf } from './queues.js'
@@ -51,6 +51,10 @@ export interface SubscriptionPlan extends SqsResource {
 export type Plan = TopicPlan | QueuePlan | SubscriptionPlan
 
 export function planChannel(channel: Channel, maxMessageBytes: number): Plan[] {
+  // A reply goes straight to the queue that its address names.
+  if (channel.addressed === true) return []
+  // Called for its refusal, which should come at the start and not with the first send.
+  attributesOf(channel)
   const [name, existing] = [targetOf(channel), existingTarget(channel) !== undefined]
   if (channel.kind === 'event') return [{ kind: 'topic', name, role: 'support', existing, fifo: channel.ordered }]
   return existing
@@ -62,6 +66,7 @@ export function planSubscription(subscription: Subscription, maxMessageBytes: nu
   const { channel, broadcast } = subscription
   const { foreign, dead } = queuesOf(subscription)
   if (channel.kind === 'command') return foreign === undefined ? [] : ownQueues(subscription, maxMessageBytes)
+  if (channel.addressed === true) return ownQueues(subscription, maxMessageBytes)
   const topic = targetOf(channel)
   const base = { kind: 'subscription', role: 'support', topic, watched: true } as const
   const queues = ownQueues(subscription, maxMessageBytes, topic)
@@ -76,6 +81,11 @@ export function planSubscription(subscription: Subscription, maxMessageBytes: nu
   const delivery = { rawMessageDelivery: existingTarget(channel) === undefined, filterPolicy: filterPolicyOf(channel) }
   const watched = queues.map((queue) => (queue.role === 'source' ? { ...queue, watched: true } : queue))
   return [...watched, { ...base, ...delivery, name, deadLetterQueue: dead, prefix: broadcast?.prefix }]
+}
+
+/** One process's own queue, which no topic feeds. */
+export function isReplyQueue(plan: Plan): boolean {
+  return plan.kind === 'queue' && plan.lingerMs !== undefined && plan.topic === undefined
 }
 
 function foreignQueue(name: string, stem: string, { ordered, transient, retentionMs }: Channel): QueuePlan {

@@ -9,7 +9,14 @@ import { queueAttributes, subscriptionAttributes, topicAttributes, withSettings 
 import { mayBeLagging, queueDifference, subscriptionDifference } from './drift.js'
 import { existingQueue } from './existing.js'
 import { isFifo, siblingArn, toggleFifo } from './names.js'
-import { planChannel, planSubscription, type Plan, type QueuePlan, type SubscriptionPlan } from './plan.js'
+import {
+  isReplyQueue,
+  planChannel,
+  planSubscription,
+  type Plan,
+  type QueuePlan,
+  type SubscriptionPlan,
+} from './plan.js'
 import { SubscriptionWatch } from './subscription-watch.js'
 
 /** AWS wants a new queue left alone for a second, and SNS does not retry a delivery to a queue that it cannot find. */
@@ -55,6 +62,8 @@ export class SqsTopology implements Topology<Plan> {
     // AWS reports a redrive policy whose target is too new to be seen as an invalid parameter.
     const mayBeTooEarly = (error: unknown): boolean => isFault(error, 'missing', 'invalid')
     await this.aws.retry(() => this.create(plan), mayBeTooEarly)
+    // A responder that does not find a reply queue takes its process for gone.
+    if (isReplyQueue(plan)) await sleep(clock, QUEUE_SETTLING_MS, signal)
     const lagging = new AwsError('missing', 'NotFound', 'the attributes do not show yet')
     const expectVisible = async (): Promise<void> => {
       const { state } = await this.compare(plan)
@@ -73,10 +82,14 @@ export class SqsTopology implements Topology<Plan> {
   }
 
   /** Deletes the queues and subscriptions that dead processes have left of the broadcast to which `own` belongs. */
-  async deleteOrphans(own: Record<'name' | 'topic' | 'prefix', string>, reach: 'next' | 'all'): Promise<void> {
+  async deleteOrphans(
+    own: { name: string; prefix: string; topic: string | undefined },
+    reach: 'next' | 'all',
+  ): Promise<void> {
+    const { topic } = own
     for await (const name of findOrphans(this.aws, own, reach)) {
       // The queue goes last: if this process dies in between, the next one finds the subscription by its queue.
-      await this.destroy({ kind: 'subscription', name, role: 'support', topic: own.topic })
+      if (topic !== undefined) await this.destroy({ kind: 'subscription', name, role: 'support', topic })
       await this.destroy({ kind: 'queue', name, role: 'source', fifo: isFifo(name), retentionSeconds: 0 })
       this.resolver.forget(name)
     }
