@@ -17,6 +17,15 @@ suite('a batch', () => {
     await eventually(() => expect(sizes).toEqual([500, 500, 500, 500]))
   })
 
+  test('does not wait for more of a partition than a commit can describe', async (t) => {
+    const contract = unorderedCommand()
+    const sizes: number[] = []
+    const options = { delivery, size: 10_000, maxWaitMs: 600_000 } as const
+    const bus = await started(t, (bus) => bus.handleBatch(contract, options, ({ length }) => void sizes.push(length)))
+    await Promise.all(range(4000).map((n) => bus.send(contract, { n })))
+    await eventually(() => expect(sizes).toEqual([3840]))
+  })
+
   test('takes no more of a partition than a commit can describe, however its items end', async (t) => {
     const contract = orderedCommand()
     const sender = await started(t)

@@ -52,6 +52,8 @@ export interface TakenRecord {
   readonly offset: number
   readonly createdAt: number
   readonly tracker: OffsetTracker
+  /** Whether it takes the last place in a commit's metadata, so that no record follows until one is settled. */
+  readonly fillsCommit: boolean
 }
 
 /**
@@ -199,7 +201,8 @@ export class Partition {
         continue
       }
       tracker.markInFlight(offset)
-      return { message, offset, createdAt: record.createdAt, tracker }
+      const fillsCommit = !tracker.hasRoomFor(this.cursor, this.cursor)
+      return { message, offset, createdAt: record.createdAt, tracker, fillsCommit }
     }
   }
 

@@ -120,6 +120,7 @@ export class RecordDispatcher {
       // The timestamp is part of the id, because a topic that is created again reuses its offsets.
       brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}/${createdAt}`,
       redeliveries: taken.tracker.crashedOwners,
+      blocksKey: taken.fillsCommit,
       lease: this.listener.lease,
       ack: () => {
         this.settle(partition, taken, true)
