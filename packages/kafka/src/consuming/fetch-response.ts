@@ -56,7 +56,8 @@ export async function applyFetchResponse(
   // A slow response may have been held up on its way, while the log changed. That matters only if it brings records,
   // so an idle consumer makes no extra request.
   const verifiedAt = last?.verifiedAt ?? -Infinity
-  const isSameTopic = now - verifiedAt <= SAME_TOPIC_WITHIN_MS
+  // A reply is matched by its id, whatever log it came from. So it waits for no check while fetches follow each other.
+  const isSameTopic = spec.address !== undefined || now - verifiedAt <= SAME_TOPIC_WITHIN_MS
   const recent = isSameTopic || (sent.hasTopicId && now - verifiedAt <= UNCUT_WITHIN_MS)
   const verifies =
     seemsTruncated || interrupted || verifiedAt < sent.topicChangedAt || (!recent && response.log.length > 0)
