@@ -29,8 +29,8 @@ export function encode(message: Message, deduplicationId = message.id, scope = '
   return { headers: { [DEDUP_ID]: escapeHeader(scope + id), ...headers }, body: message.body }
 }
 
-/** For Core NATS, which drops no duplicates. */
-export function encodeTransient(message: Message): NatsMessage {
+/** Without a deduplication id: for replies, and for Core NATS, which drops no duplicates. */
+export function encodeRepeatable(message: Message): NatsMessage {
   return { headers: headersOf(message), body: message.body }
 }
 

@@ -13,7 +13,7 @@ import { tierFor } from '../delays/tiers.js'
 import { sendFailure, TooLarge } from '../errors.js'
 import { RECORD_OVERHEAD_BYTES } from '../limits.js'
 import { addressSubject, channelSubject, existingSubject, liveSubject, tierDurable } from '../topology/names.js'
-import { encode, encodeRetry, encodeTransient } from '../wire.js'
+import { encode, encodeRetry, encodeRepeatable } from '../wire.js'
 
 const STORED: SendResult = { status: 'stored' }
 const DUPLICATE: SendResult = { status: 'duplicate' }
@@ -31,7 +31,10 @@ export async function sendBatch(client: Client, channel: Channel, batch: readonl
 
 async function storeMessage(client: Client, channel: Channel, message: Message): Promise<SendResult> {
   const isExisting = existingSubject(channel) !== undefined
-  const encoded = encode(message, deduplicationIdOf(message, channel), isExisting ? `${channel.name}:` : '')
+  // An asker ignores a repeated reply, so the stream need not remember the ids of replies.
+  const encoded = channel.addressed
+    ? encodeRepeatable(message)
+    : encode(message, deduplicationIdOf(message, channel), isExisting ? `${channel.name}:` : '')
   // A delayed event is sent live, because each group has a delay stream of its own.
   const isDelayed = message.dueAt !== undefined && channel.kind === 'command'
   const subject = isDelayed ? tierSubject(client, channel, message) : sourceSubject(channel, message)
@@ -60,7 +63,7 @@ function checkCap({ maxBytes }: Channel, subject: string, { headers, body }: Nat
 async function publishAll(client: Client, subject: string, batch: readonly Message[]): Promise<SendResult[]> {
   const results = batch.map((message) => {
     try {
-      client.connection.publish(subject, encodeTransient(message))
+      client.connection.publish(subject, encodeRepeatable(message))
       return STORED
     } catch (error) {
       return sendFailure(error)
