@@ -34,6 +34,7 @@ const factory = defineTransport({
       facts: {
         partitions: (channel) => (channel.ordered ? partitionsOf(channel) : undefined),
         absentStats: ['inFlight', 'delayed while a worker runs', 'oldestAgeMs'],
+        orderedBatch: 'at most the prefetch of its partitions: by default 256 messages, and 32 of one key',
         deadLetters: 'held while they are listed, so one call runs at a time',
       },
       alternatives: {

@@ -39,6 +39,7 @@ const factory = defineTransport({
     facts: {
       partitions: () => undefined,
       absentStats: ['oldestAgeMs', 'partitions'],
+      orderedBatch: 'at most ten messages of each key',
       deadLetters:
         'held while they are listed, in no fixed order, about 120,000 at a time, and gone if no worker renews them for 14 days',
     },

@@ -37,6 +37,7 @@ const NOTES = {
   transient: 'Classic queues, with no confirms or acknowledgements',
   broadcast: 'A queue per process, which expires',
   existing: 'An exchange or a queue, without orderBy',
+  batches: "With orderBy, up to the partitions' prefetch",
   leases: 'As long as the connection, up to 24 h',
   restart: "Except in a new queue's first moments",
   'power-cut': "Except in a new queue's first moments",

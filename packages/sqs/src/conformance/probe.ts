@@ -32,6 +32,7 @@ const NOTES = {
   existing: 'A queue, a topic, or a queue on a topic',
   restart: 'Not killed in a container, where the emulator is only cut off from the network',
   'clock-skew': "Delays, retries and expiry shift by as much as the clocks differ. AWS also checks a signature's time",
+  batches: 'The emulator gives one message of a key at a time, and AWS up to ten',
   gaps: 'SQS deletes expired messages without notice',
 }
 
