@@ -41,8 +41,3 @@ export function query<Input, Output, ReplyInput, Reply>(
 export function isQuery(contract: Contract): contract is QueryContract {
   return 'reply' in contract
 }
-
-/** The reply as a contract of its own, for the code that encodes and decodes payloads. */
-export function replyContractOf(contract: QueryContract): Contract {
-  return { ...contract, name: `${contract.name} (reply)`, schema: contract.reply }
-}

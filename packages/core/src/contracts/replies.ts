@@ -37,7 +37,7 @@ export function formatReplyTo({ service, instance }: Asker, call: number): strin
 
 /** A reply's id, by which the asker finds the call that waits for it. */
 export function replyIdOf(replyTo: string): string {
-  return replyTo.split('/', 2).join('/')
+  return replyTo.slice(0, replyTo.indexOf('/', replyTo.indexOf('/') + 1))
 }
 
 /** The responder works out every name itself, so that no request can direct a reply into some other queue. */

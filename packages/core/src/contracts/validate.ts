@@ -11,7 +11,7 @@ export type Validated =
 const ISSUES_SHOWN = 5
 
 /** Runs the contract's schema. Synchronous whenever the schema is, and never throws. */
-export function validate({ schema }: Contract, payload: unknown): Awaitable<Validated> {
+export function validate({ schema }: Pick<Contract, 'schema'>, payload: unknown): Awaitable<Validated> {
   try {
     const result = schema['~standard'].validate(payload)
     return isThenable(result) ? Promise.resolve(result).then(interpret).catch(thrown) : interpret(result)

@@ -13,24 +13,24 @@ import { unsendable } from '../sending/errors.js'
 import { encodePayload } from '../sending/payload.js'
 import type { Sender } from '../sending/sender.js'
 import type { Origin } from '../sending/types.js'
-import { deferred, ignore, lifetime, onAbort, unlessAborted } from '../support/async.js'
+import { ignore, onAbort } from '../support/async.js'
 import { SendError, WaybillError } from '../support/errors.js'
 import { duration, parseOptions } from '../support/options.js'
 import type { ReceivedMessage } from '../transport/spi/message.js'
-import { readReply } from './read-reply.js'
+import { PendingCall } from './pending-call.js'
 import { ReplyListener } from './reply-listener.js'
 import { RequestError } from './request-error.js'
 
-const requestOptions = z
-  .strictObject({
-    timeoutMs: duration.default(30_000),
-    signal: z.instanceof(AbortSignal).optional(),
-    id: z.string().optional(),
-    headers: z.record(z.string(), z.string()).optional(),
-    correlationId: z.string().optional(),
-    tx: z.never('a request cannot wait in the outbox, since its reply could not come before the commit').optional(),
-  })
-  .prefault({})
+const DEFAULT_TIMEOUT_MS = 30_000
+
+const requestOptions = z.strictObject({
+  timeoutMs: duration.optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+  id: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  correlationId: z.string().optional(),
+  tx: z.never('a request cannot wait in the outbox, since its reply could not come before the commit').optional(),
+})
 
 /** The handler that asks through its `ctx`. */
 interface From {
@@ -38,22 +38,14 @@ interface From {
   readonly run: AbortSignal
 }
 
-/** Why the wait for a reply was given up. */
-interface GivenUp {
-  readonly code: 'REQUEST_TIMEOUT' | 'REQUEST_ABORTED' | 'STOPPED'
-  readonly why: string
-  readonly cause?: unknown
-}
-
 /** Takes every request of a bus: it listens for replies, sends the request, and waits for the one that answers it. */
 export class Requester {
   private readonly asker: Asker
   private readonly listeners = new Map<Link, ReplyListener>()
   /** By the id that the reply will have. */
-  private readonly awaited = new Map<string, (reply: ReceivedMessage) => void>()
+  private readonly calls = new Map<string, PendingCall>()
   private readonly underWay = new Set<Promise<unknown>>()
-  private readonly life = lifetime()
-  private calls = 0
+  private count = 0
   private closed = false
 
   constructor(
@@ -91,7 +83,7 @@ export class Requester {
   /** Rejects every request that is under way, and removes this process's reply queues. */
   async stop(closeDeadline: AbortSignal): Promise<void> {
     this.closed = true
-    this.life.abort()
+    for (const call of this.calls.values()) call.giveUp('STOPPED', 'the bus stopped')
     await Promise.all([...this.listeners.values()].map((listener) => listener.stop(closeDeadline)))
   }
 
@@ -123,55 +115,32 @@ export class Requester {
     from?: From,
   ): Promise<unknown> {
     const { clock } = this.runtime
-    const { timeoutMs, signal, ...sendOptions } = parseOptions(
-      requestOptions,
-      options,
-      `options to ask "${query.name}"`,
-    )
-    const question = { replyTo: formatReplyTo(this.asker, ++this.calls), expiresAt: clock.now() + timeoutMs }
-    const limit = lifetime()
-    const giveUp = (reason: GivenUp): void => limit.abort(reason)
-    const aborted = (own: AbortSignal | undefined, why: string): (() => void) =>
-      own === undefined ? ignore : onAbort(own, () => giveUp({ code: 'REQUEST_ABORTED', why, cause: own.reason }))
+    const { timeoutMs = DEFAULT_TIMEOUT_MS, ...sendOptions } =
+      options === undefined ? {} : parseOptions(requestOptions, options, `options to ask "${query.name}"`)
+    const replyTo = formatReplyTo(this.asker, ++this.count)
+    const call = new PendingCall(query, replyTo, clock.now() + timeoutMs)
+    const aborted = (signal: AbortSignal | undefined, why: string): (() => void) =>
+      signal === undefined ? ignore : onAbort(signal, () => call.giveUp('REQUEST_ABORTED', why, signal.reason))
     const cleanUps = [
-      clock.after(timeoutMs, () => giveUp({ code: 'REQUEST_TIMEOUT', why: `${timeoutMs} ms passed` })),
-      onAbort(this.life.signal, () => giveUp({ code: 'STOPPED', why: 'the bus stopped' })),
-      aborted(signal, 'its signal aborted'),
+      clock.after(timeoutMs, () => call.giveUp('REQUEST_TIMEOUT', `${timeoutMs} ms passed`)),
+      aborted(sendOptions.signal, 'its signal aborted'),
       aborted(from?.run, 'its handler was interrupted'),
     ]
-    const answer = deferred<ReceivedMessage>()
-    this.awaited.set(replyIdOf(question.replyTo), answer.resolve)
-    let sent: Promise<string | undefined> | undefined
+    const replyId = replyIdOf(replyTo)
+    this.calls.set(replyId, call)
     try {
       let payload = given
-      const starting = this.listenersFor(route, question.expiresAt).filter(({ listening }) => !listening)
-      if (starting.length > 0) {
+      const starting = this.listenersFor(route, call.expiresAt).filter(({ listening }) => !listening)
+      if (starting.length > 0 && !call.givenUp) {
         // The caller may change its payload while the listeners start.
         payload = encodePayload(query, given, route.transport).json
-        await unlessAborted(Promise.all(starting.map((listener) => listener.start())), limit.signal)
+        await Promise.race([Promise.all(starting.map((listener) => listener.start())), call.reply])
       }
-      limit.signal.throwIfAborted()
-      sent = this.sender
-        .send('request', query, payload, { ...sendOptions, signal: limit.signal }, from?.origin, question)
-        .then(
-          ({ id }) => id,
-          (error: unknown) => {
-            // A request that may have been stored may still be answered.
-            if (!(error instanceof SendError) || error.outcome === 'rejected') answer.reject(error)
-            return error instanceof SendError ? error.id : undefined
-          },
-        )
-      return await unlessAborted(
-        answer.promise.then((reply) => readReply(query, reply)),
-        limit.signal,
-      )
-    } catch (error) {
-      if (error !== limit.signal.reason) throw error
-      const { code, why, cause } = error as GivenUp
-      const outcome = sent === undefined ? 'It was not sent.' : 'It may have run.'
-      throw new RequestError(code, `"${query.name}" had no reply when ${why}. ${outcome}`, { cause, id: await sent })
+      const own = options === undefined ? undefined : sendOptions
+      if (!call.givenUp) call.sending(this.sender.send('request', query, payload, own, from?.origin, call))
+      return await call.reply
     } finally {
-      this.awaited.delete(replyIdOf(question.replyTo))
+      this.calls.delete(replyId)
       for (const cleanUp of cleanUps) cleanUp()
     }
   }
@@ -186,7 +155,7 @@ export class Requester {
   }
 
   private listenerOn(link: Link): ReplyListener {
-    const onReply = (reply: ReceivedMessage): void => this.awaited.get(reply.id ?? '')?.(reply)
+    const onReply = (reply: ReceivedMessage): void => this.calls.get(reply.id ?? '')?.answer(reply)
     const listener = this.listeners.get(link) ?? new ReplyListener(this.asker, link, onReply, this.runtime)
     this.listeners.set(link, listener)
     return listener

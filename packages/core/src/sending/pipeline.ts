@@ -95,6 +95,7 @@ export class SendPipeline {
     const message = buildEnvelope(request, checked, this.runtime)
     operation?.describe(message)
     const { id, key } = message
+    if (request.question !== undefined) request.question.id = id
     const start = (position?: QueuePosition): Promise<Receipt> =>
       operation === undefined
         ? this.runMiddleware(request, message, checked.value, position)

@@ -72,6 +72,8 @@ export interface Requests {
 export interface Question {
   readonly replyTo: string
   readonly expiresAt: number
+  /** The sender sets it to the request's id, as soon as that is known. */
+  id: string | undefined
 }
 
 /** A valid message on its way out, as middleware sees it. */

@@ -20,7 +20,11 @@ const MAX_NUMBER_SHOWN = 64
  * Turns a body into a payload. Each run decodes anew, so that a handler that changes its payload does not affect a
  * retry.
  */
-export function decode(contract: Contract, body: Uint8Array, quoting?: ReadonlySet<string>): Awaitable<Decoded> {
+export function decode(
+  contract: Pick<Contract, 'schema'>,
+  body: Uint8Array,
+  quoting?: ReadonlySet<string>,
+): Awaitable<Decoded> {
   let parsed: Parsed
   try {
     parsed = decodeJson(body, quoting)

@@ -1,5 +1,5 @@
 import { MAX_ERROR_BYTES } from '../../contracts/metadata.js'
-import { replyContractOf, type QueryContract } from '../../contracts/query.js'
+import type { QueryContract } from '../../contracts/query.js'
 import { parseReplyTo, REPLY_TYPES, replyIdOf, replySubscriptionOf, type RemoteError } from '../../contracts/replies.js'
 import type { Contract } from '../../contracts/contract.js'
 import { encodeJson } from '../../contracts/json.js'
@@ -38,6 +38,7 @@ export interface ReplierParts {
 
 /** Sends a query's replies, on the broker that brought the request, since its asker listens there. */
 export class Replier {
+  /** The reply as a contract of its own, for the code that checks payloads. */
   private readonly reply: Contract
   /** The query's own transport, whose limits are those of both brokers during a migration. */
   private readonly limits: Transport
@@ -51,7 +52,7 @@ export class Replier {
     private readonly parts: ReplierParts,
     private readonly runtime: Runtime,
   ) {
-    this.reply = { ...replyContractOf(query), kind: 'event' }
+    this.reply = { ...query, kind: 'event', name: `${query.name} (reply)`, schema: query.reply }
     this.limits = parts.router.routeOf(query).transport
     this.kept = parts.inbox && new KeptReplies(parts.inbox, registration, runtime)
   }
@@ -119,9 +120,20 @@ export class Replier {
     const address = this.addressOf(replyTo)
     if (address === undefined || job.hasExpired) return
     const { route, name } = address
-    const metadata = { type, source: service, sentAt: clock.now(), correlationId, causationId: id, onlyGroup: name }
+    const reply = {
+      id: replyIdOf(replyTo),
+      type,
+      source: service,
+      idScope: 'contract',
+      sentAt: clock.now(),
+      correlationId,
+      causationId: id,
+      onlyGroup: name,
+      headers: {},
+      body,
+    } as const
     try {
-      await this.parts.sender.reply(route, { ...metadata, id: replyIdOf(replyTo), headers: {}, body })
+      await this.parts.sender.reply(route, reply)
     } catch (err) {
       logger.warn({ ...job.info, err: redactError(err) }, 'A reply could not be sent, so its request will time out')
     }
