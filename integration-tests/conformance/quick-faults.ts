@@ -7,4 +7,6 @@ export const QUICK_FAULTS = [
   'acknowledgement.swallowed',
   'restart.just-created',
   'transactions.processes-killed',
+  'parked-keys.workers-killed',
+  'batches.worker-killed',
 ]

@@ -1,7 +1,7 @@
 import { ignore, type Delivery, type Message } from '@waybill/core/internal'
 import type { Flaw } from './flaw.js'
 import { DEDUP, deduplicating, remembersIds } from './sound-brokers.js'
-import { deliveries, sends, subscriptions } from './wrap.js'
+import { deliveries, roundRobin, sends, subscriptions } from './wrap.js'
 
 const done = (): Promise<void> => Promise.resolve()
 
@@ -59,15 +59,10 @@ export const behaviourFlaws: readonly Flaw[] = [
     broken: () => subscriptions(({ channel }) => ({ name: channel.name })),
   },
   {
-    name: 'reorders-on-retry',
+    name: 'shares-a-key-among-workers',
     caughtBy: 'order.competing-workers.command',
     detail: /^(no key runs twice at once|the history of account-\d+ is)/,
-    // It frees the key after a while, as a broker would that sends a failed message to the back.
-    broken: () =>
-      deliveries((real) => {
-        setTimeout(() => void real.ack(), 25)
-        return {}
-      }),
+    broken: roundRobin,
   },
   {
     name: 'sends-a-redelivery-to-the-back',
@@ -75,13 +70,16 @@ export const behaviourFlaws: readonly Flaw[] = [
     detail: /^the unfinished message keeps its place in its key/,
     broken() {
       const delivered = new WeakSet<object>()
+      // Only the first moves. If all that came again did, they would be in order once more.
+      let moved = false
       return {
         connection: (real) => ({
           consume: (subscription, intake) =>
             real.consume(subscription, {
               ...intake,
               deliver(delivery) {
-                if (delivered.has(delivery.message)) {
+                if (delivered.has(delivery.message) && !moved) {
+                  moved = true
                   void real
                     .send(subscription.channel, [{ ...(delivery.message as Message) }])
                     .then(() => delivery.ack())

@@ -19,7 +19,7 @@ function run(scheme: 'broken' | 'sound', { name, caughtBy }: Flaw) {
 }
 
 /** Whether the flaw shows only when one of its case's waits times out, as a lost message does. */
-const timesOut = ({ detail }: Flaw) => /Timed out|true stats/.test(detail.source)
+const timesOut = ({ detail }: Flaw) => /Timed out|true stats|had no reply/.test(detail.source)
 
 /** Starts the runs a little apart. Started together, they would keep the process busy for most of a wait's timeout. */
 async function start(scheme: 'broken' | 'sound', chosen: readonly Flaw[]) {

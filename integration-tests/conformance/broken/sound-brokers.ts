@@ -1,15 +1,18 @@
 // Sound brokers with traits that the memory transport lacks. A flaw is one step away from one of them.
-import { partitionFor, type Channel, type Delivery, type Message } from '@waybill/core/internal'
+import { deduplicationIdOf, partitionFor, type Channel, type Delivery, type Message } from '@waybill/core/internal'
 import { sends, type Changes } from './wrap.js'
 
 /** The window is so long that a process which is busy with all the other flaws cannot sleep through it. */
 export const DEDUP = { windowMs: 3_600_000, channels: 'all', reported: true } as const
 
 /** Returns a function that tells whether a message's id was seen on its channel within the window. */
-export function remembersIds(windowMs: number): (message: Message, channel: Channel) => boolean {
+export function remembersIds(
+  windowMs: number,
+  idOf = deduplicationIdOf,
+): (message: Message, channel: Channel) => boolean {
   const seenAt = new Map<string, number>()
-  return ({ id }, { name }) => {
-    const key = `${name} ${id}`
+  return (message, channel) => {
+    const key = `${channel.name} ${idOf(message, channel)}`
     if (performance.now() - (seenAt.get(key) ?? -Infinity) < windowMs) return true
     seenAt.set(key, performance.now())
     return false
@@ -90,7 +93,7 @@ export function coarseTimers(): Changes {
 }
 
 /** A broker that delivers one message of each partition at a time. */
-export function partitionBlocking(): Changes {
+export function partitionBlocking(blocksKey = true): Changes {
   return {
     capabilities: { stuckKeyBlocks: 'partition' },
     intake(real, { channel }) {
@@ -103,7 +106,7 @@ export function partitionBlocking(): Changes {
           if (queue.length > 0) setImmediate(offer, queue)
           return head.ack()
         }
-        real.deliver({ ...head, ack })
+        real.deliver({ ...head, ack, blocksKey })
       }
       return {
         deliver(delivery) {

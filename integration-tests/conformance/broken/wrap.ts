@@ -81,3 +81,21 @@ export function swallowing(chosen: (delivery: Delivery, subscription: Subscripti
     }),
   }
 }
+
+/** Gives the messages of each key to the consumers in turn. Those must be of one subscription. */
+export function roundRobin(): Changes {
+  const consumers: Intake[] = []
+  const turns = new Map<string | undefined, number>()
+  return {
+    intake(real) {
+      consumers.push(real)
+      return {
+        deliver(delivery) {
+          const turn = turns.get(delivery.message.key) ?? 0
+          turns.set(delivery.message.key, turn + 1)
+          consumers[turn % consumers.length]?.deliver(delivery)
+        },
+      }
+    },
+  }
+}

@@ -1,4 +1,5 @@
 import type { Guarantee } from '@waybill/conformance/report'
+import { isChannel, wholeOf } from '@waybill/core/internal'
 import type { Application } from '@waybill/core/operating'
 import {
   always,
@@ -20,9 +21,12 @@ export const MATTERS_TO: Readonly<Record<Guarantee, Matters>> = {
   stored: isDurable,
   acknowledgement: hasDeadLetters,
   order: ({ channel }) => channel.ordered,
+  channels: ({ contract }) => isChannel(wholeOf(contract)),
   'key-isolation': isHandledInOrder,
   retries: hasDeadLetters,
   'dead-letters': hasDeadLetters,
+  repair: (use) => hasDeadLetters(use) && !use.channel.query,
+  'parked-keys': ({ handler }) => handler?.onDeadLetter === 'park-key',
   poison: hasDeadLetters,
   leases: isHandled,
   outages: always,
@@ -53,6 +57,8 @@ export const MATTERS_TO: Readonly<Record<Guarantee, Matters>> = {
   caps: ({ channel }) => channel.maxMessages !== undefined || channel.maxBytes !== undefined,
   transient: (use) => !isDurable(use),
   broadcast: ({ handler }) => handler?.subscription.broadcast !== undefined,
+  batches: ({ handler }) => handler?.batch !== undefined,
+  requests: ({ channel }) => channel.query === true,
   existing: ({ channel }) => channel.existing !== undefined,
   provisioning: (_, { provision }) => !provision,
   footprint: isHandled,

@@ -18,6 +18,8 @@ export interface Case {
   readonly fault?: 'process' | 'network' | 'broker' | 'cluster'
   /** @internal What its own server must have, beyond being one that may be killed. */
   readonly needs?: 'disk' | 'safest-disk' | 'partitions'
+  /** @internal Whether it runs only on a target with a `postgresUrl`. */
+  readonly needsPostgres?: boolean
   /**
    * @internal Why the situation cannot occur on this broker, if it cannot. A missing guarantee is a reason only if
    * another case of the row shows that it is refused.

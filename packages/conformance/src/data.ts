@@ -1,13 +1,22 @@
-import { command, event, type CommandContract, type ContractOptions, type EventContract } from '@waybill/core'
+import {
+  command,
+  event,
+  query,
+  type CommandContract,
+  type ContractOptions,
+  type EventContract,
+  type QueryContract,
+} from '@waybill/core'
 import { z } from 'zod'
 
-const item = z.object({ n: z.int(), key: z.string().default('k'), text: z.string().optional() })
+export const item = z.object({ n: z.int(), key: z.string().default('k'), text: z.string().optional() })
 
 export type Item = z.output<typeof item>
 export type ItemInput = z.input<typeof item>
 export type ItemCommand = CommandContract<ItemInput, Item>
 export type ItemEvent = EventContract<ItemInput, Item>
 export type ItemContract = ItemCommand | ItemEvent
+export type ItemQuery = QueryContract<ItemInput, Item, number, number>
 type Options = Omit<ContractOptions<ItemInput, Item>, 'schema'>
 
 /** The options of an ordered contract. */
@@ -19,6 +28,11 @@ export function itemCommand(options: Options = {}, name = 'test.work'): ItemComm
 
 export function itemEvent(options: Options = {}, name = 'test.happened'): ItemEvent {
   return event(name, { schema: item, ...options })
+}
+
+/** Its responders reply with the number that they were asked. */
+export function itemQuery(options: Pick<Options, 'orderBy' | 'partitions'> = {}): ItemQuery {
+  return query('test.echo', { schema: item, reply: z.int(), partitions: 2, ...options })
 }
 
 /** Brokers build ordered channels differently from unordered ones, so many cases run on both. */
@@ -51,7 +65,7 @@ export function keyed(n: number): ItemInput {
 }
 
 /** Makes two histories of `keyed` items equal if they differ in no order that the contract promises. */
-export function comparable(contract: ItemContract, numbers: readonly number[]): number[] {
+export function comparable(contract: { readonly orderBy?: unknown }, numbers: readonly number[]): number[] {
   return contract.orderBy === undefined ? sorted(numbers) : numbers.toSorted((a, b) => (a % KEYS) - (b % KEYS))
 }
 

@@ -30,6 +30,11 @@ export type Measurements = Partial<
     | 'dedupWindowMs'
     | 'largestCommandBytes'
     | 'largestEventBytes'
+    /** The most messages of one key that came in one batch, whose `size` was `batchSize`. */
+    | 'batchOfOneKey'
+    | 'batchSize'
+    /** Where all processes of a service read their replies from one topic: how many partitions it has. */
+    | 'replyPartitions'
     /** Topics, queues, streams and the like that one contract takes on the broker. */
     | 'resources'
     /** Of all the topics among those resources. */

@@ -37,7 +37,7 @@ it('runs four cases at once, and reports them in their own order', async () => {
 })
 
 it('does not run a case on transactions without Postgres', async () => {
-  const { brokers } = await runSuite(target, { cases: [{ ...caseOf('a'), guarantee: 'transactions' }] })
+  const { brokers } = await runSuite(target, { cases: [{ ...caseOf('a'), needsPostgres: true }] })
   expect(brokers[0]?.results).toMatchObject([
     { status: 'not-run', detail: expect.stringMatching(/^the target has no Postgres, /) as string },
   ])

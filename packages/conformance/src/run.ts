@@ -38,7 +38,7 @@ async function runOnTarget(theCase: Case, target: Target, seed: number, measurem
       ? 'the broker lives and dies with its process'
       : cannotOccur?.({ transport, probe })
   if (reason !== undefined) return { status: 'cannot-occur', detail: reason }
-  if (theCase.guarantee === 'transactions' && target.postgresUrl === undefined)
+  if (theCase.needsPostgres && target.postgresUrl === undefined)
     return {
       status: 'not-run',
       detail: 'the target has no Postgres, which needs the pg package and --containers or a postgresUrl',

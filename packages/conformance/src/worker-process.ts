@@ -1,14 +1,15 @@
 // A worker or sender of a fault case, in a process that the case may kill, freeze or cut off.
 import { createBus, type Logger } from '@waybill/core'
 import { ignore, messageOf } from '@waybill/core/internal'
-import { PLANNED_FAILURE, type Instruction, type ProcessConfig, type Notification } from './faults/config.js'
+import { PLANNED_FAILURE, QUERY, type Instruction, type ProcessConfig, type Notification } from './faults/config.js'
 import { Database } from './faults/database.js'
 import { RecordingHandlers } from './faults/handlers.js'
 import { HistoryFile } from './faults/history.js'
-import { listen } from './faults/listener.js'
+import { ask, listen } from './faults/listener.js'
 import { LoadGenerator } from './faults/load.js'
 import { recording } from './faults/recording.js'
 import { redirectSockets } from './faults/redirect.js'
+import { repairLetters } from './faults/repair.js'
 import { skewClock } from './faults/skew.js'
 import { observed } from './observed.js'
 import { transportOf } from './target.js'
@@ -37,6 +38,7 @@ const database = config.postgresUrl === undefined ? undefined : new Database(con
 const bus = createBus({
   service: (config.handlers ?? config.listener) ? 'worker' : 'sender',
   namespace: config.namespace,
+  sends: config.listener === 'asker' ? [QUERY] : [],
   transport: observed(recording(await transportOf(config.address, config.timing), record), {
     consuming: (subscription) => subscription.broadcast && notify({ type: 'broadcast', subscription }),
   }),
@@ -59,6 +61,11 @@ async function execute(instruction: Instruction): Promise<void> {
       return
     case 'send':
       return load.sendAs(instruction.id, instruction.flavour, instruction.times)
+    case 'ask':
+      return ask(bus, instruction.numbers, record)
+    case 'repair':
+      await repairLetters(bus, config, record, instruction.killAt)
+      return
     case 'measure-heap':
       globalThis.gc?.()
       notify({ type: 'heap', bytes: process.memoryUsage().heapUsed })

@@ -2,7 +2,7 @@ import type { Health, SendOptions } from '@waybill/core'
 import type { Subscription } from '@waybill/core/internal'
 import { createHash } from 'node:crypto'
 import type { LogLine } from '../context.js'
-import { BY_KEY, itemEvent, TRANSIENT } from '../data.js'
+import { BY_KEY, itemEvent, itemQuery, TRANSIENT } from '../data.js'
 import type { Address } from '../target.js'
 import type { GroupEntry } from './history.js'
 import type { Destination } from './proxy.js'
@@ -21,6 +21,10 @@ export interface HandlerConfig {
   readonly failureRate: number
   /** The share of messages whose handler sends follow-ups. */
   readonly followUps: number
+  /** Every handler then takes batches of up to this size. Not with `channels`. Default: single messages. */
+  readonly batchSize?: number
+  /** Whether a dead letter of the ordered contract parks its key. Only with `effectively-once`. Default: no. */
+  readonly parksKeys?: boolean
 }
 
 /** One subscription that every worker of a run has. */
@@ -64,8 +68,10 @@ export interface Failpoint {
   readonly action: 'SIGKILL' | 'SIGSTOP' | 'wait'
 }
 
-/** A listener process subscribes to one of `LISTENER_CONTRACTS`, and not to the run's own contracts. */
-export type ListenerKind = keyof typeof LISTENER_CONTRACTS
+/** A listener process subscribes to one of `LISTENER_CONTRACTS` or takes a side of `QUERY`, and leaves the run's own contracts alone. */
+export type ListenerKind = keyof typeof LISTENER_CONTRACTS | 'asker' | 'responder'
+
+export const QUERY = itemQuery()
 
 export const LISTENER_CONTRACTS = {
   broadcast: itemEvent({ ...BY_KEY, partitions: 2 }, 'test.broadcast'),
@@ -78,6 +84,8 @@ export interface RunConfig {
   readonly seed: number
   /** The flavour that is an event. The other is a command. */
   readonly event: Flavour
+  /** Whether the two flavours are channels of several types. Default: no. */
+  readonly channels?: boolean | undefined
   readonly historyPath: string
   /** Set if the run has a store. */
   readonly postgresUrl: string | undefined
@@ -103,6 +111,9 @@ export type Instruction =
   | { readonly type: 'set-failpoint'; readonly failpoint: Failpoint }
   | { readonly type: 'load'; readonly load: Load; readonly flavours?: readonly Flavour[] }
   | { readonly type: 'send'; readonly flavour: Flavour; readonly id: string; readonly times: SendTimes }
+  | { readonly type: 'ask'; readonly numbers: readonly number[] }
+  /** It repairs the ordered contract's dead letters, and kills itself when it comes to the one with this id. */
+  | { readonly type: 'repair'; readonly killAt: string }
   | { readonly type: 'stop'; readonly timeoutMs: number }
   | { readonly type: 'resume' | 'measure-heap' }
 

@@ -13,7 +13,7 @@ import { FaultRun } from './fault-run.js'
 import { RecordingHandlers } from './handlers.js'
 import { HistoryFile, type GroupEntry } from './history.js'
 import type { Sender } from './load.js'
-import { contractsFor } from './payload.js'
+import { wholeFor } from './payload.js'
 import { recording } from './recording.js'
 
 const DEFAULT_HANDLERS: HandlerConfig = {
@@ -28,6 +28,8 @@ interface FaultOptions {
   readonly handlers?: Partial<HandlerConfig>
   /** The flavour that is an event, and so has two groups. Default: the seed decides. */
   readonly event?: Flavour
+  /** Whether the two flavours are channels of several types. Default: no. */
+  readonly channels?: boolean
   /** Default: a short lease, and requests that time out after two leases. */
   readonly timing?: Readonly<Record<string, number>>
 }
@@ -50,7 +52,7 @@ async function setUp(context: CaseContext, options: FaultOptions): Promise<Fault
   const database = postgresUrl === undefined ? undefined : await createDatabase(context, postgresUrl)
   const history = await createHistory(context)
   context.recount = () => lastSteps(history.read(), context.beganAt)
-  const config = { seed, timing, event, postgresUrl, historyPath: history.path }
+  const config = { seed, timing, event, channels: options.channels, postgresUrl, historyPath: history.path }
   const groups = groupsOf(config, handlers)
 
   // A bus in this process creates the topology, so that the context can delete it even if every worker is killed.
@@ -100,8 +102,9 @@ async function createHistory(context: CaseContext): Promise<HistoryFile> {
 async function deleteCrashLogs(context: CaseContext, config: RunConfig, groups: readonly Group[]): Promise<void> {
   const { transport, namespace, environment } = context
   if (environment.broker ?? environment.cluster) return
-  const contracts = contractsFor(config)
-  const logs = groups.map(({ contract, group }) => crashLogOf(subscriptionOf(contracts[contract], namespace, group)))
+  const logs = groups.map(({ contract, group }) =>
+    crashLogOf(subscriptionOf(wholeFor(config, contract), namespace, group)),
+  )
   await withTopology(transport, async (topology) => {
     const resources = logs.flatMap((log) => planOf(topology, log))
     for (const resource of resources) if (resource.role === 'dead-letters') await topology.destroy(resource)

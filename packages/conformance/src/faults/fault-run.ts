@@ -16,7 +16,7 @@ import { HistoryCounts } from './counts.js'
 import type { Database } from './database.js'
 import type { HistoryFile, MessageEntry, Recorder } from './history.js'
 import { LoadGenerator, type Sender } from './load.js'
-import { contractsFor } from './payload.js'
+import { wholeFor } from './payload.js'
 import { WorkerProcess } from './worker.js'
 
 /** How long nothing may move before a case gives up. It covers a lease, a request's timeout and a backoff. */
@@ -56,9 +56,9 @@ export class FaultRun {
     return this.spawn('worker', { handlers: this.handlers, clockSkewMs }, proxied)
   }
 
-  /** Starts a process that records an effect for each event of one of `LISTENER_CONTRACTS`. */
-  startListener(listener: ListenerKind, { proxied = false } = {}): Promise<WorkerProcess> {
-    return this.spawn('listener', { listener }, proxied)
+  /** Starts a process that records an effect for each event of one of `LISTENER_CONTRACTS`, or each request or reply. */
+  startListener(listener: ListenerKind, { proxied = false, timing = this.config.timing } = {}): Promise<WorkerProcess> {
+    return this.spawn('listener', { listener, timing }, proxied)
   }
 
   /** Starts a process that only sends, behind a proxy. */
@@ -142,7 +142,7 @@ export class FaultRun {
   }
 
   deadLetters(name: Group['contract'], group = MAIN_GROUP): Promise<DeadLetter[]> {
-    const contract = contractsFor(this.config)[name]
+    const contract = wholeFor(this.config, name)
     return collect(this.bus.deadLetters(contract, contract.kind === 'event' ? { group } : {}).list())
   }
 
@@ -155,7 +155,7 @@ export class FaultRun {
 
   private async spawn(
     role: Role,
-    job: Pick<ProcessConfig, 'handlers' | 'listener' | 'clockSkewMs'>,
+    job: Partial<Pick<ProcessConfig, 'handlers' | 'listener' | 'clockSkewMs' | 'timing'>>,
     proxied: boolean,
   ): Promise<WorkerProcess> {
     const { namespace, environment, log } = this.context

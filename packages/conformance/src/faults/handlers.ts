@@ -1,5 +1,6 @@
 import {
   PermanentError,
+  type BatchItem,
   type Bus,
   type BusEvents,
   type Context,
@@ -23,7 +24,7 @@ import {
 import type { Database } from './database.js'
 import { FollowUps } from './follow-ups.js'
 import type { MessageEntry, Recorder } from './history.js'
-import { contractsFor, describe, type Payload } from './payload.js'
+import { describe, typeOf, wholeFor, type Payload } from './payload.js'
 
 type Message = Omit<MessageEntry, 'type'>
 
@@ -38,23 +39,13 @@ export class RecordingHandlers {
 
   constructor(
     bus: Bus,
-    private readonly config: Pick<ProcessConfig, 'name' | 'seed' | 'event' | 'historyPath'>,
+    private readonly config: Pick<ProcessConfig, 'name' | 'seed' | 'event' | 'channels' | 'historyPath'>,
     private readonly handlers: HandlerConfig,
     private readonly record: Recorder,
     private readonly database: Database | undefined,
   ) {
     this.followUps = new FollowUps(config, record)
-    const contracts = contractsFor(config)
-    for (const group of groupsOf(config, handlers)) {
-      const { delivery } = group
-      const retry = delivery === 'at-most-once' ? {} : { retry: { delayMs: 50 } }
-      // A bus has a store exactly when its handlers are effectively-once, which the type `Bus` cannot know.
-      const options = { delivery, concurrency: handlers.concurrency, ...retry } as HandlerOptions
-      const contract = contracts[group.contract]
-      const handler = (payload: Payload, ctx: Context): Promise<void> => this.run(group, payload, ctx)
-      if (contract.kind === 'command') bus.handle(contract, options, handler)
-      else bus.subscribe(contract, { ...options, group: group.group }, handler)
-    }
+    for (const group of groupsOf(config, handlers)) this.register(bus, group)
 
     // The bus reports message ids. The history uses names, which equal the ids except for follow-ups.
     const on = (
@@ -63,7 +54,7 @@ export class RecordingHandlers {
     ): unknown =>
       bus.on(type, (event: BusEvents['accepted' | 'processed']) => {
         const group = ('group' in event ? event.group : undefined) ?? MAIN_GROUP
-        return act({ id: event.id, key: event.key, contract: event.contract.slice('test.'.length), group })
+        return act({ id: event.id, key: event.key, contract: event.contract.split('.')[1], group })
       })
     for (const type of ['acknowledged', 'dead-lettered'] as const) on(type, (message) => record({ ...message, type }))
     on('processed', ({ group, id }) => {
@@ -74,6 +65,50 @@ export class RecordingHandlers {
     on('processed', (message) => this.reach('before the acknowledgement', message))
     on('dead-lettered', (message) => this.reach('after the dead letter', message))
     on('accepted', (message) => this.reach('after relaying', message))
+  }
+
+  private register(bus: Bus, group: Group): void {
+    const { concurrency, batchSize, parksKeys } = this.handlers
+    const { delivery } = group
+    const contract = wholeFor(this.config, group.contract)
+    // A bus has a store exactly when its handlers are effectively-once, which the type `Bus` cannot know.
+    const options = {
+      delivery,
+      concurrency,
+      ...(delivery !== 'at-most-once' && { retry: { delayMs: 50 } }),
+      ...(parksKeys && group.contract === 'ordered' && { onDeadLetter: 'park-key' }),
+      ...(contract.kind === 'event' && { group: group.group }),
+    } as HandlerOptions
+    const handler = (payload: Payload, ctx: Context): Promise<void> => this.run(group, payload, ctx)
+    if ('types' in contract) {
+      // The checker takes a message that reached another type's handler for a corrupted one.
+      const of =
+        (type: string): typeof handler =>
+        (payload, ctx) =>
+          handler(typeOf(payload.name) === type ? payload : { ...payload, content: `handled as ${type}` }, ctx)
+      const handlers = { first: of('first'), second: of('second') }
+      if (contract.kind === 'command') bus.handle(contract, options, handlers)
+      else bus.subscribe(contract, options, handlers)
+    } else if (batchSize !== undefined) {
+      const batched = { ...options, size: batchSize, rateLimit: undefined }
+      const batchHandler = (items: readonly BatchItem<Payload>[]): Promise<unknown> => this.runBatch(group, items)
+      if (contract.kind === 'command') bus.handleBatch(contract, batched, batchHandler)
+      else bus.subscribeBatch(contract, batched, batchHandler)
+    } else if (contract.kind === 'command') bus.handle(contract, options, handler)
+    else bus.subscribe(contract, options, handler)
+  }
+
+  /** The items of one key run in turn, and all others at once. */
+  private runBatch(group: Group, items: readonly BatchItem<Payload>[]): Promise<unknown> {
+    const lasts = new Map<unknown, Promise<void>>()
+    for (const item of items) {
+      const key = item.ctx.key ?? item
+      const run = async (): Promise<void> => {
+        if (!item.heldBack) await this.run(group, item.payload, item.ctx).catch(item.fail)
+      }
+      lasts.set(key, lasts.get(key)?.then(run) ?? run())
+    }
+    return Promise.all(lasts.values())
   }
 
   private async run({ contract, group }: Group, payload: Payload, ctx: Context & { tx?: Transaction }): Promise<void> {

@@ -41,6 +41,8 @@ type SendStep =
   | 'unknown'
   /** It is about to be handed to the broker. Twice means that the broker may hold two copies. */
   | 'transmitted'
+  /** Its dead letter is about to be redriven with a corrected payload, which has this `digest`. */
+  | 'repaired'
   /** A field that the schema drops was found in a stored body. */
   | 'leaked'
 

@@ -5,7 +5,7 @@ import { range } from '../data.js'
 import { seededRandom, OUTBOX, type Flavour, type Load, type ProcessConfig, type SendTimes } from './config.js'
 import type { Database } from './database.js'
 import type { MessageEntry, Recorder } from './history.js'
-import { contractsFor, describe, inputFor, type RunContracts } from './payload.js'
+import { describe, inputFor, typeOf, wholeFor } from './payload.js'
 
 /** A bus, and the recorder that writes under its name. */
 export interface Sender {
@@ -47,17 +47,17 @@ export async function recorded(
 
 /** Sends on both contracts. All senders of a run use the same keys, and the seed picks a bus for each message. */
 export class LoadGenerator {
-  private readonly contracts: RunContracts
+  private readonly contracts: Record<Flavour, ReturnType<typeof wholeFor>>
   private readonly loops: Promise<void>[] = []
   private controller = lifetime()
   private count = 0
 
   constructor(
     private readonly senders: readonly Sender[],
-    private readonly config: Pick<ProcessConfig, 'name' | 'seed' | 'event'>,
+    private readonly config: Pick<ProcessConfig, 'name' | 'seed' | 'event' | 'channels'>,
     private readonly database: Database | undefined,
   ) {
-    this.contracts = contractsFor(config)
+    this.contracts = { ordered: wholeFor(config, 'ordered'), unordered: wholeFor(config, 'unordered') }
   }
 
   start(load: Load, flavours: readonly Flavour[] = ['ordered', 'unordered']): void {
@@ -125,7 +125,8 @@ export class LoadGenerator {
     options: SendOptions,
     transaction?: string,
   ): Promise<SendError | undefined> {
-    const contract = this.contracts[flavour]
+    const whole = this.contracts[flavour]
+    const contract = 'types' in whole ? ('events' in whole ? whole.events : whole.commands)[typeOf(input.name)] : whole
     return recorded(record, { ...describe(flavour, input), transaction }, () =>
       contract.kind === 'command' ? bus.send(contract, input, options) : bus.publish(contract, input, options),
     )

@@ -73,6 +73,7 @@ export function messagesIn(history: readonly Entry[], transactions: Transactions
       draft.digests.add(entry.digest)
       draft.calls.push({ busName, number, outbox, transaction, start: index, end: Infinity, outcome: 'open' })
     } else if (type === 'transmitted') draft.transmissions++
+    else if (type === 'repaired') draft.digests.add(entry.digest)
     else if (type === 'accepted' || type === 'rejected' || type === 'unknown') {
       const call = draft.calls.find(
         (each) =>

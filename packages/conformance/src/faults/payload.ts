@@ -1,4 +1,12 @@
-import { command, event, type CommandContract, type EventContract } from '@waybill/core'
+import {
+  channel,
+  command,
+  event,
+  type CommandChannel,
+  type EventChannel,
+  type CommandContract,
+  type EventContract,
+} from '@waybill/core'
 import { createHash, randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { seededRandom, type Group, type RunConfig } from './config.js'
@@ -36,6 +44,31 @@ export function contractsFor({ event: flavour }: Pick<RunConfig, 'event'>): RunC
     unordered: flavour === 'unordered' ? event('test.unordered', { schema }) : command('test.unordered', { schema }),
     'follow-up': command('test.follow-up', { ...byKey, partitions: 4 }),
   }
+}
+
+const TYPES = { first: { schema }, second: { schema } }
+
+type Schemas = Record<keyof typeof TYPES, typeof schema>
+
+/** What stands for a flavour's contract in a run with `channels`. It has the contract's name, kind and order. */
+function channelFor(contract: RunContract): CommandChannel<Schemas> | EventChannel<Schemas> {
+  const { kind, name, partitions } = contract
+  const shape = { orderBy: contract.orderBy?.bind(contract), partitions }
+  return kind === 'event' ? channel(name, { ...shape, events: TYPES }) : channel(name, { ...shape, commands: TYPES })
+}
+
+/** In a run with `channels`, the type of the message with this name. */
+export function typeOf(name: string): keyof Schemas {
+  return seededRandom(0, `type of ${name}`) < 0.5 ? 'first' : 'second'
+}
+
+/** What is handled and has the dead letters: the contract, or in a run with `channels` its channel. */
+export function wholeFor(
+  config: Pick<RunConfig, 'event' | 'channels'>,
+  name: ContractName,
+): RunContract | ReturnType<typeof channelFor> {
+  const contract = contractsFor(config)[name]
+  return config.channels && name !== 'follow-up' ? channelFor(contract) : contract
 }
 
 /** What a sender passes. It depends on the arguments alone, so a rerun passes the same. */

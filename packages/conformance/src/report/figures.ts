@@ -11,6 +11,9 @@ const ratio = new Intl.NumberFormat('en', { maximumSignificantDigits: 2 })
 /** In other rows, the longest wait says more of the case's own backlog or latency than of the broker. */
 const TIMED: readonly Guarantee[] = ['acknowledgement', 'leases', 'outages', 'restart', 'failover']
 
+/** The rows that promise an order. */
+const ORDERED: readonly Guarantee[] = ['order', 'channels', 'parked-keys', 'batches']
+
 /** Costs and losses vary from run to run, so less than this is no difference between brokers. */
 const NOISY_FACTOR = 2
 
@@ -40,8 +43,8 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
   return [
     losses(all),
     unsyncedLoss(all)?.figure,
-    guarantee === 'order' ? count(all, 'reordered', 'reordered') : undefined,
-    guarantee === 'transactions' ? count(all, 'doubled', 'doubled') : undefined,
+    ORDERED.includes(guarantee) ? count(all, 'reordered', 'reordered') : undefined,
+    guarantee === 'transactions' || guarantee === 'batches' ? count(all, 'doubled', 'doubled') : undefined,
     // A case can pass with stale or disagreeing messages, so both are shown in any row that has some.
     sum(all, 'stale') > 0 ? count(all, 'stale', 'repeated behind a newer message, with no inbox') : undefined,
     sum(all, 'disagreeing') > 0 ? count(all, 'disagreeing', 'in another order in a second group') : undefined,
@@ -50,6 +53,7 @@ export function figuresOf(guarantee: Guarantee, results: readonly Recorded[], br
       ? `${guarantee === 'failover' ? 'failover' : 'recovery'} within ${duration(recoveryMs)}`
       : undefined,
     guarantee === 'dedup' ? dedupWindow(all, broker)?.figure : undefined,
+    batchOfOneKey(all)?.figure,
     ...lateness(results),
     ...largest(all),
   ].filter((figure) => figure !== undefined)
@@ -81,10 +85,10 @@ export function lossQuantities(results: readonly Recorded[]): Quantity[] {
   return [{ name: 'loss', figure, value: sum(all, 'lost') / sum(all, 'accepted'), factor: NOISY_FACTOR }]
 }
 
-/** The limits up to which a guarantee holds: the dedup window, what is lost without syncing, and the largest message. */
+/** The limits up to which a guarantee holds: the dedup window, what is lost without syncing, and the largest batch or message. */
 export function limitQuantities(guarantee: Guarantee, results: readonly Recorded[], broker: BrokerReport): Quantity[] {
   const all = results.map(({ measurements }) => measurements)
-  const limit = guarantee === 'dedup' ? dedupWindow(all, broker) : unsyncedLoss(all)
+  const limit = guarantee === 'dedup' ? dedupWindow(all, broker) : (unsyncedLoss(all) ?? batchOfOneKey(all))
   if (limit !== undefined) return [limit]
   const figures = largest(all)
   return (['largestCommandBytes', 'largestEventBytes'] as const).flatMap((name, at) => {
@@ -129,6 +133,12 @@ function dedupWindow(all: readonly Measurements[], { capabilities, findings }: B
   const value = windows.length > 0 ? Math.min(...windows) : (capabilities.dedup.windowMs ?? Infinity)
   const figure = `window ${value === Infinity ? 'unlimited' : duration(value)}, ${windows.length > 0 ? 'measured' : 'declared'}`
   return { name: 'window', figure, value, factor: WINDOW_FACTOR }
+}
+
+function batchOfOneKey(all: readonly Measurements[]): Quantity | undefined {
+  const { batchOfOneKey: value, batchSize } = all.find((each) => each.batchOfOneKey !== undefined) ?? {}
+  if (value === undefined || batchSize === undefined) return undefined
+  return { name: 'batch', figure: `one key fills ${value} of a batch of ${batchSize}`, value, factor: NOISY_FACTOR }
 }
 
 function lateness(results: readonly Recorded[]): string[] {

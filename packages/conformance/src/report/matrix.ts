@@ -95,7 +95,14 @@ function shown(guarantee: Guarantee, broker: BrokerReport): Pick<Cell, 'verdict'
   if (guarantee === 'acknowledgement' && broker.inProcess) {
     return { verdict: 'not-applicable', figures: [], note: 'The broker dies with its worker' }
   }
-  return { verdict: broker.native.includes(guarantee) ? 'native' : 'waybill' }
+  const verdict = broker.native.includes(guarantee) ? 'native' : 'waybill'
+  if (guarantee === 'requests' && broker.results.some(({ measurements }) => 'replyPartitions' in measurements)) {
+    return {
+      verdict,
+      note: "Except that processes of the asker's service which share its partition read and discard it",
+    }
+  }
+  return { verdict }
 }
 
 function someCaps(caps: Readonly<Record<string, readonly string[]>>): Pick<Cell, 'verdict' | 'note'> {

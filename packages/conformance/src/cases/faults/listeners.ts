@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { untilBroadcastDeleted } from '../../broadcast-resources.js'
 import type { Case } from '../../case.js'
 import { AT_MOST_ONCE, comparable, keyed, range, sorted } from '../../data.js'
-import { LISTENER_CONTRACTS, POISON, type ListenerKind } from '../../faults/config.js'
+import { LISTENER_CONTRACTS, POISON } from '../../faults/config.js'
 import { withFaults } from '../../faults/fault-case.js'
 import type { FaultRun } from '../../faults/fault-run.js'
 import { healNetwork, injectNetworkFault } from '../../faults/inject.js'
@@ -11,12 +11,18 @@ import { quiet, untilCount } from '../../wait.js'
 import { listener, WITH_BROADCAST } from '../broadcast.js'
 
 /** The numbers that these processes have handled, in order. */
-function effectsOf({ history }: FaultRun, ...children: WorkerProcess[]): number[] {
+export function effectsOf({ history }: FaultRun, ...children: WorkerProcess[]): number[] {
   const names = children.map(({ name }) => name)
   return history.read().flatMap((entry) => (entry.type === 'effect' && names.includes(entry.busName) ? +entry.id : []))
 }
 
-async function publish({ bus }: FaultRun, kind: ListenerKind, from: number, to: number, text?: string): Promise<void> {
+async function publish(
+  { bus }: FaultRun,
+  kind: keyof typeof LISTENER_CONTRACTS,
+  from: number,
+  to: number,
+  text?: string,
+): Promise<void> {
   await Promise.all(
     range(from, to).map((n) => bus.publish(LISTENER_CONTRACTS[kind], { ...keyed(n), text }, { id: `${n}` })),
   )

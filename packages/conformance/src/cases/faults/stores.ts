@@ -25,6 +25,7 @@ export const storeCases: Case[] = [
     id: 'transactions.processes-killed',
     name: 'with a store, workers, relays and senders that are killed lose nothing and double nothing',
     guarantee: 'transactions',
+    needsPostgres: true,
     fault: 'process',
     run: withFaults({ handlers }, async (run) => {
       const [sender, first] = await Promise.all([run.startSender(), run.startWorker()])
@@ -47,6 +48,7 @@ export const storeCases: Case[] = [
     id: 'transactions.unknown-outcome',
     name: 'with a store, a send that is repeated after an unknown outcome takes effect once',
     guarantee: 'transactions',
+    needsPostgres: true,
     fault: 'network',
     run: withFaults({ handlers, event: 'ordered', timing: { sendTimeoutMs: 3000 } }, async (run) => {
       const [sender] = await Promise.all([run.startSender(), run.startWorker()])
@@ -65,6 +67,7 @@ export const storeCases: Case[] = [
     id: 'transactions.broker-down',
     name: 'with a store, what commits while the broker is down takes effect once',
     guarantee: 'transactions',
+    needsPostgres: true,
     fault: 'broker',
     run: withFaults({ handlers }, async (run, context) => {
       const workers = await Promise.all([run.startWorker(), run.startWorker()])
