@@ -24,16 +24,18 @@ export const parkedKeyCases: Case[] = [
       const Post = itemCommand(ONE_PARTITION)
       const store = parkingStore()
       const [stuck, free]: [number[], number[]] = [[], []]
-      /** One entry for each message of the stuck key that was parked or has run. */
-      const settled: unknown[] = []
+      /** The ids of the stuck key's messages that were parked or have run. A redelivery can be parked again. */
+      const settled: string[] = []
+      const settle = (id: string): unknown => settled.includes(id) || settled.push(id)
       const worker = async (): Promise<Bus> => {
         const bus = context.bus('worker', { store })
-        bus.on('parked', (event) => settled.push(event))
-        bus.handle(Post, PARKING, async ({ n, key, text }) => {
+        bus.on('parked', ({ id }) => settle(id))
+        bus.handle(Post, PARKING, async ({ n, key, text }, { id }) => {
           // It takes a while to fail, in which a broker could give the key's next message to someone else.
           if (text === 'wrong') throw await delay(300, new PermanentError('wrong'))
-          if (key === 'free') free.push(n)
-          else settled.push(stuck.push(n))
+          if (key === 'stuck') settle(id)
+          const ran = key === 'stuck' ? stuck : free
+          ran.push(n)
         })
         await bus.start()
         return bus
