@@ -1,8 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import fc from 'fast-check'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { channel, command, PermanentError, type BatchItem } from 'waybill'
 import { memory } from 'waybill/memory'
+import type { Delivery } from 'waybill/transport'
 import { range } from '../support/fixture.js'
 import { AT_LEAST_ONCE, advance, broken, Happened, lettersOf, never, Ordered, Plain, refusal, rig } from './rig.js'
 import { settle, step, tamperedConsumer, until, useRig, type Rig, type Step } from './rig.js'
@@ -100,6 +101,39 @@ describe('a batch', () => {
     await until(() => calls.length === 5, 100)
     expect(calls).toEqual([[0, 1, 2, 3], [0], [1], [2], [3]])
     expect(dead).toHaveLength(1)
+  })
+
+  it("counts no item as done if the handler returns after one item's lease is lost", async () => {
+    const lease = new AbortController()
+    let first: Delivery | undefined
+    const worker = rig({
+      transport: tamperedConsumer({ delivery: (real) => ((first ??= real) === real ? { lease: lease.signal } : {}) }),
+    })
+    const done: number[] = []
+    const control = worker.bus.handleBatch(Plain, AT_LEAST_ONCE, (items, { signal }) => {
+      if (!lease.signal.aborted) {
+        lease.abort()
+        first?.release()
+      }
+      if (!signal.aborted) done.push(...numbers(items))
+    })
+    await fill(worker, control, Plain, steps(4))
+    await until(() => done.length === 4, 100)
+    expect(done.sort()).toEqual([0, 1, 2, 3])
+  })
+
+  it('counts no item as done if the handler returns when the first of their time limits ends', async () => {
+    const worker = rig()
+    const done: number[] = []
+    // Time passes between the starts of a batch's runs, as it does on a real clock.
+    worker.bus.use({ handle: (_, next) => (vi.advanceTimersByTime(1), next()) })
+    const control = worker.bus.handleBatch(Plain, { ...AT_LEAST_ONCE, timeoutMs: 1000 }, async (items, { signal }) => {
+      if (items.length === 1) done.push(...numbers(items))
+      else await new Promise((resolve) => signal.addEventListener('abort', resolve))
+    })
+    await fill(worker, control, Plain, steps(4))
+    await until(() => done.length === 4, 100)
+    expect(done.sort()).toEqual([0, 1, 2, 3])
   })
 
   it('holds back the later items of a failed key, and only those', async () => {

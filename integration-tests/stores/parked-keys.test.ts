@@ -366,6 +366,45 @@ if (urls) {
     expect(new Set(ledger.seen)).toEqual(new Set(['a1']))
   })
 
+  it('repeats no resumed message alone behind newer ones when its delete fails', async () => {
+    const bank = await Bank.on(poolOn(urls.postgres))
+    const ledger = new Ledger(bank)
+    ledger.bad.add('a0')
+    const worker = await ledger.worker({}, {}, async (entry, ctx) => {
+      await new Promise(setImmediate)
+      return ledger.post(entry, ctx)
+    })
+    await worker.send('a', ...range(5))
+    await untilCount('parked messages', worker.parked, 4)
+    // A sequence keeps its value through the rollback, so only the first delete fails.
+    await bank.rows(`create sequence ${bank.schema}.deletes;
+      create function ${bank.schema}.fail_once() returns trigger language plpgsql as $$ begin
+        if nextval('${bank.schema}.deletes') = 1 then raise exception 'failed'; end if;
+        return null;
+      end $$;
+      create trigger fail_once before delete on ${bank.schema}.waybill_parked_messages execute function ${bank.schema}.fail_once()`)
+    ledger.bad.clear()
+    await worker.letters.redrive()
+    await worker.untilNoneParked()
+    expect(ledger.of('a').slice(-5)).toEqual(range(5))
+  })
+
+  it('resumes a key while a hundred others wait for their retries', async () => {
+    const ledger = new Ledger(await Bank.on(poolOn(urls.postgres)))
+    const failed = new Set<string>()
+    const worker = await ledger.worker({ retry: { delayMs: 600_000 } }, {}, (entry, ctx) => {
+      if (failed.size < failed.add(ctx.id).size) throw new PermanentError('refused')
+      return entry.account === 'good' ? ledger.post(entry, ctx) : Promise.reject(new Error('still down'))
+    })
+    const [dead, retrying] = [reports('dead-lettered', worker.bus), reports('retrying', worker.bus)]
+    for (const account of [...range(100).map(String), 'good']) await worker.send(account, 0)
+    await untilCount('dead letters', dead, 101)
+    await worker.letters.redrive({ where: ({ key }) => key !== 'good' })
+    await untilCount('retries', retrying, 100)
+    await worker.letters.redrive()
+    await eventually(() => expect(ledger.seen).toEqual(['good0']))
+  })
+
   it('keeps an id in the inbox for as long as a copy of its message may be parked', async () => {
     const bank = await Bank.on(poolOn(urls.postgres))
     const ledger = new Ledger(bank)

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest'
-import { query } from 'waybill'
+import { query, type TransactionContext } from 'waybill'
 import { z } from 'zod'
 import { reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
 import { changed } from '../support/transports.js'
 import { eventually, gate } from '../support/wait.js'
-import { bothDatabases, Charged, ONE_TRY } from './bank.js'
+import { bothDatabases, Charged, ONE_TRY, type Sql } from './bank.js'
 
 const urls = await need('postgres')
 
@@ -39,6 +39,16 @@ describe.each(bothDatabases(urls?.postgres))('an effectively-once responder on %
     expect(await bank.bookings()).toEqual([])
     run = 1
     expect(await bus.request(Debit, 5, { id: 'debit-1' })).toMatchObject({ run: 1 })
+  })
+
+  it('commits nothing of a run that a middleware ends without a reply', async () => {
+    const bank = await open()
+    const bus = bank.busWithStore()
+    bus.use({ handle: ({ ctx }) => bank.book((ctx as TransactionContext<Sql>).tx, 1) })
+    bus.respond(Debit, ONE_TRY, () => ({ run: 1, note: '' }))
+    await bus.start()
+    await expect(bus.request(Debit, 5)).rejects.toMatchObject({ code: 'REQUEST_FAILED' })
+    expect(await bank.bookings()).toEqual([])
   })
 
   it('lets no copy of a request commit once its asker has been told that it failed', async () => {

@@ -55,15 +55,13 @@ export function parkedKeys(driver: Driver, schema: string, namespace: string, su
         await change(`delete from ${messages}`, which, id, positions.join())
       },
       async fail(position, letter) {
-        const action = `update ${messages} set envelope = $3, ref = $4, failed_at = now()`
-        await change(
-          action,
-          'ref is null and position = $2::text::bigint',
-          id,
-          position,
-          writeParked(letter),
-          letter.failure.ref,
+        const rows = await driver.query(
+          `update ${messages} set envelope = $4, ref = $5, failed_at = now()
+           where key_id = (select id from ${keys} where ${held} for update) and position = $3::text::bigint
+             and coalesce(ref, $5) = $5 returning 1`,
+          [id, holder, position, writeParked(letter), letter.failure.ref],
         )
+        return rows.length > 0
       },
       // The count is in the key's own row, so the delete sees a message that is being appended at this moment.
       async release() {

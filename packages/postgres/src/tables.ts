@@ -231,7 +231,7 @@ $$`,
   takes integer not null default 0,
   unique (namespace, subscription, key_hash)
 ) with (fillfactor = 70, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000)`,
-    `create index waybill_parked_keys_resumable on ${schema}.waybill_parked_keys (namespace, subscription) where letters = 0`,
+    `create index waybill_parked_keys_resumable on ${schema}.waybill_parked_keys (namespace, subscription, held_until) where letters = 0`,
     // A row with a `ref` is a dead letter.
     `create table ${schema}.waybill_parked_messages (
   key_id bigint not null references ${schema}.waybill_parked_keys,

@@ -111,10 +111,11 @@ export class ReceivePipeline {
     const { batches } = this
     // The job may have run already, in the batch of an earlier job of its key.
     let outcome = job.batched === undefined ? undefined : await job.batched
+    // 4. Acknowledge what is not for this group. In a migration, wait for the key's messages on the old broker. A job
+    // that has run passes here too, so that a migration notices a late sender.
+    const decision = migration.admit(job, this.inFlight)
+    const admitted = typeof decision === 'string' ? decision : await decision
     if (outcome === undefined) {
-      // 4. Acknowledge what is not for this group. In a migration, wait for the key's messages on the old broker.
-      const decision = migration.admit(job, this.inFlight)
-      const admitted = typeof decision === 'string' ? decision : await decision
       if (admitted !== 'run') return admitted
       if (job.dueAt === undefined) this.reportReceived(job)
       const next = this.mayBeHeld(job) ? await this.hold(job) : 'run'

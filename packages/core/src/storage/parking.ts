@@ -34,8 +34,8 @@ export interface KeyLease {
   renew(): Promise<boolean>
   /** Deletes messages that were handled. */
   remove(positions: readonly string[]): Promise<void>
-  /** Turns a message into a dead letter where it stands. */
-  fail(position: string, letter: Letter): Promise<void>
+  /** Turns a message into a dead letter where it stands. False if the key is not this worker's any more. */
+  fail(position: string, letter: Letter): Promise<boolean>
   /** Gives the key back. One with no messages left is not parked any more. */
   release(): Promise<void>
 }

@@ -130,7 +130,9 @@ export class JointRun {
     const [firstFailed] = failed.keys()
     for (const participant of ready.filter(({ state }) => state === 'waiting')) {
       const entry = participant.entry as Entry
-      if (heldBack.has(entry)) refuse(participant, 'other', RUNS_AGAIN)
+      // A handler that saw the signal abort may have returned without doing its work.
+      if (this.signal.aborted) refuse(participant, 'shared', this.signal.reason)
+      else if (heldBack.has(entry)) refuse(participant, 'other', RUNS_AGAIN)
       else if (failed.has(entry) && (!inTransaction || entry === firstFailed)) {
         participant.state = 'failed'
         participant.handled.reject(failed.get(entry))

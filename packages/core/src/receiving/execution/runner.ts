@@ -1,7 +1,7 @@
 import { titleOf } from '../../contracts/channel.js'
 import type { Runtime } from '../../runtime/runtime.js'
 import { Deadlines } from '../../support/deadlines.js'
-import { WaybillError } from '../../support/errors.js'
+import { PermanentError, WaybillError } from '../../support/errors.js'
 import type { Operation } from '../../telemetry/operation.js'
 import type { SubscriptionTelemetry } from '../../telemetry/subscription-telemetry.js'
 import type { Job } from '../deliveries/job.js'
@@ -18,6 +18,7 @@ import { traced } from './traced.js'
 
 const PROCESSED: Outcome = { kind: 'processed' }
 const POSTPONED: Outcome = { kind: 'postponed' }
+const NO_REPLY = 'A middleware ended the run without a reply'
 
 /** Calls the handler of the job's type. Only a job that has one gets this far. */
 export const callHandler: Invoke = ({ job }, payload, ctx) => (job.handler as Handler<unknown>)(payload, ctx)
@@ -164,6 +165,7 @@ export class Runner {
       else if (job.hasExpired) outcome = expiry(job)
       else {
         await this.handle(run, decoded.payload)
+        if (run.reply === undefined && this.registration.route.channel.query) throw new PermanentError(NO_REPLY)
         const finishing = run.finish()
         if (finishing !== undefined) await finishing
         if (run.reply !== undefined) outcome = { kind: 'processed', reply: run.reply }

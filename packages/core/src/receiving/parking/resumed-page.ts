@@ -7,11 +7,20 @@ import { LeaseDeadline } from '../../transport/kit/lease-deadline.js'
 import type { Delivery } from '../../transport/spi/consumer.js'
 
 const RENEWALS_PER_LEASE = 4
+/** The key's row is locked while they are deleted. */
+const MAX_REMOVALS = 500
+/** About the most that the store reads for a page. */
+export const UNREAD_PAGE_BYTES = 512 * 1024
+/** A rough allowance for a message's metadata and its job. */
+const MESSAGE_OVERHEAD_BYTES = 2048
 
 /** The delivery of a parked message. */
 export interface ParkedDelivery extends Delivery {
-  /** Turns the message into a dead letter where it stands, and ends the lease, so that no later one runs. */
-  fail(letter: Letter): Promise<void>
+  /**
+   * Turns the message into a dead letter where it stands, and ends the lease, so that no later one runs. False if
+   * another worker has the key by now.
+   */
+  fail(letter: Letter): Promise<boolean>
 }
 
 export interface LeaseTerms {
@@ -24,6 +33,8 @@ export interface LeaseTerms {
 
 /** The first messages of one resumed key, as deliveries that share the key's lease. */
 export class ResumedPage {
+  /** What it holds in memory, or may once it is read. */
+  bytes = UNREAD_PAGE_BYTES
   private readonly life: AbortController
   private readonly deadline: LeaseDeadline
   private readonly removals: Batcher<string>
@@ -37,7 +48,10 @@ export class ResumedPage {
     private readonly runtime: Runtime,
   ) {
     this.life = lifetime(closed)
-    this.removals = new Batcher((positions) => key.remove(positions), { inFlight: 1 })
+    // None is deleted after a failure, or the messages that stay would run again behind newer ones.
+    let removed = Promise.resolve()
+    const remove = (positions: string[]): Promise<void> => (removed = removed.then(() => key.remove(positions)))
+    this.removals = new Batcher(remove, { inFlight: 1, messages: MAX_REMOVALS })
     const until = terms.expires ? terms.askedAt + terms.leaseMs : undefined
     const onExpired = (): void => this.expire()
     this.deadline = new LeaseDeadline({ clock: runtime.clock, onExpired, until, signal: this.life.signal })
@@ -50,6 +64,7 @@ export class ResumedPage {
       void this.keepRenewing()
       const messages = await this.key.read(limit)
       this.unsettled = messages.length
+      this.bytes = messages.reduce((sum, { message }) => sum + message.body.length + MESSAGE_OVERHEAD_BYTES, 0)
       if (messages.length === 0 || !this.deadline.check() || signal.aborted) return
       for (const message of messages) receive(this.deliveryOf(message))
       await whenAborted(signal)
@@ -81,8 +96,9 @@ export class ResumedPage {
       },
       release: settle,
       fail: async (letter) => {
-        await this.key.fail(position, letter)
+        const stored = await this.key.fail(position, letter)
         this.life.abort()
+        return stored
       },
     }
   }

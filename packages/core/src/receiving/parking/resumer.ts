@@ -8,18 +8,18 @@ import { letterOf, reportDeadLetter, type RetryAndDeadLetterWriter } from '../fa
 import { DependencyBackoff } from '../flow-control/dependency-backoff.js'
 import type { Registration } from '../subscription/registration.js'
 import type { DeliverySink } from '../subscription/subscriber.js'
-import { ResumedPage, type ParkedDelivery } from './resumed-page.js'
+import { ResumedPage, UNREAD_PAGE_BYTES, type ParkedDelivery } from './resumed-page.js'
 
 const POLL_MS = 1000
-/** Keys that wait for a retry keep their places, so there are more places than handlers run at once. */
-const KEYS_AT_ONCE = 64
+/** Keys that wait for a retry keep their places, so these are as large as an ordered subscription's prefetch. */
+const MAX_HELD = { keys: 1024, bytes: 32 * 1024 * 1024 }
 const PAGE_MESSAGES = 100
 
 /** Feeds a pipeline with the parked messages of keys whose dead letter was redriven or purged, as a consumer would. */
 export class Resumer {
   private readonly stopping = lifetime()
   private readonly closed = lifetime()
-  private readonly pages = new Set<Promise<void>>()
+  private readonly pages = new Map<ResumedPage, Promise<void>>()
   /** Ends the wait for the next poll. */
   private wake: AbortController | undefined
   private serving: Promise<unknown> | undefined
@@ -65,7 +65,7 @@ export class Resumer {
       this.pipeline.reopen()
       onAbort(signal, () => void this.pipeline.drain())
       await repeat(() => this.poll(signal), { clock, signal, report })
-      await Promise.all(this.pages)
+      await Promise.all(this.pages.values())
       unlisten()
       report(undefined)
       pauseController.endConsuming(this)
@@ -79,11 +79,14 @@ export class Resumer {
     const { leaseMs } = route.transport.timing
     // A test's clock jumps ahead while a handler waits for its retry, and the database's does not.
     const terms = { leaseMs, askedAt: runtime.clock.monotonic(), expires: store.canRenew && !runtime.harness }
-    const room = KEYS_AT_ONCE - this.pages.size
+    const { room } = this
     this.pageEnded = false
-    for (const key of room === 0 ? [] : await store.take(room, leaseMs)) {
+    for (const key of room <= 0 ? [] : await store.take(room, leaseMs)) {
       const page = new ResumedPage(key, terms, this.closed.signal, runtime)
-      this.track(page.deliver(Math.max(PAGE_MESSAGES, batch?.size ?? 0), (each) => this.pipeline.receive(each)))
+      this.track(
+        page,
+        page.deliver(Math.max(PAGE_MESSAGES, batch?.size ?? 0), (each) => this.pipeline.receive(each)),
+      )
     }
     const wake = (this.wake = lifetime(signal))
     if (!this.hasPageEnded()) await sleep(runtime.clock, POLL_MS, wake.signal, 'routine')
@@ -91,12 +94,17 @@ export class Resumer {
     for (const error of this.failures.splice(0)) throw error
   }
 
+  private get room(): number {
+    const bytes = [...this.pages.keys()].reduce((sum, page) => sum + page.bytes, 0)
+    return Math.min(MAX_HELD.keys - this.pages.size, Math.floor((MAX_HELD.bytes - bytes) / UNREAD_PAGE_BYTES))
+  }
+
   private hasPageEnded(): boolean {
     return this.pageEnded
   }
 
   /** If a page cannot be read or given back, its key is taken again when the lease has run out. */
-  private track(delivered: Promise<void>): void {
+  private track(page: ResumedPage, delivered: Promise<void>): void {
     const ended = (): void => {
       this.pages.delete(page)
       this.pageEnded = true
@@ -106,8 +114,7 @@ export class Resumer {
       this.pages.delete(page)
       this.failures.push(error)
     }
-    const page: Promise<void> = delivered.then(ended, failed)
-    this.pages.add(page)
+    this.pages.set(page, delivered.then(ended, failed))
   }
 }
 
@@ -119,7 +126,7 @@ export function inPlaceWriter({ subscription }: Registration, runtime: Runtime):
     async deadLetter(job, reason, error, attempts) {
       const letter = letterOf(job, reason, error, attempts, runtime.clock.now())
       const delivery = job.delivery as ParkedDelivery
-      if ((await backoff.until(job, () => delivery.fail(letter).then(() => true))) === undefined) return 'release'
+      if ((await backoff.until(job, () => delivery.fail(letter))) !== true) return 'release'
       runtime.harness?.parked?.(subscription, letter)
       reportDeadLetter(job, reason, error, runtime)
       return 'ack'

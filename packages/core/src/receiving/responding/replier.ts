@@ -68,7 +68,7 @@ export class Replier {
   async answer(job: Job, reply: Uint8Array | undefined): Promise<Disposition> {
     const known = reply !== undefined || this.kept === undefined ? { reply } : await this.kept.read(job)
     if (known === undefined) return 'release'
-    await this.sendEither(job, known.reply, 'a middleware ended the run without a reply')
+    await this.sendEither(job, known.reply, 'the inbox has its id, and no reply')
     return 'ack'
   }
 
