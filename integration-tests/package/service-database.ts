@@ -11,7 +11,7 @@ interface TestDatabase {
 
 /** A database that lasts as long as the test. */
 export async function createDatabase({ onTestFinished }: TestContext, serverUrl: string): Promise<TestDatabase> {
-  const name = `bank_${randomBytes(5).toString('hex')}`
+  const name = `shop_${randomBytes(5).toString('hex')}`
   const url = new URL(`/${name}`, serverUrl).href
   const [server, database] = [new pg.Client(serverUrl), new pg.Client(url)]
   await server.connect()

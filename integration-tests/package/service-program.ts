@@ -3,6 +3,8 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { env } from '../support/commands.js'
 
+export type Program = 'api' | 'orders' | 'payments' | 'warehouse'
+
 /** One running program of the example service. */
 export interface ServiceProcess {
   readonly url: string
@@ -13,14 +15,20 @@ export interface ServiceProcess {
 /** Resolves when the program listens. Aborting `signal` kills it. */
 export async function startProgram(
   project: string,
-  program: 'api' | 'worker',
+  program: Program,
   variables: Record<string, string>,
   signal: AbortSignal,
 ): Promise<ServiceProcess> {
   const port = await freePort()
-  const child = spawn(process.execPath, ['--import', 'tsx', `src/${program}.ts`], {
+  const child = spawn(process.execPath, ['--import', 'tsx', program === 'api' ? 'src/api.ts' : 'src/worker.ts'], {
     cwd: project,
-    env: { ...env, HOST: undefined, ...variables, PORT: String(port) },
+    env: {
+      ...env,
+      HOST: undefined,
+      SERVICE: program === 'api' ? undefined : program,
+      ...variables,
+      PORT: String(port),
+    },
   })
   signal.addEventListener('abort', () => child.kill('SIGKILL'))
   let errors = ''

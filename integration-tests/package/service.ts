@@ -1,29 +1,14 @@
 // The tests of examples/service. They run from package.test.ts, whose tarball they share.
 import { startServer } from '@waybill/lab'
-import { cp, readFile } from 'node:fs/promises'
+import { cp, readFile, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import type pg from 'pg'
-import { beforeAll, it, type TestContext } from 'vitest'
-import type { Stats } from 'waybill'
+import { beforeAll, it } from 'vitest'
 import { ROOT, run, runWith } from '../support/commands.js'
 import { need } from '../support/servers.js'
 import { eventually } from '../support/wait.js'
+import { expectBooks, saleOf, stockAfter, type Sales } from './service-books.js'
 import { createDatabase } from './service-database.js'
-import { startProgram, type ServiceProcess } from './service-program.js'
-
-const ACCOUNTS = ['ada', 'bob', 'eve'] as const
-const OPENING_CENTS = 100_000
-
-interface Transfer {
-  readonly id: string
-  readonly payer?: string
-  readonly payee?: string
-  readonly cents: number
-}
-
-function transfer(n: number): Transfer {
-  return { id: `t${n}`, payer: ACCOUNTS[n % 3], payee: ACCOUNTS[(n + 1 + (n % 2)) % 3], cents: 1 + (n % 97) }
-}
+import { startProgram, type Program, type ServiceProcess } from './service-program.js'
 
 async function ask({ url }: ServiceProcess, path: string, init?: RequestInit): Promise<[status: number, body: string]> {
   const response = await fetch(`${url}${path}`, init)
@@ -32,26 +17,14 @@ async function ask({ url }: ServiceProcess, path: string, init?: RequestInit): P
 
 const statusOf = async (program: ServiceProcess, path: string): Promise<number> => (await ask(program, path))[0]
 
-async function post(api: ServiceProcess, body: Transfer | string, type = 'application/json'): Promise<number> {
+async function post(
+  api: ServiceProcess,
+  path: string,
+  body: object | string,
+  type = 'application/json',
+): Promise<number> {
   const text = typeof body === 'string' ? body : JSON.stringify(body)
-  return (await ask(api, '/transfers', { method: 'POST', headers: { 'content-type': type }, body: text }))[0]
-}
-
-/** The balances are exact if just these transfers were made, each once, and each has its two statement lines. */
-async function expectBalances({ expect }: TestContext, database: pg.Client, made: readonly Transfer[]): Promise<void> {
-  const change = (id: string): number =>
-    made.reduce((sum, { payer, payee, cents }) => sum + (payee === id ? cents : payer === id ? -cents : 0), 0)
-  const { rows } = await database.query(`
-    select id, accounts.cents, count(account)::int as lines, sum(statement_lines.cents)::int as stated
-    from accounts left join statement_lines on account = id group by id order by id`)
-  expect(rows).toEqual(
-    ACCOUNTS.map((id) => ({
-      id,
-      cents: OPENING_CENTS + change(id),
-      lines: made.filter(({ payer, payee }) => payer === id || payee === id).length,
-      stated: change(id),
-    })),
-  )
+  return (await ask(api, path, { method: 'POST', headers: { 'content-type': type }, body: text }))[0]
 }
 
 /** `tarball` is called when the tests begin. */
@@ -68,7 +41,7 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
   })
 
   it.concurrent.for(['nats', 'rabbitmq'] as const)(
-    'keeps exact balances on %s through bad requests, outages and SIGTERM in mid-traffic',
+    'keeps exact books on %s through bad requests, outages, a late payment, a repair and SIGTERM in mid-traffic',
     { timeout: 360_000 },
     async (kind, context) => {
       const { expect, onTestFinished } = context
@@ -79,103 +52,142 @@ export async function defineServiceTests(tarball: () => string): Promise<void> {
       const life = new AbortController()
       onTestFinished(() => life.abort())
       const variables = { DATABASE_URL: url, BROKER_URL: broker.url }
-      const start = (program: 'api' | 'worker'): Promise<ServiceProcess> =>
-        startProgram(project(), program, variables, life.signal)
-      const [api, worker] = await Promise.all([start('api'), start('worker')])
-      const waybill = join(project(), 'node_modules/.bin/waybill')
-      const stats = async (): Promise<Stats> =>
-        JSON.parse(await runWith(variables, project(), waybill, 'stats', '--app', 'src/app.ts', '--json')) as Stats
-      const made: Transfer[] = []
-      const balancesAreExact = (): Promise<void> => eventually(() => expectBalances(context, database, made))
-      const makeTransfers = async (count: number): Promise<void> => {
-        const batch = Array.from({ length: count }, (_, n) => transfer(made.length + n))
-        const twice = await Promise.all(batch.map((each) => Promise.all([post(api, each), post(api, each)])))
-        expect(twice.map((statuses) => statuses.sort())).toEqual(batch.map(() => [200, 202]))
-        made.push(...batch)
+      const start = (program: Program, more: Record<string, string> = {}): Promise<ServiceProcess> =>
+        startProgram(project(), program, { ...variables, ...more }, life.signal)
+      const [api, orders, payments, warehouse] = await Promise.all([
+        start('api'),
+        start('orders'),
+        start('payments'),
+        start('warehouse'),
+      ])
+      const bin = join(project(), 'node_modules/.bin/waybill')
+      const waybill = async (...args: string[]): Promise<unknown> => {
+        const ofPayments = { ...variables, SERVICE: 'payments' }
+        return JSON.parse(await runWith(ofPayments, project(), bin, ...args, '--app', 'src/app.ts', '--json'))
+      }
+
+      const sales: Sales = { shipped: [], unpaid: [], refunded: [] }
+      let next = 0
+      const booksAreExact = (): Promise<void> => eventually(() => expectBooks(context, database, sales))
+      const twice = async (path: string, body: object): Promise<number[]> =>
+        (await Promise.all([post(api, path, body), post(api, path, body)])).sort()
+      const sell = async (): Promise<void> => {
+        const sale = saleOf(next++)
+        expect(await twice('/orders', sale.order)).toEqual([200, 202])
+        expect(await twice('/payments', sale.payment)).toEqual([202, 202])
+        sales.shipped.push(sale)
       }
 
       // Requests, good, repeated and bad.
-      await makeTransfers(20)
-      const bad = { ...transfer(0), id: 'bad' }
-      expect(await post(api, { ...transfer(0), cents: 999 })).toBe(409)
-      expect(await post(api, { ...bad, cents: -5 })).toBe(400)
-      expect(await post(api, { ...bad, payee: bad.payer })).toBe(400)
-      expect(await post(api, { ...bad, payee: 'nobody' })).toBe(422)
-      expect(await post(api, '{"id":')).toBe(400)
-      expect(await post(api, ' '.repeat(2000))).toBe(413)
-      expect(await post(api, bad, 'text/plain')).toBe(415)
-      expect(await statusOf(api, '/transfers/bad')).toBe(404)
-      expect(await post(api, { ...bad, id: 'big', cents: 1_000_000 })).toBe(202)
-      await eventually(async () => expect((await ask(api, '/transfers/big'))[1]).toContain('"status":"declined"'))
-      await balancesAreExact()
-      expect((await ask(api, '/transfers/t0'))[1]).toContain('"status":"made"')
+      await Promise.all(Array.from({ length: 12 }, sell))
+      const first = saleOf(0)
+      const bad = { ...first.order, orderId: 'bad' }
+      expect(await post(api, '/orders', { ...first.order, quantity: 99 })).toBe(409)
+      expect(await post(api, '/orders', { ...bad, quantity: -5 })).toBe(400)
+      expect(await post(api, '/orders', { ...bad, sku: 'nothing' })).toBe(422)
+      expect(await post(api, '/payments', { ...first.payment, cents: 0 })).toBe(400)
+      expect(await post(api, '/orders', '{"orderId":')).toBe(400)
+      expect(await post(api, '/orders', ' '.repeat(2000))).toBe(413)
+      expect(await post(api, '/orders', bad, 'text/plain')).toBe(415)
+      expect(await statusOf(api, '/orders/bad')).toBe(404)
+      await booksAreExact()
+      expect((await ask(api, '/orders/o0'))[1]).toContain('"status":"paid","history":["placed","paid"]')
 
-      const [, scrape] = await ask(worker, '/metrics')
-      expect(scrape).toMatch(/^messaging_process_duration_count\{.*bank\.make-transfer.*\} [1-9]/m)
-      expect(scrape).toMatch(/^waybill_subscription_backlog\{.*bank\.make-transfer.*\} \d/m)
+      // A busy machine can let a request time out.
+      const stockIsKnown = (): Promise<void> =>
+        eventually(async () =>
+          expect(await ask(api, '/stock/tea')).toEqual([200, `{"available":${stockAfter(sales, 'tea')}}`]),
+        )
+      await stockIsKnown()
+      await eventually(async () => expect(await statusOf(api, '/stock/nothing')).toBe(404))
 
-      // The broker's outage takes the worker out of service, and not the API.
-      expect(await statusOf(worker, '/readyz')).toBe(200)
+      const [, scrape] = await ask(payments, '/metrics')
+      expect(scrape).toMatch(/^messaging_process_duration_count\{.*shop\.post-entry.*\} [1-9]/m)
+      expect(scrape).toMatch(/^waybill_subscription_backlog\{.*shop\.post-entry.*\} \d/m)
+
+      // The broker's outage takes the workers out of service, and not the API.
+      expect(await statusOf(orders, '/readyz')).toBe(200)
       await broker.kill()
-      await eventually(async () => expect(await statusOf(worker, '/readyz')).toBe(503))
+      await eventually(async () => expect(await statusOf(orders, '/readyz')).toBe(503))
       await eventually(async () =>
         expect(await ask(api, '/readyz')).toEqual([200, expect.stringContaining('"unhealthy"')]),
       )
-      expect(await statusOf(worker, '/livez')).toBe(200)
-      await makeTransfers(10)
-      const [lateApi] = await Promise.all([start('api'), expect(start('worker')).rejects.toThrow('BROKER_UNREACHABLE')])
-      expect(await statusOf(lateApi, '/readyz')).toBe(200)
-      expect(await lateApi.terminate()).toBe(0)
+      expect(await statusOf(orders, '/livez')).toBe(200)
+      await Promise.all(Array.from({ length: 6 }, sell))
+      const [impatientApi] = await Promise.all([
+        start('api', { PAYMENT_TIMEOUT_MS: '500' }),
+        expect(start('orders')).rejects.toThrow('BROKER_UNREACHABLE'),
+        expect(statusOf(api, '/stock/tea')).resolves.toBe(503),
+      ])
+      expect(await statusOf(impatientApi, '/readyz')).toBe(200)
+      const late = saleOf(next++, 'zoe')
+      expect(await post(impatientApi, '/orders', late.order)).toBe(202)
+      expect(await impatientApi.terminate()).toBe(0)
       await broker.restart()
-      await eventually(async () => expect(await ask(worker, '/readyz')).toEqual([200, expect.any(String)]))
-      await balancesAreExact()
-      // A killed broker forgets its last acknowledgements, and may take a whole lease to deliver those messages again.
-      await eventually(async () =>
-        expect((await stats()).subscriptions.map(({ backlog, inFlight = 0 }) => [backlog, inFlight])).toEqual([
-          [0, 0],
-          [0, 0],
-        ]),
-      )
+      await eventually(async () => expect(await ask(orders, '/readyz')).toEqual([200, expect.any(String)]))
 
-      // Without Postgres neither can work.
+      // That order times out. Its payment comes late, and names no account, so its refund is parked behind it.
+      await eventually(async () => expect((await ask(api, `/orders/${late.order.orderId}`))[1]).toContain('cancelled'))
+      expect(await post(api, '/payments', { ...late.payment, method: 'visa' })).toBe(202)
+      sales.refunded.push(late)
+      await eventually(async () =>
+        expect((await ask(payments, '/metrics'))[1]).toMatch(/^waybill_\w*parked_messages\{.*\} 1$/m),
+      )
+      const repaired = join(project(), `${kind}-entry.json`)
+      await writeFile(repaired, JSON.stringify({ customer: 'zoe', account: 'card', cents: late.payment.cents }))
+      expect(await waybill('dlq', 'redrive', 'shop.post-entry', '--key', 'zoe', '--repair', repaired)).toMatchObject({
+        count: 1,
+      })
+      await booksAreExact()
+      await stockIsKnown()
+
+      // Without Postgres nothing can work.
       const readiness = (status: number): Promise<void> =>
         eventually(async () =>
-          expect([await statusOf(api, '/readyz'), await statusOf(worker, '/readyz')]).toEqual([status, status]),
+          expect([await statusOf(api, '/readyz'), await statusOf(orders, '/readyz')]).toEqual([status, status]),
         )
       await setReachable(false)
       await readiness(503)
-      expect(await post(api, transfer(made.length))).toBe(500)
+      expect(await post(api, '/orders', saleOf(next).order)).toBe(500)
       await setReachable(true)
       await readiness(200)
 
       // Each client goes on until the API refuses it, and the signals come in their midst.
-      let next = made.length
-      const until = next + 40
+      const until = sales.shipped.length + 20
       const exits: Promise<number | string>[] = []
+      const isTaken = async (path: string, body: object): Promise<boolean> => {
+        const status = await post(api, path, body).catch(() => undefined)
+        expect([202, undefined]).toContain(status)
+        return status !== undefined
+      }
       const client = async (): Promise<void> => {
         while (next < 2000) {
-          const each = transfer(next++)
-          const status = await post(api, each).catch(() => undefined)
-          if (status === undefined) return
-          expect(status).toBe(202)
-          if (made.push(each) === until) exits.push(api.terminate(), worker.terminate())
+          const sale = saleOf(next++)
+          if (!(await isTaken('/orders', sale.order))) return
+          if (!(await isTaken('/payments', sale.payment))) return void sales.unpaid.push(sale)
+          if (sales.shipped.push(sale) === until) exits.push(api.terminate(), orders.terminate())
         }
         throw new Error('The API went on taking requests')
       }
       await Promise.all(Array.from({ length: 4 }, client))
       expect(await Promise.all(exits)).toEqual([0, 0])
-      const successor = await start('worker')
-      await balancesAreExact()
-      expect(await successor.terminate()).toBe(0)
+      const successor = await start('orders')
+      await booksAreExact()
 
-      expect(await stats()).toMatchObject({
-        subscriptions: [
-          { contract: 'bank.make-transfer', backlog: 0, deadLetters: 0 },
-          { contract: 'bank.transfer-made', group: 'statements', backlog: 0, deadLetters: 0 },
-        ],
-        store: { inbox: 2 * made.length + 1, outboxBacklog: 0 },
-        problems: [],
-      })
+      // A killed broker forgets its last acknowledgements, and may take a whole lease to deliver those messages again.
+      await eventually(async () =>
+        expect(await waybill('stats')).toMatchObject({
+          subscriptions: [
+            { contract: 'shop.record-payment', backlog: 0, deadLetters: 0 },
+            { contract: 'shop.refund-payment', backlog: 0, deadLetters: 0 },
+            { contract: 'shop.post-entry', backlog: 0, deadLetters: 0, parkedKeys: 0 },
+          ],
+          store: { outboxBacklog: 0 },
+          problems: [],
+        }),
+      )
+      expect(await Promise.all([successor, payments, warehouse].map((each) => each.terminate()))).toEqual([0, 0, 0])
+      await expectBooks(context, database, sales)
     },
   )
 }

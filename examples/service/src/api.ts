@@ -1,11 +1,15 @@
+import { busOf } from './bus.js'
+import { ExpireOrder, Orders, RecordPayment } from './contracts.js'
 import { pool } from './database.js'
+import { shopRoutes } from './routes.js'
 import { serve } from './serve.js'
-import { transferRoutes } from './transfers.js'
 
-await serve({
+const bus = await busOf('orders', [Orders, ExpireOrder, RecordPayment])
+
+await serve(bus, {
   defaultPort: 8080,
-  routes: transferRoutes,
-  // While only the broker is down the bus is unhealthy, but the outbox still takes commands. So the API stays ready.
+  routes: shopRoutes(bus),
+  // While only the broker is down the bus is unhealthy, but the outbox still takes messages. So the API stays ready.
   isReady: async ({ status }) => status === 'healthy' || (status === 'unhealthy' && (await databaseAnswers())),
 })
 

@@ -1,33 +1,21 @@
-// The bus with its handlers, not yet started. worker.ts runs it, and `waybill --app src/app.ts` looks at it.
-import { bus } from './bus.js'
-import { MakeTransfer, TransferMade } from './contracts.js'
+// One service's bus with its handlers, not yet started. worker.ts runs it, and `waybill --app src/app.ts` looks at it.
+import { busOf } from './bus.js'
+import { config } from './config.js'
+import { Orders, PaymentReceived, PostEntry, RefundPayment } from './contracts.js'
+import { pool } from './database.js'
+import { orders } from './services/orders.js'
+import { payments } from './services/payments.js'
+import { warehouse } from './services/warehouse.js'
 
-// The balances, the status and the event commit together with the inbox's note of this command.
-bus.handle(MakeTransfer, { delivery: 'effectively-once', concurrency: 4 }, async (transfer, ctx) => {
-  const { id, payer, payee, cents } = transfer
-  // Locking in one order keeps two opposite transfers from a deadlock.
-  await ctx.tx.query('select from accounts where id in ($1, $2) order by id for no key update', [payer, payee])
-  const debit = await ctx.tx.query('update accounts set cents = cents - $2 where id = $1 and cents >= $2', [
-    payer,
-    cents,
-  ])
-  if (debit.rowCount === 0) {
-    await ctx.tx.query("update transfers set status = 'declined' where id = $1", [id])
-    return
-  }
-  await ctx.tx.query('update accounts set cents = cents + $2 where id = $1', [payee, cents])
-  await ctx.tx.query("update transfers set status = 'made' where id = $1", [id])
-  await ctx.publish(TransferMade, transfer)
-})
+const SERVICES = {
+  orders: { register: orders, sends: [Orders, RefundPayment] },
+  payments: { register: payments, sends: [PaymentReceived, PostEntry] },
+  warehouse: { register: warehouse, sends: [] },
+}
 
-bus.subscribe(
-  TransferMade,
-  { group: 'statements', delivery: 'effectively-once', concurrency: 4 },
-  async (transfer, ctx) => {
-    const { id, payer, payee, cents } = transfer
-    await ctx.tx.query('insert into statement_lines values ($1, $2, $3)', [payer, id, -cents])
-    await ctx.tx.query('insert into statement_lines values ($1, $2, $3)', [payee, id, cents])
-  },
-)
+if (config.SERVICE === undefined) throw new Error('Set SERVICE to orders, payments or warehouse')
+const { register, sends } = SERVICES[config.SERVICE]
+const bus = await busOf(config.SERVICE, sends)
+register(bus, pool)
 
 export default bus

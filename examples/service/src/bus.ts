@@ -1,13 +1,11 @@
-import { createBus, transportFromUrl } from 'waybill'
+import { createBus, transportFromUrl, type Contract, type TransactionalBus } from 'waybill'
 import { postgresStore } from 'waybill/postgres'
 import { config } from './config.js'
-import { MakeTransfer, TransferMade } from './contracts.js'
 import { pool } from './database.js'
+import type { Sql } from './sql.js'
 
-export const bus = createBus({
-  service: 'bank',
-  namespace: config.NAMESPACE,
-  transport: await transportFromUrl(config.BROKER_URL),
-  store: postgresStore(pool),
-  sends: [MakeTransfer, TransferMade],
-})
+/** `sends` is set up at the start, and is part of what `waybill topology` shows. */
+export async function busOf(service: string, sends: Contract[]): Promise<TransactionalBus<Sql>> {
+  const transport = await transportFromUrl(config.BROKER_URL)
+  return createBus({ service, namespace: config.NAMESPACE, transport, store: postgresStore(pool), sends })
+}

@@ -8,7 +8,7 @@ export interface Reply {
   readonly body: object
 }
 
-/** Answers a request, or returns `undefined` if it has no such route. */
+/** Answers a request, or returns `undefined` if it has nothing at that path. */
 export type Routes = (request: IncomingMessage) => Promise<Reply | undefined>
 
 /** The client's mistake, whose message it may see. */

@@ -1,8 +1,7 @@
 // The life of a process: start the bus, answer HTTP, and leave cleanly on a signal.
 import { once } from 'node:events'
 import { createServer, type IncomingMessage } from 'node:http'
-import type { Health } from 'waybill'
-import { bus } from './bus.js'
+import type { Bus, Health } from 'waybill'
 import { config } from './config.js'
 import { pool } from './database.js'
 import { HttpError, replyTo, type Reply, type Routes } from './http.js'
@@ -17,7 +16,7 @@ interface Role {
   readonly routes?: Routes
 }
 
-export async function serve(role: Role): Promise<void> {
+export async function serve(bus: Bus, role: Role): Promise<void> {
   const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')])
   await bus.start()
 
@@ -26,7 +25,7 @@ export async function serve(role: Role): Promise<void> {
       prometheus.getMetricsRequestHandler(request, response)
       return
     }
-    void answer(request, role)
+    void answer(request, bus, role)
       .catch(replyTo)
       .then(({ status, body }) => {
         // Keep-alive would let a busy client hold up the exit, or make the server read on through a refused body.
@@ -46,7 +45,7 @@ export async function serve(role: Role): Promise<void> {
   await pool.end()
 }
 
-async function answer(request: IncomingMessage, { isReady, routes }: Role): Promise<Reply> {
+async function answer(request: IncomingMessage, bus: Bus, { isReady, routes }: Role): Promise<Reply> {
   // Liveness ignores the broker and the database: the bus reconnects by itself, and a restart would mend nothing.
   if (request.url === '/livez') return { status: 200, body: {} }
   if (request.url === '/readyz') {
@@ -54,6 +53,6 @@ async function answer(request: IncomingMessage, { isReady, routes }: Role): Prom
     return { status: (await isReady(health)) ? 200 : 503, body: health }
   }
   const reply = await routes?.(request)
-  if (reply === undefined) throw new HttpError(404, 'There is no such route')
+  if (reply === undefined) throw new HttpError(404, 'There is nothing here')
   return reply
 }

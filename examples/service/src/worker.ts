@@ -1,4 +1,4 @@
-import './app.js'
+import bus from './app.js'
 import { serve } from './serve.js'
 
-await serve({ defaultPort: 8081, isReady: ({ status }) => status === 'healthy' })
+await serve(bus, { defaultPort: 8081, isReady: ({ status }) => status === 'healthy' })
