@@ -193,4 +193,13 @@ describe('channels, queries, batches and parked keys', () => {
     expect([about('dedup-window'), about('dead-letter-listing')]).toEqual([[], []])
     expect((await check(bus, SQS, '--offline')).about('largest-reply')).toHaveLength(1)
   })
+
+  it('says where an ordered batch stays small, and not of an unordered one', async () => {
+    const bus = await busOn('memory://')
+    bus.handleBatch(Charge, { delivery, size: 500, maxWaitMs: 100 }, handler)
+    bus.subscribeBatch(Charged, { delivery, size: 500, maxWaitMs: 100 }, handler)
+    expect((await check(bus, SQS, '--offline')).about('ordered-batch')).toEqual([
+      ['charge', 'as many messages as its size allows', 'at most ten messages of each key'],
+    ])
+  })
 })

@@ -81,7 +81,7 @@ async function run(cli: Cli, urls: string[], options: Options): Promise<void> {
     await mkdir(directory, { recursive: true })
     await access(directory, constants.W_OK)
   }
-  const needsPostgres = [...chosen].some(({ guarantee }) => guarantee === 'transactions')
+  const needsPostgres = [...chosen].some((each) => each.needsPostgres)
   const plan = await planContainers(cli, containers, images, needsPostgres)
 
   const { stdout, stderr } = cli.host

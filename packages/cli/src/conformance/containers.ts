@@ -109,7 +109,7 @@ async function hasPostgresClient(cli: Cli): Promise<boolean> {
     createRequire(import.meta.url).resolve('pg')
     return true
   } catch {
-    await cli.err.line('The cases with an outbox and an inbox need the pg package. For them, run: npm install pg')
+    await cli.err.line('The cases with a store need the pg package. For them, run: npm install pg')
     return false
   }
 }

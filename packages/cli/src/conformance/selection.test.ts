@@ -1,7 +1,7 @@
 import { suite } from '@waybill/conformance'
 import { COSTS, LEFT_OUT, parseReport, QUICK } from '@waybill/conformance/report'
 import { transportFromUrl } from '@waybill/connect'
-import { command, createBus, event, type BusOptions } from '@waybill/core'
+import { channel, command, createBus, event, query, type BusOptions } from '@waybill/core'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
 import { waybill } from '../run.fixture.js'
@@ -49,6 +49,18 @@ it('--app has what an ordered handler and provision: false rely on', async () =>
   const { rows } = await chosenBy([], bus)
   expect(rows).toEqual(expect.arrayContaining(['commands', 'order', 'key-isolation', 'poison', 'provisioning']))
   expect(rows.filter((row) => ['events', 'delay', 'replay', 'at-most-once'].includes(row))).toEqual([])
+})
+
+it('--app has the rows of a channel, a batch and a query only if the application uses them', async () => {
+  const rowsOf = async (bus: object) =>
+    (await chosenBy([], bus)).rows
+      .filter((row) => ['channels', 'batches', 'requests', 'parked-keys'].includes(row))
+      .sort()
+  const Orders = channel('orders', { events: { placed: { schema } } })
+  const bus = await busWith({ sends: [query('quote', { schema, reply: schema })] })
+  bus.subscribeBatch(Orders, { delivery: 'at-least-once', size: 10, maxWaitMs: 1 }, () => undefined)
+  expect(await rowsOf(bus)).toEqual(['batches', 'channels', 'requests'])
+  expect(await rowsOf(await busWith({ sends: [Orders.events.placed] }))).toEqual(['channels'])
 })
 
 it.each([
