@@ -1,6 +1,7 @@
 import type { Bus, Handler } from '@waybill/core'
 import assert from 'node:assert/strict'
 import { AT_LEAST_ONCE, AT_MOST_ONCE, type Item } from '../data.js'
+import { quiet } from '../wait.js'
 import { LISTENER_CONTRACTS, POISON, QUERY, type ListenerKind } from './config.js'
 import type { Recorder } from './history.js'
 
@@ -14,7 +15,15 @@ export function listen(bus: Bus, kind: ListenerKind, record: Recorder): void {
     record({ type: 'effect', id, key })
     if (text === POISON) process.kill(process.pid, 'SIGKILL')
   }
-  if (kind === 'responder') return void bus.respond(QUERY, AT_LEAST_ONCE, (item, ctx) => (handler(item, ctx), item.n))
+  if (kind === 'responder') {
+    bus.respond(QUERY, AT_LEAST_ONCE, async (item, ctx) => {
+      // An acknowledgement that was sent too early must have the time to reach the broker.
+      if (item.text === POISON) await quiet()
+      handler(item, ctx)
+      return item.n
+    })
+    return
+  }
   const options = kind === 'broadcast' ? { ...AT_LEAST_ONCE, broadcast: true as const } : AT_MOST_ONCE
   bus.subscribe(LISTENER_CONTRACTS[kind], options, handler)
 }
