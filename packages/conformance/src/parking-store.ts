@@ -79,7 +79,7 @@ class MemoryParkedKeys implements ParkedKeys {
       },
       fail(position, letter) {
         rows.set(position, { position, message: letter, letter })
-        return Promise.resolve()
+        return Promise.resolve(true)
       },
       release: () => {
         parked.leased = false
