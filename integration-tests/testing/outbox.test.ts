@@ -1,11 +1,13 @@
 import type { PGlite } from '@electric-sql/pglite'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { setTimeout as realSleep } from 'node:timers/promises'
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest'
-import { command, createBus } from 'waybill'
+import { command, createBus, PermanentError, query } from 'waybill'
 import { postgresStore, type PostgresStoreOptions } from 'waybill/postgres'
 import { createTestKit, type TestKit } from 'waybill/testing'
-import { AT_LEAST_ONCE, broken, Happened, ONE, Ordered, Plain, refusal, step } from '../bus/rig.js'
+import { z } from 'zod'
+import { AT_LEAST_ONCE, broken, Happened, lettersOf, ONE, Ordered, Plain, refusal, step } from '../bus/rig.js'
 import { emptyPGlite } from '../support/pglite.js'
 import { DAY_MS, seeds, silent, stopwatch } from './setup.js'
 
@@ -119,4 +121,47 @@ it.each([Plain, Ordered])('in hostile mode the inbox of $name absorbs every repe
   expect(counts.duplicate).toBeGreaterThanOrEqual(15)
   expect(counts['lease-lost']).toBeGreaterThan(0)
   expect(counts['dead-lettered']).toBe(0)
+})
+
+it('in hostile mode an effectively-once responder charges once, however often it is asked', async () => {
+  const Charge = query('charge', { schema: step, reply: z.string() })
+  for (const seed of seeds(4)) {
+    await db.exec('truncate booked')
+    const kit = createTestKit({ ...PATIENT, hostile: { seed } })
+    const bus = busOn(kit)
+    bus.respond(Charge, ONCE, async ({ n }, { tx }) => {
+      await tx.query('insert into booked values ($1)', [n])
+      return randomUUID()
+    })
+    await bus.start()
+    const ask = () => bus.request(Charge, ONE, { id: `charge-${seed}` })
+    expect(await ask()).toBe(await ask())
+    await kit.idle()
+    expect(await booked()).toEqual([1])
+    await bus.stop()
+  }
+})
+
+it.each([undefined, { seed: 1 }])('idle runs what a redrive or a purge resumes, with hostile: %j', async (hostile) => {
+  const kit = createTestKit({ ...PATIENT, hostile })
+  const bus = busOn(kit, distant)
+  const elapsed = stopwatch(kit)
+  bus.handle(Ordered, { ...ONCE, onDeadLetter: 'park-key' }, async ({ n }, { tx }) => {
+    if (n < 0) throw new PermanentError('negative')
+    await tx.query('insert into booked values ($1)', [n])
+  })
+  let parked = 0
+  bus.on('parked', () => parked++)
+  await bus.start()
+  for (const n of [-1, 2, -3, 4]) await bus.send(Ordered, { key: 'a', n })
+  await kit.idle()
+  expect([await booked(), kit.deadLetters(Ordered)]).toMatchObject([[], [{ payload: { n: -1 } }]])
+  expect(parked > 3, 'parked messages come again').toBe(hostile !== undefined)
+  expect(await lettersOf(bus, Ordered)).toMatchObject([{ parked: 3 }])
+  await bus.deadLetters(Ordered).redrive({ keys: ['a'], repair: () => ONE })
+  await kit.idle()
+  expect([await booked(), kit.deadLetters(Ordered)]).toMatchObject([[1, 2], [{ payload: { n: -3 } }]])
+  await bus.deadLetters(Ordered).purge({ keys: ['a'] })
+  await kit.idle()
+  expect([await booked(), kit.deadLetters(Ordered), elapsed()]).toEqual([[1, 2, 4], [], 0])
 })
