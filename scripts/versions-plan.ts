@@ -82,6 +82,10 @@ export const OTHER_SERVERS: readonly OtherServer[] = [
         cases: [
           '*.ordered',
           'order.*',
+          'channels.one-order',
+          'batches.order',
+          'batches.failed-item-survives',
+          'parked-keys.*',
           'key-isolation.*',
           'existing.order',
           'leases.timeout-keeps-key',

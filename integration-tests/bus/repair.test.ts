@@ -1,11 +1,23 @@
 import { expect, it } from 'vitest'
 import { channel, command, PermanentError } from 'waybill'
 import { z } from 'zod'
-import { AT_LEAST_ONCE, bodyOf, lettersOf, refusal, rig, step, until, useRig, type Step } from './rig.js'
+import {
+  AT_LEAST_ONCE,
+  bodyOf,
+  broken,
+  lettersOf,
+  Ordered,
+  refusal,
+  rig,
+  step,
+  until,
+  useRig,
+  type Step,
+} from './rig.js'
 
 useRig()
 
-const Post = command('post', { schema: step, id: ({ key, n }) => `${key}${n}`, orderBy: ({ key }) => key })
+const Post = command('post', { schema: step, id: ({ key, n }) => `${key}-${Math.abs(n)}`, orderBy: ({ key }) => key })
 
 /** A worker that refuses negative numbers, with a dead letter for each of these. */
 async function withLetters(...steps: Step[]) {
@@ -24,11 +36,11 @@ async function withLetters(...steps: Step[]) {
 
 it('redrives a corrected payload under the same id, without what the schema drops', async () => {
   const { bus, seen, letters } = await withLetters({ key: 'a', n: -1 }, { key: 'b', n: -2 })
-  const repair = (letter: { body: Uint8Array }) => Promise.resolve({ ...(bodyOf(letter) as Step), n: 7, extra: true })
+  const repair = (letter: { body: Uint8Array }) => Promise.resolve({ ...(bodyOf(letter) as Step), n: 1, extra: true })
   expect(await letters.redrive({ keys: ['a'], repair })).toBe(1)
   await until(() => seen.length === 1)
   expect(seen).toEqual([
-    { payload: { key: 'a', n: 7 }, id: 'a-1', headers: { tenant: 't' }, correlationId: 'chain', attempt: 1 },
+    { payload: { key: 'a', n: 1 }, id: 'a-1', headers: { tenant: 't' }, correlationId: 'chain', attempt: 1 },
   ])
   expect(await lettersOf(bus, Post)).toMatchObject([{ key: 'b', type: 'post', correlationId: 'chain' }])
 })
@@ -36,14 +48,14 @@ it('redrives a corrected payload under the same id, without what the schema drop
 it.each<[string, () => unknown, string, RegExp]>([
   ['is invalid', () => ({ key: 'a', n: 'one' }), 'INVALID_PAYLOAD', /payload\.n/],
   ['is missing', () => undefined, 'PAYLOAD_NOT_JSON', /Cannot repair/],
-  ['has another key', () => ({ key: 'z', n: 1 }), 'INVALID_PAYLOAD', /another key/],
+  ['has another id', () => ({ key: 'a', n: 7 }), 'INVALID_PAYLOAD', /another id/],
   ['cannot be made', () => JSON.parse('{') as unknown, 'INVALID_PAYLOAD', /JSON/],
 ])(
   "keeps the letter and its key's later ones if the payload %s, and redrives the others",
   async (_, bad, code, text) => {
     const { bus, seen, letters } = await withLetters({ key: 'a', n: -1 }, { key: 'a', n: -2 }, { key: 'b', n: -3 })
     const error = await refusal(() =>
-      letters.redrive({ repair: ({ id, key }) => (id === 'a-1' ? bad() : { key, n: 1 }) }),
+      letters.redrive({ repair: ({ id, key }) => (id === 'a-1' ? bad() : { key, n: 3 }) }),
     )
     expect(error.code).toBe(code)
     expect(error.message).toMatch(/^Redrove 1 and left 2/)
@@ -52,6 +64,17 @@ it.each<[string, () => unknown, string, RegExp]>([
     expect((await lettersOf(bus, Post)).map(({ id }) => id)).toEqual(['a-1', 'a-2'])
   },
 )
+
+it('refuses a payload with another key, which could not keep its order', async () => {
+  const { bus, record } = rig()
+  const dead = record('dead-lettered')
+  bus.handle(Ordered, { ...AT_LEAST_ONCE, retry: { attempts: 1 } }, broken)
+  await bus.start()
+  await bus.send(Ordered, { key: 'a', n: 1 })
+  await until(() => dead.length === 1)
+  const error = await refusal(() => bus.deadLetters(Ordered).redrive({ repair: () => ({ key: 'b', n: 1 }) }))
+  expect(error.message).toMatch(/another key/)
+})
 
 it("checks a channel's letter with the schema of its own type", async () => {
   const Mixed = channel('mixed', { commands: { text: { schema: z.string() }, number: { schema: z.int() } } })

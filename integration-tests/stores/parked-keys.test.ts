@@ -101,6 +101,41 @@ describe.each(bothDatabases(urls?.postgres))('parked keys on %s', (_, open) => {
     expect(ledger.seen).toEqual(['a1', 'a3'])
   })
 
+  it('purge a letter together with a copy that its sender has sent again', async () => {
+    const ledger = new Ledger(await open())
+    ledger.bad.add('a0')
+    const { bus, parked, letters, untilNoneParked } = await ledger.worker()
+    for (const n of [0, 1, 0, 2]) await bus.send(Entry, { account: 'a', n }, { id: `entry-${n}` })
+    await untilCount('parked messages', parked, 3)
+    ledger.bad.clear()
+    await letters.purge()
+    await untilNoneParked()
+    expect(ledger.seen).toEqual(['a1', 'a2'])
+  })
+
+  it('park at an expired message, and with ignoreExpiry run all that was parked by then', async () => {
+    const ledger = new Ledger(await open())
+    const finish = gate()
+    const worker = await ledger.worker({}, {}, (entry, ctx) => finish.opened.then(() => ledger.post(entry, ctx)))
+    const sendExpired = async (...numbers: number[]) => {
+      worker.control.pause()
+      await worker.control.drained()
+      for (const n of numbers) await worker.bus.send(Entry, { account: 'a', n }, { expiresInMs: 1 })
+      const sentBy = Date.now()
+      await eventually(() => expect(Date.now()).toBeGreaterThan(sentBy + 1))
+    }
+    await sendExpired(0, 1, 2)
+    worker.control.resume()
+    await untilCount('parked messages', worker.parked, 2)
+    await sendExpired(3)
+    await worker.letters.redrive({ ignoreExpiry: true })
+    worker.control.resume()
+    await untilCount('parked messages', worker.parked, 3)
+    finish.open()
+    await eventually(async () => expect(await deadLettersOf(worker.bus, Entry)).toMatchObject([{ reason: 'expired' }]))
+    expect(ledger.seen).toEqual(['a0', 'a1', 'a2'])
+  })
+
   it('park at a failed schema, and a repair takes its place with its id', async () => {
     const bank = await open()
     const Loose = command(Entry.name, { schema: z.unknown(), orderBy: () => 'a' })

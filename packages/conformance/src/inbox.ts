@@ -27,7 +27,8 @@ export function inboxOnly(): Store {
       },
       parkedKeys: () => ({
         canRenew: true,
-        areParked: refuse,
+        lookUp: refuse,
+        wasPurged: refuse,
         park: refuse,
         append: refuse,
         take: refuse,

@@ -33,8 +33,13 @@ class MemoryParkedKeys implements ParkedKeys {
   readonly canRenew = false
   private readonly keys = new Map<string, ParkedKey>()
 
-  areParked(keys: readonly string[]): Promise<boolean[]> {
-    return Promise.resolve(keys.map((key) => this.keys.has(key)))
+  lookUp(keys: readonly string[]): ReturnType<ParkedKeys['lookUp']> {
+    return Promise.resolve(keys.map((key) => ({ parked: this.keys.has(key) })))
+  }
+
+  /** It keeps no record of a purge, which matters only if a worker dies. */
+  wasPurged(): Promise<boolean> {
+    return Promise.resolve(false)
   }
 
   park({ message, fingerprint }: Parkable<Letter>): Promise<void> {
@@ -71,7 +76,8 @@ class MemoryParkedKeys implements ParkedKeys {
     parked.leased = true
     return {
       crashes: 0,
-      read: (limit) => Promise.resolve([...rows.values()].slice(0, limit)),
+      read: (limit) =>
+        Promise.resolve([...rows.values()].slice(0, limit).map((row) => ({ ...row, ignoreExpiry: false }))),
       renew: () => Promise.resolve(true),
       remove(positions) {
         for (const position of positions) rows.delete(position)

@@ -33,6 +33,7 @@ const factory = defineTransport({
       facts: {
         partitions: (channel) => (channel.ordered ? partitionCount(channel) : undefined),
         absentStats: [],
+        orderedBatch: 'at most one message of each partition',
         deadLetters: 'read without being held, so calls can overlap',
       },
     }

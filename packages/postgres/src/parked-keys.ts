@@ -17,18 +17,19 @@ interface Row {
   readonly body: Uint8Array
 }
 
-/** One subscription's rows in `waybill_parked_keys` and `waybill_parked_messages`. */
+/** One subscription's rows in the tables of parked keys. */
 export function parkedKeys(driver: Driver, schema: string, namespace: string, subscription: string): ParkedKeys {
   const keys = `"${schema}".waybill_parked_keys`
   const messages = `"${schema}".waybill_parked_messages`
+  const purged = `"${schema}".waybill_purged_letters`
   const own = 'namespace = $1 and subscription = $2'
+  const lockedKey = `(select id from ${keys} where id = $1::text::bigint for update)`
   const query = <T>(text: string, ...values: unknown[]): Promise<T[]> =>
     driver.query<T>(text, [namespace, subscription, ...values])
 
   /** Runs an update or delete on some of a key's messages, and tells whether there were any. `$1` is the key's id. */
   async function change(action: string, which: string, ...values: unknown[]): Promise<boolean> {
-    const locked = `(select id from ${keys} where id = $1::text::bigint for update)`
-    return (await driver.query(`${action} where key_id = ${locked} and ${which} returning 1`, values)).length > 0
+    return (await driver.query(`${action} where key_id = ${lockedKey} and ${which} returning 1`, values)).length > 0
   }
 
   function leaseOf(id: string, holder: string, crashes: number, leaseMs: number): KeyLease {
@@ -36,15 +37,16 @@ export function parkedKeys(driver: Driver, schema: string, namespace: string, su
     return {
       crashes,
       async read(limit) {
-        const rows = await driver.query<Row>(
+        const rows = await driver.query<Row & { late: boolean }>(
           withinPageBytes(
-            `select position, envelope, body from ${messages}
+            `select position, envelope, body, position <= (select ignore_expiry_until from ${keys} where ${held}) as late from ${messages}
              where key_id = (select id from ${keys} where ${held} and letters = 0) order by position limit ${limit}`,
             'position',
+            'late,',
           ),
           [id, holder],
         )
-        return rows.map((row) => ({ position: row.position, message: readParked(row) }))
+        return rows.map((row) => ({ position: row.position, message: readParked(row), ignoreExpiry: row.late }))
       },
       async renew() {
         const renewal = `update ${keys} set held_until = now() + ${leaseMs} * interval '1 millisecond' where ${held} returning 1`
@@ -82,8 +84,27 @@ export function parkedKeys(driver: Driver, schema: string, namespace: string, su
     return {
       message,
       parked: row.parked,
-      resume: (again) => change(resume, which, ...values, writeParked(again), again.body),
-      remove: () => change(`delete from ${messages}`, which, ...values),
+      async resume(again, ignoreExpiry) {
+        const last = `select max(position) from ${messages} where key_id = id`
+        const isLetter = `exists (select from ${messages} where key_id = id and ${which})`
+        if (ignoreExpiry)
+          await driver.query(
+            `update ${keys} set ignore_expiry_until = (${last}) where id = $1::text::bigint and ${isLetter}`,
+            values,
+          )
+        return change(resume, which, ...values, writeParked(again), again.body)
+      },
+      async remove() {
+        const rows = await driver.query(
+          `with gone as (delete from ${messages} where key_id = ${lockedKey} and ${which} returning fingerprint),
+           kept as (
+             insert into ${purged} (namespace, subscription, key_hash, sent_at, fingerprint)
+             select $4::text, $5::text, $6::text, $7::float8, fingerprint from gone on conflict do nothing)
+           select 1 from gone`,
+          [...values, namespace, subscription, keyHashOf(message.key), message.sentAt],
+        )
+        return rows.length > 0
+      },
     }
   }
 
@@ -96,14 +117,21 @@ export function parkedKeys(driver: Driver, schema: string, namespace: string, su
 
   return {
     canRenew: driver.hasSpare,
-    async areParked(wanted) {
-      const hashes = wanted.map(keyHashOf)
-      const rows = await query<{ hash: string | null }>(
-        `select key_hash as hash from ${keys} where ${own} and key_hash = any (string_to_array($3, ','))`,
-        hashes.join(),
+    async lookUp(wanted) {
+      const rows = await query<{ parked: boolean; until: number | null }>(
+        `select exists (select from ${keys} where ${own} and key_hash = hash) as parked,
+           (select max(sent_at) from ${purged} where ${own} and key_hash = hash) as until
+         from unnest(string_to_array($3, ',')) with ordinality as wanted (hash, place) order by place`,
+        wanted.map(keyHashOf).join(),
       )
-      const parked = new Set(rows.map(({ hash }) => hash))
-      return hashes.map((hash) => parked.has(hash))
+      return rows.map(({ parked, until }) => ({ parked, purgedUntil: until ?? undefined }))
+    },
+    async wasPurged({ message: { key, sentAt }, fingerprint }) {
+      const which = '(key_hash, sent_at, fingerprint) = ($3::text, $4::float8, $5::bytea)'
+      return (
+        (await query(`select 1 from ${purged} where ${own} and ${which}`, keyHashOf(key), sentAt, fingerprint)).length >
+        0
+      )
     },
     async park(letter) {
       await query(
@@ -183,7 +211,7 @@ export function parkedKeys(driver: Driver, schema: string, namespace: string, su
 }
 
 /** The rows of `select`, in `order`, up to the one with which their bodies pass `PAGE_BYTES`. */
-function withinPageBytes(select: string, order: string, columns = ''): string {
+function withinPageBytes(select: string, order: string, columns: string): string {
   const sorted = order.replaceAll(/\w+/g, 'sized.$&')
   return `select ${columns} position::text, envelope, body
     from (select *, sum(length(body)) over (order by ${order}) - length(body) as bytes_before from (${select}) page) sized

@@ -7,6 +7,8 @@ const BATCH_ROWS = 1000
 const CLEAN_UP_INTERVAL_MS = 60_000
 /** Between full batches, so that a large clean-up leaves room for the handlers. */
 const BATCH_PAUSE_MS = 10
+/** Longer than a subscription is without a worker, after which a purged letter's delivery could come again. */
+const PURGED_KEPT_DAYS = 30
 
 /** A row for a further source of an id begins with 0xfe, and holds that id's hash. */
 const ID_HASH = `case when substr(message_id, 1, 1) = decode('fe', 'hex') then substr(message_id, 2, 32) else sha256(message_id) end`
@@ -42,6 +44,8 @@ export function deleteExpiredIds(
          from ${inbox} ids left join "${settings.schema}".waybill_subscriptions using (namespace, subscription)
            left join parked using (namespace, subscription)
          where expires_at < now() limit ${BATCH_ROWS} for update of ids skip locked),
+       forgotten as (
+         delete from "${settings.schema}".waybill_purged_letters where purged_at < now() - interval '${PURGED_KEPT_DAYS} days'),
        extended as (
          update ${inbox} set expires_at = (select needed_until from expired where tid = ${inbox}.ctid)
          where ctid = any (array (select tid from expired where needed_until > now()))),

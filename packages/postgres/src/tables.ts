@@ -217,7 +217,7 @@ begin
 end
 $$`,
     // Whoever changes a key's messages first locks its row here. `messages` includes the `letters`, and `takes` counts
-    // the leases since one was last given back.
+    // the leases since one was last given back. `ignore_expiry_until` is a position.
     `create table ${schema}.waybill_parked_keys (
   id bigint generated always as identity primary key,
   namespace text not null,
@@ -229,6 +229,7 @@ $$`,
   holder uuid,
   held_until timestamptz not null default now(),
   takes integer not null default 0,
+  ignore_expiry_until bigint not null default 0,
   unique (namespace, subscription, key_hash)
 ) with (fillfactor = 70, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000)`,
     `create index waybill_parked_keys_resumable on ${schema}.waybill_parked_keys (namespace, subscription, held_until) where letters = 0`,
@@ -245,6 +246,16 @@ $$`,
   unique (key_id, fingerprint)
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000)`,
     `create index waybill_parked_letters on ${schema}.waybill_parked_messages (key_id, position) where ref is not null`,
+    // A broker delivers a letter's message again if its worker died before the acknowledgement.
+    `create table ${schema}.waybill_purged_letters (
+  namespace text not null,
+  subscription text not null,
+  key_hash text not null,
+  sent_at double precision not null,
+  fingerprint bytea not null,
+  purged_at timestamptz not null default now(),
+  primary key (namespace, subscription, key_hash, sent_at, fingerprint)
+)`,
     `create function ${schema}.waybill_count_parked() returns trigger language plpgsql as $$
 begin
   update ${schema}.waybill_parked_keys

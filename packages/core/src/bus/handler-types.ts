@@ -22,11 +22,11 @@ import type {
   UnknownTypeOptions,
 } from '../receiving/types.js'
 
-/** A contract that is no channel, no type of a channel and no query. */
+/** A contract that is no channel, no type of a channel and no query. The compiler shows these texts in its error. */
 export interface Standalone {
-  readonly types?: never
-  readonly channel?: never
-  readonly reply?: never
+  readonly types?: "A channel takes a handler or 'ignore' for each of its types, and no other"
+  readonly channel?: 'Give the whole channel, and not one of its types'
+  readonly reply?: 'Use respond() for a query'
 }
 
 /** The ways to register a handler on any bus. */

@@ -81,7 +81,7 @@ export class Stores {
       if (parkedKeys === 0) continue
       const fix =
         "Keep onDeadLetter: 'park-key' until their dead letters are redriven or purged, and their messages have run."
-      throw new WaybillError('KEYS_PARKED', `${titleOf(subscription)} has ${parkedKeys} parked keys. ${fix}`)
+      throw new WaybillError('KEYS_PARKED', `${titleOf(subscription)} has parked keys (${parkedKeys}). ${fix}`)
     }
   }
 

@@ -32,7 +32,7 @@ export interface DeadLetter {
 export interface OpenLetter extends Pick<StoredLetter, 'message'> {
   readonly parked?: number
   /** Each answers false if someone else has redriven or purged the letter. */
-  redrive(message: Message): Promise<boolean>
+  redrive(message: Message, ignoreExpiry: boolean): Promise<boolean>
   remove(): Promise<boolean>
 }
 

@@ -12,6 +12,7 @@ import { hasCode, WaybillError, type ErrorCode } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
+import { NEVER } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
 import { toDeadLetter, type DeadLetter, type OpenLetter } from './dead-letter.js'
 import { Listing, MAX_READ_AHEAD_BYTES } from './listing.js'
@@ -27,9 +28,6 @@ export interface DeadLetters {
   /** Deletes letters for good. Default: all. Returns how many. */
   purge(selection?: DeadLetterSelection): Promise<number>
 }
-
-/** The expiry of a redrive with `ignoreExpiry`. Without any date, the contract's `expiresInMs` would apply again. */
-const NEVER = Date.UTC(9999, 0)
 
 /** A bus's listings that are under way, each with the name of its subscription. */
 export type OpenListings = Map<Listing<OpenLetter>, string>
@@ -140,7 +138,7 @@ export function deadLettersOf(
    */
   async function redrive(given: unknown): Promise<number> {
     const options = parseSelection('redrive', given)
-    const { repair, ignoreExpiry } = options
+    const { repair, ignoreExpiry = false } = options
     const stuckKeys = new Set<string>()
     let refusal: { code: ErrorCode; problem: string; cause: unknown } | undefined
     const { selected, done } = await forEach(options, async (letter) => {
@@ -161,7 +159,7 @@ export function deadLettersOf(
         return refuse(cause instanceof WaybillError ? cause.code : 'INVALID_PAYLOAD', 'Cannot repair', cause)
       }
       try {
-        return await letter.redrive(ignoreExpiry ? { ...message, expiresAt: NEVER } : message)
+        return await letter.redrive(ignoreExpiry ? { ...message, expiresAt: NEVER } : message, ignoreExpiry)
       } catch (cause) {
         if (!hasCode(cause, 'SEND_REFUSED')) throw cause
         return refuse('BROKER_ERROR', 'The broker refused', cause)

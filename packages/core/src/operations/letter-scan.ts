@@ -31,7 +31,7 @@ export async function* scanLetters(
         message,
         parked,
         remove: () => letter.remove().then(gone),
-        redrive: (again) => letter.resume(again).then(gone),
+        redrive: (...again) => letter.resume(...again).then(gone),
       }
     })
   }

@@ -1,6 +1,7 @@
 import type { Contract } from '../contracts/contract.js'
 import { checkIdentifier } from '../contracts/metadata.js'
 import { isChannel, typeIn } from '../contracts/shared-channel.js'
+import { guess } from '../receiving/deliveries/identify.js'
 import { unsendable } from '../sending/errors.js'
 import { checkPayload, encodePayload } from '../sending/payload.js'
 import { messageOf } from '../support/text.js'
@@ -16,12 +17,18 @@ export async function repaired(
 ): Promise<Message> {
   const contract = contractOf(whole, message)
   const { body, value } = await checkPayload(contract, encodePayload(contract, payload, transport), transport)
-  const key = keyOf(contract, value)
+  const key = identifierOf(contract, 'orderBy', value)
+  const id = identifierOf(contract, 'id', value)
+  const refusal = (what: string): Error =>
+    unsendable(
+      'INVALID_PAYLOAD',
+      contract,
+      `the corrected payload has another ${what} than its dead letter. Purge the letter, and send a new message with a new id`,
+    )
+  // Under its old id, the corrected message would not be recognised when its sender sends it too.
+  if (id !== message.id && guess(contract, 'id', message.body) === message.id) throw refusal('id')
   // On an existing resource the producer chose the key, whatever `orderBy` gives.
-  if (key !== undefined && key !== (message.key ?? key) && contract.existing === undefined) {
-    const fix = 'Purge the letter, and send a new message with a new id'
-    throw unsendable('INVALID_PAYLOAD', contract, `the corrected payload has another key than its dead letter. ${fix}`)
-  }
+  if (key !== undefined && key !== (message.key ?? key) && contract.existing === undefined) throw refusal('key')
   return { ...message, key: message.key ?? key, contentType: undefined, body }
 }
 
@@ -37,9 +44,9 @@ function contractOf(whole: Contract, message: Message): Contract {
   )
 }
 
-function keyOf(contract: Contract, value: unknown): string | undefined {
+function identifierOf(contract: Contract, what: 'id' | 'orderBy', value: unknown): string | undefined {
   try {
-    return contract.orderBy && checkIdentifier(contract.orderBy(value), 'key from orderBy')
+    return contract[what] && checkIdentifier(contract[what](value), what === 'id' ? what : 'key from orderBy')
   } catch (cause) {
     throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause)
   }

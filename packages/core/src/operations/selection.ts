@@ -20,7 +20,7 @@ export interface DeadLetterSelection {
 
 /** What `redrive` takes. */
 export interface RedriveOptions extends DeadLetterSelection {
-  /** Lets a message run though it has expired. Default: it becomes a dead letter again, as `expired`. */
+  /** Lets a message run though it has expired, and those parked behind it too. Default: it becomes a dead letter again, as `expired`. */
   ignoreExpiry?: boolean
   /**
    * Returns the payload that each selected letter is redriven with, or a promise of it. The contract's schema checks

@@ -39,7 +39,7 @@ export interface BusEvents {
   received: DeliveryInfo
   /** The handler succeeded. With `effectively-once`, its transaction has committed. */
   processed: DeliveryInfo
-  /** The inbox or dedupe has seen this id, so the handler did not run. */
+  /** The inbox or dedupe has seen this id, or it is a parked key's purged letter, so the handler did not run. */
   duplicate: DeliveryInfo
   /** The broker knows that this delivery is finished: it was processed, or its retry or dead letter is stored. */
   acknowledged: DeliveryInfo

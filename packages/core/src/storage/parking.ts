@@ -1,6 +1,6 @@
 import type { Failure, Message, ReceivedMessage } from '../transport/spi/message.js'
 
-/** A message and what tells a redelivery of it from other messages of its key. */
+/** A message and what tells a copy of it from other messages of its key. */
 export interface Parkable<M extends ReceivedMessage = ReceivedMessage> {
   readonly message: M & { readonly key: string }
   readonly fingerprint: Uint8Array
@@ -13,8 +13,8 @@ export interface ParkedLetter {
   readonly message: Letter
   /** How many other messages of the key are parked. */
   readonly parked: number
-  /** Puts this message in the letter's place, at the front of its key. */
-  resume(message: Message): Promise<boolean>
+  /** Puts this message in the letter's place. `ignoreExpiry` marks the messages that are parked behind it now. */
+  resume(message: Message, ignoreExpiry: boolean): Promise<boolean>
   remove(): Promise<boolean>
 }
 
@@ -22,6 +22,7 @@ export interface ParkedLetter {
 export interface ResumedMessage {
   readonly position: string
   readonly message: ReceivedMessage
+  readonly ignoreExpiry: boolean
 }
 
 /** A key that this worker alone may resume, until its lease ends. */
@@ -38,6 +39,13 @@ export interface KeyLease {
   fail(position: string, letter: Letter): Promise<boolean>
   /** Gives the key back. One with no messages left is not parked any more. */
   release(): Promise<void>
+}
+
+/** What the store has of one key. */
+export interface KeyState {
+  readonly parked: boolean
+  /** The latest `sentAt` among the key's purged letters, if it has any. */
+  readonly purgedUntil?: number | undefined
 }
 
 /** What one subscription has parked. */
@@ -57,7 +65,9 @@ export interface ParkedStats {
 export interface ParkedKeys {
   /** Whether a lease can be renewed while handlers hold all their connections. */
   readonly canRenew: boolean
-  areParked(keys: readonly string[]): Promise<boolean[]>
+  lookUp(keys: readonly string[]): Promise<KeyState[]>
+  /** Whether a purged letter had this fingerprint and `sentAt`. */
+  wasPurged(message: Parkable<Message>): Promise<boolean>
   /** Stores the dead letter, and parks its key. */
   park(letter: Parkable<Letter>): Promise<void>
   /** Stores the message behind the others of its key, once. False if the key is not parked. */

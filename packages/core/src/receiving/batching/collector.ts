@@ -146,7 +146,8 @@ export class BatchCollector {
 
   /** A job that follows another in a batch skips the stages before the run, so it must be one that they would let pass. */
   private mayFollow(job: Job, head: Job): boolean {
-    const { copiedAt, cutAt } = job.message
+    const { copiedAt, cutAt, sentAt } = job.message
+    if (sentAt <= (head.purgedUntil ?? -Infinity)) return false
     if (job.isForAnotherGroup || copiedAt !== undefined || cutAt !== head.message.cutAt) return false
     return job.handler === 'ignore' || (job.batched === undefined && this.parts.accepts(job))
   }

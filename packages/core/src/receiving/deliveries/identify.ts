@@ -26,7 +26,7 @@ export function identify(
     apply(job, result)
     // An invalid message must park its key too.
     if (onDeadLetter === 'park-key' && job.message.key === undefined) {
-      job.message = { ...job.message, key: guessKey(contract, message.body) }
+      job.message = { ...job.message, key: guess(contract, 'orderBy', message.body) }
     }
   }
   const decoded = decode(contract, message.body)
@@ -68,10 +68,10 @@ function derive(job: Job, payload: unknown): void {
   job.hasStableId ||= contract.id !== undefined
 }
 
-/** The key of a body that no schema has accepted, if `orderBy` can find one in it. */
-function guessKey(contract: Contract, body: Uint8Array): string | undefined {
+/** The id or key of a body that no schema has accepted, if the contract's function can find one in it. */
+export function guess(contract: Contract, what: 'id' | 'orderBy', body: Uint8Array): string | undefined {
   try {
-    return checkIdentifier(contract.orderBy?.(decodeJson(body).json), 'key')
+    return checkIdentifier(contract[what]?.(decodeJson(body).json), what)
   } catch {
     return undefined
   }

@@ -49,6 +49,8 @@ export class Job {
    * job after all.
    */
   batched: Promise<Outcome | undefined> | undefined
+  /** With `park-key`: a message of this job's key that was sent by this time may have been purged. */
+  purgedUntil: number | undefined
   /** The job's entry in the list of `InFlightDeliveries`. */
   node: ListNode | undefined
   private recalled = false

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { titleOf } from '../../contracts/channel.js'
 import type { Runtime } from '../../runtime/runtime.js'
-import type { Parkable, ParkedKeys } from '../../storage/parking.js'
+import type { KeyState, Parkable, ParkedKeys } from '../../storage/parking.js'
 import { Batcher } from '../../support/batcher.js'
 import type { SubscriptionTelemetry } from '../../telemetry/subscription-telemetry.js'
 import type { ReceivedMessage } from '../../transport/spi/message.js'
@@ -19,7 +19,7 @@ const MAX_REDELIVERIES = 900
 /** Stores a subscription's dead letters in the store, and behind each one the later messages of its key. */
 export class Parker {
   /** The store is asked about every message, since any worker may have parked its key since the last one. */
-  private readonly lookups: Batcher<string, boolean>
+  private readonly lookups: Batcher<string, KeyState>
   private readonly backoff: DependencyBackoff
   private readonly telemetry: SubscriptionTelemetry | undefined
   private counted: { readonly at: number; readonly messages: Promise<number>; added: number } | undefined
@@ -31,26 +31,25 @@ export class Parker {
     private readonly runtime: Runtime,
   ) {
     const { subscription, route } = registration
-    this.lookups = new Batcher((keys) => store.areParked(keys), { messages: 1000, inFlight: 2 })
+    this.lookups = new Batcher((keys) => store.lookUp(keys), { messages: 1000, inFlight: 2 })
     this.backoff = new DependencyBackoff(component(`Parking messages of ${titleOf(subscription)}`), runtime)
     this.telemetry = runtime.telemetry?.subscription(subscription, route.transport)
   }
 
-  /** Call in the job's turn. `ack`: its key is parked, and the store has the message. Never rejects. */
+  /** Call in the job's turn. `ack`: the store has the message, or it has been purged from there. Never rejects. */
   async admit(job: Job): Promise<Disposition | 'run'> {
     const { key } = job.message
     if (key === undefined || !job.active) return 'run'
-    const isStored = async (): Promise<boolean> => (await this.lookups.request(key)) && this.append(job, key)
-    const stored = await this.backoff.until(job, isStored)
-    if (stored === undefined) return 'release'
-    if (stored) this.runtime.events.emit('parked', job.info)
+    const fate = await this.backoff.until(job, () => this.place(job, key))
+    if (fate === undefined) return 'release'
+    if (fate !== 'free') this.runtime.events.emit(fate, job.info)
     else if ((job.delivery.redeliveries ?? 0) >= MAX_REDELIVERIES) {
       job.defect ??= {
         reason: 'attempts-exhausted',
         error: `it was delivered ${MAX_REDELIVERIES} times, and never settled`,
       }
     }
-    return stored ? 'ack' : 'run'
+    return fate === 'free' ? 'run' : 'ack'
   }
 
   /** A foreign message with no key has nothing to park, so its dead letter goes to `broker`. */
@@ -70,6 +69,15 @@ export class Parker {
         return 'ack'
       },
     }
+  }
+
+  /** A letter's delivery comes again if its worker died before the acknowledgement, and must not undo a purge. */
+  private async place(job: Job, key: string): Promise<'free' | 'parked' | 'duplicate'> {
+    const { parked, purgedUntil = -Infinity } = await this.lookups.request(key)
+    job.purgedUntil = purgedUntil
+    if (job.message.sentAt <= purgedUntil && (await this.store.wasPurged(parkable(job, job.message, key))))
+      return 'duplicate'
+    return parked && (await this.append(job, key)) ? 'parked' : 'free'
   }
 
   private async append(job: Job, key: string): Promise<boolean> {
@@ -100,12 +108,9 @@ export class Parker {
   }
 }
 
-/** The fingerprint takes in the time and the body, so that a second send with the same id is kept too. */
+/** The fingerprint takes in the body, so that a corrected message with the same id is kept too. */
 function parkable<M extends ReceivedMessage>(job: Job, message: M, key: string): Parkable<M> {
-  const fingerprint = createHash('sha256')
-    .update(JSON.stringify([job.identity, job.delivery.message.sentAt]))
-    .update(job.message.body)
-    .digest()
+  const fingerprint = createHash('sha256').update(JSON.stringify(job.identity)).update(job.message.body).digest()
   // The scope is stated, since it may be resumed after its contract has moved to another broker.
   const idScope = job.idSource === undefined ? 'contract' : 'source'
   return { message: { ...message, key, idScope }, fingerprint }

@@ -5,6 +5,7 @@ import { Batcher } from '../../support/batcher.js'
 import { sleep } from '../../support/clock.js'
 import { LeaseDeadline } from '../../transport/kit/lease-deadline.js'
 import type { Delivery } from '../../transport/spi/consumer.js'
+import { NEVER } from '../../transport/spi/message.js'
 
 const RENEWALS_PER_LEASE = 4
 /** The key's row is locked while they are deleted. */
@@ -76,12 +77,12 @@ export class ResumedPage {
     }
   }
 
-  private deliveryOf({ position, message }: ResumedMessage): ParkedDelivery {
+  private deliveryOf({ position, message, ignoreExpiry }: ResumedMessage): ParkedDelivery {
     const settle = (): void => {
       if (--this.unsettled === 0) this.life.abort()
     }
     return {
-      message,
+      message: ignoreExpiry ? { ...message, expiresAt: NEVER } : message,
       brokerId: undefined,
       redeliveries: this.key.crashes,
       // Nothing more of the key comes until the whole page is settled.

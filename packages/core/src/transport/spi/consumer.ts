@@ -17,8 +17,8 @@ export interface Delivery {
    */
   readonly storedAt?: number | undefined
   /**
-   * Whether the broker keeps the key's later messages back until this one is acknowledged. A batch that holds it then
-   * leaves early, since waiting would not fill it. Default: no.
+   * Whether the broker keeps later messages back, of this key or of all, until it gets an acknowledgement. A batch that
+   * holds this one then leaves early, since waiting would not fill it. Default: no.
    */
   readonly blocksKey?: boolean
   /**

@@ -89,6 +89,9 @@ export interface Message {
   readonly body: Uint8Array
 }
 
+/** The expiry of a redrive with `ignoreExpiry`. Without any date, the contract's `expiresInMs` would apply again. */
+export const NEVER = Date.UTC(9999, 0)
+
 const JSON_CONTENT_TYPE = 'application/json'
 
 /** The value for the broker's own content type property. */
