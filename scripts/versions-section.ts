@@ -69,7 +69,7 @@ export function toVersionSection(runs: readonly VersionRun[]): string {
     '## Other versions',
     'Each row is one [run of the suite on another server](../contributing/versions.md), from `versions.json`, which ' +
       '`npm run test:versions -- --update` writes. A server gets the cases without faults, and the cases with faults ' +
-      'that the file names. None ran as a cluster, or in the rows on costs. moto is a second emulator of SQS and SNS.',
+      'that the file names. None ran as a cluster, or in the rows on costs, channels, repair, parked keys, batches and requests. moto is a second emulator of SQS and SNS.',
     toVersionTable(runs),
     'Each case had the same status as on the pinned version above, apart from those listed here.',
     ...toVersionFindings(runs),

@@ -113,6 +113,31 @@ describe.each(bothDatabases(urls?.postgres))('parked keys on %s', (_, open) => {
     expect(ledger.seen).toEqual(['a1', 'a2'])
   })
 
+  it.each([false, true])(
+    'skip a purged letter that the broker delivers again, and not a new send of it (batches: %s)',
+    async (batched) => {
+      const ledger = new Ledger(await open())
+      ledger.bad.add('a1')
+      const transport = withDeliveries(ledger.bank.transport, () => ({ ack: () => Promise.resolve() }))
+      const dying = await ledger.worker({}, { transport })
+      const dead = reports('dead-lettered', dying.bus)
+      for (const n of [0, 1]) await dying.bus.send(Entry, { account: 'a', n }, { id: `entry-${n}` })
+      await untilCount('dead letters', dead, 1)
+      await dying.letters.purge()
+      await dying.untilNoneParked()
+      await dying.bus.stop()
+
+      ledger.bad.clear()
+      const bus = ledger.bank.busWithStore()
+      if (!batched) bus.handle(Entry, PARK, ledger.post)
+      else bus.handleBatch(Entry, PARK, (items) => items.map(({ payload, ctx }) => ledger.post(payload, ctx)))
+      await bus.start()
+      for (const n of [2, 1]) await bus.send(Entry, { account: 'a', n }, { id: `entry-${n}` })
+      await eventually(() => expect(ledger.of('a').slice(-2)).toEqual([2, 1]))
+      expect(ledger.of('a')).toEqual([0, 0, 2, 1])
+    },
+  )
+
   it('park at an expired message, and with ignoreExpiry run all that was parked by then', async () => {
     const ledger = new Ledger(await open())
     const finish = gate()

@@ -37,11 +37,8 @@ function contractOf(whole: Contract, message: Message): Contract {
   const type = typeIn(whole, message)
   const contract = Object.values(whole.types).find((each) => each.type === type)
   if (contract !== undefined) return contract
-  throw unsendable(
-    'INVALID_PAYLOAD',
-    whole,
-    `the channel has no type ${JSON.stringify(type)} to check the payload with`,
-  )
+  const problem = type === whole.name ? 'the message names no type' : `the channel has no type ${JSON.stringify(type)}`
+  throw unsendable('INVALID_PAYLOAD', whole, `${problem}, so no schema can check its payload`)
 }
 
 function identifierOf(contract: Contract, what: 'id' | 'orderBy', value: unknown): string | undefined {
