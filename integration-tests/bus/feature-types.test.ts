@@ -92,6 +92,12 @@ it("a responder returns the reply's input, and a request resolves to its output"
     const asked = { orderId: 'o', at: 'noon' }
     bus.respond(Quote, ONCE, ({ at }) => at.getTime())
     bus.respond(Quote, { delivery: 'effectively-once' }, (_, { tx }) => Promise.resolve(Number(tx.own)))
+    const Decide = query('decide', { schema: Paid, reply: z.object({ status: z.enum(['approved', 'declined']) }) })
+    bus.respond(Decide, ONCE, () => ({ status: 'approved' }))
+    bus.respond(Decide, { delivery: 'effectively-once' }, async ({ cents }, { tx }) => {
+      await tx.query('select', [])
+      return { status: cents > 0 ? 'approved' : 'declined' }
+    })
     // @ts-expect-error That is the reply's output.
     bus.respond(Quote, ONCE, () => 1n)
     // @ts-expect-error A query needs a reply.

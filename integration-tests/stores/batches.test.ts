@@ -3,6 +3,7 @@ import { channel, command, PermanentError, type BatchItem, type SubscriptionCont
 import { z } from 'zod'
 import { deadLettersOf, range, reports } from '../support/fixture.js'
 import { need } from '../support/servers.js'
+import { SkippableClock } from '../support/skippable-clock.js'
 import { changed } from '../support/transports.js'
 import { eventually, gate, untilCount } from '../support/wait.js'
 import { Bank, bothDatabases, Charge, Charged, Entry, ONE_TRY, poolOn, type Sql } from './bank.js'
@@ -191,6 +192,26 @@ if (urls) {
       expect([await bank.bookings(), dead]).toEqual([range(100), []])
     },
   )
+
+  it('ends the statement of a batch that has timed out, so that its locks fail no other item', async () => {
+    const bank = await Bank.on(poolOn(urls.postgres))
+    const time = new SkippableClock()
+    const bus = bank.busWithStore({}, { transport: time.on(bank.transport) })
+    let hangs = true
+    bus.handleBatch(Charge, { ...batchOf(3), timeoutMs: 3_600_000 }, async (items, { tx }) => {
+      await tx.query(`lock table ${bank.schema}.bookings`)
+      await bookAll(bank, items, tx)
+      if (hangs) await tx.query(`select pg_sleep(300) as ${bank.schema}`)
+    })
+    await bus.start()
+    await Promise.all(range(3).map((n) => bus.send(Charge, { n })))
+    const sleeping = `select 1 from pg_stat_activity where wait_event = 'PgSleep' and query like '%${bank.schema}'`
+    await eventually(async () => expect(await bank.rows(sleeping)).toHaveLength(1))
+    hangs = false
+    time.skip(3_600_000)
+    await eventually(async () => expect(await bank.rows(sleeping)).toEqual([]))
+    await eventually(async () => expect(await bank.bookings()).toEqual([0, 1, 2]))
+  })
 
   it("claims the largest batch without a lock for each id, and gives the handler the database's lock timeout", async () => {
     const bank = await Bank.on(poolOn(urls.postgres, { options: '-c lock_timeout=77s' }))

@@ -27,6 +27,13 @@ describe.runIf(available).concurrent('requests', () => {
     t.expect((await urls()).filter(isForReplies)).toEqual([])
   })
 
+  test('a reply can be larger than an event, since it passes no topic', async (t) => {
+    const Large = query('large', { schema, reply: z.string() })
+    const { start } = await rigFor(t)
+    const bus = await start((each) => each.respond(Large, { delivery }, ({ n }) => 'x'.repeat(n)))
+    t.expect(await bus.request(Large, { n: 900_000 }, patiently)).toHaveLength(900_000)
+  })
+
   test.for([0, 1])(
     'a reply to an asker that has gone after %i replies is tried once, and creates nothing',
     async (earlier, t) => {

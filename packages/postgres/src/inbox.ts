@@ -40,6 +40,13 @@ const MAX_PLAIN_ID_BYTES = 255
  */
 const CLAIMED_ELSEWHERE = ['40001', '55P03', '40P01']
 
+/**
+ * An interrupted run's connection is closed, and without this its statement would go on and keep its locks. The setting
+ * came with Postgres 14, and some other systems refuse it.
+ */
+const WATCH_CLIENT = `case when current_setting('client_connection_check_interval', true) = '0' and version() like '%linux%'
+  then set_config('client_connection_check_interval', '200', true) end`
+
 /** All buses on one pool share its connections, and so its limit on open handler transactions. */
 const slotsByDatabase = new WeakMap<Database, Semaphore>()
 
@@ -179,20 +186,23 @@ export class Inbox implements InboxStore<Transaction> {
     const outageBefore = this.outage
     let handlerTx: HandlerTransaction | undefined
     try {
-      const result = await this.driver.transaction({ signal: claim.interrupted, opening }, async (tx) => {
-        const [claimed] = tx.opened as [Claimed]
-        const { verdict } = claimed
-        if (verdict !== 'done') return verdict
-        handlerTx = new HandlerTransaction(tx.raw, claim.interrupted)
-        try {
-          await work(handlerTx.tx, claimed)
-        } finally {
-          const unfinished = handlerTx.close()
-          if (unfinished !== undefined) await within(unfinished, claim.limitMs, this.context)
-        }
-        if (handlerTx.violation !== undefined) throw handlerTx.violation
-        return verdict
-      })
+      const result = await this.driver.transaction(
+        { signal: claim.interrupted, opening: this.driver.remote ? `${opening}, ${WATCH_CLIENT}` : opening },
+        async (tx) => {
+          const [claimed] = tx.opened as [Claimed]
+          const { verdict } = claimed
+          if (verdict !== 'done') return verdict
+          handlerTx = new HandlerTransaction(tx.raw, claim.interrupted)
+          try {
+            await work(handlerTx.tx, claimed)
+          } finally {
+            const unfinished = handlerTx.close()
+            if (unfinished !== undefined) await within(unfinished, claim.limitMs, this.context)
+          }
+          if (handlerTx.violation !== undefined) throw handlerTx.violation
+          return verdict
+        },
+      )
       if (handlerTx !== undefined) this.committed(handlerTx.tx)
       return result
     } catch (error) {

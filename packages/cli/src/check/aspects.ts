@@ -32,13 +32,6 @@ export const ASPECTS: readonly Aspect[] = [
     on: (transport, { channel }) => largestBody(transport, channel.kind),
   },
   {
-    topic: 'largest-reply',
-    title: 'The largest reply',
-    matters: ({ channel }) => channel.query === true,
-    // A reply travels as an event does.
-    on: (transport) => largestBody(transport, 'event'),
-  },
-  {
     topic: 'dedup-window',
     title: 'A send that repeats an id',
     matters: always,

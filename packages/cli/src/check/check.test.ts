@@ -186,12 +186,11 @@ describe('channels, queries, batches and parked keys', () => {
     expect(about('dedup-window').map(([contracts]) => contracts)).toEqual(['orders'])
   })
 
-  it('compares the largest reply, and does not say that a repeated request is dropped', async () => {
+  it('does not say that a repeated request is dropped', async () => {
     const bus = await busOn(KAFKA)
     bus.respond(Quote, { delivery }, (asked) => asked)
     const { about } = await check(bus, NATS, '--offline')
     expect([about('dedup-window'), about('dead-letter-listing')]).toEqual([[], []])
-    expect((await check(bus, SQS, '--offline')).about('largest-reply')).toHaveLength(1)
   })
 
   it('says where an ordered batch stays small, and not of an unordered one', async () => {

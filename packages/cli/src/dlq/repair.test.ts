@@ -90,7 +90,7 @@ describe('--repair', () => {
     it.each([
       ['--key Zoë', FIXED, 'both match'],
       ['--id m1 --id m9', FIXED, 'also name m9'],
-      ['--id m3', FIXED, 'no type "ledger.close" to check the payload with'],
+      ['--id m3', FIXED, 'no type "ledger.close", so no schema can check its payload'],
       ['--id m2', FIXED, 'another key'],
       ['--id m1', '{"account":"Zoë","cents":"5"}', 'payload.cents'],
       ['--id m1', '{"account":"Zoë","cents":9007199254740993}', 'cannot hold 9007199254740993 exactly'],

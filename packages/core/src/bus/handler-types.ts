@@ -83,7 +83,7 @@ export interface Handles {
   respond<Payload, Reply>(
     query: QueryContract<unknown, Payload, Reply, unknown>,
     options: HandlerOptions & RespondOptions,
-    responder: Responder<Payload, NoInfer<Reply>>,
+    responder: NoInfer<Responder<Payload, Reply>>,
   ): SubscriptionControl
 }
 
@@ -132,6 +132,6 @@ export interface HandlesInTransaction<Tx> {
   respond<Payload, Reply>(
     query: QueryContract<unknown, Payload, Reply, unknown>,
     options: EffectivelyOnceOptions & RespondOptions,
-    responder: Responder<Payload, NoInfer<Reply>, TransactionContext<Tx>>,
+    responder: NoInfer<Responder<Payload, Reply, TransactionContext<Tx>>>,
   ): SubscriptionControl
 }

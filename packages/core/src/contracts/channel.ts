@@ -45,7 +45,8 @@ export interface Channel {
   /**
    * Set for the event channel that carries replies. All its subscriptions are broadcasts, and each message is for the one
    * whose `name` is its `onlyGroup`. An adapter should bring the message to that one alone, and answers `stored` if it is
-   * gone. The core ignores a message in any other subscription. Such a channel is never ordered, capped or delayed.
+   * gone. The core ignores a message in any other subscription. Such a channel is never ordered, capped or delayed,
+   * and its bodies can be as large as a command's.
    */
   readonly addressed?: boolean | undefined
 }

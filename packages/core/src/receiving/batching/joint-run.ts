@@ -100,7 +100,7 @@ export class JointRun {
   private async serve(inTransaction: boolean): Promise<void> {
     for (let isLast = false; !isLast;) {
       const absentBefore = this.absent
-      if (absentBefore > 0) await sleep(this.clock, ARRIVAL_GAP_MS, this.allArrived.signal)
+      if (absentBefore > 0) await sleep(this.clock, ARRIVAL_GAP_MS, this.allArrived.signal, 'batch')
       isLast = this.absent === 0
       if (isLast || this.absent === absentBefore) await this.handle(this.takeReady(inTransaction), inTransaction)
     }

@@ -52,7 +52,7 @@ export class Replier {
     private readonly parts: ReplierParts,
     private readonly runtime: Runtime,
   ) {
-    this.reply = { ...query, kind: 'event', name: `${query.name} (reply)`, schema: query.reply }
+    this.reply = { ...query, name: `${query.name} (reply)`, schema: query.reply }
     this.limits = parts.router.routeOf(query).transport
     this.kept = parts.inbox && new KeptReplies(parts.inbox, registration, runtime)
   }
