@@ -88,7 +88,7 @@ export class BatchHandlerCaller {
     const { harness } = this
     const call = (): unknown => this.handler(items, batch)
     const runs = harness && entries.map(({ run }) => ({ delivery: run.job.delivery, signal: run.signal }))
-    const handle = (): unknown => (runs && harness?.batching ? harness.batching(runs, call) : call())
+    const handle = (): unknown => (runs && harness.batching ? harness.batching(runs, call) : call())
     let thrown: CallResult['thrown']
     try {
       await (operation === undefined ? handle() : operation.within(handle))
