@@ -87,6 +87,32 @@ describe('a batch', () => {
     expect(await lettersOf(worker.bus, Plain)).toMatchObject([{ attempts: 2, error: 'broken' }])
   })
 
+  it('goes on splitting where a pause interrupted that, so that a handler which pauses at each failure gets on', async () => {
+    const worker = rig({ transport: tamperedConsumer({ delivery: () => ({ redeliveries: 0 }) }) })
+    const [processed, dead] = [worker.record('processed'), worker.record('dead-lettered')]
+    const control = worker.bus.handleBatch(Ordered, TWICE, (items) => {
+      if (!numbers(items).includes(3)) return
+      control.pause()
+      setTimeout(() => control.resume(), 200)
+      broken()
+    })
+    await fill(worker, control, Ordered, steps(8))
+    await until(() => processed.length === 7, 100)
+    expect(dead).toMatchObject([{ attempt: 2 }])
+    await advance(200)
+  })
+
+  it('leaves before one of its messages expires', async () => {
+    const { bus, record } = rig()
+    const processed = record('processed')
+    bus.handleBatch(Plain, { ...AT_LEAST_ONCE, maxWaitMs: 3000 }, () => undefined)
+    await bus.start()
+    await bus.send(Plain, { key: 'a', n: 1 }, { expiresInMs: 1000 })
+    await settle()
+    await advance(999)
+    expect(processed).toHaveLength(1)
+  })
+
   it('runs each item alone after a timeout', async () => {
     const worker = rig()
     const calls: number[][] = []

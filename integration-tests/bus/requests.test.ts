@@ -122,6 +122,17 @@ describe('a request', () => {
     })
   })
 
+  it('that is aborted fails no other request of its key', async () => {
+    const InTurn = query('in-turn', { schema: z.int(), reply: z.int(), orderBy: () => 'key' })
+    const { bus } = rig({ sends: [InTurn] })
+    bus.respond(InTurn, AT_LEAST_ONCE, double)
+    await bus.start()
+    const controller = new AbortController()
+    const asked = [controller.signal, undefined].map((signal) => bus.request(InTurn, 2, { signal }))
+    controller.abort()
+    expect(await Promise.allSettled(asked)).toMatchObject([{ reason: { code: 'REQUEST_ABORTED' } }, { value: 4 }])
+  })
+
   it("from a handler continues the handler's chain, has the same id in a rerun, and ends with the run", async () => {
     const { bus, record } = rig()
     const asked: unknown[] = []

@@ -40,7 +40,7 @@ export class PendingCall implements Question {
     else this.settle(decoded, isError)
   }
 
-  /** A send that is still under way goes on. After a timeout its request has expired, and does not run. */
+  /** A send that is under way goes on, since to abort it would fail other callers' requests of its key. */
   giveUp(code: 'REQUEST_TIMEOUT' | 'REQUEST_ABORTED' | 'STOPPED', why: string, cause?: unknown): void {
     this.givenUp = true
     const text = `"${this.query.name}" had no reply when ${why}. ${this.isSent ? 'It may have run.' : 'It was not sent.'}`

@@ -115,15 +115,18 @@ export class Requester {
     from?: From,
   ): Promise<unknown> {
     const { clock } = this.runtime
-    const { timeoutMs = DEFAULT_TIMEOUT_MS, ...sendOptions } =
-      options === undefined ? {} : parseOptions(requestOptions, options, `options to ask "${query.name}"`)
+    const {
+      timeoutMs = DEFAULT_TIMEOUT_MS,
+      signal,
+      ...sendOptions
+    } = options === undefined ? {} : parseOptions(requestOptions, options, `options to ask "${query.name}"`)
     const replyTo = formatReplyTo(this.asker, ++this.count)
     const call = new PendingCall(query, replyTo, clock.now() + timeoutMs)
-    const aborted = (signal: AbortSignal | undefined, why: string): (() => void) =>
-      signal === undefined ? ignore : onAbort(signal, () => call.giveUp('REQUEST_ABORTED', why, signal.reason))
+    const aborted = (source: AbortSignal | undefined, why: string): (() => void) =>
+      source === undefined ? ignore : onAbort(source, () => call.giveUp('REQUEST_ABORTED', why, source.reason))
     const cleanUps = [
       clock.after(timeoutMs, () => call.giveUp('REQUEST_TIMEOUT', `${timeoutMs} ms passed`)),
-      aborted(sendOptions.signal, 'its signal aborted'),
+      aborted(signal, 'its signal aborted'),
       aborted(from?.run, 'its handler was interrupted'),
     ]
     const replyId = replyIdOf(replyTo)

@@ -10,6 +10,7 @@ import type { Runner } from '../execution/runner.js'
 import type { PoisonMessageDetector } from '../poison/poison-message-detector.js'
 import type { Registration } from '../subscription/registration.js'
 import type { BatchHandlerCaller } from './handler.js'
+import { InterruptedSplits } from './interrupted-splits.js'
 import { JointRun, type Result } from './joint-run.js'
 import type { Member } from './member.js'
 
@@ -31,6 +32,7 @@ export interface BatchParts {
 /** Runs a batch, and then parts of it, until each member has an outcome that is its own. */
 export class BatchRunner {
   private readonly ordered: boolean
+  private readonly splits = new InterruptedSplits()
 
   constructor(
     private readonly registration: Registration,
@@ -50,9 +52,11 @@ export class BatchRunner {
 
   /** Never rejects. The groups run one after another, which keeps each key's order. */
   async run(members: readonly Member[]): Promise<void> {
-    const groups = [members]
+    const groups = this.splits.resume(members)
     for (let group = groups.shift(); group !== undefined; group = groups.shift()) {
-      for (const member of group) if (!member.job.active) member.conclude(undefined)
+      const inactive = group.filter(({ job }) => !job.active)
+      if (group !== members) this.splits.remember(inactive, group.length)
+      for (const member of inactive) member.conclude(undefined)
       const left = group.filter(({ concluded }) => !concluded)
       if (left[0] === undefined) continue
       let results: readonly (Result | undefined)[] = left.map(() => NOT_COUNTED)

@@ -74,12 +74,15 @@ export class BatchCollector {
     for (const job of this.parts.behind(head.job)) this.count(job)
   }
 
-  private count({ message, delivery, arrivedAt }: Job): void {
+  private count({ message, delivery, arrivedAt, expiresAt }: Job): void {
     const { maxWaitMs } = this.settings
+    const { clock } = this.parts
     this.messages++
     this.bytes += message.body.length
     const waitMs = delivery.blocksKey ? Math.min(maxWaitMs, BLOCKED_KEY_WAIT_MS) : maxWaitMs
-    this.dueAt = Math.min(this.dueAt, arrivedAt + waitMs)
+    // A message must not expire while its batch fills.
+    const beforeExpiry = expiresAt === Infinity ? Infinity : clock.monotonic() + (expiresAt - clock.now()) / 2
+    this.dueAt = Math.min(this.dueAt, arrivedAt + waitMs, beforeExpiry)
   }
 
   private keep(heads: readonly Member[]): void {
