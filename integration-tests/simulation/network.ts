@@ -52,10 +52,17 @@ function remote(
   const { topology } = real
   const record = simulation.history.recorderOf(process)
 
+  /** As with a commit or a channel, the key's later deliveries lose their acknowledgements together with an earlier one. */
+  const laterOfKey = new Map<Delivery, Delivery[]>()
+  const doomed = new WeakSet<Delivery>()
   const acknowledge = (delivery: Delivery): Promise<void> => {
-    if (!broker.has('lost-acknowledgements') || random.chance(0.3)) return delivery.ack()
-    if (random.chance(0.7)) delivery.release()
-    else void delivery.ack()
+    const later = laterOfKey.get(delivery) ?? []
+    laterOfKey.delete(delivery)
+    if (!doomed.has(delivery) && (!broker.has('lost-acknowledgements') || random.chance(0.3))) return delivery.ack()
+    if (doomed.has(delivery) || random.chance(0.7)) {
+      for (const each of later) doomed.add(each)
+      delivery.release()
+    } else void delivery.ack()
     return Promise.reject(new Error('the acknowledgement had no answer'))
   }
 
@@ -74,6 +81,12 @@ function remote(
           deliver(delivery) {
             scheduler.moved()
             recordBody(record, 'received', subscription, delivery.message.body)
+            if (subscription.channel.ordered) {
+              for (const [held, later] of laterOfKey) {
+                if (held.lease === delivery.lease && held.message.key === delivery.message.key) later.push(delivery)
+              }
+              laterOfKey.set(delivery, [])
+            }
             intake.deliver({
               ...delivery,
               ack: () => request(() => acknowledge(delivery)),

@@ -110,20 +110,25 @@ if (urls) {
       expect(await bank.rows('show statement_timeout')).toEqual([{ statement_timeout: '0' }])
     })
 
-    it('leaves no backend waiting for ever behind a lock on the inbox', async () => {
-      const bank = await Bank.on(poolOn(urls.postgres))
-      const bus = bank.busWithStore()
-      const processed = reports('processed', bus)
-      // `timeoutMs` sets the server's lock timeout. The handler itself returns at once, and cannot time out.
-      bus.handle(Charge, { ...ONE_TRY, timeoutMs: 1000, graceMs: 0 }, () => undefined)
-      await bus.start()
-      await bank.transaction(async (tx) => {
-        await tx.query(`lock table ${bank.schema}.waybill_inbox`)
-        await bus.send(Charge, { n: 1 })
-        await until("the server's own refusal", () => problemsOf(bus).includes('lock timeout'))
-      })
-      await untilCount('successes', processed, 1)
-    })
+    it.each(['handle', 'handleBatch'])(
+      'leaves no backend of %s waiting for ever behind a lock on the inbox',
+      async (method) => {
+        const bank = await Bank.on(poolOn(urls.postgres))
+        const bus = bank.busWithStore()
+        const processed = reports('processed', bus)
+        // `timeoutMs` sets the server's lock timeout. The handler itself returns at once, and cannot time out.
+        const options = { ...ONE_TRY, timeoutMs: 1000, graceMs: 0 }
+        if (method === 'handle') bus.handle(Charge, options, () => undefined)
+        else bus.handleBatch(Charge, options, () => undefined)
+        await bus.start()
+        await bank.transaction(async (tx) => {
+          await tx.query(`lock table ${bank.schema}.waybill_inbox`)
+          await Promise.all([1, 2].map((n) => bus.send(Charge, { n })))
+          await until("the server's own refusal", () => problemsOf(bus).includes('lock timeout'))
+        })
+        await untilCount('successes', processed, 2)
+      },
+    )
 
     it.each([1, 2, 4])('handles 32 at once on a pool of %i, while the relay keeps sending', async (max) => {
       const bank = await Bank.on(poolOn(urls.postgres, { max }))

@@ -38,7 +38,7 @@ const MAX_PLAIN_ID_BYTES = 255
  * Above read committed, a claim fails to serialize when its snapshot is just older than another copy's commit. A batch's
  * claim may also wait too long for another copy's row, or deadlock with it.
  */
-const CLAIMED_ELSEWHERE = ['40001', '55P03', '40P01']
+const CLAIMED_ELSEWHERE = ['40001', '40P01']
 
 /**
  * An interrupted run's connection is closed, and without this its statement would go on and keep its locks. The setting

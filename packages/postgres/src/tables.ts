@@ -165,6 +165,7 @@ $$`,
     // As waybill_claim, for a batch. An advisory lock for each id would overflow the server's table of locks, so a
     // second copy waits for its row, but only briefly. Sorted ids keep two batches from deadlocking. One insert
     // takes the ids that are new, and only the others are looked at one by one. Ids and sources are in hex.
+    // The table is locked first, so that a wait for the whole table is not taken for one for a copy.
     `create function ${schema}.waybill_claim_each(
   in_namespace bytea, in_subscription bytea, in_ids text[], in_sources text[], in_owns boolean[], retention_ms bigint, limit_ms integer
 ) returns boolean[] language plpgsql as $$
@@ -185,33 +186,38 @@ begin
   if current_setting('synchronous_commit') = 'off' then
     setting := set_config('synchronous_commit', 'on', true);
   end if;
+  lock table ${schema}.waybill_inbox in row exclusive mode;
   handler_lock_timeout := current_setting('lock_timeout');
   setting := set_config('lock_timeout', '500', true);
-  for claim in
-    with given as (
-      select decode(hex_id, 'hex') as id, decode(hex_source, 'hex') as source, own, place,
-             row_number() over (partition by decode(hex_id, 'hex') order by place) = 1 as is_first
-      from unnest(in_ids, in_sources, in_owns) with ordinality as listed (hex_id, hex_source, own, place)),
-    inserted as (
-      insert into ${schema}.waybill_inbox (namespace, subscription, message_id, source, own, expires_at)
-      select convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), id, source, own,
-             now() + retention_ms * interval '1 millisecond'
-      from given where is_first order by id on conflict do nothing returning message_id)
-    select * from given where id not in (select message_id from inserted) or not is_first order by id, place
-  loop
-    stored_id := claim.id;
-    for attempt in 1..2 loop
-      insert into ${schema}.waybill_inbox as known (namespace, subscription, message_id, source, own, expires_at)
-      values (convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), stored_id, claim.source, claim.own,
-              now() + retention_ms * interval '1 millisecond')
-      on conflict (namespace, subscription, message_id) do update
-        set seen_at = now(), expires_at = greatest(known.expires_at, excluded.expires_at) where known.source is not null
-      returning known.xmax = 0, known.source = claim.source or known.own and claim.own into is_new, is_same;
-      exit when is_new or is_same is not false;
-      stored_id := decode('fe', 'hex') || sha256(claim.id) || sha256(case when claim.own then ''::bytea else claim.source end);
+  begin
+    for claim in
+      with given as (
+        select decode(hex_id, 'hex') as id, decode(hex_source, 'hex') as source, own, place,
+               row_number() over (partition by decode(hex_id, 'hex') order by place) = 1 as is_first
+        from unnest(in_ids, in_sources, in_owns) with ordinality as listed (hex_id, hex_source, own, place)),
+      inserted as (
+        insert into ${schema}.waybill_inbox (namespace, subscription, message_id, source, own, expires_at)
+        select convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), id, source, own,
+               now() + retention_ms * interval '1 millisecond'
+        from given where is_first order by id on conflict do nothing returning message_id)
+      select * from given where id not in (select message_id from inserted) or not is_first order by id, place
+    loop
+      stored_id := claim.id;
+      for attempt in 1..2 loop
+        insert into ${schema}.waybill_inbox as known (namespace, subscription, message_id, source, own, expires_at)
+        values (convert_from(in_namespace, 'UTF8'), convert_from(in_subscription, 'UTF8'), stored_id, claim.source, claim.own,
+                now() + retention_ms * interval '1 millisecond')
+        on conflict (namespace, subscription, message_id) do update
+          set seen_at = now(), expires_at = greatest(known.expires_at, excluded.expires_at) where known.source is not null
+        returning known.xmax = 0, known.source = claim.source or known.own and claim.own into is_new, is_same;
+        exit when is_new or is_same is not false;
+        stored_id := decode('fe', 'hex') || sha256(claim.id) || sha256(case when claim.own then ''::bytea else claim.source end);
+      end loop;
+      are_new[claim.place] := is_new is true;
     end loop;
-    are_new[claim.place] := is_new is true;
-  end loop;
+  exception when lock_not_available then
+    raise serialization_failure using message = 'another transaction has claimed one of the ids';
+  end;
   setting := set_config('lock_timeout', handler_lock_timeout, true);
   return are_new;
 end
