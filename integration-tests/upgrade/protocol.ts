@@ -100,3 +100,8 @@ export interface Request {
 export type ChildMessage =
   | { readonly call: number; readonly result?: unknown; readonly error?: string }
   | { readonly topic: keyof Reports; readonly report: Reports[keyof Reports] }
+
+/** A dead letter without what the first release does not list. */
+export function asFirstListed<Letter extends DeadLetter>(letter: Letter): Letter {
+  return { ...letter, type: undefined, correlationId: undefined }
+}

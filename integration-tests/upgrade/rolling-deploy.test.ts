@@ -5,7 +5,7 @@ import type { App } from './app.js'
 import { FAILURE, GROUPS, type Age, type Payload } from './contracts.js'
 import { Deployment, needBrokers } from './deployment.js'
 import { useProjects } from './projects.js'
-import type { Outgoing } from './protocol.js'
+import { asFirstListed, type Outgoing } from './protocol.js'
 import { needReleases } from './release-builds.js'
 import { Traffic } from './traffic.js'
 
@@ -32,7 +32,7 @@ const namesOf = (messages: Outgoing[]) => messages.map(({ payload }) => payload.
 const send = (sender: App, messages: Outgoing[]) => Promise.all(messages.map((each) => sender.call('send', each)))
 
 async function deadLettersOf(app: App) {
-  return (await Promise.all(UNORDERED.map((contract) => app.call('letters', contract)))).flat()
+  return (await Promise.all(UNORDERED.map((contract) => app.call('letters', contract)))).flat().map(asFirstListed)
 }
 
 async function isWaitingForATable({ pool, namespace }: Deployment): Promise<boolean> {

@@ -7,7 +7,7 @@ import type { App } from './app.js'
 import { FAILURE, GROUPS, type ContractName, type Group, type Payload } from './contracts.js'
 import { Deployment, nameOf, needBrokers } from './deployment.js'
 import { useProjects } from './projects.js'
-import type { Delivered, Outgoing, Run, Sent } from './protocol.js'
+import { asFirstListed, type Delivered, type Outgoing, type Run, type Sent } from './protocol.js'
 import { needReleases } from './release-builds.js'
 
 const stores = await need('postgres', 'redis')
@@ -179,7 +179,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
     // The dead letters are those that the release listed, and the two that expired since.
     const letters = await deadLettersOf(sender)
     const isNew = ({ id }: DeadLetter) => expiring.some((each) => each.id === id)
-    expect(letters.filter((letter) => !isNew(letter))).toEqual(oldLetters)
+    expect(letters.filter((letter) => !isNew(letter)).map(asFirstListed)).toEqual(oldLetters)
     expect(letters).toHaveLength(9)
     expect(
       letters.filter(({ reason }) => reason === 'malformed-body').map(({ body }) => Buffer.from(body).toString()),
@@ -192,6 +192,7 @@ describe.runIf(stores).for(releases)('what release $version stored', (release) =
       for (const each of sent) {
         const letter = letters.find(({ contract, id }) => contract === each.contract && id === each.id)
         expect(letter).toMatchObject({ ...failure, key: each.payload.key, headers: HEADERS })
+        expect(letter).toMatchObject({ type: each.contract, correlationId: each.correlationId ?? each.id })
         expect(JSON.parse(Buffer.from(letter?.body ?? []).toString())).toEqual(each.payload)
         expectTime(expect, letter?.sentAt?.getTime(), each)
         if (each.expiresInMs) expectTime(expect, letter?.expiresAt?.getTime(), each, each.expiresInMs)

@@ -46,6 +46,7 @@ export class Queue {
         message: entry.message,
         brokerId: undefined,
         redeliveries: entry.deliveries++,
+        blocksKey: this.ordered,
         lease: lease.signal,
         release: () => release(entry),
         ack: () => {
