@@ -4,7 +4,7 @@ import type { SubscriptionTelemetry } from '../../telemetry/subscription-telemet
 import type { Invoke, Run } from '../execution/run.js'
 import type { Registration } from '../subscription/registration.js'
 import type { Context } from '../types.js'
-import type { BatchItem, BatchSettings } from './types.js'
+import type { BatchSettings } from './types.js'
 
 /** A run that has passed its middleware, and waits for the batch handler. */
 export interface Entry {
@@ -56,29 +56,32 @@ export class BatchHandlerCaller {
   /** Never rejects. */
   async call(entries: readonly Entry[], signal: AbortSignal): Promise<CallResult> {
     const failed = new Map<Entry, unknown>()
-    /** For each key, the index of its first entry that has failed. */
-    const firstFailed = new Map<string | undefined, number>()
-    const isHeldBack = ({ ctx }: Entry, index: number): boolean => index > (firstFailed.get(ctx.key) ?? Infinity)
+    const heldBack = new Set<Entry>()
     let ended = false
 
-    const items = entries.map((entry, index): BatchItem => {
-      const { run, payload, ctx } = entry
-      const fail = (error: unknown): void => {
-        if (ended) throw new WaybillError('HANDLER_ENDED', 'item.fail() was called after the batch handler returned.')
-        if (!failed.has(entry)) failed.set(entry, error)
-        if (this.ordered && !isHeldBack(entry, index)) firstFailed.set(ctx.key, index)
+    const fail = (entry: Entry, index: number, error: unknown): void => {
+      if (ended) throw new WaybillError('HANDLER_ENDED', 'item.fail() was called after the batch handler returned.')
+      if (failed.has(entry)) return
+      failed.set(entry, error)
+      if (!this.ordered || heldBack.has(entry)) return
+      for (const [later, { item, entry: each }] of given.entries()) {
+        if (later <= index || each.ctx.key !== entry.ctx.key) continue
+        item.heldBack = true
+        heldBack.add(each)
       }
+    }
+    const given = entries.map((entry, index) => {
+      const { run, payload, ctx } = entry
       const item = {
         type: run.job.typeName,
         payload,
         ctx,
-        fail,
-        get heldBack() {
-          return isHeldBack(entry, index)
-        },
+        heldBack: false,
+        fail: (error: unknown): void => fail(entry, index, error),
       }
-      return item
+      return { entry, item }
     })
+    const items = given.map(({ item }) => item)
 
     this.calls++
     this.messages += items.length
@@ -98,6 +101,6 @@ export class BatchHandlerCaller {
       operation?.fail(error)
     }
     ended = true
-    return { failed, heldBack: new Set(entries.filter(isHeldBack)), thrown }
+    return { failed, heldBack, thrown }
   }
 }

@@ -27,7 +27,7 @@ interface Participant {
    * - `passed`, `failed`: as far as is known, since its sends and its middleware may still be under way.
    */
   state: 'absent' | 'waiting' | 'passed' | 'failed'
-  entry?: Entry
+  entry: Entry | undefined
   /** Settles as the call of a single handler would. */
   readonly handled: Deferred<void>
   cause: Result['cause']
@@ -68,18 +68,21 @@ export class JointRun {
       onInterrupt: (reason) => this.interruption.abort(reason),
     }
     this.absent = jobs.length
-    const results = jobs.map(async (job): Promise<Result> => {
-      const participant: Participant = { job, state: 'absent', handled: deferred(), cause: 'own' }
+    const results = jobs.map((job) => {
+      const participant: Participant = { job, state: 'absent', entry: undefined, handled: deferred(), cause: 'own' }
       this.participants.set(job, participant)
-      const outcome = await this.runner.run(job, undefined, membership)
-      if (participant.state === 'waiting') refuse(participant, 'shared', RUNS_AGAIN)
-      this.move(participant, isSuccess(outcome) ? 'passed' : 'failed')
-      const wasInterrupted = this.signal.aborted && outcome.kind === 'failed'
-      return { outcome, cause: wasInterrupted ? 'shared' : participant.cause }
+      return this.runner.run(job, undefined, membership).then((outcome) => this.ended(participant, outcome))
     })
     // The handler is called from here, so that it does not run in the async context of one job's middleware.
     void this.serve(tx !== undefined)
     return Promise.all(results)
+  }
+
+  private ended(participant: Participant, outcome: Outcome): Result {
+    if (participant.state === 'waiting') refuse(participant, 'shared', RUNS_AGAIN)
+    this.move(participant, isSuccess(outcome) ? 'passed' : 'failed')
+    const wasInterrupted = outcome.kind === 'failed' && this.signal.aborted
+    return { outcome, cause: wasInterrupted ? 'shared' : participant.cause }
   }
 
   /** A middleware that calls `next` again gets the same answer, since the handler is not called for it alone. */
@@ -93,7 +96,7 @@ export class JointRun {
   }
 
   private move(participant: Participant, state: Participant['state']): void {
-    if (participant.state === 'absent' && --this.absent === 0) this.allArrived.abort()
+    if (participant.state === 'absent' && --this.absent === 0) this.allArrived.abort(null)
     participant.state = state
   }
 
@@ -128,10 +131,11 @@ export class JointRun {
     const { failed, heldBack, thrown } = await this.caller.call(entries, this.signal)
     // After a failed statement every later one fails too, so in a transaction only the first failure is an item's own.
     const [firstFailed] = failed.keys()
+    const { aborted, reason } = this.signal as { aborted: boolean; reason: unknown }
     for (const participant of ready.filter(({ state }) => state === 'waiting')) {
       const entry = participant.entry as Entry
       // A handler that saw the signal abort may have returned without doing its work.
-      if (this.signal.aborted) refuse(participant, 'shared', this.signal.reason)
+      if (aborted) refuse(participant, 'shared', reason)
       else if (heldBack.has(entry)) refuse(participant, 'other', RUNS_AGAIN)
       else if (failed.has(entry) && (!inTransaction || entry === firstFailed)) {
         participant.state = 'failed'
