@@ -54,6 +54,11 @@ function withDeliveries(base: Transport, change: (delivery: Delivery) => Partial
   }))
 }
 
+function nextMillisecond(): Promise<void> {
+  const now = Date.now()
+  return eventually(() => expect(Date.now()).toBeGreaterThan(now))
+}
+
 /** `pool`, which asks `guard` for each connection. */
 function guarded(pool: pg.Pool, guard: (connect: () => Promise<pg.PoolClient>) => Promise<pg.PoolClient>): Database {
   const connect = () => guard(() => pool.connect())
@@ -101,16 +106,19 @@ describe.each(bothDatabases(urls?.postgres))('parked keys on %s', (_, open) => {
     expect(ledger.seen).toEqual(['a1', 'a3'])
   })
 
-  it('purge a letter together with a copy that its sender has sent again', async () => {
+  it('keep a message that is sent anew before its letter is purged', async () => {
     const ledger = new Ledger(await open())
     ledger.bad.add('a0')
     const { bus, parked, letters, untilNoneParked } = await ledger.worker()
-    for (const n of [0, 1, 0, 2]) await bus.send(Entry, { account: 'a', n }, { id: `entry-${n}` })
+    for (const n of [0, 1, 0, 2]) {
+      await bus.send(Entry, { account: 'a', n }, { id: `entry-${n}` })
+      await nextMillisecond()
+    }
     await untilCount('parked messages', parked, 3)
     ledger.bad.clear()
     await letters.purge()
     await untilNoneParked()
-    expect(ledger.seen).toEqual(['a1', 'a2'])
+    expect(ledger.seen).toEqual(['a1', 'a0', 'a2'])
   })
 
   it.each([false, true])(
@@ -146,8 +154,7 @@ describe.each(bothDatabases(urls?.postgres))('parked keys on %s', (_, open) => {
       worker.control.pause()
       await worker.control.drained()
       for (const n of numbers) await worker.bus.send(Entry, { account: 'a', n }, { expiresInMs: 1 })
-      const sentBy = Date.now()
-      await eventually(() => expect(Date.now()).toBeGreaterThan(sentBy + 1))
+      await nextMillisecond()
     }
     await sendExpired(0, 1, 2)
     worker.control.resume()

@@ -1,6 +1,6 @@
 import type { Failure, Message, ReceivedMessage } from '../transport/spi/message.js'
 
-/** A message and what tells a copy of it from other messages of its key. */
+/** A message and what tells a redelivery of it from other messages of its key. */
 export interface Parkable<M extends ReceivedMessage = ReceivedMessage> {
   readonly message: M & { readonly key: string }
   readonly fingerprint: Uint8Array

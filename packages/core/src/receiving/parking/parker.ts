@@ -108,9 +108,12 @@ export class Parker {
   }
 }
 
-/** The fingerprint takes in the body, so that a corrected message with the same id is kept too. */
+/** The fingerprint takes in the time and the body, so that a message which is sent anew outlasts the purge of its letter. */
 function parkable<M extends ReceivedMessage>(job: Job, message: M, key: string): Parkable<M> {
-  const fingerprint = createHash('sha256').update(JSON.stringify(job.identity)).update(job.message.body).digest()
+  const fingerprint = createHash('sha256')
+    .update(JSON.stringify([job.identity, job.delivery.message.sentAt]))
+    .update(job.message.body)
+    .digest()
   // The scope is stated, since it may be resumed after its contract has moved to another broker.
   const idScope = job.idSource === undefined ? 'contract' : 'source'
   return { message: { ...message, key, idScope }, fingerprint }
