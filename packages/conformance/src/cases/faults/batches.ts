@@ -1,10 +1,8 @@
-import assert from 'node:assert/strict'
 import type { Case } from '../../case.js'
 import type { Load } from '../../faults/config.js'
 import { withFaults } from '../../faults/fault-case.js'
-import { healNetwork } from '../../faults/inject.js'
+import { LEASE_PAST_FAULT, swallowAcknowledgement } from '../../faults/swallow-acknowledgement.js'
 import { verify } from '../../faults/verify.js'
-import { quiet } from '../../wait.js'
 
 /** Few keys with long bursts, so that a batch holds several messages of a key. */
 const LOAD: Load = { keys: 4, burst: 5, pauseMs: 1200 }
@@ -34,21 +32,6 @@ export const batchFaultCases: Case[] = [
     name: 'batches whose acknowledgements are swallowed lose and reorder nothing',
     guarantee: 'batches',
     fault: 'network',
-    // The lease must outlast the fault. Otherwise the broker may store an acknowledgement that the worker has given up on.
-    run: withFaults({ handlers: BATCHED, timing: { leaseMs: 10_000 } }, async (run) => {
-      const worker = await run.startWorker({ proxied: true })
-      run.load.start(LOAD)
-      await run.untilProgress()
-      const id = await run.hitFailpoint(worker, { at: 'after the effect', flavour: 'ordered', action: 'wait' })
-      worker.proxy.set({ swallow: 'requests' })
-      worker.send({ type: 'resume' })
-      await run.until(`the run of ${id} to end`, () => run.counts.of('ended', id) >= run.counts.of('started', id))
-      await run.until('a request to be swallowed', () => worker.proxy.hits.swallowed > 0)
-      await quiet()
-      assert.equal(run.counts.of('acknowledged', id), 0, `${id} was reported as acknowledged`)
-      healNetwork(run, worker, { cut: true })
-      await run.until(`${id} to be acknowledged`, () => run.counts.of('acknowledged', id) > 0)
-      await verify(run)
-    }),
+    run: withFaults({ handlers: BATCHED, timing: LEASE_PAST_FAULT }, (run) => swallowAcknowledgement(run, LOAD)),
   },
 ]

@@ -5,6 +5,7 @@ import { STEADY, MAIN_GROUP, type Load } from '../../faults/config.js'
 import { withFaults } from '../../faults/fault-case.js'
 import type { FaultRun } from '../../faults/fault-run.js'
 import { healNetwork, injectNetworkFault } from '../../faults/inject.js'
+import { LEASE_PAST_FAULT, swallowAcknowledgement } from '../../faults/swallow-acknowledgement.js'
 import { verify } from '../../faults/verify.js'
 import type { WorkerProcess } from '../../faults/worker.js'
 import { quiet } from '../../wait.js'
@@ -176,22 +177,7 @@ export const networkCases: Case[] = [
     name: 'a swallowed acknowledgement is not reported as made, and loses and reorders nothing',
     guarantee: 'acknowledgement',
     fault: 'network',
-    // The lease must outlast the fault. Otherwise the broker may store an acknowledgement that the worker has given up on.
-    run: withFaults({ timing: { leaseMs: 10_000 } }, async (run) => {
-      const worker = await run.startWorker({ proxied: true })
-      run.load.start(STEADY)
-      await run.untilProgress()
-      const id = await run.hitFailpoint(worker, { at: 'after the effect', flavour: 'ordered', action: 'wait' })
-      worker.proxy.set({ swallow: 'requests' })
-      worker.send({ type: 'resume' })
-      await run.until(`the handler of ${id} to end`, () => run.counts.of('ended', id) >= run.counts.of('started', id))
-      await run.until('a request to be swallowed', () => worker.proxy.hits.swallowed > 0)
-      await quiet()
-      assert.equal(run.counts.of('acknowledged', id), 0, `${id} was reported as acknowledged`)
-      healNetwork(run, worker, { cut: true })
-      await run.until(`${id} to be acknowledged`, () => run.counts.of('acknowledged', id) > 0)
-      await verify(run)
-    }),
+    run: withFaults({ timing: LEASE_PAST_FAULT }, (run) => swallowAcknowledgement(run, STEADY)),
   },
   {
     id: 'stored.black-hole',
