@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - integration-tests
+  - integration-tests/*
   - examples
   - benchmarks
 

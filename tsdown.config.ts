@@ -11,6 +11,14 @@ const bundled = [
   'testing',
   'conformance',
   'containers',
+  'protobuf',
+  'avro',
+  'confluent',
+  'nestjs',
+  'drizzle',
+  'kysely',
+  'postgres-js',
+  'prisma',
 ]
 
 // One build with shared chunks, so that all entry points have the same core, and the same error classes.

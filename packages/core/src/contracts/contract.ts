@@ -1,12 +1,15 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { z } from 'zod'
 import { callback, label, lifespan, parseOptions } from '../support/options.js'
+import { codecSchema, type Codec } from './codec.js'
 import { existingResources, type ExistingResource } from './existing.js'
 
 /** What every process that sends or handles a message must agree on. */
 export interface ContractOptions<Input, Output> {
   /** A zod schema, or any other Standard Schema. `send` takes its input type; handlers get its output type. */
   schema: StandardSchemaV1<Input, Output>
+  /** How the payload becomes bytes. Default: UTF-8 JSON. */
+  codec?: Codec
   /** The message's stable identity, up to 255 bytes. Default: a new UUID. */
   id?: (payload: Output) => string
   /** Messages with the same key, of up to 255 bytes, are handled one at a time and in order. Default: no order. */
@@ -34,6 +37,7 @@ export interface Contract<Kind extends ContractKind = ContractKind, Input = unkn
   readonly kind: Kind
   readonly name: string
   readonly schema: StandardSchemaV1<Input, Output>
+  readonly codec?: Codec
   id?(payload: Output): string
   orderBy?(payload: Output): string
   readonly partitions?: number
@@ -60,6 +64,7 @@ export const standardSchema = z.custom<StandardSchemaV1>(
 
 export const contractOptions = z.strictObject({
   schema: standardSchema,
+  codec: codecSchema.optional(),
   id: callback.optional(),
   orderBy: callback.optional(),
   partitions: z.int().min(1).max(256).optional(),

@@ -4,6 +4,7 @@ export type { DeadLetters } from '../operations/dead-letters.js'
 export type { DeadLetterSelection, RedriveOptions } from '../operations/selection.js'
 export type { Stats, StatsProblem, SubscriptionStats } from '../operations/stats-types.js'
 export type { Bus, BusOptions, Middleware, RewindOptions, StopOptions, TransactionalBus } from '../bus/types.js'
+export type { Codec, CodecContext, CodecLayout, DecodeContext } from '../contracts/codec.js'
 export { command, event } from '../contracts/contract.js'
 export type { CommandContract, Contract, ContractOptions, EventContract } from '../contracts/contract.js'
 export { query, type QueryContract, type QueryOptions } from '../contracts/query.js'
@@ -53,7 +54,14 @@ export type { Health, HealthProblem } from '../runtime/health.js'
 export type { OutgoingMessage, Receipt, RequestOptions, SendOptions } from '../sending/types.js'
 export type { Dedupe } from '../storage/idempotency.js'
 export type { Store, StoreStats, Transaction } from '../storage/store.js'
-export { PermanentError, RetryAfterError, SendError, WaybillError, type ErrorCode } from '../support/errors.js'
+export {
+  CodecUnavailableError,
+  PermanentError,
+  RetryAfterError,
+  SendError,
+  WaybillError,
+  type ErrorCode,
+} from '../support/errors.js'
 export type { Logger } from '../support/logger.js'
 export type { DeadLetterReason } from '../transport/spi/message.js'
 export type { TlsOptions } from '../transport/kit/tls.js'

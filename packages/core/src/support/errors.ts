@@ -19,6 +19,8 @@ export type ErrorCode =
   | 'GROUP_ACTIVE'
   | 'INVALID_PAYLOAD'
   | 'PAYLOAD_NOT_JSON'
+  | 'PAYLOAD_NOT_ENCODED'
+  | 'CODEC_UNAVAILABLE'
   | 'PAYLOAD_TOO_LARGE'
   | 'INVALID_METADATA'
   | 'SEND_BUFFER_FULL'
@@ -110,6 +112,18 @@ export class RetryAfterError extends WaybillError {
   constructor(message: string, options: { delayMs: number; cause?: unknown }) {
     super('RETRY_AFTER', message, options)
     this.delayMs = options.delayMs
+  }
+}
+
+/**
+ * Throw this from a codec that cannot work for now, as when its schema registry is down. The message waits, and uses no
+ * attempt.
+ */
+export class CodecUnavailableError extends WaybillError {
+  override readonly name: string = 'CodecUnavailableError'
+
+  constructor(message: string, options?: { cause?: unknown }) {
+    super('CODEC_UNAVAILABLE', message, options)
   }
 }
 

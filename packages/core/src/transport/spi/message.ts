@@ -86,6 +86,10 @@ export interface Message {
   readonly headers: Readonly<Record<string, string>>
   /** The media type of `body`, as its producer named it. Absent for `application/json`: read it with `contentTypeOf`. */
   readonly contentType?: string | undefined
+  /** How another producer compressed `body`, in its own words, such as `gzip`. The core decompresses it for each run. */
+  readonly contentEncoding?: string | undefined
+  /** The message has no body at all, as a Kafka record with no value. That differs from the empty bytes in `body`. */
+  readonly tombstone?: boolean | undefined
   readonly body: Uint8Array
 }
 
