@@ -1,1 +1,1 @@
-export {}
+export { avro, type AvroCodec, type AvroOptions, type AvroSchema } from './codec.js'

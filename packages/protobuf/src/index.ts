@@ -1,1 +1,1 @@
-export {}
+export { protobuf, type ProtobufCodec, type ProtobufOptions } from './codec.js'
