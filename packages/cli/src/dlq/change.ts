@@ -6,7 +6,7 @@ import { counted, figure } from '../figures.js'
 import { progressOn } from '../progress.js'
 import { warn } from '../warning.js'
 import { matching, reportUnmatched, sayNone, type OpenDeadLetters, type QueueOptions } from './open.js'
-import { letterToRepair } from './repair.js'
+import { letterToRepair, payloadFor } from './repair.js'
 import { ResumedKeys } from './resumed-keys.js'
 
 export interface ChangeOptions extends QueueOptions {
@@ -39,17 +39,12 @@ export async function redrive(cli: Cli, queue: OpenDeadLetters, options: ChangeO
 }
 
 /** Redrives the one selected letter with another payload. */
-export async function repair(
-  cli: Cli,
-  queue: OpenDeadLetters,
-  payload: unknown,
-  options: ChangeOptions,
-): Promise<void> {
+export async function repair(cli: Cli, queue: OpenDeadLetters, json: unknown, options: ChangeOptions): Promise<void> {
   const { dryRun, ignoreExpiry = false } = options
-  const letter = await letterToRepair(cli, queue, payload)
+  const letter = await letterToRepair(cli, queue, json)
   const redriveOne = ({ ref }: DeadLetter): Promise<number> =>
     change(cli, queue, 'redrive', options, (how) =>
-      queue.letters.redrive({ ...how, refs: [ref], repair: () => payload, ignoreExpiry }),
+      queue.letters.redrive({ ...how, refs: [ref], repair: (each) => payloadFor(queue, each, json), ignoreExpiry }),
     )
   if (letter === undefined || dryRun) await report(cli, queue, 'redrive', letter ? 1 : 0, options)
   const found = letter !== undefined && (dryRun || (await redriveOne(letter)) > 0)

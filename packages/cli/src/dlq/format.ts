@@ -2,8 +2,10 @@ import type { Contract, DeadLetter } from '@waybill/core'
 import { isChannel } from '@waybill/core/internal'
 import { isUtf8 } from 'node:buffer'
 import { counted, figure } from '../figures.js'
+import { bodyFields } from '../json-form.js'
 import type { Line } from '../output.js'
 import type { Cell, Column } from '../table.js'
+import type { DecodedBody } from './decoded.js'
 
 const ERROR_WIDTH = 100
 const HEX_WIDTH = 16
@@ -45,18 +47,16 @@ export function summaryOf(letter: DeadLetter): object {
   return { ref, id, type, key, correlationId, parked, reason, error, attempts, ...times, bodyBytes: body.length }
 }
 
-/** The body stays text: parsing it could alter a number. */
-export function recordOf(letter: DeadLetter): object {
-  const { headers, body } = letter
-  const bodyEncoding = isUtf8(body) ? 'utf8' : 'base64'
-  return { ...summaryOf(letter), headers, bodyEncoding, body: Buffer.from(body).toString(bodyEncoding) }
+export function recordOf(letter: DeadLetter, decoded: DecodedBody): object {
+  const { headers, contentType, contentEncoding, tombstone, body } = letter
+  return { ...summaryOf(letter), headers, contentType, contentEncoding, tombstone, ...bodyFields(body), ...decoded }
 }
 
-export function detailsOf(letter: DeadLetter, contract: Contract): Line[] {
+export function detailsOf(letter: DeadLetter, contract: Contract, { payload, payloadError }: DecodedBody): Line[] {
   const { ref, id, type, key, correlationId, parked, reason, attempts, failedAt, sentAt, expiresAt, error, headers } =
     letter
   const body = Buffer.from(letter.body)
-  const size = counted(body.length, 'byte')
+  const size = letter.tombstone ? 'none' : counted(body.length, 'byte')
   const [firstError, ...restOfError] = error.split('\n')
   return [
     ...field('Ref', ref),
@@ -73,9 +73,12 @@ export function detailsOf(letter: DeadLetter, contract: Contract): Line[] {
     ...field('Error', firstError),
     ...restOfError.map(quoted),
     ...Object.entries(headers).flatMap(([name, value]) => field('Header', `${name}: ${value}`)),
+    ...field('Content', [letter.contentType, letter.contentEncoding].filter(Boolean).join(', ') || undefined),
     ...(isUtf8(body)
       ? [...field('Body', size), ...body.toString().split('\n').map(quoted)]
       : [...field('Body', `${size}, not UTF-8`), ...hexOf(body).map(quoted)]),
+    ...field('Payload', payload === undefined ? payloadError : 'decoded'),
+    ...(payload === undefined ? [] : JSON.stringify(payload, null, 2).split('\n').map(quoted)),
     '',
   ]
 }

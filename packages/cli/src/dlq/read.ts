@@ -4,6 +4,7 @@ import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { growingTable, type Row } from '../table.js'
+import { decodedBodyOf } from './decoded.js'
 import { columnsOf, detailsOf, recordOf, summaryOf } from './format.js'
 import { matching, reportUnmatched, sayNone, type OpenDeadLetters, type QueueOptions } from './open.js'
 
@@ -32,8 +33,10 @@ export async function list(cli: Cli, queue: OpenDeadLetters, { limit, json }: Re
 
 export async function show(cli: Cli, queue: OpenDeadLetters, { limit, json, raw }: ReadOptions): Promise<void> {
   const { out } = cli
-  const print = (letter: DeadLetter): Promise<void> =>
-    json ? out.jsonLine(recordOf(letter)) : out.lines(detailsOf(letter, queue.contract))
+  const print = async (letter: DeadLetter): Promise<void> => {
+    const decoded = await decodedBodyOf(queue, letter)
+    await (json ? out.jsonLine(recordOf(letter, decoded)) : out.lines(detailsOf(letter, queue.contract, decoded)))
+  }
   const count = await (raw ? printBody(cli, queue, limit) : printEach(cli, queue, limit, print))
   if (queue.signal.aborted || out.closed || count === limit) return
   if (count > 0) return reportUnmatched(cli, queue)

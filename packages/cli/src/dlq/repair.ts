@@ -1,8 +1,9 @@
 import type { DeadLetter } from '@waybill/core'
-import { messageOf } from '@waybill/core/internal'
+import { contractOfMessage, messageOf } from '@waybill/core/internal'
 import { repaired } from '@waybill/core/operating'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
+import { fromJson } from '../json-form.js'
 import { bytesOf, linesOf, MAX_LINE_BYTES } from '../send/lines.js'
 import { parsePayload } from '../send/payload.js'
 import { matching, type OpenDeadLetters } from './open.js'
@@ -25,11 +26,7 @@ export async function readPayload(cli: Cli, file: string): Promise<unknown> {
 }
 
 /** The one letter that the filters select, once the payload is known to fit it. `undefined` if none matches. */
-export async function letterToRepair(
-  cli: Cli,
-  queue: OpenDeadLetters,
-  payload: unknown,
-): Promise<DeadLetter | undefined> {
+export async function letterToRepair(cli: Cli, queue: OpenDeadLetters, json: unknown): Promise<DeadLetter | undefined> {
   let found: DeadLetter | undefined
   for await (const letter of matching(cli, queue)) {
     if (found !== undefined && found.ref !== letter.ref) {
@@ -45,12 +42,19 @@ export async function letterToRepair(
   if (unmatched.length > 0) {
     throw new CliError('USAGE', `--repair takes one letter, and the filters also name ${unmatched.join(', ')}.`)
   }
-  const { id, type = queue.contract.name, key, headers, body } = found
-  const message = { id, type, key, headers, body, source: '', sentAt: 0 }
-  await repaired(queue.contract, message, payload, queue.transport).catch((error: unknown) => {
+  const { id, type = queue.contract.name, key, headers, contentType, contentEncoding, tombstone, body } = found
+  const message = { id, type, key, headers, contentType, contentEncoding, tombstone, body, source: '', sentAt: 0 }
+  try {
+    await repaired(queue.contract, message, payloadFor(queue, found, json), queue.transport)
+  } catch (error) {
     throw refusal(problemOf(error, cli.host.env).message.replace(/^Cannot send ".*?": /, ''))
-  })
+  }
   return found
+}
+
+/** Each type of a channel may have its own codec. */
+export function payloadFor({ contract }: OpenDeadLetters, letter: DeadLetter, json: unknown): unknown {
+  return fromJson(contractOfMessage(contract, letter), json)
 }
 
 function refusal(problem: string): CliError {

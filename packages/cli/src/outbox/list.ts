@@ -1,6 +1,7 @@
 import { OUTBOX_STATES, type OutboxRow } from '@waybill/core/operating'
 import type { Cli } from '../cli.js'
 import { age } from '../figures.js'
+import { bodyFields } from '../json-form.js'
 import { growingTable, type Row } from '../table.js'
 import { withOutbox, type RowOptions } from './rows.js'
 
@@ -24,7 +25,7 @@ export function list(cli: Cli, options: ListOptions): Promise<void> {
     const page: Row[] = []
     let count = 0
     for await (const row of outbox.matching(state, json)) {
-      if (json) await out.jsonLine({ ...row, channel: undefined, body: row.body && Buffer.from(row.body).toString() })
+      if (json) await out.jsonLine({ ...row, channel: undefined, ...(row.body && bodyFields(row.body)) })
       else if (page.push(cellsOf(row)) === PAGE_ROWS) await out.lines(linesOf(page.splice(0)))
       if (++count === limit || out.closed) break
     }

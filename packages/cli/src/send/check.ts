@@ -3,6 +3,7 @@ import type { Application } from '@waybill/core/operating'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
 import { counted } from '../figures.js'
+import { fromJson } from '../json-form.js'
 import { progressOn } from '../progress.js'
 import type { NumberedLine } from './lines.js'
 import { parsePayload } from './payload.js'
@@ -47,7 +48,11 @@ export class Checker {
   }
 
   private async check({ line, text }: NumberedLine): Promise<CheckedMessage> {
-    const { key } = await this.application.prepare(this.contract, parsePayload(text), this.options)
+    const { key } = await this.application.prepare(
+      this.contract,
+      fromJson(this.contract, parsePayload(text)),
+      this.options,
+    )
     this.count++
     return { line, key, text }
   }

@@ -8,6 +8,7 @@ import type { Cli } from '../cli.js'
 import { sendableNamed } from '../contracts.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
+import { fromJson } from '../json-form.js'
 import { warn } from '../warning.js'
 import { Checker } from './check.js'
 import { deliver } from './deliver.js'
@@ -76,7 +77,8 @@ async function run(cli: Cli, name: string, payload: string | undefined, options:
     if (dryRun) return undefined
     const work = (operator: Operator): Promise<SendResults> => {
       operator.checkReachable(application.brokerInUse(transport))
-      return deliver(cli, batches, senderOf(operator, contract, sendOptions))
+      const send = senderOf(operator, contract, sendOptions)
+      return deliver(cli, batches, (json) => send(fromJson(contract, json)))
     }
     return withOperator(cli, app, work, { only: brokersOf(transport) })
   }

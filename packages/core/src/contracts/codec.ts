@@ -9,6 +9,10 @@ export interface Codec {
   encode(payload: unknown, context: CodecContext): Uint8Array | Promise<Uint8Array>
   /** The schema validates the result. A throw makes a dead letter, unless it is a `CodecUnavailableError`. */
   decode(body: Uint8Array, context: DecodeContext): unknown
+  /** The payload that a JSON value stands for, in `waybill send` and in a repair by the command. Default: the value itself. */
+  fromJson?(json: unknown): unknown
+  /** How the command shows what `decode` gave. Default: a bigint as digits, bytes as base64, and a date as RFC 3339. */
+  toJson?(payload: unknown): unknown
   /** What decides the bytes beside the schema, for `waybill contracts check`. Default: only the content type is compared. */
   readonly layout?: CodecLayout
 }
@@ -36,11 +40,19 @@ export interface CodecLayout {
   conflicts(writer: unknown, reader: unknown): string[]
 }
 
-export const codecSchema = z.looseObject({
+const shape = z.object({
   contentType: z
     .string()
     .regex(/^[!-~]+\/[ -~]+$/, 'expected a media type')
     .max(255),
   encode: callback,
   decode: callback,
+  fromJson: callback.optional(),
+  toJson: callback.optional(),
+})
+
+/** It gives the codec itself, since a copy would lose the private state of a class. */
+export const codecSchema = z.custom<Codec>().superRefine((codec, context) => {
+  for (const { path, message } of shape.safeParse(codec).error?.issues ?? [])
+    context.addIssue({ code: 'custom', path, message })
 })

@@ -1,7 +1,8 @@
 import { runInNewContext } from 'node:vm'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { decodeJson, encodeJson, MAX_DEPTH } from './json.js'
+import { MAX_DEPTH } from './copy.js'
+import { decodeJson, encodeJson } from './json.js'
 
 const nested = (depth: number): unknown => JSON.parse('['.repeat(depth) + ']'.repeat(depth))
 

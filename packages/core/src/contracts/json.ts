@@ -1,9 +1,6 @@
-import { escapeUnits, formatPath } from '../support/text.js'
+import { escapeUnits } from '../support/text.js'
+import { checkDepth, copyJson } from './copy.js'
 import { quoteInexactNumbers, type LongNumbers } from './numbers.js'
-import { isPlain } from './values.js'
-
-/** How deep objects and arrays may nest. Schemas and handlers recurse, and a deep payload would overflow the stack. */
-export const MAX_DEPTH = 64
 
 const BEYOND_BMP = /[\ud800-\udfff\ufffe\uffff]/g
 const utf8 = new TextDecoder('utf-8', { fatal: true })
@@ -38,48 +35,10 @@ export function decodeJson(body: Uint8Array, quoting?: ReadonlySet<string>): Par
   return { json: numbers.quoted.length === 0 ? json : JSON.parse(text), numbers }
 }
 
-/** A deep copy. Throws if JSON would change the value. */
-export function copyJson(value: unknown, path: PropertyKey[] = []): unknown {
-  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
-  // JSON has no -0.
-  if (Number.isFinite(value)) return value === 0 ? 0 : value
-  if (!isPlain(value)) {
-    throw new Error(`${formatPath(['payload', ...path])} is ${describe(value)}, which JSON cannot carry`)
-  }
-  checkDepth(path.length)
-  if (Array.isArray(value)) return Array.from(value, (item, index) => copyChild(item, index, path))
-  const copy: Record<string, unknown> = {}
-  for (const key of Object.keys(value)) {
-    const child = value[key]
-    // An `undefined` property can be left out, since it reads back as `undefined`. An array item would become `null`.
-    if (child === undefined) continue
-    // Assigning `__proto__` would set the prototype, whereas `JSON.parse` makes a property of that name.
-    if (key === '__proto__') Object.defineProperty(copy, key, { enumerable: true, writable: true, configurable: true })
-    copy[key] = copyChild(child, key, path)
-  }
-  return copy
-}
-
-function copyChild(child: unknown, key: PropertyKey, path: PropertyKey[]): unknown {
-  path.push(key)
-  const copy = copyJson(child, path)
-  path.pop()
-  return copy
-}
-
 /** A result of `JSON.parse` can have only two faults: too much nesting, or a number that overflowed. */
 function checkParsed(value: unknown, depth: number): void {
   if (value === Infinity || value === -Infinity) throw new Error(`a number in the payload reads as ${value}`)
   if (typeof value !== 'object' || value === null) return
   checkDepth(depth)
   for (const child of Array.isArray(value) ? value : Object.values(value)) checkParsed(child, depth + 1)
-}
-
-function checkDepth(depth: number): void {
-  if (depth === MAX_DEPTH) throw new Error(`the payload nests deeper than ${MAX_DEPTH} levels, or holds itself`)
-}
-
-function describe(value: unknown): string {
-  if (typeof value === 'number' || value === undefined) return String(value)
-  return `of type ${(value as { constructor?: { name: string } }).constructor?.name ?? typeof value}`
 }

@@ -17,11 +17,11 @@ export interface LongNumbers {
   readonly unquoted: readonly string[]
 }
 
-const NONE: LongNumbers = { quoted: [], unquoted: [] }
+export const NO_LONG_NUMBERS: LongNumbers = { quoted: [], unquoted: [] }
 
 /** Valid JSON, with each number that `JSON.parse` would round, and each of `also`, written as a string. */
 export function quoteInexactNumbers(json: string, also?: ReadonlySet<string>): { text: string; numbers: LongNumbers } {
-  if (!MAY_BE_ROUNDED.test(json)) return { text: json, numbers: NONE }
+  if (!MAY_BE_ROUNDED.test(json)) return { text: json, numbers: NO_LONG_NUMBERS }
   const numbers = { quoted: [] as string[], unquoted: [] as string[] }
   const text = json.replace(STRING_OR_NUMBER, (token) => {
     if (token.startsWith('"')) return token

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Contract } from './contract.js'
-import { copyJson } from './json.js'
+import { copyForCodec } from './copy.js'
+import { CODEC_FORM, JSON_FORM, type Form } from './forms.js'
 import { trackReads, type Reads } from './reads.js'
 import { validate } from './validate.js'
 import { equalsJson, forEachValue, isPlain } from './values.js'
@@ -25,14 +26,15 @@ export async function prune(contract: Contract, payload: unknown, output: unknow
     const checked = await validate(contract, json)
     return checked.valid ? checked.value : INVALID
   }
-  const asJson = jsonOf(output)
-  if (asJson !== undefined && equalsJson(output, asJson) && equalsJson(await outputOf(copyJson(asJson)), asJson))
-    return asJson
+  const form = contract.codec === undefined ? JSON_FORM : CODEC_FORM
+  const whole = form.of(output)
+  const isSendable = whole !== undefined && equalsJson(output, whole) && form.mayReplace(payload, whole)
+  if (isSendable && equalsJson(await outputOf(copyForCodec(whole)), whole)) return whole
 
   // The schema transforms, so the receiver needs the input.
   const reads = await trackReads(contract, payload)
   const edit = (fill: KeyPaths, drop: KeyPaths, probe?: number): Edited =>
-    edited(payload, output, reads, { fill, drop, probe })
+    edited(payload, output, reads, form, { fill, drop, probe })
   const none = new Set<string>()
   const { fillable, droppable } = edit(none, none)
 
@@ -42,7 +44,7 @@ export async function prune(contract: Contract, payload: unknown, output: unknow
     if (result === INVALID || !filledPaths.every((path) => isDeepStrictEqual(at(result, path), at(output, path)))) {
       return false
     }
-    return isDeepStrictEqual(result, output) || agrees(result, output, await outputOf(copyJson(payload)))
+    return isDeepStrictEqual(result, output) || agrees(result, output, await outputOf(copyForCodec(payload)))
   })
   // An equal output without a key does not prove the key unused, since its value may equal the default. So each key is
   // also replaced by `PROBE`.
@@ -73,7 +75,7 @@ interface Edited {
 }
 
 /** A copy of the payload with the edits, and without the keys that the schema never read. */
-function edited(payload: unknown, output: unknown, reads: Reads, { fill, drop, probe }: Edits): Edited {
+function edited(payload: unknown, output: unknown, reads: Reads, form: Form, { fill, drop, probe }: Edits): Edited {
   const found = { filledPaths: [] as string[][], fillable: new Set<string>(), droppable: new Set<string>() }
 
   function filling(path: string[], keyPath: string): boolean {
@@ -83,10 +85,10 @@ function edited(payload: unknown, output: unknown, reads: Reads, { fill, drop, p
   }
 
   function visit(input: unknown, path: string[], keyPath: string): unknown {
-    if (typeof input !== 'object' || input === null) {
+    if (!isPlain(input)) {
       const made = at(output, path)
-      const isReplaced = made !== input && made !== undefined && Object(made) !== made && made === jsonOf(made)
-      return isReplaced && filling(path, keyPath) ? made : input
+      const isReplaced = made !== input && made !== undefined && Object(made) !== made && made === form.of(made)
+      return isReplaced && form.mayReplace(input, made) && filling(path, keyPath) ? made : input
     }
     if (Array.isArray(input)) return input.map((item, index) => visit(item, [...path, String(index)], `${keyPath}*`))
     const read = reads.get(input)
@@ -99,7 +101,7 @@ function edited(payload: unknown, output: unknown, reads: Reads, { fill, drop, p
       else if (probe !== undefined) entries.push([key, probe])
     }
     for (const key of read ?? []) {
-      const value = key in input ? undefined : jsonOf(at(output, [...path, key]))
+      const value = key in input ? undefined : form.of(at(output, [...path, key]))
       if (value !== undefined && filling([...path, key], keyPath + JSON.stringify(key))) entries.push([key, value])
     }
     return Object.fromEntries(entries)
@@ -143,15 +145,4 @@ function at(root: unknown, path: readonly string[]): unknown {
     (value, key) => (value instanceof Map ? value.get(key) : (Object(value) as Record<string, unknown>)[key]),
     root,
   )
-}
-
-/** A date or a bigint becomes the string from which a schema would make it. `undefined`: JSON cannot carry the value. */
-function jsonOf(value: unknown): unknown {
-  try {
-    return copyJson(
-      JSON.parse(JSON.stringify(value, (_, each: unknown) => (typeof each === 'bigint' ? `${each}` : each))),
-    )
-  } catch {
-    return undefined
-  }
 }

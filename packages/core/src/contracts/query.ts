@@ -8,7 +8,7 @@ export interface QueryOptions<Input, Output, ReplyInput, Reply> extends Omit<
   ContractOptions<Input, Output>,
   'expiresInMs' | 'existing'
 > {
-  /** The responder returns its input type, and `request` resolves to its output type. */
+  /** The responder returns its input type, and `request` resolves to its output type. It travels as JSON, whatever the `codec`. */
   reply: StandardSchemaV1<ReplyInput, Reply>
 }
 

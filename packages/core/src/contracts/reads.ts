@@ -1,6 +1,6 @@
 import type { Contract } from './contract.js'
 import { validate } from './validate.js'
-import { forEachValue } from './values.js'
+import { forEachValue, isPlain } from './values.js'
 
 /** For each object of a payload that its schema looked into: the keys that it looked for, present or not. */
 export type Reads = ReadonlyMap<object, ReadonlySet<string>>
@@ -10,7 +10,7 @@ export async function trackReads(contract: Contract, payload: unknown): Promise<
   const reads = new Map<object, Set<string>>()
 
   function tracked(value: unknown): unknown {
-    if (typeof value !== 'object' || value === null) return value
+    if (!isPlain(value)) return value
     if (Array.isArray(value)) return value.map(tracked)
     const record = <Key>(key: Key): Key => {
       if (typeof key === 'string') reads.set(value, (reads.get(value) ?? new Set<string>()).add(key))

@@ -2,6 +2,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { z } from 'zod'
 import { WaybillError } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
+import type { Codec } from './codec.js'
 import { contractOptions, define, type Contract, type ContractKind, type ContractOptions } from './contract.js'
 import { isReservedHeader } from './metadata.js'
 
@@ -11,6 +12,8 @@ export type Schemas = Record<string, StandardSchemaV1>
 /** One type of message on a channel. */
 export interface MessageTypeOptions<Schema extends StandardSchemaV1> {
   schema: Schema
+  /** Default: the channel's. */
+  codec?: Codec
   /** The message's identity among those of its type, up to 255 bytes. Default: a new UUID. */
   id?: (payload: StandardSchemaV1.InferOutput<Schema>) => string
   /** Default: the channel's. */
@@ -66,7 +69,10 @@ export interface CommandChannel<S extends Schemas = Schemas> extends ChannelCont
 const ANY_PAYLOAD = z.unknown()
 
 const types = z
-  .record(label, contractOptions.pick({ schema: true, id: true, expiresInMs: true }).extend({ type: label.optional() }))
+  .record(
+    label,
+    contractOptions.pick({ schema: true, codec: true, id: true, expiresInMs: true }).extend({ type: label.optional() }),
+  )
   .refine((all) => Object.keys(all).length > 0, 'expected at least one type')
 
 const ownOptions = z
@@ -109,13 +115,13 @@ export function channel(name: string, options: unknown): ChannelContract {
   // A message that names no type is given the channel's name.
   const taken = new Set([name])
   for (const [key, own] of Object.entries(events ?? commands ?? {})) {
-    const { type = `${name}.${key}`, expiresInMs = shared.expiresInMs } = own
+    const { type = `${name}.${key}`, expiresInMs = shared.expiresInMs, codec = shared.codec } = own
     if (taken.has(type)) {
       const problem = `The type of ${key} is "${type}", which already names the channel or another of its types.`
       throw new WaybillError('INVALID_OPTIONS', `Invalid ${what}. ${problem}`)
     }
     taken.add(type)
-    const contract = { ...shared, ...own, name: `${name}.${key}`, type, expiresInMs, channel: whole }
+    const contract = { ...shared, ...own, name: `${name}.${key}`, type, expiresInMs, codec, channel: whole }
     byName[key] = Object.freeze(contract) as MessageType
   }
   Object.freeze(byName)
@@ -141,4 +147,11 @@ export function typeIn(
   { type = name, headers }: { readonly type?: string | undefined; readonly headers: Readonly<Record<string, string>> },
 ): string {
   return (typeHeader !== undefined && Object.hasOwn(headers, typeHeader) && headers[typeHeader]) || type
+}
+
+/** The contract of the type that a message names. Any other message has `whole` itself. */
+export function contractOfMessage(whole: Contract, message: Parameters<typeof typeIn>[1]): Contract {
+  if (!isChannel(whole)) return whole
+  const type = typeIn(whole, message)
+  return Object.values(whole.types).find((each) => each.type === type) ?? whole
 }

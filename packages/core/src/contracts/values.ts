@@ -1,9 +1,17 @@
+import { isDeepStrictEqual } from 'node:util'
+import { isDate, isUint8Array } from 'node:util/types'
+
 /** An array or a plain object. It goes by the depth of the prototype chain, since test runners give each file an `Object` of its own. */
 export function isPlain(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false
   if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return false
   const prototype: unknown = Object.getPrototypeOf(value)
   return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null
+}
+
+/** A value without parts that JSON lacks, and that a codec may carry. */
+export function isCodecValue(value: unknown): boolean {
+  return typeof value === 'bigint' || typeof value === 'number' || isUint8Array(value) || isDate(value)
 }
 
 /** Visits a schema's output and all that it visibly holds. The output may hold itself. */
@@ -19,9 +27,10 @@ export function forEachValue(root: unknown, visit: (value: unknown) => void): vo
   }
 }
 
-/** Whether `value` is plain data that equals `json`. The order of keys, and keys that are `undefined`, do not count. */
+/** Whether `value` is plain data that equals the copied payload. The order of keys, and keys that are `undefined`, do not count. */
 export function equalsJson(value: unknown, json: unknown): boolean {
-  if (typeof json !== 'object' || json === null) return value === json
+  if (typeof json !== 'object' || json === null) return value === json || Object.is(value, json)
+  if (!isPlain(json)) return isDeepStrictEqual(value, json)
   if (!isPlain(value) || Array.isArray(value) !== Array.isArray(json)) return false
   let missing = Object.keys(json).length
   for (const key of Object.keys(value)) {

@@ -5,6 +5,7 @@ export type { DeadLetterSelection, RedriveOptions } from '../operations/selectio
 export type { Stats, StatsProblem, SubscriptionStats } from '../operations/stats-types.js'
 export type { Bus, BusOptions, Middleware, RewindOptions, StopOptions, TransactionalBus } from '../bus/types.js'
 export type { Codec, CodecContext, CodecLayout, DecodeContext } from '../contracts/codec.js'
+export { base64, gzip, json } from '../contracts/codecs.js'
 export { command, event } from '../contracts/contract.js'
 export type { CommandContract, Contract, ContractOptions, EventContract } from '../contracts/contract.js'
 export { query, type QueryContract, type QueryOptions } from '../contracts/query.js'

@@ -24,6 +24,12 @@ export interface DeadLetter {
   /** The expiry that the message itself carries. */
   readonly expiresAt: Date | undefined
   readonly headers: Readonly<Record<string, string>>
+  /** Absent for `application/json`, and if the producer named none. */
+  readonly contentType?: string
+  /** How another producer compressed `body`. */
+  readonly contentEncoding?: string
+  /** Set if the message has no body at all, as a Kafka record with no value. */
+  readonly tombstone?: boolean
   /** The bytes that arrived. */
   readonly body: Uint8Array
 }
@@ -40,7 +46,11 @@ export function toDeadLetter({ message, parked }: Pick<OpenLetter, 'message' | '
   const { failure, id = failure.ref, key, type, correlationId = id, sentAt, expiresAt, headers, body } = message
   const dates = { failedAt: new Date(failure.failedAt), sentAt: dateOf(sentAt), expiresAt: dateOf(expiresAt) }
   const letter = { ...failure, ...dates, id, key, type, correlationId, headers: { ...headers }, body }
-  return parked === undefined ? letter : { ...letter, parked }
+  const { contentType, contentEncoding, tombstone } = message
+  const present = Object.entries({ parked, contentType, contentEncoding, tombstone }).filter(
+    ([, value]) => value !== undefined,
+  )
+  return present.length === 0 ? letter : { ...letter, ...Object.fromEntries(present) }
 }
 
 function dateOf(time: number | undefined): Date | undefined {

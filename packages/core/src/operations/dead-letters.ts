@@ -2,8 +2,9 @@ import { z } from 'zod'
 import { subscriptionOf, titleOf, type Subscription } from '../contracts/channel.js'
 import { checkWholeChannel } from '../contracts/check-kind.js'
 import { contractSchema, type Contract } from '../contracts/contract.js'
-import { isChannel, typeIn } from '../contracts/shared-channel.js'
+import { contractOfMessage, isChannel, typeIn } from '../contracts/shared-channel.js'
 import { withDefaults } from '../receiving/deliveries/foreign.js'
+import { readBody } from '../receiving/execution/read-body.js'
 import { withoutRetryMetadata } from '../receiving/failure/writer.js'
 import type { Session } from '../routing/link.js'
 import type { Runtime } from '../runtime/runtime.js'
@@ -23,6 +24,8 @@ import { matcher, parseSelection, type DeadLetterSelection, type RedriveOptions 
 export interface DeadLetters {
   /** Reads the letters and leaves them in place. */
   list(): AsyncIterable<DeadLetter>
+  /** A letter's body as the schema would get it: decompressed, and through the codec. Rejects if it is malformed. */
+  decode(letter: DeadLetter): Promise<unknown>
   /** Sends letters back to this subscription alone, with fresh attempts. Default: all. Returns how many. */
   redrive(options?: RedriveOptions): Promise<number>
   /** Deletes letters for good. Default: all. Returns how many. */
@@ -181,6 +184,19 @@ export function deadLettersOf(
         yield* list()
       } catch (cause) {
         throw explain(cause)
+      }
+    },
+    async decode(letter) {
+      try {
+        const maxBytes = transport.capabilities.maxBodyBytes[contract.kind]
+        return (await readBody(contractOfMessage(contract, letter), letter, maxBytes)).json
+      } catch (cause) {
+        if (hasCode(cause, 'CODEC_UNAVAILABLE')) throw cause
+        throw new WaybillError(
+          'INVALID_PAYLOAD',
+          `Cannot decode the letter with the ref ${letter.ref}: ${messageOf(cause)}`,
+          { cause },
+        )
       }
     },
     redrive,

@@ -5,6 +5,7 @@ import type { SubscriptionTelemetry } from '../telemetry/subscription-telemetry.
 import type { Delivery } from '../transport/spi/consumer.js'
 import { BatchRunner, type BatchParts } from './batching/batch-runner.js'
 import { BatchCollector } from './batching/collector.js'
+import { EarlyDecoder } from './deliveries/early-decoder.js'
 import { identify } from './deliveries/identify.js'
 import { InFlightDeliveries } from './deliveries/in-flight.js'
 import { Job, type Disposition } from './deliveries/job.js'
@@ -52,7 +53,8 @@ export class ReceivePipeline {
   private readonly arrivalOrder = new Sequencer()
   private readonly perKey = new PerKeyExecutor<string | undefined, Job>((job) => this.start(job))
   private readonly limiter: RunLimiter
-  private readonly storeBackoff: DependencyBackoff
+  private readonly backoff: DependencyBackoff
+  private readonly decoder: EarlyDecoder
   private readonly failures: FailureHandler
   private readonly telemetry: SubscriptionTelemetry | undefined
   private readonly batches: { readonly runner: BatchRunner; readonly collector: BatchCollector } | undefined
@@ -70,7 +72,8 @@ export class ReceivePipeline {
     this.prefetch = new AdaptivePrefetch({ ...registration, ordered: route.channel.ordered, maxLeaseMs }, runtime.clock)
     this.inFlight = new InFlightDeliveries(runtime, (lease) => this.leaseLost(lease))
     this.limiter = stages.limiter
-    this.storeBackoff = new DependencyBackoff(link.component(`Handling ${titleOf(subscription)}`), runtime)
+    this.backoff = new DependencyBackoff(link.component(`Handling ${titleOf(subscription)}`), runtime)
+    this.decoder = new EarlyDecoder(registration.timeoutMs, this.backoff, runtime.clock)
     this.failures = new FailureHandler(registration, stages.writer, runtime, this.telemetry)
     if (registration.batch === undefined || stages.batches === undefined) return
     const runner = new BatchRunner(registration, {
@@ -96,7 +99,7 @@ export class ReceivePipeline {
     if (this.closed) job.recall()
     this.inFlight.add(job)
     // 2. Work out a foreign message's id and key, without letting later messages pass it.
-    void this.arrivalOrder.run(identify(job, registration, runtime.clock), () => {
+    void this.arrivalOrder.run(identify(job, registration, this.decoder), () => {
       if (!job.isForAnotherGroup && job.message.copiedAt === undefined && job.isDue) this.reportReceived(job)
       // 3. On an ordered channel, wait for the earlier messages of the key.
       this.batches?.collector.arriving(job)
@@ -120,6 +123,9 @@ export class ReceivePipeline {
       if (job.dueAt === undefined) this.reportReceived(job)
       const next = this.mayBeHeld(job) ? await this.hold(job) : 'run'
       if (next !== 'run') return next
+      // An `at-most-once` message is acknowledged before its run, so a stop would lose one that waited there for its codec.
+      if (job.contract.codec !== undefined && this.registration.delivery === 'at-most-once')
+        await this.decoder.decode(job)
       // Wait for the rest of a backoff that a pause or a lost lease interrupted.
       const backoff = this.failures.resume(job)
       if (backoff !== undefined) await backoff
@@ -134,10 +140,10 @@ export class ReceivePipeline {
         this.limiter.release()
       }
       if (outcome?.kind === 'postponed') {
-        await this.storeBackoff.wait(job, outcome.error)
+        await this.backoff.wait(job, outcome.error)
         continue
       }
-      this.storeBackoff.clear(job)
+      this.backoff.clear(job)
       if (outcome === undefined || job.lost) return this.failures.release(job)
       // 11. Act on the outcome. A reply, retry or dead letter is stored before the delivery is acknowledged.
       switch (outcome.kind) {

@@ -1,11 +1,14 @@
 import type { QueryContract } from '../contracts/query.js'
 import { remoteError, REPLY_TYPES } from '../contracts/replies.js'
-import { decode, type Decoded } from '../receiving/execution/decode.js'
+import { decode, type Decoded, type DecodeLimits } from '../receiving/execution/decode.js'
 import type { Question } from '../sending/types.js'
 import { deferred } from '../support/async.js'
 import { SendError } from '../support/errors.js'
 import type { ReceivedMessage } from '../transport/spi/message.js'
 import { RequestError } from './request-error.js'
+
+/** A reply is plain JSON, and the call has a time limit of its own. */
+const NO_LIMITS: DecodeLimits = { maxBytes: Infinity, bound: (work) => work }
 
 /** One call of `request`, until it has its reply or is given up. Whichever comes first counts. */
 export class PendingCall implements Question {
@@ -35,7 +38,8 @@ export class PendingCall implements Question {
 
   answer({ type, body }: ReceivedMessage): void {
     const isError = type === REPLY_TYPES.error
-    const decoded = decode({ schema: isError ? remoteError : this.query.reply }, body)
+    const reply = { name: this.query.name, schema: isError ? remoteError : this.query.reply }
+    const decoded = decode(reply, { body, headers: {} }, NO_LIMITS)
     if (decoded instanceof Promise) void decoded.then((late) => this.settle(late, isError))
     else this.settle(decoded, isError)
   }
@@ -49,7 +53,8 @@ export class PendingCall implements Question {
 
   private settle(decoded: Decoded, isError: boolean): void {
     const { query, id, result } = this
-    if ('reason' in decoded) {
+    if ('unavailable' in decoded) result.reject(decoded.unavailable)
+    else if ('reason' in decoded) {
       result.reject(
         new RequestError('INVALID_REPLY', `The reply to "${query.name}" is invalid: ${decoded.error}`, { id }),
       )

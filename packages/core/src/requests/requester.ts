@@ -10,7 +10,7 @@ import type { Links } from '../routing/links.js'
 import type { Route } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import { unsendable } from '../sending/errors.js'
-import { encodePayload } from '../sending/payload.js'
+import { snapshotOf } from '../sending/payload.js'
 import type { Sender } from '../sending/sender.js'
 import type { Origin } from '../sending/types.js'
 import { ignore, onAbort } from '../support/async.js'
@@ -136,7 +136,7 @@ export class Requester {
       const starting = this.listenersFor(route, call.expiresAt).filter(({ listening }) => !listening)
       if (starting.length > 0 && !call.givenUp) {
         // The caller may change its payload while the listeners start.
-        payload = encodePayload(query, given, route.transport).json
+        payload = snapshotOf(query, given, route.transport).json
         await Promise.race([Promise.all(starting.map((listener) => listener.start())), call.reply])
       }
       const own = options === undefined ? undefined : sendOptions

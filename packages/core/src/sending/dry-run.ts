@@ -4,7 +4,7 @@ import type { Route } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Message } from '../transport/spi/message.js'
 import { buildEnvelope, parseSendOptions, withCheckedHeaders } from './envelope.js'
-import { checkPayload, encodePayload } from './payload.js'
+import { checkPayload, snapshotOf } from './payload.js'
 
 /** Makes the checks that a send makes before the middleware and the broker, and sends nothing. */
 export async function dryRun(
@@ -15,10 +15,11 @@ export async function dryRun(
   runtime: Runtime,
 ): Promise<Message> {
   checkChannel(channel, transport)
-  const encoded = encodePayload(contract, payload, transport)
+  const snapshot = snapshotOf(contract, payload, transport)
   const options = parseSendOptions(contract, given, undefined)
   if (options.delayMs) checkDelay(channel, options.delayMs, transport)
-  const checked = await checkPayload(contract, encoded, transport)
-  const message = buildEnvelope({ contract, payload: encoded.json, options, origin: undefined }, checked, runtime)
+  const checked = await checkPayload(contract, snapshot, transport)
+  const message = buildEnvelope({ contract, payload: snapshot.json, options, origin: undefined }, checked, runtime)
+  await checked.encode?.()
   return withCheckedHeaders(contract, message)
 }

@@ -1,26 +1,27 @@
 import type { Contract } from '../contracts/contract.js'
-import type { Encoded } from '../contracts/json.js'
 import { checkDelay } from '../routing/refusals.js'
 import type { Route } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { Transaction } from '../storage/store.js'
-import { onAbort, promiseTry } from '../support/async.js'
-import { SendError } from '../support/errors.js'
+import { lifetime, onAbort, promiseTry } from '../support/async.js'
+import { hasCode, SendError } from '../support/errors.js'
+import { retry } from '../support/retry.js'
 import { Sequencer, type Awaitable } from '../support/sequencer.js'
 import { TimeLimit, type Cut } from '../support/time-limit.js'
-import type { Message } from '../transport/spi/message.js'
+import { parseContentType, type Message } from '../transport/spi/message.js'
 import type { ChannelSender } from './batch-sender.js'
+import { checkSize } from './body.js'
 import { buildEnvelope, withCheckedHeaders, withTypeHeader, type SendRequest } from './envelope.js'
 import { unsendable } from './errors.js'
 import { throughMiddleware } from './middleware.js'
 import { writeToOutbox } from './outbox.js'
-import { checkPayload, checkSize, type CheckedPayload } from './payload.js'
+import { checkPayload, type CheckedPayload, type Snapshot } from './payload.js'
 import { PerKeySendQueue, type QueuePosition } from './per-key-send-queue.js'
 import type { Receipt, SendMiddleware } from './types.js'
 
 /**
  * The stages of a send on one route, in the order of the methods below: validate the payload, restore the order of
- * the calls, build the envelope and queue it by key, run the middleware, and store it in the outbox or on the broker.
+ * the calls, build the envelope and queue it by key, run the codec and the middleware, and store it in the outbox or on the broker.
  */
 export class SendPipeline {
   /** A message's key is known only after its schema has run, which may be asynchronous. Calls wait here until then. */
@@ -28,7 +29,7 @@ export class SendPipeline {
   private readonly queue = new PerKeySendQueue()
   /** Each transaction has its own queue. A send that waited for another transaction's insert could deadlock on a row lock. */
   private readonly outboxQueues = new WeakMap<Transaction, PerKeySendQueue>()
-  /** Bounds the user's schema and middleware, which could otherwise hold up later sends for ever. */
+  /** Bounds the user's schema, codec and middleware, which could otherwise hold up later sends for ever. */
   private readonly timeLimit: TimeLimit
 
   constructor(
@@ -41,8 +42,8 @@ export class SendPipeline {
     this.timeLimit = new TimeLimit(route.transport.timing.sendTimeoutMs, { clock: runtime.clock, signal: stopped })
   }
 
-  send(request: SendRequest, encoded: Encoded): Awaitable<Receipt> {
-    return this.inCallOrder(request, this.validate(request.contract, encoded))
+  send(request: SendRequest, snapshot: Snapshot): Awaitable<Receipt> {
+    return this.inCallOrder(request, this.validate(request.contract, snapshot))
   }
 
   /** Sends an outbox row, which passed all other stages before it was written. */
@@ -62,8 +63,8 @@ export class SendPipeline {
     }
   }
 
-  private validate(contract: Contract, encoded: Encoded): Awaitable<CheckedPayload> {
-    const checked = checkPayload(contract, encoded, this.route.transport)
+  private validate(contract: Contract, snapshot: Snapshot): Awaitable<CheckedPayload> {
+    const checked = checkPayload(contract, snapshot, this.route.transport)
     if (!(checked instanceof Promise)) return checked
     return this.timeLimit.bound(checked, (cut) => {
       throw this.interrupted(cut, contract, 'its schema had not answered')
@@ -98,8 +99,8 @@ export class SendPipeline {
     if (request.question !== undefined) request.question.id = id
     const start = (position?: QueuePosition): Promise<Receipt> =>
       operation === undefined
-        ? this.runMiddleware(request, message, checked.value, position)
-        : operation.within(() => this.runMiddleware(request, message, checked.value, position))
+        ? this.runCodec(request, message, checked, position)
+        : operation.within(() => this.runCodec(request, message, checked, position))
     if (key === undefined) return start()
     return this.queueOf(tx).run(key, {
       start,
@@ -110,6 +111,46 @@ export class SendPipeline {
         error: () => unsendable('SEND_ABORTED', contract, 'its signal aborted', signal.reason, id),
       },
     })
+  }
+
+  /** The codec runs in the key's turn, so that no later send of the key passes one that fails for a registry's outage. */
+  private runCodec(
+    request: SendRequest,
+    envelope: Message,
+    { value, encode }: CheckedPayload,
+    position: QueuePosition | undefined,
+  ): Promise<Receipt> {
+    if (encode === undefined) return this.runMiddleware(request, envelope, value, position)
+    return this.untilEncoded(request, envelope.id, encode).then((body) => {
+      const message = { ...envelope, contentType: parseContentType(request.contract.codec?.contentType), body }
+      request.operation?.describe(message)
+      return this.runMiddleware(request, message, value, position)
+    })
+  }
+
+  private untilEncoded(
+    { contract, options }: SendRequest,
+    id: string,
+    encode: () => Promise<Uint8Array>,
+  ): Promise<Uint8Array> {
+    let waiting: AbortController | undefined
+    let outage: SendError | undefined
+    let isOver = false
+    const isOutage = (error: unknown): boolean => hasCode(error, 'CODEC_UNAVAILABLE')
+    const encoding = encode().catch((error: unknown) => {
+      if (isOver || !isOutage(error)) throw error
+      outage = error as SendError
+      waiting = lifetime()
+      return retry(encode, { clock: this.runtime.clock, signal: waiting.signal, when: isOutage })
+    })
+    const giveUp = (cut: Cut, reason: unknown): never => {
+      isOver = true
+      waiting?.abort()
+      if (cut !== 'time' || outage === undefined)
+        throw this.interrupted(cut, contract, 'its codec had not answered', reason, id)
+      throw new SendError(outage.code, outage.message, { cause: outage.cause, id })
+    }
+    return this.timeLimit.bound(encoding, giveUp, options.signal)
   }
 
   /** Once the time limit or the signal has failed the send, a late call of `next` stores nothing. */

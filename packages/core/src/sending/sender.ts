@@ -16,7 +16,7 @@ import { BatchSender, type ChannelSender } from './batch-sender.js'
 import { parseSendOptions } from './envelope.js'
 import { unsendable } from './errors.js'
 import type { Outbox } from './outbox.js'
-import { encodePayload } from './payload.js'
+import { bytesOf, snapshotOf } from './payload.js'
 import { SendPipeline } from './pipeline.js'
 import { SendBuffer, type SendBufferLimits } from './send-buffer.js'
 import type { Origin, Question, Receipt, SendMiddleware, SendOptions } from './types.js'
@@ -111,18 +111,18 @@ export class Sender {
       const { channel, transport } = route
       const pipeline = this.pipelineOf(route)
       operation = pipeline.batches.telemetry?.sending(goesToOutbox(givenOptions, origin), origin?.operation)
-      const encoded = encodePayload(contract, payload, transport)
+      const snapshot = snapshotOf(contract, payload, transport)
       const options = parseSendOptions(contract, givenOptions, origin)
       if (options.delayMs) checkDelay(channel, options.delayMs, transport)
-      const bytes = encoded.body.length + headerUnits(options)
+      const bytes = bytesOf(snapshot) + headerUnits(options)
       buffer = this.buffers.get(transport)
       buffer?.reserve(contract, bytes)
       reserved = bytes
       outbox =
         options.tx &&
         this.outbox?.beginSend(options.tx, pipeline.batches.outboxBroker, transport.migration !== undefined)
-      const request = { contract, payload: encoded.json, options, origin, operation, outbox, question }
-      const receipt = await pipeline.send(request, encoded)
+      const request = { contract, payload: snapshot.json, options, origin, operation, outbox, question }
+      const receipt = await pipeline.send(request, snapshot)
       operation?.succeed()
       return receipt
     } catch (cause) {

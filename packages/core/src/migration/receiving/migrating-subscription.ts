@@ -1,6 +1,7 @@
 import type { Job } from '../../receiving/deliveries/job.js'
 import type { MigrationHooks } from '../../receiving/migration-hooks.js'
 import type { Registration } from '../../receiving/subscription/registration.js'
+import { fitsOn } from '../../sending/body.js'
 import { withSameIdScope } from '../brokers.js'
 import type { MigrationContext, Side } from '../context.js'
 import type { Presence } from '../presence.js'
@@ -63,7 +64,7 @@ export class MigratingSubscription {
       takesWaiting: () => oldConsumer.open(),
       retryTarget(copy) {
         if (!context.cut.passed) return { link: from.link, copy }
-        if (copy.body.length > to.link.transport.capabilities.maxBodyBytes[subscription.channel.kind]) return undefined
+        if (!fitsOn(to.link.transport, subscription.channel.kind, copy.body)) return undefined
         return { link: to.link, copy: withSameIdScope(copy, subscription.channel, from.link, to.link) }
       },
     }

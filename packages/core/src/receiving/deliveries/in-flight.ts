@@ -53,6 +53,8 @@ export class InFlightDeliveries {
 
   /** Tells `done` whether the broker has the acknowledgement. The job and its body can be collected meanwhile. */
   acknowledge(job: Job, done?: (confirmed: boolean) => void): void {
+    // An `at-most-once` job comes here again if its codec became unavailable after the acknowledgement.
+    if (job.acknowledged) return done?.(true)
     const { logger, events } = this.runtime
     const { info, reported } = job
     const group = this.ackGroup

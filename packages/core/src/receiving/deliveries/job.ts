@@ -110,6 +110,12 @@ export class Job {
     return onlyGroup !== undefined && onlyGroup !== this.registration.subscription.group
   }
 
+  /** The most that a compressed body may expand to. */
+  get maxBodyBytes(): number {
+    const { channel, transport } = this.registration.route
+    return transport.capabilities.maxBodyBytes[channel.kind]
+  }
+
   get isDue(): boolean {
     return this.dueAt === undefined || this.dueAt <= this.clock.now()
   }

@@ -4,7 +4,12 @@ import { z } from 'zod'
 import { command } from '../../contracts/contract.js'
 import { decode } from './decode.js'
 
-const decoded = (schema: z.ZodType, json: string) => decode(command('c', { schema }), Buffer.from(json))
+const decoded = (schema: z.ZodType, json: string) =>
+  decode(
+    command('c', { schema }),
+    { body: Buffer.from(json), headers: {} },
+    { maxBytes: Infinity, bound: (work) => work },
+  )
 
 it('gives a schema that takes strings or bigints every digit of an integer, also of one that ends in zeros', () => {
   const integers = fc

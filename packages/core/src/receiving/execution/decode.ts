@@ -1,10 +1,12 @@
 import type { Contract } from '../../contracts/contract.js'
-import { decodeJson, type Parsed } from '../../contracts/json.js'
+import type { Parsed } from '../../contracts/json.js'
 import { misconvertedIn, roundedIn } from '../../contracts/numbers.js'
 import { validate, type Validated } from '../../contracts/validate.js'
+import { CodecUnavailableError, hasCode } from '../../support/errors.js'
 import type { Awaitable } from '../../support/sequencer.js'
 import { messageOf, truncate } from '../../support/text.js'
 import type { DeadLetterReason } from '../../transport/spi/message.js'
+import { readBody, type Content } from './read-body.js'
 
 /** Why no handler can take a message. */
 export interface Defect {
@@ -12,36 +14,94 @@ export interface Defect {
   readonly error: string
 }
 
-export type Decoded = { readonly payload: unknown } | Defect
+/** The codec cannot work for now, so nothing is known of the message. */
+export interface Unavailable {
+  readonly unavailable: unknown
+}
+
+/** `input` is what the schema refused. */
+export type Decoded = { readonly payload: unknown } | (Defect & { readonly input?: unknown }) | Unavailable
+
+/** What bounds the decoding of a body. */
+export interface DecodeLimits {
+  readonly maxBytes: number
+  /** Rejects when the wait for an asynchronous codec is over. */
+  bound<T>(work: Promise<T>): Promise<T>
+  /** The same for an asynchronous schema. Default: the caller limits the whole wait. */
+  boundSchema?<T>(work: Promise<T>): Promise<T>
+}
 
 const MAX_NUMBER_SHOWN = 64
 
 /**
  * Turns a body into a payload. Each run decodes anew, so that a handler that changes its payload does not affect a
- * retry.
+ * retry. Never throws or rejects.
  */
 export function decode(
-  contract: Pick<Contract, 'schema'>,
-  body: Uint8Array,
+  contract: Pick<Contract, 'name' | 'schema' | 'codec'>,
+  content: Content,
+  limits: DecodeLimits,
   quoting?: ReadonlySet<string>,
 ): Awaitable<Decoded> {
-  let parsed: Parsed
+  let parsed: Awaitable<Parsed>
   try {
-    parsed = decodeJson(body, quoting)
+    parsed = readBody(contract, content, limits.maxBytes, quoting)
   } catch (error) {
-    return { reason: 'malformed-body', error: messageOf(error) }
+    return unreadable(contract, content, error)
   }
-  const { json, numbers } = parsed
+  if (!(parsed instanceof Promise)) return check(contract, content, limits, parsed, quoting)
+  const decoding = parsed.then(
+    (late) => () => check(contract, content, limits, late, quoting),
+    (error: unknown) => () => unreadable(contract, content, error),
+  )
+  return limits.bound(decoding).then(
+    (next) => next(),
+    (cause: unknown) => ({
+      unavailable: new CodecUnavailableError(`The codec of "${contract.name}" gave no answer in time.`, { cause }),
+    }),
+  )
+}
+
+function check(
+  contract: Pick<Contract, 'name' | 'schema' | 'codec'>,
+  content: Content,
+  limits: DecodeLimits,
+  { json, numbers }: Parsed,
+  quoting: ReadonlySet<string> | undefined,
+): Awaitable<Decoded> {
   const interpret = (checked: Validated): Awaitable<Decoded> => {
-    if (!checked.valid) return { reason: 'invalid-payload', error: checked.problem + adviceOn(numbers.quoted[0]) }
+    if (!checked.valid && content.tombstone) {
+      return { reason: 'malformed-body', error: 'the message has no body, and the schema does not accept null' }
+    }
+    if (!checked.valid) {
+      return { reason: 'invalid-payload', error: checked.problem + adviceOn(numbers.quoted[0]), input: json }
+    }
     const misconverted = quoting === undefined ? misconvertedIn(checked.value, json, numbers) : []
-    if (misconverted.length > 0) return decode(contract, body, new Set(misconverted))
+    if (misconverted.length > 0) return decode(contract, content, limits, new Set(misconverted))
     const rounded = roundedIn(checked.value, json, numbers)
     if (rounded === undefined) return { payload: checked.value }
-    return { reason: 'invalid-payload', error: `the schema rounds a number${adviceOn(rounded)}` }
+    return { reason: 'invalid-payload', error: `the schema rounds a number${adviceOn(rounded)}`, input: json }
   }
   const checked = validate(contract, json)
-  return checked instanceof Promise ? checked.then(interpret) : interpret(checked)
+  if (!(checked instanceof Promise)) return interpret(checked)
+  return (limits.boundSchema?.(checked) ?? checked).then(interpret, (error: unknown) => ({
+    reason: 'invalid-payload',
+    error: `the schema gave ${messageOf(error)}`,
+    input: json,
+  }))
+}
+
+function unreadable({ codec }: Pick<Contract, 'codec'>, content: Content, error: unknown): Defect | Unavailable {
+  if (hasCode(error, 'CODEC_UNAVAILABLE')) return { unavailable: error }
+  const { contentType, contentEncoding } = content
+  const facts = [
+    contentType !== undefined && contentType !== codec?.contentType ? `content type is ${contentType}` : [],
+    contentEncoding === undefined ? [] : `content encoding is ${contentEncoding}`,
+  ].flat()
+  return {
+    reason: 'malformed-body',
+    error: messageOf(error) + (facts.length > 0 ? ` (its ${facts.join(', and its ')})` : ''),
+  }
 }
 
 function adviceOn(number: string | undefined): string {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { isUint8Array } from 'node:util/types'
 import type { SendCall } from '../../sending/types.js'
 
 /**
@@ -28,7 +29,12 @@ function digest(parts: unknown[]): string {
 }
 
 /** Concurrent branches can fill one object in a different order in each run. */
-function withSortedKeys(_: string, value: unknown): unknown {
+function withSortedKeys(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  // A codec's payload can hold values that JSON would refuse or confuse. A Buffer's `toJSON` has run by now.
+  const given = this[key]
+  if (isUint8Array(given)) return { $bytes: Buffer.from(given).toString('base64') }
+  if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)))
+    return { $number: String(value) }
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
 }

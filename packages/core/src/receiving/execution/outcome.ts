@@ -7,7 +7,8 @@ export type Outcome =
   | { readonly kind: 'failed'; readonly error: unknown }
   | ({ readonly kind: 'defective' } & Defect)
   /**
-   * Try again without using an attempt: the store is down or, with no `error`, another copy of the message is running.
+   * Try again without using an attempt: the store or the codec is unavailable or, with no `error`, another copy of
+   * the message is running.
    */
   | { readonly kind: 'postponed'; readonly error?: unknown }
 

@@ -3,12 +3,13 @@ import { isContract, type Contract } from '../../contracts/contract.js'
 import type { Sender } from '../../sending/sender.js'
 import type { Origin, Receipt, SendCall } from '../../sending/types.js'
 import type { Transaction } from '../../storage/store.js'
-import { ignore } from '../../support/async.js'
+import { ignore, unlessAborted } from '../../support/async.js'
 import { SendError, type WaybillError } from '../../support/errors.js'
 import type { ListNode } from '../../support/linked-list.js'
 import type { Operation } from '../../telemetry/operation.js'
 import type { Job } from '../deliveries/job.js'
 import type { Context } from '../types.js'
+import type { DecodeLimits } from './decode.js'
 import { DerivedIds } from './derived-id.js'
 import type { Outcome } from './outcome.js'
 
@@ -38,7 +39,7 @@ export interface Outbound {
 }
 
 /** One run of a handler: whether it may go on, and what it has sent. */
-export class Run implements Origin {
+export class Run implements Origin, DecodeLimits {
   /** Why the run was told to stop. */
   interruption: WaybillError | undefined
   tx: Transaction | undefined
@@ -73,6 +74,14 @@ export class Run implements Origin {
 
   get correlationId(): string {
     return this.job.message.correlationId ?? this.job.message.id
+  }
+
+  get maxBytes(): number {
+    return this.job.maxBodyBytes
+  }
+
+  bound<T>(work: Promise<T>): Promise<T> {
+    return unlessAborted(work, this.signal)
   }
 
   /** Made on first use, since most handlers never read `ctx.signal`. */

@@ -157,9 +157,10 @@ export class Runner {
     const { job } = run
     let outcome = PROCESSED
     try {
-      const decoding = job.defect ?? decode(job.contract, job.message.body)
+      const decoding = job.defect ?? decode(job.contract, job.message, run)
       const decoded = decoding instanceof Promise ? await decoding : decoding
-      if ('reason' in decoded) outcome = { kind: 'defective', ...decoded }
+      if ('unavailable' in decoded) outcome = { kind: 'postponed', error: decoded.unavailable }
+      else if ('reason' in decoded) outcome = { kind: 'defective', reason: decoded.reason, error: decoded.error }
       else if (run.interruption !== undefined) throw run.interruption
       // The expiry is checked after the inbox, so that a late copy of a handled message counts as a duplicate.
       else if (job.hasExpired) outcome = expiry(job)

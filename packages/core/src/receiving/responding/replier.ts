@@ -5,7 +5,7 @@ import type { Contract } from '../../contracts/contract.js'
 import { encodeJson } from '../../contracts/json.js'
 import type { Route, Router } from '../../routing/router.js'
 import type { Runtime } from '../../runtime/runtime.js'
-import { checkPayload, encodePayload } from '../../sending/payload.js'
+import { encodePayload } from '../../sending/payload.js'
 import type { Sender } from '../../sending/sender.js'
 import type { Inbox } from '../../storage/idempotency.js'
 import type { Transaction } from '../../storage/store.js'
@@ -52,7 +52,7 @@ export class Replier {
     private readonly parts: ReplierParts,
     private readonly runtime: Runtime,
   ) {
-    this.reply = { ...query, name: `${query.name} (reply)`, schema: query.reply }
+    this.reply = { ...query, name: `${query.name} (reply)`, schema: query.reply, codec: undefined }
     this.limits = parts.router.routeOf(query).transport
     this.kept = parts.inbox && new KeptReplies(parts.inbox, registration, runtime)
   }
@@ -96,7 +96,7 @@ export class Replier {
 
   private async encode(value: unknown): Promise<Uint8Array> {
     try {
-      return (await checkPayload(this.reply, encodePayload(this.reply, value, this.limits), this.limits)).body
+      return (await encodePayload(this.reply, value, this.limits)).body
     } catch (cause) {
       throw new PermanentError(messageOf(cause), { cause })
     }
