@@ -21,7 +21,7 @@ test.each([
   ['"data_base64":"e30="', '{}'],
   ['"datacontenttype":"text/plain","data":"{}"', '{}'],
   ['"datacontenttype":"application/vnd.x+json","data":"{}"', '"{}"'],
-  ['"id":"no data"', ''],
+  ['"id":"no data"', 'null'],
 ])('%s is the body %s', (members, body) => {
   expect(String(unpack(`{"specversion":"1.0",${members}}`).value)).toBe(body)
 })

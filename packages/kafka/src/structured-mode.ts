@@ -39,8 +39,12 @@ function parseEnvelope(text: string): Record<string, unknown> | undefined {
   }
 }
 
-function dataOf({ data, data_base64: base64, datacontenttype: type }: Record<string, unknown>, text: string): Buffer {
+function dataOf(
+  { data, data_base64: base64, datacontenttype: type }: Record<string, unknown>,
+  text: string,
+): Buffer | null {
   if (typeof base64 === 'string') return Buffer.from(base64, 'base64')
+  if (data === undefined) return null
   const isText = typeof data === 'string' && typeof type === 'string' && !JSON_TYPE.test(type)
   return Buffer.from(isText ? data : memberText(text, 'data'))
 }

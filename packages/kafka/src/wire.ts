@@ -13,7 +13,10 @@ import { inBinaryMode } from './structured-mode.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
 
-/** A message in the binary mode of the CloudEvents Kafka binding. */
+/**
+ * A message in the binary mode of the CloudEvents Kafka binding. A tombstone's copy has an empty value and an attribute,
+ * since compaction would remove a dead letter without a value.
+ */
 export function toRecord(message: Message, key: string | undefined): OutgoingRecord {
   const headers = toHeaders(message, DIALECT)
   headers['content-type'] = contentTypeOf(message)
@@ -23,7 +26,8 @@ export function toRecord(message: Message, key: string | undefined): OutgoingRec
 /** Reads a message without using the record's key, which in a dead-letter topic is the `ref`. */
 export function fromCopy({ headers, value }: Pick<LogRecord, 'headers' | 'value'>): ReceivedMessage {
   // Copy the value, so that a message that is held for long does not keep its whole fetched batch in memory.
-  return fromHeaders(headers, Buffer.from(value ?? []), DIALECT)
+  const message = fromHeaders(headers, Buffer.from(value ?? []), DIALECT)
+  return value === null ? { ...message, tombstone: true } : message
 }
 
 export function fromRecord(record: LogRecord): ReceivedMessage {

@@ -6,6 +6,8 @@ const envelope = z.object({
   id: z.string().optional(),
   type: z.string().optional(),
   contentType: z.string().optional(),
+  contentEncoding: z.string().optional(),
+  tombstone: z.boolean().optional(),
   source: z.string().optional(),
   idScope: z.enum(['contract', 'source']).optional(),
   sentAt: z.number().optional(),

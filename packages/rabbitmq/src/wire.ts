@@ -1,4 +1,4 @@
-import { contentTypeOf, fromHeaders, knownTime, toHeaders } from 'waybill/transport'
+import { contentTypeOf, fromHeaders, knownTime, parseContentEncoding, toHeaders } from 'waybill/transport'
 import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
 import type { AmqpMessage, Options } from './client/amqplib.js'
 import { SHORT_STRING_BYTES } from './limits.js'
@@ -29,7 +29,8 @@ export interface Content {
 }
 
 export function contentOf(message: Message): Content {
-  const all = toHeaders(message, DIALECT)
+  const { contentEncoding } = message
+  const all = toHeaders(contentEncoding === undefined ? message : { ...message, contentEncoding: undefined }, DIALECT)
   const headers: Record<string, string> = {}
   const properties: Content['properties'] = {
     mandatory: true,
@@ -39,6 +40,7 @@ export function contentOf(message: Message): Content {
     timestamp: Math.max(0, Math.floor(message.sentAt / 1000)),
     headers,
   }
+  if (contentEncoding !== undefined) properties.contentEncoding = contentEncoding
   for (const name in all) {
     const value = all[name] ?? ''
     const property = PROPERTIES.get(name)
@@ -83,7 +85,9 @@ export function fromAmqp(
     const value: unknown = properties[property]
     if (typeof value === 'string') headers[header] ??= value
   }
-  const message = fromHeaders(headers, content, DIALECT)
+  let message = fromHeaders(headers, content, DIALECT)
+  const contentEncoding = parseContentEncoding(properties.contentEncoding as string | undefined)
+  if (contentEncoding !== undefined) message = { ...message, contentEncoding }
   if (message.sentAt !== undefined) return message
   const timestamp = Number(properties.timestamp)
   // AMQP says seconds, but many producers write milliseconds.

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { METADATA_RESERVE_BYTES, type Channel, type Failure, type Message } from '@waybill/core/internal'
+import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { deadLetterEntry, forwardedEntry, liveEntry, requeuedEntry, type Entry } from './sending/entries.js'
@@ -121,6 +122,35 @@ test('a content type survives each form of a copy, and JSON adds no bytes', () =
   expect(JSON.stringify(liveEntry(base, unordered, MIB))).not.toContain('contenttype')
   const { groupId } = deadLetterEntry({ ...base, id: '1', body: noise, failure }, unordered, MIB)
   expect(groupId?.split('"')).toEqual(['waybill', failure.ref, failure.reason, '5', '', '', '', '', '1', '2'])
+})
+
+test.each([
+  [Buffer.of(0, 255, 1), 'AP8B'],
+  [Buffer.from('\u0008\u0001'), 'CAE='],
+  [Buffer.from('💳'), '8J+Ssw=='],
+  [Buffer.of(), '='],
+])('the body %j is sent as base64 that another program can read, beside readable metadata', (body, text) => {
+  const entry = liveEntry({ ...base, body }, unordered, MIB)
+  expect(entry.text).toBe(text)
+  expect(JSON.parse(entry.attributes?.waybill?.StringValue ?? '')).toMatchObject({ 'ce-sqsbody': 'base64' })
+  expect(throughSqs(entry)).toEqual({ ...base, body })
+})
+
+test('the largest binary body fits as a send and as a dead letter', () => {
+  const body = createHash('shake128', { outputLength: 0.75 * (MIB - METADATA_RESERVE_BYTES) }).digest()
+  const letter = { ...base, headers: { h: '\u0001'.repeat(8191) }, failure, body }
+  expect(liveEntry(letter, unordered, MIB).text === body.toString('base64')).toBe(true)
+  expect(body.equals(throughSqs(deadLetterEntry(letter, unordered, MIB)).body)).toBe(true)
+})
+
+test.each([10, 0.75 * MIB - 300])('%i compressed bytes in base64 stay compressed bytes in a dead letter', (size) => {
+  const body = gzipSync(createHash('shake128', { outputLength: size }).digest())
+  const MessageAttributes = { 'Content-Encoding': { DataType: 'String', StringValue: 'gzip' } }
+  const arrived = unpack({ Body: body.toString('base64'), MessageAttributes }, false)
+  const letter = throughSqs(
+    deadLetterEntry({ ...base, ...arrived, id: '1', type: 't', source: 's', sentAt: 1, failure }, unordered, MIB),
+  )
+  expect([body.equals(letter.body), letter.contentEncoding, letter.failure?.ref]).toEqual([true, 'gzip', failure.ref])
 })
 
 test('a resend has the same deduplication id, and no dead letter or redrive has', () => {

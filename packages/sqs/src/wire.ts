@@ -16,8 +16,21 @@ const DEFLATED = 'deflate'
 /** Percent-encoding can triple a foreign message's attributes. */
 const MAX_INFLATED_BYTES = 4 * MAX_QUEUE_MESSAGE_BYTES
 
+/**
+ * Among the metadata: the body is base64 of the real one. The name does not begin with `waybill`, so that a release
+ * which does not know it keeps it in a dead letter.
+ */
+const BODY_FORM = 'ce-sqsbody'
+const BASE64 = 'base64'
+/** SQS takes no empty body. */
+const BASE64_OF_NOTHING = '='
+/** How gzip, zlib and Zstandard begin in base64. */
+const COMPRESSED_BASE64 = /^(H4sI|e[AFJN]|KLUv)/
+const COMPRESSION = /gzip|deflate|zlib|zstd/i
+
 /** What SQS refuses in a body, and the characters above U+FFFF, which some emulators refuse too. */
 const REFUSED = /[^\t\n\r -\ud7ff\ue000-\ufffd]/
+const REFUSED_BY_AWS = /[^\t\n\r -\ufffd]/
 const HEADER_NAME = /^[!-~]+$/
 
 /** Fallback metadata list these values by position, most needed first. No percent-encoded value holds the separator. */
@@ -34,7 +47,9 @@ const FALLBACK_FIELDS = [
 const FAILED_AT = 'ce-waybillfailedat'
 const TYPE = 'ce-type'
 const CONTENT_TYPE = 'ce-datacontenttype'
+const CONTENT_ENCODING = 'content-encoding'
 const FALLBACK_SEPARATOR = '"'
+const MAX_FORM_LENGTH = 24
 const FALLBACK_START = ATTRIBUTE + FALLBACK_SEPARATOR
 
 type Headers = Record<string, string>
@@ -50,11 +65,19 @@ export interface Packed {
 }
 
 /**
- * What Waybill sends always fits as plain text. A copy of a foreign message may leave no room for metadata: it is
- * then deflated with them, and if even that is too large it goes as it came, with fallback metadata.
+ * What Waybill sends always fits, as plain text or else as base64, which other programs can read too. A `copy`, which
+ * only Waybill reads, is deflated with its metadata if it is no plain text or leaves no room for them. If even that is
+ * too large, it goes as it came, with fallback metadata.
  */
-export function pack(message: Message, { types }: Pick<Channel, 'types'>, maxBytes: number): Packed {
+export function pack(
+  message: Message,
+  { types }: Pick<Channel, 'types'>,
+  maxBytes: number,
+  purpose: 'send' | 'copy' = 'copy',
+): Packed {
   const headers = toHeaders(message, DIALECT)
+  // A foreign attribute of that name would make a plain body read as base64.
+  if (BODY_FORM in headers) Reflect.deleteProperty(headers, BODY_FORM)
   const metadata = JSON.stringify(headers)
   const body = Buffer.from(message.body.buffer, message.body.byteOffset, message.body.length)
   const text = body.toString()
@@ -63,17 +86,33 @@ export function pack(message: Message, { types }: Pick<Channel, 'types'>, maxByt
   const plain = withAttribute({ text, bytes: body.length }, ATTRIBUTE, metadata)
   if (isText && plain.bytes <= maxBytes && !REFUSED.test(text)) return plain
 
-  const base64 = deflateRawSync(Buffer.concat([Buffer.from(`${metadata}\n`), body])).toString('base64')
-  const deflated = withAttribute({ text: base64, bytes: base64.length }, ATTRIBUTE, DEFLATED)
-  if (deflated.bytes <= maxBytes || !isText) return deflated
-  if (plain.bytes <= maxBytes) return plain
-  const bare = { text, bytes: body.length, groupId: fallbackMetadata(headers) }
+  const encoded = (): Packed =>
+    withAttribute(inBase64(body), ATTRIBUTE, JSON.stringify({ ...headers, [BODY_FORM]: BASE64 }))
+  const sent = purpose === 'send' ? encoded() : undefined
+  if (sent !== undefined && sent.bytes <= maxBytes) return sent
+
+  const whole = deflateRawSync(Buffer.concat([Buffer.from(`${metadata}\n`), body]))
+  const deflated = withAttribute(inBase64(whole), ATTRIBUTE, DEFLATED)
+  if (deflated.bytes <= maxBytes) return deflated
+  const isTaken = isText && !REFUSED_BY_AWS.test(text)
+  const roomy = isTaken ? plain : encoded()
+  if (roomy.bytes <= maxBytes) return roomy
+  const form = isTaken ? '' : `${BASE64};${message.contentEncoding ?? ''}`
+  const bare = {
+    ...(isTaken ? { text, bytes: body.length } : inBase64(body)),
+    groupId: fallbackMetadata(headers, form),
+  }
   if (types === undefined) return bare
   // Without its type no handler could get it. It came with this attribute, so that fits.
   const { header = TYPE } = types
   const named = Object.hasOwn(message.headers, header) ? message.headers[header] : undefined
   const typed = named ? withAttribute(bare, header, named) : withAttribute(bare, TYPE, message.type)
   return typed.bytes <= maxBytes && !REFUSED.test(named ?? message.type) ? typed : bare
+}
+
+function inBase64(bytes: Buffer): Packed {
+  const text = bytes.toString('base64') || BASE64_OF_NOTHING
+  return { text, bytes: text.length }
 }
 
 /** Packs a received message again as it was, without decoding it. */
@@ -91,8 +130,10 @@ export function withAttribute<T extends Packed>(packed: T, name: string, StringV
   return { ...packed, attributes: { ...packed.attributes, [name]: { DataType: 'String', StringValue } }, bytes }
 }
 
-function fallbackMetadata(headers: Headers): string {
-  let room = MAX_TOKEN_LENGTH - FALLBACK_START.length - (FALLBACK_FIELDS.length - 1)
+/** `form` is empty, or `base64;` and the content encoding. The body is unreadable without it, so it never gives way. */
+function fallbackMetadata(headers: Headers, form: string): string {
+  const last = form.replace(/[^!#-~]/g, '').slice(0, MAX_FORM_LENGTH)
+  let room = MAX_TOKEN_LENGTH - FALLBACK_START.length - (FALLBACK_FIELDS.length - 1) - (last ? last.length + 3 : 0)
   const values = FALLBACK_FIELDS.map((field) => {
     const value = headers[field] ?? ''
     if (value.length > room) return ''
@@ -104,7 +145,8 @@ function fallbackMetadata(headers: Headers): string {
   const tail = contentType !== '' && contentType.length + 2 <= room ? FALLBACK_SEPARATOR + contentType : ''
   const failedAt = Date.parse(decodeURIComponent(headers[FAILED_AT] ?? ''))
   const time = failedAt > 0 && failedAt.toString(36).length + tail.length < room ? failedAt.toString(36) : ''
-  if (time + tail !== '') values.push(time + tail)
+  if (last !== '') values.push(time + (tail || FALLBACK_SEPARATOR), last)
+  else if (time + tail !== '') values.push(time + tail)
   return FALLBACK_START + values.join(FALLBACK_SEPARATOR)
 }
 
@@ -127,7 +169,7 @@ export function unpack({ Body = '', MessageAttributes = {}, Attributes }: SqsMes
     if (name !== ATTRIBUTE || ours === undefined)
       others[name] = StringValue ?? Buffer.from(BinaryValue).toString('base64')
   }
-  let message = ours ?? fromHeaders(others, Buffer.from(Body), DIALECT)
+  let message = ours ?? readForeign(others, Body)
   if (ours !== undefined && Object.keys(others).length > 0) {
     const { type, headers } = fromHeaders(others, ours.body, DIALECT)
     message = { ...ours, type: ours.type ?? type, headers: { ...headers, ...ours.headers } }
@@ -149,15 +191,31 @@ export function storedAtOf({ Attributes }: SqsMessage): number | undefined {
   return knownTime(Number(Attributes?.SentTimestamp))
 }
 
+/** SQS carries only text, so a producer that compresses a body sends base64 of the result. */
+function readForeign(attributes: Headers, text: string): ReceivedMessage {
+  const message = fromHeaders(attributes, Buffer.from(text), DIALECT)
+  if (!COMPRESSION.test(message.contentEncoding ?? '') || !COMPRESSED_BASE64.test(text)) return message
+  const body = Buffer.from(text, 'base64')
+  return body.toString('base64') === text.replace(/\s/g, '') ? { ...message, body } : message
+}
+
 function readPacked(value: string, text: string): ReceivedMessage | undefined {
   try {
-    if (value !== DEFLATED) return fromHeaders(parseHeaders(value), Buffer.from(text), DIALECT)
+    if (value !== DEFLATED) return readBody(parseHeaders(value), text)
     const whole = inflateRawSync(Buffer.from(text, 'base64'), { maxOutputLength: MAX_INFLATED_BYTES })
     const end = whole.indexOf('\n')
-    return fromHeaders(parseHeaders(whole.toString('utf8', 0, end)), whole.subarray(end + 1), DIALECT)
+    return readBody(parseHeaders(whole.toString('utf8', 0, end)), whole.subarray(end + 1))
   } catch {
     return undefined
   }
+}
+
+function readBody(headers: Headers, stored: string | Buffer): ReceivedMessage {
+  const { [BODY_FORM]: form } = headers
+  if (form === undefined)
+    return fromHeaders(headers, typeof stored === 'string' ? Buffer.from(stored) : stored, DIALECT)
+  const others = Object.fromEntries(Object.entries(headers).filter(([name]) => name !== BODY_FORM))
+  return fromHeaders(others, Buffer.from(stored.toString(), 'base64'), DIALECT)
 }
 
 function parseHeaders(json: string): Headers {
@@ -174,5 +232,9 @@ function readFallback(group: string | undefined, text: string): ReceivedMessage 
   const failedAt = new Date(parseInt(values[FALLBACK_FIELDS.length] ?? '', 36))
   headers[CONTENT_TYPE] = values[FALLBACK_FIELDS.length + 1] ?? ''
   if (failedAt.getTime() > 0) headers[FAILED_AT] = failedAt.toISOString()
-  return fromHeaders({ ...headers, 'ce-specversion': '1.0' }, Buffer.from(text), DIALECT)
+  const form = values[FALLBACK_FIELDS.length + 2]
+  if (form !== undefined) headers[BODY_FORM] = BASE64
+  const encoding = form?.slice(BASE64.length + 1)
+  if (encoding) headers[CONTENT_ENCODING] = encoding
+  return readBody({ ...headers, 'ce-specversion': '1.0' }, text)
 }

@@ -22,6 +22,13 @@ export function isReservedHeader(name: string): boolean {
   return RESERVED_HEADER.test(name)
 }
 
+/** The header in which a producer says how it compressed the body. */
+export const CONTENT_ENCODING = 'content-encoding'
+
+export function isContentEncoding(name: string): boolean {
+  return name.length === CONTENT_ENCODING.length && name.toLowerCase() === CONTENT_ENCODING
+}
+
 /** Returns an id or key, or throws if some broker could not carry it. */
 export function checkIdentifier(value: unknown, what: string): string {
   if (typeof value !== 'string') throw new Error(`the ${what} must be a string, not ${typeof value}`)

@@ -10,7 +10,14 @@ export { WaybillError } from '../support/errors.js'
 export type { Logger } from '../support/logger.js'
 export type { Consumer, Delivery, Intake } from '../transport/spi/consumer.js'
 export type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
-export { contentTypeOf, wireSize, type Failure, type Message, type ReceivedMessage } from '../transport/spi/message.js'
+export {
+  contentTypeOf,
+  parseContentEncoding,
+  wireSize,
+  type Failure,
+  type Message,
+  type ReceivedMessage,
+} from '../transport/spi/message.js'
 export type { ForeignResource, Probe, ResourceFacts } from '../transport/spi/probe.js'
 export type { BrokerStats } from '../transport/spi/stats.js'
 export type { Timing, TimingOptions } from '../transport/spi/timing.js'

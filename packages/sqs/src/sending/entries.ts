@@ -12,7 +12,10 @@ export interface Entry extends Packed {
 
 /** A resend has the same deduplication id, so a stored message cannot land again behind its successor. */
 export function liveEntry(message: Message, channel: Channel, maxBytes: number): Entry {
-  const packed = pack(message, channel, maxBytes)
+  return inGroup(pack(message, channel, maxBytes, 'send'), message, channel)
+}
+
+function inGroup(packed: Packed, message: Message, channel: Channel): Entry {
   if (!channel.ordered) return packed
   const id = deduplicationId(deduplicationIdOf(message, channel))
   return { ...packed, groupId: groupId(message.key ?? message.id), deduplicationId: id }
@@ -29,7 +32,7 @@ export function withAttributes(entry: Entry, { headers }: Message, defaults: rea
 
 /** SQS remembers a deduplication id for five minutes even after the message is gone, so a redrive needs a new one. */
 export function requeuedEntry(message: Message, channel: Channel, maxBytes: number): Entry {
-  const entry = liveEntry(message, channel, maxBytes)
+  const entry = inGroup(pack(message, channel, maxBytes), message, channel)
   return channel.ordered ? { ...entry, deduplicationId: randomUUID() } : entry
 }
 

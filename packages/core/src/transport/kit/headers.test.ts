@@ -103,6 +103,17 @@ describe.each([RAW, ENCODED])('with the prefix $prefix', (dialect) => {
     )
   })
 
+  it('a content encoding and a tombstone survive a copy, and a header of any case names the encoding', () => {
+    const message = { id: 'i', type: 't', source: 's', sentAt: 1, headers: {}, body: Buffer.of() }
+    const copy = (more: Partial<Message>) =>
+      fromHeaders(toHeaders({ ...message, ...more }, dialect), message.body, dialect)
+    expect(copy({ contentEncoding: 'gzip, br' }).contentEncoding).toBe('gzip, br')
+    expect([copy({ tombstone: true }).tombstone, copy({}).tombstone]).toEqual([true, undefined])
+    const compressed = { headers: { 'Content-Encoding': 'gzip' }, contentEncoding: 'gzip' }
+    expect(copy({ headers: compressed.headers })).toEqual({ ...message, ...compressed })
+    expect(copy(compressed)).toEqual({ ...message, ...compressed })
+  })
+
   it('wireSize is an upper bound', () => {
     fc.assert(
       fc.property(messages, (message) => bytesOf(message, dialect) <= wireSize(message)),

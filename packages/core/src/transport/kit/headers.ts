@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring'
-import { isReservedHeader } from '../../contracts/metadata.js'
+import { CONTENT_ENCODING, isContentEncoding, isReservedHeader } from '../../contracts/metadata.js'
 import {
+  parseContentEncoding,
   parseContentType,
   type DeadLetterReason,
   type Failure,
@@ -22,6 +23,7 @@ type Wire = Readonly<Record<string, string>>
 const ATTRIBUTES = {
   version: 'specversion',
   contentType: 'datacontenttype',
+  tombstone: 'waybilltombstone',
   id: 'id',
   type: 'type',
   source: 'source',
@@ -68,6 +70,10 @@ export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDi
   wire[names.sentAt] = formatSentAt(message.sentAt)
   if (message.idScope !== undefined) wire[names.idScope] = message.idScope
   if (message.contentType !== undefined) wire[names.contentType] = encode(message.contentType)
+  if (message.contentEncoding !== undefined && !Object.keys(wire).some(isContentEncoding)) {
+    wire[CONTENT_ENCODING] = encode(message.contentEncoding)
+  }
+  if (message.tombstone === true) wire[names.tombstone] = 'true'
   if (key !== undefined) wire[names.key] = encode(key)
   if (correlationId !== undefined) wire[names.correlationId] = encode(correlationId)
   if (causationId !== undefined) wire[names.causationId] = encode(causationId)
@@ -94,10 +100,13 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
   const decode = percentEncoded && wire[names.version] !== undefined ? percentDecode : verbatim
   const text = (value: string | undefined): string | undefined => (value ? decode(value) : undefined)
   const headers: Record<string, string> = {}
+  let contentEncoding: string | undefined
   for (const name of Object.keys(wire)) {
     if (names.all.has(name)) continue
     const reserved = name.startsWith(prefix) ? name.startsWith('waybill', prefix.length) : isReservedHeader(name)
     if (!reserved) headers[name] = decode(wire[name] ?? '')
+    // It stays among the headers too, since a sender may use the name for something of its own.
+    if (isContentEncoding(name)) contentEncoding = parseContentEncoding(headers[name])
   }
   return {
     id: text(wire[names.id]),
@@ -118,6 +127,8 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
     failure: wire[names.ref] === undefined ? undefined : readFailure((field) => text(wire[names[field]])),
     headers,
     contentType: parseContentType(text(wire[names.contentType]) ?? wire['content-type']),
+    contentEncoding,
+    tombstone: wire[names.tombstone] === 'true' && body.length === 0 ? true : undefined,
     body,
   }
 }

@@ -104,11 +104,16 @@ export function contentTypeOf({ contentType }: Pick<Message, 'contentType'>): st
 }
 
 /** Every broker can carry printable ASCII of this length, and AMQP no more. */
-const PORTABLE_CONTENT_TYPE = /^[!-~][ -~]{0,254}$/
+const PORTABLE = /^[!-~][ -~]{0,254}$/
 
 /** Any producer's content type as `Message.contentType`. One that some broker could not carry on counts as absent. */
 export function parseContentType(text: string | undefined): string | undefined {
-  return text !== undefined && text !== JSON_CONTENT_TYPE && PORTABLE_CONTENT_TYPE.test(text) ? text : undefined
+  return text !== undefined && text !== JSON_CONTENT_TYPE && PORTABLE.test(text) ? text : undefined
+}
+
+/** Any producer's content encoding as `Message.contentEncoding`, by the same rule. */
+export function parseContentEncoding(text: string | undefined): string | undefined {
+  return text !== undefined && PORTABLE.test(text) ? text : undefined
 }
 
 /** A message as an adapter read it. A foreign producer's may have nothing but a body. */
@@ -124,6 +129,8 @@ export function wireSize(message: Message): number {
   if (message.replyTo !== undefined) units += message.replyTo.length + 3
   if (message.cutAt !== undefined || message.copiedAt !== undefined) units += 16
   if (message.contentType !== undefined) units += 2 * message.contentType.length + 3
+  if (message.contentEncoding !== undefined) units += message.contentEncoding.length + 3
+  if (message.tombstone === true) units += 4
   for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1
   // One UTF-16 unit is at most three bytes, and each of those is three when percent-encoded.
   return body.length + 9 * units + 448
