@@ -33,7 +33,7 @@ it("sends JSON as a codec's bytes, shows their letter as JSON, and repairs it", 
 
   const refused = await run('send pay {"cents":"five"}')
   expect(refused.stderr).toMatch(/Nothing was sent: the contract's codec cannot take this JSON: .*five/)
-  expect(await run('send pay {"cents":"-9007199254740993"}')).toMatchObject({ code: 0 })
+  expect(await run('send pay --id m1 {"cents":"-9007199254740993"}')).toMatchObject({ code: 0 })
   await expect.poll(async () => (await worker.stats()).subscriptions[0]?.deadLetters).toBe(1)
 
   const record = JSON.parse((await run('dlq show pay --json')).stdout) as { body: string }
@@ -44,8 +44,8 @@ it("sends JSON as a codec's bytes, shows their letter as JSON, and repairs it", 
     /Content +application\/x-v8.*Payload.*"cents": "-9007199254740993"/s,
   )
 
-  expect(
-    await run('dlq redrive pay --reason permanent-error --repair - --yes', '{"cents":"9007199254740993"}'),
-  ).toMatchObject({ code: 0 })
+  expect(await run('dlq redrive pay --id m1 --repair -', '{"cents":"9007199254740993"}')).toMatchObject({
+    code: 0,
+  })
   await expect.poll(() => handled).toEqual([9007199254740993n])
 })

@@ -96,6 +96,7 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise
 export function within<T>(work: Promise<T>, ms: number, scope: { clock: Clock; signal: AbortSignal }): Promise<T> {
   const { promise, resolve, reject } = deferred<T>()
   const cancel = scope.clock.after(ms, () => reject(new Error(`no answer within ${Math.round(ms)} ms`)))
-  unlessAborted(work, scope.signal).then(resolve, reject)
-  return promise.finally(cancel)
+  const result = unlessAborted(promise, scope.signal)
+  work.then(resolve, reject)
+  return result.finally(cancel)
 }
