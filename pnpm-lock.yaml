@@ -29,9 +29,6 @@ importers:
       snappyjs:
         specifier: ^0.7.0
         version: 0.7.0
-      tinyqueue:
-        specifier: ^3.0.0
-        version: 3.0.0
       zod:
         specifier: ^4.1.0
         version: 4.6.7
@@ -150,6 +147,9 @@ importers:
       testcontainers:
         specifier: ^11.8.0
         version: 11.14.0(bare-buffer@3.7.4)
+      tinyqueue:
+        specifier: ^3.0.0
+        version: 3.0.0
       ts-jest:
         specifier: ^29.4.16
         version: 29.4.16(@babel/core@7.29.21)(@jest/transform@30.5.2)(@jest/types@30.5.1)(babel-jest@30.5.2(@babel/core@7.29.21))(esbuild@0.28.2)(jest-util@30.5.1)(jest@30.5.2(@types/node@20.19.43))(typescript@5.9.3)

@@ -1,41 +1,32 @@
+import { readFileSync } from 'node:fs'
 import { defineConfig } from 'tsdown'
+import { ENTRY_NAMES, sourcesOf } from './scripts/build/entries.js'
+import { esModules, esModuleTypes } from './scripts/build/es-modules.js'
+import { forBundlers } from './scripts/build/for-bundlers.js'
 
-const bundled = [
-  'memory',
-  'kafka',
-  'rabbitmq',
-  'nats',
-  'sqs',
-  'postgres',
-  'redis',
-  'testing',
-  'conformance',
-  'containers',
-  'protobuf',
-  'avro',
-  'confluent',
-  'nestjs',
-  'drizzle',
-  'kysely',
-  'postgres-js',
-  'prisma',
-]
+// Jest cannot load a dependency that is only an ES module, so the build holds its code, with its licence.
+const INLINED = ['tinyqueue']
 
-// One build with shared chunks, so that all entry points have the same core, and the same error classes.
+function licencesFor({ moduleIds }: { moduleIds: string[] }): string {
+  return INLINED.filter((name) => moduleIds.some((id) => id.replaceAll('\\', '/').includes(`/node_modules/${name}/`)))
+    .map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}*/`)
+    .join('\n')
+}
+
+// One CommonJS build with shared chunks, so that all entry points have the same core in both module forms.
 export default defineConfig({
-  entry: {
-    index: 'packages/connect/src/waybill.ts',
-    transport: 'packages/core/src/entry/transport.ts',
-    cli: 'packages/cli/src/main.ts',
-    // These are started by name, and looked for beside the chunk that starts them.
-    '*': 'packages/conformance/src/*-process.ts',
-    'watchdog-process': 'packages/containers/src/watchdog-process.ts',
-    ...Object.fromEntries(bundled.map((name) => [name, `packages/${name}/src/index.ts`])),
-  },
+  entry: sourcesOf(ENTRY_NAMES),
+  format: 'cjs',
   platform: 'node',
   target: 'node20.19',
   fixedExtension: false,
   dts: true,
+  deps: { onlyBundle: INLINED },
+  inputOptions: (options, _, { cjsDts }) => ({
+    ...options,
+    plugins: [options.plugins, cjsDts ? esModuleTypes() : [esModules(), forBundlers()]],
+  }),
+  outputOptions: { strict: true, footer: licencesFor },
   logLevel: 'warn',
-  checks: { pluginTimings: false },
+  checks: { pluginTimings: false, legacyCjs: false },
 })

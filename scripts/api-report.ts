@@ -1,19 +1,21 @@
 // Compares the types of the built package with the committed report. `--update` rewrites the report.
 import { Extractor, ExtractorConfig, ExtractorLogLevel } from '@microsoft/api-extractor'
-import { readFile, rm, writeFile } from 'node:fs/promises'
+import { rm, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { build } from 'tsdown'
+import { ENTRY_NAMES } from './build/entries.js'
 
 const { update } = parseArgs({ options: { update: { type: 'boolean', default: false } } }).values
 const folder = resolve('api/build')
-await build({ outDir: folder, dts: { emitDtsOnly: true }, logLevel: 'warn' })
+await build({ outDir: folder, logLevel: 'warn' })
 
 // One entry for all, so that a type which several entry points share stands in the report once.
-const { exports } = JSON.parse(await readFile('package.json', 'utf8')) as { exports: Record<string, string> }
-const names = Object.values(exports).flatMap((file) => /^\.\/dist\/(\w+)\.js$/.exec(file)?.[1] ?? [])
 const entry = join(folder, 'all.d.ts')
-const lines = names.map((name) => `import * as waybill_${name} from './${name}.js'\nexport { waybill_${name} }\n`)
+const lines = ENTRY_NAMES.map((name) => {
+  const namespace = `waybill_${name.replaceAll('-', '_')}`
+  return `import * as ${namespace} from './${name}.cjs'\nexport { ${namespace} }\n`
+})
 await writeFile(entry, lines.join(''))
 
 const config = ExtractorConfig.prepare({

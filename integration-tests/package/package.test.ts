@@ -166,10 +166,8 @@ describe('the tarball, installed with no broker client', { concurrent: true }, (
     expect(await run(folder, tool('publint'), 'run', tarball, '--strict')).toContain('All good')
   })
 
-  it('passes are-the-types-wrong as an ESM-only package', async () => {
-    expect(await run(folder, tool('attw'), tarball, '--profile', 'esm-only', '--no-definitely-typed')).toContain(
-      'waybill/kafka',
-    )
+  it('passes are-the-types-wrong in every resolution mode', async () => {
+    expect(await run(folder, tool('attw'), tarball, '--no-definitely-typed')).toContain('waybill/kafka')
   })
 })
 

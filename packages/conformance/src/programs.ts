@@ -1,4 +1,3 @@
-import { extname } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 /**
@@ -7,7 +6,7 @@ import { fileURLToPath } from 'node:url'
  * list.
  */
 export function nodeArguments(program: 'cost-process' | 'idle-process' | 'worker-process'): string[] {
-  const extension = extname(import.meta.url)
+  const extension = import.meta.url.endsWith('.ts') ? '.ts' : '.js'
   const path = fileURLToPath(new URL(program + extension, import.meta.url))
   return extension === '.ts' ? ['--import', 'tsx', path] : [path]
 }

@@ -1,4 +1,4 @@
-import { messageOf, WaybillError } from '@waybill/core/internal'
+import { isModuleNotFound, messageOf, WaybillError } from '@waybill/core/internal'
 import type * as Testcontainers from 'testcontainers'
 import { loopback } from './settings.js'
 
@@ -12,11 +12,10 @@ export interface Engine {
 
 /** Rejects with `MISSING_CLIENT` or `CONTAINER_FAILED`. Testcontainers is optional and slow to load, so only this loads it. */
 export async function connectEngine(): Promise<Engine> {
-  const testcontainers = await import('testcontainers').catch((cause: unknown) => {
-    const problem =
-      (cause as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND'
-        ? 'Containers need the testcontainers package.'
-        : `The testcontainers package does not load on Node ${process.versions.node}: ${messageOf(cause)}. Its version 12 needs Node 22.22.`
+  const { testcontainers } = await import('./testcontainers.js').catch((cause: unknown) => {
+    const problem = isModuleNotFound(cause)
+      ? 'Containers need the testcontainers package.'
+      : `The testcontainers package does not load on Node ${process.versions.node}: ${messageOf(cause)}. Its version 12 needs Node 22.22.`
     const message = `${problem} Run: npm install --save-dev testcontainers@11`
     throw new WaybillError('MISSING_CLIENT', message, { cause })
   })

@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process'
-import { extname } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 /**
@@ -9,7 +8,7 @@ import { fileURLToPath } from 'node:url'
  * @returns A function that cancels the watchdog.
  */
 export function startWatchdog(name: string): () => void {
-  const extension = extname(import.meta.url)
+  const extension = import.meta.url.endsWith('.ts') ? '.ts' : '.js'
   const program = fileURLToPath(new URL(`watchdog-process${extension}`, import.meta.url))
   const args = [...(extension === '.ts' ? ['--import', 'tsx'] : []), program, name]
   // A session of its own keeps Ctrl-C, and a kill of this process's group, away from the watchdog.

@@ -2,6 +2,7 @@
 export * from './transport.js'
 export { channelOf, crashLogOf, subscriptionOf } from '../contracts/channel.js'
 export type { WaitKind } from '../support/clock.js'
+export { isModuleNotFound } from '../support/errors.js'
 export type { Harness } from '../transport/spi/harness.js'
 export { planOf } from '../transport/spi/topology.js'
 export { isQuery } from '../contracts/query.js'

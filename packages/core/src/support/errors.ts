@@ -131,3 +131,9 @@ export class CodecUnavailableError extends WaybillError {
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is WaybillError {
   return error instanceof WaybillError && codes.includes(error.code)
 }
+
+/** Whether `import` or `require` has failed because a package is not installed. */
+export function isModuleNotFound(error: unknown): boolean {
+  const { code } = Object(error) as NodeJS.ErrnoException
+  return code === 'ERR_MODULE_NOT_FOUND' || code === 'MODULE_NOT_FOUND'
+}

@@ -1,4 +1,4 @@
-import { WaybillError } from '../../support/errors.js'
+import { isModuleNotFound, WaybillError } from '../../support/errors.js'
 import type { Timing } from '../spi/timing.js'
 import type { Connection, ConnectionContext, Transport } from '../spi/transport.js'
 import type { SettingsParsers } from './define-options.js'
@@ -30,9 +30,11 @@ export interface TransportFactory {
 export function defineTransport<Settings extends Timing>(definition: TransportDefinition<Settings>): TransportFactory {
   const { name, packages, load, describe, parseSettings, settingsFromUrl } = definition
 
+  // Loaded once, since in a bundle a module that has failed to load is empty the second time.
+  let loading: ReturnType<typeof load> | undefined
   const loadClient = (): ReturnType<typeof load> =>
-    load().catch((cause: unknown) => {
-      if (packages === undefined || (cause as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw cause
+    (loading ??= load()).catch((cause: unknown) => {
+      if (packages === undefined || !isModuleNotFound(cause)) throw cause
       const fix = `npm install ${packages.join(' ')}`
       throw new WaybillError('MISSING_CLIENT', `The ${name} transport needs its client. Run: ${fix}`, { cause })
     })

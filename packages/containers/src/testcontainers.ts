@@ -1,0 +1,2 @@
+// A file of its own, so that the build loads the package with `require`. Jest has no `import()`.
+export * as testcontainers from 'testcontainers'
