@@ -25,6 +25,9 @@ describe("the application's file", () => {
     ['plain.cjs', `${REQUIRES}${BUS}module.exports = Object.assign(bus, { charge })`],
     ['compiled.cjs', `${REQUIRES}${BUS}exports.__esModule = true; exports.default = bus; exports.charge = charge`],
     ['typed.cts', `${REQUIRES}${BUS}module.exports = { default: bus as unknown, charge }`],
+    ['factory.cjs', `${REQUIRES}${BUS}module.exports = Object.assign(async () => bus, { charge })`],
+    ['promise.cts', `${REQUIRES}${BUS.replace('memory()', 'memory(), sends: [charge]')}export = Promise.resolve(bus)`],
+    ['named.ts', `${IMPORTS}${BUS}const make = async (): Promise<unknown> => bus; export { make as bus, charge }`],
   ])('may be %s', async (name, text) => {
     expect(await send(await write(name, text))).toMatchObject({
       code: 0,
@@ -37,6 +40,18 @@ describe("the application's file", () => {
     await write('aliased/src/parts.ts', `${IMPORTS}${BUS}export { bus, charge }`)
     const file = await write('aliased/src/app.ts', `export { bus as default, charge } from '@/parts.js'`)
     expect(await send(file)).toMatchObject({ code: 0, stderr: '' })
+  })
+
+  it('may be a container, which knows that it is inspected and is closed after the work', async () => {
+    const text = `bus.use({ send: (message, next) => (console.log('sent'), next()) })
+      console.log(globalThis[Symbol.for('waybill.inspecting')])
+      const close = () => Promise.reject(new Error('postgres://me:hunter2@db is busy'))
+      export default { [Symbol.for('waybill.load')]: async () => ({ bus, close }) }
+      export { charge }`
+    expect(await send(await write('container.mjs', IMPORTS + BUS + text))).toMatchObject({
+      code: 0,
+      stderr: 'true\nsent\nwarning: Cannot close the application: postgres://***@db is busy\n',
+    })
   })
 
   it.each([
@@ -77,6 +92,9 @@ describe("the application's file", () => {
     ['broken.ts', 'const a: = 1', 'APP_FAILED', 'broken.ts:1'],
     ['exits.mjs', 'process.exit(0)', 'APP_FAILED', 'ended the process'],
     ['hangs.mjs', 'await new Promise(() => {})', 'APP_FAILED', 'hangs.mjs awaits what never settles'],
+    ['rejects.cjs', "exports.bus = async () => { throw new Error('no vault') }", 'APP_FAILED', 'no vault'],
+    ['stalls.cjs', 'module.exports = () => new Promise(() => {})', 'APP_FAILED', 'awaits what never settles'],
+    ['factory-starts.mjs', `${IMPORTS}${BUS}export default () => bus.start()`, 'APP_STARTED', 'start it in another'],
     ['awaits-start.mjs', `${starting}await bus.start()`, 'APP_STARTED', 'start it in another'],
     ['starts.mjs', `${starting}void bus.start()`, 'APP_STARTED', 'start it in another'],
   ])('is refused if it is %s', async (name, text, errorCode, reason) => {

@@ -10,6 +10,7 @@ import { ignore, messageOf, wholeOf } from '@waybill/core/internal'
 import { Option } from 'commander'
 import type { Cli } from './cli.js'
 import { CliError, problemOf } from './errors.js'
+import { isClass, type Exports } from './find-bus.js'
 import { typesOf } from './message-types.js'
 
 /** The user's bus. */
@@ -25,14 +26,12 @@ export interface App {
 export function appOption(): Option {
   return new Option(
     '--app <file>',
-    'JavaScript or TypeScript whose default export is the unstarted bus',
+    'JavaScript or TypeScript that exports the unstarted bus, a promise of it or a function that makes it',
   ).makeOptionMandatory()
 }
 
 export async function loadApp(cli: Cli, file: string): Promise<App> {
-  const exported = await cli.host.importApp(file)
-  // To Node, all that a CommonJS file exports is its default export, `exports.default` included.
-  const exports = { ...exported, ...(isObject(exported.default) ? commonExports(exported.default) : {}) }
+  const exports = await cli.host.importApp(file)
   const application = applicationOf(exports.default)
   if (application === undefined) throw new CliError('APP_INVALID', explain(file, exports))
   if (application.started) {
@@ -76,21 +75,12 @@ function loggerOf({ err, host }: Cli, onWarning: (warning: string) => void): Log
   return { debug: ignore, info: ignore, warn, error: warn }
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null
-}
-
-/** `module.exports` is the bus itself, perhaps with contracts on it, or else holds it as `default`. */
-function commonExports(value: Record<string, unknown>): Record<string, unknown> {
-  return applicationOf(value) === undefined ? value : { ...value, default: value }
-}
-
-function explain(file: string, exports: Record<string, unknown>): string {
+function explain(file: string, exports: Exports): string {
   const named = Object.keys(exports).find((name) => applicationOf(exports[name]) !== undefined)
-  const problem =
-    exports.default === undefined ? `${file} has no default export.` : `The default export of ${file} is not a bus.`
+  const problem = exports.default === undefined ? `${file} gives no bus.` : `What ${file} gives is not a bus.`
   if (named !== undefined) return `${problem} Add: export default ${named}`
-  if (exports.default instanceof Promise) return `${problem} It is a promise: export what it resolves to.`
-  const release = exports.default === undefined ? '' : ' Run the command of the same release of Waybill.'
-  return `${problem} Export what createBus() returns.${release}`
+  if (isClass(exports.default)) return `${problem} It is a class. For a Nest module, see docs/guides/nestjs.md.`
+  const fix =
+    'Export what createBus() returns, a promise of it, or a function that returns either, as default or as bus.'
+  return `${problem} ${fix}${exports.default === undefined ? '' : ' Run the command of the same release of Waybill.'}`
 }

@@ -15,6 +15,6 @@ export interface Host {
   now(): number
   /** From now on, Ctrl-C and SIGTERM print `notice` and abort the signal, where they would have ended the process. */
   interruption(notice?: string): AbortSignal
-  /** Runs the user's file, and gives its exports. */
+  /** Runs the user's file, and gives its exports, with the bus as `default`. */
   importApp(file: string): Promise<Readonly<Record<string, unknown>>>
 }

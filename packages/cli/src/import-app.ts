@@ -4,19 +4,26 @@ import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 import { CliError, isForbiddenStart } from './errors.js'
+import { findBus, type Close, type Exports } from './find-bus.js'
 
-type Exports = Readonly<Record<string, unknown>>
+/** Tells a framework's package, such as `waybill/nestjs`, not to start the bus. It stays set until the process ends. */
+const INSPECTING = Symbol.for('waybill.inspecting')
 
-/** Node runs JavaScript just as it does for the application. Only TypeScript needs a compiler. */
-export async function importApp(file: string): Promise<Exports> {
+/**
+ * Runs the file, and gives what `findBus` makes of it. Node runs JavaScript just as it does for the application. Only
+ * TypeScript needs a compiler.
+ */
+export async function importApp(file: string, onOpened: (close: Close) => void): Promise<Exports> {
   const path = resolve(file)
   const found = await stat(path).catch(() => undefined)
   if (!found?.isFile()) throw new CliError('APP_NOT_FOUND', `There is no file ${path}.`)
+  Reflect.set(globalThis, INSPECTING, true)
   try {
-    const exports: unknown = await (/\.([cm]?ts|tsx)$/.test(path) ? compile(path) : import(pathToFileURL(path).href))
+    const module: unknown = await (/\.([cm]?ts|tsx)$/.test(path) ? compile(path) : import(pathToFileURL(path).href))
+    const exports = await findBus(module as Exports, onOpened)
     // A rejection that the file has left unhandled must end the process now, and not half-way through the work.
     await setImmediate()
-    return exports as Exports
+    return exports
   } catch (error) {
     if (isForbiddenStart(error)) throw error
     throw new CliError('APP_FAILED', `Cannot load ${file}: ${messageOf(error)}${placeOf(error)}`)
@@ -25,7 +32,9 @@ export async function importApp(file: string): Promise<Exports> {
 
 async function compile(path: string): Promise<Exports> {
   const { createJiti } = await import('jiti')
-  return createJiti(path, { fsCache: false, interopDefault: false, tsconfigPaths: true }).import<Exports>(path)
+  const exported = await createJiti(path, { fsCache: false, interopDefault: false, tsconfigPaths: true }).import(path)
+  // jiti gives a `module.exports` or an `export =` as it is, where Node makes it the default export.
+  return '__esModule' in Object(exported) ? (exported as Exports) : { default: exported }
 }
 
 /** The first line of the stack that is the user's. */

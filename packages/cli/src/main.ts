@@ -20,6 +20,7 @@ const host = processHost(crashed)
 process.on('uncaughtException', crashed)
 
 const code = await run(args, host).then((own) => (endedEarly ? EXIT.failed : own))
+await host.closeApp()
 
 // The application's pool, or a socket that a failed case has left, would keep the process alive.
 const leave = (): void => void host.stderr.write('', () => host.exit(code))

@@ -1,18 +1,23 @@
 import { visibleLines } from '@waybill/conformance/report'
 import { forbidStart } from '@waybill/core/operating'
-import { ignore } from '@waybill/core/internal'
+import { ignore, messageOf, systemClock, within } from '@waybill/core/internal'
 import { once } from 'node:events'
 import { stripVTControlCharacters } from 'node:util'
 import { CliError, withoutSecrets } from './errors.js'
 import { EXIT, type ExitCode } from './exit.js'
+import type { Close } from './find-bus.js'
 import type { Host, Screen } from './host.js'
 import { importApp } from './import-app.js'
 import { interruption } from './interruption.js'
+
+const CLOSE_TIMEOUT_MS = 5000
 
 /** This process as a host. */
 export interface ProcessHost extends Host {
   /** Interrupts the work under way, as Ctrl-C would. False if no interruptible work has begun. */
   interrupt(): boolean
+  /** Closes what the application has opened for the command. A failure is only a warning, since the work is done. */
+  closeApp(): Promise<void>
   /** Ends the process at once. */
   exit(code: ExitCode): void
 }
@@ -23,6 +28,7 @@ export function processHost(crashed: (error: unknown) => void): ProcessHost {
   const stderr = screenOf(process.stderr)
   let leaving = false
   let work: AbortController | undefined
+  let close: Close = ignore
   const exit = (code: ExitCode): void => {
     leaving = true
     process.exit(code)
@@ -53,7 +59,15 @@ export function processHost(crashed: (error: unknown) => void): ProcessHost {
       process.on('exit', () => {
         if (!leaving) crashed(new CliError('APP_FAILED', `${file} ended the process, or awaits what never settles.`))
       })
-      return Promise.race([importApp(file), stalled(file)]).finally(leaveSignalsToUs)
+      const importing = importApp(file, (opened) => (close = opened))
+      return Promise.race([importing, stalled(file)]).finally(leaveSignalsToUs)
+    },
+    async closeApp() {
+      const scope = { clock: systemClock, signal: new AbortController().signal }
+      await within(Promise.resolve().then(close), CLOSE_TIMEOUT_MS, scope).catch((error: unknown) => {
+        const cause = withoutSecrets(messageOf(error), process.env)
+        stderr.write(visibleLines(`warning: Cannot close the application: ${cause}\n`))
+      })
     },
   }
 }

@@ -66,12 +66,13 @@ describe('an error', () => {
 
 describe("the application's file", () => {
   it.each([
-    [{}, 'app.js has no default export. Export what createBus() returns.'],
-    [{ bus: newBus() }, 'Add: export default bus'],
-    [{ default: { bus: newBus() } }, 'Add: export default bus'],
-    [{ default: newBus }, 'The default export of app.js is not a bus.'],
-    [{ default: Promise.resolve(newBus()) }, 'It is a promise'],
-  ])('is refused if its default export is no bus (%#)', async (app, reason) => {
+    [{}, 'app.js gives no bus. Export what createBus() returns'],
+    [{ shop: newBus() }, 'Add: export default shop'],
+    [{ default: { shop: newBus() } }, 'Add: export default shop'],
+    [{ makeBus: newBus }, 'app.js gives no bus.'],
+    [{ default: () => Promise.resolve({}) }, 'What app.js gives is not a bus.'],
+    [{ default: class AppModule extends Object {} }, 'It is a class.'],
+  ])('is refused if it gives no bus (%#)', async (app, reason) => {
     const { code, stderr } = await waybill(['stats', '--json'], { app })
     expect([code, stderr]).toEqual([2, expect.stringContaining('"code":"APP_INVALID"')])
     expect(stderr).toContain(reason)

@@ -1,5 +1,6 @@
 import { PassThrough } from 'node:stream'
 import type { Host, Screen } from './host.js'
+import { findBus } from './find-bus.js'
 import { run } from './program.js'
 
 export interface RunOptions {
@@ -47,7 +48,7 @@ export async function waybill(args: readonly string[], runOptions: RunOptions = 
     env,
     now: runOptions.now ?? (() => 0),
     interruption: () => signal,
-    importApp: () => Promise.resolve(app ?? {}),
+    importApp: () => findBus(app ?? {}, () => undefined),
   })
   const bytes = Buffer.concat(written.stdout)
   return { code, bytes, stdout: bytes.toString(), stderr: Buffer.concat(written.stderr).toString() }
