@@ -1,4 +1,4 @@
-import { messageOf, WaybillError, type SendResult } from 'waybill/transport'
+import { isError, messageOf, WaybillError, type SendResult } from 'waybill/transport'
 import type { Settings } from './options.js'
 
 /**
@@ -56,7 +56,7 @@ interface SdkError extends NodeJS.ErrnoException {
 /** Classifies the failure of a whole request. */
 export function requestError(error: unknown): AwsError {
   if (error instanceof AwsError) return error
-  if (!(error instanceof Error)) return new AwsError('unknown', 'Error', messageOf(error))
+  if (!isError(error)) return new AwsError('unknown', 'Error', messageOf(error))
   const { name, code: given = name, $metadata } = error as SdkError
   const status = $metadata?.httpStatusCode
   const code = status === 413 ? TOO_LARGE : status === 429 ? THROTTLED : given

@@ -6,7 +6,7 @@ export type { Broadcast, Channel, Position, QueueRole, Subscription } from '../c
 export { existingOn, type ExistingResource } from '../contracts/existing.js'
 export { METADATA_RESERVE_BYTES } from '../contracts/metadata.js'
 export type { Clock } from '../support/clock.js'
-export { WaybillError } from '../support/errors.js'
+export { isError, WaybillError } from '../support/errors.js'
 export type { Logger } from '../support/logger.js'
 export type { Consumer, Delivery, Intake } from '../transport/spi/consumer.js'
 export type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'

@@ -1,3 +1,5 @@
+import { types } from 'node:util'
+
 /** The stable name of what went wrong. Later releases may add codes. */
 export type ErrorCode =
   | 'INVALID_OPTIONS'
@@ -53,6 +55,15 @@ export type ErrorCode =
 
 const BRAND = Symbol.for('waybill.error')
 
+const sharedClasses = new Map<object, { readonly name: string; readonly brand: symbol }>()
+
+/** Makes `instanceof` with this class hold for the errors of the same class in another copy of Waybill. */
+export function shareAcrossCopies(errorClass: { readonly prototype: WaybillError }, name: string): void {
+  const brand = Symbol.for(`waybill.error.${name}`)
+  Object.defineProperty(errorClass.prototype, brand, { value: true })
+  sharedClasses.set(errorClass, { name, brand })
+}
+
 /** The base of every error that Waybill raises. Branch on `code`; the message is for people. */
 export class WaybillError extends Error {
   override readonly name: string = 'WaybillError'
@@ -63,9 +74,14 @@ export class WaybillError extends Error {
     this.code = code
   }
 
-  /** @internal An adapter or the `waybill` command may bring its own copy of this class. */
+  /** @internal A library, an adapter or the `waybill` command may bring its own copy of these classes. */
   static override [Symbol.hasInstance](value: unknown): boolean {
-    return this === WaybillError ? BRAND in Object(value) : Function.prototype[Symbol.hasInstance].call(this, value)
+    const error = Object(value) as Error
+    if (this === WaybillError) return BRAND in error
+    const shared = sharedClasses.get(this)
+    if (shared === undefined) return Function.prototype[Symbol.hasInstance].call(this, value)
+    // The errors of release 0.1.0 have no brand for their class, only its name.
+    return shared.brand in error || (BRAND in error && error.name === shared.name)
   }
 
   /** @internal */
@@ -79,6 +95,10 @@ export type SendOutcome = 'rejected' | 'unknown'
 
 /** Why a `send` or `publish` failed. */
 export class SendError extends WaybillError {
+  static {
+    shareAcrossCopies(this, 'SendError')
+  }
+
   override readonly name: string = 'SendError'
   readonly outcome: SendOutcome
   /** The id to send again with. Absent when the send failed before it had one. */
@@ -92,10 +112,18 @@ export class SendError extends WaybillError {
 }
 
 /** A `SEND_REFUSED` whose cause is the message itself, so that the broker would take others on its channel. */
-export class InvalidMessageError extends SendError {}
+export class InvalidMessageError extends SendError {
+  static {
+    shareAcrossCopies(this, 'InvalidMessageError')
+  }
+}
 
 /** Throw this from a handler when no retry can help. The message becomes a dead letter at once. */
 export class PermanentError extends WaybillError {
+  static {
+    shareAcrossCopies(this, 'PermanentError')
+  }
+
   override readonly name: string = 'PermanentError'
 
   constructor(message: string, options?: { cause?: unknown }) {
@@ -105,6 +133,10 @@ export class PermanentError extends WaybillError {
 
 /** Throw this from a handler that knows when to try again, as after an HTTP 429. The failed run counts as an attempt. */
 export class RetryAfterError extends WaybillError {
+  static {
+    shareAcrossCopies(this, 'RetryAfterError')
+  }
+
   override readonly name: string = 'RetryAfterError'
   /** The wait before the next run, in place of the backoff. If it is not a number, the backoff applies after all. */
   readonly delayMs: number
@@ -120,6 +152,10 @@ export class RetryAfterError extends WaybillError {
  * attempt.
  */
 export class CodecUnavailableError extends WaybillError {
+  static {
+    shareAcrossCopies(this, 'CodecUnavailableError')
+  }
+
   override readonly name: string = 'CodecUnavailableError'
 
   constructor(message: string, options?: { cause?: unknown }) {
@@ -130,6 +166,11 @@ export class CodecUnavailableError extends WaybillError {
 /** Whether `error` is Waybill's, with one of these codes. */
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is WaybillError {
   return error instanceof WaybillError && codes.includes(error.code)
+}
+
+/** As `instanceof Error`, which under Jest is false for the errors of Node's own modules: they are of another realm. */
+export function isError(value: unknown): value is Error {
+  return value instanceof Error || types.isNativeError(value)
 }
 
 /** Whether `import` or `require` has failed because a package is not installed. */

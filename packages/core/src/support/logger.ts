@@ -1,4 +1,4 @@
-import { WaybillError } from './errors.js'
+import { isError, WaybillError } from './errors.js'
 import { escapeUnits, messageOf } from './text.js'
 
 /** The part of pino's interface that Waybill uses. An error is in the field `err`. */
@@ -28,13 +28,13 @@ function summarise(error: unknown): object | undefined {
   if (error === undefined) return undefined
   const message = messageOf(error)
   if (error instanceof WaybillError) return { type: error.name, code: error.code, message }
-  return error instanceof Error ? { type: error.name, message, stack: error.stack } : { message }
+  return isError(error) ? { type: error.name, message, stack: error.stack } : { message }
 }
 
 /** A client's error without its fields and cause, which can hold a password and which the user's logger would print. */
 export function redactError(error: unknown): Error {
   const copy = error instanceof WaybillError ? new WaybillError(error.code, error.message) : new Error(messageOf(error))
-  if (error instanceof Error) copy.stack = error.stack
+  if (isError(error)) copy.stack = error.stack
   return copy
 }
 

@@ -11,9 +11,9 @@ export function messageOf(error: unknown): string {
 
 function describe(error: unknown): string {
   if (typeof error === 'string') return error
-  const { message, name } = Object(error) as { message?: unknown; name?: unknown }
+  const { message, name, errors } = Object(error) as { message?: unknown; name?: unknown; errors?: unknown }
   // Node reports a refused connection to a name with several addresses as an AggregateError with no message.
-  if (message === '' && error instanceof AggregateError) return error.errors.map(messageOf).join('; ')
+  if (message === '' && name === 'AggregateError' && Array.isArray(errors)) return errors.map(messageOf).join('; ')
   // Where there is a message, the other fields stay out: they can hold a client's configuration.
   const text = (message === '' ? name : message) ?? error
   return typeof text === 'string' ? text : inspect(text, { depth: 1, breakLength: Infinity })

@@ -1,6 +1,6 @@
 import { SpanStatusCode, type Span } from '@opentelemetry/api'
 import { MAX_ERROR_BYTES } from '../contracts/metadata.js'
-import { hasCode, WaybillError, type ErrorCode } from '../support/errors.js'
+import { hasCode, isError, WaybillError, type ErrorCode } from '../support/errors.js'
 import { redactError } from '../support/logger.js'
 import { truncate } from '../support/text.js'
 
@@ -36,8 +36,8 @@ export function markFailed(span: Span, type: string, error: unknown): void {
   if (error === undefined || hasCode(origin, ...MAY_QUOTE_DATA) || !span.isRecording()) return
   const { message, stack } = redactError(error)
   span.recordException({
-    name: error instanceof Error && !(error instanceof WaybillError) ? error.name : type,
+    name: isError(error) && !(error instanceof WaybillError) ? error.name : type,
     message: truncate(message, MAX_ERROR_BYTES),
-    stack: error instanceof Error && stack !== undefined ? truncate(stack, 4 * MAX_ERROR_BYTES) : undefined,
+    stack: isError(error) && stack !== undefined ? truncate(stack, 4 * MAX_ERROR_BYTES) : undefined,
   })
 }

@@ -1,5 +1,5 @@
 import { backoffMs, type Backoff } from '../../support/backoff.js'
-import { RetryAfterError } from '../../support/errors.js'
+import { hasCode } from '../../support/errors.js'
 
 export interface RetrySettings extends Backoff {
   readonly attempts: number
@@ -14,7 +14,7 @@ export function totalWaitMs(retry: RetrySettings): number {
 
 /** The wait that a `RetryAfterError` names. It often comes from a remote server, so it is clamped to `longestMs`. */
 export function namedDelayMs(error: unknown, longestMs: number): number | undefined {
-  const named: unknown = error instanceof RetryAfterError ? error.delayMs : undefined
+  const named = hasCode(error, 'RETRY_AFTER') && 'delayMs' in error ? error.delayMs : undefined
   if (typeof named !== 'number' || Number.isNaN(named)) return undefined
   return Math.min(Math.max(0, Math.ceil(named)), Math.floor(longestMs))
 }

@@ -1,4 +1,4 @@
-import { WaybillError } from '../../support/errors.js'
+import { isError, WaybillError } from '../../support/errors.js'
 
 const UNTRUSTED = "Give the authority that signed the broker's certificate as the TLS option ca or caFile."
 
@@ -18,7 +18,7 @@ const LONGEST_CHAIN = 8
 
 /** `TLS_FAILED`, if `error` or one of its causes is a failed handshake that no retry can fix. `broker` names the other side in the message. */
 export function tlsFailure(error: unknown, broker: string): WaybillError | undefined {
-  for (let link = error, depth = 0; link instanceof Error && depth < LONGEST_CHAIN; link = link.cause, depth++) {
+  for (let link = error, depth = 0; isError(link) && depth < LONGEST_CHAIN; link = link.cause, depth++) {
     const { code = '', reason = link.message } = link as { code?: unknown; reason?: unknown }
     const advice = ADVICE.find(([pattern]) => pattern.test(String(code)))?.[1]
     if (advice === undefined) continue
