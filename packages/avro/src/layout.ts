@@ -59,7 +59,8 @@ export function misreadings(writer: AvroType, reader: AvroType): string[] {
   const compared = new Set<string>()
 
   function compare(written: AvroType, read: AvroType, place: string): void {
-    const report = (from: string, to: string): unknown => problems.add(`${place} is written as ${from} and read as ${to}`)
+    const report = (from: string, to: string): unknown =>
+      problems.add(`${place} is written as ${from} and read as ${to}`)
     if (written.kind === 'record' && read.kind === 'record') return records(written, read)
     if (written.kind === 'enum' && read.kind === 'enum') {
       const index = written.symbols.findIndex((symbol, each) => symbol !== read.symbols[each])

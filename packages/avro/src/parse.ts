@@ -38,7 +38,8 @@ export function parse(text: string, references: readonly string[] = []): Parsed 
       if (given.type === undefined) throw new Error('a type has no "type"')
       return avsc.Type.forSchema(given.type as avsc.Schema, options)
     }
-    const fields = Array.isArray(given.fields) && given.fields.map((field: object) => ({ ...field, default: undefined }))
+    const fields =
+      Array.isArray(given.fields) && given.fields.map((field: object) => ({ ...field, default: undefined }))
     const copy = { ...given, fields }
     copies.add(copy)
     const type = given.type === 'long' ? bigintLong() : avsc.Type.forSchema(copy as avsc.Schema, options)

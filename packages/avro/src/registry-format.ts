@@ -23,7 +23,7 @@ export function registryFormatOf({ type, source }: Parsed, encode: Encode): Regi
       const registered = parse(text, references).type
       const index = branchFor(type, registered)
       const target = registered.kind === 'union' ? (registered.branches[index] ?? registered) : registered
-      const [problem] = [...misreadings(type, target), ...resolve(type, target).conflicts]
+      const problem = misreadings(type, target)[0] ?? resolve(type, target).conflicts[0]
       if (problem !== undefined) throw new Error(problem)
       if (index >= 0) return (payload, context) => withCount(index, encode(payload, context))
       return type.kind === 'bytes' ? (payload, context) => withoutCount(encode(payload, context)) : encode

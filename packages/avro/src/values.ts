@@ -148,7 +148,8 @@ const fromDefault: Conversion = {
 
 function scalarOfDefault({ kind }: Scalar, value: unknown, path: Path): unknown {
   if (kind === 'long' && Number.isSafeInteger(value)) return BigInt(value as number)
-  if (kind === 'long' && typeof value === 'number') throw new ValueError(path, 'expected an integer with all its digits')
+  if (kind === 'long' && typeof value === 'number')
+    throw new ValueError(path, 'expected an integer with all its digits')
   if (kind === 'float' || kind === 'double') {
     const isNumber = typeof value === 'bigint' || ['NaN', 'Infinity', '-Infinity'].includes(value as string)
     const number = checkDouble(isNumber ? Number(value) : value, path)

@@ -46,11 +46,13 @@ const optionsSchema = z
     unknownIdWaitMs: z.int().min(0).default(30_000),
   })
   .superRefine(({ registry, subject, register, version, id }, context) => {
-    const refuse = (option: string, message: string): void => context.addIssue({ code: 'custom', path: [option], message })
+    const refuse = (option: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [option], message })
     if (subject !== undefined && id !== undefined) refuse('id', 'does not go with a subject')
     if (subject !== undefined && registry === undefined) refuse('subject', 'needs a registry')
     if (register && version !== undefined) refuse('register', 'does not go with a version')
-    if (subject === undefined && (register || version !== undefined)) refuse('subject', 'is needed for register and version')
+    if (subject === undefined && (register || version !== undefined))
+      refuse('subject', 'is needed for register and version')
   })
 
 type Settings = z.infer<typeof optionsSchema>
@@ -65,7 +67,8 @@ export function confluent(codec: Codec, options: ConfluentOptions = {}): Codec {
   const settings = parseOptions(optionsSchema, options, 'options for confluent')
   const format = formatOf(parseOptions(innerCodec, codec, 'codec for confluent'), settings)
   const { registry } = settings
-  const schemaOf = async (id: number): Promise<WriterSchema> => (registry ? fetchSchema(registry, format, id) : NO_SCHEMA)
+  const schemaOf = async (id: number): Promise<WriterSchema> =>
+    registry ? fetchSchema(registry, format, id) : NO_SCHEMA
   const unknownIds = new UnknownIds(settings.unknownIdWaitMs)
 
   const readers = new Cache(async (id: number) => {
@@ -81,7 +84,10 @@ export function confluent(codec: Codec, options: ConfluentOptions = {}): Codec {
       // An id that the registry has just given is only late to reach the node that answers now.
       throw error instanceof UnknownSchemaError && settings.id === undefined ? notYet(error) : error
     })
-    return { id, write: explaining(`schema ${id} does not describe what this codec writes`, () => format.writer(schema)) }
+    return {
+      id,
+      write: explaining(`schema ${id} does not describe what this codec writes`, () => format.writer(schema)),
+    }
   })
 
   return {

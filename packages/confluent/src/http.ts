@@ -109,7 +109,9 @@ export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
       return { status: response.status, json: await jsonOf(response), secret }
     } catch (error) {
       // Only a code is passed on, since the rest of a client's error can hold the request's headers.
-      const { code = (error as Error | undefined)?.name } = Object((error as Error | undefined)?.cause) as { code?: string }
+      const { code = (error as Error | undefined)?.name } = Object((error as Error | undefined)?.cause) as {
+        code?: string
+      }
       throw unavailable(signal.aborted ? `did not answer within ${timeoutMs} ms` : `cannot be reached (${code ?? ''})`)
     }
   }
@@ -117,15 +119,19 @@ export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
   async function ask<T>(path: string, expected: z.ZodType<T>, schema?: RegistrySchema): Promise<T | undefined> {
     const signal = AbortSignal.timeout(timeoutMs)
     // The token function does not get the signal, and must not keep the request in flight for ever.
-    const { status, json, secret } = await unlessAborted(exchange(path, schema, signal), signal).catch((error: unknown) => {
-      throw error instanceof CodecUnavailableError ? error : unavailable(`did not answer within ${timeoutMs} ms`)
-    })
+    const { status, json, secret } = await unlessAborted(exchange(path, schema, signal), signal).catch(
+      (error: unknown) => {
+        throw error instanceof CodecUnavailableError ? error : unavailable(`did not answer within ${timeoutMs} ms`)
+      },
+    )
     const answer = status === 200 ? expected.safeParse(json) : undefined
     if (answer?.success) return answer.data
     const { error_code: code = 0, message = '' } = errorAnswer.safeParse(json).data ?? {}
     if (status === 404 && NOT_FOUND.includes(code)) return undefined
     if (schema && REFUSED.includes(status)) {
-      const secrets = [secret, auth?.password, ...Object.values(headers)].filter((each) => each !== undefined && each !== '')
+      const secrets = [secret, auth?.password, ...Object.values(headers)].filter(
+        (each) => each !== undefined && each !== '',
+      )
       const reason = secrets.reduce<string>((text, each) => text.replaceAll(each as string, '***'), message)
       throw new Error(`the registry refuses the schema (HTTP ${status}): ${reason.slice(0, MAX_REASON_LENGTH)}`)
     }

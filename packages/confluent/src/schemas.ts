@@ -1,5 +1,5 @@
 import { CodecUnavailableError } from '@waybill/core'
-import { hasCode, messageOf, type RegistryFormat, type SchemaSource, type WriterSchema } from '@waybill/core/internal'
+import { messageOf, type RegistryFormat, type SchemaSource, type WriterSchema } from '@waybill/core/internal'
 import type { RegistrySchema, SchemaReference, SchemaRegistry } from './registry.js'
 
 const MAX_REFERENCES = 200
@@ -13,7 +13,9 @@ export async function fetchSchema(registry: SchemaRegistry, format: RegistryForm
   if (root === undefined) throw new UnknownSchemaError(`the registry has no schema with the id ${id}`)
   if (root.type !== format.type) throw new Error(`schema ${id} is of the type ${root.type}, not ${format.type}`)
   if (root.transforms?.length) {
-    throw new Error(`schema ${id} has rules that change its messages, which Waybill cannot run: ${root.transforms.join()}`)
+    throw new Error(
+      `schema ${id} has rules that change its messages, which Waybill cannot run: ${root.transforms.join()}`,
+    )
   }
   const seen = new Set<string>()
   const references: string[] = []
@@ -37,7 +39,7 @@ export async function available<T>(ask: () => Promise<T>): Promise<T> {
   try {
     return await ask()
   } catch (cause) {
-    if (hasCode(cause, 'CODEC_UNAVAILABLE')) throw cause
+    if (cause instanceof CodecUnavailableError) throw cause
     throw new CodecUnavailableError(`The schema registry is unavailable: ${messageOf(cause)}`, { cause })
   }
 }
@@ -85,5 +87,7 @@ export async function idOf(
 }
 
 function notRegistered(subject: string): never {
-  throw new Error(`the registry does not have this schema under ${subject}. Register it, or set register, version or id`)
+  throw new Error(
+    `the registry does not have this schema under ${subject}. Register it, or set register, version or id`,
+  )
 }

@@ -1,5 +1,4 @@
 import {
-  create,
   createRegistry,
   fromBinary,
   fromJson,
@@ -18,7 +17,7 @@ import { forEachValue, parseOptions, schemaFrom, type RegistryFormat } from '@wa
 import { z } from 'zod'
 import { layoutOf } from './layout.js'
 import { registryFormatOf } from './registry-format.js'
-import { fieldsOf } from './values.js'
+import { copyOf } from './values.js'
 import { checkWire } from './wire.js'
 
 /** The options of `protobuf`. */
@@ -47,10 +46,10 @@ export function protobuf<Desc extends DescMessage>(type: Desc, options: Protobuf
   const desc = parseOptions(descriptor, type, 'message type for protobuf')
   const { anyTypes } = parseOptions(optionsSchema, options, 'options for protobuf')
   const registry = createRegistry(...filesOf([desc, ...anyTypes]))
-  const messageOf = (payload: unknown): Message => create(desc, fieldsOf(desc, payload, 'open'))
+  const messageOf = (payload: unknown): Message => copyOf(desc, payload, 'message') as Message
 
   function encode(payload: unknown, { maxBytes }: CodecContext): Uint8Array {
-    const body = toBinary(desc, create(desc, fieldsOf(desc, payload, 'declared')))
+    const body = toBinary(desc, copyOf(desc, payload, 'send') as Message)
     // Refuse now what each receiver would refuse.
     checkWire(desc, body, maxBytes)
     return body
@@ -58,7 +57,7 @@ export function protobuf<Desc extends DescMessage>(type: Desc, options: Protobuf
 
   function decode(body: Uint8Array, { maxBytes }: CodecContext): unknown {
     checkWire(desc, body, maxBytes)
-    return fieldsOf(desc, fromBinary(desc, body), 'open')
+    return copyOf(desc, fromBinary(desc, body), 'plain')
   }
 
   return {
@@ -67,7 +66,7 @@ export function protobuf<Desc extends DescMessage>(type: Desc, options: Protobuf
     decode,
     toJson: (payload) => toJson(desc, messageOf(payload), { registry }),
     fromJson(json) {
-      const fields = fieldsOf(desc, fromJson(desc, json as JsonValue, { registry }), 'open')
+      const fields = copyOf(desc, fromJson(desc, json as JsonValue, { registry }), 'plain')
       checkDigits(json, fields)
       return fields
     },
@@ -89,7 +88,7 @@ function checkDigits(json: unknown, fields: unknown): void {
   forEachValue(json, (value) => {
     if (!Number.isInteger(value) || Number.isSafeInteger(value)) return
     const integer = BigInt(value as number)
-    doubtful.add(integer).add(String(integer))
+    doubtful.add(integer).add(String(integer)).add(String(value))
   })
   forEachValue(fields, (value) => {
     if (doubtful.has(value)) throw new Error('an integer beyond 2^53 must be written as a string')

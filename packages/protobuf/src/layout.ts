@@ -1,5 +1,6 @@
 import { ScalarType, type DescField, type DescMessage } from '@bufbuild/protobuf'
 import type { CodecLayout } from '@waybill/core'
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { isRequired } from './values.js'
 
@@ -95,6 +96,10 @@ function conflictsOf(writer: Definition, reader: Definition): string[] {
     if (compared.has(`${writtenName} ${readName}`)) return
     compared.add(`${writtenName} ${readName}`)
     const [written = [], read = []] = [writer.messages[writtenName], reader.messages[readName]]
+    if (writtenName !== readName && namesOf(written) !== namesOf(read)) {
+      conflicts.add(`a ${writtenName} is read as a ${readName}, which has other fields`)
+      return
+    }
     for (const field of read) {
       const report = (problem: string): unknown => conflicts.add(`${readName}.${field.name} ${problem}`)
       const namesake = written.find(({ name }) => name === field.name)
@@ -115,6 +120,10 @@ function conflictsOf(writer: Definition, reader: Definition): string[] {
 
   function enums(writtenName: string, readName: string): void {
     const [written, read] = [writer.enums[writtenName], reader.enums[readName]]
+    if (writtenName !== readName && !isDeepStrictEqual(written?.values, read?.values)) {
+      conflicts.add(`a ${writtenName} is read as a ${readName}, which has other values`)
+      return
+    }
     const numbers = new Map(Object.entries(read?.values ?? {}))
     for (const [name, number] of Object.entries(written?.values ?? {})) {
       const readAs = numbers.get(name) ?? number
@@ -127,6 +136,11 @@ function conflictsOf(writer: Definition, reader: Definition): string[] {
 
   messages(writer.protobuf, reader.protobuf)
   return [...conflicts]
+}
+
+/** A type with a new name is taken for the same type only if nothing else is new. */
+function namesOf(fields: readonly Field[]): string {
+  return fields.map(({ name }) => name).join()
 }
 
 function problemsOf(written: Field, read: Field): string[] {

@@ -1,4 +1,4 @@
-import { ScalarType, type DescEnum, type DescField, type DescMessage, type DescOneof } from '@bufbuild/protobuf'
+import { create, ScalarType, type DescEnum, type DescField, type DescMessage, type DescOneof } from '@bufbuild/protobuf'
 import { FeatureSet_FieldPresence, isWrapperDesc } from '@bufbuild/protobuf/wkt'
 import {
   checkArray,
@@ -15,18 +15,21 @@ import {
   type Path,
 } from '@waybill/core/internal'
 
-/** `open`: an open enum takes any number, as a newer sender may write. `declared`: only those that it names. */
-type Enums = 'open' | 'declared'
+/**
+ * `plain` gives plain objects without `$typeName`, which suit any schema. The others give the library's messages. Only
+ * `send` refuses a number that an open enum lacks, since a newer sender may write one.
+ */
+type Use = 'plain' | 'message' | 'send'
 
 type Fields = Record<string, unknown>
 
 const INTEGER = /^(0|-?[1-9]\d{0,19})$/
 
 /**
- * A checked copy of a message's fields, in plain objects without `$typeName`. The library's `create` and `toBinary`
- * would drop unknown keys, and convert values of the wrong type.
+ * A checked copy of a message. The library's `create` and `toBinary` would drop unknown keys, and convert values of the
+ * wrong type.
  */
-export function fieldsOf(desc: DescMessage, value: unknown, enums: Enums, path: Path = []): Fields {
+export function copyOf(desc: DescMessage, value: unknown, use: Use, path: Path = []): Fields {
   checkDepth(path)
   const given = checkObject(value, path)
   const members = membersOf(desc)
@@ -35,8 +38,8 @@ export function fieldsOf(desc: DescMessage, value: unknown, enums: Enums, path: 
     if (child === undefined) continue
     const member = members.get(key)
     const here = [...path, key]
-    if (member?.kind === 'oneof') fields[key] = oneofOf(member, child, enums, here)
-    else if (member !== undefined) fields[key] = fieldOf(member, child, enums, here)
+    if (member?.kind === 'oneof') fields[key] = oneofOf(member, child, use, here)
+    else if (member !== undefined) fields[key] = fieldOf(member, child, use, here)
     else if (key === '$unknown') fields[key] = unknownFieldsOf(desc, child, here)
     else if (key !== '$typeName') throw new ValueError(here, `${desc.typeName} has no such field${hintOn(desc, key)}`)
     else if (child !== desc.typeName) throw new ValueError(path, `expected a ${desc.typeName}, not another message`)
@@ -44,7 +47,9 @@ export function fieldsOf(desc: DescMessage, value: unknown, enums: Enums, path: 
   const missing = desc.fields.find((field) => isRequired(field) && !Object.hasOwn(fields, field.localName))
   if (missing !== undefined) throw new ValueError([...path, missing.localName], 'the required field is missing')
   checkTime(desc, fields, path)
-  return fields
+  if (use === 'plain') return fields
+  const { $unknown } = fields
+  return Object.assign(create(desc, fields), $unknown === undefined ? {} : { $unknown })
 }
 
 export function isRequired({ presence }: DescField): boolean {
@@ -65,7 +70,7 @@ function hintOn(desc: DescMessage, key: string): string {
   return `. Write ${field.oneof ? `${field.oneof.localName}: { case: '${field.localName}', value }` : field.localName}`
 }
 
-function oneofOf(oneof: DescOneof, value: unknown, enums: Enums, path: Path): Fields {
+function oneofOf(oneof: DescOneof, value: unknown, use: Use, path: Path): Fields {
   const { case: name, value: child, ...rest } = checkObject(value, path)
   const field = oneof.fields.find(({ localName }) => localName === name)
   const isUnset = name === undefined && child === undefined
@@ -73,31 +78,31 @@ function oneofOf(oneof: DescOneof, value: unknown, enums: Enums, path: Path): Fi
     const names = oneof.fields.map(({ localName }) => localName).join(', ')
     throw new ValueError(path, `expected { case, value }, where case is one of ${names}`)
   }
-  return field ? { case: name, value: itemOf(field, child, enums, [...path, 'value']) } : { case: undefined }
+  return field ? { case: name, value: itemOf(field, child, use, [...path, 'value']) } : { case: undefined }
 }
 
-function fieldOf(field: DescField, value: unknown, enums: Enums, path: Path): unknown {
+function fieldOf(field: DescField, value: unknown, use: Use, path: Path): unknown {
   if (field.fieldKind === 'list') {
-    return Array.from(checkArray(value, path), (item, index) => itemOf(field, item, enums, [...path, index]))
+    return Array.from(checkArray(value, path), (item, index) => itemOf(field, item, use, [...path, index]))
   }
   if (field.fieldKind === 'map') {
     const entries = Object.entries(checkObject(value, path)).map(([key, item]) => {
       checkKey(field.mapKey, key, [...path, key])
-      return [key, itemOf(field, item, enums, [...path, key])]
+      return [key, itemOf(field, item, use, [...path, key])]
     })
     return Object.fromEntries(entries)
   }
   // Generated code shows a wrapper such as Int64Value as its value, but only in a field of this kind.
   if (field.message && isWrapperDesc(field.message)) return scalarOf(field.message.fields[0].scalar, value, path)
-  return itemOf(field, value, enums, path)
+  return itemOf(field, value, use, path)
 }
 
-function itemOf(field: DescField, value: unknown, enums: Enums, path: Path): unknown {
-  if (field.enum) return enumOf(field.enum, value, enums, path)
+function itemOf(field: DescField, value: unknown, use: Use, path: Path): unknown {
+  if (field.enum) return enumOf(field.enum, value, use, path)
   if (field.message) {
     const isJson =
       field.message.typeName === 'google.protobuf.Struct' && field.parent.typeName !== 'google.protobuf.Value'
-    return isJson ? jsonOf(checkObject(value, path), path) : fieldsOf(field.message, value, enums, path)
+    return isJson ? jsonOf(checkObject(value, path), path) : copyOf(field.message, value, use, path)
   }
   if (!('longAsString' in field && field.longAsString)) return scalarOf(field.scalar, value, path)
   if (typeof value !== 'string' || !INTEGER.test(value)) throw new ValueError(path, 'expected an integer as a string')
@@ -105,9 +110,9 @@ function itemOf(field: DescField, value: unknown, enums: Enums, path: Path): unk
   return value
 }
 
-function enumOf({ open, values, typeName }: DescEnum, value: unknown, enums: Enums, path: Path): unknown {
+function enumOf({ open, values, typeName }: DescEnum, value: unknown, use: Use, path: Path): unknown {
   if (values.some(({ number }) => number === value)) return value
-  if (open && enums === 'open' && typeof value === 'number') return checkInt32(value, path)
+  if (open && use !== 'send' && typeof value === 'number') return checkInt32(value, path)
   throw new ValueError(path, `expected the number of a value of ${typeName}`)
 }
 
