@@ -100,7 +100,7 @@ describe('a send with a codec', () => {
   })
 
   it('gives the codec no key that the schema drops, the defaults, and the types of the caller', async () => {
-    const encode = vi.fn(v8.encode)
+    const encode = vi.fn((payload: unknown) => serialize(payload))
     const Coerced = command('coerced', {
       schema: z.object({
         id: z.coerce.string(),
