@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs'
 import { cp, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { basename, join, posix } from 'node:path'
+import { basename, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { COMPILED_TWICE, ENTRY_NAMES } from '../../scripts/build/entries.js'
 import { brokenLinks, pagesNamedIn, resolves } from '../../scripts/links.js'
 import { snippetsOf } from '../../scripts/snippets.js'
 import { sharedTarball } from '../support/builds.js'
 import { ROOT, run, tool } from '../support/commands.js'
 import { need } from '../support/servers.js'
 import { RELEASES } from '../upgrade/releases.js'
-import { install, link, manifestOf } from './project.js'
+import { install, link, manifestOf, subpathOf } from './project.js'
 import { defineServiceTests } from './service.js'
 
 const BROKERS = [
@@ -28,9 +29,9 @@ const TSC = ['--strict', '--module', 'nodenext', '--target', 'es2023', '--lib', 
 
 const manifest = await manifestOf(ROOT)
 const clients = Object.keys(manifest.peerDependenciesMeta)
-const subpaths = Object.keys(manifest.exports)
-  .filter((path) => path !== './package.json')
-  .map((path) => posix.join('waybill', path))
+/** These import a peer as soon as they are loaded. */
+const NEED_A_PEER = [...COMPILED_TWICE, 'avro']
+const subpaths = ENTRY_NAMES.filter((name) => !NEED_A_PEER.includes(name)).map(subpathOf)
 
 let folder: string
 let tarball: string
@@ -86,13 +87,13 @@ describe('the tarball, installed with no broker client', { concurrent: true }, (
     },
   )
 
-  it('brings no client with it, and every subpath imports', async () => {
+  it('brings no client with it, and every subpath that needs no peer imports', async () => {
     expect(clients.filter((name) => existsSync(join(project, 'node_modules', name)))).toEqual([])
     const program = `for (const path of ${JSON.stringify(subpaths)}) if (Object.keys(await import(path)).length) console.log(path)`
     expect((await node('--input-type=module', '--eval', program)).trim().split('\n')).toEqual(subpaths)
   })
 
-  it('has types for every subpath that hold with skipLibCheck off', async () => {
+  it('has types for those subpaths that hold with skipLibCheck off', async () => {
     await write('example.ts', await firstSnippet('README.md'))
     await write('subpaths.ts', subpaths.map((path, index) => `export * as _${index} from '${path}'\n`).join(''))
     await write(
@@ -155,7 +156,7 @@ describe('the tarball, installed with no broker client', { concurrent: true }, (
     expect(pages).toEqual(expect.arrayContaining(['README.md', 'CHANGELOG.md', 'docs/tutorial.md']))
     expect(brokenLinks(root, pages)).toEqual([])
 
-    const sources = files.filter((file) => /\.(js|ts|yml)$/.test(file))
+    const sources = files.filter((file) => /\.(c?js|c?ts|yml)$/.test(file))
     const texts = await Promise.all(sources.map((file) => readFile(join(root, file), 'utf8')))
     const named = texts.flatMap(pagesNamedIn)
     expect(named).not.toEqual([])

@@ -9,6 +9,9 @@ import { sharedBundle } from './builds.js'
 
 const REQUIRED_PEERS = Object.keys(manifest.peerDependencies).filter((name) => !(name in manifest.peerDependenciesMeta))
 
+/** The packages that come with Waybill. */
+export const ALWAYS_INSTALLED = [...Object.keys(manifest.dependencies), ...REQUIRED_PEERS]
+
 type Printed = Record<'stdout' | 'stderr', string>
 
 /** A process, which resolves when it has ended. `output` is what it has printed so far. */
@@ -20,7 +23,7 @@ export async function install(project: string, clients: readonly string[]): Prom
   for (const file of ['package.json', ...manifest.files]) {
     await cp(file === 'dist' ? await sharedBundle() : pathOf(file), join(modules, 'waybill', file), { recursive: true })
   }
-  for (const name of [...Object.keys(manifest.dependencies), ...REQUIRED_PEERS, ...clients]) {
+  for (const name of [...ALWAYS_INSTALLED, ...clients]) {
     await mkdir(dirname(join(modules, name)), { recursive: true })
     await symlink(pathOf(`node_modules/${name}`), join(modules, name))
   }

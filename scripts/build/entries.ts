@@ -15,10 +15,10 @@ export function sourcesOf(names: readonly string[]): Record<string, string> {
   return Object.fromEntries(names.map((name) => [name, SOURCES[name] ?? `packages/${name}/src/index.ts`]))
 }
 
-/**
- * The entry points that are compiled in both module forms, because a peer of theirs has an ES module form. They must
- * get the same copy of that peer as the user's code, and the same types.
- */
+/** The peers that have an ES module form. Waybill must get the same copy of one as the user's code, and the same types. */
+export const ES_MODULE_PEER = /^(@bufbuild|@nestjs|drizzle-orm|kysely)(\/|$)/
+
+/** The entry points that import such a peer. Those of their files that do are compiled in both module forms. */
 export const COMPILED_TWICE = ['protobuf', 'nestjs', 'drizzle', 'kysely']
 
 /** Files that are run by name, and are ES modules. */

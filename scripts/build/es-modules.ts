@@ -1,6 +1,6 @@
-import { isAbsolute, relative, resolve } from 'node:path'
+import { relative, resolve, sep } from 'node:path'
 import { Rolldown } from 'tsdown'
-import { COMPILED_TWICE, ENTRY_NAMES, PROGRAMS, sourcesOf } from './entries.js'
+import { COMPILED_TWICE, ENTRY_NAMES, ES_MODULE_PEER, PROGRAMS, sourcesOf } from './entries.js'
 
 const REEXPORTED = ENTRY_NAMES.filter((name) => !COMPILED_TWICE.includes(name))
 
@@ -49,31 +49,61 @@ export function esModuleTypes(): Rolldown.Plugin {
 
 /** `imported` gives the name of the CommonJS file that the chunks expect for each source file that they import. */
 async function compile(): Promise<{ chunks: Rolldown.OutputChunk[]; imported: Map<string, string> }> {
+  const onPeers = await filesOnPeers()
   const published = Object.entries(sourcesOf(REEXPORTED))
   const publishedAs = new Map(published.map(([name, source]) => [resolve(source), `${name}.cjs`]))
   const imported = new Map<string, string>()
-  const importCommonJs: Rolldown.Plugin = {
-    name: 'import-commonjs',
+  const { output } = await build({ ...sourcesOf(COMPILED_TWICE), ...PROGRAMS }, (file) => {
+    if (onPeers.has(file)) return undefined
+    const fileName = publishedAs.get(file) ?? `_${pathInPackages(file).join('-').replace(/\.ts$/, '.cjs')}`
+    if (!publishedAs.has(file)) imported.set(file, fileName)
+    return `./${fileName}`
+  })
+  return { chunks: output.filter((file) => file.type === 'chunk'), imported }
+}
+
+/** The source files that import a peer with an ES module form, directly or through each other. */
+async function filesOnPeers(): Promise<Set<string>> {
+  const importsOf = new Map<string, string[]>()
+  const graph: Rolldown.Plugin = {
+    name: 'graph',
+    moduleParsed: ({ id, importedIds }) => void importsOf.set(id, importedIds),
+  }
+  const outside = (file: string): string | undefined =>
+    COMPILED_TWICE.includes(pathInPackages(file)[0] ?? '') ? undefined : file
+  await build(sourcesOf(COMPILED_TWICE), outside, graph)
+  const isOnPeer = (id: string): boolean => ES_MODULE_PEER.test(id) || (importsOf.get(id) ?? []).some(isOnPeer)
+  return new Set([...importsOf.keys()].filter(isOnPeer))
+}
+
+/** Compiles `input` in memory. `externalOf` gives what to import in place of a source file, if that is to be left out. */
+function build(
+  input: Record<string, string>,
+  externalOf: (file: string) => string | undefined,
+  ...plugins: Rolldown.Plugin[]
+): Promise<Rolldown.RolldownOutput> {
+  const externals: Rolldown.Plugin = {
+    name: 'externals',
     async resolveId(specifier, importer) {
       if (importer === undefined) return null
-      if (!/^(\.|@waybill\/|waybill(\/|$))/.test(specifier) && !isAbsolute(specifier)) return false
+      if (!/^(\.|@waybill\/|waybill(\/|$))/.test(specifier)) return false
       const resolved = await this.resolve(specifier, importer)
-      if (resolved === null) return null
-      const [, owner = '', , ...rest] = relative('.', resolved.id).split(/[\\/]/)
-      if (COMPILED_TWICE.includes(owner)) return resolved
-      const fileName = publishedAs.get(resolved.id) ?? `_${[owner, ...rest].join('-').replace(/\.ts$/, '.cjs')}`
-      if (!publishedAs.has(resolved.id)) imported.set(resolved.id, fileName)
-      return { id: `./${fileName}`, external: true }
+      const id = resolved === null ? undefined : externalOf(resolved.id)
+      return id === undefined ? resolved : { id, external: true }
     },
   }
-  const { output } = await Rolldown.build({
-    input: { ...sourcesOf(COMPILED_TWICE), ...PROGRAMS },
+  return Rolldown.build({
+    input,
     platform: 'node',
     transform: { target: 'node20.19' },
     makeAbsoluteExternalsRelative: false,
-    plugins: [importCommonJs],
+    plugins: [externals, ...plugins],
     checks: { pluginTimings: false },
     write: false,
   })
-  return { chunks: output.filter((file) => file.type === 'chunk'), imported }
+}
+
+/** `['core', 'entry', 'index.ts']` for `packages/core/src/entry/index.ts`. */
+function pathInPackages(file: string): string[] {
+  return relative('packages', file).split(sep).toSpliced(1, 1)
 }
