@@ -79,7 +79,8 @@ function explain(file: string, exports: Exports): string {
   const named = Object.keys(exports).find((name) => applicationOf(exports[name]) !== undefined)
   const problem = exports.default === undefined ? `${file} gives no bus.` : `What ${file} gives is not a bus.`
   if (named !== undefined) return `${problem} Add: export default ${named}`
-  if (isClass(exports.default)) return `${problem} It is a class. For a Nest module, see docs/guides/nestjs.md.`
+  if (isClass(exports.default))
+    return `${problem} It is a class. For a Nest module, export waybillApp(AppModule), from 'waybill/nestjs'.`
   const fix =
     'Export what createBus() returns, a promise of it, or a function that returns either, as default or as bus.'
   return `${problem} ${fix}${exports.default === undefined ? '' : ' Run the command of the same release of Waybill.'}`

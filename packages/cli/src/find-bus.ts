@@ -36,8 +36,9 @@ function withCommonJs(module: Exports): Exports {
 /** The bus of `{ bus, close }`, or of a container. Anything else comes back as it is. */
 async function busIn(holder: unknown, onOpened: (close: Close) => void): Promise<unknown> {
   if (!isObject(holder)) return holder
+  const { bus } = holder
   if (hasMethod(holder, 'close')) onOpened(() => holder.close())
-  if (holder.bus !== undefined) return holder.bus
+  if (bus !== undefined) return bus
   if (!hasMethod(holder, 'get') || !hasMethod(holder, 'close')) return holder
   // A container that has only been created has not yet registered its handlers.
   if (hasMethod(holder, 'init')) await holder.init()

@@ -1,2 +1,4 @@
 // A file of its own, so that the build loads the package with `require`. Jest has no `import()`.
-export * as testcontainers from 'testcontainers'
+import * as testcontainers from 'testcontainers'
+
+export { testcontainers }
