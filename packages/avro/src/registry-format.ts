@@ -11,7 +11,7 @@ export function registryFormatOf({ type, source }: Parsed, encode: Encode): Regi
   return {
     type: 'AVRO',
     source: () => source,
-    needsReferences: true,
+    readsWithReferences: true,
     reader({ text, references }) {
       const written = parse(text, references).type
       const { read } = resolve(written, type)

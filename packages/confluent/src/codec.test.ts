@@ -1,7 +1,9 @@
 import { avro } from '@waybill/avro'
 import { base64, CodecUnavailableError, json, type Codec } from '@waybill/core'
 import { protobuf } from '@waybill/protobuf'
+import { readFileSync } from 'node:fs'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
+import { LegacySchema } from '../../protobuf/src/fixtures/shop/legacy_pb.js'
 import { OrderSchema, Refund_ReasonSchema } from '../../protobuf/src/fixtures/shop/order_pb.js'
 import { confluent, type ConfluentOptions } from './codec.js'
 import { frame } from './framing.js'
@@ -50,6 +52,43 @@ describe('a sender', () => {
     expect(standIn.requests.filter(({ url }) => url?.endsWith('/versions'))).toEqual([])
   })
 
+  it('takes the latest version for its schema in another spelling, but not for another schema', async () => {
+    const { standIn, framed } = await setUp()
+    standIn.add('s', { schema: JSON.stringify(CHARGE, null, 2) })
+    standIn.add('j', stored({ type: 'string' }, { schemaType: 'JSON' }))
+    expect(await encode(framed(avro(CHARGE), { subject: 's' }), { cents: 1 })).toBe('000000000102')
+    const other = framed(avro(record('Charge', { name: 'euros', type: 'int' })), { subject: 's' })
+    expect(await refusalOf(encode(other, { euros: 1 }))).toContain('is written as euros and read as cents')
+    expect(await refusalOf(encode(framed(json(), { subject: 'j', jsonSchema: {} }), 1))).toContain('does not have')
+  })
+
+  it("sends Protobuf with a registry's files only if they declare each of its fields", async () => {
+    const { standIn, framed } = await setUp()
+    const fileOf = (name: string) =>
+      readFileSync(new URL(`../../protobuf/src/fixtures/shop/${name}.proto`, import.meta.url), 'utf8')
+    let count = 0
+    function send(from: string, to: string) {
+      const subject = `s${count++}`
+      const [money, order] = ['money', 'order'].map((name) => ({
+        schemaType: 'PROTOBUF',
+        schema: fileOf(name).replace(from, to),
+      }))
+      standIn.add(`${subject}-money`, money ?? expect.unreachable())
+      const references = [{ name: 'shop/money.proto', subject: `${subject}-money`, version: 1 }]
+      standIn.add(subject, { ...(order ?? expect.unreachable()), references })
+      return encode(framed(protobuf(OrderSchema), { subject }), { id: 'a' })
+    }
+    expect(await send('bool gift = 20;', 'bool gift = 20 [(a) = 1, b = 2]; option c = 3; bool more = 99;')).toBe(
+      '0000000002000a0161',
+    )
+    expect(await refusalOf(send('bool gift = 20;', ''))).toContain('it lacks shop.Order.gift')
+    expect(await refusalOf(send('card = 5', 'card = 50'))).toContain('it lacks shop.Order.card')
+    expect(await refusalOf(send('repeated Line', 'Line'))).toContain('it lacks shop.Order.lines')
+    expect(await refusalOf(send('int64 cents', 'sint64 cents'))).toContain('it lacks shop.Money.cents')
+    standIn.add('legacy', { schemaType: 'PROTOBUF', schema: fileOf('legacy') })
+    expect(await encode(framed(protobuf(LegacySchema), { subject: 'legacy' }), { id: 'a' })).toMatch(/000a0161$/)
+  })
+
   it('registers its references first, and asks nothing after that', async () => {
     const { standIn, framed } = await setUp()
     const refund = record('Refund', { name: 'of', type: 'Charge' })
@@ -95,7 +134,8 @@ describe('a sender', () => {
 
   it("takes Protobuf's indexes from the registry's file, and a receiver refuses another message type", async () => {
     const { standIn, framed } = await setUp()
-    const schema = 'package shop; message Refund { message Other {} message Reason {} } message Order {}'
+    const schema =
+      'package shop; message Refund { message Other {} message Reason { string text = 1; } } message Order {}'
     standIn.add('s', { schemaType: 'PROTOBUF', schema })
     const codec = framed(protobuf(Refund_ReasonSchema), { id: 1 })
     const body = await encode(codec, { text: 'a' })

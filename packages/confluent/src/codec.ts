@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { Cache } from './cache.js'
 import { frame, MAX_ID, unframe } from './framing.js'
 import { jsonFormat } from './json-format.js'
-import type { SchemaRegistry } from './registry.js'
+import type { SchemaRegistry, SchemaVersion } from './registry.js'
 import { available, fetchSchema, idOf, UnknownSchemaError } from './schemas.js'
 import { UnknownIds } from './unknown-ids.js'
 
@@ -16,7 +16,7 @@ export interface ConfluentOptions {
   subject?: string
   /** Adds the schema to the subject if it is not there. Default: `false`, so that such a send fails. */
   register?: boolean
-  /** Sends with this version of the subject, as it is at the first send. Default: the one with the codec's schema. */
+  /** Sends with this version of the subject, as it is at the first send. Default: the one with the codec's schema, or else the latest. */
   version?: number | 'latest'
   /** Sends with this id, in place of a subject. Default: none. */
   id?: number
@@ -67,12 +67,12 @@ export function confluent(codec: Codec, options: ConfluentOptions = {}): Codec {
   const settings = parseOptions(optionsSchema, options, 'options for confluent')
   const format = formatOf(parseOptions(innerCodec, codec, 'codec for confluent'), settings)
   const { registry } = settings
-  const schemaOf = async (id: number): Promise<WriterSchema> =>
-    registry ? fetchSchema(registry, format, id) : NO_SCHEMA
+  const schemaOf = async (id: number, use: 'read' | 'write'): Promise<WriterSchema> =>
+    registry ? fetchSchema(registry, format, id, use) : NO_SCHEMA
   const unknownIds = new UnknownIds(settings.unknownIdWaitMs)
 
   const readers = new Cache(async (id: number) => {
-    const schema = await schemaOf(id).catch((error: unknown) => {
+    const schema = await schemaOf(id, 'read').catch((error: unknown) => {
       throw error instanceof UnknownSchemaError && unknownIds.waits(id) ? notYet(error) : error
     })
     return explaining(`schema ${id} cannot be read`, () => format.reader(schema))
@@ -80,7 +80,7 @@ export function confluent(codec: Codec, options: ConfluentOptions = {}): Codec {
 
   const writer = new Cache(async () => {
     const id = settings.id ?? (await idToSend(format, settings))
-    const schema = await schemaOf(id).catch((error: unknown) => {
+    const schema = await schemaOf(id, 'write').catch((error: unknown) => {
       // An id that the registry has just given is only late to reach the node that answers now.
       throw error instanceof UnknownSchemaError && settings.id === undefined ? notYet(error) : error
     })
@@ -128,10 +128,20 @@ async function idToSend(format: RegistryFormat, settings: Settings): Promise<num
   const { registry, subject, version } = settings
   if (!registry || subject === undefined) throw new Error('confluent needs the option subject or id in order to send')
   const source = format.source()
-  if (source && version === undefined) return idOf(registry, format.type, source, { ...settings, subject })
-  const found = await available(() => registry.byVersion(subject, version ?? 'latest'))
-  if (found === undefined) throw new Error(`the registry has no version ${version ?? 'latest'} of ${subject}`)
-  return found.id
+  const versionOf = (number: number | 'latest'): Promise<SchemaVersion | undefined> =>
+    available(() => registry.byVersion(subject, number))
+  if (source === undefined || version !== undefined) {
+    const found = await versionOf(version ?? 'latest')
+    if (found === undefined) throw new Error(`the registry has no version ${version ?? 'latest'} of ${subject}`)
+    return found.id
+  }
+  return idOf(registry, format.type, source, { ...settings, subject }).catch(async (error: unknown) => {
+    // A registry misses a schema that another client has spelled otherwise. The format's `writer` then checks that the
+    // latest version describes the same bytes, which it cannot do for JSON.
+    const latest = error instanceof UnknownSchemaError && format.type !== 'JSON' && (await versionOf('latest'))
+    if (!latest) throw error
+    return latest.id
+  })
 }
 
 function notYet(cause: Error): CodecUnavailableError {

@@ -7,7 +7,7 @@ export function jsonFormat(codec: Codec, jsonSchema: string | object | undefined
   return {
     type: 'JSON',
     source: () => (text === undefined ? undefined : { text, references: new Map() }),
-    needsReferences: false,
+    readsWithReferences: false,
     reader: () => (body, context) => codec.decode(body, { ...context, contentType: codec.contentType }),
     writer: () => (payload, context) => codec.encode(payload, context),
     layout: codec.layout,

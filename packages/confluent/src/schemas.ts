@@ -7,8 +7,13 @@ const MAX_REFERENCES = 200
 /** The registry answered that it does not have a schema, or one to which that refers. */
 export class UnknownSchemaError extends Error {}
 
-/** Fetches a schema with all that its format needs to read it. */
-export async function fetchSchema(registry: SchemaRegistry, format: RegistryFormat, id: number): Promise<WriterSchema> {
+/** Fetches a schema with all that its format needs for that use. */
+export async function fetchSchema(
+  registry: SchemaRegistry,
+  format: RegistryFormat,
+  id: number,
+  use: 'read' | 'write',
+): Promise<WriterSchema> {
   const root = await available(() => registry.byId(id))
   if (root === undefined) throw new UnknownSchemaError(`the registry has no schema with the id ${id}`)
   if (root.type !== format.type) throw new Error(`schema ${id} is of the type ${root.type}, not ${format.type}`)
@@ -30,7 +35,7 @@ export async function fetchSchema(registry: SchemaRegistry, format: RegistryForm
       if (!references.includes(found.text)) references.push(found.text)
     }
   }
-  if (format.needsReferences) await follow(root)
+  if (use === 'write' || format.readsWithReferences) await follow(root)
   return { text: root.text, references }
 }
 
@@ -87,7 +92,7 @@ export async function idOf(
 }
 
 function notRegistered(subject: string): never {
-  throw new Error(
+  throw new UnknownSchemaError(
     `the registry does not have this schema under ${subject}. Register it, or set register, version or id`,
   )
 }

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest'
-import { indexesOf, nameAt, outlineOf, readIndexes, writeIndexes } from './message-indexes.js'
+import { indexesOf, nameAt, readIndexes, writeIndexes } from './message-indexes.js'
+import { outlineOf } from './outline.js'
 
 const file = outlineOf(`
   syntax = "proto3"; // message Comment {

@@ -1,52 +1,9 @@
-import { fromBinary } from '@bufbuild/protobuf'
 import { BinaryReader, BinaryWriter } from '@bufbuild/protobuf/wire'
-import { FileDescriptorProtoSchema, type DescriptorProto } from '@bufbuild/protobuf/wkt'
 import { MAX_DEPTH } from '@waybill/core/internal'
+import type { Outline } from './outline.js'
 
 // Confluent's framing names a body's type by its position in the schema's file: [1, 0] is the first message nested in
 // the second.
-
-/** A message of a file, or the file with its package as the name. */
-export interface Outline {
-  name: string
-  readonly nested: Outline[]
-  /** The message that the compiler makes for a map. `implicit` if the file only says `map<...>`. */
-  entry?: 'explicit' | 'implicit'
-}
-
-const TOKEN = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|[\w.]+|\S/g
-
-/** A registry gives a `.proto` file as text. Some give the descriptor in base64, if that is what they were given. */
-export function outlineOf(schema: string): Outline {
-  if (/[;{]/.test(schema)) return outlineOfText(schema)
-  const file = fromBinary(FileDescriptorProtoSchema, Buffer.from(schema, 'base64'))
-  return { name: file.package, nested: file.messageType.map(outlineOfDescriptor) }
-}
-
-function outlineOfDescriptor({ name, nestedType, options }: DescriptorProto): Outline {
-  return { name, nested: nestedType.map(outlineOfDescriptor), ...(options?.mapEntry && { entry: 'explicit' }) }
-}
-
-function outlineOfText(text: string): Outline {
-  const tokens = (text.match(TOKEN) ?? []).filter((token) => !/^\/[/*]/.test(token))
-  const file: Outline = { name: '', nested: [] }
-  // Any other block, such as an enum or the value of an option, is `undefined`.
-  const open: (Outline | undefined)[] = [file]
-  for (const [index, token] of tokens.entries()) {
-    const scope = open.at(-1)
-    const [keyword, name = ''] = [tokens[index - 2], tokens[index - 1]]
-    if (token === '{') {
-      const message = scope && keyword === 'message' ? { name, nested: [] } : undefined
-      if (message) scope?.nested.push(message)
-      open.push(message)
-    } else if (token === '}') open.pop()
-    else if (scope === undefined) continue
-    else if (token === ';' && keyword === 'package' && scope === file) file.name = name
-    else if (token === '<' && name === 'map') scope.nested.push({ name: '', nested: [], entry: 'implicit' })
-    else if (token === 'true' && keyword === 'map_entry') scope.entry = 'explicit'
-  }
-  return file
-}
 
 /** Confluent's Java client counts the messages that the registry's text spells out, and so does Waybill. */
 const isSpelledOut = ({ entry }: Outline): boolean => entry !== 'implicit'

@@ -3,7 +3,8 @@ import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt'
 import type { CodecContext } from '@waybill/core'
 import type { RegistryFormat, SchemaSource } from '@waybill/core/internal'
 import { layoutOf } from './layout.js'
-import { indexesOf, nameAt, outlineOf, readIndexes, writeIndexes } from './message-indexes.js'
+import { indexesOf, nameAt, readIndexes, writeIndexes } from './message-indexes.js'
+import { outlineOf, undeclaredField } from './outline.js'
 
 /** The files that Confluent's registry has built in, and that its clients do not register. */
 const BUILT_IN = /^(confluent|google\/protobuf|google\/type)\//
@@ -13,12 +14,12 @@ interface Unframed {
   readonly decode: (body: Uint8Array, context: CodecContext) => unknown
 }
 
-/** Protobuf needs a writer's schema only to learn which message type a body is. */
+/** A reader of Protobuf needs the writer's schema only to learn which message type a body is. */
 export function registryFormatOf(desc: DescMessage, { encode, decode }: Unframed): RegistryFormat {
   return {
     type: 'PROTOBUF',
     source: () => sourceOf(desc.file, new Map()),
-    needsReferences: false,
+    readsWithReferences: false,
     reader({ text }) {
       const file = outlineOf(text)
       return (body, context) => {
@@ -29,9 +30,13 @@ export function registryFormatOf(desc: DescMessage, { encode, decode }: Unframed
         return decode(rest, context)
       }
     },
-    writer({ text }) {
-      const indexes = indexesOf(outlineOf(text), desc.typeName)
+    writer({ text, references }) {
+      const file = outlineOf(text)
+      const indexes = indexesOf(file, desc.typeName)
       if (indexes === undefined) throw new Error(`it has no message ${desc.typeName}`)
+      const field = undeclaredField(desc, [...references.map(outlineOf), file])
+      if (field)
+        throw new Error(`it lacks ${field.parent.typeName}.${field.name}, with that type, as field ${field.number}`)
       const prefix = writeIndexes(indexes)
       return (payload, context) => Buffer.concat([prefix, encode(payload, context)])
     },

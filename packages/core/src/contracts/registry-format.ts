@@ -22,8 +22,8 @@ export interface RegistryFormat {
   readonly type: 'AVRO' | 'PROTOBUF' | 'JSON'
   /** What to look up or register, if there is anything. */
   source(): SchemaSource | undefined
-  /** Whether `reader` and `writer` need the references of a schema. Otherwise they get none. */
-  readonly needsReferences: boolean
+  /** Whether `reader` needs the references of a schema. Otherwise it gets none. */
+  readonly readsWithReferences: boolean
   reader(schema: WriterSchema): (body: Uint8Array, context: DecodeContext) => unknown
   /** Throws if those who read with `schema` would misread the codec's bytes. */
   writer(schema: WriterSchema): (payload: unknown, context: CodecContext) => Uint8Array | Promise<Uint8Array>
