@@ -335,7 +335,7 @@ describe.each([
     const Keyed = command('c', {
       schema: step,
       codec,
-      ...(delivery === 'at-least-once' && { orderBy: ({ key }) => key }),
+      ...(delivery === 'at-least-once' && { orderBy: ({ key }: Step) => key }),
     })
     const { bus, record } = rig()
     const acknowledged = record('acknowledged')

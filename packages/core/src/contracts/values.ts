@@ -35,7 +35,7 @@ export function equalsJson(value: unknown, json: unknown): boolean {
   let missing = Object.keys(json).length
   for (const key of Object.keys(value)) {
     if (value[key] === undefined && !Array.isArray(value)) continue
-    if (!Object.hasOwn(json, key) || !equalsJson(value[key], (json as Record<string, unknown>)[key])) return false
+    if (!Object.hasOwn(json, key) || !equalsJson(value[key], json[key])) return false
     missing--
   }
   return missing === 0

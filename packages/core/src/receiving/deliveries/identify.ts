@@ -30,7 +30,9 @@ export function identify(
     }
   }
   const decoded = decoder.decode(job)
-  return decoded instanceof Promise ? decoded.then(finish) : finish(decoded)
+  if (decoded instanceof Promise) return decoded.then(finish)
+  finish(decoded)
+  return undefined
 }
 
 function lacksIdOrKey(job: Job): boolean {
