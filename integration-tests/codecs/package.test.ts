@@ -84,7 +84,9 @@ it.runIf(urls).each(['main.cjs', 'main.mjs'])(
     const producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner })
     const consumer = kafka.consumer({ groupId: namespace, maxWaitTimeInMs: 100 })
     await Promise.all([producer.connect(), consumer.connect()])
-    onTestFinished(async () => void (await Promise.all([producer.disconnect(), consumer.disconnect()])))
+    onTestFinished(async () => {
+      await Promise.all([producer.disconnect(), consumer.disconnect()])
+    })
     // Without its prefix, this record starts with a zero byte too.
     const headers: IHeaders = {}
     const inHeader = them.serializer('avro', { schemaIdSerializer: HeaderSchemaIdSerializer })

@@ -61,8 +61,8 @@ export function misreadings(writer: AvroType, reader: AvroType): string[] {
   function compare(written: AvroType, read: AvroType, place: string): void {
     const report = (from: string, to: string): unknown =>
       problems.add(`${place} is written as ${from} and read as ${to}`)
-    if (written.kind === 'record' && read.kind === 'record') return records(written, read)
-    if (written.kind === 'enum' && read.kind === 'enum') {
+    if (written.kind === 'record' && read.kind === 'record') records(written, read)
+    else if (written.kind === 'enum' && read.kind === 'enum') {
       const index = written.symbols.findIndex((symbol, each) => symbol !== read.symbols[each])
       if (index >= 0) report(written.symbols[index] ?? '', read.symbols[index] ?? 'no symbol')
     } else if (written.kind === 'union' && read.kind === 'union') {

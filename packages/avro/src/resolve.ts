@@ -232,12 +232,14 @@ function skip(type: AvroType, input: Input): void {
       return
     case 'array':
     case 'map':
-      return input.items(() => {
+      input.items(() => {
         if (type.kind === 'map') input.take(input.count())
         input.child('*', skipper(type.items))
       })
+      return
     case 'union':
-      return skip(type.branches[input.count()] ?? input.fail('the union has no such branch'), input)
+      skip(type.branches[input.count()] ?? input.fail('the union has no such branch'), input)
+      return
     case 'enum':
       input.count()
       return

@@ -78,7 +78,7 @@ function branchOf(type: UnionType, value: unknown, path: Path): [AvroType, unkno
 }
 
 /** Checks a scalar of a payload, and gives it without its logical type. */
-export function plainScalarOf(type: Scalar, given: unknown, path: Path): unknown {
+function plainScalarOf(type: Scalar, given: unknown, path: Path): unknown {
   const { logical } = type
   const value = logical ? at(path, () => logical.toScalar(given)) : given
   switch (type.kind) {

@@ -169,7 +169,8 @@ describe('a body', () => {
         try {
           payload = codec.decode(body, context)
         } catch (error) {
-          return void expect(String(error)).toMatch(/not a valid shop.Order|payload\./)
+          expect(String(error)).toMatch(/not a valid shop.Order|payload\./)
+          return
         }
         read++
         expect(codec.schema['~standard'].validate(payload)).toEqual({ value: fromBinary(OrderSchema, body) })
