@@ -9,7 +9,6 @@ import {
   type ReceivedMessage,
 } from 'waybill/transport'
 import type { LogRecord, OutgoingRecord } from './client/index.js'
-import { inBinaryMode } from './structured-mode.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
 
@@ -31,7 +30,7 @@ export function fromCopy({ headers, value }: Pick<LogRecord, 'headers' | 'value'
 }
 
 export function fromRecord(record: LogRecord): ReceivedMessage {
-  const message = fromCopy(inBinaryMode(record))
+  const message = fromCopy(record)
   const key = message.key ?? (record.key?.length ? keyText(record.key) : undefined)
   const sentAt = message.sentAt ?? knownTime(record.createdAt)
   return key === message.key && sentAt === message.sentAt ? message : { ...message, key, sentAt }

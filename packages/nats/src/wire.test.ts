@@ -4,7 +4,8 @@ import type { Message } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { headerBytes, toClientHeaders, type NatsMessage } from './client/message.js'
-import { decode, encode, encodeRetry, encodeCopy, fits, formatHeaderBlock, originOf, parseHeaderBlock } from './wire.js'
+import { parseHeaderBlock } from './client/message.js'
+import { decode, encode, encodeRetry, encodeCopy, fits, formatHeaderBlock, originOf } from './wire.js'
 
 const RUNS = { seed: 4222, numRuns: 200 }
 const MAX_PAYLOAD = 1024 * 1024

@@ -8,11 +8,11 @@ import {
   type Message,
   type ReceivedMessage,
 } from 'waybill/transport'
-import { headerBytes, type Headers, type NatsMessage } from './client/message.js'
+import { headerBytes, parseHeaderBlock, type Headers, type NatsMessage } from './client/message.js'
 import { MAX_HEADER_BYTES } from './limits.js'
 
 const DEDUP_ID = 'Nats-Msg-Id'
-const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
+const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true, bareEnvelopes: true }
 
 /** Marks a body that holds a whole message, deflated. The value is the length of that message's header block. */
 const PACKED = 'ce-waybillpacked'
@@ -88,11 +88,12 @@ export function fits({ headers, body }: NatsMessage, maxPayload: number): boolea
 }
 
 /** Reads any producer's message, and never throws. */
-export function decode(message: NatsMessage, maxPayload: number): ReceivedMessage {
+export function decode(message: NatsMessage & { readonly subject?: string }, maxPayload: number): ReceivedMessage {
   const { headers, body } = PACKED in message.headers ? unpack(message, maxPayload) : message
-  // Other NATS clients spell the header as HTTP does.
-  const contentType = headers['Content-Type']
-  return fromHeaders(contentType === undefined ? headers : { 'content-type': contentType, ...headers }, body, DIALECT)
+  const decoded = fromHeaders(headers, body, DIALECT)
+  const id = headers[DEDUP_ID]
+  if (decoded.id !== undefined || !id || !id.isWellFormed()) return decoded
+  return { ...decoded, deduplication: { id, subject: message.subject ?? '' } }
 }
 
 function unpack(packed: NatsMessage, maxPayload: number): NatsMessage {
@@ -110,14 +111,6 @@ function unpack(packed: NatsMessage, maxPayload: number): NatsMessage {
 export function formatHeaderBlock(headers: Headers): Buffer {
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`)
   return Buffer.from(`NATS/1.0\r\n${lines.join('')}\r\n`)
-}
-
-/** Never throws. A line without a valid name is left out, and of a repeated name the last value counts. */
-export function parseHeaderBlock(block: Uint8Array): Headers {
-  const lines = Buffer.from(block)
-    .toString()
-    .matchAll(/\r\n([!-9;-~]+):(.*?)(?=\r\n|$)/gs)
-  return Object.fromEntries([...lines].map(([, name = '', value = '']) => [name, value.trim()]))
 }
 
 /** What the reply subject of a delivery says about it. */

@@ -1,22 +1,38 @@
-import { contentTypeOf, fromHeaders, knownTime, parseContentEncoding, toHeaders } from 'waybill/transport'
+import {
+  contentTypeOf,
+  encodeHeaderValue,
+  fromHeaders,
+  inBinaryMode,
+  isEnvelopeType,
+  knownTime,
+  parseContentEncoding,
+  toHeaders,
+} from 'waybill/transport'
 import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
 import type { AmqpMessage, Options } from './client/amqplib.js'
+import { headerText } from './header-text.js'
 import { SHORT_STRING_BYTES } from './limits.js'
 
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: false }
 
 /** amqplib cannot encode more than 64 KiB of headers, and a foreign message's headers must fit in its dead letter. */
 const KEPT_HEADER_BYTES = 24 * 1024
+const BINDING_BYTES = 8 * 1024
 const ENTRY_OVERHEAD_BYTES = 6
 
 /** These attributes travel in AMQP's own properties, which are faster than headers, unless they are too long. */
-const PROPERTIES = new Map<string, 'messageId' | 'type' | 'appId' | 'correlationId' | 'contentType'>([
+const PROPERTIES = new Map<string, 'messageId' | 'type' | 'appId' | 'correlationId'>([
   ['ce-id', 'messageId'],
   ['ce-type', 'type'],
   ['ce-source', 'appId'],
   ['ce-correlationid', 'correlationId'],
-  ['ce-datacontenttype', 'contentType'],
 ])
+
+/** The names of the CloudEvents AMQP binding. */
+const BINDING_ATTRIBUTE = /^cloudEvents[_:](?<attribute>[a-z\d]+)$/i
+
+/** The broker and its plugins keep these lists for themselves, and would misread them as text in a copy. */
+const BROKER_LISTS = new Set(['x-death', 'x-received-from', 'x-shovelled', 'CC', 'BCC'])
 
 /** When a message is to leave its delay queue, in milliseconds since the epoch. */
 const LEAVE_AT = 'ce-waybillleaveat'
@@ -31,7 +47,7 @@ export interface Content {
 export function contentOf(message: Message): Content {
   const { contentEncoding } = message
   const all = toHeaders(contentEncoding === undefined ? message : { ...message, contentEncoding: undefined }, DIALECT)
-  const headers: Record<string, string> = {}
+  const headers: Record<string, string | Buffer> = {}
   const properties: Content['properties'] = {
     mandatory: true,
     persistent: true,
@@ -45,7 +61,10 @@ export function contentOf(message: Message): Content {
     const value = all[name] ?? ''
     const property = PROPERTIES.get(name)
     if (property !== undefined && isShort(value)) properties[property] = value
-    else if (name !== 'ce-specversion') headers[name] = value
+    else if (name === 'ce-specversion' || name === 'ce-datacontenttype') {
+      // With these two, a payload that is itself an envelope is not taken for an event in structured mode.
+      if (isEnvelopeType(message.contentType)) headers[name] = value
+    } else if (isShort(name)) headers[name] = value.isWellFormed() ? value : encodeHeaderValue(value)
   }
   return { properties, body: toBuffer(message.body) }
 }
@@ -71,22 +90,25 @@ export function fromAmqp(
   { properties, content }: Pick<AmqpMessage, 'properties' | 'content'>,
   { types }: Pick<Channel, 'types'> = {},
 ): ReceivedMessage {
-  const headers = textHeaders(properties.headers, types?.header)
-  // The AMQP binding of CloudEvents has names of its own, and without the source two producers' ids would collide.
-  const source = headers.cloudEvents_source ?? headers['cloudEvents:source']
-  if (source !== undefined) headers['ce-source'] ??= source
-  // Not for a plain contract, where a type decides the scope of the id. Nor for what Waybill wrote, which has `ce-time`
-  // and may carry the headers of some other message.
-  if (types !== undefined && headers['ce-time'] === undefined) {
-    const type = textOf(properties.headers?.cloudEvents_type ?? properties.headers?.['cloudEvents:type'])
-    if (type !== undefined && isShort(type)) headers['ce-type'] ??= type
+  let headers = textHeaders(properties.headers, types?.header)
+  // What Waybill wrote has `ce-time`, and may carry the binding's headers of some other message.
+  if (headers['ce-time'] === undefined) addBindingAttributes(headers, properties)
+  const { contentType } = properties as Options.Publish
+  const contentEncoding = parseContentEncoding(properties.contentEncoding as string | undefined)
+  if (contentType) headers['content-type'] = contentType
+  let body: Uint8Array = content
+  if (isEnvelopeType(contentType)) {
+    const encoded = contentEncoding === undefined ? headers : { 'content-encoding': contentEncoding, ...headers }
+    const event = inBinaryMode({ headers: encoded, body }, DIALECT)
+    // An envelope's attributes must fit in a dead letter's headers too.
+    if (event.body !== body) headers = textHeaders(event.headers, types?.header)
+    body = event.body
   }
   for (const [header, property] of PROPERTIES) {
     const value: unknown = properties[property]
     if (typeof value === 'string') headers[header] ??= value
   }
-  let message = fromHeaders(headers, content, DIALECT)
-  const contentEncoding = parseContentEncoding(properties.contentEncoding as string | undefined)
+  let message = fromHeaders(headers, body, DIALECT)
   if (contentEncoding !== undefined) message = { ...message, contentEncoding }
   if (message.sentAt !== undefined) return message
   const timestamp = Number(properties.timestamp)
@@ -110,27 +132,44 @@ export function toBuffer(body: Uint8Array): Buffer {
   return Buffer.isBuffer(body) ? body : Buffer.from(body.buffer, body.byteOffset, body.byteLength)
 }
 
+/** Adds the attributes of the AMQP binding under Waybill's names. They keep their own names too. */
+function addBindingAttributes(
+  headers: Record<string, string>,
+  { headers: table = {}, messageId }: AmqpMessage['properties'],
+): void {
+  const attributes: Record<string, unknown> = {}
+  for (const name in table) {
+    const attribute = BINDING_ATTRIBUTE.exec(name)?.groups?.attribute
+    if (attribute !== undefined) attributes[DIALECT.prefix + attribute.toLowerCase()] = table[name]
+  }
+  // Waybill never writes the binding, so this is another producer's event, whatever its type and source look like.
+  if ((attributes['ce-id'] ?? messageId) && attributes['ce-source']) attributes['ce-waybillidscope'] ??= 'source'
+  let room = BINDING_BYTES
+  // The shortest come first, so that a long extension never displaces the id.
+  for (const [name, value] of Object.entries(textHeaders(attributes)).sort(([, a], [, b]) => a.length - b.length)) {
+    room -= sizeOf(name, value)
+    if (room >= 0) headers[name] ??= value
+  }
+}
+
+function sizeOf(name: string, value: string): number {
+  return Buffer.byteLength(name) + Buffer.byteLength(value) + ENTRY_OVERHEAD_BYTES
+}
+
 /** Attributes have a budget of their own, so that a foreign message's headers never displace a dead letter's reason, or its type. */
 function textHeaders(table: Readonly<Record<string, unknown>> = {}, typeHeader?: string): Record<string, string> {
   const headers: Record<string, string> = {}
   const budget = { attributes: KEPT_HEADER_BYTES, others: KEPT_HEADER_BYTES }
   for (const name in table) {
-    const value = textOf(table[name])
+    const value = BROKER_LISTS.has(name) ? undefined : headerText(table[name])
     if (value === undefined || !isShort(name)) continue
     const kind = name.startsWith(DIALECT.prefix) || name === typeHeader ? 'attributes' : 'others'
-    const bytes = Buffer.byteLength(name) + Buffer.byteLength(value) + ENTRY_OVERHEAD_BYTES
+    const bytes = sizeOf(name, value)
     if (bytes > budget[kind]) continue
     budget[kind] -= bytes
     headers[name] = value
   }
   return headers
-}
-
-/** Tables and arrays, such as the broker's `x-death`, have no text. */
-function textOf(value: unknown): string | undefined {
-  if (typeof value === 'string') return value
-  if (typeof value === 'number' || typeof value === 'boolean' || Buffer.isBuffer(value)) return value.toString()
-  return undefined
 }
 
 function isShort(text: string): boolean {

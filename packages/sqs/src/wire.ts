@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import { fromHeaders, knownTime, toHeaders } from 'waybill/transport'
+import { contentTypeOf, decodeHeaderValue, fromHeaders, inBinaryMode, knownTime, toHeaders } from 'waybill/transport'
 import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
 import type { RawMessage, SqsMessage } from './client/types.js'
 import { unwrapSnsEnvelope } from './consuming/sns-envelope.js'
@@ -10,6 +10,8 @@ import { existingTarget } from './topology/existing.js'
 /** All metadata travel in this one attribute, because SNS silently drops a raw message that has more than ten. */
 const ATTRIBUTE = 'waybill'
 const DIALECT: HeaderDialect = { prefix: 'ce-', percentEncoded: true }
+/** CloudEvents has no binding for SQS. Producers put attributes as they are, or send an envelope with no attribute at all. */
+const FOREIGN: HeaderDialect = { prefix: 'ce-', percentEncoded: false }
 
 /** The attribute's value when the body is base64 of the deflated metadata, a line feed and the real body. */
 const DEFLATED = 'deflate'
@@ -24,9 +26,9 @@ const BODY_FORM = 'ce-sqsbody'
 const BASE64 = 'base64'
 /** SQS takes no empty body. */
 const BASE64_OF_NOTHING = '='
-/** How gzip, zlib and Zstandard begin in base64. */
-const COMPRESSED_BASE64 = /^(H4sI|e[AFJN]|KLUv)/
-const COMPRESSION = /gzip|deflate|zlib|zstd/i
+/** How gzip and zlib begin in base64. */
+const COMPRESSED_BASE64 = /^(H4sI|e[AFJN])/
+const COMPRESSION = /\b(gzip|deflate)\b/i
 
 /** What SQS refuses in a body, and the characters above U+FFFF, which some emulators refuse too. */
 const REFUSED = /[^\t\n\r -\ud7ff\ue000-\ufffd]/
@@ -78,6 +80,8 @@ export function pack(
   const headers = toHeaders(message, DIALECT)
   // A foreign attribute of that name would make a plain body read as base64.
   if (BODY_FORM in headers) Reflect.deleteProperty(headers, BODY_FORM)
+  // An event with an empty body and no content type has no data at all.
+  if (message.body.length === 0) headers[CONTENT_TYPE] ??= contentTypeOf(message)
   const metadata = JSON.stringify(headers)
   const body = Buffer.from(message.body.buffer, message.body.byteOffset, message.body.length)
   const text = body.toString()
@@ -165,13 +169,12 @@ export function unpack({ Body = '', MessageAttributes = {}, Attributes }: SqsMes
   const ours = value === undefined ? readFallback(group, Body) : readPacked(value, Body)
 
   const others: Headers = {}
-  for (const [name, { StringValue, BinaryValue = [] }] of Object.entries(MessageAttributes)) {
-    if (name !== ATTRIBUTE || ours === undefined)
-      others[name] = StringValue ?? Buffer.from(BinaryValue).toString('base64')
+  for (const [name, { StringValue, BinaryValue = Buffer.of() }] of Object.entries(MessageAttributes)) {
+    if (name !== ATTRIBUTE || ours === undefined) others[name] = StringValue ?? decodeHeaderValue(BinaryValue)
   }
   let message = ours ?? readForeign(others, Body)
   if (ours !== undefined && Object.keys(others).length > 0) {
-    const { type, headers } = fromHeaders(others, ours.body, DIALECT)
+    const { type, headers } = fromHeaders(others, Buffer.of(), FOREIGN)
     message = { ...ours, type: ours.type ?? type, headers: { ...headers, ...ours.headers } }
   }
   const stamp = Attributes?.SentTimestamp
@@ -191,12 +194,29 @@ export function storedAtOf({ Attributes }: SqsMessage): number | undefined {
   return knownTime(Number(Attributes?.SentTimestamp))
 }
 
-/** SQS carries only text, so a producer that compresses a body sends base64 of the result. */
 function readForeign(attributes: Headers, text: string): ReceivedMessage {
-  const message = fromHeaders(attributes, Buffer.from(text), DIALECT)
-  if (!COMPRESSION.test(message.contentEncoding ?? '') || !COMPRESSED_BASE64.test(text)) return message
-  const body = Buffer.from(text, 'base64')
-  return body.toString('base64') === text.replace(/\s/g, '') ? { ...message, body } : message
+  // Spring Cloud AWS names the content type `contentType`, and says JSON of any JSON, an envelope included.
+  const { contentType = 'application/json' } = attributes
+  const typed = contentType.startsWith('application/json') ? attributes : { ...attributes, 'Content-type': contentType }
+  const { headers, body } = inBinaryMode(
+    { headers: typed, body: foreignBody(attributes, text) },
+    { ...FOREIGN, bareEnvelopes: true },
+  )
+  const message = fromHeaders(headers, body, FOREIGN)
+  // Waybill's own messages have its attribute, so this is another producer's, whatever its type and source look like.
+  const isEvent = message.id !== undefined && message.source !== undefined
+  return isEvent ? { ...message, idScope: message.idScope ?? 'source' } : message
+}
+
+/** SQS carries only text, so a producer that compresses a body sends base64 of the result. */
+function foreignBody(attributes: Headers, text: string): Buffer {
+  const isCompressed =
+    COMPRESSED_BASE64.test(text) &&
+    Object.entries(attributes).some(
+      ([name, value]) => name.toLowerCase() === CONTENT_ENCODING && COMPRESSION.test(value),
+    )
+  const bytes = isCompressed ? Buffer.from(text, 'base64') : undefined
+  return bytes !== undefined && bytes.toString('base64') === text.replace(/\s/g, '') ? bytes : Buffer.from(text)
 }
 
 function readPacked(value: string, text: string): ReceivedMessage | undefined {

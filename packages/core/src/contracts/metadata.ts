@@ -1,7 +1,7 @@
 /** AMQP holds a message id in 255 bytes. Keys get the same limit. */
 const MAX_IDENTIFIER_BYTES = 255
 export const MAX_HEADER_BYTES = 8192
-const MAX_HEADERS = 64
+export const MAX_HEADERS = 64
 
 /** The most of an error's text that a dead letter keeps. */
 export const MAX_ERROR_BYTES = 2048
@@ -12,7 +12,7 @@ export const MAX_ERROR_BYTES = 2048
  */
 export const METADATA_RESERVE_BYTES = 64 * 1024
 
-const HEADER_NAME = /^[A-Za-z0-9][\w.-]{0,127}$/
+const HEADER_NAME = /^\w[\w.-]{0,127}$/
 
 /** Names that CloudEvents or one of the brokers gives a meaning to. All are refused everywhere, to stay portable. */
 const RESERVED_HEADER =
@@ -40,6 +40,11 @@ export function checkIdentifier(value: unknown, what: string): string {
   return value
 }
 
+/** What a header counts towards `MAX_HEADER_BYTES`. */
+export function headerSize(name: string, value: string): number {
+  return Buffer.byteLength(name) + Buffer.byteLength(value)
+}
+
 /** Throws if some broker could not carry these headers. It never repeats a value, which may be a secret. */
 export function checkHeaders(headers: Readonly<Record<string, unknown>>): void {
   const entries = Object.entries(headers)
@@ -47,14 +52,14 @@ export function checkHeaders(headers: Readonly<Record<string, unknown>>): void {
   let bytes = 0
   for (const [name, value] of entries) {
     if (!HEADER_NAME.test(name)) {
-      const rule = 'a letter or digit, then up to 127 letters, digits, "_", "." or "-"'
+      const rule = 'a letter, digit or "_", then up to 127 letters, digits, "_", "." or "-"'
       throw new Error(`the header name ${JSON.stringify(name.slice(0, 128))} is not ${rule}`)
     }
     if (isReservedHeader(name)) throw new Error(`the header name "${name}" is reserved`)
     if (typeof value !== 'string' || !value.isWellFormed()) {
       throw new Error(`the header "${name}" must be a string of valid Unicode`)
     }
-    bytes += name.length + Buffer.byteLength(value)
+    bytes += headerSize(name, value)
   }
   if (bytes > MAX_HEADER_BYTES) throw new Error(`the headers take more than ${MAX_HEADER_BYTES} bytes`)
 }

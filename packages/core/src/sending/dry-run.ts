@@ -20,5 +20,5 @@ export async function dryRun(
   if (options.delayMs) checkDelay(channel, options.delayMs, transport)
   const checked = await checkPayload(contract, encoded, transport)
   const message = buildEnvelope({ contract, payload: encoded.json, options, origin: undefined }, checked, runtime)
-  return withCheckedHeaders(contract, message)
+  return withCheckedHeaders({ contract, origin: undefined }, message, runtime)
 }

@@ -7,12 +7,15 @@ import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
 import type { Transaction } from '../storage/store.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
-import { messageOf } from '../support/text.js'
+import { messageOf, truncate } from '../support/text.js'
 import type { Operation } from '../telemetry/operation.js'
 import type { Message } from '../transport/spi/message.js'
 import { unsendable } from './errors.js'
+import { withPassedOnHeaders } from './passed-on-headers.js'
 import type { CheckedPayload } from './payload.js'
 import type { Origin, Question, SendOptions } from './types.js'
+
+const NAMES_LOGGED = 10
 
 const sendOptions = z.strictObject({
   id: z.string().optional(),
@@ -88,8 +91,25 @@ export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayl
 }
 
 /** Checks the headers after the middleware, which may add some, and copies them so that it cannot change them later. */
-export function withCheckedHeaders(contract: Contract, message: Message): Message {
+export function withCheckedHeaders(
+  { contract, origin }: Pick<SendRequest, 'contract' | 'origin'>,
+  message: Message,
+  { logger }: Pick<Runtime, 'logger'>,
+): Message {
   try {
+    if (origin !== undefined && Object.keys(message.headers).some((name) => Object.hasOwn(origin.headers, name))) {
+      const { headers, crowdedOut } = withPassedOnHeaders(message.headers, origin.headers)
+      if (crowdedOut.length > 0) {
+        const fields = {
+          contract: contract.name,
+          id: message.id,
+          count: crowdedOut.length,
+          names: crowdedOut.slice(0, NAMES_LOGGED).map((name) => truncate(name, 128)),
+        }
+        logger.warn(fields, 'A send left out headers of the handled message, for which it has no room')
+      }
+      return { ...message, headers }
+    }
     const headers = { ...message.headers }
     checkHeaders(headers)
     return { ...message, headers }

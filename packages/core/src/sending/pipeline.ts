@@ -121,13 +121,13 @@ export class SendPipeline {
   ): Promise<Receipt> {
     const { contract, options } = request
     if (this.middleware.length === 0) {
-      const checked = options.headers === undefined ? message : withCheckedHeaders(contract, message)
+      const checked = options.headers === undefined ? message : withCheckedHeaders(request, message, this.runtime)
       return this.store(request, checked, position)
     }
     const { id, key, headers } = message
     let result: Promise<Receipt> | undefined
     const storeOnce = (): Promise<Receipt> =>
-      (result ??= promiseTry(() => this.store(request, withCheckedHeaders(contract, message), position)))
+      (result ??= promiseTry(() => this.store(request, withCheckedHeaders(request, message, this.runtime), position)))
     return this.timeLimit.bound(
       throughMiddleware(this.middleware, { contract, id, key, payload, headers }, storeOnce, this.runtime.logger),
       (cut, reason) =>

@@ -7,7 +7,7 @@ import type { Operation } from '../telemetry/operation.js'
 export interface SendOptions {
   /** The message's identity, up to 255 bytes. Default: the contract's `id`, or else in a handler one that follows from the call, or else a new UUID. */
   id?: string
-  /** Up to 64 headers of 8 KiB in all. A name is letters, digits, `_`, `.` and `-`; a value is any text. */
+  /** Up to 64 headers of 8 KiB in all. A name is letters, digits, `_`, `.` and `-`; a value is any text. A handler may pass on any of `ctx.headers`. */
   headers?: Readonly<Record<string, string>>
   /** Shared by all messages of one chain. Default: that of the message being handled, or else this one's id. */
   correlationId?: string
@@ -92,6 +92,7 @@ export type SendMiddleware = (message: OutgoingMessage, next: () => Promise<Rece
 
 /** The message whose handler is sending. */
 export interface Origin {
+  readonly headers: Readonly<Record<string, string>>
   readonly causationId: string
   readonly correlationId: string
   /** With `effectively-once`: the transaction that all its sends are part of. */

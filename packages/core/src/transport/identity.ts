@@ -8,6 +8,16 @@ export const UNKNOWN_SOURCE = 'unknown'
 
 const URI_DELIMITER = /[/:]/
 
+/** What RFC 3986 allows anywhere in the path of a relative reference, and so in a source. */
+const PATH = /^(?!\/\/)[\w.~!$&'()*+,;=@/-]*$/
+/** A name such as `urn:acme:billing` or `https://acme.example:8443/billing`. */
+const ABSOLUTE_URI = /^[a-z][a-z\d+.-]*:(\/\/[\w.-]+(:\d+)?(?=\/|$)|(?!\/\/|$))[\w.~!$&'()*+,;=:@/-]*$/i
+
+/** CloudEvents demands a URI-reference as the source, and a service may have any name. */
+export function asUriReference(service: string): string {
+  return PATH.test(service) || ABSOLUTE_URI.test(service) ? service : encodeURIComponent(service.toWellFormed())
+}
+
 /**
  * Tells Waybill's own messages from other producers' CloudEvents, which have the same attributes. A message that states
  * no scope is Waybill's if it is on Waybill's own resource, has the contract's type, and has no URI as its source.
@@ -19,9 +29,13 @@ export function idScopeOf({ idScope, type, source }: Message, channel: Channel, 
   return isOwn ? 'contract' : 'source'
 }
 
-/** Sets `idScope` on one of Waybill's own messages, where a receiver would otherwise take it for a foreign one. */
+/**
+ * Sets `idScope` on one of Waybill's own messages, where a receiver would otherwise take it for a foreign one, or
+ * where its source has to be written in another form.
+ */
 export function markedAsOwn(message: Message, channel: Channel, transport: string): Message {
-  return idScopeOf(message, channel, transport) === 'contract' ? message : { ...message, idScope: 'contract' }
+  const isPlain = idScopeOf(message, channel, transport) === 'contract' && PATH.test(message.source)
+  return isPlain ? message : { ...message, idScope: 'contract' }
 }
 
 /**

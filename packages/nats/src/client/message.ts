@@ -1,4 +1,5 @@
 import { headers as createHeaders, type Msg, type MsgHdrs } from 'nats'
+import { addEarlierValues, decodeHeaderValue } from 'waybill/transport'
 import { MAX_HEADER_BYTES } from '../limits.js'
 
 export type Headers = Readonly<Record<string, string>>
@@ -49,19 +50,46 @@ export function toClientHeaders(headers: Headers): MsgHdrs | undefined {
 export function fromClientMessage(message: Msg): Incoming {
   const { subject, reply = '', data } = message
   const parsed = parsedHeaders(message)
-  const headers: Record<string, string> = {}
+  let headers: Record<string, string> = {}
+  let isExact = true
   let size = data.length + (parsed ? BLOCK_BYTES : 0)
   for (const [name, values] of parsed ?? []) {
     for (const value of values) {
       size += name.length + Buffer.byteLength(value) + LINE_BYTES
       if (name !== '') headers[name] = value
+      if (values.length > 1 || value.includes('\ufffd')) isExact = false
     }
   }
+  if (!isExact) headers = { ...headers, ...parseHeaderBlock(headerBlockBefore(data)) }
   // A view keeps everything that came in the same read of the socket alive, so a small body is copied.
   const view = new Uint8Array(data.buffer, data.byteOffset, data.length)
   const body = view.length > 0.9 * data.buffer.byteLength ? view : view.slice()
   const status = parsed?.code ? parsed.status : ''
   return { subject, reply, status, headers, body, size, hasUnreadableHeaders: parsed === null }
+}
+
+/** The client reads all values as UTF-8, and hides their bytes. Those lie just before the body, in the same buffer. */
+function headerBlockBefore({ buffer, byteOffset }: Uint8Array): Uint8Array {
+  const before = Buffer.from(buffer, 0, byteOffset)
+  // A block follows a line end or begins its buffer, and no line within it can be this one.
+  return before.subarray(before.lastIndexOf('\r\nNATS/1.0') + 1)
+}
+
+/** Never throws. A line without a valid name is left out. For a repeated name, see `addEarlierValues`. */
+export function parseHeaderBlock(block: Uint8Array): Headers {
+  const lines = Buffer.from(block)
+    .toString('latin1')
+    .matchAll(/\r\n([!-9;-~]+):(.*?)(?=\r\n|$)/gs)
+  const values = new Map<string, string>()
+  const earlier: [string, string][] = []
+  for (const [, name = '', bytes = ''] of lines) {
+    const known = values.get(name)
+    if (known !== undefined) earlier.push([name, known])
+    values.set(name, decodeHeaderValue(Buffer.from(bytes, 'latin1')).trim())
+  }
+  const headers = Object.fromEntries(values)
+  addEarlierValues(headers, earlier)
+  return headers
 }
 
 /** `null`: the client throws on a name with a space or beyond ASCII, and on a value with a line break. */

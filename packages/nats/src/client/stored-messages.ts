@@ -1,9 +1,8 @@
 import { Code, hasCode, tolerating } from '../errors.js'
 import { MAX_HEADER_BYTES } from '../limits.js'
-import { parseHeaderBlock } from '../wire.js'
 import type { Client } from './client.js'
 import { callApi, manage, streamInfo } from './jetstream.js'
-import { textMessage, type NatsMessage } from './message.js'
+import { parseHeaderBlock, textMessage, type NatsMessage } from './message.js'
 
 /** What one page of stored messages may take in memory. */
 const PAGE_BYTES = 16 * 1024 * 1024

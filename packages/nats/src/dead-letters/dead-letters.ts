@@ -9,7 +9,7 @@ import {
 } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { store, streamInfo } from '../client/jetstream.js'
-import type { NatsMessage } from '../client/message.js'
+import { parseHeaderBlock, type NatsMessage } from '../client/message.js'
 import {
   deleteMessage,
   messagesPerPage,
@@ -20,7 +20,7 @@ import {
 import { explainFullStream, sendFailure } from '../errors.js'
 import { storeCopy } from '../sending/sender.js'
 import { deadLetterNames, type DeadLetterNames } from '../topology/names.js'
-import { copyId, decode, encodeCopy, fits, formatHeaderBlock, parseHeaderBlock } from '../wire.js'
+import { copyId, decode, encodeCopy, fits, formatHeaderBlock } from '../wire.js'
 
 /** Marks a dead letter in two parts. The value is the sequence of the body. The marked message holds the headers. */
 const BODY_AT = 'ce-waybillbodyat'

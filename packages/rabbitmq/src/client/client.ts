@@ -3,6 +3,7 @@ import { dialAny, ignore, limitConcurrency, loadTls, retry, within, type Clock }
 import { explainHandshake, isUnavailable } from '../errors.js'
 import type { Settings } from '../options.js'
 import { connectOptionsOf, heartbeatSeconds, socketOptionsOf } from './connect-options.js'
+import { readPropertiesExactly } from './exact-properties.js'
 import { StallWatchdog } from './stall-watchdog.js'
 
 /** A connection has at most 2,047 channels by default, and a few ordered contracts can have as many queues. */
@@ -61,6 +62,7 @@ export class Client {
     }
     // The broker closes a connection after two missed heartbeats.
     this.watchdog = new StallWatchdog(2000 * heartbeatSeconds(settings), this, end)
+    readPropertiesExactly(model)
     model.on('error', end)
     model.on('close', end)
     model.on('blocked', (reason) => {

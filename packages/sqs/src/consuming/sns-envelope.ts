@@ -6,7 +6,9 @@ const envelope = z.object({
   MessageId: z.string().min(1),
   TopicArn: z.string().startsWith('arn:'),
   Message: z.string(),
-  MessageAttributes: z.record(z.string(), z.object({ Value: z.string() })).default({}),
+  MessageAttributes: z
+    .record(z.string(), z.object({ Type: z.string().default('String'), Value: z.string() }))
+    .default({}),
 })
 
 /**
@@ -18,7 +20,13 @@ export function unwrapSnsEnvelope(raw: RawMessage): RawMessage {
   try {
     const { MessageId, Message: Body, MessageAttributes: inner } = envelope.parse(JSON.parse(raw.Body))
     const entries = Object.entries(inner).map(
-      ([name, { Value }]) => [name, { DataType: 'String', StringValue: Value }] as const,
+      ([name, { Type: DataType, Value }]) =>
+        [
+          name,
+          DataType.startsWith('Binary')
+            ? { DataType, BinaryValue: Buffer.from(Value, 'base64') }
+            : { DataType, StringValue: Value },
+        ] as const,
     )
     return { ...raw, MessageId, Body, MessageAttributes: { ...raw.MessageAttributes, ...Object.fromEntries(entries) } }
   } catch {

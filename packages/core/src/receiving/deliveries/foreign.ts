@@ -1,10 +1,24 @@
-import { randomUUID } from 'node:crypto'
+import { createHash, randomUUID } from 'node:crypto'
 import type { Clock } from '../../support/clock.js'
 import { UNKNOWN_SOURCE } from '../../transport/identity.js'
 import type { Message, ReceivedMessage } from '../../transport/spi/message.js'
 
 /** Marks an id that is only a placeholder for the contract's, so that the real id is worked out after a redrive. */
 export const PLACEHOLDER_ID = 'waybill-unidentified:'
+
+/**
+ * Takes the id by which a producer had the broker drop repeats as the message's own. Only a message with the same subject
+ * and body is then the same, so that a producer which uses the id again loses nothing.
+ */
+export function withDeduplicationId(message: ReceivedMessage): ReceivedMessage {
+  const { deduplication, body } = message
+  if (deduplication === undefined) return message
+  const digest = createHash('sha256')
+    .update(JSON.stringify([deduplication.subject, message.type, message.source]))
+    .update(body)
+    .digest('hex')
+  return { ...message, id: deduplication.id, source: `sha256:${digest}`, idScope: 'source' }
+}
 
 /** Fills in the attributes that a foreign producer left out. */
 export function withDefaults(

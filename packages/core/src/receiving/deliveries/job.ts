@@ -10,7 +10,7 @@ import type { Defect } from '../execution/decode.js'
 import type { Outcome } from '../execution/outcome.js'
 import type { TypeHandler } from '../subscription/dispatch.js'
 import type { Registration } from '../subscription/registration.js'
-import { withDefaults } from './foreign.js'
+import { withDeduplicationId, withDefaults } from './foreign.js'
 
 /** How far a sender's clock may be ahead before its due time counts as invalid. */
 const CLOCK_SKEW_MS = 86_400_000
@@ -69,8 +69,9 @@ export class Job {
     this.type = isChannel(whole) ? typeIn(whole, delivery.message) : undefined
     this.typeName = name
     this.arrivedAt = clock.monotonic()
-    const id = delivery.message.id ?? delivery.brokerId
-    this.message = withDefaults(delivery.message, id, this.type ?? contract.name, clock)
+    const received = contract.id === undefined ? withDeduplicationId(delivery.message) : delivery.message
+    const id = received.id ?? delivery.brokerId
+    this.message = withDefaults(received, id, this.type ?? contract.name, clock)
     this.hasStableId = id !== undefined
     this.attempt = (delivery.message.failedRuns ?? 0) + 1
     this.expiresAt = this.message.expiresAt ?? this.message.sentAt + (contract.expiresInMs ?? Infinity)

@@ -67,6 +67,10 @@ export class Run implements Origin {
     this.tx = batch?.tx
   }
 
+  get headers(): Readonly<Record<string, string>> {
+    return this.job.message.headers
+  }
+
   get causationId(): string {
     return this.job.message.id
   }
@@ -110,8 +114,8 @@ export class Run implements Origin {
   /** It never goes through the outbox, since the reply could not come before the commit. */
   request(query: Contract, payload: unknown, options: unknown): Promise<unknown> {
     if (this.ended || this.interruption !== undefined) return Promise.reject(this.tooLate('request'))
-    const { causationId, correlationId, operation } = this
-    const origin = { causationId, correlationId, operation, tx: undefined, nextId: this.nextId.bind(this) }
+    const { headers, causationId, correlationId, operation } = this
+    const origin = { headers, causationId, correlationId, operation, tx: undefined, nextId: this.nextId.bind(this) }
     return this.outbound.requester.request(query, payload, options, { origin, run: this.signal })
   }
 

@@ -1,5 +1,5 @@
-import { unescape } from 'node:querystring'
 import { CONTENT_ENCODING, isContentEncoding, isReservedHeader } from '../../contracts/metadata.js'
+import { asUriReference } from '../identity.js'
 import {
   parseContentEncoding,
   parseContentType,
@@ -9,13 +9,11 @@ import {
   type Message,
   type ReceivedMessage,
 } from '../spi/message.js'
+import { CONTENT_TYPE, hasOtherSpelling, inBinaryMode, type HeaderDialect } from './binary-mode.js'
+import { asText, escapeBytes, percentDecode, percentEncode } from './header-values.js'
+import { isEnvelopeType } from './structured-mode.js'
 
-/** How one broker spells CloudEvents attributes as headers. */
-export interface HeaderDialect {
-  readonly prefix: 'ce_' | 'ce-'
-  /** Percent-encode values, for a broker whose headers hold only printable ASCII. */
-  readonly percentEncoded: boolean
-}
+export type { HeaderDialect }
 
 type Wire = Readonly<Record<string, string>>
 
@@ -27,6 +25,7 @@ const ATTRIBUTES = {
   id: 'id',
   type: 'type',
   source: 'source',
+  service: 'waybillservice',
   idScope: 'waybillidscope',
   sentAt: 'time',
   key: 'partitionkey',
@@ -46,27 +45,38 @@ const ATTRIBUTES = {
   failedAt: 'waybillfailedat',
 }
 
-type Names = typeof ATTRIBUTES
+type Names = typeof ATTRIBUTES & { readonly prefix: string; readonly all: ReadonlySet<string> }
+
+/** NATS takes no other name, and the metadata on SQS no other either. */
+const PRINTABLE_NAME = /^[!-9;-~]+$/
 
 /** Built once, since a property lookup by a freshly joined string would cost more than all the rest of the parsing. */
 const NAMES = { ce_: prefixed('ce_'), 'ce-': prefixed('ce-') }
 
-function prefixed(prefix: string): Names & { readonly all: ReadonlySet<string> } {
+function prefixed(prefix: string): Names {
   const entries = Object.entries(ATTRIBUTES).map(([field, attribute]) => [field, prefix + attribute] as const)
-  return { ...(Object.fromEntries(entries) as Names), all: new Set(entries.map(([, name]) => name)) }
+  return {
+    ...(Object.fromEntries(entries) as typeof ATTRIBUTES),
+    prefix,
+    all: new Set(entries.map(([, name]) => name)),
+  }
 }
 
 /** A message's metadata and its own headers, as one flat record. The default content type is left out. */
-export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDialect): Record<string, string> {
+export function toHeaders(message: Message, dialect: HeaderDialect): Record<string, string> {
+  const { prefix, percentEncoded } = dialect
   const { key, correlationId, causationId, expiresAt, failedRuns, dueAt, onlyGroup, failure } = message
   const names = NAMES[prefix]
   const encode = percentEncoded ? percentEncode : verbatim
   const wire: Record<string, string> = {}
-  for (const [name, value] of Object.entries(message.headers)) wire[name] = encode(value)
+  for (const [name, value] of Object.entries(message.headers)) wire[wireName(name, dialect)] = encode(value)
   wire[names.version] = '1.0'
   wire[names.id] = encode(message.id)
   wire[names.type] = encode(message.type)
-  wire[names.source] = encode(message.source)
+  // A source that is part of the message's identity must stay as its producer wrote it.
+  const source = message.idScope === 'contract' ? asUriReference(message.source) : message.source
+  wire[names.source] = encode(source)
+  if (source !== message.source) wire[names.service] = encode(message.source)
   wire[names.sentAt] = formatSentAt(message.sentAt)
   if (message.idScope !== undefined) wire[names.idScope] = message.idScope
   if (message.contentType !== undefined) wire[names.contentType] = encode(message.contentType)
@@ -93,16 +103,48 @@ export function toHeaders(message: Message, { prefix, percentEncoded }: HeaderDi
   return wire
 }
 
-/** The reverse of `toHeaders`, for any producer's headers. It never throws: what cannot be read counts as absent. */
-export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncoded }: HeaderDialect): ReceivedMessage {
+/** A name in the form that the dialect's broker reads back, for a header that came from another broker. */
+function wireName(name: string, { prefix, percentEncoded }: HeaderDialect): string {
+  const renamed = name.startsWith(prefix === 'ce_' ? 'ce-' : 'ce_') ? prefix + name.slice(prefix.length) : name
+  if (!percentEncoded || PRINTABLE_NAME.test(renamed)) return renamed
+  return renamed.replace(/[^!-9;-~]+/g, escapeBytes) || '%'
+}
+
+/**
+ * The reverse of `toHeaders`, for any producer's headers and for CloudEvents in either mode. It never throws: what cannot
+ * be read counts as absent.
+ */
+export function fromHeaders(wire: Wire, body: Uint8Array, dialect: HeaderDialect): ReceivedMessage {
+  const names = NAMES[dialect.prefix]
+  if (isAsWaybillWrites(wire, body, dialect))
+    return read(wire, body, names, dialect.percentEncoded ? percentDecode : verbatim)
+  const binary = inBinaryMode({ headers: wire, body }, dialect)
+  return read(binary.headers, binary.body, names, verbatim)
+}
+
+/** Whether `inBinaryMode` would do no more than decode the values. */
+function isAsWaybillWrites(
+  wire: Wire,
+  body: Uint8Array,
+  { prefix, percentEncoded, bareEnvelopes }: HeaderDialect,
+): boolean {
   const names = NAMES[prefix]
-  // A producer that knows nothing of CloudEvents means its `%` literally.
-  const decode = percentEncoded && wire[names.version] !== undefined ? percentDecode : verbatim
-  const text = (value: string | undefined): string | undefined => (value ? decode(value) : undefined)
+  if (body.length === 0 || ((percentEncoded || bareEnvelopes) && wire[names.version] === undefined)) return false
+  if (isEnvelopeType(wire[names.contentType]) || isEnvelopeType(wire[CONTENT_TYPE])) return false
+  for (const name in wire) {
+    if (percentEncoded && wire[name]?.startsWith('"')) return false
+    if (name !== CONTENT_TYPE && !names.all.has(name) && hasOtherSpelling(name, prefix)) return false
+  }
+  return true
+}
+
+function read(wire: Wire, body: Uint8Array, names: Names, decode: (value: string) => string): ReceivedMessage {
+  const { prefix } = names
+  const text = (value: string | undefined): string | undefined => (value ? asText(decode(value)) : undefined)
   const headers: Record<string, string> = {}
   let contentEncoding: string | undefined
   for (const name of Object.keys(wire)) {
-    if (names.all.has(name)) continue
+    if (name === CONTENT_TYPE || names.all.has(name)) continue
     const reserved = name.startsWith(prefix) ? name.startsWith('waybill', prefix.length) : isReservedHeader(name)
     if (!reserved) headers[name] = decode(wire[name] ?? '')
     // It stays among the headers too, since a sender may use the name for something of its own.
@@ -111,7 +153,7 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
   return {
     id: text(wire[names.id]),
     type: text(wire[names.type]),
-    source: text(wire[names.source]),
+    source: text(wire[names.service] ?? wire[names.source]),
     idScope: parseIdScope(wire[names.idScope]),
     sentAt: parseSentAt(text(wire[names.sentAt])),
     key: text(wire[names.key]),
@@ -126,7 +168,7 @@ export function fromHeaders(wire: Wire, body: Uint8Array, { prefix, percentEncod
     copiedAt: parseTime(text(wire[names.copiedAt])),
     failure: wire[names.ref] === undefined ? undefined : readFailure((field) => text(wire[names[field]])),
     headers,
-    contentType: parseContentType(text(wire[names.contentType]) ?? wire['content-type']),
+    contentType: parseContentType(text(wire[names.contentType]) ?? wire[CONTENT_TYPE]),
     contentEncoding,
     tombstone: wire[names.tombstone] === 'true' && body.length === 0 ? true : undefined,
     body,
@@ -144,17 +186,6 @@ function readFailure(get: (field: keyof Failure) => string | undefined): Failure
     attempts: parseCount(get('attempts')) ?? 0,
     failedAt: parseTime(get('failedAt')) ?? 0,
   }
-}
-
-/** What the CloudEvents NATS binding escapes: space, `"`, `%` and all that is not printable ASCII. */
-const UNPRINTABLE = /[^!#$&-~]+/g
-
-function percentEncode(value: string): string {
-  return value.search(UNPRINTABLE) < 0 ? value : value.toWellFormed().replace(UNPRINTABLE, encodeURIComponent)
-}
-
-function percentDecode(value: string): string {
-  return value.includes('%') ? unescape(value) : value
 }
 
 function verbatim(value: string): string {

@@ -117,7 +117,13 @@ export function parseContentEncoding(text: string | undefined): string | undefin
 }
 
 /** A message as an adapter read it. A foreign producer's may have nothing but a body. */
-export type ReceivedMessage = Partial<Message> & Pick<Message, 'headers' | 'body'>
+export interface ReceivedMessage extends Omit<Partial<Message>, 'headers' | 'body'>, Pick<Message, 'headers' | 'body'> {
+  /**
+   * On a message without an `id`: the one by which its producer had the broker drop repeats, and the subject that it was
+   * sent to. The broker forgets such an id after a while, so the producer may use it again for another message.
+   */
+  readonly deduplication?: { readonly id: string; readonly subject: string } | undefined
+}
 
 /** No less than the bytes that a message takes in a request, on any broker. */
 export function wireSize(message: Message): number {
@@ -125,7 +131,7 @@ export function wireSize(message: Message): number {
   let units = id.length + type.length + source.length
   units += 2 * (key?.length ?? 0) + (correlationId?.length ?? 0) + (causationId?.length ?? 0)
   units += (onlyGroup?.length ?? 0) + (failure === undefined ? 0 : failure.ref.length + failure.error.length + 24)
-  if (message.idScope !== undefined) units += 8
+  if (message.idScope !== undefined) units += 12 + 2 * source.length
   if (message.replyTo !== undefined) units += message.replyTo.length + 3
   if (message.cutAt !== undefined || message.copiedAt !== undefined) units += 16
   if (message.contentType !== undefined) units += 2 * message.contentType.length + 3

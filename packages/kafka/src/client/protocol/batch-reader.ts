@@ -3,6 +3,7 @@
  * stalls a reader of a compacted topic. It takes any record whose key is four zero bytes for the end of an aborted
  * transaction. And it finds its codecs in a table that the whole process shares.
  */
+import { addEarlierValues } from 'waybill/transport'
 import type { FetchedPartition } from './broker.js'
 import { BatchTooLarge, Codec, decompress } from './compression.js'
 import { crc32c } from './crc32c.js'
@@ -43,7 +44,7 @@ export interface LogRecord {
   readonly writtenAt: number
   readonly key: Buffer | null
   readonly value: Buffer | null
-  /** Of several headers with one name, the last. */
+  /** Of several headers with one name, the last has that name: see `addEarlierValues`. */
   readonly headers: Record<string, string>
 }
 
@@ -171,7 +172,14 @@ export class BatchReader {
       const value = decoder.bytes()
       const headers: Record<string, string> = {}
       const texts = 2 * decoder.varint()
-      for (let index = 0; index < texts; index += 2) headers[textAt(decoder, index)] = textAt(decoder, index + 1)
+      let earlier: [string, string][] | undefined
+      for (let index = 0; index < texts; index += 2) {
+        const name = textAt(decoder, index)
+        const known: unknown = headers[name]
+        if (typeof known === 'string') (earlier ??= []).push([name, known])
+        headers[name] = textAt(decoder, index + 1)
+      }
+      if (earlier !== undefined) addEarlierValues(headers, earlier)
       records.push({ offset, createdAt: appendedAt ?? writtenAt, writtenAt, key, value, headers })
     }
     return records

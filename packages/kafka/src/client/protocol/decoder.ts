@@ -1,3 +1,5 @@
+import { decodeHeaderValue } from 'waybill/transport'
+
 /** Reads Kafka's primitive types. */
 export class Decoder {
   private at = 0
@@ -83,6 +85,7 @@ export class Decoder {
       }
       if (same === length) return likely
     }
-    return buffer.toString('utf8', from, this.at)
+    const text = buffer.toString('utf8', from, this.at)
+    return text.includes('\ufffd') ? decodeHeaderValue(buffer.subarray(from, this.at)) : text
   }
 }
