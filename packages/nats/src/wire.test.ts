@@ -95,8 +95,13 @@ describe('a foreign message', () => {
     const property = fc.property(lines, (parts) => {
       const lines = parts.map((part) => part.join(''))
       const pairs = lines.map((line) => /^([ab]+): *(.*)$/.exec(line)?.slice(1)).filter((pair) => pair !== undefined)
+      const numbered = pairs.map(([header = '', value], index) => {
+        const countIn = (some: string[][]) => some.filter(([other]) => other === header).length
+        const count = countIn(pairs.slice(0, index + 1))
+        return [count === countIn(pairs) ? header : `${header}#${count}`, value]
+      })
       expect(parseHeaderBlock(Buffer.from(['NATS/1.0', ...lines, '', ''].join('\r\n')))).toEqual(
-        Object.fromEntries(pairs),
+        Object.fromEntries(numbered),
       )
     })
     fc.assert(property, RUNS)

@@ -50,11 +50,43 @@ test('metadata round-trip, also those too long for a basic property', () => {
   fc.assert(property, { seed: 1 })
 })
 
-test("a foreign message keeps the headers that have a text, and none of the broker's", () => {
-  const headers = { n: 1, yes: true, raw: Buffer.from('é'), table: {}, none: null, 'x-delivery-count': 3, CC: 'q' }
-  expect(read({ headers, timestamp: 7 })).toEqual({ sentAt: 7000, headers: { n: '1', yes: 'true', raw: 'é' }, body })
+test("a foreign message keeps its headers as text, and none of the broker's", () => {
+  const headers = {
+    n: 1,
+    yes: true,
+    raw: Buffer.from('é'),
+    table: {},
+    none: null,
+    'x-delivery-count': 3,
+    CC: 'q',
+    'x-death': [{}],
+  }
+  expect(read({ headers, timestamp: 7 })).toEqual({
+    sentAt: 7000,
+    headers: { n: '1', yes: 'true', raw: 'é', table: '{}', none: '' },
+    body,
+  })
   expect([1.7e9, 1.7e12, 0].map((timestamp) => read({ timestamp }).sentAt)).toEqual([1.7e12, 1.7e12, undefined])
   expect(read({ timestamp: 2 ** 60 })).toEqual({ headers: {}, body })
+})
+
+test('a decimal keeps its sign and places, and a table that nests too deep is left out', () => {
+  const decimal = (digits: number, places: number) => ({ '!': 'decimal', value: { digits, places } })
+  const deep = Array.from({ length: 5000 }).reduce<object>((inner) => [inner], {})
+  const headers = { a: decimal(2 ** 32 - 5, 3), b: decimal(100, 0), deep }
+  expect(read({ headers }).headers).toEqual({ a: '-0.005', b: '100' })
+})
+
+test("the AMQP binding's headers do not name a message that Waybill wrote", () => {
+  const message = { ...plain, headers: { cloudEvents_id: 'other', cloudEvents_source: '/other' } }
+  expect(read(contentOf(message).properties)).toEqual(message)
+})
+
+test("an envelope's attributes leave room for the reason of its dead letter", () => {
+  const event = { specversion: '1.0', subject: 'x'.repeat(100_000), id: '1', source: '/s', data: 1 }
+  const properties = { contentType: 'application/cloudevents+json' } as AmqpMessage['properties']
+  const message = fromAmqp({ properties, content: Buffer.from(JSON.stringify(event)) })
+  expect([message.id, message.headers, String(message.body)]).toEqual(['1', {}, '1'])
 })
 
 test('a foreign message full of headers leaves room for the reason of its dead letter', () => {

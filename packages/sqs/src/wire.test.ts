@@ -181,7 +181,7 @@ test("a foreign message keeps its body and attributes, whatever is in the one of
       }
       expect(unpack({ Body: '{}', MessageAttributes, Attributes: { MessageGroupId: 'g' } }, true)).toEqual({
         key: 'g',
-        headers: { waybill: odd, rate: '100%20', raw: '/w==' },
+        headers: { waybill: odd, rate: '100%20', raw: '\udcff' },
         body: Buffer.from('{}'),
       })
     }),

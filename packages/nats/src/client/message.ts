@@ -50,7 +50,7 @@ export function toClientHeaders(headers: Headers): MsgHdrs | undefined {
 export function fromClientMessage(message: Msg): Incoming {
   const { subject, reply = '', data } = message
   const parsed = parsedHeaders(message)
-  let headers: Record<string, string> = {}
+  const headers: Record<string, string> = {}
   let isExact = true
   let size = data.length + (parsed ? BLOCK_BYTES : 0)
   for (const [name, values] of parsed ?? []) {
@@ -60,7 +60,7 @@ export function fromClientMessage(message: Msg): Incoming {
       if (values.length > 1 || value.includes('\ufffd')) isExact = false
     }
   }
-  if (!isExact) headers = { ...headers, ...parseHeaderBlock(headerBlockBefore(data)) }
+  if (!isExact) Object.assign(headers, parseHeaderBlock(headerBlockBefore(data)))
   // A view keeps everything that came in the same read of the socket alive, so a small body is copied.
   const view = new Uint8Array(data.buffer, data.byteOffset, data.length)
   const body = view.length > 0.9 * data.buffer.byteLength ? view : view.slice()

@@ -6,6 +6,7 @@ import { decodeJson, type Parsed } from '../../contracts/json.js'
 import { NO_LONG_NUMBERS } from '../../contracts/numbers.js'
 import { isThenable } from '../../support/async.js'
 import type { Awaitable } from '../../support/sequencer.js'
+import { checkEnvelope } from '../../transport/kit/structured-mode.js'
 import { contentTypeOf, type Message } from '../../transport/spi/message.js'
 
 /** The parts of a message that decide its payload. */
@@ -24,7 +25,10 @@ export function readBody(
   const { contentEncoding, headers } = content
   if (content.tombstone) return { json: null, numbers: NO_LONG_NUMBERS }
   const body = contentEncoding ? withoutContentEncoding(content.body, contentEncoding, maxBytes) : content.body
-  if (codec === undefined) return decodeJson(body, quoting)
+  if (codec === undefined) {
+    checkEnvelope(content, body)
+    return decodeJson(body, quoting)
+  }
   let numbers = NO_LONG_NUMBERS
   const context: ContextWithReader = {
     contract: name,

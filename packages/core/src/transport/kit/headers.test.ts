@@ -19,6 +19,7 @@ const messages: fc.Arbitrary<Message> = fc.record({
   id: text,
   type: text,
   source: text,
+  idScope: maybe(fc.constantFrom('contract', 'source')),
   sentAt: time,
   key: maybe(text),
   correlationId: maybe(text),
@@ -91,6 +92,27 @@ it("leaves a foreign producer's percent signs alone, and takes what it cannot re
     'Nats-Msg-Id': 'n',
   }
   expect(fromHeaders(wire, body, ENCODED)).toEqual({ headers: { rate: '5%20', 'ce-subject': 's' }, body })
+})
+
+it('reads attributes in any letter case, in double quotes, and under the prefix that their version has', () => {
+  const read = (wire: Record<string, string>) => fromHeaders(wire, body, ENCODED)
+  const event = { id: 'a "b"', headers: { 'ce-subject': 's' } }
+  expect(read({ 'Ce-Specversion': '1.0', 'CE-ID': 'a%20%22b%22', 'Ce-Subject': 's' })).toMatchObject(event)
+  expect(read({ 'ce-specversion': '1.0', 'ce-id': '"a \\"b\\""', 'ce-subject': '"s"' })).toMatchObject(event)
+  expect(read({ ce_specversion: '1.0', ce_id: 'a "b"', ce_subject: 's' })).toMatchObject(event)
+  expect(read({ ce_id: 'copied from elsewhere' }).id).toBeUndefined()
+})
+
+it("gives another broker's headers names that this one can carry", () => {
+  const headers = { ce_tenant: 'a', 'odd name:': 'b', '': 'c' }
+  const wire = toHeaders({ id: 'i', type: 't', source: 's', sentAt: 0, headers, body }, ENCODED)
+  expect(fromHeaders(wire, body, ENCODED).headers).toEqual({ 'ce-tenant': 'a', 'odd%20name%3A': 'b', '%': 'c' })
+})
+
+it("leaves a source that is part of a message's identity as its producer wrote it", () => {
+  expect(toHeaders({ id: 'i', type: 't', source: 'my app', sentAt: 0, headers: {}, body }, RAW).ce_source).toBe(
+    'my app',
+  )
 })
 
 describe.each([RAW, ENCODED])('with the prefix $prefix', (dialect) => {

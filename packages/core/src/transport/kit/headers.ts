@@ -1,6 +1,7 @@
 import { CONTENT_ENCODING, isContentEncoding, isReservedHeader } from '../../contracts/metadata.js'
 import { asUriReference } from '../identity.js'
 import {
+  contentTypeOf,
   parseContentEncoding,
   parseContentType,
   type DeadLetterReason,
@@ -79,7 +80,9 @@ export function toHeaders(message: Message, dialect: HeaderDialect): Record<stri
   if (source !== message.source) wire[names.service] = encode(message.source)
   wire[names.sentAt] = formatSentAt(message.sentAt)
   if (message.idScope !== undefined) wire[names.idScope] = message.idScope
-  if (message.contentType !== undefined) wire[names.contentType] = encode(message.contentType)
+  // An event with an empty body and no content type would read as one without data.
+  if (message.contentType !== undefined || message.body.length === 0)
+    wire[names.contentType] = encode(contentTypeOf(message))
   if (message.contentEncoding !== undefined && !Object.keys(wire).some(isContentEncoding)) {
     wire[CONTENT_ENCODING] = encode(message.contentEncoding)
   }

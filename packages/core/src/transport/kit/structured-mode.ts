@@ -54,10 +54,10 @@ export function checkEnvelope(message: Pick<Message, 'contentType' | 'body'>, de
   if (!isEnvelopeType(message.contentType)) return
   const contentType = contentTypeOf(message)
   if (BATCH_FORMAT.test(contentType)) {
-    throw new Error(`the body is a batch of CloudEvents (${contentType}). Send each event as a message of its own`)
+    throw new Error('the body is a batch of CloudEvents, which must each come as a message of its own')
   }
   if (!JSON_FORMAT.test(contentType)) {
-    throw new Error(`the body is a CloudEvent as ${contentType}. Send it as JSON or in binary mode, or set a codec`)
+    throw new Error('the body is a CloudEvent in another format than JSON, and the contract has no codec')
   }
   if (parse(Buffer.from(decompressed)) !== undefined && decompressed !== message.body) {
     throw new Error(`the body is a compressed CloudEvent, which must be gzip of at most ${MAX_GUNZIPPED_BYTES} bytes`)
