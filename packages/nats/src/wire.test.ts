@@ -94,7 +94,7 @@ describe('a foreign message', () => {
     const lines = fc.array(fc.tuple(name, fc.constantFrom(':', ': ', ''), name), { maxLength: 20, size: 'max' })
     const property = fc.property(lines, (parts) => {
       const lines = parts.map((part) => part.join(''))
-      const pairs = lines.map((line) => /^([ab]+): *(.*)$/.exec(line)?.slice(1)).filter((pair) => pair !== undefined)
+      const pairs = lines.map((line) => /^([ab]+): *(.*?) *$/.exec(line)?.slice(1)).filter((pair) => pair !== undefined)
       const numbered = pairs.map(([header = '', value], index) => {
         const countIn = (some: string[][]) => some.filter(([other]) => other === header).length
         const count = countIn(pairs.slice(0, index + 1))
