@@ -4,7 +4,8 @@ import type { Message } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { headerBytes, toClientHeaders, type NatsMessage } from './client/message.js'
-import { decode, encode, encodeRetry, encodeCopy, fits, formatHeaderBlock, originOf, parseHeaderBlock } from './wire.js'
+import { parseHeaderBlock } from './client/message.js'
+import { decode, encode, encodeRetry, encodeCopy, fits, formatHeaderBlock, originOf } from './wire.js'
 
 const RUNS = { seed: 4222, numRuns: 200 }
 const MAX_PAYLOAD = 1024 * 1024
@@ -93,9 +94,14 @@ describe('a foreign message', () => {
     const lines = fc.array(fc.tuple(name, fc.constantFrom(':', ': ', ''), name), { maxLength: 20, size: 'max' })
     const property = fc.property(lines, (parts) => {
       const lines = parts.map((part) => part.join(''))
-      const pairs = lines.map((line) => /^([ab]+): *(.*)$/.exec(line)?.slice(1)).filter((pair) => pair !== undefined)
+      const pairs = lines.map((line) => /^([ab]+): *(.*?) *$/.exec(line)?.slice(1)).filter((pair) => pair !== undefined)
+      const numbered = pairs.map(([header = '', value], index) => {
+        const countIn = (some: string[][]) => some.filter(([other]) => other === header).length
+        const count = countIn(pairs.slice(0, index + 1))
+        return [count === countIn(pairs) ? header : `${header}#${count}`, value]
+      })
       expect(parseHeaderBlock(Buffer.from(['NATS/1.0', ...lines, '', ''].join('\r\n')))).toEqual(
-        Object.fromEntries(pairs),
+        Object.fromEntries(numbered),
       )
     })
     fc.assert(property, RUNS)

@@ -21,5 +21,5 @@ export async function dryRun(
   const checked = await checkPayload(contract, snapshot, transport)
   const message = buildEnvelope({ contract, payload: snapshot.json, options, origin: undefined }, checked, runtime)
   await checked.encode?.()
-  return withCheckedHeaders(contract, message)
+  return withCheckedHeaders({ contract, origin: undefined }, message, runtime)
 }
