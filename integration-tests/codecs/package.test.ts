@@ -1,7 +1,7 @@
 /** The packed package beside a bare Kafka client with Confluent's serializers. The registry is a stand-in. */
 import { create, toJson } from '@bufbuild/protobuf'
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt'
-import { Kafka, logLevel, Partitioners, type IHeaders } from 'kafkajs'
+import { Kafka, logLevel, Partitioners } from 'kafkajs'
 import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -87,37 +87,35 @@ it.runIf(urls).each(['main.cjs', 'main.mjs'])(
     onTestFinished(async () => {
       await Promise.all([producer.disconnect(), consumer.disconnect()])
     })
-    // Without its prefix, this record starts with a zero byte too.
-    const headers: IHeaders = {}
-    const inHeader = them.serializer('avro', { schemaIdSerializer: HeaderSchemaIdSerializer })
-    const bare = await inHeader.serialize(topicOf('avro', 'in'), { ...payloads.avro, id: '' }, headers)
-    await producer.send({ topic: topicOf('avro', 'in'), messages: [{ value: bare, headers }] })
+    await producer.send({ topic: topicOf('avro', 'in'), messages: [{ value: 'not Avro' }] })
     for (const format of FORMATS) {
-      const topic = topicOf(format, 'in')
-      await producer.send({
-        topic,
-        messages: [{ value: await them.serializer(format).serialize(topic, payloads[format]) }],
-      })
+      const [topic, headers] = [topicOf(format, 'in'), {}]
+      const inPrefix = await them.serializer(format).serialize(topic, payloads[format])
+      const inHeader = them.serializer(format, { schemaIdSerializer: HeaderSchemaIdSerializer })
+      const value = await inHeader.serialize(topic, payloads[format], headers)
+      await producer.send({ topic, messages: [{ value: inPrefix }, { value, headers }] })
     }
 
     const service = node(project, [entry])
-    const answers: Record<string, unknown> = {}
+    const answers = { avro: [] as unknown[], protobuf: [] as unknown[], json: [] as unknown[] }
     await consumer.subscribe({ topics: FORMATS.map((format) => topicOf(format, 'out')), fromBeginning: true })
     await consumer.run({
       async eachMessage({ topic, message }) {
         const format = FORMATS.find((each) => topic === topicOf(each, 'out')) ?? expect.unreachable()
-        answers[format] = await them.deserializer(format).deserialize(topic, message.value ?? Buffer.of())
+        answers[format].push(await them.deserializer(format).deserialize(topic, message.value ?? Buffer.of()))
       },
     })
-    await expect.poll(() => (service.child.exitCode === null ? answers : service.output)).toEqual(payloads)
+    await expect
+      .poll(() => (service.child.exitCode === null ? answers : service.output))
+      .toEqual(Object.fromEntries(FORMATS.map((format) => [format, [payloads[format], payloads[format]]])))
     if (entry !== 'main.cjs') return
 
     const command = (...args: string[]) => waybill(project, ...args, '--app', 'cli.cjs')
     const typed = { id: 'typed', amount: { cents: '7' }, at: '1970-01-01T00:00:01Z' }
     expect(await command('send', 'avro.out', JSON.stringify(typed))).toMatchObject({ code: 0 })
-    await expect.poll(() => answers.avro).toEqual({ id: 'typed', amount: { cents: 7 }, note: null, at: 1000 })
+    await expect.poll(() => answers.avro[2]).toEqual({ id: 'typed', amount: { cents: 7 }, note: null, at: 1000 })
     await expect
       .poll(async () => (await command('dlq', 'show', 'avro.in')).stdout)
-      .toContain('the header __value_schema_id')
+      .toContain("lacks Confluent's prefix")
   },
 )

@@ -165,10 +165,10 @@ describe('a receiver', () => {
   const SCHEMA: RegistrySchema = { type: 'AVRO', text: JSON.stringify(CHARGE), references: [] }
   const withId = (id: number) => Buffer.from(frame(id, Buffer.of(2))).toString('hex')
 
-  function over(answer: (id: number) => RegistrySchema | undefined, more: Partial<SchemaRegistry> = {}) {
-    const asked: number[] = []
+  function over(answer: (id: number | string) => RegistrySchema | undefined, more: Partial<SchemaRegistry> = {}) {
+    const asked: unknown[] = []
     const unused = () => expect.unreachable()
-    const byId = (id: number) => (asked.push(id), Promise.resolve(id).then(answer))
+    const byId = (id: number | string) => (asked.push(id), Promise.resolve(id).then(answer))
     const registry = { byId, byVersion: unused, lookUp: unused, register: unused, ...more }
     return { asked, codec: confluent(avro(CHARGE), { registry }) }
   }
@@ -184,6 +184,20 @@ describe('a receiver', () => {
       expect.stringContaining(problem),
       [],
     ])
+  })
+
+  it("takes the id from a header, unless that is left over on a body of Waybill's own", async () => {
+    const { asked, codec } = over(() => SCHEMA)
+    const withHeader = (value: string) => ({ __value_schema_id: value })
+    const guid = withHeader(`\x01${'\udcff'.repeat(15)}a`)
+    expect(await decode(codec, '00', guid)).toEqual({ cents: 0 })
+    expect(await decode(codec, '02', withHeader('\0\0\0\0\x07'))).toEqual({ cents: 1 })
+    const own = { ...context, contentType: codec.contentType, headers: guid }
+    expect(await codec.decode(Buffer.from(withId(8), 'hex'), own)).toEqual({ cents: 1 })
+    for (const header of ['', '\0', '\x01short', 'neither an id nor a GUID']) {
+      expect(await refusalOf(decode(codec, withId(1), withHeader(header)))).toContain('holds neither')
+    }
+    expect(asked).toEqual(['ffffffff-ffff-ffff-ffff-ffffffffff61', 7, 8])
   })
 
   it('refuses a schema of another format, one that is invalid, and one with endless references', async () => {

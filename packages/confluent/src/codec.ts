@@ -2,7 +2,7 @@ import { CodecUnavailableError, WaybillError, type Codec } from '@waybill/core'
 import { implementing, messageOf, parseOptions, type RegistryFormat, type WriterSchema } from '@waybill/core/internal'
 import { z } from 'zod'
 import { Cache } from './cache.js'
-import { frame, MAX_ID, unframe } from './framing.js'
+import { frame, MAX_ID, unframe, type SchemaId } from './framing.js'
 import { jsonFormat } from './json-format.js'
 import type { SchemaRegistry, SchemaVersion } from './registry.js'
 import { available, fetchSchema, idOf, UnknownSchemaError } from './schemas.js'
@@ -67,11 +67,12 @@ export function confluent(codec: Codec, options: ConfluentOptions = {}): Codec {
   const settings = parseOptions(optionsSchema, options, 'options for confluent')
   const format = formatOf(parseOptions(innerCodec, codec, 'codec for confluent'), settings)
   const { registry } = settings
-  const schemaOf = async (id: number, use: 'read' | 'write'): Promise<WriterSchema> =>
+  const schemaOf = async (id: SchemaId, use: 'read' | 'write'): Promise<WriterSchema> =>
     registry ? fetchSchema(registry, format, id, use) : NO_SCHEMA
+  const contentType = `application/x-confluent-${format.type.toLowerCase()}`
   const unknownIds = new UnknownIds(settings.unknownIdWaitMs)
 
-  const readers = new Cache(async (id: number) => {
+  const readers = new Cache(async (id: SchemaId) => {
     const schema = await schemaOf(id, 'read').catch((error: unknown) => {
       throw error instanceof UnknownSchemaError && unknownIds.waits(id) ? notYet(error) : error
     })
@@ -91,14 +92,15 @@ export function confluent(codec: Codec, options: ConfluentOptions = {}): Codec {
   })
 
   return {
-    contentType: `application/x-confluent-${format.type.toLowerCase()}`,
+    contentType,
     encode: (payload, context) =>
       writer.with(undefined, ({ id, write }) => {
         const body = write(payload, context)
         return 'then' in body ? body.then((bytes) => frame(id, bytes)) : frame(id, body)
       }),
     decode(body, context) {
-      const { id, rest } = unframe(body, context)
+      // What Waybill wrote has a prefix. A header on it is from the message that was repaired or passed on.
+      const { id, rest } = unframe(body, context.contentType === contentType ? {} : context.headers)
       return registry ? readers.with(id, (read) => read(rest, context)) : format.reader(NO_SCHEMA)(rest, context)
     },
     ...(codec.toJson && { toJson: codec.toJson.bind(codec) }),

@@ -1,29 +1,42 @@
-import type { DecodeContext } from '@waybill/core'
+import { encodeHeaderValue } from '@waybill/core/internal'
 
 /** A zero byte, and the schema's id as a big-endian integer of 32 bits. */
-const PREFIX_BYTES = 5
+const ID_BYTES = 5
+
+/** The byte 1, and the schema's GUID. */
+const GUID_BYTES = 17
 
 export const MAX_ID = 2 ** 31 - 1
 
-/** Where Confluent's `HeaderSchemaIdSerializer` puts a schema's GUID. The body then has no prefix. */
+/** Where Confluent's `HeaderSchemaIdSerializer` puts all that would otherwise come before the body. */
 const ID_HEADER = '__value_schema_id'
 
+/** A schema's id, or its GUID. */
+export type SchemaId = number | string
+
 export function frame(id: number, body: Uint8Array): Uint8Array {
-  const prefix = Buffer.alloc(PREFIX_BYTES)
+  const prefix = Buffer.alloc(ID_BYTES)
   prefix.writeInt32BE(id, 1)
   return Buffer.concat([prefix, body])
 }
 
-export function unframe(body: Uint8Array, { headers }: DecodeContext): { id: number; rest: Uint8Array } {
-  // This comes first, since a body without a prefix may start with a zero byte too.
-  if (Object.hasOwn(headers, ID_HEADER)) {
-    const advice = "Waybill reads only an id before the body, as Confluent's default PrefixSchemaIdSerializer writes it"
-    throw new Error(`the schema is named in the header ${ID_HEADER}. ${advice}`)
+/** `rest` is what follows the id. The header comes first, since a body without a prefix may start with a zero too. */
+export function unframe(
+  body: Uint8Array,
+  headers: Readonly<Record<string, string>>,
+): { id: SchemaId; rest: Uint8Array } {
+  const header = headers[ID_HEADER]
+  const prefix = header === undefined ? undefined : encodeHeaderValue(header)
+  const bytes = prefix ? Buffer.concat([prefix, body]) : Buffer.from(body.buffer, body.byteOffset, body.length)
+  if (prefix?.[0] === 1 && prefix.length >= GUID_BYTES) {
+    const guid = prefix.toString('hex', 1, GUID_BYTES).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+    return { id: guid, rest: bytes.subarray(GUID_BYTES) }
   }
-  if (body.length < PREFIX_BYTES || body[0] !== 0) {
+  if ((prefix ?? body).length < ID_BYTES || bytes[0] !== 0) {
+    if (prefix) throw new Error(`the header ${ID_HEADER} holds neither a schema's id nor its GUID`)
     throw new Error("the body lacks Confluent's prefix, which is a zero byte and a schema id of four bytes")
   }
-  const id = new DataView(body.buffer, body.byteOffset).getInt32(1)
+  const id = bytes.readInt32BE(1)
   if (id < 0) throw new Error(`the schema id ${id} is negative`)
-  return { id, rest: body.subarray(PREFIX_BYTES) }
+  return { id, rest: bytes.subarray(ID_BYTES) }
 }

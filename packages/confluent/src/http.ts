@@ -141,7 +141,7 @@ export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
 
   const subjectPath = (subject: string): string => `/subjects/${encodeURIComponent(subject)}`
   return {
-    byId: (id) => ask(`/schemas/ids/${id}`, schemaAnswer),
+    byId: (id) => ask(`/schemas/${typeof id === 'number' ? 'ids' : 'guids'}/${encodeURIComponent(id)}`, schemaAnswer),
     // A stored message's schema may refer to a version that has since been soft-deleted.
     byVersion: (subject, version) =>
       ask(

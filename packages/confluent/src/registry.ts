@@ -27,8 +27,8 @@ export interface SchemaVersion {
  * so an implementation does neither. `undefined` means that the registry answered, and has no such thing.
  */
 export interface SchemaRegistry {
-  /** Any throw means that the registry is unavailable. */
-  byId(id: number): Promise<RegistrySchema | undefined>
+  /** A string is the GUID from a message's header. Any throw means that the registry is unavailable. */
+  byId(id: number | string): Promise<RegistrySchema | undefined>
   /** Any throw means that the registry is unavailable. */
   byVersion(subject: string, version: number | 'latest'): Promise<(RegistrySchema & SchemaVersion) | undefined>
   /** Throws a `CodecUnavailableError` if another try may help. Any other error fails the send. */

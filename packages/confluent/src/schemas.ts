@@ -1,5 +1,6 @@
 import { CodecUnavailableError } from '@waybill/core'
 import { messageOf, type RegistryFormat, type SchemaSource, type WriterSchema } from '@waybill/core/internal'
+import type { SchemaId } from './framing.js'
 import type { RegistrySchema, SchemaReference, SchemaRegistry } from './registry.js'
 
 const MAX_REFERENCES = 200
@@ -11,7 +12,7 @@ export class UnknownSchemaError extends Error {}
 export async function fetchSchema(
   registry: SchemaRegistry,
   format: RegistryFormat,
-  id: number,
+  id: SchemaId,
   use: 'read' | 'write',
 ): Promise<WriterSchema> {
   const root = await available(() => registry.byId(id))

@@ -36,15 +36,12 @@ export async function standInRegistry(): Promise<StandIn> {
 
   function byId(id: number, more = {}): object | undefined {
     const { schemaType, ...schema } = schemas[id - 1] ?? {}
-    const guid = createHash('md5')
-      .update(String(id))
-      .digest('hex')
-      .replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
     // Confluent's registry leaves out the type of an Avro schema.
-    return schemas[id - 1] && { ...schema, ...(schemaType !== 'AVRO' && { schemaType }), id, guid, ...more }
+    return schemas[id - 1] && { ...schema, ...(schemaType !== 'AVRO' && { schemaType }), id, guid: guidOf(id), ...more }
   }
 
   function answer([root, name = '', third, version]: string[], body: string): object | undefined {
+    if (name === 'guids') return byId(1 + schemas.findIndex((_, index) => guidOf(index + 1) === third))
     if (root === 'schemas') return byId(Number(third))
     if (root !== 'subjects') return undefined
     const ids = subjects.get(name) ?? []
@@ -72,4 +69,11 @@ export async function standInRegistry(): Promise<StandIn> {
   })
   const standIn: StandIn = { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests: [], add }
   return standIn
+}
+
+function guidOf(id: number): string {
+  return createHash('md5')
+    .update(String(id))
+    .digest('hex')
+    .replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
 }

@@ -1,3 +1,5 @@
+import type { SchemaId } from './framing.js'
+
 /** Beyond this many waiting at once, the ids are noise rather than new schemas. */
 const MAX_IDS = 1000
 
@@ -8,14 +10,14 @@ const MAX_IDS = 1000
 export class UnknownIds {
   readonly #waitMs: number
   /** By id, the end of its wait. The earliest comes first. */
-  readonly #ends = new Map<number, number>()
+  readonly #ends = new Map<SchemaId, number>()
 
   constructor(waitMs: number) {
     this.#waitMs = waitMs
   }
 
   /** Whether a message with this id is to wait. The time counts from the first call for the id. */
-  waits(id: number): boolean {
+  waits(id: SchemaId): boolean {
     const now = performance.now()
     if (!this.#ends.has(id)) {
       // An id that still waits is never forgotten, or a flood of others would restart its time again and again.
