@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { command, createBus, transportFromUrl } from 'waybill'
 import { ignore, planOf, subscriptionOf, systemClock } from '@waybill/core/internal'
 import { z } from 'zod'
+import { link } from '../package/project.js'
 import { waybill } from '../support/installed-package.js'
 import { need } from '../support/servers.js'
 import { userProject } from './project.js'
@@ -40,6 +42,27 @@ describe("the application's file", () => {
     await write('aliased/src/parts.ts', `${IMPORTS}${BUS}export { bus, charge }`)
     const file = await write('aliased/src/app.ts', `export { bus as default, charge } from '@/parts.js'`)
     expect(await send(file)).toMatchObject({ code: 0, stderr: '' })
+  })
+
+  it("may be TypeScript with decorators, which get the metadata that the project's tsc gives them", async () => {
+    const compilerOptions = { target: 'es2021', experimentalDecorators: true, emitDecoratorMetadata: true }
+    await write('decorated/tsconfig.json', JSON.stringify({ compilerOptions }))
+    await write('decorated/parts.ts', 'export class Pool {}\nexport interface Settings {}')
+    const text = `import 'reflect-metadata'
+      import { Pool, Settings } from './parts'
+      const Injected = (...args: unknown[]) => {}
+      @Injected class Payments {
+        @Injected private readonly other!: Pool
+        constructor(pool: Pool, settings: Settings) {}
+      }
+      const types = [Reflect.getMetadata('design:type', Payments.prototype, 'other'), ...Reflect.getMetadata('design:paramtypes', Payments)]
+      console.log(types.map(({ name }) => name).join())
+      export { bus, charge }`
+    const file = await write('decorated/app.ts', IMPORTS + BUS + text)
+    await link(join(project, 'decorated'), ['reflect-metadata'])
+    expect((await send(file)).stderr).toContain('point --app at the built file')
+    await link(join(project, 'decorated'), ['typescript'])
+    expect(await send(file)).toMatchObject({ code: 0, stderr: 'Pool,Pool,Object\n' })
   })
 
   it('may be a container, which knows that it is inspected and is closed after the work', async () => {

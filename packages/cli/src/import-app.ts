@@ -5,6 +5,7 @@ import { setImmediate } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 import { CliError, isForbiddenStart } from './errors.js'
 import { findBus, type Close, type Exports } from './find-bus.js'
+import { importTypeScript } from './import-typescript.js'
 
 /** Tells a framework's package, such as `waybill/nestjs`, not to start the bus. It stays set until the process ends. */
 const INSPECTING = Symbol.for('waybill.inspecting')
@@ -19,7 +20,9 @@ export async function importApp(file: string, onOpened: (close: Close) => void):
   if (!found?.isFile()) throw new CliError('APP_NOT_FOUND', `There is no file ${path}.`)
   Reflect.set(globalThis, INSPECTING, true)
   try {
-    const module: unknown = await (/\.([cm]?ts|tsx)$/.test(path) ? compile(path) : import(pathToFileURL(path).href))
+    const module: unknown = await (/\.([cm]?ts|tsx)$/.test(path)
+      ? importTypeScript(path)
+      : import(pathToFileURL(path).href))
     const exports = await findBus(module as Exports, onOpened)
     // A rejection that the file has left unhandled must end the process now, and not half-way through the work.
     await setImmediate()
@@ -28,13 +31,6 @@ export async function importApp(file: string, onOpened: (close: Close) => void):
     if (isForbiddenStart(error)) throw error
     throw new CliError('APP_FAILED', `Cannot load ${file}: ${messageOf(error)}${placeOf(error)}`)
   }
-}
-
-async function compile(path: string): Promise<Exports> {
-  const { createJiti } = await import('jiti')
-  const exported = await createJiti(path, { fsCache: false, interopDefault: false, tsconfigPaths: true }).import(path)
-  // jiti gives a `module.exports` or an `export =` as it is, where Node makes it the default export.
-  return '__esModule' in Object(exported) ? (exported as Exports) : { default: exported }
 }
 
 /** The first line of the stack that is the user's. */
