@@ -27,6 +27,8 @@ export default defineConfig({
     plugins: [options.plugins, cjsDts ? esModuleTypes() : [esModules(), forBundlers()]],
   }),
   outputOptions: { strict: true, footer: licencesFor },
+  // An import that is not among the dependencies is only a warning, and would fail in a user's project.
+  failOnWarn: true,
   logLevel: 'warn',
   checks: { pluginTimings: false, legacyCjs: false },
 })
