@@ -64,6 +64,7 @@ it('gives import and require the same classes and functions, except those that a
   })
   expect(JSON.parse(await node(project, 'both-forms.mjs', ...SUBPATHS))).toEqual({
     differences: Object.fromEntries(expected),
+    peersRequiredByImport: [],
     globalRequire: false,
   })
 })
@@ -98,13 +99,18 @@ describe('TypeScript in a CommonJS project', () => {
     })
   })
 
-  it('sees one bus in both module forms with module: node16', async () => {
+  it('sees one bus in both module forms with module: node16, and in each its own form of a peer', async () => {
     await write('take.cts', `import type { Bus } from 'waybill'\nexport declare function take(bus: Bus): void\n`)
     await write(
       'give.mts',
       `import type { Bus } from 'waybill'\nimport { take } from './take.cjs'\nexport const give = (bus: Bus) => take(bus)\n`,
     )
-    expect(await tsc('--module', 'node16', '--noEmit', 'give.mts', 'main.ts')).toBe('')
+    // Kysely's classes have private members, so the types of its two forms do not fit each other.
+    const kysely = `import type { Transaction } from 'kysely'
+      import { asTransaction } from 'waybill/kysely'
+      export const convert = (trx: Transaction<object>) => asTransaction(trx)`
+    await Promise.all([write('orm.cts', kysely), write('orm.mts', kysely)])
+    expect(await tsc('--module', 'node16', '--noEmit', 'give.mts', 'orm.cts', 'orm.mts', 'main.ts')).toBe('')
   })
 })
 

@@ -3,6 +3,11 @@ import { createRequire } from 'node:module'
 import { argv, stdout } from 'node:process'
 
 const require = createRequire(import.meta.url)
+for (const path of argv.slice(2)) await import(path)
+const peersRequiredByImport = Object.keys(require.cache).filter((file) =>
+  /node_modules.(kysely|drizzle-orm|@bufbuild)/.test(file),
+)
+
 const differences = {}
 for (const path of argv.slice(2)) {
   const [imported, required] = [await import(path), require(path)]
@@ -13,4 +18,4 @@ for (const path of argv.slice(2)) {
     copied: names.filter((name) => imported[name] !== required[name]),
   }
 }
-stdout.write(JSON.stringify({ differences, globalRequire: 'require' in globalThis }))
+stdout.write(JSON.stringify({ differences, peersRequiredByImport, globalRequire: 'require' in globalThis }))
