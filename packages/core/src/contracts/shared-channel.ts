@@ -58,11 +58,15 @@ export type MessageTypes<Kind extends ContractKind, S extends Schemas> = {
 /** Several types of event under one key. */
 export interface EventChannel<S extends Schemas = Schemas> extends ChannelContract<'event'> {
   readonly events: MessageTypes<'event', S>
+  /** Never set. From this, TypeScript infers `S` for a channel that another copy of Waybill has made. */
+  readonly '~schemas'?: S
 }
 
 /** Several types of command under one key. */
 export interface CommandChannel<S extends Schemas = Schemas> extends ChannelContract<'command'> {
   readonly commands: MessageTypes<'command', S>
+  /** Never set. From this, TypeScript infers `S` for a channel that another copy of Waybill has made. */
+  readonly '~schemas'?: S
 }
 
 /** It keeps JSON as it is, so that the channel's `orderBy` can find the key of a type that this process does not know. */
