@@ -8,8 +8,11 @@ import { DEFAULT_REPLICAS, minInSyncOf } from './topology/topic-config.js'
 
 /** Options of the Kafka transport. */
 export interface KafkaOptions extends TimingOptions {
-  /** Brokers to ask for the rest of the cluster, each as `host` or `host:port`. The default port is 9092. */
-  hosts: readonly string[]
+  /**
+   * Brokers to ask for the rest of the cluster, each as `host`, `host:port` or a URL, in a list or joined by commas.
+   * The default port is 9092.
+   */
+  hosts: string | readonly string[]
   /** Connects over TLS and verifies the brokers' certificates. Default: `false`. */
   tls?: boolean | TlsOptions
   /** The SASL user. Default: no SASL. */
@@ -38,7 +41,8 @@ export interface KafkaOptions extends TimingOptions {
 
 /** The options that a URL can set as they are. */
 const urlOptions = {
-  saslMechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).optional(),
+  // Kafka's own tools write these in upper case.
+  saslMechanism: z.string().toLowerCase().pipe(z.enum(['plain', 'scram-sha-256', 'scram-sha-512'])).optional(),
   maxMessageBytes: z
     .int()
     .min(2 * METADATA_RESERVE_BYTES)
@@ -77,9 +81,15 @@ export const { parseSettings, settingsFromUrl } = defineOptions({
     return options
   },
   url: {
-    tlsScheme: 'kafkas',
+    // Heroku writes kafka+ssl, and a broker's listeners have the name of their security protocol.
+    tlsScheme: ['kafkas', 'kafka+ssl', 'ssl', 'sasl_ssl'],
+    plainSchemes: ['kafka', 'plaintext', 'sasl_plaintext'],
     parameters: (name) => Object.hasOwn(urlOptions, name) || isTopicConfigParameter(name),
-    options({ username, password, path, query }, refuse) {
+    options({ scheme, username, password, path, query }, refuse, beside) {
+      const sasl = username ?? beside.username ?? (beside.clientOptions as KafkaClientOptions | undefined)?.sasl
+      if (scheme.startsWith('sasl_') && sasl === undefined) {
+        refuse(`${scheme}:// needs a username and a password, in the URL or as options of kafka(), or clientOptions.sasl`)
+      }
       if (path !== '') refuse('It has no path: topics follow from the contracts')
       const { topicConfig, rest } = splitTopicConfig(query)
       return { ...rest, username, password, topicConfig }

@@ -4,8 +4,8 @@ import { DEDUP_WINDOW_MS } from './limits.js'
 
 /** Options of the NATS JetStream transport. */
 export interface NatsOptions extends TimingOptions {
-  /** Servers of one cluster, each as `host` or `host:port`. The default port is 4222. */
-  hosts: readonly string[]
+  /** Servers of one cluster, each as `host`, `host:port` or a URL, in a list or joined by commas. The default port is 4222. */
+  hosts: string | readonly string[]
   /** Connect with TLS, and verify the server's certificate. Default: false. */
   tls?: boolean | TlsOptions
   /** Needs `password`. Default: none. */
@@ -159,7 +159,8 @@ export const { parseSettings, settingsFromUrl } = defineOptions({
     return { ...options, duplicateWindowMs: duplicateWindowMs ?? DEDUP_WINDOW_MS }
   },
   url: {
-    tlsScheme: 'natss',
+    tlsScheme: ['natss', 'tls'],
+    plainSchemes: ['nats'],
     parameters: [...Object.keys(tuning), 'credsFile'],
     options({ username, password, path, query }, refuse) {
       if (path !== '') refuse('It takes no path: use nats://host:port')

@@ -1,5 +1,6 @@
 import { parseBrokerUrl } from 'waybill/transport'
 import { expect, test } from 'vitest'
+import { connectOptionsOf } from './client/connect-options.js'
 import { addressOf, parseSettings, settingsFromUrl } from './options.js'
 
 const read = (url: string) => settingsFromUrl(parseBrokerUrl(url))
@@ -22,7 +23,7 @@ test.each(['amqp://a', 'amqp://a/', 'amqp://a/%2F'])('%s means the default virtu
 
 test.each([
   'amqp://',
-  'amqp://a?heartbeat=5',
+  'amqp://a?heartbeat=901',
   'amqp://a?tls=1',
   'amqp://a?replicas=0',
   'amqp://ann@a',
@@ -31,6 +32,32 @@ test.each([
   'amqps://ann:pw@a?saslMechanism=external&certFile=c&keyFile=k',
 ])('%s is refused', (url) => {
   expect(() => read(url)).toThrow(expect.objectContaining({ code: 'INVALID_URL' }))
+})
+
+test("RabbitMQ's own query parameters have their effect", () => {
+  const tls = 'cacertfile=/ca.pem&certfile=007&keyfile=/me.key&verify=verify_peer&server_name_indication=rabbit'
+  const mechanisms = 'auth_mechanism=amqplain&auth_mechanism=EXTERNAL&auth_mechanism=plain'
+  const settings = read(`amqps://a/?heartbeat=60&connection_timeout=700&channel_max=9&frame_max=8192&${tls}&${mechanisms}`)
+  expect(connectOptionsOf(settings, 'a')).toMatchObject({ heartbeat: 60, channelMax: 9, frameMax: 8192, port: 5671 })
+  expect(settings).toMatchObject({
+    connectTimeoutMs: 700,
+    saslMechanism: 'external',
+    tls: { caFile: '/ca.pem', certFile: '007', keyFile: '/me.key', servername: 'rabbit', rejectUnauthorized: true },
+  })
+})
+
+test("Waybill's name of a setting overrides RabbitMQ's, and an option overrides the URL", () => {
+  const url = 'amqps://ann:old@a/pay?leaseMs=4000&heartbeat=0&connectTimeoutMs=1&connection_timeout=2&channel_max=9&caFile=ca'
+  expect(read(url)).toMatchObject({ leaseMs: 4000, connectTimeoutMs: 1 })
+  const beside = { password: 'new', vhost: undefined, tls: { servername: 'b' }, clientOptions: { keepAlive: true } }
+  expect(parseSettings({ hosts: url, ...beside })).toMatchObject({
+    hosts: ['a'],
+    username: 'ann',
+    password: 'new',
+    vhost: 'pay',
+    tls: { caFile: 'ca', servername: 'b' },
+    clientOptions: { channelMax: 9, keepAlive: true },
+  })
 })
 
 test('wrong options are named', () => {

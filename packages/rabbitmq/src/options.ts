@@ -1,12 +1,16 @@
-import { defineOptions, METADATA_RESERVE_BYTES, type TimingOptions, type TlsOptions } from 'waybill/transport'
+import { defineOptions, METADATA_RESERVE_BYTES, parseOptions, type TimingOptions, type TlsOptions } from 'waybill/transport'
 import { z } from 'zod'
 import { SHORT_STRING_BYTES } from './limits.js'
 import { TRANSPORT_NAME } from './topology/names.js'
+import { TLS_SCHEMES, translateQuery } from './uri-query.js'
 
 /** Options of the RabbitMQ transport. */
 export interface RabbitmqOptions extends TimingOptions {
-  /** Nodes of one cluster, each as `host` or `host:port`. The default port is 5672, or 5671 with `tls`. */
-  hosts: readonly string[]
+  /**
+   * Nodes of one cluster, each as `host`, `host:port` or a URL, in a list or joined by commas. The default port is 5672,
+   * or 5671 with `tls`.
+   */
+  hosts: string | readonly string[]
   /** Connects over TLS and verifies the broker's certificate. Default: `false`. */
   tls?: boolean | TlsOptions
   /** With `external`, the client certificate names the user, and there is no password. Default: `plain`. */
@@ -71,6 +75,13 @@ const tuning = {
   maxPrefetch: z.int().min(1).optional(),
 }
 
+/** The `clientOptions` that a URL takes as query parameters, as amqplib's own URLs do. */
+const clientParameters = z.object({
+  channelMax: z.int().min(0).max(65_535).optional(),
+  frameMax: z.uint32().optional(),
+  locale: z.string().optional(),
+})
+
 export const { parseSettings, settingsFromUrl } = defineOptions({
   transport: TRANSPORT_NAME,
   shared: ['hosts', 'tls'],
@@ -92,9 +103,16 @@ export const { parseSettings, settingsFromUrl } = defineOptions({
     return needsTls === undefined ? options : refuse(`clientOptions.${needsTls}: needs tls`)
   },
   url: {
-    tlsScheme: 'amqps',
-    parameters: Object.keys(tuning),
-    options: ({ username, password, path, query }) => ({ ...query, username, password, vhost: path || undefined }),
+    tlsScheme: TLS_SCHEMES,
+    // Celery writes pyamqp, and MassTransit rabbitmq.
+    plainSchemes: ['amqp', 'pyamqp', 'rabbitmq'],
+    translate: translateQuery,
+    parameters: [...Object.keys(tuning), ...Object.keys(clientParameters.shape)],
+    options({ username, password, path, query }) {
+      const clientOptions = parseOptions(clientParameters, query, 'RabbitMQ URL', 'INVALID_URL')
+      const own = Object.entries(query).filter(([name]) => Object.hasOwn(tuning, name))
+      return { ...Object.fromEntries(own), username, password, vhost: path || undefined, clientOptions }
+    },
   },
 })
 

@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises'
-import { createSecureContext, type ConnectionOptions } from 'node:tls'
+import { createSecureContext, type ConnectionOptions, type PeerCertificate } from 'node:tls'
 import { z } from 'zod'
 import { WaybillError } from '../../support/errors.js'
+import { callback } from '../../support/options.js'
 import { messageOf } from '../../support/text.js'
 
 /** How to connect over TLS. Certificates and keys are PEM. Files are read anew for each connection, so they can be rotated. */
@@ -22,6 +23,11 @@ export interface TlsOptions {
   passphrase?: string
   /** The name that the broker's certificate must have. Default: the host that is dialled. */
   servername?: string
+  /**
+   * In place of the check of the certificate's name, for a broker whose certificate names no host. It returns an error
+   * to refuse. The authority is still checked. Default: Node's check.
+   */
+  checkServerIdentity?: (hostname: string, certificate: PeerCertificate) => Error | undefined
   /** `false` accepts any certificate, which lets anyone on the way read the traffic. Default: `true`. */
   rejectUnauthorized?: boolean
 }
@@ -41,6 +47,7 @@ const tlsOptions = z
     keyFile: text.optional(),
     passphrase: z.string().optional(),
     servername: text.optional(),
+    checkServerIdentity: (callback as z.ZodType<TlsOptions['checkServerIdentity']>).optional(),
     rejectUnauthorized: z.boolean().default(true),
   })
   .refine(
@@ -60,10 +67,10 @@ export const tlsSchema: z.ZodType<TlsOptions | undefined> = z
 /** What `tls.connect` takes, with the files read. Rejects with `TLS_FAILED` if a file, certificate or key is unusable. */
 export async function loadTls(tls: TlsOptions | undefined): Promise<ConnectionOptions | undefined> {
   if (tls === undefined) return undefined
-  const { passphrase, servername, rejectUnauthorized = true } = tls
+  const { passphrase, servername, checkServerIdentity, rejectUnauthorized = true } = tls
   try {
     const [ca, cert, key] = await Promise.all(PARTS.map((part) => readPart(tls, part)))
-    const given = Object.entries({ ca, cert, key, passphrase, servername }).filter(([, value]) => value !== undefined)
+    const given = Object.entries({ ca, cert, key, passphrase, servername, checkServerIdentity }).filter(([, value]) => value !== undefined)
     const options: ConnectionOptions = { ...Object.fromEntries(given), rejectUnauthorized }
     createSecureContext(options)
     return options
