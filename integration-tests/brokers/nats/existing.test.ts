@@ -130,7 +130,7 @@ describe.runIf(url)('an existing subject', () => {
   test.each([
     ['in memory', { storage: StorageType.Memory }, subscribing],
     ['has a retention of 600000 ms', { max_age: nanos(600_000) }, subscribing],
-    ['drops old messages', { max_msgs: 10, discard: DiscardPolicy.Old }, subscribing],
+    ['drops old messages', { max_msgs: 10, discard: DiscardPolicy.Old }, handling()],
     ['is a work queue', { retention: RetentionPolicy.Workqueue }, subscribing],
     ['has no consumer', { retention: RetentionPolicy.Interest }, handling()],
     ['cannot know which commands', {}, handling()],

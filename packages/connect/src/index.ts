@@ -9,8 +9,16 @@ export interface KnownAdapter {
 
 const ADAPTERS: readonly KnownAdapter[] = [
   { name: 'memory', schemes: ['memory'], load: () => import('@waybill/memory/transport') },
-  { name: 'kafka', schemes: ['kafka', 'kafkas', 'kafka+ssl', 'plaintext', 'ssl', 'sasl_plaintext', 'sasl_ssl'], load: () => import('@waybill/kafka/transport') },
-  { name: 'rabbitmq', schemes: ['amqp', 'amqps', 'pyamqp', 'rabbitmq', 'rabbitmqs'], load: () => import('@waybill/rabbitmq/transport') },
+  {
+    name: 'kafka',
+    schemes: ['kafka', 'kafkas', 'kafka+ssl', 'plaintext', 'ssl', 'sasl_plaintext', 'sasl_ssl'],
+    load: () => import('@waybill/kafka/transport'),
+  },
+  {
+    name: 'rabbitmq',
+    schemes: ['amqp', 'amqps', 'pyamqp', 'rabbitmq', 'rabbitmqs'],
+    load: () => import('@waybill/rabbitmq/transport'),
+  },
   { name: 'nats', schemes: ['nats', 'natss', 'tls'], load: () => import('@waybill/nats/transport') },
   { name: 'sqs', schemes: ['sqs'], load: () => import('@waybill/sqs/transport') },
 ]
@@ -39,8 +47,12 @@ const AWS_ADDRESS = /^\s*(arn:|https?:\/\/([^/]*\.(amazonaws\.com|api\.aws)\b|[^
  */
 export async function transportFromUrl(url: string): Promise<Transport> {
   if (AWS_ADDRESS.test(url)) {
-    const fix = "Use sqs://REGION, and give a queue's or topic's address to sqsQueue() or snsTopic(), in a contract's `existing`."
-    throw new WaybillError('INVALID_URL', `A transport serves a whole AWS region, not one queue, topic or service. ${fix}`)
+    const fix =
+      "Use sqs://REGION, and give a queue's or topic's address to sqsQueue() or snsTopic(), in a contract's `existing`."
+    throw new WaybillError(
+      'INVALID_URL',
+      `A transport serves a whole AWS region, not one queue, topic or service. ${fix}`,
+    )
   }
   const parsed = parseBrokerUrl(url)
   return (await adapterFor(parsed).load()).fromUrl(parsed)

@@ -43,6 +43,12 @@ const SETTING_ERRORS: readonly (readonly [brokerCodes: number[], ...Explanation]
     "Kafka refuses the metadata of a commit. Raise the broker's offset.metadata.max.bytes to 4096, its default.",
   ],
   [
+    [Code.INVALID_RECORD],
+    'BROKER_ERROR',
+    "Kafka's topic refuses the record (INVALID_RECORD). A compacted topic needs a key, which the contract's orderBy " +
+      'gives. A broker that checks schemas needs their codec.',
+  ],
+  [
     [Code.UNSUPPORTED_SASL_MECHANISM, Code.ILLEGAL_SASL_STATE],
     'AUTHENTICATION_FAILED',
     'Kafka does not offer this SASL mechanism. Check saslMechanism, and that this listener uses SASL at all.',

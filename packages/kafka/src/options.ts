@@ -42,7 +42,11 @@ export interface KafkaOptions extends TimingOptions {
 /** The options that a URL can set as they are. */
 const urlOptions = {
   // Kafka's own tools write these in upper case.
-  saslMechanism: z.string().toLowerCase().pipe(z.enum(['plain', 'scram-sha-256', 'scram-sha-512'])).optional(),
+  saslMechanism: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['plain', 'scram-sha-256', 'scram-sha-512']))
+    .optional(),
   maxMessageBytes: z
     .int()
     .min(2 * METADATA_RESERVE_BYTES)
@@ -88,7 +92,9 @@ export const { parseSettings, settingsFromUrl } = defineOptions({
     options({ scheme, username, password, path, query }, refuse, beside) {
       const sasl = username ?? beside.username ?? (beside.clientOptions as KafkaClientOptions | undefined)?.sasl
       if (scheme.startsWith('sasl_') && sasl === undefined) {
-        refuse(`${scheme}:// needs a username and a password, in the URL or as options of kafka(), or clientOptions.sasl`)
+        refuse(
+          `${scheme}:// needs a username and a password, in the URL or as options of kafka(), or clientOptions.sasl`,
+        )
       }
       if (path !== '') refuse('It has no path: topics follow from the contracts')
       const { topicConfig, rest } = splitTopicConfig(query)

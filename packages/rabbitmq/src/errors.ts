@@ -17,6 +17,10 @@ export function isAccessRefused(error: unknown): boolean {
   return hasReplyCode(error, ACCESS_REFUSED)
 }
 
+export function isPreconditionFailed(error: unknown): boolean {
+  return hasReplyCode(error, PRECONDITION_FAILED)
+}
+
 /** Whether the broker says that there is no such queue or exchange. */
 export function isMissing(error: unknown): boolean {
   return hasReplyCode(error, NOT_FOUND) && messageOf(error).includes('"NOT_FOUND - no ')
@@ -61,7 +65,7 @@ export interface Mismatch {
 
 /** AMQP cannot read a resource's settings. The reply to a declaration that differs is the only place that shows one. */
 export function mismatchOf(error: unknown): Mismatch | undefined {
-  if (!hasReplyCode(error, PRECONDITION_FAILED)) return undefined
+  if (!isPreconditionFailed(error)) return undefined
   const text = messageOf(error)
   const setting = /inequivalent arg '([^']+)'/.exec(text)?.[1]
   if (setting === undefined) return undefined

@@ -37,7 +37,9 @@ test.each([
 test("RabbitMQ's own query parameters have their effect", () => {
   const tls = 'cacertfile=/ca.pem&certfile=007&keyfile=/me.key&verify=verify_peer&server_name_indication=rabbit'
   const mechanisms = 'auth_mechanism=amqplain&auth_mechanism=EXTERNAL&auth_mechanism=plain'
-  const settings = read(`amqps://a/?heartbeat=60&connection_timeout=700&channel_max=9&frame_max=8192&${tls}&${mechanisms}`)
+  const settings = read(
+    `amqps://a/?heartbeat=60&connection_timeout=700&channel_max=9&frame_max=8192&${tls}&${mechanisms}`,
+  )
   expect(connectOptionsOf(settings, 'a')).toMatchObject({ heartbeat: 60, channelMax: 9, frameMax: 8192, port: 5671 })
   expect(settings).toMatchObject({
     connectTimeoutMs: 700,
@@ -47,7 +49,8 @@ test("RabbitMQ's own query parameters have their effect", () => {
 })
 
 test("Waybill's name of a setting overrides RabbitMQ's, and an option overrides the URL", () => {
-  const url = 'amqps://ann:old@a/pay?leaseMs=4000&heartbeat=0&connectTimeoutMs=1&connection_timeout=2&channel_max=9&caFile=ca'
+  const url =
+    'amqps://ann:old@a/pay?leaseMs=4000&heartbeat=0&connectTimeoutMs=1&connection_timeout=2&channel_max=9&caFile=ca'
   expect(read(url)).toMatchObject({ leaseMs: 4000, connectTimeoutMs: 1 })
   const beside = { password: 'new', vhost: undefined, tls: { servername: 'b' }, clientOptions: { keepAlive: true } }
   expect(parseSettings({ hosts: url, ...beside })).toMatchObject({

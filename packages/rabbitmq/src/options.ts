@@ -1,4 +1,10 @@
-import { defineOptions, METADATA_RESERVE_BYTES, parseOptions, type TimingOptions, type TlsOptions } from 'waybill/transport'
+import {
+  defineOptions,
+  METADATA_RESERVE_BYTES,
+  parseOptions,
+  type TimingOptions,
+  type TlsOptions,
+} from 'waybill/transport'
 import { z } from 'zod'
 import { SHORT_STRING_BYTES } from './limits.js'
 import { TRANSPORT_NAME } from './topology/names.js'

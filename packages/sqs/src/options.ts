@@ -75,11 +75,18 @@ const tags = z
   )
 
 const schema = z.strictObject({
-  region: z.string().trim().toLowerCase().regex(/^[a-z]+(-[a-z0-9]+)+$/, 'expected an AWS region, such as eu-west-1'),
+  region: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .regex(/^[a-z]+(-[a-z0-9]+)+$/, 'expected an AWS region, such as eu-west-1'),
   endpoint: z
     .url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' })
     .regex(/^[^@?#]*$/, 'must have neither credentials nor a query')
-    .refine((url) => !/\/\d{12}\/[^/]+$/.test(url), "is a queue's URL. Give that to sqsQueue(), in a contract's `existing`")
+    .refine(
+      (url) => !/\/\d{12}\/[^/]+$/.test(url),
+      "is a queue's URL. Give that to sqsQueue(), in a contract's `existing`",
+    )
     .optional(),
   credentials: z
     .union([keys, z.custom<() => Promise<Credentials>>((value) => typeof value === 'function')], {

@@ -50,6 +50,7 @@ export { fromHeaders, knownTime, toHeaders, type HeaderDialect } from '../transp
 export { dialAny, splitHost, type DialAttempt } from '../transport/kit/hosts.js'
 export { LeaseDeadline, type LeaseDeadlineOptions } from '../transport/kit/lease-deadline.js'
 export { limitConcurrency } from '../transport/kit/limit-concurrency.js'
+export { logOnce } from '../transport/kit/log-once.js'
 export { partitionFor } from '../transport/kit/partition.js'
 export { tlsFailure } from '../transport/kit/tls-failure.js'
 export { loadTls, type TlsOptions } from '../transport/kit/tls.js'

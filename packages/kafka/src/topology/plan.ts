@@ -76,10 +76,8 @@ function channelTopic(channel: Channel, maxMessageBytes: number): TopicResource 
   const partitions = partitionsOf(channel)
   const topic = { kind: 'topic', name: topicOf(channel), role: 'source', partitions, maxMessageBytes } as const
   if (isForeign(channel)) {
-    // The topic's own `retention.bytes` drops old records. An event's group is told of the gap, but no command may be
-    // dropped.
-    const retentionBytes = kind === 'command' && !transient ? UNLIMITED : undefined
-    return { ...topic, existing: true, retentionMs: transient ? 0 : channel.retentionMs, retentionBytes, transient }
+    const holdsCommands = kind === 'command' && !transient
+    return { ...topic, existing: true, retentionMs: transient ? 0 : channel.retentionMs, holdsCommands, transient }
   }
   const retentionMs = Math.min(channel.retentionMs, transient ? TRANSIENT_RETENTION_MS : Infinity)
   const retentionBytes = maxBytes === undefined ? UNLIMITED : Math.ceil(maxBytes / (partitions ?? 1))

@@ -13,6 +13,8 @@ export interface TopicResource extends Resource {
   readonly retentionMs?: number
   /** For each partition. Absent: any value is accepted. */
   readonly retentionBytes?: number | undefined
+  /** On an existing topic: it holds commands, of which neither a cap nor compaction may remove one. */
+  readonly holdsCommands?: boolean
   /** Only on a contract's own topic. */
   readonly ordered?: boolean
   readonly transient?: boolean | undefined

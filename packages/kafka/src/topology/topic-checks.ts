@@ -25,6 +25,7 @@ export function differenceOf(topic: TopicResource, { partitions, config }: Descr
   if (topic.partitions !== undefined && partitions !== topic.partitions) {
     return `has ${partitions} partitions, not ${topic.partitions}`
   }
+  if (topic.existing) return existingDifferenceOf(topic, config)
   const policy = config.get('cleanup.policy') ?? policyOf(topic)
   if (policy !== policyOf(topic)) return `has cleanup.policy=${policy}, not ${policyOf(topic)}`
   const retentionMs = Number(config.get('retention.ms'))
@@ -41,6 +42,34 @@ export function differenceOf(topic: TopicResource, { partitions, config }: Descr
   return undefined
 }
 
+/**
+ * An existing topic may limit the size of a message, since it gets no copies and a send that is too large is refused.
+ * It may cap or compact events, as it does for its other readers.
+ */
+function existingDifferenceOf(topic: TopicResource, config: Description['config']): string | undefined {
+  const { retentionMs: neededMs = 0, holdsCommands } = topic
+  const retentionMs = Number(config.get('retention.ms'))
+  const deletes = config.get('cleanup.policy')?.includes('delete') !== false
+  if (deletes && retentionMs >= 0 && retentionMs < neededMs) {
+    const fix = "raise that, or lower the contract's retentionMs"
+    return `has a retention of ${retentionMs} ms (retention.ms), less than ${neededMs}: ${fix}`
+  }
+  if (!holdsCommands) return undefined
+  const cap = Number(config.get('retention.bytes'))
+  if (deletes && cap >= 0) {
+    return `has ${capText(cap)}, which can drop a command: set retention.bytes=-1, or make the contract an event`
+  }
+  if (isCompacted(config) && !(Number(config.get('min.compaction.lag.ms')) >= neededMs)) {
+    const fix = `set min.compaction.lag.ms=${neededMs}, or make the contract an event`
+    return `has cleanup.policy=compact, by which a command can replace an unhandled one of its key: ${fix}`
+  }
+  return undefined
+}
+
+function isCompacted(config: Description['config']): boolean {
+  return config.get('cleanup.policy')?.includes('compact') === true
+}
+
 function capText(retentionBytes: number): string {
   return retentionBytes === UNLIMITED ? 'no cap' : `a cap of ${retentionBytes} bytes for each partition`
 }
@@ -54,13 +83,16 @@ export function warningsOf(topic: TopicResource, found: Description, settings: S
   const warnings = topic.transient ? [] : replicationWarningsOf(found, settings)
   const needed = [
     'cleanup.policy',
-    'max.message.bytes',
+    ...(topic.existing ? [] : ['max.message.bytes']),
     ...(topic.retentionMs === undefined ? [] : ['retention.ms']),
-    ...(topic.retentionBytes === undefined ? [] : ['retention.bytes']),
+    ...(topic.retentionBytes === undefined && !topic.holdsCommands ? [] : ['retention.bytes']),
   ]
   const hidden = needed.filter((name) => !config.has(name))
   if (hidden.length > 0)
     warnings.push(`does not show its ${hidden.join(' or ')}, which Waybill therefore cannot check.`)
+  if (topic.existing && !topic.holdsCommands && !topic.transient && isCompacted(config)) {
+    warnings.push('is compacted, so a group that is behind may get only the latest event of each key.')
+  }
   const expires = topic.retentionMs !== undefined && Number(config.get('retention.ms')) >= 0
   // An existing topic gets no such warning, because its other readers may depend on the producers' timestamps.
   if (expires && !topic.existing && config.get('message.timestamp.type') === 'CreateTime') {

@@ -1,4 +1,4 @@
-import { WaybillError, type Inspection, type Topology } from 'waybill/transport'
+import { logOnce, WaybillError, type Inspection, type Topology } from 'waybill/transport'
 import type { KafkaContext } from '../context.js'
 import { rethrow } from '../errors.js'
 import { existingSourceOf } from './existing.js'
@@ -11,20 +11,15 @@ import { createTopic, inspectMarker, inspectTopic, offsetsWarningOf } from './to
 export function kafkaTopology(context: KafkaContext): Topology<TopicResource | GroupResource> {
   const { client, logger, settings } = context
   const creator = new TopicCreator(context)
-  const logged = new Set<string>()
+  const log = logOnce(logger)
   let offsetsWarning: Promise<string | undefined> | undefined
-
-  function logOnce(level: 'info' | 'warn', resource: string, message: string): void {
-    if (!logged.has(message)) logger[level]({ resource }, message)
-    logged.add(message)
-  }
 
   async function inspect(topic: TopicResource): Promise<Inspection> {
     const inspection = await (topic.markerOf
       ? inspectMarker(client, topic, topic.markerOf.topic)
       : inspectTopic(context, topic))
     for (const warning of inspection.state === 'present' ? (inspection.warnings ?? []) : []) {
-      logOnce('warn', topic.name, `The Kafka topic ${topic.name} ${warning}`)
+      log('warn', topic.name, `The Kafka topic ${topic.name} ${warning}`)
     }
     return inspection
   }
@@ -35,7 +30,7 @@ export function kafkaTopology(context: KafkaContext): Topology<TopicResource | G
     const warning = await (offsetsWarning ??= offsetsWarningOf(client))
     if (warning === undefined) return inspection
     // Only `info`: the risk is repeats and not loss, and it holds for every stock broker on a developer's machine.
-    logOnce('info', group.name, `Each Kafka consumer group ${warning}`)
+    log('info', group.name, `Each Kafka consumer group ${warning}`)
     return { ...inspection, warnings: [warning] }
   }
 

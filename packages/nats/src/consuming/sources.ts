@@ -2,7 +2,7 @@ import { hasQueue, type Channel, type Intake, type Subscription } from 'waybill/
 import type { Client } from '../client/client.js'
 import { DELAY_TIERS, type DelayTier } from '../delays/tiers.js'
 import { NANOS_PER_MS } from '../limits.js'
-import { describeDurable } from '../topology/durables.js'
+import { describeDurable, filtersOf } from '../topology/durables.js'
 import { existingSubject, liveDurables, tierDurable, type Durable } from '../topology/names.js'
 import { isWorkQueue } from '../topology/plan.js'
 import { holdsOnly, liveStream } from '../topology/stream-lookup.js'
@@ -31,8 +31,8 @@ export async function findSources(client: Client, subscription: Subscription, in
   const infos = await Promise.all(durables.map((durable) => describeDurable(client, durable)))
   await reportPastEnd(client, infos, intake)
   // In a stream that has other subjects too, a jump in the sequence means nothing.
-  const existing = existingSubject(channel)
-  const showsGaps = !isWorkQueue(channel) && (existing === undefined || holdsOnly(config, existing))
+  const readsAll = existingSubject(channel) === undefined || (infos[0] && holdsOnly(config, filtersOf(infos[0].config)))
+  const showsGaps = !isWorkQueue(channel) && readsAll
   const gaps = showsGaps ? new GapDetector(client, config.name, intake) : undefined
   await gaps?.checkPositions(subscription, infos.slice(0, live.length))
   // The durable's own `ack_wait` counts, since another process may have created it with another `leaseMs`.

@@ -99,7 +99,7 @@ export function positionDifference(
   { filter, mayExpire = false }: { readonly filter?: string | undefined; readonly mayExpire?: boolean },
 ): string | undefined {
   return firstDifference([
-    ['filter_subject', filterOf(config), filter],
+    ['filter_subject', filtersOf(config).join() || undefined, filter || undefined],
     ['inactive_threshold', mayExpire ? undefined : config.inactive_threshold, undefined],
     ['mem_storage', config.mem_storage, undefined],
   ])
@@ -129,6 +129,7 @@ function firstDifference(settings: readonly Setting[]): string | undefined {
   return name && `has ${name} set to ${String(found)}, not ${String(wanted)}`
 }
 
-export function filterOf(config: ConsumerConfig): string | undefined {
-  return config.filter_subject ?? config.filter_subjects?.join()
+/** Empty for a durable that reads its whole stream. */
+export function filtersOf({ filter_subject, filter_subjects = [] }: ConsumerConfig): string[] {
+  return filter_subject ? [filter_subject] : filter_subjects
 }

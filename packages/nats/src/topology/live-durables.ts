@@ -6,16 +6,21 @@ import { Code, hasCode } from '../errors.js'
 import {
   createDurable,
   deleteDurable,
-  filterOf,
+  filtersOf,
   findDurable,
   liveOptionsOf,
   positionDifference,
   deliveryDifference,
 } from './durables.js'
+import { subjectMismatch } from './existing-streams.js'
 import { existingSubject, bookmarkOf, deadLetterNames, liveDurables, delayStreamNames, type Durable } from './names.js'
 import { isWorkQueue, type LiveDurablesResource } from './plan.js'
 import { findLiveStream, holdsOnly, liveStream } from './stream-lookup.js'
 import { findStream } from './streams.js'
+import { covers } from './subjects.js'
+
+/** Waybill takes a named consumer as it is. Its position tells where a fitting one must start. */
+const CONSUMER_FIX = 'edit it with `nats consumer edit`, or name a new pull consumer that starts where it stands'
 
 export async function inspectLiveDurables(client: Client, plan: LiveDurablesResource): Promise<Inspection> {
   const { subscription, existing, role } = plan
@@ -27,18 +32,26 @@ export async function inspectLiveDurables(client: Client, plan: LiveDurablesReso
     const fix = 'name the consumer that has read it so far, as in natsSubject(subject, { consumer })'
     return { state: 'conflict', difference: `cannot know which commands in ${config.name} are handled: ${fix}` }
   }
+  const subject = existingSubject(channel)
+  const mismatch = subject !== undefined && role === 'source' ? subjectMismatch(config, subject) : undefined
+  if (mismatch !== undefined) return { state: 'conflict', difference: mismatch }
   const inspect = async (durable: Durable): Promise<Inspection> => {
     const found = (await findDurable(client, durable))?.config
     if (found === undefined) return { state: 'missing' }
-    const needsNoFilter = filterOf(found) === undefined && holdsOnly(config, durable.filter ?? '')
+    const filters = filtersOf(found)
+    // A named consumer may read less than the subject, but nothing beyond it.
+    const isWithin =
+      subject !== undefined &&
+      (filters.length === 0 ? holdsOnly(config, [subject]) : existing && filters.every((each) => covers(subject, each)))
     const needs = {
-      filter: needsNoFilter ? undefined : durable.filter,
+      filter: isWithin ? filters.join() : durable.filter,
       mayExpire: subscription.broadcast !== undefined,
     }
     const difference =
       positionDifference(found, needs) ??
       (role === 'source' ? deliveryDifference(found, existing ? undefined : channel.ordered) : undefined)
-    return difference === undefined ? { state: 'present' } : { state: 'conflict', difference }
+    if (difference === undefined) return { state: 'present' }
+    return { state: 'conflict', difference: existing ? `${difference}: ${CONSUMER_FIX}` : difference }
   }
   const inspections = await Promise.all(liveDurables(subscription, config.name).map(inspect))
   const worst = (state: Inspection['state']): Inspection | undefined => inspections.find((each) => each.state === state)

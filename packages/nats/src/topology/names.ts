@@ -24,6 +24,11 @@ export function existingSubject(channel: Channel): string | undefined {
   return existingOn(channel, TRANSPORT_NAME)?.name
 }
 
+/** `undefined`: the stream is whichever captures the subject. */
+export function existingStream(channel: Channel): string | undefined {
+  return existingOn(channel, TRANSPORT_NAME)?.settings?.stream
+}
+
 /** The name of someone else's consumer or queue group that this subscription reads from. */
 export function existingConsumer({ channel, group }: Pick<Subscription, 'channel' | 'group'>): string | undefined {
   const settings = existingOn(channel, TRANSPORT_NAME)?.settings

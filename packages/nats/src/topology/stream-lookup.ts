@@ -1,15 +1,16 @@
-import type { Channel, Inspection } from 'waybill/transport'
+import type { Channel } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { manage, retryNotFound } from '../client/jetstream.js'
-import { RetentionPolicy, type StreamConfig, type StreamInfo } from '../client/types.js'
-import { existingConsumer, existingSubject } from './names.js'
-import type { SubjectResource } from './plan.js'
-import { findStream, lossRisk } from './streams.js'
+import type { StreamConfig, StreamInfo } from '../client/types.js'
+import { existingStream, existingSubject } from './names.js'
+import { findStream } from './streams.js'
+import { covers } from './subjects.js'
 
 /** The stream that holds a channel's live messages, be it Waybill's own or not. */
 export async function findLiveStream(client: Client, channel: Channel): Promise<StreamInfo | undefined> {
   const subject = existingSubject(channel)
-  const [name] = subject === undefined ? [channel.name] : await streamsCapturing(client, subject)
+  const name =
+    subject === undefined ? channel.name : (existingStream(channel) ?? (await streamsCapturing(client, subject))[0])
   return name === undefined ? undefined : findStream(client, name)
 }
 
@@ -18,28 +19,13 @@ export function liveStream(client: Client, channel: Channel): Promise<StreamInfo
   return retryNotFound(client, `the stream of "${channel.contract}"`, () => findLiveStream(client, channel))
 }
 
-export async function inspectSubject(client: Client, { name: subject, channel }: SubjectResource): Promise<Inspection> {
-  const [name, other] = await streamsCapturing(client, subject)
-  if (other !== undefined) return { state: 'conflict', difference: `is more than one: ${name} and ${other}` }
-  const config = name === undefined ? undefined : (await findStream(client, name))?.config
-  if (config === undefined) return { state: 'missing' }
-  const difference = mismatch(config, channel) ?? lossRisk(client, config, channel)
-  return difference === undefined ? { state: 'present' } : { state: 'conflict', difference: `(${name}) ${difference}` }
+/** Whether every message in the stream passes one of these filters. No filter at all lets everything pass. */
+export function holdsOnly(config: Partial<StreamConfig>, filters: readonly string[]): boolean {
+  const { subjects = [], sources = [], mirror, subject_transform } = config
+  const stored = mirror || sources.length > 0 || subject_transform ? ['>'] : subjects
+  return filters.length === 0 || stored.every((subject) => filters.some((filter) => covers(filter, subject)))
 }
 
-/** Whether every message in the stream is one of this subject. */
-export function holdsOnly({ subjects, sources }: Partial<StreamConfig>, subject: string): boolean {
-  return subjects?.length === 1 && subjects[0] === subject && !sources?.length
-}
-
-function streamsCapturing(client: Client, subject: string): Promise<string[]> {
+export function streamsCapturing(client: Client, subject: string): Promise<string[]> {
   return manage(client, ({ streams }) => streams.names(subject).next())
-}
-
-function mismatch(config: StreamConfig, channel: Channel): string | undefined {
-  if (channel.kind === 'event') {
-    return config.retention === RetentionPolicy.Workqueue ? 'is a work queue, which only one group can read' : undefined
-  }
-  if (config.retention !== RetentionPolicy.Interest || existingConsumer({ channel, group: undefined })) return undefined
-  return 'drops a command for which it has no consumer, and natsSubject() names no `consumer`'
 }

@@ -51,23 +51,36 @@ export async function deleteStream(client: Client, name: string): Promise<void> 
   )
 }
 
-/** How a stream could lose a message of this channel. Without a channel, the stream must keep messages for ever. */
-export function lossRisk({ settings }: Client, config: StreamConfig, channel: Channel | undefined): string | undefined {
-  if (config.no_ack) return 'confirms no send'
-  if (config.sealed) return 'is sealed'
+/** How a stream of Waybill's could lose a message of this channel. Without a channel, it must keep messages for ever. */
+function lossRisk(client: Client, config: StreamConfig, channel: Channel | undefined): string | undefined {
   if (config.subject_transform) return 'changes the subjects of its messages'
-  if (config.storage !== StorageType.File) return 'is kept in memory, not in files'
-  if ('persist_mode' in config && config.persist_mode === 'async') {
-    return 'has persist_mode set to async, and so confirms a send before it is written'
-  }
-  const maxAgeMs = Math.round(config.max_age / NANOS_PER_MS)
-  if (maxAgeMs > 0 && maxAgeMs < (channel?.retentionMs ?? Infinity)) {
-    return `has a retention of ${maxAgeMs} ms, not ${channel ? `${channel.retentionMs} ms` : 'an unlimited one'}`
-  }
-  const discardsOld = config.discard === DiscardPolicy.Old && (config.max_msgs > 0 || config.max_bytes > 0)
-  if ((discardsOld && !dropsOldest(channel)) || config.max_msgs_per_subject > 0) {
+  if ((discardsOld(config) && !dropsOldest(channel)) || config.max_msgs_per_subject > 0) {
     return 'has a size limit at which it drops old messages'
   }
+  return storageRisk(config) ?? ageRisk(config, channel?.retentionMs) ?? sendRisk(client, config)
+}
+
+export function discardsOld({ discard, max_msgs, max_bytes }: StreamConfig): boolean {
+  return discard === DiscardPolicy.Old && (max_msgs > 0 || max_bytes > 0)
+}
+
+/** How a stream could forget its messages when its server stops. */
+export function storageRisk(config: StreamConfig): string | undefined {
+  if (config.storage !== StorageType.File) return 'is kept in memory, not in files'
+  const isAsync = 'persist_mode' in config && config.persist_mode === 'async'
+  return isAsync ? 'has persist_mode set to async, and so confirms a send before it is written' : undefined
+}
+
+export function ageRisk({ max_age }: StreamConfig, retentionMs = Infinity): string | undefined {
+  const maxAgeMs = Math.round(max_age / NANOS_PER_MS)
+  if (maxAgeMs === 0 || maxAgeMs >= retentionMs) return undefined
+  return `has a retention of ${maxAgeMs} ms, not ${retentionMs < Infinity ? `${retentionMs} ms` : 'an unlimited one'}`
+}
+
+/** How a stream could fail to confirm a send, or store its resend too. */
+export function sendRisk({ settings }: Client, config: StreamConfig): string | undefined {
+  if (config.no_ack) return 'confirms no send'
+  if (config.sealed) return 'is sealed'
   const windowMs = config.duplicate_window / NANOS_PER_MS
   if (windowMs >= settings.duplicateWindowMs) return undefined
   return `has a duplicate window of ${windowMs} ms, not ${settings.duplicateWindowMs} ms (the option duplicateWindowMs)`

@@ -1,18 +1,26 @@
-import { WaybillError, type Inspection, type Topology } from 'waybill/transport'
+import { logOnce, WaybillError, type Inspection, type Topology } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { DELAY_TIERS } from '../delays/tiers.js'
 import { Code, hasCode } from '../errors.js'
 import type { Settings } from '../options.js'
 import { createDurable, deleteDurable, findDurable, positionDifference, deliveryDifference } from './durables.js'
 import { existingSource } from './existing.js'
+import { inspectSubject } from './existing-streams.js'
 import { createLiveDurables, deleteLiveDurables, inspectLiveDurables } from './live-durables.js'
-import { planChannel, planSubscription, type NatsResource, type TierResource } from './plan.js'
-import { inspectSubject } from './stream-lookup.js'
+import { planChannel, planSubscription, type NatsResource, type SubjectResource, type TierResource } from './plan.js'
 import { createStream, deleteStream, inspectStream } from './streams.js'
 
 export function natsTopology(client: Client, settings: Settings): Topology<NatsResource> {
   const { leaseMs, replicas, streamMaxBytes, duplicateWindowMs } = settings
   const context = { serverVersion: client.server.version, leaseMs, replicas, streamMaxBytes, duplicateWindowMs }
+  const log = logOnce(client.context.logger)
+  async function inspectExisting(plan: SubjectResource): Promise<Inspection> {
+    const inspection = await inspectSubject(client, plan)
+    for (const warning of inspection.state === 'present' ? (inspection.warnings ?? []) : []) {
+      log('warn', plan.name, `The NATS stream for the subject ${plan.name} ${warning}`)
+    }
+    return inspection
+  }
   return {
     planChannel: (channel) => planChannel(channel, context),
     planSubscription: (subscription) => planSubscription(subscription, context),
@@ -20,7 +28,7 @@ export function natsTopology(client: Client, settings: Settings): Topology<NatsR
     inspect(plan) {
       if (plan.kind === 'stream') return inspectStream(client, plan)
       if (plan.kind === 'consumer') return inspectLiveDurables(client, plan)
-      return plan.kind === 'waiting consumer' ? inspectTierDurable(client, plan) : inspectSubject(client, plan)
+      return plan.kind === 'waiting consumer' ? inspectTierDurable(client, plan) : inspectExisting(plan)
     },
     async apply(plan) {
       if (plan.existing) return

@@ -10,9 +10,6 @@ import { MessageMover } from './message-mover.js'
 import type { ConsumerScope } from './scope.js'
 import { matcherOf } from './topic-pattern.js'
 
-/** Half a quorum queue's default delivery limit, and more redeliveries than it takes to find a poison message. */
-const MOVE_AT_REDELIVERIES = 10
-
 export interface ExistingQueueFilter {
   /** Moves a delivery elsewhere if the handlers must not get it, and returns whether it did. */
   diverts(queue: string, raw: AmqpMessage): boolean
@@ -21,15 +18,16 @@ export interface ExistingQueueFilter {
 
 /**
  * An existing queue was not made for this contract. It may be bound to other kinds of message, which become dead
- * letters. And it may drop a message after 20 redeliveries, to which each pause or reconnect adds one, so a message
- * that keeps coming back moves to one of Waybill's queues.
+ * letters. And a quorum queue drops a message at its delivery limit, which AMQP does not show, and to which each pause,
+ * stop or crash adds one. So a message that has come back moves to one of Waybill's queues.
  */
 export function existingQueueFilter(channel: ConsumerChannel, scope: ConsumerScope): ExistingQueueFilter | undefined {
   const { subscription, sender, clock, logger } = scope
   const existingQueue = existingQueueOf(subscription)
   const existing = existingOf(subscription.channel)
   if (existing === undefined || existingQueue === undefined) return undefined
-  const matches = matcherOf(existing.bindingKey)
+  const matchers = existing.bindingKeys.map(matcherOf)
+  const headers = Object.entries(existing.headers ?? {})
   const mover = new MessageMover(channel, scope)
 
   const divert = (raw: AmqpMessage, queue: string, failure?: Failure): true => {
@@ -42,13 +40,22 @@ export function existingQueueFilter(channel: ConsumerChannel, scope: ConsumerSco
     return true
   }
 
+  const mismatchOf = ({ fields: { exchange, routingKey }, properties }: AmqpMessage): string | undefined => {
+    if (exchange !== existing.name) return undefined
+    if (!matchers.some((matches) => matches(routingKey))) {
+      return `its routing key ${JSON.stringify(routingKey)} does not match "${existing.bindingKeys.join('" or "')}"`
+    }
+    const [name, value] = headers.find(([name, value]) => properties.headers?.[name] !== value) ?? []
+    return name && `its header ${name} is not ${JSON.stringify(value)}`
+  }
+
   const diverts = (queue: string, raw: AmqpMessage): boolean => {
     if (queue !== existingQueue) return false
-    const { exchange, routingKey } = raw.fields
-    if (exchange === existing.name && !matches(routingKey)) {
+    const error = mismatchOf(raw)
+    if (error !== undefined) {
+      const { routingKey } = raw.fields
       const fields = { contract: subscription.channel.contract, group: subscription.group, routingKey }
       logger.error(fields, 'A message of another kind was not handled')
-      const error = `its routing key ${JSON.stringify(routingKey)} does not match "${existing.bindingKey}"`
       const failure: Failure = {
         ref: randomUUID(),
         reason: 'invalid-payload',
@@ -59,7 +66,7 @@ export function existingQueueFilter(channel: ConsumerChannel, scope: ConsumerSco
       return divert(raw, deadLetterQueue(subscription), failure)
     }
     const redeliveries = redeliveriesOf(raw)
-    if (redeliveries < MOVE_AT_REDELIVERIES || redeliveries === Infinity) return false
+    if (redeliveries === 0 || redeliveries === Infinity) return false
     return hasQueue(subscription, 'retry') && divert(raw, requeueTarget(subscription, undefined))
   }
 

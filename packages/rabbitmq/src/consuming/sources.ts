@@ -1,6 +1,6 @@
-import { hasQueue, WaybillError, type Subscription } from 'waybill/transport'
+import { hasQueue, ignore, messageOf, WaybillError, type Subscription } from 'waybill/transport'
 import type { Client } from '../client/client.js'
-import { isMissing } from '../errors.js'
+import { isMissing, isPreconditionFailed } from '../errors.js'
 import { dropsQueue, dueQueue } from '../topology/names.js'
 import { existingQueueOf, needsDueQueue, sourceQueuesOf } from '../topology/queues.js'
 
@@ -9,6 +9,12 @@ export async function findSourceQueues(client: Client, subscription: Subscriptio
   const { name, channel } = subscription
   const queues = sourceQueuesOf(subscription)
   const existing = existingQueueOf(subscription)
+  if (existing !== undefined && (await isStream(client, existing))) {
+    const problem = `"${channel.contract}" cannot read the stream "${existing}", which keeps no consumer's position`
+    const fix =
+      'Bind a quorum queue to the exchange that feeds the stream, or give an event that exchange without `queues`.'
+    throw new WaybillError('TOPOLOGY_CONFLICT', `${problem}, so each start would skip what came before. ${fix}`)
+  }
   if (!hasQueue(subscription, 'retry')) return queues
   if (existing !== undefined && (await exists(client, name))) {
     if (channel.kind === 'event') {
@@ -26,6 +32,23 @@ export async function findDropsQueue(client: Client, subscription: Subscription)
   if (subscription.channel.addressed === true) return undefined
   if (hasQueue(subscription, 'dead-letters') || existingQueueOf(subscription) !== undefined) return undefined
   return (await exists(client, dropsQueue(subscription))) ? dropsQueue(subscription) : undefined
+}
+
+/**
+ * AMQP cannot read a queue's type. Every queue refuses this consumer, so no message is taken: a stream for its lack of a
+ * prefetch, and any other queue for its offset.
+ */
+async function isStream(client: Client, queue: string): Promise<boolean> {
+  try {
+    await client.withChannel(async (channel) => {
+      await channel.prefetch(0)
+      await channel.consume(queue, ignore, { arguments: { 'x-stream-offset': 'next' } })
+    })
+    return false
+  } catch (error) {
+    if (!isPreconditionFailed(error)) throw error
+    return messageOf(error).includes('prefetch count is not set')
+  }
 }
 
 async function exists(client: Client, queue: string): Promise<boolean> {

@@ -19,7 +19,7 @@ export class RabbitMqSender {
   constructor(private readonly client: Client) {}
 
   async send(channel: Channel, batch: readonly Message[]): Promise<SendResult[]> {
-    const { exchange, routingKeyOf } = destinationOf(channel)
+    const { exchange, routingKeyOf, headers } = destinationOf(channel)
     const persistent = channel.transient !== true
     const mandatory = channel.kind === 'command' && persistent
     const capped = isCapped(channel)
@@ -27,6 +27,7 @@ export class RabbitMqSender {
       const { properties, body } = contentOf(message)
       properties.persistent = persistent
       properties.mandatory = mandatory
+      if (headers !== undefined) properties.headers = { ...properties.headers, ...headers }
       if (message.dueAt !== undefined) return this.delayed(channel, { properties, body }, message.dueAt)
       return { exchange, routingKey: routingKeyOf(message), capped, properties, body }
     })
@@ -104,11 +105,18 @@ export class RabbitMqSender {
 }
 
 /** Where live messages are published. */
-function destinationOf(channel: Channel): { exchange: string; routingKeyOf: (message: Message) => string } {
+interface Destination {
+  readonly exchange: string
+  readonly routingKeyOf: (message: Message) => string
+  /** What a headers exchange routes by. They replace a message's own, which would send it past its subscribers. */
+  readonly headers?: Readonly<Record<string, string>> | undefined
+}
+
+function destinationOf(channel: Channel): Destination {
   // A reply is not `mandatory`, so the broker confirms and drops one whose queue has gone.
   if (channel.addressed === true) return { exchange: DEFAULT_EXCHANGE, routingKeyOf: ({ onlyGroup = '' }) => onlyGroup }
   const existing = existingOf(channel)
   if (existing === undefined) return { exchange: channel.name, routingKeyOf: ({ key }) => routingKeyFor(channel, key) }
   if (channel.kind === 'command') return { exchange: DEFAULT_EXCHANGE, routingKeyOf: () => existing.name }
-  return { exchange: existing.name, routingKeyOf: () => existing.routingKey }
+  return { exchange: existing.name, routingKeyOf: () => existing.routingKey, headers: existing.headers }
 }

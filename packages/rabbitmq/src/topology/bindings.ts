@@ -5,7 +5,9 @@ import { isAccessRefused, isMissing } from '../errors.js'
 import { isBound, type Queue, type RabbitmqResource } from './resources.js'
 
 export async function bind(channel: AmqpChannel, { name, settings }: Queue): Promise<void> {
-  for (const { exchange, routingKey } of settings.bindings) await channel.bindQueue(name, exchange, routingKey)
+  for (const { exchange, routingKey, arguments: given } of settings.bindings) {
+    await channel.bindQueue(name, exchange, routingKey, given)
+  }
 }
 
 /**

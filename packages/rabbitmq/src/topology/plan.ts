@@ -68,9 +68,10 @@ function sourceQueues(subscription: Subscription): (Queue | ExistingQueueOrExcha
     ...(maxBytes !== undefined && { 'x-max-length-bytes': share(maxBytes) }),
   }
   const bindings = liveBindings(channel)
-  return sourceQueuesOf(subscription).map((name, partition) =>
-    withOptional(PROMPT_FAILOVER, quorumQueue(name, 'source', given, bindings.slice(partition, partition + 1))),
-  )
+  return sourceQueuesOf(subscription).map((name, partition) => {
+    const own = ordered ? bindings.slice(partition, partition + 1) : bindings
+    return withOptional(PROMPT_FAILOVER, quorumQueue(name, 'source', given, own))
+  })
 }
 
 function deadLetterQueues(subscription: Subscription): Queue[] {
@@ -175,8 +176,12 @@ function sourceArguments(subscription: Subscription): Arguments {
 
 function liveBindings(channel: Channel): Binding[] {
   const existing = existingOf(channel)
-  if (existing !== undefined) return [{ exchange: existing.name, routingKey: existing.bindingKey }]
-  return names.routingKeysOf(channel).map((routingKey) => ({ exchange: channel.name, routingKey }))
+  if (existing === undefined) {
+    return names.routingKeysOf(channel).map((routingKey) => ({ exchange: channel.name, routingKey }))
+  }
+  // With `all`, the exchange would ignore a header whose name starts with "x-".
+  const match = existing.headers && { arguments: { ...existing.headers, 'x-match': 'all-with-x' } }
+  return existing.bindingKeys.map((routingKey) => ({ exchange: existing.name, routingKey, ...match }))
 }
 
 function delayBindings(channel: Channel, tiersMs: readonly number[]): Binding[] {

@@ -11,6 +11,8 @@ export interface Exchange extends Resource {
 export interface Binding {
   readonly exchange: string
   readonly routingKey: string
+  /** Only for a headers exchange. */
+  readonly arguments?: Arguments
 }
 
 export interface Queue extends Resource {

@@ -1,4 +1,5 @@
 import { AwsError, isFault, isThrottled } from '../errors.js'
+import { addressOf, namesAccount } from '../topology/addresses.js'
 import { siblingArn } from '../topology/names.js'
 import type { AwsClient, RequestOptions } from './aws-client.js'
 import { QueueClient } from './queue-client.js'
@@ -6,7 +7,10 @@ import { QueueClient } from './queue-client.js'
 /** Each ping is billed, so none is made for this share of `requestTimeoutMs` after one was answered. */
 const PING_SHARE = 1 / 2
 
-/** Resolves names to URLs and ARNs. Those of queues and topics follow from name and account, so they never go stale. */
+/**
+ * Resolves names, and the addresses of existing resources, to URLs and ARNs. Those of queues and topics follow from name
+ * and account, so they never go stale.
+ */
 export class Resolver {
   private readonly urls = new Map<string, string>()
   /** By the name of the subscribed queue. A subscription may have been deleted since it was found. */
@@ -38,6 +42,7 @@ export class Resolver {
 
   /** SNS has no look-up by name, short of creating the topic. But any topic's ARN tells the account. */
   async topicArn(name: string): Promise<string> {
+    if (namesAccount(name)) return name
     // A listing that began before this call may predate the topic, so an empty one is followed by another.
     if (this.someTopicArn === undefined) await this.listing
     if (this.someTopicArn === undefined) await (this.listing ??= this.findSomeTopic())
@@ -45,10 +50,23 @@ export class Resolver {
     return siblingArn(this.someTopicArn, 'sns', name)
   }
 
+  /** Rejects as `missing` if the queue does not exist. */
+  async queueArn(name: string): Promise<string> {
+    const { QueueArn } = await (await this.queue(name)).attributes(['QueueArn'])
+    if (QueueArn === undefined) throw new AwsError('missing', 'NotFound', `the queue ${name} shows no ARN yet`)
+    return QueueArn
+  }
+
+  /** The ARN by which a topic knows a queue. It takes a request only if the two may be in different accounts. */
+  async endpointOf({ name, topic }: Record<'name' | 'topic', string>): Promise<string> {
+    if (namesAccount(name) || namesAccount(topic)) return this.queueArn(name)
+    return siblingArn(await this.topicArn(topic), 'sqs', addressOf(name).name)
+  }
+
   /** Rejects as `missing` unless the queue `name` is subscribed to the topic now. */
   async subscriptionArn({ name, topic }: Record<'name' | 'topic', string>, options?: RequestOptions): Promise<string> {
     const TopicArn = await this.topicArn(topic)
-    const queueArn = siblingArn(TopicArn, 'sqs', name)
+    const queueArn = await this.endpointOf({ name, topic })
     let NextToken: string | undefined
     do {
       const page = await this.aws.sns('ListSubscriptionsByTopic', { TopicArn, NextToken }, options)
@@ -84,8 +102,9 @@ export class Resolver {
     }
   }
 
-  private async lookUp(QueueName: string, options?: RequestOptions): Promise<string> {
-    const { QueueUrl } = await this.aws.sqs('GetQueueUrl', { QueueName }, options)
+  private async lookUp(queue: string, options?: RequestOptions): Promise<string> {
+    const { name: QueueName, account: QueueOwnerAWSAccountId } = addressOf(queue)
+    const { QueueUrl } = await this.aws.sqs('GetQueueUrl', { QueueName, QueueOwnerAWSAccountId }, options)
     if (QueueUrl === undefined) throw new AwsError('unknown', 'Error', 'the endpoint does not answer as SQS does')
     return QueueUrl
   }

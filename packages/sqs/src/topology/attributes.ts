@@ -1,5 +1,6 @@
 import type { QueueAttributes } from '../client/types.js'
 import { MAX_QUEUE_MESSAGE_BYTES } from '../limits.js'
+import { namesAccount } from './addresses.js'
 import { siblingArn } from './names.js'
 import type { Plan, QueuePlan, SubscriptionPlan, TopicPlan } from './plan.js'
 import { withGrant } from './queue-policy.js'
@@ -36,15 +37,15 @@ export function queueAttributes(plan: QueuePlan, arns: { deadLetterQueue?: strin
     const policy = { deadLetterTargetArn: arns.deadLetterQueue, maxReceiveCount: plan.maxReceiveCount }
     attributes.RedrivePolicy = JSON.stringify(policy)
   }
-  if (arns.topic !== undefined) attributes.Policy = withGrant(undefined, plan.name, arns.topic)
+  if (arns.topic !== undefined) attributes.Policy = withGrant(undefined, plan, arns.topic)
   return attributes
 }
 
-export function subscriptionAttributes(plan: SubscriptionPlan, topicArn: string): Attributes {
+export function subscriptionAttributes(plan: SubscriptionPlan, queueArn: string): Attributes {
   const attributes: Attributes = { RawMessageDelivery: String(plan.rawMessageDelivery) }
   if (plan.filterPolicy !== undefined) attributes.FilterPolicy = plan.filterPolicy
   if (plan.deadLetterQueue !== undefined) {
-    const deadLetterTargetArn = siblingArn(topicArn, 'sqs', plan.deadLetterQueue)
+    const deadLetterTargetArn = siblingArn(queueArn, 'sqs', plan.deadLetterQueue)
     attributes.RedrivePolicy = JSON.stringify({ deadLetterTargetArn })
   }
   return attributes
@@ -52,6 +53,10 @@ export function subscriptionAttributes(plan: SubscriptionPlan, topicArn: string)
 
 /** A placeholder for the start of an ARN, since a plan is made without asking AWS for the account. */
 const SOME_ARN = 'arn:PARTITION:sns:REGION:ACCOUNT'
+
+function plannedTopicArn(topic: string): string {
+  return namesAccount(topic) ? topic : siblingArn(SOME_ARN, 'sns', topic)
+}
 
 /** Adds the attributes that the resource is created with, for `waybill topology plan`. */
 export function withSettings(plan: Plan): Plan {
@@ -61,11 +66,11 @@ export function withSettings(plan: Plan): Plan {
 export function settingsOf(plan: Plan): Attributes {
   if (plan.kind === 'topic') return topicAttributes(plan) ?? {}
   if (plan.kind === 'subscription') {
-    const [TopicArn, Endpoint] = [siblingArn(SOME_ARN, 'sns', plan.topic), siblingArn(SOME_ARN, 'sqs', plan.name)]
-    return { TopicArn, Protocol: 'sqs', Endpoint, ...subscriptionAttributes(plan, TopicArn) }
+    const [TopicArn, Endpoint] = [plannedTopicArn(plan.topic), siblingArn(SOME_ARN, 'sqs', plan.name)]
+    return { TopicArn, Protocol: 'sqs', Endpoint, ...subscriptionAttributes(plan, Endpoint) }
   }
   const deadLetterQueue = plan.deadLetterQueue && siblingArn(SOME_ARN, 'sqs', plan.deadLetterQueue)
-  const topic = plan.topic && siblingArn(SOME_ARN, 'sns', plan.topic)
+  const topic = plan.topic && plannedTopicArn(plan.topic)
   // Other tools have low defaults for the size limit, so a plan always names the lowest that is no conflict.
   return { ...queueAttributes(plan, { deadLetterQueue, topic }), MaximumMessageSize: String(plan.maxMessageBytes) }
 }

@@ -10,7 +10,10 @@ const DEFAULTS: Record<string, string> = { MessageRetentionPeriod: String(4 * 86
 /** How a queue falls short of its plan, if it does. */
 export function queueDifference(plan: QueuePlan, actual: QueueAttributes): string | undefined {
   const retention = Number(actual.MessageRetentionPeriod)
-  if (retention < plan.retentionSeconds) return `keeps messages for ${retention} s, not ${plan.retentionSeconds} s`
+  if (retention < plan.retentionSeconds) {
+    const fix = plan.existing === true ? `: raise that, or give the contract retentionMs: ${retention * 1000}` : ''
+    return `keeps messages for ${retention} s, not ${plan.retentionSeconds} s${fix}`
+  }
   // An existing queue's size limit is no conflict: it never gets a copy, and a send that is too large is refused.
   if (plan.existing === true) return undefined
   const size = Number(actual.MaximumMessageSize)

@@ -7,6 +7,7 @@ import {
   type Subscription,
 } from 'waybill/transport'
 import { z } from 'zod'
+import { addressOf } from './addresses.js'
 import { isFifo, TRANSPORT_NAME } from './names.js'
 
 /** Options of `sqsQueue`. */
@@ -23,24 +24,27 @@ export interface SnsTopicOptions extends SqsQueueOptions {
   /** An SNS filter policy on attributes, for the subscriptions that Waybill creates. Default: they get everything. */
   filterPolicy?: Readonly<Record<string, unknown>>
   /**
-   * By group, a queue that is already subscribed to the topic. That group reads it, backlog included.
+   * By group, the name, URL or ARN of a queue that is already subscribed to the topic. That group reads it, backlog included.
    * Default: each group gets a queue and a subscription of its own.
    */
   queues?: Readonly<Record<string, string>>
 }
 
-function nameUpTo(length: number): z.ZodString {
-  return z
-    .string()
-    .max(length)
-    .regex(/^[\w-]+(\.fifo)?$/, 'expected letters, digits, - and _, and maybe .fifo: a name, not a URL or an ARN')
+function addressIn(service: 'sqs' | 'sns', forms: string, maxLength: number): z.ZodString {
+  const isValid = (given: string): boolean => {
+    const address = addressOf(given)
+    const { name } = address
+    return (address.service ?? service) === service && name.length <= maxLength && /^[\w-]+(\.fifo)?$/.test(name)
+  }
+  const error = `expected ${forms}, or a name of up to ${maxLength} letters, digits, - and _, and maybe .fifo`
+  return z.string().trim().max(1024, { abort: true }).refine(isValid, error)
 }
 
 /** SQS allows ten attributes, and `waybill` is the tenth. */
 const MAX_ATTRIBUTES = 9
 
-const queueName = nameUpTo(80)
-const topicName = nameUpTo(256)
+const queueName = addressIn('sqs', "a queue's URL or ARN", 80)
+const topicName = addressIn('sns', "a topic's ARN", 256)
 const attributeName = z
   .string()
   .max(256)
@@ -60,16 +64,16 @@ const topicOptions = queueOptions.extend({
 const ATTRIBUTE = 'attribute '
 const QUEUE = 'queue of '
 
-/** Names a queue in the transport's account and region, for a command's `existing`. */
-export function sqsQueue(name: string, options: SqsQueueOptions = {}): ExistingResource {
-  parseOptions(queueName, name, 'name of an SQS queue')
+/** Names a queue in the transport's region, for a command's `existing`. Its URL or ARN can be of another account. */
+export function sqsQueue(queue: string, options: SqsQueueOptions = {}): ExistingResource {
+  const name = parseOptions(queueName, queue, 'name of an SQS queue')
   const { attributes } = parseOptions(queueOptions, options, `options for the SQS queue ${name}`)
   return { transport: TRANSPORT_NAME, kind: 'queue', name, settings: prefixed(ATTRIBUTE, attributes) }
 }
 
-/** Names a topic in the transport's account and region, for an event's `existing`. */
-export function snsTopic(name: string, options: SnsTopicOptions = {}): ExistingResource {
-  parseOptions(topicName, name, 'name of an SNS topic')
+/** Names a topic in the transport's region, for an event's `existing`. Its ARN can be of another account. */
+export function snsTopic(topic: string, options: SnsTopicOptions = {}): ExistingResource {
+  const name = parseOptions(topicName, topic, 'name of an SNS topic')
   const { attributes, filterPolicy, queues } = parseOptions(topicOptions, options, `options for the SNS topic ${name}`)
   const settings = { ...prefixed(ATTRIBUTE, attributes), ...prefixed(QUEUE, queues) }
   if (filterPolicy !== undefined) settings.filterPolicy = JSON.stringify(filterPolicy)
@@ -110,6 +114,14 @@ export function attributesOf(channel: Channel): [string, string][] {
   if (!attributeName.safeParse(header).success) throw refusal(channel, what, 'No attribute can have that name.')
   if (given.length === MAX_ATTRIBUTES) throw refusal(channel, what, 'It needs one of the nine `attributes`.')
   return [...given, [header, '']]
+}
+
+/** The SDK's clients serve one region, where a queue of the same name would be another queue. */
+export function checkRegion(channel: Channel, name: string, own: string): void {
+  const { region = own } = addressOf(name)
+  if (region === own) return
+  const fix = `Give the contract a route to sqs({ region: '${region}' }).`
+  throw refusal(channel, name, `It is in ${region}, and the transport in ${own}. ${fix}`)
 }
 
 export function filterPolicyOf(channel: Channel): string | undefined {

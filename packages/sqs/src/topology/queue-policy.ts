@@ -1,4 +1,6 @@
+import { namesAccount } from './addresses.js'
 import { siblingArn } from './names.js'
+import type { QueuePlan } from './plan.js'
 
 interface Statement {
   readonly Effect?: string
@@ -10,12 +12,15 @@ interface Policy {
 }
 
 /** Adds to a queue's policy, which may be absent, the statement that lets one topic send to it. */
-export function withGrant(policy: string | undefined, queue: string, topicArn: string): string {
+export function withGrant(policy: string | undefined, { name, topic = '' }: QueuePlan, topicArn: string): string {
+  const sibling = siblingArn(topicArn, 'sqs', name)
+  // The topic may be another account's, and a new queue's own is not known yet. A policy binds only its own queue.
+  const Resource = namesAccount(topic) ? sibling.replace(/:\d{12}:/, ':*:') : sibling
   const statement = {
     Effect: 'Allow',
     Principal: { Service: 'sns.amazonaws.com' },
     Action: 'sqs:SendMessage',
-    Resource: siblingArn(topicArn, 'sqs', queue),
+    Resource,
     Condition: { ArnEquals: { 'aws:SourceArn': topicArn } },
   }
   const parsed = parse(policy)
@@ -28,7 +33,7 @@ export function locksOut(policy: string | undefined, topic: string): boolean {
     const { Effect, Principal = '*' } = statement
     if (Effect !== 'Allow' || !/"\*"|"sns\./.test(JSON.stringify(Principal))) return false
     const sources = JSON.stringify(statement).match(/arn:[^:"]*:sns:[^"]*/g) ?? []
-    return sources.length === 0 || sources.some((arn) => /[*?]/.test(arn) || arn.endsWith(`:${topic}`))
+    return sources.length === 0 || sources.some((arn) => /[*?]/.test(arn) || arn === topic || arn.endsWith(`:${topic}`))
   })
 }
 

@@ -40,7 +40,7 @@ export class SubscriptionWatch implements ResourceWatch<Plan> {
     if (!this.toRestore.has(plan.name)) return false
     const policy = await aws.retry(() => this.policyOf(plan)).catch(unlessMissing)
     if (policy === undefined || !this.hasLostGrant(plan, policy)) return false
-    const Policy = withGrant(policy, plan.name, await resolver.topicArn(plan.topic ?? ''))
+    const Policy = withGrant(policy, plan, await resolver.topicArn(plan.topic ?? ''))
     await aws.sqs('SetQueueAttributes', { QueueUrl: (await resolver.queue(plan.name)).url, Attributes: { Policy } })
     this.report(plan, undefined)
     return true

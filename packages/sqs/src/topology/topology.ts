@@ -5,10 +5,11 @@ import type { QueueAttributes } from '../client/types.js'
 import { findOrphans } from '../consuming/broadcast/orphans.js'
 import { ttlTag } from '../consuming/broadcast/ttl-tag.js'
 import { AwsError, isFault, unlessMissing } from '../errors.js'
+import { addressOf } from './addresses.js'
 import { queueAttributes, subscriptionAttributes, topicAttributes, withSettings } from './attributes.js'
 import { mayBeLagging, queueDifference, subscriptionDifference } from './drift.js'
-import { existingQueue } from './existing.js'
-import { isFifo, siblingArn, toggleFifo } from './names.js'
+import { checkRegion, existingQueue } from './existing.js'
+import { isFifo, toggleFifo } from './names.js'
 import {
   isReplyQueue,
   planChannel,
@@ -38,16 +39,18 @@ export class SqsTopology implements Topology<Plan> {
   }
 
   planChannel(channel: Channel): Plan[] {
-    return planChannel(channel, this.aws.settings.maxMessageBytes).map((plan) => this.complete(plan))
+    return planChannel(channel, this.aws.settings.maxMessageBytes).map((plan) => this.complete(plan, channel))
   }
 
   planSubscription(subscription: Subscription): Plan[] {
-    return planSubscription(subscription, this.aws.settings.maxMessageBytes).map((plan) => this.complete(plan))
+    const plans = planSubscription(subscription, this.aws.settings.maxMessageBytes)
+    return plans.map((plan) => this.complete(plan, subscription.channel))
   }
 
   existingSource(subscription: Subscription): string | undefined {
     const queue = existingQueue(subscription)
-    return queue && `the queue "${queue}"`
+    // By name alone, since a plain name and a URL can mean one queue.
+    return queue && `the queue "${addressOf(queue).name}"`
   }
 
   async inspect(plan: Plan): Promise<Inspection> {
@@ -95,8 +98,9 @@ export class SqsTopology implements Topology<Plan> {
     }
   }
 
-  private complete(plan: Plan): Plan {
-    const { kmsKeyId } = this.aws.settings
+  private complete(plan: Plan, channel: Channel): Plan {
+    const { kmsKeyId, region } = this.aws.settings
+    if (plan.existing === true) checkRegion(channel, plan.name, region)
     const takesKey = kmsKeyId !== undefined && plan.kind !== 'subscription' && plan.existing !== true
     return withSettings(takesKey ? { ...plan, kmsKeyId } : plan)
   }
@@ -172,15 +176,15 @@ export class SqsTopology implements Topology<Plan> {
 
   private async subscribe(plan: SubscriptionPlan): Promise<unknown> {
     const TopicArn = await this.resolver.topicArn(plan.topic)
-    const Endpoint = siblingArn(TopicArn, 'sqs', plan.name)
-    const Attributes = subscriptionAttributes(plan, TopicArn)
+    const Endpoint = await this.resolver.endpointOf(plan)
+    const Attributes = subscriptionAttributes(plan, Endpoint)
     return this.aws.sns('Subscribe', { TopicArn, Protocol: 'sqs', Endpoint, Attributes })
   }
 
   private async createQueue(plan: QueuePlan): Promise<void> {
     const { name, deadLetterQueue, topic, lingerMs } = plan
     const Attributes = queueAttributes(plan, {
-      deadLetterQueue: deadLetterQueue && (await this.queueArn(deadLetterQueue)),
+      deadLetterQueue: deadLetterQueue && (await this.resolver.queueArn(deadLetterQueue)),
       topic: topic && (await this.resolver.topicArn(topic)),
     })
     const given = this.aws.settings.tags
@@ -197,12 +201,6 @@ export class SqsTopology implements Topology<Plan> {
     if (plan.kind !== 'queue') return aws.sns('Unsubscribe', { SubscriptionArn: await resolver.subscriptionArn(plan) })
     this.watch.forget(plan)
     return aws.sqs('DeleteQueue', { QueueUrl: (await resolver.queue(plan.name)).url })
-  }
-
-  private async queueArn(queue: string): Promise<string> {
-    const { QueueArn } = await this.attributesOf(queue)
-    if (QueueArn === undefined) throw new AwsError('missing', 'NotFound', `the queue ${queue} shows no ARN yet`)
-    return QueueArn
   }
 
   private async attributesOf(queue: string): Promise<QueueAttributes> {

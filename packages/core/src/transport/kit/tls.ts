@@ -70,7 +70,9 @@ export async function loadTls(tls: TlsOptions | undefined): Promise<ConnectionOp
   const { passphrase, servername, checkServerIdentity, rejectUnauthorized = true } = tls
   try {
     const [ca, cert, key] = await Promise.all(PARTS.map((part) => readPart(tls, part)))
-    const given = Object.entries({ ca, cert, key, passphrase, servername, checkServerIdentity }).filter(([, value]) => value !== undefined)
+    const given = Object.entries({ ca, cert, key, passphrase, servername, checkServerIdentity }).filter(
+      ([, value]) => value !== undefined,
+    )
     const options: ConnectionOptions = { ...Object.fromEntries(given), rejectUnauthorized }
     createSecureContext(options)
     return options

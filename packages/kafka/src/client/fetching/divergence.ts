@@ -4,7 +4,7 @@
  * fingerprints of some batches. While the log holds such a batch, it is unchanged up to that batch's end.
  */
 import { noLeaderError } from '../errors.js'
-import { BATCH_HEADER, offsetsOf, splitBatches } from '../protocol/batch-reader.js'
+import { BATCH_HEADER, offsetsOf, splitBatches, wasCompacted } from '../protocol/batch-reader.js'
 import type { FetchedPartition } from '../protocol/broker.js'
 import { isOutOfRange, type LogReader, type TopicPartition } from './log-reader.js'
 
@@ -41,11 +41,7 @@ export async function divergenceOf(
   furthest: number,
 ): Promise<Divergence | undefined> {
   const newest = fingerprints.at(-1)
-  if (
-    newest !== undefined &&
-    newest.next >= furthest &&
-    startsWithBatch(await logs.batchAt(log, newest.next - 1), newest)
-  ) {
+  if (newest !== undefined && newest.next >= furthest && agrees(await logs.batchAt(log, newest.next - 1), newest)) {
     return undefined
   }
   // A former leader and a leader that has not caught up both answer fetches from a log that may be behind. Both refuse
@@ -94,10 +90,21 @@ export function startsWithBatch({ log }: FetchedPartition, fingerprint: BatchFin
   return found.next === fingerprint.next && found.hash === fingerprint.hash
 }
 
+/**
+ * As `startsWithBatch`, but the batch may have been compacted since. Compaction rewrites a batch under the same offsets
+ * or removes it, and nothing else leaves a hole in a log.
+ */
+function agrees(fetched: FetchedPartition, fingerprint: BatchFingerprint): boolean {
+  if (fetched.log.length < BATCH_HEADER.records) return false
+  const { first, next } = offsetsOf(fetched.log)
+  const isRewritten = next === fingerprint.next && wasCompacted(fetched.log)
+  return first >= fingerprint.next || isRewritten || startsWithBatch(fetched, fingerprint)
+}
+
 /** For an offset that the log is known to have. Only an intact batch proves a change, so an empty response rejects. */
 async function stillHolds(logs: LogReader, log: TopicPartition, fingerprint: BatchFingerprint): Promise<boolean> {
   const fetched = await logs.batchAt(log, fingerprint.next - 1)
-  if (startsWithBatch(fetched, fingerprint)) return true
+  if (agrees(fetched, fingerprint)) return true
   if (splitBatches(fetched).length > 0) return false
   throw noLeaderError(log.topic, log.partition)
 }

@@ -24,7 +24,7 @@ export const BATCH_HEADER = {
   records: 61,
 }
 const MAGIC = 2
-const ATTRIBUTE = { codec: 0x07, appendTime: 0x08, transactional: 0x10, control: 0x20 }
+const ATTRIBUTE = { codec: 0x07, appendTime: 0x08, transactional: 0x10, control: 0x20, deleteHorizon: 0x40 }
 
 export interface Batch {
   readonly bytes: Buffer
@@ -87,6 +87,13 @@ export function splitBatches({ log, aborted, highWatermark = Infinity }: Fetched
 export function offsetsOf(batch: Buffer): Pick<Batch, 'first' | 'next'> {
   const first = Number(batch.readBigInt64BE(BATCH_HEADER.offset))
   return { first, next: first + batch.readInt32BE(BATCH_HEADER.lastDelta) + 1 }
+}
+
+/** Whether compaction has taken records from the batch, or marked its tombstones for removal. Needs only its header. */
+export function wasCompacted(batch: Buffer): boolean {
+  const { first, next } = offsetsOf(batch)
+  const marked = (batch.readInt16BE(BATCH_HEADER.attributes) & ATTRIBUTE.deleteHorizon) !== 0
+  return marked || batch.readInt32BE(BATCH_HEADER.count) < next - first
 }
 
 /**

@@ -1,0 +1,10 @@
+import type { Logger } from '../../support/logger.js'
+
+/** Logs what an inspection has found out about a resource, each text once: a bus inspects again after every failure. */
+export function logOnce(logger: Logger): (level: 'info' | 'warn', resource: string, message: string) => void {
+  const logged = new Set<string>()
+  return (level, resource, message) => {
+    if (!logged.has(message)) logger[level]({ resource }, message)
+    logged.add(message)
+  }
+}
