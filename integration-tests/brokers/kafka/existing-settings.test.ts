@@ -42,6 +42,14 @@ suite('an existing topic', { concurrent: true }, () => {
     await sees(seen, range(20))
   })
 
+  test('with a short retention names the retentionMs with which it works', async (t) => {
+    const existing = kafkaTopic(await foreignTopic(1, { 'retention.ms': '3600000' }))
+    const bus = await started(t)
+    await expect(bus.send(command(fresh(), { schema, existing }), { n: 1 })).rejects.toThrow('`retentionMs: 3600000`')
+    const Pay = command(fresh(), { schema, existing, retentionMs: 3_600_000 })
+    await expect(bus.send(Pay, { n: 1 })).resolves.toMatchObject({ stored: true })
+  })
+
   test('that is compacted says so, and refuses a send without a key with the way out', async (t) => {
     const Paid = event(fresh(), {
       schema,

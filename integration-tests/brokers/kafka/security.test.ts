@@ -124,6 +124,17 @@ describe.runIf(available)('a secured broker', () => {
     oauthbearer: () => kafka(bearer(3600)),
   }
 
+  test("a provider's address connects, and checkServerIdentity replaces the check of the name alone", async () => {
+    const { cert, key } = broker.certificates.client
+    const hosts = `kafka+ssl://${broker.hosts.mutual},kafka+ssl://${broker.hosts.mutual}`
+    const tls = { ...trusting(), cert, key, servername: 'other.test', checkServerIdentity: () => undefined }
+    expect(await failureOf({ hosts, tls })).toBeUndefined()
+    expect(await failureOf({ hosts, tls: { ...tls, ca: strangers.authority.cert } })).toMatchObject({
+      code: 'TLS_FAILED',
+    })
+    expect(await failureOf({ ...login(), hosts: `SASL_SSL://${broker.hosts.sasl}` })).toBeUndefined()
+  })
+
   test.each(Object.entries(ways))(
     '%s carries a burst, a large message, a retry and a dead letter',
     async (way, transport) => {

@@ -321,6 +321,14 @@ suite('signing in', () => {
     expect(await refusal(way())).toMatchObject(saying('TLS_FAILED', words))
   })
 
+  test('tls:// connects with TLS, and checkServerIdentity replaces the check of the name alone', async () => {
+    const hosts = passwordUrl().replace('natss:', 'tls:')
+    const tls = { servername: 'other.test', checkServerIdentity: () => undefined }
+    await started({ hosts, tls })
+    const untrusting = { hosts, tls: { ...tls, caFile: untrusted.authority.certFile } }
+    expect(await refusal(untrusting)).toMatchObject({ code: 'TLS_FAILED' })
+  })
+
   test('a refusal of the client whose alert is lost in the hang-up is TLS_FAILED too', async () => {
     const abrupt = createServer((socket) => {
       socket.write('INFO {"version":"2.10.0","tls_required":true}\r\n')

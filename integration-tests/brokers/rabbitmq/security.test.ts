@@ -191,6 +191,13 @@ describe('each way to connect', () => {
     await expect(bus.send(Pay, { n: 1 })).resolves.toMatchObject({ stored: true })
   })
 
+  test("RabbitMQ's own TLS parameters connect with a certificate alone", async () => {
+    const { caFile: cacertfile, certFile: certfile, keyFile: keyfile } = files
+    const tls = { cacertfile, certfile, keyfile, verify: 'verify_peer', server_name_indication: 'broker.test' }
+    const bus = await started(await transportFromUrl(urlOf(tlsPort, { ...tls, auth_mechanism: 'external' }, '')))
+    await expect(bus.send(Pay, { n: 1 })).resolves.toMatchObject({ stored: true })
+  })
+
   test('files are read anew for each connection', async () => {
     const caFile = join(dirname(files.caFile), 'rotating.crt')
     const transport = as('ann', { hosts: at(oneWayPort), tls: { caFile } })

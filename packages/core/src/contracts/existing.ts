@@ -37,3 +37,9 @@ export function existingOn(
 ): ExistingResource | undefined {
   return channel.existing?.find((resource) => resource.transport === transport)
 }
+
+/** What lets a contract use an existing resource that keeps messages for only this long. It ends an error's sentence. */
+export function retentionFix(keptMs: number): string {
+  // A contract's retentionMs is at least a minute.
+  return `give the contract ${keptMs < 60_000 ? "`durability: 'transient'`" : `\`retentionMs: ${Math.floor(keptMs)}\``}`
+}

@@ -3,7 +3,7 @@
 // What an adapter is given, and what it implements.
 export { commandSubscription, hasQueue, keepsCopies } from '../contracts/channel.js'
 export type { Broadcast, Channel, Position, QueueRole, Subscription } from '../contracts/channel.js'
-export { existingOn, type ExistingResource } from '../contracts/existing.js'
+export { existingOn, retentionFix, type ExistingResource } from '../contracts/existing.js'
 export { METADATA_RESERVE_BYTES } from '../contracts/metadata.js'
 export type { Clock } from '../support/clock.js'
 export { WaybillError } from '../support/errors.js'

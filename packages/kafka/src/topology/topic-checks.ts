@@ -2,6 +2,7 @@
  * Compares a topic as Kafka describes it with its plan. A hosted service may ignore a requested setting, so only the
  * description counts.
  */
+import { retentionFix } from 'waybill/transport'
 import type { TopicLayout } from '../client/index.js'
 import { MIN_TOMBSTONE_MS, UNLIMITED } from '../limits.js'
 import type { Settings } from '../options.js'
@@ -51,7 +52,7 @@ function existingDifferenceOf(topic: TopicResource, config: Description['config'
   const retentionMs = Number(config.get('retention.ms'))
   const deletes = config.get('cleanup.policy')?.includes('delete') !== false
   if (deletes && retentionMs >= 0 && retentionMs < neededMs) {
-    const fix = "raise that, or lower the contract's retentionMs"
+    const fix = `raise that, or ${retentionFix(retentionMs)}`
     return `has a retention of ${retentionMs} ms (retention.ms), less than ${neededMs}: ${fix}`
   }
   if (!holdsCommands) return undefined

@@ -1,7 +1,8 @@
 /** Judges a stream that someone else made. Each refusal says what to change. */
-import type { Channel, Inspection } from 'waybill/transport'
+import { retentionFix, type Channel, type Inspection } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { RetentionPolicy, type StreamConfig } from '../client/types.js'
+import { NANOS_PER_MS } from '../limits.js'
 import { existingConsumer, existingStream } from './names.js'
 import type { SubjectResource } from './plan.js'
 import { streamsCapturing } from './stream-lookup.js'
@@ -53,7 +54,7 @@ function readingRisk(config: StreamConfig, channel: Channel): string | undefined
   return (
     (channel.kind === 'event' ? eventRisk(config) : commandRisk(config, channel)) ??
     durabilityRisk(config) ??
-    (age && `${age}: raise its max_age, or lower the contract's retentionMs`)
+    (age && `${age}: raise its max_age, or ${retentionFix(config.max_age / NANOS_PER_MS)}`)
   )
 }
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { retentionFix } from 'waybill/transport'
 import type { QueueAttributes } from '../client/types.js'
 import { settingsOf } from './attributes.js'
 import type { QueuePlan, SubscriptionPlan } from './plan.js'
@@ -11,7 +12,7 @@ const DEFAULTS: Record<string, string> = { MessageRetentionPeriod: String(4 * 86
 export function queueDifference(plan: QueuePlan, actual: QueueAttributes): string | undefined {
   const retention = Number(actual.MessageRetentionPeriod)
   if (retention < plan.retentionSeconds) {
-    const fix = plan.existing === true ? `: raise that, or give the contract retentionMs: ${retention * 1000}` : ''
+    const fix = plan.existing === true ? `: raise that, or ${retentionFix(retention * 1000)}` : ''
     return `keeps messages for ${retention} s, not ${plan.retentionSeconds} s${fix}`
   }
   // An existing queue's size limit is no conflict: it never gets a copy, and a send that is too large is refused.

@@ -4,7 +4,10 @@ const UNTRUSTED = "Give the authority that signed the broker's certificate as th
 
 /** By the `code` of Node's error. The first that matches counts. */
 const ADVICE: readonly (readonly [RegExp, string])[] = [
-  [/^ERR_TLS_CERT_ALTNAME_INVALID$/, 'Connect by a name that the certificate has, or set the TLS option servername.'],
+  [
+    /^ERR_TLS_CERT_ALTNAME_INVALID$/,
+    'Connect by a name that the certificate has, or set the TLS option servername or checkServerIdentity.',
+  ],
   [/^CERT_(HAS_EXPIRED|NOT_YET_VALID)$/, "Renew the broker's certificate, or check this machine's clock."],
   [/SELF_SIGNED_CERT|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|^CERT_(UNTRUSTED|SIGNATURE_FAILURE)$|^INVALID_CA$/, UNTRUSTED],
   [

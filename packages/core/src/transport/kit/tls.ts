@@ -2,7 +2,6 @@ import { readFile } from 'node:fs/promises'
 import { createSecureContext, type ConnectionOptions, type PeerCertificate } from 'node:tls'
 import { z } from 'zod'
 import { WaybillError } from '../../support/errors.js'
-import { callback } from '../../support/options.js'
 import { messageOf } from '../../support/text.js'
 
 /** How to connect over TLS. Certificates and keys are PEM. Files are read anew for each connection, so they can be rotated. */
@@ -47,7 +46,9 @@ const tlsOptions = z
     keyFile: text.optional(),
     passphrase: z.string().optional(),
     servername: text.optional(),
-    checkServerIdentity: (callback as z.ZodType<TlsOptions['checkServerIdentity']>).optional(),
+    checkServerIdentity: z
+      .custom<TlsOptions['checkServerIdentity']>((given) => typeof given === 'function', 'expected a function')
+      .optional(),
     rejectUnauthorized: z.boolean().default(true),
   })
   .refine(
