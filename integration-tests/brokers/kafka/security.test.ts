@@ -226,7 +226,7 @@ describe.runIf(available)('a secured broker', () => {
     ] as const
     // Each bus starts at a random host.
     for (const [options, code] of range(8).flatMap(() => refused)) {
-      expect(await failureOf({ ...options, hosts: [...options.hosts, down] })).toMatchObject({ code })
+      expect(await failureOf({ ...options, hosts: [options.hosts, down].flat() })).toMatchObject({ code })
     }
   })
 

@@ -3,7 +3,7 @@ import { describe, test } from 'vitest'
 import { command, event } from 'waybill'
 import { snsTopic, sqsQueue } from 'waybill/sqs'
 import { atLeastOnce, available, DAY_MS, emulator, eventually, nothing, rigFor, schema, sorted } from './rig.js'
-import { reply } from './stand-in/stand-in.js'
+import { reply, xmlRefusal } from './stand-in/stand-in.js'
 
 const retentionMs = 4 * DAY_MS
 
@@ -54,6 +54,29 @@ describe.runIf(available).concurrent('an existing queue or topic', () => {
     await (await start()).send(command('pay', { schema, retentionMs, existing }), { n: 1 })
     const received = await Promise.all([own, theirs].map(({ QueueUrl }) => queues.receiveMessage({ QueueUrl })))
     t.expect(received.map(({ Messages = [] }) => Messages.length)).toEqual([0, 1])
+  })
+
+  test("of another account, a topic is subscribed to with this account's queues, which admit only that topic", async (t) => {
+    const { namespace, aws, start, urls, attributesOf } = await rigFor(t)
+    const topic = `arn:aws:sns:us-east-1:111122223333:${namespace}`
+    const requests: URLSearchParams[] = []
+    aws.gate = (_, body) => {
+      const request = new URLSearchParams(body)
+      if (request.get('TopicArn') !== topic) return undefined
+      requests.push(request)
+      const action = String(request.get('Action'))
+      if (action === 'Subscribe') return xmlRefusal('AuthorizationError')
+      return { status: 200, body: `<${action}Response><${action}Result></${action}Result></${action}Response>` }
+    }
+    const Paid = event('paid', { schema, existing: snsTopic(topic) })
+    await t.expect(start((it) => it.subscribe(Paid, atLeastOnce, nothing))).rejects.toThrow('AuthorizationError')
+    const [live, dead] = await Promise.all((await urls()).toSorted().map(attributesOf))
+    const subscribe = requests.find((request) => request.get('Action') === 'Subscribe')
+    t.expect(subscribe?.get('Endpoint')).toBe(live?.QueueArn)
+    t.expect([...(subscribe?.values() ?? [])]).toContain(JSON.stringify({ deadLetterTargetArn: dead?.QueueArn }))
+    const Resource = live?.QueueArn?.replace(/:\d{12}:/, ':*:')
+    const Statement = [{ Resource, Condition: { ArnEquals: { 'aws:SourceArn': topic } } }]
+    t.expect(JSON.parse(String(live?.Policy))).toMatchObject({ Statement })
   })
 
   test('of another region is refused with the way out', async (t) => {

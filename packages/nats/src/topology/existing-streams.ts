@@ -32,7 +32,7 @@ export async function inspectSubject(client: Client, { name: subject, channel }:
 }
 
 /** Why a consumer of this subject would never get a message from the stream, or only some. */
-export function subjectMismatch(config: StreamConfig, subject: string): string | undefined {
+export function subjectMismatch(config: Partial<StreamConfig> & { name: string }, subject: string): string | undefined {
   const { name, subjects = [], sources = [], mirror, subject_transform: transform } = config
   const captures = subjects.some((each) => overlaps(each, subject))
   if (!transform) {
