@@ -3,7 +3,7 @@
 // What an adapter is given, and what it implements.
 export { commandSubscription, hasQueue, keepsCopies } from '../contracts/channel.js'
 export type { Broadcast, Channel, Position, QueueRole, Subscription } from '../contracts/channel.js'
-export { existingOn, type ExistingResource } from '../contracts/existing.js'
+export { existingOn, retentionFix, type ExistingResource } from '../contracts/existing.js'
 export { METADATA_RESERVE_BYTES } from '../contracts/metadata.js'
 export type { Clock } from '../support/clock.js'
 export { isError, WaybillError } from '../support/errors.js'
@@ -59,6 +59,7 @@ export { fromHeaders, knownTime, toHeaders, type HeaderDialect } from '../transp
 export { dialAny, splitHost, type DialAttempt } from '../transport/kit/hosts.js'
 export { LeaseDeadline, type LeaseDeadlineOptions } from '../transport/kit/lease-deadline.js'
 export { limitConcurrency } from '../transport/kit/limit-concurrency.js'
+export { logOnce } from '../transport/kit/log-once.js'
 export { partitionFor } from '../transport/kit/partition.js'
 export { isEnvelopeType } from '../transport/kit/structured-mode.js'
 export { tlsFailure } from '../transport/kit/tls-failure.js'
