@@ -7,6 +7,7 @@ import { confluent, schemaRegistry } from 'waybill/confluent'
 import { protobuf } from 'waybill/protobuf'
 import { z } from 'zod'
 import { standInRegistry } from '../../packages/confluent/src/stand-in.fixture.js'
+import { LegacySchema } from '../../packages/protobuf/src/fixtures/shop/legacy_pb.js'
 import * as shop from '../../packages/protobuf/src/fixtures/shop/order_pb.js'
 import { deadLettersOf, Fixture, problemsOf } from '../support/fixture.js'
 import { CHARGE, MONEY, NOTE, otherParty } from './other-party.js'
@@ -98,6 +99,13 @@ describe('on a bus', () => {
     await Promise.all([bus.start(), other.start()])
     return { bus, Job, handled, sendBytes: (bytes: Uint8Array) => other.send(Raw, new Uint8Array(bytes)) }
   }
+
+  it('a proto2 message can be sent, though it inherits its defaults', async () => {
+    const codec = protobuf(LegacySchema)
+    const { bus, Job, handled } = await handling(codec.schema, codec)
+    await bus.send(Job, create(LegacySchema, { id: 'a' }))
+    await expect.poll(() => handled).toEqual([[create(LegacySchema, { id: 'a' }), 1]])
+  })
 
   it("a message waits out a registry's outage with no attempt used, and is read with a newer schema", async () => {
     const { standIn, them, registry } = await setUp()

@@ -65,6 +65,8 @@ function checkInstance(value: unknown, path: PropertyKey[], forCodec: boolean): 
 
 /** Why a copy of the instance's fields might lack some of its data. */
 function hiddenStateOf(instance: object): string | undefined {
+  // A Protobuf message inherits the defaults of its unset fields, which are not sent.
+  if (Object.hasOwn(instance, '$typeName')) return undefined
   const fields = Object.keys(instance).length
   if (Object.getOwnPropertyNames(instance).length > fields) return 'it has a field that is not enumerable'
   if ('toJSON' in instance) return 'it has a toJSON method'
