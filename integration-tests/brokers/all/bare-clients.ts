@@ -117,7 +117,7 @@ async function rabbitmq(url: string): Promise<ForeignQueue> {
         async () => (await channel.get(queue, { noAck: true })) || expect.unreachable(),
       )
       const { headers, ...others } = properties
-      return { headers: { ...others, ...headers }, body: content }
+      return { headers: { ...others, ...(headers as Taken['headers']) }, body: content }
     },
   }
 }
@@ -131,13 +131,13 @@ async function nats(url: string): Promise<ForeignQueue> {
     await streams.delete(name)
     await connection.close()
   })
-  const count = async () => (await streams.info(name)).state.last_seq
+  const count = async (): Promise<number> => (await streams.info(name)).state.last_seq
   /** The client's headers hold only text. */
   async function publish(raw: Raw): Promise<void> {
     const lines = Object.entries(headersOf(raw, 'Content-Type')).flatMap(([header, values]) =>
       [values].flat().flatMap((value) => [`${header}: `, value as string | Buffer, '\r\n']),
     )
-    const bytesOf = (parts: (string | Buffer)[]) => Buffer.concat(parts.map((part) => Buffer.from(part)))
+    const bytesOf = (parts: (string | Buffer)[]): Buffer => Buffer.concat(parts.map((part) => Buffer.from(part)))
     const [head, body] = [bytesOf(['NATS/1.0\r\n', ...lines, '\r\n']), Buffer.from(raw.body ?? '')]
     const size = lines.length === 0 ? 0 : head.length
     const command = size === 0 ? `PUB ${name} ${body.length}` : `HPUB ${name} ${size} ${size + body.length}`

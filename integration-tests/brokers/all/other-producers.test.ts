@@ -1,7 +1,7 @@
 /** Messages that each broker's bare client writes and reads. */
 import { gzipSync } from 'node:zlib'
 import { fromHeaders, toHeaders } from '@waybill/core/internal'
-import { CloudEvent, HTTP, Kafka } from 'cloudevents'
+import { CloudEvent, HTTP, Kafka, type KafkaMessage } from 'cloudevents'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { command, transportFromUrl, type BusOptions, type Context } from 'waybill'
@@ -242,7 +242,7 @@ describe.runIf(urls).each(['kafka', 'rabbitmq', 'nats', 'sqs'] as const)('on %s'
             key: '',
             value: body.toString(),
             body: body.toString(),
-          }) as CloudEvent<unknown>)
+          } as KafkaMessage) as CloudEvent<unknown>)
         : new CloudEvent({ ...(properties as object), ...Object.fromEntries(attributes), data: payload })
     expect(event.validate()).toBe(true)
     expect([event.id, event.type, decodeURIComponent(event.source)]).toEqual(['e 1', 'out', 'Billing café 100%'])

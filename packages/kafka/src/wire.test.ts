@@ -31,5 +31,5 @@ test.each([
   const envelope = JSON.stringify({ specversion: '1.0', datacontenttype, data })
   const { headers, value } = copyOf(read({ 'content-type': STRUCTURED }, Buffer.from(envelope)))
   expect(headers['content-type']).toBe(type)
-  expect(Buffer.from(read(headers, value).body).toString()).toBe(JSON.stringify(data))
+  expect(Buffer.from(read(headers as Record<string, string>, value).body).toString()).toBe(JSON.stringify(data))
 })

@@ -1,7 +1,10 @@
 import { isUtf8 } from 'node:buffer'
 import {
   contentTypeOf,
+  decodeHeaderValue,
+  encodeHeaderValue,
   fromHeaders,
+  headersFrom,
   knownTime,
   toHeaders,
   type HeaderDialect,
@@ -17,16 +20,28 @@ const DIALECT: HeaderDialect = { prefix: 'ce_', percentEncoded: false }
  * since compaction would remove a dead letter without a value.
  */
 export function toRecord(message: Message, key: string | undefined): OutgoingRecord {
-  const headers = toHeaders(message, DIALECT)
+  const headers: Record<string, string | Buffer> = toHeaders(message, DIALECT)
+  if (holdsBytes(message.headers)) {
+    for (const [name, value] of Object.entries(headers)) headers[name] = encodeHeaderValue(value as string)
+  }
   headers['content-type'] = contentTypeOf(message)
   return { key: key ?? null, value: message.body, headers }
 }
 
+function holdsBytes(headers: Message['headers']): boolean {
+  for (const name in headers) if (headers[name]?.isWellFormed() === false) return true
+  return false
+}
+
 /** Reads a message without using the record's key, which in a dead-letter topic is the `ref`. */
-export function fromCopy({ headers, value }: Pick<LogRecord, 'headers' | 'value'>): ReceivedMessage {
+export function fromCopy({ headers, rawHeaders, value }: LogRecord): ReceivedMessage {
   // Copy the value, so that a message that is held for long does not keep its whole fetched batch in memory.
-  const message = fromHeaders(headers, Buffer.from(value ?? []), DIALECT)
+  const message = fromHeaders(rawHeaders ? exactly(rawHeaders) : headers, Buffer.from(value ?? []), DIALECT)
   return value === null ? { ...message, tombstone: true } : message
+}
+
+function exactly(rawHeaders: NonNullable<LogRecord['rawHeaders']>): Record<string, string> {
+  return headersFrom(rawHeaders.map(([name, value]) => [name, value === null ? '' : decodeHeaderValue(value)]))
 }
 
 export function fromRecord(record: LogRecord): ReceivedMessage {

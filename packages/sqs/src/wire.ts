@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import { decodeHeaderValue, fromHeaders, inBinaryMode, knownTime, toHeaders } from 'waybill/transport'
+import { contentTypeOf, decodeHeaderValue, fromHeaders, inBinaryMode, knownTime, toHeaders } from 'waybill/transport'
 import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
 import type { RawMessage, SqsMessage } from './client/types.js'
 import { unwrapSnsEnvelope } from './consuming/sns-envelope.js'
@@ -80,6 +80,7 @@ export function pack(
   const headers = toHeaders(message, DIALECT)
   // A foreign attribute of that name would make a plain body read as base64.
   if (BODY_FORM in headers) Reflect.deleteProperty(headers, BODY_FORM)
+  if (message.body.length === 0) headers[CONTENT_TYPE] ??= contentTypeOf(message)
   const metadata = JSON.stringify(headers)
   const body = Buffer.from(message.body.buffer, message.body.byteOffset, message.body.length)
   const text = body.toString()

@@ -1,5 +1,5 @@
 import { headers as createHeaders, type Msg, type MsgHdrs } from 'nats'
-import { addEarlierValues, decodeHeaderValue } from 'waybill/transport'
+import { decodeHeaderValue, headersFrom } from 'waybill/transport'
 import { MAX_HEADER_BYTES } from '../limits.js'
 
 export type Headers = Readonly<Record<string, string>>
@@ -75,21 +75,14 @@ function headerBlockBefore({ buffer, byteOffset }: Uint8Array): Uint8Array {
   return before.subarray(before.lastIndexOf('\r\nNATS/1.0') + 1)
 }
 
-/** Never throws. A line without a valid name is left out. For a repeated name, see `addEarlierValues`. */
+/** Never throws. A line without a valid name is left out. For a repeated name, see `headersFrom`. */
 export function parseHeaderBlock(block: Uint8Array): Headers {
   const lines = Buffer.from(block)
     .toString('latin1')
     .matchAll(/\r\n([!-9;-~]+):(.*?)(?=\r\n|$)/gs)
-  const values = new Map<string, string>()
-  const earlier: [string, string][] = []
-  for (const [, name = '', bytes = ''] of lines) {
-    const known = values.get(name)
-    if (known !== undefined) earlier.push([name, known])
-    values.set(name, decodeHeaderValue(Buffer.from(bytes, 'latin1')).trim())
-  }
-  const headers = Object.fromEntries(values)
-  addEarlierValues(headers, earlier)
-  return headers
+  return headersFrom(
+    [...lines].map(([, name = '', bytes = '']) => [name, decodeHeaderValue(Buffer.from(bytes, 'latin1')).trim()]),
+  )
 }
 
 /** `null`: the client throws on a name with a space or beyond ASCII, and on a value with a line break. */

@@ -1,7 +1,7 @@
 /** Brings each way in which a producer may write a CloudEvent into the one form that `fromHeaders` reads. */
 import { isContentEncoding } from '../../contracts/metadata.js'
 import { UNKNOWN_SOURCE } from '../identity.js'
-import { percentDecode } from './header-values.js'
+import { decodeAttribute, percentDecode } from './header-values.js'
 import { isEnvelopeType, readEnvelope } from './structured-mode.js'
 
 /** How one broker spells CloudEvents attributes as headers. */
@@ -21,14 +21,7 @@ export interface WireMessage {
 
 export const CONTENT_TYPE = 'content-type'
 
-const PREFIXED = /^ce[-_]/i
 const NO_DATA = new Uint8Array(0)
-
-/** Whether `inBinaryMode` may have to rename this header. */
-export function hasOtherSpelling(name: string, prefix: string): boolean {
-  if (PREFIXED.test(name)) return !name.startsWith(prefix) || name !== name.toLowerCase()
-  return name.length === CONTENT_TYPE.length && name !== CONTENT_TYPE && name.toLowerCase() === CONTENT_TYPE
-}
 
 /** The same message in binary mode, with the dialect's names in lower case and with decoded values. */
 export function inBinaryMode({ headers: given, body }: WireMessage, dialect: HeaderDialect): WireMessage {
@@ -74,11 +67,8 @@ function withPlainNames(given: WireMessage['headers'], prefix: string): Record<s
   return headers
 }
 
-/** The NATS binding also allows an attribute in double quotes. */
 function decodeValues(headers: Record<string, string>, prefix: string): void {
   for (const [name, value] of Object.entries(headers)) {
-    if (name === CONTENT_TYPE) continue
-    const isQuoted = name.startsWith(prefix) && /^".*"$/.test(value)
-    headers[name] = percentDecode(isQuoted ? value.slice(1, -1).replace(/\\(.)/g, '$1') : value)
+    if (name !== CONTENT_TYPE) headers[name] = name.startsWith(prefix) ? decodeAttribute(value) : percentDecode(value)
   }
 }

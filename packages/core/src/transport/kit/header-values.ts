@@ -27,17 +27,19 @@ export function asText(value: string): string {
   return value.replace(LONE_SURROGATE, (unit) => `\ufffd${unit.charCodeAt(0).toString(16)}`)
 }
 
-/** A repeated name keeps its last value. This adds the earlier ones, in their order, as `NAME#1`, `NAME#2` and so on. */
-export function addEarlierValues(
-  headers: Record<string, string>,
-  earlier: readonly (readonly [name: string, value: string])[],
-): void {
-  const counts = new Map<string, number>()
-  for (const [name, value] of earlier) {
-    const count = (counts.get(name) ?? 0) + 1
-    counts.set(name, count)
-    if (!isReservedHeader(name)) headers[`${name}#${count}`] ??= value
+/** Headers by name. A repeated name has its last value, and the earlier ones are `NAME#1`, `NAME#2` and so on. */
+export function headersFrom(entries: Iterable<readonly [name: string, value: string]>): Record<string, string> {
+  const headers = new Map<string, string>()
+  const repeats = new Map<string, number>()
+  for (const [name, value] of entries) {
+    const earlier = headers.get(name)
+    headers.set(name, value)
+    if (earlier === undefined || isReservedHeader(name)) continue
+    const count = (repeats.get(name) ?? 0) + 1
+    repeats.set(name, count)
+    headers.set(`${name}#${count}`, earlier)
   }
+  return Object.fromEntries(headers)
 }
 
 /** What the CloudEvents NATS binding escapes: space, `"`, `%` and all that is not printable ASCII. */
@@ -63,4 +65,10 @@ export function percentDecode(value: string): string {
     const unescaped = bytes.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)))
     return decodeHeaderValue(Buffer.from(unescaped, 'latin1'))
   }
+}
+
+/** The NATS binding also allows an attribute in double quotes. */
+export function decodeAttribute(value: string): string {
+  const isQuoted = value[0] === '"' && value.length > 1 && value.endsWith('"')
+  return percentDecode(isQuoted ? value.slice(1, -1).replace(/\\(.)/g, '$1') : value)
 }

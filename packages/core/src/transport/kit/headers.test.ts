@@ -126,7 +126,7 @@ describe.each([RAW, ENCODED])('with the prefix $prefix', (dialect) => {
   })
 
   it('a content encoding and a tombstone survive a copy, and a header of any case names the encoding', () => {
-    const message = { id: 'i', type: 't', source: 's', sentAt: 1, headers: {}, body: Buffer.of() }
+    const message = { id: 'i', type: 't', source: 's', sentAt: 1, headers: {}, contentType: 'a/b', body: Buffer.of() }
     const copy = (more: Partial<Message>) =>
       fromHeaders(toHeaders({ ...message, ...more }, dialect), message.body, dialect)
     expect(copy({ contentEncoding: 'gzip, br' }).contentEncoding).toBe('gzip, br')

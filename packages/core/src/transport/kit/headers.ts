@@ -1,7 +1,6 @@
 import { CONTENT_ENCODING, isContentEncoding, isReservedHeader } from '../../contracts/metadata.js'
 import { asUriReference } from '../identity.js'
 import {
-  contentTypeOf,
   parseContentEncoding,
   parseContentType,
   type DeadLetterReason,
@@ -10,8 +9,8 @@ import {
   type Message,
   type ReceivedMessage,
 } from '../spi/message.js'
-import { CONTENT_TYPE, hasOtherSpelling, inBinaryMode, type HeaderDialect } from './binary-mode.js'
-import { asText, escapeBytes, percentDecode, percentEncode } from './header-values.js'
+import { CONTENT_TYPE, inBinaryMode, type HeaderDialect } from './binary-mode.js'
+import { asText, decodeAttribute, escapeBytes, percentDecode, percentEncode } from './header-values.js'
 import { isEnvelopeType } from './structured-mode.js'
 
 export type { HeaderDialect }
@@ -63,7 +62,10 @@ function prefixed(prefix: string): Names {
   }
 }
 
-/** A message's metadata and its own headers, as one flat record. The default content type is left out. */
+/**
+ * A message's metadata and its own headers, as one flat record. The default content type is left out, and an
+ * adapter must add it beside an empty body, which would otherwise read as an event without data.
+ */
 export function toHeaders(message: Message, dialect: HeaderDialect): Record<string, string> {
   const { prefix, percentEncoded } = dialect
   const { key, correlationId, causationId, expiresAt, failedRuns, dueAt, onlyGroup, failure } = message
@@ -80,9 +82,7 @@ export function toHeaders(message: Message, dialect: HeaderDialect): Record<stri
   if (source !== message.source) wire[names.service] = encode(message.source)
   wire[names.sentAt] = formatSentAt(message.sentAt)
   if (message.idScope !== undefined) wire[names.idScope] = message.idScope
-  // An event with an empty body and no content type would read as one without data.
-  if (message.contentType !== undefined || message.body.length === 0)
-    wire[names.contentType] = encode(contentTypeOf(message))
+  if (message.contentType !== undefined) wire[names.contentType] = encode(message.contentType)
   if (message.contentEncoding !== undefined && !Object.keys(wire).some(isContentEncoding)) {
     wire[CONTENT_ENCODING] = encode(message.contentEncoding)
   }
@@ -119,40 +119,47 @@ function wireName(name: string, { prefix, percentEncoded }: HeaderDialect): stri
  */
 export function fromHeaders(wire: Wire, body: Uint8Array, dialect: HeaderDialect): ReceivedMessage {
   const names = NAMES[dialect.prefix]
-  if (isAsWaybillWrites(wire, body, dialect))
-    return read(wire, body, names, dialect.percentEncoded ? percentDecode : verbatim)
+  const { percentEncoded, bareEnvelopes } = dialect
+  // Most messages are as Waybill writes them, and `inBinaryMode` would only copy their headers.
+  const isBinary =
+    body.length > 0 &&
+    (wire[names.version] !== undefined || !(percentEncoded || bareEnvelopes)) &&
+    !isEnvelopeType(wire[names.contentType]) &&
+    !isEnvelopeType(wire[CONTENT_TYPE])
+  const own = isBinary ? ownHeaders(wire, names, percentEncoded ? percentDecode : verbatim) : undefined
+  if (own !== undefined) return read(wire, own, body, names, percentEncoded ? decodeAttribute : verbatim)
   const binary = inBinaryMode({ headers: wire, body }, dialect)
-  return read(binary.headers, binary.body, names, verbatim)
+  const kept = Object.entries(binary.headers).filter(([name]) => isKept(name, names))
+  return read(binary.headers, Object.fromEntries(kept), binary.body, names, verbatim)
 }
 
-/** Whether `inBinaryMode` would do no more than decode the values. */
-function isAsWaybillWrites(
-  wire: Wire,
-  body: Uint8Array,
-  { prefix, percentEncoded, bareEnvelopes }: HeaderDialect,
-): boolean {
-  const names = NAMES[prefix]
-  if (body.length === 0 || ((percentEncoded || bareEnvelopes) && wire[names.version] === undefined)) return false
-  if (isEnvelopeType(wire[names.contentType]) || isEnvelopeType(wire[CONTENT_TYPE])) return false
-  for (const name in wire) {
-    if (percentEncoded && wire[name]?.startsWith('"')) return false
-    if (name !== CONTENT_TYPE && !names.all.has(name) && hasOtherSpelling(name, prefix)) return false
-  }
-  return true
-}
-
-function read(wire: Wire, body: Uint8Array, names: Names, decode: (value: string) => string): ReceivedMessage {
-  const { prefix } = names
-  const text = (value: string | undefined): string | undefined => (value ? asText(decode(value)) : undefined)
+/** `undefined` if there may be another attribute or content type, which takes `inBinaryMode`. */
+function ownHeaders(wire: Wire, names: Names, decode: (value: string) => string): Wire | undefined {
   const headers: Record<string, string> = {}
-  let contentEncoding: string | undefined
   for (const name of Object.keys(wire)) {
-    if (name === CONTENT_TYPE || names.all.has(name)) continue
-    const reserved = name.startsWith(prefix) ? name.startsWith('waybill', prefix.length) : isReservedHeader(name)
-    if (!reserved) headers[name] = decode(wire[name] ?? '')
-    // It stays among the headers too, since a sender may use the name for something of its own.
-    if (isContentEncoding(name)) contentEncoding = parseContentEncoding(headers[name])
+    if (names.all.has(name) || name === CONTENT_TYPE) continue
+    if (!isReservedHeader(name)) headers[name] = decode(wire[name] ?? '')
+    else if (name[0] === 'c' || name[0] === 'C') return undefined
   }
+  return headers
+}
+
+function isKept(name: string, { prefix, all }: Names): boolean {
+  if (!name.startsWith(prefix)) return !isReservedHeader(name) && name !== '__proto__'
+  return !all.has(name) && !name.startsWith('waybill', prefix.length)
+}
+
+function read(
+  wire: Wire,
+  headers: Wire,
+  body: Uint8Array,
+  names: Names,
+  decode: (value: string) => string,
+): ReceivedMessage {
+  const text = (value: string | undefined): string | undefined => (value ? asText(decode(value)) : undefined)
+  // The header stays among the others, since a sender may use its name for something of its own.
+  let contentEncoding: string | undefined
+  for (const name in headers) if (isContentEncoding(name)) contentEncoding = parseContentEncoding(headers[name])
   return {
     id: text(wire[names.id]),
     type: text(wire[names.type]),

@@ -25,7 +25,7 @@ export interface StructuredEvent {
 
 /** Whether a content type names an envelope of CloudEvents, in any format. */
 export function isEnvelopeType(contentType: string | undefined): boolean {
-  return contentType !== undefined && ANY_FORMAT.test(contentType)
+  return contentType !== undefined && contentType !== 'application/json' && ANY_FORMAT.test(contentType)
 }
 
 /**

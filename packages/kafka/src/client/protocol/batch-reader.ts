@@ -3,7 +3,6 @@
  * stalls a reader of a compacted topic. It takes any record whose key is four zero bytes for the end of an aborted
  * transaction. And it finds its codecs in a table that the whole process shares.
  */
-import { addEarlierValues } from 'waybill/transport'
 import type { FetchedPartition } from './broker.js'
 import { BatchTooLarge, Codec, decompress } from './compression.js'
 import { crc32c } from './crc32c.js'
@@ -44,8 +43,10 @@ export interface LogRecord {
   readonly writtenAt: number
   readonly key: Buffer | null
   readonly value: Buffer | null
-  /** Of several headers with one name, the last has that name: see `addEarlierValues`. */
+  /** Of several headers with one name, the last. */
   readonly headers: Record<string, string>
+  /** All headers in their order, present only if `headers` may have lost a repeated name or bytes that are not UTF-8. */
+  readonly rawHeaders?: readonly (readonly [name: string, value: Buffer | null])[]
 }
 
 /** What `splitBatches` needs of a fetch response. */
@@ -172,16 +173,26 @@ export class BatchReader {
       const value = decoder.bytes()
       const headers: Record<string, string> = {}
       const texts = 2 * decoder.varint()
-      let earlier: [string, string][] | undefined
+      const headersAt = decoder.at
+      let isRepeated = false
       for (let index = 0; index < texts; index += 2) {
         const name = textAt(decoder, index)
-        const known: unknown = headers[name]
-        if (typeof known === 'string') (earlier ??= []).push([name, known])
+        isRepeated ||= headers[name] !== undefined
         headers[name] = textAt(decoder, index + 1)
       }
-      if (earlier !== undefined) addEarlierValues(headers, earlier)
-      records.push({ offset, createdAt: appendedAt ?? writtenAt, writtenAt, key, value, headers })
+      const record = { offset, createdAt: appendedAt ?? writtenAt, writtenAt, key, value, headers }
+      records.push(
+        isRepeated || decoder.isLossy ? { ...record, rawHeaders: this.rawHeaders(headersAt, texts / 2) } : record,
+      )
     }
     return records
+  }
+
+  private rawHeaders(at: number, count: number): [string, Buffer | null][] {
+    const { decoder } = this
+    decoder.at = at
+    const headers = Array.from({ length: count }, (): [string, Buffer | null] => [decoder.text(), decoder.bytes()])
+    decoder.isLossy = false
+    return headers
   }
 }

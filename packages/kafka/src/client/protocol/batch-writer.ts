@@ -9,14 +9,15 @@ import { Encoder, MAX_VARINT_BYTES } from './encoder.js'
 export interface OutgoingRecord {
   readonly key: string | Buffer | null
   readonly value: Uint8Array | null
-  readonly headers: Readonly<Record<string, string>>
+  readonly headers: Readonly<Record<string, string | Buffer>>
 }
 
 /** An upper bound on the bytes that the record takes, uncompressed, in a batch of its own. */
 export function sizeOf({ key, value, headers }: OutgoingRecord): number {
   // One UTF-16 unit is at most three bytes.
   let bytes = BATCH_HEADER.records + 6 * MAX_VARINT_BYTES + 3 * (key?.length ?? 0) + (value?.length ?? 0)
-  for (const name in headers) bytes += 2 * MAX_VARINT_BYTES + 3 * (name.length + (headers[name] as string).length)
+  for (const name in headers)
+    bytes += 2 * MAX_VARINT_BYTES + 3 * (name.length + (headers[name] as string | Buffer).length)
   return bytes
 }
 
@@ -59,7 +60,9 @@ function write(encoder: Encoder, { key, value, headers }: OutgoingRecord, index:
   encoder.varint(Object.keys(headers).length)
   for (const name in headers) {
     encoder.text(name)
-    encoder.text(headers[name] as string)
+    const header = headers[name] as string | Buffer
+    if (typeof header === 'string') encoder.text(header)
+    else encoder.bytes(header)
   }
   encoder.closeLength(fields)
 }

@@ -1,8 +1,8 @@
-import { decodeHeaderValue } from 'waybill/transport'
-
 /** Reads Kafka's primitive types. */
 export class Decoder {
-  private at = 0
+  at = 0
+  /** Set by `text` when the bytes may not have been UTF-8. */
+  isLossy = false
 
   constructor(private readonly buffer: Buffer) {}
 
@@ -86,6 +86,7 @@ export class Decoder {
       if (same === length) return likely
     }
     const text = buffer.toString('utf8', from, this.at)
-    return text.includes('\ufffd') ? decodeHeaderValue(buffer.subarray(from, this.at)) : text
+    this.isLossy ||= text.includes('\ufffd')
+    return text
   }
 }

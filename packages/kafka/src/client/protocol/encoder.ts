@@ -1,5 +1,3 @@
-import { encodeHeaderValue } from 'waybill/transport'
-
 export const MAX_VARINT_BYTES = 5
 
 /** Writes Kafka's primitive types into a buffer that is known to be large enough. */
@@ -70,7 +68,7 @@ export class Encoder {
     let bits = 0
     for (let index = 0; index < value.length; index++) bits |= buffer[at++] = value.charCodeAt(index)
     this.at = bits < 0x80 ? at : start
-    if (bits >= 0x80) this.bytes(encodeHeaderValue(value))
+    if (bits >= 0x80) this.bytes(Buffer.from(value))
   }
 
   /** Reserves room for a varint length that is known only after what follows it. Pass the result to `closeLength`. */
