@@ -89,11 +89,14 @@ test("an envelope's attributes leave room for the reason of its dead letter", ()
   expect([message.id, message.headers, String(message.body)]).toEqual(['1', {}, '1'])
 })
 
-test('a foreign message full of headers leaves room for the reason of its dead letter', () => {
-  const headers = Object.fromEntries(Array.from({ length: 9000 }, (_, n) => [`h${n}`, 'x']))
-  const kept = read({ headers }).headers
-  expect(read(contentOf({ ...plain, headers: kept, failure }).properties)).toMatchObject({ headers: kept, failure })
-})
+test.each(['h', 'ce-h'])(
+  'a foreign message full of %s headers leaves room for the reason of its dead letter',
+  (stem) => {
+    const headers = Object.fromEntries(Array.from({ length: 9000 }, (_, n) => [`${stem}${n}`, 'x']))
+    const kept = read({ headers }).headers
+    expect(read(contentOf({ ...plain, headers: kept, failure }).properties)).toMatchObject({ headers: kept, failure })
+  },
+)
 
 test('a delayed message moves on with its own metadata, and without the headers of its delay queue', () => {
   const message = { ...plain, dueAt: 9000, failedRuns: 2, headers: { mine: 'x' } }

@@ -28,6 +28,10 @@ const PROPERTIES = new Map<string, 'messageId' | 'type' | 'appId' | 'correlation
   ['ce-correlationid', 'correlationId'],
 ])
 
+/** The attributes that Waybill reads, as against another producer's extensions. */
+const OWN_ATTRIBUTE =
+  /^ce-(waybill.*|specversion|id|type|source|datacontenttype|partitionkey|(correlation|causation)id|expirytime)$/
+
 /** The names of the CloudEvents AMQP binding. */
 const BINDING_ATTRIBUTE = /^cloudEvents[_:](?<attribute>[a-z\d]+)$/i
 
@@ -163,7 +167,7 @@ function textHeaders(table: Readonly<Record<string, unknown>> = {}, typeHeader?:
   for (const name in table) {
     const value = BROKER_LISTS.has(name) ? undefined : headerText(table[name])
     if (value === undefined || !isShort(name)) continue
-    const kind = name.startsWith(DIALECT.prefix) || name === typeHeader ? 'attributes' : 'others'
+    const kind = name === 'ce-time' || OWN_ATTRIBUTE.test(name) || name === typeHeader ? 'attributes' : 'others'
     const bytes = sizeOf(name, value)
     if (bytes > budget[kind]) continue
     budget[kind] -= bytes
