@@ -26,7 +26,7 @@ import { APPLICATION, checkStartAllowed } from './application.js'
 import { describeApplication } from './describe-application.js'
 import { Engine } from './engine.js'
 import { busOptions, listenerSchema, middlewareSchema, stopOptions } from './options.js'
-import type { Bus, BusOptions, TransactionalBus } from './types.js'
+import type { Bus, BusOptions, HostedBus, TransactionalBus } from './types.js'
 import { openOnRoute } from './open-dead-letters.js'
 
 /** How long handlers that have started get to finish when another subscription fails to start. */
@@ -36,6 +36,11 @@ const FAILED_START_GRACE_MS = 1000
 export function createBus<Tx extends Transaction>(options: BusOptions & { store: Store<Tx> }): TransactionalBus<Tx>
 export function createBus(options: BusOptions): Bus
 export function createBus(options: BusOptions): Bus {
+  return createHostedBus(options).bus
+}
+
+/** As `createBus`, for a framework that starts and stops its parts in stages. */
+export function createHostedBus(options: BusOptions): HostedBus {
   const settings = parseOptions(busOptions, options, 'options for createBus()')
   const { service, namespace, transport, provision } = settings
   const { harness } = transport
@@ -103,21 +108,28 @@ export function createBus(options: BusOptions): Bus {
     return engine?.sender.send(method, contract, payload, sendOptions) ?? Promise.reject(notRunning(SendError, method))
   }
 
-  async function start(): Promise<void> {
+  async function start(beforeHandlers?: () => Promise<void>): Promise<void> {
     checkNew('start')
     checkStartAllowed(bus)
     const starting = new Engine(withTelemetry(runtime), engineSettings)
     engine = starting
     health.enter('starting')
     try {
-      await detached(() => starting.start())
-      if (stopped === undefined) health.enter('running')
+      await detached(() => starting.start(beforeHandlers))
+      if (health.phase === 'starting') health.enter('running')
     } catch (error) {
       await starting.stop(FAILED_START_GRACE_MS)
       engine = undefined
       if (stopped === undefined) health.enter('new')
       throw error
     }
+  }
+
+  async function drain(given: unknown): Promise<void> {
+    const { timeoutMs } = parseOptions(stopOptions, given, 'options for stop()')
+    if (engine === undefined || stopped !== undefined) return
+    health.enter('stopping')
+    await engine.drain(timeoutMs)
   }
 
   async function stop(given: unknown): Promise<void> {
@@ -153,7 +165,7 @@ export function createBus(options: BusOptions): Bus {
       parseOptions(listenerSchema, { name, listener }, 'arguments for on()')
       return events.on(name, listener)
     },
-    start,
+    start: () => start(),
     stop,
     health: () => health.snapshot(),
     stats: () => promiseTry(() => running('read stats').stats()),
@@ -166,7 +178,6 @@ export function createBus(options: BusOptions): Bus {
     },
     rewind: (event, rewindOptions) => rewind(event, rewindOptions, router, () => running('rewind').links, runtime),
   }
-  return Object.assign(bus, {
-    [APPLICATION]: () => describeApplication(runtime, engineSettings, health.phase !== 'new'),
-  })
+  Object.assign(bus, { [APPLICATION]: () => describeApplication(runtime, engineSettings, health.phase !== 'new') })
+  return { bus, start, drain }
 }

@@ -47,6 +47,7 @@ export class Engine {
   readonly stores: Stores
   private readonly workers: readonly Worker[]
   private readonly stopping = lifetime()
+  private workersStopped: Promise<unknown> | undefined
   private stopped: Promise<void> | undefined
 
   constructor(
@@ -67,7 +68,7 @@ export class Engine {
   }
 
   /** Checks the capabilities, connects, and sets up every resource before any handler runs. The relay starts last. */
-  async start(): Promise<void> {
+  async start(beforeHandlers?: () => Promise<void>): Promise<void> {
     const { router, sends, store } = this.settings
     const { runtime, links } = this
     const { signal } = this.stopping
@@ -89,13 +90,22 @@ export class Engine {
 
     await step(Promise.all(connected.map((link) => this.setUp(link, requirements))))
     if (this.stores.session !== undefined) await step(this.stores.session.start())
+    if (beforeHandlers !== undefined) await step(beforeHandlers())
     await step(Promise.all(connected.map((link) => this.startOn(link))))
     for (const link of away.keys()) if (link.oneOfSeveral) void this.startWhenReachable(link, requirements)
     this.stores.session?.startRelay()
   }
 
+  /** After this, nothing but a send with `tx` and the relay's last batch in `stop` uses the store. */
+  drain(timeoutMs: number): Promise<void> {
+    return this.withDeadlines(timeoutMs, async (deadline, closeDeadline) => {
+      await this.stopWorkers(deadline, closeDeadline)
+      await this.stores.stopBackground(deadline)
+    })
+  }
+
   stop(timeoutMs: number): Promise<void> {
-    return (this.stopped ??= this.shutDown(timeoutMs))
+    return (this.stopped ??= this.withDeadlines(timeoutMs, (...deadlines) => this.shutDown(...deadlines)))
   }
 
   stats(): Promise<Stats> {
@@ -160,8 +170,27 @@ export class Engine {
     await Promise.all(this.workersOn(link).map(({ registration }) => this.stores.keepIds(registration, session)))
   }
 
+  private stopWorkers(deadline: AbortSignal, closeDeadline: AbortSignal): Promise<unknown> {
+    this.stopping.abort(new WaybillError('STOPPED', 'The bus was stopped while it was starting.'))
+    return (this.workersStopped ??= Promise.all(this.workers.map((worker) => worker.stop(deadline, closeDeadline))))
+  }
+
   /** The handlers stop before the sender, since they may still send and ask. */
-  private async shutDown(timeoutMs: number): Promise<void> {
+  private async shutDown(deadline: AbortSignal, closeDeadline: AbortSignal): Promise<void> {
+    await this.stopWorkers(deadline, closeDeadline)
+    await unlessAborted(this.requester.drain(), deadline).catch(ignore)
+    const listenersStopped = this.requester.stop(closeDeadline)
+    await this.stores.stop(deadline)
+    await unlessAborted(this.sender.drain(), deadline).catch(ignore)
+    this.sender.abort()
+    await Promise.all([listenersStopped, this.migrations.stop(closeDeadline)])
+    await this.links.close(closeDeadline)
+  }
+
+  private async withDeadlines(
+    timeoutMs: number,
+    work: (deadline: AbortSignal, closeDeadline: AbortSignal) => Promise<void>,
+  ): Promise<void> {
     const { clock } = this.runtime
     const deadline = lifetime()
     const closeDeadline = lifetime()
@@ -171,15 +200,7 @@ export class Engine {
       deadline.abort()
     }
     const timers = [clock.after(timeoutMs, abort, 'stop')]
-    this.stopping.abort(new WaybillError('STOPPED', 'The bus was stopped while it was starting.'))
-    await Promise.all(this.workers.map((worker) => worker.stop(deadline.signal, closeDeadline.signal)))
-    await unlessAborted(this.requester.drain(), deadline.signal).catch(ignore)
-    const listenersStopped = this.requester.stop(closeDeadline.signal)
-    await this.stores.stop(deadline.signal)
-    await unlessAborted(this.sender.drain(), deadline.signal).catch(ignore)
-    this.sender.abort()
-    await Promise.all([listenersStopped, this.migrations.stop(closeDeadline.signal)])
-    await this.links.close(closeDeadline.signal)
+    await work(deadline.signal, closeDeadline.signal)
     for (const cancel of timers) cancel()
   }
 }

@@ -19,6 +19,7 @@ export class Stores {
   readonly session: StoreSession<Transaction> | undefined
   private readonly registrations: readonly Registration[]
   private readonly life = lifetime()
+  private readonly pinging = lifetime()
   private readonly context: StorageContext
   private readonly keepMsBySubscription = new Map<string, number>()
   private readonly dedupes = new Map<Dedupe, HandlerIdempotencyStore>()
@@ -94,7 +95,7 @@ export class Stores {
       const namesakes = stores.slice(0, index).filter(({ name }) => name === store.name).length
       const component = namesakes === 0 ? store.name : `${store.name} (${namesakes + 1})`
       const report = (error: unknown): void => health.report(component, error)
-      void monitor(() => store.ping(), { clock, signal: this.life.signal, report })
+      void monitor(() => store.ping(), { clock, signal: this.pinging.signal, report })
     }
   }
 
@@ -116,8 +117,14 @@ export class Stores {
     await this.session?.keepIds(subscription.name, keepMs)
   }
 
-  async stop(deadline: AbortSignal): Promise<void> {
+  /** Ends the pings, the clean-up and the relay, so that the user may close the pool. Sends with `tx` still work. */
+  async stopBackground(deadline: AbortSignal): Promise<void> {
+    this.pinging.abort()
     if (this.session !== undefined) await unlessAborted(this.session.stop(), deadline).catch(ignore)
+  }
+
+  async stop(deadline: AbortSignal): Promise<void> {
+    await this.stopBackground(deadline)
     this.life.abort()
   }
 }

@@ -76,3 +76,12 @@ export interface Bus extends Sends, Requests, Handles {
 
 /** A bus with a store, whose handlers can also be `effectively-once`. `Tx` is the type of `ctx.tx`. */
 export type TransactionalBus<Tx> = Bus & HandlesInTransaction<Tx>
+
+/** A bus with a stage more in its start and in its stop. In each of them it sends, and runs no handler. */
+export interface HostedBus {
+  readonly bus: Bus
+  /** As `bus.start()`. Once the broker is set up, the handlers and the relay wait for `beforeHandlers`. */
+  start(beforeHandlers: () => Promise<void>): Promise<void>
+  /** Stops the handlers and the store's background work as `bus.stop()` does. Sends and requests go on until that is called. */
+  drain(options?: StopOptions): Promise<void>
+}

@@ -89,7 +89,10 @@ export interface StoreSession<Tx> {
   beginSend(tx: Transaction, transport: OutboxBroker['transport'], migrates?: boolean): OutboxSend
   /** Needs no `start`. Rejects in bounded time if the store does not answer. */
   stats(): Promise<StoreStats>
-  /** Ends the background work, after the relay has sent one last batch for each channel. */
+  /**
+   * Ends the background work, after the relay has sent one last batch for each channel. A second call sends one more, if
+   * the database is still open. Sends with `tx` work between the two.
+   */
   stop(): Promise<void>
 }
 
