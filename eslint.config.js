@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config'
 import tseslint from 'typescript-eslint'
 
 export default defineConfig(
-  { ignores: ['.cache', 'dist', 'benchmarks/dist', 'doc-snippets', 'api/build'] },
+  { ignores: ['.cache', 'dist', 'benchmarks/dist', 'doc-snippets', 'api/build', 'examples/nestjs'] },
   js.configs.recommended,
   {
     files: ['**/*.ts'],
@@ -14,7 +14,16 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'Decorator', message: 'Decorators belong only in the NestJS code.' },
+      ],
     },
+  },
+  {
+    files: ['packages/nestjs/**/*.ts'],
+    // Nest knows a module by its class, which may be empty.
+    rules: { 'no-restricted-syntax': 'off', '@typescript-eslint/no-extraneous-class': 'off' },
   },
   {
     files: ['**/*.test.ts'],

@@ -1,1 +1,8 @@
-export {}
+export { waybillApp, type WaybillApp } from './app.js'
+export { getBusToken, InjectBus, WaybillBus, type ControlOptions } from './bus.js'
+export type { BusChoice } from './decorator-types.js'
+export { Handle, HandleBatch, Respond, Subscribe, SubscribeBatch } from './decorators.js'
+export { WaybillHealthIndicator, type WaybillHealth } from './health.js'
+export { WaybillModule } from './module.js'
+export type { BusName, WaybillAsyncOptions, WaybillOptions, WaybillOptionsFactory } from './options.js'
+export { WaybillTestingModule } from './testing-module.js'

@@ -1,0 +1,4 @@
+import { waybillApp } from 'waybill/nestjs'
+import { AppModule } from './app.module'
+
+export default waybillApp(AppModule)

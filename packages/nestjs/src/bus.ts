@@ -1,0 +1,30 @@
+import { Inject } from '@nestjs/common'
+import type { Contract, GroupOptions, SubscriptionControl, Transaction, TransactionalBus } from '@waybill/core'
+import { DEFAULT_BUS } from './tokens.js'
+
+/** Tells an event's handlers apart. */
+export interface ControlOptions extends GroupOptions {
+  /** Means the handler that has `broadcast: true`. Default: `false`. */
+  broadcast?: boolean
+}
+
+/** The bus, as providers inject it. Nest starts and stops it. With a store, `Tx` is the type of `ctx.tx`. */
+// eslint-disable-next-line @typescript-eslint/no-unused-vars, @typescript-eslint/no-unsafe-declaration-merging -- Nest injects by class.
+export abstract class WaybillBus<Tx extends Transaction = Transaction> {
+  /** Pauses and resumes the decorated handler of this contract. Call it from `onModuleInit` or later. */
+  abstract controlOf(contract: Contract, options?: ControlOptions): SubscriptionControl
+}
+
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type, @typescript-eslint/no-unsafe-declaration-merging -- It gives the class its methods.
+export interface WaybillBus<Tx extends Transaction = Transaction> extends TransactionalBus<Tx> {}
+
+/** The injection token of the bus with this `name`. Default: the bus that has no name. */
+export function getBusToken(name: string = DEFAULT_BUS): symbol {
+  // The `waybill` command asks an application context for the first of these.
+  return Symbol.for(name === DEFAULT_BUS ? 'waybill.bus' : `waybill.bus.${name}`)
+}
+
+/** Injects the bus with this `name`. Default: the bus that has no name, which the type `WaybillBus` also injects. */
+export function InjectBus(name?: string): PropertyDecorator & ParameterDecorator {
+  return Inject(getBusToken(name))
+}
