@@ -26,6 +26,8 @@ if (urls) {
   /** The example with a database and a namespace of its own. */
   const deploy = async (context: TestContext, broker: string) => {
     const { database, url } = await createDatabase(context, urls.postgres)
+    // The lab's user has the name of Waybill's schema, which would otherwise come first once it exists.
+    await database.query(`alter database ${String(database.database)} set search_path = public`)
     const variables = { DATABASE_URL: url, BROKER_URL: broker, NAMESPACE: randomBytes(5).toString('hex'), PORT: '0' }
     const column = async (text: string) => (await database.query({ text, rowMode: 'array' })).rows.flat() as unknown[]
 
@@ -41,14 +43,14 @@ if (urls) {
       const get = async (path: string) => (await fetch(address + path, { headers: HEADERS })).json()
       const charge = async (id: string) =>
         (await fetch(`${address}/charges`, { method: 'POST', headers: HEADERS, body: bodyOf(id) })).status
-      return { child, ended, address, prints, get, charge, output: () => output }
+      return { child, ended, address, prints, get, charge, output: () => output.slice(output.indexOf('Listening on')) }
     }
 
     return {
       start,
       node: (...args: string[]) => runWith(variables, project, process.execPath, ...args),
       charges: () => column('select id from charges order by id'),
-      outbox: () => column('select id from waybill.outbox'),
+      outbox: () => column('select 1 from waybill.waybill_outbox'),
       /** Sends a charge whose handler then waits for a lock, until the returned function is called. */
       async block(send: () => Promise<number>) {
         await database.query('begin; lock table charges')

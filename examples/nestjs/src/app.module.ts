@@ -15,10 +15,10 @@ import { PaymentsService } from './payments.service'
     WaybillModule.forRootAsync({
       imports: [DatabaseModule],
       inject: [Database],
-      useFactory: ({ pool }: Database) => ({
+      useFactory: async ({ pool }: Database) => ({
         service: 'payments',
         namespace: process.env.NAMESPACE,
-        transport: transportFromUrl(process.env.BROKER_URL ?? 'amqp://localhost'),
+        transport: await transportFromUrl(process.env.BROKER_URL ?? 'amqp://localhost'),
         store: postgresStore(pool),
         sends: [Charge, Total],
       }),

@@ -48,6 +48,24 @@ describe('forRootAsync', () => {
   })
 })
 
+it('sends an instance of a DTO class', async () => {
+  class ChargeDto {
+    cents = 5
+    note?: string
+  }
+  const charge = vi.fn()
+  class Charges {
+    @Handle(Charge, AT_LEAST_ONCE)
+    charge(dto: ChargeDto) {
+      charge(dto)
+    }
+  }
+  const { bus, kit } = await boot({ providers: [Charges] })
+  await bus.send(Charge, new ChargeDto())
+  await kit.idle()
+  expect(charge.mock.calls).toStrictEqual([[{ cents: 5 }]])
+})
+
 it("logs to Nest's logger, without an error's fields or control characters", async () => {
   class Failing {
     @Handle(Charge, AT_LEAST_ONCE)
