@@ -1,10 +1,11 @@
 import { Global, Inject, Injectable, Module, type Provider } from '@nestjs/common'
 import { NestFactory } from '@nestjs/core'
-import { createBus, SendError, WaybillError, type Context, type Transport } from '@waybill/core'
+import { createBus, migrating, SendError, WaybillError, type Context, type Transport } from '@waybill/core'
 import { deferred } from '@waybill/core/internal'
 import { applicationOf } from '@waybill/core/operating'
 import { memory } from '@waybill/memory'
 import { createTestKit } from '@waybill/testing'
+import { setImmediate } from 'node:timers/promises'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { AT_LEAST_ONCE, boot, Charge, Charged, compile, Quote, silent, type Money } from './app.fixture.js'
 import { Handle, waybillApp, WaybillBus, WaybillModule } from './index.js'
@@ -63,6 +64,28 @@ describe('the boot', () => {
     expect(log).toEqual([...Array<string>(6).fill('hook'), ...Array<string>(6).fill('handled')])
     expect(kit.sent(Charge).map(({ id }) => id)).toEqual(sent)
   })
+
+  it.for(['one broker', 'a migration'])(
+    'holds an early send until it has connected to %s, with no alarm',
+    async (to) => {
+      const connectable = deferred()
+      const slow = (broker: Transport): Transport => ({
+        ...broker,
+        connect: (context) => connectable.promise.then(() => broker.connect(context)),
+      })
+      const transport =
+        to === 'one broker' ? slow(createTestKit().transport) : migrating({ from: slow(memory()), to: slow(memory()) })
+      const warn = vi.fn()
+      const { bus } = await compile({}, { transport, logger: { ...silent, warn }, allowUnusedHandlers: true })
+      const sent = Promise.all([bus.send(Charge, { cents: 1 }), bus.publish(Charged, { cents: 1 })])
+      // A batch leaves at the end of the tick.
+      await setImmediate()
+      await setImmediate()
+      connectable.resolve()
+      expect(await sent).toMatchObject([{ stored: true }, { stored: true }])
+      expect(warn).not.toHaveBeenCalled()
+    },
+  )
 
   it('lets a hook ask another service', async () => {
     let reply: string | undefined

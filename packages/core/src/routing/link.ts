@@ -1,7 +1,7 @@
 import type { Subscription } from '../contracts/channel.js'
 import { monitor } from '../runtime/monitor.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { deferred, ignore, lifetime, promiseTry, unlessAborted, within } from '../support/async.js'
+import { deferred, ignore, lifetime, promiseTry, unlessAborted, within, type Deferred } from '../support/async.js'
 import { WaybillError } from '../support/errors.js'
 import { repeat } from '../support/retry.js'
 import { messageOf } from '../support/text.js'
@@ -26,6 +26,7 @@ export class Link {
   private readonly life = lifetime()
   private session: Session | undefined
   private opened = deferred()
+  private untried: Deferred<void> | undefined = deferred()
   private lastError: unknown
   private closing = false
 
@@ -50,6 +51,11 @@ export class Link {
 
   get connected(): boolean {
     return this.live() !== undefined
+  }
+
+  /** Resolves when the first attempt to connect has ended, however it went. `undefined` once it has. */
+  get firstAttempt(): Promise<void> | undefined {
+    return this.untried?.promise
   }
 
   /** Makes one attempt to connect. */
@@ -81,6 +87,9 @@ export class Link {
       life.abort(cause)
       this.lastError = cause
       throw cause instanceof WaybillError ? cause : (tlsFailure(cause, this.title) ?? this.unreachable(cause))
+    } finally {
+      this.untried?.resolve()
+      this.untried = undefined
     }
   }
 

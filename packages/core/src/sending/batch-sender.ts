@@ -1,7 +1,7 @@
 import type { Channel, Subscription } from '../contracts/channel.js'
 import type { Link, Session } from '../routing/link.js'
 import type { Runtime } from '../runtime/runtime.js'
-import { deferred, onAbort } from '../support/async.js'
+import { deferred, ignore, onAbort, unlessAborted } from '../support/async.js'
 import { backOff } from '../support/backoff.js'
 import { Batcher } from '../support/batcher.js'
 import { Deadlines } from '../support/deadlines.js'
@@ -161,6 +161,9 @@ export class BatchSender implements ChannelSender {
 
   private async flush(batch: Pending[]): Promise<void> {
     const unsettled = (): Pending[] => batch.filter(({ settled }) => !settled)
+    // A send during `start()` has not failed just because the link is yet to connect.
+    const { firstAttempt } = this.link
+    if (firstAttempt !== undefined) await unlessAborted(firstAttempt, this.stopped).catch(ignore)
     for (let tries = 1; unsettled().length > 0; tries++) {
       if (tries > 1) this.telemetry?.retrying(unsettled().length)
       const throttled = await this.tryOnce(unsettled)
