@@ -22,8 +22,13 @@ export default defineConfig(
   },
   {
     files: ['packages/nestjs/**/*.ts'],
-    // Nest knows a module by its class, which may be empty.
-    rules: { 'no-restricted-syntax': 'off', '@typescript-eslint/no-extraneous-class': 'off' },
+    rules: {
+      'no-restricted-syntax': 'off',
+      // Nest knows a module by its class, which may be empty.
+      '@typescript-eslint/no-extraneous-class': 'off',
+      // Nest declares the options of an application as a class, and takes a plain object.
+      '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
+    },
   },
   {
     files: ['**/*.test.ts'],

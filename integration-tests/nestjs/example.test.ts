@@ -52,7 +52,7 @@ if (urls) {
       charges: () => column('select id from charges order by id'),
       outbox: () => column('select 1 from waybill.waybill_outbox'),
       /** Sends a charge whose handler then waits for a lock, until the returned function is called. */
-      async block(send: () => Promise<number>) {
+      block: async (send: () => Promise<number>) => {
         await database.query('begin; lock table charges')
         expect(await send()).toBe(202)
         const waiting = `select 1 from pg_locks where relation = 'charges'::regclass and not granted

@@ -122,7 +122,7 @@ describe('a decorated handler', () => {
   it('runs inside the decorators above and below it, and inside a spy that comes after the boot', async () => {
     const seen: string[] = []
     const wrap = (name: string) => (_: object, __: string, descriptor: PropertyDescriptor) => {
-      const inner = descriptor.value as (money: Money) => void
+      const inner = descriptor.value as (money: Money) => unknown
       descriptor.value = (money: Money) => (seen.push(name), inner(money))
     }
     class Wrapped {

@@ -11,7 +11,7 @@ import { createHostedBus, type HostedBus } from '@waybill/core/hosting'
 import { deferred, ignore, messageOf, parseOptions } from '@waybill/core/internal'
 import { WaybillBus, type ControlOptions } from './bus.js'
 import { instancesOf } from './container.js'
-import { subscriptionIdOf } from './declarations.js'
+import { subscriptionIdOf, type Registrar } from './declarations.js'
 import { discover, type ProvidedHandler } from './discovery.js'
 import { handlerOf } from './handler.js'
 import { nestLogger } from './logger.js'
@@ -106,7 +106,8 @@ export class BusHost {
 
   private add(id: string, handler: ProvidedHandler): void {
     const { title, declaration } = handler
-    const register = this.hosted.bus[declaration.registrar] as (...given: unknown[]) => SubscriptionControl
+    const bus = this.hosted.bus as Record<Registrar, (...given: never[]) => SubscriptionControl>
+    const register = bus[declaration.registrar] as (...given: unknown[]) => SubscriptionControl
     try {
       const control = register(declaration.contract, declaration.options, handlerOf(handler))
       this.registered.set(id, { title, control })

@@ -1,4 +1,4 @@
-import { Inject, Injectable, Logger, Module, type LoggerService } from '@nestjs/common'
+import { Inject, Injectable, Logger, Module } from '@nestjs/common'
 import { HealthCheckService, TerminusModule } from '@nestjs/terminus'
 import { Test } from '@nestjs/testing'
 import { PermanentError } from '@waybill/core'
@@ -74,7 +74,7 @@ it("logs to Nest's logger, without an error's fields or control characters", asy
     }
   }
   const { bus, kit } = await boot({ providers: [Failing] }, { logger: undefined })
-  const error = vi.fn<LoggerService['error']>()
+  const error = vi.fn<(...given: unknown[]) => void>()
   Logger.overrideLogger({ log() {}, warn() {}, error })
   onTestFinished(() => Logger.overrideLogger(false))
   await bus.send(Charge, { cents: 1 }, { id: 'one' })
