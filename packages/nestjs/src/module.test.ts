@@ -76,7 +76,7 @@ it("logs to Nest's logger, without an error's fields or control characters", asy
   const { bus, kit } = await boot({ providers: [Failing] }, { logger: undefined })
   const error = vi.fn<(...given: unknown[]) => void>()
   Logger.overrideLogger({ log() {}, warn() {}, error })
-  onTestFinished(() => Logger.overrideLogger(false))
+  onTestFinished(() => void Logger.overrideLogger(false))
   await bus.send(Charge, { cents: 1 }, { id: 'one' })
   await kit.idle()
 
