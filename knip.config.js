@@ -11,16 +11,21 @@ export default {
       entry: ['scripts/*.ts'],
       ignoreDependencies: [
         // The bundle needs what the packages import.
-        ...['@standard-schema/spec', 'fzstd', 'lossless-json', 'lz4js', 'snappyjs', 'tinyqueue'],
-        // The bundle loads this optional peer.
-        'testcontainers',
-        // A test runs its command.
-        '@arethetypeswrong/cli',
+        ...['@standard-schema/spec', 'fzstd', 'lossless-json', 'lz4js', 'randexp', 'snappyjs', 'tinyqueue'],
+        // The bundle loads these optional peers.
+        ...['@nestjs/core', 'avsc', 'testcontainers'],
+        // Tests run their commands.
+        ...['@arethetypeswrong/cli', 'jest', 'ts-jest'],
       ],
     },
     'packages/core': { entry: [tests], includeEntryExports: true },
+    'packages/conformance': { entry: ['src/*-process.ts', tests] },
+    'packages/connect': { entry: ['src/define-require.ts', tests] },
+    'packages/containers': { entry: ['src/watchdog-process.ts', tests] },
+    'packages/protobuf': { ignore: ['src/fixtures/**'] },
+    'integration-tests/nestjs': { entry: [tests], ignoreDependencies: [/^@nestjs\//, 'reflect-metadata', 'rxjs'] },
     benchmarks: { entry: ['src/trial/{app,main}.ts', tests] },
-    examples: { entry: ['orm/*.ts', 'service/src/{api,app,worker}.ts', tests] },
+    examples: { entry: ['orm/*.ts', 'service/src/{api,app,worker}.ts', tests], ignore: ['nestjs/**'] },
     'integration-tests': {
       entry: [
         tests,
@@ -28,7 +33,7 @@ export default {
         'support/{global-setup,sequencer}.ts',
         '**/*-{process,program}.ts',
         'conformance/broken/{adapter,faulty-adapter}.ts',
-        'package/{adapter/tiny.ts,programs/*,typescript-app/*}',
+        'package/{adapter/tiny.ts,programs/*,typescript-app/*,commonjs-app/**}',
       ],
     },
   },

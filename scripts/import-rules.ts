@@ -38,7 +38,6 @@ const WORKSPACE_IMPORTS = new Map([
   ['connect', ['core', ...ADAPTERS]],
   ['conformance', ['core', 'connect', 'postgres', ...ADAPTERS]],
   ['testing', ['core', 'memory']],
-  ['confluent', ['core', 'protobuf', 'avro']],
   ['nestjs', ['core', 'connect', 'testing']],
   ...['drizzle', 'kysely', 'postgres-js', 'prisma'].map((orm): [string, string[]] => [orm, ['core', 'postgres']]),
   ['cli', ['core', 'connect', 'conformance', 'containers']],

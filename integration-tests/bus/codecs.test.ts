@@ -269,6 +269,12 @@ describe('a received body', () => {
     expect(handled).toMatchObject([{ payload: ONE }])
   })
 
+  it('is decompressed once for gzip(), whether or not its producer declares that', async () => {
+    const contents = [{ body: gzipSync(text), contentEncoding: 'gzip' }, { body: gzipSync(text) }]
+    const { handled } = await receiving(command('c', { schema: step, codec: gzip() }), contents)
+    expect(handled).toMatchObject([{ payload: ONE }, { payload: ONE }])
+  })
+
   const bomb = gzipSync(Buffer.alloc(64 << 20))
 
   it.each([

@@ -1,6 +1,5 @@
-import { Inject } from '@nestjs/common'
+/** This file imports nothing of Nest, so that both module forms of the package share its class. */
 import type { Contract, GroupOptions, SubscriptionControl, Transaction, TransactionalBus } from '@waybill/core'
-import { DEFAULT_BUS } from './tokens.js'
 
 /** Tells an event's handlers apart. */
 export interface ControlOptions extends GroupOptions {
@@ -17,14 +16,3 @@ export abstract class WaybillBus<Tx extends Transaction = Transaction> {
 
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type -- It gives the class its methods.
 export interface WaybillBus<Tx extends Transaction = Transaction> extends TransactionalBus<Tx> {}
-
-/** The injection token of the bus with this `name`. Default: the bus that has no name. */
-export function getBusToken(name: string = DEFAULT_BUS): symbol {
-  // The `waybill` command asks an application context for the first of these.
-  return Symbol.for(name === DEFAULT_BUS ? 'waybill.bus' : `waybill.bus.${name}`)
-}
-
-/** Injects the bus with this `name`. Default: the bus that has no name, which the type `WaybillBus` also injects. */
-export function InjectBus(name?: string): PropertyDecorator & ParameterDecorator {
-  return Inject(getBusToken(name))
-}

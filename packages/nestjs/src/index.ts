@@ -1,5 +1,6 @@
 export { waybillApp, type WaybillApp } from './app.js'
-export { getBusToken, InjectBus, WaybillBus, type ControlOptions } from './bus.js'
+export { WaybillBus, type ControlOptions } from './bus.js'
+export { getBusToken, InjectBus } from './inject.js'
 export type { BusChoice } from './decorator-types.js'
 export { Handle, HandleBatch, Respond, Subscribe, SubscribeBatch } from './decorators.js'
 export { WaybillHealthIndicator, type WaybillHealth } from './health.js'

@@ -23,6 +23,9 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   // In a resource alarm the broker stops reading a connection that publishes. Acknowledgements must still get through.
   const [publishing, consuming] = await Promise.all([dial('publishing'), dial('consuming')])
   checkVersion(consuming.serverVersion)
+  if (!consuming.readsExactly) {
+    logger.warn({}, "This release of amqplib may alter other producers' 64-bit and binary headers. Install 2.4.4")
+  }
   const sender = new RabbitMqSender(publishing)
   const scans = { dial: () => dial('dead letters', ignore), lockTimeoutMs: requestTimeoutMs }
   const leaders = new LeaderCheck(() => dial('leader checks', ignore))

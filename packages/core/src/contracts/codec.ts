@@ -29,6 +29,8 @@ export interface CodecContext {
 export interface DecodeContext extends CodecContext {
   /** As the producer named it. `application/json` if it named none. */
   readonly contentType: string
+  /** Whether the producer declared a content encoding, which Waybill has undone. */
+  readonly decompressed?: boolean
   readonly headers: Readonly<Record<string, string>>
 }
 

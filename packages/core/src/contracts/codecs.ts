@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib'
 import { isThenable } from '../support/async.js'
 import { parseOptions } from '../support/options.js'
-import { codecSchema, type Codec, type DecodeContext } from './codec.js'
+import { codecSchema, type Codec, type CodecContext, type DecodeContext } from './codec.js'
 import { decompress } from './compression.js'
 import { decodeJson, encodeJson } from './json.js'
 
@@ -42,33 +42,31 @@ export function base64(codec: Codec = json()): Codec {
 /** The bytes of `codec`, compressed. The size limit holds before and after. Default: `json()`. */
 export function gzip(codec: Codec = json()): Codec {
   return wrapping('gzip', 'application/gzip', codec, {
-    encode(bytes, maxBytes) {
+    encode(bytes, { maxBytes }) {
       if (bytes.length <= maxBytes) return gzipSync(bytes)
       throw new Error(
         `it takes ${bytes.length} bytes before compression, and no receiver expands more than ${maxBytes}`,
       )
     },
-    decode: (body, maxBytes) => decompress('gzip', body, maxBytes),
+    decode: (body, { maxBytes, decompressed }) => (decompressed ? body : decompress('gzip', body, maxBytes)),
   })
 }
 
-type Conversion = (bytes: Uint8Array, maxBytes: number) => Uint8Array
+interface Conversions {
+  encode(bytes: Uint8Array, context: CodecContext): Uint8Array
+  decode(bytes: Uint8Array, context: DecodeContext): Uint8Array
+}
 
-function wrapping(
-  name: string,
-  contentType: string,
-  inner: Codec,
-  outer: Record<'encode' | 'decode', Conversion>,
-): Codec {
+function wrapping(name: string, contentType: string, inner: Codec, outer: Conversions): Codec {
   parseOptions(codecSchema, inner, `codec for ${name}()`)
   return {
     contentType,
     encode(payload, context) {
       const bytes = inner.encode(payload, context)
-      const convert = (ready: Uint8Array): Uint8Array => outer.encode(ready, context.maxBytes)
+      const convert = (ready: Uint8Array): Uint8Array => outer.encode(ready, context)
       return isThenable(bytes) ? bytes.then(convert) : convert(bytes)
     },
-    decode: (body, context) => inner.decode(outer.decode(body, context.maxBytes), context),
+    decode: (body, context) => inner.decode(outer.decode(body, context), { ...context, decompressed: false }),
     fromJson: inner.fromJson?.bind(inner),
     toJson: inner.toJson?.bind(inner),
     layout: {

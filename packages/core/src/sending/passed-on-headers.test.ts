@@ -29,6 +29,7 @@ test('what describes the handled message is left out', () => {
     'ce_dataschema',
     'ce_kafkapartition',
     'Content-Encoding',
+    '__value_schema_id',
     'contentType',
     'cloudEvents:id',
   ]

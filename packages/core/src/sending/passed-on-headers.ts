@@ -4,7 +4,8 @@ import { checkHeaders, headerSize, MAX_HEADER_BYTES, MAX_HEADERS } from '../cont
 type Headers = Readonly<Record<string, string>>
 
 /** What producers say about the bytes of one body. */
-const ABOUT_THE_BODY = /^content-?(type|encoding|transfer-encoding|length|md5|digest)(#\d+)?$/i
+const ABOUT_THE_BODY =
+  /^(content-?(type|encoding|transfer-encoding|length|md5|digest)|__(key|value)_schema_id)(#\d+)?$/i
 
 /** The attributes of CloudEvents and of its documented extensions that describe one event, and Waybill's own. */
 const ABOUT_THE_EVENT = new RegExp(

@@ -62,7 +62,7 @@ export class Client {
     }
     // The broker closes a connection after two missed heartbeats.
     this.watchdog = new StallWatchdog(2000 * heartbeatSeconds(settings), this, end)
-    readPropertiesExactly(model)
+    this.readsExactly = readPropertiesExactly(model)
     model.on('error', end)
     model.on('close', end)
     model.on('blocked', (reason) => {

@@ -10,7 +10,7 @@ type Fields = Record<string, unknown>
 /** What is used of amqplib's connection. */
 interface FrameSource {
   readonly unparsed?: { readonly bytes: Buffer }
-  recvFrame(): false | { readonly size?: number; readonly fields?: Fields }
+  recvFrame?(): false | { readonly size?: number; readonly fields?: Fields }
 }
 
 /** A frame's type, channel and size, and then a content header's class, weight and body size. */
@@ -54,9 +54,13 @@ const SIZES: Readonly<Record<string, number>> = {
 /** A header that nests deeper is left out. */
 export const MAX_TABLE_DEPTH = 32
 
-/** From now on, an integer that a number cannot hold is a bigint, and a string is as `decodeHeaderValue` gives it. */
-export function readPropertiesExactly(model: ChannelModel): void {
+/**
+ * From now on, an integer that a number cannot hold is a bigint, and a string is as `decodeHeaderValue` gives it.
+ * False if this release of amqplib has other private members.
+ */
+export function readPropertiesExactly(model: ChannelModel): boolean {
   const source = model.connection as unknown as FrameSource
+  if (source.recvFrame === undefined || source.unparsed?.bytes === undefined) return false
   const next = source.recvFrame.bind(source)
   let last: unknown
   // After a read from the socket `recvFrame` calls itself, so the innermost call is the one that sees the whole frame.
@@ -68,6 +72,7 @@ export function readPropertiesExactly(model: ChannelModel): void {
     if (bytes !== undefined && frame.fields !== undefined && mayBeInexact(frame.fields)) correct(frame.fields, bytes)
     return frame
   }
+  return true
 }
 
 function mayBeInexact({ messageId, correlationId, type, appId, headers }: Fields): boolean {

@@ -34,6 +34,7 @@ export function readBody(
     contract: name,
     maxBytes,
     contentType: contentTypeOf(content),
+    decompressed: body !== content.body,
     headers: { ...headers },
     [READ_JSON](bytes) {
       const parsed = decodeJson(bytes, quoting)
