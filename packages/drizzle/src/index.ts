@@ -1,1 +1,2 @@
-export {}
+export { drizzleOn, type DrizzleDatabase } from './handler.js'
+export { asTransaction, type DrizzleTransaction } from './outbox.js'

@@ -1,1 +1,2 @@
-export {}
+export { kyselyOn, type KyselyOnOptions } from './handler.js'
+export { asTransaction } from './outbox.js'

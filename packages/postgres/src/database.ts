@@ -13,6 +13,8 @@ export interface Pool extends Queryable {
 }
 
 export interface PoolClient extends Queryable {
+  /** The connection as a handler gets it, if that is not the client itself. */
+  readonly forHandler?: Queryable
   /** `true` closes the connection instead of returning it to the pool. */
   release(destroy: boolean): void
   on(event: 'error', listener: (error: unknown) => void): unknown
@@ -24,7 +26,7 @@ export interface Embedded extends Queryable {
   transaction<T>(work: (tx: Queryable) => Promise<T>): Promise<T>
 }
 
-/** A `pg` pool or a PGlite database. Waybill borrows it, and never closes it. */
+/** A `pg` pool, a PGlite database, or what `asPool` makes of postgres.js. Waybill borrows it, and never closes it. */
 export type Database = Pool | Embedded
 
 /** Runs one of Waybill's own statements, in bounded time. Any failure is `STORE_UNAVAILABLE`. */

@@ -1,9 +1,16 @@
 import { deferred, ignore, WaybillError } from '@waybill/core/internal'
 import type { Transaction } from '@waybill/core/storage'
 import { sqlStateOf, type Queryable } from './database.js'
+import { Scope, type HandlerConnection } from './scope.js'
 import { controlsSavepoint, controlsTransaction } from './statements.js'
 
 const IN_FAILED_TRANSACTION = '25P02'
+
+/** The write of one send. `end` is called once, after any `insert` has settled. */
+interface HandlerSend {
+  readonly insert: (...args: Parameters<Queryable['query']>) => Promise<unknown>
+  readonly end: () => void
+}
 
 const handlerTransactions = new WeakMap<Transaction, HandlerTransaction>()
 
@@ -23,7 +30,8 @@ export class HandlerTransaction {
   /** Set if the handler did something after which its writes must not commit. */
   violation: WaybillError | undefined
   /** What the handler gets. It takes the arguments of the driver's own `query`, so query builders can run on it. */
-  readonly tx = { query: (...args: Parameters<Queryable['query']>) => this.query(args) }
+  readonly tx = { query: (...args: Parameters<Queryable['query']>) => this.queryInScope(args) }
+  readonly scope: Scope
   private readonly pending = new Set<Promise<unknown>>()
   /** Each resolves when its send has settled. */
   private readonly sends = new Set<Promise<void>>()
@@ -31,17 +39,29 @@ export class HandlerTransaction {
   private held: Promise<void> | undefined
   private last: Promise<unknown> = Promise.resolve()
   private closed = false
+  private readonly closing = deferred()
 
   constructor(
-    private readonly connection: Queryable,
+    private readonly connection: HandlerConnection,
     private readonly interrupted: AbortSignal,
   ) {
     handlerTransactions.set(this.tx, this)
+    this.scope = new Scope({
+      connection,
+      closed: this.closing.promise,
+      query: (...args) => this.query(args),
+      checkOpen: () => {
+        if (this.hasEnded) throw this.tooLate()
+      },
+      violate: (text) => this.violate(text),
+    })
   }
 
   /** Refuses further statements. If some are under way, it returns a promise of their end. */
   close(): Promise<unknown> | undefined {
     this.closed = true
+    this.closing.resolve()
+    if (this.scope.isUnfinished) this.scope.leftOpen()
     if (this.pending.size === 0 && this.held === undefined) return undefined
     // The statements that were to follow the running one will be refused, so a commit could keep a debit without its
     // credit.
@@ -53,7 +73,8 @@ export class HandlerTransaction {
    * Keeps a send in its place among the handler's savepoint statements, however long its schema and middleware take.
    * Otherwise a rollback could undo a send that was called before its savepoint.
    */
-  beginSend(): { insert: Queryable['query']; end: () => void } {
+  beginSend(): HandlerSend {
+    if (this.scope.isBusy) return this.sendInTurn()
     const { promise, resolve } = deferred()
     const ahead = this.held
     this.sends.add(promise)
@@ -64,6 +85,26 @@ export class HandlerTransaction {
         resolve()
       },
     }
+  }
+
+  /**
+   * The row is written when the open nested transaction has ended, whose rollback would otherwise take it along. The send
+   * does not wait for that, since the nested transaction may itself wait for a later send of the same key.
+   */
+  private sendInTurn(): HandlerSend {
+    const { promise, resolve } = deferred<Parameters<Queryable['query']> | undefined>()
+    const fail = (cause: unknown): void => {
+      // An earlier statement has failed, and whatever rollback follows would have undone the row.
+      if (sqlStateOf(cause) !== IN_FAILED_TRANSACTION) this.violate('A send could not write to the outbox.', cause)
+    }
+    this.scope.sendInTurn(() => promise.then((args) => args && this.query(args)).catch(fail))
+    return { insert: (...args) => Promise.resolve(resolve(args)), end: () => resolve(undefined) }
+  }
+
+  private queryInScope(args: Parameters<Queryable['query']>): ReturnType<Queryable['query']> {
+    if (returnsPromise(args)) return this.scope.query(...args)
+    if (!this.scope.isBusy) return this.query(args)
+    throw this.violate('A cursor or a query with a callback cannot wait for the nested transaction that is open.')
   }
 
   private query(args: Parameters<Queryable['query']>): ReturnType<Queryable['query']> {
@@ -103,15 +144,21 @@ export class HandlerTransaction {
     return refusal === undefined ? this.connection.query(...args) : Promise.reject(refusal)
   }
 
-  private violate(text: string): WaybillError {
-    return (this.violation ??= new WaybillError('TRANSACTION_FAILED', text))
+  private violate(text: string, cause?: unknown): WaybillError {
+    return (this.violation ??= new WaybillError('TRANSACTION_FAILED', text, cause === undefined ? {} : { cause }))
+  }
+
+  private get hasEnded(): boolean {
+    return this.closed || this.interrupted.aborted
+  }
+
+  private tooLate(): WaybillError {
+    const cause: unknown = this.interrupted.reason
+    return new WaybillError('HANDLER_ENDED', 'ctx.tx was used after its handler ended or was interrupted.', { cause })
   }
 
   private refusal(statement: string | { text?: string }): WaybillError | undefined {
-    if (this.closed || this.interrupted.aborted) {
-      const cause: unknown = this.interrupted.reason
-      return new WaybillError('HANDLER_ENDED', 'ctx.tx was used after its handler ended or was interrupted.', { cause })
-    }
+    if (this.hasEnded) return this.tooLate()
     if (!controlsTransaction(textOf(statement))) return undefined
     return this.violate(
       'A handler must not begin, commit or roll back ctx.tx. Return to commit, throw to roll back, or use a savepoint.',

@@ -195,6 +195,8 @@ export class Inbox implements InboxStore<Transaction> {
           handlerTx = new HandlerTransaction(tx.raw, claim.interrupted)
           try {
             await work(handlerTx.tx, claimed)
+            const { lastSends } = handlerTx.scope
+            if (lastSends !== undefined) await lastSends
           } finally {
             const unfinished = handlerTx.close()
             if (unfinished !== undefined) await within(unfinished, claim.limitMs, this.context)

@@ -99,7 +99,7 @@ export function poolDriver(pool: Pool, timeoutMs: number, context: StorageContex
         const results = [await bounded(client.query(`${begin}; ${opening}`))].flat()
         const opened = results[1]?.rows ?? []
         try {
-          const result = await unlessAborted(work({ query, raw: client, opened }), signal)
+          const result = await unlessAborted(work({ query, raw: client.forHandler ?? client, opened }), signal)
           await commit(client)
           keep()
           return result

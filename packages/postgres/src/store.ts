@@ -23,7 +23,7 @@ export function postgresStore<D extends Database>(
 ): Store<Pick<D, 'query'> & Transaction> {
   const settings = parseSettings(options)
   if (!isPool(database) && !isEmbedded(database)) {
-    throw new WaybillError('INVALID_OPTIONS', 'postgresStore() takes a pg Pool (not a Client) or a PGlite database.')
+    throw new WaybillError('INVALID_OPTIONS', "postgresStore() takes a pg Pool (not a Client) or a PGlite database. For postgres.js, pass asPool(sql) from 'waybill/postgres-js'.")
   }
   const store: Store = { kind: 'store', open: (context) => open(database, settings, context) }
   return store as Store<Pick<D, 'query'> & Transaction>
