@@ -55,7 +55,9 @@ if (urls) {
         await books.app.start()
         const ended = await library.db.transaction((trx) => Promise.resolve(trx.tx()))
         for (const tx of [library.db.tx(), ended]) {
-          await expect(books.app.publish(Booked, { n: 1 }, { tx })).rejects.toMatchObject({ code: 'OUTBOX_WRITE_FAILED' })
+          await expect(books.app.publish(Booked, { n: 1 }, { tx })).rejects.toMatchObject({
+            code: 'OUTBOX_WRITE_FAILED',
+          })
         }
         expect(await books.outcome()).toEqual(NOTHING)
       })
@@ -151,7 +153,8 @@ if (urls) {
         const bus = books.anotherBus({ transport: time.on(books.transport) }, { timeoutMs: 10_000_000, relay: false })
         const sleep = `select pg_sleep(100) is null as ${books.namespace}`
         const isSleeping = async () =>
-          (await admin.query(`select from pg_stat_activity where state = 'active' and trim(query) = $1`, [sleep])).rows.length > 0
+          (await admin.query(`select from pg_stat_activity where state = 'active' and trim(query) = $1`, [sleep])).rows
+            .length > 0
         let late = ''
         bus.handle(Book, { ...ONE_TRY, timeoutMs: 20_000, graceMs: 0 }, async (_, ctx) => {
           const db = await library.on(ctx.tx)
@@ -256,31 +259,36 @@ if (urls) {
       })
 
       it("refuses a higher isolation than the handler's", async () => {
-        const { error, ...outcome } = await run((db, ctx) => db.transaction((trx) => enter(trx, ctx, 1), 'serializable'))
+        const { error, ...outcome } = await run((db, ctx) =>
+          db.transaction((trx) => enter(trx, ctx, 1), 'serializable'),
+        )
         expect([outcome, causesOf(error)]).toEqual([NOTHING, expect.stringContaining('asked for serializable')])
       })
     })
 
-    it.each(['serializable', 'repeatable read'])('has no complaint and no repeat at a default of %s', async (isolation) => {
-      const strict = openWith({ isolation })
-      const complaints: string[] = []
-      const complain = (_: object, message: string) => void complaints.push(message)
-      const options = { logger: { ...silentLogger, warn: complain, error: complain } }
-      const books = new Ledger(admin, target.schema, strict.database, options, { pollMs: 5 })
-      const buses = [books.app, books.anotherBus(options, { pollMs: 5 })]
-      const duplicates = reports('duplicate', ...buses)
-      for (const bus of buses) {
-        bus.handle(Book, ONE_TRY, async ({ n }, ctx) => {
-          const db = await strict.on(ctx.tx)
-          await db.transaction((trx) => enter(trx, ctx, n), isolation === 'serializable' ? isolation : undefined)
-        })
-      }
-      await Promise.all(buses.map((bus) => bus.start()))
-      await Promise.all(range(40).map((n) => books.app.send(Book, { n: n >> 1 })))
-      await untilCount('duplicates', duplicates, 20)
-      const { bookings, events } = await books.outcome()
-      expect([bookings, events.sort((a, b) => a - b), complaints]).toEqual([range(20), range(20), []])
-    })
+    it.each(['serializable', 'repeatable read'])(
+      'has no complaint and no repeat at a default of %s',
+      async (isolation) => {
+        const strict = openWith({ isolation })
+        const complaints: string[] = []
+        const complain = (_: object, message: string) => void complaints.push(message)
+        const options = { logger: { ...silentLogger, warn: complain, error: complain } }
+        const books = new Ledger(admin, target.schema, strict.database, options, { pollMs: 5 })
+        const buses = [books.app, books.anotherBus(options, { pollMs: 5 })]
+        const duplicates = reports('duplicate', ...buses)
+        for (const bus of buses) {
+          bus.handle(Book, ONE_TRY, async ({ n }, ctx) => {
+            const db = await strict.on(ctx.tx)
+            await db.transaction((trx) => enter(trx, ctx, n), isolation === 'serializable' ? isolation : undefined)
+          })
+        }
+        await Promise.all(buses.map((bus) => bus.start()))
+        await Promise.all(range(40).map((n) => books.app.send(Book, { n: n >> 1 })))
+        await untilCount('duplicates', duplicates, 20)
+        const { bookings, events } = await books.outcome()
+        expect([bookings, events.sort((a, b) => a - b), complaints]).toEqual([range(20), range(20), []])
+      },
+    )
   })
 }
 

@@ -205,7 +205,12 @@ export const LIBRARIES = {
   Kysely(target) {
     const pool = poolFor(target)
     const db = kyselyFor(pool)
-    return { database: pool, db: kyselyHandle(db), on: (tx) => kyselyHandle(kysely.kyselyOn(tx, db)), end: () => pool.end() }
+    return {
+      database: pool,
+      db: kyselyHandle(db),
+      on: (tx) => kyselyHandle(kysely.kyselyOn(tx, db)),
+      end: () => pool.end(),
+    }
   },
   'postgres.js 3': withPostgresJs(3),
   'postgres.js 4': withPostgresJs(4),

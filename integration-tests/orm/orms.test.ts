@@ -88,7 +88,9 @@ if (urls) {
     it('has startTransaction() with its savepoints, streams, counts of rows and a log', async () => {
       const logged: string[] = []
       const outcome = await run(async (ctx) => {
-        const own = kyselyOn(ctx.tx, db.withSchema(target.schema), { log: ({ query }: LogEvent) => void logged.push(query.sql) })
+        const own = kyselyOn(ctx.tx, db.withSchema(target.schema), {
+          log: ({ query }: LogEvent) => void logged.push(query.sql),
+        })
         const undone = await own.startTransaction().execute()
         await Promise.all([book(undone, 1), ctx.publish(Booked, { n: 1 })])
         await undone.rollback().execute()
@@ -153,11 +155,15 @@ if (urls) {
     })
   })
 
-  it("works with Drizzle and Kysely that an application has put on ctx.tx by itself", async () => {
+  it('works with Drizzle and Kysely that an application has put on ctx.tx by itself', async () => {
     const outcome = await run(async ({ tx }) => {
-      await drizzle({ client: tx as pg.PoolClient, ...DRIZZLE_CONFIG }).insert(bookings).values({ n: 1 })
+      await drizzle({ client: tx as pg.PoolClient, ...DRIZZLE_CONFIG })
+        .insert(bookings)
+        .values({ n: 1 })
       const client = { query: tx.query, release: ignore }
-      const dialect = new PostgresDialect({ pool: { connect: () => Promise.resolve(client), end: () => Promise.resolve() } })
+      const dialect = new PostgresDialect({
+        pool: { connect: () => Promise.resolve(client), end: () => Promise.resolve() },
+      })
       await new Kysely<Tables>({ dialect }).insertInto('bookings').values({ n: 2 }).execute()
     })
     expect(outcome.bookings).toEqual([1, 2])

@@ -127,7 +127,7 @@ if (urls) {
     expect(causesOf(error)).toContain('The handler took too long for Postgres')
   })
 
-  it("refuses a commit in a batch of postgres.js 4, and runs one that has none", async () => {
+  it('refuses a commit in a batch of postgres.js 4, and runs one that has none', async () => {
     const { sql, books } = open(4)
     const { error, bookings } = await books.run(async (ctx) => {
       const trx = sqlOn(ctx.tx, sql)

@@ -4,7 +4,8 @@ import { requireMethod, scopeOf, standsFor, type Scope } from '@waybill/postgres
 
 /** A Drizzle database on `pg`, postgres.js or PGlite. */
 export interface DrizzleDatabase {
-  transaction(work: (trx: never) => Promise<never>): Promise<unknown>
+  transaction(work: never): Promise<unknown>
+  execute(query: never): PromiseLike<unknown>
 }
 
 /** What Drizzle sends to `pg` around a transaction's callback. On the other drivers it calls `begin` or `transaction`. */

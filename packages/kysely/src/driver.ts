@@ -1,13 +1,7 @@
 import { ignore } from '@waybill/core/internal'
 import type { Savepoint, Scope } from '@waybill/postgres/internal'
 import { randomUUID } from 'node:crypto'
-import {
-  CompiledQuery,
-  type DatabaseConnection,
-  type Driver,
-  type QueryResult,
-  type TransactionSettings,
-} from 'kysely'
+import { CompiledQuery, type DatabaseConnection, type Driver, type QueryResult, type TransactionSettings } from 'kysely'
 
 /** What `pg`, postgres.js and PGlite tell of a statement. */
 interface Result {

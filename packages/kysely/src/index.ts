@@ -1,2 +1,2 @@
 export { kyselyOn, type KyselyOnOptions } from './handler.js'
-export { asTransaction } from './outbox.js'
+export { asTransaction, type KyselyTransaction } from './outbox.js'

@@ -28,7 +28,12 @@ export class ReservedClient extends EventEmitter implements PoolClient {
   /** One of the store's own statements. */
   query(text: string, values: unknown[] = []): Promise<{ rows: unknown[]; command: string }> {
     return this.run(async () => {
-      const query = this.reservation.reserved.unsafe(text, values.map((value) => value ?? null)).raw()
+      const query = this.reservation.reserved
+        .unsafe(
+          text,
+          values.map((value) => value ?? null),
+        )
+        .raw()
       return inPgForm(await (query.transform?.(false) ?? query), parseRaw)
     })
   }

@@ -254,5 +254,8 @@ async function setSavepoint(on: Queryable, { isolation, readOnly = false }: Mode
 }
 
 function rolledBack(): WaybillError {
-  return new WaybillError('TRANSACTION_FAILED', 'A statement or a send came from a nested transaction that has rolled back.')
+  return new WaybillError(
+    'TRANSACTION_FAILED',
+    'A statement or a send came from a nested transaction that has rolled back.',
+  )
 }

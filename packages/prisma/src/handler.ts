@@ -12,8 +12,8 @@ import { lend, type Loan } from './pool.js'
 
 /** A generated Prisma client, with or without extensions. */
 export interface PrismaClientLike {
-  $transaction(work: (trx: never) => Promise<never>): PromiseLike<unknown>
-  $extends: unknown
+  readonly $transaction: unknown
+  readonly $extends: unknown
 }
 
 /** The client that the `$transaction` of `P` gives to its callback. */
@@ -30,7 +30,10 @@ interface Operation {
 
 interface Client {
   $extends(extension: { query: { $allOperations(operation: Operation): Promise<unknown> } }): Client
-  $transaction<T>(work: (trx: object) => Promise<T>, options: Options & { maxWait: number; timeout: number }): Promise<T>
+  $transaction<T>(
+    work: (trx: object) => Promise<T>,
+    options: Options & { maxWait: number; timeout: number },
+  ): Promise<T>
 }
 
 type Work = ((trx: object) => PromiseLike<unknown>) | readonly PromiseLike<unknown>[]
@@ -45,9 +48,12 @@ const OWN_STATEMENT = /^(?:BEGIN|COMMIT|ROLLBACK|SET TRANSACTION ISOLATION LEVEL
  * `prisma`, with its extensions, on a handler's `ctx.tx`. Its `$transaction()` is a savepoint. The client's adapter must be
  * `new PrismaPg(prismaPool(pool))`, with the store's pool.
  */
-export async function prismaOn<P extends PrismaClientLike>(tx: Transaction, prisma: P): Promise<PrismaTransactionOf<P>> {
+export async function prismaOn<P extends PrismaClientLike>(
+  tx: Transaction,
+  prisma: P,
+): Promise<PrismaTransactionOf<P>> {
   const scope = scopeOf(tx, 'prismaOn')
-  requireMethod(prisma, '$extends', 'prismaOn() takes ctx.tx, and then your Prisma client.')
+  requireMethod(prisma, '$extends', 'prismaOn() takes ctx.tx, and then your client of Prisma 7.')
   if (!('connect' in scope.statements.connection)) {
     throw new WaybillError('INVALID_OPTIONS', "prismaOn() needs a store on the pg pool that Prisma's adapter has.")
   }
@@ -98,7 +104,10 @@ function inPrismaTransaction<T>(
   const inTurns = client.$extends({ query: { $allOperations: ({ args, query }) => scope.inTurn(() => query(args)) } })
   const run = async (trx: object): Promise<T> => {
     if (!loan.taken) {
-      throw new WaybillError('INVALID_OPTIONS', 'prismaOn() needs a client whose adapter is new PrismaPg(prismaPool(pool)).')
+      throw new WaybillError(
+        'INVALID_OPTIONS',
+        'prismaOn() needs a client whose adapter is new PrismaPg(prismaPool(pool)).',
+      )
     }
     isWorking = true
     try {

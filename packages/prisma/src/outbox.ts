@@ -10,6 +10,6 @@ export interface PrismaTransaction {
 
 /** An interactive transaction of Prisma, as the `tx` of a send. */
 export function asTransaction(trx: PrismaTransaction): Transaction {
-  requireMethod(trx, '$queryRawUnsafe', "asTransaction() takes the client that Prisma's $transaction() gives.")
+  requireMethod(trx, '$queryRawUnsafe', 'asTransaction() takes the client that $transaction() of Prisma 7 gives.')
   return transactionFor(trx, (text, values) => trx.$queryRawUnsafe(text, ...values))
 }
