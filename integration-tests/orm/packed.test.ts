@@ -1,4 +1,4 @@
-import { build } from 'esbuild'
+import { build, type BuildOptions } from 'esbuild'
 import { mkdir, mkdtemp, rm, symlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -20,12 +20,12 @@ async function project(): Promise<string> {
   for (const name of ['@prisma/client', '@prisma/adapter-pg', 'postgres-3']) {
     await symlink(here(`node_modules/${name}`), join(folder, 'node_modules', name))
   }
-  const options = {
+  const options: BuildOptions = {
     entryPoints: [here('ledger-program.ts')],
     bundle: true,
     packages: 'external',
     tsconfigRaw: {},
-  } as const
+  }
   await build({ ...options, format: 'esm', outfile: join(folder, 'app.mjs') })
   // Prisma's client is generated as an ES module.
   await build({

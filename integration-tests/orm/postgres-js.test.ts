@@ -87,6 +87,8 @@ if (urls) {
       const proxy = await proxyTo(target.url)
       const { sql, books } = open(version, {}, { url: proxy.url })
       const acknowledged = reports('acknowledged', books.app)
+      // Version 3 has an unhandled rejection of its own if a connection is cut while it opens, so all are open by then.
+      for (const reserved of await Promise.all(range(sql.options.max).map(() => sql.reserve()))) reserved.release()
       const waiting = new Set<number>()
       books.app.handle(Book, { ...ONE_TRY, concurrency: 3 }, async ({ n }, ctx) => {
         const trx = sqlOn(ctx.tx, sql)

@@ -7,8 +7,6 @@ export interface Sql {
 
 export interface Reserved extends Sql {
   release(): void
-  /** Only in version 4. */
-  cancel?(): Promise<void>
 }
 
 export interface PoolSql extends Sql {
@@ -18,8 +16,6 @@ export interface PoolSql extends Sql {
     onclose?: ((id: number) => void) | undefined
     readonly transform: Record<'column' | 'row', { readonly from?: ((name: string) => string) | undefined }>
   }
-  /** Only in version 4. */
-  readonly batch?: unknown
   reserve(): Promise<Reserved>
 }
 
@@ -38,12 +34,14 @@ export interface Query extends Promise<Result | Result[]> {
   resolve: (result: unknown) => void
   reject: (error: unknown) => void
   readonly cursorFn?: unknown
-  /** Only in version 4: the statements of a batch. */
+  /** From version 4.1: the statements of a batch. */
   readonly parts?: readonly Query[]
   /** Only in version 4. It throws if the statement cannot be built. */
   readonly text?: string
   raw(): Query
-  /** Only in version 4. */
+  /** Version 3 returns nothing, and leaves a failure unhandled. */
+  cancel(): Promise<void>
+  /** From version 4.2. */
   transform?(enabled: false): Query
 }
 
@@ -52,6 +50,6 @@ export interface Reservation {
   readonly reserved: Reserved
   /** Set once `reserved` must not be used, if it does not refuse statements by itself. */
   readonly lost?: Error | undefined
-  /** `true`: the connection may be in a transaction or a statement, and neither must go on. */
-  end(destroy: boolean): void
+  /** `destroy`: the connection may be in a transaction or in its `last` statement, and neither must go on. */
+  end(destroy: boolean, last: Query | undefined): void
 }

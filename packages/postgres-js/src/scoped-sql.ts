@@ -6,6 +6,7 @@ import type { Query, Reserved } from './library.js'
 /** A statement that postgres.js has built. The handler's transaction reads its `text`, and decides when it is sent. */
 export interface NativeStatement {
   readonly text: string
+  readonly query: Query
   send(): Promise<{ rows: unknown[] }>
 }
 
@@ -78,6 +79,7 @@ function submit(scope: Scope, query: Query, send: Query['handler']): void {
   const isCursor = query.cursorFn !== undefined
   const statement: NativeStatement = {
     text: textOf(query),
+    query,
     async send() {
       const result = deferred<unknown>()
       // The caller hears of the result after the transaction does, which would else find the statement still running.

@@ -17,7 +17,10 @@ type Request = ReturnType<typeof deferred<Reserved>>
  * queue, and forgets the request if it is a reservation. So the oldest one asks again.
  */
 export function reserverForVersion3(sql: PoolSql): () => Promise<Reservation> {
-  checkOptions(sql.options)
+  // Version 3 then never hands out a new connection that `reserve` has asked for.
+  if (!sql.options.fetch_types) {
+    throw new WaybillError('INVALID_OPTIONS', 'With fetch_types: false, asPool() needs postgres.js 4.')
+  }
   const waiting = new Set<Request>()
   const ask = (request: Request): void => {
     sql.reserve().then(
@@ -87,15 +90,4 @@ function skipAtEnd(slot: Slot): void {
   const { end, connect } = slot
   slot.end = () => Promise.resolve()
   slot.connect = (query) => Object.assign(slot, { end, connect }).connect(query)
-}
-
-function checkOptions({ fetch_types, transform: { column, row } }: PoolSql['options']): void {
-  const refuse = (what: string): never => {
-    throw new WaybillError('INVALID_OPTIONS', `With ${what}, asPool() needs postgres.js 4.`)
-  }
-  // Version 3 then never hands out a new connection that `reserve` has asked for.
-  if (!fetch_types) refuse('fetch_types: false')
-  // Version 3 cannot leave these out for one statement, and the store could not read its own rows.
-  if (row.from !== undefined) refuse('a transform of rows')
-  if (column.from !== undefined && column.from('keyHash') !== 'keyHash') refuse('a transform that renames "keyHash"')
 }
