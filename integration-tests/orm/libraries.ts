@@ -5,7 +5,7 @@ import { drizzle as drizzleOnPg } from 'drizzle-orm/node-postgres'
 import * as tables from 'drizzle-orm/pg-core'
 import { drizzle as drizzleOnPGlite } from 'drizzle-orm/pglite'
 import { drizzle as drizzleOnPostgresJs } from 'drizzle-orm/postgres-js'
-import { CamelCasePlugin, Kysely, PostgresDialect, sql as kyselySql, type Transaction as Trx } from 'kysely'
+import { CamelCasePlugin, Kysely, PostgresDialect, sql as kyselySql } from 'kysely'
 import pg from 'pg'
 import postgres4 from 'postgres'
 import postgres3 from 'postgres-3'
@@ -134,7 +134,7 @@ function kyselyHandle(db: Kysely<Tables>, outer?: Kysely<Tables>): Handle {
       const builder = isolation ? root.transaction().setIsolationLevel(isolation) : root.transaction()
       return builder.execute((trx) => work(kyselyHandle(trx, root)))
     },
-    tx: () => kysely.asTransaction(db as Trx<Tables>),
+    tx: () => kysely.asTransaction(db as unknown as kysely.KyselyTransaction),
   }
 }
 

@@ -64,10 +64,13 @@ function sendIn(scope: Scope, query: Query, file?: Promise<string>): Query {
   // A failure to read the file is reported when the statement is awaited.
   file?.catch(ignore)
   const handler = (each: Query): void => {
-    if (file === undefined) return submit(scope, each, send)
+    if (file === undefined) {
+      submit(scope, each, send)
+      return
+    }
     file.then(
       (text) => submit(scope, Object.assign(each, { strings: [text.replace(/^\ufeff/, '')] }), send),
-      (error: unknown) => each.reject(error),
+      each.reject.bind(each),
     )
   }
   return Object.assign(query, { handler: Object.assign(handler, send) })
@@ -83,7 +86,7 @@ function submit(scope: Scope, query: Query, send: Query['handler']): void {
     async send() {
       const result = deferred<unknown>()
       // The caller hears of the result after the transaction does, which would else find the statement still running.
-      if (!isCursor) Object.assign(query, { resolve: result.resolve, reject: result.reject })
+      if (!isCursor) void Object.assign(query, { resolve: result.resolve, reject: result.reject })
       send(query)
       return { rows: isCursor ? [] : [await result.promise] }
     },

@@ -63,7 +63,8 @@ async function reservationOf(reserved: Reserved): Promise<Reservation> {
       if (lost !== undefined || slot.reserved === null) return
       if (destroy) {
         lose(new Error('The connection has been closed.'))
-        return slot.terminate()
+        slot.terminate()
+        return
       }
       lost = new Error('The connection has gone back to its pool.')
       // The slot now frees itself after its next statement. `release()` would keep it open past `max_lifetime`, and

@@ -98,7 +98,13 @@ export class HandlerTransaction {
       if (sqlStateOf(cause) !== IN_FAILED_TRANSACTION) this.violate('A send could not write to the outbox.', cause)
     }
     this.scope.sendInTurn(() => promise.then((args) => args && this.query(args)).catch(fail))
-    return { insert: (...args) => Promise.resolve(resolve(args)), end: () => resolve(undefined) }
+    return {
+      insert(...args) {
+        resolve(args)
+        return Promise.resolve()
+      },
+      end: () => resolve(undefined),
+    }
   }
 
   private queryInScope(args: Parameters<Queryable['query']>): ReturnType<Queryable['query']> {

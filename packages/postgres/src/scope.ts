@@ -249,7 +249,7 @@ async function setSavepoint(on: Queryable, { isolation, readOnly = false }: Mode
   await on.query(savepoint)
   // Postgres gives the transaction its own access mode back at the end of the savepoint.
   if (readOnly) await on.query('set transaction read only')
-  const release = async (): Promise<void> => void (await on.query(`release ${savepoint}`))
+  const release = (): Promise<void> => on.query(`release ${savepoint}`).then(ignore)
   return { release, rollback: () => on.query(`rollback to ${savepoint}`).then(release).catch(ignore) }
 }
 
