@@ -24,8 +24,9 @@ export default {
     'packages/containers': { entry: ['src/watchdog-process.ts', tests] },
     'packages/protobuf': { ignore: ['src/fixtures/**'] },
     'integration-tests/nestjs': { entry: [tests], ignoreDependencies: [/^@nestjs\//, 'reflect-metadata', 'rxjs'] },
+    'integration-tests/orm': { entry: [tests, 'ledger-program.ts'], ignore: ['prisma/generated/**'] },
     benchmarks: { entry: ['src/trial/{app,main}.ts', tests] },
-    examples: { entry: ['orm/*.ts', 'service/src/{api,app,worker}.ts', tests], ignore: ['nestjs/**'] },
+    examples: { entry: ['service/src/{api,app,worker}.ts', tests], ignore: ['nestjs/**'] },
     'integration-tests': {
       entry: [
         tests,

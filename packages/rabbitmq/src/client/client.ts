@@ -22,6 +22,8 @@ interface ClientScope {
 
 /** One AMQP connection. Every request on it has a timeout, and every error has a listener. */
 export class Client {
+  /** False if the installed amqplib may round or alter another producer's headers. */
+  readonly readsExactly: boolean
   /** Set while a resource alarm keeps the broker from reading this connection. */
   blocked: Error | undefined
   readonly watchdog: StallWatchdog
