@@ -1,0 +1,90 @@
+import type { Contract } from '@waybill/core'
+import { ignore } from '@waybill/core/internal'
+import { CODE_KEYWORD, shapeOfJsonSchema } from './from-json-schema.js'
+import { shapeOfZod } from './from-zod.js'
+import { probe } from './probe.js'
+import { isZod4 } from './run-zod.js'
+import { isSame } from './same.js'
+import { ANY, code, listOf, type Shape } from './shape.js'
+
+type Schema = Contract['schema']
+type Converter = (options: { target: string; libraryOptions?: object }) => unknown
+
+/** What `does` begins with for a schema of which nothing is known but its answers. */
+export const UNDESCRIBED = 'a schema that gives no JSON Schema'
+
+/** These make a library mark what JSON Schema cannot express, where it would throw or say nothing. */
+const LIBRARY_OPTIONS: Readonly<Record<string, object>> = {
+  arktype: {
+    fallback: { default: ({ base, code }: { base: object; code: string }) => ({ ...base, [CODE_KEYWORD]: code }) },
+  },
+  valibot: { errorMode: 'ignore', overrideAction: markValibot, overrideSchema: markValibot },
+}
+
+/** The shape of any Standard Schema. It runs the schema on made-up values. */
+export function describe(schema: Schema): Shape {
+  let shape: Shape
+  try {
+    if (isZod4(schema)) return shapeOfZod(schema)
+    shape = shapeOfStandard(schema)
+  } catch {
+    // The keys that it misses in an empty object are all that can be seen of its structure.
+    const missed = issuesOf(schema, {})?.flatMap(({ path: [step] = [] }) => {
+      const key = typeof step === 'object' ? step.key : step
+      return key === undefined ? [] : `requires ${String(key)}`
+    })
+    shape = code([UNDESCRIBED, ...(listOf(missed ?? []) ?? [])], ANY)
+  }
+  if (shape.type !== 'code') return shape
+  probe(shape, (value) => {
+    const issues = issuesOf(schema, value)
+    return issues && issues.length === 0
+  })
+  return shape
+}
+
+/** Throws if the schema has no JSON Schema. */
+function shapeOfStandard(schema: Schema): Shape {
+  const { vendor, jsonSchema } = schema['~standard'] as unknown as {
+    vendor: string
+    jsonSchema: Record<'input' | 'output', Converter>
+  }
+  const options = { target: 'draft-2020-12', libraryOptions: LIBRARY_OPTIONS[vendor] }
+  const input = jsonSchema.input(options)
+  const shape = shapeOfJsonSchema(input, true)
+  let output: Shape
+  try {
+    output = shapeOfJsonSchema(jsonSchema.output(options), true)
+  } catch {
+    output = ANY
+  }
+  // Only by its output does a transform show.
+  return isSame(shape, output, 'values') ? shape : code('transform', shapeOfJsonSchema(input, false), output)
+}
+
+/** `undefined` if the schema is asynchronous. */
+function issuesOf(schema: Schema, value: unknown): Issues | undefined {
+  try {
+    const result = schema['~standard'].validate(value)
+    if (!(result instanceof Promise)) return result.issues ?? []
+    result.catch(ignore)
+    return undefined
+  } catch {
+    return [{ message: 'It threw' }]
+  }
+}
+
+type Issues = NonNullable<Awaited<ReturnType<Schema['~standard']['validate']>>['issues']>
+
+interface ValibotContext {
+  readonly errors?: unknown
+  readonly jsonSchema: Record<string, unknown>
+  readonly valibotAction?: { readonly type: string }
+  readonly valibotSchema?: { readonly type: string }
+}
+
+function markValibot({ errors, jsonSchema, valibotAction, valibotSchema }: ValibotContext): object | undefined {
+  if (errors === undefined) return undefined
+  const marks = [jsonSchema[CODE_KEYWORD] ?? [], (valibotAction ?? valibotSchema)?.type].flat()
+  return { ...jsonSchema, [CODE_KEYWORD]: marks.join(', ') }
+}
