@@ -1,7 +1,13 @@
 /** `waybill/transport`, and what this repository's stores, test kit, suite, command and tests need beyond it. Not published. */
 export * from './transport.js'
+export * from '../contracts/binary-formats.js'
+export { MAX_DEPTH } from '../contracts/json.js'
+export type { RegistryFormat, SchemaSource, WriterSchema } from '../contracts/registry-format.js'
+export { forEachValue } from '../contracts/values.js'
+export { callback, duration, implementing } from '../support/options.js'
 export { channelOf, crashLogOf, subscriptionOf } from '../contracts/channel.js'
 export type { WaitKind } from '../support/clock.js'
+export { isModuleNotFound } from '../support/errors.js'
 export type { Harness } from '../transport/spi/harness.js'
 export { planOf } from '../transport/spi/topology.js'
 export { isQuery } from '../contracts/query.js'
