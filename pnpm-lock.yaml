@@ -224,9 +224,21 @@ importers:
 
   packages/avro:
     dependencies:
+      '@standard-schema/spec':
+        specifier: ^1.1.0
+        version: 1.1.0
       '@waybill/core':
         specifier: workspace:*
         version: link:../core
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
+      lossless-json:
+        specifier: ^4.3.3
+        version: 4.3.3
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   packages/cli:
     dependencies:
@@ -263,6 +275,9 @@ importers:
       '@waybill/core':
         specifier: workspace:*
         version: link:../core
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   packages/conformance:
     dependencies:
@@ -461,9 +476,18 @@ importers:
 
   packages/protobuf:
     dependencies:
+      '@bufbuild/protobuf':
+        specifier: ^2.17.0
+        version: 2.17.0
+      '@standard-schema/spec':
+        specifier: ^1.1.0
+        version: 1.1.0
       '@waybill/core':
         specifier: workspace:*
         version: link:../core
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   packages/rabbitmq:
     dependencies:

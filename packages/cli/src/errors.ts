@@ -13,6 +13,8 @@ export type CliErrorCode =
   | 'NOT_MIGRATING'
   | 'CONFIRMATION_REQUIRED'
   | 'INVALID_INPUT'
+  | 'SNAPSHOT_NOT_FOUND'
+  | 'SNAPSHOT_INVALID'
 
 /** Why a command cannot run. */
 export class CliError extends Error {

@@ -7,6 +7,7 @@ import { addCheck } from './check/command.js'
 import { Cli } from './cli.js'
 import { addCompare } from './compare.js'
 import { addConformance } from './conformance/command.js'
+import { addContracts } from './contracts/command.js'
 import { addDlq } from './dlq/command.js'
 import { problemOf } from './errors.js'
 import { EXIT, type ExitCode } from './exit.js'
@@ -43,6 +44,7 @@ function programOf(cli: Cli): Command {
   addSend(program, cli)
   addTopology(program, cli)
   addCheck(program, cli)
+  addContracts(program, cli)
   addMigrate(program, cli)
   addAsyncApi(program, cli)
   addConformance(program, cli)

@@ -8,3 +8,6 @@ export { OUTBOX_STATES, type OutboxAdmin, type OutboxRow, type OutboxState } fro
 export type { MigrationAdmin, MigrationStatus, Moved, SubscriptionStatus } from '../migration/admin-types.js'
 export { brokersOf, brokerTitle, isSameBroker } from '../routing/brokers.js'
 export { repaired } from '../operations/repair.js'
+export { definedContracts } from '../contracts/defined.js'
+export { prune } from '../contracts/prune.js'
+export { validate } from '../contracts/validate.js'

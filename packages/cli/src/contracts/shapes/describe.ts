@@ -1,4 +1,4 @@
-import type { Contract } from '@waybill/core'
+import type { Codec, Contract } from '@waybill/core'
 import { ignore } from '@waybill/core/internal'
 import { CODE_KEYWORD, shapeOfJsonSchema } from './from-json-schema.js'
 import { shapeOfZod } from './from-zod.js'
@@ -13,6 +13,9 @@ type Converter = (options: { target: string; libraryOptions?: object }) => unkno
 /** What `does` begins with for a schema of which nothing is known but its answers. */
 export const UNDESCRIBED = 'a schema that gives no JSON Schema'
 
+/** What `does` has for the `schema` of a Protobuf or Avro codec, which the codec's layout describes. */
+export const BY_LAYOUT = "the codec's own schema"
+
 /** These make a library mark what JSON Schema cannot express, where it would throw or say nothing. */
 const LIBRARY_OPTIONS: Readonly<Record<string, object>> = {
   arktype: {
@@ -22,7 +25,8 @@ const LIBRARY_OPTIONS: Readonly<Record<string, object>> = {
 }
 
 /** The shape of any Standard Schema. It runs the schema on made-up values. */
-export function describe(schema: Schema): Shape {
+export function describe(schema: Schema, codec?: Codec): Shape {
+  if (codec?.layout && schema['~standard'].vendor === 'waybill') return code(BY_LAYOUT, ANY)
   let shape: Shape
   try {
     if (isZod4(schema)) return shapeOfZod(schema)

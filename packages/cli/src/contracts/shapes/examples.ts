@@ -38,10 +38,16 @@ function candidatesOf(shape: Shape, others: readonly Shape[]): readonly (Value |
     case 'enum':
       return shape.values
     case 'number':
-      return [...NUMBERS, ...[shape, ...others].flatMap((each) => (each.type === 'number' ? atBounds(each) : [])), new Sampler(0).sample(shape)]
+      return [
+        ...NUMBERS,
+        ...[shape, ...others].flatMap((each) => (each.type === 'number' ? atBounds(each) : [])),
+        new Sampler(0).sample(shape),
+      ]
     case 'string': {
       const ofLengths = [shape, ...others].flatMap((each) => (each.type === 'string' ? atLengths(shape, each) : []))
-      const usual = shape.patterns ? [...Object.values(FORMAT_EXAMPLES), ...DATES, ...new Sampler(1).matches(shape)] : []
+      const usual = shape.patterns
+        ? [...Object.values(FORMAT_EXAMPLES), ...DATES, ...new Sampler(1).matches(shape)]
+        : []
       return [...STRINGS, new Sampler(0).sample(shape), ...usual, ...ofLengths]
     }
     case 'code':
@@ -64,6 +70,8 @@ function atLengths(shape: StringShape, { minLength, maxLength }: StringShape): (
     if (length === undefined || length > MAX_LENGTH) return []
     if (shape.patterns === undefined) return 'a'.repeat(length)
     const matches = [...new Sampler(1).matches(shape, 2 * length)]
-    return matches.filter((text) => (length === (maxLength ?? 0) + 1 ? text.length >= length : text.length <= length))[0]
+    return matches.filter((text) =>
+      length === (maxLength ?? 0) + 1 ? text.length >= length : text.length <= length,
+    )[0]
   })
 }

@@ -57,7 +57,10 @@ export function shapeOfJsonSchema(root: unknown, defaultsTravel: boolean): Shape
       const { $ref, allOf = [], anyOf, oneOf } = node
       const unions = [anyOf && unionOf(anyOf.map(read)), oneOf && exclusiveUnionOf(oneOf.map(read))]
       const parts = [$ref === undefined ? ANY : read(resolve(root, $ref)), ...allOf.map(read), ...unions]
-      return withCode(node, parts.reduce<Shape>((all, part) => intersect(all, part ?? ANY), ownShapeOf(node)))
+      return withCode(
+        node,
+        parts.reduce<Shape>((all, part) => intersect(all, part ?? ANY), ownShapeOf(node)),
+      )
     })
   }
 
@@ -85,7 +88,10 @@ export function shapeOfJsonSchema(root: unknown, defaultsTravel: boolean): Shape
       case 'integer': {
         const bounds = { minimum, exclusiveMinimum, maximum, exclusiveMaximum }
         const steps = multipleOf === undefined ? undefined : [multipleOf]
-        return intersect({ type: 'number' }, { type: 'number', integer: type === 'integer' || undefined, ...bounds, multipleOf: steps })
+        return intersect(
+          { type: 'number' },
+          { type: 'number', integer: type === 'integer' || undefined, ...bounds, multipleOf: steps },
+        )
       }
       case 'array': {
         const { prefixItems, items = true, minItems, maxItems } = node
@@ -116,7 +122,10 @@ export function shapeOfJsonSchema(root: unknown, defaultsTravel: boolean): Shape
 
 function withCode(node: Keywords, shape: Shape): Shape {
   const others = Object.entries(node).filter(([keyword]) => NOT_EXPRESSED.includes(keyword))
-  const does = [...others.map(([keyword, value]) => `${keyword} ${JSON.stringify(value)}`).sort(), node[CODE_KEYWORD] ?? []].flat()
+  const does = [
+    ...others.map(([keyword, value]) => `${keyword} ${JSON.stringify(value)}`).sort(),
+    node[CODE_KEYWORD] ?? [],
+  ].flat()
   // Beside a pattern, a format only names what the pattern checks.
   const format = node.pattern === undefined ? node.format : undefined
   if (format === undefined) return does.length === 0 ? shape : code(does, shape)

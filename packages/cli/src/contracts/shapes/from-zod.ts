@@ -41,7 +41,9 @@ class ZodReader {
       const definition = schema._zod.def as Definition
       // A format, such as `z.email()`, is its own first check.
       const own = 'check' in definition && definition.type !== 'custom' ? [definition] : []
-      const checks = [...own, ...(definition.checks ?? []).map((check) => check._zod.def)] as Parameters<typeof withChecks>[1]
+      const checks = [...own, ...(definition.checks ?? []).map((check) => check._zod.def)] as Parameters<
+        typeof withChecks
+      >[1]
       const rewrites = checks.some(({ check }) => check === 'overwrite')
       const base = rewrites ? this.transformed(() => this.baseOf(schema, definition)) : this.baseOf(schema, definition)
       const checked = withChecks(base, checks)
@@ -93,7 +95,9 @@ class ZodReader {
         return this.recordOf(definition)
       case 'union': {
         const union: Shape = { type: 'union', of: definition.options.map((option) => this.read(option)) }
-        return definition.inclusive === false && !('discriminator' in definition) ? code('exclusive union', union) : union
+        return definition.inclusive === false && !('discriminator' in definition)
+          ? code('exclusive union', union)
+          : union
       }
       case 'intersection':
         return intersect(this.read(definition.left), this.read(definition.right))
@@ -105,7 +109,11 @@ class ZodReader {
         return code('transform', input, second && this.read(second))
       }
       case 'map':
-        return code('map', ANY, { type: 'array', prefix: [this.read(definition.keyType)], items: this.read(definition.valueType) })
+        return code('map', ANY, {
+          type: 'array',
+          prefix: [this.read(definition.keyType)],
+          items: this.read(definition.valueType),
+        })
       case 'set':
         return code('set', ANY, { type: 'array', items: this.read(definition.valueType) })
       default:
@@ -134,7 +142,8 @@ class ZodReader {
 
   private objectOf(schema: ZodSchema, { shape, catchall }: z.core.$ZodObjectDef): Shape {
     const fields = Object.entries(shape).filter(([name]) => name !== '__proto__')
-    const having = (wanted: Presence): string[] => fields.filter((_, at) => presences[at] === wanted).map(([name]) => name)
+    const having = (wanted: Presence): string[] =>
+      fields.filter((_, at) => presences[at] === wanted).map(([name]) => name)
     const presences = fields.map(([name, field]) => {
       const presence = presenceOf(schema, name, field)
       return presence === 'defaulted' && this.transforms > 0 ? 'optional' : presence
@@ -151,7 +160,8 @@ class ZodReader {
   private recordOf(definition: z.core.$ZodRecordDef): Shape {
     const { keyType, valueType, mode, partial } = definition as typeof definition & { partial?: boolean }
     const [keys, others] = [this.read(keyType), this.read(valueType)]
-    const isText = keys.type === 'string' || (keys.type === 'enum' && keys.values.every((key) => typeof key === 'string'))
+    const isText =
+      keys.type === 'string' || (keys.type === 'enum' && keys.values.every((key) => typeof key === 'string'))
     // zod tries other keys as numbers too, and a loose record passes on the keys that it does not know.
     if (!isText || mode === 'loose') {
       const anyObject: Shape = { type: 'object', fields: {}, others: ANY }
@@ -177,7 +187,9 @@ function presenceOf(object: ZodSchema, name: string, field: ZodSchema): Presence
   const { output } = result as { output: Record<string, unknown> }
   if (!Object.hasOwn(output, name) || output[name] === undefined) return 'optional'
   // A default travels only if it is JSON that the schema takes again as it is.
-  const json: unknown = JSON.parse(JSON.stringify(output, (_, value: unknown) => (typeof value === 'bigint' ? null : value)))
+  const json: unknown = JSON.parse(
+    JSON.stringify(output, (_, value: unknown) => (typeof value === 'bigint' ? null : value)),
+  )
   return isDeepStrictEqual(json, output) && isDeepStrictEqual(runZod(alone, json), result) ? 'defaulted' : 'optional'
 }
 

@@ -86,8 +86,10 @@ class Prover {
     if (writer.type === 'code') return this.ofInput(writer, reader)
     if (writer.type === 'object' && reader.type === 'object') return this.ofObjects(writer, reader)
     if (writer.type === 'array' && reader.type === 'array') return this.ofArrays(writer, reader)
-    if (writer.type === 'string' && reader.type === 'string') return wanting(unmetByString(writer, reader), writer, reader)
-    if (writer.type === 'number' && reader.type === 'number') return wanting(unmetByNumber(writer, reader), writer, reader)
+    if (writer.type === 'string' && reader.type === 'string')
+      return wanting(unmetByString(writer, reader), writer, reader)
+    if (writer.type === 'number' && reader.type === 'number')
+      return wanting(unmetByNumber(writer, reader), writer, reader)
     return [mismatch(writer, reader)]
   }
 
@@ -145,7 +147,9 @@ class Prover {
       ),
       ...inside('.(key)', this.gaps(writer.keys ?? STRING, reader.keys ?? STRING), (sampler, keys) => {
         const value = sampler.sample(others)
-        return keys.flatMap((key) => (typeof key === 'string' && value !== undefined ? withKey(sampler, key, [value]) : []))
+        return keys.flatMap((key) =>
+          typeof key === 'string' && value !== undefined ? withKey(sampler, key, [value]) : [],
+        )
       }),
     ]
   }
@@ -170,7 +174,9 @@ class Prover {
     const least = writer.minItems ?? 0
     const lengths = [least, Math.max(least, maxItemsOf(reader) + 1)]
     const gaps = unmetByArray(writer, reader).map((wanted) =>
-      here(`the reader wants ${wanted}`, (sampler) => lengths.flatMap((length) => listWith(sampler.array(writer, length)))),
+      here(`the reader wants ${wanted}`, (sampler) =>
+        lengths.flatMap((length) => listWith(sampler.array(writer, length))),
+      ),
     )
     const places = Math.max(writer.prefix?.length ?? 0, reader.prefix?.length ?? 0)
     for (let index = 0; index <= places && index < Math.min(maxItemsOf(writer), maxItemsOf(reader)); index++) {

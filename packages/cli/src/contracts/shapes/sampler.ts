@@ -156,7 +156,9 @@ export class Sampler {
     const odd = ` ${number}-${name}/Mixed_Case:${this.below(100)}.${'x'.repeat(this.seed % 4 === 3 ? 48 : 0)}${number} `
     const text = (this.seed < 2 ? `${name}-${number}` : odd).slice(-maxLength || Infinity).padEnd(minLength, 'a')
     const usual = Object.values(FORMAT_EXAMPLES)
-    for (const candidates of this.seed === 0 ? [[text], usual, this.matches(shape)] : [[text], this.matches(shape), usual]) {
+    for (const candidates of this.seed === 0
+      ? [[text], usual, this.matches(shape)]
+      : [[text], this.matches(shape), usual]) {
       for (const candidate of candidates) if (accepts(shape, candidate)) return candidate
     }
     return undefined

@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util'
+import { isDeepStrictEqual, types } from 'node:util'
 
 /** A payload, or a part of one, as JSON. What only a codec can carry is an object with one of the keys of `TAGS`. */
 export type Value = null | boolean | number | string | Value[] | { [key: string]: Value }
@@ -26,6 +26,17 @@ export function revive(value: Value): unknown {
     const tag = tagOf(each)
     return tag === undefined ? each : TAGS[tag]((each as Record<Tag, string>)[tag])
   })
+}
+
+/** The reverse of `revive`, for a payload that is ready to send. */
+export function valueOf(payload: unknown): Value {
+  if (typeof payload === 'bigint') return tagged('bigint', String(payload))
+  if (types.isDate(payload)) return tagged('date', payload.toISOString())
+  if (types.isUint8Array(payload)) return tagged('bytes', Buffer.from(payload).toString('base64'))
+  if (Array.isArray(payload)) return payload.map(valueOf)
+  if (!isObject(payload)) return payload as Value
+  const entries = Object.entries<unknown>(payload).filter(([, each]) => each !== undefined)
+  return Object.fromEntries(entries.map(([key, each]) => [key, valueOf(each)]))
 }
 
 /** Whether a contract without a codec can carry it. */

@@ -11,7 +11,19 @@ const BY_PATTERN = new Set(
 )
 
 /** The settings of a check that decide what it accepts. */
-const SETTINGS = ['format', 'value', 'inclusive', 'minimum', 'maximum', 'length', 'size', 'alg', 'hostname', 'protocol', 'pattern']
+const SETTINGS = [
+  'format',
+  'value',
+  'inclusive',
+  'minimum',
+  'maximum',
+  'length',
+  'size',
+  'alg',
+  'hostname',
+  'protocol',
+  'pattern',
+]
 
 /** Narrows a shape by a zod schema's checks. Those that a shape cannot express become code. */
 export function withChecks(base: Shape, checks: readonly Check[]): Shape {
@@ -32,9 +44,16 @@ export function withChecks(base: Shape, checks: readonly Check[]): Shape {
 
 function narrowed(shape: Shape, check: Check): Shape | undefined {
   if ((shape.type === 'string' || shape.type === 'array') && check.check.includes('length')) {
-    const { length, minimum = length, maximum = length } = check as { length?: number; minimum?: number; maximum?: number }
+    const {
+      length,
+      minimum = length,
+      maximum = length,
+    } = check as { length?: number; minimum?: number; maximum?: number }
     if (shape.type === 'string') return intersect(shape, { type: 'string', minLength: minimum, maxLength: maximum })
-    const [minItems, maxItems] = [tighter(Math.max, shape.minItems, minimum), tighter(Math.min, shape.maxItems, maximum)]
+    const [minItems, maxItems] = [
+      tighter(Math.max, shape.minItems, minimum),
+      tighter(Math.min, shape.maxItems, maximum),
+    ]
     return { ...shape, minItems, maxItems }
   }
   if (shape.type === 'string' && check.check === 'string_format') {

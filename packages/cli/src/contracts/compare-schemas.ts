@@ -1,0 +1,84 @@
+import type { Difference, Problem } from './finding.js'
+import type { RecordedMessage } from './history.js'
+import type { PresentMessage } from './present.js'
+import { accepts } from './shapes/accepts.js'
+import { gapsBetween, type Gap } from './shapes/gaps.js'
+import { Sampler } from './shapes/sampler.js'
+import { distinct, type Value } from './shapes/value.js'
+
+type Direction = 'old-readers' | 'old-writers'
+type Witness = Pick<Difference, 'payload' | 'refusal'>
+
+const SEEDS = [0, 1, 2]
+const MAX_TRIES = 400
+
+export interface SchemaOptions {
+  /** Whether the codec's layout has changed, so that it may fill in a field that the writer does not have. */
+  readonly fillsIn: boolean
+  readonly isAccepted: (affects: Direction, problem: Problem) => boolean
+}
+
+/** Compares the schemas both ways. A difference `breaks` only if a payload shows it, which the present schema has seen. */
+export async function compareSchemas(
+  old: RecordedMessage,
+  present: PresentMessage,
+  { fillsIn, isAccepted }: SchemaOptions,
+): Promise<Difference[]> {
+  const { schema, recorded } = present
+
+  async function ofOldWriter(payload: Value, isKnown = false): Promise<Witness | undefined> {
+    if (!schema.canCarry(payload) || !(isKnown || accepts(old.schema, payload))) return undefined
+    const parsed = await schema.parse(payload)
+    // An asynchronous schema may refuse for want of a server.
+    if (parsed?.valid !== false || (schema.asynchronous && accepts(schema.shape, payload) !== false)) return undefined
+    return { payload, refusal: parsed.problem }
+  }
+
+  async function ofNewWriter(given: Value): Promise<Witness | undefined> {
+    const payload = await schema.sent(given)
+    return payload !== undefined && accepts(old.schema, payload) === false ? { payload } : undefined
+  }
+
+  async function compare(
+    affects: Direction,
+    [writer, reader]: [RecordedMessage, RecordedMessage],
+    verify: typeof ofOldWriter,
+  ): Promise<Difference[]> {
+    const samples = writer.samples.filter(({ refused }) => !refused).map(({ payload }) => payload)
+    const all = gapsBetween(writer.schema, reader.schema, fillsIn)
+    const gaps = all.filter((gap) => !isAccepted(affects, problemOf(gap)))
+    const certain = gaps.filter(({ absent }) => !(absent && fillsIn))
+    let witness = await firstOf(suspectsOf(certain), verify)
+    // The samples also show what the shapes cannot, such as code that a library does not mention.
+    if (all.length === certain.length) witness ??= await firstOf(samples, (payload) => verify(payload, true))
+    const hidden = witness && { path: 'payload', text: 'the reader refuses a payload that the writer sends' }
+    const problems = gaps.length > 0 ? gaps.map(problemOf) : hidden && !isAccepted(affects, hidden) ? [hidden] : []
+    if (problems.length === 0) return []
+    return [{ topic: 'schema', verdict: witness ? 'breaks' : 'cannot-tell', affects, problems, ...witness }]
+  }
+
+  return [
+    ...(await compare('old-writers', [old, recorded], ofOldWriter)),
+    ...(await compare('old-readers', [recorded, old], ofNewWriter)),
+  ]
+}
+
+function problemOf({ path, problem }: Gap): Problem {
+  return { path: `payload${path}`, text: problem }
+}
+
+function* suspectsOf(gaps: readonly Gap[]): Generator<Value> {
+  for (const seed of SEEDS) for (const gap of gaps) yield* distinct(gap.suspects(new Sampler(seed)))
+}
+
+async function firstOf(
+  payloads: Iterable<Value>,
+  verify: (payload: Value) => Promise<Witness | undefined>,
+): Promise<Witness | undefined> {
+  let tries = 0
+  for (const payload of payloads) {
+    const witness = await verify(payload)
+    if (witness !== undefined || ++tries === MAX_TRIES) return witness
+  }
+  return undefined
+}

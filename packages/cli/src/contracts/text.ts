@@ -1,0 +1,88 @@
+import type { Line } from '../output.js'
+import type { DeployOrder, Finding, Topic } from './finding.js'
+import { REPLY } from './history.js'
+import type { Review } from './review.js'
+
+const MAX_PAYLOAD_SHOWN = 2000
+
+const NEW_NAME = 'Give the new form a new name, and keep this contract until its queues and dead letters are empty.'
+
+/** How to make a change that has no safe order, for the topics that `NEW_NAME` does not fit alone. */
+const ADVICE: Partial<Record<Topic, string>> = {
+  schema: `First deploy readers that take both forms, and then writers of the new one. Or: ${NEW_NAME}`,
+  type: 'Add the new type in one change, readers first. Remove the old one in a later change, writers first.',
+  removed: 'Stop its writers, and let its readers empty its queues and dead letters. Then remove it.',
+  partitions: `Stop the writers, empty the channel and create it anew, as in docs/guides/changing-contracts.md. Or: ${NEW_NAME}`,
+  id: 'A message that is sent before the deploy and again after it is handled twice. Deploy all writers together, when nothing is being resent.',
+}
+
+export function reviewLines(review: Review): Line[] {
+  const { name, kind, change, verdict, findings } = review
+  const title = { text: `${name} (${kind}): `, style: 'bold' } as const
+  if (verdict === 'compatible') {
+    if (change === 'none') return []
+    return [[title, { text: change === 'added' ? 'new' : 'changed, and safe to deploy in any order', style: 'green' }]]
+  }
+  return [
+    [title, verdict === 'breaks' ? { text: 'breaks', style: 'red' } : { text: 'cannot tell', style: 'yellow' }],
+    ...findings.flatMap((finding) => findingLines(finding, review)),
+    ...orderLines(review),
+    '',
+  ]
+}
+
+/** The places where a change could go unseen, with one line for each contract. */
+export function uncheckedLines(reviews: readonly Review[]): Line[] {
+  const lines = reviews.flatMap(({ name, unchecked }) =>
+    unchecked.length > 0 ? `  ${name}: ${unchecked.join('; ')}` : [],
+  )
+  const title = 'Cannot tell whether this code has changed, beyond its answers to the recorded samples:'
+  return lines.length === 0 ? [] : [{ text: title, style: 'yellow' }, ...lines]
+}
+
+function findingLines(finding: Finding, { kind }: Review): Line[] {
+  const { problems, payload, refusal } = finding
+  const json = JSON.stringify(payload) as string | undefined
+  const shown =
+    json && json.length > MAX_PAYLOAD_SHOWN ? `${json.slice(0, MAX_PAYLOAD_SHOWN)}... (all of it with --json)` : json
+  return [
+    `  ${headingOf(finding, kind)}`,
+    ...problems.map(({ path, text }) => `    - ${path === undefined ? '' : `${path}: `}${text}`),
+    ...(shown === undefined ? [] : [['    Payload: ', { text: shown, style: 'cyan' }] as const]),
+    ...(refusal === undefined ? [] : [`    The present schema says: ${refusal}`]),
+  ]
+}
+
+function headingOf({ affects, version, message, verdict }: Finding, kind: Review['kind']): string {
+  const isReply = kind === 'query' && message === REPLY
+  const subject = message === undefined || isReply ? '' : `${message}: `
+  const fail = verdict === 'breaks' ? 'cannot read' : 'may not be able to read'
+  if (affects === 'both') return `${subject}Against version ${version}:`
+  if (isReply) {
+    return affects === 'old-readers'
+      ? `Askers of version ${version} ${fail} the new reply:`
+      : `New askers ${fail} the reply of version ${version}:`
+  }
+  return affects === 'old-readers'
+    ? `${subject}Readers of version ${version} ${fail} what new writers send:`
+    : `${subject}New readers ${fail} what writers of version ${version} send, or have left stored:`
+}
+
+function orderLines({ kind, deployOrder, findings }: Review): Line[] {
+  const [readers, writers] = kind === 'query' ? ['responder', 'asker'] : ['reader', 'writer']
+  const orders: Record<DeployOrder, string> = {
+    any: 'any order.',
+    'readers-first': `${readers}s first. Deploy every ${readers} before any ${writers}.`,
+    'writers-first': `${writers}s first. Deploy every ${writers}, wait until no old message is left in a queue, an outbox or the dead letters, and then deploy the ${readers}s.`,
+    none: 'none is safe.',
+  }
+  const isSure = findings.every(({ verdict }) => verdict === 'breaks')
+  const causes = findings.some(({ affects }) => affects === 'both')
+    ? findings.filter(({ affects }) => affects === 'both')
+    : findings
+  const advice = deployOrder === 'none' ? [...new Set(causes.map(({ topic }) => ADVICE[topic] ?? NEW_NAME))] : []
+  return [
+    `  Order of deploys${isSure ? '' : ', if what cannot be told does break'}: ${orders[deployOrder]}`,
+    ...advice.map((text) => `    ${text}`),
+  ]
+}
