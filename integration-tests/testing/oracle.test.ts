@@ -167,7 +167,10 @@ async function check(program: Program, delivery: Delivery): Promise<void> {
     const booked = rows?.rows.map(({ n }) => n) ?? [...new Set(effects)]
     const due = reached.filter((each) => !isDoomed(each)).map(({ n }) => n)
     expect(sorted(booked), 'each is booked once').toEqual(due)
-    expect(sorted(kit.sent(Booked).map(({ payload }) => payload)), 'each has sent once').toEqual(due)
+    // Without an inbox, a run that is repeated after a failure sends again, and must use the same id.
+    const sent = kit.sent(Booked)
+    const followUps = isOnce ? sent : [...new Map(sent.map((message) => [message.id, message])).values()]
+    expect(sorted(followUps.map(({ payload }) => payload)), 'each has sent once').toEqual(due)
     for (const key of order === 'none' ? [] : ['a', 'b', 'c']) {
       // Without parking, a redriven message comes behind the later ones of its key.
       const ofKey = booked.filter((n) => entries[n]?.key === key && (parks || !isRedriven(n)))

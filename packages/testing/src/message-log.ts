@@ -11,13 +11,24 @@ import {
   type ReceivedMessage,
   type Subscription,
 } from '@waybill/core/internal'
+import { payloadOf } from './payload-of.js'
+import { SendCalls, type SendCall } from './send-calls.js'
 import type { SentMessage, TestDeadLetter } from './types.js'
 
 type DeadLetterMessage = Message & { readonly failure: Failure }
 
+/** A message each time that the broker took it. */
+interface Copy {
+  readonly message: Message
+  readonly place: number
+}
+
 /** The messages and dead letters that the broker has stored, for `sent()` and `deadLetters()`. */
 export class MessageLog {
-  private readonly messages = new Map<string, { channel: Channel; message: Message; position: number }>()
+  readonly calls = new SendCalls()
+  /** The copies of each message, by its channel, type and id. */
+  private readonly messages = new Map<string, { channel: Channel; position: number; copies: Copy[] }>()
+  private copies = 0
   private readonly letters = new Map<string, { subscription: Subscription; letter: DeadLetterMessage }>()
   private readonly subscriptions = new Map<string, Subscription>()
   private readonly expiring = new Set<string>()
@@ -29,7 +40,9 @@ export class MessageLog {
   stored(channel: Channel, message: Message): void {
     if (channel.addressed) return
     const identity = identityOn(channel, message)
-    if (!this.messages.has(identity)) this.messages.set(identity, { channel, message, position: this.messages.size })
+    const entry = this.messages.get(identity) ?? { channel, position: this.messages.size, copies: [] }
+    entry.copies.push({ message, place: this.copies++ })
+    this.messages.set(identity, entry)
     if (message.expiresAt !== undefined) this.expiring.add(channel.name)
   }
 
@@ -54,16 +67,19 @@ export class MessageLog {
 
   sent(contract: Contract): SentMessage[] {
     return [...this.messages.values()]
-      .filter(({ channel, message }) => carries(channel, contract) && isOfType(message, contract))
-      .map(({ message: { id, type, key, body, headers, sentAt, dueAt, expiresAt } }) => ({
-        id,
-        ...(isChannel(wholeOf(contract)) && { type }),
-        key,
-        payload: payloadOf(body),
-        headers: { ...headers },
-        sentAt: new Date(sentAt),
-        dueAt: dateOf(dueAt),
-        expiresAt: dateOf(expiresAt),
+      .filter(({ channel }) => carries(channel, contract))
+      .flatMap(({ copies }) => this.sentOnPurpose(contract, copies))
+      .filter(({ message }) => isOfType(message, contract))
+      .sort((a, b) => a.place - b.place)
+      .map(({ message, call }) => ({
+        id: message.id,
+        ...(isChannel(wholeOf(contract)) && { type: message.type }),
+        key: message.key,
+        payload: payloadOf(contract, message, call),
+        headers: { ...message.headers },
+        sentAt: new Date(message.sentAt),
+        dueAt: dateOf(message.dueAt),
+        expiresAt: dateOf(message.expiresAt),
       }))
   }
 
@@ -78,25 +94,41 @@ export class MessageLog {
     }
     return [...this.letters.values()]
       .filter(({ subscription, letter }) => wanted(subscription) && isOfType(letter, contract))
-      .map(
-        ({
-          subscription,
-          letter: { id, key, type, correlationId = id, body, headers, sentAt, expiresAt, failure },
-        }) => ({
+      .map(({ subscription, letter }) => {
+        const { id, key, type, correlationId = id, body, headers, sentAt, expiresAt, failure } = letter
+        const { contentType, contentEncoding, tombstone } = letter
+        return {
           ...failure,
           id,
           key,
           type,
           correlationId,
           group: subscription.group,
-          payload: payloadOf(body),
+          payload: payloadOf(contract, letter, this.calls.of(contract.kind, letter)[0]),
           headers: { ...headers },
           sentAt: new Date(sentAt),
           expiresAt: dateOf(expiresAt),
           failedAt: new Date(failure.failedAt),
+          ...(contentType !== undefined && { contentType }),
+          ...(contentEncoding !== undefined && { contentEncoding }),
+          ...(tombstone && { tombstone }),
           body: Buffer.from(body),
-        }),
-      )
+        }
+      })
+  }
+
+  /**
+   * One copy for each call. The others come from a rerun in hostile mode or from the outbox, and repeat an earlier body
+   * as a rule. A call that was rolled back has no copy, and a copy that no bus has sent has no call.
+   */
+  private sentOnPurpose({ kind }: Contract, copies: readonly Copy[]): (Copy & { call?: SendCall })[] {
+    const calls = this.calls.of(kind, (copies[0] as Copy).message)
+    const bodies = copies.map(({ message }) => Buffer.from(message.body).toString('latin1'))
+    const isRepeat = (index: number): boolean => bodies.indexOf(bodies[index] as string) < index
+    return [...copies.filter((_, index) => !isRepeat(index)), ...copies.filter((_, index) => isRepeat(index))]
+      .slice(0, Math.max(1, calls.length))
+      .sort((a, b) => a.place - b.place)
+      .map((copy, index) => ({ ...copy, call: calls[index] }))
   }
 }
 
@@ -118,8 +150,4 @@ function carries(channel: Channel, contract: Contract): boolean {
 
 function isOfType({ type }: Message, contract: Contract): boolean {
   return !isMessageType(contract) || type === contract.type
-}
-
-function payloadOf(body: Uint8Array): unknown {
-  return JSON.parse(Buffer.from(body).toString())
 }

@@ -15,7 +15,7 @@ export interface SentMessage<Payload = unknown> {
   readonly type?: string
   /** The key from the contract's `orderBy`. */
   readonly key: string | undefined
-  /** As it was given to `send` or `publish`. */
+  /** What the receiver's schema gets, after the contract's codec. With an asynchronous codec: what the send was given. */
   readonly payload: Payload
   readonly headers: Readonly<Record<string, string>>
   readonly sentAt: Date
@@ -29,7 +29,7 @@ export interface SentMessage<Payload = unknown> {
 export interface TestDeadLetter<Payload = unknown> extends Omit<DeadLetter, 'parked'> {
   /** Absent for a command. */
   readonly group: string | undefined
-  /** As it was given to `send` or `publish`. */
+  /** As in `SentMessage`. It is `undefined` if the body is malformed. */
   readonly payload: Payload
 }
 
@@ -52,8 +52,8 @@ export interface TestKit {
   /** The time by the kit's clock. Only `advance`, `drain` and a request that has no reply move it. */
   readonly now: () => Date
   /**
-   * The messages so far of a contract, a channel or one of its types, oldest first. Each id of a type is listed once,
-   * however often it was sent.
+   * The messages so far of a contract, a channel or one of its types, oldest first. An id that the code sent twice is
+   * listed twice. What a handler sends again only because hostile mode repeated its message is not.
    */
   readonly sent: <C extends Contract>(contract: C) => SentMessage<PayloadOf<C>>[]
   /**

@@ -1,7 +1,7 @@
 /** `waybill/transport`, and what this repository's stores, test kit, suite, command and tests need beyond it. Not published. */
 export * from './transport.js'
 export * from '../contracts/binary-formats.js'
-export { MAX_DEPTH } from '../contracts/copy.js'
+export { copyForCodec, MAX_DEPTH } from '../contracts/copy.js'
 export type { RegistryFormat, SchemaSource, WriterSchema } from '../contracts/registry-format.js'
 export { forEachValue } from '../contracts/values.js'
 export { callback, duration, implementing } from '../support/options.js'

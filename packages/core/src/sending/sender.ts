@@ -61,6 +61,7 @@ export class Sender {
     question?: Question,
   ): Promise<Receipt> {
     const receipt = this.run(method, contract, payload, options, origin, question)
+    this.runtime.harness?.sending?.({ contract, payload, causationId: origin?.causationId }, receipt)
     this.runtime.harness?.track(receipt, `a send of "${nameOf(contract)}"`)
     return receipt
   }

@@ -3,6 +3,7 @@ import type { DeliveryPolicy, PendingDelivery, Waiting } from '../delivery-buffe
 import type { MessageLog } from '../message-log.js'
 import { RedeliveryInjector } from './redelivery-injector.js'
 import { Reorderer } from './reorderer.js'
+import { RerunCounter } from './rerun-counter.js'
 import { ResendFilter } from './resend-filter.js'
 import { SeededRandom } from './seeded-random.js'
 
@@ -22,6 +23,7 @@ interface Chance {
  * message wait for the clock.
  */
 export class HostilePolicy implements DeliveryPolicy {
+  readonly reruns = new RerunCounter()
   private readonly messages: Chance
   /** Requests are delivered while handlers run, so their timing must not change what is drawn for other messages. */
   private readonly requests: Chance
@@ -90,7 +92,7 @@ export class HostilePolicy implements DeliveryPolicy {
   }
 
   unparked({ ref }: Failure): void {
-    this.resends.forget()
+    this.forgetSends()
     for (const { repeats } of this.injectors.values()) repeats.unparked(ref)
   }
 
@@ -102,7 +104,7 @@ export class HostilePolicy implements DeliveryPolicy {
       rewind: async (subscription, to) => {
         const result = (await real.rewind?.(subscription, to)) ?? 'active'
         if (result === 'done') {
-          this.resends.forget()
+          this.forgetSends()
           this.injectors.delete(subscription.name)
         }
         return result
@@ -112,12 +114,17 @@ export class HostilePolicy implements DeliveryPolicy {
         return {
           ...letters,
           requeue: (message) => {
-            this.resends.forget()
+            this.forgetSends()
             return letters.requeue(message)
           },
         }
       },
     }
+  }
+
+  private forgetSends(): void {
+    this.resends.forget()
+    this.reruns.forget()
   }
 
   private chanceOf({ channel }: Subscription): Chance {

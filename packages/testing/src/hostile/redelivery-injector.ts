@@ -1,5 +1,6 @@
 import type { Delivery } from '@waybill/core/internal'
 import type { PendingDelivery, Waiting } from '../delivery-buffer.js'
+import { InjectedFault } from './injected-fault.js'
 import { identityOf, LONGEST_TAIL, Repeats, type Original } from './repeats.js'
 import { Round, type Copy } from './round.js'
 import type { SeededRandom } from './seeded-random.js'
@@ -191,6 +192,6 @@ export class RedeliveryInjector {
   }
 
   private injectedError(what: string): Error {
-    return new Error(`Hostile mode ${what}. The seed is ${this.random.seed}.`)
+    return new InjectedFault(what, this.random.seed)
   }
 }

@@ -64,7 +64,8 @@ export class InFlightDeliveries {
       done?.(true)
     }
     const failed = (err: unknown): void => {
-      logger.warn({ ...info, err: redactError(err) }, 'An acknowledgement failed. The message may come again')
+      const level = this.runtime.harness?.isInjected?.(err) ? 'debug' : 'warn'
+      logger[level]({ ...info, err: redactError(err) }, 'An acknowledgement failed. The message may come again')
       this.ackFailedAt = this.runtime.clock.monotonic()
       this.ackAnswered(group)
       done?.(false)

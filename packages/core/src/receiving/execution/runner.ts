@@ -96,7 +96,8 @@ export class Runner {
       this.reportedLost.add(run)
       const title = titleOf(this.registration.subscription)
       run.interrupt(new WaybillError('LEASE_LOST', `The lease on a message of ${title} was lost. It will come again.`))
-      this.runtime.logger.warn(run.job.info, 'A lease was lost while its handler ran. The message will come again')
+      const level = this.runtime.harness?.isInjected?.(run.job.delivery.lease.reason) ? 'debug' : 'warn'
+      this.runtime.logger[level](run.job.info, 'A lease was lost while its handler ran. The message will come again')
       this.runtime.events.emit('lease-lost', run.job.info)
     }
   }
@@ -148,7 +149,12 @@ export class Runner {
     const outcome = new Promise<Outcome>((resolve) => (run.conclude = resolve))
     run.deadline = this.timeouts.add(run)
     const { harness } = this.runtime
-    void (harness?.running === undefined ? this.invoke(run) : harness.running(run.signal, this.invoke.bind(this, run)))
+    if (harness?.running === undefined) void this.invoke(run)
+    else {
+      const { delivery, attempt } = run.job
+      const on = { subscription: this.registration.subscription, delivery, attempt }
+      void harness.running(run.signal, this.invoke.bind(this, run), on)
+    }
     harness?.entered(run.job.delivery)
     return outcome
   }

@@ -1,4 +1,5 @@
 import type { Subscription } from '../../contracts/channel.js'
+import type { Contract } from '../../contracts/contract.js'
 import type { Clock } from '../../support/clock.js'
 import type { Delivery } from './consumer.js'
 import type { Failure, Message } from './message.js'
@@ -20,8 +21,19 @@ export interface Harness {
   track(work: Promise<unknown>, what: string, signal?: AbortSignal): void
   /** Told when a run is past its inbox or dedupe, and under way. */
   entered(delivery: Delivery): void
-  /** Wraps a run's middleware and handler, so that a request from `bus` can be traced to the run that waits for it. */
-  running?<T>(run: AbortSignal, work: () => T): T
+  /** Wraps a run's middleware and handler, so that a send or request from `bus` can be traced to its run. */
+  running?<T>(
+    run: AbortSignal,
+    work: () => T,
+    on: { readonly subscription: Subscription; readonly delivery: Delivery; readonly attempt: number },
+  ): T
+  /** Told of each call that sends, as it begins. `causationId` is set for one through a handler's `ctx`. */
+  sending?(
+    call: { readonly contract: Contract; readonly payload: unknown; readonly causationId: string | undefined },
+    receipt: Promise<{ readonly id: string }>,
+  ): void
+  /** Whether the harness itself caused this lost lease or failed acknowledgement, which then is no cause for a warning. */
+  isInjected?(fault: unknown): boolean
   /** Wraps the call of a batch handler, which all these runs wait for. */
   batching?<T>(runs: readonly { readonly delivery: Delivery; readonly signal: AbortSignal }[], call: () => T): T
   /** Told when a delivery has failed by its own fault, before its retry, dead letter or error reply is stored. */
