@@ -456,3 +456,19 @@ describe('channels, queries and batches', () => {
     ])
   })
 })
+
+it("gives a codec's messages its content type, and a query's replies JSON's", async () => {
+  const codec = { contentType: 'application/x-protobuf', encode: () => new Uint8Array(), decode: handler }
+  const orders = channel('orders', { events: { placed: { schema, codec }, paid: { schema } } })
+  const sends = [command('ship', { schema, codec }), orders, query('quote', { schema, codec, reply: schema })]
+  const { document } = await documentOf(await busOn('memory://', sends))
+  const messages = document.components().messages().all()
+  expect(Object.fromEntries(messages.map((each) => [each.name(), each.contentType()]))).toEqual({
+    ship: 'application/x-protobuf',
+    'orders.placed': 'application/x-protobuf',
+    'orders.paid': 'application/json',
+    quote: 'application/x-protobuf',
+    'waybill.reply': 'application/json',
+    'waybill.error': 'application/json',
+  })
+})

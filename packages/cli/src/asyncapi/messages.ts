@@ -34,9 +34,10 @@ export function suffixOf(contract: Contract): string {
 /** The message of a command, an event, a query or one type of a channel. */
 export function messageOf(contract: Contract, broker: Transport, warn: Warn): MessageDraft {
   const schemasAt = (key: string): Schemas => payloadSchemas(contract.schema, key, warn)
+  const contentType = contract.codec?.contentType
   if (!isMessageType(contract)) {
     const { headers } = extraHeadersOf(broker, { replyTo: isQuery(contract) })
-    return { suffix: '', name: contract.name, headers, fields: {}, schemasAt }
+    return { suffix: '', name: contract.name, headers, fields: { contentType }, schemasAt }
   }
   const { name, type, channel, expiresInMs } = contract
   const { headers, bindings } = extraHeadersOf(broker, { type, typeHeader: channel.typeHeader })
@@ -44,7 +45,7 @@ export function messageOf(contract: Contract, broker: Transport, warn: Warn): Me
     suffix: suffixOf(contract),
     name: type,
     headers,
-    fields: { title: name, bindings, 'x-waybill': expiresInMs === undefined ? undefined : { expiresInMs } },
+    fields: { title: name, contentType, bindings, 'x-waybill': expiresInMs === undefined ? undefined : { expiresInMs } },
     schemasAt,
   }
 }

@@ -1,3 +1,4 @@
+import { REPLY, type History } from './history.js'
 import type { Value } from './shapes/value.js'
 
 export type Topic =
@@ -57,12 +58,16 @@ export function keyOf({ message, topic, affects }: Omit<Finding, 'problems' | 'v
 export type DeployOrder = 'any' | 'readers-first' | 'writers-first' | 'none'
 
 /** What cannot be told counts as a break. A query's readers are its responders, who write the reply. */
-export function deployOrderOf(findings: readonly Finding[], isReply: (finding: Finding) => boolean): DeployOrder {
+export function deployOrderOf(findings: readonly Finding[], kind: History['kind']): DeployOrder {
   const orders = new Set(
     findings.map((finding): DeployOrder => {
       if (finding.affects === 'both') return 'none'
-      return (finding.affects === 'old-readers') === isReply(finding) ? 'writers-first' : 'readers-first'
+      return (finding.affects === 'old-readers') === isOfReply(finding, kind) ? 'writers-first' : 'readers-first'
     }),
   )
   return orders.size > 1 ? 'none' : ([...orders][0] ?? 'any')
+}
+
+export function isOfReply({ message }: Finding, kind: History['kind']): boolean {
+  return kind === 'query' && message === REPLY
 }

@@ -4,6 +4,7 @@ import { prune, validate } from '@waybill/core/operating'
 import { describe } from './shapes/describe.js'
 import { isZod4, runZod } from './shapes/run-zod.js'
 import type { Shape } from './shapes/shape.js'
+import { storedForm, storedShape } from './shapes/stored.js'
 import { isJson, revive, valueOf, type Value } from './shapes/value.js'
 
 /** An asynchronous schema may wait for a server that CI does not have. */
@@ -23,7 +24,8 @@ export class LiveSchema {
   private readonly contract: Contract
 
   constructor(contract: Contract) {
-    this.shape = describe(contract.schema, contract.codec)
+    // It takes the way through JSON that a recorded one has taken, so that the two compare and are written alike.
+    this.shape = storedShape.parse(storedForm(describe(contract.schema, contract.codec)))
     this.contract = { ...contract, schema: awaitingEveryRefinement(contract.schema) }
   }
 

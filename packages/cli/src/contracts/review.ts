@@ -1,6 +1,6 @@
 import { compare, isUnchanged, without } from './compare.js'
 import { deployOrderOf, keyOf, ofBoth, type DeployOrder, type Finding } from './finding.js'
-import { identityOf, REPLY, type History, type Version } from './history.js'
+import { identityOf, type History, type Version } from './history.js'
 import { limitsOf } from './limits.js'
 import type { Present } from './present.js'
 
@@ -113,7 +113,7 @@ function reviewOf({ name, kind }: History, change: Review['change'], findings: F
     kind,
     change,
     verdict: breaks ? 'breaks' : findings.length > 0 ? 'cannot-tell' : 'compatible',
-    deployOrder: deployOrderOf(findings, ({ message }) => kind === 'query' && message === REPLY),
+    deployOrder: deployOrderOf(findings, kind),
     findings,
     unchecked: [...new Set(limits)],
   }

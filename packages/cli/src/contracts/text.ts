@@ -1,19 +1,21 @@
 import type { Line } from '../output.js'
-import type { DeployOrder, Finding, Topic } from './finding.js'
-import { REPLY } from './history.js'
+import { deployOrderOf, isOfReply, type DeployOrder, type Finding, type Topic } from './finding.js'
 import type { Review } from './review.js'
 
 const MAX_PAYLOAD_SHOWN = 2000
 
 const NEW_NAME = 'Give the new form a new name, and keep this contract until its queues and dead letters are empty.'
 
-/** How to make a change that has no safe order, for the topics that `NEW_NAME` does not fit alone. */
-const ADVICE: Partial<Record<Topic, string>> = {
-  schema: `First deploy readers that take both forms, and then writers of the new one. Or: ${NEW_NAME}`,
-  type: 'Add the new type in one change, readers first. Remove the old one in a later change, writers first.',
-  removed: 'Stop its writers, and let its readers empty its queues and dead letters. Then remove it.',
-  partitions: `Stop the writers, empty the channel and create it anew, as in docs/guides/changing-contracts.md. Or: ${NEW_NAME}`,
-  id: 'A message that is sent before the deploy and again after it is handled twice. Deploy all writers together, when nothing is being resent.',
+/** How to make a change that has no safe order, where a new name is not the only way. */
+const ADVICE: Partial<Record<Topic, string[]>> = {
+  schema: ['Deploy readers that take both forms, and then writers of the new one. Or:', NEW_NAME],
+  type: ['Add the new type in one change, readers first. Remove the old one in a later change, writers first.'],
+  removed: ['Stop its writers, and let its readers empty its queues and dead letters. Then remove it.'],
+  partitions: ['Empty the channel and create it anew, as in docs/guides/changing-contracts.md. Or:', NEW_NAME],
+  id: [
+    'A message that is sent before the deploy and again after it has two ids, and is handled twice.',
+    'Deploy all writers together, while nothing is being sent again.',
+  ],
 }
 
 export function reviewLines(review: Review): Line[] {
@@ -53,8 +55,9 @@ function findingLines(finding: Finding, { kind }: Review): Line[] {
   ]
 }
 
-function headingOf({ affects, version, message, verdict }: Finding, kind: Review['kind']): string {
-  const isReply = kind === 'query' && message === REPLY
+function headingOf(finding: Finding, kind: Review['kind']): string {
+  const { affects, version, message, verdict } = finding
+  const isReply = isOfReply(finding, kind)
   const subject = message === undefined || isReply ? '' : `${message}: `
   const fail = verdict === 'breaks' ? 'cannot read' : 'may not be able to read'
   if (affects === 'both') return `${subject}Against version ${version}:`
@@ -76,13 +79,15 @@ function orderLines({ kind, deployOrder, findings }: Review): Line[] {
     'writers-first': `${writers}s first. Deploy every ${writers}, wait until no old message is left in a queue, an outbox or the dead letters, and then deploy the ${readers}s.`,
     none: 'none is safe.',
   }
-  const isSure = findings.every(({ verdict }) => verdict === 'breaks')
-  const causes = findings.some(({ affects }) => affects === 'both')
-    ? findings.filter(({ affects }) => affects === 'both')
-    : findings
-  const advice = deployOrder === 'none' ? [...new Set(causes.map(({ topic }) => ADVICE[topic] ?? NEW_NAME))] : []
+  const sure = deployOrderOf(
+    findings.filter(({ verdict }) => verdict === 'breaks'),
+    kind,
+  )
+  const ofBoth = findings.filter(({ affects }) => affects === 'both')
+  const causes = deployOrder !== 'none' ? [] : ofBoth.length > 0 ? ofBoth : findings
   return [
-    `  Order of deploys${isSure ? '' : ', if what cannot be told does break'}: ${orders[deployOrder]}`,
-    ...advice.map((text) => `    ${text}`),
+    `  Order of deploys${sure === deployOrder ? '' : ', if what cannot be told does break'}: ${orders[deployOrder]}`,
+    ...new Set(causes.flatMap(({ topic }) => ADVICE[topic] ?? NEW_NAME).map((text) => `    ${text}`)),
+    ...(sure === deployOrder ? [] : [`  If it does not: ${orders[sure]}`]),
   ]
 }

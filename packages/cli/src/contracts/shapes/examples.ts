@@ -64,14 +64,10 @@ function atBounds({ minimum, exclusiveMinimum, maximum, exclusiveMaximum, multip
   return [...multipleOf, ...around].filter(Number.isFinite).map((value) => value + 0)
 }
 
-function atLengths(shape: StringShape, { minLength, maxLength }: StringShape): (Value | undefined)[] {
-  const lengths = [minLength && minLength - 1, maxLength === undefined ? undefined : maxLength + 1]
-  return lengths.flatMap((length) => {
-    if (length === undefined || length > MAX_LENGTH) return []
-    if (shape.patterns === undefined) return 'a'.repeat(length)
-    const matches = [...new Sampler(1).matches(shape, 2 * length)]
-    return matches.filter((text) =>
-      length === (maxLength ?? 0) + 1 ? text.length >= length : text.length <= length,
-    )[0]
-  })
+function atLengths(shape: StringShape, { minLength = 0, maxLength = Infinity }: StringShape): (Value | undefined)[] {
+  const lengths = [minLength - 1, minLength, maxLength, maxLength + 1].filter((each) => each >= 0 && each <= MAX_LENGTH)
+  if (shape.patterns === undefined) return lengths.map((length) => 'a'.repeat(length))
+  const longer = maxLength < MAX_LENGTH ? [...new Sampler(1).matches(shape, 2 * maxLength + 2)] : []
+  const shorter = minLength > 0 ? [...new Sampler(1).matches(shape, 1)] : []
+  return [longer.find(({ length }) => length > maxLength), shorter.find(({ length }) => length < minLength)]
 }

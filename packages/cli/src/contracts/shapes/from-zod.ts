@@ -88,7 +88,7 @@ class ZodReader {
       case 'array':
         return { type: 'array', items: this.read(definition.element) }
       case 'tuple':
-        return this.tupleOf(definition)
+        return this.tupleOf(schema, definition)
       case 'object':
         return this.objectOf(schema, definition)
       case 'record':
@@ -129,14 +129,15 @@ class ZodReader {
     return shape
   }
 
-  private tupleOf({ items, rest }: z.core.$ZodTupleDef): Shape {
-    const mayLack = (item: ZodSchema): boolean =>
-      item._zod.optin !== undefined || (rest !== null && runZod(item, undefined) !== 'refused')
+  private tupleOf(schema: ZodSchema, { items, rest }: z.core.$ZodTupleDef): Shape {
+    const mayEndAt = (index: number): boolean =>
+      runZod(new schema._zod.constr({ type: 'tuple', items: items.slice(index), rest } as z.core.$ZodTupleDef), []) !==
+      'refused'
     return {
       type: 'array',
       prefix: items.map((item) => this.read(item)),
       items: rest ? this.read(rest) : NEVER,
-      minItems: items.findLastIndex((item) => !mayLack(item)) + 1,
+      minItems: items.findLastIndex((_, index) => !mayEndAt(index)) + 1,
     }
   }
 

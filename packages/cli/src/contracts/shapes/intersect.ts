@@ -1,5 +1,6 @@
-import { ANY, branchesOf, code, isAlwaysSent, isRequired, listOf, type ObjectShape, type Shape } from './shape.js'
-import { holds, own } from './value.js'
+import { isDeepStrictEqual } from 'node:util'
+import { ANY, branchesOf, code, isRequired, listOf, type ObjectShape, type Shape } from './shape.js'
+import { holds } from './value.js'
 
 /** The values that both accept. Where that cannot be worked out, code decides. */
 export function intersect(a: Shape, b: Shape): Shape {
@@ -27,7 +28,7 @@ export function intersect(a: Shape, b: Shape): Shape {
   if (a.type === 'enum' && b.type === 'enum') {
     return { type: 'enum', values: a.values.filter((value) => holds(b.values, value)) }
   }
-  if (a.type === 'object' && b.type === 'object' && !a.others && !b.others) return merged(a, b)
+  if (a.type === 'object' && b.type === 'object' && canMerge(a, b)) return merged(a, b)
   if (isPlainUnion(a)) return { type: 'union', of: branchesOf(a).map((branch) => intersect(branch, b)) }
   if (isPlainUnion(b)) return { type: 'union', of: branchesOf(b).map((branch) => intersect(a, branch)) }
   return code('intersection', ANY, { type: 'array', prefix: [a], items: b })
@@ -45,16 +46,21 @@ function isPlainUnion(shape: Shape): boolean {
   return shape.of.every((branch) => branch.type !== 'union' || isPlainUnion(branch))
 }
 
+/** The two sides must also give equal values for a field that they share, which a default or a transform can prevent. */
+function canMerge(a: ObjectShape, b: ObjectShape): boolean {
+  const shared = Object.keys(a.fields).filter((name) => Object.hasOwn(b.fields, name))
+  const agrees = (name: string): boolean =>
+    isDeepStrictEqual(a.fields[name], b.fields[name]) && !a.defaulted?.includes(name) && !b.defaulted?.includes(name)
+  return a.others === undefined && b.others === undefined && shared.every(agrees)
+}
+
 function merged(a: ObjectShape, b: ObjectShape): Shape {
-  const names = Object.keys({ ...a.fields, ...b.fields })
-  const free = names.filter((name) => !isRequired(a, name) && !isRequired(b, name))
-  const isFilled = (name: string): boolean => isAlwaysSent(a, name) || isAlwaysSent(b, name)
+  const free = (names: readonly string[] = []): string[] =>
+    names.filter((name) => !isRequired(a, name) && !isRequired(b, name))
   return {
     type: 'object',
-    fields: Object.fromEntries(
-      names.map((name) => [name, intersect(own(a.fields, name) ?? ANY, own(b.fields, name) ?? ANY)]),
-    ),
-    optional: listOf(free.filter((name) => !isFilled(name))),
-    defaulted: listOf(free.filter(isFilled)),
+    fields: { ...a.fields, ...b.fields },
+    optional: listOf([...free(a.optional), ...free(b.optional)]),
+    defaulted: listOf([...free(a.defaulted), ...free(b.defaulted)]),
   }
 }

@@ -5,13 +5,15 @@ import { doesOnly, FALLBACK, type CodeShape } from './shape.js'
 import { distinct, revive, type Value } from './value.js'
 
 const MAX_PROBES = 28
+const MAX_TEXT_LENGTH = 300
 const MAX_PROBE_LENGTH = 4000
 
 /** Records how the code answers some values, by which a later change of it can show. It stops at an unknown answer. */
 export function probe(shape: CodeShape, ask: (value: unknown) => Answer): void {
   if (doesOnly(shape, FALLBACK)) return
   const fits = (value: Value): boolean =>
-    JSON.stringify(value).length <= MAX_PROBE_LENGTH && accepts(shape.input, value) !== false
+    JSON.stringify(value).length <= (typeof value === 'string' ? MAX_TEXT_LENGTH : MAX_PROBE_LENGTH) &&
+    accepts(shape.input, value) !== false
   const answers = new Map<Value, boolean>()
   const record = (values: Value[], wanted: (answer: boolean) => boolean): boolean =>
     values.filter(fits).every((value) => {

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
-import { branchesOf, partsOf, type CodeShape, type Shape } from './shape.js'
+import { branchesOf, isNever, partsOf, type CodeShape, type Shape } from './shape.js'
 import { holds, type Value } from './value.js'
 
 /**
  * Whether two shapes describe one schema. Code in the same place counts as the same unless it has answered differently.
- * With `values`, it does not count which of an object's fields may be absent.
+ * With `values`, it does not count which of an object's fields may be absent, or whether it refuses other keys.
  */
 export function isSame(first: Shape, second: Shape, only?: 'values'): boolean {
   const visited = new Map<Shape, Set<Shape>>()
@@ -17,7 +17,7 @@ export function isSame(first: Shape, second: Shape, only?: 'values'): boolean {
     if (ones.length !== others.length) return false
     for (const [index, a] of ones.entries()) {
       const b = others[index] as Shape
-      const [partsOfA, partsOfB] = [partsOf(a), new Map(partsOf(b))]
+      const [partsOfA, partsOfB] = [countedPartsOf(a, only), new Map(countedPartsOf(b, only))]
       if (!isDeepStrictEqual(settingsOf(a, only), settingsOf(b, only))) return false
       if (a.type === 'code' && b.type === 'code') {
         if (disputed(a, b).length + disputed(b, a).length > 0) return false
@@ -39,6 +39,10 @@ const NO_SETTINGS = new Set(['prefix', 'items', 'fields', 'others', 'keys', 'inp
 /** All of a shape but the shapes inside it, of which only the places count. */
 function settingsOf(shape: Shape, only: 'values' | undefined): unknown {
   const settings = Object.entries(shape).filter(([name, value]) => value !== undefined && !NO_SETTINGS.has(name))
-  const steps = partsOf(shape).map(([step]) => step)
+  const steps = countedPartsOf(shape, only).map(([step]) => step)
   return [only && shape.type === 'object' ? 'object' : Object.fromEntries(settings), steps.sort()]
+}
+
+function countedPartsOf(shape: Shape, only: 'values' | undefined): [string, Shape][] {
+  return partsOf(shape).filter(([step, part]) => !(only && step === '.*' && isNever(part)))
 }

@@ -1,17 +1,17 @@
 import { z } from 'zod'
-import { placesOf, regExpOf, type Shape, type UnionShape } from './shape.js'
+import { placesOf, regExpOf, type Shape } from './shape.js'
 
 /** A shape as JSON. A union with an anchor is written once, and is a `ref` wherever it comes again. */
 export function storedForm(root: Shape): unknown {
-  const written = new Set<unknown>()
-  const text = JSON.stringify(root, (_, value: unknown) => {
-    const { type, anchor } = Object(value) as Partial<UnionShape>
-    if (type !== 'union' || anchor === undefined) return value
-    if (written.has(value)) return { type: 'ref', to: anchor }
-    written.add(value)
-    return value
-  })
-  return JSON.parse(text)
+  const anchors = new Map<Shape, number>()
+  function stored(shape: Shape): unknown {
+    if (shape.type !== 'union') return shape
+    if (shape.anchor === undefined) return shape.of.length === 1 ? stored(shape.of[0] as Shape) : shape
+    if (anchors.has(shape)) return { type: 'ref', to: anchors.get(shape) }
+    return { ...shape, anchor: anchors.set(shape, anchors.size + 1).size }
+  }
+  const shapes = placesOf(root)
+  return JSON.parse(JSON.stringify(root, (_, value: Shape) => (shapes.has(value) ? stored(value) : value)))
 }
 
 const count = z.number().optional()
