@@ -35,6 +35,9 @@ importers:
       lz4js:
         specifier: ^0.2.0
         version: 0.2.0
+      randexp:
+        specifier: ^0.7.0
+        version: 0.7.0
       snappyjs:
         specifier: ^0.7.0
         version: 0.7.0
