@@ -13,7 +13,7 @@ const SEEDS = [0, 1, 2]
 const MAX_TRIES = 400
 
 export interface SchemaOptions {
-  /** Whether the codec's layout has changed, so that it may fill in a field that the writer does not have. */
+  /** Whether the codec has a layout of its own, by which it may fill in a field that the writer leaves out. */
   readonly fillsIn: boolean
   readonly isAccepted: (affects: Direction, problem: Problem) => boolean
 }

@@ -69,7 +69,7 @@ async function compareMessages(
     const payload = (old ?? present?.recorded)?.samples.find(({ refused }) => !refused)?.payload
     return [{ topic: 'type', verdict: 'breaks', affects, problems: [{ text }], payload }]
   }
-  const fillsIn = !isDeepStrictEqual(old.codec?.layout, present.recorded.codec?.layout)
+  const fillsIn = present.recorded.codec?.layout !== undefined
   const ofSchemas = await compareSchemas(old, present, { fillsIn, isAccepted })
   const differences = [...compareCodecs(old, present), ...ofSchemas]
   for (const name of FUNCTIONS) differences.push(...(await compareFunction(name, old, present, ofSchemas.length === 0)))
