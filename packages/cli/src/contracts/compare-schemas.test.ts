@@ -11,8 +11,8 @@ import { isSame } from './shapes/same.js'
 import { storedForm, storedShape } from './shapes/stored.js'
 import type { Value } from './shapes/value.js'
 
-const SEED = Number(process.env.SEED ?? 1)
-const RUNS = Number(process.env.RUNS ?? 400)
+const SEED = Number(process.env.SCHEMA_SEED ?? 1)
+const RUNS = Number(process.env.SCHEMA_RUNS ?? 400)
 
 async function messageOf(schema: z.ZodType): Promise<PresentMessage> {
   return (await presentOf(command('test', { schema }))).messages.payload as PresentMessage
@@ -78,7 +78,6 @@ it('never calls a change compatible that zod refuses a message of, and shows onl
   expect(seen.breaks).toBeGreaterThan(RUNS / 3)
   expect(seen['cannot-tell']).toBeLessThan(RUNS / 3)
   expect(seen.bodies).toBeGreaterThan(RUNS * 5)
-  if (process.env.RUNS) console.log(seen)
 })
 
 it('answers for a stored schema as zod does, and takes it for the same when it is made again', async () => {

@@ -36,7 +36,9 @@ export async function compareSchemas(
 
   async function ofNewWriter(given: Value): Promise<Witness | undefined> {
     const payload = await schema.sent(given)
-    return payload !== undefined && accepts(old.schema, payload) === false ? { payload } : undefined
+    // If the present shape is wrong about the payload, as another library's JSON Schema can be, so may the old one be.
+    if (payload === undefined || accepts(schema.shape, payload) === false) return undefined
+    return accepts(old.schema, payload) === false ? { payload } : undefined
   }
 
   async function compare(

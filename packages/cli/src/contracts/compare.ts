@@ -38,7 +38,7 @@ export async function isUnchanged(old: Version, present: Present): Promise<boole
   const looksSame = Object.keys({ ...old.messages, ...present.messages }).every((label) => {
     const [before, now] = [own(old.messages, label), own(present.messages, label)?.recorded]
     if (before === undefined || now === undefined) return false
-    return isSame(before.schema, now.schema) && JSON.stringify(before.codec) === JSON.stringify(now.codec)
+    return isSame(before.schema, now.schema) && isDeepStrictEqual(before.codec?.layout, now.codec?.layout)
   })
   return looksSame && (await compare(old, present)).length === 0
 }

@@ -62,7 +62,7 @@ export async function writeSnapshot(file: string, histories: readonly History[])
   }
 }
 
-export function textOf(histories: readonly History[]): string {
+function textOf(histories: readonly History[]): string {
   const contracts = histories.toSorted((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1))
   const stored = contracts.map((contract) => ({
     ...contract,

@@ -85,10 +85,11 @@ function boundsOf(check: Check): object | undefined {
 function nameOf(check: Check): string {
   if (check.check === 'custom') return 'refinement'
   if (check.check === 'overwrite') return 'rewrite'
+  // Its value is often the time at which the module was loaded.
+  if ('value' in check && check.value instanceof Date) return 'bound on a date'
   const settings = SETTINGS.flatMap((name) => {
-    const value = (check as unknown as Record<string, string | number | bigint | Date | RegExp | undefined>)[name]
-    // A bound on a date is often the time at which the module was loaded.
-    return value === undefined || value instanceof Date ? [] : String(value)
+    const value = (check as unknown as Record<string, string | number | bigint | RegExp | undefined>)[name]
+    return value === undefined ? [] : String(value)
   })
   return [check.check.replace(/^\w+_format$/, 'format'), ...settings].join(' ')
 }
