@@ -29,13 +29,13 @@ function project() {
     file,
     run,
     read: () => readFile(file, 'utf8'),
-    async record(contracts: Contracts, ...args: string[]) {
+    record: async (contracts: Contracts, ...args: string[]) => {
       expect(await run('snapshot', contracts, ...args)).toMatchObject({ code: 0, stderr: '' })
     },
-    async check(contracts: Contracts) {
+    check: async (contracts: Contracts) => {
       const { code, stdout } = await run('check', contracts, '--json')
       const reviews = (JSON.parse(stdout) as { contracts: Review[] }).contracts
-      const review = reviews.find(({ verdict }) => verdict !== 'compatible') ?? (reviews[0] as Review)
+      const review = reviews.find(({ verdict }) => verdict !== 'compatible') ?? reviews[0]
       expect(code).toBe(review.verdict === 'compatible' ? 0 : 1)
       return review
     },

@@ -1,6 +1,7 @@
 import { wholeOf } from '@waybill/core/internal'
 import { definedContracts, isContract } from '@waybill/core/operating'
 import type { Command } from 'commander'
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { appOption, loadApp } from '../app.js'
 import { parseText, repeated } from '../arguments.js'
 import type { Cli } from '../cli.js'
@@ -131,8 +132,8 @@ async function snapshot(cli: Cli, options: Options): Promise<void> {
 async function reviewApp(cli: Cli, file: string, histories: readonly History[]): Promise<Reviewed[]> {
   const defined: unknown[] = []
   const onDefined = (contract: unknown): void => void defined.push(contract)
-  definedContracts.subscribe(onDefined)
-  const { known } = await loadApp(cli, file).finally(() => definedContracts.unsubscribe(onDefined))
+  subscribe(definedContracts.name, onDefined)
+  const { known } = await loadApp(cli, file).finally(() => unsubscribe(definedContracts.name, onDefined))
   const wholes = new Set([...known, ...defined.filter(isContract)].map(wholeOf))
   return reviewAll(histories, await Promise.all([...wholes].map(presentOf)))
 }

@@ -82,7 +82,7 @@ type Issues = NonNullable<Awaited<ReturnType<Schema['~standard']['validate']>>['
 
 interface ValibotContext {
   readonly errors?: unknown
-  readonly jsonSchema: Record<string, unknown>
+  readonly jsonSchema: { readonly [CODE_KEYWORD]?: string }
   readonly valibotAction?: { readonly type: string }
   readonly valibotSchema?: { readonly type: string }
 }

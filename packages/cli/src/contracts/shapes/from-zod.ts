@@ -40,7 +40,7 @@ class ZodReader {
     return this.recursion.shapeOf(this.transforms > 0 ? this.belowTransform.get(schema) : schema, () => {
       const definition = schema._zod.def as Definition
       // A format, such as `z.email()`, is its own first check.
-      const own = 'check' in definition && definition.type !== 'custom' ? [definition] : []
+      const own = schema._zod.traits.has('$ZodCheck') && definition.type !== 'custom' ? [definition] : []
       const checks = [...own, ...(definition.checks ?? []).map((check) => check._zod.def)] as Parameters<
         typeof withChecks
       >[1]
@@ -131,8 +131,7 @@ class ZodReader {
 
   private tupleOf(schema: ZodSchema, { items, rest }: z.core.$ZodTupleDef): Shape {
     const mayEndAt = (index: number): boolean =>
-      runZod(new schema._zod.constr({ type: 'tuple', items: items.slice(index), rest } as z.core.$ZodTupleDef), []) !==
-      'refused'
+      runZod(new schema._zod.constr({ type: 'tuple', items: items.slice(index), rest }), []) !== 'refused'
     return {
       type: 'array',
       prefix: items.map((item) => this.read(item)),
@@ -181,7 +180,7 @@ class ZodReader {
 
 /** Releases of zod differ on which fields may be absent, so an object of this one field is asked. */
 function presenceOf(object: ZodSchema, name: string, field: ZodSchema): Presence {
-  const alone = new object._zod.constr({ type: 'object', shape: { [name]: field } } as z.core.$ZodObjectDef)
+  const alone = new object._zod.constr({ type: 'object', shape: { [name]: field } })
   const result = runZod(alone, {})
   if (result === 'asynchronous') return field._zod.optin === undefined ? 'required' : 'optional'
   if (result === 'refused') return 'required'
