@@ -35,7 +35,7 @@ function project() {
     check: async (contracts: Contracts) => {
       const { code, stdout } = await run('check', contracts, '--json')
       const reviews = (JSON.parse(stdout) as { contracts: Review[] }).contracts
-      const review = reviews.find(({ verdict }) => verdict !== 'compatible') ?? reviews[0]
+      const review = (reviews.find(({ verdict }) => verdict !== 'compatible') ?? reviews[0]) as Review
       expect(code).toBe(review.verdict === 'compatible' ? 0 : 1)
       return review
     },
