@@ -45,7 +45,12 @@ export function messageOf(contract: Contract, broker: Transport, warn: Warn): Me
     suffix: suffixOf(contract),
     name: type,
     headers,
-    fields: { title: name, contentType, bindings, 'x-waybill': expiresInMs === undefined ? undefined : { expiresInMs } },
+    fields: {
+      title: name,
+      contentType,
+      bindings,
+      'x-waybill': expiresInMs === undefined ? undefined : { expiresInMs },
+    },
     schemasAt,
   }
 }
