@@ -2,6 +2,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { z } from 'zod'
 import { callback, label, lifespan, parseOptions } from '../support/options.js'
 import { codecSchema, type Codec } from './codec.js'
+import { announced } from './defined.js'
 import { existingResources, type ExistingResource } from './existing.js'
 
 /** What every process that sends or handles a message must agree on. */
@@ -91,7 +92,7 @@ export function command<Input, Output>(
   name: string,
   options: ContractOptions<Input, Output>,
 ): CommandContract<Input, Output> {
-  return define('command', name, options)
+  return announced(define('command', name, options))
 }
 
 /** Defines an event. Its name identifies it on the broker. */
@@ -99,7 +100,7 @@ export function event<Input, Output>(
   name: string,
   options: ContractOptions<Input, Output>,
 ): EventContract<Input, Output> {
-  return define('event', name, options)
+  return announced(define('event', name, options))
 }
 
 export function define<Kind extends ContractKind, Input, Output>(

@@ -2,6 +2,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { z } from 'zod'
 import { label, parseOptions } from '../support/options.js'
 import { define, standardSchema, type Contract, type ContractOptions } from './contract.js'
+import { announced } from './defined.js'
 
 /** What the asker and the responder must agree on. */
 export interface QueryOptions<Input, Output, ReplyInput, Reply> extends Omit<
@@ -35,7 +36,7 @@ export function query<Input, Output, ReplyInput, Reply>(
 ): QueryContract<Input, Output, ReplyInput, Reply> {
   parseOptions(ownOptions, options, `options for the query "${parseOptions(label, name, 'query name')}"`)
   const { reply, ...settings } = options
-  return Object.freeze({ ...define('command', name, settings, 'query'), reply })
+  return announced(Object.freeze({ ...define('command', name, settings, 'query'), reply }))
 }
 
 export function isQuery(contract: Contract): contract is QueryContract {

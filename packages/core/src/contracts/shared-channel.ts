@@ -4,6 +4,7 @@ import { WaybillError } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
 import type { Codec } from './codec.js'
 import { contractOptions, define, type Contract, type ContractKind, type ContractOptions } from './contract.js'
+import { announced } from './defined.js'
 import { isReservedHeader } from './metadata.js'
 
 /** A channel's schemas, by the names of its types. */
@@ -125,7 +126,7 @@ export function channel(name: string, options: unknown): ChannelContract {
     byName[key] = Object.freeze(contract) as MessageType
   }
   Object.freeze(byName)
-  return whole
+  return announced(whole)
 }
 
 export function isChannel(contract: Contract): contract is ChannelContract {
