@@ -323,6 +323,12 @@ importers:
       lossless-json:
         specifier: ^4.3.3
         version: 4.3.3
+      randexp:
+        specifier: ^0.7.0
+        version: 0.7.0
+      zod:
+        specifier: ^4.1.0
+        version: 4.6.7
 
   packages/confluent:
     dependencies:
