@@ -28,6 +28,8 @@ export default {
     benchmarks: { entry: ['src/trial/{app,main}.ts', tests] },
     examples: { entry: ['service/src/{api,app,worker}.ts', tests], ignore: ['nestjs/**'] },
     'integration-tests': {
+      // Jest gives this module to the tests that it runs.
+      ignoreDependencies: ['@jest/globals'],
       entry: [
         tests,
         '**/*.cluster.ts',

@@ -4,7 +4,7 @@ export type DeadLetterReason =
   | 'attempts-exhausted'
   /** The handler threw a `PermanentError`. */
   | 'permanent-error'
-  /** The body is empty, is not UTF-8 JSON, or nests too deep. */
+  /** The body is missing, is not UTF-8 JSON or what its codec reads, expands past the size limit, or nests too deep. */
   | 'malformed-body'
   /** The payload failed the contract's schema, or gave no usable id or key. */
   | 'invalid-payload'
