@@ -275,6 +275,28 @@ describe('a received body', () => {
     expect(handled).toMatchObject([{ payload: ONE }, { payload: ONE }])
   })
 
+  it('needs no more of base64(gzip()) once the broker and the content encoding have undone both', async () => {
+    const contents = [{ body: gzipSync(text), contentEncoding: 'gzip' }]
+    const { handled } = await receiving(command('c', { schema: step, codec: base64(gzip()) }), contents)
+    expect(handled).toMatchObject([{ payload: ONE }])
+  })
+
+  it.each([
+    [base64(gzip()), undefined],
+    [gzip(), 'gzip'],
+  ])('counts in a batch for what it expands to (%#)', async (codec, contentEncoding) => {
+    const declaring = tamperedConsumer({ delivery: ({ message }) => ({ message: { ...message, contentEncoding } }) })
+    const { bus } = rig({ transport: declaring })
+    const sizes: number[] = []
+    const Read = command('c', { schema: z.string(), ...(contentEncoding === undefined && { codec }) })
+    bus.handleBatch(Read, { ...AT_LEAST_ONCE, size: 100 }, (items) => void sizes.push(items.length))
+    await bus.start()
+    const Written = command('c', { schema: z.string(), codec })
+    await Promise.all(Array.from({ length: 20 }, () => bus.send(Written, 'x'.repeat(900_000))))
+    await until(() => sizes.reduce((sum, size) => sum + size, 0) === 20, 100)
+    expect(Math.max(...sizes)).toBe(10)
+  })
+
   const bomb = gzipSync(Buffer.alloc(64 << 20))
 
   it.each([
@@ -283,6 +305,11 @@ describe('a received body', () => {
     [undefined, { body: gzipSync(text).subarray(0, -3), contentEncoding: 'gzip' }, 'is not gzip'],
     [undefined, { body: Buffer.from([0x8b, 0]), contentEncoding: 'br' }, 'content encoding is br'],
     [base64(), { body: Buffer.from('e3*0=') }, 'is not base64'],
+    [
+      v8,
+      { body: Buffer.from('{"specversion":"1.0","data_base64":"*"}'), contentType: 'application/cloudevents+json' },
+      'not base64',
+    ],
     [undefined, { tombstone: true }, 'has no body'],
   ])('is malformed (%#)', async (codec, content, error) => {
     const { letters } = await receiving(command('c', { schema: step, codec }), [content])

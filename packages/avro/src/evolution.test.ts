@@ -72,6 +72,7 @@ describe('through a registry', () => {
     [['null', 'int'], 'int', null, 'is written as null and read as int'],
     [enumOf('A B'), enumOf('A'), 'B', 'is written as B, which E lacks'],
     [decimal(4, 2), decimal(4, 3), '1.50', 'is written as decimal(4, 2) in bytes and read as decimal(4, 3)'],
+    [decimal(4, 2), 'string', '0.49', 'is written as decimal(4, 2) in bytes and read as string'],
     ['bytes', decimal(4, 2), Uint8Array.of(1), 'is written as bytes and read as decimal'],
     [time('micros'), time('millis'), 1n, 'is written as timestamp-micros in long and read as timestamp-millis'],
     ['long', 'double', 2n ** 53n + 1n, 'double'],

@@ -142,9 +142,13 @@ function bestMatch(written: AvroType, candidates: readonly AvroType[]): AvroType
   )
 }
 
-/** Either side may leave out the other's logical type, but a decimal needs the writer's scale. */
+/**
+ * Either side may leave out the other's logical type. But a decimal needs the writer's scale, and its bytes are no text,
+ * though those of 0.49 spell `1`.
+ */
 function meansTheSame(written: AvroType, read: AvroType): boolean {
   const [from, to] = [logicalOf(written), logicalOf(read)]
+  if (from?.name === 'decimal' && read.kind === 'string') return false
   if (from === undefined || to === undefined) return to?.name !== 'decimal'
   return from.name === to.name && from.scale === to.scale && (from.precision ?? 0) <= (to.precision ?? 0)
 }

@@ -186,6 +186,22 @@ describe('a receiver', () => {
     ])
   })
 
+  it.each([
+    ['sint64 cents = 2; string currency = 1;', 'shop.Money.cents is written as sint64 and read as int64'],
+    ['uint64 cents = 2;', 'shop.Money.cents is written as uint64 and read as int64'],
+    ['int64 cents = 3;', 'shop.Money.cents is written as field 3 and read as field 2'],
+    ['int32 cents = 2; sint64 fee = 3;', undefined],
+    ['uint32 amount = 2;', undefined],
+  ])('refuses Protobuf that it would misread, from a file with %s', async (fields, problem) => {
+    const { standIn, framed } = await setUp()
+    standIn.add('money', { schemaType: 'PROTOBUF', schema: `package shop; message Money { ${fields} }` })
+    const references = [{ name: 'shop/money.proto', subject: 'money', version: 1 }]
+    standIn.add('order', { schemaType: 'PROTOBUF', schema: 'package shop; message Order {}', references })
+    const decoding = decode(framed(protobuf(OrderSchema)), '000000000200')
+    if (problem === undefined) expect(await decoding).toMatchObject({ id: '' })
+    else expect(await refusalOf(decoding)).toContain(problem)
+  })
+
   it("takes the id from a header, unless that is left over on a body of Waybill's own", async () => {
     const { asked, codec } = over(() => SCHEMA)
     const withHeader = (value: string) => ({ __value_schema_id: value })
@@ -194,6 +210,9 @@ describe('a receiver', () => {
     expect(await decode(codec, '02', withHeader('\0\0\0\0\x07'))).toEqual({ cents: 1 })
     const own = { ...context, contentType: codec.contentType, headers: guid }
     expect(await codec.decode(Buffer.from(withId(8), 'hex'), own)).toEqual({ cents: 1 })
+    const wrapped = base64(codec)
+    const text = Buffer.from(Buffer.from(withId(8), 'hex').toString('base64'))
+    expect(await wrapped.decode(text, { ...own, contentType: wrapped.contentType })).toEqual({ cents: 1 })
     for (const header of ['', '\0', '\x01short', 'neither an id nor a GUID']) {
       expect(await refusalOf(decode(codec, withId(1), withHeader(header)))).toContain('holds neither')
     }

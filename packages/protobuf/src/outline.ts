@@ -23,6 +23,9 @@ interface Declaration {
 
 const TOKEN = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|[\w.]+|\S/g
 
+/** A numeric type, and its encoding. Types that differ only in width read each other's values, or refuse them. */
+const NUMBER = /(?<=^|^repeated )([us]?int|s?fixed|float|double|bool)(?:32|64)?$/
+
 const empty = (name: string): Outline => ({ name, nested: [], fields: new Map() })
 
 /** A registry gives a `.proto` file as text. Some give the descriptor in base64, if that is what they were given. */
@@ -78,6 +81,31 @@ function outlineOfText(text: string): Outline {
 
 /** The first field of `root`, or of a message in it, that these files lack or declare otherwise. */
 export function undeclaredField(root: DescMessage, files: readonly Outline[]): DescField | undefined {
+  for (const [field, outline] of fieldsIn(root, files)) {
+    const [own, found] = [declarationOf(field.proto), outline.fields.get(field.number)]
+    const isMap = field.fieldKind === 'map' && found?.type === '>'
+    if (found?.name !== own.name || (found.type !== own.type && !isMap)) return field
+  }
+  return undefined
+}
+
+/** Why `root` would read another value than a writer with these files wrote, though the bytes are valid for both. */
+export function misreading(root: DescMessage, files: readonly Outline[]): string | undefined {
+  for (const [field, { fields }] of fieldsIn(root, files)) {
+    const name = `${field.parent.typeName}.${field.name}`
+    const number = [...fields].find(([, each]) => each.name === field.name)?.[0] ?? field.number
+    if (number !== field.number) return `${name} is written as field ${number} and read as field ${field.number}`
+    const [written, read] = [fields.get(number), declarationOf(field.proto)].map((each) =>
+      NUMBER.exec(each?.type ?? ''),
+    )
+    if (!written || !read || written[1] === read[1] || (written[0] === 'uint32' && read[0] === 'int64')) continue
+    return `${name} is written as ${written[0]} and read as ${read[0]}`
+  }
+  return undefined
+}
+
+/** Each field of `root` and of the messages in it, with its message as these files have it. */
+function* fieldsIn(root: DescMessage, files: readonly Outline[]): Generator<[DescField, Outline]> {
   const outlines = new Map<string, Outline>()
   const index = (scope: Outline, name: string): void => {
     outlines.set(name, scope)
@@ -88,12 +116,10 @@ export function undeclaredField(root: DescMessage, files: readonly Outline[]): D
   for (const { typeName, fields } of messages) {
     // The registry has some files built in, and gives no text for them.
     const outline = outlines.get(typeName)
-    for (const field of outline ? fields : []) {
-      const [own, found] = [declarationOf(field.proto), outline?.fields.get(field.number)]
-      const isMap = field.fieldKind === 'map' && found?.type === '>'
-      if (found?.name !== own.name || (found.type !== own.type && !isMap)) return field
+    if (outline === undefined) continue
+    for (const field of fields) {
+      yield [field, outline]
       if (field.message) messages.add(field.message)
     }
   }
-  return undefined
 }

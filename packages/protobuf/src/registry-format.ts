@@ -4,7 +4,7 @@ import type { CodecContext } from '@waybill/core'
 import type { RegistryFormat, SchemaSource } from '@waybill/core/internal'
 import { layoutOf } from './layout.js'
 import { indexesOf, nameAt, readIndexes, writeIndexes } from './message-indexes.js'
-import { outlineOf, undeclaredField } from './outline.js'
+import { misreading, outlineOf, undeclaredField } from './outline.js'
 
 /** The files that Confluent's registry has built in, and that its clients do not register. */
 const BUILT_IN = /^(confluent|google\/protobuf|google\/type)\//
@@ -14,19 +14,21 @@ interface Unframed {
   readonly decode: (body: Uint8Array, context: CodecContext) => unknown
 }
 
-/** A reader of Protobuf needs the writer's schema only to learn which message type a body is. */
+/** A reader of Protobuf needs the writer's schema to learn which message type a body is, and that its fields agree. */
 export function registryFormatOf(desc: DescMessage, { encode, decode }: Unframed): RegistryFormat {
   return {
     type: 'PROTOBUF',
     source: () => sourceOf(desc.file, new Map()),
-    readsWithReferences: false,
-    reader({ text }) {
+    readsWithReferences: true,
+    reader({ text, references }) {
       const file = outlineOf(text)
+      const problem = misreading(desc, [...references.map(outlineOf), file])
       return (body, context) => {
         const { indexes, rest } = readIndexes(body)
         const name = nameAt(file, indexes)
         if (name === undefined) throw new Error(`the schema has no message at the indexes [${indexes.join(', ')}]`)
         if (name !== desc.typeName) throw new Error(`the body is a ${name}, not a ${desc.typeName}`)
+        if (problem !== undefined) throw new Error(problem)
         return decode(rest, context)
       }
     },

@@ -9,6 +9,8 @@ export interface Codec {
   encode(payload: unknown, context: CodecContext): Uint8Array | Promise<Uint8Array>
   /** The schema validates the result. A throw makes a dead letter, unless it is a `CodecUnavailableError`. */
   decode(body: Uint8Array, context: DecodeContext): unknown
+  /** For a codec that decompresses: how many bytes a body counts for in a batch. Default: its length. */
+  expandedSize?(body: Uint8Array, context: DecodeContext): number
   /** The payload that a JSON value stands for, in `waybill send` and in a repair by the command. Default: the value itself. */
   fromJson?(json: unknown): unknown
   /** How the command shows what `decode` gave. Default: a bigint as digits, bytes as base64, and a date as RFC 3339. */
@@ -49,6 +51,7 @@ const shape = z.object({
     .max(255),
   encode: callback,
   decode: callback,
+  expandedSize: callback.optional(),
   fromJson: callback.optional(),
   toJson: callback.optional(),
 })

@@ -28,13 +28,15 @@ export function json(): Codec {
 export function base64(codec: Codec = json()): Codec {
   return wrapping('base64', 'text/plain', codec, {
     encode: (bytes) => Buffer.from(Buffer.from(bytes).toString('base64')),
-    decode(body) {
+    decode(body, { decompressed }) {
       const text = Buffer.from(body)
         .toString('latin1')
         .replace(/[\r\n]/g, '')
       // Node would skip what is not base64, and so make some other bytes of a damaged body.
-      if (!BASE64.test(text) || text.replace(/=+$/, '').length % 4 === 1) throw new Error('the body is not base64')
-      return Buffer.from(text, 'base64')
+      if (BASE64.test(text) && text.replace(/=+$/, '').length % 4 !== 1) return Buffer.from(text, 'base64')
+      // On a broker that takes only text, a content encoding implies base64, and Waybill has undone both.
+      if (decompressed) return body
+      throw new Error('the body is not base64')
     },
   })
 }
@@ -59,6 +61,17 @@ interface Conversions {
 
 function wrapping(name: string, contentType: string, inner: Codec, outer: Conversions): Codec {
   parseOptions(codecSchema, inner, `codec for ${name}()`)
+  function unwrap(body: Uint8Array, context: DecodeContext): [Uint8Array, DecodeContext] {
+    const bytes = outer.decode(body, context)
+    return [
+      bytes,
+      {
+        ...context,
+        contentType: context.contentType === contentType ? inner.contentType : context.contentType,
+        decompressed: context.decompressed === true && bytes === body,
+      },
+    ]
+  }
   return {
     contentType,
     encode(payload, context) {
@@ -66,7 +79,11 @@ function wrapping(name: string, contentType: string, inner: Codec, outer: Conver
       const convert = (ready: Uint8Array): Uint8Array => outer.encode(ready, context)
       return isThenable(bytes) ? bytes.then(convert) : convert(bytes)
     },
-    decode: (body, context) => inner.decode(outer.decode(body, context), { ...context, decompressed: false }),
+    decode: (body, context) => inner.decode(...unwrap(body, context)),
+    expandedSize(body, context) {
+      const [bytes, innerContext] = unwrap(body, context)
+      return inner.expandedSize?.(bytes, innerContext) ?? bytes.length
+    },
     fromJson: inner.fromJson?.bind(inner),
     toJson: inner.toJson?.bind(inner),
     layout: {

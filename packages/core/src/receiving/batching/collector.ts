@@ -74,11 +74,11 @@ export class BatchCollector {
     for (const job of this.parts.behind(head.job)) this.count(job)
   }
 
-  private count({ message, delivery, arrivedAt, expiresAt }: Job): void {
+  private count({ expandedSize, delivery, arrivedAt, expiresAt }: Job): void {
     const { maxWaitMs } = this.settings
     const { clock } = this.parts
     this.messages++
-    this.bytes += message.body.length
+    this.bytes += expandedSize
     const waitMs = delivery.blocksKey ? Math.min(maxWaitMs, BLOCKED_KEY_WAIT_MS) : maxWaitMs
     // A message must not expire while its batch fills.
     const beforeExpiry = expiresAt === Infinity ? Infinity : clock.monotonic() + (expiresAt - clock.now()) / 2
@@ -126,7 +126,7 @@ export class BatchCollector {
     const hasRoom = (): boolean => members.length < this.settings.size && bytes < MAX_BATCH_BYTES
     const include = (member: Member): void => {
       members.push(member)
-      bytes += member.job.message.body.length
+      bytes += member.job.expandedSize
     }
     for (const head of this.heads) {
       if (!hasRoom()) {

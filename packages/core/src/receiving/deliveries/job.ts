@@ -8,6 +8,7 @@ import type { Delivery } from '../../transport/spi/consumer.js'
 import type { Message } from '../../transport/spi/message.js'
 import type { Defect } from '../execution/decode.js'
 import type { Outcome } from '../execution/outcome.js'
+import { expandedSizeOf } from '../execution/read-body.js'
 import type { TypeHandler } from '../subscription/dispatch.js'
 import type { Registration } from '../subscription/registration.js'
 import { withDeduplicationId, withDefaults } from './foreign.js'
@@ -53,6 +54,7 @@ export class Job {
   purgedUntil: number | undefined
   /** The job's entry in the list of `InFlightDeliveries`. */
   node: ListNode | undefined
+  private knownSize: number | undefined
   private recalled = false
   private abandoned = false
   private cancellation: AbortController | undefined
@@ -115,6 +117,11 @@ export class Job {
   get maxBodyBytes(): number {
     const { channel, transport } = this.registration.route
     return transport.capabilities.maxBodyBytes[channel.kind]
+  }
+
+  /** What the message counts for in a batch. Worked out on first use, since that may take a decompression. */
+  get expandedSize(): number {
+    return (this.knownSize ??= expandedSizeOf(this.contract, this.message, this.maxBodyBytes))
   }
 
   get isDue(): boolean {

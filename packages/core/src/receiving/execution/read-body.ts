@@ -1,3 +1,4 @@
+import type { DecodeContext } from '../../contracts/codec.js'
 import { READ_JSON, type ContextWithReader } from '../../contracts/codecs.js'
 import { withoutContentEncoding } from '../../contracts/compression.js'
 import type { Contract } from '../../contracts/contract.js'
@@ -22,20 +23,13 @@ export function readBody(
   maxBytes: number,
   quoting?: ReadonlySet<string>,
 ): Awaitable<Parsed> {
-  const { contentEncoding, headers } = content
   if (content.tombstone) return { json: null, numbers: NO_LONG_NUMBERS }
-  const body = contentEncoding ? withoutContentEncoding(content.body, contentEncoding, maxBytes) : content.body
-  if (codec === undefined) {
-    checkEnvelope(content, body)
-    return decodeJson(body, quoting)
-  }
+  const body = plainBodyOf(content, maxBytes)
+  checkEnvelope(content, body, codec !== undefined)
+  if (codec === undefined) return decodeJson(body, quoting)
   let numbers = NO_LONG_NUMBERS
   const context: ContextWithReader = {
-    contract: name,
-    maxBytes,
-    contentType: contentTypeOf(content),
-    decompressed: body !== content.body,
-    headers: { ...headers },
+    ...contextOf(name, content, body, maxBytes),
     [READ_JSON](bytes) {
       const parsed = decodeJson(bytes, quoting)
       numbers = parsed.numbers
@@ -49,6 +43,29 @@ export function readBody(
   // A payload may share memory with the bytes that the codec got, and a handler that changes it must not change a retry.
   const decoded = codec.decode(Buffer.from(new Uint8Array(body).buffer), context)
   return isThenable(decoded) ? Promise.resolve(decoded).then(accept) : accept(decoded)
+}
+
+/** The bytes that a body takes once it is decompressed. A malformed one never becomes a payload, so it counts as it is. */
+export function expandedSizeOf(
+  { name, codec }: Pick<Contract, 'name' | 'codec'>,
+  content: Content,
+  maxBytes: number,
+): number {
+  try {
+    const body = plainBodyOf(content, maxBytes)
+    return codec?.expandedSize?.(body, contextOf(name, content, body, maxBytes)) ?? body.length
+  } catch {
+    return content.body.length
+  }
+}
+
+function plainBodyOf({ body, contentEncoding }: Content, maxBytes: number): Uint8Array {
+  return contentEncoding ? withoutContentEncoding(body, contentEncoding, maxBytes) : body
+}
+
+function contextOf(contract: string, content: Content, body: Uint8Array, maxBytes: number): DecodeContext {
+  const decompressed = body !== content.body
+  return { contract, maxBytes, contentType: contentTypeOf(content), decompressed, headers: { ...content.headers } }
 }
 
 function checkNesting(value: unknown, depth: number): void {

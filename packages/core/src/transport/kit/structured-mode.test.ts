@@ -98,7 +98,7 @@ test('an envelope that cannot be opened keeps its bytes, and is refused with the
   const refusal = (text: string | Buffer, headers?: object, decompressed?: Buffer) => {
     const message = read(text, headers)
     expect(Buffer.from(text).equals(message.body)).toBe(true)
-    return () => checkEnvelope(message, decompressed ?? message.body)
+    return () => checkEnvelope(message, decompressed ?? message.body, false)
   }
   expect(refusal(JSON.stringify([EVENT]), { 'content-type': 'application/cloudevents-batch+json' })).toThrow(/batch/)
   expect(refusal('\n', { 'content-type': 'application/cloudevents+protobuf' })).toThrow(/another format/)

@@ -50,9 +50,15 @@ export function readEnvelope(
 }
 
 /** Throws if a message is still in an envelope that Waybill cannot open, so that no schema takes that for a payload. */
-export function checkEnvelope(message: Pick<Message, 'contentType' | 'body'>, decompressed: Uint8Array): void {
+export function checkEnvelope(
+  message: Pick<Message, 'contentType' | 'body'>,
+  decompressed: Uint8Array,
+  hasCodec: boolean,
+): void {
   if (!isEnvelopeType(message.contentType)) return
   const contentType = contentTypeOf(message)
+  // A codec may be written for the formats that Waybill does not open.
+  if (hasCodec && !JSON_FORMAT.test(contentType)) return
   if (BATCH_FORMAT.test(contentType)) {
     throw new Error('the body is a batch of CloudEvents, which must each come as a message of its own')
   }
