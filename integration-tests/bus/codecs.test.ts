@@ -132,6 +132,27 @@ describe('a send with a codec', () => {
     expect(batches).toEqual([])
   })
 
+  it('must fit as base64 on a broker that takes only text, unless its content type is one of text', async () => {
+    const base = memory()
+    const capabilities = {
+      ...base.capabilities,
+      bodyCharset: 'bmp',
+      maxBodyBytes: { command: 100, event: 100 },
+    } as const
+    const { bus } = rig({ transport: { ...base, capabilities } })
+    await bus.start()
+    const send = (contentType: string, text: string) =>
+      bus.send(
+        command('c', { schema: z.string(), codec: { ...v8, contentType, encode: () => Buffer.from(text) } }),
+        text,
+      )
+    await send('text/csv', 'a'.repeat(100))
+    await send('avro/binary', 'a'.repeat(75))
+    for (const sent of [send('avro/binary', 'a'.repeat(76)), send('text/csv', '\0'.repeat(76))].map(sendError)) {
+      expect((await sent).message).toContain('104 bytes as base64')
+    }
+  })
+
   it('keeps the order of a key when later calls of the codec answer sooner', async () => {
     const encode = (payload: unknown) =>
       new Promise<Uint8Array>((resolve) => setTimeout(() => resolve(serialize(payload)), 50 - 10 * (payload as Step).n))

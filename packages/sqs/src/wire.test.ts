@@ -136,6 +136,14 @@ test.each([
   expect(throughSqs(entry)).toEqual({ ...base, body })
 })
 
+test.each([
+  ['application/x-protobuf', 'CglwYXltZW50LTE='],
+  ['text/plain', '\n\tpayment-1'],
+  ['application/vnd.acme+json; v=2', '\n\tpayment-1'],
+])('bytes that happen to be text are sent in the one form of %s', (contentType, text) => {
+  expect(liveEntry({ ...base, contentType, body: Buffer.from('\n\tpayment-1') }, unordered, MIB).text).toBe(text)
+})
+
 test('the largest binary body fits as a send and as a dead letter', () => {
   const body = createHash('shake128', { outputLength: 0.75 * (MIB - METADATA_RESERVE_BYTES) }).digest()
   const letter = { ...base, headers: { h: '\u0001'.repeat(8191) }, failure, body }

@@ -1,6 +1,14 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
-import { contentTypeOf, decodeHeaderValue, fromHeaders, inBinaryMode, knownTime, toHeaders } from 'waybill/transport'
+import {
+  contentTypeOf,
+  decodeHeaderValue,
+  fromHeaders,
+  inBinaryMode,
+  isTextType,
+  knownTime,
+  toHeaders,
+} from 'waybill/transport'
 import type { Channel, HeaderDialect, Message, ReceivedMessage } from 'waybill/transport'
 import type { RawMessage, SqsMessage } from './client/types.js'
 import { unwrapSnsEnvelope } from './consuming/sns-envelope.js'
@@ -87,7 +95,9 @@ export function pack(
   const isText = body.length > 0 && isUtf8(body)
 
   const plain = withAttribute({ text, bytes: body.length }, ATTRIBUTE, metadata)
-  if (isText && plain.bytes <= maxBytes && !REFUSED.test(text)) return plain
+  // Another program must be able to tell a body's form from its content type alone.
+  const mayBePlain = isText && (purpose === 'copy' || isTextType(message.contentType))
+  if (mayBePlain && plain.bytes <= maxBytes && !REFUSED.test(text)) return plain
 
   const encoded = (): Packed =>
     withAttribute(inBase64(body), ATTRIBUTE, JSON.stringify({ ...headers, [BODY_FORM]: BASE64 }))

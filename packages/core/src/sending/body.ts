@@ -5,8 +5,11 @@ import type { Codec } from '../contracts/codec.js'
 import type { Contract } from '../contracts/contract.js'
 import { hasCode } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
+import { isTextType, type Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
 import { unsendable } from './errors.js'
+
+type Content = Pick<Message, 'body' | 'contentType'>
 
 /** What a broker with the `bodyCharset` `bmp` does not take as text. */
 const NOT_TEXT = /[^\t\n\r -\ud7ff\ue000-\ufffd]/
@@ -32,16 +35,17 @@ export async function encodeWithCodec(
       ? unsendable('CODEC_UNAVAILABLE', contract, `its codec is unavailable: ${problem}`, cause)
       : unsendable('PAYLOAD_NOT_ENCODED', contract, `its codec refused the payload: ${problem}`, cause)
   }
-  checkSize({ kind, contract: name }, body, transport)
+  checkSize({ kind, contract: name }, { body, contentType: codec.contentType }, transport)
   return body
 }
 
 export function checkSize(
   { kind, contract }: Pick<Channel, 'kind' | 'contract'>,
-  body: Uint8Array,
+  content: Content,
   transport: Transport,
 ): void {
-  if (fitsOn(transport, kind, body)) return
+  if (fitsOn(transport, kind, content)) return
+  const { body } = content
   const limit = transport.capabilities.maxBodyBytes[kind]
   const size = body.length > limit ? `${body.length} bytes` : `${base64Length(body)} bytes as base64`
   const problem = `the payload takes ${size} and the limit on ${transport.name} is ${limit}`
@@ -49,11 +53,11 @@ export function checkSize(
 }
 
 /** A broker that takes only text carries any other body as base64. */
-export function fitsOn({ capabilities }: Transport, kind: Channel['kind'], body: Uint8Array): boolean {
+export function fitsOn({ capabilities }: Transport, kind: Channel['kind'], { body, contentType }: Content): boolean {
   const limit = capabilities.maxBodyBytes[kind]
   if (body.length > limit) return false
   if (capabilities.bodyCharset === 'unicode' || base64Length(body) <= limit) return true
-  return isUtf8(body) && !NOT_TEXT.test(Buffer.from(body).toString())
+  return isTextType(contentType) && isUtf8(body) && !NOT_TEXT.test(Buffer.from(body).toString())
 }
 
 function base64Length({ length }: Uint8Array): number {

@@ -56,7 +56,7 @@ export function checkPayload(contract: Contract, given: Snapshot, transport: Tra
   const { codec } = contract
   const ready = ({ json, body = NO_BYTES }: Snapshot, value: unknown): CheckedPayload => {
     if (codec !== undefined) return { body, value, encode: () => encodeWithCodec(contract, codec, json, transport) }
-    checkSize({ kind: contract.kind, contract: contract.name }, body, transport)
+    checkSize({ kind: contract.kind, contract: contract.name }, { body }, transport)
     return { body, value }
   }
   const accept = (checked: Validated): Awaitable<CheckedPayload> => {

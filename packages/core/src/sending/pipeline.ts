@@ -52,7 +52,7 @@ export class SendPipeline {
     const operation = this.batches.telemetry?.relaying(message)
     try {
       // The row may have been written under other limits, or handed over from another broker.
-      checkSize(channel, message.body, transport)
+      checkSize(channel, message, transport)
       if (message.dueAt !== undefined) checkDelay(channel, message.dueAt - message.sentAt, transport)
       await this.batches.send(message)
       operation?.succeed()

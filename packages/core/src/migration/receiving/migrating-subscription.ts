@@ -64,7 +64,7 @@ export class MigratingSubscription {
       takesWaiting: () => oldConsumer.open(),
       retryTarget(copy) {
         if (!context.cut.passed) return { link: from.link, copy }
-        if (!fitsOn(to.link.transport, subscription.channel.kind, copy.body)) return undefined
+        if (!fitsOn(to.link.transport, subscription.channel.kind, copy)) return undefined
         return { link: to.link, copy: withSameIdScope(copy, subscription.channel, from.link, to.link) }
       },
     }

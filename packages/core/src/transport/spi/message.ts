@@ -103,6 +103,11 @@ export function contentTypeOf({ contentType }: Pick<Message, 'contentType'>): st
   return contentType ?? JSON_CONTENT_TYPE
 }
 
+/** Whether bodies of this content type are text. Those of another type are bytes, even where one happens to be valid text. */
+export function isTextType(contentType: string | undefined): boolean {
+  return contentType === undefined || /^text\/|[/+](json|xml|yaml)\s*(;|$)/i.test(contentType)
+}
+
 /** Every broker can carry printable ASCII of this length, and AMQP no more. */
 const PORTABLE = /^[!-~][ -~]{0,254}$/
 
