@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks'
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import { ignore } from '@waybill/core/internal'
 import { silentLogger } from '../support/connection.js'
@@ -18,6 +19,18 @@ const fail = () => Promise.reject(new Error('on purpose'))
 async function enter(db: Handle, ctx: Context, n: number) {
   await db.book(n)
   await ctx.publish(Booked, { n })
+}
+
+/** A function that runs a task in the async context of this call, as some limiters do with a task that has waited. */
+function thisContext(): <T>(task: () => Promise<T>) => Promise<T> {
+  const resource = new AsyncResource('limiter')
+  return (task) => resource.runInAsyncScope(task)
+}
+
+/** A booking with its event, both on exactly `trx`. */
+async function enterOn(trx: Handle, sends: Pick<Context, 'publish'>, n: number) {
+  await trx.book(n)
+  await sends.publish(Booked, { n }, { tx: trx.tx() })
 }
 
 if (urls) {
@@ -214,6 +227,105 @@ if (urls) {
         expect(outcome).toEqual({ bookings: [2], events: [2, 3] })
       })
 
+      it("binds a nested handle's statements and sends to it, in the handler's async context", async () => {
+        const books = ledger()
+        const outcome = await books.run(async (ctx) => {
+          const [db, outside] = [await library.on(ctx.tx), thisContext()]
+          const work = (trx: Handle, n: number) =>
+            outside(() => enterOn(trx, ctx, n).then(() => enterOn(trx, books.app, n + 1)))
+          await db.transaction((trx) => work(trx, 1).then(fail)).catch(ignore)
+          await db.transaction((trx) => work(trx, 3))
+        })
+        expect(outcome).toEqual(both(3, 4))
+      })
+
+      it("keeps a nested handle's work, and a bound task's, from a rollback whose async context they run in", async () => {
+        const outcome = await run(async (db, ctx) => {
+          const send = AsyncResource.bind(() => ctx.publish(Booked, { n: 2 }))
+          await db.transaction(async (trx) => {
+            let booked: Promise<unknown> | undefined
+            const undone = trx.transaction(async (inner) => {
+              await inner.book(9)
+              booked = Promise.resolve(trx.book(1))
+              await ctx.publish(Booked, { n: 1 }, { tx: trx.tx() })
+              await send()
+              await inner.book(9)
+            })
+            await undone.catch(() => booked)
+          })
+        })
+        expect(outcome).toEqual({ bookings: [1], events: [1, 2] })
+      })
+
+      it("gives a send on a nested handle its derived id, and its place behind its key's slower send", async () => {
+        const books = ledger()
+        const [ids, called] = [new Set<string>(), gate()]
+        const passed: unknown[] = []
+        let runs = 0
+        books.app.use({
+          async send({ contract, payload }, next) {
+            if (contract === Booked && (payload as { n: number }).n === 1) await called.opened
+            if (contract === Booked) passed.push(payload)
+            await next()
+          },
+        })
+        books.app.handle(Book, { ...ONE_TRY, retry: { attempts: 2, delayMs: 1 } }, async (_, ctx) => {
+          const db = await library.on(ctx.tx)
+          await db.transaction(async (trx) => {
+            void ctx.publish(Booked, { n: 1 })
+            const second = ctx.publish(Booked, { n: 2 }, { tx: trx.tx() })
+            called.open()
+            ids.add((await second).id)
+          })
+          if (++runs === 1) await fail()
+        })
+        await books.app.start()
+        await books.app.send(Book, { n: 0 })
+        await untilCount('events', books.events, 2)
+        expect([(await books.outcome()).events, ids.size, passed[0]]).toEqual([[1, 2], 1, { n: 1 }])
+      })
+
+      it.each([
+        ['commits', () => Promise.resolve(), [1, 2, 3, 6, 8, 9, 10]],
+        ['fails', fail, [1, 3, 8, 10]],
+      ])("keeps the call order of the handler's sends and those of a transaction that %s", async (_, end, events) => {
+        const outcome = await run(async (db, ctx) => {
+          const send = (n: number) => ctx.publish(Booked, { n })
+          const beside = AsyncResource.bind(send)
+          const nested = db.transaction(async (trx) => {
+            await beside(1)
+            await send(2)
+            await trx.raw('savepoint plain')
+            await beside(3)
+            await send(4)
+            await trx.raw('rollback to plain')
+            const inMiddle = AsyncResource.bind(send)
+            const failing = trx.transaction(async (inner) => {
+              await send(5)
+              await inMiddle(6)
+              await inner.raw('select 1 / 0').then(ignore, ignore)
+              await send(7)
+              await beside(8)
+            })
+            await failing.catch(ignore)
+            await trx.transaction(() => send(9))
+            await end()
+          })
+          await nested.catch(ignore)
+          await send(10)
+        })
+        expect(outcome).toEqual({ bookings: [], events })
+      })
+
+      it('goes on after a send that follows the failed statement of a transaction', async () => {
+        const outcome = await run(async (db, ctx) => {
+          const send = () => ctx.publish(Booked, { n: 1 })
+          await db.transaction(async (trx) => trx.raw('select 1 / 0').then(ignore, send)).catch(ignore)
+          await enter(db, ctx, 2)
+        })
+        expect(outcome).toEqual(both(2))
+      })
+
       it("lets the parallel transactions of a batch's items fail alone", async () => {
         const books = ledger()
         const acknowledged = reports('acknowledged', books.app)
@@ -235,7 +347,7 @@ if (urls) {
         expect(events.sort((a, b) => a - b)).toEqual([...bookings, ...range(8).map((n) => n + 10)])
       })
 
-      it('refuses what a transaction still does after it has rolled back', async () => {
+      it('refuses what a callback still does after its rollback, and fails the run for a send without tx', async () => {
         const { error, ...outcome } = await run(async (db, ctx) => {
           const ended = gate()
           let rest: Promise<string[]> | undefined

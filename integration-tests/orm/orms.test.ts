@@ -3,7 +3,7 @@ import { sql as drizzleSql, TransactionRollbackError } from 'drizzle-orm'
 import { drizzle } from 'drizzle-orm/node-postgres'
 import { withReplicas } from 'drizzle-orm/pg-core'
 import { drizzle as drizzleOnPostgresJs } from 'drizzle-orm/postgres-js'
-import { Kysely, PostgresDialect, type LogEvent } from 'kysely'
+import { Kysely, PostgresDialect, type LogEvent, type Transaction as KyselyTrx } from 'kysely'
 import type pg from 'pg'
 import type postgres from 'postgres'
 import { afterAll, describe, expect, expectTypeOf, it, onTestFinished } from 'vitest'
@@ -112,6 +112,17 @@ if (urls) {
       expect(logged).toContainEqual(expect.stringContaining(`insert into "${target.schema}"."bookings"`))
     })
 
+    it('has one tx for a transaction and what withSchema makes of it, and another for the next', async () => {
+      const outcome = await run(async (ctx) => {
+        const own = kyselyOn(ctx.tx, db).withSchema(target.schema)
+        const txs = (trx: KyselyTrx<Tables>) => Promise.resolve([trx, trx.withSchema('other')].map(fromKysely))
+        const [first, second] = [await own.transaction().execute(txs), await own.transaction().execute(txs)]
+        expect(first[0]).toBe(first[1])
+        expect(new Set([ctx.tx, ...first, ...second]).size).toBe(3)
+      })
+      expect(outcome).toEqual({ bookings: [], events: [] })
+    })
+
     it('commits nothing if startTransaction() is left open', async () => {
       const outcome = await run(async (ctx) => book(await kyselyOn(ctx.tx, db).startTransaction().execute(), 1))
       expect([outcome.bookings, causesOf(outcome.error)]).toEqual([[], expect.stringContaining('was still running')])
@@ -140,6 +151,18 @@ if (urls) {
         expect((await admin.query('select from bookings')).rows).toEqual([])
       })
       expect(outcome).toEqual({ bookings: [12, 13], events: [] })
+    })
+
+    it("runs a list of a nested transaction's operations as a savepoint in it", async () => {
+      const outcome = await run(async (ctx) => {
+        const own = await prismaOn(ctx.tx, prisma)
+        await own.$transaction(async (trx) => {
+          const create = (n: number) => trx.booking.create({ data: { n } })
+          await expect(trx.$transaction([create(1), create(1)])).rejects.toMatchObject({ code: 'P2002' })
+          await trx.$transaction([create(2)])
+        })
+      })
+      expect(outcome).toEqual({ bookings: [2], events: [] })
     })
 
     it('refuses a client whose adapter is not on prismaPool()', async () => {

@@ -49,7 +49,7 @@ export function drizzleOn<D extends DrizzleDatabase>(tx: Transaction, db: D): Om
       outer.transaction({ isolation: config.isolationLevel, readOnly: config.accessMode === 'read only' }, (nested) =>
         inDrizzleTransaction(nested, sessionOn, (trx) => work(withSavepoints(trx, nested))),
       )
-    return standsFor(tx, Object.assign(handle, { transaction }))
+    return standsFor(outer, Object.assign(handle, { transaction }))
   }
 
   const database = new Database(dialect, sessionOn(clientIn(scope)), session.relations ?? session.schema)

@@ -51,6 +51,10 @@ export class ScopeDriver implements Driver {
     return Object.assign(connection, { scope })
   }
 
+  static scopeOf(connection: DatabaseConnection): Scope {
+    return (connection as ScopeConnection).scope
+  }
+
   acquireConnection(): Promise<DatabaseConnection> {
     return Promise.resolve(new ScopeConnection(this.scope))
   }

@@ -1,5 +1,5 @@
 import type { Transaction } from '@waybill/core/storage'
-import { requireMethod, scopeOf } from '@waybill/postgres/internal'
+import { requireMethod, scopeOf, type Scope } from '@waybill/postgres/internal'
 import {
   Kysely,
   PostgresAdapter,
@@ -8,6 +8,7 @@ import {
   type Dialect,
   type DialectAdapter,
   type KyselyConfig,
+  type QueryExecutor,
 } from 'kysely'
 import { ScopeDriver } from './driver.js'
 
@@ -17,12 +18,12 @@ export interface KyselyOnOptions {
   log?: KyselyConfig['log']
 }
 
-/** By the adapter, since that is what a database shares with its transactions and with those made by `withSchema`. */
-const handlerTransactions = new WeakMap<DialectAdapter, Transaction>()
+/** By the adapter, since that is all that a transaction shows of its executor in each version of Kysely. */
+const scopes = new WeakMap<DialectAdapter, Scope>()
 
-/** The `ctx.tx` that a database or a transaction from `kyselyOn` is on. */
+/** The `tx` of a database or a transaction from `kyselyOn`. */
 export function handlerTransactionOf<DB>(db: Kysely<DB>): Transaction | undefined {
-  return handlerTransactions.get(db.getExecutor().adapter)
+  return scopes.get(db.getExecutor().adapter)?.tx
 }
 
 /** `db`, with its tables and plugins, on a handler's `ctx.tx`. Its `transaction()` and `startTransaction()` are savepoints. */
@@ -32,7 +33,7 @@ export function kyselyOn<DB>(tx: Transaction, db: Kysely<DB>, { log = [] }: Kyse
   const given = db.getExecutor()
   const driver = new ScopeDriver(scope)
   const adapter = new PostgresAdapter()
-  handlerTransactions.set(adapter, tx)
+  scopes.set(adapter, scope)
   const dialect: Dialect = {
     createDriver: () => driver,
     createAdapter: () => adapter,
@@ -48,5 +49,27 @@ export function kyselyOn<DB>(tx: Transaction, db: Kysely<DB>, { log = [] }: Kyse
         plain.provideConnection((connection) => consumer(ScopeDriver.bind(connection, child))),
       ),
   }
-  return new Kysely<DB>({ config, dialect, driver, executor: plain.withConnectionProvider(provider) })
+  return new Kysely<DB>({ config, dialect, driver, executor: showing(adapter, plain.withConnectionProvider(provider)) })
+}
+
+/**
+ * `executor` with `adapter`, which those made from it by `withSchema` or `withPlugin` keep. Kysely gives each transaction
+ * an executor on its one connection, and that gets a new adapter, for the scope of the connection.
+ */
+function showing(adapter: DialectAdapter, executor: QueryExecutor): QueryExecutor {
+  const withConnectionProvider = (provider: ConnectionProvider): QueryExecutor => {
+    const own = new PostgresAdapter()
+    void provider.provideConnection((connection) => Promise.resolve(scopes.set(own, ScopeDriver.scopeOf(connection))))
+    return showing(own, executor.withConnectionProvider(provider))
+  }
+  return new Proxy(executor, {
+    get(_, name) {
+      if (name === 'adapter') return adapter
+      if (name === 'withConnectionProvider') return withConnectionProvider
+      const member: unknown = Reflect.get(executor, name)
+      if (typeof member !== 'function') return member
+      const method = member.bind(executor) as (...args: unknown[]) => QueryExecutor
+      return String(name).startsWith('with') ? (...args: unknown[]) => showing(adapter, method(...args)) : method
+    },
+  })
 }

@@ -16,5 +16,5 @@ export function sqlOn<S extends PostgresJs>(tx: Transaction, sql: S): Transactio
   if (postgresJs?.pool !== sql) {
     throw new WaybillError('INVALID_OPTIONS', 'sqlOn() takes ctx.tx, and then the sql of postgresStore(asPool(sql)).')
   }
-  return postgresJs.sqlIn(scope, (made) => standsFor(tx, made)) as TransactionSqlOf<S>
+  return postgresJs.sqlIn(scope, standsFor) as TransactionSqlOf<S>
 }

@@ -18,7 +18,7 @@ const HELPERS = ['types', 'typed', 'json', 'array', 'identifier', 'cancel']
 const ISOLATION = /isolation\s+level\s+(serializable|\w+\s+\w+)/
 
 /** What `sql.begin` gives to its callback, with every statement in `scope`. `made` is told of this and each nested one. */
-export function sqlIn(scope: Scope, reserved: Reserved, made: (sql: object) => void = ignore): object {
+export function sqlIn(scope: Scope, reserved: Reserved, made: (scope: Scope, sql: object) => void = ignore): object {
   const members = reserved as unknown as Partial<Record<string, (...args: unknown[]) => unknown>>
   const scoped =
     (build: (...args: never[]) => unknown) =>
@@ -35,7 +35,7 @@ export function sqlIn(scope: Scope, reserved: Reserved, made: (sql: object) => v
     })
   }
 
-  made(sql)
+  made(scope, sql)
   return Object.assign(sql, Object.fromEntries(HELPERS.map((name) => [name, members[name]])), {
     unsafe: scoped(members.unsafe as Reserved['unsafe']),
     batch: members.batch && scoped(members.batch),

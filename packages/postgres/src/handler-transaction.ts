@@ -8,15 +8,21 @@ const IN_FAILED_TRANSACTION = '25P02'
 
 /** The write of one send. `end` is called once, after any `insert` has settled. */
 interface HandlerSend {
-  readonly insert: (...args: Parameters<Queryable['query']>) => Promise<unknown>
+  /** `text` is an `insert … select` that a `where` may follow. */
+  readonly insert: (text: string, values: unknown[]) => Promise<unknown>
   readonly end: () => void
 }
 
-const handlerTransactions = new WeakMap<Transaction, HandlerTransaction>()
+interface Place {
+  readonly handlerTx: HandlerTransaction
+  readonly scope: Scope
+}
 
-/** The `HandlerTransaction` behind a handler's `ctx.tx`, if `tx` is one. */
-export function handlerTransactionOf(tx: Transaction): HandlerTransaction | undefined {
-  return handlerTransactions.get(tx)
+const places = new WeakMap<Transaction, Place>()
+
+/** What is behind `tx`, if it is a handler's `ctx.tx` or a nested transaction in it. */
+export function placeOf(tx: Transaction): Place | undefined {
+  return places.get(tx)
 }
 
 /**
@@ -30,13 +36,18 @@ export class HandlerTransaction {
   /** Set if the handler did something after which its writes must not commit. */
   violation: WaybillError | undefined
   /** What the handler gets. It takes the arguments of the driver's own `query`, so query builders can run on it. */
-  readonly tx = { query: (...args: Parameters<Queryable['query']>) => this.queryInScope(args) }
+  readonly tx = { query: (...args: Parameters<Queryable['query']>) => this.queryIn(this.scope, args) }
   readonly scope: Scope
   private readonly pending = new Set<Promise<unknown>>()
   /** Each resolves when its send has settled. */
   private readonly sends = new Set<Promise<void>>()
   /** Resolves when the handler's statements that wait for a send have been queued. */
   private held: Promise<void> | undefined
+  /** The writes of the sends that resolve first, in call order. The first `written` of them have begun. */
+  private readonly writes: (() => Promise<unknown>)[] = []
+  private written = 0
+  /** The length of `writes` up to the last that is from a nested transaction. */
+  private nestedWrites = 0
   private last: Promise<unknown> = Promise.resolve()
   private closed = false
   private readonly closing = deferred()
@@ -45,7 +56,6 @@ export class HandlerTransaction {
     private readonly connection: HandlerConnection,
     private readonly interrupted: AbortSignal,
   ) {
-    handlerTransactions.set(this.tx, this)
     this.scope = new Scope({
       connection,
       closed: this.closing.promise,
@@ -54,7 +64,10 @@ export class HandlerTransaction {
         if (this.hasEnded) throw this.tooLate()
       },
       violate: (text) => this.violate(text),
+      txIn: (scope) => (scope === this.scope ? this.tx : this.nestedTx(scope)),
+      writeNestedSends: () => this.writeUpTo(this.nestedWrites),
     })
+    places.set(this.tx, { handlerTx: this, scope: this.scope })
   }
 
   /** Refuses further statements. If some are under way, it returns a promise of their end. */
@@ -73,13 +86,18 @@ export class HandlerTransaction {
    * Keeps a send in its place among the handler's savepoint statements, however long its schema and middleware take.
    * Otherwise a rollback could undo a send that was called before its savepoint.
    */
-  beginSend(): HandlerSend {
-    if (this.scope.isBusy) return this.sendInTurn()
+  beginSend(on: Scope): HandlerSend {
+    const scope = on.current()
+    if (scope.isBusy || this.written < this.writes.length) return this.sendLater(scope)
     const { promise, resolve } = deferred()
     const ahead = this.held
     this.sends.add(promise)
+    const fail = (cause: unknown): void => {
+      // The rollback that has to follow undoes this send, as it would one that had come before the failed statement.
+      if (scope === this.scope || sqlStateOf(cause) !== IN_FAILED_TRANSACTION) throw cause
+    }
     return {
-      insert: (...args) => ahead?.then(() => this.enqueue(args)) ?? this.enqueue(args),
+      insert: (...args) => (ahead?.then(() => this.enqueue(args)) ?? this.enqueue(args)).catch(fail),
       end: () => {
         this.sends.delete(promise)
         resolve()
@@ -88,16 +106,27 @@ export class HandlerTransaction {
   }
 
   /**
-   * The row is written when the open nested transaction has ended, whose rollback would otherwise take it along. The send
-   * does not wait for that, since the nested transaction may itself wait for a later send of the same key.
+   * The row is written when no nested transaction is open, whose rollback would otherwise take it along, and after the
+   * rows of earlier sends. The send does not wait for that, since the nested transaction may itself wait for the send.
    */
-  private sendInTurn(): HandlerSend {
-    const { promise, resolve } = deferred<Parameters<Queryable['query']> | undefined>()
+  private sendLater(scope: Scope): HandlerSend {
+    const { promise, resolve } = deferred<Parameters<HandlerSend['insert']> | undefined>()
     const fail = (cause: unknown): void => {
       // An earlier statement has failed, and whatever rollback follows would have undone the row.
       if (sqlStateOf(cause) !== IN_FAILED_TRANSACTION) this.violate('A send could not write to the outbox.', cause)
     }
-    this.scope.sendInTurn(() => promise.then((args) => args && this.query(args)).catch(fail))
+    // A nested transaction's send leaves a setting in the row's place, which any rollback undoes, also one in plain SQL.
+    const setting = `waybill.nested_send_${this.writes.length}`
+    const condition = scope === this.scope ? '' : ` where current_setting('${setting}', true) = 'kept'`
+    const count = this.writes.push(() =>
+      promise.then((row) => row && this.query([row[0] + condition, row[1]])).catch(fail),
+    )
+    if (scope === this.scope) {
+      scope.sendInTurn(() => this.writeUpTo(count))
+    } else {
+      this.nestedWrites = count
+      scope.sendInTurn(() => this.query([`set local ${setting} = 'kept'`]).catch(fail))
+    }
     return {
       insert(...args) {
         resolve(args)
@@ -107,9 +136,23 @@ export class HandlerTransaction {
     }
   }
 
-  private queryInScope(args: Parameters<Queryable['query']>): ReturnType<Queryable['query']> {
-    if (returnsPromise(args)) return this.scope.query(...args)
-    if (!this.scope.isBusy) return this.query(args)
+  /** The caller holds the turn of the handler's own scope. */
+  private async writeUpTo(count: number): Promise<void> {
+    while (this.written < count) await this.writes[this.written++]?.()
+  }
+
+  private nestedTx(scope: Scope): Transaction {
+    const tx: Transaction = {
+      query: (...args) => this.queryIn(scope, args),
+      '~nested': { root: this.tx, isRolledBack: () => scope.isRolledBack },
+    }
+    places.set(tx, { handlerTx: this, scope })
+    return tx
+  }
+
+  private queryIn(scope: Scope, args: Parameters<Queryable['query']>): ReturnType<Queryable['query']> {
+    if (returnsPromise(args)) return scope.query(...args)
+    if (!scope.current().isBusy) return this.query(args)
     throw this.violate('A cursor or a query with a callback cannot wait for the nested transaction that is open.')
   }
 

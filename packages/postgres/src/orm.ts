@@ -1,13 +1,13 @@
 import { WaybillError } from '@waybill/core/internal'
 import type { Transaction } from '@waybill/core/storage'
-import { handlerTransactionOf } from './handler-transaction.js'
+import { placeOf } from './handler-transaction.js'
 import type { Scope } from './scope.js'
 
 const transactions = new WeakMap<object, Transaction>()
 
 /** The scope of a handler's `ctx.tx`. `caller` is the name of the function that was given `tx`. */
 export function scopeOf(tx: Transaction, caller: string): Scope {
-  const scope = handlerTransactionOf(tx)?.scope
+  const scope = placeOf(tx)?.scope
   if (scope !== undefined) return scope
   throw new WaybillError(
     'INVALID_OPTIONS',
@@ -15,9 +15,9 @@ export function scopeOf(tx: Transaction, caller: string): Scope {
   )
 }
 
-/** Makes `transactionFor` give the handler's own `tx` for an ORM's object on it, since `ctx.send` takes no other. */
-export function standsFor<Handle extends object>(tx: Transaction, handle: Handle): Handle {
-  transactions.set(handle, tx)
+/** Makes `transactionFor` give the `tx` of `scope` for an ORM's object on it. */
+export function standsFor<Handle extends object>(scope: Scope, handle: Handle): Handle {
+  transactions.set(handle, scope.tx)
   return handle
 }
 

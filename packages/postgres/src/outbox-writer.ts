@@ -2,7 +2,7 @@ import type { OutboxSend, Transaction } from '@waybill/core/storage'
 import { ignore, type Channel, type Message } from '@waybill/core/internal'
 import { randomUUID } from 'node:crypto'
 import { keyHashOf, writeEnvelope } from './envelope.js'
-import { handlerTransactionOf } from './handler-transaction.js'
+import { placeOf } from './handler-transaction.js'
 
 /**
  * A transaction-local setting, which lasts exactly as long as the transaction or savepoint that a send was called in.
@@ -48,9 +48,9 @@ export class OutboxWriter {
 
   /** Binds a send to the transaction that is open on `tx` now. */
   begin(tx: Transaction, migrates: boolean): OutboxSend {
-    const handlerTx = handlerTransactionOf(tx)
-    if (handlerTx !== undefined) {
-      const { insert, end } = handlerTx.beginSend()
+    const place = placeOf(tx)
+    if (place !== undefined) {
+      const { insert, end } = place.handlerTx.beginSend(place.scope)
       const write: OutboxSend['write'] = async (...row) => {
         await insert(this.insert, this.values(...row, migrates))
       }

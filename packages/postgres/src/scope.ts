@@ -1,11 +1,15 @@
 import { deferred, ignore, WaybillError } from '@waybill/core/internal'
+import type { Transaction } from '@waybill/core/storage'
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Queryable } from './database.js'
 
 /** The connection of a handler's transaction. */
 export interface HandlerConnection extends Queryable {
   /** Only on postgres.js: its pool, and its own API with every statement in `scope`. `made` gets each `sql`. */
-  readonly postgresJs?: { readonly pool: object; sqlIn(scope: Scope, made?: (sql: object) => void): object }
+  readonly postgresJs?: {
+    readonly pool: object
+    sqlIn(scope: Scope, made?: (scope: Scope, sql: object) => void): object
+  }
 }
 
 /** What a scope needs of the handler's transaction. */
@@ -17,6 +21,10 @@ export interface Statements extends Queryable {
   checkOpen(): void
   /** Keeps the transaction from committing. */
   violate(text: string): WaybillError
+  /** Makes the `tx` that stands for `scope`. */
+  txIn(scope: Scope): Transaction
+  /** Writes the rows that have waited for the end of an outermost nested transaction. Never rejects. */
+  writeNestedSends(): Promise<void>
 }
 
 /** What an ORM's caller has asked of a nested transaction. */
@@ -24,6 +32,8 @@ export interface Mode {
   /** As in SQL, in lower case: `repeatable read`. */
   readonly isolation?: string | undefined
   readonly readOnly?: boolean | undefined
+  /** Its work is a list of operations that were built on the handle of a transaction around it. */
+  readonly isList?: boolean
 }
 
 export interface Savepoint {
@@ -35,7 +45,7 @@ export interface Savepoint {
 /** From the weakest. Postgres runs the first as the second. */
 const ISOLATIONS = ['read uncommitted', 'read committed', 'repeatable read', 'serializable']
 
-/** The nested transaction whose callback is running. A `ctx.send` has no other way to tell which one it is part of. */
+/** The nested transaction whose callback is running. It decides the scope of work that names no nested transaction. */
 const entered = new AsyncLocalStorage<Scope>()
 
 let savepointCount = 0
@@ -45,6 +55,9 @@ let savepointCount = 0
  *
  * A rollback to a savepoint undoes all that the connection has done since, whoever asked for it. So a nested transaction
  * takes its parent's turn, and the parent's statements, sends and other nested transactions wait for their own.
+ *
+ * Work on a nested transaction is part of exactly that one. Work on the handler's transaction is part of the nested
+ * transaction whose callback it comes from.
  */
 export class Scope {
   /** Before it begins and after it is released, a scope stands for its parent. */
@@ -54,6 +67,8 @@ export class Scope {
   private turns = 0
   private sendTurns = 0
   private hasOpenSavepoint = false
+  private isList = false
+  private ownTx: Transaction | undefined
 
   constructor(
     readonly statements: Statements,
@@ -62,9 +77,19 @@ export class Scope {
     this.state = parent === undefined ? 'open' : 'new'
   }
 
-  /** Whether the caller's statements would have to wait for their turn. */
+  /** For the `tx` of a send. */
+  get tx(): Transaction {
+    return (this.ownTx ??= this.statements.txIn(this))
+  }
+
+  /** Whether a statement in this very scope would have to wait for its turn. */
   get isBusy(): boolean {
-    return this.current().turns > 0
+    return this.turns > 0
+  }
+
+  /** Whether this scope has rolled back, or was released into one that has. */
+  get isRolledBack(): boolean {
+    return this.effective().state === 'rolled-back'
   }
 
   /** Whether a nested transaction or a statement has begun in this scope and not ended. */
@@ -104,13 +129,12 @@ export class Scope {
     }
   }
 
-  /** As `inTurn`, for a send that resolves before its row is written. `write` must not reject. */
+  /** Takes a turn in this very scope, for a send that resolves before its row is written. `write` must not reject. */
   sendInTurn(write: () => Promise<unknown>): void {
-    const scope = this.current()
-    scope.sendTurns++
-    void scope.takeTurn().then(async (endTurn) => {
-      if (this.innermost().state !== 'rolled-back') await write()
-      scope.sendTurns--
+    this.sendTurns++
+    void this.takeTurn().then(async (endTurn) => {
+      if (!this.isRolledBack) await write()
+      this.sendTurns--
       endTurn()
     })
   }
@@ -149,10 +173,12 @@ export class Scope {
       throw error
     }
     this.state = 'open'
+    this.isList = mode.isList === true
     const end = async (state: 'released' | 'rolled-back', statement: () => Promise<void>): Promise<void> => {
       this.state = state
       const endTurn = await this.takeTurn()
       await statement().finally(endTurn)
+      if (parent.parent === undefined) await this.statements.writeNestedSends()
       endParentTurn()
     }
     return {
@@ -184,6 +210,13 @@ export class Scope {
     }
   }
 
+  /** The scope that the caller's work on this one is part of. Throws if that has rolled back. */
+  current(): Scope {
+    const scope = this.innermost()
+    if (scope.state === 'rolled-back') throw rolledBack()
+    return scope
+  }
+
   /** The error for a scope that ends while `isUnfinished`. */
   leftOpen(): WaybillError {
     return this.statements.violate(
@@ -203,17 +236,11 @@ export class Scope {
     }
   }
 
-  private current(): Scope {
-    const scope = this.innermost()
-    if (scope.state === 'rolled-back') throw rolledBack()
-    return scope
-  }
-
-  /** This scope, or the one inside it whose callback the caller is in. */
   private innermost(): Scope {
     const own = this.effective()
     const caller = entered.getStore()?.effective()
-    return caller?.isWithin(own) ? caller : own
+    const isExact = this.parent !== undefined && this.state !== 'new'
+    return caller?.isWithin(own) && (!isExact || caller.isList) ? caller : own
   }
 
   private effective(): Scope {
@@ -256,6 +283,7 @@ async function setSavepoint(on: Queryable, { isolation, readOnly = false }: Mode
 function rolledBack(): WaybillError {
   return new WaybillError(
     'TRANSACTION_FAILED',
-    'A statement or a send came from a nested transaction that has rolled back.',
+    'A statement or a send came from a nested transaction that has rolled back. Such a ctx.send() or ctx.publish() ' +
+      'also fails its handler, unless it has { tx: asTransaction(trx) }.',
   )
 }

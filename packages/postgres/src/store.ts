@@ -139,7 +139,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
       if (settings.relay && !background.signal.aborted) for (const { relay } of outboxes) relay.start()
     },
     beginSend(tx, transport, migrates = false) {
-      haveWritten.add(tx)
+      haveWritten.add(tx['~nested']?.root ?? tx)
       const send = outboxOf(transport).writer.begin(tx, migrates)
       return { write: (...row) => writable.promise.then(() => send.write(...row)), end: () => send.end() }
     },

@@ -63,14 +63,14 @@ export async function prismaOn<P extends PrismaClientLike>(
   /** Prisma's own nested transactions cannot overlap, and it runs a list of operations outside the transaction. */
   function withSavepoints(trx: object, outer: Scope): object {
     const $transaction = (work: Work, options: Options = {}): Promise<unknown> =>
-      outer.transaction({}, (nested) =>
+      outer.transaction({ isList: typeof work !== 'function' }, (nested) =>
         inPrismaTransaction(client, nested, options, (inner) =>
           typeof work === 'function' ? work(withSavepoints(inner, nested)) : inOrder(work),
         ),
       )
     const get = (target: object, name: string | symbol): unknown =>
       name === '$transaction' ? $transaction : Reflect.get(target, name)
-    return standsFor(tx, new Proxy(trx, { get }))
+    return standsFor(outer, new Proxy(trx, { get }))
   }
 
   const opened = deferred<object>()

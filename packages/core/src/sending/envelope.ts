@@ -5,7 +5,7 @@ import { checkHeaders, checkIdentifier } from '../contracts/metadata.js'
 import { isMessageType } from '../contracts/shared-channel.js'
 import type { Runtime } from '../runtime/runtime.js'
 import type { OutboxSend } from '../storage/outbox.js'
-import type { Transaction } from '../storage/store.js'
+import { rootOf, type Transaction } from '../storage/store.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
 import { messageOf, truncate } from '../support/text.js'
 import type { Operation } from '../telemetry/operation.js'
@@ -35,8 +35,9 @@ export function parseSendOptions(contract: Contract, given: unknown, origin: Ori
   if (delayMs >= expiresInMs) {
     throw unsendable('INVALID_OPTIONS', contract, `it would expire after ${expiresInMs} ms, before its delay is over`)
   }
-  if (origin?.tx === undefined || options.tx === origin.tx) return options
+  if (origin?.tx === undefined) return options
   if (options.tx === undefined) return { ...options, tx: origin.tx }
+  if (rootOf(options.tx) === origin.tx) return options
   throw unsendable('INVALID_OPTIONS', contract, "an effectively-once handler's ctx sends only in its own transaction")
 }
 

@@ -2,7 +2,7 @@ import type { Contract } from '../contracts/contract.js'
 import { checkDelay } from '../routing/refusals.js'
 import type { Route } from '../routing/router.js'
 import type { Runtime } from '../runtime/runtime.js'
-import type { Transaction } from '../storage/store.js'
+import { rootOf, type Transaction } from '../storage/store.js'
 import { lifetime, onAbort, promiseTry } from '../support/async.js'
 import { hasCode, SendError } from '../support/errors.js'
 import { retry } from '../support/retry.js'
@@ -102,7 +102,7 @@ export class SendPipeline {
         ? this.runCodec(request, message, checked, position)
         : operation.within(() => this.runCodec(request, message, checked, position))
     if (key === undefined) return start()
-    return this.queueOf(tx).run(key, {
+    return this.queueOf(tx && rootOf(tx)).run(key, {
       start,
       behindFailure: (cause) =>
         unsendable('PREDECESSOR_FAILED', contract, 'an earlier message of its key failed', cause, id),

@@ -9,6 +9,16 @@ import type { ParkedKeys } from './parking.js'
 export interface Transaction {
   /** Runs one statement whose parameters are `$1`, `$2` and so on. */
   query(text: string, values: unknown[]): PromiseLike<unknown>
+  /**
+   * Set on a nested transaction in a handler's transaction, which is `root`.
+   * @internal
+   */
+  readonly '~nested'?: { readonly root: Transaction; isRolledBack(): boolean }
+}
+
+/** The handler's transaction that `tx` is nested in, or else `tx` itself. */
+export function rootOf(tx: Transaction): Transaction {
+  return tx['~nested']?.root ?? tx
 }
 
 /** A broker that the outbox keeps rows for. */
