@@ -52,7 +52,7 @@ export class ScopeDriver implements Driver {
   }
 
   static scopeOf(connection: DatabaseConnection): Scope {
-    return (connection as ScopeConnection).scope
+    return (connection as DatabaseConnection & { scope: Scope }).scope
   }
 
   acquireConnection(): Promise<DatabaseConnection> {
