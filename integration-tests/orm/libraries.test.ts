@@ -326,6 +326,16 @@ if (urls) {
         expect(outcome).toEqual(both(2))
       })
 
+      it('refuses a send whose tx has rolled back, and goes on', async () => {
+        const outcome = await run(async (db, ctx) => {
+          let tx = db.tx()
+          await db.transaction((trx) => ((tx = trx.tx()), fail())).catch(ignore)
+          expect(await settled(ctx.publish(Booked, { n: 1 }, { tx }))).toContain('rolled back')
+          await enter(db, ctx, 2)
+        })
+        expect(outcome).toEqual(both(2))
+      })
+
       it("lets the parallel transactions of a batch's items fail alone", async () => {
         const books = ledger()
         const acknowledged = reports('acknowledged', books.app)

@@ -1,7 +1,7 @@
 import type { Subscription } from '../../contracts/channel.js'
 import { isContract, type Contract } from '../../contracts/contract.js'
 import type { Sender } from '../../sending/sender.js'
-import type { Origin, Receipt, SendCall } from '../../sending/types.js'
+import type { Origin, Receipt, SendCall, SendOptions } from '../../sending/types.js'
 import type { Transaction } from '../../storage/store.js'
 import { ignore, unlessAborted } from '../../support/async.js'
 import { SendError, type WaybillError } from '../../support/errors.js'
@@ -114,8 +114,11 @@ export class Run implements Origin, DecodeLimits {
         : this.outbound.sender.send(method, contract, payload, options, this)
     // Only a late send after a success may be an unhandled rejection. After a failed run, the message comes again.
     if (this.succeeded) return sent
-    if (this.tx !== undefined || !isContract(contract) || contract.durability === 'durable') return this.require(sent)
-    // A transient message may be lost, so its failure is no reason to run the handler again.
+    const mustArrive = this.tx !== undefined || !isContract(contract) || contract.durability === 'durable'
+    const isUndone = (options as SendOptions | null | undefined)?.tx?.['~nested']?.isRolledBack() === true
+    if (mustArrive && !isUndone) return this.require(sent)
+    // A transient message may be lost, and a send whose `tx` has rolled back is part of work that was undone. So neither
+    // failure is a reason to run the handler again.
     sent.catch(ignore)
     return sent
   }
