@@ -1,10 +1,10 @@
 import { channel, command, createBus, event, query, type Codec, type Contract } from '@waybill/core'
 import { memory } from '@waybill/memory'
-import { randomUUID } from 'node:crypto'
+import { randomInt, randomUUID } from 'node:crypto'
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, describe, expect, it } from 'vitest'
+import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { z } from 'zod'
 import * as mini from 'zod/mini'
 import * as v3 from 'zod/v3'
@@ -94,6 +94,8 @@ describe('a schema', () => {
   const bank = z.object({ by: z.literal('bank'), iban: z.string() })
   const even = (n: number) => n % 2 === 0
   const date = z.iso.datetime().transform((text) => new Date(text))
+  const time = (unit: number) => z.int().transform((n) => new Date(n * unit))
+  const stamped = (unit: number) => z.int().transform((n) => ({ cents: n * unit, at: Date.now(), id: randomUUID() }))
   const [SAFE, READERS, WRITERS, NONE] = [
     'compatible, any',
     'breaks, readers-first',
@@ -134,6 +136,22 @@ describe('a schema', () => {
       z.int().refine((n) => n !== 424_242),
       'cannot-tell, writers-first',
     ],
+    ['seconds become milliseconds', time(1000), time(1), NONE],
+    ['a transform is written otherwise', time(1000), z.int().transform((n) => new Date(1e3 * n)), SAFE],
+    ['a transform changes beside a time that it adds', stamped(1), stamped(100), NONE],
+    ['a rewrite changes', z.string().toLowerCase(), z.string().toUpperCase(), NONE],
+    ['a boolean gets a transform', z.boolean(), z.boolean().transform((is) => !is), WRITERS],
+    ['a rewrite is added', z.string(), z.string().trim(), 'cannot-tell, writers-first'],
+    ['a type changes behind a fallback', z.int().catch(0), z.string().catch(''), NONE],
+    ['a bound narrows behind a fallback', z.int().catch(0), z.int().max(100).catch(0), WRITERS],
+    ['a bound widens behind a fallback', z.int().max(100).catch(0), z.int().catch(0), READERS],
+    ['an enum with a fallback loses a value', z.enum(['a', 'b']).catch('a'), z.enum(['a']).catch('a'), WRITERS],
+    ['a fallback changes', z.array(z.int().catch(0)), z.array(z.int().catch(1)), WRITERS],
+    ['a default that travels changes', z.string().default('EUR'), z.string().default('USD'), WRITERS],
+    ['a default that does not travel changes', z.int().min(5).default(1), z.int().min(5).default(2), NONE],
+    ['a default gains a field', z.object({}).prefault({}), z.object({ b: z.int().default(1) }).prefault({}), SAFE],
+    ['a type changes, and both are taken', z.int(), z.union([z.string(), z.int().transform(String)]), READERS],
+    ['a bound widens, and a transform is added', z.int(), z.number().transform((n) => n * 100), NONE],
     ['a description is added', z.int(), z.int().meta({ description: 'Cents', type: 'string' }), SAFE],
   ])('%s', async (_, before, after, outcome) => {
     const [old, present] = [before, after].map((a) => withFields(a ? { a } : {})) as [Contract, Contract]
@@ -159,6 +177,89 @@ describe('a schema', () => {
     const withTip = z.object({ pay: card, tree: tree(z.int()), tip: z.int().optional() })
     expect(outcomeOf(await change(before, other(withTip)))).toBe(SAFE)
     expect(outcomeOf(await change(before, other(withTip.extend({ tree: tree(z.number()) }))))).toBe(READERS)
+  })
+
+  it('of another library has its defaults and transforms compared', async () => {
+    const other = (a: z.ZodType) => charge({ '~standard': { ...z.object({ a })['~standard'], vendor: 'other' } })
+    const outcome = async (a: z.ZodType, b: z.ZodType) => outcomeOf(await change(other(a), other(b)))
+    expect(await outcome(z.string().default('EUR'), z.string().default('USD'))).toBe(WRITERS)
+    expect(
+      await outcome(
+        z.int().default(() => randomInt(1e6)),
+        z.int().default(() => randomInt(1e6)),
+      ),
+    ).toBe(SAFE)
+    expect(await outcome(time(1000), time(1))).toBe(NONE)
+  })
+
+  it('shows the value that is misread, and both readings', async () => {
+    const { record, run } = project()
+    await record(withFields({ price: z.int().transform((n) => n * 100) }))
+    const { stdout } = await run('check', withFields({ price: z.int().transform((n) => n) }))
+    expect(stdout).toContain('New readers misread what writers of version 1 send')
+    expect(stdout).toContain('payload.price: the writer reads 1 as 100, and the reader as 1')
+  })
+
+  it('passes unchanged on another day and machine, although it uses the clock and chance', async () => {
+    onTestFinished(() => void vi.useRealTimers().unstubAllEnvs())
+    const loadedAt = (time: string, zone: string, region: string): Contract => {
+      vi.setSystemTime(time)
+      vi.stubEnv('TZ', zone).stubEnv('REGION', region)
+      const [boot, { now }] = [randomUUID(), Date]
+      const fields = {
+        today: z.string().default(() => new Date().toDateString()),
+        isWeekend: z.boolean().default(() => new Date().getDay() % 6 === 0),
+        at: z.number().default(now),
+        started: z.string().default(new Date().toISOString()),
+        boot: z.string().default(boot),
+        region: z.string().default(region),
+        shard: z.int().default(() => randomInt(2)),
+        share: z.number().catch(Math.random),
+        age: z.iso.date().transform((text) => Math.floor((Date.now() - Date.parse(text)) / 86_400_000)),
+        hour: z.int().transform((n) => new Date(n).getHours()),
+        traced: z.string().transform((text) => ({ text, trace: `${boot}/${text}`, sampled: Math.random() < 0.1 })),
+      }
+      return withFields(fields, {
+        orderBy: ({ hour }: { hour: number }) => String(hour),
+        id: ({ account }: { account: string }) => account + new Date().toDateString(),
+      })
+    }
+    const { record, check } = project()
+    await record(loadedAt('2031-03-01T10:00:00Z', 'Asia/Tokyo', 'east'))
+    const review = await check(loadedAt('2034-11-14T23:30:00Z', 'America/Lima', 'west'))
+    expect([review.findings, review.change, process.env.TZ]).toEqual([[], 'none', 'America/Lima'])
+  })
+
+  describe('that takes a renamed field in both forms', () => {
+    const [old, next] = [z.object({ cents: z.int() }), z.object({ amount: z.int() })]
+    const converted = old.transform(({ cents }) => ({ amount: cents }))
+    const toOne = ({ cents, amount }: { cents?: number; amount?: number }) => ({ amount: amount ?? cents })
+
+    it.each<[string, z.ZodType]>([
+      ['the new one first', z.union([next, converted])],
+      ['the old one first', z.union([converted, next])],
+      ['with one transform for both', z.union([next, old]).transform(toOne)],
+      ['as optional fields', old.extend(next.shape).partial().transform(toOne)],
+    ])('needs the readers first: %s', async (_, both) => {
+      const review = await change(
+        charge(old, { id: ({ cents }: { cents: number }) => String(cents) }),
+        charge(both, { id: ({ amount }: { amount: number }) => String(amount) }),
+      )
+      expect(review).toMatchObject({ deployOrder: 'readers-first', findings: [{ affects: 'old-readers' }] })
+    })
+
+    it('has no safe order if the transform refuses old messages', async () => {
+      const picky = old.transform(({ cents }) => ({ amount: z.int().max(0).parse(cents) }))
+      expect(outcomeOf(await change(charge(old), charge(z.union([next, picky]))))).toBe(NONE)
+    })
+
+    it('is not told to take both forms where the check cannot tell', async () => {
+      const { record, run } = project()
+      await record(charge(old))
+      const { stdout } = await run('check', charge(z.preprocess((given) => toOne(given as object), next)))
+      expect(stdout).toContain("Test each schema with the other version's real messages")
+      expect(stdout).not.toContain('take both forms')
+    })
   })
 
   it('shows what travels, which a transform may have made', async () => {
@@ -197,6 +298,28 @@ describe.each(['orderBy', 'id'] as const)('%s', (name) => {
       deployOrder: 'none',
       findings: [{ topic: name }],
     })
+  })
+
+  it.each([z.uuid(), z.email()])('breaks if it changes the case of a format (%#)', async (user) => {
+    const [before, after] = [keyed((each) => each.user, { user }), keyed((each) => each.user.toLowerCase(), { user })]
+    expect(await change(before, after)).toMatchObject({ verdict: 'breaks', findings: [{ topic: name }] })
+  })
+
+  it.each<[string, (text: string) => boolean]>([
+    ['breaks', (text) => /^DE\d{20}$/.test(text)],
+    ['cannot-tell', (text) => text === 'ABC'],
+  ])('fails if it takes another field of the same refinement: %s', async (verdict, isValid) => {
+    const fields = { account: z.string().refine(isValid), user: z.string().refine(isValid) }
+    const [before, after] = [keyed(({ account }) => account, fields), keyed(({ user }) => user, fields)]
+    expect(await change(before, after)).toMatchObject({ verdict, findings: [{ topic: name }] })
+  })
+
+  it('fails for a step that no sample shows', async () => {
+    const review = await change(
+      byAccount,
+      keyed(({ account }) => account.slice(0, 200)),
+    )
+    expect(review).toMatchObject({ verdict: 'cannot-tell', findings: [{ topic: name }] })
   })
 
   it('shows the payload and both answers', async () => {

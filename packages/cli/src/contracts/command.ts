@@ -12,6 +12,7 @@ import type { History } from './history.js'
 import { presentOf } from './present.js'
 import { retire } from './retire.js'
 import { reviewAll, type Review, type Reviewed } from './review.js'
+import { inUtc } from './shapes/conditions.js'
 import { readSnapshot, writeSnapshot } from './snapshot-file.js'
 import { reviewLines, uncheckedLines } from './text.js'
 
@@ -83,7 +84,7 @@ async function check(cli: Cli, options: Options): Promise<void> {
       `There is no file ${file}. Run "waybill contracts snapshot" on the code that is deployed, and commit the file.`,
     )
   }
-  const reviews = reviewsOf(await reviewApp(cli, options.app, histories))
+  const reviews = reviewsOf(await inUtc(() => reviewApp(cli, options.app, histories)))
   const unsafe = reviews.filter(isUnsafe)
   const upToDate = reviews.every(({ change }) => change === 'none')
   const ok = unsafe.length === 0 && (upToDate || !options.upToDate)
@@ -101,7 +102,7 @@ async function check(cli: Cli, options: Options): Promise<void> {
 async function snapshot(cli: Cli, options: Options): Promise<void> {
   const { file, accept = [], retire: retired = [] } = options
   const before = await readSnapshot(file)
-  const results = await reviewApp(cli, options.app, retired.reduce(retire, before ?? []))
+  const results = await inUtc(() => reviewApp(cli, options.app, retired.reduce(retire, before ?? [])))
   const reviews = reviewsOf(results)
   // A flag that is left in a script would accept the next break unseen, so it must fail as soon as it is not needed.
   const needless = accept.find((name) => !reviews.some((review) => review.name === name && isUnsafe(review)))

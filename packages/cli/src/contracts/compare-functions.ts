@@ -2,13 +2,14 @@ import { ofBoth, type Difference } from './finding.js'
 import type { RecordedMessage, Sample } from './history.js'
 import { answersFor, type FunctionName, type PresentMessage } from './present.js'
 import { accepts } from './shapes/accepts.js'
+import { gapsBetween } from './shapes/gaps.js'
 import { ANY, branchesOf, type Shape } from './shapes/shape.js'
 import { isObject, own, type Value } from './shapes/value.js'
 
 const NOUNS = { orderBy: 'key', id: 'id' }
 
 /**
- * Compares `orderBy` or `id` by what it gives for the recorded samples. With `isCompatible`, both schemas take each
+ * Compares `orderBy` or `id` by what it gives for the recorded samples, and by its outline. With `isCompatible`, both schemas take each
  * other's messages, so it can also try those samples with the fields that are new.
  */
 export async function compareFunction(
@@ -22,19 +23,29 @@ export async function compareFunction(
   if (before === undefined || now === undefined)
     return [ofBoth(name, `${name} is ${now === undefined ? 'removed' : 'new'}`)]
   const fuller = isCompatible ? present.recorded.samples.slice(0, 2).map(({ payload }) => payload) : []
-  let [agreed, disagreed] = [false, false]
+  const agreed = new Set<unknown>()
+  let disagreed = false
   for (const sample of old.samples.filter((each) => typeof each[name] === 'string')) {
     for (const payload of [sample.payload, ...fuller.map((more) => withNewFields(sample.payload, more, old.schema))]) {
       const answers = await answersFor(present, payload)
-      if (answers[name] === sample[name]) agreed = true
+      if (answers[name] === sample[name]) agreed.add(sample[name])
       else if (!answers.refused && !sample.refused)
         return [{ ...ofBoth(name, changeOf(name, sample, answers)), payload }]
       else if (payload === sample.payload && answers.refused === sample.refused) disagreed = true
     }
   }
-  if (!disagreed && (agreed || before === now)) return []
-  const text = `no payload is known that both versions accept, and the ${NOUNS[name]} was ${before} and is now ${now}`
+  if (!disagreed && (before === now || (agreed.size > 1 && hasNewForm(old, present)))) return []
+  const known =
+    agreed.size > 0 && !disagreed
+      ? 'no sample shows a difference, but'
+      : 'no payload is known that both versions accept, and'
+  const text = `${known} the ${NOUNS[name]} was ${before} and is now ${now}`
   return [ofBoth(name, text, 'cannot-tell')]
+}
+
+/** A function must read a renamed field by its new name, so then its outline changes although its answers do not. */
+function hasNewForm(old: RecordedMessage, { recorded }: PresentMessage): boolean {
+  return gapsBetween(recorded.schema, old.schema, { fillsIn: false, isReaderNew: false }).some(({ absent }) => absent)
 }
 
 function changeOf(name: FunctionName, before: Sample, now: Sample): string {

@@ -53,7 +53,7 @@ it('never calls a change compatible that zod refuses a message of, and shows onl
       ['old-writers', before, now],
       ['old-readers', now, before],
     ] as const) {
-      const difference = differences.find((each) => each.affects === affects)
+      const difference = differences.find((each) => each.topic === 'schema' && each.affects === affects)
       if (!isSame(old.schema, present.recorded.schema)) seen[difference?.verdict ?? 'compatible']++
       if (difference === undefined) {
         const bodies = await bodiesOf(writer, payloads)

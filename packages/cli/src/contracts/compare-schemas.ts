@@ -18,13 +18,22 @@ export interface SchemaOptions {
   readonly isAccepted: (affects: Direction, problem: Problem) => boolean
 }
 
-/** Compares the schemas both ways. A difference `breaks` only if a payload shows it, which the present schema has seen. */
+/** Compares the schemas both ways. A refusal `breaks` only if a payload shows it, which the present schema has seen. */
 export async function compareSchemas(
   old: RecordedMessage,
   present: PresentMessage,
   { fillsIn, isAccepted }: SchemaOptions,
 ): Promise<Difference[]> {
   const { schema, recorded } = present
+  const ofOldReaders = gapsBetween(recorded.schema, old.schema, { fillsIn, isReaderNew: false })
+  // A transform of the old form into a new one is how a field is renamed. Old readers cannot take the new form, so the
+  // change fails anyway, and the transform is judged by its answers like other code.
+  const isConversion = ({ newTransform, path }: Gap): boolean =>
+    newTransform === true &&
+    ofOldReaders.some((gap) => !gap.alters && !gap.newTransform && !gap.bound && isWithin(gap.path, path))
+  const ofOldWriters = gapsBetween(old.schema, recorded.schema, { fillsIn, isReaderNew: true }).filter(
+    (gap) => !isConversion(gap),
+  )
 
   async function ofOldWriter(payload: Value, isKnown = false): Promise<Witness | undefined> {
     if (!schema.canCarry(payload) || !(isKnown || accepts(old.schema, payload))) return undefined
@@ -43,11 +52,12 @@ export async function compareSchemas(
 
   async function compare(
     affects: Direction,
-    [writer, reader]: [RecordedMessage, RecordedMessage],
+    writer: RecordedMessage,
+    found: readonly Gap[],
     verify: typeof ofOldWriter,
   ): Promise<Difference[]> {
     const samples = writer.samples.filter(({ refused }) => !refused).map(({ payload }) => payload)
-    const all = gapsBetween(writer.schema, reader.schema, fillsIn)
+    const all = found.filter(({ alters }) => !alters)
     const gaps = all.filter((gap) => !isAccepted(affects, problemOf(gap)))
     const certain = gaps.filter(({ absent }) => !(absent && fillsIn))
     let witness = await firstOf(suspectsOf(certain), verify)
@@ -59,10 +69,27 @@ export async function compareSchemas(
     return [{ topic: 'schema', verdict: witness ? 'breaks' : 'cannot-tell', affects, problems, ...witness }]
   }
 
+  async function alterations(affects: Direction, found: readonly Gap[]): Promise<Difference[]> {
+    const gaps = found.filter(({ alters }) => alters)
+    if (gaps.length === 0) return []
+    const sure = gaps.filter(({ alters }) => alters === 'sure')
+    const witness = await firstOf(suspectsOf(sure), async (payload) =>
+      schema.canCarry(payload) && (await schema.parse(payload))?.valid ? { payload } : undefined,
+    )
+    const verdict = sure.length > 0 ? 'breaks' : 'cannot-tell'
+    return [{ topic: 'output', verdict, affects, problems: gaps.map(problemOf), ...witness }]
+  }
+
   return [
-    ...(await compare('old-writers', [old, recorded], ofOldWriter)),
-    ...(await compare('old-readers', [recorded, old], ofNewWriter)),
+    ...(await compare('old-writers', old, ofOldWriters, ofOldWriter)),
+    ...(await alterations('old-writers', ofOldWriters)),
+    ...(await compare('old-readers', recorded, ofOldReaders, ofNewWriter)),
+    ...(await alterations('old-readers', ofOldReaders)),
   ]
+}
+
+function isWithin(path: string, outer: string): boolean {
+  return path === outer || path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`)
 }
 
 function problemOf({ path, problem }: Gap): Problem {

@@ -72,6 +72,7 @@ async function compareMessages(
   const fillsIn = present.recorded.codec?.layout !== undefined
   const ofSchemas = await compareSchemas(old, present, { fillsIn, isAccepted })
   const differences = [...compareCodecs(old, present), ...ofSchemas]
-  for (const name of FUNCTIONS) differences.push(...(await compareFunction(name, old, present, ofSchemas.length === 0)))
+  const isCompatible = ofSchemas.every(({ topic }) => topic !== 'schema')
+  for (const name of FUNCTIONS) differences.push(...(await compareFunction(name, old, present, isCompatible)))
   return differences
 }

@@ -3,6 +3,7 @@ import type { Value } from './shapes/value.js'
 
 export type Topic =
   | 'schema'
+  | 'output'
   | 'codec'
   | 'type'
   | 'orderBy'

@@ -1,6 +1,7 @@
 import type { Contract } from '@waybill/core'
 import { systemClock, within } from '@waybill/core/internal'
 import { prune, validate } from '@waybill/core/operating'
+import { inRun } from './shapes/conditions.js'
 import { describe } from './shapes/describe.js'
 import { isZod4, runZod } from './shapes/run-zod.js'
 import type { Shape } from './shapes/shape.js'
@@ -34,9 +35,9 @@ export class LiveSchema {
     return this.contract.codec !== undefined || isJson(payload)
   }
 
-  async parse(payload: Value): Promise<Parsed> {
+  async parse(payload: Value, run = 0): Promise<Parsed> {
     if (this.silent) return undefined
-    const result = validate(this.contract, revive(payload))
+    const result = inRun(run, () => validate(this.contract, revive(payload)))
     if (!(result instanceof Promise)) return result
     this.asynchronous = true
     return this.patiently(result)

@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises'
 import { PAYLOAD, REPLY, type History, type RecordedMessage, type Sample, type Version } from './history.js'
 import { LiveSchema } from './live-schema.js'
 import { outlineOf } from './outline.js'
+import { inRun } from './shapes/conditions.js'
 import { Sampler } from './shapes/sampler.js'
 import type { Shape } from './shapes/shape.js'
 import { holds, revive, valueOf, type Value } from './shapes/value.js'
@@ -60,12 +61,13 @@ export async function presentOf(whole: Contract): Promise<Present> {
 export async function answersFor(
   { contract, schema }: Pick<PresentMessage, 'contract' | 'schema'>,
   payload: Value,
+  run = 0,
 ): Promise<Sample> {
-  const parsed = await schema.parse(payload)
+  const parsed = await schema.parse(payload, run)
   const answerOf = (name: FunctionName): string | null | undefined => {
     if (contract[name] === undefined) return undefined
     try {
-      const answer: unknown = contract[name](parsed?.valid ? parsed.value : revive(payload))
+      const answer: unknown = inRun(run, () => contract[name]?.(parsed?.valid ? parsed.value : revive(payload)))
       return typeof answer === 'string' ? answer : null
     } catch {
       return null
@@ -78,13 +80,15 @@ async function messageOf(contract: Contract): Promise<PresentMessage> {
   const schema = new LiveSchema(contract)
   const hasFunctions = FUNCTIONS.some((name) => contract[name] !== undefined)
   const payloads = await payloadsOf(schema, hasFunctions)
-  const observe = async (): Promise<{ samples: Sample[]; outlines: (string | undefined)[] }> => ({
-    samples: await Promise.all(payloads.map((payload) => answersFor({ contract, schema }, payload))),
-    outlines: FUNCTIONS.map((name) => contract[name] && outlineOf((payload) => contract[name]?.(payload))),
+  const observe = async (run: number): Promise<{ samples: Sample[]; outlines: (string | undefined)[] }> => ({
+    samples: await Promise.all(payloads.map((payload) => answersFor({ contract, schema }, payload, run))),
+    outlines: FUNCTIONS.map(
+      (name) => contract[name] && outlineOf((payload) => inRun(run, () => contract[name]?.(payload))),
+    ),
   })
-  const first = await observe()
+  const first = await observe(0)
   // An answer that comes from chance or the clock must not be recorded, or an unchanged project would fail.
-  const second = hasFunctions ? await setTimeout(2).then(observe) : first
+  const second = hasFunctions ? await setTimeout(2).then(() => observe(1)) : first
   const [orderBy, id] = first.outlines.map((outline, at) => (outline === second.outlines[at] ? outline : VARIES))
   const samples = first.samples
     .map((sample, at) => {

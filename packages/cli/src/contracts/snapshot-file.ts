@@ -79,7 +79,10 @@ function textOf(histories: readonly History[]): string {
 /** JSON with a line for each field and each sample, so that a reviewer can read a diff. */
 function layOut(value: unknown, indent: string, parent?: string, key?: string): string {
   const line = JSON.stringify(value)
-  const isData = parent === 'samples' || (Array.isArray(value) && (key === 'accepts' || key === 'refuses'))
+  const isData =
+    parent === 'samples' ||
+    (parent === 'gives' && Array.isArray(value)) ||
+    (Array.isArray(value) && (key === 'accepts' || key === 'refuses'))
   if (typeof value !== 'object' || value === null || isData || indent.length + line.length <= WIDTH) return line
   const [inner, isList] = [`${indent}  `, Array.isArray(value)]
   const lines = Object.entries(value)

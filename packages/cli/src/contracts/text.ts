@@ -6,9 +6,12 @@ const MAX_PAYLOAD_SHOWN = 2000
 
 const NEW_NAME = 'Give the new form a new name, and keep this contract until its queues and dead letters are empty.'
 
+const TRY_IT = "Test each schema with the other version's real messages. If those in doubt pass, it does not break. Or:"
+
 /** How to make a change that has no safe order, where a new name is not the only way. */
 const ADVICE: Partial<Record<Topic, string[]>> = {
   schema: ['Deploy readers that take both forms, and then writers of the new one. Or:', NEW_NAME],
+  output: ['Keep what the old field means, and put the new meaning in a new field. Or:', NEW_NAME],
   type: ['Add the new type in one change, readers first. Remove the old one in a later change, writers first.'],
   removed: ['Stop its writers, and let its readers empty its queues and dead letters. Then remove it.'],
   partitions: ['Empty the channel and create it anew, as in docs/guides/changing-contracts.md. Or:', NEW_NAME],
@@ -56,10 +59,11 @@ function findingLines(finding: Finding, { kind }: Review): Line[] {
 }
 
 function headingOf(finding: Finding, kind: Review['kind']): string {
-  const { affects, version, message, verdict } = finding
+  const { affects, version, message, topic, verdict } = finding
   const isReply = isOfReply(finding, kind)
   const subject = message === undefined || isReply ? '' : `${message}: `
-  const fail = verdict === 'breaks' ? 'cannot read' : 'may not be able to read'
+  const [sure, unsure] = topic === 'output' ? ['misread', 'may misread'] : ['cannot read', 'may not be able to read']
+  const fail = verdict === 'breaks' ? sure : unsure
   if (affects === 'both') return `${subject}Against version ${version}:`
   if (isReply) {
     return affects === 'old-readers'
@@ -85,9 +89,12 @@ function orderLines({ kind, deployOrder, findings }: Review): Line[] {
   )
   const ofBoth = findings.filter(({ affects }) => affects === 'both')
   const causes = deployOrder !== 'none' ? [] : ofBoth.length > 0 ? ofBoth : findings
+  // The readers may take both forms already, where only their code is in doubt.
+  const adviceOf = ({ topic }: Finding): string[] =>
+    topic === 'schema' && sure !== 'none' ? [TRY_IT, NEW_NAME] : (ADVICE[topic] ?? [NEW_NAME])
   return [
     `  Order of deploys${sure === deployOrder ? '' : ', if what cannot be told does break'}: ${orders[deployOrder]}`,
-    ...new Set(causes.flatMap(({ topic }) => ADVICE[topic] ?? NEW_NAME).map((text) => `    ${text}`)),
+    ...new Set(causes.flatMap(adviceOf).map((text) => `    ${text}`)),
     ...(sure === deployOrder ? [] : [`  If it does not: ${orders[sure]}`]),
   ]
 }

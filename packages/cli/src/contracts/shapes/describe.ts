@@ -2,10 +2,12 @@ import type { Codec, Contract } from '@waybill/core'
 import { ignore } from '@waybill/core/internal'
 import { CODE_KEYWORD, shapeOfJsonSchema } from './from-json-schema.js'
 import { shapeOfZod } from './from-zod.js'
-import { probe } from './probe.js'
+import { steadyOutput } from './output.js'
+import { probe, type Outcome } from './probe.js'
 import { isZod4 } from './run-zod.js'
 import { isSame } from './same.js'
-import { ANY, code, listOf, type Shape } from './shape.js'
+import { ANY, code, listOf, placesOf, TRANSFORM, type ObjectShape, type Shape } from './shape.js'
+import { isObject } from './value.js'
 
 type Schema = Contract['schema']
 type Converter = (options: { target: string; libraryOptions?: object }) => unknown
@@ -33,17 +35,18 @@ export function describe(schema: Schema, codec?: Codec): Shape {
     shape = shapeOfStandard(schema)
   } catch {
     // The keys that it misses in an empty object are all that can be seen of its structure.
-    const missed = issuesOf(schema, {})?.flatMap(({ path: [step] = [] }) => {
+    const missed = resultOf(schema, {})?.issues?.flatMap(({ path: [step] = [] }) => {
       const key = typeof step === 'object' ? step.key : step
       return key === undefined ? [] : `requires ${String(key)}`
     })
     shape = code([UNDESCRIBED, ...(listOf(missed ?? []) ?? [])], ANY)
   }
   if (shape.type !== 'code') return shape
-  probe(shape, (value) => {
-    const issues = issuesOf(schema, value)
-    return issues && issues.length === 0
-  })
+  const run = (value: unknown): Outcome => {
+    const result = resultOf(schema, value)
+    return result === undefined ? 'asynchronous' : result.issues ? 'refused' : { output: result.value }
+  }
+  probe(shape, run, shape.does.includes(TRANSFORM))
   return shape
 }
 
@@ -54,31 +57,50 @@ function shapeOfStandard(schema: Schema): Shape {
     jsonSchema: Record<'input' | 'output', Converter>
   }
   const options = { target: 'draft-2020-12', libraryOptions: LIBRARY_OPTIONS[vendor] }
-  const input = jsonSchema.input(options)
-  const shape = shapeOfJsonSchema(input, true)
+  const inputOf = (defaultsTravel: boolean): Shape =>
+    withSteadyDefaults(() => shapeOfJsonSchema(jsonSchema.input(options), defaultsTravel))
+  const shape = inputOf(true)
   let output: Shape
   try {
     output = shapeOfJsonSchema(jsonSchema.output(options), true)
+    for (const object of objectsWithDefaults(output)) object.defaults = undefined
   } catch {
     output = ANY
   }
   // Only by its output does a transform show.
-  return isSame(shape, output, 'values') ? shape : code('transform', shapeOfJsonSchema(input, false), output)
+  return isSame(shape, output, 'values') ? shape : code(TRANSFORM, inputOf(false), output)
+}
+
+/** A converter may call the function of a default, and write its result as if it were a constant. */
+function withSteadyDefaults(convert: () => Shape): Shape {
+  const shape = convert()
+  const objects = objectsWithDefaults(shape)
+  if (objects.length === 0) return shape
+  const steady = steadyOutput(() => objectsWithDefaults(convert()).map(({ defaults }) => defaults))
+  for (const [at, object] of objects.entries()) {
+    const defaults = Array.isArray(steady) ? steady[at] : undefined
+    object.defaults = isObject(defaults) ? defaults : undefined
+  }
+  return shape
+}
+
+function objectsWithDefaults(shape: Shape): ObjectShape[] {
+  return [...placesOf(shape).keys()].flatMap((each) => (each.type === 'object' && each.defaults ? [each] : []))
 }
 
 /** `undefined` if the schema is asynchronous. */
-function issuesOf(schema: Schema, value: unknown): Issues | undefined {
+function resultOf(schema: Schema, value: unknown): Result | undefined {
   try {
     const result = schema['~standard'].validate(value)
-    if (!(result instanceof Promise)) return result.issues ?? []
+    if (!(result instanceof Promise)) return result
     result.catch(ignore)
     return undefined
   } catch {
-    return [{ message: 'It threw' }]
+    return { issues: [{ message: 'It threw' }] }
   }
 }
 
-type Issues = NonNullable<Awaited<ReturnType<Schema['~standard']['validate']>>['issues']>
+type Result = Awaited<ReturnType<Schema['~standard']['validate']>>
 
 interface ValibotContext {
   readonly errors?: unknown

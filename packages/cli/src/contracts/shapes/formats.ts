@@ -17,5 +17,15 @@ export const FORMAT_EXAMPLES: Readonly<Record<string, string>> = {
   credit_card: '4111111111111111',
 }
 
+/** Further strings of those formats, so that two fields of one format can differ, and so that some have capitals. */
+export const MORE_EXAMPLES: readonly string[] = [
+  'Other.Name@Example.org',
+  '3F2504E0-4F89-41D3-9A0C-0305E82C3301',
+  'https://Example.org/B',
+  'DE02120300000000202051',
+  'GB82WEST12345698765432',
+  '5555555555554444',
+]
+
 /** No library takes this for any of those formats. */
 export const OF_NO_FORMAT = 'not valid!'

@@ -12,6 +12,7 @@ interface Keywords {
   readonly $ref?: string
   readonly type?: string | string[]
   readonly const?: Value
+  readonly default?: Value
   readonly enum?: Value[]
   readonly allOf?: Node[]
   readonly anyOf?: Node[]
@@ -107,11 +108,16 @@ export function shapeOfJsonSchema(root: unknown, defaultsTravel: boolean): Shape
     const fields = [...new Set([...Object.keys(properties), ...required])].filter((name) => name !== '__proto__')
     const free = fields.filter((name) => !required.includes(name))
     const isFilled = (name: string): boolean => defaultsTravel && 'default' in Object(properties[name])
+    const defaults = free.flatMap((name) => {
+      const value = (Object(properties[name]) as Keywords).default
+      return value === undefined ? [] : [[name, value] as const]
+    })
     return {
       type: 'object',
       fields: Object.fromEntries(fields.map((name) => [name, read(own(properties, name) ?? others ?? true)])),
       optional: listOf(free.filter((name) => !isFilled(name))),
       defaulted: listOf(free.filter(isFilled)),
+      defaults: defaults.length === 0 ? undefined : Object.fromEntries(defaults),
       others: others === undefined ? undefined : read(others),
       keys: propertyNames === undefined ? undefined : read(propertyNames),
     }

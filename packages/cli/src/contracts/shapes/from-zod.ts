@@ -1,10 +1,24 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { z } from 'zod'
+import { inRun } from './conditions.js'
 import { intersect } from './intersect.js'
-import { probe } from './probe.js'
+import { steadyOutput } from './output.js'
+import { outputIn, probe } from './probe.js'
 import { Recursion } from './recursion.js'
 import { runZod, type ZodSchema } from './run-zod.js'
-import { ANY, code, COERCION, FALLBACK, listOf, NEVER, STRING, type CodeShape, type Shape } from './shape.js'
+import {
+  ANY,
+  code,
+  COERCION,
+  FALLBACK,
+  listOf,
+  NEVER,
+  REWRITE,
+  STRING,
+  TRANSFORM,
+  type CodeShape,
+  type Shape,
+} from './shape.js'
 import { tagged, type Value } from './value.js'
 import { withChecks } from './zod-checks.js'
 
@@ -20,10 +34,8 @@ export function shapeOfZod(schema: ZodSchema): Shape {
   const shape = reader.read(schema)
   // The inner ones come first, so that the values for an outer one pass them.
   for (const [place, source] of reader.code) {
-    probe(place, (value) => {
-      const result = runZod(source, value)
-      return result === 'asynchronous' ? undefined : result !== 'refused'
-    })
+    const transforms = place.does.includes(TRANSFORM) || place.does.includes(REWRITE)
+    probe(place, (value) => runZod(source, value), transforms)
   }
   return shape
 }
@@ -106,7 +118,7 @@ class ZodReader {
       case 'pipe': {
         const [first, second] = [definition.in, definition.out].map((side) => (isTransform(side) ? undefined : side))
         const input = first ? this.transformed(() => this.read(first)) : ANY
-        return code('transform', input, second && this.read(second))
+        return code(TRANSFORM, input, second && this.read(second))
       }
       case 'map':
         return code('map', ANY, {
@@ -148,11 +160,15 @@ class ZodReader {
       const presence = presenceOf(schema, name, field)
       return presence === 'defaulted' && this.transforms > 0 ? 'optional' : presence
     })
+    const defaults = fields.flatMap(([name, field], at) =>
+      presences[at] === 'required' ? [] : defaultOf(field).map((value) => [name, value] as const),
+    )
     return {
       type: 'object',
       fields: Object.fromEntries(fields.map(([name, field]) => [name, this.read(field)])),
       optional: listOf(having('optional')),
       defaulted: listOf(having('defaulted')),
+      defaults: defaults.length === 0 ? undefined : Object.fromEntries(defaults),
       others: catchall && this.read(catchall),
     }
   }
@@ -191,6 +207,13 @@ function presenceOf(object: ZodSchema, name: string, field: ZodSchema): Presence
     JSON.stringify(output, (_, value: unknown) => (typeof value === 'bigint' ? null : value)),
   )
   return isDeepStrictEqual(json, output) && isDeepStrictEqual(runZod(alone, json), result) ? 'defaulted' : 'optional'
+}
+
+/** What the field gives for no value, as a list of one or none. */
+function defaultOf(field: ZodSchema): Value[] {
+  const outcome = inRun(0, () => runZod(field, undefined))
+  if (typeof outcome === 'string' || outcome.output === undefined) return []
+  return [steadyOutput(() => outputIn(runZod(field, undefined)))]
 }
 
 function isTransform(schema: ZodSchema): boolean {

@@ -2,11 +2,13 @@ import { isDeepStrictEqual } from 'node:util'
 import { accepts } from './accepts.js'
 import { unmetByArray, unmetByNumber, unmetByString } from './bounds.js'
 import { examplesOf } from './examples.js'
+import { changedDefault, changedFallback, changedOutput } from './output.js'
 import { disputed, isSame } from './same.js'
-import type { Sampler } from './sampler.js'
+import { Sampler } from './sampler.js'
 import {
   ANY,
   branchesOf,
+  code,
   COERCION,
   doesOnly,
   FALLBACK,
@@ -18,6 +20,7 @@ import {
   NEVER,
   stepTo,
   STRING,
+  TRANSFORM,
   type ArrayShape,
   type CodeShape,
   type ObjectShape,
@@ -25,13 +28,19 @@ import {
 } from './shape.js'
 import { own, tagged, type Value } from './value.js'
 
-/** A place where a reader is not proved to accept all that a writer sends. */
+/** A place where a reader is not proved to accept all that a writer sends, and to read it as the writer does. */
 export interface Gap {
   /** What follows `payload`, such as `.items[].cents`. */
   readonly path: string
   readonly problem: string
   /** Set if the writer leaves out a field there. */
   readonly absent?: boolean
+  /** Set if the types agree there, and only a bound or a pattern does not. */
+  readonly bound?: boolean
+  /** Set if the reader accepts the value there, and makes another of it. `unsure`: it may. */
+  readonly alters?: 'sure' | 'unsure'
+  /** Set if all that is in doubt is a transform that the writer lacks, and that has refused no value. */
+  readonly newTransform?: boolean
   /** Whole values of the writer that the reader may refuse at this place. */
   readonly suspects: (sampler: Sampler) => Value[]
 }
@@ -45,12 +54,15 @@ const ZEROS: readonly (readonly [Shape, Value])[] = [
 ]
 const MAX_SUSPECTS = 24
 
-/**
- * Tries to prove that the reader accepts every message of the writer, and gives the places where that fails. With
- * `fillsIn`, a codec may give the reader a value for a field that the writer does not have.
- */
-export function gapsBetween(writer: Shape, reader: Shape, fillsIn = false): Gap[] {
-  return new Prover(fillsIn).gaps(writer, reader)
+interface Options {
+  /** Whether a codec may give the reader a value for a field that the writer does not have. */
+  readonly fillsIn: boolean
+  readonly isReaderNew: boolean
+}
+
+/** Tries to prove that the reader reads every message as the writer means it, and gives the places where that fails. */
+export function gapsBetween(writer: Shape, reader: Shape, options: Options): Gap[] {
+  return new Prover(options).gaps(writer, reader)
 }
 
 class Prover {
@@ -58,7 +70,7 @@ class Prover {
   private readonly assumed: [Shape, Shape][] = []
   private readonly refuted = new Map<Shape, Map<Shape, Gap[]>>()
 
-  constructor(private readonly fillsIn: boolean) {}
+  constructor(private readonly options: Options) {}
 
   gaps(writer: Shape, reader: Shape): Gap[] {
     const known = this.refuted.get(writer)?.get(reader)
@@ -76,11 +88,7 @@ class Prover {
 
   private compare(writer: Shape, reader: Shape): Gap[] {
     if (writer.type === 'union') return branchesOf(writer).flatMap((branch) => this.gaps(branch, reader))
-    if (writer.type === 'enum') {
-      const values = writer.values.filter((value) => accepts(reader, value) !== true)
-      const verb = values.some((value) => accepts(reader, value) === false) ? 'does not take' : 'may not take'
-      return values.length === 0 ? [] : [here(`the reader ${verb} ${listed(values)}`, () => values)]
-    }
+    if (writer.type === 'enum') return this.ofValues(writer.values, reader)
     if (reader.type === 'union') return this.againstUnion(writer, reader)
     if (reader.type === 'code') return this.againstCode(writer, reader)
     if (writer.type === 'code') return this.ofInput(writer, reader)
@@ -93,22 +101,63 @@ class Prover {
     return [mismatch(writer, reader)]
   }
 
+  private ofValues(values: readonly Value[], reader: Shape): Gap[] {
+    const doubtful = values.filter((value) => accepts(reader, value) !== true)
+    const verb = doubtful.some((value) => accepts(reader, value) === false) ? 'does not take' : 'may not take'
+    if (doubtful.length > 0) return [here(`the reader ${verb} ${listed(doubtful)}`, () => doubtful)]
+    const branches = branchesOf(reader)
+    const byCode = values.filter((value) => !branches.some((each) => each.type !== 'code' && accepts(each, value)))
+    const fallback = branches.find(isFallback)
+    if (fallback) return this.againstFallback({ type: 'enum', values: byCode }, fallback)
+    const unchanged: CodeShape = { ...code([], ANY), gives: byCode.map((value) => [value, value]) }
+    return branches
+      .flatMap((branch) => (branch.type === 'code' ? ofOutputs(unchanged, branch) : []))
+      .map((gap) => ({ ...gap, newTransform: true }))
+  }
+
   private againstUnion(writer: Shape, reader: Shape): Gap[] {
     const branches = branchesOf(reader)
     const akin = branches.filter((branch) => !differInSort(writer, branch))
     const results = akin.map((branch) => this.gaps(writer, branch))
     if (results.some((gaps) => gaps.length === 0)) return []
     if (writer.type === 'code' && !akin.some(({ type }) => type === 'code')) return this.ofInput(writer, reader)
-    return results.sort((a, b) => a.length - b.length)[0] ?? [mismatch(writer, reader)]
+    // A branch that takes the value, even if its code is in doubt, is the one that the reader uses.
+    const refusals = (gaps: Gap[]): number => gaps.filter((gap) => !gap.alters && !gap.newTransform).length
+    return results.sort((a, b) => refusals(a) - refusals(b) || a.length - b.length)[0] ?? [mismatch(writer, reader)]
   }
 
   private againstCode(writer: Shape, reader: CodeShape): Gap[] {
-    if (doesOnly(reader, FALLBACK)) return []
+    if (doesOnly(reader, FALLBACK)) return this.againstFallback(writer, reader)
     if (doesOnly(reader, COERCION) && reader.next && this.gaps(writer, reader.next).length === 0) return []
     const gaps = writer.type === 'code' ? this.ofInput(writer, reader.input) : this.gaps(writer, reader.input)
-    if (gaps.length > 0 || (writer.type === 'code' && this.isSameCode(writer, reader))) return gaps
+    if (gaps.some((gap) => !gap.alters && !gap.newTransform)) return gaps
+    if (writer.type === 'code' && this.isSameCode(writer, reader)) return [...gaps, ...ofOutputs(writer, reader)]
     const suspects = (): Value[] => likeliestFirst([...(reader.refuses ?? []), ...examplesOf(writer, reader)], reader)
-    return [here(`the reader runs code there (${reader.does.join(', ')}) that may refuse the writer's value`, suspects)]
+    const problem = `the reader runs code there (${reader.does.join(', ')}) that may refuse or change the writer's value`
+    const isLenient = doesOnly(reader, TRANSFORM) && !reader.next && !reader.refuses && reader.accepts !== undefined
+    const isNew = writer.type !== 'code' || !writer.does.includes(TRANSFORM)
+    return [...gaps, { ...here(problem, suspects), newTransform: isLenient && isNew }]
+  }
+
+  /** A writer with a fallback sends what its own schema accepts, or its fallback value. */
+  private againstFallback(writer: Shape, reader: CodeShape): Gap[] {
+    const { isReaderNew } = this.options
+    const ofWriter = [writer].find(isFallback)
+    const [sent, taken] = [ofWriter?.next ?? writer, reader.next ?? ANY]
+    // An enum has a fallback so that it can get more values later.
+    const isEnum = (shape: Shape): boolean => branchesOf(shape).every(({ type }) => type === 'enum')
+    const gaps = !isReaderNew && isEnum(sent) && isEnum(taken) ? [] : this.gaps(sent, taken)
+    const replaced = gaps.map((gap): Gap => {
+      if (gap.alters) return gap
+      const suspects: Gap['suspects'] = (sampler) =>
+        gap.suspects(sampler).filter((value) => accepts(sent, value) && accepts(taken, value) === false)
+      const alters = suspects(new Sampler(0)).length > 0 ? 'sure' : 'unsure'
+      return { path: gap.path, problem: `${gap.problem}, and then uses its fallback`, alters, suspects }
+    })
+    const change = isReaderNew && ofWriter ? changedFallback(ofWriter, reader) : undefined
+    if (change === undefined) return replaced
+    const problem = `the fallback was ${shown(change.ofWriter)}, and is now ${shown(change.ofReader)}`
+    return [...replaced, { ...here(problem, () => []), alters: 'sure' }]
   }
 
   /** A string or a number reaches the code as it is, so other bounds around the code do not change its answer. */
@@ -161,11 +210,18 @@ class Prover {
     }
     const gap = (problem: string): Gap[] => [{ path: stepTo(name), problem, absent: true, suspects }]
     const isKnown = Object.hasOwn(writer.fields, name)
+    const change = changedDefault(writer, reader, name)
+    // A new writer may always send the field. Messages from before the field, and of other producers, still lack it.
+    if (change && (this.options.isReaderNew || !isAlwaysSent(writer, name))) {
+      const [ofWriter, ofReader] = [shown(change.ofWriter), shown(change.ofReader)]
+      const problem = `where a message lacks it, the writer's default is ${ofWriter} and the reader's is ${ofReader}`
+      return [{ path: stepTo(name), problem, alters: 'sure', suspects }]
+    }
     if (isRequired(reader, name) && !isAlwaysSent(writer, name)) {
       return gap(`the reader requires it, and the writer ${isKnown ? 'may leave it out' : 'does not send it'}`)
     }
     const field = own(reader.fields, name)
-    if (!this.fillsIn || isKnown || field === undefined) return []
+    if (!this.options.fillsIn || isKnown || field === undefined) return []
     const zeros = ZEROS.flatMap(([sort, zero]) => (differInSort(sort, field) || accepts(field, zero) ? [] : [zero]))
     return zeros.length === 0 ? [] : gap(`the reader may refuse ${listed(zeros)}, if the codec fills that in`)
   }
@@ -213,9 +269,18 @@ function inside(step: string, gaps: Gap[], place: (sampler: Sampler, values: Val
   }))
 }
 
+function ofOutputs(writer: CodeShape, reader: CodeShape): Gap[] {
+  const change = changedOutput(writer, reader)
+  if (change === undefined) return []
+  const { value, ofWriter, ofReader } = change
+  const problem = `the writer reads ${shown(value)} as ${shown(ofWriter)}, and the reader as ${shown(ofReader)}`
+  return [{ ...here(problem, () => listWith(value)), alters: 'sure' }]
+}
+
 function wanting(unmet: string[], writer: Shape, reader: Shape): Gap[] {
   if (unmet.length === 0) return []
-  return [here(`the reader wants ${unmet.join(' and ')}`, () => likeliestFirst(examplesOf(writer, reader), reader))]
+  const suspects = (): Value[] => likeliestFirst(examplesOf(writer, reader), reader)
+  return [{ ...here(`the reader wants ${unmet.join(' and ')}`, suspects), bound: true }]
 }
 
 function mismatch(writer: Shape, reader: Shape): Gap {
@@ -242,6 +307,15 @@ function differInSort(writer: Shape, reader: Shape): boolean {
     if (field.type !== 'enum' || field.values.length !== 1 || other?.type !== 'enum') return false
     return accepts(other, field.values[0] as Value) === false
   })
+}
+
+function isFallback(shape: Shape): shape is CodeShape {
+  return shape.type === 'code' && doesOnly(shape, FALLBACK)
+}
+
+function shown(value: Value | undefined): string {
+  const text = JSON.stringify(value)
+  return text.length > 120 ? `${text.slice(0, 120)}...` : text
 }
 
 function isScalar({ type }: Shape): boolean {
@@ -277,8 +351,8 @@ function takes(reader: Shape): string {
 }
 
 function listed(values: readonly Value[]): string {
-  const shown = values.slice(0, 5).map((value) => JSON.stringify(value))
-  return shown.join(' or ') + (values.length > shown.length ? ` or ${values.length - shown.length} more` : '')
+  const first = values.slice(0, 5).map(shown)
+  return first.join(' or ') + (values.length > first.length ? ` or ${values.length - first.length} more` : '')
 }
 
 function listWith(value: Value | undefined): Value[] {

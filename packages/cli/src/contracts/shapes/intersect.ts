@@ -62,5 +62,6 @@ function merged(a: ObjectShape, b: ObjectShape): Shape {
     fields: { ...a.fields, ...b.fields },
     optional: listOf([...free(a.optional), ...free(b.optional)]),
     defaulted: listOf([...free(a.defaulted), ...free(b.defaulted)]),
+    defaults: (a.defaults ?? b.defaults) && { ...a.defaults, ...b.defaults },
   }
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { changedDefault, changedFallback, changedOutput } from './output.js'
 import { branchesOf, isNever, partsOf, type CodeShape, type Shape } from './shape.js'
 import { holds, type Value } from './value.js'
 
@@ -19,8 +20,12 @@ export function isSame(first: Shape, second: Shape, only?: 'values'): boolean {
       const b = others[index] as Shape
       const [partsOfA, partsOfB] = [countedPartsOf(a, only), new Map(countedPartsOf(b, only))]
       if (!isDeepStrictEqual(settingsOf(a, only), settingsOf(b, only))) return false
+      if (!only && a.type === 'object' && b.type === 'object') {
+        if (Object.keys(a.fields).some((name) => changedDefault(a, b, name))) return false
+      }
       if (a.type === 'code' && b.type === 'code') {
         if (disputed(a, b).length + disputed(b, a).length > 0) return false
+        if (changedOutput(a, b) ?? changedFallback(a, b)) return false
         pending.push([a.input, b.input])
         if (a.next && b.next) pending.push([a.next, b.next])
       } else for (const [step, part] of partsOfA) pending.push([part, partsOfB.get(step) as Shape])
@@ -34,7 +39,9 @@ export function disputed(writer: CodeShape, reader: CodeShape): Value[] {
   return (writer.accepts ?? []).filter((value) => holds(reader.refuses ?? [], value))
 }
 
-const NO_SETTINGS = new Set(['prefix', 'items', 'fields', 'others', 'keys', 'input', 'next', 'accepts', 'refuses'])
+const NO_SETTINGS = new Set(
+  'prefix items fields others keys input next accepts refuses gives fallback defaults'.split(' '),
+)
 
 /** All of a shape but the shapes inside it, of which only the places count. */
 function settingsOf(shape: Shape, only: 'values' | undefined): unknown {

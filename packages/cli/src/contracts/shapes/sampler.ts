@@ -33,6 +33,7 @@ export class Sampler {
   /** The branches and enum values that it has taken. */
   readonly choices: [Shape, number][] = []
   private readonly entered: Shape[] = []
+  private readonly used = new Set<Value>()
   private state: number
   private steps = 0
 
@@ -146,7 +147,12 @@ export class Sampler {
     const known = json.length > 0 ? json : accepted
     const isLenient = refuses.length === 0 && this.seed >= 2 && this.seed % 4 < 2
     if (known.length === 0 || isLenient) return this.sample(input, name)
-    return known[this.seed === 0 ? 0 : this.below(known.length)]
+    // Two fields with one value would hide which of them a function reads.
+    const unused = known.filter((value) => !this.used.has(value))
+    const options = unused.length > 0 ? unused : known
+    const value = options[this.seed === 0 ? 0 : this.below(options.length)] as Value
+    this.used.add(value)
+    return value
   }
 
   private string(shape: StringShape, name: string): string | undefined {
@@ -158,7 +164,7 @@ export class Sampler {
     const usual = Object.values(FORMAT_EXAMPLES)
     for (const candidates of this.seed === 0
       ? [[text], usual, this.matches(shape)]
-      : [[text], this.matches(shape), usual]) {
+      : [[text], this.seed % 4 === 3 ? inCapitals(this.matches(shape), usual) : [], this.matches(shape), usual]) {
       for (const candidate of candidates) if (accepts(shape, candidate)) return candidate
     }
     return undefined
@@ -185,4 +191,9 @@ export class Sampler {
     this.state = (Math.imul(this.state, 1_664_525) + 1_013_904_223) >>> 0
     return Math.floor((this.state / 2 ** 32) * limit)
   }
+}
+
+/** Those of the texts that have small letters, with capitals in their place. */
+function* inCapitals(...lists: Iterable<string>[]): Generator<string> {
+  for (const texts of lists) for (const text of texts) if (text !== text.toUpperCase()) yield text.toUpperCase()
 }

@@ -54,6 +54,8 @@ export interface ObjectShape {
   readonly optional?: readonly string[]
   /** A reader does without these, and a writer always sends them. */
   readonly defaulted?: readonly string[]
+  /** What a reader makes of each field that a message lacks. */
+  defaults?: Readonly<Record<string, Value>>
   /** The values of all other keys. Absent: a reader ignores such keys, and a writer sends none. */
   readonly others?: Shape
   /** What the other keys must be. */
@@ -77,6 +79,10 @@ export interface CodeShape {
   readonly next?: Shape
   accepts?: readonly Value[]
   refuses?: readonly Value[]
+  /** What a transform has made of the values that it accepts. */
+  gives?: readonly (readonly [input: Value, output: Value])[]
+  /** What a fallback gives in place of a value that `next` refuses. */
+  fallback?: Value
 }
 
 export const ANY: Shape = { type: 'any' }
@@ -87,6 +93,11 @@ export const STRING: Shape = { type: 'string' }
 export const FALLBACK = 'fallback'
 /** What `does` has for a schema that converts a value of another type, and leaves one of its own type as it is. */
 export const COERCION = 'coercion'
+
+/** What `does` has for a function of the application that makes another value. */
+export const TRANSFORM = 'transform'
+/** What `does` has for a step such as `trim()`. */
+export const REWRITE = 'rewrite'
 
 export function code(does: string | readonly string[], input: Shape, next?: Shape): CodeShape {
   return { type: 'code', does: [does].flat(), input, next }

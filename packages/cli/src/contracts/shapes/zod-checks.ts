@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { intersect, tighter } from './intersect.js'
-import { code, type Shape } from './shape.js'
+import { code, REWRITE, type Shape } from './shape.js'
 
 type Check = z.core.$ZodChecks['_zod']['def'] | { readonly check: 'custom' | 'describe' | 'meta' }
 
@@ -84,7 +84,7 @@ function boundsOf(check: Check): object | undefined {
 
 function nameOf(check: Check): string {
   if (check.check === 'custom') return 'refinement'
-  if (check.check === 'overwrite') return 'rewrite'
+  if (check.check === 'overwrite') return REWRITE
   // Its value is often the time at which the module was loaded.
   if ('value' in check && check.value instanceof Date) return 'bound on a date'
   const settings = SETTINGS.flatMap((name) => {
