@@ -205,7 +205,7 @@ describe('a schema', () => {
     const loadedAt = (time: string, zone: string, region: string): Contract => {
       vi.setSystemTime(time)
       vi.stubEnv('TZ', zone).stubEnv('REGION', region)
-      const [boot, { now }] = [randomUUID(), Date]
+      const [boot, now] = [randomUUID(), Date.now.bind(Date)]
       const fields = {
         today: z.string().default(() => new Date().toDateString()),
         isWeekend: z.boolean().default(() => new Date().getDay() % 6 === 0),
