@@ -7,14 +7,15 @@ type Headers = Readonly<Record<string, string>>
 const ABOUT_THE_BODY =
   /^(content-?(type|encoding|transfer-encoding|length|md5|digest)|__(key|value)_schema_id)(#\d+)?$/i
 
-/** The attributes of CloudEvents and of its documented extensions that describe one event, and Waybill's own. */
+/** The attributes of CloudEvents and of its documented extensions that describe one event, and those that name its partition. */
 const ABOUT_THE_EVENT = new RegExp(
   '^ce[-_](subject|schemaurl|data(schema|ref|contentencoding)|sequence(type)?|recordedtime|sampledrate|' +
-    'severity(text|number)|deprecat.*|auth(type|id|claims)|trace(parent|state)|dssematerial|kafkapartition|sqsbody)$',
+    'severity(text|number)|deprecat.*|auth(type|id|claims)|trace(parent|state)|dssematerial|.*partition)$',
 )
 
-const AMQP_ATTRIBUTE = /^cloudEvents[_:]/
-const AMQP_IDS = ['cloudEvents_id', 'cloudEvents:id']
+/** As the AMQP binding of CloudEvents names them. */
+const BINDING_ATTRIBUTE = /^cloudEvents[_:]/
+const BINDING_IDS = ['cloudEvents_id', 'cloudEvents:id']
 
 /** AMQP holds a name in 255 bytes. */
 const MAX_NAME_BYTES = 255
@@ -31,9 +32,9 @@ export function withPassedOnHeaders(given: Headers, handled: Headers): { headers
   checkHeaders(Object.fromEntries(own))
 
   // A handler that sets the id writes the AMQP binding's headers itself.
-  const namesHandledEvent = !own.some(([name]) => AMQP_IDS.includes(name))
+  const namesHandledEvent = !own.some(([name]) => BINDING_IDS.includes(name))
   const describesHandled = (name: string): boolean =>
-    ABOUT_THE_BODY.test(name) || ABOUT_THE_EVENT.test(name) || (namesHandledEvent && AMQP_ATTRIBUTE.test(name))
+    ABOUT_THE_BODY.test(name) || ABOUT_THE_EVENT.test(name) || (namesHandledEvent && BINDING_ATTRIBUTE.test(name))
   const candidates = entries
     .filter(([name]) => isPassedOn(name) && !describesHandled(name))
     .map(([name, value]) => ({ name, size: headerSize(name, value) }))
