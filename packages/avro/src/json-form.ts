@@ -1,11 +1,9 @@
 import { ValueError } from '@waybill/core/internal'
 import { types } from 'node:util'
 import { z } from 'zod'
-import { checked, defaultOf, type Conversion } from './values.js'
+import { checked, defaultOf, NOT_FINITE, type Conversion } from './values.js'
 
 // The JSON form has the shape of the payload. Only the scalars that JSON lacks are spelled otherwise.
-
-const NOT_FINITE: unknown[] = ['NaN', 'Infinity', '-Infinity']
 
 const base64 = z.base64()
 

@@ -2,6 +2,7 @@ import {
   checkArray,
   checkBoolean,
   checkBytes,
+  checkDepth,
   checkDouble,
   checkFloat,
   checkInt32,
@@ -14,6 +15,9 @@ import {
   type Path,
 } from '@waybill/core/internal'
 import { namesBranch, type AvroType, type Field, type Scalar, type UnionType } from './types.js'
+
+/** The numbers that JSON lacks, as JSON spells them in a string. */
+export const NOT_FINITE: readonly unknown[] = ['NaN', 'Infinity', '-Infinity']
 
 /** How `convert` reads one form of a value, and what it makes of it. */
 export interface Conversion {
@@ -29,7 +33,7 @@ export interface Conversion {
 /** Checks the records, unions and collections of a value, fills in defaults, and converts each scalar. */
 export function convert(type: AvroType, value: unknown, how: Conversion, path: Path = []): unknown {
   const child = (childType: AvroType, childValue: unknown, step: string | number): unknown => {
-    if (path.length === MAX_DEPTH) throw new ValueError([], `it nests deeper than ${MAX_DEPTH} levels, or holds itself`)
+    checkDepth(path)
     return convert(childType, childValue, how, [...path, step])
   }
   switch (type.kind) {
@@ -151,7 +155,7 @@ function scalarOfDefault({ kind }: Scalar, value: unknown, path: Path): unknown 
   if (kind === 'long' && typeof value === 'number')
     throw new ValueError(path, 'expected an integer with all its digits')
   if (kind === 'float' || kind === 'double') {
-    const isNumber = typeof value === 'bigint' || ['NaN', 'Infinity', '-Infinity'].includes(value as string)
+    const isNumber = typeof value === 'bigint' || NOT_FINITE.includes(value)
     const number = checkDouble(isNumber ? Number(value) : value, path)
     return kind === 'float' ? Math.fround(number) : number
   }

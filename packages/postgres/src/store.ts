@@ -1,4 +1,5 @@
 import type { OutboxAdmin, OutboxBroker, Store, StoreContext, StoreSession, Transaction } from '@waybill/core/storage'
+import { rootOf } from '@waybill/core/storage'
 import { deferred, ignore, lifetime, WaybillError } from '@waybill/core/internal'
 import type { Database, Driver, Embedded, Pool } from './database.js'
 import { embeddedDriver } from './embedded-driver.js'
@@ -139,7 +140,7 @@ function open(database: Database, settings: Settings, context: StoreContext): St
       if (settings.relay && !background.signal.aborted) for (const { relay } of outboxes) relay.start()
     },
     beginSend(tx, transport, migrates = false) {
-      haveWritten.add(tx['~nested']?.root ?? tx)
+      haveWritten.add(rootOf(tx))
       const send = outboxOf(transport).writer.begin(tx, migrates)
       return { write: (...row) => writable.promise.then(() => send.write(...row)), end: () => send.end() }
     },

@@ -4,13 +4,13 @@ import {
   checkArray,
   checkBoolean,
   checkBytes,
+  checkDepth,
   checkDouble,
   checkFloat,
   checkInt32,
   checkInt64,
   checkObject,
   checkString,
-  MAX_DEPTH,
   ValueError,
   type Path,
 } from '@waybill/core/internal'
@@ -196,8 +196,4 @@ function checkTime({ typeName }: DescMessage, fields: Fields, path: Path): void 
       throw new ValueError(path, 'expected up to 10,000 years, with nanos below a second and of the same sign')
     }
   }
-}
-
-function checkDepth(path: Path): void {
-  if (path.length >= MAX_DEPTH) throw new ValueError([], `it nests deeper than ${MAX_DEPTH} levels, or holds itself`)
 }

@@ -5,6 +5,7 @@ import {
   decodeHeaderValue,
   fromHeaders,
   inBinaryMode,
+  isBmpText,
   isTextType,
   knownTime,
   toHeaders,
@@ -38,8 +39,7 @@ const BASE64_OF_NOTHING = '='
 const COMPRESSED_BASE64 = /^(H4sI|e[AFJN])/
 const COMPRESSION = /\b(gzip|deflate)\b/i
 
-/** What SQS refuses in a body, and the characters above U+FFFF, which some emulators refuse too. */
-const REFUSED = /[^\t\n\r -\ud7ff\ue000-\ufffd]/
+/** What SQS refuses in a body. Some emulators also refuse the characters above U+FFFF, as `isBmpText` does. */
 const REFUSED_BY_AWS = /[^\t\n\r -\ufffd]/
 const HEADER_NAME = /^[!-~]+$/
 
@@ -97,7 +97,7 @@ export function pack(
   const plain = withAttribute({ text, bytes: body.length }, ATTRIBUTE, metadata)
   // Another program must be able to tell a body's form from its content type alone.
   const mayBePlain = isText && (purpose === 'copy' || isTextType(message.contentType))
-  if (mayBePlain && plain.bytes <= maxBytes && !REFUSED.test(text)) return plain
+  if (mayBePlain && plain.bytes <= maxBytes && isBmpText(text)) return plain
 
   const encoded = (): Packed =>
     withAttribute(inBase64(body), ATTRIBUTE, JSON.stringify({ ...headers, [BODY_FORM]: BASE64 }))
@@ -120,7 +120,7 @@ export function pack(
   const { header = TYPE } = types
   const named = Object.hasOwn(message.headers, header) ? message.headers[header] : undefined
   const typed = named ? withAttribute(bare, header, named) : withAttribute(bare, TYPE, message.type)
-  return typed.bytes <= maxBytes && !REFUSED.test(named ?? message.type) ? typed : bare
+  return typed.bytes <= maxBytes && isBmpText(named ?? message.type) ? typed : bare
 }
 
 function inBase64(bytes: Buffer): Packed {

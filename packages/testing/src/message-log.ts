@@ -3,6 +3,7 @@ import {
   isChannel,
   isMessageType,
   isQuery,
+  toDeadLetter,
   WaybillError,
   wholeOf,
   type Channel,
@@ -94,27 +95,12 @@ export class MessageLog {
     }
     return [...this.letters.values()]
       .filter(({ subscription, letter }) => wanted(subscription) && isOfType(letter, contract))
-      .map(({ subscription, letter }) => {
-        const { id, key, type, correlationId = id, body, headers, sentAt, expiresAt, failure } = letter
-        const { contentType, contentEncoding, tombstone } = letter
-        return {
-          ...failure,
-          id,
-          key,
-          type,
-          correlationId,
-          group: subscription.group,
-          payload: payloadOf(contract, letter, this.calls.of(contract.kind, letter)[0]),
-          headers: { ...headers },
-          sentAt: new Date(sentAt),
-          expiresAt: dateOf(expiresAt),
-          failedAt: new Date(failure.failedAt),
-          ...(contentType !== undefined && { contentType }),
-          ...(contentEncoding !== undefined && { contentEncoding }),
-          ...(tombstone && { tombstone }),
-          body: Buffer.from(body),
-        }
-      })
+      .map(({ subscription, letter }) => ({
+        ...toDeadLetter({ message: letter }),
+        group: subscription.group,
+        payload: payloadOf(contract, letter, this.calls.of(contract.kind, letter)[0]),
+        body: Buffer.from(letter.body),
+      }))
   }
 
   /**

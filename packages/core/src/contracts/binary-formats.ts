@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { types } from 'node:util'
 import { formatPath } from '../support/text.js'
+import { MAX_DEPTH } from './copy.js'
 
 // What the Protobuf and Avro codecs share.
 
@@ -30,6 +31,11 @@ export function schemaFrom<Input, Output>(check: (value: unknown) => unknown): S
     }
   }
   return { '~standard': { version: 1, vendor: 'waybill', validate } }
+}
+
+/** Call it before going into the value at `path`. */
+export function checkDepth(path: Path): void {
+  if (path.length >= MAX_DEPTH) throw new ValueError([], `it nests deeper than ${MAX_DEPTH} levels, or holds itself`)
 }
 
 /** An object whose keys are its data, unlike an array, a `Date` or a `Map`. */

@@ -2,7 +2,7 @@ import { gunzipSync, inflateSync } from 'node:zlib'
 import { messageOf } from '../support/text.js'
 
 /** Throws as soon as the output passes `maxBytes`, so that a small body cannot fill the memory. */
-export function decompress(format: 'gzip' | 'deflate', body: Uint8Array, maxBytes: number): Uint8Array {
+export function decompress(format: 'gzip' | 'deflate', body: Uint8Array, maxBytes: number): Buffer {
   try {
     return (format === 'gzip' ? gunzipSync : inflateSync)(body, { maxOutputLength: maxBytes })
   } catch (cause) {

@@ -5,6 +5,7 @@ export type { Claim, ClaimedId, Dedupe, IdempotencyStore, Inbox, StorageContext 
 export type { KeyLease, Letter, Parkable, ParkedKeys, ParkedLetter } from '../storage/parking.js'
 export { isMessageFault } from '../storage/outbox.js'
 export type { BrokerMarkers, OutboxAdmin, OutboxRow, OutboxSend, OutboxState } from '../storage/outbox.js'
+export { rootOf } from '../storage/store.js'
 export type { OutboxBroker, Store, StoreContext, StoreSession, StoreStats, Transaction } from '../storage/store.js'
 export { backOff } from '../support/backoff.js'
 export { hasCode } from '../support/errors.js'

@@ -12,6 +12,7 @@ export type { Consumer, Delivery, Intake } from '../transport/spi/consumer.js'
 export type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
 export {
   contentTypeOf,
+  isBmpText,
   isTextType,
   parseContentEncoding,
   wireSize,

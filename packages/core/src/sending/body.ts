@@ -5,14 +5,11 @@ import type { Codec } from '../contracts/codec.js'
 import type { Contract } from '../contracts/contract.js'
 import { hasCode } from '../support/errors.js'
 import { messageOf } from '../support/text.js'
-import { isTextType, type Message } from '../transport/spi/message.js'
+import { isBmpText, isTextType, type Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
 import { unsendable } from './errors.js'
 
 type Content = Pick<Message, 'body' | 'contentType'>
-
-/** What a broker with the `bodyCharset` `bmp` does not take as text. */
-const NOT_TEXT = /[^\t\n\r -\ud7ff\ue000-\ufffd]/
 
 /** One call of the codec. It rejects with `CODEC_UNAVAILABLE` if another call may succeed. */
 export async function encodeWithCodec(
@@ -57,7 +54,7 @@ export function fitsOn({ capabilities }: Transport, kind: Channel['kind'], { bod
   const limit = capabilities.maxBodyBytes[kind]
   if (body.length > limit) return false
   if (capabilities.bodyCharset === 'unicode' || base64Length(body) <= limit) return true
-  return isTextType(contentType) && isUtf8(body) && !NOT_TEXT.test(Buffer.from(body).toString())
+  return isTextType(contentType) && isUtf8(body) && isBmpText(Buffer.from(body).toString())
 }
 
 function base64Length({ length }: Uint8Array): number {

@@ -1,6 +1,7 @@
 /** Reads the structured mode of CloudEvents, in which the body is a JSON envelope around the payload. */
 import { isUtf8 } from 'node:buffer'
-import { gunzipSync, gzipSync } from 'node:zlib'
+import { gzipSync } from 'node:zlib'
+import { decompress } from '../../contracts/compression.js'
 import { contentTypeOf, type Message } from '../spi/message.js'
 import { asText } from './header-values.js'
 
@@ -41,7 +42,7 @@ export function readEnvelope(
   try {
     const bytes = Buffer.from(body.buffer, body.byteOffset, body.length)
     const isGzipped = /\bgzip\b/i.test(contentEncoding ?? '') && bytes[0] === 0x1f
-    const event = parse(isGzipped ? gunzipSync(bytes, { maxOutputLength: MAX_GUNZIPPED_BYTES }) : bytes)
+    const event = parse(isGzipped ? decompress('gzip', bytes, MAX_GUNZIPPED_BYTES) : bytes)
     if (event === undefined || (contentType === undefined && !hasRequiredAttributes(event))) return undefined
     return isGzipped && event.data !== null ? { ...event, data: gzipSync(event.data) } : event
   } catch {

@@ -108,6 +108,11 @@ export function isTextType(contentType: string | undefined): boolean {
   return contentType === undefined || /^text\/|[/+](json|xml|yaml)\s*(;|$)/i.test(contentType)
 }
 
+/** Whether a broker with the `bodyCharset` `bmp` takes this as text. It refuses most control characters, and all above U+FFFD. */
+export function isBmpText(text: string): boolean {
+  return !/[^\t\n\r -\ud7ff\ue000-\ufffd]/.test(text)
+}
+
 /** Every broker can carry printable ASCII of this length, and AMQP no more. */
 const PORTABLE = /^[!-~][ -~]{0,254}$/
 
