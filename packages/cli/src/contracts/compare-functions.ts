@@ -2,7 +2,7 @@ import { ofBoth, type Difference } from './finding.js'
 import type { RecordedMessage, Sample } from './history.js'
 import { answersFor, type FunctionName, type PresentMessage } from './present.js'
 import { accepts } from './shapes/accepts.js'
-import { gapsBetween } from './shapes/gaps.js'
+import { gapsBetween } from './shapes/prover.js'
 import { ANY, branchesOf, type Shape } from './shapes/shape.js'
 import { isObject, own, type Value } from './shapes/value.js'
 

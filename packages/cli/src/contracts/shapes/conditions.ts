@@ -1,3 +1,5 @@
+import { seededRandom } from './random.js'
+
 /** They differ in each part, from the year to the millisecond, and in the day of the week. */
 const TIMES = [Date.UTC(2025, 1, 3, 4, 5, 6, 7), Date.UTC(2027, 7, 21, 19, 38, 47, 856)]
 const LOCALES = ['en-US', 'de-DE']
@@ -11,8 +13,7 @@ type Restore = () => void
 export function inRun<T>(run: number, work: () => T): T {
   const time = TIMES[run % TIMES.length] as number
   const now = (): number => time
-  let state = Math.imul(run + 1, 0x9e3779b1)
-  const random = (): number => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32
+  const random = seededRandom(run)
   const localized = (owner: object, name: string): Restore => {
     const method = Reflect.get(owner, name) as (locale: unknown, options: unknown) => string
     return replace(owner, name, function (this: unknown, locale: unknown, options: unknown) {

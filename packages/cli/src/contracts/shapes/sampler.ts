@@ -1,6 +1,7 @@
 import RandExp from 'randexp'
 import { accepts } from './accepts.js'
 import { FORMAT_EXAMPLES } from './formats.js'
+import { seededRandom } from './random.js'
 import {
   branchesOf,
   isAlwaysSent,
@@ -34,11 +35,11 @@ export class Sampler {
   readonly choices: [Shape, number][] = []
   private readonly entered: Shape[] = []
   private readonly used = new Set<Value>()
-  private state: number
+  private readonly random: () => number
   private steps = 0
 
   constructor(private readonly seed: number) {
-    this.state = Math.imul(seed + 1, 0x9e3779b1)
+    this.random = seededRandom(seed)
   }
 
   /** `name` is that of the field, so that no two fields have the same text. */
@@ -186,10 +187,8 @@ export class Sampler {
     return this.seed > 0 && this.steps < MAX_STEPS && (this.seed % 2 === 1 || this.below(2) === 0)
   }
 
-  /** A linear congruential generator, whose high bits are used. */
   private below(limit: number): number {
-    this.state = (Math.imul(this.state, 1_664_525) + 1_013_904_223) >>> 0
-    return Math.floor((this.state / 2 ** 32) * limit)
+    return Math.floor(this.random() * limit)
   }
 }
 
