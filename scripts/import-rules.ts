@@ -38,7 +38,7 @@ const WORKSPACE_IMPORTS = new Map([
   ['connect', ['core', ...ADAPTERS]],
   ['conformance', ['core', 'connect', 'postgres', ...ADAPTERS]],
   ['testing', ['core', 'memory']],
-  ['nestjs', ['core', 'connect', 'testing']],
+  ['nestjs', ['core', 'testing']],
   ...['drizzle', 'kysely', 'postgres-js', 'prisma'].map((orm): [string, string[]] => [orm, ['core', 'postgres']]),
   ['cli', ['core', 'connect', 'conformance', 'containers']],
 ])
