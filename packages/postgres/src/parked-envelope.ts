@@ -15,6 +15,7 @@ const envelope = z.object({
   key: z.string().optional(),
   correlationId: z.string().optional(),
   causationId: z.string().optional(),
+  redrives: z.int().optional(),
   // `z.record` would drop a foreign header with the name `__proto__`.
   headers: z.custom<Record<string, string>>((headers) => typeof headers === 'object' && headers !== null),
   failure: z

@@ -42,8 +42,8 @@ export interface OperatorOutbox extends Omit<OutboxAdmin, 'handOver'> {
 
 /** A connection to an application's brokers and store. It runs no handler, relay or clean-up. */
 export interface Operator extends Sends {
-  /** Creates nothing. `held` is absent, and so are broadcasts, which belong to one process each. */
-  stats(): Promise<Stats>
+  /** Creates nothing. `held` is absent, and so are broadcasts, which belong to one process each. Each broker and the store get `limitMs`. */
+  stats(limitMs?: number): Promise<Stats>
   /** Creates nothing: what is not there is `TOPOLOGY_MISSING` or `UNKNOWN_GROUP`. */
   deadLetters(contract: Contract, options?: GroupOptions): DeadLetters
   /** Changes nothing. It needs every broker. */
@@ -58,6 +58,8 @@ export interface Operator extends Sends {
   readonly outbox: OperatorOutbox | undefined
   /** Throws `BROKER_UNREACHABLE` unless this broker of the application is connected. */
   checkReachable(broker: Transport): void
+  /** Rejects unless this broker of the application answers within `limitMs`. */
+  ping(broker: Transport, limitMs: number): Promise<void>
   /** One for each `migrating` transport of the application. */
   readonly migrations: readonly MigrationAdmin[]
   /** Waits for sends under way, and disconnects. */
@@ -74,6 +76,8 @@ export interface OperatorOptions {
   readonly broker?: boolean
   /** Connect to these of its brokers only. Default: all. Either way it is enough that one can be reached. */
   readonly only?: readonly Transport[]
+  /** Resolve though no broker can be reached, and keep trying. Default: `false`. */
+  readonly allowUnreachable?: boolean
   readonly logger?: Logger
 }
 

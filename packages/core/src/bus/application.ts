@@ -3,7 +3,7 @@ import type { Application } from './application-types.js'
 
 // The command may come from another copy of Waybill than the application, so both use registered symbols. The number
 // changes with the shape of `Application`.
-export const APPLICATION = Symbol.for('waybill.application.3')
+export const APPLICATION = Symbol.for('waybill.application.4')
 const START_FORBIDDEN = Symbol.for('waybill.start-forbidden')
 
 /** `undefined` unless `bus` was made by `createBus` of this release, or of one that the command understands. */

@@ -52,6 +52,7 @@ export function describeApplication(runtime: Runtime, settings: Settings, starte
       store: withStore = transport === undefined,
       broker = true,
       only,
+      allowUnreachable = false,
       logger = runtime.logger,
     } = {}) {
       // The application's listeners are its own code, so they hear nothing of what an operator does.
@@ -61,7 +62,11 @@ export function describeApplication(runtime: Runtime, settings: Settings, starte
         router: transport ? new Router(namespace, transport) : router,
         store: withStore ? store : undefined,
       }
-      return connectOperator({ ...runtime, logger, events, health }, { ...settings, ...overrides }, broker ? only : [])
+      return connectOperator(
+        { ...runtime, logger, events, health },
+        { ...settings, ...overrides },
+        { only: broker ? only : [], allowUnreachable },
+      )
     },
   }
 }

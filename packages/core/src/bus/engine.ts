@@ -119,7 +119,7 @@ export class Engine {
   }
 
   private async readStats(sources: readonly StatsSource[], limitMs?: number): Promise<Stats> {
-    const stats = await readStats(sources, this.stores.session, this.runtime, limitMs)
+    const stats = await readStats(sources, this.stores.session, this.runtime, { brokerMs: limitMs })
     const waitingRequests = this.requester.waiting
     return waitingRequests === undefined ? stats : { ...stats, waitingRequests }
   }

@@ -33,16 +33,18 @@ const NO_LIMIT = { messages: Infinity, bytes: Infinity }
 export async function connectOperator(
   runtime: Runtime,
   settings: EngineSettings,
-  only: readonly Transport[] | undefined,
+  { only, allowUnreachable }: { only: readonly Transport[] | undefined; allowUnreachable: boolean },
 ): Promise<Operator> {
   const { router, sends, registrations } = settings
   const links = new Links(router, runtime)
   const closeDeadline = (): AbortSignal => AbortSignal.timeout(CLOSE_TIMEOUT_MS)
   const wanted = only?.map((transport) => links.of({ transport })) ?? links.all
-  await links.connect(undefined, wanted).catch(async (error: unknown) => {
-    await links.close(closeDeadline())
-    throw error
-  })
+  await links
+    .connect(() => allowUnreachable, wanted)
+    .catch(async (error: unknown) => {
+      await links.close(closeDeadline())
+      throw error
+    })
   for (const link of wanted) link.keepAlive()
   const migrations = new Migrations(links, (transport) => usageOf(transport, settings, registrations), runtime)
   const sender = new Sender(router, migrations, runtime, { ...settings, sendBuffer: NO_LIMIT }, undefined)
@@ -106,7 +108,7 @@ export async function connectOperator(
   return {
     send: (command, payload, options) => sender.send('send', command, payload, options),
     publish: (event, payload, options) => sender.send('publish', event, payload, options),
-    stats: () => readStats(durable, stores.session, runtime),
+    stats: (limitMs) => readStats(durable, stores.session, runtime, { brokerMs: limitMs, storeMs: limitMs }),
     deadLetters(contract, options) {
       const subscription = deadLetterSubscription(contract, options, runtime)
       const route = router.routeOf(contract)
@@ -129,6 +131,7 @@ export async function connectOperator(
       handOver: (positions, broker) => session.outbox(broker).handOver(positions),
     },
     checkReachable: (transport) => void links.of({ transport }).current(),
+    ping: (transport, limitMs) => links.of({ transport }).ping(limitMs),
     migrations: [...migrations.byTransport].map(([transport, { context }]) =>
       migrationAdmin(transport, usageOf(transport, settings, registrations), context, stores.session),
     ),

@@ -22,12 +22,15 @@ export function validate({ schema }: Pick<Contract, 'schema'>, payload: unknown)
 
 function interpret(result: StandardSchemaV1.Result<unknown>): Validated {
   if (result.issues === undefined) return { valid: true, value: result.value }
-  const shown = result.issues.slice(0, ISSUES_SHOWN).map(({ path = [], message }) => {
-    const keys = path.map((step) => (typeof step === 'object' ? step.key : step))
-    return `${formatPath(['payload', ...keys])}: ${message}`
-  })
+  const shown = result.issues.slice(0, ISSUES_SHOWN).map(complaintOf)
   const more = result.issues.length - shown.length
   return { valid: false, problem: shown.join('; ') + (more > 0 ? `; and ${more} more` : ''), cause: result.issues }
+}
+
+/** One issue of a schema, with the path of its field. */
+export function complaintOf({ path = [], message }: StandardSchemaV1.Issue): string {
+  const keys = path.map((step) => (typeof step === 'object' ? step.key : step))
+  return `${formatPath(['payload', ...keys])}: ${message}`
 }
 
 function thrown(cause: unknown): Validated {

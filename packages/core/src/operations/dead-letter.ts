@@ -18,6 +18,8 @@ export interface DeadLetter {
   readonly error: string
   /** How many times the handler ran. */
   readonly attempts: number
+  /** How many times the message was redriven before this failure. Absent if never. */
+  readonly redrives?: number
   readonly failedAt: Date
   /** Absent for a foreign message that the broker moved itself. */
   readonly sentAt: Date | undefined
@@ -46,8 +48,8 @@ export function toDeadLetter({ message, parked }: Pick<OpenLetter, 'message' | '
   const { failure, id = failure.ref, key, type, correlationId = id, sentAt, expiresAt, headers, body } = message
   const dates = { failedAt: new Date(failure.failedAt), sentAt: dateOf(sentAt), expiresAt: dateOf(expiresAt) }
   const letter = { ...failure, ...dates, id, key, type, correlationId, headers: { ...headers }, body }
-  const { contentType, contentEncoding, tombstone } = message
-  const present = Object.entries({ parked, contentType, contentEncoding, tombstone }).filter(
+  const { redrives, contentType, contentEncoding, tombstone } = message
+  const present = Object.entries({ parked, redrives, contentType, contentEncoding, tombstone }).filter(
     ([, value]) => value !== undefined,
   )
   return present.length === 0 ? letter : { ...letter, ...Object.fromEntries(present) }

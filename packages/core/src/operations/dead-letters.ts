@@ -13,7 +13,7 @@ import { hasCode, WaybillError, type ErrorCode } from '../support/errors.js'
 import { label, parseOptions } from '../support/options.js'
 import { messageOf } from '../support/text.js'
 import type { DeadLetterQueue, StoredLetter } from '../transport/spi/dead-letters.js'
-import { NEVER } from '../transport/spi/message.js'
+import { NEVER, type Message } from '../transport/spi/message.js'
 import type { Transport } from '../transport/spi/transport.js'
 import { toDeadLetter, type DeadLetter, type OpenLetter } from './dead-letter.js'
 import { Listing, MAX_READ_AHEAD_BYTES } from './listing.js'
@@ -145,7 +145,7 @@ export function deadLettersOf(
     const stuckKeys = new Set<string>()
     let refusal: { code: ErrorCode; problem: string; cause: unknown } | undefined
     const { selected, done } = await forEach(options, async (letter) => {
-      const { key, failure } = letter.message
+      const { key, failure, redrives = 0 } = letter.message
       const { ref, failedAt } = failure
       const refuse = (code: ErrorCode, problem: string, cause: unknown): false => {
         refusal ??= { code, problem: `${problem} the letter with the ref ${ref}`, cause }
@@ -153,9 +153,8 @@ export function deadLettersOf(
         return false
       }
       if (key !== undefined && stuckKeys.has(key)) return false
-      let message = withoutRetryMetadata(
-        withDefaults(letter.message, ref, subscription.channel.contract, { now: () => failedAt }),
-      )
+      const complete = withDefaults(letter.message, ref, subscription.channel.contract, { now: () => failedAt })
+      let message: Message = { ...withoutRetryMetadata(complete), redrives: redrives + 1 }
       try {
         if (repair !== undefined) message = await repaired(contract, message, await repair(show(letter)), transport)
       } catch (cause) {

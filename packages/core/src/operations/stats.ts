@@ -17,20 +17,31 @@ export interface StatsSource {
   readonly local?: Pick<SubscriptionStats, 'held' | 'unknownTypes' | 'batches' | 'batched'>
 }
 
+/** How long each may take, where that is less than its own time limit. */
+export interface StatsLimits {
+  readonly brokerMs?: number | undefined
+  readonly storeMs?: number | undefined
+}
+
 /** Never rejects, since the outbox's figures matter most when the broker is down, and the broker's when the store is. */
 export async function readStats(
   sources: readonly StatsSource[],
   store: { stats(): Promise<StoreStats> } | undefined,
   { clock }: Runtime,
-  limitMs: number = Infinity,
+  { brokerMs = Infinity, storeMs }: StatsLimits = {},
 ): Promise<Stats> {
   const problems: StatsProblem[] = []
   const recordProblem = (component: string) => (error: unknown) =>
     void problems.push({ component, message: messageOf(error) })
 
+  function askStore<Figures>(reading: Promise<Figures>, component: string): Promise<Figures | undefined> {
+    const scope = { clock, signal: new AbortController().signal }
+    return (storeMs === undefined ? reading : within(reading, storeMs, scope)).catch(recordProblem(component))
+  }
+
   async function ask(subscription: Subscription, link: Link): Promise<BrokerStats> {
     const { connection, signal } = link.current()
-    return within(connection.stats(subscription), Math.min(limitMs, link.transport.timing.requestTimeoutMs), {
+    return within(connection.stats(subscription), Math.min(brokerMs, link.transport.timing.requestTimeoutMs), {
       clock,
       signal,
     })
@@ -40,7 +51,7 @@ export async function readStats(
     const { channel } = subscription
     const askOn = (link: Link): Promise<BrokerStats | undefined> =>
       ask(subscription, link).catch(recordProblem(link.component(titleOf(subscription))))
-    const parking = parkedKeys?.stats().catch(recordProblem(`The parked keys of ${titleOf(subscription)}`))
+    const parking = parkedKeys && askStore(parkedKeys.stats(), `The parked keys of ${titleOf(subscription)}`)
     const figures = (await Promise.all(links.map(askOn))).reduce(combineStats)
     const parked = await parking
     const inStore = parkedKeys === undefined ? 0 : parked?.deadLetters
@@ -61,7 +72,7 @@ export async function readStats(
 
   const [subscriptions, stored] = await Promise.all([
     Promise.all(sources.map(read)),
-    store?.stats().catch(recordProblem('The store')),
+    store && askStore(store.stats(), 'The store'),
   ])
   return withoutUndefined({ subscriptions, store: stored, problems })
 }

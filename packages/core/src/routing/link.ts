@@ -116,6 +116,14 @@ export class Link {
     return { ...session, provisioner: new Provisioner(session.connection.topology, this.title, false) }
   }
 
+  /** Rejects with `BROKER_UNREACHABLE` unless the broker answers within `limitMs`. */
+  async ping(limitMs: number): Promise<void> {
+    const { connection, signal } = this.current()
+    await within(connection.ping(), limitMs, { clock: this.runtime.clock, signal }).catch((cause: unknown) => {
+      throw this.unreachable(cause)
+    })
+  }
+
   /** Waits for an open session. */
   async next(signal: AbortSignal): Promise<Session> {
     while (this.live() === undefined) await unlessAborted(this.opened.promise, signal)

@@ -25,6 +25,7 @@ const messages: fc.Arbitrary<Message> = fc.record({
   correlationId: maybe(text),
   causationId: maybe(text),
   failedRuns: maybe(fc.nat(1e6)),
+  redrives: maybe(fc.nat(1e6)),
   dueAt: maybe(time),
   expiresAt: maybe(time),
   onlyGroup: maybe(text),

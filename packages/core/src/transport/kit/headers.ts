@@ -34,6 +34,7 @@ const ATTRIBUTES = {
   expiresAt: 'expirytime',
   replyTo: 'waybillreplyto',
   failedRuns: 'waybillfailedruns',
+  redrives: 'waybillredrives',
   dueAt: 'waybilldueat',
   onlyGroup: 'waybillonlygroup',
   cutAt: 'waybillcutat',
@@ -93,6 +94,7 @@ export function toHeaders(message: Message, dialect: HeaderDialect): Record<stri
   if (expiresAt !== undefined) wire[names.expiresAt] = formatTime(expiresAt)
   if (message.replyTo !== undefined) wire[names.replyTo] = encode(message.replyTo)
   if (failedRuns !== undefined) wire[names.failedRuns] = String(failedRuns)
+  if (message.redrives !== undefined) wire[names.redrives] = String(message.redrives)
   if (dueAt !== undefined) wire[names.dueAt] = formatTime(dueAt)
   if (onlyGroup !== undefined) wire[names.onlyGroup] = encode(onlyGroup)
   if (message.cutAt !== undefined) wire[names.cutAt] = formatCutAt(message.cutAt)
@@ -172,6 +174,7 @@ function read(
     expiresAt: parseTime(text(wire[names.expiresAt])),
     replyTo: text(wire[names.replyTo]),
     failedRuns: parseCount(wire[names.failedRuns]),
+    redrives: parseCount(wire[names.redrives]),
     dueAt: parseTime(text(wire[names.dueAt])),
     onlyGroup: text(wire[names.onlyGroup]),
     cutAt: parseCutAt(text(wire[names.cutAt])),

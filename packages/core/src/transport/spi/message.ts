@@ -71,6 +71,8 @@ export interface Message {
   readonly replyTo?: string | undefined
   /** How many runs of the handler have failed so far. */
   readonly failedRuns?: number | undefined
+  /** How many times it has been redriven from the dead letters. Absent if never. */
+  readonly redrives?: number | undefined
   /** The handler does not run before this time. */
   readonly dueAt?: number | undefined
   /** The handler does not start after this time. The core sees to it: a broker's own expiry would be silent. */
@@ -147,6 +149,7 @@ export function wireSize(message: Message): number {
   if (message.contentType !== undefined) units += 2 * message.contentType.length + 3
   if (message.contentEncoding !== undefined) units += message.contentEncoding.length + 3
   if (message.tombstone === true) units += 4
+  if (message.redrives !== undefined) units += 5
   for (const name in headers) units += name.length + (headers[name]?.length ?? 0) + 1
   // One UTF-16 unit is at most three bytes, and each of those is three when percent-encoded.
   return body.length + 9 * units + 448
