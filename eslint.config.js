@@ -6,7 +6,7 @@ export default defineConfig(
   { ignores: ['.cache', 'dist', 'benchmarks/dist', 'doc-snippets', 'api/build', 'examples/nestjs'] },
   js.configs.recommended,
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -22,6 +22,7 @@ export default {
     'packages/conformance': { entry: ['src/*-process.ts', tests] },
     'packages/connect': { entry: ['src/define-require.ts', tests] },
     'packages/containers': { entry: ['src/watchdog-process.ts', tests] },
+    'packages/ui': { entry: ['src/page/main.tsx', tests] },
     'packages/protobuf': { ignore: ['src/fixtures/**'] },
     'integration-tests/nestjs': { entry: [tests], ignoreDependencies: [/^@nestjs\//, 'reflect-metadata', 'rxjs'] },
     'integration-tests/orm': { entry: [tests, 'ledger-program.ts'], ignore: ['prisma/generated/**'] },

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { defineConfig } from 'tsdown'
+import { dashboardPage } from './scripts/build/dashboard-page.js'
 import { ENTRY_NAMES, sourcesOf } from './scripts/build/entries.js'
 import { esModules, esModuleTypes } from './scripts/build/es-modules.js'
 import { forBundlers } from './scripts/build/for-bundlers.js'
@@ -24,7 +25,7 @@ export default defineConfig({
   deps: { onlyBundle: INLINED },
   inputOptions: (options, _, { cjsDts }) => ({
     ...options,
-    plugins: [options.plugins, cjsDts ? esModuleTypes() : [esModules(), forBundlers()]],
+    plugins: [options.plugins, cjsDts ? esModuleTypes() : [dashboardPage(), esModules(), forBundlers()]],
   }),
   outputOptions: { strict: true, footer: licencesFor },
   // An import that is not among the dependencies is only a warning, and would fail in a user's project.

@@ -40,7 +40,9 @@ const WORKSPACE_IMPORTS = new Map([
   ['testing', ['core', 'memory']],
   ['nestjs', ['core', 'testing']],
   ...['drizzle', 'kysely', 'postgres-js', 'prisma'].map((orm): [string, string[]] => [orm, ['core', 'postgres']]),
-  ['cli', ['core', 'connect', 'conformance', 'containers']],
+  ['operator', ['core', 'conformance']],
+  ['ui', ['core', 'operator']],
+  ['cli', ['core', 'connect', 'conformance', 'containers', 'operator', 'ui']],
 ])
 
 /** By the path of each file, `packages/NAME/src/...`, the specifiers that it imports. */

@@ -3,6 +3,7 @@ import type { Metric, Sample } from '../trial/trial.js'
 export const UNITS: Record<Metric, string> = {
   rate: '/s',
   sendingRate: '/s',
+  redriveRate: '/s',
   resumeRate: '/s',
   cpuUs: ' µs',
   p50Ms: ' ms',

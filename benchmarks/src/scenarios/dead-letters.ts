@@ -7,11 +7,11 @@ import { ArrivalCounter } from '../trial/arrival-counter.js'
 import type { Trial } from '../trial/trial.js'
 import { differenceFrom, ratioTo, type Measure, type Scenario } from './scenario.js'
 
-const LETTERS = 100_000
+export const LETTERS = 100_000
 const PADDING = 'm'.repeat(1000 - PAYLOAD_BYTES)
 
 /** A handler refuses each payment. Stopping waits until the last dead letter is stored. */
-async function fill(trial: Trial, letters: number): Promise<void> {
+export async function fill(trial: Trial, letters: number): Promise<void> {
   const { PermanentError } = await import('waybill')
   const { busOf, payCommand, withoutErrors } = await loadWaybill()
   const Pay = payCommand()

@@ -1,4 +1,5 @@
 import { batches } from './batches.js'
+import { dashboard } from './dashboard.js'
 import { deadLetters } from './dead-letters.js'
 import { delays } from './delays.js'
 import { drain } from './drain.js'
@@ -39,6 +40,7 @@ export const scenarios: readonly Scenario[] = [
   waiting,
   drain,
   deadLetters,
+  dashboard,
   parkedKey,
 ]
 

@@ -23,7 +23,7 @@ export type Sample = Readonly<Partial<Record<Metric, number>>>
 
 export type Metric =
   | 'rate'
-  | `${'resume' | 'sending'}Rate`
+  | `${'redrive' | 'resume' | 'sending'}Rate`
   | 'cpuUs'
   | `${'p' | 'parkedP' | 'resumeP'}${50 | 99}Ms`
   | 'batchSize'

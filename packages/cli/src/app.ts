@@ -1,27 +1,11 @@
-import type { Contract, Logger } from '@waybill/core'
-import {
-  applicationOf,
-  isContract,
-  type Application,
-  type Operator,
-  type OperatorOptions,
-} from '@waybill/core/operating'
-import { ignore, messageOf, wholeOf } from '@waybill/core/internal'
+import type { Logger } from '@waybill/core'
+import { applicationOf, type Operator, type OperatorOptions } from '@waybill/core/operating'
+import { ignore, messageOf } from '@waybill/core/internal'
+import { appOf, type App } from '@waybill/operator'
 import { Option } from 'commander'
 import type { Cli } from './cli.js'
 import { CliError, problemOf } from './errors.js'
 import { isClass, type Exports } from './find-bus.js'
-import { typesOf } from './message-types.js'
-
-/** The user's bus. */
-export interface App {
-  readonly application: Application
-  /**
-   * What it handles, subscribes to, lists in `sends` or `routes`, or exports from its file. A channel is there whole and
-   * with each of its types. Several can share a name.
-   */
-  readonly known: readonly Contract[]
-}
 
 export function appOption(): Option {
   return new Option(
@@ -40,12 +24,7 @@ export async function loadApp(cli: Cli, file: string): Promise<App> {
       `${file} calls start(). Export the unstarted bus from one file, and start it in another.`,
     )
   }
-  const contracts = [
-    ...application.routed,
-    ...Object.values(exports).filter(isContract),
-    ...[...application.sends, ...application.handlers].map(({ contract }) => contract),
-  ]
-  return { application, known: contracts.map(wholeOf).flatMap((whole) => [...new Set([whole, ...typesOf(whole)])]) }
+  return appOf(application, Object.values(exports))
 }
 
 /** Connects to the application's brokers, or to those of `options`, for as long as `work` takes. */
@@ -53,7 +32,7 @@ export async function withOperator<Result>(
   cli: Cli,
   { application }: Pick<App, 'application'>,
   work: (operator: Operator) => Promise<Result>,
-  { onWarning = ignore, ...options }: Omit<OperatorOptions, 'logger'> & { onWarning?: (warning: string) => void } = {},
+  { onWarning, ...options }: Omit<OperatorOptions, 'logger'> & { onWarning?: (warning: string) => void } = {},
 ): Promise<Result> {
   const logger = loggerOf(cli, onWarning)
   const operator = await application.connect({ ...options, logger })
@@ -66,7 +45,7 @@ export async function withOperator<Result>(
 }
 
 /** The application's own logger may write to stdout, or to where nobody at this terminal looks. */
-function loggerOf({ err, host }: Cli, onWarning: (warning: string) => void): Logger {
+export function loggerOf({ err, host }: Cli, onWarning: (warning: string) => void = ignore): Logger {
   const warn = (fields: { err?: unknown }, message: string): void => {
     const cause = fields.err === undefined ? '' : ` (${problemOf(fields.err, host.env).message})`
     err.line({ text: 'warning: ', style: 'yellow' }, message, cause).catch(ignore)

@@ -28,6 +28,13 @@ export function parseDuration(text: string): number {
   return Math.round(Number(amount) * unitMs)
 }
 
+/** Parses the value of `--interval`. */
+export function parseInterval(text: string): number {
+  const ms = parseDuration(text)
+  if (ms < 100 || ms > 86_400_000) throw new InvalidArgumentError('Expected 100ms to 1d.')
+  return ms
+}
+
 /** For an option that may be given several times. */
 export function repeated<Value>(parse: (text: string) => Value): (text: string, before?: Value[]) => Value[] {
   return (text, before = []) => [...before, parse(text)]

@@ -1,27 +1,12 @@
 import { transportFromUrl } from '@waybill/connect'
 import type { Transport } from '@waybill/core/internal'
-import { brokersOf, brokerTitle, isSameBroker, type Application, type TopologyDiff } from '@waybill/core/operating'
+import { brokerTitle, isSameBroker, type Application, type TopologyDiff } from '@waybill/core/operating'
+import { allBrokers } from '@waybill/operator'
 import { CliError } from './errors.js'
-
-/** A broker, as `--json` prints it. */
-export type BrokerName = Pick<Transport, 'name' | 'address'>
 
 /** Each says which broker it is about, if the application has several. */
 export type ResourceDiff = TopologyDiff['resourceDiffs'][number]
 export type Refusal = TopologyDiff['refusals'][number]
-
-export function nameOf({ name, address }: BrokerName): BrokerName {
-  return { name, address }
-}
-
-export function distinctBrokers<Broker extends BrokerName>(brokers: readonly Broker[]): Broker[] {
-  return brokers.filter((broker, index) => brokers.findIndex((each) => isSameBroker(each, broker)) === index)
-}
-
-/** Each broker once, both of a migration included, with the default first. */
-export function allBrokers({ transports }: Application): Transport[] {
-  return distinctBrokers(transports.flatMap(brokersOf))
-}
 
 export function transportsFrom(urls: readonly string[]): Promise<Transport[]> {
   return Promise.all(urls.map((url) => transportFromUrl(url)))

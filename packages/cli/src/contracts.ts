@@ -1,8 +1,7 @@
 import type { Contract } from '@waybill/core'
 import { channelOf, isChannel, isMessageType, isQuery, wholeOf } from '@waybill/core/internal'
-import type { App } from './app.js'
+import { typesOf, type App } from '@waybill/operator'
 import { CliError } from './errors.js'
-import { typesOf } from './message-types.js'
 
 /** What `send` takes: a command, an event or one type of a channel. */
 export function sendableNamed(app: App, name: string): Contract {

@@ -1,5 +1,5 @@
-import { redactorFor } from '@waybill/conformance/report'
 import { messageOf, WaybillError } from '@waybill/core/internal'
+import { withoutSecrets } from '@waybill/operator'
 import { CommanderError } from 'commander'
 
 /** The command's own codes, beside the library's. */
@@ -34,21 +34,6 @@ export interface Problem {
   readonly code: string
   readonly message: string
   readonly lines?: readonly number[]
-}
-
-const SECRET_NAME = /PASSW|(^|_)PASS$|SECRET|TOKEN|CREDENTIAL|_KEY$/i
-
-/** Anything shorter is a setting, such as `true`, and hiding it would garble the text. */
-const MIN_SECRET_LENGTH = 6
-
-/** Hides the credentials of any URL, and the secrets that the environment holds, in text of the application's. */
-export function withoutSecrets(text: string, env: NodeJS.ProcessEnv): string {
-  const variables = Object.entries(env).map(([name, value = '']) => ({ name, value }))
-  const rest = variables
-    .filter(({ name, value }) => SECRET_NAME.test(name) && value.length >= MIN_SECRET_LENGTH)
-    .sort((a, b) => b.value.length - a.value.length)
-    .reduce((each, { value }) => each.replaceAll(value, '***'), text)
-  return redactorFor(variables.map(({ value }) => value))(rest)
 }
 
 /** The code of an error of Waybill's, or of the command's. */

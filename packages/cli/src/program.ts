@@ -19,6 +19,7 @@ import { readPackageFile } from './package-file.js'
 import { addTopology } from './topology/command.js'
 import { addSend } from './send/command.js'
 import { addStats } from './stats.js'
+import { addUi } from './ui/command.js'
 
 const HELP = `
 Exit codes: 0 done, 1 it ran and something does not hold, 2 could not run, 130 interrupted.
@@ -39,6 +40,7 @@ function programOf(cli: Cli): Command {
     })
     .exitOverride()
   addStats(program, cli)
+  addUi(program, cli)
   addDlq(program, cli)
   addOutbox(program, cli)
   addSend(program, cli)

@@ -1,11 +1,6 @@
 import { isSameBroker } from '@waybill/core/operating'
 import type { Refusal, ResourceDiff } from './brokers.js'
 
-/** A contract and its group, for people. */
-export function titleOf({ contract, group }: Pick<Refusal, 'contract' | 'group'>): string {
-  return group === undefined ? contract : `${contract} (group ${group})`
-}
-
 /** Removes repeats: a contract that is both sent and handled is refused for both. */
 export function distinct(refusals: readonly Refusal[]): Refusal[] {
   const firstLike = ({ contract, message, broker }: Refusal): Refusal | undefined =>

@@ -1,7 +1,6 @@
 import type { Stats, StoreStats, SubscriptionStats } from '@waybill/core'
-import { age, figure } from './figures.js'
+import { age, EXPIRY_WARNING_MS, figure, titleOf } from '@waybill/operator'
 import type { Line } from './output.js'
-import { titleOf } from './refusals.js'
 import { table, type Cell, type Column, type Row } from './table.js'
 
 const figures = (...titles: string[]): Column[] => titles.map((title) => ({ title, right: true }))
@@ -18,9 +17,6 @@ const PARKED_COLUMNS = [
   ...figures('PARKED KEYS', 'PARKED MESSAGES', 'PARKED FOR'),
 ]
 const STORE_COLUMNS = figures('INBOX', 'OUTBOX', 'OLDEST IN OUTBOX', 'SET ASIDE', 'BLOCKED', 'STRANDED')
-
-/** A running worker renews dead letters before they have so little time left, so less means that none runs. */
-const EXPIRY_WARNING_MS = 3 * 86_400_000
 
 /** One reading, for people. */
 export function statsLines({ subscriptions, store, problems }: Stats): Line[] {

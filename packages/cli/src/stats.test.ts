@@ -1,9 +1,9 @@
 import { command, createBus, type Stats, type Transport } from '@waybill/core'
 import type { BrokerStats } from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
+import { age } from '@waybill/operator'
 import { expect, it, vi } from 'vitest'
 import { z } from 'zod'
-import { age } from './figures.js'
 import { waybill } from './run.fixture.js'
 
 const charge = command('charge', { schema: z.string(), orderBy: (account) => account, partitions: 4 })

@@ -1,9 +1,9 @@
 import type { Operator } from '@waybill/core/operating'
 import { ignore } from '@waybill/core/internal'
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { Option, type Command } from 'commander'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { appOption, loadApp, withOperator } from './app.js'
-import { parseDuration } from './arguments.js'
+import { parseInterval } from './arguments.js'
 import type { Cli } from './cli.js'
 import { EXIT } from './exit.js'
 import { statsLines } from './stats-lines.js'
@@ -40,12 +40,6 @@ export function addStats(program: Command, cli: Cli): void {
       const app = await loadApp(cli, options.app)
       await withOperator(cli, app, (operator) => (options.watch ? watch : once)(cli, operator, options))
     })
-}
-
-function parseInterval(text: string): number {
-  const ms = parseDuration(text)
-  if (ms < 100 || ms > 86_400_000) throw new InvalidArgumentError('Expected 100ms to 1d.')
-  return ms
 }
 
 async function once(cli: Cli, operator: Operator, { json }: Options): Promise<void> {

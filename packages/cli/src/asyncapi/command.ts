@@ -1,9 +1,9 @@
+import { withoutSecrets } from '@waybill/operator'
 import type { Command } from 'commander'
 import { appOption, loadApp } from '../app.js'
 import { repeated } from '../arguments.js'
 import { transportsFrom, withOtherBrokers } from '../brokers.js'
 import type { Cli } from '../cli.js'
-import { withoutSecrets } from '../errors.js'
 import { warn } from '../warning.js'
 import { toAsyncApi } from './document.js'
 

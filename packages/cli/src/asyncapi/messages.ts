@@ -1,8 +1,8 @@
 import { extraHeadersOf } from '@waybill/connect/asyncapi'
 import type { Contract } from '@waybill/core'
 import { isMessageType, isQuery, REPLY_TYPES, type Transport } from '@waybill/core/internal'
-import type { Schemas } from './embed.js'
-import { payloadSchemas } from './payload.js'
+import { jsonSchemaOf } from '@waybill/operator'
+import { embed, type Schemas } from './embed.js'
 
 /** One message of an AsyncAPI channel, before it has a key. */
 export interface MessageDraft {
@@ -23,6 +23,11 @@ const REMOTE_ERROR = {
   type: 'object',
   properties: { name: { type: 'string' }, message: { type: 'string' }, code: { type: 'string' } },
   required: ['name', 'message'],
+}
+
+/** The JSON Schema of a payload under `key`, and those to which it refers. */
+function payloadSchemas(schema: Contract['schema'], key: string, warn: Warn): Schemas {
+  return embed(jsonSchemaOf(schema, warn), key, warn)
 }
 
 /** Tells a channel's types apart in keys. With no further dot, it never gives the key of another message's definition. */

@@ -1,7 +1,7 @@
 import type { Report } from '@waybill/conformance'
 import type { Application } from '@waybill/core/operating'
 import type { Transport } from '@waybill/core/internal'
-import { nameOf, type BrokerName } from '../brokers.js'
+import { nameOf, type BrokerName } from '@waybill/operator'
 import { ASPECTS, type Aspect } from './aspects.js'
 import { usesByBroker, type Use } from './uses.js'
 import { verdictAspects } from './verdicts.js'

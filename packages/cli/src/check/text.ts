@@ -1,6 +1,5 @@
 import { brokerTitle } from '@waybill/core/operating'
-import { counted } from '../figures.js'
-import { titleOf } from '../refusals.js'
+import { counted, titleOf } from '@waybill/operator'
 import type { Line } from '../output.js'
 import type { Assessment } from './assess.js'
 import type { Difference } from './differences.js'

@@ -1,13 +1,12 @@
 import type { DeadLetter, DeadLetterSelection } from '@waybill/core'
+import { counted, expiryOf, figure, payloadFor, ResumedKeys } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { confirm } from '../confirm.js'
 import { EXIT } from '../exit.js'
-import { counted, figure } from '../figures.js'
 import { progressOn } from '../progress.js'
 import { warn } from '../warning.js'
 import { matching, reportUnmatched, sayNone, type OpenDeadLetters, type QueueOptions } from './open.js'
-import { letterToRepair, payloadFor } from './repair.js'
-import { ResumedKeys } from './resumed-keys.js'
+import { letterToRepair } from './repair.js'
 
 export interface ChangeOptions extends QueueOptions {
   readonly dryRun?: boolean
@@ -54,8 +53,8 @@ export async function repair(cli: Cli, queue: OpenDeadLetters, json: unknown, op
   cli.exitCode = EXIT.failed
 }
 
-function hasExpired({ reason, expiresAt }: DeadLetter): boolean {
-  return reason === 'expired' || (expiresAt !== undefined && expiresAt.getTime() <= Date.now())
+function hasExpired(letter: DeadLetter): boolean {
+  return expiryOf(letter) <= Date.now()
 }
 
 async function warnOfExpired({ err }: Cli, expired: number): Promise<void> {

@@ -1,14 +1,11 @@
 import type { Contract, DeadLetter } from '@waybill/core'
 import { isChannel } from '@waybill/core/internal'
+import { bodyFields, counted, figure, hexOf, timeOf, type DecodedBody } from '@waybill/operator'
 import { isUtf8 } from 'node:buffer'
-import { counted, figure } from '../figures.js'
-import { bodyFields } from '../json-form.js'
 import type { Line } from '../output.js'
 import type { Cell, Column } from '../table.js'
-import type { DecodedBody } from './decoded.js'
 
 const ERROR_WIDTH = 100
-const HEX_WIDTH = 16
 const LABEL_WIDTH = 13
 
 /** A column of the listing, and how a letter fills it. */
@@ -41,10 +38,26 @@ export function columnsOf(contract: Contract, mayPark: boolean): LetterColumn[] 
 
 /** Lists each field by name, since `--json` output is a public format that must not follow changes of the type. */
 export function summaryOf(letter: DeadLetter): object {
-  const { ref, id, type, key, correlationId, parked, reason, error, attempts, failedAt, sentAt, expiresAt, body } =
-    letter
-  const times = { failedAt: timeOf(failedAt), sentAt: timeOf(sentAt), expiresAt: timeOf(expiresAt) }
-  return { ref, id, type, key, correlationId, parked, reason, error, attempts, ...times, bodyBytes: body.length }
+  const { ref, id, type, key, correlationId, parked, reason, error, attempts, redrives, body } = letter
+  const times = {
+    failedAt: timeOf(letter.failedAt),
+    sentAt: timeOf(letter.sentAt),
+    expiresAt: timeOf(letter.expiresAt),
+  }
+  return {
+    ref,
+    id,
+    type,
+    key,
+    correlationId,
+    parked,
+    reason,
+    error,
+    attempts,
+    redrives,
+    ...times,
+    bodyBytes: body.length,
+  }
 }
 
 export function recordOf(letter: DeadLetter, decoded: DecodedBody): object {
@@ -67,6 +80,7 @@ export function detailsOf(letter: DeadLetter, contract: Contract, { payload, pay
     ...field('Parked', parked === undefined ? undefined : `${counted(parked, 'message')} behind it`),
     ...field('Reason', reason),
     ...field('Attempts', String(attempts)),
+    ...field('Redrives', letter.redrives?.toString()),
     ...field('Sent', timeOf(sentAt)),
     ...field('Expires', timeOf(expiresAt)),
     ...field('Failed', timeOf(failedAt)),
@@ -90,17 +104,4 @@ function field(name: string, value: string | undefined): Line[] {
 /** Prefixes a bar, so that a line of a message cannot be mistaken for a field of the output. */
 function quoted(text: string): Line {
   return [{ text: '| '.padStart(LABEL_WIDTH), style: 'dim' }, text]
-}
-
-/** An unknown time is 0, and a foreign message can claim one that no date holds. */
-function timeOf(date: Date | undefined): string | undefined {
-  return date?.getTime() ? date.toISOString() : undefined
-}
-
-function hexOf(body: Buffer): string[] {
-  return Array.from({ length: Math.ceil(body.length / HEX_WIDTH) }, (_, row) => {
-    const bytes = body.subarray(row * HEX_WIDTH, (row + 1) * HEX_WIDTH)
-    const hex = bytes.toString('hex').replace(/../g, '$& ')
-    return `${hex.padEnd(3 * HEX_WIDTH)} ${bytes.toString('latin1').replace(/[^ -~]/g, '.')}`
-  })
 }

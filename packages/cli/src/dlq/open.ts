@@ -1,12 +1,11 @@
-import type { Contract, DeadLetter, DeadLetters, Transport } from '@waybill/core'
+import type { Contract, DeadLetter } from '@waybill/core'
 import { brokersOf, type HandlerInfo } from '@waybill/core/operating'
-import { loadApp, withOperator, type App } from '../app.js'
-import { allBrokers, nameOf, type BrokerName } from '../brokers.js'
+import { allBrokers, counted, figure, nameOf, type App, type BrokerName, type LetterQueue } from '@waybill/operator'
+import { loadApp, withOperator } from '../app.js'
 import type { Cli } from '../cli.js'
 import { isSameChannel, wholeNamed } from '../contracts.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
-import { counted, figure } from '../figures.js'
 import { progressOn } from '../progress.js'
 import { warn } from '../warning.js'
 import { Filter, type FilterOptions } from './filter.js'
@@ -18,9 +17,7 @@ export interface QueueOptions extends FilterOptions {
 }
 
 /** The dead letters that one run works on. */
-export interface OpenDeadLetters {
-  readonly contract: Contract
-  readonly transport: Transport
+export interface OpenDeadLetters extends LetterQueue {
   readonly group: string | undefined
   /** For people, with the broker's address. */
   readonly title: string
@@ -28,7 +25,6 @@ export interface OpenDeadLetters {
   readonly brokers: readonly BrokerName[] | undefined
   /** Whether a letter may park its key, as far as the application tells. */
   readonly mayPark: boolean
-  readonly letters: DeadLetters
   readonly filter: Filter
   /** Aborts at Ctrl-C. The scan must then end properly, or some brokers keep its dead letters hidden for a while. */
   readonly signal: AbortSignal

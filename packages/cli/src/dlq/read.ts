@@ -1,10 +1,10 @@
 import type { DeadLetter } from '@waybill/core'
 import { unlessAborted } from '@waybill/core/internal'
+import { decodedBodyOf } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { growingTable, type Row } from '../table.js'
-import { decodedBodyOf } from './decoded.js'
 import { columnsOf, detailsOf, recordOf, summaryOf } from './format.js'
 import { matching, reportUnmatched, sayNone, type OpenDeadLetters, type QueueOptions } from './open.js'
 

@@ -1,11 +1,9 @@
 import type { DeadLetter } from '@waybill/core'
-import { contractOfMessage, messageOf } from '@waybill/core/internal'
-import { repaired } from '@waybill/core/operating'
+import { messageOf } from '@waybill/core/internal'
+import { checkRepair, parsePayload } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
-import { fromJson } from '../json-form.js'
 import { bytesOf, linesOf, MAX_LINE_BYTES } from '../send/lines.js'
-import { parsePayload } from '../send/payload.js'
 import { matching, type OpenDeadLetters } from './open.js'
 
 /** One JSON value, which may take several lines. `-` is stdin. */
@@ -42,19 +40,12 @@ export async function letterToRepair(cli: Cli, queue: OpenDeadLetters, json: unk
   if (unmatched.length > 0) {
     throw new CliError('USAGE', `--repair takes one letter, and the filters also name ${unmatched.join(', ')}.`)
   }
-  const { id, type = queue.contract.name, key, headers, contentType, contentEncoding, tombstone, body } = found
-  const message = { id, type, key, headers, contentType, contentEncoding, tombstone, body, source: '', sentAt: 0 }
   try {
-    await repaired(queue.contract, message, payloadFor(queue, found, json), queue.transport)
+    await checkRepair(queue, found, json)
   } catch (error) {
     throw refusal(problemOf(error, cli.host.env).message.replace(/^Cannot send ".*?": /, ''))
   }
   return found
-}
-
-/** Each type of a channel may have its own codec. */
-export function payloadFor({ contract }: OpenDeadLetters, letter: DeadLetter, json: unknown): unknown {
-  return fromJson(contractOfMessage(contract, letter), json)
 }
 
 function refusal(problem: string): CliError {

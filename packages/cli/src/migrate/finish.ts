@@ -1,7 +1,7 @@
 import type { MigrationAdmin, Moved, SubscriptionStatus } from '@waybill/core/operating'
+import { counted } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { EXIT, type ExitCode } from '../exit.js'
-import { counted } from '../figures.js'
 import type { Line } from '../output.js'
 import { progressOn } from '../progress.js'
 import { printResults, withMigrations } from './migrations.js'

@@ -1,10 +1,5 @@
 import type { Transport } from '@waybill/core/internal'
-import {
-  brokerTitle,
-  type MigrationAdmin,
-  type MigrationStatus,
-  type SubscriptionStatus,
-} from '@waybill/core/operating'
+import { brokerTitle, type MigrationAdmin, type MigrationStatus } from '@waybill/core/operating'
 import { loadApp, withOperator } from '../app.js'
 import type { Cli } from '../cli.js'
 import { CliError, type Problem } from '../errors.js'
@@ -58,13 +53,4 @@ export async function printResults<Result extends { readonly problem?: Problem |
     if (problem && json) await err.jsonLine({ error: problem })
     else if (problem) await err.line({ text: 'error: ', style: 'red' }, problem.message)
   }
-}
-
-/** A group that no process has announced is known only by the name of its resources. */
-export function groupOf({
-  kind,
-  group,
-  name,
-}: Pick<SubscriptionStatus, 'kind' | 'group' | 'name'>): string | undefined {
-  return group ?? (kind === 'event' ? name : undefined)
 }

@@ -1,11 +1,10 @@
 import type { Refusal, SubscriptionStatus } from '@waybill/core/operating'
+import { counted, groupOf, titleOf } from '@waybill/operator'
 import type { Difference } from '../check/differences.js'
 import type { Problem } from '../errors.js'
-import { counted } from '../figures.js'
 import type { Line } from '../output.js'
-import { titleOf } from '../refusals.js'
 import type { Limit } from './limits.js'
-import { brokerLines, groupOf, indented, section, type Brokers } from './migrations.js'
+import { brokerLines, indented, section, type Brokers } from './migrations.js'
 import type { Step } from './steps.js'
 
 /** What `plan --json` prints of one migration. */

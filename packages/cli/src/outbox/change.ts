@@ -1,10 +1,9 @@
 import type { Transport } from '@waybill/core/internal'
 import { brokerTitle, OUTBOX_STATES, type OutboxState } from '@waybill/core/operating'
-import { allBrokers, nameOf } from '../brokers.js'
+import { allBrokers, counted, nameOf } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { checkCanConfirm, confirm } from '../confirm.js'
 import { EXIT } from '../exit.js'
-import { counted } from '../figures.js'
 import { destinationOf } from './destinations.js'
 import { withOutbox, type OpenOutbox, type RowOptions } from './rows.js'
 

@@ -1,6 +1,5 @@
 import { wholeOf, type Transport } from '@waybill/core/internal'
-import type { App } from '../app.js'
-import { distinctBrokers } from '../brokers.js'
+import { distinctBrokers, type App } from '@waybill/operator'
 
 /**
  * The broker that takes over the stranded rows of a contract. `undefined` if the application cannot tell: the row may be

@@ -1,7 +1,6 @@
 import { OUTBOX_STATES, type OutboxRow } from '@waybill/core/operating'
+import { age, bodyFields } from '@waybill/operator'
 import type { Cli } from '../cli.js'
-import { age } from '../figures.js'
-import { bodyFields } from '../json-form.js'
 import { growingTable, type Row } from '../table.js'
 import { withOutbox, type RowOptions } from './rows.js'
 

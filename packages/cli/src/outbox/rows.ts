@@ -1,6 +1,7 @@
 import { isMessageType } from '@waybill/core/internal'
 import type { Operator, OutboxRow, OutboxState } from '@waybill/core/operating'
-import { loadApp, withOperator, type App } from '../app.js'
+import type { App } from '@waybill/operator'
+import { loadApp, withOperator } from '../app.js'
 import type { Cli } from '../cli.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'

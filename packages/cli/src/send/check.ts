@@ -1,12 +1,10 @@
 import type { Contract, SendOptions } from '@waybill/core'
 import type { Application } from '@waybill/core/operating'
+import { counted, fromJson, parsePayload } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
-import { counted } from '../figures.js'
-import { fromJson } from '../json-form.js'
 import { progressOn } from '../progress.js'
 import type { NumberedLine } from './lines.js'
-import { parsePayload } from './payload.js'
 import type { CheckedMessage } from './spool.js'
 
 const MAX_FAULTS = 10

@@ -1,7 +1,7 @@
 import type { Receipt, SendError } from '@waybill/core'
+import { counted } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { problemOf } from '../errors.js'
-import { counted } from '../figures.js'
 import { progressOn } from '../progress.js'
 import { SendResults, type LineFailure } from './results.js'
 import type { CheckedMessage } from './spool.js'

@@ -1,7 +1,6 @@
 import type { Contract } from '@waybill/core'
 import { brokerTitle } from '@waybill/core/operating'
-import type { BrokerName } from '../brokers.js'
-import { counted, figure } from '../figures.js'
+import { counted, figure, type BrokerName } from '@waybill/operator'
 import type { Line } from '../output.js'
 import type { SendResults, Range } from './results.js'
 

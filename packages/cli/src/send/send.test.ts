@@ -1,6 +1,7 @@
 import { channel, command, createBus, event, query, type Contract } from '@waybill/core'
 import type { Capabilities, Message, SendResult } from '@waybill/core/internal'
 import { memory } from '@waybill/memory'
+import { parsePayload } from '@waybill/operator'
 import fc from 'fast-check'
 import { Readable } from 'node:stream'
 import { describe, expect, it } from 'vitest'
@@ -8,7 +9,6 @@ import { z } from 'zod'
 import { waybill, type RunOptions } from '../run.fixture.js'
 import type { SendResults, Range } from './results.js'
 import { linesOf } from './lines.js'
-import { parsePayload } from './payload.js'
 
 const schema = z.object({ account: z.string(), cents: z.number() })
 const charge = command('charge', { schema, orderBy: ({ account }) => account })

@@ -1,5 +1,6 @@
 import { isSameBroker, type TopologyDiff } from '@waybill/core/operating'
-import { nameOf, type BrokerName, type Refusal, type ResourceDiff } from '../brokers.js'
+import { nameOf, type BrokerName } from '@waybill/operator'
+import type { Refusal, ResourceDiff } from '../brokers.js'
 import { distinct, obstacleOf } from '../refusals.js'
 
 export type Action = 'plan' | 'apply' | 'check'

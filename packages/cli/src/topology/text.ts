@@ -1,7 +1,5 @@
 import { brokerTitle } from '@waybill/core/operating'
-import type { BrokerName } from '../brokers.js'
-import { counted } from '../figures.js'
-import { titleOf } from '../refusals.js'
+import { counted, titleOf, type BrokerName } from '@waybill/operator'
 import type { Line, Span, Style } from '../output.js'
 import type { Action, ResourceStatus, Report } from './report.js'
 

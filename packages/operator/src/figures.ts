@@ -18,3 +18,8 @@ export function age(ms: number): string {
   if (hours > 0) return `${hours}h ${minutes % 60}m`
   return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`
 }
+
+/** A contract and its group, for people. */
+export function titleOf({ contract, group }: { contract: string; group?: string | undefined }): string {
+  return group === undefined ? contract : `${contract} (group ${group})`
+}

@@ -1,11 +1,11 @@
 import type { DeadLetter } from '@waybill/core'
-import { counted } from '../figures.js'
+import { counted } from './figures.js'
 
 /** Counts the parked keys that a purge resumes. */
 export class ResumedKeys {
   private readonly parkedByKey = new Map<string | undefined, number>()
 
-  add({ key, parked }: DeadLetter): void {
+  add({ key, parked }: Pick<DeadLetter, 'key' | 'parked'>): void {
     if (parked !== undefined) this.parkedByKey.set(key, parked)
   }
 

@@ -1,0 +1,13 @@
+/** What the `waybill` command and its dashboard share. It is not published. */
+export { appOf, type App } from './app.js'
+export { allBrokers, distinctBrokers, nameOf, type BrokerName } from './brokers.js'
+export { age, counted, figure, titleOf } from './figures.js'
+export { bodyFields, fromJson } from './json-form.js'
+export { jsonSchemaOf } from './json-schema.js'
+export { checkRepair, decodedBodyOf, hexOf, payloadFor, type DecodedBody, type LetterQueue } from './letter-body.js'
+export { EXPIRY_WARNING_MS, expiryOf, timeOf } from './letter-times.js'
+export { typesOf } from './message-types.js'
+export { groupOf, notesOn } from './migration-notes.js'
+export { parsePayload } from './parse-payload.js'
+export { ResumedKeys } from './resumed-keys.js'
+export { redactorOf, withoutSecrets } from './secrets.js'

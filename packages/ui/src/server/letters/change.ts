@@ -1,0 +1,63 @@
+import type { DeadLetter } from '@waybill/core'
+import { parsePayload, payloadFor } from '@waybill/operator'
+import type { Change, ChangeRequest, Search, TaskView } from '../../protocol.js'
+import type { Listing, SelectedLetters } from './listing.js'
+import type { Task } from './task.js'
+
+/** One line of the log. Each change has one before it starts, and one after it ends. No payload is in it. */
+export interface ChangeRecord {
+  readonly time: string
+  /** The same in both lines. */
+  readonly change: string
+  readonly state: 'started' | Exclude<TaskView['state'], 'running' | 'cancelling'>
+  readonly action: Change
+  readonly contract: string
+  readonly group?: string | undefined
+  /** The IP address that asked for it. */
+  readonly client?: string | undefined
+  readonly selection: {
+    readonly search?: Search | undefined
+    /** The pattern of a group of errors. */
+    readonly errors?: string | undefined
+    readonly ref?: string | undefined
+    readonly id?: string | undefined
+  }
+  readonly corrected: boolean
+  readonly ignoreExpiry: boolean
+  readonly confirmed: number
+  /** How many were changed. After a failure it is a lower bound. */
+  readonly count?: number | undefined
+  readonly error?: string | undefined
+}
+
+/** Resolves once the record is written. If that of a start cannot be, the change is refused. */
+export type ChangeLog = (record: ChangeRecord) => Promise<void>
+
+export function selectionOf(listing: Listing, { group, ref }: ChangeRequest): ChangeRecord['selection'] {
+  if (ref !== undefined) return { ref, id: listing.letter(ref)?.id }
+  const { search } = listing.request
+  const errors = listing.groups.views().find(({ id }) => id === group)?.error
+  return { search: search.text === '' ? undefined : search, errors }
+}
+
+/** Redrives or purges the selected letters, and no others, whatever has reached the queue since it was read. */
+export async function applyChange(
+  { queue }: Listing,
+  selected: SelectedLetters,
+  { action, ignoreExpiry = false, payload }: ChangeRequest,
+  task: Task,
+): Promise<void> {
+  const allFound = new AbortController()
+  const options = {
+    where: selected.claim(() => allFound.abort()),
+    signal: AbortSignal.any([task.signal, allFound.signal]),
+    onProgress({ scanned, done }: { scanned: number; done: number }): void {
+      task.scanned = scanned
+      task.count = done
+    },
+  }
+  const repair = (letter: DeadLetter): unknown => payloadFor(queue, letter, parsePayload(payload ?? ''))
+  task.count = await (action === 'purge'
+    ? queue.letters.purge(options)
+    : queue.letters.redrive({ ...options, ignoreExpiry, ...(payload !== undefined && { repair }) }))
+}
