@@ -14,6 +14,11 @@ const open = (await needChromium()) as Open
 const broker = async (name: keyof NonNullable<typeof urls>) =>
   clearedAfterTest(await transportFromUrl(withLongTimeouts(urls?.[name] ?? '')))
 
+function nextMillisecond() {
+  const now = Date.now()
+  return eventually(() => expect(Date.now()).toBeGreaterThan(now))
+}
+
 describe.runIf(urls && open)('an operator', () => {
   test.each(['rabbitmq', 'kafka', 'nats', 'sqs'] as const)(
     'finds, corrects, redrives and purges on %s',
@@ -52,7 +57,7 @@ describe.runIf(urls && open)('an operator', () => {
       await confirm(page, 'Redrive with this payload', 'Redrive 1 dead letter')
       await untilCount('bookings', bank.booked, 1)
 
-      await sees(page, 'No dead letter matches.')
+      await sees(page, 'None of these is left.')
       await read(page, '5 dead letters')
       await button(page, /^3 The gateway timed out on \*/).waitFor()
       await confirm(page, 'Redrive 3', 'Redrive 3 dead letters')
@@ -123,6 +128,31 @@ describe.runIf(urls && open)('an operator', () => {
     expect(byAccount(bank.booked)).toEqual(byAccount(charges.map(({ id, cents }) => `${id} ${cents}`)))
     expect(await bank.letters()).toEqual([])
   })
+
+  test.each(['rabbitmq', 'kafka'] as const)(
+    'redrives a key in its order on %s, though its first letter has failed again',
+    async (name) => {
+      const bank = await Bank.start(await broker(name))
+      for (const id of ['deposit', 'withdrawal', 'fee']) {
+        await bank.fail([charge(id, 'ada')])
+        await nextMillisecond()
+      }
+      await bank.worker.deadLetters(Charge).redrive({ ids: ['deposit'] })
+      await untilCount('dead letters', bank.failures, 4)
+      bank.gatewayDown = false
+      const page = await open((await RunningDashboard.start(bank.app(), ['--allow-changes'])).url)
+      await goTo(page, 'Dead letters')
+      await read(page, '1 dead letter', 'Id is', 'withdrawal')
+      await button(page, 'Redrive this letter').click()
+      await sees(page, 'This changes the order of a key.')
+      await button(page, 'Go back').click()
+
+      await read(page, '3 dead letters', 'Key is', 'ada')
+      await confirm(page, 'Redrive all 3', 'Redrive 3 dead letters')
+      await sees(page, 'Redrove 3 dead letters.')
+      await eventually(() => expect(bank.booked).toEqual(['deposit 100', 'withdrawal 100', 'fee 100']))
+    },
+  )
 
   test('follows a migration from RabbitMQ to Kafka', async () => {
     const [from, to] = [await broker('rabbitmq'), await broker('kafka')]

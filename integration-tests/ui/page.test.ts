@@ -10,7 +10,7 @@ import { range, reports, stoppedAfterTest } from '../support/fixture.js'
 import { emptyPGlite } from '../support/pglite.js'
 import { eventually, untilCount } from '../support/wait.js'
 import { Bank, charge, Charge, Paid } from './bank.js'
-import { button, cell, confirm, goTo, needChromium, read, sees, textOf, type Open } from './browser.js'
+import { button, cell, goTo, needChromium, read, sees, textOf, type Open } from './browser.js'
 import { RunningDashboard } from './dashboard.js'
 
 const open = (await needChromium()) as Open
@@ -177,6 +177,22 @@ describe.runIf(open)('the page', () => {
     await sees(page, '1 letter would run before an earlier dead letter of the same key')
   })
 
+  test("keeps a correction through another operator's change", async () => {
+    const bank = await Bank.start()
+    await bank.fail([charge('c1'), charge('c2')])
+    const { dashboard, page } = await lettersOf(bank, '2 dead letters')
+    await button(page, /^c1 /).click()
+    await button(page, 'Correct the payload').click()
+    await page.getByLabel('Corrected payload').fill('{"id": "half')
+    await sees(page, 'not JSON')
+    const subscription = await dashboard.subscriptionOf('charge')
+    const { id: listing } = await dashboard.read(subscription, { field: 'id', text: 'c2' })
+    await dashboard.call('change', { listing, action: 'purge', count: 1 })
+    await sees(page, 'Choose “Read dead letters”')
+    await read(page, '1 dead letter')
+    expect(await page.getByLabel('Corrected payload').inputValue()).toBe('{"id": "half')
+  })
+
   test('asks whether an expired message should run', async () => {
     const bank = await Bank.start()
     await bank.fail([charge('c1')], { expiresInMs: 50 })
@@ -185,7 +201,7 @@ describe.runIf(open)('the page', () => {
     bank.gatewayDown = false
     const { page } = await lettersOf(bank, '1 dead letter')
     await button(page, 'Redrive all 1').click()
-    await page.getByLabel('Run them though they have expired').check()
+    await page.getByLabel('Run messages though they have expired').check()
     await button(page, 'Redrive 1 dead letter').click()
     await eventually(() => expect(bank.booked).toEqual(['c1 100']))
   })
@@ -230,10 +246,12 @@ describe.runIf(open)('the page', () => {
     await goTo(page, 'Dead letters')
     await read(page, '1 dead letter')
     await button(page, 'Purge this letter').click()
-    await sees(page, 'This purge resumes 1 parked key: 2 waiting messages will run without what it deletes.')
+    await sees(page, /This resumes 1 parked key.*At the time of the read there were 2\./)
     await button(page, 'Go back').click()
     isFrozen = false
-    await confirm(page, 'Redrive this letter', 'Redrive 1 dead letter')
+    await button(page, 'Redrive this letter').click()
+    await page.getByLabel('Run messages though they have expired').waitFor()
+    await button(page, 'Redrive 1 dead letter').click()
     await eventually(() => expect(booked).toEqual(['c1', 'c2', 'c3']))
   })
 

@@ -163,7 +163,10 @@ describe('dead letters', () => {
   })
 
   it.each([
-    ['id', ' a1\n', ['a1']],
+    ['id', 'a1', ['a1']],
+    ['key', 'ada ', []],
+    ['payload', ' C:\\temp\n', ['a1']],
+    ['any', 'permanent-error', ['a1', 'a10', 'c0']],
     ['id', 'a', []],
     ['key', 'ada', ['a1']],
     ['payload', 'ADA', ['a1', 'a10']],
@@ -172,7 +175,7 @@ describe('dead letters', () => {
     ['any', 'timed out on a10', ['a10']],
   ] as [Search['field'], string, string[]][])('match a search of the %s for %j', async (field, text, ids) => {
     const { bank, dashboard, subscription } = await withLetters(1, CHANGES)
-    await bank.fail([charge('a1', 'ada'), charge('a10', 'ada-2', 7)])
+    await bank.fail([{ ...charge('a1', 'ada'), memo: 'C:\\temp' }, charge('a10', 'ada-2', 7)])
     const { id: listing, matched: count, scanned } = await dashboard.read(subscription, { field, text })
     expect([count, scanned]).toEqual([ids.length, 3])
     if (count > 0) await dashboard.call('change', { listing, action: 'purge', count })

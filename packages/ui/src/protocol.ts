@@ -207,6 +207,8 @@ export interface ListingView {
   readonly at: string
   readonly scanned: number
   readonly matched: number
+  /** How many have been redriven or purged since, and are in neither figure. */
+  readonly changed: number
   readonly ending: 'complete' | 'cancelled' | 'full'
   /** The largest first. */
   readonly groups: readonly GroupView[]
@@ -281,8 +283,11 @@ export interface SelectionSummary {
   readonly expired: number
   /** How many have an earlier dead letter of their key that is not selected. */
   readonly overtaking: number
-  /** What a purge would resume. */
-  readonly resumeNotice?: string | undefined
+  /** How many were redriven before, so that their place in their key's order cannot be told. */
+  readonly doubtful: number
+  /** The keys that they park, and the messages that waited behind those at the time of the read. */
+  readonly parkedKeys: number
+  readonly parkedMessages: number
 }
 
 export interface ChangeRequest extends Selection {

@@ -1,5 +1,5 @@
 import type { DeadLetter, DeadLetterSelection } from '@waybill/core'
-import { counted, expiryOf, figure, payloadFor, ResumedKeys } from '@waybill/operator'
+import { counted, expiryOf, figure, payloadFor } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { confirm } from '../confirm.js'
 import { EXIT } from '../exit.js'
@@ -7,6 +7,7 @@ import { progressOn } from '../progress.js'
 import { warn } from '../warning.js'
 import { matching, reportUnmatched, sayNone, type OpenDeadLetters, type QueueOptions } from './open.js'
 import { letterToRepair } from './repair.js'
+import { ResumedKeys } from './resumed-keys.js'
 
 export interface ChangeOptions extends QueueOptions {
   readonly dryRun?: boolean

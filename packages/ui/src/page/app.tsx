@@ -64,7 +64,7 @@ function Dashboard({ overview, problem }: { overview: Overview; problem: string 
         </h1>
         {problem && (
           <Notice level="error" title="The figures below are out of date.">
-            {problem} The page recovers by itself.
+            {problem} The page keeps trying. After a restart it needs the new token.
           </Notice>
         )}
         {!problem && <Outages brokers={overview.brokers} />}

@@ -72,7 +72,7 @@ export function apiOf({ view, operator, sampler, tasks, redact }: Dependencies):
       const letter = listing.letter(request.ref)
       return { letter: letter && (await letterViewOf(listing.queue, letter, redact)) }
     }),
-    summary: taking(selection, (request) => tasks.listing(request.listing).select(request).summary),
+    summary: taking(selection, (request) => tasks.listing(request.listing).select(request).summary()),
     check: changing(
       taking({ listing: text, ref: text, payload: text }, async ({ listing, ref, payload }) => ({
         complaints: (await complaintsAbout(tasks.listing(listing), ref, payload)).map(redact),

@@ -1,6 +1,6 @@
 import type { Logger } from '@waybill/core'
 import { messageOf } from '@waybill/core/internal'
-import { redactorOf, type App } from '@waybill/operator'
+import type { App } from '@waybill/operator'
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage } from 'node:http'
@@ -12,6 +12,7 @@ import { checkHost, checkSite, checkToken, urlHostOf } from './guard.js'
 import { bodyOf, HttpError, respond, type Content } from './http.js'
 import type { ChangeLog } from './letters/change.js'
 import { LetterTasks } from './letters/tasks.js'
+import { redactorWith } from './redaction.js'
 import { Sampler } from './sampler.js'
 
 export interface DashboardOptions {
@@ -46,7 +47,7 @@ export async function startDashboard(options: DashboardOptions): Promise<Dashboa
   const { application } = app
   const { service, namespace } = application
   const token = randomBytes(24).toString('base64url')
-  const redact = redactorOf(options.env)
+  const redact = redactorWith(options.env)
   const assets = await loadAssets()
   const view = { service, namespace, allowChanges, intervalMs, routes: routesOf(app, redact) }
 

@@ -23,13 +23,13 @@ async function read(admin: MigrationAdmin, redact: Redact): Promise<MigrationVie
   const { from = transport, to = transport } = transport.migration ?? {}
   const brokers = { from: nameOf(from), to: nameOf(to) }
   try {
-    return { ...brokers, status: viewOf(await admin.status(), redact) }
+    return { ...brokers, status: viewOf(await admin.status()) }
   } catch (error) {
     return { ...brokers, problem: redact(messageOf(error)) }
   }
 }
 
-function viewOf(status: MigrationStatus, redact: Redact): MigrationStatusView {
+function viewOf(status: MigrationStatus): MigrationStatusView {
   const { cutAt, phase, next, blockers, risks, uncheckedEvents, outboxRows } = status
   const unchecked = uncheckedEvents.map(
     ({ contract, name, problem = '' }) => `Check the groups of ${contract} (${name}) on the old broker. ${problem}`,
@@ -38,10 +38,10 @@ function viewOf(status: MigrationStatus, redact: Redact): MigrationStatusView {
     cutAt: cutAt?.toISOString(),
     cutPassed: phase === 'cut',
     step: next.step,
-    advice: redact(next.text),
-    blockers: blockers.map(redact),
-    risks: risks.map((risk) => redact(`${risk.at.toISOString()} ${titleOf(risk)}, ${risk.cause}: ${risk.detail}`)),
-    notes: [...unchecked, ...notesOn(status)].map(redact),
+    advice: next.text,
+    blockers,
+    risks: risks.map((risk) => `${risk.at.toISOString()} ${titleOf(risk)}, ${risk.cause}: ${risk.detail}`),
+    notes: [...unchecked, ...notesOn(status)],
     outboxRows,
     services: status.services.map(({ service, processes, unready, cutAts }) => ({
       service,
@@ -51,7 +51,7 @@ function viewOf(status: MigrationStatus, redact: Redact): MigrationStatusView {
     })),
     subscriptions: status.subscriptions.map((each) => {
       const { contract, state, workers, unfinished, backlog, delayed, deadLetters, empty, reason } = each
-      const left = { unfinished, backlog, delayed, deadLetters, empty, reason: reason && redact(reason) }
+      const left = { unfinished, backlog, delayed, deadLetters, empty, reason }
       return { contract, group: groupOf(each), ready: state === 'ready', workers, ...left }
     }),
   }

@@ -14,7 +14,7 @@ export function Facts({ facts, look = 'facts' }: { facts: readonly Fact[]; look?
             <dt>
               <Text value={name} />
             </dt>
-            <dd>{typeof value === 'string' ? <Text value={value} /> : value}</dd>
+            <dd>{typeof value === 'string' ? <Text value={value} isId /> : value}</dd>
           </div>
         ))}
     </dl>

@@ -62,7 +62,12 @@ export function ConfirmDialog({ proposal, handler, onClose }: ConfirmDialogProps
           {count > 1 && 'Letters that came after the read stay.'}
         </p>
         {error && <Notice level="error">{error.message}</Notice>}
-        {isPurge && summary?.resumeNotice && <Notice level="warning">{summary.resumeNotice}</Notice>}
+        {isPurge && !!summary?.parkedKeys && (
+          <Notice level="warning" title={`This resumes ${counted(summary.parkedKeys, 'parked key')}.`}>
+            All messages that wait there will run without what you delete. At the time of the read there were{' '}
+            {figure(summary.parkedMessages)}.
+          </Notice>
+        )}
         {!isPurge && summary && <RedriveWarnings {...summary} onIgnoreExpiry={setIgnoreExpiry} />}
         {mustType && (
           <label>
@@ -89,7 +94,7 @@ export function ConfirmDialog({ proposal, handler, onClose }: ConfirmDialogProps
 }
 
 function RedriveWarnings(props: SelectionSummary & { onIgnoreExpiry: (ignore: boolean) => void }): VNode {
-  const { expired, overtaking, onIgnoreExpiry } = props
+  const { expired, overtaking, doubtful, parkedKeys, onIgnoreExpiry } = props
   return (
     <>
       {overtaking > 0 && (
@@ -98,12 +103,19 @@ function RedriveWarnings(props: SelectionSummary & { onIgnoreExpiry: (ignore: bo
           selected. To keep the order, search for the key and redrive all of its letters.
         </Notice>
       )}
-      {expired > 0 && (
-        <Notice level="warning">
-          {counted(expired, 'letter')} would only become a dead letter again, for having expired.
+      {doubtful > 0 && (
+        <Notice level="warning" title="The order of a key is in doubt.">
+          After earlier redrives, the times of the sends do not tell where {counted(doubtful, 'letter')} belong
+          {doubtful === 1 && 's'}. To choose the order, redrive that key's letters one by one.
+        </Notice>
+      )}
+      {expired + parkedKeys > 0 && (
+        <Notice level={expired > 0 ? 'warning' : 'info'}>
+          {expired > 0 && `${counted(expired, 'letter')} would only become a dead letter again, for having expired. `}
+          {parkedKeys > 0 && 'The parked messages run next. One that has expired would park its key again.'}
           <label class="check">
             <input type="checkbox" onChange={(event) => onIgnoreExpiry(event.currentTarget.checked)} />
-            Run them though they have expired
+            Run messages though they have expired
           </label>
         </Notice>
       )}

@@ -1,11 +1,14 @@
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { BodyView, Selection } from '../../protocol.js'
-import { Text } from '../components/text.js'
+import { Text, withEscapes } from '../components/text.js'
 import { useCall } from '../use-call.js'
 import type { Controls } from './controls.js'
 
 const PAUSE_MS = 250
+
+/** The corrections that have been begun, by ref. They outlast their listing, which another operator's change can end. */
+export const drafts = new Map<string, string>()
 
 interface CorrectionProps {
   readonly selection: Selection & { readonly ref: string }
@@ -16,12 +19,13 @@ interface CorrectionProps {
 
 /** An editor whose text the contract's schema checks at each pause in the typing. */
 export function Correction({ selection, body, description, controls }: CorrectionProps): VNode {
-  const [text, setText] = useState(body.form === 'hex' ? '' : body.text)
+  const [text, setText] = useState(drafts.get(selection.ref) ?? (body.form === 'hex' ? '' : withEscapes(body.text)))
   const [payload, setPayload] = useState(text)
   const { value, error } = useCall('check', { ...selection, payload })
   const editor = useRef<HTMLTextAreaElement>(null)
   useEffect(() => editor.current?.focus(), [])
   useEffect(() => {
+    drafts.set(selection.ref, text)
     const timer = setTimeout(() => setPayload(text), PAUSE_MS)
     return () => clearTimeout(timer)
   }, [text])

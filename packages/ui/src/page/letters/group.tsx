@@ -20,7 +20,7 @@ interface GroupProps {
 export function Group({ isOpen, ...props }: GroupProps & { isOpen: boolean }): VNode {
   const { listing, group, controls } = props
   const { id, reason, error, count, lastFailedAt } = group
-  const description = `Those${describeSearch(controls.search)} with the error: ${error}`
+  const description = `Those${describeSearch(controls.search)} with errors like: ${error}`
   return (
     <li class="group">
       <div class="summary">
@@ -55,7 +55,7 @@ export function Group({ isOpen, ...props }: GroupProps & { isOpen: boolean }): V
 
 function Rows({ listing, group, controls }: GroupProps): VNode {
   const { parameters, search, isBusy, read } = controls
-  const { value, error } = useCall('rows', { listing: listing.id, group: group.id }, { identity: listing.at })
+  const { value, error } = useCall('rows', { listing: listing.id, group: group.id }, { identity: group.id })
   const { from = 0, rows = [] } = value ?? {}
   const openRef = listing.matched === 1 ? rows[0]?.ref : parameters.letter
   const openIndex = rows.findIndex(({ ref }) => ref === openRef)
@@ -113,11 +113,11 @@ function Row({ row, group, isOpen }: { row: LetterRow; group: string; isOpen: bo
     >
       <span>
         <strong class="one-line">
-          <Text value={id} />
+          <Text value={id} isId />
         </strong>{' '}
         {key !== undefined && (
           <span class="detail one-line">
-            <Text value={key} />
+            <Text value={key} isId />
           </span>
         )}
       </span>{' '}

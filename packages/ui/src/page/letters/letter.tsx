@@ -9,7 +9,7 @@ import { Time } from '../components/time.js'
 import { useCall } from '../use-call.js'
 import { ChangeButtons } from './change-buttons.js'
 import type { Controls } from './controls.js'
-import { Correction } from './correction.js'
+import { Correction, drafts } from './correction.js'
 import { LoadFailure } from './load-failure.js'
 
 interface LetterProps {
@@ -28,7 +28,11 @@ const FORMS: Record<BodyView['form'], string> = {
 export function Letter({ listing, letterRef: ref, controls }: LetterProps): VNode {
   const selection = { listing, ref }
   const { value, error } = useCall('letter', selection, { identity: ref })
-  const [isCorrecting, setCorrecting] = useState(false)
+  const [isCorrecting, setCorrecting] = useState(drafts.has(ref))
+  const toggleCorrection = (): void => {
+    drafts.delete(ref)
+    setCorrecting(!isCorrecting)
+  }
   if (value === undefined) return <LoadFailure error={error} />
   const { letter } = value
   if (letter === undefined) {
@@ -66,7 +70,7 @@ export function Letter({ listing, letterRef: ref, controls }: LetterProps): VNod
               </span>
             </h3>
             {controls.allowChanges && (
-              <button onClick={() => setCorrecting(!isCorrecting)}>
+              <button onClick={toggleCorrection}>
                 {isCorrecting ? 'Discard the correction' : 'Correct the payload'}
               </button>
             )}

@@ -61,13 +61,7 @@ function Results({ listing, controls }: { listing: ListingView; controls: Contro
         </div>
       </div>
       {ending !== 'complete' && <Notice level="warning">{PARTIAL[ending]}</Notice>}
-      {matched === 0 && (
-        <Empty title={scanned === 0 ? 'No dead letter is left from this read.' : 'No dead letter matches.'}>
-          {scanned === 0
-            ? 'Read again to look for new ones.'
-            : 'An id, a key and a correlation id must match whole. Try “Anything contains”, or another subscription.'}
-        </Empty>
-      )}
+      {matched === 0 && <NoLetters listing={listing} text={search.text} />}
       <ul class="groups" aria-label="Errors">
         {shown.map((group) => (
           <Group key={group.id} {...{ listing, group, controls }} isOpen={group.id === openId} />
@@ -79,5 +73,16 @@ function Results({ listing, controls }: { listing: ListingView; controls: Contro
         </button>
       )}
     </section>
+  )
+}
+
+function NoLetters({ listing: { scanned, changed }, text }: { listing: ListingView; text: string }): VNode {
+  if (changed > 0) return <Empty title="None of these is left.">Read again to look for new ones.</Empty>
+  if (scanned === 0) return <Empty title="The read found no dead letter.">Read again to look for new ones.</Empty>
+  return (
+    <Empty title="No dead letter matches.">
+      {text !== text.trim() && 'Your text begins or ends with a space. '}
+      An id, a key and a correlation id must match whole. Try “Anything contains”, or another subscription.
+    </Empty>
   )
 }

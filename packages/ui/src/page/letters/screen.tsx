@@ -83,8 +83,13 @@ function Letters(props: ScreenProps & { handler: HandlerView; handlers: readonly
             <Text value={problem} />
           </Notice>
         )}
+        {error && isBusy && (
+          <Notice level="warning" title={`How the ${state?.task?.action} went on is unknown.`}>
+            No letter is lost if the server has ended. Its output has the count of a change.
+          </Notice>
+        )}
         <TaskStatus
-          task={state?.task}
+          task={error && isBusy ? undefined : state?.task}
           expected={known}
           onCancel={(task) => {
             start(call('cancel', { subscription, task }))

@@ -1,5 +1,6 @@
 import { counted, figure } from '@waybill/operator/figures'
 import type { VNode } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
 import type { TaskView } from '../../protocol.js'
 import { Notice } from '../components/notice.js'
 import { Text } from '../components/text.js'
@@ -10,6 +11,8 @@ const WORDS = {
   redrive: { doing: 'Redriving', done: 'Redrove' },
   purge: { doing: 'Purging', done: 'Purged' },
 }
+
+const PATIENCE_MS = 5000
 
 export function isActive(task: TaskView | undefined): boolean {
   return task?.state === 'running' || task?.state === 'cancelling'
@@ -34,6 +37,11 @@ export function TaskStatus({ task, expected, onCancel }: TaskStatusProps): VNode
 function Progress({ task, expected, onCancel }: TaskStatusProps & { task: TaskView }): VNode {
   const { id, action, state, scanned, count, total } = task
   const { doing } = WORDS[action]
+  const [isSlow, setSlow] = useState(false)
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), PATIENCE_MS)
+    return () => clearTimeout(timer)
+  }, [])
   const [value, max] = total === undefined ? [scanned, expected] : [count, total]
   const text =
     total === undefined
@@ -41,7 +49,12 @@ function Progress({ task, expected, onCancel }: TaskStatusProps & { task: TaskVi
       : `${doing}: ${figure(count)} of ${figure(total)}, with ${counted(scanned, 'letter')} read.`
   return (
     <div class="panel progress">
-      <p>{state === 'cancelling' ? 'Stopping after the letters in hand. The others stay.' : text}</p>
+      <p>
+        {state === 'cancelling' ? 'Stopping after the letters in hand. The others stay.' : text}
+        {isSlow && scanned === 0 && (
+          <span class="detail">The broker has given no letter yet. Another reader may hold them.</span>
+        )}
+      </p>
       {max ? <progress aria-label={doing} value={value} max={max} /> : <progress key="open" aria-label={doing} />}
       <button aria-disabled={state === 'cancelling'} onClick={() => onCancel(id)}>
         Cancel
@@ -58,13 +71,10 @@ function Outcome({ action, state, startedAt, count, total, error = '' }: TaskVie
     </span>
   )
   if (state === 'failed') {
-    const title =
-      total === undefined
-        ? 'The read failed.'
-        : `The ${action} failed after at least ${figure(count)} of ${figure(total)}.`
+    const progress = count > 0 ? `${done} at least ${figure(count)}.` : 'It may have changed a few letters.'
     return (
-      <Notice level="error" title={title}>
-        {total === undefined ? 'The letters stay where they are.' : 'The others stay. Read again to see what is left.'}{' '}
+      <Notice level="error" title={`The ${action} failed.`}>
+        {total === undefined ? 'The letters stay where they are.' : `${progress} Read again to see what is left.`}{' '}
         {began}
         <span class="detail">
           <Text value={error} />
@@ -85,7 +95,7 @@ function Outcome({ action, state, startedAt, count, total, error = '' }: TaskVie
     <Notice level="warning" title={`${done} ${figure(count)} of ${counted(total, 'dead letter')}.`}>
       {state === 'cancelled'
         ? 'It was cancelled, and the others stay.'
-        : 'The others were not found: someone else has taken them, or is reading them.'}{' '}
+        : 'Not all were found: someone else has taken some, or is reading them.'}{' '}
       Read again to see what is left. {began}
     </Notice>
   )

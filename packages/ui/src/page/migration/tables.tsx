@@ -30,7 +30,7 @@ const SERVICE_COLUMNS: Column<Service>[] = [
 const EMPTINESS = { yes: ['ok', 'Empty'], no: ['warning', 'Not empty'], unknown: ['', 'Unknown'] } as const
 
 const COUNTS = {
-  unfinished: 'Left',
+  unfinished: 'Unfinished',
   backlog: 'Backlog',
   delayed: 'Delayed',
   deadLetters: 'Dead letters',

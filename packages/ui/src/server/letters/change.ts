@@ -1,7 +1,8 @@
 import type { DeadLetter } from '@waybill/core'
 import { parsePayload, payloadFor } from '@waybill/operator'
 import type { Change, ChangeRequest, Search, TaskView } from '../../protocol.js'
-import type { Listing, SelectedLetters } from './listing.js'
+import type { Listing } from './listing.js'
+import type { SelectedLetters } from './selection.js'
 import type { Task } from './task.js'
 
 /** One line of the log. Each change has one before it starts, and one after it ends. No payload is in it. */
@@ -47,17 +48,22 @@ export async function applyChange(
   { action, ignoreExpiry = false, payload }: ChangeRequest,
   task: Task,
 ): Promise<void> {
-  const allFound = new AbortController()
-  const options = {
-    where: selected.claim(() => allFound.abort()),
-    signal: AbortSignal.any([task.signal, allFound.signal]),
-    onProgress({ scanned, done }: { scanned: number; done: number }): void {
-      task.scanned = scanned
-      task.count = done
-    },
-  }
   const repair = (letter: DeadLetter): unknown => payloadFor(queue, letter, parsePayload(payload ?? ''))
-  task.count = await (action === 'purge'
-    ? queue.letters.purge(options)
-    : queue.letters.redrive({ ...options, ignoreExpiry, ...(payload !== undefined && { repair }) }))
+  for (const { count, where, allFound } of selected.passesOf(action)) {
+    const before = { scanned: task.scanned, count: task.count }
+    const options = {
+      where,
+      signal: AbortSignal.any([task.signal, allFound]),
+      onProgress({ scanned, done }: { scanned: number; done: number }): void {
+        task.scanned = before.scanned + scanned
+        task.count = before.count + done
+      },
+    }
+    const done = await (action === 'purge'
+      ? queue.letters.purge(options)
+      : queue.letters.redrive({ ...options, ignoreExpiry, ...(payload !== undefined && { repair }) }))
+    task.count = before.count + done
+    // The letters of a later pass must not run before one that this pass has missed.
+    if (done < count || task.signal.aborted) return
+  }
 }

@@ -27,7 +27,7 @@ export class ErrorGroups {
 
   /** Counts the letter in its group. */
   add(letter: DeadLetter): Group {
-    const { signature, parts } = patternOf(letter.error, letter)
+    const { signature, parts } = patternOf(letter)
     const id = hash('sha256', `${letter.reason}\n${signature}`).slice(0, 16)
     const isOwn = this.byId.has(id) || this.byId.size < MAX_GROUPS
     const group = isOwn ? this.open(id, letter.reason, parts) : this.open('other', undefined, ['Other errors'])

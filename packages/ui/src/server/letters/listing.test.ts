@@ -17,7 +17,7 @@ function letterOf(index: number, fields: Partial<DeadLetter> = {}): DeadLetter {
 async function listingOf(letters: Iterable<DeadLetter>, page?: ReadRequest['page']) {
   const listing = new Listing({} as LetterQueue, { subscription: '', search: { field: 'any', text: '' }, page })
   for (const letter of letters) {
-    await listing.add(letter, false, () => Promise.resolve(rowOf(letter, { form: 'text', text: '{}' })))
+    await listing.add(letter, () => Promise.resolve(rowOf(letter, { form: 'text', text: '{}' })))
   }
   return listing
 }
@@ -43,13 +43,18 @@ it('selects exactly the letters of a group, knows which would pass their key, an
         .some((each) => each.key && each.key === letter.key && each.error !== error)
 
     const selected = listing.select({ group })
-    expect(selected.summary).toMatchObject({ count: wanted.length, overtaking: wanted.filter(passes).length })
-    let ends = 0
-    const newcomer = letterOf(-1, { error })
-    expect([newcomer, ...letters, ...letters].filter(selected.claim(() => ends++))).toEqual(wanted)
-    expect(ends).toBe(1)
+    expect(selected.summary()).toMatchObject({ count: wanted.length, overtaking: wanted.filter(passes).length })
+    for (const action of ['redrive', 'purge'] as const) {
+      const [{ where, allFound } = expect.unreachable()] = selected.passesOf(action)
+      const newcomer = letterOf(-1, { error })
+      expect([allFound.aborted, [newcomer, ...letters, ...letters].filter(where), allFound.aborted]).toEqual([
+        false,
+        wanted,
+        true,
+      ])
+    }
 
-    selected.remove()
+    listing.remove(selected)
     expect(listing.view()).toMatchObject({ matched: letters.length - wanted.length, groups: groups.slice(1) })
     expect([listing.id === before, listing.rowsOf(group).rows, listing.letter(wanted[0]?.ref ?? '')]).toEqual([
       false,
@@ -62,15 +67,15 @@ it('selects exactly the letters of a group, knows which would pass their key, an
 
 it('takes no more letters of one ref than it has counted', async () => {
   const twin = letterOf(0)
-  const selected = (await listingOf([twin, twin])).select({})
-  expect([twin, twin, twin].filter(selected.claim(() => undefined))).toHaveLength(2)
+  const [{ where } = expect.unreachable()] = (await listingOf([twin, twin])).select({}).passesOf('purge')
+  expect([twin, twin, twin].filter(where)).toHaveLength(2)
 })
 
 it('counts all of 100,000 letters with errors of their own, and keeps few groups, rows and bodies', async () => {
   const body = new Uint8Array(10_000)
   const listing = await listingOf(many(100_000, (index) => ({ body, error: wordOf(index % 20_000) })))
   const { matched, groups } = listing.view()
-  expect([matched, listing.select({}).summary.count, groups.length]).toEqual([100_000, 100_000, MAX_GROUPS + 1])
+  expect([matched, listing.select({}).summary().count, groups.length]).toEqual([100_000, 100_000, MAX_GROUPS + 1])
   expect(groups[0]).toMatchObject({ id: 'other', count: 100_000 - 5 * MAX_GROUPS })
 
   const rows = groups.flatMap(({ id }) => listing.rowsOf(id).rows)

@@ -1,6 +1,7 @@
 import type { DeadLetter } from '@waybill/core'
 import { messageOf } from '@waybill/core/internal'
 import type { Search } from '../../protocol.js'
+import { redactedHeaders, type Redact } from '../redaction.js'
 import type { BodyReader } from './body.js'
 import { formatJson } from './format-json.js'
 
@@ -10,15 +11,15 @@ const EXACT = { id: 'id', key: 'key', correlation: 'correlationId', ref: 'ref' }
 export function matcherOf(
   { field, text }: Search,
   bodies: BodyReader,
+  redact: Redact,
 ): (letter: DeadLetter) => boolean | Promise<boolean> {
-  // A pasted value often brings white space along.
-  const wanted = text.trim()
   if (text === '') return () => true
-  if (field !== 'any' && field !== 'payload')
-    return (letter) => [text, wanted].some((each) => each === letter[EXACT[field]])
+  if (field !== 'any' && field !== 'payload') return (letter) => letter[EXACT[field]] === text
 
-  const part = (wanted || text).toLowerCase()
-  const contains = (whole = ''): boolean => whole.toLowerCase().includes(part)
+  // A pasted text often brings white space along.
+  const part = (text.trim() || text).toLowerCase()
+  const spellings = [...new Set([part, JSON.stringify(part).slice(1, -1)])]
+  const contains = (whole = ''): boolean => spellings.some((each) => whole.toLowerCase().includes(each))
   const dependsOnLayout = /[\s"{}[\],:]/.test(part)
   async function isInPayload(letter: DeadLetter): Promise<boolean> {
     const body = await bodies.read(letter)
@@ -30,5 +31,9 @@ export function matcherOf(
     return layouts.some((layout) => contains(formatJson(body.text, layout)))
   }
   if (field === 'payload') return isInPayload
-  return (letter) => [letter.id, letter.key, letter.correlationId, letter.error].some(contains) || isInPayload(letter)
+  return (letter) => {
+    const { id, key, correlationId, reason, error, headers } = letter
+    const texts = [id, key, correlationId, reason, error, ...redactedHeaders(headers, redact).map(([, value]) => value)]
+    return texts.some(contains) || isInPayload(letter)
+  }
 }

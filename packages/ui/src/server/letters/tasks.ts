@@ -49,7 +49,6 @@ export class LetterTasks {
     const listing = new Listing({ contract, transport: route.transport, letters }, request)
     const task = new Task('read')
     return this.start(request.subscription, task, async () => {
-      this.listings = this.listings.filter((each) => !isSameRead(each.request, request))
       await readInto(listing, task, this.redact)
       this.keep(listing)
       return listing.ending === 'cancelled'
@@ -61,7 +60,7 @@ export class LetterTasks {
     const listing = this.listing(request.listing)
     const { subscription } = listing.request
     const selected = listing.select(request)
-    const { count } = selected.summary
+    const count = selected.entries.length
     if (count !== request.count || count === 0) {
       throw new HttpError(409, `The selection has ${counted(count, 'dead letter')}. Nothing was changed.`)
     }
@@ -86,7 +85,7 @@ export class LetterTasks {
       } finally {
         // A listing stays true only if it is known which letters are gone.
         const isExact = task.count === count
-        if (isExact) selected.remove()
+        if (isExact) listing.remove(selected)
         this.listings = this.listings.filter(
           (each) => each.request.subscription !== subscription || (isExact && each === listing),
         )
@@ -140,10 +139,12 @@ export class LetterTasks {
   }
 
   private keep(listing: Listing): void {
-    let matches = 0
-    this.listings = [listing, ...this.listings.slice(0, MAX_LISTINGS - 1)].filter(
-      ({ size }) => (matches += size) <= MAX_MATCHES,
-    )
+    const others = this.listings.filter((each) => !isSameRead(each.request, listing.request))
+    let letters = listing.size
+    this.listings = [
+      listing,
+      ...others.slice(0, MAX_LISTINGS - 1).filter(({ size }) => (letters += size) <= MAX_MATCHES),
+    ]
   }
 
   private async checkCorrection({ action, listing, ref, payload, count }: ChangeRequest): Promise<void> {

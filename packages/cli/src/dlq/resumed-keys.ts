@@ -1,11 +1,11 @@
 import type { DeadLetter } from '@waybill/core'
-import { counted } from './figures.js'
+import { counted } from '@waybill/operator'
 
 /** Counts the parked keys that a purge resumes. */
 export class ResumedKeys {
   private readonly parkedByKey = new Map<string | undefined, number>()
 
-  add({ key, parked }: Pick<DeadLetter, 'key' | 'parked'>): void {
+  add({ key, parked }: DeadLetter): void {
     if (parked !== undefined) this.parkedByKey.set(key, parked)
   }
 
