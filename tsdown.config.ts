@@ -1,3 +1,4 @@
+// Load this with the config loader `unrun`. A Node that strips types would not find the `.ts` files that it imports.
 import { readFileSync } from 'node:fs'
 import { defineConfig } from 'tsdown'
 import { dashboardPage } from './scripts/build/dashboard-page.js'

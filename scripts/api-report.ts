@@ -8,7 +8,7 @@ import { ENTRY_NAMES } from './build/entries.js'
 
 const { update } = parseArgs({ options: { update: { type: 'boolean', default: false } } }).values
 const folder = resolve('api/build')
-await build({ outDir: folder, logLevel: 'warn' })
+await build({ outDir: folder, configLoader: 'unrun', logLevel: 'warn' })
 
 // One entry for all, so that a type which several entry points share stands in the report once.
 const entry = join(folder, 'all.d.ts')
