@@ -33,6 +33,16 @@ async function flawsOf(page: Page) {
 }
 
 describe.runIf(open)('the page', () => {
+  test("draws each contract with its sender, its handlers' guarantees and its schema", async () => {
+    const page = await open((await RunningDashboard.start((await Bank.start()).app())).url)
+    await goTo(page, 'Flow')
+    const paths = page.locator('.path')
+    await textOf(paths.first()).toMatch(/^bank\s+sends\s+command · ordered by key\s+charge\s.*Handler\s+at-least-once/s)
+    await textOf(paths.last()).toMatch(/^Any service\s+publishes\s+event\s+paid\s+Group ledger\s+at-least-once/)
+    await button(page, /^event paid/).click()
+    await sees(page, /"name": "cents",\s+"type": "long"/)
+  })
+
   test('keeps payloads, headers, keys and errors as text', async () => {
     const markup = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
     const bank = await Bank.start()
@@ -177,6 +187,17 @@ describe.runIf(open)('the page', () => {
     await sees(page, '1 letter would run before an earlier dead letter of the same key')
   })
 
+  test('reads a letter again that was too large to keep', async () => {
+    const bank = await Bank.start()
+    await bank.fail(
+      range(11).map((n) => ({ ...charge(`c${n}`, 'ada', -1), memo: `${'m'.repeat(900_000)} end of c${n}` })),
+    )
+    const { page } = await lettersOf(bank, '11 dead letters')
+    await button(page, /^c10 /).click()
+    await button(page, 'Read it whole').click()
+    await page.locator('pre.text', { hasText: 'end of c10' }).waitFor()
+  })
+
   test("keeps a correction through another operator's change", async () => {
     const bank = await Bank.start()
     await bank.fail([charge('c1'), charge('c2')])
@@ -239,6 +260,7 @@ describe.runIf(open)('the page', () => {
     const page = await open((await RunningDashboard.start(app(), CHANGES)).url)
     await textOf(cell(page, 'charge', 'Parked keys')).toBe('1\n2 messages')
     await textOf(page.getByRole('rowheader').first()).toBe('charge')
+    await sees(page, 'The outbox has 2 stranded or set-aside rows.')
     await textOf(page.getByRole('table', { name: 'Set-aside rows' })).toMatch(/o1.*too large/)
     await textOf(page.getByRole('table', { name: 'Stranded rows' })).toMatch(/o2.*memory:/)
     expect(await flawsOf(page)).toEqual([])

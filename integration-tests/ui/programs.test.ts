@@ -49,6 +49,21 @@ describe.runIf(urls && open)('as a process', () => {
     expect(stdout).toMatch(/Z purge done: 1 of 1 dead letter of charge\n$/)
   })
 
+  test('a wrong password ends the command, and is not printed', async () => {
+    const url = Object.assign(new URL(urls?.rabbitmq ?? ''), { password: 'not-the-password' })
+    const source = `import { createBus, transportFromUrl } from 'waybill'
+      export default createBus({ service: 'bank', transport: await transportFromUrl('${url.href}') })`
+    const { code, stdout, stderr } = await waybill(
+      project,
+      'ui',
+      '--app',
+      await write('wrong.mjs', source),
+      '--port',
+      '0',
+    )
+    expect([code, stdout, stderr.includes(url.password)]).toEqual([2, '', false])
+  })
+
   test('the demo has traffic and dead letters, whose redrive succeeds', async () => {
     const running = node(ROOT, [PGLITE_FLAG, '--import', 'tsx', 'examples/payments/main.ts', '--ui'])
     const page = await open(await urlOf(running))

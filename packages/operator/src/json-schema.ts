@@ -33,3 +33,8 @@ function attempt<T>(work: () => T): T | undefined {
     return undefined
   }
 }
+
+/** Whether it is the `schema` of a Protobuf or Avro codec, which has no JSON Schema. The codec's layout describes it. */
+export function isCodecSchema(schema: Contract['schema'], codec: Contract['codec']): boolean {
+  return codec?.layout !== undefined && schema['~standard'].vendor === 'waybill'
+}

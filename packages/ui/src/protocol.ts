@@ -42,7 +42,10 @@ export interface ContractView {
 export interface SchemaView {
   readonly title: string
   readonly contentType: string
-  readonly jsonSchema: unknown
+  /** Absent if the layout says all. */
+  readonly jsonSchema?: unknown
+  /** The codec's own definition of the bytes, such as an Avro schema. */
+  readonly layout?: unknown
   /** What the JSON Schema leaves out. */
   readonly warnings: readonly string[]
 }

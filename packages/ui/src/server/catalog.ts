@@ -1,7 +1,7 @@
 import type { Contract } from '@waybill/core'
 import { channelOf, isChannel, isQuery, keepsCopies, wholeOf } from '@waybill/core/internal'
 import type { Application, HandlerInfo } from '@waybill/core/operating'
-import { jsonSchemaOf, nameOf, typesOf, type App } from '@waybill/operator'
+import { isCodecSchema, jsonSchemaOf, nameOf, typesOf, type App } from '@waybill/operator'
 import type { ContractView, HandlerView, RouteView, SchemaView } from '../protocol.js'
 import type { Redact } from './redaction.js'
 
@@ -32,8 +32,16 @@ function contractViewOf(application: Application, contract: Contract, redact: Re
   const id = idOf(application, contract)
   const schemaOf = (title: string, { schema, codec }: Pick<Contract, 'schema' | 'codec'>): SchemaView => {
     const warnings: string[] = []
-    const jsonSchema = jsonSchemaOf(schema, (problem) => warnings.push(redact(problem)))
-    return { title, contentType: codec?.contentType ?? 'application/json', jsonSchema, warnings }
+    const jsonSchema = isCodecSchema(schema, codec)
+      ? undefined
+      : jsonSchemaOf(schema, (problem) => warnings.push(redact(problem)))
+    return {
+      title,
+      contentType: codec?.contentType ?? 'application/json',
+      jsonSchema,
+      layout: codec?.layout?.definition,
+      warnings,
+    }
   }
   return {
     id,

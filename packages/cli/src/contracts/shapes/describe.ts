@@ -1,5 +1,6 @@
 import type { Codec, Contract } from '@waybill/core'
 import { ignore } from '@waybill/core/internal'
+import { isCodecSchema } from '@waybill/operator'
 import { CODE_KEYWORD, shapeOfJsonSchema } from './from-json-schema.js'
 import { shapeOfZod } from './from-zod.js'
 import { steadyOutput } from './output.js'
@@ -28,7 +29,7 @@ const LIBRARY_OPTIONS: Readonly<Record<string, object>> = {
 
 /** The shape of any Standard Schema. It runs the schema on made-up values. */
 export function describe(schema: Schema, codec?: Codec): Shape {
-  if (codec?.layout && schema['~standard'].vendor === 'waybill') return code(BY_LAYOUT, ANY)
+  if (isCodecSchema(schema, codec)) return code(BY_LAYOUT, ANY)
   let shape: Shape
   try {
     if (isZod4(schema)) return shapeOfZod(schema)

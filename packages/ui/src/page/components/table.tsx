@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from 'preact'
 export interface Column<Row> {
   readonly title: string
   readonly numeric?: boolean
+  readonly hasChart?: boolean
   readonly cell: (row: Row) => ComponentChildren
 }
 
@@ -16,7 +17,8 @@ interface TableProps<Row> {
 
 /** On a narrow screen each row becomes a card, whose cells take their labels from `data-title`. */
 export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): VNode {
-  const classOf = ({ numeric }: Column<Row>): string | undefined => (numeric ? 'numeric' : undefined)
+  const classOf = ({ numeric, hasChart }: Column<Row>): string =>
+    [numeric && 'numeric', hasChart && 'with-chart'].filter(Boolean).join(' ')
   return (
     <table aria-label={label}>
       <thead>

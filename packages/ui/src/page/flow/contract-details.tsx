@@ -16,12 +16,11 @@ const GUARANTEES: Record<HandlerView['delivery'], string> = {
 const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : age(ms).replace(/ 0[a-z]$/, ''))
 
 export function ContractDetails({ contract }: { contract: ContractView }): VNode {
-  const { id, schemas, handlers, transient, retentionMs, expiresInMs } = contract
+  const { schemas, handlers, transient, retentionMs, expiresInMs } = contract
   const facts: Fact[] = [
     ...handlers.map((handler): Fact => [nameOf(handler), guaranteeOf(handler)]),
     ['Kept for', transient ? undefined : duration(retentionMs)],
     ['Expires after', expiresInMs && duration(expiresInMs)],
-    ['Resources begin with', id],
   ]
   return (
     <div class="panel side-by-side">
@@ -43,7 +42,7 @@ function guaranteeOf({ delivery, dedupe, concurrency, timeoutMs }: HandlerView):
   return `${GUARANTEES[delivery]}${repeats} A process runs up to ${concurrency} at once, for up to ${duration(timeoutMs)} each.`
 }
 
-function Schema({ title, contentType, jsonSchema, warnings }: SchemaView): VNode {
+function Schema({ title, contentType, jsonSchema, layout, warnings }: SchemaView): VNode {
   return (
     <>
       <h3>
@@ -54,15 +53,28 @@ function Schema({ title, contentType, jsonSchema, warnings }: SchemaView): VNode
           <Text value={warning} />
         </Notice>
       ))}
-      <pre tabIndex={0}>
-        <Text value={outlineOf(jsonSchema)} />
-      </pre>
-      <details>
-        <summary>JSON Schema</summary>
-        <pre tabIndex={0}>
-          <Text value={JSON.stringify(jsonSchema, null, 2)} />
-        </pre>
-      </details>
+      {jsonSchema !== undefined && (
+        <>
+          <pre tabIndex={0}>
+            <Text value={outlineOf(jsonSchema)} />
+          </pre>
+          <Definition title="JSON Schema" json={jsonSchema} isOpen={false} />
+        </>
+      )}
+      {layout !== undefined && (
+        <Definition title="The codec's definition" json={layout} isOpen={jsonSchema === undefined} />
+      )}
     </>
+  )
+}
+
+function Definition({ title, json, isOpen }: { title: string; json: unknown; isOpen: boolean }): VNode {
+  return (
+    <details open={isOpen}>
+      <summary>{title}</summary>
+      <pre tabIndex={0}>
+        <Text value={JSON.stringify(json, null, 2)} />
+      </pre>
+    </details>
   )
 }

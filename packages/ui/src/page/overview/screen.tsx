@@ -1,4 +1,4 @@
-import { age } from '@waybill/operator/figures'
+import { age, counted } from '@waybill/operator/figures'
 import type { VNode } from 'preact'
 import { hrefOf } from '../address.js'
 import { Empty, Notice } from '../components/notice.js'
@@ -9,6 +9,7 @@ import { Subscriptions } from './subscriptions.js'
 
 export function OverviewScreen({ app, overview, isStale }: ScreenProps): VNode {
   const { brokers, subscriptions, outbox, timesMs, ageMs } = overview
+  const stuckRows = (outbox?.stranded ?? 0) + (outbox?.setAside ?? 0)
   return (
     <>
       <ul class="brokers" aria-label="Brokers">
@@ -21,6 +22,11 @@ export function OverviewScreen({ app, overview, isStale }: ScreenProps): VNode {
           </li>
         ))}
       </ul>
+      {stuckRows > 0 && (
+        <Notice level="error" title={`The outbox has ${counted(stuckRows, 'stranded or set-aside row')}.`}>
+          See below for what to do.
+        </Notice>
+      )}
       {app.routes.map(
         ({ broker, migratingTo }) =>
           migratingTo && (

@@ -33,6 +33,7 @@ export function Subscriptions({ app, overview }: Pick<ScreenProps, 'app' | 'over
     {
       title: 'Backlog',
       numeric: true,
+      hasChart: true,
       cell: ({ backlog, history }) => (
         <span class="charted">
           <Figure value={backlog} />
@@ -43,15 +44,15 @@ export function Subscriptions({ app, overview }: Pick<ScreenProps, 'app' | 'over
     { title: 'Oldest', numeric: true, cell: ({ oldestAgeMs }) => <Figure value={oldestAgeMs} format={age} /> },
     { title: 'In flight', numeric: true, cell: ({ inFlight }) => <Figure value={inFlight} /> },
     { title: 'Delayed', numeric: true, cell: ({ delayed }) => <Figure value={delayed} /> },
-    { title: 'Dead letters', numeric: true, cell: (row) => <DeadLetters {...row} timesMs={timesMs} /> },
+    { title: 'Dead letters', numeric: true, hasChart: true, cell: (row) => <DeadLetters {...row} timesMs={timesMs} /> },
     { title: 'Parked keys', numeric: true, cell: (row) => <ParkedKeys {...row} /> },
   ]
   return (
     <>
       <Table label="Subscriptions" columns={columns} rows={rows} keyOf={({ id }) => id} />
       <p class="legend">
-        <Unknown /> means that the broker does not tell the figure now, or did not answer. A dash means that the
-        subscription has no such thing. Where “In flight” is unknown, the backlog may include it.
+        <Unknown />: the broker does not tell it now. A dash: the subscription has no such thing. Where “In flight” is
+        unknown, the backlog may include it.
       </p>
     </>
   )

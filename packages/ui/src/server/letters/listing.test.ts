@@ -4,15 +4,9 @@ import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import type { ReadRequest } from '../../protocol.js'
 import { MAX_GROUPS } from './error-groups.js'
+import { letterOf } from './letter.fixture.js'
 import { Listing } from './listing.js'
 import { rowOf } from './views.js'
-
-function letterOf(index: number, fields: Partial<DeadLetter> = {}): DeadLetter {
-  const names = { ref: `r${index}`, id: `m${index}`, correlationId: `m${index}`, key: undefined, type: undefined }
-  const times = { failedAt: new Date(1), sentAt: undefined, expiresAt: undefined }
-  const failure = { reason: 'permanent-error', error: 'declined', attempts: 1 } as const
-  return { ...names, ...times, ...failure, headers: {}, body: new Uint8Array(), ...fields }
-}
 
 async function listingOf(letters: Iterable<DeadLetter>, page?: ReadRequest['page']) {
   const listing = new Listing({} as LetterQueue, { subscription: '', search: { field: 'any', text: '' }, page })
