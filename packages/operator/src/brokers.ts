@@ -16,3 +16,9 @@ export function distinctBrokers<Broker extends BrokerName>(brokers: readonly Bro
 export function allBrokers({ transports }: Application): Transport[] {
   return distinctBrokers(transports.flatMap(brokersOf))
 }
+
+/** The names and addresses of a `migrating` transport's brokers. */
+export function brokersIn(transport: Transport): { from: BrokerName; to: BrokerName } {
+  const { from = transport, to = transport } = transport.migration ?? {}
+  return { from: nameOf(from), to: nameOf(to) }
+}

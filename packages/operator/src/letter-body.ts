@@ -47,6 +47,16 @@ export async function checkRepair(queue: LetterQueue, letter: DeadLetter, json: 
   await repaired(queue.contract, message, payloadFor(queue, letter, json), queue.transport)
 }
 
+/** The message of a repair's refusal, without the words that begin every error of a send. */
+export function withoutSendPrefix(message: string): string {
+  return message.replace(/^Cannot send ".*?": /, '')
+}
+
+/** A body's content type and compression, for people. `undefined` for plain JSON. */
+export function describeContent({ contentType, contentEncoding }: DeadLetter): string | undefined {
+  return [contentType, contentEncoding].filter(Boolean).join(', ') || undefined
+}
+
 /** The lines of a hex dump. */
 export function hexOf(body: Buffer): string[] {
   return Array.from({ length: Math.ceil(body.length / HEX_WIDTH) }, (_, row) => {

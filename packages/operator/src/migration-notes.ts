@@ -38,3 +38,7 @@ export function groupOf({
 }: Pick<SubscriptionStatus, 'kind' | 'group' | 'name'>): string | undefined {
   return group ?? (kind === 'event' ? name : undefined)
 }
+
+export function describeRisk(risk: MigrationStatus['risks'][number]): string {
+  return `${risk.at.toISOString()} ${titleOf(risk)}, ${risk.cause}: ${risk.detail}`
+}

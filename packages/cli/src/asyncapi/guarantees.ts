@@ -1,6 +1,13 @@
 import type { Contract } from '@waybill/core'
 import type { HandlerInfo } from '@waybill/core/operating'
-import { existingOn, isChannel, keepsCopies, type Channel, type Transport } from '@waybill/core/internal'
+import {
+  existingOn,
+  isChannel,
+  keepsCopies,
+  keepsDeadLetters,
+  type Channel,
+  type Transport,
+} from '@waybill/core/internal'
 import { dedupWindowOf } from '../dedup-window.js'
 
 /** A channel's `x-waybill` on one broker of its transport. */
@@ -47,8 +54,7 @@ export function handlerGuarantees(handler: HandlerInfo): object {
     dedupe: dedupe !== undefined,
     timeoutMs,
     attempts: retry.attempts,
-    // A failed request goes back to its asker.
-    deadLetters: keepsCopies(subscription) && !subscription.channel.query,
+    deadLetters: keepsDeadLetters(subscription),
     batch: batch && { size: batch.size, maxWaitMs: batch.maxWaitMs },
     ...(onDeadLetter === 'park-key' && { onDeadLetter, maxParked }),
     ...(isChannel(contract) && {

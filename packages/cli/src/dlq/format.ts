@@ -1,6 +1,6 @@
 import type { Contract, DeadLetter } from '@waybill/core'
 import { isChannel } from '@waybill/core/internal'
-import { bodyFields, counted, figure, hexOf, timeOf, type DecodedBody } from '@waybill/operator'
+import { bodyFields, counted, describeContent, figure, hexOf, timeOf, type DecodedBody } from '@waybill/operator'
 import { isUtf8 } from 'node:buffer'
 import type { Line } from '../output.js'
 import type { Cell, Column } from '../table.js'
@@ -87,7 +87,7 @@ export function detailsOf(letter: DeadLetter, contract: Contract, { payload, pay
     ...field('Error', firstError),
     ...restOfError.map(quoted),
     ...Object.entries(headers).flatMap(([name, value]) => field('Header', `${name}: ${value}`)),
-    ...field('Content', [letter.contentType, letter.contentEncoding].filter(Boolean).join(', ') || undefined),
+    ...field('Content', describeContent(letter)),
     ...(isUtf8(body)
       ? [...field('Body', size), ...body.toString().split('\n').map(quoted)]
       : [...field('Body', `${size}, not UTF-8`), ...hexOf(body).map(quoted)]),

@@ -10,6 +10,9 @@ import { progressOn } from '../progress.js'
 import { warn } from '../warning.js'
 import { Filter, type FilterOptions } from './filter.js'
 
+/** What the first Ctrl-C prints during work on dead letters. */
+export const STOPPING_NOTICE = 'Stopping after the letters in hand. Another Ctrl-C quits, and loses none.'
+
 export interface QueueOptions extends FilterOptions {
   readonly app: string
   readonly group?: string
@@ -56,7 +59,7 @@ export async function withDeadLetters(
       for (const broker of brokers) operator.checkReachable(broker)
       const letters = operator.deadLetters(contract, { group })
       if (mayParkElsewhere) await warn(cli, { contract: name, message: unseenLetters(hasStore) }, options.json)
-      const signal = cli.host.interruption('Stopping after the letters in hand. Another Ctrl-C quits, and loses none.')
+      const signal = cli.host.interruption(STOPPING_NOTICE)
       await work({
         contract,
         transport,

@@ -1,6 +1,6 @@
 import type { DeadLetter } from '@waybill/core'
 import { messageOf } from '@waybill/core/internal'
-import { checkRepair, parsePayload } from '@waybill/operator'
+import { checkRepair, parsePayload, withoutSendPrefix } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { CliError, problemOf } from '../errors.js'
 import { bytesOf, linesOf, MAX_LINE_BYTES } from '../send/lines.js'
@@ -43,7 +43,7 @@ export async function letterToRepair(cli: Cli, queue: OpenDeadLetters, json: unk
   try {
     await checkRepair(queue, found, json)
   } catch (error) {
-    throw refusal(problemOf(error, cli.host.env).message.replace(/^Cannot send ".*?": /, ''))
+    throw refusal(withoutSendPrefix(problemOf(error, cli.host.env).message))
   }
   return found
 }

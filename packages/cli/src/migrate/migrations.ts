@@ -1,4 +1,3 @@
-import type { Transport } from '@waybill/core/internal'
 import { brokerTitle, type MigrationAdmin, type MigrationStatus } from '@waybill/core/operating'
 import { loadApp, withOperator } from '../app.js'
 import type { Cli } from '../cli.js'
@@ -20,12 +19,6 @@ export async function withMigrations<Result>(
     throw new CliError('NOT_MIGRATING', `The bus of ${file} has no migrating() transport. ${fix}`)
   }
   return withOperator(cli, app, ({ migrations }) => work(migrations))
-}
-
-/** The names and addresses of a `migrating` transport's brokers. */
-export function brokersIn(transport: Transport): Brokers {
-  const { from = transport, to = transport } = transport.migration ?? {}
-  return { from: { name: from.name, address: from.address }, to: { name: to.name, address: to.address } }
 }
 
 export function brokerLines({ from, to }: Brokers): Line[] {

@@ -1,5 +1,5 @@
 import type { MigrationStatus, SubscriptionStatus } from '@waybill/core/operating'
-import { counted, figure, groupOf, titleOf } from '@waybill/operator'
+import { counted, describeRisk, figure, groupOf } from '@waybill/operator'
 import type { Line, Span } from '../output.js'
 import { table, type Column } from '../table.js'
 import { brokerLines, indented, section } from './migrations.js'
@@ -36,10 +36,7 @@ export function statusLines(status: MigrationStatus, notes: readonly string[]): 
         uncheckedEvents.map(({ contract, name, problem }) => `${contract}: ${name}${problem ? `. ${problem}` : ''}`),
       ),
     ),
-    ...section(
-      'Reported risks',
-      indented(risks.map((risk) => `${risk.at.toISOString()} ${titleOf(risk)}, ${risk.cause}: ${risk.detail}`)),
-    ),
+    ...section('Reported risks', indented(risks.map(describeRisk))),
     ...section('To put right', indented(blockers)),
     ...section('Notes', indented(notes)),
     '',

@@ -1,10 +1,10 @@
 import type { MigrationAdmin, MigrationStatus } from '@waybill/core/operating'
-import { notesOn } from '@waybill/operator'
+import { brokersIn, notesOn } from '@waybill/operator'
 import type { Cli } from '../cli.js'
 import { problemOf, type Problem } from '../errors.js'
 import { EXIT } from '../exit.js'
 import type { Line } from '../output.js'
-import { brokerLines, brokersIn, printResults, withMigrations, type Brokers } from './migrations.js'
+import { brokerLines, printResults, withMigrations, type Brokers } from './migrations.js'
 import { statusLines } from './status-text.js'
 
 type Step = MigrationStatus['next']['step']

@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { appOption, loadApp, loggerOf } from '../app.js'
 import { parseInterval, repeated } from '../arguments.js'
 import type { Cli } from '../cli.js'
+import { STOPPING_NOTICE } from '../dlq/open.js'
 import { CliError } from '../errors.js'
 import { EXIT } from '../exit.js'
 import { changeLogOf } from './change-log.js'
@@ -58,7 +59,7 @@ async function serve(cli: Cli, options: Options): Promise<void> {
   })
   try {
     const { url } = dashboard
-    const signal = cli.host.interruption('Stopping after the letters in hand. Another Ctrl-C quits, and loses none.')
+    const signal = cli.host.interruption(STOPPING_NOTICE)
     if (!dashboard.isLocal) {
       const warning = 'Other machines can connect, and the token and payloads travel unencrypted. Put TLS in front.'
       await cli.err.line({ text: 'warning: ', style: 'yellow' }, warning)

@@ -152,6 +152,11 @@ export function keepsCopies(subscription: Subscription): boolean {
   return hasQueue(subscription, 'dead-letters')
 }
 
+/** Whether a message that fails for good becomes a dead letter. A failed request goes back to its asker. */
+export function keepsDeadLetters(subscription: Subscription): boolean {
+  return keepsCopies(subscription) && !subscription.channel.query
+}
+
 /** The queue that holds a subscription's crash log. Only its dead-letter resources are ever created. */
 export function crashLogOf({ name, channel }: Subscription): Subscription {
   return deadLettersOnly(name + CRASH_LOG_SUFFIX, channel.contract, channel.retentionMs)

@@ -1,5 +1,5 @@
 import type { Attributes, Counter } from '@opentelemetry/api'
-import { keepsCopies, type Subscription } from '../contracts/channel.js'
+import { keepsDeadLetters, type Subscription } from '../contracts/channel.js'
 import {
   DEAD_LETTER_REASONS,
   type DeadLetterReason,
@@ -36,8 +36,7 @@ export class SubscriptionTelemetry {
     this.process = templateOf('process', subscription.channel.contract, shared)
     this.batch = templateOf('batch', subscription.channel.contract, { ...shared, duration: undefined })
     this.park = templateOf('park', subscription.channel.contract, { ...shared, duration: undefined })
-    this.deadLetters =
-      keepsCopies(subscription) && !subscription.channel.query ? instruments?.deadLetters : instruments?.dropped
+    this.deadLetters = keepsDeadLetters(subscription) ? instruments?.deadLetters : instruments?.dropped
     // `increase()` does not see a series' first step, unless it was scraped at 0.
     instruments?.consumed.add(0, this.process.attributes)
     instruments?.duplicates.add(0, attributes)

@@ -12,3 +12,8 @@ export interface ScreenProps {
 export function handlersOf({ routes }: AppView): HandlerView[] {
   return routes.flatMap(({ contracts }) => contracts.flatMap(({ handlers }) => handlers))
 }
+
+/** `undefined` if the count is unknown. */
+export function deadLettersOf({ subscriptions }: Overview, subscription: string): number | undefined {
+  return subscriptions.find(({ id }) => id === subscription)?.deadLetters
+}

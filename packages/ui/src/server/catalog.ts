@@ -1,14 +1,9 @@
 import type { Contract } from '@waybill/core'
-import { channelOf, isChannel, isQuery, keepsCopies, wholeOf } from '@waybill/core/internal'
+import { channelOf, contentTypeOf, isChannel, isQuery, keepsDeadLetters, wholeOf } from '@waybill/core/internal'
 import type { Application, HandlerInfo } from '@waybill/core/operating'
 import { isCodecSchema, jsonSchemaOf, nameOf, typesOf, type App } from '@waybill/operator'
 import type { ContractView, HandlerView, RouteView, SchemaView } from '../protocol.js'
 import type { Redact } from './redaction.js'
-
-/** A failed request goes back to its asker. */
-export function hasDeadLetters({ subscription }: HandlerInfo): boolean {
-  return keepsCopies(subscription) && !subscription.channel.query
-}
 
 /** The application's transports, each with its contracts and their handlers. */
 export function routesOf({ application, known }: App, redact: Redact): RouteView[] {
@@ -37,7 +32,7 @@ function contractViewOf(application: Application, contract: Contract, redact: Re
       : jsonSchemaOf(schema, (problem) => warnings.push(redact(problem)))
     return {
       title,
-      contentType: codec?.contentType ?? 'application/json',
+      contentType: contentTypeOf(codec ?? {}),
       jsonSchema,
       layout: codec?.layout?.definition,
       warnings,
@@ -74,7 +69,7 @@ function handlerViewOf(handler: HandlerInfo): HandlerView {
     concurrency,
     timeoutMs,
     batchSize: handler.batch?.size,
-    hasDeadLetters: hasDeadLetters(handler),
+    hasDeadLetters: keepsDeadLetters(subscription),
     parksKeys: handler.onDeadLetter === 'park-key',
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '@waybill/core/internal'
 import type { MigrationAdmin, MigrationStatus, Operator } from '@waybill/core/operating'
-import { groupOf, nameOf, notesOn, titleOf } from '@waybill/operator'
+import { brokersIn, describeRisk, groupOf, notesOn } from '@waybill/operator'
 import type { MigrationStatusView, MigrationView } from '../protocol.js'
 import type { Redact } from './redaction.js'
 
@@ -19,9 +19,7 @@ export function migrationReader(
 }
 
 async function read(admin: MigrationAdmin, redact: Redact): Promise<MigrationView> {
-  const { transport } = admin
-  const { from = transport, to = transport } = transport.migration ?? {}
-  const brokers = { from: nameOf(from), to: nameOf(to) }
+  const brokers = brokersIn(admin.transport)
   try {
     return { ...brokers, status: viewOf(await admin.status()) }
   } catch (error) {
@@ -40,7 +38,7 @@ function viewOf(status: MigrationStatus): MigrationStatusView {
     step: next.step,
     advice: next.text,
     blockers,
-    risks: risks.map((risk) => `${risk.at.toISOString()} ${titleOf(risk)}, ${risk.cause}: ${risk.detail}`),
+    risks: risks.map(describeRisk),
     notes: [...unchecked, ...notesOn(status)],
     outboxRows,
     services: status.services.map(({ service, processes, unready, cutAts }) => ({

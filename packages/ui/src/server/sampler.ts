@@ -1,5 +1,5 @@
 import type { Stats, SubscriptionStats, Transport } from '@waybill/core'
-import { ignore, messageOf } from '@waybill/core/internal'
+import { ignore, keepsDeadLetters, messageOf } from '@waybill/core/internal'
 import {
   brokersOf,
   isSameBroker,
@@ -11,7 +11,6 @@ import {
 import { allBrokers, nameOf } from '@waybill/operator'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Outage, OutboxFigures, Overview, SubscriptionFigures } from '../protocol.js'
-import { hasDeadLetters } from './catalog.js'
 import { concernOf, worstFirst } from './concern.js'
 import type { Redact } from './redaction.js'
 
@@ -116,7 +115,12 @@ export class Sampler {
       stats
     return {
       id: subscription.name,
-      concern: concernOf({ stats, unread: problems.length > 0, hasDeadLetters: hasDeadLetters(handler), stalledMs }),
+      concern: concernOf({
+        stats,
+        unread: problems.length > 0,
+        hasDeadLetters: keepsDeadLetters(subscription),
+        stalledMs,
+      }),
       problems: isDown ? [] : [...new Set(problems.map(({ message }) => this.redact(message)))],
       ...{ backlog, oldestAgeMs, inFlight, delayed, deadLetters, deadLettersExpireInMs, parkedKeys, parkedMessages },
       history: { backlog: seriesOf('backlog'), deadLetters: seriesOf('deadLetters') },

@@ -1,6 +1,6 @@
 import { counted } from '@waybill/operator/figures'
 import type { VNode } from 'preact'
-import type { HandlerView, SubscriptionFigures } from '../../protocol.js'
+import type { HandlerView } from '../../protocol.js'
 import { hrefOf } from '../address.js'
 import { Text } from '../components/text.js'
 
@@ -11,10 +11,10 @@ export function nameOf({ group, broadcast }: HandlerView): string {
 
 export function HandlerNode({
   handler,
-  figures,
+  deadLetters,
 }: {
   handler: HandlerView
-  figures?: SubscriptionFigures | undefined
+  deadLetters: number | undefined
 }): VNode {
   const { id, delivery, dedupe, attempts, batchSize, parksKeys } = handler
   const traits = [
@@ -31,11 +31,11 @@ export function HandlerNode({
       <span class={`badge ${delivery}`}>{delivery}</span>
       <span class="detail">
         {traits.filter(Boolean).join(' · ')}
-        {!!figures?.deadLetters && (
+        {!!deadLetters && (
           <>
             {' · '}
             <a class="alarm" href={hrefOf('dead-letters', { subscription: id })}>
-              {counted(figures.deadLetters, 'dead letter')}
+              {counted(deadLetters, 'dead letter')}
             </a>
           </>
         )}

@@ -3,7 +3,7 @@ import type { BrokerView, ContractView, Overview, RouteView } from '../../protoc
 import { amendAddress } from '../address.js'
 import { Empty } from '../components/notice.js'
 import { Text } from '../components/text.js'
-import type { ScreenProps } from '../screen.js'
+import { deadLettersOf, type ScreenProps } from '../screen.js'
 import { ContractDetails } from './contract-details.js'
 import { HandlerNode } from './handler-node.js'
 import { fieldsOf } from './schema-outline.js'
@@ -92,7 +92,7 @@ function Contract({ contract, app, overview, parameters }: ScreenProps & { contr
         <ul class="handlers" aria-label="Handlers">
           {handlers.map((handler) => (
             <li key={handler.id}>
-              <HandlerNode handler={handler} figures={overview.subscriptions.find((each) => each.id === handler.id)} />
+              <HandlerNode handler={handler} deadLetters={deadLettersOf(overview, handler.id)} />
             </li>
           ))}
           {handlers.length === 0 && (

@@ -1,5 +1,5 @@
 import type { Change, ReadRequest, Search, Selection } from '../../protocol.js'
-import type { Parameters } from '../address.js'
+import { hrefOf, type Parameters } from '../address.js'
 
 /** A change that waits for the operator's confirmation. */
 export interface Proposal {
@@ -33,4 +33,8 @@ export const FIELD_TITLES: Record<Search['field'], string> = {
 /** Empty without a search. */
 export function describeSearch({ field, text }: Search): string {
   return text === '' ? '' : ` where ${FIELD_TITLES[field].toLowerCase()} “${text}”`
+}
+
+export function hrefOfSearch(subscription: string, search: Search): string {
+  return hrefOf('dead-letters', { subscription, ...(search.text !== '' && search) })
 }

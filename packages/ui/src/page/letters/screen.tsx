@@ -6,10 +6,10 @@ import { amendAddress, hrefOf } from '../address.js'
 import { call } from '../api.js'
 import { Empty, Notice } from '../components/notice.js'
 import { Text } from '../components/text.js'
-import { handlersOf, type ScreenProps } from '../screen.js'
+import { deadLettersOf, handlersOf, type ScreenProps } from '../screen.js'
 import { useCall } from '../use-call.js'
 import { ConfirmDialog } from './confirm-dialog.js'
-import type { Controls, Proposal } from './controls.js'
+import { hrefOfSearch, type Controls, type Proposal } from './controls.js'
 import { Listing } from './listing.js'
 import { SearchForm } from './search-form.js'
 import { isActive, TaskStatus } from './task-status.js'
@@ -19,7 +19,7 @@ const pollMs = ({ task }: LettersState): number => (isActive(task) ? 250 : 2000)
 export function LettersScreen(props: ScreenProps): VNode {
   const { app, overview, parameters } = props
   const handlers = handlersOf(app).filter(({ hasDeadLetters }) => hasDeadLetters)
-  const countOf = (id: string): number => overview.subscriptions.find((each) => each.id === id)?.deadLetters ?? 0
+  const countOf = (id: string): number => deadLettersOf(overview, id) ?? 0
   const [fullest] = handlers.toSorted((a, b) => countOf(b.id) - countOf(a.id))
   // The choice goes into the address, so that it does not change with the counts.
   useEffect(() => {
@@ -65,14 +65,14 @@ function Letters(props: ScreenProps & { handler: HandlerView; handlers: readonly
 
   function read(wanted: Search, page?: ReadRequest['page']): void {
     if (wanted.text !== search.text || wanted.field !== search.field) {
-      location.hash = hrefOf('dead-letters', { subscription, ...(wanted.text !== '' && wanted) })
+      location.hash = hrefOfSearch(subscription, wanted)
     }
     start(call('read', { subscription, search: wanted, page }))
   }
 
   const isBusy = isActive(state?.task)
   const controls: Controls = { allowChanges: app.allowChanges, isBusy, search, parameters, read, propose: setProposal }
-  const known = overview.subscriptions.find(({ id }) => id === subscription)?.deadLetters
+  const known = deadLettersOf(overview, subscription)
   const problem = refusal ?? (error?.status === undefined ? undefined : error.message)
   return (
     <>

@@ -2,8 +2,8 @@ import { figure, titleOf } from '@waybill/operator/figures'
 import type { VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { MAX_SEARCH_LENGTH, SEARCH_FIELDS, type HandlerView, type Overview, type Search } from '../../protocol.js'
-import { hrefOf } from '../address.js'
-import { FIELD_TITLES } from './controls.js'
+import { deadLettersOf } from '../screen.js'
+import { FIELD_TITLES, hrefOfSearch } from './controls.js'
 
 interface SearchFormProps {
   readonly handler: HandlerView
@@ -30,11 +30,11 @@ export function SearchForm({ handler, handlers, overview, search, isBusy, onRead
   }, [])
 
   const labelOf = (each: HandlerView): string => {
-    const count = overview.subscriptions.find(({ id }) => id === each.id)?.deadLetters
+    const count = deadLettersOf(overview, each.id)
     return `${titleOf(each)}: ${count === undefined ? 'unknown' : figure(count)}`
   }
   const choose = (subscription: string): void => {
-    location.hash = hrefOf('dead-letters', { subscription, ...(search.text !== '' && search) })
+    location.hash = hrefOfSearch(subscription, search)
   }
   const submit = (event: Event): void => {
     event.preventDefault()

@@ -1,6 +1,6 @@
 import { messageOf } from '@waybill/core/internal'
 import { complaintOf, hasCode } from '@waybill/core/operating'
-import { checkRepair, parsePayload } from '@waybill/operator'
+import { checkRepair, parsePayload, withoutSendPrefix } from '@waybill/operator'
 import { HttpError } from '../http.js'
 import type { Listing } from './listing.js'
 
@@ -15,7 +15,7 @@ export async function complaintsAbout(listing: Listing, ref: string, text: strin
     return []
   } catch (error) {
     const issues = hasCode(error, 'INVALID_PAYLOAD') && Array.isArray(error.cause) ? error.cause : undefined
-    if (issues === undefined) return [messageOf(error).replace(/^Cannot send ".*?": /, '')]
+    if (issues === undefined) return [withoutSendPrefix(messageOf(error))]
     const more = issues.length - MAX_COMPLAINTS
     return [...issues.slice(0, MAX_COMPLAINTS).map(complaintOf), ...(more > 0 ? [`and ${more} more`] : [])]
   }

@@ -1,8 +1,7 @@
-import { ignore, messageOf } from '@waybill/core/internal'
+import { ignore, keepsDeadLetters, messageOf } from '@waybill/core/internal'
 import type { Application, HandlerInfo, Operator } from '@waybill/core/operating'
 import { counted } from '@waybill/operator'
 import type { ChangeRequest, LettersState, ReadRequest, Search, TaskView } from '../../protocol.js'
-import { hasDeadLetters } from '../catalog.js'
 import { HttpError } from '../http.js'
 import type { Redact } from '../redaction.js'
 import { applyChange, selectionOf, type ChangeLog, type ChangeRecord } from './change.js'
@@ -157,7 +156,9 @@ export class LetterTasks {
   }
 
   private handlerOf(id: string): HandlerInfo {
-    const handler = this.application.handlers.find((each) => each.subscription.name === id && hasDeadLetters(each))
+    const handler = this.application.handlers.find(
+      ({ subscription }) => subscription.name === id && keepsDeadLetters(subscription),
+    )
     if (handler === undefined) throw new HttpError(404, 'The application has no such subscription with dead letters.')
     return handler
   }

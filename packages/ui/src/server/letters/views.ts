@@ -1,6 +1,6 @@
 import type { DeadLetter } from '@waybill/core'
 import { isChannel } from '@waybill/core/internal'
-import { timeOf, type LetterQueue } from '@waybill/operator'
+import { describeContent, timeOf, type LetterQueue } from '@waybill/operator'
 import type { BodyView, LetterRow, LetterView } from '../../protocol.js'
 import { redactedHeaders, type Redact } from '../redaction.js'
 import { BodyReader } from './body.js'
@@ -31,7 +31,7 @@ export async function letterViewOf(queue: LetterQueue, letter: DeadLetter, redac
     failedAt: timeOf(letter.failedAt),
     expiresAt: timeOf(letter.expiresAt),
     headers: redactedHeaders(letter.headers, redact),
-    contentType: [letter.contentType, letter.contentEncoding].filter(Boolean).join(', ') || undefined,
+    contentType: describeContent(letter),
     bytes: letter.body.length,
     body: { form, text: formatJson(text, 'indented'), problem: problem && redact(problem) },
   }
