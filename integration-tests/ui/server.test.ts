@@ -248,6 +248,18 @@ describe('dead letters', () => {
   })
 })
 
+it('describes the application though a JSON Schema of it is not JSON', async () => {
+  const jsonSchema = { input: () => ({ const: 5n }) }
+  const schema = {
+    '~standard': { version: 1, vendor: 'acme', validate: (value: unknown) => ({ value }), jsonSchema },
+  } as const
+  const bus = createBus({ service: 'own', transport: memory(), sends: [command('own', { schema })] })
+  const { routes } = await (await RunningDashboard.start(bus)).call('app', {})
+  expect(routes[0]?.contracts[0]?.schemas[0]?.warnings).toEqual([
+    expect.stringContaining('Its schema has no JSON Schema'),
+  ])
+})
+
 it('shows a body that its codec cannot read in hex, and fails a search of payloads while a registry is down', async () => {
   let decode: Codec['decode'] = () => 1
   const codec: Codec = {

@@ -199,6 +199,11 @@ describe('payloads', () => {
     expect(stderr).toBe('')
   })
 
+  it('a JSON Schema that is not JSON gives a warning, and no failure', async () => {
+    const { root, stderr } = await payloadOf(foreign(() => ({ const: 5n })))
+    expect([root, stderr]).toEqual([{}, expect.stringContaining('Its schema has no JSON Schema')])
+  })
+
   it('a recursive schema refers to itself, at the root and below it', async () => {
     const Tree: z.ZodType = z.object({ leaf: z.boolean(), children: z.array(z.lazy(() => Tree)) })
     const atRoot = await payloadOf(Tree)

@@ -27,7 +27,7 @@ const REMOTE_ERROR = {
 
 /** The JSON Schema of a payload under `key`, and those to which it refers. */
 function payloadSchemas(schema: Contract['schema'], key: string, warn: Warn): Schemas {
-  return embed(jsonSchemaOf(schema, warn), key, warn)
+  return jsonSchemaOf(schema, warn, (root) => embed(root, key, warn))
 }
 
 /** Tells a channel's types apart in keys. With no further dot, it never gives the key of another message's definition. */

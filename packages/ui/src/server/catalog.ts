@@ -18,6 +18,11 @@ export function routesOf({ application, known }: App, redact: Redact): RouteView
   }))
 }
 
+/** Throws now for a value that would otherwise fail the whole answer to the page. */
+function asJson(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value))
+}
+
 function idOf({ namespace }: Application, contract: Contract): string {
   return channelOf(contract, namespace).name
 }
@@ -29,7 +34,7 @@ function contractViewOf(application: Application, contract: Contract, redact: Re
     const warnings: string[] = []
     const jsonSchema = isCodecSchema(schema, codec)
       ? undefined
-      : jsonSchemaOf(schema, (problem) => warnings.push(redact(problem)))
+      : jsonSchemaOf(schema, (problem) => warnings.push(redact(problem)), asJson)
     return {
       title,
       contentType: contentTypeOf(codec ?? {}),
