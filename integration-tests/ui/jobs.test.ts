@@ -129,7 +129,7 @@ describe.runIf(urls && open)('an operator', () => {
     expect(await bank.letters()).toEqual([])
   })
 
-  test.each(['rabbitmq', 'kafka'] as const)(
+  test.each(['rabbitmq', 'kafka', 'nats', 'sqs'] as const)(
     'redrives a key in its order on %s, though its first letter has failed again',
     async (name) => {
       const bank = await Bank.start(await broker(name))
