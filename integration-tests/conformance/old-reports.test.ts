@@ -6,7 +6,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { install, node, waybill } from '../support/installed-package.js'
-import { buildRelease, needReleases } from '../upgrade/release-builds.js'
+import { needReleases } from '../upgrade/need-releases.js'
+import { buildRelease } from '../upgrade/releases.js'
 
 type Comparison = Report & { matrix: ReturnType<typeof matrixOf> }
 

@@ -1,26 +1,12 @@
-import { withLock } from '@waybill/lab'
 import { existsSync } from 'node:fs'
-import { cp, mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises'
+import { cp, mkdtemp, rm, symlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join, parse, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { inject } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { ROOT, run } from './commands.js'
-
-/** Gives `folder` once `fill` has filled it. Of all processes that ask for a folder, only the first calls `fill`. */
-export async function filledOnce(folder: string, fill: (folder: string) => Promise<unknown>): Promise<string> {
-  const marker = `${folder}.done`
-  if (existsSync(marker)) return folder
-  await withLock(folder, async () => {
-    if (existsSync(marker)) return
-    await rm(folder, { recursive: true, force: true })
-    await mkdir(folder)
-    await fill(folder)
-    await writeFile(marker, '')
-  })
-  return folder
-}
+import { filledOnce } from './filled-once.js'
 
 /** As `filledOnce`, for a folder that is removed when this run of the tests ends. */
 export function oncePerRun(name: string, fill: (folder: string) => Promise<unknown>): Promise<string> {

@@ -7,7 +7,7 @@ import { afterAll, beforeAll } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { install } from '../support/installed-package.js'
 import type { Age } from './contracts.js'
-import { buildRelease } from './release-builds.js'
+import { buildRelease } from './releases.js'
 import type { Release } from './releases.js'
 
 /** What the application imports besides Waybill. */

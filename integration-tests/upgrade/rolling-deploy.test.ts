@@ -6,7 +6,7 @@ import { FAILURE, GROUPS, type Age, type Payload } from './contracts.js'
 import { Deployment, needBrokers } from './deployment.js'
 import { useProjects } from './projects.js'
 import { asFirstListed, type Outgoing } from './protocol.js'
-import { needReleases } from './release-builds.js'
+import { needReleases } from './need-releases.js'
 import { Traffic } from './traffic.js'
 
 const stores = await need('postgres')

@@ -8,7 +8,7 @@ import { FAILURE, GROUPS, type ContractName, type Group, type Payload } from './
 import { Deployment, nameOf, needBrokers } from './deployment.js'
 import { useProjects } from './projects.js'
 import { asFirstListed, type Delivered, type Outgoing, type Run, type Sent } from './protocol.js'
-import { needReleases } from './release-builds.js'
+import { needReleases } from './need-releases.js'
 
 const stores = await need('postgres', 'redis')
 const brokers = await needBrokers()

@@ -21,6 +21,14 @@ export function existingBuild(name: string): Build {
   return build
 }
 
+/** A build with the last release in place of the present Waybill. */
+export async function releaseBuild(name: string): Promise<Build> {
+  const { buildRelease, RELEASES } = await import('../../../integration-tests/upgrade/releases.js')
+  const release = RELEASES.at(-1)
+  if (release === undefined) throw new Error('There is no release to compare with.')
+  return newBuild(name, join(await buildRelease(release), 'dist'))
+}
+
 /** Bundles Waybill from its sources, unless `bundled` names a folder that holds a bundle. */
 export async function newBuild(name: string, bundled: string | undefined): Promise<Build> {
   const build = buildNamed(name)

@@ -5,7 +5,7 @@ import { tableOf, type MeasuredRow } from '../report/tables.js'
 import { scenarios } from '../scenarios/index.js'
 import { ratioTo, runsOn, type Row, type Scenario } from '../scenarios/scenario.js'
 import { throughput } from '../scenarios/throughput.js'
-import type { Build } from './build.js'
+import { releaseBuild, type Build } from './build.js'
 import type { Options } from './options.js'
 import { runComparison, runTrial, type Comparison, type Candidate } from './runner.js'
 import { acquireServer, type RunningServer } from './servers.js'
@@ -22,7 +22,7 @@ export interface Plan {
 export function scenariosOn(broker: Broker, plan: Plan): Scenario[] {
   return scenarios
     .filter((it) => runsOn(it, broker))
-    .filter((it) => (plan.options.scenarios?.includes(it.name) ?? true) && candidatesOf(it, plan).length > 0)
+    .filter((it) => (plan.options.scenarios?.includes(it.name) ?? true) && contestantsOf(it, plan).length > 0)
 }
 
 /** Runs the chosen scenarios on one broker, and prints their tables. One that fails does not stop the next. */
@@ -44,10 +44,10 @@ export async function runBroker(broker: Broker, plan: Plan): Promise<void> {
 
 async function runScenario(scenario: Scenario, broker: Broker, server: RunningServer, plan: Plan): Promise<void> {
   const { scale, rounds = scenario.rounds, lab = false, profile = false } = plan.options
+  const candidates = await candidatesOf(scenario, plan)
   const postgres = scenario.needsPostgres === true ? await acquireServer('postgres', lab) : undefined
   const { move } = scenario
   const to = move && (await acquireServer(move.to, lab))
-  const candidates = candidatesOf(scenario, plan)
   const comparison = {
     scenario,
     broker,
@@ -79,9 +79,18 @@ async function runScenario(scenario: Scenario, broker: Broker, server: RunningSe
   await plan.keep(measured(rows).map(({ result }) => result))
 }
 
-function candidatesOf({ contestants }: Scenario, { options, build, before }: Plan): Candidate[] {
-  const names = Object.keys(contestants).filter((name) => options.contestants?.includes(name) ?? true)
-  const candidates = names.map((contestant) => ({ label: contestant, contestant, build }))
+function contestantsOf({ contestants }: Scenario, { options }: Plan): string[] {
+  return Object.keys(contestants).filter((name) => options.contestants?.includes(name) ?? true)
+}
+
+async function candidatesOf(scenario: Scenario, plan: Plan): Promise<Candidate[]> {
+  const { options, before } = plan
+  const names = contestantsOf(scenario, plan)
+  const candidates: Candidate[] = []
+  for (const contestant of names) {
+    const build = contestant === 'release' ? await releaseBuild(`${options.build}-release`) : plan.build
+    candidates.push({ label: contestant, contestant, build })
+  }
   if (before === undefined || !names.includes('waybill')) return candidates
   return [...candidates, { label: 'before', contestant: 'waybill', build: before }]
 }

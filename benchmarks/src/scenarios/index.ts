@@ -1,4 +1,5 @@
 import { batches } from './batches.js'
+import { core } from './core.js'
 import { dashboard } from './dashboard.js'
 import { deadLetters } from './dead-letters.js'
 import { delays } from './delays.js'
@@ -22,6 +23,7 @@ import { waiting } from './waiting.js'
 
 /** Those with large backlogs come last, since a broker may tidy up after them for a while. */
 export const scenarios: readonly Scenario[] = [
+  core,
   throughput,
   ordered,
   hotKey,

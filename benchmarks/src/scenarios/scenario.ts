@@ -15,6 +15,7 @@ export interface Scenario {
   readonly inMemory?: boolean
   /** It runs on `from` alone, and its trials also get a server of the kind `to`. */
   readonly move?: { readonly from: Server; readonly to: Server }
+  /** The contestant named `release` runs on the last release, and so may use only what that has. */
   readonly contestants: Readonly<Record<string, Measure>>
   /** Runs before each measurement, in a process of its own. */
   readonly prepare?: (trial: Trial) => Promise<void>

@@ -1,12 +1,8 @@
 import { waybill } from '../contestants/index.js'
 import { callsInto } from '../trial/calls.js'
-import { burstOf, SENDS_IN_FLIGHT, throughputOf } from '../trial/load.js'
-import { allocatedBy } from '../trial/memory.js'
+import { messageCostOf } from '../trial/message-cost.js'
 import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { differenceFrom, type Measure, type Row, type Scenario } from './scenario.js'
-
-const SECONDS = 1.5
-const COUNTED = 20_000
 
 /** Every span is sampled and recorded, and none is exported. */
 async function registerTracing(): Promise<void> {
@@ -27,13 +23,8 @@ function measure(registerSdk?: () => Promise<void>): Measure {
   return async (trial) => {
     await registerSdk?.()
     const counter = new ArrivalCounter(trial)
-    // In memory, an unlimited sender would build a backlog, and the cost of collecting garbage would grow with it.
-    const burst = burstOf(counter, await waybill(trial, counter.record, {}), 2 * SENDS_IN_FLIGHT)
-    const { cpuUs } = await throughputOf(trial, counter, burst, SECONDS)
-    const count = Math.ceil(COUNTED * trial.scale)
-    const untimed = (): Promise<unknown> => burst(count, { profile: undefined })
-    const allocatedKb = (await allocatedBy(untimed)) / count / 1000
-    return { cpuUs, allocatedKb, calls: (await callsInto('/@opentelemetry/', untimed)) / count }
+    const [cost, perMessage] = await messageCostOf(trial, counter, await waybill(trial, counter.record, {}))
+    return { ...cost, calls: await perMessage((work) => callsInto('/@opentelemetry/', work)) }
   }
 }
 

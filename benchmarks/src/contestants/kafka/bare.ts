@@ -1,55 +1,69 @@
-import type { Consumer, IHeaders, Message } from 'kafkajs'
+import { Consumer, Producer, stringDeserializers, stringSerializers } from '@platformatic/kafka'
+import type { CommitOptionsPartition, MessageToProduce } from '@platformatic/kafka'
 import type { Trial } from '../../trial/trial.js'
 import { batcher } from '../batcher.js'
 import type { Contestant } from '../contestant.js'
 import { decode, encode, idOf, newAttributes } from '../envelope.js'
-import { ALL_REPLICAS, chosenPartition, createTopic, PARTITIONS, stickyPartitions, subscribe } from './topic.js'
+import { ALL_REPLICAS, configOf, createTopic, FETCH_WAIT, stickyPartitions } from './topic.js'
 
 const COMMIT_EVERY_MS = 100
 
-/** kafkajs with batches across calls, sticky partitions, `eachBatch` and commits that nothing waits for. */
+type TextConsumer = Consumer<string, string, string, string>
+
+/** Platformatic's client with batches across calls, sticky partitions, a flowing stream and commits that nothing waits for. */
 export const open: Contestant = async (trial, handle, { raw = false }) => {
-  const kafka = await createTopic(trial)
-  const consumer = await subscribe(trial, kafka)
-  const finished = commitInBackground(trial, consumer)
-  await consumer.run({
-    autoCommit: false,
-    partitionsConsumedConcurrently: PARTITIONS,
-    async eachBatch({ batch }) {
-      const running: Promise<void>[] = []
-      for (const { value, headers } of batch.messages) {
-        const run = handle(decode(String(value), raw), raw ? undefined : readHeaders(headers))
-        if (run instanceof Promise) running.push(run)
-      }
-      await Promise.all(running)
-      finished.set(batch.partition, Number(batch.lastOffset()))
-    },
+  await createTopic(trial)
+  const client = { clientId: trial.name, bootstrapBrokers: configOf(trial).brokers }
+  const consumer: TextConsumer = new Consumer({ ...client, groupId: trial.name, deserializers: stringDeserializers })
+  trial.defer(() => consumer.close(true))
+  const stream = await consumer.consume({
+    topics: [trial.name],
+    mode: 'earliest',
+    autocommit: false,
+    maxWaitTime: FETCH_WAIT.maxWaitTimeInMs,
+  })
+  const handled = commitInBackground(trial, consumer)
+  stream.on('error', trial.fail)
+  stream.on('data', (message) => {
+    handled(message, handle(decode(message.value, raw), raw ? undefined : readHeaders(message.headers)))
   })
 
-  const producer = kafka.producer({ createPartitioner: chosenPartition })
-  await producer.connect()
-  trial.defer(() => producer.disconnect())
+  const producer = new Producer({ ...client, acks: ALL_REPLICAS, serializers: stringSerializers })
+  trial.defer(() => producer.close())
   const place = stickyPartitions()
-  const send = batcher<Message>({ size: 512, inFlight: 5 }, (batch) =>
-    producer.send({ topic: trial.name, acks: ALL_REPLICAS, messages: place(batch) }),
+  const send = batcher<MessageToProduce<string, string, string, string>>({ size: 512, inFlight: 5 }, (batch) =>
+    producer.send({ messages: place(batch) }),
   )
-  return (payment) => send({ value: encode(payment, raw), headers: raw ? undefined : newHeaders(), partition: 0 })
+  return (payment) =>
+    send({ topic: trial.name, value: encode(payment, raw), headers: raw ? undefined : newHeaders(), partition: 0 })
 }
 
-/** Gives the map in which to record each partition's last finished offset. */
-function commitInBackground(trial: Trial, consumer: Consumer): Map<number, number> {
-  const finished = new Map<number, number>()
-  let committing = Promise.resolve()
+/** Gives the function that notes each record and its handler. An offset is committed once all handlers before it have finished. */
+function commitInBackground(
+  trial: Trial,
+  consumer: TextConsumer,
+): (record: CommitOptionsPartition, run: Promise<void> | void) => void {
+  const latest = new Map<number, CommitOptionsPartition>()
+  const running: Promise<void>[] = []
+  let committing: Promise<unknown> = Promise.resolve()
   const timer = setInterval(() => {
-    const offsets = [...finished].map(([partition, last]) => ({ topic: trial.name, partition, offset: `${last + 1}` }))
-    finished.clear()
-    if (offsets.length > 0) committing = committing.then(() => consumer.commitOffsets(offsets)).catch(trial.fail)
+    const offsets = [...latest.values()].map(({ topic, partition, offset, leaderEpoch }) => {
+      return { topic, partition, offset: offset + 1n, leaderEpoch }
+    })
+    latest.clear()
+    if (offsets.length === 0) return
+    committing = Promise.all([committing, ...running.splice(0)])
+      .then(() => consumer.commit({ offsets }))
+      .catch(trial.fail)
   }, COMMIT_EVERY_MS)
   trial.defer(() => {
     clearInterval(timer)
     return committing
   })
-  return finished
+  return (record, run) => {
+    latest.set(record.partition, record)
+    if (run instanceof Promise) running.push(run)
+  }
 }
 
 function newHeaders(): Record<string, string> {
@@ -64,11 +78,11 @@ function newHeaders(): Record<string, string> {
   }
 }
 
-function readHeaders({ ce_id, ce_type, ce_source, ce_time }: IHeaders = {}): string {
+function readHeaders(headers: ReadonlyMap<string, string>): string {
   return idOf({
-    id: ce_id?.toString(),
-    type: ce_type?.toString(),
-    source: ce_source?.toString(),
-    time: ce_time?.toString(),
+    id: headers.get('ce_id'),
+    type: headers.get('ce_type'),
+    source: headers.get('ce_source'),
+    time: headers.get('ce_time'),
   })
 }
