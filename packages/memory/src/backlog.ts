@@ -7,8 +7,8 @@ export interface QueueEntry {
   /** 0 if it never had to wait. */
   readonly dueAt: number
   deliveries: number
-  /** Whether a consumer holds it. */
-  inFlight: boolean
+  /** The consumer that has it in flight. */
+  holder: KeyHolder | undefined
 }
 
 /** A consumer, as the keys that it holds see it. */

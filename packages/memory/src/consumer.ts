@@ -5,11 +5,13 @@ import type { Queue, QueueConsumer } from './queue.js'
 /** The later messages of held keys may fill this much of a window, so that a stuck key leaves room for the others. */
 const NEXT_OF_KEY_SHARE = 0.75
 
+const ACKNOWLEDGED = Promise.resolve()
+
 export class MemoryConsumer implements Consumer, QueueConsumer {
-  private readonly held = new Set<QueueEntry>()
   private readonly window: Window
   private readonly life: AbortController
   private readonly clock: Clock
+  private heldMessages = 0
   private heldBytes = 0
   private paused = false
   private dueTimer: { readonly time: number; readonly cancel: () => void } | undefined
@@ -25,7 +27,7 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
     this.life = lifetime(context.signal)
     this.life.signal.addEventListener('abort', () => {
       this.pause()
-      for (const entry of this.held) this.release(entry)
+      for (const entry of queue.entries()) this.release(entry)
       queue.leave(this.clock)
     })
     queue.join(this)
@@ -42,14 +44,16 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
 
   get hasRoomForNext(): boolean {
     const { messages, bytes } = this.intake.window
-    return !this.paused && this.held.size < NEXT_OF_KEY_SHARE * messages && this.heldBytes < NEXT_OF_KEY_SHARE * bytes
+    return (
+      !this.paused && this.heldMessages < NEXT_OF_KEY_SHARE * messages && this.heldBytes < NEXT_OF_KEY_SHARE * bytes
+    )
   }
 
   deliver(entry: QueueEntry): void {
     const { message, brokerId, storedAt } = entry.stored
     const blocksKey = this.queue.channel.ordered && !this.hasRoomForNext
-    entry.inFlight = true
-    this.held.add(entry)
+    entry.holder = this
+    this.heldMessages++
     this.heldBytes += message.body.length
     this.window.enter(message.body.length)
     this.intake.deliver({
@@ -61,7 +65,7 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
       lease: this.life.signal,
       ack: () => {
         if (this.drop(entry)) this.queue.finish(entry)
-        return Promise.resolve()
+        return ACKNOWLEDGED
       },
       release: () => this.release(entry),
     })
@@ -102,8 +106,9 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
   }
 
   private drop(entry: QueueEntry): boolean {
-    if (!this.held.delete(entry)) return false
-    entry.inFlight = false
+    if (entry.holder !== this) return false
+    entry.holder = undefined
+    this.heldMessages--
     this.heldBytes -= entry.stored.message.body.length
     this.window.leave(entry.stored.message.body.length)
     return true

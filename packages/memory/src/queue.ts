@@ -73,7 +73,7 @@ export class Queue {
   /** The consumers own the timers, so that a queue which nobody reads keeps no process alive. */
   push(stored: Stored, dueAt: number = stored.message.dueAt ?? 0): void {
     const waits = dueAt > stored.storedAt && !this.channel.ordered
-    const entry = { stored, dueAt: waits ? dueAt : 0, deliveries: 0, inFlight: false }
+    const entry = { stored, dueAt: waits ? dueAt : 0, deliveries: 0, holder: undefined }
     this.unhandled.set(stored, entry)
     if (waits) {
       this.waiting.push(entry)

@@ -20,9 +20,9 @@ export interface Size {
 export const BUFFER_LIMIT: Size = { messages: 100_000, bytes: 64 * 1024 * 1024 }
 
 /** Makes broker ids unique across processes: each counts its offsets from 1, and an inbox may outlive a process. */
-const instance = randomUUID()
+const idPrefix = `${randomUUID()}/`
 let offset = 0
 
 export function stored(message: ReceivedMessage, storedAt: number): Stored {
-  return { offset: ++offset, brokerId: `${instance}/${offset}`, storedAt, message }
+  return { offset: ++offset, brokerId: idPrefix + String(offset), storedAt, message }
 }

@@ -1,6 +1,6 @@
 import { isDate, isUint8Array } from 'node:util/types'
 import { formatPath } from '../support/text.js'
-import { isCodecValue, isPlain } from './values.js'
+import { hasOwn, isCodecValue, isPlain } from './values.js'
 
 /** How deep objects and arrays may nest. Schemas and handlers recurse, and a deep payload would overflow the stack. */
 export const MAX_DEPTH = 64
@@ -15,20 +15,47 @@ export function copyForCodec(value: unknown): unknown {
   return copy(value, [], true)
 }
 
+/** A deep copy of what `copyJson` gave, which needs no checks. */
+export function cloneJson(json: unknown): unknown {
+  if (typeof json !== 'object' || json === null) return json
+  if (Array.isArray(json)) return json.map(cloneJson)
+  const clone: Record<string, unknown> = { ...json }
+  for (const key in clone) {
+    if (typeof clone[key] === 'object' && hasOwn(clone, key)) clone[key] = cloneJson(clone[key])
+  }
+  return clone
+}
+
 export function checkDepth(depth: number): void {
   if (depth === MAX_DEPTH) throw new Error(`the payload nests deeper than ${MAX_DEPTH} levels, or holds itself`)
 }
 
 function copy(value: unknown, path: PropertyKey[], forCodec: boolean): unknown {
-  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
+  if (isKeptAsItIs(value)) return value
   // JSON has no -0.
-  if (Number.isFinite(value)) return value === 0 && !forCodec ? 0 : value
+  if (value === 0) return forCodec ? value : 0
   if (forCodec && isCodecValue(value)) return copyCodecValue(value)
   if (!isPlain(value)) checkInstance(value, path, forCodec)
   checkDepth(path.length)
-  if (Array.isArray(value)) return Array.from(value, (item, index) => copyChild(item, index, path, forCodec))
+  return Array.isArray(value) ? copyItems(value, path, forCodec) : copyFields(value as object, path, forCodec)
+}
+
+function isKeptAsItIs(value: unknown): boolean {
+  return (
+    typeof value === 'string' || typeof value === 'boolean' || value === null || (Number.isFinite(value) && value !== 0)
+  )
+}
+
+function copyItems(items: readonly unknown[], path: PropertyKey[], forCodec: boolean): unknown[] {
+  const result: unknown[] = []
+  for (const item of items) result.push(copyChild(item, result.length, path, forCodec))
+  return result
+}
+
+function copyFields(value: object, path: PropertyKey[], forCodec: boolean): object {
   const result: Record<string, unknown> = {}
-  for (const key of Object.keys(value as object)) {
+  for (const key in value) {
+    if (!hasOwn(value, key)) continue
     const child = (value as Record<string, unknown>)[key]
     // An `undefined` property can be left out, since it reads back as `undefined`. An array item would become `null`.
     if (child === undefined) continue
@@ -41,6 +68,7 @@ function copy(value: unknown, path: PropertyKey[], forCodec: boolean): unknown {
 }
 
 function copyChild(child: unknown, key: PropertyKey, path: PropertyKey[], forCodec: boolean): unknown {
+  if (isKeptAsItIs(child)) return child
   path.push(key)
   const result = copy(child, path, forCodec)
   path.pop()

@@ -1,6 +1,7 @@
 import { escapeUnits } from '../support/text.js'
 import { checkDepth, copyJson } from './copy.js'
 import { quoteInexactNumbers, type LongNumbers } from './numbers.js'
+import { hasOwn } from './values.js'
 
 const BEYOND_BMP = /[\ud800-\udfff\ufffe\uffff]/g
 const utf8 = new TextDecoder('utf-8', { fatal: true })
@@ -40,5 +41,6 @@ function checkParsed(value: unknown, depth: number): void {
   if (value === Infinity || value === -Infinity) throw new Error(`a number in the payload reads as ${value}`)
   if (typeof value !== 'object' || value === null) return
   checkDepth(depth)
-  for (const child of Array.isArray(value) ? value : Object.values(value)) checkParsed(child, depth + 1)
+  if (Array.isArray(value)) for (const item of value) checkParsed(item, depth + 1)
+  else for (const key in value) if (hasOwn(value, key)) checkParsed((value as Record<string, unknown>)[key], depth + 1)
 }

@@ -34,7 +34,7 @@ export function checkIdentifier(value: unknown, what: string): string {
   if (typeof value !== 'string') throw new Error(`the ${what} must be a string, not ${typeof value}`)
   if (value === '') throw new Error(`the ${what} is empty`)
   if (!value.isWellFormed()) throw new Error(`the ${what} is not valid Unicode`)
-  if (Buffer.byteLength(value) > MAX_IDENTIFIER_BYTES) {
+  if (3 * value.length > MAX_IDENTIFIER_BYTES && Buffer.byteLength(value) > MAX_IDENTIFIER_BYTES) {
     throw new Error(`the ${what} is longer than ${MAX_IDENTIFIER_BYTES} bytes`)
   }
   return value

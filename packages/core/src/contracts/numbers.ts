@@ -2,7 +2,9 @@ import { compareNumber, splitNumber } from 'lossless-json'
 import { forEachValue } from './values.js'
 
 /** A double holds every number of up to 15 digits whose exponent has up to two. */
-const MAY_BE_ROUNDED = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+e[-+]?\d{3})/i
+const MAY_BE_ROUNDED = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE][-+]?\d{3})/
+/** As one more alternative of the pattern above, this would double its cost. */
+const BARE_NUMBER = /^\s*[-\d]/
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi
 const LONG_INTEGER = /^-?\d{16,}$/
 
@@ -21,7 +23,7 @@ export const NO_LONG_NUMBERS: LongNumbers = { quoted: [], unquoted: [] }
 
 /** Valid JSON, with each number that `JSON.parse` would round, and each of `also`, written as a string. */
 export function quoteInexactNumbers(json: string, also?: ReadonlySet<string>): { text: string; numbers: LongNumbers } {
-  if (!MAY_BE_ROUNDED.test(json)) return { text: json, numbers: NO_LONG_NUMBERS }
+  if (!MAY_BE_ROUNDED.test(json) && !BARE_NUMBER.test(json)) return { text: json, numbers: NO_LONG_NUMBERS }
   const numbers = { quoted: [] as string[], unquoted: [] as string[] }
   const text = json.replace(STRING_OR_NUMBER, (token) => {
     if (token.startsWith('"')) return token

@@ -32,11 +32,24 @@ export function equalsJson(value: unknown, json: unknown): boolean {
   if (typeof json !== 'object' || json === null) return value === json || Object.is(value, json)
   if (!isPlain(json)) return isDeepStrictEqual(value, json)
   if (!isPlain(value) || Array.isArray(value) !== Array.isArray(json)) return false
-  let missing = Object.keys(json).length
-  for (const key of Object.keys(value)) {
-    if (value[key] === undefined && !Array.isArray(value)) continue
-    if (!Object.hasOwn(json, key) || !equalsJson(value[key], json[key])) return false
+  if (Array.isArray(json)) return equalsItems(value as unknown as unknown[], json)
+  let missing = 0
+  for (const key in json) if (hasOwn(json, key)) missing++
+  for (const key in value) {
+    if (!hasOwn(value, key) || value[key] === undefined) continue
+    if (!hasOwn(json, key) || !equalsJson(value[key], json[key])) return false
     missing--
   }
   return missing === 0
+}
+
+function equalsItems(items: readonly unknown[], json: readonly unknown[]): boolean {
+  // The count of keys shows a hole, and a property that is not an item.
+  if (items.length !== json.length || Object.keys(items).length !== json.length) return false
+  return json.every((item, index) => equalsJson(items[index], item))
+}
+
+/** In a `for…in` loop V8 compiles this form to nothing, which it does not do for `Object.hasOwn`. `Object.keys` would allocate. */
+export function hasOwn(value: object, key: string): boolean {
+  return Object.prototype.hasOwnProperty.call(value, key)
 }

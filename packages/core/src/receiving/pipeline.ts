@@ -99,13 +99,17 @@ export class ReceivePipeline {
     if (this.closed) job.recall()
     this.inFlight.add(job)
     // 2. Work out a foreign message's id and key, without letting later messages pass it.
-    void this.arrivalOrder.run(identify(job, registration, this.decoder), () => {
-      if (!job.isForAnotherGroup && job.message.copiedAt === undefined && job.isDue) this.reportReceived(job)
-      // 3. On an ordered channel, wait for the earlier messages of the key.
-      this.batches?.collector.arriving(job)
-      if (registration.route.channel.ordered) this.perKey.enter(job.message.key, job)
-      else this.start(job)
-    })
+    const identified = identify(job, registration, this.decoder)
+    if (this.arrivalOrder.passes(identified)) this.enter(job)
+    else void this.arrivalOrder.run(identified, this.enter.bind(this, job))
+  }
+
+  private enter(job: Job): void {
+    if (!job.isForAnotherGroup && job.message.copiedAt === undefined && job.isDue) this.reportReceived(job)
+    // 3. On an ordered channel, wait for the earlier messages of the key.
+    this.batches?.collector.arriving(job)
+    if (this.registration.route.channel.ordered) this.perKey.enter(job.message.key, job)
+    else this.start(job)
   }
 
   /** Never rejects. */
@@ -136,7 +140,11 @@ export class ReceivePipeline {
       if (outcome === undefined && batches?.runner.accepts(job)) outcome = await batches.collector.add(job)
       else if (outcome === undefined && (await this.limiter.acquire(job))) {
         // 9. Isolate a message that may be poison, and 10. run the handler.
-        outcome = await poison.run(job, (beforeHandler) => this.attempt(job, limit, beforeHandler))
+        if (poison.tryEnter(job)) {
+          outcome = await this.attempt(job, limit, undefined)
+          const checking = poison.leave(job, outcome)
+          if (checking !== undefined) await checking
+        } else outcome = await poison.run(job, this.attempt.bind(this, job, limit))
         this.limiter.release()
       }
       if (outcome?.kind === 'postponed') {
@@ -201,17 +209,24 @@ export class ReceivePipeline {
 
   /** One run, under the broker's longest lease, or after the acknowledgement for `at-most-once`. */
   private attempt(job: Job, limit: LeaseLimit | undefined, beforeHandler: BeforeHandler): Promise<Outcome | undefined> {
-    const { delivery, timeoutMs, graceMs } = this.registration
-    const { runner } = this.stages
     if (!job.active) return Promise.resolve(undefined)
-    if (limit !== undefined) {
-      return limit.watch(
-        () => runner.run(job, beforeHandler),
-        timeoutMs + graceMs,
-        () => runner.cutShort(job),
-      )
-    }
-    if (delivery !== 'at-most-once') return runner.run(job, beforeHandler)
+    if (this.registration.delivery === 'at-most-once') return this.runAfterAcknowledging(job)
+    const { runner } = this.stages
+    return limit === undefined ? runner.run(job, beforeHandler) : this.runWithin(limit, job, beforeHandler)
+  }
+
+  private runWithin(limit: LeaseLimit, job: Job, beforeHandler: BeforeHandler): Promise<Outcome | undefined> {
+    const { timeoutMs, graceMs } = this.registration
+    const { runner } = this.stages
+    return limit.watch(
+      () => runner.run(job, beforeHandler),
+      timeoutMs + graceMs,
+      () => runner.cutShort(job),
+    )
+  }
+
+  private runAfterAcknowledging(job: Job): Promise<Outcome | undefined> {
+    const { runner } = this.stages
     return new Promise((resolve) => {
       this.inFlight.acknowledge(job, (confirmed) => resolve(confirmed && !job.lost ? runner.run(job) : undefined))
     })

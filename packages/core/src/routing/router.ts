@@ -2,6 +2,7 @@ import { channelOf, signatureOf, type Channel } from '../contracts/channel.js'
 import type { Contract } from '../contracts/contract.js'
 import type { Transport } from '../transport/spi/transport.js'
 import { WaybillError } from '../support/errors.js'
+import { rememberingLast } from '../support/remembering-last.js'
 import { brokersOf } from './brokers.js'
 
 /** A channel on a transport. Sending, receiving and the outbox all work on routes, and never ask for "the" broker. */
@@ -25,6 +26,8 @@ export class Router {
   private readonly transportByChannel = new Map<string, Transport>()
   private readonly routes = new Map<Transport, Map<string, Route>>()
   private readonly routeByContract = new WeakMap<Contract, Route>()
+  /** The rows of an outbox batch share their channel. */
+  private readonly signatureOf = rememberingLast(signatureOf)
 
   constructor(
     readonly namespace: string | undefined,
@@ -63,7 +66,7 @@ export class Router {
   /** An outbox row names its own `transport`, since it goes to the broker that it was written for. */
   routeTo(channel: Channel, transport = this.transportOf(channel.name)): Route {
     const bySignature = this.routes.get(transport) ?? new Map<string, Route>()
-    const signature = signatureOf(channel)
+    const signature = this.signatureOf(channel)
     const route = bySignature.get(signature) ?? { channel, transport }
     this.routes.set(transport, bySignature.set(signature, route))
     return route

@@ -116,18 +116,8 @@ export class BatchSender implements ChannelSender {
     if (pending.settled) return promise
     pending.deadline = this.deadlines.add(pending)
     if (position === undefined || message.key === undefined) void this.batcher.add(pending)
-    else {
-      pending.group = this.keyGroups.add(message.key, pending, wireSize(message))
-      // A message that was already sent waits for its own result, since the broker may have stored it.
-      position.onFailureAhead = () => {
-        if (pending.unanswered === 0) this.failIfBehindFailure(pending)
-      }
-      position.releaseNext()
-    }
-    if (signal === undefined) return promise
-    return promise.finally(
-      onAbort(signal, () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason)),
-    )
+    else this.joinKeyGroup(pending, message.key, position)
+    return signal === undefined ? promise : promise.finally(this.failOnAbort(pending, signal))
   }
 
   /** Gives up on all that is pending, for a caller that sends it elsewhere. The sends behind them do not fail. */
@@ -138,14 +128,27 @@ export class BatchSender implements ChannelSender {
     }
   }
 
+  private joinKeyGroup(pending: Pending, key: string, position: QueuePosition): void {
+    pending.group = this.keyGroups.add(key, pending, wireSize(pending.message))
+    // A message that was already sent waits for its own result, since the broker may have stored it.
+    position.onFailureAhead = () => {
+      if (pending.unanswered === 0) this.failIfBehindFailure(pending)
+    }
+    position.releaseNext()
+  }
+
+  private failOnAbort(pending: Pending, signal: AbortSignal): () => void {
+    return onAbort(signal, () => this.fail(pending, 'SEND_ABORTED', 'its signal aborted', signal.reason))
+  }
+
   /** A key's group goes on growing in the batcher, so the groups that no longer fit the limits go into a later batch. */
-  private unpack(items: readonly Item[]): Pending[] {
+  private unpack(items: Item[]): Pending[] {
+    if (items.every(isSingle)) return items
     const limits = this.link.transport.batch
-    const hasGroups = items.some((item) => 'items' in item)
     const batch: Pending[] = []
     let bytes = 0
     for (const item of items) {
-      const size = hasGroups ? sizeOf(item) : 0
+      const size = sizeOf(item)
       if (batch.length > 0 && (batch.length + countOf(item) > limits.messages || bytes + size > limits.bytes)) {
         void this.batcher.add(item)
         continue
@@ -160,7 +163,7 @@ export class BatchSender implements ChannelSender {
   }
 
   private async flush(batch: Pending[]): Promise<void> {
-    const unsettled = (): Pending[] => batch.filter(({ settled }) => !settled)
+    const unsettled = (): Pending[] => (batch.every(isUnsettled) ? batch : (batch = batch.filter(isUnsettled)))
     // A send during `start()` has not failed just because the link is yet to connect.
     const { firstAttempt } = this.link
     if (firstAttempt !== undefined) await unlessAborted(firstAttempt, this.stopped).catch(ignore)
@@ -193,7 +196,9 @@ export class BatchSender implements ChannelSender {
       const results = await session.connection.send(this.channel, messages)
       // Count all rejections before settling any, so that sends behind a failed one report `rejected` and not
       // `unknown`.
-      for (const [index, pending] of batch.entries()) if (wasRejected(results[index])) pending.unanswered--
+      batch.forEach((pending, index) => {
+        if (wasRejected(results[index])) pending.unanswered--
+      })
       batch.forEach((pending, index) => this.settle(pending, results[index]))
       throttled = batch.every(({ settled }, index) => settled || results[index]?.status === 'throttled')
     } catch (error) {
@@ -261,6 +266,14 @@ export class BatchSender implements ChannelSender {
   private report(error: unknown): void {
     this.runtime.health.report(this.link.component(`Sending "${this.channel.contract}"`), error)
   }
+}
+
+function isSingle(item: Item): item is Pending {
+  return !('items' in item)
+}
+
+function isUnsettled({ settled }: Pending): boolean {
+  return !settled
 }
 
 function sizeOf(item: Item): number {

@@ -59,15 +59,15 @@ export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayl
   const { contract, payload, options, origin, question } = request
   try {
     const key = contract.orderBy && checkIdentifier(contract.orderBy(value), 'key from orderBy')
+    const given = options.id ?? contract.id?.(value)
     const id =
-      options.id ??
-      (contract.id
-        ? contract.id(value)
-        : (origin?.nextId({ contract: contract.name, payload, options }) ?? randomUUID()))
+      given !== undefined || contract.id !== undefined
+        ? checkIdentifier(given, 'id')
+        : (origin?.nextId({ contract: contract.name, payload, options }) ?? randomUUID())
     const { delayMs, expiresInMs = contract.expiresInMs } = options
     const sentAt = runtime.clock.now()
     return {
-      id: checkIdentifier(id, 'id'),
+      id,
       type: isMessageType(contract) ? contract.type : contract.name,
       source: runtime.service,
       sentAt,

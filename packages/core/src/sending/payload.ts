@@ -1,5 +1,5 @@
 import type { Contract } from '../contracts/contract.js'
-import { copyForCodec, copyJson } from '../contracts/copy.js'
+import { cloneJson, copyForCodec } from '../contracts/copy.js'
 import { encodeJson } from '../contracts/json.js'
 import { prune } from '../contracts/prune.js'
 import { validate, type Validated } from '../contracts/validate.js'
@@ -53,21 +53,46 @@ export function bytesOf({ json, body }: Snapshot): number {
  * payload.
  */
 export function checkPayload(contract: Contract, given: Snapshot, transport: Transport): Awaitable<CheckedPayload> {
-  const { codec } = contract
-  const ready = ({ json, body = NO_BYTES }: Snapshot, value: unknown): CheckedPayload => {
-    if (codec !== undefined) return { body, value, encode: () => encodeWithCodec(contract, codec, json, transport) }
-    checkSize({ kind: contract.kind, contract: contract.name }, { body }, transport)
-    return { body, value }
-  }
-  const accept = (checked: Validated): Awaitable<CheckedPayload> => {
-    if (!checked.valid) throw unsendable('INVALID_PAYLOAD', contract, checked.problem, checked.cause)
-    const { value } = checked
-    if (equalsJson(value, given.json)) return ready(given, value)
-    return prune(contract, given.json, value).then((json) => ready(snapshotOf(contract, json, transport), value))
-  }
   // The schema gets a copy, since some validators strip their input in place.
-  const checked = validate(contract, codec === undefined ? copyJson(given.json) : copyForCodec(given.json))
-  return checked instanceof Promise ? checked.then(accept) : accept(checked)
+  const checked = validate(contract, contract.codec === undefined ? cloneJson(given.json) : copyForCodec(given.json))
+  if (!(checked instanceof Promise)) return accept(contract, given, transport, checked)
+  return checked.then(accept.bind(undefined, contract, given, transport))
+}
+
+function accept(
+  contract: Contract,
+  given: Snapshot,
+  transport: Transport,
+  checked: Validated,
+): Awaitable<CheckedPayload> {
+  if (!checked.valid) throw unsendable('INVALID_PAYLOAD', contract, checked.problem, checked.cause)
+  const { value } = checked
+  return equalsJson(value, given.json)
+    ? ready(contract, given, value, transport)
+    : pruned(contract, given, value, transport)
+}
+
+async function pruned(
+  contract: Contract,
+  given: Snapshot,
+  value: unknown,
+  transport: Transport,
+): Promise<CheckedPayload> {
+  const json = await prune(contract, given.json, value)
+  return ready(contract, snapshotOf(contract, json, transport), value, transport)
+}
+
+function ready(
+  contract: Contract,
+  { json, body = NO_BYTES }: Snapshot,
+  value: unknown,
+  transport: Transport,
+): CheckedPayload {
+  const { codec } = contract
+  if (codec !== undefined)
+    return { body, value, encode: encodeWithCodec.bind(undefined, contract, codec, json, transport) }
+  checkSize({ kind: contract.kind, contract: contract.name }, { body }, transport)
+  return { body, value }
 }
 
 /** All of a send's work on its payload, for callers that need no order and do not wait for a codec. */

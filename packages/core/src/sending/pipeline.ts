@@ -43,7 +43,9 @@ export class SendPipeline {
   }
 
   send(request: SendRequest, snapshot: Snapshot): Awaitable<Receipt> {
-    return this.inCallOrder(request, this.validate(request.contract, snapshot))
+    const checked = checkPayload(request.contract, snapshot, this.route.transport)
+    if (this.callOrder.passes(checked) && request.options.signal === undefined) return this.enqueue(request, checked)
+    return this.inCallOrder(request, this.withinTimeLimit(request.contract, checked))
   }
 
   /** Sends an outbox row, which passed all other stages before it was written. */
@@ -63,8 +65,7 @@ export class SendPipeline {
     }
   }
 
-  private validate(contract: Contract, snapshot: Snapshot): Awaitable<CheckedPayload> {
-    const checked = checkPayload(contract, snapshot, this.route.transport)
+  private withinTimeLimit(contract: Contract, checked: Awaitable<CheckedPayload>): Awaitable<CheckedPayload> {
     if (!(checked instanceof Promise)) return checked
     return this.timeLimit.bound(checked, (cut) => {
       throw this.interrupted(cut, contract, 'its schema had not answered')
@@ -91,19 +92,20 @@ export class SendPipeline {
   }
 
   private enqueue(request: SendRequest, checked: CheckedPayload): Promise<Receipt> {
-    const { contract, options, operation } = request
-    const { signal, tx } = options
+    const { operation, question } = request
     const message = buildEnvelope(request, checked, this.runtime)
     operation?.describe(message)
-    const { id, key } = message
-    if (request.question !== undefined) request.question.id = id
-    const start = (position?: QueuePosition): Promise<Receipt> =>
-      operation === undefined
-        ? this.runCodec(request, message, checked, position)
-        : operation.within(() => this.runCodec(request, message, checked, position))
-    if (key === undefined) return start()
+    if (question !== undefined) question.id = message.id
+    if (message.key !== undefined) return this.inKeyOrder(request, message, message.key, checked)
+    return this.start(request, message, checked, undefined)
+  }
+
+  private inKeyOrder(request: SendRequest, message: Message, key: string, checked: CheckedPayload): Promise<Receipt> {
+    const { contract } = request
+    const { signal, tx } = request.options
+    const { id } = message
     return this.queueOf(tx && rootOf(tx)).run(key, {
-      start,
+      start: (position) => this.start(request, message, checked, position),
       behindFailure: (cause) =>
         unsendable('PREDECESSOR_FAILED', contract, 'an earlier message of its key failed', cause, id),
       abort: signal && {
@@ -114,6 +116,17 @@ export class SendPipeline {
   }
 
   /** The codec runs in the key's turn, so that no later send of the key passes one that fails for a registry's outage. */
+  private start(
+    request: SendRequest,
+    message: Message,
+    checked: CheckedPayload,
+    position: QueuePosition | undefined,
+  ): Promise<Receipt> {
+    const { operation } = request
+    if (operation === undefined) return this.runCodec(request, message, checked, position)
+    return operation.within(this.runCodec.bind(this, request, message, checked, position))
+  }
+
   private runCodec(
     request: SendRequest,
     envelope: Message,
@@ -153,18 +166,25 @@ export class SendPipeline {
     return this.timeLimit.bound(encoding, giveUp, options.signal)
   }
 
-  /** Once the time limit or the signal has failed the send, a late call of `next` stores nothing. */
   private runMiddleware(
     request: SendRequest,
     message: Message,
     payload: unknown,
     position: QueuePosition | undefined,
   ): Promise<Receipt> {
+    if (this.middleware.length > 0) return this.storeThroughMiddleware(request, message, payload, position)
+    const checked = request.options.headers === undefined ? message : withCheckedHeaders(request, message, this.runtime)
+    return this.store(request, checked, position)
+  }
+
+  /** Once the time limit or the signal has failed the send, a late call of `next` stores nothing. */
+  private storeThroughMiddleware(
+    request: SendRequest,
+    message: Message,
+    payload: unknown,
+    position: QueuePosition | undefined,
+  ): Promise<Receipt> {
     const { contract, options } = request
-    if (this.middleware.length === 0) {
-      const checked = options.headers === undefined ? message : withCheckedHeaders(request, message, this.runtime)
-      return this.store(request, checked, position)
-    }
     const { id, key, headers } = message
     let result: Promise<Receipt> | undefined
     const storeOnce = (): Promise<Receipt> =>

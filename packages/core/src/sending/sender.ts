@@ -66,9 +66,9 @@ export class Sender {
     return receipt
   }
 
-  /** Sends an outbox row to the broker of `route`. */
-  async forward(route: Route, message: Message): Promise<void> {
-    await this.pipelineOf(route).forward(message)
+  /** Sends an outbox row to the broker of `route`. Throws at once if that cannot honour its channel. */
+  forward(route: Route, message: Message): Promise<void> {
+    return this.pipelineOf(route).forward(message)
   }
 
   /** Sends a reply, which has no contract and passes no middleware. */

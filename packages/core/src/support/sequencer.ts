@@ -6,9 +6,14 @@ export type Awaitable<T> = T | Promise<T>
 export class Sequencer {
   private tail: Promise<void> | undefined
 
+  /** Whether `value` has nothing to wait for. Its caller can then go on at once, and need not allocate a `next`. */
+  passes<T>(value: Awaitable<T>): value is T {
+    return this.tail === undefined && !(value instanceof Promise)
+  }
+
   /** Calls `next` with the value once every earlier call's `next` was called, or its value failed. */
   run<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
-    if (this.tail === undefined && !(value instanceof Promise)) return next(value)
+    if (this.passes(value)) return next(value)
     // The value may fail before its turn comes, and must not count as unhandled meanwhile.
     if (value instanceof Promise) value.catch(ignore)
     const ready = (this.tail ?? Promise.resolve()).then(() => value)

@@ -1,17 +1,20 @@
 import { createHash } from 'node:crypto'
 import type { Channel } from '../contracts/channel.js'
 import { existingOn } from '../contracts/existing.js'
+import { rememberingLast } from '../support/remembering-last.js'
 import type { IdScope, Message } from './spi/message.js'
 
 /** The source that the core gives to a foreign message that names none. */
 export const UNKNOWN_SOURCE = 'unknown'
 
-const URI_DELIMITER = /[/:]/
-
 /** What RFC 3986 allows anywhere in the path of a relative reference, and so in a source. */
 const PATH = /^(?!\/\/)[\w.~!$&'()*+,;=@/-]*$/
 /** A name such as `urn:acme:billing` or `https://acme.example:8443/billing`. */
 const ABSOLUTE_URI = /^[a-z][a-z\d+.-]*:(\/\/[\w.-]+(:\d+)?(?=\/|$)|(?!\/\/|$))[\w.~!$&'()*+,;=:@/-]*$/i
+
+// Nearly every message of a process has the same source as the one before.
+const isPath = rememberingLast((source: string) => PATH.test(source))
+const hasUriDelimiter = rememberingLast((source: string) => /[/:]/.test(source))
 
 /** CloudEvents demands a URI-reference as the source, and a service may have any name. */
 export function asUriReference(service: string): string {
@@ -25,7 +28,7 @@ export function asUriReference(service: string): string {
 export function idScopeOf({ idScope, type, source }: Message, channel: Channel, transport: string): IdScope {
   if (idScope !== undefined) return idScope
   if (source === UNKNOWN_SOURCE) return 'contract'
-  const isOwn = type === channel.contract && !URI_DELIMITER.test(source) && existingOn(channel, transport) === undefined
+  const isOwn = type === channel.contract && !hasUriDelimiter(source) && existingOn(channel, transport) === undefined
   return isOwn ? 'contract' : 'source'
 }
 
@@ -34,7 +37,7 @@ export function idScopeOf({ idScope, type, source }: Message, channel: Channel, 
  * where its source has to be written in another form.
  */
 export function markedAsOwn(message: Message, channel: Channel, transport: string): Message {
-  const isPlain = idScopeOf(message, channel, transport) === 'contract' && PATH.test(message.source)
+  const isPlain = idScopeOf(message, channel, transport) === 'contract' && isPath(message.source)
   return isPlain ? message : { ...message, idScope: 'contract' }
 }
 

@@ -17,7 +17,14 @@ export function identify(
   { onDeadLetter }: Pick<Registration, 'onDeadLetter'>,
   decoder: EarlyDecoder,
 ): Awaitable<void> {
-  if (!lacksIdOrKey(job)) return undefined
+  return lacksIdOrKey(job) ? identifyByPayload(job, onDeadLetter, decoder) : undefined
+}
+
+function identifyByPayload(
+  job: Job,
+  onDeadLetter: Registration['onDeadLetter'],
+  decoder: EarlyDecoder,
+): Awaitable<void> {
   const finish = (result: EarlyResult): void => {
     if (result === undefined) return
     apply(job, result)

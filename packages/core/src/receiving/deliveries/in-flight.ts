@@ -1,7 +1,9 @@
+import type { DeliveryInfo } from '../../runtime/events.js'
 import type { Runtime } from '../../runtime/runtime.js'
 import { deferred, ignore, promiseTry, type Deferred } from '../../support/async.js'
 import { LinkedList } from '../../support/linked-list.js'
 import { redactError } from '../../support/logger.js'
+import type { Delivery } from '../../transport/spi/consumer.js'
 import type { Disposition, Job } from './job.js'
 
 /** Acknowledgements that are under way, and were sent between two calls of `acknowledgedSince`. */
@@ -10,12 +12,24 @@ interface AckGroup {
   answered?: Deferred<void>
 }
 
+/** The acknowledgements that wait for one answer of the broker. */
+interface AckBatch {
+  readonly answer: Promise<void>
+  readonly acks: {
+    readonly info: DeliveryInfo
+    readonly reported: boolean
+    readonly group: AckGroup
+    readonly done: ((confirmed: boolean) => void) | undefined
+  }[]
+}
+
 /** The deliveries that one subscription holds, until each is released or its acknowledgement has been answered. */
 export class InFlightDeliveries {
   private readonly jobs = new LinkedList<Job>()
   private readonly watchedLeases = new WeakSet<AbortSignal>()
   private pendingAcks = 0
   private ackGroup: AckGroup = { pending: 0 }
+  private lastBatch: AckBatch | undefined
   private earlierAckGroups: Promise<unknown> = Promise.resolve()
   /** When an acknowledgement last failed, on the monotonic clock. */
   private ackFailedAt = -Infinity
@@ -45,7 +59,7 @@ export class InFlightDeliveries {
     if (!job.acknowledged && !job.lost) {
       if (disposition === 'ack') this.acknowledge(job)
       // If the release fails, the message goes back to the broker when its consumer closes.
-      else promiseTry(() => job.delivery.release()).catch(ignore)
+      else release(job.delivery).catch(ignore)
     }
     job.node?.remove()
     this.resolveIfEmpty()
@@ -55,29 +69,13 @@ export class InFlightDeliveries {
   acknowledge(job: Job, done?: (confirmed: boolean) => void): void {
     // An `at-most-once` job comes here again if its codec became unavailable after the acknowledgement.
     if (job.acknowledged) return done?.(true)
-    const { logger, events } = this.runtime
-    const { info, reported } = job
-    const group = this.ackGroup
-    const succeeded = (): void => {
-      if (reported) events.emit('acknowledged', info)
-      this.ackAnswered(group)
-      done?.(true)
-    }
-    const failed = (err: unknown): void => {
-      const level = this.runtime.harness?.isInjected?.(err) ? 'debug' : 'warn'
-      logger[level]({ ...info, err: redactError(err) }, 'An acknowledgement failed. The message may come again')
-      this.ackFailedAt = this.runtime.clock.monotonic()
-      this.ackAnswered(group)
-      done?.(false)
-    }
     job.acknowledged = true
     this.pendingAcks++
-    group.pending++
-    try {
-      job.delivery.ack().then(succeeded, failed)
-    } catch (error) {
-      failed(error)
-    }
+    this.ackGroup.pending++
+    const answer = answerTo(job.delivery)
+    // An adapter gives one promise to all acknowledgements of a batch, and so they share one reaction too.
+    if (this.lastBatch?.answer !== answer) this.lastBatch = this.watchAnswer(answer)
+    this.lastBatch.acks.push({ info: job.info, reported: job.reported, group: this.ackGroup, done })
   }
 
   /** Waits for the acknowledgements that are under way now. False if any has failed since `time`, on the monotonic clock. */
@@ -100,10 +98,34 @@ export class InFlightDeliveries {
     lease.addEventListener('abort', () => this.onLeaseLost(lease))
   }
 
-  private ackAnswered(group: AckGroup): void {
-    if (--group.pending === 0) group.answered?.resolve()
-    this.pendingAcks--
-    this.resolveIfEmpty()
+  private watchAnswer(answer: Promise<void>): AckBatch {
+    const batch: AckBatch = { answer, acks: [] }
+    answer.then(
+      () => this.answered(batch, undefined),
+      (error: unknown) => this.answered(batch, { error }),
+    )
+    return batch
+  }
+
+  private answered(batch: AckBatch, failure: { readonly error: unknown } | undefined): void {
+    if (this.lastBatch === batch) this.lastBatch = undefined
+    for (const { info, reported, group, done } of batch.acks) {
+      if (failure !== undefined) this.reportFailure(info, done !== undefined, failure.error)
+      else if (reported) this.runtime.events.emit('acknowledged', info)
+      if (--group.pending === 0) group.answered?.resolve()
+      this.pendingAcks--
+      this.resolveIfEmpty()
+      done?.(failure === undefined)
+    }
+  }
+
+  private reportFailure(info: DeliveryInfo, isBeforeRun: boolean, error: unknown): void {
+    const { logger, harness, clock } = this.runtime
+    const text = isBeforeRun
+      ? 'An acknowledgement failed, so the at-most-once handler does not run. The message may come again, or be lost'
+      : 'An acknowledgement failed. The message may come again'
+    logger[harness?.isInjected?.(error) ? 'debug' : 'warn']({ ...info, err: redactError(error) }, text)
+    this.ackFailedAt = clock.monotonic()
   }
 
   private get isEmpty(): boolean {
@@ -115,4 +137,16 @@ export class InFlightDeliveries {
     this.emptied?.resolve()
     this.emptied = undefined
   }
+}
+
+function answerTo(delivery: Delivery): Promise<void> {
+  try {
+    return delivery.ack()
+  } catch (error) {
+    return Promise.reject(error as Error)
+  }
+}
+
+function release(delivery: Delivery): Promise<void> {
+  return promiseTry(() => delivery.release())
 }

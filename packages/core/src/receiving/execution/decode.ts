@@ -1,6 +1,6 @@
 import type { Contract } from '../../contracts/contract.js'
 import type { Parsed } from '../../contracts/json.js'
-import { misconvertedIn, roundedIn } from '../../contracts/numbers.js'
+import { misconvertedIn, NO_LONG_NUMBERS, roundedIn } from '../../contracts/numbers.js'
 import { validate, type Validated } from '../../contracts/validate.js'
 import { CodecUnavailableError, hasCode } from '../../support/errors.js'
 import type { Awaitable } from '../../support/sequencer.js'
@@ -43,18 +43,31 @@ export function decode(
   limits: DecodeLimits,
   quoting?: ReadonlySet<string>,
 ): Awaitable<Decoded> {
+  const decoding = { contract, content, limits, quoting }
   let parsed: Awaitable<Parsed>
   try {
     parsed = readBody(contract, content, limits.maxBytes, quoting)
   } catch (error) {
     return unreadable(contract, content, error)
   }
-  if (!(parsed instanceof Promise)) return check(contract, content, limits, parsed, quoting)
-  const decoding = parsed.then(
-    (late) => () => check(contract, content, limits, late, quoting),
+  return parsed instanceof Promise ? checkWhenRead(decoding, parsed) : check(decoding, parsed)
+}
+
+/** The arguments of one call of `decode`. */
+interface Decoding {
+  readonly contract: Pick<Contract, 'name' | 'schema' | 'codec'>
+  readonly content: Content
+  readonly limits: DecodeLimits
+  readonly quoting: ReadonlySet<string> | undefined
+}
+
+function checkWhenRead(decoding: Decoding, parsed: Promise<Parsed>): Promise<Decoded> {
+  const { contract, content, limits } = decoding
+  const reading = parsed.then(
+    (late) => () => check(decoding, late),
     (error: unknown) => () => unreadable(contract, content, error),
   )
-  return limits.bound(decoding).then(
+  return limits.bound(reading).then(
     (next) => next(),
     (cause: unknown) => ({
       unavailable: new CodecUnavailableError(`The codec of "${contract.name}" gave no answer in time.`, { cause }),
@@ -62,33 +75,41 @@ export function decode(
   )
 }
 
-function check(
-  contract: Pick<Contract, 'name' | 'schema' | 'codec'>,
-  content: Content,
-  limits: DecodeLimits,
+function check(decoding: Decoding, parsed: Parsed): Awaitable<Decoded> {
+  const checked = validate(decoding.contract, parsed.json)
+  return checked instanceof Promise
+    ? interpretWhenChecked(decoding, parsed, checked)
+    : interpret(decoding, parsed, checked)
+}
+
+function interpretWhenChecked(decoding: Decoding, parsed: Parsed, checked: Promise<Validated>): Promise<Decoded> {
+  return (decoding.limits.boundSchema?.(checked) ?? checked).then(
+    (late) => interpret(decoding, parsed, late),
+    (error: unknown) => ({
+      reason: 'invalid-payload',
+      error: `the schema gave ${messageOf(error)}`,
+      input: parsed.json,
+    }),
+  )
+}
+
+function interpret(
+  { contract, content, limits, quoting }: Decoding,
   { json, numbers }: Parsed,
-  quoting: ReadonlySet<string> | undefined,
+  checked: Validated,
 ): Awaitable<Decoded> {
-  const interpret = (checked: Validated): Awaitable<Decoded> => {
-    if (!checked.valid && content.tombstone) {
-      return { reason: 'malformed-body', error: 'the message has no body, and the schema does not accept null' }
-    }
-    if (!checked.valid) {
-      return { reason: 'invalid-payload', error: checked.problem + adviceOn(numbers.quoted[0]), input: json }
-    }
-    const misconverted = quoting === undefined ? misconvertedIn(checked.value, json, numbers) : []
-    if (misconverted.length > 0) return decode(contract, content, limits, new Set(misconverted))
-    const rounded = roundedIn(checked.value, json, numbers)
-    if (rounded === undefined) return { payload: checked.value }
-    return { reason: 'invalid-payload', error: `the schema rounds a number${adviceOn(rounded)}`, input: json }
+  if (!checked.valid && content.tombstone) {
+    return { reason: 'malformed-body', error: 'the message has no body, and the schema does not accept null' }
   }
-  const checked = validate(contract, json)
-  if (!(checked instanceof Promise)) return interpret(checked)
-  return (limits.boundSchema?.(checked) ?? checked).then(interpret, (error: unknown) => ({
-    reason: 'invalid-payload',
-    error: `the schema gave ${messageOf(error)}`,
-    input: json,
-  }))
+  if (!checked.valid) {
+    return { reason: 'invalid-payload', error: checked.problem + adviceOn(numbers.quoted[0]), input: json }
+  }
+  if (numbers === NO_LONG_NUMBERS) return { payload: checked.value }
+  const misconverted = quoting === undefined ? misconvertedIn(checked.value, json, numbers) : []
+  if (misconverted.length > 0) return decode(contract, content, limits, new Set(misconverted))
+  const rounded = roundedIn(checked.value, json, numbers)
+  if (rounded === undefined) return { payload: checked.value }
+  return { reason: 'invalid-payload', error: `the schema rounds a number${adviceOn(rounded)}`, input: json }
 }
 
 function unreadable({ codec }: Pick<Contract, 'codec'>, content: Content, error: unknown): Defect | Unavailable {

@@ -1,4 +1,4 @@
-import type { DecodeContext } from '../../contracts/codec.js'
+import type { Codec, DecodeContext } from '../../contracts/codec.js'
 import { READ_JSON, type ContextWithReader } from '../../contracts/codecs.js'
 import { withoutContentEncoding } from '../../contracts/compression.js'
 import type { Contract } from '../../contracts/contract.js'
@@ -27,9 +27,18 @@ export function readBody(
   const body = plainBodyOf(content, maxBytes)
   checkEnvelope(content, body, codec !== undefined)
   if (codec === undefined) return decodeJson(body, quoting)
+  return readWithCodec(codec, body, contextOf(name, content, body, maxBytes), quoting)
+}
+
+function readWithCodec(
+  codec: Codec,
+  body: Uint8Array,
+  given: DecodeContext,
+  quoting: ReadonlySet<string> | undefined,
+): Awaitable<Parsed> {
   let numbers = NO_LONG_NUMBERS
   const context: ContextWithReader = {
-    ...contextOf(name, content, body, maxBytes),
+    ...given,
     [READ_JSON](bytes) {
       const parsed = decodeJson(bytes, quoting)
       numbers = parsed.numbers

@@ -55,7 +55,7 @@ export class Run implements Origin, DecodeLimits {
   /**
    * The sends that must succeed for the run to succeed, whether or not the handler awaits them or catches their errors.
    */
-  private readonly parts: Promise<unknown>[] = []
+  private parts: Promise<unknown>[] | undefined
   private ids: DerivedIds | undefined
 
   constructor(
@@ -134,13 +134,13 @@ export class Run implements Origin, DecodeLimits {
   require<T>(part: Promise<T>): Promise<T> {
     // `finish` reports the failure.
     part.catch(ignore)
-    if (!this.ended) this.parts.push(part)
+    if (!this.ended) (this.parts ??= []).push(part)
     return part
   }
 
   /** After the handler returned: waits for all its sends, and throws unless the run has succeeded. */
   finish(): Promise<void> | undefined {
-    if (this.parts.length > 0) return this.awaitParts()
+    if (this.parts !== undefined) return this.awaitParts(this.parts)
     this.succeed()
     return undefined
   }
@@ -153,9 +153,9 @@ export class Run implements Origin, DecodeLimits {
     this.conclude = undefined
   }
 
-  private async awaitParts(): Promise<void> {
+  private async awaitParts(parts: readonly Promise<unknown>[]): Promise<void> {
     // A send's continuation may add another send, which the array's iterator then visits.
-    for (const part of this.parts) await part
+    for (const part of parts) await part
     this.succeed()
   }
 

@@ -118,7 +118,6 @@ export class Runner {
     return [...this.shortGraces.items(), ...this.graces.items(), ...this.timeouts.items()]
   }
 
-  /** A method of its own, since V8 would allocate the closure's scope for untraced runs too. */
   private beginTraced(run: Run, operation: Operation, beforeHandler: BeforeHandler): Promise<Outcome> {
     return traced(operation, () => this.begin(run, beforeHandler))
   }
@@ -126,6 +125,10 @@ export class Runner {
   private begin(run: Run, beforeHandler: BeforeHandler): Promise<Outcome> {
     const { idempotency } = this.parts
     if (idempotency === undefined || run.tx !== undefined) return this.enter(run, beforeHandler)
+    return this.enterOnce(idempotency, run, beforeHandler)
+  }
+
+  private enterOnce(idempotency: HandlerIdempotencyStore, run: Run, beforeHandler: BeforeHandler): Promise<Outcome> {
     // A store may call back in another async context, so the run's span is made active again.
     return runIdempotently(
       idempotency,
@@ -184,17 +187,21 @@ export class Runner {
   }
 
   private handle(run: Run, payload: unknown): unknown {
-    const { contract } = run.job
-    const { middleware } = this.parts
     const invoke = run.batch?.invoke ?? this.parts.invoke
-    const { group } = this.registration.subscription
     const ctx = new RunContext(run)
-    if (middleware.length === 0) return invoke(run, payload, ctx)
+    return this.parts.middleware.length === 0
+      ? invoke(run, payload, ctx)
+      : this.throughMiddleware(run, invoke, payload, ctx)
+  }
+
+  private throughMiddleware(run: Run, invoke: Invoke, payload: unknown, ctx: RunContext): Promise<void> {
+    const { contract } = run.job
+    const { group } = this.registration.subscription
     const handle = async (): Promise<void> => {
       await invoke(run, payload, ctx)
     }
     const innermost = run.tx === undefined ? handle : () => run.require(handle())
-    return throughMiddleware(middleware, { contract, group, payload, ctx }, innermost)
+    return throughMiddleware(this.parts.middleware, { contract, group, payload, ctx }, innermost)
   }
 
   private giveUp(run: Run): void {

@@ -56,6 +56,25 @@ export class PoisonMessageDetector {
       : this.locks.handlers.shared(job, () => this.runUnlogged(job, attempt))
   }
 
+  /**
+   * What `run` does before the attempt of an ordinary job, for a caller that spares itself `run`'s promises. If it
+   * returns true, make the attempt and call `leave`. Otherwise call `run`.
+   */
+  tryEnter(job: Job): boolean {
+    const isOrdinary = this.registration.delivery !== 'at-most-once' && job.active && !this.isCandidate(job)
+    if (!isOrdinary || !this.locks.handlers.tryShared()) return false
+    this.stalls.enter()
+    return true
+  }
+
+  /** The outcome may be acted on once the result, if there is one, has resolved. */
+  leave(job: Job, outcome: Outcome | undefined): Promise<void> | undefined {
+    const { releaseShared } = this.locks.handlers
+    const checking = this.afterUnlogged(job, outcome)
+    if (checking === undefined) releaseShared()
+    return checking?.finally(releaseShared)
+  }
+
   /** Whether the job's runs are recorded in the crash log. Such a job shares no batch. */
   isCandidate(job: Job): boolean {
     return (
@@ -109,15 +128,21 @@ export class PoisonMessageDetector {
     if (!job.active) return undefined
     this.stalls.enter()
     const outcome = await attempt()
+    await this.afterUnlogged(job, outcome)
+    return outcome
+  }
+
+  private afterUnlogged(job: Job, outcome: Outcome | undefined): Promise<void> | undefined {
     this.stalls.leave()
-    if (!this.stalls.stalled && !this.lostToBlock.has(job.delivery.lease)) return outcome
-    const checked = this.wasBlocked(job).then((blocked) => {
-      if (blocked) this.recordBlock(job, this.crashLog.newRun(job.identity, 'shared'))
-    })
+    if (!this.stalls.stalled && !this.lostToBlock.has(job.delivery.lease)) return undefined
+    const checked = this.recordIfBlocked(job)
     // After a success, acknowledge at once, since that may still get through. After a failure, first find out whether
     // the lease is lost: a retry or dead letter would otherwise be stored beside the redelivered message.
-    if (outcome?.kind !== 'processed') await checked
-    return outcome
+    return outcome?.kind === 'processed' ? undefined : checked
+  }
+
+  private async recordIfBlocked(job: Job): Promise<void> {
+    if (await this.wasBlocked(job)) this.recordBlock(job, this.crashLog.newRun(job.identity, 'shared'))
   }
 
   /**

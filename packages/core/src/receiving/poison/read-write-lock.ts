@@ -12,7 +12,14 @@ export class ReadWriteLock {
   /** Resolves when the last caller of `exclusive` has left. */
   private exclusiveReleased: Promise<void> | undefined
 
-  private readonly releaseShared = (): void => {
+  /** Takes the lock shared, unless that needs a wait. After true, call `releaseShared`. */
+  tryShared(): boolean {
+    if (this.exclusiveReleased !== undefined) return false
+    this.sharedHolders++
+    return true
+  }
+
+  readonly releaseShared = (): void => {
     if (--this.sharedHolders === 0) this.sharedReleased?.resolve()
   }
 

@@ -44,9 +44,10 @@ export function headersFrom(entries: Iterable<readonly [name: string, value: str
 
 /** What the CloudEvents NATS binding escapes: space, `"`, `%` and all that is not printable ASCII. */
 const UNPRINTABLE = /[^!#$&-~]+/g
+const PRINTABLE = /^[!#$&-~]*$/
 
 export function percentEncode(value: string): string {
-  if (value.search(UNPRINTABLE) < 0) return value
+  if (PRINTABLE.test(value)) return value
   return value.isWellFormed() ? value.replace(UNPRINTABLE, encodeURIComponent) : value.replace(UNPRINTABLE, escapeBytes)
 }
 

@@ -1,4 +1,5 @@
 import { CONTENT_ENCODING, isContentEncoding, isReservedHeader } from '../../contracts/metadata.js'
+import { rememberingLast } from '../../support/remembering-last.js'
 import { asUriReference } from '../identity.js'
 import {
   parseContentEncoding,
@@ -73,7 +74,7 @@ export function toHeaders(message: Message, dialect: HeaderDialect): Record<stri
   const names = NAMES[prefix]
   const encode = percentEncoded ? percentEncode : verbatim
   const wire: Record<string, string> = {}
-  for (const [name, value] of Object.entries(message.headers)) wire[wireName(name, dialect)] = encode(value)
+  for (const name of Object.keys(message.headers)) wire[wireName(name, dialect)] = encode(message.headers[name] ?? '')
   wire[names.version] = '1.0'
   wire[names.id] = encode(message.id)
   wire[names.type] = encode(message.type)
@@ -237,11 +238,3 @@ const formatSentAt = rememberingLast(formatTime)
 const parseSentAt = rememberingLast(parseTime)
 const formatCutAt = rememberingLast(formatTime)
 const parseCutAt = rememberingLast(parseTime)
-
-function rememberingLast<In, Out>(convert: (input: In) => Out): (input: In) => Out {
-  let last: { readonly input: In; readonly output: Out } | undefined
-  return (input) => {
-    if (last === undefined || last.input !== input) last = { input, output: convert(input) }
-    return last.output
-  }
-}
