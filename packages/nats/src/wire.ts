@@ -63,7 +63,7 @@ function headersOf(message: Message): Record<string, string> {
   const headers = toHeaders(message, DIALECT)
   // NATS has no property for the content type, and `toHeaders` leaves the default one out.
   headers['ce-datacontenttype'] ??= contentTypeOf(message)
-  for (const name in headers) headers[name] = escapeHeader(headers[name] ?? '')
+  for (const name in headers) if (headers[name]?.includes('Nats-')) headers[name] = escapeHeader(headers[name])
   return headers
 }
 
@@ -127,6 +127,7 @@ export interface Origin {
 
 /** `$JS.ACK.[domain.account.]stream.consumer.deliveries.stream-sequence.delivery-sequence.time.pending[.more]` */
 const SHORT_ACK_SUBJECT = /^\$JS\.ACK\.([^.]+)\.[^.]+\.(\d+)\.(\d+)\.(\d+)\.(\d+)\.\d+$/
+const FIRST_DELIVERY = /^\$JS\.ACK\.[^.]+\.[^.]+\.1\.\d+\.\d+\.\d+\.\d+$/
 const LONG_ACK_SUBJECT = /^\$JS\.ACK\.[^.]+\.[^.]+\.([^.]+)\.[^.]+\.(\d+)\.(\d+)\.(\d+)\.(\d+)\./
 
 export function originOf(ackSubject: string): Origin {
@@ -138,6 +139,11 @@ export function originOf(ackSubject: string): Origin {
     deliverySequence: Number(fields[4]),
     storedAt: fields[5] ?? '',
   }
+}
+
+/** As `originOf` gives it, for the one field that every delivery needs. Most are first deliveries. */
+export function deliveriesOf(ackSubject: string): number {
+  return FIRST_DELIVERY.test(ackSubject) ? 1 : originOf(ackSubject).deliveries
 }
 
 /** A foreign message without a time counts as sent when its stream stored it. */

@@ -16,12 +16,12 @@ export function manage<T>(client: Client, work: (manager: JetStreamManager) => P
 /** Calls an endpoint of JetStream's API where the client's manager will not do. */
 export async function callApi<Response>(client: Client, endpoint: string, request: object): Promise<Response> {
   const reply = client.connection.request(`${client.apiPrefix}.${endpoint}`, textMessage(JSON.stringify(request)))
-  return parseResponse(await reply) as Response
+  return parseResponse((await reply).body) as Response
 }
 
 /** Resolves when the stream of one of Waybill's own subjects has the message. */
 export async function store(client: Client, subject: string, message: NatsMessage): Promise<PubAck> {
-  return parsePubAck(await client.connection.request(subject, message))
+  return parsePubAck((await client.connection.request(subject, message)).body)
 }
 
 /** Throws unless a stream says that it has the message. The client's `publish` takes any subscriber's JSON for that. */

@@ -1,4 +1,4 @@
-import { headers as createHeaders, type Msg, type MsgHdrs } from 'nats'
+import { MsgHdrsImpl, type Msg, type MsgHdrs } from 'nats'
 import { decodeHeaderValue, headersFrom } from 'waybill/transport'
 import { MAX_HEADER_BYTES } from '../limits.js'
 
@@ -40,10 +40,11 @@ export function headerBytes(headers: Headers): number {
   return bytes && bytes + BLOCK_BYTES
 }
 
+/** The client's `append` compares each name with all earlier ones, and checks characters that `wire.ts` has encoded. */
 export function toClientHeaders(headers: Headers): MsgHdrs | undefined {
-  let converted: MsgHdrs | undefined
-  for (const name in headers) (converted ??= createHeaders()).append(name, headers[name] ?? '')
-  return converted
+  let record: Record<string, string[]> | undefined
+  for (const name in headers) (record ??= {})[name] = [headers[name] ?? '']
+  return record && MsgHdrsImpl.fromRecord(record)
 }
 
 /** Never throws, because the client stops reading its socket when a subscription's callback does. */
@@ -55,15 +56,15 @@ export function fromClientMessage(message: Msg): Incoming {
   let size = data.length + (parsed ? BLOCK_BYTES : 0)
   for (const [name, values] of parsed ?? []) {
     for (const value of values) {
-      size += name.length + Buffer.byteLength(value) + LINE_BYTES
+      const bytes = Buffer.byteLength(value)
+      size += name.length + bytes + LINE_BYTES
       if (name !== '') headers[name] = value
-      if (values.length > 1 || value.includes('\ufffd')) isExact = false
+      if (values.length > 1 || (bytes > value.length && value.includes('\ufffd'))) isExact = false
     }
   }
   if (!isExact) Object.assign(headers, parseHeaderBlock(headerBlockBefore(data)))
   // A view keeps everything that came in the same read of the socket alive, so a small body is copied.
-  const view = new Uint8Array(data.buffer, data.byteOffset, data.length)
-  const body = view.length > 0.9 * data.buffer.byteLength ? view : view.slice()
+  const body = data.length > 0.9 * data.buffer.byteLength ? data : Buffer.from(data)
   const status = parsed?.code ? parsed.status : ''
   return { subject, reply, status, headers, body, size, hasUnreadableHeaders: parsed === null }
 }

@@ -6,6 +6,7 @@ import type { Settings } from '../options.js'
 import { fits } from '../wire.js'
 import { toDenied, type Denials } from './denials.js'
 import { fromClientMessage, headerBytes, toClientHeaders, type Incoming, type NatsMessage } from './message.js'
+import { noResponders, OpenRequests, type Answer } from './open-requests.js'
 import { describeServer, type ServerFacts } from './server.js'
 
 export interface SubjectSubscription {
@@ -31,6 +32,7 @@ export class ServerConnection {
   /** Resolves when the server says that it is about to shut down. */
   readonly lameDuck: Promise<void>
   private readonly waits = new Set<(error: Error) => void>()
+  private readonly requests: OpenRequests
 
   /** Throws `UNSUPPORTED` for a server that Waybill cannot use. */
   constructor(
@@ -40,8 +42,17 @@ export class ServerConnection {
     private readonly denials: Denials,
   ) {
     this.server = describeServer(nats.info, settings)
+    this.requests = new OpenRequests(nats, {
+      inbox: this.newInbox(),
+      clock: context.clock,
+      timeoutMs: settings.requestTimeoutMs,
+      timedOut: (subject) => this.timedOut(subject),
+      inboxDenied: (error) => this.translate(error, 'the inbox') as Error,
+    })
     this.closed = nats.closed().then((error) => {
-      for (const reject of this.waits) reject(new Error('the connection ended'))
+      const ended = new Error('the connection ended')
+      for (const reject of this.waits) reject(ended)
+      this.requests.failAll(ended)
       return error ?? new Error('the server closed the connection')
     })
     this.lameDuck = new Promise((resolve) => void this.watchStatus(resolve).catch(ignore))
@@ -70,32 +81,15 @@ export class ServerConnection {
     if (!this.isClosed) this.publish(subject, message)
   }
 
-  /** Resolves with the body of the reply. Only for subjects on which the server alone replies. */
-  async request(subject: string, message: NatsMessage): Promise<Uint8Array> {
-    this.checkSendable(message)
-    const options = { timeout: this.settings.requestTimeoutMs, headers: toClientHeaders(message.headers) }
-    try {
-      return (await this.nats.request(subject, message.body, options)).data
-    } catch (error) {
-      throw this.translate(error, subject)
-    }
+  async request(subject: string, message: NatsMessage): Promise<Incoming> {
+    const [answer] = (await this.requestAll([subject], () => message)) as [Answer]
+    if (answer instanceof Error) throw answer
+    return answer
   }
 
-  /**
-   * For a reply that can carry another program's headers. The client's own `request` parses the headers of a reply
-   * while it reads the socket, and stops reading for good at a header that it refuses.
-   */
-  async requestForeign(subject: string, message: NatsMessage): Promise<Incoming> {
-    this.checkSendable(message)
-    const { promise, resolve, reject } = deferred<Incoming>()
-    const inbox = this.nats.subscribe(this.newInbox(), {
-      max: 1,
-      callback: (error, reply) => (error ? reject(this.translate(error, subject)) : resolve(fromClientMessage(reply))),
-    })
-    this.publish(subject, message, inbox.getSubject())
-    const reply = await this.waitFor(promise, subject).finally(() => inbox.isClosed() || inbox.unsubscribe())
-    if (reply.status.startsWith('503') && reply.body.length === 0) throw noResponders(subject)
-    return reply
+  /** Publishes the messages in order before it returns, and resolves when each has its answer. Never rejects. */
+  requestAll(subjects: readonly string[], messageAt: (index: number) => NatsMessage): Promise<Answer[]> {
+    return this.requests.send(subjects, (index, reply) => this.publish(subjects[index] ?? '', messageAt(index), reply))
   }
 
   /** Makes requests with the client's JetStream manager. */
@@ -187,11 +181,10 @@ export class ServerConnection {
     if (this.nats.info?.ldm === true) onLameDuck()
     for await (const { type, permissionContext } of this.nats.status()) {
       if (type === Events.LDM) onLameDuck()
-      if (permissionContext !== undefined) this.denials.report(permissionContext)
+      if (permissionContext === undefined) continue
+      this.denials.report(permissionContext)
+      if (permissionContext.operation === 'publish')
+        this.requests.deny(permissionContext.subject, toDenied(permissionContext))
     }
   }
-}
-
-function noResponders(subject: string): NotDelivered {
-  return new NotDelivered(`nothing listens on ${subject}`)
 }

@@ -98,7 +98,7 @@ async function readEncoded(client: Client, stream: string, query: MessageQuery):
 /** Any replica may answer a direct read, so it is used only where the leader's answer may not get through. */
 async function readDirectly(client: Client, stream: string, query: MessageQuery): Found {
   const { status, headers, body, hasUnreadableHeaders } = await withinBudget(client, () =>
-    client.connection.requestForeign(`${client.apiPrefix}.DIRECT.GET.${stream}`, textMessage(JSON.stringify(query))),
+    client.connection.request(`${client.apiPrefix}.DIRECT.GET.${stream}`, textMessage(JSON.stringify(query))),
   )
   if (hasUnreadableHeaders) return rereadMessage(client, stream, query, body.length)
   const { 'Nats-Subject': subject = '', 'Nats-Sequence': seq, 'Nats-Time-Stamp': time = '' } = headers

@@ -21,7 +21,8 @@ export type AckWaiter = 'none' | 'partition' | 'handler'
 
 /** Sends acknowledgements in batches. A durable applies them in order, so as a rule only its last needs an answer. */
 export class Acks {
-  private readonly batcher: Batcher<Lease, Promise<void> | undefined>
+  /** Each durable has its own batches, so that one without a leader holds up no other. */
+  private readonly batchers = new Map<Durable, Batcher<string>>()
   private readonly resendTimers = new Set<() => void>()
 
   /**
@@ -32,18 +33,15 @@ export class Acks {
     private readonly client: Client,
     private readonly waiter: AckWaiter,
     private readonly leasedUntil: () => number,
-  ) {
-    const linger = { clock: client.context.clock, ms: waiter === 'none' ? LINGER_MS : 0 }
-    this.batcher = new Batcher((leases) => Promise.resolve(this.send(leases)), { messages: MAX_BATCH, linger })
-  }
+  ) {}
 
   /** Resolves when the server has the acknowledgement. */
-  async add(lease: Lease): Promise<void> {
-    await this.batcher.request(lease)
+  add({ durable, subject }: Lease): Promise<void> {
+    return (this.batchers.get(durable) ?? this.open(durable)).add(subject)
   }
 
   flush(): void {
-    void this.batcher.flush()
+    for (const batcher of this.batchers.values()) void batcher.flush()
   }
 
   /** Sends the last batch, and ends all resending. */
@@ -52,17 +50,24 @@ export class Acks {
     for (const cancel of this.resendTimers) cancel()
   }
 
-  /** Returns the confirmation of each lease, so that a durable without a leader holds up no other. */
-  private send(leases: Lease[]): (Promise<void> | undefined)[] {
+  private open(durable: Durable): Batcher<string> {
+    const { waiter, client } = this
+    const batcher = new Batcher<string>((subjects) => this.send(subjects), {
+      // A change of leader can drop some and answer a later one. That costs a duplicate, which at-most-once cannot afford.
+      messages: waiter === 'handler' ? 1 : MAX_BATCH,
+      linger: { clock: client.context.clock, ms: waiter === 'none' ? LINGER_MS : 0 },
+    })
+    this.batchers.set(durable, batcher)
+    return batcher
+  }
+
+  private async send(subjects: string[]): Promise<void> {
     const { connection, context } = this.client
     const until = this.leasedUntil()
     if (context.clock.monotonic() >= until) throw new Error('the lease was lost')
-    // A change of leader can drop some and answer a later one. That costs a duplicate, which at-most-once cannot afford.
-    if (this.waiter === 'handler') return leases.map(({ subject }) => connection.request(subject, EMPTY).then(ignore))
-    const subjects = new Map(leases.map(({ durable }) => [durable, new Array<string>()]))
-    for (const { durable, subject } of leases) subjects.get(durable)?.push(subject)
-    const confirmations = new Map([...subjects].map(([durable, own]) => [durable, this.sendUntilConfirmed(own, until)]))
-    return leases.map(({ durable }) => confirmations.get(durable))
+    await (this.waiter === 'handler'
+      ? connection.request(subjects[0] ?? '', EMPTY)
+      : this.sendUntilConfirmed(subjects, until))
   }
 
   /** Settles with the first answer or failure, but goes on resending after a failure. */

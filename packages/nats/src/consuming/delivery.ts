@@ -1,5 +1,5 @@
 import type { Delivery, ReceivedMessage } from 'waybill/transport'
-import { originOf } from '../wire.js'
+import { deliveriesOf, originOf } from '../wire.js'
 import type { Lease } from './acks.js'
 import type { Leases } from './leases.js'
 import type { PullWindow } from './pull-window.js'
@@ -34,7 +34,7 @@ export class NatsDelivery implements Delivery {
   }
 
   get redeliveries(): number {
-    return Math.max(0, originOf(this.held.subject).deliveries - 1 - this.delayedNaks)
+    return Math.max(0, deliveriesOf(this.held.subject) - 1 - this.delayedNaks)
   }
 
   get blocksKey(): boolean {

@@ -23,7 +23,7 @@ export function answerPresenceChecks(
 /** A worker that is connected and does not answer counts too. */
 export async function hasWorkers(client: Client, subscription: Subscription): Promise<boolean> {
   try {
-    await client.connection.requestForeign(presenceSubject(subscription), EMPTY)
+    await client.connection.request(presenceSubject(subscription), EMPTY)
     return true
   } catch (error) {
     // If this ping fails, the silence was the connection's and not a worker's.
@@ -36,7 +36,7 @@ export async function hasWorkers(client: Client, subscription: Subscription): Pr
  * As `hasWorkers`, but with no wait for a silent worker: the server reports "no responders" before it answers a ping.
  */
 export async function hasWorkersQuickly(client: Client, subscription: Subscription): Promise<boolean> {
-  const answered = client.connection.requestForeign(presenceSubject(subscription), EMPTY).then(
+  const answered = client.connection.request(presenceSubject(subscription), EMPTY).then(
     () => true,
     (error: unknown) => {
       if (error instanceof NotDelivered) return false

@@ -9,6 +9,7 @@ import {
 import type { Client } from '../client/client.js'
 import { parsePubAck, store } from '../client/jetstream.js'
 import { headerBytes, type NatsMessage } from '../client/message.js'
+import type { Answer } from '../client/open-requests.js'
 import { tierFor } from '../delays/tiers.js'
 import { sendFailure, TooLarge } from '../errors.js'
 import { RECORD_OVERHEAD_BYTES } from '../limits.js'
@@ -25,25 +26,31 @@ export async function sendBatch(client: Client, channel: Channel, batch: readonl
     return batch.map(() => ({ status: 'refused', cause }))
   }
   if (channel.transient) return publishAll(client, channelSubject(channel, '*'), batch)
-  // Each call publishes before it first waits, so the messages leave in the order of the batch.
-  return Promise.all(batch.map((message) => storeMessage(client, channel, message).catch(sendFailure)))
+  // A delayed event is sent live, because each group has a delay stream of its own.
+  const isDelayed = ({ dueAt }: Message): boolean => dueAt !== undefined && channel.kind === 'command'
+  const subjects = batch.map((message) =>
+    isDelayed(message) ? tierSubject(client, channel, message) : sourceSubject(channel, message),
+  )
+  const scope = existing === undefined ? '' : `${channel.name}:`
+  const answers = await client.connection.requestAll(subjects, (index) => {
+    const message = batch[index] as Message
+    // An asker ignores a repeated reply, so the stream need not remember the ids of replies.
+    const encoded = channel.addressed
+      ? encodeRepeatable(message)
+      : encode(message, deduplicationIdOf(message, channel), scope)
+    if (!isDelayed(message)) checkCap(channel, subjects[index] ?? '', encoded)
+    return encoded
+  })
+  return answers.map(resultOf)
 }
 
-async function storeMessage(client: Client, channel: Channel, message: Message): Promise<SendResult> {
-  const isExisting = existingSubject(channel) !== undefined
-  // An asker ignores a repeated reply, so the stream need not remember the ids of replies.
-  const encoded = channel.addressed
-    ? encodeRepeatable(message)
-    : encode(message, deduplicationIdOf(message, channel), isExisting ? `${channel.name}:` : '')
-  // A delayed event is sent live, because each group has a delay stream of its own.
-  const isDelayed = message.dueAt !== undefined && channel.kind === 'command'
-  const subject = isDelayed ? tierSubject(client, channel, message) : sourceSubject(channel, message)
-  if (!isDelayed) checkCap(channel, subject, encoded)
-  // On an existing subject, another program's subscriber may reply before the stream does.
-  const { duplicate } = isExisting
-    ? parsePubAck((await client.connection.requestForeign(subject, encoded)).body)
-    : await store(client, subject, encoded)
-  return duplicate ? DUPLICATE : STORED
+function resultOf(answer: Answer): SendResult {
+  if (answer instanceof Error) return sendFailure(answer)
+  try {
+    return parsePubAck(answer.body).duplicate ? DUPLICATE : STORED
+  } catch (error) {
+    return sendFailure(error)
+  }
 }
 
 /**
