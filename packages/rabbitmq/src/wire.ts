@@ -70,7 +70,16 @@ export function contentOf(message: Message): Content {
       if (isEnvelopeType(message.contentType)) headers[name] = value
     } else if (isShort(name)) headers[name] = value.isWellFormed() ? value : encodeHeaderValue(value)
   }
+  if (Object.keys(headers).length === 1) properties.headers = tableWithOnlyTime(headers['ce-time'])
   return { properties, body: toBuffer(message.body) }
+}
+
+/** amqplib makes each table the prototype of another, which is slow for an object that V8 has not yet used as one. */
+let lastTable: Content['properties']['headers'] = {}
+
+function tableWithOnlyTime(time: unknown): Content['properties']['headers'] {
+  if (lastTable['ce-time'] !== time) lastTable = { 'ce-time': time }
+  return lastTable
 }
 
 /** A message from a delay queue, to be published again without the headers that belong to that queue. */
