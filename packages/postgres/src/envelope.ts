@@ -42,18 +42,55 @@ export function writeEnvelope(channel: Channel, message: Message, migrates = fal
   return JSON.stringify(stored)
 }
 
+const withoutChannel = envelope.omit({ channel: true })
+
+/** Most rows of a batch begin with the same text, which is then parsed and checked once. */
+let known: { readonly prefix: string; readonly channel: Channel } | undefined
+
 /** Throws if the row is damaged. */
 export function readEnvelope(
   text: string,
   body: Uint8Array,
 ): { channel: Channel; message: Message; migrates: boolean } {
+  let stored: z.output<typeof withoutChannel>
+  if (known !== undefined && text.startsWith(known.prefix)) {
+    stored = parseOptions(withoutChannel, JSON.parse(`{${text.slice(known.prefix.length)}`), 'envelope in the outbox')
+  } else {
+    const json: unknown = JSON.parse(text)
+    const whole = parseOptions(envelope, json, 'envelope in the outbox')
+    const prefix = `{"channel":${JSON.stringify((json as typeof whole).channel)},`
+    known = { prefix, channel: { partitions: undefined, ...whole.channel } }
+    stored = whole
+  }
+  const { channel } = known
   const {
-    channel,
+    id,
     type = channel.contract,
-    migrates = false,
-    ...metadata
-  } = parseOptions(envelope, JSON.parse(text), 'envelope in the outbox')
-  return { channel: { partitions: undefined, ...channel }, message: { ...metadata, type, body }, migrates }
+    contentType,
+    source,
+    sentAt,
+    dueAt,
+    expiresAt,
+    key,
+    correlationId,
+    causationId,
+    headers,
+  } = stored
+  const message = {
+    id,
+    type,
+    contentType,
+    source,
+    sentAt,
+    dueAt,
+    expiresAt,
+    key,
+    correlationId,
+    causationId,
+    headers,
+    body,
+  }
+  return { channel, message, migrates: stored.migrates ?? false }
 }
 
 const identifiers = z.object({

@@ -21,14 +21,19 @@ export async function forwardRows<R extends Row>(
   mayContinue: () => boolean,
 ): Promise<Forwarded> {
   const result: Forwarded = { sent: [], invalid: [], errors: [] }
-  const rowsByKey = new Map<string | R, R[]>()
+  const sequences: R[][] = []
+  const rowsByKey = new Map<string | null, R[]>()
   for (const row of rows) {
-    const rowsOfKey = rowsByKey.get(row.keyHash ?? row) ?? []
-    rowsOfKey.push(row)
-    rowsByKey.set(row.keyHash ?? row, rowsOfKey)
+    const rowsOfKey = rowsByKey.get(row.keyHash)
+    if (rowsOfKey !== undefined) rowsOfKey.push(row)
+    else {
+      const sequence = [row]
+      sequences.push(sequence)
+      if (row.keyHash !== null) rowsByKey.set(row.keyHash, sequence)
+    }
   }
   await Promise.all(
-    [...rowsByKey.values()].map(async (rowsOfKey) => {
+    sequences.map(async (rowsOfKey) => {
       for (const row of rowsOfKey) {
         if (!mayContinue()) return
         let id: string | undefined

@@ -10,8 +10,10 @@ export interface PostgresStoreOptions {
   migrate?: boolean
   /** Whether this bus sends the outbox's rows to the broker. At least one bus of the namespace on each broker must. Default: true. */
   relay?: boolean
-  /** How often the relay looks for new rows. Default: 25. */
+  /** How often the relay looks for new rows, while they keep coming or a transaction with this bus's sends is open. Default: 25. */
   pollMs?: number
+  /** How often it looks otherwise, and so how long another process's first row may wait. Default: 500, or `pollMs` if that is given. */
+  idlePollMs?: number
   /** The least time for which the inbox recognises an id. It is longer where the channel needs that. Default: 30 days. */
   inboxRetentionMs?: number
   /** How long a pool may take to give a connection or to answer one of Waybill's own statements. Default: 10,000. */
@@ -31,7 +33,8 @@ const schema = z.strictObject({
   schema: schemaName,
   migrate: z.boolean().optional(),
   relay: z.boolean().default(true),
-  pollMs: duration.default(25),
+  pollMs: duration.optional(),
+  idlePollMs: duration.optional(),
   inboxRetentionMs: z
     .int()
     .min(1)
@@ -40,8 +43,9 @@ const schema = z.strictObject({
   timeoutMs: duration.default(10_000),
 })
 
-export type Settings = z.output<typeof schema>
+export type Settings = z.output<typeof schema> & { readonly pollMs: number; readonly idlePollMs: number }
 
 export function parseSettings(options: PostgresStoreOptions): Settings {
-  return parseOptions(schema, options, 'options for postgresStore()')
+  const given = parseOptions(schema, options, 'options for postgresStore()')
+  return { ...given, pollMs: given.pollMs ?? 25, idlePollMs: given.idlePollMs ?? given.pollMs ?? 500 }
 }

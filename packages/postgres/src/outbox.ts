@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import type { Driver } from './database.js'
 import { identifiersOf, keyHashOf } from './envelope.js'
 import { inOneStatement, type Origins } from './origins.js'
+import type { WritersEnded } from './poll-schedule.js'
 
 export interface Row {
   readonly position: string
@@ -81,6 +82,20 @@ export class Outbox {
        group by name`,
       [...values, leaseSuffix],
     )
+  }
+
+  /** It draws a transaction id, which is higher than that of every transaction that has written so far. */
+  watchWriters(): WritersEnded {
+    let horizon: string | null = null
+    return async () => {
+      const [row] = await this.driver.query<{ horizon: string; ended: boolean }>(
+        `select id::text as horizon, txid_snapshot_xmin(txid_current_snapshot()) >= id as ended
+         from coalesce($1::text::bigint, txid_current()) id`,
+        [horizon],
+      )
+      horizon = row?.horizon ?? null
+      return row?.ended === true
+    }
   }
 
   /** Takes or renews the lease. False if another relay has it. */

@@ -1,9 +1,11 @@
 import { backOff, type StoreContext } from '@waybill/core/storage'
 import { ignore, lifetime, repeat, sleep } from '@waybill/core/internal'
 import { forwardRows } from './forward.js'
+import type { Settings } from './options.js'
 import type { Origins } from './origins.js'
 import type { OutboxMonitor } from './outbox-monitor.js'
 import { LEASE_MS, type Outbox, type WaitingRow } from './outbox.js'
+import { PollSchedule } from './poll-schedule.js'
 
 /**
  * Moves committed rows to the broker. Order does not rest on the leases: every relay begins at a key's oldest row and
@@ -14,6 +16,7 @@ import { LEASE_MS, type Outbox, type WaitingRow } from './outbox.js'
 export class Relay {
   private readonly channelLoops = new Map<string, Promise<void>>()
   private readonly running: AbortController
+  private readonly schedule: PollSchedule
   private idle: AbortController | undefined
   private polling: Promise<void> | undefined
 
@@ -23,10 +26,13 @@ export class Relay {
     /** Those of the bus's other brokers. */
     private readonly others: readonly Origins[],
     private readonly monitor: OutboxMonitor,
-    private readonly pollMs: number,
+    private readonly settings: Pick<Settings, 'pollMs' | 'idlePollMs'>,
     private readonly context: StoreContext,
   ) {
     this.running = lifetime(context.signal)
+    // The test kit takes each turn of the relay for a poll.
+    const idlePollMs = context.track === undefined ? settings.idlePollMs : 0
+    this.schedule = new PollSchedule(idlePollMs, () => outbox.watchWriters(), context.clock)
   }
 
   start(): void {
@@ -35,10 +41,16 @@ export class Relay {
     const step = async (): Promise<void> => {
       const idle = (this.idle = lifetime(signal))
       try {
-        await this.poll()
-        await sleep(clock, this.pollMs, idle.signal, 'routine')
+        if (this.channelLoops.size > 0) this.schedule.busy()
+        if (await this.schedule.isDue()) await this.poll()
+        await sleep(clock, this.settings.pollMs, idle.signal, 'routine')
+      } catch (error) {
+        // A turn without a poll would tell `health()` that the trouble is over.
+        this.schedule.busy()
+        throw error
       } finally {
-        idle.abort()
+        // The default reason would cost a stack trace in each turn.
+        idle.abort('over')
       }
     }
     this.polling = repeat(step, { clock, signal, report: (error) => this.report('Reading the outbox', error) })
@@ -46,7 +58,13 @@ export class Relay {
 
   /** Polls at once, since this process has just committed rows. */
   wake(): void {
-    this.idle?.abort()
+    this.schedule.busy()
+    this.idle?.abort('woken')
+  }
+
+  /** Polls in every turn until the transaction in which this process has just written a row has ended. */
+  expectCommit(): void {
+    this.schedule.written()
   }
 
   /** Finishes the batches under way, and then sends one more for each channel: what the last handlers committed. */
@@ -82,6 +100,7 @@ export class Relay {
     for (const { name: channel, isOwn } of waiting) {
       const from = this.cutFrom(channel)
       if (this.channelLoops.has(channel) || (from === undefined ? !isOwn : from === this.origins)) continue
+      this.schedule.busy()
       this.channelLoops.set(
         channel,
         this.relayChannel(channel).finally(() => this.channelLoops.delete(channel)),

@@ -80,7 +80,7 @@ function openOutboxes(
     return {
       origins,
       writer: new OutboxWriter(schema, namespace, origins),
-      relay: new Relay(outbox, origins, others, monitor, settings.pollMs, context),
+      relay: new Relay(outbox, origins, others, monitor, settings, context),
       admin: outboxAdmin(driver, outbox, origins, { schema, namespace }),
     }
   })
@@ -142,7 +142,14 @@ function open(database: Database, settings: Settings, context: StoreContext): St
     beginSend(tx, transport, migrates = false) {
       haveWritten.add(rootOf(tx))
       const send = outboxOf(transport).writer.begin(tx, migrates)
-      return { write: (...row) => writable.promise.then(() => send.write(...row)), end: () => send.end() }
+      return {
+        async write(...row) {
+          await writable.promise
+          await send.write(...row)
+          for (const { relay } of outboxes) relay.expectCommit()
+        },
+        end: () => send.end(),
+      }
     },
     async stop() {
       background.abort()
