@@ -260,6 +260,37 @@ it("loses and repeats no dead letter through a failure and Ctrl-C, and a key's l
   expect(byKey(handled)).toEqual(byKey([...early, ...late]))
 })
 
+it('does not call a move finished while the dead letters that it moved are out of order', async () => {
+  const move = new Move()
+  const [early, late] = [entries(3), entries(6, 3)]
+  await failAll(move.bus({ transport: move.from }), early)
+  await move.cut()
+  await failAll(move.bus(), late)
+
+  let writes = 0
+  const connect: Transport['connect'] = async (context) => {
+    const connection = await move.to.connect(context)
+    const deadLetters: typeof connection.deadLetters = (subscription) => {
+      const queue = connection.deadLetters(subscription)
+      const isSorting = () => subscription.channel.ordered && ++writes > early.length
+      return { ...queue, write: (letter) => (isSorting() ? Promise.reject(new Error('killed')) : queue.write(letter)) }
+    }
+    return { ...connection, deadLetters }
+  }
+  const app = () => move.bus({ sends: [Book] })
+  const killedBeforeItsSort = move.bus({ sends: [Book] }, { to: { ...move.to, connect } })
+  expect(await json(killedBeforeItsSort, 'finish')).toMatchObject({ code: 2, ending: 'failed' })
+  expect(await json(app(), 'status')).toMatchObject({ code: 1, next: { step: 'finish' } })
+
+  expect(await json(app(), 'finish')).toMatchObject({ code: 0 })
+  expect(await json(app(), 'status')).toMatchObject({ code: 0, next: { step: 'remove' } })
+  const handled: Entry[] = []
+  const worker = await started(handling(move.bus({ transport: move.to }), Book, (entry) => handled.push(entry)))
+  await worker.deadLetters(Book).redrive()
+  await untilCount('entries', handled, 9)
+  expect(byKey(handled)).toEqual(byKey([...early, ...late]))
+})
+
 it('moves delayed messages with no worker and under provision: false, and none runs early', async () => {
   const move = new Move()
   const app = (handler?: (entry: Entry) => unknown) => handling(move.bus({ provision: false }), Remind, handler)

@@ -82,7 +82,24 @@ const emptied = z.object({ kind: z.literal('emptied'), at: time, cutAt: time, na
 /** The group with this name was first set up after the cut, on both brokers, so it needs no copy of any event. */
 const newGroup = z.object({ kind: z.literal('new-group'), at: time, cutAt: time, name: resourceStem })
 
-export const journalEntry = z.discriminatedUnion('kind', [presence, unprepared, risk, groupsChecked, emptied, newGroup])
+/** `finish` is moving the dead letters of the ordered subscription with this name, or has `sorted` them since. */
+const letterOrder = z.object({
+  kind: z.literal('letter-order'),
+  at: time,
+  cutAt: time,
+  name: resourceStem,
+  sorted: z.boolean(),
+})
+
+export const journalEntry = z.discriminatedUnion('kind', [
+  presence,
+  unprepared,
+  risk,
+  groupsChecked,
+  emptied,
+  newGroup,
+  letterOrder,
+])
 
 export type JournalEntry = z.infer<typeof journalEntry>
 export type EntryOf<Kind extends JournalEntry['kind']> = Extract<JournalEntry, { kind: Kind }>
@@ -159,4 +176,11 @@ export function hasRecord(
   cutAt: number,
 ): boolean {
   return entriesOf(entries, kind).some((entry) => entry.name === name && entry.cutAt === cutAt)
+}
+
+/** Whether a redrive of the subscription's dead letters could be out of order, because their move has not ended. */
+export function hasUnsortedLetters(entries: readonly JournalEntry[], name: string, cutAt: number): boolean {
+  return entriesOf(entries, 'letter-order').some(
+    (entry) => entry.name === name && entry.cutAt === cutAt && !entry.sorted,
+  )
 }

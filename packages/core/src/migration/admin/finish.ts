@@ -3,7 +3,7 @@ import type { OutboxAdmin } from '../../storage/outbox.js'
 import { sleep } from '../../support/clock.js'
 import type { FinishOptions, MigrationAdmin, MigrationStatus } from '../admin-types.js'
 import type { MigrationContext } from '../context.js'
-import { copiesNeededUntil, hasRecord, joinedAt } from '../journal-entries.js'
+import { copiesNeededUntil, hasRecord, hasUnsortedLetters, joinedAt } from '../journal-entries.js'
 import { moveDeadLetters, restoreKeyOrder } from './move-dead-letters.js'
 import { moveMessages } from './move-messages.js'
 import { statusOf } from './status.js'
@@ -99,13 +99,19 @@ export class Finisher {
     const { context, options } = this
     const { subscription, figures } = surveyed
     const { name, channel } = subscription
+    let isUnsorted = hasUnsortedLetters(onNew, name, context.cut.at)
+    if (isUnsorted) this.sorted.delete(name)
     if (figures.deadLetters !== 0) {
+      // Without this record, a run that is killed before its sort would leave a status that says nothing is left to do.
+      if (channel.ordered && !isUnsorted) await this.recordLetterOrder(name, false)
+      isUnsorted = channel.ordered
       await moveDeadLetters(subscription, context, options.signal, () => {
         this.sorted.delete(name)
         this.count('deadLetters', 1)
       })
     }
     await this.sort(surveyed)
+    if (isUnsorted) await this.recordLetterOrder(name, true)
 
     const count = figures.unfinished ?? figures.backlog ?? 0
     // A backlog leaves out what workers hold, so it cannot be compared with a whole count.
@@ -125,6 +131,11 @@ export class Finisher {
     if (!isMoving || !subscription.channel.ordered || this.sorted.has(subscription.name)) return
     await restoreKeyOrder(subscription, this.context)
     this.sorted.add(subscription.name)
+  }
+
+  private recordLetterOrder(name: string, sorted: boolean): Promise<void> {
+    const { to, cut } = this.context
+    return to.journal.write({ kind: 'letter-order', name, cutAt: cut.at, sorted })
   }
 
   private async watchZeros(

@@ -2,7 +2,16 @@ import { titleOf } from '../../contracts/channel.js'
 import { brokerTitle } from '../../routing/brokers.js'
 import { ownerOf } from '../../routing/provisioning/diff.js'
 import type { MigrationStatus, ServiceStatus, SubscriptionStatus } from '../admin-types.js'
-import { entriesOf, hasRecord, isRunning, membersOf, SILENCE_MS, takesPart, type EntryOf } from '../journal-entries.js'
+import {
+  entriesOf,
+  hasRecord,
+  hasUnsortedLetters,
+  isRunning,
+  membersOf,
+  SILENCE_MS,
+  takesPart,
+  type EntryOf,
+} from '../journal-entries.js'
 import type { Survey, SurveyedSubscription } from './survey.js'
 
 type Process = EntryOf<'presence'>
@@ -117,6 +126,8 @@ function emptinessOf(
   if (unfinished === undefined)
     return unknown(`${from.name} does not count what its workers hold, and one is still there`)
   if (deadLetters === undefined) return unknown(`${from.name} cannot count its dead letters now`)
+  if (hasUnsortedLetters(onNew, subscription.name, cut.at))
+    return unknown('"waybill migrate finish" has yet to put the dead letters that it moved in order')
   const { countsLagMs } = from.capabilities
   if (!onOld || !countsLagMs || hasRecord(onNew, 'emptied', subscription.name, cut.at)) return { empty: 'yes' }
   return unknown(
