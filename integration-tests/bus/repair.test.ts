@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest'
 import { channel, command, PermanentError } from 'waybill'
+import { kafkaTopic } from 'waybill/kafka'
 import { z } from 'zod'
 import {
   AT_LEAST_ONCE,
@@ -65,14 +66,19 @@ it.each<[string, () => unknown, string, RegExp]>([
   },
 )
 
-it('refuses a payload with another key, which could not keep its order', async () => {
+const Shared = command('shared', { schema: step, orderBy: ({ key }) => key, existing: kafkaTopic('steps') })
+
+it.each([
+  ['', Ordered],
+  [', also if the contract has an existing resource on another broker', Shared],
+])('refuses a payload with another key, which could not keep its order%s', async (_, contract) => {
   const { bus, record } = rig()
   const dead = record('dead-lettered')
-  bus.handle(Ordered, { ...AT_LEAST_ONCE, retry: { attempts: 1 } }, broken)
+  bus.handle(contract, { ...AT_LEAST_ONCE, retry: { attempts: 1 } }, broken)
   await bus.start()
-  await bus.send(Ordered, { key: 'a', n: 1 })
+  await bus.send(contract, { key: 'a', n: 1 })
   await until(() => dead.length === 1)
-  const error = await refusal(() => bus.deadLetters(Ordered).redrive({ repair: () => ({ key: 'b', n: 1 }) }))
+  const error = await refusal(() => bus.deadLetters(contract).redrive({ repair: () => ({ key: 'b', n: 1 }) }))
   expect(error.message).toMatch(/another key/)
 })
 

@@ -28,21 +28,25 @@ export async function repaired(
       `the corrected payload has another ${what} than its dead letter. Purge the letter, and send a new message with a new id`,
     )
   // Under its old id, the corrected message would not be recognised when its sender sends it too.
-  if (id !== undefined && id !== message.id && (await originalIdOf(contract, message, transport)) === message.id)
-    throw refusal('id')
-  // On an existing resource the producer chose the key, whatever `orderBy` gives.
-  if (key !== undefined && key !== (message.key ?? key) && contract.existing === undefined) throw refusal('key')
+  const original = (what: 'id' | 'orderBy'): Promise<string | undefined> =>
+    originalOf(contract, what, message, transport)
+  if (id !== undefined && id !== message.id && (await original('id')) === message.id) throw refusal('id')
+  // On an existing resource the producer may have chosen a key that has nothing to do with `orderBy`.
+  const hasOtherKey = key !== undefined && key !== (message.key ?? key)
+  if (hasOtherKey && (contract.existing === undefined || (await original('orderBy')) === message.key))
+    throw refusal('key')
   const contentType = parseContentType(contract.codec?.contentType)
   return { ...message, key: message.key ?? key, contentType, contentEncoding: undefined, tombstone: undefined, body }
 }
 
-async function originalIdOf(
+async function originalOf(
   contract: Contract,
+  what: 'id' | 'orderBy',
   message: Message,
   { capabilities }: Transport,
 ): Promise<string | undefined> {
   try {
-    return guess(contract, 'id', (await readBody(contract, message, capabilities.maxBodyBytes[contract.kind])).json)
+    return guess(contract, what, (await readBody(contract, message, capabilities.maxBodyBytes[contract.kind])).json)
   } catch (error) {
     if (hasCode(error, 'CODEC_UNAVAILABLE')) throw error
     return undefined
