@@ -94,7 +94,9 @@ function moveNotes(
   const notes: string[] = []
   if (sends.length + handlers.length === 0) notes.push('The application has no handlers and no sends to check.')
   if (presents.some(({ address }) => address !== target.address)) {
-    notes.push('Waiting messages, retries and dead letters do not move with the application. Drain them first.')
+    notes.push(
+      'Waiting messages, retries and dead letters do not move with the application. Move them with migrating(), or drain them first.',
+    )
     if (usesOf(application).some(parksKeys))
       notes.push('Parked keys are in the store, and stay parked there with their dead letters.')
   }

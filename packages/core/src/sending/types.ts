@@ -60,7 +60,7 @@ export interface RequestOptions extends Pick<SendOptions, 'id' | 'headers' | 'co
 
 /** The way to ask. A bus has it, and so has a handler's `ctx`. */
 export interface Requests {
-  /** Resolves to the reply. Rejects with a `SendError` if the request was not sent, and with a `RequestError` if it may have been. */
+  /** Resolves to the reply. Rejects with a `SendError` if the send is refused, and otherwise with a `RequestError`. */
   readonly request: <Input, Reply>(
     query: QueryContract<Input, unknown, unknown, Reply>,
     payload: NoInfer<Input>,

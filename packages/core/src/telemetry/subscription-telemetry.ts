@@ -41,6 +41,7 @@ export class SubscriptionTelemetry {
     instruments?.consumed.add(0, this.process.attributes)
     instruments?.duplicates.add(0, attributes)
     instruments?.retries.add(0, attributes)
+    if (subscription.channel.types !== undefined) instruments?.skipped.add(0, attributes)
     for (const reason of REASONS) this.deadLetters?.add(0, { ...attributes, 'waybill.reason': reason })
   }
 
