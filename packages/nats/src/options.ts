@@ -1,6 +1,7 @@
 import { defineOptions, METADATA_RESERVE_BYTES, type TimingOptions, type TlsOptions } from 'waybill/transport'
 import { z } from 'zod'
 import { DEDUP_WINDOW_MS } from './limits.js'
+import { TRANSPORT_NAME } from './topology/names.js'
 
 /** Options of the NATS JetStream transport. */
 export interface NatsOptions extends TimingOptions {
@@ -146,7 +147,7 @@ const schema = z
   )
 
 export const { parseSettings, settingsFromUrl } = defineOptions({
-  transport: 'NATS',
+  transport: TRANSPORT_NAME,
   shared: ['hosts', 'tls'],
   reservedClientOptions: RESERVED,
   schema,

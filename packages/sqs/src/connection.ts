@@ -1,14 +1,14 @@
 import { loadTls, type Connection, type ConnectionContext } from 'waybill/transport'
 import { AwsClient } from './client/aws-client.js'
 import { Resolver } from './client/resolver.js'
-import { consume } from './consuming/consume.js'
+import { consume } from './consuming/consumer.js'
 import { SqsDeadLetters } from './dead-letters/dead-letters.js'
 import { DeadLetterRenewal } from './dead-letters/renewal.js'
 import { connectError, isClockSkew } from './errors.js'
 import type { Settings } from './options.js'
 import { SqsSender } from './sending/sender.js'
 import { statsOf, unfinishedOf } from './stats.js'
-import { GroupLister } from './topology/groups.js'
+import { EventGroups } from './topology/event-groups.js'
 import { SqsTopology } from './topology/topology.js'
 
 /** Each request stands alone, so this connection is never lost. Only its requests fail. */
@@ -20,7 +20,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
   const topology = new SqsTopology(aws, resolver)
   const deadLetters = new SqsDeadLetters(aws, resolver, sender)
   const renewal = new DeadLetterRenewal(aws, resolver, deadLetters)
-  const groups = new GroupLister(aws, resolver)
+  const eventGroups = new EventGroups(aws, resolver)
   try {
     await aws.retry(() => resolver.ping(settings.connectTimeoutMs), isClockSkew)
   } catch (error) {
@@ -37,7 +37,7 @@ export async function connect(settings: Settings, context: ConnectionContext): P
     deadLetters: (subscription) => deadLetters.queueOf(subscription),
     stats: (subscription) => statsOf(resolver, subscription),
     unfinished: (subscription) => unfinishedOf(resolver, subscription),
-    groups: (channel) => groups.list(channel),
+    groups: (channel) => eventGroups.of(channel),
     ping: () => resolver.ping(),
     async close() {
       await Promise.all([renewal.close(), deadLetters.close()])

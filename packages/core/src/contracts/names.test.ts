@@ -1,6 +1,13 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { broadcastName, resourceName } from './names.js'
+import {
+  broadcastName,
+  groupNamePrefix,
+  isResourceName,
+  mayBeBroadcastName,
+  mayBeGroupName,
+  resourceName,
+} from './names.js'
 
 it.each([
   [undefined, 'command', 'payments.charge-card', undefined, 'payments-charge-card_8ce62b72cf99'],
@@ -52,4 +59,32 @@ it("gives each broadcast a name of its own, under a prefix that no other event's
     }),
     { seed: 1 },
   )
+})
+
+it('recognises every group and broadcast of an event by its name, wherever the slug is cut', () => {
+  const ofAnyLength = fc.integer({ min: 1, max: 60 }).map((length) => 'a'.repeat(length))
+  const part = fc.oneof(text, ofAnyLength, fc.constant('0123456789ab'))
+  fc.assert(
+    fc.property(fc.option(part, { nil: undefined, freq: 2 }), part, part, (namespace, contract, group) => {
+      const channel = resourceName({ namespace, kind: 'event', contract })
+      const name = resourceName({ namespace, kind: 'event', contract, group })
+      const broadcast = broadcastName(namespace, contract, 'ba9876543210').name
+      expect([channel, name, broadcast, `${name}_7`].map(isResourceName)).toEqual([true, true, true, false])
+      expect([name.startsWith(groupNamePrefix(channel)), mayBeGroupName(name, channel)]).toEqual([true, true])
+      expect([mayBeBroadcastName(broadcast), mayBeBroadcastName(broadcast, channel)]).toEqual([true, true])
+    }),
+    { seed: 1, numRuns: 2000 },
+  )
+})
+
+it.each([
+  ['shop_paid_billing_0123456789ab', true, false],
+  ['shop_paid_0123456789ab_0123456789ab', true, true],
+  ['shop_paid_0123456789ab', false, false],
+  ['shop_paid_billing', false, false],
+  ['shop_paid_late_billing_0123456789ab', false, false],
+  ['shop_sent_0123456789ab_0123456789ab', false, false],
+])('says whether %s may be a group (%s) or a broadcast (%s) of an event', (name, group, broadcast) => {
+  const channel = resourceName({ namespace: 'shop', kind: 'event', contract: 'paid' })
+  expect([mayBeGroupName(name, channel), mayBeBroadcastName(name, channel)]).toEqual([group, broadcast])
 })

@@ -3,6 +3,8 @@ import { createHash, randomBytes } from 'node:crypto'
 /** Leaves an adapter 16 characters of suffix within the shortest limit, SQS's 80. */
 const MAX_LENGTH = 64
 const HASH_LENGTH = 12
+const MAX_SLUG_LENGTH = MAX_LENGTH - HASH_LENGTH - 1
+const HASHED = new RegExp(`^(.+)_[0-9a-f]{${HASH_LENGTH}}$`)
 
 export interface NameParts {
   readonly namespace: string | undefined
@@ -34,6 +36,37 @@ export function broadcastName(
 ): { prefix: string; name: string } {
   const prefix = `${nameWithin(MAX_LENGTH - HASH_LENGTH - 1, { namespace, kind: 'broadcast', contract })}_`
   return { prefix, name: prefix + instance }
+}
+
+/** Whether a name has the form of a channel's or a subscription's, with no suffix of an adapter's. */
+export function isResourceName(name: string): boolean {
+  return HASHED.test(name)
+}
+
+/** What the names of an event's groups start with. Another event's can start with the same. */
+export function groupNamePrefix(channelName: string): string {
+  return `${withoutHash(channelName) ?? channelName}_`.slice(0, MAX_SLUG_LENGTH)
+}
+
+/** True for the name of each group of this event. Another contract's names can look the same. */
+export function mayBeGroupName(name: string, channelName: string): boolean {
+  const [readable, prefix] = [withoutHash(name), groupNamePrefix(channelName)]
+  // A group's own slug has no `_`.
+  return readable !== undefined && readable.startsWith(prefix) && !readable.includes('_', prefix.length)
+}
+
+/**
+ * True for the name of each broadcast, or with `channelName` of each one of that event. A group that is named by 12 hex
+ * digits looks the same, so only the broker can tell for certain.
+ */
+export function mayBeBroadcastName(name: string, channelName?: string): boolean {
+  // The instance's id has the form of a hash.
+  const readable = withoutHash(withoutHash(name) ?? '')
+  return readable !== undefined && (channelName?.startsWith(readable) ?? true)
+}
+
+function withoutHash(name: string): string | undefined {
+  return HASHED.exec(name)?.[1]
 }
 
 function nameWithin(maxLength: number, { namespace, kind, contract, group }: NameParts): string {

@@ -36,6 +36,8 @@ export type {
 } from '../transport/spi/transport.js'
 
 // The kit. Those parts that the core uses too are in support/.
+export { groupNamePrefix, isResourceName, mayBeBroadcastName, mayBeGroupName } from '../contracts/names.js'
+export { refuseMismatch, type Inspected } from '../routing/provisioning/mismatch.js'
 export {
   allSettledOrThrow,
   deferred,

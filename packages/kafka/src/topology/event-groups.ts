@@ -1,4 +1,4 @@
-import { limitConcurrency, WaybillError, type Channel } from 'waybill/transport'
+import { groupNamePrefix, limitConcurrency, mayBeGroupName, WaybillError, type Channel } from 'waybill/transport'
 import { Code, hasCode, ignoreCodes } from '../client/index.js'
 import type { KafkaContext } from '../context.js'
 import { isForeign } from './names.js'
@@ -6,10 +6,6 @@ import { isForeign } from './names.js'
 /** For how long to remember what costs too much to ask at each call: all topics, and the commits of all groups. */
 const MAX_AGE_MS = 60_000
 const MAX_OFFSET_REQUESTS = 8
-
-/** A resource name is a slug, cut to this length, and a hash. */
-const MAX_SLUG_LENGTH = 51
-const HASH = /_[0-9a-f]{12}$/
 
 interface Cached<T> {
   readonly value: Promise<T>
@@ -47,14 +43,16 @@ export class EventGroups {
     const topics = await this.allTopics(brokers.join())
     const suffix = suffixOf(channel)
     const owners = [...topics].filter((topic) => topic.endsWith(suffix)).map((topic) => topic.slice(0, -suffix.length))
-    const unlisted = [...owners, ...(this.found.get(channel.name) ?? [])].filter((name) => fits(name, channel))
+    const unlisted = [...owners, ...(this.found.get(channel.name) ?? [])].filter((name) =>
+      mayBeGroupName(name, channel.name),
+    )
     const candidates = [...new Set([...groups, ...unlisted])]
     const reads = await Promise.all(
       candidates.map(async (group) => {
         const committed = listed.has(group) ? await this.topicsOf(group, channel) : []
         if (committed.includes(channel.name)) return true
         // Another contract's names can have the same slug. A command's group is named as its topic.
-        if (!fits(group, channel) || topics.has(group)) return false
+        if (!mayBeGroupName(group, channel.name) || topics.has(group)) return false
         if (committed.some((topic) => !topic.startsWith(`${group}-`))) return false
         return !(await client.retry(() => client.metadata.isMissing(group + suffix)))
       }),
@@ -67,7 +65,7 @@ export class EventGroups {
   /** Kafka leaves out of its lists what the account may not describe. It does refuse a request that names such a thing. */
   private async checkRights(channel: Channel): Promise<void> {
     const { client } = this.context
-    const prefix = prefixOf(channel)
+    const prefix = groupNamePrefix(channel.name)
     const anyGroup = `${prefix}_000000000000`
     try {
       await client.admin.groupOffsets(anyGroup)
@@ -103,10 +101,11 @@ export class EventGroups {
     try {
       const topics = await cached.value
       // A new group of this event may be about to commit.
-      if (fits(group, channel) && topics.every((topic) => topic.startsWith(`${group}-`))) committed.delete(group)
+      if (mayBeGroupName(group, channel.name) && topics.every((topic) => topic.startsWith(`${group}-`)))
+        committed.delete(group)
       return topics
     } catch (error) {
-      if (hasCode(error, Code.GROUP_AUTHORIZATION_FAILED) && !fits(group, channel)) return []
+      if (hasCode(error, Code.GROUP_AUTHORIZATION_FAILED) && !mayBeGroupName(group, channel.name)) return []
       committed.delete(group)
       throw error
     }
@@ -116,15 +115,4 @@ export class EventGroups {
 /** The suffix of the first topic that is created for a group, which proves that the group has been set up. */
 function suffixOf({ ordered }: Channel): string {
   return ordered ? '-dead' : '-wait'
-}
-
-/** What the names of an event's groups start with. */
-function prefixOf({ name }: Channel): string {
-  return `${name.replace(HASH, '')}_`.slice(0, MAX_SLUG_LENGTH)
-}
-
-/** Whether a group of this event could have this name. A group's part of the slug has no `_`. */
-function fits(name: string, channel: Channel): boolean {
-  const [slug, prefix] = [name.replace(HASH, ''), prefixOf(channel)]
-  return slug !== name && slug.startsWith(prefix) && !slug.includes('_', prefix.length)
 }

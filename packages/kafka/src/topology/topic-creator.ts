@@ -1,4 +1,4 @@
-import { ignore, WaybillError } from 'waybill/transport'
+import { ignore, logOnce, WaybillError } from 'waybill/transport'
 import { Code, errorFor, type CreateTopicResult } from '../client/index.js'
 import type { KafkaContext } from '../context.js'
 import type { TopicResource } from './resources.js'
@@ -15,13 +15,15 @@ interface NewTopic {
 export class TopicCreator {
   /** Each `name=value` that the cluster has refused on this connection. */
   private readonly refused = new Set<string>()
-  private readonly logged = new Set<string>()
+  private readonly log: ReturnType<typeof logOnce>
   /**
    * Topics are created concurrently. They probe one at a time, so that only the first has to find out what is refused.
    */
   private probing: Promise<unknown> = Promise.resolve()
 
-  constructor(private readonly context: KafkaContext) {}
+  constructor(private readonly context: KafkaContext) {
+    this.log = logOnce(context.logger, 'topic')
+  }
 
   /** Resolves when the controller has the topic. `false`: the topic existed already. */
   async create(
@@ -133,10 +135,7 @@ export class TopicCreator {
   }
 
   private logFallbacks({ name: topic, replicas, settings }: NewTopic): void {
-    const log = (message: string): void => {
-      if (!this.logged.has(message)) this.context.logger.warn({ topic }, message)
-      this.logged.add(message)
-    }
+    const log = (message: string): void => this.log('warn', topic, message)
     if (replicas < (this.context.settings.replicas ?? DEFAULT_REPLICAS)) {
       const outcome = replicas === 1 ? '1 replica, and a lost disk loses their messages' : `${replicas} replicas`
       log(

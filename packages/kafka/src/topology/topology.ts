@@ -1,8 +1,9 @@
-import { logOnce, WaybillError, type Inspection, type Topology } from 'waybill/transport'
+import { logOnce, refuseMismatch, type Inspection, type Topology } from 'waybill/transport'
 import type { KafkaContext } from '../context.js'
 import { rethrow } from '../errors.js'
 import { existingSourceOf } from './existing.js'
 import { createGroup, inspectGroup } from './groups.js'
+import { TRANSPORT_NAME } from './names.js'
 import { planChannel, planSubscription } from './plan.js'
 import type { GroupResource, TopicResource } from './resources.js'
 import { TopicCreator } from './topic-creator.js'
@@ -41,9 +42,7 @@ export function kafkaTopology(context: KafkaContext): Topology<TopicResource | G
     // topic.
     const found = await inspect(topic)
     if (found.state !== 'conflict') return
-    const conflict = `"${topic.markerOf.contract}" conflicts with what exists on Kafka`
-    const fix = 'Restore the contract, give it a new name, or drain and delete its resources.'
-    throw new WaybillError('TOPOLOGY_CONFLICT', `${conflict}: the topic ${topic.name} ${found.difference}. ${fix}`)
+    refuseMismatch(`"${topic.markerOf.contract}"`, TRANSPORT_NAME, [{ ...found, resource: topic }])
   }
 
   return {

@@ -1,15 +1,12 @@
-import { WaybillError, type Channel } from 'waybill/transport'
+import { isResourceName, mayBeBroadcastName, WaybillError, type Channel } from 'waybill/transport'
 import type { Client } from '../client/client.js'
 import { callApi } from '../client/jetstream.js'
 import { Code, tolerating } from '../errors.js'
 import { findDurable } from './durables.js'
 import { existingSubject } from './names.js'
 
-/** A subscription's name ends in a hash. Its durables add a partition, and the bookmark of a rewind adds a word. */
-const OWN_DURABLE = /^(.+_[0-9a-f]{12})(?:_\d{1,11})?(?:_bookmark)?$/
-
-/** A broadcast's name ends in a hash and a random part. So does that of a group which is named by 12 hex digits. */
-const LIKE_BROADCAST = /_[0-9a-f]{12}_[0-9a-f]{12}$/
+/** A durable adds a partition to its subscription's name, and a rewind's bookmark adds a word. 12 digits are a hash. */
+const DURABLE_SUFFIX = /(?:_\d{1,11})?(?:_bookmark)?$/
 
 interface NamesPage {
   readonly total: number
@@ -30,11 +27,11 @@ export class EventGroups {
     }
     const stream = channel.name
     const durables = (await tolerating(this.consumerNames(stream), Code.streamNotFound)) ?? []
-    const owners = new Map(durables.map((durable) => [OWN_DURABLE.exec(durable)?.[1] ?? durable, durable]))
+    const owners = new Map(durables.map((durable) => [ownerOf(durable), durable]))
     const known = this.broadcasts.get(stream)
     const broadcasts = new Set<string>()
     const classify = async ([owner, name]: [string, string]): Promise<void> => {
-      if (!LIKE_BROADCAST.test(owner)) return
+      if (!mayBeBroadcastName(owner)) return
       if (known?.has(owner) || (await findDurable(this.client, { stream, name }))?.config.inactive_threshold)
         broadcasts.add(owner)
     }
@@ -61,4 +58,10 @@ export class EventGroups {
       if (complete) return names
     }
   }
+}
+
+/** The name of a durable's subscription. Someone else's durable goes by its own name. */
+function ownerOf(durable: string): string {
+  const stem = durable.replace(DURABLE_SUFFIX, '')
+  return isResourceName(stem) ? stem : durable
 }

@@ -21,13 +21,11 @@ export interface PartitionMetadata {
   leader: number
   leaderEpoch: number
   replicas: number[]
-  isr: number[]
 }
 
 export interface JoinResponse {
   errorCode: number
   generationId: number
-  leaderId: string
   memberId: string
   members: { memberId: string; memberMetadata: Buffer }[]
 }

@@ -34,9 +34,9 @@ function readMetadata(decoder: Decoder): Metadata & { clientSideThrottleTime: nu
       decoder.skip(2) // an error code, which the leader -1 says too
       const partition = { partitionId: decoder.int32(), leader: decoder.int32(), leaderEpoch: decoder.int32() }
       const replicas = readNodes()
-      const isr = readNodes()
+      readNodes() // in-sync replicas
       readNodes() // offline replicas
-      return { ...partition, replicas, isr }
+      return { ...partition, replicas }
     })
     return { topicErrorCode, topic, partitionMetadata }
   })

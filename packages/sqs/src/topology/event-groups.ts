@@ -1,4 +1,4 @@
-import { sleep, type Channel } from 'waybill/transport'
+import { mayBeBroadcastName, sleep, type Channel } from 'waybill/transport'
 import type { AwsClient } from '../client/aws-client.js'
 import type { Resolver } from '../client/resolver.js'
 import { unlessMissing } from '../errors.js'
@@ -9,16 +9,13 @@ import { targetOf } from './queues.js'
 const SPACING_MS = 250
 const BURST = 20
 
-/** A broadcast's name: the start of its channel's, a hash and a random part. A group's can look the same. */
-const LIKE_BROADCAST = /^(.+)_[0-9a-f]{12}_[0-9a-f]{12}$/
-
 interface Subscriber {
   readonly arn: string
   readonly name: string
 }
 
 /** Lists the groups of an event. No list is cached, since a group that a migration does not know of misses events. */
-export class GroupLister {
+export class EventGroups {
   /** By topic, the listing that waits for its turn. All who ask before it starts share it. */
   private readonly waiting = new Map<string, Promise<string[]>>()
   /** By topic, whether each subscription of the last listing is a broadcast's. */
@@ -30,7 +27,7 @@ export class GroupLister {
     private readonly resolver: Resolver,
   ) {}
 
-  list(channel: Channel): Promise<string[]> {
+  of(channel: Channel): Promise<string[]> {
     const topic = targetOf(channel)
     const listing =
       this.waiting.get(topic) ??
@@ -78,8 +75,7 @@ export class GroupLister {
 
   /** Only a group's subscription has a redrive policy. Rejects as `missing` if it has gone since the listing. */
   private async isBroadcast({ arn, name }: Subscriber, channel: Channel): Promise<boolean> {
-    const start = LIKE_BROADCAST.exec(name)?.[1]
-    if (start === undefined || !channel.name.startsWith(start)) return false
+    if (!mayBeBroadcastName(name, channel.name)) return false
     const { Attributes } = await this.aws.sns('GetSubscriptionAttributes', { SubscriptionArn: arn })
     return !Attributes?.RedrivePolicy
   }

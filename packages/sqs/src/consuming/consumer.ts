@@ -1,7 +1,7 @@
 import type { Consumer, Intake, Subscription } from 'waybill/transport'
 import type { QueueClient } from '../client/queue-client.js'
 import type { Resolver } from '../client/resolver.js'
-import { DelayForwarder } from '../delays/forwarder.js'
+import { DelayForwarder } from '../delays/delay-forwarder.js'
 import type { SqsSender } from '../sending/sender.js'
 import { queuesOf, targetOf } from '../topology/queues.js'
 import type { SqsTopology } from '../topology/topology.js'
