@@ -68,7 +68,9 @@ export class OpenRequests {
   deny(subject: string, denial: Error): void {
     for (const batch of this.batches.values()) {
       const index = batch.subjects.findIndex((each, at) => each === subject && batch.answers[at] === undefined)
-      if (index >= 0) return this.answer(batch, index, denial)
+      if (index < 0) continue
+      this.answer(batch, index, denial)
+      return
     }
   }
 
