@@ -37,7 +37,7 @@ export function reviseMaxPending(settings: Settings, recentBytes: number, { logg
     lowered.set(settings, maxPendingBytes)
     logger.warn(
       { maxPendingBytes },
-      'NATS closed a busy connection, so the next one pulls less at a time. ' +
+      'A busy connection to NATS ended, so the next one pulls less at a time. A restart of the server also does that. ' +
         "If the server logged a slow consumer, set maxPendingBytes to the server's max_pending",
     )
   }
