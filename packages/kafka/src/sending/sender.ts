@@ -6,6 +6,7 @@ import { tierFor } from '../delays/tiers.js'
 import { toWaybillError } from '../errors.js'
 import { addressPartitionOf, partitionsOf, sendsToWaitTopic, topicOf, waitTopicOf } from '../topology/names.js'
 import { toRecord } from '../wire.js'
+import { PartitionRotation } from './partition-rotation.js'
 
 const MAX_COPIES_PER_BATCH = 1000
 
@@ -18,8 +19,7 @@ interface Copy extends ProducerRecord {
  * `Message` object that the core gave: that is how the producer recognises a resend, and stores it only once.
  */
 export class KafkaSender {
-  /** By channel: the partition of the last message without a key. */
-  private readonly lastPartitions = new Map<string, number>()
+  private readonly rotations = new Map<string, PartitionRotation>()
   private readonly copyBatchers = new Map<string, Batcher<Copy, ProduceResult>>()
 
   constructor(private readonly context: KafkaContext) {}
@@ -58,8 +58,9 @@ export class KafkaSender {
     } catch (error) {
       return batch.map(() => notStored(error))
     }
+    const now = this.context.clock.monotonic()
     const records = batch.map((message) => ({
-      partition: this.partitionOf(channel, message, partitions),
+      partition: this.partitionOf(channel, message, partitions, now),
       record: toRecord(message, message.key),
       origin: message,
       key: message.key,
@@ -77,13 +78,13 @@ export class KafkaSender {
     return this.context.client.producer.produce(waitTopicOf(channel), 'all', records)
   }
 
-  /** Messages without a key or an address go round robin. */
-  private partitionOf(channel: Channel, { key, onlyGroup = '' }: Message, partitions: number): number {
+  private partitionOf(channel: Channel, { key, onlyGroup = '' }: Message, partitions: number, now: number): number {
     if (channel.addressed) return addressPartitionOf(onlyGroup)
     if (key !== undefined) return partitionFor(key, partitions)
-    const partition = ((this.lastPartitions.get(channel.name) ?? randomInt(partitions)) + 1) % partitions
-    this.lastPartitions.set(channel.name, partition)
-    return partition
+    let rotation = this.rotations.get(channel.name)
+    if (rotation === undefined)
+      this.rotations.set(channel.name, (rotation = new PartitionRotation(randomInt(partitions))))
+    return rotation.next(partitions, now)
   }
 
   private copyBatcherOf(topic: string): Batcher<Copy, ProduceResult> {
