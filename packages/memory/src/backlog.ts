@@ -1,14 +1,20 @@
+import type { ListNode } from 'waybill/transport'
 import { Fifo } from './fifo.js'
 import type { Stored } from './stored.js'
 
 /** One subscription's copy of a message. */
-export interface QueueEntry {
-  readonly stored: Stored
-  /** 0 if it never had to wait. */
-  readonly dueAt: number
-  deliveries: number
+export class QueueEntry {
+  deliveries = 0
   /** The consumer that has it in flight. */
   holder: KeyHolder | undefined
+  /** Its place among its queue's unhandled entries. */
+  node: ListNode | undefined
+
+  constructor(
+    readonly stored: Stored,
+    /** 0 if it never had to wait. */
+    readonly dueAt: number,
+  ) {}
 }
 
 /** A consumer, as the keys that it holds see it. */

@@ -1,7 +1,7 @@
 import type { Channel, Failure, Message, ReceivedMessage, Resource, SendResult, Subscription } from 'waybill/transport'
 import type { Log } from './log.js'
 import type { Queue } from './queue.js'
-import { stored } from './stored.js'
+import { Stored } from './stored.js'
 
 export interface MemoryResource extends Resource {
   readonly kind: 'channel' | 'queue' | 'dead-letter queue'
@@ -27,7 +27,7 @@ export class Broker {
       const queue = this.queue(channel.name)
       return batch.map((message) => {
         if (queue.full) return { status: 'full', cause: new Error('the queue is at its cap') }
-        queue.push(stored(message, now))
+        queue.push(new Stored(message, now))
         return STORED
       })
     }
@@ -35,7 +35,7 @@ export class Broker {
     if (channel.addressed) return batch.map((message) => this.sendToOne(channel, message, now))
     const queues = [...this.queues.values()].filter((queue) => queue.channel.name === channel.name)
     return batch.map((message) => {
-      const event = stored(message, now)
+      const event = new Stored(message, now)
       const displaced = channel.transient ? [] : log.append(event)
       for (const queue of queues) {
         for (const oldest of displaced) queue.displace(oldest)
@@ -48,7 +48,7 @@ export class Broker {
   /** A reply to a process that has gone is discarded. No log keeps it, since nobody can replay replies. */
   private sendToOne(channel: Channel, message: ReceivedMessage, now: number): SendResult {
     const queue = this.queues.get(message.onlyGroup ?? '')
-    if (queue?.channel.name === channel.name) queue.push(stored(message, now))
+    if (queue?.channel.name === channel.name) queue.push(new Stored(message, now))
     return STORED
   }
 

@@ -4,7 +4,7 @@ import { MemoryConsumer } from './consumer.js'
 import { memoryDeadLetters } from './dead-letters.js'
 import { later } from './later.js'
 import { memoryStats } from './stats.js'
-import { stored } from './stored.js'
+import { Stored } from './stored.js'
 import { memoryTopology } from './topology.js'
 
 export function connect(broker: Broker, context: ConnectionContext): Connection {
@@ -18,7 +18,7 @@ export function connect(broker: Broker, context: ConnectionContext): Connection 
         return new MemoryConsumer(broker.queue(name), intake, context)
       }),
     defer: ({ name }, message, delayMs) =>
-      later(() => broker.queue(name).push(stored(message, clock.now()), clock.now() + delayMs)),
+      later(() => broker.queue(name).push(new Stored(message, clock.now()), clock.now() + delayMs)),
     rewind: ({ name, channel }, to) =>
       later(() => {
         const queue = broker.queue(name)

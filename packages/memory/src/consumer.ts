@@ -1,4 +1,12 @@
-import { lifetime, Window, type Clock, type ConnectionContext, type Consumer, type Intake } from 'waybill/transport'
+import {
+  deliveryWith,
+  lifetime,
+  Window,
+  type Clock,
+  type ConnectionContext,
+  type Consumer,
+  type Intake,
+} from 'waybill/transport'
 import type { QueueEntry } from './backlog.js'
 import type { Queue, QueueConsumer } from './queue.js'
 
@@ -56,19 +64,21 @@ export class MemoryConsumer implements Consumer, QueueConsumer {
     this.heldMessages++
     this.heldBytes += message.body.length
     this.window.enter(message.body.length)
-    this.intake.deliver({
-      message,
-      brokerId,
-      storedAt,
-      redeliveries: entry.deliveries++,
-      blocksKey,
-      lease: this.life.signal,
-      ack: () => {
-        if (this.drop(entry)) this.queue.finish(entry)
-        return ACKNOWLEDGED
-      },
-      release: () => this.release(entry),
-    })
+    this.intake.deliver(
+      deliveryWith({
+        message,
+        brokerId,
+        storedAt,
+        redeliveries: entry.deliveries++,
+        blocksKey,
+        lease: this.life.signal,
+        ack: () => {
+          if (this.drop(entry)) this.queue.finish(entry)
+          return ACKNOWLEDGED
+        },
+        release: () => this.release(entry),
+      }),
+    )
   }
 
   wakeAt(time: number): void {

@@ -1,14 +1,14 @@
 import type { Clock, DeadLetterQueue, StoredLetter, Subscription } from 'waybill/transport'
 import type { Broker } from './broker.js'
 import { later } from './later.js'
-import { stored } from './stored.js'
+import { Stored } from './stored.js'
 
 const PAGE = 100
 
 export function memoryDeadLetters(broker: Broker, { name }: Subscription, clock: Clock): DeadLetterQueue {
   return {
     write: (letter) => later(() => void broker.deadLettersOf(name).set(letter.failure.ref, letter)),
-    requeue: (message) => later(() => broker.queue(name).push(stored(message, clock.now()))),
+    requeue: (message) => later(() => broker.queue(name).push(new Stored(message, clock.now()))),
     async *scan() {
       const letters = await later(() => broker.deadLettersOf(name))
       const snapshot = [...letters.values()]

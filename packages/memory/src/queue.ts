@@ -1,7 +1,7 @@
-import type { Channel, Clock } from 'waybill/transport'
+import { LinkedList, type Channel, type Clock } from 'waybill/transport'
 import { scheduler } from 'node:timers/promises'
 import TinyQueue from 'tinyqueue'
-import { Backlog, type KeyHolder, type QueueEntry } from './backlog.js'
+import { Backlog, QueueEntry, type KeyHolder } from './backlog.js'
 import { Fifo } from './fifo.js'
 import { BUFFER_LIMIT, type Stored } from './stored.js'
 
@@ -23,7 +23,9 @@ export class Queue {
     [],
     (a, b) => a.dueAt - b.dueAt || a.stored.offset - b.stored.offset,
   )
-  private readonly unhandled = new Map<Stored, QueueEntry>()
+  private readonly unhandled = new LinkedList<QueueEntry>()
+  /** The unhandled entries of a channel with a cap, which can displace them. */
+  private readonly displaceable: Map<Stored, QueueEntry> | undefined
   private readonly readers = new Fifo<QueueConsumer>()
   /** Counts paused consumers too, which are not among the `readers`. */
   private consumers = 0
@@ -39,6 +41,7 @@ export class Queue {
   ) {
     this.backlog = new Backlog(channel.ordered)
     this.lastUse = { clock, time: clock.monotonic() }
+    if ((channel.maxMessages ?? channel.maxBytes) !== undefined) this.displaceable = new Map()
   }
 
   get active(): boolean {
@@ -66,15 +69,16 @@ export class Queue {
   }
 
   /** All that is not yet acknowledged. */
-  entries(): Iterable<QueueEntry> {
-    return this.unhandled.values()
+  entries(): QueueEntry[] {
+    return this.unhandled.items()
   }
 
   /** The consumers own the timers, so that a queue which nobody reads keeps no process alive. */
   push(stored: Stored, dueAt: number = stored.message.dueAt ?? 0): void {
     const waits = dueAt > stored.storedAt && !this.channel.ordered
-    const entry = { stored, dueAt: waits ? dueAt : 0, deliveries: 0, holder: undefined }
-    this.unhandled.set(stored, entry)
+    const entry = new QueueEntry(stored, waits ? dueAt : 0)
+    entry.node = this.unhandled.add(entry)
+    this.displaceable?.set(stored, entry)
     if (waits) {
       this.waiting.push(entry)
       for (const reader of this.readers) {
@@ -101,19 +105,20 @@ export class Queue {
 
   /** Adds past events to those that are still unhandled, all in the order in which they were stored. */
   replay(events: readonly Stored[]): void {
-    for (const event of events) if (!this.unhandled.has(event)) this.push(event)
+    const unhandled = new Set(this.entries().map(({ stored }) => stored))
+    for (const event of events) if (!unhandled.has(event)) this.push(event)
     const entries = this.backlog.clear().sort((a, b) => a.stored.offset - b.stored.offset)
     for (const entry of entries) this.backlog.add(entry)
   }
 
   /** A cap has displaced this event. It stays if it was delayed or has been delivered. */
   displace(event: Stored): void {
-    const entry = this.unhandled.get(event)
+    const entry = this.displaceable?.get(event)
     if (entry?.deliveries === 0 && event.message.dueAt === undefined) this.drop(entry)
   }
 
   finish(entry: QueueEntry): void {
-    this.unhandled.delete(entry.stored)
+    this.forget(entry)
     this.backlog.finish(entry)
     this.schedule()
   }
@@ -143,6 +148,11 @@ export class Queue {
     for (const reader of [...this.readers]) reader.queueDeleted()
   }
 
+  private forget({ stored, node }: QueueEntry): void {
+    node?.remove()
+    this.displaceable?.delete(stored)
+  }
+
   private dropOverflow(): void {
     while (this.backlog.size > BUFFER_LIMIT.messages || this.backlog.bytes > BUFFER_LIMIT.bytes) {
       const oldest = this.backlog.peek()
@@ -152,7 +162,7 @@ export class Queue {
   }
 
   private drop(entry: QueueEntry): void {
-    this.unhandled.delete(entry.stored)
+    this.forget(entry)
     this.backlog.drop(entry)
     if (this.gap === 'none') this.gap = 'unreported'
     this.schedule()

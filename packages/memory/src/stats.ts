@@ -6,7 +6,7 @@ export const DEFAULT_PARTITIONS = 8
 
 export function memoryStats(broker: Broker, subscription: Subscription, now: number): BrokerStats {
   const { name, channel } = subscription
-  const entries = [...broker.queue(name).entries()]
+  const entries = broker.queue(name).entries()
   const undelivered = entries.filter(({ holder }) => holder === undefined)
   const backlog = undelivered.filter(({ dueAt }) => dueAt <= now)
   return {

@@ -1,15 +1,6 @@
 import type { ReceivedMessage } from 'waybill/transport'
 import { randomUUID } from 'node:crypto'
 
-/** A message on the broker. All groups of an event, and its replays, share one. */
-export interface Stored {
-  /** Rises with each message that the process stores. */
-  readonly offset: number
-  readonly brokerId: string
-  readonly storedAt: number
-  readonly message: ReceivedMessage
-}
-
 /** An amount of messages. Only bodies count as bytes. */
 export interface Size {
   readonly messages: number
@@ -23,6 +14,17 @@ export const BUFFER_LIMIT: Size = { messages: 100_000, bytes: 64 * 1024 * 1024 }
 const idPrefix = `${randomUUID()}/`
 let offset = 0
 
-export function stored(message: ReceivedMessage, storedAt: number): Stored {
-  return { offset: ++offset, brokerId: idPrefix + String(offset), storedAt, message }
+/** A message on the broker. All groups of an event, and its replays, share one. */
+export class Stored {
+  /** Rises with each message that the process stores. */
+  readonly offset: number = ++offset
+
+  constructor(
+    readonly message: ReceivedMessage,
+    readonly storedAt: number,
+  ) {}
+
+  get brokerId(): string {
+    return idPrefix + String(this.offset)
+  }
 }

@@ -17,17 +17,20 @@ import { KeyGroups, type KeyGroup } from './key-groups.js'
 import type { QueuePosition } from './per-key-send-queue.js'
 import type { Receipt } from './types.js'
 
-interface Pending {
-  readonly message: Message
-  readonly resolve: (receipt: Receipt) => void
-  readonly reject: (error: Error) => void
-  /** Set only with `idempotentSends`, where a key's sends share a batch. */
-  readonly position: QueuePosition | undefined
+class Pending {
   group: KeyGroup<Pending> | undefined
-  settled: boolean
+  settled = false
   deadline: ListNode | undefined
   /** How many times the message was sent without the broker saying that it did not store it. */
-  unanswered: number
+  unanswered = 0
+
+  constructor(
+    readonly message: Message,
+    readonly resolve: (receipt: Receipt) => void,
+    readonly reject: (error: Error) => void,
+    /** Set only with `idempotentSends`, where a key's sends share a batch. */
+    readonly position: QueuePosition | undefined,
+  ) {}
 }
 
 type Item = Pending | KeyGroup<Pending>
@@ -101,16 +104,7 @@ export class BatchSender implements ChannelSender {
     const message = markedAsOwn(own, this.channel, name)
     const position = capabilities.idempotentSends ? queued : undefined
     const { promise, resolve, reject } = deferred<Receipt>()
-    const pending: Pending = {
-      message,
-      resolve,
-      reject,
-      position,
-      group: undefined,
-      settled: false,
-      deadline: undefined,
-      unanswered: 0,
-    }
+    const pending = new Pending(message, resolve, reject, position)
     if (this.stopped.aborted) this.fail(pending, 'STOPPED', 'the bus stopped')
     this.failIfBehindFailure(pending)
     if (pending.settled) return promise

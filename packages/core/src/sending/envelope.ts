@@ -9,6 +9,7 @@ import { rootOf, type Transaction } from '../storage/store.js'
 import { implementing, lifespan, LONGEST_LIFE_MS, parseOptions } from '../support/options.js'
 import { messageOf, truncate } from '../support/text.js'
 import type { Operation } from '../telemetry/operation.js'
+import { messageWith } from '../transport/kit/instances.js'
 import type { Message } from '../transport/spi/message.js'
 import { unsendable } from './errors.js'
 import { withPassedOnHeaders } from './passed-on-headers.js'
@@ -66,7 +67,7 @@ export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayl
         : (origin?.nextId({ contract: contract.name, payload, options }) ?? randomUUID())
     const { delayMs, expiresInMs = contract.expiresInMs } = options
     const sentAt = runtime.clock.now()
-    return {
+    return messageWith({
       id,
       type: isMessageType(contract) ? contract.type : contract.name,
       source: runtime.service,
@@ -80,12 +81,9 @@ export function buildEnvelope(request: SendRequest, { body, value }: CheckedPayl
           ? origin?.correlationId
           : checkIdentifier(options.correlationId, 'correlationId'),
       causationId: origin?.causationId,
-      // A migration sets these. V8 reads a copy that has gained a property several times as slowly.
-      cutAt: undefined,
-      copiedAt: undefined,
       headers: options.headers ?? {},
       body,
-    }
+    })
   } catch (cause) {
     throw unsendable('INVALID_METADATA', contract, messageOf(cause), cause)
   }

@@ -1,9 +1,16 @@
 import type { Clock } from './clock.js'
 import { LinkedList, type ListNode } from './linked-list.js'
 
+class Deadline<Item> {
+  constructor(
+    readonly item: Item,
+    readonly dueAt: number,
+  ) {}
+}
+
 /** Gives many items the same time limit on one timer. They expire in the order in which they were added. */
 export class Deadlines<Item> {
-  private readonly waiting = new LinkedList<{ readonly item: Item; readonly dueAt: number }>()
+  private readonly waiting = new LinkedList<Deadline<Item>>()
   private cancel: (() => void) | undefined
 
   constructor(
@@ -15,7 +22,7 @@ export class Deadlines<Item> {
   /** An item whose node is removed does not expire. */
   add(item: Item): ListNode {
     this.cancel ??= this.clock.after(this.limitMs, () => this.expireDue(), 'limit')
-    return this.waiting.add({ item, dueAt: this.clock.monotonic() + this.limitMs })
+    return this.waiting.add(new Deadline(item, this.clock.monotonic() + this.limitMs))
   }
 
   /** The items that have not expired. */

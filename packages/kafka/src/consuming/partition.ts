@@ -47,13 +47,15 @@ export function specOf(channel: Channel, partition: number, count: number, acksF
 }
 
 /** A record on its way to the core. */
-export interface TakenRecord {
-  readonly message: ReceivedMessage
-  readonly offset: number
-  readonly createdAt: number
-  readonly tracker: OffsetTracker
-  /** Whether it takes the last place in a commit's metadata, so that no record follows until one is settled. */
-  readonly fillsCommit: boolean
+export class TakenRecord {
+  constructor(
+    readonly message: ReceivedMessage,
+    readonly offset: number,
+    readonly createdAt: number,
+    readonly tracker: OffsetTracker,
+    /** Whether it takes the last place in a commit's metadata, so that no record follows until one is settled. */
+    readonly fillsCommit: boolean,
+  ) {}
 }
 
 /**
@@ -202,7 +204,7 @@ export class Partition {
       }
       tracker.markInFlight(offset)
       const fillsCommit = !tracker.hasRoomFor(this.cursor, this.cursor)
-      return { message, offset, createdAt: record.createdAt, tracker, fillsCommit }
+      return new TakenRecord(message, offset, record.createdAt, tracker, fillsCommit)
     }
   }
 

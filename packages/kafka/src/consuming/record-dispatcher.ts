@@ -1,4 +1,4 @@
-import { ignore, Window, type Clock, type Intake } from 'waybill/transport'
+import { deliveryWith, ignore, Window, type Clock, type Intake } from 'waybill/transport'
 import type { Partition, TakenRecord } from './partition.js'
 
 /**
@@ -115,20 +115,22 @@ export class RecordDispatcher {
   private deliver(partition: Partition, taken: TakenRecord): void {
     const { message, offset, createdAt } = taken
     this.window.enter(message.body.length)
-    this.intake.deliver({
-      message,
-      // The timestamp is part of the id, because a topic that is created again reuses its offsets.
-      brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}/${createdAt}`,
-      redeliveries: taken.tracker.crashedOwners,
-      blocksKey: taken.fillsCommit,
-      lease: this.listener.lease,
-      ack: () => {
-        this.settle(partition, taken, true)
-        return this.listener.commit(partition)
-      },
-      // The offset stays unfinished, so the record is read again after the rebalance, here or by the next owner.
-      release: () => this.settle(partition, taken, false),
-    })
+    this.intake.deliver(
+      deliveryWith({
+        message,
+        // The timestamp is part of the id, because a topic that is created again reuses its offsets.
+        brokerId: `${partition.spec.topic}/${partition.spec.partition}/${offset}/${createdAt}`,
+        redeliveries: taken.tracker.crashedOwners,
+        blocksKey: taken.fillsCommit,
+        lease: this.listener.lease,
+        ack: () => {
+          this.settle(partition, taken, true)
+          return this.listener.commit(partition)
+        },
+        // The offset stays unfinished, so the record is read again after the rebalance, here or by the next owner.
+        release: () => this.settle(partition, taken, false),
+      }),
+    )
   }
 
   private settle(partition: Partition, taken: TakenRecord, finished: boolean): void {

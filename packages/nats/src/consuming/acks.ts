@@ -10,10 +10,12 @@ const MAX_BATCH = 128
 const RESEND_MS = 1000
 
 /** One delivery that the server counts as this worker's. */
-export interface Lease {
-  readonly durable: Durable
-  /** Where its acknowledgement goes. An empty message is one. */
-  readonly subject: string
+export class Lease {
+  constructor(
+    readonly durable: Durable,
+    /** Where its acknowledgement goes. An empty message is one. */
+    readonly subject: string,
+  ) {}
 }
 
 /** What waits for an acknowledgement: nothing, the next message of its partition, or its own handler. */

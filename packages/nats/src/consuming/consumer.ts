@@ -7,7 +7,7 @@ import { DUE, type DelayTier } from '../delays/tiers.js'
 import { LONGEST_DURATION_MS } from '../limits.js'
 import type { Durable } from '../topology/names.js'
 import { withSentAt, decode, originOf } from '../wire.js'
-import type { Lease } from './acks.js'
+import { Lease } from './acks.js'
 import { NatsDelivery, type DeliveryOwner } from './delivery.js'
 import { recoverHeaders } from './header-recovery.js'
 import { Leases } from './leases.js'
@@ -174,7 +174,7 @@ class NatsConsumer implements Consumer {
   private open(durable: Durable, shared: PullContext, receive: Receive): PullLoop {
     return new PullLoop(this.client, durable, shared, {
       receive: (incoming) => {
-        const lease = { durable, subject: incoming.reply }
+        const lease = new Lease(durable, incoming.reply)
         if (!this.leases.take(lease)) return
         if (this.pulling.signal.aborted) {
           this.release(lease)

@@ -1,4 +1,4 @@
-import { deferred, unlessAborted, type Consumer, type Deferred, type Intake } from 'waybill/transport'
+import { deferred, deliveryWith, unlessAborted, type Consumer, type Deferred, type Intake } from 'waybill/transport'
 import type { AmqpMessage } from '../client/amqplib.js'
 import { fromAmqp, redeliveriesOf } from '../wire.js'
 import type { ConsumerChannel } from './consumer-channel.js'
@@ -76,24 +76,26 @@ export class CompetingConsumer implements Consumer {
     }
     this.held.messages++
     this.held.bytes += bytes
-    this.scope.intake.deliver({
-      message: fromAmqp(raw, this.scope.subscription.channel),
-      brokerId: undefined,
-      redeliveries: redeliveriesOf(raw),
-      // `maxPrefetch` can be below a batch's size.
-      blocksKey: --credit.left <= 0,
-      lease: this.channel.lease,
-      ack: () => {
-        credit.left++
-        this.onSettled(bytes)
-        return this.channel.ack(raw)
-      },
-      release: () => {
-        credit.left++
-        this.onSettled(bytes)
-        this.requeue(raw)
-      },
-    })
+    this.scope.intake.deliver(
+      deliveryWith({
+        message: fromAmqp(raw, this.scope.subscription.channel),
+        brokerId: undefined,
+        redeliveries: redeliveriesOf(raw),
+        // `maxPrefetch` can be below a batch's size.
+        blocksKey: --credit.left <= 0,
+        lease: this.channel.lease,
+        ack: () => {
+          credit.left++
+          this.onSettled(bytes)
+          return this.channel.ack(raw)
+        },
+        release: () => {
+          credit.left++
+          this.onSettled(bytes)
+          this.requeue(raw)
+        },
+      }),
+    )
   }
 
   private onSettled(bytes: number): void {

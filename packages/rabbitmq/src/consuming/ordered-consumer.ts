@@ -1,4 +1,4 @@
-import { ignore, type Consumer } from 'waybill/transport'
+import { deliveryWith, ignore, type Consumer } from 'waybill/transport'
 import type { AmqpMessage } from '../client/amqplib.js'
 import { partitionPrefetch } from '../limits.js'
 import { fromAmqp, redeliveriesOf } from '../wire.js'
@@ -58,17 +58,19 @@ export class OrderedConsumer implements Consumer {
   /** `credit`: how many more messages the partition may send before it needs an acknowledgement. */
   private receive(raw: AmqpMessage, credit: { left: number }): void {
     if (this.paused) return
-    this.scope.intake.deliver({
-      message: fromAmqp(raw, this.scope.subscription.channel),
-      brokerId: undefined,
-      redeliveries: redeliveriesOf(raw),
-      blocksKey: --credit.left <= 0,
-      lease: this.channel.lease,
-      ack: () => {
-        credit.left++
-        return this.channel.ack(raw)
-      },
-      release: ignore,
-    })
+    this.scope.intake.deliver(
+      deliveryWith({
+        message: fromAmqp(raw, this.scope.subscription.channel),
+        brokerId: undefined,
+        redeliveries: redeliveriesOf(raw),
+        blocksKey: --credit.left <= 0,
+        lease: this.channel.lease,
+        ack: () => {
+          credit.left++
+          return this.channel.ack(raw)
+        },
+        release: ignore,
+      }),
+    )
   }
 }

@@ -1,4 +1,4 @@
-import { Batcher, ignore, lifetime, repeat, sleep, Window } from 'waybill/transport'
+import { Batcher, deliveryWith, ignore, lifetime, repeat, sleep, Window } from 'waybill/transport'
 import { deferred, type Channel, type Consumer, type Deferred, type Intake } from 'waybill/transport'
 import type { Outcomes } from '../client/aws-client.js'
 import type { QueueClient } from '../client/queue-client.js'
@@ -186,7 +186,7 @@ export class QueueConsumer implements Consumer {
       const [ack, release] = [() => settler.ack(each), () => settler.release(each)]
       const delivery = { message, brokerId, redeliveries, storedAt, blocksKey, lease: lease.signal, ack, release }
       if (this.polling.signal.aborted) release()
-      else this.intake.deliver(delivery)
+      else this.intake.deliver(deliveryWith(delivery))
     }
     return leased.reduce((sum, { bytes }) => sum + bytes, 0)
   }

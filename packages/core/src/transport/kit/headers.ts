@@ -12,6 +12,7 @@ import {
 } from '../spi/message.js'
 import { CONTENT_TYPE, inBinaryMode, type HeaderDialect } from './binary-mode.js'
 import { asText, decodeAttribute, escapeBytes, percentDecode, percentEncode } from './header-values.js'
+import { messageWith } from './instances.js'
 import { isEnvelopeType } from './structured-mode.js'
 
 export type { HeaderDialect }
@@ -163,7 +164,7 @@ function read(
   // The header stays among the others, since a sender may use its name for something of its own.
   let contentEncoding: string | undefined
   for (const name in headers) if (isContentEncoding(name)) contentEncoding = parseContentEncoding(headers[name])
-  return {
+  return messageWith({
     id: text(wire[names.id]),
     type: text(wire[names.type]),
     source: text(wire[names.service] ?? wire[names.source]),
@@ -186,7 +187,7 @@ function read(
     contentEncoding,
     tombstone: wire[names.tombstone] === 'true' && body.length === 0 ? true : undefined,
     body,
-  }
+  })
 }
 
 function readFailure(get: (field: keyof Failure) => string | undefined): Failure | undefined {
