@@ -198,6 +198,9 @@ importers:
       '@aws-sdk/client-sqs':
         specifier: ^3.1193.0
         version: 3.1193.0
+      '@cloudamqp/amqp-client':
+        specifier: 4.1.1
+        version: 4.1.1
       '@moleculer/channels':
         specifier: ^0.1.8
         version: 0.1.8(moleculer@0.14.36(amqplib@2.4.4)(avsc@5.7.9)(debug@4.4.3)(ioredis@6.2.0)(nats@2.29.3)(protobufjs@7.6.6))
@@ -990,6 +993,10 @@ packages:
 
   '@cacheable/utils@2.5.2':
     resolution: {integrity: sha512-tg+/fHidqcD3cDa1n3CzrGjCVL9UzxP4UORvMgNtR1qSa3k95v8qkD3JfigHJwkoyec3ewI4pDlSIvWbs709pQ==}
+
+  '@cloudamqp/amqp-client@4.1.1':
+    resolution: {integrity: sha512-zbY31ErcOTnpbllb24gZ6PnteNCaFfpmxKAQErOtTJavwZSFXTBd+CLFkCno1IjGTR8r0hcsRH8XbsCcMhxkiQ==}
+    engines: {node: '>=18.0.0'}
 
   '@colors/colors@1.5.0':
     resolution: {integrity: sha512-ooWCrlZP11i8GImSjTHYHLkvFDP48nS4+204nGb1RiX/WXYHmJA2III9/e2DWVabCESdW7hBAEzHRqUn9OUVvQ==}
@@ -6872,6 +6879,8 @@ snapshots:
     dependencies:
       hashery: 3.0.6
       keyv: 5.6.0
+
+  '@cloudamqp/amqp-client@4.1.1': {}
 
   '@colors/colors@1.5.0':
     optional: true

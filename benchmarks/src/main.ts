@@ -20,6 +20,8 @@ async function measure(options: Options): Promise<void> {
   const plan = { options, build, before, keep }
   const brokers = (options.brokers ?? BROKERS).filter((broker) => scenariosOn(broker, plan).length > 0)
   if (brokers.length === 0) throw new Error('None of these scenarios has one of these contestants on these brokers.')
+  if (brokers.includes('kafka') && Number.parseInt(process.versions.node) < 22)
+    throw new Error("Kafka's fastest client needs Node 22.22 or newer. Use that, or leave Kafka out with --brokers.")
   for (const broker of brokers) await runBroker(broker, plan).catch(report)
 }
 

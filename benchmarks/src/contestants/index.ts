@@ -19,6 +19,14 @@ export const bare = byBroker({
   sqs: () => import('./sqs/bare.js'),
 })
 
+/** The fastest client of each broker. */
+export const CLIENT_TITLES: Record<Server, string> = {
+  kafka: 'Platformatic',
+  rabbitmq: 'CloudAMQP',
+  nats: 'nats.js',
+  sqs: 'AWS SDK',
+}
+
 const peers = {
   kafka: () => import('./kafka/nest.js'),
   rabbitmq: () => import('./rabbitmq/nest.js'),

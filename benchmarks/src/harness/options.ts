@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander'
 import { BROKERS, type Broker } from '../brokers.js'
+import { LEAST_ROUNDS } from '../report/results.js'
 import { scenarios } from '../scenarios/index.js'
 
 export interface Options {
@@ -23,11 +24,12 @@ export function parseOptions(argv: readonly string[]): Options {
   const names = scenarios.map(({ name }) => name)
   const contestants = [...new Set(scenarios.flatMap((scenario) => Object.keys(scenario.contestants)))]
   const contestantLists = scenarios.map(
-    (scenario) => `  ${scenario.name}: ${Object.keys(scenario.contestants).join(', ')}`,
+    (scenario) =>
+      `  ${scenario.name}${scenario.published === true ? ' (published)' : ''}: ${Object.keys(scenario.contestants).join(', ')}`,
   )
   const command = new Command('npm run bench --')
     .option('--brokers <list>', `some of ${BROKERS.join(',')}`, someOf(BROKERS))
-    .option('--scenarios <list>', 'some of the scenarios below', someOf(names))
+    .option('--scenarios <list>', 'some of the scenarios below. Default: the published ones', someOf(names))
     .option('--contestants <list>', 'some of the contestants below', someOf(contestants))
     .option('--rounds <count>', "in place of each scenario's own count", wholeNumber)
     .option('--scale <factor>', 'multiply every duration and backlog', positiveNumber, 1)
@@ -38,12 +40,14 @@ export function parseOptions(argv: readonly string[]): Options {
     .option('--reuse', 'run the build as it is')
     .option('--bundle <folder>', 'take Waybill from a built bundle, not from its sources')
     .option('--before <name>', 'also run Waybill from an earlier build, and compare the two', folderName)
-    .option('--update', 'put the rows that ran in benchmarks/results.json, and render')
-    .option('--render', 'only write the tables and chart of docs/evidence/performance.md from the results')
+    .option('--update', 'put the published rows that ran in benchmarks/results.json, and render')
+    .option('--render', 'only write the table and chart of docs/evidence/performance.md from the results')
     .addHelpText('after', `\nScenarios and their contestants:\n${contestantLists.join('\n')}`)
     .parse(argv, { from: 'user' })
   const options = command.opts<Options>()
   if (options.update && options.profile) command.error('The profiler slows a run, so --update refuses --profile.')
+  if (options.update && (options.scale !== 1 || (options.rounds ?? LEAST_ROUNDS) < LEAST_ROUNDS))
+    command.error(`A published row has at least ${LEAST_ROUNDS} rounds at full scale, so --update refuses less.`)
   if (options.reuse && options.bundle !== undefined) command.error('--bundle makes a new build, so it refuses --reuse.')
   if (options.before === options.build) command.error('--before must name another build than --build.')
   return options

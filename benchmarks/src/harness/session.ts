@@ -22,7 +22,10 @@ export interface Plan {
 export function scenariosOn(broker: Broker, plan: Plan): Scenario[] {
   return scenarios
     .filter((it) => runsOn(it, broker))
-    .filter((it) => (plan.options.scenarios?.includes(it.name) ?? true) && contestantsOf(it, plan).length > 0)
+    .filter(
+      (it) =>
+        (plan.options.scenarios?.includes(it.name) ?? it.published === true) && contestantsOf(it, plan).length > 0,
+    )
 }
 
 /** Runs the chosen scenarios on one broker, and prints their tables. One that fails does not stop the next. */
@@ -71,12 +74,12 @@ async function runScenario(scenario: Scenario, broker: Broker, server: RunningSe
     rows.flatMap((row) => {
       const sides = sidesOf(row, samples)
       const place = { scenario: scenario.name, broker, row: row.id }
-      return sides === undefined ? [] : [{ row, result: { ...place, ...conditionsOf(servers, scale), ...sides } }]
+      return sides === undefined ? [] : [{ row, result: { ...place, ...conditionsOf(servers), ...sides } }]
     })
   const rows = scenario.rows(broker)
   const printed = measured([...rows, ...rows.slice(0, 1).map(againstEarlierBuild)])
   if (printed.length > 0) console.log(`\n${scenario.title}\n\n${tableOf(printed)}\n`)
-  await plan.keep(measured(rows).map(({ result }) => result))
+  if (scenario.published === true) await plan.keep(measured(rows).map(({ result }) => result))
 }
 
 function contestantsOf({ contestants }: Scenario, { options }: Plan): string[] {
@@ -115,9 +118,9 @@ async function warmServer(broker: Broker, { url }: RunningServer, build: Build):
   for (const candidate of candidates) await runTrial(comparison, candidate, 0)
 }
 
-function conditionsOf(servers: string, scale: number): Conditions {
+function conditionsOf(servers: string): Conditions {
   const processor = `${availableParallelism()} cores of ${cpus()[0]?.model.trim() ?? 'an unknown processor'}`
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`
   const machine = `${processor}, ${memory}, ${process.platform} ${process.arch}, Node ${process.versions.node}`
-  return { date: new Date().toISOString().slice(0, 10), machine, servers, scale }
+  return { date: new Date().toISOString().slice(0, 10), machine, servers }
 }

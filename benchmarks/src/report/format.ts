@@ -26,6 +26,7 @@ export const UNITS: Record<Metric, string> = {
   corePercent: '%',
   sockets: '',
   requestsPerMinute: '/min',
+  queriesPerSecond: '/s',
   stopMs: ' ms',
   lost: '',
   duplicates: '',

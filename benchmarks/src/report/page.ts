@@ -2,13 +2,12 @@ import type { Scenario } from '../scenarios/scenario.js'
 import type { Result } from './results.js'
 import { linesOf, tableOf } from './tables.js'
 
-/** `page` with each scenario's table, and the list of machines, between their markers. */
+/** `page` with the table, and the list of machines, between their markers. */
 export function pageWith(page: string, scenarios: readonly Scenario[], results: readonly Result[]): string {
-  const withTables = scenarios.reduce((text, scenario) => {
-    const lines = linesOf(scenario, results)
-    return fill(text, scenario.name, lines.length === 0 ? 'Not measured.' : tableOf(lines))
-  }, page)
-  return fill(withTables, 'machine', machinesOf(results))
+  const lines = scenarios.flatMap((scenario) =>
+    linesOf(scenario, results).map((line, index) => ({ ...line, work: index === 0 ? scenario.title : '' })),
+  )
+  return fill(fill(page, 'results', tableOf(lines)), 'machine', machinesOf(results))
 }
 
 function machinesOf(results: readonly Result[]): string {

@@ -25,7 +25,7 @@ export async function render(): Promise<void> {
   for (const [path, text] of await renderedFiles()) await writeFile(path, text)
 }
 
-async function readResults(): Promise<Result[]> {
+export async function readResults(): Promise<Result[]> {
   return existsSync(RESULTS) ? (JSON.parse(await readFile(RESULTS, 'utf8')) as Result[]) : []
 }
 

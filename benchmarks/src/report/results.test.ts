@@ -1,12 +1,15 @@
 import { readFile } from 'node:fs/promises'
 import { expect, test } from 'vitest'
+import { BROKERS } from '../brokers.js'
+import { scenarios } from '../scenarios/index.js'
+import { runsOn } from '../scenarios/scenario.js'
 import { throughput } from '../scenarios/throughput.js'
-import { renderedFiles } from './publish.js'
+import { readResults, renderedFiles } from './publish.js'
 import { merge, sidesOf, type Result } from './results.js'
 import { linesOf, tableOf } from './tables.js'
 
 function resultOf(row: string, ours: number[], theirs: number[]): Result {
-  const setting = { date: '2000-01-01', machine: 'a machine', servers: 'a server', scale: 1 }
+  const setting = { date: '2000-01-01', machine: 'a machine', servers: 'a server' }
   return { ...setting, scenario: 'throughput', broker: 'nats', row, ours: { values: ours }, theirs: { values: theirs } }
 }
 
@@ -39,4 +42,18 @@ test('the page and its chart show the committed results', async () => {
   for (const [path, text] of await renderedFiles()) {
     expect(await readFile(path, 'utf8'), 'Run: npm run bench -- --render').toBe(text)
   }
+})
+
+test('each published row has a committed result of at least five rounds', async () => {
+  const results = await readResults()
+  const rows = scenarios
+    .filter(({ published }) => published)
+    .flatMap((scenario) =>
+      BROKERS.filter((broker) => runsOn(scenario, broker)).flatMap((broker) =>
+        scenario.rows(broker).map(({ id }) => `${scenario.name} ${broker} ${id}`),
+      ),
+    )
+  const measured = results.filter(({ ours }) => ours.values.length >= 5)
+  expect(measured.map(({ scenario, broker, row }) => `${scenario} ${broker} ${row}`).sort()).toEqual(rows.sort())
+  expect(measured).toEqual(results)
 })

@@ -10,12 +10,14 @@ export interface Side {
   readonly cpuUs?: readonly number[]
 }
 
+/** No row is published with fewer. */
+export const LEAST_ROUNDS = 5
+
 /** The circumstances of a run. */
 export interface Conditions {
   readonly date: string
   readonly machine: string
   readonly servers: string
-  readonly scale: number
 }
 
 /** A row's contestant and its baseline are stored together, so that no update can pair figures of different runs. */

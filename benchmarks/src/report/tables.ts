@@ -5,6 +5,8 @@ import { meets, outcomeOf, type Result, type Side } from './results.js'
 import { summarize } from './statistics.js'
 
 export interface MeasuredRow {
+  /** The scenario's title, in a table of several. */
+  readonly work?: string
   readonly row: Row
   readonly result: Result
 }
@@ -20,6 +22,7 @@ export function linesOf(scenario: Scenario, results: readonly Result[]): Measure
 }
 
 const COLUMNS: Record<string, (line: MeasuredRow) => string> = {
+  Work: ({ work = '' }) => work,
   Broker: ({ result }) => BROKER_TITLES[result.broker],
   Measure: ({ row }) => row.title,
   Waybill: ({ row, result }) => (result.theirs ? medianOf(result.ours.values) + UNITS[row.metric] : ''),
@@ -27,7 +30,7 @@ const COLUMNS: Record<string, (line: MeasuredRow) => string> = {
   Result: resultOf,
   Target: targetOf,
   'CPU µs/message': ({ result }) => cpuOf(result.ours, result.theirs),
-  Rounds: ({ result }) => `${result.ours.values.length}${result.scale === 1 ? '' : ` at scale ${result.scale}`}`,
+  Rounds: ({ result }) => String(result.ours.values.length),
 }
 
 /** A Markdown table that also reads well in a terminal. It leaves out the columns that no line fills. */

@@ -47,8 +47,9 @@ const both = { of: 'waybill', against: ratioTo('tenth') }
 
 export const drain: Scenario = {
   name: 'drain',
-  title: 'Draining 1,000,000 messages (SQS: 100,000)',
-  rounds: 1,
+  title: 'Large backlog',
+  rounds: 5,
+  published: true,
   prepare: fill,
   contestants: { waybill: measure, tenth: measure },
   rows: () => [

@@ -43,18 +43,19 @@ function measure(open: Opener): Measure {
 
 export const effectivelyOnce: Scenario = {
   name: 'effectively-once',
-  title: 'Effectively once, with one update in each transaction',
+  title: 'Effectively once',
   rounds: 5,
+  published: true,
   needsPostgres: true,
   contestants: { waybill: measure(withInbox), bare: measure(withHandWrittenInbox) },
   rows: () => [
     {
       id: 'bare',
-      title: 'Tuned client with a hand-written inbox',
+      title: 'Fastest client with a hand-written inbox',
       metric: 'rate',
       of: 'waybill',
       against: ratioTo('bare'),
-      target: { atLeast: 0.9 },
+      target: { atLeast: 1 },
     },
   ],
 }

@@ -21,8 +21,9 @@ function measure(orderBy: (payment: Payment) => string): Measure {
 
 export const hotKey: Scenario = {
   name: 'hot-key',
-  title: 'One key, with sends that are not awaited',
-  rounds: 3,
+  title: 'One hot key',
+  rounds: 5,
+  published: true,
   contestants: { waybill: measure(() => 'one'), keys: measure(({ accountId }) => accountId) },
   rows: (broker) => [
     {

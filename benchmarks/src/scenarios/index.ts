@@ -8,11 +8,11 @@ import { effectivelyOnce } from './effectively-once.js'
 import { footprint } from './footprint.js'
 import { hotKey } from './hot-key.js'
 import { idle } from './idle.js'
+import { idleRelay } from './idle-relay.js'
 import { latency } from './latency.js'
 import { migrating } from './migrating.js'
 import { ordered } from './ordered.js'
 import { outbox } from './outbox.js'
-import { outboxLatency } from './outbox-latency.js'
 import { parkedKey } from './parked-key.js'
 import { requests } from './requests.js'
 import type { Scenario } from './scenario.js'
@@ -32,7 +32,7 @@ export const scenarios: readonly Scenario[] = [
   effectivelyOnce,
   batches,
   outbox,
-  outboxLatency,
+  idleRelay,
   idle,
   transient,
   delays,

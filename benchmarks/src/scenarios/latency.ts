@@ -21,18 +21,19 @@ const both = { of: 'waybill', against: differenceFrom('bare') }
 
 export const latency: Scenario = {
   name: 'latency',
-  title: 'From send to handler, at 200 messages a second',
+  title: 'Latency',
   rounds: 5,
+  published: true,
   contestants: { waybill: measureLatency(waybill), bare: measureLatency(bare) },
   rows: () => [
     {
       id: 'p50',
-      title: 'p50 against the tuned client',
+      title: 'p50 against the fastest client',
       metric: 'p50Ms',
       withCpu: true,
       ...both,
       target: { atMost: 1 },
     },
-    { id: 'p99', title: 'p99 against the tuned client', metric: 'p99Ms', ...both, target: { atMost: 3 } },
+    { id: 'p99', title: 'p99 against the fastest client', metric: 'p99Ms', ...both, target: { atMost: 3 } },
   ],
 }

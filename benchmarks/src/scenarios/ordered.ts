@@ -28,8 +28,9 @@ function measure(contestant: Contestant, seconds: number): Measure {
 
 export const ordered: Scenario = {
   name: 'ordered',
-  title: 'In order over 1,000 keys, with a 10 ms handler',
+  title: 'In order, 10 ms handler',
   rounds: 5,
+  published: true,
   // The handler's duration sets the peer's rate, so a short run is enough.
   contestants: { waybill: measure(waybill, 2), peer: measure(orderedPeer, 0.6) },
   rows: (broker) => [

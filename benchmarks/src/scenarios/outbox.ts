@@ -8,7 +8,7 @@ import type { Trial } from '../trial/trial.js'
 import { ratioTo, type Measure, type Scenario } from './scenario.js'
 
 /** Writing rows takes longer than relaying them, so this scenario goes by count and not by time. */
-const PAYMENTS = { kafka: 10_000, rabbitmq: 10_000, nats: 10_000, sqs: 2000 }
+const PAYMENTS = { kafka: 20_000, rabbitmq: 20_000, nats: 20_000, sqs: 6000 }
 const WARM_UP_SECONDS = 1
 
 /** Writes all rows in one transaction, and starts the clocks at its commit. */
@@ -51,8 +51,9 @@ function measure(open: (trial: Trial, counter: ArrivalCounter) => Promise<Burst>
 
 export const outbox: Scenario = {
   name: 'outbox',
-  title: "The outbox's relay, from commit to handler",
+  title: 'Outbox relay',
   rounds: 5,
+  published: true,
   needsPostgres: true,
   contestants: { waybill: measure(throughOutbox), direct: measure(directly) },
   rows: () => [
@@ -62,7 +63,7 @@ export const outbox: Scenario = {
       metric: 'rate',
       of: 'waybill',
       against: ratioTo('direct'),
-      target: { atLeast: 0.6 },
+      target: { atLeast: 0.8 },
     },
   ],
 }

@@ -8,6 +8,8 @@ export interface Scenario {
   readonly name: string
   readonly title: string
   readonly rounds: number
+  /** Its rows are on the page of measured performance. */
+  readonly published?: boolean
   /** After this long a trial counts as hung. Default: 10. */
   readonly limitMinutes?: number
   readonly needsPostgres?: boolean

@@ -39,8 +39,9 @@ function rowsOf(of: string, title: string): Row[] {
 
 export const telemetry: Scenario = {
   name: 'telemetry',
-  title: 'What telemetry costs a message',
+  title: 'Telemetry',
   rounds: 5,
+  published: true,
   inMemory: true,
   contestants: { waybill: measure(), tracing: measure(registerTracing), metrics: measure(registerMetrics) },
   rows: () => [

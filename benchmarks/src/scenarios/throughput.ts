@@ -1,6 +1,6 @@
 import { serverOf } from '../brokers.js'
 import type { Contestant, Style } from '../contestants/contestant.js'
-import { bare, peer, PEER_TITLES, waybill } from '../contestants/index.js'
+import { bare, CLIENT_TITLES, peer, PEER_TITLES, waybill } from '../contestants/index.js'
 import { burstOf, throughputOf } from '../trial/load.js'
 import { ArrivalCounter } from '../trial/arrival-counter.js'
 import { ratioTo, type Measure, type Row, type Scenario } from './scenario.js'
@@ -21,8 +21,9 @@ function against(contestant: string, title: string, atLeast: number): Row {
 
 export const throughput: Scenario = {
   name: 'throughput',
-  title: 'Unordered, at least once',
+  title: 'Unordered',
   rounds: 5,
+  published: true,
   contestants: {
     waybill: measure(waybill),
     bare: measure(bare),
@@ -30,8 +31,8 @@ export const throughput: Scenario = {
     peer: measure(peer),
   },
   rows: (broker) => [
-    against('bare', 'Tuned client, same validation and metadata', 0.95),
-    against('raw', 'Tuned client with neither', 0.8),
+    against('bare', `${CLIENT_TITLES[serverOf(broker)]}, same validation and metadata`, 0.95),
+    against('raw', `${CLIENT_TITLES[serverOf(broker)]}, with neither`, 0.8),
     against('peer', PEER_TITLES[serverOf(broker)], 1),
   ],
 }

@@ -16,6 +16,7 @@ export async function messageCostOf(trial: Trial, counter: ArrivalCounter, send:
   const burst = burstOf(counter, send, 2 * SENDS_IN_FLIGHT)
   const { cpuUs } = await throughputOf(trial, counter, burst, SECONDS)
   const messages = Math.ceil(COUNTED * trial.scale)
-  const perMessage: PerMessage = async (count) => (await count(() => burst(messages, { profile: undefined }))) / messages
+  const perMessage: PerMessage = async (count) =>
+    (await count(() => burst(messages, { profile: undefined }))) / messages
   return [{ cpuUs, allocatedKb: (await perMessage(allocatedBy)) / 1000 }, perMessage]
 }

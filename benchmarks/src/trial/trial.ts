@@ -34,6 +34,7 @@ export type Metric =
   | 'corePercent'
   | 'sockets'
   | 'requestsPerMinute'
+  | 'queriesPerSecond'
   | 'stopMs'
   | 'lost'
   | 'duplicates'

@@ -1,4 +1,4 @@
-import { AckPolicy, createInbox, headers, type JsMsg, type MsgHdrs, type NatsConnection } from 'nats'
+import { AckPolicy, createInbox, MsgHdrsImpl, type JsMsg, type MsgHdrs, type NatsConnection } from 'nats'
 import type { Trial } from '../../trial/trial.js'
 import { PREFETCH, type Contestant } from '../contestant.js'
 import { decode, encode, idOf, newAttributes } from '../envelope.js'
@@ -51,15 +51,16 @@ function publisher(trial: Trial, connection: NatsConnection): (body: Buffer, hea
 
 function newHeaders(): MsgHdrs {
   const { id, type, source, time } = newAttributes()
-  const head = headers()
-  head.append('Nats-Msg-Id', id)
-  head.append('ce-datacontenttype', 'application/json')
-  head.append('ce-specversion', '1.0')
-  head.append('ce-id', id)
-  head.append('ce-type', type)
-  head.append('ce-source', source)
-  head.append('ce-time', time)
-  return head
+  // Unlike `append`, this neither checks the names nor compares them with each other.
+  return MsgHdrsImpl.fromRecord({
+    'Nats-Msg-Id': [id],
+    'ce-datacontenttype': ['application/json'],
+    'ce-specversion': ['1.0'],
+    'ce-id': [id],
+    'ce-type': [type],
+    'ce-source': [source],
+    'ce-time': [time],
+  })
 }
 
 function readHeaders({ headers: head }: JsMsg): string {

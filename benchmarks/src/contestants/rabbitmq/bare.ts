@@ -1,71 +1,83 @@
-import type { Channel, Message, Options } from 'amqplib'
+import { AMQPClient, type AMQPChannel, type AMQPProperties } from '@cloudamqp/amqp-client'
+import type { Socket } from 'node:net'
+import type { Trial } from '../../trial/trial.js'
 import { PREFETCH, type Contestant } from '../contestant.js'
 import { decode, encode, idOf, newAttributes } from '../envelope.js'
-import { connectTo, createQueue } from './queue.js'
+import { createQueue } from './queue.js'
 
-const PERSISTENT = { persistent: true }
+const PERSISTENT = { deliveryMode: 2 }
 
-/** amqplib with a connection each way, coalesced writes, windowed confirms, a large prefetch and `multiple` acks. */
+/** CloudAMQP's client with a connection each way, coalesced writes, windowed confirms, a large prefetch and `multiple` acks. */
 export const open: Contestant = async (trial, handle, { raw = false }) => {
   await createQueue(trial)
-  const inlet = await (await connectTo(trial)).createChannel()
-  const acknowledge = acknowledger(inlet)
+  const inlet = await openChannel(trial)
+  const acknowledge = acknowledger(trial, inlet)
   trial.defer(() => new Promise((resolve) => setImmediate(resolve)))
-  await inlet.prefetch(PREFETCH)
-  await inlet.consume(trial.name, (message) => {
-    if (message === null) {
-      trial.fail(new Error('The broker cancelled the consumer.'))
-      return
-    }
-    const run = handle(decode(message.content.toString(), raw), raw ? undefined : readProperties(message))
-    if (run instanceof Promise) run.then(() => acknowledge(message), trial.fail)
-    else acknowledge(message)
+  await inlet.basicQos(PREFETCH)
+  await inlet.basicConsume(trial.name, { noAck: false }, (message) => {
+    const { deliveryTag, properties } = message
+    const run = handle(decode(message.bodyToString() ?? '', raw), raw ? undefined : readProperties(properties))
+    if (run instanceof Promise) run.then(() => acknowledge(deliveryTag), trial.fail)
+    else acknowledge(deliveryTag)
   })
 
-  const outlet = await (await connectTo(trial)).createConfirmChannel()
+  const outlet = await openChannel(trial)
+  await outlet.confirmSelect()
   return (payment) =>
-    new Promise<void>((resolve, reject) => {
-      const confirmed = (error: Error | null): void => (error ? reject(error) : resolve())
-      outlet.sendToQueue(trial.name, Buffer.from(encode(payment, raw)), raw ? PERSISTENT : newProperties(), confirmed)
-    })
+    outlet.basicPublish('', trial.name, Buffer.from(encode(payment, raw)), raw ? PERSISTENT : newProperties())
+}
+
+async function openChannel(trial: Trial): Promise<AMQPChannel> {
+  const client = new AMQPClient(trial.url)
+  await client.connect()
+  trial.defer(() => client.close())
+  if (client.socket !== undefined) coalesceWrites(client.socket.setNoDelay())
+  return client.channel()
+}
+
+/** Left alone, the client makes a system call for each message. */
+function coalesceWrites(socket: Socket): void {
+  const write = socket.write.bind(socket)
+  socket.write = ((...args: Parameters<Socket['write']>): boolean => {
+    if (socket.writableCorked === 0) {
+      socket.cork()
+      process.nextTick(() => socket.uncork())
+    }
+    return write(...args)
+  }) as Socket['write']
 }
 
 /** Once in a turn of the event loop, acknowledges all deliveries up to the first that is not finished. */
-function acknowledger(channel: Channel): (message: Message) => void {
-  const finished = new Map<number, Message>()
+function acknowledger(trial: Trial, channel: AMQPChannel): (deliveryTag: number) => void {
+  const finished = new Set<number>()
   let nextTag = 1
   let scheduled = false
   const flush = (): void => {
     scheduled = false
-    let last: Message | undefined
-    for (; finished.has(nextTag); finished.delete(nextTag++)) last = finished.get(nextTag)
-    if (last !== undefined) channel.ack(last, true)
+    const first = nextTag
+    while (finished.delete(nextTag)) nextTag++
+    if (nextTag > first) channel.basicAck(nextTag - 1, true).catch(trial.fail)
   }
-  return (message) => {
-    finished.set(message.fields.deliveryTag, message)
+  return (deliveryTag) => {
+    finished.add(deliveryTag)
     if (!scheduled) setImmediate(flush)
     scheduled = true
   }
 }
 
-/** amqplib is quicker with a table that it has seen before. */
-let table = { 'ce-time': '' }
-
-function newProperties(): Options.Publish {
+function newProperties(): AMQPProperties {
   const { id, type, source, time } = newAttributes()
-  if (time !== table['ce-time']) table = { 'ce-time': time }
   return {
-    persistent: true,
+    deliveryMode: 2,
     contentType: 'application/json',
     messageId: id,
     type,
     appId: source,
-    timestamp: Math.floor(Date.now() / 1000),
-    headers: table,
+    timestamp: new Date(),
+    headers: { 'ce-time': time },
   }
 }
 
-function readProperties({ properties }: Message): string {
-  const { messageId, type, appId } = properties as Options.Publish
-  return idOf({ id: messageId, type, source: appId, time: properties.headers?.['ce-time'] as string | undefined })
+function readProperties({ messageId, type, appId, headers }: AMQPProperties): string {
+  return idOf({ id: messageId, type, source: appId, time: headers?.['ce-time'] as string | undefined })
 }
