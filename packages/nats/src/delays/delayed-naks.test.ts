@@ -1,6 +1,7 @@
 import type { Clock } from '@waybill/core/internal'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
+import { Lease } from '../consuming/acks.js'
 import { DelayedNakBatcher } from './delayed-naks.js'
 import { tierFor } from './tiers.js'
 
@@ -36,7 +37,7 @@ function naksFor(delayMs: number, times: number[]) {
   )
   for (const time of times) {
     runUntil(time)
-    batcher.add({ durable, subject: String(time + delayMs) }, time + delayMs)
+    batcher.add(new Lease(durable, String(time + delayMs)), time + delayMs)
   }
   runUntil(Infinity)
   return naks
