@@ -11,7 +11,7 @@ import {
   type MigratingOptions,
 } from 'waybill'
 import { memory } from 'waybill/memory'
-import type { Transport } from 'waybill/transport'
+import type { Subscription, Transport } from 'waybill/transport'
 import { z } from 'zod'
 import { waybill, type RunOptions } from '../../packages/cli/src/run.fixture.js'
 import { Bank, poolOn } from '../stores/bank.js'
@@ -58,6 +58,33 @@ class Move {
     this.cutAt = new Date(at)
     await until('the cut', () => Date.now() > at + 30)
   }
+}
+
+/** `transport`, whose dead letters are stored by `write`, which gets the function that really stores one. */
+function storingLettersWith(
+  transport: Transport,
+  write: (store: () => Promise<void>, subscription: Subscription) => Promise<void>,
+): Transport {
+  const connect: Transport['connect'] = async (context) => {
+    const connection = await transport.connect(context)
+    const deadLetters: typeof connection.deadLetters = (subscription) => {
+      const queue = connection.deadLetters(subscription)
+      return { ...queue, write: (letter) => write(() => queue.write(letter), subscription) }
+    }
+    return { ...connection, deadLetters }
+  }
+  return { ...transport, connect }
+}
+
+/** `transport`, as if someone had deleted the resources of `Book`. */
+function withoutBook(transport: Transport): Transport {
+  const connect: Transport['connect'] = async (context) => {
+    const connection = await transport.connect(context)
+    const inspect: typeof connection.topology.inspect = (resource) =>
+      resource.name.includes('book') ? Promise.resolve({ state: 'missing' }) : connection.topology.inspect(resource)
+    return { ...connection, topology: { ...connection.topology, inspect } }
+  }
+  return { ...transport, connect }
 }
 
 async function started(bus: Bus): Promise<Bus> {
@@ -221,17 +248,8 @@ it("loses and repeats no dead letter through a failure and Ctrl-C, and a key's l
   await failAll(move.bus(), late)
 
   /** The new broker, which calls `after` when it has stored a dead letter. */
-  const app = (after: () => void): Bus => {
-    const connect: Transport['connect'] = async (context) => {
-      const connection = await move.to.connect(context)
-      const deadLetters: typeof connection.deadLetters = (subscription) => {
-        const queue = connection.deadLetters(subscription)
-        return { ...queue, write: (letter) => queue.write(letter).then(after) }
-      }
-      return { ...connection, deadLetters }
-    }
-    return move.bus({ sends: [Book] }, { to: { ...move.to, connect } })
-  }
+  const app = (after: () => void): Bus =>
+    move.bus({ sends: [Book] }, { to: storingLettersWith(move.to, (store) => store().then(after)) })
   const answerIsLost = (): never => {
     throw new Error('no answer')
   }
@@ -260,7 +278,10 @@ it("loses and repeats no dead letter through a failure and Ctrl-C, and a key's l
   expect(byKey(handled)).toEqual(byKey([...early, ...late]))
 })
 
-it('does not call a move finished while the dead letters that it moved are out of order', async () => {
+it.each([
+  ['', (from: Transport) => from],
+  [', and still sorts them if the old queues are gone', withoutBook],
+])('does not call a move finished while the dead letters that it moved are out of order%s', async (_, oldBroker) => {
   const move = new Move()
   const [early, late] = [entries(3), entries(6, 3)]
   await failAll(move.bus({ transport: move.from }), early)
@@ -268,17 +289,11 @@ it('does not call a move finished while the dead letters that it moved are out o
   await failAll(move.bus(), late)
 
   let writes = 0
-  const connect: Transport['connect'] = async (context) => {
-    const connection = await move.to.connect(context)
-    const deadLetters: typeof connection.deadLetters = (subscription) => {
-      const queue = connection.deadLetters(subscription)
-      const isSorting = () => subscription.channel.ordered && ++writes > early.length
-      return { ...queue, write: (letter) => (isSorting() ? Promise.reject(new Error('killed')) : queue.write(letter)) }
-    }
-    return { ...connection, deadLetters }
-  }
-  const app = () => move.bus({ sends: [Book] })
-  const killedBeforeItsSort = move.bus({ sends: [Book] }, { to: { ...move.to, connect } })
+  const to = storingLettersWith(move.to, (store, { channel }) =>
+    channel.ordered && ++writes > early.length ? Promise.reject(new Error('killed')) : store(),
+  )
+  const app = () => move.bus({ sends: [Book] }, { from: oldBroker(move.from) })
+  const killedBeforeItsSort = move.bus({ sends: [Book] }, { to })
   expect(await json(killedBeforeItsSort, 'finish')).toMatchObject({ code: 2, ending: 'failed' })
   expect(await json(app(), 'status')).toMatchObject({ code: 1, next: { step: 'finish' } })
 

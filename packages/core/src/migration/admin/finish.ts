@@ -82,7 +82,9 @@ export class Finisher {
     }
     if (this.outbox !== undefined && survey.outboxRows?.length)
       this.count('outboxRows', await this.outbox.handOver(survey.outboxRows))
-    for (const each of survey.subscriptions.filter(({ onOld }) => onOld)) {
+    const hasWork = ({ onOld, subscription }: SurveyedSubscription): boolean =>
+      onOld || hasUnsortedLetters(survey.onNew, subscription.name, cut.at)
+    for (const each of survey.subscriptions.filter(hasWork)) {
       if (this.options.signal.aborted) break
       const workers = status.subscriptions.find(({ name }) => name === each.subscription.name)?.workers ?? 0
       if (each.isMoving)
