@@ -30,8 +30,8 @@ export class Relay {
     private readonly context: StoreContext,
   ) {
     this.running = lifetime(context.signal)
-    // The test kit takes each turn of the relay for a poll.
-    const idlePollMs = context.track === undefined ? settings.idlePollMs : 0
+    // The test kit takes each turn of the relay for a poll. A timer can fire early, and a poll must not miss its turn by that.
+    const idlePollMs = context.track === undefined ? settings.idlePollMs - settings.pollMs / 2 : 0
     this.schedule = new PollSchedule(idlePollMs, () => outbox.watchWriters(), context.clock)
   }
 
