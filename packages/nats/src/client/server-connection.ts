@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { createInbox, ErrorCode, Events, type JetStreamManager, type NatsConnection, type NatsError } from 'nats'
-import { deferred, ignore, type ConnectionContext } from 'waybill/transport'
+import { deferred, ignore, isError, type ConnectionContext } from 'waybill/transport'
 import { JetStreamError, missingPermission, NotDelivered, TooLarge } from '../errors.js'
 import type { Settings } from '../options.js'
 import { fits } from '../wire.js'
@@ -83,7 +83,7 @@ export class ServerConnection {
 
   async request(subject: string, message: NatsMessage): Promise<Incoming> {
     const [answer] = (await this.requestAll([subject], () => message)) as [Answer]
-    if (answer instanceof Error) throw answer
+    if (isError(answer)) throw answer
     return answer
   }
 

@@ -1,6 +1,7 @@
 import {
   deduplicationIdOf,
   hasQueue,
+  isError,
   type Channel,
   type Message,
   type SendResult,
@@ -45,7 +46,7 @@ export async function sendBatch(client: Client, channel: Channel, batch: readonl
 }
 
 function resultOf(answer: Answer): SendResult {
-  if (answer instanceof Error) return sendFailure(answer)
+  if (isError(answer)) return sendFailure(answer)
   try {
     return parsePubAck(answer.body).duplicate ? DUPLICATE : STORED
   } catch (error) {
