@@ -63,7 +63,7 @@ function headersOf(message: Message): Record<string, string> {
   const headers = toHeaders(message, DIALECT)
   // NATS has no property for the content type, and `toHeaders` leaves the default one out.
   headers['ce-datacontenttype'] ??= contentTypeOf(message)
-  for (const name in headers) if (headers[name]?.includes('Nats-')) headers[name] = escapeHeader(headers[name])
+  for (const name in headers) headers[name] = escapeHeader(headers[name] ?? '')
   return headers
 }
 

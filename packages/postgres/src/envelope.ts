@@ -1,5 +1,5 @@
 import { existingResource } from '@waybill/core/storage'
-import { parseOptions, type Channel, type Message } from '@waybill/core/internal'
+import { messageWith, parseOptions, type Channel, type Message } from '@waybill/core/internal'
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 
@@ -63,33 +63,7 @@ export function readEnvelope(
     stored = whole
   }
   const { channel } = known
-  const {
-    id,
-    type = channel.contract,
-    contentType,
-    source,
-    sentAt,
-    dueAt,
-    expiresAt,
-    key,
-    correlationId,
-    causationId,
-    headers,
-  } = stored
-  const message = {
-    id,
-    type,
-    contentType,
-    source,
-    sentAt,
-    dueAt,
-    expiresAt,
-    key,
-    correlationId,
-    causationId,
-    headers,
-    body,
-  }
+  const message = messageWith({ ...stored, type: stored.type ?? channel.contract, body })
   return { channel, message, migrates: stored.migrates ?? false }
 }
 

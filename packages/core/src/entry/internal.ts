@@ -15,3 +15,4 @@ export { replyChannelOf, replySubscriptionOf, REPLY_TYPES } from '../contracts/r
 export { toDeadLetter } from '../operations/dead-letter.js'
 export { readBody } from '../receiving/execution/read-body.js'
 export { contractOfMessage, isChannel, isMessageType, wholeOf } from '../contracts/shared-channel.js'
+export { messageWith } from '../transport/kit/instances.js'

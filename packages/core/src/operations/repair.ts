@@ -27,9 +27,9 @@ export async function repaired(
       contract,
       `the corrected payload has another ${what} than its dead letter. Purge the letter, and send a new message with a new id`,
     )
-  // Under its old id, the corrected message would not be recognised when its sender sends it too.
   const original = (what: 'id' | 'orderBy'): Promise<string | undefined> =>
     originalOf(contract, what, message, transport)
+  // Under its old id, the corrected message would not be recognised when its sender sends it too.
   if (id !== undefined && id !== message.id && (await original('id')) === message.id) throw refusal('id')
   // On an existing resource the producer may have chosen a key that has nothing to do with `orderBy`.
   const hasOtherKey = key !== undefined && key !== (message.key ?? key)
